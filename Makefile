@@ -1,0 +1,45 @@
+# Each target sets up what it needs in .venv. All that must be there is Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+PROGRAMS ?= 10000
+
+.PHONY: verify verify-full test lint differential lock clean
+
+# Every claim of every game, or of one: make verify GAME=dots
+verify: $(READY)
+	$(BIN)/ruleproof verify $(GAME) --require proved
+
+# The sizes that are too slow for every run.
+verify-full: verify
+	$(BIN)/ruleproof prove proofs/dots.py --set width=11 --set height=11 --require proved --timeout 1200
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# CPython, the terms, Z3 and native code on random programs.
+differential: $(READY)
+	$(BIN)/python -m tests.differential.compare $(PROGRAMS)
+
+# Pin the newest versions that pyproject.toml allows.
+lock:
+	rm -rf .venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip freeze --exclude-editable > requirements.lock
+
+clean:
+	rm -rf .venv .ruleproof .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache dist
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ruleproof needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
+	touch $@

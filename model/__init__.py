@@ -1,0 +1,1 @@
+"""How each game is played: operations under contract, notation and drawing."""

@@ -1,0 +1,1 @@
+"""Dots and Boxes: how a line is drawn, written down and shown."""

@@ -1,0 +1,1 @@
+"""Theorems that tie each model to its spec, and machines to explore."""

@@ -1,0 +1,1 @@
+"""Planted faults. Each must be refuted, which shows that the theorems can fail."""

@@ -1,0 +1,5 @@
+"""`python -m ruleproof` is the `ruleproof` command."""
+
+from ruleproof.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `ruleproof` command."""

@@ -1,0 +1,58 @@
+"""The list of commands, and the one place where bad input becomes a message and an exit status."""
+
+from __future__ import annotations
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from ruleproof.cli import checking, games
+from ruleproof.language.errors import RuleproofError
+from ruleproof.report.as_text import printable
+from ruleproof.verify.tasks import Command
+
+BAD_INPUT_STATUS = 2
+_PURPOSES = {
+    Command.VERIFY: "Decide every claim with the engine that suits it, and play each machine at random.",
+    Command.PROVE: "Prove contracts, theorems and invariants with Z3.",
+    Command.CHECK: "Search every reachable state of each machine.",
+    Command.TEST: "Try random inputs and random runs with Hypothesis.",
+}
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for _command, _purpose in _PURPOSES.items():
+    app.command(_command.value, help=_purpose)(checking.checking_command(_command))
+for _function in (checking.replay, games.show, games.perft):
+    app.command()(_function)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"ruleproof {version('ruleproof')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Specify in plain Python, then prove, explore and test that one text."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="ruleproof")
+    except RuleproofError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(BAD_INPUT_STATUS)

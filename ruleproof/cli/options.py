@@ -1,0 +1,62 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TextIO
+
+from typer import Argument, Option
+
+from ruleproof.language.errors import RuleproofError
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Targets = Annotated[
+    list[str] | None,
+    Argument(metavar="[TARGET]...", help="Files, folders, games, or FILE::NAME.", show_default=False),
+]
+GameName = Annotated[str, Argument(metavar="GAME", help="A game's name, or FILE::NAME.", show_default=False)]
+Constants = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a constant. Repeatable.")
+]
+OutputFormat = Annotated[Format, Option("--format", help="How to write the result.")]
+OutputFile = Annotated[Path | None, Option("--output", metavar="FILE", help="Write the result to a file.")]
+Timeout = Annotated[float, Option(metavar="SECONDS", help="The time for one claim.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes.", show_default="one a core")]
+Seed = Annotated[int, Option(metavar="N", help="Decides the random tests.")]
+Require = Annotated[
+    str | None, Option(metavar="VERDICT", help="The weakest verdict that passes.", show_default=False)
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Decide every claim afresh, as every run does so far.")]
+MaxStates = Annotated[int | None, Option(min=1, metavar="N", help="Stop a search at this many states.")]
+MaxDepth = Annotated[
+    int | None, Option(min=0, metavar="N", help="Stop a search this many steps from the start.")
+]
+Position = Annotated[str | None, Option(help="Start from this position, in the game's notation.")]
+
+
+@contextlib.contextmanager
+def destination(file: Path | None) -> Iterator[TextIO]:
+    """The file is replaced only once there is something to put in it, but a bad path fails at once."""
+    if file is None:
+        yield sys.stdout
+        return
+    existed = file.exists()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.open("a").close()
+    except OSError as error:
+        raise RuleproofError(f"cannot write {file}: {error.strerror}") from None
+    if not existed:
+        file.unlink()
+    yield (buffer := io.StringIO())
+    file.write_text(buffer.getvalue(), encoding="utf-8")

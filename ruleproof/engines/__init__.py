@@ -1,0 +1,1 @@
+"""The engines. Each decides claims in its own way, and none imports another."""

@@ -1,0 +1,1 @@
+"""Breadth-first search of every reachable state, in native code or else in CPython."""

@@ -1,0 +1,218 @@
+"""Compiles a machine's terms into `@expand`, which checks one state and makes its successors.
+
+An operation with few choices of arguments gets code of its own for each, in which most terms fold
+away. Any other is compiled once, with its arguments as run-time values of a loop.
+"""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ruleproof import terms
+from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kernel import EXTRA_WORDS, Cell, kernel
+from ruleproof.engines.explore.ledger import Request
+from ruleproof.engines.explore.lowering import Module
+from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.language.games import Action
+from ruleproof.project.machines import Goal, Operation
+from ruleproof.symbolic.flow import Gap
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.merging import choose
+from ruleproof.symbolic.transitions import Move, Test, Transitions
+from ruleproof.terms import FALSE, Domain, Term, postorder
+
+_LONGEST_PART = 1500
+"""Lines. LLVM's time grows faster than the length of a function."""
+
+_MOST_SPECIALIZED_MOVES = 128
+_MOST_SPECIALIZED_TERMS = 20_000
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A reason for the native search to hand a state back to Python."""
+
+    cause: Goal | Gap
+    is_in_move: bool = False
+    reached: int | None = None
+    """For `reachable`: the position of the arguments for which it is true."""
+
+
+class CompiledMachine:
+    def __init__(self, request: Request, limits: Limits) -> None:
+        self.request = request
+        self.system = Transitions(request.claim, limits, request.deadline, is_native=True)
+        self.packing = Packing(self.system.variables)
+        self.alerts: dict[Alert, int] = {}
+        self.first_moves = [0]
+        """The number of each operation's first move, and the count of all."""
+        self._module = Module()
+        self._parts = 0
+        self._function = self._open()
+        self._compile_predicates()
+        for goal in request.steps:
+            self._compile_operation(goal)
+        self._compile_deadlock()
+        self._close()
+        self.code = NativeCode("\n".join([*self._module.parts, self._chain(), kernel(self.packing.words)]))
+
+    def action(self, move: int) -> Action:
+        at = bisect.bisect_right(self.first_moves, move) - 1
+        arguments = self.request.space(self.request.steps[at])[move - self.first_moves[at]]
+        return Action(self.request.claim.operations[at].function, arguments)
+
+    def _open(self) -> StateFunction:
+        function = StateFunction(self._module, self.packing)
+        self._size = function.slot("i64")
+        function.lines.append(f"store i64 %size, ptr {self._size}")
+        return function
+
+    def _close(self) -> None:
+        function = self._function
+        function.lines.append(f"ret i64 {function.emit(f'load i64, ptr {self._size}')}")
+        parameters = "ptr noalias %state, ptr noalias %buffer, i64 %size, ptr noalias %control"
+        function.finish(f"internal i64 @part{self._parts}({parameters}) noinline")
+        self._parts += 1
+
+    def _chain(self) -> str:
+        lines = [
+            "define internal i64 @expand(ptr %state, ptr %buffer, i64 %size0, ptr %control) {",
+            f"%skipped = getelementptr i64, ptr %control, i64 {Cell.FIRST_SUCCESSOR.value}",
+            "store i64 %size0, ptr %skipped",
+        ]
+        for at in range(self._parts):
+            lines += [
+                f"%size{at + 1} = call i64 @part{at}(ptr %state, ptr %buffer, i64 %size{at}, ptr %control)",
+                f"%alert{at} = icmp slt i64 %size{at + 1}, 0",
+                f"br i1 %alert{at}, label %alert, label %after{at}",
+                f"after{at}:",
+            ]
+        return "\n".join([*lines, f"ret i64 %size{self._parts}", "alert:", "ret i64 -1", "}"])
+
+    @contextmanager
+    def _section(self) -> Iterator[str]:
+        """A stretch of code, and the label at which it ends."""
+        if len(self._function.lines) > _LONGEST_PART:
+            self._close()
+            self._function = self._open()
+        function, end = self._function, self._function.label()
+        with function.region():
+            yield end
+        function.jump(end)
+        function.start(end)
+
+    def _store(self, cell: int, value: object) -> None:
+        self._function.lines.append(f"store i64 {value}, ptr {self._function.cell('%control', int(cell))}")
+
+    def _load(self, cell: int) -> str:
+        return self._function.emit(f"load i64, ptr {self._function.cell('%control', int(cell))}")
+
+    def _alert_if(self, condition: Term, alert: Alert, move: str = "0", skip_to: str | None = None) -> None:
+        """If the alert is not armed, go on, or else give up this move."""
+        if condition is FALSE:
+            return
+        function, number = self._function, self.alerts.setdefault(alert, len(self.alerts))
+        quiet, unarmed = function.label(), function.label()
+        function.unless(function.value(condition), quiet)
+        function.unless(function.emit(f"icmp ne i64 {self._load(Cell.ARMED + number)}, 0"), unarmed)
+        self._store(Cell.ALERT, number)
+        self._store(Cell.MOVE, move)
+        function.lines.append("ret i64 -1")
+        function.start(unarmed)
+        if skip_to is not None:
+            self._store(Cell.FIRST_SUCCESSOR, -1)
+        function.jump(skip_to or quiet)
+        function.start(quiet)
+
+    def _alert_at_gaps(self, test: Test) -> None:
+        for gap, when in test.gaps.items():
+            self._alert_if(when, Alert(gap))
+
+    def _compile_predicates(self) -> None:
+        for goal in self.request.of_form("always", "reachable"):
+            assert goal.subject is not None
+            for at, arguments in enumerate(self.request.space(goal)):
+                test = self.system.predicate(goal.subject, arguments)
+                with self._section():
+                    self._alert_at_gaps(test)
+                    self._alert_if(test.is_broken if goal.form == "always" else test.failure, Alert(goal))
+                    if goal.form == "reachable":
+                        self._alert_if(test.is_certain, Alert(goal, reached=at))
+
+    def _compile_deadlock(self) -> None:
+        for goal in self.request.of_form("deadlock"):
+            with self._section() as end:
+                function = self._function
+                # The cell holds the size at which this state's successors began, unless a move was given up.
+                size = function.emit(f"load i64, ptr {self._size}")
+                function.unless(function.emit(f"icmp eq i64 {size}, {self._load(Cell.FIRST_SUCCESSOR)}"), end)
+                test = self.system.is_final(goal)
+                self._alert_at_gaps(test)
+                self._alert_if(test.is_broken, Alert(goal))
+
+    def _compile_operation(self, goal: Goal) -> None:
+        operation, space, first = goal.subject, self.request.space(goal), self.first_moves[-1]
+        assert isinstance(operation, Operation)
+        self.first_moves.append(first + space.count)
+        if space.count <= _MOST_SPECIALIZED_MOVES:
+            moves, size = [], 0
+            for arguments in space:
+                moves.append(move := self.system.move(operation, arguments))
+                size += len(
+                    postorder([move.enabled.holds, move.body.failure, *move.successor], self.packing.fields)
+                )
+                if size > _MOST_SPECIALIZED_TERMS and space.count > 1:
+                    break
+            else:
+                for at, move in enumerate(moves):
+                    with self._section() as end:
+                        self._compile_move(goal, move, str(first + at), end)
+                return
+        digits = [
+            terms.variable(name, Domain(0, len(column) - 1))
+            for name, column in zip(operation.parameters, space.columns, strict=True)
+        ]
+        move = self.system.move(
+            operation, [choose(digit, column) for digit, column in zip(digits, space.columns, strict=True)]
+        )
+        with self._section():
+            function = self._function
+            self._hoist(move, digits)
+            with function.counting(space.count, function.label()) as (index, following):
+                rest = index
+                for digit, column in zip(digits[::-1], space.columns[::-1], strict=True):
+                    function.known[digit] = (
+                        "0" if digit.is_constant else function.emit(f"urem i64 {rest}, {len(column)}")
+                    )
+                    rest = function.emit(f"udiv i64 {rest}, {len(column)}")
+                self._compile_move(goal, move, function.emit(f"add i64 {index}, {first}"), following)
+
+    def _hoist(self, move: Move, digits: list[Term]) -> None:
+        """Compute before the loop what its test needs and its arguments do not change."""
+        varying = set(digits)
+        for term in postorder([move.enabled.holds]):
+            if any(arg in varying for arg in term.args):
+                varying.add(term)
+                self._function.prepare(term, varying)
+
+    def _compile_move(self, goal: Goal, move: Move, number: str, skip_to: str) -> None:
+        function, failure = self._function, Alert(goal, is_in_move=True)
+        self._alert_at_gaps(move.enabled)
+        self._alert_if(move.enabled.failure, failure, number, skip_to)
+        function.require(move.enabled.holds, skip_to)
+        self._alert_at_gaps(move.body)
+        self._alert_if(move.body.failure, failure, number, skip_to)
+        for measure in self.request.of_form("measure"):
+            self._alert_at_gaps(move.measure)
+            self._alert_if(move.measure.is_broken, Alert(measure, is_in_move=True), number)
+        size = function.emit(f"load i64, ptr {self._size}")
+        entry = function.emit(
+            f"getelementptr [{self.packing.words + EXTRA_WORDS} x i64], ptr %buffer, i64 {size}"
+        )
+        function.write_state(move.successor, entry)
+        function.lines.append(f"store i64 {number}, ptr {function.cell(entry, self.packing.words)}")
+        function.lines.append(f"store i64 {function.emit(f'add i64 {size}, 1')}, ptr {self._size}")

@@ -1,0 +1,119 @@
+"""What a search has found so far, and what that means for each goal once it ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.verdicts import Verdict
+from ruleproof.project.findings import Finding
+from ruleproof.project.machines import Goal, MachineClaim, Run
+from ruleproof.symbolic.arguments import ArgumentSpace, argument_space
+
+
+class Ending(Enum):
+    COMPLETE = auto()
+    CUT = auto()
+    """A limit on states or depth."""
+    EXHAUSTED = auto()
+    """Time or memory."""
+    STOPPED = auto()
+    """At a failure, or because every goal is decided."""
+
+
+@dataclass(frozen=True)
+class Request:
+    claim: MachineClaim
+    goals: Sequence[Goal]
+    deadline: Deadline
+    max_states: int | None = None
+    max_depth: int | None = None
+    report: Callable[[int], None] = lambda states: None
+
+    def space(self, goal: Goal) -> ArgumentSpace:
+        assert goal.subject is not None
+        return argument_space(self.claim, goal.subject)
+
+    @property
+    def steps(self) -> list[Goal]:
+        """Every operation is explored, whether or not its step is among the goals."""
+        return [goal for goal in self.claim.goals if goal.form == "step"]
+
+    def of_form(self, *forms: str) -> list[Goal]:
+        return [goal for goal in self.goals if goal.form in forms]
+
+
+@dataclass
+class Ledger:
+    request: Request
+    findings: dict[Goal, Finding] = field(default_factory=dict)
+    reached: dict[Goal, set[int]] = field(default_factory=dict)
+    """For `reachable`: the positions of the arguments that have a witness."""
+    is_stopped: bool = False
+    states: int = 0
+    depth: int = 0
+    fired: dict[str, int] = field(default_factory=dict)
+    ending: Ending = Ending.COMPLETE
+    why: str = ""
+
+    def fail(self, goal: Goal, run: Run) -> None:
+        if goal.form == "deadlock" and self._cuts:
+            tried = "; ".join(self._cuts)
+            reason = f"after {len(run.actions)} steps nothing is enabled, but only {tried} was tried"
+            self.findings[goal] = Finding(Verdict.UNKNOWN, reason)
+            self._settle(is_failure=False)
+        else:
+            self.findings[goal] = Finding(Verdict.REFUTED, run=run)
+            self._settle(is_failure=not goal.meant_to_fail)
+
+    @property
+    def _cuts(self) -> list[str]:
+        return [cut for goal in self.request.steps for cut in self.request.space(goal).cuts]
+
+    def reach(self, goal: Goal, position: int, run: Run) -> None:
+        self.reached.setdefault(goal, set()).add(position)
+        space = self.request.space(goal)
+        if len(self.reached[goal]) == space.count:
+            steps = f"reached in {len(run.actions)} steps"
+            self.findings[goal] = Finding(
+                Verdict.BOUNDED if space.cuts else Verdict.PROVED, "; ".join([steps, *space.cuts]), run=run
+            )
+            self._settle(is_failure=False)
+
+    def _settle(self, is_failure: bool) -> None:
+        if is_failure or all(goal in self.findings for goal in self.request.goals):
+            self.is_stopped, self.ending, self.why = True, Ending.STOPPED, "the search stopped at a failure"
+
+    def end(self, ending: Ending, why: str) -> None:
+        if not self.is_stopped:
+            self.ending, self.why = ending, why
+
+    def cut(self, *, is_by_states: bool) -> None:
+        self.end(
+            Ending.CUT,
+            f"the first {self.states:,} states" if is_by_states else f"up to depth {self.request.max_depth}",
+        )
+
+    def tally(self, counts: Iterable[tuple[str, int]]) -> None:
+        for name, count in counts:
+            self.fired[name] = self.fired.get(name, 0) + count
+
+    def close(self, assumption: str | None) -> dict[Goal, Finding]:
+        caveats = [each for each in (*self._cuts, self.ending is Ending.CUT and self.why, assumption) if each]
+        return {
+            goal: self.findings.get(goal) or self._undisturbed(goal, caveats) for goal in self.request.goals
+        }
+
+    def _undisturbed(self, goal: Goal, caveats: list[str]) -> Finding:
+        if self.ending in (Ending.EXHAUSTED, Ending.STOPPED):
+            return Finding(Verdict.UNKNOWN, self.why)
+        if goal.form == "reachable":
+            if caveats:
+                return Finding(Verdict.UNKNOWN, f"not reached in a partial search: {'; '.join(caveats)}")
+            return Finding(Verdict.REFUTED, f"true in none of the {self.states:,} reachable states")
+        notes = [*caveats, *(self.request.space(goal).cuts if goal.form == "always" else ())]
+        is_idle = goal.form == "step" and goal.subject is not None and not self.fired.get(goal.subject.name)
+        remarks = [*notes, *["it never fires"] * is_idle]
+        return Finding(Verdict.BOUNDED if notes else Verdict.PROVED, "; ".join(remarks) or None)

@@ -1,0 +1,92 @@
+"""A state as a few machine words: each variable is a bit field as wide as its range."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ruleproof.engines.explore.lowering import WORD, Function, Module, literal, width_of
+from ruleproof.terms import Term
+
+OCCUPIED = 1
+"""Set in the first word of every state, so that an empty slot of the table is all zeros."""
+
+
+class Field(NamedTuple):
+    start: int
+    bits: int
+    """A field stays within one word, or else takes whole words."""
+
+
+class Packing:
+    def __init__(self, variables: Sequence[Term]) -> None:
+        self.fields: dict[Term, Field] = {}
+        end = 1
+        for variable in variables:
+            bits = int(variable.domain.high - variable.domain.low).bit_length()
+            bits = bits if bits <= WORD else -(-bits // WORD) * WORD
+            if end % WORD and end % WORD + bits > WORD:
+                end += -end % WORD
+            self.fields[variable] = Field(end, bits)
+            end += bits
+        self.words = -(-end // WORD)
+
+    def pack(self, row: Sequence[int]) -> list[int]:
+        pairs = zip(self.fields.items(), row, strict=True)
+        whole = OCCUPIED + sum(
+            value - variable.domain.low << field.start for (variable, field), value in pairs
+        )
+        return [whole >> WORD * at & (1 << WORD) - 1 for at in range(self.words)]
+
+
+class StateFunction(Function):
+    """A function with a parameter `%state`, from which it reads variables as it needs them."""
+
+    def __init__(self, module: Module, packing: Packing) -> None:
+        super().__init__(module)
+        self.packing = packing
+        self._words = [self.emit(f"load i64, ptr {self.cell('%state', at)}") for at in range(packing.words)]
+
+    def cell(self, pointer: str, at: int | str) -> str:
+        return self.emit(f"getelementptr i64, ptr {pointer}, i64 {at}")
+
+    def variable(self, term: Term) -> str:
+        start, bits = self.packing.fields[term]
+        width, first = width_of(term), start // WORD
+        if bits <= WORD:
+            shifted = self.emit(f"lshr i64 {self._words[first]}, {start % WORD}")
+            raw = self.emit(f"and i64 {shifted}, {literal((1 << bits) - 1, WORD)}")
+            raw = self.resized(raw, WORD, width, is_signed=False)
+        else:
+            words = [
+                self.resized(word, WORD, width, is_signed=False)
+                for word in self._words[first : first + bits // WORD]
+            ]
+            raw = self._fold(
+                f"or i{width}",
+                [self.emit(f"shl i{width} {word}, {WORD * at}") for at, word in enumerate(words)],
+            )
+        return self.emit(f"add i{width} {raw}, {term.domain.low}") if term.domain.low else raw
+
+    def write_state(self, successor: Sequence[Term], target: str) -> None:
+        """Only the fields that change cost anything."""
+        changed = [0] * self.packing.words
+        pieces: list[list[str]] = [[] for _ in changed]
+        for (variable, (start, bits)), new in zip(self.packing.fields.items(), successor, strict=True):
+            if new is variable:
+                continue
+            width = max(WORD, bits)
+            raw = self.emit(f"sub i{width} {self.at(new, width)}, {literal(variable.domain.low, width)}")
+            for at in range(width // WORD):
+                word = (
+                    raw
+                    if width == WORD
+                    else self.resized(self.emit(f"lshr i{width} {raw}, {WORD * at}"), width, WORD)
+                )
+                changed[start // WORD + at] |= (1 << min(bits, WORD)) - 1 << start % WORD
+                pieces[start // WORD + at].append(self.emit(f"shl i64 {word}, {start % WORD}"))
+        for at, old in enumerate(self._words):
+            word = self._fold(
+                "or i64", [self.emit(f"and i64 {old}, {literal(~changed[at], WORD)}"), *pieces[at]]
+            )
+            self.lines.append(f"store i64 {word}, ptr {self.cell(target, at)}")

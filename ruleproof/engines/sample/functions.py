@@ -1,0 +1,132 @@
+"""Tests a contract or a theorem on random inputs."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
+
+from ruleproof.engines.sample.running import quiet_settings
+from ruleproof.engines.sample.strategies import Strategies
+from ruleproof.engines.sample.walks import random_runs
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.verdicts import Verdict
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.enumeration import listed_values
+from ruleproof.project.findings import Finding
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.types import Collection, Integer, Record, Type
+from ruleproof.symbolic.flow import Gap
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.obligations import Obligations
+from ruleproof.symbolic.values import Refusal
+
+EXAMPLES = 200
+_RUNS_FOR_STATES = 12
+_FOR_PREPARING = 3.0
+_MOST_RETRIED = 512
+
+
+def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]:
+    """`require(lambda x: 1000 < x < 1010)` would otherwise reject nearly every draw."""
+    types = dict(claim.parameters)
+    if claim.declaration.contracts.alternatives and any(isinstance(each, Integer) for each in types.values()):
+        try:
+            ranges = Obligations(claim, Limits(), deadline.within(_FOR_PREPARING)).integer_ranges()
+        except (Refusal, OutOfTime, RecursionError):
+            return types
+        types.update(
+            {name: Integer(domain) for name, domain in ranges.items() if isinstance(types[name], Integer)}
+        )
+    return types
+
+
+def _reachable_states(
+    machines: Sequence[MachineClaim], deadline: Deadline, seed: int
+) -> dict[type, list[Any]]:
+    """Early states first, so that shrinking moves toward the start."""
+    found: dict[type, list[Any]] = {}
+    for machine in machines:
+        if isinstance(machine.state_type, Record):
+            runs = random_runs(machine, _RUNS_FOR_STATES, deadline.within(_FOR_PREPARING), seed)
+            states = [run[at] for at in range(max(map(len, runs))) for run in runs if at < len(run)]
+            found.setdefault(machine.state_type.cls, []).extend(states)
+    return found
+
+
+class _Trial:
+    def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
+        self.claim, self.deadline = claim, deadline
+        self.passes = 0
+        self.failing: dict[str, Any] | None = None
+        simple = {
+            n: t
+            for n, t in types.items()
+            if not any(isinstance(p, Collection) or p.is_mutable for p in t.walk())
+        }
+        listed = {name: listed_values(each) or () for name, each in simple.items()}
+        self._retried = next(
+            ((n, v) for n, v in reversed(listed.items()) if 1 < len(v) <= _MOST_RETRIED), None
+        )
+
+    def _admitted(self, arguments: dict[str, Any], start: int) -> dict[str, Any] | None:
+        """If the preconditions reject the draw, try the other values of one small parameter."""
+        name, values = self._retried or ("", ())
+        others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
+        for candidate in (arguments, *others):
+            try:
+                if self.claim.admits(candidate):
+                    return candidate
+            except Exception:
+                self.failing = candidate
+                raise
+        return None
+
+    def __call__(self, drawn: dict[str, Any], start: int) -> None:
+        self.deadline.check()
+        arguments = self._admitted(drawn, start)
+        if arguments is None:
+            hypothesis.reject()
+        try:
+            self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
+        except Exception:
+            self.failing = arguments
+            raise
+        self.passes += 1
+
+
+def sample_function(
+    claim: FunctionClaim, machines: Sequence[MachineClaim], deadline: Deadline, seed: int
+) -> Finding:
+    try:
+        if claim.is_variadic:
+            raise Refusal("a claim about *args or **kwargs cannot be tested; take a tuple instead")
+        types = _narrowed_types(claim, deadline)
+        strategies = Strategies(_reachable_states(machines, deadline, seed))
+        inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
+    except Refusal as refusal:
+        return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
+    trial = _Trial(claim, types, deadline)
+
+    @hypothesis.seed(seed)
+    @quiet_settings(EXAMPLES)
+    @hypothesis.given(inputs, st.integers(0, _MOST_RETRIED))
+    def test(drawn: dict[str, Any], start: int) -> None:
+        trial(drawn, start)
+
+    try:
+        test()
+    except (Exception, OutOfTime) as error:
+        if trial.failing is not None:
+            return Finding(Verdict.REFUTED, arguments=trial.failing)
+        if isinstance(error, OutOfTime):
+            return Finding(Verdict.UNKNOWN, deadline.excuse)
+        if not isinstance(error, Unsatisfiable):
+            return Finding(Verdict.UNKNOWN, f"inputs could not be drawn: {error}")
+    if not trial.passes:
+        return Finding(Verdict.UNKNOWN, "no random input met the invariants and the preconditions")
+    return Finding(Verdict.TESTED, f"{trial.passes} random inputs")

@@ -1,0 +1,124 @@
+"""Hypothesis strategies from types. Unlike `from_type`, they respect invariants."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.errors import HypothesisException
+
+from ruleproof.project import enumeration
+from ruleproof.project.truncation import as_built_in
+from ruleproof.project.types import (
+    Bool,
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Text,
+    Type,
+    Union,
+)
+from ruleproof.symbolic.values import Refusal
+
+Strategy = st.SearchStrategy[Any]
+
+
+def _finite(bound: Any) -> int | None:
+    return bound if isinstance(bound, int) else None
+
+
+class Strategies:
+    def __init__(self, reachable: Mapping[type, Sequence[Any]] | None = None) -> None:
+        """`reachable` has known values of records, whose invariants random fields would rarely meet."""
+        self._reachable = reachable or {}
+        self._made: dict[Type, Strategy] = {}
+
+    def of(self, described: Type) -> Strategy:
+        if described not in self._made:
+            self._made[described] = st.deferred(
+                lambda: self._made[described]
+            )  # For a type that contains itself.
+            self._made[described] = self._make(described)
+        return self._made[described]
+
+    def _make(self, described: Type) -> Strategy:
+        match described:
+            case Bool():
+                return st.booleans()
+            case Integer(domain):
+                return (
+                    st.nothing()
+                    if domain.is_empty
+                    else st.integers(_finite(domain.low), _finite(domain.high))
+                )
+            case Text(name):
+                return st.text() if name == "str" else st.sampled_from(["t1", "t2", "t3", "t4"])
+            case OneOf(values):
+                return st.sampled_from(values)
+            case Union(options):
+                return st.one_of([self.of(option) for option in options])
+            case Product(items):
+                return st.tuples(*map(self.of, items))
+            case Refined(base, predicate):
+                return self.of(base).filter(predicate)
+            case Record():
+                return self._record(described)
+            case Collection():
+                return self._collection(described)
+        assert isinstance(described, Opaque)
+        return self._opaque(described)
+
+    def _record(self, record: Record) -> Strategy:
+        is_simple = not any(isinstance(part, Collection) for part in record.walk())
+        if record.invariants and is_simple and (listed := enumeration.listed_values(record)) is not None:
+            return _among(listed, record)
+        fields = enumeration.constructor_fields(record, enumeration.field_types(record))
+        if not fields and "__init__" in vars(record.cls) and not hasattr(record.cls, "__dataclass_fields__"):
+            raise Refusal(f"{record} does not declare its attributes; annotate them in the class")
+        made = st.fixed_dictionaries({name: self.of(each) for name, each in fields.items()})
+        valid = made.map(partial(enumeration.admitted, record)).filter(lambda instance: instance is not None)
+        return _among(self._reachable[record.cls], record) | valid if record.cls in self._reachable else valid
+
+    def _collection(self, collection: Collection) -> Strategy:
+        sizes: Any = {"min_size": collection.length.low, "max_size": _finite(collection.length.high)}
+        if collection.value is None:
+            make = st.lists if collection.is_sequence else st.frozensets
+            return make(self.of(collection.element), **sizes).map(collection.kind)
+        if not collection.is_total:
+            return st.dictionaries(self.of(collection.element), self.of(collection.value), **sizes).map(
+                collection.kind
+            )
+        keys = enumeration.listed_values(collection.element)
+        if keys is None:
+            raise Refusal(
+                f"a total map needs a key type whose values can be listed, not {collection.element}"
+            )
+        return st.fixed_dictionaries(dict.fromkeys(keys, self.of(collection.value))).map(collection.kind)
+
+    def _opaque(self, opaque: Opaque) -> Strategy:
+        if (built_in := as_built_in(opaque)) is not None:
+            return self.of(built_in)
+        if opaque.annotation is float:
+            return st.floats(allow_nan=False, allow_infinity=False)
+        try:
+            if opaque.classes != (object,):
+                strategy = st.from_type(opaque.annotation)  # type: ignore[arg-type, var-annotated]
+                strategy.validate()
+                return strategy
+        except HypothesisException:
+            pass
+        raise Refusal(f"there is no way to draw a value of the type {opaque}; use a narrower type")
+
+
+def _among(values: Sequence[Any], described: Type) -> Strategy:
+    if not values:
+        return st.nothing()
+    drawn = st.integers(0, len(values) - 1).map(values.__getitem__)
+    return drawn.map(copy.deepcopy) if described.holds_mutable else drawn

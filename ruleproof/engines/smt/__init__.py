@@ -1,0 +1,1 @@
+"""Proof for all inputs, on Z3."""

@@ -1,0 +1,245 @@
+"""A machine's goals by k-induction (Sheeran, Singh and Stålmarck), with bounded search as its base.
+
+For k = 0, 1, 2, …: look for a failure exactly k steps from an initial state; then ask whether k + 1
+states that meet the goals can be followed by one that does not. Goals help each other, and one
+that does not go through is dropped from the hypothesis, as in Houdini. A step that fails, or that
+the evaluator cannot follow, spoils every proof, since nothing is known about what comes after it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ruleproof import terms
+from ruleproof.engines.smt.solver import Model, Undecided, satisfy
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.games import Action
+from ruleproof.language.verdicts import Verdict
+from ruleproof.project.findings import Finding
+from ruleproof.project.machines import Goal, MachineClaim, Run
+from ruleproof.symbolic.flow import Gap
+from ruleproof.symbolic.inputs import Inputs
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.transitions import Test, Transitions
+from ruleproof.symbolic.values import Refusal
+from ruleproof.terms import FALSE, Domain, Op, Term, integer, negate, postorder
+from ruleproof.terms.evaluate import evaluate
+from ruleproof.terms.rewrite import like, substitute
+
+DEEPEST = 24
+_PATIENCE = 20.0
+"""Seconds after which the search stops going deeper."""
+
+FORMS = ("step", "always", "measure")
+"""The goals that this engine can decide."""
+
+
+def prove_machine(claim: MachineClaim, goals: Sequence[Goal], deadline: Deadline) -> dict[Goal, Finding]:
+    """Findings for `goals`, and for any step that fails on the way."""
+    try:
+        return _Induction(claim, goals, deadline).run()
+    except Refusal as refusal:
+        return dict.fromkeys(goals, Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text))
+    except OutOfTime:
+        return dict.fromkeys(goals, Finding(Verdict.UNKNOWN, deadline.excuse))
+
+
+@dataclass
+class _Frame:
+    """The machine's terms, over a copy of its variables for one moment of a run."""
+
+    renaming: dict[Term, Term]
+    valid: Term
+    moves_on: Term
+    successor: list[Term]
+    unsure: Term
+    broken: dict[Goal, Term]
+
+
+class _Induction:
+    def __init__(self, claim: MachineClaim, wanted: Sequence[Goal], deadline: Deadline) -> None:
+        self.claim, self.wanted, self.deadline = claim, wanted, deadline
+        self.system = system = Transitions(claim, Limits(length=6, unrolling=16), deadline, is_native=False)
+        self.choice = terms.variable("operation", Domain(0, len(claim.operations) - 1))
+        self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations]
+        self.cuts = [*system.layout.cuts, *(cut for inputs in self.arguments for cut in inputs.layout.cuts)]
+        self.gaps: dict[Gap, Term] = {}
+        self.broken: dict[Goal, Term] = {}
+        self.further: dict[Goal, Inputs] = {}
+        """The parameters of each invariant after the state."""
+        self._describe_steps()
+        for goal in wanted:
+            if goal.form == "always" and goal.subject is not None:
+                inputs = system.arguments(goal.subject, f"{goal.claim}.")
+                self.cuts += inputs.layout.cuts
+                self.further[goal] = inputs
+                self.broken[goal] = self._note(
+                    inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
+                )
+        self.frames: list[_Frame] = []
+        self.findings: dict[Goal, Finding] = {}
+
+    def _note(self, given: Term, test: Test) -> Term:
+        """Collect the test's gaps, and give the condition that it is broken."""
+        for gap, when in test.gaps.items():
+            self.gaps[gap] = terms.either(self.gaps.get(gap, FALSE), terms.both(given, when))
+        return terms.both(given, test.is_broken)
+
+    def _describe_steps(self) -> None:
+        steps = [goal for goal in self.claim.goals if goal.form == "step"]
+        measure = next((goal for goal in self.wanted if goal.form == "measure"), None)
+        goes_on, successors, measured = [], [], []
+        for at, (goal, operation, inputs) in enumerate(
+            zip(steps, self.claim.operations, self.arguments, strict=True)
+        ):
+            move = self.system.move(operation, list(inputs.values.values()))
+            chosen = terms.both(terms.equal(self.choice, integer(at)), inputs.valid)
+            self._note(chosen, move.enabled)
+            enabled = terms.both(chosen, move.enabled.is_certain)
+            self.broken[goal] = terms.either(
+                terms.both(chosen, move.enabled.failure), self._note(enabled, move.body)
+            )
+            goes_on.append(terms.both(enabled, move.body.is_certain))
+            successors.append(move.successor)
+            if measure is not None:
+                measured.append(self._note(goes_on[-1], move.measure))
+        if measure is not None:
+            self.broken[measure] = terms.any_of(measured)
+        self.moves_on = terms.any_of(goes_on)
+        self.successor = [terms.select(self.choice, column) for column in zip(*successors, strict=True)]
+
+    def _frame(self, at: int) -> _Frame:
+        while len(self.frames) <= at:
+            fixed = [self.system.valid, self.moves_on, terms.any_of(self.gaps.values())]
+            roots = [*fixed, *self.broken.values(), *self.successor]
+            free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
+            renaming = {term: like(term, term.data) for term in free}
+            valid, moves_on, unsure, *rest = substitute(roots, renaming)
+            broken = dict(zip(self.broken, rest, strict=False))
+            self.frames.append(_Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
+        return self.frames[at]
+
+    def _state(self, at: int) -> list[Term]:
+        return [self._frame(at).renaming[variable] for variable in self.system.variables]
+
+    def _path(self, length: int) -> Term:
+        parts = [self._frame(0).valid]
+        for at in range(length):
+            frame = self._frame(at)
+            parts += [
+                frame.moves_on,
+                self._frame(at + 1).valid,
+                *map(terms.equal, self._state(at + 1), frame.successor),
+            ]
+        return terms.all_of(parts)
+
+    def _starts(self) -> list[Term]:
+        rows = [self.system.row_of(state) for state in self.claim.initials]
+        if any(row is None for row in rows):
+            raise Refusal(
+                "an initial state is larger than the prover's limits; bound its collections with MaxLen"
+            )
+        return [terms.all_of(map(terms.equal, self._state(0), map(integer, row or ()))) for row in rows]
+
+    def run(self) -> dict[Goal, Finding]:
+        starts = self._starts()
+        patience = self.deadline.within(_PATIENCE)
+        deepest = DEEPEST if self.claim.machine.max_depth is None else self.claim.machine.max_depth
+        rest = Finding(Verdict.UNKNOWN, self.deadline.excuse)
+        try:
+            for depth in range(deepest + 1):
+                deadline = patience if depth else self.deadline
+                if (stop := self._search(depth, starts, deadline)) is not None:
+                    rest = stop
+                    break
+                notes = "".join(f"; {cut}" for cut in self.cuts)
+                rest = Finding(
+                    Verdict.BOUNDED, f"holds for {depth} steps, and is not {depth + 1}-inductive{notes}"
+                )
+                self._induct(depth + 1, deadline)
+                if all(goal in self.findings for goal in self.wanted):
+                    break
+        except OutOfTime:
+            pass
+        except Undecided as undecided:
+            rest = rest if rest.verdict is Verdict.BOUNDED else Finding(Verdict.UNKNOWN, str(undecided))
+        refuted = {goal: found for goal, found in self.findings.items() if found.verdict is Verdict.REFUTED}
+        return {**{goal: self.findings.get(goal, rest) for goal in self.wanted}, **refuted}
+
+    def _open(self) -> list[Goal]:
+        return [goal for goal in self.broken if goal not in self.findings]
+
+    def _search(self, depth: int, starts: list[Term], deadline: Deadline) -> Finding | None:
+        """Look for failures at this depth. Gives the finding for all open goals if the search must stop."""
+        frame, reached = self._frame(depth), terms.both(terms.any_of(starts), self._path(depth))
+        while (
+            model := satisfy(
+                terms.both(reached, terms.any_of(map(frame.broken.__getitem__, self._open()))),
+                deadline,
+                small=True,
+            )
+        ) is not None:
+            hits = evaluate(map(frame.broken.__getitem__, self._open()), model)
+            goal = min(
+                (goal for goal, is_hit in zip(self._open(), hits, strict=True) if is_hit),
+                key=lambda g: g.form != "always",
+            )
+            run = self._run(model, starts, depth + (goal.form != "always"))
+            if goal in self.further:
+                run = replace(
+                    run, rows=(tuple(self.further[goal].concrete(self._seen_from(depth, model)).values()),)
+                )
+            self.findings[goal] = Finding(Verdict.REFUTED, run=run)
+            if goal.form == "step" or self.claim.meant_to_fail:
+                return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
+        if (model := satisfy(terms.both(reached, frame.unsure), deadline)) is None:
+            return None
+        hits = evaluate(self.gaps.values(), self._seen_from(depth, model))
+        gap = next(gap for gap, is_hit in zip(self.gaps, hits, strict=True) if is_hit)
+        if gap.is_limit and depth:
+            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps, up to {gap.text}")
+        return Finding(Verdict.UNKNOWN if gap.is_limit else Verdict.UNSUPPORTED, gap.text)
+
+    def _induct(self, length: int, deadline: Deadline) -> None:
+        if self.cuts:
+            return
+        candidates, last = self._open(), self._frame(length)
+        lemmas = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
+        while any(goal in self.wanted for goal in candidates):
+            sound = [
+                negate(self._frame(at).broken[goal])
+                for at in range(length)
+                for goal in (*candidates, *lemmas)
+            ]
+            sound += [negate(self._frame(at).unsure) for at in range(length)]
+            failures = [last.broken[goal] for goal in candidates]
+            model = satisfy(
+                terms.all_of([self._path(length), *sound, terms.any_of([last.unsure, *failures])]), deadline
+            )
+            if model is None:
+                self.findings.update(
+                    dict.fromkeys(candidates, Finding(Verdict.PROVED, f"{length}-inductive"))
+                )
+                return
+            is_unsure, *hits = evaluate([last.unsure, *failures], model)
+            if is_unsure or any(
+                is_hit and goal.form == "step" for goal, is_hit in zip(candidates, hits, strict=True)
+            ):
+                return
+            candidates = [goal for goal, is_hit in zip(candidates, hits, strict=True) if not is_hit]
+
+    def _seen_from(self, at: int, model: Model) -> Model:
+        return {own: model[copy] for own, copy in self._frame(at).renaming.items() if copy in model}
+
+    def _run(self, model: Model, starts: list[Term], length: int) -> Run:
+        initial = next(
+            state for state, is_it in zip(self.claim.initials, evaluate(starts, model), strict=True) if is_it
+        )
+        actions = []
+        for at in range(length):
+            values = self._seen_from(at, model)
+            [chosen] = evaluate([self.choice], values)
+            arguments = self.arguments[chosen].concrete(values)
+            actions.append(Action(self.claim.operations[chosen].function, tuple(arguments.values())))
+        return Run(initial, tuple(actions))

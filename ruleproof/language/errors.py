@@ -1,0 +1,20 @@
+"""The error that stands for bad input, as opposed to a fault of the toolkit."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class RuleproofError(Exception):
+    """Bad input or wrong usage. The message names the place, the cause and the fix."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that points from an unknown name to the names that exist."""
+    names = sorted(set(known))
+    if close := difflib.get_close_matches(name, names, n=1):
+        return f"Did you mean {close[0]}?"
+    if not names:
+        return "There are none."
+    return f"There are: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."

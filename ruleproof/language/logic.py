@@ -1,0 +1,51 @@
+"""Implication, free choice, and the annotations of loops and recursion."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
+
+MEASURE = "__ruleproof_measure__"
+
+
+def implies(premise: object, conclusion: object) -> bool:
+    """Logical implication.
+
+    Python evaluates both arguments before the call. Where the premise guards the conclusion,
+    pass `lambda: conclusion`, which runs only if the premise is true.
+    """
+    if not premise:
+        return True
+    return bool(conclusion() if callable(conclusion) else conclusion)
+
+
+def choose(values: Iterable[T]) -> T:
+    """VDM's `let … be st`: any one of the values. A claim must hold for every pick."""
+    for value in values:
+        return value
+    raise ValueError("choose: there is nothing to choose from")
+
+
+def loop_invariant(holds: object) -> None:
+    """In a loop's body: a condition that is true whenever this line is reached."""
+    if not holds:
+        raise AssertionError("the loop invariant does not hold")
+
+
+def decreases(amount: int) -> None:
+    """In a loop's body: a natural number that falls with every round."""
+    if amount < 0:
+        raise AssertionError(f"a loop's measure must not be negative, but is {amount}")
+
+
+def measure(size: Callable[..., object]) -> Callable[[F], F]:
+    """On a recursive function: a natural number, of its parameters, that falls with every call."""
+
+    def annotate(function: F) -> F:
+        setattr(function, MEASURE, size)
+        return function
+
+    return annotate

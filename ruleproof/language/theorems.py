@@ -1,0 +1,91 @@
+"""Theorems, and the planted faults that show a theorem can fail."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar, overload
+
+from ruleproof.language.errors import RuleproofError
+
+F = TypeVar("F", bound=Callable[..., object])
+Sizes = Mapping[str, object] | Sequence[Mapping[str, object]]
+Split = str | Callable[..., object]
+
+THEOREM = "__ruleproof_theorem__"
+FAULT = "__ruleproof_fault__"
+
+
+@dataclass(frozen=True)
+class Theorem:
+    at: tuple[Mapping[str, object], ...]
+    split: tuple[Split, ...]
+    refuted: bool
+
+
+@dataclass(frozen=True)
+class Fault:
+    replaces: Callable[..., object]
+    breaks: tuple[object, ...]
+
+
+def sizes_from(at: Sizes) -> tuple[Mapping[str, object], ...]:
+    """The sets of constants that an `at=` argument lists."""
+    sizes = tuple(at) if isinstance(at, Iterable) and not isinstance(at, Mapping) else (at,)
+    if not all(isinstance(size, Mapping) for size in sizes):
+        raise RuleproofError('at= takes a list of constants, such as at=[{"width": 4}, {"width": 6}]')
+    return sizes
+
+
+@overload
+def theorem(function: F, /) -> F: ...
+@overload
+def theorem(
+    *, at: Sizes = (), split: Split | Sequence[Split] = (), refuted: bool = False
+) -> Callable[[F], F]: ...
+def theorem(
+    function: F | None = None,
+    /,
+    *,
+    at: Sizes = (),
+    split: Split | Sequence[Split] = (),
+    refuted: bool = False,
+) -> F | Callable[[F], F]:
+    """Claim that a `bool` function is true for all its parameters that meet its preconditions.
+
+    `at` lists the constants to prove it at. `split` names parameters (`"move"`, `"state.turn"`)
+    or gives functions of them (`lambda board: king(board)`): each of their values is proved as a
+    case of its own. `refuted=True` marks a theorem that is meant to be false.
+    """
+    splits = (split,) if isinstance(split, str) or callable(split) else tuple(split or ())
+    if not all(isinstance(each, str) or callable(each) for each in splits):
+        raise RuleproofError("split= takes a parameter's name, a function of parameters, or a list of those")
+    details = Theorem(sizes_from(at), splits, refuted)
+
+    def mark(statement: F) -> F:
+        if not inspect.isfunction(inspect.unwrap(statement)):
+            raise RuleproofError("@theorem goes on a function; its options need names, as in at=[…]")
+        setattr(statement, THEOREM, details)
+        return statement
+
+    return mark if function is None else mark(function)
+
+
+def fault(*, replaces: Callable[..., object], breaks: Sequence[object]) -> Callable[[F], F]:
+    """Mark a function as a wrong body for `replaces`, whose contracts and types stay in force.
+
+    Each theorem, machine or contracted function in `breaks` is run with the wrong body in place,
+    and must be refuted. The wrong body may call `replaces`, and then gets the right one, unless
+    that function is recursive.
+    """
+    if not callable(replaces):
+        raise RuleproofError(f"replaces= takes a function, not {replaces!r}")
+    if not isinstance(breaks, list | tuple) or not breaks:
+        raise RuleproofError("breaks= takes a list of at least one theorem, machine or contracted function")
+
+    def mark(body: F) -> F:
+        setattr(body, FAULT, Fault(replaces, tuple(breaks)))
+        return body
+
+    return mark

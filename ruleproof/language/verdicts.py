@@ -1,0 +1,105 @@
+"""Verdicts, their order, and the results that carry them.
+
+Results hold only plain data, so that they pass between processes and into files.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    BOUNDED = "bounded"
+    TESTED = "tested"
+    UNKNOWN = "unknown"
+    UNSUPPORTED = "unsupported"
+    REFUTED = "refuted"
+    VACUOUS = "vacuous"
+
+    @property
+    def strength(self) -> int:
+        """How much evidence this is that a claim holds."""
+        return {"proved": 3, "bounded": 2, "tested": 1, "unknown": 0, "unsupported": 0}.get(self, -1)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether no further effort could change it."""
+        return self in (Verdict.PROVED, Verdict.REFUTED, Verdict.VACUOUS)
+
+
+class Kind(StrEnum):
+    CONTRACT = "contract"
+    THEOREM = "theorem"
+    STEP = "step"
+    INVARIANT = "invariant"
+    DEADLOCK = "deadlock"
+    PROPERTY = "property"
+    STATEFUL = "stateful"
+
+
+class Engine(StrEnum):
+    SMT = "smt"
+    EXPLORE = "explore"
+    SAMPLE = "sample"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One call in a trace. A call that fails has no state."""
+
+    operation: str
+    arguments: dict[str, str]
+    state: str | None
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A failure that was replayed in CPython. Values are written as constructor calls."""
+
+    error: str
+    arguments: dict[str, str] = field(default_factory=dict)
+    initial: str | None = None
+    trace: tuple[Step, ...] | None = None
+    loop: int | None = None
+    drawings: dict[str, str] = field(default_factory=dict)
+    """The values that the spec can draw, by a label."""
+    moves: tuple[str, ...] = ()
+    """The trace in a game's own notation."""
+
+
+@dataclass(frozen=True)
+class Result:
+    subject: str
+    kind: Kind
+    claim: str
+    file: str
+    line: int
+    verdict: Verdict = Verdict.UNKNOWN
+    expects_refutation: bool = False
+    engine: Engine = Engine.SMT
+    constants: dict[str, object] = field(default_factory=dict)
+    reason: str | None = None
+    seconds: float = 0.0
+    counterexample: Counterexample | None = None
+    fired: dict[str, int] | None = None
+    """How often each operation ran in a stateful test."""
+    saved: str | None = None
+    """The file that `replay` reads."""
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """The size of one search of a machine."""
+
+    name: str
+    constants: dict[str, object]
+    states: int
+    transitions: int
+    depth: int
+    complete: bool
+    backend: str
+    fired: dict[str, int]
+    reason: str | None = None
+    """Why the search did not run natively."""

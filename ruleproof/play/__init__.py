@@ -1,0 +1,1 @@
+"""Works with any `Game`: its positions and its moves."""

@@ -1,0 +1,76 @@
+"""Words an exception from a spec: what went wrong, and at which of the spec's lines."""
+
+from __future__ import annotations
+
+import ast
+import os
+import traceback
+from pathlib import Path
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.project.monitor import Violation
+from ruleproof.project.sources import Place, covers, source_of, span
+
+_TOOLKIT = str(Path(__file__).parent.parent) + os.sep
+
+
+def short_path(file: str | Path) -> str:
+    """Relative to the current folder, if it is inside it."""
+    path = Path(file)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _spec_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames = zip(
+        traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__), strict=True
+    )
+    own = [(frame.f_globals.get("__name__", ""), summary) for (frame, _), summary in frames]
+    loaded = [summary for name, summary in own if name.startswith("_ruleproof_spec_")]
+    others = [summary for _, summary in own if not summary.filename.startswith(_TOOLKIT)]
+    return [summary for summary in loaded or others if not summary.filename.startswith("<")]
+
+
+def place_of_failure(error: BaseException) -> Place | None:
+    if isinstance(error, Violation) and error.place is not None:
+        return error.place
+    frames = _spec_frames(error)
+    return Place(frames[-1].filename, frames[-1].lineno or 0) if frames else None
+
+
+def describe(error: BaseException) -> str:
+    text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
+    if (place := place_of_failure(error)) is not None:
+        text += f" ({Path(place.file).name}:{place.line})"
+    if any(map(_is_in_eager_conclusion, _spec_frames(error))):
+        text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
+    return text
+
+
+def _is_in_eager_conclusion(frame: traceback.FrameSummary) -> bool:
+    source = source_of(frame.filename)
+    if source is None or frame.colno is None:
+        return False
+    failing = (frame.lineno or 0, frame.colno), (frame.end_lineno or 0, frame.end_colno or 0)
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Call(ast.Name("implies") | ast.Attribute(_, "implies"), [_, conclusion]):
+                if not isinstance(conclusion, ast.Lambda) and covers(span(conclusion), failing):
+                    return True
+    return False
+
+
+def import_failure(error: BaseException, package: str, root: Path) -> RuleproofError:
+    frames = [frame for frame in _spec_frames(error) if Path(frame.filename).is_relative_to(root)]
+    where = f"{short_path(frames[-1].filename)}:{frames[-1].lineno}: " if frames else ""
+    if isinstance(error, SyntaxError):
+        where = f"{short_path(error.filename)}:{error.lineno}: " if error.filename else where
+        message = f"syntax error: {error.msg}" + (f"\n    {error.text.strip()}" if error.text else "")
+    elif isinstance(error, ModuleNotFoundError):
+        message = f"cannot import {error.name}: install it, or correct the name"
+    elif isinstance(error, RuleproofError | Violation):
+        message = str(error)
+    elif isinstance(error, SystemExit):
+        message = 'the spec exits while it is imported; put that under `if __name__ == "__main__":`'
+    else:
+        message = f"the spec cannot be imported: {type(error).__name__}: {error}"
+    return RuleproofError(where + message.replace(f"{package}.", ""))

@@ -1,0 +1,276 @@
+"""A machine as the engines see it: typed operations, goals, and one step in CPython."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+from ruleproof.language.games import Action, Game
+from ruleproof.language.machines import Machine, Property
+from ruleproof.language.verdicts import Kind
+from ruleproof.project import monitor
+from ruleproof.project.annotations import ANYTHING, is_record, record_type
+from ruleproof.project.claims import FunctionClaim, check_conditions, spec_error, typed_parameters
+from ruleproof.project.declarations import Declaration, declaration_of
+from ruleproof.project.literals import brief
+from ruleproof.project.sources import Place, name_of, place_of
+from ruleproof.project.types import Collection, OneOf, Product, Record, Type, Union
+
+
+class Returns(Enum):
+    STATE = auto()
+    PAIR = auto()
+    """`(state, result)`."""
+    ANYTHING = auto()
+    """The operation changes its state in place."""
+    UNDECLARED = auto()
+    """A pair if it is a tuple and the state is not; in place if it is None and the state is mutable."""
+
+
+@dataclass(frozen=True, eq=False)
+class OverState:
+    """A function of the state and of further parameters: an operation or a predicate."""
+
+    function: Callable[..., Any]
+
+    @property
+    def declaration(self) -> Declaration:
+        return declaration_of(self.function)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function)
+
+    @cached_property
+    def state_name(self) -> str:
+        for name in self.declaration.signature.parameters:
+            return name
+        raise spec_error(place_of(self.function), f"{self.name} must take the state as its first parameter")
+
+    @cached_property
+    def parameters(self) -> dict[str, Type]:
+        """Those after the state. One with a default and no type just keeps its default."""
+        untyped = [
+            each.name
+            for each in self.declaration.signature.parameters.values()
+            if each.annotation is each.empty and each.default is not each.empty
+        ]
+        return typed_parameters(self.declaration, dict.fromkeys([self.state_name, *untyped]))
+
+    def named(self, state: Any, arguments: Sequence[Any]) -> dict[str, Any]:
+        """The value of every parameter."""
+        named = {name: each.default for name, each in self.declaration.signature.parameters.items()}
+        return {**named, self.state_name: state, **dict(zip(self.parameters, arguments, strict=True))}
+
+    def call(self, state: Any, arguments: Sequence[Any]) -> Any:
+        args, kwargs = self.declaration.unbind(self.named(state, arguments))
+        return self.function(*args, **kwargs)
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(OverState):
+    returns: Returns = Returns.STATE
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """One claim about a machine."""
+
+    form: str
+    """A property's form, or `initial`, `step`, `deadlock` or `measure`."""
+    claim: str
+    place: Place
+    subject: OverState | None = None
+    """The predicate, the operation, the measure, or what accepts final states."""
+    meant_to_fail: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        kinds = {"initial": Kind.STEP, "step": Kind.STEP, "always": Kind.INVARIANT, "deadlock": Kind.DEADLOCK}
+        return kinds.get(self.form, Kind.PROPERTY)
+
+    @property
+    def is_liveness(self) -> bool:
+        return self.form in ("eventually", "infinitely_often", "leads_to")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A path through a machine. Its last call may be one that fails."""
+
+    initial: Any
+    actions: tuple[Action, ...] = ()
+    rows: tuple[tuple[Any, ...], ...] = ()
+    """The further arguments at which a predicate fails, where they cannot be found by trying each."""
+
+
+class MachineClaim:
+    def __init__(self, name: str, machine: Machine[Any], place: Place) -> None:
+        self.name = name
+        self.machine = machine
+        self.place = place
+        self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
+        self.state_type = self._state_type()
+        self.operations = [Operation(each, self._returns(each)) for each in dict.fromkeys(machine.operations)]
+        self.goals = self._goals()
+        for goal in self.goals:
+            if goal.subject is not None:
+                check_conditions(goal.subject.declaration)
+                if goal.subject.parameters and goal.form == "measure":
+                    raise spec_error(goal.place, "a measure takes only the state")
+
+    @property
+    def meant_to_fail(self) -> bool:
+        return self.machine._meant_to_fail
+
+    def _state_type(self) -> Type:
+        for function in self.machine.operations:
+            name = OverState(function).state_name
+            if (declared := declaration_of(function).parameter_types.get(name)) is not None:
+                return declared
+        if name == "self" and is_record(type(self.initials[0])):
+            return record_type(type(self.initials[0]))
+        raise spec_error(
+            place_of(function), f"the parameter {name} of {name_of(function)} needs the state's type"
+        )
+
+    def _returns(self, function: Callable[..., Any]) -> Returns:
+        result = declaration_of(function).result_type
+        if result is ANYTHING:
+            is_method = self.state_type.is_mutable and OverState(function).state_name == "self"
+            return Returns.ANYTHING if is_method else Returns.UNDECLARED
+        if _outline(result) & _outline(self.state_type) and not _is_pair_of(result, self.state_type):
+            return Returns.STATE
+        if _is_pair_of(result, self.state_type):
+            return Returns.PAIR
+        return Returns.ANYTHING if self.state_type.holds_mutable else Returns.STATE
+
+    def _goals(self) -> list[Goal]:
+        machine = self.machine
+        goals = [Goal("initial", "the initial state is within its type", self.place)]
+        goals += [
+            Goal("step", f"{each.name} keeps its contracts and types", place_of(each.function), each)
+            for each in self.operations
+        ]
+        for given in (*machine.invariants, *machine.properties):
+            each = given if isinstance(given, Property) else Property("always", (given,))
+            names = ", ".join(map(name_of, each.predicates))
+            text = names if each.form == "always" else f"{each.form}({names})"
+            first = each.predicates[0]
+            goals.append(Goal(each.form, text, place_of(first), OverState(first), each.meant_to_fail))
+        final = machine.final or (machine.outcome if isinstance(machine, Game) else None)
+        goals.append(Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final)))
+        if machine.measure is not None:
+            text = f"every run ends, by the measure {name_of(machine.measure)}"
+            goals.append(Goal("measure", text, place_of(machine.measure), OverState(machine.measure)))
+        return goals
+
+    def state_parameter(self, claim: FunctionClaim) -> str | None:
+        """The parameter of a function that takes this machine's state."""
+        if any(each.function is claim.function for each in self.operations):
+            return OverState(claim.function).state_name
+        is_named = isinstance(self.state_type, Record)
+        return next(
+            (name for name, each in claim.parameters.items() if is_named and each is self.state_type), None
+        )
+
+    def operation_of(self, action: Action) -> Operation:
+        return next(each for each in self.operations if each.function == action.operation)
+
+    def private(self, state: Any) -> Any:
+        """A state that may be changed without harm."""
+        return copy.deepcopy(state) if self.state_type.holds_mutable else state
+
+    def check_initial(self, state: Any) -> None:
+        monitor.monitored(monitor.require_type, state, self.state_type, "the initial state")
+        monitor.monitored(monitor.check_deeply, state)
+
+    def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
+        """It raises what a precondition raises."""
+        declaration = operation.declaration
+        if not declaration.contracts.alternatives:
+            return True
+        return (
+            monitor.monitored(monitor.unmet_precondition, declaration, operation.named(state, arguments))
+            is None
+        )
+
+    def step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        """The next state. It raises if the call breaks a contract or a type."""
+        return monitor.monitored(self._step, state, operation, arguments)
+
+    def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        """The next state, with no check beyond those that the loaded spec makes itself."""
+        state = self.private(state)
+        if any(each.holds_mutable for each in operation.parameters.values()):
+            arguments = copy.deepcopy(arguments)
+        result = operation.call(state, arguments)
+        returns = operation.returns
+        if returns is Returns.UNDECLARED:
+            returns = self.inferred_returns(type(result))
+        return state if returns is Returns.ANYTHING else result[0] if returns is Returns.PAIR else result
+
+    def _step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        after = self.advance(state, operation, arguments)
+        monitor.require_type(after, self.state_type, f"the state after {operation.name}")
+        if self.state_type.holds_mutable:
+            monitor.check_deeply(after)
+        return after
+
+    def inferred_returns(self, result: type) -> Returns:
+        if result is tuple and tuple not in _outline(self.state_type):
+            return Returns.PAIR
+        return Returns.ANYTHING if result is type(None) and self.state_type.holds_mutable else Returns.STATE
+
+    def value(self, predicate: OverState, state: Any, arguments: Sequence[Any] = ()) -> Any:
+        result = monitor.monitored(predicate.call, self.private(state), arguments)
+        if inspect.isgenerator(result):
+            monitor.violate(f"{predicate.name} gives a bare generator; wrap it in all(…) or any(…)")
+        return result
+
+    def check_measure(self, goal: Goal, before: Any, after: Any) -> None:
+        assert goal.subject is not None
+        old, new = self.value(goal.subject, before), self.value(goal.subject, after)
+        if not (isinstance(old, int) and isinstance(new, int) and 0 <= new < old):
+            text = f"the measure {goal.subject.name} goes from {brief(old)} to {brief(new)}"
+            monitor.violate(f"{text}; it must fall, and stay a natural number", goal.claim, goal.place)
+
+
+def _outline(described: Type) -> set[object]:
+    """The outermost classes of a type's values."""
+    match described:
+        case Union(options):
+            return set().union(*map(_outline, options))
+        case Record(cls) | Collection(cls):
+            return {cls}
+        case OneOf(values):
+            return {type(value) for value in values}
+        case Product():
+            return {tuple}
+    parts = described.parts()
+    return (
+        _outline(parts[0])
+        if parts
+        else {{"Integer": int, "Bool": bool, "Text": str}.get(type(described).__name__)}
+    )
+
+
+def _is_pair_of(result: Type, state: Type) -> bool:
+    if not (isinstance(result, Product) and len(result.items) == 2):
+        return False
+    if tuple in _outline(state):
+        return str(result.items[0]) == str(state)
+    return bool(_outline(result.items[0]) & _outline(state))
+
+
+def machine_claim(machine: Machine[Any]) -> MachineClaim:
+    """The claim of a machine that was imported in the ordinary way."""
+    module = sys.modules.get(getattr(machine.operations[0], "__module__", ""))
+    names = [name for name, value in vars(module).items() if value is machine] if module else []
+    return MachineClaim(next(iter(names), "machine"), machine, place_of(machine.operations[0]))

@@ -1,0 +1,294 @@
+"""Runs Python under its contracts and types. This is the meaning that every engine must match.
+
+Unlike icontract's own wrappers it checks recursive calls and annotations too, and a violation
+counts even if the spec catches it.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from types import GeneratorType, SimpleNamespace
+from typing import Any, NoReturn
+
+from icontract import ViolationError
+
+from ruleproof.project.annotations import is_record, record_type
+from ruleproof.project.conformance import checker, misfit
+from ruleproof.project.contracts import Condition, invariants_of
+from ruleproof.project.declarations import Declaration, checking_layer
+from ruleproof.project.literals import brief
+from ruleproof.project.sources import Place, place_of
+from ruleproof.project.types import Type, is_frozen, is_named_tuple
+
+
+class Violation(ViolationError):
+    """A broken contract, invariant or type."""
+
+    def __init__(self, message: str, claim: str | None, place: Place | None, culprit: object) -> None:
+        super().__init__(message)
+        self.claim = claim
+        self.place = place
+        self.culprit = culprit
+        """The record or result that is wrong, for drawing."""
+
+
+class _Monitor:
+    def __init__(self) -> None:
+        self.first: Violation | None = None
+        self.is_off = False
+        self.importing = False
+        """While a module loads, types are not checked: a plain import would not check them either."""
+        self.suspended: set[object] = set()
+        """The functions whose contracts are being evaluated, and the faults that are running."""
+        self.busy: set[int] = set()
+        """The objects that are inside a method, where their invariants need not hold."""
+
+
+_monitor = _Monitor()
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    before, _monitor.importing = _monitor.importing, True
+    try:
+        yield
+    finally:
+        _monitor.importing = before
+
+
+@contextmanager
+def unchecked() -> Iterator[None]:
+    """For drawing a value that is known to be wrong."""
+    _monitor.is_off = True
+    try:
+        yield
+    finally:
+        _monitor.is_off = False
+
+
+def monitored(action: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Run `action`, and raise the first violation in it even if the spec swallowed that."""
+    _monitor.first = None
+    try:
+        result = action(*args, **kwargs)
+    except Exception:
+        if _monitor.first is None:
+            raise
+    if _monitor.first is not None:
+        raise _monitor.first
+    return result
+
+
+def violate(
+    message: str, claim: str | None = None, place: Place | None = None, culprit: object = None
+) -> NoReturn:
+    violation = Violation(message, claim, place, culprit)
+    _monitor.first = _monitor.first or violation
+    raise violation
+
+
+def require_type(
+    value: object, expected: Type, what: str, owner: Callable[..., object] | None = None
+) -> None:
+    if not _monitor.importing and not checker(expected)(value):
+        place = None if owner is None else place_of(owner)
+        violate(
+            f"{what} is {brief(value)}, outside its type {expected}", f"{what} is of type {expected}", place
+        )
+
+
+def _evaluate(condition: Condition, known: Mapping[str, Any]) -> Any:
+    return condition.function(**{name: known[name] for name in condition.parameters if name in known})
+
+
+def _holds(condition: Condition, known: Mapping[str, Any]) -> bool:
+    value = _evaluate(condition, known)
+    if isinstance(value, GeneratorType):
+        violate(f'"{condition.text}" is a bare generator; wrap it in all(…)', condition.text, condition.place)
+    return bool(value)
+
+
+@contextmanager
+def _suspending(key: object) -> Iterator[None]:
+    _monitor.suspended.add(key)
+    try:
+        yield
+    finally:
+        _monitor.suspended.discard(key)
+
+
+def unmet_precondition(declaration: Declaration, arguments: Mapping[str, Any]) -> Condition | None:
+    unmet = None
+    # Called for every candidate move of a search, so without the cost of a context manager.
+    _monitor.suspended.add(declaration)
+    try:
+        for group in declaration.contracts.alternatives:
+            unmet = next((condition for condition in group if not _holds(condition, arguments)), None)
+            if unmet is None:
+                break
+    finally:
+        _monitor.suspended.discard(declaration)
+    return unmet
+
+
+def _call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    name = declaration.name
+    known = declaration.bind(args, kwargs)
+    # Not even read while importing, when an annotation may name a class that is yet to be defined.
+    for parameter, expected in () if _monitor.importing else declaration.parameter_types.items():
+        if not checker(expected)(known[parameter]):
+            require_type(known[parameter], expected, f"the argument {parameter} of {name}", declaration.body)
+    contracts = declaration.contracts
+    is_checked = bool(contracts) and declaration not in _monitor.suspended
+    if is_checked:
+        known.update(_ARGS=args, _KWARGS=kwargs)
+        if unmet := unmet_precondition(declaration, known):
+            shown = ", ".join(f"{each}={brief(known[each])}" for each in unmet.parameters if each in known)
+            violate(f'{name} requires "{unmet.text}", but is called with {shown}', unmet.text, unmet.place)
+        if contracts.snapshots:
+            with _suspending(declaration):
+                old = {each.text: _evaluate(each, known) for each in contracts.snapshots}
+            known["OLD"] = SimpleNamespace(**old)
+    result = _run_body(declaration, args, kwargs)
+    if not (_monitor.importing or result is NotImplemented or checker(declaration.result_type)(result)):
+        require_type(result, declaration.result_type, f"the result of {name}", declaration.body)
+    if is_checked:
+        known["result"] = result
+        with _suspending(declaration):
+            for each in contracts.postconditions:
+                if not _holds(each, known):
+                    message = f'{name} ensures "{each.text}", but returns {brief(result)}'
+                    violate(message, each.text, each.place, result)
+    return result
+
+
+def _run_body(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    fault = declaration.fault
+    if fault is None or fault in _monitor.suspended:
+        return declaration.body(*args, **kwargs)
+    if declaration.is_recursive:
+        return fault(*args, **kwargs)
+    with _suspending(fault):
+        return fault(*args, **kwargs)
+
+
+def check_record(instance: object) -> None:
+    """The fields are within their types, and the invariants hold."""
+    cls = type(instance)
+    if _monitor.is_off or not is_record(cls):
+        return
+    was_busy = id(instance) in _monitor.busy
+    _monitor.busy.add(id(instance))
+    try:
+        if not _monitor.importing and (field := misfit(instance)):
+            require_type(getattr(instance, field[0]), field[1], f"the field {field[0]} of {cls.__name__}")
+        for each in invariants_of(cls) if _monitor.importing else record_type(cls).invariants:
+            if not _holds(each, {"self": instance}):
+                message = f'{cls.__name__} keeps "{each.text}", but is {brief(instance)}'
+                violate(message, each.text, each.place, instance)
+    finally:
+        if not was_busy:
+            _monitor.busy.discard(id(instance))
+
+
+def check_deeply(value: object, seen: set[int] | None = None) -> None:
+    """Every record inside `value` is valid."""
+    seen = set() if seen is None else seen
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    parts: list[object] = []
+    if isinstance(value, Mapping):
+        parts = [*value, *value.values()]
+    elif isinstance(value, tuple | list | frozenset | set):
+        parts = list(value)
+    elif is_record(type(value)):
+        parts = [getattr(value, name, None) for name in record_type(type(value)).fields]
+    for part in parts:
+        check_deeply(part, seen)
+    check_record(value)
+
+
+def _guarded(instance: object, action: Callable[[], Any], *, is_new: bool) -> Any:
+    if id(instance) in _monitor.busy:
+        return action()
+    if not is_new:
+        check_record(instance)
+    _monitor.busy.add(id(instance))
+    try:
+        result = action()
+    finally:
+        _monitor.busy.discard(id(instance))
+    check_record(instance)
+    return result
+
+
+class Watching:
+    """The wrappers that the loader puts on every function and class of a monitored spec."""
+
+    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        if checking_layer(function) or inspect.iscoroutinefunction(function):
+            return function
+
+        @functools.wraps(function)
+        def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
+            if _monitor.is_off:
+                return function(*args, **kwargs)
+            if declaration.is_public_method and args and not is_frozen(type(args[0])):
+                is_new = declaration.name.endswith(".__init__")
+                return _guarded(args[0], lambda: _call(declaration, args, kwargs), is_new=is_new)
+            return _call(declaration, args, kwargs)
+
+        declaration = Declaration(ruleproof_watcher, function)
+        return ruleproof_watcher
+
+    def record(self, cls: Any) -> Any:
+        if isinstance(cls, type) and is_record(cls):
+            if is_named_tuple(cls):
+                self._watch_named_tuple(cls)
+            elif "__init__" in vars(cls) and not is_constructor_watcher(cls.__init__):  # type: ignore[misc]
+                self._watch_initializer(cls)
+        return cls
+
+    @staticmethod
+    def _watch_initializer(cls: Any) -> None:
+        initialize = cls.__init__
+
+        @functools.wraps(initialize)
+        def watch_construction(self: object, /, *args: Any, **kwargs: Any) -> None:
+            _guarded(self, lambda: initialize(self, *args, **kwargs), is_new=True)
+
+        cls.__init__ = watch_construction
+
+    @staticmethod
+    def _watch_named_tuple(cls: Any) -> None:
+        def watching(make: Callable[..., Any]) -> Callable[..., Any]:
+            @functools.wraps(make)
+            def watch_construction(*args: Any, **kwargs: Any) -> Any:
+                instance = make(*args, **kwargs)
+                check_record(instance)
+                return instance
+
+            return watch_construction
+
+        if not is_constructor_watcher(cls.__new__):
+            cls.__new__ = staticmethod(watching(cls.__new__))
+            cls._make = classmethod(watching(cls._make.__func__))
+
+
+def is_constructor_watcher(function: object) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and code.co_filename == __file__ and code.co_name == "watch_construction"
+
+
+class Recording:
+    """No wrappers at all: the contracts can be read, and cost nothing at run time."""
+
+    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function
+
+    def record(self, cls: type) -> type:
+        return cls

@@ -1,0 +1,134 @@
+"""From a function object back to its syntax tree."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import linecache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType
+
+Definition = ast.FunctionDef | ast.Lambda
+_Span = tuple[tuple[int, int], tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Source:
+    """The text of one module, as it was when it was compiled."""
+
+    def __init__(self, file: str, text: str, project: object) -> None:
+        self.project = project
+        self.file = file
+        self.text = text
+        self._found: dict[int, tuple[CodeType, Definition | None]] = {}
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        tree = ast.parse(self.text, self.file)
+        _mangle_private_names(tree, None)
+        return tree
+
+    @cached_property
+    def _by_first_line(self) -> dict[tuple[int, str], list[Definition]]:
+        index: dict[tuple[int, str], list[Definition]] = {}
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Lambda):
+                index.setdefault((node.lineno, "<lambda>"), []).append(node)
+            elif isinstance(node, ast.FunctionDef):
+                first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+                index.setdefault((first, node.name), []).append(node)
+        return index
+
+    def definition(self, code: CodeType) -> Definition | None:
+        if id(code) not in self._found:
+            candidates = self._by_first_line.get((code.co_firstlineno, code.co_name), [])
+            if len(candidates) > 1:
+                candidates = _innermost_around(code, candidates)
+            self._found[id(code)] = code, candidates[0] if len(candidates) == 1 else None
+        return self._found[id(code)][1]
+
+
+_sources: dict[str, Source] = {}
+
+
+def remember(file: str, text: str, project: object = None) -> None:
+    if file not in _sources or _sources[file].text != text:
+        _sources[file] = Source(file, text, project)
+
+
+def known_sources(file: str) -> list[Source]:
+    """The modules that have been loaded from the same project as `file`."""
+    own = _sources.get(file)
+    if own is None or own.project is None:
+        return [] if own is None else [own]
+    return [source for source in _sources.values() if source.project == own.project]
+
+
+def source_of(file: str) -> Source | None:
+    if file not in _sources and (lines := linecache.getlines(file)):
+        remember(file, "".join(lines))
+    return _sources.get(file)
+
+
+def definition_of(function: object) -> Definition | None:
+    code = getattr(function, "__code__", None)
+    source = None if code is None else source_of(code.co_filename)
+    return None if code is None or source is None else source.definition(code)
+
+
+def place_of(function: Callable[..., object]) -> Place:
+    inner = inspect.unwrap(getattr(function, "func", function))
+    code = getattr(inner, "__code__", None)
+    if code is None:
+        return Place("<unknown>", 0)
+    node = definition_of(inner)
+    return Place(code.co_filename, code.co_firstlineno if node is None else node.lineno)
+
+
+def name_of(function: Callable[..., object]) -> str:
+    """A function's name, or for a lambda the text of its body."""
+    node = definition_of(inspect.unwrap(function))
+    if isinstance(node, ast.Lambda):
+        return ast.unparse(node.body)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def span(node: ast.expr | ast.stmt) -> _Span:
+    return (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
+
+
+def covers(outer: _Span, inner: _Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def _innermost_around(code: CodeType, candidates: list[Definition]) -> list[Definition]:
+    """Of the lambdas on one line, the one whose body holds all of the code's instructions."""
+    lambdas = [node for node in candidates if isinstance(node, ast.Lambda)]
+    used = [
+        ((line, column), (end_line, end_column))
+        for line, end_line, column, end_column in code.co_positions()
+        if line is not None and end_line is not None and column is not None and end_column
+    ]
+    around = [node for node in lambdas if used and all(covers(span(node.body), each) for each in used)]
+    return [max(around, key=span)] if around else []
+
+
+def _mangle_private_names(node: ast.AST, owner: str | None) -> None:
+    """Rename `self.__x` as the compiler does inside a class."""
+    if isinstance(node, ast.Attribute | ast.Name) and owner:
+        field = "attr" if isinstance(node, ast.Attribute) else "id"
+        name = getattr(node, field)
+        if name.startswith("__") and not name.endswith("__"):
+            setattr(node, field, f"_{owner.lstrip('_')}{name}")
+    for child in ast.iter_child_nodes(node):
+        _mangle_private_names(child, node.name if isinstance(node, ast.ClassDef) else owner)

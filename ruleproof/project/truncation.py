@@ -1,0 +1,81 @@
+"""A finite part of an infinite type, for an engine that has to list values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from functools import cache
+
+from ruleproof.project import enumeration
+from ruleproof.project.types import (
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Text,
+    Type,
+    Union,
+)
+from ruleproof.terms.domain import Domain
+
+_DEEPEST = 4
+_TOKENS = 3
+
+
+def as_built_in(abstract: Opaque) -> Type | None:
+    """The built-in collections that stand in for `Sequence[X]` and its like."""
+    if abstract.element is None:
+        return None
+    if issubclass(abstract.classes[0], Mapping):
+        return Collection(dict, abstract.element, abstract.value)
+    kinds = (frozenset, set) if issubclass(abstract.classes[0], Set) else (tuple, list)
+    usable = [kind for kind in kinds if issubclass(kind, abstract.classes)]
+    options = tuple(Collection(kind, abstract.element) for kind in usable)
+    return Union(options) if options else None
+
+
+def near_zero(domain: Domain, reach: int) -> Domain:
+    return (
+        domain if domain.is_finite else domain.meet(Domain(domain.simplest - reach, domain.simplest + reach))
+    )
+
+
+@cache
+def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
+    """Unbounded integers within `reach` of the simplest, and collections no longer than that."""
+    if enumeration.listed_values(whole) is not None:
+        return whole
+    if depth > _DEEPEST:
+        return OneOf(())
+
+    def part(inner: Type) -> Type:
+        return truncated(inner, reach, depth + isinstance(inner, Record))
+
+    match whole:
+        case Integer(domain):
+            return Integer(near_zero(domain, reach))
+        case Text():
+            return OneOf(tuple(f"t{number}" for number in range(1, _TOKENS + 1)))
+        case Union(options):
+            return Union(tuple(map(part, options)))
+        case Product(items):
+            return Product(tuple(map(part, items)))
+        case Refined(base):
+            return replace(whole, base=part(base))
+        case Record(cls):
+            return Record(
+                cls, lambda _: {name: part(each) for name, each in enumeration.field_types(whole).items()}
+            )
+        case Collection(_, element, value, length):
+            return replace(
+                whole,
+                element=part(element),
+                value=value and part(value),
+                length=near_zero(length, min(reach, 2)),
+            )
+        case Opaque() if (built_in := as_built_in(whole)) is not None:
+            return part(built_in)
+    return whole

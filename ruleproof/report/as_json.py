@@ -1,0 +1,48 @@
+"""A report as JSON, in the shape that docs/commands.md promises."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+
+from ruleproof.verify.judging import Judged
+from ruleproof.verify.session import Report
+
+SCHEMA = 1
+
+
+def _result(judged: Judged) -> dict[str, object]:
+    result, example = judged.result, judged.result.counterexample
+    return {
+        "subject": result.subject,
+        "kind": result.kind,
+        "claim": result.claim,
+        "file": result.file,
+        "line": result.line,
+        "verdict": result.verdict,
+        "expected": "refuted" if result.expects_refutation else "holds",
+        "engine": result.engine,
+        "constants": result.constants,
+        "reason": result.reason,
+        "seconds": round(result.seconds, 3),
+        "cached": False,
+        "accepted": judged.accepted,
+        "fired": result.fired,
+        "counterexample": example
+        and {
+            "arguments": example.arguments,
+            "error": example.error,
+            "initial": example.initial,
+            "loop": example.loop,
+            "trace": None if example.trace is None else [asdict(step) for step in example.trace],
+            "drawings": example.drawings,
+            "saved": result.saved,
+        },
+    }
+
+
+def as_json(report: Report) -> str:
+    machines = [asdict(each) for each in report.explorations]
+    return json.dumps(
+        {"schema": SCHEMA, "results": list(map(_result, report.results)), "machines": machines}, indent=1
+    )

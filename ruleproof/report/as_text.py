@@ -1,0 +1,161 @@
+"""A report as text. Whatever comes from a spec is plain text, never markup or an escape code."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich.text import Text
+
+from ruleproof.language.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
+from ruleproof.verify.judging import Judged, Standing
+from ruleproof.verify.session import Report
+
+_MARKS = {
+    Standing.PASSED: ("✓", "green"),
+    Standing.FAILED: ("✗", "bold red"),
+    Standing.SHORT: ("?", "yellow"),
+}
+_INDENT = " " * 4
+_LONGEST_VALUE = 300
+_MOST_STEPS = 40
+_WIDEST_ROW_OF_DRAWINGS = 90
+
+
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def _at(constants: Mapping[str, object]) -> str:
+    return f"  [{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
+
+
+def _headline(judged: Judged) -> Text:
+    result = judged.result
+    mark, style = _MARKS[judged.standing]
+    if judged.standing is Standing.PASSED and not result.verdict.is_final:
+        mark, style = "~", "cyan"
+    claim = "" if result.claim == result.subject else f": {' '.join(result.claim.split())}"
+    return Text.assemble(
+        (f"{mark} {result.verdict:<8} ", style),
+        (printable(result.subject), "bold"),
+        printable(claim),
+        (printable(f"{_at(result.constants)}  {result.file}:{result.line}"), "dim"),
+    )
+
+
+def _remarks(judged: Judged) -> Iterator[str]:
+    result = judged.result
+    if result.expects_refutation:
+        yield "as it is meant to be" if result.verdict is Verdict.REFUTED else "it is meant to be refuted"
+    if result.reason:
+        yield result.reason
+    if judged.accepted:
+        yield f"accepted: {judged.accepted}"
+    if judged.standing is Standing.SHORT and result.verdict.strength > 0 and not result.expects_refutation:
+        yield f"{judged.required} is required: use --require {result.verdict}, or accept it in pyproject.toml"
+
+
+def _shortened(value: str) -> str:
+    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"
+
+
+def _trace(result: Result, example: Counterexample) -> Iterator[str]:
+    steps = example.trace or ()
+    is_shortest = result.engine is not Engine.SAMPLE and result.kind is not Kind.CONTRACT
+    count = f"{len(steps)} step{'s' * (len(steps) != 1)}"
+    yield f"after {count}{', the shortest there is' * is_shortest}:" if steps else "in the initial state:"
+    if example.drawings:
+        yield from ["  " + " ".join(example.moves)] if steps else []
+        return
+    width = max(map(len, example.moves), default=0)
+    rows = [
+        f"  {move:<{width}}  {'→ ' + _shortened(step.state) if step.state else 'fails'}"
+        for move, step in zip(example.moves, steps, strict=True)
+    ]
+    if len(rows) > _MOST_STEPS:
+        rows[_MOST_STEPS // 2 : -_MOST_STEPS // 2] = [f"  … {len(rows) - _MOST_STEPS} more"]
+    yield from [f"  {'':<{width + 4 * bool(steps)}}{_shortened(example.initial or '')}", *rows]
+
+
+def _side_by_side(drawings: Mapping[str, str]) -> Iterator[str]:
+    columns = [[f"{label}:", *text.splitlines()] for label, text in drawings.items()]
+    widths = [max(map(len, column)) + 6 for column in columns]
+    if sum(widths) > _WIDEST_ROW_OF_DRAWINGS:
+        yield from itertools.chain(*columns)
+    else:
+        for row in itertools.zip_longest(*columns, fillvalue=""):
+            yield "".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
+    yield example.error
+    if example.trace is not None:
+        yield from _trace(result, example)
+    drawn = {label: text for label, text in example.drawings.items() if "\n" in text}
+    for name, value in example.arguments.items():
+        if name not in drawn:
+            yield f"{name} = {example.drawings.get(name) or _shortened(value)}"
+    yield from _side_by_side(
+        {
+            label: text
+            for label, text in example.drawings.items()
+            if label in drawn or label not in example.arguments
+        }
+    )
+    if result.saved:
+        yield f"again: ruleproof replay {shlex.quote(result.saved)}"
+
+
+def _exploration(each: Exploration) -> Iterator[str]:
+    size = f"{each.states:,} states, {each.transitions:,} transitions, depth {each.depth}"
+    extent = "complete" if each.complete else "not complete"
+    yield f"  {each.name}{_at(each.constants)}: {size}, {extent}, {each.backend}"
+    if each.reason:
+        yield f"{_INDENT}not compiled: {each.reason}"
+
+
+def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) -> Iterator[Text]:
+    # What a failure left undecided is said once, so that it does not bury the failure.
+    hidden = [each for each in results if each.result.verdict is Verdict.UNKNOWN]
+    if len(hidden) < 2 or not any(each.standing is Standing.FAILED for each in results):
+        hidden = []
+    for judged in results:
+        if judged in hidden:
+            continue
+        yield _headline(judged)
+        result, details = judged.result, list(_remarks(judged))
+        if result.counterexample is not None:
+            details += [*_counterexample(result, result.counterexample), ""]
+        yield from (
+            Text(printable(_INDENT + line).rstrip())
+            for detail in details
+            for line in detail.splitlines() or [""]
+        )
+    if hidden:
+        first = hidden[0].result
+        yield Text.assemble(
+            ("? unknown  ", "yellow"),
+            printable(f"{first.subject}: {len(hidden)} more claims; {first.reason}"),
+        )
+    yield from (Text(printable(line), "dim") for each in explorations for line in _exploration(each))
+
+
+def summary(report: Report) -> Text:
+    def label(judged: Judged) -> str:
+        is_meant = judged.result.expects_refutation and judged.result.verdict is Verdict.REFUTED
+        return "refuted as meant" if is_meant else judged.result.verdict
+
+    counts = Counter(map(label, report.results))
+    standings = Counter(each.standing for each in report.results)
+    tally = ", ".join(f"{count} {name}" for name, count in counts.items()) or "nothing decided"
+    if report.is_interrupted:
+        outcome, style = "Interrupted", "yellow"
+    elif standings[Standing.FAILED]:
+        outcome, style = "Failed", "bold red"
+    else:
+        outcome, style = ("Not settled", "yellow") if standings[Standing.SHORT] else ("Passed", "bold green")
+    return Text.assemble("\n", (outcome, style), f": {tally}, in {report.seconds:.1f} s")

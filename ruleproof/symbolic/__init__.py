@@ -1,0 +1,11 @@
+"""Python to terms. This is the only code that evaluates Python's syntax.
+
+The evaluator walks the syntax tree, computes what is concrete, unrolls loops, and merges the two
+sides of each branch into if-then-else terms instead of following paths one by one, as Rosette
+does. What it does not model exactly, it refuses.
+"""
+
+from ruleproof.project import enumeration
+from ruleproof.symbolic.inputs import narrowed_fields
+
+enumeration.field_types = narrowed_fields

@@ -1,0 +1,112 @@
+"""The arguments to try for an operation or a predicate, in an engine that goes through them."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ruleproof import terms
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.games import Action, Game
+from ruleproof.project.enumeration import MOST_CANDIDATES, Values, listed_values
+from ruleproof.project.machines import MachineClaim, Operation, OverState
+from ruleproof.project.truncation import truncated
+from ruleproof.project.types import Integer, Type
+from ruleproof.symbolic.inputs import narrower
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.transitions import Transitions
+from ruleproof.symbolic.values import Refusal
+from ruleproof.terms import Domain
+
+REACH = 3
+"""How far from zero the values of an unbounded parameter are tried."""
+
+
+@dataclass(frozen=True)
+class ArgumentSpace:
+    columns: tuple[Values, ...]
+    """The values of each parameter."""
+    cuts: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return math.prod(map(len, self.columns))
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return itertools.product(*self.columns)
+
+    def __getitem__(self, number: int) -> tuple[Any, ...]:
+        """The row that iteration gives at this position."""
+        row = []
+        for column in reversed(self.columns):
+            number, digit = divmod(number, len(column))
+            row.append(column[digit])
+        return tuple(reversed(row))
+
+
+@cache
+def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
+    """Raises `Refusal` if a type has values that cannot be listed, even in part."""
+    columns, cuts = [], []
+    for name, described in parameter_types(claim, subject).items():
+        values = listed_values(described)
+        if values is None:
+            values = listed_values(part := truncated(described, REACH))
+            cuts.append(
+                f"{name} of {subject.name} in {part if isinstance(part, Integer) else 'a few small values'}"
+            )
+        if values is None:
+            raise Refusal(
+                f"{name} of {subject.name} has too many values to try each; narrow its type, {described}"
+            )
+        columns.append(values)
+    space = ArgumentSpace(tuple(columns), tuple(cuts))
+    if space.count > 4 * MOST_CANDIDATES:
+        raise Refusal(
+            f"{subject.name} has {space.count:,} combinations of arguments, too many to try in every state"
+        )
+    return space
+
+
+def enabled_actions(claim: MachineClaim, state: Any) -> list[Action]:
+    """It raises what a precondition raises."""
+    if isinstance(claim.machine, Game) and claim.machine.moves is not None:
+        return list(claim.machine.moves(state))
+    return [
+        Action(operation.function, arguments)
+        for operation in claim.operations
+        for arguments in argument_space(claim, operation)
+        if claim.is_enabled(state, operation, arguments)
+    ]
+
+
+@cache
+def parameter_types(claim: MachineClaim, subject: OverState) -> dict[str, Type]:
+    """With the bounds that an operation's preconditions put on its integers in every state."""
+    types = subject.parameters
+    if not (
+        isinstance(subject, Operation)
+        and any(isinstance(t, Integer) and t.domain.size > 64 for t in types.values())
+    ):
+        return types
+    try:
+        system = Transitions(claim, Limits(), Deadline(), is_native=False)
+        inputs = system.arguments(subject, "argument ")
+    except Refusal:
+        return types
+    if system.layout.cuts or inputs.layout.cuts:
+        return types
+    test = system.enabled(subject, list(inputs.values.values()))
+    domains = (
+        narrower(terms.both(system.valid, terms.any_of([test.holds, test.failure, test.is_unsure])), {}) or {}
+    )
+    return {
+        name: Integer(Domain(*domains[key][:2]))
+        if isinstance(each, Integer) and (key := f"argument {name}") in domains
+        else each
+        for name, each in types.items()
+    }

@@ -1,0 +1,160 @@
+"""Calls: finds out what is being called, and refuses what is not on the list."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import typing
+from collections.abc import Mapping, Sequence
+from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, ModuleType
+from typing import TYPE_CHECKING, Any
+
+from ruleproof.project.annotations import is_library
+from ruleproof.project.contracts import is_invariant_wrapper
+from ruleproof.project.declarations import Declaration, checking_layer
+from ruleproof.project.monitor import is_constructor_watcher
+from ruleproof.symbolic import closures, contracts, records
+from ruleproof.symbolic.classes import own_method
+from ruleproof.symbolic.closures import Closure
+from ruleproof.symbolic.fingerprints import CHANGEABLE, combined
+from ruleproof.symbolic.library.registry import model_of
+from ruleproof.symbolic.outlining import outlined
+from ruleproof.symbolic.summaries import summarized
+from ruleproof.symbolic.values import Bound, Model, Refusal, Union, Value, is_concrete, kind_of
+from ruleproof.terms import TRUE
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+DEEPEST_CALLS = 300
+_INTERPRETED = ("ruleproof.language.", "ruleproof.project.annotations", "ruleproof.symbolic.library.prelude")
+_CACHED = type(functools.cache(len))
+
+
+def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if isinstance(function, Union):
+        return ev.each(function, lambda option: call(ev, option, args, kwargs))
+    if isinstance(function, Bound):
+        return call(ev, function.function, (*function.args, *args), {**function.kwargs, **kwargs})
+    if isinstance(function, Closure):
+        return _counted(ev, function.node, lambda: closures.run(ev, function, args, kwargs))
+    if (model := function if isinstance(function, Model) else model_of(function)) is not None:
+        return _run_model(ev, model, args, kwargs)
+    if isinstance(function, FunctionType):
+        return _counted(ev, function, lambda: _call_function(ev, function, args, kwargs))
+    if isinstance(function, type):
+        return records.construct(ev, function, args, kwargs)
+    if (method := own_method(kind_of(function), "__call__")) is not None:
+        return call(ev, method, (function, *args), kwargs)
+    if not callable(function):
+        ev.fail(TypeError)
+    return _call_wrapped(ev, function, args, kwargs)
+
+
+def _run_model(ev: Evaluator, model: Model, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    try:
+        return model.run(ev, *args, **kwargs)
+    except TypeError as error:
+        if error.__traceback__ is not None and error.__traceback__.tb_next is not None:
+            raise
+        raise Refusal("these arguments are not modelled for this built-in function") from None
+
+
+def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """Callables that only stand for another call."""
+    if isinstance(function, MethodType):
+        return call(ev, function.__func__, (function.__self__, *args), kwargs)
+    if type(function) is functools.partial:
+        return call(ev, function.func, (*function.args, *args), {**function.keywords, **kwargs})
+    if isinstance(function, _CACHED):
+        return call_cached(ev, function.__wrapped__, *args, **kwargs)
+    if isinstance(function, typing.NewType) and len(args) == 1 and not kwargs:
+        return args[0]
+    if isinstance(origin := typing.get_origin(function), type) and origin is not typing.Annotated:  # type: ignore[comparison-overlap]
+        return call(ev, origin, args, kwargs)
+    if isinstance(function, MethodDescriptorType) and args and kind_of_first(args) is function.__objclass__:
+        return call(ev, ev.attribute(args[0], function.__name__), args[1:], kwargs)
+    owner = getattr(function, "__self__", None)
+    if isinstance(function, BuiltinMethodType) and not isinstance(owner, ModuleType | type | None):
+        return call(ev, ev.attribute(owner, function.__name__), args, kwargs)
+    raise not_modelled(function)
+
+
+def kind_of_first(args: Sequence[Value]) -> type | None:
+    return None if isinstance(args[0], Union) else kind_of(args[0])
+
+
+def call_cached(ev: Evaluator, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+    """A cache changes nothing, unless what goes into it can change."""
+    result = call(ev, function, args, kwargs)
+    values = (result, *args, *kwargs.values())
+    is_shared = any(is_concrete(each) and type(each).__hash__ is None for each in values)
+    if is_shared or combined(None, values) == CHANGEABLE:
+        raise Refusal("a cached function is modelled only for immutable arguments and results")
+    return result
+
+
+def not_modelled(function: Any) -> Refusal:
+    module = getattr(function, "__module__", None) or "builtins"
+    name = getattr(function, "__qualname__", type(function).__name__)
+    where = "" if module == "builtins" else f"{module.lstrip('_')}."
+    return Refusal(
+        f"{where}{name} is not modelled; write what it does in plain Python, or pass its result in"
+    )
+
+
+def _counted(ev: Evaluator, identity: object, action: typing.Callable[[], Value]) -> Value:
+    """Cut off a recursion whose depth the inputs decide."""
+    ev.deadline.check()
+    is_uncertain = ev.path.depth > 0
+    if ev.depth >= DEEPEST_CALLS:
+        raise Refusal(f"calls nest more than {DEEPEST_CALLS} deep here, and may never end")
+    if is_uncertain and ev.uncertain_depth[identity] >= ev.unrolling:
+        ev.refuse_if(TRUE, f"{ev.unrolling} recursive calls", is_limit=True)
+    ev.depth += 1
+    ev.uncertain_depth[identity] += is_uncertain
+    try:
+        return action()
+    finally:
+        ev.depth -= 1
+        ev.uncertain_depth[identity] -= is_uncertain
+
+
+def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if is_constructor_watcher(function) or is_invariant_wrapper(function):
+        inner = function.__wrapped__
+        is_new = function.__name__ == "__init__"
+        return contracts.guarded(ev, args[0], lambda: call(ev, inner, args, kwargs), is_new=is_new)
+    declaration = checking_layer(function)
+
+    def run(given: Sequence[Value]) -> Value:
+        if declaration is None:
+            return _interpret(ev, function, given, kwargs)
+        return contracts.checked_call(
+            ev, declaration, given, kwargs, functools.partial(_body, ev, declaration)
+        )
+
+    if ev.outlines is not None and not kwargs:
+        return summarized(ev, function, args, kwargs, lambda: outlined(ev, function, args, run))
+    return summarized(ev, function, args, kwargs, lambda: run(args))
+
+
+def _body(
+    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> Value:
+    body = declaration.body
+    if isinstance(body, FunctionType) and checking_layer(body) is None and not is_invariant_wrapper(body):
+        return _interpret(ev, body, args, kwargs)
+    return call(ev, body, args, kwargs)
+
+
+def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    module = function.__globals__.get("__name__", "")
+    is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(
+        "_ruleproof_spec_"
+    )
+    if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
+        raise not_modelled(function)
+    if inspect.iscoroutinefunction(function):
+        raise Refusal("`async def` is not modelled")
+    return closures.run(ev, closures.closure_of(function), args, kwargs)

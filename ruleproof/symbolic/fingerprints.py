@@ -1,0 +1,73 @@
+"""Names for values, equal exactly when nothing could tell the values apart.
+
+They key the memory of calls. Unlike `==`, they keep `1` from `True`, and they run no user's code.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ruleproof.language.maps import Map
+from ruleproof.project.literals import fields_of
+from ruleproof.symbolic.classes import is_value_record
+from ruleproof.symbolic.values import Bound, Keyed, Seq, Span, Struct, Symbolic, Token, Union, Value
+from ruleproof.terms import Term
+
+CHANGEABLE = "changeable"
+"""The fingerprint of all that holds a reference, a closure or a generator."""
+
+_numbers: dict[object, int] = {}
+_of_objects: dict[int, tuple[object, object]] = {}
+
+
+def fingerprint(value: Value) -> object:
+    cls = type(value)
+    if cls is Term:
+        return value
+    if cls is int or cls is bool or cls is str:
+        return cls, value
+    if isinstance(value, Symbolic):
+        if value.fingerprint is None:
+            value.fingerprint = _of_symbolic(value)
+        return value.fingerprint
+    if id(value) not in _of_objects:
+        _of_objects[id(value)] = value, _of_concrete(value)
+    return _of_objects[id(value)][1]
+
+
+def combined(label: object, parts: Iterable[Value]) -> object:
+    prints = tuple(map(fingerprint, parts))
+    return CHANGEABLE if CHANGEABLE in prints else _numbers.setdefault((label, prints), len(_numbers))
+
+
+def _of_symbolic(value: Symbolic) -> object:
+    match value:
+        case Union(tag, options):
+            return combined((Union, tag), options)
+        case Seq(kind, guards, items, _, ordered):
+            return combined((kind, guards, ordered), items)
+        case Keyed(kind):
+            return combined((Keyed, kind, value.ordered), (part for entry in value.entries for part in entry))
+        case Struct(kind, fields):
+            return combined((Struct, kind, *fields), fields.values())
+        case Span(start, stop, step):
+            return Span, start, stop, step
+        case Token(number):
+            return Token, number
+        case Bound(function, args, kwargs):
+            return combined((Bound, *kwargs), (function, *args, *kwargs.values()))
+    return CHANGEABLE
+
+
+def _of_concrete(value: Value) -> object:
+    cls = type(value)
+    if cls is float or cls is range:
+        return cls, repr(value)
+    if cls is tuple:
+        return combined(cls, value)
+    if cls is frozenset or cls is Map:
+        parts = value if cls is frozenset else value.items()
+        return _numbers.setdefault((cls, frozenset(map(fingerprint, parts))), len(_numbers))
+    if is_value_record(cls):
+        return combined(cls, fields_of(value).values())
+    return object, id(value)

@@ -1,0 +1,257 @@
+"""Chooses a shape for each type, and keeps note of where it had to cut one short."""
+
+from __future__ import annotations
+
+import dis
+import inspect
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ruleproof import terms
+from ruleproof.project import enumeration
+from ruleproof.project.truncation import as_built_in, near_zero, truncated
+from ruleproof.project.types import (
+    Bool,
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Text,
+    Type,
+    Union,
+)
+from ruleproof.symbolic import shapes
+from ruleproof.symbolic.classes import has_plain_equality, is_value_record, own_method
+from ruleproof.symbolic.records import require_modelled
+from ruleproof.symbolic.shapes import Shape
+from ruleproof.symbolic.values import Refusal
+from ruleproof.terms import TRUE, Domain, Term
+
+_MOST_LISTED_RECORDS = 512
+_MOST_LISTED_KEYS = 4096
+_MOST_VARIABLES = 200_000
+
+
+class Purpose(Enum):
+    INPUT = auto()
+    PROBE = auto()
+    """As INPUT, but of an unbounded collection there is only the length."""
+    STATE = auto()
+    """Values are also flattened back into the row."""
+    NATIVE_STATE = auto()
+    """As STATE, and every variable is finite."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the toolkit chose, as opposed to what the spec says."""
+
+    length: int = 4
+    bits: int = 15
+    unrolling: int = 8
+    inlined: int = 300
+    """The most terms of one call that native code repeats in place."""
+
+    @property
+    def depth(self) -> int:
+        return 1 + self.length.bit_length() // 2 + (self.length > 2)
+
+
+class TooDeep(Exception):
+    """A recursive type has been unfolded as far as the limits allow."""
+
+
+class Empty(Exception):
+    """A type has no values."""
+
+
+@dataclass
+class Layout:
+    purpose: Purpose
+    limits: Limits
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    """Narrower domains, by the variable's name."""
+    pool: dict[tuple[str, Domain, bool], Term] = field(default_factory=dict)
+    """Variables to use again, so that the cases of one proof share their terms."""
+    cuts: list[str] = field(default_factory=list)
+    objects: Counter[type] = field(default_factory=Counter)
+    _open: Counter[type] = field(default_factory=Counter)
+
+    def _variable(self, name: str, domain: Domain, is_bool: bool = False) -> Term:
+        domain = domain.meet(self.domains.get(name, domain))
+        if domain.is_empty:
+            raise Empty(name)
+        if (name, domain, is_bool) not in self.pool:
+            if len(self.pool) > _MOST_VARIABLES:
+                raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
+            self.pool[name, domain, is_bool] = (terms.flag if is_bool else terms.variable)(name, domain)
+        return self.pool[name, domain, is_bool]
+
+    def _cut(self, note: str) -> None:
+        if note not in self.cuts:
+            self.cuts.append(note)
+
+    def _listed(self, name: str, values: enumeration.Values) -> Shape:
+        return shapes.Listed(self._variable(name, Domain(0, len(values) - 1)), values)
+
+    def shape(self, described: Type, name: str, *, is_outermost: bool = False) -> Shape:
+        if described.is_mutable and isinstance(described, Collection | Record):
+            self.objects[described.kind if isinstance(described, Collection) else described.cls] += 1
+        if (values := None if is_outermost else _few_values(described)) is not None:
+            return self._listed(name, values)
+        match described:
+            case Bool():
+                return shapes.Scalar(self._variable(name, Domain(0, 1), is_bool=True), Domain(0, 1))
+            case Integer() | Text():
+                whole = described.domain if isinstance(described, Integer) else Domain()
+                domain = whole
+                if self.purpose is Purpose.NATIVE_STATE:
+                    domain = near_zero(whole, (1 << self.limits.bits) - 1)
+                return shapes.Scalar(self._variable(name, domain), whole, isinstance(described, Text))
+            case OneOf(options):
+                return self._listed(name, options)
+            case Union():
+                return self._alternatives(described, name)
+            case Product(items):
+                return shapes.Fields(
+                    None, {str(at): self.shape(item, f"{name}[{at}]") for at, item in enumerate(items)}
+                )
+            case Refined(base):
+                return shapes.Filtered(described, self.shape(base, name))
+            case Record():
+                return self._record(described, name)
+            case Collection():
+                return self._collection(described, name)
+            case Opaque() if self.purpose in (Purpose.INPUT, Purpose.PROBE) and (
+                built_in := as_built_in(described)
+            ):
+                self._cut(f"{name} is a built-in collection")
+                return self.shape(built_in, name)
+        raise Refusal(f"{name} has the type {described}, whose values are not modelled; see docs/python.md")
+
+    def _alternatives(self, union: Union, name: str) -> Shape:
+        options, parts = [], []
+        for at, option in enumerate(union.options):
+            try:
+                parts.append(self.shape(option, f"{name}|{at}"))
+                options.append(option)
+            except (TooDeep, Empty):
+                continue
+        if not parts:
+            raise TooDeep
+        return shapes.Alternatives(
+            self._variable(f"{name}|{len(parts)}?", Domain(0, len(parts) - 1)), options, parts
+        )
+
+    def _record(self, record: Record, name: str) -> Shape:
+        require_modelled(record.cls)
+        _require_declared_fields(record)
+        if self._open[record.cls] >= self.limits.depth:
+            self._cut(f"{record} nested at most {self.limits.depth} deep")
+            raise TooDeep
+        is_constructed = record.derives_fields and self.purpose in (Purpose.INPUT, Purpose.PROBE)
+        fields = enumeration.field_types(record)
+        if is_constructed:
+            fields = enumeration.constructor_fields(record, fields)
+            if (
+                own_method(record.cls, "__init__")
+                or fields.keys() != inspect.signature(record.cls).parameters.keys()
+            ):
+                raise Refusal(
+                    f"{record} is an input, and has an InitVar or its own __init__, which is not modelled"
+                )
+        self._open[record.cls] += 1
+        try:
+            parts = {each: self.shape(of_type, f"{name}.{each}") for each, of_type in fields.items()}
+        finally:
+            self._open[record.cls] -= 1
+        return shapes.Fields(record, parts, is_constructed)
+
+    def _collection(self, collection: Collection, name: str) -> Shape:
+        keys = None if collection.is_sequence else enumeration.listed_values(collection.element)
+        if keys is not None and len(keys) <= _MOST_LISTED_KEYS:
+            return self._members(collection, keys, name)
+        if collection.is_total:
+            raise Refusal(f"{name} is a total map over more keys than can be listed; use smaller constants")
+        if not collection.is_sequence and self.purpose in (Purpose.STATE, Purpose.NATIVE_STATE):
+            keys = enumeration.listed_values(truncated(collection.element, self.limits.length))
+            if keys is None or len(keys) > _MOST_LISTED_KEYS or enumeration.listed_values(collection.element):
+                raise Refusal(f"{name} is a {collection} with more possible keys than can be listed")
+            self._cut(f"{len(keys)} possible keys in {name}")
+            return self._members(collection, keys, name)
+        lengths = collection.length.meet(self.domains.get(f"len({name})", collection.length))
+        if not lengths.is_finite and self.purpose is Purpose.PROBE:
+            return shapes.OnlyLength(collection.kind, self._variable(f"len({name})", lengths))
+        longest = lengths.high if lengths.is_finite else max(lengths.low, self.limits.length)
+        try:
+            parts = [self.shape(collection.element, f"{name}[{at}]") for at in range(longest)]
+            values = [
+                self.shape(collection.value, f"{name}[{at}]=") for at in range(longest) if collection.value
+            ]
+        except (TooDeep, Empty):
+            if lengths.low > 0:
+                raise
+            longest, parts, values = 0, [], []
+        if longest and not lengths.is_finite:
+            self._cut(
+                f"len({name}) ≤ {longest}" if "[" not in name else f"inner collections of at most {longest}"
+            )
+        length = self._variable(f"len({name}) up to {longest}", lengths.meet(Domain(0, longest)))
+        if collection.is_sequence:
+            return shapes.Items(collection.kind, length, parts)
+        return shapes.Entries(collection.kind, length, parts, values)
+
+    def _members(self, collection: Collection, keys: enumeration.Values, name: str) -> Shape:
+        if not all(has_plain_equality(type(key)) and type(key).__hash__ for key in keys) or len(
+            set(keys)
+        ) < len(keys):
+            raise Refusal(f"the keys of {name} need a plain == and a hash; use a frozen dataclass or an Enum")
+        places = range(len(keys))
+        flags = [
+            TRUE if collection.is_total else self._variable(f"{name}?{at}", Domain(0, 1), True)
+            for at in places
+        ]
+        try:
+            values = [self.shape(collection.value, f"{name}[{at}]") for at in places if collection.value]
+        except (TooDeep, Empty):
+            if collection.is_total:
+                raise
+            return shapes.Members(collection, (), (), ())
+        return shapes.Members(collection, keys, flags, values)
+
+
+def _few_values(described: Type) -> enumeration.Values | None:
+    """A small record that an invariant thins out, or that may be None, is best one number."""
+    parts = list(described.walk())
+    if not isinstance(described, Record | Union) or any(isinstance(each, Collection) for each in parts):
+        return None
+    records = [each for each in parts if isinstance(each, Record)]
+    if not all(is_value_record(each.cls) and has_plain_equality(each.cls) for each in records):
+        return None
+    if isinstance(described, Union):
+        is_worth_it = all(isinstance(each, Record | OneOf) for each in described.options)
+    else:
+        is_worth_it = any(each.invariants for each in records)
+    values = enumeration.listed_values(described) if is_worth_it else None
+    return values if values is not None and len(values) <= _MOST_LISTED_RECORDS else None
+
+
+def _require_declared_fields(record: Record) -> None:
+    """An input is made of its declared fields. With others, it would not be a real instance."""
+    for base in record.cls.__mro__:
+        for name in ("__init__", "__post_init__"):
+            method = own_method(base, name) if record.is_mutable else None
+            for step in dis.get_instructions(inspect.unwrap(method)) if method else ():
+                if (
+                    step.opname == "STORE_ATTR"
+                    and step.argval not in record.fields
+                    and not hasattr(base, step.argval)
+                ):
+                    raise Refusal(
+                        f"{record} does not declare its attribute {step.argval}; annotate it in the class"
+                    )

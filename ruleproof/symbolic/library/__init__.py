@@ -1,0 +1,1 @@
+"""Models of the built-in functions and methods. What is not here is refused."""

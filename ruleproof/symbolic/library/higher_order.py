@@ -1,0 +1,78 @@
+"""`functools` and `dataclasses`: functions on functions and on records."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from typing import TYPE_CHECKING
+
+from ruleproof.symbolic import calls, keyed, records, sequences
+from ruleproof.symbolic.building import is_fixed, record_of
+from ruleproof.symbolic.contracts import fields_in
+from ruleproof.symbolic.iteration import collect, in_order
+from ruleproof.symbolic.library import prelude
+from ruleproof.symbolic.library.registry import method, models, written_as
+from ruleproof.symbolic.merging import collapsed
+from ruleproof.symbolic.values import Bound, Entry, Function, Model, Refusal, Value, kind_of
+from ruleproof.terms import TRUE
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+written_as(functools.reduce, prelude.reduce)
+models(functools.partial)(lambda ev, function, /, *args, **kwargs: Bound(function, args, kwargs))
+models(functools.wraps)(lambda ev, _, /: Model(lambda ev, wrapper, /: wrapper))
+models(functools.cache)(lambda ev, function, /: Bound(Model(calls.call_cached), (function,)))
+
+
+@models(functools.lru_cache)
+def _lru_cache(ev: Evaluator, maxsize: Value = None, typed: Value = False) -> Value:
+    return ev.call(functools.cache, [maxsize]) if isinstance(maxsize, Function) else functools.cache
+
+
+@models(dataclasses.replace)
+def _replace(ev: Evaluator, record: Value, /, **changes: Value) -> Value:
+    def on_one(value: Value) -> Value:
+        cls = kind_of(value)
+        if not dataclasses.is_dataclass(cls):
+            ev.fail(TypeError)
+        fields = dataclasses.fields(cls)
+        if len(fields) != sum("ClassVar" not in str(each.type) for each in cls.__dataclass_fields__.values()):
+            raise Refusal("replace is not modelled for a dataclass with an InitVar")
+        if any(not field.init and field.name in changes for field in fields):
+            ev.fail(ValueError)
+        kept = {
+            each.name: ev.attribute(value, each.name)
+            for each in fields
+            if each.init and each.name not in changes
+        }
+        return ev.call(cls, (), {**kept, **changes})
+
+    return ev.each(collapsed(record), on_one)
+
+
+@method("_replace", tuple)
+def _replace_items(ev: Evaluator, record: Value, /, **changes: Value) -> Value:
+    fields = _named_fields(ev, record)
+    if not changes.keys() <= fields.keys():
+        raise Refusal("_replace is given a field that the record does not have")
+    return records.checked(ev, record_of(kind_of(record), {**fields, **changes}))
+
+
+@method("_asdict", tuple)
+def _asdict(ev: Evaluator, record: Value, /) -> Value:
+    return ev.new(keyed.built(ev, dict, (Entry(TRUE, *each) for each in _named_fields(ev, record).items())))
+
+
+def _named_fields(ev: Evaluator, record: Value) -> dict[str, Value]:
+    if kind_of(record) is tuple:
+        ev.fail(AttributeError)
+    return fields_in(ev, record)
+
+
+@method("_make", tuple)
+def _make(ev: Evaluator, cls: Value, source: Value, /) -> Value:
+    items = sequences.compact(in_order(ev, collect(ev, source)))
+    if not (isinstance(cls, type) and is_fixed(items) and len(items.items) == len(cls._fields)):  # type: ignore[attr-defined]
+        raise Refusal("_make is modelled for exactly as many items as the record has fields")
+    return ev.call(cls, items.items)

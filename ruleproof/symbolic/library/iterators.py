@@ -1,0 +1,314 @@
+"""`zip`, `iter`, `next`, `reversed` and `itertools`."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ruleproof import terms
+from ruleproof.symbolic import operators, sequences
+from ruleproof.symbolic.building import guarded, tuple_of
+from ruleproof.symbolic.classes import own_method
+from ruleproof.symbolic.equality import content
+from ruleproof.symbolic.flow import ERROR, Gap
+from ruleproof.symbolic.iteration import (
+    AnyOrder,
+    Stream,
+    Visit,
+    collect,
+    first_match,
+    in_order,
+    is_spent,
+    iterate,
+    require_iterable,
+    require_progress,
+    snapshot,
+)
+from ruleproof.symbolic.library import prelude
+from ruleproof.symbolic.library.registry import models, written_as
+from ruleproof.symbolic.subscripts import as_index
+from ruleproof.symbolic.values import (
+    ABSENT,
+    Ref,
+    Refusal,
+    Seq,
+    Span,
+    Value,
+    kind_of,
+    lowered,
+    serials,
+    term_of,
+)
+from ruleproof.terms import TRUE, Term, integer, negate
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+_MOST_TUPLES = 100_000
+
+written_as(map, prelude.map_)
+written_as(filter, prelude.filter_)
+written_as(enumerate, prelude.enumerate_)
+written_as(itertools.chain.from_iterable, prelude.chain_from_iterable)
+for _name in ("chain", "filterfalse", "starmap", "compress", "takewhile", "dropwhile", "pairwise"):
+    written_as(getattr(itertools, _name), getattr(prelude, _name))
+for _name in ("accumulate", "islice", "zip_longest"):
+    written_as(getattr(itertools, _name), getattr(prelude, _name))
+
+
+def _over(ev: Evaluator, items: Value) -> Stream:
+    return Stream(lambda visit, promise: iterate(ev, items, visit, promise))
+
+
+def _counter(ev: Evaluator) -> Ref:
+    ref = Ref(int)
+    ev.write(ref, 0)
+    return ref
+
+
+def _read_ahead(ev: Evaluator, source: Value) -> Seq:
+    """All of a stream that Python would read only bit by bit, provided that nobody can tell."""
+    saved, mark = (ev.watermark, ev.handler), len(ev.events)
+    ev.watermark, ev.handler = next(serials), None
+    try:
+        return sequences.compact(in_order(ev, collect(ev, source)))
+    finally:
+        ev.watermark, ev.handler = saved
+        gap = Gap("an iterator that may raise is modelled only as zip's first argument", ev.place)
+        ev.events[mark:] = [(when, gap if event is ERROR else event) for when, event in ev.events[mark:]]
+        if isinstance(source, Stream):
+            source.uses[:] = [(path, False) for path, _ in source.uses]
+
+
+def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]]:
+    """From a position to whether there is an item, and which."""
+    if isinstance(source, Stream) and source.at is not None and not is_spent(ev, source):
+        source.uses.append((ev.path, False))
+        endless = source.at
+        return lambda at: (TRUE, endless(at))
+    if isinstance(source, range | Span):
+        span = sequences.span_of(source)
+        return lambda at: (terms.less(at, sequences.span_length(span)), sequences.span_item(span, at))
+    before = content(ev, source)
+    items = _read_ahead(ev, source)
+
+    def read(at: Term) -> tuple[Term, Value]:
+        now = items
+        if isinstance(source, Ref) and (now := ev.load(source)) is before:
+            now = items
+        elif not (isinstance(now, Seq) and now.ordered):
+            raise Refusal("a collection changes while it is traversed; loop over a copy")
+        return terms.less(at, sequences.length_of(now)), sequences.item_at(now, at) if now.items else None
+
+    return read
+
+
+@models(zip)
+def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
+    for column in columns:
+        require_iterable(ev, column)
+    is_strict = ev.truth(strict)
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        readers, count, done = [_reader(ev, column) for column in columns[1:]], _counter(ev), object()
+
+        def row(first: Value) -> None:
+            at = term_of(ev.load(count))
+            cells = [read(at) for read in readers]
+            is_short = negate(terms.all_of(present for present, _ in cells))
+            ev.fail_if(terms.both(is_strict, is_short), ValueError)
+            ev.leave_if(is_short, done)
+            ev.write(count, lowered(terms.add(at, sequences.ONE)))
+            visit(tuple_of(first, *(item for _, item in cells)))
+
+        def rows() -> None:
+            iterate(ev, columns[0], row)
+            is_left = terms.any_of(read(term_of(ev.load(count)))[0] for read in readers)
+            ev.fail_if(terms.both(is_strict, is_left), ValueError)
+
+        ev.block(done, rows)
+
+    return Stream(produce) if columns else _over(ev, ())
+
+
+@models(iter)
+def _iter(ev: Evaluator, source: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        require_iterable(ev, value)
+        if isinstance(value, Stream) or own_method(kind_of(value), "__iter__"):
+            return value if isinstance(value, Stream) else _over(ev, value)
+        position = _counter(ev)
+        reader = functools.cache(lambda: _reader(ev, value))
+
+        def produce(visit: Visit, promise: AnyOrder | None) -> None:
+            if term_of(ev.load(position)) is sequences.ZERO and not isinstance(value, Ref):
+                iterate(ev, value, visit, promise)
+            else:
+                _repeat(ev, lambda _, done: visit(_take(ev, stream, lambda: ev.leave(done))))
+
+        stream = Stream(produce, reader=lambda at: reader()(at), position=position)
+        return stream
+
+    return ev.each(source, on_one)
+
+
+def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Value:
+    assert stream.position is not None and stream.reader is not None
+    position, at = stream.position, term_of(ev.load(stream.position))
+    present, item = stream.reader(at)
+
+    def advance() -> Value:
+        ev.write(position, lowered(terms.add(at, sequences.ONE)))
+        return item
+
+    return ev.branch(present, advance, otherwise)
+
+
+@models(next)
+def _next(ev: Evaluator, source: Value, default: Value = ABSENT, /) -> Value:
+    def at_the_end() -> Value:
+        if default is ABSENT and ev.handler is not None and ev.generators:
+            raise Refusal("StopIteration inside a generator is not modelled; give next a default")
+        return ev.fail(StopIteration) if default is ABSENT else default
+
+    def on_one(stream: Value) -> Value:
+        if not isinstance(stream, Stream):
+            if hasattr(kind_of(stream), "__next__"):
+                raise Refusal(
+                    "an iterator that is shared between calls, or has its own __next__, is not modelled"
+                )
+            ev.fail(TypeError)
+        if stream.position is not None and not stream.uses:
+            return _take(ev, stream, at_the_end)
+        return first_match(ev, stream, lambda _: TRUE, lambda item: item, at_the_end)
+
+    return ev.each(source, on_one)
+
+
+@models(reversed)
+def _reversed(ev: Evaluator, source: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        kind = kind_of(value)
+        if kind is range:
+            span = sequences.span_of(value)
+            last = sequences.span_item(span, terms.subtract(sequences.span_length(span), sequences.ONE))
+            return _over(ev, Span(term_of(last), terms.subtract(span.start, integer(span.step)), -span.step))
+        if issubclass(kind, set | frozenset | int | None) or isinstance(value, Stream):
+            ev.fail(TypeError)
+        if own_method(kind, "__reversed__") or getattr(kind, "__reversed__", True) is None:
+            raise Refusal(f"reversing a {kind.__name__} is not modelled")
+        items = snapshot(ev, value)
+        before = content(ev, value)
+
+        def checked(visit: Visit, item: Value) -> None:
+            visit(item)
+            require_unchanged()
+
+        def require_unchanged() -> None:
+            if isinstance(value, Ref) and ev.load(value) is not before:
+                raise Refusal(
+                    "a list changes while it is traversed backwards; loop over reversed(range(len(…)))"
+                )
+
+        def produce(visit: Visit, promise: AnyOrder | None) -> None:
+            require_unchanged()
+            iterate(ev, sequences.reversed_sequence(items), lambda item: checked(visit, item), promise)
+
+        return Stream(produce)
+
+    return ev.each(source, on_one)
+
+
+def _repeat(ev: Evaluator, one_round: Callable[[int, object], object]) -> None:
+    done = object()
+
+    def rounds() -> None:
+        uncertain = 0
+        for index in itertools.count():
+            before = ev.path
+            require_progress(ev, index, uncertain)
+            one_round(index, done)
+            uncertain += ev.path is not before
+
+    ev.block(done, rounds)
+
+
+def _endless(ev: Evaluator, at: Callable[[Term], Value]) -> Stream:
+    return Stream(lambda visit, _: _repeat(ev, lambda index, _: visit(at(integer(index)))), at=at)
+
+
+@models(itertools.count)
+def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
+    if kind_of(start) is not int or kind_of(step) is not int:
+        raise Refusal("count is modelled for integers")
+    return _endless(ev, lambda at: lowered(terms.add(term_of(start), terms.multiply(at, term_of(step)))))
+
+
+@models(itertools.repeat)
+def _repeat_item(ev: Evaluator, item: Value, /, times: Value = ABSENT) -> Value:
+    if times is ABSENT:
+        return _endless(ev, lambda _: item)
+    return _over(ev, operators.binary(ev, ast.Mult, tuple_of(item), lowered(as_index(ev, times))))
+
+
+@models(itertools.cycle)
+def _cycle(ev: Evaluator, source: Value, /) -> Value:
+    if isinstance(source, Ref | Stream):
+        raise Refusal("cycle is modelled for a tuple or a range")
+    items = _read_ahead(ev, source)
+    length = sequences.length_of(items)
+    ev.refuse_if(terms.equal(length, sequences.ZERO), "cycle of nothing is not modelled")
+    return _endless(ev, lambda at: sequences.item_at(items, terms.modulo(at, length)))
+
+
+def _tuples(
+    ev: Evaluator, rows: Iterable[Sequence[tuple[Term, Value]]], count: float, ordered: bool
+) -> Stream:
+    if count > _MOST_TUPLES:
+        raise Refusal(f"more than {_MOST_TUPLES:,} combinations are not modelled")
+    pairs = [(terms.all_of(guard for guard, _ in row), tuple_of(*(item for _, item in row))) for row in rows]
+    return _over(ev, guarded(tuple, pairs, ordered))
+
+
+@models(itertools.product)
+def _product(ev: Evaluator, *sources: Value, repeat: Value = 1) -> Value:
+    columns = [collect(ev, source) for source in sources]
+
+    def repeated(times: int) -> Value:
+        if times < 0:
+            ev.fail(ValueError)
+        pools = [sequences.pairs_of(column) for column in columns] * times
+        return _tuples(
+            ev, itertools.product(*pools), math.prod(map(len, pools)), all(c.ordered for c in columns)
+        )
+
+    return operators.for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
+
+
+def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, Value]]]]) -> None:
+    @models(arrange)
+    def model(ev: Evaluator, iterable: Value, r: Value = None) -> Value:
+        items = collect(ev, iterable)
+        if r is None and arrange is not itertools.permutations:
+            ev.fail(TypeError)
+        # All the permutations of a set are the same whatever its order. Its combinations are not.
+        items = items if arrange is itertools.permutations else in_order(ev, items)
+
+        def of_size(size: int) -> Value:
+            if size < 0:
+                ev.fail(ValueError)
+            rows = list(itertools.islice(arrange(sequences.pairs_of(items), size), _MOST_TUPLES + 1))
+            return _tuples(ev, rows, len(rows), items.ordered)
+
+        return operators.for_each_value(
+            ev, lowered(sequences.length_of(items) if r is None else as_index(ev, r)), of_size
+        )
+
+
+_register_arrangement(itertools.combinations)
+_register_arrangement(itertools.combinations_with_replacement)
+_register_arrangement(itertools.permutations)

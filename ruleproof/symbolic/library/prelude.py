@@ -1,0 +1,146 @@
+"""Built-in functions written in plain Python, which the evaluator reads as it reads a spec.
+
+A generator expression passes a set through with its order left open; a generator function does
+not. So each function here is the former where the order of its input does not matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+Items = Iterable[Any]
+Function = Callable[..., Any]
+NOTHING: Any = object()
+
+
+def map_(function: Function, first: Items, /, *others: Items) -> Iterator[Any]:
+    if others:
+        return (function(*row) for row in zip(first, *others, strict=False))
+    return (function(item) for item in first)
+
+
+def filter_(accepts: Function | None, items: Items, /) -> Iterator[Any]:
+    return (item for item in items if (item if accepts is None else accepts(item)))
+
+
+def filterfalse(accepts: Function | None, items: Items, /) -> Iterator[Any]:
+    return (item for item in items if not (item if accepts is None else accepts(item)))
+
+
+def chain(*parts: Items) -> Iterator[Any]:
+    return (item for part in parts for item in part)
+
+
+def chain_from_iterable(parts: Items, /) -> Iterator[Any]:
+    return (item for part in parts for item in part)
+
+
+def starmap(function: Function, rows: Items, /) -> Iterator[Any]:
+    return (function(*row) for row in rows)
+
+
+def compress(data: Items, selectors: Items) -> Iterator[Any]:
+    return (item for item, is_wanted in zip(data, selectors, strict=False) if is_wanted)
+
+
+def enumerate_(iterable: Items, start: int = 0) -> Iterator[Any]:
+    return _numbered((item for item in iterable), start + 0)
+
+
+def _numbered(items: Items, number: int) -> Iterator[Any]:
+    for item in items:
+        yield number, item
+        number += 1
+
+
+def takewhile(accepts: Function, items: Items, /) -> Iterator[Any]:
+    for item in items:
+        if not accepts(item):
+            return
+        yield item
+
+
+def dropwhile(accepts: Function, items: Items, /) -> Iterator[Any]:
+    is_dropping = True
+    for item in items:
+        is_dropping = is_dropping and bool(accepts(item))
+        if not is_dropping:
+            yield item
+
+
+def pairwise(items: Items, /) -> Iterator[Any]:
+    previous = NOTHING
+    for item in items:
+        if previous is not NOTHING:
+            yield previous, item
+        previous = item
+
+
+def accumulate(iterable: Items, func: Function | None = None, *, initial: Any = None) -> Iterator[Any]:
+    total = NOTHING if initial is None else initial
+    if total is not NOTHING:
+        yield total
+    for item in iterable:
+        total = item if total is NOTHING else total + item if func is None else func(total, item)
+        yield total
+
+
+def islice(items: Items, first: int | None, /, *others: int | None) -> Iterator[Any]:
+    start, stop, step = (None, first, None) if not others else (first, *others, None)[:3]
+    start, step = 0 if start is None else start, 1 if step is None else step
+    if start < 0 or step < 1 or (stop is not None and stop < 0):
+        raise ValueError
+    return _sliced((item for item in items), start, stop, step)
+
+
+def _sliced(items: Items, start: int, stop: int | None, step: int) -> Iterator[Any]:
+    if stop == 0 and start == 0:
+        return
+    for index, item in enumerate(items):
+        if start <= index and (stop is None or index < stop) and (index - start) % step == 0:
+            yield item
+        if stop is not None and index + 1 >= max(start, stop):
+            return
+
+
+def zip_longest(*columns: Items, fillvalue: Any = None) -> Iterator[Any]:
+    listed = [tuple(column) for column in columns]
+    rows = range(max([len(column) for column in listed], default=0))
+    return (tuple([each[row] if row < len(each) else fillvalue for each in listed]) for row in rows)
+
+
+def reduce(function: Function, items: Items, total: Any = NOTHING, /) -> Any:
+    for item in items:
+        total = item if total is NOTHING else function(total, item)
+    if total is NOTHING:
+        raise TypeError
+    return total
+
+
+def fold_sum(items: Items, total: Any) -> Any:
+    for item in items:
+        total = total + item
+    return total
+
+
+def divmod_(a: Any, b: Any, /) -> Any:
+    return a // b, a % b
+
+
+def join(separator: str, items: Items, /) -> str:
+    text = None
+    for item in items:
+        text = "" + item if text is None else text + separator + item
+    return text or ""
+
+
+def index(items: Any, wanted: Any, /) -> int:
+    for position, item in enumerate(items):
+        if (item,) == (wanted,):
+            return position
+    raise ValueError
+
+
+def itemgetter(key: Any, /, *others: Any) -> Function:
+    return lambda row: tuple([row[each] for each in (key, *others)]) if others else row[key]

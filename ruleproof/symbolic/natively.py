@@ -1,0 +1,78 @@
+"""Runs a pure built-in function in CPython, once for each value that its arguments can take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from ruleproof.symbolic.building import fixed, is_fixed
+from ruleproof.symbolic.cases import MOST_CASES, as_table
+from ruleproof.symbolic.classes import own_method
+from ruleproof.symbolic.values import Ref, Refusal, Seq, Value, is_concrete, options_of
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+_MOST_RUNS = 8 * MOST_CASES
+_SCALARS = (int, bool, float, str, bytes, range, type(None))
+_OPERATORS = (
+    "__str__",
+    "__repr__",
+    "__format__",
+    "__eq__",
+    "__index__",
+    "__int__",
+    "__or__",
+    "__and__",
+    "__add__",
+)
+
+
+def is_inert(value: Value) -> bool:
+    """Whether built-in functions can look at it without meeting a user's code or a set's order."""
+    if isinstance(value, Enum):
+        return not any(own_method(type(value), name) for name in _OPERATORS)
+    return type(value) in _SCALARS or (type(value) in (tuple, list) and all(map(is_inert, value)))
+
+
+def tables_of(ev: Evaluator, args: Sequence[Value]) -> list[Value] | None:
+    """Each argument as an inert value or a union of those, if there are few enough combinations."""
+    tables, runs = [], 1
+    for arg in args:
+        if isinstance(arg, Ref) and arg.kind is list:
+            items: Seq = ev.load(arg)
+            is_known = is_fixed(items) and items.ordered and all(map(is_concrete, items.items))
+            arg = list(items.items) if is_known else arg
+        table = arg if is_concrete(arg) else as_table(arg)
+        options = options_of(table)
+        runs *= len(options)
+        if (table is None and arg is not None) or runs > _MOST_RUNS or not all(map(is_inert, options)):
+            return None
+        tables.append(table)
+    return tables
+
+
+def natively(
+    ev: Evaluator, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value] = {}
+) -> Value:
+    tables = tables_of(ev, [*args, *kwargs.values()])
+    if tables is None:
+        name = getattr(function, "__qualname__", "this operation").replace("truediv", "`/`")
+        raise Refusal(
+            f"{name} is modelled only where its arguments take few values; keep to integers and enums"
+        )
+
+    def given(chosen: tuple[Any, ...]) -> Value:
+        if len(chosen) < len(tables):
+            return ev.each(tables[len(chosen)], lambda option: given((*chosen, option)))
+        ev.deadline.check()
+        try:
+            result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
+        except (ArithmeticError, ValueError, TypeError, LookupError) as error:
+            ev.fail(type(error))
+        if not is_inert(result):
+            raise Refusal(f"a {type(result).__name__} is not modelled")
+        return ev.new(fixed(list, result)) if type(result) is list else result
+
+    return given(())

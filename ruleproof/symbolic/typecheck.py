@@ -1,0 +1,143 @@
+"""The condition that a symbolic value lies within a type: the twin of `project.conformance`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ruleproof import terms
+from ruleproof.project.annotations import ANYTHING
+from ruleproof.project.conformance import BUILT_IN_COLLECTIONS, checker, is_option, key_count
+from ruleproof.project.enumeration import listed_values
+from ruleproof.project.types import (
+    Bool,
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Text,
+    Type,
+)
+from ruleproof.project.types import Union as UnionType
+from ruleproof.symbolic import keyed, sequences
+from ruleproof.symbolic.equality import content, equal
+from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.iteration import in_order
+from ruleproof.symbolic.values import (
+    UNBOUND,
+    Keyed,
+    Refusal,
+    Seq,
+    Union,
+    Unknown,
+    Value,
+    is_concrete,
+    kind_of,
+    lowered,
+    term_of,
+)
+from ruleproof.terms import FALSE, TRUE, Term, boolean, integer, negate
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+
+def require_type(ev: Evaluator, value: Value, expected: Type) -> None:
+    if expected is not ANYTHING:
+        ev.violate_if(negate(fits(ev, value, expected)))
+
+
+def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if expected.is_refined:
+        return _fits(ev, value, expected)
+    if is_concrete(value):
+        return boolean(value is NotImplemented or value is UNBOUND or checker(expected)(value))
+    key = fingerprint(value), expected
+    if key[0] == CHANGEABLE:
+        return _fits(ev, value, expected)
+    if key not in ev.conformance:
+        ev.conformance[key] = _fits(ev, value, expected)
+    return ev.conformance[key]
+
+
+def _where(ev: Evaluator, guard: Term, value: Value, expected: Type) -> Term:
+    if expected.is_refined:  # A predicate may raise, and only runs on values that are there.
+        return term_of(ev.branch(guard, lambda: lowered(fits(ev, value, expected)), lambda: True))
+    return terms.either(negate(guard), fits(ev, value, expected))
+
+
+def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if isinstance(value, Union):
+        if expected.is_refined:
+            return term_of(ev.each(value, lambda option: lowered(fits(ev, option, expected))))
+        return terms.select(value.tag, [fits(ev, option, expected) for option in value.options])
+    kind = kind_of(value)
+    match expected:
+        case Bool():
+            return boolean(kind is bool)
+        case Integer(domain):
+            return terms.within(term_of(value), domain.low, domain.high) if issubclass(kind, int) else FALSE
+        case Text():
+            return boolean(issubclass(kind, str))
+        case OneOf(options) if is_concrete(value):
+            return boolean(any(is_option(value, option) for option in options))
+        case OneOf(options):
+            alike = [each for each in options if issubclass(kind, type(each))]
+            return terms.any_of(equal(ev, value, option) for option in alike)
+        case UnionType(options):
+            return terms.any_of(fits(ev, value, option) for option in options)
+        case Refined(base, predicate):
+            accepted = ev.branch(
+                fits(ev, value, base), lambda: lowered(ev.truth(ev.call(predicate, [value]))), lambda: False
+            )
+            return term_of(accepted)
+        case Record(cls):
+            return boolean(checker(expected)(value) if is_concrete(value) else issubclass(kind, cls))
+        case Product(items) if issubclass(kind, tuple):
+            sequence = sequences.compact(in_order(ev, _form(ev, value)))
+            length = terms.equal(sequences.length_of(sequence), integer(len(items)))
+            return terms.all_of(
+                [length, *(_where(ev, length, *pair) for pair in zip(sequence.items, items, strict=False))]
+            )
+        case Collection() if issubclass(kind, expected.kind):
+            return _collection_fits(ev, _form(ev, value), expected)
+        case Opaque(_, classes) if issubclass(kind, classes):
+            is_inspected = kind in BUILT_IN_COLLECTIONS and expected.element is not None
+            return _contents_fit(ev, _form(ev, value), expected) if is_inspected else TRUE
+    return FALSE
+
+
+def _form(ev: Evaluator, value: Value) -> Value:
+    form = content(ev, value)
+    if isinstance(form, Unknown):
+        raise Refusal(f"the type of {form.why} cannot be checked")
+    return form
+
+
+def _collection_fits(ev: Evaluator, form: Seq | Keyed, expected: Collection) -> Term:
+    parts = [_contents_fit(ev, form, expected)]
+    if expected.length.low > 0 or expected.length.high < len(
+        form.items if isinstance(form, Seq) else form.entries
+    ):
+        size = sequences.length_of(form) if isinstance(form, Seq) else keyed.size_of(form)
+        parts.append(terms.within(size, expected.length.low, expected.length.high))
+    if expected.is_total and isinstance(form, Keyed):
+        keys = listed_values(expected.element)
+        if keys is None or len(keys) != key_count(expected):
+            raise Refusal(f"a total map needs a key type whose values can be listed, not {expected.element}")
+        parts += [keyed.has(ev, form, key) for key in keys]
+    return terms.all_of(parts)
+
+
+def _contents_fit(ev: Evaluator, form: Seq | Keyed, expected: Collection | Opaque) -> Term:
+    assert expected.element is not None
+    if isinstance(form, Seq):
+        return terms.all_of(
+            _where(ev, guard, item, expected.element) for guard, item in sequences.pairs_of(form)
+        )
+    parts = [_where(ev, guard, key, expected.element) for guard, key, _ in form.entries]
+    if expected.value is not None:
+        parts += [_where(ev, guard, each, expected.value) for guard, _, each in form.entries]
+    return terms.all_of(parts)

@@ -1,0 +1,1 @@
+"""Plans the work, runs it in worker processes, and replays every counterexample."""

@@ -1,0 +1,43 @@
+"""Shows values and moves the way the spec itself does, where it has a way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ruleproof.language.games import Action, Game
+from ruleproof.project.annotations import is_record
+from ruleproof.project.literals import write
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.monitor import unchecked
+
+
+def _own_text(show: Callable[..., object], *values: Any) -> str | None:
+    """The value may be the very one that breaks an invariant, so nothing is checked and nothing may raise."""
+    try:
+        with unchecked():
+            return str(show(*values))
+    except Exception:
+        return None
+
+
+def _has_own_str(value: object) -> bool:
+    return is_record(type(value)) and type(value).__str__ is not object.__str__
+
+
+def drawing_of(value: Any, machines: Sequence[MachineClaim]) -> str | None:
+    for claim in machines:
+        if isinstance(claim.machine, Game) and type(value) is type(claim.initials[0]):
+            return _own_text(claim.machine.draw_text, value)
+    return _own_text(str, value) if _has_own_str(value) else None
+
+
+def move_text(claim: MachineClaim, state: Any, action: Action) -> str:
+    operation = claim.operation_of(action)
+    if isinstance(claim.machine, Game) and (text := _own_text(claim.machine.write_move, state, action)):
+        return text
+    shown = [
+        (_has_own_str(value) and _own_text(str, value)) or f"{name}={write(value)}"
+        for name, value in zip(operation.parameters, action.arguments, strict=True)
+    ]
+    return f"{operation.name}({', '.join(shown)})"

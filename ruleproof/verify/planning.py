@@ -1,0 +1,155 @@
+"""From targets to jobs. All bad input is found here, before any engine starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.verdicts import Result
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.completeness import missing_contracts
+from ruleproof.project.constant_values import plain, require_declared
+from ruleproof.project.contents import Claim, claims_of, faults_of
+from ruleproof.project.failures import short_path
+from ruleproof.project.loader import open_spec
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.settings import Settings, settings_for
+from ruleproof.project.targets import Target
+from ruleproof.verify.tasks import Address, Command, Name, Options, Task, blank_result, goals_for
+
+_HINTS = {
+    Command.CHECK: "`check` needs a module-level Machine",
+    Command.PROVE: "add @require or @ensure to a function, a @theorem, or a Machine with invariants",
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """Tasks whose answers make up one set of rows."""
+
+    tasks: tuple[Task, ...]
+    blanks: tuple[Result, ...]
+    """The rows to show if no answer comes."""
+    settings: Settings
+
+
+def plan(
+    targets: Sequence[Target],
+    command: Command,
+    constants: Mapping[str, object],
+    options: Options,
+    workers: int,
+) -> list[Job]:
+    declared: dict[str, object] = {}
+    for target in targets:
+        for module in target.modules:
+            declared.update(open_spec(target.root, constants).constants(module))
+    require_declared(constants, declared)
+    jobs: dict[str, Job] = {}
+    for target in targets:
+        found = list(_Planner(target, command, constants, options, workers).jobs())
+        if not found and (target.name is not None or len(targets) == 1):
+            raise _nothing_to_check(target.text, command)
+        jobs.update(
+            {repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks)): job for job in found}
+        )
+    if not jobs:
+        raise _nothing_to_check(" ".join(target.text for target in targets), command)
+    return list(jobs.values())
+
+
+def _nothing_to_check(where: str, command: Command) -> RuleproofError:
+    hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
+    return RuleproofError(f"{where}: nothing to check; {hint}")
+
+
+class _Planner:
+    def __init__(
+        self,
+        target: Target,
+        command: Command,
+        constants: Mapping[str, object],
+        options: Options,
+        workers: int,
+    ) -> None:
+        self.target, self.command, self.constants = target, command, dict(constants)
+        self.options, self.workers = options, workers
+        self.settings = settings_for(target.root)
+        self.spec = open_spec(target.root, constants)
+        modules = {name: self.spec.module(name) for name in target.modules}
+        self.claims = {Name(at, n): c for at, module in modules.items() for n, c in claims_of(module).items()}
+        self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
+
+    def _is_wanted(self, name: Name) -> bool:
+        return self.target.name in (None, name.name) or name.name.startswith(f"{self.target.name}.")
+
+    def jobs(self) -> Iterator[Job]:
+        names = [*self.claims, *self.faults]
+        if self.target.name is not None and not any(map(self._is_wanted, names)):
+            hint = suggestion(self.target.name, (each.name for each in names))
+            raise RuleproofError(f"{self.target.text}: no claim is named {self.target.name}. {hint}")
+        wanted = {name: claim for name, claim in self.claims.items() if self._is_wanted(name)}
+        if self.command is Command.VERIFY and self.settings.complete_contracts:
+            machines = [claim for claim in wanted.values() if isinstance(claim, MachineClaim)]
+            if missing := list(
+                dict.fromkeys(each for claim in machines for each in missing_contracts(claim))
+            ):
+                raise RuleproofError("\n".join([*missing, "(complete-contracts is on in pyproject.toml)"]))
+        for name, claim in wanted.items():
+            for address in self._addresses(name, claim):
+                yield from self._jobs_for(address)
+        for name, fault in self.faults.items():
+            for broken in map(Name._make, fault.breaks if self._is_wanted(name) else ()):
+                claim = claims_of(self.spec.module(broken.module))[broken.name]
+                first, *others = self._addresses(broken, claim)
+                for job in self._jobs_for(first, name):
+                    fallbacks = tuple(replace(each, fault=name) for each in others)
+                    yield replace(job, tasks=(replace(job.tasks[0], fallbacks=fallbacks),))
+
+    def _addresses(self, name: Name, claim: Claim) -> list[Address]:
+        machines: tuple[Name, ...]
+        if isinstance(claim, MachineClaim):
+            sizes, machines = claim.machine.at, ()
+        else:
+            sizes, machines = claim.theorem.at if claim.theorem else (), self._machines_for(claim)
+        addresses = {}
+        for size in sizes or [{}]:
+            assert isinstance(size, Mapping)
+            overrides = {**{key: plain(value) for key, value in size.items()}, **self.constants}
+            address = Address(self.target.root, name, overrides, machines=machines)
+            constants = address.spec.constants(name.module)
+            require_declared(size, constants, f"{short_path(claim.place.file)}:{claim.place.line}: in at=, ")
+            addresses[repr(constants)] = address
+        return list(addresses.values())
+
+    def _machines_for(self, claim: FunctionClaim) -> tuple[Name, ...]:
+        return tuple(
+            name
+            for name, other in self.claims.items()
+            if isinstance(other, MachineClaim) and not other.meant_to_fail and other.state_parameter(claim)
+        )
+
+    def _jobs_for(self, address: Address, fault: Name | None = None) -> Iterator[Job]:
+        claim, command = address.open(), self.command
+        address = replace(address, fault=fault)
+        task = Task(address, command, self.options)
+        if isinstance(claim, FunctionClaim):
+            if command is not Command.CHECK:
+                claim.parameters  # noqa: B018  (Raises for a parameter without a type.)
+                is_shared = (
+                    claim.theorem and claim.theorem.split and command is not Command.TEST and fault is None
+                )
+                count = self.workers if is_shared else 1
+                tasks = tuple(replace(task, share=(at, count)) for at in range(count))
+                yield Job(tasks, (blank_result(address, claim, command),), self.settings)
+            return
+        must_fail = claim.meant_to_fail or fault is not None
+        goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
+        if command is not Command.TEST and goals:
+            blanks = [blank_result(address, claim, command, goal) for goal in goals]
+            yield Job((task,), tuple(blanks[-1:] if must_fail else blanks), self.settings)
+        if command is Command.TEST or (command is Command.VERIFY and not must_fail):
+            yield Job(
+                (replace(task, is_stateful=True),), (blank_result(address, claim, command),), self.settings
+            )

@@ -1,0 +1,149 @@
+"""Runs tasks in worker processes that can be killed.
+
+Z3 can stall where no timeout applies, and a spec can loop for ever or crash its process. Each
+costs one task: the worker is killed and another takes its place.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.verify.tasks import Answer, Task
+
+_GRACE = 2.0
+"""Seconds past its timeout in which a worker may still report what it has."""
+
+_FOR_STARTING = 30.0
+_TICK = 0.1
+_BOOT = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import ruleproof
+del sys.path[0]
+from ruleproof.verify.worker import main
+main()
+"""
+"""Finds the very toolkit that the parent runs, without leaving its folder on the path."""
+
+Messages = queue.SimpleQueue[tuple["_Worker", str, Any]]
+
+
+class _Worker:
+    def __init__(self, messages: Messages, scratch: str) -> None:
+        # A fixed hash seed makes the order of sets, and so each counterexample, the same in every run.
+        environment = {"PYTHONHASHSEED": "0", **os.environ, "HYPOTHESIS_STORAGE_DIRECTORY": scratch}
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[2])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+            start_new_session=True,
+        )
+        self.task: int | None = None
+        self.kill_at = 0.0
+        self.states = 0
+        threading.Thread(target=self._listen, args=(messages,), daemon=True).start()
+
+    def _listen(self, messages: Messages) -> None:
+        assert self.process.stdout is not None
+        with self.process.stdout as answers:
+            try:
+                while True:
+                    kind, content = pickle.load(answers)
+                    messages.put((self, kind, content))
+            except (EOFError, OSError, pickle.UnpicklingError):
+                messages.put((self, "died", None))
+
+    def send(self, number: int, task: Task) -> None:
+        assert self.process.stdin is not None
+        self.task, self.states, self.kill_at = number, 0, time.monotonic() + _FOR_STARTING
+        with contextlib.suppress(OSError):  # The listener reports a worker that has died.
+            pickle.dump(pickle.dumps(task), self.process.stdin)
+            self.process.stdin.flush()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with contextlib.suppress(OSError):
+            assert self.process.stdin is not None
+            self.process.stdin.close()
+
+
+class Pool:
+    """A context manager. One worker starts at once, and loads its modules while the parent plans."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._messages: Messages = queue.SimpleQueue()
+        self._scratch = tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True)
+        self._workers = [_Worker(self._messages, self._scratch.name)]
+
+    def __enter__(self) -> Pool:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.process.kill()
+        for worker in self._workers:
+            worker.kill()
+        self._scratch.cleanup()
+
+    def _retire(self, worker: _Worker) -> None:
+        worker.kill()
+        self._workers.remove(worker)
+
+    def run(
+        self, tasks: Sequence[Task], tick: Callable[[dict[int, int]], None]
+    ) -> Iterator[tuple[int, Answer | str]]:
+        """Each task's position with its answer, or with why there is none. `tick` gets the running ones."""
+        waiting = deque(range(len(tasks)))
+        while waiting or any(worker.task is not None for worker in self._workers):
+            while waiting and (idle := self._idle_worker()) is not None:
+                idle.send(number := waiting.popleft(), tasks[number])
+            tick({worker.task: worker.states for worker in self._workers if worker.task is not None})
+            with contextlib.suppress(queue.Empty):
+                yield from self._handle(tasks, *self._messages.get(timeout=_TICK))
+            for worker in list(self._workers):
+                if worker.task is not None and time.monotonic() > worker.kill_at and self._messages.empty():
+                    self._retire(worker)
+                    yield worker.task, Deadline(tasks[worker.task].options.timeout).excuse
+
+    def _idle_worker(self) -> _Worker | None:
+        idle = next((worker for worker in self._workers if worker.task is None), None)
+        if idle is None and len(self._workers) < self._size:
+            self._workers.append(idle := _Worker(self._messages, self._scratch.name))
+        return idle
+
+    def _handle(
+        self, tasks: Sequence[Task], worker: _Worker, kind: str, content: Any
+    ) -> Iterator[tuple[int, Answer | str]]:
+        number = worker.task
+        if worker not in self._workers:
+            return
+        if kind == "progress":
+            worker.states = content
+        elif kind == "started" and number is not None:
+            worker.kill_at = time.monotonic() + tasks[number].options.timeout + _GRACE
+        else:
+            worker.task = None
+            if kind != "answer":
+                self._retire(worker)
+            if number is not None:
+                yield (
+                    number,
+                    f"its process ended (status {worker.process.returncode})" if kind == "died" else content,
+                )

@@ -1,0 +1,159 @@
+"""Runs a witness in CPython. Only one that fails there becomes a counterexample."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ruleproof.language.verdicts import Counterexample, Step
+from ruleproof.project import monitor
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.conformance import checker
+from ruleproof.project.failures import describe
+from ruleproof.project.literals import brief, write
+from ruleproof.project.machines import Goal, MachineClaim, Run
+from ruleproof.project.monitor import Violation
+from ruleproof.project.types import Type
+from ruleproof.symbolic.arguments import argument_space, enabled_actions
+from ruleproof.verify.drawing import drawing_of, move_text
+
+
+class NotReproduced(Exception):
+    """The witness does not fail. The message says what happened instead."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    counterexample: Counterexample
+    claim: str | None = None
+    """The contract that is broken, if it is one."""
+
+
+def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:
+    for name, value in arguments.items():
+        try:
+            is_valid = checker(types[name])(value)
+            monitor.monitored(monitor.check_deeply, value)
+        except Exception:
+            is_valid = False
+        if not is_valid:
+            raise NotReproduced(f"{name}={brief(value)} is not a valid {types[name]}")
+
+
+def _failure(
+    error: BaseException, drawings: dict[str, str | None], machines: Sequence[MachineClaim]
+) -> Failure:
+    if isinstance(error, Violation) and error.culprit is not None:
+        wrong = drawing_of(error.culprit, machines)
+        drawings = drawings if wrong in drawings.values() else {**drawings, "leads to": wrong}
+    shown = {label: text for label, text in drawings.items() if text}
+    return Failure(
+        Counterexample(describe(error), drawings=shown), error.claim if isinstance(error, Violation) else None
+    )
+
+
+def replay_call(
+    claim: FunctionClaim, arguments: Mapping[str, Any], machines: Sequence[MachineClaim]
+) -> Failure:
+    arguments = {name: arguments[name] for name in claim.parameters}
+    _require_valid(arguments, claim.parameters)
+    try:
+        is_admitted = claim.admits(arguments)
+        if is_admitted:
+            claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
+    except (Exception, SystemExit) as error:
+        failure = _failure(
+            error, {name: drawing_of(value, machines) for name, value in arguments.items()}, machines
+        )
+        written = {name: write(value) for name, value in arguments.items()}
+        return replace(failure, counterexample=replace(failure.counterexample, arguments=written))
+    raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
+
+
+class _Walk:
+    def __init__(self, claim: MachineClaim, run: Run) -> None:
+        self.claim, self.run = claim, run
+        self.state = run.initial
+        self.steps: list[Step] = []
+        self.moves: list[str] = []
+        self.arguments: dict[str, str] = {}
+
+    def follow(self, goal: Goal) -> None:
+        """It raises what the run raises. A failure that is not the goal's does not count."""
+        claim = self.claim
+        if goal.form == "initial":
+            claim.check_initial(self.state)
+        for at, action in enumerate(self.run.actions, 1):
+            operation, is_last, before = claim.operation_of(action), at == len(self.run.actions), self.state
+            named = dict(zip(operation.parameters, action.arguments, strict=True))
+            _require_valid(named, operation.parameters)
+            self.steps.append(
+                Step(operation.name, {name: write(value) for name, value in named.items()}, None)
+            )
+            self.moves.append(move_text(claim, before, action))
+            try:
+                if not claim.is_enabled(before, operation, action.arguments):
+                    raise NotReproduced(f"step {at}, {self.moves[-1]}, is not enabled")
+                self.state = claim.step(before, operation, action.arguments)
+            except NotReproduced:
+                raise
+            except Exception as error:
+                if not (is_last and goal.form == "step"):
+                    raise NotReproduced(f"step {at} fails in another way: {describe(error)}") from None
+                raise
+            self.steps[-1] = replace(self.steps[-1], state=write(self.state))
+            if is_last and goal.form == "measure":
+                claim.check_measure(goal, before, self.state)
+
+    def complaint(self, goal: Goal) -> str | None:
+        """What is wrong with the last state."""
+        claim = self.claim
+        if goal.form == "deadlock":
+            is_final = goal.subject is not None and claim.value(goal.subject, self.state)
+            is_stuck = not is_final and not enabled_actions(claim, self.state)
+            return "nothing is enabled, and `final` does not accept this state" if is_stuck else None
+        if goal.form in ("always", "reachable") and goal.subject is not None:
+            for row in self.run.rows or argument_space(claim, goal.subject):
+                self.arguments = {
+                    name: write(value) for name, value in zip(goal.subject.parameters, row, strict=True)
+                }
+                if not claim.value(goal.subject, self.state, row) and goal.form == "always":
+                    return f"{goal.claim} is false"
+        return None
+
+
+def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
+    walk = _Walk(claim, run)
+    try:
+        walk.follow(goal)
+        if (complaint := walk.complaint(goal)) is None:
+            raise NotReproduced("the run succeeds")
+        failure = _failure(AssertionError(), {"state": drawing_of(walk.state, [claim])}, [])
+        failure = Failure(replace(failure.counterexample, error=complaint))
+    except NotReproduced:
+        raise
+    except Exception as error:
+        failure = _failure(error, {"state": drawing_of(walk.state, [claim])}, [claim])
+    details = {
+        "initial": write(run.initial),
+        "trace": tuple(walk.steps),
+        "moves": tuple(walk.moves),
+        "arguments": walk.arguments,
+    }
+    return replace(failure, counterexample=replace(failure.counterexample, **details))  # type: ignore[arg-type]
+
+
+def state_after(claim: MachineClaim, run: Run) -> Any:
+    walk = _Walk(claim, run)
+    walk.follow(Goal("always", "", claim.place))
+    return walk.state
+
+
+def confirm_witness(claim: MachineClaim, goal: Goal, run: Run) -> None:
+    """For `reachable`: the run does come to a state where the goal is true."""
+    assert goal.subject is not None
+    state = state_after(claim, run)
+    if not any(claim.value(goal.subject, state, row) for row in argument_space(claim, goal.subject)):
+        raise NotReproduced("the goal is false at the end of the run")

@@ -1,0 +1,111 @@
+"""One run, from its targets to its judged results."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from ruleproof.language.verdicts import Exploration, Verdict
+from ruleproof.project.targets import default_target, resolve
+from ruleproof.verify.judging import Judged, judge
+from ruleproof.verify.planning import Job, plan
+from ruleproof.verify.pool import Pool
+from ruleproof.verify.saved import Shelf
+from ruleproof.verify.tasks import Answer, Command, Options
+
+
+@dataclass
+class Report:
+    results: list[Judged] = field(default_factory=list)
+    explorations: list[Exploration] = field(default_factory=list)
+    seconds: float = 0.0
+    is_interrupted: bool = False
+
+
+class Listener(Protocol):
+    def decided(self, results: Sequence[Judged], explorations: Sequence[Exploration]) -> None:
+        """Called in the order of the plan, whatever order the workers finish in."""
+
+    def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
+        """`running` has the subjects in progress, each with the states that it has found."""
+
+
+@dataclass
+class Session:
+    command: Command
+    options: Options
+    workers: int
+    require: Verdict | None
+    listener: Listener
+    report: Report = field(default_factory=Report)
+    _shelf: Shelf = field(default_factory=Shelf)
+
+    def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Report:
+        started = time.monotonic()
+        jobs: list[Job] = []
+        answers: list[list[Answer | str]] = []
+        published = 0
+        try:
+            resolved = [resolve(text) for text in targets] or [default_target()]
+            with Pool(self.workers) as pool:
+                with contextlib.redirect_stdout(sys.stderr):
+                    planned = plan(resolved, self.command, constants, self.options, self.workers)
+                jobs, answers = planned, [[] for _ in planned]
+                owners = [at for at, job in enumerate(jobs) for _ in job.tasks]
+
+                def tick(running: dict[int, int]) -> None:
+                    subjects = {
+                        jobs[owners[task]].blanks[0].subject: states for task, states in running.items()
+                    }
+                    self.listener.working(sum(map(len, answers)), len(owners), subjects)
+
+                for task, answer in pool.run([task for job in jobs for task in job.tasks], tick):
+                    answers[owners[task]].append(answer)
+                    while published < len(jobs) and len(answers[published]) == len(jobs[published].tasks):
+                        published += 1
+                        self._publish(jobs[published - 1], answers[published - 1])
+        except KeyboardInterrupt:
+            self.report.is_interrupted = True
+            for job, found in zip(jobs[published:], answers[published:], strict=True):
+                self._publish(job, [*found, *[INTERRUPTED] * (len(job.tasks) - len(found))])
+        self.report.seconds = time.monotonic() - started
+        return self.report
+
+    def _publish(self, job: Job, parts: Sequence[Answer | str]) -> None:
+        answer = _combined([_or_unknown(job, part) for part in parts])
+        rows = [
+            self._shelf.save(row, *answer.replays[at]) if at in answer.replays else row
+            for at, row in enumerate(answer.results)
+        ]
+        results = [judge(row, self.command, self.require, job.settings) for row in rows]
+        self.report.results += results
+        self.report.explorations += answer.explorations
+        if any(part != INTERRUPTED for part in parts):
+            self.listener.decided(results, answer.explorations)
+
+
+INTERRUPTED = "interrupted"
+
+
+def _or_unknown(job: Job, part: Answer | str) -> Answer:
+    return (
+        part if isinstance(part, Answer) else Answer(tuple(replace(row, reason=part) for row in job.blanks))
+    )
+
+
+def _combined(shares: Sequence[Answer]) -> Answer:
+    """A theorem is as strong as the weakest share of its cases. A share that no input meets adds nothing."""
+    if len(shares) == 1:
+        return shares[0]
+    inhabited = [each for each in shares if each.results[0].verdict is not Verdict.VACUOUS] or shares
+    weakest = min(
+        inhabited, key=lambda each: (each.results[0].verdict.strength, repr(each.results[0].counterexample))
+    )
+    return replace(
+        weakest,
+        results=(replace(weakest.results[0], seconds=sum(each.results[0].seconds for each in shares)),),
+    )

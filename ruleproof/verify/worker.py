@@ -1,0 +1,71 @@
+"""A worker process: reads tasks, writes answers, and ends the moment its parent does."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+import traceback
+from typing import BinaryIO
+
+_STACK_BYTES = 512 << 20
+_RECURSION_LIMIT = 40_000
+_SECONDS_BETWEEN_REPORTS = 0.25
+_MOST_OBJECTS_KEPT = 6_000_000
+"""Terms are never freed, so a worker that has made this many objects retires."""
+
+
+def _serve(tasks: queue.SimpleQueue[bytes], answers: BinaryIO) -> None:
+    from ruleproof.language.errors import RuleproofError
+    from ruleproof.verify.deciding import decide
+
+    def send(*message: object) -> None:
+        pickle.dump(message, answers)
+        answers.flush()
+
+    last_report = time.monotonic()
+
+    def report(states: int) -> None:
+        nonlocal last_report
+        if time.monotonic() - last_report > _SECONDS_BETWEEN_REPORTS:
+            last_report = time.monotonic()
+            send("progress", states)
+
+    while True:
+        task = pickle.loads(tasks.get())
+        send("started", None)
+        try:
+            answer = decide(task, report)
+            gc.freeze()
+            send("retiring" if gc.get_freeze_count() > _MOST_OBJECTS_KEPT else "answer", answer)
+        except RuleproofError as error:
+            send("failed", str(error))
+        except (MemoryError, RecursionError) as error:
+            send("failed", "out of memory" if isinstance(error, MemoryError) else "the code nests too deeply")
+        except SystemExit:
+            send("failed", "the spec called exit()")
+        except BaseException as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            send("failed", f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}")
+
+
+def main() -> None:
+    # The pipes move to other descriptors, so that a spec that prints or reads cannot disturb them.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for descriptor in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    sys.set_int_max_str_digits(0)
+    gc.set_threshold(50_000, 20, 100)
+    threading.stack_size(_STACK_BYTES)
+    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_serve, args=(tasks, answers), daemon=True).start()
+    try:
+        while True:
+            tasks.put(pickle.load(requests))
+    finally:
+        os._exit(0)

@@ -1,0 +1,1 @@
+"""What must be true: each game's records, invariants and rules, as plainly as a rule book says them."""

@@ -1,0 +1,178 @@
+"""Compares CPython, the term interpreter, Z3 and native code on random programs.
+
+    python -m tests.differential.compare COUNT [FIRST_SEED]
+
+Each program is evaluated once, for all inputs, into terms that give its outcome: an integer or the
+class of an exception. Those terms are then run on sample inputs by each back end. It is evaluated
+in two ways: catching the exception, and as native code gets it, with every call and loop kept.
+"""
+
+import ctypes
+import multiprocessing
+import random
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from ruleproof import terms
+from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.lowering import Module
+from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.engines.smt.encoding import BitVectors, Integers
+from ruleproof.engines.smt.solver import Query
+from ruleproof.language.deadline import Deadline
+from ruleproof.project.declarations import declaration_of
+from ruleproof.project.loader import Checking, open_spec
+from ruleproof.symbolic.evaluator import Evaluator
+from ruleproof.symbolic.flow import ERROR
+from ruleproof.symbolic.layout import Layout, Limits, Purpose
+from ruleproof.symbolic.shapes import Flattening
+from ruleproof.symbolic.values import term_of
+from ruleproof.terms.evaluate import evaluate
+from ruleproof.terms.rewrite import expanded
+from tests.differential.programs import program
+from tests.differential.running import outcome, sample_arguments
+
+ERRORS = (ZeroDivisionError, IndexError, KeyError, ValueError, TypeError)
+RETURNS, RAISES, GAP = 0, len(ERRORS) + 1, len(ERRORS) + 2
+INPUTS, INPUTS_FOR_Z3 = 12, 2
+CATCHING = f"""
+
+def catching(*arguments):
+    try:
+        return 0, main(*arguments)
+{"".join(f"    except {e.__name__}: return {at}, 0{chr(10)}" for at, e in enumerate(ERRORS, 1))}"""
+
+
+class Translation:
+    """`status` and `value` as terms over the inputs' variables."""
+
+    def __init__(self, module, is_catching):
+        self.ev = ev = Evaluator(Deadline(120), 32, largest_inlined=None if is_catching else 0)
+        layout = Layout(Purpose.STATE, Limits())
+        types = declaration_of(module.main).parameter_types
+        self.shapes = {name: layout.shape(each, name) for name, each in types.items()}
+        values = [shape.build(ev)[0] for shape in self.shapes.values()]
+        self.variables = [each for shape in self.shapes.values() for each in shape.variables]
+        end, events = ev.attempt(lambda: ev.call(module.catching if is_catching else module.main, values))
+        parts = (RAISES, 0) if end is None else (RETURNS, end.value)
+        if is_catching and end is not None:
+            parts = getattr(end.value, "items", end.value)
+        status, value = (terms.as_int(term_of(part)) for part in parts)
+        for event, when in events.items():
+            status = terms.ite(when, terms.integer(RAISES if event is ERROR else GAP), status)
+        self.outputs = [
+            status,
+            terms.ite(terms.equal(status, terms.integer(RETURNS)), value, terms.integer(0)),
+        ]
+        self.is_catching = is_catching
+
+    def assignment(self, arguments):
+        pairs = (
+            pair
+            for name, shape in self.shapes.items()
+            for pair in zip(
+                shape.row, shape.flatten(Flattening(self.ev), arguments[name], terms.TRUE), strict=True
+            )
+        )
+        return {own: int(term.data) for own, term in pairs if not own.is_constant}
+
+    def expected(self, result):
+        if isinstance(result, int):
+            return [RETURNS, result]
+        return [ERRORS.index(result) + 1 if self.is_catching else RAISES, 0]
+
+
+def natively(translation):
+    """A function from an assignment to the outputs, through LLVM."""
+    module, packing = Module(), Packing(translation.variables)
+    function = StateFunction(module, packing)
+    words = (
+        2 + max(max(abs(t.domain.low), abs(t.domain.high)).bit_length() for t in translation.outputs) // 64
+    )
+    for at, term in enumerate(translation.outputs):
+        function.lines.append(
+            f"store i{64 * words} {function.at(term, 64 * words)}, ptr {function.cell('%out', at * words)}, align 8"
+        )
+    function.lines.append("ret i64 0")
+    function.finish("i64 @outputs(ptr %state, ptr %out)")
+    code = NativeCode("\n".join(module.parts))
+
+    def run(assignment):
+        row = packing.pack([assignment[each] for each in translation.variables])
+        out = ctypes.create_string_buffer(16 * words)
+        code.function("outputs", 2)((ctypes.c_uint64 * len(row))(*row), out)
+        return [int.from_bytes(out.raw[at : at + 8 * words], "little", signed=True) for at in (0, 8 * words)]
+
+    return run
+
+
+def z3_objects(translation, assignment, outputs, theory):
+    """Whether Z3 finds that these inputs can give other outputs; None if it cannot tell in time."""
+    pinned = [terms.equal(each, terms.integer(value)) for each, value in assignment.items()]
+    same = [
+        terms.equal(term, terms.integer(n))
+        for term, n in zip(expanded(translation.outputs), outputs, strict=True)
+    ]
+    # Built by hand, so that the simplifier does not answer in Z3's place.
+    formula = terms.Term(terms.Op.AND, (*pinned, terms.TRUE, terms.negate(terms.all_of(same))), None, None)
+    return Query(formula, theory).check(10)
+
+
+def compare(seed):
+    """The disagreements, and counts of what was compared."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "generated.py").write_text(program(seed) + CATCHING)
+        module = open_spec(Path(folder), {}, Checking.NONE).module("generated")
+    chance, problems, counts = random.Random(seed), [], Counter(programs=1)
+    samples = [sample_arguments(module.main, chance) for _ in range(INPUTS)]
+    for is_catching in (True, False):
+        translation = Translation(module, is_catching)
+        # One of the two goes through LLVM and the other through Z3, and seeds take turns.
+        native = None if is_catching == (seed % 4 != 0) else natively(translation)
+        for at, arguments in enumerate(samples):
+            assignment = translation.assignment(arguments)
+            found = {"terms": evaluate(translation.outputs, assignment)}
+            if native:
+                found["native"] = native(assignment)
+            is_refused = found["terms"][0] == GAP
+            expected = found["terms"] if is_refused else translation.expected(outcome(module.main, arguments))
+            if not native and at < INPUTS_FOR_Z3:
+                theory = (BitVectors, Integers)[at % 2]
+                objects = z3_objects(translation, assignment, expected, theory)
+                counts["z3 timeouts"] += objects is None
+                found.update(
+                    {} if objects is None else {f"z3 {theory.__name__}": "other" if objects else expected}
+                )
+            counts.update(["refused"] if is_refused else found.keys())
+            problems += [
+                f"seed {seed}, {arguments}: CPython {expected}, {name} {got}"
+                for name, got in found.items()
+                if got != expected
+            ]
+    return problems, counts
+
+
+def _reporting_crashes(seed):
+    sys.setrecursionlimit(20_000)
+    try:
+        return compare(seed)
+    except BaseException as error:
+        return [f"seed {seed}: {error!r}"], Counter()
+
+
+def main(count, first=0):
+    total, disagreements = Counter(), 0
+    with multiprocessing.get_context("spawn").Pool(maxtasksperchild=8) as pool:
+        for problems, counts in pool.imap_unordered(_reporting_crashes, range(first, first + count), 25):
+            total += counts
+            disagreements += bool(problems)
+            print(*problems[:1], end="\n" if problems else "", flush=True)
+    print(", ".join(f"{number:,} {name}" for name, number in total.items()))
+    print(f"{disagreements} programs with a disagreement")
+    return disagreements > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
