@@ -31,6 +31,9 @@ from ruleproof.symbolic.values import (
 )
 from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
+_FEW = 16
+"""So many values are few even for an empty collection. The more it holds, the more spreading pays."""
+
 
 def require_hashable(flow: Flow, key: Value, guard: Term = TRUE) -> None:
     flow.fail_if(terms.both(guard, _unhashable(key)), TypeError)
@@ -89,7 +92,7 @@ class Builder:
             return
         if self.ordered and not self._keeps_order(key):
             self._put_loose(guard, key, value)
-        elif (cases := cases_of(key)) is not None:
+        elif (cases := cases_of(key, _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose))) is not None:
             for is_it, concrete in cases:
                 self._put_known(terms.both(guard, is_it), concrete, value)
         else:
@@ -99,7 +102,7 @@ class Builder:
         """Whether the key is certainly present, or certainly the last to be added."""
         if is_concrete(key) and key not in self.known:
             return not self.loose
-        cases = cases_of(key)
+        cases = cases_of(key, len(self.known))
         return cases is not None and all(
             each in self.known and self.known[each].guard is TRUE for _, each in cases
         )

@@ -49,7 +49,7 @@ class Translation:
     """`status` and `value` as terms over the inputs' variables."""
 
     def __init__(self, module, is_catching):
-        self.ev = ev = Evaluator(Deadline(120), 32, largest_inlined=None if is_catching else 0)
+        self.ev = ev = Evaluator(Deadline(120), 7, largest_inlined=None if is_catching else 0)
         layout = Layout(Purpose.STATE, Limits())
         types = declaration_of(module.main).parameter_types
         self.shapes = {name: layout.shape(each, name) for name, each in types.items()}
@@ -92,9 +92,8 @@ def natively(translation):
         2 + max(max(abs(t.domain.low), abs(t.domain.high)).bit_length() for t in translation.outputs) // 64
     )
     for at, term in enumerate(translation.outputs):
-        function.lines.append(
-            f"store i{64 * words} {function.at(term, 64 * words)}, ptr {function.cell('%out', at * words)}, align 8"
-        )
+        value, cell = function.at(term, 64 * words), function.cell("%out", at * words)
+        function.lines.append(f"store i{64 * words} {value}, ptr {cell}, align 8")
     function.lines.append("ret i64 0")
     function.finish("i64 @outputs(ptr %state, ptr %out)")
     code = NativeCode("\n".join(module.parts))
