@@ -70,6 +70,8 @@ def choose(selector: Term, values: Sequence[Value], *, whole_rows: bool = True) 
         return live[0] if live else ABSENT
     # The widest union goes first, so that its tags stay as they are.
     widest = max(live, key=lambda value: len(options_of(value)))
+    if whole_rows and isinstance(widest, Union) and (rows := _rows_in(widest, values)) is not None:
+        return union(pick(selector, rows), widest.options)
     families: dict[Hashable, list[Value]] = {}
     for value in (widest, *(each for each in live if each is not widest)):
         for option in options_of(value):
@@ -101,6 +103,25 @@ def choose(selector: Term, values: Sequence[Value], *, whole_rows: bool = True) 
         for value in values
     ]
     return union(pick(selector, tags), options)
+
+
+def _rows_in(table: Union, values: Sequence[Value]) -> list[Term | None] | None:
+    """Each value's tag, if all are rows of this one table, as the squares of a board are."""
+    rows: list[Term | None] = []
+    for value in values:
+        if isinstance(value, Union) and value.options is table.options:
+            rows.append(value.tag)
+        elif value is ABSENT or (is_concrete(value) and fingerprint(value) in _places(table)):
+            rows.append(None if value is ABSENT else integer(_places(table)[fingerprint(value)]))
+        else:
+            return None
+    return rows
+
+
+def _places(table: Union) -> dict[object, int]:
+    if table.places is None:
+        table.places = {fingerprint(each): at for at, each in enumerate(table.options) if is_concrete(each)}
+    return table.places
 
 
 def collapsed(value: Value) -> Value:

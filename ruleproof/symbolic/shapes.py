@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ruleproof import terms
 from ruleproof.project.types import Collection, Record, Refined, Type
 from ruleproof.symbolic import contracts, keyed, sequences
-from ruleproof.symbolic.building import dense, finished, fixed
+from ruleproof.symbolic.building import dense, finished, fixed, union
 from ruleproof.symbolic.equality import content, equal, look_up
 from ruleproof.symbolic.fingerprints import fingerprint
 from ruleproof.symbolic.flow import ERROR, Action
@@ -164,6 +164,8 @@ class Listed(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         [index] = self.own
+        if not any(type(value) in (int, bool) for value in self.values):
+            return union(index, self.values), TRUE
         rows = [value if index.domain.has(at) else ABSENT for at, value in enumerate(self.values)]
         return choose(index, rows), TRUE
 

@@ -55,6 +55,8 @@ class Union(Symbolic):
     options: tuple[Value, ...]
     fields: dict[str, Value] = field(default_factory=dict)
     """Attributes that have been looked up across the options."""
+    places: dict[object, int] | None = None
+    """Where each concrete option stands, by its fingerprint."""
 
     @cached_property
     def may_be_unbound(self) -> bool:

@@ -11,6 +11,8 @@ from ruleproof.terms.linear import add, form_of, from_form, scale, weighted_sum
 from ruleproof.terms.logic import both, either, negate
 from ruleproof.terms.term import FALSE, TRUE, Op, Term, boolean, by_age, integer, known, node
 
+_MOST_REARRANGED = 4
+
 
 def equal(a: Term, b: Term) -> Term:
     if a is b:
@@ -167,6 +169,10 @@ def select(index: Term, entries: Sequence[Term | None]) -> Term:
     if len(distinct) == 1:
         return distinct[0]
     default = cared[max(cared)]
+    if len(distinct) > _MOST_REARRANGED and not all(entry.is_constant for entry in distinct):
+        # Left whole, all the reads of one board share one array in native code.
+        whole = [default if entry is None else entry for entry in entries]
+        return node(Op.SELECT, (index, *whole), None, None if default.is_bool else _hull(distinct))
     if is_table(index):
         return select(index.args[0], [cared.get(entry.data, default) for entry in index.args[1:]])
     if in_range and (line := _straight_line(index, cared)) is not None:

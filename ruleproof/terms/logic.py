@@ -109,3 +109,12 @@ def conjuncts(term: Term) -> list[Term]:
             if part.op is Op.AND:
                 stack.extend(part.args)
     return sorted((part for part in found if part.op is not Op.AND and part is not TRUE), key=by_age)
+
+
+def consequences(term: Term, depth: int = 6) -> set[Term]:
+    """Its conjuncts, and those that all the alternatives of one of them share."""
+    found = set(conjuncts(term))
+    for part in list(found) if depth else ():
+        if part.op is Op.NOT and part.args[0].op is Op.AND:
+            found |= set.intersection(*(consequences(negate(each), depth - 1) for each in part.args[0].args))
+    return found

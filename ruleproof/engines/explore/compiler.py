@@ -24,6 +24,7 @@ from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.transitions import Move, Test, Transitions
 from ruleproof.terms import FALSE, Domain, Term, postorder
+from ruleproof.terms.logic import consequences
 
 _LONGEST_PART = 1500
 """Lines. LLVM's time grows faster than the length of a function."""
@@ -201,6 +202,10 @@ class CompiledMachine:
 
     def _compile_move(self, goal: Goal, move: Move, number: str, skip_to: str) -> None:
         function, failure = self._function, Alert(goal, is_in_move=True)
+        # Most moves fail one of the first tests. They leave before anything asks whether a later one raises.
+        matters = terms.any_of([move.enabled.holds, move.enabled.failure, move.enabled.is_unsure])
+        if matters is not move.enabled.holds:
+            function.require(terms.all_of(consequences(matters) - {matters}), skip_to)
         self._alert_at_gaps(move.enabled)
         self._alert_if(move.enabled.failure, failure, number, skip_to)
         function.require(move.enabled.holds, skip_to)

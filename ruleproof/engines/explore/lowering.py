@@ -12,7 +12,7 @@ from ruleproof.terms.arithmetic import signed_width
 from ruleproof.terms.routines import Routine
 
 WORD = 64
-_MOST_EARLY_EXITS = 6
+_MOST_EARLY_EXITS = 10
 
 
 def width_of(term: Term) -> int:

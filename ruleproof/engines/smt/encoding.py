@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from ruleproof.terms import Domain, Op, Term, integer, postorder
 from ruleproof.terms.arithmetic import signed_width
+from ruleproof.terms.choice import is_table
 from ruleproof.terms.linear import sides
 
 
@@ -60,6 +61,9 @@ class Encoding:
 
     def _select(self, term: Term) -> str:
         index, *entries = term.args
+        if is_table(index):  # One look-up in a rearranged table is cheaper than two.
+            index, *rows = index.args
+            entries = [entries[row.data if 0 <= row.data < len(entries) else -1] for row in rows]
         places: dict[Term, list[int]] = {}
         for at, entry in enumerate(entries[:-1]):
             if entry is not entries[-1] and index.domain.has(at):

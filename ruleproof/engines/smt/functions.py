@@ -6,6 +6,7 @@ If none does the proof is complete; otherwise the limit is raised, until time sa
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -59,23 +60,33 @@ class _Proof:
 
     def run(self, share: tuple[int, int]) -> Finding:
         splits = self.claim.theorem.split if self.claim.theorem else ()
-        if not splits and (parameter := self._best_split()) is not None:
+        if not splits and (best := self._best_split()) is not None:
+            # Try the whole for about as long as merely evaluating the cases would take.
+            parameter, count = best
+            started = time.monotonic()
+            self._maker(Limits(), self.deadline).obligation(Case())
+            patience = max(
+                _BEFORE_SPLITTING, min(count * (time.monotonic() - started) / 2, self.deadline.left / 3)
+            )
             try:
-                return self._decide([Case()], self.deadline.within(_BEFORE_SPLITTING))
+                return self._decide([Case()], self.deadline.within(patience))
             except (OutOfTime, Undecided):
-                self._makers.clear()
                 splits = (parameter,)
         cases = self._maker(Limits(), self.deadline).cases(splits)
         return self._decide(cases[share[0] :: share[1]], self.deadline)
 
-    def _best_split(self) -> str | None:
+    def _best_split(self) -> tuple[str, int] | None:
         """A parameter that picks a place, such as a move, beside one that holds many places."""
         sizes = {}
         for name, described in self.claim.parameters.items():
             if not any(isinstance(part, Collection) or part.is_mutable for part in described.walk()):
                 sizes[name] = len(listed_values(described) or ())
         usable = {name: size for name, size in sizes.items() if 1 < size <= _MOST_AUTOMATIC_CASES}
-        return max(usable, key=usable.__getitem__) if usable and len(self.claim.parameters) > 1 else None
+        return (
+            max(usable.items(), key=lambda pair: pair[1])
+            if usable and len(self.claim.parameters) > 1
+            else None
+        )
 
     def _decide(self, cases: Sequence[Case], deadline: Deadline) -> Finding:
         whole = Finding(Verdict.VACUOUS, NO_INPUT)
@@ -94,7 +105,6 @@ class _Proof:
             except (OutOfTime, Undecided, RecursionError):
                 if best is None:
                     raise
-                self._makers = {each: maker for each, maker in self._makers.items() if each != limits}
                 break
             if best.verdict is Verdict.BOUNDED:
                 deadline = deadline.within(_FOR_DEEPENING)
