@@ -1,0 +1,82 @@
+"""Fixtures that write a spec to a file and decide it, in this process or through the command."""
+
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from ruleproof.project.targets import resolve
+from ruleproof.verify.deciding import decide
+from ruleproof.verify.planning import plan
+from ruleproof.verify.tasks import Command, Options
+
+sys.setrecursionlimit(20_000)
+
+ROOT = Path(__file__).parent.parent
+HEADER = """\
+import copy, functools, itertools
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Annotated, Literal, NamedTuple, NewType
+from annotated_types import Interval, MaxLen, MultipleOf, Predicate
+from icontract import DBC, ensure, invariant, require, snapshot
+from ruleproof import *
+Digit = Annotated[int, Interval(ge=0, le=9)]
+Tiny = Annotated[int, Interval(ge=0, le=2)]
+"""
+
+
+class Decided:
+    def __init__(self, target, command, constants, options):
+        jobs = plan(
+            [resolve(str(target))], Command(command), constants, Options(**{"timeout": 120, **options}), 1
+        )
+        answers = [decide(task) for job in jobs for task in job.tasks]
+        self.results = [row for answer in answers for row in answer.results]
+        self.machines = [each for answer in answers for each in answer.explorations]
+
+    @property
+    def verdicts(self):
+        return {row.subject: row.verdict for row in self.results}
+
+    def of_kind(self, kind):
+        return [row for row in self.results if row.kind == kind]
+
+    def only(self, kind=None):
+        [row] = self.of_kind(kind) if kind else self.results
+        return row
+
+
+def run(target, command="prove", constants=(), **options):
+    return Decided(target, command, dict(constants), options)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="sample.py", header=HEADER):
+        file = tmp_path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(header + textwrap.dedent(text), encoding="utf-8")
+        return file
+
+    return write
+
+
+@pytest.fixture
+def decided(write):
+    return lambda text, *args, **options: run(write(text), *args, **options)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def cli(*args, python=()):
+        command = [sys.executable, *python, "-m", "ruleproof", *map(str, args)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        assert "Traceback" not in done.stderr + done.stdout
+        done.json = json.loads(done.stdout) if "json" in args and done.stdout else None
+        return done
+
+    return cli

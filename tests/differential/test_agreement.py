@@ -1,0 +1,22 @@
+from collections import Counter
+
+import pytest
+
+from ruleproof.terms import arithmetic, evaluate
+from tests.differential.compare import compare
+
+
+@pytest.mark.parametrize("first", range(0, 120, 20))
+def test_cpython_terms_z3_and_native_code_agree(first):
+    total = Counter()
+    for seed in range(first, first + 20):
+        problems, counts = compare(seed)
+        assert not problems
+        total += counts
+    assert min(total["terms"], total["native"], total["z3 BitVectors"], total["z3 Integers"]) > 10
+    assert total["refused"] < total["terms"] / 5
+
+
+def test_the_comparison_notices_a_remainder_that_rounds_like_c(monkeypatch):
+    monkeypatch.setattr(evaluate, "total_modulo", lambda a, b: arithmetic.total_modulo(abs(a), b))
+    assert any(compare(seed)[0] for seed in range(20))

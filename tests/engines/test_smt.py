@@ -1,0 +1,92 @@
+import pytest
+
+EVENS = """
+@dataclass(frozen=True)
+class Pair:
+    a: int
+    b: int
+def swap(s: Pair) -> Pair: return Pair(s.b, s.a + 2)
+"""
+BUCKET = """
+@require(lambda level: level % 2 == {parity})
+def fill(level: Digit) -> Digit: return level + 4
+def drain(level: Digit) -> Digit: return 0
+m = Machine(initial=0, operations=[fill, drain])
+"""
+
+
+def test_an_invariant_of_an_infinite_machine_is_proved_by_two_step_induction(decided):
+    text = EVENS + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=[lambda s: s.a >= 0])"
+    assert (decided(text).only().verdict, decided(text).only().reason) == ("proved", "2-inductive")
+    assert decided(text, "verify", max_states=100).only("invariant").verdict == "proved"
+
+
+def test_a_false_invariant_does_not_help_to_prove_another(decided):
+    text = (
+        EVENS
+        + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=[lambda s: s.a + s.b < 200, lambda s: s.a + s.b < 300])"
+    )
+    assert [row.verdict for row in decided(text).results] == ["bounded", "bounded"]
+
+
+def test_no_invariant_is_proved_past_a_step_that_fails(decided):
+    found = decided(
+        "def up(n: Tiny) -> Tiny: return n + 1\nm = Machine(initial=0, operations=[up], invariants=[lambda n: n < 3])"
+    )
+    assert (found.only("step").verdict, found.only("invariant").verdict) == ("refuted", "unknown")
+
+
+def test_a_refuted_contract_has_a_trace_if_its_failure_is_reachable(decided):
+    row = decided(BUCKET.format(parity=0)).only()
+    assert [step.state for step in row.counterexample.trace] == ["4", "8", None]
+    assert row.counterexample.arguments == {"level": "8"} and "also reached" in row.reason
+
+
+def test_a_contract_stays_refuted_where_its_failure_is_unreachable(decided):
+    row = decided(BUCKET.format(parity=1)).only()
+    assert (row.verdict, row.counterexample.trace) == ("refuted", None) and "not reachable" in row.reason
+
+
+def test_a_counterexample_is_small(decided):
+    row = decided("""
+        @theorem
+        def light(xs: frozenset[Digit], n: int, unused: int) -> bool: return 7 not in xs or n < 1000
+    """).only()
+    assert row.counterexample.arguments == {"xs": "frozenset({7})", "n": "1000", "unused": "0"}
+
+
+@pytest.mark.parametrize(
+    "split", ['"a"', '["a", "b"]', "lambda a, b: a + b", "lambda a: 9 // a", "lambda b: b > 4"]
+)
+@pytest.mark.parametrize(
+    ("wrong", "verdict"), [("(0, 0)", "refuted"), ("(9, 9)", "refuted"), ("None", "proved")]
+)
+def test_a_split_loses_no_case(decided, split, wrong, verdict):
+    text = f"@theorem(split={split})\ndef t(a: Digit, b: Digit) -> bool: return (a, b) != {wrong}"
+    assert decided(text).only().verdict == verdict
+
+
+def test_a_theorem_is_proved_at_each_size_unless_one_is_set(decided):
+    text = (
+        "N = constant('n', 1)\n@theorem(at=[{'n': 2}, {'n': 9}])\ndef t(x: Digit) -> bool: return x != N + 1"
+    )
+    assert [(row.constants, row.verdict) for row in decided(text).results] == [
+        ({"n": 2}, "refuted"),
+        ({"n": 9}, "proved"),
+    ]
+    assert decided(text, "prove", {"n": "20"}).only().constants == {"n": 20}
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"), [("x + 3", "refuted"), ("double(x) + 1", "refuted"), ("x + x", "proved")]
+)
+def test_a_fault_runs_in_place_of_the_right_body_and_only_for_its_own_row(decided, body, verdict):
+    found = decided(f"""
+        def double(x: Digit) -> int: return 2 * x
+        @theorem
+        def is_even(x: Digit) -> bool: return double(x) % 2 == 0
+        @fault(replaces=double, breaks=[is_even])
+        def wrong(x: Digit) -> int: return {body}
+    """)
+    assert found.verdicts == {"is_even": "proved", "wrong": verdict}
+    assert [row.expects_refutation for row in found.results] == [False, True]

@@ -1,0 +1,19 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+from tests.conftest import ROOT
+
+
+def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == {"ruleproof"}
+        wheel.extractall(tmp_path / "site-packages")
+    command = [sys.executable, "-m", "ruleproof", "verify", "dots::game", "--set", "width=3"]
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and "5,559 states" in done.stdout
+    assert "_games/proofs/dots.py" in done.stdout
