@@ -1,5 +1,16 @@
-"""`python -m ruleproof` is the `ruleproof` command."""
+"""The entry point of the `ruleproof` command, and of `python -m ruleproof`."""
 
-from ruleproof.cli.app import main
+import sys
 
-main()
+
+def main() -> None:
+    try:
+        from ruleproof.cli.app import run  # Loading takes long enough to be interrupted.
+
+        run()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -47,7 +47,7 @@ def _top(
     """Specify in plain Python, then prove, explore and test that one text."""
 
 
-def main() -> None:
+def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +15,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.settings import Settings, required_verdict
+from ruleproof.project.silence import output_to_stderr
 from ruleproof.report.as_json import as_json
 from ruleproof.report.terminal import Terminal
 from ruleproof.verify.judging import exit_status, judge
@@ -77,7 +76,7 @@ def replay(
     """Run a saved counterexample again, in CPython."""
 
     def run(terminal: Terminal) -> Report:
-        with contextlib.redirect_stdout(sys.stderr):
+        with output_to_stderr():
             results = [judge(replay_file(file), Command.TEST, Verdict.TESTED, Settings())]
         terminal.decided(results, ())
         return Report(results)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,6 +15,7 @@ from ruleproof.cli.options import Format, destination
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.failures import describe
+from ruleproof.project.silence import output_to_stderr
 from ruleproof.report.as_text import printable
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def _opened(game: str, constants: Sequence[str] | None) -> Iterator[Table]:
     from ruleproof.play.table import Table
 
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with output_to_stderr():
             yield Table(game, parse_assignments(constants or ()))
     except RuleproofError:
         raise
@@ -61,7 +61,7 @@ def show(
     output: shared.OutputFile = None,
 ) -> None:
     """Show a game's position after some moves."""
-    with destination(output) as out, _opened(game, constants) as table:
+    with _opened(game, constants) as table:
         state = table.position(position)
         for number, text in enumerate(moves.split(), 1):
             try:
@@ -69,12 +69,13 @@ def show(
             except RuleproofError as error:
                 raise RuleproofError(f"move {number}: {error}") from None
         facts = table.summary(state)
-        print(
+        text = (
             json.dumps(facts)
             if form is Format.JSON
-            else printable(_described(table.game.draw_text(state), facts)),
-            file=out,
+            else printable(_described(table.game.draw_text(state), facts))
         )
+    with destination(output) as out:
+        print(text, file=out)
 
 
 def perft(
@@ -88,6 +89,7 @@ def perft(
     output: shared.OutputFile = None,
 ) -> None:
     """Count the sequences of exactly so many moves."""
-    with destination(output) as out, _opened(game, constants) as table:
+    with _opened(game, constants) as table:
         nodes = table.perft(table.position(position), depth)
+    with destination(output) as out:
         print(json.dumps({"nodes": nodes}) if form is Format.JSON else nodes, file=out)

@@ -50,6 +50,10 @@ def destination(file: Path | None) -> Iterator[TextIO]:
     if file is None:
         yield sys.stdout
         return
+    if file.suffix == ".py":
+        raise RuleproofError(
+            f"--output {file} would put a report in place of Python source; name another file"
+        )
     existed = file.exists()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -59,4 +63,10 @@ def destination(file: Path | None) -> Iterator[TextIO]:
     if not existed:
         file.unlink()
     yield (buffer := io.StringIO())
-    file.write_text(buffer.getvalue(), encoding="utf-8")
+    try:
+        file.write_text(buffer.getvalue(), encoding="utf-8")
+    except OSError as error:
+        sys.stdout.write(buffer.getvalue())
+        raise RuleproofError(
+            f"cannot write {file}: {error.strerror}; the result is on standard output"
+        ) from None

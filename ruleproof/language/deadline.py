@@ -21,7 +21,9 @@ class Deadline:
 
     def within(self, seconds: float) -> Deadline:
         """A deadline that is at most `seconds` away, and no later than this one."""
-        return Deadline(min(seconds, self.left))
+        part = Deadline(min(seconds, self.left))
+        part.seconds = self.seconds  # Its excuse names the time that the user gave.
+        return part
 
     def check(self) -> None:
         if time.monotonic() >= self._end:

@@ -14,7 +14,8 @@ from ruleproof.project.machines import MachineClaim
 from ruleproof.project.monitor import Violation
 from ruleproof.project.namespace import open_target
 from ruleproof.project.targets import resolve
-from ruleproof.symbolic.arguments import enabled_actions
+from ruleproof.symbolic.arguments import argument_space, enabled_actions
+from ruleproof.symbolic.values import Refusal
 
 
 def _rule(error: Exception) -> str:
@@ -37,13 +38,19 @@ class Table:
         self.claim = games[name]
         assert isinstance(self.claim.machine, Game)
         self.game: Game[Any] = self.claim.machine
+        try:
+            operations = () if self.game.moves else self.claim.operations
+            for cut in (cut for each in operations for cut in argument_space(self.claim, each).cuts):
+                raise Refusal(f"only {cut} can be tried; bound its type, or give the Game moves=")
+        except Refusal as refusal:
+            raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None
 
     def position(self, text: str | None) -> Any:
         if text is None:
             return self.claim.initials[0]
         try:
             state = self.game.read_position(text)
-            self.claim.check_initial(state)
+            self.claim.check_state(state, "the position")
         except (ValueError, Violation) as error:
             raise RuleproofError(f"{text!r} is not a position: {_rule(error)}") from None
         return state
@@ -72,10 +79,10 @@ class Table:
         return action
 
     def perft(self, state: Any, depth: int) -> int:
-        """The number of sequences of exactly `depth` enabled moves."""
+        """The number of sequences of exactly `depth` legal moves."""
         if depth == 0:
             return 1
-        actions = enabled_actions(self.claim, state)
+        actions = self.legal_moves(state)
         return (
             len(actions)
             if depth == 1

@@ -21,6 +21,7 @@ import annotated_types as marks
 from ruleproof.language.caching import cache
 from ruleproof.language.games import Action, Outcome
 from ruleproof.language.maps import Map, Total
+from ruleproof.project.attributes import assigned_attributes
 from ruleproof.project.sources import name_of
 from ruleproof.project.types import (
     Bool,
@@ -47,6 +48,18 @@ class Unresolved(Opaque):
     """An annotation that names something its module does not define at run time."""
 
 
+class Unchecked(Unresolved):
+    """An annotation with bounds in a place where they cannot be checked, as in `Box[Nat]`."""
+
+
+def _has_bounds(annotation: object) -> bool:
+    if typing.is_typeddict(annotation):
+        return any(map(_has_bounds, inspect.get_annotations(annotation).values()))  # type: ignore[arg-type]
+    return typing.get_origin(annotation) in (typing.Annotated, typing.Literal) or any(
+        map(_has_bounds, typing.get_args(annotation))
+    )
+
+
 def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> Type:
     """The type that `annotation` stands for. Quoted names are looked up in `namespace`."""
     if depth > _DEEPEST_ALIAS:
@@ -61,6 +74,8 @@ def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> 
             return Unresolved(annotation)
     if annotation is None or annotation is type(None):
         return OneOf((None,))
+    if annotation is typing.NoReturn or annotation is typing.Never:
+        return OneOf(())
     if isinstance(annotation, typing.NewType):
         base = read(annotation.__supertype__)
         return Text(annotation.__name__) if isinstance(base, Text) else base
@@ -98,6 +113,8 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
     if cls.__module__ == "collections.abc":
         is_mapping = issubclass(cls, collections.abc.Mapping)
         return Opaque(annotation, (cls,), element, value if is_mapping else None)
+    if _has_bounds(annotation):
+        return Unchecked(annotation)
     if is_record(cls):
         family = [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
         if all(map(is_record, family)) and family:
@@ -160,6 +177,11 @@ def _read_fields(cls: Any) -> dict[str, Type]:
         for name, annotation in inspect.get_annotations(base).items():
             if "ClassVar" not in str(annotation):
                 declared[name] = read_type(annotation, namespace)
+    if not dataclasses.is_dataclass(cls) and not is_named_tuple(cls):
+        namespace = {**vars(sys.modules.get(cls.__module__, cls)), cls.__name__: cls}
+        for name, text in assigned_attributes(cls).items():
+            if text is not None:
+                declared.setdefault(name, read_type(text, namespace))
     if is_named_tuple(cls):
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
     if dataclasses.is_dataclass(cls):

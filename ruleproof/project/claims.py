@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +15,16 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import FAULT, THEOREM, Theorem
 from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
-from ruleproof.project.annotations import Unresolved, is_record, record_type
+from ruleproof.project.annotations import Unchecked, Unresolved, is_record, record_type
 from ruleproof.project.contracts import Condition, contracts_of, invariants_of
 from ruleproof.project.declarations import Declaration, declaration_of
 from ruleproof.project.failures import short_path
 from ruleproof.project.sources import Place, definition_of, place_of
-from ruleproof.project.types import OneOf, Type
+from ruleproof.project.types import OneOf, Type, is_frozen
+
+_MOST_YIELDED = 10_000
+_OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit")}
+"""Special methods that have no claim of their own, because they take any object or make text."""
 
 
 def spec_error(place: Place, message: str) -> RuleproofError:
@@ -39,7 +44,7 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
         if found is not None and not (name in given and parameter.kind is parameter.VAR_POSITIONAL):
             types[name] = found
         for part in found.walk() if found is not None else ():
-            if isinstance(part, Unresolved):
+            if isinstance(part, Unresolved) and not isinstance(part, Unchecked):
                 raise spec_error(place, f"the type {part} in {name} is not defined at run time; import it")
     return types
 
@@ -138,7 +143,13 @@ class FunctionClaim:
         result = (self.owner if self.is_constructor and self.owner else self.function)(*args, **kwargs)
         if self.theorem is not None and (inspect.isgenerator(result) or not result):
             monitor.violate(f"{self.subject} is false", self.subject, self.place)
+        if isinstance(result, Iterator):
+            result = list(itertools.islice(result, _MOST_YIELDED))
         if self.leaves_objects_valid:
+            for name in self.mutable_parameters:
+                monitor.require_type(
+                    arguments[name], self.parameters[name], f"{name} after the call", self.function
+                )
             monitor.check_deeply([result, *(arguments[name] for name in self.mutable_parameters)])
 
     @property
@@ -173,6 +184,12 @@ def _is_function(value: Any) -> bool:
     return callable(value) and not isinstance(value, type) and inspect.isfunction(inspect.unwrap(value))
 
 
+def _is_public(cls: type, name: str, function: Any) -> bool:
+    if name == "__init__" or name[0] != "_":
+        return True
+    return not is_frozen(cls) and name not in _OBSERVERS and declaration_of(function).is_public_method
+
+
 def _method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
     _check_each(invariants_of(cls), ["self"], cls.__name__)
     members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
@@ -187,7 +204,7 @@ def _method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
                 continue
             is_static = isinstance(member, staticmethod)
             is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
-            is_guarded = is_own and bool(invariants_of(cls)) and (name == "__init__" or name[0] != "_")
+            is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, function)
             if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
                 owner = None if is_static else cls
                 yield FunctionClaim(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, MappingView
 from enum import Enum
 from typing import Any
 
@@ -63,7 +63,10 @@ def checker(expected: Type) -> Check:
         case Opaque(_, classes):
             return lambda value: (
                 isinstance(value, classes)
-                and (type(value) not in BUILT_IN_COLLECTIONS or _contents_fit(expected, value))
+                and (
+                    not isinstance(value, (*BUILT_IN_COLLECTIONS, range, MappingView))
+                    or _contents_fit(expected, value)
+                )
             )
     raise AssertionError(expected)
 

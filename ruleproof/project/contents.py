@@ -77,7 +77,9 @@ def _locate(broken: Any, module: ModuleType, body: Callable[..., Any]) -> tuple[
     package = module.__name__.partition(".")[0] + "."
     for candidate in [each for name, each in sys.modules.items() if name.startswith(package)]:
         for name, claim in claims_of(candidate).items():
-            if (claim.machine if isinstance(claim, MachineClaim) else claim.function) is broken:
+            if (claim.machine if isinstance(claim, MachineClaim) else claim.function) is getattr(
+                broken, "__func__", broken
+            ):
                 return local_name(candidate), name
     what = name_of(broken) if callable(broken) else type(broken).__name__
     raise spec_error(

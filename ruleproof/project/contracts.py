@@ -57,8 +57,13 @@ def _condition(contract: Any) -> Condition:
     return Condition(contract.condition, names, tuple(contract.mandatory_args), contract.description)
 
 
+def checker_of(function: Callable[..., object]) -> object:
+    """The layer of a decorated function that its contracts belong to."""
+    return checkers.find_checker(function)
+
+
 def contracts_of(function: Callable[..., object]) -> Contracts:
-    checker = checkers.find_checker(function)
+    checker = checker_of(function)
     if checker is None:
         return Contracts()
     groups, snapshots, postconditions = (getattr(checker, name) for name in _LISTS)

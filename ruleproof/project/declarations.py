@@ -9,7 +9,13 @@ from types import CodeType
 from typing import Any
 
 from ruleproof.project.annotations import ANYTHING, Unresolved, read_type
-from ruleproof.project.contracts import Contracts, contracts_of, is_contract_wrapper, is_invariant_wrapper
+from ruleproof.project.contracts import (
+    Contracts,
+    checker_of,
+    contracts_of,
+    is_contract_wrapper,
+    is_invariant_wrapper,
+)
 from ruleproof.project.types import Collection, Type
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
@@ -27,11 +33,15 @@ class Declaration:
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        return inspect.signature(self.body)
+        try:
+            return inspect.signature(self.body)
+        except ValueError:  # A built-in predicate, such as `bool`.
+            return inspect.Signature([inspect.Parameter("state", inspect.Parameter.POSITIONAL_ONLY)])
 
     @cached_property
     def contracts(self) -> Contracts:
-        return contracts_of(self.function)
+        is_borrowed = self.function is not self.body and checker_of(self.function) is not self.function
+        return Contracts() if is_borrowed else contracts_of(self.function)
 
     @cached_property
     def _namespace(self) -> dict[str, Any]:
@@ -117,6 +127,12 @@ def _icontract_layer(function: Any) -> Declaration:
     return Declaration(function, function.__wrapped__)
 
 
+def own_layer(function: Any) -> Declaration | None:
+    """As `checking_layer`, but not a decorator's inner function that `wraps` has dressed as another."""
+    layer = checking_layer(function)
+    return layer if layer is not None and function.__wrapped__ is layer.body else None
+
+
 def past_invariant_wrappers(function: Any) -> Any:
     while is_invariant_wrapper(function):
         function = function.__wrapped__
@@ -127,12 +143,12 @@ def past_invariant_wrappers(function: Any) -> Any:
 def declaration_of(function: Any) -> Declaration:
     """The contracts and types of any callable, seen through its decorators."""
     function = past_invariant_wrappers(function)
-    return checking_layer(function) or Declaration(function, function)
+    return own_layer(function) or Declaration(function, function)
 
 
 def innermost_layer(function: Any) -> Declaration | None:
     """The wrapper that is nearest to the function's own body."""
-    found = None
+    found, function = None, getattr(function, "__func__", function)
     while function is not None:
         found = checking_layer(function) or found
         function = getattr(function, "__wrapped__", None)

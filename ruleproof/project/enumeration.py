@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from ruleproof.project.literals import write
 from ruleproof.project.types import (
     Bool,
     Collection,
@@ -27,8 +28,8 @@ MOST_CANDIDATES = 300_000
 Values = tuple[Any, ...]
 
 
-class _TooMany(Exception):
-    pass
+class NotListable(Exception):
+    """There are too many values, or which they are is not known."""
 
 
 def declared_fields(record: Record) -> dict[str, Type]:
@@ -47,7 +48,7 @@ def listed_values(listable: Type) -> Values | None:
         _listed[listable] = None  # What a recursive type finds when it meets itself.
         try:
             _listed[listable] = tuple(_values(listable))
-        except _TooMany:
+        except NotListable:
             return None
     return _listed[listable]
 
@@ -66,13 +67,13 @@ def is_finite(described: Type, inside: frozenset[Type] = frozenset()) -> bool:
 def _part(part: Type) -> Values:
     values = listed_values(part)
     if values is None:
-        raise _TooMany
+        raise NotListable
     return values
 
 
 def _afford(count: float) -> None:
     if count > MOST_CANDIDATES:
-        raise _TooMany
+        raise NotListable
 
 
 def _product(parts: Iterable[Type]) -> Iterator[Values]:
@@ -91,23 +92,26 @@ def _values(listable: Type) -> Iterable[Any]:
         case OneOf(values):
             return values
         case Union(options):
-            return {
-                (type(v), repr(v) if listable.holds_mutable else v): v for o in options for v in _part(o)
-            }.values()
+            return _distinct(value for option in options for value in _part(option))
         case Product(items):
             return _product(items)
         case Refined(base, predicate):
             return filter(predicate, _part(base))
-        case Record():
+        case Record() if not listable.why_not_an_input:
             fields = constructor_fields(listable, field_types(listable))
             made = (
                 admitted(listable, dict(zip(fields, row, strict=True))) for row in _product(fields.values())
             )
             valid = [instance for instance in made if instance is not None]
-            return dict.fromkeys(valid) if listable.derives_fields and not listable.holds_mutable else valid
+            return _distinct(valid) if listable.derives_fields else valid
         case Collection():
             return _collections(listable)
-    raise _TooMany
+    raise NotListable
+
+
+def _distinct(values: Iterable[Any]) -> Iterable[Any]:
+    """By what they are made of. `==` may take values for one that a spec can tell apart."""
+    return {(type(value), write(value)): value for value in values}.values()
 
 
 def _collections(listable: Collection) -> Iterator[Any]:
@@ -138,12 +142,13 @@ def constructor_fields(record: Record, fields: dict[str, Type]) -> dict[str, Typ
 
 
 def admitted(record: Record, fields: dict[str, Any]) -> Any:
-    """The record with these fields, or None if its invariants do not accept it."""
+    """The record with these fields, or None if its constructor or its invariants do not accept it."""
     try:
         instance = record.cls(**fields) if record.derives_fields else record.assemble(fields)
-        for invariant in record.invariants:
-            if not invariant.function(*[instance][: len(invariant.parameters)]):
-                return None
-    except Exception:  # What cannot be constructed is not a value.
+    except Exception:
         return None
-    return instance
+    try:
+        is_valid = all(each.function(*[instance][: len(each.parameters)]) for each in record.invariants)
+    except Exception:
+        raise NotListable from None
+    return instance if is_valid else None

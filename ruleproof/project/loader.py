@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import functools
 import importlib
 import importlib.machinery
 import importlib.util
@@ -86,6 +87,13 @@ class Spec:
                 seen.add(current)
                 pending.extend(self._imports.get(current, ()))
         return {key: value for each in sorted(seen) for key, value in self._constants.get(each, {}).items()}
+
+    def clear_caches(self) -> None:
+        """Forget what `functools.cache` remembers from the import."""
+        modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]
+        for value in (value for module in modules for value in vars(module).values()):
+            if isinstance(value, functools._lru_cache_wrapper):
+                value.cache_clear()
 
     @property
     def is_stale(self) -> bool:

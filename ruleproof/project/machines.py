@@ -6,7 +6,7 @@ import copy
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from ruleproof.language.machines import Machine, Property
 from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
 from ruleproof.project.annotations import ANYTHING, is_record, record_type
+from ruleproof.project.attributes import changes_self
 from ruleproof.project.claims import FunctionClaim, check_conditions, spec_error, typed_parameters
 from ruleproof.project.declarations import Declaration, declaration_of
 from ruleproof.project.literals import brief
@@ -38,6 +39,8 @@ class OverState:
     """A function of the state and of further parameters: an operation or a predicate."""
 
     function: Callable[..., Any]
+    suffix: str = field(default="", kw_only=True)
+    """Tells apart functions of one name, such as those that a factory makes."""
 
     @property
     def declaration(self) -> Declaration:
@@ -45,7 +48,7 @@ class OverState:
 
     @property
     def name(self) -> str:
-        return name_of(self.function)
+        return name_of(self.function) + self.suffix
 
     @cached_property
     def state_name(self) -> str:
@@ -117,8 +120,14 @@ class MachineClaim:
         self.place = place
         self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
         self.state_type = self._state_type()
-        self.operations = [Operation(each, self._returns(each)) for each in dict.fromkeys(machine.operations)]
-        self.goals = self._goals()
+        functions = list(dict.fromkeys(machine.operations))
+        named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
+        self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
+        goals = self._goals()
+        suffixes = _suffixes([goal.claim for goal in goals])
+        self.goals = [
+            replace(goal, claim=goal.claim + each) for goal, each in zip(goals, suffixes, strict=True)
+        ]
         for goal in self.goals:
             if goal.subject is not None:
                 check_conditions(goal.subject.declaration)
@@ -142,14 +151,19 @@ class MachineClaim:
 
     def _returns(self, function: Callable[..., Any]) -> Returns:
         result = declaration_of(function).result_type
+        is_method = isinstance(self.state_type, Record) and OverState(function).state_name == "self"
+        if (
+            is_method
+            and self.state_type.is_mutable
+            and (result is ANYTHING or changes_self(type(self.initials[0]), name_of(function)))
+        ):
+            return Returns.ANYTHING
         if result is ANYTHING:
-            is_method = self.state_type.is_mutable and OverState(function).state_name == "self"
-            return Returns.ANYTHING if is_method else Returns.UNDECLARED
-        if _outline(result) & _outline(self.state_type) and not _is_pair_of(result, self.state_type):
-            return Returns.STATE
+            return Returns.UNDECLARED
         if _is_pair_of(result, self.state_type):
             return Returns.PAIR
-        return Returns.ANYTHING if self.state_type.holds_mutable else Returns.STATE
+        is_in_place = self.state_type.holds_mutable and not _outline(result) & _outline(self.state_type)
+        return Returns.ANYTHING if is_in_place else Returns.STATE
 
     def _goals(self) -> list[Goal]:
         machine = self.machine
@@ -187,8 +201,8 @@ class MachineClaim:
         """A state that may be changed without harm."""
         return copy.deepcopy(state) if self.state_type.holds_mutable else state
 
-    def check_initial(self, state: Any) -> None:
-        monitor.monitored(monitor.require_type, state, self.state_type, "the initial state")
+    def check_state(self, state: Any, what: str = "the initial state") -> None:
+        monitor.monitored(monitor.require_type, state, self.state_type, what)
         monitor.monitored(monitor.check_deeply, state)
 
     def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
@@ -242,6 +256,10 @@ class MachineClaim:
             monitor.violate(f"{text}; it must fall, and stay a natural number", goal.claim, goal.place)
 
 
+def _suffixes(names: list[str]) -> list[str]:
+    return [f"#{names[: at + 1].count(name)}" * (names.count(name) > 1) for at, name in enumerate(names)]
+
+
 def _outline(described: Type) -> set[object]:
     """The outermost classes of a type's values."""
     match described:
@@ -261,11 +279,16 @@ def _outline(described: Type) -> set[object]:
     )
 
 
+def _nesting(described: Type) -> int:
+    """How many tuples deep the first item is."""
+    return 1 + max(map(_nesting, described.parts()[:1]), default=0) if tuple in _outline(described) else 0
+
+
 def _is_pair_of(result: Type, state: Type) -> bool:
     if not (isinstance(result, Product) and len(result.items) == 2):
         return False
     if tuple in _outline(state):
-        return str(result.items[0]) == str(state)
+        return _nesting(result) > _nesting(state)
     return bool(_outline(result.items[0]) & _outline(state))
 
 

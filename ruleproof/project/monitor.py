@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from types import GeneratorType, SimpleNamespace
 from typing import Any, NoReturn
@@ -18,7 +18,7 @@ from icontract import ViolationError
 from ruleproof.project.annotations import is_record, record_type
 from ruleproof.project.conformance import checker, misfit
 from ruleproof.project.contracts import Condition, invariants_of
-from ruleproof.project.declarations import Declaration, checking_layer
+from ruleproof.project.declarations import Declaration, own_layer
 from ruleproof.project.literals import brief
 from ruleproof.project.sources import Place, place_of
 from ruleproof.project.types import Type, is_frozen, is_named_tuple
@@ -155,6 +155,8 @@ def _call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any
     result = _run_body(declaration, args, kwargs)
     if not (_monitor.importing or result is NotImplemented or checker(declaration.result_type)(result)):
         require_type(result, declaration.result_type, f"the result of {name}", declaration.body)
+    if isinstance(result, GeneratorType) and not _monitor.importing:
+        result = _checked_lazily(declaration, result)
     if is_checked:
         known["result"] = result
         with _suspending(declaration):
@@ -163,6 +165,18 @@ def _call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any
                     message = f'{name} ensures "{each.text}", but returns {brief(result)}'
                     violate(message, each.text, each.place, result)
     return result
+
+
+def _checked_lazily(declaration: Declaration, generator: Iterator[Any]) -> Iterator[Any]:
+    element: Any = getattr(declaration.result_type, "element", None)
+
+    def checked() -> Iterator[Any]:
+        for item in generator:
+            require_type(item, element, f"an item of {declaration.name}", declaration.body)
+            yield item
+
+    is_plain = getattr(declaration.result_type, "classes", ()) != (Generator,)  # That one may be sent values.
+    return checked() if element is not None and is_plain else generator
 
 
 def _run_body(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -230,7 +244,7 @@ class Watching:
     """The wrappers that the loader puts on every function and class of a monitored spec."""
 
     def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        if checking_layer(function) or inspect.iscoroutinefunction(function):
+        if own_layer(function) or inspect.iscoroutinefunction(function):
             return function
 
         @functools.wraps(function)

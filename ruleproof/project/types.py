@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import inspect
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +12,9 @@ from functools import cached_property
 from typing import Any
 
 from ruleproof.language.maps import Map
+from ruleproof.project.attributes import assigned_attributes
 from ruleproof.project.contracts import Condition, invariants_of
+from ruleproof.project.sources import place_of
 from ruleproof.terms.domain import Domain
 
 ANY_INTEGER = Domain()
@@ -158,6 +162,19 @@ class Record(Type):
     def derives_fields(self) -> bool:
         """Whether its values are what `__post_init__` makes of the constructor's arguments."""
         return not self.is_mutable and hasattr(self.cls, "__post_init__")
+
+    @cached_property
+    def why_not_an_input(self) -> str | None:
+        """An input is made of its declared fields. That must give real instances, and all of them."""
+        if self.is_mutable:
+            for name in assigned_attributes(self.cls).keys() - self.fields.keys():
+                return f"{self} does not declare its attribute {name}; annotate it, as in `{name}: int`"
+        elif dataclasses.is_dataclass(self.cls):
+            free = [field.name for field in dataclasses.fields(self.cls) if field.init]
+            is_generated = place_of(self.cls.__init__).file.startswith("<")
+            if not is_generated or set(free) != inspect.signature(self.cls).parameters.keys():
+                return f"{self} has an InitVar or its own __init__, so its values are not known"
+        return None
 
     def assemble(self, fields: dict[str, Any]) -> Any:
         """An instance with these fields, made without running any of the class's code."""

@@ -111,7 +111,8 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
 
 
 def _exploration(each: Exploration) -> Iterator[str]:
-    size = f"{each.states:,} states, {each.transitions:,} transitions, depth {each.depth}"
+    states = "1 state" if each.states == 1 else f"{each.states:,} states"
+    size = f"{states}, {each.transitions:,} transitions, depth {each.depth}"
     extent = "complete" if each.complete else "not complete"
     yield f"  {each.name}{_at(each.constants)}: {size}, {extent}, {each.backend}"
     if each.reason:

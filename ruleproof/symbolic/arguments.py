@@ -13,7 +13,7 @@ from ruleproof import terms
 from ruleproof.language.deadline import Deadline
 from ruleproof.language.games import Action, Game
 from ruleproof.project.enumeration import MOST_CANDIDATES, Values, listed_values
-from ruleproof.project.machines import MachineClaim, Operation, OverState
+from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
 from ruleproof.project.truncation import truncated
 from ruleproof.project.types import Integer, Type
 from ruleproof.symbolic.inputs import narrower
@@ -70,6 +70,12 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
             f"{subject.name} has {space.count:,} combinations of arguments, too many to try in every state"
         )
     return space
+
+
+def accepts(claim: MachineClaim, deadlock: Goal, state: Any) -> bool:
+    """Whether `final` holds of the state, for each value of its further parameters."""
+    final = deadlock.subject
+    return final is not None and all(claim.value(final, state, row) for row in argument_space(claim, final))
 
 
 def enabled_actions(claim: MachineClaim, state: Any) -> list[Action]:

@@ -17,7 +17,7 @@ from ruleproof.symbolic.classes import class_member, is_value_record, own_method
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.library.registry import built_in_attribute
 from ruleproof.symbolic.merging import choose
-from ruleproof.symbolic.shared_state import require_constant, require_constant_attribute
+from ruleproof.symbolic.shared_state import require_constant
 from ruleproof.symbolic.values import (
     ABSENT,
     UNBOUND,
@@ -75,6 +75,8 @@ def exists(ev: Evaluator, value: Value, name: str) -> bool:
         or own_method(kind_of(value), "__getattr__")
     ):
         raise Refusal(f"whether {name} exists is not modelled here")
+    if field is UNBOUND and ev.is_input(value):
+        require_constant(ev.file, name, None, "instance")
     if isinstance(value, Enum):
         return name in vars(value) or member is not ABSENT
     return field is not UNBOUND or not (member is ABSENT or isinstance(member, MemberDescriptorType))
@@ -88,7 +90,7 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, ModuleType):
         found = getattr(value, name, UNBOUND)
         if not is_library(value.__name__):
-            require_constant(getattr(value, "__file__", None) or ev.file, name, found)
+            require_constant(getattr(value, "__file__", None) or ev.file, name, found, "global")
         return scopes.bound(ev, found, AttributeError)
     if isinstance(value, type):
         return _of_class(ev, value, name)
@@ -146,7 +148,7 @@ def _of_class(ev: Evaluator, cls: type, name: str) -> Value:
         return _bound_member(ev, member, cls, cls, name)
     found = getattr(cls, name, UNBOUND)
     if not is_library(cls.__module__) and not isinstance(found, Enum):
-        require_constant_attribute(ev.file, name, found, of_instance=False)
+        require_constant(ev.file, name, found, "class")
     return scopes.bound(ev, found, AttributeError)
 
 
@@ -156,7 +158,7 @@ def _of_instance(ev: Evaluator, value: Value, kind: type, name: str) -> Value:
         if name in ("name", "value") and not _is_own(member):
             return getattr(value, name)
         if name in vars(value):
-            require_constant_attribute(ev.file, name, vars(value)[name], of_instance=False)
+            require_constant(ev.file, name, vars(value)[name], "class")
             return vars(value)[name]
         return _bound_member(ev, member, value, kind, name)
     if kind is not SimpleNamespace:
@@ -170,8 +172,6 @@ def _of_instance(ev: Evaluator, value: Value, kind: type, name: str) -> Value:
     elif not isinstance(form, Struct):
         raise Refusal(f"looking into this {kind.__name__} is not modelled")
     elif name in form.fields and not isinstance(member, property):
-        if is_concrete(value) and not is_frozen(kind):
-            require_constant_attribute(ev.file, name, form.fields[name], of_instance=True)
         field = form.fields[name]
         if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
             return scopes.bound(ev, field, AttributeError)
@@ -202,7 +202,7 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, kind: type, name:
         return ev.call(functools.cache(member.func), [receiver])
     if hasattr(type(member), "__get__"):
         raise Refusal(f"{kind.__name__}.{name} is a kind of attribute that is not modelled")
-    require_constant_attribute(ev.file, name, member, of_instance=False)
+    require_constant(ev.file, name, member, "instance" if ev.is_input(receiver) else "class")
     return member
 
 

@@ -14,13 +14,13 @@ from ruleproof.project.contracts import is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, checking_layer
 from ruleproof.project.monitor import is_constructor_watcher
 from ruleproof.symbolic import closures, contracts, records
-from ruleproof.symbolic.classes import own_method
+from ruleproof.symbolic.classes import has_plain_equality, own_method
 from ruleproof.symbolic.closures import Closure
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.library.registry import model_of
 from ruleproof.symbolic.outlining import outlined
 from ruleproof.symbolic.summaries import summarized
-from ruleproof.symbolic.values import Bound, Model, Refusal, Union, Value, is_concrete, kind_of
+from ruleproof.symbolic.values import Bound, Model, Refusal, Union, Value, is_concrete, kind_of, kinds_of
 from ruleproof.terms import TRUE
 
 if TYPE_CHECKING:
@@ -89,8 +89,9 @@ def call_cached(ev: Evaluator, function: Value, /, *args: Value, **kwargs: Value
     result = call(ev, function, args, kwargs)
     values = (result, *args, *kwargs.values())
     is_shared = any(is_concrete(each) and type(each).__hash__ is None for each in values)
-    if is_shared or combined(None, values) == CHANGEABLE:
-        raise Refusal("a cached function is modelled only for immutable arguments and results")
+    is_plain = all(map(has_plain_equality, kinds_of(values[1:])))
+    if is_shared or not is_plain or combined(None, values) == CHANGEABLE:
+        raise Refusal("a cached function is modelled for immutable values whose == looks at all fields")
     return result
 
 

@@ -17,6 +17,7 @@ from ruleproof.symbolic import keyed, scopes
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit
 from ruleproof.symbolic.scopes import Home, Scope, is_generator, local_names
+from ruleproof.symbolic.shared_state import changeable_depth, require_constant
 from ruleproof.symbolic.typecheck import require_type
 from ruleproof.symbolic.values import ABSENT, Entry, Function, Refusal, Value, is_concrete
 from ruleproof.terms import TRUE
@@ -105,6 +106,8 @@ def _bind(
             ev.fail(TypeError)
         if name not in bound:
             bound[name] = kwargs[name] if is_named else closure.defaults[name]
+            if not is_named and closure.parent is None and changeable_depth(bound[name]):
+                require_constant(closure.home.file, name, bound[name], "local")
     if spec.vararg:
         bound[spec.vararg.arg] = tuple_of(*args[len(positional) :])
     if spec.kwarg:

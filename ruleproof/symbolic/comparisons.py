@@ -132,9 +132,7 @@ def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
     is_keys = isinstance(container, View) and container.part == "keys"
     form = content(ev, container.mapping if is_keys else container)
     if isinstance(form, Keyed):
-        if any(kind_of(each) is set for each in (options_of(item))):
-            raise Refusal("looking for a set in a set is not modelled; make it a frozenset")
-        keyed.require_hashable(ev, item)
+        keyed.require_findable(ev, item)
         return keyed.has(ev, form, item)
     if isinstance(container, EnumType) or (isinstance(container, View) and container.part == "items"):
         return _in_checked(ev, container, item)

@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.building import lifted, tuple_of
-from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit, collect, iterate, require_iterable
+from ruleproof.symbolic.iteration import (
+    AnyOrder,
+    Stream,
+    Visit,
+    collect,
+    iterate,
+    require_iterable,
+    with_fixed_keys,
+)
 from ruleproof.symbolic.scopes import Scope, local_names
 from ruleproof.symbolic.values import Entry, Refusal, Value
 
@@ -68,7 +77,7 @@ def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
         clause(0, source)
         scope.close(ev)
 
-    return Stream(lambda visit, promise: over(first, visit, promise), origin=(first, over))
+    return with_fixed_keys(ev, Stream(partial(over, first), origin=(first, over)), [first])
 
 
 def _filtered(ev: Evaluator, scope: Scope, tests: list[ast.expr], action: Callable[[], None]) -> None:

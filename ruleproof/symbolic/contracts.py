@@ -18,7 +18,7 @@ from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.flow import Action
 from ruleproof.symbolic.iteration import Stream
-from ruleproof.symbolic.typecheck import require_type
+from ruleproof.symbolic.typecheck import checked_lazily, require_type
 from ruleproof.symbolic.values import (
     UNBOUND,
     Entry,
@@ -127,6 +127,7 @@ def _call(
             known["OLD"] = Struct(SimpleNamespace, old)
     result = _run_body(ev, declaration, args, kwargs, body)
     require_type(ev, result, declaration.result_type)
+    result = checked_lazily(ev, result, declaration.result_type)
     if is_checked:
         known["result"] = result
         with _suspending(ev, declaration):
@@ -197,23 +198,29 @@ def check_record(ev: Evaluator, instance: Value) -> None:
             ev.violate_if(negate(truth_of_claim(ev, _evaluate(ev, each, {"self": instance}))))
 
 
-def check_deeply(ev: Evaluator, value: Value, seen: frozenset[Ref] = frozenset()) -> None:
-    """Every record inside `value` that could have changed since it was made is valid."""
-    if fingerprint(value) != CHANGEABLE or (isinstance(value, Ref) and value in seen):
+def check_deeply(
+    ev: Evaluator, value: Value, seen: frozenset[Ref] = frozenset(), *, is_new: bool = False
+) -> None:
+    """Every record inside `value` that could have changed since it was made is valid; with `is_new`, all."""
+    if (
+        (not is_new and fingerprint(value) != CHANGEABLE)
+        or isinstance(value, Unknown)
+        or (isinstance(value, Ref) and value in seen)
+    ):
         return
     if isinstance(value, Union):
-        ev.each(value, lambda option: check_deeply(ev, option, seen))
+        ev.each(value, lambda option: check_deeply(ev, option, seen, is_new=is_new))
         return
     form = content(ev, value)
     parts: list[tuple[Term, Value]] = []
     if isinstance(form, Seq):
         parts = list(zip(form.guards, form.items, strict=True))
     elif isinstance(form, Keyed):
-        parts = [(guard, each) for guard, _, each in form.entries]
+        parts = [(guard, each) for guard, *pair in form.entries for each in pair]
     elif isinstance(form, Struct):
         parts = [(TRUE, each) for each in form.fields.values()]
     inner = seen | {value} if isinstance(value, Ref) else seen
     for guard, part in parts:
-        ev.branch(guard, lambda: check_deeply(ev, part, inner))  # noqa: B023
+        ev.branch(guard, lambda: check_deeply(ev, part, inner, is_new=is_new))  # noqa: B023
     if is_record(kind_of(value)):
         check_record(ev, value)

@@ -90,11 +90,7 @@ def identical(flow: Flow, a: Value, b: Value) -> Term:
 
 
 def _same_object(flow: Flow, a: Value, b: Value) -> Term:
-    if (
-        a is not b
-        and kind_of(a) is kind_of(b)
-        and any(isinstance(e, Ref) and e.serial < flow.inputs_end for e in (a, b))
-    ):
+    if a is not b and kind_of(a) is kind_of(b) and (flow.is_input(a) or flow.is_input(b)):
         flow.identity_matters.add(kind_of(a))
     return boolean(a is b)
 

@@ -50,6 +50,8 @@ class Evaluator(Flow):
         """As in the monitor: the functions whose contracts are being evaluated, and running faults."""
         self.touched: set[object] = set()
         """Which of those the current call has met."""
+        self.has_raising_invariant = False
+        """Whether an invariant might raise on one of the inputs."""
         self.busy: set[Ref] = set()
 
     @property

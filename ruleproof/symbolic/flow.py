@@ -19,7 +19,6 @@ from ruleproof.symbolic.merging import choose, merge
 from ruleproof.symbolic.values import (
     ABSENT,
     UNBOUND,
-    UNORDERED,
     UNREADABLE,
     Ref,
     Refusal,
@@ -150,7 +149,8 @@ def _merged_stores(condition: Term, yes: Store, no: Store) -> Store:
     for ref, value in merged.items():
         missing = UNBOUND if ref.kind is object else value
         if (a := yes.get(ref, missing)) is not (b := no.get(ref, missing)):
-            merged[ref] = _Pending(condition, a, b)
+            is_lost = ref.kind is not object and (a is UNREADABLE or b is UNREADABLE)
+            merged[ref] = UNREADABLE if is_lost else _Pending(condition, a, b)
     return merged
 
 
@@ -171,22 +171,33 @@ class Flow:
         """The target of the innermost `try`."""
         self.watermark = 0.0
         """Whatever is older than this must not change, because a set is being traversed."""
+        self.readers: list[set[Ref]] = []
+        """Each of these collects what is loaded."""
+        self.shared_kinds: set[type] = set()
+        """The classes of the changeable constants that were read, which an input might be."""
         self.inputs_end = 0
         self.identity_matters: set[type] = set()
         """The classes of which an input was changed, or two objects were told apart."""
         self.file, self.line = "", 0
         self._own_store: Store | None = None
 
+    def is_input(self, value: Value) -> bool:
+        return isinstance(value, Ref) and value.serial < self.inputs_end
+
     def load(self, ref: Ref) -> Value:
+        for reads in self.readers:
+            reads.add(ref)
         value = self.store.get(ref, UNBOUND)
         if value is UNREADABLE and ref.kind is not object:
-            raise Refusal(UNORDERED)
+            raise Refusal(
+                f"this {ref.kind.__name__} is read while it is being filled; collect the new items first"
+            )
         return value.forced() if type(value) is _Pending else value
 
     def write(self, ref: Ref, value: Value) -> None:
         if ref.serial < self.watermark:
             raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
-        if ref.serial < self.inputs_end:
+        if self.is_input(ref):
             self.identity_matters.add(ref.kind)
         self._writable()[ref] = value
 

@@ -8,12 +8,12 @@ other the items are shuffled by free variables, so that a proof covers every ord
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import EnumType
 from types import GeneratorType
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ruleproof import terms
 from ruleproof.project.annotations import is_record
@@ -26,6 +26,7 @@ from ruleproof.symbolic.flow import Action, Gap, Path
 from ruleproof.symbolic.merging import choose, collapsed, merge
 from ruleproof.symbolic.values import (
     UNORDERED,
+    UNREADABLE,
     Keyed,
     Ref,
     Refusal,
@@ -36,6 +37,7 @@ from ruleproof.symbolic.values import (
     Unknown,
     Value,
     kind_of,
+    options_of,
     serials,
 )
 from ruleproof.terms import TRUE, Domain, Term, integer
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 Visit = Callable[[Value], object]
+CHANGED = "a collection changes while it is traversed; loop over a copy"
 MOST_SHUFFLED = 7
 LONGEST_UNROLLED = 256
 MOST_ROUNDS = 200_000
@@ -131,7 +134,7 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
     held = [before.get(ref) for ref in refs]
     ev.each(merged, one_kind)
     if any(ev.store.get(ref) is not was for ref, was in zip(refs, held, strict=True)):
-        raise Refusal("a collection changes while it is traversed; loop over a copy")
+        raise Refusal(CHANGED)
 
 
 def require_iterable(ev: Evaluator, value: Value) -> None:
@@ -175,9 +178,14 @@ def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | 
             return items
         if is_live and now.ordered:
             return sequences.compact(now)
-        if isinstance(before, Keyed) and before.ordered and now.ordered and _keys(now) == _keys(before):
+        if (
+            isinstance(before, Keyed)
+            and before.ordered
+            and now.ordered
+            and now.keys_version is before.keys_version
+        ):
             return snapshot(ev, value)
-        raise Refusal("a collection changes while it is traversed; loop over a copy")
+        raise Refusal(CHANGED)
 
     def run() -> None:
         limit = len(items.items) + LONGEST_UNROLLED
@@ -206,8 +214,57 @@ def _discarding(visit: Visit, item: Value) -> None:
     visit(item)
 
 
-def _keys(mapping: Keyed) -> list[object]:
-    return [(guard, fingerprint(key)) for guard, key, _ in mapping.entries]
+def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> Stream:
+    """Once there is an iterator over a set or a dict, Python raises if its keys change."""
+    holders = (
+        each.mapping if isinstance(each, View) else each for source in sources for each in options_of(source)
+    )
+    versions = {
+        ref: ev.load(ref).keys_version for ref in holders if isinstance(ref, Ref) and ref.kind in (set, dict)
+    }
+
+    def checking(action: Callable[..., Any]) -> Callable[..., Any]:
+        def checked(*args: Value) -> Any:
+            if any(ev.load(ref).keys_version is not was for ref, was in versions.items()):
+                raise Refusal(CHANGED)
+            return action(*args)
+
+        return checked
+
+    if versions:
+        stream.produce, stream.reader = checking(stream.produce), stream.reader and checking(stream.reader)
+    return stream
+
+
+def read_in_advance(ev: Evaluator, action: Action) -> tuple[Value, Callable[[], None]]:
+    """What Python would read only later, and a check that it would still read the same."""
+    start = next(serials)
+    reads: set[Ref] = set()
+    ev.readers.append(reads)
+    try:
+        result = action()
+    finally:
+        ev.readers.pop()
+    held = {ref: ev.store.get(ref) for ref in reads if ref.serial < start}
+
+    def require_unchanged() -> None:
+        for outer in ev.readers:
+            outer.update(held)
+        if any(ev.store.get(ref) is not was for ref, was in held.items()):
+            raise Refusal(CHANGED)
+
+    return result, require_unchanged
+
+
+def apart_from(ev: Evaluator, receiver: Ref, sources: Iterable[Value], action: Action) -> Value:
+    """Read all of what `update` reads bit by bit. A generator must not see the difference."""
+    if not any(isinstance(each, Stream) for source in sources for each in options_of(source)):
+        return action()
+    held = ev.load(receiver)
+    ev.write(receiver, UNREADABLE)
+    result = action()
+    ev.write(receiver, held)
+    return result
 
 
 def _count_through(ev: Evaluator, span: Span, visit: Visit) -> None:

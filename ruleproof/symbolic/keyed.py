@@ -28,6 +28,7 @@ from ruleproof.symbolic.values import (
     Value,
     is_concrete,
     kind_of,
+    kinds_of,
 )
 from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
@@ -37,6 +38,12 @@ _FEW = 16
 
 def require_hashable(flow: Flow, key: Value, guard: Term = TRUE) -> None:
     flow.fail_if(terms.both(guard, _unhashable(key)), TypeError)
+
+
+def require_findable(flow: Flow, element: Value) -> None:
+    if set in kinds_of([element]):
+        raise Refusal("looking for a set in a set is not modelled; make it a frozenset")
+    require_hashable(flow, element)
 
 
 def _unhashable(key: Value) -> Term:
@@ -77,10 +84,10 @@ class Builder:
     def __init__(self, flow: Flow, start: Keyed) -> None:
         self.flow = flow
         self.kind, self.known, self.loose = start.kind, dict(start.known), list(start.loose)
-        self.ordered = start.ordered
+        self.ordered, self.keys_version = start.ordered, start.keys_version
 
     def build(self) -> Keyed:
-        return Keyed(self.kind, self.known, tuple(self.loose), self.ordered)
+        return Keyed(self.kind, self.known, tuple(self.loose), self.ordered, self.keys_version)
 
     def put_all(self, entries: Iterable[Entry]) -> Keyed:
         for entry in entries:
@@ -120,6 +127,8 @@ class Builder:
         if self.loose:
             guard = terms.both(guard, negate(self._update_loose(guard, key, value)))
         old = self.known.get(key)
+        if old is None or terms.either(old.guard, guard) is not old.guard:
+            self.keys_version = object()
         if old is not None:
             require_same_key(old.key, key)
             self.known[key] = Entry(terms.either(old.guard, guard), old.key, merge(guard, value, old.value))
@@ -133,6 +142,7 @@ class Builder:
             hits.append(hit)
         if (is_new := terms.both(guard, negate(terms.any_of(hits)))) is not FALSE:
             self.loose.append(Entry(is_new, key, value))
+            self.keys_version = object()
 
 
 def empty(kind: type, ordered: bool = True) -> Keyed:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import dis
-import inspect
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,7 +24,7 @@ from ruleproof.project.types import (
     Union,
 )
 from ruleproof.symbolic import shapes
-from ruleproof.symbolic.classes import has_plain_equality, is_value_record, own_method
+from ruleproof.symbolic.classes import has_plain_equality, is_value_record
 from ruleproof.symbolic.records import require_modelled
 from ruleproof.symbolic.shapes import Shape
 from ruleproof.symbolic.values import Refusal
@@ -150,21 +148,16 @@ class Layout:
 
     def _record(self, record: Record, name: str) -> Shape:
         require_modelled(record.cls)
-        _require_declared_fields(record)
+        is_input = self.purpose in (Purpose.INPUT, Purpose.PROBE)
+        if record.why_not_an_input and (is_input or record.is_mutable):
+            raise Refusal(record.why_not_an_input)
         if self._open[record.cls] >= self.limits.depth:
             self._cut(f"{record} nested at most {self.limits.depth} deep")
             raise TooDeep
-        is_constructed = record.derives_fields and self.purpose in (Purpose.INPUT, Purpose.PROBE)
+        is_constructed = record.derives_fields and is_input
         fields = enumeration.field_types(record)
         if is_constructed:
             fields = enumeration.constructor_fields(record, fields)
-            if (
-                own_method(record.cls, "__init__")
-                or fields.keys() != inspect.signature(record.cls).parameters.keys()
-            ):
-                raise Refusal(
-                    f"{record} is an input, and has an InitVar or its own __init__, which is not modelled"
-                )
         self._open[record.cls] += 1
         try:
             parts = {each: self.shape(of_type, f"{name}.{each}") for each, of_type in fields.items()}
@@ -239,19 +232,3 @@ def _few_values(described: Type) -> enumeration.Values | None:
         is_worth_it = any(each.invariants for each in records)
     values = enumeration.listed_values(described) if is_worth_it else None
     return values if values is not None and len(values) <= _MOST_LISTED_RECORDS else None
-
-
-def _require_declared_fields(record: Record) -> None:
-    """An input is made of its declared fields. With others, it would not be a real instance."""
-    for base in record.cls.__mro__:
-        for name in ("__init__", "__post_init__"):
-            method = own_method(base, name) if record.is_mutable else None
-            for step in dis.get_instructions(inspect.unwrap(method)) if method else ():
-                if (
-                    step.opname == "STORE_ATTR"
-                    and step.argval not in record.fields
-                    and not hasattr(base, step.argval)
-                ):
-                    raise Refusal(
-                        f"{record} does not declare its attribute {step.argval}; annotate it in the class"
-                    )

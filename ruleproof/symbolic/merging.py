@@ -234,7 +234,8 @@ def _blend_keyed(selector: Term, collections: Sequence[Keyed | None], kind: type
         for at in range(max(len(each.loose) for each in live))
     )
     ordered = all(each.ordered and _is_subsequence(each.known, known) for each in live)
-    return Keyed(kind, known, loose, ordered)
+    versions = {each.keys_version for each in live}
+    return Keyed(kind, known, loose, ordered, versions.pop() if len(versions) == 1 else object())
 
 
 def _is_subsequence(part: Iterable[object], whole: Iterable[object]) -> bool:

@@ -13,13 +13,16 @@ from ruleproof.project.enumeration import listed_values
 from ruleproof.project.literals import write
 from ruleproof.project.types import Collection
 from ruleproof.symbolic import contracts
+from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.cases import cases_of
 from ruleproof.symbolic.equality import equal
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.flow import ERROR, Event, Gap, first_events
 from ruleproof.symbolic.inputs import Inputs, narrower
+from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.layout import Layout, Limits, Purpose
-from ruleproof.symbolic.values import ABSENT, Refusal, Struct, Value, is_number, lowered, term_of
+from ruleproof.symbolic.typecheck import require_type
+from ruleproof.symbolic.values import ABSENT, Refusal, Struct, Value, is_number, lowered, options_of, term_of
 from ruleproof.terms import FALSE, Domain, Term, negate
 from ruleproof.terms.rewrite import assuming
 
@@ -81,6 +84,11 @@ class Obligations:
         )
         if inputs.valid is FALSE:
             return inputs, {}, FALSE, FALSE
+        if ev.has_raising_invariant:
+            _, events = self._attempt(
+                lambda: contracts.check_deeply(ev, tuple_of(*inputs.values.values()), is_new=True)
+            )
+            ev.events += [(when, event) for event, when in events.items()]
         known = claim.with_class({**inputs.values, **case.fixed})
         if claim.is_constructor:
             known[str(claim.receiver)] = ev.new(Struct(claim.owner or object, {}))
@@ -157,8 +165,8 @@ class Obligations:
         gaps = {event: when for event, when in firsts.items() if event is not None}
         cuts = list(inputs.layout.cuts)
         for kind, count in inputs.layout.objects.items():
-            if count > 1 and kind in ev.identity_matters:
-                cuts.append(f"no two {kind.__name__} inputs are the same object")
+            if count + (kind in ev.shared_kinds) > 1 and kind in ev.identity_matters:
+                cuts.append(f"each {kind.__name__} among the inputs is an object of its own")
         return Obligation(inputs, assumed, admitted, firsts.get(ERROR, FALSE), gaps, tuple(cuts), case.fixed)
 
     def _run(self, known: dict[str, Value], hypotheses: Term) -> None:
@@ -171,7 +179,11 @@ class Obligations:
             result = ev.call(claim.function, *claim.declaration.unbind(known))
         if claim.theorem is not None:
             ev.violate_if(negate(contracts.truth_of_claim(ev, result)))
+        if any(isinstance(each, Stream) for each in options_of(result)):
+            raise Refusal("a claim about a function that returns a generator is not modelled; return a tuple")
         if claim.leaves_objects_valid:
+            for name in claim.mutable_parameters:
+                require_type(ev, known[name], claim.parameters[name])
             for value in (result, *(known[name] for name in claim.mutable_parameters)):
                 contracts.check_deeply(ev, value)
 
@@ -189,7 +201,7 @@ class Obligations:
         described = self.claim.parameters.get(split) if isinstance(split, str) else None
         if (
             described is not None
-            and not described.holds_mutable
+            and not any(part.is_mutable or isinstance(part, Collection) for part in described.walk())
             and (listed := listed_values(described)) is not None
         ):
             yield from (Case({str(split): value}) for value in listed)
@@ -197,8 +209,9 @@ class Obligations:
         _, known, assumed, _ = self._narrowed(Case())
         value = ABSENT if assumed is FALSE else self._attempt(lambda: self._split_value(split, known))[0]
         found = [] if value is ABSENT else cases_of(value, MOST_CASES)
-        if found is None:
-            raise Refusal("split= needs something with a few values that can be listed")
+        if found is None:  # Too many values to split on. The claim means the same without.
+            yield Case()
+            return
         values = tuple(value for _, value in sorted({write(value): value for _, value in found}.items()))
         yield from (Case(guards=(Guard(split, (value,)),)) for value in values)
         yield Case(guards=(Guard(split, values, is_rest=True),))

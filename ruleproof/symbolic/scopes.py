@@ -48,7 +48,7 @@ class Home:
                 return UNBOUND
         else:
             value = self.globals.get(name, getattr(builtins, name, UNBOUND))
-        require_constant(self.file, name, value)
+        require_constant(self.file, name, value, "local" if name in self.cells else "global")
         return value
 
 
@@ -99,7 +99,10 @@ class Scope:
 def read(ev: Evaluator, scope: Scope, name: str) -> Value:
     ref = scope.ref(name)
     if ref is None:
-        return bound(ev, scope.home.look_up(name), NameError)
+        value = scope.home.look_up(name)
+        if type(value).__hash__ is None:
+            ev.shared_kinds.add(type(value))
+        return bound(ev, value, NameError)
     return bound(
         ev, ev.load(ref), UnboundLocalError if name in scope.names or not scope.is_call else NameError
     )

@@ -17,7 +17,7 @@ from ruleproof.symbolic.building import dense, finished, fixed, union
 from ruleproof.symbolic.equality import content, equal, look_up
 from ruleproof.symbolic.fingerprints import fingerprint
 from ruleproof.symbolic.flow import ERROR, Action
-from ruleproof.symbolic.merging import choose, collapsed, first_of
+from ruleproof.symbolic.merging import choose, collapsed, first_of, require_same_key
 from ruleproof.symbolic.operators import fresh
 from ruleproof.symbolic.typecheck import fits
 from ruleproof.symbolic.values import (
@@ -115,11 +115,12 @@ def tolerated(ev: Evaluator, action: Action) -> tuple[Value, Term, Term]:
 
 
 def _holds(ev: Evaluator, test: Action) -> Term:
-    """Where the evaluator cannot tell, the input counts as valid, so that the gap is seen."""
+    """Where the test raises or cannot be followed, the input counts as valid, so that this is seen."""
     store = ev.store
     value, ran, unsure = tolerated(ev, test)
     ev.store = store
-    return terms.either(unsure, FALSE if value is ABSENT else terms.both(ran, term_of(value)))
+    ev.has_raising_invariant |= ran is not negate(unsure)
+    return terms.either(negate(ran), FALSE if value is ABSENT else term_of(value))
 
 
 class Scalar(Shape):
@@ -140,6 +141,8 @@ class Scalar(Shape):
             raise Refusal(f"{value.why} is kept in the state, which is not modelled")
         elif not self._takes(value):
             return [own]
+        elif kind_of(value) is not (str if self.is_text else bool if own.is_bool else int):
+            raise Refusal(f"the state holds a {kind_of(value).__name__} where its type says int or str")
         else:
             term = (
                 token_number(value)
@@ -171,10 +174,15 @@ class Listed(Shape):
 
     def flatten(self, job: Flattening, value: Value, present: Term) -> list[Term]:
         places = {fingerprint(each): integer(at) for at, each in enumerate(self.values)}
+        kinds = set(map(type, self.values))
 
         def place(option: Value) -> Term:
             if (known := places.get(fingerprint(option))) is not None:
                 return known
+            if kind_of(option) not in kinds and issubclass(kind_of(option), (*kinds,)):
+                raise Refusal(
+                    f"the state holds a {kind_of(option).__name__} where its type lists other values"
+                )
             hits = [(equal(job.ev, option, each), at) for at, each in enumerate(self.values)]
             return term_of(first_of([*hits[:-1], (TRUE, len(hits) - 1)]))
 
@@ -334,6 +342,8 @@ class Members(Shape):
     def flatten(self, job: Flattening, value: Value, present: Term) -> list[Term]:
         if (form := _collection(job, value, self.whole.kind)) is ABSENT:
             return self.row
+        for key in self.keys:
+            require_same_key(key, form.known[key].key if key in form.known else key)
         found = [look_up(job.ev, form, key) for key in self.keys]
         flags = [TRUE if self.whole.is_total else is_in for is_in, _ in found]
         listed = Keyed(frozenset, {key: Entry(TRUE, key, None) for key in self.keys})

@@ -1,121 +1,182 @@
-"""Finds module-level state that some function changes.
+"""Decides whether something that lives outside a call can be read as a constant.
 
-A proof reads globals as constants. That would be wrong for one that changes between calls, so
-reading such a name is refused. The search is by name, across every module that has been read.
+A proof reads globals as they are after import. That is right for a name that no function assigns
+and whose value is immutable. A list, set, dict or object is a constant only if the project does
+nothing with it but read it in place: once it is passed on, anything might change it.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from types import FunctionType, ModuleType
 
+from ruleproof.project.annotations import is_record
+from ruleproof.project.literals import fields_of
 from ruleproof.project.sources import Source, known_sources, source_of
 from ruleproof.project.types import is_frozen
 from ruleproof.symbolic.values import Refusal
 
-_MUTATORS = {
-    *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard"),
-    *("update", "setdefault", "popitem", "difference_update", "intersection_update"),
-    "symmetric_difference_update",
+_READING_METHODS = {
+    *("count", "index", "keys", "issubset", "issuperset", "isdisjoint"),
+    *("union", "intersection", "difference", "symmetric_difference"),
 }
-_UNCHANGING = (int, str, float, frozenset, range, Enum, type, FunctionType, ModuleType, type(None))
+_COPYING_METHODS = {"copy", "values", "items"}
+_READERS = {"len", "bool", "isinstance", "any", "all", "print", "str", "repr"}
+_COPIERS = {
+    *("sorted", "reversed", "enumerate", "zip", "min", "max", "sum", "iter", "map", "filter", "Map"),
+    *("tuple", "list", "set", "frozenset", "dict", "product", "chain", "combinations", "permutations"),
+}
+_DEEPEST = 8
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
-class _Changes:
+def changeable_depth(value: object, left: int = _DEEPEST) -> int:
+    """How many steps into a value it takes until all that can be reached is immutable."""
+    if isinstance(value, int | str | float | range | Enum | type | FunctionType | ModuleType | None):
+        return 0
+    if isinstance(value, Mapping):
+        parts = list(value.values())
+    elif isinstance(value, tuple | list | set | frozenset):
+        parts = list(value)
+    elif is_record(type(value)):
+        parts = [*fields_of(value).values(), *getattr(value, "__dict__", {}).values()]
+    else:
+        return 0  # The evaluator cannot look into it anyway.
+    inner = max((changeable_depth(part, left - 1) for part in parts), default=0) if left else _DEEPEST
+    is_changeable = isinstance(value, list | set | dict) or (
+        is_record(type(value)) and not is_frozen(type(value))
+    )
+    return inner + 1 if inner or is_changeable else 0
+
+
+class _Uses:
+    """How one module uses each name and each attribute."""
+
     def __init__(self, source: Source) -> None:
-        self.rebound: set[str] = set()
-        self.mutated: set[str] = set()
-        """Outer names that are changed in place, or have a method called that may do so."""
-        self.attributes: set[str] = set()
-        """Attributes that are assigned or changed on something other than a local variable."""
-        self.own_attributes: set[str] = set()
-        """Attributes that are assigned or changed on a local variable, such as `self`."""
-        for function in ast.walk(source.tree):
-            if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-                self._scan(function)
+        self.parents = {child: node for node in ast.walk(source.tree) for child in ast.iter_child_nodes(node)}
+        self.rebound = {
+            name
+            for node in self.parents
+            if isinstance(node, ast.Global | ast.Nonlocal)
+            for name in node.names
+        }
+        self.mentions: dict[str, list[ast.Name | ast.Attribute]] = {}
+        for node in self.parents:
+            if isinstance(node, ast.Name | ast.Attribute):
+                self.mentions.setdefault(node.id if isinstance(node, ast.Name) else node.attr, []).append(
+                    node
+                )
 
-    def _scan(self, function: ast.AST) -> None:
-        nodes = list(ast.walk(function))
-        own = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
-        own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-        aliases: dict[str, set[str]] = {}
-        for node in nodes:
-            match node:
-                case ast.Global(declared) | ast.Nonlocal(declared):
-                    self.rebound.update(declared)
-                case ast.Assign([ast.Name(alias)], value) | ast.For(ast.Name(alias), value):
-                    aliases.setdefault(alias, set()).add(_root(value) or alias)
-        for changed in _changed(nodes):
-            root = _root(changed)
-            self.mutated |= ({root or ""} | aliases.get(root or "", set())) - own
-            names = {part.attr for part in _chain(changed) if isinstance(part, ast.Attribute)}
-            is_own = root in own and "__class__" not in names
-            (self.own_attributes if is_own else self.attributes).update(names)
+    def functions_around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while (parent := self.parents.get(node)) is not None:
+            if isinstance(parent, _FUNCTIONS) and not isinstance(node, ast.arguments):
+                yield parent
+            node = parent
+
+    def is_local(self, node: ast.Name) -> bool:
+        return node.id not in self.rebound and any(
+            node.id in _own_names(each) for each in self.functions_around(node)
+        )
+
+    @cached_property
+    def assigned_attributes(self) -> tuple[set[str], set[str]]:
+        """Those that a function assigns on a local variable such as `self`, and on anything else."""
+        found: tuple[set[str], set[str]] = set(), set()
+        for node in self.parents:
+            if (
+                isinstance(node, ast.Attribute)
+                and not isinstance(node.ctx, ast.Load)
+                and any(self.functions_around(node))
+            ):
+                is_own = (
+                    isinstance(node.value, ast.Name) and node.value.id != "cls" and self.is_local(node.value)
+                )
+                found[not is_own].add(node.attr)
+        return found
+
+    def is_only_read(self, node: ast.expr, depth: int) -> bool:
+        """Whether this use neither changes the value nor lets a changeable part of it get away."""
+        parent, is_at_import = self.parents[node], not any(self.functions_around(node))
+        if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+            return is_at_import or (isinstance(node, ast.Name) and not isinstance(parent, ast.AugAssign))
+        if depth <= 0:
+            return True
+        match parent:
+            case ast.Attribute(_, name) if (
+                isinstance(call := self.parents[parent], ast.Call) and call.func is parent
+            ):
+                if name == "get":
+                    return self.is_only_read(call, depth - 1)
+                return is_at_import or name in _READING_METHODS or (name in _COPYING_METHODS and depth == 1)
+            case ast.Subscript(container, index) if container is node:
+                is_slice = isinstance(index, ast.Slice) and isinstance(parent.ctx, ast.Load)
+                return depth == 1 if is_slice else self.is_only_read(parent, depth - 1)
+            case ast.Attribute():
+                return self.is_only_read(parent, depth - 1)
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+                return name in _READERS or (name in _COPIERS | _READING_METHODS and depth == 1)
+            case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp() | ast.FormattedValue() | ast.Expr():
+                return True
+            case ast.For() | ast.comprehension() | ast.Starred() | ast.BinOp():
+                return depth == 1 or (is_at_import and isinstance(parent, ast.For))
+            case ast.Assign([ast.Name()]) if is_at_import and isinstance(node, ast.Name):
+                return True  # Another name for it, which is followed too.
+        return False
 
 
-def _changed(nodes: list[ast.AST]) -> Iterator[ast.expr]:
-    for node in nodes:
-        match node:
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                yield node
-            case ast.AugAssign(ast.Name() as target):
-                yield target
-            case ast.Call(ast.Attribute(receiver, method)) if method in _MUTATORS:
-                yield receiver
+@cache
+def _own_names(function: ast.AST) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
-def _chain(node: ast.expr) -> Iterator[ast.expr]:
-    yield node
-    if isinstance(node, ast.Attribute | ast.Subscript):
-        yield from _chain(node.value)
+_uses = cache(_Uses)
+_verdicts: dict[tuple[str, str, int, str], tuple[object, bool]] = {}
 
 
-def _root(node: ast.expr) -> str | None:
-    *_, last = _chain(node)
-    return last.id if isinstance(last, ast.Name) else None
-
-
-_changes = cache(_Changes)
-
-
-def _may_change(value: object) -> bool:
-    return not isinstance(value, _UNCHANGING) and not is_frozen(type(value))
-
-
-def _project_changes(file: str) -> list[_Changes]:
+def _project(file: str) -> list[_Uses]:
     source_of(file)
-    return [_changes(source) for source in known_sources(file)]
+    return [_uses(source) for source in known_sources(file)]
 
 
-@cache
-def _is_rebound(file: str, name: str) -> bool:
-    source = source_of(file)
-    is_assigned_outside = any(name in changes.attributes for changes in _project_changes(file))
-    return is_assigned_outside or (source is not None and name in _changes(source).rebound)
+def _names_of(value: object, file: str) -> set[str]:
+    files = {source.file for source in known_sources(file)}
+    modules = [
+        each for each in list(sys.modules.values()) if getattr(each, "__dict__", {}).get("__file__") in files
+    ]
+    return {name for module in modules for name, each in vars(module).items() if each is value}
 
 
-@cache
-def _is_mutated(file: str, name: str) -> bool:
-    return any(name in changes.mutated for changes in _project_changes(file))
+def _is_constant(file: str, name: str, value: object, role: str) -> bool:
+    project, depth = _project(file), changeable_depth(value)
+    if any(name in uses.assigned_attributes[1] for uses in project):
+        return False
+    if role == "instance" and any(name in uses.assigned_attributes[0] for uses in project):
+        return False
+    own = source_of(file)
+    if role in ("global", "local") and own is not None and name in _uses(own).rebound:
+        return False
+    names = {name} | _names_of(value, file) if depth else set()
+    return all(
+        uses.is_only_read(node, depth)
+        for uses in project
+        for each in names
+        for node in uses.mentions.get(each, ())
+        if isinstance(node, ast.Attribute) or role == "local" or not uses.is_local(node)
+    )
 
 
-def _refusal(name: str) -> Refusal:
-    return Refusal(f"{name} is shared between calls and changes; pass it in, or keep it in the state")
-
-
-def require_constant(file: str, name: str, value: object) -> None:
-    """For a global, or a variable of a function that has already returned."""
-    if _is_rebound(file, name) or (_is_mutated(file, name) and _may_change(value)):
-        raise _refusal(name)
-
-
-def require_constant_attribute(file: str, name: str, value: object, *, of_instance: bool) -> None:
-    """For an attribute of a class, or of a mutable object that was made at import."""
-    for changes in _project_changes(file):
-        if name in changes.attributes or (
-            name in changes.own_attributes and (of_instance or _may_change(value))
-        ):
-            raise _refusal(name)
+def require_constant(file: str, name: str, value: object, role: str) -> None:
+    """`role` is `global`; `local`, for a default or a variable of a function that has returned;
+    `class`, for an attribute of one; or `instance`, for a class's attribute that an object may hide."""
+    key = file, name, id(value), role
+    if key not in _verdicts:
+        _verdicts[key] = value, _is_constant(file, name, value, role)
+    if not _verdicts[key][1]:
+        fix = "make it a tuple, frozenset or Map" if changeable_depth(value) else "pass it in"
+        raise Refusal(f"{name} is shared between calls and may change; {fix}, or keep it in the state")

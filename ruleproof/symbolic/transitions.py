@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ruleproof import terms
 from ruleproof.language.deadline import Deadline
-from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState, Returns
+from ruleproof.project.machines import MachineClaim, Operation, OverState, Returns
 from ruleproof.project.sources import Place
 from ruleproof.symbolic import cases, contracts, subscripts
 from ruleproof.symbolic.evaluator import Evaluator
@@ -123,9 +123,6 @@ class Transitions:
         return self._run(
             TRUE, lambda: [contracts.truth_of_claim(self.ev, self._call(subject, self.state, arguments))], 0
         )[0]
-
-    def is_final(self, goal: Goal) -> Test:
-        return Test(FALSE) if goal.subject is None else self.predicate(goal.subject)
 
     def enabled(self, operation: Operation, arguments: Sequence[Value]) -> Test:
         self.ev.store = self._store

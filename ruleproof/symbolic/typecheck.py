@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.project.annotations import ANYTHING
+from ruleproof.project.annotations import ANYTHING, Unchecked, Unresolved
 from ruleproof.project.conformance import BUILT_IN_COLLECTIONS, checker, is_option, key_count
 from ruleproof.project.enumeration import listed_values
 from ruleproof.project.types import (
@@ -24,12 +25,13 @@ from ruleproof.project.types import Union as UnionType
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.equality import content, equal
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.iteration import in_order
+from ruleproof.symbolic.iteration import Stream, View, Visit, collect, in_order, iterate
 from ruleproof.symbolic.values import (
     UNBOUND,
     Keyed,
     Refusal,
     Seq,
+    Span,
     Union,
     Unknown,
     Value,
@@ -49,7 +51,36 @@ def require_type(ev: Evaluator, value: Value, expected: Type) -> None:
         ev.violate_if(negate(fits(ev, value, expected)))
 
 
+def checked_lazily(ev: Evaluator, result: Value, expected: Type) -> Value:
+    """A generator's items are checked as they are made."""
+    element = expected.element if isinstance(expected, Opaque) else None
+    if not isinstance(result, Stream) or element is None or element is ANYTHING:
+        return result
+
+    def checked(visit: Visit, item: Value) -> None:
+        require_type(ev, item, element)
+        visit(item)
+
+    return Stream(lambda visit, promise: iterate(ev, result, partial(checked, visit), promise))
+
+
+@cache
+def _unreadable_part(expected: Type) -> Type | None:
+    if isinstance(expected, Unresolved):
+        return expected
+    return next(
+        filter(None, map(_unreadable_part, () if isinstance(expected, Record) else expected.parts())), None
+    )
+
+
 def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if (part := _unreadable_part(expected)) is not None:
+        fix = (
+            "has bounds that cannot be checked"
+            if isinstance(part, Unchecked)
+            else "is not defined at run time"
+        )
+        raise Refusal(f"the type {part} {fix}; use a type that the module imports, with no type arguments")
     if expected.is_refined:
         return _fits(ev, value, expected)
     if is_concrete(value):
@@ -104,6 +135,8 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
         case Collection() if issubclass(kind, expected.kind):
             return _collection_fits(ev, _form(ev, value), expected)
         case Opaque(_, classes) if issubclass(kind, classes):
+            if expected.element is not None and isinstance(value, Span | View):
+                return _contents_fit(ev, collect(ev, value), expected)
             is_inspected = kind in BUILT_IN_COLLECTIONS and expected.element is not None
             return _contents_fit(ev, _form(ev, value), expected) if is_inspected else TRUE
     return FALSE

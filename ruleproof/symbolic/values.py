@@ -98,6 +98,8 @@ class Keyed(Symbolic):
     """Those whose keys have too many possible values to list."""
     ordered: bool = False
     """Whether `entries` is in a dict's order of insertion."""
+    keys_version: object = field(default_factory=object)
+    """The same object for as long as no key can have been added or removed."""
 
     @property
     def entries(self) -> list[Entry]:

@@ -15,12 +15,14 @@ from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.verify.replaying import Failure, NotReproduced, confirm_witness, replay_call, replay_run
+from ruleproof.verify.shortening import shortened
 from ruleproof.verify.tasks import Address, Answer, Command, Task, blank_result, goals_for
 
 _RUNS = {Command.TEST: 100, Command.VERIFY: 25}
 _STATEFUL_PATIENCE = {Command.TEST: 60.0, Command.VERIFY: 10.0}
 _SHARE_FOR_SEARCHING = 0.8
 _FOR_INDUCTION_AFTER_SEARCHING = 15.0
+_FOR_SHORTENING = 3.0
 _NO_LIVENESS = "liveness is not decided yet; `measure=` proves that runs end"
 
 
@@ -111,15 +113,13 @@ class _Decision:
     def _stateful(self, claim: MachineClaim) -> tuple[Result, Goal | None]:
         from ruleproof.engines.sample.stateful import Log, sample_machine
 
-        log = Log(
-            self.deadline,
-            patience=self.deadline.within(min(_STATEFUL_PATIENCE[self.command], self.deadline.left / 2)),
-        )
-        finding = sample_machine(claim, _RUNS[self.command], log, self.task.options.seed)
+        log, patience = Log(self.deadline), min(_STATEFUL_PATIENCE[self.command], self.deadline.left / 3)
+        finding = sample_machine(claim, _RUNS[self.command], patience, log, self.task.options.seed)
         row = replace(blank_result(self.address, claim, self.command), fired=dict(log.fired))
         if log.failure is None:
             return replace(row, verdict=finding.verdict, reason=finding.reason), None
-        goal = log.failure[0]
+        goal, run = log.failure
+        finding = replace(finding, run=shortened(claim, goal, run, self.deadline.within(_FOR_SHORTENING)))
         return self._confirmed(
             claim, goal, row if self.address.fault else replace(row, claim=goal.claim), finding
         ), goal
@@ -127,7 +127,10 @@ class _Decision:
     def _confirmed(self, claim: MachineClaim, goal: Goal, row: Result, finding: Finding) -> Result:
         try:
             if finding.run is not None and finding.verdict is Verdict.REFUTED:
-                return self._refuted(row, replay_run(claim, goal, finding.run))
+                failure = replay_run(claim, goal, finding.run)
+                # A predicate that raises has not failed in the way that it was meant to.
+                is_slip = failure.has_raised and goal.meant_to_fail
+                return self._refuted(replace(row, expects_refutation=False) if is_slip else row, failure)
             if finding.run is not None:
                 confirm_witness(claim, goal, finding.run)
         except NotReproduced as problem:
@@ -158,6 +161,8 @@ class _Decision:
             if self.command is Command.PROVE and weakest[0].verdict is Verdict.PROVED:
                 reason = "its steps and invariants hold; `check` looks at the rest"
                 return [(replace(weakest[0], verdict=Verdict.UNKNOWN, reason=reason), None)]
+            if weakest[0].verdict is not Verdict.REFUTED and self.address.fault is None:
+                return [(replace(weakest[0], claim="all its claims"), None)]
             return [weakest]
         return rows
 
@@ -167,7 +172,7 @@ class _Decision:
         start = claim.goals[0]
         for state in claim.initials:
             try:
-                claim.check_initial(state)
+                claim.check_state(state)
             except Exception:
                 stopped = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
                 return {**stopped, start: Finding(Verdict.REFUTED, run=Run(state))}, {}
@@ -194,11 +199,15 @@ class _Decision:
             if self.command is Command.VERIFY
             else self.deadline
         )
-        proofs = prove_machine(claim, undecided, deadline)
+        proofs = prove_machine(claim, undecided, deadline, self._depth(claim))
         better = {
             goal: each for goal, each in proofs.items() if each.verdict.is_final or goal not in findings
         }
         return findings | better, dict.fromkeys(better, Engine.SMT)
+
+    def _depth(self, claim: MachineClaim) -> int | None:
+        asked = self.task.options.max_depth
+        return claim.machine.max_depth if asked is None else asked
 
     def _searched(self, claim: MachineClaim, goals: list[Goal]) -> dict[Goal, Finding]:
         from ruleproof.engines.explore.ledger import Request
@@ -207,8 +216,9 @@ class _Decision:
         options, deadline = self.task.options, self.deadline
         if self.command is Command.VERIFY:
             deadline = deadline.within(_SHARE_FOR_SEARCHING * deadline.left)
-        depth = claim.machine.max_depth if options.max_depth is None else options.max_depth
-        outcome = explore(Request(claim, goals, deadline, options.max_states, depth, self.report))
+        outcome = explore(
+            Request(claim, goals, deadline, options.max_states, self._depth(claim), self.report)
+        )
         if outcome.exploration is not None and self.address.fault is None:
             self.explorations.append(outcome.exploration)
         return outcome.findings

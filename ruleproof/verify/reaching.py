@@ -59,7 +59,7 @@ def with_reachability(
 def _starts_well(machine: MachineClaim) -> bool:
     try:
         for state in machine.initials:
-            machine.check_initial(state)
+            machine.check_state(state)
     except Exception:
         return False
     return True

@@ -16,7 +16,7 @@ from ruleproof.project.literals import brief, write
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.project.monitor import Violation
 from ruleproof.project.types import Type
-from ruleproof.symbolic.arguments import argument_space, enabled_actions
+from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions
 from ruleproof.verify.drawing import drawing_of, move_text
 
 
@@ -29,6 +29,7 @@ class Failure:
     counterexample: Counterexample
     claim: str | None = None
     """The contract that is broken, if it is one."""
+    has_raised: bool = True
 
 
 def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:
@@ -36,7 +37,9 @@ def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> N
         try:
             is_valid = checker(types[name])(value)
             monitor.monitored(monitor.check_deeply, value)
-        except Exception:
+        except Violation as violation:
+            if violation.culprit is None and is_valid and violation.place is not None:
+                raise  # An invariant itself breaks a contract.
             is_valid = False
         if not is_valid:
             raise NotReproduced(f"{name}={brief(value)} is not a valid {types[name]}")
@@ -58,11 +61,13 @@ def replay_call(
     claim: FunctionClaim, arguments: Mapping[str, Any], machines: Sequence[MachineClaim]
 ) -> Failure:
     arguments = {name: arguments[name] for name in claim.parameters}
-    _require_valid(arguments, claim.parameters)
     try:
+        _require_valid(arguments, claim.parameters)
         is_admitted = claim.admits(arguments)
         if is_admitted:
             claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
+    except NotReproduced:
+        raise
     except (Exception, SystemExit) as error:
         failure = _failure(
             error, {name: drawing_of(value, machines) for name, value in arguments.items()}, machines
@@ -84,7 +89,7 @@ class _Walk:
         """It raises what the run raises. A failure that is not the goal's does not count."""
         claim = self.claim
         if goal.form == "initial":
-            claim.check_initial(self.state)
+            claim.check_state(self.state)
         for at, action in enumerate(self.run.actions, 1):
             operation, is_last, before = claim.operation_of(action), at == len(self.run.actions), self.state
             named = dict(zip(operation.parameters, action.arguments, strict=True))
@@ -111,7 +116,7 @@ class _Walk:
         """What is wrong with the last state."""
         claim = self.claim
         if goal.form == "deadlock":
-            is_final = goal.subject is not None and claim.value(goal.subject, self.state)
+            is_final = accepts(claim, goal, self.state)
             is_stuck = not is_final and not enabled_actions(claim, self.state)
             return "nothing is enabled, and `final` does not accept this state" if is_stuck else None
         if goal.form in ("always", "reachable") and goal.subject is not None:
@@ -130,8 +135,10 @@ def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
         walk.follow(goal)
         if (complaint := walk.complaint(goal)) is None:
             raise NotReproduced("the run succeeds")
-        failure = _failure(AssertionError(), {"state": drawing_of(walk.state, [claim])}, [])
-        failure = Failure(replace(failure.counterexample, error=complaint))
+        drawing = drawing_of(walk.state, [claim])
+        failure = Failure(
+            Counterexample(complaint, drawings={"state": drawing} if drawing else {}), has_raised=False
+        )
     except NotReproduced:
         raise
     except Exception as error:

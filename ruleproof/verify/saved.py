@@ -13,7 +13,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.language.verdicts import Result, Verdict
 from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.literals import read
+from ruleproof.project.literals import read, write
 from ruleproof.project.machines import MachineClaim, Run
 from ruleproof.project.targets import bundled_root
 from ruleproof.project.types import Type
@@ -137,8 +137,7 @@ def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
 
 
 def replay_file(file: Path) -> Result:
-    from ruleproof.project.literals import write
-    from ruleproof.verify.replaying import NotReproduced, replay_call, replay_run
+    from ruleproof.verify.replaying import NotReproduced, replay_call, replay_run  # Brings in the evaluator.
 
     record = _load(file)
     try:
@@ -165,11 +164,15 @@ def replay_file(file: Path) -> Result:
     try:
         if isinstance(claim, FunctionClaim):
             failure = replay_call(claim, arguments, address.open_machines())
-        elif write(run.initial) not in map(write, claim.initials):
+        elif not (
+            starts := [
+                each for each in claim.initials if write(each) in (record["initial"], write(run.initial))
+            ]
+        ):
             raise NotReproduced("its first state is no longer an initial state")
         else:
             assert goal is not None
-            failure = replay_run(claim, goal, run)
+            failure = replay_run(claim, goal, replace(run, initial=starts[0]))
     except NotReproduced as problem:
         return replace(row, verdict=Verdict.TESTED, reason=f"the counterexample no longer fails: {problem}")
     return replace(row, verdict=Verdict.REFUTED, counterexample=failure.counterexample, saved=str(file))

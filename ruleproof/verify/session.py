@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ruleproof.language.verdicts import Exploration, Verdict
+from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.targets import default_target, resolve
 from ruleproof.verify.judging import Judged, judge
 from ruleproof.verify.planning import Job, plan
@@ -52,7 +51,7 @@ class Session:
         try:
             resolved = [resolve(text) for text in targets] or [default_target()]
             with Pool(self.workers) as pool:
-                with contextlib.redirect_stdout(sys.stderr):
+                with output_to_stderr():
                     planned = plan(resolved, self.command, constants, self.options, self.workers)
                 jobs, answers = planned, [[] for _ in planned]
                 owners = [at for at, job in enumerate(jobs) for _ in job.tasks]

@@ -59,6 +59,7 @@ class Address:
         if self.fault is not None:
             fault = _named(faults_of(spec.module(self.fault.module)), self.fault)
             fault.replaces.fault = fault.body
+            spec.clear_caches()
         return _named(claims_of(spec.module(self.claim.module)), self.claim)
 
     def open_machines(self) -> list[MachineClaim]:

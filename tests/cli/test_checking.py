@@ -65,7 +65,7 @@ def test_a_project_accepts_a_weaker_verdict_by_name_and_shows_its_reason(cli, wr
     write('[tool.ruleproof]\nrequire = "proved"', "pyproject.toml", header="")
     assert cli("verify").returncode == 3
     write(
-        '[tool.ruleproof]\nrequire = "proved"\naccept.short = {verdict = "bounded", reason = "any length"}',
+        '[tool.ruleproof]\nrequire="proved"\naccept.short={verdict="bounded", reason="any length"}',
         "pyproject.toml",
         header="",
     )
@@ -93,6 +93,7 @@ def test_a_project_can_insist_on_complete_contracts(cli, write):
         (TRUE, ["sample.py", "--set", "size=3"], "no constant named size"),
         (TRUE, ["sample.py", "--set", "size"], "NAME=VALUE"),
         (TRUE, ["sample.py", "--require", "perfect"], "one of proved"),
+        (TRUE, ["sample.py", "--output", "sample.py"], "in place of Python source"),
         (TRUE, ["sample.py", "--output", "."], "cannot write"),
         ("@theorem\ndef t(x): return True", ["sample.py"], "sample.py:11: the parameter x of t needs a type"),
         ("@require(lambda amout: True)\ndef f(amount: int): pass", ["sample.py"], "Did you mean amount"),

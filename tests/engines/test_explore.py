@@ -64,7 +64,7 @@ MACHINES = {
         def has_exit(at: Square) -> bool: return any(joins(at, a) and joins(a, b) for a, b in PAIRS)
         m = Machine(initial=0, operations=[hop], invariants=[has_exit])
         """,
-        17,
+        12,
     ),
     "a loop over a set, and a precondition that makes a parameter finite": (
         """
@@ -154,7 +154,8 @@ def test_an_operation_that_never_fires_is_reported(decided):
 
 def test_code_that_cannot_be_compiled_is_searched_in_cpython_and_only_bounded(decided):
     found = decided(
-        "import zlib\ndef mix(n: Digit) -> Digit: return zlib.crc32(bytes([n])) % 10\nm = Machine(initial=0, operations=[mix])",
+        "import zlib\ndef mix(n: Digit) -> Digit: return zlib.crc32(bytes([n])) % 10\n"
+        "m = Machine(initial=0, operations=[mix])",
         "check",
     )
     [machine] = found.machines
@@ -176,3 +177,44 @@ def test_liveness_is_not_passed_in_silence(decided):
         + "m = Machine(initial=0, operations=[up], final=bool, properties=[eventually(lambda n: n == 9)])"
     )
     assert decided(text, "check").only("property").verdict == "unsupported"
+
+
+def test_a_method_that_changes_self_moves_the_machine_whatever_it_returns(decided):
+    text = """
+        @dataclass
+        class Pile:
+            n: Digit
+            @require(lambda self: self.n > 0)
+            def split_off(self) -> "Pile":
+                self.n -= 1
+                return Pile(1)
+        m = Machine(initial=Pile(3), operations=[Pile.split_off], invariants=[lambda pile: pile.n > 0])
+    """
+    assert len(decided(text, "check").only("invariant").counterexample.trace) == 3
+
+
+@pytest.mark.parametrize(
+    ("state", "initial", "after", "invariant"),
+    [
+        ("Digit", "1", "True", "type(s) is int"),
+        ("dict[Tiny, bool]", "{0: True, 1: True}", "dict(reversed(s.items()))", "list(s) == [0, 1]"),
+    ],
+)
+def test_states_that_are_equal_and_not_alike_are_kept_apart(decided, state, initial, after, invariant):
+    text = f"def go(s: {state}) -> {state}: return {after}\n"
+    text += f"m = Machine(initial={initial}, operations=[go], invariants=[lambda s: {invariant}])"
+    assert decided(text, "check").only("invariant").verdict == "refuted"
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("5", "proved"), ("6", "refuted")])
+def test_final_holds_for_each_value_of_a_further_parameter(decided, bound, verdict):
+    text = f"def is_done(n: Digit, slack: Tiny) -> bool: return n + slack >= {bound}\n"
+    found = decided(COUNTER + text + "m = Machine(initial=0, operations=[up], final=is_done)", "verify")
+    assert found.only("deadlock").verdict == verdict
+    assert (found.only("stateful").verdict == "refuted") == (verdict == "refuted")
+
+
+def test_a_predicate_that_raises_is_not_refuted_as_it_was_meant_to_be(decided):
+    text = COUNTER + "m = Machine(initial=0, operations=[up], invariants=[refuted(lambda n: n.typo)])"
+    row = decided(text, "check").only("invariant")
+    assert (row.verdict, row.expects_refutation) == ("refuted", False)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 import ruleproof
@@ -65,7 +65,7 @@ def test_verify_tests_what_it_cannot_prove_and_says_why(decided):
 def test_a_user_can_run_the_state_machine_in_their_own_tests(write, is_false):
     module = ruleproof.load(write(LONG_GAME.format(invariant="lambda n: n < 70" if is_false else "")))
     play = seed(0)(ruleproof.state_machine(module.m))
-    quick = settings(play.TestCase.settings, max_examples=5, database=None)
+    quick = settings(play.TestCase.settings, max_examples=5, database=None, phases=[Phase.generate])
     if is_false:
         with pytest.raises(AssertionError, match="n < 70"):
             run_state_machine_as_test(play, settings=quick)

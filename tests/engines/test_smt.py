@@ -24,14 +24,16 @@ def test_an_invariant_of_an_infinite_machine_is_proved_by_two_step_induction(dec
 def test_a_false_invariant_does_not_help_to_prove_another(decided):
     text = (
         EVENS
-        + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=[lambda s: s.a + s.b < 200, lambda s: s.a + s.b < 300])"
+        + "limits = [lambda s: s.a + s.b < 200, lambda s: s.a + s.b < 300]\n"
+        + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=limits)"
     )
     assert [row.verdict for row in decided(text).results] == ["bounded", "bounded"]
 
 
 def test_no_invariant_is_proved_past_a_step_that_fails(decided):
     found = decided(
-        "def up(n: Tiny) -> Tiny: return n + 1\nm = Machine(initial=0, operations=[up], invariants=[lambda n: n < 3])"
+        "def up(n: Tiny) -> Tiny: return n + 1\n"
+        "m = Machine(initial=0, operations=[up], invariants=[lambda n: n < 3])"
     )
     assert (found.only("step").verdict, found.only("invariant").verdict) == ("refuted", "unknown")
 

@@ -13,7 +13,7 @@ from tests.conftest import run
 def project(write, tmp_path):
     write("SIZE = constant('size', 2)\n", "spec/dots.py")
     write(
-        "from spec.dots import SIZE\n@require(lambda n: n < SIZE)\ndef below(n: Digit) -> Digit:\n  return n\n",
+        "from spec.dots import SIZE\n@require(lambda n: n < SIZE)\ndef below(n: Digit): return n\n",
         "model/dots.py",
     )
     write(

@@ -151,9 +151,15 @@ class CompiledMachine:
                 # The cell holds the size at which this state's successors began, unless a move was given up.
                 size = function.emit(f"load i64, ptr {self._size}")
                 function.unless(function.emit(f"icmp eq i64 {size}, {self._load(Cell.FIRST_SUCCESSOR)}"), end)
-                test = self.system.is_final(goal)
-                self._alert_at_gaps(test)
-                self._alert_if(test.is_broken, Alert(goal))
+                final = goal.subject
+                tests = (
+                    [self.system.predicate(final, row) for row in self.request.space(goal)]
+                    if final
+                    else [Test(FALSE)]
+                )
+                for test in tests:
+                    self._alert_at_gaps(test)
+                    self._alert_if(test.is_broken, Alert(goal))
 
     def _compile_operation(self, goal: Goal) -> None:
         operation, space, first = goal.subject, self.request.space(goal), self.first_moves[-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
@@ -10,7 +11,8 @@ from ruleproof.language.games import Action
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
 from ruleproof.project.literals import fields_of
-from ruleproof.project.machines import Goal, Operation, Run
+from ruleproof.project.machines import Operation, Run
+from ruleproof.symbolic.arguments import accepts
 from ruleproof.symbolic.values import Refusal
 
 _BETWEEN_REPORTS = 256
@@ -19,8 +21,10 @@ _BETWEEN_REPORTS = 256
 def state_key(value: Any, seen: dict[int, int]) -> object:
     """Equal for states that nothing can tell apart, whatever their classes say about `==`."""
     cls: Any = type(value)
-    if cls in (int, bool, str, float, type(None)) or isinstance(value, Enum):
+    if cls in (int, str, type(None)):
         return value
+    if cls in (bool, float) or isinstance(value, Enum):
+        return cls, value
     if cls is tuple:
         return tuple([state_key(item, seen) for item in value])
     if cls is frozenset or cls is Map:
@@ -37,10 +41,10 @@ def state_key(value: Any, seen: dict[int, int]) -> object:
     if is_record(cls):
         extras = {} if is_frozen else getattr(value, "__dict__", {})
         return cls, state_key(tuple({**fields_of(value), **extras}.items()), seen)
-    if isinstance(value, dict | set):
-        return cls, frozenset(
-            [state_key(item, seen) for item in (value.items() if isinstance(value, dict) else value)]
-        )
+    if isinstance(value, set):
+        return cls, frozenset([state_key(item, seen) for item in value])
+    if isinstance(value, dict):
+        return cls, state_key(tuple(value.items()), seen)
     if hasattr(value, "__len__") and hasattr(value, "__iter__"):
         return cls, tuple([state_key(item, seen) for item in value])
     if cls.__hash__ is None or (cls.__hash__ is object.__hash__ and not callable(value)):
@@ -99,12 +103,10 @@ class InterpretedSearch:
             ledger.cut(is_by_states=ledger.states >= self._max_states)
         return ledger
 
-    def _value(self, goal: Goal, at: int, arguments: tuple[Any, ...] = ()) -> bool | None:
+    def _value(self, test: Callable[..., object], *args: Any) -> bool | None:
         """None if it raises."""
         try:
-            return goal.subject is not None and bool(
-                self.claim.value(goal.subject, self._queue[at][0], arguments)
-            )
+            return bool(test(*args))
         except Exception:
             return None
 
@@ -113,7 +115,7 @@ class InterpretedSearch:
             for position, arguments in enumerate(self.request.space(goal)):
                 if goal in self.ledger.findings or self.ledger.is_stopped:
                     break
-                value = self._value(goal, at, arguments)
+                value = self._value(self.claim.value, goal.subject, self._queue[at][0], arguments)
                 if value is None or (goal.form == "always" and not value):
                     self.ledger.fail(goal, self._trace(at))
                 elif value and goal.form == "reachable" and position not in self.ledger.reached.get(goal, ()):
@@ -121,7 +123,9 @@ class InterpretedSearch:
 
     def _check_deadlock(self, at: int) -> None:
         for goal in self.request.of_form("deadlock"):
-            if goal not in self.ledger.findings and not self._value(goal, at):
+            if goal not in self.ledger.findings and not self._value(
+                accepts, self.claim, goal, self._queue[at][0]
+            ):
                 self.ledger.fail(goal, self._trace(at))
 
     def _expand(self, at: int) -> bool:
@@ -146,7 +150,7 @@ class InterpretedSearch:
                         self.ledger.fail(culprit, self._trace(at, action))
                         return True
                 else:
-                    self.ledger.fired[operation.name] += not self._is_beyond(depth + 1)
+                    self.ledger.fired[operation.name] += 1
                     self._add(after, depth + 1, at, action)
                 is_alive = True
         return is_alive

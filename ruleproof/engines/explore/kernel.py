@@ -163,7 +163,6 @@ entry:
 %depth = load i64, ptr %DEPTH
 %max_depth = load i64, ptr %MAX_DEPTH
 %is_shallow = icmp slt i64 %depth, %max_depth
-%counted = zext i1 %is_shallow to i64
 %max_states = load i64, ptr %MAX_STATES
 %limit = select i1 %is_shallow, i64 %max_states, i64 0
 br label %test
@@ -180,7 +179,7 @@ probe:
 %move = load i64, ptr %move_at
 %tally_at = getelementptr i64, ptr %fired, i64 %move
 %tally = load i64, ptr %tally_at
-%new_tally = add i64 %tally, %counted
+%new_tally = add i64 %tally, 1
 store i64 %new_tally, ptr %tally_at
 %slot = load i64, ptr %slot_at
 %place = call ptr @vacancy(ptr %state, i64 %slot, i64 %shift, ptr %table)

@@ -113,7 +113,7 @@ class Ledger:
             if caveats:
                 return Finding(Verdict.UNKNOWN, f"not reached in a partial search: {'; '.join(caveats)}")
             return Finding(Verdict.REFUTED, f"true in none of the {self.states:,} reachable states")
-        notes = [*caveats, *(self.request.space(goal).cuts if goal.form == "always" else ())]
+        notes = [*caveats, *(self.request.space(goal).cuts if goal.form != "step" and goal.subject else ())]
         is_idle = goal.form == "step" and goal.subject is not None and not self.fired.get(goal.subject.name)
         remarks = [*notes, *["it never fires"] * is_idle]
         return Finding(Verdict.BOUNDED if notes else Verdict.PROVED, "; ".join(remarks) or None)

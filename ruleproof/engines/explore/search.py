@@ -36,8 +36,9 @@ class Outcome:
 
 def explore(request: Request) -> Outcome:
     try:
-        for goal in (*request.steps, *request.of_form("always", "reachable")):
-            request.space(goal)
+        for goal in (*request.steps, *request.goals):
+            if goal.subject is not None:
+                request.space(goal)
         found = _natively(request)
         why = None if isinstance(found, Ledger) else found.text
         ledger = found if isinstance(found, Ledger) else _in_cpython(request)

@@ -19,6 +19,7 @@ from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.enumeration import listed_values
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import MachineClaim
+from ruleproof.project.monitor import check_deeply, monitored
 from ruleproof.project.types import Collection, Integer, Record, Type
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
@@ -62,6 +63,9 @@ class _Trial:
     def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
         self.claim, self.deadline = claim, deadline
         self.passes = 0
+        self._has_invariants = any(
+            isinstance(p, Record) and p.invariants for t in types.values() for p in t.walk()
+        )
         self.failing: dict[str, Any] | None = None
         simple = {
             n: t
@@ -79,6 +83,8 @@ class _Trial:
         others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
         for candidate in (arguments, *others):
             try:
+                if self._has_invariants:
+                    monitored(check_deeply, list(candidate.values()))
                 if self.claim.admits(candidate):
                     return candidate
             except Exception:

@@ -6,6 +6,7 @@ would switch some off for a whole run, and reject every run that needed one of t
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,13 +26,19 @@ from ruleproof.language.machines import Machine
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
 from ruleproof.project.literals import brief
-from ruleproof.project.machines import Goal, MachineClaim, Operation, Run, machine_claim
-from ruleproof.symbolic.arguments import ArgumentSpace, argument_space, parameter_types
+from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
+from ruleproof.symbolic.arguments import ArgumentSpace, accepts, argument_space, parameter_types
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.values import Refusal
 
 _STEPS_OF_AN_ENDLESS_RUN = 100
 _DRAWS_OF_UNLISTED_ARGUMENTS = 3
+_SECONDS_A_STEP = 0.0005
+"""About what Hypothesis itself takes."""
+
+_MOST_LISTED_ARGUMENTS = 5000
+
+Choices = list[tuple[Goal, list[tuple[Any, ...]]]]
 
 
 @dataclass
@@ -41,8 +48,6 @@ class Log:
     runs: int = 0
     ended: int = 0
     failure: tuple[Goal, Run] | None = None
-    patience: Deadline = field(default_factory=Deadline)
-    """When to stop starting new runs, if none has failed."""
 
 
 class Play(RuleBasedStateMachine):
@@ -56,14 +61,13 @@ class Play(RuleBasedStateMachine):
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
-        if self.log.failure is None and self.log.runs:
-            self.log.patience.check()
         self.initial = self.state = self.claim.initials[
             data.draw(st.integers(0, len(self.claim.initials) - 1))
         ]
         self.actions: list[Action] = []
         self.is_over = False
-        self._checking(self.claim.goals[0], self.claim.check_initial, self.state)
+        self.tried: set[object] = set()
+        self._checking(self.claim.goals[0], self.claim.check_state, self.state)
         self._check_invariants()
 
     @rule(data=st.data())
@@ -75,6 +79,7 @@ class Play(RuleBasedStateMachine):
         if not choices:
             self._finish()
             return
+        choices = self._untried(choices) or choices
         step, rows = choices[data.draw(st.integers(0, len(choices) - 1), label="operation")]
         arguments, operation, before = (
             rows[data.draw(st.integers(0, len(rows) - 1), label="move")],
@@ -85,12 +90,26 @@ class Play(RuleBasedStateMachine):
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")
         self.log.runs += not self.actions
+        self.tried.add(self._key(step, arguments))
         self.actions.append(Action(operation.function, arguments))
         self.state = self._checking(step, self.claim.step, before, operation, arguments)
         self.fired[operation.name] += 1
         for goal in self._goals("measure"):
             self._checking(goal, self.claim.check_measure, goal, before, self.state)
         self._check_invariants()
+
+    def _key(self, step: Goal, arguments: tuple[Any, ...]) -> object:
+        try:
+            return hash((self.state, step, arguments))
+        except TypeError:
+            return object()
+
+    def _untried(self, choices: Choices) -> Choices:
+        """A run that comes back to a state takes a new way out of it, so that it does not go in circles."""
+        fresh = (
+            (step, [row for row in rows if self._key(step, row) not in self.tried]) for step, rows in choices
+        )
+        return [] if self.claim.state_type.holds_mutable else [(step, rows) for step, rows in fresh if rows]
 
     def _goals(self, form: str) -> list[Goal]:
         return [goal for goal in self.claim.goals if goal.form == form and not goal.meant_to_fail]
@@ -102,7 +121,7 @@ class Play(RuleBasedStateMachine):
             self.log.failure = goal, Run(self.initial, (*self.actions, *last))
             raise
 
-    def _enabled(self, data: st.DataObject) -> list[tuple[Goal, list[tuple[Any, ...]]]]:
+    def _enabled(self, data: st.DataObject) -> Choices:
         machine, choices = self.claim.machine, []
         offered = list(machine.moves(self.state)) if isinstance(machine, Game) and machine.moves else None
         for step, operation in zip(self._goals("step"), self.claim.operations, strict=True):
@@ -138,31 +157,38 @@ class Play(RuleBasedStateMachine):
         return space is not None and not space.cuts
 
     def _finish(self) -> None:
-        if all(map(self._is_listed, self.claim.operations)):
+        if _offers_moves(self.claim) or all(map(self._is_listed, self.claim.operations)):
             self.is_over = True
             self.log.runs += not self.actions
             self.log.ended += 1
             for goal in self._goals("deadlock"):
-                self._checking(
-                    goal, self._require, goal, (), "nothing is enabled, and the state is not final"
-                )
+                self._checking(goal, self._require_final, goal)
+
+    def _require_final(self, goal: Goal) -> None:
+        if not accepts(self.claim, goal, self.state):
+            raise AssertionError(f"nothing is enabled, and the state is not final: {brief(self.state)}")
 
     def _check_invariants(self) -> None:
         for goal in self._goals("always"):
             assert goal.subject is not None
             for arguments in argument_space(self.claim, goal.subject):
-                self._checking(goal, self._require, goal, arguments, f"the invariant {goal.claim} is false")
+                self._checking(goal, self._require, goal.subject, arguments)
 
-    def _require(self, goal: Goal, arguments: tuple[Any, ...], complaint: str) -> None:
-        if goal.subject is None or not self.claim.value(goal.subject, self.state, arguments):
-            raise AssertionError(f"{complaint}: {brief(self.state)}")
+    def _require(self, invariant: OverState, arguments: tuple[Any, ...]) -> None:
+        if not self.claim.value(invariant, self.state, arguments):
+            raise AssertionError(f"the invariant {invariant.name} is false: {brief(self.state)}")
+
+
+def _offers_moves(claim: MachineClaim) -> bool:
+    return isinstance(claim.machine, Game) and claim.machine.moves is not None
 
 
 def _space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
     try:
-        return argument_space(claim, operation)
+        space = argument_space(claim, operation)
     except Refusal:
         return None
+    return space if space.count <= _MOST_LISTED_ARGUMENTS else None
 
 
 def _build(claim: MachineClaim, log: Log) -> type[Play]:
@@ -178,15 +204,20 @@ def _build(claim: MachineClaim, log: Log) -> type[Play]:
     return type(claim.name, (Play,), members)
 
 
-def _step_count(claim: MachineClaim, deadline: Deadline) -> int:
-    """Enough to play a game to its end, which Hypothesis's default of 50 rarely is."""
-    lengths = [len(run) for run in random_runs(claim, 5, deadline.within(3.0))]
+def _measure_runs(play: type[Play], deadline: Deadline) -> tuple[int, float]:
+    """The steps that play a game to its end, which the default 50 rarely do, and a run's seconds."""
+    if None in play.spaces.values() and not _offers_moves(play.claim):
+        return _STEPS_OF_AN_ENDLESS_RUN, _STEPS_OF_AN_ENDLESS_RUN * _SECONDS_A_STEP
+    started = time.monotonic()
+    lengths = [len(run) for run in random_runs(play.claim, 5, deadline.within(min(3.0, deadline.left / 4)))]
     ending = [length for length in lengths if length <= LONGEST_RUN]
-    return (
+    steps = (
         min(LONGEST_RUN, max(_STEPS_OF_AN_ENDLESS_RUN // 2, 2 * max(ending)))
         if ending
         else _STEPS_OF_AN_ENDLESS_RUN
     )
+    per_step = (time.monotonic() - started) / sum(lengths)
+    return steps, per_step * min(steps, max(lengths)) + steps * _SECONDS_A_STEP
 
 
 def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
@@ -197,29 +228,31 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
         play = _build(claim, Log())
     except Refusal as refusal:
         raise RuleproofError(str(refusal)) from None
-    health = list(hypothesis.HealthCheck)
     play.TestCase.settings = hypothesis.settings(
-        stateful_step_count=_step_count(claim, Deadline()), deadline=None, suppress_health_check=health
+        stateful_step_count=_measure_runs(play, Deadline())[0],
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
     )
     return play
 
 
-def sample_machine(claim: MachineClaim, runs: int, log: Log, seed: int) -> Finding:
-    """`log` gets the counts, and the goal that fails."""
+def sample_machine(claim: MachineClaim, runs: int, patience: float, log: Log, seed: int) -> Finding:
+    """It makes fewer runs if they would outlast `patience`. `log` gets the counts and the failure."""
     try:
-        play = hypothesis.seed(seed)(_build(claim, log))
-        run_state_machine_as_test(
-            play, settings=quiet_settings(runs, stateful_step_count=_step_count(claim, log.deadline))
-        )
+        play = _build(claim, log)
+        steps, seconds = _measure_runs(play, log.deadline)
+        chosen = quiet_settings(max(1, min(runs, int(patience / seconds))), stateful_step_count=steps)
+        run_state_machine_as_test(hypothesis.seed(seed)(play), settings=chosen)
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
     except (Exception, OutOfTime) as error:
         if log.failure is not None:
             return Finding(Verdict.REFUTED, run=log.failure[1])
-        if not isinstance(error, OutOfTime):
-            return Finding(Verdict.UNKNOWN, f"moves could not be drawn: {error}")
-        if not log.deadline.left:
-            return Finding(Verdict.UNKNOWN, log.deadline.excuse)
+        return Finding(
+            Verdict.UNKNOWN,
+            f"moves could not be drawn: {error}" if log.deadline.left else log.deadline.excuse,
+        )
     counts = ", ".join(
         f"{name} {count:,}×" if count else f"{name} never" for name, count in log.fired.items()
     )

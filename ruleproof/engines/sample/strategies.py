@@ -80,10 +80,10 @@ class Strategies:
         if record.invariants and is_simple and (listed := enumeration.listed_values(record)) is not None:
             return _among(listed, record)
         fields = enumeration.constructor_fields(record, enumeration.field_types(record))
-        if not fields and "__init__" in vars(record.cls) and not hasattr(record.cls, "__dataclass_fields__"):
-            raise Refusal(f"{record} does not declare its attributes; annotate them in the class")
+        if record.why_not_an_input:
+            raise Refusal(record.why_not_an_input)
         made = st.fixed_dictionaries({name: self.of(each) for name, each in fields.items()})
-        valid = made.map(partial(enumeration.admitted, record)).filter(lambda instance: instance is not None)
+        valid = made.map(partial(_admitted, record)).filter(lambda instance: instance is not None)
         return _among(self._reachable[record.cls], record) | valid if record.cls in self._reachable else valid
 
     def _collection(self, collection: Collection) -> Strategy:
@@ -115,6 +115,13 @@ class Strategies:
         except HypothesisException:
             pass
         raise Refusal(f"there is no way to draw a value of the type {opaque}; use a narrower type")
+
+
+def _admitted(record: Record, fields: dict[str, Any]) -> Any:
+    try:
+        return enumeration.admitted(record, fields)
+    except enumeration.NotListable:
+        return record.assemble(fields)  # An invariant raises on it, which the test then reports.
 
 
 def _among(values: Sequence[Any], described: Type) -> Strategy:

@@ -15,7 +15,7 @@ from ruleproof.engines.smt.solver import Undecided, satisfy
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.enumeration import listed_values
+from ruleproof.project.enumeration import is_finite, listed_values
 from ruleproof.project.findings import Finding, weakest
 from ruleproof.project.types import Collection
 from ruleproof.symbolic.flow import Gap
@@ -107,7 +107,9 @@ class _Proof:
                     raise
                 break
             if best.verdict is Verdict.BOUNDED:
-                deadline = deadline.within(_FOR_DEEPENING)
+                # Over finite types the deepening comes to an end, and is worth waiting for.
+                is_promising = all(map(is_finite, self.claim.parameters.values()))
+                deadline = deadline.within(0.8 * deadline.left if is_promising else _FOR_DEEPENING)
         assert best is not None
         return best
 

@@ -35,10 +35,12 @@ FORMS = ("step", "always", "measure")
 """The goals that this engine can decide."""
 
 
-def prove_machine(claim: MachineClaim, goals: Sequence[Goal], deadline: Deadline) -> dict[Goal, Finding]:
+def prove_machine(
+    claim: MachineClaim, goals: Sequence[Goal], deadline: Deadline, depth: int | None = None
+) -> dict[Goal, Finding]:
     """Findings for `goals`, and for any step that fails on the way."""
     try:
-        return _Induction(claim, goals, deadline).run()
+        return _Induction(claim, goals, deadline).run(DEEPEST if depth is None else depth)
     except Refusal as refusal:
         return dict.fromkeys(goals, Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text))
     except OutOfTime:
@@ -142,10 +144,9 @@ class _Induction:
             )
         return [terms.all_of(map(terms.equal, self._state(0), map(integer, row or ()))) for row in rows]
 
-    def run(self) -> dict[Goal, Finding]:
+    def run(self, deepest: int) -> dict[Goal, Finding]:
         starts = self._starts()
         patience = self.deadline.within(_PATIENCE)
-        deepest = DEEPEST if self.claim.machine.max_depth is None else self.claim.machine.max_depth
         rest = Finding(Verdict.UNKNOWN, self.deadline.excuse)
         try:
             for depth in range(deepest + 1):
@@ -198,7 +199,7 @@ class _Induction:
         hits = evaluate(self.gaps.values(), self._seen_from(depth, model))
         gap = next(gap for gap, is_hit in zip(self.gaps, hits, strict=True) if is_hit)
         if gap.is_limit and depth:
-            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps, up to {gap.text}")
+            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps; the limit: {gap.text}")
         return Finding(Verdict.UNKNOWN if gap.is_limit else Verdict.UNSUPPORTED, gap.text)
 
     def _induct(self, length: int, deadline: Deadline) -> None:

@@ -13,7 +13,6 @@ from ruleproof import terms
 from ruleproof.symbolic import operators, sequences
 from ruleproof.symbolic.building import guarded, tuple_of
 from ruleproof.symbolic.classes import own_method
-from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import ERROR, Gap
 from ruleproof.symbolic.iteration import (
     AnyOrder,
@@ -24,9 +23,11 @@ from ruleproof.symbolic.iteration import (
     in_order,
     is_spent,
     iterate,
+    read_in_advance,
     require_iterable,
     require_progress,
     snapshot,
+    with_fixed_keys,
 )
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import models, written_as
@@ -39,6 +40,7 @@ from ruleproof.symbolic.values import (
     Span,
     Value,
     kind_of,
+    kinds_of,
     lowered,
     serials,
     term_of,
@@ -93,15 +95,13 @@ def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]
     if isinstance(source, range | Span):
         span = sequences.span_of(source)
         return lambda at: (terms.less(at, sequences.span_length(span)), sequences.span_item(span, at))
-    before = content(ev, source)
-    items = _read_ahead(ev, source)
+    items, require_unchanged = read_in_advance(ev, lambda: _read_ahead(ev, source))
 
     def read(at: Term) -> tuple[Term, Value]:
-        now = items
-        if isinstance(source, Ref) and (now := ev.load(source)) is before:
+        now = ev.load(source) if isinstance(source, Ref) and source.kind is list else None
+        if now is None or not now.ordered:
+            require_unchanged()
             now = items
-        elif not (isinstance(now, Seq) and now.ordered):
-            raise Refusal("a collection changes while it is traversed; loop over a copy")
         return terms.less(at, sequences.length_of(now)), sequences.item_at(now, at) if now.items else None
 
     return read
@@ -132,7 +132,7 @@ def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
 
         ev.block(done, rows)
 
-    return Stream(produce) if columns else _over(ev, ())
+    return with_fixed_keys(ev, Stream(produce), columns) if columns else _over(ev, ())
 
 
 @models(iter)
@@ -145,13 +145,13 @@ def _iter(ev: Evaluator, source: Value, /) -> Value:
         reader = functools.cache(lambda: _reader(ev, value))
 
         def produce(visit: Visit, promise: AnyOrder | None) -> None:
-            if term_of(ev.load(position)) is sequences.ZERO and not isinstance(value, Ref):
+            if term_of(ev.load(position)) is sequences.ZERO and kind_of(value) is not list:
                 iterate(ev, value, visit, promise)
             else:
                 _repeat(ev, lambda _, done: visit(_take(ev, stream, lambda: ev.leave(done))))
 
         stream = Stream(produce, reader=lambda at: reader()(at), position=position)
-        return stream
+        return with_fixed_keys(ev, stream, [value])
 
     return ev.each(source, on_one)
 
@@ -171,7 +171,7 @@ def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Valu
 @models(next)
 def _next(ev: Evaluator, source: Value, default: Value = ABSENT, /) -> Value:
     def at_the_end() -> Value:
-        if default is ABSENT and ev.handler is not None and ev.generators:
+        if default is ABSENT and ev.generators and ev.handler is not None:
             raise Refusal("StopIteration inside a generator is not modelled; give next a default")
         return ev.fail(StopIteration) if default is ABSENT else default
 
@@ -201,18 +201,11 @@ def _reversed(ev: Evaluator, source: Value, /) -> Value:
             ev.fail(TypeError)
         if own_method(kind, "__reversed__") or getattr(kind, "__reversed__", True) is None:
             raise Refusal(f"reversing a {kind.__name__} is not modelled")
-        items = snapshot(ev, value)
-        before = content(ev, value)
+        items, require_unchanged = read_in_advance(ev, lambda: snapshot(ev, value))
 
         def checked(visit: Visit, item: Value) -> None:
             visit(item)
             require_unchanged()
-
-        def require_unchanged() -> None:
-            if isinstance(value, Ref) and ev.load(value) is not before:
-                raise Refusal(
-                    "a list changes while it is traversed backwards; loop over reversed(range(len(…)))"
-                )
 
         def produce(visit: Visit, promise: AnyOrder | None) -> None:
             require_unchanged()
@@ -243,7 +236,7 @@ def _endless(ev: Evaluator, at: Callable[[Term], Value]) -> Stream:
 
 @models(itertools.count)
 def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
-    if kind_of(start) is not int or kind_of(step) is not int:
+    if kinds_of([start, step]) != {int}:
         raise Refusal("count is modelled for integers")
     return _endless(ev, lambda at: lowered(terms.add(term_of(start), terms.multiply(at, term_of(step)))))
 

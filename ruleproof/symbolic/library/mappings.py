@@ -11,7 +11,7 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import has_room
 from ruleproof.symbolic.building import finished, fixed
 from ruleproof.symbolic.equality import content, equal, look_up
-from ruleproof.symbolic.iteration import View, collect, in_order, merged_kinds
+from ruleproof.symbolic.iteration import View, apart_from, collect, in_order, merged_kinds
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.merging import merge, rekinded
 from ruleproof.symbolic.operators import as_set, changeable
@@ -84,7 +84,7 @@ def _get(ev: Evaluator, mapping: Value, key: Value, default: Value = None, /) ->
 
 @method("update", dict)
 def _update(ev: Evaluator, mapping: Value, source: Value = (), /, **named: Value) -> None:
-    added = _given(ev, source, named)
+    added = apart_from(ev, changeable(mapping), [source], lambda: _given(ev, source, named))
     ev.write(mapping, keyed.united(ev, ev.load(changeable(mapping)), added))
 
 

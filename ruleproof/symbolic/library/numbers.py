@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 runs_natively(float, round, bin, hex, oct, chr, ord, math.gcd, math.lcm, math.isqrt, math.comb, math.perm)
 runs_natively(math.factorial, math.floor, math.ceil, math.trunc, math.sqrt, math.log2, math.isclose)
+written_as(operator.attrgetter, prelude.attrgetter)
 written_as(divmod, prelude.divmod_)
 written_as(operator.itemgetter, prelude.itemgetter)
 method("join", str)(lambda ev, separator, items, /: ev.call(prelude.join, [separator, items]))

@@ -144,3 +144,10 @@ def index(items: Any, wanted: Any, /) -> int:
 
 def itemgetter(key: Any, /, *others: Any) -> Function:
     return lambda row: tuple([row[each] for each in (key, *others)]) if others else row[key]
+
+
+def attrgetter(path: str, /, *others: str) -> Function:
+    def get(value: Any, dotted: str) -> Any:
+        return reduce(getattr, dotted.split("."), value)
+
+    return lambda row: tuple([get(row, each) for each in (path, *others)]) if others else get(row, path)

@@ -15,7 +15,7 @@ from ruleproof.symbolic.equality import equal, ordering
 from ruleproof.symbolic.iteration import MOST_SHUFFLED, Stream, any_order, collect, in_order, iterate
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import models
-from ruleproof.symbolic.merging import first_of, merge
+from ruleproof.symbolic.merging import collapsed, first_of, merge
 from ruleproof.symbolic.values import (
     ABSENT,
     UNORDERED,
@@ -137,7 +137,7 @@ def _keyed(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
 
 
 def _parts(row: Value) -> tuple[Value, ...]:
-    return tuple(lifted(row).items)
+    return tuple(lifted(collapsed(row)).items)
 
 
 def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruleproof.language.maps import Map
+from ruleproof.symbolic.iteration import Stream, with_fixed_keys
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import Bound, Model, Refusal, Symbolic, Value
 from ruleproof.terms import Term
@@ -42,7 +43,11 @@ def method(name: str, *kinds: type, is_property: bool = False) -> Callable[[F], 
 
 def written_as(function: object, python: Callable[..., Any]) -> None:
     """Model a built-in function by evaluating plain Python that does the same."""
-    models(function)(lambda ev, /, *args, **kwargs: ev.call(python, args, kwargs))
+
+    @models(function)
+    def run(ev: Evaluator, /, *args: Value, **kwargs: Value) -> Value:
+        result = ev.call(python, args, kwargs)
+        return with_fixed_keys(ev, result, args) if isinstance(result, Stream) else result
 
 
 def runs_natively(*functions: Callable[..., Any]) -> None:

@@ -14,11 +14,11 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import finished
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import Flow
-from ruleproof.symbolic.iteration import collect, in_order
+from ruleproof.symbolic.iteration import apart_from, collect, in_order
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.merging import first_of
 from ruleproof.symbolic.operators import as_set, changeable, fresh
-from ruleproof.symbolic.values import Entry, Keyed, Refusal, Value, lowered
+from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Value, lowered
 from ruleproof.terms import FALSE, TRUE, negate
 
 if TYPE_CHECKING:
@@ -32,7 +32,10 @@ models(frozenset)(lambda ev, items=(), /: finished(as_set(ev, items, frozenset))
 
 
 def _combined(operation: Operation, ev: Evaluator, receiver: Value, /, *others: Value) -> Keyed:
-    operands = [as_set(ev, other) for other in others]
+    def read() -> list[Keyed]:
+        return [as_set(ev, other) for other in others]
+
+    operands = apart_from(ev, receiver, others, read) if isinstance(receiver, Ref) else read()
     result: Keyed = content(ev, receiver)
     for operand in operands:
         result = operation(ev, result, operand)
@@ -74,13 +77,13 @@ def _add(ev: Evaluator, receiver: Value, element: Value, /) -> None:
 
 @method("discard", set)
 def _discard(ev: Evaluator, receiver: Value, element: Value, /) -> None:
-    keyed.require_hashable(ev, element)
+    keyed.require_findable(ev, element)
     ev.write(receiver, keyed.without_key(ev, ev.load(changeable(receiver)), element))
 
 
 @method("remove", set)
 def _remove(ev: Evaluator, receiver: Value, element: Value, /) -> None:
-    keyed.require_hashable(ev, element)
+    keyed.require_findable(ev, element)
     ev.fail_if(negate(keyed.has(ev, content(ev, receiver), element)), KeyError)
     _discard(ev, receiver, element)
 
