@@ -10,7 +10,7 @@ import typer
 
 from ruleproof.cli import checking, games
 from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import printable
+from ruleproof.report.as_text import ASCII_FALLBACK, printable
 from ruleproof.verify.tasks import Command
 
 BAD_INPUT_STATUS = 2
@@ -50,7 +50,7 @@ def _top(
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors=ASCII_FALLBACK)
     try:
         app(prog_name="ruleproof")
     except RuleproofError as error:

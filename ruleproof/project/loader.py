@@ -139,6 +139,8 @@ class Spec:
             text = importlib.util.decode_source(self._contents[path])
         except (UnicodeDecodeError, SyntaxError):
             raise RuleproofError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        if "\0" in text:
+            raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
         tree = ast.parse(text, str(path))
         sources.remember(str(path), text, self.root)
         if self.checking is Checking.MONITOR:

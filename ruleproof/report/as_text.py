@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import itertools
 import re
 import shlex
@@ -23,6 +24,19 @@ _INDENT = " " * 4
 _LONGEST_VALUE = 300
 _MOST_STEPS = 40
 _WIDEST_ROW_OF_DRAWINGS = 90
+
+ASCII_FALLBACK = "ruleproof-ascii"
+"""An encoding error handler that keeps marks and boards readable on a terminal without Unicode."""
+
+_ASCII = dict(zip("✓✗•─═│║×", "+X*-=|#x", strict=True)) | {"→": "->", "…": "...", "≤": "<=", "≥": ">="}
+
+
+def _as_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_ASCII.get(each, "?") for each in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(ASCII_FALLBACK, _as_ascii)
 
 
 def printable(text: str) -> str:

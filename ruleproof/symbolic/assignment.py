@@ -36,7 +36,9 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
     if type(value) is tuple and star is None and len(value) == len(targets):
         parts: Sequence[Value] = value
     else:
-        items = in_order(ev, collect(ev, value))
+        items = collect(ev, value)
+        if len(targets) > 1 or star is not None:  # One item has only one order.
+            items = in_order(ev, items)
         is_wrong = terms.negate(has_room(items, len(targets), star))
         if isinstance(value, Stream) and star is None and ev.handler is not None:
             # CPython stops reading at the first surplus item, and all of them have been read here.

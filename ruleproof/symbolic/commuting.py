@@ -163,9 +163,9 @@ class _Rounds:
                 [Entry(guard, self._place(target, key), value) for guard, _, (value, key) in noted],
                 ordered=False,
             )
-            if target.kind is dict:
-                held = ev.load(target)
-                ev.write(target, Keyed(dict, held.known, held.loose, ordered=False))
+        if form in ("item", "tally") and target.kind is dict:
+            held = ev.load(target)
+            ev.write(target, Keyed(dict, held.known, held.loose, ordered=False))
         for guard, update, operands in noted:
             ev.branch(guard, partial(self._update, update, operands))
 
@@ -181,7 +181,9 @@ class _Rounds:
         old = None if form == "flag" else scopes.read(ev, self.scope, name)
         if form == "item":
             subscripts.set_item(ev, old, operands[1], operands[0])
-        elif form == "item+":
+        elif form in ("item+", "tally"):
+            if form == "tally":
+                ev.call(ev.attribute(old, "setdefault"), [operands[0], 0])
             held = subscripts.get_item(ev, old, operands[0])
             if not kinds_of([held]) <= {int, bool}:
                 raise Refusal(UNORDERED)
@@ -204,7 +206,7 @@ class _Rounds:
 
 def _commutes(form: str, target: Value, noted: list[_Noted]) -> bool:
     kinds = kinds_of([target, *(operands[-1] for _, _, operands in noted)])
-    if form in ("item", "item+"):
+    if form in ("item", "item+", "tally"):
         is_numeric = kinds_of([operands[1] for _, _, operands in noted]) <= {int, bool}
         return isinstance(target, Ref) and target.kind in (dict, list) and (form == "item" or is_numeric)
     if form in ("flag", "add", "discard", "append"):

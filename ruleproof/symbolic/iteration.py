@@ -23,7 +23,7 @@ from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.flow import Action, Gap, Path
-from ruleproof.symbolic.merging import choose, collapsed, merge
+from ruleproof.symbolic.merging import choose, collapsed, first_of, merge
 from ruleproof.symbolic.values import (
     UNORDERED,
     UNREADABLE,
@@ -350,6 +350,17 @@ def first_match(
 
 def in_order(ev: Evaluator, items: Seq) -> Seq:
     return items if items.ordered else shuffled(ev, items)
+
+
+def any_one(ev: Evaluator, items: Seq) -> Value:
+    """The first item, of at least one. Of a set, that is whichever a free variable picks."""
+    first = first_of(sequences.pairs_of(items))
+    if items.ordered:
+        return first
+    if not ev.may_choose:
+        raise Refusal(UNORDERED)
+    pick = ev.free_choice(Domain(0, len(items.items) - 1))
+    return merge(terms.select(pick, items.guards), choose(pick, items.items), first)
 
 
 def shuffled(ev: Evaluator, items: Seq) -> Seq:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 _FAMILIES = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.BitOr: "|", ast.BitAnd: "&", ast.BitXor: "^"}
+_EXTREMES = {ast.Gt: "max", ast.GtE: "max", ast.Lt: "min", ast.LtE: "min"}
 _METHODS = ("add", "discard", "append")
 
 
@@ -48,6 +49,18 @@ def _as_update(node: ast.AST) -> Update | None:
             return Update(name, form, (operand,)) if same == name else None
         case ast.Assign([ast.Name(name)], ast.Constant() as constant):
             return Update(name, "flag", (constant,))
+        case ast.If(ast.Compare(a, [relation], [ast.Name(name)]), [ast.Assign([ast.Name(same)], b)], []):
+            if same == name and ast.dump(a) == ast.dump(b) and type(relation) in _EXTREMES:
+                return Update(name, _EXTREMES[type(relation)], (a,))
+        case ast.Assign(
+            [ast.Subscript(ast.Name(name), key)],
+            ast.BinOp(
+                ast.Call(ast.Attribute(ast.Name(same), "get"), [again, ast.Constant(0)], []),
+                ast.Add(),
+                operand,
+            ),
+        ) if same == name and ast.dump(key) == ast.dump(again):
+            return Update(name, "tally", (key, operand))
         case ast.Assign([ast.Subscript(ast.Name(name), key)], value):
             return Update(name, "item", (value, key))
         case ast.AugAssign(ast.Subscript(ast.Name(name), key), ast.Add() | ast.Sub() as operator, operand):

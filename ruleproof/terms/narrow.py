@@ -6,22 +6,24 @@ propagation. The result may be wider than the truth, and is never narrower.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, MutableMapping, Sequence
+from functools import reduce
 
 from ruleproof.terms.choice import is_table
 from ruleproof.terms.domain import Bound, Domain, plus, times
 from ruleproof.terms.facts import where
 from ruleproof.terms.term import Op, Term
 
-Domains = dict[Term, Domain]
+Domains = MutableMapping[Term, Domain]
 _YES, _NO = Domain(1, 1), Domain(0, 0)
-_MOST_ALTERNATIVES = 6
-_DEEPEST_ALTERNATIVES = 5
+_MOST_ALTERNATIVES = 7
+"""In all the choices that lie inside one another."""
 
 
 def narrowed(condition: Term) -> Domains | None:
     """The narrower domains of variables, or None if the condition cannot be true."""
-    domains: Domains = {}
+    domains: dict[Term, Domain] = {}
     for _ in range(4):
         before = dict(domains)
         if not _require(domains, [(condition, _YES)], 0):
@@ -55,17 +57,16 @@ def _require(domains: Domains, demands: Iterable[tuple[Term, Domain]], depth: in
 
 
 def _require_one_of(domains: Domains, ways: Sequence[list[tuple[Term, Domain]]], depth: int) -> bool:
-    if len(ways) > _MOST_ALTERNATIVES or depth + len(ways) > _DEEPEST_ALTERNATIVES + 2 or len(domains) > 4000:
+    if depth + len(ways) > _MOST_ALTERNATIVES:
         return True
     outcomes = []
     for way in ways:
-        trial = dict(domains)
-        if _require(trial, way, depth + len(ways)):
-            outcomes.append(trial)
-    for term, domain in outcomes[0].items() if outcomes else ():
-        for other in outcomes[1:]:
-            domain = domain.join(other.get(term, term.domain))
-        domains[term] = domain.meet(domains.get(term, term.domain))
+        changes: dict[Term, Domain] = {}
+        if _require(ChainMap(changes, domains), way, depth + len(ways)):
+            outcomes.append(changes)
+    for term in outcomes[0] if outcomes else ():
+        if all(term in each for each in outcomes):
+            domains[term] = reduce(Domain.join, (each[term] for each in outcomes))
     return bool(outcomes)
 
 

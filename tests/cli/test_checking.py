@@ -75,7 +75,8 @@ def test_a_project_accepts_a_weaker_verdict_by_name_and_shows_its_reason(cli, wr
 
 def test_a_project_can_insist_on_complete_contracts(cli, write):
     write(
-        "class S(NamedTuple):\n    n: Digit\ndef stay(s: S) -> S: return s\nm = Machine(initial=S(0), operations=[stay])"
+        "class S(NamedTuple):\n    n: Digit\ndef stay(s: S) -> S: return s\n"
+        "m = Machine(initial=S(0), operations=[stay])"
     )
     write("[tool.ruleproof]\ncomplete-contracts = true", "pyproject.toml", header="")
     done = cli("verify")
@@ -149,3 +150,9 @@ def test_ctrl_c_prints_what_was_decided_and_leaves_no_process(write, tmp_path):
         assert "Interrupted: 1 proved, 1 unknown" in process.stdout.read()
     assert process.returncode == 130
     assert workers and not any(Path(f"/proc/{each}").exists() for each in workers)
+
+
+def test_a_terminal_without_unicode_can_still_tell_the_marks_apart(cli, write, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    lines = cli("prove", write(TRUE + FALSE)).stdout.splitlines()
+    assert [line[:9] for line in lines[:2]] == ["+ proved ", "X refuted"]

@@ -9,7 +9,6 @@ from tests.conftest import run
 FILES = sorted(each for each in (Path(__file__).parent / "specs").glob("*.py") if each.stem != "__init__")
 REFUSED = {
     "fails_dict_grows_while_it_is_iterated",
-    "fails_groupby_only_joins_neighbors",
     "fails_membership_consumes_the_iterator",
     "holds_own_equality_serves_in_and_not_equal",
     "holds_slices_clamp_and_interleave",

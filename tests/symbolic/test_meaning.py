@@ -50,6 +50,23 @@ PROVED = {
                     evens.add(each)
             return total == sum(s) and evens == s - {1, 3, 5, 7, 9}
     """,
+    "a running maximum and a tally": """
+        @theorem
+        def t(s: frozenset[Digit]) -> bool:
+            best, tally = 0, {}
+            for each in s:
+                if each > best:
+                    best = each
+                tally[each % 2] = tally.get(each % 2, 0) + 1
+            return best == max(s, default=0) and sum(tally.values()) == len(s)
+    """,
+    "any one element of a large set": """
+        @theorem
+        @require(lambda s: s)
+        def t(s: frozenset[Digit]) -> bool:
+            rest = set(s)
+            return next(iter(s)) in s and rest.pop() not in rest
+    """,
     "every order of a small set": """
         @theorem
         @require(lambda s: s)
@@ -144,6 +161,7 @@ REFUTED = {
 }
 NOT_PROVED = {
     "the order of a set": "return list({a, 8}) == sorted({a, 8})",
+    "the first of a large set": "return next(iter(set(range(10)) - {a})) < 2",
     "the last of a set": """
         last = 0
         for each in {a, 8} | set(range(10, 20)): last = each

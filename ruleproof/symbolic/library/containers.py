@@ -85,7 +85,9 @@ def _range(ev: Evaluator, first: Value, second: Value = ..., step: Value = 1, /)
 
 models(tuple)(lambda ev, items=(), /: finished(collect(ev, items, tuple)))
 models(list)(lambda ev, items=(), /: ev.new(collect(ev, items)))
-method("index", tuple, list)(lambda ev, items, wanted, /: ev.call(prelude.index, [items, wanted]))
+method("index", tuple, list)(
+    lambda ev, items, wanted, start=0, /: ev.call(prelude.index, [items, wanted, start])
+)
 method("copy", list, set, dict)(lambda ev, value, /: ev.new(content(ev, value)))
 method("copy", frozenset)(lambda ev, value, /: value)
 method("clear", list)(lambda ev, items, /: ev.write(changeable(items), fixed(list, ())))

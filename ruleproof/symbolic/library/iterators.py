@@ -6,7 +6,7 @@ import ast
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
@@ -15,9 +15,11 @@ from ruleproof.symbolic.building import guarded, tuple_of
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.flow import ERROR, Gap
 from ruleproof.symbolic.iteration import (
+    MOST_SHUFFLED,
     AnyOrder,
     Stream,
     Visit,
+    any_one,
     collect,
     first_match,
     in_order,
@@ -34,6 +36,8 @@ from ruleproof.symbolic.library.registry import models, written_as
 from ruleproof.symbolic.subscripts import as_index
 from ruleproof.symbolic.values import (
     ABSENT,
+    UNORDERED,
+    Model,
     Ref,
     Refusal,
     Seq,
@@ -80,7 +84,7 @@ def _read_ahead(ev: Evaluator, source: Value) -> Seq:
         return sequences.compact(in_order(ev, collect(ev, source)))
     finally:
         ev.watermark, ev.handler = saved
-        gap = Gap("an iterator that may raise is modelled only as zip's first argument", ev.place)
+        gap = Gap("an iterator that may raise is not modelled here; make it a tuple first", ev.place)
         ev.events[mark:] = [(when, gap if event is ERROR else event) for when, event in ev.events[mark:]]
         if isinstance(source, Stream):
             source.uses[:] = [(path, False) for path, _ in source.uses]
@@ -150,7 +154,15 @@ def _iter(ev: Evaluator, source: Value, /) -> Value:
             else:
                 _repeat(ev, lambda _, done: visit(_take(ev, stream, lambda: ev.leave(done))))
 
-        stream = Stream(produce, reader=lambda at: reader()(at), position=position)
+        def read(at: Term) -> tuple[Term, Value]:
+            items = snapshot(ev, value) if issubclass(kind_of(value), Set | Mapping) else None
+            if items is None or items.ordered or len(items.items) <= MOST_SHUFFLED:
+                return reader()(at)
+            if at is not sequences.ZERO:
+                raise Refusal(UNORDERED)
+            return terms.any_of(items.guards), any_one(ev, items)
+
+        stream = Stream(produce, reader=read, position=position)
         return with_fixed_keys(ev, stream, [value])
 
     return ev.each(source, on_one)
@@ -214,6 +226,18 @@ def _reversed(ev: Evaluator, source: Value, /) -> Value:
         return Stream(produce)
 
     return ev.each(source, on_one)
+
+
+@models(itertools.groupby)
+def _groupby(ev: Evaluator, iterable: Value, key: Value = None) -> Value:
+    rows = ev.call(prelude.with_keys, [iterable, key])
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        items, require_unchanged = read_in_advance(ev, lambda: _read_ahead(ev, rows))
+        groups = ev.call(prelude.groups, [items, Model(lambda _: require_unchanged())])
+        iterate(ev, groups, visit)
+
+    return Stream(produce)
 
 
 def _repeat(ev: Evaluator, one_round: Callable[[int, object], object]) -> None:

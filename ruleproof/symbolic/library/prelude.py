@@ -104,6 +104,32 @@ def _sliced(items: Items, start: int, stop: int | None, step: int) -> Iterator[A
             return
 
 
+def with_keys(items: Items, key: Function | None) -> Iterator[Any]:
+    return ((item if key is None else key(item), item) for item in items)
+
+
+def groups(rows: Items, before_reading: Function) -> Iterator[Any]:
+    """The rest of `groupby`. As there, a group is empty once the next one has been asked for."""
+    current = [0]
+
+    def members(items: Items, number: int) -> Iterator[Any]:
+        for item in items:
+            before_reading()
+            if current[0] == number:
+                yield item
+
+    name = NOTHING
+    group: list[Any] = []
+    for key, item in (*rows, (NOTHING, None)):
+        if group and (key,) != (name,):
+            yield name, members(tuple(group), current[0])
+            before_reading()
+            current[0] += 1
+            group.clear()
+        name = name if group else key
+        group.append(item)
+
+
 def zip_longest(*columns: Items, fillvalue: Any = None) -> Iterator[Any]:
     listed = [tuple(column) for column in columns]
     rows = range(max([len(column) for column in listed], default=0))
@@ -135,9 +161,10 @@ def join(separator: str, items: Items, /) -> str:
     return text or ""
 
 
-def index(items: Any, wanted: Any, /) -> int:
+def index(items: Any, wanted: Any, start: int = 0, /) -> int:
+    start = start + len(items) if start < 0 else start
     for position, item in enumerate(items):
-        if (item,) == (wanted,):
+        if position >= start and (item,) == (wanted,):
             return position
     raise ValueError
 

@@ -14,9 +14,8 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import finished
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import Flow
-from ruleproof.symbolic.iteration import apart_from, collect, in_order
+from ruleproof.symbolic.iteration import any_one, apart_from, collect
 from ruleproof.symbolic.library.registry import method, models
-from ruleproof.symbolic.merging import first_of
 from ruleproof.symbolic.operators import as_set, changeable, fresh
 from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Value, lowered
 from ruleproof.terms import FALSE, TRUE, negate
@@ -91,7 +90,7 @@ def _remove(ev: Evaluator, receiver: Value, element: Value, /) -> None:
 @method("pop", set)
 def _pop(ev: Evaluator, receiver: Value, /) -> Value:
     ev.fail_if(negate(ev.truth(receiver)), KeyError)
-    element = first_of(sequences.pairs_of(in_order(ev, collect(ev, receiver))))
+    element = any_one(ev, collect(ev, receiver))
     _discard(ev, receiver, element)
     return element
 

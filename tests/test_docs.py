@@ -1,0 +1,31 @@
+"""The examples in the docs do what the docs say."""
+
+import re
+
+import pytest
+
+from tests.conftest import ROOT
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_readme_shows_what_its_spec_prints(cli, write):
+    write(blocks("README.md", "python")[0], "tank.py", header="")
+    command, shown = blocks("README.md", "console")[0].split("\n", 1)
+    assert cli(*command.split()[2:]).stdout.startswith(shown)
+
+
+@pytest.mark.parametrize("example", blocks("docs/specs.md", "python"), ids=range(2))
+def test_the_manuals_specs_are_proved(cli, write, example):
+    assert cli("verify", write(example, header=""), "--require", "proved").returncode == 0
+
+
+def test_the_manuals_settings_are_read(cli, write):
+    write(blocks("docs/commands.md", "toml")[0], "pyproject.toml", header="")
+    write(
+        "@theorem\ndef sorting_keeps_items(xs: tuple[bool, ...]) -> bool: return sum(sorted(xs)) == sum(xs)"
+    )
+    done = cli("verify")
+    assert done.returncode == 0 and "lists have any length" in done.stdout
