@@ -20,8 +20,9 @@ from ruleproof.project.attributes import changes_self
 from ruleproof.project.claims import FunctionClaim, check_conditions, spec_error, typed_parameters
 from ruleproof.project.declarations import Declaration, declaration_of
 from ruleproof.project.literals import brief
+from ruleproof.project.outlines import is_pair_of, outline
 from ruleproof.project.sources import Place, name_of, place_of
-from ruleproof.project.types import Collection, OneOf, Product, Record, Type, Union
+from ruleproof.project.types import Record, Type
 
 
 class Returns(Enum):
@@ -160,9 +161,9 @@ class MachineClaim:
             return Returns.ANYTHING
         if result is ANYTHING:
             return Returns.UNDECLARED
-        if _is_pair_of(result, self.state_type):
+        if is_pair_of(result, self.state_type):
             return Returns.PAIR
-        is_in_place = self.state_type.holds_mutable and not _outline(result) & _outline(self.state_type)
+        is_in_place = self.state_type.holds_mutable and not outline(result) & outline(self.state_type)
         return Returns.ANYTHING if is_in_place else Returns.STATE
 
     def _goals(self) -> list[Goal]:
@@ -238,7 +239,7 @@ class MachineClaim:
         return after
 
     def inferred_returns(self, result: type) -> Returns:
-        if result is tuple and tuple not in _outline(self.state_type):
+        if result is tuple and tuple not in outline(self.state_type):
             return Returns.PAIR
         return Returns.ANYTHING if result is type(None) and self.state_type.holds_mutable else Returns.STATE
 
@@ -258,38 +259,6 @@ class MachineClaim:
 
 def _suffixes(names: list[str]) -> list[str]:
     return [f"#{names[: at + 1].count(name)}" * (names.count(name) > 1) for at, name in enumerate(names)]
-
-
-def _outline(described: Type) -> set[object]:
-    """The outermost classes of a type's values."""
-    match described:
-        case Union(options):
-            return set().union(*map(_outline, options))
-        case Record(cls) | Collection(cls):
-            return {cls}
-        case OneOf(values):
-            return {type(value) for value in values}
-        case Product():
-            return {tuple}
-    parts = described.parts()
-    return (
-        _outline(parts[0])
-        if parts
-        else {{"Integer": int, "Bool": bool, "Text": str}.get(type(described).__name__)}
-    )
-
-
-def _nesting(described: Type) -> int:
-    """How many tuples deep the first item is."""
-    return 1 + max(map(_nesting, described.parts()[:1]), default=0) if tuple in _outline(described) else 0
-
-
-def _is_pair_of(result: Type, state: Type) -> bool:
-    if not (isinstance(result, Product) and len(result.items) == 2):
-        return False
-    if tuple in _outline(state):
-        return _nesting(result) > _nesting(state)
-    return bool(_outline(result.items[0]) & _outline(state))
 
 
 def machine_claim(machine: Machine[Any]) -> MachineClaim:

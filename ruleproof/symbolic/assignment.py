@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ruleproof import terms
 from ruleproof.symbolic import attributes, operators, scopes, sequences, subscripts
-from ruleproof.symbolic.iteration import Stream, collect, in_order
+from ruleproof.symbolic.iteration import Stream, collect
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import UNBOUND, Refusal, Seq, Value
 from ruleproof.terms import integer

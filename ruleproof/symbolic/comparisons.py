@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from ruleproof import terms
 from ruleproof.symbolic import keyed, operators, sequences
 from ruleproof.symbolic.classes import own_method
-from ruleproof.symbolic.equality import content, equal, identical, ordering
+from ruleproof.symbolic.equality import content, equal, identical
 from ruleproof.symbolic.iteration import Stream, View, first_match, merged_kinds, snapshot
 from ruleproof.symbolic.natively import natively
+from ruleproof.symbolic.ordering import ordering
 from ruleproof.symbolic.values import (
     Keyed,
     Refusal,

@@ -10,15 +10,8 @@ from typing import TYPE_CHECKING
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.building import lifted, tuple_of
-from ruleproof.symbolic.iteration import (
-    AnyOrder,
-    Stream,
-    Visit,
-    collect,
-    iterate,
-    require_iterable,
-    with_fixed_keys,
-)
+from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit, collect, iterate, require_iterable
+from ruleproof.symbolic.laziness import with_fixed_keys
 from ruleproof.symbolic.scopes import Scope, local_names
 from ruleproof.symbolic.values import Entry, Refusal, Value
 

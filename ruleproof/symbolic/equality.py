@@ -1,18 +1,16 @@
-"""`==`, `is` and `<` on built-in values and generated comparisons. These run no user's code."""
+"""`==` and `is` on built-in values and dataclasses, and finding a key by them. These run no user's code."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import Any
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
 from ruleproof.project.types import is_frozen
-from ruleproof.symbolic.building import fixed, lifted
+from ruleproof.symbolic.building import lifted
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.classes import compared_fields, is_value_record, own_method
 from ruleproof.symbolic.flow import Flow
@@ -37,7 +35,7 @@ from ruleproof.symbolic.values import (
     term_of,
     token_number,
 )
-from ruleproof.terms import FALSE, TRUE, Term, boolean, integer
+from ruleproof.terms import FALSE, Term, boolean, integer
 
 _NAMES = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
 _FAMILIES = ((tuple,), (list,), (set, frozenset), (dict, Map), (str,), (int, float))
@@ -55,7 +53,7 @@ def _across(value: Union, relation: Callable[[Value], Term]) -> Term:
     )
 
 
-def _family(kind: type) -> object:
+def family_of(kind: type) -> object:
     return next((family for family in _FAMILIES if issubclass(kind, family)), kind)
 
 
@@ -122,7 +120,7 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
         raise Refusal("an object is compared before all its fields are set")
     if _is_plain_row(a) and _is_plain_row(b):
         return boolean(a == b)
-    if _family(left) != _family(right) and all(_is_understood(kind) for kind in (left, right)):
+    if family_of(left) != family_of(right) and all(is_understood(kind) for kind in (left, right)):
         return FALSE
     if isinstance(a, Token | str) and isinstance(b, Token | str):
         return terms.equal(token_number(a), token_number(b))
@@ -139,10 +137,10 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
     return _equal_contents(flow, content(flow, a), content(flow, b))
 
 
-def _is_understood(kind: type) -> bool:
+def is_understood(kind: type) -> bool:
     """Whether instances are never equal to a value of another family."""
     return (
-        isinstance(_family(kind), tuple)
+        isinstance(family_of(kind), tuple)
         or issubclass(kind, (*_NAMES, range))
         or is_record(kind)
         or kind is object
@@ -235,76 +233,3 @@ def look_up(flow: Flow, keyed: Keyed, key: Value, *, wants_value: bool = True) -
 def _key_table(key: Value) -> Union | None:
     is_table = isinstance(key, Term) or (isinstance(key, Union) and key.is_table)
     return as_table(key) if is_table else None
-
-
-def ordering(flow: Flow, a: Value, b: Value, or_equal: bool) -> tuple[Term, Term]:
-    """Whether `a < b` (or `a <= b`), and whether asking raises TypeError."""
-    if isinstance(a, Union) or isinstance(b, Union):
-        chosen = a if isinstance(a, Union) else b
-        rows = [ordering(flow, *((o, b) if chosen is a else (a, o)), or_equal) for o in chosen.options]
-        return terms.select(chosen.tag, [row[0] for row in rows]), terms.select(
-            chosen.tag, [row[1] for row in rows]
-        )
-    left, right = kind_of(a), kind_of(b)
-    if any(
-        own_method(kind, name) for kind in (left, right) for name in ("__lt__", "__le__", "__gt__", "__ge__")
-    ):
-        raise Refusal("a class's own ordering is modelled only where < or > is written out; pass key=")
-    if is_number(a) and is_number(b):
-        return (terms.at_most if or_equal else terms.less)(term_of(a), term_of(b)), FALSE
-    if isinstance(a, str | int | float) and isinstance(b, str | int | float):
-        return _concrete_ordering(operator.le if or_equal else operator.lt, a, b)
-    if (isinstance(a, Term) and isinstance(b, float)) or (isinstance(b, Term) and isinstance(a, float)):
-        return _mixed_ordering(a, b, or_equal), FALSE
-    x, y = content(flow, a), content(flow, b)
-    if _family(left) == _family(right):
-        if isinstance(x, Seq) and isinstance(y, Seq):
-            return _lexicographic(flow, x, y, or_equal)
-        if (
-            isinstance(x, Struct)
-            and isinstance(y, Struct)
-            and (names := compared_fields(left, "__lt__")) is not None
-        ):
-            first, second = (fixed(tuple, [each.fields[name] for name in names]) for each in (x, y))
-            return _lexicographic(flow, first, second, or_equal)
-        if issubclass(left, str | set | frozenset) or isinstance(x, Unknown) or isinstance(y, Unknown):
-            raise Refusal(f"ordering {left.__name__} values here is not modelled; order by a number")
-    if not (_is_understood(left) and _is_understood(right)):
-        raise Refusal(f"ordering a {left.__name__} and a {right.__name__} is not modelled")
-    return FALSE, TRUE
-
-
-def _concrete_ordering(relation: Callable[[Any, Any], object], a: object, b: object) -> tuple[Term, Term]:
-    if a != a or b != b:
-        raise Refusal("NaN has no order")
-    try:
-        return boolean(relation(a, b)), FALSE
-    except TypeError:
-        return FALSE, TRUE
-
-
-def _mixed_ordering(a: Value, b: Value, or_equal: bool) -> Term:
-    """An integer against a float, which Python compares exactly."""
-    real = a if isinstance(a, float) else b
-    if real - real != 0:
-        return _concrete_ordering(operator.lt, *((real, 0) if real is a else (0, real)))[0]
-    numerator, denominator = real.as_integer_ratio()
-    scaled = terms.scale(denominator, b if real is a else a)
-    sides = (integer(numerator), scaled) if real is a else (scaled, integer(numerator))
-    return (terms.at_most if or_equal else terms.less)(*sides)
-
-
-def _lexicographic(flow: Flow, a: Seq, b: Seq, or_equal: bool) -> tuple[Term, Term]:
-    if not (a.ordered and b.ordered):
-        raise Refusal(UNORDERED)
-    a, b = compact(a), compact(b)
-    result, raises = (terms.at_most if or_equal else terms.less)(length_of(a), length_of(b)), FALSE
-    rows: Sequence[tuple[Term, Term, Value, Value]] = list(
-        zip(a.guards, b.guards, a.items, b.items, strict=False)
-    )
-    for in_a, in_b, x, y in reversed(rows):
-        differs = terms.all_of([in_a, in_b, terms.negate(equal(flow, x, y))])
-        if differs is not FALSE:
-            smaller, fails = ordering(flow, x, y, False)
-            result, raises = terms.ite(differs, smaller, result), terms.ite(differs, fails, raises)
-    return result, raises

@@ -11,6 +11,7 @@ from ruleproof.project.sources import Place
 from ruleproof.symbolic import attributes, calls, expressions, operators, statements
 from ruleproof.symbolic.flow import Flow
 from ruleproof.symbolic.library import (
+    combinatorics,
     containers,
     higher_order,
     iterators,
@@ -25,7 +26,7 @@ from ruleproof.symbolic.summaries import Summary
 from ruleproof.symbolic.values import Ref, Value
 from ruleproof.terms import Domain, Term, variable
 
-LIBRARY = (containers, higher_order, iterators, mappings, numbers, reductions, sets)
+LIBRARY = (combinatorics, containers, higher_order, iterators, mappings, numbers, reductions, sets)
 """Importing these registers their models."""
 
 

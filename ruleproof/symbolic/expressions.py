@@ -14,8 +14,9 @@ from ruleproof.symbolic.building import finished, fixed, is_fixed
 from ruleproof.symbolic.closures import make_closure
 from ruleproof.symbolic.comprehensions import comprehension
 from ruleproof.symbolic.equality import content
-from ruleproof.symbolic.iteration import collect, in_order, iterate, merged_kinds
+from ruleproof.symbolic.iteration import collect, iterate, merged_kinds
 from ruleproof.symbolic.merging import rekinded
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.text import formatted, joined_text
 from ruleproof.symbolic.values import Entry, Keyed, Refusal, Seq, Value, lowered, term_of
@@ -158,10 +159,8 @@ def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values
     for key, value in zip(keys, values, strict=True):
         if key is None:
             result = keyed.united(ev, result, keyed.built(ev, dict, entries))
-            result, entries = (
-                rekinded(keyed.united(ev, result, _mapping(ev, ev.value(scope, value))), dict),
-                [],
-            )
+            result = rekinded(keyed.united(ev, result, _mapping(ev, ev.value(scope, value))), dict)
+            entries = []
         else:
             entries.append(Entry(TRUE, ev.value(scope, key), ev.value(scope, value)))
     for entry in entries:

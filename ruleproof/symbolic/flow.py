@@ -16,6 +16,8 @@ from ruleproof.language.caching import cache
 from ruleproof.project.failures import short_path
 from ruleproof.project.sources import Place
 from ruleproof.symbolic.merging import choose, merge
+from ruleproof.symbolic.paths import Path
+from ruleproof.symbolic.stores import Pending, Store, merged_stores
 from ruleproof.symbolic.values import (
     ABSENT,
     UNBOUND,
@@ -27,10 +29,8 @@ from ruleproof.symbolic.values import (
     Value,
 )
 from ruleproof.terms import FALSE, TRUE, Term, integer, negate
-from ruleproof.terms.facts import Facts
 
 Action = Callable[[], Value]
-Store = dict[Ref, Value]
 
 
 class Dead(Exception):
@@ -59,99 +59,11 @@ ERROR = None
 Event = Gap | None
 
 
-class Path:
-    """The conditions that lead to a point, as a list that shares its beginning with other paths."""
-
-    __slots__ = ("_facts", "_term", "condition", "depth", "parent")
-
-    def __init__(self, parent: Path | None = None, condition: Term = TRUE) -> None:
-        self.parent = parent
-        self.condition = condition
-        self.depth: int = 0 if parent is None else parent.depth + 1
-        self._term = TRUE if parent is None else None
-        self._facts = Facts() if parent is None else None
-
-    def given(self, condition: Term) -> Path:
-        return self if condition is TRUE else Path(self, condition)
-
-    @staticmethod
-    def knowing(hypothesis: Term) -> Path:
-        """A new beginning at which the hypothesis settles branches, without being part of any condition."""
-        path = Path()
-        path._facts = Facts().given(hypothesis)
-        return path
-
-    @property
-    def term(self) -> Term:
-        if self._term is None:
-            assert self.parent is not None
-            self._term = terms.both(self.parent.term, self.condition)
-        return self._term
-
-    @property
-    def facts(self) -> Facts:
-        if self._facts is None:
-            assert self.parent is not None
-            self._facts = self.parent.facts.given(self.condition)
-        return self._facts
-
-    def since(self, ancestor: Path) -> Term:
-        conditions, path = [], self
-        while path is not ancestor and path.parent is not None:
-            conditions.append(path.condition)
-            path = path.parent
-        return terms.all_of(conditions)
-
-    def common(self, other: Path) -> Path:
-        a, b = self, other
-        while a is not b:
-            a, b = (a, b) if a.depth >= b.depth else (b, a)
-            if a.parent is None:
-                break
-            a = a.parent
-        return a
-
-
 class Arrival(NamedTuple):
     target: object
     path: Path
     store: Store
     value: Value
-
-
-class _Pending:
-    """A merge that is made when the variable is next read. Most never are."""
-
-    __slots__ = ("condition", "no", "value", "yes")
-
-    def __init__(self, condition: Term, yes: Value, no: Value) -> None:
-        self.condition, self.yes, self.no, self.value = condition, yes, no, ABSENT
-
-    def forced(self) -> Value:
-        stack = [self]
-        while stack:
-            top = stack[-1]
-            waiting = [each for each in (top.yes, top.no) if type(each) is _Pending and each.value is ABSENT]
-            if waiting:
-                stack.extend(waiting)
-                continue
-            if top.value is ABSENT:
-                yes, no = (each.value if type(each) is _Pending else each for each in (top.yes, top.no))
-                top.value, top.yes, top.no = merge(top.condition, yes, no), None, None
-            stack.pop()
-        return self.value
-
-
-def _merged_stores(condition: Term, yes: Store, no: Store) -> Store:
-    if yes is no:
-        return yes
-    merged = {**yes, **no}
-    for ref, value in merged.items():
-        missing = UNBOUND if ref.kind is object else value
-        if (a := yes.get(ref, missing)) is not (b := no.get(ref, missing)):
-            is_lost = ref.kind is not object and (a is UNREADABLE or b is UNREADABLE)
-            merged[ref] = UNREADABLE if is_lost else _Pending(condition, a, b)
-    return merged
 
 
 @cache
@@ -192,7 +104,7 @@ class Flow:
             raise Refusal(
                 f"this {ref.kind.__name__} is read while it is being filled; collect the new items first"
             )
-        return value.forced() if type(value) is _Pending else value
+        return value.forced() if type(value) is Pending else value
 
     def write(self, ref: Ref, value: Value) -> None:
         if ref.serial < self.watermark:
@@ -246,7 +158,7 @@ class Flow:
         b = self.arm(entry.given(negate(condition)), store, no)
         if a is None or b is None:
             return self.resume(a or b)
-        self.path, self.store = self._remaining(entry, mark), _merged_stores(condition, a.store, b.store)
+        self.path, self.store = self._remaining(entry, mark), merged_stores(condition, a.store, b.store)
         return merge(condition, a.value, b.value)
 
     def each(self, value: Value, action: Callable[[Value], Value]) -> Value:
@@ -263,7 +175,7 @@ class Flow:
                 arrival = self.arm(entry.given(condition), store, lambda: action(option))  # noqa: B023
             results.append(ABSENT if arrival is None else arrival.value)
             if arrival is not None:
-                merged = arrival.store if merged is None else _merged_stores(condition, arrival.store, merged)
+                merged = arrival.store if merged is None else merged_stores(condition, arrival.store, merged)
         if merged is None:
             raise Dead
         self.path, self.store = self._remaining(entry, mark), merged
@@ -345,7 +257,7 @@ def joined(ends: Iterable[Arrival | None]) -> Arrival | None:
     for arrival in reversed(arrivals):
         path = path.common(arrival.path)
         condition = arrival.path.since(path)
-        store, value = _merged_stores(condition, arrival.store, store), merge(condition, arrival.value, value)
+        store, value = merged_stores(condition, arrival.store, store), merge(condition, arrival.value, value)
     return Arrival(target, path, store, value)
 
 

@@ -8,12 +8,12 @@ other the items are shuffled by free variables, so that a proof covers every ord
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import EnumType
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from ruleproof import terms
 from ruleproof.project.annotations import is_record
@@ -22,11 +22,12 @@ from ruleproof.symbolic.building import dense, fixed, guarded, is_fixed
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.flow import Action, Gap, Path
-from ruleproof.symbolic.merging import choose, collapsed, first_of, merge
+from ruleproof.symbolic.flow import Action, Gap
+from ruleproof.symbolic.merging import choose, collapsed
+from ruleproof.symbolic.orders import shuffled
+from ruleproof.symbolic.paths import Path
 from ruleproof.symbolic.values import (
     UNORDERED,
-    UNREADABLE,
     Keyed,
     Ref,
     Refusal,
@@ -37,17 +38,15 @@ from ruleproof.symbolic.values import (
     Unknown,
     Value,
     kind_of,
-    options_of,
     serials,
 )
-from ruleproof.terms import TRUE, Domain, Term, integer
+from ruleproof.terms import TRUE, Term, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 Visit = Callable[[Value], object]
 CHANGED = "a collection changes while it is traversed; loop over a copy"
-MOST_SHUFFLED = 7
 LONGEST_UNROLLED = 256
 MOST_ROUNDS = 200_000
 
@@ -214,59 +213,6 @@ def _discarding(visit: Visit, item: Value) -> None:
     visit(item)
 
 
-def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> Stream:
-    """Once there is an iterator over a set or a dict, Python raises if its keys change."""
-    holders = (
-        each.mapping if isinstance(each, View) else each for source in sources for each in options_of(source)
-    )
-    versions = {
-        ref: ev.load(ref).keys_version for ref in holders if isinstance(ref, Ref) and ref.kind in (set, dict)
-    }
-
-    def checking(action: Callable[..., Any]) -> Callable[..., Any]:
-        def checked(*args: Value) -> Any:
-            if any(ev.load(ref).keys_version is not was for ref, was in versions.items()):
-                raise Refusal(CHANGED)
-            return action(*args)
-
-        return checked
-
-    if versions:
-        stream.produce, stream.reader = checking(stream.produce), stream.reader and checking(stream.reader)
-    return stream
-
-
-def read_in_advance(ev: Evaluator, action: Action) -> tuple[Value, Callable[[], None]]:
-    """What Python would read only later, and a check that it would still read the same."""
-    start = next(serials)
-    reads: set[Ref] = set()
-    ev.readers.append(reads)
-    try:
-        result = action()
-    finally:
-        ev.readers.pop()
-    held = {ref: ev.store.get(ref) for ref in reads if ref.serial < start}
-
-    def require_unchanged() -> None:
-        for outer in ev.readers:
-            outer.update(held)
-        if any(ev.store.get(ref) is not was for ref, was in held.items()):
-            raise Refusal(CHANGED)
-
-    return result, require_unchanged
-
-
-def apart_from(ev: Evaluator, receiver: Ref, sources: Iterable[Value], action: Action) -> Value:
-    """Read all of what `update` reads bit by bit. A generator must not see the difference."""
-    if not any(isinstance(each, Stream) for source in sources for each in options_of(source)):
-        return action()
-    held = ev.load(receiver)
-    ev.write(receiver, UNREADABLE)
-    result = action()
-    ev.write(receiver, held)
-    return result
-
-
 def _count_through(ev: Evaluator, span: Span, visit: Visit) -> None:
     length = sequences.span_length(span)
     is_long = not length.is_constant and length.domain.high > LONGEST_UNROLLED
@@ -346,34 +292,3 @@ def first_match(
         return otherwise()
 
     return ev.block(search, search)
-
-
-def in_order(ev: Evaluator, items: Seq) -> Seq:
-    return items if items.ordered else shuffled(ev, items)
-
-
-def any_one(ev: Evaluator, items: Seq) -> Value:
-    """The first item, of at least one. Of a set, that is whichever a free variable picks."""
-    first = first_of(sequences.pairs_of(items))
-    if items.ordered:
-        return first
-    if not ev.may_choose:
-        raise Refusal(UNORDERED)
-    pick = ev.free_choice(Domain(0, len(items.items) - 1))
-    return merge(terms.select(pick, items.guards), choose(pick, items.items), first)
-
-
-def shuffled(ev: Evaluator, items: Seq) -> Seq:
-    """The items in an order that free variables choose: a Fisher-Yates shuffle."""
-    if len(items.items) > MOST_SHUFFLED or not ev.may_choose:
-        raise Refusal(UNORDERED)
-    guards, values = list(items.guards), list(items.items)
-    for last in range(len(values) - 1, 0, -1):
-        partner = ev.free_choice(Domain(0, last))
-        taken = terms.select(partner, guards[: last + 1]), choose(partner, values[: last + 1])
-        for index in range(last):
-            is_it = terms.equal(partner, integer(index))
-            guards[index] = terms.ite(is_it, guards[last], guards[index])
-            values[index] = merge(is_it, values[last], values[index])
-        guards[last], values[last] = taken
-    return guarded(items.kind, zip(guards, values, strict=True))

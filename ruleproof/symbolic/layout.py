@@ -23,7 +23,7 @@ from ruleproof.project.types import (
     Type,
     Union,
 )
-from ruleproof.symbolic import shapes
+from ruleproof.symbolic import collection_shapes, shapes
 from ruleproof.symbolic.classes import has_plain_equality, is_value_record
 from ruleproof.symbolic.records import require_modelled
 from ruleproof.symbolic.shapes import Shape
@@ -179,7 +179,7 @@ class Layout:
             return self._members(collection, keys, name)
         lengths = collection.length.meet(self.domains.get(f"len({name})", collection.length))
         if not lengths.is_finite and self.purpose is Purpose.PROBE:
-            return shapes.OnlyLength(collection.kind, self._variable(f"len({name})", lengths))
+            return collection_shapes.OnlyLength(collection.kind, self._variable(f"len({name})", lengths))
         longest = lengths.high if lengths.is_finite else max(lengths.low, self.limits.length)
         try:
             parts = [self.shape(collection.element, f"{name}[{at}]") for at in range(longest)]
@@ -196,8 +196,8 @@ class Layout:
             )
         length = self._variable(f"len({name}) up to {longest}", lengths.meet(Domain(0, longest)))
         if collection.is_sequence:
-            return shapes.Items(collection.kind, length, parts)
-        return shapes.Entries(collection.kind, length, parts, values)
+            return collection_shapes.Items(collection.kind, length, parts)
+        return collection_shapes.Entries(collection.kind, length, parts, values)
 
     def _members(self, collection: Collection, keys: enumeration.Values, name: str) -> Shape:
         if not all(has_plain_equality(type(key)) and type(key).__hash__ for key in keys) or len(
@@ -214,8 +214,8 @@ class Layout:
         except (TooDeep, Empty):
             if collection.is_total:
                 raise
-            return shapes.Members(collection, (), (), ())
-        return shapes.Members(collection, keys, flags, values)
+            return collection_shapes.Members(collection, (), (), ())
+        return collection_shapes.Members(collection, keys, flags, values)
 
 
 def _few_values(described: Type) -> enumeration.Values | None:

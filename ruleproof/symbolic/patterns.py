@@ -12,8 +12,9 @@ from ruleproof.symbolic import attributes, keyed, scopes
 from ruleproof.symbolic.assignment import has_room, split
 from ruleproof.symbolic.comparisons import compare
 from ruleproof.symbolic.equality import content, identical, look_up
-from ruleproof.symbolic.iteration import collect, in_order, merged_kinds
+from ruleproof.symbolic.iteration import collect, merged_kinds
 from ruleproof.symbolic.merging import rekinded
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import Keyed, Ref, Refusal, Value, kind_of, lowered, term_of
 from ruleproof.terms import FALSE, TRUE, Term

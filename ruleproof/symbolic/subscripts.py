@@ -12,9 +12,10 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import guarded
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, look_up
-from ruleproof.symbolic.iteration import collect, in_order, merged_kinds
+from ruleproof.symbolic.iteration import collect, merged_kinds
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.operators import changeable, for_each_value, fresh
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import (
     Keyed,
     Refusal,

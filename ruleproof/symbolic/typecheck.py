@@ -25,7 +25,8 @@ from ruleproof.project.types import Union as UnionType
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.equality import content, equal
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.iteration import Stream, View, Visit, collect, in_order, iterate
+from ruleproof.symbolic.iteration import Stream, View, Visit, collect, iterate
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import (
     UNBOUND,
     Keyed,

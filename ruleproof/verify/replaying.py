@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ruleproof.language.verdicts import Counterexample, Step
+from ruleproof.language.verdicts import Counterexample, Result, Step, Verdict
 from ruleproof.project import monitor
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.conformance import checker
@@ -23,6 +23,10 @@ from ruleproof.verify.drawing import drawing_of, move_text
 class NotReproduced(Exception):
     """The witness does not fail. The message says what happened instead."""
 
+    def result(self, row: Result) -> Result:
+        reason = f"a counterexample was found, but in CPython {self}; a set's order or chance may be at work"
+        return replace(row, verdict=Verdict.UNKNOWN, reason=reason)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -30,6 +34,10 @@ class Failure:
     claim: str | None = None
     """The contract that is broken, if it is one."""
     has_raised: bool = True
+
+    def result(self, row: Result, *, keeps_claim: bool) -> Result:
+        claim = row.claim if keeps_claim else self.claim or row.claim
+        return replace(row, verdict=Verdict.REFUTED, claim=claim, counterexample=self.counterexample)
 
 
 def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:

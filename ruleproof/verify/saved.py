@@ -144,10 +144,8 @@ def replay_file(file: Path) -> Result:
         address = _address(record, file)
         claim = address.open()
         if isinstance(claim, FunctionClaim):
-            row, arguments = (
-                blank_result(address, claim, Command.TEST),
-                _values(record["arguments"], claim.parameters),
-            )
+            row = blank_result(address, claim, Command.TEST)
+            arguments = _values(record["arguments"], claim.parameters)
         else:
             goal = next((each for each in claim.goals if [each.form, each.claim] == record["goal"]), None)
             if goal is None:

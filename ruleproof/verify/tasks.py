@@ -105,10 +105,8 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
     """A row without a verdict. For a machine, no goal means its stateful test."""
     constants = address.spec.constants((address.fault or address.claim).module)
     if isinstance(claim, FunctionClaim):
-        engine, is_false = (
-            Engine.SAMPLE if command is Command.TEST else Engine.SMT,
-            claim.theorem and claim.theorem.refuted,
-        )
+        engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
+        is_false = claim.theorem and claim.theorem.refuted
         row = Result(
             claim.subject,
             claim.kind,

@@ -276,10 +276,8 @@ class Function:
         if (entries, cell) not in self.known:
             array = self.known[entries, cell] = self.slot(f"[{len(entries)} x i{cell}]")
             for at, each in enumerate(entries):
-                operand, address = (
-                    self.at(each, cell),
-                    self.emit(f"getelementptr i{cell}, ptr {array}, i64 {at}"),
-                )
+                operand = self.at(each, cell)
+                address = self.emit(f"getelementptr i{cell}, ptr {array}, i64 {at}")
                 self.lines.append(f"store i{cell} {operand}, ptr {address}")
         return self.known[entries, cell]
 

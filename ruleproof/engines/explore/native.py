@@ -93,11 +93,9 @@ class NativeSearch:
         self._queue, self._parents, self._bits = queue, parents, bits
         self._table = _Memory(8 * self._words << bits)
         control[Cell.QUEUE], control[Cell.PARENTS] = queue.address, parents.address
-        control[Cell.TABLE], control[Cell.SHIFT], control[Cell.ROOM] = (
-            self._table.address,
-            64 - bits,
-            room - self._slack,
-        )
+        control[Cell.TABLE] = self._table.address
+        control[Cell.SHIFT] = 64 - bits
+        control[Cell.ROOM] = room - self._slack
 
     def run(self) -> Ledger:
         control, ledger, deadline = self._control, self.ledger, self.request.deadline

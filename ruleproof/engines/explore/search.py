@@ -17,9 +17,6 @@ from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import OUTGROWN
 from ruleproof.symbolic.values import Refusal
 
-FORMS = ("step", "always", "reachable", "deadlock", "measure")
-"""The goals that this engine can decide."""
-
 STATES_OF_AN_INFINITE_TYPE = 10_000_000
 STATES_IN_CPYTHON = 100_000
 _ROOM = [(8, 31), (16, 61), (32, 61), (64, 250)]

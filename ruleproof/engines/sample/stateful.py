@@ -81,11 +81,9 @@ class Play(RuleBasedStateMachine):
             return
         choices = self._untried(choices) or choices
         step, rows = choices[data.draw(st.integers(0, len(choices) - 1), label="operation")]
-        arguments, operation, before = (
-            rows[data.draw(st.integers(0, len(rows) - 1), label="move")],
-            step.subject,
-            self.state,
-        )
+        arguments = rows[data.draw(st.integers(0, len(rows) - 1), label="move")]
+        operation = step.subject
+        before = self.state
         assert isinstance(operation, Operation)
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")

@@ -31,9 +31,6 @@ DEEPEST = 24
 _PATIENCE = 20.0
 """Seconds after which the search stops going deeper."""
 
-FORMS = ("step", "always", "measure")
-"""The goals that this engine can decide."""
-
 
 def prove_machine(
     claim: MachineClaim, goals: Sequence[Goal], deadline: Deadline, depth: int | None = None

@@ -13,12 +13,13 @@ from ruleproof.symbolic.building import finished, fixed, guarded
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, equal
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.iteration import Stream, collect, in_order, iterate, snapshot
+from ruleproof.symbolic.iteration import Stream, collect, iterate, snapshot
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.reductions import sorted_items
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.operators import changeable, for_each_value
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import (
     Entry,
     Keyed,

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from ruleproof.symbolic import calls, keyed, records, sequences
 from ruleproof.symbolic.building import is_fixed, record_of
 from ruleproof.symbolic.contracts import fields_in
-from ruleproof.symbolic.iteration import collect, in_order
+from ruleproof.symbolic.iteration import collect
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import method, models, written_as
 from ruleproof.symbolic.merging import collapsed
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import Bound, Entry, Function, Model, Refusal, Value, kind_of
 from ruleproof.terms import TRUE
 

@@ -1,38 +1,34 @@
-"""`zip`, `iter`, `next`, `reversed` and `itertools`."""
+"""`zip`, `iter`, `next`, `reversed` and the `itertools` that read items one by one."""
 
 from __future__ import annotations
 
 import ast
 import functools
 import itertools
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
 from ruleproof.symbolic import operators, sequences
-from ruleproof.symbolic.building import guarded, tuple_of
+from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.flow import ERROR, Gap
 from ruleproof.symbolic.iteration import (
-    MOST_SHUFFLED,
     AnyOrder,
     Stream,
     Visit,
-    any_one,
     collect,
     first_match,
-    in_order,
     is_spent,
     iterate,
-    read_in_advance,
     require_iterable,
     require_progress,
     snapshot,
-    with_fixed_keys,
 )
+from ruleproof.symbolic.laziness import read_in_advance, with_fixed_keys
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import models, written_as
+from ruleproof.symbolic.orders import MOST_SHUFFLED, any_one, in_order
 from ruleproof.symbolic.subscripts import as_index
 from ruleproof.symbolic.values import (
     ABSENT,
@@ -54,7 +50,6 @@ from ruleproof.terms import TRUE, Term, integer, negate
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
-_MOST_TUPLES = 100_000
 
 written_as(map, prelude.map_)
 written_as(filter, prelude.filter_)
@@ -66,7 +61,7 @@ for _name in ("accumulate", "islice", "zip_longest"):
     written_as(getattr(itertools, _name), getattr(prelude, _name))
 
 
-def _over(ev: Evaluator, items: Value) -> Stream:
+def stream_over(ev: Evaluator, items: Value) -> Stream:
     return Stream(lambda visit, promise: iterate(ev, items, visit, promise))
 
 
@@ -136,7 +131,7 @@ def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
 
         ev.block(done, rows)
 
-    return with_fixed_keys(ev, Stream(produce), columns) if columns else _over(ev, ())
+    return with_fixed_keys(ev, Stream(produce), columns) if columns else stream_over(ev, ())
 
 
 @models(iter)
@@ -144,7 +139,7 @@ def _iter(ev: Evaluator, source: Value, /) -> Value:
     def on_one(value: Value) -> Value:
         require_iterable(ev, value)
         if isinstance(value, Stream) or own_method(kind_of(value), "__iter__"):
-            return value if isinstance(value, Stream) else _over(ev, value)
+            return value if isinstance(value, Stream) else stream_over(ev, value)
         position = _counter(ev)
         reader = functools.cache(lambda: _reader(ev, value))
 
@@ -208,7 +203,9 @@ def _reversed(ev: Evaluator, source: Value, /) -> Value:
         if kind is range:
             span = sequences.span_of(value)
             last = sequences.span_item(span, terms.subtract(sequences.span_length(span), sequences.ONE))
-            return _over(ev, Span(term_of(last), terms.subtract(span.start, integer(span.step)), -span.step))
+            return stream_over(
+                ev, Span(term_of(last), terms.subtract(span.start, integer(span.step)), -span.step)
+            )
         if issubclass(kind, set | frozenset | int | None) or isinstance(value, Stream):
             ev.fail(TypeError)
         if own_method(kind, "__reversed__") or getattr(kind, "__reversed__", True) is None:
@@ -269,7 +266,7 @@ def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
 def _repeat_item(ev: Evaluator, item: Value, /, times: Value = ABSENT) -> Value:
     if times is ABSENT:
         return _endless(ev, lambda _: item)
-    return _over(ev, operators.binary(ev, ast.Mult, tuple_of(item), lowered(as_index(ev, times))))
+    return stream_over(ev, operators.binary(ev, ast.Mult, tuple_of(item), lowered(as_index(ev, times))))
 
 
 @models(itertools.cycle)
@@ -280,52 +277,3 @@ def _cycle(ev: Evaluator, source: Value, /) -> Value:
     length = sequences.length_of(items)
     ev.refuse_if(terms.equal(length, sequences.ZERO), "cycle of nothing is not modelled")
     return _endless(ev, lambda at: sequences.item_at(items, terms.modulo(at, length)))
-
-
-def _tuples(
-    ev: Evaluator, rows: Iterable[Sequence[tuple[Term, Value]]], count: float, ordered: bool
-) -> Stream:
-    if count > _MOST_TUPLES:
-        raise Refusal(f"more than {_MOST_TUPLES:,} combinations are not modelled")
-    pairs = [(terms.all_of(guard for guard, _ in row), tuple_of(*(item for _, item in row))) for row in rows]
-    return _over(ev, guarded(tuple, pairs, ordered))
-
-
-@models(itertools.product)
-def _product(ev: Evaluator, *sources: Value, repeat: Value = 1) -> Value:
-    columns = [collect(ev, source) for source in sources]
-
-    def repeated(times: int) -> Value:
-        if times < 0:
-            ev.fail(ValueError)
-        pools = [sequences.pairs_of(column) for column in columns] * times
-        return _tuples(
-            ev, itertools.product(*pools), math.prod(map(len, pools)), all(c.ordered for c in columns)
-        )
-
-    return operators.for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
-
-
-def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, Value]]]]) -> None:
-    @models(arrange)
-    def model(ev: Evaluator, iterable: Value, r: Value = None) -> Value:
-        items = collect(ev, iterable)
-        if r is None and arrange is not itertools.permutations:
-            ev.fail(TypeError)
-        # All the permutations of a set are the same whatever its order. Its combinations are not.
-        items = items if arrange is itertools.permutations else in_order(ev, items)
-
-        def of_size(size: int) -> Value:
-            if size < 0:
-                ev.fail(ValueError)
-            rows = list(itertools.islice(arrange(sequences.pairs_of(items), size), _MOST_TUPLES + 1))
-            return _tuples(ev, rows, len(rows), items.ordered)
-
-        return operators.for_each_value(
-            ev, lowered(sequences.length_of(items) if r is None else as_index(ev, r)), of_size
-        )
-
-
-_register_arrangement(itertools.combinations)
-_register_arrangement(itertools.combinations_with_replacement)
-_register_arrangement(itertools.permutations)

@@ -11,10 +11,12 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import has_room
 from ruleproof.symbolic.building import finished, fixed
 from ruleproof.symbolic.equality import content, equal, look_up
-from ruleproof.symbolic.iteration import View, apart_from, collect, in_order, merged_kinds
+from ruleproof.symbolic.iteration import View, collect, merged_kinds
+from ruleproof.symbolic.laziness import apart_from
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.merging import merge, rekinded
 from ruleproof.symbolic.operators import as_set, changeable
+from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import ABSENT, Entry, Keyed, Refusal, Value, kind_of
 from ruleproof.terms import FALSE, TRUE, integer, negate
 

@@ -75,10 +75,8 @@ def _pow(ev: Evaluator, base: Value, exp: Value, mod: Value = None) -> Value:
         return operators.binary(ev, ast.Pow, base, exp)
     if type(exp) is not int or exp < 0:
         return natively(ev, pow, [base, exp, mod])
-    raised, modulus = (
-        operators.binary(ev, ast.Pow, subscripts.as_index(ev, base), exp),
-        subscripts.as_index(ev, mod),
-    )
+    raised = operators.binary(ev, ast.Pow, subscripts.as_index(ev, base), exp)
+    modulus = subscripts.as_index(ev, mod)
     ev.fail_if(terms.equal(modulus, integer(0)), ValueError)
     return lowered(terms.modulo(term_of(raised), modulus))
 

@@ -11,11 +11,13 @@ from ruleproof import terms
 from ruleproof.symbolic import rolling, sequences
 from ruleproof.symbolic.building import dense, guarded, lifted, tuple_of
 from ruleproof.symbolic.classes import has_plain_equality
-from ruleproof.symbolic.equality import equal, ordering
-from ruleproof.symbolic.iteration import MOST_SHUFFLED, Stream, any_order, collect, in_order, iterate
+from ruleproof.symbolic.equality import equal
+from ruleproof.symbolic.iteration import Stream, any_order, collect, iterate
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import models
 from ruleproof.symbolic.merging import collapsed, first_of, merge
+from ruleproof.symbolic.ordering import ordering
+from ruleproof.symbolic.orders import MOST_SHUFFLED, in_order
 from ruleproof.symbolic.values import (
     ABSENT,
     UNORDERED,

@@ -7,7 +7,8 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruleproof.language.maps import Map
-from ruleproof.symbolic.iteration import Stream, with_fixed_keys
+from ruleproof.symbolic.iteration import Stream
+from ruleproof.symbolic.laziness import with_fixed_keys
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import Bound, Model, Refusal, Symbolic, Value
 from ruleproof.terms import Term

@@ -14,9 +14,11 @@ from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import finished
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import Flow
-from ruleproof.symbolic.iteration import any_one, apart_from, collect
+from ruleproof.symbolic.iteration import collect
+from ruleproof.symbolic.laziness import apart_from
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.operators import as_set, changeable, fresh
+from ruleproof.symbolic.orders import any_one
 from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Value, lowered
 from ruleproof.terms import FALSE, TRUE, negate
 

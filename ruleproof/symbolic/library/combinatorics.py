@@ -1,0 +1,80 @@
+"""The `itertools` that make tuples: `product`, `combinations` and `permutations`."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ruleproof import terms
+from ruleproof.symbolic import operators, sequences
+from ruleproof.symbolic.building import guarded, tuple_of
+from ruleproof.symbolic.iteration import (
+    Stream,
+    collect,
+)
+from ruleproof.symbolic.library.iterators import stream_over
+from ruleproof.symbolic.library.registry import models
+from ruleproof.symbolic.orders import in_order
+from ruleproof.symbolic.subscripts import as_index
+from ruleproof.symbolic.values import (
+    Refusal,
+    Value,
+    lowered,
+)
+from ruleproof.terms import Term
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+_MOST_TUPLES = 100_000
+
+
+def _tuples(
+    ev: Evaluator, rows: Iterable[Sequence[tuple[Term, Value]]], count: float, ordered: bool
+) -> Stream:
+    if count > _MOST_TUPLES:
+        raise Refusal(f"more than {_MOST_TUPLES:,} combinations are not modelled")
+    pairs = [(terms.all_of(guard for guard, _ in row), tuple_of(*(item for _, item in row))) for row in rows]
+    return stream_over(ev, guarded(tuple, pairs, ordered))
+
+
+@models(itertools.product)
+def _product(ev: Evaluator, *sources: Value, repeat: Value = 1) -> Value:
+    columns = [collect(ev, source) for source in sources]
+
+    def repeated(times: int) -> Value:
+        if times < 0:
+            ev.fail(ValueError)
+        pools = [sequences.pairs_of(column) for column in columns] * times
+        return _tuples(
+            ev, itertools.product(*pools), math.prod(map(len, pools)), all(c.ordered for c in columns)
+        )
+
+    return operators.for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
+
+
+def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, Value]]]]) -> None:
+    @models(arrange)
+    def model(ev: Evaluator, iterable: Value, r: Value = None) -> Value:
+        items = collect(ev, iterable)
+        if r is None and arrange is not itertools.permutations:
+            ev.fail(TypeError)
+        # All the permutations of a set are the same whatever its order. Its combinations are not.
+        items = items if arrange is itertools.permutations else in_order(ev, items)
+
+        def of_size(size: int) -> Value:
+            if size < 0:
+                ev.fail(ValueError)
+            rows = list(itertools.islice(arrange(sequences.pairs_of(items), size), _MOST_TUPLES + 1))
+            return _tuples(ev, rows, len(rows), items.ordered)
+
+        return operators.for_each_value(
+            ev, lowered(sequences.length_of(items) if r is None else as_index(ev, r)), of_size
+        )
+
+
+_register_arrangement(itertools.combinations)
+_register_arrangement(itertools.combinations_with_replacement)
+_register_arrangement(itertools.permutations)

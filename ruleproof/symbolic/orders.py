@@ -1,0 +1,53 @@
+"""Every order of a set, through free variables: a claim must hold whatever values they take."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ruleproof import terms
+from ruleproof.symbolic import sequences
+from ruleproof.symbolic.building import guarded
+from ruleproof.symbolic.merging import choose, first_of, merge
+from ruleproof.symbolic.values import (
+    UNORDERED,
+    Refusal,
+    Seq,
+    Value,
+)
+from ruleproof.terms import Domain, integer
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
+
+MOST_SHUFFLED = 7
+
+
+def in_order(ev: Evaluator, items: Seq) -> Seq:
+    return items if items.ordered else shuffled(ev, items)
+
+
+def any_one(ev: Evaluator, items: Seq) -> Value:
+    """The first item, of at least one. Of a set, that is whichever a free variable picks."""
+    first = first_of(sequences.pairs_of(items))
+    if items.ordered:
+        return first
+    if not ev.may_choose:
+        raise Refusal(UNORDERED)
+    pick = ev.free_choice(Domain(0, len(items.items) - 1))
+    return merge(terms.select(pick, items.guards), choose(pick, items.items), first)
+
+
+def shuffled(ev: Evaluator, items: Seq) -> Seq:
+    """The items in an order that free variables choose: a Fisher-Yates shuffle."""
+    if len(items.items) > MOST_SHUFFLED or not ev.may_choose:
+        raise Refusal(UNORDERED)
+    guards, values = list(items.guards), list(items.items)
+    for last in range(len(values) - 1, 0, -1):
+        partner = ev.free_choice(Domain(0, last))
+        taken = terms.select(partner, guards[: last + 1]), choose(partner, values[: last + 1])
+        for index in range(last):
+            is_it = terms.equal(partner, integer(index))
+            guards[index] = terms.ite(is_it, guards[last], guards[index])
+            values[index] = merge(is_it, values[last], values[index])
+        guards[last], values[last] = taken
+    return guarded(items.kind, zip(guards, values, strict=True))

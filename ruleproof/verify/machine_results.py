@@ -1,0 +1,156 @@
+"""The results for a machine: by search, then by induction for what that leaves open; or by random runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.verdicts import Engine, Exploration, Result, Verdict
+from ruleproof.project.findings import Finding
+from ruleproof.project.machines import Goal, MachineClaim, Run
+from ruleproof.verify.replaying import NotReproduced, confirm_witness, replay_run
+from ruleproof.verify.shortening import shortened
+from ruleproof.verify.tasks import Answer, Command, Task, blank_result, goals_for
+
+Row = tuple[Result, Goal | None]
+
+_RUNS = {Command.TEST: 100, Command.VERIFY: 25}
+_FOR_RUNS = {Command.TEST: 60.0, Command.VERIFY: 10.0}
+_FOR_SHORTENING = 3.0
+_SHARE_FOR_SEARCHING = 0.8
+_FOR_INDUCTION_AFTER_SEARCHING = 15.0
+_INDUCTIVE_FORMS = ("step", "always", "measure")
+_NO_LIVENESS = "liveness is not decided yet; `measure=` proves that runs end"
+
+
+class MachineDecision:
+    def __init__(
+        self, task: Task, claim: MachineClaim, deadline: Deadline, report: Callable[[int], None]
+    ) -> None:
+        self.task, self.claim, self.deadline, self.report = task, claim, deadline, report
+        self.command, self.is_fault = task.command, task.address.fault is not None
+        self.depth = claim.machine.max_depth if task.options.max_depth is None else task.options.max_depth
+        self.findings: dict[Goal, Finding] = {}
+        self.by_induction: set[Goal] = set()
+        self.explorations: list[Exploration] = []
+
+    def answer(self) -> Answer:
+        if self.task.is_stateful:
+            rows = [self._played()]
+        elif self.claim.meant_to_fail or self.is_fault:
+            rows = [self._as_a_whole()]
+        else:
+            rows = self._rows(goals_for(self.claim, self.command))
+        replays = {
+            at: (self.task.address, (goal.form, goal.claim))
+            for at, (row, goal) in enumerate(rows)
+            if row.counterexample is not None and goal is not None
+        }
+        explorations = tuple(replace(each, constants=rows[0][0].constants) for each in self.explorations)
+        return Answer(tuple(row for row, _ in rows), explorations, dict(replays))
+
+    def _blank(self, goal: Goal | None = None) -> Result:
+        return blank_result(self.task.address, self.claim, self.command, goal)
+
+    def _played(self) -> Row:
+        from ruleproof.engines.sample.stateful import Log, sample_machine
+
+        log, patience = Log(self.deadline), min(_FOR_RUNS[self.command], self.deadline.left / 3)
+        finding = sample_machine(self.claim, _RUNS[self.command], patience, log, self.task.options.seed)
+        row = replace(self._blank(), fired=dict(log.fired))
+        if log.failure is None:
+            return replace(row, verdict=finding.verdict, reason=finding.reason), None
+        goal, run = log.failure
+        run = shortened(self.claim, goal, run, self.deadline.within(_FOR_SHORTENING))
+        row = row if self.is_fault else replace(row, claim=goal.claim)
+        return self._confirmed(goal, row, replace(finding, run=run)), goal
+
+    def _as_a_whole(self) -> Row:
+        """One row for a machine that must fail somewhere. What is meant to fail anyway shows no fault."""
+        wanted = goals_for(self.claim, self.command)
+        goals = [goal for goal in self.claim.goals if goal.form == "step" or goal in wanted]
+        rows = self._rows([goal for goal in goals if not (self.is_fault and goal.meant_to_fail)])
+        row, goal = min(rows[::-1], key=lambda pair: pair[0].verdict.strength)
+        if row.verdict is Verdict.REFUTED:
+            return row, goal
+        if self.command is Command.PROVE and row.verdict is Verdict.PROVED:
+            row = replace(row, verdict=Verdict.UNKNOWN, reason="no step or invariant fails; try `check`")
+        return row if self.is_fault else replace(row, claim="all its claims"), None
+
+    def _rows(self, goals: list[Goal]) -> list[Row]:
+        if self._starts_well(goals):
+            if self.command is not Command.PROVE:
+                self._search([goal for goal in goals if goal not in self.findings])
+            if self.command is not Command.CHECK:
+                self._induct(goals)
+        rows: list[Row] = []
+        for goal in filter(self.findings.__contains__, self.claim.goals):
+            row = (
+                replace(self._blank(goal), engine=Engine.SMT)
+                if goal in self.by_induction
+                else self._blank(goal)
+            )
+            rows.append((self._confirmed(goal, row, self.findings[goal]), goal))
+        return rows
+
+    def _starts_well(self, goals: list[Goal]) -> bool:
+        """Settles the goals that need no engine."""
+        start = self.claim.goals[0]
+        for state in self.claim.initials:
+            try:
+                self.claim.check_state(state)
+            except Exception:
+                self.findings = dict.fromkeys(
+                    goals, Finding(Verdict.UNKNOWN, "an initial state is not valid")
+                )
+                self.findings[start] = Finding(Verdict.REFUTED, run=Run(state))
+                return False
+        self.findings = {
+            goal: Finding(Verdict.UNSUPPORTED, _NO_LIVENESS) for goal in goals if goal.is_liveness
+        }
+        if start in goals:
+            self.findings[start] = Finding(Verdict.PROVED)
+        return True
+
+    def _search(self, goals: list[Goal]) -> None:
+        from ruleproof.engines.explore.ledger import Request
+        from ruleproof.engines.explore.search import explore
+
+        share = _SHARE_FOR_SEARCHING if self.command is Command.VERIFY else 1
+        deadline = self.deadline.within(share * self.deadline.left)
+        outcome = explore(
+            Request(self.claim, goals, deadline, self.task.options.max_states, self.depth, self.report)
+        )
+        self.findings |= outcome.findings
+        if outcome.exploration is not None and not self.is_fault:
+            self.explorations.append(outcome.exploration)
+
+    def _induct(self, goals: list[Goal]) -> None:
+        decided = {goal: each.verdict for goal, each in self.findings.items() if each.verdict.is_final}
+        has_failed = any(each is Verdict.REFUTED and not goal.meant_to_fail for goal, each in decided.items())
+        undecided = [goal for goal in goals if goal.form in _INDUCTIVE_FORMS and goal not in decided]
+        if has_failed or not undecided:
+            return
+        from ruleproof.engines.smt.induction import prove_machine
+
+        seconds = _FOR_INDUCTION_AFTER_SEARCHING if self.command is Command.VERIFY else self.deadline.left
+        for goal, finding in prove_machine(
+            self.claim, undecided, self.deadline.within(seconds), self.depth
+        ).items():
+            if finding.verdict.is_final or goal not in self.findings:
+                self.findings[goal] = finding
+                self.by_induction.add(goal)
+
+    def _confirmed(self, goal: Goal, row: Result, finding: Finding) -> Result:
+        try:
+            if finding.run is not None and finding.verdict is Verdict.REFUTED:
+                failure = replay_run(self.claim, goal, finding.run)
+                if failure.has_raised and goal.meant_to_fail:  # That is not the way it was meant to fail.
+                    row = replace(row, expects_refutation=False)
+                return failure.result(row, keeps_claim=self.is_fault)
+            if finding.run is not None:
+                confirm_witness(self.claim, goal, finding.run)
+        except NotReproduced as problem:
+            return problem.result(row)
+        return replace(row, verdict=finding.verdict, reason=finding.reason)
