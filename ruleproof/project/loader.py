@@ -23,7 +23,7 @@ from typing import Any
 
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project import contracts, monitor, sources
+from ruleproof.project import contracts, monitor, sources, watching
 from ruleproof.project.constant_values import coerced, plain
 from ruleproof.project.failures import import_failure
 
@@ -62,7 +62,7 @@ class Spec:
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
         if checking is not Checking.ICONTRACT:
-            wrappers = monitor.Watching() if checking is Checking.MONITOR else monitor.Recording()
+            wrappers = watching.Watching() if checking is Checking.MONITOR else watching.Recording()
             contracts.take_over(self.package, wrappers)
             self._builtins[_WATCHING] = wrappers
 

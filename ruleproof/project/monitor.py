@@ -6,8 +6,6 @@ counts even if the spec catches it.
 
 from __future__ import annotations
 
-import functools
-import inspect
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from types import GeneratorType, SimpleNamespace
@@ -18,10 +16,10 @@ from icontract import ViolationError
 from ruleproof.project.annotations import is_record, record_type
 from ruleproof.project.conformance import checker, misfit
 from ruleproof.project.contracts import Condition, invariants_of
-from ruleproof.project.declarations import Declaration, own_layer
+from ruleproof.project.declarations import Declaration
 from ruleproof.project.literals import brief
 from ruleproof.project.sources import Place, place_of
-from ruleproof.project.types import Type, is_frozen, is_named_tuple
+from ruleproof.project.types import Type
 
 
 class Violation(ViolationError):
@@ -67,6 +65,10 @@ def unchecked() -> Iterator[None]:
         yield
     finally:
         _monitor.is_off = False
+
+
+def is_off() -> bool:
+    return _monitor.is_off
 
 
 def monitored(action: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
@@ -134,7 +136,7 @@ def unmet_precondition(declaration: Declaration, arguments: Mapping[str, Any]) -
     return unmet
 
 
-def _call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def checked_call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     name = declaration.name
     known = declaration.bind(args, kwargs)
     # Not even read while importing, when an annotation may name a class that is yet to be defined.
@@ -226,7 +228,7 @@ def check_deeply(value: object, seen: set[int] | None = None) -> None:
     check_record(value)
 
 
-def _guarded(instance: object, action: Callable[[], Any], *, is_new: bool) -> Any:
+def guarded(instance: object, action: Callable[[], Any], *, is_new: bool) -> Any:
     if id(instance) in _monitor.busy:
         return action()
     if not is_new:
@@ -238,71 +240,3 @@ def _guarded(instance: object, action: Callable[[], Any], *, is_new: bool) -> An
         _monitor.busy.discard(id(instance))
     check_record(instance)
     return result
-
-
-class Watching:
-    """The wrappers that the loader puts on every function and class of a monitored spec."""
-
-    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        if own_layer(function) or inspect.iscoroutinefunction(function):
-            return function
-
-        @functools.wraps(function)
-        def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
-            if _monitor.is_off:
-                return function(*args, **kwargs)
-            if declaration.is_public_method and args and not is_frozen(type(args[0])):
-                is_new = declaration.name.endswith(".__init__")
-                return _guarded(args[0], lambda: _call(declaration, args, kwargs), is_new=is_new)
-            return _call(declaration, args, kwargs)
-
-        declaration = Declaration(ruleproof_watcher, function)
-        return ruleproof_watcher
-
-    def record(self, cls: Any) -> Any:
-        if isinstance(cls, type) and is_record(cls):
-            if is_named_tuple(cls):
-                self._watch_named_tuple(cls)
-            elif "__init__" in vars(cls) and not is_constructor_watcher(cls.__init__):  # type: ignore[misc]
-                self._watch_initializer(cls)
-        return cls
-
-    @staticmethod
-    def _watch_initializer(cls: Any) -> None:
-        initialize = cls.__init__
-
-        @functools.wraps(initialize)
-        def watch_construction(self: object, /, *args: Any, **kwargs: Any) -> None:
-            _guarded(self, lambda: initialize(self, *args, **kwargs), is_new=True)
-
-        cls.__init__ = watch_construction
-
-    @staticmethod
-    def _watch_named_tuple(cls: Any) -> None:
-        def watching(make: Callable[..., Any]) -> Callable[..., Any]:
-            @functools.wraps(make)
-            def watch_construction(*args: Any, **kwargs: Any) -> Any:
-                instance = make(*args, **kwargs)
-                check_record(instance)
-                return instance
-
-            return watch_construction
-
-        if not is_constructor_watcher(cls.__new__):
-            cls.__new__ = staticmethod(watching(cls.__new__))
-            cls._make = classmethod(watching(cls._make.__func__))
-
-
-def is_constructor_watcher(function: object) -> bool:
-    code = getattr(function, "__code__", None)
-    return code is not None and code.co_filename == __file__ and code.co_name == "watch_construction"
-
-
-class Recording:
-    """No wrappers at all: the contracts can be read, and cost nothing at run time."""
-
-    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return function
-
-    def record(self, cls: type) -> type:
-        return cls

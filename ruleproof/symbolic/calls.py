@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ruleproof.project.annotations import is_library
 from ruleproof.project.contracts import is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, checking_layer
-from ruleproof.project.monitor import is_constructor_watcher
+from ruleproof.project.watching import is_constructor_watcher
 from ruleproof.symbolic import closures, contracts, records
 from ruleproof.symbolic.classes import has_plain_equality, own_method
 from ruleproof.symbolic.closures import Closure

@@ -23,10 +23,12 @@ from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.building import guarded
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.iteration import View, any_order, iterate, merged_kinds
+from ruleproof.symbolic.iteration import View, any_order, iterate, merged_kinds, snapshot
+from ruleproof.symbolic.orders import MOST_SHUFFLED
 from ruleproof.symbolic.roles import Roles, Update, roles_in
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import (
+    UNBOUND,
     UNORDERED,
     UNREADABLE,
     Entry,
@@ -62,6 +64,14 @@ def run_in_any_order(ev: Evaluator, scope: Scope, node: ast.For, source: Value, 
         return False
     if (roles := roles_in(node)) is None or any(scope.ref(name) is None for name in roles.temporaries):
         return False
+    if scope.diversions:
+        return _run_inside_a_round(ev, scope, node, source, roles)
+    if (
+        _carries_a_value(ev, scope, node, roles)
+        and ev.may_choose
+        and len(snapshot(ev, value).items) <= MOST_SHUFFLED
+    ):
+        return False
     end, events = ev.attempt(lambda: _Rounds(ev, scope, node, roles).run(source))
     if end is None or any(event is not None and not event.is_limit for event in events):
         return False
@@ -76,6 +86,21 @@ def run_in_any_order(ev: Evaluator, scope: Scope, node: ast.For, source: Value, 
     return True
 
 
+def _carries_a_value(ev: Evaluator, scope: Scope, node: ast.For, roles: Roles) -> bool:
+    """A variable that is set both before and in the loop is likely to be read after it."""
+    targets = {part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)}
+    held = (ev.load(ref) for ref in map(scope.ref, roles.temporaries - targets) if ref is not None)
+    return any(value is not UNBOUND and value is not UNREADABLE for value in held)
+
+
+def _run_inside_a_round(ev: Evaluator, scope: Scope, node: ast.For, source: Value, roles: Roles) -> bool:
+    """A nested loop, all of whose updates and exits are noted by the outer one."""
+    if not all(statement in scope.diversions for statement in (*roles.updates, *roles.exits)):
+        return False
+    _Rounds(ev, scope, node, Roles({}, (), roles.temporaries)).run(source)
+    return True
+
+
 class _Rounds:
     def __init__(self, ev: Evaluator, scope: Scope, node: ast.For, roles: Roles) -> None:
         self.ev, self.scope, self.node, self.roles = ev, scope, node, roles
@@ -87,7 +112,8 @@ class _Rounds:
         """Gives the condition that some round leaves the loop."""
         ev = self.ev
         hidden = {ref: ev.load(ref) for ref in self._accumulators()}
-        for ref in hidden:
+        # The temporaries outside too: a closure from before the loop would find their old values there.
+        for ref in (*hidden, *filter(None, map(self.scope.ref, self.roles.temporaries))):
             ev.write(ref, UNREADABLE)
         with any_order(ev) as promise:
             iterate(ev, source, self._round, promise)
@@ -95,8 +121,6 @@ class _Rounds:
             ev.write(ref, value)
         for name, noted in self.noted.items():
             self._apply(name, noted)
-        for name in self.roles.temporaries:
-            scopes.write(ev, self.scope, name, UNREADABLE)
         return lowered(terms.any_of(self.exits))
 
     def _accumulators(self) -> list[Ref]:
@@ -117,7 +141,7 @@ class _Rounds:
         scope = Scope(self.roles.temporaries, self.scope, self.scope.home, is_call=False)
         scope.receiver, scope.loops = self.scope.receiver, [(done, done)]
         scope.diversions = {node: partial(self._note, update) for node, update in self.roles.updates.items()}
-        scope.diversions.update(dict.fromkeys(self.roles.exits, partial(self._leave, done)))
+        scope.diversions |= dict.fromkeys(self.roles.exits, self._leave) | self.scope.diversions
         for name in self.roles.temporaries:
             scopes.write(ev, scope, name, UNREADABLE)
         assign(ev, scope, self.node.target, item)
@@ -137,9 +161,9 @@ class _Rounds:
             raise Refusal(UNORDERED)
         self.noted[update.name].append(_Noted(ev.path.since(self.entry), update, operands))
 
-    def _leave(self, done: object, scope: Scope) -> None:
+    def _leave(self, scope: Scope) -> None:
         self.exits.append(self.ev.path.since(self.entry))
-        self.ev.leave(done)
+        self.ev.leave(scope.loops[0][0])  # Only this round ends: any other might have come first.
 
     def _apply(self, name: str, noted: list[_Noted]) -> None:
         ev = self.ev

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from dataclasses import is_dataclass
 from enum import EnumType
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.symbolic import keyed, operators, sequences
+from ruleproof.symbolic import contracts, keyed, operators, sequences
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, equal, identical
 from ruleproof.symbolic.iteration import Stream, View, first_match, merged_kinds, snapshot
@@ -15,6 +16,7 @@ from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.ordering import ordering
 from ruleproof.symbolic.values import (
     Keyed,
+    Ref,
     Refusal,
     Span,
     Union,
@@ -103,6 +105,9 @@ def _unimplemented(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Val
 
 
 def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
+    if any(isinstance(each, Ref) and is_dataclass(each.kind) for each in options_of(a)):
+        # A generated comparison is a public method, before which the invariants must hold.
+        ev.each(a, lambda each: contracts.guarded(ev, each, lambda: None, is_new=False))
     if relation is ast.Eq or relation is ast.NotEq:
         return equal(ev, a, b) if relation is ast.Eq else negate(equal(ev, a, b))
     if relation is ast.Gt or relation is ast.GtE:

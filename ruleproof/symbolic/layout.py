@@ -130,7 +130,9 @@ class Layout:
             ):
                 self._cut(f"{name} is a built-in collection")
                 return self.shape(built_in, name)
-        raise Refusal(f"{name} has the type {described}, whose values are not modelled; see docs/python.md")
+        raise Refusal(
+            f"{name} has the type {described}, which is not modelled; use integers, enums or dataclasses"
+        )
 
     def _alternatives(self, union: Union, name: str) -> Shape:
         options, parts = [], []

@@ -140,5 +140,5 @@ def _routine(
         return None
     outputs = dict.fromkeys(summary.events.values())
     _with_terms(summary.result, lambda inner, _: outputs.setdefault(inner) or inner)
-    computed = tuple(each for each in outputs if each.args)
+    computed = tuple(each for each in outputs if each.op not in (Op.CONSTANT, Op.VARIABLE))
     return Routine(tuple(parameters), computed), summary

@@ -125,7 +125,7 @@ def _loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
                 assign(ev, scope, node.target, item)
                 body()
 
-            if scope.diversions or not run_in_any_order(ev, scope, node, source, broken):
+            if not run_in_any_order(ev, scope, node, source, broken):
                 iterate(ev, source, one)
         ev.execute(scope, node.orelse)
 

@@ -138,7 +138,10 @@ class MachineDecision:
         for goal, finding in prove_machine(
             self.claim, undecided, self.deadline.within(seconds), self.depth
         ).items():
-            if finding.verdict.is_final or goal not in self.findings:
+            if (
+                goal not in self.findings
+                or self._confirmed(goal, self._blank(goal), finding).verdict.is_final
+            ):
                 self.findings[goal] = finding
                 self.by_induction.add(goal)
 

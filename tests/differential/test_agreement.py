@@ -20,3 +20,7 @@ def test_cpython_terms_z3_and_native_code_agree(first):
 def test_the_comparison_notices_a_remainder_that_rounds_like_c(monkeypatch):
     monkeypatch.setattr(evaluate, "total_modulo", lambda a, b: arithmetic.total_modulo(abs(a), b))
     assert any(compare(seed)[0] for seed in range(20))
+
+
+def test_a_routine_may_return_a_loop_that_captures_nothing():
+    assert not compare(1943)[0]

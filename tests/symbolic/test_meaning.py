@@ -60,6 +60,27 @@ PROVED = {
                 tally[each % 2] = tally.get(each % 2, 0) + 1
             return best == max(s, default=0) and sum(tally.values()) == len(s)
     """,
+    "nested loops over sets": """
+        @theorem
+        def t(a: frozenset[Digit], b: frozenset[Digit]) -> bool:
+            def apart() -> bool:
+                for x in a:
+                    for y in b:
+                        if x == y:
+                            return False
+                return True
+            return apart() == a.isdisjoint(b)
+    """,
+    "a search that keeps what it found": """
+        @theorem
+        def t(s: frozenset[Tiny]) -> bool:
+            found = None
+            for x in s:
+                if x > 0:
+                    found = x
+                    break
+            return (found is None) == (s <= {0})
+    """,
     "any one element of a large set": """
         @theorem
         @require(lambda s: s)
@@ -150,6 +171,28 @@ REFUTED = {
             note: Tiny = field(compare=False)
         @theorem(split="card")
         def t(card: Card | None) -> bool: return card is None or card.note == 2
+    """,
+    "a closure that reads the variable of a loop over a set": """
+        @theorem
+        def t(s: frozenset[Tiny]) -> bool:
+            x = count = 0
+            is_big = lambda: x > 1
+            for x in s:
+                count += is_big()
+            return count == 0
+    """,
+    "== on an object whose invariant is broken": """
+        @invariant(lambda self: self.a == self.b)
+        @dataclass
+        class Twins:
+            a: int
+            b: int
+        @theorem
+        def t(twins: Twins, x: int) -> bool:
+            twins.a = x
+            is_zero = twins == Twins(0, 0)
+            twins.b = x
+            return True
     """,
     "a special method": """
         @invariant(lambda self: self.n <= 2)

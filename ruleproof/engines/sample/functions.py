@@ -83,7 +83,7 @@ class _Trial:
         others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
         for candidate in (arguments, *others):
             try:
-                if self._has_invariants:
+                if self._has_invariants and candidate is arguments:
                     monitored(check_deeply, list(candidate.values()))
                 if self.claim.admits(candidate):
                     return candidate

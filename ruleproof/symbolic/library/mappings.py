@@ -9,14 +9,14 @@ from ruleproof import terms
 from ruleproof.language.maps import Map
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import has_room
-from ruleproof.symbolic.building import finished, fixed
+from ruleproof.symbolic.building import finished, fixed, tuple_of
 from ruleproof.symbolic.equality import content, equal, look_up
 from ruleproof.symbolic.iteration import View, collect, merged_kinds
 from ruleproof.symbolic.laziness import apart_from
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.merging import merge, rekinded
 from ruleproof.symbolic.operators import as_set, changeable
-from ruleproof.symbolic.orders import in_order
+from ruleproof.symbolic.orders import any_one, in_order
 from ruleproof.symbolic.values import ABSENT, Entry, Keyed, Refusal, Value, kind_of
 from ruleproof.terms import FALSE, TRUE, integer, negate
 
@@ -106,6 +106,13 @@ def _pop(ev: Evaluator, mapping: Value, key: Value, default: Value = ABSENT, /) 
         ev.fail_if(negate(present), KeyError)
     ev.write(mapping, keyed.without_key(ev, held, key))
     return value if default is ABSENT else default if value is ABSENT else merge(present, value, default)
+
+
+@method("popitem", dict)
+def _popitem(ev: Evaluator, mapping: Value, /) -> Value:
+    ev.fail_if(negate(ev.truth(mapping)), KeyError)
+    key = any_one(ev, sequences.reversed_sequence(keyed.listed(content(ev, mapping))))
+    return tuple_of(key, _pop(ev, mapping, key))
 
 
 @method("munion", Map)
