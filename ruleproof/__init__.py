@@ -62,7 +62,7 @@ def load(target: str | PathLike[str], /, **constants: object) -> Any:
     """Load a fresh copy of a spec with the given constants, its icontract checks on.
 
     A file gives its module. A folder or a game's name gives a namespace that has the modules
-    (`.spec.dots`) and each name that they define (`.draw`). `FILE::NAME` gives that one value.
+    (`.spec.lift`) and each name that they define (`.move`). `FILE::NAME` gives that one value.
     """
     from ruleproof.project.namespace import load_namespace
 

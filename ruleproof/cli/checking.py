@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -19,11 +20,12 @@ from ruleproof.project.silence import output_to_stderr
 from ruleproof.report.as_json import as_json
 from ruleproof.report.terminal import Terminal
 from ruleproof.verify.judging import exit_status, judge
-from ruleproof.verify.saved import replay_file
 from ruleproof.verify.session import Report, Session
 from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Command, Options
 
 INTERRUPTED_STATUS = 130
+_FRAMES_FOR_REPLAY = 5000
+"""A monitored call takes four frames."""
 
 
 def _cores() -> int:
@@ -74,6 +76,9 @@ def replay(
     output: shared.OutputFile = None,
 ) -> None:
     """Run a saved counterexample again, in CPython."""
+    from ruleproof.verify.reopening import replay_file  # Brings in the evaluator, which only workers need.
+
+    sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:
         with output_to_stderr():

@@ -69,13 +69,9 @@ def show(
             except RuleproofError as error:
                 raise RuleproofError(f"move {number}: {error}") from None
         facts = table.summary(state)
-        text = (
-            json.dumps(facts)
-            if form is Format.JSON
-            else printable(_described(table.game.draw_text(state), facts))
-        )
+        drawing = table.game.draw_text(state)
     with destination(output) as out:
-        print(text, file=out)
+        print(json.dumps(facts) if form is Format.JSON else printable(_described(drawing, facts)), file=out)
 
 
 def perft(

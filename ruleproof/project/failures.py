@@ -40,7 +40,7 @@ def place_of_failure(error: BaseException) -> Place | None:
 def describe(error: BaseException) -> str:
     text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
     if (place := place_of_failure(error)) is not None:
-        text += f" ({Path(place.file).name}:{place.line})"
+        text += f" ({short_path(place.file)}:{place.line})"
     if any(map(_is_in_eager_conclusion, _spec_frames(error))):
         text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
     return text

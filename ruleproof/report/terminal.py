@@ -22,7 +22,7 @@ class Terminal:
 
     def __init__(self, output: TextIO | None) -> None:
         self._console = output and Console(file=output, soft_wrap=True, highlight=False)
-        self._spinner = Spinner("dots")
+        self._spinner = Spinner("line")
         self._live: Live | None = None
 
     def __enter__(self) -> Terminal:

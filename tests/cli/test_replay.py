@@ -22,6 +22,7 @@ VERSION_1 = {
     "machines": [],
     "constants": {"limit": 5},
     "goal": ["always", "is_low"],
+    "engine": "explore",
     "error": "is_low is false",
     "arguments": {},
     "initial": "0",
