@@ -72,3 +72,13 @@ def test_a_user_can_run_the_state_machine_in_their_own_tests(write, is_false):
     else:
         run_state_machine_as_test(play, settings=quick)
         assert play.fired["odd"] >= 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_finds_its_way_past_moves_that_start_it_over(decided, seed):
+    text = """
+        def key(at: Digit, digit: Tiny) -> Digit: return min(at + 1, 9) if digit == at % 3 else 0
+        def reset(at: Digit) -> Digit: return 0
+        lock = Machine(initial=0, operations=[reset, key], invariants=[lambda at: at < 9])
+    """
+    assert len(decided(text, "test", seed=seed).only().counterexample.trace) == 9

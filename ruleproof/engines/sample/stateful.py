@@ -16,6 +16,7 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from ruleproof.engines.sample.novelty import Choices, Novelty
 from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import LONGEST_RUN, random_runs
@@ -37,8 +38,6 @@ _SECONDS_A_STEP = 0.0005
 """About what Hypothesis itself takes."""
 
 _MOST_LISTED_ARGUMENTS = 5000
-
-Choices = list[tuple[Goal, list[tuple[Any, ...]]]]
 
 
 @dataclass
@@ -66,7 +65,7 @@ class Play(RuleBasedStateMachine):
         ]
         self.actions: list[Action] = []
         self.is_over = False
-        self.tried: set[object] = set()
+        self.novelty = Novelty(self.claim)
         self._checking(self.claim.goals[0], self.claim.check_state, self.state)
         self._check_invariants()
 
@@ -79,7 +78,7 @@ class Play(RuleBasedStateMachine):
         if not choices:
             self._finish()
             return
-        choices = self._untried(choices) or choices
+        choices = self.novelty.preferred(self.state, choices)
         step, rows = choices[data.draw(st.integers(0, len(choices) - 1), label="operation")]
         arguments = rows[data.draw(st.integers(0, len(rows) - 1), label="move")]
         operation = step.subject
@@ -88,26 +87,13 @@ class Play(RuleBasedStateMachine):
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")
         self.log.runs += not self.actions
-        self.tried.add(self._key(step, arguments))
+        self.novelty.note(before, step, arguments)
         self.actions.append(Action(operation.function, arguments))
         self.state = self._checking(step, self.claim.step, before, operation, arguments)
         self.fired[operation.name] += 1
         for goal in self._goals("measure"):
             self._checking(goal, self.claim.check_measure, goal, before, self.state)
         self._check_invariants()
-
-    def _key(self, step: Goal, arguments: tuple[Any, ...]) -> object:
-        try:
-            return hash((self.state, step, arguments))
-        except TypeError:
-            return object()
-
-    def _untried(self, choices: Choices) -> Choices:
-        """A run that comes back to a state takes a new way out of it, so that it does not go in circles."""
-        fresh = (
-            (step, [row for row in rows if self._key(step, row) not in self.tried]) for step, rows in choices
-        )
-        return [] if self.claim.state_type.holds_mutable else [(step, rows) for step, rows in fresh if rows]
 
     def _goals(self, form: str) -> list[Goal]:
         return [goal for goal in self.claim.goals if goal.form == form and not goal.meant_to_fail]
