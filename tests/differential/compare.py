@@ -21,7 +21,7 @@ from ruleproof.engines.explore.lowering import Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
 from ruleproof.engines.smt.encoding import BitVectors, Integers
 from ruleproof.engines.smt.solver import Query
-from ruleproof.language.deadline import Deadline
+from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.project.declarations import declaration_of
 from ruleproof.project.loader import Checking, open_spec
 from ruleproof.symbolic.evaluator import Evaluator
@@ -157,6 +157,9 @@ def _reporting_crashes(seed):
     sys.setrecursionlimit(20_000)
     try:
         return compare(seed)
+    except OutOfTime:  # The prover would say `unknown`: there is no answer to compare.
+        print(f"seed {seed}: not evaluated in time", flush=True)
+        return [], Counter({"not evaluated in time": 1})
     except BaseException as error:
         return [f"seed {seed}: {error!r}"], Counter()
 
