@@ -8,11 +8,11 @@ in two ways: catching the exception, and as native code gets it, with every call
 """
 
 import ctypes
-import multiprocessing
 import random
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from ruleproof import terms
@@ -36,7 +36,7 @@ from tests.differential.running import outcome, sample_arguments
 
 ERRORS = (ZeroDivisionError, IndexError, KeyError, ValueError, TypeError)
 RETURNS, RAISES, GAP = 0, len(ERRORS) + 1, len(ERRORS) + 2
-INPUTS, INPUTS_FOR_Z3 = 12, 2
+INPUTS, INPUTS_FOR_Z3, BATCH = 12, 2, 500
 CATCHING = f"""
 
 def catching(*arguments):
@@ -166,11 +166,14 @@ def _reporting_crashes(seed):
 
 def main(count, first=0):
     total, disagreements = Counter(), 0
-    with multiprocessing.get_context("spawn").Pool(maxtasksperchild=8) as pool:
-        for problems, counts in pool.imap_unordered(_reporting_crashes, range(first, first + count), 25):
-            total += counts
-            disagreements += bool(problems)
-            print(*problems[:1], end="\n" if problems else "", flush=True)
+    seeds = range(first, first + count)
+    for batch in (seeds[at : at + BATCH] for at in range(0, count, BATCH)):
+        # New processes for each batch free the terms. One that crashes ends the run with an error.
+        with ProcessPoolExecutor() as pool:
+            for problems, counts in pool.map(_reporting_crashes, batch, chunksize=5):
+                total += counts
+                disagreements += bool(problems)
+                print(*problems[:1], end="\n" if problems else "", flush=True)
     print(", ".join(f"{number:,} {name}" for name, number in total.items()))
     print(f"{disagreements} programs with a disagreement")
     return disagreements > 0

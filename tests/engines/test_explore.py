@@ -218,3 +218,13 @@ def test_a_predicate_that_raises_is_not_refuted_as_it_was_meant_to_be(decided):
     text = COUNTER + "m = Machine(initial=0, operations=[up], invariants=[refuted(lambda n: n.typo)])"
     row = decided(text, "check").only("invariant")
     assert (row.verdict, row.expects_refutation) == ("refuted", False)
+
+
+def test_a_division_that_needs_between_65_and_128_bits_is_exact(cli, write):
+    text = """
+        Wide = Annotated[int, Interval(ge=0, le=2**64 - 1)]
+        def mix(n: Wide) -> Wide: return (n * 2**40 + 12345) // (n % 1000 + 2**41) + (n * 2**40) % (n + 7) % 3
+        m = Machine(initial=2**64 - 1, operations=[mix], invariants=[lambda n: n > 2**30])
+    """
+    rows = cli("check", write(text), "--format", "json").json["results"]
+    assert [row["verdict"] for row in rows if row["kind"] == "invariant"] == ["refuted"]

@@ -3,9 +3,30 @@
 from __future__ import annotations
 
 import ctypes
+import re
 from collections.abc import Callable
 
 import llvmlite.binding as llvm
+
+# LLVM may narrow a wide division to 128 bits, for which it calls a C compiler's support library.
+# These stand in for that library. At 256 bits LLVM divides by itself, and `optnone` keeps it there.
+_NEEDS_WIDE_DIVISION = re.compile(r"(div|rem) i\d{3}")
+_WIDE_DIVISION = "".join(
+    f"""
+define i128 @__{name}ti3(i128 %a, i128 %b) noinline optnone {{
+%x = {extend} i128 %a to i256
+%y = {extend} i128 %b to i256
+%wide = {operation} i256 %x, %y
+%result = trunc i256 %wide to i128
+ret i128 %result
+}}"""
+    for name, operation, extend in (
+        ("udiv", "udiv", "zext"),
+        ("umod", "urem", "zext"),
+        ("div", "sdiv", "sext"),
+        ("mod", "srem", "sext"),
+    )
+)
 
 
 class NativeCode:
@@ -17,7 +38,7 @@ class NativeCode:
         machine = llvm.Target.from_default_triple().create_target_machine(
             cpu=llvm.get_host_cpu_name(), opt=1, features=_features(), jit=True
         )
-        module = llvm.parse_assembly(text)
+        module = llvm.parse_assembly(text + _WIDE_DIVISION * bool(_NEEDS_WIDE_DIVISION.search(text)))
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))

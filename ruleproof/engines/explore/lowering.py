@@ -19,7 +19,7 @@ def width_of(term: Term) -> int:
     if term.is_bool:
         return 1
     needed = signed_width(term.domain) + 1
-    # Never 128: LLVM divides at that width by calling a C library, and at wider ones by itself.
+    # Never 128: a division at that width is a call, as jit.py explains.
     return WORD if needed <= WORD else max(3, -(-needed // WORD)) * WORD
 
 
