@@ -10,9 +10,10 @@ PROGRAMS ?= 10000
 verify: $(READY)
 	$(BIN)/ruleproof verify $(GAME) --require proved
 
-# The sizes that are too slow for every run.
+# The sizes that are too slow for every run: each theorem, without the machine.
+THEOREMS = $(shell awk '/^@theorem/ {due = 1} due && /^def / {sub(/[^a-z0-9_].*/, "", $$2); print $$2; due = 0}' proofs/dots.py)
 verify-full: verify
-	$(BIN)/ruleproof prove proofs/dots.py --set width=11 --set height=11 --require proved --timeout 1200
+	$(BIN)/ruleproof prove $(addprefix dots::,$(THEOREMS)) --set width=11 --set height=11 --require proved --timeout 1200
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
