@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ruleproof.language.constants import constant
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Action, Game, Outcome
+from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome, Portable
 from ruleproof.language.logic import choose, decreases, implies, loop_invariant, measure
 from ruleproof.language.machines import (
     Machine,
@@ -22,23 +22,27 @@ from ruleproof.language.machines import (
 )
 from ruleproof.language.maps import Map, Total
 from ruleproof.language.sets import Nat, Nat1, dinter, dunion, power
-from ruleproof.language.theorems import fault, theorem
+from ruleproof.language.theorems import contract, fault, theorem
 
 if TYPE_CHECKING:
     from hypothesis.stateful import RuleBasedStateMachine
 
 __all__ = [
     "Action",
+    "AmbiguousMove",
     "Game",
+    "IllegalMove",
     "Machine",
     "Map",
     "Nat",
     "Nat1",
     "Outcome",
+    "Portable",
     "RuleproofError",
     "Total",
     "choose",
     "constant",
+    "contract",
     "decreases",
     "dinter",
     "dunion",

@@ -72,9 +72,9 @@ def decided(write):
 
 @pytest.fixture
 def cli(tmp_path):
-    def cli(*args, python=()):
+    def cli(*args, python=(), typed=""):
         command = [sys.executable, *python, "-m", "ruleproof", *map(str, args)]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=tmp_path, input=typed, capture_output=True, text=True, timeout=300)
         assert "Traceback" not in done.stderr + done.stdout
         done.json = json.loads(done.stdout) if "json" in args and done.stdout else None
         return done

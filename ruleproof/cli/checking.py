@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,15 +21,11 @@ from ruleproof.report.as_json import as_json
 from ruleproof.report.terminal import Terminal
 from ruleproof.verify.judging import exit_status, judge
 from ruleproof.verify.session import Report, Session
-from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Command, Options
+from ruleproof.verify.tasks import Command, Options
 
 INTERRUPTED_STATUS = 130
 _FRAMES_FOR_REPLAY = 5000
 """A monitored call takes four frames."""
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _reporting(form: Format, file: Path | None, run: Callable[[Terminal], Report]) -> None:
@@ -47,22 +43,26 @@ def checking_command(command: Command) -> Callable[..., None]:
         constants: shared.Constants = None,
         form: shared.OutputFormat = Format.TEXT,
         output: shared.OutputFile = None,
-        timeout: shared.Timeout = DEFAULT_TIMEOUT,
+        timeout: shared.Timeout = None,
         jobs: shared.Jobs = None,
         seed: shared.Seed = 0,
         require: shared.Require = None,
         no_cache: shared.NoCache = False,
         max_states: shared.MaxStates = None,
         max_depth: shared.MaxDepth = None,
+        full: shared.Full = False,
     ) -> None:
-        if not timeout > 0:
+        if timeout is not None and not timeout > 0:
             raise RuleproofError(f"--timeout takes a number of seconds above 0, not {timeout:g}")
         required = None if require is None else required_verdict(require, "--require")
-        options, overrides = Options(timeout, seed, max_states, max_depth), parse_assignments(constants or ())
+        options = Options(seed=seed, max_states=max_states, max_depth=max_depth, is_full=full)
+        if timeout is not None:
+            options = replace(options, timeout=timeout, slow_timeout=timeout)
+        overrides = parse_assignments(constants or ())
         _reporting(
             form,
             output,
-            lambda terminal: Session(command, options, jobs or _cores(), required, terminal).run(
+            lambda terminal: Session(command, options, jobs or shared.cores(), required, terminal).run(
                 targets or (), overrides
             ),
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +12,7 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
 from ruleproof.language.errors import RuleproofError
+from ruleproof.language.games import Outcome
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.failures import describe
 from ruleproof.project.silence import output_to_stderr
@@ -25,51 +25,52 @@ DEEPEST_PERFT = 200
 
 
 @contextlib.contextmanager
-def _opened(game: str, constants: Sequence[str] | None) -> Iterator[Table]:
+def opened_game(game: str, constants: Sequence[str] | None, *, is_quiet: bool = True) -> Iterator[Table]:
+    """While it `is_quiet`, all that is printed goes to standard error."""
     from ruleproof.play.table import Table
 
     try:
         with output_to_stderr():
-            yield Table(game, parse_assignments(constants or ()))
-    except RuleproofError:
+            table = Table(game, parse_assignments(constants or ()))
+        with output_to_stderr() if is_quiet else contextlib.nullcontext():
+            yield table
+    except (RuleproofError, BrokenPipeError):
         raise
     except Exception as error:
         raise RuleproofError(f"{game}: the game's own code failed: {describe(error)}") from None
 
 
 def _described(drawing: str, facts: dict[str, Any]) -> str:
+    from ruleproof.play.console import moves_text, result_text, scores_text
+
     lines = [drawing, "", f"position: {facts['position']}"]
     if facts["scores"] is not None:
-        lines.append(
-            "scores:   " + ", ".join(f"{player} {score}" for player, score in facts["scores"].items())
-        )
+        lines.append(f"scores:   {scores_text(facts['scores'])}")
     if facts["over"]:
-        result = f"{' and '.join(facts['winners'])} won" if facts["winners"] else "a draw"
-        return "\n".join([*lines, f"over:     {result} ({facts['reason']})"])
-    moves = textwrap.fill(
-        " ".join(facts["legal_moves"]), 100, subsequent_indent=" " * 10, break_on_hyphens=False
+        return "\n".join([*lines, f"over:     {result_text(Outcome(facts['winners'], facts['reason']))}"])
+    return "\n".join(
+        [*lines, f"to move:  {facts['to_move']}", f"moves:    {moves_text(facts['legal_moves'], 10)}"]
     )
-    return "\n".join([*lines, f"to move:  {facts['to_move']}", f"moves:    {moves}"])
 
 
 def show(
     game: shared.GameName,
     position: shared.Position = None,
-    moves: Annotated[str, typer.Option(help='Moves to play first, as in "M M …".', show_default=False)] = "",
+    moves: shared.Moves = "",
+    load: shared.Load = None,
+    number: shared.GameNumber = None,
     constants: shared.Constants = None,
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
 ) -> None:
     """Show a game's position after some moves."""
-    with _opened(game, constants) as table:
-        state = table.position(position)
-        for number, text in enumerate(moves.split(), 1):
-            try:
-                state = table.after(state, table.read_legal_move(state, text))
-            except RuleproofError as error:
-                raise RuleproofError(f"move {number}: {error}") from None
-        facts = table.summary(state)
-        drawing = table.game.draw_text(state)
+    from ruleproof.play.transcripts import opened
+
+    with opened_game(game, constants) as table:
+        history, remark = opened(table, position, moves, load, number)
+        if remark:
+            print(remark)
+        facts, drawing = table.summary(history.state), table.game.draw_text(history.state)
     with destination(output) as out:
         print(json.dumps(facts) if form is Format.JSON else printable(_described(drawing, facts)), file=out)
 
@@ -85,7 +86,7 @@ def perft(
     output: shared.OutputFile = None,
 ) -> None:
     """Count the sequences of exactly so many moves."""
-    with _opened(game, constants) as table:
+    with opened_game(game, constants) as table:
         nodes = table.perft(table.position(position), depth)
     with destination(output) as out:
         print(json.dumps({"nodes": nodes}) if form is Format.JSON else nodes, file=out)

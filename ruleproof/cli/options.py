@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import os
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -30,7 +31,10 @@ Constants = Annotated[
 ]
 OutputFormat = Annotated[Format, Option("--format", help="How to write the result.")]
 OutputFile = Annotated[Path | None, Option("--output", metavar="FILE", help="Write the result to a file.")]
-Timeout = Annotated[float, Option(metavar="SECONDS", help="The time for one claim.")]
+Timeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="The time for one claim.", show_default="300; 3600 if slow")
+]
+Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes.", show_default="one a core")]
 Seed = Annotated[int, Option(metavar="N", help="Decides the random tests.")]
 Require = Annotated[
@@ -42,6 +46,15 @@ MaxDepth = Annotated[
     int | None, Option(min=0, metavar="N", help="Stop a search this many steps from the start.")
 ]
 Position = Annotated[str | None, Option(help="Start from this position, in the game's notation.")]
+Moves = Annotated[str, Option(help='Moves to play first: "M M …", or a PGN or PDN text.', show_default=False)]
+Load = Annotated[Path | None, Option(metavar="FILE", help="Start from the end of the game in this file.")]
+GameNumber = Annotated[
+    int | None, Option("--game", min=1, metavar="N", help="Which of several games to take.")
+]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextlib.contextmanager

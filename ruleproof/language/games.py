@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ruleproof.language.machines import Machine, Operation
@@ -27,6 +27,28 @@ class Outcome:
     reason: str
 
 
+class IllegalMove(ValueError):
+    """From `read_move`: the text is well formed, and the message is the rule that forbids it."""
+
+
+class AmbiguousMove(ValueError):
+    """From `read_move`: the text fits several legal moves, which the message lists."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Portable:
+    """A game's dialect of the portable notation of tags and numbered moves, as PGN and PDN are."""
+
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """Written into each record."""
+    variants: Mapping[str, str] = field(default_factory=dict)
+    """For a tag that names the rules: a regular expression for the values that mean this game."""
+    write_move: Callable[[Any, Action], str] | None = None
+    """Where a record spells moves in another way than a list of legal moves does."""
+    move_number: Callable[[Any], int] | None = None
+    """Where a position says which move it is."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Game(Machine[S]):
     """A machine that can be shown and played. The readers raise `ValueError` for bad text."""
@@ -44,3 +66,10 @@ class Game(Machine[S]):
     scores: Callable[[S], Mapping[str, int]] | None = None
     moves: Callable[[S], Iterable[Action]] | None = None
     """The enabled moves, for a game where trying every argument of every operation is slow."""
+    perft_moves: Callable[[S], Iterable[Action]] | None = None
+    """The moves that `perft` counts, where the published figures play on past some endings."""
+    estimate: Callable[[S], Mapping[str, int]] | None = None
+    """How well each player stands, for the computer players. By default, the scores."""
+    strategies: Mapping[str, Callable[..., object] | str] = field(default_factory=dict)
+    """The game's own players, and its own names for the shared ones."""
+    portable: Portable | None = None

@@ -14,14 +14,22 @@ Sizes = Mapping[str, object] | Sequence[Mapping[str, object]]
 Split = str | Callable[..., object]
 
 THEOREM = "__ruleproof_theorem__"
+EFFORT = "__ruleproof_effort__"
 FAULT = "__ruleproof_fault__"
 
 
 @dataclass(frozen=True)
 class Theorem:
     at: tuple[Mapping[str, object], ...]
-    split: tuple[Split, ...]
     refuted: bool
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How a claim is proved, as opposed to what it says."""
+
+    split: tuple[Split, ...] = ()
+    is_slow: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ def sizes_from(at: Sizes) -> tuple[Mapping[str, object], ...]:
 def theorem(function: F, /) -> F: ...
 @overload
 def theorem(
-    *, at: Sizes = (), split: Split | Sequence[Split] = (), refuted: bool = False
+    *, at: Sizes = (), split: Split | Sequence[Split] = (), refuted: bool = False, slow: bool = False
 ) -> Callable[[F], F]: ...
 def theorem(
     function: F | None = None,
@@ -51,25 +59,38 @@ def theorem(
     at: Sizes = (),
     split: Split | Sequence[Split] = (),
     refuted: bool = False,
+    slow: bool = False,
 ) -> F | Callable[[F], F]:
     """Claim that a `bool` function is true for all its parameters that meet its preconditions.
 
     `at` lists the constants to prove it at. `split` names parameters (`"move"`, `"state.turn"`)
     or gives functions of them (`lambda board: king(board)`): each of their values is proved as a
-    case of its own. `refuted=True` marks a theorem that is meant to be false.
+    case of its own. `refuted=True` marks a theorem that is meant to be false, and `slow=True` one that
+    is checked only with `--full`, or where it is named.
     """
-    splits = (split,) if isinstance(split, str) or callable(split) else tuple(split or ())
-    if not all(isinstance(each, str) or callable(each) for each in splits):
-        raise RuleproofError("split= takes a parameter's name, a function of parameters, or a list of those")
-    details = Theorem(sizes_from(at), splits, refuted)
+    details = Theorem(sizes_from(at), refuted)
+    with_effort: Callable[[F], F] = contract(split=split, slow=slow)
 
     def mark(statement: F) -> F:
         if not inspect.isfunction(inspect.unwrap(statement)):
             raise RuleproofError("@theorem goes on a function; its options need names, as in at=[…]")
         setattr(statement, THEOREM, details)
-        return statement
+        return with_effort(statement)
 
     return mark if function is None else mark(function)
+
+
+def contract(*, split: Split | Sequence[Split] = (), slow: bool = False) -> Callable[[F], F]:
+    """Give the claim that a function's contracts make the `split` and `slow` of a theorem."""
+    splits = (split,) if isinstance(split, str) or callable(split) else tuple(split or ())
+    if not all(isinstance(each, str) or callable(each) for each in splits):
+        raise RuleproofError("split= takes a parameter's name, a function of parameters, or a list of those")
+
+    def mark(function: F) -> F:
+        setattr(function, EFFORT, Effort(splits, slow))
+        return function
+
+    return mark
 
 
 def fault(*, replaces: Callable[..., object], breaks: Sequence[object]) -> Callable[[F], F]:

@@ -1,1 +1,1 @@
-"""Works with any `Game`: its positions and its moves."""
+"""Works with any `Game`: its positions, its players and its records."""

@@ -6,16 +6,23 @@ from collections.abc import Mapping
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.language.games import Action, Game
+from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome
 from ruleproof.project import monitor
 from ruleproof.project.contents import claims_of
 from ruleproof.project.loader import Checking
-from ruleproof.project.machines import MachineClaim
+from ruleproof.project.machines import MachineClaim, Operation, Returns
 from ruleproof.project.monitor import Violation
 from ruleproof.project.namespace import open_target
 from ruleproof.project.targets import resolve
 from ruleproof.symbolic.arguments import argument_space, enabled_actions
 from ruleproof.symbolic.values import Refusal
+
+WIN = 1e9
+_LONGEST_TEXT = 50_000
+
+
+def _shortened(text: str, longest: int = 60) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
 
 
 def _rule(error: Exception) -> str:
@@ -25,7 +32,9 @@ def _rule(error: Exception) -> str:
 class Table:
     def __init__(self, text: str, constants: Mapping[str, object]) -> None:
         target = resolve(text)
-        spec = open_target(target, constants, Checking.NONE)
+        self.spec = spec = open_target(target, constants, Checking.NONE)
+        self.name = text
+        self.constants = {name: v for module in target.modules for name, v in spec.constants(module).items()}
         claims = [claim for module in target.modules for claim in claims_of(spec.module(module)).values()]
         games = {
             each.name: each
@@ -38,6 +47,7 @@ class Table:
         self.claim = games[name]
         assert isinstance(self.claim.machine, Game)
         self.game: Game[Any] = self.claim.machine
+        self._plain = {each.function for each in self.claim.operations if self._is_plain(each)}
         try:
             operations = () if self.game.moves else self.claim.operations
             for cut in (cut for each in operations for cut in argument_space(self.claim, each).cuts):
@@ -45,58 +55,106 @@ class Table:
         except Refusal as refusal:
             raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None
 
+    def _is_plain(self, operation: Operation) -> bool:
+        """Whether a direct call gives the next state, and harms nothing."""
+        parameters = operation.declaration.signature.parameters.values()
+        return (
+            operation.returns is Returns.STATE
+            and not any(
+                each.holds_mutable for each in (self.claim.state_type, *operation.parameters.values())
+            )
+            and len(parameters) == 1 + len(operation.parameters)
+            and all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
+        )
+
     def position(self, text: str | None) -> Any:
         if text is None:
             return self.claim.initials[0]
         try:
+            if len(text) > _LONGEST_TEXT:
+                raise ValueError(f"it has more than {_LONGEST_TEXT:,} characters")
             state = self.game.read_position(text)
             self.claim.check_state(state, "the position")
         except (ValueError, Violation) as error:
-            raise RuleproofError(f"{text!r} is not a position: {_rule(error)}") from None
+            raise RuleproofError(f"{_shortened(text, 200)!r} is not a position: {_rule(error)}") from None
         return state
 
+    def enabled(self, state: Any) -> list[Action]:
+        """The legal moves, where the game is known not to be over."""
+        return enabled_actions(self.claim, state)
+
     def legal_moves(self, state: Any) -> list[Action]:
-        return [] if self.game.outcome(state) is not None else enabled_actions(self.claim, state)
+        return [] if self.game.outcome(state) is not None else self.enabled(state)
+
+    def moves_by_text(self, state: Any) -> dict[str, Action]:
+        written = {self.game.write_move(state, action): action for action in self.legal_moves(state)}
+        return {text: written[text] for text in sorted(written)}
 
     def after(self, state: Any, action: Action) -> Any:
+        if action.operation in self._plain:
+            return action.operation(state, *action.arguments)
         return self.claim.advance(state, self.claim.operation_of(action), action.arguments)
 
     def read_legal_move(self, state: Any, text: str) -> Action:
+        shown = _shortened(text)
         if (outcome := self.game.outcome(state)) is not None:
-            raise RuleproofError(f"{text} is illegal: the game is over ({outcome.reason})")
+            raise RuleproofError(f"{shown} is illegal: the game is over ({outcome.reason})")
         try:
+            if len(text) > _LONGEST_TEXT:
+                raise ValueError(f"it has more than {_LONGEST_TEXT:,} characters")
             action = self.game.read_move(state, text)
             operation = self.claim.operation_of(action)
             for (name, expected), value in zip(operation.parameters.items(), action.arguments, strict=True):
                 monitor.monitored(monitor.check_deeply, value)
                 monitor.monitored(monitor.require_type, value, expected, name)
+            if unmet := monitor.unmet_precondition(
+                operation.declaration, operation.named(state, action.arguments)
+            ):
+                raise IllegalMove(unmet.text)
+        except IllegalMove as error:
+            raise RuleproofError(f'{shown} is illegal: it breaks the rule "{error}"') from None
+        except AmbiguousMove as error:
+            raise RuleproofError(f"{shown} is ambiguous: {error}") from None
         except (ValueError, Violation) as error:
-            raise RuleproofError(f"{text} is not a move: {_rule(error)}") from None
-        if unmet := monitor.unmet_precondition(
-            operation.declaration, operation.named(state, action.arguments)
-        ):
-            raise RuleproofError(f'{text} is illegal: it breaks the rule "{unmet.text}"')
+            raise RuleproofError(f"{shown} is malformed: {_rule(error)}") from None
         return action
 
     def perft(self, state: Any, depth: int) -> int:
         """The number of sequences of exactly `depth` legal moves."""
         if depth == 0:
             return 1
-        actions = self.legal_moves(state)
-        return (
-            len(actions)
-            if depth == 1
-            else sum(self.perft(self.after(state, each), depth - 1) for each in actions)
-        )
+        actions = list((self.game.perft_moves or self.legal_moves)(state))
+        if depth == 1:
+            return len(actions)
+        return sum(self.perft(self.after(state, each), depth - 1) for each in actions)
 
-    def summary(self, state: Any) -> dict[str, Any]:
-        game, outcome = self.game, self.game.outcome(state)
+    def scores(self, state: Any) -> dict[str, int] | None:
+        return None if self.game.scores is None else dict(self.game.scores(state))
+
+    def lead(self, state: Any, player: str) -> float:
+        """By the game's estimate, over the best of the other players."""
+        measure = self.game.estimate or self.game.scores
+        points = dict(measure(state)) if measure else {}
+        return points.pop(player, 0) - max(points.values(), default=0)
+
+    def standing(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
+        """Any win is worth more than any lead, and an early one more than a late one."""
+        if outcome is None:
+            return self.lead(state, player)
+        if not outcome.winners or len(outcome.winners) == len(self.game.players):
+            return 0
+        margin = self.lead(state, player) if self.game.scores else 0
+        return margin + (WIN - ply / 1000 if player in outcome.winners else ply / 1000 - WIN)
+
+    def summary(self, state: Any, ending: Outcome | None = None) -> dict[str, Any]:
+        """`ending` is one that the position does not show, such as a resignation."""
+        game, outcome = self.game, ending or self.game.outcome(state)
         return {
             "position": game.write_position(state),
             "to_move": game.to_move(state),
-            "legal_moves": sorted(game.write_move(state, action) for action in self.legal_moves(state)),
+            "legal_moves": [] if outcome else list(self.moves_by_text(state)),
             "over": outcome is not None,
             "winners": list(outcome.winners) if outcome else [],
             "reason": outcome.reason if outcome else None,
-            "scores": None if game.scores is None else dict(game.scores(state)),
+            "scores": self.scores(state),
         }

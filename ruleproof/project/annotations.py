@@ -207,7 +207,7 @@ _BOUNDS: dict[type, tuple[str, Callable[[Any], Domain]]] = {
 
 def _constrained(base: Type, mark: object) -> Type:
     if isinstance(base, Union):
-        return union_of(each if _is_none(each) else _constrained(each, mark) for each in base.options)
+        return union_of(each if is_none(each) else _constrained(each, mark) for each in base.options)
     if isinstance(base, Refined):
         return dataclasses.replace(base, base=_constrained(base.base, mark))
     if type(mark) in _BOUNDS:
@@ -233,7 +233,7 @@ def _constrained(base: Type, mark: object) -> Type:
 _REVERSED = {"ge": operator.le, "gt": operator.lt, "le": operator.ge, "lt": operator.gt}
 
 
-def _is_none(option: Type) -> bool:
+def is_none(option: Type) -> bool:
     return isinstance(option, OneOf) and option.values == (None,)
 
 

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.language.theorems import FAULT, THEOREM, Theorem
+from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
 from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
 from ruleproof.project.annotations import Unchecked, Unresolved, is_record, record_type
@@ -64,6 +64,10 @@ class FunctionClaim:
     @property
     def theorem(self) -> Theorem | None:
         return getattr(self.function, THEOREM, None)
+
+    @property
+    def effort(self) -> Effort:
+        return getattr(self.function, EFFORT, Effort())
 
     @property
     def kind(self) -> Kind:
@@ -175,7 +179,7 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
             claims.setdefault(value, FunctionClaim(name, value))
     for claim in claims.values():
         check_conditions(claim.declaration)
-        for split in claim.theorem.split if claim.theorem else ():
+        for split in claim.effort.split:
             claim.split_parameters(split)
     return list(claims.values())
 

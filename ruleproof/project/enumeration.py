@@ -92,7 +92,8 @@ def _values(listable: Type) -> Iterable[Any]:
         case OneOf(values):
             return values
         case Union(options):
-            return _distinct(value for option in options for value in _part(option))
+            found = _distinct(value for option in options for value in _part(option))
+            return sorted(found, key=lambda value: value is not None)
         case Product(items):
             return _product(items)
         case Refined(base, predicate):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import builtins
 import functools
+import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -78,6 +79,15 @@ class Spec:
                 return importlib.import_module(f"{self.package}.{name}")
         except (Exception, SystemExit) as error:
             raise import_failure(error, self.package, self.root) from error
+
+    def guest(self, path: Path, package: str = "") -> ModuleType:
+        """A module from elsewhere, whose imports of the project's names get this copy."""
+        name = f"{self.package}._guest_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+        if name not in sys.modules:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__, module.__package__ = str(path), package
+            self.execute(module, path)
+        return sys.modules[name]
 
     def constants(self, name: str) -> dict[str, object]:
         """The constants that a module declares or imports, as plain values."""

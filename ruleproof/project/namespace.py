@@ -22,7 +22,10 @@ def open_target(target: Target, constants: Mapping[str, object], checking: Check
 
 def public_names(modules: list[ModuleType]) -> dict[str, Any]:
     """Where two modules define one name, the earlier wins: the rules, not a fault's variant of them."""
-    return {name: value for each in modules[::-1] for name, value in vars(each).items() if name[0] != "_"}
+    pairs = [pair for each in modules[::-1] for pair in vars(each).items() if pair[0][0] != "_"]
+    return dict(
+        sorted(pairs, key=lambda pair: not isinstance(pair[1], ModuleType))
+    )  # A module's name yields.
 
 
 def load_namespace(text: str, constants: Mapping[str, object]) -> Any:

@@ -44,6 +44,11 @@ class Type:
         return any(each.is_mutable for each in self.walk())
 
     @cached_property
+    def is_scalar(self) -> bool:
+        """Whether it holds no collection and nothing mutable, like a square or a move."""
+        return not any(each.is_mutable or isinstance(each, Collection) for each in self.walk())
+
+    @cached_property
     def is_refined(self) -> bool:
         """Whether checking a value runs a predicate. A record's fields were checked when it was made."""
         return isinstance(self, Refined) or (

@@ -43,6 +43,8 @@ def _result(judged: Judged) -> dict[str, object]:
 
 def as_json(report: Report) -> str:
     machines = [asdict(each) for each in report.explorations]
+    left_out = [{"subject": each.subject, "file": each.file, "line": each.line} for each in report.left_out]
+    results = list(map(_result, report.results))
     return json.dumps(
-        {"schema": SCHEMA, "results": list(map(_result, report.results)), "machines": machines}, indent=1
+        {"schema": SCHEMA, "results": results, "machines": machines, "left_out": left_out}, indent=1
     )

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from ruleproof import terms
 from ruleproof.symbolic import contracts, keyed, operators, sequences
 from ruleproof.symbolic.classes import own_method
-from ruleproof.symbolic.equality import content, equal, identical
+from ruleproof.symbolic.equality import content, equal, identical, is_plain_row
+from ruleproof.symbolic.fingerprints import fingerprint
 from ruleproof.symbolic.iteration import Stream, View, first_match, merged_kinds, snapshot
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.ordering import ordering
@@ -118,9 +119,21 @@ def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
 
 
 def contains(ev: Evaluator, container: Value, item: Value) -> Term:
+    if type(container) in (tuple, frozenset) and (found := _in_constant(container, item)) is not None:
+        return found
     is_look_up = isinstance(container, Union) and container.is_table and is_concrete(item)
     options = container if is_look_up else merged_kinds(ev, container)
     return term_of(ev.each(options, lambda option: lowered(_contains(ev, option, item))))
+
+
+def _in_constant(container: Value, item: Value) -> Term | None:
+    """A look-up in a table, where CPython's `==` can be asked about each row."""
+    if type(item) is not Union:
+        return None
+    key = contains, fingerprint(container)
+    if key not in item.answers and all(map(is_plain_row, (container, *item.options))):
+        item.answers[key] = terms.select(item.tag, [terms.boolean(row in container) for row in item.options])
+    return item.answers.get(key)
 
 
 def _contains(ev: Evaluator, container: Value, item: Value) -> Term:

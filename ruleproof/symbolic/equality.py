@@ -13,6 +13,7 @@ from ruleproof.project.types import is_frozen
 from ruleproof.symbolic.building import lifted
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.classes import compared_fields, is_value_record, own_method
+from ruleproof.symbolic.fingerprints import fingerprint
 from ruleproof.symbolic.flow import Flow
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.sequences import compact, length_of
@@ -35,7 +36,7 @@ from ruleproof.symbolic.values import (
     term_of,
     token_number,
 )
-from ruleproof.terms import FALSE, Term, boolean, integer
+from ruleproof.terms import FALSE, TRUE, Term, boolean, integer
 
 _NAMES = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
 _FAMILIES = ((tuple,), (list,), (set, frozenset), (dict, Map), (str,), (int, float))
@@ -53,6 +54,18 @@ def _across(value: Union, relation: Callable[[Value], Term]) -> Term:
     )
 
 
+def remembered(value: Value, other: Value, relation: Callable[..., Term], answer: Callable[[], Term]) -> Term:
+    """For a relation between a table of plain rows and a constant, which has no effect and never changes."""
+    if type(value) is not Union or not is_concrete(other):
+        return answer()
+    key = relation, fingerprint(other)
+    if (found := value.answers.get(key)) is None:
+        found = answer()
+        if all(map(is_plain_row, (other, *value.options))):
+            value.answers[key] = found
+    return found
+
+
 def family_of(kind: type) -> object:
     return next((family for family in _FAMILIES if issubclass(kind, family)), kind)
 
@@ -65,11 +78,13 @@ def _has_identity(value: Value) -> bool:
 
 
 def identical(flow: Flow, a: Value, b: Value) -> Term:
+    if isinstance(a, _NAMES) and isinstance(b, _NAMES):
+        return boolean(a is b)
     if isinstance(a, Union) or isinstance(b, Union):
         a, b = (a, b) if isinstance(a, Union) else (b, a)
         if isinstance(b, Union) and all(isinstance(each, _NAMES) for each in (*a.options, *b.options)):
             return _same_row(a, b, id)
-        return _across(a, lambda option: identical(flow, option, b))
+        return remembered(a, b, identical, lambda: _across(a, lambda option: identical(flow, option, b)))
     if kind_of(a) is not kind_of(b) and not (
         isinstance(a, Token | Unknown) or isinstance(b, Token | Unknown)
     ):
@@ -103,11 +118,13 @@ def _same_row(a: Union, b: Union, key: Callable[[Value], object]) -> Term:
 
 
 def equal(flow: Flow, a: Value, b: Value) -> Term:
+    if type(a) is int and type(b) is int:
+        return boolean(a == b)
     if isinstance(a, Union) or isinstance(b, Union):
         a, b = (a, b) if isinstance(a, Union) else (b, a)
-        if isinstance(b, Union) and all(map(_is_plain_row, (*a.options, *b.options))):
-            return _same_row(a, b, lambda option: option)
-        return _across(a, lambda option: equal(flow, option, b))
+        if isinstance(b, Union) and all(map(is_plain_row, (*a.options, *b.options))):
+            return TRUE if a is b else _same_row(a, b, lambda option: option)
+        return remembered(a, b, equal, lambda: _across(a, lambda option: equal(flow, option, b)))
     left, right = kind_of(a), kind_of(b)
     for kind in (left, right):
         if own_method(kind, "__eq__"):
@@ -118,7 +135,7 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
         return terms.equal(term_of(a), term_of(b))
     if a is UNBOUND or b is UNBOUND:
         raise Refusal("an object is compared before all its fields are set")
-    if _is_plain_row(a) and _is_plain_row(b):
+    if is_plain_row(a) and is_plain_row(b):
         return boolean(a == b)
     if family_of(left) != family_of(right) and all(is_understood(kind) for kind in (left, right)):
         return FALSE
@@ -147,7 +164,7 @@ def is_understood(kind: type) -> bool:
     )
 
 
-def _is_plain_row(value: Value) -> bool:
+def is_plain_row(value: Value) -> bool:
     """Whether CPython's `==` and `hash` on this value are built in, all the way down."""
     cls = type(value)
     if cls in (int, bool, str, range, object, bytes) or (cls is float and value == value):
@@ -168,7 +185,7 @@ def _is_plain_row(value: Value) -> bool:
             else None
         )
         form.is_plain = all(
-            map(_is_plain_row, [p for e in form.entries for p in e[1:]] if parts is None else parts)
+            map(is_plain_row, [p for e in form.entries for p in e[1:]] if parts is None else parts)
         )
     return bool(form.is_plain)
 

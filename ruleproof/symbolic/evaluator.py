@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from ruleproof.language.deadline import Deadline
 from ruleproof.project.sources import Place
@@ -22,8 +23,8 @@ from ruleproof.symbolic.library import (
 )
 from ruleproof.symbolic.outlining import Outlines
 from ruleproof.symbolic.scopes import Scope
-from ruleproof.symbolic.summaries import Summary
-from ruleproof.symbolic.values import Ref, Value
+from ruleproof.symbolic.summaries import PINS, Summary
+from ruleproof.symbolic.values import Ref, Union, Value
 from ruleproof.terms import Domain, Term, variable
 
 LIBRARY = (combinatorics, containers, higher_order, iterators, mappings, numbers, reductions, sets)
@@ -42,6 +43,12 @@ class Evaluator(Flow):
         """Whether free variables may stand for the order of a set."""
         self.choices: list[Term] = []
         self.summaries: dict[Hashable, Summary] = {}
+        self.exact_summaries: dict[Hashable, Summary] = {}
+        """Those without a gap. They hold at any limits, so evaluations may share them."""
+        self.pins: dict[Term, int] = {}
+        """The terms whose values the case of a split fixes."""
+        self.pinned_summaries: dict[Hashable, Summary] = {}
+        """Those that have used a pin, and so hold for this case only."""
         self.conformance: dict[Hashable, Term] = {}
         self.depth = 0
         self.generators = 0
@@ -50,7 +57,7 @@ class Evaluator(Flow):
         self.suspended: set[object] = set()
         """As in the monitor: the functions whose contracts are being evaluated, and running faults."""
         self.touched: set[object] = set()
-        """Which of those the current call has met."""
+        """Which of those the current call has met, and the classes of changeable constants that it read."""
         self.has_raising_invariant = False
         """Whether an invariant might raise on one of the inputs."""
         self.busy: set[Ref] = set()
@@ -58,6 +65,22 @@ class Evaluator(Flow):
     @property
     def place(self) -> Place:
         return Place(self.file, self.line)
+
+    @contextmanager
+    def pinning(self, pins: dict[Term, int]) -> Iterator[None]:
+        self.pins = pins
+        try:
+            yield
+        finally:
+            self.pins, self.pinned_summaries = {}, {}
+
+    def pinned(self, value: Value) -> Value:
+        """The value that the case gives it, if any."""
+        term = value.tag if type(value) is Union else value
+        if type(term) is not Term or term not in self.pins:
+            return value
+        self.touched.add(PINS)
+        return self.pins[term] if term is value else value.options[self.pins[term]]
 
     def free_choice(self, domain: Domain) -> Term:
         self.choices.append(variable(f"order{len(self.choices)}", domain))

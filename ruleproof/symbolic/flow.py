@@ -85,8 +85,6 @@ class Flow:
         """Whatever is older than this must not change, because a set is being traversed."""
         self.readers: list[set[Ref]] = []
         """Each of these collects what is loaded."""
-        self.shared_kinds: set[type] = set()
-        """The classes of the changeable constants that were read, which an input might be."""
         self.inputs_end = 0
         self.identity_matters: set[type] = set()
         """The classes of which an input was changed, or two objects were told apart."""

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from ruleproof import terms
 from ruleproof.project import enumeration
+from ruleproof.project.annotations import is_none
 from ruleproof.project.truncation import as_built_in, near_zero, truncated
 from ruleproof.project.types import (
     Bool,
@@ -79,14 +80,16 @@ class Layout:
     cuts: list[str] = field(default_factory=list)
     objects: Counter[type] = field(default_factory=Counter)
     _open: Counter[type] = field(default_factory=Counter)
+    _count: int = 0
 
     def _variable(self, name: str, domain: Domain, is_bool: bool = False) -> Term:
         domain = domain.meet(self.domains.get(name, domain))
         if domain.is_empty:
             raise Empty(name)
+        self._count += 1
+        if self._count > _MOST_VARIABLES:
+            raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
         if (name, domain, is_bool) not in self.pool:
-            if len(self.pool) > _MOST_VARIABLES:
-                raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
             self.pool[name, domain, is_bool] = (terms.flag if is_bool else terms.variable)(name, domain)
         return self.pool[name, domain, is_bool]
 
@@ -136,7 +139,8 @@ class Layout:
 
     def _alternatives(self, union: Union, name: str) -> Shape:
         options, parts = [], []
-        for at, option in enumerate(union.options):
+        # A counterexample takes the first option where it can.
+        for at, option in sorted(enumerate(union.options), key=lambda pair: not is_none(pair[1])):
             try:
                 parts.append(self.shape(option, f"{name}|{at}"))
                 options.append(option)

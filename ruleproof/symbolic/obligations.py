@@ -3,38 +3,56 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ruleproof import terms
 from ruleproof.language.deadline import Deadline
+from ruleproof.language.theorems import Split
 from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.literals import write
-from ruleproof.project.types import Collection
+from ruleproof.project.types import Bool, Collection, OneOf, Type
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import tuple_of
-from ruleproof.symbolic.cases import cases_of
 from ruleproof.symbolic.equality import equal
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.flow import ERROR, Event, Gap, first_events
 from ruleproof.symbolic.inputs import Inputs, narrower
 from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.layout import Layout, Limits, Purpose
+from ruleproof.symbolic.stores import Store
+from ruleproof.symbolic.summaries import Summary
 from ruleproof.symbolic.typecheck import require_type
-from ruleproof.symbolic.values import ABSENT, Refusal, Struct, Value, is_number, lowered, options_of, term_of
-from ruleproof.terms import FALSE, Domain, Term, negate
+from ruleproof.symbolic.values import (
+    ABSENT,
+    Refusal,
+    Struct,
+    Union,
+    Value,
+    is_number,
+    lowered,
+    options_of,
+    term_of,
+)
+from ruleproof.terms import FALSE, Domain, Term, negate, postorder
+from ruleproof.terms.logic import consequences
 from ruleproof.terms.rewrite import assuming
+from ruleproof.terms.term import by_age
 
-MOST_CASES = 20_000
 _NARROWING_ROUNDS = 3
+_LARGE = 1500
+"""Hypotheses of so many terms are evaluated again only for a good reason."""
+
+# The proofs of one process name their inputs alike, so a call that two theorems make is evaluated once.
+_variables: dict[tuple[str, Domain, bool], Term] = {}
+_summaries: dict[Hashable, Summary] = {}
 
 
 @dataclass(frozen=True)
 class Guard:
     """A function of the parameters has one value or, with `is_rest`, none of the listed ones."""
 
-    function: Callable[..., object] | str
+    function: Split
     values: tuple[Value, ...]
     is_rest: bool = False
 
@@ -44,6 +62,8 @@ class Case:
     """A part of the inputs. The cases of a split cover all of them by construction."""
 
     fixed: Mapping[str, Value] = field(default_factory=dict)
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    """By the variable's name."""
     guards: tuple[Guard, ...] = ()
 
 
@@ -60,6 +80,16 @@ class Obligation:
     fixed: Mapping[str, Value]
 
 
+class _Hypotheses(NamedTuple):
+    inputs: Inputs
+    known: dict[str, Value]
+    assumed: Term
+    admitted: Term
+    events: list[tuple[Term, Event]]
+    """Of the invariants and the preconditions."""
+    store: Store
+
+
 class Obligations:
     """Makes the obligations of one claim at given limits. They share what they have in common."""
 
@@ -69,21 +99,23 @@ class Obligations:
         self.claim, self.limits = claim, limits
         self.ev = Evaluator(deadline, limits.unrolling)
         self.ev.file, self.ev.line = claim.place.file, claim.place.line
-        self._pool: dict[tuple[str, Domain, bool], Term] = {}
+        self.ev.exact_summaries = _summaries
+        self.is_impossible: Callable[[Term], bool] = lambda condition: False
+        """An engine may put a quick solver here, which lets ranges be narrowed further."""
+        self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
 
     def _attempt(self, action: Callable[[], Value]) -> tuple[Value, dict[Event, Term]]:
         end, events = self.ev.attempt(action)
         return ABSENT if end is None else end.value, events
 
-    def _hypotheses(self, case: Case, layout: Layout) -> tuple[Inputs, dict[str, Value], Term, Term]:
-        """Leaves the events of invariants and preconditions in the evaluator."""
+    def _hypotheses(self, case: Case, layout: Layout) -> _Hypotheses:
         ev, claim = self.ev, self.claim
         ev.store, ev.events = {}, []
         inputs = Inputs(
             ev, {name: t for name, t in claim.parameters.items() if name not in case.fixed}, layout
         )
         if inputs.valid is FALSE:
-            return inputs, {}, FALSE, FALSE
+            return _Hypotheses(inputs, {}, FALSE, FALSE, ev.events, ev.store)
         if ev.has_raising_invariant:
             _, events = self._attempt(
                 lambda: contracts.check_deeply(ev, tuple_of(*inputs.values.values()), is_new=True)
@@ -96,10 +128,15 @@ class Obligations:
             lambda: lowered(contracts.preconditions_hold(ev, claim.declaration, known))
         )
         ev.events += [(when, event) for event, when in events.items()]
-        assumed = terms.all_of([inputs.valid, *(self._in_case(guard, known) for guard in case.guards)])
-        return inputs, known, assumed, FALSE if admitted is ABSENT else term_of(admitted)
+        admitted = FALSE if admitted is ABSENT else term_of(admitted)
+        return self._guarded(_Hypotheses(inputs, known, inputs.valid, admitted, ev.events, ev.store), case)
 
-    def _split_value(self, split: Callable[..., object] | str, known: Mapping[str, Value]) -> Value:
+    def _guarded(self, found: _Hypotheses, case: Case) -> _Hypotheses:
+        self.ev.store = found.store
+        inside = (self._in_case(guard, found.known) for guard in case.guards)
+        return found._replace(assumed=terms.all_of(itertools.chain([found.assumed], inside)))
+
+    def _split_value(self, split: Split, known: Mapping[str, Value]) -> Value:
         if isinstance(split, str):
             name, *path = split.split(".")
             value = known[name]
@@ -107,6 +144,13 @@ class Obligations:
                 value = self.ev.attribute(value, attribute)
             return value
         return self.ev.call(split, [known[name] for name in self.claim.split_parameters(split)])
+
+    def split_value(self, split: Split, case: Case) -> Value:
+        """ABSENT if it has none."""
+        found, _ = self._hypotheses_of(case)
+        if found.assumed is FALSE:
+            return ABSENT
+        return self._attempt(lambda: self._split_value(split, found.known))[0]
 
     def _in_case(self, guard: Guard, known: Mapping[str, Value]) -> Term:
         def is_listed() -> Value:
@@ -119,53 +163,96 @@ class Obligations:
         unsure = terms.any_of(when for event, when in events.items() if event is not ERROR)
         return terms.either(unsure, negate(inside) if guard.is_rest else inside)
 
-    def _narrowed(self, case: Case) -> tuple[Inputs, dict[str, Value], Term, Term]:
-        """Evaluate the hypotheses, narrow the ranges by them, and start again with those ranges."""
+    def _pins(self, case: Case, known: Mapping[str, Value]) -> Iterator[tuple[Term, int]]:
+        """The terms that have one value throughout the case."""
+        for guard in (each for each in case.guards if not each.is_rest):
+            value, events = self._attempt(lambda: self._split_value(guard.function, known))  # noqa: B023
+            if any(event is not ERROR for event in events):
+                continue
+            [wanted] = guard.values
+            if isinstance(value, Term):
+                yield value, wanted
+            elif isinstance(value, Union) and value.is_table:
+                hits = [
+                    at for at, each in enumerate(value.options) if equal(self.ev, each, wanted) is not FALSE
+                ]
+                if (
+                    len(hits) == 1
+                    and value.tag.domain.low >= 0
+                    and value.tag.domain.high < len(value.options)
+                ):
+                    yield value.tag, hits[0]
+
+    def _narrowed(self, case: Case) -> tuple[_Hypotheses, bool]:
+        """Evaluate the hypotheses, narrow the ranges by them, and start again. Also: are they large?"""
         parts = (part for each in self.claim.parameters.values() for part in each.walk())
-        has_lengths = any(isinstance(part, Collection) and not part.length.is_finite for part in parts)
-        purposes = [Purpose.PROBE] * has_lengths + [Purpose.INPUT] * _NARROWING_ROUNDS
-        domains: dict[str, Domain] = {}
+        purposes = [Purpose.PROBE] * any(map(_has_free_length, parts)) + [Purpose.INPUT] * _NARROWING_ROUNDS
+        domains = dict(case.domains)
         for purpose in purposes:
-            found = inputs, known, assumed, admitted = self._hypotheses(
-                case, Layout(purpose, self.limits, domains, self._pool)
-            )
-            relevant = terms.both(assumed, terms.any_of([admitted, *(when for when, _ in self.ev.events)]))
-            narrowed = narrower(relevant, domains)
+            found = self._hypotheses(case, Layout(purpose, self.limits, domains, _variables))
+            is_large = len(postorder([found.assumed, found.admitted])) > _LARGE
+            narrowed = self._ranges(found, domains)
             if narrowed is None:
-                return inputs, known, FALSE, FALSE
+                return found._replace(assumed=FALSE, admitted=FALSE), False
             if purpose is Purpose.PROBE:
-                narrowed = {
-                    name: domain
-                    for name, domain in narrowed.items()
-                    if name.startswith("len(") and name.endswith(")")
+                lengths = {
+                    n: each for n, each in narrowed.items() if n.startswith("len(") and n.endswith(")")
                 }
-            elif narrowed == domains:
+                narrowed = {**domains, **lengths}
+            elif narrowed == domains or (is_large and not _halves_a_range(found.inputs, narrowed)):
                 break
             domains = narrowed
-        return found
+        return found, is_large
+
+    def _ranges(self, found: _Hypotheses, known: Mapping[str, Domain]) -> dict[str, Domain] | None:
+        """Of the inputs that meet the hypotheses, or on which those raise: that is a failure too."""
+
+        def within(condition: Term) -> dict[str, Domain] | None:
+            shared = sorted(consequences(terms.both(found.assumed, condition)), key=by_age)
+            return narrower(terms.all_of(shared), known)
+
+        doubt = terms.any_of(when for when, _ in found.events)
+        wide = within(terms.either(found.admitted, doubt))
+        if doubt is FALSE or (narrow := within(found.admitted)) is None or narrow == wide:
+            return wide
+        is_idle = _halves_a_range(found.inputs, narrow) and any(
+            map(self.is_impossible, (doubt, terms.both(found.assumed, doubt)))
+        )
+        return narrow if is_idle else wide
+
+    def _hypotheses_of(self, case: Case) -> tuple[_Hypotheses, bool]:
+        """The cases that differ only in their guards share large ones, and so each call on them."""
+        whole = replace(case, guards=())
+        if self._unguarded is None or not _is_same(self._unguarded[0], whole):
+            self._unguarded = whole, *self._narrowed(whole)
+        _, found, is_large = self._unguarded
+        if case.guards and not is_large:
+            return self._narrowed(case)[0], False
+        return self._guarded(found, case), is_large
 
     def integer_ranges(self) -> dict[str, Domain]:
         """What the preconditions say about the parameters that are integers, if no limit came into it."""
-        inputs, _, _, _ = self._narrowed(Case())
+        inputs = self._narrowed(Case())[0].inputs
         numbers = {} if inputs.layout.cuts else {n: v for n, v in inputs.values.items() if is_number(v)}
         return {name: Domain(*term_of(value).domain[:2]) for name, value in numbers.items()}
 
     def obligation(self, case: Case) -> Obligation:
         ev = self.ev
-        inputs, known, assumed, admitted = self._narrowed(case)
+        (inputs, known, assumed, admitted, earlier, _), is_large = self._hypotheses_of(case)
         hypotheses = terms.both(assumed, admitted)
-        earlier = list(ev.events)
         if hypotheses is not FALSE:
-            _, events = self._attempt(lambda: self._run(known, hypotheses))
-            simplified = assuming(hypotheses, events.values())
-            earlier += [
-                (terms.both(admitted, when), event) for event, when in zip(events, simplified, strict=True)
-            ]
+            with ev.pinning(dict(self._pins(case, known))):
+                _, events = self._attempt(lambda: self._run(known, hypotheses))
+            # Rewriting would give each case terms of its own, in place of the shared ones.
+            is_shared = is_large and bool(case.guards)
+            conditions = events.values() if is_shared else assuming(hypotheses, events.values())
+            later = zip(conditions, events, strict=True)
+            earlier = [*earlier, *((terms.both(admitted, when), event) for when, event in later)]
         firsts = first_events(earlier)
         gaps = {event: when for event, when in firsts.items() if event is not None}
         cuts = list(inputs.layout.cuts)
         for kind, count in inputs.layout.objects.items():
-            if count + (kind in ev.shared_kinds) > 1 and kind in ev.identity_matters:
+            if count + (kind in ev.touched) > 1 and kind in ev.identity_matters:
                 cuts.append(f"each {kind.__name__} among the inputs is an object of its own")
         return Obligation(inputs, assumed, admitted, firsts.get(ERROR, FALSE), gaps, tuple(cuts), case.fixed)
 
@@ -187,31 +274,18 @@ class Obligations:
             for value in (result, *(known[name] for name in claim.mutable_parameters)):
                 contracts.check_deeply(ev, value)
 
-    def cases(self, splits: Sequence[Callable[..., object] | str]) -> list[Case]:
-        columns = [list(self._cases_of(split)) for split in splits]
-        rows = list(itertools.islice(itertools.product(*columns), MOST_CASES + 1))
-        if len(rows) > MOST_CASES:
-            raise Refusal(f"split= makes more than {MOST_CASES:,} cases; split on less")
-        return [
-            Case({k: v for c in row for k, v in c.fixed.items()}, sum((c.guards for c in row), ()))
-            for row in rows
-        ]
 
-    def _cases_of(self, split: Callable[..., object] | str) -> Iterator[Case]:
-        described = self.claim.parameters.get(split) if isinstance(split, str) else None
-        if (
-            described is not None
-            and not any(part.is_mutable or isinstance(part, Collection) for part in described.walk())
-            and (listed := listed_values(described)) is not None
-        ):
-            yield from (Case({str(split): value}) for value in listed)
-            return
-        _, known, assumed, _ = self._narrowed(Case())
-        value = ABSENT if assumed is FALSE else self._attempt(lambda: self._split_value(split, known))[0]
-        found = [] if value is ABSENT else cases_of(value, MOST_CASES)
-        if found is None:  # Too many values to split on. The claim means the same without.
-            yield Case()
-            return
-        values = tuple(value for _, value in sorted({write(value): value for _, value in found}.items()))
-        yield from (Case(guards=(Guard(split, (value,)),)) for value in values)
-        yield Case(guards=(Guard(split, values, is_rest=True),))
+def _has_free_length(described: Type) -> bool:
+    if not isinstance(described, Collection) or described.length.is_finite:
+        return False
+    return described.is_sequence or not isinstance(described.element, OneOf | Bool)
+
+
+def _halves_a_range(inputs: Inputs, domains: Mapping[str, Domain]) -> bool:
+    narrowed = ((each.domain, domains.get(each.data, each.domain)) for each in inputs.variables)
+    return any(new != old and 2 * new.size <= old.size for old, new in narrowed)
+
+
+def _is_same(a: Case, b: Case) -> bool:
+    """By identity, since `==` takes 1 for True."""
+    return a.domains == b.domains and list(map(id, a.fixed.values())) == list(map(id, b.fixed.values()))

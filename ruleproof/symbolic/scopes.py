@@ -101,7 +101,7 @@ def read(ev: Evaluator, scope: Scope, name: str) -> Value:
     if ref is None:
         value = scope.home.look_up(name)
         if type(value).__hash__ is None:
-            ev.shared_kinds.add(type(value))
+            ev.touched.add(type(value))
         return bound(ev, value, NameError)
     return bound(
         ev, ev.load(ref), UnboundLocalError if name in scope.names or not scope.is_call else NameError
@@ -110,6 +110,8 @@ def read(ev: Evaluator, scope: Scope, name: str) -> Value:
 
 def bound(ev: Evaluator, value: Value, error: type[Exception]) -> Value:
     """The value, as far as the path narrows it, after failing wherever it is not assigned."""
+    if ev.pins:
+        value = ev.pinned(value)
     if type(value) is Term:
         domain = ev.path.facts.domain(value)
         if domain.low == domain.high:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ruleproof import terms
 from ruleproof.symbolic import keyed, sequences
-from ruleproof.symbolic.building import guarded
+from ruleproof.symbolic.building import guarded, is_fixed
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, look_up
 from ruleproof.symbolic.iteration import collect, merged_kinds
@@ -67,6 +67,10 @@ def position(ev: Evaluator, index: Value, length: Term) -> Term:
 def get_item(ev: Evaluator, container: Value, index: Value) -> Value:
     if type(container) is tuple and type(index) is int and -len(container) <= index < len(container):
         return container[index]
+    if type(container) is Seq and type(index) is int and container.kind is tuple:
+        is_there = container.ordered and is_fixed(container) and 0 <= index < len(container.items)
+        if is_there:
+            return container.items[index]
     is_look_up = isinstance(container, Union) and container.is_table and is_concrete(index)
     return ev.each(
         container if is_look_up else merged_kinds(ev, container), lambda each: _get(ev, each, index)

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined, fingerprint
-from ruleproof.symbolic.flow import Action, Dead, Event
+from ruleproof.symbolic.flow import ERROR, Action, Dead, Event
 from ruleproof.symbolic.values import ABSENT, Value
 from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
+
+PINS = object()
+"""Among what a call has touched: a value that holds only in one case of a split."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Summary:
     """ABSENT if the call never returns."""
     events: dict[Event, Term]
     touched: frozenset[object]
-    """The functions whose suspension would have changed the outcome."""
+    """The functions whose suspension would have changed the outcome, and what else it has met."""
 
 
 def summarized(
@@ -30,12 +33,18 @@ def summarized(
     key = combined((function, *kwargs), (*args, *kwargs.values()))
     if key == CHANGEABLE or ev.handler is not None:
         return action()
-    summary = ev.summaries.get(key)
+    summary = ev.exact_summaries.get(key) or ev.summaries.get(key) or ev.pinned_summaries.get(key)
     if summary is None or not summary.touched.isdisjoint(ev.suspended):
         summary, is_reusable = summarize(ev, action)
         if is_reusable:
-            ev.summaries[key] = summary
+            _memory_for(ev, summary)[key] = summary
     return replayed(ev, summary)
+
+
+def _memory_for(ev: Evaluator, summary: Summary) -> dict[Hashable, Summary]:
+    if PINS in summary.touched:
+        return ev.pinned_summaries
+    return ev.exact_summaries if all(event is ERROR for event in summary.events) else ev.summaries
 
 
 def replayed(ev: Evaluator, summary: Summary) -> Value:
@@ -44,7 +53,7 @@ def replayed(ev: Evaluator, summary: Summary) -> Value:
         ev.record(condition, event)
     if summary.result is ABSENT:
         raise Dead
-    return summary.result
+    return ev.pinned(summary.result) if ev.pins else summary.result
 
 
 def summarize(ev: Evaluator, action: Action) -> tuple[Summary, bool]:

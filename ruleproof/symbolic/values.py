@@ -57,6 +57,8 @@ class Union(Symbolic):
     """Attributes that have been looked up across the options."""
     places: dict[object, int] | None = None
     """Where each concrete option stands, by its fingerprint."""
+    answers: dict[object, Term] = field(default_factory=dict)
+    """For a table: how it compares with concrete values. Each square of a board is asked many times."""
 
     @cached_property
     def may_be_unbound(self) -> bool:

@@ -7,6 +7,9 @@ from ruleproof.terms.domain import Domain
 from ruleproof.terms.logic import conjuncts
 from ruleproof.terms.term import Op, Term
 
+_DEEPEST, _WIDEST_INSIDE = 3, 8
+"""How far into a condition to look."""
+
 
 class Facts:
     """Immutable. A Boolean term that is known has the domain {0} or {1}."""
@@ -37,7 +40,7 @@ class Facts:
             return self._domains[term.args[0]].mapped(term.data[1][0], term.data[0])
         return term.domain
 
-    def truth(self, condition: Term, depth: int = 3) -> bool | None:
+    def truth(self, condition: Term, depth: int = _DEEPEST) -> bool | None:
         """The condition's value if these facts settle it."""
         if condition.op is Op.CONSTANT:
             return bool(condition.data)
@@ -50,9 +53,13 @@ class Facts:
             return None if inner is None else not inner
         if condition.op is Op.AT_MOST or condition.op is Op.EQUAL:
             return settled(condition.op, self.domain(condition.args[0]), condition.data)
-        if condition.op is Op.AND and depth:
-            parts = {self.truth(part, depth - 1) for part in condition.args}
-            return False if False in parts else None if None in parts else True
+        if condition.op is Op.AND and depth and (depth == _DEEPEST or len(condition.args) <= _WIDEST_INSIDE):
+            whole: bool | None = True
+            for part in condition.args:
+                if (truth := self.truth(part, depth - 1)) is False:
+                    return False
+                whole = whole and truth
+            return whole
         return None
 
 

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from ruleproof.terms.term import FALSE, TRUE, Op, Term, by_age, node
 
 _WIDEST_FLATTENED = 12
 """Copying wider conjunctions into their parents would make long chains quadratic."""
 
+_WIDEST_RESOLVED = 24
+"""Each change by a clause starts the pass again, which is quadratic too."""
+
+_OPPOSITE = attrgetter("opposite")
+
 
 def negate(term: Term) -> Term:
-    if term.op is Op.NOT:
-        return term.args[0]
-    if term.op is Op.CONSTANT:
-        return FALSE if term.data else TRUE
-    return node(Op.NOT, (term,))
+    if (opposite := term.opposite) is None:
+        opposite = term.opposite = node(Op.NOT, (term,))
+        opposite.opposite = term
+    return opposite
 
 
 def both(a: Term, b: Term) -> Term:
@@ -74,10 +79,10 @@ def _resolved(parts: dict[Term, None]) -> list[Term] | None:
             excluded[subject] = excluded.get(subject, 0) + subject.domain.has(denied.data)
             if excluded[subject] == subject.domain.size:
                 return [FALSE]
-        elif denied.op is Op.AND and len(denied.args) <= _WIDEST_FLATTENED:
-            if any(negate(each) in parts for each in denied.args):
+        elif denied.op is Op.AND and len(denied.args) <= _WIDEST_FLATTENED and len(parts) <= _WIDEST_RESOLVED:
+            if not parts.keys().isdisjoint(map(_OPPOSITE, denied.args)):
                 changes[part] = TRUE
-            elif any(each in parts for each in denied.args):
+            elif not parts.keys().isdisjoint(denied.args):
                 changes[part] = negate(all_of(each for each in denied.args if each not in parts))
             if part in changes:
                 break  # One at a time: a conjunct that changes can no longer justify another change.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Container, Iterable
 from enum import Enum, auto
+from operator import attrgetter
 from typing import Any
 
 from ruleproof.terms.domain import ANY_TRUTH, Domain
@@ -38,7 +39,7 @@ _serials = itertools.count()
 
 
 class Term:
-    __slots__ = ("args", "data", "domain", "is_bool", "op", "serial")
+    __slots__ = ("args", "data", "domain", "is_bool", "op", "opposite", "serial")
 
     def __init__(self, op: Op, args: tuple[Term, ...], data: Any, domain: Domain | None) -> None:
         self.op = op
@@ -47,6 +48,8 @@ class Term:
         self.is_bool = domain is None
         self.domain = ANY_TRUTH if domain is None else domain
         self.serial = next(_serials)
+        self.opposite: Term | None = None
+        """A Boolean's negation, once that has been made."""
 
     @property
     def is_constant(self) -> bool:
@@ -62,6 +65,7 @@ class Term:
 TRUE = Term(Op.CONSTANT, (), True, None)
 FALSE = Term(Op.CONSTANT, (), False, None)
 TRUE.domain, FALSE.domain = Domain(1, 1), Domain(0, 0)
+TRUE.opposite, FALSE.opposite = FALSE, TRUE
 
 _interned: dict[object, Term] = {}
 
@@ -126,6 +130,5 @@ def postorder(roots: Iterable[Term], skip: Container[Term] = ()) -> list[Term]:
     return sorted(seen, key=by_age)
 
 
-def by_age(term: Term) -> int:
-    """Arguments are older than the nodes that use them."""
-    return term.serial
+by_age = attrgetter("serial")
+"""Arguments are older than the nodes that use them."""

@@ -32,6 +32,7 @@ class MachineDecision:
         self.command, self.is_fault = task.command, task.address.fault is not None
         self.depth = claim.machine.max_depth if task.options.max_depth is None else task.options.max_depth
         self.findings: dict[Goal, Finding] = {}
+        self.is_by_offer = False
         self.by_induction: set[Goal] = set()
         self.explorations: list[Exploration] = []
 
@@ -119,9 +120,8 @@ class MachineDecision:
 
         share = _SHARE_FOR_SEARCHING if self.command is Command.VERIFY else 1
         deadline = self.deadline.within(share * self.deadline.left)
-        outcome = explore(
-            Request(self.claim, goals, deadline, self.task.options.max_states, self.depth, self.report)
-        )
+        request = Request(self.claim, goals, deadline, self.task.options.max_states, self.depth, self.report)
+        outcome, self.is_by_offer = explore(request), request.is_by_offer
         self.findings |= outcome.findings
         if outcome.exploration is not None and not self.is_fault:
             self.explorations.append(outcome.exploration)
@@ -130,7 +130,8 @@ class MachineDecision:
         decided = {goal: each.verdict for goal, each in self.findings.items() if each.verdict.is_final}
         has_failed = any(each is Verdict.REFUTED and not goal.meant_to_fail for goal, each in decided.items())
         undecided = [goal for goal in goals if goal.form in _INDUCTIVE_FORMS and goal not in decided]
-        if has_failed or not undecided:
+        # An operation with that many arguments is left to its own contract's claim, which can be split.
+        if has_failed or all(goal.form == "step" and self.is_by_offer for goal in undecided):
             return
         from ruleproof.engines.smt.induction import prove_machine
 

@@ -32,6 +32,8 @@ class Job:
     blanks: tuple[Result, ...]
     """The rows to show if no answer comes."""
     settings: Settings
+    is_left_out: bool = False
+    """It is slow, and was not asked for."""
 
 
 def plan(
@@ -51,11 +53,14 @@ def plan(
         found = list(_Planner(target, command, constants, options, workers).jobs())
         if not found and (target.name is not None or len(targets) == 1):
             raise _nothing_to_check(target.text, command)
-        jobs.update(
-            {repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks)): job for job in found}
-        )
+        for job in found:
+            key = repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks))
+            if key not in jobs or not job.is_left_out:
+                jobs[key] = job
     if not jobs:
         raise _nothing_to_check(" ".join(target.text for target in targets), command)
+    if all(job.is_left_out for job in jobs.values()):
+        raise RuleproofError("every claim here is marked slow; --full checks them")
     return list(jobs.values())
 
 
@@ -137,12 +142,14 @@ class _Planner:
         if isinstance(claim, FunctionClaim):
             if command is not Command.CHECK:
                 claim.parameters  # noqa: B018  (Raises for a parameter without a type.)
-                is_shared = (
-                    claim.theorem and claim.theorem.split and command is not Command.TEST and fault is None
-                )
+                is_shared = claim.effort.split and command is not Command.TEST and fault is None
                 count = self.workers if is_shared else 1
+                is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
+                if is_slow:
+                    task = replace(task, options=replace(self.options, timeout=self.options.slow_timeout))
+                is_left_out = is_slow and not self.options.is_full and self.target.name is None
                 tasks = tuple(replace(task, share=(at, count)) for at in range(count))
-                yield Job(tasks, (blank_result(address, claim, command),), self.settings)
+                yield Job(tasks, (blank_result(address, claim, command),), self.settings, is_left_out)
             return
         must_fail = claim.meant_to_fail or fault is not None
         goals = goals_for(claim, command) or claim.goals[1:2] * must_fail

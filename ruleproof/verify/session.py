@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from ruleproof.language.verdicts import Exploration, Verdict
+from ruleproof.language.verdicts import Exploration, Result, Verdict
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.targets import default_target, resolve
 from ruleproof.verify.judging import Judged, judge
@@ -21,6 +21,8 @@ from ruleproof.verify.tasks import Answer, Command, Options
 class Report:
     results: list[Judged] = field(default_factory=list)
     explorations: list[Exploration] = field(default_factory=list)
+    left_out: list[Result] = field(default_factory=list)
+    """The slow claims that were not asked for."""
     seconds: float = 0.0
     is_interrupted: bool = False
 
@@ -53,6 +55,8 @@ class Session:
             with Pool(self.workers) as pool:
                 with output_to_stderr():
                     planned = plan(resolved, self.command, constants, self.options, self.workers)
+                self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
+                planned = [job for job in planned if not job.is_left_out]
                 jobs, answers = planned, [[] for _ in planned]
                 owners = [at for at, job in enumerate(jobs) for _ in job.tasks]
 

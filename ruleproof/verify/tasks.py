@@ -17,6 +17,7 @@ from ruleproof.project.machines import Goal, MachineClaim
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT = 300.0
+DEFAULT_SLOW_TIMEOUT = 3600.0
 
 
 class Command(StrEnum):
@@ -32,6 +33,9 @@ class Options:
     seed: int = 0
     max_states: int | None = None
     max_depth: int | None = None
+    is_full: bool = False
+    """Whether the claims that are marked slow are checked too."""
+    slow_timeout: float = DEFAULT_SLOW_TIMEOUT
 
 
 class Name(NamedTuple):

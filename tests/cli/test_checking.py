@@ -156,3 +156,17 @@ def test_a_terminal_without_unicode_can_still_tell_the_marks_apart(cli, write, m
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     lines = cli("prove", write(TRUE + FALSE)).stdout.splitlines()
     assert [line[:9] for line in lines[:2]] == ["+ proved ", "X refuted"]
+
+
+def test_a_slow_claim_is_checked_with_full_or_by_name_and_is_never_left_out_silently(cli, write):
+    write("""
+        @theorem
+        def quick(n: Digit) -> bool: return n < 10
+        @theorem(slow=True)
+        def lengthy(n: Digit) -> bool: return n < 9
+    """)
+    done = cli("prove", "sample.py", "--format", "json")
+    assert (done.returncode, [each["subject"] for each in done.json["left_out"]]) == (0, ["lengthy"])
+    assert "Not checked without --full, because they are slow: lengthy" in cli("prove", "sample.py").stdout
+    for arguments in (["sample.py", "--full"], ["sample.py::lengthy"], ["sample.py::lengthy", "sample.py"]):
+        assert cli("prove", *arguments).returncode == 1

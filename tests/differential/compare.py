@@ -19,8 +19,7 @@ from ruleproof import terms
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.lowering import Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
-from ruleproof.engines.smt.encoding import BitVectors, Integers
-from ruleproof.engines.smt.solver import Query
+from ruleproof.engines.smt.propositions import TooLarge
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.project.declarations import declaration_of
 from ruleproof.project.loader import Checking, open_spec
@@ -33,10 +32,11 @@ from ruleproof.terms.evaluate import evaluate
 from ruleproof.terms.rewrite import expanded
 from tests.differential.programs import program
 from tests.differential.running import outcome, sample_arguments
+from tests.differential.theories import THEORIES
 
 ERRORS = (ZeroDivisionError, IndexError, KeyError, ValueError, TypeError)
 RETURNS, RAISES, GAP = 0, len(ERRORS) + 1, len(ERRORS) + 2
-INPUTS, INPUTS_FOR_Z3, BATCH = 12, 2, 500
+INPUTS, INPUTS_FOR_Z3, BATCH = 12, 3, 500
 CATCHING = f"""
 
 def catching(*arguments):
@@ -108,7 +108,7 @@ def natively(translation):
 
 
 def z3_objects(translation, assignment, outputs, theory):
-    """Whether Z3 finds that these inputs can give other outputs; None if it cannot tell in time."""
+    """Whether Z3 finds that these inputs can give other outputs; None if the formula is too large for it."""
     pinned = [terms.equal(each, terms.integer(value)) for each, value in assignment.items()]
     same = [
         terms.equal(term, terms.integer(n))
@@ -116,7 +116,10 @@ def z3_objects(translation, assignment, outputs, theory):
     ]
     # Built by hand, so that the simplifier does not answer in Z3's place.
     formula = terms.Term(terms.Op.AND, (*pinned, terms.TRUE, terms.negate(terms.all_of(same))), None, None)
-    return Query(formula, theory).check(10)
+    try:
+        return THEORIES[theory](formula).check(10)
+    except TooLarge:
+        return None
 
 
 def compare(seed):
@@ -138,12 +141,10 @@ def compare(seed):
             is_refused = found["terms"][0] == GAP
             expected = found["terms"] if is_refused else translation.expected(outcome(module.main, arguments))
             if not native and at < INPUTS_FOR_Z3:
-                theory = (BitVectors, Integers)[at % 2]
+                theory = list(THEORIES)[at]
                 objects = z3_objects(translation, assignment, expected, theory)
-                counts["z3 timeouts"] += objects is None
-                found.update(
-                    {} if objects is None else {f"z3 {theory.__name__}": "other" if objects else expected}
-                )
+                counts[f"z3 {theory} undecided"] += objects is None
+                found.update({} if objects is None else {f"z3 {theory}": "other" if objects else expected})
             counts.update(["refused"] if is_refused else found.keys())
             problems += [
                 f"seed {seed}, {arguments}: CPython {expected}, {name} {got}"

@@ -4,6 +4,7 @@ import pytest
 
 from ruleproof.terms import arithmetic, evaluate
 from tests.differential.compare import compare
+from tests.differential.theories import THEORIES
 
 
 @pytest.mark.parametrize("first", range(0, 120, 20))
@@ -13,7 +14,7 @@ def test_cpython_terms_z3_and_native_code_agree(first):
         problems, counts = compare(seed)
         assert not problems
         total += counts
-    assert min(total["terms"], total["native"], total["z3 BitVectors"], total["z3 Integers"]) > 10
+    assert min(total["terms"], total["native"], *(total[f"z3 {each}"] for each in THEORIES)) > 10
     assert total["refused"] < total["terms"] / 5
 
 

@@ -1,5 +1,13 @@
 import pytest
 
+from ruleproof.language.deadline import Deadline
+from ruleproof.project.targets import resolve
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.obligations import Obligations
+from ruleproof.symbolic.splitting import cases_in
+from ruleproof.verify.planning import plan
+from ruleproof.verify.tasks import Command, Options
+
 EVENS = """
 @dataclass(frozen=True)
 class Pair:
@@ -92,3 +100,72 @@ def test_a_fault_runs_in_place_of_the_right_body_and_only_for_its_own_row(decide
     """)
     assert found.verdicts == {"is_even": "proved", "wrong": verdict}
     assert [row.expects_refutation for row in found.results] == [False, True]
+
+
+LAMPS = """
+class Side(Enum): LEFT = 0; RIGHT = 1
+@dataclass(frozen=True)
+class Row:
+    lamps: Annotated[tuple[bool | None, ...], Len(12, 12)]
+    side: Side
+def first_lit(row: Row) -> int: return (*row.lamps, True).index(True)
+def following(row: Row) -> int: return first_lit(row) + 1
+@theorem(split=["row.side", first_lit])
+def t(row: Row) -> bool: return (following(row), row.side) != {wrong}
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong", "verdict"),
+    [("(1, Side.LEFT)", "refuted"), ("(10, Side.RIGHT)", "refuted"), ("(0, Side.RIGHT)", "proved")],
+)
+@pytest.mark.parametrize("large", [-1, 1000])
+def test_what_one_case_has_fixed_does_not_leak_into_the_next(decided, monkeypatch, large, wrong, verdict):
+    monkeypatch.setattr("ruleproof.symbolic.obligations._LARGE", large)
+    text = "from annotated_types import Len\n" + LAMPS.format(wrong=wrong)
+    assert decided(text).only().verdict == verdict
+
+
+@pytest.mark.parametrize("workers", [2, 3, 4])
+@pytest.mark.parametrize("split", ['"p.side"', '["p.side", lambda n: n % 5]', "lambda n: n // 2"])
+def test_the_workers_share_every_case_once(write, workers, split):
+    file = write(f"""
+        @dataclass(frozen=True)
+        class P: side: Literal["a", "b"]
+        @theorem(split={split})
+        def t(p: P, n: Digit) -> bool: return True
+    """)
+    [job] = plan([resolve(str(file))], Command.PROVE, {}, Options(), 1)
+    claim = job.tasks[0].address.open()
+
+    def cases(share):
+        return list(map(repr, cases_in(Obligations(claim, Limits(), Deadline()), claim.effort.split, share)))
+
+    assert sorted(case for at in range(workers) for case in cases((at, workers))) == sorted(cases((0, 1)))
+
+
+def test_a_contract_can_be_split(decided):
+    text = "@contract(split='n')\n@ensure(lambda result: result != 49)\ndef f(n: Digit) -> int: return n * n"
+    assert decided(text).only().counterexample.arguments == {"n": "7"}
+
+
+def test_a_counterexample_has_none_where_it_can(decided):
+    row = decided("""
+        class Stone(Enum): BLACK = 1; WHITE = 2
+        @theorem
+        def t(a: Stone | None, b: Digit | None, c: Stone | None) -> bool: return c is not Stone.WHITE
+    """).only()
+    assert row.counterexample.arguments == {"a": "None", "b": "None", "c": "Stone.WHITE"}
+
+
+def test_a_move_keeps_the_count_of_a_board(decided):
+    row = decided("""
+        from annotated_types import Len
+        Cell = Annotated[int, Interval(ge=0, le=19)]
+        @theorem
+        def t(board: Annotated[tuple[Tiny, ...], Len(20, 20)], a: Cell, b: Cell) -> bool:
+            after = list(board)
+            after[a], after[b] = after[b], after[a]
+            return after.count(1) == board.count(1)
+    """).only()
+    assert row.verdict == "proved"

@@ -6,14 +6,16 @@ import pytest
 import z3
 
 from ruleproof import terms
-from ruleproof.engines.smt.encoding import BitVectors, Integers
-from ruleproof.engines.smt.solver import Query
+from ruleproof.engines.smt.encoding import Integers
+from ruleproof.engines.smt.propositions import Circuit
+from ruleproof.engines.smt.queries import Propositions
 from ruleproof.terms import FALSE, TRUE, Domain, integer
 from ruleproof.terms.evaluate import evaluate
 from ruleproof.terms.facts import Facts
 from ruleproof.terms.logic import consequences
 from ruleproof.terms.narrow import narrowed
 from ruleproof.terms.rewrite import assuming
+from tests.differential.theories import THEORIES
 
 DOMAINS = [Domain(0, 3), Domain(-3, 4), Domain.of([-2, 1, 5]), Domain(1, 2)]
 
@@ -137,7 +139,7 @@ def test_what_is_derived_from_a_condition_follows_from_it(seed):
         assert expressions.is_valid(z3.Implies(given, z3.And(follows)))
 
 
-@pytest.mark.parametrize("theory", [BitVectors, Integers])
+@pytest.mark.parametrize("theory", THEORIES)
 @pytest.mark.parametrize("symbol", "&|^")
 def test_bitwise_operations_are_twos_complement(theory, symbol):
     a, b = terms.variable("a", Domain(-5, 6)), terms.variable("b", Domain(-2, 9))
@@ -149,7 +151,7 @@ def test_bitwise_operations_are_twos_complement(theory, symbol):
             assert evaluate([result], {a: x, b: y}) == [right] and result.domain.has(right)
             at = terms.both(terms.equal(a, integer(x)), terms.equal(b, integer(y)))
             wrong.append(terms.both(at, terms.negate(terms.equal(result, integer(right)))))
-    assert Query(terms.any_of(wrong), theory).check(60) is False
+    assert THEORIES[theory](terms.any_of(wrong)).check(60) is False
 
 
 def test_what_two_counts_share_cancels():
@@ -168,3 +170,29 @@ def test_a_variable_has_one_of_its_values():
     x = terms.variable("x", Domain(0, 2))
     assert terms.any_of(terms.equal(x, integer(value)) for value in range(3)) is TRUE
     assert terms.both(terms.equal(x, integer(0)), terms.equal(x, integer(1))) is FALSE
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_propositions_have_a_model_exactly_where_the_term_has_one(seed):
+    expressions, circuit = Expressions(seed), Circuit()
+    for _ in range(40):
+        term, plain = expressions.grow()
+        if not term.is_bool:
+            value = expressions.chance.choice(list(term.domain.members()))
+            term, plain = terms.equal(term, integer(value)), plain == value
+        for formula, meaning in ((term, plain), (terms.negate(term), z3.Not(plain))):
+            query = Propositions(formula, circuit, 10**7)
+            assert query.check(60) == (not expressions.is_valid(z3.Not(meaning)))
+            assert not query.check(60) or evaluate([formula], query.model()) == [True]
+
+
+@pytest.mark.parametrize("size", [20, 100])
+def test_a_wide_choice_takes_exactly_one_value(size):
+    """Such a choice gets variables of its own, and more than 80 are kept apart in another way."""
+    x, flags = terms.variable("x", Domain(0, size - 1)), [terms.flag("p") for _ in range(3)]
+    chosen = x
+    for at, flag in enumerate(flags):
+        chosen = terms.ite(flag, terms.modulo(terms.add(x, integer(at + 1)), integer(size)), chosen)
+    stays = terms.equal(terms.modulo(terms.subtract(chosen, x), integer(size)), integer(0))
+    assert THEORIES["propositions"](terms.iff(stays, terms.any_of(flags))).check(60) is False
+    assert THEORIES["propositions"](terms.negate(stays)).check(60) is True

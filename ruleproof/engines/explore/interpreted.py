@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any
 
@@ -10,9 +10,10 @@ from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.language.games import Action
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
+from ruleproof.project.failures import describe
 from ruleproof.project.literals import fields_of
-from ruleproof.project.machines import Operation, Run
-from ruleproof.symbolic.arguments import accepts
+from ruleproof.project.machines import Goal, Operation, Run
+from ruleproof.symbolic.arguments import accepts, enabled_actions
 from ruleproof.symbolic.values import Refusal
 
 _BETWEEN_REPORTS = 256
@@ -128,6 +129,15 @@ class InterpretedSearch:
             ):
                 self.ledger.fail(goal, self._trace(at))
 
+    def _rows(self, step: Goal, state: Any) -> Iterable[tuple[Any, ...]]:
+        if not self.request.is_by_offer or step.subject is None:
+            return self.request.space(step)
+        try:
+            offered = enabled_actions(self.claim, state)
+        except Exception as error:
+            raise Refusal(f"moves= fails: {describe(error)}") from None
+        return [action.arguments for action in offered if action.operation == step.subject.function]
+
     def _expand(self, at: int) -> bool:
         """Whether anything is enabled."""
         state, depth, _, _ = self._queue[at]
@@ -135,11 +145,13 @@ class InterpretedSearch:
         for step in self.request.steps:
             operation = step.subject
             assert isinstance(operation, Operation)
-            for arguments in self.request.space(step):
+            for arguments in self._rows(step, state):
                 action, culprit = Action(operation.function, arguments), step
                 try:
                     if not self.claim.is_enabled(state, operation, arguments):
                         continue
+                    if self.request.is_by_offer and self._is_cut and self._is_beyond(depth + 1):
+                        return True
                     after = self.claim.step(state, operation, arguments)
                     for culprit in self.request.of_form("measure"):
                         self.claim.check_measure(culprit, state, after)

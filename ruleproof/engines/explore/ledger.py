@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from ruleproof.language.deadline import Deadline
+from ruleproof.language.games import Game
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.symbolic.arguments import ArgumentSpace, argument_space
+from ruleproof.symbolic.values import Refusal
+
+_MOST_TRIED = 5000
 
 
 class Ending(Enum):
@@ -36,6 +41,28 @@ class Request:
         assert goal.subject is not None
         return argument_space(self.claim, goal.subject)
 
+    @cached_property
+    def is_by_offer(self) -> bool:
+        """Whether a game's `moves=` is taken at its word: the arguments are too many to try each.
+
+        Where they are merely many, that is done only if a depth makes the verdict `bounded` anyway.
+        """
+        machine = self.claim.machine
+        if not (isinstance(machine, Game) and machine.moves is not None):
+            return False
+        try:
+            count = sum(self.space(goal).count for goal in self.steps)
+        except Refusal:
+            return True
+        return count > _MOST_TRIED and not (self.max_depth is None and machine.max_depth is None)
+
+    @property
+    def cuts(self) -> list[str]:
+        """Which calls are not tried."""
+        if self.is_by_offer:
+            return ["the moves that moves= offers"]
+        return [cut for goal in self.steps for cut in self.space(goal).cuts]
+
     @property
     def steps(self) -> list[Goal]:
         """Every operation is explored, whether or not its step is among the goals."""
@@ -59,18 +86,14 @@ class Ledger:
     why: str = ""
 
     def fail(self, goal: Goal, run: Run) -> None:
-        if goal.form == "deadlock" and self._cuts:
-            tried = "; ".join(self._cuts)
+        if goal.form == "deadlock" and self.request.cuts:
+            tried = "; ".join(self.request.cuts)
             reason = f"after {len(run.actions)} steps nothing is enabled, but only {tried} was tried"
             self.findings[goal] = Finding(Verdict.UNKNOWN, reason)
             self._settle(is_failure=False)
         else:
             self.findings[goal] = Finding(Verdict.REFUTED, run=run)
             self._settle(is_failure=not goal.meant_to_fail)
-
-    @property
-    def _cuts(self) -> list[str]:
-        return [cut for goal in self.request.steps for cut in self.request.space(goal).cuts]
 
     def reach(self, goal: Goal, position: int, run: Run) -> None:
         self.reached.setdefault(goal, set()).add(position)
@@ -101,7 +124,9 @@ class Ledger:
             self.fired[name] = self.fired.get(name, 0) + count
 
     def close(self, assumption: str | None) -> dict[Goal, Finding]:
-        caveats = [each for each in (*self._cuts, self.ending is Ending.CUT and self.why, assumption) if each]
+        caveats = [
+            each for each in (*self.request.cuts, self.ending is Ending.CUT and self.why, assumption) if each
+        ]
         return {
             goal: self.findings.get(goal) or self._undisturbed(goal, caveats) for goal in self.request.goals
         }

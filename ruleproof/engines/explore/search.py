@@ -12,6 +12,7 @@ from ruleproof.language.verdicts import Exploration, Verdict
 from ruleproof.project.enumeration import is_finite
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import Goal
+from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import OUTGROWN
@@ -23,6 +24,7 @@ _ROOM = [(8, 31), (16, 61), (32, 61), (64, 250)]
 """The lengths of collections and the bits of integers to try next, where their types set no bound."""
 
 _MOST_UNROLLING = 128
+_BY_OFFER = Gap("its moves have too many possible arguments to try each", Place("", 0))
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,9 @@ class Outcome:
 def explore(request: Request) -> Outcome:
     try:
         for goal in (*request.steps, *request.goals):
-            if goal.subject is not None:
+            if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
                 request.space(goal)
-        found = _natively(request)
+        found = _BY_OFFER if request.is_by_offer else _natively(request)
         why = None if isinstance(found, Ledger) else found.text
         ledger = found if isinstance(found, Ledger) else _in_cpython(request)
     except Refusal as refusal:
@@ -47,9 +49,7 @@ def explore(request: Request) -> Outcome:
         )
     except OutOfTime:
         return Outcome(dict.fromkeys(request.goals, Finding(Verdict.UNKNOWN, request.deadline.excuse)))
-    is_complete = ledger.ending is Ending.COMPLETE and not any(
-        request.space(goal).cuts for goal in request.steps
-    )
+    is_complete = ledger.ending is Ending.COMPLETE and not request.cuts
     size = ledger.states, sum(ledger.fired.values()), ledger.depth
     exploration = Exploration(
         request.claim.name, {}, *size, is_complete, "python" if why else "native", ledger.fired, why

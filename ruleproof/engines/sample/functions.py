@@ -20,7 +20,7 @@ from ruleproof.project.enumeration import listed_values
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.monitor import check_deeply, monitored
-from ruleproof.project.types import Collection, Integer, Record, Type
+from ruleproof.project.types import Integer, Record, Type
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.obligations import Obligations
@@ -67,12 +67,7 @@ class _Trial:
             isinstance(p, Record) and p.invariants for t in types.values() for p in t.walk()
         )
         self.failing: dict[str, Any] | None = None
-        simple = {
-            n: t
-            for n, t in types.items()
-            if not any(isinstance(p, Collection) or p.is_mutable for p in t.walk())
-        }
-        listed = {name: listed_values(each) or () for name, each in simple.items()}
+        listed = {name: listed_values(each) or () for name, each in types.items() if each.is_scalar}
         self._retried = next(
             ((n, v) for n, v in reversed(listed.items()) if 1 < len(v) <= _MOST_RETRIED), None
         )

@@ -16,7 +16,7 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from ruleproof.engines.sample.novelty import Choices, Novelty
+from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import LONGEST_RUN, random_runs
@@ -28,7 +28,13 @@ from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
 from ruleproof.project.literals import brief
 from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
-from ruleproof.symbolic.arguments import ArgumentSpace, accepts, argument_space, parameter_types
+from ruleproof.symbolic.arguments import (
+    ArgumentSpace,
+    accepts,
+    argument_space,
+    enabled_actions,
+    parameter_types,
+)
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.values import Refusal
 
@@ -74,13 +80,10 @@ class Play(RuleBasedStateMachine):
         self.log.deadline.check()
         if self.is_over:
             return
-        choices = self._enabled(data)
-        if not choices:
+        if (drawn := self._draw(data)) is None:
             self._finish()
             return
-        choices = self.novelty.preferred(self.state, choices)
-        step, rows = choices[data.draw(st.integers(0, len(choices) - 1), label="operation")]
-        arguments = rows[data.draw(st.integers(0, len(rows) - 1), label="move")]
+        step, arguments = drawn
         operation = step.subject
         before = self.state
         assert isinstance(operation, Operation)
@@ -105,30 +108,37 @@ class Play(RuleBasedStateMachine):
             self.log.failure = goal, Run(self.initial, (*self.actions, *last))
             raise
 
+    def _draw(self, data: st.DataObject) -> tuple[Goal, Row] | None:
+        """A game's offered moves are nearly always enabled, so only the one that is drawn is tested."""
+        is_offered = _offers_moves(self.claim)
+        choices = self._offered() if is_offered else self._enabled(data)
+        while choices := [(step, rows) for step, rows in choices if rows]:
+            preferred = self.novelty.preferred(self.state, choices)
+            step, rows = preferred[data.draw(st.integers(0, len(preferred) - 1), label="operation")]
+            row = rows[data.draw(st.integers(0, len(rows) - 1), label="move")]
+            if not is_offered or self._is_enabled(step, row):
+                return step, row
+            dict(choices)[step].remove(row)
+        return None
+
+    def _offered(self) -> Choices:
+        offered = enabled_actions(self.claim, self.state)
+        return [
+            (step, [action.arguments for action in offered if action.operation == operation.function])
+            for step, operation in zip(self._goals("step"), self.claim.operations, strict=True)
+        ]
+
     def _enabled(self, data: st.DataObject) -> Choices:
-        machine, choices = self.claim.machine, []
-        offered = list(machine.moves(self.state)) if isinstance(machine, Game) and machine.moves else None
+        choices = []
         for step, operation in zip(self._goals("step"), self.claim.operations, strict=True):
-            if offered is not None:
-                candidates = [
-                    action.arguments for action in offered if action.operation == operation.function
-                ]
-            else:
-                candidates = [*(self.spaces[operation] or ()), *self._drawn(data, operation)]
-            rows = [
-                row
-                for row in candidates
-                if self._checking(
-                    step,
-                    self.claim.is_enabled,
-                    self.state,
-                    operation,
-                    row,
-                    last=[Action(operation.function, row)],
-                )
-            ]
-            choices += [(step, rows)] if rows else []
+            candidates = [*(self.spaces[operation] or ()), *self._drawn(data, operation)]
+            choices.append((step, [row for row in candidates if self._is_enabled(step, row)]))
         return choices
+
+    def _is_enabled(self, step: Goal, row: Row) -> bool:
+        assert step.subject is not None
+        last = [Action(step.subject.function, row)]
+        return bool(self._checking(step, self.claim.is_enabled, self.state, step.subject, row, last=last))
 
     def _drawn(self, data: st.DataObject, operation: Operation) -> list[tuple[Any, ...]]:
         if self._is_listed(operation):

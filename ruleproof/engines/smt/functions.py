@@ -7,25 +7,27 @@ If none does the proof is complete; otherwise the limit is raised, until time sa
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ruleproof import terms
+from ruleproof.engines.smt.propositions import Circuit
 from ruleproof.engines.smt.solver import Undecided, satisfy
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.enumeration import is_finite, listed_values
 from ruleproof.project.findings import Finding, weakest
-from ruleproof.project.types import Collection
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.obligations import Case, Obligation, Obligations
+from ruleproof.symbolic.splitting import cases_in
 from ruleproof.symbolic.values import Refusal
 from ruleproof.terms import Term, negate
 from ruleproof.terms.evaluate import evaluate
 
 _BEFORE_SPLITTING = 3.0
+_FOR_NARROWING = 2.0
 _FOR_DEEPENING = 10.0
 _MOST_UNROLLING = 256
 _LONGEST = 8
@@ -50,16 +52,24 @@ class _Proof:
         self.claim, self.deadline = claim, deadline
         self.is_met = False
         """Whether some input is known to meet the hypotheses."""
+        self._circuit = Circuit()
         self._makers: dict[Limits, Obligations] = {}
 
     def _maker(self, limits: Limits, deadline: Deadline) -> Obligations:
         if limits not in self._makers:
             self._makers[limits] = Obligations(self.claim, limits, deadline)
+            self._makers[limits].is_impossible = self._is_impossible
         self._makers[limits].ev.deadline = deadline
         return self._makers[limits]
 
+    def _is_impossible(self, condition: Term) -> bool:
+        try:
+            return satisfy(condition, self.deadline.within(_FOR_NARROWING), circuit=self._circuit) is None
+        except (OutOfTime, Undecided):
+            return False
+
     def run(self, share: tuple[int, int]) -> Finding:
-        splits = self.claim.theorem.split if self.claim.theorem else ()
+        splits = self.claim.effort.split
         if not splits and (best := self._best_split()) is not None:
             # Try the whole for about as long as merely evaluating the cases would take.
             parameter, count = best
@@ -72,14 +82,13 @@ class _Proof:
                 return self._decide([Case()], self.deadline.within(patience))
             except (OutOfTime, Undecided):
                 splits = (parameter,)
-        cases = self._maker(Limits(), self.deadline).cases(splits)
-        return self._decide(cases[share[0] :: share[1]], self.deadline)
+        return self._decide(cases_in(self._maker(Limits(), self.deadline), splits, share), self.deadline)
 
     def _best_split(self) -> tuple[str, int] | None:
         """A parameter that picks a place, such as a move, beside one that holds many places."""
         sizes = {}
         for name, described in self.claim.parameters.items():
-            if not any(isinstance(part, Collection) or part.is_mutable for part in described.walk()):
+            if described.is_scalar:
                 sizes[name] = len(listed_values(described) or ())
         usable = {name: size for name, size in sizes.items() if 1 < size <= _MOST_AUTOMATIC_CASES}
         return (
@@ -88,7 +97,7 @@ class _Proof:
             else None
         )
 
-    def _decide(self, cases: Sequence[Case], deadline: Deadline) -> Finding:
+    def _decide(self, cases: Iterable[Case], deadline: Deadline) -> Finding:
         whole = Finding(Verdict.VACUOUS, NO_INPUT)
         for case in cases:
             whole = weakest(whole, self._deepening(case, deadline))
@@ -119,7 +128,9 @@ class _Proof:
         """The finding at these limits, and wider ones if they could improve on it."""
 
         def example(condition: Term, small: bool = False) -> dict[Term, int] | None:
-            return satisfy(terms.both(obligation.assumed, condition), deadline, small=small)
+            return satisfy(
+                terms.both(obligation.assumed, condition), deadline, small=small, circuit=self._circuit
+            )
 
         def reached(is_limit: bool) -> Gap | None:
             gaps = {gap: when for gap, when in obligation.gaps.items() if gap.is_limit == is_limit}

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ruleproof import terms
-from ruleproof.engines.smt.solver import Model, Undecided, satisfy
+from ruleproof.engines.smt.queries import Model
+from ruleproof.engines.smt.solver import Undecided, satisfy
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.games import Action
 from ruleproof.language.verdicts import Verdict

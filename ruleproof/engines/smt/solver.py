@@ -2,100 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
-import z3
-
-from ruleproof.engines.smt.encoding import BitVectors, Encoding, Integers
+from ruleproof.engines.smt.encoding import BitVectors, Integers
+from ruleproof.engines.smt.propositions import MOST_VALUES, Circuit, TooLarge
+from ruleproof.engines.smt.queries import Model, Numbers, Propositions, Query
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.terms import FALSE, Domain, Op, Term, postorder
 from ruleproof.terms.evaluate import evaluate
 from ruleproof.terms.rewrite import expanded
 
-Model = dict[Term, int]
-
 _FIRST_BUDGET = 2.0
 _SHRINKING_BUDGET = 2.0
-_WIDEST_FAST_PRODUCT = 1 << 24
+_SECONDS_A_TERM = 0.0005
+"""What each term adds to both: a large formula is slow to load again, in any theory."""
 
-# Z3's own handler would swallow Ctrl-C.
-z3.set_param("ctrl_c", False)
+_WIDEST_FAST_PRODUCT = 1 << 24
+_FEWEST_FOR_PROPOSITIONS = 2000
+_LONG_COUNT = 8
+_WORK_A_TERM = 200
 
 
 class Undecided(Exception):
     """The solver gave up before its time was over."""
 
 
-class Query:
-    def __init__(self, formula: Term, theory: type[Encoding]) -> None:
-        self.encoding = theory(formula)
-        self._solver = z3.SolverFor("QF_BV") if theory is BitVectors else z3.Solver()
-        self._solver.from_string(self.encoding.text)
-
-    def check(self, seconds: float, assumptions: Iterable[Any] = ()) -> bool | None:
-        self._solver.set("timeout", int(min(max(seconds, 0.001), 2_000_000) * 1000))
-        answer = self._solver.check(*assumptions)
-        return None if answer == z3.unknown else bool(answer == z3.sat)
-
-    @property
-    def gave_up(self) -> str | None:
-        reason = str(self._solver.reason_unknown())
-        return None if "timeout" in reason or "cancel" in reason else reason
-
-    def model(self) -> Model:
-        model = self._solver.model()
-        found = {}
-        for declaration in model.decls():
-            if declaration.arity() == 0:
-                value = model[declaration]
-                found[declaration.name()] = int(z3.is_true(value)) if z3.is_bool(value) else value.as_long()
-        # A variable that the model leaves out may be anything in its domain.
-        named = ((each, self.encoding.name(each)) for each in self.encoding.variables)
-        return {
-            each: self.encoding.decode(each, found[name]) if name in found else each.domain.simplest
-            for each, name in named
-        }
-
-    def restriction(self, variable: Term, domain: Domain) -> Any:
-        """A literal which, when assumed, keeps the variable in the domain."""
-        name, literal = self.encoding.name(variable), z3.FreshBool()
-        sort, condition = self.encoding.sort(variable), self.encoding.within(variable, domain)
-        text = f"(declare-const {name} {sort})(assert {condition})"
-        self._solver.add(z3.Implies(literal, z3.parse_smt2_string(text)[0]))
-        return literal
-
-    def core(self) -> set[int]:
-        return {each.get_id() for each in self._solver.unsat_core()}
+def _compares_counts(term: Term) -> bool:
+    if term.op is not Op.LINEAR:
+        return False
+    signs = Counter(factor > 0 for factor, arg in zip(term.data[1], term.args, strict=True) if arg.is_bool)
+    return min(signs[True], signs[False]) >= _LONG_COUNT
 
 
-def _theories(formula: Term) -> list[type[Encoding]]:
-    order = postorder([formula])
-    if not all(term.domain.is_finite for term in order):
-        return [Integers]
+def _theories(formula: Term, order: list[Term], circuit: Circuit) -> list[Callable[[], Query]]:
+    integers, bit_vectors = partial(Numbers, formula, Integers), partial(Numbers, formula, BitVectors)
+    sizes = [domain.size for domain in {term.domain for term in order}]
+    if not all(type(size) is int for size in sizes):
+        return [integers]
+    if max(sizes) <= MOST_VALUES and (
+        len(order) >= _FEWEST_FOR_PROPOSITIONS or any(map(_compares_counts, order))
+    ):
+        # Loaded once, it keeps what it has learnt from one round to the next.
+        propositions = cache(
+            partial(Propositions, formula, circuit, _WORK_A_TERM * max(len(order), _FEWEST_FOR_PROPOSITIONS))
+        )
+        return [propositions, bit_vectors, integers]
     products = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO)
     is_wide = any(term.op in products and term.args[0].domain.size > _WIDEST_FAST_PRODUCT for term in order)
-    return [Integers, BitVectors] if is_wide else [BitVectors, Integers]
+    return [integers, bit_vectors] if is_wide else [bit_vectors, integers]
 
 
-def satisfy(formula: Term, deadline: Deadline, *, small: bool = False) -> Model | None:
+def satisfy(
+    formula: Term, deadline: Deadline, *, small: bool = False, circuit: Circuit | None = None
+) -> Model | None:
     """Tries each theory in turn, with more time in every round. Raises `OutOfTime` or `Undecided`."""
-    [formula] = expanded([formula])
+    order = postorder([formula])
+    if any(term.op in (Op.CALL, Op.FIRST, Op.SUM) for term in order):
+        [formula] = expanded([formula])
+        order = postorder([formula])
     if formula.is_constant:
         return None if formula is FALSE else {}
-    theories, budget = _theories(formula), _FIRST_BUDGET
+    theories, extra = _theories(formula, order, circuit or Circuit()), _SECONDS_A_TERM * len(order)
+    budget = _FIRST_BUDGET + extra
     while True:
-        for rank, theory in enumerate(list(theories)):
+        for theory in list(theories):
             deadline.check()
-            query = Query(formula, theory)
-            answer = query.check(
-                deadline.left if len(theories) == 1 else min(deadline.left, budget / (1 + 3 * rank))
-            )
+            try:
+                query = theory()
+            except TooLarge:
+                theories.remove(theory)
+                continue
+            share = budget / (1 + 3 * theories.index(theory))
+            answer = query.check(deadline.left if len(theories) == 1 else min(deadline.left, share))
             if answer is not None:
                 model = query.model() if answer else None
                 if model is not None and not evaluate([formula], model)[0]:
                     raise Undecided("Z3's model does not satisfy the formula")
-                return _shrunk(query, model, deadline.within(_SHRINKING_BUDGET)) if model and small else model
+                patience = deadline.within(_SHRINKING_BUDGET + extra)
+                return _shrunk(query, model, patience) if model and small else model
             if (reason := query.gave_up) is not None:
                 theories.remove(theory)
                 if not theories:

@@ -165,7 +165,10 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
         ev.fail(TypeError)
     items, keys = _keyed(ev, args[0] if len(args) == 1 else tuple_of(*args), key)
     found, best, best_key = FALSE, ABSENT, ABSENT
-    for guard, item, rank in zip(items.guards, items.items, keys, strict=True):
+    if (order := _constant_order(ev, keys, is_max)) is not None:
+        pairs = sequences.pairs_of(items)
+        found, best, keys = terms.any_of(items.guards), first_of([pairs[at] for at in order]), []
+    for guard, item, rank in zip(items.guards, items.items, keys, strict=False):
         if best is ABSENT:
             best, best_key = item, rank
         elif key is None and guard is found is TRUE and kinds_of([best, item]) == {int}:

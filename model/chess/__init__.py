@@ -1,0 +1,1 @@
+"""Chess: how moves are found, how a game ends, and how it is written down and shown."""

@@ -1,0 +1,121 @@
+"""A turn of the game, and its result."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from icontract import ensure, require
+
+from model.chess.mate import en_passant_capturers, is_checkmate
+from model.chess.moves import is_stalemate, legal_moves, make_move
+from model.chess.tables import armies
+from ruleproof import Action, Outcome, contract
+from spec.chess.board import BISHOP, BLACK, KING, KNIGHT, Board, Color
+from spec.chess.game import MOVE_LIMIT, Likeness, State, is_counted_out, is_drawn_by_rule, is_quiet
+from spec.chess.moves import RULES, Move, position_after
+from spec.chess.position import Position
+
+F = TypeVar("F", bound=Callable[..., object])
+_WORTH = (1, 3, 3, 5, 9, 0)
+
+
+def likeness(position: Position) -> Likeness:
+    en_passant = position.en_passant if en_passant_capturers(position) else None
+    return position.board, position.turn, position.castling, en_passant
+
+
+def _requires(rule: Callable[[Position, Move], bool], words: str) -> Callable[[F], F]:
+    return require(lambda state, move: rule(state.position, move), words)
+
+
+def _requires_a_legal_move(operation: F) -> F:
+    """Each rule is a precondition of its own, so that an illegal move is told which one it breaks."""
+    for rule, words in RULES:
+        operation = _requires(rule, words)(operation)
+    return operation
+
+
+@contract(split="state.position.turn", slow=True)
+@_requires_a_legal_move
+@require(lambda state: not is_drawn_by_rule(state), "no move is made once the game is drawn")
+@ensure(
+    lambda state, move, result: result.position == position_after(state.position, move),
+    "the pieces, the turn and the rights change as the rules say, and nothing else does",
+)
+@ensure(
+    lambda state, move, result: (
+        (result.quiet_plies, result.seen[1:])
+        == ((state.quiet_plies + 1, state.seen) if is_quiet(state.position, move) else (0, ()))
+    ),
+    "a capture or a pawn move starts the count and the memory of positions afresh",
+)
+@ensure(
+    lambda result: result.seen[0][:2] == (result.position.board, result.position.turn),
+    "the new position is remembered",
+)
+@ensure(lambda result: result.occurrences == result.seen.count(result.seen[0]), "its occurrences are counted")
+@ensure(
+    lambda state, result: result.move_number == state.move_number + (state.position.turn is BLACK),
+    "the move number rises after Black's move",
+)
+def play(state: State, move: Move) -> State:
+    before, after = state.position, make_move(state.position, move)
+    goes_on = (
+        before.board[move.target] is None and before.board[move.source] is not armies(before.turn)[0].pawn
+    )
+    now, earlier = likeness(after), state.seen if goes_on else ()
+    return State(
+        position=after,
+        quiet_plies=state.quiet_plies + 1 if goes_on else 0,
+        move_number=state.move_number + (before.turn is BLACK),
+        seen=(now, *earlier),
+        occurrences=1 + earlier.count(now),
+    )
+
+
+def lacks_material(board: Board) -> bool:
+    """One pass, which ends at the first piece that makes a mate possible."""
+    has_knight = has_light = has_dark = False
+    for square, piece in enumerate(board):
+        if piece is None or piece.kind is KING:
+            continue
+        if has_knight or piece.kind not in (KNIGHT, BISHOP):
+            return False
+        if piece.kind is KNIGHT:
+            has_knight = True
+        elif (square // 8 + square) % 2:
+            has_light = True
+        else:
+            has_dark = True
+    return has_knight + has_light + has_dark <= 1
+
+
+def outcome(state: State) -> Outcome | None:
+    position = state.position
+    if is_checkmate(position):
+        return Outcome((position.turn.opponent.value,), "checkmate")
+    if lacks_material(position.board):
+        return Outcome((), "insufficient material")
+    if is_stalemate(position):
+        return Outcome((), "stalemate")
+    if is_counted_out(state):
+        return Outcome((), "move limit" if state.quiet_plies >= 2 * MOVE_LIMIT else "repetition")
+    return None
+
+
+def board_moves(state: State) -> list[Action]:
+    """Whether or not a rule has drawn the game."""
+    return [Action(play, (move,)) for move in legal_moves(state.position)]
+
+
+def moves(state: State) -> list[Action]:
+    return [] if is_counted_out(state) or lacks_material(state.position.board) else board_moves(state)
+
+
+def material(state: State) -> dict[str, int]:
+    count = state.position.board.count
+    return {
+        color.value: sum(
+            worth * count(piece) for worth, piece in zip(_WORTH, armies(color)[0].pieces, strict=True)
+        )
+        for color in Color
+    }

@@ -1,0 +1,147 @@
+"""`play` and `match`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ruleproof.cli import options as shared
+from ruleproof.cli.checking import INTERRUPTED_STATUS
+from ruleproof.cli.games import opened_game
+from ruleproof.cli.options import Format, destination
+from ruleproof.language.errors import RuleproofError
+from ruleproof.project.failures import describe
+from ruleproof.report.as_text import printable
+
+if TYPE_CHECKING:
+    from ruleproof.play.history import History
+    from ruleproof.play.referee import Event, Listener
+    from ruleproof.play.table import Table
+
+Players = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="PLAYER...",
+        help="One a seat: human, first, random, greedy, search, the game's own, module:function, or a+b.",
+        show_default=False,
+    ),
+]
+Seed = Annotated[int, typer.Option(metavar="N", help="Decides the computers' choices.")]
+Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game in this file, move by move.")]
+Views = Annotated[
+    list[str] | None,
+    typer.Option("--view", metavar="MODULE:FUNCTION", help="Tell it each event. Repeatable."),
+]
+
+
+def _view(table: Table, name: str) -> Listener:
+    from ruleproof.play.plugins import named_function
+
+    function = named_function(table, name)
+
+    def tell(event: Event) -> None:
+        try:
+            function(event)
+        except Exception as error:
+            raise RuleproofError(f"the view {name} failed: {describe(error)}") from None
+
+    return tell
+
+
+def play(
+    game: shared.GameName,
+    players: Players = None,
+    position: shared.Position = None,
+    moves: shared.Moves = "",
+    load: shared.Load = None,
+    number: shared.GameNumber = None,
+    save: Save = None,
+    views: Views = None,
+    seed: Seed = 0,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+) -> None:
+    """Play a game in the terminal. Without players, it is a person against `search`."""
+    from ruleproof.play import transcripts
+    from ruleproof.play.console import Console, Quit, result_text
+    from ruleproof.play.referee import Referee, seats_for
+
+    is_json, status = form is Format.JSON, 0
+
+    def say(text: str, end: str = "\n") -> None:
+        print(printable(text), end=end, flush=True)
+
+    with destination(output) as out:
+        with opened_game(game, constants, is_quiet=is_json) as table:
+            names = players or ["human", *["search"] * (len(table.game.players) - 1)]
+            console = Console(table.game.draw_text, say)
+            seats = seats_for(table, names, console.ask)
+            history, remark = transcripts.opened(table, position, moves, load, number)
+            if remark:
+                say(remark)
+            listeners: list[Listener] = [console, *(_view(table, name) for name in views or ())]
+            referee = Referee(history, seats, str(seed), listeners)
+            if save is not None:
+                transcripts.require_spare(save, load)
+                listeners.insert(0, lambda _: transcripts.save(history, names, referee.outcome, save))
+            try:
+                referee.run()
+            except (Quit, KeyboardInterrupt) as stop:
+                status = INTERRUPTED_STATUS if isinstance(stop, KeyboardInterrupt) else 0
+            finally:
+                if referee.outcome is None and history.actions:
+                    settings = [word for each in constants or () for word in ("--set", each)]
+                    command = ["ruleproof", "play", game, *names, *settings, *_way_back(history, save)]
+                    say(f"\nto go on: {shlex.join(command)}")
+            facts = {**table.summary(history.state, referee.outcome), "moves": history.moves}
+        if is_json:
+            print(json.dumps(facts), file=out)
+        elif output is not None:
+            result = "not finished" if referee.outcome is None else result_text(referee.outcome)
+            print(" ".join(facts["moves"]), result, sep="\n", file=out)
+    raise typer.Exit(status)
+
+
+def _way_back(history: History, save: Path | None) -> list[str]:
+    if save is not None:
+        return ["--load", str(save), "--save", str(save)]
+    table, start = history.table, history.states[0]
+    position = [] if start == table.position(None) else ["--position", table.game.write_position(start)]
+    return [*position, "--moves", " ".join(history.moves)]
+
+
+def match(
+    game: shared.GameName,
+    players: Players = None,
+    games: Annotated[int, typer.Option(min=1, metavar="N", help="How many games.")] = 10,
+    position: shared.Position = None,
+    views: Views = None,
+    seed: Seed = 0,
+    jobs: shared.Jobs = None,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+) -> None:
+    """Let computers play a number of games. The seats rotate."""
+    from ruleproof.play.match import Match
+
+    names = players or []
+    tally: Counter[int | None] = Counter()
+    with destination(output) as out:
+        with opened_game(game, constants) as table, contextlib.suppress(KeyboardInterrupt):
+            series = Match(game, table.spec.overrides, names, position, seed)
+            listeners = [_view(table, name) for name in views or ()]
+            tally.update(series.winners(games, jobs or shared.cores(), listeners))
+        wins = [tally[at] for at in range(len(names))]
+        rows = [*zip(names, wins, strict=True), ("draws", tally[None]), ("games", tally.total())]
+        text = "\n".join(f"{count:>{len(str(games))}}  {name}" for name, count in rows)
+        facts = {"games": tally.total(), "wins": wins, "draws": tally[None]}
+        print(json.dumps(facts) if form is Format.JSON else printable(text), file=out)
+    raise typer.Exit(INTERRUPTED_STATUS if tally.total() < games else 0)

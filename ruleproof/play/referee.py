@@ -1,0 +1,115 @@
+"""Runs a game between its players, and announces what happens to whoever listens."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Literal
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.games import Action, Outcome
+from ruleproof.play.history import History
+from ruleproof.play.strategies import Strategy, Turn, strategy
+from ruleproof.play.table import Table
+
+LONGEST_GAME = 100_000
+_PASS = "pass"
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["start", "turn", "move", "pass", "score", "undo", "end"]
+    state: Any
+    """After the event."""
+    player: str | None = None
+    move: str | None = None
+    scores: Mapping[str, int] | None = None
+    outcome: Outcome | None = None
+
+
+Listener = Callable[[Event], object]
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    strategy: Strategy
+
+
+def seats_for(table: Table, names: Sequence[str], human: Strategy | None = None) -> list[Seat]:
+    players = table.game.players
+    if len(names) != len(players):
+        raise RuleproofError(
+            f"this game takes {len(players)} players ({', '.join(players)}), not {len(names)}"
+        )
+    return [Seat(name, strategy(table, name, human)) for name in names]
+
+
+class Resignation(Exception):
+    """A person's strategy raises it in place of a choice."""
+
+
+class TakeBack(Exception):
+    """Likewise, to undo their last move."""
+
+
+class Referee:
+    def __init__(
+        self, history: History, seats: Sequence[Seat], seed: str, listeners: Sequence[Listener] = ()
+    ) -> None:
+        self.history, self.table, self.game = history, history.table, history.table.game
+        self.seats = dict(zip(self.game.players, seats, strict=True))
+        self.listeners = listeners
+        self.outcome: Outcome | None = None
+        self._random = {player: Random(f"{seed} {player}") for player in self.game.players}
+
+    def _announce(self, kind: Any, **details: Any) -> None:
+        for listener in self.listeners:
+            listener(Event(kind, self.table.claim.private(self.history.state), **details))
+
+    def run(self) -> Outcome:
+        self._announce("start")
+        while (outcome := self.outcome or self.game.outcome(self.history.state)) is None:
+            if len(self.history.actions) >= LONGEST_GAME:
+                raise RuleproofError(f"the game has not ended after {LONGEST_GAME:,} moves")
+            self._turn(self.game.to_move(self.history.state))
+        self.outcome = outcome
+        self._announce("end", outcome=outcome, scores=self.table.scores(self.history.state))
+        return outcome
+
+    def _turn(self, player: str) -> None:
+        state, seat = self.history.state, self.seats[player]
+        if not (moves := self.table.moves_by_text(state)):
+            raise RuleproofError(
+                f"{player} has no move, and the game is not over; `check` finds such deadlocks"
+            )
+        self._announce("turn", player=player)
+        try:
+            action = seat.strategy(Turn(self.table, state, moves, self._random[player]))
+        except Resignation:
+            self.outcome = Outcome(tuple(each for each in self.seats if each != player), f"{player} resigned")
+        except TakeBack:
+            self._take_back(player)
+        else:
+            if action is None:
+                hint = f"chain it with one that always does, as in {seat.name}+random"
+                raise RuleproofError(f"the strategy {seat.name} declined to choose; {hint}")
+            self._make(player, action)
+
+    def _make(self, player: str | None, action: Action) -> None:
+        before = self.history.state
+        text = self.game.write_move(before, action)
+        self.history.push(action)
+        self._announce("pass" if text == _PASS else "move", player=player, move=text)
+        if (scores := self.table.scores(self.history.state)) != self.table.scores(before):
+            self._announce("score", player=player, scores=scores)
+
+    def _take_back(self, player: str) -> None:
+        """Back to the player's last turn, if there was one."""
+        turns = [
+            at for at, state in enumerate(self.history.states[:-1]) if self.game.to_move(state) == player
+        ]
+        if turns:
+            self.history.rewind(turns[-1])
+            self._announce("undo", player=player)

@@ -1,0 +1,116 @@
+"""The players that every game has, a game's or a user's own, and chains of them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any
+
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.games import Action
+from ruleproof.play import search
+from ruleproof.play.plugins import named_function
+from ruleproof.play.table import Table
+from ruleproof.project.failures import describe
+from ruleproof.project.literals import brief
+
+HUMAN = "human"
+
+
+@dataclass(frozen=True)
+class Turn:
+    table: Table
+    state: Any
+    moves: Mapping[str, Action]
+    """The legal ones, sorted by their text."""
+    random: Random
+
+    def shuffled(self) -> list[Action]:
+        return self.random.sample(list(self.moves.values()), len(self.moves))
+
+
+Strategy = Callable[[Turn], Action | None]
+"""None declines to choose."""
+
+
+def _first(turn: Turn) -> Action:
+    return next(iter(turn.moves.values()))
+
+
+def _random(turn: Turn) -> Action:
+    return turn.random.choice(list(turn.moves.values()))
+
+
+def _greedy(turn: Turn) -> Action:
+    table, player = turn.table, turn.table.game.to_move(turn.state)
+
+    def gain(action: Action) -> tuple[float, float]:
+        after = table.after(turn.state, action)
+        outcome = table.game.outcome(after)
+        return table.lead(after, player), table.standing(after, player, outcome, 1)
+
+    return max(turn.shuffled(), key=gain)
+
+
+def _search(turn: Turn) -> Action:
+    return search.best_move(turn.table, turn.state, turn.shuffled())
+
+
+_SHARED: dict[str, Strategy] = {"first": _first, "random": _random, "greedy": _greedy, "search": _search}
+
+
+def _asked(name: str, function: Callable[..., object], turn: Turn) -> Action | None:
+    """It gets the state and the moves' text, and whichever of `after` and `random` it has parameters for."""
+    table, state = turn.table, turn.state
+
+    def after(move: str, start: Any = state) -> Any:
+        return table.after(start, table.read_legal_move(start, move))
+
+    parameters = inspect.signature(function).parameters
+    extras = {
+        key: value for key, value in {"after": after, "random": turn.random}.items() if key in parameters
+    }
+    given = (table.claim.private(state), tuple(turn.moves))
+    try:
+        choice = function(*given[: len(parameters) - len(extras)], **extras)
+    except Exception as error:
+        raise RuleproofError(f"the strategy {name} failed: {describe(error)}") from None
+    if choice is None or choice in turn.moves.values():
+        return choice  # type: ignore[return-value]
+    if not isinstance(choice, str):
+        raise RuleproofError(
+            f"the strategy {name} chose {brief(choice)}, which is not the text of a legal move"
+        )
+    try:
+        return turn.moves.get(choice) or table.read_legal_move(state, choice)
+    except RuleproofError as error:
+        raise RuleproofError(f"the strategy {name} chose a move that it may not: {error}") from None
+
+
+def _named(table: Table, name: str, human: Strategy | None, inside: tuple[str, ...]) -> Strategy:
+    own = None if name in inside else table.game.strategies.get(name)
+    if isinstance(own, str):
+        return strategy(table, own, human, (*inside, name))
+    if own is not None or ":" in name:
+        return partial(_asked, name, own or named_function(table, name))
+    if name == HUMAN:
+        if human is None:
+            raise RuleproofError("a match is for computers only; use `play` for a person")
+        return human
+    if name not in _SHARED:
+        hint = suggestion(name, [HUMAN, *_SHARED, *table.game.strategies])
+        raise RuleproofError(
+            f"there is no player named {name!r}. {hint} Your own is written module:function."
+        )
+    return _SHARED[name]
+
+
+def strategy(
+    table: Table, text: str, human: Strategy | None = None, inside: tuple[str, ...] = ()
+) -> Strategy:
+    """`a+b` asks `b` where `a` declines."""
+    links = [_named(table, name.strip(), human, inside) for name in text.split("+")]
+    return lambda turn: next(filter(None, (link(turn) for link in links)), None)

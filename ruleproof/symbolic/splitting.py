@@ -1,0 +1,80 @@
+"""The cases that a theorem's `split=` makes. They cover all inputs by construction.
+
+A parameter with few values is given each in turn, and a field with few values has its variable held at
+each. Anything else is a guard: one case for each value that it may have, and one for all the rest.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ruleproof.language.theorems import Split
+from ruleproof.project.enumeration import listed_values
+from ruleproof.project.literals import write
+from ruleproof.symbolic.cases import cases_of
+from ruleproof.symbolic.layout import Empty, Layout, Purpose, TooDeep
+from ruleproof.symbolic.obligations import Case, Guard, Obligations
+from ruleproof.symbolic.values import ABSENT, Refusal
+from ruleproof.terms import Domain
+
+MOST_CASES = 20_000
+_MOST_VALUES_OF_A_FIELD = 16
+
+
+def cases_in(maker: Obligations, splits: Sequence[Split], share: tuple[int, int]) -> Iterator[Case]:
+    """`share` is `(i, n)`: the i-th of n parts, which together have each case once."""
+    at, count = share
+    columns = {split: _plain_cases(maker, split) for split in splits}
+    guarded = [split for split, column in columns.items() if column is None]
+    plain = [column for column in columns.values() if column is not None]
+    _require_few(math.prod(map(len, plain)))
+    wholes = [
+        Case(
+            {name: value for case in row for name, value in case.fixed.items()},
+            {name: domain for case in row for name, domain in case.domains.items()},
+        )
+        for row in itertools.product(*plain)
+    ]
+    total = len(wholes)
+    if not guarded or total % count == 0:  # Then no two workers evaluate the same hypotheses.
+        wholes, at, count = wholes[at::count], 0, 1
+    for whole in wholes:
+        guards = [_guards(maker, split, whole) for split in guarded]
+        _require_few(total * math.prod(map(len, guards)))
+        for row in itertools.islice(itertools.product(*guards), at, None, count):
+            yield replace(whole, guards=tuple(guard for guard in row if guard is not None))
+
+
+def _require_few(count: int) -> None:
+    if count > MOST_CASES:
+        raise Refusal(f"split= makes more than {MOST_CASES:,} cases; split on less")
+
+
+def _plain_cases(maker: Obligations, split: Split) -> list[Case] | None:
+    if not isinstance(split, str):
+        return None
+    name = split.partition(".")[0]
+    described = maker.claim.parameters[name]
+    if name == split:
+        values = listed_values(described) if described.is_scalar else None
+        return None if values is None else [Case({name: value}) for value in values]
+    try:
+        variables = Layout(Purpose.INPUT, maker.limits).shape(described, name).variables
+    except (Empty, TooDeep):
+        return None
+    for each in variables:
+        if each.data == split and each.domain.size <= _MOST_VALUES_OF_A_FIELD:
+            return [Case(domains={split: Domain(value, value)}) for value in each.domain.members()]
+    return None
+
+
+def _guards(maker: Obligations, split: Split, whole: Case) -> list[Guard | None]:
+    value = maker.split_value(split, whole)
+    found = [] if value is ABSENT else cases_of(value, MOST_CASES)
+    if found is None:  # Too many values to split on. The claim means the same without.
+        return [None]
+    values = tuple(value for _, value in sorted({write(value): value for _, value in found}.items()))
+    return [*(Guard(split, (value,)) for value in values), Guard(split, values, is_rest=True)]

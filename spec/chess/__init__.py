@@ -1,0 +1,1 @@
+"""Chess, as FIDE's rules of play state it."""
