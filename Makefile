@@ -6,14 +6,17 @@ PROGRAMS ?= 10000
 
 .PHONY: verify verify-full test lint differential lock clean
 
-# Every claim of every game, or of one: make verify GAME=dots
+# The claims of every game, or of one: make verify GAME=dots
 verify: $(READY)
 	$(BIN)/ruleproof verify $(GAME) --require proved
 
-# The sizes that are too slow for every run: each theorem, without the machine.
+# Also the claims that are marked slow, and the theorems of Dots and Boxes at 11×11.
 THEOREMS = $(shell awk '/^@theorem/ {due = 1} due && /^def / {sub(/[^a-z0-9_].*/, "", $$2); print $$2; due = 0}' proofs/dots.py)
-verify-full: verify
+verify-full: $(READY)
+	$(BIN)/ruleproof verify $(GAME) --require proved --full
+ifneq ($(filter dots,$(or $(GAME),dots)),)
 	$(BIN)/ruleproof prove $(addprefix dots::,$(THEOREMS)) --set width=11 --set height=11 --require proved --timeout 1200
+endif
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from model.chess.attacks import attackers
-from model.chess.rules import likeness
 from spec.chess.board import BLACK, KING, NAMES, PAWN, WHITE, Board, Color, Piece, king_is_attacked, piece_of
-from spec.chess.game import START, State
+from spec.chess.game import START, State, likeness
 from spec.chess.position import (
     Castling,
     Position,

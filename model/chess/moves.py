@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from model.chess.attacks import in_check, is_attacked, king_square, pinned
 from model.chess.mate import en_passant_capturers, flights, remedies
 from model.chess.tables import KNIGHT_JUMPS, LINES, MOVES, Army, armies
-from spec.chess.board import BETWEEN, Board, Square, piece_of
+from spec.chess.board import BETWEEN, SQUARES, Board, Square, piece_of
 from spec.chess.moves import PROMOTIONS, Move
 from spec.chess.position import Castling, Position
 
 _CASTLINGS = tuple(Castling)
+_LOST = tuple(frozenset(each for each in Castling if square in (each.king, each.rook)) for square in SQUARES)
 
 
 def _pawn_targets(board: Board, source: Square, own: Army) -> Iterator[Square]:
@@ -93,6 +94,10 @@ def is_stalemate(position: Position) -> bool:
     return not in_check(position) and not any(_offered(position))
 
 
+def rights_after(position: Position, move: Move) -> frozenset[Castling]:
+    return position.castling - _LOST[move.source] - _LOST[move.target]
+
+
 def make_move(position: Position, move: Move) -> Position:
     source, target, mover = move.source, move.target, position.turn
     board, own, crossed = list(position.board), armies(mover)[0], None
@@ -105,9 +110,4 @@ def make_move(position: Position, move: Move) -> Position:
             crossed = (source + target) // 2
     elif piece is own.king and abs(target - source) == 2:
         board[target + 1 if target > source else target - 2], board[(source + target) // 2] = None, own.rook
-    rights = frozenset(
-        right
-        for right in position.castling
-        if source not in (right.king, right.rook) and target != right.rook
-    )
-    return Position(tuple(board), mover.opponent, rights, crossed)
+    return Position(tuple(board), mover.opponent, rights_after(position, move), crossed)

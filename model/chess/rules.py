@@ -5,22 +5,17 @@ from typing import TypeVar
 
 from icontract import ensure, require
 
-from model.chess.mate import en_passant_capturers, is_checkmate
+from model.chess.mate import is_checkmate
 from model.chess.moves import is_stalemate, legal_moves, make_move
 from model.chess.tables import armies
 from ruleproof import Action, Outcome, contract
 from spec.chess.board import BISHOP, BLACK, KING, KNIGHT, Board, Color
-from spec.chess.game import MOVE_LIMIT, Likeness, State, is_counted_out, is_drawn_by_rule, is_quiet
+from spec.chess.game import MOVE_LIMIT, State, is_counted_out, is_drawn_by_rule, is_quiet, likeness
 from spec.chess.moves import RULES, Move, position_after
 from spec.chess.position import Position
 
 F = TypeVar("F", bound=Callable[..., object])
 _WORTH = (1, 3, 3, 5, 9, 0)
-
-
-def likeness(position: Position) -> Likeness:
-    en_passant = position.en_passant if en_passant_capturers(position) else None
-    return position.board, position.turn, position.castling, en_passant
 
 
 def _requires(rule: Callable[[Position, Move], bool], words: str) -> Callable[[F], F]:
@@ -49,7 +44,7 @@ def _requires_a_legal_move(operation: F) -> F:
     "a capture or a pawn move starts the count and the memory of positions afresh",
 )
 @ensure(
-    lambda result: result.seen[0][:2] == (result.position.board, result.position.turn),
+    lambda result: result.seen[0] == likeness(result.position),
     "the new position is remembered",
 )
 @ensure(lambda result: result.occurrences == result.seen.count(result.seen[0]), "its occurrences are counted")

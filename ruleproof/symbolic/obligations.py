@@ -35,9 +35,7 @@ from ruleproof.symbolic.values import (
     term_of,
 )
 from ruleproof.terms import FALSE, Domain, Term, negate, postorder
-from ruleproof.terms.logic import consequences
 from ruleproof.terms.rewrite import assuming
-from ruleproof.terms.term import by_age
 
 _NARROWING_ROUNDS = 3
 _LARGE = 1500
@@ -208,8 +206,7 @@ class Obligations:
         """Of the inputs that meet the hypotheses, or on which those raise: that is a failure too."""
 
         def within(condition: Term) -> dict[str, Domain] | None:
-            shared = sorted(consequences(terms.both(found.assumed, condition)), key=by_age)
-            return narrower(terms.all_of(shared), known)
+            return narrower(terms.both(found.assumed, condition), known)
 
         doubt = terms.any_of(when for when, _ in found.events)
         wide = within(terms.either(found.admitted, doubt))
@@ -239,6 +236,9 @@ class Obligations:
     def obligation(self, case: Case) -> Obligation:
         ev = self.ev
         (inputs, known, assumed, admitted, earlier, _), is_large = self._hypotheses_of(case)
+        # The rest of a split is mostly empty, and has nothing fixed that would make it quick to evaluate.
+        if any(guard.is_rest for guard in case.guards) and self.is_impossible(assumed):
+            assumed = FALSE
         hypotheses = terms.both(assumed, admitted)
         if hypotheses is not FALSE:
             with ev.pinning(dict(self._pins(case, known))):

@@ -9,16 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruleproof.terms.term import Op, Term
+from ruleproof.terms.term import Op, Term, postorder
 
 _MOST_OWNERS = 6
 """A term under more summands than this, such as the piece that moves, says nothing about a place."""
 
 _DEEPEST = 8
+_FEWEST = 4
 
 
 def places(summands: Sequence[Term]) -> list[list[int]]:
-    """The positions of the summands in groups, which are in the order of their variables."""
+    """The positions of the summands in groups. Groups that depend on one another follow one another."""
+    if len(summands) < _FEWEST:
+        return [[at] for at in range(len(summands))]
     owners: dict[Term, set[int]] = {}
     frontier = {(summand, at) for at, summand in enumerate(summands)}
     near: list[list[tuple[int, Term]]] = [[] for _ in summands]
@@ -41,4 +44,20 @@ def places(summands: Sequence[Term]) -> list[list[int]]:
         ]
         rare = [key for key in shared if key[1] <= _MOST_OWNERS] or shared
         groups.setdefault(min(rare)[-1] if rare else summand.serial, []).append(at)
-    return [groups[serial] for serial in sorted(groups)]
+    part_of = _independent_parts(summands)
+    return [groups[serial] for serial in sorted(groups, key=lambda each: (part_of[groups[each][0]], each))]
+
+
+def _independent_parts(summands: Sequence[Term]) -> list[int]:
+    """A number for each, the same for two that depend on one variable, unless most of them do."""
+    users: dict[Term, int] = {}
+    for at, summand in enumerate(summands):
+        users[summand] = users.get(summand, 0) | 1 << at
+    parts = [1 << at for at in range(len(summands))]
+    for term in reversed(postorder(summands)):
+        for arg in term.args:
+            users[arg] = users.get(arg, 0) | users[term]
+        if term.op is Op.VARIABLE and 1 < users[term].bit_count() <= max(2, len(summands) // 2):
+            joined = sum(part for part in parts if part & users[term])
+            parts = [joined, *(part for part in parts if not part & joined)]
+    return [next(part for part in parts if part >> at & 1) for at in range(len(summands))]

@@ -207,7 +207,7 @@ def test_hypothesis_reaches_every_special_move_with_all_contracts_on():
     nearly = ["4k2r/1P5p/7P/8/8/7p/p6P/4K2R w Kk", "k7/8/8/1pP5/8/8/8/K7 w - b6", "k7/7R/1K6/8/8/8/8/7R w"]
     reached = Counter()
     for before, action, after in played_under_contracts(
-        game, [game.initial, *map(game.read_position, nearly)], 60, 12
+        game, [game.initial, *map(game.read_position, nearly)], 120, 12
     ):
         [move], outcome = action.arguments, game.outcome(after)
         reached["castling"] += bool(rules.castlings(before.position, move))

@@ -18,14 +18,14 @@ _MOST_LOOKED_AHEAD = 12
 
 
 class Novelty:
-    def __init__(self, claim: MachineClaim) -> None:
+    def __init__(self, claim: MachineClaim, is_wanted: bool) -> None:
         self._claim = claim
         self._seen: set[Any] = set()
         self._made: set[tuple[Any, Goal, Row]] = set()
         self._successors: dict[tuple[Any, Goal, Row], Any] = {}
         self._has_circled = False
         types = [claim.state_type, *(each for op in claim.operations for each in op.parameters.values())]
-        self._is_usable = not any(each.holds_mutable for each in types)
+        self._is_usable = is_wanted and not any(each.holds_mutable for each in types)
 
     def note(self, state: Any, step: Goal, row: Row) -> None:
         if self._is_usable:

@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any
 
 import hypothesis
@@ -69,9 +70,11 @@ class Play(RuleBasedStateMachine):
         self.initial = self.state = self.claim.initials[
             data.draw(st.integers(0, len(self.claim.initials) - 1))
         ]
+        # Hypothesis favors small numbers, and so would seldom make the moves that a game lists last.
+        self.chance = Random(data.draw(st.integers(), label="seed")) if _offers_moves(self.claim) else None
         self.actions: list[Action] = []
         self.is_over = False
-        self.novelty = Novelty(self.claim)
+        self.novelty = Novelty(self.claim, is_wanted=self.chance is None)
         self._checking(self.claim.goals[0], self.claim.check_state, self.state)
         self._check_invariants()
 
@@ -115,7 +118,8 @@ class Play(RuleBasedStateMachine):
         while choices := [(step, rows) for step, rows in choices if rows]:
             preferred = self.novelty.preferred(self.state, choices)
             step, rows = preferred[data.draw(st.integers(0, len(preferred) - 1), label="operation")]
-            row = rows[data.draw(st.integers(0, len(rows) - 1), label="move")]
+            shift = self.chance.randrange(len(rows)) if self.chance else 0
+            row = rows[(data.draw(st.integers(0, len(rows) - 1), label="move") + shift) % len(rows)]
             if not is_offered or self._is_enabled(step, row):
                 return step, row
             dict(choices)[step].remove(row)

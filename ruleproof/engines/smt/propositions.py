@@ -150,6 +150,8 @@ class Circuit:
             if not left or len(left) > high - low:
                 return YES if left else NO
             key, factor = ((term, at), left), factors[at]
+            if at == len(factors) - 1:
+                return self._is_in(summands[at], [total // factor for total in left if total % factor == 0])
             if key not in self._memberships:
                 self._memberships[key] = self._by_value(
                     summands[at], lambda value: rest_is_in(at + 1, [each - factor * value for each in left])

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from ruleproof.engines.smt.encoding import BitVectors, Integers
 from ruleproof.engines.smt.propositions import MOST_VALUES, Circuit, TooLarge
 from ruleproof.engines.smt.queries import Model, Numbers, Propositions, Query
-from ruleproof.language.deadline import Deadline, OutOfTime
-from ruleproof.terms import FALSE, Domain, Op, Term, postorder
+from ruleproof.engines.smt.shrinking import shrunk
+from ruleproof.language.deadline import Deadline
+from ruleproof.terms import FALSE, Op, Term, postorder
 from ruleproof.terms.evaluate import evaluate
 from ruleproof.terms.rewrite import expanded
 
 _FIRST_BUDGET = 2.0
-_SHRINKING_BUDGET = 2.0
 _SECONDS_A_TERM = 0.0005
-"""What each term adds to both: a large formula is slow to load again, in any theory."""
+"""What each term adds to it: a large formula is slow to load again, in any theory."""
 
 _WIDEST_FAST_PRODUCT = 1 << 24
 _FEWEST_FOR_PROPOSITIONS = 2000
 _LONG_COUNT = 8
+_LONG_SUM, _FEW_VALUES = 4, 8
 _WORK_A_TERM = 200
 
 
@@ -37,11 +37,20 @@ def _compares_counts(term: Term) -> bool:
     return min(signs[True], signs[False]) >= _LONG_COUNT
 
 
+def _compares_amounts(term: Term) -> bool:
+    """Linear arithmetic follows a conserved quantity from place to place, and adders do not."""
+    if term.op not in (Op.EQUAL, Op.AT_MOST) or term.args[0].op is not Op.LINEAR:
+        return False
+    return sum(arg.domain.size > _FEW_VALUES for arg in term.args[0].args) >= _LONG_SUM
+
+
 def _theories(formula: Term, order: list[Term], circuit: Circuit) -> list[Callable[[], Query]]:
     integers, bit_vectors = partial(Numbers, formula, Integers), partial(Numbers, formula, BitVectors)
     sizes = [domain.size for domain in {term.domain for term in order}]
     if not all(type(size) is int for size in sizes):
         return [integers]
+    if any(map(_compares_amounts, order)):
+        return [integers, bit_vectors]
     if max(sizes) <= MOST_VALUES and (
         len(order) >= _FEWEST_FOR_PROPOSITIONS or any(map(_compares_counts, order))
     ):
@@ -65,8 +74,8 @@ def satisfy(
         order = postorder([formula])
     if formula.is_constant:
         return None if formula is FALSE else {}
-    theories, extra = _theories(formula, order, circuit or Circuit()), _SECONDS_A_TERM * len(order)
-    budget = _FIRST_BUDGET + extra
+    theories = _theories(formula, order, circuit or Circuit())
+    budget = _FIRST_BUDGET + _SECONDS_A_TERM * len(order)
     while True:
         for theory in list(theories):
             deadline.check()
@@ -81,50 +90,9 @@ def satisfy(
                 model = query.model() if answer else None
                 if model is not None and not evaluate([formula], model)[0]:
                     raise Undecided("Z3's model does not satisfy the formula")
-                patience = deadline.within(_SHRINKING_BUDGET + extra)
-                return _shrunk(query, model, patience) if model and small else model
+                return shrunk(query, model, deadline) if model and small else model
             if (reason := query.gave_up) is not None:
                 theories.remove(theory)
                 if not theories:
                     raise Undecided(f"Z3 gave up ({reason})")
         budget *= 5
-
-
-def _shrunk(query: Query, model: Model, deadline: Deadline) -> Model:
-    """Hold as many variables as possible at their simplest values, then move the others toward theirs."""
-    held: list[Any] = []
-
-    def accepts(literals: list[Any]) -> bool:
-        nonlocal model
-        deadline.check()
-        answer = query.check(deadline.left, [*held, *literals])
-        if answer is None:
-            raise OutOfTime
-        if answer:
-            model = query.model()
-            held.extend(literals)
-        return answer
-
-    def near(variable: Term, distance: int) -> Any:
-        simplest = variable.domain.simplest
-        return query.restriction(variable, Domain(simplest - distance, simplest + distance))
-
-    try:
-        wishes = {variable: near(variable, 0) for variable in model}
-        dropped = []
-        while not accepts(list(wishes.values())):
-            core = query.core()
-            dropped.append(
-                max((v for v, wish in wishes.items() if wish.get_id() in core), key=lambda v: v.serial)
-            )
-            del wishes[dropped[-1]]
-        for variable in sorted(dropped, key=lambda each: each.serial):
-            low = 0
-            while low < (high := abs(model[variable] - variable.domain.simplest)):
-                middle = min(2 * low, (low + high) // 2)
-                if not accepts([near(variable, middle)]):
-                    low = middle + 1
-            held.append(near(variable, high))
-    except OutOfTime:
-        pass
-    return model
