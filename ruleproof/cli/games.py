@@ -59,6 +59,7 @@ def show(
     moves: shared.Moves = "",
     load: shared.Load = None,
     number: shared.GameNumber = None,
+    seed: shared.PlaySeed = 0,
     constants: shared.Constants = None,
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
@@ -67,7 +68,7 @@ def show(
     from ruleproof.play.transcripts import opened
 
     with opened_game(game, constants) as table:
-        history, remark = opened(table, position, moves, load, number)
+        history, remark = opened(table, position, moves, load, number, str(seed))
         if remark:
             print(remark)
         facts, drawing = table.summary(history.state), table.game.draw_text(history.state)
@@ -87,6 +88,8 @@ def perft(
 ) -> None:
     """Count the sequences of exactly so many moves."""
     with opened_game(game, constants) as table:
+        if table.game.chance is not None:
+            raise RuleproofError(f"{game} is a game of chance, and perft counts only the moves of players")
         nodes = table.perft(table.position(position), depth)
     with destination(output) as out:
         print(json.dumps({"nodes": nodes}) if form is Format.JSON else nodes, file=out)

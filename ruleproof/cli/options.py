@@ -37,6 +37,7 @@ Timeout = Annotated[
 Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes.", show_default="one a core")]
 Seed = Annotated[int, Option(metavar="N", help="Decides the random tests.")]
+PlaySeed = Annotated[int, Option(metavar="N", help="Decides chance, and the computers' choices.")]
 Require = Annotated[
     str | None, Option(metavar="VERDICT", help="The weakest verdict that passes.", show_default=False)
 ]

@@ -32,7 +32,6 @@ Players = Annotated[
         show_default=False,
     ),
 ]
-Seed = Annotated[int, typer.Option(metavar="N", help="Decides the computers' choices.")]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game in this file, move by move.")]
 Views = Annotated[
     list[str] | None,
@@ -63,7 +62,7 @@ def play(
     number: shared.GameNumber = None,
     save: Save = None,
     views: Views = None,
-    seed: Seed = 0,
+    seed: shared.PlaySeed = 0,
     constants: shared.Constants = None,
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
@@ -83,11 +82,11 @@ def play(
             names = players or ["human", *["search"] * (len(table.game.players) - 1)]
             console = Console(table.game.draw_text, say)
             seats = seats_for(table, names, console.ask)
-            history, remark = transcripts.opened(table, position, moves, load, number)
+            history, remark = transcripts.opened(table, position, moves, load, number, str(seed))
             if remark:
                 say(remark)
             listeners: list[Listener] = [console, *(_view(table, name) for name in views or ())]
-            referee = Referee(history, seats, str(seed), listeners)
+            referee = Referee(history, seats, listeners)
             if save is not None:
                 transcripts.require_spare(save, load)
                 listeners.insert(0, lambda _: transcripts.save(history, names, referee.outcome, save))
@@ -98,9 +97,10 @@ def play(
             finally:
                 if referee.outcome is None and history.actions:
                     settings = [word for each in constants or () for word in ("--set", each)]
+                    settings += ["--seed", str(seed)] * (seed != 0)
                     command = ["ruleproof", "play", game, *names, *settings, *_way_back(history, save)]
                     say(f"\nto go on: {shlex.join(command)}")
-            facts = {**table.summary(history.state, referee.outcome), "moves": history.moves}
+            facts = {**table.summary(history.state, referee.outcome), "moves": history.chosen_moves}
         if is_json:
             print(json.dumps(facts), file=out)
         elif output is not None:
@@ -123,7 +123,7 @@ def match(
     games: Annotated[int, typer.Option(min=1, metavar="N", help="How many games.")] = 10,
     position: shared.Position = None,
     views: Views = None,
-    seed: Seed = 0,
+    seed: shared.PlaySeed = 0,
     jobs: shared.Jobs = None,
     constants: shared.Constants = None,
     form: shared.OutputFormat = Format.TEXT,

@@ -66,6 +66,8 @@ class Game(Machine[S]):
     scores: Callable[[S], Mapping[str, int]] | None = None
     moves: Callable[[S], Iterable[Action]] | None = None
     """The enabled moves, for a game where trying every argument of every operation is slow."""
+    chance: Callable[[S], Mapping[Action, float]] | None = None
+    """The moves that no player chooses, each with its weight. It is empty where a player is to move."""
     perft_moves: Callable[[S], Iterable[Action]] | None = None
     """The moves that `perft` counts, where the published figures play on past some endings."""
     estimate: Callable[[S], Mapping[str, int]] | None = None

@@ -36,9 +36,15 @@ class Console:
     def __init__(self, draw: Callable[[Any], str], say: Callable[..., None]) -> None:
         self._draw, self._say = draw, say
         self._has_helped = False
+        self._by_chance: list[str] = []
 
     def __call__(self, event: Event) -> None:
+        if event.kind != "chance" and self._by_chance:
+            self._say(moves_text(["by chance:", *self._by_chance], 2))
+            self._by_chance.clear()
         match event.kind:
+            case "chance":
+                self._by_chance.append(str(event.move))
             case "move":
                 self._say(f"{event.player} plays {event.move}")
             case "pass":

@@ -1,16 +1,20 @@
-"""A game so far: its states, and the moves between them."""
+"""A game so far: its states, and the moves between them, those of chance included."""
 
 from __future__ import annotations
 
+from random import Random
 from typing import Any
 
+from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.play.table import Table
 
+LONGEST_GAME = 100_000
+
 
 class History:
-    def __init__(self, table: Table, start: Any) -> None:
-        self.table = table
+    def __init__(self, table: Table, start: Any, seed: str = "0") -> None:
+        self.table, self.seed = table, seed
         self.states = [start]
         self.actions: list[Action] = []
 
@@ -22,9 +26,24 @@ class History:
     def moves(self) -> list[str]:
         return list(map(self.table.game.write_move, self.states, self.actions))
 
+    @property
+    def chosen_moves(self) -> list[str]:
+        """Those of the players."""
+        pairs = zip(self.states, self.moves, strict=False)
+        return [move for state, move in pairs if not self.table.chances(state)]
+
     def push(self, action: Action) -> None:
+        if len(self.actions) >= LONGEST_GAME:
+            raise RuleproofError(f"the game has not ended after {LONGEST_GAME:,} moves")
         self.states.append(self.table.after(self.state, action))
         self.actions.append(action)
+
+    def draw(self) -> Action | None:
+        """What chance does next. The seed and the game so far decide it, so undoing gains nothing."""
+        if not self.table.chances(self.state):
+            return None
+        random = Random(f"{self.seed} {len(self.actions)} {self.table.game.write_position(self.state)}")
+        return self.table.draw(self.state, random)
 
     def rewind(self, length: int) -> None:
         """Keep only so many moves."""

@@ -30,8 +30,8 @@ class Match:
         table = Table(self.game, self.constants)
         seats = seats_for(table, self.players)
         order = [(number + at) % len(seats) for at in range(len(seats))]
-        history = History(table, table.position(self.position))
-        outcome = Referee(history, [seats[at] for at in order], f"{self.seed} {number}", listeners).run()
+        history = History(table, table.position(self.position), f"{self.seed} {number}")
+        outcome = Referee(history, [seats[at] for at in order], listeners).run()
         winners = [at for at, name in zip(order, table.game.players, strict=True) if name in outcome.winners]
         return winners[0] if len(winners) == 1 else None
 

@@ -13,13 +13,12 @@ from ruleproof.play.history import History
 from ruleproof.play.strategies import Strategy, Turn, strategy
 from ruleproof.play.table import Table
 
-LONGEST_GAME = 100_000
 _PASS = "pass"
 
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["start", "turn", "move", "pass", "score", "undo", "end"]
+    kind: Literal["start", "turn", "move", "pass", "chance", "score", "undo", "end"]
     state: Any
     """After the event."""
     player: str | None = None
@@ -55,14 +54,12 @@ class TakeBack(Exception):
 
 
 class Referee:
-    def __init__(
-        self, history: History, seats: Sequence[Seat], seed: str, listeners: Sequence[Listener] = ()
-    ) -> None:
+    def __init__(self, history: History, seats: Sequence[Seat], listeners: Sequence[Listener] = ()) -> None:
         self.history, self.table, self.game = history, history.table, history.table.game
         self.seats = dict(zip(self.game.players, seats, strict=True))
         self.listeners = listeners
         self.outcome: Outcome | None = None
-        self._random = {player: Random(f"{seed} {player}") for player in self.game.players}
+        self._random = {player: Random(f"{history.seed} {player}") for player in self.game.players}
 
     def _announce(self, kind: Any, **details: Any) -> None:
         for listener in self.listeners:
@@ -71,9 +68,10 @@ class Referee:
     def run(self) -> Outcome:
         self._announce("start")
         while (outcome := self.outcome or self.game.outcome(self.history.state)) is None:
-            if len(self.history.actions) >= LONGEST_GAME:
-                raise RuleproofError(f"the game has not ended after {LONGEST_GAME:,} moves")
-            self._turn(self.game.to_move(self.history.state))
+            if (drawn := self.history.draw()) is not None:
+                self._make(None, drawn)
+            else:
+                self._turn(self.game.to_move(self.history.state))
         self.outcome = outcome
         self._announce("end", outcome=outcome, scores=self.table.scores(self.history.state))
         return outcome
@@ -101,14 +99,17 @@ class Referee:
         before = self.history.state
         text = self.game.write_move(before, action)
         self.history.push(action)
-        self._announce("pass" if text == _PASS else "move", player=player, move=text)
+        kind = "chance" if player is None else "pass" if text == _PASS else "move"
+        self._announce(kind, player=player, move=text)
         if (scores := self.table.scores(self.history.state)) != self.table.scores(before):
             self._announce("score", player=player, scores=scores)
 
     def _take_back(self, player: str) -> None:
         """Back to the player's last turn, if there was one."""
         turns = [
-            at for at, state in enumerate(self.history.states[:-1]) if self.game.to_move(state) == player
+            at
+            for at, state in enumerate(self.history.states[:-1])
+            if self.game.to_move(state) == player and not self.table.chances(state)
         ]
         if turns:
             self.history.rewind(turns[-1])

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
-from ruleproof.play import search
+from ruleproof.play import monte_carlo, search
 from ruleproof.play.plugins import named_function
 from ruleproof.play.table import Table
 from ruleproof.project.failures import describe
@@ -27,6 +27,8 @@ class Turn:
     moves: Mapping[str, Action]
     """The legal ones, sorted by their text."""
     random: Random
+    is_chained: bool = False
+    """Whether another strategy is asked if this one declines."""
 
     def shuffled(self) -> list[Action]:
         return self.random.sample(list(self.moves.values()), len(self.moves))
@@ -56,6 +58,8 @@ def _greedy(turn: Turn) -> Action:
 
 
 def _search(turn: Turn) -> Action:
+    if turn.table.game.chance is not None or len(turn.table.game.players) != 2:
+        return monte_carlo.best_move(turn.table, turn.state, turn.shuffled(), turn.random)
     return search.best_move(turn.table, turn.state, turn.shuffled())
 
 
@@ -63,16 +67,15 @@ _SHARED: dict[str, Strategy] = {"first": _first, "random": _random, "greedy": _g
 
 
 def _asked(name: str, function: Callable[..., object], turn: Turn) -> Action | None:
-    """It gets the state and the moves' text, and whichever of `after` and `random` it has parameters for."""
+    """It gets the state and the moves' text, and those of the extras that it has parameters for."""
     table, state = turn.table, turn.state
 
     def after(move: str, start: Any = state) -> Any:
         return table.after(start, table.read_legal_move(start, move))
 
     parameters = inspect.signature(function).parameters
-    extras = {
-        key: value for key, value in {"after": after, "random": turn.random}.items() if key in parameters
-    }
+    offered = {"after": after, "random": turn.random, "is_chained": turn.is_chained}
+    extras = {key: value for key, value in offered.items() if key in parameters}
     given = (table.claim.private(state), tuple(turn.moves))
     try:
         choice = function(*given[: len(parameters) - len(extras)], **extras)
@@ -113,4 +116,9 @@ def strategy(
 ) -> Strategy:
     """`a+b` asks `b` where `a` declines."""
     links = [_named(table, name.strip(), human, inside) for name in text.split("+")]
-    return lambda turn: next(filter(None, (link(turn) for link in links)), None)
+
+    def choose(turn: Turn) -> Action | None:
+        turns = [replace(turn, is_chained=True)] * (len(links) - 1) + [turn]
+        return next(filter(None, (link(each) for link, each in zip(links, turns, strict=True))), None)
+
+    return choose

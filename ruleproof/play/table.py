@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from random import Random
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
@@ -95,6 +96,15 @@ class Table:
             return action.operation(state, *action.arguments)
         return self.claim.advance(state, self.claim.operation_of(action), action.arguments)
 
+    def chances(self, state: Any) -> Mapping[Action, float]:
+        """Empty where a player is to move, or the game is over."""
+        weights = self.game.chance(state) if self.game.chance else {}
+        return weights if weights and self.game.outcome(state) is None else {}
+
+    def draw(self, state: Any, random: Random) -> Action | None:
+        weights = self.chances(state)
+        return random.choices(list(weights), list(weights.values()))[0] if weights else None
+
     def read_legal_move(self, state: Any, text: str) -> Action:
         shown = _shortened(text)
         if (outcome := self.game.outcome(state)) is not None:
@@ -131,11 +141,18 @@ class Table:
     def scores(self, state: Any) -> dict[str, int] | None:
         return None if self.game.scores is None else dict(self.game.scores(state))
 
+    def leads(self, state: Any) -> dict[str, float]:
+        """Each player's, by the game's estimate, over the best of the others."""
+        measure, players = self.game.estimate or self.game.scores, self.game.players
+        points = measure(state) if measure else {}
+        return {
+            player: points.get(player, 0)
+            - max((points[other] for other in points if other != player), default=0)
+            for player in players
+        }
+
     def lead(self, state: Any, player: str) -> float:
-        """By the game's estimate, over the best of the other players."""
-        measure = self.game.estimate or self.game.scores
-        points = dict(measure(state)) if measure else {}
-        return points.pop(player, 0) - max(points.values(), default=0)
+        return self.leads(state)[player]
 
     def standing(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
         """Any win is worth more than any lead, and an early one more than a late one."""

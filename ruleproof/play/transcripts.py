@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import itertools
 import json
 import os
@@ -16,6 +17,7 @@ from ruleproof.language.games import Outcome
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
 from ruleproof.play.table import Table
+from ruleproof.project.monitor import Violation
 
 FORMAT, VERSION = "ruleproof-game", 1
 LARGEST_FILE = 64 << 20
@@ -80,7 +82,18 @@ def _chosen(records: Sequence[Record], number: int) -> Record:
     return records[number - 1] if records else Record()
 
 
-def _replayed(table: Table, record: Record, history: History | None) -> History:
+def _settle(history: History, text: str | None = None) -> None:
+    """Chance moves until it is a player's turn, or until the next move, `text`, says what chance does."""
+    table = history.table
+    while (drawn := history.draw()) is not None:
+        with contextlib.suppress(ValueError, Violation):
+            meant = None if text is None else table.game.read_move(history.state, text).operation
+            if any(action.operation == meant for action in table.chances(history.state)):
+                return
+        history.push(drawn)
+
+
+def _replayed(table: Table, record: Record, history: History | None, seed: str) -> History:
     for tag, accepted in table.game.portable.variants.items() if table.game.portable else ():
         if (value := record.tag(tag)) and not re.fullmatch(accepted, value.strip(), re.IGNORECASE):
             raise RuleproofError(f'[{tag} "{value}"] is a game with other rules')
@@ -88,9 +101,10 @@ def _replayed(table: Table, record: Record, history: History | None) -> History:
         given = table.position(position or None)
         if history is not None and history.states != [given]:
             raise RuleproofError("the moves have a FEN tag, and another position is given too")
-        history = History(table, given)
+        history = History(table, given, seed)
     for number, (text, line) in enumerate(itertools.zip_longest(record.moves, record.lines), 1):
         try:
+            _settle(history, text)
             history.push(table.read_legal_move(history.state, text))
         except RuleproofError as error:
             where = f"line {line}, " if record.lines and record.lines[-1] > 1 else ""
@@ -98,7 +112,7 @@ def _replayed(table: Table, record: Record, history: History | None) -> History:
     return history
 
 
-def _loaded(table: Table, file: Path, number: int) -> tuple[History, int]:
+def _loaded(table: Table, file: Path, number: int, seed: str) -> tuple[History, int]:
     text = _text_of(file)
     if not text.strip():
         raise RuleproofError("it is empty")
@@ -108,11 +122,11 @@ def _loaded(table: Table, file: Path, number: int) -> tuple[History, int]:
         records = [Record({"FEN": line}) for line in text.splitlines() if line.strip()]
     else:
         records = _records(table, text)
-    return _replayed(table, _chosen(records, number), None), len(records)
+    return _replayed(table, _chosen(records, number), None, seed), len(records)
 
 
 def opened(
-    table: Table, position: str | None, moves: str, file: Path | None, number: int | None
+    table: Table, position: str | None, moves: str, file: Path | None, number: int | None, seed: str = "0"
 ) -> tuple[History, str | None]:
     """A position or a file, then further moves. Also a remark, where one game was taken out of several."""
     history, count = None, 1
@@ -120,13 +134,14 @@ def opened(
         raise RuleproofError("--load and --position each say where to start; give one of them")
     if file is not None:
         try:
-            history, count = _loaded(table, file, number or 1)
+            history, count = _loaded(table, file, number or 1, seed)
         except RuleproofError as error:
             raise RuleproofError(f"{file}: {error}") from None
     elif position is not None:
-        history = History(table, table.position(position))
+        history = History(table, table.position(position), seed)
     records = _records(table, moves)
-    history = _replayed(table, _chosen(records, (file is None and number) or 1), history)
+    history = _replayed(table, _chosen(records, (file is None and number) or 1), history, seed)
+    _settle(history)
     count = max(count, len(records))
     return history, f"this is game 1 of {count}; --game N picks another" if count > 1 and not number else None
 

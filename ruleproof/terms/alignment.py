@@ -37,15 +37,15 @@ def places(summands: Sequence[Term]) -> list[list[int]]:
             for arg in term.args
             if not arg.is_constant and at not in owners.get(arg, ())
         }
-    groups: dict[int, list[int]] = {}
+    part_of = _independent_parts(summands)
+    groups: dict[tuple[int, int], list[int]] = {}
     for at, summand in enumerate(summands):
         shared = [
             (depth, len(owners[each]), each.serial) for depth, each in near[at] if len(owners[each]) > 1
         ]
         rare = [key for key in shared if key[1] <= _MOST_OWNERS] or shared
-        groups.setdefault(min(rare)[-1] if rare else summand.serial, []).append(at)
-    part_of = _independent_parts(summands)
-    return [groups[serial] for serial in sorted(groups, key=lambda each: (part_of[groups[each][0]], each))]
+        groups.setdefault((part_of[at], min(rare)[-1] if rare else summand.serial), []).append(at)
+    return [groups[key] for key in sorted(groups)]
 
 
 def _independent_parts(summands: Sequence[Term]) -> list[int]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from ruleproof.terms.choice import at_most, is_table, ite, select
+from ruleproof.terms.choice import at_most, is_table, ite, less, select
 from ruleproof.terms.domain import Bound, Domain, plus, times
 from ruleproof.terms.linear import form_of, from_form, scale
 from ruleproof.terms.term import Op, Term, by_age, integer, node, tightened
@@ -106,6 +106,18 @@ def minimum(a: Term, b: Term) -> Term:
 
 def maximum(a: Term, b: Term) -> Term:
     return tightened(ite(at_most(a, b), b, a), Domain(low=max(a.domain.low, b.domain.low)))
+
+
+def extremes(order: Iterable[Term]) -> list[tuple[Term, bool, list[Term]]]:
+    """Each maximum (True) or minimum of three or more, with those. Arguments come first in `order`."""
+    found: dict[tuple[Term, bool], list[Term]] = {}
+    for term in order:
+        if term.op is Op.ITE and not term.is_bool and term.args[0].op is Op.AT_MOST:
+            condition, yes, no = term.args
+            for is_max, pair in ((True, (no, yes)), (False, (yes, no))):
+                if condition is at_most(*pair) or condition is less(*pair):
+                    found[term, is_max] = [each for arm in pair for each in found.pop((arm, is_max), [arm])]
+    return [(term, is_max, candidates) for (term, is_max), candidates in found.items() if len(candidates) > 2]
 
 
 def absolute(term: Term) -> Term:

@@ -123,7 +123,17 @@ class _Planner:
             assert isinstance(size, Mapping)
             overrides = {**{key: plain(value) for key, value in size.items()}, **self.constants}
             address = Address(self.target.root, name, overrides, machines=machines)
-            constants = address.spec.constants(name.module)
+            try:
+                constants = address.spec.constants(name.module)
+            except RuleproofError:
+                if not self.constants:
+                    raise
+                # What is set suits the defaults and not this size, so the size gives way.
+                open_spec(self.target.root, {key: plain(value) for key, value in size.items()}).module(
+                    name.module
+                )
+                address = replace(address, overrides=self.constants)
+                constants = address.spec.constants(name.module)
             require_declared(size, constants, f"{short_path(claim.place.file)}:{claim.place.line}: in at=, ")
             addresses[repr(constants)] = address
         return list(addresses.values())

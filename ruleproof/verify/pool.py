@@ -7,6 +7,7 @@ costs one task: the worker is killed and another takes its place.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import pickle
 import queue
@@ -56,6 +57,8 @@ class _Worker:
         self.task: int | None = None
         self.kill_at = 0.0
         self.states = 0
+        self.share: tuple[int, int] | None = None
+        """The last that it had of a claim's cases."""
         threading.Thread(target=self._listen, args=(messages,), daemon=True).start()
 
     def _listen(self, messages: Messages) -> None:
@@ -71,6 +74,7 @@ class _Worker:
     def send(self, number: int, task: Task) -> None:
         assert self.process.stdin is not None
         self.task, self.states, self.kill_at = number, 0, time.monotonic() + _FOR_STARTING
+        self.share = task.share if task.share[1] > 1 else self.share
         with contextlib.suppress(OSError):  # The listener reports a worker that has died.
             pickle.dump(pickle.dumps(task), self.process.stdin)
             self.process.stdin.flush()
@@ -81,6 +85,12 @@ class _Worker:
         with contextlib.suppress(OSError):
             assert self.process.stdin is not None
             self.process.stdin.close()
+
+
+def _next_for(worker: _Worker, waiting: deque[int], tasks: Sequence[Task]) -> int:
+    """Of the first claim's shares, the worker's usual one, whose calls it has evaluated for other claims."""
+    shares = itertools.takewhile(lambda at: tasks[at].address == tasks[waiting[0]].address, waiting)
+    return next((at for at in shares if tasks[at].share == worker.share), waiting[0])
 
 
 class Pool:
@@ -113,7 +123,8 @@ class Pool:
         waiting = deque(range(len(tasks)))
         while waiting or any(worker.task is not None for worker in self._workers):
             while waiting and (idle := self._idle_worker()) is not None:
-                idle.send(number := waiting.popleft(), tasks[number])
+                waiting.remove(number := _next_for(idle, waiting, tasks))
+                idle.send(number, tasks[number])
             tick({worker.task: worker.states for worker in self._workers if worker.task is not None})
             with contextlib.suppress(queue.Empty):
                 yield from self._handle(tasks, *self._messages.get(timeout=_TICK))

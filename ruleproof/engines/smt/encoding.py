@@ -6,10 +6,10 @@ unbounded ranges and sums. Text with `let` loads several times faster than Z3's 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ruleproof.terms import Domain, Op, Term, integer, postorder
-from ruleproof.terms.arithmetic import signed_width
+from ruleproof.terms.arithmetic import extremes, signed_width
 from ruleproof.terms.choice import is_table
 from ruleproof.terms.linear import sides
 
@@ -25,7 +25,15 @@ class Encoding:
         lines += [f"(assert {self.within(term, term.domain)})" for term in self.variables if not term.is_bool]
         inner = [term for term in order if term.args]
         lets = "".join(f"(let (({self.name(term)} {self._define(term)}))\n" for term in inner)
-        self.text = "\n".join([*lines, f"(assert {lets}{self.name(formula)}{')' * len(inner)})"])
+        body = f"(and {' '.join([self.name(formula), *self._lemmas(inner)])})"
+        self.text = "\n".join([*lines, f"(assert {lets}{body}{')' * len(inner)})"])
+
+    def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
+        """What a maximum is. Without this, the solver tries a case for each order of its candidates."""
+        for extreme, is_max, candidates in extremes(inner):
+            pairs = [(each, extreme) if is_max else (extreme, each) for each in candidates]
+            yield from (self.compare("<=", low, high) for low, high in pairs)
+            yield _any([self.compare("<=", high, low) for low, high in pairs])
 
     def name(self, term: Term) -> str:
         if term.is_constant:

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ruleproof import terms
+from ruleproof.engines.smt.portfolio import Undecided
 from ruleproof.engines.smt.propositions import Circuit
-from ruleproof.engines.smt.solver import Undecided, satisfy
+from ruleproof.engines.smt.solver import satisfy
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim

@@ -12,8 +12,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ruleproof import terms
+from ruleproof.engines.smt.portfolio import Undecided
 from ruleproof.engines.smt.queries import Model
-from ruleproof.engines.smt.solver import Undecided, satisfy
+from ruleproof.engines.smt.solver import satisfy
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.games import Action
 from ruleproof.language.verdicts import Verdict

@@ -1,0 +1,1 @@
+"""Reversi: how discs are flipped, who plays, and how a game is written down and shown."""

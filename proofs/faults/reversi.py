@@ -1,0 +1,36 @@
+"""Reversi, played wrongly. The first fault stands in a public write-up of hexagonal Reversi."""
+
+from dataclasses import replace
+
+from model.reversi.flips import DIRECTIONS, Ray, flips, rays, rays_along, run_length
+from model.reversi.rules import place
+from proofs.reversi import a_hint_equals_the_flips, the_flips_are_exactly_the_bracketed_runs
+from ruleproof import Nat, fault
+from spec.reversi.board import SIZE, Cell
+from spec.reversi.rules import Board, Color, State
+
+_SKEWED = rays_along(tuple((-1, -1) if step == (-1, 1) else step for step in DIRECTIONS))
+
+# The smallest square board is full from the start, and has no room for a run.
+if SIZE > 2:
+
+    @fault(replaces=rays, breaks=[the_flips_are_exactly_the_bracketed_runs])
+    def one_direction_has_a_wrong_sign(cell: Cell) -> tuple[Ray, ...]:
+        return _SKEWED[cell]
+
+    @fault(replaces=flips, breaks=[the_flips_are_exactly_the_bracketed_runs])
+    def only_the_first_direction_flips(board: Board, color: Color, cell: Cell) -> frozenset[Cell]:
+        for ray in rays(cell):
+            if length := run_length(board, color, ray):
+                return frozenset(ray[:length])
+        return frozenset()
+
+    @fault(replaces=run_length, breaks=[a_hint_equals_the_flips])
+    def a_run_that_reaches_the_edge_flips(board: Board, color: Color, ray: Ray) -> Nat:
+        return (
+            len(ray) if all(board[cell] is color.opponent for cell in ray) else run_length(board, color, ray)
+        )
+
+    @fault(replaces=place, breaks=[place])
+    def a_placement_does_not_reset_the_passes(state: State, cell: Cell) -> State:
+        return replace(place(state, cell), passes=state.passes)

@@ -1,0 +1,112 @@
+"""Rules out one part of a formula with many quick queries, where one long query would stall.
+
+A goal that does not yield at a glance is restated as differences, and then rid of what it computes twice.
+If it still does not, it is split on the variable that steers most of its choices, such as whose turn it is,
+and each case starts again.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ruleproof import terms
+from ruleproof.engines.smt.portfolio import Theory, theories_for
+from ruleproof.engines.smt.propositions import Circuit, TooLarge
+from ruleproof.engines.smt.sweeping import swept
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.terms import FALSE, Op, Term, postorder
+from ruleproof.terms.differences import as_differences
+from ruleproof.terms.rewrite import substitute
+
+_FOR_A_GLANCE, _FOR_A_LOOK = 0.1, 1.0
+_MOST_CASES = 16
+_DEEPEST = 3
+_FEWEST_STEERED = 6
+_MOST_STEERING = 3
+"""A condition on more variables than this is not settled by splitting on them."""
+
+
+class Parts:
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit, self._deadline = circuit, Deadline()
+        self._scopes: dict[Term, int] = {}
+        self._variables: list[Term] = []
+        self._favorite: Theory | None = None
+        """The last that had to step in. One part is much like the next."""
+
+    def scope(self, root: Term) -> int:
+        """Its variables, one bit each."""
+        for term in postorder([root], self._scopes):
+            bits = 0
+            if term.op is Op.VARIABLE:
+                bits = 1 << len(self._variables)
+                self._variables.append(term)
+            for arg in term.args:
+                bits |= self._scopes[arg]
+            self._scopes[term] = bits
+        return self._scopes[root]
+
+    def facts_about(self, goal: Term, facts: Sequence[Term]) -> list[Term]:
+        outside = ~self.scope(goal)
+        return [fact for fact in facts if not self.scope(fact) & outside]
+
+    def rules_out(self, goal: Term, facts: Sequence[Term], deadline: Deadline) -> bool:
+        self._deadline = deadline
+        try:
+            simpler = as_differences(goal, facts)
+            return self._is_impossible(simpler if self.scope(simpler) != self.scope(goal) else goal, facts, 0)
+        except OutOfTime:
+            return False
+
+    def is_possible(self, formula: Term, deadline: Deadline) -> bool:
+        """False is no proof: it takes only a glance."""
+        self._deadline = deadline
+        return bool(self._has_model(formula, (), 2 * _FOR_A_GLANCE, 1))
+
+    def _is_impossible(self, goal: Term, facts: Sequence[Term], depth: int) -> bool:
+        if (has_model := self._has_model(goal, facts, _FOR_A_GLANCE, 1)) is not None:
+            return not has_model
+        goal = as_differences(goal, facts)
+        if depth < _DEEPEST and (variable := self._steering(goal)) is not None:
+            for value in variable.domain.members():
+                constant = terms.boolean(value) if variable.is_bool else terms.integer(value)
+                case, *known = substitute([goal, *facts], {variable: constant})
+                if not self._is_impossible(as_differences(case, known), known, depth + 1):
+                    return False
+            return True
+        if (has_model := self._has_model(goal, facts, _FOR_A_GLANCE)) is None:
+            about = self.facts_about(goal, facts)
+            goal = swept(goal, about, lambda each: self._has_model(each, facts, _FOR_A_LOOK) is False)
+            has_model = self._has_model(goal, facts, _FOR_A_LOOK)
+        return has_model is False
+
+    def _steering(self, goal: Term) -> Term | None:
+        """The variable with few values that a good share of the goal's choices turn on."""
+        choices = [term for term in postorder([goal]) if term.op in (Op.ITE, Op.SELECT)]
+        steered: Counter[Term] = Counter()
+        for choice in choices:
+            if (bits := self.scope(choice.args[0])).bit_count() <= _MOST_STEERING:
+                steered.update(each for at, each in enumerate(self._variables) if bits >> at & 1)
+        usable = [(count, each) for each, count in steered.items() if each.domain.size <= _MOST_CASES]
+        count, best = max(usable, key=lambda pair: pair[0], default=(0, None))
+        return best if count >= max(_FEWEST_STEERED, len(choices) // 5) else None
+
+    def _has_model(
+        self, goal: Term, facts: Sequence[Term], seconds: float, most: int | None = None
+    ) -> bool | None:
+        """None if no theory can tell in so many seconds. It tries the `most` promising."""
+        if (formula := terms.all_of([goal, *self.facts_about(goal, facts)])).is_constant:
+            return formula is not FALSE
+        order = postorder([formula])
+        theories = sorted(theories_for(order), key=lambda each: each is not self._favorite)
+        for theory in theories[:most]:
+            self._deadline.check()
+            try:
+                query = theory.query(formula, len(order), self._circuit)
+            except TooLarge:
+                continue
+            if (answer := query.check(min(seconds, self._deadline.left))) is not None:
+                self._favorite = self._favorite if theory is theories[0] else theory
+                return answer
+        return None

@@ -1,0 +1,1 @@
+"""Azul, the tile game by Michael Kiesling."""

@@ -1,0 +1,1 @@
+"""Reversi, on a hexagonal or a square board."""
