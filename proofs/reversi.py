@@ -91,6 +91,7 @@ game = Game(
     outcome=rules.outcome,
     moves=rules.moves,
     scores=rules.scores,
+    heuristic=players.prospects,
     strategies={"capture": players.capture, "corner": players.corner},
     read_move=notation.read_move,
     write_move=notation.write_move,

@@ -1,16 +1,31 @@
-"""Reversi's own players."""
+"""Reversi's own players, and what `search` aims for."""
 
 from collections.abc import Sequence
 
+from model.reversi.flips import rays
 from model.reversi.rules import Hints, hints
 from spec.reversi.board import CELLS, CORNERS, IS_HEX, NAMES, POINTS, Cell
-from spec.reversi.rules import State
+from spec.reversi.rules import Color, State
 
 _TOP_THEN_RIGHT = tuple(sorted(CELLS, key=lambda cell: (POINTS[cell][1], -POINTS[cell][0])))
 _RIGHT_THEN_TOP = tuple(
     sorted(_TOP_THEN_RIGHT, key=lambda cell: -2 * POINTS[cell][0] - IS_HEX * POINTS[cell][1])
 )
 """As the board is drawn, where each row of hexagons lies half a cell further right."""
+
+_FOR_A_CORNER, _FOR_OPENING_ONE = 25, 8
+
+
+def prospects(state: State) -> dict[str, int]:
+    """A corner never flips, and a disc next to an empty one lets the opponent in."""
+    points = {color: state.board.count(color) for color in Color}
+    for cell in CORNERS:
+        if (owner := state.board[cell]) is not None:
+            points[owner] += _FOR_A_CORNER
+            continue
+        for neighbor in filter(None, (state.board[ray[0]] for ray in rays(cell))):
+            points[neighbor] -= _FOR_OPENING_ONE
+    return {color.value: count for color, count in points.items()}
 
 
 def best_capture(counts: Hints) -> Cell | None:

@@ -72,6 +72,8 @@ class Game(Machine[S]):
     """The moves that `perft` counts, where the published figures play on past some endings."""
     estimate: Callable[[S], Mapping[str, int]] | None = None
     """How well each player stands, for the computer players. By default, the scores."""
+    heuristic: Callable[[S], Mapping[str, int]] | None = None
+    """For `search` alone, where what pays later is not what counts now. By default, the estimate."""
     strategies: Mapping[str, Callable[..., object] | str] = field(default_factory=dict)
     """The game's own players, and its own names for the shared ones."""
     portable: Portable | None = None

@@ -46,7 +46,7 @@ class _Node:
 class _Search:
     def __init__(self, table: Table, random: Random) -> None:
         self.table, self.game, self.random = table, table.game, random
-        self.has_estimate = bool(self.game.estimate or self.game.scores)
+        self.has_estimate = bool(self.game.heuristic or self.game.estimate or self.game.scores)
         self.work = _POSITIONS if self.has_estimate else _POSITIONS_WITHOUT_AN_ESTIMATE
         self.deadline = Deadline(SECONDS)
         self.scale = 1.0
@@ -67,7 +67,7 @@ class _Search:
         if outcome is not None:
             winners = outcome.winners or players
             return {player: (player in winners) / len(winners) for player in players}
-        leads = self.table.leads(state)
+        leads = self.table.leads(state, is_farsighted=True)
         return {player: 0.5 + lead / (abs(lead) + self.scale) / 2 for player, lead in leads.items()}
 
     def listed(self, state: Any, actions: Sequence[Action]) -> list[_Node]:
@@ -114,7 +114,7 @@ def best_move(table: Table, state: Any, actions: list[Action], random: Random) -
     """The most visited. Of equally good moves, the earliest in `actions`."""
     search, player = _Search(table, random), table.game.to_move(state)
     root = _Node(state, None, dict.fromkeys(table.game.players, 0.0))
-    leads = [table.lead(table.after(state, action), player) for action in actions]
+    leads = [table.lead(table.after(state, action), player, is_farsighted=True) for action in actions]
     search.scale = max(search.scale, max(leads) - min(leads), abs(max(leads)))
     try:
         root.choices = search.listed(state, actions)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.games import Action
-from ruleproof.play.table import Table
+from ruleproof.play.table import WIN, Table
 
 SECONDS = 1.7
 _NODES = 4000
@@ -22,8 +22,10 @@ _DEEPEST = 64
 
 
 class _Search:
-    def __init__(self, table: Table, player: str) -> None:
-        self.table, self.player = table, player
+    def __init__(self, table: Table, state: Any) -> None:
+        self.table, self.player = table, table.game.to_move(state)
+        self.draw = -WIN / 2 if table.lead(state, self.player) >= 0 else 0
+        """A player who is not behind plays on, however the score looks at the horizon."""
         self.nodes, self.deadline = _NODES, Deadline(SECONDS)
         self.is_exact = True
         """Whether every line so far was followed to the end of the game."""
@@ -40,7 +42,8 @@ class _Search:
         outcome = table.game.outcome(state)
         if outcome is not None or depth == 0:
             self.is_exact &= outcome is not None
-            return table.standing(state, self.player, outcome, ply)
+            is_drawn = outcome is not None and len(outcome.winners) != 1
+            return self.draw if is_drawn else table.standing(state, self.player, outcome, ply)
         actions = table.enabled(state)
         self.nodes -= len(actions) // _MOVES_A_NODE
         if (killer := self.killers.get(ply)) in actions:
@@ -57,7 +60,7 @@ class _Search:
 
 def best_move(table: Table, state: Any, actions: list[Action]) -> Action:
     """Of equally good moves, the earliest in `actions`."""
-    search, ranked = _Search(table, table.game.to_move(state)), list(actions)
+    search, ranked = _Search(table, state), list(actions)
     try:
         for depth in range(_DEEPEST if len(ranked) > 1 else 0):
             best, search.is_exact = -math.inf, True

@@ -141,23 +141,24 @@ class Table:
     def scores(self, state: Any) -> dict[str, int] | None:
         return None if self.game.scores is None else dict(self.game.scores(state))
 
-    def leads(self, state: Any) -> dict[str, float]:
-        """Each player's, by the game's estimate, over the best of the others."""
-        measure, players = self.game.estimate or self.game.scores, self.game.players
+    def leads(self, state: Any, *, is_farsighted: bool = False) -> dict[str, float]:
+        """Each player's, by the game's estimate or its heuristic, over the best of the others."""
+        game = self.game
+        measure = (game.heuristic if is_farsighted else None) or game.estimate or game.scores
         points = measure(state) if measure else {}
         return {
             player: points.get(player, 0)
             - max((points[other] for other in points if other != player), default=0)
-            for player in players
+            for player in game.players
         }
 
-    def lead(self, state: Any, player: str) -> float:
-        return self.leads(state)[player]
+    def lead(self, state: Any, player: str, *, is_farsighted: bool = False) -> float:
+        return self.leads(state, is_farsighted=is_farsighted)[player]
 
     def standing(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
         """Any win is worth more than any lead, and an early one more than a late one."""
         if outcome is None:
-            return self.lead(state, player)
+            return self.lead(state, player, is_farsighted=True)
         if not outcome.winners or len(outcome.winners) == len(self.game.players):
             return 0
         margin = self.lead(state, player) if self.game.scores else 0

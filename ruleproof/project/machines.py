@@ -195,6 +195,13 @@ class MachineClaim:
             (name for name, each in claim.parameters.items() if is_named and each is self.state_type), None
         )
 
+    def supplies(self, claim: FunctionClaim) -> bool:
+        """Whether the function takes this machine's state, or a record that is a part of it."""
+        parts = [part for part in self.state_type.walk() if isinstance(part, Record) and part.invariants]
+        return self.state_parameter(claim) is not None or any(
+            each in parts for each in claim.parameters.values()
+        )
+
     def operation_of(self, action: Action) -> Operation:
         return next(each for each in self.operations if each.function == action.operation)
 

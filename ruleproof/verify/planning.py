@@ -142,7 +142,7 @@ class _Planner:
         return tuple(
             name
             for name, other in self.claims.items()
-            if isinstance(other, MachineClaim) and not other.meant_to_fail and other.state_parameter(claim)
+            if isinstance(other, MachineClaim) and not other.meant_to_fail and other.supplies(claim)
         )
 
     def _jobs_for(self, address: Address, fault: Name | None = None) -> Iterator[Job]:

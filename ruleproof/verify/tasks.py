@@ -52,7 +52,7 @@ class Address:
     overrides: dict[str, object]
     fault: Name | None = None
     machines: tuple[Name, ...] = ()
-    """Machines whose state is among the claim's parameters. They draw it, and show if it is reachable."""
+    """Machines whose state, or a part of it, is a parameter. They draw it, and show if it is reachable."""
 
     @property
     def spec(self) -> Spec:

@@ -29,7 +29,7 @@ from ruleproof.symbolic.layout import Layout, Limits, Purpose
 from ruleproof.symbolic.shapes import Flattening
 from ruleproof.symbolic.values import term_of
 from ruleproof.terms.evaluate import evaluate
-from ruleproof.terms.rewrite import expanded
+from ruleproof.terms.rewrite import expanded, substitute
 from tests.differential.programs import program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
@@ -108,18 +108,24 @@ def natively(translation):
 
 
 def z3_objects(translation, assignment, outputs, theory):
-    """Whether Z3 finds that these inputs can give other outputs; None if the formula is too large for it."""
-    pinned = [terms.equal(each, terms.integer(value)) for each, value in assignment.items()]
-    same = [
-        terms.equal(term, terms.integer(n))
-        for term, n in zip(expanded(translation.outputs), outputs, strict=True)
-    ]
-    # Built by hand, so that the simplifier does not answer in Z3's place.
-    formula = terms.Term(terms.Op.AND, (*pinned, terms.TRUE, terms.negate(terms.all_of(same))), None, None)
-    try:
-        return THEORIES[theory](formula).check(10)
-    except TooLarge:
-        return None
+    """Whether Z3 finds that these inputs can give other outputs; None if the formula is too large for it.
+
+    Propositions hold little arithmetic, so the widest inputs are put in, one by one, until the formula fits.
+    """
+    pairs = zip(expanded(translation.outputs), outputs, strict=True)
+    other = terms.negate(terms.all_of(terms.equal(term, terms.integer(n)) for term, n in pairs))
+    left = sorted(assignment, key=lambda each: each.domain.size)
+    while left:
+        pinned = [terms.equal(each, terms.integer(assignment[each])) for each in left]
+        # Built by hand, so that the simplifier does not answer in Z3's place.
+        formula = terms.Term(terms.Op.AND, (*pinned, terms.TRUE, other), None, None)
+        try:
+            return THEORIES[theory](formula).check(10)
+        except TooLarge:
+            widest = left.pop()
+            value = (terms.boolean if widest.is_bool else terms.integer)(assignment[widest])
+            [other] = substitute([other], {widest: value})
+    return None if assignment else other is terms.TRUE
 
 
 def compare(seed):

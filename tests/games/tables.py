@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 import ruleproof
+from ruleproof.play.strategies import Turn, strategy
 from ruleproof.play.table import Table
 from ruleproof.play.transcripts import opened
 
@@ -18,6 +19,13 @@ def table(game, **constants):
 def shown(game, position=None, moves="", **constants):
     opened_game = table(game, **constants)
     return opened_game.summary(opened(opened_game, position, moves, None, None)[0].state)
+
+
+def choice(game, name, position, seed=0, **constants):
+    opened = table(game, **constants)
+    state = opened.position(position)
+    turn = Turn(opened, state, opened.moves_by_text(state), random.Random(seed))
+    return opened.game.write_move(state, strategy(opened, name)(turn))
 
 
 def random_game(game, number, position=None):

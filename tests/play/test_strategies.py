@@ -1,17 +1,7 @@
-from random import Random
-
 import pytest
 
 from ruleproof.play.match import Match
-from ruleproof.play.strategies import Turn, strategy
-from tests.games.tables import table
-
-
-def choice(game, name, position, seed=0, **constants):
-    opened = table(game, **constants)
-    state = opened.position(position)
-    turn = Turn(opened, state, opened.moves_by_text(state), Random(seed))
-    return opened.game.write_move(state, strategy(opened, name)(turn))
+from tests.games.tables import choice
 
 
 def test_first_takes_the_first_of_the_listed_moves():

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import hypothesis
@@ -55,8 +56,17 @@ def _reachable_states(
         if isinstance(machine.state_type, Record):
             runs = random_runs(machine, _RUNS_FOR_STATES, deadline.within(_FOR_PREPARING), seed)
             states = [run[at] for at in range(max(map(len, runs))) for run in runs if at < len(run)]
-            found.setdefault(machine.state_type.cls, []).extend(states)
+            for record in (each for state in states for each in _records_in(state)):
+                found.setdefault(type(record), []).append(record)
     return found
+
+
+def _records_in(value: Any) -> Iterator[Any]:
+    """A state, and the immutable records among its fields, such as a game's position."""
+    yield value
+    for each in fields(value) if is_dataclass(value) else ():
+        if is_dataclass(part := getattr(value, each.name)) and part.__dataclass_params__.frozen:  # type: ignore[union-attr]
+            yield from _records_in(part)
 
 
 class _Trial:
