@@ -92,6 +92,7 @@ game = Game(
     moves=rules.moves,
     scores=rules.scores,
     heuristic=players.prospects,
+    hints=players.hints_by_move,
     strategies={"capture": players.capture, "corner": players.corner},
     read_move=notation.read_move,
     write_move=notation.write_move,

@@ -30,6 +30,7 @@ from spec.azul.parts import (
     Wall,
     color_at,
 )
+from spec.azul.scoring import complete_rows
 from spec.azul.table import CENTER, FACTORY_COUNT, FLOOR, Phase, State, count_of
 
 LETTERS = "BYRKW"[:WIDTH]
@@ -204,6 +205,8 @@ def read_position(text: str) -> State:
         turn=_one_of(fields["turn"], NAMES, "the player to move"),
         starter=_one_of(fields["starter"], NAMES, "the round's first player"),
     )
+    if state.phase in (Phase.DEALING, Phase.OFFER) and any(complete_rows(each.wall) for each in state.boards):
+        raise ValueError("the game ends after the round in which a wall row is completed")
     counts = {COLOR_NAMES[color]: count_of(state, color) for color in COLORS}
     if wrong := [f"{count} {name}" for name, count in counts.items() if count != TILES_A_COLOR]:
         raise ValueError(f"there are {TILES_A_COLOR} tiles of each color, not {' and '.join(wrong)}")

@@ -28,6 +28,10 @@ def prospects(state: State) -> dict[str, int]:
     return {color.value: count for color, count in points.items()}
 
 
+def hints_by_move(state: State) -> dict[str, int]:
+    return {name: count for name, count in zip(NAMES, hints(state), strict=True) if count}
+
+
 def best_capture(counts: Hints) -> Cell | None:
     """The cell with the highest count above 0. Ties go to the top row, and then to the right."""
     most = max(counts)

@@ -74,6 +74,8 @@ class Game(Machine[S]):
     """How well each player stands, for the computer players. By default, the scores."""
     heuristic: Callable[[S], Mapping[str, int]] | None = None
     """For `search` alone, where what pays later is not what counts now. By default, the estimate."""
+    hints: Callable[[S], Mapping[str, int]] | None = None
+    """What a person may ask to see: a number for each of some moves, by their text."""
     strategies: Mapping[str, Callable[..., object] | str] = field(default_factory=dict)
     """The game's own players, and its own names for the shared ones."""
     portable: Portable | None = None

@@ -12,7 +12,7 @@ from ruleproof.language.games import Action, Outcome
 from ruleproof.play.referee import Event, Resignation, TakeBack
 from ruleproof.play.strategies import Turn
 
-_HELP = "Type a move, or: moves, position, undo, resign, quit."
+_HELP = "Type a move, or: moves, hints, position, undo, resign, quit."
 _LONGEST_INPUT = 1000
 
 
@@ -72,6 +72,9 @@ class Console:
                     raise TakeBack
                 case "moves":
                     self._say(moves_text(turn.moves))
+                case "hint" | "hints":
+                    hints = (game.hints(turn.state) if game.hints else {}).items()
+                    self._say("  ".join(f"{move}: {count}" for move, count in hints) or "There are no hints.")
                 case "position":
                     self._say(game.write_position(turn.state))
                 case "" | "help" | "?":

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import itertools
 import math
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from enum import Enum
 
 from ruleproof.language.theorems import Split
 from ruleproof.project.enumeration import listed_values
@@ -25,7 +27,7 @@ _MOST_VALUES_OF_A_FIELD = 16
 
 
 def cases_in(maker: Obligations, splits: Sequence[Split], share: tuple[int, int]) -> Iterator[Case]:
-    """`share` is `(i, n)`: the i-th of n parts, which together have each case once."""
+    """`share` is `(i, n)`: the i-th of n parts, which together cover every input."""
     at, count = share
     columns = {split: _plain_cases(maker, split) for split in splits}
     guarded = [split for split, column in columns.items() if column is None]
@@ -44,8 +46,26 @@ def cases_in(maker: Obligations, splits: Sequence[Split], share: tuple[int, int]
     for whole in wholes:
         guards = [_guards(maker, split, whole) for split in guarded]
         _require_few(total * math.prod(map(len, guards)))
-        for row in itertools.islice(itertools.product(*guards), at, None, count):
-            yield replace(whole, guards=tuple(guard for guard in row if guard is not None))
+        for row in itertools.product(*guards):
+            if _owner(row, count) in (at, None):
+                yield replace(whole, guards=tuple(guard for guard in row if guard is not None))
+
+
+def _owner(row: Sequence[Guard | None], count: int) -> int | None:
+    """The share that has this case, or None for all of them.
+
+    Which values a worker lists depends on what it has evaluated before. So a value's owner depends on the
+    value alone, and each worker takes the rest of its own list.
+    """
+    total = 0
+    for guard in row:
+        if guard is None or guard.is_rest:
+            return None
+        [value] = guard.values
+        if isinstance(value, Enum) and value in (members := list(type(value))):
+            value = members.index(value)
+        total += value if isinstance(value, int) else zlib.crc32(write(value).encode(errors="replace"))
+    return total % count
 
 
 def _require_few(count: int) -> None:

@@ -96,3 +96,8 @@ def test_a_users_view_hears_turns_moves_scores_and_the_end(cli, mine):
 def test_a_bad_player_is_named(cli, mine, arguments, message):
     done = cli("match", *arguments)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_person_asks_for_hints(cli):
+    done = cli("play", "reversi", "human", "capture", "--set", "shape=square", typed="hints\n")
+    assert "d3: 1  c4: 1  f5: 1  e6: 1" in done.stdout

@@ -123,3 +123,14 @@ def test_a_long_maximum_is_at_least_each_candidate(decided, relation, verdict):
             return max(xs) {relation} xs[17] {relation} min(xs) and max(xs) in xs
     """).only()
     assert row.verdict == verdict
+
+
+def test_a_set_that_loses_two_and_gains_one_is_one_smaller(decided):
+    row = decided("""
+        Hole = Annotated[int, Interval(ge=0, le=32)]
+        @theorem
+        @require(lambda pegs, a, b, c: a in pegs and b in pegs and c not in pegs and a != b)
+        def t(pegs: frozenset[Hole], a: Hole, b: Hole, c: Hole) -> bool:
+            return len(pegs - {a, b} | {c}) == len(pegs) - 1
+    """).only()
+    assert row.verdict == "proved"

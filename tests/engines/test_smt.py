@@ -1,5 +1,8 @@
+from collections import Counter
+
 import pytest
 
+from ruleproof.engines.smt.functions import prove_function
 from ruleproof.language.deadline import Deadline
 from ruleproof.project.targets import resolve
 from ruleproof.symbolic.layout import Limits
@@ -141,7 +144,20 @@ def test_the_workers_share_every_case_once(write, workers, split):
     def cases(share):
         return list(map(repr, cases_in(Obligations(claim, Limits(), Deadline()), claim.effort.split, share)))
 
-    assert sorted(case for at in range(workers) for case in cases((at, workers))) == sorted(cases((0, 1)))
+    shared = Counter(case for at in range(workers) for case in cases((at, workers)))
+    assert shared.keys() == set(cases((0, 1)))
+    assert all(count == 1 for case, count in shared.items() if "is_rest=True" not in case)
+
+
+def test_workers_that_list_different_values_still_cover_them_all(write, monkeypatch):
+    file = write("@theorem(split=lambda n: n)\ndef t(n: Digit) -> bool: return n != 7")
+    claim = plan([resolve(str(file))], Command.PROVE, {}, Options(), 1)[0].tasks[0].address.open()
+    verdicts = []
+    for at, values in enumerate((range(10), range(3, 10))):
+        listed = [(None, each) for each in values]
+        monkeypatch.setattr("ruleproof.symbolic.splitting.cases_of", lambda *_, listed=listed: listed)
+        verdicts.append(prove_function(claim, Deadline(), (at, 2)).verdict)
+    assert "refuted" in verdicts
 
 
 def test_a_contract_can_be_split(decided):

@@ -106,6 +106,7 @@ def test_an_illegal_move_names_its_rule(move, words):
         (position(center="1B", p1_wall="R" + BARE[1:]), "row 1 of a wall"),
         (position(center="1B", p1_floor="RRRRRRRR"), "seven places"),
         (position(center="1B", p1_score=-1), "never below 0"),
+        (position(center="1B", p1_wall="BYRKW" + BARE[5:]), "a wall row is completed"),
         (position(), "the offer lasts"),
     ],
 )

@@ -14,7 +14,8 @@ def moved(race, by):
     steps = tuple(min(9, each + by * (at == race.turn)) for at, each in enumerate(race.steps))
     return Race(steps, (race.turn + 1) % 3, False)
 @require(lambda race: not race.is_rolling)
-def choose_to(race: Race, rolls: bool) -> Race: return replace(race, is_rolling=True) if rolls else moved(race, 1)
+def choose_to(race: Race, rolls: bool) -> Race:
+    return replace(race, is_rolling=True) if rolls else moved(race, 1)
 @require(lambda race: race.is_rolling)
 def roll(race: Race, is_lucky: bool) -> Race: return moved(race, 3 * is_lucky)
 WORDS = {"walk": Action(choose_to, (False,)), "roll": Action(choose_to, (True,)),
@@ -24,7 +25,8 @@ game = Game(
     to_move=lambda race: "abc"[race.turn],
     outcome=lambda race: Outcome(("abc"[race.steps.index(9)],), "home") if 9 in race.steps else None,
     chance=lambda race: {WORDS["miss"]: 3, WORDS["hit"]: 1} if race.is_rolling else {},
-    read_move=lambda race, text: WORDS[text], write_move=lambda race, move: {v: k for k, v in WORDS.items()}[move],
+    read_move=lambda race, text: WORDS[text],
+    write_move=lambda race, move: {v: k for k, v in WORDS.items()}[move],
     read_position=lambda text: Race(tuple(map(int, text[:3])), int(text[3]), False),
     write_position=lambda race: "".join(map(str, (*race.steps, race.turn))), draw_text=str)
 """

@@ -64,19 +64,19 @@ def remainder(formula: Term, patience: float, deadline: Deadline, circuit: Circu
     ways = list(itertools.islice(_ways(formula, ()), _MOST_WAYS + 1))
     if len(ways) > _MOST_WAYS:
         return formula
-    parts = Parts(circuit)
+    parts, wider = Parts(circuit), Parts(circuit, is_wide=True)
     groups: dict[tuple[tuple[Term, ...], int], list[Term]] = {}
     for facts, goal in ways:
         if not any(known.issubset(facts) for known in _ruled_out.get(goal, ())):
             groups.setdefault((facts, parts.scope(goal)), []).append(goal)
     left: dict[tuple[Term, ...], list[Term]] = {}
     for (facts, _), goals in groups.items():
-        started = time.monotonic()
-        if patience <= 0 or not _is_ruled_out(goals, facts, parts, deadline.within(patience)):
-            if patience > 0 and parts.is_possible(
-                way := terms.all_of([*facts, terms.any_of(goals)]), deadline
-            ):
-                return way
+        started, allowed = time.monotonic(), deadline.within(max(0, patience))
+        if allowed.left and _is_ruled_out(goals, facts, parts, allowed):
+            continue
+        if allowed.left and parts.is_possible(way := terms.all_of([*facts, terms.any_of(goals)]), deadline):
+            return way
+        if not (allowed.left and _is_ruled_out(goals, facts, wider, allowed)):
             patience -= time.monotonic() - started
             left.setdefault(facts, []).extend(goals)
     if sum(map(len, left.values())) == len(ways):

@@ -70,33 +70,39 @@ class _Proof:
             return False
 
     def run(self, share: tuple[int, int]) -> Finding:
-        splits = self.claim.effort.split
-        if not splits and (best := self._best_split()) is not None:
-            # Try the whole for about as long as merely evaluating the cases would take.
-            parameter, count = best
-            started = time.monotonic()
-            self._maker(Limits(), self.deadline).obligation(Case())
-            patience = max(
-                _BEFORE_SPLITTING, min(count * (time.monotonic() - started) / 2, self.deadline.left / 3)
-            )
-            try:
-                return self._decide([Case()], self.deadline.within(patience))
-            except (OutOfTime, Undecided):
-                splits = (parameter,)
-        return self._decide(cases_in(self._maker(Limits(), self.deadline), splits, share), self.deadline)
+        maker, splits = self._maker(Limits(), self.deadline), self.claim.effort.split
+        if splits or (parameter := self._best_split()) is None:
+            return self._decide(cases_in(maker, splits, share), self.deadline)
+        cases = list(cases_in(maker, (parameter,), share))
+        # Try the whole for about as long as merely evaluating the cases would take,
+        started = time.monotonic()
+        maker.obligation(Case())
+        if whole := self._as_a_whole(max(_BEFORE_SPLITTING, len(cases) * (time.monotonic() - started) / 2)):
+            return whole
+        # and once more if a case turns out to be little easier.
+        started = time.monotonic()
+        middle = self._decide([cases.pop(len(cases) // 2)], self.deadline)
+        if middle.verdict is Verdict.REFUTED:
+            return middle
+        patience = len(cases) * (time.monotonic() - started) / 3
+        if patience > 2 * _BEFORE_SPLITTING and (whole := self._as_a_whole(patience)):
+            return whole
+        return weakest(middle, self._decide(cases, self.deadline))
 
-    def _best_split(self) -> tuple[str, int] | None:
+    def _as_a_whole(self, seconds: float) -> Finding | None:
+        try:
+            return self._decide([Case()], self.deadline.within(min(seconds, self.deadline.left / 2)))
+        except (OutOfTime, Undecided):
+            return None
+
+    def _best_split(self) -> str | None:
         """A parameter that picks a place, such as a move, beside one that holds many places."""
         sizes = {}
         for name, described in self.claim.parameters.items():
             if described.is_scalar:
                 sizes[name] = len(listed_values(described) or ())
         usable = {name: size for name, size in sizes.items() if 1 < size <= _MOST_AUTOMATIC_CASES}
-        return (
-            max(usable.items(), key=lambda pair: pair[1])
-            if usable and len(self.claim.parameters) > 1
-            else None
-        )
+        return max(usable, key=usable.__getitem__) if usable and len(self.claim.parameters) > 1 else None
 
     def _decide(self, cases: Iterable[Case], deadline: Deadline) -> Finding:
         whole = Finding(Verdict.VACUOUS, NO_INPUT)

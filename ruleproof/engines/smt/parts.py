@@ -21,17 +21,20 @@ from ruleproof.terms.rewrite import substitute
 
 _FOR_A_GLANCE, _FOR_A_LOOK = 0.1, 1.0
 _MOST_CASES = 16
-_DEEPEST = 3
+_DEEPEST = 5
 _FEWEST_STEERED = 6
 _MOST_STEERING = 3
 """A condition on more variables than this is not settled by splitting on them."""
 
 
 class Parts:
-    def __init__(self, circuit: Circuit) -> None:
-        self._circuit, self._deadline = circuit, Deadline()
+    def __init__(self, circuit: Circuit, *, is_wide: bool = False) -> None:
+        """A goal gets the facts about its variables alone or, if `is_wide`, about any of them."""
+        self._circuit, self._is_wide, self._deadline = circuit, is_wide, Deadline()
         self._scopes: dict[Term, int] = {}
         self._variables: list[Term] = []
+        self._stalls: Counter[int] = Counter()
+        """By depth. Where case after case has had to be split, the next is split unseen."""
         self._favorite: Theory | None = None
         """The last that had to step in. One part is much like the next."""
 
@@ -48,11 +51,15 @@ class Parts:
         return self._scopes[root]
 
     def facts_about(self, goal: Term, facts: Sequence[Term]) -> list[Term]:
-        outside = ~self.scope(goal)
-        return [fact for fact in facts if not self.scope(fact) & outside]
+        own = self.scope(goal)
+        return [
+            fact
+            for fact in facts
+            if not self.scope(fact) & ~own or (self._is_wide and self.scope(fact) & own)
+        ]
 
     def rules_out(self, goal: Term, facts: Sequence[Term], deadline: Deadline) -> bool:
-        self._deadline = deadline
+        self._deadline, self._stalls = deadline, Counter()
         try:
             simpler = as_differences(goal, facts)
             return self._is_impossible(simpler if self.scope(simpler) != self.scope(goal) else goal, facts, 0)
@@ -65,8 +72,13 @@ class Parts:
         return bool(self._has_model(formula, (), 2 * _FOR_A_GLANCE, 1))
 
     def _is_impossible(self, goal: Term, facts: Sequence[Term], depth: int) -> bool:
-        if (has_model := self._has_model(goal, facts, _FOR_A_GLANCE, 1)) is not None:
+        self._deadline.check()
+        if (
+            self._stalls[depth] < 2
+            and (has_model := self._has_model(goal, facts, _FOR_A_GLANCE, 1)) is not None
+        ):
             return not has_model
+        self._stalls[depth] += 1
         goal = as_differences(goal, facts)
         if depth < _DEEPEST and (variable := self._steering(goal)) is not None:
             for value in variable.domain.members():
@@ -90,7 +102,7 @@ class Parts:
                 steered.update(each for at, each in enumerate(self._variables) if bits >> at & 1)
         usable = [(count, each) for each, count in steered.items() if each.domain.size <= _MOST_CASES]
         count, best = max(usable, key=lambda pair: pair[0], default=(0, None))
-        return best if count >= max(_FEWEST_STEERED, len(choices) // 5) else None
+        return best if count >= max(_FEWEST_STEERED, len(choices) // 8) else None
 
     def _has_model(
         self, goal: Term, facts: Sequence[Term], seconds: float, most: int | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from enum import Enum
 
 from ruleproof.engines.smt.encoding import BitVectors, Integers
@@ -29,8 +28,10 @@ class Undecided(Exception):
 def _compares_counts(term: Term) -> bool:
     if term.op is not Op.LINEAR:
         return False
-    signs = Counter(factor > 0 for factor, arg in zip(term.data[1], term.args, strict=True) if arg.is_bool)
-    return min(signs[True], signs[False]) >= _LONG_COUNT
+    flags = [(factor, arg) for factor, arg in zip(term.data[1], term.args, strict=True) if arg.is_bool]
+    # A negated summand has changed its sign, so what is counted before and after may have the same.
+    sides = (sum(factor > 0 for factor, _ in flags), sum(arg.op is Op.VARIABLE for _, arg in flags))
+    return any(_LONG_COUNT <= side <= len(flags) - _LONG_COUNT for side in sides)
 
 
 def _compares_amounts(term: Term) -> bool:
