@@ -5,7 +5,7 @@ from icontract import require
 from model.azul import drawing, notation, players, rules
 from model.azul.boards import points
 from model.azul.rules import deal, take, takes, tile_walls
-from ruleproof import Game, theorem
+from ruleproof import Game, eventually, refuted, theorem
 from spec.azul.parts import COLORS, EMPTY_FLOOR, ROWS, Color, Row, Wall
 from spec.azul.scoring import floor_cost, tile_points, wall_points
 from spec.azul.table import (
@@ -98,10 +98,17 @@ def the_player_to_move_always_has_a_move(state: State) -> bool:
     return any(can_step(state, SOURCES[0], color, FLOOR) for color in COLORS)
 
 
+def is_over(state: State) -> bool:
+    return state.phase is Phase.OVER
+
+
 game = Game(
     initial=START,
     operations=[deal, take, tile_walls],
     invariants=[has_every_tile],
+    # Azul need not end, however fair the draws are: everyone can keep dropping tiles.
+    properties=[refuted(eventually(is_over))],
+    strongly_fair=[deal],
     at=[{"colors": 2, "tiles": 3}],
     players=rules.NAMES,
     to_move=lambda state: rules.NAMES[state.turn],

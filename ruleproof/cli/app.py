@@ -26,7 +26,7 @@ app = typer.Typer(
 )
 for _command, _purpose in _PURPOSES.items():
     app.command(_command.value, help=_purpose)(checking.checking_command(_command))
-for _function in (checking.replay, games.show, games.perft, playing.play, playing.match):
+for _function in (checking.replay, games.show, games.perft, games.solve, playing.play, playing.match):
     app.command()(_function)
 
 

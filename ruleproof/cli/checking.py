@@ -11,15 +11,17 @@ from typing import Annotated
 import typer
 
 from ruleproof.cli import options as shared
-from ruleproof.cli.options import Format, destination
+from ruleproof.cli.options import ReportFormat, destination
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Verdict
+from ruleproof.language.verdicts import MOST_DRAWN_STATES, Verdict
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.settings import Settings, required_verdict
 from ruleproof.project.silence import output_to_stderr
+from ruleproof.report.as_dot import as_dot
+from ruleproof.report.as_itf import as_itf
 from ruleproof.report.as_json import as_json
 from ruleproof.report.terminal import Terminal
-from ruleproof.verify.judging import exit_status, judge
+from ruleproof.verify.judging import Standing, exit_status, judge
 from ruleproof.verify.session import Report, Session
 from ruleproof.verify.tasks import Command, Options
 
@@ -28,20 +30,37 @@ _FRAMES_FOR_REPLAY = 5000
 """A monitored call takes four frames."""
 
 
-def _reporting(form: Format, file: Path | None, run: Callable[[Terminal], Report]) -> None:
-    with destination(file) as output, Terminal(output if form is Format.TEXT else None) as terminal:
-        report = run(terminal)
-        terminal.finished(report)
-        if form is Format.JSON:
-            print(as_json(report), file=output)
+def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], Report]) -> None:
+    with destination(file) as output:
+        # A graph or a trace does not show the verdicts, so those go to standard error.
+        with Terminal({ReportFormat.TEXT: output, ReportFormat.JSON: None}.get(form, sys.stderr)) as terminal:
+            report = run(terminal)
+            terminal.finished(report)
+        if form is not ReportFormat.TEXT and (text := _written(report, form)) is not None:
+            print(text, file=output)
     raise typer.Exit(INTERRUPTED_STATUS if report.is_interrupted else int(exit_status(report.results)))
+
+
+def _written(report: Report, form: ReportFormat) -> str | None:
+    if form is ReportFormat.JSON:
+        return as_json(report)
+    if form is ReportFormat.DOT:
+        return None if report.is_interrupted else as_dot(report)
+    ranked = sorted(report.results, key=lambda judged: judged.standing is not Standing.FAILED)
+    traced = [
+        each.result for each in ranked if each.result.counterexample and each.result.counterexample.initial
+    ]
+    if len(traced) != 1:
+        others = f"this is the first of {len(traced)} traces; `replay FILE --format itf` gives any of them"
+        print(others if traced else "there is no counterexample with a trace to write", file=sys.stderr)
+    return as_itf(traced[0]) if traced else None
 
 
 def checking_command(command: Command) -> Callable[..., None]:
     def run(
         targets: shared.Targets = None,
         constants: shared.Constants = None,
-        form: shared.OutputFormat = Format.TEXT,
+        form: shared.ReportForm = ReportFormat.TEXT,
         output: shared.OutputFile = None,
         timeout: shared.Timeout = None,
         jobs: shared.Jobs = None,
@@ -50,19 +69,28 @@ def checking_command(command: Command) -> Callable[..., None]:
         no_cache: shared.NoCache = False,
         max_states: shared.MaxStates = None,
         max_depth: shared.MaxDepth = None,
+        max_memory: shared.MaxMemory = None,
+        scheduler: shared.Scheduler = None,
         full: shared.Full = False,
     ) -> None:
-        if timeout is not None and not timeout > 0:
-            raise RuleproofError(f"--timeout takes a number of seconds above 0, not {timeout:g}")
         required = None if require is None else required_verdict(require, "--require")
-        options = Options(seed=seed, max_states=max_states, max_depth=max_depth, is_full=full)
-        if timeout is not None:
-            options = replace(options, timeout=timeout, slow_timeout=timeout)
+        if form is ReportFormat.DOT and command not in (Command.CHECK, Command.VERIFY):
+            raise RuleproofError("--format dot draws the states that a search finds; use `check`")
+        resources = shared.resources(jobs, max_memory, scheduler)
+        options = Options(
+            seed=seed, max_states=max_states, max_depth=max_depth, is_full=full, resources=resources
+        )
+        if (limit := shared.seconds(timeout)) is not None:
+            options = replace(options, timeout=limit, slow_timeout=limit)
+        if form is ReportFormat.DOT:
+            options = replace(
+                options, is_drawn=True, max_states=min(max_states or sys.maxsize, MOST_DRAWN_STATES + 1)
+            )
         overrides = parse_assignments(constants or ())
         _reporting(
             form,
             output,
-            lambda terminal: Session(command, options, jobs or shared.cores(), required, terminal).run(
+            lambda terminal: Session(command, options, resources.threads, required, terminal).run(
                 targets or (), overrides
             ),
         )
@@ -72,7 +100,7 @@ def checking_command(command: Command) -> Callable[..., None]:
 
 def replay(
     file: Annotated[Path, typer.Argument(help="A file from .ruleproof/failures.", show_default=False)],
-    form: shared.OutputFormat = Format.TEXT,
+    form: shared.ReportForm = ReportFormat.TEXT,
     output: shared.OutputFile = None,
 ) -> None:
     """Run a saved counterexample again, in CPython."""

@@ -1,4 +1,4 @@
-"""`show` and `perft`."""
+"""`show`, `perft` and `solve`."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from ruleproof.language.games import Outcome
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.failures import describe
 from ruleproof.project.silence import output_to_stderr
+from ruleproof.project.stack import on_a_deep_stack
 from ruleproof.report.as_text import printable
+from ruleproof.verify.judging import Standing
 
 if TYPE_CHECKING:
     from ruleproof.play.table import Table
 
-DEEPEST_PERFT = 200
+DEEPEST = 200
 
 
 @contextlib.contextmanager
@@ -78,18 +80,57 @@ def show(
 
 def perft(
     game: shared.GameName,
-    depth: Annotated[
-        int, typer.Option(min=0, max=DEEPEST_PERFT, help="The number of moves.", show_default=False)
-    ],
+    depth: Annotated[int, typer.Option(min=0, max=DEEPEST, help="The number of moves.", show_default=False)],
     position: shared.Position = None,
+    jobs: shared.Jobs = None,
+    max_memory: shared.MaxMemory = None,
     constants: shared.Constants = None,
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
 ) -> None:
     """Count the sequences of exactly so many moves."""
-    with opened_game(game, constants) as table:
-        if table.game.chance is not None:
-            raise RuleproofError(f"{game} is a game of chance, and perft counts only the moves of players")
-        nodes = table.perft(table.position(position), depth)
+    from ruleproof.play.perft import perft as counted
+
+    resources = shared.resources(jobs, max_memory)
     with destination(output) as out:
+        with opened_game(game, constants) as table:
+            nodes = on_a_deep_stack(lambda: counted(table, position, depth, resources)).result()
         print(json.dumps({"nodes": nodes}) if form is Format.JSON else nodes, file=out)
+
+
+def solve(
+    game: shared.GameName,
+    position: shared.Position = None,
+    moves: shared.Moves = "",
+    depth: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=DEEPEST, metavar="N", help="Look N moves ahead, counting those of both sides."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Then the value is unknown.")
+    ] = None,
+    jobs: shared.Jobs = None,
+    max_memory: shared.MaxMemory = None,
+    no_cache: shared.NoCache = False,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+) -> None:
+    """Find the value of a position under best play, and the best moves."""
+    from ruleproof.play.console import moves_text
+    from ruleproof.play.solving import solve as solved
+    from ruleproof.play.transcripts import opened
+
+    limits = shared.seconds(timeout), shared.resources(jobs, max_memory)
+    with destination(output) as out:
+        with opened_game(game, constants) as table:
+            state = opened(table, position, moves, None, None)[0].state
+            found = on_a_deep_stack(lambda: solved(table, state, depth, *limits)).result()
+            best = sorted(table.game.write_move(state, action) for action in found.best_moves)
+            value = "undecided" if found.value is None else f"{found.value} for {table.game.to_move(state)}"
+        lines = [f"value: {value} ({found.method})", *[f"best:  {moves_text(best, 7)}"] * bool(best)]
+        facts = {"value": found.value, "best_moves": best, "reason": found.method}
+        print(json.dumps(facts) if form is Format.JSON else printable("\n".join(lines)), file=out)
+    raise typer.Exit(int(Standing.SHORT) if found.is_cut_short else 0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -14,11 +15,19 @@ from typing import Annotated, TextIO
 from typer import Argument, Option
 
 from ruleproof.language.errors import RuleproofError
+from ruleproof.language.resources import Resources
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    DOT = "dot"
+    ITF = "itf"
 
 
 Targets = Annotated[
@@ -30,12 +39,19 @@ Constants = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a constant. Repeatable.")
 ]
 OutputFormat = Annotated[Format, Option("--format", help="How to write the result.")]
+ReportForm = Annotated[
+    ReportFormat,
+    Option("--format", help="dot is each machine's graph, and itf the first counterexample's trace."),
+]
 OutputFile = Annotated[Path | None, Option("--output", metavar="FILE", help="Write the result to a file.")]
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", help="The time for one claim.", show_default="300; 3600 if slow")
 ]
 Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Worker processes.", show_default="one a core")]
+Jobs = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Worker processes, and a search's threads.", show_default="one a core"),
+]
 Seed = Annotated[int, Option(metavar="N", help="Decides the random tests.")]
 PlaySeed = Annotated[int, Option(metavar="N", help="Decides chance, and the computers' choices.")]
 Require = Annotated[
@@ -46,6 +62,13 @@ MaxStates = Annotated[int | None, Option(min=1, metavar="N", help="Stop a search
 MaxDepth = Annotated[
     int | None, Option(min=0, metavar="N", help="Stop a search this many steps from the start.")
 ]
+MaxMemory = Annotated[
+    str | None,
+    Option(
+        metavar="SIZE", help="The memory for one search, as 500M or 2G.", show_default="2/5 of the machine's"
+    ),
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Position = Annotated[str | None, Option(help="Start from this position, in the game's notation.")]
 Moves = Annotated[str, Option(help='Moves to play first: "M M …", or a PGN or PDN text.', show_default=False)]
 Load = Annotated[Path | None, Option(metavar="FILE", help="Start from the end of the game in this file.")]
@@ -56,6 +79,24 @@ GameNumber = Annotated[
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def resources(jobs: int | None, max_memory: str | None, scheduler: str | None = None) -> Resources:
+    size = None
+    if max_memory is not None:
+        found = re.fullmatch(
+            r"([0-9]{1,15}(?:\.[0-9]+)?)\s*(?:([kmgt])i?b?|(b))?", max_memory.strip().lower()
+        )
+        if found is None or not float(found[1]):
+            raise RuleproofError(f"--max-memory takes a size above 0, as 500M or 2G, not {max_memory!r}")
+        size = int(float(found[1]) * 1024 ** "bkmgt".index(found[2] or found[3] or "m"))
+    return Resources(jobs or cores(), size, scheduler)
+
+
+def seconds(timeout: float | None) -> float | None:
+    if timeout is not None and not timeout > 0:
+        raise RuleproofError(f"--timeout takes a number of seconds above 0, not {timeout:g}")
+    return timeout
 
 
 @contextlib.contextmanager
@@ -77,6 +118,8 @@ def destination(file: Path | None) -> Iterator[TextIO]:
     if not existed:
         file.unlink()
     yield (buffer := io.StringIO())
+    if not buffer.getvalue():
+        return
     try:
         file.write_text(buffer.getvalue(), encoding="utf-8")
     except OSError as error:

@@ -67,6 +67,8 @@ class Counterexample:
     """The values that the spec can draw, by a label."""
     moves: tuple[str, ...] = ()
     """The trace in a game's own notation."""
+    is_whole_run: bool = False
+    """It is one that misses a goal, and ends or loops."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,18 @@ class Result:
     """The file that `replay` reads."""
 
 
+MOST_DRAWN_STATES = 2000
+
+
+@dataclass(frozen=True)
+class Diagram:
+    states: tuple[str, ...]
+    starts: int
+    """So many of the first states are initial."""
+    arrows: tuple[tuple[int, str, int | None], ...]
+    """A state, a call, and the state after it unless that is beyond a limit."""
+
+
 @dataclass(frozen=True)
 class Exploration:
     """The size of one search of a machine."""
@@ -103,3 +117,4 @@ class Exploration:
     fired: dict[str, int]
     reason: str | None = None
     """Why the search did not run natively."""
+    diagram: Diagram | None = None

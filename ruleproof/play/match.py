@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import signal
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ruleproof.play.history import History
+from ruleproof.play.processes import in_processes
 from ruleproof.play.referee import Listener, Referee, seats_for
 from ruleproof.play.table import Table
 
@@ -43,10 +41,4 @@ class Match:
         if jobs == 1 or games < 3 or listeners or any(":" in name for name in self.players) or not is_long:
             yield from (self.winner(number, listeners) for number in range(1, games))
             return
-        with multiprocessing.get_context("spawn").Pool(min(jobs, games - 1), _start_worker) as pool:
-            yield from pool.imap_unordered(self.winner, range(1, games))
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends its workers.
-    sys.stdout = sys.stderr
+        yield from in_processes(self.winner, range(1, games), jobs)

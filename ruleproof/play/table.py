@@ -129,11 +129,14 @@ class Table:
             raise RuleproofError(f"{shown} is malformed: {_rule(error)}") from None
         return action
 
+    def counted_moves(self, state: Any) -> list[Action]:
+        return list((self.game.perft_moves or self.legal_moves)(state))
+
     def perft(self, state: Any, depth: int) -> int:
         """The number of sequences of exactly `depth` legal moves."""
         if depth == 0:
             return 1
-        actions = list((self.game.perft_moves or self.legal_moves)(state))
+        actions = self.counted_moves(state)
         if depth == 1:
             return len(actions)
         return sum(self.perft(self.after(state, each), depth - 1) for each in actions)

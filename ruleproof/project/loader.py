@@ -98,6 +98,10 @@ class Spec:
                 pending.extend(self._imports.get(current, ()))
         return {key: value for each in sorted(seen) for key, value in self._constants.get(each, {}).items()}
 
+    @property
+    def files(self) -> list[Path]:
+        return list(self._contents)
+
     def clear_caches(self) -> None:
         """Forget what `functools.cache` remembers from the import."""
         modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]

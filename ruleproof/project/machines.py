@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 import inspect
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
@@ -93,6 +93,8 @@ class Goal:
     subject: OverState | None = None
     """The predicate, the operation, the measure, or what accepts final states."""
     meant_to_fail: bool = False
+    cause: OverState | None = None
+    """Of `leads_to`, whose subject is the effect."""
 
     @property
     def kind(self) -> Kind:
@@ -112,6 +114,8 @@ class Run:
     actions: tuple[Action, ...] = ()
     rows: tuple[tuple[Any, ...], ...] = ()
     """The further arguments at which a predicate fails, where they cannot be found by trying each."""
+    loop: int | None = None
+    """The position of the action at which a lasso's cycle starts."""
 
 
 class MachineClaim:
@@ -130,9 +134,9 @@ class MachineClaim:
             replace(goal, claim=goal.claim + each) for goal, each in zip(goals, suffixes, strict=True)
         ]
         for goal in self.goals:
-            if goal.subject is not None:
-                check_conditions(goal.subject.declaration)
-                if goal.subject.parameters and goal.form == "measure":
+            for subject in filter(None, (goal.subject, goal.cause)):
+                check_conditions(subject.declaration)
+                if subject.parameters and goal.form == "measure":
                     raise spec_error(goal.place, "a measure takes only the state")
 
     @property
@@ -177,8 +181,10 @@ class MachineClaim:
             each = given if isinstance(given, Property) else Property("always", (given,))
             names = ", ".join(map(name_of, each.predicates))
             text = names if each.form == "always" else f"{each.form}({names})"
-            first = each.predicates[0]
-            goals.append(Goal(each.form, text, place_of(first), OverState(first), each.meant_to_fail))
+            *cause, subject = map(OverState, each.predicates)
+            goals.append(
+                Goal(each.form, text, place_of(each.predicates[0]), subject, each.meant_to_fail, *cause)
+            )
         final = machine.final or (machine.outcome if isinstance(machine, Game) else None)
         goals.append(Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final)))
         if machine.measure is not None:
@@ -202,6 +208,10 @@ class MachineClaim:
             each in parts for each in claim.parameters.values()
         )
 
+    def fairness(self, function: Callable[..., Any]) -> Literal["weak", "strong"] | None:
+        machine = self.machine
+        return "strong" if function in machine.strongly_fair else "weak" if function in machine.fair else None
+
     def operation_of(self, action: Action) -> Operation:
         return next(each for each in self.operations if each.function == action.operation)
 
@@ -212,6 +222,13 @@ class MachineClaim:
     def check_state(self, state: Any, what: str = "the initial state") -> None:
         monitor.monitored(monitor.require_type, state, self.state_type, what)
         monitor.monitored(monitor.check_deeply, state)
+
+    def invalid_initials(self) -> Iterator[Any]:
+        for state in self.initials:
+            try:
+                self.check_state(state)
+            except Exception:
+                yield state
 
     def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
         """It raises what a precondition raises."""

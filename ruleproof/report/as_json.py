@@ -42,7 +42,9 @@ def _result(judged: Judged) -> dict[str, object]:
 
 
 def as_json(report: Report) -> str:
-    machines = [asdict(each) for each in report.explorations]
+    machines = [
+        {key: value for key, value in vars(each).items() if key != "diagram"} for each in report.explorations
+    ]
     left_out = [{"subject": each.subject, "file": each.file, "line": each.line} for each in report.left_out]
     results = list(map(_result, report.results))
     return json.dumps(

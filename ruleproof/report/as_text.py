@@ -21,6 +21,7 @@ _MARKS = {
     Standing.SHORT: ("?", "yellow"),
 }
 _INDENT = " " * 4
+_AGAIN = "and then for ever:"
 _LONGEST_VALUE = 300
 _MOST_STEPS = 40
 _WIDEST_ROW_OF_DRAWINGS = 90
@@ -80,19 +81,31 @@ def _shortened(value: str) -> str:
 def _trace(result: Result, example: Counterexample) -> Iterator[str]:
     steps = example.trace or ()
     is_shortest = result.engine is not Engine.SAMPLE and result.kind is not Kind.CONTRACT
-    count = f"{len(steps)} step{'s' * (len(steps) != 1)}"
-    yield f"after {count}{', the shortest there is' * is_shortest}:" if steps else "in the initial state:"
+    is_shortest = is_shortest and not example.is_whole_run
+    length = len(steps[: example.loop])
+    count = f"{length} step{'s' * (length != 1)}"
+    yield f"after {count}{', the shortest there is' * is_shortest}:" if length else "in the initial state:"
     if example.drawings:
-        yield from ["  " + " ".join(example.moves)] if steps else []
+        prefix = example.moves[: example.loop]
+        yield from ["  " + " ".join(prefix)] if prefix else []
+        if example.loop is not None:
+            yield from (_AGAIN, "  " + " ".join(example.moves[example.loop :]))
         return
     width = max(map(len, example.moves), default=0)
     rows = [
         f"  {move:<{width}}  {'→ ' + _shortened(step.state) if step.state else 'fails'}"
         for move, step in zip(example.moves, steps, strict=True)
     ]
+    yield f"  {'':<{width + 4 * bool(steps)}}{_shortened(example.initial or '')}"
+    yield from _abridged(rows[: example.loop])
+    if example.loop is not None:
+        yield from (_AGAIN, *_abridged(rows[example.loop :]))
+
+
+def _abridged(rows: list[str]) -> list[str]:
     if len(rows) > _MOST_STEPS:
         rows[_MOST_STEPS // 2 : -_MOST_STEPS // 2] = [f"  … {len(rows) - _MOST_STEPS} more"]
-    yield from [f"  {'':<{width + 4 * bool(steps)}}{_shortened(example.initial or '')}", *rows]
+    return rows
 
 
 def _side_by_side(drawings: Mapping[str, str]) -> Iterator[str]:
@@ -129,6 +142,8 @@ def _exploration(each: Exploration) -> Iterator[str]:
     size = f"{states}, {each.transitions:,} transitions, depth {each.depth}"
     extent = "complete" if each.complete else "not complete"
     yield f"  {each.name}{_at(each.constants)}: {size}, {extent}, {each.backend}"
+    fired = (f"{name} {count:,}×" if count else f"{name} never" for name, count in each.fired.items())
+    yield f"{_INDENT}fired: {', '.join(fired)}"
     if each.reason:
         yield f"{_INDENT}not compiled: {each.reason}"
 

@@ -72,6 +72,25 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
     return space
 
 
+def ranging(goal: Goal) -> OverState:
+    """The predicate whose further parameters a goal holds for. The other takes those that it names."""
+    assert goal.subject is not None
+    if goal.cause is None:
+        return goal.subject
+    wide, narrow = sorted((goal.cause, goal.subject), key=lambda each: -len(each.parameters))
+    if any(str(wide.parameters.get(name)) != str(each) for name, each in narrow.parameters.items()):
+        raise Refusal(
+            f"give the parameters that {wide.name} and {narrow.name} share the same names and types, "
+            "and let one of the two have them all"
+        )
+    return wide
+
+
+def own_arguments(goal: Goal, predicate: OverState, row: tuple[Any, ...]) -> tuple[Any, ...]:
+    named = dict(zip(ranging(goal).parameters, row, strict=True))
+    return tuple(named[name] for name in predicate.parameters)
+
+
 def accepts(claim: MachineClaim, deadlock: Goal, state: Any) -> bool:
     """Whether `final` holds of the state, for each value of its further parameters."""
     final = deadlock.subject

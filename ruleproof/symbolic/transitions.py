@@ -124,6 +124,19 @@ class Transitions:
             TRUE, lambda: [contracts.truth_of_claim(self.ev, self._call(subject, self.state, arguments))], 0
         )[0]
 
+    def _number(self, subject: OverState, state: Value) -> Term:
+        ev = self.ev
+
+        def as_int(value: Value) -> Value:
+            return lowered(terms.as_int(term_of(value))) if is_number(value) else ev.fail(TypeError)
+
+        return term_of(ev.each(self._call(subject, state, ()), as_int))
+
+    def number(self, subject: OverState) -> tuple[Test, Term]:
+        self.ev.store = self._store
+        test, values = self._run(TRUE, lambda: [TRUE, self._number(subject, self.state)], 0)
+        return test, values[0] if values else integer(0)
+
     def enabled(self, operation: Operation, arguments: Sequence[Value]) -> Test:
         self.ev.store = self._store
         known = operation.named(self.state, arguments)
@@ -171,20 +184,11 @@ class Transitions:
         ev, measure = self.ev, self._measure
         assert measure is not None
 
-        def size(state: Value) -> Term:
-            value = self._call(measure, state, ())
-            return term_of(
-                ev.each(
-                    value,
-                    lambda each: (
-                        lowered(terms.as_int(term_of(each))) if is_number(each) else ev.fail(TypeError)
-                    ),
-                )
-            )
-
         def falls() -> list[Term]:
-            new = size(after)
+            new = self._number(measure, after)
             ev.store = self._store
-            return [terms.both(terms.at_most(integer(0), new), terms.less(new, size(self.state)))]
+            return [
+                terms.both(terms.at_most(integer(0), new), terms.less(new, self._number(measure, self.state)))
+            ]
 
         return self._run(enabled, falls, 0)[0]

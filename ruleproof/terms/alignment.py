@@ -38,14 +38,18 @@ def places(summands: Sequence[Term]) -> list[list[int]]:
             if not arg.is_constant and at not in owners.get(arg, ())
         }
     part_of = _independent_parts(summands)
+    common = {term.serial for term, users in owners.items() if 2 * len(users) > len(summands)}
     groups: dict[tuple[int, int], list[int]] = {}
     for at, summand in enumerate(summands):
         shared = [
             (depth, len(owners[each]), each.serial) for depth, each in near[at] if len(owners[each]) > 1
         ]
-        rare = [key for key in shared if key[1] <= _MOST_OWNERS] or shared
-        groups.setdefault((part_of[at], min(rare)[-1] if rare else summand.serial), []).append(at)
-    return [groups[key] for key in sorted(groups)]
+        *_, anchor = min(
+            [key for key in shared if key[1] <= _MOST_OWNERS] or shared, default=(summand.serial,)
+        )
+        # A variable that is near most of the summands, such as the turn, must not join separate parts.
+        groups.setdefault((anchor, part_of[at] * (anchor in common)), []).append(at)
+    return [groups[key] for key in sorted(groups, key=lambda each: (part_of[groups[each][0]], each))]
 
 
 def _independent_parts(summands: Sequence[Term]) -> list[int]:

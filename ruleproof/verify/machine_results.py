@@ -21,7 +21,6 @@ _FOR_SHORTENING = 3.0
 _SHARE_FOR_SEARCHING = 0.8
 _FOR_INDUCTION_AFTER_SEARCHING = 15.0
 _INDUCTIVE_FORMS = ("step", "always", "measure")
-_NO_LIVENESS = "liveness is not decided yet; `measure=` proves that runs end"
 
 
 class MachineDecision:
@@ -98,18 +97,10 @@ class MachineDecision:
     def _starts_well(self, goals: list[Goal]) -> bool:
         """Settles the goals that need no engine."""
         start = self.claim.goals[0]
-        for state in self.claim.initials:
-            try:
-                self.claim.check_state(state)
-            except Exception:
-                self.findings = dict.fromkeys(
-                    goals, Finding(Verdict.UNKNOWN, "an initial state is not valid")
-                )
-                self.findings[start] = Finding(Verdict.REFUTED, run=Run(state))
-                return False
-        self.findings = {
-            goal: Finding(Verdict.UNSUPPORTED, _NO_LIVENESS) for goal in goals if goal.is_liveness
-        }
+        for state in self.claim.invalid_initials():
+            self.findings = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
+            self.findings[start] = Finding(Verdict.REFUTED, run=Run(state))
+            return False
         if start in goals:
             self.findings[start] = Finding(Verdict.PROVED)
         return True
@@ -120,7 +111,17 @@ class MachineDecision:
 
         share = _SHARE_FOR_SEARCHING if self.command is Command.VERIFY else 1
         deadline = self.deadline.within(share * self.deadline.left)
-        request = Request(self.claim, goals, deadline, self.task.options.max_states, self.depth, self.report)
+        options = self.task.options
+        request = Request(
+            self.claim,
+            goals,
+            deadline,
+            options.max_states,
+            self.depth,
+            self.report,
+            options.resources,
+            is_drawn=options.is_drawn and not self.is_fault,
+        )
         outcome, self.is_by_offer = explore(request), request.is_by_offer
         self.findings |= outcome.findings
         if outcome.exploration is not None and not self.is_fault:

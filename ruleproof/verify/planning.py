@@ -165,7 +165,11 @@ class _Planner:
         goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
         if command is not Command.TEST and goals:
             blanks = [blank_result(address, claim, command, goal) for goal in goals]
-            yield Job((task,), tuple(blanks[-1:] if must_fail else blanks), self.settings)
+            yield Job(
+                (replace(task, is_search=command is not Command.PROVE),),
+                tuple(blanks[-1:] if must_fail else blanks),
+                self.settings,
+            )
         if command is Command.TEST or (command is Command.VERIFY and not must_fail):
             yield Job(
                 (replace(task, is_stateful=True),), (blank_result(address, claim, command),), self.settings

@@ -97,7 +97,8 @@ class Pool:
     """A context manager. One worker starts at once, and loads its modules while the parent plans."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._size = self.shares = size
+        """Into how many parts a claim's cases are best divided."""
         self._messages: Messages = queue.SimpleQueue()
         self._scratch = tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True)
         self._workers = [_Worker(self._messages, self._scratch.name)]

@@ -32,7 +32,7 @@ def with_reachability(
     notes = []
     for machine in machines:
         goal = _goal(claim, arguments, machine)
-        if goal is None or not _starts_well(machine):
+        if goal is None or list(machine.invalid_initials()):
             continue
         outcome = explore(Request(machine, [goal], deadline.within(_PATIENCE), _MOST_STATES))
         finding = outcome.findings[goal]
@@ -54,15 +54,6 @@ def with_reachability(
                 f"the state is valid, and was not reached from the initial state of {machine.name}{extent}"
             )
     return failure, "; ".join(notes) or None
-
-
-def _starts_well(machine: MachineClaim) -> bool:
-    try:
-        for state in machine.initials:
-            machine.check_state(state)
-    except Exception:
-        return False
-    return True
 
 
 def _goal(claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim) -> Goal | None:

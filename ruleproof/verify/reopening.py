@@ -17,6 +17,8 @@ from ruleproof.project.literals import read, write
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.project.targets import bundled_root
 from ruleproof.project.types import Type
+from ruleproof.symbolic.arguments import ranging
+from ruleproof.symbolic.values import Refusal
 from ruleproof.verify.replaying import Failure, NotReproduced, replay_call, replay_run
 from ruleproof.verify.saved import FOLDER, FORMAT, VERSION
 from ruleproof.verify.tasks import Address, Command, Name, blank_result
@@ -86,7 +88,9 @@ def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
         actions.append(
             Action(operation.function, tuple(_values(step["arguments"], operation.parameters).values()))
         )
-    return Run(read(record["initial"], claim.state_type), tuple(actions))
+    if type(loop := record.get("loop")) not in (int, type(None)):
+        raise TypeError(f"{loop!r} is not the index of a step")
+    return Run(read(record["initial"], claim.state_type), tuple(actions), loop=loop)
 
 
 def _prepared(record: dict[str, Any], file: Path) -> tuple[Result, Callable[[], Failure]]:
@@ -101,8 +105,8 @@ def _prepared(record: dict[str, Any], file: Path) -> tuple[Result, Callable[[], 
     if goal is None:
         raise RuleproofError(f"{claim.name} no longer claims {record['goal'][1]}")
     run = _run(record, claim)
-    if record["arguments"] and goal.subject is not None:
-        further = _values(record["arguments"], goal.subject.parameters)
+    if (record["arguments"] or goal.is_liveness) and goal.subject is not None:
+        further = _values(record["arguments"], ranging(goal).parameters)
         run = replace(run, rows=(tuple(further.values()),))
     return blank_result(address, claim, Command.CHECK, goal), partial(_from_own_start, claim, goal, run)
 
@@ -122,7 +126,7 @@ def replay_file(file: Path) -> Result:
         row = replace(row, engine=Engine(record["engine"]))
     except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
         raise RuleproofError(f"{file} is damaged: {type(error).__name__}: {error}") from None
-    except RuleproofError as error:
+    except (RuleproofError, Refusal) as error:
         raise RuleproofError(f"{file}: {error}") from None
     try:
         return replace(again().result(row, keeps_claim=True), saved=str(file))

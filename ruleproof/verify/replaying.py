@@ -16,8 +16,9 @@ from ruleproof.project.literals import brief, write
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.project.monitor import Violation
 from ruleproof.project.types import Type
-from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions
+from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verify.drawing import drawing_of, move_text
+from ruleproof.verify.lassos import misses_its_goal, why_not_a_run
 
 
 class NotReproduced(Exception):
@@ -89,6 +90,7 @@ class _Walk:
     def __init__(self, claim: MachineClaim, run: Run) -> None:
         self.claim, self.run = claim, run
         self.state = run.initial
+        self.states = [run.initial]
         self.steps: list[Step] = []
         self.moves: list[str] = []
         self.arguments: dict[str, str] = {}
@@ -116,6 +118,7 @@ class _Walk:
                 if not (is_last and goal.form == "step"):
                     raise NotReproduced(f"step {at} fails in another way: {describe(error)}") from None
                 raise
+            self.states.append(self.state)
             self.steps[-1] = replace(self.steps[-1], state=write(self.state))
             if is_last and goal.form == "measure":
                 claim.check_measure(goal, before, self.state)
@@ -127,14 +130,24 @@ class _Walk:
             is_final = accepts(claim, goal, self.state)
             is_stuck = not is_final and not enabled_actions(claim, self.state)
             return "nothing is enabled, and `final` does not accept this state" if is_stuck else None
-        if goal.form in ("always", "reachable") and goal.subject is not None:
-            for row in self.run.rows or argument_space(claim, goal.subject):
-                self.arguments = {
-                    name: write(value) for name, value in zip(goal.subject.parameters, row, strict=True)
-                }
-                if not claim.value(goal.subject, self.state, row) and goal.form == "always":
-                    return f"{goal.claim} is false"
+        if goal.form in ("initial", "step", "measure") or goal.subject is None:
+            return None
+        for row in self.run.rows or argument_space(claim, ranging(goal)):
+            self.arguments = dict(zip(ranging(goal).parameters, map(write, row), strict=True))
+            if goal.is_liveness:
+                if misses_its_goal(claim, goal, self.run, self.states, row) and self.run.rows:
+                    return self._missed(goal)
+            elif not claim.value(goal.subject, self.state, row) and goal.form == "always":
+                return f"{goal.claim} is false"
         return None
+
+    def _missed(self, goal: Goal) -> str:
+        if (doubt := why_not_a_run(self.claim, self.run, self.states)) is not None:
+            raise NotReproduced(doubt)
+        assert goal.subject is not None
+        run = "the run ends" if self.run.loop is None else "a fair run goes on for ever"
+        since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
+        return f"{run}, and {goal.subject.name} is never true{since}"
 
 
 def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
@@ -156,6 +169,8 @@ def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
         "trace": tuple(walk.steps),
         "moves": tuple(walk.moves),
         "arguments": walk.arguments,
+        "loop": run.loop,
+        "is_whole_run": goal.is_liveness and not failure.has_raised,
     }
     return replace(failure, counterexample=replace(failure.counterexample, **details))  # type: ignore[arg-type]
 

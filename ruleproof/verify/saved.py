@@ -44,6 +44,7 @@ class Shelf:
             "engine": result.engine,
             "error": example.error,
             "arguments": example.arguments,
+            "loop": example.loop,
             "initial": example.initial,
             "trace": [
                 {"operation": step.operation, "arguments": step.arguments} for step in example.trace or ()

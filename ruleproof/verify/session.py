@@ -52,9 +52,9 @@ class Session:
         published = 0
         try:
             resolved = [resolve(text) for text in targets] or [default_target()]
-            with Pool(self.workers) as pool:
+            with self._pool() as pool:
                 with output_to_stderr():
-                    planned = plan(resolved, self.command, constants, self.options, self.workers)
+                    planned = plan(resolved, self.command, constants, self.options, pool.shares)
                 self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
                 planned = [job for job in planned if not job.is_left_out]
                 jobs, answers = planned, [[] for _ in planned]
@@ -77,6 +77,13 @@ class Session:
                 self._publish(job, [*found, *[INTERRUPTED] * (len(job.tasks) - len(found))])
         self.report.seconds = time.monotonic() - started
         return self.report
+
+    def _pool(self) -> Pool:
+        if (address := self.options.resources.scheduler) is None:
+            return Pool(self.workers)
+        from ruleproof.verify.remote import RemotePool
+
+        return RemotePool(self.workers, address)
 
     def _publish(self, job: Job, parts: Sequence[Answer | str]) -> None:
         answer = _combined([_or_unknown(job, part) for part in parts])

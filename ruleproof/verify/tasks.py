@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.resources import Resources
 from ruleproof.language.verdicts import Engine, Exploration, Kind, Result
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.contents import Claim, FaultClaim, claims_of, faults_of
@@ -36,6 +37,9 @@ class Options:
     is_full: bool = False
     """Whether the claims that are marked slow are checked too."""
     slow_timeout: float = DEFAULT_SLOW_TIMEOUT
+    resources: Resources = field(default_factory=Resources)
+    is_drawn: bool = False
+    """Whether each search is to give its graph."""
 
 
 class Name(NamedTuple):
@@ -85,6 +89,7 @@ class Task:
     command: Command
     options: Options
     is_stateful: bool = False
+    is_search: bool = False
     share: tuple[int, int] = (0, 1)
     """Of a theorem's cases, every n-th from the i-th."""
     fallbacks: tuple[Address, ...] = ()
@@ -107,7 +112,8 @@ def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:
 
 def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | None = None) -> Result:
     """A row without a verdict. For a machine, no goal means its stateful test."""
-    constants = address.spec.constants((address.fault or address.claim).module)
+    spec = open_spec(address.root, address.overrides)  # The copy for a fault would take long to load.
+    constants = spec.constants((address.fault or address.claim).module)
     if isinstance(claim, FunctionClaim):
         engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
         is_false = claim.theorem and claim.theorem.refuted
@@ -135,7 +141,7 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
             claim.name, goal.kind, goal.claim, *_at(goal), expects_refutation=is_false, engine=engine
         )
     if address.fault is not None:
-        fault = faults_of(address.spec.module(address.fault.module))[address.fault.name]
+        fault = faults_of(spec.module(address.fault.module))[address.fault.name]
         file, line = _at(fault)
         row = replace(
             row, subject=fault.name, claim=row.subject, file=file, line=line, expects_refutation=True

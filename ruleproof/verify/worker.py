@@ -7,13 +7,12 @@ import os
 import pickle
 import queue
 import sys
-import threading
 import time
 import traceback
 from typing import BinaryIO
 
-_STACK_BYTES = 512 << 20
-_RECURSION_LIMIT = 40_000
+from ruleproof.project.stack import on_a_deep_stack
+
 _SECONDS_BETWEEN_REPORTS = 0.25
 _MOST_OBJECTS_KEPT = 6_000_000
 """Terms are never freed, so a worker that has made this many objects retires."""
@@ -58,12 +57,10 @@ def main() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(50_000, 20, 100)
-    threading.stack_size(_STACK_BYTES)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_serve, args=(tasks, answers), daemon=True).start()
+    on_a_deep_stack(lambda: _serve(tasks, answers))
     try:
         while True:
             tasks.put(pickle.load(requests))

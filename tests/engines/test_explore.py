@@ -171,12 +171,12 @@ def test_a_parameter_that_was_cut_short_gives_no_proof_and_no_false_deadlock(dec
     assert found.only("deadlock").verdict != "refuted" and found.only("invariant").verdict != "proved"
 
 
-def test_liveness_is_not_passed_in_silence(decided):
+def test_a_run_that_ends_with_its_goal_unmet_is_a_counterexample(decided):
     text = (
         COUNTER
         + "m = Machine(initial=0, operations=[up], final=bool, properties=[eventually(lambda n: n == 9)])"
     )
-    assert decided(text, "check").only("property").verdict == "unsupported"
+    assert decided(text, "check").only("property").verdict == "refuted"
 
 
 def test_a_method_that_changes_self_moves_the_machine_whatever_it_returns(decided):

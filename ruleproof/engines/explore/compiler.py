@@ -12,13 +12,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ruleproof import terms
-from ruleproof.engines.explore.jit import NativeCode
-from ruleproof.engines.explore.kernel import EXTRA_WORDS, Cell, kernel
+from ruleproof.engines.explore.kernels.states import ALERT, ENDS, GAVE_UP, MOVE
 from ruleproof.engines.explore.ledger import Request
-from ruleproof.engines.explore.lowering import Module
+from ruleproof.engines.explore.lowering import WORD, Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.engines.explore.store import Program
 from ruleproof.language.games import Action
 from ruleproof.project.machines import Goal, Operation
+from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.merging import choose
@@ -29,6 +30,9 @@ from ruleproof.terms.logic import consequences
 _LONGEST_PART = 1500
 """Lines. LLVM's time grows faster than the length of a function."""
 
+_HALTED = -2
+_UNOBSERVABLE = Gap("a function of the game fails on a reachable state", Place("", 0))
+_POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
 
@@ -53,13 +57,18 @@ class CompiledMachine:
         """The number of each operation's first move, and the count of all."""
         self._module = Module()
         self._parts = 0
+        self._observations: list[Term] = []
         self._function = self._open()
         self._compile_predicates()
+        self._compile_observations()
         for goal in request.steps:
             self._compile_operation(goal)
+            self._store(ENDS + len(self.first_moves) - 2, self._function.emit(f"load i64, ptr {self._size}"))
         self._compile_deadlock()
         self._close()
-        self.code = NativeCode("\n".join([*self._module.parts, self._chain(), kernel(self.packing.words)]))
+        text = "\n".join([self._chain(), self._observer(), *self._module.parts])
+        sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
+        self.program = Program(text, *sizes, request.needs_graph)
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1
@@ -81,18 +90,38 @@ class CompiledMachine:
 
     def _chain(self) -> str:
         lines = [
-            "define internal i64 @expand(ptr %state, ptr %buffer, i64 %size0, ptr %control) {",
-            f"%skipped = getelementptr i64, ptr %control, i64 {Cell.FIRST_SUCCESSOR.value}",
-            "store i64 %size0, ptr %skipped",
+            "define internal i64 @expand(i64 %a, i64 %b, i64 %c) {",
+            *(f"%{name} = inttoptr i64 %{each} to ptr" for name, each in zip(_POINTERS, "abc", strict=True)),
+            f"%gave_up = getelementptr i64, ptr %control, i64 {GAVE_UP}",
+            "store i64 0, ptr %gave_up",
+            "%size0 = add i64 0, 0",
         ]
         for at in range(self._parts):
             lines += [
                 f"%size{at + 1} = call i64 @part{at}(ptr %state, ptr %buffer, i64 %size{at}, ptr %control)",
                 f"%alert{at} = icmp slt i64 %size{at + 1}, 0",
-                f"br i1 %alert{at}, label %alert, label %after{at}",
+                f"br i1 %alert{at}, label %leave{at}, label %after{at}",
+                f"leave{at}:",
+                f"%is_halted{at} = icmp eq i64 %size{at + 1}, {_HALTED}",
+                f"%result{at} = select i1 %is_halted{at}, i64 0, i64 -1",
+                f"ret i64 %result{at}",
                 f"after{at}:",
             ]
-        return "\n".join([*lines, f"ret i64 %size{self._parts}", "alert:", "ret i64 -1", "}"])
+        return "\n".join([*lines, f"ret i64 %size{self._parts}", "}"])
+
+    def _observer(self) -> str:
+        cases, calls = [], []
+        for at, term in enumerate(self._observations):
+            function = StateFunction(self._module, self.packing)
+            function.lines.append(f"ret i64 {function.at(term, WORD)}")
+            function.finish(f"internal i64 @observation{at}(ptr %state) noinline")
+            cases.append(f"i64 {at}, label %case{at}")
+            calls.append(f"case{at}:\n%value{at} = call i64 @observation{at}(ptr %state)\nret i64 %value{at}")
+        head = (
+            "define internal i64 @observe(i64 %address, i64 %which) {\n%state = inttoptr i64 %address to ptr"
+        )
+        switch = f"switch i64 %which, label %other [{' '.join(cases)}]"
+        return "\n".join([head, switch, *calls, "other:\nret i64 0\n}"])
 
     @contextmanager
     def _section(self) -> Iterator[str]:
@@ -107,10 +136,10 @@ class CompiledMachine:
         function.start(end)
 
     def _store(self, cell: int, value: object) -> None:
-        self._function.lines.append(f"store i64 {value}, ptr {self._function.cell('%control', int(cell))}")
+        self._function.lines.append(f"store i64 {value}, ptr {self._function.cell('%control', cell)}")
 
     def _load(self, cell: int) -> str:
-        return self._function.emit(f"load i64, ptr {self._function.cell('%control', int(cell))}")
+        return self._function.emit(f"load i64, ptr {self._function.cell('%control', cell)}")
 
     def _alert_if(self, condition: Term, alert: Alert, move: str = "0", skip_to: str | None = None) -> None:
         """If the alert is not armed, go on, or else give up this move."""
@@ -119,13 +148,15 @@ class CompiledMachine:
         function, number = self._function, self.alerts.setdefault(alert, len(self.alerts))
         quiet, unarmed = function.label(), function.label()
         function.unless(function.value(condition), quiet)
-        function.unless(function.emit(f"icmp ne i64 {self._load(Cell.ARMED + number)}, 0"), unarmed)
-        self._store(Cell.ALERT, number)
-        self._store(Cell.MOVE, move)
+        function.unless(
+            function.emit(f"icmp ne i64 {self._load(ENDS + len(self.request.steps) + number)}, 0"), unarmed
+        )
+        self._store(ALERT, number)
+        self._store(MOVE, move)
         function.lines.append("ret i64 -1")
         function.start(unarmed)
         if skip_to is not None:
-            self._store(Cell.FIRST_SUCCESSOR, -1)
+            self._store(GAVE_UP, 1)
         function.jump(skip_to or quiet)
         function.start(quiet)
 
@@ -144,13 +175,38 @@ class CompiledMachine:
                     if goal.form == "reachable":
                         self._alert_if(test.is_certain, Alert(goal, reached=at))
 
+    def _compile_observations(self) -> None:
+        """They are computed once the search is over, which has then shown that they can be."""
+        for goal, subject, arguments in self.request.observations:
+            if goal is None:
+                test, value = self.system.number(subject)
+            else:
+                test = self.system.predicate(subject, arguments)
+                value = test.holds
+            self._observations.append(value)
+            with self._section():
+                self._alert_at_gaps(test)
+                self._alert_if(test.failure, Alert(goal or _UNOBSERVABLE))
+        if self.request.halts is not None:
+            halts = self.system.predicate(self.request.halts)
+            with self._section():
+                self._alert_at_gaps(halts)
+                self._alert_if(halts.failure, Alert(_UNOBSERVABLE))
+                self._function.require(terms.negate(halts.holds), halted := self._function.label())
+                self._function.jump(goes_on := self._function.label())
+                self._function.start(halted)
+                for at in range(len(self.request.steps)):
+                    self._store(ENDS + at, 0)
+                self._function.lines.append(f"ret i64 {_HALTED}")
+                self._function.start(goes_on)
+
     def _compile_deadlock(self) -> None:
         for goal in self.request.of_form("deadlock"):
             with self._section() as end:
                 function = self._function
-                # The cell holds the size at which this state's successors began, unless a move was given up.
                 size = function.emit(f"load i64, ptr {self._size}")
-                function.unless(function.emit(f"icmp eq i64 {size}, {self._load(Cell.FIRST_SUCCESSOR)}"), end)
+                tried = function.emit(f"or i64 {size}, {self._load(GAVE_UP)}")
+                function.unless(function.emit(f"icmp eq i64 {tried}, 0"), end)
                 final = goal.subject
                 tests = (
                     [self.system.predicate(final, row) for row in self.request.space(goal)]
@@ -221,9 +277,7 @@ class CompiledMachine:
             self._alert_at_gaps(move.measure)
             self._alert_if(move.measure.is_broken, Alert(measure, is_in_move=True), number)
         size = function.emit(f"load i64, ptr {self._size}")
-        entry = function.emit(
-            f"getelementptr [{self.packing.words + EXTRA_WORDS} x i64], ptr %buffer, i64 {size}"
-        )
+        entry = function.emit(f"getelementptr [{self.packing.words + 1} x i64], ptr %buffer, i64 {size}")
         function.write_state(move.successor, entry)
         function.lines.append(f"store i64 {number}, ptr {function.cell(entry, self.packing.words)}")
         function.lines.append(f"store i64 {function.emit(f'add i64 {size}, 1')}, ptr {self._size}")

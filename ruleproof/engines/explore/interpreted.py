@@ -2,55 +2,30 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
-from enum import Enum
 from typing import Any
 
+from ruleproof.engines.explore.graph import Graph, ListedGraph
+from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.language.games import Action
-from ruleproof.language.maps import Map
-from ruleproof.project.annotations import is_record
 from ruleproof.project.failures import describe
-from ruleproof.project.literals import fields_of
 from ruleproof.project.machines import Goal, Operation, Run
 from ruleproof.symbolic.arguments import accepts, enabled_actions
+from ruleproof.symbolic.keys import state_key
 from ruleproof.symbolic.values import Refusal
 
 _BETWEEN_REPORTS = 256
 
 
-def state_key(value: Any, seen: dict[int, int]) -> object:
-    """Equal for states that nothing can tell apart, whatever their classes say about `==`."""
-    cls: Any = type(value)
-    if cls in (int, str, type(None)):
-        return value
-    if cls in (bool, float) or isinstance(value, Enum):
-        return cls, value
-    if cls is tuple:
-        return tuple([state_key(item, seen) for item in value])
-    if cls is frozenset or cls is Map:
-        return cls, frozenset(
-            [state_key(item, seen) for item in (value if cls is frozenset else value.items())]
-        )
-    is_frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", False) or isinstance(
-        value, tuple
-    )
-    if not is_frozen:
-        if id(value) in seen:
-            return "the same object as", seen[id(value)]
-        seen[id(value)] = len(seen)
-    if is_record(cls):
-        extras = {} if is_frozen else getattr(value, "__dict__", {})
-        return cls, state_key(tuple({**fields_of(value), **extras}.items()), seen)
-    if isinstance(value, set):
-        return cls, frozenset([state_key(item, seen) for item in value])
-    if isinstance(value, dict):
-        return cls, state_key(tuple(value.items()), seen)
-    if hasattr(value, "__len__") and hasattr(value, "__iter__"):
-        return cls, tuple([state_key(item, seen) for item in value])
-    if cls.__hash__ is None or (cls.__hash__ is object.__hash__ and not callable(value)):
-        raise Refusal(f"states that hold a {cls.__name__} cannot be told apart; use a dataclass")
-    return cls, value
+def _peak_memory() -> int:
+    """Of this process, in bytes; 0 where the system does not say."""
+    try:
+        import resource
+    except ImportError:
+        return 0
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 class InterpretedSearch:
@@ -59,19 +34,26 @@ class InterpretedSearch:
         self._max_states = max_states
         self._queue: list[tuple[Any, int, int, Action | None]] = []
         """Each state with its depth, its parent, and the action that leads to it."""
-        self._seen: set[object] = set()
+        self._seen: dict[object, int] = {}
         self._is_cut = False
-        for state in self.claim.initials:
+        self._edges: list[list[tuple[Action, int]]] = []
+        for state in request.initials:
             self._add(state, 0, -1, None)
 
-    def _add(self, state: Any, depth: int, parent: int, action: Action | None) -> None:
-        key = state_key(state, {})
+    def _add(self, state: Any, depth: int, parent: int, action: Action | None) -> int:
+        """The state's number."""
+        key = state_key(state)
         if key not in self._seen:
             if action is not None and (len(self._queue) >= self._max_states or self._is_beyond(depth)):
                 self._is_cut = True
-            else:
-                self._seen.add(key)
-                self._queue.append((state, depth, parent, action))
+                return NOWHERE
+            self._seen[key] = len(self._queue)
+            self._queue.append((state, depth, parent, action))
+        return self._seen[key]
+
+    def graph(self) -> Graph:
+        starts = sum(depth == 0 for _, depth, _, _ in self._queue)
+        return ListedGraph(self.request, [state for state, *_ in self._queue], starts, self._edges)
 
     def _is_beyond(self, depth: int) -> bool:
         return self.request.max_depth is not None and depth > self.request.max_depth
@@ -86,16 +68,20 @@ class InterpretedSearch:
     def run(self) -> Ledger:
         ledger, at = self.ledger, 0
         ledger.tally((operation.name, 0) for operation in self.claim.operations)
+        most_memory = _peak_memory() + self.request.resources.memory
         while at < len(self._queue) and not ledger.is_stopped:
+            ledger.states = len(self._queue)
             if not self.request.deadline.left:
-                ledger.end(
-                    Ending.EXHAUSTED,
-                    f"{self.request.deadline.excuse} (stopped at {len(self._queue):,} states)",
-                )
+                ledger.run_out_of_time()
                 break
             if at % _BETWEEN_REPORTS == 0:
                 self.request.report(len(self._queue))
+                if _peak_memory() > most_memory:
+                    ledger.run_out_of_memory()
+                    break
+            self._edges += [[]] * self.request.needs_graph
             self._check_predicates(at)
+            self._check_observations(at)
             if not ledger.is_stopped and not self._expand(at):
                 self._check_deadlock(at)
             at += 1
@@ -122,6 +108,13 @@ class InterpretedSearch:
                 elif value and goal.form == "reachable" and position not in self.ledger.reached.get(goal, ()):
                     self.ledger.reach(goal, position, self._trace(at))
 
+    def _check_observations(self, at: int) -> None:
+        for goal, predicate, arguments in self.request.observations:
+            if goal is None or goal in self.ledger.findings or self.ledger.is_stopped:
+                continue
+            if self._value(self.claim.value, predicate, self._queue[at][0], arguments) is None:
+                self.ledger.fail(goal, self._trace(at))
+
     def _check_deadlock(self, at: int) -> None:
         for goal in self.request.of_form("deadlock"):
             if goal not in self.ledger.findings and not self._value(
@@ -138,10 +131,16 @@ class InterpretedSearch:
             raise Refusal(f"moves= fails: {describe(error)}") from None
         return [action.arguments for action in offered if action.operation == step.subject.function]
 
+    def _link(self, action: Action, target: int) -> None:
+        if self._edges:
+            self._edges[-1].append((action, target))
+
     def _expand(self, at: int) -> bool:
         """Whether anything is enabled."""
         state, depth, _, _ = self._queue[at]
         is_alive = False
+        if self.request.halts is not None and self.claim.value(self.request.halts, state):
+            return is_alive
         for step in self.request.steps:
             operation = step.subject
             assert isinstance(operation, Operation)
@@ -151,6 +150,7 @@ class InterpretedSearch:
                     if not self.claim.is_enabled(state, operation, arguments):
                         continue
                     if self.request.is_by_offer and self._is_cut and self._is_beyond(depth + 1):
+                        self._link(action, NOWHERE)
                         return True
                     after = self.claim.step(state, operation, arguments)
                     for culprit in self.request.of_form("measure"):
@@ -158,11 +158,13 @@ class InterpretedSearch:
                 except Exception:
                     if self._is_beyond(depth + 1):
                         self._is_cut = True
-                    elif culprit in self.request.goals:
+                        self._link(action, NOWHERE)
+                    elif culprit in self.request.goals and culprit not in self.ledger.findings:
                         self.ledger.fail(culprit, self._trace(at, action))
-                        return True
+                        if self.ledger.is_stopped:
+                            return True
                 else:
                     self.ledger.fired[operation.name] += 1
-                    self._add(after, depth + 1, at, action)
+                    self._link(action, self._add(after, depth + 1, at, action))
                 is_alive = True
         return is_alive

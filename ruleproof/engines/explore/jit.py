@@ -5,8 +5,11 @@ from __future__ import annotations
 import ctypes
 import re
 from collections.abc import Callable
+from typing import ParamSpec
 
 import llvmlite.binding as llvm
+
+A = ParamSpec("A")
 
 # LLVM may narrow a wide division to 128 bits, for which it calls a C compiler's support library.
 # These stand in for that library. At 256 bits LLVM divides by itself, and `optnone` keeps it there.
@@ -45,11 +48,18 @@ class NativeCode:
         passes.getModulePassManager().run(module, passes)
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
+        self._functions: dict[str, Callable[..., int]] = {}
 
-    def function(self, name: str, pointers: int) -> Callable[..., int]:
-        """A function of so many pointers that returns a 64-bit integer."""
-        signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * pointers)
-        return signature(self._engine.get_function_address(name))
+    def function(self, name: str, parameters: int) -> Callable[..., int]:
+        """A function of so many words that returns one."""
+        if name not in self._functions:
+            signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * parameters)
+            self._functions[name] = signature(self._engine.get_function_address(name))
+        return self._functions[name]
+
+    def bound(self, kernel: Callable[A, object]) -> Callable[A, int]:
+        """The translation of a kernel. Other threads run while it does."""
+        return self.function(kernel.__name__, kernel.__code__.co_argcount)
 
 
 def _features() -> str:

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from ruleproof.language.deadline import Deadline
 from ruleproof.language.games import Game
+from ruleproof.language.resources import Resources
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
-from ruleproof.project.machines import Goal, MachineClaim, Run
-from ruleproof.symbolic.arguments import ArgumentSpace, argument_space
+from ruleproof.project.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.symbolic.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.values import Refusal
 
 _MOST_TRIED = 5000
@@ -28,6 +30,12 @@ class Ending(Enum):
     """At a failure, or because every goal is decided."""
 
 
+class Observation(NamedTuple):
+    goal: Goal | None
+    subject: OverState
+    arguments: tuple[Any, ...]
+
+
 @dataclass(frozen=True)
 class Request:
     claim: MachineClaim
@@ -36,10 +44,38 @@ class Request:
     max_states: int | None = None
     max_depth: int | None = None
     report: Callable[[int], None] = lambda states: None
+    resources: Resources = field(default_factory=Resources)
+    keeps_graph: bool = False
+    is_drawn: bool = False
+    """Then the search goes on past failures, so that the picture is whole."""
+    start: Sequence[Any] = ()
+    """In place of the machine's initial states."""
+    halts: OverState | None = None
+    """Where this is true, nothing is enabled."""
+    numbers: Sequence[OverState] = ()
+    """Functions to observe in each state, before those of the goals."""
+
+    @property
+    def initials(self) -> Sequence[Any]:
+        return self.start or self.claim.initials
+
+    @property
+    def needs_graph(self) -> bool:
+        return self.keeps_graph or self.is_drawn or any(goal.is_liveness for goal in self.goals)
+
+    @cached_property
+    def observations(self) -> list[Observation]:
+        """After the numbers: for each row of each liveness goal, its cause if any, and its effect."""
+        return [Observation(None, each, ()) for each in self.numbers] + [
+            Observation(goal, predicate, own_arguments(goal, predicate, row))
+            for goal in self.goals
+            if goal.is_liveness
+            for row in self.space(goal)
+            for predicate in filter(None, (goal.cause, goal.subject))
+        ]
 
     def space(self, goal: Goal) -> ArgumentSpace:
-        assert goal.subject is not None
-        return argument_space(self.claim, goal.subject)
+        return argument_space(self.claim, ranging(goal))
 
     @cached_property
     def is_by_offer(self) -> bool:
@@ -79,6 +115,8 @@ class Ledger:
     reached: dict[Goal, set[int]] = field(default_factory=dict)
     """For `reachable`: the positions of the arguments that have a witness."""
     is_stopped: bool = False
+    has_skipped_a_step: bool = False
+    """One that fails, beyond the depth that was asked for."""
     states: int = 0
     depth: int = 0
     fired: dict[str, int] = field(default_factory=dict)
@@ -106,12 +144,27 @@ class Ledger:
             self._settle(is_failure=False)
 
     def _settle(self, is_failure: bool) -> None:
-        if is_failure or all(goal in self.findings for goal in self.request.goals):
+        is_settled = is_failure or all(goal in self.findings for goal in self.request.goals)
+        if is_settled and not self.request.is_drawn:
             self.is_stopped, self.ending, self.why = True, Ending.STOPPED, "the search stopped at a failure"
 
     def end(self, ending: Ending, why: str) -> None:
         if not self.is_stopped:
             self.ending, self.why = ending, why
+
+    def run_out_of_time(self) -> None:
+        self.end(Ending.EXHAUSTED, f"{self.request.deadline.excuse} (stopped at {self.states:,} states)")
+
+    def run_out_of_memory(self) -> None:
+        self.end(Ending.EXHAUSTED, self.request.resources.out_of_memory(self.states))
+
+    @property
+    def has_failed_step(self) -> bool:
+        return any(goal.form in ("step", "measure") for goal in self.findings)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.ending is not Ending.COMPLETE or bool(self.request.cuts) or self.has_failed_step
 
     def cut(self, *, is_by_states: bool) -> None:
         self.end(
@@ -134,10 +187,14 @@ class Ledger:
     def _undisturbed(self, goal: Goal, caveats: list[str]) -> Finding:
         if self.ending in (Ending.EXHAUSTED, Ending.STOPPED):
             return Finding(Verdict.UNKNOWN, self.why)
+        if self.has_failed_step:
+            return Finding(Verdict.UNKNOWN, "the search could not go past a step that fails")
         if goal.form == "reachable":
             if caveats:
                 return Finding(Verdict.UNKNOWN, f"not reached in a partial search: {'; '.join(caveats)}")
             return Finding(Verdict.REFUTED, f"true in none of the {self.states:,} reachable states")
+        if goal.is_liveness and self.is_partial:
+            return Finding(Verdict.UNKNOWN, f"no lasso in a partial search: {'; '.join(caveats)}")
         notes = [*caveats, *(self.request.space(goal).cuts if goal.form != "step" and goal.subject else ())]
         is_idle = goal.form == "step" and goal.subject is not None and not self.fired.get(goal.subject.name)
         remarks = [*notes, *["it never fires"] * is_idle]

@@ -38,6 +38,13 @@ class Packing:
         )
         return [whole >> WORD * at & (1 << WORD) - 1 for at in range(self.words)]
 
+    def unpack(self, state: bytes) -> dict[Term, int]:
+        whole = int.from_bytes(state, "little")
+        return {
+            variable: variable.domain.low + (whole >> start & (1 << bits) - 1)
+            for variable, (start, bits) in self.fields.items()
+        }
+
 
 class StateFunction(Function):
     """A function with a parameter `%state`, from which it reads variables as it needs them."""

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.interpreted import InterpretedSearch
+from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.ledger import Ending, Ledger, Request
-from ruleproof.engines.explore.native import MOST_STATES, GapReached, NativeSearch
+from ruleproof.engines.explore.native import GapReached, NativeSearch
+from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.language.deadline import OutOfTime
-from ruleproof.language.verdicts import Exploration, Verdict
+from ruleproof.language.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 from ruleproof.project.enumeration import is_finite
 from ruleproof.project.findings import Finding
+from ruleproof.project.literals import write
 from ruleproof.project.machines import Goal
 from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
@@ -33,42 +40,130 @@ class Outcome:
     exploration: Exploration | None = None
 
 
+@dataclass
+class Searched:
+    search: NativeSearch | InterpretedSearch
+    why: str | None = None
+    """It was not compiled."""
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.search.ledger
+
+    @property
+    def has_graph(self) -> bool:
+        """Whether each state that was kept has been expanded."""
+        return self.ledger.ending in (Ending.COMPLETE, Ending.CUT)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.search.graph()
+
+
+@contextlib.contextmanager
+def searched(request: Request, *, is_native_only: bool = False) -> Iterator[Searched]:
+    """Raises `Refusal`, `OutOfTime` and `MemoryError`."""
+    for goal in (*request.steps, *request.goals):
+        if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
+            request.space(goal)
+    found = _BY_OFFER if request.is_by_offer else _natively(request)
+    if not isinstance(found, Gap):
+        with contextlib.closing(found):
+            yield Searched(found)
+    elif is_native_only:
+        raise Refusal(found.text)
+    else:
+        search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON)
+        search.run()
+        yield Searched(search, found.text)
+
+
 def explore(request: Request) -> Outcome:
+    refused = {}
+    for goal in (each for each in request.goals if each.is_liveness):
+        try:
+            request.space(goal)
+        except Refusal as refusal:
+            refused[goal] = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), goal.place).text)
+    request = replace(request, goals=[goal for goal in request.goals if goal not in refused])
     try:
-        for goal in (*request.steps, *request.goals):
-            if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
-                request.space(goal)
-        found = _BY_OFFER if request.is_by_offer else _natively(request)
-        why = None if isinstance(found, Ledger) else found.text
-        ledger = found if isinstance(found, Ledger) else _in_cpython(request)
+        with searched(request) as done:
+            outcome = _outcome(done)
+        return replace(outcome, findings=outcome.findings | refused)
     except Refusal as refusal:
-        return Outcome(
-            dict.fromkeys(
-                request.goals, Finding(Verdict.UNSUPPORTED, Gap(str(refusal), request.claim.place).text)
-            )
-        )
+        finding = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), request.claim.place).text)
     except OutOfTime:
-        return Outcome(dict.fromkeys(request.goals, Finding(Verdict.UNKNOWN, request.deadline.excuse)))
-    is_complete = ledger.ending is Ending.COMPLETE and not request.cuts
+        finding = Finding(Verdict.UNKNOWN, request.deadline.excuse)
+    except MemoryError:
+        finding = Finding(Verdict.UNKNOWN, request.resources.out_of_memory(None))
+    return Outcome(dict.fromkeys(request.goals, finding) | refused)
+
+
+def _outcome(done: Searched) -> Outcome:
+    ledger, request, why = done.ledger, done.ledger.request, done.why
     size = ledger.states, sum(ledger.fired.values()), ledger.depth
     exploration = Exploration(
-        request.claim.name, {}, *size, is_complete, "python" if why else "native", ledger.fired, why
+        request.claim.name, {}, *size, not ledger.is_partial, "python" if why else "native", ledger.fired, why
     )
+    if done.has_graph:
+        _decide_liveness(done)
+        if request.is_drawn and ledger.states <= MOST_DRAWN_STATES:
+            exploration = replace(exploration, diagram=_diagram(done.graph))
     return Outcome(ledger.close(why and "searched in CPython, which assumes determinism"), exploration)
 
 
-def _in_cpython(request: Request) -> Ledger:
-    return InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON).run()
+def _decide_liveness(done: Searched) -> None:
+    ledger, request = done.ledger, done.ledger.request
+    goals = [goal for goal in request.goals if goal.is_liveness and goal not in ledger.findings]
+    if not goals or ledger.has_failed_step:
+        return
+    from ruleproof.engines.explore.liveness import Liveness
+
+    try:
+        liveness = Liveness(done.graph)
+        while goals:
+            if (finding := liveness.finding(goals[0], is_partial=ledger.is_partial)) is not None:
+                ledger.findings[goals[0]] = finding
+            goals.pop(0)
+    except (OutOfTime, MemoryError) as error:
+        is_late = isinstance(error, OutOfTime)
+        excuse = request.deadline.excuse if is_late else request.resources.out_of_memory(ledger.states)
+        ledger.findings |= dict.fromkeys(goals, Finding(Verdict.UNKNOWN, f"looking for cycles: {excuse}"))
 
 
-def _natively(request: Request) -> Ledger | Gap:
+def _diagram(graph: Graph) -> Diagram:
+    claim, links = graph.request.claim, graph.whole()
+
+    def label(move: int) -> str:
+        action = graph.action(move)
+        return f"{claim.operation_of(action).name}({', '.join(map(write, action.arguments))})"
+
+    edges = ((state, edge) for state in range(graph.count) for edge in links.of(state))
+    arrows = ((state, label(links.edges.moves[edge]), links.edges.targets[edge]) for state, edge in edges)
+    return Diagram(
+        tuple(write(graph.state(number)) for number in range(graph.count)),
+        graph.starts,
+        tuple((state, move, None if target == NOWHERE else target) for state, move, target in arrows),
+    )
+
+
+def _finished(search: NativeSearch) -> NativeSearch:
+    try:
+        search.run()
+    except BaseException:
+        search.close()
+        raise
+    return search
+
+
+def _natively(request: Request) -> NativeSearch | Gap:
     limits, room = Limits(), iter(_ROOM)
     most = request.max_states or (
         MOST_STATES if is_finite(request.claim.state_type) else STATES_OF_AN_INFINITE_TYPE
     )
     while True:
         try:
-            return NativeSearch(request, limits, most).run()
+            return _finished(NativeSearch(request, limits, most))
         except Refusal as refusal:
             return Gap(str(refusal), request.claim.place)
         except RecursionError:

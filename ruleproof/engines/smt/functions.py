@@ -28,7 +28,9 @@ from ruleproof.terms import Term, negate
 from ruleproof.terms.evaluate import evaluate
 
 _BEFORE_SPLITTING = 3.0
-_FOR_NARROWING = 2.0
+_FOR_NARROWING = 0.03
+"""Of the time that is left. A range that stays unbounded rules out the theories that suit boards."""
+
 _FOR_DEEPENING = 10.0
 _MOST_UNROLLING = 256
 _LONGEST = 8
@@ -64,8 +66,9 @@ class _Proof:
         return self._makers[limits]
 
     def _is_impossible(self, condition: Term) -> bool:
+        patience = self.deadline.within(max(2.0, _FOR_NARROWING * self.deadline.left))
         try:
-            return satisfy(condition, self.deadline.within(_FOR_NARROWING), circuit=self._circuit) is None
+            return satisfy(condition, patience, circuit=self._circuit) is None
         except (OutOfTime, Undecided):
             return False
 

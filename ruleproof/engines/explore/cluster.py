@@ -1,0 +1,159 @@
+"""A search whose states are partitioned by hash among the workers of a Dask cluster.
+
+Each worker keeps some of the shards. In a round, each expands a part of its level, and sends every successor
+straight to its owner. The workers get the machine as LLVM text, and so need no spec. What a lost worker held
+cannot be made again, so the search then ends with an error.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ruleproof.engines.explore.kernels.states import SHARDS
+from ruleproof.engines.explore.store import MOST_STATES, Program, Progress, Raised, Store
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.resources import Resources
+from ruleproof.project.scheduler import connected
+
+_BETWEEN_ROLL_CALLS = 0.5
+_OF_A_WORKERS_MEMORY = 0.6
+"""Dask pauses a worker at 0.8 of its limit."""
+
+
+class _Partition:
+    """It stays on its worker, as the value of a future, and goes when the client does."""
+
+    def __init__(self, program: Program, resources: Resources, max_depth: int, rank: int, count: int) -> None:
+        from distributed import get_worker
+
+        worker = get_worker()
+        resources = replace(resources, threads=worker.state.nthreads)
+        if resources.max_memory is None and (limit := worker.memory_manager.memory_limit):
+            resources = replace(resources, max_memory=int(_OF_A_WORKERS_MEMORY * limit))
+        self.shards = [range(at * SHARDS // count, (at + 1) * SHARDS // count) for at in range(count)]
+        self.rank, self.calls = rank, 0
+        self.store = Store(program, resources, max_depth, len(self.shards[rank]) / SHARDS)
+        self.store.search.stride, self.store.search.rank = count, rank
+
+    def begin(self, starts: Sequence[bytes]) -> Progress:
+        self.store.offer(b"".join(state + bytes(8) for state in starts))
+        self.store.offer(self.store.entries(self.shards[self.rank]))
+        self.store.absorb(MOST_STATES)
+        self.store.descend()
+        return self.store.progress()
+
+    def generate(self, descends: bool) -> tuple[Any, ...]:
+        """The alert if any, how many entries there are, and those for each worker."""
+        if descends:
+            self.store.descend()
+        raised, parcels = self.store.generate(), list(map(self.store.entries, self.shards))
+        return (raised, sum(map(len, parcels)) // 8 // (self.store.program.words + 1)), *parcels
+
+    def absorb(self, room: int, *parcels: bytes) -> Progress:
+        search = self.store.search
+        self.store.offer(b"".join(parcels))
+        self.store.absorb(search.count + room)
+        if search.count > MOST_STATES // search.stride:
+            raise MemoryError
+        return self.store.progress()
+
+    def arm(self, armed: Sequence[bool]) -> None:
+        self.store.arm(armed)
+
+    def step_back(self, number: int) -> tuple[bytes, int]:
+        return self.store.step_back(number)
+
+    def move_between(self, state: bytes, successor: bytes) -> int:
+        return self.store.move_between(state, successor)
+
+
+def _in_turn(partition: _Partition, turn: int, method: Callable[..., Any], *arguments: Any) -> Any:
+    """Dask may run a task again, or make a partition afresh. Either would lose states."""
+    if turn != partition.calls:
+        raise RuleproofError("a worker was restarted during the search; run it again")
+    partition.calls += 1
+    return method(partition, *arguments)
+
+
+class Partitions:
+    def __init__(self, program: Program, resources: Resources, max_depth: int) -> None:
+        assert resources.scheduler is not None
+        self._client = connected(resources.scheduler)
+        self._workers = sorted(self._client.nthreads())[:SHARDS]
+        self._ranks = ranks = range(len(self._workers))
+        self._partitions = [
+            self._on(at, _Partition, program, resources, max_depth, at, len(ranks)) for at in ranks
+        ]
+        self._turns = [0] * len(ranks)
+        self._parts = [Progress(0, 0, False, False, False, False, [0] * program.operations)]
+
+    def _on(self, rank: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._client.submit(function, *arguments, workers=[self._workers[rank]], pure=False)
+
+    def _ask(self, rank: int, method: Callable[..., Any], *arguments: Any) -> Any:
+        self._turns[rank] += 1
+        return self._on(rank, _in_turn, self._partitions[rank], self._turns[rank] - 1, method, *arguments)
+
+    def _results(self, futures: Sequence[Any]) -> list[Any]:
+        return list(map(self._result, futures))
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            try:
+                with contextlib.suppress(TimeoutError):
+                    return future.result(_BETWEEN_ROLL_CALLS)
+                lost = ", ".join(sorted(set(self._workers) - self._client.nthreads().keys()))
+            except (MemoryError, RuleproofError):
+                raise
+            except Exception as error:
+                raise self._failure(f"the cluster failed ({type(error).__name__}: {error})") from None
+            if lost:
+                raise self._failure(f"the worker {lost} was lost with its states")
+
+    def _failure(self, what: str) -> RuleproofError:
+        return RuleproofError(f"{what}, after {self.progress().states:,} states; run it again")
+
+    def stop_after(self, seconds: float) -> None:
+        """The time is looked at between rounds."""
+
+    def arm(self, armed: Sequence[bool]) -> None:
+        self._results([self._ask(at, _Partition.arm, tuple(armed)) for at in self._ranks])
+
+    def begin(self, starts: Sequence[bytes]) -> None:
+        self._parts = self._results([self._ask(at, _Partition.begin, tuple(starts)) for at in self._ranks])
+
+    def advance(self, max_states: int) -> Raised | None:
+        descends, ranks = self.progress().ends_a_level, self._ranks
+        made = [self._ask(at, _Partition.generate, descends) for at in ranks]
+        parcels = [[self._on(at, operator.getitem, made[at], 1 + to) for at in ranks] for to in ranks]
+        reports = self._results([self._on(at, operator.getitem, made[at], 0) for at in ranks])
+        if sum(count for _, count in reports) <= (room := max_states - self.progress().states):
+            self._parts = self._results(
+                [self._ask(at, _Partition.absorb, room, *parcels[at]) for at in ranks]
+            )
+        else:  # One at a time, so that together they stop at the limit.
+            for at in ranks:
+                room = max(0, max_states - self.progress().states)
+                self._parts[at] = self._result(self._ask(at, _Partition.absorb, room, *parcels[at]))
+        return next((raised for raised, _ in reports if raised is not None), None)
+
+    def progress(self) -> Progress:
+        states, depths, has_deeper, ends_a_level, is_done, is_cut, tallies = zip(*self._parts, strict=True)
+        tally = list(map(sum, zip(*tallies, strict=True)))
+        return Progress(
+            sum(states), depths[0], any(has_deeper), all(ends_a_level), all(is_done), any(is_cut), tally
+        )
+
+    def step_back(self, number: int) -> tuple[bytes, int]:
+        state, parent = self._result(self._ask(number % len(self._ranks), _Partition.step_back, number))
+        return state, parent
+
+    def move_between(self, state: bytes, successor: bytes) -> int:
+        return int(self._result(self._ask(0, _Partition.move_between, state, successor)))
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,299 @@
+"""Breadth-first search, whose order of discovery does not depend on the number of threads.
+
+A round takes some slices of the current level, and has three steps:
+
+1. `generate`: threads take slices, make their successors, drop those that they have seen lately, and sort
+   the rest into one bucket for each shard.
+2. `insert`: threads take shards, and go through their buckets slice by slice, keeping what is new. The slots
+   of the next bucket are prefetched meanwhile, so that the cache misses overlap.
+3. `commit`: what was kept joins the queue, by slice and then by shard.
+
+A level of a few states is not worth that, and `trickle` takes it state by state.
+"""
+
+from __future__ import annotations
+
+from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Words, fetch_add, is_set, prefetch
+from ruleproof.engines.explore.kernels.states import (
+    ALERT,
+    ENDS,
+    MOVE,
+    OPERATIONS,
+    SHARDS,
+    WORDS,
+    copy,
+    differ,
+    expand,
+    find,
+    hashed,
+    home,
+    shard_of,
+)
+
+MOST_SLICES = 64
+RECENT = 1 << 15
+NARROW = 128
+_STEPS_OF_A_TRICKLE = 1 << 20
+
+STOP, TALLY = 2, 3
+"""A slice's report has the `ALERT` (or -1) and the `MOVE`, where it stopped, and the sum of its `ENDS`."""
+
+TICKET, USED, CANCELLED = 0, 8, 16
+"""The words that threads share, a cache line apart."""
+
+
+class Search(Block):
+    queue: Words
+    parents: Numbers
+    count: int
+    room: int
+    """Of the queue."""
+    head: int
+    level_end: int
+    depth: int
+    max_depth: int
+    max_states: int
+    is_cut: int
+    table: Words
+    bits: int
+    loads: Words
+    """The states in each shard."""
+    stride: int
+    rank: int
+    """A state's number is its place in the queue times the stride, plus the rank."""
+    slice_size: int
+    slices: int
+    arena: Words
+    """Buckets of entries: a state, and its parent's number."""
+    bounds: Words
+    """For each slice, where each bucket starts, and where the last ends."""
+    kept: Words
+    """For each shard and slice."""
+    reports: Words
+    tally: Words
+    shared: Words
+
+
+class Lane(Block):
+    """One thread's own memory."""
+
+    signals: Words
+    successors: Words
+    pending: Words
+    recent: Words
+    places: Words
+
+
+def most_load(bits: int) -> int:
+    return 3 << bits >> 2
+
+
+def limit_of(search: Search) -> int:
+    """On the count of states."""
+    return search.max_states * (search.depth < search.max_depth)
+
+
+def descend(search: Search) -> None:
+    search.level_end = search.count
+    search.depth += 1
+
+
+def trickle(search: Search, lane: Lane) -> int:
+    """Gives 1 if it has only paused, and 0 at the end or where a round is needed."""
+    for _ in range(_STEPS_OF_A_TRICKLE):
+        if search.head == search.count or is_set(search.shared + CANCELLED):
+            return 0
+        if search.head == search.level_end:
+            descend(search)
+        if search.level_end - search.head > NARROW:
+            return 0
+        size = expand(search.queue + search.head * WORDS, lane.successors, lane.signals)
+        if size < 0 or search.count + size > search.room:
+            return 0
+        for at in range(size):
+            if search.loads[shard_of(hashed(lane.successors + at * (WORDS + 1)))] + size > most_load(
+                search.bits
+            ):
+                return 0
+        for at in range(size):
+            _add(search, lane.successors + at * (WORDS + 1))
+        for at in range(OPERATIONS):
+            search.tally[at] += lane.signals[ENDS + at]
+        search.head += 1
+    return 1
+
+
+def _add(search: Search, state: Words) -> None:
+    mixed = hashed(state)
+    place = search.table + find(search.table, search.bits, state, mixed) * WORDS
+    if place[0] == 0 and _enqueue(search, state, search.head, limit_of(search)):
+        copy(place, state)
+        search.loads[shard_of(mixed)] += 1
+
+
+def _enqueue(search: Search, state: Words, parent: int, limit: int) -> int:
+    count = search.count
+    if count >= limit:
+        search.is_cut = 1
+        return 0
+    copy(search.queue + count * WORDS, state)
+    search.parents[count] = parent
+    search.count = count + 1
+    return 1
+
+
+def generate(search: Search, lane: Lane) -> None:
+    job = fetch_add(search.shared + TICKET, 1)
+    while job < search.slices:
+        sort_into_buckets(search, lane, job, _expand_slice(search, lane, job))
+        job = fetch_add(search.shared + TICKET, 1)
+
+
+def _expand_slice(search: Search, lane: Lane, job: int) -> int:
+    """Gives the number of pending entries."""
+    signals, successors, pending, recent = lane.signals, lane.successors, lane.pending, lane.recent
+    report, count = search.reports + job * (TALLY + OPERATIONS + 8), 0
+    first = search.head + job * search.slice_size
+    report[ALERT], report[STOP] = -1, min(first + search.slice_size, search.level_end)
+    for at in range(OPERATIONS):
+        report[TALLY + at] = 0
+    for head in range(first, report[STOP]):
+        if is_set(search.shared + CANCELLED):
+            report[STOP] = head
+            break
+        state, number = search.queue + head * WORDS, head * search.stride + search.rank
+        size = expand(state, successors, signals)
+        if size < 0:
+            report[ALERT], report[MOVE], report[STOP] = signals[ALERT], signals[MOVE], head
+            break
+        for at in range(OPERATIONS):
+            report[TALLY + at] += signals[ENDS + at]
+        copy(_lately(recent, state), state)
+        for at in range(size):  # Without a branch, which would be guessed wrong half the time.
+            successor, entry = successors + at * (WORDS + 1), pending + count * (WORDS + 1)
+            seen = _lately(recent, successor)
+            count += differ(seen, successor)
+            copy(seen, successor)
+            copy(entry, successor)
+            entry[WORDS] = number
+    return count
+
+
+def _lately(recent: Words, state: Words) -> Words:
+    return recent + (hashed(state) >> 32 & RECENT - 1) * WORDS
+
+
+def sort_into_buckets(search: Search, lane: Lane, job: int, count: int) -> None:
+    bounds, places, pending, arena = (
+        search.bounds + job * (SHARDS + 1),
+        lane.places,
+        lane.pending,
+        search.arena,
+    )
+    for shard in range(SHARDS):
+        places[shard] = 0
+    for at in range(count):
+        places[shard_of(hashed(pending + at * (WORDS + 1)))] += 1
+    bounds[0] = fetch_add(search.shared + USED, count)
+    for shard in range(SHARDS):
+        bounds[shard + 1], places[shard] = bounds[shard] + places[shard], bounds[shard]
+    for at in range(count):
+        entry = pending + at * (WORDS + 1)
+        shard = shard_of(hashed(entry))
+        _copy_entry(arena + places[shard] * (WORDS + 1), entry)
+        places[shard] += 1
+
+
+def _copy_entry(target: Words, source: Words) -> None:
+    copy(target, source)
+    target[WORDS] = source[WORDS]
+
+
+def close(search: Search) -> int:
+    """Ends the round with the first slice that stopped early. Gives that slice's report, or 0."""
+    for job in range(search.slices):
+        report = search.reports + job * (TALLY + OPERATIONS + 8)
+        for at in range(OPERATIONS):
+            search.tally[at] += report[TALLY + at]
+        is_whole = report[STOP] == min(search.head + search.slice_size, search.level_end)
+        search.head = report[STOP]
+        if not is_whole:
+            search.slices = job + 1
+            return report
+    return 0
+
+
+def worst_load(search: Search) -> int:
+    """Of a shard, if all of the round's entries are new."""
+    worst = 0
+    for shard in range(SHARDS):
+        load = search.loads[shard]
+        for job in range(search.slices):
+            bucket = search.bounds + job * (SHARDS + 1) + shard
+            load += bucket[1] - bucket[0]
+        worst = max(worst, load)
+    return worst
+
+
+def insert(search: Search, lane: Lane) -> None:
+    shard = fetch_add(search.shared + TICKET, 1)
+    while shard < SHARDS:
+        _insert_shard(search, shard)
+        shard = fetch_add(search.shared + TICKET, 1)
+
+
+def _insert_shard(search: Search, shard: int) -> None:
+    table, bits, arena, slices = search.table, search.bits, search.arena, search.slices
+    is_open, added = search.count < limit_of(search), 0
+    for job in range(slices):
+        bucket = search.bounds + job * (SHARDS + 1) + shard
+        ahead, ahead_end, end = 0, 0, bucket[0]
+        if job + 1 < slices:
+            ahead, ahead_end = bucket[SHARDS + 1], bucket[SHARDS + 2]
+        if job + 2 < slices:
+            for line in range(
+                min(16, (bucket[2 * SHARDS + 3] - bucket[2 * SHARDS + 2]) * (WORDS + 1) // 8 + 1)
+            ):
+                prefetch(arena + bucket[2 * SHARDS + 2] * (WORDS + 1) + 8 * line)
+        for at in range(bucket[0], bucket[1]):
+            if ahead < ahead_end:
+                prefetch(table + home(hashed(arena + ahead * (WORDS + 1)), bits) * WORDS)
+                ahead += 1
+            entry = arena + at * (WORDS + 1)
+            place = table + find(table, bits, entry, hashed(entry)) * WORDS
+            is_new = place[0] == 0
+            if is_open:
+                copy(place, entry)
+            _copy_entry(arena + end * (WORDS + 1), entry)
+            end += is_new
+        for at in range(ahead, ahead_end):
+            prefetch(table + home(hashed(arena + at * (WORDS + 1)), bits) * WORDS)
+        search.kept[shard * MOST_SLICES + job] = end - bucket[0]
+        added += end - bucket[0]
+    search.loads[shard] += added * is_open
+
+
+def commit(search: Search) -> None:
+    limit = limit_of(search)
+    for job in range(search.slices):
+        for shard in range(SHARDS):
+            first = search.bounds[job * (SHARDS + 1) + shard]
+            for at in range(first, first + search.kept[shard * MOST_SLICES + job]):
+                entry = search.arena + at * (WORDS + 1)
+                _enqueue(search, entry, entry[WORDS], limit)
+
+
+def rehash(search: Search, old: Words, old_bits: int) -> None:
+    """Slots are in the order of their hashes, so this reads and writes straight through."""
+    table, bits = search.table, search.bits
+    shard = fetch_add(search.shared + TICKET, 1)
+    while shard < SHARDS:
+        for slot in range(shard << old_bits, shard + (search.loads[shard] > 0) << old_bits):
+            state = old + slot * WORDS
+            if state[0] != 0:
+                copy(table + find(table, bits, state, hashed(state)) * WORDS, state)
+        shard = fetch_add(search.shared + TICKET, 1)
+
+
+def successors_of(state: Words, successors: Words, signals: Words) -> int:
+    return expand(state, successors, signals)

@@ -1,0 +1,66 @@
+"""Packed states, the table that holds each of them whole, and the compiled machine's side of a search.
+
+The table is open-addressed, and cut into shards by the top bits of the hash. A probe stays within its shard,
+so threads that have different shards need no locks.
+"""
+
+from __future__ import annotations
+
+from ruleproof.engines.explore.kernels.dialect import Native, Words
+
+WORDS = 1
+"""Of a state. Each translation sets it, and `OPERATIONS`."""
+OPERATIONS = 1
+
+SHARD_BITS = 6
+SHARDS = 1 << SHARD_BITS
+
+ALERT, MOVE, GAVE_UP, ENDS = range(4)
+"""The signals of `expand`. From `ENDS` on: how many successors there are after each operation, and then
+whether each alert is armed."""
+
+
+def expand(state: Words, successors: Words, signals: Words) -> int:
+    """Checks the state, and writes each successor with its move. Gives their count, or -1 at an alert."""
+    raise Native
+
+
+def observe(state: Words, which: int) -> int:
+    raise Native
+
+
+def hashed(state: Words) -> int:
+    mixed = 0
+    for at in range(WORDS):
+        mixed = (mixed ^ state[at]) * 0x9E3779B97F4A7C15
+        mixed ^= mixed >> 32
+    return mixed * 0xBF58476D1CE4E5B9
+
+
+def shard_of(mixed: int) -> int:
+    return mixed >> 64 - SHARD_BITS
+
+
+def home(mixed: int, bits: int) -> int:
+    """The first slot to try, where a shard has `1 << bits`."""
+    return mixed >> 64 - SHARD_BITS - bits
+
+
+def differ(a: Words, b: Words) -> int:
+    changed = 0
+    for at in range(WORDS):
+        changed |= a[at] ^ b[at]
+    return changed != 0
+
+
+def copy(target: Words, source: Words) -> None:
+    for at in range(WORDS):
+        target[at] = source[at]
+
+
+def find(table: Words, bits: int, state: Words, mixed: int) -> int:
+    """The slot that has the state, or else the empty one where it belongs. No state starts with a 0."""
+    slot, mask = home(mixed, bits), (1 << bits) - 1
+    while table[slot * WORDS] != 0 and differ(table + slot * WORDS, state):
+        slot = slot - (slot & mask) + (slot + 1 & mask)
+    return slot

@@ -1,0 +1,219 @@
+"""Translates kernels to LLVM. It reads only the toolkit's own code, never a spec's."""
+
+from __future__ import annotations
+
+import ast
+import ctypes
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from ruleproof.engines.explore.kernels.dialect import INTRINSICS, Pointer, Signed, fields_of
+from ruleproof.engines.explore.lowering import WORD, Function, Module, literal
+
+Kernel = Callable[..., Any]
+_ARITHMETIC: dict[type, str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.FloorDiv: "udiv", ast.Mod: "urem",
+    ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.LShift: "shl", ast.RShift: "lshr",
+}  # fmt: skip
+_RELATIONS: dict[type, str] = {
+    ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "slt", ast.LtE: "sle", ast.Gt: "sgt", ast.GtE: "sge",
+}  # fmt: skip
+
+
+class _Value(NamedTuple):
+    """Every value is an i64. Its kind is `int`, or a class of pointers or of blocks."""
+
+    operand: str
+    kind: Any = int
+
+
+class _Place(NamedTuple):
+    pointer: str
+    bits: int = WORD
+    kind: Any = int
+    is_signed: bool = False
+
+
+@cache
+def _definitions(module: str) -> dict[str, ast.FunctionDef]:
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def translated(entries: Iterable[Kernel], constants: Mapping[str, int]) -> str:
+    """The entries with all that they call. `constants` replace module-level ones of the same name."""
+    module, entries = Module(), list(entries)
+    pending, done = list(entries), set()
+    while pending:
+        kernel = pending.pop()
+        definition = _definitions(kernel.__module__)[kernel.__name__]
+        if kernel not in done and not isinstance(definition.body[-1], ast.Raise):
+            done.add(kernel)
+            pending += _Translation(module, kernel, constants).define(definition, kernel in entries)
+    return "\n".join([INTRINSICS, *module.parts])
+
+
+class _Translation(Function):
+    def __init__(self, module: Module, kernel: Kernel, constants: Mapping[str, int]) -> None:
+        super().__init__(module)
+        self._globals = {**kernel.__globals__, **constants}
+        self._locals: dict[str, _Place] = {}
+        self._loops: list[tuple[str, str]] = []
+        """Where `continue` and `break` go."""
+        self._callees: list[Kernel] = []
+
+    def define(self, node: ast.FunctionDef, is_entry: bool) -> list[Kernel]:
+        for each in node.args.args:
+            assert isinstance(each.annotation, ast.Name)
+            self._assign(each.arg, _Value(f"%{each.arg}.given", self._globals.get(each.annotation.id, int)))
+        self._block(node.body)
+        self.lines.append("ret i64 0")
+        parameters = ", ".join(f"i64 %{each.arg}.given" for each in node.args.args)
+        head = f"i64 @{node.name}({parameters})"
+        self.finish(head if is_entry else f"internal {head} alwaysinline")
+        return self._callees
+
+    def _block(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            self._statement(statement)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Expr(ast.Constant()):
+                pass
+            case ast.Expr(value):
+                self._value(value)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)):
+                for target, each in zip(targets, list(map(self._value, parts)), strict=True):
+                    self._assign(target, each)
+            case ast.Assign([target], value):
+                self._assign(target, self._value(value))
+            case ast.AugAssign(target, op, value):
+                self._assign(target, self._value(ast.BinOp(target, op, value)))
+            case ast.If(test, body, otherwise):
+                other, end = self.label(), self.label()
+                self._require(test, other)
+                self._block(body)
+                self.jump(end)
+                self.start(other)
+                self._block(otherwise)
+                self._fall_into(end)
+            case ast.While(test, body, []):
+                self._loop_while(lambda end: self._require(test, end), body)
+            case ast.For(target, ast.Call(ast.Name("range"), bounds), body, []):
+                self._count(target, bounds, body)
+            case ast.Continue() | ast.Break():
+                self.jump(self._loops[-1][isinstance(node, ast.Break)])
+                self.start(self.label())
+            case ast.Return(value):
+                self.lines.append(f"ret i64 {self._value(value).operand if value else 0}")
+                self.start(self.label())
+            case _:
+                raise SyntaxError(f"a kernel cannot have {ast.unparse(node)}")
+
+    def _fall_into(self, label: str) -> None:
+        self.jump(label)
+        self.start(label)
+
+    def _loop_while(self, enter: Callable[[str], None], body: list[ast.stmt]) -> None:
+        head, end = self.label(), self.label()
+        self._fall_into(head)
+        enter(end)
+        self._loops.append((head, end))
+        self._block(body)
+        self._loops.pop()
+        self.jump(head)
+        self.start(end)
+
+    def _count(self, target: ast.expr, bounds: list[ast.expr], body: list[ast.stmt]) -> None:
+        first, last = ["0", *(self._value(each).operand for each in bounds)][-2:]
+        counter = f"counter{self.label()}"
+        self._assign(counter, _Value(first))
+
+        def enter(end: str) -> None:
+            index = self._read(self._locals[counter])
+            self.unless(self.emit(f"icmp slt i64 {index.operand}, {last}"), end)
+            self._assign(counter, _Value(self.emit(f"add nsw i64 {index.operand}, 1")))
+            self._assign(target, index)
+
+        self._loop_while(enter, body)
+
+    def _require(self, test: ast.expr, otherwise: str) -> None:
+        match test:
+            case ast.BoolOp(ast.And(), parts):
+                for part in parts:
+                    self._require(part, otherwise)
+            case ast.BoolOp(ast.Or(), parts):
+                met = self.label()
+                for part in parts[:-1]:
+                    self._require(ast.UnaryOp(ast.Not(), part), met)
+                self._require(parts[-1], otherwise)
+                self._fall_into(met)
+            case ast.UnaryOp(ast.Not(), inner):
+                self._require(inner, met := self.label())
+                self.jump(otherwise)
+                self.start(met)
+            case _:
+                self.unless(self.emit(f"icmp ne i64 {self._value(test).operand}, 0"), otherwise)
+
+    def _place(self, node: ast.expr) -> _Place:
+        match node:
+            case ast.Name(name):
+                return self._locals[name]
+            case ast.Attribute(owner, name):
+                block = self._value(owner)
+                at, kind = fields_of(block.kind)[name]
+                return _Place(self._item(block.operand, WORD, str(at)), WORD, kind)
+            case ast.Subscript(owner, index):
+                array = self._value(owner)
+                bits = 8 * ctypes.sizeof(array.kind.item)
+                pointer = self._item(array.operand, bits, self._value(index).operand)
+                return _Place(pointer, bits, is_signed=array.kind is Signed)
+        raise SyntaxError(f"a kernel cannot have {ast.unparse(node)}")
+
+    def _item(self, address: str, bits: int, index: str) -> str:
+        return self.emit(
+            f"getelementptr i{bits}, ptr {self.emit(f'inttoptr i64 {address} to ptr')}, i64 {index}"
+        )
+
+    def _read(self, place: _Place) -> _Value:
+        raw = self.emit(f"load i{place.bits}, ptr {place.pointer}")
+        return _Value(self.resized(raw, place.bits, WORD, is_signed=place.is_signed), place.kind)
+
+    def _assign(self, target: ast.expr | str, value: _Value) -> None:
+        target = ast.Name(target) if isinstance(target, str) else target
+        if isinstance(target, ast.Name) and target.id not in self._locals:
+            self._locals[target.id] = _Place(self.slot("i64"), WORD, value.kind)
+        place = self._place(target)
+        operand = self.resized(value.operand, WORD, place.bits)
+        self.lines.append(f"store i{place.bits} {operand}, ptr {place.pointer}")
+
+    def _value(self, node: ast.expr) -> _Value:
+        match node:
+            case ast.Constant(int(number)):
+                return _Value(literal(number, WORD))
+            case ast.Name(name) if name not in self._locals:
+                return _Value(literal(self._globals[name], WORD))
+            case ast.UnaryOp(ast.USub(), inner):
+                return self._value(ast.BinOp(ast.Constant(0), ast.Sub(), inner))
+            case ast.BinOp(left, op, right):
+                a, b = self._value(left), self._value(right).operand
+                if issubclass(a.kind, Pointer):
+                    b = self.emit(f"mul i64 {b}, {ctypes.sizeof(a.kind.item)}")
+                return _Value(self.emit(f"{_ARITHMETIC[type(op)]} i64 {a.operand}, {b}"), a.kind)
+            case ast.Compare(left, [op], [right]):
+                x, y = self._value(left).operand, self._value(right).operand
+                return _Value(self.resized(self.emit(f"icmp {_RELATIONS[type(op)]} i64 {x}, {y}"), 1, WORD))
+            case ast.Call(ast.Name("min" | "max" as name), [left, right]):
+                x, y = self._value(left).operand, self._value(right).operand
+                is_first = self.emit(f"icmp {'slt' if name == 'min' else 'sgt'} i64 {x}, {y}")
+                return _Value(self._pick(is_first, x, y, WORD))
+            case ast.Call(ast.Name(name), arguments):
+                self._callees.append(callee := self._globals[name])
+                operands = ", ".join([f"i64 {self._value(each).operand}" for each in arguments])
+                kind = callee.__globals__.get(callee.__annotations__["return"], int)
+                return _Value(self.emit(f"call i64 @{name}({operands})"), kind)
+        return self._read(self._place(node))

@@ -1,0 +1,87 @@
+"""The graph of a native search. Edges are made again when needed, since they outnumber the states."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from ruleproof.engines.explore.compiler import CompiledMachine
+from ruleproof.engines.explore.graph import Graph, Links
+from ruleproof.engines.explore.kernels import edges
+from ruleproof.engines.explore.kernels.dialect import Numbers, Signed
+from ruleproof.engines.explore.kernels.frontier import Lane
+from ruleproof.engines.explore.kernels.states import SHARDS
+from ruleproof.engines.explore.memory import Array
+from ruleproof.engines.explore.store import Store
+from ruleproof.language.games import Action
+
+_MOST_HELD = 1 << 22
+"""Edges."""
+
+
+class NativeGraph(Graph):
+    def __init__(self, machine: CompiledMachine, store: Store, starts: Mapping[bytes, Any]) -> None:
+        self.request, self.allowance = machine.request, store.allowance
+        self._machine, self._store, self._starts = machine, store, starts
+        self.count, self.starts, self.moves = store.search.count, len(starts), store.program.moves
+        self._transitions = store.progress().tally[-1]
+        self._whole: Links | None = None
+        store.arm([False] * store.program.alerts)
+        self._numbers = Array(Numbers, SHARDS << store.search.bits, self.allowance)
+        store.code.bound(edges.number_states)(store.search, self._numbers.start)
+
+    def state(self, number: int) -> Any:
+        packed = self._store.state(number)
+        if packed in self._starts:
+            return self._starts[packed]
+        return self._machine.system.concrete(self._machine.packing.unpack(packed))
+
+    def action(self, move: int) -> Action:
+        return self._machine.action(move)
+
+    def observed(self, which: int) -> Array[Signed]:
+        values = Array(Signed, self.count, self.allowance)
+        self._store.code.bound(edges.observe_all)(self._store.search, which, values.start)
+        return values
+
+    def _linked(self, links: Links, states: range, lane: Lane) -> Links:
+        links.edges.first, links.edges.end = states.start, states.stop
+        self._store.code.bound(edges.link)(self._store.search, lane, self._numbers.start, links.edges)
+        return links
+
+    def whole(self) -> Links:
+        if self._whole is None:
+            links = Links(self.count, self._transitions, self.allowance)
+            self._whole = self._linked(links, range(self.count), self._store.lanes[0])
+        return self._whole
+
+    def ranges(self) -> list[range]:
+        if self._transitions <= _MOST_HELD:
+            return super().ranges()
+        size = max(1, _MOST_HELD // self.moves)
+        return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
+
+    def parts(self, ranges: Sequence[range]) -> Iterator[Links]:
+        """Other threads make the next ones meanwhile."""
+        if self._transitions <= _MOST_HELD:
+            yield from super().parts(ranges)
+            return
+        size, lanes = max(map(len, ranges), default=0), self._store.lanes
+        spaces = [Links(size, size * self.moves, None) for _ in range(len(lanes) + 1)]
+        running: deque[Future[Links]] = deque()
+        try:
+            for at, states in enumerate(ranges):
+                ready = running.popleft().result() if len(running) == len(lanes) else None
+                running.append(
+                    self._store.pool.submit(
+                        self._linked, spaces[at % len(spaces)], states, lanes[at % len(lanes)]
+                    )
+                )
+                yield from filter(None, [ready])
+            while running:
+                yield running.popleft().result()
+        finally:
+            for each in running:
+                each.result()

@@ -1,0 +1,141 @@
+"""Decides `eventually`, `infinitely_often` and `leads_to` on a graph, with a lasso as the counterexample.
+
+Each fails on a run that comes to a state where it waits for its effect, and from there never meets it. Such a
+run either ends, or goes round a fair cycle for ever.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from ruleproof.engines.explore.graph import Graph
+from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kernels import cycles
+from ruleproof.engines.explore.kernels.cycles import ANY, STRONG, UNMET, WEAK, Work
+from ruleproof.engines.explore.kernels.dialect import Bytes, Numbers, Signed, Words
+from ruleproof.engines.explore.kernels.edges import NOWHERE
+from ruleproof.engines.explore.kernels.translation import translated
+from ruleproof.engines.explore.memory import Array
+from ruleproof.language.verdicts import Verdict
+from ruleproof.project.findings import Finding
+from ruleproof.project.machines import Goal, Run
+
+_FAIRNESS = {None: 0, "weak": WEAK, "strong": STRONG}
+_ALWAYS = Signed(0)
+
+
+@cache
+def _code() -> NativeCode:
+    return NativeCode(translated((cycles.seed, cycles.count_true, cycles.route, cycles.refine), {}))
+
+
+class Liveness:
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.request, self.links = graph, graph.request, graph.whole()
+        self.edges = self.links.edges
+        kinds: dict[str, Any] = {"marks": Bytes, "edge": Words}
+        kinds |= dict.fromkeys(("components", "index", "low", "stack", "path"), Numbers)
+        self._arrays = {name: Array(kind, graph.count, graph.allowance) for name, kind in kinds.items()}
+        self._by_move = {name: Array(Words, graph.moves) for name in ("taken_in", "enabled_in", "enablers")}
+        self._arrays |= self._by_move | {"fairness": Array(Bytes, graph.moves)}
+        self.work = Work(**{name: array.start for name, array in self._arrays.items()})
+        claim = self.request.claim
+        if claim.machine.fair or claim.machine.strongly_fair:
+            actions = map(graph.action, range(graph.moves))
+            self.work.fairness.write(bytes(_FAIRNESS[claim.fairness(each.operation)] for each in actions))
+
+    def finding(self, goal: Goal, *, is_partial: bool) -> Finding | None:
+        """None if nothing speaks against the goal."""
+        numbers = (at for at, each in enumerate(self.request.observations) if each.goal is goal)
+        space, is_caused = self.request.space(goal), goal.cause is None
+        for row in space:
+            cause = self.graph.observed(next(numbers)) if goal.cause else None
+            is_caused = is_caused or bool(cause and _code().bound(cycles.count_true)(self.edges, cause.start))
+            if (run := self._violation(goal, cause, self.graph.observed(next(numbers)), row)) is not None:
+                return self._trusted(run)
+        if is_caused or is_partial:
+            return None
+        assert goal.cause is not None
+        reason = "; ".join([f"{goal.cause.name} is true in no reachable state", *space.cuts])
+        return Finding(Verdict.UNKNOWN if space.cuts else Verdict.VACUOUS, reason)
+
+    def _trusted(self, run: Run) -> Finding:
+        """A call that was not tried could be enabled, where the run ends or where fairness would force it."""
+        request = self.request
+        cuts = [
+            cut
+            for step, operation in zip(request.steps, request.claim.operations, strict=True)
+            if not request.is_by_offer and (run.loop is None or request.claim.fairness(operation.function))
+            for cut in request.space(step).cuts
+        ]
+        if cuts:
+            return Finding(
+                Verdict.UNKNOWN, f"a run seems to miss its goal, but only {'; '.join(cuts)} was tried"
+            )
+        return Finding(Verdict.REFUTED, run=run)
+
+    def _violation(
+        self, goal: Goal, cause: Array[Signed] | None, effect: Array[Signed], row: tuple[Any, ...]
+    ) -> Run | None:
+        graph, work, code = self.graph, self.work, _code()
+        starts = graph.starts if goal.form == "eventually" else graph.count
+        sources = code.bound(cycles.seed)(
+            self.edges, work, cause.start if cause else _ALWAYS, effect.start, starts
+        )
+        waiting = work.stack.read(sources)
+        work.within, work.component, work.last_component = UNMET, 0, 0
+        for each in self._by_move.values():
+            each.clear()
+        code.bound(cycles.route)(self.edges, work, sources, cycles.NO_GOAL, 0)
+        while code.bound(cycles.refine)(self.edges, work):
+            self.request.deadline.check()
+        self.request.deadline.check()
+        work.stack.write(waiting)
+        if (end := code.bound(cycles.route)(self.edges, work, sources, cycles.TO_AN_END, 0)) < 0:
+            return None
+        first, middle = self._way_to(end)
+        cycle = self._fair_cycle(end) if self.links.of(end) else []
+        work.within, work.component = ANY, 0
+        for start in range(graph.starts):
+            work.stack[start] = start
+        code.bound(cycles.route)(self.edges, work, graph.starts, cycles.TO_A_STATE, first)
+        initial, prefix = self._way_to(first)
+        actions = tuple(graph.action(self.edges.moves[edge]) for edge in (*prefix, *middle, *cycle))
+        return Run(graph.state(initial), actions, (row,), len(prefix) + len(middle) if cycle else None)
+
+    def _way_to(self, state: int) -> tuple[int, list[int]]:
+        """The source and the edges of the last route."""
+        edges = []
+        while self.work.low[state] != NOWHERE:
+            edges.append(self.work.edge[state])
+            state = self.work.low[state]
+        return state, edges[::-1]
+
+    def _leg(self, start: int, kind: int, goal: int) -> list[int]:
+        self.work.stack[0] = start
+        end = _code().bound(cycles.route)(self.edges, self.work, 1, kind, goal)
+        assert end >= 0
+        return self._way_to(end)[1] + [self.work.last_edge] * (self.work.last_edge >= 0)
+
+    def _fair_cycle(self, start: int) -> list[int]:
+        """The shortest cycle, with a detour for each move to which it would be unfair."""
+        self.work.component = self.work.components[start]
+        walk: list[int] = []
+        while True:
+            self.request.deadline.check()
+            here = self.edges.targets[walk[-1]] if walk else start
+            cycle = walk + ([] if walk and here == start else self._leg(here, cycles.INTO_A_STATE, start))
+            if (move := next(self._neglected(cycle), None)) is None:
+                return cycle
+            walk += self._leg(here, cycles.TO_A_MOVE, move)
+
+    def _neglected(self, cycle: list[int]) -> Iterator[int]:
+        moves, states = self.edges.moves, {self.edges.targets[edge] for edge in cycle}
+        enabled = Counter(moves[edge] for state in states for edge in self.links.of(state))
+        for move in sorted(enabled.keys() - {moves[edge] for edge in cycle}):
+            fairness = self.work.fairness[move]
+            if fairness == STRONG or (fairness == WEAK and enabled[move] == len(states)):
+                yield move

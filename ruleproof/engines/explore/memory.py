@@ -1,0 +1,80 @@
+"""Raw memory for the kernels, within an allowance."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import mmap
+import os
+import sys
+from typing import Generic, TypeVar
+
+from ruleproof.engines.explore.kernels.dialect import Pointer
+
+P = TypeVar("P", bound=Pointer)
+_HUGE_PAGE = 2 << 20
+_NO_RESERVE = 0x4000 if sys.platform == "linux" else 0
+
+
+class Allowance:
+    def __init__(self, size: int) -> None:
+        self.left = size
+
+    def take(self, size: int) -> None:
+        if size > max(0, self.left):
+            raise MemoryError
+        self.left -= size
+
+
+class Array(Generic[P]):
+    """Zeroed items. Keep it for as long as `start` is in use. Raises `MemoryError`.
+
+    Without an allowance it is scratch space, sized for the worst case, whose pages cost nothing until they
+    are touched. `share` is the part of it that ever will be.
+    """
+
+    def __init__(
+        self, kind: type[P], count: int, allowance: Allowance | None = None, share: float = 1
+    ) -> None:
+        self._kind, self._allowance, self._share, self._charged = kind, allowance, share, 0
+        self._pages: mmap.mmap | None = None
+        self.grow(count)
+
+    def __del__(self) -> None:
+        if self._allowance is not None:
+            self._allowance.left += self._charged
+
+    def grow(self, count: int) -> None:
+        """The items stay, and `start` may move."""
+        size = max(1, count) * ctypes.sizeof(self._kind.item)
+        is_huge = self._allowance is not None and size * self._share >= _HUGE_PAGE
+        size += -size % (_HUGE_PAGE if is_huge else mmap.PAGESIZE)
+        if self._pages is not None and size <= len(self._pages):
+            return
+        if self._allowance is not None:
+            self._allowance.take(more := int(size * self._share) - self._charged)
+            self._charged += more
+        try:
+            self._pages = pages = _resized(self._pages, size)
+        except (OSError, OverflowError):
+            raise MemoryError from None
+        if is_huge:
+            with contextlib.suppress(AttributeError, OSError):
+                pages.madvise(mmap.MADV_HUGEPAGE)
+        self.start = self._kind(ctypes.addressof(ctypes.c_char.from_buffer(pages)))
+
+    def clear(self) -> None:
+        assert self._pages is not None
+        ctypes.memset(self.start, 0, len(self._pages))
+
+
+def _resized(old: mmap.mmap | None, size: int) -> mmap.mmap:
+    if old is not None:
+        with contextlib.suppress(SystemError, AttributeError):  # Only some systems can move pages.
+            old.resize(size)
+            return old
+    private = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _NO_RESERVE} if os.name == "posix" else {}
+    new = mmap.mmap(-1, size, **private)
+    if old is not None:
+        new[: len(old)] = old
+    return new

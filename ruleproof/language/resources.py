@@ -1,0 +1,37 @@
+"""What a search may use."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+_WHERE_UNKNOWN = 10 << 30
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+@dataclass(frozen=True)
+class Resources:
+    threads: int = 1
+    max_memory: int | None = None
+    """In bytes, on each machine that takes part."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+
+    @property
+    def memory(self) -> int:
+        """By default two fifths of what there is, since two workers may be searching at once."""
+        if self.max_memory is not None:
+            return self.max_memory
+        limits = []
+        with contextlib.suppress(AttributeError, ValueError):
+            limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+        for file in _CONTAINER_LIMITS:
+            with contextlib.suppress(OSError, ValueError):
+                limits.append(int(Path(file).read_text()))
+        return min(limits, default=_WHERE_UNKNOWN) * 2 // 5
+
+    def out_of_memory(self, states: int | None) -> str:
+        extent = "" if states is None else f" at {states:,} states"
+        return f"out of memory{extent}; --max-memory gives it more than {self.memory >> 20:,} MB"

@@ -1,0 +1,80 @@
+"""What can be forced within so many moves, by alpha-beta in CPython.
+
+It searches twice: with an unfinished game counted as the worst result, and as the best. The value is known
+where the two agree.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.games import Action
+from ruleproof.play.table import Table
+from ruleproof.symbolic.keys import state_key
+
+_MOST_REMEMBERED = 500_000
+Margin = Callable[[Any], int | None]
+
+
+class _Lookahead:
+    def __init__(self, table: Table, player: str, margin: Margin, horizon: float, deadline: Deadline) -> None:
+        self.table, self.player, self.margin, self.horizon, self.deadline = (
+            table,
+            player,
+            margin,
+            horizon,
+            deadline,
+        )
+        self.sign = 1 if player == table.game.players[0] else -1
+        self.bounds: dict[object, tuple[float, float]] = {}
+        self.killers: dict[int, Action] = {}
+
+    def value(self, state: Any, depth: int, alpha: float, beta: float) -> float:
+        """Or the nearer of `alpha` and `beta`, if it is not between them."""
+        self.deadline.check()
+        if (final := self.margin(state)) is not None or depth == 0:
+            return min(max(alpha, self.horizon if final is None else self.sign * final), beta)
+        if depth == 1:
+            return self._best(state, depth, alpha, beta)
+        low, high = self.bounds.get(key := (state_key(state), depth), (-math.inf, math.inf))
+        if low >= beta or high <= alpha or low == high:
+            return min(max(alpha, low), beta)
+        found = self._best(state, depth, alpha, beta)
+        if len(self.bounds) >= _MOST_REMEMBERED:
+            self.bounds.clear()
+        self.bounds[key] = found if found > alpha else low, found if found < beta else high
+        return found
+
+    def _best(self, state: Any, depth: int, alpha: float, beta: float) -> float:
+        actions, is_own = self.table.enabled(state), self.table.game.to_move(state) == self.player
+        if (killer := self.killers.get(depth)) in actions:
+            actions.insert(0, actions.pop(actions.index(killer)))
+        for action in actions:
+            found = self.value(self.table.after(state, action), depth - 1, alpha, beta)
+            alpha, beta = (found, beta) if is_own else (alpha, found)
+            if alpha >= beta:
+                self.killers[depth] = action
+                break
+        return (alpha if is_own else beta) if actions else min(max(alpha, 0), beta)
+
+
+def forced(
+    table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline
+) -> tuple[int, list[Action]] | None:
+    """The value for the player to move in an unfinished game, and the moves that force it."""
+    player, actions = table.game.to_move(state), table.enabled(state)
+    most = math.inf if table.game.scores else 1
+
+    def values(horizon: float) -> list[float]:
+        search = _Lookahead(table, player, margin, horizon, deadline)
+        return [search.value(table.after(state, action), depth - 1, -most, most) for action in actions]
+
+    if depth == 0 or not actions:
+        return None
+    value = max(surely := values(-most))
+    if value != most and value != max(values(most)):
+        return None
+    return int(value), [action for action, each in zip(actions, surely, strict=True) if each == value]

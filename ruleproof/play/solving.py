@@ -1,0 +1,90 @@
+"""The value of a position under best play."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruleproof.engines.explore.solving import Unfinished, request_for, solved
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.games import Action, Game
+from ruleproof.language.resources import Resources
+from ruleproof.play.lookahead import Margin, forced
+from ruleproof.play.table import Table
+from ruleproof.symbolic.values import Refusal
+
+DEEPEST = 200
+_FOR_THE_GRAPH, _FOR_LOOKING_AHEAD = 300.0, 20.0
+
+
+@dataclass(frozen=True)
+class Solution:
+    value: int | None
+    """For the player to move."""
+    method: str
+    """How it was found, or why it was not."""
+    best_moves: list[Action] = field(default_factory=list)
+    is_cut_short: bool = False
+
+
+def _margin_of(game: Game[Any]) -> Margin:
+    """The first player's, once the game is over. The evaluator reads this too."""
+    outcome, scores, (first, second) = game.outcome, game.scores, game.players
+
+    def margin(state: Any) -> int | None:
+        result = outcome(state)
+        if result is None:
+            return None
+        if scores is None:
+            return (first in result.winners) - (second in result.winners)
+        points = scores(state)
+        return points[first] - points[second]
+
+    return margin
+
+
+def solve(
+    table: Table, state: Any, depth: int | None, timeout: float | None, resources: Resources
+) -> Solution:
+    game = table.game
+    if game.chance is not None or len(game.players) != 2:
+        kind = "a game of chance" if game.chance else f"for {len(game.players)} players"
+        raise RuleproofError(f"{table.name} is {kind}, and `solve` is for two players and no chance")
+    margin, sign = _margin_of(game), 1 if game.to_move(state) == game.players[0] else -1
+    if (final := margin(state)) is not None:
+        return Solution(sign * final, "the game is over")
+    deadline = Deadline(timeout or _FOR_THE_GRAPH)
+    try:
+        if depth is not None:
+            return _within(table, state, depth, margin, deadline)
+        with contextlib.suppress(Refusal):
+            if not (request := request_for(table.claim, state, deadline, resources)).is_by_offer:
+                value, best, count = solved(request, margin)
+                return Solution(sign * value, f"from all {count:,} states", best)
+    except Unfinished as unfinished:
+        return Solution(None, str(unfinished), is_cut_short=True)
+    except (OutOfTime, MemoryError) as error:
+        lack = deadline.excuse if isinstance(error, OutOfTime) else resources.out_of_memory(None)
+        return Solution(None, lack, is_cut_short=True)
+    return _deepening(table, state, margin, deadline if timeout else Deadline(_FOR_LOOKING_AHEAD))
+
+
+def _within(table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline) -> Solution:
+    moves = f"within {depth} move{'s' * (depth != 1)}"
+    if (found := forced(table, state, depth, margin, deadline)) is None:
+        return Solution(None, f"no result is forced {moves}")
+    return Solution(found[0], f"forced {moves}", found[1])
+
+
+def _deepening(table: Table, state: Any, margin: Margin, deadline: Deadline) -> Solution:
+    """For a game whose states cannot be listed."""
+    last = _within(table, state, 0, margin, deadline)
+    try:
+        for depth in range(1, DEEPEST + 1):
+            if (last := _within(table, state, depth, margin, deadline)).value is not None:
+                return last
+    except OutOfTime:
+        return Solution(None, f"{last.method}; {deadline.excuse}", is_cut_short=True)
+    return Solution(None, last.method, is_cut_short=True)

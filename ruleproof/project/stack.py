@@ -1,0 +1,30 @@
+"""Room for the evaluator, which goes many frames deeper for each call in a spec."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+_STACK_BYTES = 512 << 20
+_RECURSION_LIMIT = 40_000
+
+
+def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
+    """Starts it in a thread that does not keep the process alive."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    usual = threading.stack_size(_STACK_BYTES)
+    threading.Thread(target=run, daemon=True).start()
+    threading.stack_size(usual)
+    return future
