@@ -3,8 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 PROGRAMS ?= 10000
+RUNS ?= 1
 
-.PHONY: verify verify-full test lint differential lock clean
+.PHONY: verify verify-full test lint bench differential lock clean
 
 # The claims of every game, or of one: make verify GAME=dots
 verify: $(READY)
@@ -26,6 +27,10 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(RUNS)
 
 # CPython, the terms, Z3 and native code on random programs.
 differential: $(READY)

@@ -51,3 +51,12 @@ def test_state_spaces_have_their_known_sizes(file, constants, size):
     [machine] = found.machines
     assert (machine.states, machine.transitions, machine.depth, machine.backend) == (*size, "native")
     assert {row.verdict for row in found.results} == {"proved"}
+
+
+@pytest.mark.parametrize(("file", "switch", "states"), [("lift", "strong", 36), ("peterson", "fair", 20)])
+def test_liveness_needs_its_fairness(file, switch, states):
+    found = run(FOLDER / f"{file}.py", "check")
+    assert (found.machines[0].states, {row.verdict for row in found.results}) == (states, {"proved"})
+    assert (
+        run(FOLDER / f"{file}.py", "check", {switch: False}).only("property").counterexample.loop is not None
+    )

@@ -9,8 +9,9 @@ from typing import Any
 from ruleproof.engines.explore.solving import Unfinished, request_for, solved
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Action, Game
+from ruleproof.language.games import Action
 from ruleproof.language.resources import Resources
+from ruleproof.language.standings import margin_in
 from ruleproof.play.lookahead import Margin, forced
 from ruleproof.play.table import Table
 from ruleproof.symbolic.values import Refusal
@@ -29,22 +30,6 @@ class Solution:
     is_cut_short: bool = False
 
 
-def _margin_of(game: Game[Any]) -> Margin:
-    """The first player's, once the game is over. The evaluator reads this too."""
-    outcome, scores, (first, second) = game.outcome, game.scores, game.players
-
-    def margin(state: Any) -> int | None:
-        result = outcome(state)
-        if result is None:
-            return None
-        if scores is None:
-            return (first in result.winners) - (second in result.winners)
-        points = scores(state)
-        return points[first] - points[second]
-
-    return margin
-
-
 def solve(
     table: Table, state: Any, depth: int | None, timeout: float | None, resources: Resources
 ) -> Solution:
@@ -52,7 +37,7 @@ def solve(
     if game.chance is not None or len(game.players) != 2:
         kind = "a game of chance" if game.chance else f"for {len(game.players)} players"
         raise RuleproofError(f"{table.name} is {kind}, and `solve` is for two players and no chance")
-    margin, sign = _margin_of(game), 1 if game.to_move(state) == game.players[0] else -1
+    margin, sign = margin_in(game), 1 if game.to_move(state) == game.players[0] else -1
     if (final := margin(state)) is not None:
         return Solution(sign * final, "the game is over")
     deadline = Deadline(timeout or _FOR_THE_GRAPH)
@@ -61,7 +46,7 @@ def solve(
             return _within(table, state, depth, margin, deadline)
         with contextlib.suppress(Refusal):
             if not (request := request_for(table.claim, state, deadline, resources)).is_by_offer:
-                value, best, count = solved(request, margin)
+                value, best, count = solved(request)
                 return Solution(sign * value, f"from all {count:,} states", best)
     except Unfinished as unfinished:
         return Solution(None, str(unfinished), is_cut_short=True)

@@ -16,7 +16,7 @@ from ruleproof.engines.explore.kernels.states import ALERT, ENDS, GAVE_UP, MOVE
 from ruleproof.engines.explore.ledger import Request
 from ruleproof.engines.explore.lowering import WORD, Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
-from ruleproof.engines.explore.store import Program
+from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.language.games import Action
 from ruleproof.project.machines import Goal, Operation
 from ruleproof.project.sources import Place
@@ -52,12 +52,13 @@ class CompiledMachine:
         self.request = request
         self.system = Transitions(request.claim, limits, request.deadline, is_native=True)
         self.packing = Packing(self.system.variables)
+        kernels_for(self.packing.words, len(request.steps), request.needs_graph)  # They compile meanwhile.
         self.alerts: dict[Alert, int] = {}
         self.first_moves = [0]
         """The number of each operation's first move, and the count of all."""
         self._module = Module()
         self._parts = 0
-        self._observations: list[Term] = []
+        self._observations = 0
         self._function = self._open()
         self._compile_predicates()
         self._compile_observations()
@@ -66,7 +67,7 @@ class CompiledMachine:
             self._store(ENDS + len(self.first_moves) - 2, self._function.emit(f"load i64, ptr {self._size}"))
         self._compile_deadlock()
         self._close()
-        text = "\n".join([self._chain(), self._observer(), *self._module.parts])
+        text = "\n".join([self._chain(), *self._module.parts])
         sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
         self.program = Program(text, *sizes, request.needs_graph)
 
@@ -90,7 +91,7 @@ class CompiledMachine:
 
     def _chain(self) -> str:
         lines = [
-            "define internal i64 @expand(i64 %a, i64 %b, i64 %c) {",
+            "define i64 @expand(i64 %a, i64 %b, i64 %c) {",
             *(f"%{name} = inttoptr i64 %{each} to ptr" for name, each in zip(_POINTERS, "abc", strict=True)),
             f"%gave_up = getelementptr i64, ptr %control, i64 {GAVE_UP}",
             "store i64 0, ptr %gave_up",
@@ -109,19 +110,12 @@ class CompiledMachine:
             ]
         return "\n".join([*lines, f"ret i64 %size{self._parts}", "}"])
 
-    def _observer(self) -> str:
-        cases, calls = [], []
-        for at, term in enumerate(self._observations):
-            function = StateFunction(self._module, self.packing)
-            function.lines.append(f"ret i64 {function.at(term, WORD)}")
-            function.finish(f"internal i64 @observation{at}(ptr %state) noinline")
-            cases.append(f"i64 {at}, label %case{at}")
-            calls.append(f"case{at}:\n%value{at} = call i64 @observation{at}(ptr %state)\nret i64 %value{at}")
-        head = (
-            "define internal i64 @observe(i64 %address, i64 %which) {\n%state = inttoptr i64 %address to ptr"
-        )
-        switch = f"switch i64 %which, label %other [{' '.join(cases)}]"
-        return "\n".join([head, switch, *calls, "other:\nret i64 0\n}"])
+    def _observe(self, value: Term) -> None:
+        function = StateFunction(self._module, self.packing)
+        function.lines.insert(0, "%state = inttoptr i64 %address to ptr")
+        function.lines.append(f"ret i64 {function.at(value, WORD)}")
+        function.finish(f"i64 @observe{self._observations}(i64 %address, i64 %unused, i64 %spare)")
+        self._observations += 1
 
     @contextmanager
     def _section(self) -> Iterator[str]:
@@ -183,7 +177,7 @@ class CompiledMachine:
             else:
                 test = self.system.predicate(subject, arguments)
                 value = test.holds
-            self._observations.append(value)
+            self._observe(value)
             with self._section():
                 self._alert_at_gaps(test)
                 self._alert_if(test.failure, Alert(goal or _UNOBSERVABLE))

@@ -44,17 +44,22 @@ class NativeCode:
         module = llvm.parse_assembly(text + _WIDE_DIVISION * bool(_NEEDS_WIDE_DIVISION.search(text)))
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1))
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
+        options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
+        passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()
         self._functions: dict[str, Callable[..., int]] = {}
 
+    def address(self, name: str) -> int:
+        return int(self._engine.get_function_address(name))
+
     def function(self, name: str, parameters: int) -> Callable[..., int]:
         """A function of so many words that returns one."""
         if name not in self._functions:
             signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * parameters)
-            self._functions[name] = signature(self._engine.get_function_address(name))
+            self._functions[name] = signature(self.address(name))
         return self._functions[name]
 
     def bound(self, kernel: Callable[A, object]) -> Callable[A, int]:

@@ -43,7 +43,8 @@ class NativeGraph(Graph):
 
     def observed(self, which: int) -> Array[Signed]:
         values = Array(Signed, self.count, self.allowance)
-        self._store.code.bound(edges.observe_all)(self._store.search, which, values.start)
+        observer = self._store.machine.address(f"observe{which}")
+        self._store.code.bound(edges.observe_all)(self._store.search, observer, values.start)
         return values
 
     def _linked(self, links: Links, states: range, lane: Lane) -> Links:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -20,6 +19,7 @@ from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.language.deadline import Deadline
 from ruleproof.language.games import Action, Game
 from ruleproof.language.resources import Resources
+from ruleproof.language.standings import bounded_margin_in, is_first_in, is_over_in
 from ruleproof.project.machines import MachineClaim, OverState
 from ruleproof.symbolic.values import Refusal
 
@@ -35,11 +35,6 @@ def _code() -> NativeCode:
 
 def request_for(claim: MachineClaim, state: Any, deadline: Deadline, resources: Resources) -> Request:
     assert isinstance(claim.machine, Game)
-    outcome = claim.machine.outcome
-
-    def is_over(state: Any) -> bool:
-        return outcome(state) is not None
-
     steps = [goal for goal in claim.goals if goal.form == "step"]
     return Request(
         claim,
@@ -50,7 +45,7 @@ def request_for(claim: MachineClaim, state: Any, deadline: Deadline, resources: 
         resources=resources,
         keeps_graph=True,
         start=[state],
-        halts=OverState(is_over),
+        halts=OverState(is_over_in(claim.machine)),
     )
 
 
@@ -65,24 +60,15 @@ def _graph_of(done: Searched) -> Graph:
     return done.graph
 
 
-def solved(request: Request, margin: Callable[[Any], int | None]) -> tuple[int, list[Action], int]:
+def solved(request: Request) -> tuple[int, list[Action], int]:
     """The value for the first player, the moves that keep it, and the count of states.
 
-    `margin` gives it for a finished game. One that never ends is worth 0.
+    A game that never ends is worth 0.
     """
     game = request.claim.machine
     assert isinstance(game, Game)
-    to_move, first = game.to_move, game.players[0]
-
-    def is_first(state: Any) -> bool:
-        return to_move(state) == first
-
-    def bound(state: Any) -> int:
-        value = margin(state)
-        assert value is None or -UNREACHED < value < UNREACHED
-        return -UNREACHED if value is None else value
-
-    with searched(replace(request, numbers=[OverState(is_first), OverState(bound)])) as done:
+    numbers = [OverState(is_first_in(game)), OverState(bounded_margin_in(game, UNREACHED))]
+    with searched(replace(request, numbers=numbers)) as done:
         graph = _graph_of(done)
         arrays = graph.observed(0), graph.observed(1), Array(Signed, graph.count, graph.allowance)
         values = Values(is_first=arrays[0].start, low=arrays[1].start, high=arrays[2].start)

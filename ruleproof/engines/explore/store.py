@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from ruleproof.engines.explore.jit import NativeCode
@@ -20,7 +21,7 @@ from ruleproof.engines.explore.kernels.frontier import (
     Lane,
     Search,
 )
-from ruleproof.engines.explore.kernels.states import ALERT, ENDS, MOVE, SHARDS
+from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.memory import Allowance, Array
 from ruleproof.language.resources import Resources
@@ -34,9 +35,10 @@ _MOST_ARENA = 256 << 20
 _FIRST_BITS, _BITS_OF_A_LARGE_SHARD = 6, 16
 _SEARCHING = (
     *(frontier.trickle, frontier.descend, frontier.generate, frontier.close, frontier.worst_load),
-    *(frontier.insert, frontier.commit, frontier.rehash, frontier.sort_into_buckets, frontier.successors_of),
+    *(frontier.insert, frontier.commit, frontier.rehash, frontier.sort_into_buckets),
 )
 _LINKING = (edges.number_states, edges.link, edges.observe_all)
+_compiler = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,12 @@ class Progress(NamedTuple):
     """The transitions of the first operation, of the first two, and so on."""
 
 
+@cache
+def kernels_for(words: int, operations: int, is_linked: bool) -> Future[NativeCode]:
+    text = translated(_SEARCHING + _LINKING * is_linked, {"WORDS": words, "OPERATIONS": operations})
+    return _compiler.submit(NativeCode, text)
+
+
 class _Thread:
     def __init__(self, program: Program, entries: int) -> None:
         width = program.words + 1
@@ -90,9 +98,8 @@ class Store:
 
     def __init__(self, program: Program, resources: Resources, max_depth: int, share: float = 1) -> None:
         self.program, self.allowance, self._share = program, Allowance(resources.memory), share
-        constants = {"WORDS": program.words, "OPERATIONS": program.operations}
-        kernels = translated(_SEARCHING + _LINKING * program.is_linked, constants)
-        self.code = NativeCode(f"{program.text}\n{kernels}")
+        self.machine = NativeCode(program.text)
+        self.code = kernels_for(program.words, program.operations, program.is_linked).result()
         worst = max(1, program.moves) * (program.words + 1)
         size = max(1, min(_LARGEST_SLICE, _WORDS_A_SLICE // worst))
         self._most_slices = max(
@@ -103,6 +110,8 @@ class Store:
         ]
         self.pool = ThreadPoolExecutor(len(self._threads))
         self.lanes = [thread.lane for thread in self._threads]
+        for lane in self.lanes:
+            lane.signals[CODE] = self.machine.address("expand")
         self._arrays: dict[str, Array[Any]] = {
             "queue": Array(Words, 0, self.allowance),
             "parents": Array(Numbers, 0, self.allowance),
@@ -258,6 +267,6 @@ class Store:
         width, given = self.program.words + 1, Array(Words, self.program.words)
         given.start.write(state)
         unarmed = Array(Words, ENDS + self.program.operations + self.program.alerts)
-        count = self.code.bound(frontier.successors_of)(given.start, self.lanes[0].successors, unarmed.start)
+        count = self.machine.function("expand", 3)(given.start, self.lanes[0].successors, unarmed.start)
         entries = (self.lanes[0].successors + at * width for at in range(count))
         return next(entry[width - 1] for entry in entries if entry.read(width - 1) == successor)

@@ -91,7 +91,17 @@ def is_set(place: Words) -> int:
     raise Native
 
 
+def call(address: int, a: int, b: int, c: int) -> int:
+    """The function of three words at that address."""
+    raise Native
+
+
 INTRINSICS = """
+define internal i64 @call(i64 %address, i64 %a, i64 %b, i64 %c) alwaysinline {
+%function = inttoptr i64 %address to ptr
+%result = call i64 %function(i64 %a, i64 %b, i64 %c)
+ret i64 %result
+}
 declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 define internal i64 @prefetch(i64 %address) alwaysinline {
 %place = inttoptr i64 %address to ptr

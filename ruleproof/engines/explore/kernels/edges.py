@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Signed, Words, prefetch
+from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Signed, Words, call, prefetch
 from ruleproof.engines.explore.kernels.frontier import Lane, Search
-from ruleproof.engines.explore.kernels.states import WORDS, expand, find, hashed, home, observe
+from ruleproof.engines.explore.kernels.states import WORDS, expand, find, hashed, home
 
 NOWHERE = 0xFFFFFFFF
 """The target of a move that leads beyond a limit of the search."""
@@ -58,6 +58,6 @@ def link(search: Search, lane: Lane, numbers: Numbers, edges: Edges) -> None:
     edges.starts[edges.end - edges.first] = done
 
 
-def observe_all(search: Search, which: int, values: Signed) -> None:
+def observe_all(search: Search, observer: int, values: Signed) -> None:
     for at in range(search.count):
-        values[at] = observe(search.queue + at * WORDS, which)
+        values[at] = call(observer, search.queue + at * WORDS, 0, 0)

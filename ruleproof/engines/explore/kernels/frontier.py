@@ -293,7 +293,3 @@ def rehash(search: Search, old: Words, old_bits: int) -> None:
             if state[0] != 0:
                 copy(table + find(table, bits, state, hashed(state)) * WORDS, state)
         shard = fetch_add(search.shared + TICKET, 1)
-
-
-def successors_of(state: Words, successors: Words, signals: Words) -> int:
-    return expand(state, successors, signals)

@@ -6,7 +6,7 @@ so threads that have different shards need no locks.
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Native, Words
+from ruleproof.engines.explore.kernels.dialect import Words, call
 
 WORDS = 1
 """Of a state. Each translation sets it, and `OPERATIONS`."""
@@ -15,18 +15,14 @@ OPERATIONS = 1
 SHARD_BITS = 6
 SHARDS = 1 << SHARD_BITS
 
-ALERT, MOVE, GAVE_UP, ENDS = range(4)
-"""The signals of `expand`. From `ENDS` on: how many successors there are after each operation, and then
-whether each alert is armed."""
+ALERT, MOVE, GAVE_UP, CODE, ENDS = range(5)
+"""The signals of `expand`. `CODE` is its address. From `ENDS` on: how many successors there are after each
+operation, and then whether each alert is armed."""
 
 
 def expand(state: Words, successors: Words, signals: Words) -> int:
     """Checks the state, and writes each successor with its move. Gives their count, or -1 at an alert."""
-    raise Native
-
-
-def observe(state: Words, which: int) -> int:
-    raise Native
+    return call(signals[CODE], state, successors, signals)
 
 
 def hashed(state: Words) -> int:

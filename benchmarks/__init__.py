@@ -1,0 +1,1 @@
+"""Ruleproof beside its peers. Times drift, so compare only within one run."""
