@@ -27,12 +27,7 @@ if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 DEEPEST_CALLS = 300
-_INTERPRETED = (
-    "ruleproof.language.standings",
-    "ruleproof.language.",
-    "ruleproof.project.annotations",
-    "ruleproof.symbolic.library.prelude",
-)
+_INTERPRETED = ("ruleproof.language.", "ruleproof.project.annotations", "ruleproof.symbolic.library.prelude")
 _CACHED = type(functools.cache(len))
 
 

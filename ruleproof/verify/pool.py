@@ -8,20 +8,17 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
 import pickle
 import queue
-import subprocess
-import sys
 import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ruleproof.language.deadline import Deadline
+from ruleproof.verify.launching import launched
 from ruleproof.verify.tasks import Answer, Task
 
 _GRACE = 2.0
@@ -29,31 +26,13 @@ _GRACE = 2.0
 
 _FOR_STARTING = 30.0
 _TICK = 0.1
-_BOOT = """
-import sys
-sys.path.insert(0, sys.argv[1])
-import ruleproof
-del sys.path[0]
-from ruleproof.verify.worker import main
-main()
-"""
-"""Finds the very toolkit that the parent runs, without leaving its folder on the path."""
 
 Messages = queue.SimpleQueue[tuple["_Worker", str, Any]]
 
 
 class _Worker:
     def __init__(self, messages: Messages, scratch: str) -> None:
-        # A fixed hash seed makes the order of sets, and so each counterexample, the same in every run.
-        environment = {"PYTHONHASHSEED": "0", **os.environ, "HYPOTHESIS_STORAGE_DIRECTORY": scratch}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).resolve().parents[2])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            start_new_session=True,
-        )
+        self.process, self._scratch = launched(), scratch
         self.task: int | None = None
         self.kill_at = 0.0
         self.states = 0
@@ -76,7 +55,7 @@ class _Worker:
         self.task, self.states, self.kill_at = number, 0, time.monotonic() + _FOR_STARTING
         self.share = task.share if task.share[1] > 1 else self.share
         with contextlib.suppress(OSError):  # The listener reports a worker that has died.
-            pickle.dump(pickle.dumps(task), self.process.stdin)
+            pickle.dump((self._scratch, pickle.dumps(task)), self.process.stdin)
             self.process.stdin.flush()
 
     def kill(self) -> None:

@@ -18,7 +18,12 @@ _MOST_OBJECTS_KEPT = 6_000_000
 """Terms are never freed, so a worker that has made this many objects retires."""
 
 
-def _serve(tasks: queue.SimpleQueue[bytes], answers: BinaryIO) -> None:
+def _serve(tasks: queue.SimpleQueue[tuple[str, bytes]], answers: BinaryIO, command: str) -> None:
+    if command == "check":
+        from ruleproof.engines.explore.store import kernels_for
+
+        kernels_for(1, False)  # Most states fit in one word.
+        import ruleproof.engines.explore.search  # noqa: F401
     from ruleproof.language.errors import RuleproofError
     from ruleproof.verify.deciding import decide
 
@@ -35,7 +40,8 @@ def _serve(tasks: queue.SimpleQueue[bytes], answers: BinaryIO) -> None:
             send("progress", states)
 
     while True:
-        task = pickle.loads(tasks.get())
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"], pickled = tasks.get()
+        task = pickle.loads(pickled)
         send("started", None)
         try:
             answer = decide(task, report)
@@ -52,15 +58,15 @@ def _serve(tasks: queue.SimpleQueue[bytes], answers: BinaryIO) -> None:
             send("failed", f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}")
 
 
-def main() -> None:
+def main(command: str) -> None:
     # The pipes move to other descriptors, so that a spec that prints or reads cannot disturb them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(50_000, 20, 100)
-    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    on_a_deep_stack(lambda: _serve(tasks, answers))
+    tasks: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
+    on_a_deep_stack(lambda: _serve(tasks, answers, command))
     try:
         while True:
             tasks.put(pickle.load(requests))

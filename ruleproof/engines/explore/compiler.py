@@ -52,7 +52,7 @@ class CompiledMachine:
         self.request = request
         self.system = Transitions(request.claim, limits, request.deadline, is_native=True)
         self.packing = Packing(self.system.variables)
-        kernels_for(self.packing.words, len(request.steps), request.needs_graph)  # They compile meanwhile.
+        kernels_for(self.packing.words, request.needs_graph)  # They compile meanwhile.
         self.alerts: dict[Alert, int] = {}
         self.first_moves = [0]
         """The number of each operation's first move, and the count of all."""

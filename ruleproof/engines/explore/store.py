@@ -35,7 +35,7 @@ _MOST_ARENA = 256 << 20
 _FIRST_BITS, _BITS_OF_A_LARGE_SHARD = 6, 16
 _SEARCHING = (
     *(frontier.trickle, frontier.descend, frontier.generate, frontier.close, frontier.worst_load),
-    *(frontier.insert, frontier.commit, frontier.rehash, frontier.sort_into_buckets),
+    *(frontier.insert, frontier.reserve, frontier.commit, frontier.rehash, frontier.sort_into_buckets),
 )
 _LINKING = (edges.number_states, edges.link, edges.observe_all)
 _compiler = ThreadPoolExecutor(1)
@@ -75,15 +75,16 @@ class Progress(NamedTuple):
 
 
 @cache
-def kernels_for(words: int, operations: int, is_linked: bool) -> Future[NativeCode]:
-    text = translated(_SEARCHING + _LINKING * is_linked, {"WORDS": words, "OPERATIONS": operations})
+def kernels_for(words: int, is_linked: bool) -> Future[NativeCode]:
+    text = translated(_SEARCHING + _LINKING * is_linked, {"WORDS": words})
     return _compiler.submit(NativeCode, text)
 
 
 class _Thread:
     def __init__(self, program: Program, entries: int) -> None:
         width = program.words + 1
-        self.arrays = {
+        self.arrays: dict[str, Array[Any]] = {
+            "order": Array(Numbers, 0),
             "signals": Array(Words, ENDS + program.operations + program.alerts),
             "successors": Array(Words, (program.moves + edges.BATCH) * width),
             "pending": Array(Words, (entries + 1) * width),
@@ -99,7 +100,7 @@ class Store:
     def __init__(self, program: Program, resources: Resources, max_depth: int, share: float = 1) -> None:
         self.program, self.allowance, self._share = program, Allowance(resources.memory), share
         self.machine = NativeCode(program.text)
-        self.code = kernels_for(program.words, program.operations, program.is_linked).result()
+        self.code = kernels_for(program.words, program.is_linked).result()
         worst = max(1, program.moves) * (program.words + 1)
         size = max(1, min(_LARGEST_SLICE, _WORDS_A_SLICE // worst))
         self._most_slices = max(
@@ -120,11 +121,19 @@ class Store:
             "arena": Array(Words, size * worst * self._most_slices),
             "bounds": Array(Words, MOST_SLICES * (SHARDS + 1)),
             "kept": Array(Words, SHARDS * MOST_SLICES),
+            "places": Array(Words, MOST_SLICES),
             "reports": Array(Words, MOST_SLICES * (TALLY + program.operations + 8)),
             "tally": Array(Words, program.operations),
             "shared": Array(Words, CANCELLED + 1),
         }
-        self.search = Search(bits=_FIRST_BITS, stride=1, slice_size=size, max_depth=max_depth, depth=-1)
+        self.search = Search(
+            bits=_FIRST_BITS,
+            operations=program.operations,
+            stride=1,
+            slice_size=size,
+            max_depth=max_depth,
+            depth=-1,
+        )
         self._point()
         self._timer: threading.Timer | None = None
 
@@ -219,8 +228,12 @@ class Store:
         search.max_states = max_states
         if search.count < max_states and search.depth < search.max_depth:
             self._make_room(min(max_states, search.count + search.shared[USED]))
-        self._together(frontier.insert, most=SHARDS if search.shared[USED] > _LARGEST_SLICE else 1)
-        self.code.bound(frontier.commit)(search)
+        for thread in self._threads:
+            thread.arrays["order"].grow(search.shared[USED])
+            thread.lane.order = thread.arrays["order"].start
+        self._together(frontier.insert, most=search.slices)
+        self.code.bound(frontier.reserve)(search)
+        self._together(frontier.commit, most=search.slices)
 
     def _make_room(self, count: int) -> None:
         search = self.search

@@ -1,4 +1,4 @@
-"""Breadth-first search, whose order of discovery does not depend on the number of threads.
+"""Breadth-first search, on any number of threads, that finds states in the order in which one would.
 
 A round takes some slices of the current level, and has three steps:
 
@@ -6,7 +6,8 @@ A round takes some slices of the current level, and has three steps:
    the rest into one bucket for each shard.
 2. `insert`: threads take shards, and go through their buckets slice by slice, keeping what is new. The slots
    of the next bucket are prefetched meanwhile, so that the cache misses overlap.
-3. `commit`: what was kept joins the queue, by slice and then by shard.
+3. `commit`: threads take slices again, and put what was kept into the queue, back in the order of its making.
+   Neighbors in the queue then have many successors in common, which the first step can drop.
 
 A level of a few states is not worth that, and `trickle` takes it state by state.
 """
@@ -18,7 +19,6 @@ from ruleproof.engines.explore.kernels.states import (
     ALERT,
     ENDS,
     MOVE,
-    OPERATIONS,
     SHARDS,
     WORDS,
     copy,
@@ -58,17 +58,20 @@ class Search(Block):
     bits: int
     loads: Words
     """The states in each shard."""
+    operations: int
     stride: int
     rank: int
     """A state's number is its place in the queue times the stride, plus the rank."""
     slice_size: int
     slices: int
     arena: Words
-    """Buckets of entries: a state, and its parent's number."""
+    """Buckets of entries: a state, and a word with its parent's number and, above that, its place in the slice."""
     bounds: Words
     """For each slice, where each bucket starts, and where the last ends."""
     kept: Words
     """For each shard and slice."""
+    places: Words
+    """Of each slice in the queue."""
     reports: Words
     tally: Words
     shared: Words
@@ -81,6 +84,7 @@ class Lane(Block):
     successors: Words
     pending: Words
     recent: Words
+    order: Numbers
     places: Words
 
 
@@ -117,29 +121,22 @@ def trickle(search: Search, lane: Lane) -> int:
                 return 0
         for at in range(size):
             _add(search, lane.successors + at * (WORDS + 1))
-        for at in range(OPERATIONS):
+        for at in range(search.operations):
             search.tally[at] += lane.signals[ENDS + at]
         search.head += 1
     return 1
 
 
 def _add(search: Search, state: Words) -> None:
-    mixed = hashed(state)
+    mixed, count = hashed(state), search.count
     place = search.table + find(search.table, search.bits, state, mixed) * WORDS
-    if place[0] == 0 and _enqueue(search, state, search.head, limit_of(search)):
-        copy(place, state)
-        search.loads[shard_of(mixed)] += 1
-
-
-def _enqueue(search: Search, state: Words, parent: int, limit: int) -> int:
-    count = search.count
-    if count >= limit:
+    if place[0] == 0 and count >= limit_of(search):
         search.is_cut = 1
-        return 0
-    copy(search.queue + count * WORDS, state)
-    search.parents[count] = parent
-    search.count = count + 1
-    return 1
+    elif place[0] == 0:
+        copy(place, state)
+        copy(search.queue + count * WORDS, state)
+        search.loads[shard_of(mixed)] += 1
+        search.parents[count], search.count = search.head, count + 1
 
 
 def generate(search: Search, lane: Lane) -> None:
@@ -152,10 +149,10 @@ def generate(search: Search, lane: Lane) -> None:
 def _expand_slice(search: Search, lane: Lane, job: int) -> int:
     """Gives the number of pending entries."""
     signals, successors, pending, recent = lane.signals, lane.successors, lane.pending, lane.recent
-    report, count = search.reports + job * (TALLY + OPERATIONS + 8), 0
+    report, count = search.reports + job * (TALLY + search.operations + 8), 0
     first = search.head + job * search.slice_size
     report[ALERT], report[STOP] = -1, min(first + search.slice_size, search.level_end)
-    for at in range(OPERATIONS):
+    for at in range(search.operations):
         report[TALLY + at] = 0
     for head in range(first, report[STOP]):
         if is_set(search.shared + CANCELLED):
@@ -166,7 +163,7 @@ def _expand_slice(search: Search, lane: Lane, job: int) -> int:
         if size < 0:
             report[ALERT], report[MOVE], report[STOP] = signals[ALERT], signals[MOVE], head
             break
-        for at in range(OPERATIONS):
+        for at in range(search.operations):
             report[TALLY + at] += signals[ENDS + at]
         copy(_lately(recent, state), state)
         for at in range(size):  # Without a branch, which would be guessed wrong half the time.
@@ -200,7 +197,9 @@ def sort_into_buckets(search: Search, lane: Lane, job: int, count: int) -> None:
     for at in range(count):
         entry = pending + at * (WORDS + 1)
         shard = shard_of(hashed(entry))
-        _copy_entry(arena + places[shard] * (WORDS + 1), entry)
+        target = arena + places[shard] * (WORDS + 1)
+        copy(target, entry)
+        target[WORDS] = entry[WORDS] & 0xFFFFFFFF | at << 32
         places[shard] += 1
 
 
@@ -212,8 +211,8 @@ def _copy_entry(target: Words, source: Words) -> None:
 def close(search: Search) -> int:
     """Ends the round with the first slice that stopped early. Gives that slice's report, or 0."""
     for job in range(search.slices):
-        report = search.reports + job * (TALLY + OPERATIONS + 8)
-        for at in range(OPERATIONS):
+        report = search.reports + job * (TALLY + search.operations + 8)
+        for at in range(search.operations):
             search.tally[at] += report[TALLY + at]
         is_whole = report[STOP] == min(search.head + search.slice_size, search.level_end)
         search.head = report[STOP]
@@ -273,14 +272,40 @@ def _insert_shard(search: Search, shard: int) -> None:
     search.loads[shard] += added * is_open
 
 
-def commit(search: Search) -> None:
-    limit = limit_of(search)
+def reserve(search: Search) -> None:
+    """Gives each slice its place in the queue."""
+    count = search.count
     for job in range(search.slices):
+        search.places[job] = count
         for shard in range(SHARDS):
-            first = search.bounds[job * (SHARDS + 1) + shard]
-            for at in range(first, first + search.kept[shard * MOST_SLICES + job]):
-                entry = search.arena + at * (WORDS + 1)
-                _enqueue(search, entry, entry[WORDS], limit)
+            count += search.kept[shard * MOST_SLICES + job]
+    search.count = max(search.count, min(count, limit_of(search)))
+    search.is_cut |= count > search.count
+
+
+def commit(search: Search, lane: Lane) -> None:
+    job = fetch_add(search.shared + TICKET, 1)
+    while job < search.slices:
+        _commit_slice(search, lane.order, job)
+        job = fetch_add(search.shared + TICKET, 1)
+
+
+def _commit_slice(search: Search, order: Numbers, job: int) -> None:
+    bounds, arena, count = search.bounds + job * (SHARDS + 1), search.arena, 0
+    for at in range(bounds[SHARDS] - bounds[0]):
+        order[at] = 0
+    for shard in range(SHARDS):
+        prefetch(arena + bounds[min(shard + 4, SHARDS)] * (WORDS + 1))
+        for at in range(bounds[shard], bounds[shard] + search.kept[shard * MOST_SLICES + job]):
+            order[arena[at * (WORDS + 1) + WORDS] >> 32] = at + 1
+    for at in range(bounds[SHARDS] - bounds[0]):
+        order[count] = order[at]
+        count += order[at] != 0
+    queue, parents, first = search.queue, search.parents, search.places[job]
+    for at in range(min(count, search.count - first)):
+        entry = arena + (order[at] - 1) * (WORDS + 1)
+        copy(queue + (first + at) * WORDS, entry)
+        parents[first + at] = entry[WORDS]
 
 
 def rehash(search: Search, old: Words, old_bits: int) -> None:

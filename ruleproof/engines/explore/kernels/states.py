@@ -9,8 +9,7 @@ from __future__ import annotations
 from ruleproof.engines.explore.kernels.dialect import Words, call
 
 WORDS = 1
-"""Of a state. Each translation sets it, and `OPERATIONS`."""
-OPERATIONS = 1
+"""Of a state. Each translation sets it."""
 
 SHARD_BITS = 6
 SHARDS = 1 << SHARD_BITS
