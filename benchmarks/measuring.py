@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-_BETWEEN_SAMPLES = 0.05
+_BETWEEN_SAMPLES = 0.25
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,7 @@ game = Game(
     outcome=rules.outcome,
     moves=rules.moves,
     perft_moves=rules.board_moves,
+    perft_key=lambda state: state.seen[0],
     estimate=rules.material,
     strategies={"easy": "random", "hard": "search"},
     read_move=notation.read_move,

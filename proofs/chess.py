@@ -82,6 +82,7 @@ game = Game(
     outcome=rules.outcome,
     moves=rules.moves,
     perft_moves=rules.board_moves,
+    perft_key=lambda state: state.seen[0],
     estimate=rules.material,
     read_move=notation.read_move,
     write_move=notation.write_uci,

@@ -7,7 +7,7 @@ from icontract import ensure, require
 
 from model.chess.mate import is_checkmate
 from model.chess.moves import is_stalemate, legal_moves, make_move
-from model.chess.tables import armies
+from model.chess.tables import MOVES, armies
 from ruleproof import Action, Outcome, contract
 from spec.chess.board import BISHOP, BLACK, KING, KNIGHT, Board, Color
 from spec.chess.game import MOVE_LIMIT, State, is_counted_out, is_drawn_by_rule, is_quiet, likeness
@@ -97,9 +97,15 @@ def outcome(state: State) -> Outcome | None:
     return None
 
 
+_ACTIONS = tuple(tuple(Action(play, (move,)) for move in row) for row in MOVES)
+
+
 def board_moves(state: State) -> list[Action]:
     """Whether or not a rule has drawn the game."""
-    return [Action(play, (move,)) for move in legal_moves(state.position)]
+    return [
+        Action(play, (move,)) if move.promotion else _ACTIONS[move.source][move.target]
+        for move in legal_moves(state.position)
+    ]
 
 
 def moves(state: State) -> list[Action]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -70,6 +70,8 @@ class Game(Machine[S]):
     """The moves that no player chooses, each with its weight. It is empty where a player is to move."""
     perft_moves: Callable[[S], Iterable[Action]] | None = None
     """The moves that `perft` counts, where the published figures play on past some endings."""
+    perft_key: Callable[[S], Hashable] | None = None
+    """Equal for states from which `perft` counts the same, so that it counts only one of them."""
     estimate: Callable[[S], Mapping[str, int]] | None = None
     """How well each player stands, for the computer players. By default, the scores."""
     heuristic: Callable[[S], Mapping[str, int]] | None = None

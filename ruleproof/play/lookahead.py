@@ -61,20 +61,38 @@ class _Lookahead:
         return (alpha if is_own else beta) if actions else min(max(alpha, 0), beta)
 
 
+def played_out(
+    table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline
+) -> tuple[int, list[Action]] | None:
+    """As `forced`, where each move's own value is known within the depth."""
+    low, high = (_values(table, state, depth, margin, deadline, side) for side in (-1, 1))
+    return _best(table, state, low) if low and low == high else None
+
+
 def forced(
     table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline
 ) -> tuple[int, list[Action]] | None:
     """The value for the player to move in an unfinished game, and the moves that force it."""
-    player, actions = table.game.to_move(state), table.enabled(state)
-    most = math.inf if table.game.scores else 1
-
-    def values(horizon: float) -> list[float]:
-        search = _Lookahead(table, player, margin, horizon, deadline)
-        return [search.value(table.after(state, action), depth - 1, -most, most) for action in actions]
-
-    if depth == 0 or not actions:
+    if not (low := _values(table, state, depth, margin, deadline, -1)):
         return None
-    value = max(surely := values(-most))
-    if value != most and value != max(values(most)):
-        return None
-    return int(value), [action for action, each in zip(actions, surely, strict=True) if each == value]
+    is_known = max(low) == _most(table) or max(low) == max(_values(table, state, depth, margin, deadline, 1))
+    return _best(table, state, low) if is_known else None
+
+
+def _most(table: Table) -> float:
+    return math.inf if table.game.scores else 1
+
+
+def _values(
+    table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline, side: int
+) -> list[float]:
+    """Of each move, with an unfinished game counted as the worst result (-1) or the best (1)."""
+    most = _most(table)
+    search = _Lookahead(table, table.game.to_move(state), margin, side * most, deadline)
+    actions = table.enabled(state) if depth else []
+    return [search.value(table.after(state, action), depth - 1, -most, most) for action in actions]
+
+
+def _best(table: Table, state: Any, values: list[float]) -> tuple[int, list[Action]]:
+    pairs = zip(table.enabled(state), values, strict=True)
+    return int(max(values)), [action for action, value in pairs if value == max(values)]

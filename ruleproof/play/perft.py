@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ruleproof.language.deadline import Deadline, OutOfTime
@@ -20,16 +21,22 @@ _WORTH_COMPILING, _WORTH_SHARING = 4.0, 3.0
 _LONGEST_GUESS = 60
 
 
+@cache
+def _opened(game: str, constants: tuple[tuple[str, object], ...]) -> Table:
+    """Once in each process, so that its branches share what they have counted."""
+    return Table(game, dict(constants))
+
+
 @dataclass(frozen=True)
 class _Branch:
     game: str
-    constants: dict[str, object]
+    constants: tuple[tuple[str, object], ...]
     position: str | None
     depth: int
 
     def count(self, number: int) -> int:
         """After the move with this place in the order of their text."""
-        table = Table(self.game, self.constants)
+        table = _opened(self.game, self.constants)
         state = table.position(self.position)
         actions = sorted(table.counted_moves(state), key=lambda each: table.game.write_move(state, each))
         return table.perft(table.after(state, actions[number]), self.depth - 1)
@@ -54,7 +61,7 @@ def perft(table: Table, position: str | None, depth: int, resources: Resources) 
         return found
     if seconds < _WORTH_SHARING or resources.threads == 1:
         return table.perft(state, depth)
-    branch = _Branch(table.name, table.spec.overrides, position, depth)
+    branch = _Branch(table.name, tuple(table.spec.overrides.items()), position, depth)
     return sum(in_processes(branch.count, range(table.perft(state, 1)), resources.threads))
 
 

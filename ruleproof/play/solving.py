@@ -12,11 +12,12 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.resources import Resources
 from ruleproof.language.standings import margin_in
-from ruleproof.play.lookahead import Margin, forced
+from ruleproof.play.lookahead import Margin, forced, played_out
 from ruleproof.play.table import Table
 from ruleproof.symbolic.values import Refusal
 
 DEEPEST = 200
+BEFORE_COMPILING = 1.5
 _FOR_THE_GRAPH, _FOR_LOOKING_AHEAD = 300.0, 20.0
 
 
@@ -44,6 +45,9 @@ def solve(
     try:
         if depth is not None:
             return _within(table, state, depth, margin, deadline)
+        with contextlib.suppress(OutOfTime):  # A game that is nearly over is not worth compiling.
+            if quick := played_out(table, state, DEEPEST, margin, deadline.within(BEFORE_COMPILING)):
+                return Solution(quick[0], "by playing it out", quick[1])
         with contextlib.suppress(Refusal):
             if not (request := request_for(table.claim, state, deadline, resources)).is_by_offer:
                 value, best, count = solved(request)

@@ -19,6 +19,7 @@ from ruleproof.symbolic.arguments import argument_space, enabled_actions
 from ruleproof.symbolic.values import Refusal
 
 WIN = 1e9
+_MOST_COUNTS = 300_000
 _LONGEST_TEXT = 50_000
 
 
@@ -48,6 +49,7 @@ class Table:
         self.claim = games[name]
         assert isinstance(self.claim.machine, Game)
         self.game: Game[Any] = self.claim.machine
+        self._counts: dict[object, int] = {}
         self._plain = {each.function for each in self.claim.operations if self._is_plain(each)}
         try:
             operations = () if self.game.moves else self.claim.operations
@@ -134,12 +136,18 @@ class Table:
 
     def perft(self, state: Any, depth: int) -> int:
         """The number of sequences of exactly `depth` legal moves."""
-        if depth == 0:
-            return 1
-        actions = self.counted_moves(state)
-        if depth == 1:
-            return len(actions)
-        return sum(self.perft(self.after(state, each), depth - 1) for each in actions)
+        if depth == 0 or self.game.perft_key is None:
+            return self._count(state, depth)
+        if (count := self._counts.get(key := (self.game.perft_key(state), depth))) is None:
+            if len(self._counts) >= _MOST_COUNTS:
+                self._counts.clear()
+            count = self._counts[key] = self._count(state, depth)
+        return count
+
+    def _count(self, state: Any, depth: int) -> int:
+        if depth <= 1:
+            return len(self.counted_moves(state)) if depth else 1
+        return sum(self.perft(self.after(state, each), depth - 1) for each in self.counted_moves(state))
 
     def scores(self, state: Any) -> dict[str, int] | None:
         return None if self.game.scores is None else dict(self.game.scores(state))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -23,6 +24,7 @@ def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
+    gc.set_threshold(50_000, 20, 100)  # What it makes mostly stays, so collecting often finds nothing.
     sys.setrecursionlimit(_RECURSION_LIMIT)
     usual = threading.stack_size(_STACK_BYTES)
     threading.Thread(target=run, daemon=True).start()

@@ -64,7 +64,6 @@ def main(command: str) -> None:
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(50_000, 20, 100)
     tasks: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
     on_a_deep_stack(lambda: _serve(tasks, answers, command))
     try:

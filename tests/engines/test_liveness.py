@@ -110,7 +110,8 @@ def test_a_call_that_was_not_tried_makes_no_false_lasso(decided):
         def wait(paid: bool) -> bool: return paid
         @require(lambda amount: amount * amount > 100)
         def pay(paid: bool, amount: int) -> bool: return True
-        m = Machine(initial=False, operations=[wait, pay], fair=[pay], properties=[eventually(lambda paid: paid)])
+        m = Machine(initial=False, operations=[wait, pay], fair=[pay],
+                    properties=[eventually(lambda paid: paid)])
     """
     assert decided(text, "check").only("property").verdict == "unknown"
 
@@ -130,7 +131,8 @@ def test_parameters_that_cannot_be_matched_by_name_are_refused(decided):
 
 def test_a_saved_lasso_fails_until_it_is_unfair(cli, write):
     text = "def stay(on: bool) -> bool: return on\ndef start(on: bool) -> bool: return True\n"
-    text += "m = Machine(initial=False, operations=[stay, start], properties=[eventually(lambda on: on)], fair={})"
+    text += "m = Machine(initial=False, operations=[stay, start], fair={},\n"
+    text += "            properties=[eventually(lambda on: on)])"
     rows = cli("check", write(text.format("[]")), "--format", "json").json["results"]
     [saved] = [row["counterexample"]["saved"] for row in rows if row["counterexample"]]
     again = cli("replay", saved, "--format", "itf")

@@ -14,6 +14,11 @@ from ruleproof.symbolic.flow import Gap
 from tests.games.tables import table
 
 
+@pytest.fixture(autouse=True)
+def without_playing_out(monkeypatch):
+    monkeypatch.setattr("ruleproof.play.solving.BEFORE_COMPILING", 0)
+
+
 def solution(game, position=None, depth=None, **constants):
     opened = table(game, **constants)
     state = opened.position(position)
@@ -26,6 +31,13 @@ def test_dots_has_its_known_margins(monkeypatch, width, height, margin):
     monkeypatch.setattr(linking, "_MOST_HELD", 20_000)
     monkeypatch.delattr(search, "InterpretedSearch")
     assert solution("dots", width=width, height=height)[0] == margin
+
+
+def test_a_short_game_is_played_out_to_the_same_answer(monkeypatch):
+    from_the_graph = solution("dots", width=3, height=2)
+    monkeypatch.setattr("ruleproof.play.solving.BEFORE_COMPILING", 600)
+    monkeypatch.delattr("ruleproof.play.solving.solved")
+    assert solution("dots", width=3, height=2) == from_the_graph
 
 
 def test_the_graph_and_looking_ahead_agree_on_reversi():
@@ -60,7 +72,8 @@ game = Game(
     initial=0, operations=[go], players=["a", "b"], to_move=lambda at: "a" if at % 2 == 0 else "b",
     outcome=lambda at: None if at < 6 else Outcome((), "out"),
     scores=lambda at: {{"a": ENDS[at], "b": 0}},
-    read_move=lambda at, text: Action(go, (text == "1",)), write_move=lambda at, move: str(int(move.arguments[0])),
+    read_move=lambda at, text: Action(go, (text == "1",)),
+    write_move=lambda at, move: str(int(move.arguments[0])),
     read_position=int, write_position=str, draw_text=str)
 """
 

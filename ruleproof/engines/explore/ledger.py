@@ -48,6 +48,8 @@ class Request:
     keeps_graph: bool = False
     is_drawn: bool = False
     """Then the search goes on past failures, so that the picture is whole."""
+    is_optional: bool = False
+    """There is another way to the answer, so this runs only natively, and only if it compiles in time."""
     start: Sequence[Any] = ()
     """In place of the machine's initial states."""
     halts: OverState | None = None

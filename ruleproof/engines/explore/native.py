@@ -10,10 +10,14 @@ from ruleproof.engines.explore.compiler import Alert, CompiledMachine
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.ledger import Ledger, Request
 from ruleproof.engines.explore.store import MOST_STATES, NEVER, Progress, Raised, Store
+from ruleproof.language.deadline import OutOfTime
 from ruleproof.project.machines import Run
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import OUTGROWN
+
+_SECONDS_A_LINE = 0.0004
+"""About what LLVM takes, and it cannot be interrupted."""
 
 
 class GapReached(Exception):
@@ -54,6 +58,8 @@ class NativeSearch:
 
     def _open(self) -> States:
         request, program = self.request, self.machine.program
+        if request.is_optional and _SECONDS_A_LINE * program.text.count("\n") > request.deadline.left:
+            raise OutOfTime
         if request.resources.scheduler is None or request.needs_graph:
             return Store(program, request.resources, self._max_depth)
         from ruleproof.engines.explore.cluster import Partitions

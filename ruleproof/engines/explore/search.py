@@ -61,7 +61,7 @@ class Searched:
 
 
 @contextlib.contextmanager
-def searched(request: Request, *, is_native_only: bool = False) -> Iterator[Searched]:
+def searched(request: Request) -> Iterator[Searched]:
     """Raises `Refusal`, `OutOfTime` and `MemoryError`."""
     for goal in (*request.steps, *request.goals):
         if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
@@ -70,7 +70,7 @@ def searched(request: Request, *, is_native_only: bool = False) -> Iterator[Sear
     if not isinstance(found, Gap):
         with contextlib.closing(found):
             yield Searched(found)
-    elif is_native_only:
+    elif request.is_optional:
         raise Refusal(found.text)
     else:
         search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON)

@@ -100,7 +100,7 @@ def _settle(graph: Graph, values: Values) -> None:
 
 def sequences(request: Request, depth: int) -> int:
     """Of exactly so many moves, at least one. Those that meet in a state are counted together from there."""
-    with searched(replace(request, max_depth=depth - 1), is_native_only=True) as done:
+    with searched(replace(request, max_depth=depth - 1, is_optional=True)) as done:
         graph, code = _graph_of(done), _code()
         limbs = 1 + (max(1, graph.moves) ** depth).bit_length() // LIMB_BITS
         ways, further = (Array(Words, graph.count * limbs, graph.allowance) for _ in range(2))

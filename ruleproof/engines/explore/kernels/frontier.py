@@ -26,12 +26,12 @@ from ruleproof.engines.explore.kernels.states import (
     expand,
     find,
     hashed,
-    home,
+    prefetch_slot,
     shard_of,
 )
 
 MOST_SLICES = 64
-RECENT = 1 << 15
+RECENT = 1 << 16
 NARROW = 128
 _STEPS_OF_A_TRICKLE = 1 << 20
 
@@ -256,7 +256,7 @@ def _insert_shard(search: Search, shard: int) -> None:
                 prefetch(arena + bucket[2 * SHARDS + 2] * (WORDS + 1) + 8 * line)
         for at in range(bucket[0], bucket[1]):
             if ahead < ahead_end:
-                prefetch(table + home(hashed(arena + ahead * (WORDS + 1)), bits) * WORDS)
+                prefetch_slot(table, bits, arena + ahead * (WORDS + 1))
                 ahead += 1
             entry = arena + at * (WORDS + 1)
             place = table + find(table, bits, entry, hashed(entry)) * WORDS
@@ -266,7 +266,7 @@ def _insert_shard(search: Search, shard: int) -> None:
             _copy_entry(arena + end * (WORDS + 1), entry)
             end += is_new
         for at in range(ahead, ahead_end):
-            prefetch(table + home(hashed(arena + at * (WORDS + 1)), bits) * WORDS)
+            prefetch_slot(table, bits, arena + at * (WORDS + 1))
         search.kept[shard * MOST_SLICES + job] = end - bucket[0]
         added += end - bucket[0]
     search.loads[shard] += added * is_open

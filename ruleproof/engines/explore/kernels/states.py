@@ -6,7 +6,7 @@ so threads that have different shards need no locks.
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Words, call
+from ruleproof.engines.explore.kernels.dialect import Words, call, prefetch
 
 WORDS = 1
 """Of a state. Each translation sets it."""
@@ -39,6 +39,13 @@ def shard_of(mixed: int) -> int:
 def home(mixed: int, bits: int) -> int:
     """The first slot to try, where a shard has `1 << bits`."""
     return mixed >> 64 - SHARD_BITS - bits
+
+
+def prefetch_slot(table: Words, bits: int, state: Words) -> None:
+    """A probe may run on into the next cache line."""
+    place = table + home(hashed(state), bits) * WORDS
+    prefetch(place)
+    prefetch(place + min(8, 4 * WORDS - 1))
 
 
 def differ(a: Words, b: Words) -> int:
