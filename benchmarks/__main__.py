@@ -101,7 +101,7 @@ def main(runs: int = 1) -> None:
         print(f"{'geometric mean':<57}{statistics.geometric_mean(ratios):>8.1f}×")
         perft = [*RULEPROOF, "perft", "chess", "--depth", "5"]
         commands = perft, [*perft, "--jobs", "1"], [sys.executable, "-c", PYTHON_CHESS]
-        *ours, theirs = _in_turns(runs, *(lambda each=each: measured(each, folder) for each in commands))  # type: ignore[misc]
+        *ours, theirs = _in_turns(runs, *(lambda each=each: measured(each, folder) for each in commands))
         for label, each in zip(("perft 5 / python-chess", "  on one core"), ours, strict=True):
             _row(label, (int(each.output), int(theirs.output)), each, theirs)
 

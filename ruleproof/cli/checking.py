@@ -18,8 +18,11 @@ from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.settings import Settings, required_verdict
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.report.as_dot import as_dot
+from ruleproof.report.as_html import as_html
 from ruleproof.report.as_itf import as_itf
 from ruleproof.report.as_json import as_json
+from ruleproof.report.as_junit import as_junit
+from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
 from ruleproof.verify.judging import Standing, exit_status, judge
 from ruleproof.verify.session import Report, Session
@@ -29,10 +32,17 @@ INTERRUPTED_STATUS = 130
 _FRAMES_FOR_REPLAY = 5000
 """A monitored call takes four frames."""
 
+_WRITERS = {
+    ReportFormat.JSON: as_json,
+    ReportFormat.JUNIT: as_junit,
+    ReportFormat.SARIF: as_sarif,
+    ReportFormat.HTML: as_html,
+}
+
 
 def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], Report]) -> None:
     with destination(file) as output:
-        # A graph or a trace does not show the verdicts, so those go to standard error.
+        # Beside a file that is meant for another program, a person still sees the verdicts.
         with Terminal({ReportFormat.TEXT: output, ReportFormat.JSON: None}.get(form, sys.stderr)) as terminal:
             report = run(terminal)
             terminal.finished(report)
@@ -42,8 +52,8 @@ def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], 
 
 
 def _written(report: Report, form: ReportFormat) -> str | None:
-    if form is ReportFormat.JSON:
-        return as_json(report)
+    if form in _WRITERS:
+        return _WRITERS[form](report)
     if form is ReportFormat.DOT:
         return None if report.is_interrupted else as_dot(report)
     ranked = sorted(report.results, key=lambda judged: judged.standing is not Standing.FAILED)

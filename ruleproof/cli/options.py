@@ -26,6 +26,9 @@ class Format(StrEnum):
 class ReportFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
+    JUNIT = "junit"
+    SARIF = "sarif"
+    HTML = "html"
     DOT = "dot"
     ITF = "itf"
 

@@ -55,6 +55,13 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Picture:
+    caption: str
+    drawing: str
+    is_svg: bool
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """A failure that was replayed in CPython. Values are written as constructor calls."""
 
@@ -67,6 +74,8 @@ class Counterexample:
     """The values that the spec can draw, by a label."""
     moves: tuple[str, ...] = ()
     """The trace in a game's own notation."""
+    pictures: tuple[Picture, ...] = ()
+    """For a page: the arguments, or the last states of the trace, where the spec can draw them."""
     is_whole_run: bool = False
     """It is one that misses a goal, and ends or loops."""
 

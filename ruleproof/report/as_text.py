@@ -41,11 +41,21 @@ codecs.register_error(ASCII_FALLBACK, _as_ascii)
 
 
 def printable(text: str) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+    return re.sub(
+        r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", lambda match: ascii(match[0])[1:-1], text
+    )
 
 
 def _at(constants: Mapping[str, object]) -> str:
     return f"  [{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
+
+
+def _claim(result: Result) -> str:
+    return "" if result.claim == result.subject else f": {' '.join(result.claim.split())}"
+
+
+def title(result: Result) -> str:
+    return printable(result.subject + _claim(result) + _at(result.constants)[1:])
 
 
 def _headline(judged: Judged) -> Text:
@@ -53,11 +63,10 @@ def _headline(judged: Judged) -> Text:
     mark, style = _MARKS[judged.standing]
     if judged.standing is Standing.PASSED and not result.verdict.is_final:
         mark, style = "~", "cyan"
-    claim = "" if result.claim == result.subject else f": {' '.join(result.claim.split())}"
     return Text.assemble(
         (f"{mark} {result.verdict:<8} ", style),
         (printable(result.subject), "bold"),
-        printable(claim),
+        printable(_claim(result)),
         (printable(f"{_at(result.constants)}  {result.file}:{result.line}"), "dim"),
     )
 
@@ -137,7 +146,7 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
         yield f"again: ruleproof replay {shlex.quote(result.saved)}"
 
 
-def _exploration(each: Exploration) -> Iterator[str]:
+def exploration_lines(each: Exploration) -> Iterator[str]:
     states = "1 state" if each.states == 1 else f"{each.states:,} states"
     size = f"{states}, {each.transitions:,} transitions, depth {each.depth}"
     extent = "complete" if each.complete else "not complete"
@@ -146,6 +155,13 @@ def _exploration(each: Exploration) -> Iterator[str]:
     yield f"{_INDENT}fired: {', '.join(fired)}"
     if each.reason:
         yield f"{_INDENT}not compiled: {each.reason}"
+
+
+def details(judged: Judged) -> list[str]:
+    result, parts = judged.result, list(_remarks(judged))
+    if result.counterexample is not None:
+        parts += [*_counterexample(result, result.counterexample), ""]
+    return [printable(line) for part in parts for line in part.splitlines() or [""]]
 
 
 def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) -> Iterator[Text]:
@@ -157,21 +173,14 @@ def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) ->
         if judged in hidden:
             continue
         yield _headline(judged)
-        result, details = judged.result, list(_remarks(judged))
-        if result.counterexample is not None:
-            details += [*_counterexample(result, result.counterexample), ""]
-        yield from (
-            Text(printable(_INDENT + line).rstrip())
-            for detail in details
-            for line in detail.splitlines() or [""]
-        )
+        yield from (Text((_INDENT + line).rstrip()) for line in details(judged))
     if hidden:
         first = hidden[0].result
         yield Text.assemble(
             ("? unknown  ", "yellow"),
             printable(f"{first.subject}: {len(hidden)} more claims; {first.reason}"),
         )
-    yield from (Text(printable(line), "dim") for each in explorations for line in _exploration(each))
+    yield from (Text(printable(line), "dim") for each in explorations for line in exploration_lines(each))
 
 
 def summary(report: Report) -> Text:

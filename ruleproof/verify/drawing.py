@@ -6,10 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ruleproof.language.games import Action, Game
+from ruleproof.language.verdicts import Picture
 from ruleproof.project.annotations import is_record
 from ruleproof.project.literals import write
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.monitor import unchecked
+
+_MOST_PICTURES = 40
 
 
 def _own_text(show: Callable[..., object], *values: Any) -> str | None:
@@ -25,11 +28,28 @@ def _has_own_str(value: object) -> bool:
     return is_record(type(value)) and type(value).__str__ is not object.__str__
 
 
+def _game_of(value: Any, machines: Sequence[MachineClaim]) -> Game[Any] | None:
+    owners = (claim.machine for claim in machines if type(value) is type(claim.initials[0]))
+    return next((machine for machine in owners if isinstance(machine, Game)), None)
+
+
 def drawing_of(value: Any, machines: Sequence[MachineClaim]) -> str | None:
-    for claim in machines:
-        if isinstance(claim.machine, Game) and type(value) is type(claim.initials[0]):
-            return _own_text(claim.machine.draw_text, value)
+    if (game := _game_of(value, machines)) is not None:
+        return _own_text(game.draw_text, value)
     return _own_text(str, value) if _has_own_str(value) else None
+
+
+def pictures_of(
+    captioned: Sequence[tuple[str, Any]], machines: Sequence[MachineClaim]
+) -> tuple[Picture, ...]:
+    pictures = []
+    for caption, value in captioned[-_MOST_PICTURES:]:
+        game = _game_of(value, machines)
+        if svg := game and game.draw_svg and _own_text(game.draw_svg, value):
+            pictures.append(Picture(caption, svg, is_svg=True))
+        elif text := drawing_of(value, machines):
+            pictures.append(Picture(caption, text, is_svg=False))
+    return tuple(pictures)
 
 
 def move_text(claim: MachineClaim, state: Any, action: Action) -> str:

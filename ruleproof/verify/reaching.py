@@ -79,6 +79,10 @@ def _reached(
     return replace(
         failure,
         counterexample=replace(
-            failure.counterexample, initial=path.initial, trace=path.trace, moves=path.moves
+            failure.counterexample,
+            initial=path.initial,
+            trace=path.trace,
+            moves=path.moves,
+            pictures=path.pictures,
         ),
     )

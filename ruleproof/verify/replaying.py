@@ -17,7 +17,7 @@ from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.project.monitor import Violation
 from ruleproof.project.types import Type
 from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
-from ruleproof.verify.drawing import drawing_of, move_text
+from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
 from ruleproof.verify.lassos import misses_its_goal, why_not_a_run
 
 
@@ -82,7 +82,10 @@ def replay_call(
             error, {name: drawing_of(value, machines) for name, value in arguments.items()}, machines
         )
         written = {name: write(value) for name, value in arguments.items()}
-        return replace(failure, counterexample=replace(failure.counterexample, arguments=written))
+        pictures = pictures_of(list(arguments.items()), machines)
+        return replace(
+            failure, counterexample=replace(failure.counterexample, arguments=written, pictures=pictures)
+        )
     raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
 
 
@@ -164,7 +167,9 @@ def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
         raise
     except Exception as error:
         failure = _failure(error, {"state": drawing_of(walk.state, [claim])}, [claim])
+    captions = ["at the start", *(f"{number}. {move}" for number, move in enumerate(walk.moves, 1))]
     details = {
+        "pictures": pictures_of(list(zip(captions, walk.states, strict=False)), [claim]),
         "initial": write(run.initial),
         "trace": tuple(walk.steps),
         "moves": tuple(walk.moves),

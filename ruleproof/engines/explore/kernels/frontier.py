@@ -65,7 +65,7 @@ class Search(Block):
     slice_size: int
     slices: int
     arena: Words
-    """Buckets of entries: a state, and a word with its parent's number and, above that, its place in the slice."""
+    """Buckets of entries: a state, and a word with its place in the slice above its parent's number."""
     bounds: Words
     """For each slice, where each bucket starts, and where the last ends."""
     kept: Words

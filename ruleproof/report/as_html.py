@@ -1,0 +1,67 @@
+"""A report as one page that loads nothing and runs nothing. A spec's SVG is shown as an image."""
+
+from __future__ import annotations
+
+import base64
+import html
+from collections.abc import Iterator
+
+from ruleproof.language.verdicts import Picture
+from ruleproof.report.as_text import details, exploration_lines, printable, summary, title
+from ruleproof.verify.judging import Judged, Standing
+from ruleproof.verify.session import Report
+
+_HEAD = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>Ruleproof report</title>
+<style>
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
+details { border-top: 1px solid #dde1e5; padding: .4rem 0 }
+summary { cursor: pointer; overflow-wrap: anywhere }
+b { display: inline-block; min-width: 7rem }
+small, figcaption { color: #59636e }
+pre { background: #f5f6f8; padding: .6rem; overflow-x: auto }
+.passed b { color: #1a7f37 } .failed b { color: #c1272d } .short b { color: #8a6100 }
+.trace { display: flex; flex-wrap: wrap; gap: 1rem }
+figure { margin: 0 } img { width: 15rem; max-width: 100% }
+</style>
+<h1>Ruleproof report</h1>"""
+_MARKS = {Standing.PASSED: "✓", Standing.FAILED: "✗", Standing.SHORT: "?"}
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def _figure(picture: Picture) -> str:
+    shown = f"<pre>{_text(picture.drawing)}</pre>"
+    if picture.is_svg:
+        data = base64.b64encode(picture.drawing.encode(errors="replace")).decode()
+        shown = f'<img alt="{_text(picture.caption)}" src="data:image/svg+xml;base64,{data}">'
+    return f"<figure><figcaption>{_text(picture.caption)}</figcaption>{shown}</figure>"
+
+
+def _entry(judged: Judged) -> Iterator[str]:
+    result, standing = judged.result, judged.standing
+    yield f'<details class="{standing.name.lower()}"{" open" * (standing is not Standing.PASSED)}>'
+    place = f"<small>{_text(result.file)}:{result.line}</small>"
+    yield f"<summary><b>{_MARKS[standing]} {result.verdict}</b> {_text(title(result))} {place}</summary>"
+    lines = "\n".join([f"{result.kind}, by {result.engine}, in {result.seconds:.1f} s", *details(judged)])
+    yield f"<pre>{_text(lines)}</pre>"
+    if result.counterexample is not None and result.counterexample.pictures:
+        yield f'<div class="trace">{"".join(map(_figure, result.counterexample.pictures))}</div>'
+    yield "</details>"
+
+
+def as_html(report: Report) -> str:
+    """What does not pass comes first."""
+    parts = [_HEAD, *(f"<p>{_text(line)}</p>" for line in summary(report).plain.strip().splitlines())]
+    for judged in sorted(report.results, key=lambda each: each.standing is Standing.PASSED):
+        parts += _entry(judged)
+    if searches := "\n".join(line for each in report.explorations for line in exploration_lines(each)):
+        parts += ["<h2>Searches</h2>", f"<pre>{_text(searches)}</pre>"]
+    return "\n".join([*parts, "</html>"]).encode("ascii", "xmlcharrefreplace").decode()

@@ -1,0 +1,64 @@
+"""A report as SARIF 2.1.0. Only what does not pass is a result, since viewers show each as an alert."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ruleproof.language.verdicts import Kind
+from ruleproof.report.as_text import details, title
+from ruleproof.verify.judging import Judged, Standing
+from ruleproof.verify.session import Report
+
+_RULES = {
+    Kind.CONTRACT: "A function keeps its contracts and types on all valid inputs",
+    Kind.THEOREM: "A theorem is true for all its parameters",
+    Kind.STEP: "An operation keeps its contracts and types on every reachable state",
+    Kind.INVARIANT: "An invariant holds in every reachable state",
+    Kind.DEADLOCK: "Something is enabled in every reachable state that is not final",
+    Kind.PROPERTY: "A machine's runs have a property",
+    Kind.STATEFUL: "Random runs of a machine break nothing",
+}
+
+
+def _plain(text: str) -> str:
+    """In a message, braces would be placeholders and `[…](…)` a link."""
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
+
+
+def _result(judged: Judged) -> dict[str, Any]:
+    result, path = judged.result, Path(judged.result.file)
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="replace")
+    identity = f"{uri} {result.kind} {title(result)}".encode()
+    return {
+        "ruleId": result.kind,
+        "ruleIndex": list(_RULES).index(result.kind),
+        "level": "error" if judged.standing is Standing.FAILED else "warning",
+        "message": {"text": _plain("\n".join([f"{result.verdict}: {title(result)}", *details(judged)]))},
+        "locations": [
+            {
+                "physicalLocation": {
+                    "artifactLocation": {"uri": uri},
+                    "region": {"startLine": max(1, result.line)},
+                }
+            }
+        ],
+        "partialFingerprints": {"ruleproof/v1": hashlib.sha256(identity).hexdigest()},
+        "properties": {"verdict": result.verdict, "subject": result.subject, "constants": result.constants},
+    }
+
+
+def as_sarif(report: Report) -> str:
+    from importlib.metadata import version
+
+    rules = [{"id": kind, "shortDescription": {"text": text}} for kind, text in _RULES.items()]
+    run = {
+        "tool": {"driver": {"name": "Ruleproof", "version": version("ruleproof"), "rules": rules}},
+        "invocations": [{"executionSuccessful": not report.is_interrupted}],
+        "results": [_result(each) for each in report.results if each.standing is not Standing.PASSED],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1)
