@@ -24,6 +24,7 @@ from ruleproof.report.as_json import as_json
 from ruleproof.report.as_junit import as_junit
 from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
+from ruleproof.verify.cache import Cache
 from ruleproof.verify.judging import Standing, exit_status, judge
 from ruleproof.verify.session import Report, Session
 from ruleproof.verify.tasks import Command, Options
@@ -55,7 +56,13 @@ def _written(report: Report, form: ReportFormat) -> str | None:
     if form in _WRITERS:
         return _WRITERS[form](report)
     if form is ReportFormat.DOT:
-        return None if report.is_interrupted else as_dot(report)
+        try:
+            return as_dot(report)
+        except RuleproofError as error:
+            if not report.is_interrupted and exit_status(report.results) != Standing.FAILED:
+                raise
+            print(error, file=sys.stderr)  # The exit status says what matters more.
+            return None
     ranked = sorted(report.results, key=lambda judged: judged.standing is not Standing.FAILED)
     traced = [
         each.result for each in ranked if each.result.counterexample and each.result.counterexample.initial
@@ -67,7 +74,7 @@ def _written(report: Report, form: ReportFormat) -> str | None:
 
 
 def checking_command(command: Command) -> Callable[..., None]:
-    def run(
+    def check(
         targets: shared.Targets = None,
         constants: shared.Constants = None,
         form: shared.ReportForm = ReportFormat.TEXT,
@@ -97,15 +104,16 @@ def checking_command(command: Command) -> Callable[..., None]:
                 options, is_drawn=True, max_states=min(max_states or sys.maxsize, MOST_DRAWN_STATES + 1)
             )
         overrides = parse_assignments(constants or ())
-        _reporting(
-            form,
-            output,
-            lambda terminal: Session(command, options, resources.threads, required, terminal).run(
-                targets or (), overrides
-            ),
-        )
+        cache = None if no_cache else Cache()
 
-    return run
+        def run(terminal: Terminal) -> Report:
+            return Session(command, options, resources.threads, required, terminal, cache).run(
+                targets or (), overrides
+            )
+
+        _reporting(form, output, run)
+
+    return check
 
 
 def replay(

@@ -60,7 +60,7 @@ PlaySeed = Annotated[int, Option(metavar="N", help="Decides chance, and the comp
 Require = Annotated[
     str | None, Option(metavar="VERDICT", help="The weakest verdict that passes.", show_default=False)
 ]
-NoCache = Annotated[bool, Option("--no-cache", help="Decide every claim afresh, as every run does so far.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Decide every claim afresh, and keep no verdict.")]
 MaxStates = Annotated[int | None, Option(min=1, metavar="N", help="Stop a search at this many states.")]
 MaxDepth = Annotated[
     int | None, Option(min=0, metavar="N", help="Stop a search this many steps from the start.")

@@ -34,4 +34,5 @@ class Resources:
 
     def out_of_memory(self, states: int | None) -> str:
         extent = "" if states is None else f" at {states:,} states"
-        return f"out of memory{extent}; --max-memory gives it more than {self.memory >> 20:,} MB"
+        size = f"{self.memory >> 20:,} MB" if self.memory >> 20 else f"{self.memory:,} bytes"
+        return f"out of memory{extent}; --max-memory gives it more than {size}"

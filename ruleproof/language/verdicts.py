@@ -98,6 +98,7 @@ class Result:
     """How often each operation ran in a stateful test."""
     saved: str | None = None
     """The file that `replay` reads."""
+    is_cached: bool = False
 
 
 MOST_DRAWN_STATES = 2000

@@ -78,6 +78,11 @@ def invariants_of(cls: type) -> tuple[Condition, ...]:
     return tuple(map(_condition, getattr(cls, "__invariants__", ())))
 
 
+def is_own_attribute(name: str) -> bool:
+    """Whether icontract keeps its contracts under this name."""
+    return name in _LISTS or name.startswith("__invariants")
+
+
 def checks_on_assignment(cls: type) -> bool:
     return bool(getattr(cls, "__invariants_on_setattr__", ()))
 

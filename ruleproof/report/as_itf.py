@@ -52,7 +52,7 @@ def as_itf(result: Result) -> str:
     if example.loop is not None:
         steps.pop()  # The format has the loop's first state once.
     values = [_read(example.initial), *(_read(str(step.state)) for step in steps)]
-    is_record = all(
+    is_record = example.initial != "None" and all(
         isinstance(each, dict) and each.keys() == values[0].keys() and all(map(str.isidentifier, each))
         for each in values
     )

@@ -25,7 +25,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "constants": result.constants,
         "reason": result.reason,
         "seconds": round(result.seconds, 3),
-        "cached": False,
+        "cached": result.is_cached,
         "accepted": judged.accepted,
         "fired": result.fired,
         "counterexample": example

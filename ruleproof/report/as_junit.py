@@ -42,4 +42,4 @@ def as_junit(report: Report) -> str:
     for element in (*suites.values(), root):
         _with_counts(element)
     indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + tostring(root, encoding="us-ascii").decode()
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="us-ascii").decode()}'

@@ -197,6 +197,8 @@ def summary(report: Report) -> Text:
         outcome, style = "Failed", "bold red"
     else:
         outcome, style = ("Not settled", "yellow") if standings[Standing.SHORT] else ("Passed", "bold green")
+    if cached := sum(each.result.is_cached for each in report.results):
+        tally += f" ({cached} from the cache)"
     slow = ", ".join(dict.fromkeys(each.subject for each in report.left_out))
     note = printable(f"Not checked without --full, because they are slow: {slow}\n") if slow else ""
     return Text.assemble("\n", (note, "dim"), (outcome, style), f": {tally}, in {report.seconds:.1f} s")

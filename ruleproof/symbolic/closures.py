@@ -10,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ruleproof.project.annotations import is_library, read_type
+from ruleproof.project.constancy import changeable_depth
 from ruleproof.project.declarations import parameter_type
 from ruleproof.project.sources import Definition, definition_of
 from ruleproof.project.types import Type
@@ -17,7 +18,7 @@ from ruleproof.symbolic import keyed, scopes
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit
 from ruleproof.symbolic.scopes import Home, Scope, is_generator, local_names
-from ruleproof.symbolic.shared_state import changeable_depth, require_constant
+from ruleproof.symbolic.shared_state import require_constant
 from ruleproof.symbolic.typecheck import require_type
 from ruleproof.symbolic.values import ABSENT, Entry, Function, Refusal, Value, is_concrete
 from ruleproof.terms import TRUE

@@ -71,7 +71,9 @@ class MachineDecision:
         wanted = goals_for(self.claim, self.command)
         goals = [goal for goal in self.claim.goals if goal.form == "step" or goal in wanted]
         rows = self._rows([goal for goal in goals if not (self.is_fault and goal.meant_to_fail)])
-        row, goal = min(rows[::-1], key=lambda pair: pair[0].verdict.strength)
+        row, goal = min(
+            rows[::-1], key=lambda pair: (pair[0].verdict is not Verdict.REFUTED, pair[0].verdict.strength)
+        )
         if row.verdict is Verdict.REFUTED:
             return row, goal
         if self.command is Command.PROVE and row.verdict is Verdict.PROVED:

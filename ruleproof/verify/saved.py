@@ -16,6 +16,15 @@ FORMAT, VERSION = "ruleproof-counterexample", 1
 FOLDER = Path(".ruleproof", "failures")
 
 
+def write_whole(file: Path, text: str) -> None:
+    """Into a folder of `.ruleproof`. No reader sees a part of it, whatever other runs do."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    (file.parent.parent / ".gitignore").write_text("*\n")
+    draft = file.with_suffix(f".{os.getpid()}.tmp")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(file)
+
+
 class Shelf:
     """Saves the counterexamples of one run, each under a name of its own."""
 
@@ -52,11 +61,7 @@ class Shelf:
         }
         file = FOLDER / f"{name}.json"
         try:
-            FOLDER.mkdir(parents=True, exist_ok=True)
-            (FOLDER.parent / ".gitignore").write_text("*\n")
-            draft = file.with_suffix(f".{os.getpid()}.tmp")
-            draft.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
-            draft.replace(file)
+            write_whole(file, json.dumps(record, indent=1) + "\n")
         except OSError as error:
             return replace(
                 result,

@@ -10,6 +10,7 @@ from typing import Protocol
 from ruleproof.language.verdicts import Exploration, Result, Verdict
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.targets import default_target, resolve
+from ruleproof.verify.cache import Cache
 from ruleproof.verify.judging import Judged, judge
 from ruleproof.verify.planning import Job, plan
 from ruleproof.verify.pool import Pool
@@ -42,39 +43,21 @@ class Session:
     workers: int
     require: Verdict | None
     listener: Listener
+    cache: Cache | None = None
     report: Report = field(default_factory=Report)
     _shelf: Shelf = field(default_factory=Shelf)
 
     def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Report:
         started = time.monotonic()
-        jobs: list[Job] = []
-        answers: list[list[Answer | str]] = []
-        published = 0
         try:
             resolved = [resolve(text) for text in targets] or [default_target()]
             with self._pool() as pool:
                 with output_to_stderr():
                     planned = plan(resolved, self.command, constants, self.options, pool.shares)
                 self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
-                planned = [job for job in planned if not job.is_left_out]
-                jobs, answers = planned, [[] for _ in planned]
-                owners = [at for at, job in enumerate(jobs) for _ in job.tasks]
-
-                def tick(running: dict[int, int]) -> None:
-                    subjects = {
-                        jobs[owners[task]].blanks[0].subject: states for task, states in running.items()
-                    }
-                    self.listener.working(sum(map(len, answers)), len(owners), subjects)
-
-                for task, answer in pool.run([task for job in jobs for task in job.tasks], tick):
-                    answers[owners[task]].append(answer)
-                    while published < len(jobs) and len(answers[published]) == len(jobs[published].tasks):
-                        published += 1
-                        self._publish(jobs[published - 1], answers[published - 1])
+                self._decide([job for job in planned if not job.is_left_out], pool)
         except KeyboardInterrupt:
             self.report.is_interrupted = True
-            for job, found in zip(jobs[published:], answers[published:], strict=True):
-                self._publish(job, [*found, *[INTERRUPTED] * (len(job.tasks) - len(found))])
         self.report.seconds = time.monotonic() - started
         return self.report
 
@@ -85,8 +68,45 @@ class Session:
 
         return RemotePool(self.workers, address)
 
-    def _publish(self, job: Job, parts: Sequence[Answer | str]) -> None:
-        answer = _combined([_or_unknown(job, part) for part in parts])
+    def _decide(self, jobs: Sequence[Job], pool: Pool) -> None:
+        """Each job's results are published in the order of the plan, and kept as soon as they come."""
+        with output_to_stderr():
+            answers = [self.cache.answer_to(job) if self.cache else None for job in jobs]
+        owners = [at for at, job in enumerate(jobs) if answers[at] is None for _ in job.tasks]
+        parts: list[list[Answer | str]] = [[] for _ in jobs]
+        published = 0
+
+        def publish_ready() -> None:
+            nonlocal published
+            while published < len(jobs) and (answer := answers[published]) is not None:
+                published += 1
+                self._publish(jobs[published - 1], answer)
+
+        def tick(running: dict[int, int]) -> None:
+            subjects = {jobs[owners[task]].blanks[0].subject: states for task, states in running.items()}
+            self.listener.working(sum(map(len, parts)), len(owners), subjects)
+
+        try:
+            publish_ready()
+            tasks = [task for at in dict.fromkeys(owners) for task in jobs[at].tasks]
+            for number, part in pool.run(tasks, tick):
+                parts[at := owners[number]].append(part)
+                if len(parts[at]) == len(jobs[at].tasks):
+                    answers[at] = answer = _combined(jobs[at], parts[at])
+                    if self.cache is not None:
+                        self.cache.keep(jobs[at], answer)
+                publish_ready()
+        except KeyboardInterrupt:
+            for job, known, found in zip(
+                jobs[published:], answers[published:], parts[published:], strict=True
+            ):
+                answer = known or _combined(job, [*found, *[INTERRUPTED] * (len(job.tasks) - len(found))])
+                self._publish(job, answer, is_shown=bool(known or found))
+            raise
+        if self.cache is not None and owners:
+            self.cache.prune()
+
+    def _publish(self, job: Job, answer: Answer, *, is_shown: bool = True) -> None:
         rows = [
             self._shelf.save(row, *answer.replays[at]) if at in answer.replays else row
             for at, row in enumerate(answer.results)
@@ -94,7 +114,7 @@ class Session:
         results = [judge(row, self.command, self.require, job.settings) for row in rows]
         self.report.results += results
         self.report.explorations += answer.explorations
-        if any(part != INTERRUPTED for part in parts):
+        if is_shown:
             self.listener.decided(results, answer.explorations)
 
 
@@ -107,8 +127,9 @@ def _or_unknown(job: Job, part: Answer | str) -> Answer:
     )
 
 
-def _combined(shares: Sequence[Answer]) -> Answer:
+def _combined(job: Job, parts: Sequence[Answer | str]) -> Answer:
     """A theorem is as strong as the weakest share of its cases. A share that no input meets adds nothing."""
+    shares = [_or_unknown(job, part) for part in parts]
     if len(shares) == 1:
         return shares[0]
     inhabited = [each for each in shares if each.results[0].verdict is not Verdict.VACUOUS] or shares

@@ -70,7 +70,7 @@ def test_a_random_machine_gets_the_verdicts_of_enumeration(decided, monkeypatch,
     expected[2] = expected[2] if everywhere & set(causes) else "vacuous"
     if seed % 4 == 0:
         monkeypatch.setattr(search, "_natively", lambda request: Gap("switched off", Place("", 0)))
-        expected = [each.replace("proved", "bounded") for each in expected]
+        expected = [{"proved": "bounded", "vacuous": "unknown"}.get(each, each) for each in expected]
     found = decided(SPEC.format(table=table, causes=causes, effects=effects), "check")
     assert [row.verdict for row in found.of_kind("property")] == expected
 
@@ -147,3 +147,9 @@ def test_azul_need_not_end(cli):
     assert (row["verdict"], row["expected"]) == ("refuted", "refuted") and row["counterexample"][
         "loop"
     ] is not None
+
+
+def test_a_fault_that_is_caught_stays_caught_where_it_makes_another_claim_vacuous(decided):
+    text = CLOCK.format("eventually(lambda n: n == 9), leads_to(lambda n: n == 2, lambda n: n == 9)")
+    text += "@fault(replaces=tick, breaks=[m])\ndef stuck(n: Digit) -> Digit: return n"
+    assert decided(text, "check").verdicts["stuck"] == "refuted"

@@ -123,3 +123,7 @@ def test_the_command_says_what_it_cannot_solve(cli):
     done = cli("solve", "dots", "--max-memory", "4M", "--format", "json")
     assert (done.returncode, done.json["value"]) == (3, None) and "out of memory" in done.json["reason"]
     assert "chance" in cli("solve", "azul").stderr
+
+
+def test_a_huge_margin_is_found_by_looking_ahead(write):
+    assert solution(str(write(MAZE.format(table=((6, 6),) * 10, ends=(2**40,) * 10))))[0] == 2**40

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from ruleproof.engines.explore.graph import Graph, ListedGraph
@@ -106,7 +107,7 @@ class InterpretedSearch:
                 if value is None or (goal.form == "always" and not value):
                     self.ledger.fail(goal, self._trace(at))
                 elif value and goal.form == "reachable" and position not in self.ledger.reached.get(goal, ()):
-                    self.ledger.reach(goal, position, self._trace(at))
+                    self.ledger.reach(goal, position, partial(self._trace, at))
 
     def _check_observations(self, at: int) -> None:
         for goal, predicate, arguments in self.request.observations:

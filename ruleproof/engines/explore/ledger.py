@@ -135,10 +135,11 @@ class Ledger:
             self.findings[goal] = Finding(Verdict.REFUTED, run=run)
             self._settle(is_failure=not goal.meant_to_fail)
 
-    def reach(self, goal: Goal, position: int, run: Run) -> None:
+    def reach(self, goal: Goal, position: int, trace: Callable[[], Run]) -> None:
         self.reached.setdefault(goal, set()).add(position)
         space = self.request.space(goal)
         if len(self.reached[goal]) == space.count:
+            run = trace()
             steps = f"reached in {len(run.actions)} steps"
             self.findings[goal] = Finding(
                 Verdict.BOUNDED if space.cuts else Verdict.PROVED, "; ".join([steps, *space.cuts]), run=run

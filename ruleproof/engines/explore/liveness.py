@@ -47,8 +47,8 @@ class Liveness:
             actions = map(graph.action, range(graph.moves))
             self.work.fairness.write(bytes(_FAIRNESS[claim.fairness(each.operation)] for each in actions))
 
-    def finding(self, goal: Goal, *, is_partial: bool) -> Finding | None:
-        """None if nothing speaks against the goal."""
+    def finding(self, goal: Goal, *, is_partial: bool, is_exact: bool) -> Finding | None:
+        """None if nothing speaks against the goal. A search in CPython is not exact."""
         numbers = (at for at, each in enumerate(self.request.observations) if each.goal is goal)
         space, is_caused = self.request.space(goal), goal.cause is None
         for row in space:
@@ -59,8 +59,11 @@ class Liveness:
         if is_caused or is_partial:
             return None
         assert goal.cause is not None
-        reason = "; ".join([f"{goal.cause.name} is true in no reachable state", *space.cuts])
-        return Finding(Verdict.UNKNOWN if space.cuts else Verdict.VACUOUS, reason)
+        if space.cuts or not is_exact:
+            return Finding(
+                Verdict.UNKNOWN, "; ".join([f"{goal.cause.name} was never found true", *space.cuts])
+            )
+        return Finding(Verdict.VACUOUS, f"{goal.cause.name} is true in no reachable state")
 
     def _trusted(self, run: Run) -> Finding:
         """A call that was not tried could be enabled, where the run ends or where fairness would force it."""

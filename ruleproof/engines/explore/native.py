@@ -110,11 +110,10 @@ class NativeSearch:
         if alert.is_in_move and self.states.progress().depth >= self._max_depth:
             self.ledger.has_skipped_a_step = True
         elif alert.cause not in self.ledger.findings:
-            run = self._trace(alert, raised)
             if alert.reached is None:
-                self.ledger.fail(alert.cause, run)
+                self.ledger.fail(alert.cause, self._trace(alert, raised))
             else:
-                self.ledger.reach(alert.cause, alert.reached, run)
+                self.ledger.reach(alert.cause, alert.reached, lambda: self._trace(alert, raised))
 
     def _trace(self, alert: Alert, raised: Raised) -> Run:
         """Follow the parents back, and find each move by making the parent's successors again."""

@@ -115,14 +115,16 @@ def _outcome(done: Searched) -> Outcome:
 def _decide_liveness(done: Searched) -> None:
     ledger, request = done.ledger, done.ledger.request
     goals = [goal for goal in request.goals if goal.is_liveness and goal not in ledger.findings]
-    if not goals or ledger.has_failed_step:
+    if not goals or ledger.has_failed_step or ledger.has_skipped_a_step:  # The graph lacks such a step.
         return
     from ruleproof.engines.explore.liveness import Liveness
 
     try:
         liveness = Liveness(done.graph)
         while goals:
-            if (finding := liveness.finding(goals[0], is_partial=ledger.is_partial)) is not None:
+            if (
+                finding := liveness.finding(goals[0], is_partial=ledger.is_partial, is_exact=not done.why)
+            ) is not None:
                 ledger.findings[goals[0]] = finding
             goals.pop(0)
     except (OutOfTime, MemoryError) as error:

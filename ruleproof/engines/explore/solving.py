@@ -70,7 +70,10 @@ def solved(request: Request) -> tuple[int, list[Action], int]:
     numbers = [OverState(is_first_in(game)), OverState(bounded_margin_in(game, UNREACHED))]
     with searched(replace(request, numbers=numbers)) as done:
         graph = _graph_of(done)
-        arrays = graph.observed(0), graph.observed(1), Array(Signed, graph.count, graph.allowance)
+        try:
+            arrays = graph.observed(0), graph.observed(1), Array(Signed, graph.count, graph.allowance)
+        except (AssertionError, TypeError):
+            raise Refusal(f"a margin is not a whole number below {UNREACHED:,}") from None
         values = Values(is_first=arrays[0].start, low=arrays[1].start, high=arrays[2].start)
         _settle(graph, values)
 

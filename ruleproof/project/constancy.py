@@ -1,0 +1,181 @@
+"""Decides whether something that lives outside a call can be read as a constant.
+
+A proof reads globals as they are after import. That is right for a name that no function assigns
+and whose value is immutable. A list, set, dict or object is a constant only if the project does
+nothing with it but read it in place: once it is passed on, anything might change it.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import cache, cached_property
+from types import FunctionType, ModuleType
+
+from ruleproof.project.annotations import is_record
+from ruleproof.project.literals import fields_of
+from ruleproof.project.sources import Source, known_sources, source_of
+from ruleproof.project.types import is_frozen
+
+_READING_METHODS = {
+    *("count", "index", "keys", "issubset", "issuperset", "isdisjoint"),
+    *("union", "intersection", "difference", "symmetric_difference"),
+}
+_COPYING_METHODS = {"copy", "values", "items"}
+_READERS = {"len", "bool", "isinstance", "any", "all", "print", "str", "repr"}
+_COPIERS = {
+    *("sorted", "reversed", "enumerate", "zip", "min", "max", "sum", "iter", "map", "filter", "Map"),
+    *("tuple", "list", "set", "frozenset", "dict", "product", "chain", "combinations", "permutations"),
+}
+_DEEPEST = 8
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+
+
+def changeable_depth(value: object, left: int = _DEEPEST) -> int:
+    """How many steps into a value it takes until all that can be reached is immutable."""
+    if isinstance(value, int | str | float | range | Enum | type | FunctionType | ModuleType | None):
+        return 0
+    if isinstance(value, Mapping):
+        parts = list(value.values())
+    elif isinstance(value, tuple | list | set | frozenset):
+        parts = list(value)
+    elif is_record(type(value)):
+        parts = [*fields_of(value).values(), *getattr(value, "__dict__", {}).values()]
+    else:
+        return 0  # The evaluator cannot look into it anyway.
+    inner = max((changeable_depth(part, left - 1) for part in parts), default=0) if left else _DEEPEST
+    is_changeable = isinstance(value, list | set | dict) or (
+        is_record(type(value)) and not is_frozen(type(value))
+    )
+    return inner + 1 if inner or is_changeable else 0
+
+
+class _Uses:
+    """How one module uses each name and each attribute."""
+
+    def __init__(self, source: Source) -> None:
+        self.parents = {child: node for node in ast.walk(source.tree) for child in ast.iter_child_nodes(node)}
+        self.rebound = {
+            name
+            for node in self.parents
+            if isinstance(node, ast.Global | ast.Nonlocal)
+            for name in node.names
+        }
+        self.mentions: dict[str, list[ast.Name | ast.Attribute]] = {}
+        for node in self.parents:
+            if isinstance(node, ast.Name | ast.Attribute):
+                self.mentions.setdefault(node.id if isinstance(node, ast.Name) else node.attr, []).append(
+                    node
+                )
+
+    def functions_around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while (parent := self.parents.get(node)) is not None:
+            if isinstance(parent, _FUNCTIONS) and not isinstance(node, ast.arguments):
+                yield parent
+            node = parent
+
+    def is_local(self, node: ast.Name) -> bool:
+        return node.id not in self.rebound and any(
+            node.id in _own_names(each) for each in self.functions_around(node)
+        )
+
+    @cached_property
+    def assigned_attributes(self) -> tuple[set[str], set[str]]:
+        """Those that a function assigns on a local variable such as `self`, and on anything else."""
+        found: tuple[set[str], set[str]] = set(), set()
+        for node in self.parents:
+            if (
+                isinstance(node, ast.Attribute)
+                and not isinstance(node.ctx, ast.Load)
+                and any(self.functions_around(node))
+            ):
+                is_own = (
+                    isinstance(node.value, ast.Name) and node.value.id != "cls" and self.is_local(node.value)
+                )
+                found[not is_own].add(node.attr)
+        return found
+
+    def is_only_read(self, node: ast.expr, depth: int) -> bool:
+        """Whether this use neither changes the value nor lets a changeable part of it get away."""
+        parent, is_at_import = self.parents[node], not any(self.functions_around(node))
+        if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+            return is_at_import or (isinstance(node, ast.Name) and not isinstance(parent, ast.AugAssign))
+        if depth <= 0:
+            return True
+        match parent:
+            case ast.Attribute(_, name) if (
+                isinstance(call := self.parents[parent], ast.Call) and call.func is parent
+            ):
+                if name == "get":
+                    return self.is_only_read(call, depth - 1)
+                return is_at_import or name in _READING_METHODS or (name in _COPYING_METHODS and depth == 1)
+            case ast.Subscript(container, index) if container is node:
+                is_slice = isinstance(index, ast.Slice) and isinstance(parent.ctx, ast.Load)
+                return depth == 1 if is_slice else self.is_only_read(parent, depth - 1)
+            case ast.Attribute():
+                return self.is_only_read(parent, depth - 1)
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+                return name in _READERS or (name in _COPIERS | _READING_METHODS and depth == 1)
+            case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp() | ast.FormattedValue() | ast.Expr():
+                return True
+            case ast.For() | ast.comprehension() | ast.Starred() | ast.BinOp():
+                return depth == 1 or (is_at_import and isinstance(parent, ast.For))
+            case ast.Assign([ast.Name()]) if is_at_import and isinstance(node, ast.Name):
+                return True  # Another name for it, which is followed too.
+        return False
+
+
+@cache
+def _own_names(function: ast.AST) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
+
+
+_uses = cache(_Uses)
+
+
+def _project(file: str) -> list[_Uses]:
+    source_of(file)
+    return [_uses(source) for source in known_sources(file)]
+
+
+def _names_of(value: object, file: str) -> set[str]:
+    files = {source.file for source in known_sources(file)}
+    modules = [
+        each for each in list(sys.modules.values()) if getattr(each, "__dict__", {}).get("__file__") in files
+    ]
+    return {name for module in modules for name, each in vars(module).items() if each is value}
+
+
+def is_constant(file: str, name: str, value: object, role: str) -> bool:
+    """`role` is `global`; `local`, for a default or a variable of a function that has returned;
+    `class`, for an attribute of one; or `instance`, for a class's attribute that an object may hide."""
+    project, depth = _project(file), changeable_depth(value)
+    if any(name in uses.assigned_attributes[1] for uses in project):
+        return False
+    if role == "instance" and any(name in uses.assigned_attributes[0] for uses in project):
+        return False
+    own = source_of(file)
+    if role in ("global", "local") and own is not None and name in _uses(own).rebound:
+        return False
+    names = {name} | _names_of(value, file) if depth else set()
+    return all(
+        uses.is_only_read(node, depth)
+        for uses in project
+        for each in names
+        for node in uses.mentions.get(each, ())
+        if isinstance(node, ast.Attribute) or role == "local" or not uses.is_local(node)
+    )
+
+
+def changed_names(file: str) -> set[str]:
+    """The variables and attributes that some function of the project assigns from outside."""
+    return {
+        name
+        for uses in _project(file)
+        for names in (uses.rebound, *uses.assigned_attributes)
+        for name in names
+    }

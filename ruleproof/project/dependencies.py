@@ -1,0 +1,370 @@
+"""A digest of all that some values depend on, taken from the objects as they are after import.
+
+So it follows a constant however it was computed, from the environment or from a file, and it does not change
+with a comment, a moved line or a function that is never reached. What it does not understand has no digest.
+"""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import functools
+import hashlib
+import inspect
+import re
+import sys
+import sysconfig
+import types
+import typing
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruleproof.language.maps import Map
+from ruleproof.project.constancy import changed_names, is_constant
+from ruleproof.project.contracts import (
+    Condition,
+    checks_on_assignment,
+    contracts_of,
+    invariants_of,
+    is_own_attribute,
+)
+from ruleproof.project.sources import definition_of
+
+_PACKAGE = re.compile(r"_ruleproof_spec_\d+")
+_INSTALLED = (
+    str(Path(__file__).parent.parent),
+    *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib")),
+)
+_PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range, re.Pattern)
+_DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
+_BUILT_IN = (
+    types.BuiltinFunctionType,
+    types.MethodDescriptorType,
+    types.WrapperDescriptorType,
+    types.MethodWrapperType,
+)
+_WRAPPERS = (
+    "__wrapped__",
+    "__func__",
+    "__self__",
+    "fget",
+    "fset",
+    "fdel",
+    "func",
+    "args",
+    "keywords",
+    "__supertype__",
+)
+_WRAPPING = (
+    *(staticmethod, classmethod, property, types.MethodType, typing.NewType),
+    *(functools.partial, functools.cached_property, type(functools.cache(len))),
+)
+_READABLE = ("annotated_types", "dataclasses", "ruleproof.language", "fractions", "types")
+"""Libraries whose objects are no more than their attributes."""
+
+_DERIVED = {
+    *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
+    *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
+}
+_BY_NAME = {
+    "globals",
+    "vars",
+    "getattr",
+    "eval",
+    "exec",
+    "__import__",
+    "import_module",
+    "__dict__",
+    "modules",
+}
+
+
+class Inscrutable(Exception):
+    """Something that the values depend on cannot be digested."""
+
+
+class Digest(NamedTuple):
+    meaning: str
+    layout: str
+    """Of where the functions stand, which only the wording of a result depends on."""
+
+
+class _Node(NamedTuple):
+    label: str
+    children: list[Any]
+    place: str = ""
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _name(value: Any) -> str:
+    return _PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
+
+
+def _is_installed(module: str | None) -> bool:
+    """Then its version stands for its text."""
+    if module is None or _PACKAGE.match(module):
+        return False
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return module in sys.modules and (file is None or file.startswith(_INSTALLED))
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    slots = (
+        name
+        for cls in type(value).__mro__
+        for name, each in vars(cls).items()
+        if isinstance(each, _DESCRIPTORS[0])
+    )
+    found = {name: getattr(value, name) for name in slots if hasattr(value, name)} | getattr(
+        value, "__dict__", {}
+    )
+    return {name: each for name, each in found.items() if name not in _DERIVED}
+
+
+class _Text(NamedTuple):
+    meaning: str
+    layout: str
+    words: set[str]
+    """Each name that it might look up, those in annotations that are strings included."""
+
+
+@functools.cache
+def _text_of(definition: ast.AST) -> _Text:
+    words, places = set(), []
+    for each in ast.walk(definition):
+        places.append(getattr(each, "lineno", 0))
+        match each:
+            case ast.Name(word) | ast.Attribute(_, word):
+                words.add(word)
+            case ast.Constant(str(text)):
+                words.update(re.findall(r"\w+", text))
+            case ast.Import() | ast.ImportFrom():
+                words.add("__import__")
+    return _Text(_hashed(ast.dump(definition)), _hashed(repr(places)), words)
+
+
+class Dependencies:
+    """It remembers each object, so the claims of one run pay once for what they share."""
+
+    def __init__(self, package: str) -> None:
+        self.package = package
+        self._nodes: dict[int, tuple[object, _Node]] = {}
+        self._digests: dict[tuple[int, ...], Digest] = {}
+        self._changed: dict[str, set[str]] = {}
+        self._data: dict[int, tuple[object, tuple[str, dict[str, type]] | None]] = {}
+
+    def digest(self, roots: Iterable[object]) -> Digest:
+        roots = tuple(roots)
+        if (key := tuple(map(id, roots))) not in self._digests:
+            self._digests[key] = self._digest(roots)
+        return self._digests[key]
+
+    def _digest(self, roots: tuple[object, ...]) -> Digest:
+        found: list[object] = [roots]
+        numbers, lines, places = {id(found[0]): 0}, [], []
+        for value in found:
+            if id(value) not in self._nodes:
+                self._nodes[id(value)] = value, self._node(value)
+            node = self._nodes[id(value)][1]
+            for child in node.children:
+                if numbers.setdefault(id(child), len(found)) == len(found):
+                    found.append(child)
+            lines.append(f"{node.label!r} {[numbers[id(child)] for child in node.children]}")
+            places.append(node.place)
+        return Digest(_hashed("\n".join(lines)), _hashed("\n".join(places)))
+
+    def _flat(self, value: Any) -> tuple[str, dict[str, type]] | None:
+        """Immutable data as text, with the classes in it. None for anything else."""
+        if type(value) is int or type(value) in _PLAIN:
+            return hex(value) if type(value) is int else repr(getattr(value, "pattern", value)) + str(
+                getattr(value, "flags", "")
+            ), {}
+        if id(value) not in self._data:
+            self._data[id(value)] = value, None
+            self._data[id(value)] = value, self._flattened(value)
+        return self._data[id(value)][1]
+
+    def _flattened(self, value: Any) -> tuple[str, dict[str, type]] | None:
+        cls, parts = type(value), list[Any]()
+        if isinstance(value, Enum):
+            parts = [value.name, value.value if isinstance(value.value, int) else None]
+        elif cls is Map or cls is frozenset or (isinstance(value, tuple) and not hasattr(value, "__dict__")):
+            parts = list(value.items() if cls is Map else value)
+        elif dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen:  # type: ignore[attr-defined]
+            parts = list(_attributes(value).items())
+        else:
+            return None
+        texts, classes = [], {_name(cls): cls}
+        for part in parts:
+            if (flat := self._flat(part)) is None or "<locals>" in cls.__qualname__:
+                return None
+            texts.append(flat[0])
+            classes |= flat[1]
+        return _hashed(repr((_name(cls), sorted(texts) if cls in (Map, frozenset) else texts))), classes
+
+    def _holding(self, label: str, parts: Iterable[Any], place: str = "") -> _Node:
+        """Data goes into the label, since whether two equal values are one object is an accident."""
+        texts, children, pending = [label], list[Any](), list(parts)
+        for part in pending:
+            if (flat := self._flat(part)) is not None:
+                texts.append(flat[0])
+                children += (flat[1][name] for name in sorted(flat[1]) if flat[1][name] is not tuple)
+            elif type(part) is tuple:
+                texts.append(f"({len(part)})")
+                pending += part
+            else:
+                texts.append("")
+                children.append(part)
+        return _Node(_hashed(repr(texts)), children, place)
+
+    def _node(self, value: Any) -> _Node:
+        cls = type(value)
+        if isinstance(value, types.FunctionType):
+            return self._function(value)
+        if typing.get_origin(value) is not None or isinstance(value, typing.TypeVar):
+            return self._annotation(value)
+        if isinstance(value, type):
+            return self._class(value)
+        if isinstance(value, types.ModuleType):  # Whoever names it follows the attributes that they name.
+            return _Node(_PACKAGE.sub("", value.__name__), [])
+        if isinstance(value, _WRAPPING):
+            return self._holding(
+                _name(cls) + _name(value), (getattr(value, name, None) for name in _WRAPPERS)
+            )
+        if isinstance(value, _BUILT_IN):
+            owner = getattr(value, "__self__", None)
+            return self._holding(_name(value), [None if isinstance(owner, types.ModuleType) else owner])
+        if (
+            cls.__module__ == "typing" and not isinstance(value, typing.ForwardRef)
+        ) or cls.__name__ == "_tuplegetter":
+            return _Node(repr(value), [])
+        return self._holding(_name(cls), [cls, *self._contents(value)])
+
+    def _contents(self, value: Any) -> Iterator[Any]:
+        bases = [
+            each for each in type(value).__mro__ if _is_installed(each.__module__) and each is not object
+        ]
+        if isinstance(value, dict | Map | types.MappingProxyType):
+            yield from (*value.items(), getattr(value, "default_factory", None))
+        elif isinstance(value, tuple | list):
+            yield from value
+        elif isinstance(value, set | frozenset):
+            yield from sorted(value, key=lambda each: (self._flat(each) or (_name(each),))[0])
+        elif not isinstance(value, Enum) and any(
+            not each.__module__.startswith((*_READABLE, "abc", "typing", "numbers", "icontract"))
+            for each in bases
+        ):
+            raise Inscrutable
+        if type(value) is not Map:
+            yield from _attributes(value).items()
+
+    def _annotation(self, value: Any) -> _Node:
+        if isinstance(value, typing.TypeVar):
+            return self._holding(repr(value), [value.__bound__, *value.__constraints__])
+        origin, arguments = typing.get_origin(value), typing.get_args(value)
+        kinds = () if origin is typing.Literal else arguments[:1] if origin is typing.Annotated else arguments
+        # A name in quotes is looked up where the annotation is used, which may be in any module.
+        quoted = [
+            getattr(each, "__forward_arg__", each)
+            for each in kinds
+            if isinstance(each, str | typing.ForwardRef)
+        ]
+        words = sorted({word for text in quoted for word in re.findall(r"\w+", str(text))})
+        modules = [
+            each for name, each in sorted(sys.modules.items()) if name.partition(".")[0] == self.package
+        ]
+        meant = [vars(module)[word] for word in words for module in modules if word in vars(module)]
+        plain = (getattr(each, "__forward_arg__", each) for each in arguments)
+        return self._holding("annotation", [origin, *plain, *meant])
+
+    def _class(self, cls: type) -> _Node:
+        if _is_installed(cls.__module__):
+            return _Node(_name(cls), [])
+        module = sys.modules.get(cls.__module__)
+        own = {
+            name: each
+            for name, each in vars(cls).items()
+            if name not in _DERIVED and not is_own_attribute(name)
+        }
+        own = {name: each for name, each in own.items() if not isinstance(each, _DESCRIPTORS)}
+        quoted = (each for each in own.get("__annotations__", {}).values() if isinstance(each, str))
+        words = {word for text in quoted for word in re.findall(r"\w+", text)}
+        members = (
+            [(each.name, _attributes(each)) for each in cls.__members__.values()]
+            if issubclass(cls, Enum)
+            else []
+        )
+        family = [type(cls), *cls.__bases__, *type.__subclasses__(cls)]
+        file = getattr(module, "__file__", "")
+        parts = [*family, *members, checks_on_assignment(cls), *map(self._condition, invariants_of(cls))]
+        parts += [
+            *self._named(file, own, "class"),
+            *self._looked_up(file, getattr(module, "__dict__", {}), words),
+        ]
+        return self._holding(_name(cls), parts)
+
+    def _condition(self, condition: Condition) -> tuple[Any, ...]:
+        return condition.function, condition.description, condition.parameters
+
+    def _named(self, file: str, values: Mapping[str, Any], role: str) -> Iterator[Any]:
+        """With whether the evaluator may take each for a constant, which any module can change."""
+        for name, value in values.items():
+            is_code = callable(value) or name.startswith("__")
+            yield (
+                name,
+                value,
+                is_code or self._flat(value) is not None or is_constant(file, name, value, role),
+            )
+
+    def _looked_up(self, file: str, namespace: Mapping[str, Any], words: set[str]) -> Iterator[Any]:
+        spaces = [namespace]
+        for space in spaces:
+            found = {
+                word: space[word] for word in sorted(words) if word in space and not word.startswith("__")
+            }
+            yield from self._named(file, found, "global")
+            modules = (each for each in found.values() if isinstance(each, types.ModuleType))
+            spaces += [
+                vars(each)
+                for each in modules
+                if not _is_installed(each.__name__) and all(vars(each) is not known for known in spaces)
+            ]
+
+    def _function(self, function: types.FunctionType) -> _Node:
+        code, contracts = function.__code__, contracts_of(function)
+        marks = {name: each for name, each in vars(function).items() if not is_own_attribute(name)}
+        groups = (*contracts.alternatives, contracts.snapshots, contracts.postconditions)
+        parts: list[Any] = [tuple(marks.items()), *(tuple(map(self._condition, group)) for group in groups)]
+        home = function.__globals__.get("__name__")
+        if code.co_filename.startswith("<") and definition_of(function) is None:
+            if not (function.__name__.startswith("_") and "." in function.__qualname__):
+                raise Inscrutable  # It was made by `exec`, and not as a method of a record.
+            return self._holding(_name(function), [*parts, function.__defaults__])
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        try:
+            captured = {name: cell.cell_contents for name, cell in cells.items()}
+        except ValueError:
+            raise Inscrutable from None
+        if _is_installed(home):
+            is_known = str(home).startswith(
+                ("ruleproof", "icontract", "dataclasses", "reprlib", "collections")
+            )
+            return self._holding(f"{home} {code.co_qualname}", [*parts, None if is_known else captured])
+        if (definition := definition_of(function)) is None or (text := _text_of(definition)).words & _BY_NAME:
+            raise Inscrutable
+        words = text.words
+        signature = inspect.signature(function, follow_wrapped=False)
+        defaults = {name: each.default for name, each in signature.parameters.items()}
+        if (file := code.co_filename) not in self._changed:
+            self._changed[file] = changed_names(file)
+        parts += [tuple(function.__annotations__.items()), *self._named(file, defaults | captured, "local")]
+        parts += [
+            tuple(sorted(words & self._changed[file])),
+            *self._looked_up(file, function.__globals__, words),
+        ]
+        return self._holding(_name(function) + text.meaning, parts, file + text.layout)

@@ -1,0 +1,125 @@
+"""An edit that changes a verdict is never answered from the cache, and one that cannot is."""
+
+import pytest
+
+from ruleproof.project.targets import resolve
+from ruleproof.verify.cache import FOLDER, Cache
+from ruleproof.verify.deciding import decide
+from ruleproof.verify.planning import plan
+from ruleproof.verify.tasks import Command, Options
+from tests.conftest import HEADER
+
+FILES = {
+    "limits.py": "import os\nTOP = int(os.environ.get('TOP', 9))\nOTHER = 1\nTABLE = {1: 2}\n",
+    "parts.py": """
+from __future__ import annotations
+import limits
+class Suit(Enum):
+    LOW = 1
+    def __init__(self, value): self.rank = value + 0
+@invariant(lambda self: self.n < 5)
+@dataclass(frozen=True)
+class Card:
+    n: Small
+    extra: int = field(default_factory=lambda: 0)
+    def worth(self): return self.n
+Small = Annotated[int, Interval(ge=0)]
+Hand = tuple["Card", ...]
+def deep(n, by=0): return n + by + limits.TABLE[1] - 2
+@functools.cache
+def near(n): return deep(n)
+def adding(k): return lambda n: n + k
+STEPS = (adding(0), adding(1))
+@require(lambda n: n >= 0)
+def fits(n: int) -> bool: return near(n) <= limits.TOP
+def unused(): return 1
+""",
+    "sample.py": """
+import parts
+from parts import Card, Suit
+@theorem
+def t(n: Digit, card: Card) -> bool:
+    return parts.fits(parts.STEPS[0](n)) and card.worth() < 5 and Suit.LOW.rank == 1
+""",
+}
+MATTERS = [
+    ("limits.py", "'TOP', 9", "'TOP', 8"),
+    ("limits.py", "{1: 2}", "{1: 3}"),
+    ("limits.py", "OTHER = 1", "def meddle(): TABLE[1] = 3"),
+    ("limits.py", "OTHER = 1", "def meddle():\n    global TOP\n    TOP = 0"),
+    ("parts.py", "n + by", "n + by + 1"),
+    ("parts.py", "by=0", "by=1"),
+    ("parts.py", "(adding(0), adding(1))", "(adding(1), adding(0))"),
+    ("parts.py", "self.n < 5", "self.n < 6"),
+    ("parts.py", "n >= 0", "n >= 1"),
+    ("parts.py", "Interval(ge=0)", "Interval(ge=-1)"),
+    ("parts.py", "value + 0", "value + 1"),
+    ("parts.py", "lambda: 0", "lambda: 1"),
+    ("parts.py", "def unused(): return 1", "class Ace(Card):\n    def worth(self): return 11"),
+    ("parts.py", "def unused(): return 1", "Card.worth = lambda self: 11"),
+    ("sample.py", "@theorem", "@theorem(refuted=True)"),
+]
+DOES_NOT = [
+    ("limits.py", "OTHER = 1", "OTHER = 2"),
+    ("parts.py", "def unused(): return 1", "def unused(): return 2"),
+    ("parts.py", "def deep", "# A remark.\n\ndef deep"),
+    ("sample.py", "@theorem", "\n\n@theorem"),
+]
+
+
+@pytest.fixture
+def ask(write, tmp_path, monkeypatch):
+    """Writes the files with one edit, and gives the result."""
+    monkeypatch.chdir(tmp_path)
+
+    def ask(file=None, old="", new="", **options):
+        for name, text in FILES.items():
+            assert name != file or old in text
+            text = text.replace(old, new) if name == file else text
+            future, _, rest = text.rpartition("import annotations\n")
+            write(rest, name, header=future + _ + HEADER)
+        [job], cache = plan([resolve("sample.py")], Command.PROVE, {}, Options(**options), 1), Cache()
+        if (answer := cache.answer_to(job)) is None:
+            cache.keep(job, answer := decide(job.tasks[0]))
+        assert answer.results[0].line == job.blanks[0].line
+        return answer.results[0]
+
+    assert (ask().verdict, ask().is_cached) == ("proved", True)
+    return ask
+
+
+@pytest.mark.parametrize("edit", MATTERS)
+def test_what_a_claim_depends_on_is_in_its_key(ask, edit):
+    assert not ask(*edit).is_cached
+
+
+@pytest.mark.parametrize("edit", DOES_NOT)
+def test_what_it_does_not_is_not(ask, edit):
+    assert ask(*edit).is_cached
+
+
+def test_the_environment_and_the_options_count(ask, monkeypatch):
+    assert not ask(timeout=50).is_cached
+    monkeypatch.setenv("TOP", "3")
+    assert ask("limits.py", "OTHER = 1", "OTHER = 3").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda text: text[:-9], lambda text: text.replace("proved", "tested"), str.lower, lambda _: "é"],
+)
+def test_a_damaged_entry_is_decided_again(ask, damage):
+    [entry] = FOLDER.iterdir()
+    entry.write_text(damage(entry.read_text()) + " ", encoding="utf-8")
+    assert not ask().is_cached and ask().is_cached
+
+
+def test_a_cached_counterexample_is_whole_and_is_saved_again(cli, write, tmp_path):
+    file = write("def up(n: Tiny) -> Tiny: return n + 1\n@theorem\ndef t(n: Tiny) -> bool: return up(n) > 0")
+    [first] = cli("verify", file, "--format", "json").json["results"]
+    (tmp_path / first["counterexample"]["saved"]).unlink()
+    [second] = cli("verify", file, "--format", "json").json["results"]
+    assert (
+        second == first | {"cached": True} and cli("replay", first["counterexample"]["saved"]).returncode == 1
+    )
+    assert not cli("verify", file, "--no-cache", "--format", "json").json["results"][0]["cached"]
