@@ -120,10 +120,17 @@ def replay(
     file: Annotated[Path, typer.Argument(help="A file from .ruleproof/failures.", show_default=False)],
     form: shared.ReportForm = ReportFormat.TEXT,
     output: shared.OutputFile = None,
+    write_test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it out as a pytest regression test instead.")
+    ] = None,
 ) -> None:
     """Run a saved counterexample again, in CPython."""
+    from ruleproof.verify.regression import write_regression_test
     from ruleproof.verify.reopening import replay_file  # Brings in the evaluator, which only workers need.
 
+    if write_test is not None:
+        write_regression_test(file, write_test)
+        return
     sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:

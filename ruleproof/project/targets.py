@@ -81,11 +81,11 @@ def _python_files(folder: Path) -> list[Path]:
             for each in folders
             if "." not in each and each not in _NOT_SPECS and not Path(parent, each, "pyvenv.cfg").exists()
         )
-        found += [Path(parent, file) for file in sorted(files) if _may_be_spec(file)]
+        found += [Path(parent, file) for file in sorted(files) if may_be_spec(file)]
     return found
 
 
-def _may_be_spec(file: str) -> bool:
+def may_be_spec(file: str) -> bool:
     is_tooling = file.startswith("test_") or file in ("conftest.py", "setup.py", "__main__.py", "noxfile.py")
     return file.endswith(".py") and file.count(".") == 1 and not is_tooling
 

@@ -24,6 +24,10 @@ _HINTS = {
 }
 
 
+class NothingToCheck(RuleproofError):
+    """The targets have no claim that the command decides."""
+
+
 @dataclass(frozen=True)
 class Job:
     """Tasks whose answers make up one set of rows."""
@@ -32,6 +36,7 @@ class Job:
     blanks: tuple[Result, ...]
     """The rows to show if no answer comes."""
     settings: Settings
+    is_slow: bool = False
     is_left_out: bool = False
     """It is slow, and was not asked for."""
 
@@ -66,7 +71,7 @@ def plan(
 
 def _nothing_to_check(where: str, command: Command) -> RuleproofError:
     hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
-    return RuleproofError(f"{where}: nothing to check; {hint}")
+    return NothingToCheck(f"{where}: nothing to check; {hint}")
 
 
 class _Planner:
@@ -159,7 +164,9 @@ class _Planner:
                     task = replace(task, options=replace(self.options, timeout=self.options.slow_timeout))
                 is_left_out = is_slow and not self.options.is_full and self.target.name is None
                 tasks = tuple(replace(task, share=(at, count)) for at in range(count))
-                yield Job(tasks, (blank_result(address, claim, command),), self.settings, is_left_out)
+                yield Job(
+                    tasks, (blank_result(address, claim, command),), self.settings, is_slow, is_left_out
+                )
             return
         must_fail = claim.meant_to_fail or fault is not None
         goals = goals_for(claim, command) or claim.goals[1:2] * must_fail

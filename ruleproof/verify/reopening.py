@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -93,9 +94,8 @@ def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
     return Run(read(record["initial"], claim.state_type), tuple(actions), loop=loop)
 
 
-def _prepared(record: dict[str, Any], file: Path) -> tuple[Result, Callable[[], Failure]]:
+def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callable[[], Failure]]:
     """The row to fill in, and the call that runs the counterexample."""
-    address = _address(record, file)
     claim = address.open()
     if isinstance(claim, FunctionClaim):
         arguments = _values(record["arguments"], claim.parameters)
@@ -119,15 +119,27 @@ def _from_own_start(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
     raise NotReproduced("its first state is no longer an initial state")
 
 
-def replay_file(file: Path) -> Result:
+def opened_record(file: Path) -> tuple[dict[str, Any], Address]:
     record = _load(file)
+    with _blaming(file):
+        return record, _address(record, file)
+
+
+@contextlib.contextmanager
+def _blaming(file: Path) -> Iterator[None]:
     try:
-        row, again = _prepared(record, file)
-        row = replace(row, engine=Engine(record["engine"]))
+        yield
     except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
         raise RuleproofError(f"{file} is damaged: {type(error).__name__}: {error}") from None
     except (RuleproofError, Refusal) as error:
         raise RuleproofError(f"{file}: {error}") from None
+
+
+def replay_file(file: Path) -> Result:
+    record, address = opened_record(file)
+    with _blaming(file):
+        row, again = _prepared(record, address)
+        row = replace(row, engine=Engine(record["engine"]))
     try:
         return replace(again().result(row, keeps_claim=True), saved=str(file))
     except NotReproduced as problem:

@@ -55,7 +55,7 @@ class Session:
                 with output_to_stderr():
                     planned = plan(resolved, self.command, constants, self.options, pool.shares)
                 self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
-                self._decide([job for job in planned if not job.is_left_out], pool)
+                self.decide([job for job in planned if not job.is_left_out], pool)
         except KeyboardInterrupt:
             self.report.is_interrupted = True
         self.report.seconds = time.monotonic() - started
@@ -68,7 +68,7 @@ class Session:
 
         return RemotePool(self.workers, address)
 
-    def _decide(self, jobs: Sequence[Job], pool: Pool) -> None:
+    def decide(self, jobs: Sequence[Job], pool: Pool) -> None:
         """Each job's results are published in the order of the plan, and kept as soon as they come."""
         with output_to_stderr():
             answers = [self.cache.answer_to(job) if self.cache else None for job in jobs]

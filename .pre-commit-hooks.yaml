@@ -1,0 +1,8 @@
+- id: ruleproof
+  name: ruleproof verify
+  description: Prove, explore and test the project's contracts.
+  entry: ruleproof verify
+  language: python
+  types: [python]
+  pass_filenames: false
+  require_serial: true

@@ -1,0 +1,36 @@
+"""`init`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.project.loader import LAYERS
+from ruleproof.report.as_text import printable
+
+_TEMPLATE = Path(__file__).parent / "template"
+"""Each file has `.txt` after its name, so that no tool takes it for a part of the toolkit."""
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=False)]) -> None:
+    """Write a small project that verifies at once."""
+    files = {
+        folder / each.relative_to(_TEMPLATE).with_suffix(""): each.read_bytes()
+        for each in _TEMPLATE.rglob("*.txt")
+    }
+    files |= {folder / layer / "__init__.py": b"" for layer in LAYERS}
+    if taken := sorted(str(file) for file in files if os.path.lexists(file)):
+        raise RuleproofError(f"{', '.join(taken)} would be replaced; name a new folder")
+    try:
+        for file in files:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        for file, content in files.items():
+            file.write_bytes(content)
+    except OSError as error:
+        raise RuleproofError(f"cannot write {error.filename}: {error.strerror}") from None
+    print(printable(f"A project is in {folder}. Next: cd {shlex.quote(str(folder))} && ruleproof verify"))

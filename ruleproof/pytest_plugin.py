@@ -1,0 +1,108 @@
+"""`pytest --ruleproof` collects each claim as a test. Without that option this module does nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ruleproof.language.errors import RuleproofError
+
+if TYPE_CHECKING:
+    from ruleproof.verify.planning import Job
+    from ruleproof.verify.pool import Pool
+
+_POOL: pytest.StashKey[Pool] = pytest.StashKey()
+_IMPORTS_CONTRACTS = re.compile(rb"^\s*(from|import)\b.*\b(icontract|ruleproof)\b", re.MULTILINE)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("ruleproof")
+    group.addoption("--ruleproof", action="store_true", help="Collect each claim of a spec as a test.")
+    group.addoption("--ruleproof-full", action="store_true", help="Also the claims that are marked slow.")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Only a module that imports icontract or Ruleproof is run to look for claims."""
+    if not (parent.config.getoption("ruleproof") or parent.config.getoption("ruleproof_full")):
+        return None
+    from ruleproof.project.targets import may_be_spec
+
+    if not (may_be_spec(file_path.name) and _IMPORTS_CONTRACTS.search(file_path.read_bytes())):
+        return None
+    return _SpecFile.from_parent(parent, path=file_path)
+
+
+class _SpecFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from ruleproof.language.verdicts import Kind
+        from ruleproof.project.targets import resolve
+        from ruleproof.verify.planning import NothingToCheck, plan
+        from ruleproof.verify.tasks import Command, Options
+
+        try:
+            jobs = plan([resolve(str(self.path))], Command.VERIFY, {}, Options(is_full=True), 1)
+        except NothingToCheck:
+            return
+        except RuleproofError as error:
+            raise self.CollectError(str(error)) from None
+        for job in jobs:
+            outcomes: list[Any] = []
+            for at, row in enumerate(job.blanks):
+                is_alone = row.kind in (Kind.CONTRACT, Kind.THEOREM) and job.tasks[0].address.fault is None
+                details = [
+                    *[row.claim] * (not is_alone),
+                    *(f"{name}={value}" for name, value in row.constants.items()),
+                ]
+                name = row.subject + f"[{', '.join(details)}]" * bool(details)
+                yield _Claim.from_parent(self, name=" ".join(name.split()), job=job, at=at, outcomes=outcomes)
+
+
+class _Silence:
+    def decided(self, results: Sequence[object], explorations: Sequence[object]) -> None:
+        """pytest reports."""
+
+    def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
+        """And shows the progress."""
+
+
+class _Claim(pytest.Item):
+    """One result of a job. The claims of one machine share a search, which the first of them runs."""
+
+    def __init__(self, *, job: Job, at: int, outcomes: list[Any], **details: Any) -> None:
+        super().__init__(**details)
+        self._job, self._at, self._outcomes = job, at, outcomes
+        self.extra_keyword_matches.add(job.blanks[at].kind.value)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        row = self._job.blanks[self._at]
+        return Path(row.file).absolute(), row.line - 1, self.name
+
+    def runtest(self) -> None:
+        from ruleproof.report.as_text import lines_for
+        from ruleproof.verify.judging import Standing
+
+        if self._job.is_slow and not self.config.getoption("ruleproof_full"):
+            pytest.skip("slow; --ruleproof-full checks it")
+        self._outcomes[:] = self._outcomes or self._decided()
+        judged = self._outcomes[self._at]
+        if judged.standing is not Standing.PASSED:
+            pytest.fail("\n".join(line.plain for line in lines_for([judged], ())), pytrace=False)
+
+    def _decided(self) -> list[Any]:
+        from ruleproof.verify.cache import Cache
+        from ruleproof.verify.pool import Pool
+        from ruleproof.verify.session import Session
+        from ruleproof.verify.tasks import Command
+
+        if _POOL not in self.config.stash:
+            resources = contextlib.ExitStack()
+            self.config.stash[_POOL] = resources.enter_context(Pool(1))
+            self.config.add_cleanup(resources.close)
+        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, _Silence(), Cache())
+        session.decide([self._job], self.config.stash[_POOL])
+        return session.report.results
