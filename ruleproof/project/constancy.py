@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import cache, cached_property
 from types import FunctionType, ModuleType
@@ -33,8 +33,19 @@ _DEEPEST = 8
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
-def changeable_depth(value: object, left: int = _DEEPEST) -> int:
+def changeable_depth(value: object) -> int:
     """How many steps into a value it takes until all that can be reached is immutable."""
+    known: dict[tuple[int, int], tuple[object, int]] = {}
+
+    def depth(part: object, left: int) -> int:
+        if (id(part), left) not in known:
+            known[id(part), left] = part, _depth(part, left, depth)
+        return known[id(part), left][1]
+
+    return depth(value, _DEEPEST)
+
+
+def _depth(value: object, left: int, depth_of: Callable[[object, int], int]) -> int:
     if isinstance(value, int | str | float | range | Enum | type | FunctionType | ModuleType | None):
         return 0
     if isinstance(value, Mapping):
@@ -45,7 +56,7 @@ def changeable_depth(value: object, left: int = _DEEPEST) -> int:
         parts = [*fields_of(value).values(), *getattr(value, "__dict__", {}).values()]
     else:
         return 0  # The evaluator cannot look into it anyway.
-    inner = max((changeable_depth(part, left - 1) for part in parts), default=0) if left else _DEEPEST
+    inner = max((depth_of(part, left - 1) for part in parts), default=0) if left else _DEEPEST
     is_changeable = isinstance(value, list | set | dict) or (
         is_record(type(value)) and not is_frozen(type(value))
     )
@@ -171,11 +182,7 @@ def is_constant(file: str, name: str, value: object, role: str) -> bool:
     )
 
 
-def changed_names(file: str) -> set[str]:
-    """The variables and attributes that some function of the project assigns from outside."""
-    return {
-        name
-        for uses in _project(file)
-        for names in (uses.rebound, *uses.assigned_attributes)
-        for name in names
-    }
+def changed_names(file: str) -> list[set[str]]:
+    """The variables that the project's functions rebind, and the two kinds of attributes that they assign."""
+    kinds = zip(*((uses.rebound, *uses.assigned_attributes) for uses in _project(file)), strict=True)
+    return [set().union(*each) for each in kinds]

@@ -21,6 +21,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ruleproof.language.constants import RESOLVER
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy import changed_names, is_constant
 from ruleproof.project.contracts import (
@@ -55,10 +56,9 @@ _WRAPPERS = (
     "func",
     "args",
     "keywords",
-    "__supertype__",
 )
 _WRAPPING = (
-    *(staticmethod, classmethod, property, types.MethodType, typing.NewType),
+    *(staticmethod, classmethod, property, types.MethodType),
     *(functools.partial, functools.cached_property, type(functools.cache(len))),
 )
 _READABLE = ("annotated_types", "dataclasses", "ruleproof.language", "fractions", "types")
@@ -68,6 +68,9 @@ _DERIVED = {
     *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
     *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
 }
+_OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
+_TYPES = (typing.TypeVar, typing.NewType, typing.ForwardRef, getattr(typing, "TypeAliasType", typing.TypeVar))
+_PARTS_OF_A_TYPE = ("__bound__", "__constraints__", "__supertype__", "__forward_arg__", "__value__")
 _BY_NAME = {
     "globals",
     "vars",
@@ -109,8 +112,10 @@ def _is_installed(module: str | None) -> bool:
     """Then its version stands for its text."""
     if module is None or _PACKAGE.match(module):
         return False
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return module in sys.modules and (file is None or file.startswith(_INSTALLED))
+    if (found := sys.modules.get(module)) is None:
+        return False
+    places = [file] if (file := vars(found).get("__file__")) else vars(found).get("__path__", ())
+    return all(each.startswith(_INSTALLED) for each in places)
 
 
 def _attributes(value: Any) -> dict[str, Any]:
@@ -131,21 +136,24 @@ class _Text(NamedTuple):
     layout: str
     words: set[str]
     """Each name that it might look up, those in annotations that are strings included."""
+    values: set[str]
+    """Those that it uses for more than one of their attributes."""
 
 
 @functools.cache
 def _text_of(definition: ast.AST) -> _Text:
-    words, places = set(), []
-    for each in ast.walk(definition):
-        places.append(getattr(each, "lineno", 0))
+    nodes, words, values = list(ast.walk(definition)), set(), set()
+    owners = {each.value for each in nodes if isinstance(each, ast.Attribute)}
+    for each in nodes:
         match each:
             case ast.Name(word) | ast.Attribute(_, word):
-                words.add(word)
+                (words if each in owners else values).add(word)
             case ast.Constant(str(text)):
                 words.update(re.findall(r"\w+", text))
             case ast.Import() | ast.ImportFrom():
                 words.add("__import__")
-    return _Text(_hashed(ast.dump(definition)), _hashed(repr(places)), words)
+    lines = [getattr(each, "lineno", 0) for each in nodes]
+    return _Text(_hashed(ast.dump(definition)), _hashed(repr(lines)), words | values, values)
 
 
 class Dependencies:
@@ -155,7 +163,7 @@ class Dependencies:
         self.package = package
         self._nodes: dict[int, tuple[object, _Node]] = {}
         self._digests: dict[tuple[int, ...], Digest] = {}
-        self._changed: dict[str, set[str]] = {}
+        self._changed: dict[str, list[set[str]]] = {}
         self._data: dict[int, tuple[object, tuple[str, dict[str, type]] | None]] = {}
 
     def digest(self, roots: Iterable[object]) -> Digest:
@@ -204,8 +212,9 @@ class Dependencies:
             if (flat := self._flat(part)) is None or "<locals>" in cls.__qualname__:
                 return None
             texts.append(flat[0])
-            classes |= flat[1]
-        return _hashed(repr((_name(cls), sorted(texts) if cls in (Map, frozenset) else texts))), classes
+            if any(classes.setdefault(name, each) is not each for name, each in flat[1].items()):
+                return None
+        return _hashed(repr((_name(cls), sorted(texts) if cls is frozenset else texts))), classes
 
     def _holding(self, label: str, parts: Iterable[Any], place: str = "") -> _Node:
         """Data goes into the label, since whether two equal values are one object is an accident."""
@@ -226,12 +235,14 @@ class Dependencies:
         cls = type(value)
         if isinstance(value, types.FunctionType):
             return self._function(value)
-        if typing.get_origin(value) is not None or isinstance(value, typing.TypeVar):
+        if typing.get_origin(value) is not None or isinstance(value, _TYPES):
             return self._annotation(value)
         if isinstance(value, type):
             return self._class(value)
-        if isinstance(value, types.ModuleType):  # Whoever names it follows the attributes that they name.
-            return _Node(_PACKAGE.sub("", value.__name__), [])
+        if isinstance(value, types.ModuleType):
+            words = set() if _is_installed(value.__name__) else set(vars(value))
+            contents = self._looked_up(vars(value).get("__file__") or "", vars(value), words, words)
+            return self._holding(_PACKAGE.sub("", value.__name__), contents)
         if isinstance(value, _WRAPPING):
             return self._holding(
                 _name(cls) + _name(value), (getattr(value, name, None) for name in _WRAPPERS)
@@ -239,9 +250,7 @@ class Dependencies:
         if isinstance(value, _BUILT_IN):
             owner = getattr(value, "__self__", None)
             return self._holding(_name(value), [None if isinstance(owner, types.ModuleType) else owner])
-        if (
-            cls.__module__ == "typing" and not isinstance(value, typing.ForwardRef)
-        ) or cls.__name__ == "_tuplegetter":
+        if cls.__module__ == "typing" or cls.__name__ == "_tuplegetter":
             return _Node(repr(value), [])
         return self._holding(_name(cls), [cls, *self._contents(value)])
 
@@ -264,26 +273,31 @@ class Dependencies:
             yield from _attributes(value).items()
 
     def _annotation(self, value: Any) -> _Node:
-        if isinstance(value, typing.TypeVar):
-            return self._holding(repr(value), [value.__bound__, *value.__constraints__])
         origin, arguments = typing.get_origin(value), typing.get_args(value)
-        kinds = () if origin is typing.Literal else arguments[:1] if origin is typing.Annotated else arguments
-        # A name in quotes is looked up where the annotation is used, which may be in any module.
-        quoted = [
-            getattr(each, "__forward_arg__", each)
-            for each in kinds
-            if isinstance(each, str | typing.ForwardRef)
-        ]
-        words = sorted({word for text in quoted for word in re.findall(r"\w+", str(text))})
-        modules = [
-            each for name, each in sorted(sys.modules.items()) if name.partition(".")[0] == self.package
-        ]
-        meant = [vars(module)[word] for word in words for module in modules if word in vars(module)]
-        plain = (getattr(each, "__forward_arg__", each) for each in arguments)
-        return self._holding("annotation", [origin, *plain, *meant])
+        parts = [getattr(value, name, None) for name in _PARTS_OF_A_TYPE] if origin is None else [*arguments]
+        kinds = () if origin is typing.Literal else parts[:1] if origin is typing.Annotated else parts
+        meant = (found for each in kinds if isinstance(each, str) for found in self._meant(each))
+        return self._holding(_name(type(value)) + _name(value), [origin, *parts, *meant])
+
+    def _meant(self, text: str) -> Iterator[Any]:
+        """A name in quotes is looked up where the annotation is used, which may be in any module."""
+        words = list(dict.fromkeys(re.findall(r"\w+", text)))
+        for word in words:
+            for found in (each[word] for each in self._namespaces if word in each):
+                yield found
+                words += sorted(set(re.findall(r"\w+", found)) - set(words)) if isinstance(found, str) else ()
+
+    @functools.cached_property
+    def _namespaces(self) -> list[dict[str, Any]]:
+        modules = sorted(sys.modules.items())
+        return [vars(module) for name, module in modules if name.partition(".")[0] == self.package]
 
     def _class(self, cls: type) -> _Node:
-        if _is_installed(cls.__module__):
+        # A class that a library makes for the spec, as `make_dataclass` does, may bear the library's name.
+        is_made = (dataclasses.is_dataclass(cls) or issubclass(cls, Enum | tuple)) and not hasattr(
+            sys.modules.get(cls.__module__), cls.__qualname__.partition(".")[0]
+        )
+        if _is_installed(cls.__module__) and not is_made:
             return _Node(_name(cls), [])
         module = sys.modules.get(cls.__module__)
         own = {
@@ -304,7 +318,7 @@ class Dependencies:
         parts = [*family, *members, checks_on_assignment(cls), *map(self._condition, invariants_of(cls))]
         parts += [
             *self._named(file, own, "class"),
-            *self._looked_up(file, getattr(module, "__dict__", {}), words),
+            *self._looked_up(file, getattr(module, "__dict__", {}), words, set()),
         ]
         return self._holding(_name(cls), parts)
 
@@ -314,26 +328,29 @@ class Dependencies:
     def _named(self, file: str, values: Mapping[str, Any], role: str) -> Iterator[Any]:
         """With whether the evaluator may take each for a constant, which any module can change."""
         for name, value in values.items():
-            is_code = callable(value) or name.startswith("__")
+            is_code = callable(value) or (role == "class" and name.startswith("__"))
             yield (
                 name,
                 value,
                 is_code or self._flat(value) is not None or is_constant(file, name, value, role),
             )
 
-    def _looked_up(self, file: str, namespace: Mapping[str, Any], words: set[str]) -> Iterator[Any]:
+    def _looked_up(
+        self, file: str, namespace: Mapping[str, Any], words: set[str], values: set[str]
+    ) -> Iterator[Any]:
+        """Of a module that is not among the `values`, only the attributes that are among the words."""
         spaces = [namespace]
         for space in spaces:
-            found = {
-                word: space[word] for word in sorted(words) if word in space and not word.startswith("__")
-            }
-            yield from self._named(file, found, "global")
-            modules = (each for each in found.values() if isinstance(each, types.ModuleType))
-            spaces += [
-                vars(each)
-                for each in modules
-                if not _is_installed(each.__name__) and all(vars(each) is not known for known in spaces)
-            ]
+            if "__getattr__" in space and words:
+                raise Inscrutable
+            for word in sorted(words & space.keys() - _OF_A_MODULE):
+                found = space[word]
+                if not isinstance(found, types.ModuleType) or word in values or _is_installed(found.__name__):
+                    yield from self._named(file, {word: found}, "global")
+                    yield from self._meant(found) if isinstance(found, str) else ()
+                    continue
+                yield word, _PACKAGE.sub("", found.__name__)
+                spaces += [vars(found)] * all(vars(found) is not known for known in spaces)
 
     def _function(self, function: types.FunctionType) -> _Node:
         code, contracts = function.__code__, contracts_of(function)
@@ -364,7 +381,7 @@ class Dependencies:
             self._changed[file] = changed_names(file)
         parts += [tuple(function.__annotations__.items()), *self._named(file, defaults | captured, "local")]
         parts += [
-            tuple(sorted(words & self._changed[file])),
-            *self._looked_up(file, function.__globals__, words),
+            tuple(tuple(sorted(words & each)) for each in self._changed[file]),
+            *self._looked_up(file, function.__globals__, words, text.values),
         ]
         return self._holding(_name(function) + text.meaning, parts, file + text.layout)

@@ -1,12 +1,15 @@
 """An edit that changes a verdict is never answered from the cache, and one that cannot is."""
 
+from dataclasses import replace
+
 import pytest
 
+from ruleproof.language.verdicts import Verdict
 from ruleproof.project.targets import resolve
 from ruleproof.verify.cache import FOLDER, Cache
 from ruleproof.verify.deciding import decide
 from ruleproof.verify.planning import plan
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.verify.tasks import Answer, Command, Options
 from tests.conftest import HEADER
 
 FILES = {
@@ -123,3 +126,32 @@ def test_a_cached_counterexample_is_whole_and_is_saved_again(cli, write, tmp_pat
         second == first | {"cached": True} and cli("replay", first["counterexample"]["saved"]).returncode == 1
     )
     assert not cli("verify", file, "--no-cache", "--format", "json").json["results"][0]["cached"]
+
+
+ROUNDABOUT = {
+    "a module as a value": "import other\ndef top(rules): return rules.TOP\ndef read(x): return top(other)",
+    "a private name": "from other import TOP as __TOP\ndef read(x): return __TOP",
+    "a module's __getattr__": "import lazy\ndef read(x): return lazy.TOP",
+    "an alias that is a string": "from other import Small\nGiven = 'Small'\ndef read(x): return x",
+    "a NewType of a string": "from other import Small\nGiven = NewType('G', 'Small')\ndef read(x): return x",
+    "a quoted field": "from other import Small\nclass Given(NamedTuple): n: 'Small'\ndef read(x): return x.n",
+    "a made class": "from other import Made\ndef read(x): return Made().n",
+}
+OTHER = """
+import dataclasses
+TOP = {}
+Small = Annotated[int, Interval(ge=0, le=TOP)]
+Made = dataclasses.make_dataclass("Made", [("n", int, TOP)])
+"""
+
+
+@pytest.mark.parametrize("way", ROUNDABOUT)
+def test_a_roundabout_dependency_is_followed(write, tmp_path, monkeypatch, way):
+    monkeypatch.chdir(tmp_path)
+    write("import other\ndef __getattr__(name): return getattr(other, name)", "lazy.py", header="")
+    write(f"Given = bool\n{ROUNDABOUT[way]}\n@theorem\ndef t(x: Given) -> bool: return read(x) < 7")
+    for top in (5, 9):
+        write(OTHER.format(top), "other.py")
+        [job], cache = plan([resolve("sample.py")], Command.PROVE, {}, Options(), 1), Cache()
+        assert cache.answer_to(job) is None
+        cache.keep(job, Answer((replace(job.blanks[0], verdict=Verdict.PROVED),)))
