@@ -115,7 +115,7 @@ def _is_installed(module: str | None) -> bool:
     if (found := sys.modules.get(module)) is None:
         return False
     places = [file] if (file := vars(found).get("__file__")) else vars(found).get("__path__", ())
-    return all(each.startswith(_INSTALLED) for each in places)
+    return all(each.startswith(_INSTALLED) or "site-packages" in each for each in places)
 
 
 def _attributes(value: Any) -> dict[str, Any]:

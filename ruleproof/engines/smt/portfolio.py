@@ -14,6 +14,9 @@ _FIRST_BUDGET = 2.0
 _SECONDS_A_TERM = 0.0005
 """What each term adds to it: a large formula is slow to load again, in any theory."""
 
+_HEAD_START = 8
+"""On a large board the other theories hardly ever overtake propositions, and each turn of theirs is dear."""
+
 _WIDEST_FAST_PRODUCT = 1 << 24
 _FEWEST_FOR_PROPOSITIONS = 2000
 _LONG_COUNT = 8
@@ -73,6 +76,8 @@ def solved(formula: Term, deadline: Deadline, circuit: Circuit) -> tuple[Query |
         return None if formula is FALSE else (None, {})
     order = postorder([formula])
     theories, budget = theories_for(order), _FIRST_BUDGET + _SECONDS_A_TERM * len(order)
+    if theories[0] is Theory.PROPOSITIONS and len(order) >= _FEWEST_FOR_PROPOSITIONS:
+        budget *= _HEAD_START
     kept: dict[Theory, Query] = {}
     while True:
         for theory in list(theories):
