@@ -142,7 +142,7 @@ class _Text(NamedTuple):
 
 @functools.cache
 def _text_of(definition: ast.AST) -> _Text:
-    nodes, words, values = list(ast.walk(definition)), set(), set()
+    nodes, words, values = list(ast.walk(definition)), set[str](), set[str]()
     owners = {each.value for each in nodes if isinstance(each, ast.Attribute)}
     for each in nodes:
         match each:
