@@ -5,7 +5,7 @@ from dataclasses import replace
 from icontract import ensure, require
 
 from model.azul.boards import laid, tiled, together, with_marker, with_more
-from ruleproof import Action, Outcome
+from ruleproof import Action, Outcome, contract
 from spec.azul import effects
 from spec.azul.parts import (
     COLORS,
@@ -59,6 +59,7 @@ def deal(state: State, color: Color) -> State:
     return replace(state, bag=Bag(bag), lid=Lid(lid), factories=tuple(factories), phase=phase)
 
 
+@contract(split="state.turn")
 @require(
     lambda state, line: has_room(state.boards[state.turn], line), "a full pattern line takes no more tiles"
 )

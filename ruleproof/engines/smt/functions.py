@@ -27,7 +27,7 @@ from ruleproof.symbolic.values import Refusal
 from ruleproof.terms import Term, negate
 from ruleproof.terms.evaluate import evaluate
 
-_BEFORE_SPLITTING = 3.0
+_BEFORE_SPLITTING = 4.0
 _FOR_NARROWING = 0.03
 """Of the time that is left. A range that stays unbounded rules out the theories that suit boards."""
 
