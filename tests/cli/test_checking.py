@@ -126,7 +126,7 @@ def test_output_goes_to_the_file_that_is_named(cli, write, tmp_path):
 def test_progress_shows_on_a_terminal_only(cli, write, tmp_path):
     assert cli("prove", write(TRUE)).stderr == ""
     screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "ruleproof", "prove", "sample.py"]
+    command = [sys.executable, "-m", "ruleproof", "prove", "sample.py", "--no-cache"]
     subprocess.run(
         command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=terminal, env={**os.environ, "TERM": "xterm"}
     )
