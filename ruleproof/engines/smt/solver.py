@@ -14,7 +14,7 @@ from ruleproof.terms import Op, Term, postorder
 from ruleproof.terms.evaluate import evaluate
 from ruleproof.terms.rewrite import expanded
 
-_ROUNDS = ((0.0, 0.4), (3.0, 4.0), (20.0, math.inf))
+_ROUNDS = ((0.0, 0.4), (8.0, 4.0), (20.0, math.inf))
 """Seconds for the parts, not counting those that are ruled out, and then for what is left as a whole."""
 
 _FEWEST_DIVIDED = 200
