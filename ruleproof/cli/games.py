@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -12,7 +13,7 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Outcome
+from ruleproof.language.games import DEEPEST, Outcome
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.failures import describe
 from ruleproof.project.silence import output_to_stderr
@@ -23,17 +24,21 @@ from ruleproof.verify.judging import Standing
 if TYPE_CHECKING:
     from ruleproof.play.table import Table
 
-DEEPEST = 200
-
 
 @contextlib.contextmanager
-def opened_game(game: str, constants: Sequence[str] | None, *, is_quiet: bool = True) -> Iterator[Table]:
-    """While it `is_quiet`, all that is printed goes to standard error."""
+def opened_game(
+    game: str, constants: Sequence[str] | None, load: Path | None = None, *, is_quiet: bool = True
+) -> Iterator[Table]:
+    """A saved game brings its own constants. While it `is_quiet`, what is printed goes to standard error."""
     from ruleproof.play.table import Table
+    from ruleproof.play.transcripts import constants_in
 
     try:
         with output_to_stderr():
-            table = Table(game, parse_assignments(constants or ()))
+            table = Table(game, given := parse_assignments(constants or ()))
+            saved = constants_in(load) if load else {}
+            if saved.keys() == table.constants.keys() and saved != table.constants:
+                table = Table(game, saved | given)
         with output_to_stderr() if is_quiet else contextlib.nullcontext():
             yield table
     except (RuleproofError, BrokenPipeError):
@@ -69,11 +74,11 @@ def show(
     """Show a game's position after some moves."""
     from ruleproof.play.transcripts import opened
 
-    with opened_game(game, constants) as table:
+    with opened_game(game, constants, load) as table:
         history, remark = opened(table, position, moves, load, number, str(seed))
         if remark:
             print(remark)
-        facts, drawing = table.summary(history.state), table.game.draw_text(history.state)
+        facts, drawing = table.summary(history.state, history.outcome), table.game.draw_text(history.state)
     with destination(output) as out:
         print(json.dumps(facts) if form is Format.JSON else printable(_described(drawing, facts)), file=out)
 

@@ -78,7 +78,7 @@ def play(
         print(printable(text), end=end, flush=True)
 
     with destination(output) as out:
-        with opened_game(game, constants, is_quiet=is_json) as table:
+        with opened_game(game, constants, load, is_quiet=is_json) as table:
             names = players or ["human", *["search"] * (len(table.game.players) - 1)]
             console = Console(table.game.draw_text, say)
             seats = seats_for(table, names, console.ask)
@@ -89,24 +89,28 @@ def play(
             referee = Referee(history, seats, listeners)
             if save is not None:
                 transcripts.require_spare(save, load)
-                listeners.insert(0, lambda _: transcripts.save(history, names, referee.outcome, save))
+                listeners.insert(0, lambda _: transcripts.save(history, names, save))
             try:
                 referee.run()
             except (Quit, KeyboardInterrupt) as stop:
                 status = INTERRUPTED_STATUS if isinstance(stop, KeyboardInterrupt) else 0
             finally:
-                if referee.outcome is None and history.actions:
-                    settings = [word for each in constants or () for word in ("--set", each)]
+                if history.outcome is None and history.actions:
+                    settings = [word for each in table.spec.overrides.items() for word in _setting(*each)]
                     settings += ["--seed", str(seed)] * (seed != 0)
                     command = ["ruleproof", "play", game, *names, *settings, *_way_back(history, save)]
                     say(f"\nto go on: {shlex.join(command)}")
-            facts = {**table.summary(history.state, referee.outcome), "moves": history.chosen_moves}
+            facts = {**table.summary(history.state, history.outcome), "moves": history.chosen_moves}
         if is_json:
             print(json.dumps(facts), file=out)
         elif output is not None:
-            result = "not finished" if referee.outcome is None else result_text(referee.outcome)
+            result = "not finished" if history.outcome is None else result_text(history.outcome)
             print(" ".join(facts["moves"]), result, sep="\n", file=out)
     raise typer.Exit(status)
+
+
+def _setting(name: str, value: object) -> list[str]:
+    return ["--set", f"{name}={value}"]
 
 
 def _way_back(history: History, save: Path | None) -> list[str]:

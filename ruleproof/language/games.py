@@ -6,9 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from ruleproof.language.errors import RuleproofError
 from ruleproof.language.machines import Machine, Operation
 
 S = TypeVar("S")
+DEEPEST = 200
+"""The most moves that counting and solving look ahead."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Portable:
     """Where a record spells moves in another way than a list of legal moves does."""
     move_number: Callable[[Any], int] | None = None
     """Where a position says which move it is."""
+    suffix: str = "pgn"
+    """How the name of a file ends that the browser saves."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -63,6 +68,7 @@ class Game(Machine[S]):
     write_position: Callable[[S], str]
     draw_text: Callable[[S], str]
     draw_svg: Callable[[S], str] | None = None
+    """It may also have the parameters `viewer` and `is_narrow`, each with a default."""
     scores: Callable[[S], Mapping[str, int]] | None = None
     moves: Callable[[S], Iterable[Action]] | None = None
     """The enabled moves, for a game where trying every argument of every operation is slow."""
@@ -81,3 +87,18 @@ class Game(Machine[S]):
     strategies: Mapping[str, Callable[..., object] | str] = field(default_factory=dict)
     """The game's own players, and its own names for the shared ones."""
     portable: Portable | None = None
+    title: str | None = None
+    """What the browser calls the game."""
+    picks: Callable[[S, Action], Sequence[str]] | None = None
+    """What a person picks on the drawing, in order, to make a move. By default, just the move's text."""
+    sizes: Sequence[Mapping[str, object]] = ()
+    """The constants that the browser offers, each with the same names."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        sizes: tuple[Any, ...] = tuple(self.sizes) if isinstance(self.sizes, Iterable) else (None,)
+        if not all(isinstance(each, Mapping) and each.keys() == sizes[0].keys() for each in sizes):
+            raise RuleproofError(
+                'sizes= lists constants with the same names, as in [{"size": 3}, {"size": 4}]'
+            )
+        object.__setattr__(self, "sizes", sizes)

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Action
+from ruleproof.language.games import Action, Outcome
 from ruleproof.play.table import Table
 
 LONGEST_GAME = 100_000
@@ -17,10 +17,20 @@ class History:
         self.table, self.seed = table, seed
         self.states = [start]
         self.actions: list[Action] = []
+        self.resigned: str | None = None
+        """The player who has given up. A further move, or one taken back, withdraws that."""
 
     @property
     def state(self) -> Any:
         return self.states[-1]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        game = self.table.game
+        if (outcome := game.outcome(self.state)) is not None or self.resigned is None:
+            return outcome
+        others = tuple(each for each in game.players if each != self.resigned)
+        return Outcome(others, f"{self.resigned} resigned")
 
     @property
     def moves(self) -> list[str]:
@@ -37,14 +47,14 @@ class History:
             raise RuleproofError(f"the game has not ended after {LONGEST_GAME:,} moves")
         self.states.append(self.table.after(self.state, action))
         self.actions.append(action)
+        self.resigned = None
 
     def draw(self) -> Action | None:
         """What chance does next. The seed and the game so far decide it, so undoing gains nothing."""
-        if not self.table.chances(self.state):
-            return None
-        random = Random(f"{self.seed} {len(self.actions)} {self.table.game.write_position(self.state)}")
-        return self.table.draw(self.state, random)
+        state, write = self.state, self.table.game.write_position
+        return self.table.draw(state, lambda: Random(f"{self.seed} {len(self.actions)} {write(state)}"))
 
     def rewind(self, length: int) -> None:
         """Keep only so many moves."""
         del self.states[length + 1 :], self.actions[length:]
+        self.resigned = None

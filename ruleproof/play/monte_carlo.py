@@ -57,12 +57,15 @@ class _Search:
         self.deadline.check()
         return self.table.after(state, action)
 
+    def _drawn(self, state: Any) -> Action | None:
+        return self.table.draw(state, lambda: self.random)
+
     def _rewards(self, state: Any) -> Rewards:
         players, outcome = self.game.players, self.game.outcome(state)
         for _ in range(0 if self.has_estimate else _LONGEST_PLAYOUT):
             if outcome is not None or not (actions := self.table.enabled(state)):
                 break
-            state = self._after(state, self.table.draw(state, self.random) or self.random.choice(actions))
+            state = self._after(state, self._drawn(state) or self.random.choice(actions))
             outcome = self.game.outcome(state)
         if outcome is not None:
             winners = outcome.winners or players
@@ -94,7 +97,7 @@ class _Search:
 
     def _by_chance(self, node: _Node) -> Rewards:
         state, drawn = node.state, []
-        while (action := self.table.draw(state, self.random)) is not None:
+        while (action := self._drawn(state)) is not None:
             state = self._after(state, action)
             drawn.append(action)
         if (known := node.draws.get(tuple(drawn))) is not None:

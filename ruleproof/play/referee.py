@@ -13,7 +13,7 @@ from ruleproof.play.history import History
 from ruleproof.play.strategies import Strategy, Turn, strategy
 from ruleproof.play.table import Table
 
-_PASS = "pass"
+PASS = "pass"
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,20 @@ Listener = Callable[[Event], object]
 class Seat:
     name: str
     strategy: Strategy
+
+    def choice(self, turn: Turn) -> Action:
+        if (action := self.strategy(turn)) is None:
+            hint = f"chain it with one that always does, as in {self.name}+random"
+            raise RuleproofError(f"the strategy {self.name} declined to choose; {hint}")
+        return action
+
+
+def moves_on_offer(table: Table, state: Any) -> dict[str, Action]:
+    """In a game that is not over."""
+    if not (moves := table.moves_by_text(state)):
+        player = table.game.to_move(state)
+        raise RuleproofError(f"{player} has no move, and the game is not over; `check` finds such deadlocks")
+    return moves
 
 
 def seats_for(table: Table, names: Sequence[str], human: Strategy | None = None) -> list[Seat]:
@@ -58,7 +72,6 @@ class Referee:
         self.history, self.table, self.game = history, history.table, history.table.game
         self.seats = dict(zip(self.game.players, seats, strict=True))
         self.listeners = listeners
-        self.outcome: Outcome | None = None
         self._random = {player: Random(f"{history.seed} {player}") for player in self.game.players}
 
     def _announce(self, kind: Any, **details: Any) -> None:
@@ -67,39 +80,32 @@ class Referee:
 
     def run(self) -> Outcome:
         self._announce("start")
-        while (outcome := self.outcome or self.game.outcome(self.history.state)) is None:
+        while (outcome := self.history.outcome) is None:
             if (drawn := self.history.draw()) is not None:
                 self._make(None, drawn)
             else:
                 self._turn(self.game.to_move(self.history.state))
-        self.outcome = outcome
         self._announce("end", outcome=outcome, scores=self.table.scores(self.history.state))
         return outcome
 
     def _turn(self, player: str) -> None:
         state, seat = self.history.state, self.seats[player]
-        if not (moves := self.table.moves_by_text(state)):
-            raise RuleproofError(
-                f"{player} has no move, and the game is not over; `check` finds such deadlocks"
-            )
+        moves = moves_on_offer(self.table, state)
         self._announce("turn", player=player)
         try:
-            action = seat.strategy(Turn(self.table, state, moves, self._random[player]))
+            action = seat.choice(Turn(self.table, state, moves, self._random[player]))
         except Resignation:
-            self.outcome = Outcome(tuple(each for each in self.seats if each != player), f"{player} resigned")
+            self.history.resigned = player
         except TakeBack:
             self._take_back(player)
         else:
-            if action is None:
-                hint = f"chain it with one that always does, as in {seat.name}+random"
-                raise RuleproofError(f"the strategy {seat.name} declined to choose; {hint}")
             self._make(player, action)
 
     def _make(self, player: str | None, action: Action) -> None:
         before = self.history.state
         text = self.game.write_move(before, action)
         self.history.push(action)
-        kind = "chance" if player is None else "pass" if text == _PASS else "move"
+        kind = "chance" if player is None else "pass" if text == PASS else "move"
         self._announce(kind, player=player, move=text)
         if (scores := self.table.scores(self.history.state)) != self.table.scores(before):
             self._announce("score", player=player, scores=scores)

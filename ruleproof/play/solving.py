@@ -9,14 +9,13 @@ from typing import Any
 from ruleproof.engines.explore.solving import Unfinished, request_for, solved
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Action
+from ruleproof.language.games import DEEPEST, Action
 from ruleproof.language.resources import Resources
 from ruleproof.language.standings import margin_in
 from ruleproof.play.lookahead import Margin, forced, played_out
 from ruleproof.play.table import Table
 from ruleproof.symbolic.values import Refusal
 
-DEEPEST = 200
 BEFORE_COMPILING = 1.5
 _FOR_THE_GRAPH, _FOR_LOOKING_AHEAD = 300.0, 20.0
 

@@ -66,6 +66,10 @@ def _search(turn: Turn) -> Action:
 _SHARED: dict[str, Strategy] = {"first": _first, "random": _random, "greedy": _greedy, "search": _search}
 
 
+def strategy_names(table: Table) -> list[str]:
+    return list(dict.fromkeys([*_SHARED, *table.game.strategies]))
+
+
 def _asked(name: str, function: Callable[..., object], turn: Turn) -> Action | None:
     """It gets the state and the moves' text, and those of the extras that it has parameters for."""
     table, state = turn.table, turn.state
@@ -104,7 +108,7 @@ def _named(table: Table, name: str, human: Strategy | None, inside: tuple[str, .
             raise RuleproofError("a match is for computers only; use `play` for a person")
         return human
     if name not in _SHARED:
-        hint = suggestion(name, [HUMAN, *_SHARED, *table.game.strategies])
+        hint = suggestion(name, [HUMAN, *strategy_names(table)])
         raise RuleproofError(
             f"there is no player named {name!r}. {hint} Your own is written module:function."
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
@@ -103,9 +103,10 @@ class Table:
         weights = self.game.chance(state) if self.game.chance else {}
         return weights if weights and self.game.outcome(state) is None else {}
 
-    def draw(self, state: Any, random: Random) -> Action | None:
+    def draw(self, state: Any, random: Callable[[], Random]) -> Action | None:
+        """What chance does, if it is to move. Only then is `random` called."""
         weights = self.chances(state)
-        return random.choices(list(weights), list(weights.values()))[0] if weights else None
+        return random().choices(list(weights), list(weights.values()))[0] if weights else None
 
     def read_legal_move(self, state: Any, text: str) -> Action:
         shown = _shortened(text)

@@ -10,10 +10,9 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Outcome
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
 from ruleproof.play.table import Table
@@ -21,6 +20,7 @@ from ruleproof.project.monitor import Violation
 
 FORMAT, VERSION = "ruleproof-game", 1
 LARGEST_FILE = 64 << 20
+_TERMINATION = "Termination"
 _UNKNOWN = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _AS_SAVED = re.compile(
     re.escape("".join(f'[{name} "{value}"]\n' for name, value in _UNKNOWN.items())).replace("\n", "s+")
@@ -37,6 +37,10 @@ def _text_of(file: Path) -> str:
         raise RuleproofError(error.strerror) from None
     if len(data) > LARGEST_FILE:
         raise RuleproofError(f"it is larger than {LARGEST_FILE >> 20} MB; split it")
+    return decoded(data)
+
+
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", errors="replace")
     if b"\0" in data:
@@ -47,7 +51,12 @@ def _text_of(file: Path) -> str:
         return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
-def _from_json(table: Table, text: str) -> Record:
+def is_json(text: str) -> bool:
+    return re.match(r'\s*\{\s*"', text) is not None
+
+
+def saved_game(text: str) -> dict[str, Any]:
+    """The JSON of a saved game, once its shape is checked."""
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -61,13 +70,42 @@ def _from_json(table: Table, text: str) -> Record:
         not isinstance(each, str) for each in (position, *moves)
     ):
         raise RuleproofError("it is damaged: it needs constants, a position and a list of moves")
+    return saved
+
+
+def constants_in(file: Path) -> dict[str, object]:
+    """Those that a game was saved with. What is wrong with the file is said when it is loaded."""
+    with contextlib.suppress(RuleproofError):
+        if file.is_file() and is_json(text := _text_of(file)):
+            return dict(saved_game(text)["constants"])
+    return {}
+
+
+def _from_json(table: Table, text: str) -> Record:
+    saved = saved_game(text)
+    constants, players, names = saved["constants"], table.game.players, saved.get("players")
     if constants.keys() - table.constants.keys():
         raise RuleproofError(f"it is a game of {saved.get('game')}")
     if other := [
         f"--set {name}={value}" for name, value in constants.items() if table.constants[name] != value
     ]:
         raise RuleproofError(f"it was played with {' '.join(other)}")
-    return Record({"FEN": str(position)}, moves)
+    tags = (
+        {each: str(name) for each, name in zip(players, names, strict=False)} if type(names) is list else {}
+    )
+    if (resigned := saved.get("resigned")) is not None:
+        if resigned not in players:
+            raise RuleproofError(f"it is damaged: who resigned is one of {', '.join(players)}")
+        tags[_TERMINATION] = f"{resigned} resigned"
+    return Record({**tags, "FEN": saved["position"]}, saved["moves"])
+
+
+def _who_resigned(table: Table, record: Record) -> str | None:
+    """A result alone does not say that anyone resigned, so such a game can be played on."""
+    players, ending = table.game.players, record.tag(_TERMINATION) or ""
+    named = next((each for each in players if ending == f"{each} resigned"), None)
+    losers = dict.fromkeys(("0-1", "0-2"), players[0]) | dict.fromkeys(("1-0", "2-0"), players[-1])
+    return named or (losers.get(record.tag("Result") or "") if "resign" in ending.lower() else None)
 
 
 def _records(table: Table, text: str) -> list[Record]:
@@ -82,7 +120,7 @@ def _chosen(records: Sequence[Record], number: int) -> Record:
     return records[number - 1] if records else Record()
 
 
-def _settle(history: History, text: str | None = None) -> None:
+def settle(history: History, text: str | None = None) -> None:
     """Chance moves until it is a player's turn, or until the next move, `text`, says what chance does."""
     table = history.table
     while (drawn := history.draw()) is not None:
@@ -104,25 +142,34 @@ def _replayed(table: Table, record: Record, history: History | None, seed: str) 
         history = History(table, given, seed)
     for number, (text, line) in enumerate(itertools.zip_longest(record.moves, record.lines), 1):
         try:
-            _settle(history, text)
+            settle(history, text)
             history.push(table.read_legal_move(history.state, text))
         except RuleproofError as error:
             where = f"line {line}, " if record.lines and record.lines[-1] > 1 else ""
             raise RuleproofError(f"{where}move {number}: {error}") from None
+    history.resigned = _who_resigned(table, record) or history.resigned
     return history
 
 
-def _loaded(table: Table, file: Path, number: int, seed: str) -> tuple[History, int]:
-    text = _text_of(file)
+class Loaded(NamedTuple):
+    history: History
+    record: Record
+    games: int
+    """How many the text has."""
+
+
+def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Loaded:
+    """`suffix` is the end of the file's name, as `.fen`."""
     if not text.strip():
         raise RuleproofError("it is empty")
-    if table.game.portable is None or re.match(r'\s*\{\s*"', text):
+    if table.game.portable is None or is_json(text):
         records = [_from_json(table, text)]
-    elif file.suffix.lower() in (".fen", ".epd"):
+    elif suffix.lower() in (".fen", ".epd"):
         records = [Record({"FEN": line}) for line in text.splitlines() if line.strip()]
     else:
         records = _records(table, text)
-    return _replayed(table, _chosen(records, number), None, seed), len(records)
+    record = _chosen(records, number)
+    return Loaded(_replayed(table, record, None, seed), record, len(records))
 
 
 def opened(
@@ -134,25 +181,27 @@ def opened(
         raise RuleproofError("--load and --position each say where to start; give one of them")
     if file is not None:
         try:
-            history, count = _loaded(table, file, number or 1, seed)
+            history, _, count = loaded(table, _text_of(file), file.suffix, number or 1, seed)
         except RuleproofError as error:
             raise RuleproofError(f"{file}: {error}") from None
     elif position is not None:
         history = History(table, table.position(position), seed)
     records = _records(table, moves)
     history = _replayed(table, _chosen(records, (file is None and number) or 1), history, seed)
-    _settle(history)
+    settle(history)
     count = max(count, len(records))
     return history, f"this is game 1 of {count}; --game N picks another" if count > 1 and not number else None
 
 
-def _portable_text(history: History, names: Sequence[str], outcome: Outcome | None) -> str:
-    game, start = history.table.game, history.states[0]
+def portable_text(history: History, names: Sequence[str]) -> str:
+    game, start, outcome = history.table.game, history.states[0], history.outcome
     assert game.portable is not None
     first, write = game.players[0], game.portable.write_move or game.write_move
     result = "*" if outcome is None else {(): "1/2-1/2", (first,): "1-0"}.get(outcome.winners, "0-1")
     tags = _UNKNOWN | {player.capitalize(): name for player, name in zip(game.players, names, strict=True)}
     tags |= {"Result": result, **game.portable.tags}
+    if history.resigned is not None:
+        tags[_TERMINATION] = f"{history.resigned} resigned"
     if start != history.table.position(None):
         tags |= {"SetUp": "1", "FEN": game.write_position(start)}
     number = game.portable.move_number(start) if game.portable.move_number else 1
@@ -160,27 +209,29 @@ def _portable_text(history: History, names: Sequence[str], outcome: Outcome | No
     return write_record(tags, moves, 2 * (number - 1) + (game.to_move(start) != first))
 
 
-def _json_text(history: History, names: Sequence[str]) -> str:
+def json_text(history: History, names: Sequence[str]) -> str:
     table = history.table
     saved: dict[str, Any] = {"format": FORMAT, "version": VERSION, "game": table.name}
     saved |= {"constants": table.constants, "players": list(names)}
     saved |= {"position": table.game.write_position(history.states[0]), "moves": history.moves}
+    if history.resigned is not None:
+        saved["resigned"] = history.resigned
     return json.dumps(saved, indent=1) + "\n"
 
 
-def require_spare(file: Path, loaded: Path | None) -> None:
+def require_spare(file: Path, source: Path | None) -> None:
     """A game that was saved here may go on in its own file. Nothing else is written over."""
     if not file.exists() or (file.is_file() and not file.stat().st_size):
         return
-    if loaded is not None and file.samefile(loaded) and _AS_SAVED.fullmatch(_text_of(file)):
+    if source is not None and file.samefile(source) and _AS_SAVED.fullmatch(_text_of(file)):
         return
     raise RuleproofError(f"--save {file} would replace what is in that file; name another, or remove it")
 
 
-def save(history: History, names: Sequence[str], outcome: Outcome | None, file: Path) -> None:
+def save(history: History, names: Sequence[str], file: Path) -> None:
     """The file is whole at every moment."""
-    is_json = history.table.game.portable is None or file.suffix.lower() == ".json"
-    text = _json_text(history, names) if is_json else _portable_text(history, names, outcome)
+    is_portable = history.table.game.portable is not None and file.suffix.lower() != ".json"
+    text = portable_text(history, names) if is_portable else json_text(history, names)
     draft = file.with_name(f"{file.name}.{os.getpid()}.tmp")
     try:
         draft.write_text(text, encoding="utf-8")

@@ -42,6 +42,19 @@ def test_a_game_that_is_left_goes_on_from_its_file(cli, tmp_path, game, first, f
     assert cli("show", game, "--load", file, "--format", "json").json["position"] == ended["position"]
 
 
+@pytest.mark.parametrize("file", ["g.pdn", "g.json"])
+def test_a_resignation_is_restored(cli, file):
+    cli("play", "checkers", "human", "first", "--save", file, typed="11-15\nresign\n")
+    shown = cli("show", "checkers", "--load", file, "--format", "json").json
+    assert (shown["winners"], shown["reason"], shown["legal_moves"]) == (["white"], "black resigned", [])
+
+
+def test_a_saved_game_brings_its_constants(cli):
+    played = cli("play", "dots", "first", "first", *SMALL, "--save", "g.json", "--format", "json").json
+    assert cli("show", "dots", "--load", "g.json", "--format", "json").json["scores"] == played["scores"]
+    assert "played with --set width=3" in cli("show", "dots", "--load", "g.json", "--set", "width=5").stderr
+
+
 def test_saving_writes_over_nobodys_work(cli, write):
     file = write("1. e4 {my notes} e5 *", "notes.pgn", header="")
     for more in ([], ["--load", file]):
