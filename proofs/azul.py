@@ -124,4 +124,6 @@ game = Game(
     write_position=notation.write_position,
     draw_text=drawing.draw_text,
     draw_svg=drawing.draw_svg,
+    picks=notation.picks,
+    sizes=[{"players": count} for count in (2, 3, 4)],
 )

@@ -97,5 +97,7 @@ game = Game(
     write_position=notation.write_position,
     draw_text=drawing.draw_text,
     draw_svg=drawing.draw_svg,
-    portable=Portable(tags={"GameType": "21"}, variants={"GameType": r"21\b.*"}),
+    picks=notation.picks,
+    sizes=[{"move_limit": limit} for limit in (40, 25)],
+    portable=Portable(tags={"GameType": "21"}, variants={"GameType": r"21\b.*"}, suffix="pdn"),
 )

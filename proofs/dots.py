@@ -121,4 +121,7 @@ game = Game(
     write_position=notation.write_position,
     draw_text=drawing.draw_text,
     draw_svg=drawing.draw_svg,
+    hints=notation.hints,
+    title="Dots and Boxes",
+    sizes=[{"width": width, "height": height} for width in range(2, 21) for height in range(2, 21)],
 )

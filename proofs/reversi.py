@@ -100,4 +100,8 @@ game = Game(
     write_position=notation.write_position,
     draw_text=drawing.draw_text,
     draw_svg=drawing.draw_svg,
+    sizes=[
+        *({"shape": "hex", "size": size} for size in (7, 5, *range(9, 22, 2))),
+        *({"shape": "square", "size": size} for size in (8, 4, 6, *range(10, 21, 2))),
+    ],
 )

@@ -1,17 +1,28 @@
 """The table as text and as SVG. Each tile has its color's letter, so color is never the only signal."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
-from model.azul.notation import LETTERS, MARKER, spelt, spelt_line
+from model.azul.notation import LETTERS, MARKER, line_name, spelt, spelt_line, tiles_name
 from model.azul.rules import NAMES, scores
 from spec.azul.parts import COLUMNS, FACTORY_SIZE, FLOOR_COSTS, ROWS, WIDTH, Board, Floor, color_at
-from spec.azul.table import FACTORY_COUNT, PLAYERS, Phase, State
+from spec.azul.table import CENTER, FACTORY_COUNT, FLOOR, PLAYERS, Phase, Source, State
 
 _PLACES = len(FLOOR_COSTS)
-_STEP, _SIDE = 30, 27
-_PAINTS = {"B": "#2f6fce", "Y": "#f2c230", "R": "#cf3b32", "K": "#2b2b2b", "W": "#ffffff", MARKER: "#bfe6dc"}
-_BOARD_WIDTH, _BOARD_HEIGHT = 12 * _STEP, (WIDTH + 4) * _STEP
-_FACTORY_STEP = 80
+_STEP, _SIDE, _GAP = 34, 31, 6
+_BOARD_WIDTH, _BOARD_HEIGHT = 388, (WIDTH + 1) * _STEP + 60
+_FACTORY_STEP = 98
+_PAINTS = {"B": "#2869c9", "Y": "#f2bf2a", "R": "#cc3a30", "K": "#2b2b30", "W": "#f4fbfb", MARKER: "#9fdccd"}
+_INKS = {letter: "#fff" if letter in "BRK" else "#23303a" for letter in _PAINTS}
+_TILES = "".join(
+    f'<symbol id="tile-{letter}" viewBox="0 0 31 31">'
+    f'<rect x=".5" y=".5" width="30" height="30" rx="5" fill="{paint}" stroke="#0006"/>'
+    f'<path d="M15.5 2.5l4 4h5v5l4 4-4 4v5h-5l-4 4-4-4h-5v-5l-4-4 4-4v-5h5z" '
+    f'fill="none" stroke="{_INKS[letter]}" opacity=".4"/>'
+    f'<text x="15.5" y="20" font-size="13" font-weight="bold" text-anchor="middle" fill="{_INKS[letter]}">'
+    f"{letter}</text></symbol>"
+    for letter, paint in _PAINTS.items()
+)
 
 
 def _floor_letters(floor: Floor) -> str:
@@ -56,66 +67,98 @@ def draw_text(state: State) -> str:
     )
 
 
-def _label(
-    x: float, y: float, text: object, size: int = 14, anchor: str = "middle", ink: str = "#222"
-) -> str:
-    return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}" font-size="{size}" fill="{ink}">{text}</text>'
+def _label(x: float, y: float, text: object, size: int = 13, anchor: str = "middle") -> str:
+    return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}" font-size="{size}">{text}</text>'
 
 
-def _tile(x: float, y: float, letter: str) -> str:
+def _tile(x: float, y: float, letter: str, pick: str | None = None) -> str:
     """A dot is an empty place, and a small letter an empty place for that color."""
-    frame = f'x="{x:g}" y="{y:g}" width="{_SIDE}" height="{_SIDE}" rx="4"'
+    frame = f'x="{x:g}" y="{y:g}" width="{_SIDE}" height="{_SIDE}"'
     if letter == ".":
-        return f'<rect {frame} fill="none" stroke="#b3a385"/>'
-    paint, middle = _PAINTS[letter.upper()], (x + _SIDE / 2, y + _SIDE / 2 + 5)
+        return f'<rect {frame} rx="5" fill="#e4d6b8" stroke="#c2b08c"/>'
     if letter.islower():
-        return f'<rect {frame} fill="{paint}" fill-opacity="0.16"/>' + _label(
-            *middle, letter, 11, ink="#8d8068"
-        )
-    ink = "#fff" if letter in "BRK" else "#222"
-    return f'<rect {frame} fill="{paint}" stroke="#222"/>' + _label(*middle, letter, ink=ink)
+        return f'<use href="#tile-{letter.upper()}" {frame} opacity=".2"/>'
+    return f'<use data-piece="{letter}" href="#tile-{letter}" {frame}/>' + _pick(pick, x, y, 1)
 
 
-def _tiles(x: float, y: float, letters: str, across: int) -> Iterator[str]:
+def _pick(name: str | None, x: float, y: float, tiles: int) -> str:
+    frame = f'x="{x - 1.5:g}" y="{y - 1.5:g}" width="{tiles * _STEP}" height="{_STEP}"'
+    return f'<rect data-pick="{name}" {frame} rx="6" fill="none"/>' if name else ""
+
+
+def _tiles(x: float, y: float, letters: str, across: int, source: Source | None = None) -> Iterator[str]:
     for at, letter in enumerate(letters):
-        yield _tile(x + at % across * _STEP, y + at // across * _STEP, letter)
+        pick = None if source is None or letter == MARKER else tiles_name(source, LETTERS.index(letter))
+        yield _tile(x + at % across * _STEP, y + at // across * _STEP, letter, pick)
 
 
-def _board_shapes(state: State, player: int, x: float, y: float) -> Iterator[str]:
-    board = state.boards[player]
-    size = f'width="{_BOARD_WIDTH - 10}" height="{_BOARD_HEIGHT - 10}"'
-    yield f'<rect x="{x:g}" y="{y:g}" {size} rx="10" fill="#f1e6cf" stroke="#b3a385"/>'
-    x, y = x + 12, y + _STEP + 4
-    yield _label(x, y - 12, _title(state, player), 15, "start")
+def _placed(x: float, y: float, scale: float, shapes: Iterable[str]) -> str:
+    return f'<g transform="translate({x:g} {y:g}) scale({scale:g})">{"".join(shapes)}</g>'
+
+
+def _board_shapes(state: State, player: int) -> Iterator[str]:
+    board, is_due = state.boards[player], state.phase is Phase.OFFER and player == state.turn
+    edge = 'stroke="#f0b429" stroke-width="4"' * is_due
+    yield f'<rect width="{_BOARD_WIDTH}" height="{_BOARD_HEIGHT}" rx="10" fill="#f6edd9" {edge}/>'
+    x, y = 12, 34
+    yield _label(x, y - 11, _title(state, player), 16, "start")
     for row in ROWS:
-        line = spelt_line(board.lines[row]).rjust(row + 1, ".")
-        yield from _tiles(x + (WIDTH - 1 - row) * _STEP, y + row * _STEP, line, WIDTH)
-        yield _label(x + (WIDTH + 0.45) * _STEP, y + row * _STEP + 18, row + 1, 12)
-        yield from _tiles(x + (WIDTH + 1) * _STEP, y + row * _STEP, _wall_letters(board, row), WIDTH)
-    y += (WIDTH + 1) * _STEP
+        line, top = spelt_line(board.lines[row]).rjust(row + 1, "."), y + row * _STEP
+        yield from _tiles(x + (WIDTH - 1 - row) * _STEP, top, line, WIDTH)
+        yield _label(x + WIDTH * _STEP + 12, top + 20, row + 1)
+        yield from _tiles(x + WIDTH * _STEP + 27, top, _wall_letters(board, row), WIDTH)
+        yield _pick(line_name(player, row), x, top, WIDTH) * is_due
+    y += WIDTH * _STEP + 18
     for place, cost in enumerate(FLOOR_COSTS):
-        yield _label(x + place * _STEP + _SIDE / 2, y - 5, -cost, 12)
-    yield from _tiles(x, y, _floor_letters(board.floor).ljust(_PLACES, "."), _PLACES + 1)
+        yield _label(x + place * _STEP + _SIDE / 2, y - 5, -cost, 11)
+    floor = _floor_letters(board.floor).ljust(_PLACES, ".")
+    yield from _tiles(x, y, floor, len(floor))
+    yield _label(x + len(floor) * _STEP + 6, y + 20, "floor", anchor="start")
+    yield _pick(line_name(player, FLOOR), x, y, _PLACES) * is_due
 
 
-def draw_svg(state: State) -> str:
-    width, shapes = 2 * _BOARD_WIDTH + 10, []
-    for at, factory in enumerate(state.factories):
-        x = width / 2 + (at - (FACTORY_COUNT - 1) / 2) * _FACTORY_STEP
-        shapes += [f'<circle cx="{x:g}" cy="62" r="39" fill="#e2d2b0"/>', _label(x, 17, at + 1)]
-        shapes += _tiles(x - _STEP + 1.5, 33.5, spelt(factory.tiles), 2)
-    center, across = spelt(state.center.tiles, state.center.has_marker), width // _STEP - 1
+def _factory_shapes(state: State, source: Source) -> Iterator[str]:
+    yield '<circle r="46" fill="#f6edd9" stroke="#c9a45c" stroke-width="3"/>'
+    yield _label(0, -35, source + 1, 10)
+    yield from _tiles(1.5 - _STEP, 1.5 - _STEP, spelt(state.factories[source].tiles), 2, source)
+
+
+def _offer(state: State, width: int, across: int) -> tuple[list[str], float]:
+    """The factories and the center, and their height. It stays the same while the center fills."""
+    scale = min(1, (width - _GAP) / across / _FACTORY_STEP)
+    step, shapes = scale * _FACTORY_STEP, []
+    for source in range(FACTORY_COUNT):
+        row, column = divmod(source, across)
+        x = width / 2 + (column - (min(across, FACTORY_COUNT - row * across) - 1) / 2) * step
+        shapes.append(_placed(x, _GAP + (row + 0.5) * step, scale, _factory_shapes(state, source)))
+    top = 2 * _GAP + math.ceil(FACTORY_COUNT / across) * step
+    center, in_a_row = spelt(state.center.tiles, state.center.has_marker), (width - 24) // _STEP
+    height = 26 + _STEP * math.ceil(max(len(center), 3 * FACTORY_COUNT + 1) / in_a_row)
     shapes += [
-        _label(12, 125, "center", anchor="start"),
-        _label(width - 12, 125, _supply_text(state), anchor="end"),
+        f'<rect x="{_GAP}" y="{top:g}" width="{width - 2 * _GAP}" height="{height}" rx="10" fill="#d8e4ea"/>',
+        _label(14, top + 15, "center", anchor="start"),
+        _label(width - 14, top + 15, _supply_text(state), anchor="end"),
+        *_tiles(14, top + 22, center, in_a_row, CENTER),
     ]
-    shapes += _tiles(12, 134, center, across)
-    top = 144 + _STEP * max(1, -(-len(center) // across))
-    for player in PLAYERS:
-        shapes += _board_shapes(
-            state, player, 10 + player % 2 * _BOARD_WIDTH, top + player // 2 * _BOARD_HEIGHT
+    return shapes, top + height + _GAP
+
+
+def draw_svg(state: State, viewer: str | None = None, is_narrow: bool = False) -> str:
+    """On a narrow screen one board is large: the viewer's, or else that of the player to move."""
+    width = _GAP + (_BOARD_WIDTH + _GAP) * (1 if is_narrow else 2)
+    shapes, top = _offer(state, width, 5 if is_narrow else FACTORY_COUNT)
+    first = NAMES.index(viewer) if viewer else state.turn if is_narrow else 0
+    players, scale = [*PLAYERS[first:], *PLAYERS[:first]], (width - 3 * _GAP) / 2 / _BOARD_WIDTH
+    if is_narrow:
+        shapes.append(_placed(_GAP, top, 1, _board_shapes(state, players.pop(0))))
+        top += _BOARD_HEIGHT + _GAP
+    across, down = _BOARD_WIDTH * scale + _GAP, _BOARD_HEIGHT * scale + _GAP
+    for at, player in enumerate(players):
+        column = 0.5 if at == len(players) - 1 and at % 2 == 0 else at % 2
+        shapes.append(
+            _placed(_GAP + column * across, top + at // 2 * down, scale, _board_shapes(state, player))
         )
-    height = top + (len(PLAYERS) + 1) // 2 * _BOARD_HEIGHT
-    ground = f'<rect width="{width}" height="{height}" fill="#fbf7ee"/>'
-    frame = f'viewBox="0 0 {width} {height}" font-family="sans-serif"'
+    height = top + math.ceil(len(players) / 2) * down
+    ground = f'<defs>{_TILES}</defs><rect width="{width}" height="{height:g}" rx="14" fill="#1f4e6b"/>'
+    frame = f'viewBox="0 0 {width} {height:g}" font-family="sans-serif" fill="#3d3423"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{ground}{"".join(shapes)}</svg>'

@@ -31,10 +31,11 @@ from spec.azul.parts import (
     color_at,
 )
 from spec.azul.scoring import complete_rows
-from spec.azul.table import CENTER, FACTORY_COUNT, FLOOR, Phase, State, count_of
+from spec.azul.table import CENTER, FACTORY_COUNT, FLOOR, Line, Phase, Player, Source, State, count_of
 
 LETTERS = "BYRKW"[:WIDTH]
 MARKER = "1"
+_PICKED_LINE = re.compile(r" p[0-9] (?:line )?")
 _OF_THE_TABLE = ("phase", "turn", "starter", "bag", "lid", "factories", "center")
 _OF_A_BOARD = ("lines", "wall", "floor", "score")
 _KEYS = (*_OF_THE_TABLE, *(f"{name}.{part}" for name in NAMES for part in _OF_A_BOARD))
@@ -59,7 +60,8 @@ def _place(word: str, name: str, last: int, rule: str) -> int:
 
 
 def read_move(state: State, text: str) -> Action:
-    match "".join(text.lower().replace("centre", "center").split()).split(":"):
+    plain = _PICKED_LINE.sub(":", text.lower().replace("centre", "center"))
+    match "".join(plain.split()).split(":"):
         case ["tile"]:
             return Action(tile_walls)
         case ["deal", color]:
@@ -80,13 +82,20 @@ def write_move(state: State, move: Action) -> str:
     if len(move.arguments) < 3:
         return f"deal:{COLOR_NAMES[move.arguments[0]]}" if move.arguments else "tile"
     source, color, line = move.arguments
-    return ":".join(
-        (
-            "center" if source == CENTER else str(source + 1),
-            COLOR_NAMES[color],
-            "floor" if line == FLOOR else str(line + 1),
-        )
-    )
+    return f"{tiles_name(source, color)}:{'floor' if line == FLOOR else line + 1}"
+
+
+def tiles_name(source: Source, color: Color) -> str:
+    return f"{'center' if source == CENTER else source + 1}:{COLOR_NAMES[color]}"
+
+
+def line_name(player: Player, line: Line) -> str:
+    return f"{NAMES[player]} {'floor' if line == FLOOR else f'line {line + 1}'}"
+
+
+def picks(state: State, move: Action) -> list[str]:
+    source, color, line = move.arguments
+    return [tiles_name(source, color), line_name(state.turn, line)]
 
 
 def spelt(tiles: Tiles, has_marker: bool = False) -> str:

@@ -28,7 +28,8 @@ def _is_short_for(path: tuple[Square, ...], move: Move) -> bool:
 
 
 def read_move(state: State, text: str) -> Action:
-    if (found := _MOVE.fullmatch("".join(text.translate(_PLAIN).split()))) is None:
+    words = text.translate(_PLAIN).split()
+    if (found := _MOVE.fullmatch(("-" if all(map(str.isdigit, words)) else "").join(words))) is None:
         raise ValueError("a move is written by its squares, as in 11-15 or 19x10x3")
     path = tuple(map(_read_square, re.findall("[0-9]+", found[1])))
     if len(path) > MOST_HOPS + 1:
@@ -42,6 +43,10 @@ def read_move(state: State, text: str) -> Action:
 
 def write_move(state: State, action: Action) -> str:
     return str(action.arguments[0])
+
+
+def picks(state: State, action: Action) -> list[str]:
+    return [str(square + 1) for square in action.arguments[0].path]
 
 
 def _read_side(field: str) -> Iterator[tuple[Square, Piece]]:

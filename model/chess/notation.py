@@ -65,6 +65,13 @@ def _rules_kept(position: Position, move: Move) -> int:
     return next((at for at, (rule, _) in enumerate(RULES) if not rule(position, move)), len(RULES))
 
 
+def _nearest(position: Position, candidates: list[Move]) -> Move:
+    """The illegal move whose broken rule is the telling one. A piece left unnamed is the lesser fault."""
+    promoted = [Move(move.source, move.target, move.promotion or PROMOTIONS[0]) for move in candidates]
+    illegal = [move for move in promoted if move not in legal_moves(position)]
+    return max(candidates + illegal, key=lambda move: _rules_kept(position, move))
+
+
 def _move(position: Position, text: str) -> Move:
     plain = _MARKS.sub("", "".join(text.translate(_PLAIN).split()))
     if castling := _CASTLING.fullmatch(plain):
@@ -76,8 +83,7 @@ def _move(position: Position, text: str) -> Move:
     legal = [move for move in legal_moves(position) if move in candidates]
     if len(legal) > 1:
         raise AmbiguousMove("it could be " + " or ".join(sorted(san(position, move) for move in legal)))
-    # An illegal move is the one that comes nearest, so that the rule it breaks is the telling one.
-    return legal[0] if legal else max(candidates, key=lambda move: _rules_kept(position, move))
+    return legal[0] if legal else _nearest(position, candidates)
 
 
 def read_move(state: State, text: str) -> Action:
@@ -86,6 +92,15 @@ def read_move(state: State, text: str) -> Action:
 
 def write_uci(state: State, action: Action) -> str:
     return str(action.arguments[0])
+
+
+def picks(state: State, action: Action) -> list[str]:
+    move = action.arguments[0]
+    return [
+        NAMES[move.source],
+        NAMES[move.target],
+        *([move.promotion.name.lower()] if move.promotion else []),
+    ]
 
 
 def _origin(position: Position, move: Move) -> str:

@@ -3,10 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from spec.dots import DOTS, HEIGHT, WIDTH, Box, Dot, Player, State
+from spec.dots import DOTS, HEIGHT, LINES, WIDTH, Box, Dot, Line, Player, State
 
-_STEP = 60
-_COLORS = {Player.P1: "#cfe3ff", Player.P2: "#ffd9c2"}
+_STEP, _MARGIN = 60, 32
+_INK, _FAINT = "#2c3440", "#d9d2c0"
+_TOKENS = (
+    '<symbol id="p1" viewBox="0 0 60 60"><rect x="5" y="5" width="50" height="50" rx="7" fill="#bcd8fb"/>'
+    '<circle cx="30" cy="30" r="15" fill="#1f5fbf"/>'
+    '<text x="30" y="36" font-size="17" font-weight="bold" text-anchor="middle" fill="#fff">1</text></symbol>'
+    '<symbol id="p2" viewBox="0 0 60 60"><rect x="5" y="5" width="50" height="50" rx="7" fill="#fdd3b4"/>'
+    '<path d="M30 11l19 19-19 19-19-19z" fill="#c2500f"/>'
+    '<text x="30" y="36" font-size="17" font-weight="bold" text-anchor="middle" fill="#fff">2</text></symbol>'
+)
 
 
 def board_text(strokes: Iterable[tuple[Dot, Dot]], owners: Mapping[Box, Player], turn: Player) -> str:
@@ -31,29 +39,36 @@ def draw_text(state: State) -> str:
     return board_text(((line.start, line.end) for line in state.lines), state.owners, state.turn)
 
 
-def _point(x: float, y: float) -> tuple[float, float]:
-    return (x - 0.5) * _STEP, (HEIGHT - y + 0.5) * _STEP
+def _point(x: int, y: int) -> tuple[int, int]:
+    return _MARGIN + (x - 1) * _STEP, _MARGIN + (HEIGHT - y) * _STEP
+
+
+def _line(line: Line, is_drawn: bool) -> str:
+    """It is picked anywhere in the diamond around it, which is wide enough for a finger."""
+    (x1, y1), (x2, y2) = _point(line.start.x, line.start.y), _point(line.end.x, line.end.y)
+    x, y, across, down = (x1 + x2) / 2, (y1 + y2) / 2, (y2 - y1) * 0.36, (x2 - x1) * 0.36
+    diamond = f"{x1},{y1} {x + across:g},{y + down:g} {x2},{y2} {x - across:g},{y - down:g}"
+    stroke = (
+        f'<line data-piece="line" x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="{_INK}" stroke-width="6"/>'
+        if is_drawn
+        else f'<path d="M{x1} {y1}L{x2} {y2}" stroke="{_FAINT}" stroke-width="2" stroke-dasharray="3 3"/>'
+    )
+    return f'{stroke}<polygon data-pick="{line}" points="{diamond}" fill="none"/>'
 
 
 def draw_svg(state: State) -> str:
-    shapes = []
+    width, height = (2 * _MARGIN + (count - 1) * _STEP for count in (WIDTH, HEIGHT))
+    shapes = [f'<defs>{_TOKENS}</defs><rect width="{width}" height="{height}" rx="8" fill="#fbf7ec"/>']
     for box in sorted(state.owners):
-        (left, top), (x, y), owner = (
-            _point(box.x, box.y + 1),
-            _point(box.x + 0.5, box.y + 0.5),
-            state.owners[box],
-        )
-        shapes.append(
-            f'<rect x="{left:g}" y="{top:g}" width="{_STEP}" height="{_STEP}" fill="{_COLORS[owner]}"/>'
-        )
-        shapes.append(
-            f'<text x="{x:g}" y="{y + 7:g}" text-anchor="middle" font-size="20">{owner.value}</text>'
-        )
-    for line in sorted(state.lines):
-        (x1, y1), (x2, y2) = _point(line.start.x, line.start.y), _point(line.end.x, line.end.y)
-        shapes.append(
-            f'<line x1="{x1:g}" y1="{y1:g}" x2="{x2:g}" y2="{y2:g}" stroke="#333" stroke-width="5"/>'
-        )
-    shapes += [f'<circle cx="{x:g}" cy="{y:g}" r="6"/>' for x, y in (_point(dot.x, dot.y) for dot in DOTS)]
-    frame = f'viewBox="0 0 {WIDTH * _STEP} {HEIGHT * _STEP}" font-family="sans-serif"'
+        (x, y), owner = _point(box.x, box.y + 1), state.owners[box].value
+        size = f'width="{_STEP}" height="{_STEP}"'
+        shapes.append(f'<use data-piece="{owner}" href="#{owner}" x="{x}" y="{y}" {size}/>')
+    shapes += [_line(line, line in state.lines) for line in LINES]
+    points = (_point(dot.x, dot.y) for dot in DOTS)
+    shapes += [f'<circle cx="{x}" cy="{y}" r="5.5" fill="{_INK}"/>' for x, y in points]
+    labels = [(_point(x, 1)[0], height - 7, x) for x in range(1, WIDTH + 1)]
+    labels += [(11, _point(1, y)[1] + 3, y) for y in range(1, HEIGHT + 1)]
+    style = 'font-size="9" text-anchor="middle" fill="#7b725d"'
+    shapes += [f'<text x="{x}" y="{y}" {style}>{number}</text>' for x, y, number in labels]
+    frame = f'viewBox="0 0 {width} {height}" font-family="sans-serif"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{"".join(shapes)}</svg>'

@@ -6,9 +6,9 @@ owner of each closed box, as in `p2 1,1-1,2 1,1-2,1 1,2-2,2 2,1-2,2 1,1=p2`.
 
 import re
 
-from model.dots.rules import draw, line_between
+from model.dots.rules import completed, draw, is_legal, line_between
 from ruleproof import Action, Map
-from spec.dots import HEIGHT, WIDTH, Box, Dot, Line, Player, State, are_neighbors
+from spec.dots import HEIGHT, LINES, WIDTH, Box, Dot, Line, Player, State, are_neighbors
 
 _DOT = r"\(?(-?[0-9]{1,6}),(-?[0-9]{1,6})\)?"
 _LINE = re.compile(f"{_DOT}[-–]{_DOT}")
@@ -37,6 +37,12 @@ def read_move(state: State, text: str) -> Action:
 
 def write_move(state: State, move: Action) -> str:
     return str(move.arguments[0])
+
+
+def hints(state: State) -> dict[str, int]:
+    """How many boxes each line would close, where it closes any."""
+    counts = {str(line): len(completed(state.lines, line)) for line in LINES if is_legal(state, line)}
+    return {name: count for name, count in counts.items() if count}
 
 
 def read_position(text: str) -> State:

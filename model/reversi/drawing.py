@@ -4,11 +4,23 @@ import math
 
 from model.reversi.notation import LETTERS, ROWS
 from spec.reversi.board import IS_HEX, NAMES, POINTS, RADIUS, SIZE
-from spec.reversi.rules import BLACK, State
+from spec.reversi.rules import State
 
 _STEP = 56
 _REACH = _STEP / math.sqrt(3)
 """From the middle of a hexagon to its corners."""
+
+_RIM = 10
+_DISCS = "".join(
+    f'<radialGradient id="{name}-shine" cx=".35" cy=".3" r=".8"><stop stop-color="{light}"/>'
+    f'<stop offset="1" stop-color="{dark}"/></radialGradient><symbol id="{name}" viewBox="0 0 48 48">'
+    '<circle cx="24" cy="26" r="21" opacity=".3"/>'
+    f'<circle cx="24" cy="24" r="21" fill="url(#{name}-shine)" stroke="{edge}"/></symbol>'
+    for name, light, dark, edge in (
+        ("black", "#5a5f66", "#08090b", "#000"),
+        ("white", "#fff", "#d5d3ca", "#8c8a82"),
+    )
+)
 
 
 def draw_text(state: State) -> str:
@@ -37,18 +49,22 @@ def _outline(x: float, y: float) -> str:
 
 
 def draw_svg(state: State) -> str:
-    shapes = []
+    rim, cells, discs = [], [], []
     for point, name, disc in zip(POINTS, NAMES, state.board, strict=True):
         x, y = _center(*point)
-        shapes.append(
-            f'<polygon points="{_outline(x, y)}" fill="#3f8f5b" stroke="#1f4f31" stroke-width="1.5"/>'
-        )
+        rim.append(f"M{(outline := _outline(x, y))}z")
+        cells.append(f'<polygon data-pick="{name}" points="{outline}"/>')
         if disc is None:
-            style = 'text-anchor="middle" font-size="11" fill="#cfe8d6"'
-            shapes.append(f'<text x="{x:g}" y="{y + 4:g}" {style}>{name}</text>')
+            discs.append(f'<text x="{x:g}" y="{y + 19:g}">{name}</text>')
         else:
-            fill = "#161616" if disc is BLACK else "#fafafa"
-            shapes.append(f'<circle cx="{x:g}" cy="{y:g}" r="21" fill="{fill}" stroke="#111"/>')
+            place = f'x="{x - 24:g}" y="{y - 24:g}" width="48" height="48"'
+            discs.append(f'<use data-piece="{disc.value}" href="#{disc.value}" {place}/>')
     height = _REACH * (3 * RADIUS + 2) if IS_HEX else _STEP * SIZE
-    frame = f'viewBox="0 0 {_STEP * SIZE} {height:g}" font-family="sans-serif"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{"".join(shapes)}</svg>'
+    frame = f"{-_RIM} {-_RIM} {_STEP * SIZE + 2 * _RIM} {height + 2 * _RIM:g}"
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{frame}" font-family="sans-serif">'
+        f"<defs>{_DISCS}</defs>"
+        f'<path d="{"".join(rim)}" stroke="#4a3423" stroke-width="{2 * _RIM}" stroke-linejoin="round"/>'
+        f'<g fill="#2f8657" stroke="#1b5636" stroke-width="1.5">{"".join(cells)}</g>'
+        f'<g text-anchor="middle" font-size="9" fill="#a9d8bb">{"".join(discs)}</g></svg>'
+    )

@@ -122,8 +122,8 @@ def test_hypothesis_reaches_a_multiple_jump_a_crowning_and_the_end_with_all_cont
 
 def test_the_board_is_drawn_as_svg():
     game = table("checkers")
-    shapes = Counter(
-        each.tag.rpartition("}")[2]
-        for each in ElementTree.fromstring(game.game.draw_svg(game.position(CIRCLE)))
-    )
-    assert (shapes["circle"], shapes["path"]) == (5, 1)
+    pieces = ElementTree.fromstring(game.game.draw_svg(game.position(CIRCLE))).findall(".//*[@data-piece]")
+    assert Counter((each.get("data-piece"), len(each)) for each in pieces) == {
+        ("white", 1): 4,
+        ("black", 2): 1,
+    }

@@ -220,4 +220,4 @@ def test_hypothesis_reaches_every_special_move_with_all_contracts_on():
 def test_the_board_is_drawn_as_svg():
     game = table("chess")
     drawing = ElementTree.fromstring(game.game.draw_svg(game.position(None)))
-    assert sum(each.get("font-size") == "50" for each in drawing) == 32
+    assert len(drawing.findall(".//*[@data-piece]")) == 32

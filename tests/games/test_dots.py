@@ -78,4 +78,4 @@ def test_every_position_of_a_game_reads_back_and_draws():
         state = dots.draw(state, line)
         assert dots.read_position(dots.write_position(state)) == state
         shapes = [each.tag.rpartition("}")[2] for each in ElementTree.fromstring(dots.draw_svg(state))]
-        assert (shapes.count("line"), shapes.count("rect")) == (count, len(state.owners))
+        assert (shapes.count("line"), shapes.count("use")) == (count, len(state.owners))

@@ -136,8 +136,5 @@ def test_hypothesis_plays_whole_games_under_contracts_and_meets_a_forced_pass(co
 @pytest.mark.parametrize(("constants", "cells", "discs"), [({}, 37, 6), (SQUARE, 64, 4)])
 def test_the_drawing_has_every_cell_and_disc(constants, cells, discs):
     game = table("reversi", **constants)
-    tags = [
-        each.tag.rpartition("}")[2]
-        for each in ElementTree.fromstring(game.game.draw_svg(game.position(None)))
-    ]
-    assert (tags.count("polygon"), tags.count("circle")) == (cells, discs)
+    drawing = ElementTree.fromstring(game.game.draw_svg(game.position(None)))
+    assert [len(drawing.findall(f".//*[@data-{each}]")) for each in ("pick", "piece")] == [cells, discs]
