@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ import pytest
 from ruleproof.language.errors import RuleproofError
 
 if TYPE_CHECKING:
+    from ruleproof.verify.cache import Cache
     from ruleproof.verify.planning import Job
     from ruleproof.verify.pool import Pool
 
@@ -40,16 +42,25 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 class _SpecFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from ruleproof.language.verdicts import Kind
+        from ruleproof.project.isolation import USUAL_LIMIT
         from ruleproof.project.targets import resolve
+        from ruleproof.verify.cache import Cache
         from ruleproof.verify.planning import NothingToCheck, plan
+        from ruleproof.verify.preparing import prepared
         from ruleproof.verify.tasks import Command, Options
 
+        cache, planner = (
+            Cache(),
+            partial(plan, command=Command.VERIFY, options=Options(is_full=True), workers=1),
+        )
         try:
-            jobs = plan([resolve(str(self.path))], Command.VERIFY, {}, Options(is_full=True), 1)
+            jobs, lost = prepared(planner, [resolve(str(self.path))], {}, cache, USUAL_LIMIT)
         except NothingToCheck:
             return
         except RuleproofError as error:
             raise self.CollectError(str(error)) from None
+        for row in lost:
+            yield _LostImport.from_parent(self, name=row.claim, reason=row.reason)
         for job in jobs:
             outcomes: list[Any] = []
             for at, row in enumerate(job.blanks):
@@ -59,7 +70,20 @@ class _SpecFile(pytest.File):
                     *(f"{name}={value}" for name, value in row.constants.items()),
                 ]
                 name = row.subject + f"[{', '.join(details)}]" * bool(details)
-                yield _Claim.from_parent(self, name=" ".join(name.split()), job=job, at=at, outcomes=outcomes)
+                yield _Claim.from_parent(
+                    self, name=" ".join(name.split()), job=job, at=at, outcomes=outcomes, cache=cache
+                )
+
+
+class _LostImport(pytest.Item):
+    """An error of collection would stop the other files' tests too."""
+
+    def __init__(self, *, reason: str, **details: Any) -> None:
+        super().__init__(**details)
+        self._reason = reason
+
+    def runtest(self) -> None:
+        pytest.fail(self._reason, pytrace=False)
 
 
 class _Silence:
@@ -73,9 +97,9 @@ class _Silence:
 class _Claim(pytest.Item):
     """One result of a job. The claims of one machine share a search, which the first of them runs."""
 
-    def __init__(self, *, job: Job, at: int, outcomes: list[Any], **details: Any) -> None:
+    def __init__(self, *, job: Job, at: int, outcomes: list[Any], cache: Cache, **details: Any) -> None:
         super().__init__(**details)
-        self._job, self._at, self._outcomes = job, at, outcomes
+        self._job, self._at, self._outcomes, self._cache = job, at, outcomes, cache
         self.extra_keyword_matches.add(job.blanks[at].kind.value)
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -94,7 +118,6 @@ class _Claim(pytest.Item):
             pytest.fail("\n".join(line.plain for line in lines_for([judged], ())), pytrace=False)
 
     def _decided(self) -> list[Any]:
-        from ruleproof.verify.cache import Cache
         from ruleproof.verify.pool import Pool
         from ruleproof.verify.session import Session
         from ruleproof.verify.tasks import Command
@@ -103,6 +126,6 @@ class _Claim(pytest.Item):
             resources = contextlib.ExitStack()
             self.config.stash[_POOL] = resources.enter_context(Pool(1))
             self.config.add_cleanup(resources.close)
-        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, _Silence(), Cache())
+        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, _Silence(), self._cache)
         session.decide([self._job], self.config.stash[_POOL])
         return session.report.results

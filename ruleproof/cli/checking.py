@@ -15,8 +15,8 @@ from ruleproof.cli.options import ReportFormat, destination
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.verdicts import MOST_DRAWN_STATES, Verdict
 from ruleproof.project.constant_values import parse_assignments
+from ruleproof.project.isolation import USUAL_LIMIT, import_limit, isolated
 from ruleproof.project.settings import Settings, required_verdict
-from ruleproof.project.silence import output_to_stderr
 from ruleproof.report.as_dot import as_dot
 from ruleproof.report.as_html import as_html
 from ruleproof.report.as_itf import as_itf
@@ -107,9 +107,16 @@ def checking_command(command: Command) -> Callable[..., None]:
         cache = None if no_cache else Cache()
 
         def run(terminal: Terminal) -> Report:
-            return Session(command, options, resources.threads, required, terminal, cache).run(
-                targets or (), overrides
+            session = Session(
+                command,
+                options,
+                resources.threads,
+                required,
+                terminal,
+                cache,
+                import_limit=import_limit(limit),
             )
+            return session.run(targets or (), overrides)
 
         _reporting(form, output, run)
 
@@ -134,8 +141,8 @@ def replay(
     sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:
-        with output_to_stderr():
-            results = [judge(replay_file(file), Command.TEST, Verdict.TESTED, Settings())]
+        result = isolated(lambda: replay_file(file), USUAL_LIMIT)
+        results = [judge(result, Command.TEST, Verdict.TESTED, Settings())]
         terminal.decided(results, ())
         return Report(results)
 

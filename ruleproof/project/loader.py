@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import functools
 import hashlib
 import importlib
@@ -15,7 +16,7 @@ import importlib.machinery
 import importlib.util
 import itertools
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -30,6 +31,9 @@ from ruleproof.project.failures import import_failure
 
 LAYERS = ("spec", "model", "proofs")
 _WATCHING = "__ruleproof_watching__"
+
+around_each_import: Callable[[Path], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
+"""A process that is watched for imports which hang or crash puts its own here."""
 
 
 class Checking(Enum):
@@ -110,8 +114,17 @@ class Spec:
                 value.cache_clear()
 
     @property
+    def contents(self) -> Mapping[Path, bytes]:
+        """Of each file, as it was read."""
+        return self._contents
+
+    @property
     def is_stale(self) -> bool:
-        return any(not path.exists() or path.read_bytes() != was for path, was in self._contents.items())
+        return has_changed(self._contents)
+
+    def compiled_as(self, path: Path, text: str) -> tuple[str, str]:
+        """The file name and the text to compile. A mutant changes both."""
+        return str(path), text
 
     def _resolve_constant(self, module: str, name: str, default: object) -> object:
         value = coerced(name, self.overrides[name], default) if name in self.overrides else default
@@ -155,13 +168,19 @@ class Spec:
             raise RuleproofError(f"{path} is not UTF-8 text; save it as UTF-8") from None
         if "\0" in text:
             raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
-        tree = ast.parse(text, str(path))
-        sources.remember(str(path), text, self.root)
+        file, text = self.compiled_as(path, text)
+        tree = ast.parse(text, file)
+        sources.remember(file, text, self.root)
         if self.checking is Checking.MONITOR:
             _add_watchers(tree)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
-        exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
+        with around_each_import(path):
+            exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+
+
+def has_changed(contents: Mapping[Path, bytes]) -> bool:
+    return any(not path.exists() or path.read_bytes() != was for path, was in contents.items())
 
 
 def _is_installed(name: str) -> bool:

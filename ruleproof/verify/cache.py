@@ -10,6 +10,7 @@ import hashlib
 import json
 import os
 import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,7 @@ from ruleproof.language.verdicts import (
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.contents import faults_of
 from ruleproof.project.dependencies import Dependencies, Inscrutable
-from ruleproof.project.loader import Spec, open_spec
+from ruleproof.project.loader import Spec, has_changed, open_spec
 from ruleproof.verify.planning import Job
 from ruleproof.verify.saved import write_whole
 from ruleproof.verify.tasks import Address, Answer
@@ -48,12 +49,18 @@ class _Key(NamedTuple):
     """Of what else a reason or a counterexample shows: lines, constants, and the machines that draw it."""
 
 
+class Stamp(NamedTuple):
+    """All that the cache needs of a job's spec."""
+
+    key: _Key | None
+    sources: list[Mapping[Path, bytes]]
+    """As they were read for the key. A worker may have read a later text."""
+
+
 class Cache:
     def __init__(self) -> None:
         self._dependencies: dict[Spec, Dependencies] = {}
-        self._specs: dict[int, list[Spec]] = {}
-        """Of each job, as they were read for its key. A worker may have read a later text."""
-        self._keys: dict[int, _Key | None] = {}
+        self._stamps: dict[int, tuple[Job, Stamp]] = {}
 
     @cached_property
     def _tools(self) -> str:
@@ -64,15 +71,27 @@ class Cache:
         installed = sorted(each.name for folder in folders for each in folder.glob("*-info"))
         return _hashed(VERSION, sys.version, text.hexdigest(), installed)
 
+    def stamp(self, job: Job) -> Stamp:
+        """It imports the spec."""
+        addresses = job.tasks[0].address, *job.tasks[0].fallbacks
+        specs = [open_spec(each.root, each.overrides) for each in addresses]
+        return Stamp(self._key(job), [each.contents for each in specs])
+
+    def adopt(self, jobs: Sequence[Job], stamps: Sequence[Stamp]) -> None:
+        self._stamps |= {id(job): (job, stamp) for job, stamp in zip(jobs, stamps, strict=True)}
+
+    def _stamp_of(self, job: Job) -> Stamp:
+        if id(job) not in self._stamps:
+            self.adopt([job], [self.stamp(job)])
+        return self._stamps[id(job)][1]
+
     def _key(self, job: Job) -> _Key | None:
         task = job.tasks[0]
         options = replace(task.options, is_full=False)
         if options.is_drawn:
             return None
         try:
-            addresses = task.address, *task.fallbacks
-            self._specs[id(job)] = [open_spec(each.root, each.overrides) for each in addresses]
-            parts = list(map(self._parts, addresses))
+            parts = list(map(self._parts, (task.address, *task.fallbacks)))
         except (Inscrutable, RecursionError):
             return None
         rows = [(row.subject, row.kind, row.claim, row.expects_refutation) for row in job.blanks]
@@ -97,8 +116,7 @@ class Cache:
         )
 
     def answer_to(self, job: Job) -> Answer | None:
-        self._keys[id(job)] = key = self._key(job)
-        if key is None:
+        if (key := self._stamp_of(job).key) is None:
             return None
         with contextlib.suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
             checksum, _, text = (FOLDER / f"{key.meaning}.json").read_text(encoding="ascii").partition("\n")
@@ -110,9 +128,9 @@ class Cache:
 
     def keep(self, job: Job, answer: Answer) -> None:
         """What has timed out or was only tested may come out otherwise, and is not kept."""
-        task, key = job.tasks[0], self._keys.get(id(job))
+        task, (key, sources) = job.tasks[0], self._stamp_of(job)
         addresses = [task.address, *task.fallbacks]
-        if key is None or any(spec.is_stale for spec in self._specs[id(job)]):
+        if key is None or any(map(has_changed, sources)):
             return
         if any(
             row.verdict is Verdict.UNKNOWN or (row.engine is Engine.SAMPLE and not task.is_stateful)

@@ -19,7 +19,7 @@ from typing import Any
 
 from ruleproof.language.deadline import Deadline
 from ruleproof.verify.launching import launched
-from ruleproof.verify.tasks import Answer, Task
+from ruleproof.verify.tasks import Answer, Errand, Task
 
 _GRACE = 2.0
 """Seconds past its timeout in which a worker may still report what it has."""
@@ -50,7 +50,7 @@ class _Worker:
             except (EOFError, OSError, pickle.UnpicklingError):
                 messages.put((self, "died", None))
 
-    def send(self, number: int, task: Task) -> None:
+    def send(self, number: int, task: Task | Errand) -> None:
         assert self.process.stdin is not None
         self.task, self.states, self.kill_at = number, 0, time.monotonic() + _FOR_STARTING
         self.share = task.share if task.share[1] > 1 else self.share
@@ -66,7 +66,7 @@ class _Worker:
             self.process.stdin.close()
 
 
-def _next_for(worker: _Worker, waiting: deque[int], tasks: Sequence[Task]) -> int:
+def _next_for(worker: _Worker, waiting: deque[int], tasks: Sequence[Task | Errand]) -> int:
     """Of the first claim's shares, the worker's usual one, whose calls it has evaluated for other claims."""
     shares = itertools.takewhile(lambda at: tasks[at].address == tasks[waiting[0]].address, waiting)
     return next((at for at in shares if tasks[at].share == worker.share), waiting[0])
@@ -100,6 +100,16 @@ class Pool:
         self, tasks: Sequence[Task], tick: Callable[[dict[int, int]], None]
     ) -> Iterator[tuple[int, Answer | str]]:
         """Each task's position with its answer, or with why there is none. `tick` gets the running ones."""
+        return self._run(tasks, tick)
+
+    def carry_out(self, work: Task | Errand, tick: Callable[[dict[int, int]], None]) -> Any:
+        """Its answer, or a string that says why there is none."""
+        [(_, answer)] = self._run([work], tick)
+        return answer
+
+    def _run(
+        self, tasks: Sequence[Task | Errand], tick: Callable[[dict[int, int]], None]
+    ) -> Iterator[tuple[int, Answer | str]]:
         waiting = deque(range(len(tasks)))
         while waiting or any(worker.task is not None for worker in self._workers):
             while waiting and (idle := self._idle_worker()) is not None:
@@ -120,7 +130,7 @@ class Pool:
         return idle
 
     def _handle(
-        self, tasks: Sequence[Task], worker: _Worker, kind: str, content: Any
+        self, tasks: Sequence[Task | Errand], worker: _Worker, kind: str, content: Any
     ) -> Iterator[tuple[int, Answer | str]]:
         number = worker.task
         if worker not in self._workers:

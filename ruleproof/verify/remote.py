@@ -18,6 +18,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.project.failures import short_path
 from ruleproof.project.loader import Spec, open_spec
 from ruleproof.project.scheduler import connected
+from ruleproof.project.silence import output_to_stderr
 from ruleproof.verify.pool import Pool
 from ruleproof.verify.tasks import Answer, Task
 
@@ -50,6 +51,10 @@ class RemotePool(Pool):
     def _remotely(
         self, tasks: dict[int, Task], tick: Callable[[dict[int, int]], None]
     ) -> Iterator[tuple[int, Answer | str]]:
+        for address in (task.address for task in tasks.values()):  # Planning has shown that this ends.
+            with output_to_stderr():
+                for name in filter(None, (address.claim, address.fault, *address.machines)):
+                    open_spec(address.root, address.overrides).module(name.module)
         futures = {
             at: self._client.submit(
                 _Parcel(task, _sources(open_spec(task.address.root, task.address.overrides))),

@@ -5,15 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Protocol
 
 from ruleproof.language.verdicts import Exploration, Result, Verdict
-from ruleproof.project.silence import output_to_stderr
+from ruleproof.project.isolation import USUAL_LIMIT
 from ruleproof.project.targets import default_target, resolve
 from ruleproof.verify.cache import Cache
-from ruleproof.verify.judging import Judged, judge
+from ruleproof.verify.judging import Judged, Standing, judge
 from ruleproof.verify.planning import Job, plan
 from ruleproof.verify.pool import Pool
+from ruleproof.verify.preparing import prepared
 from ruleproof.verify.saved import Shelf
 from ruleproof.verify.tasks import Answer, Command, Options
 
@@ -45,6 +47,7 @@ class Session:
     listener: Listener
     cache: Cache | None = None
     report: Report = field(default_factory=Report)
+    import_limit: float = USUAL_LIMIT
     _shelf: Shelf = field(default_factory=Shelf)
 
     def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Report:
@@ -52,8 +55,11 @@ class Session:
         try:
             resolved = [resolve(text) for text in targets] or [default_target()]
             with self._pool() as pool:
-                with output_to_stderr():
-                    planned = plan(resolved, self.command, constants, self.options, pool.shares)
+                planner = partial(plan, command=self.command, options=self.options, workers=pool.shares)
+                planned, lost = prepared(planner, resolved, constants, self.cache, self.import_limit)
+                if lost:
+                    self.report.results += [Judged(row, Standing.SHORT) for row in lost]
+                    self.listener.decided(list(self.report.results), ())
                 self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
                 self.decide([job for job in planned if not job.is_left_out], pool)
         except KeyboardInterrupt:
@@ -70,8 +76,7 @@ class Session:
 
     def decide(self, jobs: Sequence[Job], pool: Pool) -> None:
         """Each job's results are published in the order of the plan, and kept as soon as they come."""
-        with output_to_stderr():
-            answers = [self.cache.answer_to(job) if self.cache else None for job in jobs]
+        answers = [self.cache.answer_to(job) if self.cache else None for job in jobs]
         owners = [at for at, job in enumerate(jobs) if answers[at] is None for _ in job.tasks]
         parts: list[list[Answer | str]] = [[] for _ in jobs]
         published = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -94,6 +95,16 @@ class Task:
     """Of a theorem's cases, every n-th from the i-th."""
     fallbacks: tuple[Address, ...] = ()
     """For a fault: further constants to try until it is refuted."""
+
+
+@dataclass(frozen=True)
+class Errand:
+    """Work for a worker other than deciding a claim. The action and what it returns must pickle."""
+
+    action: Callable[[], object]
+    options: Options
+    share: tuple[int, int] = (0, 1)
+    address: None = None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ def _serve(tasks: queue.SimpleQueue[tuple[str, bytes]], answers: BinaryIO, comma
         import ruleproof.engines.explore.search  # noqa: F401
     from ruleproof.language.errors import RuleproofError
     from ruleproof.verify.deciding import decide
+    from ruleproof.verify.tasks import Errand
 
     def send(*message: object) -> None:
         pickle.dump(message, answers)
@@ -44,7 +45,7 @@ def _serve(tasks: queue.SimpleQueue[tuple[str, bytes]], answers: BinaryIO, comma
         task = pickle.loads(pickled)
         send("started", None)
         try:
-            answer = decide(task, report)
+            answer = task.action() if isinstance(task, Errand) else decide(task, report)
             gc.freeze()
             send("retiring" if gc.get_freeze_count() > _MOST_OBJECTS_KEPT else "answer", answer)
         except RuleproofError as error:
