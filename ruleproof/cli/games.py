@@ -16,8 +16,10 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Outcome
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.failures import describe
+from ruleproof.project.isolation import rehearse
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.stack import on_a_deep_stack
+from ruleproof.project.targets import resolve
 from ruleproof.report.as_text import printable
 from ruleproof.verify.judging import Standing
 
@@ -34,8 +36,9 @@ def opened_game(
     from ruleproof.play.transcripts import constants_in
 
     try:
+        rehearse(resolve(game), given := parse_assignments(constants or ()))
         with output_to_stderr():
-            table = Table(game, given := parse_assignments(constants or ()))
+            table = Table(game, given)
             saved = constants_in(load) if load else {}
             if saved.keys() == table.constants.keys() and saved != table.constants:
                 table = Table(game, saved | given)

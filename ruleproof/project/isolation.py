@@ -28,6 +28,7 @@ from ruleproof.project import loader
 from ruleproof.project.failures import short_path
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.sources import Place
+from ruleproof.project.targets import Target, bundled_root
 
 T = TypeVar("T")
 USUAL_LIMIT = 60.0
@@ -80,6 +81,20 @@ def isolated(action: Callable[[], T], limit: float, lost: Mapping[Path, LostImpo
         os.close(writing)
         found: T = _Watch(child, os.fdopen(reading, "rb"), stack).outcome(limit)
     return found
+
+
+def rehearse(target: Target, constants: Mapping[str, object]) -> None:
+    """For a command that needs the spec in its own process. It raises only if the import is lost."""
+
+    def load() -> None:
+        with contextlib.suppress(RuleproofError):
+            for descriptor in (1, 2):  # The real import follows, and prints it all again.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+            for module in target.modules:
+                loader.open_spec(target.root, constants, loader.Checking.NONE).module(module)
+
+    if hasattr(os, "fork") and target.root != bundled_root():
+        isolated(load, USUAL_LIMIT)
 
 
 class _Child:

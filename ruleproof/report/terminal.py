@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
 from rich.console import Console
@@ -59,9 +59,12 @@ class Terminal:
         self._live.refresh()
 
     def decided(self, results: Sequence[Judged], explorations: Sequence[Exploration]) -> None:
-        if self._console:
+        self.show(lines_for(results, explorations))
+
+    def show(self, lines: Iterable[Text]) -> None:
+        if self._console and (lines := list(lines)):
             self._clear()
-            self._console.print(Text("\n").join(lines_for(results, explorations)))
+            self._console.print(Text("\n").join(lines))
 
     def finished(self, report: Report) -> None:
         self._clear()

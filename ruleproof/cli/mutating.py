@@ -1,0 +1,71 @@
+"""`mutate`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from ruleproof.cli import options as shared
+from ruleproof.cli.checking import INTERRUPTED_STATUS
+from ruleproof.cli.options import Format, destination
+from ruleproof.project.constant_values import parse_assignments
+from ruleproof.report.terminal import Terminal
+from ruleproof.verify.cache import Cache
+from ruleproof.verify.judging import Standing
+from ruleproof.verify.tasks import Options
+
+Sample = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Try only so many mutants, chosen by --seed.")
+]
+Timeout = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="The time for one claim.",
+        show_default="30, and 5 times its time without a mutant",
+    ),
+]
+
+
+def mutate(
+    targets: shared.Targets = None,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+    timeout: Timeout = None,
+    jobs: shared.Jobs = None,
+    seed: shared.Seed = 0,
+    no_cache: shared.NoCache = False,
+    full: shared.Full = False,
+    sample: Sample = None,
+) -> None:
+    """Change the code in small ways, and list the changes that no contract or theorem notices."""
+    from ruleproof.mutation.campaign import Campaign
+    from ruleproof.mutation.evidence import Fate
+    from ruleproof.report.mutants import closing_lines, findings_json, outcome_lines
+
+    options = Options(seed=seed, is_full=full, resources=shared.resources(jobs, None))
+    if (limit := shared.seconds(timeout)) is not None:
+        options = replace(options, timeout=limit, slow_timeout=limit)
+    overrides, cache = parse_assignments(constants or ()), None if no_cache else Cache()
+    with destination(output) as stream:
+        with Terminal(stream if form is Format.TEXT else None) as terminal:
+            campaign = Campaign(
+                options,
+                limit,
+                sample,
+                cache,
+                lambda each: terminal.show(outcome_lines(each)),
+                terminal.working,
+            )
+            findings = campaign.run(targets or (), overrides)
+            terminal.show(closing_lines(findings))
+        if form is Format.JSON:
+            print(findings_json(findings), file=stream)
+    if findings.is_interrupted:
+        raise typer.Exit(INTERRUPTED_STATUS)
+    if findings.count(Fate.SURVIVED):
+        raise typer.Exit(int(Standing.FAILED))
+    raise typer.Exit(int(Standing.SHORT if findings.count(Fate.UNDECIDED) else Standing.PASSED))

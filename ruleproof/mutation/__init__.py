@@ -1,0 +1,1 @@
+"""Changes code in small ways, and finds the changes that no claim notices."""

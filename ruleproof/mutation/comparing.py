@@ -1,0 +1,194 @@
+"""Whether a mutant changes behavior: an input on which it does, or a proof that there is none.
+
+The function itself is compared first. A private one is compared through its callers if that fails, since they
+may never pass what tells the two apart. One that takes a mutable object is compared through them as well,
+since they may pass it between two valid states.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+from ruleproof.engines.smt.functions import prove_function
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.verdicts import Verdict
+from ruleproof.mutation.entries import Entries, entries_of
+from ruleproof.mutation.evidence import Comparison, Difference
+from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, calls_of, is_valid, values_of
+from ruleproof.mutation.mutants import Mutant
+from ruleproof.mutation.patience import endless_loop, within
+from ruleproof.mutation.planting import Site, plant_as_fault
+from ruleproof.mutation.sameness import Question, sameness
+from ruleproof.mutation.tables import keeps_the_tables, runs_at_import
+from ruleproof.project import monitor
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.findings import Finding
+from ruleproof.project.literals import write
+from ruleproof.project.sources import Place
+from ruleproof.project.types import Record
+
+_MOST_YIELDED = 10_000
+_HAS_NOT_ENDED = "has not ended"
+
+
+def compared(mutant: Mutant, sites: Sequence[Site], seconds: float, seed: int) -> Comparison:
+    deadline = Deadline(seconds)
+    return _all_of(_AtOneSite(mutant, site, deadline, seed).whole() for site in sites)
+
+
+def _all_of(comparisons: Iterator[Comparison]) -> Comparison:
+    parts = []
+    for each in comparisons:
+        if each.difference is not None or each.is_suspect:
+            return each
+        parts.append(each)
+    if undecided := [each for each in parts if not each.is_same]:
+        return undecided[0]
+    reasons = dict.fromkeys(reason for each in parts for reason in (each.reason or "").split("; ") if reason)
+    bounds = dict.fromkeys(bound for each in parts for bound in each.bounds)
+    constants = {repr(sizes): sizes for each in parts for sizes in each.constants}
+    return Comparison("; ".join(reasons), None, True, tuple(bounds), tuple(constants.values()))
+
+
+def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
+    """What a call does, in words."""
+    values = values_of(arguments, claim.parameters)
+
+    def call() -> Any:
+        args, kwargs = claim.declaration.unbind(claim.with_class(values))
+        result = (claim.owner if claim.is_constructor and claim.owner else claim.function)(*args, **kwargs)
+        return list(itertools.islice(result, _MOST_YIELDED)) if isinstance(result, Iterator) else result
+
+    try:
+        done = f"returns {write(within(2 * FOR_ONE_CALL, partial(monitor.monitored, call)))}"
+    except OutOfTime:
+        values = values_of(arguments, claim.parameters)
+        return "never ends" if endless_loop(call, FOR_ONE_CALL) else _HAS_NOT_ENDED
+    except monitor.Violation as violation:
+        done = f'breaks "{violation.claim}"'
+    except (Exception, SystemExit) as error:
+        done = f"raises {type(error).__name__}"
+    changed = [name for name in claim.mutable_parameters if write(values[name]) != arguments[name]]
+    return ", ".join([done, *(f"and leaves {name} = {write(values[name])}" for name in changed)])
+
+
+class _AtOneSite:
+    def __init__(self, mutant: Mutant, site: Site, deadline: Deadline, seed: int) -> None:
+        self._mutant, self._site, self._deadline, self._seed = mutant, site, deadline, seed
+        self._entries = entries_of(spec := site.original())
+        self._constants = {
+            name: value for each in site.modules for name, value in spec.constants(each).items()
+        }
+        self._visited: set[Place] = set()
+
+    def whole(self) -> Comparison:
+        home = self._mutant.home
+        if not self._entries.is_there(home):
+            return Comparison("its function cannot be found")
+        self._keeps_tables = keeps_the_tables(self._site, self._mutant)
+        found = self._through(home)
+        if found.is_same and not self._keeps_tables:
+            return Comparison("it may change what is computed at import")
+        if found.is_same and runs_at_import(self._site, self._mutant):
+            found = _all_of(
+                iter([found, Comparison("all that is computed at import is the same", is_same=True)])
+            )
+        return replace(found, constants=(self._constants,)) if found.is_same else found
+
+    def _through(self, home: Place) -> Comparison:
+        self._visited.add(home)
+        entries = self._entries
+        callers, is_all = entries.callers(home)
+        own = self._itself(home)
+        above = (self._through(each) for each in callers if each not in self._visited)
+        if own.is_same:
+            return _all_of(itertools.chain([own], above if _takes_an_object(entries.claims(home)) else ()))
+        can_hide = is_all and entries.is_private(home) and self._keeps_tables and entries.declaration(home)
+        if own.is_suspect or (own.difference is not None and not can_hide):
+            return own
+        seen = _all_of(above)
+        return seen if seen.difference is not None or (seen.is_same and can_hide) else own
+
+    def _itself(self, home: Place) -> Comparison:
+        try:
+            claims = [each for each in self._entries.claims(home) if each.parameters is not None]
+        except (RuleproofError, TypeError) as error:
+            return Comparison(f"its inputs are not known: {error}")
+        if not claims or any(each.is_variadic for each in claims):
+            return Comparison("its function cannot be called on its own")
+        for at, claim in enumerate(claims):
+            for arguments in calls_of(self._site, claim, self._seed):
+                if (found := self._replayed(home, at, arguments)) is not None:
+                    return found
+        return _all_of(self._proved(home, at) for at in range(len(claims)))
+
+    def _replayed(self, home: Place, at: int, arguments: Arguments) -> Comparison | None:
+        original = self._entries.claims(home)[at]
+        try:
+            changed = entries_of(self._site.with_mutant(self._mutant)).claims(home)[at]
+            if not is_valid(original, values_of(arguments, original.parameters)):
+                return None
+            old, new = _behavior(original, arguments), _behavior(changed, arguments)
+        except (RuleproofError, IndexError):
+            return None
+        if old == new or old.startswith(("breaks", "never", _HAS_NOT_ENDED)) or " at 0x" in old:
+            return None
+        if new == _HAS_NOT_ENDED:
+            shown = ", ".join(f"{name}={text}" for name, text in arguments.items())
+            return Comparison(f"{original.subject}({shown}) has not ended", is_suspect=True)
+        if (old, new) != (_behavior(original, arguments), _behavior(changed, arguments)):
+            return None
+        return Comparison(difference=Difference(original.subject, arguments, self._constants, old, new))
+
+    @cached_property
+    def _twin(self) -> tuple[Entries, object] | None:
+        """A copy with both bodies, and the wrong one."""
+        entries = Entries(self._site.fresh())
+        if (declaration := entries.declaration(self._mutant.home)) is None:
+            return None
+        plant_as_fault(declaration, self._mutant, self._site.root)
+        return entries, declaration.fault
+
+    def _proved(self, home: Place, at: int) -> Comparison:
+        if self._twin is None:
+            return Comparison("it is in a function that makes other functions")
+        entries, fault = self._twin
+        entry = entries.claims(home)[at]
+        if entries.decides_validity(self._mutant.home, entry):
+            return Comparison(f"it has a say in which inputs of {entry.subject} are valid")
+
+        def ask(question: Question) -> tuple[Finding, Comparison | None]:
+            claim = sameness(entry, fault, question, is_recursive=entries.is_recursive(home))
+            finding = prove_function(claim, self._deadline.within(self._deadline.left / 2))
+            if finding.arguments is None:
+                return finding, None
+            return finding, self._replayed(
+                home, at, {name: write(each) for name, each in finding.arguments.items()}
+            )
+
+        finding, replayed = ask(Question.SAME)
+        if finding.verdict is Verdict.REFUTED:
+            unclear = Comparison(
+                f"{entry.subject} fails on some valid inputs, or differs in a way that does not show"
+            )
+            return replayed or ask(Question.SAME_UNLESS_FAILING)[1] or unclear
+        if finding.verdict is Verdict.BOUNDED and (late := ask(Question.ENDS_AS_SOON)[1]) is not None:
+            return late
+        if finding.verdict in (Verdict.PROVED, Verdict.BOUNDED):
+            bounds = (finding.reason or "",) if finding.verdict is Verdict.BOUNDED else ()
+            return Comparison(
+                f"{entry.subject} does the same on every valid input", is_same=True, bounds=bounds
+            )
+        return Comparison(f"comparing {entry.subject} is {finding.verdict}: {finding.reason}")
+
+
+def _takes_an_object(claims: Sequence[FunctionClaim]) -> bool:
+    parts = (part for claim in claims for each in claim.parameters.values() for part in each.walk())
+    return any(claim.is_constructor for claim in claims) or any(
+        isinstance(part, Record) and part.is_mutable for part in parts
+    )

@@ -1,0 +1,129 @@
+"""The functions through which a mutant can be seen, as claims whose inputs can be drawn and proved over."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from types import FunctionType
+from typing import Any
+
+from ruleproof.language.theorems import FAULT, THEOREM
+from ruleproof.mutation.reach import Builder, Node, Reach, home_of, is_nested
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.contents import claims_of
+from ruleproof.project.declarations import Declaration, innermost_layer
+from ruleproof.project.loader import Spec
+from ruleproof.project.sources import Place
+from ruleproof.project.types import Record, Refined
+
+
+class Entries:
+    def __init__(self, spec: Spec) -> None:
+        self._reach = reach = Reach(spec)
+        claims = [claim for module in reach.modules for claim in claims_of(module).values()]
+        self._roots = {node for claim in claims for nodes in reach.roots(claim) for node in nodes}
+        self._nodes = reach.closure(reach.named | self._roots)
+        self._functions: dict[Place, list[FunctionType]] = defaultdict(list)
+        for node in self._nodes:
+            if (home := home_of(node)) is not None:
+                assert isinstance(node, FunctionType)
+                self._functions[home].append(node)
+        self._claims: dict[Place, list[FunctionClaim]] = {}
+
+    def declaration(self, home: Place) -> Declaration | None:
+        """None if the function is not there, or if inner functions that it has made are still about."""
+        found = self._functions.get(home, [])
+        is_alone = len(found) == 1 and not is_nested(found[0])
+        return self._reach.declarations.get(found[0]) if is_alone else None
+
+    def is_there(self, home: Place) -> bool:
+        return home in self._functions
+
+    def is_private(self, home: Place) -> bool:
+        name = self._functions[home][0].__name__
+        return name.startswith("_") and not name.endswith("__")
+
+    def claims(self, home: Place) -> list[FunctionClaim]:
+        """For a method, one for each class that has it."""
+        if home not in self._claims:
+            declaration = self.declaration(home)
+            self._claims[home] = list(_claims_about(declaration)) if declaration else []
+        return self._claims[home]
+
+    @cached_property
+    def _users(self) -> dict[Node, set[Node]]:
+        users = defaultdict(set)
+        for node in self._nodes:
+            for used in (each for nodes in self._reach.edges(node) for each in nodes):
+                users[used].add(node)
+        return users
+
+    def callers(self, home: Place) -> tuple[list[Place], bool]:
+        """And whether those and the tables are all. A claim, a contract or Python itself may call it too."""
+        callers, is_all = set(), self._roots.isdisjoint(self._functions[home])
+        for function in self._functions[home]:
+            for user in self._users[function]:
+                if isinstance(user, Builder) or self._is_marked(user, FAULT):
+                    continue
+                place = home_of(user)
+                if (
+                    place is None
+                    or function in self._reach.edges(user).states
+                    or self._is_marked(user, THEOREM)
+                ):
+                    is_all = False
+                else:
+                    callers.add(place)
+        return sorted(callers, key=lambda each: (each.file, each.line)), is_all
+
+    def _is_marked(self, node: Node, mark: str) -> bool:
+        declaration = self._reach.declarations.get(node) if isinstance(node, FunctionType) else None
+        return declaration is not None and hasattr(declaration.function, mark)
+
+    def is_recursive(self, home: Place) -> bool:
+        [function] = self._functions[home]
+        return function in self._reach.closure(self._reach.edges(function).calls, with_contracts=False)
+
+    def decides_validity(self, home: Place, claim: FunctionClaim) -> bool:
+        """Whether a function has a say in which inputs of the claim are valid. It sees the others too."""
+        judges: list[Any] = []
+        for part in (each for described in claim.parameters.values() for each in described.walk()):
+            if isinstance(part, Refined):
+                judges.append(part.predicate)
+            elif isinstance(part, Record):
+                judges += [each.function for each in part.invariants]
+                judges += [] if part.is_mutable else [getattr(part.cls, "__post_init__", None)]
+        return not self._reach.run_by(*judges).isdisjoint(self._functions[home])
+
+
+entries_of = cache(Entries)
+
+
+def _family(cls: type) -> list[type]:
+    family = [cls]
+    for each in family:
+        family += [child for child in type.__subclasses__(each) if child not in family]
+    return family
+
+
+def _claims_about(declaration: Declaration) -> Iterator[FunctionClaim]:
+    *path, name = declaration.body.__qualname__.split(".")
+    holder: Any = sys.modules[declaration.body.__module__]
+    for part in path:
+        holder = vars(holder).get(part, object)
+    mangled = f"_{path[-1].lstrip('_')}{name}" if path else name
+    member = vars(holder).get(name, vars(holder).get(mangled))
+    layers = [getattr(member, each, None) for each in ("__func__", "func", "fget", "fset")]
+    found = (each for each in (*layers, member) if callable(each) and innermost_layer(each) is declaration)
+    if (function := next(found, None)) is None:
+        return
+    if not path or isinstance(member, staticmethod):
+        yield FunctionClaim(".".join([*path, name]), function)
+        return
+    for cls in _family(holder):
+        is_overridden = name == "__init__" and inspect.getattr_static(cls, name) is not member
+        if not inspect.isabstract(cls) and not is_overridden:
+            yield FunctionClaim(f"{cls.__qualname__}.{name}", function, cls, isinstance(member, classmethod))

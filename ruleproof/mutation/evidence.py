@@ -1,0 +1,50 @@
+"""What is found out about a mutant. It is plain data, which passes between processes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ruleproof.mutation.mutants import Mutant
+
+
+class Fate(StrEnum):
+    NOTICED = "noticed"
+    BROKEN = "broken"
+    """The code can no longer be imported."""
+    EQUIVALENT = "equivalent"
+    SURVIVED = "survived"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A valid call that was run in CPython with and without the mutant."""
+
+    function: str
+    arguments: dict[str, str]
+    constants: dict[str, object]
+    original: str
+    mutated: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """With neither a difference nor `is_same`, it is not decided."""
+
+    reason: str | None = None
+    difference: Difference | None = None
+    is_same: bool = False
+    bounds: tuple[str, ...] = ()
+    constants: tuple[dict[str, object], ...] = ()
+    is_suspect: bool = False
+    """There is an input on which the mutant has not ended."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    mutant: Mutant
+    fate: Fate
+    reason: str | None = None
+    noticed_by: str | None = None
+    comparison: Comparison = field(default_factory=Comparison)

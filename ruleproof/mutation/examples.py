@@ -1,0 +1,179 @@
+"""Concrete inputs, as text, so that the original and each mutant can read them with their own classes."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import random
+import time
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.mutation.patience import within
+from ruleproof.mutation.planting import Site
+from ruleproof.project import monitor
+from ruleproof.project.annotations import is_record
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.conformance import checker
+from ruleproof.project.contents import claims_of
+from ruleproof.project.enumeration import listed_values
+from ruleproof.project.literals import fields_of, read, write
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.types import Integer, Type
+from ruleproof.symbolic.arguments import enabled_actions
+
+Arguments = dict[str, str]
+FOR_ONE_CALL = 1.0
+_MOST_CALLS, _FEWEST_CALLS, _MOST_DRAWS = 60, 8, 1500
+_FOR_ALL_CALLS, _FOR_DRAWING, _FOR_WALKING = 0.3, 3.0, 3.0
+_RUNS, _LONGEST_RUN = 3, 120
+_FROM_A_RUN = 0.8
+
+
+class Walk(NamedTuple):
+    initial: int
+    steps: list[tuple[int, Arguments]]
+    """Operations by their positions."""
+    moments: list[list[Any]]
+    """The parts of each state, and the arguments of the step from it."""
+
+
+def values_of(arguments: Arguments, types: Mapping[str, Type]) -> dict[str, Any]:
+    return {name: read(arguments[name], expected) for name, expected in types.items()}
+
+
+def is_valid(claim: FunctionClaim, values: Mapping[str, Any]) -> bool:
+    """Within the types and their invariants, and meeting the preconditions."""
+    try:
+        if not all(checker(expected)(values[name]) for name, expected in claim.parameters.items()):
+            return False
+        if not claim.admits(values):
+            return False
+        monitor.monitored(monitor.check_deeply, list(values.values()))
+    except Exception:
+        return False
+    return True
+
+
+def _parts(value: Any, depth: int = 3) -> Iterator[Any]:
+    yield value
+    if depth and (is_record(type(value)) or (isinstance(value, tuple | list) and len(value) < 8)):
+        for part in fields_of(value).values() if is_record(type(value)) else value:
+            yield from _parts(part, depth - 1)
+
+
+@cache
+def walks_of(machine: MachineClaim, seed: int) -> list[Walk]:
+    """Random runs. Each stops short of a step that fails."""
+    chance, deadline, walks = random.Random(seed), Deadline(_FOR_WALKING), list[Walk]()
+
+    def extend(walk: Walk) -> None:
+        state = machine.initials[walk.initial]
+        while len(walk.steps) < _LONGEST_RUN and deadline.left:
+            walk.moments.append(list(_parts(state)))
+            if not (actions := enabled_actions(machine, state)):
+                return
+            operation = machine.operation_of(action := chance.choice(actions))
+            walk.moments[-1] += action.arguments
+            state = machine.step(state, operation, action.arguments)
+            written = dict(zip(operation.parameters, map(write, action.arguments), strict=True))
+            walk.steps.append((machine.operations.index(operation), written))
+
+    while len(walks) < _RUNS and deadline.left:
+        walks.append(Walk(chance.randrange(len(machine.initials)), [], []))
+        with contextlib.suppress(Exception, OutOfTime):
+            within(2 * _FOR_WALKING, partial(extend, walks[-1]))
+    return walks
+
+
+def _moments(site: Site, claim: FunctionClaim, seed: int) -> list[list[Any]]:
+    """Of the machines whose states have a part that the function takes."""
+    spec = site.original()
+    wanted = {str(each) for each in claim.parameters.values() if not each.is_scalar or each.parts()}
+    return [
+        moment
+        for module in site.modules
+        for machine in claims_of(spec.module(module)).values()
+        if isinstance(machine, MachineClaim) and not machine.meant_to_fail
+        if wanted & set(map(str, machine.state_type.walk()))
+        for walk in walks_of(machine, seed)
+        for moment in walk.moments
+    ]
+
+
+@cache
+def _some_values(described: Type, seed: int) -> list[Any]:
+    if described.is_scalar and (listed := listed_values(described)) is not None:
+        return list(listed)
+    import hypothesis
+
+    from ruleproof.engines.sample.running import quiet_settings
+    from ruleproof.engines.sample.strategies import Strategies
+
+    found: list[Any] = []
+    if isinstance(described, Integer):
+        found += 4 * [each for each in range(-3, 11) if described.domain.has(each)]
+
+    def draw() -> None:
+        def keep(value: Any) -> None:
+            found.append(value)
+
+        test = hypothesis.given(Strategies().of(described))(keep)
+        hypothesis.seed(seed)(quiet_settings(_MOST_CALLS)(test))()
+
+    with contextlib.suppress(Exception, OutOfTime):
+        within(_FOR_DRAWING, draw)
+    return found
+
+
+def _draws(site: Site, claim: FunctionClaim, seed: int) -> Iterator[dict[str, Any]]:
+    chance, moments = random.Random(f"{seed} {claim.subject}"), _moments(site, claim, seed)
+    deadline = Deadline(_FOR_DRAWING * (1 + len(claim.parameters)))
+    for _ in range(_MOST_DRAWS if claim.parameters else 1):
+        moment, drawn = chance.choice(moments or [[]]), {}
+        for name, described in claim.parameters.items():
+            fitting = list(filter(checker(described), moment))
+            if not fitting or (described.is_scalar and chance.random() > _FROM_A_RUN):
+                fitting = _some_values(described, seed) or fitting
+            if not fitting or not deadline.left:
+                return
+            drawn[name] = chance.choice(fitting)
+        yield drawn
+
+
+@cache
+def calls_of(site: Site, claim: FunctionClaim, seed: int) -> list[Arguments]:
+    """Valid inputs on which the original's call succeeds. Few enough for every mutant; shortest first."""
+    found, seen, spent = list[Arguments](), set[str](), 0.0
+    for drawn in _draws(site, claim, seed):
+        if len(found) >= _MOST_CALLS or (len(found) >= _FEWEST_CALLS and spent > _FOR_ALL_CALLS):
+            break
+        with contextlib.suppress(Exception, OutOfTime):
+            if not within(FOR_ONE_CALL, partial(claim.admits, copy.copy(drawn))):
+                continue
+            arguments = {name: write(value) for name, value in drawn.items()}
+            if repr(arguments) not in seen:
+                seen.add(repr(arguments))
+                started = time.monotonic()
+                found += [arguments] * succeeds(claim, arguments)
+                spent += time.monotonic() - started
+        if spent > _FOR_DRAWING:
+            break
+    return sorted(found, key=lambda each: len(repr(each)))
+
+
+def succeeds(claim: FunctionClaim, arguments: Arguments) -> bool:
+    """In well under the time that a mutant gets."""
+
+    def run() -> bool:
+        if not is_valid(claim, values := values_of(arguments, claim.parameters)):
+            return False
+        claim.run(values)
+        return True
+
+    try:
+        return within(FOR_ONE_CALL / 2, run)
+    except (Exception, SystemExit, OutOfTime):
+        return False

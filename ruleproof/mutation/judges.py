@@ -1,0 +1,81 @@
+"""The claims that may notice a mutant: how each stands without one, and what it has noticed so far."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from ruleproof.language.verdicts import Result
+from ruleproof.mutation.examples import Arguments
+from ruleproof.mutation.survey import Subject, Survey
+from ruleproof.mutation.trials import Probe
+from ruleproof.project.sources import Place
+from ruleproof.verify.cache import Cache
+from ruleproof.verify.tasks import Answer, Errand, Task
+
+CarryOut = Callable[[Task | Errand], object]
+_MOST_HINTS = 12
+
+
+def rows_of(answer: object, blanks: Sequence[Result]) -> tuple[Result, ...]:
+    if isinstance(answer, Answer):
+        return answer.results
+    return tuple(replace(row, reason=str(answer)) for row in blanks)
+
+
+def holds(row: Result) -> bool:
+    return row.verdict.strength > 0 and not row.expects_refutation
+
+
+class Judges:
+    """Shared by the threads of a run. A claim is decided without a mutant only once it is needed."""
+
+    def __init__(self, survey: Survey, cache: Cache | None) -> None:
+        self.jobs, self.sites, self._cache = survey.jobs, survey.sites, cache
+        self._lock = threading.Lock()
+        self._deciding = [threading.Lock() for _ in self.jobs]
+        self._baselines: dict[int, tuple[Result, ...]] = {}
+        self._kills: dict[Place, Counter[int]] = defaultdict(Counter)
+        self._hints: dict[int, tuple[Arguments, ...]] = {}
+
+    def baseline(self, at: int, carry_out: CarryOut) -> tuple[Result, ...]:
+        job = self.jobs[at]
+        with self._deciding[at]:
+            if at not in self._baselines:
+                answer: object = self._cache.answer_to(job) if self._cache else None
+                if answer is None:
+                    answer = carry_out(job.tasks[0])
+                    if self._cache is not None and isinstance(answer, Answer):
+                        self._cache.keep(job, answer)
+                self._baselines[at] = rows_of(answer, job.blanks)
+        return self._baselines[at]
+
+    @property
+    def set_aside(self) -> list[Result]:
+        """Of the claims that were needed, those that do not pass without a mutant."""
+        rows = (row for _, found in sorted(self._baselines.copy().items()) for row in found)
+        return [row for row in rows if not holds(row) and not row.expects_refutation]
+
+    def in_order(self, subject: Subject) -> list[int]:
+        """Those that have noticed its other mutants first, and then those that are known to pass."""
+        with self._lock:
+            kills = self._kills[subject.home]
+            return sorted(subject.judges, key=lambda at: (-kills[at], at not in self._baselines))
+
+    def probes(self, jobs: Iterable[int]) -> list[Probe]:
+        """A search has no inputs. The machine's random runs stand for it."""
+        tasks = ((at, self.jobs[at].tasks[0]) for at in jobs if not self.jobs[at].is_left_out)
+        return [
+            Probe(at, self.sites[at], task.address.claim, self._hints.get(at, ()))
+            for at, task in tasks
+            if not task.is_search
+        ]
+
+    def credit(self, subject: Subject, at: int, arguments: Arguments | None) -> None:
+        with self._lock:
+            self._kills[subject.home][at] += 1
+            if arguments is not None:
+                others = (each for each in self._hints.get(at, ()) if each != arguments)
+                self._hints[at] = (arguments, *others)[:_MOST_HINTS]

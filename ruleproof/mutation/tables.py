@@ -1,0 +1,62 @@
+"""Whether a mutant changes what the modules compute while they are imported."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+from types import FrameType, ModuleType
+
+from ruleproof.mutation.mutants import Mutant
+from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
+from ruleproof.project import sources
+from ruleproof.project.dependencies import Dependencies, Inscrutable
+from ruleproof.project.loader import Spec
+
+
+@cache
+def _imported(site: Site) -> tuple[set[tuple[str, str]], str | None]:
+    """The functions that the original's import runs, and a digest of what it makes."""
+    ran = set()
+
+    def note(frame: FrameType, event: str, argument: object) -> None:
+        if event == "call":
+            ran.add((frame.f_code.co_filename, frame.f_code.co_qualname))
+
+    sys.setprofile(note)
+    try:
+        spec = site.fresh()
+    finally:
+        sys.setprofile(None)
+    return ran, _digest(spec)
+
+
+def _digest(spec: Spec) -> str | None:
+    modules = (each for name, each in sorted(sys.modules.items()) if name.startswith(f"{spec.package}."))
+    values = [
+        (name, value)
+        for module in modules
+        for name, value in vars(module).items()
+        if not name.startswith("__") and not isinstance(value, ModuleType)
+    ]
+    try:
+        return Dependencies(spec.package).digest([values]).meaning
+    except (Inscrutable, RecursionError):
+        return None
+
+
+def runs_at_import(site: Site, mutant: Mutant) -> bool:
+    return (mutant.home.file, mutant.function) in _imported(site)[0]
+
+
+def keeps_the_tables(site: Site, mutant: Mutant) -> bool:
+    if not runs_at_import(site, mutant):
+        return True
+    if (wanted := _imported(site)[1]) is None:
+        return False
+    spec = site.loaded(MutatedSpec(site.root, dict(site.overrides), mutant))
+    file, text = alias_of(mutant.home.file), original_text(mutant)
+    sources.remember(file, text, site.root)  # So that the digest sees the values, and not the mutant itself.
+    try:
+        return _digest(spec) == wanted
+    finally:
+        sources.remember(file, mutant.applied_to(text), site.root)

@@ -1,0 +1,158 @@
+"""The cheap way to notice a mutant: run its claims in CPython, on inputs on which they hold without it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+
+from ruleproof.language.deadline import OutOfTime
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.games import Action
+from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, Walk, calls_of, succeeds, values_of, walks_of
+from ruleproof.mutation.mutants import Mutant
+from ruleproof.mutation.patience import endless_loop, within
+from ruleproof.mutation.planting import Site, mutated
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.contents import claims_of
+from ruleproof.project.failures import short_path
+from ruleproof.project.literals import brief
+from ruleproof.project.loader import Spec
+from ruleproof.project.machines import MachineClaim, Run
+from ruleproof.symbolic.arguments import argument_space
+from ruleproof.verify.replaying import NotReproduced, replay_call, replay_run
+from ruleproof.verify.tasks import Name
+
+_FOR_IMPORTING, _FOR_A_WALK = 10.0, 10.0
+_MOST_HANGS = 2
+
+
+class Probe(NamedTuple):
+    job: int
+    site: Site
+    claim: Name
+    hints: tuple[Arguments, ...]
+    """Inputs on which it has noticed other mutants."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    killer: int | None = None
+    arguments: Arguments | None = None
+    error: str | None = None
+    """Without a killer, it is that of the import."""
+    hang: str | None = None
+
+
+class _Attempt(NamedTuple):
+    run: Callable[[], str | None]
+    """It gives the failure, if there is one."""
+    seconds: float
+    arguments: Arguments | None = None
+
+
+def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
+    hangs: list[str] = []
+    for probe in probes:
+        copy = mutated(probe.site.root, dict(probe.site.overrides), mutant)
+        original = claims_of(probe.site.original().module(probe.claim.module))[probe.claim.name]
+        try:
+            claim = claims_of(within(_FOR_IMPORTING, partial(copy.module, probe.claim.module)))
+        except RuleproofError as error:
+            return Trial(error=str(error))
+        except OutOfTime:
+            return _hanging_import(copy, probe.claim.module)
+        match original, claim.get(probe.claim.name):
+            case FunctionClaim(), FunctionClaim() as changed:
+                attempts = _calls(original, changed, probe, seed)
+            case MachineClaim(), MachineClaim() as machine:
+                attempts = _walks(original, machine, seed)
+            case _:
+                continue
+        for attempt in attempts:
+            try:
+                failure = within(attempt.seconds, attempt.run)
+            except OutOfTime:
+                if (loop := endless_loop(attempt.run, attempt.seconds / 4)) is None:
+                    hangs.append(f"{probe.claim.name} has not ended on {_shown(attempt.arguments)}")
+                    if len(hangs) >= _MOST_HANGS:
+                        return Trial(hang=hangs[0])
+                    continue
+                failure = f"the loop at {short_path(loop.file)}:{loop.line} never ends: its state repeats"
+            if failure is not None:
+                return Trial(probe.job, attempt.arguments, failure)
+    return Trial(hang=next(iter(hangs), None))
+
+
+def _hanging_import(copy: Spec, module: str) -> Trial:
+    if (loop := endless_loop(partial(copy.module, module), FOR_ONE_CALL)) is not None:
+        return Trial(error=f"{short_path(loop.file)}:{loop.line}: the import never ends")
+    raise RuleproofError(f"the import has not ended after {_FOR_IMPORTING:g} s")
+
+
+def _shown(arguments: Arguments | None) -> str:
+    if arguments is None:
+        return "a random run"
+    return ", ".join(f"{name}={text[:60]}" for name, text in arguments.items()) or "its only call"
+
+
+def _calls(original: FunctionClaim, claim: FunctionClaim, probe: Probe, seed: int) -> Iterator[_Attempt]:
+    def failure(arguments: Arguments) -> str | None:
+        try:
+            values = values_of(arguments, claim.parameters)
+            error = replay_call(claim, values, ()).counterexample.error
+        except (NotReproduced, RuleproofError):
+            return None
+        # Memory says little about the code, and code that is not repeatable may fail by itself.
+        return error if not error.startswith("MemoryError") and succeeds(original, arguments) else None
+
+    for arguments in (each for each in probe.hints if _is_sound(original, tuple(each.items()))):
+        yield _Attempt(partial(failure, arguments), 2 * FOR_ONE_CALL, arguments)
+    for arguments in () if original.is_variadic else calls_of(probe.site, original, seed):
+        yield _Attempt(partial(failure, arguments), 2 * FOR_ONE_CALL, arguments)
+
+
+@cache
+def _is_sound(original: FunctionClaim, hint: tuple[tuple[str, str], ...]) -> bool:
+    return succeeds(original, dict(hint))
+
+
+def _walks(original: MachineClaim, machine: MachineClaim, seed: int) -> Iterator[_Attempt]:
+    def failure(walk: Walk) -> str | None:
+        error = _failure_on(machine, walk)
+        return error if error is not None and _failure_on(original, walk) is None else None
+
+    return (_Attempt(partial(failure, walk), _FOR_A_WALK) for walk in walks_of(original, seed))
+
+
+def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:
+    """The walk is followed for as long as its steps are enabled, and a failure is replayed."""
+    if walk.initial >= len(machine.initials):
+        return None
+    goals = [goal for goal in machine.goals if not goal.meant_to_fail]
+    state = initial = machine.initials[walk.initial]
+    actions: list[Action] = []
+    goal = goals[0]
+    try:
+        machine.check_state(state)
+        for number, written in walk.steps:
+            operation, before = machine.operations[number], state
+            goal = next(each for each in goals if each.subject is operation)
+            arguments = tuple(values_of(written, operation.parameters).values())
+            actions.append(Action(operation.function, arguments))
+            if not machine.is_enabled(state, operation, arguments):
+                return None
+            state = machine.step(state, operation, arguments)
+            for goal in goals:
+                if goal.form == "measure":
+                    machine.check_measure(goal, before, state)
+                elif goal.form == "always" and goal.subject is not None:
+                    rows = argument_space(machine, goal.subject)
+                    if not all(machine.value(goal.subject, state, row) for row in rows):
+                        raise AssertionError(brief(state))
+    except Exception:
+        with contextlib.suppress(Exception):
+            return replay_run(machine, goal, Run(initial, tuple(actions))).counterexample.error
+    return None

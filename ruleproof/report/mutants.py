@@ -1,0 +1,140 @@
+"""The findings of `mutate`, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+
+from rich.text import Text
+
+from ruleproof.mutation.campaign import Findings
+from ruleproof.mutation.evidence import Fate, Outcome
+from ruleproof.mutation.survey import Subject
+from ruleproof.project.failures import short_path
+from ruleproof.report.as_text import printable
+
+SCHEMA = 1
+_MARKS = {Fate.SURVIVED: ("✗", "bold red"), Fate.UNDECIDED: ("?", "yellow"), Fate.EQUIVALENT: ("=", "cyan")}
+_LONGEST = 300
+
+
+def _sizes(constants: Mapping[str, object]) -> str:
+    return f"[{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
+
+
+def _from_where_they_part(old: str, new: str) -> tuple[str, str]:
+    """Two large values may differ only near their ends."""
+    shared = next(
+        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+    )
+    if shared < _LONGEST // 2:
+        return old, new
+    start = shared - _LONGEST // 4
+    return f"{old[:40]} … {old[start:]}", f"{new[:40]} … {new[start:]}"
+
+
+def _details(outcome: Outcome) -> Iterator[str]:
+    mutant, comparison = outcome.mutant, outcome.comparison
+    yield from (f"- {mutant.original}", f"+ {mutant.replacement}")
+    if outcome.reason:
+        yield " ".join([outcome.reason, *map(_sizes, comparison.constants)])
+    yield from (f"bounded: {each}" for each in comparison.bounds)
+    if (difference := comparison.difference) is not None:
+        yield " ".join(filter(None, [difference.function, _sizes(difference.constants), "differs:"]))
+        yield from (f"  {name} = {value}" for name, value in difference.arguments.items())
+        old, new = _from_where_they_part(difference.original, difference.mutated)
+        yield from (f"the original {old}", f"the mutant {new}")
+
+
+def outcome_lines(outcome: Outcome) -> Iterator[Text]:
+    """None for a mutant that is noticed."""
+    if outcome.fate in _MARKS:
+        mutant, (mark, style) = outcome.mutant, _MARKS[outcome.fate]
+        line, column = mutant.start
+        yield Text.assemble(
+            (f"{mark} {outcome.fate:<10} ", style),
+            (printable(mutant.function), "bold"),
+            (printable(f"  {short_path(mutant.home.file)}:{line}:{column + 1}"), "dim"),
+        )
+        for detail in _details(outcome):
+            shown = printable(detail.replace("\n", " ")).rstrip()
+            yield Text("    " + (shown if len(shown) <= _LONGEST else shown[:_LONGEST] + "…"))
+
+
+def _by_file(subjects: Sequence[Subject]) -> str:
+    counts = Counter(short_path(each.home.file) for each in subjects for _ in each.mutants)
+    return ", ".join(f"{file} ({count})" for file, count in counts.items())
+
+
+def closing_lines(findings: Findings) -> Iterator[Text]:
+    notes = [
+        f"Set aside, because it is {row.verdict} without a mutant: {row.subject}"
+        for row in findings.set_aside
+    ]
+    if findings.unreached:
+        notes.append(f"Not tried, because no claim reaches the code: {_by_file(findings.unreached)}")
+    if findings.contracts:
+        notes.append(f"Not changed, because it states contracts or theorems: {_by_file(findings.contracts)}")
+    yield from (Text(printable(note), "dim") for note in ["", *dict.fromkeys(notes)])
+    if findings.is_interrupted:
+        verdict = "Interrupted", "yellow"
+    elif findings.count(Fate.SURVIVED):
+        verdict = "Failed", "bold red"
+    else:
+        verdict = ("Not settled", "yellow") if findings.count(Fate.UNDECIDED) else ("Passed", "bold green")
+    total = len(findings.outcomes)
+    extent = f"{total} mutant{'s' * (total != 1)}" + f" of {findings.possible}" * (total < findings.possible)
+    tally = "".join(f", {findings.count(fate)} {fate}" for fate in Fate if findings.count(fate))
+    yield Text.assemble(verdict, f": {extent}{tally}, in {findings.seconds:.1f} s")
+
+
+def _mutant(outcome: Outcome) -> dict[str, object]:
+    mutant, comparison = outcome.mutant, outcome.comparison
+    is_equivalent = outcome.fate is Fate.EQUIVALENT
+    return {
+        "function": mutant.function,
+        "file": short_path(mutant.home.file),
+        "line": mutant.start[0],
+        "column": mutant.start[1] + 1,
+        "kind": mutant.kind,
+        "original": mutant.original,
+        "replacement": mutant.replacement,
+        "status": outcome.fate,
+        "noticed_by": outcome.noticed_by,
+        "reason": outcome.reason,
+        "difference": comparison.difference and asdict(comparison.difference),
+        "equivalence": {"constants": comparison.constants, "bounds": comparison.bounds}
+        if is_equivalent
+        else None,
+    }
+
+
+def _functions(subjects: Sequence[Subject]) -> list[dict[str, object]]:
+    return [
+        {
+            "function": each.name,
+            "file": short_path(each.home.file),
+            "line": each.home.line,
+            "mutants": len(each.mutants),
+        }
+        for each in subjects
+    ]
+
+
+def findings_json(findings: Findings) -> str:
+    counts = {fate.value: findings.count(fate) for fate in Fate}
+    set_aside = [
+        {key: getattr(row, key) for key in ("subject", "file", "line", "constants", "verdict", "reason")}
+        for row in findings.set_aside
+    ]
+    whole = {
+        "schema": SCHEMA,
+        "summary": {"possible": findings.possible, "tried": len(findings.outcomes), **counts},
+        "mutants": list(map(_mutant, findings.outcomes)),
+        "unreached": _functions(findings.unreached),
+        "contracts": _functions(findings.contracts),
+        "set_aside": set_aside,
+    }
+    return json.dumps(whole, indent=1)
