@@ -105,7 +105,8 @@ entries_of = cache(Entries)
 def _family(cls: type) -> list[type]:
     family = [cls]
     for each in family:
-        family += [child for child in type.__subclasses__(each) if child not in family]
+        children: list[type] = type.__subclasses__(each)
+        family += [child for child in children if child not in family]
     return family
 
 
