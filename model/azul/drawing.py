@@ -11,7 +11,7 @@ from spec.azul.table import CENTER, FACTORY_COUNT, FLOOR, PLAYERS, Phase, Source
 _PLACES = len(FLOOR_COSTS)
 _STEP, _SIDE, _GAP = 34, 31, 6
 _BOARD_WIDTH, _BOARD_HEIGHT = 388, (WIDTH + 1) * _STEP + 60
-_FACTORY_STEP = 98
+_FACTORY_STEP = 104
 _PAINTS = {"B": "#2869c9", "Y": "#f2bf2a", "R": "#cc3a30", "K": "#2b2b30", "W": "#f4fbfb", MARKER: "#9fdccd"}
 _INKS = {letter: "#fff" if letter in "BRK" else "#23303a" for letter in _PAINTS}
 _TILES = "".join(
@@ -118,8 +118,8 @@ def _board_shapes(state: State, player: int) -> Iterator[str]:
 
 
 def _factory_shapes(state: State, source: Source) -> Iterator[str]:
-    yield '<circle r="46" fill="#f6edd9" stroke="#c9a45c" stroke-width="3"/>'
-    yield _label(0, -35, source + 1, 10)
+    yield '<circle r="49" fill="#f6edd9" stroke="#c9a45c" stroke-width="3"/>'
+    yield _label(0, -36, source + 1, 11)
     yield from _tiles(1.5 - _STEP, 1.5 - _STEP, spelt(state.factories[source].tiles), 2, source)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from spec.dots import DOTS, HEIGHT, LINES, WIDTH, Box, Dot, Line, Player, State
 
-_STEP, _MARGIN = 60, 32
+_STEP, _MARGIN, _BAND = 60, 32, 20
 _INK, _FAINT = "#2c3440", "#d9d2c0"
 _TOKENS = (
     '<symbol id="p1" viewBox="0 0 60 60"><rect x="5" y="5" width="50" height="50" rx="7" fill="#bcd8fb"/>'
@@ -44,16 +44,18 @@ def _point(x: int, y: int) -> tuple[int, int]:
 
 
 def _line(line: Line, is_drawn: bool) -> str:
-    """It is picked anywhere in the diamond around it, which is wide enough for a finger."""
+    """It is picked anywhere in a band around it, which is wide enough for a finger."""
     (x1, y1), (x2, y2) = _point(line.start.x, line.start.y), _point(line.end.x, line.end.y)
-    x, y, across, down = (x1 + x2) / 2, (y1 + y2) / 2, (y2 - y1) * 0.36, (x2 - x1) * 0.36
-    diamond = f"{x1},{y1} {x + across:g},{y + down:g} {x2},{y2} {x - across:g},{y - down:g}"
+    width, height = (abs(x2 - x1) - _BAND / 2, _BAND) if y1 == y2 else (_BAND, abs(y2 - y1) - _BAND / 2)
+    band = (
+        f'x="{(x1 + x2 - width) / 2:g}" y="{(y1 + y2 - height) / 2:g}" width="{width:g}" height="{height:g}"'
+    )
     stroke = (
         f'<line data-piece="line" x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}" stroke="{_INK}" stroke-width="6"/>'
         if is_drawn
         else f'<path d="M{x1} {y1}L{x2} {y2}" stroke="{_FAINT}" stroke-width="2" stroke-dasharray="3 3"/>'
     )
-    return f'{stroke}<polygon data-pick="{line}" points="{diamond}" fill="none"/>'
+    return f'{stroke}<rect data-pick="{line}" {band} rx="{_BAND / 2:g}" fill="none"/>'
 
 
 def draw_svg(state: State) -> str:

@@ -55,7 +55,7 @@ def draw_svg(state: State) -> str:
         rim.append(f"M{(outline := _outline(x, y))}z")
         cells.append(f'<polygon data-pick="{name}" points="{outline}"/>')
         if disc is None:
-            discs.append(f'<text x="{x:g}" y="{y + 19:g}">{name}</text>')
+            discs.append(f'<text x="{x:g}" y="{y + 23:g}">{name}</text>')
         else:
             place = f'x="{x - 24:g}" y="{y - 24:g}" width="48" height="48"'
             discs.append(f'<use data-piece="{disc.value}" href="#{disc.value}" {place}/>')

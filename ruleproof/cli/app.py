@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ruleproof.cli import checking, games, mutating, playing, starting
+from ruleproof.cli import checking, games, mutating, playing, serving, starting
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import ASCII_FALLBACK, printable
 from ruleproof.verify.tasks import Command
@@ -34,6 +34,7 @@ for _function in (
     games.solve,
     playing.play,
     playing.match,
+    serving.serve,
     starting.init,
 ):
     app.command()(_function)

@@ -29,7 +29,7 @@ _AS_SAVED = re.compile(
 """One game, with no tag filled in and no remark added."""
 
 
-def _text_of(file: Path) -> str:
+def text_of(file: Path) -> str:
     try:
         with file.open("rb") as stream:
             data = stream.read(LARGEST_FILE + 1)
@@ -76,7 +76,7 @@ def saved_game(text: str) -> dict[str, Any]:
 def constants_in(file: Path) -> dict[str, object]:
     """Those that a game was saved with. What is wrong with the file is said when it is loaded."""
     with contextlib.suppress(RuleproofError):
-        if file.is_file() and is_json(text := _text_of(file)):
+        if file.is_file() and is_json(text := text_of(file)):
             return dict(saved_game(text)["constants"])
     return {}
 
@@ -181,7 +181,7 @@ def opened(
         raise RuleproofError("--load and --position each say where to start; give one of them")
     if file is not None:
         try:
-            history, _, count = loaded(table, _text_of(file), file.suffix, number or 1, seed)
+            history, _, count = loaded(table, text_of(file), file.suffix, number or 1, seed)
         except RuleproofError as error:
             raise RuleproofError(f"{file}: {error}") from None
     elif position is not None:
@@ -223,7 +223,7 @@ def require_spare(file: Path, source: Path | None) -> None:
     """A game that was saved here may go on in its own file. Nothing else is written over."""
     if not file.exists() or (file.is_file() and not file.stat().st_size):
         return
-    if source is not None and file.samefile(source) and _AS_SAVED.fullmatch(_text_of(file)):
+    if source is not None and file.samefile(source) and _AS_SAVED.fullmatch(text_of(file)):
         return
     raise RuleproofError(f"--save {file} would replace what is in that file; name another, or remove it")
 

@@ -1,0 +1,114 @@
+"""In a worker: the saved counterexamples of the served specs. A browser knows each only by a digest."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.verdicts import Verdict
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.literals import read, write
+from ruleproof.project.targets import Target
+from ruleproof.verify.reopening import opened_record, replay_file
+from ruleproof.verify.saved import FOLDER
+from ruleproof.verify.tasks import Address
+from ruleproof.web import changes
+from ruleproof.web.catalog import Constants, resolved
+from ruleproof.web.messages import Json
+from ruleproof.web.stepping import picture
+
+
+def failure_id(address: Address, goal: Sequence[str] | None, constants: Constants) -> str:
+    parts = [str(address.root), address.claim, address.fault, goal, constants]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
+    """None if it is about something other than the targets."""
+    record, address = opened_record(file)
+    subject, goal = address.fault or address.claim, record.get("goal")
+    if targets is not None and not any(
+        each.root == address.root and subject.module in each.modules and each.name in (None, subject.name)
+        for each in targets
+    ):
+        return None
+    is_goal = isinstance(goal, list) and goal
+    return {
+        "id": failure_id(address, goal, record["constants"]),
+        "path": str(file),
+        "subject": subject.name,
+        "claim": address.claim.name if address.fault else str(goal[-1]) if goal and is_goal else "",
+        "constants": record["constants"],
+        "error": changes.clipped(str(record.get("error")), 300),
+        "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
+    }
+
+
+def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
+    """Those that the command line names, and those of the targets in this folder or in theirs."""
+    targets = [] if texts is None else resolved(texts)
+    folders = dict.fromkeys([FOLDER.resolve(), *(each.root / FOLDER for each in targets)])
+    found = [summary(file) for file in named]
+    for file in (file for folder in folders for file in sorted(folder.glob("*.json"))):
+        with contextlib.suppress(RuleproofError):
+            found.append(summary(file, targets))
+    return [each for each in found if each is not None]
+
+
+def _walker(record: Json, address: Address) -> tuple[Address, int] | None:
+    """The machine whose run the record has, and which of its initial states that starts from."""
+    is_function = isinstance(address.open(), FunctionClaim)
+    names = {step["operation"] for step in record["trace"]}
+    for name in address.machines if is_function else [address.claim]:
+        there = Address(address.root, name, address.overrides, address.fault, (name,))
+        for claim in there.open_machines():
+            starts = list(map(write, claim.initials))
+            if record["initial"] in starts and names <= {each.name for each in claim.operations}:
+                return there, starts.index(record["initial"])
+    return None
+
+
+def opened(file: Path) -> Json:
+    """It is replayed against the spec as it is now."""
+    result, (record, address) = replay_file(file), opened_record(file)
+    claim, values, walker = address.open(), [], _walker(record, address)
+    for name, text in record["arguments"].items():
+        shown: Json = {
+            "name": name,
+            "rows": [{"path": name, "value": changes.clipped(text)}],
+            "drawing": None,
+        }
+        if isinstance(claim, FunctionClaim):
+            value = read(text, claim.parameters[name])
+            shown |= {
+                "rows": changes.rows(value, [], name),
+                "drawing": picture(value, address.open_machines()),
+            }
+        values.append(shown)
+    example = result.counterexample
+    return {
+        **(summary(file) or {}),
+        "still_fails": result.verdict is Verdict.REFUTED,
+        "error": example.error if example else result.reason,
+        "is_meant": result.expects_refutation,
+        "place": f"{result.file}:{result.line}",
+        "values": values,
+        "machine": walker and walker[0].claim,
+        "start": walker and walker[1],
+        "steps": [
+            {**step, "text": text}
+            for step, text in zip(
+                record["trace"], _texts(record, example.moves if example else ()), strict=True
+            )
+        ],
+        "loop": record.get("loop"),
+    }
+
+
+def _texts(record: Json, moves: Sequence[str]) -> list[str]:
+    calls = [f"{each['operation']}({', '.join(each['arguments'].values())})" for each in record["trace"]]
+    return list(moves) if len(moves) == len(calls) else calls

@@ -1,0 +1,77 @@
+"""In a worker: the states nearest to a machine's start, and the steps between them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.errors import RuleproofError
+from ruleproof.project.literals import write
+from ruleproof.project.machines import MachineClaim
+from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions
+from ruleproof.symbolic.keys import state_key
+from ruleproof.symbolic.values import Refusal
+from ruleproof.verify.tasks import Address
+from ruleproof.web import inspecting, limits
+from ruleproof.web.changes import clipped
+from ruleproof.web.messages import Json
+from ruleproof.web.stepping import machine_at
+
+_SECONDS = 8
+
+
+class _Graph:
+    def __init__(self, claim: MachineClaim) -> None:
+        self.claim = claim
+        self.states: list[Any] = []
+        self.nodes: list[Json] = []
+        self.edges: list[Json] = []
+        self._numbers: dict[object, int] = {}
+
+    def number(self, state: Any, **origin: Any) -> int | None:
+        """None once there is no room for another."""
+        if (key := state_key(state)) not in self._numbers and len(self.states) < limits.GRAPH_STATES:
+            self._numbers[key] = len(self.states)
+            self.states.append(state)
+            fault = None if inspecting.invariants_hold(self.claim, state) else "an invariant is false"
+            self.nodes.append({"state": clipped(write(state)), "fault": fault, "is_cut": True, **origin})
+        return self._numbers.get(key)
+
+    def expand(self, at: int) -> None:
+        claim, state, node = self.claim, self.states[at], self.nodes[at]
+        node["is_cut"] = False
+        try:
+            actions = enabled_actions(claim, state)
+            if not actions and not accepts(
+                claim, next(g for g in claim.goals if g.form == "deadlock"), state
+            ):
+                node["fault"] = node["fault"] or "a deadlock"
+        except Exception:
+            actions, node["fault"] = [], "a precondition fails"
+        for action in actions:
+            step = inspecting.written(claim, state, action)
+            try:
+                after = claim.step(state, claim.operation_of(action), action.arguments)
+            except Exception:
+                node["fault"] = node["fault"] or f"{step['text']} fails"
+                continue
+            if (target := self.number(after, parent=at, step=step, depth=node["depth"] + 1)) is None:
+                node["is_cut"] = True
+                return
+            self.edges.append({"from": at, "to": target, "text": step["text"]})
+
+
+def graph_of(address: Address) -> Json:
+    claim, deadline = machine_at(address), Deadline(_SECONDS)
+    graph, cuts = _Graph(claim), []
+    try:
+        if getattr(claim.machine, "moves", None) is None:
+            cuts = [cut for each in claim.operations for cut in argument_space(claim, each).cuts]
+        starts = [graph.number(state, start=at, depth=0) for at, state in enumerate(claim.initials)]
+        for at, _ in enumerate(graph.states):  # The list grows meanwhile.
+            if deadline.left:
+                graph.expand(at)
+    except Refusal as refusal:
+        raise RuleproofError(f"the graph cannot be drawn: {refusal}") from None
+    is_whole = None not in starts and not any(each["is_cut"] for each in graph.nodes)
+    return {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts}

@@ -1,0 +1,179 @@
+"""In a worker: what is enabled in a state, why the rest is not, and the value of each invariant there."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.games import Action, Game
+from ruleproof.project import monitor
+from ruleproof.project.annotations import is_record, record_type
+from ruleproof.project.failures import describe
+from ruleproof.project.literals import brief, fields_of, write
+from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.symbolic.arguments import accepts, argument_space
+from ruleproof.symbolic.values import Refusal
+from ruleproof.verify.drawing import move_text
+from ruleproof.web.messages import Json
+
+_MOST_LISTED, _MOST_FOR_A_RULE = 400, 60
+_SAMPLE = 2000
+"""Of the calls of a game that lists its own moves, since the others are tried only for their reasons."""
+_SECONDS = 3
+
+
+def written(claim: MachineClaim, state: Any, action: Action) -> Json:
+    operation = claim.operation_of(action)
+    arguments = dict(zip(operation.parameters, map(write, action.arguments), strict=True))
+    return {"operation": operation.name, "arguments": arguments, "text": move_text(claim, state, action)}
+
+
+def obstacle(claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]) -> str | None:
+    """The first precondition that does not hold."""
+    named = operation.named(claim.private(state), arguments)
+    unmet = monitor.monitored(monitor.unmet_precondition, operation.declaration, named)
+    return None if unmet is None else str(unmet.text)
+
+
+def _candidates(
+    claim: MachineClaim, operation: Operation, is_sampled: bool
+) -> tuple[Iterable[tuple[Any, ...]], str | None]:
+    """With a remark, if they are not all the calls there are."""
+    try:
+        space = argument_space(claim, operation)
+    except Refusal:
+        return (), "its arguments have too many values to try each"
+    if is_sampled and space.count > _SAMPLE:
+        rows = (space[at] for at in sorted(Random(0).sample(range(space.count), _SAMPLE)))
+        return rows, f"the disabled calls are from a sample of {_SAMPLE:,} out of {space.count:,}"
+    return space, f"only {', '.join(space.cuts)} was tried" if space.cuts else None
+
+
+def _operation(
+    claim: MachineClaim, state: Any, operation: Operation, listed: list[Action] | None, deadline: Deadline
+) -> tuple[Json, list[Action]]:
+    enabled = [each for each in listed or () if each.operation == operation.function]
+    disabled: dict[str, list[Action]] = {}
+    rows, remark = _candidates(claim, operation, listed is not None)
+    for count, row in enumerate(rows):
+        if not deadline.left:
+            remark = f"only the first {count:,} calls were tried, for lack of time"
+            break
+        try:
+            with monitor.unchecked():
+                rule = obstacle(claim, state, operation, row)
+        except Exception:
+            rule = None  # Taking the step shows how the precondition fails.
+        if rule is not None:
+            disabled.setdefault(rule, []).append(Action(operation.function, row))
+        elif listed is None:
+            enabled.append(Action(operation.function, row))
+    return {
+        "name": operation.name,
+        "parameters": {name: str(each) for name, each in operation.parameters.items()},
+        "count": len(enabled),
+        "enabled": [written(claim, state, each) for each in enabled[:_MOST_LISTED]],
+        "disabled": [
+            {
+                "rule": rule,
+                "count": len(calls),
+                "calls": [move_text(claim, state, each) for each in calls[:_MOST_FOR_A_RULE]],
+            }
+            for rule, calls in disabled.items()
+        ],
+        "remark": remark,
+    }, enabled
+
+
+def operations(claim: MachineClaim, state: Any) -> tuple[list[Json], list[Action]]:
+    listed = None
+    if isinstance(claim.machine, Game) and claim.machine.moves is not None:
+        with monitor.unchecked():
+            listed = list(claim.machine.moves(claim.private(state)))
+    seconds = _SECONDS / len(claim.operations)
+    found = [_operation(claim, state, each, listed, Deadline(seconds)) for each in claim.operations]
+    return [shown for shown, _ in found], [action for _, enabled in found for action in enabled]
+
+
+def _valued(kind: str, text: str, evaluate: Callable[[], tuple[object, str | None]]) -> Json:
+    try:
+        value, detail = evaluate()
+    except Exception as error:
+        value, detail = None, describe(error)
+    return {"kind": kind, "text": text, "value": value, "detail": detail}
+
+
+def _for_each(
+    claim: MachineClaim, predicate: OverState, state: Any, is_goal: bool
+) -> tuple[bool, str | None]:
+    """An invariant holds for every value of its parameters. A goal is met by any."""
+    rows = (
+        row for row in argument_space(claim, predicate) if bool(claim.value(predicate, state, row)) is is_goal
+    )
+    telling = list(itertools.islice(rows, 5))
+    named = (
+        ", ".join(f"{n}={brief(v)}" for n, v in zip(predicate.parameters, row, strict=True))
+        for row in telling
+    )
+    return bool(telling) is is_goal, f"for {'; '.join(named)}" if telling and predicate.parameters else None
+
+
+def _of_goal(claim: MachineClaim, goal: Goal, state: Any) -> Iterator[Json]:
+    if (subject := goal.subject) is None or goal.form == "step":
+        return
+    if goal.form == "always":
+        yield _valued("invariant", goal.claim, lambda: _for_each(claim, subject, state, False))
+    elif goal.form == "deadlock":
+        yield _valued("final", "the state is final", lambda: (accepts(claim, goal, state), None))
+    elif goal.form == "measure":
+        yield _valued("measure", subject.name, lambda: (brief(claim.value(subject, state)), None))
+    else:
+        for each in filter(None, (goal.cause, subject)):
+            yield _valued("goal", each.name, lambda each=each: _for_each(claim, each, state, True))  # type: ignore[misc]
+
+
+def _records(value: Any, seen: set[int]) -> Iterator[Any]:
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    parts: Iterable[Any] = ()
+    if is_record(type(value)):
+        yield value
+        parts = fields_of(value).values()
+    elif isinstance(value, Mapping):
+        parts = [*value, *value.values()]
+    elif isinstance(value, tuple | list | set | frozenset):
+        parts = value
+    for part in parts:
+        yield from _records(part, seen)
+
+
+def _of_records(state: Any) -> Iterator[Json]:
+    instances: dict[type, list[Any]] = {}
+    for each in _records(state, set()):
+        instances.setdefault(type(each), []).append(each)
+    for cls, values in instances.items():
+        for condition in record_type(cls).invariants:
+
+            def evaluate(
+                holds: Callable[..., object] = condition.function, values: list[Any] = values
+            ) -> tuple[bool, str | None]:
+                with monitor.unchecked():
+                    wrong = [each for each in values if not holds(each)]
+                    return not wrong, f"for {brief(wrong[0])}" if wrong and len(values) > 1 else None
+
+            yield _valued("invariant", f"{cls.__name__}: {condition.text}", evaluate)
+
+
+def invariants_hold(claim: MachineClaim, state: Any) -> bool:
+    goals = (goal for goal in claim.goals if goal.form == "always")
+    return all(each["value"] for goal in goals for each in _of_goal(claim, goal, state))
+
+
+def claims(claim: MachineClaim, state: Any) -> list[Json]:
+    found = [*(each for goal in claim.goals for each in _of_goal(claim, goal, state)), *_of_records(state)]
+    distinct = {(each["kind"], each["text"]): each for each in found}.values()
+    return sorted(distinct, key=lambda each: each["kind"] != "invariant")

@@ -1,0 +1,156 @@
+"""What a browser can tell an open game, and who may tell it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.play.strategies import HUMAN
+from ruleproof.web import limits, sittings
+from ruleproof.web.messages import Json, Message
+from ruleproof.web.rooms import Room, Visitor
+
+_USUAL_PACE = 0.8
+
+
+async def handle(room: Room, visitor: Visitor, message: Message) -> None:
+    kind = message.get("type", str)
+    if kind in _QUESTIONS:
+        visitor.send({"type": kind, **await _QUESTIONS[kind](room, visitor, message)})
+    elif kind in _ORDERS:
+        async with room.lock:
+            await _ORDERS[kind](room, visitor, message)
+            await room.redraw()
+    else:
+        raise RuleproofError(f"there is no message {kind[:40]!r}")
+
+
+def _require_open(room: Room) -> None:
+    if room.is_over:
+        raise RuleproofError(f"the game is over ({room.look['facts']['outcome']['reason']})")
+
+
+async def _move(room: Room, visitor: Visitor, message: Message) -> None:
+    _require_open(room)
+    if room.mover.holder != visitor.key:
+        raise RuleproofError(f"it is {room.mover.player}'s turn, and only that seat's holder can move")
+    if message.get("revision", int) != room.revision:
+        raise RuleproofError("the game has moved on since; look again")
+    await room.change(room.sitting, message.get("move", str))
+
+
+async def _resign(room: Room, visitor: Visitor, message: Message) -> None:
+    _require_open(room)
+    seat = room.seating.own(visitor.key, message.get("player", str))
+    await room.change(room.sitting._replace(resigned=seat.player))
+
+
+async def _take_back(room: Room, visitor: Visitor, message: Message) -> None:
+    """To this browser's last turn, if the other people agree. Between computers, one move."""
+    own = [seat.player for seat in room.seating.held_by(visitor.key)]
+    if not own and (room.seating.holders or visitor.key != room.seating.host):
+        raise RuleproofError("only a player can take a move back")
+    turns = [each for each in room.look["facts"]["log"] if each["player"] in own or not own]
+    if (player := room.sitting.resigned) is not None:
+        earlier, player = room.sitting._replace(resigned=None), player if player in own or not own else own[0]
+    elif turns:
+        earlier, player = (
+            room.sitting._replace(moves=room.sitting.moves[: turns[-1]["at"]]),
+            turns[-1]["player"],
+        )
+    else:
+        raise RuleproofError("there is no move of yours to take back")
+    if others := room.seating.holders - {visitor.key}:
+        room.undo = player, earlier, others
+    else:
+        await room.change(earlier)
+        room.is_paused |= not own
+
+
+async def _answer(room: Room, visitor: Visitor, message: Message) -> None:
+    if room.undo is None or visitor.key not in room.undo[2]:
+        raise RuleproofError("nobody is asking you to take a move back")
+    _, earlier, waiting = room.undo
+    if not message.get("agrees", bool):
+        room.undo = None
+        for other in room.visitors:
+            other.send({"type": "notice", "text": "the move stands"})
+    elif waiting == {visitor.key}:
+        await room.change(earlier)
+    else:
+        waiting.remove(visitor.key)
+
+
+async def _hints(room: Room, visitor: Visitor, message: Message) -> None:
+    seat = room.seating.own(visitor.key, message.get("player", str))
+    seat.has_hints = not seat.has_hints
+
+
+async def _rename(room: Room, visitor: Visitor, message: Message) -> None:
+    room.seating.own(visitor.key, message.get("player", str)).name = message.name()
+
+
+async def _reseat(room: Room, visitor: Visitor, message: Message) -> None:
+    """The host can replace a computer, or fill an empty seat, but never unseat another person."""
+    room.seating.require_host(visitor.key)
+    seat, who = room.seating.of(message.get("player", str)), message.get("who", str)
+    if seat.holder not in (None, visitor.key):
+        raise RuleproofError(f"somebody else holds {seat.player}'s seat")
+    seat.strategy = None if who == HUMAN else room.house.catalog.checked_player(who, room.cast["strategies"])
+    seat.holder, room.trouble = visitor.key if who == HUMAN else None, None
+    room.stop_thinking()
+
+
+async def _set_pace(room: Room, visitor: Visitor, message: Message) -> None:
+    room.seating.require_host(visitor.key)
+    room.pace = checked_pace(message, room.pace)
+    if (is_paused := message.optional("is_paused", bool)) is not None:
+        room.is_paused, room.trouble = is_paused, None
+    if room.is_paused:
+        room.stop_thinking()
+
+
+async def _step(room: Room, visitor: Visitor, message: Message) -> None:
+    room.seating.require_host(visitor.key)
+    _require_open(room)
+    room.start_thinking(0)
+
+
+async def _turn(room: Room, visitor: Visitor, message: Message) -> None:
+    viewer = message.optional("viewer", str)
+    visitor.viewer = viewer and room.seating.of(viewer).player
+    visitor.is_narrow = bool(message.optional("is_narrow", bool))
+
+
+async def _peek(room: Room, visitor: Visitor, message: Message) -> Json:
+    at, move = message.index("at", len(room.sitting.moves) + 1), message.optional("move", str)
+    asked = {"at": at, "move": move, "revision": room.revision}
+    return asked | await room.house.ask(sittings.peek, room.sitting, at, move, room.viewpoint(visitor))
+
+
+async def _save(room: Room, visitor: Visitor, message: Message) -> Json:
+    suffix = room.entry.suffix if message.optional("is_portable", bool) else None
+    names = [seat.label for seat in room.seating.seats]
+    text = await room.house.ask(sittings.write_file, room.sitting, room.entry, names, suffix is not None)
+    return {"name": f"{room.entry.id}.{suffix or 'json'}", "text": text}
+
+
+def checked_pace(message: Message, usual: float = _USUAL_PACE) -> float:
+    if (pace := message.optional("pace", float)) is not None and not 0 <= pace <= limits.SLOWEST_PACE:
+        raise RuleproofError(f"the pace is from 0 to {limits.SLOWEST_PACE} seconds a move")
+    return usual if pace is None else pace
+
+
+_QUESTIONS: dict[str, Callable[[Room, Visitor, Message], Awaitable[Json]]] = {"peek": _peek, "save": _save}
+_ORDERS: dict[str, Callable[[Room, Visitor, Message], Awaitable[None]]] = {
+    "move": _move,
+    "resign": _resign,
+    "undo": _take_back,
+    "answer": _answer,
+    "hints": _hints,
+    "rename": _rename,
+    "reseat": _reseat,
+    "pace": _set_pace,
+    "step": _step,
+    "turn": _turn,
+}

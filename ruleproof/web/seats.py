@@ -1,0 +1,93 @@
+"""Who sits where at a game, and what each browser may therefore do."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass, field
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.play.strategies import HUMAN
+from ruleproof.web.messages import Json
+
+GUEST = "guest"
+"""A person who is yet to join by a link."""
+
+
+def secret() -> str:
+    return secrets.token_urlsafe(12)
+
+
+@dataclass
+class Seat:
+    player: str
+    strategy: str | None = None
+    """None for a person."""
+    holder: str | None = None
+    """The key of that person's browser."""
+    name: str = ""
+    has_hints: bool = False
+    invitation: str = field(default_factory=secret)
+    """Whoever shows it becomes the holder. It works once."""
+
+    @property
+    def label(self) -> str:
+        """For a saved game."""
+        return self.strategy or self.name or HUMAN
+
+
+@dataclass
+class Seating:
+    host: str
+    """The key of the browser that opened the game."""
+    seats: list[Seat]
+
+    def of(self, player: str) -> Seat:
+        for seat in self.seats:
+            if seat.player == player:
+                return seat
+        raise RuleproofError(f"this game has no player {player[:40]}")
+
+    def held_by(self, key: str) -> list[Seat]:
+        return [seat for seat in self.seats if seat.holder == key]
+
+    @property
+    def holders(self) -> set[str]:
+        return {seat.holder for seat in self.seats if seat.holder is not None}
+
+    def own(self, key: str, player: str) -> Seat:
+        if (seat := self.of(player)).holder != key:
+            raise RuleproofError(f"only the holder of {player}'s seat can do that")
+        return seat
+
+    def require_host(self, key: str) -> None:
+        if key != self.host:
+            raise RuleproofError("only the browser that opened this game can do that")
+
+    def admit(self, key: str, invitation: str) -> bool:
+        for seat in self.seats:
+            if seat.strategy is None and secrets.compare_digest(
+                seat.invitation.encode(), ascii(invitation)[1:-1].encode()
+            ):
+                if seat.holder != key:
+                    seat.name = seat.name if seat.holder is None else ""
+                    seat.holder, seat.has_hints, seat.invitation = key, False, secret()
+                return True
+        return False
+
+    def seen_by(self, key: str, present: set[str]) -> list[Json]:
+        """No key is shown, and a link only to whoever may give that seat away."""
+        return [
+            {
+                "player": seat.player,
+                "strategy": seat.strategy,
+                "name": seat.name,
+                "is_mine": seat.holder == key,
+                "is_open": seat.strategy is None and seat.holder is None,
+                "is_present": seat.strategy is not None or seat.holder in present,
+                "has_hints": seat.holder == key and seat.has_hints,
+                "invitation": seat.invitation
+                if seat.strategy is None and key == (seat.holder or self.host)
+                else None,
+            }
+            for seat in self.seats
+        ]

@@ -1,0 +1,143 @@
+"""Starts the server from what the command line says, and stops its workers with it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import uvicorn
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.resources import Resources
+from ruleproof.play import transcripts
+from ruleproof.web import limits, sittings
+from ruleproof.web.app import application
+from ruleproof.web.catalog import Catalog, Constants, Entry, discover, own_players
+from ruleproof.web.exploring import Explorer
+from ruleproof.web.guard import Guard
+from ruleproof.web.listening import listening, urls
+from ruleproof.web.lobby import Lobby, Opening
+from ruleproof.web.messages import Json, Message
+from ruleproof.web.rooms import House
+from ruleproof.web.seats import secret
+from ruleproof.web.workers import Lane, Workers
+
+_STARTING = Lane("samples", "the spec", seconds=120)
+"""It is the lobby's lane, so that the first pictures find a worker ready."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    targets: Sequence[str]
+    constants: Constants
+    players: Sequence[str]
+    position: str | None
+    load: Path | None
+    seed: int | None
+    host: str
+    port: int | None
+    resources: Resources
+
+
+async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
+    """The game that the page opens at once. All that is wrong with it is said before the server starts."""
+    games = [each for each in lobby.house.catalog.entries.values() if each.is_game]
+    if len(games) != 1 or not (settings.targets or settings.players or settings.position or settings.load):
+        is_offer = games and all(own_players([each]) for each in settings.players)
+        if settings.position or settings.load or (settings.players and not is_offer):
+            raise RuleproofError(
+                f"--player, --position and --load open one game, and the targets have {len(games)}"
+            )
+        return None
+    entry = games[0]
+    opening = Opening(entry, lobby.sitting(entry, entry.overrides)._replace(position=settings.position))
+    if settings.load is not None:
+        if settings.position is not None:
+            raise RuleproofError("--load and --position each say where to start; give one of them")
+        saved = transcripts.constants_in(settings.load)
+        sitting = lobby.sitting(
+            entry, (saved if saved.keys() == entry.constants.keys() else {}) | entry.overrides
+        )
+        try:
+            opening = await lobby.from_file(
+                entry, sitting, transcripts.text_of(settings.load), settings.load.suffix, 1
+            )
+        except RuleproofError as error:
+            raise RuleproofError(f"{settings.load}: {error}") from None
+    opening = replace(opening, players=settings.players)
+    await lobby.house.ask(sittings.cast, opening.sitting, lobby.house.catalog.own_players)
+    await lobby.prepared(opening, Message({"key": secret()}))
+    return opening
+
+
+async def _run(
+    settings: Settings, listener: socket.socket, announce: Callable[[str, str | None], None]
+) -> None:
+    async with contextlib.AsyncExitStack() as stack:
+        rules, thinkers = Workers(16), Workers(12, niceness=15)
+        verifiers = Workers(2, niceness=10, memory=0)
+        for each in (rules, thinkers, verifiers):
+            stack.push_async_callback(each.close)
+        files = [each for each in settings.targets if each.endswith(".json")]
+        targets = [each for each in settings.targets if each not in files]
+        found = (
+            await rules.call(_STARTING, discover, targets, settings.constants) if targets or not files else []
+        )
+        catalog = Catalog({each["id"]: Entry(**each) for each in found}, own_players(settings.players))
+        lobby = Lobby(House(catalog, rules, thinkers), settings.seed)
+        explorer = Explorer(
+            catalog, rules, verifiers, targets, settings.constants, settings.resources, list(map(Path, files))
+        )
+        lobby.opening = await _opening(lobby, settings)
+        here, elsewhere = urls(settings.host, listener)
+        overview = {
+            "entries": [entry.public() for entry in catalog.entries.values()],
+            "own_players": catalog.own_players,
+            "opens_a_game": lobby.opening is not None,
+            "opens_a_failure": await explorer.first_named(),
+            "public_url": elsewhere,
+            "upload_bytes": limits.UPLOAD_BYTES,
+            "name_characters": limits.NAME_CHARACTERS,
+            "server": secret(),
+        }
+
+        async def describe(message: Message) -> Json:
+            return overview
+
+        playing = (lobby.sample, lobby.create, lobby.load, lobby.known, lobby.close)
+        exploring = (
+            explorer.walk,
+            explorer.graph,
+            explorer.saved,
+            explorer.failure,
+            explorer.results,
+            explorer.verify,
+        )
+        calls = {each.__name__: each for each in (describe, *playing, *exploring)}
+        config = uvicorn.Config(
+            Guard(application(lobby, calls), settings.host),
+            lifespan="off",
+            log_level="warning",
+            proxy_headers=False,
+            server_header=False,
+            ws_max_size=limits.UPLOAD_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=1,
+        )
+        announce(here, elsewhere)
+        try:
+            await uvicorn.Server(config).serve([listener])
+        finally:
+            explorer.stop()
+            for room in lobby.rooms.values():
+                room.close()
+
+
+def serve(settings: Settings, announce: Callable[[str, str | None], None]) -> None:
+    with listening(settings.host, settings.port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        asyncio.run(_run(settings, listener, announce))

@@ -1,0 +1,241 @@
+"""In a worker: all that the server asks about a game. The rules are the model's, by way of `play`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, NamedTuple
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.games import Action, Game
+from ruleproof.play import transcripts
+from ruleproof.play.history import History
+from ruleproof.play.referee import PASS, Seat, moves_on_offer
+from ruleproof.play.strategies import Turn, strategy
+from ruleproof.play.table import Table
+from ruleproof.project.failures import describe
+from ruleproof.web import limits
+from ruleproof.web.catalog import Constants, Entry, computers
+from ruleproof.web.messages import Json
+
+_MOVES_IN_A_SAMPLE = 14
+
+
+class Sitting(NamedTuple):
+    """A game so far, as text. Any worker can go on from it."""
+
+    id: str
+    file: str
+    name: str
+    constants: Constants
+    seed: str
+    position: str | None = None
+    moves: tuple[str, ...] = ()
+    """Those of chance included."""
+    resigned: str | None = None
+
+    @property
+    def spec(self) -> str:
+        return repr((self.file, self.name, sorted(self.constants.items())))
+
+
+class Viewpoint(NamedTuple):
+    viewer: str | None = None
+    is_narrow: bool = False
+
+
+@dataclass
+class _Replay:
+    history: History
+    moves: list[str] = field(default_factory=list)
+    log: list[Json] = field(default_factory=list)
+    """The players' moves, each with its place among all moves."""
+
+    def catch_up(self) -> None:
+        table, states = self.history.table, self.history.states
+        game = table.game
+        write = (game.portable and game.portable.write_move) or game.write_move
+        for at in range(len(self.moves), len(self.history.actions)):
+            state, action = states[at], self.history.actions[at]
+            text = game.write_move(state, action)
+            if not table.chances(state):
+                self.log.append({"at": at, "player": game.to_move(state), "text": write(state, action)})
+            self.moves.append(text)
+
+    def follow(self, moves: Sequence[str]) -> None:
+        history, table = self.history, self.history.table
+        pairs = enumerate(zip(self.moves, moves, strict=False))
+        shared = next(
+            (at for at, (ours, theirs) in pairs if ours != theirs), min(len(self.moves), len(moves))
+        )
+        history.rewind(shared)
+        self.moves, self.log = self.moves[:shared], [each for each in self.log if each["at"] < shared]
+        for text in moves[shared:]:
+            listed = {
+                table.game.write_move(history.state, each): each for each in table.chances(history.state)
+            }
+            history.push(listed.get(text) or table.read_legal_move(history.state, text))
+        self.catch_up()
+
+
+_tables: dict[str, Table] = {}
+_replays: dict[str, _Replay] = {}
+
+
+def table_of(sitting: Sitting) -> Table:
+    if sitting.spec not in _tables:
+        _tables[sitting.spec] = Table(f"{sitting.file}::{sitting.name}", sitting.constants)
+    return _tables[sitting.spec]
+
+
+def _replay(sitting: Sitting) -> _Replay:
+    table = table_of(sitting)
+    replay = _replays.pop(sitting.id, None) or _Replay(
+        History(table, table.position(sitting.position), sitting.seed)
+    )
+    _replays[sitting.id] = replay
+    if len(_replays) > limits.OPEN_GAMES:
+        del _replays[next(iter(_replays))]
+    replay.follow(sitting.moves)
+    replay.history.resigned = sitting.resigned
+    return replay
+
+
+def drawing(game: Game[Any], state: Any, viewpoint: Viewpoint) -> Json:
+    """A drawing that fails does not end the game."""
+    if game.draw_svg is None:
+        return {"text": str(game.draw_text(state))}
+    parameters = inspect.signature(game.draw_svg).parameters
+    try:
+        svg = game.draw_svg(state, **{key: v for key, v in viewpoint._asdict().items() if key in parameters})
+    except Exception as error:
+        return {"text": f"{game.draw_text(state)}\n\ndraw_svg failed: {describe(error)}"}
+    return {"svg": str(svg), "text": str(game.draw_text(state)), "turns": "viewer" in parameters}
+
+
+def picks_of(game: Game[Any], state: Any, action: Action) -> list[str]:
+    return (
+        [str(each) for each in game.picks(state, action)] if game.picks else [game.write_move(state, action)]
+    )
+
+
+def _knows_passing(game: Game[Any], state: Any) -> bool:
+    try:
+        return game.write_move(state, game.read_move(state, PASS)) == PASS
+    except Exception:
+        return False
+
+
+def _read(table: Table, state: Any, text: str) -> Action:
+    try:
+        return table.read_legal_move(state, text)
+    except RuleproofError:
+        raise
+    except Exception as error:  # A notation that is careless with bad text.
+        raise RuleproofError(f"{text[:60]} cannot be read as a move: {describe(error)}") from None
+
+
+def _last_picks(replay: _Replay, at: int) -> list[str]:
+    """Those of the move that led to a state, unless chance has changed the board since."""
+    history = replay.history
+    if not any(each["at"] == at - 1 for each in replay.log):
+        return []
+    return picks_of(history.table.game, history.states[at - 1], history.actions[at - 1])
+
+
+def look(sitting: Sitting, move: str | None, viewpoints: Sequence[Viewpoint]) -> Json:
+    """The game after the move, if there is one, and after all that chance then does."""
+    replay = _replay(sitting)
+    history, table, game = replay.history, replay.history.table, replay.history.table.game
+    if move is not None:
+        if len(sitting.moves) >= limits.MOVES:
+            raise RuleproofError(
+                f"a game in the browser has at most {limits.MOVES:,} moves; save it for `play`"
+            )
+        history.push(_read(table, history.state, move))
+    transcripts.settle(history)
+    replay.catch_up()
+    state, outcome = history.state, history.outcome
+    legal = {} if outcome else table.moves_by_text(state)
+    return {
+        "moves": replay.moves,
+        "drawings": [drawing(game, state, each) for each in viewpoints],
+        "hints": dict(game.hints(state)) if game.hints and not outcome else {},
+        "facts": {
+            "position": game.write_position(state),
+            "to_move": game.to_move(state),
+            "legal": {text: picks_of(game, state, action) for text, action in legal.items()},
+            "has_pass": PASS in legal or _knows_passing(game, state),
+            "scores": table.scores(state),
+            "outcome": outcome and {"winners": list(outcome.winners), "reason": outcome.reason},
+            "log": replay.log,
+            "last": _last_picks(replay, len(history.actions)),
+        },
+    }
+
+
+def peek(sitting: Sitting, at: int, move: str | None, viewpoint: Viewpoint) -> Json:
+    """An earlier position, or what a move would make of one. Chance does not move."""
+    replay = _replay(sitting)
+    table, state = replay.history.table, replay.history.states[at]
+    if move is not None:
+        if table.chances(state):
+            raise RuleproofError("chance is to move there")
+        state = table.after(state, _read(table, state, move))
+    return {"drawing": drawing(table.game, state, viewpoint), "last": _last_picks(replay, at)}
+
+
+def choose(sitting: Sitting, name: str) -> str:
+    history = _replay(sitting).history
+    table, state = history.table, history.state
+    turn = Turn(
+        table, state, moves_on_offer(table, state), Random(f"{sitting.seed} move {len(sitting.moves)}")
+    )
+    return table.game.write_move(state, Seat(name, strategy(table, name)).choice(turn))
+
+
+def cast(sitting: Sitting, players: Sequence[str] = ()) -> Json:
+    """Who plays, and who could. It refuses any of `players` that cannot be loaded."""
+    table = table_of(sitting)
+    for name in players:
+        strategy(table, name)
+    aliases = {name: each for name, each in table.game.strategies.items() if isinstance(each, str)}
+    names = {"players": list(table.game.players), "strategies": computers(table), "aliases": aliases}
+    return {**names, "constants": table.constants}
+
+
+def sample(sitting: Sitting, is_under_way: bool) -> Json:
+    """As `cast`, with a picture to choose the game by."""
+    table, random = table_of(sitting), Random(7)
+    transcripts.settle(history := History(table, table.position(None)))
+    for _ in range(_MOVES_IN_A_SAMPLE * is_under_way):
+        moves = [action for text, action in table.moves_by_text(history.state).items() if text != PASS]
+        if not moves or table.game.outcome(table.after(history.state, action := random.choice(moves))):
+            break
+        history.push(action)
+        transcripts.settle(history)
+    return {**cast(sitting), "drawing": drawing(table.game, history.state, Viewpoint())}
+
+
+def read_file(sitting: Sitting, text: str, suffix: str, number: int) -> Json:
+    table = table_of(sitting)
+    history, record, games = transcripts.loaded(table, text, suffix, number, sitting.seed)
+    if len(history.actions) > limits.MOVES:
+        raise RuleproofError(f"a game in the browser has at most {limits.MOVES:,} moves")
+    start, result = history.states[0], record.tag("Result")
+    return {
+        "position": table.game.write_position(start) if record.tag("FEN") else None,
+        "moves": history.moves,
+        "resigned": history.resigned,
+        "names": [record.tag(player) or "" for player in table.game.players],
+        "games": games,
+        "result": result if history.outcome is None and result != "*" else None,
+    }
+
+
+def write_file(sitting: Sitting, entry: Entry, names: Sequence[str], is_portable: bool) -> str:
+    history = _replay(sitting).history
+    history.table.name = entry.saved_as
+    return (transcripts.portable_text if is_portable else transcripts.json_text)(history, names)

@@ -1,0 +1,145 @@
+"""In a worker: walks through a machine under its contracts. A step is written as a saved trace writes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.games import Action, Game
+from ruleproof.project import monitor
+from ruleproof.project.failures import describe
+from ruleproof.project.literals import read, write
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.monitor import Violation
+from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
+from ruleproof.verify.tasks import Address
+from ruleproof.web import changes, inspecting
+from ruleproof.web.messages import Json, Message
+from ruleproof.web.sittings import picks_of
+
+_MOST_STARTS_SHOWN = 200
+
+
+class Route(NamedTuple):
+    address: Address
+    start: int
+    steps: Sequence[Json]
+
+
+@dataclass
+class _Walk:
+    claim: MachineClaim
+    start: int
+    states: list[Any]
+    steps: list[Json] = field(default_factory=list)
+    """Those that led to the states after the first."""
+
+
+_last: list[_Walk] = []
+
+
+def machine_at(address: Address) -> MachineClaim:
+    if not isinstance(claim := address.open(), MachineClaim):
+        raise RuleproofError(f"{address.claim.name} is not a machine")
+    return claim
+
+
+def _action(claim: MachineClaim, state: Any, step: Message) -> Action:
+    if (text := step.optional("move", str)) is not None and isinstance(claim.machine, Game):
+        return claim.machine.read_move(claim.private(state), text)
+    operations, name = {each.name: each for each in claim.operations}, step.get("operation", str)
+    if name not in operations:
+        raise RuleproofError(
+            f"{claim.name} has no operation {name[:60]}. {suggestion(name[:60], operations)}"
+        )
+    given, types = Message(step.optional("arguments", dict) or {}), operations[name].parameters
+    return Action(
+        operations[name].function, tuple(read(given.get(key, str), each) for key, each in types.items())
+    )
+
+
+def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
+    """Otherwise it says which type or precondition is in the way."""
+    try:
+        action = _action(claim, state, Message.of(step))
+        operation = claim.operation_of(action)
+        for (name, expected), value in zip(operation.parameters.items(), action.arguments, strict=True):
+            monitor.monitored(monitor.require_type, value, expected, name)
+            monitor.monitored(monitor.check_deeply, value)
+    except (ValueError, Violation) as error:
+        raise RuleproofError(str(error)) from None
+    try:
+        rule = inspecting.obstacle(claim, state, operation, action.arguments)
+    except Exception:
+        return action  # The step itself shows how the precondition fails.
+    if rule is not None:
+        raise RuleproofError(f'{move_text(claim, state, action)} is not enabled: it requires "{rule}"')
+    return action
+
+
+def picture(value: Any, machines: Sequence[MachineClaim]) -> Json | None:
+    if not (pictures := pictures_of([("", value)], machines)):
+        return None
+    return {"svg": pictures[0].drawing if pictures[0].is_svg else None, "text": drawing_of(value, machines)}
+
+
+def _followed(route: Route) -> tuple[_Walk, Json | None]:
+    """A step that fails is the last, and has no state."""
+    claim = machine_at(route.address)
+    if not 0 <= route.start < len(claim.initials):
+        raise RuleproofError(f"{claim.name} has {len(claim.initials)} initial states")
+    if not (_last and _last[0].claim is claim and _last[0].start == route.start):
+        _last[:] = [_Walk(claim, route.start, [claim.initials[route.start]])]
+    walk = _last[0]
+    for at, step in enumerate(route.steps):
+        if walk.steps[at : at + 1] == [step]:
+            continue
+        del walk.steps[at:], walk.states[at + 1 :]
+        before = walk.states[at]
+        action = _enabled_action(claim, before, step)
+        written = inspecting.written(claim, before, action)
+        try:
+            walk.states.append(claim.step(before, claim.operation_of(action), action.arguments))
+        except Exception as error:
+            culprit = error.culprit if isinstance(error, Violation) else None
+            return walk, {"step": written, "error": describe(error), "culprit": culprit}
+        walk.steps.append(written)
+    del walk.steps[len(route.steps) :], walk.states[len(route.steps) + 1 :]
+    return walk, None
+
+
+def _board(game: Game[Any], state: Any, enabled: Sequence[Action]) -> Json:
+    """What lets a person make a step on the drawing."""
+    with monitor.unchecked():
+        is_open = not (game.chance and game.chance(state))
+        legal = {game.write_move(state, each): picks_of(game, state, each) for each in enabled if is_open}
+    return {"legal": legal}
+
+
+def walked(route: Route) -> Json:
+    """All that the page shows of the end of a route."""
+    walk, failure = _followed(route)
+    claim, state, previous = walk.claim, walk.states[-1], walk.states[-2:-1]
+    shown: Json = {"steps": list(walk.steps), "error": None, "operations": [], "board": None}
+    if failure is not None:
+        shown |= {"steps": [*walk.steps, failure["step"]], "error": failure["error"]}
+        is_state = type(failure["culprit"]) is type(state)
+        state, previous = failure["culprit"] if is_state else state, [state]
+        shown["is_result"] = is_state
+    else:
+        shown["operations"], enabled = inspecting.operations(claim, state)
+        shown["is_stuck"] = not enabled and all(each["remark"] is None for each in shown["operations"])
+        if isinstance(claim.machine, Game):
+            shown["board"] = _board(claim.machine, state, enabled)
+    with monitor.unchecked():
+        rows, text = changes.rows(state, previous), write(state)
+        starts = [changes.clipped(write(each), 120) for each in claim.initials[:_MOST_STARTS_SHOWN]]
+    return shown | {
+        "state": changes.clipped(text),
+        "rows": rows,
+        "starts": starts,
+        "drawing": picture(state, [claim]),
+        "claims": inspecting.claims(claim, state),
+    }
