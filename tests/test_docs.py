@@ -17,9 +17,10 @@ def test_the_readme_shows_what_its_spec_prints(cli, write):
     assert cli(*command.split()[2:]).stdout.startswith(shown)
 
 
-@pytest.mark.parametrize(
-    "example", blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python"), ids=range(3)
-)
+SPECS = blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python")
+
+
+@pytest.mark.parametrize("example", SPECS, ids=range(len(SPECS)))
 def test_the_manuals_specs_are_proved(cli, write, example):
     assert cli("verify", write(example, header=""), "--require", "proved").returncode == 0
 

@@ -18,3 +18,10 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if not names:
         return "There are none."
     return f"There are: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
+
+
+class NotExecutable(BaseException):
+    """CPython cannot evaluate this, as with a choice among endlessly many values.
+
+    That is no fault of the spec. It is not an `Exception`, so that nothing takes it for one.
+    """

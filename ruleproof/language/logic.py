@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
 
 MEASURE = "__ruleproof_measure__"
+PICKER: ContextVar[Callable[[Iterable[Any]], Iterable[Any]] | None] = ContextVar("picker", default=None)
+"""An engine that tries other picks than the first puts a function here, which leaves only its pick."""
 
 
 def implies(premise: object, conclusion: object) -> bool:
@@ -24,7 +27,8 @@ def implies(premise: object, conclusion: object) -> bool:
 
 def choose(values: Iterable[T]) -> T:
     """VDM's `let … be st`: any one of the values. A claim must hold for every pick."""
-    for value in values:
+    picker = PICKER.get()
+    for value in values if picker is None else picker(values):
         return value
     raise ValueError("choose: there is nothing to choose from")
 
@@ -42,7 +46,10 @@ def decreases(amount: int) -> None:
 
 
 def measure(size: Callable[..., object]) -> Callable[[F], F]:
-    """On a recursive function: a natural number, of its parameters, that falls with every call."""
+    """On a recursive function: a natural number, of its parameters, that falls with every call.
+
+    A tuple of natural numbers falls in the order of a dictionary.
+    """
 
     def annotate(function: F) -> F:
         setattr(function, MEASURE, size)

@@ -78,6 +78,8 @@ class Counterexample:
     """For a page: the arguments, or the last states of the trace, where the spec can draw them."""
     is_whole_run: bool = False
     """It is one that misses a goal, and ends or loops."""
+    picks: tuple[str, ...] = ()
+    """What `choose` and implicit functions gave."""
 
 
 @dataclass(frozen=True)

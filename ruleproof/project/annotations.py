@@ -108,6 +108,8 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
         return Collection(cls, element, value)
     if cls in (float, complex):
         return Opaque(cls, (int, float, cls))
+    if cls.__module__ == "fractions":  # As with `float`, an int will do.
+        return Opaque(cls, (int, cls))
     if issubclass(cls, enum.Enum):
         return _read_enum(cls)
     if cls.__module__ == "collections.abc":

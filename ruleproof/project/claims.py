@@ -221,6 +221,7 @@ def check_conditions(declaration: Declaration) -> None:
     contracts = declaration.contracts
     names = [*declaration.signature.parameters, "_ARGS", "_KWARGS"]
     _check_each([*contracts.preconditions, *contracts.snapshots], names, declaration.name)
+    _check_each(filter(None, [declaration.measure]), names[:-2], declaration.name)
     _check_each(
         contracts.postconditions, [*names, "result", *["OLD"][: len(contracts.snapshots)]], declaration.name
     )

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from types import CodeType
 from typing import Any
 
-from ruleproof.project.annotations import ANYTHING, Unresolved, read_type
+from ruleproof.language.logic import MEASURE
+from ruleproof.project.annotations import ANYTHING, Unresolved, is_none, read_type
 from ruleproof.project.contracts import (
+    Condition,
     Contracts,
     checker_of,
     contracts_of,
     is_contract_wrapper,
     is_invariant_wrapper,
 )
+from ruleproof.project.sources import definition_of
 from ruleproof.project.types import Collection, Type
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
@@ -42,6 +46,25 @@ class Declaration:
     def contracts(self) -> Contracts:
         is_borrowed = self.function is not self.body and checker_of(self.function) is not self.function
         return Contracts() if is_borrowed else contracts_of(self.function)
+
+    @cached_property
+    def measure(self) -> Condition | None:
+        """It takes the parameters that it names, or else all of them."""
+        size = getattr(self.function, MEASURE, None)
+        if size is None or getattr(self.function, "__wrapped__", None) is not self.body:
+            return None
+        names, own = tuple(inspect.signature(size).parameters), tuple(self.signature.parameters)
+        names = own if len(names) == len(own) and not set(names) <= set(own) else names
+        return Condition(size, names, names, None)
+
+    @cached_property
+    def is_implicit(self) -> bool:
+        """It has contracts and the type of a result, and `...` for a body."""
+        node = definition_of(self.body) if self.contracts else None
+        match node.body[bool(ast.get_docstring(node)) :] if isinstance(node, ast.FunctionDef) else None:
+            case [ast.Expr(ast.Constant(value))] if value is ...:
+                return self.result_type is not ANYTHING and not is_none(self.result_type)
+        return False
 
     @cached_property
     def _namespace(self) -> dict[str, Any]:

@@ -18,6 +18,8 @@ class Finding:
     """The inputs on which a function's claim fails."""
     run: Run | None = None
     """The path on which a machine's goal fails, or that reaches what is to be reached."""
+    picks: tuple[str, ...] = ()
+    """Values for `choose` and implicit functions to try first."""
 
 
 def weakest(a: Finding, b: Finding) -> Finding:

@@ -6,6 +6,7 @@ import ast
 import math
 from collections.abc import Iterable
 from enum import Enum
+from fractions import Fraction
 from typing import Any
 
 from ruleproof.language.errors import RuleproofError
@@ -15,7 +16,13 @@ from ruleproof.project.types import OneOf, Record, Type
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 100
-_BUILDERS: dict[str, Any] = {"frozenset": frozenset, "set": set, "Map": Map, "float": float}
+_BUILDERS: dict[str, Any] = {
+    "frozenset": frozenset,
+    "set": set,
+    "Map": Map,
+    "float": float,
+    "Fraction": Fraction,
+}
 
 
 def write(value: Any, depth: int = 0) -> str:
@@ -74,7 +81,15 @@ def read(text: str, expected: Type) -> Any:
                 classes.setdefault(cls.__name__, []).append(cls)
     try:
         return _build(ast.parse(text.strip(), mode="eval").body, classes)
-    except (SyntaxError, ValueError, TypeError, KeyError, RecursionError, MemoryError) as error:
+    except (
+        SyntaxError,
+        ValueError,
+        TypeError,
+        KeyError,
+        ArithmeticError,
+        RecursionError,
+        MemoryError,
+    ) as error:
         raise RuleproofError(f"cannot read {text[:_LONGEST_BRIEF]!r} as {expected}: {error}") from None
 
 
@@ -95,6 +110,8 @@ def _build(node: ast.expr, classes: dict[str, list[type]]) -> Any:
         case ast.Call(ast.Name(name), positional, keywords) if name in classes:
             fields = {str(keyword.arg): _build(keyword.value, classes) for keyword in keywords}
             return _instance(classes[name], all_built(positional), fields)
+        case ast.Call(ast.Name("Fraction"), [ast.Constant(str())]):
+            raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
         case ast.Call(ast.Name(name), positional, []) if name in _BUILDERS:
             return _BUILDERS[name](*all_built(positional))
         case ast.Call() | ast.Name():

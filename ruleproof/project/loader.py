@@ -25,7 +25,7 @@ from typing import Any
 
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project import contracts, monitor, sources, watching
+from ruleproof.project import contracts, loops, monitor, sources, watching
 from ruleproof.project.constant_values import coerced, plain
 from ruleproof.project.failures import import_failure
 
@@ -173,6 +173,8 @@ class Spec:
         sources.remember(file, text, self.root)
         if self.checking is Checking.MONITOR:
             _add_watchers(tree)
+            if "decreases" in text:
+                loops.watch_measures(tree, _WATCHING)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
         with around_each_import(path):

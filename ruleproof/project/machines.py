@@ -116,6 +116,10 @@ class Run:
     """The further arguments at which a predicate fails, where they cannot be found by trying each."""
     loop: int | None = None
     """The position of the action at which a lasso's cycle starts."""
+    states: tuple[str | None, ...] = ()
+    """The written state after each of the first actions. It tells which way one went that can choose."""
+    picks: tuple[str, ...] = ()
+    """Written values for the free choices to try first."""
 
 
 class MachineClaim:

@@ -13,11 +13,14 @@ from typing import Any, NoReturn
 
 from icontract import ViolationError
 
+from ruleproof.language import logic
+from ruleproof.language.errors import NotExecutable
 from ruleproof.project.annotations import is_record, record_type
 from ruleproof.project.conformance import checker, misfit
 from ruleproof.project.contracts import Condition, invariants_of
 from ruleproof.project.declarations import Declaration
-from ruleproof.project.literals import brief
+from ruleproof.project.implicit import candidates_for
+from ruleproof.project.literals import brief, write
 from ruleproof.project.sources import Place, place_of
 from ruleproof.project.types import Type
 
@@ -43,6 +46,8 @@ class _Monitor:
         """The functions whose contracts are being evaluated, and the faults that are running."""
         self.busy: set[int] = set()
         """The objects that are inside a method, where their invariants need not hold."""
+        self.sizes: dict[Declaration, Any] = {}
+        """The measure of the innermost running call of each function that has one."""
 
 
 _monitor = _Monitor()
@@ -154,7 +159,11 @@ def checked_call(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[s
             with _suspending(declaration):
                 old = {each.text: _evaluate(each, known) for each in contracts.snapshots}
             known["OLD"] = SimpleNamespace(**old)
-    result = _run_body(declaration, args, kwargs)
+    if declaration.measure is None or _monitor.importing or declaration in _monitor.suspended:
+        result = _run_body(declaration, args, kwargs, known)
+    else:
+        with _measuring(declaration, declaration.measure, known):
+            result = _run_body(declaration, args, kwargs, known)
     if not (_monitor.importing or result is NotImplemented or checker(declaration.result_type)(result)):
         require_type(result, declaration.result_type, f"the result of {name}", declaration.body)
     if isinstance(result, GeneratorType) and not _monitor.importing:
@@ -181,9 +190,77 @@ def _checked_lazily(declaration: Declaration, generator: Iterator[Any]) -> Itera
     return checked() if element is not None and is_plain else generator
 
 
-def _run_body(declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+@contextmanager
+def _measuring(declaration: Declaration, measure: Condition, known: Mapping[str, Any]) -> Iterator[None]:
+    outer, claim = _monitor.sizes.get(declaration), f"the measure {measure.text} falls"
+    try:
+        with _suspending(declaration):
+            size = measure.function(*(known[name] for name in measure.parameters))
+    except Exception as error:
+        violate(f"the measure of {declaration.name} raises {error!r}", claim, measure.place)
+    _require_falling(f"the measure of {declaration.name}", outer, size, claim, measure.place)
+    _monitor.sizes[declaration] = size
+    try:
+        yield
+    finally:
+        _monitor.sizes[declaration] = outer
+
+
+def _require_falling(what: str, old: Any, new: Any, claim: str, place: Place | None = None) -> None:
+    is_tuple = type(new) is tuple
+    if not all(isinstance(part, int) and part >= 0 for part in (new if is_tuple else [new])):
+        violate(f"{what} is {brief(new)}, which is no natural number", claim, place)
+    if old is not None and not (is_tuple == (type(old) is tuple) and new < old):
+        violate(f"{what} must fall, but goes from {brief(old)} to {brief(new)}", claim, place)
+
+
+def falling(amounts: list[Any], function: Callable[[Any], object], amount: Any) -> None:
+    """Stands for `decreases(amount)`. The list has the amount of the round before."""
+    function(amount)
+    if function is logic.decreases and not (_monitor.is_off or _monitor.importing):
+        _require_falling("the loop's measure", next(iter(amounts), None), amount, "the loop's measure falls")
+        amounts[:] = [amount]
+
+
+def _is_valid(value: object, expected: Type) -> bool:
+    first = _monitor.first
+    try:
+        check_deeply(value)
+        return checker(expected)(value)
+    except Exception:
+        return False
+    finally:
+        _monitor.first = first
+
+
+def _implicit_result(declaration: Declaration, known: Mapping[str, Any]) -> Any:
+    """A free choice among the values that meet the postconditions."""
+    name, conditions = declaration.name, declaration.contracts.postconditions
+    if declaration in _monitor.suspended or _monitor.importing:
+        raise NotExecutable(
+            f"{name} has no body, and cannot be called by its own contracts or during an import"
+        )
+    candidates, results = candidates_for(declaration, known), dict[str, Any]()
+    with _suspending(declaration):
+        for value in candidates.values:
+            with_it = {**known, "result": value}
+            if _is_valid(value, declaration.result_type) and all(_holds(c, with_it) for c in conditions):
+                results.setdefault(write(value), value)
+    if results:
+        return logic.choose(results.values())
+    if not candidates.is_complete:
+        raise NotExecutable(f"{name} has no body, and no result was found that meets its postconditions")
+    text = "; ".join(each.text for each in conditions[::-1])
+    violate(f'no result of {name} meets "{text}"', f"{name} has a result", place_of(declaration.body))
+
+
+def _run_body(
+    declaration: Declaration, args: tuple[Any, ...], kwargs: dict[str, Any], known: Mapping[str, Any]
+) -> Any:
     fault = declaration.fault
     if fault is None or fault in _monitor.suspended:
+        if declaration.is_implicit:
+            return _implicit_result(declaration, known)
         return declaration.body(*args, **kwargs)
     if declaration.is_recursive:
         return fault(*args, **kwargs)

@@ -76,6 +76,8 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
                 value=value and part(value),
                 length=near_zero(length, min(reach, 2)),
             )
+        case Opaque(annotation) if whole.is_rational:
+            return OneOf(tuple(annotation(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))  # type: ignore[operator]
         case Opaque() if (built_in := as_built_in(whole)) is not None:
             return part(built_in)
     return whole

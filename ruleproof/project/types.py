@@ -225,7 +225,11 @@ class Opaque(Type):
 
     @property
     def is_mutable(self) -> bool:
-        return not set(self.classes) <= {int, float, complex, bytes}
+        return not (self.is_rational or set(self.classes) <= {int, float, complex, bytes})
+
+    @property
+    def is_rational(self) -> bool:
+        return getattr(self.annotation, "__module__", None) == "fractions"
 
     def __str__(self) -> str:
         return str(getattr(self.annotation, "__name__", self.annotation))

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleproof.project.annotations import is_record
 from ruleproof.project.declarations import Declaration, own_layer
-from ruleproof.project.monitor import check_record, checked_call, guarded, is_off
+from ruleproof.project.monitor import check_record, checked_call, falling, guarded, is_off
 from ruleproof.project.types import is_frozen, is_named_tuple
 
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
@@ -17,6 +17,8 @@ _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 
 class Watching:
     """The wrappers that the loader puts on every function and class of a monitored spec."""
+
+    falling = staticmethod(falling)
 
     def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
         if own_layer(function) or inspect.iscoroutinefunction(function):

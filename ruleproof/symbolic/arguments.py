@@ -127,7 +127,13 @@ def parameter_types(claim: MachineClaim, subject: OverState) -> dict[str, Type]:
         return types
     test = system.enabled(subject, list(inputs.values.values()))
     domains = (
-        narrower(terms.both(system.valid, terms.any_of([test.holds, test.failure, test.is_unsure])), {}) or {}
+        narrower(
+            terms.both(
+                system.valid, terms.any_of([test.holds, test.failure, test.is_unsure, test.is_excluded])
+            ),
+            {},
+        )
+        or {}
     )
     return {
         name: Integer(Domain(*domains[key][:2]))

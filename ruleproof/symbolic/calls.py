@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import typing
@@ -14,11 +15,13 @@ from ruleproof.project.contracts import is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, checking_layer
 from ruleproof.project.watching import is_constructor_watcher
 from ruleproof.symbolic import closures, contracts, records
+from ruleproof.symbolic.assuming import implicit_result
 from ruleproof.symbolic.classes import has_plain_equality, own_method
 from ruleproof.symbolic.closures import Closure
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.library.registry import model_of
 from ruleproof.symbolic.outlining import outlined
+from ruleproof.symbolic.recursion import Measured
 from ruleproof.symbolic.summaries import summarized
 from ruleproof.symbolic.values import Bound, Model, Refusal, Union, Value, is_concrete, kind_of, kinds_of
 from ruleproof.terms import TRUE
@@ -128,21 +131,41 @@ def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: 
         return contracts.guarded(ev, args[0], lambda: call(ev, inner, args, kwargs), is_new=is_new)
     declaration = checking_layer(function)
 
+    measured = None
+    if declaration is not None and declaration.measure is not None:
+        ev.touched.add(declaration)
+        measured = None if declaration in ev.suspended else Measured(ev, declaration, kwargs)
+
     def run(given: Sequence[Value]) -> Value:
         if declaration is None:
             return _interpret(ev, function, given, kwargs)
-        return contracts.checked_call(
-            ev, declaration, given, kwargs, functools.partial(_body, ev, declaration)
-        )
+        body = functools.partial(_faulty_or_right, ev, declaration, given, kwargs)
+        with measured.running(given) if measured else contextlib.nullcontext():
+            return contracts.checked_call(ev, declaration, given, kwargs, body)
 
-    if ev.outlines is not None and not kwargs:
-        return summarized(ev, function, args, kwargs, lambda: outlined(ev, function, args, run))
-    return summarized(ev, function, args, kwargs, lambda: run(args))
+    def remembered() -> Value:
+        if ev.outlines is not None and not kwargs:
+            return summarized(ev, function, args, kwargs, lambda: outlined(ev, function, args, run))
+        return summarized(ev, function, args, kwargs, lambda: run(args))
+
+    return measured.call(args, remembered) if measured else remembered()
 
 
-def _body(
-    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]
+def _faulty_or_right(
+    ev: Evaluator,
+    declaration: Declaration,
+    args: Sequence[Value],
+    kwargs: Mapping[str, Value],
+    known: Mapping[str, Value],
 ) -> Value:
+    fault = declaration.fault
+    if fault is not None:
+        ev.touched.add(fault)
+    if fault is not None and fault not in ev.suspended:
+        with contextlib.nullcontext() if declaration.is_recursive else contracts.suspending(ev, fault):
+            return call(ev, fault, args, kwargs)
+    if declaration.is_implicit:
+        return implicit_result(ev, declaration, known)
     body = declaration.body
     if isinstance(body, FunctionType) and checking_layer(body) is None and not is_invariant_wrapper(body):
         return _interpret(ev, body, args, kwargs)

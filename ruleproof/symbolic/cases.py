@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 from ruleproof import terms
 from ruleproof.project.annotations import record_type
@@ -13,6 +14,7 @@ from ruleproof.symbolic.classes import is_value_record
 from ruleproof.symbolic.flow import Flow
 from ruleproof.symbolic.values import (
     Keyed,
+    Ratio,
     Ref,
     Seq,
     Struct,
@@ -92,6 +94,8 @@ def leaves(flow: Flow, value: Value) -> Iterator[Term]:
             yield value
         case Token(number):
             yield number
+        case Ratio(numerator, _, factors):
+            yield from (numerator, *factors)
         case Ref():
             yield from leaves(flow, flow.load(value))
         case Union() | Seq() | Keyed() | Struct():
@@ -120,6 +124,8 @@ def concretized(flow: Flow, value: Value, assignment: Assignment) -> Value:
                 return numbers[part]
             case Token(number):
                 return token_text(numbers[number])
+            case Ratio(numerator, scale, factors):
+                return Fraction(numbers[numerator], scale * math.prod(numbers[each] for each in factors))
             case Ref():
                 return build(flow.load(part))
             case Union(tag, options):

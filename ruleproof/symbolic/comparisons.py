@@ -109,6 +109,9 @@ def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
     if any(isinstance(each, Ref) and is_dataclass(each.kind) for each in options_of(a)):
         # A generated comparison is a public method, before which the invariants must hold.
         ev.each(a, lambda each: contracts.guarded(ev, each, lambda: None, is_new=False))
+    if relation is ast.Eq and ev.equations is not None:
+        is_reached = terms.all_of([ev.path.term, *(negate(when) for when, _ in ev.events)])
+        ev.equations.append((is_reached, a, b))
     if relation is ast.Eq or relation is ast.NotEq:
         return equal(ev, a, b) if relation is ast.Eq else negate(equal(ev, a, b))
     if relation is ast.Gt or relation is ast.GtE:

@@ -38,11 +38,12 @@ from ruleproof.terms import TRUE, Term, negate
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
-Body = Callable[[Sequence[Value], Mapping[str, Value]], Value]
+Body = Callable[[Mapping[str, Value]], Value]
+"""Gives the result of a call, from what its postconditions can see."""
 
 
 @contextmanager
-def _suspending(ev: Evaluator, key: object) -> Iterator[None]:
+def suspending(ev: Evaluator, key: object) -> Iterator[None]:
     ev.suspended.add(key)
     try:
         yield
@@ -78,8 +79,20 @@ def preconditions_hold(ev: Evaluator, declaration: Declaration, known: Mapping[s
     if not declaration.contracts.alternatives:
         return TRUE
     known = {**dict.fromkeys(("_ARGS", "_KWARGS"), Unknown(object, "_ARGS or _KWARGS")), **known}
-    with _suspending(ev, declaration):
+    with suspending(ev, declaration):
         return term_of(any_group(declaration.contracts.alternatives))
+
+
+def is_result(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value], value: Value) -> Term:
+    """Whether the postconditions accept the value."""
+    with suspending(ev, declaration):
+        return _all_hold(ev, declaration.contracts.postconditions, {**known, "result": value})
+
+
+def with_snapshots(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -> dict[str, Value]:
+    with suspending(ev, declaration):
+        old = {each.text: _evaluate(ev, each, known) for each in declaration.contracts.snapshots}
+    return {**known, "OLD": Struct(SimpleNamespace, old)}
 
 
 def checked_call(
@@ -93,7 +106,7 @@ def checked_call(
     return action()
 
 
-def _bind(
+def bind(
     ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> dict[str, Value]:
     try:
@@ -111,7 +124,7 @@ def _bind(
 def _call(
     ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value], body: Body
 ) -> Value:
-    known = _bind(ev, declaration, args, kwargs)
+    known = bind(ev, declaration, args, kwargs)
     for name, expected in declaration.parameter_types.items():
         require_type(ev, known[name], expected)
     contracts = declaration.contracts
@@ -122,32 +135,16 @@ def _call(
         known.update(_ARGS=tuple_of(*args), _KWARGS=Unknown(dict, "_KWARGS"))
         ev.violate_if(negate(preconditions_hold(ev, declaration, known)))
         if contracts.snapshots:
-            with _suspending(ev, declaration):
-                old = {each.text: _evaluate(ev, each, known) for each in contracts.snapshots}
-            known["OLD"] = Struct(SimpleNamespace, old)
-    result = _run_body(ev, declaration, args, kwargs, body)
+            known = with_snapshots(ev, declaration, known)
+    result = body(known)
     require_type(ev, result, declaration.result_type)
     result = checked_lazily(ev, result, declaration.result_type)
     if is_checked:
         known["result"] = result
-        with _suspending(ev, declaration):
+        with suspending(ev, declaration):
             for each in contracts.postconditions:
                 ev.violate_if(negate(truth_of_claim(ev, _evaluate(ev, each, known))))
     return result
-
-
-def _run_body(
-    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value], body: Body
-) -> Value:
-    fault = declaration.fault
-    if fault is not None:
-        ev.touched.add(fault)
-    if fault is None or fault in ev.suspended:
-        return body(args, kwargs)
-    if declaration.is_recursive:
-        return ev.call(fault, args, kwargs)
-    with _suspending(ev, fault):
-        return ev.call(fault, args, kwargs)
 
 
 def guarded(ev: Evaluator, instance: Value, action: Action, *, is_new: bool) -> Value:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
+from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
 from ruleproof.project.types import is_frozen
+from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import lifted
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.classes import compared_fields, is_value_record, own_method
@@ -39,7 +41,7 @@ from ruleproof.symbolic.values import (
 from ruleproof.terms import FALSE, TRUE, Term, boolean, integer
 
 _NAMES = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
-_FAMILIES = ((tuple,), (list,), (set, frozenset), (dict, Map), (str,), (int, float))
+_FAMILIES = ((tuple,), (list,), (set, frozenset), (dict, Map), (str,), (int, float, Fraction))
 
 
 def content(flow: Flow, value: Value) -> Value:
@@ -133,6 +135,8 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
             )
     if is_number(a) and is_number(b):
         return terms.equal(term_of(a), term_of(b))
+    if rationals.are_rational(a, b):
+        return terms.equal(*rationals.aligned([a, b])[0])
     if a is UNBOUND or b is UNBOUND:
         raise Refusal("an object is compared before all its fields are set")
     if is_plain_row(a) and is_plain_row(b):
@@ -167,7 +171,7 @@ def is_understood(kind: type) -> bool:
 def is_plain_row(value: Value) -> bool:
     """Whether CPython's `==` and `hash` on this value are built in, all the way down."""
     cls = type(value)
-    if cls in (int, bool, str, range, object, bytes) or (cls is float and value == value):
+    if cls in (int, bool, str, range, object, bytes, Fraction) or (cls is float and value == value):
         return True
     if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False

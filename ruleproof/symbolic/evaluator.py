@@ -8,12 +8,16 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ruleproof.language.deadline import Deadline
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.declarations import Declaration
 from ruleproof.project.sources import Place
 from ruleproof.symbolic import attributes, calls, expressions, operators, statements
 from ruleproof.symbolic.flow import Flow
 from ruleproof.symbolic.library import (
     combinatorics,
     containers,
+    divisors,
+    fractions,
     higher_order,
     iterators,
     mappings,
@@ -22,12 +26,25 @@ from ruleproof.symbolic.library import (
     sets,
 )
 from ruleproof.symbolic.outlining import Outlines
+from ruleproof.symbolic.recursion import Activation
 from ruleproof.symbolic.scopes import Scope
+from ruleproof.symbolic.stores import Store
 from ruleproof.symbolic.summaries import PINS, Summary
 from ruleproof.symbolic.values import Ref, Union, Value
-from ruleproof.terms import Domain, Term, variable
+from ruleproof.terms import Domain, Term, flag, variable
 
-LIBRARY = (combinatorics, containers, higher_order, iterators, mappings, numbers, reductions, sets)
+LIBRARY = (
+    combinatorics,
+    containers,
+    divisors,
+    fractions,
+    higher_order,
+    iterators,
+    mappings,
+    numbers,
+    reductions,
+    sets,
+)
 """Importing these registers their models."""
 
 
@@ -42,6 +59,31 @@ class Evaluator(Flow):
         self.may_choose = self.outlines is None
         """Whether free variables may stand for the order of a set."""
         self.choices: list[Term] = []
+        """The variables that are no inputs. A claim must hold whatever values they take."""
+        self.picks: list[tuple[Value, Store]] = []
+        """What CPython, too, is free to pick."""
+        self.longest = 4
+        """Of the collections among the inputs, where their types set no bound."""
+        self.subject: Declaration | None = None
+        """The function whose claim this is."""
+        self.is_inductive = False
+        """Whether invariants, measures and laws may stand in for loops and recursion."""
+        self.activations: dict[Declaration, Activation | None] = {}
+        self.oldest_stream = 0
+        """An older one may have been read by the rounds of a loop that are not run."""
+        self.equations: list[tuple[Term, Value, Value]] | None = None
+        """If it is a list, it gets the two sides of each `==`, with the condition that it is evaluated."""
+        self.is_abstract = False
+        """Whether something was not run but supposed, so that a failure may not be real."""
+        self.implicit_calls: dict[Hashable, FunctionClaim] = {}
+        """The functions that are taken to have a result."""
+        self.supposed_calls: dict[Hashable, FunctionClaim] = {}
+        """The recursive functions that are taken to meet their contracts."""
+        self.applications: dict[Hashable, list[tuple[list[Term], list[Term]]]] = {}
+        """The arguments and results of the calls that were supposed."""
+        self.cuts: dict[str, None] = {}
+        self.remarks: dict[str, None] = {}
+        """What keeps a loop's annotations from being used."""
         self.summaries: dict[Hashable, Summary] = {}
         self.exact_summaries: dict[Hashable, Summary] = {}
         """Those without a gap. They hold at any limits, so evaluations may share them."""
@@ -74,6 +116,14 @@ class Evaluator(Flow):
         finally:
             self.pins, self.pinned_summaries = {}, {}
 
+    @contextmanager
+    def inducting(self, is_allowed: bool) -> Iterator[None]:
+        self.is_inductive = is_allowed
+        try:
+            yield
+        finally:
+            self.is_inductive = False
+
     def pinned(self, value: Value) -> Value:
         """The value that the case gives it, if any."""
         term = value.tag if type(value) is Union else value
@@ -82,9 +132,14 @@ class Evaluator(Flow):
         self.touched.add(PINS)
         return self.pins[term] if term is value else value.options[self.pins[term]]
 
-    def free_choice(self, domain: Domain) -> Term:
-        self.choices.append(variable(f"order{len(self.choices)}", domain))
+    def unknown(self, name: str, domain: Domain | None) -> Term:
+        """Without a domain, a Boolean."""
+        self.choices.append(flag(name) if domain is None else variable(name, domain))
         return self.choices[-1]
+
+    def free_choice(self, domain: Domain) -> Term:
+        self.picks.append((None, {}))
+        return self.unknown(f"order{len(self.choices)}", domain)
 
     def locate(self, scope: Scope, node: ast.expr | ast.stmt | ast.pattern) -> None:
         if not scope.home.is_prelude:

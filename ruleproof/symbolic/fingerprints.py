@@ -6,11 +6,12 @@ They key the memory of calls. Unlike `==`, they keep `1` from `True`, and they r
 from __future__ import annotations
 
 from collections.abc import Iterable
+from fractions import Fraction
 
 from ruleproof.language.maps import Map
 from ruleproof.project.literals import fields_of
 from ruleproof.symbolic.classes import is_value_record
-from ruleproof.symbolic.values import Bound, Keyed, Seq, Span, Struct, Symbolic, Token, Union, Value
+from ruleproof.symbolic.values import Bound, Keyed, Ratio, Seq, Span, Struct, Symbolic, Token, Union, Value
 from ruleproof.terms import Term
 
 CHANGEABLE = "changeable"
@@ -52,6 +53,8 @@ def _of_symbolic(value: Symbolic) -> object:
             return combined((Struct, kind, *fields), fields.values())
         case Span(start, stop, step):
             return Span, start, stop, step
+        case Ratio(numerator, scale, factors):
+            return Ratio, numerator, scale, factors
         case Token(number):
             return Token, number
         case Bound(function, args, kwargs):
@@ -61,7 +64,7 @@ def _of_symbolic(value: Symbolic) -> object:
 
 def _of_concrete(value: Value) -> object:
     cls = type(value)
-    if cls is float or cls is range:
+    if cls is float or cls is range or cls is Fraction:
         return cls, repr(value)
     if cls is tuple:
         return combined(cls, value)

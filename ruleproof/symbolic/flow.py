@@ -56,6 +56,9 @@ class Gap:
 
 
 ERROR = None
+EXCLUDED = Gap("a function or a loop is known only by its contract here", Place("", 0))
+"""No real run goes this way. Whatever does not know about that takes it for a gap, which is safe."""
+
 Event = Gap | None
 
 
@@ -214,6 +217,13 @@ class Flow:
     def violate_if(self, condition: Term) -> None:
         """A broken contract or type, which counts even inside a `try`."""
         self.record(condition, ERROR)
+
+    def assume(self, condition: Term) -> None:
+        self.record(negate(condition), EXCLUDED)
+
+    def exclude(self) -> NoReturn:
+        self.assume(FALSE)
+        raise Dead
 
     def refuse_if(self, condition: Term, reason: str, *, is_limit: bool = False) -> None:
         if condition is not FALSE:

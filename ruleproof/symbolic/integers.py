@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _ZERO = integer(0)
 _WIDEST_SHIFT = 512
-_HIGHEST_POWER = 64
+HIGHEST_POWER = 64
 _SYMBOLS: dict[type, str] = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
 
 
@@ -61,8 +61,8 @@ def power(ev: Evaluator, base: Term, exponent: Term) -> Value:
     def raised(times: int) -> Value:
         if times < 0 or base.is_constant:
             return natively(ev, pow, [lowered(base), times])
-        if times > _HIGHEST_POWER:
-            raise Refusal(f"a power above {_HIGHEST_POWER} is not modelled")
+        if times > HIGHEST_POWER:
+            raise Refusal(f"a power above {HIGHEST_POWER} is not modelled")
         result = integer(1)
         for bit in f"{times:b}":
             result = terms.multiply(result, result)

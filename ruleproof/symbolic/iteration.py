@@ -74,6 +74,7 @@ class Stream(Symbolic):
     uses: list[tuple[Path, bool]] = field(default_factory=list)
     """Where it was consumed, and whether to its end."""
     kind: type = GeneratorType
+    serial: int = field(default_factory=serials.__next__)
 
 
 @dataclass(eq=False)
@@ -236,6 +237,8 @@ def require_progress(ev: Evaluator, rounds: int, uncertain_rounds: int) -> None:
 
 
 def is_spent(ev: Evaluator, stream: Stream) -> bool:
+    if stream.serial < ev.oldest_stream:
+        raise Refusal("an earlier round of the loop may have read this iterator")
     for path, to_the_end in stream.uses:
         if to_the_end and not ev.watermark and path.common(ev.path) is path:
             return True

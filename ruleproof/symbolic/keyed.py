@@ -19,6 +19,7 @@ from ruleproof.symbolic.merging import merge, require_same_key
 from ruleproof.symbolic.values import (
     Entry,
     Keyed,
+    Ratio,
     Ref,
     Refusal,
     Seq,
@@ -47,7 +48,7 @@ def require_findable(flow: Flow, element: Value) -> None:
 
 
 def _unhashable(key: Value) -> Term:
-    if isinstance(key, Term | Token | int | str):
+    if isinstance(key, Term | Token | Ratio | int | str):
         return FALSE
     if isinstance(key, Union):
         return terms.any_of(

@@ -128,6 +128,9 @@ class Layout:
                 return self._record(described, name)
             case Collection():
                 return self._collection(described, name)
+            case Opaque() if described.is_rational and self.purpose in (Purpose.INPUT, Purpose.PROBE):
+                denominator = self._variable("the common denominator", Domain(low=1))
+                return shapes.Rational(self._variable(f"{name}/", Domain()), denominator)
             case Opaque() if self.purpose in (Purpose.INPUT, Purpose.PROBE) and (
                 built_in := as_built_in(described)
             ):

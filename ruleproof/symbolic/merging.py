@@ -9,9 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
+from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import dense, finished, guarded, lifted, union
 from ruleproof.symbolic.classes import is_value_record
 from ruleproof.symbolic.fingerprints import fingerprint
@@ -20,6 +22,7 @@ from ruleproof.symbolic.values import (
     UNBOUND,
     Entry,
     Keyed,
+    Ratio,
     Refusal,
     Seq,
     Struct,
@@ -35,6 +38,7 @@ from ruleproof.symbolic.values import (
 )
 from ruleproof.terms import FALSE, TRUE, Term, integer
 
+_MERGEABLE = (int, bool, str, tuple, frozenset, Map, Term, Seq, Keyed, Struct, Token, Ratio, Fraction)
 _MOST_ROWS = 256
 """Beyond this, branches that keep making new constant records are merged field by field."""
 
@@ -138,15 +142,13 @@ def _retagged(value: Value, slots: list[int]) -> Term:
 def _family(value: Value) -> Hashable:
     """A class whose values can be merged part by part, or else a name for this one value."""
     cls = type(value)
-    if cls in (int, bool, str, tuple, frozenset, Map, Term, Seq, Keyed, Struct, Token) or is_value_record(
-        cls
-    ):
+    if cls in _MERGEABLE or is_value_record(cls):
         return kind_of(value)
     return ("only", fingerprint(value) if is_concrete(value) else id(value))
 
 
 def _should_blend(family: type, members: list[Value], is_branch: bool, whole_rows: bool) -> bool:
-    if family in (int, bool) or not all(map(is_concrete, members)):
+    if family in (int, bool, Fraction) or not all(map(is_concrete, members)):
         return True
     if family is str or len(members) == 1:
         return False
@@ -173,6 +175,10 @@ def _blend(selector: Term, values: Sequence[Value]) -> Value:
         return lowered(pick(selector, [None if each is ABSENT else term_of(each) for each in values]))
     if kind is str:
         return Token(pick(selector, [None if each is ABSENT else token_number(each) for each in values]))
+    if kind is Fraction:
+        numerators, over = rationals.aligned([0 if each is ABSENT else each for each in values])
+        pairs = zip(values, numerators, strict=True)
+        return over(pick(selector, [None if each is ABSENT else numerator for each, numerator in pairs]))
     forms = [None if each is ABSENT else lifted(each) for each in values]
     example = next(form for form in forms if form is not None)
     if isinstance(example, Seq):

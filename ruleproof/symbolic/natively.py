@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from ruleproof.symbolic.building import fixed, is_fixed
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 _MOST_RUNS = 8 * MOST_CASES
-_SCALARS = (int, bool, float, str, bytes, range, type(None))
+_SCALARS = (int, bool, float, str, bytes, range, type(None), Fraction)
 _OPERATORS = (
     "__str__",
     "__repr__",

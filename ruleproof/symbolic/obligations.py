@@ -16,7 +16,7 @@ from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.equality import equal
 from ruleproof.symbolic.evaluator import Evaluator
-from ruleproof.symbolic.flow import ERROR, Event, Gap, first_events
+from ruleproof.symbolic.flow import ERROR, EXCLUDED, Event, Gap, first_events
 from ruleproof.symbolic.inputs import Inputs, narrower
 from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.layout import Layout, Limits, Purpose
@@ -76,6 +76,11 @@ class Obligation:
     gaps: dict[Gap, Term]
     cuts: tuple[str, ...]
     fixed: Mapping[str, Value]
+    is_abstract: bool
+    """Something was supposed instead of run, so a failure may not be real."""
+    relied_on: tuple[FunctionClaim, ...]
+    """It means what it should only if these hold too."""
+    remarks: tuple[str, ...]
 
 
 class _Hypotheses(NamedTuple):
@@ -98,6 +103,7 @@ class Obligations:
         self.ev = Evaluator(deadline, limits.unrolling)
         self.ev.file, self.ev.line = claim.place.file, claim.place.line
         self.ev.exact_summaries = _summaries
+        self.ev.subject, self.ev.longest = claim.declaration, limits.length
         self.is_impossible: Callable[[Term], bool] = lambda condition: False
         """An engine may put a quick solver here, which lets ranges be narrowed further."""
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
@@ -233,15 +239,24 @@ class Obligations:
         numbers = {} if inputs.layout.cuts else {n: v for n, v in inputs.values.items() if is_number(v)}
         return {name: Domain(*term_of(value).domain[:2]) for name, value in numbers.items()}
 
-    def obligation(self, case: Case) -> Obligation:
+    def admitted_inputs(self) -> tuple[Inputs, dict[str, Value], Term]:
+        """With the arguments of the call, and the condition that they meet the hypotheses."""
+        found, _ = self._hypotheses_of(Case())
+        self.ev.store = found.store
+        quiet = (negate(when) for when, _ in found.events)
+        return found.inputs, found.known, terms.all_of([found.assumed, found.admitted, *quiet])
+
+    def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         ev = self.ev
+        ev.is_abstract, ev.applications, ev.supposed_calls = False, {}, {}
         (inputs, known, assumed, admitted, earlier, _), is_large = self._hypotheses_of(case)
         # The rest of a split is mostly empty, and has nothing fixed that would make it quick to evaluate.
         if any(guard.is_rest for guard in case.guards) and self.is_impossible(assumed):
             assumed = FALSE
+        assumed = terms.both(assumed, negate(first_events(earlier).get(EXCLUDED, FALSE)))
         hypotheses = terms.both(assumed, admitted)
         if hypotheses is not FALSE:
-            with ev.pinning(dict(self._pins(case, known))):
+            with ev.pinning(dict(self._pins(case, known))), ev.inducting(is_inductive):
                 _, events = self._attempt(lambda: self._run(known, hypotheses))
             # Rewriting would give each case terms of its own, in place of the shared ones.
             is_shared = is_large and bool(case.guards)
@@ -249,12 +264,18 @@ class Obligations:
             later = zip(conditions, events, strict=True)
             earlier = [*earlier, *((terms.both(admitted, when), event) for when, event in later)]
         firsts = first_events(earlier)
-        gaps = {event: when for event, when in firsts.items() if event is not None}
-        cuts = list(inputs.layout.cuts)
+        gaps = {event: when for event, when in firsts.items() if event is not None and event is not EXCLUDED}
+        cuts = [*inputs.layout.cuts, *ev.cuts]
         for kind, count in inputs.layout.objects.items():
             if count + (kind in ev.touched) > 1 and kind in ev.identity_matters:
                 cuts.append(f"each {kind.__name__} among the inputs is an object of its own")
-        return Obligation(inputs, assumed, admitted, firsts.get(ERROR, FALSE), gaps, tuple(cuts), case.fixed)
+        supposed = (
+            ev.is_abstract,
+            (*ev.implicit_calls.values(), *ev.supposed_calls.values()),
+            tuple(ev.remarks),
+        )
+        failure = firsts.get(ERROR, FALSE)
+        return Obligation(inputs, assumed, admitted, failure, gaps, tuple(cuts), case.fixed, *supposed)
 
     def _run(self, known: dict[str, Value], hypotheses: Term) -> None:
         ev, claim = self.ev, self.claim

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import ast
+import functools
 import operator
 from collections.abc import Callable
 from enum import Enum
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
-from ruleproof.symbolic import integers, keyed, sequences
+from ruleproof.symbolic import integers, keyed, rationals, sequences
 from ruleproof.symbolic.building import finished, guarded
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.classes import own_method
@@ -23,6 +25,7 @@ from ruleproof.symbolic.text import unknown_text
 from ruleproof.symbolic.values import (
     Entry,
     Keyed,
+    Ratio,
     Ref,
     Refusal,
     Seq,
@@ -90,7 +93,7 @@ def truth(ev: Evaluator, value: Value) -> Term:
             return terms.any_of(entry.guard for entry in form.entries)
         case Span():
             return terms.less(_ZERO, sequences.span_length(form))
-        case Token(number):
+        case Token(number) | Ratio(number):
             return truth(ev, number)
         case Unknown(_, why, length) if not issubclass(kind, BaseException):
             if length is None:
@@ -114,6 +117,8 @@ def unary(ev: Evaluator, kind: type[ast.unaryop], operand: Value) -> Value:
         if isinstance(value, Term):
             number = terms.scale(1 if kind is ast.UAdd else -1, value)
             return lowered(terms.add(number, integer(-1)) if kind is ast.Invert else number)
+        if isinstance(value, Ratio) and kind is not ast.Invert:
+            return rationals.product(value, 1 if kind is ast.UAdd else -1)
         if not hasattr(kind_of(value), _UNARY[kind]):
             ev.fail(TypeError)
         return natively(ev, getattr(operator, _UNARY[kind]), [value])
@@ -177,6 +182,8 @@ def _binary(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
     is_flag = isinstance(a, Enum) or isinstance(b, Enum)
     if is_number(a) and is_number(b) and not (is_flag and name in ("and", "or", "xor")):
         return integers.arithmetic(ev, kind, term_of(a), term_of(b))
+    if rationals.are_rational(a, b) and not (is_concrete(a) and is_concrete(b)):
+        return _on_fractions(ev, kind, a, b)
     x, y = (as_set(ev, each) if isinstance(each, View) else content(ev, each) for each in (a, b))
     if isinstance(x, Seq) and isinstance(y, Seq) and kind is ast.Add and _base(x) is _base(y):
         return fresh(ev, sequences.concatenated(_base(x), x, y))
@@ -196,6 +203,32 @@ def _binary(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
     if _is_rejected(function, a, b):
         ev.fail(TypeError)
     return natively(ev, function, [a, b])
+
+
+def _on_fractions(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
+    if kind is ast.Mult:
+        return rationals.product(a, b)
+    if kind is ast.Pow:
+        return _raised(ev, a, b)
+    (x, y), over = rationals.aligned([a, b])
+    if kind is ast.Add or kind is ast.Sub:
+        return over(terms.add(x, y) if kind is ast.Add else terms.subtract(x, y))
+    if kind not in (ast.Div, ast.FloorDiv, ast.Mod):
+        ev.fail(TypeError)
+    ev.fail_if(terms.equal(y, _ZERO), ZeroDivisionError)
+    if kind is ast.Div:
+        return rationals.quotient(a, b)
+    return lowered(terms.floor_divide(x, y)) if kind is ast.FloorDiv else over(terms.modulo(x, y))
+
+
+def _raised(ev: Evaluator, base: Value, exponent: Value) -> Value:
+    def to_the(times: Value) -> Value:
+        if not isinstance(times, int) or abs(times) > integers.HIGHEST_POWER:
+            raise Refusal(f"a fraction's exponent must be an int of at most {integers.HIGHEST_POWER}")
+        result = functools.reduce(rationals.product, [base] * abs(times), Fraction(1))
+        return result if times >= 0 else binary(ev, ast.Div, Fraction(1), result)
+
+    return for_each_value(ev, exponent, to_the)
 
 
 _MAPPING_UNIONS = ((Map, Map), (Map, dict), (dict, dict))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from ruleproof import terms
+from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import fixed
 from ruleproof.symbolic.classes import compared_fields, own_method
 from ruleproof.symbolic.equality import content, equal, family_of, is_understood
@@ -42,6 +44,10 @@ def ordering(flow: Flow, a: Value, b: Value, or_equal: bool) -> tuple[Term, Term
         raise Refusal("a class's own ordering is modelled only where < or > is written out; pass key=")
     if is_number(a) and is_number(b):
         return (terms.at_most if or_equal else terms.less)(term_of(a), term_of(b)), FALSE
+    if rationals.are_rational(a, b):
+        return (terms.at_most if or_equal else terms.less)(*rationals.aligned([a, b])[0]), FALSE
+    if {left, right} == {Fraction, float}:
+        raise Refusal("ordering a Fraction and a float is not modelled; make both fractions")
     if isinstance(a, str | int | float) and isinstance(b, str | int | float):
         return _concrete_ordering(operator.le if or_equal else operator.lt, a, b)
     if (isinstance(a, Term) and isinstance(b, float)) or (isinstance(b, Term) and isinstance(a, float)):

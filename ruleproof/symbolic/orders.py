@@ -1,12 +1,15 @@
-"""Every order of a set, through free variables: a claim must hold whatever values they take."""
+"""Every order of a set and every pick of `choose`, as free variables. A claim holds whatever they are."""
 
 from __future__ import annotations
 
+import contextlib
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
+from ruleproof.project.literals import write
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.building import guarded
+from ruleproof.symbolic.cases import concretized
 from ruleproof.symbolic.merging import choose, first_of, merge
 from ruleproof.symbolic.values import (
     UNORDERED,
@@ -15,6 +18,7 @@ from ruleproof.symbolic.values import (
     Value,
 )
 from ruleproof.terms import Domain, integer
+from ruleproof.terms.evaluate import Assignment
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -28,13 +32,22 @@ def in_order(ev: Evaluator, items: Seq) -> Seq:
 
 def any_one(ev: Evaluator, items: Seq) -> Value:
     """The first item, of at least one. Of a set, that is whichever a free variable picks."""
-    first = first_of(sequences.pairs_of(items))
     if items.ordered:
-        return first
+        return first_of(sequences.pairs_of(items))
     if not ev.may_choose:
         raise Refusal(UNORDERED)
+    return picked(ev, items)
+
+
+def picked(ev: Evaluator, items: Seq) -> Value:
+    """Whichever item a free variable picks, of at least one."""
+    first = first_of(sequences.pairs_of(items))
+    if len(items.items) == 1:
+        return first
     pick = ev.free_choice(Domain(0, len(items.items) - 1))
-    return merge(terms.select(pick, items.guards), choose(pick, items.items), first)
+    item = merge(terms.select(pick, items.guards), choose(pick, items.items), first)
+    ev.picks[-1] = item, ev.store
+    return item
 
 
 def shuffled(ev: Evaluator, items: Seq) -> Seq:
@@ -51,3 +64,13 @@ def shuffled(ev: Evaluator, items: Seq) -> Seq:
             values[index] = merge(is_it, values[last], values[index])
         guards[last], values[last] = taken
     return guarded(items.kind, zip(guards, values, strict=True))
+
+
+def picked_in(ev: Evaluator, model: Assignment) -> tuple[str, ...]:
+    """What the free choices give, written out. Some of them lie on paths that are not taken."""
+    texts = []
+    for value, store in (each for each in ev.picks if each[0] is not None):
+        ev.store = store
+        with contextlib.suppress(LookupError, TypeError):
+            texts.append(write(concretized(ev, value, model)))
+    return tuple(dict.fromkeys(texts))

@@ -14,7 +14,19 @@ from typing import TYPE_CHECKING
 from ruleproof.symbolic.building import dense, finished, guarded, union
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.summaries import Summary, replayed, summarize
-from ruleproof.symbolic.values import Bound, Entry, Keyed, Seq, Span, Struct, Token, Union, Value, lowered
+from ruleproof.symbolic.values import (
+    Bound,
+    Entry,
+    Keyed,
+    Ratio,
+    Seq,
+    Span,
+    Struct,
+    Token,
+    Union,
+    Value,
+    lowered,
+)
 from ruleproof.terms import Domain, Op, Term, flag, routines, variable
 from ruleproof.terms.routines import Routine
 from ruleproof.terms.term import terms_made
@@ -60,6 +72,8 @@ def _with_terms(value: Value, change: Callable[[Term, Domain], Term]) -> Value:
             return Struct(kind, {name: part(each) for name, each in fields.items()})
         case Span(start, stop, step):
             return Span(term(start), term(stop), step)
+        case Ratio(numerator, scale, factors):
+            return Ratio(term(numerator), scale, tuple(term(each, each.domain) for each in factors))
         case Token(number):
             return Token(term(number))
         case Bound(function, args, kwargs):

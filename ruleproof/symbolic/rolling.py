@@ -38,12 +38,15 @@ def _one_round(
         return None
     index = terms.variable("index", Domain(0, len(table) - 1))
     only = fixed(tuple, [choose(index, table)])
-    watermark, ev.watermark = ev.watermark, next(serials)
+    watermark, ev.watermark, choices = ev.watermark, next(serials), len(ev.choices)
     try:
         end, events = ev.attempt(lambda: reduce(Stream(lambda visit, promise: over(only, visit, promise))))
     finally:
         ev.watermark = watermark
     if end is None or not is_number(end.value) or any(event is not ERROR for event in events):
+        return None
+    if len(ev.choices) > choices:  # Each round makes its own.
+        del ev.choices[choices:]
         return None
     result, failure = term_of(end.value), events.get(ERROR, FALSE)
     varying = {index}

@@ -72,6 +72,8 @@ class Scope:
         """What `yield` does."""
         self.diversions: dict[ast.stmt, Callable[[Scope], None]] = {}
         """Statements that are not run as written, in a loop whose rounds commute."""
+        self.measures: dict[ast.AST, Ref] = {}
+        """For each `decreases` of a running loop: what it was in the round before."""
         self.receiver: Value = ABSENT
         """The first argument, for `super()`."""
 

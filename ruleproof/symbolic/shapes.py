@@ -22,6 +22,7 @@ from ruleproof.symbolic.typecheck import fits
 from ruleproof.symbolic.values import (
     ABSENT,
     UNBOUND,
+    Ratio,
     Ref,
     Refusal,
     Struct,
@@ -153,6 +154,14 @@ class Scalar(Shape):
 
     def _takes(self, value: Value) -> bool:
         return issubclass(kind_of(value), str if self.is_text else bool if self.own[0].is_bool else int)
+
+
+class Rational(Shape):
+    def __init__(self, numerator: Term, denominator: Term) -> None:
+        self.own = [numerator, denominator]
+
+    def build(self, ev: Evaluator) -> Built:
+        return Ratio(self.own[0], 1, (self.own[1],)), TRUE
 
 
 class Listed(Shape):

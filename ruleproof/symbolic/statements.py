@@ -5,19 +5,22 @@ from __future__ import annotations
 import ast
 import itertools
 import sys
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
 from ruleproof.project.annotations import is_library
+from ruleproof.project.loops import measures_of
 from ruleproof.symbolic import exceptions, expressions, scopes
 from ruleproof.symbolic.assignment import assign, augment, delete
 from ruleproof.symbolic.closures import make_closure
 from ruleproof.symbolic.commuting import run_in_any_order
 from ruleproof.symbolic.iteration import iterate, require_progress
+from ruleproof.symbolic.loop_induction import Induction, check_falling
 from ruleproof.symbolic.patterns import run_match
 from ruleproof.symbolic.scopes import Scope
-from ruleproof.symbolic.values import Refusal, Value
+from ruleproof.symbolic.values import Ref, Refusal, Value
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -37,6 +40,8 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
             )
         case ast.Expr(ast.YieldFrom() as source):
             expressions.delegate(ev, scope, source)
+        case ast.Expr(ast.Call() as call) if node in scope.measures:
+            check_falling(ev, scope, call, scope.measures[node])
         case ast.Expr(source):
             ev.value(scope, source)
         case ast.AugAssign():
@@ -95,13 +100,13 @@ def _may_continue(node: ast.stmt) -> bool:
 def _loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
     broken, continued, finished = object(), object(), object()
 
-    def body() -> None:
+    def body(statements: Sequence[ast.stmt] = node.body) -> None:
         scope.loops.append((broken, continued))
         try:
             if _may_continue(node):
-                ev.block(continued, lambda: ev.execute(scope, node.body))
+                ev.block(continued, lambda: ev.execute(scope, statements))
             else:
-                ev.execute(scope, node.body)
+                ev.execute(scope, statements)
         finally:
             scope.loops.pop()
 
@@ -116,10 +121,16 @@ def _loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
             uncertain += ev.path is not before
 
     def whole() -> None:
-        if isinstance(node, ast.While):
+        source = ev.value(scope, node.iter) if isinstance(node, ast.For) else None
+        for statement in measures_of(node):
+            scope.measures[statement] = Ref(object)
+            ev.write(scope.measures[statement], None)
+        induction = Induction(ev, scope, node, source, body, finished)
+        if ev.is_inductive and (cut := induction.cut()) is not None:
+            ev.block(finished, lambda: induction.prove(cut))
+        elif isinstance(node, ast.While):
             ev.block(finished, lambda: repeat_while(node.test))
         else:
-            source = ev.value(scope, node.iter)
 
             def one(item: Value) -> None:
                 assign(ev, scope, node.target, item)

@@ -31,7 +31,7 @@ def summarized(
     ev: Evaluator, function: Hashable, args: Sequence[Value], kwargs: Mapping[str, Value], action: Action
 ) -> Value:
     key = combined((function, *kwargs), (*args, *kwargs.values()))
-    if key == CHANGEABLE or ev.handler is not None:
+    if key == CHANGEABLE or ev.handler is not None or ev.equations is not None:
         return action()
     summary = ev.exact_summaries.get(key) or ev.summaries.get(key) or ev.pinned_summaries.get(key)
     if summary is None or not summary.touched.isdisjoint(ev.suspended):

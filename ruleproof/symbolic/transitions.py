@@ -11,13 +11,13 @@ from ruleproof.project.machines import MachineClaim, Operation, OverState, Retur
 from ruleproof.project.sources import Place
 from ruleproof.symbolic import cases, contracts, subscripts
 from ruleproof.symbolic.evaluator import Evaluator
-from ruleproof.symbolic.flow import ERROR, Dead, Event, Gap
+from ruleproof.symbolic.flow import ERROR, EXCLUDED, Dead, Event, Gap
 from ruleproof.symbolic.inputs import Inputs
 from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
 from ruleproof.symbolic.shapes import Flattening
 from ruleproof.symbolic.typecheck import require_type
 from ruleproof.symbolic.values import Refusal, Value, is_number, kind_of, lowered, term_of
-from ruleproof.terms import FALSE, TRUE, Op, Term, integer, negate
+from ruleproof.terms import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.terms.evaluate import Assignment
 from ruleproof.terms.rewrite import assuming
 
@@ -31,6 +31,8 @@ class Test:
     holds: Term
     failure: Term = FALSE
     gaps: dict[Gap, Term] = field(default_factory=dict)
+    is_excluded: Term = FALSE
+    """What an implicit function gives is not among its results."""
 
     @property
     def is_unsure(self) -> Term:
@@ -39,11 +41,12 @@ class Test:
     @property
     def is_broken(self) -> Term:
         """Certainly false, or raising."""
-        return terms.both(negate(self.is_unsure), terms.either(self.failure, negate(self.holds)))
+        is_real = terms.both(negate(self.is_unsure), negate(self.is_excluded))
+        return terms.both(is_real, terms.either(self.failure, negate(self.holds)))
 
     @property
     def is_certain(self) -> Term:
-        return terms.all_of([self.holds, negate(self.failure), negate(self.is_unsure)])
+        return terms.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,14 @@ class Move:
     successor: tuple[Term, ...]
     """One term for each of the state's variables."""
     measure: Test
+
+    @property
+    def roots(self) -> list[Term]:
+        tests = self.enabled, self.body, self.measure
+        return [
+            *self.successor,
+            *(term for each in tests for term in (each.holds, each.failure, each.is_unsure)),
+        ]
 
 
 class Transitions:
@@ -112,8 +123,14 @@ class Transitions:
         results = [FALSE, *self.variables[:count]] if end is None else list(end.value)
         simplified = assuming(fact, [*results, *events.values()])
         firsts: dict[Event, Term] = dict(zip(events, simplified[len(results) :], strict=True))
+        is_excluded = firsts.pop(EXCLUDED, FALSE)
         gaps = {event: when for event, when in firsts.items() if event is not None and when is not FALSE}
-        return Test(simplified[0], firsts.get(ERROR, FALSE), gaps), simplified[1 : len(results)]
+        return Test(simplified[0], firsts.get(ERROR, FALSE), gaps, is_excluded), simplified[1 : len(results)]
+
+    def picks_in(self, roots: Sequence[Term]) -> list[Term]:
+        """The free choices that these terms depend on."""
+        used = set(postorder(roots)) if self.ev.choices else set()
+        return [each for each in self.ev.choices if each in used and each.op is Op.VARIABLE]
 
     def _call(self, subject: OverState, state: Value, arguments: Sequence[Value]) -> Value:
         return self.ev.call(subject.function, *subject.declaration.unbind(subject.named(state, arguments)))

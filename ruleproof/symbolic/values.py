@@ -10,6 +10,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -124,6 +125,16 @@ class Span(Symbolic):
     stop: Term
     step: int
     kind: type = range
+
+
+@dataclass(eq=False)
+class Ratio(Symbolic):
+    """A `Fraction`: the numerator over the product of the scale and the factors, which are all positive."""
+
+    numerator: Term
+    scale: int = 1
+    factors: tuple[Term, ...] = ()
+    kind: type = Fraction
 
 
 @dataclass(eq=False)

@@ -171,6 +171,7 @@ def _result(row: dict[str, Any]) -> Result:
         example |= {"trace": None if trace is None else tuple(Step(**each) for each in trace)}
         example |= {
             "moves": tuple(example["moves"]),
+            "picks": tuple(example["picks"]),
             "pictures": tuple(Picture(**each) for each in example["pictures"]),
         }
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}

@@ -19,7 +19,7 @@ def decide_function(task: Task, claim: FunctionClaim, deadline: Deadline) -> Res
         return replace(row, verdict=finding.verdict, reason=finding.reason)
     machines, reason = task.address.open_machines(), None
     try:
-        failure = replay_call(claim, finding.arguments, machines)
+        failure = replay_call(claim, finding.arguments, machines, finding.picks)
     except NotReproduced as problem:
         return problem.result(row)
     if machines and row.kind is Kind.CONTRACT and not row.expects_refutation:

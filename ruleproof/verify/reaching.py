@@ -73,9 +73,9 @@ def _reached(
 ) -> Failure:
     path = replay_run(machine, goal, run).counterexample
     if goal.form == "step" and goal.subject is not None:
-        state = state_after(machine, Run(run.initial, run.actions[:-1]))
+        state = state_after(machine, replace(run, actions=run.actions[:-1]))
         arguments = goal.subject.named(state, run.actions[-1].arguments)
-    failure = replay_call(claim, arguments, [machine])
+    failure = replay_call(claim, arguments, [machine], path.picks)
     return replace(
         failure,
         counterexample=replace(

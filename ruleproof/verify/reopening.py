@@ -80,6 +80,10 @@ def _values(written: dict[str, str], types: dict[str, Type]) -> dict[str, Any]:
     return {name: read(written[name], expected) for name, expected in types.items()}
 
 
+def _picks(record: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(map(str, record.get("picks", ())))
+
+
 def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
     operations, actions = {each.name: each for each in claim.operations}, []
     for step in record["trace"]:
@@ -91,7 +95,8 @@ def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
         )
     if type(loop := record.get("loop")) not in (int, type(None)):
         raise TypeError(f"{loop!r} is not the index of a step")
-    return Run(read(record["initial"], claim.state_type), tuple(actions), loop=loop)
+    states = tuple(each and str(each) for each in record.get("states", ()))
+    return Run(read(record["initial"], claim.state_type), tuple(actions), (), loop, states, _picks(record))
 
 
 def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callable[[], Failure]]:
@@ -99,7 +104,7 @@ def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callabl
     claim = address.open()
     if isinstance(claim, FunctionClaim):
         arguments = _values(record["arguments"], claim.parameters)
-        again = partial(replay_call, claim, arguments, address.open_machines())
+        again = partial(replay_call, claim, arguments, address.open_machines(), _picks(record))
         return blank_result(address, claim, Command.PROVE), again
     goal = next((each for each in claim.goals if [each.form, each.claim] == record["goal"]), None)
     if goal is None:
@@ -143,4 +148,6 @@ def replay_file(file: Path) -> Result:
     try:
         return replace(again().result(row, keeps_claim=True), saved=str(file))
     except NotReproduced as problem:
+        if problem.is_unsupported:
+            return problem.result(row)
         return replace(row, verdict=Verdict.TESTED, reason=f"the counterexample no longer fails: {problem}")

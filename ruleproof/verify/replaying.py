@@ -3,28 +3,49 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.verdicts import Counterexample, Result, Step, Verdict
-from ruleproof.project import monitor
+from ruleproof.project import implicit, monitor
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.conformance import checker
+from ruleproof.project.declarations import Declaration
 from ruleproof.project.failures import describe
 from ruleproof.project.literals import brief, write
-from ruleproof.project.machines import Goal, MachineClaim, Run
+from ruleproof.project.machines import Goal, MachineClaim, Operation, Run
 from ruleproof.project.monitor import Violation
+from ruleproof.project.picking import Picks, every_way, in_any_way, in_every_way
 from ruleproof.project.types import Type
 from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
 from ruleproof.verify.lassos import misses_its_goal, why_not_a_run
 
+_MOST_SHOWN = 8
+
+
+def _results_by_z3(declaration: Declaration, known: Mapping[str, Any]) -> implicit.Candidates | None:
+    from ruleproof.engines.smt.witnesses import some_results
+
+    return some_results(declaration, known)
+
+
+implicit.solver = _results_by_z3
+
 
 class NotReproduced(Exception):
     """The witness does not fail. The message says what happened instead."""
 
+    def __init__(self, instead: str, *, is_unsupported: bool = False) -> None:
+        super().__init__(instead)
+        self.is_unsupported = is_unsupported
+
     def result(self, row: Result) -> Result:
+        if self.is_unsupported:
+            return replace(row, verdict=Verdict.UNSUPPORTED, reason=f"a failure cannot be replayed: {self}")
         reason = f"a counterexample was found, but in CPython {self}; a set's order or chance may be at work"
         return replace(row, verdict=Verdict.UNKNOWN, reason=reason)
 
@@ -66,26 +87,43 @@ def _failure(
     )
 
 
+def _with_picks(failure: Failure, picks: Sequence[str], last: tuple[str, ...]) -> Failure:
+    example, shown = (
+        failure.counterexample,
+        ", ".join(last[:_MOST_SHOWN] + ("…",) * (len(last) > _MOST_SHOWN)),
+    )
+    error = f"{example.error}, after choosing {shown}" if last else example.error
+    return replace(failure, counterexample=replace(example, error=error, picks=tuple(picks)))
+
+
 def replay_call(
-    claim: FunctionClaim, arguments: Mapping[str, Any], machines: Sequence[MachineClaim]
+    claim: FunctionClaim,
+    arguments: Mapping[str, Any],
+    machines: Sequence[MachineClaim],
+    preferred: Collection[str] = (),
 ) -> Failure:
+    """It goes through the ways of making the call's free choices, the preferred values first."""
     arguments = {name: arguments[name] for name in claim.parameters}
-    try:
-        _require_valid(arguments, claim.parameters)
-        is_admitted = claim.admits(arguments)
-        if is_admitted:
-            claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
-    except NotReproduced:
-        raise
-    except (Exception, SystemExit) as error:
-        failure = _failure(
-            error, {name: drawing_of(value, machines) for name, value in arguments.items()}, machines
-        )
-        written = {name: write(value) for name, value in arguments.items()}
-        pictures = pictures_of(list(arguments.items()), machines)
-        return replace(
-            failure, counterexample=replace(failure.counterexample, arguments=written, pictures=pictures)
-        )
+    is_admitted = False
+    for picks in every_way(preferred):
+        try:
+            _require_valid(arguments, claim.parameters)
+            with picks:
+                if claim.admits(arguments):
+                    is_admitted = True
+                    claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
+        except NotReproduced:
+            raise
+        except NotExecutable as problem:
+            raise NotReproduced(str(problem), is_unsupported=True) from None
+        except (Exception, SystemExit) as error:
+            drawings = {name: drawing_of(value, machines) for name, value in arguments.items()}
+            failure = _with_picks(_failure(error, drawings, machines), picks.written, picks.written)
+            written = {name: write(value) for name, value in arguments.items()}
+            pictures = pictures_of(list(arguments.items()), machines)
+            return replace(
+                failure, counterexample=replace(failure.counterexample, arguments=written, pictures=pictures)
+            )
     raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
 
 
@@ -97,6 +135,7 @@ class _Walk:
         self.steps: list[Step] = []
         self.moves: list[str] = []
         self.arguments: dict[str, str] = {}
+        self.picks: list[Picks] = []
 
     def follow(self, goal: Goal) -> None:
         """It raises what the run raises. A failure that is not the goal's does not count."""
@@ -114,9 +153,11 @@ class _Walk:
             try:
                 if not claim.is_enabled(before, operation, action.arguments):
                     raise NotReproduced(f"step {at}, {self.moves[-1]}, is not enabled")
-                self.state = claim.step(before, operation, action.arguments)
+                self._take(operation, action.arguments, goal if is_last else None)
             except NotReproduced:
                 raise
+            except NotExecutable as problem:
+                raise NotReproduced(str(problem), is_unsupported=True) from None
             except Exception as error:
                 if not (is_last and goal.form == "step"):
                     raise NotReproduced(f"step {at} fails in another way: {describe(error)}") from None
@@ -125,6 +166,29 @@ class _Walk:
             self.steps[-1] = replace(self.steps[-1], state=write(self.state))
             if is_last and goal.form == "measure":
                 claim.check_measure(goal, before, self.state)
+
+    def _take(self, operation: Operation, arguments: tuple[Any, ...], goal: Goal | None) -> None:
+        """Where the step can choose: the way that fails the goal, or that leads to the recorded state."""
+        before, at, form = self.state, len(self.picks), goal and goal.form
+        wanted = self.run.states[at] if at < len(self.run.states) else None
+        self.picks.append(Picks())
+        for picks in every_way([*self.run.picks, *filter(None, [wanted])]):
+            self.picks[at] = picks
+            try:
+                with picks:
+                    after = self.claim.step(before, operation, arguments)
+            except Exception:
+                if form == "step" or not picks.made:
+                    raise
+                continue
+            if goal is not None and form == "measure":
+                is_it = not _falls(self.claim, goal, before, after)
+            else:
+                is_it = form != "step" and wanted in (None, write(after))
+            if is_it or not picks.made:
+                self.state = after
+                return
+        raise NotReproduced(f"step {at + 1} does not go that way, whatever it chooses")
 
     def complaint(self, goal: Goal) -> str | None:
         """What is wrong with the last state."""
@@ -140,7 +204,10 @@ class _Walk:
             if goal.is_liveness:
                 if misses_its_goal(claim, goal, self.run, self.states, row) and self.run.rows:
                     return self._missed(goal)
-            elif not claim.value(goal.subject, self.state, row) and goal.form == "always":
+            elif (
+                not in_every_way(partial(claim.value, goal.subject, self.state, row))
+                and goal.form == "always"
+            ):
                 return f"{goal.claim} is false"
         return None
 
@@ -151,6 +218,14 @@ class _Walk:
         run = "the run ends" if self.run.loop is None else "a fair run goes on for ever"
         since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
         return f"{run}, and {goal.subject.name} is never true{since}"
+
+
+def _falls(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
+    try:
+        claim.check_measure(goal, before, after)
+    except Exception:
+        return False
+    return True
 
 
 def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
@@ -167,6 +242,9 @@ def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
         raise
     except Exception as error:
         failure = _failure(error, {"state": drawing_of(walk.state, [claim])}, [claim])
+    picks = [each.written for each in walk.picks]
+    last = picks[-1] if picks and goal.form == "step" else ()
+    failure = _with_picks(failure, [text for each in picks for text in each], last)
     captions = ["at the start", *(f"{number}. {move}" for number, move in enumerate(walk.moves, 1))]
     details = {
         "pictures": pictures_of(list(zip(captions, walk.states, strict=False)), [claim]),
@@ -190,5 +268,6 @@ def confirm_witness(claim: MachineClaim, goal: Goal, run: Run) -> None:
     """For `reachable`: the run does come to a state where the goal is true."""
     assert goal.subject is not None
     state = state_after(claim, run)
-    if not any(claim.value(goal.subject, state, row) for row in argument_space(claim, goal.subject)):
+    rows = argument_space(claim, goal.subject)
+    if not any(in_any_way(partial(claim.value, goal.subject, state, row)) for row in rows):
         raise NotReproduced("the goal is false at the end of the run")

@@ -59,6 +59,8 @@ class Shelf:
                 {"operation": step.operation, "arguments": step.arguments} for step in example.trace or ()
             ],
         }
+        if example.picks:
+            record |= {"picks": example.picks, "states": [step.state for step in example.trace or ()]}
         file = FOLDER / f"{name}.json"
         try:
             write_whole(file, json.dumps(record, indent=1) + "\n")

@@ -13,8 +13,8 @@ from ruleproof.verify.replaying import NotReproduced, replay_run
 
 
 def shortened(claim: MachineClaim, goal: Goal, run: Run, deadline: Deadline) -> Run:
-    """Drop stretches of steps, long ones first, for as long as the run still fails."""
-    for length in range(len(run.actions) - 1, 0, -1):
+    """Drop stretches of steps, long ones first, for as long as the run still fails and made no choice."""
+    for length in () if any(run.states) else range(len(run.actions) - 1, 0, -1):
         start = 0
         while start + length <= len(run.actions) and deadline.left:
             shorter = replace(run, actions=run.actions[:start] + run.actions[start + length :])

@@ -7,6 +7,7 @@ away. Any other is compiled once, with its arguments as run-time values of a loo
 from __future__ import annotations
 
 import bisect
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.transitions import Move, Test, Transitions
+from ruleproof.symbolic.values import Refusal
 from ruleproof.terms import FALSE, Domain, Term, postorder
 from ruleproof.terms.logic import consequences
 
@@ -35,6 +37,7 @@ _UNOBSERVABLE = Gap("a function of the game fails on a reachable state", Place("
 _POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
+_MOST_WAYS = 4096
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class CompiledMachine:
         """The number of each operation's first move, and the count of all."""
         self._module = Module()
         self._parts = 0
+        self._successors = 0
+        """The most that a state can have."""
         self._observations = 0
         self._function = self._open()
         self._compile_predicates()
@@ -69,7 +74,7 @@ class CompiledMachine:
         self._close()
         text = "\n".join([self._chain(), *self._module.parts])
         sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
-        self.program = Program(text, *sizes, request.needs_graph)
+        self.program = Program(text, *sizes, self._successors, request.needs_graph)
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1
@@ -111,6 +116,8 @@ class CompiledMachine:
         return "\n".join([*lines, f"ret i64 %size{self._parts}", "}"])
 
     def _observe(self, value: Term) -> None:
+        if self.system.picks_in([value]):
+            raise Refusal("a predicate makes a free choice")
         function = StateFunction(self._module, self.packing)
         function.lines.insert(0, "%state = inttoptr i64 %address to ptr")
         function.lines.append(f"ret i64 {function.at(value, WORD)}")
@@ -155,6 +162,9 @@ class CompiledMachine:
         function.start(quiet)
 
     def _alert_at_gaps(self, test: Test) -> None:
+        picks = self.system.picks_in([test.holds, test.failure, test.is_unsure])
+        if not all(each in self._function.known for each in picks):
+            raise Refusal("a predicate makes a free choice")
         for gap, when in test.gaps.items():
             self._alert_if(when, Alert(gap))
 
@@ -227,7 +237,7 @@ class CompiledMachine:
             else:
                 for at, move in enumerate(moves):
                     with self._section() as end:
-                        self._compile_move(goal, move, str(first + at), end)
+                        self._successors += self._compile_ways(goal, move, str(first + at), end)
                 return
         digits = [
             terms.variable(name, Domain(0, len(column) - 1))
@@ -237,16 +247,33 @@ class CompiledMachine:
             operation, [choose(digit, column) for digit, column in zip(digits, space.columns, strict=True)]
         )
         with self._section():
-            function = self._function
-            self._hoist(move, digits)
-            with function.counting(space.count, function.label()) as (index, following):
-                rest = index
-                for digit, column in zip(digits[::-1], space.columns[::-1], strict=True):
-                    function.known[digit] = (
-                        "0" if digit.is_constant else function.emit(f"urem i64 {rest}, {len(column)}")
-                    )
-                    rest = function.emit(f"udiv i64 {rest}, {len(column)}")
-                self._compile_move(goal, move, function.emit(f"add i64 {index}, {first}"), following)
+            self._hoist(move, [*digits, *self.system.picks_in(move.roots)])
+            with self._counting(digits, space.count) as (index, following):
+                number = self._function.emit(f"add i64 {index}, {first}")
+                self._successors += space.count * self._compile_ways(goal, move, number, following)
+
+    @contextmanager
+    def _counting(self, digits: list[Term], count: int) -> Iterator[tuple[str, str]]:
+        """A loop in which the digits take each combination of their values."""
+        function = self._function
+        with function.counting(count, function.label()) as (index, following):
+            rest = index
+            for digit in (each for each in reversed(digits) if not each.is_constant):
+                function.known[digit] = function.emit(f"urem i64 {rest}, {digit.domain.size}")
+                rest = function.emit(f"udiv i64 {rest}, {digit.domain.size}")
+            yield index, following
+
+    def _compile_ways(self, goal: Goal, move: Move, number: str, skip_to: str) -> int:
+        """Each way of making the move's free choices, all under the move's one number. Gives their count."""
+        if not (picks := self.system.picks_in(move.roots)):
+            self._compile_move(goal, move, number, skip_to)
+            return 1
+        count: int = math.prod(each.domain.size for each in picks)
+        if count > _MOST_WAYS or self.request.keeps_graph:
+            raise Refusal(f"{goal.claim.split()[0]} can choose in more ways than are compiled")
+        with self._counting(picks, count) as (_, following):
+            self._compile_move(goal, move, number, following)
+        return count
 
     def _hoist(self, move: Move, digits: list[Term]) -> None:
         """Compute before the loop what its test needs and its arguments do not change."""

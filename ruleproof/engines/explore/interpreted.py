@@ -12,12 +12,15 @@ from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.language.games import Action
 from ruleproof.project.failures import describe
+from ruleproof.project.literals import write
 from ruleproof.project.machines import Goal, Operation, Run
+from ruleproof.project.picking import every_way, in_any_way, in_every_way
 from ruleproof.symbolic.arguments import accepts, enabled_actions
 from ruleproof.symbolic.keys import state_key
 from ruleproof.symbolic.values import Refusal
 
 _BETWEEN_REPORTS = 256
+_MOST_WAYS = 1000
 
 
 def _peak_memory() -> int:
@@ -60,11 +63,12 @@ class InterpretedSearch:
         return self.request.max_depth is not None and depth > self.request.max_depth
 
     def _trace(self, at: int, last: Action | None = None) -> Run:
-        actions = [last]
+        actions, states = [last], []
         while at >= 0:
             state, _, at, action = self._queue[at]
             actions.append(action)
-        return Run(state, tuple(action for action in reversed(actions) if action is not None))
+            states.append(write(state))
+        return Run(state, tuple(filter(None, actions[::-1])), states=tuple(states[-2::-1]))
 
     def run(self) -> Ledger:
         ledger, at = self.ledger, 0
@@ -103,7 +107,11 @@ class InterpretedSearch:
             for position, arguments in enumerate(self.request.space(goal)):
                 if goal in self.ledger.findings or self.ledger.is_stopped:
                     break
-                value = self._value(self.claim.value, goal.subject, self._queue[at][0], arguments)
+                assert goal.subject is not None
+                test = partial(self.claim.value, goal.subject, self._queue[at][0], arguments)
+                value = self._value(
+                    in_any_way if goal.form == "reachable" else in_every_way, test, _MOST_WAYS
+                )
                 if value is None or (goal.form == "always" and not value):
                     self.ledger.fail(goal, self._trace(at))
                 elif value and goal.form == "reachable" and position not in self.ledger.reached.get(goal, ()):
@@ -153,9 +161,13 @@ class InterpretedSearch:
                     if self.request.is_by_offer and self._is_cut and self._is_beyond(depth + 1):
                         self._link(action, NOWHERE)
                         return True
-                    after = self.claim.step(state, operation, arguments)
-                    for culprit in self.request.of_form("measure"):
-                        self.claim.check_measure(culprit, state, after)
+                    successors = []
+                    for picks in every_way(most=_MOST_WAYS):
+                        with picks:
+                            culprit = step
+                            successors.append(after := self.claim.step(state, operation, arguments))
+                            for culprit in self.request.of_form("measure"):
+                                self.claim.check_measure(culprit, state, after)
                 except Exception:
                     if self._is_beyond(depth + 1):
                         self._is_cut = True
@@ -166,6 +178,7 @@ class InterpretedSearch:
                             return True
                 else:
                     self.ledger.fired[operation.name] += 1
-                    self._link(action, self._add(after, depth + 1, at, action))
+                    for target in {self._add(each, depth + 1, at, action) for each in successors}:
+                        self._link(action, target)
                 is_alive = True
         return is_alive

@@ -21,6 +21,7 @@ from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.memory import Array
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
+from ruleproof.project.literals import write
 from ruleproof.project.machines import Goal, Run
 
 _FAIRNESS = {None: 0, "weak": WEAK, "strong": STRONG}
@@ -106,8 +107,14 @@ class Liveness:
             work.stack[start] = start
         code.bound(cycles.route)(self.edges, work, graph.starts, cycles.TO_A_STATE, first)
         initial, prefix = self._way_to(first)
-        actions = tuple(graph.action(self.edges.moves[edge]) for edge in (*prefix, *middle, *cycle))
-        return Run(graph.state(initial), actions, (row,), len(prefix) + len(middle) if cycle else None)
+        edges = [*prefix, *middle, *cycle]
+        return Run(
+            graph.state(initial),
+            tuple(graph.action(self.edges.moves[edge]) for edge in edges),
+            (row,),
+            len(prefix) + len(middle) if cycle else None,
+            tuple(write(graph.state(self.edges.targets[edge])) for edge in edges),
+        )
 
     def _way_to(self, state: int) -> tuple[int, list[int]]:
         """The source and the edges of the last route."""
@@ -137,7 +144,7 @@ class Liveness:
 
     def _neglected(self, cycle: list[int]) -> Iterator[int]:
         moves, states = self.edges.moves, {self.edges.targets[edge] for edge in cycle}
-        enabled = Counter(moves[edge] for state in states for edge in self.links.of(state))
+        enabled = Counter(move for state in states for move in {moves[edge] for edge in self.links.of(state)})
         for move in sorted(enabled.keys() - {moves[edge] for edge in cycle}):
             fairness = self.work.fairness[move]
             if fairness == STRONG or (fairness == WEAK and enabled[move] == len(states)):

@@ -11,6 +11,7 @@ from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.ledger import Ledger, Request
 from ruleproof.engines.explore.store import MOST_STATES, NEVER, Progress, Raised, Store
 from ruleproof.language.deadline import OutOfTime
+from ruleproof.project.literals import write
 from ruleproof.project.machines import Run
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
@@ -117,12 +118,13 @@ class NativeSearch:
 
     def _trace(self, alert: Alert, raised: Raised) -> Run:
         """Follow the parents back, and find each move by making the parent's successors again."""
-        moves = [raised.move] * alert.is_in_move
+        machine, moves, states = self.machine, [raised.move] * alert.is_in_move, []
         state, parent = self.states.step_back(raised.state)
         while state not in self.starts:
             child, (state, parent) = state, self.states.step_back(parent)
             moves.append(self.states.move_between(state, child))
-        return Run(self.starts[state], tuple(map(self.machine.action, reversed(moves))))
+            states.append(write(machine.system.concrete(machine.packing.unpack(child))))
+        return Run(self.starts[state], tuple(map(machine.action, moves[::-1])), states=tuple(states[::-1]))
 
     def graph(self) -> Graph:
         from ruleproof.engines.explore.linking import NativeGraph

@@ -14,6 +14,7 @@ from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.engines.explore.native import GapReached, NativeSearch
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.language.deadline import OutOfTime
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 from ruleproof.project.enumeration import is_finite
 from ruleproof.project.findings import Finding
@@ -90,7 +91,7 @@ def explore(request: Request) -> Outcome:
         with searched(request) as done:
             outcome = _outcome(done)
         return replace(outcome, findings=outcome.findings | refused)
-    except Refusal as refusal:
+    except (Refusal, NotExecutable) as refusal:
         finding = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), request.claim.place).text)
     except OutOfTime:
         finding = Finding(Verdict.UNKNOWN, request.deadline.excuse)

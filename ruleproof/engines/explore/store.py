@@ -50,6 +50,8 @@ class Program:
     operations: int
     moves: int
     alerts: int
+    successors: int
+    """The most that a state can have. A move that chooses has several."""
     is_linked: bool = False
     """Whether its graph will be wanted."""
 
@@ -86,7 +88,7 @@ class _Thread:
         self.arrays: dict[str, Array[Any]] = {
             "order": Array(Numbers, 0),
             "signals": Array(Words, ENDS + program.operations + program.alerts),
-            "successors": Array(Words, (program.moves + edges.BATCH) * width),
+            "successors": Array(Words, (program.successors + edges.BATCH) * width),
             "pending": Array(Words, (entries + 1) * width),
             "recent": Array(Words, frontier.RECENT * program.words),
             "places": Array(Words, SHARDS),
@@ -101,13 +103,13 @@ class Store:
         self.program, self.allowance, self._share = program, Allowance(resources.memory), share
         self.machine = NativeCode(program.text)
         self.code = kernels_for(program.words, program.is_linked).result()
-        worst = max(1, program.moves) * (program.words + 1)
+        worst = max(1, program.successors) * (program.words + 1)
         size = max(1, min(_LARGEST_SLICE, _WORDS_A_SLICE // worst))
         self._most_slices = max(
             1, min(MOST_SLICES, min(_MOST_ARENA, resources.memory // 4) // (8 * size * worst))
         )
         self._threads = [
-            _Thread(program, size * program.moves) for _ in range(min(resources.threads, MOST_SLICES))
+            _Thread(program, size * program.successors) for _ in range(min(resources.threads, MOST_SLICES))
         ]
         self.pool = ThreadPoolExecutor(len(self._threads))
         self.lanes = [thread.lane for thread in self._threads]

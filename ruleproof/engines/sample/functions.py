@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
+from random import Random
 from typing import Any
 
 import hypothesis
@@ -15,12 +16,14 @@ from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.enumeration import listed_values
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.monitor import check_deeply, monitored
+from ruleproof.project.picking import Picks
 from ruleproof.project.types import Integer, Record, Type
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
@@ -77,6 +80,7 @@ class _Trial:
             isinstance(p, Record) and p.invariants for t in types.values() for p in t.walk()
         )
         self.failing: dict[str, Any] | None = None
+        self.picks: tuple[str, ...] = ()
         listed = {name: listed_values(each) or () for name, each in types.items() if each.is_scalar}
         self._retried = next(
             ((n, v) for n, v in reversed(listed.items()) if 1 < len(v) <= _MOST_RETRIED), None
@@ -103,9 +107,10 @@ class _Trial:
         if arguments is None:
             hypothesis.reject()
         try:
-            self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
+            with Picks(chance=Random(start).randrange) as picks:
+                self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
         except Exception:
-            self.failing = arguments
+            self.failing, self.picks = arguments, picks.written
             raise
         self.passes += 1
 
@@ -131,9 +136,11 @@ def sample_function(
 
     try:
         test()
-    except (Exception, OutOfTime) as error:
+    except (Exception, OutOfTime, NotExecutable) as error:
         if trial.failing is not None:
-            return Finding(Verdict.REFUTED, arguments=trial.failing)
+            return Finding(Verdict.REFUTED, arguments=trial.failing, picks=trial.picks)
+        if isinstance(error, NotExecutable):
+            return Finding(Verdict.UNSUPPORTED, str(error))
         if isinstance(error, OutOfTime):
             return Finding(Verdict.UNKNOWN, deadline.excuse)
         if not isinstance(error, Unsatisfiable):

@@ -22,13 +22,14 @@ from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import LONGEST_RUN, random_runs
 from ruleproof.language.deadline import Deadline, OutOfTime
-from ruleproof.language.errors import RuleproofError
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
-from ruleproof.project.literals import brief
+from ruleproof.project.literals import brief, write
 from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
+from ruleproof.project.picking import Picks
 from ruleproof.symbolic.arguments import (
     ArgumentSpace,
     accepts,
@@ -73,6 +74,8 @@ class Play(RuleBasedStateMachine):
         # Hypothesis favors small numbers, and so would seldom make the moves that a game lists last.
         self.chance = Random(data.draw(st.integers(), label="seed")) if _offers_moves(self.claim) else None
         self.actions: list[Action] = []
+        self.states: list[str | None] = []
+        self.picks = Picks()
         self.is_over = False
         self.novelty = Novelty(self.claim, is_wanted=self.chance is None)
         self._checking(self.claim.goals[0], self.claim.check_state, self.state)
@@ -95,7 +98,9 @@ class Play(RuleBasedStateMachine):
         self.log.runs += not self.actions
         self.novelty.note(before, step, arguments)
         self.actions.append(Action(operation.function, arguments))
-        self.state = self._checking(step, self.claim.step, before, operation, arguments)
+        with Picks(chance=lambda count: data.draw(st.integers(0, count - 1), label="pick")) as self.picks:
+            self.state = self._checking(step, self.claim.step, before, operation, arguments)
+        self.states.append(write(self.state) if self.picks.made else None)
         self.fired[operation.name] += 1
         for goal in self._goals("measure"):
             self._checking(goal, self.claim.check_measure, goal, before, self.state)
@@ -108,7 +113,10 @@ class Play(RuleBasedStateMachine):
         try:
             return check(*args)
         except Exception:
-            self.log.failure = goal, Run(self.initial, (*self.actions, *last))
+            run = Run(
+                self.initial, (*self.actions, *last), states=tuple(self.states), picks=self.picks.written
+            )
+            self.log.failure = goal, run
             raise
 
     def _draw(self, data: st.DataObject) -> tuple[Goal, Row] | None:
@@ -242,7 +250,7 @@ def sample_machine(claim: MachineClaim, runs: int, patience: float, log: Log, se
         steps, seconds = _measure_runs(play, log.deadline)
         chosen = quiet_settings(max(1, min(runs, int(patience / seconds))), stateful_step_count=steps)
         run_state_machine_as_test(hypothesis.seed(seed)(play), settings=chosen)
-    except Refusal as refusal:
+    except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
     except (Exception, OutOfTime) as error:
         if log.failure is not None:

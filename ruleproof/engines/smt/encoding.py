@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from ruleproof.terms import Domain, Op, Term, integer, postorder
 from ruleproof.terms.arithmetic import extremes, signed_width
 from ruleproof.terms.choice import is_table
+from ruleproof.terms.divisibility import is_long_division
 from ruleproof.terms.linear import sides
 
 
@@ -24,9 +25,13 @@ class Encoding:
         lines = [f"(declare-const {self.name(term)} {self.sort(term)})" for term in self.variables]
         lines += [f"(assert {self.within(term, term.domain)})" for term in self.variables if not term.is_bool]
         inner = [term for term in order if term.args]
-        lets = "".join(f"(let (({self.name(term)} {self._define(term)}))\n" for term in inner)
-        body = f"(and {' '.join([self.name(formula), *self._lemmas(inner)])})"
-        self.text = "\n".join([*lines, f"(assert {lets}{body}{')' * len(inner)})"])
+        # Nested in each other, these would stall Z3 while it loads them, where no timeout applies.
+        apart = {term: self._define(term) for term in inner if is_long_division(term)}
+        lines += [f"(declare-const {self.name(term)} {self.sort(term)})" for term in apart]
+        lets = [f"(let (({self.name(term)} {self._define(term)}))\n" for term in inner if term not in apart]
+        equations = (f"(= {self.name(term)} {text})" for term, text in apart.items())
+        body = f"(and {' '.join([self.name(formula), *equations, *self._lemmas(inner)])})"
+        self.text = "\n".join([*lines, f"(assert {''.join(lets)}{body}{')' * len(lets)})"])
 
     def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
         """What a maximum is. Without this, the solver tries a case for each order of its candidates."""

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ruleproof import terms
+from ruleproof.engines.smt.functions import with_their_callees
 from ruleproof.engines.smt.portfolio import Undecided
 from ruleproof.engines.smt.queries import Model
 from ruleproof.engines.smt.solver import satisfy
@@ -19,10 +20,12 @@ from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.games import Action
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.findings import Finding
+from ruleproof.project.literals import write
 from ruleproof.project.machines import Goal, MachineClaim, Run
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.inputs import Inputs
 from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.orders import picked_in
 from ruleproof.symbolic.transitions import Test, Transitions
 from ruleproof.symbolic.values import Refusal
 from ruleproof.terms import FALSE, Domain, Op, Term, integer, negate, postorder
@@ -39,7 +42,10 @@ def prove_machine(
 ) -> dict[Goal, Finding]:
     """Findings for `goals`, and for any step that fails on the way."""
     try:
-        return _Induction(claim, goals, deadline).run(DEEPEST if depth is None else depth)
+        induction = _Induction(claim, goals, deadline)
+        findings = induction.run(DEEPEST if depth is None else depth)
+        callees = induction.system.ev.implicit_calls.values()
+        return dict(zip(findings, with_their_callees(findings.values(), callees, deadline), strict=True))
     except Refusal as refusal:
         return dict.fromkeys(goals, Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text))
     except OutOfTime:
@@ -78,6 +84,7 @@ class _Induction:
                 self.broken[goal] = self._note(
                     inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
                 )
+        self.cuts += system.ev.cuts
         self.frames: list[_Frame] = []
         self.findings: dict[Goal, Finding] = {}
 
@@ -190,7 +197,10 @@ class _Induction:
                 run = replace(
                     run, rows=(tuple(self.further[goal].concrete(self._seen_from(depth, model)).values()),)
                 )
-            self.findings[goal] = Finding(Verdict.REFUTED, run=run)
+            views = [self._seen_from(at, model) for at in range(depth + 1)]
+            states = tuple(write(self.system.concrete(each)) for each in views[1:])
+            picks = tuple(text for each in views for text in picked_in(self.system.ev, each))
+            self.findings[goal] = Finding(Verdict.REFUTED, run=replace(run, states=states, picks=picks))
             if goal.form == "step" or self.claim.meant_to_fail:
                 return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
         if (model := satisfy(terms.both(reached, frame.unsure), deadline)) is None:

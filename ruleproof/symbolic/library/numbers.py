@@ -10,20 +10,30 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.symbolic import attributes, comparisons, operators, subscripts
+from ruleproof.symbolic import attributes, comparisons, operators, rationals, subscripts
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import method, models, runs_natively, written_as
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.text import formatted
-from ruleproof.symbolic.values import ABSENT, Refusal, Token, Value, is_concrete, kind_of, lowered, term_of
+from ruleproof.symbolic.values import (
+    ABSENT,
+    Ratio,
+    Refusal,
+    Token,
+    Value,
+    is_concrete,
+    kind_of,
+    lowered,
+    term_of,
+)
 from ruleproof.terms import Term, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
-runs_natively(float, round, bin, hex, oct, chr, ord, math.gcd, math.lcm, math.isqrt, math.comb, math.perm)
-runs_natively(math.factorial, math.floor, math.ceil, math.trunc, math.sqrt, math.log2, math.isclose)
+runs_natively(float, round, bin, hex, oct, chr, ord, math.lcm, math.comb, math.perm)
+runs_natively(math.factorial, math.sqrt, math.log2, math.isclose)
 written_as(operator.attrgetter, prelude.attrgetter)
 written_as(divmod, prelude.divmod_)
 written_as(operator.itemgetter, prelude.itemgetter)
@@ -52,6 +62,8 @@ def _abs(ev: Evaluator, number: Value, /) -> Value:
     def on_one(value: Value) -> Value:
         if own := own_method(kind_of(value), "__abs__"):
             return ev.call(own, [value])
+        if isinstance(value, Ratio):
+            return rationals.with_numerator(value, terms.absolute)
         return (
             lowered(terms.absolute(terms.as_int(value)))
             if isinstance(value, Term)
@@ -64,7 +76,7 @@ def _abs(ev: Evaluator, number: Value, /) -> Value:
 @models(int)
 def _int(ev: Evaluator, number: Value = 0, /, base: Value = ABSENT) -> Value:
     def on_one(value: Value) -> Value:
-        return lowered(terms.as_int(value)) if isinstance(value, Term) else natively(ev, int, [value])
+        return ev.call(math.trunc, [value]) if isinstance(value, Term | Ratio) else natively(ev, int, [value])
 
     return ev.each(number, on_one) if base is ABSENT else natively(ev, int, [number, base])
 

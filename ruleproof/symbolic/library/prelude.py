@@ -178,3 +178,9 @@ def attrgetter(path: str, /, *others: str) -> Function:
         return reduce(getattr, dotted.split("."), value)
 
     return lambda row: tuple([get(row, each) for each in (path, *others)]) if others else get(row, path)
+
+
+def gcd(a: int, b: int) -> int:
+    while b:
+        a, b = b, a % b
+    return abs(a)

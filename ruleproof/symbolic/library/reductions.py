@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -116,7 +117,7 @@ def _keyed(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
     if key is None:
         items = collect(ev, source)
         kinds = kinds_of(items.items)
-        if sum(issubclass(kind, int | float) for kind in kinds) > 1 or not all(
+        if sum(issubclass(kind, int | float | Fraction) for kind in kinds) > 1 or not all(
             map(has_plain_equality, kinds)
         ):
             items = in_order(ev, items)

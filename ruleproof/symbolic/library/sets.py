@@ -18,9 +18,9 @@ from ruleproof.symbolic.iteration import collect
 from ruleproof.symbolic.laziness import apart_from
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.operators import as_set, changeable, fresh
-from ruleproof.symbolic.orders import any_one
-from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Value, lowered
-from ruleproof.terms import FALSE, TRUE, negate
+from ruleproof.symbolic.orders import any_one, picked
+from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Span, Value, lowered
+from ruleproof.terms import FALSE, TRUE, Domain, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -142,4 +142,14 @@ def _power(ev: Evaluator, elements: Value) -> Value:
 
 @models(logic.choose)
 def _choose(ev: Evaluator, values: Value) -> Value:
-    raise Refusal("choose is not decided yet; make the choice a parameter, which then ranges over its type")
+    if isinstance(values, range | Span):
+        span = sequences.span_of(values)
+        length = sequences.span_length(span)
+        ev.fail_if(terms.at_most(length, integer(0)), ValueError)
+        at = ev.free_choice(Domain(0, length.domain.high - 1))
+        number = sequences.span_item(span, terms.ite(terms.less(at, length), at, integer(0)))
+        ev.picks[-1] = number, ev.store
+        return number
+    items = collect(ev, values)
+    ev.fail_if(negate(terms.any_of(items.guards)), ValueError)
+    return picked(ev, items)

@@ -160,7 +160,9 @@ def _judge(graph: Edges, work: Work, members: Numbers, size: int) -> int:
             move, target = graph.moves[edge], graph.targets[edge]
             if target != NOWHERE and work.components[target] == component:
                 work.taken_in[move], may_be_fair = component, 1
-            work.enablers[move] = 1 + work.enablers[move] * (work.enabled_in[move] == component)
+            # A move that chooses has several edges, one after the other.
+            if edge == graph.starts[members[at]] or graph.moves[edge - 1] != move:
+                work.enablers[move] = 1 + work.enablers[move] * (work.enabled_in[move] == component)
             work.enabled_in[move] = component
     for at in range(size * may_be_fair):
         for edge in range(graph.starts[members[at]], graph.starts[members[at] + 1]):
