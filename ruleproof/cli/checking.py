@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from ruleproof.language.verdicts import MOST_DRAWN_STATES, Verdict
 from ruleproof.project.constant_values import parse_assignments
 from ruleproof.project.isolation import USUAL_LIMIT, import_limit, isolated
 from ruleproof.project.settings import Settings, required_verdict
+from ruleproof.report import latest
 from ruleproof.report.as_dot import as_dot
 from ruleproof.report.as_html import as_html
 from ruleproof.report.as_itf import as_itf
@@ -116,7 +118,11 @@ def checking_command(command: Command) -> Callable[..., None]:
                 cache,
                 import_limit=import_limit(limit),
             )
-            return session.run(targets or (), overrides)
+            started = time.time()
+            report = session.run(targets or (), overrides)
+            if cache is not None:
+                latest.keep(report.results, started)
+            return report
 
         _reporting(form, output, run)
 

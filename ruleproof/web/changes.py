@@ -45,12 +45,12 @@ def _leaves(
         yield from _leaves(path + key, was, now, depth + 1)
 
 
-def rows(state: Any, previous: list[Any], name: str = "") -> list[Json]:
+def rows(state: Any, previous: list[Any], name: str = "state") -> list[Json]:
     """`previous` holds the state before the step, if there is one."""
     table = []
-    for path, old, new in _leaves(name, previous or [state], [state], 0):
+    for path, old, new in _leaves("", previous or [state], [state], 0):
         was, now = (write(side[0]) if side else "absent" for side in (old, new))
-        row: Json = {"path": path.removeprefix(".") or "state", "value": clipped(now)}
+        row: Json = {"path": path.removeprefix(".") or name, "value": clipped(now)}
         if was != now:
             row["was"] = clipped(was)
             if old and new and all(isinstance(each, set | frozenset) for each in old + new):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,26 +17,8 @@ from ruleproof.web.messages import Json, Message
 from ruleproof.web.workers import Lane, Workers
 
 _WALKING = Lane("walks", "the spec", width=3)
+_RECALLING = Lane("results", "the spec")
 _VERIFYING = Lane("verification", "the verification", seconds=None)
-
-
-@dataclass
-class _Run:
-    """The reading of the cache, or a verification."""
-
-    is_fresh: bool
-    rows: list[Json] = field(default_factory=list)
-    progress: Json | None = None
-    error: str | None = None
-    task: asyncio.Task[None] | None = None
-
-    @property
-    def is_running(self) -> bool:
-        return self.task is not None and not self.task.done()
-
-    def hear(self, news: Json) -> None:
-        self.rows += news.get("rows", ())
-        self.progress = news.get("progress", self.progress)
 
 
 @dataclass
@@ -52,7 +34,9 @@ class Explorer:
     _failures: dict[str, Json] = field(default_factory=dict)
     _walkers: dict[str, Address] = field(default_factory=dict)
     """For each counterexample that has been opened, the machine that walks it."""
-    _run: _Run | None = None
+    _verifying: asyncio.Task[None] | None = None
+    _run: Json = field(default_factory=dict)
+    """How far the last verification has come, or why it failed."""
 
     @property
     def _has_specs(self) -> bool:
@@ -62,9 +46,7 @@ class Explorer:
         found = await self.rules.call(
             _WALKING, failures.listed, self.targets if self._has_specs else None, self.files
         )
-        self._failures = {}
-        for each in found:
-            self._failures.setdefault(each["id"], each)
+        self._failures = {each["id"]: each for each in found}
 
     async def first_named(self) -> str | None:
         if self.files:
@@ -107,43 +89,37 @@ class Explorer:
         address = await self._address(message)
         return await self.rules.call(_WALKING, graphs.graph_of, address, spec=repr(address))
 
-    def _start(self, function: Callable[..., None], *, is_fresh: bool) -> None:
-        self.stop()
-        run = self._run = _Run(is_fresh)
+    async def _verify(self) -> None:
+        self._run = {}
+        try:
+            arguments = self.targets, self.constants, self.resources
+            await self.verifiers.call(_VERIFYING, results.verify, *arguments, listener=self._run.update)
+        except RuleproofError as error:
+            self._run["error"] = str(error)
 
-        async def work() -> None:
-            try:
-                arguments = self.targets, self.constants, self.resources
-                await self.verifiers.call(_VERIFYING, function, *arguments, listener=run.hear)
-            except RuleproofError as error:
-                run.error = str(error)
-
-        run.task = asyncio.create_task(work()) if self._has_specs else None
+    @property
+    def _is_verifying(self) -> bool:
+        return self._verifying is not None and not self._verifying.done()
 
     def stop(self) -> None:
-        if self._run is not None and self._run.task is not None:
-            self._run.task.cancel()
-
-    async def results(self, message: Message) -> Json:
-        """With `is_new`, the cache is read again, since a run in a terminal may have added to it."""
-        if self._run is None or (message.optional("is_new", bool) and not self._run.is_running):
-            self._start(results.recalled, is_fresh=False)
-        run = self._run
-        assert run is not None
-        shown = {
-            "rows": list(run.rows),
-            "progress": run.progress,
-            "error": run.error,
-            "is_running": run.is_running,
-        }
-        return {**shown, "is_fresh": run.is_fresh, "can_verify": self._has_specs, **await self.saved(message)}
+        if self._verifying is not None:
+            self._verifying.cancel()
 
     async def verify(self, message: Message) -> Json:
         if message.optional("stop", bool):
             self.stop()
-        elif not (self._run and self._run.is_fresh and self._run.is_running):
-            self._start(results.verified, is_fresh=True)
+        elif self._has_specs and not self._is_verifying:
+            self._verifying = asyncio.create_task(self._verify())
         return {}
+
+    async def results(self, message: Message) -> Json:
+        shown = {"run": dict(self._run), "is_verifying": self._is_verifying, "can_verify": self._has_specs}
+        rows = (
+            await self.rules.call(_RECALLING, results.recalled, self.targets, self.constants)
+            if self._has_specs
+            else []
+        )
+        return {**shown, "rows": rows, **await self.saved(message)}
 
 
 def _public(failure: Json) -> Json:

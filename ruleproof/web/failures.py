@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,14 +16,14 @@ from ruleproof.verify.reopening import opened_record, replay_file
 from ruleproof.verify.saved import FOLDER
 from ruleproof.verify.tasks import Address
 from ruleproof.web import changes
-from ruleproof.web.catalog import Constants, resolved
+from ruleproof.web.catalog import resolved
 from ruleproof.web.messages import Json
 from ruleproof.web.stepping import picture
 
 
-def failure_id(address: Address, goal: Sequence[str] | None, constants: Constants) -> str:
-    parts = [str(address.root), address.claim, address.fault, goal, constants]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+def folders(targets: Sequence[Target]) -> list[Path]:
+    """Where a run may have left a `.ruleproof` about them."""
+    return list(dict.fromkeys([Path.cwd().resolve(), *(each.root for each in targets)]))
 
 
 def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
@@ -36,12 +35,15 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         for each in targets
     ):
         return None
-    is_goal = isinstance(goal, list) and goal
     return {
-        "id": failure_id(address, goal, record["constants"]),
+        "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
         "path": str(file),
         "subject": subject.name,
-        "claim": address.claim.name if address.fault else str(goal[-1]) if goal and is_goal else "",
+        "claim": address.claim.name
+        if address.fault
+        else str(goal[-1])
+        if isinstance(goal, list) and goal
+        else "",
         "constants": record["constants"],
         "error": changes.clipped(str(record.get("error")), 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
@@ -51,9 +53,8 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
 def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
     """Those that the command line names, and those of the targets in this folder or in theirs."""
     targets = [] if texts is None else resolved(texts)
-    folders = dict.fromkeys([FOLDER.resolve(), *(each.root / FOLDER for each in targets)])
     found = [summary(file) for file in named]
-    for file in (file for folder in folders for file in sorted(folder.glob("*.json"))):
+    for file in (file for folder in folders(targets) for file in sorted((folder / FOLDER).glob("*.json"))):
         with contextlib.suppress(RuleproofError):
             found.append(summary(file, targets))
     return [each for each in found if each is not None]

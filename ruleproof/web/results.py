@@ -1,85 +1,83 @@
-"""In a worker: verification results, from the cache or from a new run. Each is reported as it comes."""
+"""In a worker: the latest verification results of the served specs, and a run that renews them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ruleproof.language.errors import RuleproofError
 from ruleproof.language.resources import Resources
-from ruleproof.language.verdicts import Exploration, Result
-from ruleproof.report.as_text import details
-from ruleproof.verify.cache import FOLDER, Cache
-from ruleproof.verify.judging import Judged, judge
-from ruleproof.verify.planning import NothingToCheck, plan
+from ruleproof.language.verdicts import Exploration
+from ruleproof.project.contents import claims_of, faults_of
+from ruleproof.project.loader import Spec, open_spec
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.targets import Target
+from ruleproof.report import latest
+from ruleproof.verify.cache import Cache
+from ruleproof.verify.judging import Judged
 from ruleproof.verify.session import Session
 from ruleproof.verify.tasks import Command, Options
 from ruleproof.web.catalog import Constants, resolved
-from ruleproof.web.failures import failure_id, summary
+from ruleproof.web.failures import folders, summary
 from ruleproof.web.messages import Json
 
-Report = Callable[[Json], None]
+
+def _subjects(target: Target, spec: Spec) -> Iterator[tuple[Path, str]]:
+    """The file and the subject of each row that is about the target."""
+    for module in map(spec.module, target.modules):
+        for name, claim in {**claims_of(module), **faults_of(module)}.items():
+            if target.name in (None, name, name.partition(".")[0]):
+                goals = claim.goals if isinstance(claim, MachineClaim) else ()
+                yield from (
+                    (Path(place.file), name) for place in (claim.place, *(each.place for each in goals))
+                )
 
 
-def _named(result: Result) -> Json:
-    return {name: getattr(result, name) for name in ("subject", "kind", "claim", "file", "line", "constants")}
+def _failure_of(row: Json, folder: Path) -> str | None:
+    """Unless a run at other constants has since saved its own under that name."""
+    with contextlib.suppress(RuleproofError):
+        if (
+            row["saved"]
+            and (found := summary(folder / row["saved"]))
+            and found["constants"] == row["constants"]
+        ):
+            return str(found["id"])
+    return None
 
 
-def _row(judged: Judged, failure: str | None) -> Json:
-    return {
-        **_named(judged.result),
-        "verdict": judged.result.verdict,
-        "standing": judged.standing.name.lower(),
-        "is_meant": judged.result.expects_refutation,
-        "engine": judged.result.engine,
-        "seconds": judged.result.seconds,
-        "details": "\n".join(details(judged)),
-        "failure": failure,
-    }
-
-
-def recalled(texts: Sequence[str], constants: Constants, resources: Resources, report: Report) -> None:
-    """The cache holds a verdict only for the text as it is now, so none that is shown is out of date."""
-    known: set[str] = set()
-    missing: dict[str, Json] = {}
-    cache = Cache()
-    for command in (Command.VERIFY, Command.CHECK, Command.PROVE):
-        try:
-            jobs = plan(resolved(texts), command, constants, Options(resources=resources), resources.threads)
-        except NothingToCheck:
-            continue
-        for job in jobs:
-            keys = [repr((job.tasks[0].address, row.kind, row.line, row.claim)) for row in job.blanks]
-            if known.issuperset(keys):
-                continue
-            if not FOLDER.is_dir() or (answer := cache.answer_to(job)) is None:
-                if command is Command.VERIFY:
-                    missing |= dict(zip(keys, map(_named, job.blanks), strict=True))
-                continue
-            rows = []
-            for at, row in enumerate(answer.results):
-                if len(keys) != len(answer.results) or keys[at] not in known:
-                    failure = failure_id(*answer.replays[at], row.constants) if at in answer.replays else None
-                    rows.append(_row(judge(row, command, None, job.settings), failure))
-            known.update(keys)
-            report({"rows": rows})
-    report({"rows": [{**row, "verdict": None} for key, row in missing.items() if key not in known]})
+def recalled(texts: Sequence[str], constants: Constants) -> list[Json]:
+    targets = resolved(texts)
+    changed_at: dict[tuple[Path, str], float] = {}
+    for target in targets:
+        spec = open_spec(target.root, constants)
+        subjects = list(_subjects(target, spec))
+        changed_at |= dict.fromkeys(subjects, max(file.stat().st_mtime for file in spec.files))
+    rows = []
+    for folder in folders(targets):
+        for row in latest.rows_in(folder):
+            if (subject := ((folder / row["file"]).resolve(), row["subject"])) in changed_at:
+                shown = {"is_stale": changed_at[subject] > row["time"], "failure": _failure_of(row, folder)}
+                rows.append(row | shown)
+    return rows
 
 
 @dataclass
-class _Reporter:
-    report: Report
+class _Keeper:
+    report: Callable[[Json], None]
+    started: float = field(default_factory=time.time)
 
     def decided(self, results: Sequence[Judged], explorations: Sequence[Exploration]) -> None:
-        saved = (each.result.saved and summary(Path(each.result.saved)) for each in results)
-        pairs = zip(results, saved, strict=True)
-        self.report({"rows": [_row(judged, found["id"] if found else None) for judged, found in pairs]})
+        latest.keep(results, self.started)
 
     def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
-        self.report({"progress": {"done": done, "total": total, "running": list(running)}})
+        self.report({"done": done, "total": total, "running": list(running)})
 
 
-def verified(texts: Sequence[str], constants: Constants, resources: Resources, report: Report) -> None:
+def verify(
+    texts: Sequence[str], constants: Constants, resources: Resources, report: Callable[[Json], None]
+) -> None:
     options = Options(resources=resources)
-    session = Session(Command.VERIFY, options, resources.threads, None, _Reporter(report), Cache())
-    report({"rows": [{**_named(row), "verdict": None} for row in session.run(texts, constants).left_out]})
+    Session(Command.VERIFY, options, resources.threads, None, _Keeper(report), Cache()).run(texts, constants)

@@ -79,7 +79,7 @@ async def _run(
 ) -> None:
     async with contextlib.AsyncExitStack() as stack:
         rules, thinkers = Workers(16), Workers(12, niceness=15)
-        verifiers = Workers(2, niceness=10, memory=0)
+        verifiers = Workers(1, niceness=10, memory=0)
         for each in (rules, thinkers, verifiers):
             stack.push_async_callback(each.close)
         files = [each for each in settings.targets if each.endswith(".json")]

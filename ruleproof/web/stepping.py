@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, NamedTuple
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action, Game
 from ruleproof.project import monitor
+from ruleproof.project.annotations import is_record
 from ruleproof.project.failures import describe
-from ruleproof.project.literals import read, write
+from ruleproof.project.literals import fields_of, read, write
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.monitor import Violation
 from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
@@ -79,8 +81,19 @@ def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
     return action
 
 
+def _as_state(value: Any, machines: Sequence[MachineClaim]) -> Any:
+    """A record that makes up much of a game's state, as a position may, is drawn inside such a state."""
+    for start in (each.initials[0] for each in machines if isinstance(each.machine, Game)):
+        parts = fields_of(start) if is_dataclass(start) and is_record(type(value)) else {}
+        holders = [name for name, part in parts.items() if type(part) is type(value)]
+        if len(holders) == 1 and len(write(value)) > len(write(start)) / 3:
+            with contextlib.suppress(Exception), monitor.unchecked():
+                return replace(start, **{holders[0]: value})
+    return value
+
+
 def picture(value: Any, machines: Sequence[MachineClaim]) -> Json | None:
-    if not (pictures := pictures_of([("", value)], machines)):
+    if not (pictures := pictures_of([("", _as_state(value, machines))], machines)):
         return None
     return {"svg": pictures[0].drawing if pictures[0].is_svg else None, "text": drawing_of(value, machines)}
 

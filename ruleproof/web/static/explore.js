@@ -48,7 +48,8 @@ export async function failurePage(context, id) {
     h("section.card", null, h("h3", null, name), drawing && picture(drawing), stateTable(rows)),
   );
   const heading = [
-    h("h1", null, [example.subject, example.claim].filter(Boolean).join(": ")),
+    h("h1", null, example.subject),
+    h("p", null, example.claim),
     h("p.muted", null, facts.filter(Boolean).join(" · ")),
     h(`p.summary.${example.still_fails ? "failed" : "passed"}`, null, example.still_fails ? "✗ " : "✓ ", example.error),
   ];

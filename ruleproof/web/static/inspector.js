@@ -40,6 +40,8 @@ function ownCall(operation, take) {
   return inputs.length > 0 && h("details.own", null, h("summary", null, "Other arguments"), body);
 }
 
+const isAbridged = ({ count, calls }) => count > calls.length;
+
 function disabledCalls({ rule, count, calls }) {
   const why = [h("b", null, count === 1 ? calls[0] : counted(count, "call")), " disabled: requires ", h("q", null, rule)];
   if (count === 1) return h("p.disabled", null, why);
@@ -58,7 +60,7 @@ export function operationList(operations, take) {
       h(calls.length > MOST_OPEN ? "div.row.scroll" : "div.row", null, calls, unlisted > 0 && h("span.muted", null, `and ${unlisted} more`)),
       operation.disabled.map(disabledCalls),
       operation.remark && h("p.muted", null, `Note: ${operation.remark}.`),
-      ownCall(operation, take),
+      (operation.remark || unlisted > 0 || operation.disabled.some(isAbridged)) && ownCall(operation, take),
     );
   });
 }

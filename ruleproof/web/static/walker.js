@@ -25,9 +25,10 @@ export class Walker {
     const columns = [
       h("div.column.steps", null, card("Steps", controls, this.trace)),
       h("div.column", null, remarks, this.stage, card("State", state)),
-      h("div.column", null, card("Invariants", claims), card("Operations", operations)),
+      h("div.column.calls", null, card("Invariants", claims), card("Operations", operations)),
+      h("div.column.map", null, card("Graph", graph)),
     ];
-    this.element = h("div", null, h("div.walker", null, columns), card("Graph", graph));
+    this.element = h("div.walker", null, columns);
     onKeys(signal, (key) => this.#key(key));
   }
 

@@ -1,0 +1,56 @@
+"""The latest verdict on each claim, for the browser to show. No run reads it to decide anything."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruleproof.report.as_text import details
+from ruleproof.verify.judging import Judged
+from ruleproof.verify.saved import write_whole
+from ruleproof.verify.session import INTERRUPTED
+
+FORMAT, VERSION = "ruleproof-results", 1
+FILE = Path(".ruleproof", "results", "latest.json")
+_MOST_ROWS = 5000
+_FIELDS = ("subject", "kind", "claim", "file", "line", "constants", "verdict", "engine", "seconds", "saved")
+_KEYS = {*_FIELDS, "is_meant", "standing", "details", "time"}
+
+Row = dict[str, Any]
+
+
+def rows_in(folder: Path) -> list[Row]:
+    """A file that cannot be read counts as none, since any run makes it again."""
+    with contextlib.suppress(OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        stored = json.loads((folder / FILE).read_bytes())
+        if (stored["format"], stored["version"]) == (FORMAT, VERSION):
+            return [row for row in stored["rows"] if row.keys() >= _KEYS and type(row["time"]) is float]
+    return []
+
+
+def _group(row: Row) -> str:
+    return json.dumps([row[name] for name in ("file", "subject", "kind", "constants")], sort_keys=True)
+
+
+def keep(results: Sequence[Judged], started: float) -> None:
+    """They replace what earlier runs said of the same subjects at the same constants."""
+    rows = [
+        {
+            **{name: getattr(each.result, name) for name in _FIELDS},
+            "is_meant": each.result.expects_refutation,
+            "standing": each.standing.name.lower(),
+            "details": "\n".join(details(each)),
+            "time": started,
+        }
+        for each in results
+        if each.result.reason != INTERRUPTED
+    ]
+    groups = set(map(_group, rows))
+    earlier = [row for row in rows_in(Path()) if row["time"] == started or _group(row) not in groups]
+    stored = {"format": FORMAT, "version": VERSION, "rows": (earlier + rows)[-_MOST_ROWS:]}
+    if rows:
+        with contextlib.suppress(OSError):
+            write_whole(FILE, json.dumps(stored))
