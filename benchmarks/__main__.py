@@ -1,4 +1,4 @@
-"""python -m benchmarks [RUNS]: `check` beside SPIN, and `perft` beside python-chess."""
+"""python -m benchmarks [RUNS]: `check` beside SPIN, and `perft` beside python-chess, `prove` beside CrossHair."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import proving
 from benchmarks.measuring import Measured, measured, median
 
 MODELS = Path(__file__).parent / "models"
@@ -104,6 +105,8 @@ def main(runs: int = 1) -> None:
         *ours, theirs = _in_turns(runs, *(lambda each=each: measured(each, folder) for each in commands))
         for label, each in zip(("perft 5 / python-chess", "  on one core"), ours, strict=True):
             _row(label, (int(each.output), int(theirs.output)), each, theirs)
+    print()
+    proving.main()
 
 
 if __name__ == "__main__":

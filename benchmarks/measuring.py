@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,9 +23,16 @@ class Measured:
     seconds: float
     megabytes: float
     """The peak of all its processes together."""
+    processor_seconds: float = 0.0
+    """Of the process, and of those that it has waited for."""
 
 
-def measured(command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None) -> Measured:
+def measured(
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    statuses: Container[int] = (0,),
+) -> Measured:
     with tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
         process = subprocess.Popen(
@@ -42,11 +49,13 @@ def measured(command: Sequence[str], folder: Path, environment: Mapping[str, str
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         text = output.read()
-    if process.returncode:
+    if process.returncode not in statuses:
         raise SystemExit(f"{' '.join(command)} failed with status {process.returncode}:\n{text}")
     # The system knows the largest process's peak exactly. The others' are sampled.
     others = sorted(dict(peaks).values())[:-1]
-    return Measured(text, seconds, (1024 * usage.ru_maxrss + sum(others)) / 2**20)
+    return Measured(
+        text, seconds, (1024 * usage.ru_maxrss + sum(others)) / 2**20, usage.ru_utime + usage.ru_stime
+    )
 
 
 def _sample(root: psutil.Process, peaks: dict[int, int], ended: threading.Event) -> None:

@@ -81,12 +81,8 @@ class Campaign:
 
         survey, stamps = isolated(read, import_limit(self.timeout))
         if not survey.code:
-            why = (
-                "no claim reaches this code"
-                if survey.unreached
-                else "there is no code with anything to change"
-            )
-            raise RuleproofError(f"{' '.join(each.text for each in resolved)}: nothing to mutate; {why}")
+            where = " ".join(each.text for each in resolved)
+            raise RuleproofError(f"{where}: nothing to mutate; {_why_nothing(survey)}")
         if self.cache is not None:
             self.cache.adopt(survey.jobs, stamps)
         return survey
@@ -149,3 +145,11 @@ class Campaign:
                     results.put(examination.outcome())
         except BaseException as error:
             results.put(error)
+
+
+def _why_nothing(survey: Survey) -> str:
+    if survey.unreached:
+        return "no claim reaches its code"
+    if survey.contracts:
+        return "its functions only state contracts or theorems; FILE::NAME changes one that is no theorem"
+    return "no function has anything to change"

@@ -171,14 +171,16 @@ class _AtOneSite:
                 home, at, {name: write(each) for name, each in finding.arguments.items()}
             )
 
-        finding, replayed = ask(Question.SAME)
-        if finding.verdict is Verdict.REFUTED:
-            unclear = Comparison(
-                f"{entry.subject} fails on some valid inputs, or differs in a way that does not show"
+        for question in Question:
+            finding, replayed = ask(question)
+            if replayed is not None:
+                return replayed
+            if finding.verdict is not Verdict.REFUTED:
+                break
+        if question is Question.SAME_UNLESS_FAILING:
+            return Comparison(
+                f"{entry.subject} fails on a valid input, or differs in a way that does not show"
             )
-            return replayed or ask(Question.SAME_UNLESS_FAILING)[1] or unclear
-        if finding.verdict is Verdict.BOUNDED and (late := ask(Question.ENDS_AS_SOON)[1]) is not None:
-            return late
         if finding.verdict in (Verdict.PROVED, Verdict.BOUNDED):
             bounds = (finding.reason or "",) if finding.verdict is Verdict.BOUNDED else ()
             return Comparison(

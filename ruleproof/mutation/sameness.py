@@ -48,12 +48,14 @@ from ruleproof.terms import FALSE, TRUE, Term, boolean, negate
 
 
 class Question(Enum):
+    """From the strictest down. The next is asked if a counterexample shows no difference in CPython."""
+
+    SAME_AS_SOON = auto()
+    """And the mutant stays within each limit that the original stays within, as an endless loop does not."""
     SAME = auto()
-    """Neither call fails, and both do the same. Only this one shows equivalence."""
+    """Neither call fails, and both do the same."""
     SAME_UNLESS_FAILING = auto()
-    """It passes over the inputs on which the original fails."""
-    ENDS_AS_SOON = auto()
-    """The mutant stays within each limit that the original stays within."""
+    """It passes over the inputs on which the original fails, so it shows no equivalence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +110,7 @@ def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recu
         for event, when in old_events.items():
             ev.record(when, event)
         for event, when in new_events.items():
-            is_late = question is Question.ENDS_AS_SOON and event is not None and event.is_limit
+            is_late = question is Question.SAME_AS_SOON and event is not None and event.is_limit
             ev.record(when, ERROR if is_late else event)
         if old is None or new is None:
             raise Dead

@@ -103,11 +103,14 @@ def _reached(survey: Survey) -> tuple[dict[Place, tuple[int, ...]], dict[Place, 
         for home in homes:
             is_own = isinstance(claim, FunctionClaim) and claim.place == home
             judges[home].append((0 if is_own else len(homes), at))
-        run = set(_homes(reach.closure(calls, with_contracts=False)))
-        if isinstance(claim, FunctionClaim) and claim.theorem is not None:
-            run = {home for home in run if not _states_rules(home, site.root)}
+        is_theorem = isinstance(claim, FunctionClaim) and claim.theorem is not None
+        if is_theorem:
             code[claim.place] = False
-        code = dict.fromkeys(run, True) | code
+        for root in calls:
+            run = set(_homes(reach.closure([root], with_contracts=False)))
+            if is_theorem or not any(_states_rules(home, site.root) for home in _homes({root})):
+                run = {home for home in run if not _states_rules(home, site.root)}
+            code = dict.fromkeys(run, True) | code
     return {home: tuple(at for _, at in sorted(found)) for home, found in judges.items()}, code
 
 
@@ -116,7 +119,7 @@ def _homes(nodes: set[Node]) -> Iterator[Place]:
 
 
 def _states_rules(home: Place, root: Path) -> bool:
-    """Where there is a model, what a theorem calls in the other layers is the yardstick."""
+    """Where there is a model, what it and the theorems call in the other layers is the yardstick."""
     layers = ("proofs", "spec") if (root / "model").is_dir() else ("proofs",)
     return any(Path(home.file).is_relative_to(root / layer) for layer in layers)
 

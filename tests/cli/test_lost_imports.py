@@ -56,3 +56,10 @@ def test_pytest_goes_on(write, tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--ruleproof"]
     shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300).stdout
     assert "1 failed, 1 passed" in shown and "bad.py:11" in shown
+
+
+@pytest.mark.parametrize("command", ["show", "mutate"])
+def test_a_command_that_needs_the_spec_names_the_line(cli, write, command):
+    write("import os\nos._exit(0)")
+    done = cli(command, "sample.py")
+    assert done.returncode == 2 and "sample.py:11: the import ends its process" in done.stderr

@@ -1,0 +1,89 @@
+"""`mutate`, as a command."""
+
+STRONG = """
+@ensure(lambda a, b, result: result in (a, b) and result >= a and result >= b)
+def larger(a: int, b: int) -> int: return a if a > b else b
+"""
+
+
+def fates(done):
+    return {(each["original"], each["replacement"]): each for each in done.json["mutants"]}
+
+
+def test_strong_contracts_pass_and_the_source_is_not_touched(cli, write):
+    file = write("print('noise')" + STRONG)
+    before = file.read_bytes(), file.stat().st_mtime_ns
+    done = cli("mutate", "sample.py", "--jobs", "2")
+    assert done.returncode == 0 and "4 mutants, 3 noticed, 1 equivalent" in done.stdout
+    assert "noise" not in done.stdout and before == (file.read_bytes(), file.stat().st_mtime_ns)
+
+
+def test_a_survivor_in_a_src_layout_has_its_place_and_an_input(cli, write):
+    write("", "src/shop/__init__.py", header="")
+    write(
+        "LIMIT = constant('limit', 5)\nclass Till:\n    @staticmethod\n"
+        "    def fee(n: Nat) -> int: return 2 if n > LIMIT else 0\n    def show(self): return 1",
+        "src/shop/till.py",
+    )
+    write(
+        "from .till import LIMIT, Till\n@theorem\n"
+        "def small_is_free(n: Nat) -> bool: return (Till.fee(n) == 0) == (n <= LIMIT)",
+        "src/shop/laws.py",
+    )
+    done = cli("mutate", "src/shop/till.py::Till", "--set", "limit=987654", "--format", "json", "--jobs", "1")
+    found = fates(done)
+    assert done.returncode == 1 and done.json["schema"] == 1
+    assert {pair for pair, each in found.items() if each["status"] != "noticed"} == {("2", "1"), ("2", "3")}
+    assert found["n > LIMIT", "n >= LIMIT"]["noticed_by"] == "small_is_free"
+    survivor, difference = found["2", "3"], found["2", "3"]["difference"]
+    assert (survivor["file"], survivor["line"], survivor["status"]) == ("src/shop/till.py", 13, "survived")
+    assert int(difference["arguments"]["n"]) > 987654 and difference["constants"] == {"limit": 987654}
+    assert (difference["original"], difference["mutated"]) == ("returns 2", "returns 3")
+    assert [each["function"] for each in done.json["unreached"]] == ["Till.show"]
+
+
+def test_a_claim_that_fails_anyway_notices_nothing(cli, write):
+    write("@ensure(lambda n, result: result == n and n != 987654)\ndef f(n: int) -> int: return -(-n)")
+    done = cli("mutate", "sample.py", "--format", "json", "--jobs", "1")
+    assert done.returncode == 3 and {each["status"] for each in done.json["mutants"]} == {"undecided"}
+    assert [each["verdict"] for each in done.json["set_aside"]] == ["refuted"]
+
+
+def test_a_loop_that_repeats_is_noticed_and_a_crash_is_undecided(cli, write):
+    write("""
+        import os
+        @require(lambda: True)
+        def f(is_on: bool, safe: Literal[True]) -> None:
+            while is_on:
+                is_on = False
+            safe or os._exit(1)
+    """)
+    found = fates(cli("mutate", "sample.py", "--format", "json", "--jobs", "2"))
+    assert "never ends" in found["is_on = False", "pass"]["reason"]
+    assert found["is_on = False", "pass"]["status"] == "noticed"
+    assert found["safe or os._exit(1)", "os._exit(1)"]["status"] == "undecided"
+
+
+def test_a_machine_notices_by_its_invariant_and_by_its_search(cli, write):
+    write("""
+        def step(n: Digit) -> Digit: return min(n + 2, 8)
+        m = Machine(initial=0, operations=[step], invariants=[lambda n: n % 2 == 0],
+                    properties=[reachable(lambda n: n == 8)])
+    """)
+    done = cli("mutate", "sample.py", "--format", "json", "--jobs", "1")
+    found = fates(done)
+    assert found["2", "3"]["noticed_by"] == found["min(n + 2, 8)", "max(n + 2, 8)"]["noticed_by"] == "m"
+    assert done.returncode == 0
+
+
+def test_a_sample_follows_the_seed(cli, write):
+    write(STRONG)
+    runs = [cli("mutate", "sample.py", "--sample", "1", "--seed", "1", "--format", "json") for _ in range(2)]
+    assert fates(runs[0]).keys() == fates(runs[1]).keys()
+    assert (runs[0].json["summary"]["tried"], runs[0].json["summary"]["possible"]) == (1, 4)
+
+
+def test_a_wrong_name_is_bad_input(cli, write):
+    write(STRONG)
+    done = cli("mutate", "sample.py::largr")
+    assert done.returncode == 2 and "Did you mean larger?" in done.stderr

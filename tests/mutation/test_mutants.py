@@ -1,0 +1,90 @@
+"""The changes that are made, and to what."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.mutation.mutants import mutants_of
+from ruleproof.mutation.survey import surveyed
+from ruleproof.project.targets import resolve
+from ruleproof.verify.tasks import Options
+from tests.conftest import ROOT
+
+AWKWARD = '''
+def f(é: int = 1, *rest: Annotated[int, 2]) -> Literal[3]:
+    """Ünïcode."""
+    é += (1 +
+          2); é = len("ü") - 1
+    print(é,
+          4); return é
+    assert é > 5
+    loop_invariant(é > 6)
+    raise ValueError(f"{é + 7}", 8)
+end = 0
+'''
+
+
+def all_mutants(text):
+    return [each for found in mutants_of("f.py", text).values() for each in found]
+
+
+@pytest.mark.parametrize("text", [AWKWARD, (ROOT / "model/checkers/moves.py").read_text()], ids=range(2))
+def test_each_mutant_is_another_program_with_the_same_lines(text):
+    changed = [each.applied_to(text) for each in all_mutants(text)]
+    assert len({ast.dump(ast.parse(each)) for each in [text, *changed]}) > 0.9 * len(changed) > 10
+    assert {each.count("\n") for each in changed} == {text.count("\n")}
+    assert {ast.parse(each).body[-1].lineno for each in changed} == {ast.parse(text).body[-1].lineno}
+
+
+def test_types_defaults_assertions_and_messages_are_left_alone():
+    constants = [(each.start[0], each.original) for each in all_mutants(AWKWARD) if each.kind == "constant"]
+    assert set(constants) == {(4, "1"), (5, "2"), (5, "1"), (7, "4")}
+
+
+def test_every_kind_of_change_is_made():
+    text = "def f(a, b):\n    if a < b and not a:\n        a -= 1\n    return a\n"
+    assert {each.replacement for each in all_mutants(text)} == {
+        *("a < b or not a", "a < b", "not a", "not not a", "a <= b", "a >= b"),
+        *("True", "False", "a += 1", "pass", "0", "2"),
+    }
+
+
+def test_a_mutant_refuses_a_file_that_has_changed():
+    with pytest.raises(RuleproofError, match="has changed"):
+        all_mutants(AWKWARD)[0].applied_to("\n" + AWKWARD)
+
+
+def test_code_is_told_from_contracts_and_from_what_no_claim_reaches(write):
+    file = write("""
+        def is_small(n): return n < 9
+        def _row(n): return n + 1
+        def _by_key(n): return n - 1
+        def drawn(n): return n * 2
+        TABLE = [_row(n) for n in range(3)]
+        WAYS = {"down": _by_key}
+        @dataclass(frozen=True)
+        class Cell:
+            n: Tiny
+            def __lt__(self, other): return self.n < other.n
+            def __str__(self): return drawn(self.n + 1)
+            @property
+            def next(self): return self.n + 1
+        @ensure(lambda result: is_small(result))
+        def f(cell: Cell) -> int: return TABLE[cell.n] + WAYS["down"](cell.next)
+        @theorem
+        def t(cell: Cell) -> bool: return f(cell) > 0
+    """)
+    survey = surveyed([resolve(str(file))], {}, Options())
+    assert [[each.name for each in part] for part in (survey.code, survey.contracts, survey.unreached)] == [
+        ["_row", "_by_key", "Cell.__lt__", "Cell.next", "f"],
+        ["is_small", "t"],
+        ["drawn", "Cell.__str__"],
+    ]
+
+
+def test_a_games_drawing_and_notation_are_not_reached_and_its_spec_is_not_changed():
+    survey = surveyed([resolve("dots")], {}, Options())
+    assert {each.home.file for each in survey.code} == {str(ROOT / "model/dots/rules.py")}
+    assert {Path(each.home.file).stem for each in survey.unreached} == {"drawing", "notation"}
