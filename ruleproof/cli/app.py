@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ruleproof.cli import checking, games, mutating, playing, serving, starting
+from ruleproof.cli import checking, games, mutating, playing, serving, starting, translating
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import ASCII_FALLBACK, printable
 from ruleproof.verify.tasks import Command
@@ -38,6 +38,8 @@ for _function in (
     starting.init,
 ):
     app.command()(_function)
+app.command("import")(translating.import_)
+app.command("eval")(translating.eval_)
 
 
 def _print_version(is_wanted: bool) -> None:

@@ -91,6 +91,7 @@ def checking_command(command: Command) -> Callable[..., None]:
         max_memory: shared.MaxMemory = None,
         scheduler: shared.Scheduler = None,
         full: shared.Full = False,
+        operations: shared.Operations = None,
     ) -> None:
         required = None if require is None else required_verdict(require, "--require")
         if form is ReportFormat.DOT and command not in (Command.CHECK, Command.VERIFY):
@@ -117,6 +118,8 @@ def checking_command(command: Command) -> Callable[..., None]:
                 terminal,
                 cache,
                 import_limit=import_limit(limit),
+                operations=shared.listed(operations),
+                keeps_python=form is ReportFormat.ITF,
             )
             started = time.time()
             report = session.run(targets or (), overrides)
@@ -147,7 +150,7 @@ def replay(
     sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:
-        result = isolated(lambda: replay_file(file), USUAL_LIMIT)
+        result = isolated(lambda: replay_file(file, keeps_python=form is ReportFormat.ITF), USUAL_LIMIT)
         results = [judge(result, Command.TEST, Verdict.TESTED, Settings())]
         terminal.decided(results, ())
         return Report(results)

@@ -71,6 +71,10 @@ MaxMemory = Annotated[
         metavar="SIZE", help="The memory for one search, as 500M or 2G.", show_default="2/5 of the machine's"
     ),
 ]
+Operations = Annotated[
+    list[str] | None,
+    Option(metavar="NAME,…", help="Those that drive a VDM-SL machine. Repeatable.", show_default="all"),
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Position = Annotated[str | None, Option(help="Start from this position, in the game's notation.")]
 Moves = Annotated[str, Option(help='Moves to play first: "M M …", or a PGN or PDN text.', show_default=False)]
@@ -94,6 +98,13 @@ def resources(jobs: int | None, max_memory: str | None, scheduler: str | None = 
             raise RuleproofError(f"--max-memory takes a size above 0, as 500M or 2G, not {max_memory!r}")
         size = int(float(found[1]) * 1024 ** "bkmgt".index(found[2] or found[3] or "m"))
     return Resources(jobs or cores(), size, scheduler)
+
+
+def listed(texts: list[str] | None) -> tuple[str, ...]:
+    names = tuple(name for text in texts or () for name in text.replace(",", " ").split())
+    if texts and not names:
+        raise RuleproofError("--operations takes the names of operations, as in --operations push,pop")
+    return names
 
 
 def seconds(timeout: float | None) -> float | None:

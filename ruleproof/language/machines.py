@@ -29,6 +29,10 @@ class Property:
                 raise RuleproofError(f"{self.form} takes a function of the state, not {predicate!r}")
 
 
+class SomeStates(list[Any]):
+    """Only some of a machine's initial states, so that no search from them is complete."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Machine(Generic[S]):
     """States and the operations between them. Assign it to a module-level variable, which names it.

@@ -21,6 +21,7 @@ import annotated_types as marks
 from ruleproof.language.caching import cache
 from ruleproof.language.games import Action, Outcome
 from ruleproof.language.maps import Map, Total
+from ruleproof.language.vdm_values import Char, Invariant
 from ruleproof.project.attributes import assigned_attributes
 from ruleproof.project.sources import name_of
 from ruleproof.project.types import (
@@ -62,7 +63,10 @@ def _has_bounds(annotation: object) -> bool:
 
 def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> Type:
     """The type that `annotation` stands for. Quoted names are looked up in `namespace`."""
-    if depth > _DEEPEST_ALIAS:
+    is_by_name = (
+        isinstance(annotation, str | typing.ForwardRef) or type(annotation).__name__ == "TypeAliasType"
+    )
+    if is_by_name and depth > _DEEPEST_ALIAS:
         return ANYTHING
     read = partial(read_type, namespace=namespace, depth=depth + 1)
     if isinstance(annotation, typing.ForwardRef):
@@ -159,7 +163,7 @@ def is_library(module: str | None) -> bool:
 @cache
 def is_record(cls: type) -> bool:
     """Whether instances are nothing but their attributes."""
-    if is_named_tuple(cls) or cls in (Action, Outcome):
+    if is_named_tuple(cls) or cls in (Action, Outcome, Char):
         return True
     inert = (object, typing.Generic)
     bases = [base for base in cls.__mro__ if base not in inert and base.__name__ not in ("ABC", "DBC")]
@@ -208,6 +212,8 @@ _BOUNDS: dict[type, tuple[str, Callable[[Any], Domain]]] = {
 
 
 def _constrained(base: Type, mark: object) -> Type:
+    if isinstance(mark, Invariant):
+        return Refined(base, mark.holds, name_of(mark.holds))
     if isinstance(base, Union):
         return union_of(each if is_none(each) else _constrained(each, mark) for each in base.options)
     if isinstance(base, Refined):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import traceback
 from pathlib import Path
 
 from ruleproof.language.errors import RuleproofError
+from ruleproof.project import literals
 from ruleproof.project.monitor import Violation
 from ruleproof.project.sources import Place, covers, source_of, span
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
+_CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps": "an invariant"}
 
 
 def short_path(file: str | Path) -> str:
@@ -39,11 +42,37 @@ def place_of_failure(error: BaseException) -> Place | None:
 
 def describe(error: BaseException) -> str:
     text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
+    if literals.speaks_vdm():
+        text = _in_vdm(error, text)
     if (place := place_of_failure(error)) is not None:
         text += f" ({short_path(place.file)}:{place.line})"
     if any(map(_is_in_eager_conclusion, _spec_frames(error))):
         text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
     return text
+
+
+def _in_vdm(error: BaseException, text: str) -> str:
+    if isinstance(error, Violation):
+        found = re.match(r'\S+ (requires|ensures|keeps) "', text)
+        return f"{_CLAUSES[found[1]]} fails: {text}" if found else text
+    if isinstance(error, KeyError):
+        return f"the map has no key {literals.brief(error.args[0])}"
+    if isinstance(error, AttributeError):
+        return f"{literals.brief(error.obj)} has no field {error.name}"
+    if isinstance(error, NameError):
+        return f"the value {error.name} is needed before it has been worked out"
+    if isinstance(error, ZeroDivisionError | RecursionError):
+        return "division by zero" if isinstance(error, ZeroDivisionError) else "the recursion is too deep"
+    return (
+        str(error).replace("choose: there is nothing to choose from", "`let` has no value to choose") or text
+    )
+
+
+def initialisation_failure(error: BaseException) -> str:
+    """Of a translated spec, at the value that was being worked out."""
+    frames = _spec_frames(error)
+    where = f"{frames[0].filename}:{frames[0].lineno}: " if frames else ""
+    return f"{where}the spec cannot be initialised: {describe(error)}"
 
 
 def _is_in_eager_conclusion(frame: traceback.FrameSummary) -> bool:

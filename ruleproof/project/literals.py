@@ -11,6 +11,7 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
+from ruleproof.language.vdm_values import written
 from ruleproof.project.annotations import is_record, record_type
 from ruleproof.project.types import OneOf, Record, Type
 
@@ -65,8 +66,21 @@ def _ordered(values: Iterable[Any]) -> list[Any]:
     return sorted(values, key=lambda each: (each, "") if type(each) is int else (0, write(each)))
 
 
+_is_vdm = False
+
+
+def speak_vdm(is_wanted: bool) -> None:
+    """Messages follow the notation of the spec that was opened last."""
+    global _is_vdm
+    _is_vdm = is_wanted
+
+
+def speaks_vdm() -> bool:
+    return _is_vdm
+
+
 def brief(value: object) -> str:
-    text = write(value)
+    text = written(value) if _is_vdm else write(value)
     return text if len(text) <= _LONGEST_BRIEF else text[: _LONGEST_BRIEF - 1] + "…"
 
 

@@ -15,6 +15,7 @@ import importlib
 import importlib.machinery
 import importlib.util
 import itertools
+import linecache
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
@@ -24,13 +25,14 @@ from types import ModuleType
 from typing import Any
 
 from ruleproof.language.constants import RESOLVER
-from ruleproof.language.errors import RuleproofError
-from ruleproof.project import contracts, loops, monitor, sources, watching
+from ruleproof.language.errors import NotExecutable, RuleproofError
+from ruleproof.project import contracts, literals, loops, monitor, sources, vdm_specs, watching
 from ruleproof.project.constant_values import coerced, plain
-from ruleproof.project.failures import import_failure
+from ruleproof.project.failures import import_failure, initialisation_failure
 
 LAYERS = ("spec", "model", "proofs")
 _WATCHING = "__ruleproof_watching__"
+_FRAMES_FOR_VALUES = 5000
 
 around_each_import: Callable[[Path], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
 """A process that is watched for imports which hang or crash puts its own here."""
@@ -75,14 +77,32 @@ class Spec:
         """The module with this dotted name, counted from the project's root."""
         if sys.flags.optimize:
             raise RuleproofError("contracts do not exist under `python -O`; drop -O and unset PYTHONOPTIMIZE")
+        literals.speak_vdm(vdm_specs.is_vdm(name))
         if (loaded := sys.modules.get(f"{self.package}.{name}")) is not None:
             return loaded
+        if vdm_specs.is_vdm(name):
+            return self.translation(name, vdm_specs.translated(self.root, name, self.overrides))
         importlib.invalidate_caches()
         try:
             with monitor.importing():
                 return importlib.import_module(f"{self.package}.{name}")
         except (Exception, SystemExit) as error:
             raise import_failure(error, self.package, self.root) from error
+
+    def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
+        """Unlike a Python module's, its values are worked out with their types checked, as VDM asks."""
+        literals.speak_vdm(True)
+        module = sys.modules[f"{self.package}.{name}"] = ModuleType(f"{self.package}.{name}")
+        module.__file__, text = spec.file, spec.translation.text
+        self._contents |= spec.contents
+        linecache.cache[spec.file] = len(text), None, text.splitlines(keepends=True), spec.file
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_VALUES))
+        try:
+            self._run(module, next(iter(spec.contents)), spec.file, text, project=None)
+        except (Exception, NotExecutable) as error:
+            del sys.modules[module.__name__]
+            raise RuleproofError(spec.retold(initialisation_failure(error))) from None
+        return module
 
     def guest(self, path: Path, package: str = "") -> ModuleType:
         """A module from elsewhere, whose imports of the project's names get this copy."""
@@ -168,9 +188,11 @@ class Spec:
             raise RuleproofError(f"{path} is not UTF-8 text; save it as UTF-8") from None
         if "\0" in text:
             raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
-        file, text = self.compiled_as(path, text)
+        self._run(module, path, *self.compiled_as(path, text), project=self.root)
+
+    def _run(self, module: ModuleType, path: Path, file: str, text: str, project: Path | None) -> None:
         tree = ast.parse(text, file)
-        sources.remember(file, text, self.root)
+        sources.remember(file, text, project)
         if self.checking is Checking.MONITOR:
             _add_watchers(tree)
             if "decreases" in text:

@@ -20,9 +20,10 @@ from ruleproof.project.conformance import checker, misfit
 from ruleproof.project.contracts import Condition, invariants_of
 from ruleproof.project.declarations import Declaration
 from ruleproof.project.implicit import candidates_for
-from ruleproof.project.literals import brief, write
+from ruleproof.project.literals import brief, speaks_vdm, write
 from ruleproof.project.sources import Place, place_of
 from ruleproof.project.types import Type
+from ruleproof.project.vdm_types import complaint, in_vdm
 
 
 class Violation(ViolationError):
@@ -102,9 +103,9 @@ def require_type(
 ) -> None:
     if not _monitor.importing and not checker(expected)(value):
         place = None if owner is None else place_of(owner)
-        violate(
-            f"{what} is {brief(value)}, outside its type {expected}", f"{what} is of type {expected}", place
-        )
+        name = in_vdm(expected) if speaks_vdm() else str(expected)
+        problem = complaint(value, expected) if speaks_vdm() else f"outside its type {name}"
+        violate(f"{what} is {brief(value)}, {problem}", f"{what} is of type {name}", place)
 
 
 def _evaluate(condition: Condition, known: Mapping[str, Any]) -> Any:

@@ -10,6 +10,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.project.constant_values import require_declared
 from ruleproof.project.loader import Checking, Spec, open_spec
 from ruleproof.project.targets import Target, resolve
+from ruleproof.project.vdm_specs import is_vdm
 
 
 def open_target(target: Target, constants: Mapping[str, object], checking: Checking) -> Spec:
@@ -37,7 +38,7 @@ def load_namespace(text: str, constants: Mapping[str, object]) -> Any:
         if target.name not in names:
             raise RuleproofError(f"{text}: there is no {target.name}. {suggestion(target.name, names)}")
         return names[target.name]
-    if text.endswith(".py"):
+    if text.endswith(".py") or is_vdm(target.modules[0]):
         return modules[0]
     tops = {name.partition(".")[0] for name in target.modules}
     return SimpleNamespace(**{**names, **{top: spec.module(top) for top in tops}})

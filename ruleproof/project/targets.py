@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.project import vdm_specs
 from ruleproof.project.loader import LAYERS
 from ruleproof.project.settings import has_settings
 
@@ -42,20 +44,62 @@ def default_target() -> Target:
     return resolve(".") if _is_project(here) or has_settings(here) else resolve(str(bundled_root()))
 
 
-def resolve(text: str) -> Target:
+def resolve_all(texts: Sequence[str], operations: Sequence[str] = ()) -> list[Target]:
+    """VDM-SL files that are named together make one spec, and each folder of them is a spec of its own."""
+    targets, files = [], dict[Path, None]()
+    named: list[tuple[str, str | None]] = []
+    for text in texts or ["."] * _holds_only_vdm(Path.cwd()):
+        path, name = _split(text)
+        if vdm_specs.is_vdm_file(path):
+            files[path] = None
+            named.append((text, name))
+            continue
+        has_python = not path.is_dir() or bool(_files_in(path))
+        folders = [path] * bool(vdm_specs.files_in(path)) if has_python else vdm_specs.folders_in(path)
+        targets += [_vdm_target(text, [each], name, operations) for each in folders]
+        targets += [_resolve_python(text)] if has_python or not folders else []
+    chosen = [pair for pair in named if pair[1] is not None] or named[:1]
+    targets += [_vdm_target(text, list(files), name, operations) for text, name in chosen]
+    if operations and not any(vdm_specs.is_vdm(each.modules[0]) for each in targets):
+        raise RuleproofError("--operations is for VDM-SL; in Python, a Machine lists its operations")
+    return targets or [default_target()]
+
+
+def _holds_only_vdm(folder: Path) -> bool:
+    return bool(vdm_specs.files_in(folder)) and not (_is_project(folder) or has_settings(folder))
+
+
+def _vdm_target(text: str, paths: list[Path], name: str | None, operations: Sequence[str]) -> Target:
+    root = Path(os.path.commonpath([each if each.is_dir() else each.parent for each in paths]))
+    module = vdm_specs.module_name(root, paths, operations)
+    return Target(text, root, (module,), name and vdm_specs.translated(root, module).python_name(name))
+
+
+def _split(text: str) -> tuple[Path, str | None]:
     location, separator, name = text.partition("::")
     if separator and not name:
         raise RuleproofError(f"{text}: a name must follow ::")
-    path = Path(location).resolve()
+    return Path(location).resolve(), name or None
+
+
+def resolve(text: str) -> Target:
+    """Of a folder that has both, its Python."""
+    return resolve_all([text])[-1]
+
+
+def _resolve_python(text: str) -> Target:
+    (path, name), location = _split(text), text.partition("::")[0]
     if path.is_file():
         if path.suffix != ".py" or "." in path.stem:
-            raise RuleproofError(f"{location}: a spec is a Python file, with a name like lift.py")
+            raise RuleproofError(
+                f"{location}: a spec is a Python file, with a name like lift.py, or a .vdmsl file"
+            )
         root, files = _root_of(path.parent), [path]
     elif path.is_dir() and (found := _files_in(path)):
         root, files = _root_of(path), found
     else:
         root, files = _game_files(location, path)
-    return Target(text, root, tuple(_module_name(root, file) for file in files), name or None)
+    return Target(text, root, tuple(_module_name(root, file) for file in files), name)
 
 
 def _is_project(folder: Path) -> bool:
@@ -114,7 +158,7 @@ def _game_files(name: str, path: Path) -> tuple[Path, list[Path]]:
             return root, games[name]
         known += games
     if path.is_dir():
-        raise RuleproofError(f"{name}: nothing to check, the folder has no Python files")
+        raise RuleproofError(f"{name}: nothing to check, the folder has no Python files and no VDM-SL")
     if name.endswith(".py") or os.sep in name:
         neighbors = [each.name for each in path.parent.glob("*.py")]
         hint = suggestion(path.name, neighbors) if neighbors else "Check the path."

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 from functools import cache
 
+from ruleproof.language.vdm_values import Char
 from ruleproof.project import enumeration
 from ruleproof.project.types import (
     Collection,
@@ -65,6 +66,8 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
             return Product(tuple(map(part, items)))
         case Refined(base):
             return replace(whole, base=part(base))
+        case Record(cls) if cls is Char:
+            return OneOf(tuple(map(Char, range(_TOKENS))))
         case Record(cls):
             return Record(
                 cls, lambda _: {name: part(each) for name, each in enumeration.field_types(whole).items()}

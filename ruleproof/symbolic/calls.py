@@ -30,7 +30,12 @@ if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 DEEPEST_CALLS = 300
-_INTERPRETED = ("ruleproof.language.", "ruleproof.project.annotations", "ruleproof.symbolic.library.prelude")
+_INTERPRETED = (
+    "ruleproof.language.",
+    "ruleproof.project.annotations",
+    "ruleproof.vdmsl",
+    "ruleproof.symbolic.library.prelude",
+)
 _CACHED = type(functools.cache(len))
 
 

@@ -24,6 +24,7 @@ from ruleproof.symbolic.library import (
     numbers,
     reductions,
     sets,
+    vdm,
 )
 from ruleproof.symbolic.outlining import Outlines
 from ruleproof.symbolic.recursion import Activation
@@ -44,6 +45,7 @@ LIBRARY = (
     numbers,
     reductions,
     sets,
+    vdm,
 )
 """Importing these registers their models."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ruleproof.language.deadline import Deadline
+from ruleproof.language.machines import SomeStates
 from ruleproof.language.verdicts import Engine, Exploration, Result, Verdict
 from ruleproof.project.findings import Finding
 from ruleproof.project.machines import Goal, MachineClaim, Run
@@ -32,6 +33,7 @@ class MachineDecision:
         self.depth = claim.machine.max_depth if task.options.max_depth is None else task.options.max_depth
         self.findings: dict[Goal, Finding] = {}
         self.is_by_offer = False
+        self.lacks_starts = isinstance(claim.machine.initial, SomeStates)
         self.by_induction: set[Goal] = set()
         self.explorations: list[Exploration] = []
 
@@ -47,7 +49,10 @@ class MachineDecision:
             for at, (row, goal) in enumerate(rows)
             if row.counterexample is not None and goal is not None
         }
-        explorations = tuple(replace(each, constants=rows[0][0].constants) for each in self.explorations)
+        explorations = tuple(
+            replace(each, constants=rows[0][0].constants, complete=each.complete and not self.lacks_starts)
+            for each in self.explorations
+        )
         return Answer(tuple(row for row, _ in rows), explorations, dict(replays))
 
     def _blank(self, goal: Goal | None = None) -> Result:
@@ -160,4 +165,11 @@ class MachineDecision:
                 confirm_witness(self.claim, goal, finding.run)
         except NotReproduced as problem:
             return problem.result(row)
+        if self.lacks_starts and finding.run is None and finding.verdict is not Verdict.UNSUPPORTED:
+            weaker = (
+                Verdict.BOUNDED if finding.verdict.strength >= Verdict.BOUNDED.strength else Verdict.UNKNOWN
+            )
+            count = len(self.claim.initials)
+            note = f"from {count:,} small initial state{'s' * (count != 1)}"
+            finding = Finding(weaker, "; ".join(filter(None, [finding.reason, note])))
         return replace(row, verdict=finding.verdict, reason=finding.reason)

@@ -16,12 +16,14 @@ from ruleproof.project.loader import open_spec
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.settings import Settings, settings_for
 from ruleproof.project.targets import Target
+from ruleproof.project.vdm_specs import is_vdm
 from ruleproof.verify.tasks import Address, Command, Name, Options, Task, blank_result, goals_for
 
 _HINTS = {
     Command.CHECK: "`check` needs a module-level Machine",
     Command.PROVE: "add @require or @ensure to a function, a @theorem, or a Machine with invariants",
 }
+_FOR_A_VDM_MACHINE = "`check` needs a state, operations, and an `init` that some small state meets"
 
 
 class NothingToCheck(RuleproofError):
@@ -57,7 +59,7 @@ def plan(
     for target in targets:
         found = list(_Planner(target, command, constants, options, workers).jobs())
         if not found and (target.name is not None or len(targets) == 1):
-            raise _nothing_to_check(target.text, command)
+            raise _nothing_to_check(target.text, command, is_vdm(target.modules[0]))
         for job in found:
             key = repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks))
             if key not in jobs or not job.is_left_out:
@@ -69,8 +71,11 @@ def plan(
     return list(jobs.values())
 
 
-def _nothing_to_check(where: str, command: Command) -> RuleproofError:
+def _nothing_to_check(where: str, command: Command, is_translated: bool = False) -> RuleproofError:
     hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
+    if is_translated:
+        is_search = command is Command.CHECK
+        hint = _FOR_A_VDM_MACHINE if is_search else "it has no function and no operation for this command"
     return NothingToCheck(f"{where}: nothing to check; {hint}")
 
 

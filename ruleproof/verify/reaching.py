@@ -12,6 +12,7 @@ from ruleproof.engines.explore.ledger import Request
 from ruleproof.engines.explore.search import explore
 from ruleproof.engines.smt.induction import prove_machine
 from ruleproof.language.deadline import Deadline
+from ruleproof.language.machines import SomeStates
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.machines import Goal, MachineClaim, OverState, Run
@@ -46,7 +47,7 @@ def with_reachability(
                 ), f"also reached from the initial state of {machine.name}"
             except NotReproduced:
                 pass
-        if finding.verdict is Verdict.PROVED:
+        if finding.verdict is Verdict.PROVED and not isinstance(machine.machine.initial, SomeStates):
             notes.append(f"the state is valid, but not reachable from the initial state of {machine.name}")
         else:
             extent = f" in {outcome.exploration.states:,} states" if outcome.exploration else ""

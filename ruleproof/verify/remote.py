@@ -19,6 +19,7 @@ from ruleproof.project.failures import short_path
 from ruleproof.project.loader import Spec, open_spec
 from ruleproof.project.scheduler import connected
 from ruleproof.project.silence import output_to_stderr
+from ruleproof.project.vdm_specs import is_vdm_file
 from ruleproof.verify.pool import Pool
 from ruleproof.verify.tasks import Answer, Task
 
@@ -95,6 +96,7 @@ def _sources(spec: Spec) -> dict[str, bytes]:
         if file.is_relative_to(spec.root)
     }
     files = [*spec.root.glob("*.py"), *(file for folder in folders for file in folder.rglob("*.py"))]
+    files += [file for file in spec.files if is_vdm_file(file) and file.is_relative_to(spec.root)]
     if sum(file.stat().st_size for file in files if file.is_file()) > _LARGEST_SPEC:
         raise RuleproofError(
             f"{spec.root} has more than {_LARGEST_SPEC >> 20} MB of Python to send to the cluster"

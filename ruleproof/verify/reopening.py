@@ -13,6 +13,7 @@ from typing import Any
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.language.verdicts import Engine, Result, Verdict
+from ruleproof.project import vdm_specs
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.literals import read, write
 from ruleproof.project.machines import Goal, MachineClaim, Run
@@ -21,6 +22,7 @@ from ruleproof.project.types import Type
 from ruleproof.symbolic.arguments import ranging
 from ruleproof.symbolic.values import Refusal
 from ruleproof.verify.replaying import Failure, NotReproduced, replay_call, replay_run
+from ruleproof.verify.retelling import Retelling
 from ruleproof.verify.saved import FOLDER, FORMAT, VERSION
 from ruleproof.verify.tasks import Address, Command, Name, blank_result
 
@@ -58,15 +60,14 @@ def _address(record: dict[str, Any], file: Path) -> Address:
         # A file that was copied elsewhere still finds its spec from the folder that it was made in.
         places = [(file.parent / record["root"]).resolve(), (FOLDER / record["root"]).resolve(), Path.cwd()]
         top = claim.module.partition(".")[0]
-        found = [
-            each
-            for each in places
-            if any((each / path).exists() for path in (top, f"{top}.py", f"src/{top}", f"src/{top}.py"))
-        ]
+        paths: list[str | Path] = [top, f"{top}.py", f"src/{top}", f"src/{top}.py"]
+        title = claim.module
+        if vdm_specs.is_vdm(claim.module):
+            title = str(vdm_specs.paths_of(Path(), claim.module)[0])
+            paths = [title]
+        found = [each for each in places if any((each / path).exists() for path in paths)]
         if not found:
-            raise RuleproofError(
-                f"its spec {claim.module} is not in {places[0]}; run this from the spec's folder"
-            )
+            raise RuleproofError(f"its spec {title} is not in {places[0]}; run this from the spec's folder")
         root = found[0]
     fault = record["fault"] and name(record["fault"])
     return Address(root, claim, dict(record["constants"]), fault, tuple(map(name, record["machines"])))
@@ -140,8 +141,16 @@ def _blaming(file: Path) -> Iterator[None]:
         raise RuleproofError(f"{file}: {error}") from None
 
 
-def replay_file(file: Path) -> Result:
+def replay_file(file: Path, *, keeps_python: bool = False) -> Result:
     record, address = opened_record(file)
+    row = _replayed(file, record, address)
+    if not vdm_specs.is_vdm(address.claim.module):
+        return row
+    told = Retelling(vdm_specs.translated(address.root, address.claim.module, address.overrides))
+    return told.placed(row) if keeps_python else told.in_notation(told.placed(row))
+
+
+def _replayed(file: Path, record: dict[str, Any], address: Address) -> Result:
     with _blaming(file):
         row, again = _prepared(record, address)
         row = replace(row, engine=Engine(record["engine"]))

@@ -6,16 +6,18 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 from ruleproof.language.verdicts import Exploration, Result, Verdict
 from ruleproof.project.isolation import USUAL_LIMIT
-from ruleproof.project.targets import default_target, resolve
+from ruleproof.project.targets import resolve_all
 from ruleproof.verify.cache import Cache
 from ruleproof.verify.judging import Judged, Standing, judge
 from ruleproof.verify.planning import Job, plan
 from ruleproof.verify.pool import Pool
 from ruleproof.verify.preparing import prepared
+from ruleproof.verify.retelling import Retelling, retellings
 from ruleproof.verify.saved import Shelf
 from ruleproof.verify.tasks import Answer, Command, Options
 
@@ -48,12 +50,18 @@ class Session:
     cache: Cache | None = None
     report: Report = field(default_factory=Report)
     import_limit: float = USUAL_LIMIT
+    operations: Sequence[str] = ()
+    """Those that drive the machine of a VDM-SL spec, if not all."""
+    keeps_python: bool = False
+    """Whether the values of a VDM-SL spec are written as in Python, for a format that reads them."""
     _shelf: Shelf = field(default_factory=Shelf)
+    _retellings: dict[tuple[Path, str], Retelling] = field(default_factory=dict)
 
     def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Report:
         started = time.monotonic()
         try:
-            resolved = [resolve(text) for text in targets] or [default_target()]
+            resolved = resolve_all(targets, self.operations)
+            self._retellings = retellings(resolved, constants)
             with self._pool() as pool:
                 planner = partial(plan, command=self.command, options=self.options, workers=pool.shares)
                 planned, lost = prepared(planner, resolved, constants, self.cache, self.import_limit)
@@ -112,10 +120,15 @@ class Session:
             self.cache.prune()
 
     def _publish(self, job: Job, answer: Answer, *, is_shown: bool = True) -> None:
+        address = job.tasks[0].address
+        told = self._retellings.get((address.root, address.claim.module))
         rows = [
             self._shelf.save(row, *answer.replays[at]) if at in answer.replays else row
-            for at, row in enumerate(answer.results)
+            for at, row in enumerate(map(told.placed, answer.results) if told else answer.results)
         ]
+        if told is not None:
+            rows = [row if self.keeps_python else told.in_notation(row) for row in rows if told.has(row)]
+            answer = replace(answer, explorations=tuple(map(told.exploration, answer.explorations)))
         results = [judge(row, self.command, self.require, job.settings) for row in rows]
         self.report.results += results
         self.report.explorations += answer.explorations

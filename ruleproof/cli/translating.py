@@ -1,0 +1,131 @@
+"""`import` and `eval`."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ruleproof.cli import options as shared
+from ruleproof.cli.options import Format, destination
+from ruleproof.language.errors import RuleproofError
+from ruleproof.project.constant_values import parse_assignments
+from ruleproof.project.stack import on_a_deep_stack
+from ruleproof.project.vdm_specs import is_vdm_file, read_all
+from ruleproof.report.as_text import printable
+from ruleproof.verify.judging import Standing
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help="The files of one VDM-SL spec, or its folder.", show_default=False
+    ),
+]
+_USUAL_TIMEOUT = 300.0
+
+
+def _resolved(files: list[Path]) -> list[Path]:
+    for file in files:
+        is_vdm_file(file)  # It refuses the other dialects.
+    return [each.resolve() for each in files]
+
+
+def _notify(notices: list[str]) -> None:
+    for notice in notices:
+        print(f"note: {printable(notice)}", file=sys.stderr)
+
+
+def import_(
+    files: Files,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A .py file, or a folder.", show_default="standard output"
+        ),
+    ] = None,
+    operations: shared.Operations = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that has been edited.")] = False,
+) -> None:
+    """Translate a VDM-SL spec into one Python module."""
+    from ruleproof.vdm.translation import Request, translate
+
+    paths = _resolved(files)
+    contents = {str(path): content for path, content in read_all(paths).items()}
+    translation = translate(contents, Request(shared.listed(operations)))
+    _notify(translation.notices)
+    if output is None:
+        print(translation.text, end="")
+        return
+    file = output if output.suffix == ".py" and not output.is_dir() else output / _file_name(paths)
+    try:
+        if file.exists() and not force and file.read_bytes() not in (b"", translation.text.encode()):
+            raise RuleproofError(f"{file} exists, and differs from this translation; --force replaces it")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(translation.text, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise RuleproofError(f"cannot write {file}: {error.strerror}") from None
+    print(f"wrote {printable(str(file))}")
+
+
+def _file_name(paths: list[Path]) -> str:
+    """One that Python can import, and that `verify` does not take for a test."""
+    from ruleproof.project.targets import may_be_spec
+    from ruleproof.vdm.names import RESERVED, identifier
+
+    stem = identifier(re.sub(r"\W", "_", paths[0].stem if len(paths) == 1 else paths[0].parent.name))
+    is_taken = stem in {*RESERVED, *sys.stdlib_module_names, "ruleproof", "icontract"}
+    return f"{stem}.py" if may_be_spec(f"{stem}.py") and not is_taken else f"vdm_{stem}.py"
+
+
+def eval_(
+    files: Files,
+    expressions: Annotated[
+        list[str],
+        typer.Option(
+            "--expression", "-e", metavar="EXPR", help="What to evaluate. Repeatable.", show_default=False
+        ),
+    ],
+    module: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The module whose names it uses.", show_default="the first"),
+    ] = None,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The time for all of them.")
+    ] = _USUAL_TIMEOUT,
+) -> None:
+    """Evaluate VDM-SL expressions in order, one result a line."""
+    import ruleproof.verify.replaying  # noqa: F401  (It lets the prover find an implicit function's result.)
+    from ruleproof.project.vdm_runs import Console, Evaluation
+
+    limit, done = shared.seconds(timeout), list[Evaluation]()
+    console = Console(_resolved(files), expressions, module, parse_assignments(constants or ()))
+    sys.set_int_max_str_digits(0)
+    with destination(output) as out:
+
+        def run() -> None:
+            for each in console.evaluations():
+                done.append(each)
+                if form is Format.TEXT:
+                    line = printable(each.value or f"error: {each.error}")
+                    print(line, file=out if each.value else sys.stderr, flush=True)
+
+        try:
+            on_a_deep_stack(run).result(limit)
+        except TimeoutError:
+            print(f"error: not finished after {limit:g} s", file=sys.stderr)
+        if form is Format.JSON:
+            rows = [
+                {"expression": each.expression, "value": each.value, "error": each.error} for each in done
+            ]
+            print(json.dumps({"schema": 1, "evaluations": rows}), file=out)
+    if any(each.error and not each.is_unsupported for each in done):
+        raise typer.Exit(int(Standing.FAILED))
+    is_short = len(done) < len(expressions) or any(each.error for each in done)
+    raise typer.Exit(int(Standing.SHORT if is_short else Standing.PASSED))

@@ -1,0 +1,1 @@
+"""VDM-SL to Python text and a source map. `translation.translate` is the way in."""

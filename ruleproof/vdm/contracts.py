@@ -1,0 +1,282 @@
+"""A module's function or operation, as a `def` under its contracts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ruleproof.language.errors import suggestion
+from ruleproof.vdm import calls, code, library, routines, types
+from ruleproof.vdm.annotations import subscripted
+from ruleproof.vdm.code import Code
+from ruleproof.vdm.context import Context
+from ruleproof.vdm.conversions import boolean, converted
+from ruleproof.vdm.effects import field_names, is_open, written_fields
+from ruleproof.vdm.layout import Block
+from ruleproof.vdm.meanings import Expr, Routine, Variable
+from ruleproof.vdm.program import Chunk, Instance, Phase
+from ruleproof.vdm.resolution import type_variables
+from ruleproof.vdm.routines import Typed, decorator, defining, description
+from ruleproof.vdm.statements import Statements
+from ruleproof.vdm.syntax import Node, VdmError
+from ruleproof.vdm.types import NAT, VOID
+
+_STATE, _RESULT = code.name("state"), code.name("result")
+
+
+class Contracted:
+    def __init__(self, cx: Context, instance: Instance) -> None:
+        self.cx, self.instance, self.signature = cx, instance, instance.signature
+        self.definition, self.node, self.block = instance.definition, instance.definition.node, Block()
+        self.names = routines.parameter_names(cx, self.signature.parameters)
+        self.typed = routines.annotated(cx, self.signature.parameters, self.names)
+        self.defines = [instance.python]
+        self.decorators: list[tuple[Node, str, Code, str | None]] = []
+        self.is_stateful = self.definition in cx.program.effects.stateful
+        self.takes_world = self.is_stateful and cx.program.takes_world(self.definition)
+        self.seen = cx.program.world if self.takes_world else cx.state if self.is_stateful else None
+        """The state that its conditions are given."""
+
+    def chunk(self) -> Chunk:
+        cx, block, node = self.cx, self.block, self.node
+        externals, pre, post, errors, measure = self.signature.clauses.parts
+        self._check_clauses(externals, errors, measure)
+        if pre is not None or errors is not None:
+            self._precondition(pre, errors)
+        if post is not None or errors is not None:
+            self._postcondition(pre, post, errors)
+        if measure is not None and measure.parts[0].kind != "unspecified":
+            self._measure(measure.parts[0])
+        if is_open(node) and not cx.module.is_library:
+            self._frame(post or errors)
+        for each in self.decorators:
+            decorator(block, *each)
+        if not (cx.module.is_library or any(name != "measure" for _, name, *_ in self.decorators)):
+            block.add(node.at, "@vdm.checked")
+        self._definition()
+        is_commented = all(each == types.INT for each in self.instance.given.values())
+        return Chunk(
+            Phase.ROUTINE,
+            node.at,
+            block,
+            self.defines,
+            cx.uses,
+            (),
+            node if is_commented else None,
+            cx.module,
+        )
+
+    def _check_clauses(self, externals: Node | None, errors: Node | None, measure: Node | None) -> None:
+        is_operation = self.definition.kind == "operation"
+        if (misplaced := measure if is_operation else externals or errors) is not None:
+            owner = "a function" if is_operation else "an operation"
+            raise VdmError(misplaced.at, f"`{misplaced.text.split()[0]}` is covered only for {owner}")
+        known = field_names(self.cx.module)
+        for _, names, declared in (each.parts for each in (externals.parts if externals else ())):
+            for word in (word for word in names.parts if word.text not in known):
+                raise VdmError(
+                    word.at, f"{word.text} is no part of the state. {suggestion(word.text, known)}"
+                )
+            if declared is not None:
+                self.cx.type(declared)
+
+    def _part(self, world: Code) -> Code:
+        return world if self.takes_world else self.cx.part_of(world) or world
+
+    def _see(self, state: Code) -> None:
+        if self.takes_world:
+            self.cx.see(state)
+        elif self.seen is not None:
+            self.cx.world, self.cx.own = (state if self.seen is self.cx.program.world else None), state
+
+    def _condition(
+        self,
+        prefix: str,
+        clause: Node,
+        extra: Sequence[Typed],
+        body: Callable[[], None],
+        result: str = "bool",
+    ) -> Code:
+        cx, python = self.cx, self.cx.program.derived(prefix, self.instance.python)
+        self.defines.append(python)
+        with defining(cx, self.block, clause.at, python, [*self.typed, *extra], code.name(result)):
+            self._see(_STATE)
+            cx.taken |= {name for name, _ in extra}
+            routines.take_apart(cx, self.block, self.signature.parameters, self.names)
+            body()
+        cx.world = cx.own = cx.old = None
+        return cx.use(python)
+
+    def _states(self, *names: str) -> list[Typed]:
+        return [] if self.seen is None else [(each, self.cx.annotation(self.seen)) for each in names]
+
+    def _precondition(self, pre: Node | None, errors: Node | None) -> None:
+        """With `errs`, it is also enabled where one of their conditions holds."""
+        cx, clause = self.cx, pre or errors
+        assert clause is not None
+
+        def body() -> None:
+            if errors is None:
+                routines.returning(cx, self.block, clause.parts[0], None)
+                return
+            tests = [
+                cx.test(pre.parts[0]) if pre else code.constant(True),
+                *(cx.test(e.parts[1]) for e in errors.parts),
+            ]
+            self.block.add(clause.at, "return ", code.chain("or", tests).alone)
+
+        condition = function = self._condition("pre_", clause, self._states("state"), body)
+        if self.seen not in (None, cx.program.world):
+            given = [*map(code.name, self.names), self._part(_STATE)]
+            condition = code.function(["state", *self.names], code.call(function, *given))
+        text = description(clause.parts[0]) + ", or a case of errs" * (errors is not None)
+        self.decorators.append((clause, "require", condition, text))
+
+    def _postcondition(self, pre: Node | None, post: Node | None, errors: Node | None) -> None:
+        cx, clause, signature = self.cx, post or errors, self.signature
+        assert clause is not None
+        with cx.scope():
+            own = cx.fresh(signature.results[0][0] if len(signature.results) == 1 else "results")
+            own = cx.fresh("result") if own == "RESULT" else own
+            old = cx.fresh("old")
+        extra = [(own, cx.annotation(signature.result))] * (signature.result != VOID) + self._states(
+            old, "state"
+        )
+
+        def body() -> None:
+            if self.seen is not None:
+                cx.old = cx.part_of(code.name(old)) if self.takes_world else code.name(old)
+            before = self._before(code.name(old), pre, errors)
+            self._name_results(own, clause)
+            if errors is None:
+                routines.returning(cx, self.block, clause.parts[0], None)
+                return
+            after = [
+                cx.test(post.parts[0]) if post else code.constant(True),
+                *(cx.test(e.parts[2]) for e in errors.parts),
+            ]
+            cases = [code.chain("and", pair) for pair in zip(before, after, strict=True)]
+            self.block.add(clause.at, "return ", code.chain("or", cases).alone)
+
+        condition = function = self._condition("post_", clause, extra, body)
+        if self.is_stateful or own != "result" or signature.result == VOID:
+            given = list(map(code.name, self.names))
+            given += [_RESULT.item(1) if self.is_stateful else _RESULT] * (signature.result != VOID)
+            given += [self._part(_STATE), self._part(self._after)] * (self.seen is not None)
+            condition = code.function(
+                [*["state"] * self.is_stateful, *self.names, "result"], code.call(function, *given)
+            )
+        self.decorators.append((clause, "ensure", condition, description(clause.parts[0])))
+
+    @property
+    def _after(self) -> Code:
+        return _RESULT if self.signature.result == VOID else _RESULT.item(0)
+
+    def _before(self, old: Code, pre: Node | None, errors: Node | None) -> list[Code]:
+        """The condition of each case of `errs`, after that of the normal one, in the state before."""
+        if errors is None:
+            return []
+        self._see(old)
+        tests = [self.cx.test(pre.parts[0]) if pre else code.constant(True)]
+        tests += (self.cx.test(each.parts[1]) for each in errors.parts)
+        self._see(_STATE)
+        return tests
+
+    def _name_results(self, own: str, clause: Node) -> None:
+        cx, results = self.cx, self.signature.results
+        if results:
+            cx.variables["RESULT"] = whole = Variable(own, self.signature.result)
+        for at, (name, meant) in enumerate(results, 1):
+            cx.variables[name] = whole if len(results) == 1 else (part := cx.declare(name, meant))
+            if len(results) > 1:
+                self.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
+
+    def _measure(self, size: Node) -> None:
+        """It is an expression, or the name of a function of the same parameters."""
+        cx = self.cx
+
+        def body() -> None:
+            head = size.parts[0] if size.kind == "instance" else size
+            is_named = head.kind == "name" and head.text not in cx.variables
+            if is_named and size is head and (known := cx.program.modules.find(head.text, cx.module)):
+                count = len(type_variables(known[1].node))
+                given = tuple(self.instance.given.values())[:count]
+                routine: Expr | Routine = calls.meaning(cx, head, given)
+            else:
+                routine = calls.meaning(cx, size) if is_named else cx.value(size)
+            found = self._applied(routine, size) if isinstance(routine, Routine) else routine
+            products = types.of_kind(found.type, types.Product)
+            wanted = types.Product((NAT,) * len(products[0].items)) if products else NAT
+            value = converted(cx, found, wanted, size, is_checked=not products)
+            self.block.add(size.at, "return ", (value.item("1:") if products else value).alone)
+
+        self.decorators.append((size, "measure", self._condition("measure_", size, [], body, "Any"), None))
+
+    def _applied(self, routine: Routine, size: Node) -> Expr:
+        wanted = [each for group in routine.groups for each in group]
+        if len(wanted) != len(self.names) or routine.operation is not None:
+            raise VdmError(size.at, f"the measure {routine.title} must be a function of the same parameters")
+        rows = zip(self.names, self.signature.parameters, wanted, strict=True)
+        given = [
+            converted(self.cx, Expr(code.name(n), own.type), each, size, is_checked=True)
+            for n, own, each in rows
+        ]
+        return Expr(code.call(self.cx.use(routine.python), *given), routine.result)
+
+    def _frame(self, post: Node | None) -> None:
+        """What an implicit operation may not write stays as it is."""
+        cx, node, world, kept = self.cx, self.node, self.cx.program.world, list[Callable[[Code], Code]]()
+        if self.is_stateful and world is not None:
+            others = (
+                [] if world is cx.state else [each for each in world.fields if each.name != cx.module.name]
+            )
+            written = written_fields(node, cx.module)
+            own = [each for each in (cx.state.fields if cx.state else ()) if each.name not in written]
+            kept += (lambda state, each=each: state.dot(each.python) for each in others)
+            kept += (lambda state, each=each: (cx.part_of(state) or state).dot(each.python) for each in own)
+        if kept:
+            same = code.chain("and", [code.infix(part(self._after), "==", part(_STATE)) for part in kept])
+            self.decorators.append(
+                (node, "ensure", code.function(["state", "result"], same), "nothing else changes")
+            )
+        elif post is None:
+            self.decorators.append(
+                (node, "ensure", code.function([], code.constant(True)), "it is not yet specified")
+            )
+
+    def _definition(self) -> None:
+        cx, block, node, signature = self.cx, self.block, self.node, self.signature
+        typed, result = self.typed, cx.annotation(signature.result)
+        if self.is_stateful and cx.program.world is not None:
+            world = cx.annotation(cx.program.world)
+            typed = [("state", world), *typed]
+            result = world if signature.result == VOID else subscripted("tuple", world, result)
+        with defining(cx, block, node.at, self.instance.python, typed, result):
+            if signature.body is None or is_open(node):
+                for line in library.BODIES.get(
+                    f"{cx.module.name}`{self.definition.name}", ()
+                ) * cx.module.is_library or ["..."]:
+                    block.add(node.at, line.replace("YES", str(boolean(cx, True).doc)))
+                return
+            routines.take_apart(cx, block, signature.parameters, self.names)
+            if self.definition.kind == "function":
+                routines.returning(cx, block, signature.body, signature.result)
+            else:
+                self._statements(signature.body)
+
+    def _statements(self, body: Node) -> None:
+        cx, block, result = self.cx, self.block, self.signature.result
+        cx.may_write = True
+        if self.is_stateful:
+            if cx.is_in_cell:
+                cx.cell = code.name(cx.fresh("now"))
+                block.add(body.at, cx.cell.doc, " = [state]")
+            cx.see(cx.cell.item(0)._replace(is_simple=False) if cx.cell else _STATE)
+        statements = Statements(cx, block, result, written_fields(self.node, cx.module))
+        end = body.at._replace(line=body.last_line)
+        if statements.run(body):
+            return
+        if result != VOID:
+            cause = code.constant(f"{self.definition.name} ends without returning a value")
+            block.add(end, code.call("vdm.undefined", cause).alone)
+        elif cx.world is not None:
+            block.add(end, "return ", cx.world.doc)

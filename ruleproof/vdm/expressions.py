@@ -1,0 +1,279 @@
+"""Expressions that stand inside a Python expression."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ruleproof.language.errors import suggestion
+from ruleproof.vdm import binding, calls, code, lexer, operators, patterns, types
+from ruleproof.vdm.annotations import named, quote
+from ruleproof.vdm.code import Code
+from ruleproof.vdm.conversions import boolean, converted, members, mismatch, only, shown, with_whole_numbers
+from ruleproof.vdm.meanings import Expr, Mismatch, truth
+from ruleproof.vdm.patterns import Binds
+from ruleproof.vdm.syntax import Node, VdmError, Word
+from ruleproof.vdm.types import ANY, NEVER, NIL, Map, Product, Record, Seq, Set, Type, join
+
+if TYPE_CHECKING:
+    from ruleproof.vdm.context import Context
+
+_BASIC = {each: types.Basic(each) for each in ("bool", "nat", "nat1", "int", "real", "char", "token")}
+
+
+def translated(cx: Context, node: Node) -> Expr:
+    match node.kind, node.parts:
+        case "literal", [word]:
+            return _literal(cx, word)
+        case "name" | "instance" | "apply", _:
+            return calls.application(cx, node)
+        case "old_name", [word]:
+            if cx.old is None or (found := calls.state_field(cx, cx.old, word)) is None:
+                raise VdmError(
+                    word.at, f"{word.text}~ needs a part of the state, in an operation's postcondition"
+                )
+            return found
+        case "unary", _:
+            return operators.unary(cx, node)
+        case "binary", _:
+            return operators.binary(cx, node)
+        case "conjunction" | "disjunction", parts:
+            return truth(code.chain("and" if node.kind == "conjunction" else "or", list(map(cx.test, parts))))
+        case "not", [operand]:
+            return truth(code.negation(cx.test(operand)))
+        case "implies", [premise, conclusion]:
+            return truth(code.chain("or", [code.negation(cx.test(premise)), cx.test(conclusion)]))
+        case "iff", [left, right]:
+            return truth(code.infix(cx.test(left), "==", cx.test(right)))
+        case "let" | "let_be" | "if" | "cases" | "lambda", _:
+            return binding.inline(cx, node)
+        case "forall" | "exists" | "exists1" | "iota", [binds, condition]:
+            return _quantified(cx, node.kind, binds, condition)
+        case "set_comprehension" | "sequence_comprehension" | "map_comprehension", [
+            element,
+            binds,
+            condition,
+        ]:
+            with cx.scope():
+                return _comprehension(cx, node.kind, element, binds, condition)
+        case "set" | "sequence" | "tuple" | "map" | "set_range" | "subsequence", _:
+            return _collection(cx, node)
+        case "record" | "mu" | "field_of" | "item_of", _:
+            return _of_records(cx, node)
+        case "is" | "is_named" | "narrow", _:
+            return _of_types(cx, node)
+        case "precondition_of", _:
+            return calls.precondition_of(cx, node)
+    assert node.kind == "undefined", node.kind
+    return Expr(code.call("vdm.undefined", code.constant("`undefined` is reached")), NEVER)
+
+
+def _literal(cx: Context, word: Word) -> Expr:
+    match word.kind:
+        case "NUMBER":
+            if (number := lexer.number_in(word)).denominator != 1:
+                return Expr(code.call("Fraction", code.constant(word.text)), types.REAL)
+            return Expr(code.constant(int(number)), types.NAT1 if number else types.NAT)
+        case "CHARACTER":
+            return Expr(code.call("vdm.char", code.constant(lexer.text_in(word))), types.CHAR)
+        case "TEXT":
+            text = lexer.text_in(word)
+            return Expr(
+                code.call("vdm.text", code.constant(text)), Seq(types.CHAR if text else NEVER, bool(text))
+            )
+        case "QUOTE":
+            return Expr(quote(cx.program, word.text[1:-1]), types.Quote(word.text[1:-1]))
+        case "nil":
+            return Expr(code.constant(None), NIL)
+    return Expr(boolean(cx, word.kind == "true"), types.BOOL)
+
+
+def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
+    with cx.scope():
+        if kind in ("forall", "exists"):
+            bound, test = Binds(cx, binds.parts), cx.test(condition)
+            return truth(
+                code.call("all" if kind == "forall" else "any", code.generator(test, bound.clauses()))
+            )
+        patterns.single(binds, f"`{kind}`")
+        source = patterns.source_of(cx, binds)
+        bound = Binds(cx, [binds], [source])
+        clauses = bound.clauses(cx.test(condition))
+        if binds.parts[0].kind == "any_pattern" or "_" in str(clauses[0].target).split(", ")[1:]:
+            raise VdmError(binds.at, f"`{kind}` needs a name here, in place of `-`")
+    target = str(clauses[0].target)
+    member = code.name(f"({target})" if "," in target else target)
+    if kind == "iota":
+        return Expr(code.call("vdm.iota", code.generator(member, clauses)), source.type)
+    count = code.call("len", code.display("{", [code.generator(member, clauses)], "}"))
+    return truth(code.infix(count, "==", code.constant(1)))
+
+
+def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition: Node | None) -> Expr:
+    if kind == "sequence_comprehension":
+        bound = Binds(cx, [binds], [_in_sequence(cx, binds)])
+        if sum(step.target is not None for step in bound.match.steps) > 1:
+            raise VdmError(binds.at, "a pattern that can match in several ways is not covered here")
+    else:
+        bound = Binds(cx, binds.parts)
+    test = None if condition is None else cx.test(condition)
+    if kind != "map_comprehension":
+        item = cx.value(element)
+        built = code.call(
+            "frozenset" if kind[:3] == "set" else "tuple", code.generator(item.code, bound.clauses(test))
+        )
+        return Expr(built, (Set if kind[:3] == "set" else Seq)(item.type))
+    key, value = map(cx.value, element.parts)
+    clauses = bound.clauses(test)
+    if [each.target for each in clauses if each.target] == [key.code.doc] and binds.parts[
+        0
+    ].kind != "sequence_bind":
+        built = code.call(
+            "Map", code.display("{", [code.generator(code.entry(key.code, value.code), clauses)], "}")
+        )
+    else:
+        built = code.call("vdm.map_of", code.generator(code.tuple_of(key.code, value.code), clauses))
+    return Expr(built, Map(key.type, value.type))
+
+
+def _in_sequence(cx: Context, bind: Node) -> Expr:
+    """A set is gone through in ascending order."""
+    patterns.single(bind, "a sequence comprehension")
+    source = patterns.source_of(cx, bind)
+    if bind.kind == "sequence_bind" or operators.as_range(cx, bind.parts[1]) is not None:
+        return source
+    has_order = [
+        each for each in types.options(source.type) if each in types.NUMBERS or getattr(each, "order", None)
+    ]
+    if has_order != types.options(source.type) or operators.ordered_alias(source.type):
+        raise Mismatch(
+            bind.at,
+            f"a sequence is made from a set of numbers or of records with `ord`, not of {source.type}",
+        )
+    return source._replace(code=code.call("sorted", source.code))
+
+
+def _collection(cx: Context, node: Node) -> Expr:
+    if (span := operators.as_range(cx, node)) is not None:
+        return Expr(code.call("frozenset", span.code), Set(span.type))
+    if node.kind == "subsequence":
+        whole, low, high = node.parts
+        items = members(cx, cx.value(whole), whole, Seq)
+        first, last = operators.bound(cx, low, "math.ceil"), operators.bound(cx, high, "math.floor")
+        return Expr(code.call("vdm.subsequence", items.code, first.code, last.code), Seq(items.type))
+    if node.kind == "map":
+        return _map(cx, node)
+    values = list(map(cx.value, node.parts))
+    codes, element = [each.code for each in values], join(each.type for each in values)
+    if node.kind == "tuple":
+        if len(values) < 2:
+            raise VdmError(node.at, "a tuple has at least two items")
+        return Expr(code.call("vdm.mk_", *codes), Product(tuple(each.type for each in values)))
+    if node.kind == "sequence":
+        return Expr(code.tuple_of(*codes), Seq(element, bool(values)))
+    return Expr(
+        code.call("frozenset", *[code.display("{", codes, "}")] * bool(values)), Set(element, bool(values))
+    )
+
+
+def _map(cx: Context, node: Node) -> Expr:
+    pairs = [(cx.value(each.parts[0]), cx.value(each.parts[1])) for each in node.parts]
+    meant = Map(join(key.type for key, _ in pairs), join(value.type for _, value in pairs), len(pairs) < 2)
+    keys = [each.parts[0] for each in node.parts]
+    are_plain = all(each.kind == "literal" and (each.text[0] == "<" or each.text.isdigit()) for each in keys)
+    if len(pairs) < 2 or (are_plain and len({key.code.doc for key, _ in pairs}) == len(pairs)):
+        entries = [code.entry(key.code, value.code) for key, value in pairs]
+        return Expr(code.call("Map", *[code.display("{", entries, "}")] * bool(pairs)), meant)
+    rows = [code.tuple_of(key.code, value.code) for key, value in pairs]
+    return Expr(code.call("vdm.map_of", code.display("[", rows, "]")), meant)
+
+
+def having(cx: Context, found: Expr, node: Node, word: Word) -> tuple[Code, list[types.Field]]:
+    """A record, with the field of this name in each type that it may have. Python fails on any other."""
+    options = types.options(found.type)
+    records = types.of_kind(found.type, Record)
+    if ANY in options:
+        raise VdmError(node.at, f"the type of {shown(node)} is not known; use narrow_ before .{word.text}")
+    fields = [field for record in records if (field := record.named(word.text))]
+    if records and not fields:
+        hint = suggestion(word.text, (each.name for record in records for each in record.fields))
+        raise Mismatch(word.at, f"{' | '.join(map(str, records))} has no field {word.text}. {hint}")
+    if not (records and all(isinstance(each, Record) or each == NIL for each in options)):
+        found = only(cx, found, node, lambda each: isinstance(each, Record), "a record", ANY)
+    return found.code, fields
+
+
+def field_value(cx: Context, fields: list[types.Field], found: Expr, node: Node) -> Code:
+    return (
+        converted(cx, found, join(each.type for each in fields), node, is_checked=True)
+        if fields
+        else found.code
+    )
+
+
+def _of_records(cx: Context, node: Node) -> Expr:
+    first, *rest = node.parts
+    if node.kind == "record":
+        return _token(cx, node) if first.text == "mk_token" else _record(cx, first, rest)
+    found = cx.value(first)
+    if node.kind == "field_of":
+        record, fields = having(cx, found, first, rest[0])
+        return Expr(record.dot(fields[0].python) if fields else record, join(each.type for each in fields))
+    if node.kind == "item_of":
+        index = lexer.number_in(rest[0])
+        if index < 1 or index.denominator != 1 or ANY in types.options(found.type):
+            raise mismatch(first, found.type, f"a tuple with an item #{rest[0].text}")
+        wanted = f"a tuple of {index} or more items"
+        found = only(
+            cx, found, first, lambda each: isinstance(each, Product) and len(each.items) >= index, wanted, ANY
+        )
+        products = types.of_kind(found.type, Product)
+        return Expr(found.code.item(int(index)), join(each.items[int(index) - 1] for each in products))
+    changes: dict[str, Code] = {}
+    for word, value in (each.parts for each in rest):
+        record, fields = having(cx, found, first, word)
+        new = field_value(cx, fields, cx.value(value), value)
+        if fields and changes.setdefault(fields[0].python, new) is not new:
+            raise VdmError(word.at, f"`mu` changes {word.text} twice")
+    return Expr(
+        code.call("replace", record, keywords=list(changes.items())), join(types.of_kind(found.type, Record))
+    )
+
+
+def _record(cx: Context, word: Word, parts: list[Node]) -> Expr:
+    record = operators.record_named(cx, word, len(parts))
+    values = [
+        field_value(cx, [field], cx.value(part), part)
+        for part, field in zip(parts, record.fields, strict=True)
+    ]
+    return Expr(code.call(cx.use(record.python), *values), record)
+
+
+def _token(cx: Context, node: Node) -> Expr:
+    if len(node.parts) != 2:
+        raise VdmError(node.at, "mk_token takes one value")
+    found = cx.value(node.parts[1])
+    for part in types.inside(found.type, enters_records=True):
+        if isinstance(part, types.Function) or getattr(part, "equality", None):
+            raise VdmError(
+                node.at, f"a token made from {part} is not covered, since it has an equality of its own"
+            )
+    return Expr(code.call("vdm.token", found.code), types.TOKEN)
+
+
+def _of_types(cx: Context, node: Node) -> Expr:
+    meant: Type
+    if node.kind == "is_named":
+        word, operand = node.parts
+        name = word.text.removeprefix("is_")
+        basic = _BASIC.get("real" if name == "rat" else name)
+        meant = basic or cx.program.resolver.defined(cx.program.modules.type_named(name, word.at, cx.module))
+    else:
+        operand, meant = node.parts[0], cx.type(node.parts[1])
+    found = cx.value(operand)
+    if node.kind == "narrow":
+        return Expr(converted(cx, found, meant, operand), meant)
+    if any(isinstance(each, types.Function) for each in types.inside(meant)):
+        raise VdmError(node.at, "testing for the type of a function is not covered")
+    cx.program.meet(found.type, meant)
+    function = "isinstance" if isinstance(meant, Record) else "vdm.is_a"
+    return truth(code.call(function, with_whole_numbers(found, meant), named(cx, meant)))

@@ -1,0 +1,303 @@
+"""Patterns and binds, as tests on a value and the parts of it that their names stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from ruleproof.vdm import code, conversions, operators, types
+from ruleproof.vdm.annotations import named
+from ruleproof.vdm.code import Clause, Code
+from ruleproof.vdm.layout import Block
+from ruleproof.vdm.meanings import Expr, Variable
+from ruleproof.vdm.modules import bound_words
+from ruleproof.vdm.syntax import Node, Position, VdmError, Word
+from ruleproof.vdm.types import ANY, NEVER, Type
+
+if TYPE_CHECKING:
+    from ruleproof.vdm.context import Context
+
+T = TypeVar("T", bound=Type)
+_SPLITS = {"^": "sequence_pattern", "union": "set_pattern", "munion": "map_pattern"}
+
+
+def _length(of: Code) -> Code:
+    return code.call("len", of)
+
+
+def _size(pattern: Node) -> int | None:
+    """How many items each value that it matches has, if they all have as many."""
+    if pattern.kind == "split_pattern":
+        left, right = _size(pattern.parts[0]), _size(pattern.parts[2])
+        return None if left is None or right is None else left + right
+    return len(pattern.parts) if pattern.kind in _SPLITS.values() else None
+
+
+class Match:
+    """Steps that test a value or go through the ways to take it apart, and then what each name is."""
+
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.steps: list[Clause] = []
+        self.parts: dict[str, Expr] = {}
+        self.variables: dict[str, Variable] = {}
+
+    @property
+    def is_loose(self) -> bool:
+        return any(step.target is not None for step in self.steps)
+
+    def require(self, test: Code) -> None:
+        self.steps.append(Clause(None, test))
+
+    def add(self, pattern: Node, subject: Expr) -> Match:
+        """The subject's code is repeated, so it must be simple."""
+        match pattern.kind, pattern.parts:
+            case "name_pattern", [word]:
+                if word.text in self.parts:
+                    self.require(operators.equal(self.cx, subject, self.parts[word.text]))
+                self.parts.setdefault(word.text, subject)
+            case "value_pattern", [expression]:
+                self.require(operators.equal(self.cx, subject, self.cx.value(expression)))
+            case "record_pattern", [word, *parts]:
+                record = operators.record_named(self.cx, word, len(parts))
+                if types.options(subject.type) != [record]:
+                    self.require(code.call("isinstance", subject.code, self.cx.use(record.python)))
+                for part, field in zip(parts, record.fields, strict=True):
+                    self.add(part, Expr(subject.code.dot(field.python), field.type))
+            case "tuple_pattern", parts:
+                general = types.Product((ANY,) * len(parts))
+                options = self._shaped(subject, general, lambda each: len(each.items) == len(parts))
+                for at, part in enumerate(parts):
+                    self.add(
+                        part, Expr(subject.code.item(at + 1), types.join(each.items[at] for each in options))
+                    )
+            case ("sequence_pattern", _) | ("split_pattern", [_, Word(text="^"), _]):
+                self._sequence(pattern, subject)
+            case "any_pattern", _:
+                pass
+            case _:
+                self._unordered(pattern, subject)
+        return self
+
+    def _shaped(self, subject: Expr, general: T, suits: Callable[[T], bool] = lambda each: True) -> list[T]:
+        options = types.options(subject.type)
+        kept = (
+            [general] if ANY in options else list(filter(suits, types.of_kind(subject.type, type(general))))
+        )
+        if kept != options:
+            self.require(code.call("vdm.is_a", subject.code, named(self.cx, types.join(kept))))
+        return kept
+
+    def _sequence(self, pattern: Node, subject: Expr) -> None:
+        element = types.join(each.element for each in self._shaped(subject, types.Seq(ANY)))
+        items, whole = subject.code, types.Seq(element)
+        if pattern.kind == "sequence_pattern":
+            self.require(code.infix(_length(items), "==", code.constant(len(pattern.parts))))
+            for at, part in enumerate(pattern.parts):
+                self.add(part, Expr(items.item(at), element))
+            return
+        left, _, right = pattern.parts
+        front, back = _size(left), _size(right)
+        if front is None and not back:
+            self._split(
+                left, right, code.call("vdm.cuts", items, _least(left, right)), whole, lambda part: part
+            )
+            return
+        cut = front if front is not None else -(back or 0)
+        self.require(code.infix(_length(items), ">=", code.constant(abs(cut))))
+        fixed, free = (left, right) if front is not None else (right, left)
+        sides = items.item(f":{cut}"), items.item(f"{cut}:")
+        if fixed.kind == "sequence_pattern":
+            for at, part in enumerate(fixed.parts, min(cut, 0)):
+                self.add(part, Expr(items.item(at), element))
+        else:
+            self.add(fixed, Expr(sides[front is None], whole))
+        self.add(free, Expr(sides[front is not None], whole))
+
+    def _split(self, left: Node, right: Node, ways: Code, whole: Type, made: Callable[[Code], Code]) -> None:
+        names = self.cx.fresh("left"), self.cx.fresh("right")
+        self.steps.append(Clause(", ".join(names), ways))
+        for part, name in zip((left, right), names, strict=True):
+            self.add(part, Expr(made(code.name(name)), whole))
+
+    def _unordered(self, pattern: Node, subject: Expr) -> None:
+        """A map is taken apart by its keys."""
+        is_split = pattern.kind == "split_pattern"
+        is_map = (_SPLITS[pattern.parts[1].text] if is_split else pattern.kind) == "map_pattern"
+        whole: Type
+        if is_map:
+            maps = self._shaped(subject, types.Map(ANY, ANY))
+            element, value = types.join(each.key for each in maps), types.join(each.value for each in maps)
+            items, whole = subject.code.dot("dom"), types.Map(element, value)
+        else:
+            element, value = types.join(each.element for each in self._shaped(subject, types.Set(ANY))), NEVER
+            items, whole = subject.code, types.Set(element)
+
+        def made(keys: Code) -> Code:
+            return subject.code.method("restrict", keys) if is_map else keys
+
+        fixed, rest = pattern, None
+        if is_split:
+            fixed, rest = sorted(
+                pattern.parts[::2], key=lambda each: each.kind == "split_pattern" or _size(each) is None
+            )
+            if fixed.kind != ("map_pattern" if is_map else "set_pattern"):
+                self._split(fixed, rest, code.call("vdm.splits", items, _least(fixed, rest)), whole, made)
+                return
+        count = code.constant(len(fixed.parts))
+        if rest is None:
+            self.require(code.infix(_length(subject.code), "==", count))
+        picks = [code.name(self.cx.fresh("member")) for _ in fixed.parts]
+        if picks:
+            ways = items if len(picks) == 1 else code.call("vdm.arrangements", items, count)
+            self.steps.append(Clause(", ".join(str(each.doc) for each in picks), ways))
+        for part, pick in zip(fixed.parts, picks, strict=True):
+            self.add(part.parts[0] if is_map else part, Expr(pick, element))
+            if is_map:
+                self.add(part.parts[1], Expr(subject.code.item(pick), value))
+        if rest is not None:
+            others = code.infix(items, "-", code.display("{", picks, "}")) if picks else items
+            self.add(rest, Expr(made(others), whole))
+
+    def each(self, pattern: Node, source: Expr) -> None:
+        """Go through a collection. The source has the type of its members."""
+        if (target := self._target(pattern, source.type)) is not None:
+            self.steps.append(Clause(target, source.code))
+            return
+        item = self.cx.fresh(hint(pattern, "each"))
+        self.steps.append(Clause(item, source.code))
+        self.add(pattern, Expr(code.name(item), source.type))
+
+    def _target(self, pattern: Node, element: Type) -> str | None:
+        """Names, alone or in a tuple, as Python would unpack them."""
+        parts, items = [pattern], [element]
+        if pattern.kind == "tuple_pattern":
+            products = types.of_kind(element, types.Product)
+            if len(products) != 1 or types.options(element) != products:
+                return None
+            parts, items = list(pattern.parts), list(products[0].items)
+        names = [word.text for word in bound_words(pattern)]
+        is_plain = all(each.kind in ("name_pattern", "any_pattern") for each in parts) and len(parts) == len(
+            items
+        )
+        if not is_plain or len(set(names) - self.parts.keys()) < len(names):
+            return None
+        targets = ["_"] * (pattern.kind == "tuple_pattern")
+        for part, item in zip(parts, items, strict=True):
+            is_named = part.kind == "name_pattern"
+            targets.append(self.keep(part.parts[0].text, item).python if is_named else "_")
+        return ", ".join(targets)
+
+    def keep(self, name: str, declared: Type, python: str | None = None) -> Variable:
+        """A name that Python binds by itself, as a parameter or in a `for`."""
+        variable = self.variables[name] = Variable(python or self.cx.fresh(name), declared)
+        self.parts[name] = Expr(code.name(variable.python), declared)
+        return variable
+
+    def declare(self) -> list[tuple[Variable, Code]]:
+        """Brings the names into scope, and gives those that have yet to be assigned."""
+        self.cx.variables |= self.variables
+        missing = {name: part for name, part in self.parts.items() if name not in self.variables}
+        return [(self.cx.declare(name, part.type), part.code) for name, part in missing.items()]
+
+    def _ways(self, element: Code) -> tuple[list[Code], Code | None]:
+        """The tests that come before any choice, and the element for each way to go on from there."""
+        first = next((at for at, step in enumerate(self.steps) if step.target is not None), len(self.steps))
+        ways = code.generator(element, self.steps[first:]) if self.steps[first:] else None
+        return [step.code for step in self.steps[:first]], ways
+
+    @property
+    def test(self) -> Code | None:
+        tests, ways = self._ways(code.constant(True))
+        tests += [code.call("any", ways)] if ways else []
+        return code.chain("and", tests) if tests else None
+
+    def chosen(self, values: Sequence[Code]) -> Code:
+        ways = self._ways(values[0] if len(values) == 1 else code.tuple_of(*values))[1]
+        assert ways is not None
+        return choice(self.cx, ways)
+
+    def assign(self, block: Block, at: Position) -> None:
+        """Once it is known to match."""
+        bindings = self.declare()
+        if self.is_loose and bindings:
+            names = ", ".join(variable.python for variable, _ in bindings)
+            block.add(at, names, " = ", self.chosen([value for _, value in bindings]).alone)
+            return
+        for variable, value in bindings:
+            block.add(at, variable.python, " = ", value.alone, only_for=variable)
+
+    def insist(self, block: Block, pattern: Node) -> None:
+        if (test := self.test) is not None:
+            with block.under(pattern.at, "if ", code.negation(test).alone):
+                block.add(pattern.at, failure(pattern).alone)
+        self.assign(block, pattern.at)
+
+    def around(self, body: Callable[[], Expr]) -> Expr:
+        """An expression in which the names are bound, once it is known to match."""
+        bindings = self.declare()
+        found = body()
+        used = [(variable.python, value) for variable, value in bindings if variable.is_used]
+        if not (self.is_loose and used):
+            return found._replace(code=code.letting(used, found.code))
+        picked = self.chosen([value for _, value in used])
+        spread = picked if len(used) == 1 else Code(["*", picked.doc])
+        return found._replace(code=code.call(code.function((name for name, _ in used), found.code), spread))
+
+
+def _least(left: Node, right: Node) -> Code:
+    """Two names share out the items, so that a recursion on them ends."""
+    return code.constant(int(all(each.kind in ("name_pattern", "any_pattern") for each in (left, right))))
+
+
+def hint(pattern: Node, otherwise: str) -> str:
+    """A name for the value that it takes apart."""
+    if pattern.kind != "record_pattern":
+        return otherwise
+    name: str = pattern.parts[0].text.rpartition("`")[2].removeprefix("mk_")
+    return name[:1].lower() + name[1:]
+
+
+def failure(pattern: Node) -> Code:
+    return code.call("vdm.undefined", code.constant(f"the value does not match {conversions.shown(pattern)}"))
+
+
+def choice(cx: Context, candidates: Code) -> Code:
+    return code.call("choose", code.call("vdm.in_order", candidates) if cx.program.is_run else candidates)
+
+
+def source_of(cx: Context, bind: Node) -> Expr:
+    """What to go through, with the type of its members."""
+    last = bind.parts[-1]
+    if bind.kind == "type_bind":
+        return Expr(code.call("vdm.values", named(cx, cx.type(last))).located(last.at), cx.type(last))
+    if bind.kind == "set_bind":
+        return operators.set_members(cx, last)
+    return conversions.members(cx, cx.value(last), last, types.Seq)
+
+
+class Binds:
+    """The clauses of a comprehension. Its names are in scope once this has been made."""
+
+    def __init__(self, cx: Context, binds: Sequence[Node], sources: Sequence[Expr] = ()) -> None:
+        self.match = Match(cx)
+        for bind, source in zip(binds, sources or [source_of(cx, each) for each in binds], strict=True):
+            for pattern in bind.parts[:-1]:
+                self.match.each(pattern, source)
+        self._bindings = self.match.declare()
+
+    def clauses(self, condition: Code | None = None) -> list[Clause]:
+        """To be asked for last, when it is known which names are used."""
+        used = [(variable, value) for variable, value in self._bindings if variable.is_used]
+        clauses = list(self.match.steps)
+        if used:
+            row = used[0][1] if len(used) == 1 else code.tuple_of(*(value for _, value in used))
+            clauses.append(Clause(", ".join(each.python for each, _ in used), code.display("[", [row], "]")))
+        return clauses if condition is None else [*clauses, Clause(None, condition)]
+
+
+def single(bind: Node, what: str) -> Node:
+    if len(bind.parts) != 2:
+        raise VdmError(bind.at, f"{what} binds one pattern")
+    pattern: Node = bind.parts[0]
+    return pattern

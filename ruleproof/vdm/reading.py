@@ -1,0 +1,69 @@
+"""From a file as it was saved to plain VDM-SL, with every character still at its line and column."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import Path
+
+from ruleproof.language.errors import RuleproofError
+
+LARGEST_FILE = 1 << 20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ENVIRONMENT = re.compile(r"^[ \t]*\\(begin)[ \t]*\{vdm_al\}|^[^%\n]*?\\(end)[ \t]*\{vdm_al\}", re.MULTILINE)
+_OPENING = re.compile(
+    r"^[ \t]*(module[ \t]+\w+|types|values|functions|operations)[ \t]*(--.*)?$", re.MULTILINE
+)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise RuleproofError(f"{path}: {error.strerror}") from None
+    if len(content) > LARGEST_FILE:
+        raise RuleproofError(f"{path} is larger than {LARGEST_FILE >> 20} MB, the limit for a VDM-SL file")
+    return content
+
+
+def plain_text(content: bytes) -> str:
+    text = re.sub(r"\r+\n|\r", "\n", _decoded(content)).rstrip("\x1a")
+    return _without_latex(text.lstrip("\ufeff"))
+
+
+def _decoded(content: bytes) -> str:
+    encodings = [encoding for mark, encoding in _MARKS if content.startswith(mark)]
+    if b"\0" in content[:2] and not encodings:
+        encodings.append("utf-16-le" if content[0] else "utf-16-be")
+    for encoding in (*encodings[:1], "utf-8", "cp1252"):
+        try:
+            return content.removeprefix(codecs.BOM_UTF8).decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return content.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+
+
+def blanked(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def _without_latex(text: str) -> str:
+    """Only what stands between `\\begin{vdm_al}` and `\\end{vdm_al}` is VDM-SL."""
+    marks = list(_ENVIRONMENT.finditer(text))
+    if not marks:
+        return text
+    preamble = text[: marks[0].start()]
+    is_latex = re.search(r"^[ \t]*[\\%]", preamble, re.MULTILINE)
+    is_inside = bool(marks[0][2] or (_OPENING.search(preamble) and not is_latex))
+    pieces, done = [], 0
+    for mark in marks:
+        start = text.rindex("\\", 0, mark.end())
+        pieces += [text[done:start] if is_inside else blanked(text[done:start]), " " * (mark.end() - start)]
+        done, is_inside = mark.end(), bool(mark[1])
+    return "".join([*pieces, text[done:] if is_inside else blanked(text[done:])])

@@ -1,0 +1,318 @@
+"""The statements of an operation. The state is a frozen record, which each assignment replaces."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ruleproof.vdm import binding, calls, code, expressions, operators, patterns, types
+from ruleproof.vdm.annotations import named
+from ruleproof.vdm.code import Code
+from ruleproof.vdm.conversions import coerced, converted, integer, mapping, members, require_overlap, shown
+from ruleproof.vdm.effects import root_of
+from ruleproof.vdm.layout import Block, Doc
+from ruleproof.vdm.meanings import Expr, Variable
+from ruleproof.vdm.patterns import Match
+from ruleproof.vdm.syntax import Node, VdmError, Word
+from ruleproof.vdm.types import VOID, Type
+
+if TYPE_CHECKING:
+    from ruleproof.vdm.context import Context
+
+_NOT_COVERED = {
+    "always": "`always` is not covered; use `trap`, and `exit` again",
+    "tixe": "`tixe` is not covered; use `trap`",
+    "specification": "a specification statement is not covered; make it an implicit operation, and call that",
+}
+
+
+class _Change(NamedTuple):
+    path: tuple[Node, ...]
+    """The designators, from the shortest that is not the variable itself to the whole."""
+    value: Expr
+    node: Node
+
+
+class Statements:
+    def __init__(self, cx: Context, block: Block, result: Type, writable: Sequence[str]) -> None:
+        self.cx, self.block, self.result, self.writable = cx, block, result, writable
+
+    def run(self, node: Node) -> bool:
+        """Whether it always leaves the operation."""
+        cx, block = self.cx, self.block
+        if node.kind in binding.COMPOUND:
+            return binding.compound(cx, node, block, self.run, is_statement=True)
+        match node.kind, node.parts:
+            case "block", [declarations, statements]:
+                with cx.scope():
+                    for each in declarations.parts:
+                        self._declare(each)
+                    return any(list(map(self.run, statements.parts)))
+            case "assignment" | "atomic", _:
+                self._assign([node] if node.kind == "assignment" else node.parts)
+            case "call", [designator]:
+                return self._call(designator)
+            case "return", [value]:
+                self.leave(value and binding.evaluated(cx, value, block), value or node)
+                return True
+            case "for_sequence" | "for_set" | "for_index" | "while" | "any_order", _:
+                unset = set(cx.unset)
+                with cx.scope():
+                    self._loop(node)
+                cx.unset = unset
+            case "error", _:
+                block.add(node.at, code.call("vdm.undefined", code.constant("`error` is reached")).alone)
+                return True
+            case "exit", [value]:
+                thrown = code.constant(None) if value is None else cx.value(value).code
+                block.add(node.at, "raise ", code.call("vdm.Exit", thrown, *filter(None, [cx.world])).alone)
+                return True
+            case "trap", _:
+                return self._trap(node)
+            case kind, _ if kind in _NOT_COVERED:
+                raise VdmError(node.at, _NOT_COVERED[kind])
+        return False
+
+    def leave(self, found: Expr | None, node: Node) -> None:
+        cx = self.cx
+        if (found is None) != (self.result == VOID):
+            cause = f"must return a value of type {self.result}" if found is None else "returns nothing"
+            raise VdmError(
+                node.at,
+                f"this operation {cause}" + f", but {shown(node)} gives a value" * (found is not None),
+            )
+        parts = [] if cx.world is None else [cx.world]
+        if found is not None:
+            found = found if cx.cell is None else binding.kept(cx, found, self.block, node)
+            parts.append(converted(cx, found, self.result, node, is_checked=True))
+        both = Code(code.joined(each.within(code.Level.LAMBDA) for each in parts), code.Level.LAMBDA)
+        whole: list[Doc] = [" ", (parts[0] if len(parts) == 1 else both).alone] if parts else []
+        self.block.add(node.at, "return", *whole)
+
+    def _declare(self, declaration: Node) -> None:
+        cx, (word, declared, value) = self.cx, declaration.parts
+        meant, first = cx.type(declared), code.name("vdm.UNSET")
+        if value is not None:
+            first = converted(cx, binding.evaluated(cx, value, self.block, word.text), meant, value)
+        variable = binding.bind(cx, word.text, Expr(first, meant), self.block, declaration)
+        variable.is_assignable = True
+        cx.unset |= {variable} if value is None else set()
+
+    def _call(self, node: Node) -> bool:
+        """A call that gives a value returns it."""
+        cx = self.cx
+        if (call := calls.operation_call(cx, node)) is None:
+            if node.kind != "apply":
+                raise VdmError(
+                    node.at, f"{shown(node)} is no statement; assign it with `:=`, or call it with (…)"
+                )
+            self.leave(cx.value(node), node)
+            return True
+        routine, arguments = call
+        if routine.result != VOID:
+            self.leave(binding.evaluated(cx, node, self.block), node)
+            return True
+        function = cx.use(routine.python)
+        if routine.operation not in cx.program.effects.stateful or cx.world is None:
+            self.block.add(node.at, code.call(function, *arguments).alone)
+            return False
+        if cx.cell is not None:
+            arguments = [binding.kept(cx, Expr(each, VOID), self.block, node).code for each in arguments]
+        self.block.add(node.at, cx.world.doc, " = ", code.call(function, cx.world, *arguments).alone)
+        return False
+
+    # Assignment
+
+    def _assign(self, assignments: Sequence[Node]) -> None:
+        """Several are made at once: each variable, and the state, is built again only one time."""
+        cx, changes = self.cx, dict[Variable | None, list[_Change]]()
+        for assignment in assignments:
+            designator, value = assignment.parts
+            found = binding.evaluated(cx, value, self.block)
+            if len(assignments) > 1 or cx.cell is not None:
+                found = binding.kept(cx, found, self.block, assignment)
+            if any(cx.program.effects.called(designator, cx.module)):
+                raise VdmError(designator.at, "calling an operation on the left of `:=` is not covered")
+            path = [designator]
+            while path[0].kind != "name":
+                path.insert(0, path[0].parts[0])
+            variable = self._assigned(root_of(designator))
+            changes.setdefault(variable, []).append(
+                _Change(tuple(path[variable is not None :]), found, value)
+            )
+        targets: list[Doc] = []
+        values = []
+        for variable, own in changes.items():
+            targets.append(variable.python if variable else cx.world.doc if cx.world else "")
+            values.append(self._new_state(own) if variable is None else self._new_value(variable, own))
+        whole = values[0] if len(values) == 1 else code.tuple_of(*values)
+        self.block.add(
+            assignments[0].at, [part for each in targets for part in (", ", each)][1:], " = ", whole.alone
+        )
+        cx.unset -= changes.keys()
+
+    def _assigned(self, word: Word) -> Variable | None:
+        """None for a part of the state."""
+        found, name = self.cx.variables.get(word.text), word.text.removeprefix(f"{self.cx.module.name}`")
+        if isinstance(found, Variable) and found.is_assignable:
+            return found
+        if found is None and name in self.writable:
+            return None
+        calls.meaning(self.cx, Node("name", (word,), word.at))
+        raise VdmError(
+            word.at, f"{word.text} cannot be assigned: only `dcl` variables and writable state can"
+        )
+
+    def _new_value(self, variable: Variable, changes: Sequence[_Change]) -> Code:
+        def current() -> Expr:
+            word = root_of(changes[0].path[0])
+            return self.cx.value(Node("name", (word,), word.at))
+
+        return converted(self.cx, self._rebuilt(current, changes), variable.type, changes[0].node)
+
+    def _new_state(self, changes: Sequence[_Change]) -> Code:
+        cx = self.cx
+        own, world, record, whole = cx.own, cx.world, cx.state, cx.program.world
+        assert own is not None and world is not None and record is not None and whole is not None
+        new = self._rebuilt(lambda: Expr(own, record), changes).code
+        part = None if whole is record else whole.named(cx.module.name)
+        return new if part is None else code.call("replace", world, keywords=[(part.python, new)])
+
+    def _rebuilt(self, current: Callable[[], Expr], changes: Sequence[_Change]) -> Expr:
+        if any(not each.path for each in changes):
+            if len(changes) > 1:
+                raise VdmError(changes[1].node.at, "`atomic` assigns one place twice")
+            return changes[0].value
+        whole, steps = current(), dict[str, list[_Change]]()
+        for change in changes:
+            step = change.path[0]
+            steps.setdefault(step.text if step.kind == "apply" else step.parts[-1].text, []).append(change)
+        fields = []
+        for group in steps.values():
+            step, rest = group[0].path[0], [each._replace(path=each.path[1:]) for each in group]
+            if step.kind == "apply":
+                whole = self._with_item(whole, step, rest)
+            else:
+                fields.append(self._with_field(whole, step, rest))
+        if not fields:
+            return whole
+        changed = code.call("replace", fields[0][0], keywords=[each[1:] for each in fields])
+        return Expr(changed, types.join(types.of_kind(whole.type, types.Record)))
+
+    def _with_field(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> tuple[Code, str, Code]:
+        cx, word = self.cx, step.parts[-1]
+        plain = Word(word.kind, word.text.rpartition("`")[2], word.at)
+        record, fields = expressions.having(cx, whole, step if step.kind == "name" else step.parts[0], plain)
+        if not fields:
+            raise VdmError(step.at, f"{shown(step)} never has a value")
+        part = Expr(record.dot(fields[0].python), types.join(each.type for each in fields))
+        new = self._rebuilt(lambda: cx.value(step) if step.kind == "name" else part, rest)
+        return record, fields[0].python, expressions.field_value(cx, fields, new, rest[0].node)
+
+    def _with_item(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> Expr:
+        cx, kind = self.cx, calls.kind_applied(whole, step)
+        if kind not in (types.Seq, types.Map):
+            raise VdmError(
+                step.at, f"{shown(step.parts[0])} is no map or sequence, so this cannot be assigned"
+            )
+        key = calls.key_of(cx, kind, step)
+        new = self._rebuilt(lambda: calls.look_up(cx, whole, kind, step, key), rest)
+        change = code.call("Map", code.display("{", [code.entry(key.code, new.code)], "}"))
+        if kind is types.Seq:
+            items = members(cx, whole, step.parts[0], types.Seq)
+            require_overlap(new.type, items.type, rest[0].node)
+            return Expr(
+                code.call("vdm.modified", items.code, change), types.Seq(types.join([items.type, new.type]))
+            )
+        pairs, keys, values = mapping(cx, whole, step.parts[0])
+        require_overlap(new.type, values, rest[0].node)
+        meant = types.Map(types.join([keys, key.type]), types.join([values, new.type]))
+        cx.program.meet(meant, meant)
+        return Expr(code.infix(pairs, "|", change), meant)
+
+    # Loops and exceptions
+
+    def _loop(self, node: Node) -> None:
+        cx, block = self.cx, self.block
+        *head, body = node.parts
+        if node.kind == "while":
+            with block.under(node.at, "while ", cx.test(head[0]).alone):
+                self.run(body)
+        elif node.kind == "any_order":
+            turn, turns = cx.fresh("turn"), code.name(f"frozenset(range({len(node.parts)}))")
+            with block.under(node.at, f"for {turn} in ", self._in_any_order(turns).alone):
+                for number, part in enumerate(node.parts):
+                    with block.under(part.at, f"if {turn} == {number}"):
+                        unset = set(cx.unset)
+                        self.run(part)
+                        cx.unset = unset
+        elif node.kind == "for_index":
+            source = self._counted(*head[1:])
+            with block.under(
+                node.at, f"for {cx.declare(head[0].text, source.type).python} in ", source.code.alone
+            ):
+                self.run(body)
+        else:
+            self._for_each(node, head[0], head[-1], body)
+
+    def _in_any_order(self, items: Code) -> Code:
+        return code.call("vdm.in_order", items) if self.cx.program.is_run else items
+
+    def _counted(self, low: Node, high: Node, step: Node | None) -> Expr:
+        cx = self.cx
+        first, last = integer(cx, low), integer(cx, high)
+        if step is None:
+            return Expr(code.call("range", first.code, operators.after(last.code)), first.type)
+        stride = binding.kept(cx, integer(cx, step), self.block, step, "step").code
+        beyond = code.conditional(
+            [(code.infix(stride, ">", code.constant(0)), code.constant(1))], code.name("-1")
+        )
+        return Expr(code.call("range", first.code, code.infix(last.code, "+", beyond), stride), types.INT)
+
+    def _for_each(self, node: Node, pattern: Node, over: Node, body: Node) -> None:
+        cx, block = self.cx, self.block
+        source = members(cx, cx.value(over), over, types.Set if node.kind == "for_set" else types.Seq)
+        if node.kind == "for_set":
+            source = source._replace(code=self._in_any_order(source.code))
+        elif node.parts[1] is not None:
+            meant = cx.type(node.parts[1])
+            source = Expr(
+                converted(cx, Expr(source.code, types.Seq(source.type)), types.Seq(meant), over), meant
+            )
+        match = Match(cx)
+        match.each(pattern, source)
+        with block.under(node.at, f"for {match.steps.pop(0).target} in ", source.code.alone):
+            self._if_matched(match, pattern, "continue")
+            self.run(body)
+
+    def _if_matched(self, match: Match, pattern: Node, otherwise: str) -> None:
+        if (test := match.test) is not None:
+            with self.block.under(pattern.at, "if ", code.negation(test).alone):
+                self.block.add(pattern.at, otherwise)
+        match.assign(self.block, pattern.at)
+
+    def _trap(self, node: Node) -> bool:
+        cx, block, (handled, handler, body) = self.cx, self.block, node.parts
+        unset = set(cx.unset)
+        with block.under(node.at, "try"):
+            leaves = self.run(body)
+        cx.unset, cx.program.has_met = set(unset), True  # Any value may be thrown.
+        with cx.scope(), block.under(node.at, f"except vdm.Exit as {(caught := cx.fresh('caught'))}"):
+            if cx.world is not None:
+                block.add(node.at, cx.world.doc, f" = {caught}.state")
+            match, thrown = Match(cx), Expr(code.name(f"{caught}.value"), types.ANY)
+            if handled.kind == "type_bind":
+                meant = cx.type(handled.parts[-1])
+                thrown = Expr(coerced(cx, thrown, meant, handled, is_checked=True), meant)
+                match.require(code.call("vdm.is_a", thrown.code, named(cx, meant)))
+            elif handled.kind.endswith("_bind"):
+                source = patterns.source_of(cx, handled)
+                match.require(code.infix(thrown.code, "in", source.code))
+                thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
+            match.add(
+                patterns.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown
+            )
+            self._if_matched(match, handled, "raise")
+            leaves &= self.run(handler)
+        cx.unset = unset
+        return leaves
