@@ -23,6 +23,7 @@ from ruleproof.language.games import Action, Outcome
 from ruleproof.language.maps import Map, Total
 from ruleproof.language.vdm_values import Char, Invariant
 from ruleproof.project.attributes import assigned_attributes
+from ruleproof.project.inference import inferred_attributes
 from ruleproof.project.sources import name_of
 from ruleproof.project.types import (
     Bool,
@@ -38,6 +39,7 @@ from ruleproof.project.types import (
     Union,
     is_named_tuple,
 )
+from ruleproof.project.typing_only import FOR_ANNOTATIONS
 from ruleproof.terms.domain import Domain
 
 ANYTHING = Opaque(Any)
@@ -72,8 +74,8 @@ def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> 
     if isinstance(annotation, typing.ForwardRef):
         annotation = annotation.__forward_arg__
     if isinstance(annotation, str):
-        try:
-            return read(eval(annotation, namespace))  # The spec's own text, as `get_type_hints` reads it.
+        try:  # The spec's own text, as `get_type_hints` reads it.
+            return read(eval(annotation, namespace, namespace.get(FOR_ANNOTATIONS)))
         except (NameError, AttributeError, SyntaxError, TypeError):
             return Unresolved(annotation)
     if annotation is None or annotation is type(None):
@@ -121,7 +123,10 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
         return Opaque(annotation, (cls,), element, value if is_mapping else None)
     if _has_bounds(annotation):
         return Unchecked(annotation)
-    if is_record(cls):
+    # The fields of a generic record are taken to be integers, which `Box[str]` does not allow.
+    if is_record(cls) and all(
+        each is int or isinstance(each, typing.TypeVar) for each in typing.get_args(annotation)
+    ):
         family = [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
         if all(map(is_record, family)) and family:
             return union_of(map(record_type, family))
@@ -175,6 +180,14 @@ def record_type(cls: type) -> Record:
     return Record(cls, _read_fields)
 
 
+_inferred: dict[type, dict[str, Type]] = {}
+
+
+def inferred_fields(record: Record) -> dict[str, Type]:
+    """Those that the class does not declare."""
+    return _inferred.get(record.cls, {}) if record.fields else {}
+
+
 def _read_fields(cls: Any) -> dict[str, Type]:
     declared: dict[str, Type] = {}
     for base in reversed(cls.__mro__):
@@ -188,6 +201,8 @@ def _read_fields(cls: Any) -> dict[str, Type]:
         for name, text in assigned_attributes(cls).items():
             if text is not None:
                 declared.setdefault(name, read_type(text, namespace))
+        _inferred[cls] = inferred_attributes(cls, declared, read_type)
+        declared |= _inferred[cls]
     if is_named_tuple(cls):
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
     if dataclasses.is_dataclass(cls):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Iterator
+from typing import Any
 
 from ruleproof.project.sources import definition_of
 
@@ -14,12 +15,12 @@ _MUTATORS = {
 }
 
 
-def _methods(cls: type) -> Iterator[ast.FunctionDef]:
+def methods_of(cls: type) -> Iterator[tuple[Any, ast.FunctionDef]]:
     for member in (member for base in cls.__mro__ for member in vars(base).values()):
         for function in (member.fget, member.fset) if isinstance(member, property) else (member,):
             node = definition_of(inspect.unwrap(function)) if inspect.isfunction(function) else None
             if isinstance(node, ast.FunctionDef) and node.args.args:
-                yield node
+                yield inspect.unwrap(function), node  # type: ignore[arg-type]
 
 
 def _is_on(node: ast.expr, receiver: str) -> bool:
@@ -31,7 +32,7 @@ def _is_on(node: ast.expr, receiver: str) -> bool:
 def assigned_attributes(cls: type) -> dict[str, str | None]:
     """Each `self.name = …`, with the text of its annotation if it has one."""
     found: dict[str, str | None] = {}
-    for method in _methods(cls):
+    for _, method in methods_of(cls):
         for node in ast.walk(method):
             target = node.target if isinstance(node, ast.AnnAssign) else node
             match target:
@@ -42,7 +43,7 @@ def assigned_attributes(cls: type) -> dict[str, str | None]:
 
 
 def changes_self(cls: type, name: str, seen: frozenset[str] = frozenset()) -> bool:
-    for method in _methods(cls):
+    for _, method in methods_of(cls):
         for node in ast.walk(method) if method.name == name and name not in seen else ():
             receiver = method.args.args[0].arg
             match node:

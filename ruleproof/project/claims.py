@@ -15,7 +15,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
 from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
-from ruleproof.project.annotations import Unchecked, Unresolved, is_record, record_type
+from ruleproof.project.annotations import Unchecked, Unresolved, is_record, read_type, record_type
 from ruleproof.project.contracts import Condition, contracts_of, invariants_of
 from ruleproof.project.declarations import Declaration, declaration_of
 from ruleproof.project.failures import short_path
@@ -37,6 +37,8 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
     place = place_of(declaration.body)
     for name, parameter in declaration.signature.parameters.items():
         found = given.get(name, declaration.parameter_types.get(name))
+        if found is None and name not in given and type(parameter.default) in (bool, int, str):
+            found = read_type(type(parameter.default), {})
         if found is None and name not in given:
             raise spec_error(
                 place, f"the parameter {name} of {declaration.name} needs a type, as in `{name}: int`"
@@ -94,6 +96,14 @@ class FunctionClaim:
         is_input = not (self.is_constructor or self.is_class_method)
         receiver = record_type(self.owner) if is_record(self.owner) else OneOf(tuple(self.owner))  # type: ignore[arg-type]
         return typed_parameters(self.declaration, {self.receiver: receiver if is_input else None})
+
+    @property
+    def why_untyped(self) -> str | None:
+        try:
+            self.parameters  # noqa: B018
+        except RuleproofError as error:
+            return str(error)
+        return None
 
     @property
     def is_variadic(self) -> bool:

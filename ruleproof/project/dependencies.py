@@ -32,6 +32,7 @@ from ruleproof.project.contracts import (
     is_own_attribute,
 )
 from ruleproof.project.sources import definition_of
+from ruleproof.project.typing_only import FOR_ANNOTATIONS
 
 _PACKAGE = re.compile(r"_ruleproof_spec_\d+")
 _INSTALLED = (
@@ -290,7 +291,8 @@ class Dependencies:
     @functools.cached_property
     def _namespaces(self) -> list[dict[str, Any]]:
         modules = sorted(sys.modules.items())
-        return [vars(module) for name, module in modules if name.partition(".")[0] == self.package]
+        own = [vars(module) for name, module in modules if name.partition(".")[0] == self.package]
+        return [*own, *(each[FOR_ANNOTATIONS] for each in own if FOR_ANNOTATIONS in each)]
 
     def _class(self, cls: type) -> _Node:
         # A class that a library makes for the spec, as `make_dataclass` does, may bear the library's name.
@@ -339,7 +341,7 @@ class Dependencies:
         self, file: str, namespace: Mapping[str, Any], words: set[str], values: set[str]
     ) -> Iterator[Any]:
         """Of a module that is not among the `values`, only the attributes that are among the words."""
-        spaces = [namespace]
+        spaces = [namespace, namespace.get(FOR_ANNOTATIONS, {})]
         for space in spaces:
             if "__getattr__" in space and words:
                 raise Inscrutable

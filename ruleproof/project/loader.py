@@ -29,6 +29,7 @@ from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project import contracts, literals, loops, monitor, sources, vdm_specs, watching
 from ruleproof.project.constant_values import coerced, plain
 from ruleproof.project.failures import import_failure, initialisation_failure
+from ruleproof.project.typing_only import import_for_annotations
 
 LAYERS = ("spec", "model", "proofs")
 _WATCHING = "__ruleproof_watching__"
@@ -60,6 +61,8 @@ class Spec:
         self._folders = [root, root / "src"] if (root / "src").is_dir() else [root]
         self._constants: dict[str, dict[str, object]] = {}
         self._imports: dict[str, set[str]] = {}
+        self._unannotated: list[ModuleType] = []
+        """Those whose imports under `TYPE_CHECKING` wait for the others to be loaded."""
         self._contents: dict[Path, bytes] = {}
         self._builtins = {**vars(builtins), "__import__": self._import}
         package = ModuleType(self.package)
@@ -85,7 +88,10 @@ class Spec:
         importlib.invalidate_caches()
         try:
             with monitor.importing():
-                return importlib.import_module(f"{self.package}.{name}")
+                module = importlib.import_module(f"{self.package}.{name}")
+                while self._unannotated:
+                    import_for_annotations(vars(self._unannotated.pop()), self._owns)
+                return module
         except (Exception, SystemExit) as error:
             raise import_failure(error, self.package, self.root) from error
 
@@ -189,6 +195,7 @@ class Spec:
         if "\0" in text:
             raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
         self._run(module, path, *self.compiled_as(path, text), project=self.root)
+        self._unannotated += [module] * ("TYPE_CHECKING" in text)
 
     def _run(self, module: ModuleType, path: Path, file: str, text: str, project: Path | None) -> None:
         tree = ast.parse(text, file)

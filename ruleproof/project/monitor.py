@@ -15,7 +15,7 @@ from icontract import ViolationError
 
 from ruleproof.language import logic
 from ruleproof.language.errors import NotExecutable
-from ruleproof.project.annotations import is_record, record_type
+from ruleproof.project.annotations import inferred_fields, is_record, record_type
 from ruleproof.project.conformance import checker, misfit
 from ruleproof.project.contracts import Condition, invariants_of
 from ruleproof.project.declarations import Declaration
@@ -278,6 +278,8 @@ def check_record(instance: object) -> None:
     _monitor.busy.add(id(instance))
     try:
         if not _monitor.importing and (field := misfit(instance)):
+            if field[0] in inferred_fields(record_type(cls)):
+                raise NotExecutable(f"{cls.__name__}.{field[0]} is not always {field[1]}; annotate it")
             require_type(getattr(instance, field[0]), field[1], f"the field {field[0]} of {cls.__name__}")
         for each in invariants_of(cls) if _monitor.importing else record_type(cls).invariants:
             if not _holds(each, {"self": instance}):

@@ -41,7 +41,9 @@ def bundled_root() -> Path:
 
 def default_target() -> Target:
     here = Path.cwd()
-    return resolve(".") if _is_project(here) or has_settings(here) else resolve(str(bundled_root()))
+    is_packaged = any((here / name).exists() for name in ("pyproject.toml", "setup.py", "setup.cfg", "src"))
+    is_own = _is_project(here) or has_settings(here) or (is_packaged and bool(_python_files(here)))
+    return resolve("." if is_own else str(bundled_root()))
 
 
 def resolve_all(texts: Sequence[str], operations: Sequence[str] = ()) -> list[Target]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 from dataclasses import replace
 from functools import cache
+from typing import TypeVar
 
 from ruleproof.language.vdm_values import Char
 from ruleproof.project import enumeration
@@ -27,7 +28,9 @@ _TOKENS = 3
 
 
 def as_built_in(abstract: Opaque) -> Type | None:
-    """The built-in collections that stand in for `Sequence[X]` and its like."""
+    """What stands in for `Sequence[X]` and its like, and `int` for a type variable."""
+    if isinstance(variable := abstract.annotation, TypeVar):
+        return Integer() if variable.__bound__ is None and not variable.__constraints__ else None
     if abstract.element is None:
         return None
     if issubclass(abstract.classes[0], Mapping):

@@ -10,7 +10,6 @@ from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.declarations import Declaration
 from ruleproof.project.enumeration import listed_values
@@ -57,10 +56,8 @@ def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Has
     is_method = "self" in known and "self" not in declaration.parameter_types
     for owner in kinds_of([known["self"]]) if is_method else [None]:
         claim = FunctionClaim(declaration.name, declaration.function, owner)
-        try:
-            claim.parameters  # noqa: B018
-        except RuleproofError:
-            raise Refusal(f"each parameter of {declaration.name} needs a type") from None
+        if claim.why_untyped:
+            raise Refusal(f"each parameter of {declaration.name} needs a type")
         claims[declaration, owner] = claim
     return claims
 

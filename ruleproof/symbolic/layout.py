@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -94,6 +95,7 @@ class Layout:
         return self.pool[name, domain, is_bool]
 
     def _cut(self, note: str) -> None:
+        note = re.sub(r"\|[0-9]+", "", note)  # Which option of a union a variable belongs to.
         if note not in self.cuts:
             self.cuts.append(note)
 
@@ -134,7 +136,7 @@ class Layout:
             case Opaque() if self.purpose in (Purpose.INPUT, Purpose.PROBE) and (
                 built_in := as_built_in(described)
             ):
-                self._cut(f"{name} is a built-in collection")
+                self._cut(f"{name} is a built-in collection" if described.element else f"{described} is int")
                 return self.shape(built_in, name)
         raise Refusal(
             f"{name} has the type {described}, which is not modelled; use integers, enums or dataclasses"

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from ruleproof.language.deadline import Deadline
 from ruleproof.language.verdicts import Engine, Kind, Result, Verdict
+from ruleproof.project.annotations import inferred_fields
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.findings import Finding
+from ruleproof.project.types import Record
 from ruleproof.verify.replaying import NotReproduced, replay_call
 from ruleproof.verify.tasks import Command, Task, blank_result
 
@@ -16,7 +18,8 @@ def decide_function(task: Task, claim: FunctionClaim, deadline: Deadline) -> Res
     engine, finding = _find(task, claim, deadline)
     row = replace(blank_result(task.address, claim, task.command), engine=engine)
     if finding.arguments is None:
-        return replace(row, verdict=finding.verdict, reason=finding.reason)
+        notes = [finding.reason, *(_guesses(claim) if finding.verdict.strength > 0 else ())]
+        return replace(row, verdict=finding.verdict, reason="; ".join(filter(None, notes)) or None)
     machines, reason = task.address.open_machines(), None
     try:
         failure = replay_call(claim, finding.arguments, machines, finding.picks)
@@ -31,7 +34,23 @@ def decide_function(task: Task, claim: FunctionClaim, deadline: Deadline) -> Res
     return replace(failure.result(row, keeps_claim=keeps_claim), reason=reason)
 
 
+def _guesses(claim: FunctionClaim) -> list[str]:
+    """The types that the verdict rests on, and that the spec does not state."""
+    parts = dict.fromkeys(part for each in claim.parameters.values() for part in each.walk())
+    records = (each for each in parts if isinstance(each, Record))
+    found = [f"{each}.{name}: {kind}" for each in records for name, kind in inferred_fields(each).items()]
+    stated = claim.declaration.parameter_types
+    found += [
+        f"{name}: {kind}" for name, kind in claim.parameters.items() if name not in (*stated, claim.receiver)
+    ]
+    return [f"with the inferred types {', '.join(found)}"] * bool(found)
+
+
 def _find(task: Task, claim: FunctionClaim, deadline: Deadline) -> tuple[Engine, Finding]:
+    if claim.why_untyped is not None:
+        return Engine.SAMPLE if task.command is Command.TEST else Engine.SMT, Finding(
+            Verdict.UNSUPPORTED, claim.why_untyped
+        )
     if task.command is Command.TEST:
         return Engine.SAMPLE, _sampled(task, claim, deadline)
     from ruleproof.engines.smt.functions import prove_function

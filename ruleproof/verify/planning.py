@@ -111,6 +111,10 @@ class _Planner:
                 dict.fromkeys(each for claim in machines for each in missing_contracts(claim))
             ):
                 raise RuleproofError("\n".join([*missing, "(complete-contracts is on in pyproject.toml)"]))
+        # Among others, a function that lacks a type costs only its own claim.
+        untyped = [getattr(claim, "why_untyped", None) for claim in wanted.values()]
+        if untyped and all(untyped) and self.command is not Command.CHECK:
+            raise RuleproofError(str(untyped[0]))
         for name, claim in wanted.items():
             for address in self._addresses(name, claim):
                 yield from self._jobs_for(address)
@@ -152,6 +156,7 @@ class _Planner:
         return tuple(
             name
             for name, other in self.claims.items()
+            if not claim.why_untyped
             if isinstance(other, MachineClaim) and not other.meant_to_fail and other.supplies(claim)
         )
 
@@ -161,7 +166,6 @@ class _Planner:
         task = Task(address, command, self.options)
         if isinstance(claim, FunctionClaim):
             if command is not Command.CHECK:
-                claim.parameters  # noqa: B018  (Raises for a parameter without a type.)
                 is_shared = claim.effort.split and command is not Command.TEST and fault is None
                 count = self.workers if is_shared else 1
                 is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
