@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ruleproof.cli import options as shared
+from ruleproof.language.errors import RuleproofError
 from ruleproof.project.constant_values import parse_assignments
 
 Players = Annotated[
@@ -41,6 +42,11 @@ def serve(
     import webbrowser
 
     from ruleproof.web import serving
+
+    if {"human", "guest"} & set(targets or ()):
+        raise RuleproofError(
+            "a player is named with --player, as in: serve chess --player human --player guest"
+        )
 
     def announce(here: str, elsewhere: str | None) -> None:
         print(f"Serving at {here} until Ctrl-C", flush=True)

@@ -12,12 +12,13 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Game
 from ruleproof.play.strategies import HUMAN, strategy_names
 from ruleproof.play.table import Table
+from ruleproof.project import vdm_specs
 from ruleproof.project.constant_values import plain, require_declared
 from ruleproof.project.contents import claims_of
 from ruleproof.project.failures import short_path
 from ruleproof.project.loader import LAYERS, Checking, open_spec
 from ruleproof.project.machines import MachineClaim
-from ruleproof.project.targets import Target, bundled_root, default_target, resolve
+from ruleproof.project.targets import Target, bundled_root, resolve_all
 from ruleproof.web import limits
 from ruleproof.web.messages import Json
 
@@ -94,6 +95,10 @@ class Catalog:
     own_players: tuple[str, ...]
     """The user's strategies that the command line names."""
 
+    @property
+    def games(self) -> list[Entry]:
+        return [each for each in self.entries.values() if each.is_game]
+
     def entry(self, name: str, *, is_game: bool = False) -> Entry:
         fitting = {key: each for key, each in self.entries.items() if each.is_game or not is_game}
         if name not in fitting:
@@ -122,10 +127,6 @@ def computers(table: Table) -> list[str]:
     return [name for name in strategy_names(table) if name != HUMAN]
 
 
-def resolved(targets: Sequence[str]) -> list[Target]:
-    return [resolve(text) for text in targets] or [default_target()]
-
-
 def _plain(sizes: Iterable[Any]) -> list[Constants]:
     return [{name: plain(value) for name, value in each.items()} for each in sizes]
 
@@ -139,8 +140,13 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
                 continue
             game = claim.machine if isinstance(claim.machine, Game) else None
             parts = [part for part in module.split(".") if part not in (*LAYERS, "faults")] or [module]
+            file, label = claim.place.file, name
+            if vdm_specs.is_vdm(module):
+                file = str(vdm_specs.paths_of(target.root, module)[0])
+                parts = [Path(file).stem]
+                label = vdm_specs.translated(target.root, module, overrides).translation.subjects[name].title
             short = parts[0] if name == "game" else f"{parts[0]}.{name}"
-            title = (parts[0] if name == "game" else name).replace("_", " ").capitalize() if game else name
+            title = (parts[0] if name == "game" else name).replace("_", " ").capitalize() if game else label
             sizes = _plain(game.sizes if game else ())
             require_declared(
                 sizes[0] if sizes else (), constants, f"{short_path(claim.place.file)}: in sizes=, "
@@ -151,7 +157,7 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
                 name=name,
                 root=str(target.root),
                 module=module,
-                file=claim.place.file,
+                file=file,
                 overrides={key: value for key, value in overrides.items() if key in constants},
                 constants=constants,
                 at=_plain(claim.machine.at),
@@ -166,7 +172,7 @@ def discover(targets: Sequence[str], overrides: Constants) -> list[Json]:
     """In a worker: the fields of each entry."""
     found: dict[str, Json] = {}
     declared: Constants = {}
-    for target in resolved(targets):
+    for target in resolve_all(targets):
         entries, spec = list(_entries(target, overrides)), open_spec(target.root, overrides, Checking.NONE)
         declared |= {name: value for each in target.modules for name, value in spec.constants(each).items()}
         names = [name for each in target.modules for name in claims_of(spec.module(each))]

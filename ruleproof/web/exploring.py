@@ -61,7 +61,7 @@ class Explorer:
         await self._list()
         if (name := message.get("failure", str)) not in self._failures:
             raise RuleproofError("that counterexample is no longer saved; verify again to find it")
-        file = Path(self._failures[name]["path"])
+        file = Path(self._failures[name]["file"])
         found = await self.rules.call(_WALKING, failures.opened, file, spec=name)
         if found["machine"] is not None:
             self._walkers[name] = replace(opened_record(file)[1], claim=Name(*found["machine"]))
@@ -123,4 +123,4 @@ class Explorer:
 
 
 def _public(failure: Json) -> Json:
-    return {key: value for key, value in failure.items() if key != "path"}
+    return {key: value for key, value in failure.items() if key != "file"}

@@ -11,13 +11,13 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.literals import read, write
-from ruleproof.project.targets import Target
+from ruleproof.project.targets import Target, resolve_all
 from ruleproof.verify.reopening import opened_record, replay_file
 from ruleproof.verify.saved import FOLDER
 from ruleproof.verify.tasks import Address
 from ruleproof.web import changes
-from ruleproof.web.catalog import resolved
 from ruleproof.web.messages import Json
+from ruleproof.web.notation import retold
 from ruleproof.web.stepping import picture
 
 
@@ -35,9 +35,9 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         for each in targets
     ):
         return None
-    return {
+    found = {
         "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
-        "path": str(file),
+        "file": str(file),
         "subject": subject.name,
         "claim": address.claim.name
         if address.fault
@@ -48,11 +48,12 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         "error": changes.clipped(str(record.get("error")), 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
     }
+    return retold(address, found)
 
 
 def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
     """Those that the command line names, and those of the targets in this folder or in theirs."""
-    targets = [] if texts is None else resolved(texts)
+    targets = [] if texts is None else resolve_all(texts)
     found = [summary(file) for file in named]
     for file in (file for folder in folders(targets) for file in sorted((folder / FOLDER).glob("*.json"))):
         with contextlib.suppress(RuleproofError):
@@ -91,7 +92,7 @@ def opened(file: Path) -> Json:
             }
         values.append(shown)
     example = result.counterexample
-    return {
+    found = {
         **(summary(file) or {}),
         "still_fails": result.verdict is Verdict.REFUTED,
         "error": example.error if example else result.reason,
@@ -100,16 +101,18 @@ def opened(file: Path) -> Json:
         "values": values,
         "machine": walker and walker[0].claim,
         "start": walker and walker[1],
-        "steps": [
-            {**step, "text": text}
-            for step, text in zip(
-                record["trace"], _texts(record, example.moves if example else ()), strict=True
-            )
-        ],
+        "steps": _steps(record, example.moves if example else ()),
         "loop": record.get("loop"),
     }
+    return retold(address, found)
 
 
-def _texts(record: Json, moves: Sequence[str]) -> list[str]:
-    calls = [f"{each['operation']}({', '.join(each['arguments'].values())})" for each in record["trace"]]
-    return list(moves) if len(moves) == len(calls) else calls
+def _steps(record: Json, moves: Sequence[str]) -> list[Json]:
+    """With the state that each leads to, where free choices leave that open."""
+    steps = [dict(each) for each in record["trace"]]
+    for at, step in enumerate(steps):
+        call = f"{step['operation']}({', '.join(step['arguments'].values())})"
+        step["text"] = moves[at] if len(moves) == len(steps) else call
+        if record.get("picks") and at < len(record.get("states", ())):
+            step |= {"picks": record["picks"], "state": record["states"][at]}
+    return steps

@@ -15,7 +15,9 @@ from ruleproof.verify.tasks import Address
 from ruleproof.web import inspecting, limits
 from ruleproof.web.changes import clipped
 from ruleproof.web.messages import Json
+from ruleproof.web.notation import retold
 from ruleproof.web.stepping import machine_at
+from ruleproof.web.ways import ways
 
 _SECONDS = 8
 
@@ -48,17 +50,14 @@ class _Graph:
                 node["fault"] = node["fault"] or "a deadlock"
         except Exception:
             actions, node["fault"] = [], "a precondition fails"
-        for action in actions:
-            step = inspecting.written(claim, state, action)
-            try:
-                after = claim.step(state, claim.operation_of(action), action.arguments)
-            except Exception:
+        for step, after, error in (way for action in actions for way in ways(claim, state, action)):
+            if error is not None:
                 node["fault"] = node["fault"] or f"{step['text']} fails"
                 continue
             if (target := self.number(after, parent=at, step=step, depth=node["depth"] + 1)) is None:
                 node["is_cut"] = True
                 return
-            self.edges.append({"from": at, "to": target, "text": step["text"]})
+            self.edges.append({"from": at, "to": target, "step": step})
 
 
 def graph_of(address: Address) -> Json:
@@ -74,4 +73,4 @@ def graph_of(address: Address) -> Json:
     except Refusal as refusal:
         raise RuleproofError(f"the graph cannot be drawn: {refusal}") from None
     is_whole = None not in starts and not any(each["is_cut"] for each in graph.nodes)
-    return {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts}
+    return retold(address, {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts})

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any
 
 from ruleproof.language.deadline import Deadline
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
 from ruleproof.project import monitor
 from ruleproof.project.annotations import is_record, record_type
 from ruleproof.project.failures import describe
 from ruleproof.project.literals import brief, fields_of, write
 from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.project.picking import in_any_way, in_every_way
 from ruleproof.symbolic.arguments import accepts, argument_space
 from ruleproof.symbolic.values import Refusal
 from ruleproof.verify.drawing import move_text
@@ -65,7 +68,7 @@ def _operation(
         try:
             with monitor.unchecked():
                 rule = obstacle(claim, state, operation, row)
-        except Exception:
+        except (Exception, NotExecutable):
             rule = None  # Taking the step shows how the precondition fails.
         if rule is not None:
             disabled.setdefault(rule, []).append(Action(operation.function, row))
@@ -80,7 +83,7 @@ def _operation(
             {
                 "rule": rule,
                 "count": len(calls),
-                "calls": [move_text(claim, state, each) for each in calls[:_MOST_FOR_A_RULE]],
+                "calls": [written(claim, state, each) for each in calls[:_MOST_FOR_A_RULE]],
             }
             for rule, calls in disabled.items()
         ],
@@ -101,7 +104,7 @@ def operations(claim: MachineClaim, state: Any) -> tuple[list[Json], list[Action
 def _valued(kind: str, text: str, evaluate: Callable[[], tuple[object, str | None]]) -> Json:
     try:
         value, detail = evaluate()
-    except Exception as error:
+    except (Exception, NotExecutable) as error:
         value, detail = None, describe(error)
     return {"kind": kind, "text": text, "value": value, "detail": detail}
 
@@ -110,9 +113,9 @@ def _for_each(
     claim: MachineClaim, predicate: OverState, state: Any, is_goal: bool
 ) -> tuple[bool, str | None]:
     """An invariant holds for every value of its parameters. A goal is met by any."""
-    rows = (
-        row for row in argument_space(claim, predicate) if bool(claim.value(predicate, state, row)) is is_goal
-    )
+    holds = in_any_way if is_goal else in_every_way
+    space = argument_space(claim, predicate)
+    rows = (row for row in space if holds(partial(claim.value, predicate, state, row)) is is_goal)
     telling = list(itertools.islice(rows, 5))
     named = (
         ", ".join(f"{n}={brief(v)}" for n, v in zip(predicate.parameters, row, strict=True))

@@ -7,7 +7,7 @@ import binascii
 import contextlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from ruleproof.language.errors import RuleproofError
@@ -43,9 +43,11 @@ class Lobby:
         self.rooms: dict[str, Room] = {}
         self.opening: Opening | None = None
 
+    def _new_seed(self) -> str:
+        return secret() if self._seed is None else str(self._seed)
+
     def sitting(self, entry: Entry, constants: Constants) -> Sitting:
-        seed = secret() if self._seed is None else str(self._seed)
-        return Sitting(secret(), entry.file, entry.name, constants, seed)
+        return Sitting(secret(), entry.file, entry.name, constants, self._new_seed())
 
     def room(self, name: str) -> Room:
         if name not in self.rooms:
@@ -67,10 +69,8 @@ class Lobby:
 
     async def create(self, message: Message) -> Json:
         if self.opening is not None and "game" not in message.fields:
-            fresh = self.opening.sitting._replace(id=secret())
-            return await self._open(
-                Opening(self.opening.entry, fresh, self.opening.players, self.opening.file), message
-            )
+            fresh = self.opening.sitting._replace(id=secret(), seed=self._new_seed())
+            return await self._open(replace(self.opening, sitting=fresh), message)
         return await self._open(self._chosen(message), message)
 
     async def load(self, message: Message) -> Json:
@@ -94,10 +94,7 @@ class Lobby:
 
     async def _read(self, text: str, suffix: str, number: int, message: Message) -> Opening:
         """As the game that the file names, else the one that is chosen, else any other that can read it."""
-        chosen, games = (
-            self._chosen(message),
-            [each for each in self.house.catalog.entries.values() if each.is_game],
-        )
+        chosen, games = self._chosen(message), self.house.catalog.games
         if transcripts.is_json(text):
             saved = transcripts.saved_game(text)
             named = [
@@ -155,11 +152,31 @@ class Lobby:
         return room
 
     async def _open(self, opening: Opening, message: Message) -> Json:
-        room = await self.prepared(opening, message)
+        return {"id": self._add(await self.prepared(opening, message)), "result": opening.file.get("result")}
+
+    async def again(self, message: Message) -> Json:
+        """All keep their seats, so nobody needs a new link."""
+        old = self.room(message.get("id", str))
+        if not old.seating.held_by(message.key()):
+            old.seating.require_host(message.key())
+        async with old.lock:
+            if old.sequel not in self.rooms:
+                seats = [replace(seat, invitation=secret()) for seat in old.seating.seats]
+                sitting, seating = (
+                    self.sitting(old.entry, old.sitting.constants),
+                    Seating(old.seating.host, seats),
+                )
+                room = Room(self.house, old.entry, old.cast, sitting, seating, old.pace)
+                await room.change(sitting)
+                old.sequel = self._add(room)
+                await old.redraw()
+        return {"id": old.sequel}
+
+    def _add(self, room: Room) -> str:
         if len(self.rooms) >= limits.OPEN_GAMES:
             self._make_room()
         self.rooms[room.sitting.id] = room
-        return {"id": room.sitting.id, "result": opening.file.get("result")}
+        return room.sitting.id
 
     def _make_room(self) -> None:
         long_ago = time.monotonic() - limits.ABANDONED_SECONDS

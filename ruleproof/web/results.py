@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,23 +12,31 @@ from pathlib import Path
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.resources import Resources
 from ruleproof.language.verdicts import Exploration
+from ruleproof.project import vdm_specs
 from ruleproof.project.contents import claims_of, faults_of
 from ruleproof.project.loader import Spec, open_spec
 from ruleproof.project.machines import MachineClaim
-from ruleproof.project.targets import Target
+from ruleproof.project.targets import Target, resolve_all
 from ruleproof.report import latest
 from ruleproof.verify.cache import Cache
 from ruleproof.verify.judging import Judged
 from ruleproof.verify.session import Session
 from ruleproof.verify.tasks import Command, Options
-from ruleproof.web.catalog import Constants, resolved
+from ruleproof.web.catalog import Constants
 from ruleproof.web.failures import folders, summary
 from ruleproof.web.messages import Json
 
 
 def _subjects(target: Target, spec: Spec) -> Iterator[tuple[Path, str]]:
     """The file and the subject of each row that is about the target."""
-    for module in map(spec.module, target.modules):
+    for title in target.modules:
+        module = spec.module(title)
+        if vdm_specs.is_vdm(title):
+            whole = vdm_specs.translated(target.root, title, spec.overrides)
+            subjects = [
+                each.title for name, each in whole.translation.subjects.items() if target.name in (None, name)
+            ]
+            yield from itertools.product(whole.contents, subjects)
         for name, claim in {**claims_of(module), **faults_of(module)}.items():
             if target.name in (None, name, name.partition(".")[0]):
                 goals = claim.goals if isinstance(claim, MachineClaim) else ()
@@ -49,7 +58,7 @@ def _failure_of(row: Json, folder: Path) -> str | None:
 
 
 def recalled(texts: Sequence[str], constants: Constants) -> list[Json]:
-    targets = resolved(texts)
+    targets = resolve_all(texts)
     changed_at: dict[tuple[Path, str], float] = {}
     for target in targets:
         spec = open_spec(target.root, constants)

@@ -18,7 +18,7 @@ from ruleproof.web.sittings import Sitting, Viewpoint
 from ruleproof.web.workers import Lane, Workers
 
 T = TypeVar("T")
-_THINKERS_A_STRATEGY = 4
+_THINKERS_A_STRATEGY = 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Room:
     """Why a computer has not moved."""
     revision: int = 0
     """Rises with each change of the record, so that no move is made in a position it was not meant for."""
+    sequel: str | None = None
+    """The game that its players have started after this one."""
     visitors: list[Visitor] = field(default_factory=list)
     seen_at: float = field(default_factory=time.monotonic)
     look: Json = field(default_factory=dict)
@@ -102,7 +104,10 @@ class Room:
         return {
             "type": "view",
             **facts,
-            **{name: getattr(self, name) for name in ("revision", "pace", "is_paused", "trouble", "cast")},
+            **{
+                name: getattr(self, name)
+                for name in ("revision", "pace", "is_paused", "trouble", "cast", "sequel")
+            },
             "game": self.entry.id,
             "length": len(self.sitting.moves),
             "drawing": self._drawings[viewpoint],
@@ -118,6 +123,10 @@ class Room:
         for visitor in self.visitors:
             if self.viewpoint(visitor) in self._drawings:
                 visitor.send(self._view(visitor, present))
+
+    def _go_on(self) -> None:
+        """Computers play only while somebody looks."""
+        self._publish()
         if self.visitors and not (self.is_over or self.is_paused or self.trouble):
             self.start_thinking(self.pace)
 
@@ -128,7 +137,7 @@ class Room:
     async def redraw(self) -> None:
         if any(self.viewpoint(visitor) not in self._drawings for visitor in self.visitors):
             await self.change(self.sitting)
-        self._publish()
+        self._go_on()
 
     async def _think(self, strategy: str, pace: float) -> None:
         """Any change of the record cancels this, up to the moment that it has the lock."""
@@ -142,7 +151,7 @@ class Room:
                 await self.change(sitting, move)
         except RuleproofError as error:
             self._thinking, self.trouble = None, str(error)
-        self._publish()
+        self._go_on()
 
     def stop_thinking(self) -> None:
         if self._thinking is not None:

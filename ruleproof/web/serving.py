@@ -43,9 +43,21 @@ class Settings:
     resources: Resources
 
 
+async def _require_playable(lobby: Lobby, player: str) -> None:
+    """A user's strategy can be loaded for some game."""
+    *others, last = (lobby.sitting(each, each.overrides) for each in lobby.house.catalog.games)
+    for sitting in others:
+        with contextlib.suppress(RuleproofError):
+            await lobby.house.ask(sittings.cast, sitting, [player])
+            return
+    await lobby.house.ask(sittings.cast, last, [player])
+
+
 async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
     """The game that the page opens at once. All that is wrong with it is said before the server starts."""
-    games = [each for each in lobby.house.catalog.entries.values() if each.is_game]
+    games = lobby.house.catalog.games
+    for player in lobby.house.catalog.own_players if games else ():
+        await _require_playable(lobby, player)
     if len(games) != 1 or not (settings.targets or settings.players or settings.position or settings.load):
         is_offer = games and all(own_players([each]) for each in settings.players)
         if settings.position or settings.load or (settings.players and not is_offer):
@@ -69,7 +81,6 @@ async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
         except RuleproofError as error:
             raise RuleproofError(f"{settings.load}: {error}") from None
     opening = replace(opening, players=settings.players)
-    await lobby.house.ask(sittings.cast, opening.sitting, lobby.house.catalog.own_players)
     await lobby.prepared(opening, Message({"key": secret()}))
     return opening
 
@@ -78,7 +89,7 @@ async def _run(
     settings: Settings, listener: socket.socket, announce: Callable[[str, str | None], None]
 ) -> None:
     async with contextlib.AsyncExitStack() as stack:
-        rules, thinkers = Workers(16), Workers(12, niceness=15)
+        rules, thinkers = Workers(16), Workers(20, niceness=15)
         verifiers = Workers(1, niceness=10, memory=0)
         for each in (rules, thinkers, verifiers):
             stack.push_async_callback(each.close)
@@ -108,7 +119,7 @@ async def _run(
         async def describe(message: Message) -> Json:
             return overview
 
-        playing = (lobby.sample, lobby.create, lobby.load, lobby.known, lobby.close)
+        playing = (lobby.sample, lobby.create, lobby.load, lobby.again, lobby.known, lobby.close)
         exploring = (
             explorer.walk,
             explorer.graph,
@@ -131,6 +142,7 @@ async def _run(
         announce(here, elsewhere)
         try:
             await uvicorn.Server(config).serve([listener])
+            await asyncio.sleep(0)  # uvicorn passes Ctrl-C on, which must land here and not in the clean-up.
         finally:
             explorer.stop()
             for room in lobby.rooms.values():

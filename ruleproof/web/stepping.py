@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, NamedTuple
 
-from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
 from ruleproof.language.games import Action, Game
 from ruleproof.project import monitor
 from ruleproof.project.annotations import is_record
@@ -19,7 +19,9 @@ from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
 from ruleproof.verify.tasks import Address
 from ruleproof.web import changes, inspecting
 from ruleproof.web.messages import Json, Message
+from ruleproof.web.notation import retold
 from ruleproof.web.sittings import picks_of
+from ruleproof.web.ways import Way, way_of, ways
 
 _MOST_STARTS_SHOWN = 200
 
@@ -74,7 +76,7 @@ def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
         raise RuleproofError(str(error)) from None
     try:
         rule = inspecting.obstacle(claim, state, operation, action.arguments)
-    except Exception:
+    except (Exception, NotExecutable):
         return action  # The step itself shows how the precondition fails.
     if rule is not None:
         raise RuleproofError(f'{move_text(claim, state, action)} is not enabled: it requires "{rule}"')
@@ -98,7 +100,7 @@ def picture(value: Any, machines: Sequence[MachineClaim]) -> Json | None:
     return {"svg": pictures[0].drawing if pictures[0].is_svg else None, "text": drawing_of(value, machines)}
 
 
-def _followed(route: Route) -> tuple[_Walk, Json | None]:
+def _followed(route: Route) -> tuple[_Walk, Way | None]:
     """A step that fails is the last, and has no state."""
     claim = machine_at(route.address)
     if not 0 <= route.start < len(claim.initials):
@@ -111,14 +113,11 @@ def _followed(route: Route) -> tuple[_Walk, Json | None]:
             continue
         del walk.steps[at:], walk.states[at + 1 :]
         before = walk.states[at]
-        action = _enabled_action(claim, before, step)
-        written = inspecting.written(claim, before, action)
-        try:
-            walk.states.append(claim.step(before, claim.operation_of(action), action.arguments))
-        except Exception as error:
-            culprit = error.culprit if isinstance(error, Violation) else None
-            return walk, {"step": written, "error": describe(error), "culprit": culprit}
-        walk.steps.append(written)
+        way = way_of(claim, before, _enabled_action(claim, before, step), Message(step))
+        if way.error is not None:
+            return walk, way
+        walk.states.append(way.after)
+        walk.steps.append(way.step)
     del walk.steps[len(route.steps) :], walk.states[len(route.steps) + 1 :]
     return walk, None
 
@@ -135,24 +134,32 @@ def walked(route: Route) -> Json:
     """All that the page shows of the end of a route."""
     walk, failure = _followed(route)
     claim, state, previous = walk.claim, walk.states[-1], walk.states[-2:-1]
-    shown: Json = {"steps": list(walk.steps), "error": None, "operations": [], "board": None}
-    if failure is not None:
-        shown |= {"steps": [*walk.steps, failure["step"]], "error": failure["error"]}
-        is_state = type(failure["culprit"]) is type(state)
-        state, previous = failure["culprit"] if is_state else state, [state]
-        shown["is_result"] = is_state
+    shown: Json = {"steps": list(walk.steps), "error": None, "operations": [], "board": None, "ways": []}
+    if failure is not None and failure.error is not None:
+        culprit = getattr(failure.error, "culprit", None)
+        is_result = type(culprit) is type(state)
+        shown |= {
+            "steps": [*walk.steps, failure.step],
+            "error": describe(failure.error),
+            "is_result": is_result,
+        }
+        state, previous = culprit if is_result else state, [state]
     else:
         shown["operations"], enabled = inspecting.operations(claim, state)
         shown["is_stuck"] = not enabled and all(each["remark"] is None for each in shown["operations"])
         if isinstance(claim.machine, Game):
             shown["board"] = _board(claim.machine, state, enabled)
+    if previous and "picks" in (last := shown["steps"][-1]):
+        action = _action(claim, previous[0], Message(last))
+        shown["ways"] = [each.step for each in ways(claim, previous[0], action)]
     with monitor.unchecked():
         rows, text = changes.rows(state, previous), write(state)
         starts = [changes.clipped(write(each), 120) for each in claim.initials[:_MOST_STARTS_SHOWN]]
-    return shown | {
+    shown |= {
         "state": changes.clipped(text),
         "rows": rows,
         "starts": starts,
         "drawing": picture(state, [claim]),
         "claims": inspecting.claims(claim, state),
     }
+    return retold(route.address, shown)

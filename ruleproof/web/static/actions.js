@@ -1,12 +1,18 @@
 // The buttons of an open game.
 
 import { button, complain, confirmed, dialog, field, h, select } from "./dom.js";
-import { prefer, preference } from "./memory.js";
-import { start } from "./opening.js";
+import { keyFor, prefer, preference, remember } from "./memory.js";
 import { linkBox } from "./seats.js";
+import { call } from "./server.js";
 import { PASS } from "./status.js";
 
-const PACES = [[3, "slow"], [1.5, "easy"], [0.8, "steady"], [0.3, "quick"], [0, "no wait"]];
+const PACES = [
+  [3, "slow"],
+  [1.5, "easy"],
+  [0.8, "steady"],
+  [0.3, "quick"],
+  [0, "no wait"],
+];
 const KEYS = [
   ["← ↑ ↓ →", "Select"],
   ["N", "Select the next that is legal"],
@@ -19,8 +25,8 @@ const KEYS = [
   [", .", "Earlier and later positions"],
 ];
 
-/** The same game again, with the seats as they are. */
-export function sameAgain({ view, entry }) {
+/** For a file that is loaded here: this game, with the seats as they are. */
+export function likeThis({ view, entry }) {
   const offered = Object.keys(entry.sizes[0] ?? entry.ranges);
   const who = (seat) => seat.strategy ?? (seat.is_mine ? "human" : "guest");
   return {
@@ -31,15 +37,28 @@ export function sameAgain({ view, entry }) {
   };
 }
 
+async function again(game) {
+  const key = keyFor(game.id);
+  const { id } = await call("again", { id: game.id, key });
+  remember(id, key);
+  location.hash = `#/game/${id}`;
+}
+
 async function resign(game) {
   const { player } = game.ownSeat;
-  if (await confirmed("Resign?", `${player} gives up the game.`, "Resign")) game.send({ type: "resign", player });
+  if (await confirmed("Resign?", `${player} gives up the game.`, "Resign"))
+    game.send({ type: "resign", player });
 }
 
 async function save(game) {
   const { suffix } = game.entry;
-  const formats = (close) => [button(suffix.toUpperCase(), () => close(true), { class: "primary" }), button("JSON", () => close(false))];
-  const isPortable = suffix ? await dialog("Save the game as", (close) => h("div.row", null, formats(close))) : false;
+  const formats = (close) => [
+    button(suffix.toUpperCase(), () => close(true), { class: "primary" }),
+    button("JSON", () => close(false)),
+  ];
+  const isPortable = suffix
+    ? await dialog("Save the game as", (close) => h("div.row", null, formats(close)))
+    : false;
   if (isPortable !== undefined) game.send({ type: "save", is_portable: isPortable });
 }
 
@@ -47,7 +66,11 @@ function more(game) {
   const onchange = (event) => prefer("at once", event.target.checked);
   const atOnce = h("input", { type: "checkbox", checked: Boolean(preference("at once")), onchange });
   dialog("Keys and options", () => [
-    h("dl.keys", null, KEYS.map(([keys, use]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, use)])),
+    h(
+      "dl.keys",
+      null,
+      KEYS.map(([keys, use]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, use)]),
+    ),
     h("label.check", null, atOnce, "One click or tap plays at once"),
     field("The position", h("input", { readonly: true, value: game.view.position })),
     linkBox("A link for watching", `#/game/${game.id}`, game.overview),
@@ -55,10 +78,14 @@ function more(game) {
 }
 
 function pacing({ view }, send) {
-  const paces = PACES.some(([pace]) => pace === view.pace) ? PACES : [...PACES, [view.pace, `${view.pace} s`]];
+  const paces = PACES.some(([pace]) => pace === view.pace)
+    ? PACES
+    : [...PACES, [view.pace, `${view.pace} s`]];
   const options = paces.map(([pace, name]) => [pace, `Pace: ${name}`]);
   return [
-    button(view.is_paused ? "Resume" : "Pause", () => send({ is_paused: !view.is_paused }), { "data-key": "pause" }),
+    button(view.is_paused ? "Resume" : "Pause", () => send({ is_paused: !view.is_paused }), {
+      "data-key": "pause",
+    }),
     button("Step", () => send({ type: "step" }), { disabled: !view.is_paused }),
     select(options, view.pace, (pace) => send({ pace }), { "aria-label": "Pace", "data-key": "pace" }),
   ];
@@ -71,11 +98,30 @@ export function actions(game) {
   const mustPass = game.isActive && Object.keys(view.legal).join() === PASS;
   const hints = { "aria-pressed": Boolean(ownSeat?.has_hints), title: "H", disabled: isOver };
   return [
-    isOver && (ownSeat || view.is_host) && button("Play again", () => start(sameAgain(game)), { class: "primary" }),
-    view.is_host && !isOver && (isWatched || view.is_paused) && pacing(game, (fields) => game.send({ type: "pace", ...fields })),
-    ownSeat && view.has_pass && !isOver && button("Pass", () => game.play(PASS), { title: "P", disabled: !game.isActive, class: mustPass && "primary" }),
-    (ownSeat || isWatched) && button("Undo", () => game.send({ type: "undo" }), { title: "U", disabled: !view.log.length && !isOver }),
-    ownSeat && !isOver && [button("Hints", () => game.toggleHints(), hints), button("Resign", () => resign(game))],
+    isOver &&
+      (ownSeat || view.is_host) &&
+      button(view.sequel ? "Go to the next game" : "Play again", () => again(game).catch(complain), {
+        class: "primary",
+      }),
+    view.is_host &&
+      !isOver &&
+      (isWatched || view.is_paused) &&
+      pacing(game, (fields) => game.send({ type: "pace", ...fields })),
+    ownSeat &&
+      view.has_pass &&
+      !isOver &&
+      button("Pass", () => game.play(PASS), {
+        title: "P",
+        disabled: !game.isActive,
+        class: mustPass && "primary",
+      }),
+    (ownSeat || isWatched) &&
+      button("Undo", () => game.send({ type: "undo" }), {
+        title: "U",
+        disabled: !view.log.length && !isOver,
+      }),
+    ownSeat &&
+      !isOver && [button("Hints", () => game.toggleHints(), hints), button("Resign", () => resign(game))],
     view.drawing.turns && button("Turn", () => game.turn(), { title: "T: see the board from another side" }),
     button("Save", () => save(game)),
     game.loadButton,

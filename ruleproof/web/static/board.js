@@ -13,12 +13,24 @@ const LEAST_DRAG = 6;
 export class Board {
   /** `play` gets a move's text. `preview` is asked for the drawing after a move, while hints are on. */
   constructor({ play, preview = () => {}, hidden = [] }) {
-    Object.assign(this, { play, preview, hidden, cursor: null, hover: null, press: null, previews: new Map() });
+    Object.assign(this, {
+      play,
+      preview,
+      hidden,
+      cursor: null,
+      hover: null,
+      press: null,
+      previews: new Map(),
+    });
     this.picture = new Picture();
     this.label = h("output.selection", { "aria-live": "polite" });
     this.buttons = h("div.row.choices");
     this.bar = h("div.bar", null, this.label, this.buttons);
-    const attributes = { tabindex: 0, role: "application", "aria-label": "The board. Arrow keys select, Enter plays." };
+    const attributes = {
+      tabindex: 0,
+      role: "application",
+      "aria-label": "The board. Arrow keys select, Enter plays.",
+    };
     this.element = h("div.board", attributes, this.picture.element);
     this.element.addEventListener("click", (event) => this.#click(event));
     this.element.addEventListener("pointerdown", (event) => this.#press(event));
@@ -42,7 +54,7 @@ export class Board {
       animate(before, this.picture.drawn);
     }
     if (isNew || !this.picking) {
-      this.picking = new Picking(legal, (name) => this.spots.has(name));
+      this.picking = new Picking(legal);
       this.previews.clear();
       this.resting = this.cursor ?? this.resting;
       this.cursor = null;
@@ -153,7 +165,8 @@ export class Board {
     const isWithin = (start, length, point) => point > start && point < start + length;
     return this.homes.findLast(
       ({ x, y }) =>
-        isWithin(box.x, box.width, frame.x + x * frame.width) && isWithin(box.y, box.height, frame.y + y * frame.width),
+        isWithin(box.x, box.width, frame.x + x * frame.width) &&
+        isWithin(box.y, box.height, frame.y + y * frame.width),
     );
   }
 
@@ -182,9 +195,16 @@ export class Board {
     const changing = this.#changing(moveAt(cursor ?? hover));
     const classes = (name) => {
       const isSelected = picking.path.includes(name) || (name === cursor && !picking.isStepwise);
-      const flags = { selected: isSelected, cursor: name === cursor, hover: name === hover, legal: next.has(name) };
+      const flags = {
+        selected: isSelected,
+        cursor: name === cursor,
+        hover: name === hover,
+        legal: next.has(name),
+      };
       Object.assign(flags, { last: this.last.includes(name), changing: changing.has(name) });
-      return Object.keys(flags).filter((flag) => flags[flag]).join(" ");
+      return Object.keys(flags)
+        .filter((flag) => flags[flag])
+        .join(" ");
     };
     const badge = (name) => {
       if (changing.has(name)) return "↻";
@@ -200,7 +220,8 @@ export class Board {
 
   #fillBar(next) {
     const { picking, cursor } = this;
-    const chosen = cursor === null || picking.path.at(-1) === cursor ? picking.path : [...picking.path, cursor];
+    const chosen =
+      cursor === null || picking.path.at(-1) === cursor ? picking.path : [...picking.path, cursor];
     const idle = picking.isStepwise ? "Choose what to move, then where to" : "Choose a place, then play it";
     const prompt = this.hover ?? (this.isActive && this.spots.all.length ? idle : "");
     fill(this.label, chosen.length ? h("b", null, chosen.join(" → ")) : h("span.muted", null, prompt));
@@ -208,8 +229,14 @@ export class Board {
     const choices = offBoard
       .filter((name) => !(this.hidden.includes(name) && this.spots.all.length))
       .map((name) => {
-        const hint = this.hints && Object.hasOwn(this.hints, name) && h("small", null, ` (${this.hints[name]})`);
-        const attributes = { type: "button", "data-key": name, "data-choice": name, onclick: () => this.#pick(name) };
+        const hint =
+          this.hints && Object.hasOwn(this.hints, name) && h("small", null, ` (${this.hints[name]})`);
+        const attributes = {
+          type: "button",
+          "data-key": name,
+          "data-choice": name,
+          onclick: () => this.#pick(name),
+        };
         return h("button", attributes, this.icon(name), h("span", null, name), hint);
       });
     const canPlay = picking.isStepwise ? picking.moveOf(picking.path) !== undefined : cursor !== null;

@@ -30,7 +30,8 @@ export function s(name, attributes, ...children) {
 export function fill(container, ...children) {
   const key = container.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
   container.replaceChildren(...present(children));
-  if (key !== undefined) container.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (key !== undefined)
+    container.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
 export function button(label, onclick, attributes = {}) {
@@ -40,7 +41,11 @@ export function button(label, onclick, attributes = {}) {
 /** `options` are pairs of a value and its label. */
 export function select(options, chosen, onchange, attributes = {}) {
   const items = options.map(([value, label]) => h("option", { selected: value === chosen }, label));
-  return h("select", { ...attributes, onchange: (event) => onchange(options[event.target.selectedIndex][0]) }, items);
+  return h(
+    "select",
+    { ...attributes, onchange: (event) => onchange(options[event.target.selectedIndex][0]) },
+    items,
+  );
 }
 
 export const field = (label, control) => h("label.field", null, h("span", null, label), control);
@@ -55,14 +60,20 @@ export function form(onsubmit, ...children) {
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const settings = (constants) => Object.entries(constants).map((pair) => pair.join("=")).join(", ");
+export const settings = (constants) =>
+  Object.entries(constants)
+    .map((pair) => pair.join("="))
+    .join(", ");
 
 let toastTimer;
 
 export function toast(text, kind = "notice") {
   const place = document.getElementById("toast");
   clearTimeout(toastTimer);
-  fill(place, text && h(`p.${kind}`, null, h("b", { "aria-hidden": true }, kind === "refusal" ? "✗" : "i"), text));
+  fill(
+    place,
+    text && h(`p.${kind}`, null, h("b", { "aria-hidden": true }, kind === "refusal" ? "✗" : "i"), text),
+  );
   toastTimer = setTimeout(() => fill(place), 3000 + 60 * text.length);
 }
 
@@ -89,7 +100,12 @@ export function dialog(title, build) {
 export function confirmed(title, text, verb) {
   return dialog(title, (close) => [
     h("p", null, text),
-    h("div.row", null, button("Cancel", () => close(false)), button(verb, () => close(true), { class: "primary" })),
+    h(
+      "div.row",
+      null,
+      button("Cancel", () => close(false)),
+      button(verb, () => close(true), { class: "primary" }),
+    ),
   ]);
 }
 

@@ -44,7 +44,12 @@ export function icon(drawn, name) {
   if (!drawn?.svg.querySelector(`symbol[id="${CSS.escape(name)}"]`)) return null;
   const definitions = [...drawn.svg.querySelectorAll(":scope > :is(defs, symbol, style)")];
   const copies = definitions.map((each) => each.cloneNode(true));
-  const image = s("svg", { viewBox: "0 0 1 1", "font-family": "sans-serif" }, copies, s("use", { href: `#${name}` }));
+  const image = s(
+    "svg",
+    { viewBox: "0 0 1 1", "font-family": "sans-serif" },
+    copies,
+    s("use", { href: `#${name}` }),
+  );
   const text = new XMLSerializer().serializeToString(image);
   return h("img.icon", { alt: "", src: `data:image/svg+xml,${encodeURIComponent(text)}` });
 }
@@ -52,7 +57,9 @@ export function icon(drawn, name) {
 function extent(svg) {
   const box = svg.viewBox.baseVal;
   if (box?.width > 0 && box.height > 0) return [box.x, box.y, box.width, box.height];
-  const [width, height] = ["width", "height"].map((name) => Number(svg.getAttribute(name)?.replace("px", "")));
+  const [width, height] = ["width", "height"].map((name) =>
+    Number(svg.getAttribute(name)?.replace("px", "")),
+  );
   if (width > 0 && height > 0) return [0, 0, width, height];
   const drawn = svg.getBBox();
   return [drawn.x, drawn.y, drawn.width || 1, drawn.height || 1];

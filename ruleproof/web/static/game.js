@@ -1,6 +1,6 @@
 // The page of an open game. It shows what the server last said, and passes on what the person does.
 
-import { actions, sameAgain } from "./actions.js";
+import { actions, likeThis } from "./actions.js";
 import { Board } from "./board.js";
 import { fill, form, h, onKeys, reveal, toast } from "./dom.js";
 import { keyFor } from "./memory.js";
@@ -13,10 +13,19 @@ const narrow = matchMedia("(max-width: 600px)");
 
 class Game {
   constructor({ main, overview, signal }, id, invitation) {
-    Object.assign(this, { main, overview, id, view: null, reviewed: null, viewer: null, shown: new Map(), listed: [] });
+    Object.assign(this, {
+      main,
+      overview,
+      id,
+      view: null,
+      reviewed: null,
+      viewer: null,
+      shown: new Map(),
+      listed: [],
+    });
     const preview = (move) => this.send({ type: "peek", at: this.view.length, move });
     this.board = new Board({ play: (move) => this.play(move), preview, hidden: [PASS] });
-    this.loadButton = loadButton("Load", overview, () => sameAgain(this));
+    this.loadButton = loadButton("Load", overview, () => likeThis(this));
     const key = keyFor(id, invitation);
     const greeting = () => ({ key, invitation: this.view ? null : invitation, is_narrow: narrow.matches });
     this.connection = new Connection(id, greeting, (message) => this.#hear(message), signal);
@@ -43,7 +52,8 @@ class Game {
 
   play(move) {
     if (this.reviewed) toast("This is an earlier position. Go back to the game to move.", "refusal");
-    else if (!this.isWaiting) this.isWaiting = this.send({ type: "move", move, revision: this.view.revision });
+    else if (!this.isWaiting)
+      this.isWaiting = this.send({ type: "move", move, revision: this.view.revision });
   }
 
   toggleHints() {
@@ -107,7 +117,16 @@ class Game {
         return this.view && this.#render();
       case "closed":
         this.view = null;
-        return fill(this.main, h("div.page", null, h("h1", null, "No game here"), h("p", { role: "alert" }, message.text), h("a", { href: "#/play" }, "Choose a game")));
+        return fill(
+          this.main,
+          h(
+            "div.page",
+            null,
+            h("h1", null, "No game here"),
+            h("p", { role: "alert" }, message.text),
+            h("a", { href: "#/play" }, "Choose a game"),
+          ),
+        );
       default:
         this.board.clear();
         return toast(message.text, message.type);
@@ -132,7 +151,13 @@ class Game {
   #mount() {
     this.entry = this.overview.entries.find((each) => each.id === this.view.game);
     history.replaceState(null, "", `#/game/${this.id}`);
-    const typed = h("input", { "aria-label": "Type a move", placeholder: "Type a move", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+    const typed = h("input", {
+      "aria-label": "Type a move",
+      placeholder: "Type a move",
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+    });
     const typing = form(() => {
       if (typed.value.trim()) this.play(typed.value.trim());
       typed.value = "";
@@ -168,7 +193,17 @@ class Game {
     this.#update("status", [seats, view.revision, is_paused, trouble], () => statusLines(this));
     this.#update("notices", [seats, trouble, view.undo, this.isDropped, !reviewed], () => notices(this));
     const mustPass = ownSeat && Object.keys(view.legal).join() === PASS;
-    const facts = [seats, outcome, is_paused, view.pace, isActive, mustPass, ownSeat, !view.log.length];
+    const facts = [
+      seats,
+      outcome,
+      is_paused,
+      view.pace,
+      isActive,
+      mustPass,
+      ownSeat,
+      view.sequel,
+      !view.log.length,
+    ];
     this.#update("actions", facts, () => actions(this));
     this.element.classList.toggle("is-over", Boolean(outcome));
     this.element.classList.toggle("is-active", isActive);

@@ -31,9 +31,11 @@ function laidOut(nodes) {
 function curve(from, to, width) {
   const half = HEIGHT / 2;
   if (from === to) return `M${from.x + width / 2} ${from.y - 6}c22-16 22 28 1 12`;
-  if (to.y > from.y) return `M${from.x} ${from.y + half}C${from.x} ${from.y + 50} ${to.x} ${to.y - 50} ${to.x} ${to.y - half}`;
+  if (to.y > from.y)
+    return `M${from.x} ${from.y + half}C${from.x} ${from.y + 50} ${to.x} ${to.y - 50} ${to.x} ${to.y - half}`;
   const [start, end] = [from.x + 12, to.x + 12];
-  if (to.y === from.y) return `M${start} ${from.y + half}C${start} ${from.y + 50} ${end} ${to.y + 50} ${end} ${to.y + half}`;
+  if (to.y === from.y)
+    return `M${start} ${from.y + half}C${start} ${from.y + 50} ${end} ${to.y + 50} ${end} ${to.y + half}`;
   return `M${start} ${from.y - half}C${start + 40} ${from.y - 50} ${end + 40} ${to.y + 50} ${end} ${to.y + half}`;
 }
 
@@ -49,12 +51,16 @@ export class Graph {
   constructor({ nodes, edges, is_whole, cuts }, go) {
     const { places, width, size } = laidOut(nodes);
     const bundles = new Map();
-    for (const { from, to, text } of edges) {
+    for (const { from, to, step } of edges) {
       if (!bundles.has(`${from} ${to}`)) bundles.set(`${from} ${to}`, { from, to, texts: [] });
-      bundles.get(`${from} ${to}`).texts.push(text);
+      bundles.get(`${from} ${to}`).texts.push(step.text);
     }
     this.arrows = [...bundles.values()].map(({ from, to, texts }) => {
-      const element = s("path", { d: curve(places[from], places[to], width) }, s("title", null, texts.join("\n")));
+      const element = s(
+        "path",
+        { d: curve(places[from], places[to], width) },
+        s("title", null, texts.join("\n")),
+      );
       element.classList.toggle("back", nodes[to].depth <= nodes[from].depth);
       return { from, to, texts, element };
     });
@@ -64,21 +70,62 @@ export class Graph {
       const onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), walk());
       const kinds = ["node", node.fault && "faulty", node.depth === 0 && "initial", node.is_cut && "cut"];
       const title = [node.state, node.fault].filter(Boolean).join("\n");
-      const attributes = { class: kinds.filter(Boolean).join(" "), tabindex: 0, role: "button", onclick: walk, onkeydown };
+      const attributes = {
+        class: kinds.filter(Boolean).join(" "),
+        tabindex: 0,
+        role: "button",
+        onclick: walk,
+        onkeydown,
+      };
       const box = s("rect", { x: x - width / 2, y: y - HEIGHT / 2, width, height: HEIGHT, rx: 8 });
       const label = s("text", { x, y: y + 4 }, node.fault ? `✗ ${name}` : name);
       return { state: node.state, x, y, element: s("g", attributes, s("title", null, title), box, label) };
     });
     const head = s("path", { d: "M0 0l8 4-8 4z", fill: "context-stroke" });
-    const marker = s("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" }, head);
+    const marker = s(
+      "marker",
+      {
+        id: "arrow",
+        viewBox: "0 0 8 8",
+        refX: 8,
+        refY: 4,
+        markerWidth: 8,
+        markerHeight: 8,
+        markerUnits: "userSpaceOnUse",
+        orient: "auto",
+      },
+      head,
+    );
     this.captions = s("g", { class: "captions" });
-    const layers = [s("g", { class: "arrows" }, this.arrows.map((each) => each.element)), this.states.map((each) => each.element)];
-    const svg = s("svg", { viewBox: `0 0 ${size.join(" ")}`, width: size[0], height: size[1] }, marker, layers, this.captions);
+    const layers = [
+      s(
+        "g",
+        { class: "arrows" },
+        this.arrows.map((each) => each.element),
+      ),
+      this.states.map((each) => each.element),
+    ];
+    const svg = s(
+      "svg",
+      { viewBox: `0 0 ${size.join(" ")}`, width: size[0], height: size[1] },
+      marker,
+      layers,
+      this.captions,
+    );
     this.frame = h("div.graph", null, svg);
     const extent = `${counted(nodes.length, "state")} and ${counted(edges.length, "step")}`;
-    const caveats = [!is_whole && "The machine has more; dashed states lead on.", cuts.length > 0 && `Only ${cuts.join(", ")} was tried.`];
-    const summary = [is_whole ? `${extent}.` : `The nearest ${extent}.`, ...caveats].filter(Boolean).join(" ");
-    const fit = button("Fit", () => fit.setAttribute("aria-pressed", this.frame.classList.toggle("is-fitted")), { "aria-pressed": false });
+    const caveats = [
+      !is_whole && "The machine has more; dashed states lead on.",
+      cuts.length > 0 && `Only ${cuts.join(", ")} was tried.`,
+    ];
+    const summary = [is_whole ? `${extent}.` : `The nearest ${extent}.`, ...caveats]
+      .filter(Boolean)
+      .join(" ");
+    const fit = button(
+      "Fit",
+      () => fit.setAttribute("aria-pressed", this.frame.classList.toggle("is-fitted")),
+      { "aria-pressed": false },
+    );
     this.element = h("div", null, h("div.heading", null, h("p.muted", null, summary), fit), this.frame);
   }
 
@@ -91,9 +138,15 @@ export class Graph {
       .filter(({ from }) => from === here)
       .map(({ from, to, texts }) => {
         const text = texts[0].slice(0, LONGEST) + (texts.length > 1 ? ` +${texts.length - 1}` : "");
-        return from === to ? "" : s("text", { x: this.states[to].x, y: this.states[to].y - HEIGHT / 2 - 10 }, text);
+        return from === to
+          ? ""
+          : s("text", { x: this.states[to].x, y: this.states[to].y - HEIGHT / 2 - 10 }, text);
       });
     this.captions.replaceChildren(...captions);
-    if (here >= 0) this.frame.scrollTo(this.states[here].x - this.frame.clientWidth / 2, this.states[here].y - this.frame.clientHeight / 2);
+    if (here >= 0)
+      this.frame.scrollTo(
+        this.states[here].x - this.frame.clientWidth / 2,
+        this.states[here].y - this.frame.clientHeight / 2,
+      );
   }
 }

@@ -18,14 +18,25 @@ function card(game) {
 async function listOpenGames(place) {
   const { games } = await call("known", { ids: rememberedGames().map((each) => each.id) });
   async function close(game) {
-    if (!(await confirmed("Close this game?", "It ends for everyone, and its moves are gone.", "Close it"))) return;
+    if (!(await confirmed("Close this game?", "It ends for everyone, and its moves are gone.", "Close it")))
+      return;
     await call("close", { id: game.id, key: keyFor(game.id) }).catch(complain);
     await listOpenGames(place);
   }
   const rows = games.map((game) => {
     const facts = `${game.players.join(" v ")} · ${game.is_over ? "over after " : ""}${counted(game.moves, "move")}`;
-    const link = h("a", { href: `#/game/${game.id}` }, h("b", null, game.title), h("span.muted", null, facts));
-    return h("li", null, link, button("Close", () => close(game), { "data-key": game.id }));
+    const link = h(
+      "a",
+      { href: `#/game/${game.id}` },
+      h("b", null, game.title),
+      h("span.muted", null, facts),
+    );
+    return h(
+      "li",
+      null,
+      link,
+      button("Close", () => close(game), { "data-key": game.id }),
+    );
   });
   fill(place, rows.length > 0 && [h("h2", null, "Your open games"), h("ul.card.listing", null, rows)]);
 }
@@ -33,7 +44,10 @@ async function listOpenGames(place) {
 export async function lobbyPage({ main, overview }) {
   const games = overview.entries.filter((each) => each.is_game);
   if (!games.length) {
-    return fill(main, h("div.page", null, h("h1", null, "Play"), h("p", null, "The served specs have no Game.")));
+    return fill(
+      main,
+      h("div.page", null, h("h1", null, "Play"), h("p", null, "The served specs have no Game.")),
+    );
   }
   const open = h("section");
   const lead = h("p.muted", null, "Every move is judged by the same rules that are verified.");

@@ -44,11 +44,13 @@ async function show() {
   document.title = "Ruleproof";
   try {
     const overview = await call("describe");
-    if (!Object.hasOwn(PAGES, location.hash.split("/")[1])) history.replaceState(null, "", await firstAddress(overview));
+    if (!Object.hasOwn(PAGES, location.hash.split("/")[1]))
+      history.replaceState(null, "", await firstAddress(overview));
     if (signal.aborted) return;
     const [, name, ...parts] = location.hash.split("/").filter(Boolean).map(decodeURIComponent);
     const [section, page] = PAGES[name];
-    for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#/${section}`);
+    for (const link of document.querySelectorAll("nav a"))
+      link.setAttribute("aria-current", link.hash === `#/${section}`);
     scrollTo(0, 0);
     await page({ main, overview, signal }, ...parts);
   } catch (error) {

@@ -26,7 +26,9 @@ export const recall = (name) => read("sessionStorage", name);
 export const note = (name, value) => write("sessionStorage", name, value);
 
 export function newKey() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (each) => each.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (each) =>
+    each.toString(16).padStart(2, "0"),
+  ).join("");
 }
 
 /** The latest first: {id, key, invitation}. */
@@ -34,7 +36,8 @@ export const rememberedGames = () => preference("games") ?? [];
 
 export function remember(id, key, invitation = null) {
   note(`key.${id}`, key);
-  if (rememberedGames().some((each) => each.id === id && each.key === key && each.invitation === invitation)) return;
+  if (rememberedGames().some((each) => each.id === id && each.key === key && each.invitation === invitation))
+    return;
   prefer("games", [{ id, key, invitation }, ...rememberedGames()].slice(0, MOST_GAMES));
 }
 

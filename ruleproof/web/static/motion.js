@@ -28,7 +28,9 @@ export function animate(before, drawn) {
   if (calm.matches || !before.length || !drawn) return;
   const gone = new Set(before);
   const arrivals = places(drawn).filter((piece) => {
-    const same = before.find((old) => gone.has(old) && old.kind === piece.kind && distance(old, piece) < SAME_PLACE);
+    const same = before.find(
+      (old) => gone.has(old) && old.kind === piece.kind && distance(old, piece) < SAME_PLACE,
+    );
     return !gone.delete(same);
   });
   const { width } = drawn.svg.getBoundingClientRect();
@@ -38,7 +40,9 @@ export function animate(before, drawn) {
     const isTurned = before.some((old) => distance(old, piece) < SAME_PLACE);
     let frames = { scale: [isTurned ? "0 1" : "0.4", "1"], opacity: [isTurned ? 1 : 0, 1] };
     if (gone.delete(source)) {
-      frames = { translate: [shift(piece.element, (source.x - piece.x) * width, (source.y - piece.y) * width), "0 0"] };
+      frames = {
+        translate: [shift(piece.element, (source.x - piece.x) * width, (source.y - piece.y) * width), "0 0"],
+      };
     }
     piece.element.animate(frames, { duration: 260, easing: "ease-out" });
   }

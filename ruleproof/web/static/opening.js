@@ -54,7 +54,12 @@ export function loadButton(label, overview, fields) {
     input.value = "";
   }
   const input = h("input", { type: "file", hidden: true, onchange: load });
-  return h("span.load", null, button(label, () => input.click()), input);
+  return h(
+    "span.load",
+    null,
+    button(label, () => input.click()),
+    input,
+  );
 }
 
 export function download({ name, text }) {

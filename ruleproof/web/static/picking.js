@@ -3,13 +3,10 @@
 const startsWith = (picks, start) => start.every((pick, at) => picks[at] === pick);
 
 export class Picking {
-  /** `legal` has the picks of each move, by the move's text. `isDrawn` says which picks are on the board. */
-  constructor(legal, isDrawn) {
+  /** `legal` has the picks of each move, by the move's text. */
+  constructor(legal) {
     this.moves = Object.entries(legal).map(([text, picks]) => ({ text, picks }));
-    this.isDrawn = isDrawn;
-    const lengths = this.moves.filter(({ picks }) => isDrawn(picks[0])).map(({ picks }) => picks.length);
-    this.isStepwise = lengths.some((each) => each > 1);
-    this.fewest = lengths.length ? Math.min(...lengths) : 1;
+    this.isStepwise = this.moves.some(({ picks }) => picks.length > 1);
     this.path = [];
   }
 
@@ -41,7 +38,7 @@ export class Picking {
     } else if (this.path.length && this.#following([name]).length) {
       this.path = [];
       return this.pick(name);
-    } else if (longer.length < this.fewest) {
+    } else if (this.isStepwise && !this.path.length) {
       this.path = longer;
     } else {
       this.path = [];

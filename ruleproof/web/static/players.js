@@ -25,15 +25,22 @@ export function playerChooser(seat, player, cast, overview, { people = PEOPLE, o
   function render() {
     const links = seat.who.split("+").map((name) => (isRepeated(name) ? LEVELS[name] : name));
     const isPerson = Object.hasOwn(PEOPLE, links[0]);
-    const first = [...Object.entries(people), ...computers.map((name) => [name, `Computer: ${strategyLabel(name)}`])];
+    const first = [
+      ...Object.entries(people),
+      ...computers.map((name) => [name, `Computer: ${strategyLabel(name)}`]),
+    ];
     const later = [...computers.map((name) => [name, `else ${name}`]), [null, "(remove)"]];
     const controls = links.map((link, at) => {
-      const choose = (name) => change(Object.hasOwn(PEOPLE, name) ? [name] : links.with(at, name).filter(Boolean));
+      const choose = (name) =>
+        change(Object.hasOwn(PEOPLE, name) ? [name] : links.with(at, name).filter(Boolean));
       const label = at ? `${player}, strategy ${at + 1}` : `Who plays ${player}`;
       return select(at ? later : first, link, choose, { "aria-label": label, "data-key": label });
     });
     const title = "Chain a strategy, which is asked where this one declines";
-    const chain = button("+", () => change([...links, LEVELS.easy]), { title, "aria-label": `Chain for ${player}` });
+    const chain = button("+", () => change([...links, LEVELS.easy]), {
+      title,
+      "aria-label": `Chain for ${player}`,
+    });
     fill(element, controls, !isPerson && links.length < MOST_LINKS && chain);
   }
   render();

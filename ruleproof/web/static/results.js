@@ -13,19 +13,40 @@ const verdictOf = (row) => (row.is_meant && row.verdict === "refuted" ? "refuted
 function item(row, opened) {
   const key = JSON.stringify([row.file, row.subject, row.kind, row.claim, row.constants]);
   const verdict = h("span.verdict", { class: row.standing }, `${MARKS[row.standing]} ${verdictOf(row)}`);
-  const facts = [settings(row.constants), `${row.file}:${row.line}`, row.is_stale && "the spec has changed since"];
+  const facts = [
+    settings(row.constants),
+    `${row.file}:${row.line}`,
+    row.is_stale && "the spec has changed since",
+  ];
   const place = h("small.muted", null, facts.filter(Boolean).join(" · "));
-  const title = h("span.title", null, h("b", null, row.subject), row.claim !== row.subject && ` ${row.claim}`, place);
+  const title = h(
+    "span.title",
+    null,
+    h("b", null, row.subject),
+    row.claim !== row.subject && ` ${row.claim}`,
+    place,
+  );
   const walk = row.failure && h("a.button", { href: `#/failure/${row.failure}` }, "Open the counterexample");
   const when = new Date(row.time * 1000).toLocaleString();
   const how = `${row.kind}, by ${row.engine}, in ${Number(row.seconds).toFixed(1)} s, on ${when}\n${row.details}`;
   const ontoggle = (event) => opened.set(key, event.target.open);
-  const attributes = { open: opened.get(key) ?? row.standing === "failed", ontoggle, class: row.is_stale && "stale" };
-  return h("details.result", attributes, h("summary", { "data-key": key }, verdict, title), h("pre", null, how), walk);
+  const attributes = {
+    open: opened.get(key) ?? row.standing === "failed",
+    ontoggle,
+    class: row.is_stale && "stale",
+  };
+  return h(
+    "details.result",
+    attributes,
+    h("summary", { "data-key": key }, verdict, title),
+    h("pre", null, how),
+    walk,
+  );
 }
 
 function headline({ rows, is_verifying, run }) {
-  if (is_verifying) return `Verifying… ${run.total ? `${run.done} of ${run.total} done; now ${run.running.join(", ")}` : ""}`;
+  if (is_verifying)
+    return `Verifying… ${run.total ? `${run.done} of ${run.total} done; now ${run.running.join(", ")}` : ""}`;
   const counts = new Map();
   for (const row of rows) counts.set(verdictOf(row), (counts.get(verdictOf(row)) ?? 0) + 1);
   const tally = [...counts].map(([verdict, count]) => `${count} ${verdict}`).join(", ");
@@ -55,9 +76,20 @@ export async function resultsPage({ main, signal }) {
     if (state === shown) return;
     shown = state;
     const attributes = { class: "primary", "data-key": "verify" };
-    fill(controls, news.can_verify && button(isVerifying ? "Stop" : "Verify now", () => verify(isVerifying), attributes));
+    fill(
+      controls,
+      news.can_verify && button(isVerifying ? "Stop" : "Verify now", () => verify(isVerifying), attributes),
+    );
     rows.sort((a, b) => ORDER.indexOf(a.standing) - ORDER.indexOf(b.standing));
-    fill(list, rows.length > 0 && h("div.card.results", null, rows.map((row) => item(row, opened))));
+    fill(
+      list,
+      rows.length > 0 &&
+        h(
+          "div.card.results",
+          null,
+          rows.map((row) => item(row, opened)),
+        ),
+    );
     fill(failures, failureList(news.failures));
   }
   await refresh();

@@ -8,12 +8,21 @@ export const nameOf = (seat) => (seat.name && !seat.strategy ? `${seat.name} (${
 function description(seat, view) {
   if (seat.strategy) return `${strategyLabel(seat.strategy)} · computer`;
   if (seat.is_open) return "not yet joined";
-  const where = seat.is_mine ? (view.seats.filter((each) => each.is_mine).length > 1 ? "here" : "you") : "connected";
-  return [seat.name && seat.player, seat.is_present ? where : "away", seat.has_hints && "hints on"].filter(Boolean).join(" · ");
+  const where = seat.is_mine
+    ? view.seats.filter((each) => each.is_mine).length > 1
+      ? "here"
+      : "you"
+    : "connected";
+  return [seat.name && seat.player, seat.is_present ? where : "away", seat.has_hints && "hints on"]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function linkBox(label, path, overview) {
-  const link = h("input.link", { readonly: true, value: (overview.public_url ?? `${location.origin}/`) + path });
+  const link = h("input.link", {
+    readonly: true,
+    value: (overview.public_url ?? `${location.origin}/`) + path,
+  });
   link.addEventListener("focus", () => link.select());
   async function copy() {
     link.focus();
@@ -25,10 +34,17 @@ export function linkBox(label, path, overview) {
     toast("The link is copied.");
   }
   const remark = "The server listens on this computer only. For another one, start it with --host 0.0.0.0.";
-  return h("div.invitation", null, field(label, link), button("Copy", copy), !overview.public_url && h("small.muted", null, remark));
+  return h(
+    "div.invitation",
+    null,
+    field(label, link),
+    button("Copy", copy),
+    !overview.public_url && h("small.muted", null, remark),
+  );
 }
 
-export const invitationBox = (game, seat, label) => linkBox(label, `#/join/${game.id}/${seat.invitation}`, game.overview);
+export const invitationBox = (game, seat, label) =>
+  linkBox(label, `#/join/${game.id}/${seat.invitation}`, game.overview);
 
 function editSeat(game, seat) {
   const { view, overview } = game;
@@ -38,7 +54,8 @@ function editSeat(game, seat) {
   const people = seat.is_open ? PEOPLE : { human: PEOPLE.human };
   dialog(`The seat of ${seat.player}`, (close) => {
     function apply() {
-      if (seat.is_mine && name.value !== seat.name) game.send({ type: "rename", player: seat.player, name: name.value });
+      if (seat.is_mine && name.value !== seat.name)
+        game.send({ type: "rename", player: seat.player, name: name.value });
       if (choice.who !== was) game.send({ type: "reseat", player: seat.player, who: choice.who });
       close();
     }
@@ -56,16 +73,25 @@ export function seatCard(game, seat) {
   const { view } = game;
   const isDue = !view.outcome && view.to_move === seat.player;
   const hasWon = view.outcome?.winners.includes(seat.player);
-  const gain = view.scores && game.earlierScores ? view.scores[seat.player] - game.earlierScores[seat.player] : 0;
+  const gain =
+    view.scores && game.earlierScores ? view.scores[seat.player] - game.earlierScores[seat.player] : 0;
   const canEdit = seat.is_mine || (view.is_host && (seat.strategy || seat.is_open));
   const attributes = { "data-seat": seat.player, "data-key": seat.player, "aria-current": isDue };
   return h(
     `${canEdit ? "button" : "div"}.seat${hasWon ? ".has-won" : ""}`,
-    canEdit ? { ...attributes, type: "button", title: "Change this seat", onclick: () => editSeat(game, seat) } : attributes,
+    canEdit
+      ? { ...attributes, type: "button", title: "Change this seat", onclick: () => editSeat(game, seat) }
+      : attributes,
     game.board.icon(seat.player) ?? h("span.icon.initial", null, view.seats.indexOf(seat) + 1),
-    h("span.names", null, h("b", null, (!seat.strategy && seat.name) || seat.player), h("small", null, description(seat, view))),
+    h(
+      "span.names",
+      null,
+      h("b", null, (!seat.strategy && seat.name) || seat.player),
+      h("small", null, description(seat, view)),
+    ),
     (isDue || hasWon) && h("span.tag", null, isDue ? "to move" : "★ won"),
     gain !== 0 && h("span.gain", null, gain > 0 ? `+${gain}` : `−${-gain}`),
-    view.scores && h("span.score", { "aria-label": `score ${view.scores[seat.player]}` }, view.scores[seat.player]),
+    view.scores &&
+      h("span.score", { "aria-label": `score ${view.scores[seat.player]}` }, view.scores[seat.player]),
   );
 }

@@ -1,7 +1,11 @@
 // Talks to the server: single calls, and a connection to a game that comes back when it drops.
 
 export async function call(name, fields = {}) {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(fields) };
+  const request = {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(fields),
+  };
   const response = await fetch(`/api/${name}`, request).catch(() => {
     throw new Error("The server does not answer. Is `ruleproof serve` still running?");
   });

@@ -13,7 +13,8 @@ const labelOf = (name) => sentence(name.replaceAll("_", " "));
 function listedSizes(game, constants, change) {
   const names = Object.keys(game.sizes[0]);
   const sizes = [...game.sizes, Object.fromEntries(names.map((name) => [name, game.constants[name]]))];
-  const agreeing = (wanted, count) => sizes.filter((size) => names.slice(0, count).every((n) => size[n] === wanted[n]));
+  const agreeing = (wanted, count) =>
+    sizes.filter((size) => names.slice(0, count).every((n) => size[n] === wanted[n]));
   return names.map((name, at) => {
     const values = [...new Set(agreeing(constants, at).map((size) => size[name]))];
     if (typeof values[0] === "number") values.sort((a, b) => a - b);
@@ -32,8 +33,23 @@ function freeSizes(game, constants, change) {
     const onchange = (event) => choose(Number(event.target.value));
     const control =
       largest === true
-        ? select([[true, "yes"], [false, "no"]], constants[name], choose, { "data-key": name, name })
-        : h("input", { type: "number", max: largest, value: constants[name], "data-key": name, name, onchange });
+        ? select(
+            [
+              [true, "yes"],
+              [false, "no"],
+            ],
+            constants[name],
+            choose,
+            { "data-key": name, name },
+          )
+        : h("input", {
+            type: "number",
+            max: largest,
+            value: constants[name],
+            "data-key": name,
+            name,
+            onchange,
+          });
     return field(labelOf(name), control);
   });
 }
@@ -53,7 +69,11 @@ export async function setupPage({ main, overview }, id) {
   function seatRow(player, at) {
     const seat = (seats[at] ??= { who: "search", name: "" });
     const oninput = (event) => (seat.name = event.target.value);
-    const attributes = { placeholder: "Name (optional)", maxlength: overview.name_characters, value: seat.name };
+    const attributes = {
+      placeholder: "Name (optional)",
+      maxlength: overview.name_characters,
+      value: seat.name,
+    };
     const name = h("input", { ...attributes, "aria-label": `The name of ${player}`, oninput });
     const onchange = () => (name.hidden = !Object.hasOwn(PEOPLE, seat.who));
     onchange();
@@ -64,7 +84,10 @@ export async function setupPage({ main, overview }, id) {
   async function resize(wanted) {
     const turn = ++asked;
     constants = wanted;
-    fill(sizes, (game.sizes.length ? listedSizes : freeSizes)(game, constants, (to) => resize(to).catch(complain)));
+    fill(
+      sizes,
+      (game.sizes.length ? listedSizes : freeSizes)(game, constants, (to) => resize(to).catch(complain)),
+    );
     submit.disabled = true;
     const sample = await call("sample", { game: id, constants });
     if (turn !== asked) return;
@@ -79,7 +102,12 @@ export async function setupPage({ main, overview }, id) {
     if (seats[0].who === "human") prefer("name", seats[0].name);
     start({ ...fields(), position: position.value.trim() });
   }
-  const more = h("details", null, h("summary", null, "Start from a position"), field("In the game's notation", position));
+  const more = h(
+    "details",
+    null,
+    h("summary", null, "Start from a position"),
+    field("In the game's notation", position),
+  );
   const actions = h("div.row", null, submit, loadButton("Load a saved game…", overview, fields));
   const panel = h("div.card", null, h("h1", null, game.title), form(begin, sizes, seating, more, actions));
   fill(main, h("div.page.setup", null, h("div.preview", null, picture.element), panel));

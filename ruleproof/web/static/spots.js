@@ -12,7 +12,8 @@ const NEAR = 22;
 
 function outline(element) {
   const names = GEOMETRY[element.localName];
-  if (names) return s(element.localName, Object.fromEntries(names.map((name) => [name, element.getAttribute(name)])));
+  if (names)
+    return s(element.localName, Object.fromEntries(names.map((name) => [name, element.getAttribute(name)])));
   const { x, y, width, height } = element.getBBox();
   const least = Math.max(width, height) / 3; // A line has no breadth of its own.
   const [across, down] = [Math.max(width, least), Math.max(height, least)];
@@ -75,7 +76,11 @@ export class Spots {
   }
 
   get names() {
-    return this.all.length ? this.#rows().flat().map((spot) => spot.name) : [];
+    return this.all.length
+      ? this.#rows()
+          .flat()
+          .map((spot) => spot.name)
+      : [];
   }
 
   /** Going up and down keeps to the column in which it began. */
@@ -86,7 +91,9 @@ export class Spots {
     if (across) return (rows[at][rows[at].indexOf(here) + across] ?? here).name;
     this.column ??= here.x;
     const away = (spot) => Math.abs(spot.x - this.column);
-    this.reached = (rows[at + down] ?? [here]).reduce((best, spot) => (away(spot) < away(best) ? spot : best)).name;
+    this.reached = (rows[at + down] ?? [here]).reduce((best, spot) =>
+      away(spot) < away(best) ? spot : best,
+    ).name;
     return this.reached;
   }
 

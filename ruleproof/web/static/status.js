@@ -10,16 +10,23 @@ function result(view) {
   const { winners, reason } = view.outcome;
   const names = winners.map((player) => nameOf(seatOf(view, player)));
   const scores = view.scores && view.seats.map((seat) => view.scores[seat.player]).join(" – ");
-  const headline = names.length ? `${names.join(" and ")} ${names.length > 1 ? "share the win" : "wins"}` : "a draw";
+  const headline = names.length
+    ? `${names.join(" and ")} ${names.length > 1 ? "share the win" : "wins"}`
+    : "a draw";
   return [headline, [sentence(reason), scores].filter(Boolean).join(" · ")];
 }
 
 function turn(view) {
   const [seat, last, moves] = [seatOf(view, view.to_move), view.log.at(-1), Object.keys(view.legal)];
-  let remark = last && `${nameOf(seatOf(view, last.player))} ${last.text === PASS ? "passed" : `played ${last.text}`}`;
+  let remark =
+    last && `${nameOf(seatOf(view, last.player))} ${last.text === PASS ? "passed" : `played ${last.text}`}`;
   if (!moves.length) remark = "no move is enabled, and the game is not over";
   if (seat.is_mine && moves.length === 1 && moves[0] === PASS) remark = "you have no other move: pass";
-  if (seat.strategy) return [view.is_paused || view.trouble ? `paused: ${seat.player} to move` : `${seat.player} is thinking…`, remark];
+  if (seat.strategy)
+    return [
+      view.is_paused || view.trouble ? `paused: ${seat.player} to move` : `${seat.player} is thinking…`,
+      remark,
+    ];
   const isOnly = seat.is_mine && view.seats.filter((each) => each.is_mine).length === 1;
   return [isOnly ? `your turn, ${nameOf(seat)}` : `${nameOf(seat)} to move`, remark];
 }
@@ -27,12 +34,16 @@ function turn(view) {
 export function statusLines(game) {
   const [headline, remark] = game.view.outcome ? result(game.view) : turn(game.view);
   const isNamed = game.view.seats.some((seat) => seat.name && headline.startsWith(seat.name));
-  return [h("h2", null, isNamed ? headline : sentence(headline)), h("p.muted", null, remark || "No move has been made yet")];
+  return [
+    h("h2", null, isNamed ? headline : sentence(headline)),
+    h("p.muted", null, remark || "No move has been made yet"),
+  ];
 }
 
 export function notices(game) {
   const { view } = game;
-  const notice = (kind, text, ...controls) => h(`div.note.${kind}`, null, h("p", null, text), h("div.row", null, controls));
+  const notice = (kind, text, ...controls) =>
+    h(`div.note.${kind}`, null, h("p", null, text), h("div.row", null, controls));
   const answer = (label, agrees) => button(label, () => game.send({ type: "answer", agrees }));
   const asker = view.undo && nameOf(seatOf(view, view.undo.player));
   const retry = view.is_host && button("Try again", () => game.send({ type: "pace", is_paused: false }));
@@ -40,10 +51,18 @@ export function notices(game) {
   return [
     game.isDropped && notice("bad", "The connection is lost. Trying to get it back…"),
     view.trouble && notice("bad", view.trouble, retry),
-    view.undo?.is_asked && notice("ask", `${asker} asks to take a move back.`, answer("Allow", true), answer("Refuse", false)),
+    view.undo?.is_asked &&
+      notice("ask", `${asker} asks to take a move back.`, answer("Allow", true), answer("Refuse", false)),
     view.undo && !view.undo.is_asked && notice("ask", "Taking back waits for the other side to agree."),
-    game.reviewed && notice("ask", "This is an earlier position.", button("Back to the game", () => game.review(null))),
-    waiting.map((seat) => h("div.note", null, invitationBox(game, seat, `Send this link to whoever plays ${seat.player}`))),
+    game.reviewed &&
+      notice(
+        "ask",
+        "This is an earlier position.",
+        button("Back to the game", () => game.review(null)),
+      ),
+    waiting.map((seat) =>
+      h("div.note", null, invitationBox(game, seat, `Send this link to whoever plays ${seat.player}`)),
+    ),
     !view.is_host && !view.seats.some((seat) => seat.is_mine) && notice("plain", "You are watching."),
   ];
 }
@@ -52,5 +71,15 @@ export function notices(game) {
 export function moveItem(game, entry, at) {
   const onclick = () => game.review(game.view.log[at + 1]?.at ?? null, at);
   const who = h("span.muted", null, entry.player);
-  return h("li", null, h("button", { type: "button", tabindex: -1, onclick }, h("small", null, at + 1), who, h("b", null, entry.text)));
+  return h(
+    "li",
+    null,
+    h(
+      "button",
+      { type: "button", tabindex: -1, onclick },
+      h("small", null, at + 1),
+      who,
+      h("b", null, entry.text),
+    ),
+  );
 }

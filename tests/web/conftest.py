@@ -1,0 +1,71 @@
+"""One server with the bundled games, one with a user's project, and Chromium."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.conftest import HEADER
+from tests.web import project
+from tests.web.serving import PATIENCE, served
+
+QUIET = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+)
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="session")
+def games(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("games"), "--seed", 1) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def own(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    for name, text in project.SPECS.items():
+        (folder / name).write_text(HEADER + text, encoding="utf-8")
+    (folder / "mine.py").write_text(project.STRATEGIES)
+    check = [sys.executable, "-m", "ruleproof", "check", "tank.py", "die.py", "nim.py::drawn"]
+    assert subprocess.run(check, cwd=folder, capture_output=True).returncode == 1
+    players = [word for name in ("hangs", "dies", "cheats") for word in ("--player", f"mine.py:{name}")]
+    with served(folder, *project.SPECS, *players) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("the tests in a browser need Chromium on the PATH: apt-get install chromium")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET.split())
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens an address in a browser of its own. No page may raise, or ask anything of another server."""
+    contexts, faults = [], []
+
+    def visit(url, device=LAPTOP):
+        contexts.append(chromium.new_context(**device, reduced_motion="reduce"))
+        page, home = contexts[-1].new_page(), url.partition("#")[0]
+        page.set_default_timeout(PATIENCE * 1000)
+        page.on("pageerror", faults.append)
+        page.on(
+            "request", lambda each: each.url.startswith((home, "data:", "blob:")) or faults.append(each.url)
+        )
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -1,0 +1,225 @@
+"""Seats, limits and guards, and specs and strategies that misbehave."""
+
+import asyncio
+import base64
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from ruleproof import RuleproofError
+from ruleproof.web import limits
+from ruleproof.web.workers import Lane, Workers
+from tests.web.serving import Client, served
+
+KEY = "k" * 16
+
+
+def with_guest(server):
+    host = server.open("chess", "human", "guest")
+    invitation = host.view["seats"][1]["invitation"]
+    return host, Client(server, host.game, invitation=invitation), invitation
+
+
+def loaded(server, data, game="chess", file="game.txt", **more):
+    seats = [{"who": "human"}] * 4
+    return server.call(
+        "load", game=game, key=KEY, seats=seats, file=file, data=base64.b64encode(data).decode(), **more
+    )
+
+
+def test_only_a_seats_holder_acts_for_it_and_a_link_works_once(games):
+    host, guest, invitation = with_guest(games)
+    late = Client(games, host.game, invitation=invitation)
+    assert [seat["is_mine"] for seat in guest.view["seats"] + late.view["seats"]] == [
+        False,
+        True,
+        False,
+        False,
+    ]
+    for other in (guest, late):
+        assert "only that seat's holder" in other.refusal("move", move="e4", revision=0)
+        assert "only the holder" in other.refusal("resign", player="white")
+        assert "opened this game" in other.refusal("reseat", player="white", who="random")
+    assert "somebody else holds" in host.refusal("reseat", player="black", who="human")
+    assert host.view["seats"][1]["invitation"] is None and host.key not in json.dumps(guest.view)
+    assert (host.view["viewer"], guest.view["viewer"]) == ("white", "black")
+    host.play("e4")
+    assert "moved on" in guest.refusal("move", move="e5", revision=0)
+
+
+def test_a_move_is_taken_back_only_if_the_other_person_agrees(games):
+    host, guest, _ = with_guest(games)
+    host.play("e4")
+    for agrees, length in ((False, 1), (True, 0)):
+        host.send("undo")
+        guest.sees(lambda view: view["undo"])
+        assert "nobody is asking you" in host.refusal("answer", agrees=True)
+        guest.send("answer", agrees=agrees)
+        assert guest.sees(lambda view: not view["undo"])["length"] == length
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"host": "localhost:1"}, 200),
+        ({"host": "rebound.example"}, 403),
+        ({"host": "127.0.0.1.example"}, 403),
+        ({"origin": "http://other.example"}, 403),
+        ({"origin": "http://127.0.0.1:1"}, 403),
+        ({"origin": "null"}, 403),
+    ],
+)
+def test_host_and_origin_are_checked(games, headers, status):
+    assert games.http.post("api/describe", json={}, headers=headers).status_code == status
+
+
+def test_a_socket_from_another_origin_is_refused_and_the_server_is_on_loopback(games):
+    with pytest.raises(InvalidStatus, match="403"), games.socket("any", origin="http://other.example"):
+        pass
+    listening = [
+        each for each in psutil.Process(games.process.pid).net_connections() if each.status == "LISTEN"
+    ]
+    assert [each.laddr.ip for each in listening] == ["127.0.0.1"]
+    assert "script-src 'self'" in games.http.get("").headers["content-security-policy"]
+    assert games.http.get("static/%2e%2e/app.py").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"game": "nim.py::plain"}, "no game is named"),
+        ({"seats": [{"who": "human"}, {"who": "mine.py:unnamed"}]}, "no strategy on offer"),
+        ({"seats": [{"who": "human"}, {"who": "random+os:abort"}]}, "no strategy on offer"),
+        ({"seats": [{"who": "human"}, {"who": "+".join(["first"] * 9)}]}, "at most 8"),
+        ({"seats": [{"who": "human", "name": "n" * 41}] * 2}, "at most 40"),
+        ({"seats": [{"who": "human"}]}, "takes 2 players"),
+        ({"seats": [1, 2]}, "a JSON object"),
+        ({"constants": {"sticks": 10**9}}, "from 0 to 20"),
+        ({"constants": {"notes": "notes.txt"}}, "cannot set notes"),
+        ({"position": "99"}, "is not a position"),
+        ({"pace": -1}, "from 0 to 10"),
+        ({"key": "short"}, "a key has"),
+    ],
+)
+def test_a_bad_request_for_a_game_is_refused_with_its_cause(own, fields, message):
+    assert message in own.call("create", **{"game": "nim.plain", "key": KEY, **fields})["error"]
+
+
+def test_only_the_listed_sizes_are_played(games):
+    assert (
+        "width is one of 2, 3,"
+        in games.call("create", game="dots", key=KEY, constants={"width": 21})["error"]
+    )
+    assert "not offered with" in games.call("create", game="reversi", key=KEY, constants={"size": 8})["error"]
+
+
+def test_a_bad_message_is_refused_and_the_game_goes_on(games):
+    client = games.open("chess", "human", "human")
+    assert "at most 4,096 bytes" in client.refusal("move", move="e" * 5000, revision=0)
+    assert "move must be text" in client.refusal("move", move=["e4"], revision=0)
+    assert "malformed" in client.refusal("move", move="\ud800", revision=0)
+    assert "no message" in client.refusal("eval")
+    assert "from 0 to 0" in client.refusal("peek", at=-1)
+    client.socket.send(b"\xff[")
+    assert "not JSON" in client.until(lambda message: message["type"] == "refusal")["text"]
+    client.play("e4")
+
+
+def test_a_saved_game_brings_its_game_its_size_and_its_draws(games):
+    client = games.open("azul", "human", "human", "human", constants={"players": 3})
+    client.play(next(iter(client.view["legal"])))
+    client.send("save")
+    text = client.until(lambda message: message["type"] == "save")["text"]
+    assert (
+        Client(games, loaded(games, text.encode("utf-16"))["id"]).view["position"] == client.view["position"]
+    )
+
+
+def test_a_file_is_read_as_the_game_that_fits_or_refused_with_its_cause(games):
+    assert Client(games, loaded(games, b"1. 11-15 23-19 *")["id"]).view["game"] == "checkers"
+    several = b"1. e4 * 1. d4 d5 1-0"
+    assert loaded(games, several) == {"games": 2} and loaded(games, several, number=2)["result"] is None
+    assert "game.txt: move 2: Ke3 is illegal" in loaded(games, b"1. e4 Ke3")["error"]
+    assert "not text" in loaded(games, b"\x89PNG\0")["error"]
+    assert all("at most 1 MB" in loaded(games, b" " * size)["error"] for size in ((1 << 20) + 1, 2 << 20))
+
+
+def test_open_games_and_visitors_are_limited_and_a_player_still_gets_in(tmp_path):
+    with served(tmp_path, "dots", "--player", "human", "--player", "guest", "--set", "width=2") as server:
+        *ids, last = (server.call("create", key=KEY) for _ in range(limits.OPEN_GAMES + 1))
+        assert "200 games are open" in last["error"]
+        assert "opened this game" in server.call("close", id=ids[0]["id"], key="x" * 16)["error"]
+        server.call("close", id=ids[0]["id"], key=KEY)
+        game = server.call("create", key=KEY)["id"]
+        watchers = [Client(server, game) for _ in range(limits.VISITORS + 1)]
+        assert "is full" in watchers[-1].greeting["text"]
+        view = Client(server, game, KEY).view
+        assert view["seats"][1]["is_open"] and view["cast"]["constants"] == {"width": 2, "height": 4}
+        workers = psutil.Process(server.process.pid).children()
+    assert workers and not psutil.wait_procs(workers, timeout=10)[1]
+
+
+def test_a_strategy_that_hangs_stalls_no_other_game_and_can_be_replaced(own):
+    stuck = own.open("nim.plain", "mine.py:hangs", "human", pace=0)
+    other = own.open("nim.plain", "human", "first", pace=0)
+    other.play("1")
+    other.sees(lambda view: view["length"] == 2)
+    stuck.send("reseat", player="<i>a</i>", who="first")
+    assert stuck.sees(lambda view: view["length"])["position"] == "4"
+
+
+@pytest.mark.parametrize(("name", "message"), [("dies", "ended its process"), ("cheats", "may not")])
+def test_a_strategy_that_fails_is_named(own, name, message):
+    trouble = own.open("nim.plain", f"mine.py:{name}", "human").sees(lambda view: view["trouble"])["trouble"]
+    assert f"mine.py:{name}" in trouble and message in trouble
+
+
+def test_a_worker_that_overruns_is_stopped_and_another_takes_its_place():
+    async def calls():
+        workers = Workers(1)
+        with pytest.raises(RuleproofError, match=r"the sleeper gave no answer in 0\.2 s"):
+            await workers.call(Lane("one", "the sleeper", seconds=0.2), time.sleep, 600)
+        answer = await workers.call(Lane("one", "the sum"), sum, [1, 2])
+        await workers.close()
+        return answer
+
+    with ThreadPoolExecutor() as thread:  # Playwright keeps an event loop in this one.
+        assert thread.submit(asyncio.run, calls()).result() == 3
+
+
+def test_a_spec_that_ends_its_process_loses_no_game(own):
+    client = own.open("nim.plain", "human", "human")
+    client.play("1")
+    assert "ended its process" in client.refusal("move", move="crash", revision=1)
+    client.play("2")
+    assert client.view["position"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["chess", "--player", "human", "--player", "serach"], "Did you mean search?"),
+        (["dots", "--set", "widht=3"], "Did you mean width?"),
+        (["dots", "--load", "missing.json"], "missing.json: No such file"),
+    ],
+)
+def test_a_bad_command_line_is_refused_before_the_server_starts(cli, arguments, message):
+    done = cli("serve", *arguments, "--port", 0, "--no-browser")
+    assert done.returncode == 2 and message in done.stderr and not done.stdout
+
+
+def test_a_port_that_is_taken_is_named(cli, games):
+    assert "in use" in cli("serve", "--port", games.http.base_url.port, "--no-browser").stderr
+
+
+def test_other_commands_do_not_load_the_server():
+    code = (
+        "import sys, ruleproof.cli.app; print({'starlette', 'uvicorn', 'ruleproof.web'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
