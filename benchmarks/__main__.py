@@ -1,4 +1,4 @@
-"""python -m benchmarks [RUNS]: `check` beside SPIN, and `perft` beside python-chess, `prove` beside CrossHair."""
+"""python -m benchmarks [RUNS]: `check`, `perft` and `prove` beside SPIN, python-chess and CrossHair."""
 
 from __future__ import annotations
 

@@ -137,9 +137,8 @@ def _group(title: str, claims: Sequence[Claim], folder: Path, seconds: float) ->
 
 def main(seconds: float = 20) -> None:
     _crosshair()
-    print(
-        f"{f'{seconds:g} s a claim':<36}{'prove':>14}{'wall':>9}{'cpu':>9}{'CrossHair':>14}{'wall':>9}{'cpu':>9}"
-    )
+    heads = "".join(f"{tool:>14}{'wall':>9}{'cpu':>9}" for tool in ("prove", "CrossHair"))
+    print(f"{f'{seconds:g} s a claim':<36}{heads}")
     with tempfile.TemporaryDirectory() as name:
         _lay_out(folder := Path(name))
         _group("everyday code, decided", EVERYDAY, folder, seconds)

@@ -5,11 +5,12 @@ from icontract import require
 from model.azul import drawing, notation, players, rules
 from model.azul.boards import points
 from model.azul.rules import deal, take, takes, tile_walls
-from ruleproof import Game, eventually, refuted, theorem
+from ruleproof import Action, Game, eventually, refuted, theorem
 from spec.azul.parts import COLORS, EMPTY_FLOOR, ROWS, Color, Row, Wall
-from spec.azul.scoring import floor_cost, tile_points, wall_points
+from spec.azul.scoring import complete_rows, final_score, floor_cost, tile_points, wall_points
 from spec.azul.table import (
     FLOOR,
+    PLAYERS,
     SOURCES,
     START,
     Line,
@@ -100,6 +101,31 @@ def the_player_to_move_always_has_a_move(state: State) -> bool:
 
 def is_over(state: State) -> bool:
     return state.phase is Phase.OVER
+
+
+@theorem(at=TABLES[:1])
+def the_best_score_wins_and_then_the_most_rows(state: State, player: Player) -> bool:
+    result = rules.outcome(state)
+    if result is None or not is_over(state):
+        return result is None and not is_over(state)
+    scores = [final_score(board) for board in state.boards]
+    rows = [complete_rows(board.wall) for board in state.boards]
+    is_beaten = any(
+        scores[other] > scores[player] or (scores[other] == scores[player] and rows[other] > rows[player])
+        for other in PLAYERS
+    )
+    is_by_a_row = result.reason == "a wall row is complete"
+    return (rules.NAMES[player] in result.winners) != is_beaten and is_by_a_row == (sum(rows) > 0)
+
+
+@theorem(at=TABLES[:1], split="state.phase")
+def chance_draws_each_tile_alike(state: State, color: Color) -> bool:
+    """A color weighs as much as it has tiles, and the walls are tiled for certain."""
+    weights = rules.chance(state)
+    tiles = supply(state)[color] if state.phase is Phase.DEALING else 0
+    return weights.get(Action(deal, (color,))) == (tiles or None) and weights.get(Action(tile_walls)) == (
+        1 if state.phase is Phase.TILING else None
+    )
 
 
 game = Game(

@@ -6,9 +6,9 @@ from icontract import require
 
 from model.checkers import drawing, notation, rules
 from model.checkers.moves import has_lost, legal_moves, make_move, must_capture
-from ruleproof import Game, Portable, implies, theorem
+from ruleproof import Game, Outcome, Portable, implies, theorem
 from spec.checkers.board import SQUARES, Color, Position, Square, color_of, is_due_a_crown, is_man, row_of
-from spec.checkers.game import START
+from spec.checkers.game import MOVE_LIMIT, START, State, is_drawn_by_rule
 from spec.checkers.moves import Move, can_capture, holds_an_enemy, is_free, is_jump, is_legal, jumped
 
 BY_TURN = "position.turn"
@@ -77,6 +77,18 @@ def the_loser_is_exactly_the_player_who_cannot_move(position: Position, move: Mo
     if has_lost(position):
         return not is_legal(position, move)
     return bool(legal_moves(position)) and implies(is_offered(position, move), is_legal(position, move))
+
+
+@theorem(at=[{"move_limit": 2}], split="state.position.turn")
+def the_result_is_as_the_rules_say(state: State) -> bool:
+    """A loss comes before a draw. The limit is small, since a state holds every position within it."""
+    position, result = state.position, rules.outcome(state)
+    if has_lost(position):
+        reason = "no legal move" if squares_of(position, position.turn) else "no pieces"
+        return result == Outcome((position.turn.opponent.value,), reason)
+    if state.quiet_plies >= 2 * MOVE_LIMIT:
+        return result == Outcome((), "move limit")
+    return result == (Outcome((), "repetition") if is_drawn_by_rule(state) else None)
 
 
 game = Game(

@@ -3,7 +3,17 @@
 from icontract import require
 
 from model.dots import drawing, notation
-from model.dots.rules import completed, draw, is_legal, line_between, lines_left, outcome, score, winners
+from model.dots.rules import (
+    BESIDE,
+    completed,
+    draw,
+    is_legal,
+    line_between,
+    lines_left,
+    outcome,
+    score,
+    winners,
+)
 from ruleproof import Game, implies, reachable, theorem
 from spec.dots import (
     BOXES,
@@ -99,6 +109,19 @@ def the_end_is_detected_exactly(state: State) -> bool:
 @require(is_over)
 def an_odd_number_of_boxes_is_no_tie(state: State) -> bool:
     return implies(len(BOXES) % 2 == 1, len(winners(state)) == 1)
+
+
+@theorem(at=SIZES, split="player")
+@require(is_over)
+def the_player_with_more_boxes_wins(state: State, player: Player) -> bool:
+    result, has_more = outcome(state), score(state, player) > score(state, player.opponent)
+    return result is not None and (player.value in result.winners) == has_more
+
+
+@theorem(at=SIZES)
+def a_line_knows_just_the_boxes_that_it_is_a_side_of(line: Line) -> bool:
+    """Each with its three other sides. A box beyond the edge would never close, and so go unnoticed."""
+    return frozenset(BESIDE[line]) == {(box, SIDES[box] - {line}) for box in BOXES if line in SIDES[box]}
 
 
 def has_won(state: State, player: Player) -> bool:

@@ -5,11 +5,12 @@ from icontract import require
 from model.reversi import drawing, notation, players, rules
 from model.reversi.flips import flips, hint, is_placement
 from model.reversi.rules import Hints, has_ended, may_pass, moves_left, pass_turn, place
-from ruleproof import Game, reachable, theorem
+from ruleproof import Action, Game, reachable, theorem
 from spec.reversi.board import CELLS, CORNERS, POINTS, Cell
 from spec.reversi.rules import PASSING, START, Color, Passing, State, bracketed, can_place, discs, is_over
 
 BOARDS = [{"shape": "hex"}, {"shape": "square"}]
+SMALL_BOARDS = [{"shape": "hex", "size": 5}, {"shape": "square", "size": 4}]
 
 
 def is_offered(state: State, cell: Cell) -> bool:
@@ -74,6 +75,26 @@ def the_game_ends(state: State, cell: Cell | None) -> bool:
     if cell is None:
         return not may_pass(state) or 0 <= moves_left(pass_turn(state)) < moves_left(state)
     return not is_offered(state, cell) or 0 <= moves_left(place(state, cell)) < moves_left(state)
+
+
+@theorem(at=SMALL_BOARDS[1:], split="color")
+@require(has_ended)
+def the_player_with_more_discs_wins(state: State, color: Color) -> bool:
+    result = rules.outcome(state)
+    return (
+        result is not None
+        and (color.value in result.winners) == (state.board.count(color) > state.board.count(color.opponent))
+        and (result.reason == "two passes in a row") == (state.passes == 2)
+    )
+
+
+@theorem(at=SMALL_BOARDS, split="state.turn")
+def a_move_is_offered_exactly_when_it_is_legal(state: State, cell: Cell) -> bool:
+    offered = rules.moves(state)
+    is_legal = state.passes < 2 and is_placement(state.board, state.turn, cell)
+    return (Action(place, (cell,)) in offered) == is_legal and (Action(pass_turn) in offered) == may_pass(
+        state
+    )
 
 
 def has_won(state: State, color: Color) -> bool:

@@ -156,9 +156,9 @@ def calls_of(site: Site, claim: FunctionClaim, seed: int) -> list[Arguments]:
             arguments = {name: write(value) for name, value in drawn.items()}
             if repr(arguments) not in seen:
                 seen.add(repr(arguments))
-                started = time.monotonic()
+                started = time.process_time()
                 found += [arguments] * succeeds(claim, arguments)
-                spent += time.monotonic() - started
+                spent += time.process_time() - started
         if spent > _FOR_DRAWING:
             break
     return sorted(found, key=lambda each: len(repr(each)))

@@ -8,31 +8,34 @@ import contextlib
 import ctypes
 import sys
 import threading
+import time
 from collections.abc import Callable
 from enum import Enum
 from types import FrameType
 from typing import Any, TypeVar
 
-from ruleproof.language.deadline import OutOfTime
+from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.maps import Map
 from ruleproof.project.sources import Place, source_of
 
 T = TypeVar("T")
 _PURE = [abs, all, any, bool, divmod, int, isinstance, len, max, min, pow, range, sorted, sum, list, tuple]
 _MOST_PARTS = 2000
-_BETWEEN_STOPS = 0.5
+_BETWEEN_STOPS = 0.25
+_WAITING = 5
+"""Time is the processor's, so that a busy machine changes little. Code that waits gets so many times more."""
 
 
 def within(seconds: float, action: Callable[[], T]) -> T:
     """Raises `OutOfTime`. A call into C is not stopped; the pool kills the worker for that."""
     thread, running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+    latest, waiting = time.process_time() + seconds, Deadline(_WAITING * seconds)
 
     def stop() -> None:
         # Again and again, since Python drops an exception that it raises in a finalizer.
-        patience = seconds
-        while not running.acquire(timeout=patience):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-            patience = _BETWEEN_STOPS
+        while not running.acquire(timeout=_BETWEEN_STOPS):
+            if time.process_time() > latest or not waiting.left:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
     timer = threading.Thread(target=stop, daemon=True)
     try:
