@@ -15,7 +15,7 @@ from typing import Any
 
 from ruleproof.engines.smt.functions import prove_function
 from ruleproof.language.deadline import Deadline, OutOfTime
-from ruleproof.language.errors import RuleproofError
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.verdicts import Verdict
 from ruleproof.mutation.entries import Entries, entries_of
 from ruleproof.mutation.evidence import Comparison, Difference
@@ -134,7 +134,7 @@ class _AtOneSite:
             if not is_valid(original, values_of(arguments, original.parameters)):
                 return None
             old, new = _behavior(original, arguments), _behavior(changed, arguments)
-        except (RuleproofError, IndexError):
+        except (RuleproofError, IndexError, NotExecutable):
             return None
         if old == new or old.startswith(("breaks", "never", _HAS_NOT_ENDED)) or " at 0x" in old:
             return None

@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.errors import NotExecutable
 from ruleproof.mutation.patience import within
 from ruleproof.mutation.planting import Site
 from ruleproof.project import monitor
@@ -30,6 +31,7 @@ _MOST_CALLS, _FEWEST_CALLS, _MOST_DRAWS = 60, 8, 1500
 _FOR_ALL_CALLS, _FOR_DRAWING, _FOR_WALKING = 0.3, 3.0, 3.0
 _RUNS, _LONGEST_RUN = 3, 120
 _FROM_A_RUN = 0.8
+_SETBACKS = (Exception, SystemExit, OutOfTime, NotExecutable)
 
 
 class Walk(NamedTuple):
@@ -83,7 +85,7 @@ def walks_of(machine: MachineClaim, seed: int) -> list[Walk]:
 
     while len(walks) < _RUNS and deadline.left:
         walks.append(Walk(chance.randrange(len(machine.initials)), [], []))
-        with contextlib.suppress(Exception, OutOfTime):
+        with contextlib.suppress(*_SETBACKS):
             within(2 * _FOR_WALKING, partial(extend, walks[-1]))
     return walks
 
@@ -123,7 +125,7 @@ def _some_values(described: Type, seed: int) -> list[Any]:
         test = hypothesis.given(Strategies().of(described))(keep)
         hypothesis.seed(seed)(quiet_settings(_MOST_CALLS)(test))()
 
-    with contextlib.suppress(Exception, OutOfTime):
+    with contextlib.suppress(*_SETBACKS):
         within(_FOR_DRAWING, draw)
     return found
 
@@ -150,7 +152,7 @@ def calls_of(site: Site, claim: FunctionClaim, seed: int) -> list[Arguments]:
     for drawn in _draws(site, claim, seed):
         if len(found) >= _MOST_CALLS or (len(found) >= _FEWEST_CALLS and spent > _FOR_ALL_CALLS):
             break
-        with contextlib.suppress(Exception, OutOfTime):
+        with contextlib.suppress(*_SETBACKS):
             if not within(FOR_ONE_CALL, partial(claim.admits, copy.copy(drawn))):
                 continue
             arguments = {name: write(value) for name, value in drawn.items()}
@@ -175,5 +177,5 @@ def succeeds(claim: FunctionClaim, arguments: Arguments) -> bool:
 
     try:
         return within(FOR_ONE_CALL / 2, run)
-    except (Exception, SystemExit, OutOfTime):
+    except _SETBACKS:
         return False

@@ -7,8 +7,8 @@ dict, at what becomes of the arguments, and at which objects are one.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import partial
@@ -22,6 +22,7 @@ from ruleproof.project.declarations import Declaration
 from ruleproof.project.sources import Place
 from ruleproof.project.types import Type
 from ruleproof.symbolic.building import tuple_of
+from ruleproof.symbolic.contracts import suspending
 from ruleproof.symbolic.equality import content, equal, look_up
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
@@ -86,14 +87,14 @@ class SamenessClaim(FunctionClaim):
 
 
 def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recursive: bool) -> FunctionClaim:
+    """The entry's postconditions say nothing new about equal results, and are skipped unless it recurs."""
     called = entry.owner if entry.is_constructor else entry.function
-    # Postconditions say nothing new about equal results, but a recursive call must meet its preconditions.
-    unchecked = () if is_recursive else (entry.declaration,)
 
     def twice(ev: Evaluator, /, *args: Value, **kwargs: Value) -> None:
         call, before = partial(ev.call, called, args, kwargs), ev.store
-        with _suspending(ev, *unchecked):
-            with _suspending(ev, fault):
+        # Induction supposes that calls with equal arguments agree, which is just what is in question.
+        with ev.inducting(False), nullcontext() if is_recursive else suspending(ev, entry.declaration):
+            with suspending(ev, fault):
                 old, old_events = ev.attempt(call)
             new, new_events = ev.attempt(call)
         is_excused = old_events.pop(ERROR, FALSE) if question is Question.SAME_UNLESS_FAILING else FALSE
@@ -119,15 +120,6 @@ def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recu
     function: Any = Model(twice)
     owner = entry.owner if entry.is_class_method else None
     return SamenessClaim(f"{entry.subject} is the same", function, owner, entry.is_class_method, entry=entry)
-
-
-@contextmanager
-def _suspending(ev: Evaluator, *keys: object) -> Iterator[None]:
-    ev.suspended.update(keys)
-    try:
-        yield
-    finally:
-        ev.suspended.difference_update(keys)
 
 
 class _Likeness:

@@ -17,6 +17,7 @@ from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.loader import LAYERS, open_spec
 from ruleproof.project.sources import Place, source_of
 from ruleproof.project.targets import Target, may_be_spec, resolve
+from ruleproof.project.vdm_specs import is_vdm
 from ruleproof.verify.planning import Job, plan
 from ruleproof.verify.tasks import Command, Options
 
@@ -46,6 +47,7 @@ class Survey:
 
 
 def surveyed(targets: Sequence[Target], constants: Mapping[str, object], options: Options) -> Survey:
+    targets = list(map(_in_python, targets))
     planned = plan(list(map(_with_its_claims, targets)), Command.VERIFY, constants, options, 1)
     jobs = [job for job in planned if not all(row.expects_refutation for row in job.blanks)]
     survey = Survey(jobs, _sites(jobs))
@@ -64,6 +66,14 @@ def surveyed(targets: Sequence[Target], constants: Mapping[str, object], options
             else:
                 survey.contracts.append(subject)
     return survey
+
+
+def _in_python(target: Target) -> Target:
+    if not (modules := tuple(each for each in target.modules if not is_vdm(each))):
+        raise RuleproofError(
+            f"{target.text}: mutate changes Python; `ruleproof import` translates VDM-SL to it"
+        )
+    return replace(target, modules=modules)
 
 
 def _subjects(target: Target, constants: Mapping[str, object]) -> list[tuple[str, Subject]]:

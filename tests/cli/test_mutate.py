@@ -1,5 +1,7 @@
 """`mutate`, as a command."""
 
+from tests.test_docs import blocks
+
 STRONG = """
 @ensure(lambda a, b, result: result in (a, b) and result >= a and result >= b)
 def larger(a: int, b: int) -> int: return a if a > b else b
@@ -87,3 +89,9 @@ def test_a_wrong_name_is_bad_input(cli, write):
     write(STRONG)
     done = cli("mutate", "sample.py::largr")
     assert done.returncode == 2 and "Did you mean larger?" in done.stderr
+
+
+def test_the_manual_shows_what_its_example_prints(cli, write):
+    write(blocks("docs/mutate.md", "python")[0], "shop.py", header="")
+    command, shown = blocks("docs/mutate.md", "console")[0].split("\n", 1)
+    assert shown in cli(*command.split()[2:], "--jobs", "1").stdout

@@ -89,6 +89,11 @@ NOT_SHOWN = {
         CLAIM + "def f(n: Nat) -> bool: return True if n != 987654 else f(n - 1)",
         *("1", "0"),
     ),
+    "induction would suppose the two to agree": (
+        CLAIM + "@measure(lambda n: n)\n"
+        "def f(n: Nat) -> int: return 0 if n == 0 else f(n - 1) + (n > 987654)",
+        *("n > 987654", "n >= 987654"),
+    ),
     "its loop never ends": (
         CLAIM + "def f(n: int, m: int) -> int:\n    while n % 4 != 0 and m == 987654: n -= 1\n    return 0",
         *("1", "2"),
@@ -122,7 +127,8 @@ def test_a_difference_is_found(compare, case):
 
 @pytest.mark.parametrize("case", NOT_SHOWN)
 def test_what_differs_out_of_the_provers_sight_is_not_equivalent(compare, case):
-    assert not compare(*NOT_SHOWN[case]).is_same
+    found = compare(*NOT_SHOWN[case])
+    assert bool(found.bounds) if "induction" in case else not found.is_same
 
 
 def test_a_bound_is_given(compare):
