@@ -52,7 +52,7 @@ def decoded(data: bytes) -> str:
 
 
 def is_json(text: str) -> bool:
-    return re.match(r'\s*\{\s*"', text) is not None
+    return re.match(r'\s*\{\s*"', text) is not None or f'"format": "{FORMAT}"' in text
 
 
 def saved_game(text: str) -> dict[str, Any]:

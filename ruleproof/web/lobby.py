@@ -93,14 +93,17 @@ class Lobby:
         return await self._open(opening, message)
 
     async def _read(self, text: str, suffix: str, number: int, message: Message) -> Opening:
-        """As the game that the file names, else the one that is chosen, else any other that can read it."""
+        """As the game that the file names or fits, else the one that is chosen, else any other that can read it."""
         chosen, games = self._chosen(message), self.house.catalog.games
         if transcripts.is_json(text):
             saved = transcripts.saved_game(text)
             named = [
                 each for each in games if saved.get("game") in (each.saved_as, f"{each.id}::{each.name}")
             ]
-            entry = next(iter(named), chosen.entry)
+            alike = [
+                each for each in (chosen.entry, *games) if each.constants.keys() == saved["constants"].keys()
+            ]
+            entry = [*named, *alike, chosen.entry][0]
             offered = entry.sizes[0] if entry.sizes else entry.ranges
             size = {key: value for key, value in saved["constants"].items() if key in offered}
             return await self.from_file(entry, self.sitting(entry, entry.sized(size)), text, suffix, number)

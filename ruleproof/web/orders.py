@@ -128,6 +128,10 @@ async def _peek(room: Room, visitor: Visitor, message: Message) -> Json:
     return asked | await room.house.ask(sittings.peek, room.sitting, at, move, room.viewpoint(visitor))
 
 
+async def _ping(room: Room, visitor: Visitor, message: Message) -> Json:
+    return {}
+
+
 async def _save(room: Room, visitor: Visitor, message: Message) -> Json:
     suffix = room.entry.suffix if message.optional("is_portable", bool) else None
     names = [seat.label for seat in room.seating.seats]
@@ -141,7 +145,11 @@ def checked_pace(message: Message, usual: float = _USUAL_PACE) -> float:
     return usual if pace is None else pace
 
 
-_QUESTIONS: dict[str, Callable[[Room, Visitor, Message], Awaitable[Json]]] = {"peek": _peek, "save": _save}
+_QUESTIONS: dict[str, Callable[[Room, Visitor, Message], Awaitable[Json]]] = {
+    "peek": _peek,
+    "save": _save,
+    "ping": _ping,
+}
 _ORDERS: dict[str, Callable[[Room, Visitor, Message], Awaitable[None]]] = {
     "move": _move,
     "resign": _resign,

@@ -173,7 +173,9 @@ export class Board {
   #carry(name, x, y) {
     if (this.carried) this.carried.style.translate = "";
     this.carried = name === undefined ? null : this.#pieceOn(name)?.element;
-    if (this.carried) this.carried.style.translate = shift(this.carried, x, y);
+    if (!this.carried) return;
+    this.carried.parentNode.append(this.carried); // Above the other pieces.
+    this.carried.style.translate = shift(this.carried, x, y);
   }
 
   /** The pieces that the move in view would change, once the server has said. */
@@ -225,7 +227,9 @@ export class Board {
     const idle = picking.isStepwise ? "Choose what to move, then where to" : "Choose a place, then play it";
     const prompt = this.hover ?? (this.isActive && this.spots.all.length ? idle : "");
     fill(this.label, chosen.length ? h("b", null, chosen.join(" → ")) : h("span.muted", null, prompt));
+    const symbols = [...(this.picture.drawn?.svg.querySelectorAll("symbol") ?? [])].map((each) => each.id);
     const offBoard = [...next].filter((name) => !this.spots.has(name));
+    offBoard.sort((a, b) => symbols.indexOf(a) - symbols.indexOf(b));
     const choices = offBoard
       .filter((name) => !(this.hidden.includes(name) && this.spots.all.length))
       .map((name) => {

@@ -218,6 +218,10 @@ class Game {
     while (this.log.children.length > kept) this.log.lastChild.remove();
     this.log.append(...log.slice(kept).map((entry, at) => moveItem(this, entry, kept + at)));
     this.listed = log;
+    this.log.classList.toggle(
+      "is-wide",
+      log.some(({ player, text }) => player.length + text.length > 14),
+    );
     const current = this.log.children[this.reviewed ? this.wanted : log.length - 1];
     this.log.querySelector("[aria-current]")?.removeAttribute("aria-current");
     current?.setAttribute("aria-current", "step");

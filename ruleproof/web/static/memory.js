@@ -46,6 +46,7 @@ export function keyFor(id, invitation = null) {
   const known = rememberedGames().filter((each) => each.id === id);
   const earlier = invitation ? known.find((each) => each.invitation === invitation) : known.at(-1);
   const key = recall(`key.${id}`) ?? earlier?.key ?? newKey();
-  remember(id, key, invitation ?? earlier?.invitation);
+  if (invitation) remember(id, key, invitation);
+  else note(`key.${id}`, key);
   return key;
 }

@@ -15,6 +15,7 @@ export async function call(name, fields = {}) {
 }
 
 const LONGEST_WAIT = 3000;
+const PULSE = 8000;
 
 export class Connection {
   /** `greeting()` is sent first on each connection. `hear` also gets {type: "dropped"}. */
@@ -23,7 +24,14 @@ export class Connection {
     signal.addEventListener("abort", () => this.#end());
     // A socket can look open for long after its network has gone.
     addEventListener("offline", () => this.#drop(this.socket), { signal });
+    const pulse = setInterval(() => this.#feelPulse(), PULSE);
+    signal.addEventListener("abort", () => clearInterval(pulse));
     this.#open();
+  }
+
+  #feelPulse() {
+    if (this.isSilent) this.#drop(this.socket);
+    this.isSilent = this.send({ type: "ping" });
   }
 
   #open() {
@@ -34,9 +42,9 @@ export class Connection {
     socket.onclose = () => this.#drop(socket);
     socket.onmessage = (event) => {
       const message = JSON.parse(event.data);
-      this.failures = 0;
+      Object.assign(this, { failures: 0, isSilent: false });
       if (message.type === "closed") this.#end();
-      this.hear(message);
+      if (message.type !== "ping") this.hear(message);
     };
   }
 

@@ -37,8 +37,9 @@ export class Spots {
       const middle = new DOMPoint(box.x + box.width / 2, box.y + box.height / 2);
       const { x, y } = middle.matrixTransform(new DOMMatrix([a, b, c, d, e, f]));
       const sides = [box.width, box.height];
-      const size = Math.hypot(a, b) * Math.max(Math.min(...sides), Math.max(...sides) / 7);
-      this.all.push({ name, shape, x, y, size, isLong: Math.max(...sides) > 3 * Math.min(...sides) });
+      const isLong = Math.max(...sides) > 3 * Math.min(...sides);
+      const size = Math.hypot(a, b) * (isLong ? Math.max(...sides) / 5 : (box.width + box.height) / 2);
+      this.all.push({ name, shape, x, y, size, isLong });
     }
     this.byName = new Map(this.all.toReversed().map((spot) => [spot.name, spot]));
     this.element.append(...this.all.map((spot) => spot.shape), this.badges);
