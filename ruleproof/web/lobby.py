@@ -93,7 +93,7 @@ class Lobby:
         return await self._open(opening, message)
 
     async def _read(self, text: str, suffix: str, number: int, message: Message) -> Opening:
-        """As the game that the file names or fits, else the one that is chosen, else any other that can read it."""
+        """As the game that the file names or fits, else the chosen one, else any that can read it."""
         chosen, games = self._chosen(message), self.house.catalog.games
         if transcripts.is_json(text):
             saved = transcripts.saved_game(text)
