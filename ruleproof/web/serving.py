@@ -89,7 +89,7 @@ async def _run(
     settings: Settings, listener: socket.socket, announce: Callable[[str, str | None], None]
 ) -> None:
     async with contextlib.AsyncExitStack() as stack:
-        rules, thinkers = Workers(16), Workers(20, niceness=15)
+        rules, thinkers = Workers(16), Workers(20, niceness=10)
         verifiers = Workers(1, niceness=10, memory=0)
         for each in (rules, thinkers, verifiers):
             stack.push_async_callback(each.close)

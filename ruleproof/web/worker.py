@@ -32,10 +32,9 @@ def _read(requests: BinaryIO, calls: queue.SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _restrain(niceness: int, memory: int) -> None:
+def _restrain(memory: int) -> None:
     """As far as the system lets it."""
-    with contextlib.suppress(AttributeError, ImportError, OSError, ValueError):
-        os.nice(niceness)
+    with contextlib.suppress(ImportError, OSError, ValueError):
         if memory:
             import resource
 
@@ -52,7 +51,7 @@ def _answer(call: bytes, send: Callable[[str, Any], None]) -> None:
         send("refusal", f"the spec's own code failed: {describe(error)}")
 
 
-def main(niceness: int, memory: int) -> None:
+def main(memory: int) -> None:
     # The pipes move to other descriptors, so that a spec that prints or reads cannot disturb them.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -64,7 +63,7 @@ def main(niceness: int, memory: int) -> None:
         answers.write(f"{text}\n".encode())
         answers.flush()
 
-    _restrain(niceness, memory)
+    _restrain(memory)
     sys.setrecursionlimit(_FRAMES)
     gc.freeze()
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()

@@ -26,14 +26,16 @@ _MOST_SPECS = 16
 """A spec is never unloaded, so a worker that has loaded this many retires."""
 
 _BOOT = """
-import signal, sys
+import os, signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
+getattr(os, "nice", int)(int(sys.argv[2]))
 sys.path.insert(0, sys.argv[1])
 import ruleproof
 del sys.path[0]
 from ruleproof.web.worker import main
-main(*map(int, sys.argv[2:]))
+main(int(sys.argv[3]))
 """
+"""The priority falls first, since starting is much of a worker's work. Ctrl-C is the server's to answer."""
 
 
 class Lane(NamedTuple):
