@@ -28,8 +28,9 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
+# The server with 50 games at once. Then beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
 bench: $(READY)
+	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks $(RUNS)
 
 # CPython, the terms, Z3 and native code on random programs.

@@ -11,6 +11,8 @@ def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == {"ruleproof"}
+        page = {each.relative_to(ROOT).as_posix() for each in (ROOT / "ruleproof/web/static").iterdir()}
+        assert page and page <= set(wheel.namelist())
         wheel.extractall(tmp_path / "site-packages")
     command = [sys.executable, "-m", "ruleproof", "verify", "dots::game", "--set", "width=3"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}
