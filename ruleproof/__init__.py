@@ -5,6 +5,7 @@ The names in `__all__` are the whole public interface. Every subpackage is priva
 
 from __future__ import annotations
 
+import sys
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,8 @@ from ruleproof.language.theorems import contract, fault, theorem
 if TYPE_CHECKING:
     from hypothesis.stateful import RuleBasedStateMachine
 
+    from ruleproof.interactive.results import Results
+
 __all__ = [
     "Action",
     "AmbiguousMove",
@@ -40,6 +43,7 @@ __all__ = [
     "Portable",
     "RuleproofError",
     "Total",
+    "check",
     "choose",
     "constant",
     "contract",
@@ -55,9 +59,11 @@ __all__ = [
     "loop_invariant",
     "measure",
     "power",
+    "prove",
     "reachable",
     "refuted",
     "state_machine",
+    "test",
     "theorem",
 ]
 
@@ -78,3 +84,32 @@ def state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
     from ruleproof.engines.sample.stateful import standalone_state_machine
 
     return standalone_state_machine(machine)
+
+
+def _decide(command: str, subjects: tuple[object, ...], options: dict[str, Any]) -> Results:
+    from ruleproof.interactive.running import decided
+
+    return decided(command, subjects, sys._getframe(2).f_globals, **options)
+
+
+def prove(*subjects: object, **options: Any) -> Results:
+    """Prove claims with Z3, as `ruleproof prove` does. The results are true if all of them pass.
+
+    A subject is a function, a class, a machine, a module, or a target such as `"lift.py"`. Without one, it is
+    all that the calling notebook or module defines. The options are `timeout`, `seed`, `require`,
+    `max_states`, `max_depth` and, for targets, `constants`.
+    """
+    return _decide("prove", subjects, options)
+
+
+def check(*subjects: object, **options: Any) -> Results:
+    """Search every reachable state of machines, as `ruleproof check` does. It is called like `prove`."""
+    return _decide("check", subjects, options)
+
+
+def test(*subjects: object, **options: Any) -> Results:
+    """Try random inputs and runs, as `ruleproof test` does. It is called like `prove`."""
+    return _decide("test", subjects, options)
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # pytest would run it in each module that imports it.

@@ -1,6 +1,8 @@
 """The examples in the docs do what the docs say."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -32,3 +34,14 @@ def test_the_manuals_settings_are_read(cli, write):
     )
     done = cli("verify")
     assert done.returncode == 0 and "lists have any length" in done.stdout
+
+
+def test_the_formula_is_what_explain_prints(cli, write):
+    write(blocks("docs/inside.md", "python")[0], header="")
+    command, shown = blocks("docs/inside.md", "console")[0].split("\n", 1)
+    assert cli(*command.split()[2:]).stdout == shown
+
+
+def test_the_example_of_the_functions_runs_as_a_script(write):
+    script = write(blocks("docs/inside.md", "python")[1], header="")
+    assert subprocess.run([sys.executable, script], cwd=script.parent).returncode == 0

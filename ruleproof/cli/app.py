@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ruleproof.cli import checking, games, mutating, playing, serving, starting, translating
+from ruleproof.cli import checking, explaining, games, mutating, playing, serving, starting, translating
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import ASCII_FALLBACK, printable
 from ruleproof.verify.tasks import Command
@@ -28,6 +28,7 @@ for _command, _purpose in _PURPOSES.items():
     app.command(_command.value, help=_purpose)(checking.checking_command(_command))
 for _function in (
     checking.replay,
+    explaining.explain,
     mutating.mutate,
     games.show,
     games.perft,

@@ -183,7 +183,7 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         if getattr(value, "__module__", None) != module.__name__ or hasattr(value, FAULT):
             continue
         if isinstance(value, type):
-            for claim in _method_claims(value, name):
+            for claim in method_claims(value, name):
                 claims.setdefault((claim.owner, claim.function), claim)
         elif _is_function(value) and (hasattr(value, THEOREM) or contracts_of(value)):
             claims.setdefault(value, FunctionClaim(name, value))
@@ -204,12 +204,12 @@ def _is_public(cls: type, name: str, function: Any) -> bool:
     return not is_frozen(cls) and name not in _OBSERVERS and declaration_of(function).is_public_method
 
 
-def _method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
+def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
     _check_each(invariants_of(cls), ["self"], cls.__name__)
     members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
     for name, member in members.items():
         if isinstance(member, type) and member.__qualname__ == f"{cls.__qualname__}.{name}":
-            yield from _method_claims(member, f"{prefix}.{name}")
+            yield from method_claims(member, f"{prefix}.{name}")
         functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
         if isinstance(member, property):
             functions = {"": member.fget, ".setter": member.fset}

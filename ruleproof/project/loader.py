@@ -262,3 +262,9 @@ def open_spec(
     if key not in _open or _open[key].is_stale:
         _open[key] = Spec(root, overrides, checking)
     return _open[key]
+
+
+def constants_of(module: str) -> dict[str, object]:
+    """By a module's full name. One that was imported in the ordinary way has the defaults, and lists none."""
+    package, _, name = module.partition(".")
+    return _Finder.specs[package].constants(name) if package in _Finder.specs else {}

@@ -20,16 +20,19 @@ _HEAD = """<!doctype html>
 <title>Ruleproof report</title>
 <style>
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
-details { border-top: 1px solid #dde1e5; padding: .4rem 0 }
-summary { cursor: pointer; overflow-wrap: anywhere }
-b { display: inline-block; min-width: 7rem }
-small, figcaption { color: #59636e }
-pre { background: #f5f6f8; padding: .6rem; overflow-x: auto }
-.passed b { color: #1a7f37 } .failed b { color: #c1272d } .short b { color: #8a6100 }
-.trace { display: flex; flex-wrap: wrap; gap: 1rem }
-figure { margin: 0 } img { width: 15rem; max-width: 100% }
 </style>
 <h1>Ruleproof report</h1>"""
+_STYLE = """<style>
+.ruleproof details { border-top: 1px solid #8884; padding: .4rem 0 }
+.ruleproof summary { cursor: pointer; overflow-wrap: anywhere }
+.ruleproof b { display: inline-block; min-width: 7rem }
+.ruleproof small, .ruleproof figcaption { opacity: .7 }
+.ruleproof pre { background: #8881; padding: .6rem; overflow-x: auto }
+.ruleproof .passed b { color: #1a7f37 } .ruleproof .failed b { color: #c1272d }
+.ruleproof .short b { color: #8a6100 }
+.ruleproof .trace { display: flex; flex-wrap: wrap; gap: 1rem }
+.ruleproof figure { margin: 0 } .ruleproof img { width: 15rem; max-width: 100% }
+</style>"""
 _MARKS = {Standing.PASSED: "✓", Standing.FAILED: "✗", Standing.SHORT: "?"}
 
 
@@ -58,10 +61,16 @@ def _entry(judged: Judged) -> Iterator[str]:
 
 
 def as_html(report: Report) -> str:
-    """What does not pass comes first."""
-    parts = [_HEAD, *(f"<p>{_text(line)}</p>" for line in summary(report).plain.strip().splitlines())]
+    return "\n".join([_HEAD, as_fragment(report), "</html>"]).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def as_fragment(report: Report) -> str:
+    """For a page of any kind. What does not pass comes first."""
+    # A notebook would otherwise take the text between two dollar signs for a formula.
+    parts = [_STYLE, '<div class="ruleproof tex2jax_ignore mathjax_ignore">']
+    parts += [f"<p>{_text(line)}</p>" for line in summary(report).plain.strip().splitlines()]
     for judged in sorted(report.results, key=lambda each: each.standing is Standing.PASSED):
         parts += _entry(judged)
     if searches := "\n".join(line for each in report.explorations for line in exploration_lines(each)):
         parts += ["<h2>Searches</h2>", f"<pre>{_text(searches)}</pre>"]
-    return "\n".join([*parts, "</html>"]).encode("ascii", "xmlcharrefreplace").decode()
+    return "\n".join([*parts, "</div>"])

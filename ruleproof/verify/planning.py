@@ -59,19 +59,19 @@ def plan(
     for target in targets:
         found = list(_Planner(target, command, constants, options, workers).jobs())
         if not found and (target.name is not None or len(targets) == 1):
-            raise _nothing_to_check(target.text, command, is_vdm(target.modules[0]))
+            raise nothing_to_check(target.text, command, is_vdm(target.modules[0]))
         for job in found:
             key = repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks))
             if key not in jobs or not job.is_left_out:
                 jobs[key] = job
     if not jobs:
-        raise _nothing_to_check(" ".join(target.text for target in targets), command)
+        raise nothing_to_check(" ".join(target.text for target in targets), command)
     if all(job.is_left_out for job in jobs.values()):
         raise RuleproofError("every claim here is marked slow; --full checks them")
     return list(jobs.values())
 
 
-def _nothing_to_check(where: str, command: Command, is_translated: bool = False) -> RuleproofError:
+def nothing_to_check(where: str, command: Command, is_translated: bool = False) -> RuleproofError:
     hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
     if is_translated:
         is_search = command is Command.CHECK
@@ -161,32 +161,40 @@ class _Planner:
         )
 
     def _jobs_for(self, address: Address, fault: Name | None = None) -> Iterator[Job]:
-        claim, command = address.open(), self.command
-        address = replace(address, fault=fault)
-        task = Task(address, command, self.options)
-        if isinstance(claim, FunctionClaim):
-            if command is not Command.CHECK:
-                is_shared = claim.effort.split and command is not Command.TEST and fault is None
-                count = self.workers if is_shared else 1
-                is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
-                if is_slow:
-                    task = replace(task, options=replace(self.options, timeout=self.options.slow_timeout))
-                is_left_out = is_slow and not self.options.is_full and self.target.name is None
-                tasks = tuple(replace(task, share=(at, count)) for at in range(count))
-                yield Job(
-                    tasks, (blank_result(address, claim, command),), self.settings, is_slow, is_left_out
-                )
-            return
-        must_fail = claim.meant_to_fail or fault is not None
-        goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
-        if command is not Command.TEST and goals:
-            blanks = [blank_result(address, claim, command, goal) for goal in goals]
-            yield Job(
-                (replace(task, is_search=command is not Command.PROVE),),
-                tuple(blanks[-1:] if must_fail else blanks),
-                self.settings,
-            )
-        if command is Command.TEST or (command is Command.VERIFY and not must_fail):
-            yield Job(
-                (replace(task, is_stateful=True),), (blank_result(address, claim, command),), self.settings
-            )
+        jobs = jobs_for(address, self.command, self.options, self.settings, self.workers, fault)
+        return (job if self.target.name is None else replace(job, is_left_out=False) for job in jobs)
+
+
+def jobs_for(
+    address: Address,
+    command: Command,
+    options: Options,
+    settings: Settings,
+    workers: int = 1,
+    fault: Name | None = None,
+) -> Iterator[Job]:
+    claim = address.open()
+    address = replace(address, fault=fault)
+    task = Task(address, command, options)
+    if isinstance(claim, FunctionClaim):
+        if command is not Command.CHECK:
+            is_shared = claim.effort.split and command is not Command.TEST and fault is None
+            count = workers if is_shared else 1
+            is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
+            if is_slow:
+                task = replace(task, options=replace(options, timeout=options.slow_timeout))
+            is_left_out = is_slow and not options.is_full
+            tasks = tuple(replace(task, share=(at, count)) for at in range(count))
+            yield Job(tasks, (blank_result(address, claim, command),), settings, is_slow, is_left_out)
+        return
+    must_fail = claim.meant_to_fail or fault is not None
+    goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
+    if command is not Command.TEST and goals:
+        blanks = [blank_result(address, claim, command, goal) for goal in goals]
+        yield Job(
+            (replace(task, is_search=command is not Command.PROVE),),
+            tuple(blanks[-1:] if must_fail else blanks),
+            settings,
+        )
+    if command is Command.TEST or (command is Command.VERIFY and not must_fail):
+        yield Job((replace(task, is_stateful=True),), (blank_result(address, claim, command),), settings)

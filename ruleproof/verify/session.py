@@ -139,7 +139,7 @@ class Session:
 INTERRUPTED = "interrupted"
 
 
-def _or_unknown(job: Job, part: Answer | str) -> Answer:
+def or_unknown(job: Job, part: Answer | str) -> Answer:
     return (
         part if isinstance(part, Answer) else Answer(tuple(replace(row, reason=part) for row in job.blanks))
     )
@@ -147,7 +147,7 @@ def _or_unknown(job: Job, part: Answer | str) -> Answer:
 
 def _combined(job: Job, parts: Sequence[Answer | str]) -> Answer:
     """A theorem is as strong as the weakest share of its cases. A share that no input meets adds nothing."""
-    shares = [_or_unknown(job, part) for part in parts]
+    shares = [or_unknown(job, part) for part in parts]
     if len(shares) == 1:
         return shares[0]
     inhabited = [each for each in shares if each.results[0].verdict is not Verdict.VACUOUS] or shares

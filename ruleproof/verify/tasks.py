@@ -63,6 +63,11 @@ class Address:
     def spec(self) -> Spec:
         return open_spec(self.root, self.overrides, variant=self.fault)
 
+    @property
+    def constants(self) -> dict[str, object]:
+        # The copy for a fault would take long to load.
+        return open_spec(self.root, self.overrides).constants((self.fault or self.claim).module)
+
     def open(self) -> Claim:
         spec = self.spec
         if self.fault is not None:
@@ -123,8 +128,6 @@ def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:
 
 def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | None = None) -> Result:
     """A row without a verdict. For a machine, no goal means its stateful test."""
-    spec = open_spec(address.root, address.overrides)  # The copy for a fault would take long to load.
-    constants = spec.constants((address.fault or address.claim).module)
     if isinstance(claim, FunctionClaim):
         engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
         is_false = claim.theorem and claim.theorem.refuted
@@ -152,12 +155,13 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
             claim.name, goal.kind, goal.claim, *_at(goal), expects_refutation=is_false, engine=engine
         )
     if address.fault is not None:
+        spec = open_spec(address.root, address.overrides)
         fault = faults_of(spec.module(address.fault.module))[address.fault.name]
         file, line = _at(fault)
         row = replace(
             row, subject=fault.name, claim=row.subject, file=file, line=line, expects_refutation=True
         )
-    return replace(row, constants=constants)
+    return replace(row, constants=address.constants)
 
 
 def _at(located: Claim | Goal | FaultClaim) -> tuple[str, int]:

@@ -11,6 +11,7 @@ import time
 import traceback
 from typing import BinaryIO
 
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.stack import on_a_deep_stack
 
 _SECONDS_BETWEEN_REPORTS = 0.25
@@ -24,7 +25,6 @@ def _serve(tasks: queue.SimpleQueue[tuple[str, bytes]], answers: BinaryIO, comma
 
         kernels_for(1, False)  # Most states fit in one word.
         import ruleproof.engines.explore.search  # noqa: F401
-    from ruleproof.language.errors import RuleproofError
     from ruleproof.verify.deciding import decide
     from ruleproof.verify.tasks import Errand
 
@@ -48,15 +48,20 @@ def _serve(tasks: queue.SimpleQueue[tuple[str, bytes]], answers: BinaryIO, comma
             answer = task.action() if isinstance(task, Errand) else decide(task, report)
             gc.freeze()
             send("retiring" if gc.get_freeze_count() > _MOST_OBJECTS_KEPT else "answer", answer)
-        except RuleproofError as error:
-            send("failed", str(error))
-        except (MemoryError, RecursionError) as error:
-            send("failed", "out of memory" if isinstance(error, MemoryError) else "the code nests too deeply")
-        except SystemExit:
-            send("failed", "the spec called exit()")
         except BaseException as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            send("failed", f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}")
+            send("failed", excuse_for(error))
+
+
+def excuse_for(error: BaseException) -> str:
+    """Why a task that raised this has no answer."""
+    if isinstance(error, RuleproofError | NotExecutable):
+        return str(error)
+    if isinstance(error, MemoryError | RecursionError):
+        return "out of memory" if isinstance(error, MemoryError) else "the code nests too deeply"
+    if isinstance(error, SystemExit):
+        return "the spec called exit()"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}"
 
 
 def main(command: str) -> None:

@@ -52,6 +52,12 @@ def prove_machine(
         return dict.fromkeys(goals, Finding(Verdict.UNKNOWN, deadline.excuse))
 
 
+def one_step_of(claim: MachineClaim, goal: Goal, deadline: Deadline) -> tuple[Term, list[str]]:
+    """The condition that induction over one step does not prove the goal, and the limits of that."""
+    induction = _Induction(claim, [goal], deadline)
+    return induction.doubt_after_one_step(), induction.cuts
+
+
 @dataclass
 class _Frame:
     """The machine's terms, over a copy of its variables for one moment of a run."""
@@ -122,7 +128,7 @@ class _Induction:
             fixed = [self.system.valid, self.moves_on, terms.any_of(self.gaps.values())]
             roots = [*fixed, *self.broken.values(), *self.successor]
             free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
-            renaming = {term: like(term, term.data) for term in free}
+            renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
             valid, moves_on, unsure, *rest = substitute(roots, renaming)
             broken = dict(zip(self.broken, rest, strict=False))
             self.frames.append(_Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
@@ -173,6 +179,13 @@ class _Induction:
             rest = rest if rest.verdict is Verdict.BOUNDED else Finding(Verdict.UNKNOWN, str(undecided))
         refuted = {goal: found for goal, found in self.findings.items() if found.verdict is Verdict.REFUTED}
         return {**{goal: self.findings.get(goal, rest) for goal in self.wanted}, **refuted}
+
+    def doubt_after_one_step(self) -> Term:
+        before, after = (
+            terms.any_of([each.unsure, *each.broken.values()]) for each in map(self._frame, (0, 1))
+        )
+        at_the_start = terms.all_of([terms.any_of(self._starts()), self._path(0), before])
+        return terms.either(at_the_start, terms.all_of([self._path(1), negate(before), after]))
 
     def _open(self) -> list[Goal]:
         return [goal for goal in self.broken if goal not in self.findings]

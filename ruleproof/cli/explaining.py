@@ -1,0 +1,108 @@
+"""`explain`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from ruleproof.cli import options as shared
+from ruleproof.cli.options import Format, destination
+from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.verdicts import Result
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.constant_values import parse_assignments
+from ruleproof.project.isolation import import_limit, isolated
+from ruleproof.project.stack import on_a_deep_stack
+from ruleproof.project.targets import Target, resolve_all
+from ruleproof.report.as_text import printable, title
+from ruleproof.verify.planning import plan
+from ruleproof.verify.retelling import retellings
+from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Command, Options, blank_result
+
+Explained = tuple[Result, str | None, str | None]
+"""A claim with its text, or with why it has none."""
+
+
+def explain(
+    targets: shared.Targets = None,
+    smt: Annotated[bool, typer.Option("--smt", "--smtlib", help="Write SMT-LIB, for a solver.")] = False,
+    constants: shared.Constants = None,
+    form: shared.OutputFormat = Format.TEXT,
+    output: shared.OutputFile = None,
+    timeout: shared.Timeout = None,
+) -> None:
+    """Show each claim as a formula, as VDM would state its proof obligation."""
+    limit, overrides = shared.seconds(timeout), parse_assignments(constants or ())
+    work = partial(_explained, resolve_all(targets or ()), overrides, smt, limit or DEFAULT_TIMEOUT)
+    with destination(output) as out:
+        found = isolated(lambda: on_a_deep_stack(lambda: list(work())).result(), import_limit(limit))
+        if all(text is None for _, text, _ in found):
+            raise RuleproofError("\n".join(f"{title(row)}: {reason}" for row, _, reason in found))
+        if form is Format.JSON:
+            print(
+                json.dumps({"schema": 1, "claims": [_as_json(each, smt) for each in found]}, indent=1),
+                file=out,
+            )
+        else:
+            print("\n\n".join(_as_text(each, smt) for each in found), file=out)
+
+
+def _as_json(found: Explained, is_smt: bool) -> dict[str, Any]:
+    row, text, reason = found
+    keys = {name: getattr(row, name) for name in ("subject", "kind", "claim", "file", "line", "constants")}
+    return {**keys, "smtlib" if is_smt else "formula": text, "reason": reason}
+
+
+def _as_text(found: Explained, is_smt: bool) -> str:
+    row, text, reason = found
+    head = (
+        f"{row.kind} {title(row)}  {row.file}:{row.line}" + "  (meant to be refuted)" * row.expects_refutation
+    )
+    lines = [head, f"not written: {reason}"] if text is None else [head]
+    comments = [f"{';' if is_smt else '--'} {' '.join(printable(each).split(chr(10)))}" for each in lines]
+    return "\n".join([*comments, *([] if text is None else [printable(text), *["(reset)"] * is_smt])])
+
+
+def _explained(
+    targets: Sequence[Target], constants: Mapping[str, object], is_smt: bool, seconds: float
+) -> Iterator[Explained]:
+    from ruleproof.engines.smt.exporting import script_for_function, script_for_goal
+    from ruleproof.report.obligations import Statement
+    from ruleproof.symbolic.values import Refusal
+
+    told, seen = retellings(targets, constants), set()
+    tasks = [job.tasks[0] for job in plan(targets, Command.VERIFY, constants, Options(), 1)]
+    addresses = [task.address for task in tasks if not task.is_stateful]
+    # A fault makes the claim that it breaks, which is explained anyway unless only the fault is named.
+    for address in [each for each in addresses if each.fault is None] or addresses:
+        claim, retelling = address.open(), told.get((address.root, address.claim.module))
+        for goal in [None] if isinstance(claim, FunctionClaim) else claim.goals:
+            row = blank_result(address, claim, Command.VERIFY, goal)
+            if (retelling and not retelling.has(row)) or (not is_smt and (address.claim, row.claim) in seen):
+                continue
+            seen.add((address.claim, row.claim))
+            write: Callable[[], str | list[str]]
+            if isinstance(claim, FunctionClaim):
+                write = (
+                    partial(script_for_function, claim, Deadline(seconds))
+                    if is_smt
+                    else partial(Statement().of_function, claim)
+                )
+            else:
+                assert goal is not None
+                write = (
+                    partial(script_for_goal, claim, goal, Deadline(seconds))
+                    if is_smt
+                    else partial(Statement().of_goal, claim, goal)
+                )
+            row = retelling.placed(row) if retelling else row
+            try:
+                text = write()
+                yield row, text if isinstance(text, str) else "\n".join(text), None
+            except (Refusal, RuleproofError, OutOfTime) as error:
+                yield row, None, str(error) or Deadline(seconds).excuse

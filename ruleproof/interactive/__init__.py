@@ -1,0 +1,1 @@
+"""`prove`, `check` and `test` as functions, for notebooks and scripts."""

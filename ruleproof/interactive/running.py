@@ -1,0 +1,156 @@
+"""Decides targets as the commands do, and objects in a fork for each claim, which leaves them unchanged."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ruleproof.interactive.results import Results
+from ruleproof.interactive.subjects import InMemory, claims_in, home_of
+from ruleproof.language.deadline import Deadline
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.resources import Resources
+from ruleproof.language.verdicts import Result, Verdict
+from ruleproof.project.adopting import Adoption
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.constant_values import plain
+from ruleproof.project.isolation import USUAL_LIMIT, isolated
+from ruleproof.project.machines import MachineClaim
+from ruleproof.project.settings import Settings, required_verdict
+from ruleproof.project.stack import on_a_deep_stack
+from ruleproof.verify.deciding import decide
+from ruleproof.verify.judging import judge
+from ruleproof.verify.planning import Job, jobs_for, nothing_to_check
+from ruleproof.verify.session import Report, Session, or_unknown
+from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Options
+from ruleproof.verify.worker import excuse_for
+
+T = TypeVar("T")
+_OPTIONS = ("timeout", "seed", "require", "max_states", "max_depth", "constants")
+_GRACE = 2.0
+
+
+class _Silence:
+    def decided(self, *_: object) -> None: ...
+    def working(self, *_: object) -> None: ...
+
+
+def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /, **given: Any) -> Results:
+    for option in given.keys() - _OPTIONS:
+        raise RuleproofError(f"{name} has no option {option}. {suggestion(option, _OPTIONS)}")
+    command, options, started = Command(name), _options(given), time.monotonic()
+    require = required_verdict(given["require"], "require=") if given.get("require") else None
+    targets = [os.fspath(each) for each in subjects if isinstance(each, str | PathLike)]
+    objects = [each for each in subjects if not isinstance(each, str | PathLike)]
+    if not subjects and (home := sys.modules.get(caller.get("__name__", ""))) is not None:
+        objects = [home]
+    if given.get("constants") and objects:
+        raise RuleproofError("constants= is for files; an object keeps those that it was made with")
+    report = Report()
+    if targets:
+        constants = {key: plain(value) for key, value in given.get("constants", {}).items()}
+        report = Session(command, options, options.resources.threads, require, _Silence()).run(
+            targets, constants
+        )
+        if report.is_interrupted:
+            raise KeyboardInterrupt
+    if objects or not targets:
+        _InMemory(objects, caller, command, options).decide(report, require)
+    report.seconds = time.monotonic() - started
+    return Results(report)
+
+
+def _options(given: Mapping[str, Any]) -> Options:
+    timeout = given.get("timeout", DEFAULT_TIMEOUT)
+    if not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
+        raise RuleproofError(f"timeout= takes a number of seconds above 0, not {timeout!r}")
+    counts = {
+        name: given[name] for name in ("seed", "max_states", "max_depth") if given.get(name) is not None
+    }
+    for name, value in counts.items():
+        if not isinstance(value, int) or value < (name == "max_states"):
+            raise RuleproofError(
+                f"{name}= takes a whole number from {int(name == 'max_states')}, not {value!r}"
+            )
+    return Options(timeout, slow_timeout=timeout, resources=Resources(os.cpu_count() or 1), **counts)
+
+
+class _InMemory:
+    def __init__(
+        self, objects: Sequence[object], caller: Mapping[str, Any], command: Command, options: Options
+    ) -> None:
+        self.objects, self.caller, self.command, self.options = objects, caller, command, options
+        self.can_fork = hasattr(os, "fork")
+
+    def decide(self, report: Report, require: Verdict | None) -> None:
+        blanks = self._apart(lambda: [job.blanks for job in self._jobs()])
+        if not blanks:
+            raise nothing_to_check(self.command.value, self.command)
+        for at, rows in enumerate(blanks):
+            started = time.monotonic()
+            try:
+                found = self._apart(partial(self._answer, at))
+            except RuleproofError as error:
+                is_late = time.monotonic() - started >= self.options.timeout
+                found = Deadline(self.options.timeout).excuse if is_late else str(error)
+            answer = or_unknown(Job((), rows, Settings()), found)
+            report.results += [
+                judge(_in_cells(row), self.command, require, Settings()) for row in answer.results
+            ]
+            report.explorations += answer.explorations
+
+    def _apart(self, action: Callable[[], T]) -> T:
+        def quietly() -> T:
+            if self.can_fork:
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.setitimer(signal.ITIMER_REAL, self.options.timeout + _GRACE)
+            with contextlib.redirect_stdout(io.StringIO()):
+                return on_a_deep_stack(action).result()
+
+        return isolated(quietly, USUAL_LIMIT)
+
+    def _jobs(self) -> Iterator[Job]:
+        # Without a fork the objects must stay as they are, and icontract's own checks replay a failure.
+        adopt = Adoption() if self.can_fork else lambda value: value
+        found = [(each, claim) for each in self.objects for claim in claims_in(each, self.caller, adopt)]
+        machines = [
+            claim for _, claim in found if isinstance(claim, MachineClaim) and not claim.meant_to_fail
+        ]
+        for subject, claim in found:
+            is_typed = isinstance(claim, FunctionClaim) and not claim.why_untyped
+            others = tuple(each for each in machines if is_typed and each.supplies(claim))  # type: ignore[arg-type]
+            name = Name(getattr(home_of(subject), "__name__", ""), "")
+            address = InMemory(Path.cwd(), name, {}, found=claim, others=others)
+            yield from jobs_for(address, self.command, self.options, Settings())
+
+    def _answer(self, at: int) -> Answer | str:
+        try:
+            return replace(decide(list(self._jobs())[at].tasks[0]), replays={})
+        except BaseException as error:
+            return excuse_for(error)
+
+
+def _in_cells(row: Result) -> Result:
+    """With the numbers of a notebook's cells in place of the files that its kernel makes up for them."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    cells = getattr(getattr(shell, "compile", None), "_filename_map", {})
+
+    def renamed(text: str) -> str:
+        for file, number in cells.items():
+            text = text.replace(file, f"In[{number}]").replace(os.path.relpath(file), f"In[{number}]")
+        return text
+
+    example = row.counterexample and replace(row.counterexample, error=renamed(row.counterexample.error))
+    return replace(
+        row, file=renamed(row.file), reason=row.reason and renamed(row.reason), counterexample=example
+    )

@@ -1,0 +1,209 @@
+"""A claim as VDM would state its proof obligation, with the definitions that it uses."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ruleproof.project.annotations import ANYTHING, is_library, is_none
+from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.contracts import Condition
+from ruleproof.project.declarations import Declaration, declaration_of
+from ruleproof.project.literals import brief, speaks_vdm
+from ruleproof.project.machines import Goal, MachineClaim, OverState
+from ruleproof.project.sources import definition_of, name_of
+from ruleproof.project.types import Record, Type
+from ruleproof.project.vdm_types import in_vdm
+from ruleproof.report.notation import as_expression, formula, type_text
+
+_MOST_DEFINITIONS = 12
+
+
+def _type(described: Type) -> str:
+    return in_vdm(described) if speaks_vdm() else type_text(described)
+
+
+def _binds(parameters: Mapping[str, Type]) -> str:
+    return ", ".join(f"{name} : {_type(each)}" for name, each in parameters.items())
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _forall(parameters: Mapping[str, Type], body: list[str]) -> list[str]:
+    return [f"forall {_binds(parameters)} &", *_indented(body)] if parameters else body
+
+
+def _conjunction(parts: Sequence[str]) -> list[str]:
+    return [f"{'and ' * bool(at)}{each}" for at, each in enumerate(parts)] or ["true"]
+
+
+def _implication(premises: Sequence[str], conclusion: list[str]) -> list[str]:
+    return [*_conjunction(premises), "=>", *_indented(conclusion)] if premises else conclusion
+
+
+def _expression_of(function: Any) -> ast.expr | None:
+    node = definition_of(inspect.unwrap(function))
+    if isinstance(node, ast.FunctionDef):
+        return as_expression(node.body)
+    return None if node is None else node.body
+
+
+def _call(function: Callable[..., object], arguments: Iterable[str]) -> str:
+    return f"{name_of(function)}({', '.join(arguments)})"
+
+
+class Statement:
+    """It notes the functions and types that it mentions, to define them at the end."""
+
+    def __init__(self) -> None:
+        self._functions: dict[Any, None] = {}
+        self._types: list[Type] = []
+
+    def _formula(self, function: Any, node: ast.expr, *, is_conjunct: bool = True) -> str:
+        names = inspect.unwrap(function).__globals__
+        for call in (each.func for each in ast.walk(node) if isinstance(each, ast.Call)):
+            if isinstance(call, ast.Name) and inspect.isfunction(used := names.get(call.id)):
+                self._functions.setdefault(used)
+        return formula(node, is_conjunct=is_conjunct)
+
+    def _predicate(self, function: Any, arguments: Iterable[str]) -> str:
+        if getattr(function, "__name__", "") == "<lambda>" and (body := _expression_of(function)) is not None:
+            return self._formula(function, body)
+        self._functions.setdefault(function)
+        return _call(function, arguments)
+
+    def _conditions(self, conditions: Sequence[Condition]) -> list[str]:
+        """In the order of the text, each with its description."""
+        texts = (
+            (self._predicate(each.function, each.parameters), each.description) for each in conditions[::-1]
+        )
+        return [f"{text}  -- {' '.join(words.split())}" if words else text for text, words in texts]
+
+    def _preconditions(self, declaration: Declaration) -> list[str]:
+        groups = declaration.contracts.alternatives
+        if len(groups) < 2:
+            return self._conditions(groups[0] if groups else ())
+        texts = (" and ".join(self._predicate(c.function, c.parameters) for c in group) for group in groups)
+        return [f"({' or '.join(texts)})  -- those of any one class will do"]
+
+    def _after_the_call(self, declaration: Declaration, name: str, also: Sequence[str] = ()) -> list[str]:
+        contracts, expected = declaration.contracts, declaration.result_type
+        posts = [*self._conditions(contracts.postconditions), *also]
+        olds = [
+            f"{each.text}~ = {self._predicate(each.function, each.parameters)}"
+            for each in contracts.snapshots
+        ]
+        lines = [f"let {', '.join(olds)} in"] * bool(olds)
+        self._types.append(expected)
+        if declaration.is_implicit:
+            return [*lines, f"exists result : {_type(expected)} &", *_indented(_conjunction(posts))]
+        posts += [f"is_(result, {_type(expected)})"] * (expected is not ANYTHING and not is_none(expected))
+        self._functions.setdefault(declaration.function)
+        call = f"{name}({', '.join(declaration.signature.parameters)})"
+        return [*lines, f"let result = {call} in", *_indented(_conjunction(posts))]
+
+    def of_function(self, claim: FunctionClaim) -> list[str]:
+        declaration, body = claim.declaration, _expression_of(claim.function)
+        self._types += claim.parameters.values()
+        if claim.theorem is not None and body is not None and not declaration.contracts.postconditions:
+            conclusion = [self._formula(claim.function, body, is_conjunct=False)]
+        else:
+            changed = {name: claim.parameters[name] for name in claim.mutable_parameters}
+            also = ["result"] * (claim.theorem is not None)
+            also += [f"is_(self, {claim.owner.__name__})"] if claim.is_constructor and claim.owner else []
+            also += [f"is_({name}, {_type(each)})  -- after the call" for name, each in changed.items()]
+            conclusion = self._after_the_call(declaration, claim.subject, also)
+        return self._with_definitions(
+            _forall(claim.parameters, _implication(self._preconditions(declaration), conclusion))
+        )
+
+    def _holds(self, predicate: OverState) -> str:
+        return self._predicate(predicate.function, predicate.declaration.signature.parameters)
+
+    def of_goal(self, claim: MachineClaim, goal: Goal) -> list[str]:
+        self._types.append(claim.state_type)
+        subject = goal.subject
+        state = "state" if subject is None else subject.state_name
+        further = {} if subject is None else subject.parameters
+        reachable = f"{state} in set reachable({claim.name}) &"
+        if goal.form == "initial":
+            lines = [f"is_({brief(each)}, {_type(claim.state_type)})" for each in claim.initials[:3]]
+            return self._with_definitions(_conjunction(lines) + ["and ..."] * (len(claim.initials) > 3))
+        if goal.form == "deadlock":
+            ways = [
+                " ".join(_exists(each.parameters, f"pre_{_call(each.function, [state, *each.parameters])}"))
+                for each in claim.operations
+            ]
+            ways += [" ".join(_forall(further, [self._holds(subject)]))] if subject else []
+            return self._with_definitions(
+                [
+                    f"forall {reachable}",
+                    *_indented(f"{'or ' * bool(at)}({each})" for at, each in enumerate(ways)),
+                ]
+            )
+        assert subject is not None
+        if goal.form == "step":
+            premises = self._preconditions(subject.declaration)
+            body = _forall(
+                further, _implication(premises, self._after_the_call(subject.declaration, subject.name))
+            )
+            return self._with_definitions([f"forall {reachable}", *_indented(body)])
+        holds = self._holds(subject)
+        if goal.form == "always":
+            lines = [f"forall {reachable}", *_indented(_forall(further, [holds]))]
+        elif goal.form == "reachable":
+            lines = _forall(further, [f"exists {reachable} {holds}"])
+        elif goal.form == "measure":
+            falls = f"let size = lambda {state} & {holds} in 0 <= size(next) and size(next) < size({state})"
+            lines = [f"forall {reachable}", f"  forall next in set successors({state}) &", f"    {falls}"]
+        else:
+            further = {**(goal.cause.parameters if goal.cause else {}), **further}
+            lines = _forall(
+                further, [f"forall run in set fair_runs({claim.name}) &", *_indented(self._along(goal))]
+            )
+        return self._with_definitions(lines)
+
+    def _along(self, goal: Goal) -> list[str]:
+        def at(index: str, predicate: OverState) -> str:
+            return f"(let {predicate.state_name} = run({index}) in {self._holds(predicate)})"
+
+        assert goal.subject is not None
+        if goal.form == "eventually":
+            return [f"exists j in set inds run & {at('j', goal.subject)}"]
+        later = [f"exists j in set inds run & j >= i and {at('j', goal.subject)}"]
+        return [
+            "forall i in set inds run &",
+            *_indented(_implication([at("i", goal.cause)] if goal.cause else [], later)),
+        ]
+
+    def _with_definitions(self, lines: list[str]) -> list[str]:
+        found = [*self._records(), *self._definitions()]
+        return [*lines, *(["", "where", *_indented(found)] if found else [])]
+
+    def _records(self) -> Iterator[str]:
+        for record in {
+            part: None for each in self._types for part in each.walk() if isinstance(part, Record)
+        }:
+            yield f"{_type(record)} :: {_binds(record.fields)}"
+            if record.invariants:
+                yield from _indented(
+                    ["inv self ==", *_indented(_conjunction(self._conditions(record.invariants)))]
+                )
+
+    def _definitions(self) -> Iterator[str]:
+        """Those that can be written as one expression. Each may bring in further ones."""
+        done = 0
+        while done < min(len(self._functions), _MOST_DEFINITIONS):
+            function, done = list(self._functions)[done], done + 1
+            body = None if is_library(getattr(function, "__module__", None)) else _expression_of(function)
+            if body is not None:
+                head = _call(function, declaration_of(function).signature.parameters)
+                yield f"{head} == {self._formula(function, body, is_conjunct=False)}"
+
+
+def _exists(parameters: Mapping[str, Type], body: str) -> list[str]:
+    return [f"exists {_binds(parameters)} &", body] if parameters else [body]

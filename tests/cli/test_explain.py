@@ -1,0 +1,78 @@
+"""`explain`."""
+
+import ast
+
+import pytest
+import z3
+
+from ruleproof.report.notation import as_expression, formula
+
+SPEC = """
+@invariant(lambda self: self.low <= self.high, "it is in order")
+@dataclass(frozen=True)
+class Span:
+    low: Digit
+    high: int
+
+@require(lambda span, mod: mod > 0)
+@ensure(lambda span, result: result.high > span.high)
+def widen(span: Span, mod: int) -> Span:
+    return Span(span.low, span.high + mod)
+
+@theorem
+def is_narrow(span: Span) -> bool:
+    return span.high - span.low != 12345
+
+def step(n: Digit) -> Digit:
+    return (n + 2) % 10
+
+evens = Machine(initial=0, operations=[step], invariants=[lambda n: n % 2 == 0, lambda n: n != 3])
+"""
+
+
+def test_a_contract_reads_as_an_obligation(cli, write):
+    assert cli("explain", f"{write(SPEC)}::widen").stdout.splitlines()[1:] == [
+        "forall span : Span, mod : int &",
+        "  mod > 0",
+        "  =>",
+        "    let result = widen(span, mod) in",
+        "      result.high > span.high",
+        "      and is_(result, Span)",
+        "",
+        "where",
+        "  Span :: low : {0, ..., 9}, high : int",
+        "    inv self ==",
+        "      self.low <= self.high  -- it is in order",
+        "  widen(span, mod) == Span(span.low, span.high + mod)",
+    ]
+
+
+def test_a_solver_finds_a_model_of_just_what_fails(cli, write):
+    answers = {}
+    for claim in cli("explain", write(SPEC), "--smt", "--format", "json").json["claims"]:
+        if claim["smtlib"] is not None:
+            (solver := z3.Solver()).from_string(claim["smtlib"])
+            answers[claim["claim"]] = str(solver.check())
+    assert [name for name, each in answers.items() if each != "unsat"] == ["is_narrow", "n != 3"]
+    assert len(answers) == 5
+
+
+def test_a_claim_that_is_not_modelled_has_no_script(cli, write):
+    done = cli("explain", write("@theorem\ndef t(x: float) -> bool: return x == x"), "--smt")
+    assert done.returncode == 2 and "float" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "python, vdm",
+    [
+        ("return not (a and b) or c", "a and b => c"),
+        ("return not (not a or b) or c", "(a => b) => c"),
+        ("return (a or b) and not x == y", "(a or b) and not (x = y)"),
+        ("return a - (b - c) != -(d + 1) % 2", "a - (b - c) <> -(d + 1) mod 2"),
+        ("return all(p(x) for x in s if x > 0) and q", "(forall x in set s & x > 0 => p(x)) and q"),
+        ("return any(x in t or y for x in s if x)", "exists x in set s & x and (x in set t or y)"),
+        ("y = x + 1\nif y: return None\nreturn y", "let y = x + 1 in if y then nil else y"),
+    ],
+)
+def test_the_notation_keeps_the_meaning(python, vdm):
+    assert formula(as_expression(ast.parse(python).body)) == vdm
