@@ -111,9 +111,10 @@ def an_odd_number_of_boxes_is_no_tie(state: State) -> bool:
     return implies(len(BOXES) % 2 == 1, len(winners(state)) == 1)
 
 
-@theorem(at=SIZES, split="player")
+@theorem(at=[*SIZES, {"width": 4, "height": 3}], split="player")
 @require(is_over)
 def the_player_with_more_boxes_wins(state: State, player: Player) -> bool:
+    """Only an even number of boxes, as with 4×3 dots, allows a tie."""
     result, has_more = outcome(state), score(state, player) > score(state, player.opponent)
     return result is not None and (player.value in result.winners) == has_more
 

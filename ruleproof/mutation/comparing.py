@@ -24,7 +24,7 @@ from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.patience import endless_loop, within
 from ruleproof.mutation.planting import Site, plant_as_fault
 from ruleproof.mutation.sameness import Question, sameness
-from ruleproof.mutation.tables import keeps_the_tables, runs_at_import
+from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
 from ruleproof.project import monitor
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.findings import Finding
@@ -122,7 +122,12 @@ class _AtOneSite:
         if not claims or any(each.is_variadic for each in claims):
             return Comparison("its function cannot be called on its own")
         for at, claim in enumerate(claims):
-            for arguments in calls_of(self._site, claim, self._seed):
+            real = (
+                calls_at_import(self._site, self._mutant, claim.parameters)
+                if home == self._mutant.home
+                else ()
+            )
+            for arguments in (*real, *calls_of(self._site, claim, self._seed)):
                 if (found := self._replayed(home, at, arguments)) is not None:
                     return found
         return _all_of(self._proved(home, at) for at in range(len(claims)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Collection, Iterator
 from functools import cache
 from types import FrameType, ModuleType
 
@@ -10,17 +11,24 @@ from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
 from ruleproof.project import sources
 from ruleproof.project.dependencies import Dependencies, Inscrutable
+from ruleproof.project.literals import write
 from ruleproof.project.loader import Spec
+
+_MOST_CALLS = 60
 
 
 @cache
-def _imported(site: Site) -> tuple[set[tuple[str, str]], str | None]:
-    """The functions that the original's import runs, and a digest of what it makes."""
-    ran = set()
+def _imported(site: Site) -> tuple[dict[tuple[str, str], list[dict[str, object]]], str | None]:
+    """The functions that the original's import runs, with some of their calls; a digest of what it makes."""
+    ran: dict[tuple[str, str], list[dict[str, object]]] = {}
 
     def note(frame: FrameType, event: str, argument: object) -> None:
         if event == "call":
-            ran.add((frame.f_code.co_filename, frame.f_code.co_qualname))
+            calls = ran.setdefault((frame.f_code.co_filename, frame.f_code.co_qualname), [])
+            if len(calls) < _MOST_CALLS and str(frame.f_globals.get("__name__")).startswith(
+                "_ruleproof_spec_"
+            ):
+                calls.append(dict(frame.f_locals))
 
     sys.setprofile(note)
     try:
@@ -46,6 +54,13 @@ def _digest(spec: Spec) -> str | None:
 
 def runs_at_import(site: Site, mutant: Mutant) -> bool:
     return (mutant.home.file, mutant.function) in _imported(site)[0]
+
+
+def calls_at_import(site: Site, mutant: Mutant, names: Collection[str]) -> Iterator[dict[str, str]]:
+    """Where a table differs, these are the likeliest inputs to show it."""
+    for call in _imported(site)[0].get((mutant.home.file, mutant.function), ()):
+        if call.keys() >= set(names):
+            yield {name: write(call[name]) for name in names}
 
 
 def keeps_the_tables(site: Site, mutant: Mutant) -> bool:

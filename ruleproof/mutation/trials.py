@@ -14,7 +14,7 @@ from ruleproof.language.games import Action
 from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, Walk, calls_of, succeeds, values_of, walks_of
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.patience import endless_loop, within
-from ruleproof.mutation.planting import Site, mutated
+from ruleproof.mutation.planting import Site, mutated, original_text
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.contents import claims_of
 from ruleproof.project.failures import short_path
@@ -58,6 +58,7 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
     for probe in probes:
         copy = mutated(probe.site.root, dict(probe.site.overrides), mutant)
         original = claims_of(probe.site.original().module(probe.claim.module))[probe.claim.name]
+        mutant.applied_to(original_text(mutant))  # A file that was edited meanwhile is no broken mutant.
         try:
             claim = claims_of(within(_FOR_IMPORTING, partial(copy.module, probe.claim.module)))
         except RuleproofError as error:

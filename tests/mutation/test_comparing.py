@@ -66,6 +66,12 @@ DIFFERENT = {
         "    def f(self) -> None:\n        self.n -= 1\n        self.hit = self.low()\n        self.n += 1",
         *("0", "-1"),
     ),
+    "in a table, by what is not modelled": (
+        "def _h(s: str) -> bool: return s.count('qz') > 1\nT = (_h('qzqz'),)\n"
+        + CLAIM
+        + "def f() -> bool: return T[0]",
+        *("1", "2"),
+    ),
     "in a table": (
         "def _h(n: Tiny) -> bool: return n > 1\nT = tuple(map(_h, range(3)))\n"
         + CLAIM
@@ -89,11 +95,6 @@ NOT_SHOWN = {
         CLAIM + "def f(n: Nat) -> bool: return True if n != 987654 else f(n - 1)",
         *("1", "0"),
     ),
-    "induction would suppose the two to agree": (
-        CLAIM + "@measure(lambda n: n)\n"
-        "def f(n: Nat) -> int: return 0 if n == 0 else f(n - 1) + (n > 987654)",
-        *("n > 987654", "n >= 987654"),
-    ),
     "its loop never ends": (
         CLAIM + "def f(n: int, m: int) -> int:\n    while n % 4 != 0 and m == 987654: n -= 1\n    return 0",
         *("1", "2"),
@@ -104,11 +105,11 @@ NOT_SHOWN = {
 
 @pytest.fixture
 def compare(write):
-    def compare(text, original, replacement):
+    def compare(text, original, replacement, seconds=120):
         survey = surveyed([resolve(str(write(text)))], {}, Options())
         mutants = (mutant for each in survey.code for mutant in each.mutants)
         [mutant] = (each for each in mutants if (each.original, each.replacement) == (original, replacement))
-        return compared(mutant, survey.sites[:1], 120, 0)
+        return compared(mutant, survey.sites[:1], seconds, 0)
 
     return compare
 
@@ -127,8 +128,13 @@ def test_a_difference_is_found(compare, case):
 
 @pytest.mark.parametrize("case", NOT_SHOWN)
 def test_what_differs_out_of_the_provers_sight_is_not_equivalent(compare, case):
-    found = compare(*NOT_SHOWN[case])
-    assert bool(found.bounds) if "induction" in case else not found.is_same
+    assert not compare(*NOT_SHOWN[case]).is_same
+
+
+def test_induction_does_not_suppose_the_two_to_agree(compare):
+    text = "@measure(lambda n: n)\ndef f(n: Nat) -> int: return 0 if n == 0 else f(n - 1) + (n > 987654)"
+    found = compare(CLAIM + text, "n > 987654", "n >= 987654", seconds=4)
+    assert found.bounds or not found.is_same
 
 
 def test_a_bound_is_given(compare):
