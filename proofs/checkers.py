@@ -79,7 +79,7 @@ def the_loser_is_exactly_the_player_who_cannot_move(position: Position, move: Mo
     return bool(legal_moves(position)) and implies(is_offered(position, move), is_legal(position, move))
 
 
-@theorem(at=[{"move_limit": 2}], split="state.position.turn")
+@theorem(at=[{"move_limit": 3}], split="state.position.turn")
 def the_result_is_as_the_rules_say(state: State) -> bool:
     """A loss comes before a draw. The limit is small, since a state holds every position within it."""
     position, result = state.position, rules.outcome(state)
