@@ -17,13 +17,13 @@ from icontract import require
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
-from ruleproof.language.vdm_values import Char, Invariant, Mark, Truth, in_order, token_text, written
+from ruleproof.language.vdm_values import CHOICE, Char, Invariant, Mark, Truth, in_order, token_text, written
 from ruleproof.project import vdm_types
 
 # fmt: off
 __all__ = [
     "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "arrangements", "at",
-    "char", "checked", "combined", "compose", "conc", "cuts", "defined", "div", "hd", "in_order",
+    "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined", "div", "hd", "in_order",
     "initial_states", "iota", "is_a", "is_injective", "iterate", "later", "map_of", "merge", "mk_",
     "modified", "munion", "narrow", "perform", "printed", "raised", "rem", "repeated", "splits",
     "subsequence", "text", "tl", "token", "undefined", "values", "whole", "written",
@@ -50,6 +50,12 @@ UNSET = Mark.unset
 
 checked = require(lambda: True)
 """Makes a claim of a function that has no contracts: it raises nothing, and keeps its types."""
+
+
+def choice(function: T) -> T:
+    """Marks the implicit function of a `let … be st`, which is a claim only as a part of its caller's."""
+    setattr(function, CHOICE, True)
+    return function
 
 
 class Product:
@@ -95,9 +101,7 @@ def is_a(value: object, meant: object) -> bool:
 
 def narrow(value: T, meant: object) -> T:
     if not is_a(value, meant):
-        raise Undefined(
-            f"the value is {written(value)}, {vdm_types.complaint(value, vdm_types.type_of(meant))}"
-        )
+        raise Undefined(f"the value is {written(value)}, {vdm_types.outside(vdm_types.type_of(meant))}")
     return value
 
 

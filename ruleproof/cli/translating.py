@@ -115,6 +115,8 @@ def eval_(
                 if form is Format.TEXT:
                     line = printable(each.value or f"error: {each.error}")
                     print(line, file=out if each.value else sys.stderr, flush=True)
+                if each.error:
+                    return
 
         try:
             on_a_deep_stack(run).result(limit)

@@ -14,6 +14,7 @@ from annotated_types import Interval
 
 from ruleproof.language.maps import Map
 
+CHOICE = "__ruleproof_choice__"
 _A = ord("a")
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f", "\x1b": "\\e", "\a": "\\a"}
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
+from ruleproof.language.vdm_values import CHOICE
 from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
 from ruleproof.project.annotations import Unchecked, Unresolved, is_record, read_type, record_type
@@ -185,7 +186,11 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         if isinstance(value, type):
             for claim in method_claims(value, name):
                 claims.setdefault((claim.owner, claim.function), claim)
-        elif _is_function(value) and (hasattr(value, THEOREM) or contracts_of(value)):
+        elif (
+            _is_function(value)
+            and not hasattr(value, CHOICE)
+            and (hasattr(value, THEOREM) or contracts_of(value))
+        ):
             claims.setdefault(value, FunctionClaim(name, value))
     for claim in claims.values():
         check_conditions(claim.declaration)

@@ -46,7 +46,7 @@ def describe(error: BaseException) -> str:
         text = _in_vdm(error, text)
     if (place := place_of_failure(error)) is not None:
         text += f" ({short_path(place.file)}:{place.line})"
-    if any(map(_is_in_eager_conclusion, _spec_frames(error))):
+    if not literals.speaks_vdm() and any(map(_is_in_eager_conclusion, _spec_frames(error))):
         text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
     return text
 

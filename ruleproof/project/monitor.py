@@ -23,7 +23,7 @@ from ruleproof.project.implicit import candidates_for
 from ruleproof.project.literals import brief, speaks_vdm, write
 from ruleproof.project.sources import Place, place_of
 from ruleproof.project.types import Type
-from ruleproof.project.vdm_types import complaint, in_vdm
+from ruleproof.project.vdm_types import in_vdm, outside
 
 
 class Violation(ViolationError):
@@ -104,7 +104,7 @@ def require_type(
     if not _monitor.importing and not checker(expected)(value):
         place = None if owner is None else place_of(owner)
         name = in_vdm(expected) if speaks_vdm() else str(expected)
-        problem = complaint(value, expected) if speaks_vdm() else f"outside its type {name}"
+        problem = outside(expected) if speaks_vdm() else f"outside its type {name}"
         violate(f"{what} is {brief(value)}, {problem}", f"{what} is of type {name}", place)
 
 

@@ -25,7 +25,7 @@ class Evaluation(NamedTuple):
 
 
 class Console:
-    """Each expression sees the state that those before it have left. An error ends them."""
+    """Each expression sees the state that those before it have left."""
 
     def __init__(
         self,
@@ -49,9 +49,6 @@ class Console:
                 with contextlib.redirect_stdout(sys.stderr):
                     value = monitor.monitored(names[name], now)
                 yield Evaluation(text, "()" if value is Mark.unset else written(value))
-            except NotExecutable as problem:
-                yield Evaluation(text, error=self.spec.retold(describe(problem)), is_unsupported=True)
-                return
-            except Exception as error:
-                yield Evaluation(text, error=self.spec.retold(describe(error)))
-                return
+            except (Exception, NotExecutable) as error:
+                is_unsupported = isinstance(error, NotExecutable)
+                yield Evaluation(text, None, self.spec.retold(describe(error)), is_unsupported)

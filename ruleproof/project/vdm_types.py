@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.vdm_values import Char, Mark, Truth, written
 from ruleproof.project import enumeration
@@ -49,15 +50,23 @@ def all_values(annotation: object) -> enumeration.Values | None:
 
 def some_values(annotation: object, accepts: Callable[[Any], object]) -> list[Any]:
     """All of them if they are few. Otherwise the small ones, and more only while none is accepted."""
-    whole = type_of(annotation)
-    if _count(whole) <= _FEW_STATES and (listed := enumeration.listed_values(whole)) is not None:
-        return list(filter(accepts, listed))
-    found: list[Any] = []
+    whole, found = type_of(annotation), list[Any]()
+    if _count(whole) <= _FEW_STATES and (every := _accepted(whole, accepts)) is not None:
+        return every
     for reach in range(_LONGEST + 1):
         if _count(part := _shortened(whole, reach)) > (_FEW_STATES if found else _MOST_STATES):
             break
-        found = list(filter(accepts, enumeration.listed_values(part) or ()))
+        found = _accepted(part, accepts) or found
     return SomeStates(found)
+
+
+def _accepted(whole: Type, accepts: Callable[[Any], object]) -> list[Any] | None:
+    """None if a condition has no value on one of them."""
+    try:
+        listed = enumeration.listed_values(whole)
+        return None if listed is None else list(filter(accepts, listed))
+    except (Exception, NotExecutable):
+        return None
 
 
 def _shortened(whole: Type, reach: int, inside: frozenset[Type] = frozenset()) -> Type:
@@ -103,14 +112,8 @@ def _count(whole: Type, inside: frozenset[Type] = frozenset()) -> float:
     return math.prod(counts) if isinstance(whole, Record | Product | Refined) else 2
 
 
-def complaint(value: object, expected: Type) -> str:
-    """Why a value is not of a type."""
-    if isinstance(expected, Refined) and checker(expected.base)(value):
-        return f"which breaks the invariant of {in_vdm(expected)}"
-    is_refined = any(isinstance(each, Refined) for each in expected.walk()) and not isinstance(
-        expected, Record
-    )
-    return f"outside the type {in_vdm(expected)}{' or its invariants' * is_refined}"
+def outside(expected: Type) -> str:
+    return f"outside the type {in_vdm(expected)}{', with its invariant' * expected.is_refined}"
 
 
 def in_vdm(whole: Type) -> str:

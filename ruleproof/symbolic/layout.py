@@ -34,6 +34,8 @@ from ruleproof.terms import TRUE, Domain, Term
 
 _MOST_LISTED_RECORDS = 512
 _MOST_LISTED_KEYS = 4096
+_MOST_FEW_KEYS = 64
+_PLAIN_KEYS = (Integer, Text, OneOf, Bool, Product, Union)
 _MOST_VARIABLES = 200_000
 
 
@@ -56,6 +58,8 @@ class Limits:
     unrolling: int = 8
     inlined: int = 300
     """The most terms of one call that native code repeats in place."""
+    has_few_keys: bool = False
+    """Whether the integers and tokens in an input's sets and keys come from a few values."""
 
     @property
     def depth(self) -> int:
@@ -191,6 +195,8 @@ class Layout:
         lengths = collection.length.meet(self.domains.get(f"len({name})", collection.length))
         if not lengths.is_finite and self.purpose is Purpose.PROBE:
             return collection_shapes.OnlyLength(collection.kind, self._variable(f"len({name})", lengths))
+        if not (lengths.is_finite or collection.is_sequence) and (few := self._few_keys(collection.element)):
+            return self._members(collection, few, name)
         longest = lengths.high if lengths.is_finite else max(lengths.low, self.limits.length)
         try:
             parts = [self.shape(collection.element, f"{name}[{at}]") for at in range(longest)]
@@ -209,6 +215,19 @@ class Layout:
         if collection.is_sequence:
             return collection_shapes.Items(collection.kind, length, parts)
         return collection_shapes.Entries(collection.kind, length, parts, values)
+
+    def _few_keys(self, element: Type) -> enumeration.Values | None:
+        parts = list(element.walk())
+        if not (self.limits.has_few_keys and all(isinstance(each, _PLAIN_KEYS) for each in parts)):
+            return None
+        keys = enumeration.listed_values(truncated(element, self.limits.length))
+        if not keys or len(keys) > _MOST_FEW_KEYS:
+            return None
+        for each in (each for each in parts if enumeration.listed_values(each) is None and not each.parts()):
+            count = len(enumeration.listed_values(truncated(each, self.limits.length)) or ())
+            kind = "tokens" if isinstance(each, Text) else "integers, the nearest to zero,"
+            self._cut(f"at most {count} {kind} in sets and keys")
+        return keys
 
     def _members(self, collection: Collection, keys: enumeration.Values, name: str) -> Shape:
         if not all(has_plain_equality(type(key)) and type(key).__hash__ for key in keys) or len(

@@ -8,13 +8,14 @@ object that can change is a `Ref`, whose content is in the store.
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ruleproof.terms import Term, boolean, integer
+from ruleproof.terms import Term, add, boolean, integer, ite, less, scale
 
 Value = Any
 
@@ -225,9 +226,20 @@ _numbers: dict[str, int] = {"": 0}
 _strings: list[str] = [""]
 
 
+_SPACING = 1024
+
+
+def number_for_integer(whole: Term) -> Term:
+    """Of `=7`, which is VDM's `mk_token(7)`. Such strings have every so many of the negative numbers."""
+    place = ite(less(whole, integer(0)), scale(-2, whole), add(scale(2, whole), integer(1)))
+    return scale(-_SPACING, place)
+
+
 def token_number(value: Token | str) -> Term:
     if isinstance(value, Token):
         return value.number
+    if re.fullmatch("=(0|-?[1-9][0-9]*)", value):
+        return number_for_integer(integer(int(value[1:])))
     if value not in _numbers:
         _numbers[value] = len(_strings)
         _strings.append(value)
@@ -237,6 +249,9 @@ def token_number(value: Token | str) -> Term:
 def token_text(number: int) -> str:
     if 0 <= number < len(_strings):
         return _strings[number]
+    if number < 0 and number % _SPACING == 0:
+        half, is_natural = divmod(-number // _SPACING, 2)
+        return f"={half if is_natural else -half}"
     text = f"t{2 * number if number > 0 else -2 * number - 1}"
     while text in _numbers:
         text += "_"

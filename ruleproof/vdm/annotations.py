@@ -69,8 +69,8 @@ def annotation(cx: Context, meant: Type, defining: Alias | None = None) -> Code:
     )
 
 
-def with_invariant(base: Code, predicate: Code) -> Code:
-    return subscripted("Annotated", base, code.call("vdm.Invariant", predicate))
+def with_invariant(base: Code, predicate: Code, bounds: Code | None = None) -> Code:
+    return subscripted("Annotated", base, *filter(None, [bounds]), code.call("vdm.Invariant", predicate))
 
 
 def named(cx: Context, meant: Type) -> Code:

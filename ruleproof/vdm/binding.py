@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ruleproof.vdm import calls, code, patterns, routines, types
+from ruleproof.vdm import binds, calls, code, guards, patterns, routines, types
 from ruleproof.vdm.code import Code
 from ruleproof.vdm.conversions import converted, shown
 from ruleproof.vdm.effects import field_names
 from ruleproof.vdm.layout import Block
 from ruleproof.vdm.meanings import Expr, Variable
 from ruleproof.vdm.modules import bound_words
-from ruleproof.vdm.patterns import Binds, Match
+from ruleproof.vdm.patterns import Match
 from ruleproof.vdm.syntax import Node, Position, VdmError
 
 if TYPE_CHECKING:
@@ -68,9 +68,16 @@ def _declared(cx: Context, definition: Node, found: Expr) -> Expr:
 
 def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, types.Type], Code]:
     """The names that `let … be st` binds, and the choice of their values."""
+    *taken, declared = bind.parts
+    is_open = bind.kind == "type_bind" and all(each.kind == "name_pattern" for each in taken)
+    is_open = is_open and guards.is_endless(cx.type(declared))
+    if is_open and not all(binds.guarded_source(cx, [bind], bind, each, condition) for each in taken):
+        return routines.open_choice(cx, bind, condition)
     with cx.scope():
-        source = patterns.source_of(cx, bind)
-        bound = Binds(cx, [bind], [source])
+        sources = binds.sources_of(cx, [bind], condition)
+        if bind.kind == "set_bind":
+            sources = [each._replace(code=binds.in_any_order(cx, each.code)) for each in sources]
+        bound = binds.Binds(cx, [bind], sources)
         test = None if condition is None else cx.test(condition)
         found = {
             name: each.read()
@@ -81,9 +88,11 @@ def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, 
         clauses = bound.clauses(test)
     is_plain = len(clauses) == 1 and [clauses[0].target] == [each.doc for each in row]
     ways = (
-        source.code if is_plain else code.generator(row[0] if len(row) == 1 else code.tuple_of(*row), clauses)
+        sources[0].code
+        if is_plain
+        else code.generator(row[0] if len(row) == 1 else code.tuple_of(*row), clauses)
     )
-    return {name: each.type for name, each in found.items()}, patterns.choice(cx, ways).located(bind.at)
+    return {name: each.type for name, each in found.items()}, code.call("choose", ways).located(bind.at)
 
 
 # Inside an expression

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.vdm import code, patterns, routines, types
+from ruleproof.vdm import code, guards, routines, types
 from ruleproof.vdm.annotations import annotation, subscripted, with_invariant
 from ruleproof.vdm.code import Clause, Code
 from ruleproof.vdm.context import Context, translating
@@ -50,7 +50,8 @@ def type_chunk(cx: Context, definition: Definition) -> Chunk:
     elif isinstance(found, Alias):
         _check_alias(found)
         meant = annotation(own, found.base, found)
-        meant = with_invariant(meant, code.name(names["inv_"])) if found.invariant else meant
+        if found.invariant is not None:
+            meant = with_invariant(meant, code.name(names["inv_"]), guards.interval(cx, found))
         block.add(node.at, found.python, " = ", meant.alone)
     uses = [*cx.uses, *own.uses, *(each.python for each in types.inside(base) if isinstance(each, Defined))]
     return Chunk(Phase.TYPE, node.at, block, defines, uses, own.uses, node, cx.module)
@@ -149,7 +150,7 @@ def _value(cx: Context, definition: Definition) -> tuple[Chunk, dict[str, Type]]
         match = Match(cx).add(pattern, Expr(item, found.type))
         parts, row = match.parts, [each.code for each in match.parts.values()]
         clauses = [Clause(str(item.doc), code.display("[", [found.code], "]")), *match.steps]
-        whole = patterns.choice(cx, code.generator(row[0] if len(row) == 1 else code.tuple_of(*row), clauses))
+        whole = code.call("choose", code.generator(row[0] if len(row) == 1 else code.tuple_of(*row), clauses))
     names = [program.resolver.python(cx.module.terms[name]) for name in parts]
     uses, is_annotated = list(cx.uses), declared is not None and pattern.kind == "name_pattern"
     hint = [": ", cx.annotation(found.type).alone] if is_annotated else []

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ruleproof.language.errors import suggestion
-from ruleproof.vdm import binding, calls, code, lexer, operators, patterns, types
+from ruleproof.vdm import binding, calls, code, lexer, operators, types
 from ruleproof.vdm.annotations import named, quote
+from ruleproof.vdm.binds import Binds, single, sources_of
 from ruleproof.vdm.code import Code
 from ruleproof.vdm.conversions import boolean, converted, members, mismatch, only, shown, with_whole_numbers
 from ruleproof.vdm.meanings import Expr, Mismatch, truth
-from ruleproof.vdm.patterns import Binds
 from ruleproof.vdm.syntax import Node, VdmError, Word
 from ruleproof.vdm.types import ANY, NEVER, NIL, Map, Product, Record, Seq, Set, Type, join
 
@@ -90,12 +90,14 @@ def _literal(cx: Context, word: Word) -> Expr:
 def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
     with cx.scope():
         if kind in ("forall", "exists"):
-            bound, test = Binds(cx, binds.parts), cx.test(condition)
+            premise = condition.parts[0] if condition.kind == "implies" else None
+            sources = sources_of(cx, binds.parts, premise if kind == "forall" else condition)
+            bound, test = Binds(cx, binds.parts, sources), cx.test(condition)
             return truth(
                 code.call("all" if kind == "forall" else "any", code.generator(test, bound.clauses()))
             )
-        patterns.single(binds, f"`{kind}`")
-        source = patterns.source_of(cx, binds)
+        single(binds, f"`{kind}`")
+        [source] = sources_of(cx, [binds], condition)
         bound = Binds(cx, [binds], [source])
         clauses = bound.clauses(cx.test(condition))
         if binds.parts[0].kind == "any_pattern" or "_" in str(clauses[0].target).split(", ")[1:]:
@@ -110,11 +112,11 @@ def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
 
 def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition: Node | None) -> Expr:
     if kind == "sequence_comprehension":
-        bound = Binds(cx, [binds], [_in_sequence(cx, binds)])
+        bound = Binds(cx, [binds], [_in_sequence(cx, binds, condition)])
         if sum(step.target is not None for step in bound.match.steps) > 1:
             raise VdmError(binds.at, "a pattern that can match in several ways is not covered here")
     else:
-        bound = Binds(cx, binds.parts)
+        bound = Binds(cx, binds.parts, sources_of(cx, binds.parts, condition))
     test = None if condition is None else cx.test(condition)
     if kind != "map_comprehension":
         item = cx.value(element)
@@ -124,9 +126,8 @@ def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition
         return Expr(built, (Set if kind[:3] == "set" else Seq)(item.type))
     key, value = map(cx.value, element.parts)
     clauses = bound.clauses(test)
-    if [each.target for each in clauses if each.target] == [key.code.doc] and binds.parts[
-        0
-    ].kind != "sequence_bind":
+    is_by_key = [each.target for each in clauses if each.target] == [key.code.doc]
+    if is_by_key and binds.parts[0].kind == "set_bind":
         built = code.call(
             "Map", code.display("{", [code.generator(code.entry(key.code, value.code), clauses)], "}")
         )
@@ -135,10 +136,10 @@ def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition
     return Expr(built, Map(key.type, value.type))
 
 
-def _in_sequence(cx: Context, bind: Node) -> Expr:
+def _in_sequence(cx: Context, bind: Node, condition: Node | None) -> Expr:
     """A set is gone through in ascending order."""
-    patterns.single(bind, "a sequence comprehension")
-    source = patterns.source_of(cx, bind)
+    single(bind, "a sequence comprehension")
+    [source] = sources_of(cx, [bind], condition)
     if bind.kind == "sequence_bind" or operators.as_range(cx, bind.parts[1]) is not None:
         return source
     has_order = [

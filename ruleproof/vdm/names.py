@@ -13,7 +13,7 @@ IMPORTS = {
     "enum": ("Enum",),
     "fractions": ("Fraction",),
     "typing": ("Annotated", "Any", "Literal", "NoReturn"),
-    "annotated_types": ("MinLen",),
+    "annotated_types": ("Interval", "MinLen"),
     "icontract": ("ensure", "invariant", "require"),
     "ruleproof": (
         "Machine",

@@ -19,7 +19,10 @@ DEEPEST = 150
 """Of brackets, and of phrases inside one another."""
 
 _TOO_DEEP = f"this nests more than {DEEPEST} deep, which is the limit; name some of its parts"
-_SOFT = ("eq", "ord", "pure", "set1", "measure", "reverse", "struct", "mu")
+_BEFORE = {"mu": "(", "set1": "of", "pure": "NAME", "struct": "NAME"}
+"""Each is a keyword only before that."""
+
+_SOFT = ("eq", "ord", "measure", "reverse", *_BEFORE)
 """Words that the classic dialect, or VDM's tools, also allow as names."""
 
 _OBJECT_ORIENTED = {
@@ -102,10 +105,10 @@ def parse(file: str, text: str, start: str = "document") -> Document:
 
 def _is_a_name(parser: Any, terminal: str, words: list[Word]) -> bool:
     word, following = words[0].kind, words[1].kind
-    if word == "mu":
-        return following != "("
-    if word == "reverse" and following not in (*_CLOSING, ".", "^") and terminal in parser.choices():
-        return False
+    if word in _BEFORE:
+        return following != _BEFORE[word]
+    if word in ("eq", "ord") and following == "(":
+        return True
     return terminal not in parser.choices() or following in (*_CLOSING, ":-", "::", ".", "^")
 
 

@@ -1,4 +1,4 @@
-"""Patterns and binds, as tests on a value and the parts of it that their names stand for."""
+"""Patterns, as tests on a value and the parts of it that their names stand for."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ruleproof.vdm.code import Clause, Code
 from ruleproof.vdm.layout import Block
 from ruleproof.vdm.meanings import Expr, Variable
 from ruleproof.vdm.modules import bound_words
-from ruleproof.vdm.syntax import Node, Position, VdmError, Word
+from ruleproof.vdm.syntax import Node, Position, Word
 from ruleproof.vdm.types import ANY, NEVER, Type
 
 if TYPE_CHECKING:
@@ -215,7 +215,7 @@ class Match:
     def chosen(self, values: Sequence[Code]) -> Code:
         ways = self._ways(values[0] if len(values) == 1 else code.tuple_of(*values))[1]
         assert ways is not None
-        return choice(self.cx, ways)
+        return code.call("choose", ways)
 
     def assign(self, block: Block, at: Position) -> None:
         """Once it is known to match."""
@@ -260,44 +260,3 @@ def hint(pattern: Node, otherwise: str) -> str:
 
 def failure(pattern: Node) -> Code:
     return code.call("vdm.undefined", code.constant(f"the value does not match {conversions.shown(pattern)}"))
-
-
-def choice(cx: Context, candidates: Code) -> Code:
-    return code.call("choose", code.call("vdm.in_order", candidates) if cx.program.is_run else candidates)
-
-
-def source_of(cx: Context, bind: Node) -> Expr:
-    """What to go through, with the type of its members."""
-    last = bind.parts[-1]
-    if bind.kind == "type_bind":
-        return Expr(code.call("vdm.values", named(cx, cx.type(last))).located(last.at), cx.type(last))
-    if bind.kind == "set_bind":
-        return operators.set_members(cx, last)
-    return conversions.members(cx, cx.value(last), last, types.Seq)
-
-
-class Binds:
-    """The clauses of a comprehension. Its names are in scope once this has been made."""
-
-    def __init__(self, cx: Context, binds: Sequence[Node], sources: Sequence[Expr] = ()) -> None:
-        self.match = Match(cx)
-        for bind, source in zip(binds, sources or [source_of(cx, each) for each in binds], strict=True):
-            for pattern in bind.parts[:-1]:
-                self.match.each(pattern, source)
-        self._bindings = self.match.declare()
-
-    def clauses(self, condition: Code | None = None) -> list[Clause]:
-        """To be asked for last, when it is known which names are used."""
-        used = [(variable, value) for variable, value in self._bindings if variable.is_used]
-        clauses = list(self.match.steps)
-        if used:
-            row = used[0][1] if len(used) == 1 else code.tuple_of(*(value for _, value in used))
-            clauses.append(Clause(", ".join(each.python for each, _ in used), code.display("[", [row], "]")))
-        return clauses if condition is None else [*clauses, Clause(None, condition)]
-
-
-def single(bind: Node, what: str) -> Node:
-    if len(bind.parts) != 2:
-        raise VdmError(bind.at, f"{what} binds one pattern")
-    pattern: Node = bind.parts[0]
-    return pattern

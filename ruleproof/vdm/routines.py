@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ruleproof.vdm import binding, calls, code, patterns, types
+from ruleproof.vdm.annotations import subscripted
 from ruleproof.vdm.code import Code
 from ruleproof.vdm.conversions import as_test, coerced, require_overlap
+from ruleproof.vdm.effects import field_names
 from ruleproof.vdm.layout import Block, Group
 from ruleproof.vdm.meanings import Expr, Routine, Variable
 from ruleproof.vdm.patterns import Match
@@ -103,6 +105,57 @@ def predicate(cx: Context, block: Block, name: str, parameters: Sequence[Paramet
             returning(cx, block, body, None)
 
 
+def _lifted(cx: Context, node: Node, python: str) -> tuple[Context, tuple[Variable, ...]]:
+    """The context of a part that moves to the top level, and the variables that it has to be given."""
+    inner, captured = cx.inner(python), tuple(calls.captured_by(cx, node))
+    if any(each in cx.unset for each in captured):
+        raise VdmError(node.at, "this is covered only where the variables that it reads have values")
+    inner.taken |= {each.python for each in captured}
+    inner.variables = {name: cx.variables[name] for name in node.mentions() if name in cx.variables}
+    return inner, captured
+
+
+def open_choice(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, Type], Code]:
+    """`let x : T be st p`, where T is infinite, is a call of an implicit function."""
+    names, meant = list(dict.fromkeys(each.text for each in bind.parts[:-1])), cx.type(bind.parts[-1])
+    python = cx.program.resolver.globals.of((cx.owner, bind), f"{cx.owner}_{'_'.join(names)}")
+    (inner, captured), block = _lifted(cx, condition or bind, python), Block()
+    rows = [(each.python, each.type, each.read().code) for each in captured]
+    reads = set(field_names(cx.module)) & set(condition.mentions() if condition else ())
+    for name, state in (("state", cx.own), (inner.fresh("old"), cx.old)):
+        if reads and state is not None and cx.state is not None:
+            rows.append((name, cx.state, state))
+            inner.own, inner.old = inner.own or code.name(name), code.name(name) if inner.own else None
+    typed = [(name, cx.annotation(each)) for name, each, _ in rows]
+    if any(name == "result" for name, _ in typed):
+        raise VdmError(bind.at, "this choice is covered only where it reads no variable named `result`")
+    picked = [(inner.declare(name, meant).python, cx.annotation(meant)) for name in names]
+    with defining(
+        inner,
+        block,
+        bind.at,
+        test := cx.program.derived("post_", python),
+        [*typed, *picked],
+        code.name("bool"),
+    ):
+        if condition is None:
+            block.add(bind.at, "return True")
+        else:
+            returning(inner, block, condition, None)
+    result, own = code.name("result"), [name for name, _ in typed]
+    parts = [result] if len(names) == 1 else [result.item(at) for at in range(len(names))]
+    holds = code.function([*own, "result"], code.call(test, *map(code.name, own), *parts))
+    block.add(bind.at, "@vdm.choice")
+    decorator(block, bind, "ensure", holds, description(condition or bind))
+    whole = picked[0][1] if len(names) == 1 else subscripted("tuple", *(each for _, each in picked))
+    with defining(inner, block, bind.at, python, typed, whole):
+        block.add(bind.at, "...")
+    cx.chunks.append(Chunk(Phase.ROUTINE, bind.at, block, [python, test], cx.uses, module=cx.module))
+    return dict.fromkeys(names, meant), code.call(cx.use(python), *(each for *_, each in rows)).located(
+        bind.at
+    )
+
+
 def local_function(cx: Context, node: Node) -> None:
     """It moves to the top level, and takes the variables around it as its first parameters."""
     head, body, clauses = node.parts[0], node.parts[-2], node.parts[-1]
@@ -112,15 +165,11 @@ def local_function(cx: Context, node: Node) -> None:
         )
     signature = cx.program.resolver.signature(node, cx.module, cx.given)
     python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{head.text}")
-    outer = [name for name in node.mentions() if name in cx.variables and name != head.text]
-    captured = tuple(calls.captured_by(cx, node))
-    if any(each in cx.unset for each in captured):
-        raise VdmError(node.at, "a local function that reads a variable without a value is not covered")
-    inner, block = cx.inner(python), Block()
-    inner.taken |= {each.python for each in captured}
+    inner, captured = _lifted(cx, node, python)
+    block = Block()
     groups = [[each.type for each in group] for group in signature.groups]
     routine = Routine(head.text, python, groups, signature.result, captured=captured)
-    inner.variables = {name: cx.variables[name] for name in outer} | {head.text: routine}
+    inner.variables[head.text] = routine
     names = parameter_names(inner, signature.parameters)
     typed = [
         *((each.python, code.name("Any")) for each in captured),

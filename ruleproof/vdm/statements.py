@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruleproof.vdm import binding, calls, code, expressions, operators, patterns, types
+from ruleproof.vdm import binding, binds, calls, code, expressions, operators, types
 from ruleproof.vdm.annotations import named
 from ruleproof.vdm.code import Code
 from ruleproof.vdm.conversions import coerced, converted, integer, mapping, members, require_overlap, shown
@@ -240,7 +240,7 @@ class Statements:
                 self.run(body)
         elif node.kind == "any_order":
             turn, turns = cx.fresh("turn"), code.name(f"frozenset(range({len(node.parts)}))")
-            with block.under(node.at, f"for {turn} in ", self._in_any_order(turns).alone):
+            with block.under(node.at, f"for {turn} in ", binds.in_any_order(cx, turns).alone):
                 for number, part in enumerate(node.parts):
                     with block.under(part.at, f"if {turn} == {number}"):
                         unset = set(cx.unset)
@@ -254,9 +254,6 @@ class Statements:
                 self.run(body)
         else:
             self._for_each(node, head[0], head[-1], body)
-
-    def _in_any_order(self, items: Code) -> Code:
-        return code.call("vdm.in_order", items) if self.cx.program.is_run else items
 
     def _counted(self, low: Node, high: Node, step: Node | None) -> Expr:
         cx = self.cx
@@ -273,7 +270,7 @@ class Statements:
         cx, block = self.cx, self.block
         source = members(cx, cx.value(over), over, types.Set if node.kind == "for_set" else types.Seq)
         if node.kind == "for_set":
-            source = source._replace(code=self._in_any_order(source.code))
+            source = source._replace(code=binds.in_any_order(cx, source.code))
         elif node.parts[1] is not None:
             meant = cx.type(node.parts[1])
             source = Expr(
@@ -306,12 +303,10 @@ class Statements:
                 thrown = Expr(coerced(cx, thrown, meant, handled, is_checked=True), meant)
                 match.require(code.call("vdm.is_a", thrown.code, named(cx, meant)))
             elif handled.kind.endswith("_bind"):
-                source = patterns.source_of(cx, handled)
+                source = binds.source_of(cx, handled)
                 match.require(code.infix(thrown.code, "in", source.code))
                 thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
-            match.add(
-                patterns.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown
-            )
+            match.add(binds.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown)
             self._if_matched(match, handled, "raise")
             leaves &= self.run(handler)
         cx.unset = unset

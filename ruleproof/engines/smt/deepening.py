@@ -76,7 +76,7 @@ class Deepening:
                 if not obligation.is_abstract and best is None and _divides_round_after_round(obligation):
                     best, limits = self._with_long_division(case, obligation, deadline), None
                 elif not obligation.is_abstract:
-                    best, limits = self._relying(obligation, limits, deadline)
+                    best, limits = self.relying(obligation, limits, deadline)
                 elif (found := self.by_induction(obligation, limits, deadline))[0].verdict.strength > 0:
                     best, limits = found
                 elif best is None:
@@ -102,7 +102,7 @@ class Deepening:
     def _with_long_division(self, case: Case, obligation: Obligation, deadline: Deadline) -> Finding:
         """Z3 seldom gets through such rounds on integers of any size. Then small ones are covered."""
         try:
-            finding, _ = self._relying(
+            finding, _ = self.relying(
                 obligation, Limits(), deadline.within(min(_FOR_LONG_DIVISION, deadline.left / 3))
             )
             if finding.verdict is not Verdict.BOUNDED:
@@ -111,7 +111,7 @@ class Deepening:
             pass
         wide = (each for each in obligation.inputs.variables if not each.domain.is_finite)
         if not (ranges := {each.data: near_zero(each.domain, _REACH) for each in wide}):
-            return self._relying(obligation, Limits(), deadline)[0]
+            return self.relying(obligation, Limits(), deadline)[0]
         finding = self.decide(replace(case, domains={**case.domains, **ranges}), deadline, is_inductive=False)
         notes = [f"{name} in {each.low}..{each.high}" for name, each in ranges.items()]
         if finding.verdict is Verdict.VACUOUS:
@@ -126,14 +126,14 @@ class Deepening:
         """What was supposed may allow more than really happens, so only a proof counts."""
         patience = deadline.within(min(_FOR_INDUCTION, deadline.left / 2))
         try:
-            finding, wider = self._relying(obligation, limits, patience)
+            finding, wider = self.relying(obligation, limits, patience)
         except (OutOfTime, Undecided):
             return Finding(Verdict.UNKNOWN, "Z3 did not decide its step"), None
         if finding.verdict is Verdict.REFUTED:
             return Finding(Verdict.UNKNOWN, "the invariants and contracts say too little"), None
         return finding, wider
 
-    def _relying(
+    def relying(
         self, obligation: Obligation, limits: Limits, deadline: Deadline
     ) -> tuple[Finding, Limits | None]:
         finding, wider = self._at(obligation, limits, deadline)

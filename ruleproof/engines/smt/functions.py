@@ -8,6 +8,7 @@ from functools import partial
 
 from ruleproof.engines.smt.deepening import NO_INPUT, Deepening
 from ruleproof.engines.smt.portfolio import Undecided
+from ruleproof.engines.smt.scouting import scouted
 from ruleproof.engines.smt.witnesses import always_has_a_result
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
@@ -83,10 +84,11 @@ class _Proof:
         return self._cases.by_induction(obligation, Limits(), self.deadline)[0]
 
     def run(self, share: tuple[int, int]) -> Finding:
-        finding = self._by_cases(share)
         if self.claim.declaration.is_implicit and self.claim.declaration.fault is None:
-            return self._with_a_result(finding)
-        return finding
+            return self._with_a_result(self._by_cases(share, self.deadline))
+        if self.claim.effort.split:
+            return self._by_cases(share, self.deadline)
+        return scouted(self._cases, self.deadline, partial(self._by_cases, share))
 
     def _with_a_result(self, finding: Finding) -> Finding:
         if finding.verdict.strength <= 0 or not self._cases.takes_own_result:
@@ -96,29 +98,31 @@ class _Proof:
             return Finding(Verdict.BOUNDED, f"{finding.reason}; {found.reason}")
         return weakest(finding, found)
 
-    def _by_cases(self, share: tuple[int, int]) -> Finding:
-        maker, splits = self._cases.maker(Limits(), self.deadline), self.claim.effort.split
+    def _by_cases(self, share: tuple[int, int], deadline: Deadline) -> Finding:
+        maker, splits = self._cases.maker(Limits(), deadline), self.claim.effort.split
         if splits or (parameter := self._best_split()) is None:
-            return self._decide(cases_in(maker, splits, share), self.deadline)
+            return self._decide(cases_in(maker, splits, share), deadline)
         cases = list(cases_in(maker, (parameter,), share))
         # Try the whole for about as long as merely evaluating the cases would take,
         started = time.monotonic()
         maker.obligation(Case())
-        if whole := self._as_a_whole(max(_BEFORE_SPLITTING, len(cases) * (time.monotonic() - started) / 2)):
+        if whole := self._as_a_whole(
+            max(_BEFORE_SPLITTING, len(cases) * (time.monotonic() - started) / 2), deadline
+        ):
             return whole
         # and once more if a case turns out to be little easier.
         started = time.monotonic()
-        middle = self._decide([cases.pop(len(cases) // 2)], self.deadline)
+        middle = self._decide([cases.pop(len(cases) // 2)], deadline)
         if middle.verdict is Verdict.REFUTED:
             return middle
         patience = len(cases) * (time.monotonic() - started) / 3
-        if patience > 2 * _BEFORE_SPLITTING and (whole := self._as_a_whole(patience)):
+        if patience > 2 * _BEFORE_SPLITTING and (whole := self._as_a_whole(patience, deadline)):
             return whole
-        return weakest(middle, self._decide(cases, self.deadline))
+        return weakest(middle, self._decide(cases, deadline))
 
-    def _as_a_whole(self, seconds: float) -> Finding | None:
+    def _as_a_whole(self, seconds: float, deadline: Deadline) -> Finding | None:
         try:
-            return self._decide([Case()], self.deadline.within(min(seconds, self.deadline.left / 2)))
+            return self._decide([Case()], deadline.within(min(seconds, deadline.left / 2)))
         except (OutOfTime, Undecided):
             return None
 

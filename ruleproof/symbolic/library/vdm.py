@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ruleproof import vdmsl
@@ -13,23 +14,32 @@ from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.library.registry import models
 from ruleproof.symbolic.text import unknown_text
 from ruleproof.symbolic.typecheck import fits
-from ruleproof.symbolic.values import Refusal, Value, is_concrete, lowered
+from ruleproof.symbolic.values import Refusal, Token, Value, is_concrete, lowered, number_for_integer
+from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
 
 
-def _for_each_value(function: Callable[[Any], object], fix: str) -> None:
-    @models(function)
-    def run(ev: Evaluator, value: Value, /) -> Value:
-        if (table := value if is_concrete(value) else as_table(value)) is None and value is not None:
-            raise Refusal(f"{function.__name__} is modelled only where its argument takes few values; {fix}")
-        return ev.each(table, function)
+def _for_each_value(function: Callable[[Any], object], ev: Evaluator, value: Value, /) -> Value:
+    if is_concrete(value):
+        return function(value)
+    if (table := as_table(value)) is None:
+        raise Refusal(
+            f"making a {function.__name__} from so many possible values is not modelled; pass it in"
+        )
+    return ev.each(table, function)
 
 
-_for_each_value(vdmsl.char, "pass the character in")
-_for_each_value(vdmsl.text, "pass the text in")
-_for_each_value(vdmsl.token, "pass the token in")
+@models(vdmsl.token)
+def _token(ev: Evaluator, value: Value, /) -> Value:
+    if isinstance(value, Term) and not value.is_bool:
+        return Token(number_for_integer(value))
+    return _for_each_value(vdmsl.token, ev, value)
+
+
+models(vdmsl.char)(partial(_for_each_value, vdmsl.char))
+models(vdmsl.text)(partial(_for_each_value, vdmsl.text))
 models(vdmsl.written, vdmsl.printed)(lambda ev, /, *values: unknown_text())
 
 
