@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from ruleproof.cli import checking, explaining, games, mutating, playing, serving, starting, translating
+from ruleproof.cli import (
+    checking,
+    explaining,
+    games,
+    learning,
+    mutating,
+    playing,
+    serving,
+    starting,
+    translating,
+)
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import ASCII_FALLBACK, printable
 from ruleproof.verify.tasks import Command
@@ -37,6 +47,7 @@ for _function in (
     playing.match,
     serving.serve,
     starting.init,
+    learning.learn,
 ):
     app.command()(_function)
 app.command("import")(translating.import_)

@@ -35,6 +35,7 @@ _INTERPRETED = (
     "ruleproof.project.annotations",
     "ruleproof.vdmsl",
     "ruleproof.symbolic.library.prelude",
+    "ruleproof.teach.marking",
 )
 _CACHED = type(functools.cache(len))
 

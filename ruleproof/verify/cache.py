@@ -63,7 +63,7 @@ class Cache:
         self._stamps: dict[int, tuple[Job, Stamp]] = {}
 
     @cached_property
-    def _tools(self) -> str:
+    def tools(self) -> str:
         """Python, the toolkit's text, and the name and version of all that is installed."""
         toolkit = Path(__file__).parent.parent
         text = hashlib.sha256(b"\0".join(each.read_bytes() for each in sorted(toolkit.rglob("*.py"))))
@@ -96,7 +96,7 @@ class Cache:
             return None
         rows = [(row.subject, row.kind, row.claim, row.expects_refutation) for row in job.blanks]
         meaning = _hashed(
-            self._tools, task.command, task.is_stateful, options, rows, [each.meaning for each in parts]
+            self.tools, task.command, task.is_stateful, options, rows, [each.meaning for each in parts]
         )
         return _Key(meaning, _hashed(job.blanks, [each.wording for each in parts]))
 

@@ -1,0 +1,1 @@
+"""The course: lessons as data, and the marking of their exercises by the engines."""

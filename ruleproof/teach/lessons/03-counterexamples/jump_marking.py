@@ -1,0 +1,23 @@
+from diagonals import Square, Way, has_room, is_a_jump
+from jump import landing
+
+from ruleproof import theorem
+from ruleproof.teach.marking import ensures
+
+accepts = ensures(landing)
+
+
+def is_right(start: Square, right: Way, up: Way, result: Square | None) -> bool:
+    return not has_room(start, right, up) if result is None else is_a_jump(start, right, up, result)
+
+
+@theorem
+def every_jump(start: Square, right: Way, up: Way) -> bool:
+    """`landing` must accept any square and any direction, and give the right answer."""
+    return is_right(start, right, up, landing(start, right, up))
+
+
+@theorem
+def the_contracts_stand(start: Square, right: Way, up: Way, result: Square | None) -> bool:
+    """The postconditions were right. Now they would accept this wrong result."""
+    return is_right(start, right, up, result) or not accepts(start, right, up, result)

@@ -1,0 +1,66 @@
+"""Marks a student's folder, one exercise after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ruleproof.teach.coursework import answer_file
+from ruleproof.teach.lesson_files import Exercise, Lesson
+from ruleproof.teach.marker import Mark, Status, mark
+from ruleproof.teach.memory import Memory
+from ruleproof.verify.pool import Pool
+from ruleproof.verify.tasks import Errand, Task
+
+Marks = dict[Exercise, Mark]
+
+
+class Sitting(ExitStack):
+    """A context manager. No worker starts until an answer needs one."""
+
+    def __init__(self, folder: Path, timeout: float, memory: Memory | None) -> None:
+        super().__init__()
+        self._folder, self._timeout, self._memory = folder, timeout, memory
+        self._pool: Pool | None = None
+
+    def marks(
+        self, lessons: Sequence[Lesson], wanted: Collection[Exercise], starting: Callable[[int, str], None]
+    ) -> Marks:
+        marks: Marks = {}
+        for lesson in lessons:
+            for exercise in filter(wanted.__contains__, lesson.exercises):
+                starting(len(marks), exercise.id)
+                is_next = all(each.status is Status.PASSED for each in marks.values())
+                marks[exercise] = self._mark(lesson, exercise, is_next)
+        return marks
+
+    def _mark(self, lesson: Lesson, exercise: Exercise, is_next: bool) -> Mark:
+        """An untouched exercise waits for the engines until it is the next one."""
+        try:
+            answer = answer_file(self._folder, exercise).read_bytes()
+        except OSError as error:
+            return Mark(Status.MISSING, f"{exercise.handout.name} cannot be read: {error.strerror}")
+        if _lines(answer) != _lines(exercise.handout.read_bytes()):
+            return self._decided(lesson, exercise, answer)
+        if not is_next:
+            return Mark(Status.UNTOUCHED)
+        found = self._decided(lesson, exercise, answer)
+        return found if found.status is Status.PASSED else Mark(Status.UNTOUCHED, found.feedback)
+
+    def _decided(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Mark:
+        if self._memory is None:
+            return mark(lesson, exercise, answer, self._carry_out, self._timeout)
+        place = self._memory.place_for(lesson, exercise, answer)
+        if (found := self._memory.recall(place)) is None:
+            self._memory.keep(place, found := mark(lesson, exercise, answer, self._carry_out, self._timeout))
+        return found
+
+    def _carry_out(self, work: Task | Errand) -> Any:
+        self._pool = self._pool or self.enter_context(Pool(1))
+        return self._pool.carry_out(work, lambda running: None)
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return content.removeprefix(b"\xef\xbb\xbf").splitlines()

@@ -1,0 +1,37 @@
+"""Marks answers in this process."""
+
+import pytest
+
+from ruleproof.teach.lesson_files import read_course
+from ruleproof.teach.marker import mark
+from ruleproof.verify.deciding import decide
+from ruleproof.verify.tasks import Errand
+
+EXERCISES = {each.name: (lesson, each) for lesson in read_course() for each in lesson.exercises}
+
+
+def handout(name):
+    return EXERCISES[name][1].handout.read_text(encoding="utf-8")
+
+
+def solution(name):
+    return EXERCISES[name][1].solution.read_text(encoding="utf-8")
+
+
+def edited(text, *edits):
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def marked(name, answer):
+    def worker(work):
+        return work.action() if isinstance(work, Errand) else decide(work)
+
+    return mark(*EXERCISES[name], answer if isinstance(answer, bytes) else answer.encode(), worker, 120)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
