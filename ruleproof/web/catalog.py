@@ -10,8 +10,6 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Game
-from ruleproof.play.strategies import HUMAN, strategy_names
-from ruleproof.play.table import Table
 from ruleproof.project import vdm_specs
 from ruleproof.project.constant_values import plain, require_declared
 from ruleproof.project.contents import claims_of
@@ -121,10 +119,6 @@ class Catalog:
 def own_players(players: Sequence[str]) -> tuple[str, ...]:
     links = (link.strip() for each in players for link in each.split("+"))
     return tuple(dict.fromkeys(link for link in links if ":" in link))
-
-
-def computers(table: Table) -> list[str]:
-    return [name for name in strategy_names(table) if name != HUMAN]
 
 
 def _plain(sizes: Iterable[Any]) -> list[Constants]:

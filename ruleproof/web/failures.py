@@ -30,6 +30,7 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
     """None if it is about something other than the targets."""
     record, address = opened_record(file)
     subject, goal = address.fault or address.claim, record.get("goal")
+    stated = str(goal[-1]) if isinstance(goal, list) and goal else ""
     if targets is not None and not any(
         each.root == address.root and subject.module in each.modules and each.name in (None, subject.name)
         for each in targets
@@ -39,11 +40,7 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
         "file": str(file),
         "subject": subject.name,
-        "claim": address.claim.name
-        if address.fault
-        else str(goal[-1])
-        if isinstance(goal, list) and goal
-        else "",
+        "claim": address.claim.name if address.fault else stated,
         "constants": record["constants"],
         "error": changes.clipped(str(record.get("error")), 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,

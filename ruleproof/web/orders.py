@@ -8,7 +8,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.play.strategies import HUMAN
 from ruleproof.web import limits, sittings
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.rooms import Room, Visitor
+from ruleproof.web.rooms import Request, Room, Visitor
 
 _USUAL_PACE = 0.8
 
@@ -51,24 +51,21 @@ async def _take_back(room: Room, visitor: Visitor, message: Message) -> None:
     if not own and (room.seating.holders or visitor.key != room.seating.host):
         raise RuleproofError("only a player can take a move back")
     turns = [each for each in room.look["facts"]["log"] if each["player"] in own or not own]
-    if (player := room.sitting.resigned) is not None:
-        earlier, player = room.sitting._replace(resigned=None), player if player in own or not own else own[0]
+    if room.sitting.resigned is not None:
+        earlier = room.sitting._replace(resigned=None)
     elif turns:
-        earlier, player = (
-            room.sitting._replace(moves=room.sitting.moves[: turns[-1]["at"]]),
-            turns[-1]["player"],
-        )
+        earlier = room.sitting._replace(moves=room.sitting.moves[: turns[-1]["at"]])
     else:
         raise RuleproofError("there is no move of yours to take back")
     if others := room.seating.holders - {visitor.key}:
-        room.undo = player, earlier, others
+        room.undo = Request(own[0], earlier, others)
     else:
         await room.change(earlier)
         room.is_paused |= not own
 
 
 async def _answer(room: Room, visitor: Visitor, message: Message) -> None:
-    if room.undo is None or visitor.key not in room.undo[2]:
+    if room.undo is None or visitor.key not in room.undo.waiting:
         raise RuleproofError("nobody is asking you to take a move back")
     _, earlier, waiting = room.undo
     if not message.get("agrees", bool):
@@ -96,8 +93,11 @@ async def _reseat(room: Room, visitor: Visitor, message: Message) -> None:
     seat, who = room.seating.of(message.get("player", str)), message.get("who", str)
     if seat.holder not in (None, visitor.key):
         raise RuleproofError(f"somebody else holds {seat.player}'s seat")
-    seat.strategy = None if who == HUMAN else room.house.catalog.checked_player(who, room.cast["strategies"])
-    seat.holder, room.trouble = visitor.key if who == HUMAN else None, None
+    if who == HUMAN:
+        seat.give(visitor.key)
+    else:
+        seat.give(None, room.house.catalog.checked_player(who, room.cast["strategies"]))
+    room.trouble = None
     room.stop_thinking()
 
 

@@ -7,7 +7,7 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.web import limits, sittings
@@ -42,6 +42,15 @@ class Visitor:
     """The player whose side they have asked to see."""
 
 
+class Request(NamedTuple):
+    """To take a move back."""
+
+    player: str
+    earlier: Sitting
+    waiting: set[str]
+    """The keys that have yet to agree."""
+
+
 @dataclass(eq=False)
 class Room:
     house: House
@@ -62,8 +71,7 @@ class Room:
     seen_at: float = field(default_factory=time.monotonic)
     look: Json = field(default_factory=dict)
     _drawings: dict[Viewpoint, Json] = field(default_factory=dict)
-    undo: tuple[str, Sitting, set[str]] | None = None
-    """Who asks to take a move back, to what, and the keys that have yet to agree."""
+    undo: Request | None = None
     _thinking: asyncio.Task[None] | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -87,10 +95,8 @@ class Room:
         """If the rules refuse, or fail, all stays as it was."""
         viewpoints = list(dict.fromkeys(map(self.viewpoint, self.visitors)))
         look = await self.house.ask(sittings.look, sitting, move, viewpoints)
-        if (
-            look["facts"]["outcome"] is None
-            and (mover := look["facts"]["to_move"]) not in self.cast["players"]
-        ):
+        mover = look["facts"]["to_move"]
+        if look["facts"]["outcome"] is None and mover not in self.cast["players"]:
             raise RuleproofError(f"the game's to_move gives {mover!r}, which is not among its players")
         self.look, self._drawings = look, dict(zip(viewpoints, look["drawings"], strict=True))
         if (sitting := sitting._replace(moves=tuple(look["moves"]))) != self.sitting:
@@ -115,7 +121,7 @@ class Room:
             "hints": self.look["hints"] if has_hints else None,
             "seats": self.seating.seen_by(visitor.key, present),
             "is_host": visitor.key == self.seating.host,
-            "undo": self.undo and {"player": self.undo[0], "is_asked": visitor.key in self.undo[2]},
+            "undo": self.undo and {"player": self.undo.player, "is_asked": visitor.key in self.undo.waiting},
         }
 
     def _publish(self) -> None:
@@ -162,12 +168,9 @@ class Room:
         async with self.lock:
             if len(self.visitors) >= limits.VISITORS:
                 self._make_way(visitor, invitation)
-            if invitation and not (
-                self.seating.admit(visitor.key, invitation) or self.seating.held_by(visitor.key)
-            ):
-                visitor.send(
-                    {"type": "refusal", "text": "that link has been used already, so you are watching"}
-                )
+            is_player = self.seating.admit(visitor.key, invitation) or self.seating.held_by(visitor.key)
+            if invitation and not is_player:
+                visitor.send({"type": "refusal", "text": "that link has been used, so you are watching"})
             self.visitors.append(visitor)
             await self.redraw()
 
@@ -175,10 +178,9 @@ class Room:
         """People who watch do not keep a player from their seat."""
         watchers = [each for each in self.visitors if each.key not in self.seating.holders]
         refusal = f"a game has room for {limits.VISITORS} browsers, and this one is full"
-        is_player = visitor.key in self.seating.holders or (
-            invitation and self.seating.admit(visitor.key, invitation)
-        )
-        if not (is_player and watchers):
+        if not watchers or not (
+            self.seating.admit(visitor.key, invitation) or self.seating.held_by(visitor.key)
+        ):
             raise RuleproofError(refusal)
         self.visitors.remove(watchers[-1])
         watchers[-1].send({"type": "closed", "text": refusal})

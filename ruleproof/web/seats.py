@@ -29,6 +29,11 @@ class Seat:
     invitation: str = field(default_factory=secret)
     """Whoever shows it becomes the holder. It works once."""
 
+    def give(self, holder: str | None, strategy: str | None = None) -> None:
+        """Earlier links to it no longer work. A name stays only if it was set for somebody yet to come."""
+        self.name = self.name if self.holder is None else ""
+        self.holder, self.strategy, self.has_hints, self.invitation = holder, strategy, False, secret()
+
     @property
     def label(self) -> str:
         """For a saved game."""
@@ -63,14 +68,12 @@ class Seating:
         if key != self.host:
             raise RuleproofError("only the browser that opened this game can do that")
 
-    def admit(self, key: str, invitation: str) -> bool:
+    def admit(self, key: str, invitation: str | None) -> bool:
+        shown = (invitation or "").encode(errors="replace")
         for seat in self.seats:
-            if seat.strategy is None and secrets.compare_digest(
-                seat.invitation.encode(), ascii(invitation)[1:-1].encode()
-            ):
+            if seat.strategy is None and secrets.compare_digest(seat.invitation.encode(), shown):
                 if seat.holder != key:
-                    seat.name = seat.name if seat.holder is None else ""
-                    seat.holder, seat.has_hints, seat.invitation = key, False, secret()
+                    seat.give(key)
                 return True
         return False
 

@@ -13,11 +13,11 @@ from ruleproof.language.games import Action, Game
 from ruleproof.play import transcripts
 from ruleproof.play.history import History
 from ruleproof.play.referee import PASS, Seat, moves_on_offer
-from ruleproof.play.strategies import Turn, strategy
+from ruleproof.play.strategies import Turn, strategy, strategy_names
 from ruleproof.play.table import Table
 from ruleproof.project.failures import describe
 from ruleproof.web import limits
-from ruleproof.web.catalog import Constants, Entry, computers
+from ruleproof.web.catalog import Constants, Entry
 from ruleproof.web.messages import Json
 
 _MOVES_IN_A_SAMPLE = 14
@@ -202,7 +202,7 @@ def cast(sitting: Sitting, players: Sequence[str] = ()) -> Json:
     for name in players:
         strategy(table, name)
     aliases = {name: each for name, each in table.game.strategies.items() if isinstance(each, str)}
-    names = {"players": list(table.game.players), "strategies": computers(table), "aliases": aliases}
+    names = {"players": list(table.game.players), "strategies": strategy_names(table), "aliases": aliases}
     return {**names, "constants": table.constants}
 
 

@@ -8,16 +8,24 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import psutil
 import pytest
+from starlette.responses import PlainTextResponse
 from websockets.exceptions import InvalidStatus
 
 from ruleproof import RuleproofError
 from ruleproof.web import limits
+from ruleproof.web.guard import Guard
 from ruleproof.web.workers import Lane, Workers
 from tests.web.serving import Client, served
 
 KEY = "k" * 16
+
+
+def run(coroutine):
+    with ThreadPoolExecutor() as thread:  # Playwright keeps an event loop in this one.
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 def with_guest(server):
@@ -53,6 +61,14 @@ def test_only_a_seats_holder_acts_for_it_and_a_link_works_once(games):
     assert "moved on" in guest.refusal("move", move="e5", revision=0)
 
 
+def test_a_link_lapses_once_the_host_fills_its_seat(games):
+    host = games.open("chess", "human", "guest")
+    invitation = host.view["seats"][1]["invitation"]
+    host.send("reseat", player="black", who="human")
+    host.sees(lambda view: view["seats"][1]["is_mine"])
+    assert not any(seat["is_mine"] for seat in Client(games, host.game, invitation=invitation).view["seats"])
+
+
 def test_a_move_is_taken_back_only_if_the_other_person_agrees(games):
     host, guest, _ = with_guest(games)
     host.play("e4")
@@ -77,6 +93,15 @@ def test_a_move_is_taken_back_only_if_the_other_person_agrees(games):
 )
 def test_host_and_origin_are_checked(games, headers, status):
     assert games.http.post("api/describe", json={}, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(("host", "status"), [("192.168.1.20:8000", 200), ("rebound.example", 403)])
+def test_a_server_for_the_network_answers_to_any_address_but_not_to_any_name(host, status):
+    async def asked():
+        guarded = httpx.ASGITransport(Guard(PlainTextResponse("page"), "0.0.0.0"))
+        return await httpx.AsyncClient(transport=guarded).get("http://localhost/", headers={"host": host})
+
+    assert run(asked()).status_code == status
 
 
 def test_a_socket_from_another_origin_is_refused_and_the_server_is_on_loopback(games):
@@ -189,8 +214,7 @@ def test_a_worker_that_overruns_is_stopped_and_another_takes_its_place():
         await workers.close()
         return answer
 
-    with ThreadPoolExecutor() as thread:  # Playwright keeps an event loop in this one.
-        assert thread.submit(asyncio.run, calls()).result() == 3
+    assert run(calls()) == 3
 
 
 def test_a_spec_that_ends_its_process_loses_no_game(own):
