@@ -177,6 +177,10 @@ def invariants_hold(claim: MachineClaim, state: Any) -> bool:
 
 
 def claims(claim: MachineClaim, state: Any) -> list[Json]:
+    """Invariants come first, and of those the false ones."""
     found = [*(each for goal in claim.goals for each in _of_goal(claim, goal, state)), *_of_records(state)]
     distinct = {(each["kind"], each["text"]): each for each in found}.values()
-    return sorted(distinct, key=lambda each: each["kind"] != "invariant")
+    return sorted(
+        distinct,
+        key=lambda each: (each["kind"] != "invariant", each["kind"] == "invariant" and bool(each["value"])),
+    )

@@ -88,7 +88,7 @@ def _as_state(value: Any, machines: Sequence[MachineClaim]) -> Any:
     for start in (each.initials[0] for each in machines if isinstance(each.machine, Game)):
         parts = fields_of(start) if is_dataclass(start) and is_record(type(value)) else {}
         holders = [name for name, part in parts.items() if type(part) is type(value)]
-        if len(holders) == 1 and len(write(value)) > len(write(start)) / 3:
+        if len(holders) == 1 and len(write(parts[holders[0]])) > len(write(start)) / 3:
             with contextlib.suppress(Exception), monitor.unchecked():
                 return replace(start, **{holders[0]: value})
     return value
