@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import inspect
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -180,7 +181,8 @@ class FunctionClaim:
 def function_claims(module: ModuleType) -> list[FunctionClaim]:
     """The claims that a module itself defines, in the order of its text."""
     claims: dict[object, FunctionClaim] = {}
-    for name, value in vars(module).items():
+    for name, named in vars(module).items():
+        value = _behind_decorators(named, name)
         if getattr(value, "__module__", None) != module.__name__ or hasattr(value, FAULT):
             continue
         if isinstance(value, type):
@@ -203,6 +205,21 @@ def _is_function(value: Any) -> bool:
     return callable(value) and not isinstance(value, type) and inspect.isfunction(inspect.unwrap(value))
 
 
+def _behind_decorators(value: Any, name: str) -> Any:
+    """A decorator without `functools.wraps` hides a function's contracts, but keeps it in a closure."""
+    found = (
+        [value] if inspect.isfunction(value) and value.__name__ != name and not contracts_of(value) else []
+    )
+    for function in found:
+        if function.__name__ == name and contracts_of(function):
+            return function
+        for cell in inspect.unwrap(function).__closure__ or ():
+            with contextlib.suppress(ValueError):  # It is empty.
+                inner = cell.cell_contents
+                found += [inner] * (inspect.isfunction(inner) and inner not in found)
+    return value
+
+
 def _is_public(cls: type, name: str, function: Any) -> bool:
     if name == "__init__" or name[0] != "_":
         return True
@@ -218,7 +235,7 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
         functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
         if isinstance(member, property):
             functions = {"": member.fget, ".setter": member.fset}
-        for suffix, function in functions.items():
+        for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
             if not _is_function(function) or place_of(function).file.startswith("<"):
                 continue
             is_static = isinstance(member, staticmethod)

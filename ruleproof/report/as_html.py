@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ruleproof.language.verdicts import Picture
 from ruleproof.report.as_text import details, exploration_lines, printable, summary, title
-from ruleproof.verify.judging import Judged, Standing
+from ruleproof.verify.judging import Judged, Standing, exit_status
 from ruleproof.verify.session import Report
 
 _HEAD = """<!doctype html>
@@ -33,6 +33,7 @@ _STYLE = """<style>
 .ruleproof .trace { display: flex; flex-wrap: wrap; gap: 1rem }
 .ruleproof figure { margin: 0 } .ruleproof img { width: 15rem; max-width: 100% }
 </style>"""
+_ORDER = (Standing.FAILED, Standing.SHORT, Standing.PASSED)
 _MARKS = {Standing.PASSED: "✓", Standing.FAILED: "✗", Standing.SHORT: "?"}
 
 
@@ -48,9 +49,9 @@ def _figure(picture: Picture) -> str:
     return f"<figure><figcaption>{_text(picture.caption)}</figcaption>{shown}</figure>"
 
 
-def _entry(judged: Judged) -> Iterator[str]:
+def _entry(judged: Judged, is_open: bool) -> Iterator[str]:
     result, standing = judged.result, judged.standing
-    yield f'<details class="{standing.name.lower()}"{" open" * (standing is not Standing.PASSED)}>'
+    yield f'<details class="{standing.name.lower()}"{" open" * is_open}>'
     place = f"<small>{_text(result.file)}:{result.line}</small>"
     yield f"<summary><b>{_MARKS[standing]} {result.verdict}</b> {_text(title(result))} {place}</summary>"
     lines = "\n".join([f"{result.kind}, by {result.engine}, in {result.seconds:.1f} s", *details(judged)])
@@ -69,8 +70,10 @@ def as_fragment(report: Report) -> str:
     # A notebook would otherwise take the text between two dollar signs for a formula.
     parts = [_STYLE, '<div class="ruleproof tex2jax_ignore mathjax_ignore">']
     parts += [f"<p>{_text(line)}</p>" for line in summary(report).plain.strip().splitlines()]
-    for judged in sorted(report.results, key=lambda each: each.standing is Standing.PASSED):
-        parts += _entry(judged)
+    worst = exit_status(report.results)
+    for judged in sorted(report.results, key=lambda each: _ORDER.index(each.standing)):
+        is_news = judged.standing is worst and (worst is not Standing.PASSED or len(report.results) == 1)
+        parts += _entry(judged, is_news)
     if searches := "\n".join(line for each in report.explorations for line in exploration_lines(each)):
         parts += ["<h2>Searches</h2>", f"<pre>{_text(searches)}</pre>"]
     return "\n".join([*parts, "</div>"])

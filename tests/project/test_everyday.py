@@ -138,3 +138,18 @@ def test_a_wrong_inference_is_no_refutation(decided):
                 same.x = None
     """)
     assert found.verdicts["C.clear"] == "unsupported"
+
+
+def test_a_decorator_without_wraps_hides_no_contract(decided):
+    found = decided("""
+        def traced(function):
+            def wrapper(*args):
+                return function(*args)
+            return wrapper
+
+        @traced
+        @ensure(lambda result: result > 0)
+        def size(n: int) -> int:
+            return abs(n)
+    """)
+    assert found.verdicts == {"size": "refuted"}
