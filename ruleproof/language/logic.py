@@ -14,6 +14,14 @@ PICKER: ContextVar[Callable[[Iterable[Any]], Iterable[Any]] | None] = ContextVar
 """An engine that tries other picks than the first puts a function here, which leaves only its pick."""
 
 
+def _raise(message: str) -> None:
+    raise AssertionError(message)
+
+
+on_broken: Callable[[str], None] = _raise
+"""The monitor puts its own here, which counts even if the spec catches what it raises."""
+
+
 def implies(premise: object, conclusion: object) -> bool:
     """Logical implication.
 
@@ -36,13 +44,13 @@ def choose(values: Iterable[T]) -> T:
 def loop_invariant(holds: object) -> None:
     """In a loop's body: a condition that is true whenever this line is reached."""
     if not holds:
-        raise AssertionError("the loop invariant does not hold")
+        on_broken("the loop invariant does not hold")
 
 
 def decreases(amount: int) -> None:
     """In a loop's body: a natural number that falls with every round."""
     if amount < 0:
-        raise AssertionError(f"a loop's measure must not be negative, but is {amount}")
+        on_broken(f"a loop's measure must not be negative, but is {amount}")
 
 
 def measure(size: Callable[..., object]) -> Callable[[F], F]:

@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any
 
 from ruleproof.language.logic import MEASURE
-from ruleproof.project.annotations import ANYTHING, Unresolved, is_none, read_type
+from ruleproof.project.annotations import ANYTHING, Unresolved, is_none, read_type, union_of
 from ruleproof.project.contracts import (
     Condition,
     Contracts,
@@ -20,7 +20,7 @@ from ruleproof.project.contracts import (
     is_invariant_wrapper,
 )
 from ruleproof.project.sources import definition_of
-from ruleproof.project.types import Collection, Type
+from ruleproof.project.types import Collection, OneOf, Opaque, Type, Union
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
 _read_before: dict[tuple[int, int], tuple[object, Type]] = {}
@@ -84,7 +84,9 @@ class Declaration:
     def parameter_types(self) -> dict[str, Type]:
         """For the annotated parameters only."""
         return {
-            name: parameter_type(parameter.kind, self._read(parameter.annotation))
+            name: parameter_type(
+                parameter.kind, _with_default(self._read(parameter.annotation), parameter.default)
+            )
             for name, parameter in self.signature.parameters.items()
             if parameter.annotation is not parameter.empty
         }
@@ -128,6 +130,13 @@ class Declaration:
         parameters = [each for each in self.signature.parameters.values() if each.name in arguments]
         by_name = {each.name: arguments[each.name] for each in parameters if each.kind is each.KEYWORD_ONLY}
         return tuple(arguments[each.name] for each in parameters if each.name not in by_name), by_name
+
+
+def _with_default(annotated: Type, default: object) -> Type:
+    """`limit: int = None` is an old way to write an optional parameter."""
+    options = annotated.options if isinstance(annotated, Union) else [annotated]
+    is_missing = default is None and not any(isinstance(each, Opaque) or is_none(each) for each in options)
+    return union_of([annotated, OneOf((None,))]) if is_missing else annotated
 
 
 def parameter_type(kind: object, annotated: Type) -> Type:

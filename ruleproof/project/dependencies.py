@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.maps import Map
+from ruleproof.project.annotations import inferred_fields, is_record, record_type
 from ruleproof.project.constancy import changed_names, is_constant
 from ruleproof.project.contracts import (
     Condition,
@@ -322,7 +323,8 @@ class Dependencies:
             *self._named(file, own, "class"),
             *self._looked_up(file, getattr(module, "__dict__", {}), words, set()),
         ]
-        return self._holding(_name(cls), parts)
+        inferred = inferred_fields(record_type(cls)) if is_record(cls) else {}
+        return self._holding(_name(cls) + str(sorted(inferred)), parts)
 
     def _condition(self, condition: Condition) -> tuple[Any, ...]:
         return condition.function, condition.description, condition.parameters

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import ast
 import inspect
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from typing import Any, NoReturn
 
 from ruleproof.project.attributes import methods_of
+from ruleproof.project.sources import known_sources
 from ruleproof.project.types import (
     ANY_LENGTH,
     Bool,
@@ -81,7 +83,7 @@ class _Method:
             -len(parameters) :
         ]
         self.parameters = {
-            each.arg: each.annotation or _annotation_of(default)
+            each.arg: _annotation_of(each.annotation, default)
             for each, default in zip(parameters, defaults, strict=False)
             if each.arg not in assigned
         }
@@ -141,7 +143,10 @@ class _Method:
             case ast.Constant(value):
                 return self.read(type(value), {})
             case ast.Name(name) if (annotation := self.parameters.get(name)) is not None:
-                return self.read(ast.unparse(annotation), self.names)
+                plain = annotation.removesuffix(" | None")
+                return _joined(
+                    *(self.read(each, self.names) for each in (plain, *[None] * (plain != annotation)))
+                )
             case ast.Attribute(_, name) if self.own(node):
                 return self.known[name] if name in self.known else _give_up()
             case ast.Name() | ast.Attribute():
@@ -195,7 +200,8 @@ class _Method:
             kind = _COLLECTIONS[name]
             return self._converted(kind, arguments[0]) if arguments else Collection(kind, _NOTHING)
         if name in ("abs", "min", "max"):
-            return self._number(*arguments)
+            number = self._number(*arguments)
+            return number if name == "abs" else _joined(*map(self.type_of, arguments))
         return {"len": Integer(), "int": Integer(), "bool": Bool(), "str": Text()}.get(name) or _give_up()
 
     def _global(self, node: ast.expr) -> Any:
@@ -207,6 +213,8 @@ class _Method:
         return _give_up()
 
     def _result(self, called: Any) -> Type:
+        if called is logging.getLogger:
+            return self.read(logging.Logger, {})
         if isinstance(called, type):
             return self.read(called, {})
         function = inspect.unwrap(called) if inspect.isfunction(called) else None
@@ -214,9 +222,11 @@ class _Method:
         return _give_up() if annotation is _give_up else self.read(annotation, function.__globals__)  # type: ignore[union-attr]
 
 
-def _annotation_of(default: ast.expr | None) -> ast.expr | None:
-    is_plain = isinstance(default, ast.Constant) and type(default.value) in (bool, int, str)
-    return ast.Name(type(getattr(default, "value", None)).__name__) if is_plain else None
+def _annotation_of(annotation: ast.expr | None, default: ast.expr | None) -> str | None:
+    kind = type(default.value) if isinstance(default, ast.Constant) else object
+    if annotation is None:
+        return kind.__name__ if kind in (bool, int, str) else None
+    return ast.unparse(annotation) + " | None" * (kind is type(None))
 
 
 def _give_up() -> NoReturn:
@@ -243,11 +253,56 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield target, ast.BinOp(target, operator, value)
 
 
+def _set_at_the_start(cls: type) -> set[str]:
+    """The attributes that `__init__` assigns on every way, with those of the bases that it calls."""
+
+    def assigned(block: list[ast.stmt], receiver: str) -> set[str]:
+        found = set[str]()
+        for each in block:
+            if isinstance(each, ast.If):
+                ways = [
+                    way for way in (each.body, each.orelse) if not isinstance([None, *way][-1], ast.Raise)
+                ]
+                found |= set.intersection(*(assigned(way, receiver) for way in ways)) if ways else set()
+            for target, _ in _assignments(each):
+                match target:
+                    case ast.Attribute(ast.Name(owner), name) if owner == receiver:
+                        found.add(name)
+            if any(isinstance(part, ast.Return) for part in ast.walk(each)):
+                break
+        return found
+
+    found = set[str]()
+    for node in (node for _, node in methods_of(cls) if node.name == "__init__"):
+        found |= assigned(node.body, node.args.args[0].arg)
+        if not any(isinstance(each, ast.Expr) and ".__init__(" in ast.unparse(each) for each in node.body):
+            break
+    return found
+
+
+def _assigned_from_outside(cls: type) -> set[str]:
+    """The names of attributes that the project assigns on anything but `self`."""
+    files = {function.__code__.co_filename for function, _ in methods_of(cls)}
+    trees = {source.tree for file in files for source in known_sources(file)}
+    stores = (each for tree in trees for each in ast.walk(tree) if isinstance(each, ast.Attribute))
+    return {
+        e.attr for e in stores if not isinstance(e.ctx, ast.Load) and getattr(e.value, "id", "") != "self"
+    }
+
+
 def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
     known = dict(declared)
     methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
     stores = [(name, needs) for method in methods for name, needs in method.stores() if name not in declared]
-    known |= {name: _NOTHING for name, _ in stores if not isinstance(getattr(cls, name, None), property)}
+    if not stores:
+        return {}
+    started, outside = _set_at_the_start(cls), _assigned_from_outside(cls)
+    for name in (name for name, _ in stores if name not in outside):
+        default = inspect.getattr_static(cls, name, _NOTHING)
+        if type(default) in (bool, int, str, type(None)):
+            known[name] = read(type(default), {})
+        elif name in started and (default is _NOTHING or inspect.ismemberdescriptor(default)):
+            known[name] = _NOTHING
     for _ in range(_ROUNDS * len(known)):
         before = list(map(str, known.values()))
         for name, needs in stores:

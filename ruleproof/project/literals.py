@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import logging
 import math
 from collections.abc import Iterable
 from enum import Enum
@@ -17,7 +18,11 @@ from ruleproof.project.types import OneOf, Record, Type
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 100
+ANY_LOGGER = logging.getLogger("ruleproof.spec")
+"""Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
+
 _BUILDERS: dict[str, Any] = {
+    "Logger": lambda: ANY_LOGGER,
     "frozenset": frozenset,
     "set": set,
     "Map": Map,
@@ -42,6 +47,8 @@ def write(value: Any, depth: int = 0) -> str:
     if is_record(cls):
         fields = ", ".join(f"{name}={listed([each])}" for name, each in fields_of(value).items())
         return f"{cls.__name__}({fields})"
+    if isinstance(value, logging.Logger):
+        return "Logger()"
     if cls is tuple:
         return f"({listed(value)}{',' * (len(value) == 1)})"
     if cls is list:

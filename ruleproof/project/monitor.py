@@ -21,6 +21,7 @@ from ruleproof.project.contracts import Condition, invariants_of
 from ruleproof.project.declarations import Declaration
 from ruleproof.project.implicit import candidates_for
 from ruleproof.project.literals import brief, speaks_vdm, write
+from ruleproof.project.picking import Picks
 from ruleproof.project.sources import Place, place_of
 from ruleproof.project.types import Type
 from ruleproof.project.vdm_types import in_vdm, outside
@@ -96,6 +97,9 @@ def violate(
     violation = Violation(message, claim, place, culprit)
     _monitor.first = _monitor.first or violation
     raise violation
+
+
+logic.on_broken = lambda message: violate(message, "its loops keep their annotations")
 
 
 def require_type(
@@ -248,6 +252,8 @@ def _implicit_result(declaration: Declaration, known: Mapping[str, Any]) -> Any:
             if _is_valid(value, declaration.result_type) and all(_holds(c, with_it) for c in conditions):
                 results.setdefault(write(value), value)
     if results:
+        if isinstance(picks := logic.PICKER.get(), Picks):
+            picks.is_partial |= not candidates.is_complete
         return logic.choose(results.values())
     if not candidates.is_complete:
         raise NotExecutable(f"{name} has no body, and no result was found that meets its postconditions")

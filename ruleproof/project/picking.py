@@ -29,6 +29,8 @@ class Picks:
         self.made: list[tuple[int, int]] = []
         """The position of each pick, and how many options it had."""
         self.values: list[Any] = []
+        self.is_partial = False
+        """Whether there are other ways, which `every_way` will not come to."""
 
     def __enter__(self) -> Picks:
         self._token = PICKER.set(self)
@@ -39,6 +41,7 @@ class Picks:
 
     def __call__(self, values: Iterable[Any]) -> list[Any]:
         options = list(itertools.islice(values, _MOST_OPTIONS))
+        self.is_partial |= len(options) == _MOST_OPTIONS
         if self.preferred and isinstance(values, range):
             numbers = (int(text) for text in self.preferred if re.fullmatch(r"-?[0-9]{1,999}", text))
             options += [each for each in numbers if each in values[_MOST_OPTIONS:]]
@@ -65,8 +68,10 @@ class Picks:
 def every_way(preferred: Collection[str] = (), most: int = MOST_WAYS) -> Iterator[Picks]:
     """Run the same call inside each. The next follows from the choices that the last one met."""
     script: list[int] = []
-    for _ in range(most):
-        yield (picks := Picks(script, preferred))
+    for left in reversed(range(most)):
+        picks = Picks(script, preferred)
+        picks.is_partial = not left
+        yield picks
         made = list(picks.made)
         while made and made[-1][0] + 1 == made[-1][1]:
             made.pop()

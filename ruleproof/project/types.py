@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from ruleproof.language.maps import Map
 from ruleproof.project.attributes import assigned_attributes
@@ -171,6 +171,9 @@ class Record(Type):
     @cached_property
     def why_not_an_input(self) -> str | None:
         """An input is made of its declared fields. That must give real instances, and all of them."""
+        for base in (base for cls in self.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
+            if any(each is not int and not isinstance(each, TypeVar) for each in get_args(base)):
+                return f"{self} inherits from a generic class, which is modelled only for integers"
         if self.is_mutable:
             for name in assigned_attributes(self.cls).keys() - self.fields.keys():
                 return f"{self} does not declare its attribute {name}; annotate it, as in `{name}: int`"

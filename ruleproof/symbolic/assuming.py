@@ -6,21 +6,25 @@ is among those that are left, so what holds on them all is proved. A failure on 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
+from ruleproof.project.annotations import ANYTHING, is_record, record_type
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.declarations import Declaration
 from ruleproof.project.enumeration import listed_values
-from ruleproof.project.types import Type, is_frozen
+from ruleproof.project.types import Bool, Integer, OneOf, Product, Record, Refined, Type, is_frozen
+from ruleproof.project.types import Union as UnionType
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import guarded
+from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import ERROR, EXCLUDED, Action
 from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
 from ruleproof.symbolic.orders import picked
 from ruleproof.symbolic.shapes import Shape
-from ruleproof.symbolic.values import Refusal, Value, kinds_of
+from ruleproof.symbolic.typecheck import fits
+from ruleproof.symbolic.values import Keyed, Refusal, Seq, Union, Value, kind_of, kinds_of
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -62,6 +66,49 @@ def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Has
     return claims
 
 
+def may_be_invalid(ev: Evaluator, parameters: Mapping[str, Type]) -> bool:
+    """Whether an argument may hold a record that has not been checked, and so is no input of a claim."""
+    records = [part for each in parameters.values() for part in each.walk() if isinstance(part, Record)]
+    return any(each.is_mutable or (each.invariants and ev.validating) for each in records)
+
+
+def _has_a_stand_in(ev: Evaluator, value: Value, expected: Sequence[Type]) -> bool:
+    """Whether it holds a `bool` or the like where its type says `int`. An input never does."""
+    while any(isinstance(each, Refined | UnionType) for each in expected):
+        expected = [
+            p
+            for each in expected
+            for p in (each.parts() if isinstance(each, Refined | UnionType) else [each])
+        ]
+    if isinstance(value, Union):
+        return any(_has_a_stand_in(ev, each, expected) for each in value.options)
+    if issubclass(kind := kind_of(value), int):
+        is_listed = any(isinstance(each, Bool if kind is bool else OneOf) for each in expected)
+        return kind is not int and not is_listed and any(isinstance(each, Integer) for each in expected)
+    form, pairs = content(ev, value), list[tuple[Value, Sequence[Type]]]()
+    if is_record(kind):
+        pairs = [
+            (part, [record_type(kind).fields.get(name, ANYTHING)])
+            for name, part in contracts.fields_in(ev, value).items()
+        ]
+    elif isinstance(form, Seq):
+        pairs = [
+            (
+                item,
+                [
+                    p
+                    for t in expected
+                    for p in (t.parts()[at : at + 1] if isinstance(t, Product) else t.parts())
+                ],
+            )
+            for at, item in enumerate(form.items)
+        ]
+    elif isinstance(form, Keyed):
+        sides = [[p for each in expected for p in each.parts()[at : at + 1]] for at in (0, 1)]
+        pairs = [pair for entry in form.entries for pair in zip(entry[1:], sides, strict=True)]
+    return any(_has_a_stand_in(ev, *pair) for pair in pairs)
+
+
 def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -> Value:
     """A free choice among the values that meet the postconditions."""
     expected, name = declaration.result_type, declaration.name
@@ -76,7 +123,20 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
         return picked(ev, options)
     if ev.outlines is not None:
         raise Refusal(f"{name} has no body, and too many possible results to try each")
-    ev.implicit_calls |= own_claims(declaration, known)
+    claims = own_claims(declaration, known)
+    for claim in claims.values():
+        if may_be_invalid(ev, claim.parameters):
+            raise Refusal(f"{name} has no body, and is given a record whose invariant may not hold here")
+        for parameter, each in claim.parameters.items():
+            if parameter != claim.receiver and parameter not in declaration.parameter_types:
+                ev.refuse_if(
+                    terms.negate(fits(ev, known[parameter], each)), f"{parameter} of {name} needs a type"
+                )
+            if _has_a_stand_in(ev, known[parameter], [each]):
+                raise Refusal(
+                    f"{name} has no body, and its claim does not cover a bool or an Enum for an int"
+                )
+    ev.implicit_calls |= claims
     layout = Layout(Purpose.INPUT, Limits(length=ev.longest + 1))
     result, _ = any_value(ev, expected, layout, f"{name}()")
     ev.cuts.update(dict.fromkeys(layout.cuts))

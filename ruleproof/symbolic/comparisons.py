@@ -8,9 +8,9 @@ from enum import EnumType
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.symbolic import contracts, keyed, operators, sequences
+from ruleproof.symbolic import contracts, keyed, operators, rationals, sequences
 from ruleproof.symbolic.classes import own_method
-from ruleproof.symbolic.equality import content, equal, identical, is_plain_row
+from ruleproof.symbolic.equality import content, equal, identical, is_plain_row, is_understood
 from ruleproof.symbolic.fingerprints import fingerprint
 from ruleproof.symbolic.iteration import Stream, View, first_match, merged_kinds, snapshot
 from ruleproof.symbolic.natively import natively
@@ -177,6 +177,9 @@ def _in_checked(ev: Evaluator, container: Value, item: Value) -> Term:
 def _in_span(span: Span, item: Value) -> Term:
     if is_number(item):
         return sequences.span_has(span, terms.as_int(term_of(item)))
-    if kind_of(item) is float or own_method(kind_of(item), "__eq__"):
+    if rationals.is_fraction(item):
+        whole = rationals.floor(item)
+        return terms.both(terms.equal(*rationals.aligned([item, whole])[0]), sequences.span_has(span, whole))
+    if issubclass(kind := kind_of(item), float) or own_method(kind, "__eq__") or not is_understood(kind):
         raise Refusal("`in range(…)` is modelled for integers")
     return FALSE

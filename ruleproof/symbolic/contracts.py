@@ -166,9 +166,11 @@ def inside(ev: Evaluator, instance: Value) -> Iterator[None]:
     is_entered = isinstance(instance, Ref) and instance not in ev.busy
     if is_entered:
         ev.busy.add(instance)
+    ev.validating += 1
     try:
         yield
     finally:
+        ev.validating -= 1
         if is_entered:
             ev.busy.discard(instance)
 

@@ -107,6 +107,8 @@ class Evaluator(Flow):
         self.has_raising_invariant = False
         """Whether an invariant might raise on one of the inputs."""
         self.busy: set[Ref] = set()
+        self.validating = 0
+        """How many records are being made, checked or changed."""
 
     @property
     def place(self) -> Place:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from enum import Enum, auto
 from ruleproof import terms
 from ruleproof.project import enumeration
 from ruleproof.project.annotations import is_none
+from ruleproof.project.literals import ANY_LOGGER
 from ruleproof.project.truncation import as_built_in, near_zero, truncated
 from ruleproof.project.types import (
     Bool,
@@ -134,6 +136,8 @@ class Layout:
                 return self._record(described, name)
             case Collection():
                 return self._collection(described, name)
+            case Opaque(logging.Logger) if self.purpose in (Purpose.INPUT, Purpose.PROBE):
+                return self._listed(name, (ANY_LOGGER,))
             case Opaque() if described.is_rational and self.purpose in (Purpose.INPUT, Purpose.PROBE):
                 denominator = self._variable("the common denominator", Domain(low=1))
                 return shapes.Rational(self._variable(f"{name}/", Domain()), denominator)

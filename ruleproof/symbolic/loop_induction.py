@@ -7,6 +7,7 @@ the loop changes becomes unknown but for the invariant, and the way from the cut
 from __future__ import annotations
 
 import ast
+import operator
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -17,8 +18,10 @@ from ruleproof.project.loops import Loop, call_of, measures_of
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.assuming import without_failing
+from ruleproof.symbolic.comparisons import compare
 from ruleproof.symbolic.flow import EXCLUDED
 from ruleproof.symbolic.iteration import LONGEST_UNROLLED
+from ruleproof.symbolic.library.registry import models
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.stores import Pending, Store
 from ruleproof.symbolic.values import (
@@ -43,6 +46,16 @@ if TYPE_CHECKING:
 _ONE = integer(1)
 
 
+@models(logic.loop_invariant)
+def _loop_invariant(ev: Evaluator, holds: Value) -> None:
+    ev.violate_if(negate(ev.truth(holds)))
+
+
+@models(logic.decreases)
+def _decreases(ev: Evaluator, amount: Value) -> None:
+    ev.violate_if(ev.truth(compare(ev, ast.Lt, amount, 0)))
+
+
 def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> None:
     """The statement `decreases(n)`. `last` holds the amount of the round before."""
     function, amount = ev.value(scope, call.func), ev.value(scope, call.args[0])
@@ -50,12 +63,12 @@ def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> Non
     if function is not logic.decreases:
         return
 
-    def compare(old: Value, new: Value) -> None:
+    def require_less(old: Value, new: Value) -> None:
         ev.violate_if(terms.boolean(not is_number(new)))
         if old is not None:
             ev.violate_if(terms.at_most(term_of(old), term_of(new)))
 
-    ev.each(ev.load(last), lambda old: ev.each(amount, lambda new: compare(old, new)))
+    ev.each(ev.load(last), lambda old: ev.each(amount, lambda new: require_less(old, new)))
     ev.write(last, amount)
 
 
@@ -92,6 +105,7 @@ class Induction:
             return None
         if isinstance(self.node, ast.For):
             if not isinstance(self.source, range | Span):
+                ev.remarks["an invariant proves a loop over a range, and not over a collection"] = None
                 return None
             self.source = sequences.span_of(self.source)
             if sequences.span_length(self.source).domain.high <= LONGEST_UNROLLED:
@@ -116,16 +130,16 @@ class Induction:
         ev, body = self.ev, self.node.body
         # A measure that stands apart from the invariant is only seen to fall in a second round.
         is_apart = not measures_of(self.node).keys() <= set(body[cut])
-        self._to_the_cut(integer(0), cut)
-        if is_apart:
-            self._round(integer(0), cut)
-        ev.is_abstract, oldest = True, ev.oldest_stream
-        floor = ev.oldest_stream = next(serials)
+        ev.is_abstract, oldest, index = True, ev.oldest_stream, ev.unknown("round", Domain(low=0))
         try:
-            index = ev.unknown("round", Domain(low=0))
+            ev.oldest_stream = next(serials)
+            self._to_the_cut(integer(0), cut)
+            if is_apart:
+                self._round(integer(0), cut)
+            floor = ev.oldest_stream = next(serials)
             unknown = self._forget()
-            self._suppose(index, cut, floor)
-            before = ev.store
+            self._suppose(index, cut)
+            before = dict(ev.store)
             for rounds in range(1 + is_apart):
                 self._round(terms.add(index, integer(rounds)), cut)
                 self._require_covered(before, unknown, floor)
@@ -133,14 +147,34 @@ class Induction:
             ev.oldest_stream = oldest
         ev.exclude()
 
+    def _knows_the_test(self, cut: slice) -> bool:
+        """Whether a `while`'s test is still true at the cut, or a `for`'s variable still its item."""
+        if isinstance(self.node, ast.While):
+            return cut.start == 0 and not _mentions([self.node.test], ast.NamedExpr)
+        reassigned = map(ast.unparse, _assigned(self.node.body[: cut.stop]))
+        return isinstance(self.node.target, ast.Name) and self.node.target.id not in reassigned
+
+    def _unchanging(self, action: Callable[[], object]) -> None:
+        """For what `_suppose` evaluates a second time, and so must find as it was."""
+        before, floor = dict(self.ev.store), next(serials)
+        action()
+        if self._changes(before, (), floor):
+            raise Refusal("the loop's test or invariant changes something")
+
     def _to_the_cut(self, index: Term, cut: slice) -> None:
-        ev, node = self.ev, self.node
-        if isinstance(node, ast.While):
-            ev.leave_if(negate(ev.condition(self.scope, node.test)), self.finished)
-        else:
+        ev, scope, node = self.ev, self.scope, self.node
+        if isinstance(node, ast.For):
             ev.leave_if(terms.at_most(sequences.span_length(self.source), index), self.finished)
-            assign(ev, self.scope, node.target, sequences.span_item(self.source, index))
-        self.run(node.body[: cut.stop])
+            assign(ev, scope, node.target, item := sequences.span_item(self.source, index))
+        else:
+            enter = self._unchanging if self._knows_the_test(cut) else operator.call
+            enter(lambda: ev.leave_if(negate(ev.condition(scope, node.test)), self.finished))
+        self.run(node.body[: cut.start])
+        self._unchanging(lambda: self.run(node.body[cut]))
+        if isinstance(node, ast.For) and self._knows_the_test(cut):
+            now = ev.load(scope.ref(ast.unparse(node.target)))  # type: ignore[arg-type]
+            if not is_number(now) or term_of(now) is not term_of(item):
+                raise Refusal("the loop's variable changes before the invariant")
 
     def _round(self, index: Term, cut: slice) -> None:
         self.run(self.node.body[cut.stop :])
@@ -180,23 +214,16 @@ class Induction:
             ev.write(self.scope.measures[statement], None)
         return unknown
 
-    def _suppose(self, index: Term, cut: slice, floor: float) -> None:
+    def _suppose(self, index: Term, cut: slice) -> None:
         """All that is known whenever the cut is passed."""
-        ev, scope, node, before = self.ev, self.scope, self.node, self.ev.store
+        ev, scope, node = self.ev, self.scope, self.node
         if isinstance(node, ast.For):
             ev.assume(terms.less(index, sequences.span_length(self.source)))
-            reassigned = {ast.unparse(each) for each in _assigned(node.body)}
-            if isinstance(node.target, ast.Name) and node.target.id not in reassigned:
-                # It must hold this in the next round too, which a closure might spoil.
-                if scope.is_captured:
-                    raise Refusal("a closure may change the loop's variable")
+            if self._knows_the_test(cut):
                 assign(ev, scope, node.target, sequences.span_item(self.source, index))
-                before = ev.store
-        elif cut.start == 0 and not _mentions([node.test], ast.NamedExpr):
+        elif self._knows_the_test(cut):
             ev.assume(term_of(without_failing(ev, lambda: lowered(ev.condition(scope, node.test)))))
         without_failing(ev, lambda: ev.execute(scope, node.body[cut]))
-        if self._changes(before, (), floor):
-            raise Refusal("the loop's test or invariant changes something")
 
     def _changes(self, before: Store, expected: Container[Ref], floor: float) -> bool:
         measures = self.scope.measures.values()

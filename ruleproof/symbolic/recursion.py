@@ -7,16 +7,20 @@ serve as the specification of a loop.
 
 from __future__ import annotations
 
+import ast
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruleproof import terms
+from ruleproof.project.annotations import is_library
 from ruleproof.project.declarations import Declaration
-from ruleproof.project.types import Type
+from ruleproof.project.sources import definition_of
+from ruleproof.project.types import OneOf, Record, Refined, Type
 from ruleproof.symbolic import contracts
-from ruleproof.symbolic.assuming import any_value, own_claims, without_failing
+from ruleproof.symbolic.assuming import any_value, may_be_invalid, own_claims, without_failing
 from ruleproof.symbolic.building import is_fixed
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.flow import Action
@@ -99,6 +103,12 @@ class Measured:
         types = self.declaration.parameter_types
         if types.keys() != known.keys() or _whole_shape(self.declaration.result_type) is None:
             return None
+        # A call that is not run could have called back into a function that is, with a larger measure.
+        others = (
+            each for each, running in self.ev.activations.items() if running and each is not self.declaration
+        )
+        if (any(others) and not _calls_only_itself(self.declaration)) or may_be_invalid(self.ev, types):
+            return None
         job, row = Flattening(self.ev), []
         for name, expected in types.items():
             if (shape := _whole_shape(expected)) is None:
@@ -129,11 +139,11 @@ class Measured:
 
     def _unfolded(self, plainly: Action, row: list[Term]) -> Value:
         ev, picks = self.ev, len(self.ev.picks)
-        self._is_inductive = True
-        _, shape = self._result(row)
+        self._is_inductive = ev.is_abstract = True
         result = plainly()
         if len(ev.picks) > picks:
             raise Refusal("two calls with the same arguments may differ")
+        _, shape = self._result(row)  # Only now is its type known to have a value.
         ev.assume(_same(shape.row, shape.flatten(Flattening(ev), result, TRUE)))
         return result
 
@@ -146,6 +156,28 @@ def _whole_shape(described: Type) -> Shape | None:
         return None
     is_derived = any(getattr(part, "derives_fields", False) for part in described.walk())
     return None if layout.cuts or described.holds_mutable or is_derived else shape
+
+
+def _calls_only_itself(declaration: Declaration) -> bool:
+    contracts = declaration.contracts
+    conditions = *contracts.preconditions, *contracts.snapshots, *contracts.postconditions
+    parts = (
+        part
+        for each in (*declaration.parameter_types.values(), declaration.result_type)
+        for part in each.walk()
+    )
+    if any(isinstance(part, Record | Refined | OneOf) for part in parts):
+        return False
+    for function in (declaration.body, *(each.function for each in conditions)):
+        if (node := definition_of(function)) is None or function.__closure__ or function.__defaults__:
+            return False
+        for name in (each.id for each in ast.walk(node) if isinstance(each, ast.Name)):
+            value = function.__globals__.get(name, 0)
+            home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "?")
+            is_inert = type(value) in (int, bool) or (is_library(home) and not isinstance(value, partial))
+            if not (value is declaration.function or is_inert):
+                return False
+    return True
 
 
 def _same(a: Sequence[Term], b: Sequence[Term]) -> Term:

@@ -217,3 +217,37 @@ def test_an_implicit_operation_steps_to_each_of_its_results(decided, command, st
     )
     [row] = [each for each in found.results if each.verdict == "refuted"]
     assert row.counterexample.trace[-1].state == "9"
+
+
+def test_a_result_is_assumed_only_for_arguments_that_the_claim_covers(decided):
+    found = decided("""
+        @ensure(lambda n, result: result == n and not isinstance(n, bool))
+        def same(n: int) -> int: ...
+        @theorem
+        def passes_a_bool(flag: bool) -> bool:
+            return same(flag) == 5
+
+        @invariant(lambda self: half(self) * 2 == self.n)
+        @dataclass(frozen=True)
+        class Even:
+            n: int
+        @ensure(lambda even, result: 2 * result == even.n)
+        def half(even: Even) -> int: ...
+        @theorem
+        def all_are_even(n: int) -> bool:
+            return Even(n).n % 2 == 0
+    """).verdicts
+    assert (found["same"], found["passes_a_bool"], found["all_are_even"]) == ("proved", *["unsupported"] * 2)
+
+
+def test_a_search_says_when_it_leaves_picks_out(decided):
+    found = decided(
+        """
+        @require(lambda n: n == 0)
+        def jump(n: Nat) -> Nat:
+            return choose(range(50_000)) // 40_000
+        m = Machine(initial=0, operations=[jump], invariants=[lambda n: n == 0], final=lambda n: True)
+        """,
+        "check",
+    )
+    assert "only the first picks" in found.only("invariant").reason and not found.machines[0].complete

@@ -275,3 +275,57 @@ def test_a_loop_of_remainders_without_annotations_is_bounded(decided):
         """
     ).only()
     assert (row.verdict, row.reason) == ("bounded", "a in 1..32; b in 0..31")
+
+
+FALSE_AT_ONCE = {
+    "the test changes something": """
+        @ensure(lambda result: False)
+        def f(n: Nat) -> int:
+            todo = [-1, 0]
+            while todo.pop() >= 0:
+                decreases(n)
+            return 0
+    """,
+    "a pattern takes the loop's variable": """
+        @ensure(lambda result: result < 0)
+        def f(n: Nat1) -> int:
+            last = -1
+            for k in range(n):
+                match n:
+                    case k:
+                        pass
+                loop_invariant(last < 0)
+                last = k - n
+            return last
+    """,
+    "the result's type is empty": """
+        @measure(lambda n: n)
+        @ensure(lambda result: True)
+        def f(n: Nat) -> Annotated[int, Predicate(lambda x: x != x)]:
+            return 1 // 0
+    """,
+    "the measure rises through another function": """
+        @measure(lambda k: k)
+        def g(k: Nat, n: Nat) -> int:
+            return g(k - 1, n) if k > 0 else f(n, 0) if n == 7 else 0
+        @measure(lambda n: n)
+        @require(lambda n, k: k < 2)
+        @ensure(lambda result: True)
+        def f(n: Nat, k: Nat) -> int:
+            return g(k, 7) if n == 1 and k == 1 else 0
+    """,
+    "a false invariant is caught": """
+        @ensure(lambda result: True)
+        def f(n: Nat) -> None:
+            try:
+                for k in range(n):
+                    loop_invariant(k > 0)
+            except Exception:
+                pass
+    """,
+}
+
+
+@pytest.mark.parametrize("name", FALSE_AT_ONCE)
+def test_what_induction_supposes_hides_no_failure(decided, name):
+    assert decided(FALSE_AT_ONCE[name]).only().verdict == "refuted"

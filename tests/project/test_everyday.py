@@ -26,6 +26,7 @@ class Priced(icontract.DBC):
 class Shelf(Priced):
     def __init__(self, each: int, count=0):
         self.each = each
+        self.log = logging.getLogger("shelf")
         self.count = abs(count)
 
     @icontract.require(lambda n: n > 0)
@@ -33,6 +34,7 @@ class Shelf(Priced):
     @icontract.ensure(lambda self, n, OLD: self.count == OLD.count + n)
     def add(self, n: int = 1, *, note: Optional[str] = None) -> None:
         log.debug("adding %s", n)
+        self.log.info("added", exc_info=False)
         self.count += n
 
     def price(self) -> int:
@@ -87,7 +89,10 @@ def test_a_package_is_verified_as_it_stands(shop, cli):
         "label": "tested",
         "untyped": "unsupported",
     }
-    assert results["Shelf.add"]["reason"] == "with the inferred types Shelf.each: int, Shelf.count: int"
+    assert (
+        results["Shelf.add"]["reason"]
+        == "with the inferred types Shelf.each: int, Shelf.log: Logger, Shelf.count: int"
+    )
     assert "each list among the inputs is an object of its own" in results["restock"]["reason"]
 
 
@@ -108,6 +113,9 @@ def test_the_cache_follows_a_name_that_only_annotations_see(shop, cli):
         ("set()", "self.x.add(name)", "set[str]"),
         ("list(items) if items is not None else []", "pass", "list[int]"),
         ("items or []", "pass", "list[int]"),
+        ("max(n > 0, False)", "pass", "bool"),
+        ("limit", "pass", "int | None"),
+        ("0", "other = self; other.x = None", None),
         ("[]", "pass", None),
         ("0", "self.x = n / 2", None),
         ("None", "self.x = unknown(n)", None),
@@ -118,7 +126,7 @@ def test_the_cache_follows_a_name_that_only_annotations_see(shop, cli):
 def test_an_attribute_has_the_type_of_all_that_is_assigned_to_it(write, start, later, expected):
     file = write(f"""
         class C:
-            def __init__(self, n: Digit, items: list[Digit] | None):
+            def __init__(self, n: Digit, items: list[Digit] | None, limit: int = None):
                 self.x = {start}
             def change(self, n: Digit, name: str):
                 {later}
@@ -130,14 +138,14 @@ def test_an_attribute_has_the_type_of_all_that_is_assigned_to_it(write, start, l
 def test_a_wrong_inference_is_no_refutation(decided):
     found = decided("""
         @invariant(lambda self: True)
-        class C:
+        class D:
             def __init__(self):
-                self.x = 0
+                self.x = [0]
             def clear(self) -> None:
-                same = self
-                same.x = None
+                same = self.x
+                same.append(None)
     """)
-    assert found.verdicts["C.clear"] == "unsupported"
+    assert found.verdicts["D.clear"] == "unsupported"
 
 
 def test_a_decorator_without_wraps_hides_no_contract(decided):
@@ -153,3 +161,22 @@ def test_a_decorator_without_wraps_hides_no_contract(decided):
             return abs(n)
     """)
     assert found.verdicts == {"size": "refuted"}
+
+
+def test_an_attribute_may_keep_its_class_default_or_be_missing(decided):
+    found = decided("""
+        @invariant(lambda self: True)
+        class Meter:
+            last = None
+            def record(self, n: int) -> None:
+                self.last = n
+            def since(self, n: int) -> int:
+                return n - self.last
+        @invariant(lambda self: True)
+        class Watch:
+            def start(self, n: int) -> None:
+                self.began = n
+            def since(self, n: int) -> int:
+                return n - self.began
+    """).verdicts
+    assert (found["Meter.since"], found["Watch.since"]) == ("refuted", "unsupported")

@@ -16,6 +16,7 @@ HEAD = "from fractions import Fraction\nimport math\n"
         ("y == 0 or x / y * y == x", "proved"),
         ("x * x >= 0 and abs(x) >= x and max(x, y, 1) >= 1", "proved"),
         ("(x in {y, 1}) == (x == y or x == Fraction('1.0'))", "proved"),
+        ("(x in range(1, 3)) == (x == 1 or x == 2)", "proved"),
         ("x <= 0 or x >= 1", "refuted"),
         ("int(x) == math.floor(x)", "refuted"),
         ("x / y * y == x", "refuted"),

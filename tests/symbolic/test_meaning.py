@@ -283,7 +283,7 @@ def test_an_attribute_that_is_not_declared_is_not_taken_for_a_constant(decided):
             count = 0
             def bump(self) -> None: self.count += 1
     """
-    assert decided(text).only().verdict == "unsupported"
+    assert decided(text).only().counterexample.arguments == {"self": "Counter(count=2)"}
 
 
 @pytest.mark.parametrize(

@@ -168,6 +168,7 @@ class InterpretedSearch:
                             successors.append(after := self.claim.step(state, operation, arguments))
                             for culprit in self.request.of_form("measure"):
                                 self.claim.check_measure(culprit, state, after)
+                        self.ledger.has_skipped_a_pick |= picks.is_partial
                 except Exception:
                     if self._is_beyond(depth + 1):
                         self._is_cut = True

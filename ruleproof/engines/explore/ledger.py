@@ -119,6 +119,7 @@ class Ledger:
     is_stopped: bool = False
     has_skipped_a_step: bool = False
     """One that fails, beyond the depth that was asked for."""
+    has_skipped_a_pick: bool = False
     states: int = 0
     depth: int = 0
     fired: dict[str, int] = field(default_factory=dict)
@@ -167,7 +168,8 @@ class Ledger:
 
     @property
     def is_partial(self) -> bool:
-        return self.ending is not Ending.COMPLETE or bool(self.request.cuts) or self.has_failed_step
+        is_thinned = bool(self.request.cuts) or self.has_skipped_a_pick
+        return self.ending is not Ending.COMPLETE or is_thinned or self.has_failed_step
 
     def cut(self, *, is_by_states: bool) -> None:
         self.end(
@@ -183,6 +185,7 @@ class Ledger:
         caveats = [
             each for each in (*self.request.cuts, self.ending is Ending.CUT and self.why, assumption) if each
         ]
+        caveats += ["only the first picks of a free choice"] * self.has_skipped_a_pick
         return {
             goal: self.findings.get(goal) or self._undisturbed(goal, caveats) for goal in self.request.goals
         }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
 from ruleproof.project import enumeration
+from ruleproof.project.literals import ANY_LOGGER
 from ruleproof.project.truncation import as_built_in
 from ruleproof.project.types import (
     Bool,
@@ -105,6 +107,8 @@ class Strategies:
     def _opaque(self, opaque: Opaque) -> Strategy:
         if (built_in := as_built_in(opaque)) is not None:
             return self.of(built_in)
+        if opaque.annotation is logging.Logger:
+            return st.just(ANY_LOGGER)
         if opaque.annotation is float:
             return st.floats(allow_nan=False, allow_infinity=False)
         try:

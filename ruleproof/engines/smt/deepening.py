@@ -23,6 +23,7 @@ from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.obligations import Case, Obligation, Obligations
 from ruleproof.symbolic.orders import picked_in
+from ruleproof.symbolic.values import UNORDERED
 from ruleproof.terms import Term, negate
 from ruleproof.terms.divisibility import is_long_division, remainder_facts
 from ruleproof.terms.evaluate import evaluate
@@ -131,7 +132,8 @@ class Deepening:
             return Finding(Verdict.UNKNOWN, "Z3 did not decide its step"), None
         if finding.verdict is Verdict.REFUTED:
             return Finding(Verdict.UNKNOWN, "the invariants and contracts say too little"), None
-        return finding, wider
+        reason = finding.reason and finding.reason.replace(UNORDERED, "a loop changes more than integers")
+        return replace(finding, reason=reason), wider
 
     def relying(
         self, obligation: Obligation, limits: Limits, deadline: Deadline
