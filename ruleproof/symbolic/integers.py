@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 import operator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import Refusal, Value, lowered
-from ruleproof.terms import Term, integer
+from ruleproof.terms import Domain, Term, integer
 from ruleproof.terms.arithmetic import signed_width
 
 if TYPE_CHECKING:
@@ -70,9 +71,42 @@ def power(ev: Evaluator, base: Term, exponent: Term) -> Value:
         return lowered(result)
 
     table = exponent.data if exponent.is_constant else as_table(exponent)
+    if table is None and ev.is_inductive:
+        return _by_its_laws(ev, base, exponent)
     if table is None:
         raise Refusal("an exponent needs a small range; bound it with a type or a precondition")
     return ev.each(table, raised)
+
+
+def _by_its_laws(ev: Evaluator, base: Term, exponent: Term) -> Term:
+    """A power that is known only by how it relates to the other powers of the proof."""
+    ev.is_abstract, result = True, ev.unknown("power", Domain())
+    ev.refuse_if(terms.less(exponent, _ZERO), "a negative exponent gives a float")
+    laws = [(terms.equal(exponent, _ZERO), terms.equal(result, integer(1)))]
+    laws.append((terms.equal(exponent, integer(1)), terms.equal(result, base)))
+    laws.append((terms.less(_ZERO, base), terms.less(_ZERO, result)))
+    earlier = ev.applications.setdefault(pow, [])
+    for arguments, (known,) in earlier:
+        laws += [
+            *_steps(base, exponent, result, *arguments, known),
+            *_steps(*arguments, known, base, exponent, result),
+        ]
+    earlier.append(([base, exponent], [result]))
+    ev.assume(terms.all_of(terms.either(terms.negate(given), follows) for given, follows in laws))
+    return result
+
+
+def _steps(*parts: Term) -> Iterator[tuple[Term, Term]]:
+    """When the first power is the second, or its base times that. The second may have the base's square."""
+    base, exponent, result, other_base, other_exponent, other = parts
+    for times, wanted in ((1, base), (2, terms.multiply(base, base))):
+        for rest, value in enumerate((other, terms.multiply(base, other))):
+            is_next = terms.equal(exponent, terms.add(terms.scale(times, other_exponent), integer(rest)))
+            is_natural = terms.at_most(_ZERO, other_exponent)
+            yield (
+                terms.all_of([terms.equal(other_base, wanted), is_next, is_natural]),
+                terms.equal(result, value),
+            )
 
 
 def _bitwise(symbol: str, a: Term, b: Term) -> Term:

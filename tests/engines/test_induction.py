@@ -123,6 +123,27 @@ PROVED = {
                 total += k
             return total
     """,
+    "a power by squaring": """
+        @ensure(lambda b, n, result: result == b**n)
+        def f(b: int, n: Nat) -> int:
+            total, x, k = 1, b, n
+            while k > 0:
+                loop_invariant(k >= 0 and total * x**k == b**n)
+                decreases(k)
+                if k % 2:
+                    total *= x
+                x, k = x * x, k // 2
+            return total
+    """,
+    "a power by multiplying": """
+        @ensure(lambda n, result: result == 2**n)
+        def f(n: Nat) -> int:
+            total = 1
+            for k in range(n):
+                loop_invariant(total == 2**k)
+                total *= 2
+            return total
+    """,
     "nested loops": """
         @ensure(lambda a, b, result: result == a * b)
         def f(a: Nat, b: Nat) -> int:

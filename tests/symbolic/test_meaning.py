@@ -272,7 +272,7 @@ def test_what_cpython_does_not_promise_is_never_proved(decided, name):
 
 
 def test_a_refusal_has_its_place_and_a_way_out(decided):
-    row = decided("@theorem\ndef t(x: int) -> bool:\n    y = abs(x)\n    return 2**y > 0").only()
+    row = decided("@theorem\ndef t(x: int) -> bool:\n    y = abs(x)\n    return 2**y != 3").only()
     assert row.verdict == "unsupported" and "sample.py:13" in row.reason and "bound it" in row.reason
 
 
