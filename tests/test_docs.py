@@ -14,9 +14,24 @@ def blocks(page, language):
 
 
 def test_the_readme_shows_what_its_spec_prints(cli, write):
-    write(blocks("README.md", "python")[0], "tank.py", header="")
+    spec = blocks("README.md", "python")[0]
     command, shown = blocks("README.md", "console")[0].split("\n", 1)
+    write(spec, command.split()[-1], header="")
     assert cli(*command.split()[2:]).stdout.startswith(shown)
+    write(spec.replace("low < result", "low <= result"), command.split()[-1], header="")
+    assert cli(*command.split()[2:], "--require", "proved").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_each_link_leads_to_a_page_and_a_heading(page):
+    for file, anchor in re.findall(
+        r"\]\((?!https:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")
+    ):
+        text = (page.parent / (file or page.name)).read_text(encoding="utf-8")
+        headings = (re.sub(r"[^\w -]", "", each).lower() for each in re.findall("(?m)^#+ (.*)", text))
+        assert not anchor or anchor in [each.replace(" ", "-") for each in headings], (file, anchor)
 
 
 SPECS = blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python")
@@ -45,3 +60,22 @@ def test_the_formula_is_what_explain_prints(cli, write):
 def test_the_example_of_the_functions_runs_as_a_script(write):
     script = write(blocks("docs/inside.md", "python")[1], header="")
     assert subprocess.run([sys.executable, script], cwd=script.parent).returncode == 0
+
+
+def test_the_manuals_strategy_plays(cli, write):
+    write(blocks("docs/playing.md", "python")[0], "mine.py", header="")
+    players = "mine:corners_first+first", "first"
+    done = cli(
+        "match",
+        "reversi",
+        *players,
+        "--games",
+        1,
+        "--set",
+        "shape=square",
+        "--set",
+        "size=8",
+        "--format",
+        "json",
+    )
+    assert done.json["games"] == 1
