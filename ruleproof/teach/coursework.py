@@ -32,6 +32,9 @@ def require_readable(folder: Path) -> None:
 
 def hand_out(folder: Path, lessons: Sequence[Lesson]) -> list[Path]:
     """Writes the files that are missing, and returns them."""
+    for place in (folder.resolve(), folder.resolve().parent):
+        if (place / TEXT).is_file() and (place.parent / LABEL).is_file():
+            raise RuleproofError(f"{folder} is within a lesson. The course is {place.parent}: name that")
     files = {
         folder / lesson.name / file.name: file.read_bytes() for lesson in lessons for file in lesson.handouts
     }

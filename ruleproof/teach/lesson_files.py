@@ -42,10 +42,6 @@ class Exercise:
     def marking(self) -> Path:
         return self.folder / f"{self.name}{_MARKING}.py"
 
-    @property
-    def solution(self) -> Path:
-        return self.folder / f"{self.name}{_SOLUTION}.py"
-
 
 @dataclass(frozen=True)
 class Lesson:

@@ -15,7 +15,7 @@ def handout(name):
 
 
 def solution(name):
-    return EXERCISES[name][1].solution.read_text(encoding="utf-8")
+    return (EXERCISES[name][1].folder / f"{name}_solution.py").read_text(encoding="utf-8")
 
 
 def edited(text, *edits):

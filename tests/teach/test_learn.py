@@ -123,6 +123,7 @@ def test_wrong_usage_is_refused(cli, work):
     (work / "coursework.json").write_text(json.dumps({"format": "ruleproof-coursework", "version": 2}))
     for arguments, saying in (
         ([work], "has version 2"),
+        ([work / "01-types"], "within a lesson"),
         (["new", "jupm"], "Did you mean jump"),
         (["new", "--mark-only"], "nothing to mark"),
         ([work / "coursework.json"], "cannot write"),

@@ -24,7 +24,11 @@ for state, actions in MOVES:
     )
     for action in actions:
         move = game.write_move(state, action)
-        insist(game.read_move(state, move) == action, f"In {text!r}, the move {move!r} does not read back.")
+        read = game.read_move(state, move)
+        insist(
+            Action(read.operation, tuple(read.arguments)) == action,
+            f"In {text!r}, the move {move!r} does not read back as {action.arguments}, but {read.arguments}.",
+        )
 
 
 def refuses_a_result(state: Any, action: Action) -> bool:
