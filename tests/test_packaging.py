@@ -20,3 +20,8 @@ def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0 and "5,559 states" in done.stdout
     assert "_games/proofs/dots.py" in done.stdout
+    environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+    command = [sys.executable, "-m", "ruleproof", "learn", "course", "share"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "would accept this wrong result" in done.stdout
+    assert len(list(tmp_path.glob("course/*/lesson.md"))) == 10
