@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 import sys
@@ -58,7 +59,7 @@ def import_(
     translation = translate(contents, Request(shared.listed(operations)))
     _notify(translation.notices)
     if output is None:
-        print(translation.text, end="")
+        sys.stdout.buffer.write(translation.text.encode())
         return
     file = output if output.suffix == ".py" and not output.is_dir() else output / _file_name(paths)
     try:
@@ -107,6 +108,8 @@ def eval_(
     limit, done = shared.seconds(timeout), list[Evaluation]()
     console = Console(_resolved(files), expressions, module, parse_assignments(constants or ()))
     sys.set_int_max_str_digits(0)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Those are VDM's escapes too.
     with destination(output) as out:
 
         def run() -> None:

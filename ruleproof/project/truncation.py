@@ -25,6 +25,7 @@ from ruleproof.terms.domain import Domain
 
 _DEEPEST = 4
 _TOKENS = 3
+_LONGEST = 2
 
 
 def as_built_in(abstract: Opaque) -> Type | None:
@@ -45,6 +46,21 @@ def near_zero(domain: Domain, reach: int) -> Domain:
     return (
         domain if domain.is_finite else domain.meet(Domain(domain.simplest - reach, domain.simplest + reach))
     )
+
+
+def bounds_of(whole: Type, reach: int) -> str:
+    """What `truncated` leaves of it, in brackets."""
+    notes = {}
+    for part in (each for each in whole.walk() if enumeration.listed_values(each) is None):
+        if isinstance(part, Collection):
+            notes[f"at most {min(reach, _LONGEST)} item{'s' * (reach > 1)}"] = None
+        elif isinstance(part, Text) or getattr(part, "cls", None) is Char:
+            notes[f"{_TOKENS} {'tokens' if isinstance(part, Text) else 'characters'}"] = None
+        elif isinstance(part, Integer) and not part.domain.is_finite:
+            notes[f"integers within {reach} of the simplest"] = None
+        elif isinstance(part, Opaque) and part.is_rational:
+            notes[f"halves within {reach / 2:g} of zero"] = None
+    return f" ({', '.join(notes)})" if notes else ""
 
 
 @cache
@@ -80,7 +96,7 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
                 whole,
                 element=part(element),
                 value=value and part(value),
-                length=near_zero(length, min(reach, 2)),
+                length=near_zero(length, min(reach, _LONGEST)),
             )
         case Opaque(annotation) if whole.is_rational:
             return OneOf(tuple(annotation(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))  # type: ignore[operator]

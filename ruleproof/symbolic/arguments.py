@@ -14,7 +14,7 @@ from ruleproof.language.deadline import Deadline
 from ruleproof.language.games import Action, Game
 from ruleproof.project.enumeration import MOST_CANDIDATES, Values, listed_values
 from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
-from ruleproof.project.truncation import truncated
+from ruleproof.project.truncation import bounds_of, truncated
 from ruleproof.project.types import Integer, Type
 from ruleproof.symbolic.inputs import narrower
 from ruleproof.symbolic.layout import Limits
@@ -55,10 +55,8 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
     for name, described in parameter_types(claim, subject).items():
         values = listed_values(described)
         if values is None:
-            values = listed_values(part := truncated(described, REACH))
-            cuts.append(
-                f"{name} of {subject.name} in {part if isinstance(part, Integer) else 'a few small values'}"
-            )
+            values, bounds = _small_values(described)
+            cuts.append(f"{name} of {subject.name} in {bounds}")
         if values is None:
             raise Refusal(
                 f"{name} of {subject.name} has too many values to try each; narrow its type, {described}"
@@ -70,6 +68,16 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
             f"{subject.name} has {space.count:,} combinations of arguments, too many to try in every state"
         )
     return space
+
+
+def _small_values(described: Type) -> tuple[Values | None, str]:
+    """The most that can be listed, and their bounds in words."""
+    for reach in range(REACH, 0, -1):
+        if (values := listed_values(part := truncated(described, reach))) is not None:
+            break
+    return values, str(part) if isinstance(
+        part, Integer
+    ) else f"a few small values{bounds_of(described, reach)}"
 
 
 def ranging(goal: Goal) -> OverState:

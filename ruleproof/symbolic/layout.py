@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ruleproof import terms
+from ruleproof.language.vdm_values import Char
 from ruleproof.project import enumeration
 from ruleproof.project.annotations import is_none
 from ruleproof.project.literals import ANY_LOGGER
@@ -36,8 +37,8 @@ from ruleproof.terms import TRUE, Domain, Term
 
 _MOST_LISTED_RECORDS = 512
 _MOST_LISTED_KEYS = 4096
-_MOST_FEW_KEYS = 64
-_PLAIN_KEYS = (Integer, Text, OneOf, Bool, Product, Union)
+_MOST_FEW_KEYS = 49
+_PLAIN_KEYS = (Integer, Text, OneOf, Bool, Product, Union, Record)
 _MOST_VARIABLES = 200_000
 
 
@@ -222,7 +223,10 @@ class Layout:
 
     def _few_keys(self, element: Type) -> enumeration.Values | None:
         parts = list(element.walk())
-        if not (self.limits.has_few_keys and all(isinstance(each, _PLAIN_KEYS) for each in parts)):
+        is_plain = all(
+            isinstance(each, _PLAIN_KEYS) and getattr(each, "cls", None) is not Char for each in parts
+        )
+        if not (self.limits.has_few_keys and is_plain and element.is_scalar):
             return None
         keys = enumeration.listed_values(truncated(element, self.limits.length))
         if not keys or len(keys) > _MOST_FEW_KEYS:

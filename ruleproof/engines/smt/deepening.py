@@ -13,11 +13,12 @@ from ruleproof import terms
 from ruleproof.engines.smt.portfolio import Undecided
 from ruleproof.engines.smt.propositions import Circuit
 from ruleproof.engines.smt.solver import satisfy
+from ruleproof.engines.smt.witnesses import always_has_a_result
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.enumeration import is_finite
-from ruleproof.project.findings import Finding
+from ruleproof.project.findings import Finding, weakest
 from ruleproof.project.truncation import near_zero
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
@@ -99,6 +100,17 @@ class Deepening:
         if best.verdict is Verdict.BOUNDED:
             return replace(best, reason="; ".join(dict.fromkeys([str(best.reason), *remarks])))
         return best
+
+    def with_a_result(self, finding: Finding, limits: Limits, deadline: Deadline) -> Finding:
+        """An implicit function also claims that each input has a result."""
+        declaration = self.claim.declaration
+        is_open = declaration.is_implicit and declaration.fault is None and self.takes_own_result
+        if finding.verdict.strength <= 0 or not is_open:
+            return finding
+        found = always_has_a_result(self.maker(limits, deadline), deadline)
+        if found.verdict is finding.verdict is Verdict.BOUNDED:
+            return Finding(Verdict.BOUNDED, f"{finding.reason}; {found.reason}")
+        return weakest(finding, found)
 
     def _with_long_division(self, case: Case, obligation: Obligation, deadline: Deadline) -> Finding:
         """Z3 seldom gets through such rounds on integers of any size. Then small ones are covered."""

@@ -9,7 +9,6 @@ from functools import partial
 from ruleproof.engines.smt.deepening import NO_INPUT, Deepening
 from ruleproof.engines.smt.portfolio import Undecided
 from ruleproof.engines.smt.scouting import scouted
-from ruleproof.engines.smt.witnesses import always_has_a_result
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.verdicts import Verdict
 from ruleproof.project.claims import FunctionClaim
@@ -84,19 +83,14 @@ class _Proof:
         return self._cases.by_induction(obligation, Limits(), self.deadline)[0]
 
     def run(self, share: tuple[int, int]) -> Finding:
-        if self.claim.declaration.is_implicit and self.claim.declaration.fault is None:
-            return self._with_a_result(self._by_cases(share, self.deadline))
-        if self.claim.effort.split:
-            return self._by_cases(share, self.deadline)
-        return scouted(self._cases, self.deadline, partial(self._by_cases, share))
+        def in_full(deadline: Deadline) -> Finding:
+            return self._cases.with_a_result(self._by_cases(share, deadline), Limits(), deadline)
 
-    def _with_a_result(self, finding: Finding) -> Finding:
-        if finding.verdict.strength <= 0 or not self._cases.takes_own_result:
-            return finding
-        found = always_has_a_result(self._cases.maker(Limits(), self.deadline), self.deadline)
-        if found.verdict is finding.verdict is Verdict.BOUNDED:
-            return Finding(Verdict.BOUNDED, f"{finding.reason}; {found.reason}")
-        return weakest(finding, found)
+        return (
+            in_full(self.deadline)
+            if self.claim.effort.split
+            else scouted(self._cases, self.deadline, in_full)
+        )
 
     def _by_cases(self, share: tuple[int, int], deadline: Deadline) -> Finding:
         maker, splits = self._cases.maker(Limits(), deadline), self.claim.effort.split

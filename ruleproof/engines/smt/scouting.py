@@ -57,7 +57,7 @@ def scouted(cases: Deepening, deadline: Deadline, in_full: Callable[[Deadline], 
             best = _at(cases, _ANY_KEYS, deadline.within(patience / 2)) or best
         if is_easy and best.verdict is not Verdict.REFUTED:
             wider = in_full(deadline.within(patience))
-            best = best if wider.verdict is Verdict.UNKNOWN else wider
+            best = best if str(wider.reason).endswith(deadline.excuse) else wider
     except (OutOfTime, Undecided, RecursionError):
         pass
     return best
@@ -67,9 +67,9 @@ def _at(cases: Deepening, limits: Limits, deadline: Deadline) -> Finding | None:
     """None if that says nothing, or if the preconditions bound the inputs, so that a proof may be had."""
     try:
         obligation = cases.maker(limits, deadline).obligation(Case())
+        if not obligation.inputs.layout.cuts:
+            return None
+        finding = cases.with_a_result(cases.relying(obligation, limits, deadline)[0], limits, deadline)
     except Refusal:
         return None
-    if not obligation.inputs.layout.cuts:
-        return None
-    finding, _ = cases.relying(obligation, limits, deadline)
     return finding if finding.verdict in (Verdict.BOUNDED, Verdict.REFUTED) else None
