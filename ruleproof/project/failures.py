@@ -14,6 +14,7 @@ from ruleproof.project.monitor import Violation
 from ruleproof.project.sources import Place, covers, source_of, span
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
+TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
 _CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps": "an invariant"}
 
 
@@ -62,7 +63,7 @@ def _in_vdm(error: BaseException, text: str) -> str:
     if isinstance(error, NameError):
         return f"the value {error.name} is needed before it has been worked out"
     if isinstance(error, ZeroDivisionError | RecursionError):
-        return "division by zero" if isinstance(error, ZeroDivisionError) else "the recursion is too deep"
+        return "division by zero" if isinstance(error, ZeroDivisionError) else TOO_DEEP
     return (
         str(error).replace("choose: there is nothing to choose from", "`let` has no value to choose") or text
     )

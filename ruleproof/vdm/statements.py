@@ -83,11 +83,15 @@ class Statements:
             )
         parts = [] if cx.world is None else [cx.world]
         if found is not None:
-            found = found if cx.cell is None else binding.kept(cx, found, self.block, node)
+            found = binding.kept(cx, found, self.block, node) if self._may_change_state(node) else found
             parts.append(converted(cx, found, self.result, node, is_checked=True))
         both = Code(code.joined(each.within(code.Level.LAMBDA) for each in parts), code.Level.LAMBDA)
         whole: list[Doc] = [" ", (parts[0] if len(parts) == 1 else both).alone] if parts else []
         self.block.add(node.at, "return", *whole)
+
+    def _may_change_state(self, expression: Node) -> bool:
+        """Then it has to be evaluated before the state is read."""
+        return self.cx.cell is not None and self.cx.program.effects.needs_state(expression, self.cx.module)
 
     def _declare(self, declaration: Node) -> None:
         cx, (word, declared, value) = self.cx, declaration.parts
@@ -116,7 +120,7 @@ class Statements:
         if routine.operation not in cx.program.effects.stateful or cx.world is None:
             self.block.add(node.at, code.call(function, *arguments).alone)
             return False
-        if cx.cell is not None:
+        if any(map(self._may_change_state, node.parts[1:])):
             arguments = [binding.kept(cx, Expr(each, VOID), self.block, node).code for each in arguments]
         self.block.add(node.at, cx.world.doc, " = ", code.call(function, cx.world, *arguments).alone)
         return False
@@ -129,7 +133,7 @@ class Statements:
         for assignment in assignments:
             designator, value = assignment.parts
             found = binding.evaluated(cx, value, self.block)
-            if len(assignments) > 1 or cx.cell is not None:
+            if len(assignments) > 1 or self._may_change_state(value):
                 found = binding.kept(cx, found, self.block, assignment)
             if any(cx.program.effects.called(designator, cx.module)):
                 raise VdmError(designator.at, "calling an operation on the left of `:=` is not covered")

@@ -13,6 +13,7 @@ from typing import Any
 from ruleproof.language.maps import Map
 from ruleproof.language.vdm_values import Char, Mark, written
 from ruleproof.language.verdicts import Counterexample, Exploration, Kind, Result, Step, Verdict
+from ruleproof.project.failures import TOO_DEEP
 from ruleproof.project.targets import Target
 from ruleproof.project.vdm_specs import Translated, is_vdm, translated
 
@@ -63,6 +64,8 @@ class Retelling:
         example = row.counterexample and replace(
             row.counterexample, error=self.spec.retold(row.counterexample.error)
         )
+        if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
+            verdict, reason, example = Verdict.UNKNOWN, example.error, None
         return replace(
             row,
             subject=self._title(row.subject),

@@ -123,7 +123,7 @@ class Session:
         address = job.tasks[0].address
         told = self._retellings.get((address.root, address.claim.module))
         rows = [
-            self._shelf.save(row, *answer.replays[at]) if at in answer.replays else row
+            self._shelf.save(row, *answer.replays[at]) if at in answer.replays and row.counterexample else row
             for at, row in enumerate(map(told.placed, answer.results) if told else answer.results)
         ]
         if told is not None:

@@ -117,6 +117,12 @@ def test_a_test_never_blames_the_spec_for_what_cannot_be_run(vdm):
     assert row.verdict == "unsupported"
 
 
+def test_running_out_of_stack_is_no_fault_of_the_spec(vdm):
+    file = vdm("functions f : bool -> nat f(b) == let g : nat -> nat g(n) == g(n + 1) in g(0)")
+    [row] = results(file, "test", timeout=5)
+    assert (row.verdict, row.counterexample) == ("unknown", None)
+
+
 def test_truth_is_not_a_number_in_proofs(vdm):
     file = vdm("""
         functions

@@ -19,6 +19,7 @@ from ruleproof.engines.explore.lowering import WORD, Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
 from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.language.games import Action
+from ruleproof.project.enumeration import is_finite
 from ruleproof.project.machines import Goal, Operation
 from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
@@ -38,6 +39,7 @@ _POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
 _MOST_WAYS = 4096
+_FOR_AN_INFINITE_TYPE = 20.0
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,11 @@ class Alert:
 class CompiledMachine:
     def __init__(self, request: Request, limits: Limits) -> None:
         self.request = request
-        self.system = Transitions(request.claim, limits, request.deadline, is_native=True)
+        deadline, state = request.deadline, request.claim.state_type
+        if not (request.is_optional or state.is_scalar or is_finite(state)):
+            # Room for any small state may be far more than a run ever uses. CPython then gets the time.
+            deadline = deadline.within(max(_FOR_AN_INFINITE_TYPE, deadline.left / 10))
+        self.system = Transitions(request.claim, limits, deadline, is_native=True)
         self.packing = Packing(self.system.variables)
         kernels_for(self.packing.words, request.needs_graph)  # They compile meanwhile.
         self.alerts: dict[Alert, int] = {}
@@ -75,6 +81,7 @@ class CompiledMachine:
         text = "\n".join([self._chain(), *self._module.parts])
         sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
         self.program = Program(text, *sizes, self._successors, request.needs_graph)
+        self.system.ev.deadline = request.deadline
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1

@@ -169,6 +169,10 @@ def _natively(request: Request) -> NativeSearch | Gap:
             return _finished(NativeSearch(request, limits, most))
         except Refusal as refusal:
             return Gap(str(refusal), request.claim.place)
+        except OutOfTime:
+            if request.is_optional or not request.deadline.left:
+                raise
+            return Gap("compiling it takes too long", request.claim.place)
         except RecursionError:
             return Gap("the code nests too deeply to be compiled", request.claim.place)
         except GapReached as reached:
