@@ -50,7 +50,7 @@ def near_zero(domain: Domain, reach: int) -> Domain:
 
 def bounds_of(whole: Type, reach: int) -> str:
     """What `truncated` leaves of it, in brackets."""
-    notes = {}
+    notes: dict[str, None] = {}
     for part in (each for each in whole.walk() if enumeration.listed_values(each) is None):
         if isinstance(part, Collection):
             notes[f"at most {min(reach, _LONGEST)} item{'s' * (reach > 1)}"] = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ruleproof.language.errors import suggestion
 from ruleproof.vdm import calls, code, library, routines, types
@@ -224,24 +224,23 @@ class Contracted:
 
     def _frame(self, post: Node | None) -> None:
         """What an implicit operation may not write stays as it is."""
-        cx, node, world, kept = self.cx, self.node, self.cx.program.world, list[Callable[[Code], Code]]()
-        if self.is_stateful and world is not None:
-            others = (
-                [] if world is cx.state else [each for each in world.fields if each.name != cx.module.name]
-            )
-            written = written_fields(node, cx.module)
-            own = [each for each in (cx.state.fields if cx.state else ()) if each.name not in written]
-            kept += (lambda state, each=each: state.dot(each.python) for each in others)
-            kept += (lambda state, each=each: (cx.part_of(state) or state).dot(each.python) for each in own)
-        if kept:
-            same = code.chain("and", [code.infix(part(self._after), "==", part(_STATE)) for part in kept])
-            self.decorators.append(
-                (node, "ensure", code.function(["state", "result"], same), "nothing else changes")
-            )
+        pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
+        if same := [code.infix(after, "==", before) for after, before in pairs]:
+            kept = code.function(["state", "result"], code.chain("and", same))
+            self.decorators.append((self.node, "ensure", kept, "nothing else changes"))
         elif post is None:
-            self.decorators.append(
-                (node, "ensure", code.function([], code.constant(True)), "it is not yet specified")
-            )
+            anything = code.function([], code.constant(True))
+            self.decorators.append((self.node, "ensure", anything, "it is not yet specified"))
+
+    def _unwritten(self, state: Code) -> Iterator[Code]:
+        cx, world = self.cx, self.cx.program.world
+        if not self.is_stateful or world is None:
+            return
+        if world is not cx.state:
+            yield from (state.dot(each.python) for each in world.fields if each.name != cx.module.name)
+        if cx.state is not None and (own := cx.part_of(state)) is not None:
+            written = written_fields(self.node, cx.module)
+            yield from (own.dot(each.python) for each in cx.state.fields if each.name not in written)
 
     def _definition(self) -> None:
         cx, block, node, signature = self.cx, self.block, self.node, self.signature
