@@ -11,3 +11,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 def cache(function: F) -> F:
     return cast(F, functools.cache(function))
+
+
+CachedFunction = type(functools.cache(len))
+"""The class of what `functools.cache` and `functools.lru_cache` return."""

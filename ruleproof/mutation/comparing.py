@@ -26,13 +26,12 @@ from ruleproof.mutation.planting import Site, plant_as_fault
 from ruleproof.mutation.sameness import Question, sameness
 from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
 from ruleproof.project import monitor
-from ruleproof.project.claims import FunctionClaim
+from ruleproof.project.claims import FunctionClaim, drained
 from ruleproof.project.findings import Finding
 from ruleproof.project.literals import write
 from ruleproof.project.sources import Place
 from ruleproof.project.types import Record
 
-_MOST_YIELDED = 10_000
 _HAS_NOT_ENDED = "has not ended"
 
 
@@ -60,9 +59,7 @@ def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
     values = values_of(arguments, claim.parameters)
 
     def call() -> Any:
-        args, kwargs = claim.declaration.unbind(claim.with_class(values))
-        result = (claim.owner if claim.is_constructor and claim.owner else claim.function)(*args, **kwargs)
-        return list(itertools.islice(result, _MOST_YIELDED)) if isinstance(result, Iterator) else result
+        return drained(claim.call(values))
 
     try:
         done = f"returns {write(within(2 * FOR_ONE_CALL, partial(monitor.monitored, call)))}"
@@ -81,9 +78,7 @@ class _AtOneSite:
     def __init__(self, mutant: Mutant, site: Site, deadline: Deadline, seed: int) -> None:
         self._mutant, self._site, self._deadline, self._seed = mutant, site, deadline, seed
         self._entries = entries_of(spec := site.original())
-        self._constants = {
-            name: value for each in site.modules for name, value in spec.constants(each).items()
-        }
+        self._constants = spec.constants_in(site.modules)
         self._visited: set[Place] = set()
 
     def whole(self) -> Comparison:

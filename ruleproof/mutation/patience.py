@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.maps import Map
-from ruleproof.project.sources import Place, source_of
+from ruleproof.project.sources import SPEC_PREFIX, Place, source_of
 
 T = TypeVar("T")
 _PURE = [abs, all, any, bool, divmod, int, isinstance, len, max, min, pow, range, sorted, sum, list, tuple]
@@ -78,7 +78,7 @@ class _Watcher:
 
     def called(self, frame: FrameType, event: str, argument: object) -> Any:
         self._seen.clear()
-        if not str(frame.f_globals.get("__name__")).startswith("_ruleproof_spec_"):
+        if not str(frame.f_globals.get("__name__")).startswith(SPEC_PREFIX):
             return None
         if (file := frame.f_code.co_filename) not in self._loops:
             source = source_of(file)
@@ -133,9 +133,7 @@ def _state(loop: ast.While, frame: FrameType) -> object:
             return cls, *map(frozen, value)
         if cls in (dict, Map):
             return cls, *map(frozen, value), *map(frozen, value.values())
-        is_plain = all(
-            each is object or each.__module__.startswith("_ruleproof_spec_") for each in cls.__mro__
-        )
+        is_plain = all(each is object or each.__module__.startswith(SPEC_PREFIX) for each in cls.__mro__)
         if not is_plain or not hasattr(value, "__dict__") or any(hasattr(cls, name) for name in attributes):
             raise _Opaque
         return cls, frozen(vars(value))

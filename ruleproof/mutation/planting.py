@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from ruleproof.mutation.mutants import Mutant
@@ -85,19 +85,13 @@ def original_text(mutant: Mutant) -> str:
     return source.text
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for each in code.co_consts:
-        yield from _codes_in(each) if isinstance(each, CodeType) else ()
-
-
 def plant_as_fault(declaration: Declaration, mutant: Mutant, root: Path) -> None:
     """Beside the right body, and among the same classes and tables, so that one formula can hold both."""
     file, text = alias_of(mutant.home.file), mutant.applied_to(original_text(mutant))
     sources.remember(file, text, root)
     body: Any = declaration.body
     wanted = body.__code__.co_qualname, body.__code__.co_firstlineno
-    codes = _codes_in(compile(text, file, "exec", dont_inherit=True))
+    codes = sources.codes_in(compile(text, file, "exec", dont_inherit=True))
     [code] = (each for each in codes if (each.co_qualname, each.co_firstlineno) == wanted)
     cells = dict(zip(body.__code__.co_freevars, body.__closure__ or (), strict=True))
     closure = tuple(cells[name] for name in code.co_freevars)

@@ -7,7 +7,6 @@ dict, at what becomes of the arguments, and at which objects are one.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -23,7 +22,7 @@ from ruleproof.project.sources import Place
 from ruleproof.project.types import Type
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.contracts import suspending
-from ruleproof.symbolic.equality import content, equal, look_up
+from ruleproof.symbolic.equality import across, content, equal, look_up
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.flow import ERROR, Arrival, Dead, Event
@@ -147,9 +146,9 @@ class _Likeness:
         if (known := fingerprint(a)) != CHANGEABLE and known == fingerprint(b) and _is_ordered(a):
             return TRUE
         if isinstance(a, Union):
-            return _across(a, lambda option: self._same(option, b))
+            return across(a, lambda option: self._same(option, b))
         if isinstance(b, Union):
-            return _across(b, lambda option: self._same(a, option))
+            return across(b, lambda option: self._same(a, option))
         if a is UNBOUND or b is UNBOUND or kind_of(a) is not kind_of(b):
             return FALSE
         if isinstance(a, Ref) or isinstance(b, Ref):
@@ -217,9 +216,3 @@ def _as_items(mapping: Keyed) -> Seq:
 
 def _is_ordered(value: Value) -> bool:
     return not isinstance(value, Seq) or value.ordered or len(value.items) < 2
-
-
-def _across(value: Union, relation: Callable[[Value], Term]) -> Term:
-    possible = value.tag.domain
-    options = enumerate(value.options)
-    return terms.select(value.tag, [relation(each) if possible.has(at) else None for at, each in options])

@@ -13,6 +13,7 @@ from ruleproof.project import sources
 from ruleproof.project.dependencies import Dependencies, Inscrutable
 from ruleproof.project.literals import write
 from ruleproof.project.loader import Spec
+from ruleproof.project.sources import SPEC_PREFIX
 
 _MOST_CALLS = 60
 
@@ -25,9 +26,7 @@ def _imported(site: Site) -> tuple[dict[tuple[str, str], list[dict[str, object]]
     def note(frame: FrameType, event: str, argument: object) -> None:
         if event == "call":
             calls = ran.setdefault((frame.f_code.co_filename, frame.f_code.co_qualname), [])
-            if len(calls) < _MOST_CALLS and str(frame.f_globals.get("__name__")).startswith(
-                "_ruleproof_spec_"
-            ):
+            if len(calls) < _MOST_CALLS and str(frame.f_globals.get("__name__")).startswith(SPEC_PREFIX):
                 calls.append(dict(frame.f_locals))
 
     sys.setprofile(note)

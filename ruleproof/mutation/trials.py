@@ -17,7 +17,7 @@ from ruleproof.mutation.patience import endless_loop, within
 from ruleproof.mutation.planting import Site, mutated, original_text
 from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.contents import claims_of
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.literals import brief
 from ruleproof.project.loader import Spec
 from ruleproof.project.machines import MachineClaim, Run
@@ -81,7 +81,7 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
                     if len(hangs) >= _MOST_HANGS:
                         return Trial(hang=hangs[0])
                     continue
-                failure = f"the loop at {short_path(loop.file)}:{loop.line} never ends: its state repeats"
+                failure = f"the loop at {short_place(loop)} never ends: its state repeats"
             if failure is not None:
                 return Trial(probe.job, attempt.arguments, failure)
     return Trial(hang=next(iter(hangs), None))
@@ -89,7 +89,7 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
 
 def _hanging_import(copy: Spec, module: str) -> Trial:
     if (loop := endless_loop(partial(copy.module, module), FOR_ONE_CALL)) is not None:
-        return Trial(error=f"{short_path(loop.file)}:{loop.line}: the import never ends")
+        return Trial(error=f"{short_place(loop)}: the import never ends")
     raise RuleproofError(f"the import has not ended after {_FOR_IMPORTING:g} s")
 
 

@@ -10,6 +10,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome
 from ruleproof.project import monitor
 from ruleproof.project.contents import claims_of
+from ruleproof.project.literals import clipped
 from ruleproof.project.loader import Checking
 from ruleproof.project.machines import MachineClaim, Operation, Returns
 from ruleproof.project.monitor import Violation
@@ -23,10 +24,6 @@ _MOST_COUNTS = 300_000
 _LONGEST_TEXT = 50_000
 
 
-def _shortened(text: str, longest: int = 60) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}…"
-
-
 def _rule(error: Exception) -> str:
     return f'it breaks the rule "{error.claim}"' if isinstance(error, Violation) else str(error)
 
@@ -36,7 +33,7 @@ class Table:
         target = resolve(text)
         self.spec = spec = open_target(target, constants, Checking.NONE)
         self.name = text
-        self.constants = {name: v for module in target.modules for name, v in spec.constants(module).items()}
+        self.constants = spec.constants_in(target.modules)
         claims = [claim for module in target.modules for claim in claims_of(spec.module(module)).values()]
         games = {
             each.name: each
@@ -79,7 +76,7 @@ class Table:
             state = self.game.read_position(text)
             self.claim.check_state(state, "the position")
         except (ValueError, Violation) as error:
-            raise RuleproofError(f"{_shortened(text, 200)!r} is not a position: {_rule(error)}") from None
+            raise RuleproofError(f"{clipped(text, 200)!r} is not a position: {_rule(error)}") from None
         return state
 
     def enabled(self, state: Any) -> list[Action]:
@@ -109,7 +106,7 @@ class Table:
         return random().choices(list(weights), list(weights.values()))[0] if weights else None
 
     def read_legal_move(self, state: Any, text: str) -> Action:
-        shown = _shortened(text)
+        shown = clipped(text, 60)
         if (outcome := self.game.outcome(state)) is not None:
             raise RuleproofError(f"{shown} is illegal: the game is over ({outcome.reason})")
         try:

@@ -19,7 +19,7 @@ from ruleproof.language.machines import Machine, Property
 from ruleproof.project.annotations import is_library
 from ruleproof.project.contracts import contracts_of, invariants_of, is_contract_wrapper, is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, own_layer
-from ruleproof.project.sources import source_of
+from ruleproof.project.sources import SPEC_PREFIX, codes_in, source_of
 from ruleproof.project.types import Record
 from ruleproof.project.watching import Watching
 
@@ -27,7 +27,7 @@ from ruleproof.project.watching import Watching
 def _is_users(value: Any) -> bool:
     name = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
     file = getattr(sys.modules.get(name or ""), "__file__", None) or ""
-    return not is_library(name) and ("site-packages" not in file or str(name).startswith("_ruleproof_spec_"))
+    return not is_library(name) and ("site-packages" not in file or str(name).startswith(SPEC_PREFIX))
 
 
 def _unguarded(function: Any) -> Any:
@@ -39,10 +39,7 @@ def _unguarded(function: Any) -> Any:
 @cache
 def _code_in(file: str) -> set[CodeType]:
     source = source_of(file)
-    found = [compile(source.text, file, "exec", dont_inherit=True)] if source else []
-    for code in found:
-        found += (each for each in code.co_consts if isinstance(each, CodeType))
-    return set(found)
+    return set(codes_in(compile(source.text, file, "exec", dont_inherit=True))) if source else set()
 
 
 def _require_unchanged(function: Any) -> None:

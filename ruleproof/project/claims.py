@@ -20,7 +20,7 @@ from ruleproof.project import monitor
 from ruleproof.project.annotations import Unchecked, Unresolved, is_record, read_type, record_type
 from ruleproof.project.contracts import Condition, contracts_of, invariants_of
 from ruleproof.project.declarations import Declaration, declaration_of
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.sources import Place, definition_of, place_of
 from ruleproof.project.types import OneOf, Type, is_frozen
 
@@ -30,7 +30,12 @@ _OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "ha
 
 
 def spec_error(place: Place, message: str) -> RuleproofError:
-    return RuleproofError(f"{short_path(place.file)}:{place.line}: {message}")
+    return RuleproofError(f"{short_place(place)}: {message}")
+
+
+def drained(result: Any) -> Any:
+    """An iterator's first items in its place, since its code runs only when it is read."""
+    return list(itertools.islice(result, _MOST_YIELDED)) if isinstance(result, Iterator) else result
 
 
 def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None]) -> dict[str, Type]:
@@ -154,13 +159,16 @@ class FunctionClaim:
         """Make the call, which may change the arguments. It raises if the claim fails on them."""
         monitor.monitored(self._run, arguments)
 
-    def _run(self, arguments: Mapping[str, Any]) -> None:
+    def call(self, arguments: Mapping[str, Any]) -> Any:
+        """Only the call, without what the claim asks of its result."""
         args, kwargs = self.declaration.unbind(self.with_class(arguments))
-        result = (self.owner if self.is_constructor and self.owner else self.function)(*args, **kwargs)
+        return (self.owner if self.is_constructor and self.owner else self.function)(*args, **kwargs)
+
+    def _run(self, arguments: Mapping[str, Any]) -> None:
+        result = self.call(arguments)
         if self.theorem is not None and (inspect.isgenerator(result) or not result):
             monitor.violate(f"{self.subject} is false", self.subject, self.place)
-        if isinstance(result, Iterator):
-            result = list(itertools.islice(result, _MOST_YIELDED))
+        result = drained(result)
         if self.leaves_objects_valid:
             for name in self.mutable_parameters:
                 monitor.require_type(

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.sources import place_of
 from ruleproof.project.types import Record
@@ -17,7 +17,7 @@ def missing_contracts(claim: MachineClaim) -> Iterator[str]:
         return
     for part in claim.state_type.walk():
         if isinstance(part, Record) and not part.invariants:
-            where = f"{short_path(claim.place.file)}:{claim.place.line}"
+            where = short_place(claim.place)
             yield f"{where}: {part}, in the state of {claim.name}, has no @invariant"
     for operation in claim.operations:
         place, contracts = place_of(operation.function), operation.declaration.contracts
@@ -26,4 +26,4 @@ def missing_contracts(claim: MachineClaim) -> Iterator[str]:
             ("ensure", contracts.postconditions),
         ):
             if not conditions:
-                yield f"{short_path(place.file)}:{place.line}: {operation.name} has no @{decorator}"
+                yield f"{short_place(place)}: {operation.name} has no @{decorator}"

@@ -6,7 +6,6 @@ import ast
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from types import CodeType
 from typing import Any
 
 from ruleproof.language.logic import MEASURE
@@ -19,7 +18,7 @@ from ruleproof.project.contracts import (
     is_contract_wrapper,
     is_invariant_wrapper,
 )
-from ruleproof.project.sources import definition_of
+from ruleproof.project.sources import codes_in, definition_of
 from ruleproof.project.types import Collection, OneOf, Opaque, Type, Union
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
@@ -105,11 +104,8 @@ class Declaration:
 
     @cached_property
     def is_recursive(self) -> bool:
-        def mentions(code: CodeType) -> bool:
-            inner = (each for each in code.co_consts if isinstance(each, CodeType))
-            return self.name.rpartition(".")[2] in code.co_names or any(map(mentions, inner))
-
-        return mentions(inspect.unwrap(self.body).__code__)
+        name = self.name.rpartition(".")[2]
+        return any(name in code.co_names for code in codes_in(inspect.unwrap(self.body).__code__))
 
     @cached_property
     def _positional(self) -> tuple[str, ...] | None:

@@ -21,6 +21,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ruleproof.language.caching import CachedFunction
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import inferred_fields, is_record, record_type
@@ -61,7 +62,7 @@ _WRAPPERS = (
 )
 _WRAPPING = (
     *(staticmethod, classmethod, property, types.MethodType),
-    *(functools.partial, functools.cached_property, type(functools.cache(len))),
+    *(functools.partial, functools.cached_property, CachedFunction),
 )
 _READABLE = ("annotated_types", "dataclasses", "ruleproof.language", "fractions", "types")
 """Libraries whose objects are no more than their attributes."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project import literals
 from ruleproof.project.monitor import Violation
-from ruleproof.project.sources import Place, covers, source_of, span
+from ruleproof.project.sources import SPEC_PREFIX, Place, covers, source_of, span
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
 TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
@@ -24,12 +24,16 @@ def short_path(file: str | Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
+def short_place(place: Place) -> str:
+    return f"{short_path(place.file)}:{place.line}"
+
+
 def _spec_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames = zip(
         traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__), strict=True
     )
     own = [(frame.f_globals.get("__name__", ""), summary) for (frame, _), summary in frames]
-    loaded = [summary for name, summary in own if name.startswith("_ruleproof_spec_")]
+    loaded = [summary for name, summary in own if name.startswith(SPEC_PREFIX)]
     others = [summary for _, summary in own if not summary.filename.startswith(_TOOLKIT)]
     return [summary for summary in loaded or others if not summary.filename.startswith("<")]
 
@@ -46,7 +50,7 @@ def describe(error: BaseException) -> str:
     if literals.speaks_vdm():
         text = _in_vdm(error, text)
     if (place := place_of_failure(error)) is not None:
-        text += f" ({short_path(place.file)}:{place.line})"
+        text += f" ({short_place(place)})"
     if not literals.speaks_vdm() and any(map(_is_in_eager_conclusion, _spec_frames(error))):
         text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
     return text

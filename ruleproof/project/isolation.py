@@ -25,7 +25,7 @@ from typing import IO, Any, NoReturn, TypeVar
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project import loader
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.silence import output_to_stderr
 from ruleproof.project.sources import Place
 from ruleproof.project.targets import Target, bundled_root
@@ -52,7 +52,7 @@ class LostImport(RuleproofError):
         """Those that were being imported, outermost first."""
 
     def __str__(self) -> str:
-        return f"{short_path(self.place.file)}:{self.place.line}: {self.args[0]}"
+        return f"{short_place(self.place)}: {self.args[0]}"
 
 
 class Skipped(BaseException):

@@ -86,6 +86,10 @@ def speaks_vdm() -> bool:
     return _is_vdm
 
 
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
+
+
 def brief(value: object) -> str:
     text = written(value) if _is_vdm else write(value)
     return text if len(text) <= _LONGEST_BRIEF else text[: _LONGEST_BRIEF - 1] + "…"

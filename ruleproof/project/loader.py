@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
-import functools
 import hashlib
 import importlib
 import importlib.machinery
@@ -17,18 +16,20 @@ import importlib.util
 import itertools
 import linecache
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ruleproof.language.caching import CachedFunction
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project import contracts, literals, loops, monitor, sources, vdm_specs, watching
 from ruleproof.project.constant_values import coerced, plain
 from ruleproof.project.failures import import_failure, initialisation_failure
+from ruleproof.project.sources import SPEC_PREFIX
 from ruleproof.project.typing_only import import_for_annotations
 
 LAYERS = ("spec", "model", "proofs")
@@ -57,7 +58,7 @@ class Spec:
         self.root = root
         self.overrides = dict(overrides)
         self.checking = checking
-        self.package = f"_ruleproof_spec_{next(self._serials)}"
+        self.package = f"{SPEC_PREFIX}{next(self._serials)}"
         self._folders = [root, root / "src"] if (root / "src").is_dir() else [root]
         self._constants: dict[str, dict[str, object]] = {}
         self._imports: dict[str, set[str]] = {}
@@ -128,6 +129,9 @@ class Spec:
                 pending.extend(self._imports.get(current, ()))
         return {key: value for each in sorted(seen) for key, value in self._constants.get(each, {}).items()}
 
+    def constants_in(self, modules: Iterable[str]) -> dict[str, object]:
+        return {name: value for module in modules for name, value in self.constants(module).items()}
+
     @property
     def files(self) -> list[Path]:
         return list(self._contents)
@@ -136,7 +140,7 @@ class Spec:
         """Forget what `functools.cache` remembers from the import."""
         modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]
         for value in (value for module in modules for value in vars(module).values()):
-            if isinstance(value, functools._lru_cache_wrapper):
+            if isinstance(value, CachedFunction):
                 value.cache_clear()
 
     @property

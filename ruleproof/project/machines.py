@@ -147,6 +147,11 @@ class MachineClaim:
     def meant_to_fail(self) -> bool:
         return self.machine._meant_to_fail
 
+    @property
+    def steps(self) -> list[Goal]:
+        """One goal for each operation, in their order."""
+        return [goal for goal in self.goals if goal.form == "step"]
+
     def _state_type(self) -> Type:
         for function in self.machine.operations:
             name = OverState(function).state_name

@@ -16,8 +16,7 @@ from ruleproof.project.vdm_specs import is_vdm
 def open_target(target: Target, constants: Mapping[str, object], checking: Checking) -> Spec:
     """The target's project with its modules loaded, refusing constants that they do not declare."""
     spec = open_spec(target.root, constants, checking)
-    declared = {name: value for module in target.modules for name, value in spec.constants(module).items()}
-    require_declared(constants, declared)
+    require_declared(constants, spec.constants_in(target.modules))
     return spec
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
+
+SPEC_PREFIX = "_ruleproof_spec_"
+"""With a number, the name of the private package that holds one copy of a project."""
 
 Definition = ast.FunctionDef | ast.Lambda
 _Span = tuple[tuple[int, int], tuple[int, int]]
@@ -101,6 +104,13 @@ def name_of(function: Callable[..., object]) -> str:
     if isinstance(node, ast.Lambda):
         return ast.unparse(node.body)
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """The code, and that of all that is defined inside it."""
+    yield code
+    for each in code.co_consts:
+        yield from codes_in(each) if isinstance(each, CodeType) else ()
 
 
 def span(node: ast.expr | ast.stmt) -> _Span:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.text import Text
 
 from ruleproof.language.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
+from ruleproof.project.literals import clipped
 from ruleproof.verify.judging import Judged, Standing
 from ruleproof.verify.session import Report
 
@@ -46,8 +47,12 @@ def printable(text: str) -> str:
     )
 
 
+def constants_text(constants: Mapping[str, object]) -> str:
+    return f"[{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
+
+
 def _at(constants: Mapping[str, object]) -> str:
-    return f"  [{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
+    return f"  {constants_text(constants)}" if constants else ""
 
 
 def _claim(result: Result) -> str:
@@ -84,7 +89,7 @@ def _remarks(judged: Judged) -> Iterator[str]:
 
 
 def _shortened(value: str) -> str:
-    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "…"
+    return clipped(value, _LONGEST_VALUE)
 
 
 def _trace(result: Result, example: Counterexample) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from rich.text import Text
@@ -13,15 +13,12 @@ from ruleproof.mutation.campaign import Findings
 from ruleproof.mutation.evidence import Fate, Outcome
 from ruleproof.mutation.survey import Subject
 from ruleproof.project.failures import short_path
-from ruleproof.report.as_text import printable
+from ruleproof.project.literals import clipped
+from ruleproof.report.as_text import constants_text, printable
 
 SCHEMA = 1
 _MARKS = {Fate.SURVIVED: ("✗", "bold red"), Fate.UNDECIDED: ("?", "yellow"), Fate.EQUIVALENT: ("=", "cyan")}
 _LONGEST = 300
-
-
-def _sizes(constants: Mapping[str, object]) -> str:
-    return f"[{', '.join(f'{name}={value}' for name, value in constants.items())}]" if constants else ""
 
 
 def _from_where_they_part(old: str, new: str) -> tuple[str, str]:
@@ -39,10 +36,10 @@ def _details(outcome: Outcome) -> Iterator[str]:
     mutant, comparison = outcome.mutant, outcome.comparison
     yield from (f"- {mutant.original}", f"+ {mutant.replacement}")
     if outcome.reason:
-        yield " ".join([outcome.reason, *map(_sizes, comparison.constants)])
+        yield " ".join([outcome.reason, *map(constants_text, comparison.constants)])
     yield from (f"bounded: {each}" for each in comparison.bounds)
     if (difference := comparison.difference) is not None:
-        yield " ".join(filter(None, [difference.function, _sizes(difference.constants), "differs:"]))
+        yield " ".join(filter(None, [difference.function, constants_text(difference.constants), "differs:"]))
         yield from (f"  {name} = {value}" for name, value in difference.arguments.items())
         old, new = _from_where_they_part(difference.original, difference.mutated)
         yield from (f"the original {old}", f"the mutant {new}")
@@ -60,7 +57,7 @@ def outcome_lines(outcome: Outcome) -> Iterator[Text]:
         )
         for detail in _details(outcome):
             shown = printable(detail.replace("\n", " ")).rstrip()
-            yield Text("    " + (shown if len(shown) <= _LONGEST else shown[:_LONGEST] + "…"))
+            yield Text("    " + clipped(shown, _LONGEST))
 
 
 def _by_file(subjects: Sequence[Subject]) -> str:

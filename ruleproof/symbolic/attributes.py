@@ -10,6 +10,7 @@ from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from ruleproof.language.caching import CachedFunction
 from ruleproof.project.annotations import is_library, is_record
 from ruleproof.project.types import is_frozen, is_named_tuple
 from ruleproof.symbolic import records, scopes
@@ -39,8 +40,6 @@ if TYPE_CHECKING:
 
 _MOST_CALLS_FOR_A_TABLE = 32
 """A method of a union with more options is evaluated once, on the union."""
-
-_CACHED = type(functools.cache(len))
 
 
 @dataclass(eq=False)
@@ -190,7 +189,7 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, kind: type, name:
         if issubclass(kind, BaseException):
             raise Refusal(f"an exception's {name} is not modelled")
         ev.fail(AttributeError)
-    if isinstance(member, FunctionType | _CACHED):
+    if isinstance(member, FunctionType | CachedFunction):
         return Bound(member, (receiver,))
     if isinstance(member, staticmethod):
         return member.__func__

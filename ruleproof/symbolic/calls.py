@@ -10,9 +10,11 @@ from collections.abc import Mapping, Sequence
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
+from ruleproof.language.caching import CachedFunction
 from ruleproof.project.annotations import is_library
 from ruleproof.project.contracts import is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, checking_layer
+from ruleproof.project.sources import SPEC_PREFIX
 from ruleproof.project.watching import is_constructor_watcher
 from ruleproof.symbolic import closures, contracts, records
 from ruleproof.symbolic.assuming import implicit_result
@@ -37,7 +39,6 @@ _INTERPRETED = (
     "ruleproof.symbolic.library.prelude",
     "ruleproof.teach.marking",
 )
-_CACHED = type(functools.cache(len))
 
 
 def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
@@ -75,7 +76,7 @@ def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: M
         return call(ev, function.__func__, (function.__self__, *args), kwargs)
     if type(function) is functools.partial:
         return call(ev, function.func, (*function.args, *args), {**function.keywords, **kwargs})
-    if isinstance(function, _CACHED):
+    if isinstance(function, CachedFunction):
         return call_cached(ev, function.__wrapped__, *args, **kwargs)
     if isinstance(function, typing.NewType) and len(args) == 1 and not kwargs:
         return args[0]
@@ -180,9 +181,7 @@ def _faulty_or_right(
 
 def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     module = function.__globals__.get("__name__", "")
-    is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(
-        "_ruleproof_spec_"
-    )
+    is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(SPEC_PREFIX)
     if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
         raise not_modelled(function)
     if inspect.iscoroutinefunction(function):

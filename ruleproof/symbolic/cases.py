@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 from ruleproof import terms
 from ruleproof.project.annotations import record_type
@@ -16,6 +17,7 @@ from ruleproof.symbolic.values import (
     Keyed,
     Ratio,
     Ref,
+    Refusal,
     Seq,
     Struct,
     Token,
@@ -86,6 +88,14 @@ def as_table(value: Value) -> Value | None:
         return None
     tag = terms.add(*(terms.scale(index, guard) for index, (guard, _) in enumerate(found)))
     return union(terms.clamp(tag, 0, len(found) - 1), [each for _, each in found])
+
+
+def for_each_value(flow: Flow, value: Value, action: Callable[[Any], Value]) -> Value:
+    """For the places where Python needs a concrete number: a step, a count of copies."""
+    table = value if is_concrete(value) else as_table(value)
+    if table is None and value is not None:
+        raise Refusal("this number needs a small range; bound it with a type or a precondition")
+    return flow.each(table, action)
 
 
 def leaves(flow: Flow, value: Value) -> Iterator[Term]:

@@ -20,8 +20,7 @@ from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit
 from ruleproof.symbolic.scopes import Home, Scope, is_generator, local_names
 from ruleproof.symbolic.shared_state import require_constant
 from ruleproof.symbolic.typecheck import require_type
-from ruleproof.symbolic.values import ABSENT, Entry, Function, Refusal, Value, is_concrete
-from ruleproof.terms import TRUE
+from ruleproof.symbolic.values import ABSENT, Function, Refusal, Value, is_concrete
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -112,9 +111,7 @@ def _bind(
     if spec.vararg:
         bound[spec.vararg.arg] = tuple_of(*args[len(positional) :])
     if spec.kwarg:
-        bound[spec.kwarg.arg] = ev.new(
-            keyed.built(ev, dict, (Entry(TRUE, *each) for each in surplus.items()))
-        )
+        bound[spec.kwarg.arg] = ev.new(keyed.dict_of(ev, surplus))
     return bound
 
 

@@ -10,19 +10,17 @@ from ruleproof.project.types import Collection
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import dense
 from ruleproof.symbolic.equality import equal, look_up
-from ruleproof.symbolic.merging import choose, collapsed, require_same_key
+from ruleproof.symbolic.merging import collapsed, require_same_key
 from ruleproof.symbolic.operators import fresh
-from ruleproof.symbolic.shapes import Built, Flattening, Shape
+from ruleproof.symbolic.shapes import Built, Flattening, Shape, only_of
 from ruleproof.symbolic.values import (
     ABSENT,
     UNORDERED,
     Entry,
     Keyed,
     Refusal,
-    Union,
     Unknown,
     Value,
-    kind_of,
 )
 from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
@@ -31,12 +29,7 @@ if TYPE_CHECKING:
 
 
 def _collection(job: Flattening, value: Value, kind: type) -> Value:
-    """The content, leaving out the options that are no such collection: with them the step has failed."""
-    if isinstance(value, Union):
-        value = choose(
-            value.tag, [each if issubclass(kind_of(each), kind) else ABSENT for each in value.options]
-        )
-    if value is ABSENT or not (isinstance(value, Union) or issubclass(kind_of(value), kind)):
+    if (value := only_of(kind, value)) is ABSENT:
         return ABSENT
     form = job.opened(collapsed(value) if kind in (tuple, frozenset) else value)
     if form.kind is not kind:

@@ -87,7 +87,7 @@ def _dispatch(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
     if any(isinstance(each, View) and each.part == "values" for each in (a, b)):
         raise Refusal("`.values()` is compared by identity; make it a set or a sorted list first")
     x, y = (operators.as_set(ev, each) if isinstance(each, View) else content(ev, each) for each in (a, b))
-    if all(isinstance(each, Keyed) and not hasattr(each.kind, "keys") for each in (x, y)):
+    if all(isinstance(each, Keyed) and not each.is_mapping for each in (x, y)):
         if relation is ast.Eq or relation is ast.NotEq:
             return lowered(_built_in(ev, relation, x, y))
         inner, outer = (x, y) if relation in (ast.Lt, ast.LtE) else (y, x)

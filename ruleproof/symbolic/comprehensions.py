@@ -29,9 +29,9 @@ def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
     items = collect(ev, stream)
     if isinstance(node, ast.ListComp):
         return ev.new(items)
-    pairs = sequences.pairs_of(items)
     if isinstance(node, ast.SetComp):
-        return ev.new(keyed.built(ev, set, (Entry(guard, item, None) for guard, item in pairs)))
+        return ev.new(keyed.set_of(ev, set, items))
+    pairs = sequences.pairs_of(items)
     return ev.new(keyed.built(ev, dict, (Entry(g, *lifted(pair).items) for g, pair in pairs), items.ordered))
 
 

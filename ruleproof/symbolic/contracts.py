@@ -21,7 +21,6 @@ from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.typecheck import checked_lazily, require_type
 from ruleproof.symbolic.values import (
     UNBOUND,
-    Entry,
     Keyed,
     Ref,
     Seq,
@@ -117,7 +116,7 @@ def bind(
         if parameter.kind is parameter.VAR_POSITIONAL:
             known[name] = tuple_of(*known[name])
         elif parameter.kind is parameter.VAR_KEYWORD:
-            known[name] = ev.new(keyed.built(ev, dict, (Entry(TRUE, *each) for each in known[name].items())))
+            known[name] = ev.new(keyed.dict_of(ev, known[name]))
     return known
 
 

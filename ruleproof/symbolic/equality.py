@@ -49,7 +49,7 @@ def content(flow: Flow, value: Value) -> Value:
     return lifted(flow.load(value) if isinstance(value, Ref) else value)
 
 
-def _across(value: Union, relation: Callable[[Value], Term]) -> Term:
+def across(value: Union, relation: Callable[[Value], Term]) -> Term:
     possible = value.tag.domain
     return terms.select(
         value.tag, [relation(o) if possible.has(at) else None for at, o in enumerate(value.options)]
@@ -86,7 +86,7 @@ def identical(flow: Flow, a: Value, b: Value) -> Term:
         a, b = (a, b) if isinstance(a, Union) else (b, a)
         if isinstance(b, Union) and all(isinstance(each, _NAMES) for each in (*a.options, *b.options)):
             return _same_row(a, b, id)
-        return remembered(a, b, identical, lambda: _across(a, lambda option: identical(flow, option, b)))
+        return remembered(a, b, identical, lambda: across(a, lambda option: identical(flow, option, b)))
     if kind_of(a) is not kind_of(b) and not (
         isinstance(a, Token | Unknown) or isinstance(b, Token | Unknown)
     ):
@@ -126,7 +126,7 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
         a, b = (a, b) if isinstance(a, Union) else (b, a)
         if isinstance(b, Union) and all(map(is_plain_row, (*a.options, *b.options))):
             return TRUE if a is b else _same_row(a, b, lambda option: option)
-        return remembered(a, b, equal, lambda: _across(a, lambda option: equal(flow, option, b)))
+        return remembered(a, b, equal, lambda: across(a, lambda option: equal(flow, option, b)))
     left, right = kind_of(a), kind_of(b)
     for kind in (left, right):
         if own_method(kind, "__eq__"):

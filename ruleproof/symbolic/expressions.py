@@ -11,6 +11,7 @@ from ruleproof.symbolic import comparisons, keyed, operators, scopes, sequences,
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.attributes import Super
 from ruleproof.symbolic.building import finished, fixed, is_fixed
+from ruleproof.symbolic.cases import for_each_value
 from ruleproof.symbolic.closures import make_closure
 from ruleproof.symbolic.comprehensions import comprehension
 from ruleproof.symbolic.equality import content
@@ -58,9 +59,7 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
             return ev.new(_display(ev, scope, list, elements))
         case ast.Set(elements):
             items = _display(ev, scope, list, elements)
-            return ev.new(
-                keyed.built(ev, set, (Entry(g, each, None) for g, each in sequences.pairs_of(items)))
-            )
+            return ev.new(keyed.set_of(ev, set, items))
         case ast.Dict(keys, values):
             return ev.new(_dictionary(ev, scope, keys, values))
         case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
@@ -148,7 +147,7 @@ def _display(ev: Evaluator, scope: Scope, kind: type, elements: Sequence[ast.exp
 
 def _mapping(ev: Evaluator, value: Value) -> Keyed:
     form = content(ev, merged_kinds(ev, value))
-    if not (isinstance(form, Keyed) and hasattr(form.kind, "keys")):
+    if not (isinstance(form, Keyed) and form.is_mapping):
         raise Refusal("** is modelled for a dict or a Map")
     return form
 
@@ -188,4 +187,4 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
         return ev.call(function, positional.items, named)
     spread = sequences.compact(in_order(ev, positional))
     count = lowered(sequences.length_of(spread))
-    return operators.for_each_value(ev, count, lambda length: ev.call(function, spread.items[:length], named))
+    return for_each_value(ev, count, lambda length: ev.call(function, spread.items[:length], named))

@@ -13,7 +13,7 @@ from typing import NamedTuple, NoReturn
 
 from ruleproof import terms
 from ruleproof.language.caching import cache
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.sources import Place
 from ruleproof.symbolic.merging import choose, merge
 from ruleproof.symbolic.paths import Path
@@ -48,11 +48,7 @@ class Gap:
 
     @property
     def text(self) -> str:
-        return (
-            f"{self.reason} ({short_path(self.place.file)}:{self.place.line})"
-            if self.place.file
-            else self.reason
-        )
+        return f"{self.reason} ({short_place(self.place)})" if self.place.file else self.reason
 
 
 ERROR = None

@@ -6,7 +6,7 @@ one Boolean a square. Any other key gets an entry of its own, present if no equa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
@@ -167,6 +167,15 @@ def built(flow: Flow, kind: type, entries: Iterable[Entry], ordered: bool = True
                 flow.refuse_if(clash, "which value this key gets depends on the order of a set or Map")
         builder.put(guard, key, value)
     return builder.build()
+
+
+def set_of(flow: Flow, kind: type, items: Seq) -> Keyed:
+    pairs = zip(items.guards, items.items, strict=True)
+    return built(flow, kind, (Entry(guard, item, None) for guard, item in pairs))
+
+
+def dict_of(flow: Flow, named: Mapping[str, Value]) -> Keyed:
+    return built(flow, dict, (Entry(TRUE, *each) for each in named.items()))
 
 
 def kept(keyed: Keyed, wanted: Callable[[Entry], Term]) -> Keyed:

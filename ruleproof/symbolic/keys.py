@@ -8,6 +8,7 @@ from typing import Any
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
 from ruleproof.project.literals import fields_of
+from ruleproof.project.types import is_frozen
 from ruleproof.symbolic.values import Refusal
 
 
@@ -25,15 +26,13 @@ def state_key(value: Any, seen: dict[int, int] | None = None) -> object:
         return cls, frozenset(
             [state_key(item, seen) for item in (value if cls is frozenset else value.items())]
         )
-    is_frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", False) or isinstance(
-        value, tuple
-    )
-    if not is_frozen:
+    is_value = is_frozen(cls) or isinstance(value, tuple)
+    if not is_value:
         if id(value) in seen:
             return "the same object as", seen[id(value)]
         seen[id(value)] = len(seen)
     if is_record(cls):
-        extras = {} if is_frozen else getattr(value, "__dict__", {})
+        extras = {} if is_value else getattr(value, "__dict__", {})
         return cls, state_key(tuple({**fields_of(value), **extras}.items()), seen)
     if isinstance(value, set):
         return cls, frozenset([state_key(item, seen) for item in value])

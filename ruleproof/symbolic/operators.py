@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import ast
-import functools
 import operator
 from collections.abc import Callable
 from enum import Enum
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from ruleproof import terms
 from ruleproof.language.maps import Map
 from ruleproof.project.annotations import is_record
-from ruleproof.symbolic import integers, keyed, rationals, sequences
+from ruleproof.symbolic import fractions, integers, keyed, rationals, sequences
 from ruleproof.symbolic.building import finished, guarded
-from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content
 from ruleproof.symbolic.iteration import View, collect, merged_kinds, snapshot
@@ -23,7 +20,6 @@ from ruleproof.symbolic.merging import rekinded
 from ruleproof.symbolic.natively import is_inert, natively, tables_of
 from ruleproof.symbolic.text import unknown_text
 from ruleproof.symbolic.values import (
-    Entry,
     Keyed,
     Ratio,
     Ref,
@@ -58,6 +54,7 @@ SET_OPERATIONS = {
     ast.Sub: keyed.difference,
     ast.BitXor: keyed.symmetric_difference,
 }
+_MAPPING_UNIONS = ((Map, Map), (Map, dict), (dict, dict))
 _UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 _SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: range(1)}
 _LONGEST_REPETITION = 100_000
@@ -100,14 +97,6 @@ def truth(ev: Evaluator, value: Value) -> Term:
                 raise Refusal(f"the truth of {why} is not modelled")
             return truth(ev, length)
     return TRUE
-
-
-def for_each_value(ev: Evaluator, value: Value, action: Callable[[Any], Value]) -> Value:
-    """For the places where Python needs a concrete number: a step, a count of copies."""
-    table = value if is_concrete(value) else as_table(value)
-    if table is None and value is not None:
-        raise Refusal("this number needs a small range; bound it with a type or a precondition")
-    return ev.each(table, action)
 
 
 def unary(ev: Evaluator, kind: type[ast.unaryop], operand: Value) -> Value:
@@ -183,14 +172,14 @@ def _binary(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
     if is_number(a) and is_number(b) and not (is_flag and name in ("and", "or", "xor")):
         return integers.arithmetic(ev, kind, term_of(a), term_of(b))
     if rationals.are_rational(a, b) and not (is_concrete(a) and is_concrete(b)):
-        return _on_fractions(ev, kind, a, b)
+        return fractions.arithmetic(ev, kind, a, b)
     x, y = (as_set(ev, each) if isinstance(each, View) else content(ev, each) for each in (a, b))
     if isinstance(x, Seq) and isinstance(y, Seq) and kind is ast.Add and _base(x) is _base(y):
         return fresh(ev, sequences.concatenated(_base(x), x, y))
     if kind is ast.Mult and ((isinstance(x, Seq) and is_number(b)) or (isinstance(y, Seq) and is_number(a))):
         return _repeated(ev, *((x, b) if isinstance(x, Seq) else (y, a)))
     if isinstance(x, Keyed) and isinstance(y, Keyed):
-        are_sets = not (hasattr(x.kind, "keys") or hasattr(y.kind, "keys"))
+        are_sets = not (x.is_mapping or y.is_mapping)
         if (are_sets and kind in SET_OPERATIONS) or (
             kind is ast.BitOr and (x.kind, y.kind) in _MAPPING_UNIONS
         ):
@@ -203,35 +192,6 @@ def _binary(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
     if _is_rejected(function, a, b):
         ev.fail(TypeError)
     return natively(ev, function, [a, b])
-
-
-def _on_fractions(ev: Evaluator, kind: Operator, a: Value, b: Value) -> Value:
-    if kind is ast.Mult:
-        return rationals.product(a, b)
-    if kind is ast.Pow:
-        return _raised(ev, a, b)
-    (x, y), over = rationals.aligned([a, b])
-    if kind is ast.Add or kind is ast.Sub:
-        return over(terms.add(x, y) if kind is ast.Add else terms.subtract(x, y))
-    if kind not in (ast.Div, ast.FloorDiv, ast.Mod):
-        ev.fail(TypeError)
-    ev.fail_if(terms.equal(y, _ZERO), ZeroDivisionError)
-    if kind is ast.Div:
-        return rationals.quotient(a, b)
-    return lowered(terms.floor_divide(x, y)) if kind is ast.FloorDiv else over(terms.modulo(x, y))
-
-
-def _raised(ev: Evaluator, base: Value, exponent: Value) -> Value:
-    def to_the(times: Value) -> Value:
-        if not isinstance(times, int) or abs(times) > integers.HIGHEST_POWER:
-            raise Refusal(f"a fraction's exponent must be an int of at most {integers.HIGHEST_POWER}")
-        result = functools.reduce(rationals.product, [base] * abs(times), Fraction(1))
-        return result if times >= 0 else binary(ev, ast.Div, Fraction(1), result)
-
-    return for_each_value(ev, exponent, to_the)
-
-
-_MAPPING_UNIONS = ((Map, Map), (Map, dict), (dict, dict))
 
 
 def _is_rejected(function: Callable[[Any, Any], object], a: Value, b: Value) -> bool:
@@ -266,9 +226,8 @@ def as_set(ev: Evaluator, source: Value, kind: type = set) -> Keyed:
     value = merged_kinds(ev, source)
     form = content(ev, value.mapping if isinstance(value, View) and value.part == "keys" else value)
     if isinstance(form, Keyed):
-        return keyed.keys_as(kind, form) if hasattr(form.kind, "keys") else rekinded(form, kind)
-    pairs = sequences.pairs_of(collect(ev, value))
-    return keyed.built(ev, kind, (Entry(guard, item, None) for guard, item in pairs))
+        return keyed.keys_as(kind, form) if form.is_mapping else rekinded(form, kind)
+    return keyed.set_of(ev, kind, collect(ev, value))
 
 
 def _repeated(ev: Evaluator, sequence: Seq, count: Value) -> Value:

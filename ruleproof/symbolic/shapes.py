@@ -69,6 +69,16 @@ class Flattening:
         return form
 
 
+def only_of(kind: type, value: Value) -> Value:
+    """Without the options of another class, with which the step has failed. ABSENT if none is left."""
+    if isinstance(value, Union):
+        value = choose(
+            value.tag, [each if issubclass(kind_of(each), kind) else ABSENT for each in value.options]
+        )
+    is_left = value is not ABSENT and (isinstance(value, Union) or issubclass(kind_of(value), kind))
+    return value if is_left else ABSENT
+
+
 class Shape:
     parts: Sequence[Shape] = ()
     own: Sequence[Term] = ()
@@ -260,11 +270,7 @@ class Fields(Shape):
 
     def flatten(self, job: Flattening, value: Value, present: Term) -> list[Term]:
         wanted = tuple if self.record is None else self.record.cls
-        if isinstance(value, Union):
-            value = choose(
-                value.tag, [each if issubclass(kind_of(each), wanted) else ABSENT for each in value.options]
-            )
-        if value is ABSENT or not (isinstance(value, Union) or issubclass(kind_of(value), wanted)):
+        if (value := only_of(wanted, value)) is ABSENT:
             return self.row
         form = job.opened(value)
         if form.kind is not wanted:

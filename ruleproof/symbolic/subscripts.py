@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 from ruleproof import terms
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import guarded, is_fixed
+from ruleproof.symbolic.cases import for_each_value
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, look_up
 from ruleproof.symbolic.iteration import collect, merged_kinds
 from ruleproof.symbolic.natively import natively
-from ruleproof.symbolic.operators import changeable, for_each_value, fresh
+from ruleproof.symbolic.operators import changeable, fresh
 from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import (
     Keyed,

@@ -106,6 +106,10 @@ class Keyed(Symbolic):
     """The same object for as long as no key can have been added or removed."""
 
     @property
+    def is_mapping(self) -> bool:
+        return hasattr(self.kind, "keys")
+
+    @property
     def entries(self) -> list[Entry]:
         return [*self.known.values(), *self.loose]
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable
 
 from ruleproof.terms.choice import at_most, is_table, ite, less, select
-from ruleproof.terms.domain import Bound, Domain, plus, times
+from ruleproof.terms.domain import Domain, over, plus, times
 from ruleproof.terms.linear import form_of, from_form, scale
 from ruleproof.terms.term import Op, Term, by_age, integer, node, tightened
 
@@ -49,16 +49,12 @@ def floor_divide(a: Term, b: Term) -> Term:
         offset, factors = form_of([(1, a)])
         if all(factor % b.data == 0 for factor in factors.values()):
             return from_form(offset // b.data, {term: factor // b.data for term, factor in factors.items()})
-        ends = [_floor(low, b.data), _floor(high, b.data)]
+        ends = [over(low, b.data), over(high, b.data)]
     elif b.domain.low >= 0:
         ends = [low, high, 0]
     else:
         ends = [low, high, -low, -high]
     return node(Op.DIVIDE, (a, b), None, Domain(min(ends), max(ends)))
-
-
-def _floor(bound: Bound, divisor: int) -> Bound:
-    return times(bound, divisor) if type(bound) is float else bound // divisor
 
 
 def modulo(a: Term, b: Term) -> Term:

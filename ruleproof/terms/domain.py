@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 Bound = Any
-"""An `int`, or `±math.inf`. Combine bounds with `plus` and `times`: a huge int is no float."""
+"""An `int`, or `±math.inf`. Combine bounds with `plus`, `times` and `over`: a huge int is no float."""
 
 MOST_LISTED = 256
 
@@ -22,6 +22,11 @@ def times(a: Bound, b: Bound) -> Bound:
     if type(a) is float or type(b) is float:
         return math.inf if (a > 0) == (b > 0) else -math.inf
     return a * b
+
+
+def over(bound: Bound, divisor: int) -> Bound:
+    """Rounded down."""
+    return times(bound, divisor) if type(bound) is float else bound // divisor
 
 
 class Domain(NamedTuple):

@@ -11,7 +11,7 @@ from collections.abc import Iterable, MutableMapping, Sequence
 from functools import reduce
 
 from ruleproof.terms.choice import is_table
-from ruleproof.terms.domain import Bound, Domain, plus, times
+from ruleproof.terms.domain import Bound, Domain, over, plus
 from ruleproof.terms.facts import where
 from ruleproof.terms.term import Op, Term
 
@@ -104,7 +104,7 @@ def _summands(domains: Domains, term: Term, domain: Domain) -> list[tuple[Term, 
         low, high = plus(domain.low, -most), plus(domain.high, -least)
         if factor < 0:
             low, high = -high, -low
-        demands.append((arg, Domain(-_floor(-low, abs(factor)), _floor(high, abs(factor)))))
+        demands.append((arg, Domain(-over(-low, abs(factor)), over(high, abs(factor)))))
     return demands
 
 
@@ -115,7 +115,3 @@ def _sums_without(bounds: list[Bound], offset: int) -> list[Bound]:
         infinite[0] if len(infinite) > (type(bound) is float) else finite - (0 if infinite else bound)
         for bound in bounds
     ]
-
-
-def _floor(bound: Bound, divisor: int) -> Bound:
-    return times(bound, 1) if type(bound) is float else bound // divisor

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -86,7 +87,13 @@ class MachineDecision:
         return row if self.is_fault else replace(row, claim="all its claims"), None
 
     def _rows(self, goals: list[Goal]) -> list[Row]:
-        if self._starts_well(goals):
+        start = self.claim.goals[0]
+        if invalid := list(itertools.islice(self.claim.invalid_initials(), 1)):
+            self.findings = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
+            self.findings[start] = Finding(Verdict.REFUTED, run=Run(invalid[0]))
+        else:
+            if start in goals:
+                self.findings[start] = Finding(Verdict.PROVED)
             if self.command is not Command.PROVE:
                 self._search([goal for goal in goals if goal not in self.findings])
             if self.command is not Command.CHECK:
@@ -100,17 +107,6 @@ class MachineDecision:
             )
             rows.append((self._confirmed(goal, row, self.findings[goal]), goal))
         return rows
-
-    def _starts_well(self, goals: list[Goal]) -> bool:
-        """Settles the goals that need no engine."""
-        start = self.claim.goals[0]
-        for state in self.claim.invalid_initials():
-            self.findings = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
-            self.findings[start] = Finding(Verdict.REFUTED, run=Run(state))
-            return False
-        if start in goals:
-            self.findings[start] = Finding(Verdict.PROVED)
-        return True
 
     def _search(self, goals: list[Goal]) -> None:
         from ruleproof.engines.explore.ledger import Request

@@ -11,7 +11,7 @@ from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.completeness import missing_contracts
 from ruleproof.project.constant_values import plain, require_declared
 from ruleproof.project.contents import Claim, claims_of, faults_of
-from ruleproof.project.failures import short_path
+from ruleproof.project.failures import short_place
 from ruleproof.project.loader import open_spec
 from ruleproof.project.machines import MachineClaim
 from ruleproof.project.settings import Settings, settings_for
@@ -52,8 +52,7 @@ def plan(
 ) -> list[Job]:
     declared: dict[str, object] = {}
     for target in targets:
-        for module in target.modules:
-            declared.update(open_spec(target.root, constants).constants(module))
+        declared |= open_spec(target.root, constants).constants_in(target.modules)
     require_declared(constants, declared)
     jobs: dict[str, Job] = {}
     for target in targets:
@@ -135,20 +134,18 @@ class _Planner:
         addresses = {}
         for size in sizes or [{}]:
             assert isinstance(size, Mapping)
-            overrides = {**{key: plain(value) for key, value in size.items()}, **self.constants}
-            address = Address(self.target.root, name, overrides, machines=machines)
+            own = {key: plain(value) for key, value in size.items()}
+            address = Address(self.target.root, name, own | self.constants, machines=machines)
             try:
                 constants = address.spec.constants(name.module)
             except RuleproofError:
                 if not self.constants:
                     raise
                 # What is set suits the defaults and not this size, so the size gives way.
-                open_spec(self.target.root, {key: plain(value) for key, value in size.items()}).module(
-                    name.module
-                )
+                open_spec(self.target.root, own).module(name.module)
                 address = replace(address, overrides=self.constants)
                 constants = address.spec.constants(name.module)
-            require_declared(size, constants, f"{short_path(claim.place.file)}:{claim.place.line}: in at=, ")
+            require_declared(size, constants, f"{short_place(claim.place)}: in at=, ")
             addresses[repr(constants)] = address
         return list(addresses.values())
 

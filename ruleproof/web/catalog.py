@@ -168,7 +168,7 @@ def discover(targets: Sequence[str], overrides: Constants) -> list[Json]:
     declared: Constants = {}
     for target in resolve_all(targets):
         entries, spec = list(_entries(target, overrides)), open_spec(target.root, overrides, Checking.NONE)
-        declared |= {name: value for each in target.modules for name, value in spec.constants(each).items()}
+        declared |= spec.constants_in(target.modules)
         names = [name for each in target.modules for name in claims_of(spec.module(each))]
         if target.name is not None and target.name not in names:
             raise RuleproofError(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ruleproof.project import literals
 from ruleproof.project.annotations import is_record
 from ruleproof.project.literals import fields_of, write
 from ruleproof.web.messages import Json
@@ -14,7 +15,7 @@ _MOST_PARTS, _DEEPEST = 100, 4
 
 
 def clipped(text: str, longest: int = _LONGEST) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}…"
+    return literals.clipped(text, longest)
 
 
 def _parts(value: Any, is_whole_state: bool) -> dict[str, Any]:

@@ -104,7 +104,7 @@ class Request:
     @property
     def steps(self) -> list[Goal]:
         """Every operation is explored, whether or not its step is among the goals."""
-        return [goal for goal in self.claim.goals if goal.form == "step"]
+        return self.claim.steps
 
     def of_form(self, *forms: str) -> list[Goal]:
         return [goal for goal in self.goals if goal.form in forms]

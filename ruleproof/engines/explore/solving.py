@@ -35,10 +35,9 @@ def _code() -> NativeCode:
 
 def request_for(claim: MachineClaim, state: Any, deadline: Deadline, resources: Resources) -> Request:
     assert isinstance(claim.machine, Game)
-    steps = [goal for goal in claim.goals if goal.form == "step"]
     return Request(
         claim,
-        steps,
+        claim.steps,
         deadline,
         MOST_STATES,
         None,

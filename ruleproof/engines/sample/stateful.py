@@ -137,12 +137,12 @@ class Play(RuleBasedStateMachine):
         offered = enabled_actions(self.claim, self.state)
         return [
             (step, [action.arguments for action in offered if action.operation == operation.function])
-            for step, operation in zip(self._goals("step"), self.claim.operations, strict=True)
+            for step, operation in zip(self.claim.steps, self.claim.operations, strict=True)
         ]
 
     def _enabled(self, data: st.DataObject) -> Choices:
         choices = []
-        for step, operation in zip(self._goals("step"), self.claim.operations, strict=True):
+        for step, operation in zip(self.claim.steps, self.claim.operations, strict=True):
             candidates = [*(self.spaces[operation] or ()), *self._drawn(data, operation)]
             choices.append((step, [row for row in candidates if self._is_enabled(step, row)]))
         return choices

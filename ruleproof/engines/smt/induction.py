@@ -101,11 +101,10 @@ class _Induction:
         return terms.both(given, test.is_broken)
 
     def _describe_steps(self) -> None:
-        steps = [goal for goal in self.claim.goals if goal.form == "step"]
         measure = next((goal for goal in self.wanted if goal.form == "measure"), None)
         goes_on, successors, measured = [], [], []
         for at, (goal, operation, inputs) in enumerate(
-            zip(steps, self.claim.operations, self.arguments, strict=True)
+            zip(self.claim.steps, self.claim.operations, self.arguments, strict=True)
         ):
             move = self.system.move(operation, list(inputs.values.values()))
             chosen = terms.both(terms.equal(self.choice, integer(at)), inputs.valid)

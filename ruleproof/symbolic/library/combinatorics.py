@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ruleproof import terms
-from ruleproof.symbolic import operators, sequences
+from ruleproof.symbolic import sequences
 from ruleproof.symbolic.building import guarded, tuple_of
+from ruleproof.symbolic.cases import for_each_value
 from ruleproof.symbolic.iteration import (
     Stream,
     collect,
@@ -52,7 +53,7 @@ def _product(ev: Evaluator, *sources: Value, repeat: Value = 1) -> Value:
             ev, itertools.product(*pools), math.prod(map(len, pools)), all(c.ordered for c in columns)
         )
 
-    return operators.for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
+    return for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
 
 
 def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, Value]]]]) -> None:
@@ -70,7 +71,7 @@ def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, V
             rows = list(itertools.islice(arrange(sequences.pairs_of(items), size), _MOST_TUPLES + 1))
             return _tuples(ev, rows, len(rows), items.ordered)
 
-        return operators.for_each_value(
+        return for_each_value(
             ev, lowered(sequences.length_of(items) if r is None else as_index(ev, r)), of_size
         )
 

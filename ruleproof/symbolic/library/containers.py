@@ -10,6 +10,7 @@ from ruleproof.language.maps import Map
 from ruleproof.project.types import is_frozen
 from ruleproof.symbolic import keyed, sequences, subscripts
 from ruleproof.symbolic.building import finished, fixed, guarded
+from ruleproof.symbolic.cases import for_each_value
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, equal
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
@@ -18,7 +19,7 @@ from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.reductions import sorted_items
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.natively import natively
-from ruleproof.symbolic.operators import changeable, for_each_value
+from ruleproof.symbolic.operators import changeable
 from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.values import (
     Entry,

@@ -14,8 +14,7 @@ from ruleproof.symbolic.library import prelude
 from ruleproof.symbolic.library.registry import method, models, written_as
 from ruleproof.symbolic.merging import collapsed
 from ruleproof.symbolic.orders import in_order
-from ruleproof.symbolic.values import Bound, Entry, Function, Model, Refusal, Value, kind_of
-from ruleproof.terms import TRUE
+from ruleproof.symbolic.values import Bound, Function, Model, Refusal, Value, kind_of
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -62,7 +61,7 @@ def _replace_items(ev: Evaluator, record: Value, /, **changes: Value) -> Value:
 
 @method("_asdict", tuple)
 def _asdict(ev: Evaluator, record: Value, /) -> Value:
-    return ev.new(keyed.built(ev, dict, (Entry(TRUE, *each) for each in _named_fields(ev, record).items())))
+    return ev.new(keyed.dict_of(ev, _named_fields(ev, record)))
 
 
 def _named_fields(ev: Evaluator, record: Value) -> dict[str, Value]:

@@ -118,7 +118,7 @@ def _popitem(ev: Evaluator, mapping: Value, /) -> Value:
 @method("munion", Map)
 def _munion(ev: Evaluator, mapping: Value, other: Value) -> Value:
     own, added = content(ev, mapping), content(ev, merged_kinds(ev, other))
-    if not (isinstance(added, Keyed) and hasattr(added.kind, "keys")):
+    if not (isinstance(added, Keyed) and added.is_mapping):
         raise Refusal("munion is modelled for a dict or a Map")
     clashes = []
     for guard, key, value in added.entries:

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ruleproof.language.maps import Map
+from ruleproof.project.sources import SPEC_PREFIX
 from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.laziness import with_fixed_keys
 from ruleproof.symbolic.natively import natively
@@ -61,7 +62,7 @@ def _native(function: Callable[..., Any]) -> Callable[..., Value]:
 
 
 def model_of(function: Value) -> Model | None:
-    if isinstance(function, Symbolic | Term) or type(function).__module__.startswith("_ruleproof_spec_"):
+    if isinstance(function, Symbolic | Term) or type(function).__module__.startswith(SPEC_PREFIX):
         return None
     return None if type(function).__hash__ is None else _functions.get(function)
 
