@@ -6,10 +6,8 @@ with a comment, a moved line or a function that is never reached. What it does n
 
 from __future__ import annotations
 
-import ast
 import dataclasses
 import functools
-import hashlib
 import inspect
 import re
 import sys
@@ -33,15 +31,15 @@ from ruleproof.project.contracts import (
     invariants_of,
     is_own_attribute,
 )
+from ruleproof.project.data_digests import DERIVED, PACKAGE, DataDigests, attributes_of, hashed, stable_name
 from ruleproof.project.sources import definition_of
+from ruleproof.project.text_digests import digest_of_text
 from ruleproof.project.typing_only import FOR_ANNOTATIONS
 
-_PACKAGE = re.compile(r"_ruleproof_spec_\d+")
 _INSTALLED = (
     str(Path(__file__).parent.parent),
     *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib")),
 )
-_PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range, re.Pattern)
 _DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 _BUILT_IN = (
     types.BuiltinFunctionType,
@@ -67,10 +65,6 @@ _WRAPPING = (
 _READABLE = ("annotated_types", "dataclasses", "ruleproof.language", "fractions", "types")
 """Libraries whose objects are no more than their attributes."""
 
-_DERIVED = {
-    *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
-    *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
-}
 _OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
 _TYPES = (typing.TypeVar, typing.NewType, typing.ForwardRef, getattr(typing, "TypeAliasType", typing.TypeVar))
 _PARTS_OF_A_TYPE = ("__bound__", "__constraints__", "__supertype__", "__forward_arg__", "__value__")
@@ -103,60 +97,14 @@ class _Node(NamedTuple):
     place: str = ""
 
 
-def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-
-
-def _name(value: Any) -> str:
-    return _PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
-
-
 def _is_installed(module: str | None) -> bool:
     """Then its version stands for its text."""
-    if module is None or _PACKAGE.match(module):
+    if module is None or PACKAGE.match(module):
         return False
     if (found := sys.modules.get(module)) is None:
         return False
     places = [file] if (file := vars(found).get("__file__")) else vars(found).get("__path__", ())
     return all(each.startswith(_INSTALLED) or "site-packages" in each for each in places)
-
-
-def _attributes(value: Any) -> dict[str, Any]:
-    slots = (
-        name
-        for cls in type(value).__mro__
-        for name, each in vars(cls).items()
-        if isinstance(each, _DESCRIPTORS[0])
-    )
-    found = {name: getattr(value, name) for name in slots if hasattr(value, name)} | getattr(
-        value, "__dict__", {}
-    )
-    return {name: each for name, each in found.items() if name not in _DERIVED}
-
-
-class _Text(NamedTuple):
-    meaning: str
-    layout: str
-    words: set[str]
-    """Each name that it might look up, those in annotations that are strings included."""
-    values: set[str]
-    """Those that it uses for more than one of their attributes."""
-
-
-@functools.cache
-def _text_of(definition: ast.AST) -> _Text:
-    nodes, words, values = list(ast.walk(definition)), set[str](), set[str]()
-    owners = {each.value for each in nodes if isinstance(each, ast.Attribute)}
-    for each in nodes:
-        match each:
-            case ast.Name(word) | ast.Attribute(_, word):
-                (words if each in owners else values).add(word)
-            case ast.Constant(str(text)):
-                words.update(re.findall(r"\w+", text))
-            case ast.Import() | ast.ImportFrom():
-                words.add("__import__")
-    lines = [getattr(each, "lineno", 0) for each in nodes]
-    return _Text(_hashed(ast.dump(definition)), _hashed(repr(lines)), words | values, values)
 
 
 class Dependencies:
@@ -167,7 +115,7 @@ class Dependencies:
         self._nodes: dict[int, tuple[object, _Node]] = {}
         self._digests: dict[tuple[int, ...], Digest] = {}
         self._changed: dict[str, list[set[str]]] = {}
-        self._data: dict[int, tuple[object, tuple[str, dict[str, type]] | None]] = {}
+        self._flat = DataDigests().of
 
     def digest(self, roots: Iterable[object]) -> Digest:
         roots = tuple(roots)
@@ -187,37 +135,7 @@ class Dependencies:
                     found.append(child)
             lines.append(f"{node.label!r} {[numbers[id(child)] for child in node.children]}")
             places.append(node.place)
-        return Digest(_hashed("\n".join(lines)), _hashed("\n".join(places)))
-
-    def _flat(self, value: Any) -> tuple[str, dict[str, type]] | None:
-        """Immutable data as text, with the classes in it. None for anything else."""
-        if type(value) is int or type(value) in _PLAIN:
-            return hex(value) if type(value) is int else repr(getattr(value, "pattern", value)) + str(
-                getattr(value, "flags", "")
-            ), {}
-        if id(value) not in self._data:
-            self._data[id(value)] = value, None
-            self._data[id(value)] = value, self._flattened(value)
-        return self._data[id(value)][1]
-
-    def _flattened(self, value: Any) -> tuple[str, dict[str, type]] | None:
-        cls, parts = type(value), list[Any]()
-        if isinstance(value, Enum):
-            parts = [value.name, value.value if isinstance(value.value, int) else None]
-        elif cls is Map or cls is frozenset or (isinstance(value, tuple) and not hasattr(value, "__dict__")):
-            parts = list(value.items() if cls is Map else value)
-        elif dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-            parts = list(_attributes(value).items())
-        else:
-            return None
-        texts, classes = [], {_name(cls): cls}
-        for part in parts:
-            if (flat := self._flat(part)) is None or "<locals>" in cls.__qualname__:
-                return None
-            texts.append(flat[0])
-            if any(classes.setdefault(name, each) is not each for name, each in flat[1].items()):
-                return None
-        return _hashed(repr((_name(cls), sorted(texts) if cls is frozenset else texts))), classes
+        return Digest(hashed("\n".join(lines)), hashed("\n".join(places)))
 
     def _holding(self, label: str, parts: Iterable[Any], place: str = "") -> _Node:
         """Data goes into the label, since whether two equal values are one object is an accident."""
@@ -232,7 +150,7 @@ class Dependencies:
             else:
                 texts.append("")
                 children.append(part)
-        return _Node(_hashed(repr(texts)), children, place)
+        return _Node(hashed(repr(texts)), children, place)
 
     def _node(self, value: Any) -> _Node:
         cls = type(value)
@@ -245,17 +163,17 @@ class Dependencies:
         if isinstance(value, types.ModuleType):
             words = set() if _is_installed(value.__name__) else set(vars(value))
             contents = self._looked_up(vars(value).get("__file__") or "", vars(value), words, words)
-            return self._holding(_PACKAGE.sub("", value.__name__), contents)
+            return self._holding(PACKAGE.sub("", value.__name__), contents)
         if isinstance(value, _WRAPPING):
             return self._holding(
-                _name(cls) + _name(value), (getattr(value, name, None) for name in _WRAPPERS)
+                stable_name(cls) + stable_name(value), (getattr(value, name, None) for name in _WRAPPERS)
             )
         if isinstance(value, _BUILT_IN):
             owner = getattr(value, "__self__", None)
-            return self._holding(_name(value), [None if isinstance(owner, types.ModuleType) else owner])
+            return self._holding(stable_name(value), [None if isinstance(owner, types.ModuleType) else owner])
         if cls.__module__ == "typing" or cls.__name__ == "_tuplegetter":
             return _Node(repr(value), [])
-        return self._holding(_name(cls), [cls, *self._contents(value)])
+        return self._holding(stable_name(cls), [cls, *self._contents(value)])
 
     def _contents(self, value: Any) -> Iterator[Any]:
         bases = [
@@ -266,21 +184,21 @@ class Dependencies:
         elif isinstance(value, tuple | list):
             yield from value
         elif isinstance(value, set | frozenset):
-            yield from sorted(value, key=lambda each: (self._flat(each) or (_name(each),))[0])
+            yield from sorted(value, key=lambda each: (self._flat(each) or (stable_name(each),))[0])
         elif not isinstance(value, Enum) and any(
             not each.__module__.startswith((*_READABLE, "abc", "typing", "numbers", "icontract"))
             for each in bases
         ):
             raise Inscrutable
         if type(value) is not Map:
-            yield from _attributes(value).items()
+            yield from attributes_of(value).items()
 
     def _annotation(self, value: Any) -> _Node:
         origin, arguments = typing.get_origin(value), typing.get_args(value)
         parts = [getattr(value, name, None) for name in _PARTS_OF_A_TYPE] if origin is None else [*arguments]
         kinds = () if origin is typing.Literal else parts[:1] if origin is typing.Annotated else parts
         meant = (found for each in kinds if isinstance(each, str) for found in self._meant(each))
-        return self._holding(_name(type(value)) + _name(value), [origin, *parts, *meant])
+        return self._holding(stable_name(type(value)) + stable_name(value), [origin, *parts, *meant])
 
     def _meant(self, text: str) -> Iterator[Any]:
         """A name in quotes is looked up where the annotation is used, which may be in any module."""
@@ -302,18 +220,18 @@ class Dependencies:
             sys.modules.get(cls.__module__), cls.__qualname__.partition(".")[0]
         )
         if _is_installed(cls.__module__) and not is_made:
-            return _Node(_name(cls), [])
+            return _Node(stable_name(cls), [])
         module = sys.modules.get(cls.__module__)
         own = {
             name: each
             for name, each in vars(cls).items()
-            if name not in _DERIVED and not is_own_attribute(name)
+            if name not in DERIVED and not is_own_attribute(name)
         }
         own = {name: each for name, each in own.items() if not isinstance(each, _DESCRIPTORS)}
         quoted = (each for each in own.get("__annotations__", {}).values() if isinstance(each, str))
         words = {word for text in quoted for word in re.findall(r"\w+", text)}
         members = (
-            [(each.name, _attributes(each)) for each in cls.__members__.values()]
+            [(each.name, attributes_of(each)) for each in cls.__members__.values()]
             if issubclass(cls, Enum)
             else []
         )
@@ -325,7 +243,7 @@ class Dependencies:
             *self._looked_up(file, getattr(module, "__dict__", {}), words, set()),
         ]
         inferred = inferred_fields(record_type(cls)) if is_record(cls) else {}
-        return self._holding(_name(cls) + str(sorted(inferred)), parts)
+        return self._holding(stable_name(cls) + str(sorted(inferred)), parts)
 
     def _condition(self, condition: Condition) -> tuple[Any, ...]:
         return condition.function, condition.description, condition.parameters
@@ -354,7 +272,7 @@ class Dependencies:
                     yield from self._named(file, {word: found}, "global")
                     yield from self._meant(found) if isinstance(found, str) else ()
                     continue
-                yield word, _PACKAGE.sub("", found.__name__)
+                yield word, PACKAGE.sub("", found.__name__)
                 spaces += [vars(found)] * all(vars(found) is not known for known in spaces)
 
     def _function(self, function: types.FunctionType) -> _Node:
@@ -366,7 +284,7 @@ class Dependencies:
         if code.co_filename.startswith("<") and definition_of(function) is None:
             if not (function.__name__.startswith("_") and "." in function.__qualname__):
                 raise Inscrutable  # It was made by `exec`, and not as a method of a record.
-            return self._holding(_name(function), [*parts, function.__defaults__])
+            return self._holding(stable_name(function), [*parts, function.__defaults__])
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         try:
             captured = {name: cell.cell_contents for name, cell in cells.items()}
@@ -377,7 +295,9 @@ class Dependencies:
                 ("ruleproof", "icontract", "dataclasses", "reprlib", "collections")
             )
             return self._holding(f"{home} {code.co_qualname}", [*parts, None if is_known else captured])
-        if (definition := definition_of(function)) is None or (text := _text_of(definition)).words & _BY_NAME:
+        if (definition := definition_of(function)) is None or (
+            text := digest_of_text(definition)
+        ).words & _BY_NAME:
             raise Inscrutable
         words = text.words
         signature = inspect.signature(function, follow_wrapped=False)
@@ -389,4 +309,4 @@ class Dependencies:
             tuple(tuple(sorted(words & each)) for each in self._changed[file]),
             *self._looked_up(file, function.__globals__, words, text.values),
         ]
-        return self._holding(_name(function) + text.meaning, parts, file + text.layout)
+        return self._holding(stable_name(function) + text.meaning, parts, file + text.layout)
