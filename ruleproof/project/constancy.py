@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import cache, cached_property
 from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 from ruleproof.project.annotations import is_record
 from ruleproof.project.literals import fields_of
@@ -45,22 +46,46 @@ def changeable_depth(value: object) -> int:
     return depth(value, _DEEPEST)
 
 
-def _depth(value: object, left: int, depth_of: Callable[[object, int], int]) -> int:
+def _parts(value: object) -> list[object] | None:
+    """None for what has no parts, or none that the evaluator can look into."""
     if isinstance(value, int | str | float | range | Enum | type | FunctionType | ModuleType | None):
-        return 0
+        return None
     if isinstance(value, Mapping):
-        parts = list(value.values())
-    elif isinstance(value, tuple | list | set | frozenset):
-        parts = list(value)
-    elif is_record(type(value)):
-        parts = [*fields_of(value).values(), *getattr(value, "__dict__", {}).values()]
-    else:
-        return 0  # The evaluator cannot look into it anyway.
+        return list(value.values())
+    if isinstance(value, tuple | list | set | frozenset):
+        return list(value)
+    if is_record(type(value)):
+        return [*fields_of(value).values(), *getattr(value, "__dict__", {}).values()]
+    return None
+
+
+def _depth(value: object, left: int, depth_of: Callable[[object, int], int]) -> int:
+    if (parts := _parts(value)) is None:
+        return 0
     inner = max((depth_of(part, left - 1) for part in parts), default=0) if left else _DEEPEST
     is_changeable = isinstance(value, list | set | dict) or (
         is_record(type(value)) and not is_frozen(type(value))
     )
     return inner + 1 if inner or is_changeable else 0
+
+
+class _Namesakes(NamedTuple):
+    """The project's own code may bear the name of a built-in that only reads, and do anything."""
+
+    functions: set[str]
+    methods: set[str]
+    """Of the records in the value."""
+
+
+def _namesakes(project: list[_Uses], value: object, depth: int) -> _Namesakes:
+    classes, level = set[type](), [value]
+    for _ in range(depth):
+        classes.update(map(type, level))
+        level = list({id(part): part for each in level for part in _parts(each) or ()}.values())
+    own = (base for cls in classes if is_record(cls) for base in cls.__mro__ if base is not tuple)
+    return _Namesakes(
+        set().union(*(uses.defined for uses in project)), {name for base in own for name in vars(base)}
+    )
 
 
 class _Uses:
@@ -73,6 +98,9 @@ class _Uses:
             for node in self.parents
             if isinstance(node, ast.Global | ast.Nonlocal)
             for name in node.names
+        }
+        self.defined = {
+            node.name for node in self.parents if isinstance(node, ast.FunctionDef | ast.ClassDef)
         }
         self.mentions: dict[str, list[ast.Name | ast.Attribute]] = {}
         for node in self.parents:
@@ -108,7 +136,7 @@ class _Uses:
                 found[not is_own].add(node.attr)
         return found
 
-    def is_only_read(self, node: ast.expr, depth: int) -> bool:
+    def is_only_read(self, node: ast.expr, depth: int, own: _Namesakes) -> bool:
         """Whether this use neither changes the value nor lets a changeable part of it get away."""
         parent, is_at_import = self.parents[node], not any(self.functions_around(node))
         if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
@@ -119,16 +147,19 @@ class _Uses:
             case ast.Attribute(_, name) if (
                 isinstance(call := self.parents[parent], ast.Call) and call.func is parent
             ):
+                if name in own.methods:
+                    return is_at_import
                 if name == "get":
-                    return self.is_only_read(call, depth - 1)
+                    return self.is_only_read(call, depth - 1, own)
                 return is_at_import or name in _READING_METHODS or (name in _COPYING_METHODS and depth == 1)
             case ast.Subscript(container, index) if container is node:
                 is_slice = isinstance(index, ast.Slice) and isinstance(parent.ctx, ast.Load)
-                return depth == 1 if is_slice else self.is_only_read(parent, depth - 1)
+                return depth == 1 if is_slice else self.is_only_read(parent, depth - 1, own)
             case ast.Attribute():
-                return self.is_only_read(parent, depth - 1)
+                return self.is_only_read(parent, depth - 1, own)
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
-                return name in _READERS or (name in _COPIERS | _READING_METHODS and depth == 1)
+                is_reader = name in _READERS or (name in _COPIERS | _READING_METHODS and depth == 1)
+                return is_reader and name not in own.functions
             case ast.Compare() | ast.If() | ast.While() | ast.UnaryOp() | ast.FormattedValue() | ast.Expr():
                 return True
             case ast.For() | ast.comprehension() | ast.Starred() | ast.BinOp():
@@ -169,12 +200,14 @@ def is_constant(file: str, name: str, value: object, role: str) -> bool:
         return False
     if role == "instance" and any(name in uses.assigned_attributes[0] for uses in project):
         return False
-    own = source_of(file)
-    if role in ("global", "local") and own is not None and name in _uses(own).rebound:
+    home = source_of(file)
+    if role in ("global", "local") and home is not None and name in _uses(home).rebound:
         return False
-    names = {name} | _names_of(value, file) if depth else set()
+    if not depth:
+        return True
+    names, own = {name} | _names_of(value, file), _namesakes(project, value, depth)
     return all(
-        uses.is_only_read(node, depth)
+        uses.is_only_read(node, depth, own)
         for uses in project
         for each in names
         for node in uses.mentions.get(each, ())

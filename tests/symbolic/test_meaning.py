@@ -126,6 +126,22 @@ PROVED = {
     """,
 }
 REFUTED = {
+    "a log entry without a message": """
+        import logging
+        log = logging.getLogger("shop")
+        @theorem
+        def t(x: int) -> bool:
+            if x == 7:
+                log.info()
+            return True
+    """,
+    "a logger whose name is a number": """
+        import logging
+        @theorem
+        def t(x: int) -> bool:
+            logging.getLogger(x).info("hello")
+            return True
+    """,
     "a violation that is caught": """
         @require(lambda x: x > 0)
         def positive(x: int) -> None: pass
@@ -307,3 +323,32 @@ def test_hypotheses_beyond_the_limit_are_not_called_vacuous(decided):
 def test_a_failure_in_an_eager_conclusion_says_so(decided):
     row = decided("@theorem\ndef t(x: Digit) -> bool: return implies(x != 0, 9 // x > 0)").only()
     assert "lambda: b" in row.counterexample.error
+
+
+@pytest.mark.parametrize("name", ["grow", "product", "count"])
+def test_a_list_that_is_passed_to_the_specs_own_function_is_no_constant(decided, name):
+    row = decided(f"""
+        SEEN = [1]
+        def {name}(items): items.append(2)
+        def visit(): {name}(SEEN)
+        @theorem
+        def t() -> bool:
+            return len(SEEN) == 1
+    """).only()
+    assert row.verdict != "proved" and "shared between calls" in row.reason
+
+
+@pytest.mark.parametrize("name", ["bump", "count", "get"])
+def test_an_object_whose_own_method_is_called_is_no_constant(decided, name):
+    row = decided(f"""
+        @dataclass
+        class Tally:
+            n: int = 0
+            def {name}(self): self.n += 1
+        TALLIES = (Tally(),)
+        def visit(): TALLIES[0].{name}()
+        @theorem
+        def t() -> bool:
+            return TALLIES[0].n == 0
+    """).only()
+    assert row.verdict != "proved" and "shared between calls" in row.reason

@@ -3,18 +3,35 @@
 from __future__ import annotations
 
 import logging
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ruleproof.project.literals import ANY_LOGGER
 from ruleproof.symbolic.library.registry import method, models
+from ruleproof.symbolic.values import Value, kind_of
+
+if TYPE_CHECKING:
+    from ruleproof.symbolic.evaluator import Evaluator
 
 
-def _ignored(
-    ev: object, message: object, /, *values: object, exc_info: object = None, stacklevel: object = 1
+def _entry(
+    needed: int, ev: Evaluator, /, *values: Value, exc_info: Value = None, stacklevel: Value = 1
 ) -> None:
-    pass
+    """It needs a message, and as a method the logger before that."""
+    if len(values) < needed:
+        ev.fail(TypeError)
 
 
 for _level in ("debug", "info", "warning", "error", "exception", "critical"):
-    method(_level, logging.Logger, logging.RootLogger)(_ignored)
-    models(getattr(logging, _level))(_ignored)
-models(logging.getLogger)(lambda ev, name=None: ANY_LOGGER)
+    method(_level, logging.Logger, logging.RootLogger)(partial(_entry, 2))
+    models(getattr(logging, _level))(partial(_entry, 1))
+
+
+@models(logging.getLogger)
+def _get_logger(ev: Evaluator, name: Value = None) -> Value:
+    def check(option: Value) -> None:
+        if not issubclass(kind_of(option), str):
+            ev.fail_if(ev.truth(option), TypeError)
+
+    ev.each(name, check)
+    return ANY_LOGGER
