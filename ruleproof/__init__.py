@@ -1,6 +1,7 @@
 """Ruleproof: specify in plain Python, then prove, explore and test that one text.
 
-The names in `__all__` are the whole public interface. Every subpackage is private.
+The public interface is the names in `__all__`, `ruleproof.vdmsl` for translated specs, and
+`ruleproof.teach.marking` for lecturers. Every other module is private.
 """
 
 from __future__ import annotations

@@ -49,7 +49,7 @@ def explain(
                 file=out,
             )
         else:
-            print("\n\n".join(_as_text(each, smt) for each in found), file=out)
+            print(("\n(reset)\n\n" if smt else "\n\n").join(_as_text(each, smt) for each in found), file=out)
 
 
 def _as_json(found: Explained, is_smt: bool) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _as_text(found: Explained, is_smt: bool) -> str:
     )
     lines = [head, f"not written: {reason}"] if text is None else [head]
     comments = [f"{';' if is_smt else '--'} {' '.join(printable(each).split(chr(10)))}" for each in lines]
-    return "\n".join([*comments, *([] if text is None else [printable(text), *["(reset)"] * is_smt])])
+    return "\n".join([*comments, *([] if text is None else [printable(text)])])
 
 
 def _explained(

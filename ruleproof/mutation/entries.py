@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from ruleproof.language.theorems import FAULT, THEOREM
@@ -43,8 +43,18 @@ class Entries:
         return home in self._functions
 
     def is_private(self, home: Place) -> bool:
-        name = self._functions[home][0].__name__
-        return name.startswith("_") and not name.endswith("__")
+        """Under every name that a module or a class gives it."""
+        spaces = [
+            vars(each) for each in (*self._reach.modules, *self._nodes) if isinstance(each, ModuleType | type)
+        ]
+        members = (
+            (name, getattr(value, "__func__", value)) for each in spaces for name, value in each.items()
+        )
+        own = self._functions[home]
+        names = [
+            name for name, value in members if inspect.isfunction(value) and inspect.unwrap(value) in own
+        ]
+        return all(name.startswith("_") and not name.endswith("__") for name in (own[0].__name__, *names))
 
     def claims(self, home: Place) -> list[FunctionClaim]:
         """For a method, one for each class that has it."""

@@ -10,16 +10,13 @@ import contextlib
 import dataclasses
 import inspect
 import sys
-from functools import cache
-from types import CodeType
 from typing import Any
 
-from ruleproof.language.errors import RuleproofError
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.annotations import is_library
-from ruleproof.project.contracts import contracts_of, invariants_of, is_contract_wrapper, is_invariant_wrapper
+from ruleproof.project.contracts import is_contract_wrapper, is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, own_layer
-from ruleproof.project.sources import SPEC_PREFIX, codes_in, source_of
+from ruleproof.project.sources import SPEC_PREFIX
 from ruleproof.project.types import Record
 from ruleproof.project.watching import Watching
 
@@ -34,24 +31,6 @@ def _unguarded(function: Any) -> Any:
     while is_invariant_wrapper(function) and hasattr(function, "__wrapped__"):
         function = function.__wrapped__
     return function
-
-
-@cache
-def _code_in(file: str) -> set[CodeType]:
-    source = source_of(file)
-    return set(codes_in(compile(source.text, file, "exec", dont_inherit=True))) if source else set()
-
-
-def _require_unchanged(function: Any) -> None:
-    """A proof reads the file, which must still be what was imported. pytest rewrites its own modules."""
-    names, code = getattr(function, "__globals__", {}), getattr(function, "__code__", None)
-    if code is not None and names.get("__file__") == code.co_filename and "@pytest_ar" not in names:
-        with contextlib.suppress(SyntaxError):
-            if code in _code_in(code.co_filename):
-                return
-        raise RuleproofError(
-            f"{code.co_filename} has changed since it was imported; reload it, or name the file"
-        )
 
 
 class Adoption:
@@ -71,10 +50,6 @@ class Adoption:
             fields.pop("initial", None)
             return dataclasses.replace(value, **{name: self._in_each(each) for name, each in fields.items()})
         if inspect.isfunction(value) and _is_users(value):
-            contracts = contracts_of(value)
-            conditions = *contracts.preconditions, *contracts.snapshots, *contracts.postconditions
-            for each in (inspect.unwrap(value), *(condition.function for condition in conditions)):
-                _require_unchanged(each)
             return self._function(value)
         if isinstance(value, type) and _is_users(value):
             self._class(value)
@@ -127,8 +102,6 @@ class Adoption:
                 setattr(cls, name, type(member)(self(member.__func__)))
             elif type(member) is property:
                 setattr(cls, name, property(self(member.fget), self(member.fset), self(member.fdel)))
-        for each in invariants_of(cls):
-            _require_unchanged(each.function)
         for relative in (*cls.__bases__, *type.__subclasses__(cls)):
             self(relative)
         Watching().record(cls)

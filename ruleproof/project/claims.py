@@ -19,7 +19,7 @@ from ruleproof.language.verdicts import Kind
 from ruleproof.project import monitor
 from ruleproof.project.annotations import Unchecked, Unresolved, is_record, read_type, record_type
 from ruleproof.project.contracts import Condition, contracts_of, invariants_of
-from ruleproof.project.declarations import Declaration, declaration_of
+from ruleproof.project.declarations import Declaration, declaration_of, is_public_name
 from ruleproof.project.failures import short_place
 from ruleproof.project.sources import Place, definition_of, place_of
 from ruleproof.project.types import OneOf, Type, is_frozen
@@ -179,7 +179,9 @@ class FunctionClaim:
     @property
     def leaves_objects_valid(self) -> bool:
         """A private method may leave its object between two valid states."""
-        return self.owner is None or self.declaration.is_public_method or self.is_class_method
+        name = self.subject.removesuffix(".setter").rpartition(".")[2]
+        is_public = self.declaration.is_public_method or is_public_name(name)
+        return self.owner is None or is_public or self.is_class_method
 
     @property
     def mutable_parameters(self) -> list[str]:
@@ -228,10 +230,12 @@ def _behind_decorators(value: Any, name: str) -> Any:
     return value
 
 
-def _is_public(cls: type, name: str, function: Any) -> bool:
+def _is_public(cls: type, name: str, member: object) -> bool:
     if name == "__init__" or name[0] != "_":
         return True
-    return not is_frozen(cls) and name not in _OBSERVERS and declaration_of(function).is_public_method
+    return (
+        not is_frozen(cls) and name not in _OBSERVERS and is_public_name(name) and inspect.isfunction(member)
+    )
 
 
 def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
@@ -248,7 +252,7 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
                 continue
             is_static = isinstance(member, staticmethod)
             is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
-            is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, function)
+            is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
             if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
                 owner = None if is_static else cls
                 yield FunctionClaim(

@@ -25,6 +25,10 @@ _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_
 _read_before: dict[tuple[int, int], tuple[object, Type]] = {}
 
 
+def is_public_name(name: str) -> bool:
+    return not name.startswith("_") or (name.endswith("__") and name not in _UNGUARDED)
+
+
 class Declaration:
     def __init__(self, function: Callable[..., Any], body: Callable[..., Any]) -> None:
         self.function = function
@@ -98,8 +102,7 @@ class Declaration:
     @cached_property
     def is_public_method(self) -> bool:
         """Whether the invariants of a mutable `self` must hold before and after it."""
-        name = self.name.rpartition(".")[2]
-        is_public = not name.startswith("_") or (name.endswith("__") and name not in _UNGUARDED)
+        is_public = is_public_name(self.name.rpartition(".")[2])
         return is_public and "." in self.name and next(iter(self.signature.parameters), None) == "self"
 
     @cached_property

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import inspect
 import linecache
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
+from typing import Any
 
 SPEC_PREFIX = "_ruleproof_spec_"
 """With a number, the name of the private package that holds one copy of a project."""
@@ -52,6 +54,12 @@ class Source:
                 index.setdefault((first, node.name), []).append(node)
         return index
 
+    @cached_property
+    def codes(self) -> set[CodeType]:
+        with contextlib.suppress(SyntaxError):
+            return set(codes_in(compile(self.text, self.file, "exec", dont_inherit=True)))
+        return set()
+
     def definition(self, code: CodeType) -> Definition | None:
         if id(code) not in self._found:
             candidates = self._by_first_line.get((code.co_firstlineno, code.co_name), [])
@@ -81,6 +89,14 @@ def source_of(file: str) -> Source | None:
     if file not in _sources and (lines := linecache.getlines(file)):
         remember(file, "".join(lines))
     return _sources.get(file)
+
+
+def has_changed(function: Any) -> bool:
+    """Whether its file now says something else. The loader keeps its texts, and pytest rewrites its own."""
+    names, code = function.__globals__, function.__code__
+    is_own = str(names.get("__name__")).startswith(SPEC_PREFIX) or "@pytest_ar" in names
+    source = None if is_own or names.get("__file__") != code.co_filename else source_of(code.co_filename)
+    return source is not None and code not in source.codes
 
 
 def definition_of(function: object) -> Definition | None:

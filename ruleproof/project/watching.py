@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ruleproof.project.annotations import is_record
-from ruleproof.project.declarations import Declaration, own_layer
+from ruleproof.project.contracts import invariants_of
+from ruleproof.project.declarations import Declaration, declaration_of, own_layer
 from ruleproof.project.monitor import check_record, checked_call, falling, guarded, is_off
 from ruleproof.project.types import is_frozen, is_named_tuple
 
@@ -44,17 +45,33 @@ class Watching:
                 self._watch_initializer(cls)
                 for name in () if is_frozen(cls) else _COMPARISONS:
                     self._watch_generated(cls, name)
+            for name, member in list(vars(cls).items()) if invariants_of(cls) and not is_frozen(cls) else ():
+                is_public = (
+                    name[0] != "_" and inspect.isfunction(member) and not is_constructor_watcher(member)
+                )
+                if is_public and not declaration_of(member).is_public_method:
+                    setattr(cls, name, self._as_a_method(member))
         return cls
+
+    @staticmethod
+    def _as_a_method(function: Callable[..., Any]) -> Callable[..., Any]:
+        """For one that does not look like a public method, as in `take = _take`."""
+
+        @functools.wraps(function)
+        def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
+            return guarded(self, lambda: function(self, *args, **kwargs), is_new=False)
+
+        return watch_invariants
 
     @staticmethod
     def _watch_initializer(cls: Any) -> None:
         initialize = cls.__init__
 
         @functools.wraps(initialize)
-        def watch_construction(self: object, /, *args: Any, **kwargs: Any) -> None:
+        def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> None:
             guarded(self, lambda: initialize(self, *args, **kwargs), is_new=True)
 
-        cls.__init__ = watch_construction
+        cls.__init__ = watch_invariants
 
     @staticmethod
     def _watch_generated(cls: type, name: str) -> None:
@@ -72,12 +89,12 @@ class Watching:
     def _watch_named_tuple(cls: Any) -> None:
         def watching(make: Callable[..., Any]) -> Callable[..., Any]:
             @functools.wraps(make)
-            def watch_construction(*args: Any, **kwargs: Any) -> Any:
+            def watch_invariants(*args: Any, **kwargs: Any) -> Any:
                 instance = make(*args, **kwargs)
                 check_record(instance)
                 return instance
 
-            return watch_construction
+            return watch_invariants
 
         if not is_constructor_watcher(cls.__new__):
             cls.__new__ = staticmethod(watching(cls.__new__))
@@ -86,7 +103,7 @@ class Watching:
 
 def is_constructor_watcher(function: object) -> bool:
     code = getattr(function, "__code__", None)
-    return code is not None and code.co_filename == __file__ and code.co_name == "watch_construction"
+    return code is not None and code.co_filename == __file__ and code.co_name == "watch_invariants"
 
 
 class Recording:

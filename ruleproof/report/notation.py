@@ -68,6 +68,15 @@ def _implication(premises: list[ast.expr], conclusion: ast.expr) -> str:
     return f"{left} => {_within(_IMPLIES, conclusion)}" if premises else formula(conclusion)
 
 
+def _as_a_value(node: ast.expr) -> ast.expr:
+    """Python's `and` and `or` give one of their operands, which need not be a truth value."""
+    match node:
+        case ast.BoolOp(operator, [first, *rest]) if not isinstance(first, ast.Compare | ast.UnaryOp):
+            other = rest[0] if len(rest) == 1 else _as_a_value(ast.BoolOp(operator, rest))
+            return ast.IfExp(first, *((first, other) if isinstance(operator, ast.Or) else (other, first)))
+    return node
+
+
 def _written(node: ast.expr) -> tuple[str, int]:
     match node:
         case ast.Constant(value):
@@ -84,16 +93,20 @@ def _written(node: ast.expr) -> tuple[str, int]:
         case ast.UnaryOp(ast.USub(), operand):
             return f"-{_within(_POWER, operand)}", _SIGN
         case ast.Compare(first, operators, others):
-            sides = [_within(_SUM, each) for each in (first, *others)]
+            sides = [_within(_SUM, _as_a_value(each)) for each in (first, *others)]
             links = [
                 f"{sides[at]} {_RELATIONS[type(each)]} {sides[at + 1]}" for at, each in enumerate(operators)
             ]
             return " and ".join(links), _RELATION if len(links) == 1 else _AND
         case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
             symbol, level = _ARITHMETIC[type(operator)]
-            return f"{_within(level, left)} {symbol} {_within(level + 1, right)}", level
+            return (
+                f"{_within(level, _as_a_value(left))} {symbol} {_within(level + 1, _as_a_value(right))}",
+                level,
+            )
         case ast.BinOp(left, operator, right):
             symbol = ast.unparse(ast.BinOp(ast.Name("a"), operator, ast.Name("b")))[2:-2]
+            symbol = "xor" if symbol == "^" else symbol  # VDM's `^` joins sequences.
             return (
                 f"{_within(_ATOM, left)} {symbol} {_within(_ATOM, right)}",
                 _POWER if symbol == "**" else _RELATION,

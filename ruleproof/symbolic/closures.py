@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ruleproof.project.annotations import is_library, read_type
 from ruleproof.project.constancy import changeable_depth
 from ruleproof.project.declarations import parameter_type
-from ruleproof.project.sources import Definition, definition_of
+from ruleproof.project.sources import Definition, definition_of, has_changed
 from ruleproof.project.types import Type
 from ruleproof.symbolic import keyed, scopes
 from ruleproof.symbolic.building import tuple_of
@@ -40,12 +40,16 @@ class Closure(Function):
 
 @cache
 def closure_of(function: Any) -> Closure:
+    home = Home(function, is_library(function.__globals__.get("__name__")))
+    if not home.is_prelude and has_changed(function):
+        raise Refusal(f"{home.file} has changed since it was imported; reload it, or name the file")
     node = definition_of(function)
     if node is None:
-        raise Refusal(f"the source of {function.__qualname__} cannot be read; define it in a .py file")
+        raise Refusal(
+            f"the source of {function.__qualname__} cannot be read; define it in a .py file or a plain cell"
+        )
     positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
     defaults = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
-    home = Home(function, is_library(function.__globals__.get("__name__")))
     return Closure(node, home, None, {**defaults, **(function.__kwdefaults__ or {})}, {})
 
 

@@ -134,9 +134,12 @@ class Lobby:
             )
         seats = []
         for at, player in enumerate(players):
-            choice = wanted[at] if at < len(wanted) else Message({"who": _USUAL_OPPONENT if at else HUMAN})
-            who, name = choice.get("who", str), choice.name()
             saved = tidy(opening.file["names"][at])[: limits.NAME_CHARACTERS] if opening.file else ""
+            # No computer moves in a file's game unless one played there, or the person asks for one.
+            was_a_person = opening.file and not {*saved.split("+")} <= {*cast["strategies"]}
+            usual = _USUAL_OPPONENT if at and not was_a_person else HUMAN
+            choice = wanted[at] if at < len(wanted) else Message({"who": usual})
+            who, name = choice.get("who", str), choice.name()
             if not name and not {*saved.split("+")} & {"?", HUMAN, *cast["strategies"]}:
                 name = saved
             if who in (HUMAN, GUEST):

@@ -71,6 +71,7 @@ def test_a_claim_that_is_not_modelled_has_no_script(cli, write):
         ("return a - (b - c) != -(d + 1) % 2", "a - (b - c) <> -(d + 1) mod 2"),
         ("return all(p(x) for x in s if x > 0) and q", "(forall x in set s & x > 0 => p(x)) and q"),
         ("return any(x in t or y for x in s if x)", "exists x in set s & x and (x in set t or y)"),
+        ("return (x or y) != s ^ t", "(if x then x else y) <> (s xor t)"),
         ("y = x + 1\nif y: return None\nreturn y", "let y = x + 1 in if y then nil else y"),
     ],
 )

@@ -95,3 +95,16 @@ def test_the_manual_shows_what_its_example_prints(cli, write):
     write(blocks("docs/mutate.md", "python")[0], "shop.py", header="")
     command, shown = blocks("docs/mutate.md", "console")[0].split("\n", 1)
     assert shown in cli(*command.split()[2:], "--jobs", "1").stdout
+
+
+def test_a_private_function_with_a_public_name_is_compared_on_all_inputs(cli, write):
+    file = write("""
+        def _half(n: int) -> int:
+            return n // 2 if n >= 0 else 7
+        half = _half
+        @ensure(lambda n, result: result == n // 2)
+        def of_natural(n: Nat) -> int:
+            return _half(n)
+    """)
+    mutants = cli("mutate", f"{file}::_half", "--format", "json").json["mutants"]
+    assert {each["status"] for each in mutants if each["original"] == "7"} == {"survived"}

@@ -179,9 +179,10 @@ PROVED = {
 
 
 @pytest.mark.parametrize("name", PROVED)
-def test_an_integer_algorithm_is_proved_for_all_inputs(decided, name):
-    row = decided(PROVED[name]).only()
-    assert row.verdict == "proved", row.reason
+def test_an_integer_algorithm_is_proved_for_all_inputs(write, cli, name):
+    # In a process of its own, since what Z3 does with products depends on all that it has done before.
+    done = cli("prove", write(PROVED[name]), "--require", "proved", "--timeout", 100)
+    assert done.returncode == 0, done.stdout
 
 
 FALSE_FAR_OUT = {

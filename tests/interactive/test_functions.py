@@ -158,5 +158,4 @@ def test_a_file_that_changed_after_its_import_is_not_taken_for_the_function(writ
 
     assert prove(is_big).verdict == "refuted"
     write(text.format(">="), "edited.py")
-    with pytest.raises(RuleproofError, match="has changed since it was imported"):
-        prove(is_big)
+    assert "has changed since it was imported" in prove(is_big)[0].reason

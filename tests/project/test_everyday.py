@@ -180,3 +180,24 @@ def test_an_attribute_may_keep_its_class_default_or_be_missing(decided):
                 return n - self.began
     """).verdicts
     assert (found["Meter.since"], found["Watch.since"]) == ("refuted", "unsupported")
+
+
+def test_a_public_method_keeps_the_invariant_however_it_got_its_name(decided):
+    found = decided("""
+        def drain(self) -> None:
+            self.n -= 5
+        @invariant(lambda self: self.n >= 0)
+        class Tank:
+            n: int
+            def _give(self) -> None:
+                self.n -= 5
+            def spill(this) -> None:
+                this.n -= 5
+            take, give = drain, _give
+        Tank.later = drain
+        @ensure(lambda result: True)
+        def mends_too_late(tank: Tank) -> None:
+            tank.take()
+            tank.n += 5
+    """).verdicts
+    assert len(found) == 5 and set(found.values()) == {"refuted"}

@@ -6,6 +6,7 @@ If none does the proof is complete; otherwise the limit is raised, until time sa
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -35,7 +36,10 @@ _FOR_NARROWING = 0.03
 _FOR_DEEPENING = 10.0
 _FOR_INDUCTION = 20.0
 _FOR_LONG_DIVISION = 3.0
-_REACH = 31
+_REACH, _FURTHER = 31, 4095
+"""Of the integers that are covered, and of those among which a failure is then looked for."""
+
+_MOST_DIVISIONS = 3
 _MOST_UNROLLING = 256
 _LONGEST = 8
 NO_INPUT = "no input meets the types, the invariants and the preconditions"
@@ -113,19 +117,23 @@ class Deepening:
         return weakest(finding, found)
 
     def _with_long_division(self, case: Case, obligation: Obligation, deadline: Deadline) -> Finding:
-        """Z3 seldom gets through such rounds on integers of any size. Then small ones are covered."""
-        try:
-            finding, _ = self.relying(
-                obligation, Limits(), deadline.within(min(_FOR_LONG_DIVISION, deadline.left / 3))
+        """On integers of any size Z3 can stall in such rounds, past any timeout. Small ones are covered."""
+
+        def within(reach: int) -> Case:
+            return replace(
+                case, domains={**case.domains, **{v.data: near_zero(v.domain, reach) for v in wide}}
             )
-            if finding.verdict is not Verdict.BOUNDED:
-                return finding
-        except (OutOfTime, Undecided):
-            pass
-        wide = (each for each in obligation.inputs.variables if not each.domain.is_finite)
-        if not (ranges := {each.data: near_zero(each.domain, _REACH) for each in wide}):
+
+        if not (wide := [each for each in obligation.inputs.variables if not each.domain.is_finite]):
             return self.relying(obligation, Limits(), deadline)[0]
-        finding = self.decide(replace(case, domains={**case.domains, **ranges}), deadline, is_inductive=False)
+        ranges = {each.data: near_zero(each.domain, _REACH) for each in wide}
+        finding = self.decide(within(_REACH), deadline, is_inductive=False)
+        if finding.verdict is Verdict.PROVED:
+            with contextlib.suppress(OutOfTime, Undecided):
+                patience = deadline.within(min(_FOR_LONG_DIVISION, deadline.left / 3))
+                further = self.maker(Limits(), patience).obligation(within(_FURTHER))
+                if (found := self.relying(further, Limits(), patience)[0]).verdict is Verdict.REFUTED:
+                    return found
         notes = [f"{name} in {each.low}..{each.high}" for name, each in ranges.items()]
         if finding.verdict is Verdict.VACUOUS:
             return Finding(Verdict.UNKNOWN, f"no input was checked within the limits: {'; '.join(notes)}")
@@ -205,4 +213,4 @@ class Deepening:
 
 def _divides_round_after_round(obligation: Obligation) -> bool:
     cut = [when for gap, when in obligation.gaps.items() if gap.is_limit]
-    return any(map(is_long_division, terms.postorder(cut)))
+    return sum(map(is_long_division, terms.postorder(cut))) > _MOST_DIVISIONS

@@ -213,7 +213,7 @@ export class Board {
       if (!next.has(name) || !(hints || picking.path.length)) return null;
       return hints && Object.hasOwn(hints, moveAt(name)) ? String(hints[moveAt(name)]) : "";
     };
-    this.spots.mark(classes, badge);
+    this.spots.mark(classes, badge, (name) => Boolean(this.#pieceOn(name)));
     const way = picking.path.filter((name) => this.spots.has(name)).map((name) => this.spots.onScreen(name));
     if (way.length > 1) this.#carry(picking.path[0], way.at(-1).x - way[0].x, way.at(-1).y - way[0].y);
     else if (!this.press) this.#carry();

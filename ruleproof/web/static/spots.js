@@ -99,10 +99,10 @@ export class Spots {
   }
 
   /** `classes(name)` styles each spot. `badge(name)` is null for none, "" for a dot, or a short text. */
-  mark(classes, badge) {
+  mark(classes, badge, hasPiece) {
     const badges = this.all.map(({ name, shape, x, y, size, isLong }) => {
       const text = badge(name);
-      const isOutlined = isLong && text === ""; // A dot would be lost in it.
+      const isOutlined = text === "" && (isLong || hasPiece(name)); // A dot would be lost, or hide the piece.
       shape.setAttribute("class", `${classes(name)} ${isOutlined ? "offered" : ""}`.trim());
       if (text === null || isOutlined) return null;
       const disc = s("circle", { cx: x, cy: y, r: size * (text ? 0.25 : 0.13) });
