@@ -99,15 +99,23 @@ class _Uses:
             if isinstance(node, ast.Global | ast.Nonlocal)
             for name in node.names
         }
-        self.defined = {
-            node.name for node in self.parents if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        }
+        self.defined = self.rebound | set(self._definitions())
         self.mentions: dict[str, list[ast.Name | ast.Attribute]] = {}
         for node in self.parents:
             if isinstance(node, ast.Name | ast.Attribute):
                 self.mentions.setdefault(node.id if isinstance(node, ast.Name) else node.attr, []).append(
                     node
                 )
+
+    def _definitions(self) -> Iterator[str]:
+        for node, parent in self.parents.items():
+            match node:
+                case ast.FunctionDef(name) | ast.ClassDef(name) | ast.alias(_, str(name)):
+                    yield name
+                case ast.Name(name, ast.Store()) if not any(self.functions_around(node)):
+                    is_bare_field = isinstance(parent, ast.AnnAssign) and parent.value is None
+                    if not is_bare_field:
+                        yield name
 
     def functions_around(self, node: ast.AST) -> Iterator[ast.AST]:
         while (parent := self.parents.get(node)) is not None:
@@ -157,6 +165,8 @@ class _Uses:
                 return depth == 1 if is_slice else self.is_only_read(parent, depth - 1, own)
             case ast.Attribute():
                 return self.is_only_read(parent, depth - 1, own)
+            case ast.Call(ast.Name() as callee) if self.is_local(callee):
+                return False
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
                 is_reader = name in _READERS or (name in _COPIERS | _READING_METHODS and depth == 1)
                 return is_reader and name not in own.functions

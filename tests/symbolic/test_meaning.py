@@ -352,3 +352,19 @@ def test_an_object_whose_own_method_is_called_is_no_constant(decided, name):
             return TALLIES[0].n == 0
     """).only()
     assert row.verdict != "proved" and "shared between calls" in row.reason
+
+
+@pytest.mark.parametrize(
+    "visit",
+    [
+        "product = grow\ndef visit(): product(SEEN)",
+        "from operator import iadd as product\ndef visit(): product(SEEN, [2])",
+        "def visit(product=grow): product(SEEN)",
+    ],
+)
+def test_a_list_that_is_passed_to_a_variable_named_like_a_reader_is_no_constant(decided, visit):
+    row = decided(
+        f"SEEN = [1]\ndef grow(items): items.append(2)\n{visit}\n"
+        "@theorem\ndef t() -> bool: return len(SEEN) == 1"
+    ).only()
+    assert row.verdict != "proved" and "shared between calls" in row.reason
