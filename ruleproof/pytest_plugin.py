@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,14 +86,6 @@ class _LostImport(pytest.Item):
         pytest.fail(self._reason, pytrace=False)
 
 
-class _Silence:
-    def decided(self, results: Sequence[object], explorations: Sequence[object]) -> None:
-        """pytest reports."""
-
-    def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
-        """And shows the progress."""
-
-
 class _Claim(pytest.Item):
     """One result of a job. The claims of one machine share a search, which the first of them runs."""
 
@@ -119,13 +111,13 @@ class _Claim(pytest.Item):
 
     def _decided(self) -> list[Any]:
         from ruleproof.verify.pool import Pool
-        from ruleproof.verify.session import Session
+        from ruleproof.verify.session import Session, Silence
         from ruleproof.verify.tasks import Command
 
         if _POOL not in self.config.stash:
             resources = contextlib.ExitStack()
             self.config.stash[_POOL] = resources.enter_context(Pool(1))
             self.config.add_cleanup(resources.close)
-        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, _Silence(), self._cache)
+        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, Silence(), self._cache)
         session.decide([self._job], self.config.stash[_POOL])
         return session.report.results

@@ -31,18 +31,13 @@ from ruleproof.project.stack import on_a_deep_stack
 from ruleproof.verify.deciding import decide
 from ruleproof.verify.judging import judge
 from ruleproof.verify.planning import Job, jobs_for, nothing_to_check
-from ruleproof.verify.session import Report, Session, or_unknown
+from ruleproof.verify.session import Report, Session, Silence, or_unknown
 from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Options
 from ruleproof.verify.worker import excuse_for
 
 T = TypeVar("T")
 _OPTIONS = ("timeout", "seed", "require", "max_states", "max_depth", "constants")
 _GRACE = 2.0
-
-
-class _Silence:
-    def decided(self, *_: object) -> None: ...
-    def working(self, *_: object) -> None: ...
 
 
 def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /, **given: Any) -> Results:
@@ -59,7 +54,7 @@ def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /,
     report = Report()
     if targets:
         constants = {key: plain(value) for key, value in given.get("constants", {}).items()}
-        report = Session(command, options, options.resources.threads, require, _Silence()).run(
+        report = Session(command, options, options.resources.threads, require, Silence()).run(
             targets, constants
         )
         if report.is_interrupted:

@@ -40,6 +40,13 @@ class Listener(Protocol):
         """`running` has the subjects in progress, each with the states that it has found."""
 
 
+class Silence:
+    """The listener for a caller that only reads the report."""
+
+    def decided(self, *_: object) -> None: ...
+    def working(self, *_: object) -> None: ...
+
+
 @dataclass
 class Session:
     command: Command
