@@ -24,8 +24,8 @@ from ruleproof.project import vdm_types
 __all__ = [
     "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "arrangements", "at",
     "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined", "div", "hd", "in_order",
-    "initial_states", "iota", "is_a", "is_injective", "iterate", "later", "map_of", "merge", "mk_",
-    "modified", "munion", "narrow", "perform", "printed", "raised", "rem", "repeated", "splits",
+    "initial_states", "iota", "is_a", "is_injective", "is_sequence", "iterate", "later", "map_of", "merge",
+    "mk_", "modified", "munion", "narrow", "perform", "printed", "raised", "rem", "repeated", "splits",
     "subsequence", "text", "tl", "token", "undefined", "values", "whole", "written",
 ]
 # fmt: on
@@ -73,6 +73,11 @@ def later(meant: Callable[[], object]) -> Any:
 def mk_(*items: object) -> tuple[Any, ...]:
     """A tuple. A mark comes first, so `pair[1]` is VDM's `pair.#1`."""
     return (Mark.mk_, *items)
+
+
+def is_sequence(items: tuple[object, ...]) -> bool:
+    """Where the items may be anything, their type does not rule out the mark of a tuple."""
+    return len(items) == 0 or items[0] != Mark.mk_
 
 
 def char(letter: str) -> Char:

@@ -57,6 +57,8 @@ def annotation(cx: Context, meant: Type, defining: Alias | None = None) -> Code:
             plain = subscripted(
                 "frozenset" if is_set else "tuple", inner(element), *[code.name("...")] * (not is_set)
             )
+            if not is_set and types.ANY in types.options(element):
+                plain = with_invariant(plain, code.name("vdm.is_sequence"))
             return subscripted("Annotated", plain, code.name("MinLen(1)")) if is_filled else plain
         case types.Map(key, value, is_injective):
             plain = subscripted("Map", inner(key), inner(value))

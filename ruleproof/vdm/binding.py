@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ruleproof.vdm import binds, calls, code, guards, patterns, routines, types
@@ -68,6 +69,7 @@ def _declared(cx: Context, definition: Node, found: Expr) -> Expr:
 
 def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, types.Type], Code]:
     """The names that `let … be st` binds, and the choice of their values."""
+    cx.note_choice()
     *taken, declared = bind.parts
     is_open = bind.kind == "type_bind" and all(each.kind == "name_pattern" for each in taken)
     is_open = is_open and guards.is_endless(cx.type(declared))
@@ -178,6 +180,8 @@ def _lambda(cx: Context, node: Node) -> Expr:
     # Python's lambda would see later values of the variables around it.
     captured = [(each.python, each.read().code) for each in calls.captured_by(cx, body)]
     parameters = cx.program.resolver.typed_parameters(typed, cx.module, cx.given)
+    for parameter in parameters:
+        cx.admit(parameter.type)
     names = routines.parameter_names(cx, parameters)
     outside = cx.world, cx.own, cx.cell
     cx.world = cx.own = cx.cell = None
@@ -240,9 +244,20 @@ def bind(cx: Context, name: str, found: Expr, block: Block, node: Node) -> Varia
     return variable
 
 
+def _frozen(cx: Context, variable: Variable, block: Block, node: Node) -> Variable:
+    """A copy that later assignments leave alone."""
+    if not variable.is_assignable:
+        return variable
+    copy = Variable(cx.fresh(variable.python), variable.type)
+    block.add(node.at, copy.python, " = ", variable.read().code.alone)
+    return copy
+
+
 def _define(cx: Context, definition: Node, block: Block) -> None:
     if definition.kind != "value_definition":
-        routines.local_function(cx, definition)
+        routine = routines.local_function(cx, definition)
+        frozen = tuple(_frozen(cx, each, block, definition) for each in routine.captured)
+        cx.variables[routine.title] = replace(routine, captured=frozen)
         return
     pattern = definition.parts[0]
     name = pattern.parts[0].text if pattern.kind == "name_pattern" else patterns.hint(pattern, "value")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def in_any_order(cx: Context, members: Code) -> Code:
     """A run takes the members of a set in one order, so that it can be repeated."""
+    cx.note_choice()
     return code.call("vdm.in_order", members) if cx.program.is_run else members
 
 
@@ -39,7 +40,13 @@ def guarded_source(
     if bind.kind != "type_bind" or pattern.kind != "name_pattern" or guard is None:
         return None
     bound = [word.text for each in binds for part in each.parts[:-1] for word in bound_words(part)]
-    found = guards.candidates(cx, pattern.text, meant := cx.type(bind.parts[-1]), guard, bound)
+    numbers = [
+        part.text
+        for each in binds
+        if each.kind == "type_bind" and types.is_subtype(cx.type(each.parts[-1]), types.REAL)
+        for part in each.parts[:-1]
+    ]
+    found = guards.candidates(cx, pattern.text, meant := cx.type(bind.parts[-1]), guard, bound, numbers)
     return found and Expr(found, meant)
 
 

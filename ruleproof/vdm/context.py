@@ -13,7 +13,7 @@ from ruleproof.vdm.code import Code
 from ruleproof.vdm.meanings import Expr, Mismatch, Routine, Variable
 from ruleproof.vdm.modules import Module
 from ruleproof.vdm.names import RESERVED, identifier, unlike
-from ruleproof.vdm.program import Chunk, Program
+from ruleproof.vdm.program import CHOOSE, Chunk, Program
 from ruleproof.vdm.resolution import NO_TYPES, Arguments
 from ruleproof.vdm.syntax import Node
 from ruleproof.vdm.types import Record, Type
@@ -86,6 +86,9 @@ class Context:
         self.uses[python] = None
         return code.name(python)
 
+    def note_choice(self) -> None:
+        self.use(CHOOSE)
+
     def see(self, world: Code) -> None:
         """From here on, the state of all the modules is this."""
         self.world, self.own = world, self.part_of(world)
@@ -102,9 +105,13 @@ class Context:
         return self.program.state_of(self.module)
 
     def type(self, node: Node) -> Type:
-        found = self.program.resolver.type(node, self.module, self.given)
-        self.program.meet(found, found)
+        self.admit(found := self.program.resolver.type(node, self.module, self.given))
         return found
+
+    def admit(self, declared: Type) -> None:
+        """Any value of this type may turn up, and `?` holds both truth values and numbers."""
+        self.program.meet(declared, declared)
+        self.program.has_met |= not self.module.is_library and types.ANY in types.inside(declared)
 
     def annotation(self, meant: Type) -> Code:
         return annotating.annotation(self, meant)

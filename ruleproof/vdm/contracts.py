@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from ruleproof.language.errors import suggestion
-from ruleproof.vdm import calls, code, library, routines, types
+from ruleproof.vdm import code, library, routines, types
 from ruleproof.vdm.annotations import subscripted
 from ruleproof.vdm.code import Code
 from ruleproof.vdm.context import Context
-from ruleproof.vdm.conversions import boolean, converted
+from ruleproof.vdm.conversions import boolean
 from ruleproof.vdm.effects import field_names, is_open, written_fields
 from ruleproof.vdm.layout import Block
-from ruleproof.vdm.meanings import Expr, Routine, Variable
+from ruleproof.vdm.meanings import Variable
 from ruleproof.vdm.program import Chunk, Instance, Phase
-from ruleproof.vdm.resolution import type_variables
 from ruleproof.vdm.routines import Typed, decorator, defining, description
 from ruleproof.vdm.statements import Statements
 from ruleproof.vdm.syntax import Node, VdmError
-from ruleproof.vdm.types import NAT, VOID
+from ruleproof.vdm.types import VOID
 
 _STATE, _RESULT = code.name("state"), code.name("result")
 
@@ -191,36 +190,10 @@ class Contracted:
                 self.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
 
     def _measure(self, size: Node) -> None:
-        """It is an expression, or the name of a function of the same parameters."""
-        cx = self.cx
-
         def body() -> None:
-            head = size.parts[0] if size.kind == "instance" else size
-            is_named = head.kind == "name" and head.text not in cx.variables
-            if is_named and size is head and (known := cx.program.modules.find(head.text, cx.module)):
-                count = len(type_variables(known[1].node))
-                given = tuple(self.instance.given.values())[:count]
-                routine: Expr | Routine = calls.meaning(cx, head, given)
-            else:
-                routine = calls.meaning(cx, size) if is_named else cx.value(size)
-            found = self._applied(routine, size) if isinstance(routine, Routine) else routine
-            products = types.of_kind(found.type, types.Product)
-            wanted = types.Product((NAT,) * len(products[0].items)) if products else NAT
-            value = converted(cx, found, wanted, size, is_checked=not products)
-            self.block.add(size.at, "return ", (value.item("1:") if products else value).alone)
+            routines.measuring(self.cx, self.block, size, self.signature.parameters, self.names)
 
         self.decorators.append((size, "measure", self._condition("measure_", size, [], body, "Any"), None))
-
-    def _applied(self, routine: Routine, size: Node) -> Expr:
-        wanted = [each for group in routine.groups for each in group]
-        if len(wanted) != len(self.names) or routine.operation is not None:
-            raise VdmError(size.at, f"the measure {routine.title} must be a function of the same parameters")
-        rows = zip(self.names, self.signature.parameters, wanted, strict=True)
-        given = [
-            converted(self.cx, Expr(code.name(n), own.type), each, size, is_checked=True)
-            for n, own, each in rows
-        ]
-        return Expr(code.call(self.cx.use(routine.python), *given), routine.result)
 
     def _frame(self, post: Node | None) -> None:
         """What an implicit operation may not write stays as it is."""
@@ -251,9 +224,10 @@ class Contracted:
             result = world if signature.result == VOID else subscripted("tuple", world, result)
         with defining(cx, block, node.at, self.instance.python, typed, result):
             if signature.body is None or is_open(node):
-                for line in library.BODIES.get(
-                    f"{cx.module.name}`{self.definition.name}", ()
-                ) * cx.module.is_library or ["..."]:
+                key = f"{cx.module.name}`{self.definition.name}"
+                if not cx.module.is_library or key in ("MATH`rand", "VDMUtil`set2seq"):
+                    cx.note_choice()
+                for line in library.BODIES.get(key, ()) * cx.module.is_library or ["..."]:
                     block.add(node.at, line.replace("YES", str(boolean(cx, True).doc)))
                 return
             routines.take_apart(cx, block, signature.parameters, self.names)

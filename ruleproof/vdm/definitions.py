@@ -148,6 +148,8 @@ def _value(cx: Context, definition: Definition) -> tuple[Chunk, dict[str, Type]]
     else:
         item = code.name(cx.fresh("value"))
         match = Match(cx).add(pattern, Expr(item, found.type))
+        if match.is_loose:
+            cx.note_choice()
         parts, row = match.parts, [each.code for each in match.parts.values()]
         clauses = [Clause(str(item.doc), code.display("[", [found.code], "]")), *match.steps]
         whole = code.call("choose", code.generator(row[0] if len(row) == 1 else code.tuple_of(*row), clauses))
@@ -202,9 +204,11 @@ def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
     title = state.name if state and cx.module.name == FLAT else cx.module.name
     python = program.resolver.globals.of(("machine", cx.module), f"{title}_machine")
     program.subjects[python] = Subject(title, at)
+    if program.world is not None and types.may_hide_differences(program.world):
+        program.qualify(python, "states that are equal by `eq` or `:-` may differ, and only one is covered")
     steps = code.display("[", [cx.use(program.resolver.python(each)) for each in operations], "]")
-    start, starts = only_start(cx), program.resolver.globals.of("starts", "starts")
-    arguments = [("initial", start or code.name(starts)), ("operations", steps)]
+    start, starts = only_start(cx), program.listed_starts
+    arguments = [("initial", start or cx.use(starts)), ("operations", steps)]
     machine = code.call(
         "Machine", keywords=[*arguments, ("final", code.function(["state"], code.constant(True)))]
     )

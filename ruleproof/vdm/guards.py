@@ -34,7 +34,21 @@ def _is_total(node: Node) -> bool:
     return all(map(is_harmless, node.walk()))
 
 
-def _limits(name: str, condition: Node, bound: Collection[str]) -> Iterator[tuple[str, Node]]:
+def _can_be_skipped(relation: Node, bound: Collection[str], numbers: Collection[str]) -> bool:
+    """Whether it has a value whatever the bound names are. Only numbers are sure to suit an operator."""
+    left, word, right = relation.parts
+    takes_any = {"=": (left, right), "<>": (left, right), "in set": (left,), "not in set": (left,)}
+    if word.text not in (*takes_any, *_MIRRORED):
+        return False
+    operands = [
+        each for each in (left, right) if each.kind != "name" or each not in takes_any.get(word.text, ())
+    ]
+    return all(_is_total(each) and set(bound) & set(each.mentions()) <= set(numbers) for each in operands)
+
+
+def _limits(
+    name: str, condition: Node, bound: Collection[str], numbers: Collection[str]
+) -> Iterator[tuple[str, Node]]:
     """Each relation of the name to something that can be evaluated before any of the condition is."""
     for at, part in enumerate(_conjuncts(condition)):
         if part.kind != "binary" or not any(each.text in bound for each in part.parts[::2]):
@@ -44,6 +58,8 @@ def _limits(name: str, condition: Node, bound: Collection[str]) -> Iterator[tupl
             is_free = not set(bound) & set(other.mentions()) and (at == 0 or _is_total(other))
             if own.kind == "name" and own.text == name and relation is not None and is_free:
                 yield relation, other
+        if not _can_be_skipped(part, bound, numbers):
+            return  # It may fail at a value that a later limit would leave out.
 
 
 def is_finite(meant: Type) -> bool:
@@ -63,9 +79,13 @@ def is_endless(meant: Type, seen: frozenset[Type] = frozenset()) -> bool:
     return is_open or any(is_endless(each, seen | {meant}) for each in parts)
 
 
-def candidates(cx: Context, name: str, meant: Type, condition: Node, bound: Collection[str]) -> Code | None:
+def candidates(
+    cx: Context, name: str, meant: Type, condition: Node, bound: Collection[str], numbers: Collection[str]
+) -> Code | None:
     """Those values of the type that the condition leaves, if it says `x in set s`, `x = e` or `x < n`."""
-    limits = {} if is_finite(meant) else dict(_limits(name, condition, bound))
+    if is_finite(meant) or types.may_hide_differences(meant):
+        return None
+    limits = dict(_limits(name, condition, bound, numbers))
     if "in set" in limits or "=" in limits:
         found = cx.value(limits.get("in set") or Node("set", (limits["="],), limits["="].at))
         if not types.is_subtype(found.type, types.Set(types.ANY)):
@@ -117,7 +137,7 @@ def interval(cx: Context, alias: Alias) -> Code | None:
         return None
     pattern, body = alias.invariant.parts
     lows, highs = list[int](), list[int]()
-    for relation, other in _limits(pattern.text, body, [pattern.text]):
+    for relation, other in _limits(pattern.text, body, [pattern.text], [pattern.text]):
         is_listed = relation == "in set" and other.kind in ("set", "set_range")
         numbers = [_fixed(cx, each) for each in (other.parts if is_listed else [other])]
         known = [each for each in numbers if each is not None]

@@ -155,7 +155,12 @@ def binary(cx: Context, node: Node) -> Expr:
             members(cx, cx.value(chosen), chosen, Set),
         )
         cx.program.meet(kept.type, key if chosen is left else value)
-        return Expr(pairs.method(_RESTRICTIONS[operator], kept.code), Map(key, value))
+        if chosen is right or not any(cx.program.effects.called(node, cx.module)):
+            return Expr(pairs.method(_RESTRICTIONS[operator], kept.code), Map(key, value))
+        with cx.scope():  # A call may change the state, so the left operand has to come first.
+            first, second = cx.fresh("keys"), cx.fresh("pairs")
+        restricted = code.name(second).method(_RESTRICTIONS[operator], code.name(first))
+        return Expr(code.letting([(first, kept.code), (second, pairs)], restricted), Map(key, value))
     found = _of_maps(cx, cx.value(left), left, operator, right)
     return found._replace(code=found.code.located(word.at))
 

@@ -215,6 +215,7 @@ class Match:
     def chosen(self, values: Sequence[Code]) -> Code:
         ways = self._ways(values[0] if len(values) == 1 else code.tuple_of(*values))[1]
         assert ways is not None
+        self.cx.note_choice()
         return code.call("choose", ways)
 
     def assign(self, block: Block, at: Position) -> None:

@@ -20,6 +20,8 @@ from ruleproof.vdm.types import Record, Type
 
 MOST_INSTANCES = 500
 _LONGEST_TYPE = 2000
+CHOOSE = "choose"
+"""It is among the names that a definition uses if that makes a free choice of any kind."""
 
 
 class Phase(IntEnum):
@@ -153,6 +155,15 @@ class Program:
 
     def derived(self, prefix: str, python: str) -> str:
         return self.resolver.globals.of((prefix, python), prefix + python)
+
+    @property
+    def listed_starts(self) -> str:
+        """The name of the initial states, where no equation gives them."""
+        return self.resolver.globals.of("starts", "starts")
+
+    def qualify(self, python: str, proviso: str) -> None:
+        subject = self.subjects[python]
+        self.subjects[python] = subject._replace(proviso="; ".join(filter(None, [subject.proviso, proviso])))
 
     def value_type(self, definition: Definition, at: Position) -> Type:
         pattern, declared, _ = definition.node.parts

@@ -15,7 +15,12 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_ENVIRONMENT = re.compile(r"^[ \t]*\\(begin)[ \t]*\{vdm_al\}|^[^%\n]*?\\(end)[ \t]*\{vdm_al\}", re.MULTILINE)
+_BEGIN = re.compile(r"^[ \t]*(?P<begin>\\begin[ \t]*\{vdm_al\})", re.MULTILINE)
+_MARK_OR_WORD = re.compile(
+    rf"""{_BEGIN.pattern}|(?P<end>\\end[ \t]*\{{vdm_al\}})
+    |(?:--|%)[^\n]*|/\*[\s\S]*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:\\.|[^\\\n])'|\w[\w'$]*""",
+    re.MULTILINE | re.VERBOSE,
+)
 _OPENING = re.compile(
     r"^[ \t]*(module[ \t]+\w+|types|values|functions|operations)[ \t]*(--.*)?$", re.MULTILINE
 )
@@ -53,17 +58,27 @@ def blanked(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
+def _next_mark(text: str, start: int, is_inside: bool) -> re.Match[str] | None:
+    """In VDM-SL, what stands in a comment or a string is no mark."""
+    if not is_inside:
+        return _BEGIN.search(text, start)
+    return next((each for each in _MARK_OR_WORD.finditer(text, start) if each.lastgroup), None)
+
+
 def _without_latex(text: str) -> str:
     """Only what stands between `\\begin{vdm_al}` and `\\end{vdm_al}` is VDM-SL."""
-    marks = list(_ENVIRONMENT.finditer(text))
-    if not marks:
+    if "{vdm_al}" not in text:
         return text
-    preamble = text[: marks[0].start()]
+    mark = _next_mark(text, 0, is_inside=not text.lstrip().startswith(("\\", "%")))
+    if mark is None:
+        return text
+    preamble = re.sub(r"/\*[\s\S]*?(?:\*/|\Z)", "", text[: mark.start()])
     is_latex = re.search(r"^[ \t]*[\\%]", preamble, re.MULTILINE)
-    is_inside = bool(marks[0][2] or (_OPENING.search(preamble) and not is_latex))
+    is_inside = bool(mark.lastgroup == "end" or (_OPENING.search(preamble) and not is_latex))
     pieces, done = [], 0
-    for mark in marks:
-        start = text.rindex("\\", 0, mark.end())
+    while mark is not None:
+        start = mark.start(str(mark.lastgroup))
         pieces += [text[done:start] if is_inside else blanked(text[done:start]), " " * (mark.end() - start)]
-        done, is_inside = mark.end(), bool(mark[1])
+        done, is_inside = mark.end(), mark.lastgroup == "begin"
+        mark = _next_mark(text, done, is_inside)
     return "".join([*pieces, text[done:] if is_inside else blanked(text[done:])])

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from ruleproof.vdm import binding, calls, code, patterns, types
 from ruleproof.vdm.annotations import subscripted
 from ruleproof.vdm.code import Code
-from ruleproof.vdm.conversions import as_test, coerced, require_overlap
+from ruleproof.vdm.conversions import as_test, coerced, converted, require_overlap
 from ruleproof.vdm.effects import field_names
 from ruleproof.vdm.layout import Block, Group
 from ruleproof.vdm.meanings import Expr, Routine, Variable
 from ruleproof.vdm.patterns import Match
 from ruleproof.vdm.program import Chunk, Phase
-from ruleproof.vdm.resolution import Parameter
+from ruleproof.vdm.resolution import Parameter, type_variables
 from ruleproof.vdm.syntax import Node, Position, VdmError
-from ruleproof.vdm.types import BOOL, Type
+from ruleproof.vdm.types import BOOL, NAT, Type
 
 if TYPE_CHECKING:
     from ruleproof.vdm.context import Context
@@ -156,7 +156,33 @@ def open_choice(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[s
     )
 
 
-def local_function(cx: Context, node: Node) -> None:
+def measuring(
+    cx: Context, block: Block, size: Node, parameters: Sequence[Parameter], names: Sequence[str]
+) -> None:
+    """Returns a measure, which is an expression, or the name of a function of the same parameters."""
+    head = size.parts[0] if size.kind == "instance" else size
+    is_named = head.kind == "name" and head.text not in cx.variables
+    if is_named and size is head and (known := cx.program.modules.find(head.text, cx.module)):
+        given = tuple(cx.given.values())[: len(type_variables(known[1].node))]
+        found: Expr | Routine = calls.meaning(cx, head, given)
+    else:
+        found = calls.meaning(cx, size) if head.kind == "name" else cx.value(size)
+    if isinstance(found, Routine):
+        taken = [each for group in found.groups for each in group]
+        if len(taken) != len(names) or found.operation is not None:
+            raise VdmError(size.at, f"the measure {found.title} must be a function of the same parameters")
+        arguments = [each.read().code for each in found.captured] + [
+            converted(cx, Expr(code.name(name), own.type), each, size, is_checked=True)
+            for name, own, each in zip(names, parameters, taken, strict=True)
+        ]
+        found = Expr(code.call(cx.use(found.python), *arguments), found.result)
+    products = types.of_kind(found.type, types.Product)
+    wanted = types.Product((NAT,) * len(products[0].items)) if products else NAT
+    value = converted(cx, found, wanted, size, is_checked=not products)
+    block.add(size.at, "return ", (value.item("1:") if products else value).alone)
+
+
+def local_function(cx: Context, node: Node) -> Routine:
     """It moves to the top level, and takes the variables around it as its first parameters."""
     head, body, clauses = node.parts[0], node.parts[-2], node.parts[-1]
     if head.kind != "name_pattern" or node.parts[1] is not None or body.kind == "unspecified":
@@ -175,11 +201,21 @@ def local_function(cx: Context, node: Node) -> None:
         *((each.python, code.name("Any")) for each in captured),
         *annotated(cx, signature.parameters, names),
     ]
+    externals, _, _, errors, measure = clauses.parts
+    if (misplaced := externals or errors) is not None:
+        raise VdmError(misplaced.at, f"`{misplaced.text.split()[0]}` is covered only for an operation")
+    if measure is not None and measure.parts[0].kind != "unspecified":
+        size = cx.program.derived("measure_", python)
+        with defining(inner, block, measure.at, size, typed, code.name("Any")):
+            take_apart(inner, block, signature.parameters, names)
+            measuring(inner, block, measure.parts[0], signature.parameters, names)
+        decorator(block, measure, "measure", cx.use(size))
     with defining(inner, block, node.at, python, typed, cx.annotation(signature.result)):
         take_apart(inner, block, signature.parameters, names)
         _checked_body(inner, block, head.text, body, signature.result, clauses)
     cx.chunks.append(Chunk(Phase.ROUTINE, node.at, block, [python], cx.uses, module=cx.module))
     cx.variables[head.text] = routine
+    return routine
 
 
 def _checked_body(cx: Context, block: Block, title: str, body: Node, result: Type, clauses: Node) -> None:

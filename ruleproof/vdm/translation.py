@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.vdm import calls, code, definitions, parsing, reading, types
+from ruleproof.vdm import calls, code, definitions, looseness, parsing, reading, types
 from ruleproof.vdm.assembly import assembled
 from ruleproof.vdm.context import Context, translating
 from ruleproof.vdm.contracts import Contracted
@@ -123,6 +123,7 @@ def _translate_all(program: Program, request: Request) -> list[str]:
         )
     names = _translate_expressions(program, request) if program.is_run else []
     _translate_pending(program)
+    looseness.add_provisos(program)
     return names
 
 

@@ -251,3 +251,13 @@ def inside(whole: Type, *, enters_records: bool = False) -> Iterator[Type]:
         fresh = [each for each in dict.fromkeys(parts) if each not in seen]
         seen.update(fresh)
         pending += fresh
+
+
+def may_hide_differences(whole: Type) -> bool:
+    """Whether two of its values can be equal and yet be told apart, through `eq` or a `:-` field."""
+    return any(
+        each == ANY
+        or getattr(each, "equality", None) is not None
+        or (isinstance(each, Record) and any(part.node.kind == "ignored_field" for part in each.fields))
+        for each in inside(whole, enters_records=True)
+    )

@@ -115,9 +115,11 @@ class Retelling:
             arrows=tuple((start, self._call(call), end) for start, call, end in found.diagram.arrows),
         )
         reason = found.reason and self.spec.retold(found.reason)
+        subject = self.subjects.get(found.name)
         return replace(
             found,
             name=self._title(found.name),
+            complete=found.complete and (subject is None or subject.proviso is None),
             fired=self._fired(found.fired),
             reason=reason,
             diagram=diagram,

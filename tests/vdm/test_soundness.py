@@ -1,0 +1,145 @@
+"""Corners of VDM-SL in which a careless translation would prove what is false."""
+
+import pytest
+
+from tests.vdm.conftest import answers, results
+
+
+def verdicts(file, command="prove"):
+    return {row.subject: row.verdict for row in results(file, command, timeout=8)}
+
+
+@pytest.mark.parametrize(
+    "init", ["s = let x in set {0, 1} in mk_S(x)", "let x in set {0, 1} in s.n = x", "s = mk_S(FIRST)"]
+)
+def test_a_search_from_a_loose_init_is_bounded(vdm, init):
+    file = vdm(f"""
+        types Small = nat inv n == n < 3
+        values FIRST = let x in set {{0, 1}} in x
+        state S of n : Small init s == {init} end
+        operations up() == n := n + 2 pre n < 2
+    """)
+    rows = results(file, "check")
+    assert {row.verdict for row in rows} == {"bounded"}
+    assert all("only one pick" in row.reason for row in rows)
+
+
+def test_a_proof_that_uses_a_loose_value_is_bounded(vdm):
+    file = vdm("""
+        values
+          picked = let x in set {1, 2} in x;
+          open : nat = let x : nat be st x > 3 in x;
+          implicit = above(3);
+          {low, high} = {1, 2};
+          derived = any({1, 2}) + 1;
+          mk_(one, two) = mk_(1, 2)
+        types Below = nat inv n == n < picked
+        functions
+          above(x : nat) r : nat post r > x;
+          any(s : set1 of nat) r : nat == cases s: {x} union - -> x end;
+          a() r : nat == picked post r > 0;
+          b() r : nat == open post r > 0;
+          c() r : nat == implicit post r > 0;
+          d() r : nat == low post r > 0;
+          e() r : nat == derived post r > 0;
+          f(n : Below) r : nat == n post r = 0;
+          g() r : nat == a();
+          fixed() r : nat == let x in set {one, two} in x post r > 0
+    """)
+    found = verdicts(file)
+    assert [found[name] for name in "abcdefg"] == ["bounded"] * 7
+    assert found["fixed"] == "proved"
+
+
+@pytest.mark.parametrize("wrapped", ["%s", "\\begin{vdm_al}\n%s\n\\end{vdm_al}\nThe end."])
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "-- \\end{vdm_al}",
+        "/*\n\\end{vdm_al} */",
+        "/*\n\\begin{vdm_al}\n*/",
+        '+ 0 * len [\'"\', "\\\\end{vdm_al}"]',
+    ],
+)
+def test_a_mark_of_latex_in_a_comment_or_a_string_drops_nothing(vdm, wrapped, aside):
+    file = vdm(wrapped % f"functions f(x : nat) r : nat == x {aside}\npost r > x")
+    assert "postcondition" in answers(file, ["f(1)"])[0]
+
+
+@pytest.mark.parametrize("rest", ["hit :- bool", "hit : bool eq a = b == a.id = b.id"])
+def test_an_equation_does_not_fix_what_equality_ignores(vdm, rest):
+    file = vdm(f"""
+        types C :: id : nat  {rest}
+        state S of c : C init s == s = mk_S(mk_C(1, false)) end
+        operations look() == if c.hit then error
+    """)
+    assert "proved" not in verdicts(file, "check").values()
+    guards = ["x = mk_C(1, false)", "x in set {mk_C(1, false)}"]
+    for answer in answers(file, [f"forall x : C & {each} => not x.hit" for each in guards]):
+        assert "cannot be listed" in answer
+
+
+def test_a_tuple_is_no_sequence_of_anything(vdm):
+    file = vdm("""
+        functions
+          f(n : nat) r : bool == let t : ? = mk_(n, 2) in cases t: [a, b, c] -> true, others -> false end
+          post not r;
+          g(n : nat) r : bool == let t : ? = [n, 1, 2] in cases t: [a, b, c] -> true, others -> false end
+          post r
+    """)
+    assert verdicts(file) == {"f": "proved", "g": "proved"}
+    asked = ["is_(mk_(1, 2), seq of ?)", "is_([mk_(1, 2)], seq1 of ?)", "is_([], seq1 of ?)"]
+    assert answers(file, asked) == ["false", "true", "false"]
+
+
+@pytest.mark.parametrize(
+    "body", ["(lambda x : ? & if x = 1 then 1 else 0)(true)", "let x : ? = true in if x = 1 then 1 else 0"]
+)
+def test_true_is_not_one_under_any_type(vdm, body):
+    assert answers(vdm(f"functions f() r : nat == {body}"), ["f()"]) == ["0"]
+
+
+@pytest.mark.parametrize(
+    "bind",
+    [
+        "x : nat & x <= [5, 5, 5](x + 1) and x < 2",
+        "x : nat & x <> 1 / 0 and x in set {}",
+        "x : [nat] & x < 3 and x in set {1}",
+    ],
+)
+def test_a_limit_does_not_hide_a_failure_before_it(vdm, bind):
+    assert verdicts(vdm(f"functions f() r : bool == forall {bind} => true"))["f"] != "proved"
+
+
+def test_the_measure_of_a_local_function_must_fall(vdm):
+    local = "let g : nat -> nat g(y) == if y = top then 0 else g(y + 1)"
+    file = vdm(f"""
+        functions
+          rising() r : nat == let top = 2 in {local} measure y in g(0);
+          falling() r : nat == let top = 2 in {local} measure top - y in g(0);
+          named() r : nat == let top = 2, m : nat -> nat m(y) == top + y in {local} measure m in g(0)
+    """)
+    assert verdicts(file) == {"rising": "refuted", "falling": "proved", "named": "refuted"}
+
+
+COUNTER = """
+state S of n : nat init s == s = mk_S(0) end
+operations
+  next() r : nat == (n := n + 1; return n);
+"""
+
+
+def test_a_restriction_evaluates_its_left_operand_first(vdm):
+    asked = ["{n} <: {next() |-> 5}", "{n} <-: {next() |-> 5}", "{next()} <: {n |-> 5}"]
+    assert answers(vdm(COUNTER), asked) == ["{|->}", "{2 |-> 5}", "{3 |-> 5}"]
+
+
+def test_a_local_function_keeps_the_values_at_its_definition(vdm):
+    file = vdm("""
+        operations run() r : seq of nat == (
+          dcl x : nat := 1;
+          let g : nat -> nat g(y) == if y = 0 then x else g(y - 1) in (
+            x := 10;
+            let h : nat -> nat h(y) == g(y) + x in (x := 100; return [g(1), h(1), x])))
+    """)
+    assert answers(file, ["run()"]) == ["[1, 11, 100]"]
