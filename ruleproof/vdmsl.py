@@ -15,6 +15,7 @@ from typing import Annotated, Any, Literal, NewType, NoReturn, TypeVar
 from icontract import require
 
 from ruleproof.language.errors import NotExecutable
+from ruleproof.language.logic import choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
 from ruleproof.language.vdm_values import CHOICE, Char, Invariant, Mark, Truth, in_order, token_text, written
@@ -22,11 +23,11 @@ from ruleproof.project import vdm_types
 
 # fmt: off
 __all__ = [
-    "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "arrangements", "at",
-    "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined", "div", "hd", "in_order",
-    "initial_states", "iota", "is_a", "is_injective", "is_sequence", "iterate", "later", "map_of", "merge",
-    "mk_", "modified", "munion", "narrow", "perform", "printed", "raised", "rem", "repeated", "splits",
-    "subsequence", "text", "tl", "token", "undefined", "values", "whole", "written",
+    "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "any_order",
+    "arrangements", "at", "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined",
+    "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective", "is_sequence", "iterate",
+    "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed", "raised", "rem",
+    "repeated", "splits", "subsequence", "text", "tl", "token", "undefined", "values", "whole", "written",
 ]
 # fmt: on
 
@@ -285,6 +286,13 @@ def arrangements(items: frozenset[T], count: int) -> Iterator[tuple[T, ...]]:
 
 
 # Operations
+
+
+def any_order(items: frozenset[T]) -> Iterator[T]:
+    """The turns of `for all` and `||`. Each is a free choice, which a search and a replay can follow."""
+    left = in_order(items)
+    while left:
+        yield left.pop(choose(range(len(left))))
 
 
 def perform(now: list[T], operation: Callable[..., tuple[T, V]], *arguments: object) -> V:

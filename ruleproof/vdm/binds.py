@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 
 def in_any_order(cx: Context, members: Code) -> Code:
     """A run takes the members of a set in one order, so that it can be repeated."""
-    cx.note_choice()
     return code.call("vdm.in_order", members) if cx.program.is_run else members
+
+
+def turns(cx: Context, members: Code) -> Code:
+    """The members of a set for `for all` or `||`, in every order."""
+    cx.note_choice()
+    return code.call("vdm.in_order" if cx.program.is_run else "vdm.any_order", members)
 
 
 def source_of(cx: Context, bind: Node) -> Expr:
@@ -62,12 +67,14 @@ def sources_of(cx: Context, binds: Sequence[Node], guard: Node | None) -> list[E
 class Binds:
     """Its names are in scope once this has been made."""
 
-    def __init__(self, cx: Context, binds: Sequence[Node], sources: Sequence[Expr]) -> None:
+    def __init__(
+        self, cx: Context, binds: Sequence[Node], sources: Sequence[Expr], *, names_members: bool = False
+    ) -> None:
         self.match = Match(cx)
         for pattern, source in zip(
             (each for bind in binds for each in bind.parts[:-1]), sources, strict=True
         ):
-            self.match.each(pattern, source)
+            self.match.each(pattern, source, names_members=names_members)
         self._bindings = self.match.declare()
 
     def clauses(self, condition: Code | None = None) -> list[Clause]:

@@ -47,6 +47,8 @@ class Contracted:
             self._measure(measure.parts[0])
         if is_open(node) and not cx.module.is_library:
             self._frame(post or errors)
+        elif (externals is not None or self._is_pure) and self._calls_a_writer:
+            self._frame(node)
         for each in self.decorators:
             decorator(block, *each)
         if not (cx.module.is_library or any(name != "measure" for _, name, *_ in self.decorators)):
@@ -195,8 +197,17 @@ class Contracted:
 
         self.decorators.append((size, "measure", self._condition("measure_", size, [], body, "Any"), None))
 
+    @property
+    def _is_pure(self) -> bool:
+        return self.node.text.startswith("pure ")
+
+    @property
+    def _calls_a_writer(self) -> bool:
+        effects, body = self.cx.program.effects, self.signature.body
+        return body is not None and not effects.writers.isdisjoint(effects.called(body, self.cx.module))
+
     def _frame(self, post: Node | None) -> None:
-        """What an implicit operation may not write stays as it is."""
+        """What an operation may not write stays as it is. `ext` lets a body call on other modules."""
         pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
         if same := [code.infix(after, "==", before) for after, before in pairs]:
             kept = code.function(["state", "result"], code.chain("and", same))
@@ -209,7 +220,7 @@ class Contracted:
         cx, world = self.cx, self.cx.program.world
         if not self.is_stateful or world is None:
             return
-        if world is not cx.state:
+        if world is not cx.state and (is_open(self.node) or self._is_pure):
             yield from (state.dot(each.python) for each in world.fields if each.name != cx.module.name)
         if cx.state is not None and (own := cx.part_of(state)) is not None:
             written = written_fields(self.node, cx.module)

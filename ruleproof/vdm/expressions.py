@@ -98,12 +98,8 @@ def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
             )
         single(binds, f"`{kind}`")
         [source] = sources_of(cx, [binds], condition)
-        bound = Binds(cx, [binds], [source])
-        clauses = bound.clauses(cx.test(condition))
-        if binds.parts[0].kind == "any_pattern" or "_" in str(clauses[0].target).split(", ")[1:]:
-            raise VdmError(binds.at, f"`{kind}` needs a name here, in place of `-`")
-    target = str(clauses[0].target)
-    member = code.name(f"({target})" if "," in target else target)
+        clauses = Binds(cx, [binds], [source], names_members=True).clauses(cx.test(condition))
+    member = code.name(str(clauses[0].target))
     if kind == "iota":
         return Expr(code.call("vdm.iota", code.generator(member, clauses)), source.type)
     count = code.call("len", code.display("{", [code.generator(member, clauses)], "}"))

@@ -159,9 +159,10 @@ class Match:
             others = code.infix(items, "-", code.display("{", picks, "}")) if picks else items
             self.add(rest, Expr(made(others), whole))
 
-    def each(self, pattern: Node, source: Expr) -> None:
-        """Go through a collection. The source has the type of its members."""
-        if (target := self._target(pattern, source.type)) is not None:
+    def each(self, pattern: Node, source: Expr, *, names_members: bool = False) -> None:
+        """Go through a collection. The source has the type of its members, each of which may need a name."""
+        may_unpack = pattern.kind == "name_pattern" or not names_members
+        if may_unpack and (target := self._target(pattern, source.type)) is not None:
             self.steps.append(Clause(target, source.code))
             return
         item = self.cx.fresh(hint(pattern, "each"))

@@ -244,7 +244,7 @@ class Statements:
                 self.run(body)
         elif node.kind == "any_order":
             turn, turns = cx.fresh("turn"), code.name(f"frozenset(range({len(node.parts)}))")
-            with block.under(node.at, f"for {turn} in ", binds.in_any_order(cx, turns).alone):
+            with block.under(node.at, f"for {turn} in ", binds.turns(cx, turns).alone):
                 for number, part in enumerate(node.parts):
                     with block.under(part.at, f"if {turn} == {number}"):
                         unset = set(cx.unset)
@@ -265,6 +265,9 @@ class Statements:
         if step is None:
             return Expr(code.call("range", first.code, operators.after(last.code)), first.type)
         stride = binding.kept(cx, integer(cx, step), self.block, step, "step").code
+        if not step.text.lstrip("-").isdigit() or not step.text.strip("-0"):
+            with self.block.under(step.at, "if ", code.infix(stride, "==", code.constant(0)).alone):
+                self.block.add(step.at, code.call("vdm.undefined", code.constant("`for` steps by 0")).alone)
         beyond = code.conditional(
             [(code.infix(stride, ">", code.constant(0)), code.constant(1))], code.name("-1")
         )
@@ -274,7 +277,7 @@ class Statements:
         cx, block = self.cx, self.block
         source = members(cx, cx.value(over), over, types.Set if node.kind == "for_set" else types.Seq)
         if node.kind == "for_set":
-            source = source._replace(code=binds.in_any_order(cx, source.code))
+            source = source._replace(code=binds.turns(cx, source.code))
         elif node.parts[1] is not None:
             meant = cx.type(node.parts[1])
             source = Expr(

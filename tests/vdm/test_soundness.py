@@ -143,3 +143,37 @@ def test_a_local_function_keeps_the_values_at_its_definition(vdm):
             let h : nat -> nat h(y) == g(y) + x in (x := 100; return [g(1), h(1), x])))
     """)
     assert answers(file, ["run()"]) == ["[1, 11, 100]"]
+
+
+@pytest.mark.parametrize("command", ["prove", "check"])
+@pytest.mark.parametrize("statement", ["||(n := 1, n := 2)", "for all each in set {1, 2} do n := each"])
+def test_a_fault_in_one_order_is_refuted(vdm, command, statement):
+    file = vdm(f"""
+        state S of n : nat init s == s = mk_S(0) end
+        operations last() == {statement} post n = 2
+    """)
+    assert "refuted" in verdicts(file, command).values()
+
+
+def test_a_call_writes_only_what_its_caller_may(vdm):
+    file = vdm(f"""{COUNTER}
+        reads() r : nat == return next() ext rd n;
+        pure peeks() r : nat == return next();
+        writes() r : nat == return next() ext wr n
+    """)
+    assert verdicts(file) == {"next": "proved", "reads": "refuted", "peeks": "refuted", "writes": "proved"}
+
+
+def test_restrictions_group_to_the_right(vdm):
+    assert answers(vdm(COUNTER), ["{1} <-: {1, 2} <: {1 |-> 1, 2 |-> 2, 3 |-> 3}"]) == ["{2 |-> 2}"]
+
+
+def test_exists1_and_iota_count_whole_members(vdm):
+    pairs = "mk_(a, -) in set {mk_(1, 1), mk_(1, 2), mk_(2, 3)}"
+    asked = [f"exists1 {pairs} & a = 1", f"iota {pairs} & a = 2", "exists1 - in set {1} & true"]
+    assert answers(vdm(COUNTER), asked) == ["false", "mk_(2, 3)", "true"]
+
+
+def test_a_step_of_zero_has_a_message_of_its_own(vdm):
+    file = vdm("operations count(step : int) == for i = 1 to 3 by step do skip")
+    assert "`for` steps by 0" in answers(file, ["count(0)"])[0]

@@ -41,6 +41,8 @@ def _token(ev: Evaluator, value: Value, /) -> Value:
 models(vdmsl.char)(partial(_for_each_value, vdmsl.char))
 models(vdmsl.text)(partial(_for_each_value, vdmsl.text))
 models(vdmsl.written, vdmsl.printed)(lambda ev, /, *values: unknown_text())
+# The evaluator goes through any set in every order.
+models(vdmsl.any_order)(lambda ev, items, /: items)
 
 
 def _known(annotation: Value) -> Type:
