@@ -17,6 +17,7 @@ from ruleproof.vdm.types import Alias, Defined, Field, Record, Type
 Arguments = Mapping[str, Type]
 """The type that each type variable stands for."""
 
+_LONGEST_CHAIN = 150
 NO_TYPES: Arguments = MappingProxyType({})
 
 
@@ -53,6 +54,9 @@ class Resolver:
         self.globals = Names(RESERVED)
         self._fields = Names(NO_ATTRIBUTES)
         self._defined: dict[Definition, Defined] = {}
+        self._heights: dict[Definition, int] = {}
+        """The longest chain of types that each is defined by."""
+        self._open: list[Definition] = []
         own = [each for module in modules.own for each in module.definitions]
         self._homes = Counter(name for name, _ in {(each.name, each.module) for each in own})
         for definition in sorted(own, key=lambda each: each.node.kind == "state"):
@@ -66,23 +70,32 @@ class Resolver:
         is_shared = self._homes[definition.name] > 1 or definition.module.is_library
         return f"{definition.module.name}`{definition.name}" if is_shared else definition.name
 
-    def python(self, definition: Definition, prefix: str = "") -> str:
-        wanted = prefix + self.python(definition) if prefix else self.title(definition)
-        return self.globals.of((prefix, definition), wanted)
+    def python(self, definition: Definition) -> str:
+        return self.globals.of(("", definition), self.title(definition))
 
     def defined(self, definition: Definition) -> Defined:
-        if definition not in self._defined:
-            node, module = definition.node, definition.module
-            body, clauses = node.parts[1], node.parts[2:3] if node.kind == "state" else node.parts[2:]
-            kind = Record if body.kind == "fields" else Alias
-            found = self._defined[definition] = kind(definition.name, self.python(definition), *clauses)
-            if isinstance(found, Record):
-                found.fields = list(self._read_fields(body, module))
-            elif isinstance(found, Alias):
-                found.base = self.type(body, module)
-                if _is_circular(found, found.base):
-                    raise VdmError(node.at, f"the type {found} is defined by itself")
+        if definition not in self._defined and len(self._open) <= _LONGEST_CHAIN:
+            self._open.append(definition)
+            self._define(definition)
+            self._open.pop()
+        height = self._heights.get(definition, 0) + 1
+        if len(self._open) + height > _LONGEST_CHAIN:
+            raise VdmError(definition.node.at, f"types are defined in a chain of more than {_LONGEST_CHAIN}")
+        for user in self._open[-1:]:
+            self._heights[user] = max(self._heights.get(user, 0), height)
         return self._defined[definition]
+
+    def _define(self, definition: Definition) -> None:
+        node, module = definition.node, definition.module
+        body, clauses = node.parts[1], node.parts[2:3] if node.kind == "state" else node.parts[2:]
+        kind = Record if body.kind == "fields" else Alias
+        found = self._defined[definition] = kind(definition.name, self.python(definition), *clauses)
+        if isinstance(found, Record):
+            found.fields = list(self._read_fields(body, module))
+        elif isinstance(found, Alias):
+            found.base = self.type(body, module)
+            if _is_circular(found, found.base):
+                raise VdmError(node.at, f"the type {found} is defined by itself")
 
     def _read_fields(self, fields: Node, module: Module) -> Iterator[Field]:
         seen = set()

@@ -181,7 +181,7 @@ def test_pgn_goes_both_ways_with_python_chess(tmp_path, start):
     history = History(game, game.position(start))
     for _, text in list(random_game(game, 5, start))[:-1]:
         history.push(game.read_legal_move(history.state, text))
-    save(history, ['A "the first" \\', "B"], game.game.outcome(history.state), tmp_path / "ours.pgn")
+    save(history, ['A "the first" \\', "B"], tmp_path / "ours.pgn")
     theirs = chess.pgn.read_game(io.StringIO((tmp_path / "ours.pgn").read_text()))
     assert [move.uci() for move in theirs.mainline_moves()] == history.moves and not theirs.errors
     assert theirs.headers["Result"] == theirs.end().board().result()

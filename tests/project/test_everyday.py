@@ -201,3 +201,20 @@ def test_a_public_method_keeps_the_invariant_however_it_got_its_name(decided):
             tank.n += 5
     """).verdicts
     assert len(found) == 5 and set(found.values()) == {"refuted"}
+
+
+def test_a_log_that_may_change_an_object_is_not_ignored(decided):
+    found = decided("""
+        import logging
+        @dataclass
+        class Ticket:
+            n: int
+            def __str__(self) -> str:
+                self.n += 1
+                return "ticket"
+        @theorem
+        def stays(n: int) -> bool:
+            logging.error("%s", ticket := Ticket(n))
+            return ticket.n == n
+    """)
+    assert found.only().verdict == "unsupported"

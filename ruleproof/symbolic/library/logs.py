@@ -7,8 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ruleproof.project.literals import ANY_LOGGER
+from ruleproof.project.types import is_frozen
+from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.library.registry import method, models
-from ruleproof.symbolic.values import Value, kind_of
+from ruleproof.symbolic.values import Refusal, Value, kind_of, kinds_of
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -20,6 +22,13 @@ def _entry(
     """It needs a message, and as a method the logger before that."""
     if len(values) < needed:
         ev.fail(TypeError)
+    if type(stacklevel) is not int:
+        raise Refusal("stacklevel must be a known integer")
+    shown = kinds_of(values)
+    if any(
+        own_method(kind, name) for kind in shown if not is_frozen(kind) for name in ("__str__", "__repr__")
+    ):
+        raise Refusal("whether a log runs this object's __str__ depends on its level; log its fields instead")
 
 
 for _level in ("debug", "info", "warning", "error", "exception", "critical"):
