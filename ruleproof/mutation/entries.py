@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from ruleproof.language.theorems import FAULT, THEOREM
@@ -16,8 +17,10 @@ from ruleproof.project.claims import FunctionClaim
 from ruleproof.project.contents import claims_of
 from ruleproof.project.declarations import Declaration, innermost_layer
 from ruleproof.project.loader import Spec
-from ruleproof.project.sources import Place
+from ruleproof.project.sources import Place, source_of
 from ruleproof.project.types import Record, Refined
+
+_EAGER = {"tuple", "list", "set", "frozenset", "dict", "sum", "min", "max", "sorted", "any", "all"}
 
 
 class Entries:
@@ -43,18 +46,22 @@ class Entries:
         return home in self._functions
 
     def is_private(self, home: Place) -> bool:
-        """Under every name that a module or a class gives it."""
-        spaces = [
-            vars(each) for each in (*self._reach.modules, *self._nodes) if isinstance(each, ModuleType | type)
-        ]
-        members = (
-            (name, getattr(value, "__func__", value)) for each in spaces for name, value in each.items()
-        )
-        own = self._functions[home]
-        names = [
-            name for name, value in members if inspect.isfunction(value) and inspect.unwrap(value) in own
-        ]
-        return all(name.startswith("_") and not name.endswith("__") for name in (own[0].__name__, *names))
+        """Whether only the project can call it. One that is passed on as a value may end up anywhere."""
+        name = self._functions[home][0].__name__
+        return name.startswith("_") and not name.endswith("__") and name not in self._passed_on
+
+    @cached_property
+    def _passed_on(self) -> set[str]:
+        """The names that are used other than to call them or to plant a fault."""
+        sources = (source_of(getattr(each, "__file__", None) or "") for each in self._reach.modules)
+        nodes = [node for source in sources if source for node in ast.walk(source.tree)]
+        kept = {called for node in nodes for called in _only_called(node)}
+        names = set[str]()
+        for node in (each for each in nodes if each not in kept):
+            match node:
+                case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name, str()):
+                    names.add(name)
+        return names
 
     def claims(self, home: Place) -> list[FunctionClaim]:
         """For a method, one for each class that has it."""
@@ -138,3 +145,16 @@ def _claims_about(declaration: Declaration) -> Iterator[FunctionClaim]:
         is_overridden = name == "__init__" and inspect.getattr_static(cls, name) is not member
         if not inspect.isabstract(cls) and not is_overridden:
             yield FunctionClaim(f"{cls.__qualname__}.{name}", function, cls, isinstance(member, classmethod))
+
+
+def _only_called(node: ast.AST) -> Iterator[ast.expr]:
+    """The functions that a call runs or replaces there and then, and does not keep."""
+    if not isinstance(node, ast.Call):
+        return
+    yield node.func
+    yield from (each.value for each in node.keywords if each.arg == "replaces")
+    if isinstance(node.func, ast.Name) and node.func.id in _EAGER:
+        yield from (each.value for each in node.keywords if each.arg == "key")
+        match node.args:
+            case [ast.Call(ast.Name("map" | "filter"), [function, *_]), *_]:
+                yield function

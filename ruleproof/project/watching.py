@@ -41,14 +41,12 @@ class Watching:
         if isinstance(cls, type) and is_record(cls):
             if is_named_tuple(cls):
                 self._watch_named_tuple(cls)
-            elif "__init__" in vars(cls) and not is_constructor_watcher(cls.__init__):  # type: ignore[misc]
+            elif "__init__" in vars(cls) and not is_invariant_watcher(cls.__init__):  # type: ignore[misc]
                 self._watch_initializer(cls)
                 for name in () if is_frozen(cls) else _COMPARISONS:
                     self._watch_generated(cls, name)
             for name, member in list(vars(cls).items()) if invariants_of(cls) and not is_frozen(cls) else ():
-                is_public = (
-                    name[0] != "_" and inspect.isfunction(member) and not is_constructor_watcher(member)
-                )
+                is_public = name[0] != "_" and inspect.isfunction(member) and not is_invariant_watcher(member)
                 if is_public and not declaration_of(member).is_public_method:
                     setattr(cls, name, self._as_a_method(member))
         return cls
@@ -96,12 +94,12 @@ class Watching:
 
             return watch_invariants
 
-        if not is_constructor_watcher(cls.__new__):
+        if not is_invariant_watcher(cls.__new__):
             cls.__new__ = staticmethod(watching(cls.__new__))
             cls._make = classmethod(watching(cls._make.__func__))
 
 
-def is_constructor_watcher(function: object) -> bool:
+def is_invariant_watcher(function: object) -> bool:
     code = getattr(function, "__code__", None)
     return code is not None and code.co_filename == __file__ and code.co_name == "watch_invariants"
 

@@ -15,7 +15,7 @@ from ruleproof.project.annotations import is_library
 from ruleproof.project.contracts import is_invariant_wrapper
 from ruleproof.project.declarations import Declaration, checking_layer
 from ruleproof.project.sources import SPEC_PREFIX
-from ruleproof.project.watching import is_constructor_watcher
+from ruleproof.project.watching import is_invariant_watcher
 from ruleproof.symbolic import closures, contracts, records
 from ruleproof.symbolic.assuming import implicit_result
 from ruleproof.symbolic.classes import has_plain_equality, own_method
@@ -132,7 +132,7 @@ def _counted(ev: Evaluator, identity: object, action: typing.Callable[[], Value]
 
 
 def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
-    if is_constructor_watcher(function) or is_invariant_wrapper(function):
+    if is_invariant_watcher(function) or is_invariant_wrapper(function):
         inner = function.__wrapped__
         is_new = function.__name__ == "__init__"
         return contracts.guarded(ev, args[0], lambda: call(ev, inner, args, kwargs), is_new=is_new)

@@ -109,11 +109,11 @@ def leaves(flow: Flow, value: Value) -> Iterator[Term]:
         case Ref():
             yield from leaves(flow, flow.load(value))
         case Union() | Seq() | Keyed() | Struct():
-            for part in _parts(value):
+            for part in parts_of(value):
                 yield from leaves(flow, part)
 
 
-def _parts(value: Union | Seq | Keyed | Struct) -> Sequence[Value]:
+def parts_of(value: Union | Seq | Keyed | Struct) -> Sequence[Value]:
     if isinstance(value, Union):
         return (value.tag, *value.options)
     if isinstance(value, Seq):

@@ -1,5 +1,7 @@
 """`mutate`, as a command."""
 
+import pytest
+
 from tests.test_docs import blocks
 
 STRONG = """
@@ -97,11 +99,12 @@ def test_the_manual_shows_what_its_example_prints(cli, write):
     assert shown in cli(*command.split()[2:], "--jobs", "1").stdout
 
 
-def test_a_private_function_with_a_public_name_is_compared_on_all_inputs(cli, write):
-    file = write("""
+@pytest.mark.parametrize("alias", ["_half", "functools.partial(_half)", "(_half,)"])
+def test_a_private_function_with_a_public_name_is_compared_on_all_inputs(cli, write, alias):
+    file = write(f"""
         def _half(n: int) -> int:
             return n // 2 if n >= 0 else 7
-        half = _half
+        half = {alias}
         @ensure(lambda n, result: result == n // 2)
         def of_natural(n: Nat) -> int:
             return _half(n)

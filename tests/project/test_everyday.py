@@ -203,8 +203,9 @@ def test_a_public_method_keeps_the_invariant_however_it_got_its_name(decided):
     assert len(found) == 5 and set(found.values()) == {"refuted"}
 
 
-def test_a_log_that_may_change_an_object_is_not_ignored(decided):
-    found = decided("""
+@pytest.mark.parametrize("shown", ["ticket", "[ticket]", "(1, {0: ticket})", "{0: ticket}.values()"])
+def test_a_log_that_may_change_an_object_is_not_ignored(decided, shown):
+    found = decided(f"""
         import logging
         @dataclass
         class Ticket:
@@ -212,9 +213,11 @@ def test_a_log_that_may_change_an_object_is_not_ignored(decided):
             def __str__(self) -> str:
                 self.n += 1
                 return "ticket"
+            __repr__ = __str__
         @theorem
         def stays(n: int) -> bool:
-            logging.error("%s", ticket := Ticket(n))
+            ticket = Ticket(n)
+            logging.error("%s", {shown})
             return ticket.n == n
     """)
     assert found.only().verdict == "unsupported"

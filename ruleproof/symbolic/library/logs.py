@@ -7,13 +7,31 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ruleproof.project.literals import ANY_LOGGER
-from ruleproof.project.types import is_frozen
+from ruleproof.symbolic.cases import parts_of
 from ruleproof.symbolic.classes import own_method
+from ruleproof.symbolic.equality import content
+from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.iteration import View
 from ruleproof.symbolic.library.registry import method, models
-from ruleproof.symbolic.values import Refusal, Value, kind_of, kinds_of
+from ruleproof.symbolic.values import Keyed, Refusal, Seq, Struct, Union, Value, kind_of
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
+
+
+_SHOWING = tuple(f"__{name}__" for name in ("str", "repr", "int", "index", "float", "bool", "len", "getitem"))
+
+
+def _may_change_when_shown(ev: Evaluator, value: Value, seen: set[int]) -> bool:
+    """Whether it holds, at any depth, something that can change and whose own code a log may run."""
+    if id(value) in seen or fingerprint(value) != CHANGEABLE:
+        return False
+    seen.add(id(value))
+    form = value.mapping if isinstance(value, View) else content(ev, value)
+    if not isinstance(value, Union) and any(own_method(kind_of(value), name) for name in _SHOWING):
+        return True
+    parts = parts_of(form) if isinstance(form, Union | Seq | Keyed | Struct) else [form]
+    return any(_may_change_when_shown(ev, each, seen) for each in parts)
 
 
 def _entry(
@@ -24,10 +42,7 @@ def _entry(
         ev.fail(TypeError)
     if type(stacklevel) is not int:
         raise Refusal("stacklevel must be a known integer")
-    shown = kinds_of(values)
-    if any(
-        own_method(kind, name) for kind in shown if not is_frozen(kind) for name in ("__str__", "__repr__")
-    ):
+    if any(_may_change_when_shown(ev, each, set()) for each in (*values, exc_info)):
         raise Refusal("whether a log runs this object's __str__ depends on its level; log its fields instead")
 
 
