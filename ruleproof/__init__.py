@@ -75,7 +75,7 @@ def load(target: str | PathLike[str], /, **constants: object) -> Any:
     A file gives its module. A folder or a game's name gives a namespace that has the modules
     (`.spec.lift`) and each name that they define (`.move`). `FILE::NAME` gives that one value.
     """
-    from ruleproof.project.namespace import load_namespace
+    from ruleproof.project.loading.namespace import load_namespace
 
     return load_namespace(str(target), constants)
 

@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from ruleproof.verify.launching import launch_early
+from ruleproof.driver.workers.launching import launch_early
 
 
 def main() -> None:

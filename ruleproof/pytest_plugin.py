@@ -14,9 +14,9 @@ import pytest
 from ruleproof.language.errors import RuleproofError
 
 if TYPE_CHECKING:
-    from ruleproof.verify.cache import Cache
-    from ruleproof.verify.planning import Job
-    from ruleproof.verify.pool import Pool
+    from ruleproof.driver.cache import Cache
+    from ruleproof.driver.planning import Job
+    from ruleproof.driver.workers.pool import Pool
 
 _POOL: pytest.StashKey[Pool] = pytest.StashKey()
 _IMPORTS_CONTRACTS = re.compile(rb"^\s*(from|import)\b.*\b(icontract|ruleproof)\b", re.MULTILINE)
@@ -32,7 +32,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     """Only a module that imports icontract or Ruleproof is run to look for claims."""
     if not (parent.config.getoption("ruleproof") or parent.config.getoption("ruleproof_full")):
         return None
-    from ruleproof.project.targets import may_be_spec
+    from ruleproof.project.loading.targets import may_be_spec
 
     if not (may_be_spec(file_path.name) and _IMPORTS_CONTRACTS.search(file_path.read_bytes())):
         return None
@@ -41,13 +41,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 class _SpecFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from ruleproof.language.verdicts import Kind
-        from ruleproof.project.isolation import USUAL_LIMIT
-        from ruleproof.project.targets import resolve
-        from ruleproof.verify.cache import Cache
-        from ruleproof.verify.planning import NothingToCheck, plan
-        from ruleproof.verify.preparing import prepared
-        from ruleproof.verify.tasks import Command, Options
+        from ruleproof.driver.cache import Cache
+        from ruleproof.driver.planning import NothingToCheck, plan
+        from ruleproof.driver.preparing import prepared
+        from ruleproof.driver.tasks import Command, Options
+        from ruleproof.driver.workers.isolation import USUAL_LIMIT
+        from ruleproof.project.loading.targets import resolve
+        from ruleproof.verdicts import Kind
 
         cache, planner = (
             Cache(),
@@ -99,8 +99,8 @@ class _Claim(pytest.Item):
         return Path(row.file).absolute(), row.line - 1, self.name
 
     def runtest(self) -> None:
+        from ruleproof.driver.judging import Standing
         from ruleproof.report.as_text import lines_for
-        from ruleproof.verify.judging import Standing
 
         if self._job.is_slow and not self.config.getoption("ruleproof_full"):
             pytest.skip("slow; --ruleproof-full checks it")
@@ -110,9 +110,9 @@ class _Claim(pytest.Item):
             pytest.fail("\n".join(line.plain for line in lines_for([judged], ())), pytrace=False)
 
     def _decided(self) -> list[Any]:
-        from ruleproof.verify.pool import Pool
-        from ruleproof.verify.session import Session, Silence
-        from ruleproof.verify.tasks import Command
+        from ruleproof.driver.session import Session, Silence
+        from ruleproof.driver.tasks import Command
+        from ruleproof.driver.workers.pool import Pool
 
         if _POOL not in self.config.stash:
             resources = contextlib.ExitStack()

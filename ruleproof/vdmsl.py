@@ -19,7 +19,7 @@ from ruleproof.language.logic import choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
 from ruleproof.language.vdm_values import CHOICE, Char, Invariant, Mark, Truth, in_order, token_text, written
-from ruleproof.project import vdm_types
+from ruleproof.runtime import vdm_types
 
 # fmt: off
 __all__ = [

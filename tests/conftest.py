@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from ruleproof.project.targets import resolve
-from ruleproof.verify.deciding import decide
-from ruleproof.verify.planning import plan
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.planning import plan
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.project.loading.targets import resolve
 
 sys.setrecursionlimit(20_000)
 

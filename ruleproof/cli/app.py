@@ -19,9 +19,9 @@ from ruleproof.cli import (
     starting,
     translating,
 )
+from ruleproof.driver.tasks import Command
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import ASCII_FALLBACK, printable
-from ruleproof.verify.tasks import Command
 
 BAD_INPUT_STATUS = 2
 _PURPOSES = {

@@ -13,11 +13,14 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import ReportFormat, destination
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.judging import Standing, exit_status, judge
+from ruleproof.driver.session import Report, Session
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.driver.workers.isolation import USUAL_LIMIT, import_limit, isolated
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import MOST_DRAWN_STATES, Verdict
-from ruleproof.project.constant_values import parse_assignments
-from ruleproof.project.isolation import USUAL_LIMIT, import_limit, isolated
-from ruleproof.project.settings import Settings, required_verdict
+from ruleproof.project.loading.constants import parse_assignments
+from ruleproof.project.loading.settings import Settings, required_verdict
 from ruleproof.report import latest
 from ruleproof.report.as_dot import as_dot
 from ruleproof.report.as_html import as_html
@@ -26,10 +29,7 @@ from ruleproof.report.as_json import as_json
 from ruleproof.report.as_junit import as_junit
 from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
-from ruleproof.verify.cache import Cache
-from ruleproof.verify.judging import Standing, exit_status, judge
-from ruleproof.verify.session import Report, Session
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.verdicts import MOST_DRAWN_STATES, Verdict
 
 INTERRUPTED_STATUS = 130
 _FRAMES_FOR_REPLAY = 5000
@@ -141,8 +141,10 @@ def replay(
     ] = None,
 ) -> None:
     """Run a saved counterexample again, in CPython."""
-    from ruleproof.verify.regression import write_regression_test
-    from ruleproof.verify.reopening import replay_file  # Brings in the evaluator, which only workers need.
+    from ruleproof.driver.counterexamples.regression import write_regression_test
+    from ruleproof.driver.counterexamples.reopening import (
+        replay_file,  # Brings in the evaluator, which only workers need.
+    )
 
     if write_test is not None:
         write_regression_test(file, write_test)

@@ -9,20 +9,20 @@ from typing import Annotated, Any
 
 import typer
 
+from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.driver.planning import plan
+from ruleproof.driver.source_map import retellings
+from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Command, Options, blank_result
+from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.driver.workers.isolation import import_limit, isolated
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Result
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.constant_values import parse_assignments
-from ruleproof.project.isolation import import_limit, isolated
-from ruleproof.project.stack import on_a_deep_stack
-from ruleproof.project.targets import Target, resolve_all
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.loading.constants import parse_assignments
+from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report.as_text import printable, title
-from ruleproof.verify.planning import plan
-from ruleproof.verify.retelling import retellings
-from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Command, Options, blank_result
+from ruleproof.verdicts import Result
 
 Explained = tuple[Result, str | None, str | None]
 """A claim with its text, or with why it has none."""
@@ -71,7 +71,7 @@ def _as_text(found: Explained, is_smt: bool) -> str:
 def _explained(
     targets: Sequence[Target], constants: Mapping[str, object], is_smt: bool, seconds: float
 ) -> Iterator[Explained]:
-    from ruleproof.engines.smt.exporting import script_for_function, script_for_goal
+    from ruleproof.engines.prove.smtlib import script_for_function, script_for_goal
     from ruleproof.report.obligations import Statement
     from ruleproof.symbolic.values import Refusal
 

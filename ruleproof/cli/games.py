@@ -12,16 +12,16 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
+from ruleproof.driver.judging import Standing
+from ruleproof.driver.workers.capture_output import output_to_stderr
+from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.driver.workers.isolation import rehearse
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Outcome
-from ruleproof.project.constant_values import parse_assignments
-from ruleproof.project.failures import describe
-from ruleproof.project.isolation import rehearse
-from ruleproof.project.silence import output_to_stderr
-from ruleproof.project.stack import on_a_deep_stack
-from ruleproof.project.targets import resolve
+from ruleproof.project.loading.constants import parse_assignments
+from ruleproof.project.loading.targets import resolve
 from ruleproof.report.as_text import printable
-from ruleproof.verify.judging import Standing
+from ruleproof.runtime.failures import describe
 
 if TYPE_CHECKING:
     from ruleproof.play.table import Table

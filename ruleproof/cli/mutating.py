@@ -10,11 +10,11 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.checking import INTERRUPTED_STATUS
 from ruleproof.cli.options import Format, destination
-from ruleproof.project.constant_values import parse_assignments
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.judging import Standing
+from ruleproof.driver.tasks import Options
+from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.report.terminal import Terminal
-from ruleproof.verify.cache import Cache
-from ruleproof.verify.judging import Standing
-from ruleproof.verify.tasks import Options
 
 Sample = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Try only so many mutants, chosen by --seed.")

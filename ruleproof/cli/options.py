@@ -14,8 +14,8 @@ from typing import Annotated, TextIO
 
 from typer import Argument, Option
 
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
 
 
 class Format(StrEnum):

@@ -16,8 +16,8 @@ from ruleproof.cli.checking import INTERRUPTED_STATUS
 from ruleproof.cli.games import opened_game
 from ruleproof.cli.options import Format, destination
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.failures import describe
 from ruleproof.report.as_text import printable
+from ruleproof.runtime.failures import describe
 
 if TYPE_CHECKING:
     from ruleproof.play.history import History

@@ -9,7 +9,7 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.constant_values import parse_assignments
+from ruleproof.project.loading.constants import parse_assignments
 
 Players = Annotated[
     list[str] | None,

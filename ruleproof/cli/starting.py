@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.loader import LAYERS
+from ruleproof.project.loading.loader import LAYERS
 from ruleproof.report.as_text import printable
 
 _TEMPLATE = Path(__file__).parent / "template"

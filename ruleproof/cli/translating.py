@@ -13,12 +13,12 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
+from ruleproof.driver.judging import Standing
+from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.constant_values import parse_assignments
-from ruleproof.project.stack import on_a_deep_stack
-from ruleproof.project.vdm_specs import is_vdm_file, read_all
+from ruleproof.project.loading.constants import parse_assignments
+from ruleproof.project.loading.vdm_specs import is_vdm_file, read_all
 from ruleproof.report.as_text import printable
-from ruleproof.verify.judging import Standing
 
 Files = Annotated[
     list[Path],
@@ -74,7 +74,7 @@ def import_(
 
 def _file_name(paths: list[Path]) -> str:
     """One that Python can import, and that `verify` does not take for a test."""
-    from ruleproof.project.targets import may_be_spec
+    from ruleproof.project.loading.targets import may_be_spec
     from ruleproof.vdm.names import RESERVED, identifier
 
     stem = identifier(re.sub(r"\W", "_", paths[0].stem if len(paths) == 1 else paths[0].parent.name))
@@ -102,8 +102,8 @@ def eval_(
     ] = _USUAL_TIMEOUT,
 ) -> None:
     """Evaluate VDM-SL expressions in order, one result a line."""
-    import ruleproof.verify.replaying  # noqa: F401  (It lets the prover find an implicit function's result.)
-    from ruleproof.project.vdm_runs import Console, Evaluation
+    import ruleproof.driver.counterexamples.replay  # noqa: F401  (It lets the prover find an implicit function's result.)
+    from ruleproof.project.loading.vdm_runs import Console, Evaluation
 
     limit, done = shared.seconds(timeout), list[Evaluation]()
     console = Console(_resolved(files), expressions, module, parse_assignments(constants or ()))

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
+from ruleproof.driver.judging import Standing, exit_status
+from ruleproof.driver.session import Report
 from ruleproof.report.as_html import as_fragment
 from ruleproof.report.as_json import as_json
 from ruleproof.report.as_text import lines_for, summary
-from ruleproof.verify.judging import Standing, exit_status
-from ruleproof.verify.session import Report
 
 
 class Results:

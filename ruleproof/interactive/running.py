@@ -15,25 +15,25 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ruleproof.budget import Deadline
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.judging import judge
+from ruleproof.driver.planning import Job, jobs_for, nothing_to_check
+from ruleproof.driver.session import Report, Session, Silence, or_unknown
+from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Options
+from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.driver.workers.isolation import USUAL_LIMIT, isolated
+from ruleproof.driver.workers.worker import excuse_for
+from ruleproof.engines.resources import Resources
 from ruleproof.interactive.results import Results
 from ruleproof.interactive.subjects import InMemory, claims_in, home_of
-from ruleproof.language.deadline import Deadline
 from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.language.resources import Resources
-from ruleproof.language.verdicts import Result, Verdict
-from ruleproof.project.adopting import Adoption
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.constant_values import plain
-from ruleproof.project.isolation import USUAL_LIMIT, isolated
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.settings import Settings, required_verdict
-from ruleproof.project.stack import on_a_deep_stack
-from ruleproof.verify.deciding import decide
-from ruleproof.verify.judging import judge
-from ruleproof.verify.planning import Job, jobs_for, nothing_to_check
-from ruleproof.verify.session import Report, Session, Silence, or_unknown
-from ruleproof.verify.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Options
-from ruleproof.verify.worker import excuse_for
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.loading.adopting import Adoption
+from ruleproof.project.loading.constants import plain
+from ruleproof.project.loading.settings import Settings, required_verdict
+from ruleproof.verdicts import Result, Verdict
 
 T = TypeVar("T")
 _OPTIONS = ("timeout", "seed", "require", "max_states", "max_depth", "constants")

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from ruleproof.declarations.sources import place_of
+from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT
-from ruleproof.project.claims import FunctionClaim, check_conditions, function_claims, method_claims
-from ruleproof.project.contents import Claim
-from ruleproof.project.loader import constants_of
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.sources import place_of
-from ruleproof.verify.tasks import Address
+from ruleproof.project.claims.discovery import Claim
+from ruleproof.project.claims.functions import FunctionClaim, check_conditions, function_claims, method_claims
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.loading.loader import constants_of
 
 
 @dataclass(frozen=True, kw_only=True)

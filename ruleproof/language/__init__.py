@@ -1,1 +1,1 @@
-"""What authors import, and the verdicts that every other floor speaks in."""
+"""What authors import."""

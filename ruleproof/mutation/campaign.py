@@ -10,18 +10,18 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ruleproof.driver.cache import Cache, Stamp
+from ruleproof.driver.tasks import Options
+from ruleproof.driver.workers.isolation import import_limit, isolated
+from ruleproof.driver.workers.pool import Pool
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Result
 from ruleproof.mutation.evidence import Fate, Outcome
 from ruleproof.mutation.examining import Examination
 from ruleproof.mutation.judges import Judges
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.survey import Subject, Survey, surveyed
-from ruleproof.project.isolation import import_limit, isolated
-from ruleproof.project.targets import default_target, resolve
-from ruleproof.verify.cache import Cache, Stamp
-from ruleproof.verify.pool import Pool
-from ruleproof.verify.tasks import Options
+from ruleproof.project.loading.targets import default_target, resolve
+from ruleproof.verdicts import Result
 
 _TICK = 0.1
 

@@ -13,24 +13,24 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from ruleproof.engines.smt.functions import prove_function
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.declarations.sources import Place
+from ruleproof.declarations.types.model import Record
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.functions import prove_function
 from ruleproof.language.errors import NotExecutable, RuleproofError
-from ruleproof.language.verdicts import Verdict
 from ruleproof.mutation.entries import Entries, entries_of
 from ruleproof.mutation.evidence import Comparison, Difference
 from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, calls_of, is_valid, values_of
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.patience import endless_loop, within
 from ruleproof.mutation.planting import Site, plant_as_fault
 from ruleproof.mutation.sameness import Question, sameness
 from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
-from ruleproof.project import monitor
-from ruleproof.project.claims import FunctionClaim, drained
-from ruleproof.project.findings import Finding
-from ruleproof.project.literals import write
-from ruleproof.project.sources import Place
-from ruleproof.project.types import Record
+from ruleproof.mutation.timeouts import endless_loop, within
+from ruleproof.project.claims.functions import FunctionClaim, drained
+from ruleproof.runtime import monitor
+from ruleproof.runtime.literals import write
+from ruleproof.verdicts import Verdict
 
 _HAS_NOT_ENDED = "has not ended"
 

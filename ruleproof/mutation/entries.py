@@ -11,14 +11,14 @@ from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
 
+from ruleproof.declarations.functions import Declaration, innermost_layer
+from ruleproof.declarations.sources import Place, source_of
+from ruleproof.declarations.types.model import Record, Refined
 from ruleproof.language.theorems import FAULT, THEOREM
 from ruleproof.mutation.reach import Builder, Node, Reach, home_of, is_nested
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.contents import claims_of
-from ruleproof.project.declarations import Declaration, innermost_layer
-from ruleproof.project.loader import Spec
-from ruleproof.project.sources import Place, source_of
-from ruleproof.project.types import Record, Refined
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.loading.loader import Spec
 
 _EAGER = {"tuple", "list", "set", "frozenset", "dict", "sum", "min", "max", "sorted", "any", "all"}
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ruleproof.language.resources import Resources
-from ruleproof.language.verdicts import Result, Verdict
+from ruleproof.driver.tasks import Errand, Options
+from ruleproof.engines.resources import Resources
 from ruleproof.mutation.evidence import Comparison, Fate, Outcome
 from ruleproof.mutation.judges import CarryOut, Judges, holds, rows_of
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedAddress, Site
 from ruleproof.mutation.survey import Subject
 from ruleproof.mutation.trials import Trial, tried
-from ruleproof.verify.tasks import Errand, Options
+from ruleproof.verdicts import Result, Verdict
 
 _LEAST_SECONDS, _SLOWDOWN = 30.0, 5
 """Without `--timeout`, a claim gets so long with a mutant, and so many times what it took without."""

@@ -10,19 +10,19 @@ from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.errors import NotExecutable
-from ruleproof.mutation.patience import within
 from ruleproof.mutation.planting import Site
-from ruleproof.project import monitor
-from ruleproof.project.annotations import is_record
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.conformance import checker
-from ruleproof.project.contents import claims_of
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.literals import fields_of, read, write
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.types import Integer, Type
+from ruleproof.mutation.timeouts import within
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime import monitor
+from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.literals import fields_of, read, write
 from ruleproof.symbolic.arguments import enabled_actions
 
 Arguments = dict[str, str]

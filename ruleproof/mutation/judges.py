@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from ruleproof.language.verdicts import Result
+from ruleproof.declarations.sources import Place
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.tasks import Answer, Errand, Task
 from ruleproof.mutation.examples import Arguments
 from ruleproof.mutation.survey import Subject, Survey
 from ruleproof.mutation.trials import Probe
-from ruleproof.project.sources import Place
-from ruleproof.verify.cache import Cache
-from ruleproof.verify.tasks import Answer, Errand, Task
+from ruleproof.verdicts import Result
 
 CarryOut = Callable[[Task | Errand], object]
 _MOST_HINTS = 12

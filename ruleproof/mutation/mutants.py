@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ruleproof.declarations.sources import Place, span
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.sources import Place, span
 
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.GtE),

@@ -9,11 +9,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from ruleproof.declarations import sources
+from ruleproof.declarations.functions import Declaration
+from ruleproof.driver.tasks import Address
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.project import sources
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.loader import Checking, Spec, open_spec
-from ruleproof.verify.tasks import Address
+from ruleproof.project.loading.loader import Checking, Spec, open_spec
 
 
 def alias_of(file: str) -> str:

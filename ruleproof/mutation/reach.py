@@ -18,15 +18,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from ruleproof.declarations.contracts import contracts_of, invariants_of
+from ruleproof.declarations.functions import Declaration, own_layer
+from ruleproof.declarations.sources import Place, definition_of, source_of
 from ruleproof.language.games import Game
 from ruleproof.language.machines import Machine
 from ruleproof.mutation.mutants import definitions
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.contents import Claim
-from ruleproof.project.contracts import contracts_of, invariants_of
-from ruleproof.project.declarations import Declaration, own_layer
-from ruleproof.project.loader import Spec
-from ruleproof.project.sources import Place, definition_of, source_of
+from ruleproof.project.claims.discovery import Claim
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.loading.loader import Spec
 
 _SHOWING = {"__str__", "__repr__", "__format__"}
 _SHOWERS = {"str", "repr", "format", "print"}

@@ -13,13 +13,14 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.sources import Place
+from ruleproof.declarations.types.model import Type
 from ruleproof.language.maps import Map
 from ruleproof.language.theorems import Effort
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.sources import Place
-from ruleproof.project.types import Type
+from ruleproof.logic import FALSE, TRUE, Term, boolean, negate
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.contracts import suspending
 from ruleproof.symbolic.equality import across, content, equal, look_up
@@ -44,7 +45,6 @@ from ruleproof.symbolic.values import (
     is_concrete,
     kind_of,
 )
-from ruleproof.terms import FALSE, TRUE, Term, boolean, negate
 
 
 class Question(Enum):
@@ -131,7 +131,7 @@ class _Likeness:
         changed = [
             ref for ref in self._before if any(s.get(ref) is not self._before[ref] for s in self._stores)
         ]
-        return terms.all_of([self._same(a, b), *(self._same_contents(ref, ref) for ref in changed)])
+        return logic.all_of([self._same(a, b), *(self._same_contents(ref, ref) for ref in changed)])
 
     def _content(self, value: Value, side: int) -> Value:
         store, self._ev.store = self._ev.store, self._stores[side]
@@ -175,7 +175,7 @@ class _Likeness:
         if isinstance(a, Struct) and isinstance(b, Struct):
             names = a.fields.keys() | b.fields.keys()
             pairs = ((a.fields.get(name, UNBOUND), b.fields.get(name, UNBOUND)) for name in sorted(names))
-            return terms.all_of(self._same(*pair) for pair in pairs)
+            return logic.all_of(self._same(*pair) for pair in pairs)
         if isinstance(a, Seq) and isinstance(b, Seq):
             return self._same_items(a, b)
         if isinstance(a, Keyed) and isinstance(b, Keyed):
@@ -189,23 +189,23 @@ class _Likeness:
     def _same_items(self, a: Seq, b: Seq) -> Term:
         if not (_is_ordered(a) and _is_ordered(b)):
             raise Refusal(UNORDERED)
-        lengths = terms.equal(length_of(a), length_of(b))
+        lengths = logic.equal(length_of(a), length_of(b))
         if a.guards != b.guards:
             a, b = compact(a), compact(b)
         rows = zip(a.guards, a.items, b.items, strict=False)
-        return terms.all_of([lengths, *(terms.either(negate(g), self._same(x, y)) for g, x, y in rows)])
+        return logic.all_of([lengths, *(logic.either(negate(g), self._same(x, y)) for g, x, y in rows)])
 
     def _same_entries(self, a: Keyed, b: Keyed) -> Term:
         if a.kind is dict and (a.ordered or b.ordered):
             return self._same_items(_as_items(a), _as_items(b))
         if a.kind is dict and [each[:2] for each in a.entries] != [each[:2] for each in b.entries]:
             raise Refusal("the two may differ in the order of a dict")
-        parts = [terms.either(negate(guard), look_up(self._ev, a, key)[0]) for guard, key, _ in b.entries]
+        parts = [logic.either(negate(guard), look_up(self._ev, a, key)[0]) for guard, key, _ in b.entries]
         for guard, key, value in a.entries:
             is_present, other = look_up(self._ev, b, key)
             is_same = self._same(value, other) if a.kind in (dict, Map) else TRUE
-            parts.append(terms.either(negate(guard), terms.both(is_present, is_same)))
-        return terms.all_of(parts)
+            parts.append(logic.either(negate(guard), logic.both(is_present, is_same)))
+        return logic.all_of(parts)
 
 
 def _as_items(mapping: Keyed) -> Seq:

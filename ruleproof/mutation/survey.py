@@ -9,17 +9,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ruleproof.declarations.sources import Place, source_of
+from ruleproof.driver.planning import Job, plan
+from ruleproof.driver.tasks import Command, Options
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.mutation.mutants import Mutant, mutants_of
 from ruleproof.mutation.planting import Site
 from ruleproof.mutation.reach import Node, Reach, home_of
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.loader import LAYERS, open_spec
-from ruleproof.project.sources import Place, source_of
-from ruleproof.project.targets import Target, may_be_spec, resolve
-from ruleproof.project.vdm_specs import is_vdm
-from ruleproof.verify.planning import Job, plan
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.loading.loader import LAYERS, open_spec
+from ruleproof.project.loading.targets import Target, may_be_spec, resolve
+from ruleproof.project.loading.vdm_specs import is_vdm
 
 _IMPORTS_CONTRACTS = re.compile(rb"\b(icontract|ruleproof)\b")
 

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from types import FrameType, ModuleType
 
+from ruleproof.declarations import sources
+from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
-from ruleproof.project import sources
-from ruleproof.project.dependencies import Dependencies, Inscrutable
-from ruleproof.project.literals import write
-from ruleproof.project.loader import Spec
-from ruleproof.project.sources import SPEC_PREFIX
+from ruleproof.project.digests.dependencies import Dependencies, Inscrutable
+from ruleproof.project.loading.loader import Spec
+from ruleproof.runtime.literals import write
 
 _MOST_CALLS = 60
 

@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-from ruleproof.language.deadline import OutOfTime
+from ruleproof.budget import OutOfTime
+from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call, replay_run
+from ruleproof.driver.tasks import Name
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, Walk, calls_of, succeeds, values_of, walks_of
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.patience import endless_loop, within
 from ruleproof.mutation.planting import Site, mutated, original_text
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.contents import claims_of
-from ruleproof.project.failures import short_place
-from ruleproof.project.literals import brief
-from ruleproof.project.loader import Spec
-from ruleproof.project.machines import MachineClaim, Run
+from ruleproof.mutation.timeouts import endless_loop, within
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.loading.loader import Spec
+from ruleproof.runtime.failures import short_place
+from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.arguments import argument_space
-from ruleproof.verify.replaying import NotReproduced, replay_call, replay_run
-from ruleproof.verify.tasks import Name
 
 _FOR_IMPORTING, _FOR_A_WALK = 10.0, 10.0
 _MOST_HANGS = 2

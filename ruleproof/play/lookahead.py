@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ruleproof.language.deadline import Deadline
+from ruleproof.budget import Deadline
 from ruleproof.language.games import Action
 from ruleproof.play.table import Table
 from ruleproof.symbolic.keys import state_key

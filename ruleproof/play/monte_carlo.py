@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.language.games import Action
 from ruleproof.play.search import SECONDS
 from ruleproof.play.table import Table

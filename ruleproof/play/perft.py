@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
 from ruleproof.play.processes import in_processes
 from ruleproof.play.table import Table
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.play.table import Table
-from ruleproof.project.failures import describe
+from ruleproof.runtime.failures import describe
 
 
 def _module(table: Table, name: str) -> ModuleType:

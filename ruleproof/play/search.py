@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.language.games import Action
 from ruleproof.play.table import WIN, Table
 

@@ -6,11 +6,11 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.engines.explore.solving import Unfinished, request_for, solved
-from ruleproof.language.deadline import Deadline, OutOfTime
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Action
-from ruleproof.language.resources import Resources
 from ruleproof.language.standings import margin_in
 from ruleproof.play.lookahead import Margin, forced, played_out
 from ruleproof.play.table import Table

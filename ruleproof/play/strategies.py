@@ -14,8 +14,8 @@ from ruleproof.language.games import Action
 from ruleproof.play import monte_carlo, search
 from ruleproof.play.plugins import named_function
 from ruleproof.play.table import Table
-from ruleproof.project.failures import describe
-from ruleproof.project.literals import brief
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import brief
 
 HUMAN = "human"
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome
-from ruleproof.project import monitor
-from ruleproof.project.contents import claims_of
-from ruleproof.project.literals import clipped
-from ruleproof.project.loader import Checking
-from ruleproof.project.machines import MachineClaim, Operation, Returns
-from ruleproof.project.monitor import Violation
-from ruleproof.project.namespace import open_target
-from ruleproof.project.targets import resolve
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.machines import MachineClaim, Operation, Returns
+from ruleproof.project.loading.loader import Checking
+from ruleproof.project.loading.namespace import open_target
+from ruleproof.project.loading.targets import resolve
+from ruleproof.runtime import monitor
+from ruleproof.runtime.literals import clipped
+from ruleproof.runtime.monitor import Violation
 from ruleproof.symbolic.arguments import argument_space, enabled_actions
 from ruleproof.symbolic.values import Refusal
 

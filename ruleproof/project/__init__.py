@@ -1,1 +1,1 @@
-"""Loads specs, reads their contracts and types into claims, and runs calls under those contracts."""
+"""Reads a project: loads its modules, finds their claims, and digests what each claim depends on."""

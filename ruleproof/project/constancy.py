@@ -15,10 +15,10 @@ from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
-from ruleproof.project.annotations import is_record
-from ruleproof.project.literals import fields_of
-from ruleproof.project.sources import Source, known_sources, source_of
-from ruleproof.project.types import is_frozen
+from ruleproof.declarations.sources import Source, known_sources, source_of
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.runtime.literals import fields_of
 
 _READING_METHODS = {
     *("count", "index", "keys", "issubset", "issuperset", "isdisjoint"),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
+from ruleproof.driver.session import Report
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import MOST_DRAWN_STATES, Diagram, Exploration
 from ruleproof.report.as_text import printable
-from ruleproof.verify.session import Report
+from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration
 
 _WIDEST_LABEL = 44
 

@@ -6,10 +6,10 @@ import base64
 import html
 from collections.abc import Iterator
 
-from ruleproof.language.verdicts import Picture
+from ruleproof.driver.judging import Judged, Standing, exit_status
+from ruleproof.driver.session import Report
 from ruleproof.report.as_text import details, exploration_lines, printable, summary, title
-from ruleproof.verify.judging import Judged, Standing, exit_status
-from ruleproof.verify.session import Report
+from ruleproof.verdicts import Picture
 
 _HEAD = """<!doctype html>
 <html lang="en">

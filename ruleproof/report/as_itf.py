@@ -6,7 +6,7 @@ import ast
 import json
 from typing import Any
 
-from ruleproof.language.verdicts import Result
+from ruleproof.verdicts import Result
 
 
 def _value(node: ast.expr) -> Any:

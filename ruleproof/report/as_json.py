@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 
-from ruleproof.verify.judging import Judged
-from ruleproof.verify.session import Report
+from ruleproof.driver.judging import Judged
+from ruleproof.driver.session import Report
 
 SCHEMA = 1
 

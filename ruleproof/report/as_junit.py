@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from ruleproof.driver.judging import Standing
+from ruleproof.driver.session import Report
 from ruleproof.report.as_text import details, printable, title
-from ruleproof.verify.judging import Standing
-from ruleproof.verify.session import Report
 
 _TAGS = {Standing.FAILED: "failure", Standing.SHORT: "error"}
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ruleproof.language.verdicts import Kind
+from ruleproof.driver.judging import Judged, Standing
+from ruleproof.driver.session import Report
 from ruleproof.report.as_text import details, title
-from ruleproof.verify.judging import Judged, Standing
-from ruleproof.verify.session import Report
+from ruleproof.verdicts import Kind
 
 _RULES = {
     Kind.CONTRACT: "A function keeps its contracts and types on all valid inputs",

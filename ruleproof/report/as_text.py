@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from ruleproof.language.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
-from ruleproof.project.literals import clipped
-from ruleproof.verify.judging import Judged, Standing
-from ruleproof.verify.session import Report
+from ruleproof.driver.judging import Judged, Standing
+from ruleproof.driver.session import Report
+from ruleproof.runtime.literals import clipped
+from ruleproof.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
 
 _MARKS = {
     Standing.PASSED: ("✓", "green"),

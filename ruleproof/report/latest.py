@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ruleproof.driver.counterexamples.saving import write_whole
+from ruleproof.driver.judging import Judged
+from ruleproof.driver.session import INTERRUPTED
 from ruleproof.report.as_text import details
-from ruleproof.verify.judging import Judged
-from ruleproof.verify.saved import write_whole
-from ruleproof.verify.session import INTERRUPTED
 
 FORMAT, VERSION = "ruleproof-results", 1
 FILE = Path(".ruleproof", "results", "latest.json")

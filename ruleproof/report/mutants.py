@@ -12,9 +12,9 @@ from rich.text import Text
 from ruleproof.mutation.campaign import Findings
 from ruleproof.mutation.evidence import Fate, Outcome
 from ruleproof.mutation.survey import Subject
-from ruleproof.project.failures import short_path
-from ruleproof.project.literals import clipped
 from ruleproof.report.as_text import constants_text, printable
+from ruleproof.runtime.failures import short_path
+from ruleproof.runtime.literals import clipped
 
 SCHEMA = 1
 _MARKS = {Fate.SURVIVED: ("✗", "bold red"), Fate.UNDECIDED: ("?", "yellow"), Fate.EQUIVALENT: ("=", "cyan")}

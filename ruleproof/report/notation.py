@@ -6,8 +6,18 @@ import ast
 import math
 from dataclasses import dataclass
 
-from ruleproof.project.types import ANY_LENGTH, Bool, Collection, Integer, Product, Refined, Text, Type, Union
-from ruleproof.project.types import OneOf as Listed
+from ruleproof.declarations.types.model import (
+    ANY_LENGTH,
+    Bool,
+    Collection,
+    Integer,
+    Product,
+    Refined,
+    Text,
+    Type,
+    Union,
+)
+from ruleproof.declarations.types.model import OneOf as Listed
 
 _LOOSEST, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(11)
 _RELATIONS: dict[type, str] = {

@@ -7,16 +7,16 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ruleproof.project.annotations import ANYTHING, is_library, is_none
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.contracts import Condition
-from ruleproof.project.declarations import Declaration, declaration_of
-from ruleproof.project.literals import brief, speaks_vdm
-from ruleproof.project.machines import Goal, MachineClaim, OverState
-from ruleproof.project.sources import definition_of, name_of
-from ruleproof.project.types import Record, Type
-from ruleproof.project.vdm_types import in_vdm
+from ruleproof.declarations.contracts import Condition
+from ruleproof.declarations.functions import Declaration, declaration_of
+from ruleproof.declarations.sources import definition_of, name_of
+from ruleproof.declarations.types.annotations import ANYTHING, is_library, is_none
+from ruleproof.declarations.types.model import Record, Type
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 from ruleproof.report.notation import as_expression, formula, type_text
+from ruleproof.runtime.literals import brief, speaks_vdm
+from ruleproof.runtime.vdm_types import in_vdm
 
 _MOST_DEFINITIONS = 12
 

@@ -11,10 +11,10 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from ruleproof.language.verdicts import Exploration
+from ruleproof.driver.judging import Judged
+from ruleproof.driver.session import Report
 from ruleproof.report.as_text import lines_for, printable, summary
-from ruleproof.verify.judging import Judged
-from ruleproof.verify.session import Report
+from ruleproof.verdicts import Exploration
 
 
 class Terminal:

@@ -5,7 +5,7 @@ sides of each branch into if-then-else terms instead of following paths one by o
 does. What it does not model exactly, it refuses.
 """
 
-from ruleproof.project import enumeration
+from ruleproof.runtime import enumeration
 from ruleproof.symbolic.inputs import narrowed_fields
 
 enumeration.field_types = narrowed_fields

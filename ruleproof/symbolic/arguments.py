@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ruleproof import terms
-from ruleproof.language.deadline import Deadline
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.games import Action, Game
-from ruleproof.project.enumeration import MOST_CANDIDATES, Values, listed_values
-from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
-from ruleproof.project.truncation import bounds_of, truncated
-from ruleproof.project.types import Integer, Type
+from ruleproof.logic import Domain
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.runtime.enumeration import MOST_CANDIDATES, Values, listed_values
+from ruleproof.runtime.truncation import bounds_of, truncated
 from ruleproof.symbolic.inputs import narrower
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import Transitions
 from ruleproof.symbolic.values import Refusal
-from ruleproof.terms import Domain
 
 REACH = 3
 """How far from zero the values of an unbounded parameter are tried."""
@@ -127,7 +127,7 @@ def parameter_types(claim: MachineClaim, subject: OverState) -> dict[str, Type]:
     ):
         return types
     try:
-        system = Transitions(claim, Limits(), Deadline(), is_native=False)
+        system = Transitions(claim, Limits(), Budget(), is_native=False)
         inputs = system.arguments(subject, "argument ")
     except Refusal:
         return types
@@ -136,8 +136,8 @@ def parameter_types(claim: MachineClaim, subject: OverState) -> dict[str, Type]:
     test = system.enabled(subject, list(inputs.values.values()))
     domains = (
         narrower(
-            terms.both(
-                system.valid, terms.any_of([test.holds, test.failure, test.is_unsure, test.is_excluded])
+            logic.both(
+                system.valid, logic.any_of([test.holds, test.failure, test.is_unsure, test.is_excluded])
             ),
             {},
         )

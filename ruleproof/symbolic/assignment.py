@@ -6,13 +6,13 @@ import ast
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import integer
 from ruleproof.symbolic import attributes, operators, scopes, sequences, subscripts
 from ruleproof.symbolic.iteration import Stream, collect
 from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import UNBOUND, Refusal, Seq, Value
-from ruleproof.terms import integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -40,7 +40,7 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
         items = collect(ev, value)
         if len(targets) > 1 or star is not None:  # One item has only one order.
             items = in_order(ev, items)
-        is_wrong = terms.negate(has_room(items, len(targets), star))
+        is_wrong = logic.negate(has_room(items, len(targets), star))
         if isinstance(value, Stream) and star is None and ev.handler is not None:
             # CPython stops reading at the first surplus item, and all of them have been read here.
             ev.refuse_if(is_wrong, "unpacking a generator of the wrong length inside `try` is not modelled")
@@ -50,9 +50,9 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
         assign(ev, scope, target.value if isinstance(target, ast.Starred) else target, part)
 
 
-def has_room(items: Seq, count: int, star: int | None) -> terms.Term:
+def has_room(items: Seq, count: int, star: int | None) -> logic.Term:
     length = sequences.length_of(items)
-    return terms.equal(length, integer(count)) if star is None else terms.at_most(integer(count - 1), length)
+    return logic.equal(length, integer(count)) if star is None else logic.at_most(integer(count - 1), length)
 
 
 def split(ev: Evaluator, items: Seq, count: int, star: int | None) -> list[Value]:
@@ -64,7 +64,7 @@ def split(ev: Evaluator, items: Seq, count: int, star: int | None) -> list[Value
     return [
         *(sequences.item_at(items, integer(at)) for at in range(star)),
         ev.new(rest),
-        *(sequences.item_at(items, terms.add(length, integer(at))) for at in range(-after, 0)),
+        *(sequences.item_at(items, logic.add(length, integer(at))) for at in range(-after, 0)),
     ]
 
 

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.annotations import ANYTHING, is_record, record_type
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.types import Bool, Integer, OneOf, Product, Record, Refined, Type, is_frozen
-from ruleproof.project.types import Union as UnionType
+from ruleproof import logic
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
+from ruleproof.declarations.types.model import Bool, Integer, OneOf, Product, Record, Refined, Type, is_frozen
+from ruleproof.declarations.types.model import Union as UnionType
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import guarded
 from ruleproof.symbolic.equality import content
@@ -48,7 +48,7 @@ def any_value(ev: Evaluator, expected: Type, layout: Layout, name: str) -> tuple
         shape = layout.shape(expected, name)
     except (Empty, TooDeep):
         raise Refusal(f"the type {expected} has no values") from None
-    ev.choices += shape.variables or [terms.TRUE]
+    ev.choices += shape.variables or [logic.TRUE]
     value, is_valid = shape.build(ev)
     ev.assume(is_valid)
     return value, shape
@@ -119,7 +119,7 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
     values = None if expected.holds_mutable else listed_values(expected)
     if values is not None and len(values) <= _MOST_LISTED_RESULTS:
         options = guarded(list, [(contracts.is_result(ev, declaration, known, v), v) for v in values])
-        ev.violate_if(terms.negate(terms.any_of(options.guards)))
+        ev.violate_if(logic.negate(logic.any_of(options.guards)))
         return picked(ev, options)
     if ev.outlines is not None:
         raise Refusal(f"{name} has no body, and too many possible results to try each")
@@ -130,7 +130,7 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
         for parameter, each in claim.parameters.items():
             if parameter != claim.receiver and parameter not in declaration.parameter_types:
                 ev.refuse_if(
-                    terms.negate(fits(ev, known[parameter], each)), f"{parameter} of {name} needs a type"
+                    logic.negate(fits(ev, known[parameter], each)), f"{parameter} of {name} needs a type"
                 )
             if _has_a_stand_in(ev, known[parameter], [each]):
                 raise Refusal(

@@ -10,9 +10,9 @@ from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.language.caching import CachedFunction
-from ruleproof.project.annotations import is_library, is_record
-from ruleproof.project.types import is_frozen, is_named_tuple
 from ruleproof.symbolic import records, scopes
 from ruleproof.symbolic.classes import class_member, is_value_record, own_method
 from ruleproof.symbolic.equality import content

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.language.maps import Map
-from ruleproof.project.annotations import is_record, record_type
-from ruleproof.project.literals import fields_of
+from ruleproof.logic import FALSE, TRUE, Op, Term, integer
+from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.classes import is_value_record
 from ruleproof.symbolic.values import Entry, Keyed, Seq, Struct, Union, Value, is_concrete
-from ruleproof.terms import FALSE, TRUE, Op, Term, integer
 
 _MOST_REMEMBERED = 50_000
 _lifted: dict[int, tuple[object, Any]] = {}
@@ -29,7 +29,7 @@ def fixed(kind: type, items: Iterable[Value]) -> Seq:
 def dense(kind: type, length: Term, items: Sequence[Value], ordered: bool = True) -> Seq:
     """The first `length` items. The length is never negative, nor more than there are."""
     kept = tuple(items[: min(len(items), length.domain.high)])
-    guards = tuple(terms.less(integer(index), length) for index in range(len(kept)))
+    guards = tuple(logic.less(integer(index), length) for index in range(len(kept)))
     return Seq(kind, guards, kept, length, ordered or len(kept) < 2)
 
 
@@ -42,13 +42,13 @@ def guarded(kind: type, pairs: Iterable[tuple[Term, Value]], ordered: bool = Tru
 def _length_if_dense(guards: tuple[Term, ...]) -> Term | None:
     certain = next((index for index, guard in enumerate(guards) if guard is not TRUE), len(guards))
     if certain >= len(guards) - 1:
-        return terms.add(integer(certain), *guards[certain:])
-    first = terms.negate(guards[certain])
+        return logic.add(integer(certain), *guards[certain:])
+    first = logic.negate(guards[certain])
     if first.op is not Op.AT_MOST:
         return None
-    length = terms.add(first.args[0], integer(certain - first.data))
-    if all(guards[index] is terms.less(integer(index), length) for index in range(certain, len(guards))):
-        return terms.clamp(length, certain, len(guards))
+    length = logic.add(first.args[0], integer(certain - first.data))
+    if all(guards[index] is logic.less(integer(index), length) for index in range(certain, len(guards))):
+        return logic.clamp(length, certain, len(guards))
     return None
 
 

@@ -10,12 +10,13 @@ from collections.abc import Mapping, Sequence
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
+from ruleproof.declarations.contracts import is_invariant_wrapper
+from ruleproof.declarations.functions import Declaration, checking_layer
+from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.declarations.types.annotations import is_library
 from ruleproof.language.caching import CachedFunction
-from ruleproof.project.annotations import is_library
-from ruleproof.project.contracts import is_invariant_wrapper
-from ruleproof.project.declarations import Declaration, checking_layer
-from ruleproof.project.sources import SPEC_PREFIX
-from ruleproof.project.watching import is_invariant_watcher
+from ruleproof.logic import TRUE
+from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic import closures, contracts, records
 from ruleproof.symbolic.assuming import implicit_result
 from ruleproof.symbolic.classes import has_plain_equality, own_method
@@ -26,7 +27,6 @@ from ruleproof.symbolic.outlining import outlined
 from ruleproof.symbolic.recursion import Measured
 from ruleproof.symbolic.summaries import summarized
 from ruleproof.symbolic.values import Bound, Model, Refusal, Union, Value, is_concrete, kind_of, kinds_of
-from ruleproof.terms import TRUE
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 DEEPEST_CALLS = 300
 _INTERPRETED = (
     "ruleproof.language.",
-    "ruleproof.project.annotations",
+    "ruleproof.declarations.types.annotations",
     "ruleproof.vdmsl",
     "ruleproof.symbolic.library.prelude",
     "ruleproof.teach.marking",
@@ -116,7 +116,7 @@ def not_modelled(function: Any) -> Refusal:
 
 def _counted(ev: Evaluator, identity: object, action: typing.Callable[[], Value]) -> Value:
     """Cut off a recursion whose depth the inputs decide."""
-    ev.deadline.check()
+    ev.budget.spend()
     is_uncertain = ev.path.depth > 0
     if ev.depth >= DEEPEST_CALLS:
         raise Refusal(f"calls nest more than {DEEPEST_CALLS} deep here, and may never end")

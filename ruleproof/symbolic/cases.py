@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ruleproof import terms
-from ruleproof.project.annotations import record_type
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.logic import FALSE, TRUE, Term, integer
+from ruleproof.logic.evaluate import Assignment, evaluate
 from ruleproof.symbolic.building import is_fixed, record_of, union
 from ruleproof.symbolic.classes import is_value_record
 from ruleproof.symbolic.flow import Flow
@@ -26,8 +28,6 @@ from ruleproof.symbolic.values import (
     is_concrete,
     token_text,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer
-from ruleproof.terms.evaluate import Assignment, evaluate
 
 MOST_CASES = 512
 Cases = list[tuple[Term, Value]]
@@ -39,17 +39,17 @@ def cases_of(value: Value, most: int = MOST_CASES) -> Cases | None:
         return [(TRUE, value)]
     match value:
         case Term(is_bool=True):
-            return [(terms.negate(value), False), (value, True)]
+            return [(logic.negate(value), False), (value, True)]
         case Term() if value.domain.size <= most:
-            return [(terms.equal(value, integer(each)), each) for each in value.domain.members()]
+            return [(logic.equal(value, integer(each)), each) for each in value.domain.members()]
         case Union(tag, options):
             found: Cases = []
             for index, option in enumerate(options):
-                is_it = terms.equal(tag, integer(index))
+                is_it = logic.equal(tag, integer(index))
                 inner = [] if is_it is FALSE else cases_of(option, most)
                 if inner is None or len(found) + len(inner) > most:
                     return None
-                found += [(terms.both(is_it, guard), each) for guard, each in inner]
+                found += [(logic.both(is_it, guard), each) for guard, each in inner]
             return found
         case Seq(kind, _, items) if issubclass(kind, tuple) and is_fixed(value) and value.ordered:
             return _combinations(items, lambda row: tuple.__new__(kind, row), most)
@@ -67,7 +67,7 @@ def _combinations(parts: Sequence[Value], make: Callable[[list[Value]], Value], 
         columns.append(cases_of(part, most) or [])
         if not 0 < math.prod(map(len, columns)) <= most:
             return None
-    rows = ((terms.all_of(guard for guard, _ in row), row) for row in itertools.product(*columns))
+    rows = ((logic.all_of(guard for guard, _ in row), row) for row in itertools.product(*columns))
     return [(guard, make([each for _, each in row])) for guard, row in rows if guard is not FALSE]
 
 
@@ -82,12 +82,12 @@ def as_table(value: Value) -> Value | None:
     ):
         low, high, _ = value.domain
         options = (False, True) if value.is_bool else range(low, high + 1)
-        return Union(terms.subtract(value, integer(low)), tuple(options))
+        return Union(logic.subtract(value, integer(low)), tuple(options))
     found = cases_of(value)
     if not found:
         return None
-    tag = terms.add(*(terms.scale(index, guard) for index, (guard, _) in enumerate(found)))
-    return union(terms.clamp(tag, 0, len(found) - 1), [each for _, each in found])
+    tag = logic.add(*(logic.scale(index, guard) for index, (guard, _) in enumerate(found)))
+    return union(logic.clamp(tag, 0, len(found) - 1), [each for _, each in found])
 
 
 def for_each_value(flow: Flow, value: Value, action: Callable[[Any], Value]) -> Value:

@@ -7,9 +7,9 @@ import inspect
 from enum import Enum
 from typing import Any
 
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.caching import cache
-from ruleproof.project.annotations import is_library, is_record
-from ruleproof.project.types import is_frozen
 from ruleproof.symbolic.values import ABSENT
 
 

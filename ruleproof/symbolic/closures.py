@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ruleproof.project.annotations import is_library, read_type
+from ruleproof.declarations.functions import parameter_type
+from ruleproof.declarations.sources import Definition, definition_of, has_changed
+from ruleproof.declarations.types.annotations import is_library, read_type
+from ruleproof.declarations.types.model import Type
 from ruleproof.project.constancy import changeable_depth
-from ruleproof.project.declarations import parameter_type
-from ruleproof.project.sources import Definition, definition_of, has_changed
-from ruleproof.project.types import Type
 from ruleproof.symbolic import keyed, scopes
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.iteration import AnyOrder, Stream, Visit

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ruleproof import terms
-from ruleproof.project.types import Collection
+from ruleproof import logic
+from ruleproof.declarations.types.model import Collection
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import dense
 from ruleproof.symbolic.equality import equal, look_up
@@ -22,7 +23,6 @@ from ruleproof.symbolic.values import (
     Unknown,
     Value,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -46,8 +46,8 @@ class Items(Shape):
     def build(self, ev: Evaluator) -> Built:
         built = [part.build(ev) for part in self.parts]
         items = dense(self.kind, self.own[0], [value for value, _ in built])
-        valid = terms.all_of(
-            terms.either(negate(guard), ok) for guard, (_, ok) in zip(items.guards, built, strict=False)
+        valid = logic.all_of(
+            logic.either(negate(guard), ok) for guard, (_, ok) in zip(items.guards, built, strict=False)
         )
         return fresh(ev, items), valid
 
@@ -58,10 +58,10 @@ class Items(Shape):
             raise Refusal(UNORDERED)
         items, [own] = sequences.compact(form), self.own
         row = [sequences.length_of(items)]
-        job.overflows.append(terms.both(present, terms.less(integer(len(self.parts)), row[0])))
+        job.overflows.append(logic.both(present, logic.less(integer(len(self.parts)), row[0])))
         for at, part in enumerate(self.parts):
             guard, item = (items.guards[at], items.items[at]) if at < len(items.items) else (FALSE, ABSENT)
-            row += part.optional(job, item, guard, terms.less(integer(at), own), present)
+            row += part.optional(job, item, guard, logic.less(integer(at), own), present)
         return row
 
 
@@ -77,9 +77,9 @@ class Members(Shape):
         built = [part.build(ev) for part in self.parts] or [(None, TRUE)] * len(self.keys)
         rows = list(zip(self.own, self.keys, built, strict=True))
         known = {key: Entry(flag, key, value) for flag, key, (value, _) in rows if flag is not FALSE}
-        valid = [terms.either(negate(flag), ok) for flag, _, (_, ok) in rows]
-        valid.append(terms.within(terms.add(*self.own), *self.whole.length[:2]))
-        return fresh(ev, Keyed(self.whole.kind, known)), terms.all_of(valid)
+        valid = [logic.either(negate(flag), ok) for flag, _, (_, ok) in rows]
+        valid.append(logic.within(logic.add(*self.own), *self.whole.length[:2]))
+        return fresh(ev, Keyed(self.whole.kind, known)), logic.all_of(valid)
 
     def flatten(self, job: Flattening, value: Value, present: Term) -> list[Term]:
         if (form := _collection(job, value, self.whole.kind)) is ABSENT:
@@ -89,7 +89,7 @@ class Members(Shape):
         found = [look_up(job.ev, form, key) for key in self.keys]
         flags = [TRUE if self.whole.is_total else is_in for is_in, _ in found]
         listed = Keyed(frozenset, {key: Entry(TRUE, key, None) for key in self.keys})
-        job.overflows.append(terms.both(present, negate(keyed.is_subset(job.ev, form, listed))))
+        job.overflows.append(logic.both(present, negate(keyed.is_subset(job.ev, form, listed))))
         row = list(flags)
         for part, flag, was, (_, each) in zip(self.parts, flags, self.own, found, strict=False):
             row += part.optional(job, each, flag, was, present)
@@ -109,11 +109,11 @@ class Entries(Shape):
         valid = []
         for at, ((key, key_ok), (value, value_ok)) in enumerate(zip(built, values, strict=False)):
             keyed.require_hashable(ev, key)
-            guard = terms.less(integer(at), self.own[0])
+            guard = logic.less(integer(at), self.own[0])
             distinct = [negate(equal(ev, key, entry.key)) for entry in entries]
-            valid.append(terms.either(negate(guard), terms.all_of([key_ok, value_ok, *distinct])))
+            valid.append(logic.either(negate(guard), logic.all_of([key_ok, value_ok, *distinct])))
             entries.append(Entry(guard, key, value))
-        return fresh(ev, Keyed(self.kind, {}, tuple(entries))), terms.all_of(valid)
+        return fresh(ev, Keyed(self.kind, {}, tuple(entries))), logic.all_of(valid)
 
 
 class OnlyLength(Shape):

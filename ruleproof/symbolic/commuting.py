@@ -17,7 +17,8 @@ import builtins
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Term
 from ruleproof.symbolic import keyed, operators, scopes, sequences, subscripts
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.building import guarded
@@ -42,7 +43,6 @@ from ruleproof.symbolic.values import (
     lowered,
     term_of,
 )
-from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -121,7 +121,7 @@ class _Rounds:
             ev.write(ref, value)
         for name, noted in self.noted.items():
             self._apply(name, noted)
-        return lowered(terms.any_of(self.exits))
+        return lowered(logic.any_of(self.exits))
 
     def _accumulators(self) -> list[Ref]:
         """Their variables, and the objects that those hold, which another name might reach."""

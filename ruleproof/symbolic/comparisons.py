@@ -7,7 +7,8 @@ from dataclasses import is_dataclass
 from enum import EnumType
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import FALSE, Term, negate
 from ruleproof.symbolic import contracts, keyed, operators, rationals, sequences
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content, equal, identical, is_plain_row, is_understood
@@ -29,7 +30,6 @@ from ruleproof.symbolic.values import (
     options_of,
     term_of,
 )
-from ruleproof.terms import FALSE, Term, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -93,7 +93,7 @@ def _dispatch(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
         inner, outer = (x, y) if relation in (ast.Lt, ast.LtE) else (y, x)
         is_strict = relation in (ast.Lt, ast.Gt)
         is_whole = keyed.is_subset(ev, outer, inner) if is_strict else FALSE
-        return lowered(terms.both(keyed.is_subset(ev, inner, outer), negate(is_whole)))
+        return lowered(logic.both(keyed.is_subset(ev, inner, outer), negate(is_whole)))
     return lowered(_built_in(ev, relation, x if isinstance(a, View) else a, y if isinstance(b, View) else b))
 
 
@@ -110,7 +110,7 @@ def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
         # A generated comparison is a public method, before which the invariants must hold.
         ev.each(a, lambda each: contracts.guarded(ev, each, lambda: None, is_new=False))
     if relation is ast.Eq and ev.equations is not None:
-        is_reached = terms.all_of([ev.path.term, *(negate(when) for when, _ in ev.events)])
+        is_reached = logic.all_of([ev.path.term, *(negate(when) for when, _ in ev.events)])
         ev.equations.append((is_reached, a, b))
     if relation is ast.Eq or relation is ast.NotEq:
         return equal(ev, a, b) if relation is ast.Eq else negate(equal(ev, a, b))
@@ -135,7 +135,7 @@ def _in_constant(container: Value, item: Value) -> Term | None:
         return None
     key = contains, fingerprint(container)
     if key not in item.answers and all(map(is_plain_row, (container, *item.options))):
-        item.answers[key] = terms.select(item.tag, [terms.boolean(row in container) for row in item.options])
+        item.answers[key] = logic.select(item.tag, [logic.boolean(row in container) for row in item.options])
     return item.answers.get(key)
 
 
@@ -163,7 +163,7 @@ def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
 
 def _among(ev: Evaluator, container: Value, item: Value) -> Term:
     pairs = sequences.pairs_of(snapshot(ev, container))
-    return terms.any_of(terms.both(guard, equal(ev, item, each)) for guard, each in pairs)
+    return logic.any_of(logic.both(guard, equal(ev, item, each)) for guard, each in pairs)
 
 
 def _in_checked(ev: Evaluator, container: Value, item: Value) -> Term:
@@ -176,10 +176,10 @@ def _in_checked(ev: Evaluator, container: Value, item: Value) -> Term:
 
 def _in_span(span: Span, item: Value) -> Term:
     if is_number(item):
-        return sequences.span_has(span, terms.as_int(term_of(item)))
+        return sequences.span_has(span, logic.as_int(term_of(item)))
     if rationals.is_fraction(item):
         whole = rationals.floor(item)
-        return terms.both(terms.equal(*rationals.aligned([item, whole])[0]), sequences.span_has(span, whole))
+        return logic.both(logic.equal(*rationals.aligned([item, whole])[0]), sequences.span_has(span, whole))
     if issubclass(kind := kind_of(item), float) or own_method(kind, "__eq__") or not is_understood(kind):
         raise Refusal("`in range(…)` is modelled for integers")
     return FALSE

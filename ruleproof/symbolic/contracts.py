@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.annotations import is_record, record_type
-from ruleproof.project.contracts import Condition
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.types import is_frozen
+from ruleproof import logic
+from ruleproof.declarations.contracts import Condition
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.logic import TRUE, Term, negate
 from ruleproof.symbolic import keyed
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.equality import content
@@ -32,7 +33,6 @@ from ruleproof.symbolic.values import (
     lowered,
     term_of,
 )
-from ruleproof.terms import TRUE, Term, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -58,7 +58,7 @@ def _evaluate(ev: Evaluator, condition: Condition, known: Mapping[str, Value]) -
 
 def truth_of_claim(ev: Evaluator, value: Value) -> Term:
     """As `bool`, except that a bare generator is a slip and not a truth."""
-    ev.violate_if(terms.boolean(isinstance(value, Stream)))
+    ev.violate_if(logic.boolean(isinstance(value, Stream)))
     return ev.truth(value)
 
 

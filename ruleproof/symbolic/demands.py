@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.types import Product, Record, Type
+from ruleproof import logic
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.model import Product, Record, Type
+from ruleproof.logic import FALSE, TRUE, Term, negate, postorder
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import record_of, tuple_of
 from ruleproof.symbolic.cases import leaves
@@ -22,7 +23,6 @@ from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
 from ruleproof.symbolic.merging import first_of
 from ruleproof.symbolic.typecheck import require_type
 from ruleproof.symbolic.values import Refusal, Value, lowered, term_of
-from ruleproof.terms import FALSE, TRUE, Term, negate, postorder
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -59,7 +59,7 @@ class Demands:
             self._whole(declaration.result_type, (), {})
         except (Empty, TooDeep, Dead):
             raise Refusal(f"the type {declaration.result_type} has no values") from None
-        self._doubt = terms.any_of(when for when, _ in ev.events)
+        self._doubt = logic.any_of(when for when, _ in ev.events)
 
     def _whole(self, expected: Type, part: Part, found: dict[Part, Value]) -> Value:
         """`found` gets each part that is put together here."""
@@ -91,8 +91,8 @@ class Demands:
         end, events = ev.attempt(check)
         if EXCLUDED in events:
             raise Refusal("a postcondition of an implicit function calls one that has many possible results")
-        valid = terms.all_of(self._valid)
-        is_met = terms.all_of([FALSE if end is None else term_of(end.value), *map(negate, events.values())])
+        valid = logic.all_of(self._valid)
+        is_met = logic.all_of([FALSE if end is None else term_of(end.value), *map(negate, events.values())])
         gaps = {gap: when for gap, when in events.items() if gap is not None}
         beyond = (
             w for gap, w in gaps.items() if gap.is_limit and self._variables.keys().isdisjoint(postorder([w]))
@@ -100,9 +100,9 @@ class Demands:
         return Demand(
             result,
             list(self._variables),
-            terms.all_of([valid, negate(self._doubt), is_met]),
-            terms.both(valid, terms.any_of([self._doubt, *gaps.values()])),
-            terms.any_of(beyond),
+            logic.all_of([valid, negate(self._doubt), is_met]),
+            logic.both(valid, logic.any_of([self._doubt, *gaps.values()])),
+            logic.any_of(beyond),
             self._layout.cuts,
         )
 

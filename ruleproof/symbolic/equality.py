@@ -7,10 +7,11 @@ from enum import Enum
 from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
-from ruleproof.project.annotations import is_record
-from ruleproof.project.types import is_frozen
+from ruleproof.logic import FALSE, TRUE, Term, boolean, integer
 from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import lifted
 from ruleproof.symbolic.cases import as_table
@@ -38,7 +39,6 @@ from ruleproof.symbolic.values import (
     term_of,
     token_number,
 )
-from ruleproof.terms import FALSE, TRUE, Term, boolean, integer
 
 _NAMES = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
 _FAMILIES = ((tuple,), (list,), (set, frozenset), (dict, Map), (str,), (int, float, Fraction))
@@ -51,7 +51,7 @@ def content(flow: Flow, value: Value) -> Value:
 
 def across(value: Union, relation: Callable[[Value], Term]) -> Term:
     possible = value.tag.domain
-    return terms.select(
+    return logic.select(
         value.tag, [relation(o) if possible.has(at) else None for at, o in enumerate(value.options)]
     )
 
@@ -92,7 +92,7 @@ def identical(flow: Flow, a: Value, b: Value) -> Term:
     ):
         return FALSE
     if kind_of(a) is bool and kind_of(b) is bool:
-        return terms.iff(term_of(a), term_of(b))
+        return logic.iff(term_of(a), term_of(b))
     if (
         isinstance(a, type(None) | bool)
         or isinstance(b, type(None) | bool)
@@ -113,10 +113,10 @@ def _same_object(flow: Flow, a: Value, b: Value) -> Term:
 def _same_row(a: Union, b: Union, key: Callable[[Value], object]) -> Term:
     numbers: dict[object, int] = {}
     left, right = (
-        terms.select(each.tag, [integer(numbers.setdefault(key(o), len(numbers))) for o in each.options])
+        logic.select(each.tag, [integer(numbers.setdefault(key(o), len(numbers))) for o in each.options])
         for each in (a, b)
     )
-    return terms.equal(left, right)
+    return logic.equal(left, right)
 
 
 def equal(flow: Flow, a: Value, b: Value) -> Term:
@@ -134,9 +134,9 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
                 f"{kind.__name__} has its own __eq__, which is modelled only where == is written out"
             )
     if is_number(a) and is_number(b):
-        return terms.equal(term_of(a), term_of(b))
+        return logic.equal(term_of(a), term_of(b))
     if rationals.are_rational(a, b):
-        return terms.equal(*rationals.aligned([a, b])[0])
+        return logic.equal(*rationals.aligned([a, b])[0])
     if a is UNBOUND or b is UNBOUND:
         raise Refusal("an object is compared before all its fields are set")
     if is_plain_row(a) and is_plain_row(b):
@@ -144,11 +144,11 @@ def equal(flow: Flow, a: Value, b: Value) -> Term:
     if family_of(left) != family_of(right) and all(is_understood(kind) for kind in (left, right)):
         return FALSE
     if isinstance(a, Token | str) and isinstance(b, Token | str):
-        return terms.equal(token_number(a), token_number(b))
+        return logic.equal(token_number(a), token_number(b))
     if isinstance(a, float) or isinstance(b, float):
         number, real = (b, a) if isinstance(a, float) else (a, b)
         if isinstance(number, Term):
-            return terms.equal(number, integer(int(real))) if real.is_integer() else FALSE
+            return logic.equal(number, integer(int(real))) if real.is_integer() else FALSE
     if is_record(left) and not issubclass(left, tuple) and compared_fields(left) is None:
         if is_frozen(left):
             raise Refusal(f"{left.__name__} is frozen and compared by identity; drop eq=False")
@@ -196,7 +196,7 @@ def is_plain_row(value: Value) -> bool:
 
 def _equal_contents(flow: Flow, a: Value, b: Value) -> Term:
     if isinstance(a, Seq) and isinstance(b, Seq):
-        same_length = terms.equal(length_of(a), length_of(b))
+        same_length = logic.equal(length_of(a), length_of(b))
         if same_length is FALSE or not (a.items and b.items):
             return same_length
         if not (a.ordered and b.ordered):
@@ -204,14 +204,14 @@ def _equal_contents(flow: Flow, a: Value, b: Value) -> Term:
         if a.guards != b.guards:
             a, b = compact(a), compact(b)
         rows = zip(a.guards, a.items, b.items, strict=False)
-        return terms.all_of(
-            [same_length, *(terms.either(terms.negate(g), equal(flow, x, y)) for g, x, y in rows)]
+        return logic.all_of(
+            [same_length, *(logic.either(logic.negate(g), equal(flow, x, y)) for g, x, y in rows)]
         )
     if isinstance(a, Keyed) and isinstance(b, Keyed):
         return _equal_keyed(flow, a, b)
     if isinstance(a, Struct) and isinstance(b, Struct) and (names := compared_fields(a.kind)) is not None:
         pairs = ((a.fields.get(name, UNBOUND), b.fields.get(name, UNBOUND)) for name in names)
-        return terms.all_of(equal(flow, x, y) for x, y in pairs)
+        return logic.all_of(equal(flow, x, y) for x, y in pairs)
     unknown = next((each.why for each in (a, b) if isinstance(each, Unknown)), f"a {kind_of(a).__name__}")
     raise Refusal(f"comparing {unknown} is not modelled; compare numbers, enums, tuples or records")
 
@@ -222,11 +222,11 @@ def _equal_keyed(flow: Flow, a: Keyed, b: Keyed) -> Term:
         for guard, key, value in inner.entries:
             present, other = look_up(flow, outer, key)
             if compare_values and other is not ABSENT:
-                present = terms.both(present, equal(flow, value, other))
-            parts.append(terms.either(terms.negate(guard), present))
-        return terms.all_of(parts)
+                present = logic.both(present, equal(flow, value, other))
+            parts.append(logic.either(logic.negate(guard), present))
+        return logic.all_of(parts)
 
-    return terms.both(included(a, b, a.kind in (dict, Map)), included(b, a, False))
+    return logic.both(included(a, b, a.kind in (dict, Map)), included(b, a, False))
 
 
 def look_up(flow: Flow, keyed: Keyed, key: Value, *, wants_value: bool = True) -> tuple[Term, Value]:
@@ -238,14 +238,14 @@ def look_up(flow: Flow, keyed: Keyed, key: Value, *, wants_value: bool = True) -
             present, value = entry.guard, entry.value
     elif keyed.known and (table := _key_table(key)) is not None:
         rows = [keyed.known.get(option) for option in table.options]
-        present = terms.select(table.tag, [FALSE if row is None else row.guard for row in rows])
+        present = logic.select(table.tag, [FALSE if row is None else row.guard for row in rows])
         if wants_value:
             value = choose(table.tag, [ABSENT if row is None else row.value for row in rows])
     else:
         matches = keyed.entries
     for guard, other, each in matches:
-        if (hit := terms.both(guard, equal(flow, key, other))) is not FALSE:
-            present = terms.either(present, hit)
+        if (hit := logic.both(guard, equal(flow, key, other))) is not FALSE:
+            present = logic.either(present, hit)
             if wants_value:
                 value = each if value is ABSENT else choose(hit, (value, each))
     return present, value

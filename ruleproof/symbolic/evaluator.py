@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from ruleproof.language.deadline import Deadline
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.sources import Place
+from ruleproof.budget import Budget
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.sources import Place
+from ruleproof.logic import Domain, Term, flag, variable
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic import attributes, calls, expressions, operators, statements
 from ruleproof.symbolic.flow import Flow
 from ruleproof.symbolic.library import (
@@ -33,7 +34,6 @@ from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.stores import Store
 from ruleproof.symbolic.summaries import PINS, Summary
 from ruleproof.symbolic.values import Ref, Union, Value
-from ruleproof.terms import Domain, Term, flag, variable
 
 LIBRARY = (
     combinatorics,
@@ -53,9 +53,9 @@ LIBRARY = (
 
 
 class Evaluator(Flow):
-    def __init__(self, deadline: Deadline, unrolling: int = 8, *, largest_inlined: int | None = None) -> None:
+    def __init__(self, budget: Budget, unrolling: int = 8, *, largest_inlined: int | None = None) -> None:
         super().__init__()
-        self.deadline = deadline
+        self.budget = budget
         self.unrolling = unrolling
         """How often a loop or a recursion may repeat when the inputs decide whether it does."""
         self.outlines = None if largest_inlined is None else Outlines(largest_inlined)

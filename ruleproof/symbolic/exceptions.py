@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import TRUE
 from ruleproof.symbolic import scopes
 from ruleproof.symbolic.flow import Arrival, Dead, joined
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import UNBOUND, Refusal, Value, is_concrete, kind_of
-from ruleproof.terms import TRUE
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -39,7 +39,7 @@ def _instance(ev: Evaluator, raised: Value) -> Value:
 
 
 def run_assert(ev: Evaluator, scope: Scope, node: ast.Assert) -> None:
-    fails = terms.negate(ev.condition(scope, node.test))
+    fails = logic.negate(ev.condition(scope, node.test))
     if ev.handler is None or node.msg is None:
         ev.fail_if(fails, AssertionError)
     else:
@@ -87,7 +87,7 @@ def _try_except(ev: Evaluator, scope: Scope, node: ast.Try) -> None:
     caught = ev.arrivals(raised, mark)
     ends = [end and ev.arm(end.path, end.store, lambda: ev.execute(scope, node.orelse))]
     if (merged := joined(caught)) is not None:
-        path = entry.given(terms.any_of(each.path.since(entry) for each in caught))
+        path = entry.given(logic.any_of(each.path.since(entry) for each in caught))
         dispatch = partial(_handle, ev, scope, node.handlers)
         ends.insert(0, ev.arm(path, merged.store, lambda: ev.each(merged.value, dispatch)))
     ev.rejoin(entry, mark, ends)

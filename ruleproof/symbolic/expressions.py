@@ -6,7 +6,8 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term
 from ruleproof.symbolic import comparisons, keyed, operators, scopes, sequences, subscripts
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.attributes import Super
@@ -21,7 +22,6 @@ from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.text import formatted, joined_text
 from ruleproof.symbolic.values import Entry, Keyed, Refusal, Seq, Value, lowered, term_of
-from ruleproof.terms import TRUE, Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -46,7 +46,7 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
         case ast.BoolOp(operator, operands):
             return _short_circuit(ev, scope, isinstance(operator, ast.And), operands)
         case ast.UnaryOp(ast.Not(), operand):
-            return lowered(terms.negate(condition(ev, scope, operand)))
+            return lowered(logic.negate(condition(ev, scope, operand)))
         case ast.UnaryOp(operator, operand):
             return operators.unary(ev, type(operator), ev.value(scope, operand))
         case ast.IfExp(test, yes, no):
@@ -116,7 +116,7 @@ def _short_circuit(ev: Evaluator, scope: Scope, is_and: bool, operands: Sequence
     def stop() -> Value:
         return not is_and if first is truth else scopes.bound(ev, first, NameError)
 
-    goes_on = truth if is_and else terms.negate(truth)
+    goes_on = truth if is_and else logic.negate(truth)
     return ev.branch(goes_on, lambda: _short_circuit(ev, scope, is_and, operands[1:]), stop)
 
 

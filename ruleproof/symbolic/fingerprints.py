@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from ruleproof.language.maps import Map
-from ruleproof.project.literals import fields_of
+from ruleproof.logic import Term
+from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.classes import is_value_record
 from ruleproof.symbolic.values import Bound, Keyed, Ratio, Seq, Span, Struct, Symbolic, Token, Union, Value
-from ruleproof.terms import Term
 
 CHANGEABLE = "changeable"
 """The fingerprint of all that holds a reference, a closure or a generator."""

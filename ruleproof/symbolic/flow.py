@@ -11,10 +11,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.sources import Place
 from ruleproof.language.caching import cache
-from ruleproof.project.failures import short_place
-from ruleproof.project.sources import Place
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
+from ruleproof.runtime.failures import short_place
 from ruleproof.symbolic.merging import choose, merge
 from ruleproof.symbolic.paths import Path
 from ruleproof.symbolic.stores import Pending, Store, merged_stores
@@ -28,7 +29,6 @@ from ruleproof.symbolic.values import (
     Unknown,
     Value,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
 Action = Callable[[], Value]
 
@@ -144,7 +144,7 @@ class Flow:
         return arrival.value
 
     def _remaining(self, entry: Path, mark: int) -> Path:
-        return entry.given(negate(terms.any_of(each.path.since(entry) for each in self.escapes[mark:])))
+        return entry.given(negate(logic.any_of(each.path.since(entry) for each in self.escapes[mark:])))
 
     def branch(self, condition: Term, yes: Action, no: Action = lambda: None) -> Value:
         truth = self.path.facts.truth(condition)
@@ -166,7 +166,7 @@ class Flow:
         possible = entry.facts.domain(value.tag)
         results, merged = [], None
         for index, option in enumerate(value.options):
-            condition = terms.equal(value.tag, integer(index)) if possible.has(index) else FALSE
+            condition = logic.equal(value.tag, integer(index)) if possible.has(index) else FALSE
             arrival = None
             if entry.facts.truth(condition) is not False:
                 arrival = self.arm(entry.given(condition), store, lambda: action(option))  # noqa: B023
@@ -206,7 +206,7 @@ class Flow:
     def record(self, condition: Term, event: Event) -> None:
         truth = self.path.facts.truth(condition)
         if truth is not False:
-            self.events.append((self.path.term if truth else terms.both(self.path.term, condition), event))
+            self.events.append((self.path.term if truth else logic.both(self.path.term, condition), event))
         if truth:
             raise Dead
 
@@ -275,7 +275,7 @@ def first_events(events: list[tuple[Term, Event]]) -> dict[Event, Term]:
     firsts: dict[Event, Term] = {}
     quiet = TRUE
     for event, conditions in runs:
-        happens = terms.any_of(conditions)
-        firsts[event] = terms.either(firsts.get(event, FALSE), terms.both(quiet, happens))
-        quiet = terms.both(quiet, negate(happens))
+        happens = logic.any_of(conditions)
+        firsts[event] = logic.either(firsts.get(event, FALSE), logic.both(quiet, happens))
+        quiet = logic.both(quiet, negate(happens))
     return {event: condition for event, condition in firsts.items() if condition is not FALSE}

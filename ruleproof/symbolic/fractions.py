@@ -8,7 +8,8 @@ import operator
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import integer
 from ruleproof.symbolic import integers, rationals
 from ruleproof.symbolic.cases import for_each_value
 from ruleproof.symbolic.values import (
@@ -16,7 +17,6 @@ from ruleproof.symbolic.values import (
     Value,
     lowered,
 )
-from ruleproof.terms import integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -31,13 +31,13 @@ def arithmetic(ev: Evaluator, kind: type[ast.operator], a: Value, b: Value) -> V
         return _raised(ev, a, b)
     (x, y), over = rationals.aligned([a, b])
     if kind is ast.Add or kind is ast.Sub:
-        return over(terms.add(x, y) if kind is ast.Add else terms.subtract(x, y))
+        return over(logic.add(x, y) if kind is ast.Add else logic.subtract(x, y))
     if kind not in (ast.Div, ast.FloorDiv, ast.Mod):
         ev.fail(TypeError)
-    ev.fail_if(terms.equal(y, _ZERO), ZeroDivisionError)
+    ev.fail_if(logic.equal(y, _ZERO), ZeroDivisionError)
     if kind is ast.Div:
         return rationals.quotient(a, b)
-    return lowered(terms.floor_divide(x, y)) if kind is ast.FloorDiv else over(terms.modulo(x, y))
+    return lowered(logic.floor_divide(x, y)) if kind is ast.FloorDiv else over(logic.modulo(x, y))
 
 
 def _raised(ev: Evaluator, base: Value, exponent: Value) -> Value:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ruleproof import terms
-from ruleproof.language.deadline import Deadline
-from ruleproof.project.types import Collection, Integer, Record, Type
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Collection, Integer, Record, Type
+from ruleproof.logic import FALSE, Domain, Term
+from ruleproof.logic.evaluate import Assignment
+from ruleproof.logic.narrow import narrowed
 from ruleproof.symbolic import cases
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.flow import Dead
 from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
 from ruleproof.symbolic.values import Refusal, Value, serials
-from ruleproof.terms import FALSE, Domain, Term
-from ruleproof.terms.evaluate import Assignment
-from ruleproof.terms.narrow import narrowed
 
 
 class Inputs:
@@ -37,7 +37,7 @@ class Inputs:
             except (Empty, TooDeep, Dead):
                 valid = FALSE
             conditions.append(valid)
-        self.valid = terms.all_of(conditions)
+        self.valid = logic.all_of(conditions)
         self._store = ev.store
         ev.inputs_end = next(serials)
 
@@ -80,7 +80,7 @@ def _is_narrowable(described: Type) -> bool:
 
 
 def _probe(record: Record) -> dict[str, Domain]:
-    ev = Evaluator(Deadline())
+    ev = Evaluator(Budget())
     try:
         _, valid = Layout(Purpose.PROBE, Limits()).shape(record, "self", is_outermost=True).build(ev)
     except (Refusal, Empty, TooDeep, Dead):

@@ -7,12 +7,12 @@ import operator
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Domain, Term, integer
+from ruleproof.logic.arithmetic import signed_width
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import Refusal, Value, lowered
-from ruleproof.terms import Domain, Term, integer
-from ruleproof.terms.arithmetic import signed_width
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -25,19 +25,19 @@ _SYMBOLS: dict[type, str] = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
 
 def arithmetic(ev: Evaluator, kind: type[ast.operator], a: Term, b: Term) -> Value:
     if kind in _SYMBOLS and a.is_bool and b.is_bool:
-        either_way = terms.negate(terms.iff(a, b))
-        return lowered({"&": terms.both(a, b), "|": terms.either(a, b), "^": either_way}[_SYMBOLS[kind]])
-    a, b = terms.as_int(a), terms.as_int(b)
+        either_way = logic.negate(logic.iff(a, b))
+        return lowered({"&": logic.both(a, b), "|": logic.either(a, b), "^": either_way}[_SYMBOLS[kind]])
+    a, b = logic.as_int(a), logic.as_int(b)
     if kind is ast.Add or kind is ast.Sub:
-        return lowered(terms.add(a, b) if kind is ast.Add else terms.subtract(a, b))
+        return lowered(logic.add(a, b) if kind is ast.Add else logic.subtract(a, b))
     if kind is ast.Mult:
-        return lowered(terms.multiply(a, b))
+        return lowered(logic.multiply(a, b))
     if kind is ast.FloorDiv or kind is ast.Mod:
-        ev.fail_if(terms.equal(b, _ZERO), ZeroDivisionError)
-        return lowered(terms.floor_divide(a, b) if kind is ast.FloorDiv else terms.modulo(a, b))
+        ev.fail_if(logic.equal(b, _ZERO), ZeroDivisionError)
+        return lowered(logic.floor_divide(a, b) if kind is ast.FloorDiv else logic.modulo(a, b))
     if kind is ast.LShift or kind is ast.RShift:
         factor = _power_of_two(ev, b)
-        return lowered(terms.multiply(a, factor) if kind is ast.LShift else terms.floor_divide(a, factor))
+        return lowered(logic.multiply(a, factor) if kind is ast.LShift else logic.floor_divide(a, factor))
     if kind is ast.Pow:
         return power(ev, a, b)
     if kind in _SYMBOLS:
@@ -48,14 +48,14 @@ def arithmetic(ev: Evaluator, kind: type[ast.operator], a: Term, b: Term) -> Val
 
 
 def _power_of_two(ev: Evaluator, count: Term) -> Term:
-    ev.fail_if(terms.less(count, _ZERO), ValueError)
+    ev.fail_if(logic.less(count, _ZERO), ValueError)
     if count.is_constant:
         return integer(1 << count.data)
     widest = max(0, min(ev.path.facts.domain(count).high, _WIDEST_SHIFT))
     ev.refuse_if(
-        terms.less(integer(widest), count), f"a shift by more than {_WIDEST_SHIFT} bits; bound the count"
+        logic.less(integer(widest), count), f"a shift by more than {_WIDEST_SHIFT} bits; bound the count"
     )
-    return terms.select(count, [integer(1 << bits) for bits in range(widest + 1)])
+    return logic.select(count, [integer(1 << bits) for bits in range(widest + 1)])
 
 
 def power(ev: Evaluator, base: Term, exponent: Term) -> Value:
@@ -66,8 +66,8 @@ def power(ev: Evaluator, base: Term, exponent: Term) -> Value:
             raise Refusal(f"a power above {HIGHEST_POWER} is not modelled")
         result = integer(1)
         for bit in f"{times:b}":
-            result = terms.multiply(result, result)
-            result = terms.multiply(result, base) if bit == "1" else result
+            result = logic.multiply(result, result)
+            result = logic.multiply(result, base) if bit == "1" else result
         return lowered(result)
 
     table = exponent.data if exponent.is_constant else as_table(exponent)
@@ -81,10 +81,10 @@ def power(ev: Evaluator, base: Term, exponent: Term) -> Value:
 def _by_its_laws(ev: Evaluator, base: Term, exponent: Term) -> Term:
     """A power that is known only by how it relates to the other powers of the proof."""
     ev.is_abstract, result = True, ev.unknown("power", Domain())
-    ev.refuse_if(terms.less(exponent, _ZERO), "a negative exponent gives a float")
-    laws = [(terms.equal(exponent, _ZERO), terms.equal(result, integer(1)))]
-    laws.append((terms.equal(exponent, integer(1)), terms.equal(result, base)))
-    laws.append((terms.less(_ZERO, base), terms.less(_ZERO, result)))
+    ev.refuse_if(logic.less(exponent, _ZERO), "a negative exponent gives a float")
+    laws = [(logic.equal(exponent, _ZERO), logic.equal(result, integer(1)))]
+    laws.append((logic.equal(exponent, integer(1)), logic.equal(result, base)))
+    laws.append((logic.less(_ZERO, base), logic.less(_ZERO, result)))
     earlier = ev.applications.setdefault(pow, [])
     for arguments, (known,) in earlier:
         laws += [
@@ -92,34 +92,34 @@ def _by_its_laws(ev: Evaluator, base: Term, exponent: Term) -> Term:
             *_steps(*arguments, known, base, exponent, result),
         ]
     earlier.append(([base, exponent], [result]))
-    ev.assume(terms.all_of(terms.either(terms.negate(given), follows) for given, follows in laws))
+    ev.assume(logic.all_of(logic.either(logic.negate(given), follows) for given, follows in laws))
     return result
 
 
 def _steps(*parts: Term) -> Iterator[tuple[Term, Term]]:
     """When the first power is the second, or its base times that. The second may have the base's square."""
     base, exponent, result, other_base, other_exponent, other = parts
-    for times, wanted in ((1, base), (2, terms.multiply(base, base))):
-        for rest, value in enumerate((other, terms.multiply(base, other))):
-            is_next = terms.equal(exponent, terms.add(terms.scale(times, other_exponent), integer(rest)))
-            is_natural = terms.at_most(_ZERO, other_exponent)
+    for times, wanted in ((1, base), (2, logic.multiply(base, base))):
+        for rest, value in enumerate((other, logic.multiply(base, other))):
+            is_next = logic.equal(exponent, logic.add(logic.scale(times, other_exponent), integer(rest)))
+            is_natural = logic.at_most(_ZERO, other_exponent)
             yield (
-                terms.all_of([terms.equal(other_base, wanted), is_next, is_natural]),
-                terms.equal(result, value),
+                logic.all_of([logic.equal(other_base, wanted), is_next, is_natural]),
+                logic.equal(result, value),
             )
 
 
 def _bitwise(symbol: str, a: Term, b: Term) -> Term:
     if a.domain.is_finite and b.domain.is_finite:
-        return terms.bitwise(symbol, a, b)
+        return logic.bitwise(symbol, a, b)
     if a.domain.is_finite:
         a, b = b, a
     if not b.domain.is_finite:
         raise Refusal(f"{symbol} needs one side to be bounded; give it a type with bounds")
     # Above its width `b` is all zeros or all ones, so only the low bits of `a` need to be looked at.
     modulus = integer(1 << (signed_width(b.domain) - 1))
-    low = terms.modulo(a, modulus)
+    low = logic.modulo(a, modulus)
     is_mask = b.is_constant and b.data == modulus.data - 1
-    common = low if is_mask else terms.bitwise("&", low, terms.modulo(b, modulus))
-    common = terms.add(common, terms.ite(terms.less(b, _ZERO), terms.subtract(a, low), _ZERO))
-    return common if symbol == "&" else terms.add(a, b, terms.scale(-1 if symbol == "|" else -2, common))
+    common = low if is_mask else logic.bitwise("&", low, logic.modulo(b, modulus))
+    common = logic.add(common, logic.ite(logic.less(b, _ZERO), logic.subtract(a, low), _ZERO))
+    return common if symbol == "&" else logic.add(a, b, logic.scale(-1 if symbol == "|" else -2, common))

@@ -15,8 +15,9 @@ from enum import EnumType
 from types import GeneratorType
 from typing import TYPE_CHECKING, cast
 
-from ruleproof import terms
-from ruleproof.project.annotations import is_record
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.logic import TRUE, Term, integer
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import dense, fixed, guarded, is_fixed
 from ruleproof.symbolic.classes import own_method
@@ -40,7 +41,6 @@ from ruleproof.symbolic.values import (
     kind_of,
     serials,
 )
-from ruleproof.terms import TRUE, Term, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -193,18 +193,18 @@ def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | 
             now = current()
             if index >= len(now.items):
                 return
-            ev.deadline.check()
+            ev.budget.spend()
             if index > limit:
                 raise Refusal("a list keeps growing while it is traversed")
             if now.length is None:
                 ev.branch(now.guards[index], lambda: _discarding(visit, now.items[index]))  # noqa: B023
             else:
-                ev.leave_if(terms.negate(now.guards[index]), run)
+                ev.leave_if(logic.negate(now.guards[index]), run)
                 visit(now.items[index])
 
     if is_fixed(items) and before is None:
         for item in items.items:
-            ev.deadline.check()
+            ev.budget.spend()
             visit(item)
     else:
         ev.block(run, run)
@@ -220,7 +220,7 @@ def _count_through(ev: Evaluator, span: Span, visit: Visit) -> None:
 
     def run() -> None:
         for index in itertools.count():
-            ev.leave_if(terms.at_most(length, integer(index)), run)
+            ev.leave_if(logic.at_most(length, integer(index)), run)
             require_progress(ev, index, index if is_long else 0)
             visit(sequences.span_item(span, integer(index)))
 
@@ -229,7 +229,7 @@ def _count_through(ev: Evaluator, span: Span, visit: Visit) -> None:
 
 def require_progress(ev: Evaluator, rounds: int, uncertain_rounds: int) -> None:
     """Stop a loop that has gone on for as long as this evaluation allows."""
-    ev.deadline.check()
+    ev.budget.spend()
     if uncertain_rounds >= ev.unrolling:
         ev.refuse_if(TRUE, f"{ev.unrolling} rounds of the loop", is_limit=True)
     if rounds >= MOST_ROUNDS:

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from ruleproof import terms
+from ruleproof import logic
 from ruleproof.language.maps import Map
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic.building import guarded, tuple_of
 from ruleproof.symbolic.cases import cases_of
 from ruleproof.symbolic.classes import has_plain_equality, is_value_record
@@ -31,14 +32,13 @@ from ruleproof.symbolic.values import (
     kind_of,
     kinds_of,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
 _FEW = 16
 """So many values are few even for an empty collection. The more it holds, the more spreading pays."""
 
 
 def require_hashable(flow: Flow, key: Value, guard: Term = TRUE) -> None:
-    flow.fail_if(terms.both(guard, _unhashable(key)), TypeError)
+    flow.fail_if(logic.both(guard, _unhashable(key)), TypeError)
 
 
 def require_findable(flow: Flow, element: Value) -> None:
@@ -51,8 +51,8 @@ def _unhashable(key: Value) -> Term:
     if isinstance(key, Term | Token | Ratio | int | str):
         return FALSE
     if isinstance(key, Union):
-        return terms.any_of(
-            terms.both(terms.equal(key.tag, integer(index)), found)
+        return logic.any_of(
+            logic.both(logic.equal(key.tag, integer(index)), found)
             for index, option in enumerate(key.options)
             if (found := _unhashable(option)) is not FALSE
         )
@@ -68,13 +68,13 @@ def _unhashable(key: Value) -> Term:
             return TRUE
         return FALSE
     if isinstance(key, Seq):
-        return terms.any_of(
-            terms.both(g, _unhashable(item)) for g, item in zip(key.guards, key.items, strict=True)
+        return logic.any_of(
+            logic.both(g, _unhashable(item)) for g, item in zip(key.guards, key.items, strict=True)
         )
     if isinstance(key, Keyed):
-        return terms.any_of(terms.both(guard, _unhashable(value)) for guard, _, value in key.entries)
+        return logic.any_of(logic.both(guard, _unhashable(value)) for guard, _, value in key.entries)
     if isinstance(key, Struct) and is_value_record(kind):
-        return terms.any_of(map(_unhashable, key.fields.values()))
+        return logic.any_of(map(_unhashable, key.fields.values()))
     what = "an object that can change" if isinstance(key, Ref) else f"this {kind.__name__}"
     raise Refusal(f"{what} is not modelled as a key or set element; use a frozen dataclass")
 
@@ -102,7 +102,7 @@ class Builder:
             self._put_loose(guard, key, value)
         elif (cases := cases_of(key, _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose))) is not None:
             for is_it, concrete in cases:
-                self._put_known(terms.both(guard, is_it), concrete, value)
+                self._put_known(logic.both(guard, is_it), concrete, value)
         else:
             self._put_loose(guard, key, value)
 
@@ -116,23 +116,23 @@ class Builder:
         )
 
     def _update(self, entry: Entry, guard: Term, key: Value, value: Value) -> tuple[Term, Entry]:
-        hit = terms.both(entry.guard, equal(self.flow, key, entry.key))
-        return hit, entry._replace(value=merge(terms.both(guard, hit), value, entry.value))
+        hit = logic.both(entry.guard, equal(self.flow, key, entry.key))
+        return hit, entry._replace(value=merge(logic.both(guard, hit), value, entry.value))
 
     def _update_loose(self, guard: Term, key: Value, value: Value) -> Term:
         updates = [self._update(entry, guard, key, value) for entry in self.loose]
         self.loose = [entry for _, entry in updates]
-        return terms.any_of(hit for hit, _ in updates)
+        return logic.any_of(hit for hit, _ in updates)
 
     def _put_known(self, guard: Term, key: Value, value: Value) -> None:
         if self.loose:
-            guard = terms.both(guard, negate(self._update_loose(guard, key, value)))
+            guard = logic.both(guard, negate(self._update_loose(guard, key, value)))
         old = self.known.get(key)
-        if old is None or terms.either(old.guard, guard) is not old.guard:
+        if old is None or logic.either(old.guard, guard) is not old.guard:
             self.keys_version = object()
         if old is not None:
             require_same_key(old.key, key)
-            self.known[key] = Entry(terms.either(old.guard, guard), old.key, merge(guard, value, old.value))
+            self.known[key] = Entry(logic.either(old.guard, guard), old.key, merge(guard, value, old.value))
         elif guard is not FALSE:
             self.known[key] = Entry(guard, key, value)
 
@@ -141,7 +141,7 @@ class Builder:
         for known, entry in list(self.known.items()):
             hit, self.known[known] = self._update(entry, guard, key, value)
             hits.append(hit)
-        if (is_new := terms.both(guard, negate(terms.any_of(hits)))) is not FALSE:
+        if (is_new := logic.both(guard, negate(logic.any_of(hits)))) is not FALSE:
             self.loose.append(Entry(is_new, key, value))
             self.keys_version = object()
 
@@ -163,7 +163,7 @@ def built(flow: Flow, kind: type, entries: Iterable[Entry], ordered: bool = True
             # The last of two values for one key wins, and here there is no last.
             present, other = look_up(flow, builder.build(), key)
             if present is not FALSE:
-                clash = terms.all_of([guard, present, negate(equal(flow, value, other))])
+                clash = logic.all_of([guard, present, negate(equal(flow, value, other))])
                 flow.refuse_if(clash, "which value this key gets depends on the order of a set or Map")
         builder.put(guard, key, value)
     return builder.build()
@@ -182,7 +182,7 @@ def kept(keyed: Keyed, wanted: Callable[[Entry], Term]) -> Keyed:
     """Only the entries that are wanted."""
 
     def narrowed(entries: Iterable[Entry]) -> list[Entry]:
-        changed = (Entry(terms.both(each.guard, wanted(each)), each.key, each.value) for each in entries)
+        changed = (Entry(logic.both(each.guard, wanted(each)), each.key, each.value) for each in entries)
         return [each for each in changed if each.guard is not FALSE]
 
     known = {each.key: each for each in narrowed(keyed.known.values())}
@@ -194,11 +194,11 @@ def has(flow: Flow, keyed: Keyed, key: Value) -> Term:
 
 
 def size_of(keyed: Keyed) -> Term:
-    return terms.add(*(entry.guard for entry in keyed.entries))
+    return logic.add(*(entry.guard for entry in keyed.entries))
 
 
 def is_subset(flow: Flow, a: Keyed, b: Keyed) -> Term:
-    return terms.all_of(terms.either(negate(guard), has(flow, b, key)) for guard, key, _ in a.entries)
+    return logic.all_of(logic.either(negate(guard), has(flow, b, key)) for guard, key, _ in a.entries)
 
 
 def united(flow: Flow, a: Keyed, b: Keyed) -> Keyed:

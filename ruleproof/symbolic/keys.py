@@ -5,10 +5,10 @@ from __future__ import annotations
 from enum import Enum
 from typing import Any
 
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
-from ruleproof.project.annotations import is_record
-from ruleproof.project.literals import fields_of
-from ruleproof.project.types import is_frozen
+from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.values import Refusal
 
 

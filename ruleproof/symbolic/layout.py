@@ -9,13 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ruleproof import terms
-from ruleproof.language.vdm_values import Char
-from ruleproof.project import enumeration
-from ruleproof.project.annotations import is_none
-from ruleproof.project.literals import ANY_LOGGER
-from ruleproof.project.truncation import as_built_in, near_zero, truncated
-from ruleproof.project.types import (
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_none
+from ruleproof.declarations.types.model import (
     Bool,
     Collection,
     Integer,
@@ -28,12 +24,16 @@ from ruleproof.project.types import (
     Type,
     Union,
 )
+from ruleproof.language.vdm_values import Char
+from ruleproof.logic import TRUE, Domain, Term
+from ruleproof.runtime import enumeration
+from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.truncation import as_built_in, near_zero, truncated
 from ruleproof.symbolic import collection_shapes, shapes
 from ruleproof.symbolic.classes import has_plain_equality, is_value_record
 from ruleproof.symbolic.records import require_modelled
 from ruleproof.symbolic.shapes import Shape
 from ruleproof.symbolic.values import Refusal
-from ruleproof.terms import TRUE, Domain, Term
 
 _MOST_LISTED_RECORDS = 512
 _MOST_LISTED_KEYS = 4096
@@ -98,7 +98,7 @@ class Layout:
         if self._count > _MOST_VARIABLES:
             raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
         if (name, domain, is_bool) not in self.pool:
-            self.pool[name, domain, is_bool] = (terms.flag if is_bool else terms.variable)(name, domain)
+            self.pool[name, domain, is_bool] = (logic.flag if is_bool else logic.variable)(name, domain)
         return self.pool[name, domain, is_bool]
 
     def _cut(self, note: str) -> None:

@@ -12,9 +12,10 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic as terms
+from ruleproof.declarations.loops import Loop, call_of, measures_of
 from ruleproof.language import logic
-from ruleproof.project.loops import Loop, call_of, measures_of
+from ruleproof.logic import Domain, Term, integer, negate
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.assuming import without_failing
@@ -38,7 +39,6 @@ from ruleproof.symbolic.values import (
     serials,
     term_of,
 )
-from ruleproof.terms import Domain, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

@@ -11,8 +11,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from ruleproof import terms
+from ruleproof import logic
 from ruleproof.language.maps import Map
+from ruleproof.logic import FALSE, TRUE, Term, integer
 from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import dense, finished, guarded, lifted, union
 from ruleproof.symbolic.classes import is_value_record
@@ -36,7 +37,6 @@ from ruleproof.symbolic.values import (
     term_of,
     token_number,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer
 
 _MERGEABLE = (int, bool, str, tuple, frozenset, Map, Term, Seq, Keyed, Struct, Token, Ratio, Fraction)
 _MOST_ROWS = 256
@@ -60,11 +60,11 @@ def first_of(pairs: Sequence[tuple[Term, Value]]) -> Value:
 
 def pick(selector: Term, entries: Sequence[Term | None]) -> Term:
     if not selector.is_bool:
-        return terms.select(selector, entries)
+        return logic.select(selector, entries)
     no, yes = entries
     if no is None or yes is None:
         return next(entry for entry in entries if entry is not None)
-    return terms.ite(selector, yes, no)
+    return logic.ite(selector, yes, no)
 
 
 def choose(selector: Term, values: Sequence[Value], *, whole_rows: bool = True) -> Value:
@@ -135,7 +135,7 @@ def collapsed(value: Value) -> Value:
 
 def _retagged(value: Value, slots: list[int]) -> Term:
     return (
-        terms.select(value.tag, list(map(integer, slots))) if isinstance(value, Union) else integer(slots[0])
+        logic.select(value.tag, list(map(integer, slots))) if isinstance(value, Union) else integer(slots[0])
     )
 
 

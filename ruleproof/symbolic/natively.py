@@ -67,7 +67,7 @@ def natively(
     def given(chosen: tuple[Any, ...]) -> Value:
         if len(chosen) < len(tables):
             return ev.each(tables[len(chosen)], lambda option: given((*chosen, option)))
-        ev.deadline.check()
+        ev.budget.spend()
         try:
             result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
         except (ArithmeticError, ValueError, TypeError, LookupError) as error:

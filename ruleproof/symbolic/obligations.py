@@ -7,11 +7,13 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ruleproof import terms
-from ruleproof.language.deadline import Deadline
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Bool, Collection, OneOf, Type
 from ruleproof.language.theorems import Split
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.types import Bool, Collection, OneOf, Type
+from ruleproof.logic import FALSE, Domain, Term, negate, postorder
+from ruleproof.logic.rewrite import assuming
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.equality import equal
@@ -34,8 +36,6 @@ from ruleproof.symbolic.values import (
     options_of,
     term_of,
 )
-from ruleproof.terms import FALSE, Domain, Term, negate, postorder
-from ruleproof.terms.rewrite import assuming
 
 _NARROWING_ROUNDS = 3
 _LARGE = 1500
@@ -96,11 +96,11 @@ class _Hypotheses(NamedTuple):
 class Obligations:
     """Makes the obligations of one claim at given limits. They share what they have in common."""
 
-    def __init__(self, claim: FunctionClaim, limits: Limits, deadline: Deadline) -> None:
+    def __init__(self, claim: FunctionClaim, limits: Limits, budget: Budget) -> None:
         if claim.is_variadic:
             raise Refusal("a claim about *args or **kwargs is not modelled; take a tuple instead")
         self.claim, self.limits = claim, limits
-        self.ev = Evaluator(deadline, limits.unrolling)
+        self.ev = Evaluator(budget, limits.unrolling)
         self.ev.file, self.ev.line = claim.place.file, claim.place.line
         self.ev.exact_summaries = _summaries
         self.ev.subject, self.ev.longest = claim.declaration, limits.length
@@ -138,7 +138,7 @@ class Obligations:
     def _guarded(self, found: _Hypotheses, case: Case) -> _Hypotheses:
         self.ev.store = found.store
         inside = (self._in_case(guard, found.known) for guard in case.guards)
-        return found._replace(assumed=terms.all_of(itertools.chain([found.assumed], inside)))
+        return found._replace(assumed=logic.all_of(itertools.chain([found.assumed], inside)))
 
     def _split_value(self, split: Split, known: Mapping[str, Value]) -> Value:
         if isinstance(split, str):
@@ -159,13 +159,13 @@ class Obligations:
     def _in_case(self, guard: Guard, known: Mapping[str, Value]) -> Term:
         def is_listed() -> Value:
             value = self._split_value(guard.function, known)
-            return lowered(terms.any_of(equal(self.ev, value, each) for each in guard.values))
+            return lowered(logic.any_of(equal(self.ev, value, each) for each in guard.values))
 
         value, events = self._attempt(is_listed)
-        inside = FALSE if value is ABSENT else terms.both(term_of(value), negate(events.get(ERROR, FALSE)))
+        inside = FALSE if value is ABSENT else logic.both(term_of(value), negate(events.get(ERROR, FALSE)))
         # Where the evaluator cannot tell which case an input is in, it is in all of them.
-        unsure = terms.any_of(when for event, when in events.items() if event is not ERROR)
-        return terms.either(unsure, negate(inside) if guard.is_rest else inside)
+        unsure = logic.any_of(when for event, when in events.items() if event is not ERROR)
+        return logic.either(unsure, negate(inside) if guard.is_rest else inside)
 
     def _pins(self, case: Case, known: Mapping[str, Value]) -> Iterator[tuple[Term, int]]:
         """The terms that have one value throughout the case."""
@@ -212,14 +212,14 @@ class Obligations:
         """Of the inputs that meet the hypotheses, or on which those raise: that is a failure too."""
 
         def within(condition: Term) -> dict[str, Domain] | None:
-            return narrower(terms.both(found.assumed, condition), known)
+            return narrower(logic.both(found.assumed, condition), known)
 
-        doubt = terms.any_of(when for when, _ in found.events)
-        wide = within(terms.either(found.admitted, doubt))
+        doubt = logic.any_of(when for when, _ in found.events)
+        wide = within(logic.either(found.admitted, doubt))
         if doubt is FALSE or (narrow := within(found.admitted)) is None or narrow == wide:
             return wide
         is_idle = _halves_a_range(found.inputs, narrow) and any(
-            map(self.is_impossible, (doubt, terms.both(found.assumed, doubt)))
+            map(self.is_impossible, (doubt, logic.both(found.assumed, doubt)))
         )
         return narrow if is_idle else wide
 
@@ -244,7 +244,7 @@ class Obligations:
         found, _ = self._hypotheses_of(Case())
         self.ev.store = found.store
         quiet = (negate(when) for when, _ in found.events)
-        return found.inputs, found.known, terms.all_of([found.assumed, found.admitted, *quiet])
+        return found.inputs, found.known, logic.all_of([found.assumed, found.admitted, *quiet])
 
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         ev = self.ev
@@ -253,8 +253,8 @@ class Obligations:
         # The rest of a split is mostly empty, and has nothing fixed that would make it quick to evaluate.
         if any(guard.is_rest for guard in case.guards) and self.is_impossible(assumed):
             assumed = FALSE
-        assumed = terms.both(assumed, negate(first_events(earlier).get(EXCLUDED, FALSE)))
-        hypotheses = terms.both(assumed, admitted)
+        assumed = logic.both(assumed, negate(first_events(earlier).get(EXCLUDED, FALSE)))
+        hypotheses = logic.both(assumed, admitted)
         if hypotheses is not FALSE:
             with ev.pinning(dict(self._pins(case, known))), ev.inducting(is_inductive):
                 _, events = self._attempt(lambda: self._run(known, hypotheses))
@@ -262,7 +262,7 @@ class Obligations:
             is_shared = is_large and bool(case.guards)
             conditions = events.values() if is_shared else assuming(hypotheses, events.values())
             later = zip(conditions, events, strict=True)
-            earlier = [*earlier, *((terms.both(admitted, when), event) for when, event in later)]
+            earlier = [*earlier, *((logic.both(admitted, when), event) for when, event in later)]
         firsts = first_events(earlier)
         gaps = {event: when for event, when in firsts.items() if event is not None and event is not EXCLUDED}
         cuts = [*inputs.layout.cuts, *ev.cuts]

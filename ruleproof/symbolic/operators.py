@@ -8,9 +8,10 @@ from collections.abc import Callable
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
 from ruleproof.language.maps import Map
-from ruleproof.project.annotations import is_record
+from ruleproof.logic import TRUE, Term, boolean, integer, negate
 from ruleproof.symbolic import fractions, integers, keyed, rationals, sequences
 from ruleproof.symbolic.building import finished, guarded
 from ruleproof.symbolic.classes import own_method
@@ -37,7 +38,6 @@ from ruleproof.symbolic.values import (
     options_of,
     term_of,
 )
-from ruleproof.terms import TRUE, Term, boolean, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -63,7 +63,7 @@ _ZERO = integer(0)
 
 def truth(ev: Evaluator, value: Value) -> Term:
     if isinstance(value, Term):
-        return value if value.is_bool else negate(terms.equal(value, _ZERO))
+        return value if value.is_bool else negate(logic.equal(value, _ZERO))
     if isinstance(value, Union):
         return term_of(ev.each(value, lambda option: lowered(truth(ev, option))))
     kind = kind_of(value)
@@ -85,11 +85,11 @@ def truth(ev: Evaluator, value: Value) -> Term:
     form = snapshot(ev, value) if isinstance(value, View) else content(ev, value)
     match form:
         case Seq(_, guards, _, length):
-            return terms.any_of(guards) if length is None else terms.less(_ZERO, length)
+            return logic.any_of(guards) if length is None else logic.less(_ZERO, length)
         case Keyed():
-            return terms.any_of(entry.guard for entry in form.entries)
+            return logic.any_of(entry.guard for entry in form.entries)
         case Span():
-            return terms.less(_ZERO, sequences.span_length(form))
+            return logic.less(_ZERO, sequences.span_length(form))
         case Token(number) | Ratio(number):
             return truth(ev, number)
         case Unknown(_, why, length) if not issubclass(kind, BaseException):
@@ -104,8 +104,8 @@ def unary(ev: Evaluator, kind: type[ast.unaryop], operand: Value) -> Value:
         if method := own_method(kind_of(value), _UNARY[kind]):
             return ev.call(method, [value])
         if isinstance(value, Term):
-            number = terms.scale(1 if kind is ast.UAdd else -1, value)
-            return lowered(terms.add(number, integer(-1)) if kind is ast.Invert else number)
+            number = logic.scale(1 if kind is ast.UAdd else -1, value)
+            return lowered(logic.add(number, integer(-1)) if kind is ast.Invert else number)
         if isinstance(value, Ratio) and kind is not ast.Invert:
             return rationals.product(value, 1 if kind is ast.UAdd else -1)
         if not hasattr(kind_of(value), _UNARY[kind]):
@@ -235,10 +235,10 @@ def _repeated(ev: Evaluator, sequence: Seq, count: Value) -> Value:
     if most * len(sequence.items) > _LONGEST_REPETITION or (isinstance(count, Term) and most > 256):
         most = ev.unrolling
         ev.refuse_if(
-            terms.less(integer(most), term_of(count)), f"{most} copies of the sequence", is_limit=True
+            logic.less(integer(most), term_of(count)), f"{most} copies of the sequence", is_limit=True
         )
     pairs = [
-        (terms.both(terms.less(integer(copy), term_of(count)), guard), item)
+        (logic.both(logic.less(integer(copy), term_of(count)), guard), item)
         for copy in range(most)
         for guard, item in sequences.pairs_of(sequence)
     ]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import FALSE, TRUE, Term, boolean, integer
 from ruleproof.symbolic import rationals
 from ruleproof.symbolic.building import fixed
 from ruleproof.symbolic.classes import compared_fields, own_method
@@ -26,7 +27,6 @@ from ruleproof.symbolic.values import (
     kind_of,
     term_of,
 )
-from ruleproof.terms import FALSE, TRUE, Term, boolean, integer
 
 
 def ordering(flow: Flow, a: Value, b: Value, or_equal: bool) -> tuple[Term, Term]:
@@ -34,7 +34,7 @@ def ordering(flow: Flow, a: Value, b: Value, or_equal: bool) -> tuple[Term, Term
     if isinstance(a, Union) or isinstance(b, Union):
         chosen = a if isinstance(a, Union) else b
         rows = [ordering(flow, *((o, b) if chosen is a else (a, o)), or_equal) for o in chosen.options]
-        return terms.select(chosen.tag, [row[0] for row in rows]), terms.select(
+        return logic.select(chosen.tag, [row[0] for row in rows]), logic.select(
             chosen.tag, [row[1] for row in rows]
         )
     left, right = kind_of(a), kind_of(b)
@@ -43,9 +43,9 @@ def ordering(flow: Flow, a: Value, b: Value, or_equal: bool) -> tuple[Term, Term
     ):
         raise Refusal("a class's own ordering is modelled only where < or > is written out; pass key=")
     if is_number(a) and is_number(b):
-        return (terms.at_most if or_equal else terms.less)(term_of(a), term_of(b)), FALSE
+        return (logic.at_most if or_equal else logic.less)(term_of(a), term_of(b)), FALSE
     if rationals.are_rational(a, b):
-        return (terms.at_most if or_equal else terms.less)(*rationals.aligned([a, b])[0]), FALSE
+        return (logic.at_most if or_equal else logic.less)(*rationals.aligned([a, b])[0]), FALSE
     if {left, right} == {Fraction, float}:
         raise Refusal("ordering a Fraction and a float is not modelled; make both fractions")
     if isinstance(a, str | int | float) and isinstance(b, str | int | float):
@@ -85,22 +85,22 @@ def _mixed_ordering(a: Value, b: Value, or_equal: bool) -> Term:
     if real - real != 0:
         return _concrete_ordering(operator.lt, *((real, 0) if real is a else (0, real)))[0]
     numerator, denominator = real.as_integer_ratio()
-    scaled = terms.scale(denominator, b if real is a else a)
+    scaled = logic.scale(denominator, b if real is a else a)
     sides = (integer(numerator), scaled) if real is a else (scaled, integer(numerator))
-    return (terms.at_most if or_equal else terms.less)(*sides)
+    return (logic.at_most if or_equal else logic.less)(*sides)
 
 
 def _lexicographic(flow: Flow, a: Seq, b: Seq, or_equal: bool) -> tuple[Term, Term]:
     if not (a.ordered and b.ordered):
         raise Refusal(UNORDERED)
     a, b = compact(a), compact(b)
-    result, raises = (terms.at_most if or_equal else terms.less)(length_of(a), length_of(b)), FALSE
+    result, raises = (logic.at_most if or_equal else logic.less)(length_of(a), length_of(b)), FALSE
     rows: Sequence[tuple[Term, Term, Value, Value]] = list(
         zip(a.guards, b.guards, a.items, b.items, strict=False)
     )
     for in_a, in_b, x, y in reversed(rows):
-        differs = terms.all_of([in_a, in_b, terms.negate(equal(flow, x, y))])
+        differs = logic.all_of([in_a, in_b, logic.negate(equal(flow, x, y))])
         if differs is not FALSE:
             smaller, fails = ordering(flow, x, y, False)
-            result, raises = terms.ite(differs, smaller, result), terms.ite(differs, fails, raises)
+            result, raises = logic.ite(differs, smaller, result), logic.ite(differs, fails, raises)
     return result, raises

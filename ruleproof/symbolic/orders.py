@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.literals import write
+from ruleproof import logic
+from ruleproof.logic import Domain, integer
+from ruleproof.logic.evaluate import Assignment
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.building import guarded
 from ruleproof.symbolic.cases import concretized
@@ -17,8 +19,6 @@ from ruleproof.symbolic.values import (
     Seq,
     Value,
 )
-from ruleproof.terms import Domain, integer
-from ruleproof.terms.evaluate import Assignment
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -45,7 +45,7 @@ def picked(ev: Evaluator, items: Seq) -> Value:
     if len(items.items) == 1:
         return first
     pick = ev.free_choice(Domain(0, len(items.items) - 1))
-    item = merge(terms.select(pick, items.guards), choose(pick, items.items), first)
+    item = merge(logic.select(pick, items.guards), choose(pick, items.items), first)
     ev.picks[-1] = item, ev.store
     return item
 
@@ -57,10 +57,10 @@ def shuffled(ev: Evaluator, items: Seq) -> Seq:
     guards, values = list(items.guards), list(items.items)
     for last in range(len(values) - 1, 0, -1):
         partner = ev.free_choice(Domain(0, last))
-        taken = terms.select(partner, guards[: last + 1]), choose(partner, values[: last + 1])
+        taken = logic.select(partner, guards[: last + 1]), choose(partner, values[: last + 1])
         for index in range(last):
-            is_it = terms.equal(partner, integer(index))
-            guards[index] = terms.ite(is_it, guards[last], guards[index])
+            is_it = logic.equal(partner, integer(index))
+            guards[index] = logic.ite(is_it, guards[last], guards[index])
             values[index] = merge(is_it, values[last], values[index])
         guards[last], values[last] = taken
     return guarded(items.kind, zip(guards, values, strict=True))

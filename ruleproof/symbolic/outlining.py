@@ -11,6 +11,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ruleproof.logic import Domain, Op, Term, flag, routines, variable
+from ruleproof.logic.routines import Routine
+from ruleproof.logic.term import terms_made
 from ruleproof.symbolic.building import dense, finished, guarded, union
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.summaries import Summary, replayed, summarize
@@ -27,9 +30,6 @@ from ruleproof.symbolic.values import (
     Value,
     lowered,
 )
-from ruleproof.terms import Domain, Op, Term, flag, routines, variable
-from ruleproof.terms.routines import Routine
-from ruleproof.terms.term import terms_made
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ruleproof import terms
-from ruleproof.terms import TRUE, Term
-from ruleproof.terms.facts import Facts
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term
+from ruleproof.logic.facts import Facts
 
 
 class Path:
@@ -33,7 +33,7 @@ class Path:
     def term(self) -> Term:
         if self._term is None:
             assert self.parent is not None
-            self._term = terms.both(self.parent.term, self.condition)
+            self._term = logic.both(self.parent.term, self.condition)
         return self._term
 
     @property
@@ -48,7 +48,7 @@ class Path:
         while path is not ancestor and path.parent is not None:
             conditions.append(path.condition)
             path = path.parent
-        return terms.all_of(conditions)
+        return logic.all_of(conditions)
 
     def common(self, other: Path) -> Path:
         a, b = self, other

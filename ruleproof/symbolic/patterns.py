@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import FALSE, TRUE, Term
 from ruleproof.symbolic import attributes, keyed, scopes
 from ruleproof.symbolic.assignment import has_room, split
 from ruleproof.symbolic.comparisons import compare
@@ -17,7 +18,6 @@ from ruleproof.symbolic.merging import rekinded
 from ruleproof.symbolic.orders import in_order
 from ruleproof.symbolic.scopes import Scope
 from ruleproof.symbolic.values import Keyed, Ref, Refusal, Value, kind_of, lowered, term_of
-from ruleproof.terms import FALSE, TRUE, Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -75,10 +75,10 @@ class _Matcher:
             case ast.MatchAs(inner, name) if inner is not None:
                 return self._then(self.test(inner, subject), lambda: self._capture(name, subject))
             case ast.MatchOr([first, *others]):
-                misses = terms.negate(self.test(first, subject))
+                misses = logic.negate(self.test(first, subject))
                 if others:
-                    misses = self._then(misses, lambda: terms.negate(self.test(ast.MatchOr(others), subject)))
-                return terms.negate(misses)
+                    misses = self._then(misses, lambda: logic.negate(self.test(ast.MatchOr(others), subject)))
+                return logic.negate(misses)
             case ast.MatchSequence(parts):
                 return self._for_kinds(merged_kinds(ev, subject), partial(self._sequence, parts))
             case ast.MatchMapping():
@@ -119,7 +119,7 @@ class _Matcher:
                 [(part, value) for part, (_, value) in zip(pattern.patterns, found, strict=True)]
             )
 
-        return self._then(terms.all_of(present for present, _ in found), values_match)
+        return self._then(logic.all_of(present for present, _ in found), values_match)
 
     def _instance(self, pattern: ast.MatchClass, cls: Value, subject: Value) -> Term:
         if not isinstance(cls, type):

@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Term, integer
+from ruleproof.logic.term import by_age
 from ruleproof.symbolic.values import Ratio, Value, is_number, term_of
-from ruleproof.terms import Term, integer
-from ruleproof.terms.term import by_age
 
 _ZERO, _ONE = integer(0), integer(1)
 
@@ -32,7 +32,7 @@ def are_rational(a: Value, b: Value) -> bool:
 def ratio_of(value: Value) -> Ratio:
     if isinstance(value, Fraction):
         return Ratio(integer(value.numerator), value.denominator)
-    return value if isinstance(value, Ratio) else Ratio(terms.as_int(term_of(value)))
+    return value if isinstance(value, Ratio) else Ratio(logic.as_int(term_of(value)))
 
 
 def _made(numerator: Term, scale: int, factors: Sequence[Term]) -> Value:
@@ -44,12 +44,12 @@ def _made(numerator: Term, scale: int, factors: Sequence[Term]) -> Value:
 
 
 def _times(start: Term, factors: Sequence[Term]) -> Term:
-    return reduce(terms.multiply, factors, start)
+    return reduce(logic.multiply, factors, start)
 
 
 def denominator_of(ratio: Ratio) -> Term:
     """Not the least."""
-    return terms.scale(ratio.scale, _times(_ONE, ratio.factors))
+    return logic.scale(ratio.scale, _times(_ONE, ratio.factors))
 
 
 def aligned(values: Sequence[Value]) -> tuple[list[Term], Callable[[Term], Value]]:
@@ -58,7 +58,7 @@ def aligned(values: Sequence[Value]) -> tuple[list[Term], Callable[[Term], Value
     scale = math.lcm(*(each.scale for each in ratios))
     factors = reduce(Counter.__or__, (Counter(each.factors) for each in ratios))
     numerators = [
-        terms.scale(scale // r.scale, _times(r.numerator, list((factors - Counter(r.factors)).elements())))
+        logic.scale(scale // r.scale, _times(r.numerator, list((factors - Counter(r.factors)).elements())))
         for r in ratios
     ]
     return numerators, lambda numerator: _made(numerator, scale, list(factors.elements()))
@@ -66,19 +66,19 @@ def aligned(values: Sequence[Value]) -> tuple[list[Term], Callable[[Term], Value
 
 def product(a: Value, b: Value) -> Value:
     x, y = ratio_of(a), ratio_of(b)
-    return _made(terms.multiply(x.numerator, y.numerator), x.scale * y.scale, (*x.factors, *y.factors))
+    return _made(logic.multiply(x.numerator, y.numerator), x.scale * y.scale, (*x.factors, *y.factors))
 
 
 def quotient(a: Value, b: Value) -> Value:
     """Any value if `b` is zero."""
     (top, bottom), _ = aligned([a, b])
-    signed = terms.ite(terms.less(bottom, _ZERO), terms.scale(-1, top), top)
-    return _made(signed, 1, [terms.maximum(terms.absolute(bottom), _ONE)])
+    signed = logic.ite(logic.less(bottom, _ZERO), logic.scale(-1, top), top)
+    return _made(signed, 1, [logic.maximum(logic.absolute(bottom), _ONE)])
 
 
 def floor(value: Value) -> Term:
     ratio = ratio_of(value)
-    return terms.floor_divide(ratio.numerator, denominator_of(ratio))
+    return logic.floor_divide(ratio.numerator, denominator_of(ratio))
 
 
 def with_numerator(value: Value, change: Callable[[Term], Term]) -> Value:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import icontract
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.contracts import checks_on_assignment
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.language.caching import cache
-from ruleproof.project.annotations import is_library, is_record
-from ruleproof.project.contracts import checks_on_assignment
-from ruleproof.project.types import is_frozen, is_named_tuple
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.building import finished, record_of, tuple_of
 from ruleproof.symbolic.classes import class_member, is_generated, own_method
@@ -139,6 +139,6 @@ def _member(ev: Evaluator, cls: type[Enum], args: Sequence[Value], kwargs: Mappi
         raise Refusal(f"{cls.__name__}(…) is modelled for one value, without _missing_")
     if issubclass(cls, Flag):
         return natively(ev, cls, args)
-    hits = [(terms.either(equal(ev, args[0], each.value), equal(ev, args[0], each)), each) for each in cls]
-    ev.fail_if(terms.negate(terms.any_of(hit for hit, _ in hits)), ValueError)
+    hits = [(logic.either(equal(ev, args[0], each.value), equal(ev, args[0], each)), each) for each in cls]
+    ev.fail_if(logic.negate(logic.any_of(hit for hit, _ in hits)), ValueError)
     return first_of(hits)

@@ -14,11 +14,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruleproof import terms
-from ruleproof.project.annotations import is_library
-from ruleproof.project.declarations import Declaration
-from ruleproof.project.sources import definition_of
-from ruleproof.project.types import OneOf, Record, Refined, Type
+from ruleproof import logic
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.sources import definition_of
+from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.model import OneOf, Record, Refined, Type
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic import contracts
 from ruleproof.symbolic.assuming import any_value, may_be_invalid, own_claims, without_failing
 from ruleproof.symbolic.building import is_fixed
@@ -29,7 +30,6 @@ from ruleproof.symbolic.merging import collapsed
 from ruleproof.symbolic.ordering import ordering
 from ruleproof.symbolic.shapes import Flattening, Shape
 from ruleproof.symbolic.values import Refusal, Seq, Value, is_concrete, is_number, lowered, term_of
-from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -80,7 +80,7 @@ class Measured:
         try:
             if self.outer is not None:
                 falls, raises = ordering(ev, self._size(args), self.outer.size, False)
-                ev.violate_if(terms.either(raises, negate(falls)))
+                ev.violate_if(logic.either(raises, negate(falls)))
             # In the function's own claim, only what lies inside the claim's call is known to be smaller.
             is_allowed = (
                 self.outer.is_inductive if self.outer else declaration is not ev.subject or ev.depth == 1
@@ -125,7 +125,7 @@ class Measured:
         result, shape = any_value(ev, self.declaration.result_type, layout, f"{self.declaration.name}()")
         earlier = ev.applications.setdefault(self.declaration, [])
         for arguments, outputs in earlier:
-            ev.assume(terms.either(negate(_same(row, arguments)), _same(shape.row, outputs)))
+            ev.assume(logic.either(negate(_same(row, arguments)), _same(shape.row, outputs)))
         earlier.append((row, shape.row))
         return result, shape
 
@@ -181,7 +181,7 @@ def _calls_only_itself(declaration: Declaration) -> bool:
 
 
 def _same(a: Sequence[Term], b: Sequence[Term]) -> Term:
-    return terms.all_of(map(terms.equal, a, b))
+    return logic.all_of(map(logic.equal, a, b))
 
 
 def _is_natural(ev: Evaluator, size: Value) -> Term:
@@ -192,6 +192,6 @@ def _is_natural(ev: Evaluator, size: Value) -> Term:
     parts = form.items if isinstance(form, Seq) and form.kind is tuple else [size]
 
     def of_part(part: Value) -> Value:
-        return lowered(terms.at_most(integer(0), term_of(part)) if is_number(part) else FALSE)
+        return lowered(logic.at_most(integer(0), term_of(part)) if is_number(part) else FALSE)
 
-    return terms.all_of(term_of(ev.each(part, of_part)) for part in parts)
+    return logic.all_of(term_of(ev.each(part, of_part)) for part in parts)

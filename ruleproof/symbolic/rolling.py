@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import FALSE, Domain, Op, Term, integer, postorder
+from ruleproof.logic.rewrite import rolled, substitute
 from ruleproof.symbolic.building import fixed
 from ruleproof.symbolic.flow import ERROR
 from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.values import Value, is_number, serials, term_of
-from ruleproof.terms import FALSE, Domain, Op, Term, integer, postorder
-from ruleproof.terms.rewrite import rolled, substitute
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -36,7 +36,7 @@ def _one_round(
         or not max(1, budget // 10) < len(table) <= _LONGEST_TABLE
     ):
         return None
-    index = terms.variable("index", Domain(0, len(table) - 1))
+    index = logic.variable("index", Domain(0, len(table) - 1))
     only = fixed(tuple, [choose(index, table)])
     watermark, ev.watermark, choices = ev.watermark, next(serials), len(ev.choices)
     try:
@@ -60,15 +60,15 @@ def _one_round(
 def _first(index: Term, condition: Term) -> tuple[Term, Term]:
     """Whether the condition is ever true, and the first index at which it is."""
     first, last = rolled(Op.FIRST, index, condition), integer(index.domain.high)
-    return terms.at_most(first, last), terms.minimum(first, last)
+    return logic.at_most(first, last), logic.minimum(first, last)
 
 
 def some(ev: Evaluator, stream: Value, reduce: Callable[[Stream], Value]) -> Term | None:
     if (found := _one_round(ev, stream, reduce)) is None:
         return None
     index, hit, failure = found
-    stops, at = _first(index, terms.either(hit, failure))
-    ev.violate_if(terms.both(stops, substitute([failure], {index: at})[0]))
+    stops, at = _first(index, logic.either(hit, failure))
+    ev.violate_if(logic.both(stops, substitute([failure], {index: at})[0]))
     return stops
 
 
@@ -78,4 +78,4 @@ def total(ev: Evaluator, stream: Value, reduce: Callable[[Stream], Value]) -> Te
     index, summand, failure = found
     if failure is not FALSE:
         ev.violate_if(_first(index, failure)[0])
-    return rolled(Op.SUM, index, terms.as_int(summand))
+    return rolled(Op.SUM, index, logic.as_int(summand))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from ruleproof.logic import Term, equal, integer
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.shared_state import require_constant
 from ruleproof.symbolic.values import (
@@ -22,7 +23,6 @@ from ruleproof.symbolic.values import (
     Value,
     serials,
 )
-from ruleproof.terms import Term, equal, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ruleproof import terms
-from ruleproof.project.types import Record, Refined, Type
+from ruleproof import logic
+from ruleproof.declarations.types.model import Record, Refined, Type
+from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate
 from ruleproof.symbolic import contracts, sequences
 from ruleproof.symbolic.building import finished, fixed, union
 from ruleproof.symbolic.equality import content, equal
@@ -37,7 +38,6 @@ from ruleproof.symbolic.values import (
     term_of,
     token_number,
 )
-from ruleproof.terms import FALSE, TRUE, Op, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -104,21 +104,21 @@ class Shape:
         defaults = [FALSE if term.is_bool else integer(term.domain.simplest) for term in self.row]
         if guard is FALSE or value is ABSENT:
             return defaults
-        row = self.flatten(job, value, terms.both(present, guard))
+        row = self.flatten(job, value, logic.both(present, guard))
         if guard is was and row == self.row:
             return row
-        return [terms.ite(guard, term, default) for term, default in zip(row, defaults, strict=True)]
+        return [logic.ite(guard, term, default) for term, default in zip(row, defaults, strict=True)]
 
 
 def tolerated(ev: Evaluator, action: Action) -> tuple[Value, Term, Term]:
     """The action's value, the condition that it ran through, and that it met a gap, which is recorded."""
     end, events = ev.attempt(action)
     ev.events.extend((when, event) for event, when in events.items() if event is not ERROR)
-    unsure = terms.any_of(when for event, when in events.items() if event is not ERROR)
+    unsure = logic.any_of(when for event, when in events.items() if event is not ERROR)
     if end is None:
         return ABSENT, FALSE, unsure
     ev.store = end.store
-    return end.value, negate(terms.any_of(events.values())), unsure
+    return end.value, negate(logic.any_of(events.values())), unsure
 
 
 def _holds(ev: Evaluator, test: Action) -> Term:
@@ -127,11 +127,11 @@ def _holds(ev: Evaluator, test: Action) -> Term:
     value, ran, unsure = tolerated(ev, test)
     ev.store = store
     ev.has_raising_invariant |= ran is not negate(unsure)
-    return terms.either(negate(ran), FALSE if value is ABSENT else term_of(value))
+    return logic.either(negate(ran), FALSE if value is ABSENT else term_of(value))
 
 
 class Scalar(Shape):
-    def __init__(self, term: Term, whole: terms.Domain, is_text: bool = False) -> None:
+    def __init__(self, term: Term, whole: logic.Domain, is_text: bool = False) -> None:
         self.own, self.is_cut, self.is_text = [term], term.domain != whole and not term.is_bool, is_text
 
     def build(self, ev: Evaluator) -> Built:
@@ -143,7 +143,7 @@ class Scalar(Shape):
             rows = [
                 self.flatten(job, each, FALSE)[0] if self._takes(each) else None for each in value.options
             ]
-            term = terms.select(value.tag, [*rows, own][: len(rows) + all(row is None for row in rows)])
+            term = logic.select(value.tag, [*rows, own][: len(rows) + all(row is None for row in rows)])
         elif isinstance(value, Unknown):
             raise Refusal(f"{value.why} is kept in the state, which is not modelled")
         elif not self._takes(value):
@@ -156,10 +156,10 @@ class Scalar(Shape):
                 if self.is_text
                 else term_of(value)
                 if own.is_bool
-                else terms.as_int(term_of(value))
+                else logic.as_int(term_of(value))
             )
         if self.is_cut:
-            job.overflows.append(terms.both(present, negate(terms.within(term, *own.domain[:2]))))
+            job.overflows.append(logic.both(present, negate(logic.within(term, *own.domain[:2]))))
         return [term]
 
     def _takes(self, value: Value) -> bool:
@@ -202,7 +202,7 @@ class Listed(Shape):
             return term_of(first_of([*hits[:-1], (TRUE, len(hits) - 1)]))
 
         return [
-            terms.select(value.tag, list(map(place, value.options)))
+            logic.select(value.tag, list(map(place, value.options)))
             if isinstance(value, Union)
             else place(value)
         ]
@@ -214,7 +214,7 @@ class Alternatives(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         built = [part.build(ev) for part in self.parts]
-        return choose(self.own[0], [value for value, _ in built]), terms.select(
+        return choose(self.own[0], [value for value, _ in built]), logic.select(
             self.own[0], [ok for _, ok in built]
         )
 
@@ -225,14 +225,14 @@ class Alternatives(Shape):
             fitting = [_is_exactly(job.ev, each, option) for each in candidates]
             kept = [ABSENT if ok is FALSE else each for ok, each in zip(fitting, candidates, strict=True)]
             is_it, own = (
-                (terms.select(value.tag, fitting), choose(value.tag, kept))
+                (logic.select(value.tag, fitting), choose(value.tag, kept))
                 if isinstance(value, Union)
                 else (*fitting, *kept)
             )
-            guards.append(terms.both(is_it, negate(earlier)))
-            earlier = terms.either(earlier, is_it)
-            rows += part.optional(job, own, guards[-1], terms.equal(self.own[0], integer(at)), present)
-        job.overflows.append(terms.both(present, negate(earlier)))
+            guards.append(logic.both(is_it, negate(earlier)))
+            earlier = logic.either(earlier, is_it)
+            rows += part.optional(job, own, guards[-1], logic.equal(self.own[0], integer(at)), present)
+        job.overflows.append(logic.both(present, negate(earlier)))
         return [
             term_of(first_of([*zip(guards[:-1], range(len(guards)), strict=False), (TRUE, len(guards) - 1)])),
             *rows,
@@ -241,7 +241,7 @@ class Alternatives(Shape):
 
 def _is_exactly(ev: Evaluator, value: Value, expected: Type) -> Term:
     return (
-        terms.boolean(kind_of(value) is expected.cls)
+        logic.boolean(kind_of(value) is expected.cls)
         if isinstance(expected, Record)
         else fits(ev, value, expected)
     )
@@ -257,16 +257,16 @@ class Fields(Shape):
     def build(self, ev: Evaluator) -> Built:
         built = [part.build(ev) for part in self.parts]
         fields = {name: value for name, (value, _) in zip(self.names, built, strict=True)}
-        valid = terms.all_of(ok for _, ok in built)
+        valid = logic.all_of(ok for _, ok in built)
         if self.record is None:
             return finished(fixed(tuple, fields.values())), valid
         cls = self.record.cls
         form = fixed(cls, fields.values()) if issubclass(cls, tuple) else Struct(cls, fields)
         if self.is_constructed:
             value, ran, unsure = tolerated(ev, lambda: ev.call(cls, (), fields))
-            return form if value is ABSENT else value, terms.both(valid, terms.either(ran, unsure))
+            return form if value is ABSENT else value, logic.both(valid, logic.either(ran, unsure))
         value = ev.new(form) if self.record.is_mutable else finished(form)
-        return value, terms.both(valid, _holds(ev, lambda: lowered(contracts.invariants_hold(ev, value))))
+        return value, logic.both(valid, _holds(ev, lambda: lowered(contracts.invariants_hold(ev, value))))
 
     def flatten(self, job: Flattening, value: Value, present: Term) -> list[Term]:
         wanted = tuple if self.record is None else self.record.cls
@@ -298,7 +298,7 @@ class Filtered(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         value, valid = self.parts[0].build(ev)
-        return value, terms.both(
+        return value, logic.both(
             valid, _holds(ev, lambda: lowered(ev.truth(ev.call(self.refined.predicate, [value]))))
         )
 

@@ -14,13 +14,13 @@ from dataclasses import replace
 from enum import Enum
 
 from ruleproof.language.theorems import Split
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.literals import write
+from ruleproof.logic import Domain
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic.cases import cases_of
 from ruleproof.symbolic.layout import Empty, Layout, Purpose, TooDeep
 from ruleproof.symbolic.obligations import Case, Guard, Obligations
 from ruleproof.symbolic.values import ABSENT, Refusal
-from ruleproof.terms import Domain
 
 MOST_CASES = 20_000
 _MOST_VALUES_OF_A_FIELD = 16

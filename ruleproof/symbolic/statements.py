@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.annotations import is_library
-from ruleproof.project.loops import measures_of
+from ruleproof import logic
+from ruleproof.declarations.loops import measures_of
+from ruleproof.declarations.types.annotations import is_library
 from ruleproof.symbolic import exceptions, expressions, scopes
 from ruleproof.symbolic.assignment import assign, augment, delete
 from ruleproof.symbolic.closures import make_closure
@@ -114,7 +114,7 @@ def _loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         uncertain = 0
         for rounds in itertools.count():
             before = ev.path
-            ev.leave_if(terms.negate(ev.condition(scope, test)), finished)
+            ev.leave_if(logic.negate(ev.condition(scope, test)), finished)
             ev.locate(scope, node)
             require_progress(ev, rounds, uncertain)
             body()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ruleproof.logic import Term
 from ruleproof.symbolic.merging import merge
 from ruleproof.symbolic.values import (
     ABSENT,
@@ -10,7 +11,6 @@ from ruleproof.symbolic.values import (
     Ref,
     Value,
 )
-from ruleproof.terms import Term
 
 Store = dict[Ref, Value]
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import EnumType
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term, negate
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import guarded, is_fixed
 from ruleproof.symbolic.cases import for_each_value
@@ -30,7 +31,6 @@ from ruleproof.symbolic.values import (
     kind_of,
     term_of,
 )
-from ruleproof.terms import TRUE, Term, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -50,18 +50,18 @@ def as_index(ev: Evaluator, value: Value) -> Term:
     def on_one(option: Value) -> Value:
         if own_method(kind_of(option), "__index__"):
             raise Refusal("__index__ is not modelled; use int(…)")
-        return terms.as_int(term_of(option)) if is_number(option) else ev.fail(TypeError)
+        return logic.as_int(term_of(option)) if is_number(option) else ev.fail(TypeError)
 
-    return terms.as_int(term_of(ev.each(value, on_one)))
+    return logic.as_int(term_of(ev.each(value, on_one)))
 
 
 def position(ev: Evaluator, index: Value, length: Term) -> Term:
     """The index counted from the front, after failing where it is out of range."""
     at = as_index(ev, index)
-    if ev.path.facts.truth(terms.less(at, sequences.ZERO)) is False:
-        ev.fail_if(terms.at_most(length, at), IndexError)
+    if ev.path.facts.truth(logic.less(at, sequences.ZERO)) is False:
+        ev.fail_if(logic.at_most(length, at), IndexError)
         return at
-    ev.fail_if(terms.either(terms.at_most(length, at), terms.less(at, terms.scale(-1, length))), IndexError)
+    ev.fail_if(logic.either(logic.at_most(length, at), logic.less(at, logic.scale(-1, length))), IndexError)
     return sequences.from_either_end(at, length)
 
 
@@ -153,7 +153,7 @@ def _spliced(ev: Evaluator, items: Seq, index: Slice, new: Seq) -> Value:
             raise Refusal("changing a slice with a step is not modelled")
         first, end = sequences.slice_bounds(sequences.length_of(items), start, stop, 1)
         before = sequences.sliced(items, list, None, first, 1)
-        after = sequences.sliced(items, list, terms.maximum(first, end), None, 1)
+        after = sequences.sliced(items, list, logic.maximum(first, end), None, 1)
         return sequences.concatenated(list, sequences.concatenated(list, before, new), after)
 
     return _with_bounds(ev, index, between)

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ruleproof.logic import Term
 from ruleproof.symbolic.fingerprints import CHANGEABLE, combined, fingerprint
 from ruleproof.symbolic.flow import ERROR, Action, Dead, Event
 from ruleproof.symbolic.values import ABSENT, Value
-from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

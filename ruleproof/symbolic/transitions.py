@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ruleproof import terms
-from ruleproof.language.deadline import Deadline
-from ruleproof.project.machines import MachineClaim, Operation, OverState, Returns
-from ruleproof.project.sources import Place
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.sources import Place
+from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
+from ruleproof.logic.evaluate import Assignment
+from ruleproof.logic.rewrite import assuming
+from ruleproof.project.claims.machines import MachineClaim, Operation, OverState, Returns
 from ruleproof.symbolic import cases, contracts, subscripts
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.flow import ERROR, EXCLUDED, Dead, Event, Gap
@@ -17,9 +20,6 @@ from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
 from ruleproof.symbolic.shapes import Flattening
 from ruleproof.symbolic.typecheck import require_type
 from ruleproof.symbolic.values import Refusal, Value, is_number, kind_of, lowered, term_of
-from ruleproof.terms import FALSE, TRUE, Op, Term, integer, negate, postorder
-from ruleproof.terms.evaluate import Assignment
-from ruleproof.terms.rewrite import assuming
 
 OUTGROWN = Gap("a state outgrows the room that was chosen for it", Place("", 0), is_limit=True)
 
@@ -36,17 +36,17 @@ class Test:
 
     @property
     def is_unsure(self) -> Term:
-        return terms.any_of(self.gaps.values())
+        return logic.any_of(self.gaps.values())
 
     @property
     def is_broken(self) -> Term:
         """Certainly false, or raising."""
-        is_real = terms.both(negate(self.is_unsure), negate(self.is_excluded))
-        return terms.both(is_real, terms.either(self.failure, negate(self.holds)))
+        is_real = logic.both(negate(self.is_unsure), negate(self.is_excluded))
+        return logic.both(is_real, logic.either(self.failure, negate(self.holds)))
 
     @property
     def is_certain(self) -> Term:
-        return terms.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
+        return logic.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,10 @@ class Move:
 
 
 class Transitions:
-    def __init__(self, claim: MachineClaim, limits: Limits, deadline: Deadline, *, is_native: bool) -> None:
+    def __init__(self, claim: MachineClaim, limits: Limits, budget: Budget, *, is_native: bool) -> None:
         self.claim, self.limits = claim, limits
         self.ev = ev = Evaluator(
-            deadline, limits.unrolling, largest_inlined=limits.inlined if is_native else None
+            budget, limits.unrolling, largest_inlined=limits.inlined if is_native else None
         )
         ev.file, ev.line = claim.place.file, claim.place.line
         self.layout = Layout(Purpose.NATIVE_STATE if is_native else Purpose.STATE, limits)
@@ -93,7 +93,7 @@ class Transitions:
         job = Flattening(self.ev)
         row = self._shape.flatten(job, state, TRUE)
         varying = [term for term, own in zip(row, self._shape.row, strict=True) if own.op is Op.VARIABLE]
-        return varying, terms.any_of(job.overflows)
+        return varying, logic.any_of(job.overflows)
 
     def row_of(self, state: Value) -> list[int] | None:
         """A concrete state as the values of the variables, or None if it does not fit."""
@@ -111,7 +111,7 @@ class Transitions:
 
     def _run(self, given: Term, action: Callable[[], Sequence[Term]], count: int) -> tuple[Test, list[Term]]:
         """`action` gives a condition and `count` more terms, which are simplified by what is given."""
-        ev, fact = self.ev, terms.both(self.valid, given)
+        ev, fact = self.ev, logic.both(self.valid, given)
 
         def run() -> Sequence[Term]:
             ev.path = ev.path.knowing(fact)
@@ -145,7 +145,7 @@ class Transitions:
         ev = self.ev
 
         def as_int(value: Value) -> Value:
-            return lowered(terms.as_int(term_of(value))) if is_number(value) else ev.fail(TypeError)
+            return lowered(logic.as_int(term_of(value))) if is_number(value) else ev.fail(TypeError)
 
         return term_of(ev.each(self._call(subject, state, ()), as_int))
 
@@ -180,7 +180,7 @@ class Transitions:
         ev.store = self._store
         body, successor = self._run(enabled.holds, step, len(self.variables))
         # What the precondition settles is still unchanged, and need not be written again.
-        same = assuming(terms.both(self.valid, enabled.holds), self.variables)
+        same = assuming(logic.both(self.valid, enabled.holds), self.variables)
         row = tuple(
             own if new is old else new for own, old, new in zip(self.variables, same, successor, strict=True)
         )
@@ -205,7 +205,7 @@ class Transitions:
             new = self._number(measure, after)
             ev.store = self._store
             return [
-                terms.both(terms.at_most(integer(0), new), terms.less(new, self._number(measure, self.state)))
+                logic.both(logic.at_most(integer(0), new), logic.less(new, self._number(measure, self.state)))
             ]
 
         return self._run(enabled, falls, 0)[0]

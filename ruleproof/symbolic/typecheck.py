@@ -5,11 +5,9 @@ from __future__ import annotations
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
-from ruleproof.project.annotations import ANYTHING, Unchecked, Unresolved
-from ruleproof.project.conformance import BUILT_IN_COLLECTIONS, checker, is_option, key_count
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.types import (
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved
+from ruleproof.declarations.types.model import (
     Bool,
     Collection,
     Integer,
@@ -21,7 +19,10 @@ from ruleproof.project.types import (
     Text,
     Type,
 )
-from ruleproof.project.types import Union as UnionType
+from ruleproof.declarations.types.model import Union as UnionType
+from ruleproof.logic import FALSE, TRUE, Term, boolean, integer, negate
+from ruleproof.runtime.conformance import BUILT_IN_COLLECTIONS, checker, is_option, key_count
+from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.equality import content, equal
 from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
@@ -41,7 +42,6 @@ from ruleproof.symbolic.values import (
     lowered,
     term_of,
 )
-from ruleproof.terms import FALSE, TRUE, Term, boolean, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -97,29 +97,29 @@ def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
 def _where(ev: Evaluator, guard: Term, value: Value, expected: Type) -> Term:
     if expected.is_refined:  # A predicate may raise, and only runs on values that are there.
         return term_of(ev.branch(guard, lambda: lowered(fits(ev, value, expected)), lambda: True))
-    return terms.either(negate(guard), fits(ev, value, expected))
+    return logic.either(negate(guard), fits(ev, value, expected))
 
 
 def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if isinstance(value, Union):
         if expected.is_refined:
             return term_of(ev.each(value, lambda option: lowered(fits(ev, option, expected))))
-        return terms.select(value.tag, [fits(ev, option, expected) for option in value.options])
+        return logic.select(value.tag, [fits(ev, option, expected) for option in value.options])
     kind = kind_of(value)
     match expected:
         case Bool():
             return boolean(kind is bool)
         case Integer(domain):
-            return terms.within(term_of(value), domain.low, domain.high) if issubclass(kind, int) else FALSE
+            return logic.within(term_of(value), domain.low, domain.high) if issubclass(kind, int) else FALSE
         case Text():
             return boolean(issubclass(kind, str))
         case OneOf(options) if is_concrete(value):
             return boolean(any(is_option(value, option) for option in options))
         case OneOf(options):
             alike = [each for each in options if issubclass(kind, type(each))]
-            return terms.any_of(equal(ev, value, option) for option in alike)
+            return logic.any_of(equal(ev, value, option) for option in alike)
         case UnionType(options):
-            return terms.any_of(fits(ev, value, option) for option in options)
+            return logic.any_of(fits(ev, value, option) for option in options)
         case Refined(base, predicate):
             accepted = ev.branch(
                 fits(ev, value, base), lambda: lowered(ev.truth(ev.call(predicate, [value]))), lambda: False
@@ -129,8 +129,8 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
             return boolean(checker(expected)(value) if is_concrete(value) else issubclass(kind, cls))
         case Product(items) if issubclass(kind, tuple):
             sequence = sequences.compact(in_order(ev, _form(ev, value)))
-            length = terms.equal(sequences.length_of(sequence), integer(len(items)))
-            return terms.all_of(
+            length = logic.equal(sequences.length_of(sequence), integer(len(items)))
+            return logic.all_of(
                 [length, *(_where(ev, length, *pair) for pair in zip(sequence.items, items, strict=False))]
             )
         case Collection() if issubclass(kind, expected.kind):
@@ -156,22 +156,22 @@ def _collection_fits(ev: Evaluator, form: Seq | Keyed, expected: Collection) -> 
         form.items if isinstance(form, Seq) else form.entries
     ):
         size = sequences.length_of(form) if isinstance(form, Seq) else keyed.size_of(form)
-        parts.append(terms.within(size, expected.length.low, expected.length.high))
+        parts.append(logic.within(size, expected.length.low, expected.length.high))
     if expected.is_total and isinstance(form, Keyed):
         keys = listed_values(expected.element)
         if keys is None or len(keys) != key_count(expected):
             raise Refusal(f"a total map needs a key type whose values can be listed, not {expected.element}")
         parts += [keyed.has(ev, form, key) for key in keys]
-    return terms.all_of(parts)
+    return logic.all_of(parts)
 
 
 def _contents_fit(ev: Evaluator, form: Seq | Keyed, expected: Collection | Opaque) -> Term:
     assert expected.element is not None
     if isinstance(form, Seq):
-        return terms.all_of(
+        return logic.all_of(
             _where(ev, guard, item, expected.element) for guard, item in sequences.pairs_of(form)
         )
     parts = [_where(ev, guard, key, expected.element) for guard, key, _ in form.entries]
     if expected.value is not None:
         parts += [_where(ev, guard, each, expected.value) for guard, _, each in form.entries]
-    return terms.all_of(parts)
+    return logic.all_of(parts)

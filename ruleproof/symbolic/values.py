@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ruleproof.terms import Term, add, boolean, integer, ite, less, scale
+from ruleproof.logic import Term, add, boolean, integer, ite, less, scale
 
 Value = Any
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 
+from ruleproof.driver.planning import Job, NothingToCheck, plan
+from ruleproof.driver.tasks import Command, Name, Options, Task
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.loader import open_spec
-from ruleproof.project.targets import Target
+from ruleproof.project.loading.loader import open_spec
+from ruleproof.project.loading.targets import Target
 from ruleproof.teach.marking import SUPPOSED, Complaint
-from ruleproof.verify.planning import Job, NothingToCheck, plan
-from ruleproof.verify.tasks import Command, Name, Options, Task
+from ruleproof.verdicts import Verdict
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ruleproof.driver.judging import Judged, Standing
+from ruleproof.driver.tasks import Errand, Options, Task
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Result, Verdict
-from ruleproof.project.failures import short_path
 from ruleproof.report.as_text import details, title
+from ruleproof.runtime.failures import short_path
 from ruleproof.teach.checks import Check, marking_checks, own_checks
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.screening import objections
-from ruleproof.verify.judging import Judged, Standing
-from ruleproof.verify.tasks import Errand, Options, Task
+from ruleproof.verdicts import Result, Verdict
 
 Worker = Callable[[Task | Errand], Any]
 """Gives the answer, or a string that says why there is none."""

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, TypeVar
 
+from ruleproof.declarations.contracts import Condition, contracts_of
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, THEOREM
-from ruleproof.project.contracts import Condition, contracts_of
-from ruleproof.project.literals import write
-from ruleproof.project.machines import machine_claim
+from ruleproof.project.claims.machines import machine_claim
+from ruleproof.runtime.literals import write
 
 __all__ = ["ensures", "insist", "moves_in", "requires", "supposing", "theorems_in"]
 

@@ -11,10 +11,10 @@ import json
 import os
 from pathlib import Path
 
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.counterexamples.saving import write_whole
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status
-from ruleproof.verify.cache import Cache
-from ruleproof.verify.saved import write_whole
 
 
 class Memory:

@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from ruleproof.driver.tasks import Errand, Task
+from ruleproof.driver.workers.pool import Pool
 from ruleproof.teach.coursework import answer_file
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status, mark
 from ruleproof.teach.memory import Memory
-from ruleproof.verify.pool import Pool
-from ruleproof.verify.tasks import Errand, Task
 
 Marks = dict[Exercise, Mark]
 

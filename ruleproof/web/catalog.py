@@ -10,13 +10,13 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Game
-from ruleproof.project import vdm_specs
-from ruleproof.project.constant_values import plain, require_declared
-from ruleproof.project.contents import claims_of
-from ruleproof.project.failures import short_path
-from ruleproof.project.loader import LAYERS, Checking, open_spec
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.targets import Target, bundled_root, resolve_all
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.loading import vdm_specs
+from ruleproof.project.loading.constants import plain, require_declared
+from ruleproof.project.loading.loader import LAYERS, Checking, open_spec
+from ruleproof.project.loading.targets import Target, bundled_root, resolve_all
+from ruleproof.runtime.failures import short_path
 from ruleproof.web import limits
 from ruleproof.web.messages import Json
 

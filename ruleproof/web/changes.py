@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ruleproof.project import literals
-from ruleproof.project.annotations import is_record
-from ruleproof.project.literals import fields_of, write
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.runtime import literals
+from ruleproof.runtime.literals import fields_of, write
 from ruleproof.web.messages import Json
 
 _SHORT, _LONGEST = 48, 2000

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ruleproof.driver.counterexamples.reopening import opened_record
+from ruleproof.driver.tasks import Address, Name
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
-from ruleproof.verify.reopening import opened_record
-from ruleproof.verify.tasks import Address, Name
 from ruleproof.web import failures, graphs, limits, results, stepping
 from ruleproof.web.catalog import Catalog, Constants
 from ruleproof.web.messages import Json, Message

@@ -7,14 +7,14 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from ruleproof.driver.counterexamples.reopening import opened_record, replay_file
+from ruleproof.driver.counterexamples.saving import FOLDER
+from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.literals import read, write
-from ruleproof.project.targets import Target, resolve_all
-from ruleproof.verify.reopening import opened_record, replay_file
-from ruleproof.verify.saved import FOLDER
-from ruleproof.verify.tasks import Address
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.loading.targets import Target, resolve_all
+from ruleproof.runtime.literals import read, write
+from ruleproof.verdicts import Verdict
 from ruleproof.web import changes
 from ruleproof.web.messages import Json
 from ruleproof.web.notation import retold

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ruleproof.language.deadline import Deadline
+from ruleproof.budget import Deadline
+from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.literals import write
-from ruleproof.project.machines import MachineClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions
 from ruleproof.symbolic.keys import state_key
 from ruleproof.symbolic.values import Refusal
-from ruleproof.verify.tasks import Address
 from ruleproof.web import inspecting, limits
 from ruleproof.web.changes import clipped
 from ruleproof.web.messages import Json

@@ -8,18 +8,18 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from ruleproof.language.deadline import Deadline
+from ruleproof.budget import Deadline
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.driver.counterexamples.drawing import move_text
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
-from ruleproof.project import monitor
-from ruleproof.project.annotations import is_record, record_type
-from ruleproof.project.failures import describe
-from ruleproof.project.literals import brief, fields_of, write
-from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState
-from ruleproof.project.picking import in_any_way, in_every_way
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.runtime import monitor
+from ruleproof.runtime.choices import in_any_way, in_every_way
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import brief, fields_of, write
 from ruleproof.symbolic.arguments import accepts, argument_space
 from ruleproof.symbolic.values import Refusal
-from ruleproof.verify.drawing import move_text
 from ruleproof.web.messages import Json
 
 _MOST_LISTED, _MOST_FOR_A_RULE = 400, 60

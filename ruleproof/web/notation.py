@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from ruleproof.project.vdm_specs import is_vdm, translated
-from ruleproof.verify.retelling import Retelling
-from ruleproof.verify.tasks import Address
+from ruleproof.driver.source_map import Retelling
+from ruleproof.driver.tasks import Address
+from ruleproof.project.loading.vdm_specs import is_vdm, translated
 
 T = TypeVar("T")
 

@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.judging import Judged
+from ruleproof.driver.session import Session
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
-from ruleproof.language.verdicts import Exploration
-from ruleproof.project import vdm_specs
-from ruleproof.project.contents import claims_of, faults_of
-from ruleproof.project.loader import Spec, open_spec
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.targets import Target, resolve_all
+from ruleproof.project.claims.discovery import claims_of, faults_of
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.loading import vdm_specs
+from ruleproof.project.loading.loader import Spec, open_spec
+from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report import latest
-from ruleproof.verify.cache import Cache
-from ruleproof.verify.judging import Judged
-from ruleproof.verify.session import Session
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.verdicts import Exploration
 from ruleproof.web.catalog import Constants
 from ruleproof.web.failures import folders, summary
 from ruleproof.web.messages import Json

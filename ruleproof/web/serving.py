@@ -11,8 +11,8 @@ from pathlib import Path
 
 import uvicorn
 
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
 from ruleproof.play import transcripts
 from ruleproof.web import limits, sittings
 from ruleproof.web.app import application

@@ -15,7 +15,7 @@ from ruleproof.play.history import History
 from ruleproof.play.referee import PASS, Seat, moves_on_offer
 from ruleproof.play.strategies import Turn, strategy, strategy_names
 from ruleproof.play.table import Table
-from ruleproof.project.failures import describe
+from ruleproof.runtime.failures import describe
 from ruleproof.web import limits
 from ruleproof.web.catalog import Constants, Entry
 from ruleproof.web.messages import Json

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, NamedTuple
 
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
+from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
 from ruleproof.language.games import Action, Game
-from ruleproof.project import monitor
-from ruleproof.project.annotations import is_record
-from ruleproof.project.failures import describe
-from ruleproof.project.literals import fields_of, read, write
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.monitor import Violation
-from ruleproof.verify.drawing import drawing_of, move_text, pictures_of
-from ruleproof.verify.tasks import Address
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime import monitor
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import fields_of, read, write
+from ruleproof.runtime.monitor import Violation
 from ruleproof.web import changes, inspecting
 from ruleproof.web.messages import Json, Message
 from ruleproof.web.notation import retold

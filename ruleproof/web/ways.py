@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action
-from ruleproof.project.literals import write
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.picking import MOST_WAYS, every_way
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime.choices import MOST_WAYS, every_way
+from ruleproof.runtime.literals import write
 from ruleproof.web.inspecting import written
 from ruleproof.web.messages import Json, Message
 

@@ -18,7 +18,7 @@ from typing import Any, BinaryIO
 
 import ruleproof.web.sittings  # noqa: F401  (Loaded before the heap is frozen.)
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.failures import describe
+from ruleproof.runtime.failures import describe
 from ruleproof.web import limits
 
 _FRAMES = 5000

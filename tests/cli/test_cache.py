@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.targets import resolve
-from ruleproof.verify.cache import FOLDER, Cache
-from ruleproof.verify.deciding import decide
-from ruleproof.verify.planning import plan
-from ruleproof.verify.tasks import Answer, Command, Options
+from ruleproof.driver.cache import FOLDER, Cache
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.planning import plan
+from ruleproof.driver.tasks import Answer, Command, Options
+from ruleproof.project.loading.targets import resolve
+from ruleproof.verdicts import Verdict
 from tests.conftest import HEADER
 
 FILES = {

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from ruleproof.project.isolation import LostImport, isolated
-from ruleproof.project.loader import open_spec
+from ruleproof.driver.workers.isolation import LostImport, isolated
+from ruleproof.project.loading.loader import open_spec
 
 TRUE = "@theorem\ndef holds(n: Digit) -> bool: return n < 10\n"
 WAYS = {

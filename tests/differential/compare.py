@@ -15,21 +15,21 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.declarations.functions import declaration_of
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.lowering import Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
-from ruleproof.engines.smt.propositions import TooLarge
-from ruleproof.language.deadline import Deadline, OutOfTime
-from ruleproof.project.declarations import declaration_of
-from ruleproof.project.loader import Checking, open_spec
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.rewrite import expanded, substitute
+from ruleproof.project.loading.loader import Checking, open_spec
+from ruleproof.solvers.propositions import TooLarge
 from ruleproof.symbolic.evaluator import Evaluator
 from ruleproof.symbolic.flow import ERROR
 from ruleproof.symbolic.layout import Layout, Limits, Purpose
 from ruleproof.symbolic.shapes import Flattening
 from ruleproof.symbolic.values import term_of
-from ruleproof.terms.evaluate import evaluate
-from ruleproof.terms.rewrite import expanded, substitute
 from tests.differential.programs import program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
@@ -49,7 +49,7 @@ class Translation:
     """`status` and `value` as terms over the inputs' variables."""
 
     def __init__(self, module, is_catching):
-        self.ev = ev = Evaluator(Deadline(120), 7, largest_inlined=None if is_catching else 0)
+        self.ev = ev = Evaluator(Budget(Deadline(120)), 7, largest_inlined=None if is_catching else 0)
         layout = Layout(Purpose.STATE, Limits())
         types = declaration_of(module.main).parameter_types
         self.shapes = {name: layout.shape(each, name) for name, each in types.items()}
@@ -59,12 +59,12 @@ class Translation:
         parts = (RAISES, 0) if end is None else (RETURNS, end.value)
         if is_catching and end is not None:
             parts = getattr(end.value, "items", end.value)
-        status, value = (terms.as_int(term_of(part)) for part in parts)
+        status, value = (logic.as_int(term_of(part)) for part in parts)
         for event, when in events.items():
-            status = terms.ite(when, terms.integer(RAISES if event is ERROR else GAP), status)
+            status = logic.ite(when, logic.integer(RAISES if event is ERROR else GAP), status)
         self.outputs = [
             status,
-            terms.ite(terms.equal(status, terms.integer(RETURNS)), value, terms.integer(0)),
+            logic.ite(logic.equal(status, logic.integer(RETURNS)), value, logic.integer(0)),
         ]
         self.is_catching = is_catching
 
@@ -73,7 +73,7 @@ class Translation:
             pair
             for name, shape in self.shapes.items()
             for pair in zip(
-                shape.row, shape.flatten(Flattening(self.ev), arguments[name], terms.TRUE), strict=True
+                shape.row, shape.flatten(Flattening(self.ev), arguments[name], logic.TRUE), strict=True
             )
         )
         return {own: int(term.data) for own, term in pairs if not own.is_constant}
@@ -113,19 +113,19 @@ def z3_objects(translation, assignment, outputs, theory):
     Propositions hold little arithmetic, so the widest inputs are put in, one by one, until the formula fits.
     """
     pairs = zip(expanded(translation.outputs), outputs, strict=True)
-    other = terms.negate(terms.all_of(terms.equal(term, terms.integer(n)) for term, n in pairs))
+    other = logic.negate(logic.all_of(logic.equal(term, logic.integer(n)) for term, n in pairs))
     left = sorted(assignment, key=lambda each: each.domain.size)
     while left:
-        pinned = [terms.equal(each, terms.integer(assignment[each])) for each in left]
+        pinned = [logic.equal(each, logic.integer(assignment[each])) for each in left]
         # Built by hand, so that the simplifier does not answer in Z3's place.
-        formula = terms.Term(terms.Op.AND, (*pinned, terms.TRUE, other), None, None)
+        formula = logic.Term(logic.Op.AND, (*pinned, logic.TRUE, other), None, None)
         try:
             return THEORIES[theory](formula).check(10)
         except TooLarge:
             widest = left.pop()
-            value = (terms.boolean if widest.is_bool else terms.integer)(assignment[widest])
+            value = (logic.boolean if widest.is_bool else logic.integer)(assignment[widest])
             [other] = substitute([other], {widest: value})
-    return None if assignment else other is terms.TRUE
+    return None if assignment else other is logic.TRUE
 
 
 def compare(seed):

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from ruleproof.terms import arithmetic, evaluate
+from ruleproof.logic import arithmetic, evaluate
 from tests.differential.compare import compare
 from tests.differential.theories import THEORIES
 

@@ -1,8 +1,8 @@
 """Each way of loading a formula into Z3."""
 
-from ruleproof.engines.smt.encoding import BitVectors, Integers
-from ruleproof.engines.smt.propositions import Circuit
-from ruleproof.engines.smt.queries import Numbers, Propositions
+from ruleproof.solvers.encoding import BitVectors, Integers
+from ruleproof.solvers.propositions import Circuit
+from ruleproof.solvers.queries import Numbers, Propositions
 
 THEORIES = {
     "bit-vectors": lambda formula: Numbers(formula, BitVectors),

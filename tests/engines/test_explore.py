@@ -1,7 +1,7 @@
 import pytest
 
+from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore import search
-from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
 
 COUNTER = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ruleproof.language.resources import Resources
+from ruleproof.engines.resources import Resources
 from tests.engines.machines import DEPTH, STATES, TRANSITIONS, dials
 
 

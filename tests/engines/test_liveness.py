@@ -6,8 +6,8 @@ import random
 
 import pytest
 
+from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore import search
-from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
 
 STATES, MOVES = range(5), range(6)

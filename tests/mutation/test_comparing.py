@@ -2,10 +2,10 @@
 
 import pytest
 
+from ruleproof.driver.tasks import Options
 from ruleproof.mutation.comparing import compared
 from ruleproof.mutation.survey import surveyed
-from ruleproof.project.targets import resolve
-from ruleproof.verify.tasks import Options
+from ruleproof.project.loading.targets import resolve
 
 CLAIM = "@ensure(lambda: True)\n"
 BOX = """

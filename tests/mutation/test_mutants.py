@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from ruleproof.driver.tasks import Options
 from ruleproof.language.errors import RuleproofError
 from ruleproof.mutation.mutants import mutants_of
 from ruleproof.mutation.survey import surveyed
-from ruleproof.project.targets import resolve
-from ruleproof.verify.tasks import Options
+from ruleproof.project.loading.targets import resolve
 from tests.conftest import ROOT
 
 AWKWARD = '''

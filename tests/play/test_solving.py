@@ -4,12 +4,12 @@ from functools import cache
 
 import pytest
 
+from ruleproof.budget import Deadline
+from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore import linking, search
 from ruleproof.engines.explore.solving import request_for, sequences
-from ruleproof.language.deadline import Deadline
-from ruleproof.language.resources import Resources
+from ruleproof.engines.resources import Resources
 from ruleproof.play.solving import solve
-from ruleproof.project.sources import Place
 from ruleproof.symbolic.flow import Gap
 from tests.games.tables import table
 

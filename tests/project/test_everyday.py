@@ -2,8 +2,8 @@
 
 import pytest
 
-from ruleproof.project.annotations import record_type
-from ruleproof.project.loader import open_spec
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.project.loading.loader import open_spec
 
 STOCK = """
 from __future__ import annotations

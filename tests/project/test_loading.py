@@ -3,9 +3,9 @@ import pytest
 
 import ruleproof
 from ruleproof import Map, RuleproofError
-from ruleproof.project.annotations import read_type
-from ruleproof.project.literals import read
-from ruleproof.project.literals import write as written
+from ruleproof.declarations.types.annotations import read_type
+from ruleproof.runtime.literals import read
+from ruleproof.runtime.literals import write as written
 from tests.conftest import run
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.tasks import Errand
 from ruleproof.teach.lesson_files import read_course
 from ruleproof.teach.marker import mark
-from ruleproof.verify.deciding import decide
-from ruleproof.verify.tasks import Errand
 
 EXERCISES = {each.name: (lesson, each) for lesson in read_course() for each in lesson.exercises}
 

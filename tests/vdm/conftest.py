@@ -4,13 +4,13 @@ import textwrap
 
 import pytest
 
-from ruleproof.project import vdm_specs
-from ruleproof.project.targets import resolve_all
-from ruleproof.project.vdm_runs import Console
-from ruleproof.verify.deciding import decide
-from ruleproof.verify.planning import plan
-from ruleproof.verify.retelling import Retelling
-from ruleproof.verify.tasks import Command, Options
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.planning import plan
+from ruleproof.driver.source_map import Retelling
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.project.loading import vdm_specs
+from ruleproof.project.loading.targets import resolve_all
+from ruleproof.project.loading.vdm_runs import Console
 
 
 def answers(file, expressions, module=None):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.vdm_runs import Console
+from ruleproof.project.loading.vdm_runs import Console
 from tests.conftest import ROOT
 from tests.vdm.conftest import results
 

@@ -13,11 +13,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ruleproof.engines.explore.dask_client import connected
 from ruleproof.engines.explore.kernels.states import SHARDS
 from ruleproof.engines.explore.store import MOST_STATES, Program, Progress, Raised, Store
+from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.resources import Resources
-from ruleproof.project.scheduler import connected
 
 _BETWEEN_ROLL_CALLS = 0.5
 _OF_A_WORKERS_MEMORY = 0.6

@@ -12,23 +12,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.kernels.states import ALERT, ENDS, GAVE_UP, MOVE
 from ruleproof.engines.explore.ledger import Request
 from ruleproof.engines.explore.lowering import WORD, Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
 from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.language.games import Action
-from ruleproof.project.enumeration import is_finite
-from ruleproof.project.machines import Goal, Operation
-from ruleproof.project.sources import Place
+from ruleproof.logic import FALSE, Domain, Term, postorder
+from ruleproof.logic.connectives import consequences
+from ruleproof.project.claims.machines import Goal, Operation
+from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.merging import choose
 from ruleproof.symbolic.transitions import Move, Test, Transitions
 from ruleproof.symbolic.values import Refusal
-from ruleproof.terms import FALSE, Domain, Term, postorder
-from ruleproof.terms.logic import consequences
 
 _LONGEST_PART = 1500
 """Lines. LLVM's time grows faster than the length of a function."""
@@ -59,7 +60,7 @@ class CompiledMachine:
         if not (request.is_optional or state.is_scalar or is_finite(state)):
             # Room for any small state may be far more than a run ever uses. CPython then gets the time.
             deadline = deadline.within(max(_FOR_AN_INFINITE_TYPE, deadline.left / 10))
-        self.system = Transitions(request.claim, limits, deadline, is_native=True)
+        self.system = Transitions(request.claim, limits, Budget(deadline), is_native=True)
         self.packing = Packing(self.system.variables)
         kernels_for(self.packing.words, request.needs_graph)  # They compile meanwhile.
         self.alerts: dict[Alert, int] = {}
@@ -81,7 +82,7 @@ class CompiledMachine:
         text = "\n".join([self._chain(), *self._module.parts])
         sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
         self.program = Program(text, *sizes, self._successors, request.needs_graph)
-        self.system.ev.deadline = request.deadline
+        self.system.ev.budget = Budget(request.deadline)
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1
@@ -203,7 +204,7 @@ class CompiledMachine:
             with self._section():
                 self._alert_at_gaps(halts)
                 self._alert_if(halts.failure, Alert(_UNOBSERVABLE))
-                self._function.require(terms.negate(halts.holds), halted := self._function.label())
+                self._function.require(logic.negate(halts.holds), halted := self._function.label())
                 self._function.jump(goes_on := self._function.label())
                 self._function.start(halted)
                 for at in range(len(self.request.steps)):
@@ -247,7 +248,7 @@ class CompiledMachine:
                         self._successors += self._compile_ways(goal, move, str(first + at), end)
                 return
         digits = [
-            terms.variable(name, Domain(0, len(column) - 1))
+            logic.variable(name, Domain(0, len(column) - 1))
             for name, column in zip(operation.parameters, space.columns, strict=True)
         ]
         move = self.system.move(
@@ -293,9 +294,9 @@ class CompiledMachine:
     def _compile_move(self, goal: Goal, move: Move, number: str, skip_to: str) -> None:
         function, failure = self._function, Alert(goal, is_in_move=True)
         # Most moves fail one of the first tests. They leave before anything asks whether a later one raises.
-        matters = terms.any_of([move.enabled.holds, move.enabled.failure, move.enabled.is_unsure])
+        matters = logic.any_of([move.enabled.holds, move.enabled.failure, move.enabled.is_unsure])
         if matters is not move.enabled.holds:
-            function.require(terms.all_of(consequences(matters) - {matters}), skip_to)
+            function.require(logic.all_of(consequences(matters) - {matters}), skip_to)
         self._alert_at_gaps(move.enabled)
         self._alert_if(move.enabled.failure, failure, number, skip_to)
         function.require(move.enabled.holds, skip_to)

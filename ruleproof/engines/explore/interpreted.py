@@ -11,10 +11,10 @@ from ruleproof.engines.explore.graph import Graph, ListedGraph
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.language.games import Action
-from ruleproof.project.failures import describe
-from ruleproof.project.literals import write
-from ruleproof.project.machines import Goal, Operation, Run
-from ruleproof.project.picking import every_way, in_any_way, in_every_way
+from ruleproof.project.claims.machines import Goal, Operation, Run
+from ruleproof.runtime.choices import every_way, in_any_way, in_every_way
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic.arguments import accepts, enabled_actions
 from ruleproof.symbolic.keys import state_key
 from ruleproof.symbolic.values import Refusal

@@ -8,14 +8,14 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ruleproof.language.deadline import Deadline
+from ruleproof.budget import Deadline
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.resources import Resources
 from ruleproof.language.games import Game
-from ruleproof.language.resources import Resources
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.findings import Finding
-from ruleproof.project.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
 from ruleproof.symbolic.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.values import Refusal
+from ruleproof.verdicts import Verdict
 
 _MOST_TRIED = 5000
 

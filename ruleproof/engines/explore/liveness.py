@@ -19,10 +19,10 @@ from ruleproof.engines.explore.kernels.dialect import Bytes, Numbers, Signed, Wo
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.memory import Array
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.findings import Finding
-from ruleproof.project.literals import write
-from ruleproof.project.machines import Goal, Run
+from ruleproof.engines.findings import Finding
+from ruleproof.project.claims.machines import Goal, Run
+from ruleproof.runtime.literals import write
+from ruleproof.verdicts import Verdict
 
 _FAIRNESS = {None: 0, "weak": WEAK, "strong": STRONG}
 _ALWAYS = Signed(0)

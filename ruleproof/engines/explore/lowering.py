@@ -7,9 +7,9 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ruleproof.terms import Domain, Op, Term, all_of, conjuncts, postorder
-from ruleproof.terms.arithmetic import signed_width
-from ruleproof.terms.routines import Routine
+from ruleproof.logic import Domain, Op, Term, all_of, conjuncts, postorder
+from ruleproof.logic.arithmetic import signed_width
+from ruleproof.logic.routines import Routine
 
 WORD = 64
 _MOST_EARLY_EXITS = 10

@@ -6,13 +6,13 @@ import struct
 from collections.abc import Sequence
 from typing import Protocol
 
+from ruleproof.budget import OutOfTime
 from ruleproof.engines.explore.compiler import Alert, CompiledMachine
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.ledger import Ledger, Request
 from ruleproof.engines.explore.store import MOST_STATES, NEVER, Progress, Raised, Store
-from ruleproof.language.deadline import OutOfTime
-from ruleproof.project.literals import write
-from ruleproof.project.machines import Run
+from ruleproof.project.claims.machines import Run
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import OUTGROWN

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruleproof.engines.explore.lowering import WORD, Function, Module, literal, width_of
-from ruleproof.terms import Term
+from ruleproof.logic import Term
 
 OCCUPIED = 1
 """Set in the first word of every state, so that an empty slot of the table is all zeros."""

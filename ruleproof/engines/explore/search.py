@@ -7,24 +7,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ruleproof.budget import OutOfTime
+from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.engines.explore.native import GapReached, NativeSearch
 from ruleproof.engines.explore.store import MOST_STATES
-from ruleproof.language.deadline import OutOfTime
+from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
-from ruleproof.language.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
-from ruleproof.project.enumeration import is_finite
-from ruleproof.project.findings import Finding
-from ruleproof.project.literals import write
-from ruleproof.project.machines import Goal
-from ruleproof.project.sources import Place
+from ruleproof.project.claims.machines import Goal
+from ruleproof.runtime.enumeration import is_finite
+from ruleproof.runtime.literals import write
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.transitions import OUTGROWN
 from ruleproof.symbolic.values import Refusal
+from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 
 STATES_OF_AN_INFINITE_TYPE = 10_000_000
 STATES_IN_CPYTHON = 100_000

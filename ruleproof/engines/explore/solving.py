@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from ruleproof.budget import Deadline
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.kernels import games
@@ -16,11 +17,10 @@ from ruleproof.engines.explore.ledger import Ending, Request
 from ruleproof.engines.explore.memory import Array
 from ruleproof.engines.explore.search import Searched, searched
 from ruleproof.engines.explore.store import MOST_STATES
-from ruleproof.language.deadline import Deadline
+from ruleproof.engines.resources import Resources
 from ruleproof.language.games import Action, Game
-from ruleproof.language.resources import Resources
 from ruleproof.language.standings import bounded_margin_in, is_first_in, is_over_in
-from ruleproof.project.machines import MachineClaim, OverState
+from ruleproof.project.claims.machines import MachineClaim, OverState
 from ruleproof.symbolic.values import Refusal
 
 

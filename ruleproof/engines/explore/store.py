@@ -24,7 +24,7 @@ from ruleproof.engines.explore.kernels.frontier import (
 from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.memory import Allowance, Array
-from ruleproof.language.resources import Resources
+from ruleproof.engines.resources import Resources
 
 MOST_STATES = 2**32 - 2
 """A state's number has 32 bits."""

@@ -12,23 +12,23 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
+from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.declarations.types.model import Integer, Record, Type
+from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import random_runs
-from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.errors import NotExecutable
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.claims import FunctionClaim
-from ruleproof.project.enumeration import listed_values
-from ruleproof.project.findings import Finding
-from ruleproof.project.machines import MachineClaim
-from ruleproof.project.monitor import check_deeply, monitored
-from ruleproof.project.picking import Picks
-from ruleproof.project.types import Integer, Record, Type
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime.choices import Picks
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.monitor import check_deeply, monitored
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.layout import Limits
 from ruleproof.symbolic.obligations import Obligations
 from ruleproof.symbolic.values import Refusal
+from ruleproof.verdicts import Verdict
 
 EXAMPLES = 200
 _RUNS_FOR_STATES = 12
@@ -41,7 +41,7 @@ def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]
     types = dict(claim.parameters)
     if claim.declaration.contracts.alternatives and any(isinstance(each, Integer) for each in types.values()):
         try:
-            ranges = Obligations(claim, Limits(), deadline.within(_FOR_PREPARING)).integer_ranges()
+            ranges = Obligations(claim, Limits(), Budget(deadline.within(_FOR_PREPARING))).integer_ranges()
         except (Refusal, OutOfTime, RecursionError):
             return types
         types.update(

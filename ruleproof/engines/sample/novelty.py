@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ruleproof.project.machines import Goal, MachineClaim, Operation
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
 
 Row = tuple[Any, ...]
 Choices = list[tuple[Goal, list[Row]]]

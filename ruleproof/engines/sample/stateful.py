@@ -17,19 +17,18 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.running import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import LONGEST_RUN, random_runs
-from ruleproof.language.deadline import Deadline, OutOfTime
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine
-from ruleproof.language.verdicts import Verdict
-from ruleproof.project.findings import Finding
-from ruleproof.project.literals import brief, write
-from ruleproof.project.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
-from ruleproof.project.picking import Picks
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
+from ruleproof.runtime.choices import Picks
+from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.arguments import (
     ArgumentSpace,
     accepts,
@@ -39,6 +38,7 @@ from ruleproof.symbolic.arguments import (
 )
 from ruleproof.symbolic.flow import Gap
 from ruleproof.symbolic.values import Refusal
+from ruleproof.verdicts import Verdict
 
 _STEPS_OF_AN_ENDLESS_RUN = 100
 _DRAWS_OF_UNLISTED_ARGUMENTS = 3

@@ -11,10 +11,7 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
-from ruleproof.project import enumeration
-from ruleproof.project.literals import ANY_LOGGER
-from ruleproof.project.truncation import as_built_in
-from ruleproof.project.types import (
+from ruleproof.declarations.types.model import (
     Bool,
     Collection,
     Integer,
@@ -27,6 +24,9 @@ from ruleproof.project.types import (
     Type,
     Union,
 )
+from ruleproof.runtime import enumeration
+from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.values import Refusal
 
 Strategy = st.SearchStrategy[Any]

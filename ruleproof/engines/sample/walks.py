@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 from typing import Any
 
-from ruleproof.language.deadline import Deadline
-from ruleproof.project.machines import MachineClaim
+from ruleproof.budget import Deadline
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.symbolic.arguments import enabled_actions
 
 LONGEST_RUN = 1000

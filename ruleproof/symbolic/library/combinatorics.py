@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Term
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.building import guarded, tuple_of
 from ruleproof.symbolic.cases import for_each_value
@@ -24,7 +25,6 @@ from ruleproof.symbolic.values import (
     Value,
     lowered,
 )
-from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -37,7 +37,7 @@ def _tuples(
 ) -> Stream:
     if count > _MOST_TUPLES:
         raise Refusal(f"more than {_MOST_TUPLES:,} combinations are not modelled")
-    pairs = [(terms.all_of(guard for guard, _ in row), tuple_of(*(item for _, item in row))) for row in rows]
+    pairs = [(logic.all_of(guard for guard, _ in row), tuple_of(*(item for _, item in row))) for row in rows]
     return stream_over(ev, guarded(tuple, pairs, ordered))
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
-from ruleproof.project.types import is_frozen
+from ruleproof.logic import integer
 from ruleproof.symbolic import keyed, sequences, subscripts
 from ruleproof.symbolic.building import finished, fixed, guarded
 from ruleproof.symbolic.cases import for_each_value
@@ -36,7 +37,6 @@ from ruleproof.symbolic.values import (
     kind_of,
     lowered,
 )
-from ruleproof.terms import integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -48,14 +48,14 @@ def _len(ev: Evaluator, container: Value, /) -> Value:
         kind, form = kind_of(value), content(ev, value)
         if own := own_method(kind, "__len__"):
             length = subscripts.as_index(ev, ev.call(own, [value]))
-            ev.fail_if(terms.less(length, sequences.ZERO), ValueError)
+            ev.fail_if(logic.less(length, sequences.ZERO), ValueError)
         elif not hasattr(kind, "__len__"):
             ev.fail(TypeError)
         elif kind is str:
             return natively(ev, len, [value])
         elif kind is range:
             length = sequences.span_length(sequences.span_of(value))
-            ev.fail_if(terms.less(integer(2**63 - 1), length), OverflowError)
+            ev.fail_if(logic.less(integer(2**63 - 1), length), OverflowError)
         elif isinstance(form, Unknown) and form.length is not None:
             length = form.length
         else:
@@ -99,7 +99,7 @@ method("clear", set, dict)(lambda ev, value, /: ev.write(changeable(value), keye
 @method("count", tuple, list)
 def _count(ev: Evaluator, items: Value, wanted: Value, /) -> Value:
     pairs = sequences.pairs_of(content(ev, items))
-    return lowered(terms.add(*(terms.both(guard, equal(ev, item, wanted)) for guard, item in pairs)))
+    return lowered(logic.add(*(logic.both(guard, equal(ev, item, wanted)) for guard, item in pairs)))
 
 
 def _held(ev: Evaluator, items: Value) -> Seq:
@@ -143,12 +143,12 @@ def _pop(ev: Evaluator, items: Value, index: Value = -1, /) -> Value:
 
 @method("remove", list)
 def _remove(ev: Evaluator, items: Value, unwanted: Value, /) -> None:
-    kept, found = [], terms.FALSE
+    kept, found = [], logic.FALSE
     for guard, item in sequences.pairs_of(_held(ev, items)):
-        hit = terms.both(guard, equal(ev, item, unwanted))
-        kept.append((terms.both(guard, terms.either(found, terms.negate(hit))), item))
-        found = terms.either(found, hit)
-    ev.fail_if(terms.negate(found), ValueError)
+        hit = logic.both(guard, equal(ev, item, unwanted))
+        kept.append((logic.both(guard, logic.either(found, logic.negate(hit))), item))
+        found = logic.either(found, hit)
+    ev.fail_if(logic.negate(found), ValueError)
     ev.write(items, guarded(list, kept))
 
 

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Term, integer
 from ruleproof.symbolic import operators, rationals
 from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import ABSENT, Ratio, Refusal, Value, is_concrete, is_number, lowered
-from ruleproof.terms import Term, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -33,17 +33,17 @@ def _fraction(ev: Evaluator, numerator: Value = 0, denominator: Value = ABSENT) 
 
 
 def _ceiling(value: Ratio) -> Term:
-    return terms.scale(-1, rationals.floor(rationals.product(value, -1)))
+    return logic.scale(-1, rationals.floor(rationals.product(value, -1)))
 
 
 def _truncated(value: Ratio) -> Term:
-    return terms.ite(terms.less(value.numerator, integer(0)), _ceiling(value), rationals.floor(value))
+    return logic.ite(logic.less(value.numerator, integer(0)), _ceiling(value), rationals.floor(value))
 
 
 def _rounding(function: Callable[[Any], int], of_ratio: Callable[[Ratio], Term]) -> None:
     def on_one(ev: Evaluator, value: Value) -> Value:
         if isinstance(value, Ratio | Term):
-            return lowered(of_ratio(value) if isinstance(value, Ratio) else terms.as_int(value))
+            return lowered(of_ratio(value) if isinstance(value, Ratio) else logic.as_int(value))
         return natively(ev, function, [value])
 
     models(function)(lambda ev, number, /: ev.each(number, lambda value: on_one(ev, value)))

@@ -8,7 +8,8 @@ import itertools
 from collections.abc import Callable, Mapping, Set
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term, integer, negate
 from ruleproof.symbolic import operators, sequences
 from ruleproof.symbolic.building import tuple_of
 from ruleproof.symbolic.classes import own_method
@@ -45,7 +46,6 @@ from ruleproof.symbolic.values import (
     serials,
     term_of,
 )
-from ruleproof.terms import TRUE, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -93,7 +93,7 @@ def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]
         return lambda at: (TRUE, endless(at))
     if isinstance(source, range | Span):
         span = sequences.span_of(source)
-        return lambda at: (terms.less(at, sequences.span_length(span)), sequences.span_item(span, at))
+        return lambda at: (logic.less(at, sequences.span_length(span)), sequences.span_item(span, at))
     items, require_unchanged = read_in_advance(ev, lambda: _read_ahead(ev, source))
 
     def read(at: Term) -> tuple[Term, Value]:
@@ -101,7 +101,7 @@ def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]
         if now is None or not now.ordered:
             require_unchanged()
             now = items
-        return terms.less(at, sequences.length_of(now)), sequences.item_at(now, at) if now.items else None
+        return logic.less(at, sequences.length_of(now)), sequences.item_at(now, at) if now.items else None
 
     return read
 
@@ -118,16 +118,16 @@ def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
         def row(first: Value) -> None:
             at = term_of(ev.load(count))
             cells = [read(at) for read in readers]
-            is_short = negate(terms.all_of(present for present, _ in cells))
-            ev.fail_if(terms.both(is_strict, is_short), ValueError)
+            is_short = negate(logic.all_of(present for present, _ in cells))
+            ev.fail_if(logic.both(is_strict, is_short), ValueError)
             ev.leave_if(is_short, done)
-            ev.write(count, lowered(terms.add(at, sequences.ONE)))
+            ev.write(count, lowered(logic.add(at, sequences.ONE)))
             visit(tuple_of(first, *(item for _, item in cells)))
 
         def rows() -> None:
             iterate(ev, columns[0], row)
-            is_left = terms.any_of(read(term_of(ev.load(count)))[0] for read in readers)
-            ev.fail_if(terms.both(is_strict, is_left), ValueError)
+            is_left = logic.any_of(read(term_of(ev.load(count)))[0] for read in readers)
+            ev.fail_if(logic.both(is_strict, is_left), ValueError)
 
         ev.block(done, rows)
 
@@ -155,7 +155,7 @@ def _iter(ev: Evaluator, source: Value, /) -> Value:
                 return reader()(at)
             if at is not sequences.ZERO:
                 raise Refusal(UNORDERED)
-            return terms.any_of(items.guards), any_one(ev, items)
+            return logic.any_of(items.guards), any_one(ev, items)
 
         stream = Stream(produce, reader=read, position=position)
         return with_fixed_keys(ev, stream, [value])
@@ -169,7 +169,7 @@ def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Valu
     present, item = stream.reader(at)
 
     def advance() -> Value:
-        ev.write(position, lowered(terms.add(at, sequences.ONE)))
+        ev.write(position, lowered(logic.add(at, sequences.ONE)))
         return item
 
     return ev.branch(present, advance, otherwise)
@@ -202,9 +202,9 @@ def _reversed(ev: Evaluator, source: Value, /) -> Value:
         kind = kind_of(value)
         if kind is range:
             span = sequences.span_of(value)
-            last = sequences.span_item(span, terms.subtract(sequences.span_length(span), sequences.ONE))
+            last = sequences.span_item(span, logic.subtract(sequences.span_length(span), sequences.ONE))
             return stream_over(
-                ev, Span(term_of(last), terms.subtract(span.start, integer(span.step)), -span.step)
+                ev, Span(term_of(last), logic.subtract(span.start, integer(span.step)), -span.step)
             )
         if issubclass(kind, set | frozenset | int | None) or isinstance(value, Stream):
             ev.fail(TypeError)
@@ -259,7 +259,7 @@ def _endless(ev: Evaluator, at: Callable[[Term], Value]) -> Stream:
 def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
     if kinds_of([start, step]) != {int}:
         raise Refusal("count is modelled for integers")
-    return _endless(ev, lambda at: lowered(terms.add(term_of(start), terms.multiply(at, term_of(step)))))
+    return _endless(ev, lambda at: lowered(logic.add(term_of(start), logic.multiply(at, term_of(step)))))
 
 
 @models(itertools.repeat)
@@ -275,5 +275,5 @@ def _cycle(ev: Evaluator, source: Value, /) -> Value:
         raise Refusal("cycle is modelled for a tuple or a range")
     items = _read_ahead(ev, source)
     length = sequences.length_of(items)
-    ev.refuse_if(terms.equal(length, sequences.ZERO), "cycle of nothing is not modelled")
-    return _endless(ev, lambda at: sequences.item_at(items, terms.modulo(at, length)))
+    ev.refuse_if(logic.equal(length, sequences.ZERO), "cycle of nothing is not modelled")
+    return _endless(ev, lambda at: sequences.item_at(items, logic.modulo(at, length)))

@@ -6,7 +6,7 @@ import logging
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof.project.literals import ANY_LOGGER
+from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.symbolic.cases import parts_of
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.equality import content

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
 from ruleproof.language.maps import Map
+from ruleproof.logic import FALSE, TRUE, integer, negate
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.assignment import has_room
 from ruleproof.symbolic.building import finished, fixed, tuple_of
@@ -18,7 +19,6 @@ from ruleproof.symbolic.merging import merge, rekinded
 from ruleproof.symbolic.operators import as_set, changeable
 from ruleproof.symbolic.orders import any_one, in_order
 from ruleproof.symbolic.values import ABSENT, Entry, Keyed, Refusal, Value, kind_of
-from ruleproof.terms import FALSE, TRUE, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -124,8 +124,8 @@ def _munion(ev: Evaluator, mapping: Value, other: Value) -> Value:
     for guard, key, value in added.entries:
         present, held = look_up(ev, own, key)
         if present is not FALSE:
-            clashes.append(terms.all_of([guard, present, negate(equal(ev, held, value))]))
-    ev.fail_if(terms.any_of(clashes), ValueError)
+            clashes.append(logic.all_of([guard, present, negate(equal(ev, held, value))]))
+    ev.fail_if(logic.any_of(clashes), ValueError)
     return finished(keyed.united(ev, own, added))
 
 
@@ -134,7 +134,7 @@ def _inverse(ev: Evaluator, mapping: Value, /) -> Value:
     inverted, clashes = keyed.Builder(ev, keyed.empty(Map)), []
     for guard, key, value in content(ev, mapping).entries:
         keyed.require_hashable(ev, value, guard)
-        clashes.append(terms.both(guard, keyed.has(ev, inverted.build(), value)))
+        clashes.append(logic.both(guard, keyed.has(ev, inverted.build(), value)))
         inverted.put(guard, value, key)
-    ev.fail_if(terms.any_of(clashes), ValueError)
+    ev.fail_if(logic.any_of(clashes), ValueError)
     return finished(inverted.build())

@@ -9,7 +9,8 @@ import typing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import Term, integer
 from ruleproof.symbolic import attributes, comparisons, operators, rationals, subscripts
 from ruleproof.symbolic.classes import own_method
 from ruleproof.symbolic.library import prelude
@@ -27,7 +28,6 @@ from ruleproof.symbolic.values import (
     lowered,
     term_of,
 )
-from ruleproof.terms import Term, integer
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -48,7 +48,7 @@ for _relation, (_name, _) in comparisons.METHODS.items():
         partial(lambda kind, ev, a, b, /: comparisons.compare(ev, kind, a, b), _relation)
     )
 models(operator.neg)(lambda ev, value, /: operators.unary(ev, ast.USub, value))
-models(operator.not_)(lambda ev, value, /: lowered(terms.negate(ev.truth(value))))
+models(operator.not_)(lambda ev, value, /: lowered(logic.negate(ev.truth(value))))
 models(operator.getitem)(subscripts.get_item)
 models(bool)(lambda ev, value=False, /: lowered(ev.truth(value)))
 models(typing.cast)(lambda ev, _, value, /: value)
@@ -63,9 +63,9 @@ def _abs(ev: Evaluator, number: Value, /) -> Value:
         if own := own_method(kind_of(value), "__abs__"):
             return ev.call(own, [value])
         if isinstance(value, Ratio):
-            return rationals.with_numerator(value, terms.absolute)
+            return rationals.with_numerator(value, logic.absolute)
         return (
-            lowered(terms.absolute(terms.as_int(value)))
+            lowered(logic.absolute(logic.as_int(value)))
             if isinstance(value, Term)
             else natively(ev, abs, [value])
         )
@@ -89,12 +89,12 @@ def _pow(ev: Evaluator, base: Value, exp: Value, mod: Value = None) -> Value:
         return natively(ev, pow, [base, exp, mod])
     raised = operators.binary(ev, ast.Pow, subscripts.as_index(ev, base), exp)
     modulus = subscripts.as_index(ev, mod)
-    ev.fail_if(terms.equal(modulus, integer(0)), ValueError)
-    return lowered(terms.modulo(term_of(raised), modulus))
+    ev.fail_if(logic.equal(modulus, integer(0)), ValueError)
+    return lowered(logic.modulo(term_of(raised), modulus))
 
 
 def _powers_below(number: Value) -> tuple[Term, list[Term]]:
-    size = terms.absolute(terms.as_int(term_of(number)))
+    size = logic.absolute(logic.as_int(term_of(number)))
     if not size.domain.is_finite:
         raise Refusal("counting bits needs a bounded integer; give it a type with bounds")
     return size, [integer(1 << bit) for bit in range(size.domain.high.bit_length())]
@@ -103,14 +103,14 @@ def _powers_below(number: Value) -> tuple[Term, list[Term]]:
 @method("bit_length", int, bool)
 def _bit_length(ev: Evaluator, number: Value, /) -> Value:
     size, powers = _powers_below(number)
-    return lowered(terms.add(*(terms.at_most(power, size) for power in powers)))
+    return lowered(logic.add(*(logic.at_most(power, size) for power in powers)))
 
 
 @method("bit_count", int, bool)
 def _bit_count(ev: Evaluator, number: Value, /) -> Value:
     size, powers = _powers_below(number)
     return lowered(
-        terms.add(*(terms.modulo(terms.floor_divide(size, power), integer(2)) for power in powers))
+        logic.add(*(logic.modulo(logic.floor_divide(size, power), integer(2)) for power in powers))
     )
 
 

@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from ruleproof import terms
+from ruleproof import logic
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic import rolling, sequences
 from ruleproof.symbolic.building import dense, guarded, lifted, tuple_of
 from ruleproof.symbolic.classes import has_plain_equality
@@ -32,7 +33,6 @@ from ruleproof.symbolic.values import (
     options_of,
     term_of,
 )
-from ruleproof.terms import FALSE, TRUE, Term, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator
@@ -50,7 +50,7 @@ def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
         def visit(item: Value) -> None:
             hit = wanted(item)
             if promise.is_used:
-                hits.append(terms.both(ev.path.since(entry), hit))
+                hits.append(logic.both(ev.path.since(entry), hit))
             else:
                 ev.leave_if(hit, found, True)
 
@@ -59,7 +59,7 @@ def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
             return False
 
         stopped = term_of(ev.block(found, search))
-    return terms.any_of([stopped, *hits])
+    return logic.any_of([stopped, *hits])
 
 
 @models(any)
@@ -79,10 +79,10 @@ def _numbers(ev: Evaluator, items: Seq, neutral: int) -> list[Term] | None:
             return None
 
     def number(item: Value) -> Value:
-        return ev.each(item, lambda each: ev.fail(TypeError) if each is None else terms.as_int(term_of(each)))
+        return ev.each(item, lambda each: ev.fail(TypeError) if each is None else logic.as_int(term_of(each)))
 
     return [
-        terms.ite(guard, terms.as_int(term_of(item)), integer(neutral))
+        logic.ite(guard, logic.as_int(term_of(item)), integer(neutral))
         if is_number(item)
         else term_of(ev.branch(guard, lambda: number(item), lambda: neutral))  # noqa: B023
         for guard, item in sequences.pairs_of(items)
@@ -92,10 +92,10 @@ def _numbers(ev: Evaluator, items: Seq, neutral: int) -> list[Term] | None:
 @models(sum)
 def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
     if type(start) is int and (rolled := rolling.total(ev, source, lambda one: _sum(ev, one))) is not None:
-        return lowered(terms.add(term_of(start), rolled))
+        return lowered(logic.add(term_of(start), rolled))
     items = collect(ev, source)
     if kinds_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
-        return lowered(terms.add(term_of(start), *summands))
+        return lowered(logic.add(term_of(start), *summands))
     if str in kinds_of([start]) or float in kinds_of([start, *items.items]):
         raise Refusal("sum is not modelled for text or floats; keep to integers")
     return ev.call(prelude.fold_sum, [items, start])
@@ -108,7 +108,7 @@ def _prod(ev: Evaluator, source: Value, /, *, start: Value = 1) -> Value:
         raise Refusal("math.prod is modelled for integers")
     product = term_of(start)
     for factor in factors:
-        product = terms.multiply(product, factor)
+        product = logic.multiply(product, factor)
     return lowered(product)
 
 
@@ -144,8 +144,8 @@ def _parts(row: Value) -> tuple[Value, ...]:
 
 
 def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:
-    return terms.any_of(
-        terms.all_of([guard, other_guard, is_tie])
+    return logic.any_of(
+        logic.all_of([guard, other_guard, is_tie])
         for at, (guard, key) in enumerate(rows)
         for other_guard, other_key in rows[:at]
         if (is_tie := equal(ev, key, other_key)) is not FALSE
@@ -155,9 +155,9 @@ def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:
 def _precedes(ev: Evaluator, a: Value, b: Value, both_present: Term) -> Term:
     smaller, raises = ordering(ev, a, b, False)
     if ev.handler is None:
-        ev.fail_if(terms.both(both_present, raises), TypeError)
+        ev.fail_if(logic.both(both_present, raises), TypeError)
     else:
-        ev.refuse_if(terms.both(both_present, raises), "ordering unlike values inside `try` is not modelled")
+        ev.refuse_if(logic.both(both_present, raises), "ordering unlike values inside `try` is not modelled")
     return smaller
 
 
@@ -168,21 +168,21 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
     found, best, best_key = FALSE, ABSENT, ABSENT
     if (order := _constant_order(ev, keys, is_max)) is not None:
         pairs = sequences.pairs_of(items)
-        found, best, keys = terms.any_of(items.guards), first_of([pairs[at] for at in order]), []
+        found, best, keys = logic.any_of(items.guards), first_of([pairs[at] for at in order]), []
     for guard, item, rank in zip(items.guards, items.items, keys, strict=False):
         if best is ABSENT:
             best, best_key = item, rank
         elif key is None and guard is found is TRUE and kinds_of([best, item]) == {int}:
             best = best_key = lowered(
-                (terms.maximum if is_max else terms.minimum)(term_of(best), term_of(item))
+                (logic.maximum if is_max else logic.minimum)(term_of(best), term_of(item))
             )
         else:
             better = _precedes(
-                ev, *((best_key, rank) if is_max else (rank, best_key)), terms.both(found, guard)
+                ev, *((best_key, rank) if is_max else (rank, best_key)), logic.both(found, guard)
             )
-            takes = terms.both(guard, terms.either(negate(found), better))
+            takes = logic.both(guard, logic.either(negate(found), better))
             best, best_key = merge(takes, item, best), merge(takes, rank, best_key)
-        found = terms.either(found, guard)
+        found = logic.either(found, guard)
     if default is ABSENT:
         ev.fail_if(negate(found), ValueError)
         return best
@@ -215,15 +215,15 @@ def sorted_items(ev: Evaluator, source: Value, key: Value, reverse: Value) -> Se
     for late, (late_guard, _) in enumerate(pairs):
         for early, (early_guard, _) in enumerate(pairs[:late]):
             a, b = (keys[early], keys[late]) if reverse else (keys[late], keys[early])
-            overtakes = _precedes(ev, a, b, terms.both(early_guard, late_guard))
-            before[early].append(terms.both(late_guard, overtakes))
-            before[late].append(terms.both(early_guard, negate(overtakes)))
-    ranks = [terms.add(*each) for each in before]
+            overtakes = _precedes(ev, a, b, logic.both(early_guard, late_guard))
+            before[early].append(logic.both(late_guard, overtakes))
+            before[late].append(logic.both(early_guard, negate(overtakes)))
+    ranks = [logic.add(*each) for each in before]
     placed = [
         first_of(
             [
                 *(
-                    (terms.both(g, terms.equal(rank, integer(at))), item)
+                    (logic.both(g, logic.equal(rank, integer(at))), item)
                     for rank, (g, item) in zip(ranks, pairs, strict=True)
                 ),
                 (TRUE, pairs[0][1]),

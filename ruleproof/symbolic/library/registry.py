@@ -6,13 +6,13 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.language.maps import Map
-from ruleproof.project.sources import SPEC_PREFIX
+from ruleproof.logic import Term
 from ruleproof.symbolic.iteration import Stream
 from ruleproof.symbolic.laziness import with_fixed_keys
 from ruleproof.symbolic.natively import natively
 from ruleproof.symbolic.values import Bound, Model, Refusal, Symbolic, Value
-from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ruleproof import terms
+from ruleproof import logic as terms
 from ruleproof.language import logic
 from ruleproof.language.sets import dinter, power
+from ruleproof.logic import FALSE, TRUE, Domain, integer, negate
 from ruleproof.symbolic import keyed, sequences
 from ruleproof.symbolic.building import finished
 from ruleproof.symbolic.equality import content
@@ -20,7 +21,6 @@ from ruleproof.symbolic.library.registry import method, models
 from ruleproof.symbolic.operators import as_set, changeable, fresh
 from ruleproof.symbolic.orders import any_one, picked
 from ruleproof.symbolic.values import Entry, Keyed, Ref, Refusal, Span, Value, lowered
-from ruleproof.terms import FALSE, TRUE, Domain, integer, negate
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

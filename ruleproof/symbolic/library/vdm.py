@@ -7,15 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ruleproof import vdmsl
+from ruleproof.declarations.types.model import Type
 from ruleproof.language.errors import NotExecutable
-from ruleproof.project.types import Type
-from ruleproof.project.vdm_types import type_of
+from ruleproof.logic import Term
+from ruleproof.runtime.vdm_types import type_of
 from ruleproof.symbolic.cases import as_table
 from ruleproof.symbolic.library.registry import models
 from ruleproof.symbolic.text import unknown_text
 from ruleproof.symbolic.typecheck import fits
 from ruleproof.symbolic.values import Refusal, Token, Value, is_concrete, lowered, number_for_integer
-from ruleproof.terms import Term
 
 if TYPE_CHECKING:
     from ruleproof.symbolic.evaluator import Evaluator

@@ -1,0 +1,186 @@
+"""A function as the toolkit sees it: a body, typed parameters and contracts."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from ruleproof.declarations.contracts import (
+    Condition,
+    Contracts,
+    checker_of,
+    contracts_of,
+    is_contract_wrapper,
+    is_invariant_wrapper,
+)
+from ruleproof.declarations.sources import codes_in, definition_of
+from ruleproof.declarations.types.annotations import ANYTHING, Unresolved, is_none, read_type, union_of
+from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Type, Union
+from ruleproof.language.logic import MEASURE
+
+_UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
+_read_before: dict[tuple[int, int], tuple[object, Type]] = {}
+
+
+def is_public_name(name: str) -> bool:
+    return not name.startswith("_") or (name.endswith("__") and name not in _UNGUARDED)
+
+
+class Declaration:
+    def __init__(self, function: Callable[..., Any], body: Callable[..., Any]) -> None:
+        self.function = function
+        """What callers call."""
+        self.body = body
+        self.fault: Callable[..., Any] | None = None
+        """The wrong body that runs in place of the right one, in a copy of the spec where one is planted."""
+        self.name: str = getattr(function, "__qualname__", repr(function)).rpartition("<locals>.")[2]
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        try:
+            return inspect.signature(self.body)
+        except ValueError:  # A built-in predicate, such as `bool`.
+            return inspect.Signature([inspect.Parameter("state", inspect.Parameter.POSITIONAL_ONLY)])
+
+    @cached_property
+    def contracts(self) -> Contracts:
+        is_borrowed = self.function is not self.body and checker_of(self.function) is not self.function
+        return Contracts() if is_borrowed else contracts_of(self.function)
+
+    @cached_property
+    def measure(self) -> Condition | None:
+        """It takes the parameters that it names, or else all of them."""
+        size = getattr(self.function, MEASURE, None)
+        if size is None or getattr(self.function, "__wrapped__", None) is not self.body:
+            return None
+        names, own = tuple(inspect.signature(size).parameters), tuple(self.signature.parameters)
+        names = own if len(names) == len(own) and not set(names) <= set(own) else names
+        return Condition(size, names, names, None)
+
+    @cached_property
+    def is_implicit(self) -> bool:
+        """It has contracts and the type of a result, and `...` for a body."""
+        node = definition_of(self.body) if self.contracts else None
+        match node.body[bool(ast.get_docstring(node)) :] if isinstance(node, ast.FunctionDef) else None:
+            case [ast.Expr(ast.Constant(value))] if value is ...:
+                return self.result_type is not ANYTHING and not is_none(self.result_type)
+        return False
+
+    @cached_property
+    def _namespace(self) -> dict[str, Any]:
+        return getattr(inspect.unwrap(getattr(self.body, "func", self.body)), "__globals__", {})
+
+    def _read(self, annotation: object) -> Type:
+        # A nested `def` is declared anew each time that it runs.
+        key = id(annotation), id(self._namespace)
+        if key not in _read_before:
+            found = read_type(annotation, self._namespace)
+            if any(isinstance(part, Unresolved) for part in found.parts() or [found]):
+                return found
+            _read_before[key] = annotation, found
+        return _read_before[key][1]
+
+    @cached_property
+    def parameter_types(self) -> dict[str, Type]:
+        """For the annotated parameters only."""
+        return {
+            name: parameter_type(
+                parameter.kind, _with_default(self._read(parameter.annotation), parameter.default)
+            )
+            for name, parameter in self.signature.parameters.items()
+            if parameter.annotation is not parameter.empty
+        }
+
+    @cached_property
+    def result_type(self) -> Type:
+        annotation = self.signature.return_annotation
+        return ANYTHING if annotation is self.signature.empty else self._read(annotation)
+
+    @cached_property
+    def is_public_method(self) -> bool:
+        """Whether the invariants of a mutable `self` must hold before and after it."""
+        is_public = is_public_name(self.name.rpartition(".")[2])
+        return is_public and "." in self.name and next(iter(self.signature.parameters), None) == "self"
+
+    @cached_property
+    def is_recursive(self) -> bool:
+        name = self.name.rpartition(".")[2]
+        return any(name in code.co_names for code in codes_in(inspect.unwrap(self.body).__code__))
+
+    @cached_property
+    def _positional(self) -> tuple[str, ...] | None:
+        parameters = self.signature.parameters.values()
+        is_simple = all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
+        return tuple(self.signature.parameters) if is_simple else None
+
+    def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        names = self._positional
+        if names is not None and not kwargs and len(args) == len(names):
+            return dict(zip(names, args, strict=True))
+        bound = self.signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return dict(bound.arguments)
+
+    def unbind(self, arguments: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Named values as the positional and keyword arguments of a call."""
+        parameters = [each for each in self.signature.parameters.values() if each.name in arguments]
+        by_name = {each.name: arguments[each.name] for each in parameters if each.kind is each.KEYWORD_ONLY}
+        return tuple(arguments[each.name] for each in parameters if each.name not in by_name), by_name
+
+
+def _with_default(annotated: Type, default: object) -> Type:
+    """`limit: int = None` is an old way to write an optional parameter."""
+    options = annotated.options if isinstance(annotated, Union) else [annotated]
+    is_missing = default is None and not any(isinstance(each, Opaque) or is_none(each) for each in options)
+    return union_of([annotated, OneOf((None,))]) if is_missing else annotated
+
+
+def parameter_type(kind: object, annotated: Type) -> Type:
+    if kind is inspect.Parameter.VAR_POSITIONAL:
+        return Collection(tuple, annotated)
+    return Collection(dict, ANYTHING, annotated) if kind is inspect.Parameter.VAR_KEYWORD else annotated
+
+
+def checking_layer(function: Any) -> Declaration | None:
+    """The declaration, if this very object is a wrapper that checks contracts or types."""
+    if inspect.isfunction(function) and function.__code__.co_name == "ruleproof_watcher":
+        # Read from the closure: `functools.wraps` would copy an attribute onto other wrappers.
+        own: Declaration = (function.__closure__ or ())[0].cell_contents
+        return own
+    return _icontract_layer(function) if is_contract_wrapper(function) else None
+
+
+@cache
+def _icontract_layer(function: Any) -> Declaration:
+    return Declaration(function, function.__wrapped__)
+
+
+def own_layer(function: Any) -> Declaration | None:
+    """As `checking_layer`, but not a decorator's inner function that `wraps` has dressed as another."""
+    layer = checking_layer(function)
+    return layer if layer is not None and function.__wrapped__ is layer.body else None
+
+
+def past_invariant_wrappers(function: Any) -> Any:
+    while is_invariant_wrapper(function):
+        function = function.__wrapped__
+    return function
+
+
+@cache
+def declaration_of(function: Any) -> Declaration:
+    """The contracts and types of any callable, seen through its decorators."""
+    function = past_invariant_wrappers(function)
+    return own_layer(function) or Declaration(function, function)
+
+
+def innermost_layer(function: Any) -> Declaration | None:
+    """The wrapper that is nearest to the function's own body."""
+    found, function = None, getattr(function, "__func__", function)
+    while function is not None:
+        found = checking_layer(function) or found
+        function = getattr(function, "__wrapped__", None)
+    return found

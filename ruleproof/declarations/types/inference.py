@@ -1,0 +1,149 @@
+"""The types of attributes that a class does not declare, from all that its methods assign to them.
+
+An attribute gets a type only if every assignment is understood. Bounds are dropped, since nothing says that
+the attribute keeps those of a parameter.
+"""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+
+from ruleproof.declarations.attributes import methods_of
+from ruleproof.declarations.sources import known_sources
+from ruleproof.declarations.types.expression_types import (
+    NOTHING,
+    ExpressionTypes,
+    NotUnderstood,
+    Read,
+    give_up,
+    joined,
+    options_in,
+)
+from ruleproof.declarations.types.model import (
+    Collection,
+    Type,
+    Union,
+)
+
+_ROUNDS = 4
+
+
+class _Method(ExpressionTypes):
+    def stores(self) -> Iterator[tuple[str, Callable[[], Type]]]:
+        """Each attribute that is assigned or filled, and the type that it needs for that."""
+        seen: set[ast.AST] = set()
+        for node in ast.walk(self.node):
+            for target, value in _assignments(node):
+                seen.add(target)
+                if name := self.own(target):
+                    yield name, lambda value=value: self.type_of(value)  # type: ignore[misc]
+                elif isinstance(target, ast.Subscript) and (name := self.own(target.value)):
+                    yield name, lambda n=name, k=target.slice, v=value: self._holding(n, k, v)  # type: ignore[misc]
+            match node:
+                case ast.Call(ast.Attribute(owner, "append" | "add" | "insert"), [*_, item]) if self.own(
+                    owner
+                ):
+                    yield str(self.own(owner)), lambda o=owner, v=item: self._holding(self.own(o), None, v)  # type: ignore[misc]
+                case ast.Call(ast.Attribute(owner, "extend" | "update"), [more]) if self.own(owner):
+                    yield str(self.own(owner)), lambda o=owner, v=more: self._copy(self.own(o), v)  # type: ignore[misc]
+                case ast.Attribute(_, name, ast.Store()) if self.own(node) and node not in seen:
+                    yield name, give_up
+
+    def _kinds(self, name: str | None) -> list[type]:
+        return [
+            each.kind
+            for each in options_in(self.known.get(str(name), NOTHING))
+            if isinstance(each, Collection)
+        ]
+
+    def _holding(self, name: str | None, key: ast.expr | None, value: ast.expr) -> Type:
+        item = self.type_of(value)
+        return joined(
+            *(
+                Collection(dict, self.type_of(key), item) if kind is dict and key else Collection(kind, item)
+                for kind in self._kinds(name)
+            )
+        )
+
+    def _copy(self, name: str | None, source: ast.expr) -> Type:
+        return joined(*(self._converted(kind, source) for kind in self._kinds(name)))
+
+
+def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            yield from zip(targets, values, strict=True)
+        case ast.Assign(targets, value):
+            yield from ((each, value) for each in targets)
+        case ast.AugAssign(target, operator, value):
+            yield target, ast.BinOp(target, operator, value)
+
+
+def _set_at_the_start(cls: type) -> set[str]:
+    """The attributes that `__init__` assigns on every way, with those of the bases that it calls."""
+
+    def assigned(block: list[ast.stmt], receiver: str) -> set[str]:
+        found = set[str]()
+        for each in block:
+            if isinstance(each, ast.If):
+                ways = [
+                    way for way in (each.body, each.orelse) if not isinstance([None, *way][-1], ast.Raise)
+                ]
+                found |= set.intersection(*(assigned(way, receiver) for way in ways)) if ways else set()
+            for target, _ in _assignments(each):
+                match target:
+                    case ast.Attribute(ast.Name(owner), name) if owner == receiver:
+                        found.add(name)
+            if any(isinstance(part, ast.Return) for part in ast.walk(each)):
+                break
+        return found
+
+    found = set[str]()
+    for node in (node for _, node in methods_of(cls) if node.name == "__init__"):
+        found |= assigned(node.body, node.args.args[0].arg)
+        if not any(isinstance(each, ast.Expr) and ".__init__(" in ast.unparse(each) for each in node.body):
+            break
+    return found
+
+
+def _assigned_from_outside(cls: type) -> set[str]:
+    """The names of attributes that the project assigns on anything but `self`."""
+    files = {function.__code__.co_filename for function, _ in methods_of(cls)}
+    trees = {source.tree for file in files for source in known_sources(file)}
+    stores = (each for tree in trees for each in ast.walk(tree) if isinstance(each, ast.Attribute))
+    return {
+        e.attr for e in stores if not isinstance(e.ctx, ast.Load) and getattr(e.value, "id", "") != "self"
+    }
+
+
+def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
+    known = dict(declared)
+    methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
+    stores = [(name, needs) for method in methods for name, needs in method.stores() if name not in declared]
+    if not stores:
+        return {}
+    started, outside = _set_at_the_start(cls), _assigned_from_outside(cls)
+    for name in (name for name, _ in stores if name not in outside):
+        default = inspect.getattr_static(cls, name, NOTHING)
+        if type(default) in (bool, int, str, type(None)):
+            known[name] = read(type(default), {})
+        elif name in started and (default is NOTHING or inspect.ismemberdescriptor(default)):
+            known[name] = NOTHING
+    for _ in range(_ROUNDS * len(known)):
+        before = list(map(str, known.values()))
+        for name, needs in stores:
+            try:
+                known |= {name: joined(known[name], needs())} if name in known else {}
+            except NotUnderstood:
+                del known[name]
+        if before == list(map(str, known.values())):
+            return {name: each for name, each in known.items() if name not in declared and _is_whole(each)}
+    return {}
+
+
+def _is_whole(described: Type) -> bool:
+    if isinstance(described, Collection | Union):
+        return bool(described.parts()) and all(map(_is_whole, described.parts()))
+    return True

@@ -1,0 +1,254 @@
+"""Types as sets of values: what annotations mean to every engine."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, TypeVar, get_args
+
+from ruleproof.declarations.attributes import assigned_attributes
+from ruleproof.declarations.contracts import Condition, invariants_of
+from ruleproof.declarations.sources import place_of
+from ruleproof.language.maps import Map
+from ruleproof.logic.domain import Domain
+
+ANY_INTEGER = Domain()
+ANY_LENGTH = Domain(0, math.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Type:
+    def parts(self) -> tuple[Type, ...]:
+        return ()
+
+    def walk(self) -> Iterator[Type]:
+        """This type and every type inside it, once each."""
+        seen, pending = {self}, [self]
+        while pending:
+            yield (current := pending.pop())
+            fresh = [part for part in dict.fromkeys(current.parts()) if part not in seen]
+            seen.update(fresh)
+            pending.extend(fresh)
+
+    @property
+    def is_mutable(self) -> bool:
+        return False
+
+    @cached_property
+    def holds_mutable(self) -> bool:
+        return any(each.is_mutable for each in self.walk())
+
+    @cached_property
+    def is_scalar(self) -> bool:
+        """Whether it holds no collection and nothing mutable, like a square or a move."""
+        return not any(each.is_mutable or isinstance(each, Collection) for each in self.walk())
+
+    @cached_property
+    def is_refined(self) -> bool:
+        """Whether checking a value runs a predicate. A record's fields were checked when it was made."""
+        return isinstance(self, Refined) or (
+            not isinstance(self, Record) and any(p.is_refined for p in self.parts())
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bool(Type):
+    def __str__(self) -> str:
+        return "bool"
+
+
+@dataclass(frozen=True, eq=False)
+class Integer(Type):
+    domain: Domain = ANY_INTEGER
+
+    def __str__(self) -> str:
+        return "int" + _bounds(" ", self.domain, ANY_INTEGER)
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Type):
+    """`str`, or a token. Proofs may only compare and hash it."""
+
+    name: str = "str"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class OneOf(Type):
+    """An Enum, a Literal or None."""
+
+    values: tuple[object, ...]
+
+    def __str__(self) -> str:
+        return " | ".join(str(value) if isinstance(value, Enum) else repr(value) for value in self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Union(Type):
+    options: tuple[Type, ...]
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.options
+
+    def __str__(self) -> str:
+        return " | ".join(map(str, self.options))
+
+
+@dataclass(frozen=True, eq=False)
+class Product(Type):
+    """A tuple of a fixed length."""
+
+    items: tuple[Type, ...]
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.items
+
+    def __str__(self) -> str:
+        return f"tuple[{', '.join(map(str, self.items))}]"
+
+
+@dataclass(frozen=True, eq=False)
+class Collection(Type):
+    """A tuple, list, frozenset, set, Map or dict. A mapping's elements are its keys."""
+
+    kind: type
+    element: Type
+    value: Type | None = None
+    length: Domain = ANY_LENGTH
+    is_total: bool = False
+
+    def parts(self) -> tuple[Type, ...]:
+        return (self.element,) if self.value is None else (self.element, self.value)
+
+    @property
+    def is_mutable(self) -> bool:
+        return self.kind not in (tuple, frozenset, Map)
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.kind in (tuple, list)
+
+    def __str__(self) -> str:
+        name = f"{'total ' * self.is_total}{self.kind.__name__}[{', '.join(map(str, self.parts()))}]"
+        return name + _bounds(" of length ", self.length, ANY_LENGTH)
+
+
+@dataclass(frozen=True, eq=False)
+class Record(Type):
+    """The instances of exactly one class that meet its invariants."""
+
+    cls: type
+    read_fields: Callable[[type], dict[str, Type]]
+    """Called late, because a field may be of the record's own type."""
+
+    @cached_property
+    def fields(self) -> dict[str, Type]:
+        return self.read_fields(self.cls)
+
+    @cached_property
+    def invariants(self) -> tuple[Condition, ...]:
+        return invariants_of(self.cls)
+
+    def parts(self) -> tuple[Type, ...]:
+        return tuple(self.fields.values())
+
+    @property
+    def is_mutable(self) -> bool:
+        return not is_frozen(self.cls)
+
+    @property
+    def derives_fields(self) -> bool:
+        """Whether its values are what `__post_init__` makes of the constructor's arguments."""
+        return not self.is_mutable and hasattr(self.cls, "__post_init__")
+
+    @cached_property
+    def why_not_an_input(self) -> str | None:
+        """An input is made of its declared fields. That must give real instances, and all of them."""
+        for base in (base for cls in self.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
+            if any(each is not int and not isinstance(each, TypeVar) for each in get_args(base)):
+                return f"{self} inherits from a generic class, which is modelled only for integers"
+        if self.is_mutable:
+            for name in assigned_attributes(self.cls).keys() - self.fields.keys():
+                return f"{self} does not declare its attribute {name}; annotate it, as in `{name}: int`"
+        elif dataclasses.is_dataclass(self.cls):
+            free = [field.name for field in dataclasses.fields(self.cls) if field.init]
+            is_generated = place_of(self.cls.__init__).file.startswith("<")
+            if not is_generated or set(free) != inspect.signature(self.cls).parameters.keys():
+                return f"{self} has an InitVar or its own __init__, so its values are not known"
+        return None
+
+    def assemble(self, fields: dict[str, Any]) -> Any:
+        """An instance with these fields, made without running any of the class's code."""
+        if issubclass(self.cls, tuple):
+            return tuple.__new__(self.cls, [fields[name] for name in self.fields])
+        instance: Any = object.__new__(self.cls)
+        for name, value in fields.items():
+            object.__setattr__(instance, name, value)
+        return instance
+
+    def __str__(self) -> str:
+        return self.cls.__name__
+
+
+@dataclass(frozen=True, eq=False)
+class Refined(Type):
+    """The values of `base` that a predicate accepts."""
+
+    base: Type
+    predicate: Callable[[Any], object]
+    label: str
+
+    def parts(self) -> tuple[Type, ...]:
+        return (self.base,)
+
+    def __str__(self) -> str:
+        return f"{self.base} with {self.label}"
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque(Type):
+    """A type whose values cannot be listed: `float`, `Any`, `Iterable[X]`, a callable."""
+
+    annotation: object
+    classes: tuple[type, ...] = (object,)
+    """What a value must be an instance of."""
+    element: Type | None = None
+    """For an abstract collection: what its elements must be, if it is a built-in one."""
+    value: Type | None = None
+
+    def parts(self) -> tuple[Type, ...]:
+        return tuple(each for each in (self.element, self.value) if each is not None)
+
+    @property
+    def is_mutable(self) -> bool:
+        return not (self.is_rational or set(self.classes) <= {int, float, complex, bytes})
+
+    @property
+    def is_rational(self) -> bool:
+        return getattr(self.annotation, "__module__", None) == "fractions"
+
+    def __str__(self) -> str:
+        return str(getattr(self.annotation, "__name__", self.annotation))
+
+
+def is_named_tuple(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+def is_frozen(cls: type) -> bool:
+    return is_named_tuple(cls) or bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
+
+
+def _bounds(prefix: str, domain: Domain, widest: Domain) -> str:
+    if domain == widest:
+        return ""
+    if domain.is_finite:
+        return f"{prefix}{domain.low}..{domain.high}"
+    return f"{prefix}≤ {domain.high}" if domain.low == -math.inf else f"{prefix}≥ {domain.low}"

@@ -1,0 +1,1 @@
+"""Plans the work, spends each claim's budget in worker processes, replays counterexamples, and judges."""

@@ -1,0 +1,201 @@
+"""Answers of earlier runs, under a key of all that they depend on.
+
+An entry is written whole or not at all, and has a checksum. One that cannot be read is decided again.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruleproof.driver.counterexamples.saving import write_whole
+from ruleproof.driver.planning import Job
+from ruleproof.driver.tasks import Address, Answer
+from ruleproof.project.claims.discovery import faults_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.digests.dependencies import Dependencies, Inscrutable
+from ruleproof.project.loading.loader import Spec, has_changed, open_spec
+from ruleproof.verdicts import (
+    Counterexample,
+    Engine,
+    Exploration,
+    Kind,
+    Picture,
+    Result,
+    Step,
+    Verdict,
+)
+
+FOLDER = Path(".ruleproof", "cache")
+VERSION = 1
+_MOST_ENTRIES = 20_000
+
+
+def _hashed(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+class _Key(NamedTuple):
+    meaning: str
+    wording: str
+    """Of what else a reason or a counterexample shows: lines, constants, and the machines that draw it."""
+
+
+class Stamp(NamedTuple):
+    """All that the cache needs of a job's spec."""
+
+    key: _Key | None
+    sources: list[Mapping[Path, bytes]]
+    """As they were read for the key. A worker may have read a later text."""
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._dependencies: dict[Spec, Dependencies] = {}
+        self._stamps: dict[int, tuple[Job, Stamp]] = {}
+
+    @cached_property
+    def tools(self) -> str:
+        """Python, the toolkit's text, and the name and version of all that is installed."""
+        toolkit = Path(__file__).parent.parent
+        text = hashlib.sha256(b"\0".join(each.read_bytes() for each in sorted(toolkit.rglob("*.py"))))
+        folders = (Path(each) for each in sys.path if each and os.path.isdir(each))
+        installed = sorted(each.name for folder in folders for each in folder.glob("*-info"))
+        return _hashed(VERSION, sys.version, text.hexdigest(), installed)
+
+    def stamp(self, job: Job) -> Stamp:
+        """It imports the spec."""
+        addresses = job.tasks[0].address, *job.tasks[0].fallbacks
+        specs = [open_spec(each.root, each.overrides) for each in addresses]
+        return Stamp(self._key(job), [each.contents for each in specs])
+
+    def adopt(self, jobs: Sequence[Job], stamps: Sequence[Stamp]) -> None:
+        self._stamps |= {id(job): (job, stamp) for job, stamp in zip(jobs, stamps, strict=True)}
+
+    def _stamp_of(self, job: Job) -> Stamp:
+        if id(job) not in self._stamps:
+            self.adopt([job], [self.stamp(job)])
+        return self._stamps[id(job)][1]
+
+    def _key(self, job: Job) -> _Key | None:
+        task = job.tasks[0]
+        options = replace(task.options, is_full=False)
+        if options.is_drawn:
+            return None
+        try:
+            parts = list(map(self._parts, (task.address, *task.fallbacks)))
+        except (Inscrutable, RecursionError):
+            return None
+        rows = [(row.subject, row.kind, row.claim, row.expects_refutation) for row in job.blanks]
+        meaning = _hashed(
+            self.tools, task.command, task.is_stateful, options, rows, [each.meaning for each in parts]
+        )
+        return _Key(meaning, _hashed(job.blanks, [each.wording for each in parts]))
+
+    def _parts(self, address: Address) -> _Key:
+        spec, plain = open_spec(address.root, address.overrides), replace(address, fault=None)
+        if spec not in self._dependencies:
+            self._dependencies[spec] = Dependencies(spec.package)
+        claim, digest = plain.open(), self._dependencies[spec].digest
+        roots: list[object] = (
+            [claim.function, claim.owner] if isinstance(claim, FunctionClaim) else [claim.machine]
+        )
+        if address.fault is not None:
+            roots.append(faults_of(spec.module(address.fault.module))[address.fault.name].body)
+        own = digest(roots)
+        return _Key(
+            own.meaning, _hashed(own.layout, address, digest(each.machine for each in plain.open_machines()))
+        )
+
+    def answer_to(self, job: Job) -> Answer | None:
+        if (key := self._stamp_of(job).key) is None:
+            return None
+        with contextlib.suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
+            checksum, _, text = (FOLDER / f"{key.meaning}.json").read_text(encoding="ascii").partition("\n")
+            if checksum == _hashed(key.meaning, text):
+                stored = json.loads(text)
+                answer = _answer(stored, job)
+                return answer if stored["wording"] == key.wording else _reworded(answer, job)
+        return None
+
+    def keep(self, job: Job, answer: Answer) -> None:
+        """What has timed out or was only tested may come out otherwise, and is not kept."""
+        task, (key, sources) = job.tasks[0], self._stamp_of(job)
+        addresses = [task.address, *task.fallbacks]
+        if key is None or any(map(has_changed, sources)):
+            return
+        if any(
+            row.verdict is Verdict.UNKNOWN or (row.engine is Engine.SAMPLE and not task.is_stateful)
+            for row in answer.results
+        ):
+            return
+        stored = {
+            "wording": key.wording,
+            "results": [asdict(row) for row in answer.results],
+            "explorations": [asdict(each) for each in answer.explorations],
+            "replays": [
+                (at, addresses.index(address), goal) for at, (address, goal) in answer.replays.items()
+            ],
+        }
+        text = json.dumps(stored)
+        with contextlib.suppress(OSError):
+            write_whole(FOLDER / f"{key.meaning}.json", f"{_hashed(key.meaning, text)}\n{text}")
+
+    def prune(self) -> None:
+        with contextlib.suppress(OSError):
+            if len(files := list(FOLDER.iterdir())) > _MOST_ENTRIES:
+                for file in sorted(files, key=os.path.getmtime)[: len(files) // 2]:
+                    file.unlink(missing_ok=True)
+
+
+def _answer(stored: dict[str, Any], job: Job) -> Answer:
+    addresses = [job.tasks[0].address, *job.tasks[0].fallbacks]
+    return Answer(
+        tuple(map(_result, stored["results"])),
+        tuple(Exploration(**each) for each in stored["explorations"]),
+        {at: (addresses[number], goal and tuple(goal)) for at, number, goal in stored["replays"]},
+    )
+
+
+def _result(row: dict[str, Any]) -> Result:
+    if (example := row["counterexample"]) is not None:
+        trace = example["trace"]
+        example |= {"trace": None if trace is None else tuple(Step(**each) for each in trace)}
+        example |= {
+            "moves": tuple(example["moves"]),
+            "picks": tuple(example["picks"]),
+            "pictures": tuple(Picture(**each) for each in example["pictures"]),
+        }
+    row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
+    row |= {"counterexample": example and Counterexample(**example), "is_cached": True}
+    return Result(**row)
+
+
+def _reworded(answer: Answer, job: Job) -> Answer | None:
+    """Results that quote no line hold wherever the code now stands."""
+    reasons = [each.reason or "" for each in answer.results] + [
+        each.reason or "" for each in answer.explorations
+    ]
+    if (
+        any(".py:" in each for each in reasons)
+        or job.tasks[0].fallbacks
+        or len(answer.results) != len(job.blanks)
+    ):
+        return None
+    if any(row.verdict.strength <= 0 for row in answer.results):
+        return None
+    rows = zip(answer.results, job.blanks, strict=True)
+    return Answer(
+        tuple(
+            replace(row, file=blank.file, line=blank.line, constants=blank.constants) for row, blank in rows
+        ),
+        tuple(replace(each, constants=job.blanks[0].constants) for each in answer.explorations),
+    )

@@ -1,0 +1,273 @@
+"""Runs a witness in CPython. Only one that fails there becomes a counterexample."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.model import Type
+from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
+from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_run
+from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
+from ruleproof.runtime import implicit, monitor
+from ruleproof.runtime.choices import Picks, every_way, in_any_way, in_every_way
+from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import brief, write
+from ruleproof.runtime.monitor import Violation
+from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
+from ruleproof.verdicts import Counterexample, Result, Step, Verdict
+
+_MOST_SHOWN = 8
+
+
+def _results_by_z3(declaration: Declaration, known: Mapping[str, Any]) -> implicit.Candidates | None:
+    from ruleproof.engines.prove.witnesses import some_results
+
+    return some_results(declaration, known)
+
+
+implicit.solver = _results_by_z3
+
+
+class NotReproduced(Exception):
+    """The witness does not fail. The message says what happened instead."""
+
+    def __init__(self, instead: str, *, is_unsupported: bool = False) -> None:
+        super().__init__(instead)
+        self.is_unsupported = is_unsupported
+
+    def result(self, row: Result) -> Result:
+        if self.is_unsupported:
+            return replace(row, verdict=Verdict.UNSUPPORTED, reason=f"a failure cannot be replayed: {self}")
+        reason = f"a counterexample was found, but in CPython {self}; a set's order or chance may be at work"
+        return replace(row, verdict=Verdict.UNKNOWN, reason=reason)
+
+
+@dataclass(frozen=True)
+class Failure:
+    counterexample: Counterexample
+    claim: str | None = None
+    """The contract that is broken, if it is one."""
+    has_raised: bool = True
+
+    def result(self, row: Result, *, keeps_claim: bool) -> Result:
+        claim = row.claim if keeps_claim else self.claim or row.claim
+        return replace(row, verdict=Verdict.REFUTED, claim=claim, counterexample=self.counterexample)
+
+
+def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:
+    for name, value in arguments.items():
+        try:
+            is_valid = checker(types[name])(value)
+            monitor.monitored(monitor.check_deeply, value)
+        except Violation as violation:
+            if violation.culprit is None and is_valid and violation.place is not None:
+                raise  # An invariant itself breaks a contract.
+            is_valid = False
+        if not is_valid:
+            raise NotReproduced(f"{name}={brief(value)} is not a valid {types[name]}")
+
+
+def _failure(
+    error: BaseException, drawings: dict[str, str | None], machines: Sequence[MachineClaim]
+) -> Failure:
+    if isinstance(error, Violation) and error.culprit is not None:
+        wrong = drawing_of(error.culprit, machines)
+        drawings = drawings if wrong in drawings.values() else {**drawings, "leads to": wrong}
+    shown = {label: text for label, text in drawings.items() if text}
+    return Failure(
+        Counterexample(describe(error), drawings=shown), error.claim if isinstance(error, Violation) else None
+    )
+
+
+def _with_picks(failure: Failure, picks: Sequence[str], last: tuple[str, ...]) -> Failure:
+    example, shown = (
+        failure.counterexample,
+        ", ".join(last[:_MOST_SHOWN] + ("…",) * (len(last) > _MOST_SHOWN)),
+    )
+    error = f"{example.error}, after choosing {shown}" if last else example.error
+    return replace(failure, counterexample=replace(example, error=error, picks=tuple(picks)))
+
+
+def replay_call(
+    claim: FunctionClaim,
+    arguments: Mapping[str, Any],
+    machines: Sequence[MachineClaim],
+    preferred: Collection[str] = (),
+) -> Failure:
+    """It goes through the ways of making the call's free choices, the preferred values first."""
+    arguments = {name: arguments[name] for name in claim.parameters}
+    is_admitted = False
+    for picks in every_way(preferred):
+        try:
+            _require_valid(arguments, claim.parameters)
+            with picks:
+                if claim.admits(arguments):
+                    is_admitted = True
+                    claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
+        except NotReproduced:
+            raise
+        except NotExecutable as problem:
+            raise NotReproduced(str(problem), is_unsupported=True) from None
+        except (Exception, SystemExit) as error:
+            drawings = {name: drawing_of(value, machines) for name, value in arguments.items()}
+            failure = _with_picks(_failure(error, drawings, machines), picks.written, picks.written)
+            written = {name: write(value) for name, value in arguments.items()}
+            pictures = pictures_of(list(arguments.items()), machines)
+            return replace(
+                failure, counterexample=replace(failure.counterexample, arguments=written, pictures=pictures)
+            )
+    raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
+
+
+class _Walk:
+    def __init__(self, claim: MachineClaim, run: Run) -> None:
+        self.claim, self.run = claim, run
+        self.state = run.initial
+        self.states = [run.initial]
+        self.steps: list[Step] = []
+        self.moves: list[str] = []
+        self.arguments: dict[str, str] = {}
+        self.picks: list[Picks] = []
+
+    def follow(self, goal: Goal) -> None:
+        """It raises what the run raises. A failure that is not the goal's does not count."""
+        claim = self.claim
+        if goal.form == "initial":
+            claim.check_state(self.state)
+        for at, action in enumerate(self.run.actions, 1):
+            operation, is_last, before = claim.operation_of(action), at == len(self.run.actions), self.state
+            named = dict(zip(operation.parameters, action.arguments, strict=True))
+            _require_valid(named, operation.parameters)
+            self.steps.append(
+                Step(operation.name, {name: write(value) for name, value in named.items()}, None)
+            )
+            self.moves.append(move_text(claim, before, action))
+            try:
+                if not claim.is_enabled(before, operation, action.arguments):
+                    raise NotReproduced(f"step {at}, {self.moves[-1]}, is not enabled")
+                self._take(operation, action.arguments, goal if is_last else None)
+            except NotReproduced:
+                raise
+            except NotExecutable as problem:
+                raise NotReproduced(str(problem), is_unsupported=True) from None
+            except Exception as error:
+                if not (is_last and goal.form == "step"):
+                    raise NotReproduced(f"step {at} fails in another way: {describe(error)}") from None
+                raise
+            self.states.append(self.state)
+            self.steps[-1] = replace(self.steps[-1], state=write(self.state))
+            if is_last and goal.form == "measure":
+                claim.check_measure(goal, before, self.state)
+
+    def _take(self, operation: Operation, arguments: tuple[Any, ...], goal: Goal | None) -> None:
+        """Where the step can choose: the way that fails the goal, or that leads to the recorded state."""
+        before, at, form = self.state, len(self.picks), goal and goal.form
+        wanted = self.run.states[at] if at < len(self.run.states) else None
+        self.picks.append(Picks())
+        for picks in every_way([*self.run.picks, *filter(None, [wanted])]):
+            self.picks[at] = picks
+            try:
+                with picks:
+                    after = self.claim.step(before, operation, arguments)
+            except Exception:
+                if form == "step" or not picks.made:
+                    raise
+                continue
+            if goal is not None and form == "measure":
+                is_it = not _falls(self.claim, goal, before, after)
+            else:
+                is_it = form != "step" and wanted in (None, write(after))
+            if is_it or not picks.made:
+                self.state = after
+                return
+        raise NotReproduced(f"step {at + 1} does not go that way, whatever it chooses")
+
+    def complaint(self, goal: Goal) -> str | None:
+        """What is wrong with the last state."""
+        claim = self.claim
+        if goal.form == "deadlock":
+            is_final = accepts(claim, goal, self.state)
+            is_stuck = not is_final and not enabled_actions(claim, self.state)
+            return "nothing is enabled, and `final` does not accept this state" if is_stuck else None
+        if goal.form in ("initial", "step", "measure") or goal.subject is None:
+            return None
+        for row in self.run.rows or argument_space(claim, ranging(goal)):
+            self.arguments = dict(zip(ranging(goal).parameters, map(write, row), strict=True))
+            if goal.is_liveness:
+                if misses_its_goal(claim, goal, self.run, self.states, row) and self.run.rows:
+                    return self._missed(goal)
+            elif (
+                not in_every_way(partial(claim.value, goal.subject, self.state, row))
+                and goal.form == "always"
+            ):
+                return f"{goal.claim} is false"
+        return None
+
+    def _missed(self, goal: Goal) -> str:
+        if (doubt := why_not_a_run(self.claim, self.run, self.states)) is not None:
+            raise NotReproduced(doubt)
+        assert goal.subject is not None
+        run = "the run ends" if self.run.loop is None else "a fair run goes on for ever"
+        since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
+        return f"{run}, and {goal.subject.name} is never true{since}"
+
+
+def _falls(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
+    try:
+        claim.check_measure(goal, before, after)
+    except Exception:
+        return False
+    return True
+
+
+def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
+    walk = _Walk(claim, run)
+    try:
+        walk.follow(goal)
+        if (complaint := walk.complaint(goal)) is None:
+            raise NotReproduced("the run succeeds")
+        drawing = drawing_of(walk.state, [claim])
+        failure = Failure(
+            Counterexample(complaint, drawings={"state": drawing} if drawing else {}), has_raised=False
+        )
+    except NotReproduced:
+        raise
+    except Exception as error:
+        failure = _failure(error, {"state": drawing_of(walk.state, [claim])}, [claim])
+    picks = [each.written for each in walk.picks]
+    last = picks[-1] if picks and goal.form == "step" else ()
+    failure = _with_picks(failure, [text for each in picks for text in each], last)
+    captions = ["at the start", *(f"{number}. {move}" for number, move in enumerate(walk.moves, 1))]
+    details = {
+        "pictures": pictures_of(list(zip(captions, walk.states, strict=False)), [claim]),
+        "initial": write(run.initial),
+        "trace": tuple(walk.steps),
+        "moves": tuple(walk.moves),
+        "arguments": walk.arguments,
+        "loop": run.loop,
+        "is_whole_run": goal.is_liveness and not failure.has_raised,
+    }
+    return replace(failure, counterexample=replace(failure.counterexample, **details))  # type: ignore[arg-type]
+
+
+def state_after(claim: MachineClaim, run: Run) -> Any:
+    walk = _Walk(claim, run)
+    walk.follow(Goal("always", "", claim.place))
+    return walk.state
+
+
+def confirm_witness(claim: MachineClaim, goal: Goal, run: Run) -> None:
+    """For `reachable`: the run does come to a state where the goal is true."""
+    assert goal.subject is not None
+    state = state_after(claim, run)
+    rows = argument_space(claim, goal.subject)
+    if not any(in_any_way(partial(claim.value, goal.subject, state, row)) for row in rows):
+        raise NotReproduced("the goal is false at the end of the run")

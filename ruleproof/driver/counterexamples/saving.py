@@ -1,0 +1,72 @@
+"""Writes counterexample files."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ruleproof.driver.tasks import Address
+from ruleproof.project.loading.targets import bundled_root
+from ruleproof.verdicts import Result
+
+FORMAT, VERSION = "ruleproof-counterexample", 1
+FOLDER = Path(".ruleproof", "failures")
+
+
+def write_whole(file: Path, text: str) -> None:
+    """Into a folder of `.ruleproof`. No reader sees a part of it, whatever other runs do."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    (file.parent.parent / ".gitignore").write_text("*\n")
+    draft = file.with_suffix(f".{os.getpid()}.tmp")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(file)
+
+
+class Shelf:
+    """Saves the counterexamples of one run, each under a name of its own."""
+
+    def __init__(self) -> None:
+        self._used: set[str] = set()
+
+    def save(self, result: Result, address: Address, goal: tuple[str, str] | None) -> Result:
+        example = result.counterexample
+        assert example is not None
+        parts = [Path(result.file).stem, result.subject, *[result.claim] * bool(goal or address.fault)]
+        stem = name = re.sub(r"[^\w.]+", "-", ".".join(parts))[:100].strip("-.")
+        while name.lower() in self._used:
+            name = f"{stem}.{len(self._used) + len(name) - len(stem)}"
+        self._used.add(name.lower())
+        record = {
+            "format": FORMAT,
+            "version": VERSION,
+            "root": None
+            if address.root == bundled_root()
+            else Path(os.path.relpath(address.root, FOLDER)).as_posix(),
+            "claim": address.claim,
+            "fault": address.fault,
+            "machines": address.machines,
+            "constants": result.constants,
+            "goal": goal,
+            "engine": result.engine,
+            "error": example.error,
+            "arguments": example.arguments,
+            "loop": example.loop,
+            "initial": example.initial,
+            "trace": [
+                {"operation": step.operation, "arguments": step.arguments} for step in example.trace or ()
+            ],
+        }
+        if example.picks:
+            record |= {"picks": example.picks, "states": [step.state for step in example.trace or ()]}
+        file = FOLDER / f"{name}.json"
+        try:
+            write_whole(file, json.dumps(record, indent=1) + "\n")
+        except OSError as error:
+            return replace(
+                result,
+                reason="; ".join(filter(None, [result.reason, f"not saved in {FOLDER}: {error.strerror}"])),
+            )
+        return replace(result, saved=str(file))

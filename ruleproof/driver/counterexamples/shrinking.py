@@ -1,0 +1,26 @@
+"""Shortens a random run that fails.
+
+Hypothesis shrinks its draws, but dropping a draw changes which moves the later ones pick.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ruleproof.budget import Deadline
+from ruleproof.driver.counterexamples.replay import NotReproduced, replay_run
+from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+
+
+def shortened(claim: MachineClaim, goal: Goal, run: Run, deadline: Deadline) -> Run:
+    """Drop stretches of steps, long ones first, for as long as the run still fails and made no choice."""
+    for length in () if any(run.states) else range(len(run.actions) - 1, 0, -1):
+        start = 0
+        while start + length <= len(run.actions) and deadline.left:
+            shorter = replace(run, actions=run.actions[:start] + run.actions[start + length :])
+            try:
+                replay_run(claim, goal, shorter)
+                run = shorter
+            except NotReproduced:
+                start += 1
+    return run

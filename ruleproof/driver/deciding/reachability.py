@@ -1,0 +1,95 @@
+"""A contract covers every valid state. This finds out whether its failure also happens in a run."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ruleproof.budget import Deadline
+from ruleproof.driver.counterexamples.replay import (
+    Failure,
+    NotReproduced,
+    replay_call,
+    replay_run,
+    state_after,
+)
+from ruleproof.engines.explore.ledger import Request
+from ruleproof.engines.explore.search import explore
+from ruleproof.engines.prove.k_induction import prove_machine
+from ruleproof.language.machines import SomeStates
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.verdicts import Verdict
+
+_MOST_STATES = 2_000_000
+_PATIENCE = 10.0
+
+
+def with_reachability(
+    claim: FunctionClaim,
+    arguments: Mapping[str, Any],
+    failure: Failure,
+    machines: Sequence[MachineClaim],
+    deadline: Deadline,
+) -> tuple[Failure, str | None]:
+    """The failure, or a reachable one with its trace, and a sentence that says which."""
+    notes = []
+    for machine in machines:
+        goal = _goal(claim, arguments, machine)
+        if goal is None or list(machine.invalid_initials()):
+            continue
+        outcome = explore(Request(machine, [goal], deadline.within(_PATIENCE), _MOST_STATES))
+        finding = outcome.findings[goal]
+        if not finding.verdict.is_final and goal.form == "step":
+            second = prove_machine(machine, [goal], deadline.within(_PATIENCE))[goal]
+            finding = second if second.verdict.is_final else finding
+        if finding.run is not None:
+            try:
+                return _reached(
+                    claim, arguments, machine, goal, finding.run
+                ), f"also reached from the initial state of {machine.name}"
+            except NotReproduced:
+                pass
+        if finding.verdict is Verdict.PROVED and not isinstance(machine.machine.initial, SomeStates):
+            notes.append(f"the state is valid, but not reachable from the initial state of {machine.name}")
+        else:
+            extent = f" in {outcome.exploration.states:,} states" if outcome.exploration else ""
+            notes.append(
+                f"the state is valid, and was not reached from the initial state of {machine.name}{extent}"
+            )
+    return failure, "; ".join(notes) or None
+
+
+def _goal(claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim) -> Goal | None:
+    for goal in machine.goals:
+        if goal.form == "step" and goal.subject is not None and goal.subject.function is claim.function:
+            return goal
+    name = machine.state_parameter(claim)
+    if name is None or machine.state_type.holds_mutable:
+        return None
+    return Goal(
+        "always", "this state is avoided", claim.place, OverState(partial(operator.ne, arguments[name]))
+    )
+
+
+def _reached(
+    claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim, goal: Goal, run: Run
+) -> Failure:
+    path = replay_run(machine, goal, run).counterexample
+    if goal.form == "step" and goal.subject is not None:
+        state = state_after(machine, replace(run, actions=run.actions[:-1]))
+        arguments = goal.subject.named(state, run.actions[-1].arguments)
+    failure = replay_call(claim, arguments, [machine], path.picks)
+    return replace(
+        failure,
+        counterexample=replace(
+            failure.counterexample,
+            initial=path.initial,
+            trace=path.trace,
+            moves=path.moves,
+            pictures=path.pictures,
+        ),
+    )

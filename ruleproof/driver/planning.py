@@ -1,0 +1,197 @@
+"""From targets to jobs. All bad input is found here, before any engine starts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ruleproof.driver.tasks import Address, Command, Name, Options, Task, blank_result, goals_for
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.project.claims.completeness import missing_contracts
+from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.loading.constants import plain, require_declared
+from ruleproof.project.loading.loader import open_spec
+from ruleproof.project.loading.settings import Settings, settings_for
+from ruleproof.project.loading.targets import Target
+from ruleproof.project.loading.vdm_specs import is_vdm
+from ruleproof.runtime.failures import short_place
+from ruleproof.verdicts import Result
+
+_HINTS = {
+    Command.CHECK: "`check` needs a module-level Machine",
+    Command.PROVE: "add @require or @ensure to a function, a @theorem, or a Machine with invariants",
+}
+_FOR_A_VDM_MACHINE = "`check` needs a state, operations, and an `init` that some small state meets"
+
+
+class NothingToCheck(RuleproofError):
+    """The targets have no claim that the command decides."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Tasks whose answers make up one set of rows."""
+
+    tasks: tuple[Task, ...]
+    blanks: tuple[Result, ...]
+    """The rows to show if no answer comes."""
+    settings: Settings
+    is_slow: bool = False
+    is_left_out: bool = False
+    """It is slow, and was not asked for."""
+
+
+def plan(
+    targets: Sequence[Target],
+    command: Command,
+    constants: Mapping[str, object],
+    options: Options,
+    workers: int,
+) -> list[Job]:
+    declared: dict[str, object] = {}
+    for target in targets:
+        declared |= open_spec(target.root, constants).constants_in(target.modules)
+    require_declared(constants, declared)
+    jobs: dict[str, Job] = {}
+    for target in targets:
+        found = list(_Planner(target, command, constants, options, workers).jobs())
+        if not found and (target.name is not None or len(targets) == 1):
+            raise nothing_to_check(target.text, command, is_vdm(target.modules[0]))
+        for job in found:
+            key = repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks))
+            if key not in jobs or not job.is_left_out:
+                jobs[key] = job
+    if not jobs:
+        raise nothing_to_check(" ".join(target.text for target in targets), command)
+    if all(job.is_left_out for job in jobs.values()):
+        raise RuleproofError("every claim here is marked slow; --full checks them")
+    return list(jobs.values())
+
+
+def nothing_to_check(where: str, command: Command, is_translated: bool = False) -> RuleproofError:
+    hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
+    if is_translated:
+        is_search = command is Command.CHECK
+        hint = _FOR_A_VDM_MACHINE if is_search else "it has no function and no operation for this command"
+    return NothingToCheck(f"{where}: nothing to check; {hint}")
+
+
+class _Planner:
+    def __init__(
+        self,
+        target: Target,
+        command: Command,
+        constants: Mapping[str, object],
+        options: Options,
+        workers: int,
+    ) -> None:
+        self.target, self.command, self.constants = target, command, dict(constants)
+        self.options, self.workers = options, workers
+        self.settings = settings_for(target.root)
+        self.spec = open_spec(target.root, constants)
+        modules = {name: self.spec.module(name) for name in target.modules}
+        self.claims = {Name(at, n): c for at, module in modules.items() for n, c in claims_of(module).items()}
+        self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
+
+    def _is_wanted(self, name: Name) -> bool:
+        return self.target.name in (None, name.name) or name.name.startswith(f"{self.target.name}.")
+
+    def jobs(self) -> Iterator[Job]:
+        names = [*self.claims, *self.faults]
+        if self.target.name is not None and not any(map(self._is_wanted, names)):
+            hint = suggestion(self.target.name, (each.name for each in names))
+            raise RuleproofError(f"{self.target.text}: no claim is named {self.target.name}. {hint}")
+        wanted = {name: claim for name, claim in self.claims.items() if self._is_wanted(name)}
+        if self.command is Command.VERIFY and self.settings.complete_contracts:
+            machines = [claim for claim in wanted.values() if isinstance(claim, MachineClaim)]
+            if missing := list(
+                dict.fromkeys(each for claim in machines for each in missing_contracts(claim))
+            ):
+                raise RuleproofError("\n".join([*missing, "(complete-contracts is on in pyproject.toml)"]))
+        # Among others, a function that lacks a type costs only its own claim.
+        untyped = [getattr(claim, "why_untyped", None) for claim in wanted.values()]
+        if untyped and all(untyped) and self.command is not Command.CHECK:
+            raise RuleproofError(str(untyped[0]))
+        for name, claim in wanted.items():
+            for address in self._addresses(name, claim):
+                yield from self._jobs_for(address)
+        for name, fault in self.faults.items():
+            for broken in map(Name._make, fault.breaks if self._is_wanted(name) else ()):
+                claim = claims_of(self.spec.module(broken.module))[broken.name]
+                first, *others = self._addresses(broken, claim)
+                for job in self._jobs_for(first, name):
+                    fallbacks = tuple(replace(each, fault=name) for each in others)
+                    yield replace(job, tasks=(replace(job.tasks[0], fallbacks=fallbacks),))
+
+    def _addresses(self, name: Name, claim: Claim) -> list[Address]:
+        machines: tuple[Name, ...]
+        if isinstance(claim, MachineClaim):
+            sizes, machines = claim.machine.at, ()
+        else:
+            sizes, machines = claim.theorem.at if claim.theorem else (), self._machines_for(claim)
+        addresses = {}
+        for size in sizes or [{}]:
+            assert isinstance(size, Mapping)
+            own = {key: plain(value) for key, value in size.items()}
+            address = Address(self.target.root, name, own | self.constants, machines=machines)
+            try:
+                constants = address.spec.constants(name.module)
+            except RuleproofError:
+                if not self.constants:
+                    raise
+                # What is set suits the defaults and not this size, so the size gives way.
+                open_spec(self.target.root, own).module(name.module)
+                address = replace(address, overrides=self.constants)
+                constants = address.spec.constants(name.module)
+            require_declared(size, constants, f"{short_place(claim.place)}: in at=, ")
+            addresses[repr(constants)] = address
+        return list(addresses.values())
+
+    def _machines_for(self, claim: FunctionClaim) -> tuple[Name, ...]:
+        return tuple(
+            name
+            for name, other in self.claims.items()
+            if not claim.why_untyped
+            if isinstance(other, MachineClaim) and not other.meant_to_fail and other.supplies(claim)
+        )
+
+    def _jobs_for(self, address: Address, fault: Name | None = None) -> Iterator[Job]:
+        jobs = jobs_for(address, self.command, self.options, self.settings, self.workers, fault)
+        return (job if self.target.name is None else replace(job, is_left_out=False) for job in jobs)
+
+
+def jobs_for(
+    address: Address,
+    command: Command,
+    options: Options,
+    settings: Settings,
+    workers: int = 1,
+    fault: Name | None = None,
+) -> Iterator[Job]:
+    claim = address.open()
+    address = replace(address, fault=fault)
+    task = Task(address, command, options)
+    if isinstance(claim, FunctionClaim):
+        if command is not Command.CHECK:
+            is_shared = claim.effort.split and command is not Command.TEST and fault is None
+            count = workers if is_shared else 1
+            is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
+            if is_slow:
+                task = replace(task, options=replace(options, timeout=options.slow_timeout))
+            is_left_out = is_slow and not options.is_full
+            tasks = tuple(replace(task, share=(at, count)) for at in range(count))
+            yield Job(tasks, (blank_result(address, claim, command),), settings, is_slow, is_left_out)
+        return
+    must_fail = claim.meant_to_fail or fault is not None
+    goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
+    if command is not Command.TEST and goals:
+        blanks = [blank_result(address, claim, command, goal) for goal in goals]
+        yield Job(
+            (replace(task, is_search=command is not Command.PROVE),),
+            tuple(blanks[-1:] if must_fail else blanks),
+            settings,
+        )
+    if command is Command.TEST or (command is Command.VERIFY and not must_fail):
+        yield Job((replace(task, is_stateful=True),), (blank_result(address, claim, command),), settings)

@@ -1,0 +1,164 @@
+"""The results for a translated spec, with VDM-SL's files, lines, names and notation."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from ruleproof.language.maps import Map
+from ruleproof.language.vdm_values import Char, Mark, written
+from ruleproof.project.loading.targets import Target
+from ruleproof.project.loading.vdm_specs import Translated, is_vdm, translated
+from ruleproof.runtime.failures import TOO_DEEP
+from ruleproof.verdicts import Counterexample, Exploration, Kind, Result, Step, Verdict
+
+_BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
+
+
+class _Spelled:
+    """Stands for a record or a quote, whose class is known only where the spec has been loaded."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def retellings(targets: Iterable[Target], constants: Iterable[str]) -> dict[tuple[Path, str], Retelling]:
+    """By a spec's root and module. What a translation leaves out is said on standard error."""
+    specs = {(each.root, module) for each in targets for module in each.modules if is_vdm(module)}
+    found = {each: Retelling(translated(*each, constants)) for each in sorted(specs)}
+    for notice in (notice for each in found.values() for notice in each.spec.translation.notices):
+        print(f"note: {notice}", file=sys.stderr)
+    return found
+
+
+class Retelling:
+    def __init__(self, spec: Translated) -> None:
+        self.spec, self.subjects = spec, spec.translation.subjects
+
+    def has(self, row: Result) -> bool:
+        """VDM-SL makes no claim that some operation is always enabled."""
+        return row.kind is not Kind.DEADLOCK
+
+    def _title(self, python: str) -> str:
+        return self.subjects[python].title if python in self.subjects else python
+
+    def placed(self, row: Result) -> Result:
+        """Its values stay as they are, to be saved."""
+        place, reason = self.spec.place(row.line), row.reason and self.spec.retold(row.reason)
+        for python in (each for each in self.subjects if reason and each.endswith("_machine")):
+            reason = reason and reason.replace(python, self._title(python))
+        first, space, rest = row.claim.partition(" ")
+        claim = self._title(first) + space + rest if row.kind in (Kind.STEP, Kind.STATEFUL) else row.claim
+        verdict, subject = row.verdict, self.subjects.get(row.subject)
+        if subject is not None and subject.proviso is not None:
+            verdict = Verdict.BOUNDED if verdict is Verdict.PROVED else verdict
+            reason = "; ".join(filter(None, [reason, subject.proviso]))
+        example = row.counterexample and replace(
+            row.counterexample, error=self.spec.retold(row.counterexample.error)
+        )
+        if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
+            verdict, reason, example = Verdict.UNKNOWN, example.error, None
+        return replace(
+            row,
+            subject=self._title(row.subject),
+            claim=claim,
+            file=place.file,
+            line=place.line,
+            verdict=verdict,
+            reason=reason,
+            counterexample=example,
+            fired=row.fired and self._fired(row.fired),
+        )
+
+    def _fired(self, counts: Mapping[str, int]) -> dict[str, int]:
+        return {self._title(name): count for name, count in counts.items()}
+
+    def in_notation(self, row: Result) -> Result:
+        return replace(row, counterexample=row.counterexample and self._counterexample(row.counterexample))
+
+    def _counterexample(self, example: Counterexample) -> Counterexample:
+        steps = example.trace and tuple(
+            Step(
+                self._title(each.operation), self._all(each.arguments), each.state and self.value(each.state)
+            )
+            for each in example.trace
+        )
+        return replace(
+            example,
+            arguments=self._all(example.arguments),
+            initial=example.initial and self.value(example.initial),
+            trace=steps,
+            moves=tuple(f"{each.operation}({', '.join(each.arguments.values())})" for each in steps or ()),
+            drawings={},
+            pictures=(),
+            error=self._with_picks(example.error),
+        )
+
+    def _with_picks(self, text: str) -> str:
+        error, words, picks = text.partition(", after choosing ")
+        return (
+            error + words + (picks and self.value(f"[{picks.replace('…', '...')}]").replace("Ellipsis", "…"))
+        )
+
+    def exploration(self, found: Exploration) -> Exploration:
+        diagram = found.diagram and replace(
+            found.diagram,
+            states=tuple(map(self.value, found.diagram.states)),
+            arrows=tuple((start, self._call(call), end) for start, call, end in found.diagram.arrows),
+        )
+        reason = found.reason and self.spec.retold(found.reason)
+        subject = self.subjects.get(found.name)
+        return replace(
+            found,
+            name=self._title(found.name),
+            complete=found.complete and (subject is None or subject.proviso is None),
+            fired=self._fired(found.fired),
+            reason=reason,
+            diagram=diagram,
+        )
+
+    def _call(self, text: str) -> str:
+        name, _, arguments = text.partition("(")
+        return f"{self._title(name)}({self.value(f'[{arguments[:-1]}]')})"
+
+    def _all(self, values: Mapping[str, str]) -> dict[str, str]:
+        return {name: self.value(text) for name, text in values.items()}
+
+    def value(self, text: str) -> str:
+        """A Python list stands for several values in a row."""
+        try:
+            found = self._built(ast.parse(text, mode="eval").body)
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return text
+        return ", ".join(map(written, found)) if isinstance(found, list) else written(found)
+
+    def _built(self, node: ast.expr) -> Any:
+        spellings = self.spec.translation.spellings
+        match node:
+            case ast.Tuple(items) | ast.Set(items) | ast.List(items):
+                return (list if isinstance(node, ast.List) else tuple)(map(self._built, items))
+            case ast.Dict(keys, values):
+                return [
+                    (self._built(key or node), self._built(value))
+                    for key, value in zip(keys, values, strict=True)
+                ]
+            case ast.Attribute(ast.Name(owner), member):
+                return (
+                    Mark[member] if owner == "Mark" else _Spelled(spellings.get(f"{owner}.{member}", member))
+                )
+            case ast.Call(ast.Name(name), parts, []) if name in _BUILT:
+                return _BUILT[name](*map(self._built, parts))
+            case ast.Call(ast.Name("Char"), [], [ast.keyword("from_a", offset)]):
+                return Char(self._built(offset))
+            case ast.Call(ast.Name(name), [], fields):
+                parts_written = (written(self._built(each.value)) for each in fields)
+                return _Spelled(f"mk_{spellings.get(name, name)}({', '.join(parts_written)})")
+        return ast.literal_eval(node)

@@ -1,0 +1,67 @@
+"""A claim as one SMT-LIB script, for any solver. Its variables bear the names that the spec gives them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ruleproof import logic
+from ruleproof.budget import Budget, Deadline
+from ruleproof.engines.prove.k_induction import one_step_of
+from ruleproof.logic import Op, Term
+from ruleproof.logic.divisibility import remainder_facts
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.solvers.encoding import Integers
+from ruleproof.symbolic.layout import Limits
+from ruleproof.symbolic.obligations import Case, Obligations
+from ruleproof.symbolic.values import Refusal
+
+
+class _Named(Integers):
+    def __init__(self, formula: Term) -> None:
+        self._names: dict[Term, str] = {}
+        for at, term in enumerate(logic.postorder([formula])):
+            # A quoted symbol is the same as a plain one, such as `mod`, so each ends with its number.
+            words = re.sub(r"[^ -~]|[|\\]", "_", str(term.data))
+            self._names[term] = f"|{words} #{at}|" if term.op is Op.VARIABLE else f"t{at}"
+        super().__init__(formula)
+
+    def name(self, term: Term) -> str:
+        return super().name(term) if term.is_constant else self._names[term]
+
+
+def _script(formula: Term, notes: Iterable[str]) -> str:
+    comments = (f"; {' '.join(note.split())}" for note in notes)
+    return "\n".join([*comments, "(set-logic ALL)", _Named(formula).text, "(check-sat)"])
+
+
+def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
+    """Raises `Refusal` and `OutOfTime`."""
+    if claim.declaration.is_implicit:
+        raise Refusal("that every input has a result takes many queries, not one")
+    found = Obligations(claim, Limits(), Budget(deadline)).obligation(Case(), is_inductive=True)
+    unmodelled = {gap: when for gap, when in found.gaps.items() if not gap.is_limit}
+    failure = logic.any_of([found.failure, *unmodelled.values()])
+    limits = [*found.cuts, *(f"up to {gap.text}" for gap in found.gaps if gap.is_limit)]
+    notes = ["unsat: no input that meets the hypotheses fails. sat: the model is an input that fails,"]
+    notes[0] = notes[0] if unmodelled or found.is_abstract else notes[0].removesuffix(",") + "."
+    notes += [f"or that gets to where {gap.text}" for gap in unmodelled]
+    notes += ["or the loop invariants and contracts say too little for induction"] * found.is_abstract
+    notes += [f"within the limit: {each}" for each in limits]
+    notes += [
+        f"provided that the claim of {each.subject} holds"
+        for each in found.relied_on
+        if each.declaration is not claim.declaration
+    ]
+    return _script(logic.all_of([found.assumed, failure, remainder_facts(failure)]), notes)
+
+
+def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
+    """Raises `Refusal` and `OutOfTime`."""
+    if goal.form not in ("always", "step", "measure"):
+        raise Refusal("it is decided by a search, and not by a solver")
+    formula, limits = one_step_of(claim, goal, deadline)
+    notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
+    notes += ["sat: it is false, or true but not inductive; `check` tells which."]
+    return _script(formula, [*notes, *(f"within the limit: {each}" for each in limits)])

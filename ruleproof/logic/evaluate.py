@@ -1,0 +1,65 @@
+"""The meaning of terms, as a plain interpreter. The back ends are tested against it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ruleproof.logic.arithmetic import BITWISE, total_divide, total_modulo
+from ruleproof.logic.routines import Routine
+from ruleproof.logic.term import Op, Term, postorder
+
+Assignment = Mapping[Term, int]
+"""Values of variables. One that is missing has the simplest value of its domain."""
+
+
+def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:
+    roots = list(roots)
+    values: dict[Term, Any] = {}
+    for term in postorder(roots):
+        if term.op is Op.VARIABLE:
+            values[term] = assignment.get(term, term.domain.simplest)
+        else:
+            values[term] = _apply(term, [values[arg] for arg in term.args])
+    return [bool(values[root]) if root.is_bool else int(values[root]) for root in roots]
+
+
+def _run(routine: Routine, arguments: Sequence[int]) -> list[int]:
+    return evaluate(routine.outputs, dict(zip(routine.parameters, arguments, strict=True)))
+
+
+def _apply(term: Term, args: list[Any]) -> Any:
+    match term.op:
+        case Op.NOT:
+            return not args[0]
+        case Op.AND:
+            return all(args)
+        case Op.AT_MOST:
+            return args[0] <= term.data
+        case Op.EQUAL:
+            return args[0] == term.data
+        case Op.ITE:
+            return args[1] if args[0] else args[2]
+        case Op.SELECT:
+            return args[1 + args[0]] if 0 <= args[0] < len(args) - 1 else args[-1]
+        case Op.LINEAR:
+            return term.data[0] + sum(factor * arg for factor, arg in zip(term.data[1], args, strict=True))
+        case Op.MULTIPLY:
+            return args[0] * args[1]
+        case Op.DIVIDE:
+            return total_divide(*args)
+        case Op.MODULO:
+            return total_modulo(*args)
+        case Op.BITWISE:
+            return BITWISE[term.data](*args)
+        case Op.CALL:
+            return _run(term.data, args)
+        case Op.OUTPUT:
+            return args[0][term.data]
+        case Op.FIRST:
+            routine, count = term.data
+            return next((index for index in range(count) if _run(routine, [index, *args])[0]), count)
+        case Op.SUM:
+            routine, count = term.data
+            return sum(_run(routine, [index, *args])[0] for index in range(count))
+    return term.data

@@ -1,0 +1,1 @@
+"""The claims that a module makes: contracts, theorems, machines and planted faults."""

@@ -1,0 +1,301 @@
+"""A machine as the engines see it: typed operations, goals, and one step in CPython."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, Literal
+
+from ruleproof.declarations.attributes import changes_self
+from ruleproof.declarations.functions import Declaration, declaration_of
+from ruleproof.declarations.sources import Place, name_of, place_of
+from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
+from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.outlines import is_pair_of, outline
+from ruleproof.language.games import Action, Game
+from ruleproof.language.machines import Machine, Property
+from ruleproof.project.claims.functions import FunctionClaim, check_conditions, spec_error, typed_parameters
+from ruleproof.runtime import monitor
+from ruleproof.runtime.literals import brief
+from ruleproof.verdicts import Kind
+
+
+class Returns(Enum):
+    STATE = auto()
+    PAIR = auto()
+    """`(state, result)`."""
+    ANYTHING = auto()
+    """The operation changes its state in place."""
+    UNDECLARED = auto()
+    """A pair if it is a tuple and the state is not; in place if it is None and the state is mutable."""
+
+
+@dataclass(frozen=True, eq=False)
+class OverState:
+    """A function of the state and of further parameters: an operation or a predicate."""
+
+    function: Callable[..., Any]
+    suffix: str = field(default="", kw_only=True)
+    """Tells apart functions of one name, such as those that a factory makes."""
+
+    @property
+    def declaration(self) -> Declaration:
+        return declaration_of(self.function)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function) + self.suffix
+
+    @cached_property
+    def state_name(self) -> str:
+        for name in self.declaration.signature.parameters:
+            return name
+        raise spec_error(place_of(self.function), f"{self.name} must take the state as its first parameter")
+
+    @cached_property
+    def parameters(self) -> dict[str, Type]:
+        """Those after the state. One with a default and no type just keeps its default."""
+        untyped = [
+            each.name
+            for each in self.declaration.signature.parameters.values()
+            if each.annotation is each.empty and each.default is not each.empty
+        ]
+        return typed_parameters(self.declaration, dict.fromkeys([self.state_name, *untyped]))
+
+    def named(self, state: Any, arguments: Sequence[Any]) -> dict[str, Any]:
+        """The value of every parameter."""
+        named = {name: each.default for name, each in self.declaration.signature.parameters.items()}
+        return {**named, self.state_name: state, **dict(zip(self.parameters, arguments, strict=True))}
+
+    def call(self, state: Any, arguments: Sequence[Any]) -> Any:
+        args, kwargs = self.declaration.unbind(self.named(state, arguments))
+        return self.function(*args, **kwargs)
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(OverState):
+    returns: Returns = Returns.STATE
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """One claim about a machine."""
+
+    form: str
+    """A property's form, or `initial`, `step`, `deadlock` or `measure`."""
+    claim: str
+    place: Place
+    subject: OverState | None = None
+    """The predicate, the operation, the measure, or what accepts final states."""
+    meant_to_fail: bool = False
+    cause: OverState | None = None
+    """Of `leads_to`, whose subject is the effect."""
+
+    @property
+    def kind(self) -> Kind:
+        kinds = {"initial": Kind.STEP, "step": Kind.STEP, "always": Kind.INVARIANT, "deadlock": Kind.DEADLOCK}
+        return kinds.get(self.form, Kind.PROPERTY)
+
+    @property
+    def is_liveness(self) -> bool:
+        return self.form in ("eventually", "infinitely_often", "leads_to")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A path through a machine. Its last call may be one that fails."""
+
+    initial: Any
+    actions: tuple[Action, ...] = ()
+    rows: tuple[tuple[Any, ...], ...] = ()
+    """The further arguments at which a predicate fails, where they cannot be found by trying each."""
+    loop: int | None = None
+    """The position of the action at which a lasso's cycle starts."""
+    states: tuple[str | None, ...] = ()
+    """The written state after each of the first actions. It tells which way one went that can choose."""
+    picks: tuple[str, ...] = ()
+    """Written values for the free choices to try first."""
+
+
+class MachineClaim:
+    def __init__(self, name: str, machine: Machine[Any], place: Place) -> None:
+        self.name = name
+        self.machine = machine
+        self.place = place
+        self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
+        self.state_type = self._state_type()
+        functions = list(dict.fromkeys(machine.operations))
+        named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
+        self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
+        goals = self._goals()
+        suffixes = _suffixes([goal.claim for goal in goals])
+        self.goals = [
+            replace(goal, claim=goal.claim + each) for goal, each in zip(goals, suffixes, strict=True)
+        ]
+        for goal in self.goals:
+            for subject in filter(None, (goal.subject, goal.cause)):
+                check_conditions(subject.declaration)
+                if subject.parameters and goal.form == "measure":
+                    raise spec_error(goal.place, "a measure takes only the state")
+
+    @property
+    def meant_to_fail(self) -> bool:
+        return self.machine._meant_to_fail
+
+    @property
+    def steps(self) -> list[Goal]:
+        """One goal for each operation, in their order."""
+        return [goal for goal in self.goals if goal.form == "step"]
+
+    def _state_type(self) -> Type:
+        for function in self.machine.operations:
+            name = OverState(function).state_name
+            if (declared := declaration_of(function).parameter_types.get(name)) is not None:
+                return declared
+        if name == "self" and is_record(type(self.initials[0])):
+            return record_type(type(self.initials[0]))
+        raise spec_error(
+            place_of(function), f"the parameter {name} of {name_of(function)} needs the state's type"
+        )
+
+    def _returns(self, function: Callable[..., Any]) -> Returns:
+        result = declaration_of(function).result_type
+        is_method = isinstance(self.state_type, Record) and OverState(function).state_name == "self"
+        if (
+            is_method
+            and self.state_type.is_mutable
+            and (result is ANYTHING or changes_self(type(self.initials[0]), name_of(function)))
+        ):
+            return Returns.ANYTHING
+        if result is ANYTHING:
+            return Returns.UNDECLARED
+        if is_pair_of(result, self.state_type):
+            return Returns.PAIR
+        is_in_place = self.state_type.holds_mutable and not outline(result) & outline(self.state_type)
+        return Returns.ANYTHING if is_in_place else Returns.STATE
+
+    def _goals(self) -> list[Goal]:
+        machine = self.machine
+        goals = [Goal("initial", "the initial state is within its type", self.place)]
+        goals += [
+            Goal("step", f"{each.name} keeps its contracts and types", place_of(each.function), each)
+            for each in self.operations
+        ]
+        for given in (*machine.invariants, *machine.properties):
+            each = given if isinstance(given, Property) else Property("always", (given,))
+            names = ", ".join(map(name_of, each.predicates))
+            text = names if each.form == "always" else f"{each.form}({names})"
+            *cause, subject = map(OverState, each.predicates)
+            goals.append(
+                Goal(each.form, text, place_of(each.predicates[0]), subject, each.meant_to_fail, *cause)
+            )
+        final = machine.final or (machine.outcome if isinstance(machine, Game) else None)
+        goals.append(Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final)))
+        if machine.measure is not None:
+            text = f"every run ends, by the measure {name_of(machine.measure)}"
+            goals.append(Goal("measure", text, place_of(machine.measure), OverState(machine.measure)))
+        return goals
+
+    def state_parameter(self, claim: FunctionClaim) -> str | None:
+        """The parameter of a function that takes this machine's state."""
+        if any(each.function is claim.function for each in self.operations):
+            return OverState(claim.function).state_name
+        is_named = isinstance(self.state_type, Record)
+        return next(
+            (name for name, each in claim.parameters.items() if is_named and each is self.state_type), None
+        )
+
+    def supplies(self, claim: FunctionClaim) -> bool:
+        """Whether the function takes this machine's state, or a record that is a part of it."""
+        parts = [part for part in self.state_type.walk() if isinstance(part, Record) and part.invariants]
+        return self.state_parameter(claim) is not None or any(
+            each in parts for each in claim.parameters.values()
+        )
+
+    def fairness(self, function: Callable[..., Any]) -> Literal["weak", "strong"] | None:
+        machine = self.machine
+        return "strong" if function in machine.strongly_fair else "weak" if function in machine.fair else None
+
+    def operation_of(self, action: Action) -> Operation:
+        return next(each for each in self.operations if each.function == action.operation)
+
+    def private(self, state: Any) -> Any:
+        """A state that may be changed without harm."""
+        return copy.deepcopy(state) if self.state_type.holds_mutable else state
+
+    def check_state(self, state: Any, what: str = "the initial state") -> None:
+        monitor.monitored(monitor.require_type, state, self.state_type, what)
+        monitor.monitored(monitor.check_deeply, state)
+
+    def invalid_initials(self) -> Iterator[Any]:
+        for state in self.initials:
+            try:
+                self.check_state(state)
+            except Exception:
+                yield state
+
+    def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
+        """It raises what a precondition raises."""
+        declaration = operation.declaration
+        if not declaration.contracts.alternatives:
+            return True
+        return (
+            monitor.monitored(monitor.unmet_precondition, declaration, operation.named(state, arguments))
+            is None
+        )
+
+    def step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        """The next state. It raises if the call breaks a contract or a type."""
+        return monitor.monitored(self._step, state, operation, arguments)
+
+    def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        """The next state, with no check beyond those that the loaded spec makes itself."""
+        state = self.private(state)
+        if any(each.holds_mutable for each in operation.parameters.values()):
+            arguments = copy.deepcopy(arguments)
+        result = operation.call(state, arguments)
+        returns = operation.returns
+        if returns is Returns.UNDECLARED:
+            returns = self.inferred_returns(type(result))
+        return state if returns is Returns.ANYTHING else result[0] if returns is Returns.PAIR else result
+
+    def _step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+        after = self.advance(state, operation, arguments)
+        monitor.require_type(after, self.state_type, f"the state after {operation.name}")
+        if self.state_type.holds_mutable:
+            monitor.check_deeply(after)
+        return after
+
+    def inferred_returns(self, result: type) -> Returns:
+        if result is tuple and tuple not in outline(self.state_type):
+            return Returns.PAIR
+        return Returns.ANYTHING if result is type(None) and self.state_type.holds_mutable else Returns.STATE
+
+    def value(self, predicate: OverState, state: Any, arguments: Sequence[Any] = ()) -> Any:
+        result = monitor.monitored(predicate.call, self.private(state), arguments)
+        if inspect.isgenerator(result):
+            monitor.violate(f"{predicate.name} gives a bare generator; wrap it in all(…) or any(…)")
+        return result
+
+    def check_measure(self, goal: Goal, before: Any, after: Any) -> None:
+        assert goal.subject is not None
+        old, new = self.value(goal.subject, before), self.value(goal.subject, after)
+        if not (isinstance(old, int) and isinstance(new, int) and 0 <= new < old):
+            text = f"the measure {goal.subject.name} goes from {brief(old)} to {brief(new)}"
+            monitor.violate(f"{text}; it must fall, and stay a natural number", goal.claim, goal.place)
+
+
+def _suffixes(names: list[str]) -> list[str]:
+    return [f"#{names[: at + 1].count(name)}" * (names.count(name) > 1) for at, name in enumerate(names)]
+
+
+def machine_claim(machine: Machine[Any]) -> MachineClaim:
+    """The claim of a machine that was imported in the ordinary way."""
+    module = sys.modules.get(getattr(machine.operations[0], "__module__", ""))
+    names = [name for name, value in vars(module).items() if value is machine] if module else []
+    return MachineClaim(next(iter(names), "machine"), machine, place_of(machine.operations[0]))

@@ -1,0 +1,1 @@
+"""Digests of all that a claim depends on, which key the cache."""

@@ -1,0 +1,76 @@
+"""Digests of immutable data, which are the same in every process and in every copy of a spec."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import re
+import types
+from enum import Enum
+from typing import Any
+
+from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.language.maps import Map
+
+PACKAGE = re.compile(rf"{SPEC_PREFIX}\d+")
+_PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range, re.Pattern)
+DERIVED = {
+    *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
+    *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
+}
+
+
+def hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def stable_name(value: Any) -> str:
+    return PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
+
+
+def attributes_of(value: Any) -> dict[str, Any]:
+    slots = (
+        name
+        for cls in type(value).__mro__
+        for name, each in vars(cls).items()
+        if isinstance(each, types.MemberDescriptorType)
+    )
+    found = {name: getattr(value, name) for name in slots if hasattr(value, name)} | getattr(
+        value, "__dict__", {}
+    )
+    return {name: each for name, each in found.items() if name not in DERIVED}
+
+
+class DataDigests:
+    def __init__(self) -> None:
+        self._data: dict[int, tuple[object, tuple[str, dict[str, type]] | None]] = {}
+
+    def of(self, value: Any) -> tuple[str, dict[str, type]] | None:
+        """Immutable data as text, with the classes in it. None for anything else."""
+        if type(value) is int or type(value) in _PLAIN:
+            return hex(value) if type(value) is int else repr(getattr(value, "pattern", value)) + str(
+                getattr(value, "flags", "")
+            ), {}
+        if id(value) not in self._data:
+            self._data[id(value)] = value, None
+            self._data[id(value)] = value, self._flattened(value)
+        return self._data[id(value)][1]
+
+    def _flattened(self, value: Any) -> tuple[str, dict[str, type]] | None:
+        cls, parts = type(value), list[Any]()
+        if isinstance(value, Enum):
+            parts = [value.name, value.value if isinstance(value.value, int) else None]
+        elif cls is Map or cls is frozenset or (isinstance(value, tuple) and not hasattr(value, "__dict__")):
+            parts = list(value.items() if cls is Map else value)
+        elif dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen:  # type: ignore[attr-defined]
+            parts = list(attributes_of(value).items())
+        else:
+            return None
+        texts, classes = [], {stable_name(cls): cls}
+        for part in parts:
+            if (flat := self.of(part)) is None or "<locals>" in cls.__qualname__:
+                return None
+            texts.append(flat[0])
+            if any(classes.setdefault(name, each) is not each for name, each in flat[1].items()):
+                return None
+        return hashed(repr((stable_name(cls), sorted(texts) if cls is frozenset else texts))), classes

@@ -1,0 +1,278 @@
+"""Loads a project's modules under a private package, once for each set of constants.
+
+Absolute imports of the project's own top-level names are redirected into that package. So two
+sizes of one spec, or two projects that both have a `spec` folder, can live in one process.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import contextlib
+import hashlib
+import importlib
+import importlib.machinery
+import importlib.util
+import itertools
+import linecache
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ruleproof.declarations import contracts, loops, sources
+from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.declarations.typing_only import import_for_annotations
+from ruleproof.language.caching import CachedFunction
+from ruleproof.language.constants import RESOLVER
+from ruleproof.language.errors import NotExecutable, RuleproofError
+from ruleproof.project.loading import vdm_specs
+from ruleproof.project.loading.constants import coerced, plain
+from ruleproof.runtime import instrumentation, literals, monitor
+from ruleproof.runtime.failures import import_failure, initialisation_failure
+
+LAYERS = ("spec", "model", "proofs")
+_WATCHING = "__ruleproof_watching__"
+_FRAMES_FOR_VALUES = 5000
+
+around_each_import: Callable[[Path], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
+"""A process that is watched for imports which hang or crash puts its own here."""
+
+
+class Checking(Enum):
+    ICONTRACT = auto()
+    """As a plain import would."""
+    MONITOR = auto()
+    """Contracts and types, by the toolkit's monitor."""
+    NONE = auto()
+    """Contracts are recorded and not checked, for playing and searching."""
+
+
+class Spec:
+    """One copy of a project."""
+
+    _serials = itertools.count(1)
+
+    def __init__(self, root: Path, overrides: Mapping[str, object], checking: Checking) -> None:
+        self.root = root
+        self.overrides = dict(overrides)
+        self.checking = checking
+        self.package = f"{SPEC_PREFIX}{next(self._serials)}"
+        self._folders = [root, root / "src"] if (root / "src").is_dir() else [root]
+        self._constants: dict[str, dict[str, object]] = {}
+        self._imports: dict[str, set[str]] = {}
+        self._unannotated: list[ModuleType] = []
+        """Those whose imports under `TYPE_CHECKING` wait for the others to be loaded."""
+        self._contents: dict[Path, bytes] = {}
+        self._builtins = {**vars(builtins), "__import__": self._import}
+        package = ModuleType(self.package)
+        package.__path__ = [str(folder) for folder in self._folders]
+        sys.modules[self.package] = package
+        _Finder.specs[self.package] = self
+        if _Finder not in sys.meta_path:
+            sys.meta_path.insert(0, _Finder)
+        if checking is not Checking.ICONTRACT:
+            wrappers = (
+                instrumentation.Watching() if checking is Checking.MONITOR else instrumentation.Recording()
+            )
+            contracts.take_over(self.package, wrappers)
+            self._builtins[_WATCHING] = wrappers
+
+    def module(self, name: str) -> ModuleType:
+        """The module with this dotted name, counted from the project's root."""
+        if sys.flags.optimize:
+            raise RuleproofError("contracts do not exist under `python -O`; drop -O and unset PYTHONOPTIMIZE")
+        literals.speak_vdm(vdm_specs.is_vdm(name))
+        if (loaded := sys.modules.get(f"{self.package}.{name}")) is not None:
+            return loaded
+        if vdm_specs.is_vdm(name):
+            return self.translation(name, vdm_specs.translated(self.root, name, self.overrides))
+        importlib.invalidate_caches()
+        try:
+            with monitor.importing():
+                module = importlib.import_module(f"{self.package}.{name}")
+                while self._unannotated:
+                    import_for_annotations(vars(self._unannotated.pop()), self._owns)
+                return module
+        except (Exception, SystemExit) as error:
+            raise import_failure(error, self.package, self.root) from error
+
+    def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
+        """Unlike a Python module's, its values are worked out with their types checked, as VDM asks."""
+        literals.speak_vdm(True)
+        module = sys.modules[f"{self.package}.{name}"] = ModuleType(f"{self.package}.{name}")
+        module.__file__, text = spec.file, spec.translation.text
+        self._contents |= spec.contents
+        linecache.cache[spec.file] = len(text), None, text.splitlines(keepends=True), spec.file
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_VALUES))
+        try:
+            self._run(module, next(iter(spec.contents)), spec.file, text, project=None)
+        except (Exception, NotExecutable) as error:
+            del sys.modules[module.__name__]
+            raise RuleproofError(spec.retold(initialisation_failure(error))) from None
+        return module
+
+    def guest(self, path: Path, package: str = "") -> ModuleType:
+        """A module from elsewhere, whose imports of the project's names get this copy."""
+        name = f"{self.package}._guest_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+        if name not in sys.modules:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__, module.__package__ = str(path), package
+            self.execute(module, path)
+        return sys.modules[name]
+
+    def constants(self, name: str) -> dict[str, object]:
+        """The constants that a module declares or imports, as plain values."""
+        seen, pending = set(), [self.module(name).__name__]
+        while pending:
+            if (current := pending.pop()) not in seen:
+                seen.add(current)
+                pending.extend(self._imports.get(current, ()))
+        return {key: value for each in sorted(seen) for key, value in self._constants.get(each, {}).items()}
+
+    def constants_in(self, modules: Iterable[str]) -> dict[str, object]:
+        return {name: value for module in modules for name, value in self.constants(module).items()}
+
+    @property
+    def files(self) -> list[Path]:
+        return list(self._contents)
+
+    def clear_caches(self) -> None:
+        """Forget what `functools.cache` remembers from the import."""
+        modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]
+        for value in (value for module in modules for value in vars(module).values()):
+            if isinstance(value, CachedFunction):
+                value.cache_clear()
+
+    @property
+    def contents(self) -> Mapping[Path, bytes]:
+        """Of each file, as it was read."""
+        return self._contents
+
+    @property
+    def is_stale(self) -> bool:
+        return has_changed(self._contents)
+
+    def compiled_as(self, path: Path, text: str) -> tuple[str, str]:
+        """The file name and the text to compile. A mutant changes both."""
+        return str(path), text
+
+    def _resolve_constant(self, module: str, name: str, default: object) -> object:
+        value = coerced(name, self.overrides[name], default) if name in self.overrides else default
+        self._constants.setdefault(module, {})[name] = plain(value)
+        return value
+
+    def _owns(self, name: str) -> bool:
+        if name in sys.stdlib_module_names or name in ("ruleproof", "icontract"):
+            return False
+        for folder in self._folders:
+            if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+                return True
+            # As in Python, a folder without `__init__.py` yields to an installed package.
+            if (folder / name).is_dir() and (name in LAYERS or not _is_installed(name)):
+                return True
+        return False
+
+    def _import(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        is_own = level == 0 and self._owns(top)
+        full_name = f"{self.package}.{name}" if is_own else name
+        module = builtins.__import__(full_name, globals, locals, fromlist or (), level)
+        if is_own or level:
+            base = module.__name__ if fromlist else full_name
+            used = self._imports.setdefault((globals or {}).get("__name__", ""), set())
+            used.update([base, *(f"{base}.{each}" for each in fromlist or ())])
+        return sys.modules[f"{self.package}.{top}"] if is_own and not fromlist else module
+
+    def execute(self, module: ModuleType, path: Path) -> None:
+        self._contents[path] = path.read_bytes()
+        try:
+            text = importlib.util.decode_source(self._contents[path])
+        except (UnicodeDecodeError, SyntaxError):
+            raise RuleproofError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        if "\0" in text:
+            raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
+        self._run(module, path, *self.compiled_as(path, text), project=self.root)
+        self._unannotated += [module] * ("TYPE_CHECKING" in text)
+
+    def _run(self, module: ModuleType, path: Path, file: str, text: str, project: Path | None) -> None:
+        tree = ast.parse(text, file)
+        sources.remember(file, text, project)
+        if self.checking is Checking.MONITOR:
+            _add_watchers(tree)
+            if "decreases" in text:
+                loops.watch_measures(tree, _WATCHING)
+        vars(module)["__builtins__"] = self._builtins
+        vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
+        with around_each_import(path):
+            exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+
+
+def has_changed(contents: Mapping[Path, bytes]) -> bool:
+    return any(not path.exists() or path.read_bytes() != was for path, was in contents.items())
+
+
+def _is_installed(name: str) -> bool:
+    found = importlib.machinery.PathFinder.find_spec(name)
+    return found is not None and found.origin is not None
+
+
+def _add_watchers(tree: ast.Module) -> None:
+    """Decorate each function innermost and each class outermost, without moving any line."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            is_class = isinstance(node, ast.ClassDef)
+            method = "record" if is_class else "function"
+            decorator = ast.Attribute(ast.Name(_WATCHING, ast.Load()), method, ast.Load())
+            for part in (decorator, decorator.value):
+                ast.copy_location(part, node.decorator_list[0] if is_class and node.decorator_list else node)
+            node.decorator_list.insert(0 if is_class else len(node.decorator_list), decorator)
+
+
+class _SourceLoader(importlib.machinery.SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        _Finder.specs[self.name.partition(".")[0]].execute(module, Path(self.path))
+
+
+class _Finder:
+    specs: dict[str, Spec] = {}  # noqa: RUF012
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name.partition(".")[0] not in cls.specs:
+            return None
+        found = importlib.machinery.PathFinder.find_spec(name, path)
+        if found is not None and found.origin is not None and found.origin.endswith(".py"):
+            found.loader = _SourceLoader(name, found.origin)
+        return found
+
+
+_open: dict[object, Spec] = {}
+
+
+def open_spec(
+    root: Path, overrides: Mapping[str, object], checking: Checking = Checking.MONITOR, variant: object = None
+) -> Spec:
+    """Each `variant` is a copy of its own, in which a fault can be planted."""
+    key = (root, checking, variant, repr(sorted(overrides.items())))
+    if key not in _open or _open[key].is_stale:
+        _open[key] = Spec(root, overrides, checking)
+    return _open[key]
+
+
+def constants_of(module: str) -> dict[str, object]:
+    """By a module's full name. One that was imported in the ordinary way has the defaults, and lists none."""
+    package, _, name = module.partition(".")
+    return _Finder.specs[package].constants(name) if package in _Finder.specs else {}

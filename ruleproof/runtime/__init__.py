@@ -1,0 +1,1 @@
+"""CPython under contracts and types. This is the meaning that every engine must match."""

@@ -1,0 +1,110 @@
+"""Words an exception from a spec: what went wrong, and at which of the spec's lines."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import traceback
+from pathlib import Path
+
+from ruleproof.declarations.sources import SPEC_PREFIX, Place, covers, source_of, span
+from ruleproof.language.errors import RuleproofError
+from ruleproof.runtime import literals
+from ruleproof.runtime.monitor import Violation
+
+_TOOLKIT = str(Path(__file__).parent.parent) + os.sep
+TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
+_CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps": "an invariant"}
+
+
+def short_path(file: str | Path) -> str:
+    """Relative to the current folder, if it is inside it."""
+    path = Path(file)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def short_place(place: Place) -> str:
+    return f"{short_path(place.file)}:{place.line}"
+
+
+def _spec_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames = zip(
+        traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__), strict=True
+    )
+    own = [(frame.f_globals.get("__name__", ""), summary) for (frame, _), summary in frames]
+    loaded = [summary for name, summary in own if name.startswith(SPEC_PREFIX)]
+    others = [summary for _, summary in own if not summary.filename.startswith(_TOOLKIT)]
+    return [summary for summary in loaded or others if not summary.filename.startswith("<")]
+
+
+def place_of_failure(error: BaseException) -> Place | None:
+    if isinstance(error, Violation) and error.place is not None:
+        return error.place
+    frames = _spec_frames(error)
+    return Place(frames[-1].filename, frames[-1].lineno or 0) if frames else None
+
+
+def describe(error: BaseException) -> str:
+    text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
+    if literals.speaks_vdm():
+        text = _in_vdm(error, text)
+    if (place := place_of_failure(error)) is not None:
+        text += f" ({short_place(place)})"
+    if not literals.speaks_vdm() and any(map(_is_in_eager_conclusion, _spec_frames(error))):
+        text += "; implies(a, b) evaluates b even where a is false: pass `lambda: b`, or write `not a or b`"
+    return text
+
+
+def _in_vdm(error: BaseException, text: str) -> str:
+    if isinstance(error, Violation):
+        found = re.match(r'\S+ (requires|ensures|keeps) "', text)
+        return f"{_CLAUSES[found[1]]} fails: {text}" if found else text
+    if isinstance(error, KeyError):
+        return f"the map has no key {literals.brief(error.args[0])}"
+    if isinstance(error, AttributeError):
+        return f"{literals.brief(error.obj)} has no field {error.name}"
+    if isinstance(error, NameError):
+        return f"the value {error.name} is needed before it has been worked out"
+    if isinstance(error, ZeroDivisionError | RecursionError):
+        return "division by zero" if isinstance(error, ZeroDivisionError) else TOO_DEEP
+    return (
+        str(error).replace("choose: there is nothing to choose from", "`let` has no value to choose") or text
+    )
+
+
+def initialisation_failure(error: BaseException) -> str:
+    """Of a translated spec, at the value that was being worked out."""
+    frames = _spec_frames(error)
+    where = f"{frames[0].filename}:{frames[0].lineno}: " if frames else ""
+    return f"{where}the spec cannot be initialised: {describe(error)}"
+
+
+def _is_in_eager_conclusion(frame: traceback.FrameSummary) -> bool:
+    source = source_of(frame.filename)
+    if source is None or frame.colno is None:
+        return False
+    failing = (frame.lineno or 0, frame.colno), (frame.end_lineno or 0, frame.end_colno or 0)
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Call(ast.Name("implies") | ast.Attribute(_, "implies"), [_, conclusion]):
+                if not isinstance(conclusion, ast.Lambda) and covers(span(conclusion), failing):
+                    return True
+    return False
+
+
+def import_failure(error: BaseException, package: str, root: Path) -> RuleproofError:
+    frames = [frame for frame in _spec_frames(error) if Path(frame.filename).is_relative_to(root)]
+    where = f"{short_path(frames[-1].filename)}:{frames[-1].lineno}: " if frames else ""
+    if isinstance(error, SyntaxError):
+        where = f"{short_path(error.filename)}:{error.lineno}: " if error.filename else where
+        message = f"syntax error: {error.msg}" + (f"\n    {error.text.strip()}" if error.text else "")
+    elif isinstance(error, ModuleNotFoundError):
+        message = f"cannot import {error.name}: install it, or correct the name"
+    elif isinstance(error, RuleproofError | Violation):
+        message = str(error)
+    elif isinstance(error, SystemExit):
+        message = 'the spec exits while it is imported; put that under `if __name__ == "__main__":`'
+    else:
+        message = f"the spec cannot be imported: {type(error).__name__}: {error}"
+    return RuleproofError(where + message.replace(f"{package}.", ""))

@@ -1,0 +1,155 @@
+"""Values as constructor calls and literals, written for people and read back without `eval`."""
+
+from __future__ import annotations
+
+import ast
+import logging
+import math
+from collections.abc import Iterable
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.model import OneOf, Record, Type
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.maps import Map
+from ruleproof.language.vdm_values import written
+
+_LONGEST_BRIEF = 160
+_DEEPEST = 100
+ANY_LOGGER = logging.getLogger("ruleproof.spec")
+"""Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
+
+_BUILDERS: dict[str, Any] = {
+    "Logger": lambda: ANY_LOGGER,
+    "frozenset": frozenset,
+    "set": set,
+    "Map": Map,
+    "float": float,
+    "Fraction": Fraction,
+}
+
+
+def write(value: Any, depth: int = 0) -> str:
+    def listed(items: Iterable[Any]) -> str:
+        return ", ".join(write(item, depth + 1) for item in items)
+
+    def pairs(keys: Iterable[Any]) -> str:
+        return "{" + ", ".join(f"{listed([key])}: {listed([value[key]])}" for key in keys) + "}"
+
+    cls = type(value)
+    if depth > _DEEPEST:
+        return "..."
+    if isinstance(value, Enum):
+        is_named = value.name is not None and value.name.isidentifier()
+        return f"{cls.__name__}.{value.name}" if is_named else f"{cls.__name__}({value.value!r})"
+    if is_record(cls):
+        fields = ", ".join(f"{name}={listed([each])}" for name, each in fields_of(value).items())
+        return f"{cls.__name__}({fields})"
+    if isinstance(value, logging.Logger):
+        return "Logger()"
+    if cls is tuple:
+        return f"({listed(value)}{',' * (len(value) == 1)})"
+    if cls is list:
+        return f"[{listed(value)}]"
+    if cls is frozenset or cls is set:
+        members = f"{{{listed(_ordered(value))}}}" if value else ""
+        return members if cls is set and value else f"{cls.__name__}({members})"
+    if cls is dict or cls is Map:
+        return pairs(value) if cls is dict else f"Map({pairs(_ordered(value))})"
+    if cls is int and value.bit_length() > 10_000:
+        return hex(value)  # Python refuses to write so many decimal digits.
+    return f"float('{value}')" if cls is float and not math.isfinite(value) else repr(value)
+
+
+def fields_of(instance: Any) -> dict[str, Any]:
+    declared = record_type(type(instance)).fields
+    fields = {name: getattr(instance, name) for name in declared if hasattr(instance, name)}
+    return fields if declared else dict(getattr(instance, "__dict__", {}))
+
+
+def _ordered(values: Iterable[Any]) -> list[Any]:
+    return sorted(values, key=lambda each: (each, "") if type(each) is int else (0, write(each)))
+
+
+_is_vdm = False
+
+
+def speak_vdm(is_wanted: bool) -> None:
+    """Messages follow the notation of the spec that was opened last."""
+    global _is_vdm
+    _is_vdm = is_wanted
+
+
+def speaks_vdm() -> bool:
+    return _is_vdm
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
+
+
+def brief(value: object) -> str:
+    text = written(value) if _is_vdm else write(value)
+    return text if len(text) <= _LONGEST_BRIEF else text[: _LONGEST_BRIEF - 1] + "…"
+
+
+def read(text: str, expected: Type) -> Any:
+    """The value that `text` writes. The only classes it can name are those inside `expected`."""
+    classes: dict[str, list[type]] = {}
+    for part in expected.walk():
+        if isinstance(part, Record):
+            classes.setdefault(part.cls.__name__, []).append(part.cls)
+        elif isinstance(part, OneOf):
+            for cls in {type(value) for value in part.values if isinstance(value, Enum)}:
+                classes.setdefault(cls.__name__, []).append(cls)
+    try:
+        return _build(ast.parse(text.strip(), mode="eval").body, classes)
+    except (
+        SyntaxError,
+        ValueError,
+        TypeError,
+        KeyError,
+        ArithmeticError,
+        RecursionError,
+        MemoryError,
+    ) as error:
+        raise RuleproofError(f"cannot read {text[:_LONGEST_BRIEF]!r} as {expected}: {error}") from None
+
+
+def _build(node: ast.expr, classes: dict[str, list[type]]) -> Any:
+    def all_built(nodes: Iterable[ast.expr | None]) -> list[Any]:
+        return [_build(each or node, classes) for each in nodes]
+
+    match node:
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](all_built(items))
+        case ast.Dict(keys, values) if None not in keys:
+            return dict(zip(all_built(keys), all_built(values), strict=True))
+        case ast.Attribute(ast.Name(name), member):
+            for cls in classes.get(name, ()):
+                if issubclass(cls, Enum) and member in cls.__members__:
+                    return cls[member]
+            raise ValueError(f"there is no {name}.{member}")
+        case ast.Call(ast.Name(name), positional, keywords) if name in classes:
+            fields = {str(keyword.arg): _build(keyword.value, classes) for keyword in keywords}
+            return _instance(classes[name], all_built(positional), fields)
+        case ast.Call(ast.Name("Fraction"), [ast.Constant(str())]):
+            raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
+        case ast.Call(ast.Name(name), positional, []) if name in _BUILDERS:
+            return _BUILDERS[name](*all_built(positional))
+        case ast.Call() | ast.Name():
+            raise ValueError(f"{ast.unparse(node)[:40]} is not a value of this type")
+    return ast.literal_eval(node)
+
+
+def _instance(candidates: list[type], positional: list[Any], fields: dict[str, Any]) -> Any:
+    for cls in candidates:
+        if issubclass(cls, Enum):
+            return cls(*positional)
+        record = record_type(cls)
+        given = {**dict(zip(record.fields, positional, strict=False)), **fields}
+        if given.keys() == record.fields.keys() and len(given) == len(positional) + len(fields):
+            return record.assemble(given)
+    raise ValueError(f"{cls.__name__} has the fields {', '.join(record.fields)}")

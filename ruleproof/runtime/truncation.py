@@ -1,0 +1,105 @@
+"""A finite part of an infinite type, for an engine that has to list values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from functools import cache
+from typing import TypeVar
+
+from ruleproof.declarations.types.model import (
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Text,
+    Type,
+    Union,
+)
+from ruleproof.language.vdm_values import Char
+from ruleproof.logic.domain import Domain
+from ruleproof.runtime import enumeration
+
+_DEEPEST = 4
+_TOKENS = 3
+_LONGEST = 2
+
+
+def as_built_in(abstract: Opaque) -> Type | None:
+    """What stands in for `Sequence[X]` and its like, and `int` for a type variable."""
+    if isinstance(variable := abstract.annotation, TypeVar):
+        return Integer() if variable.__bound__ is None and not variable.__constraints__ else None
+    if abstract.element is None:
+        return None
+    if issubclass(abstract.classes[0], Mapping):
+        return Collection(dict, abstract.element, abstract.value)
+    kinds = (frozenset, set) if issubclass(abstract.classes[0], Set) else (tuple, list)
+    usable = [kind for kind in kinds if issubclass(kind, abstract.classes)]
+    options = tuple(Collection(kind, abstract.element) for kind in usable)
+    return Union(options) if options else None
+
+
+def near_zero(domain: Domain, reach: int) -> Domain:
+    return (
+        domain if domain.is_finite else domain.meet(Domain(domain.simplest - reach, domain.simplest + reach))
+    )
+
+
+def bounds_of(whole: Type, reach: int) -> str:
+    """What `truncated` leaves of it, in brackets."""
+    notes: dict[str, None] = {}
+    for part in (each for each in whole.walk() if enumeration.listed_values(each) is None):
+        if isinstance(part, Collection):
+            notes[f"at most {min(reach, _LONGEST)} item{'s' * (reach > 1)}"] = None
+        elif isinstance(part, Text) or getattr(part, "cls", None) is Char:
+            notes[f"{_TOKENS} {'tokens' if isinstance(part, Text) else 'characters'}"] = None
+        elif isinstance(part, Integer) and not part.domain.is_finite:
+            notes[f"integers within {reach} of the simplest"] = None
+        elif isinstance(part, Opaque) and part.is_rational:
+            notes[f"halves within {reach / 2:g} of zero"] = None
+    return f" ({', '.join(notes)})" if notes else ""
+
+
+@cache
+def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
+    """Unbounded integers within `reach` of the simplest, and collections no longer than that."""
+    if enumeration.listed_values(whole) is not None:
+        return whole
+    if depth > _DEEPEST:
+        return OneOf(())
+
+    def part(inner: Type) -> Type:
+        return truncated(inner, reach, depth + isinstance(inner, Record))
+
+    match whole:
+        case Integer(domain):
+            return Integer(near_zero(domain, reach))
+        case Text():
+            return OneOf(tuple(f"t{number}" for number in range(1, _TOKENS + 1)))
+        case Union(options):
+            return Union(tuple(map(part, options)))
+        case Product(items):
+            return Product(tuple(map(part, items)))
+        case Refined(base):
+            return replace(whole, base=part(base))
+        case Record(cls) if cls is Char:
+            return OneOf(tuple(map(Char, range(_TOKENS))))
+        case Record(cls):
+            return Record(
+                cls, lambda _: {name: part(each) for name, each in enumeration.field_types(whole).items()}
+            )
+        case Collection(_, element, value, length):
+            return replace(
+                whole,
+                element=part(element),
+                value=value and part(value),
+                length=near_zero(length, min(reach, _LONGEST)),
+            )
+        case Opaque(annotation) if whole.is_rational:
+            return OneOf(tuple(annotation(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))  # type: ignore[operator]
+        case Opaque() if (built_in := as_built_in(whole)) is not None:
+            return part(built_in)
+    return whole

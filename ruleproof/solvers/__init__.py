@@ -1,0 +1,1 @@
+"""From a term to a solver's answer: is there an assignment that makes it true?"""

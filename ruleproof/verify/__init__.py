@@ -1,1 +1,0 @@
-"""Plans the work, runs it in worker processes, and replays every counterexample."""
