@@ -101,6 +101,8 @@ class Result:
     saved: str | None = None
     """The file that `replay` reads."""
     is_cached: bool = False
+    strategies: tuple[str, ...] = ()
+    """The names of the proof strategies that gave the verdict, sorted."""
 
 
 MOST_DRAWN_STATES = 2000

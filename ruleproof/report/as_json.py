@@ -22,6 +22,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "verdict": result.verdict,
         "expected": "refuted" if result.expects_refutation else "holds",
         "engine": result.engine,
+        "strategies": list(result.strategies),
         "constants": result.constants,
         "reason": result.reason,
         "seconds": round(result.seconds, 3),
