@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import itertools
 import json
@@ -12,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ruleproof.decoding import decode
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
@@ -37,18 +37,10 @@ def text_of(file: Path) -> str:
         raise RuleproofError(error.strerror) from None
     if len(data) > LARGEST_FILE:
         raise RuleproofError(f"it is larger than {LARGEST_FILE >> 20} MB; split it")
-    return decoded(data)
+    return decode(data)
 
 
-def decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data:
-        raise RuleproofError("it is not text; save it as UTF-8")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+decoded = decode  # TRANSITIONAL
 
 
 def is_json(text: str) -> bool:

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from pathlib import Path
 
+from ruleproof.decoding import decode
 from ruleproof.language.errors import RuleproofError
+from ruleproof.vdm.syntax import Position, VdmError
 
 LARGEST_FILE = 1 << 20
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _BEGIN = re.compile(r"^[ \t]*(?P<begin>\\begin[ \t]*\{vdm_al\})", re.MULTILINE)
 _MARK_OR_WORD = re.compile(
     rf"""{_BEGIN.pattern}|(?P<end>\\end[ \t]*\{{vdm_al\}})
@@ -37,21 +32,12 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def plain_text(content: bytes) -> str:
-    text = re.sub(r"\r+\n|\r", "\n", _decoded(content)).rstrip("\x1a")
-    return _without_latex(text.lstrip("\ufeff"))
-
-
-def _decoded(content: bytes) -> str:
-    encodings = [encoding for mark, encoding in _MARKS if content.startswith(mark)]
-    if b"\0" in content[:2] and not encodings:
-        encodings.append("utf-16-le" if content[0] else "utf-16-be")
-    for encoding in (*encodings[:1], "utf-8", "cp1252"):
-        try:
-            return content.removeprefix(codecs.BOM_UTF8).decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return content.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+def plain_text(file: str, content: bytes) -> str:
+    try:
+        text = decode(content)
+    except RuleproofError as error:
+        raise VdmError(Position(file, 1, 1), str(error)) from None
+    return _without_latex(re.sub(r"\r+\n|\r", "\n", text).rstrip("\x1a").lstrip("\ufeff"))
 
 
 def blanked(text: str) -> str:

@@ -72,7 +72,9 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
     if sum(map(len, files.values())) > LARGEST_SPEC:
         raise RuleproofError(f"the files of one VDM-SL spec may have {LARGEST_SPEC >> 20} MB in all")
     with _deep_enough(next(iter(files))):
-        documents = [parsing.parse(file, reading.plain_text(content)) for file, content in files.items()]
+        documents = [
+            parsing.parse(file, reading.plain_text(file, content)) for file, content in files.items()
+        ]
         modules = Modules(documents)
         if not modules.own:
             raise VdmError(Position(documents[0].file, 1, 1), "there is no VDM-SL here")
