@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -61,6 +61,10 @@ class Declaration:
         return Condition(size, names, names, None)
 
     @cached_property
+    def is_constrained(self) -> bool:
+        return bool(self.contracts) or self.measure is not None
+
+    @cached_property
     def is_implicit(self) -> bool:
         """It has contracts and the type of a result, and `...` for a body."""
         node = definition_of(self.body) if self.contracts else None
@@ -105,6 +109,10 @@ class Declaration:
         is_public = is_public_name(self.name.rpartition(".")[2])
         return is_public and "." in self.name and next(iter(self.signature.parameters), None) == "self"
 
+    @property
+    def is_initializer(self) -> bool:
+        return self.name.endswith(".__init__")
+
     @cached_property
     def is_recursive(self) -> bool:
         name = self.name.rpartition(".")[2]
@@ -116,7 +124,7 @@ class Declaration:
         is_simple = all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
         return tuple(self.signature.parameters) if is_simple else None
 
-    def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         names = self._positional
         if names is not None and not kwargs and len(args) == len(names):
             return dict(zip(names, args, strict=True))

@@ -27,7 +27,7 @@ from ruleproof.mutation.planting import Site, plant_as_fault
 from ruleproof.mutation.sameness import Question, sameness
 from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
 from ruleproof.mutation.timeouts import endless_loop, within
-from ruleproof.project.claims.functions import FunctionClaim, drained
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import write
 from ruleproof.verdicts import Verdict
@@ -59,7 +59,7 @@ def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
     values = values_of(arguments, claim.parameters)
 
     def call() -> Any:
-        return drained(claim.call(values))
+        return monitor.MONITOR.drain(claim.call(monitor.MONITOR, values))
 
     try:
         done = f"returns {write(within(2 * FOR_ONE_CALL, partial(monitor.monitored, call)))}"

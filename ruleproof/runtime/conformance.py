@@ -1,74 +1,86 @@
-"""Whether a Python value lies within a type. Invariants are the monitor's business."""
+"""The tests that the rules of types are made of, on Python's own values."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, MappingView
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
 from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import (
-    Bool,
-    Collection,
-    Integer,
-    OneOf,
-    Opaque,
-    Product,
-    Record,
-    Refined,
-    Text,
-    Type,
-    Union,
-)
+from ruleproof.declarations.types.model import Collection, Record, Type
 from ruleproof.language.caching import cache
 from ruleproof.language.maps import Map
+from ruleproof.logic.domain import Domain
 from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.type_rules import Tests, check_of
 
 Check = Callable[[Any], bool]
-BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict)
+BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict)  # TRANSITIONAL
 _MOST_REMEMBERED = 1 << 16
 
 
 @cache
 def checker(expected: Type) -> Check:
-    """A mutable object only has to be of the right class: its fields are checked between its methods."""
-    match expected:
-        case Bool():
-            return lambda value: value is True or value is False
-        case Integer(domain):
-            low, high, _ = domain
-            return lambda value: isinstance(value, int) and low <= value <= high
-        case Text():
-            return lambda value: isinstance(value, str)
-        case OneOf(values):
-            return lambda value: any(is_option(value, option) for option in values)
-        case Union(options):
-            checks = [checker(option) for option in options]
-            return lambda value: any(check(value) for check in checks)
-        case Product(items):
-            return lambda value: (
-                isinstance(value, tuple)
-                and len(value) == len(items)
-                and all(checker(item)(each) for item, each in zip(items, value, strict=True))
-            )
-        case Refined(base, predicate):
-            return lambda value: checker(base)(value) and bool(predicate(value))
-        case Collection():
-            return _remembering(expected, lambda value: _collection_fits(expected, value))
-        case Record(cls) if expected.is_mutable:
-            return lambda value: isinstance(value, cls)
-        case Record(cls):
-            return _remembering(expected, lambda value: isinstance(value, cls) and misfit(value) is None)
-        case Opaque(_, classes):
-            return lambda value: (
-                isinstance(value, classes)
-                and (
-                    not isinstance(value, (*BUILT_IN_COLLECTIONS, range, MappingView))
-                    or _contents_fit(expected, value)
-                )
-            )
-    raise AssertionError(expected)
+    """The function that tells whether a value lies within the type."""
+    check = check_of(_ConcreteTests(), expected)
+    is_costly = isinstance(expected, Collection | Record) and not expected.is_mutable
+    return _remembering(expected, check) if is_costly else check
+
+
+class _ConcreteTests(Tests[Check]):
+    of_type = staticmethod(checker)
+
+    def instance_of(self, classes: tuple[type, ...], *details: Check) -> Check:
+        if not details:
+            return lambda value: isinstance(value, classes)
+        passes = _all_of(*details)
+        return lambda value: isinstance(value, classes) and passes(value)
+
+    def if_instance_of(self, classes: tuple[type, ...], *details: Check) -> Check:
+        passes = _all_of(*details)
+        return lambda value: not isinstance(value, classes) or passes(value)
+
+    def any_of(self, checks: Sequence[Check]) -> Check:
+        return lambda value: any(check(value) for check in checks)
+
+    def integer_in(self, domain: Domain) -> Check:
+        low, high, _ = domain
+        return lambda value: isinstance(value, int) and low <= value <= high
+
+    def one_of(self, options: tuple[object, ...]) -> Check:
+        identities = set(map(id, options))
+        return lambda value: id(value) in identities or any(is_option(value, each) for each in options)
+
+    def satisfies(self, base: Check, predicate: Callable[[Any], object]) -> Check:
+        return lambda value: base(value) and bool(predicate(value))
+
+    def length_in(self, domain: Domain) -> Check:
+        return lambda value: domain.has(len(value))
+
+    def items(self, checks: Sequence[Check]) -> Check:
+        return lambda value: (
+            len(value) == len(checks) and all(check(each) for check, each in zip(checks, value, strict=True))
+        )
+
+    def elements(self, check: Check) -> Check:
+        return lambda value: all(map(check, value))
+
+    def values(self, check: Check) -> Check:
+        return lambda value: all(map(check, value.values()))
+
+    def has_every_key(self, keys: Type) -> Check:
+        return lambda value: len(value) == _count(keys)
+
+    def has_valid_fields(self) -> Check:
+        return _has_valid_fields
+
+
+def _all_of(first: Check, *others: Check) -> Check:
+    if not others:
+        return first
+    rest = _all_of(*others)
+    return lambda value: first(value) and rest(value)
 
 
 def is_option(value: object, option: object) -> bool:
@@ -96,28 +108,18 @@ def _remembering(expected: Type, check: Check) -> Check:
     return remembered
 
 
-def _collection_fits(expected: Collection, value: Any) -> bool:
-    if not (issubclass(type(value), expected.kind) and expected.length.has(len(value))):
-        return False
-    return _contents_fit(expected, value) and (not expected.is_total or len(value) == key_count(expected))
-
-
 @cache
-def key_count(expected: Collection) -> float:
-    keys = listed_values(expected.element)
-    return math.inf if keys is None else len(set(keys))
+def _count(keys: Type) -> float:
+    listed = listed_values(keys)
+    return math.inf if listed is None else len(set(listed))
 
 
-def _contents_fit(expected: Collection | Opaque, value: Any) -> bool:
-    if expected.element is not None and not all(map(checker(expected.element), value)):
-        return False
-    return expected.value is None or all(map(checker(expected.value), value.values()))
+def key_count(expected: Collection) -> float:  # TRANSITIONAL
+    return _count(expected.element)
 
 
-def misfit(instance: object) -> tuple[str, Type] | None:
-    """The first field of a record that is outside its type."""
-    if is_record(type(instance)):
-        for name, expected in record_type(type(instance)).fields.items():
-            if hasattr(instance, name) and not checker(expected)(getattr(instance, name)):
-                return name, expected
-    return None
+def _has_valid_fields(instance: object) -> bool:
+    for name, expected in record_type(type(instance)).fields.items() if is_record(type(instance)) else ():
+        if hasattr(instance, name) and not checker(expected)(getattr(instance, name)):
+            return False
+    return True

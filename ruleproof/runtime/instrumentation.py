@@ -11,28 +11,37 @@ from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, own_layer
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
-from ruleproof.runtime.monitor import check_record, checked_call, falling, guarded, is_off
+from ruleproof.language.logic import decreases
+from ruleproof.runtime import rules
+from ruleproof.runtime.monitor import MONITOR
 
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 
+Function = Callable[..., Any]
+
+
+class Recording:
+    """Adds no wrappers: the contracts can be read, and cost nothing at run time."""
+
+    def function(self, function: Function) -> Function:
+        return function
+
+    def record(self, cls: type) -> type:
+        return cls
+
 
 class Watching:
-    """The wrappers that the loader puts on every function and class of a monitored spec."""
+    """Puts every function and class of a spec under the monitor."""
 
-    falling = staticmethod(falling)
-
-    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def function(self, function: Function) -> Function:
         if own_layer(function) or inspect.iscoroutinefunction(function):
             return function
 
         @functools.wraps(function)
         def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
-            if is_off():
+            if MONITOR.is_off:
                 return function(*args, **kwargs)
-            if declaration.is_public_method and args and not is_frozen(type(args[0])):
-                is_new = declaration.name.endswith(".__init__")
-                return guarded(args[0], lambda: checked_call(declaration, args, kwargs), is_new=is_new)
-            return checked_call(declaration, args, kwargs)
+            return rules.checked_call(MONITOR, declaration, args, kwargs)
 
         declaration = Declaration(ruleproof_watcher, function)
         return ruleproof_watcher
@@ -40,75 +49,60 @@ class Watching:
     def record(self, cls: Any) -> Any:
         if isinstance(cls, type) and is_record(cls):
             if is_named_tuple(cls):
-                self._watch_named_tuple(cls)
-            elif "__init__" in vars(cls) and not is_invariant_watcher(cls.__init__):  # type: ignore[misc]
-                self._watch_initializer(cls)
-                for name in () if is_frozen(cls) else _COMPARISONS:
-                    self._watch_generated(cls, name)
-            for name, member in list(vars(cls).items()) if invariants_of(cls) and not is_frozen(cls) else ():
-                is_public = name[0] != "_" and inspect.isfunction(member) and not is_invariant_watcher(member)
-                if is_public and not declaration_of(member).is_public_method:
-                    setattr(cls, name, self._as_a_method(member))
+                _watch_named_tuple(cls)
+            for name, member in list(vars(cls).items()):
+                if not is_invariant_watcher(member) and _needs_watcher(cls, name, member):
+                    setattr(cls, name, _keeping_invariants(member, is_new=name == "__init__"))
         return cls
 
     @staticmethod
-    def _as_a_method(function: Callable[..., Any]) -> Callable[..., Any]:
-        """For one that does not look like a public method, as in `take = _take`."""
+    def falling(amounts: list[Any], function: Callable[[Any], object], amount: Any) -> None:
+        """Stands for the statement `decreases(amount)`. The list holds the amount of the round before."""
+        function(amount)
+        if function is decreases and MONITOR.checks_types and not MONITOR.is_off:
+            rules.require_natural(MONITOR, None, amount)
+            if amounts:
+                rules.require_descent(MONITOR, None, amounts.pop(), amount)
+            amounts.append(amount)
 
-        @functools.wraps(function)
-        def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
-            return guarded(self, lambda: function(self, *args, **kwargs), is_new=False)
+
+def _needs_watcher(cls: type, name: str, member: object) -> bool:
+    """A public `def` keeps the invariants by itself, but not generated code or `take = _take`."""
+    if name == "__init__":
+        return True
+    if is_frozen(cls) or not inspect.isfunction(member):
+        return False
+    if name in _COMPARISONS:
+        return "__init__" in vars(cls) and member.__code__.co_filename.startswith("<")
+    return name[0] != "_" and bool(invariants_of(cls)) and not declaration_of(member).is_public_method
+
+
+def _keeping_invariants(method: Function, *, is_new: bool) -> Function:
+    @functools.wraps(method)
+    def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
+        if MONITOR.is_off:
+            return method(self, *args, **kwargs)
+        return rules.keeping_invariants(MONITOR, self, lambda: method(self, *args, **kwargs), is_new=is_new)
+
+    return watch_invariants
+
+
+def _watch_named_tuple(cls: Any) -> None:
+    def watching(make: Function) -> Function:
+        @functools.wraps(make)
+        def watch_invariants(*args: Any, **kwargs: Any) -> Any:
+            instance = make(*args, **kwargs)
+            if not MONITOR.is_off:
+                rules.check_record(MONITOR, instance)
+            return instance
 
         return watch_invariants
 
-    @staticmethod
-    def _watch_initializer(cls: Any) -> None:
-        initialize = cls.__init__
-
-        @functools.wraps(initialize)
-        def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> None:
-            guarded(self, lambda: initialize(self, *args, **kwargs), is_new=True)
-
-        cls.__init__ = watch_invariants
-
-    @staticmethod
-    def _watch_generated(cls: type, name: str) -> None:
-        compare = vars(cls).get(name)
-        if not (inspect.isfunction(compare) and compare.__code__.co_filename.startswith("<")):
-            return
-
-        @functools.wraps(compare)
-        def watch_comparison(self: object, other: object) -> Any:
-            return guarded(self, lambda: compare(self, other), is_new=False)
-
-        setattr(cls, name, watch_comparison)
-
-    @staticmethod
-    def _watch_named_tuple(cls: Any) -> None:
-        def watching(make: Callable[..., Any]) -> Callable[..., Any]:
-            @functools.wraps(make)
-            def watch_invariants(*args: Any, **kwargs: Any) -> Any:
-                instance = make(*args, **kwargs)
-                check_record(instance)
-                return instance
-
-            return watch_invariants
-
-        if not is_invariant_watcher(cls.__new__):
-            cls.__new__ = staticmethod(watching(cls.__new__))
-            cls._make = classmethod(watching(cls._make.__func__))
+    if not is_invariant_watcher(cls.__new__):
+        cls.__new__ = staticmethod(watching(cls.__new__))
+        cls._make = classmethod(watching(cls._make.__func__))
 
 
 def is_invariant_watcher(function: object) -> bool:
     code = getattr(function, "__code__", None)
     return code is not None and code.co_filename == __file__ and code.co_name == "watch_invariants"
-
-
-class Recording:
-    """No wrappers at all: the contracts can be read, and cost nothing at run time."""
-
-    def function(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return function
-
-    def record(self, cls: type) -> type:
-        return cls

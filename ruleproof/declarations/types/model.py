@@ -70,6 +70,9 @@ class Integer(Type):
         return "int" + _bounds(" ", self.domain, ANY_INTEGER)
 
 
+NATURAL = Integer(Domain(0))
+
+
 @dataclass(frozen=True, eq=False)
 class Text(Type):
     """`str`, or a token. Proofs may only compare and hash it."""

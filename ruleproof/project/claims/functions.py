@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,22 +19,19 @@ from ruleproof.declarations.types.model import OneOf, Type, is_frozen
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
 from ruleproof.language.vdm_values import CHOICE
-from ruleproof.runtime import monitor
+from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.failures import short_place
+from ruleproof.runtime.interpreter import Interpreter, T, V
+from ruleproof.runtime.monitor import MONITOR
+from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Kind
 
-_MOST_YIELDED = 10_000
 _OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit")}
 """Special methods that have no claim of their own, because they take any object or make text."""
 
 
 def spec_error(place: Place, message: str) -> RuleproofError:
     return RuleproofError(f"{short_place(place)}: {message}")
-
-
-def drained(result: Any) -> Any:
-    """An iterator's first items in its place, since its code runs only when it is read."""
-    return list(itertools.islice(result, _MOST_YIELDED)) if isinstance(result, Iterator) else result
 
 
 def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None]) -> dict[str, Type]:
@@ -157,24 +153,31 @@ class FunctionClaim:
 
     def run(self, arguments: Mapping[str, Any]) -> None:
         """Make the call, which may change the arguments. It raises if the claim fails on them."""
-        monitor.monitored(self._run, arguments)
+        monitor.monitored(self.check, MONITOR, arguments)
 
-    def call(self, arguments: Mapping[str, Any]) -> Any:
-        """Only the call, without what the claim asks of its result."""
-        args, kwargs = self.declaration.unbind(self.with_class(arguments))
-        return (self.owner if self.is_constructor and self.owner else self.function)(*args, **kwargs)
+    def call(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> V:
+        """Make the call, without what the claim asks of its result."""
+        if self.is_constructor and self.owner is not None:
+            given = {name: value for name, value in arguments.items() if name != self.receiver}
+            return it.call(self.owner, *self.declaration.unbind(given))
+        return it.call(self.function, *self.declaration.unbind(self.with_class(arguments)))
 
-    def _run(self, arguments: Mapping[str, Any]) -> None:
-        result = self.call(arguments)
-        if self.theorem is not None and (inspect.isgenerator(result) or not result):
-            monitor.violate(f"{self.subject} is false", self.subject, self.place)
-        result = drained(result)
+    def check(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> None:
+        """Make the call. A theorem must then be true, and the call must leave every object valid."""
+        result = self.call(it, arguments)
+        if self.theorem is not None:
+            it.require(rules.truth_of_claim(it, result, self._falsity), self._falsity)
+        result = it.drain(result)
         if self.leaves_objects_valid:
-            for name in self.mutable_parameters:
-                monitor.require_type(
-                    arguments[name], self.parameters[name], f"{name} after the call", self.function
-                )
-            monitor.check_deeply([result, *(arguments[name] for name in self.mutable_parameters)])
+            changeable = self.mutable_parameters
+            for name in changeable:
+                what = f"{name} after the call"
+                rules.require_type(it, arguments[name], self.parameters[name], what, self.function)
+            for value in (result, *(arguments[name] for name in changeable)):
+                rules.check_deeply(it, value)
+
+    def _falsity(self) -> Violation:
+        return Violation(f"{self.subject} is false", self.subject, self.place)
 
     @property
     def leaves_objects_valid(self) -> bool:

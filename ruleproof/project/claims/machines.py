@@ -20,8 +20,11 @@ from ruleproof.declarations.types.outlines import is_pair_of, outline
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim, check_conditions, spec_error, typed_parameters
-from ruleproof.runtime import monitor
+from ruleproof.runtime import monitor, rules
+from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief
+from ruleproof.runtime.monitor import MONITOR
+from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Kind
 
 
@@ -75,6 +78,9 @@ class OverState:
     def call(self, state: Any, arguments: Sequence[Any]) -> Any:
         args, kwargs = self.declaration.unbind(self.named(state, arguments))
         return self.function(*args, **kwargs)
+
+    def bare_generator(self) -> Violation:
+        return Violation(f"{self.name} gives a bare generator; wrap it in all(…) or any(…)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -266,10 +272,14 @@ class MachineClaim:
 
     def _step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         after = self.advance(state, operation, arguments)
-        monitor.require_type(after, self.state_type, f"the state after {operation.name}")
-        if self.state_type.holds_mutable:
-            monitor.check_deeply(after)
+        self.check_successor(MONITOR, operation, after)
         return after
+
+    def check_successor(self, it: Interpreter[V, T], operation: Operation, after: V) -> None:
+        """An immutable record was checked when it was made, so only a mutable state is checked deeply."""
+        rules.require_type(it, after, self.state_type, f"the state after {operation.name}")
+        if self.state_type.holds_mutable:
+            rules.check_deeply(it, after)
 
     def inferred_returns(self, result: type) -> Returns:
         if result is tuple and tuple not in outline(self.state_type):
@@ -279,15 +289,16 @@ class MachineClaim:
     def value(self, predicate: OverState, state: Any, arguments: Sequence[Any] = ()) -> Any:
         result = monitor.monitored(predicate.call, self.private(state), arguments)
         if inspect.isgenerator(result):
-            monitor.violate(f"{predicate.name} gives a bare generator; wrap it in all(…) or any(…)")
+            monitor.violate(predicate.bare_generator())
         return result
 
     def check_measure(self, goal: Goal, before: Any, after: Any) -> None:
         assert goal.subject is not None
         old, new = self.value(goal.subject, before), self.value(goal.subject, after)
-        if not (isinstance(old, int) and isinstance(new, int) and 0 <= new < old):
+        if not rules.step_descends(MONITOR, old, new):
             text = f"the measure {goal.subject.name} goes from {brief(old)} to {brief(new)}"
-            monitor.violate(f"{text}; it must fall, and stay a natural number", goal.claim, goal.place)
+            message = f"{text}; it must fall, and stay a natural number"
+            monitor.violate(Violation(message, goal.claim, goal.place))
 
 
 def _suffixes(names: list[str]) -> list[str]:

@@ -1,0 +1,101 @@
+"""What the rules of contracts need from whatever runs a spec."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from enum import Enum
+from typing import Final, Protocol, TypeVar, TypeVarTuple
+
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.model import Opaque, Type
+from ruleproof.runtime.violations import Violation
+
+V = TypeVar("V")
+T = TypeVar("T")
+Item = TypeVar("Item")
+Details = TypeVarTuple("Details")
+
+
+class Unassigned(Enum):
+    """Stands for a field that has no value yet."""
+
+    UNASSIGNED = "unassigned"
+
+
+UNASSIGNED: Final = Unassigned.UNASSIGNED
+
+
+class Interpreter(Protocol[V, T]):
+    """Runs Python on values `V`, and decides conditions as truths `T`.
+
+    The monitor's values are Python's objects and its truths are `bool`. The evaluator's are symbolic values
+    and terms. A violation is passed as a function and its arguments, so only the monitor ever words one.
+    """
+
+    false: T
+    checks_types: bool
+    """False while a module is imported, when an annotation may name a class that is yet to be defined."""
+    suspended: set[object]
+    """The functions whose contracts are being evaluated, and the planted faults that are running."""
+    busy: set[Hashable]
+    """The identities of the objects that are inside a method, where their invariants need not hold."""
+
+    def is_suspended(self, key: object, /) -> bool:
+        """Look in `suspended`. An interpreter that remembers calls notes that this one depends on it."""
+
+    # Truth
+
+    def all_of(self, items: Iterable[Item], test: Callable[[Item], T], /) -> T:
+        """As Python's `all`: an item is tested only where those before it have passed."""
+
+    def any_of(self, items: Iterable[Item], test: Callable[[Item], T], /) -> T:
+        """As Python's `any`: an item is tested only where those before it have failed."""
+
+    def require(self, holds: T, violation: Callable[[*Details], Violation], /, *details: *Details) -> None:
+        """Fail where `holds` is false, even if the spec catches the failure."""
+
+    # Values
+
+    def truth(self, value: V, /) -> T: ...
+    def fits(self, value: V, expected: Type, /) -> T: ...
+    def is_less(self, smaller: V, larger: V, /) -> T:
+        """Compare two measures. The answer is false if they cannot be compared."""
+
+    def is_generator(self, value: V, /) -> bool: ...
+    def is_mutable(self, value: V, /) -> bool: ...
+    def class_of(self, value: V, /) -> type: ...
+    def identity(self, instance: V, /) -> Hashable: ...
+    def components(self, value: V, /) -> Sequence[V]:
+        """The items of a plain tuple. Any other value is its own only component."""
+
+    def field(self, instance: V, name: str, /) -> V | Unassigned: ...
+    def namespace(self, fields: Mapping[str, V], /) -> V: ...
+    def for_each_record(self, value: V, action: Callable[[V], None], /) -> None:
+        """Visit the records in `value`, inner ones first. Those known to be valid may be skipped."""
+
+    def checking_items(self, generator: V, expected: Opaque, check: Callable[[V], None], /) -> V:
+        """A generator with the same items, each of which goes through `check` when it is made."""
+
+    def drain(self, value: V, /) -> V:
+        """Replace an iterator with its items, since its code runs only when it is read."""
+
+    # Calls
+
+    def bind(self, declaration: Declaration, args: Sequence[V], kwargs: Mapping[str, V], /) -> dict[str, V]:
+        """The value of each parameter and, if there are contracts, of icontract's `_ARGS` and `_KWARGS`."""
+
+    def call(self, function: Callable[..., object], args: Sequence[V], kwargs: Mapping[str, V], /) -> V: ...
+    def run_body(self, declaration: Declaration, args: Sequence[V], kwargs: Mapping[str, V], /) -> V: ...
+    def implicit_result(self, declaration: Declaration, known: Mapping[str, V], /) -> V:
+        """A free choice among the values that `rules.is_result` accepts."""
+
+    def require_return(self, action: Callable[[], V], violation: Callable[[Exception], Violation], /) -> V:
+        """Run `action`. An exception in it is a failure, even if the spec would catch it."""
+
+    def enter(self, declaration: Declaration, size: V, /) -> V | None:
+        """Note that a call with this measure starts, and give the measure of the enclosing call, if any.
+
+        An interpreter that remembers calls gives None, and uses `rules.require_descent` at the call site.
+        """
+
+    def leave(self, declaration: Declaration, /) -> None: ...

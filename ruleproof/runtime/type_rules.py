@@ -1,0 +1,90 @@
+"""What each type demands of a value, in terms of a few tests that the monitor and the evaluator provide.
+
+A type is turned into a check once, and the check is then applied to many values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, MappingView, Sequence
+from typing import Any, Protocol, TypeVar
+
+from ruleproof.declarations.types import model as types
+from ruleproof.language.maps import Map
+from ruleproof.logic.domain import Domain
+
+Check = TypeVar("Check")
+
+_BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict, range, MappingView)
+
+
+class Tests(Protocol[Check]):
+    """Makes checks, which are functions from a value to a truth."""
+
+    def of_type(self, expected: types.Type, /) -> Check:
+        """The whole check, as `check_of` gives it. This is the place for a cache, or a split into cases."""
+
+    def instance_of(self, classes: tuple[type, ...], /, *details: Check) -> Check:
+        """The value is of one of the classes and passes each detail, which sees only such values."""
+
+    def if_instance_of(self, classes: tuple[type, ...], /, *details: Check) -> Check:
+        """As `instance_of`, but a value of any other class passes."""
+
+    def any_of(self, checks: Sequence[Check], /) -> Check: ...
+    def integer_in(self, domain: Domain, /) -> Check: ...
+    def one_of(self, options: tuple[object, ...], /) -> Check:
+        """The value is one of the options. Being equal is not enough: 1 is not `True`."""
+
+    def satisfies(self, base: Check, predicate: Callable[[Any], object], /) -> Check:
+        """The value passes `base`, and only then is the predicate called."""
+
+    # These are details, so the value is of a class that has what they look at.
+
+    def length_in(self, domain: Domain, /) -> Check: ...
+    def items(self, checks: Sequence[Check], /) -> Check:
+        """The tuple has one item for each check, which it passes."""
+
+    def elements(self, check: Check, /) -> Check:
+        """Every element passes. A mapping's elements are its keys."""
+
+    def values(self, check: Check, /) -> Check: ...
+    def has_every_key(self, keys: types.Type, /) -> Check: ...
+    def has_valid_fields(self) -> Check:
+        """The fields of an immutable record are within the types that its own class declares."""
+
+
+def check_of(tests: Tests[Check], expected: types.Type) -> Check:
+    """Invariants are left out: `rules` checks them when a record is made or changed."""
+    match expected:
+        case types.Bool():
+            return tests.instance_of((bool,))
+        case types.Integer(domain):
+            return tests.integer_in(domain)
+        case types.Text():
+            return tests.instance_of((str,))
+        case types.OneOf(options):
+            return tests.one_of(options)
+        case types.Union(options):
+            return tests.any_of([tests.of_type(each) for each in options])
+        case types.Refined(base, predicate):
+            return tests.satisfies(tests.of_type(base), predicate)
+        case types.Product(items):
+            return tests.instance_of((tuple,), tests.items([tests.of_type(each) for each in items]))
+        case types.Collection(kind, element, _, length, is_total):
+            size = [] if length == types.ANY_LENGTH else [tests.length_in(length)]
+            keys = [tests.has_every_key(element)] if is_total else []
+            return tests.instance_of((kind,), *size, *_contents(tests, expected), *keys)
+        case types.Record(cls) if expected.is_mutable:  # Its fields are checked between its methods.
+            return tests.instance_of((cls,))
+        case types.Record(cls):
+            return tests.instance_of((cls,), tests.has_valid_fields())
+        case types.Opaque(_, classes) if contents := _contents(tests, expected):
+            # Going through any other iterable might use it up, or never end.
+            return tests.instance_of(classes, tests.if_instance_of(_BUILT_IN_COLLECTIONS, *contents))
+        case types.Opaque(_, classes):
+            return tests.instance_of(classes)
+    raise AssertionError(expected)
+
+
+def _contents(tests: Tests[Check], expected: types.Collection | types.Opaque) -> list[Check]:
+    parts = ((tests.elements, expected.element), (tests.values, expected.value))
+    return [each(tests.of_type(part)) for each, part in parts if part is not None]
