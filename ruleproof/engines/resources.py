@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-_WHERE_UNKNOWN = 10 << 30
+_ASSUMED_MEMORY = 10 << 30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -15,13 +15,13 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 class Resources:
     threads: int = 1
     max_memory: int | None = None
-    """In bytes, on each machine that takes part."""
+    """The limit is in bytes, and applies to each machine that takes part."""
     scheduler: str | None = None
-    """The address of a Dask scheduler."""
+    """This is the address of a Dask scheduler."""
 
     @property
     def memory(self) -> int:
-        """By default two fifths of what there is, since two workers may be searching at once."""
+        """The default is two fifths of the memory, since two workers may be searching at once."""
         if self.max_memory is not None:
             return self.max_memory
         limits = []
@@ -30,7 +30,7 @@ class Resources:
         for file in _CONTAINER_LIMITS:
             with contextlib.suppress(OSError, ValueError):
                 limits.append(int(Path(file).read_text()))
-        return min(limits, default=_WHERE_UNKNOWN) * 2 // 5
+        return min(limits, default=_ASSUMED_MEMORY) * 2 // 5
 
     def out_of_memory(self, states: int | None) -> str:
         extent = "" if states is None else f" at {states:,} states"

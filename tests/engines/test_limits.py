@@ -1,8 +1,16 @@
 """Threads, and the limits of a search."""
 
+import math
+
 import pytest
 
+import ruleproof
+from ruleproof.budget import SECOND, Budget
+from ruleproof.engines.explore import compiler
+from ruleproof.engines.explore.request import Request
+from ruleproof.engines.explore.search import explore
 from ruleproof.engines.resources import Resources
+from ruleproof.project.claims.machines import machine_claim
 from tests.engines.machines import DEPTH, STATES, TRANSITIONS, dials
 
 
@@ -56,3 +64,30 @@ def test_running_out_of_time_is_unknown_and_says_how_far_it_came(cli, write):
 def test_a_bad_size_is_refused(cli, write, size):
     done = cli("check", write(dials()), f"--max-memory={size}")
     assert done.returncode == 2 and "--max-memory takes a size" in done.stderr
+
+
+def searched(write, text, steps, threads=1):
+    claim = machine_claim(ruleproof.load(write(text)).m)
+    request = Request(claim, claim.steps, Budget(steps=steps), resources=Resources(threads))
+    return explore(request)
+
+
+def test_a_budget_ends_a_search_at_the_same_state_on_any_number_of_threads(write):
+    text = dials().replace("< 7", "< 9").replace("ge=0, lt=6", "ge=0, lt=7").replace("6, 6", "7, 7")
+    first, second = (searched(write, text.replace("* 6", "* 7"), SECOND, threads) for threads in (1, 3))
+    assert first.exploration == second.exploration and first.exploration.backend == "native"
+    assert 0 < first.exploration.states < 10**7
+    assert all("--effort" in each.reason for each in first.findings.values())
+
+
+def test_a_machine_of_an_infinite_type_is_searched_in_cpython_if_compiling_costs_too_much(write, monkeypatch):
+    text = (
+        "@require(lambda items: len(items) < 3)\n"
+        "def push(items: tuple[Digit, ...]) -> tuple[Digit, ...]: return (*items, 1)\n"
+        "m = Machine(initial=(), operations=[push])"
+    )
+    compiled = searched(write, text, math.inf).exploration
+    monkeypatch.setattr(compiler, "_STEPS_FOR_AN_INFINITE_TYPE", 1)
+    interpreted = searched(write, text, math.inf).exploration
+    assert (compiled.backend, interpreted.backend) == ("native", "python")
+    assert compiled.states == interpreted.states == 4

@@ -3,6 +3,9 @@ from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 import ruleproof
+from ruleproof.budget import SECOND, Deadline
+from ruleproof.engines.sample.stateful import sample_machine
+from ruleproof.project.claims.machines import machine_claim
 
 LONG_GAME = """
 Long = Annotated[int, Interval(ge=0, le=120)]
@@ -82,3 +85,13 @@ def test_a_run_finds_its_way_past_moves_that_start_it_over(decided, seed):
         lock = Machine(initial=0, operations=[reset, key], invariants=[lambda at: at < 9])
     """
     assert len(decided(text, "test", seed=seed).only().counterexample.trace) == 9
+
+
+def test_the_work_allowed_and_not_the_clock_decides_how_many_runs_are_made(write):
+    claim = machine_claim(ruleproof.load(write(LONG_GAME.format(invariant=""))).m)
+    few, again, many = (
+        sample_machine(claim, 10, steps, Deadline(timeout), seed=1)
+        for steps, timeout in ((SECOND / 10, 100), (SECOND / 10, 100_000), (10 * SECOND, 100))
+    )
+    assert few == again and few.finding.verdict == many.finding.verdict == "tested"
+    assert 120 <= sum(few.fired.values()) < 300 < sum(many.fired.values())

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
-from ruleproof.budget import Deadline
+from ruleproof.budget import SECOND, Budget, Deadline
 from ruleproof.driver.counterexamples.replay import NotReproduced, confirm_witness, replay_run
 from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_for
@@ -18,7 +18,7 @@ from ruleproof.verdicts import Engine, Exploration, Result, Verdict
 Row = tuple[Result, Goal | None]
 
 _RUNS = {Command.TEST: 100, Command.VERIFY: 25}
-_FOR_RUNS = {Command.TEST: 60.0, Command.VERIFY: 10.0}
+_FOR_RUNS = {Command.TEST: 60 * SECOND, Command.VERIFY: 10 * SECOND}
 _FOR_SHORTENING = 3.0
 _SHARE_FOR_SEARCHING = 0.8
 _FOR_INDUCTION_AFTER_SEARCHING = 15.0
@@ -60,15 +60,15 @@ class MachineDecision:
         return blank_result(self.task.address, self.claim, self.command, goal)
 
     def _played(self) -> Row:
-        from ruleproof.engines.sample.stateful import Log, sample_machine
+        from ruleproof.engines.sample.stateful import sample_machine
 
-        log, patience = Log(self.deadline), min(_FOR_RUNS[self.command], self.deadline.left / 3)
-        finding = sample_machine(self.claim, _RUNS[self.command], patience, log, self.task.options.seed)
-        row = replace(self._blank(), fired=dict(log.fired))
-        if log.failure is None:
+        finding, goal, fired = sample_machine(
+            self.claim, _RUNS[self.command], _FOR_RUNS[self.command], self.deadline, self.task.options.seed
+        )
+        row = replace(self._blank(), fired=fired)
+        if goal is None or finding.run is None:
             return replace(row, verdict=finding.verdict, reason=finding.reason), None
-        goal, run = log.failure
-        run = shortened(self.claim, goal, run, self.deadline.within(_FOR_SHORTENING))
+        run = shortened(self.claim, goal, finding.run, self.deadline.within(_FOR_SHORTENING))
         row = row if self.is_fault else replace(row, claim=goal.claim)
         return self._confirmed(goal, row, replace(finding, run=run)), goal
 
@@ -109,7 +109,7 @@ class MachineDecision:
         return rows
 
     def _search(self, goals: list[Goal]) -> None:
-        from ruleproof.engines.explore.ledger import Request
+        from ruleproof.engines.explore.request import Request
         from ruleproof.engines.explore.search import explore
 
         share = _SHARE_FOR_SEARCHING if self.command is Command.VERIFY else 1
@@ -118,7 +118,7 @@ class MachineDecision:
         request = Request(
             self.claim,
             goals,
-            deadline,
+            Budget(deadline),
             options.max_states,
             self.depth,
             self.report,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ruleproof.budget import Deadline
+from ruleproof.budget import Budget, Deadline
 from ruleproof.driver.counterexamples.replay import (
     Failure,
     NotReproduced,
@@ -16,7 +16,7 @@ from ruleproof.driver.counterexamples.replay import (
     replay_run,
     state_after,
 )
-from ruleproof.engines.explore.ledger import Request
+from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.search import explore
 from ruleproof.engines.prove.k_induction import prove_machine
 from ruleproof.language.machines import SomeStates
@@ -41,7 +41,7 @@ def with_reachability(
         goal = _goal(claim, arguments, machine)
         if goal is None or list(machine.invalid_initials()):
             continue
-        outcome = explore(Request(machine, [goal], deadline.within(_PATIENCE), _MOST_STATES))
+        outcome = explore(Request(machine, [goal], Budget(deadline.within(_PATIENCE)), _MOST_STATES))
         finding = outcome.findings[goal]
         if not finding.verdict.is_final and goal.form == "step":
             second = prove_machine(machine, [goal], deadline.within(_PATIENCE))[goal]

@@ -19,13 +19,13 @@ from ruleproof.engines.explore.store import MOST_STATES, Program, Progress, Rais
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 
-_BETWEEN_ROLL_CALLS = 0.5
-_OF_A_WORKERS_MEMORY = 0.6
+_POLL_SECONDS = 0.5
+_SHARE_OF_WORKER_MEMORY = 0.6
 """Dask pauses a worker at 0.8 of its limit."""
 
 
 class _Partition:
-    """It stays on its worker, as the value of a future, and goes when the client does."""
+    """One worker's states. The object stays there, as the value of a future, until the client closes."""
 
     def __init__(self, program: Program, resources: Resources, max_depth: int, rank: int, count: int) -> None:
         from distributed import get_worker
@@ -33,7 +33,7 @@ class _Partition:
         worker = get_worker()
         resources = replace(resources, threads=worker.state.nthreads)
         if resources.max_memory is None and (limit := worker.memory_manager.memory_limit):
-            resources = replace(resources, max_memory=int(_OF_A_WORKERS_MEMORY * limit))
+            resources = replace(resources, max_memory=int(_SHARE_OF_WORKER_MEMORY * limit))
         self.shards = [range(at * SHARDS // count, (at + 1) * SHARDS // count) for at in range(count)]
         self.rank, self.calls = rank, 0
         self.store = Store(program, resources, max_depth, len(self.shards[rank]) / SHARDS)
@@ -47,15 +47,15 @@ class _Partition:
         return self.store.progress()
 
     def generate(self, descends: bool) -> tuple[Any, ...]:
-        """The alert if any, how many entries there are, and those for each worker."""
+        """Give the alert paired with the count of entries, and then the entries for each worker."""
         if descends:
             self.store.descend()
-        raised, parcels = self.store.generate(), list(map(self.store.entries, self.shards))
-        return (raised, sum(map(len, parcels)) // 8 // (self.store.program.words + 1)), *parcels
+        raised, batches = self.store.generate(), list(map(self.store.entries, self.shards))
+        return (raised, sum(map(len, batches)) // 8 // (self.store.program.words + 1)), *batches
 
-    def absorb(self, room: int, *parcels: bytes) -> Progress:
+    def absorb(self, room: int, *batches: bytes) -> Progress:
         search = self.store.search
-        self.store.offer(b"".join(parcels))
+        self.store.offer(b"".join(batches))
         self.store.absorb(search.count + room)
         if search.count > MOST_STATES // search.stride:
             raise MemoryError
@@ -64,14 +64,14 @@ class _Partition:
     def arm(self, armed: Sequence[bool]) -> None:
         self.store.arm(armed)
 
-    def step_back(self, number: int) -> tuple[bytes, int]:
-        return self.store.step_back(number)
+    def state_and_parent(self, number: int) -> tuple[bytes, int]:
+        return self.store.state_and_parent(number)
 
     def move_between(self, state: bytes, successor: bytes) -> int:
         return self.store.move_between(state, successor)
 
 
-def _in_turn(partition: _Partition, turn: int, method: Callable[..., Any], *arguments: Any) -> Any:
+def _call_once(partition: _Partition, turn: int, method: Callable[..., Any], *arguments: Any) -> Any:
     """Dask may run a task again, or make a partition afresh. Either would lose states."""
     if turn != partition.calls:
         raise RuleproofError("a worker was restarted during the search; run it again")
@@ -96,7 +96,7 @@ class Partitions:
 
     def _ask(self, rank: int, method: Callable[..., Any], *arguments: Any) -> Any:
         self._turns[rank] += 1
-        return self._on(rank, _in_turn, self._partitions[rank], self._turns[rank] - 1, method, *arguments)
+        return self._on(rank, _call_once, self._partitions[rank], self._turns[rank] - 1, method, *arguments)
 
     def _results(self, futures: Sequence[Any]) -> list[Any]:
         return list(map(self._result, futures))
@@ -105,7 +105,7 @@ class Partitions:
         while True:
             try:
                 with contextlib.suppress(TimeoutError):
-                    return future.result(_BETWEEN_ROLL_CALLS)
+                    return future.result(_POLL_SECONDS)
                 lost = ", ".join(sorted(set(self._workers) - self._client.nthreads().keys()))
             except (MemoryError, RuleproofError):
                 raise
@@ -118,7 +118,7 @@ class Partitions:
         return RuleproofError(f"{what}, after {self.progress().states:,} states; run it again")
 
     def stop_after(self, seconds: float) -> None:
-        """The time is looked at between rounds."""
+        """A cluster needs no timer, because the deadline is checked between rounds."""
 
     def arm(self, armed: Sequence[bool]) -> None:
         self._results([self._ask(at, _Partition.arm, tuple(armed)) for at in self._ranks])
@@ -129,16 +129,16 @@ class Partitions:
     def advance(self, max_states: int) -> Raised | None:
         descends, ranks = self.progress().ends_a_level, self._ranks
         made = [self._ask(at, _Partition.generate, descends) for at in ranks]
-        parcels = [[self._on(at, operator.getitem, made[at], 1 + to) for at in ranks] for to in ranks]
+        batches = [[self._on(at, operator.getitem, made[at], 1 + to) for at in ranks] for to in ranks]
         reports = self._results([self._on(at, operator.getitem, made[at], 0) for at in ranks])
         if sum(count for _, count in reports) <= (room := max_states - self.progress().states):
             self._parts = self._results(
-                [self._ask(at, _Partition.absorb, room, *parcels[at]) for at in ranks]
+                [self._ask(at, _Partition.absorb, room, *batches[at]) for at in ranks]
             )
-        else:  # One at a time, so that together they stop at the limit.
+        else:  # The workers absorb one at a time, so that together they stop at the limit.
             for at in ranks:
                 room = max(0, max_states - self.progress().states)
-                self._parts[at] = self._result(self._ask(at, _Partition.absorb, room, *parcels[at]))
+                self._parts[at] = self._result(self._ask(at, _Partition.absorb, room, *batches[at]))
         return next((raised for raised, _ in reports if raised is not None), None)
 
     def progress(self) -> Progress:
@@ -148,8 +148,10 @@ class Partitions:
             sum(states), depths[0], any(has_deeper), all(ends_a_level), all(is_done), any(is_cut), tally
         )
 
-    def step_back(self, number: int) -> tuple[bytes, int]:
-        state, parent = self._result(self._ask(number % len(self._ranks), _Partition.step_back, number))
+    def state_and_parent(self, number: int) -> tuple[bytes, int]:
+        state, parent = self._result(
+            self._ask(number % len(self._ranks), _Partition.state_and_parent, number)
+        )
         return state, parent
 
     def move_between(self, state: bytes, successor: bytes) -> int:

@@ -13,12 +13,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ruleproof import logic
-from ruleproof.budget import Budget
+from ruleproof.budget import SECOND, Budget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.kernels.states import ALERT, ENDS, GAVE_UP, MOVE
-from ruleproof.engines.explore.ledger import Request
 from ruleproof.engines.explore.lowering import WORD, Module
 from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, Domain, Term, postorder
@@ -32,15 +32,16 @@ from ruleproof.symbolic.transitions import Move, Test, Transitions
 from ruleproof.symbolic.values import Refusal
 
 _LONGEST_PART = 1500
-"""Lines. LLVM's time grows faster than the length of a function."""
+"""Functions are split after so many lines, because LLVM's time grows faster than their length."""
 
 _HALTED = -2
 _UNOBSERVABLE = Gap("a function of the game fails on a reachable state", Place("", 0))
 _POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
-_MOST_WAYS = 4096
-_FOR_AN_INFINITE_TYPE = 20.0
+_MOST_OUTCOMES = 4096
+_STEPS_FOR_AN_INFINITE_TYPE = 20 * SECOND
+_STEPS_PER_LINE = 400
 
 
 @dataclass(frozen=True)
@@ -50,43 +51,44 @@ class Alert:
     cause: Goal | Gap
     is_in_move: bool = False
     reached: int | None = None
-    """For `reachable`: the position of the arguments for which it is true."""
+    """A `reachable` goal is true for the arguments at this position."""
 
 
 class CompiledMachine:
     def __init__(self, request: Request, limits: Limits) -> None:
         self.request = request
-        deadline, state = request.deadline, request.claim.state_type
-        if not (request.is_optional or state.is_scalar or is_finite(state)):
-            # Room for any small state may be far more than a run ever uses. CPython then gets the time.
-            deadline = deadline.within(max(_FOR_AN_INFINITE_TYPE, deadline.left / 10))
-        self.system = Transitions(request.claim, limits, Budget(deadline), is_native=True)
+        budget, state = request.budget, request.claim.state_type
+        if not (request.is_native_only or state.is_scalar or is_finite(state)):
+            # Code for every small state may be far more than the runs need, and CPython is then quicker.
+            budget = budget.part(_STEPS_FOR_AN_INFINITE_TYPE * budget.effort)
+        self.system = Transitions(request.claim, limits, budget, is_native=True)
         self.packing = Packing(self.system.variables)
-        kernels_for(self.packing.words, request.needs_graph)  # They compile meanwhile.
+        kernels_for(self.packing.words, request.needs_graph)  # This starts compiling them on a thread.
         self.alerts: dict[Alert, int] = {}
         self.first_moves = [0]
-        """The number of each operation's first move, and the count of all."""
+        """This has the number of each operation's first move, and ends with the count of all moves."""
         self._module = Module()
         self._parts = 0
-        self._successors = 0
-        """The most that a state can have."""
+        self._most_successors = 0
         self._observations = 0
         self._function = self._open()
         self._compile_predicates()
         self._compile_observations()
-        for goal in request.steps:
+        for goal in request.claim.steps:
             self._compile_operation(goal)
             self._store(ENDS + len(self.first_moves) - 2, self._function.emit(f"load i64, ptr {self._size}"))
         self._compile_deadlock()
         self._close()
-        text = "\n".join([self._chain(), *self._module.parts])
-        sizes = self.packing.words, len(request.steps), self.first_moves[-1], len(self.alerts)
-        self.program = Program(text, *sizes, self._successors, request.needs_graph)
-        self.system.ev.budget = Budget(request.deadline)
+        text = "\n".join([self._entry_point(), *self._module.parts])
+        sizes = self.packing.words, len(request.claim.steps), self.first_moves[-1], len(self.alerts)
+        self.program = Program(text, *sizes, self._most_successors, request.needs_graph)
+        # LLVM cannot be interrupted, so its work is paid for in advance.
+        request.budget.spend(_STEPS_PER_LINE * text.count("\n"))
+        self.system.ev.budget = Budget(request.budget.deadline)
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1
-        arguments = self.request.space(self.request.steps[at])[move - self.first_moves[at]]
+        arguments = self.request.space(self.request.claim.steps[at])[move - self.first_moves[at]]
         return Action(self.request.claim.operations[at].function, arguments)
 
     def _open(self) -> StateFunction:
@@ -102,7 +104,8 @@ class CompiledMachine:
         function.finish(f"internal i64 @part{self._parts}({parameters}) noinline")
         self._parts += 1
 
-    def _chain(self) -> str:
+    def _entry_point(self) -> str:
+        """Give `@expand`, which calls each part until one raises an alert or halts."""
         lines = [
             "define i64 @expand(i64 %a, i64 %b, i64 %c) {",
             *(f"%{name} = inttoptr i64 %{each} to ptr" for name, each in zip(_POINTERS, "abc", strict=True)),
@@ -134,7 +137,7 @@ class CompiledMachine:
 
     @contextmanager
     def _section(self) -> Iterator[str]:
-        """A stretch of code, and the label at which it ends."""
+        """Open a stretch of code whose values nothing later uses, and yield the label of its end."""
         if len(self._function.lines) > _LONGEST_PART:
             self._close()
             self._function = self._open()
@@ -151,14 +154,15 @@ class CompiledMachine:
         return self._function.emit(f"load i64, ptr {self._function.cell('%control', cell)}")
 
     def _alert_if(self, condition: Term, alert: Alert, move: str = "0", skip_to: str | None = None) -> None:
-        """If the alert is not armed, go on, or else give up this move."""
+        """An armed alert leaves `@expand`. One that is not armed jumps to `skip_to`, if that is given."""
         if condition is FALSE:
             return
         function, number = self._function, self.alerts.setdefault(alert, len(self.alerts))
         quiet, unarmed = function.label(), function.label()
         function.unless(function.value(condition), quiet)
         function.unless(
-            function.emit(f"icmp ne i64 {self._load(ENDS + len(self.request.steps) + number)}, 0"), unarmed
+            function.emit(f"icmp ne i64 {self._load(ENDS + len(self.request.claim.steps) + number)}, 0"),
+            unarmed,
         )
         self._store(ALERT, number)
         self._store(MOVE, move)
@@ -188,7 +192,7 @@ class CompiledMachine:
                         self._alert_if(test.is_certain, Alert(goal, reached=at))
 
     def _compile_observations(self) -> None:
-        """They are computed once the search is over, which has then shown that they can be."""
+        """The search only checks that no observation fails. Their values are computed after it."""
         for goal, subject, arguments in self.request.observations:
             if goal is None:
                 test, value = self.system.number(subject)
@@ -207,7 +211,7 @@ class CompiledMachine:
                 self._function.require(logic.negate(halts.holds), halted := self._function.label())
                 self._function.jump(goes_on := self._function.label())
                 self._function.start(halted)
-                for at in range(len(self.request.steps)):
+                for at in range(len(self.request.claim.steps)):
                     self._store(ENDS + at, 0)
                 self._function.lines.append(f"ret i64 {_HALTED}")
                 self._function.start(goes_on)
@@ -245,7 +249,7 @@ class CompiledMachine:
             else:
                 for at, move in enumerate(moves):
                     with self._section() as end:
-                        self._successors += self._compile_ways(goal, move, str(first + at), end)
+                        self._most_successors += self._compile_outcomes(goal, move, str(first + at), end)
                 return
         digits = [
             logic.variable(name, Domain(0, len(column) - 1))
@@ -258,11 +262,11 @@ class CompiledMachine:
             self._hoist(move, [*digits, *self.system.picks_in(move.roots)])
             with self._counting(digits, space.count) as (index, following):
                 number = self._function.emit(f"add i64 {index}, {first}")
-                self._successors += space.count * self._compile_ways(goal, move, number, following)
+                self._most_successors += space.count * self._compile_outcomes(goal, move, number, following)
 
     @contextmanager
     def _counting(self, digits: list[Term], count: int) -> Iterator[tuple[str, str]]:
-        """A loop in which the digits take each combination of their values."""
+        """Emit a loop in which the digits take each combination of their values."""
         function = self._function
         with function.counting(count, function.label()) as (index, following):
             rest = index
@@ -271,20 +275,20 @@ class CompiledMachine:
                 rest = function.emit(f"udiv i64 {rest}, {digit.domain.size}")
             yield index, following
 
-    def _compile_ways(self, goal: Goal, move: Move, number: str, skip_to: str) -> int:
-        """Each way of making the move's free choices, all under the move's one number. Gives their count."""
+    def _compile_outcomes(self, goal: Goal, move: Move, number: str, skip_to: str) -> int:
+        """Compile the move for each outcome of its free choices, under one number, and count the outcomes."""
         if not (picks := self.system.picks_in(move.roots)):
             self._compile_move(goal, move, number, skip_to)
             return 1
         count: int = math.prod(each.domain.size for each in picks)
-        if count > _MOST_WAYS or self.request.keeps_graph:
+        if count > _MOST_OUTCOMES or self.request.keeps_graph:
             raise Refusal(f"{goal.claim.split()[0]} can choose in more ways than are compiled")
         with self._counting(picks, count) as (_, following):
             self._compile_move(goal, move, number, following)
         return count
 
     def _hoist(self, move: Move, digits: list[Term]) -> None:
-        """Compute before the loop what its test needs and its arguments do not change."""
+        """Compute the parts of the precondition that do not depend on the digits, ahead of their loop."""
         varying = set(digits)
         for term in postorder([move.enabled.holds]):
             if any(arg in varying for arg in term.args):

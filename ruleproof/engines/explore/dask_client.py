@@ -7,7 +7,7 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError
 
-_FOR_CONNECTING = 10
+_CONNECTION_SECONDS = 10
 
 
 def _version() -> str:
@@ -17,29 +17,32 @@ def _version() -> str:
 
 
 def connected(address: str) -> Any:
-    """A client whose workers all have this version of Ruleproof."""
+    """Connect, and check that every worker has this version of Ruleproof."""
     try:
         from distributed import Client
     except ImportError:
         raise RuleproofError("--scheduler needs Dask: pip install 'ruleproof[cluster]'") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=_FOR_CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise RuleproofError(f"--scheduler {address}: cannot connect: {error}") from None
     try:
-        client.wait_for_workers(1, timeout=_FOR_CONNECTING)
-        versions = client.run(_version)
-    except Exception as error:
+        _check_workers(client, address)
+    except RuleproofError:
         client.close()  # type: ignore[no-untyped-call]
-        why = (
-            "it has no workers"
-            if isinstance(error, TimeoutError)
-            else f"a worker cannot run Ruleproof: {error}"
-        )
-        raise RuleproofError(f"--scheduler {address}: {why}") from None
+        raise
+    return client
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECTION_SECONDS)
+        versions = client.run(_version)
+    except TimeoutError:
+        raise RuleproofError(f"--scheduler {address}: it has no workers") from None
+    except Exception as error:
+        raise RuleproofError(f"--scheduler {address}: a worker cannot run Ruleproof: {error}") from None
     for worker, version in versions.items():
         if version != _version():
-            client.close()  # type: ignore[no-untyped-call]
             raise RuleproofError(f"the worker {worker} has Ruleproof {version}, and this is {_version()}")
-    return client

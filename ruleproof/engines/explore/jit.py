@@ -1,4 +1,4 @@
-"""From LLVM text to functions that can be called."""
+"""Compiles LLVM text to functions that can be called."""
 
 from __future__ import annotations
 
@@ -56,14 +56,14 @@ class NativeCode:
         return int(self._engine.get_function_address(name))
 
     def function(self, name: str, parameters: int) -> Callable[..., int]:
-        """A function of so many words that returns one."""
+        """Give the compiled function, which takes so many 64-bit words and returns one."""
         if name not in self._functions:
             signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * parameters)
             self._functions[name] = signature(self.address(name))
         return self._functions[name]
 
     def bound(self, kernel: Callable[A, object]) -> Callable[A, int]:
-        """The translation of a kernel. Other threads run while it does."""
+        """Give the compiled form of a kernel. It releases the GIL while it runs."""
         return self.function(kernel.__name__, kernel.__code__.co_argcount)
 
 

@@ -34,12 +34,14 @@ def _code() -> NativeCode:
 
 
 class Liveness:
-    def __init__(self, graph: Graph) -> None:
-        self.graph, self.request, self.links = graph, graph.request, graph.whole()
-        self.edges = self.links.edges
+    def __init__(self, graph: Graph, *, is_partial: bool, is_exact: bool) -> None:
+        """The graph of a search in CPython is not exact, because it assumes determinism."""
+        self._is_partial, self._is_exact = is_partial, is_exact
+        self.graph, self.request, self.adjacency = graph, graph.request, graph.whole()
+        self.edges = self.adjacency.edges
         kinds: dict[str, Any] = {"marks": Bytes, "edge": Words}
         kinds |= dict.fromkeys(("components", "index", "low", "stack", "path"), Numbers)
-        self._arrays = {name: Array(kind, graph.count, graph.allowance) for name, kind in kinds.items()}
+        self._arrays = {name: Array(kind, graph.count, graph.memory) for name, kind in kinds.items()}
         self._by_move = {name: Array(Words, graph.moves) for name in ("taken_in", "enabled_in", "enablers")}
         self._arrays |= self._by_move | {"fairness": Array(Bytes, graph.moves)}
         self.work = Work(**{name: array.start for name, array in self._arrays.items()})
@@ -48,30 +50,30 @@ class Liveness:
             actions = map(graph.action, range(graph.moves))
             self.work.fairness.write(bytes(_FAIRNESS[claim.fairness(each.operation)] for each in actions))
 
-    def finding(self, goal: Goal, *, is_partial: bool, is_exact: bool) -> Finding | None:
-        """None if nothing speaks against the goal. A search in CPython is not exact."""
+    def finding(self, goal: Goal) -> Finding | None:
+        """Give None if the goal has no counterexample and is not vacuous."""
         numbers = (at for at, each in enumerate(self.request.observations) if each.goal is goal)
         space, is_caused = self.request.space(goal), goal.cause is None
         for row in space:
             cause = self.graph.observed(next(numbers)) if goal.cause else None
             is_caused = is_caused or bool(cause and _code().bound(cycles.count_true)(self.edges, cause.start))
             if (run := self._violation(goal, cause, self.graph.observed(next(numbers)), row)) is not None:
-                return self._trusted(run)
-        if is_caused or is_partial:
+                return self._refutation(run)
+        if is_caused or self._is_partial:
             return None
         assert goal.cause is not None
-        if space.cuts or not is_exact:
+        if space.cuts or not self._is_exact:
             return Finding(
                 Verdict.UNKNOWN, "; ".join([f"{goal.cause.name} was never found true", *space.cuts])
             )
         return Finding(Verdict.VACUOUS, f"{goal.cause.name} is true in no reachable state")
 
-    def _trusted(self, run: Run) -> Finding:
-        """A call that was not tried could be enabled, where the run ends or where fairness would force it."""
+    def _refutation(self, run: Run) -> Finding:
+        """The run refutes nothing if a call that was not tried could extend it, or make its cycle unfair."""
         request = self.request
         cuts = [
             cut
-            for step, operation in zip(request.steps, request.claim.operations, strict=True)
+            for step, operation in zip(request.claim.steps, request.claim.operations, strict=True)
             if not request.is_by_offer and (run.loop is None or request.claim.fairness(operation.function))
             for cut in request.space(step).cuts
         ]
@@ -95,18 +97,18 @@ class Liveness:
             each.clear()
         code.bound(cycles.route)(self.edges, work, sources, cycles.NO_GOAL, 0)
         while code.bound(cycles.refine)(self.edges, work):
-            self.request.deadline.check()
-        self.request.deadline.check()
+            self.request.budget.deadline.check()
+        self.request.budget.deadline.check()
         work.stack.write(waiting)
         if (end := code.bound(cycles.route)(self.edges, work, sources, cycles.TO_AN_END, 0)) < 0:
             return None
-        first, middle = self._way_to(end)
-        cycle = self._fair_cycle(end) if self.links.of(end) else []
+        first, middle = self._path_to(end)
+        cycle = self._fair_cycle(end) if self.adjacency.of(end) else []
         work.within, work.component = ANY, 0
         for start in range(graph.starts):
             work.stack[start] = start
         code.bound(cycles.route)(self.edges, work, graph.starts, cycles.TO_A_STATE, first)
-        initial, prefix = self._way_to(first)
+        initial, prefix = self._path_to(first)
         edges = [*prefix, *middle, *cycle]
         return Run(
             graph.state(initial),
@@ -116,35 +118,37 @@ class Liveness:
             tuple(write(graph.state(self.edges.targets[edge])) for edge in edges),
         )
 
-    def _way_to(self, state: int) -> tuple[int, list[int]]:
-        """The source and the edges of the last route."""
+    def _path_to(self, state: int) -> tuple[int, list[int]]:
+        """Give the source from which the latest call of `route` reached the state, and the edges between."""
         edges = []
         while self.work.low[state] != NOWHERE:
             edges.append(self.work.edge[state])
             state = self.work.low[state]
         return state, edges[::-1]
 
-    def _leg(self, start: int, kind: int, goal: int) -> list[int]:
+    def _segment(self, start: int, kind: int, goal: int) -> list[int]:
         self.work.stack[0] = start
         end = _code().bound(cycles.route)(self.edges, self.work, 1, kind, goal)
         assert end >= 0
-        return self._way_to(end)[1] + [self.work.last_edge] * (self.work.last_edge >= 0)
+        return self._path_to(end)[1] + [self.work.last_edge] * (self.work.last_edge >= 0)
 
     def _fair_cycle(self, start: int) -> list[int]:
-        """The shortest cycle, with a detour for each move to which it would be unfair."""
+        """Take the shortest cycle, and add a detour for each move to which it would be unfair."""
         self.work.component = self.work.components[start]
         walk: list[int] = []
         while True:
-            self.request.deadline.check()
+            self.request.budget.deadline.check()
             here = self.edges.targets[walk[-1]] if walk else start
-            cycle = walk + ([] if walk and here == start else self._leg(here, cycles.INTO_A_STATE, start))
-            if (move := next(self._neglected(cycle), None)) is None:
+            cycle = walk + ([] if walk and here == start else self._segment(here, cycles.INTO_A_STATE, start))
+            if (move := next(self._starved_moves(cycle), None)) is None:
                 return cycle
-            walk += self._leg(here, cycles.TO_A_MOVE, move)
+            walk += self._segment(here, cycles.TO_A_MOVE, move)
 
-    def _neglected(self, cycle: list[int]) -> Iterator[int]:
+    def _starved_moves(self, cycle: list[int]) -> Iterator[int]:
         moves, states = self.edges.moves, {self.edges.targets[edge] for edge in cycle}
-        enabled = Counter(move for state in states for move in {moves[edge] for edge in self.links.of(state)})
+        enabled = Counter(
+            move for state in states for move in {moves[edge] for edge in self.adjacency.of(state)}
+        )
         for move in sorted(enabled.keys() - {moves[edge] for edge in cycle}):
             fairness = self.work.fairness[move]
             if fairness == STRONG or (fairness == WEAK and enabled[move] == len(states)):

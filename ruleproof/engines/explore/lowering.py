@@ -19,7 +19,7 @@ def width_of(term: Term) -> int:
     if term.is_bool:
         return 1
     needed = signed_width(term.domain) + 1
-    # Never 128: a division at that width is a call, as jit.py explains.
+    # The width is never 128, at which a division becomes a call of a support library (see jit.py).
     return WORD if needed <= WORD else max(3, -(-needed // WORD)) * WORD
 
 
@@ -68,7 +68,7 @@ class Function:
         self.module = module
         self.lines: list[str] = []
         self.known: dict[Any, str] = {}
-        """The operand for each term, and each packed table, that dominates the current point."""
+        """This has the operand of each term and table whose computation dominates the current point."""
         self._slots: list[str] = []
         self._serials = itertools.count()
 
@@ -102,14 +102,14 @@ class Function:
         self.lines += [f"br i1 {condition}, label %{following}, label %{label}", f"{following}:"]
 
     def require(self, condition: Term, label: str) -> None:
-        """As `unless`, leaving at the first false conjunct, so that the later ones are not computed."""
+        """Go to `label` at the first false conjunct, so that the later ones are not computed."""
         parts = conjuncts(condition)
         for part in [*parts[:_MOST_EARLY_EXITS], all_of(parts[_MOST_EARLY_EXITS:])]:
             self.unless(self.value(part), label)
 
     @contextmanager
     def region(self) -> Iterator[None]:
-        """Code that may be skipped, so that nothing after it can use its values."""
+        """Emit code that may be skipped at run time, so nothing after it may use its values."""
         outer = self.known
         self.known = dict(outer)
         yield
@@ -117,7 +117,7 @@ class Function:
 
     @contextmanager
     def counting(self, count: int, done: str) -> Iterator[tuple[str, str]]:
-        """A loop over 0 … count - 1. Gives the index, and the label of the next round."""
+        """Emit a loop over 0 … count - 1, and yield its index and the label of the next iteration."""
         counter, head = self.slot("i64"), self.label()
         self.lines.append(f"store i64 0, ptr {counter}")
         self.jump(head)
@@ -148,7 +148,7 @@ class Function:
         return self.emit(f"{how} i{have} {operand} to i{want}")
 
     def at(self, term: Term, width: int) -> str:
-        """Cutting is exact too wherever the result of the whole operation fits in `width`."""
+        """Give the term at a width. Truncating is exact wherever the result of the operation fits."""
         if term.is_constant and width > 1:
             return literal(int(term.data), width)
         return self.resized(self.value(term), width_of(term), width)
@@ -247,7 +247,7 @@ class Function:
             self._table(term.args[1:])
 
     def _table(self, entries: tuple[Term, ...]) -> tuple[str, int, bool]:
-        """The table, the bits of one entry, and whether it is a word and not an array."""
+        """Give the table, the bits of one entry, and whether the table is one word rather than an array."""
         hull = Domain(min(each.domain.low for each in entries), max(each.domain.high for each in entries))
         bits = int(hull.high).bit_length()
         if hull.low >= 0 and bits * len(entries) <= WORD:
@@ -259,7 +259,7 @@ class Function:
         return self._array(entries, cell), cell, False
 
     def _packed(self, entries: tuple[Term, ...], bits: int) -> str:
-        """A small table as the fields of one word."""
+        """Pack a small table into the fields of one word."""
         if entries not in self.known:
             fixed = sum(each.data << bits * at for at, each in enumerate(entries) if each.is_constant)
             fields = [

@@ -1,4 +1,4 @@
-"""Raw memory for the kernels, within an allowance."""
+"""Raw memory for the kernels, within a limit."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _HUGE_PAGE = 2 << 20
 _NO_RESERVE = 0x4000 if sys.platform == "linux" else 0
 
 
-class Allowance:
+class MemoryLimit:
     def __init__(self, size: int) -> None:
         self.left = size
 
@@ -27,32 +27,30 @@ class Allowance:
 
 
 class Array(Generic[P]):
-    """Zeroed items. Keep it for as long as `start` is in use. Raises `MemoryError`.
+    """An array of zeroed items. It must be kept for as long as `start` is in use. Raises `MemoryError`.
 
-    Without an allowance it is scratch space, sized for the worst case, whose pages cost nothing until they
-    are touched. `share` is the part of it that ever will be.
+    Without a limit it is scratch space, sized for the worst case, whose pages cost nothing until they are
+    touched. `share` is the fraction of its pages that will ever be touched.
     """
 
-    def __init__(
-        self, kind: type[P], count: int, allowance: Allowance | None = None, share: float = 1
-    ) -> None:
-        self._kind, self._allowance, self._share, self._charged = kind, allowance, share, 0
+    def __init__(self, kind: type[P], count: int, limit: MemoryLimit | None = None, share: float = 1) -> None:
+        self._kind, self._limit, self._share, self._charged = kind, limit, share, 0
         self._pages: mmap.mmap | None = None
         self.grow(count)
 
     def __del__(self) -> None:
-        if self._allowance is not None:
-            self._allowance.left += self._charged
+        if self._limit is not None:
+            self._limit.left += self._charged
 
     def grow(self, count: int) -> None:
-        """The items stay, and `start` may move."""
+        """The items are kept, but `start` may move."""
         size = max(1, count) * ctypes.sizeof(self._kind.item)
-        is_huge = self._allowance is not None and size * self._share >= _HUGE_PAGE
+        is_huge = self._limit is not None and size * self._share >= _HUGE_PAGE
         size += -size % (_HUGE_PAGE if is_huge else mmap.PAGESIZE)
         if self._pages is not None and size <= len(self._pages):
             return
-        if self._allowance is not None:
-            self._allowance.take(more := int(size * self._share) - self._charged)
+        if self._limit is not None:
+            self._limit.take(more := int(size * self._share) - self._charged)
             self._charged += more
         try:
             self._pages = pages = _resized(self._pages, size)

@@ -9,7 +9,7 @@ from ruleproof.engines.explore.lowering import WORD, Function, Module, literal, 
 from ruleproof.logic import Term
 
 OCCUPIED = 1
-"""Set in the first word of every state, so that an empty slot of the table is all zeros."""
+"""This bit is set in the first word of every state, so that an empty slot of the table is all zeros."""
 
 
 class Field(NamedTuple):

@@ -1,4 +1,4 @@
-"""Runs a search natively, with more room each time a state outgrows it, or else in CPython."""
+"""Runs a search in native code, with larger states each time one does not fit, or else in CPython."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ruleproof.budget import OutOfTime
+from ruleproof.budget import OutOfBudget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
-from ruleproof.engines.explore.ledger import Ending, Ledger, Request
 from ruleproof.engines.explore.native import GapReached, NativeSearch
+from ruleproof.engines.explore.request import EXHAUSTION, Request
+from ruleproof.engines.explore.results import Ending, Results
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
@@ -28,7 +29,7 @@ from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 
 STATES_OF_AN_INFINITE_TYPE = 10_000_000
 STATES_IN_CPYTHON = 100_000
-_ROOM = [(8, 31), (16, 61), (32, 61), (64, 250)]
+_CAPACITIES = [(8, 31), (16, 61), (32, 61), (64, 250)]
 """The lengths of collections and the bits of integers to try next, where their types set no bound."""
 
 _MOST_UNROLLING = 128
@@ -44,17 +45,16 @@ class Outcome:
 @dataclass
 class Searched:
     search: NativeSearch | InterpretedSearch
-    why: str | None = None
-    """It was not compiled."""
+    why_not_compiled: str | None = None
 
     @property
-    def ledger(self) -> Ledger:
-        return self.search.ledger
+    def results(self) -> Results:
+        return self.search.results
 
     @property
     def has_graph(self) -> bool:
-        """Whether each state that was kept has been expanded."""
-        return self.ledger.ending in (Ending.COMPLETE, Ending.CUT)
+        """There is a graph only if each state that was kept has been expanded."""
+        return self.results.ending in (Ending.COMPLETE, Ending.CUT)
 
     @cached_property
     def graph(self) -> Graph:
@@ -63,15 +63,15 @@ class Searched:
 
 @contextlib.contextmanager
 def searched(request: Request) -> Iterator[Searched]:
-    """Raises `Refusal`, `OutOfTime` and `MemoryError`."""
-    for goal in (*request.steps, *request.goals):
+    """Raises `Refusal`, and the exceptions in `EXHAUSTION` if they come before the search has begun."""
+    for goal in (*request.claim.steps, *request.goals):
         if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
             request.space(goal)
     found = _BY_OFFER if request.is_by_offer else _natively(request)
     if not isinstance(found, Gap):
         with contextlib.closing(found):
             yield Searched(found)
-    elif request.is_optional:
+    elif request.is_native_only:
         raise Refusal(found.text)
     else:
         search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON)
@@ -93,56 +93,59 @@ def explore(request: Request) -> Outcome:
         return replace(outcome, findings=outcome.findings | refused)
     except (Refusal, NotExecutable) as refusal:
         finding = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), request.claim.place).text)
-    except OutOfTime:
-        finding = Finding(Verdict.UNKNOWN, request.deadline.excuse)
-    except MemoryError:
-        finding = Finding(Verdict.UNKNOWN, request.resources.out_of_memory(None))
+    except EXHAUSTION as error:
+        finding = Finding(Verdict.UNKNOWN, request.why_exhausted(error))
     return Outcome(dict.fromkeys(request.goals, finding) | refused)
 
 
 def _outcome(done: Searched) -> Outcome:
-    ledger, request, why = done.ledger, done.ledger.request, done.why
-    size = ledger.states, sum(ledger.fired.values()), ledger.depth
+    results, request, why = done.results, done.results.request, done.why_not_compiled
+    size = results.states, sum(results.fired.values()), results.depth
     exploration = Exploration(
-        request.claim.name, {}, *size, not ledger.is_partial, "python" if why else "native", ledger.fired, why
+        request.claim.name,
+        {},
+        *size,
+        not results.is_partial,
+        "python" if why else "native",
+        results.fired,
+        why,
     )
     if done.has_graph:
         _decide_liveness(done)
-        if request.is_drawn and ledger.states <= MOST_DRAWN_STATES:
+        if request.is_drawn and results.states <= MOST_DRAWN_STATES:
             exploration = replace(exploration, diagram=_diagram(done.graph))
-    return Outcome(ledger.close(why and "searched in CPython, which assumes determinism"), exploration)
+    return Outcome(results.close(why and "searched in CPython, which assumes determinism"), exploration)
 
 
 def _decide_liveness(done: Searched) -> None:
-    ledger, request = done.ledger, done.ledger.request
-    goals = [goal for goal in request.goals if goal.is_liveness and goal not in ledger.findings]
-    if not goals or ledger.has_failed_step or ledger.has_skipped_a_step:  # The graph lacks such a step.
+    results, request = done.results, done.results.request
+    goals = [goal for goal in request.goals if goal.is_liveness and goal not in results.findings]
+    if not goals or results.has_failed_step or results.has_skipped_a_step:  # The graph lacks such a step.
         return
     from ruleproof.engines.explore.liveness import Liveness
 
     try:
-        liveness = Liveness(done.graph)
+        liveness = Liveness(done.graph, is_partial=results.is_partial, is_exact=not done.why_not_compiled)
         while goals:
-            if (
-                finding := liveness.finding(goals[0], is_partial=ledger.is_partial, is_exact=not done.why)
-            ) is not None:
-                ledger.findings[goals[0]] = finding
+            if (finding := liveness.finding(goals[0])) is not None:
+                results.findings[goals[0]] = finding
             goals.pop(0)
-    except (OutOfTime, MemoryError) as error:
-        is_late = isinstance(error, OutOfTime)
-        excuse = request.deadline.excuse if is_late else request.resources.out_of_memory(ledger.states)
-        ledger.findings |= dict.fromkeys(goals, Finding(Verdict.UNKNOWN, f"looking for cycles: {excuse}"))
+    except EXHAUSTION as error:
+        reason = request.why_exhausted(error, results.states if isinstance(error, MemoryError) else None)
+        results.findings |= dict.fromkeys(goals, Finding(Verdict.UNKNOWN, f"looking for cycles: {reason}"))
 
 
 def _diagram(graph: Graph) -> Diagram:
-    claim, links = graph.request.claim, graph.whole()
+    claim, adjacency = graph.request.claim, graph.whole()
 
     def label(move: int) -> str:
         action = graph.action(move)
         return f"{claim.operation_of(action).name}({', '.join(map(write, action.arguments))})"
 
-    edges = ((state, edge) for state in range(graph.count) for edge in links.of(state))
-    arrows = ((state, label(links.edges.moves[edge]), links.edges.targets[edge]) for state, edge in edges)
+    edges = ((state, edge) for state in range(graph.count) for edge in adjacency.of(state))
+    arrows = (
+        (state, label(adjacency.edges.moves[edge]), adjacency.edges.targets[edge]) for state, edge in edges
+    )
     return Diagram(
         tuple(write(graph.state(number)) for number in range(graph.count)),
         graph.starts,
@@ -160,7 +163,8 @@ def _finished(search: NativeSearch) -> NativeSearch:
 
 
 def _natively(request: Request) -> NativeSearch | Gap:
-    limits, room = Limits(), iter(_ROOM)
+    """Give the finished native search, or the reason why the machine cannot be compiled."""
+    limits, capacities = Limits(), iter(_CAPACITIES)
     most = request.max_states or (
         MOST_STATES if is_finite(request.claim.state_type) else STATES_OF_AN_INFINITE_TYPE
     )
@@ -169,16 +173,14 @@ def _natively(request: Request) -> NativeSearch | Gap:
             return _finished(NativeSearch(request, limits, most))
         except Refusal as refusal:
             return Gap(str(refusal), request.claim.place)
-        except OutOfTime:
-            if request.is_optional or not request.deadline.left:
-                raise
+        except OutOfBudget:
             return Gap("compiling it takes too long", request.claim.place)
         except RecursionError:
             return Gap("the code nests too deeply to be compiled", request.claim.place)
         except GapReached as reached:
             gap = reached.gap
         if gap is OUTGROWN:
-            if (wider := next(room, None)) is None:
+            if (wider := next(capacities, None)) is None:
                 return gap
             limits = replace(limits, length=wider[0], bits=wider[1])
         elif not gap.is_limit:

@@ -18,27 +18,26 @@ from ruleproof.engines.explore.kernels.frontier import (
     TALLY,
     TICKET,
     USED,
-    Lane,
     Search,
+    Workspace,
 )
 from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
-from ruleproof.engines.explore.memory import Allowance, Array
+from ruleproof.engines.explore.memory import Array, MemoryLimit
 from ruleproof.engines.resources import Resources
 
 MOST_STATES = 2**32 - 2
 """A state's number has 32 bits."""
 
-NEVER = 2**62
-_WORDS_A_SLICE, _LARGEST_SLICE = 1 << 19, 4096
+UNLIMITED = 2**62
+_WORDS_PER_SLICE, _LARGEST_SLICE = 1 << 19, 4096
 _MOST_ARENA = 256 << 20
 _FIRST_BITS, _BITS_OF_A_LARGE_SHARD = 6, 16
 _SEARCHING = (
-    *(frontier.trickle, frontier.descend, frontier.generate, frontier.close, frontier.worst_load),
+    *(frontier.expand_serially, frontier.descend, frontier.generate, frontier.close, frontier.worst_load),
     *(frontier.insert, frontier.reserve, frontier.commit, frontier.rehash, frontier.sort_into_buckets),
 )
 _LINKING = (edges.number_states, edges.link, edges.observe_all)
-_compiler = ThreadPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,8 @@ class Program:
     moves: int
     alerts: int
     successors: int
-    """The most that a state can have. A move that chooses has several."""
-    is_linked: bool = False
-    """Whether its graph will be wanted."""
+    """No state has more successors than this. A move that makes a free choice has several."""
+    needs_graph: bool = False
 
 
 class Raised(NamedTuple):
@@ -67,19 +65,23 @@ class Raised(NamedTuple):
 class Progress(NamedTuple):
     states: int
     depth: int
-    """Of the states that are being expanded."""
+    """This is the depth of the states that are being expanded."""
     has_deeper: bool
     ends_a_level: bool
     is_done: bool
     is_cut: bool
     tally: Sequence[int]
-    """The transitions of the first operation, of the first two, and so on."""
+    """Item `n` counts the transitions of the operations up to and including `n`."""
 
 
 @cache
-def kernels_for(words: int, is_linked: bool) -> Future[NativeCode]:
-    text = translated(_SEARCHING + _LINKING * is_linked, {"WORDS": words})
-    return _compiler.submit(NativeCode, text)
+def kernels_for(words: int, needs_graph: bool) -> Future[NativeCode]:
+    """Compile the search's kernels on a thread, which then ends so that the process can still fork."""
+    text = translated(_SEARCHING + _LINKING * needs_graph, {"WORDS": words})
+    compiler = ThreadPoolExecutor(1)
+    future = compiler.submit(NativeCode, text)
+    compiler.shutdown(wait=False)
+    return future
 
 
 class _Thread:
@@ -93,18 +95,18 @@ class _Thread:
             "recent": Array(Words, frontier.RECENT * program.words),
             "places": Array(Words, SHARDS),
         }
-        self.lane = Lane(**{name: array.start for name, array in self.arrays.items()})
+        self.workspace = Workspace(**{name: array.start for name, array in self.arrays.items()})
 
 
 class Store:
-    """It raises `MemoryError` where it needs more than it may have. `share` is its part of the shards."""
+    """The visited states, in a `share` of all the shards. Raises `MemoryError` at its limit."""
 
     def __init__(self, program: Program, resources: Resources, max_depth: int, share: float = 1) -> None:
-        self.program, self.allowance, self._share = program, Allowance(resources.memory), share
+        self.program, self.memory, self._share = program, MemoryLimit(resources.memory), share
         self.machine = NativeCode(program.text)
-        self.code = kernels_for(program.words, program.is_linked).result()
+        self.code = kernels_for(program.words, program.needs_graph).result()
         worst = max(1, program.successors) * (program.words + 1)
-        size = max(1, min(_LARGEST_SLICE, _WORDS_A_SLICE // worst))
+        size = max(1, min(_LARGEST_SLICE, _WORDS_PER_SLICE // worst))
         self._most_slices = max(
             1, min(MOST_SLICES, min(_MOST_ARENA, resources.memory // 4) // (8 * size * worst))
         )
@@ -112,12 +114,12 @@ class Store:
             _Thread(program, size * program.successors) for _ in range(min(resources.threads, MOST_SLICES))
         ]
         self.pool = ThreadPoolExecutor(len(self._threads))
-        self.lanes = [thread.lane for thread in self._threads]
-        for lane in self.lanes:
-            lane.signals[CODE] = self.machine.address("expand")
+        self.workspaces = [thread.workspace for thread in self._threads]
+        for workspace in self.workspaces:
+            workspace.signals[CODE] = self.machine.address("expand")
         self._arrays: dict[str, Array[Any]] = {
-            "queue": Array(Words, 0, self.allowance),
-            "parents": Array(Numbers, 0, self.allowance),
+            "queue": Array(Words, 0, self.memory),
+            "parents": Array(Numbers, 0, self.memory),
             "table": self._table(_FIRST_BITS),
             "loads": Array(Words, SHARDS),
             "arena": Array(Words, size * worst * self._most_slices),
@@ -136,18 +138,18 @@ class Store:
             max_depth=max_depth,
             depth=-1,
         )
-        self._point()
+        self._update_pointers()
         self._timer: threading.Timer | None = None
 
     def _table(self, bits: int) -> Array[Words]:
-        return Array(Words, self.program.words * SHARDS << bits, self.allowance, self._share)
+        return Array(Words, self.program.words * SHARDS << bits, self.memory, self._share)
 
-    def _point(self) -> None:
+    def _update_pointers(self) -> None:
         for name, array in self._arrays.items():
             setattr(self.search, name, array.start)
 
     def stop_after(self, seconds: float) -> None:
-        """Then a round ends at its next state, however slow a state is."""
+        """Cancel the search after so many seconds, even in the middle of a round."""
         self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.cancel)
         self._timer.daemon = True
         self._timer.start()
@@ -164,12 +166,14 @@ class Store:
     def arm(self, armed: Sequence[bool]) -> None:
         for thread in self._threads:
             for at, is_armed in enumerate(armed, ENDS + self.program.operations):
-                thread.lane.signals[at] = is_armed
+                thread.workspace.signals[at] = is_armed
 
-    def _together(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
-        """On every thread. Without arguments, each gets its lane."""
+    def _run_on_threads(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
+        """Run a kernel on at most `most` threads. Without arguments, each gets its own workspace."""
         self.search.shared[TICKET], run = 0, self.code.bound(kernel)
-        calls = [(self.search, *(arguments or [thread.lane])) for thread in self._threads[: max(1, most)]]
+        calls = [
+            (self.search, *(arguments or [thread.workspace])) for thread in self._threads[: max(1, most)]
+        ]
         others = [self.pool.submit(run, *call) for call in calls[1:]]
         run(*calls[0])
         for other in others:
@@ -181,20 +185,22 @@ class Store:
         self.descend()
 
     def offer(self, entries: bytes) -> None:
-        """Make a round of these entries."""
+        """Start a round from these entries, as if `generate` had made them."""
         (pending := Array(Words, len(entries) // 8)).start.write(entries)
         self._arrays["arena"].grow(len(entries) // 8)
-        self._point()
+        self._update_pointers()
         search, width = self.search, self.program.words + 1
         count = len(entries) // 8 // width
         size = max(_LARGEST_SLICE, -(-count // MOST_SLICES))
         search.shared[USED], search.slices = 0, -(-count // size)
         for job in range(search.slices):
-            lane = Lane(pending=pending.start + job * size * width, places=self.lanes[0].places)
-            self.code.bound(frontier.sort_into_buckets)(search, lane, job, min(size, count - job * size))
+            workspace = Workspace(
+                pending=pending.start + job * size * width, places=self.workspaces[0].places
+            )
+            self.code.bound(frontier.sort_into_buckets)(search, workspace, job, min(size, count - job * size))
 
     def entries(self, shards: range) -> bytes:
-        """Those of this round that belong to the shards."""
+        """Give the entries of this round that belong to the shards."""
         search, width = self.search, self.program.words + 1
         bounds = (search.bounds + job * (SHARDS + 1) for job in range(search.slices))
         spans = ((each[shards.start], each[shards.stop]) for each in bounds)
@@ -204,10 +210,13 @@ class Store:
         self.code.bound(frontier.descend)(self.search)
 
     def advance(self, max_states: int) -> Raised | None:
-        """Search on for a moment."""
+        """Expand a bounded number of states, and give the alert if one is raised."""
         search = self.search
         search.max_states = max_states
-        if self.code.bound(frontier.trickle)(search, self.lanes[0]) or search.head == search.count:
+        if (
+            self.code.bound(frontier.expand_serially)(search, self.workspaces[0])
+            or search.head == search.count
+        ):
             return None
         raised = self.generate()
         self.absorb(max_states)
@@ -217,9 +226,9 @@ class Store:
         search = self.search
         search.slices = min(self._most_slices, -(-(search.level_end - search.head) // search.slice_size))
         search.shared[USED] = 0
-        self._together(frontier.generate, most=search.slices)
+        self._run_on_threads(frontier.generate, most=search.slices)
         report = Words(self.code.bound(frontier.close)(search))
-        for thread in self._threads if report else ():  # Some of what they saw lately was not kept.
+        for thread in self._threads if report else ():  # Their caches hold states that were dropped.
             thread.arrays["recent"].clear()
         if not report or report[ALERT] < 0:
             return None
@@ -229,32 +238,32 @@ class Store:
         search = self.search
         search.max_states = max_states
         if search.count < max_states and search.depth < search.max_depth:
-            self._make_room(min(max_states, search.count + search.shared[USED]))
+            self._grow(min(max_states, search.count + search.shared[USED]))
         for thread in self._threads:
             thread.arrays["order"].grow(search.shared[USED])
-            thread.lane.order = thread.arrays["order"].start
-        self._together(frontier.insert, most=search.slices)
+            thread.workspace.order = thread.arrays["order"].start
+        self._run_on_threads(frontier.insert, most=search.slices)
         self.code.bound(frontier.reserve)(search)
-        self._together(frontier.commit, most=search.slices)
+        self._run_on_threads(frontier.commit, most=search.slices)
 
-    def _make_room(self, count: int) -> None:
+    def _grow(self, count: int) -> None:
         search = self.search
-        if count + frontier.NARROW > search.room:
-            room = count + count // 8 + 32 * frontier.NARROW
+        if count + frontier.NARROW > search.capacity:
+            capacity = count + count // 8 + 32 * frontier.NARROW
             try:
-                self._arrays["queue"].grow(room * self.program.words)
-                self._arrays["parents"].grow(room)
+                self._arrays["queue"].grow(capacity * self.program.words)
+                self._arrays["parents"].grow(capacity)
             finally:
-                self._point()
-            search.room = room
+                self._update_pointers()
+            search.capacity = capacity
         load, bits = self.code.bound(frontier.worst_load)(search), search.bits
         while load > frontier.most_load(bits):
             bits += 1 if bits >= _BITS_OF_A_LARGE_SHARD - 2 else 2
         if bits > search.bits:
             old, old_bits = self._arrays["table"], search.bits
             self._arrays["table"], search.bits = self._table(bits), bits
-            self._point()
-            self._together(frontier.rehash, old.start, old_bits)
+            self._update_pointers()
+            self._run_on_threads(frontier.rehash, old.start, old_bits)
 
     def progress(self) -> Progress:
         search = self.search
@@ -273,8 +282,7 @@ class Store:
     def state(self, at: int) -> bytes:
         return (self.search.queue + at * self.program.words).read(self.program.words)
 
-    def step_back(self, number: int) -> tuple[bytes, int]:
-        """A state, and its parent's number."""
+    def state_and_parent(self, number: int) -> tuple[bytes, int]:
         at = number // self.search.stride
         return self.state(at), self.search.parents[at]
 
@@ -282,6 +290,6 @@ class Store:
         width, given = self.program.words + 1, Array(Words, self.program.words)
         given.start.write(state)
         unarmed = Array(Words, ENDS + self.program.operations + self.program.alerts)
-        count = self.machine.function("expand", 3)(given.start, self.lanes[0].successors, unarmed.start)
-        entries = (self.lanes[0].successors + at * width for at in range(count))
+        count = self.machine.function("expand", 3)(given.start, self.workspaces[0].successors, unarmed.start)
+        entries = (self.workspaces[0].successors + at * width for at in range(count))
         return next(entry[width - 1] for entry in entries if entry.read(width - 1) == successor)

@@ -12,10 +12,10 @@ import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
-from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
 from ruleproof.declarations.types.model import Integer, Record, Type
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.sample.running import quiet_settings
+from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.errors import NotExecutable
@@ -32,17 +32,17 @@ from ruleproof.verdicts import Verdict
 
 EXAMPLES = 200
 _RUNS_FOR_STATES = 12
-_FOR_PREPARING = 3.0
+_STEPS_FOR_NARROWING = 3 * SECOND
 _MOST_RETRIED = 512
 
 
 def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]:
-    """`require(lambda x: 1000 < x < 1010)` would otherwise reject nearly every draw."""
+    """Bound integers by the preconditions, since `1000 < x < 1010` would reject nearly every draw."""
     types = dict(claim.parameters)
     if claim.declaration.contracts.alternatives and any(isinstance(each, Integer) for each in types.values()):
         try:
-            ranges = Obligations(claim, Limits(), Budget(deadline.within(_FOR_PREPARING))).integer_ranges()
-        except (Refusal, OutOfTime, RecursionError):
+            ranges = Obligations(claim, Limits(), Budget(deadline, _STEPS_FOR_NARROWING)).integer_ranges()
+        except (Refusal, OutOfBudget, RecursionError):
             return types
         types.update(
             {name: Integer(domain) for name, domain in ranges.items() if isinstance(types[name], Integer)}
@@ -53,11 +53,11 @@ def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]
 def _reachable_states(
     machines: Sequence[MachineClaim], deadline: Deadline, seed: int
 ) -> dict[type, list[Any]]:
-    """Early states first, so that shrinking moves toward the start."""
+    """Early states come first, so that shrinking moves toward the start."""
     found: dict[type, list[Any]] = {}
     for machine in machines:
         if isinstance(machine.state_type, Record):
-            runs = random_runs(machine, _RUNS_FOR_STATES, deadline.within(_FOR_PREPARING), seed)
+            runs = random_runs(machine, _RUNS_FOR_STATES, deadline, seed)
             states = [run[at] for at in range(max(map(len, runs))) for run in runs if at < len(run)]
             for record in (each for state in states for each in _records_in(state)):
                 found.setdefault(type(record), []).append(record)
@@ -65,7 +65,7 @@ def _reachable_states(
 
 
 def _records_in(value: Any) -> Iterator[Any]:
-    """A state, and the immutable records among its fields, such as a game's position."""
+    """Yield a state and the immutable records among its fields, such as a game's position."""
     yield value
     for each in fields(value) if is_dataclass(value) else ():
         if is_dataclass(part := getattr(value, each.name)) and part.__dataclass_params__.frozen:  # type: ignore[union-attr]
@@ -126,6 +126,8 @@ def sample_function(
         inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
+    except OutOfTime:
+        return Finding(Verdict.UNKNOWN, deadline.reason)
     trial = _Trial(claim, types, deadline)
 
     @hypothesis.seed(seed)
@@ -142,7 +144,7 @@ def sample_function(
         if isinstance(error, NotExecutable):
             return Finding(Verdict.UNSUPPORTED, str(error))
         if isinstance(error, OutOfTime):
-            return Finding(Verdict.UNKNOWN, deadline.excuse)
+            return Finding(Verdict.UNKNOWN, deadline.reason)
         if not isinstance(error, Unsatisfiable):
             return Finding(Verdict.UNKNOWN, f"inputs could not be drawn: {error}")
     if not trial.passes:

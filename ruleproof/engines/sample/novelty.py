@@ -12,7 +12,7 @@ from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
 
 Row = tuple[Any, ...]
 Choices = list[tuple[Goal, list[Row]]]
-"""Each operation's step, with the arguments for which it is enabled."""
+"""Each operation's step is paired with the arguments for which it is enabled."""
 
 _MOST_LOOKED_AHEAD = 12
 
@@ -34,7 +34,7 @@ class Novelty:
     def preferred(self, state: Any, choices: Choices) -> Choices:
         try:
             return self._preferred(state, choices) if self._is_usable else choices
-        except TypeError:  # A value without a hash.
+        except TypeError:  # The state or an argument has no hash.
             self._is_usable = False
             return choices
 
@@ -49,7 +49,7 @@ class Novelty:
             unseen = [
                 (step, [row for row in rows if self._is_new(state, step, row)]) for step, rows in unmade
             ]
-        return _inhabited(unseen) or _inhabited(unmade) or choices
+        return _nonempty(unseen) or _nonempty(unmade) or choices
 
     def _is_new(self, state: Any, step: Goal, row: Row) -> bool:
         assert isinstance(step.subject, Operation)
@@ -61,5 +61,5 @@ class Novelty:
         return self._successors[state, step, row] not in self._seen
 
 
-def _inhabited(choices: Choices) -> Choices:
+def _nonempty(choices: Choices) -> Choices:
     return [(step, rows) for step, rows in choices if rows]

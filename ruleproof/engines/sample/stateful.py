@@ -6,25 +6,26 @@ would switch some off for a whole run, and reject every run that needed one of t
 
 from __future__ import annotations
 
-import time
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
+from ruleproof.engines.costs import PREDICATE_COST, step_cost
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
-from ruleproof.engines.sample.running import quiet_settings
+from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
-from ruleproof.engines.sample.walks import LONGEST_RUN, random_runs
+from ruleproof.engines.sample.walks import offers_moves, steps_to_the_end
 from ruleproof.language.errors import NotExecutable, RuleproofError
-from ruleproof.language.games import Action, Game
+from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
 from ruleproof.runtime.choices import Picks
@@ -42,37 +43,50 @@ from ruleproof.verdicts import Verdict
 
 _STEPS_OF_AN_ENDLESS_RUN = 100
 _DRAWS_OF_UNLISTED_ARGUMENTS = 3
-_SECONDS_A_STEP = 0.0005
-"""About what Hypothesis itself takes."""
-
 _MOST_LISTED_ARGUMENTS = 5000
+_DRAW_COST = 500
+"""Hypothesis itself takes about so many steps of a budget for each move."""
+
+
+class Sampled(NamedTuple):
+    finding: Finding
+    failed_goal: Goal | None
+    fired: dict[str, int]
 
 
 @dataclass
-class Log:
+class _Tally:
+    """What all the runs of one test have done so far."""
+
     deadline: Deadline = field(default_factory=Deadline)
+    most_moves: float = math.inf
+    """No run is started after so many moves, unless a failure is being shrunk."""
+    is_over_budget: bool = False
     fired: Counter[str] = field(default_factory=Counter)
     runs: int = 0
     ended: int = 0
     failure: tuple[Goal, Run] | None = None
 
 
-class Play(RuleBasedStateMachine):
+class MachineTest(RuleBasedStateMachine):
     claim: MachineClaim
-    log: Log
+    tally: _Tally
     spaces: dict[Operation, ArgumentSpace | None]
-    """None where the arguments are too many to list."""
+    """An operation has None if its arguments are too many to list."""
     strategies: Strategies
     fired: Counter[str]
-    """How often each operation has run."""
+    """This counts how often each operation has run."""
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
+        if self.fired.total() >= self.tally.most_moves and self.tally.failure is None:
+            self.tally.is_over_budget = True
+            raise OutOfBudget
         self.initial = self.state = self.claim.initials[
             data.draw(st.integers(0, len(self.claim.initials) - 1))
         ]
         # Hypothesis favors small numbers, and so would seldom make the moves that a game lists last.
-        self.chance = Random(data.draw(st.integers(), label="seed")) if _offers_moves(self.claim) else None
+        self.chance = Random(data.draw(st.integers(), label="seed")) if offers_moves(self.claim) else None
         self.actions: list[Action] = []
         self.states: list[str | None] = []
         self.picks = Picks()
@@ -83,7 +97,7 @@ class Play(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def move(self, data: st.DataObject) -> None:
-        self.log.deadline.check()
+        self.tally.deadline.check()
         if self.is_over:
             return
         if (drawn := self._draw(data)) is None:
@@ -95,7 +109,7 @@ class Play(RuleBasedStateMachine):
         assert isinstance(operation, Operation)
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")
-        self.log.runs += not self.actions
+        self.tally.runs += not self.actions
         self.novelty.note(before, step, arguments)
         self.actions.append(Action(operation.function, arguments))
         with Picks(chance=lambda count: data.draw(st.integers(0, count - 1), label="pick")) as self.picks:
@@ -116,12 +130,12 @@ class Play(RuleBasedStateMachine):
             run = Run(
                 self.initial, (*self.actions, *last), states=tuple(self.states), picks=self.picks.written
             )
-            self.log.failure = goal, run
+            self.tally.failure = goal, run
             raise
 
     def _draw(self, data: st.DataObject) -> tuple[Goal, Row] | None:
         """A game's offered moves are nearly always enabled, so only the one that is drawn is tested."""
-        is_offered = _offers_moves(self.claim)
+        is_offered = offers_moves(self.claim)
         choices = self._offered() if is_offered else self._enabled(data)
         while choices := [(step, rows) for step, rows in choices if rows]:
             preferred = self.novelty.preferred(self.state, choices)
@@ -163,10 +177,10 @@ class Play(RuleBasedStateMachine):
         return space is not None and not space.cuts
 
     def _finish(self) -> None:
-        if _offers_moves(self.claim) or all(map(self._is_listed, self.claim.operations)):
+        if offers_moves(self.claim) or all(map(self._is_listed, self.claim.operations)):
             self.is_over = True
-            self.log.runs += not self.actions
-            self.log.ended += 1
+            self.tally.runs += not self.actions
+            self.tally.ended += 1
             for goal in self._goals("deadlock"):
                 self._checking(goal, self._require_final, goal)
 
@@ -185,10 +199,6 @@ class Play(RuleBasedStateMachine):
             raise AssertionError(f"the invariant {invariant.name} is false: {brief(self.state)}")
 
 
-def _offers_moves(claim: MachineClaim) -> bool:
-    return isinstance(claim.machine, Game) and claim.machine.moves is not None
-
-
 def _space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
     try:
         space = argument_space(claim, operation)
@@ -197,33 +207,37 @@ def _space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
     return space if space.count <= _MOST_LISTED_ARGUMENTS else None
 
 
-def _build(claim: MachineClaim, log: Log) -> type[Play]:
+def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
     spaces, strategies = {each: _space(claim, each) for each in claim.operations}, Strategies()
+    # A type that cannot be drawn or listed is refused here, and not in the middle of a run.
     for operation, space in spaces.items():
         for described in operation.parameters.values() if space is None or space.cuts else ():
             strategies.of(described)
     for goal in claim.goals:
         if goal.form == "always" and goal.subject is not None:
             argument_space(claim, goal.subject)
-    log.fired.update(dict.fromkeys((each.name for each in claim.operations), 0))
-    members = {"claim": claim, "log": log, "spaces": spaces, "strategies": strategies, "fired": log.fired}
-    return type(claim.name, (Play,), members)
+    tally.fired.update(dict.fromkeys((each.name for each in claim.operations), 0))
+    members = {
+        "claim": claim,
+        "tally": tally,
+        "spaces": spaces,
+        "strategies": strategies,
+        "fired": tally.fired,
+    }
+    return type(claim.name, (MachineTest,), members)
 
 
-def _measure_runs(play: type[Play], deadline: Deadline) -> tuple[int, float]:
-    """The steps that play a game to its end, which the default 50 rarely do, and a run's seconds."""
-    if None in play.spaces.values() and not _offers_moves(play.claim):
-        return _STEPS_OF_AN_ENDLESS_RUN, _STEPS_OF_AN_ENDLESS_RUN * _SECONDS_A_STEP
-    started = time.monotonic()
-    lengths = [len(run) for run in random_runs(play.claim, 5, deadline.within(min(3.0, deadline.left / 4)))]
-    ending = [length for length in lengths if length <= LONGEST_RUN]
-    steps = (
-        min(LONGEST_RUN, max(_STEPS_OF_AN_ENDLESS_RUN // 2, 2 * max(ending)))
-        if ending
-        else _STEPS_OF_AN_ENDLESS_RUN
-    )
-    per_step = (time.monotonic() - started) / sum(lengths)
-    return steps, per_step * min(steps, max(lengths)) + steps * _SECONDS_A_STEP
+def _run_length(test: type[MachineTest]) -> int:
+    """Give enough steps for a run to reach its end, which Hypothesis's default rarely does."""
+    if None in test.spaces.values() and not offers_moves(test.claim):
+        return _STEPS_OF_AN_ENDLESS_RUN
+    steps = steps_to_the_end(test.claim, test.tally.deadline)
+    return max(steps, _STEPS_OF_AN_ENDLESS_RUN // 2) if steps else _STEPS_OF_AN_ENDLESS_RUN
+
+
+def _move_cost(test: type[MachineTest]) -> int:
+    listed = () if offers_moves(test.claim) else filter(None, test.spaces.values())
+    return _DRAW_COST + step_cost(test.claim) + PREDICATE_COST * sum(space.count for space in listed)
 
 
 def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
@@ -231,35 +245,40 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
         raise RuleproofError(f"state_machine takes a Machine or a Game, not {machine!r}")
     claim = machine_claim(machine)
     try:
-        play = _build(claim, Log())
+        test = _build(claim, _Tally())
     except Refusal as refusal:
         raise RuleproofError(str(refusal)) from None
-    play.TestCase.settings = hypothesis.settings(
-        stateful_step_count=_measure_runs(play, Deadline())[0],
+    test.TestCase.settings = hypothesis.settings(
+        stateful_step_count=_run_length(test),
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
     )
-    return play
+    return test
 
 
-def sample_machine(claim: MachineClaim, runs: int, patience: float, log: Log, seed: int) -> Finding:
-    """It makes fewer runs if they would outlast `patience`. `log` gets the counts and the failure."""
+def sample_machine(claim: MachineClaim, runs: int, steps: float, deadline: Deadline, seed: int) -> Sampled:
+    """Make about `runs` random runs, or fewer once their moves have cost `steps`."""
+    tally = _Tally(deadline)
+    finding = _finding(claim, runs, steps, tally, seed)
+    return Sampled(finding, tally.failure[0] if tally.failure else None, dict(tally.fired))
+
+
+def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: int) -> Finding:
     try:
-        play = _build(claim, log)
-        steps, seconds = _measure_runs(play, log.deadline)
-        chosen = quiet_settings(max(1, min(runs, int(patience / seconds))), stateful_step_count=steps)
-        run_state_machine_as_test(hypothesis.seed(seed)(play), settings=chosen)
+        test = _build(claim, tally)
+        tally.most_moves = steps / _move_cost(test)
+        settings = quiet_settings(runs, stateful_step_count=_run_length(test))
+        run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
-    except (Exception, OutOfTime) as error:
-        if log.failure is not None:
-            return Finding(Verdict.REFUTED, run=log.failure[1])
-        return Finding(
-            Verdict.UNKNOWN,
-            f"moves could not be drawn: {error}" if log.deadline.left else log.deadline.excuse,
-        )
-    counts = ", ".join(
-        f"{name} {count:,}×" if count else f"{name} never" for name, count in log.fired.items()
-    )
-    return Finding(Verdict.TESTED, f"{log.runs} runs, {log.ended} to the end; fired: {counts}")
+    except (Exception, OutOfTime, OutOfBudget) as error:
+        # Hypothesis may report an interrupted run as a flaky one, so the tally tells the cause.
+        if tally.failure is not None:
+            return Finding(Verdict.REFUTED, run=tally.failure[1])
+        if not tally.deadline.left:
+            return Finding(Verdict.UNKNOWN, tally.deadline.reason)
+        if not tally.is_over_budget:
+            return Finding(Verdict.UNKNOWN, f"moves could not be drawn: {error}")
+    counts = (f"{name} {count:,}×" if count else f"{name} never" for name, count in tally.fired.items())
+    return Finding(Verdict.TESTED, f"{tally.runs} runs, {tally.ended} to the end; fired: {', '.join(counts)}")

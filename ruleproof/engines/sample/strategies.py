@@ -44,9 +44,8 @@ class Strategies:
 
     def of(self, described: Type) -> Strategy:
         if described not in self._made:
-            self._made[described] = st.deferred(
-                lambda: self._made[described]
-            )  # For a type that contains itself.
+            # A type that contains itself finds this entry while its strategy is being made.
+            self._made[described] = st.deferred(lambda: self._made[described])
             self._made[described] = self._make(described)
         return self._made[described]
 

@@ -12,7 +12,7 @@ from ruleproof.engines.explore.kernels.edges import NOWHERE, Edges
 
 WEAK, STRONG = 1, 2
 ANY, UNMET, CANDIDATE, FAIR, SEEN = 1, 2, 4, 8, 16
-"""A state's marks."""
+"""These are the bits of a state's marks."""
 
 TO_AN_END, TO_A_STATE, INTO_A_STATE, TO_A_MOVE, NO_GOAL = range(5)
 
@@ -20,7 +20,7 @@ TO_AN_END, TO_A_STATE, INTO_A_STATE, TO_A_MOVE, NO_GOAL = range(5)
 class Work(Block):
     marks: Bytes
     fairness: Bytes
-    """By move, like the next three."""
+    """This array and the next three are indexed by move, and the others by state."""
     taken_in: Words
     enabled_in: Words
     enablers: Words
@@ -31,7 +31,7 @@ class Work(Block):
     stack: Numbers
     path: Numbers
     edge: Words
-    """For the path, the next edge to try. After a route, the edge by which each state was reached."""
+    """`refine` keeps here the next edge to try at each depth, and `route` the edge into each state."""
     within: int
     """A route keeps to the states with this mark, and to this component unless that is 0."""
     component: int
@@ -63,9 +63,9 @@ def _is_inside(work: Work, state: int) -> int:
 
 
 def route(graph: Edges, work: Work, sources: int, kind: int, goal: int) -> int:
-    """From the stacked sources to the nearest state that suits, or -1. `low` then has each predecessor.
+    """Search from the stacked sources, and give the nearest goal state, or -1.
 
-    With `NO_GOAL`, all that it reaches becomes a candidate.
+    `low` then has each state's predecessor. With `NO_GOAL`, every state that is reached becomes a candidate.
     """
     stack, marks = work.stack, work.marks
     head, count, found = 0, sources, -1
@@ -75,7 +75,7 @@ def route(graph: Edges, work: Work, sources: int, kind: int, goal: int) -> int:
     while head < count and found < 0:
         state = stack[head]
         head += 1
-        if _suits(graph, work, state, kind, goal):
+        if _is_goal(graph, work, state, kind, goal):
             found = state
         for edge in range(graph.starts[state], graph.starts[state + 1]):
             target = graph.targets[edge]
@@ -88,8 +88,8 @@ def route(graph: Edges, work: Work, sources: int, kind: int, goal: int) -> int:
     return found
 
 
-def _suits(graph: Edges, work: Work, state: int, kind: int, goal: int) -> int:
-    """It sets `last_edge` to the edge that is to be taken from there, or to -1."""
+def _is_goal(graph: Edges, work: Work, state: int, kind: int, goal: int) -> int:
+    """This also sets `last_edge` to the edge that is to be taken from a goal state, or to -1."""
     work.last_edge, is_enabled = -1, 0
     if kind == TO_AN_END:
         return (work.marks[state] & FAIR != 0) | (graph.starts[state] == graph.starts[state + 1])
@@ -109,7 +109,7 @@ def _suits(graph: Edges, work: Work, state: int, kind: int, goal: int) -> int:
 
 
 def refine(graph: Edges, work: Work) -> int:
-    """One round of Tarjan's algorithm over the candidates. Gives how many of them are left."""
+    """Runs Tarjan's algorithm once over the candidates. Gives how many of them are left."""
     for state in range(graph.end):
         work.index[state] = 0
         if work.marks[state] & FAIR == 0:
@@ -148,11 +148,11 @@ def _explore(graph: Edges, work: Work, root: int) -> int:
         while work.components[state] == 0:
             height -= 1
             work.components[stack[height]] = work.last_component
-        left += _judge(graph, work, stack + height, top - height)
+        left += _classify(graph, work, stack + height, top - height)
     return left
 
 
-def _judge(graph: Edges, work: Work, members: Numbers, size: int) -> int:
+def _classify(graph: Edges, work: Work, members: Numbers, size: int) -> int:
     """Marks the last component as fair, or drops what no fair cycle can pass. Gives how much is undecided."""
     component, may_be_fair, left = work.last_component, 0, size
     for at in range(size):

@@ -54,7 +54,7 @@ def fields_of(block: type) -> dict[str, tuple[int, type]]:
 
 
 class Block:
-    """One word for each annotated field. It keeps alive nothing that it points to."""
+    """A struct with one word for each annotated field. It keeps alive nothing that it points to."""
 
     def __init__(self, **values: int) -> None:
         block: Any = type(self)
@@ -77,12 +77,12 @@ Native = NotImplementedError
 
 
 def prefetch(place: Pointer) -> int:
-    """Start loading it into the cache."""
+    """Start loading the address into the cache."""
     raise Native
 
 
 def fetch_add(place: Words, amount: int) -> int:
-    """Add as one step, whatever other threads do, and give the old value."""
+    """Add atomically, and give the old value."""
     raise Native
 
 
@@ -92,7 +92,7 @@ def is_set(place: Words) -> int:
 
 
 def call(address: int, a: int, b: int, c: int) -> int:
-    """The function of three words at that address."""
+    """Call the function of three words at the address."""
     raise Native
 
 

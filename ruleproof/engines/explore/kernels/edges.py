@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Signed, Words, call, prefetch
-from ruleproof.engines.explore.kernels.frontier import Lane, Search
+from ruleproof.engines.explore.kernels.frontier import Search, Workspace
 from ruleproof.engines.explore.kernels.states import WORDS, expand, find, hashed, home
 
 NOWHERE = 0xFFFFFFFF
-"""The target of a move that leads beyond a limit of the search."""
+"""This is the target of a move that leads beyond a limit of the search."""
 
 BATCH = 256
 _AHEAD = 16
 
 
 class Edges(Block):
-    """Of the states from `first` up to `end`."""
+    """The edges that leave the states from `first` up to `end`, in compressed sparse rows."""
 
     first: int
     end: int
     starts: Words
-    """Where each state's edges start, counted from the first state, and where the last one's end."""
+    """The edges of state `first + n` are those from `starts[n]` up to `starts[n + 1]`."""
     targets: Numbers
     moves: Numbers
 
 
 def number_states(search: Search, numbers: Numbers) -> None:
-    """For each slot of the table, 1 + its state's place in the queue."""
+    """Give each occupied slot of the table the number of its state in the queue, plus 1."""
     table, bits = search.table, search.bits
     for at in range(search.count):
         _prefetch_slot(search, numbers, search.queue + min(at + _AHEAD, search.count - 1) * WORDS)
@@ -39,13 +39,13 @@ def _prefetch_slot(search: Search, numbers: Numbers, state: Words) -> None:
     prefetch(numbers + slot)
 
 
-def link(search: Search, lane: Lane, numbers: Numbers, edges: Edges) -> None:
-    """No alert may be armed."""
-    table, bits, batch = search.table, search.bits, lane.successors
+def link(search: Search, workspace: Workspace, numbers: Numbers, edges: Edges) -> None:
+    """Fill in the edges by expanding their states again. No alert may be armed."""
+    table, bits, batch = search.table, search.bits, workspace.successors
     done, size = 0, 0
     for head in range(edges.first, edges.end):
         edges.starts[head - edges.first] = done + size
-        more = expand(search.queue + head * WORDS, batch + size * (WORDS + 1), lane.signals)
+        more = expand(search.queue + head * WORDS, batch + size * (WORDS + 1), workspace.signals)
         for at in range(size, size + more):
             _prefetch_slot(search, numbers, batch + at * (WORDS + 1))
         size += more

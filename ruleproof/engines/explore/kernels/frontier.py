@@ -1,15 +1,15 @@
-"""Breadth-first search, on any number of threads, that finds states in the order in which one would.
+"""Breadth-first search, on any number of threads, that finds states in the same order as one thread.
 
 A round takes some slices of the current level, and has three steps:
 
-1. `generate`: threads take slices, make their successors, drop those that they have seen lately, and sort
+1. `generate`: threads take slices, make their successors, drop those in a cache of recent states, and sort
    the rest into one bucket for each shard.
 2. `insert`: threads take shards, and go through their buckets slice by slice, keeping what is new. The slots
    of the next bucket are prefetched meanwhile, so that the cache misses overlap.
 3. `commit`: threads take slices again, and put what was kept into the queue, back in the order of its making.
    Neighbors in the queue then have many successors in common, which the first step can drop.
 
-A level of a few states is not worth that, and `trickle` takes it state by state.
+A level of a few states is not worth a round, and `expand_serially` takes it state by state.
 """
 
 from __future__ import annotations
@@ -33,21 +33,20 @@ from ruleproof.engines.explore.kernels.states import (
 MOST_SLICES = 64
 RECENT = 1 << 16
 NARROW = 128
-_STEPS_OF_A_TRICKLE = 1 << 20
+_STATES_BETWEEN_PAUSES = 1 << 20
 
 STOP, TALLY = 2, 3
 """A slice's report has the `ALERT` (or -1) and the `MOVE`, where it stopped, and the sum of its `ENDS`."""
 
 TICKET, USED, CANCELLED = 0, 8, 16
-"""The words that threads share, a cache line apart."""
+"""These are the cells of `shared`. They lie a cache line apart, because all threads use them."""
 
 
 class Search(Block):
     queue: Words
     parents: Numbers
     count: int
-    room: int
-    """Of the queue."""
+    capacity: int
     head: int
     level_end: int
     depth: int
@@ -57,7 +56,7 @@ class Search(Block):
     table: Words
     bits: int
     loads: Words
-    """The states in each shard."""
+    """This counts the states in each shard."""
     operations: int
     stride: int
     rank: int
@@ -65,19 +64,19 @@ class Search(Block):
     slice_size: int
     slices: int
     arena: Words
-    """Buckets of entries: a state, and a word with its place in the slice above its parent's number."""
+    """This holds the buckets. An entry is a state, then its place in the slice and its parent's number."""
     bounds: Words
-    """For each slice, where each bucket starts, and where the last ends."""
+    """For each slice, this holds where each bucket starts and where the last one ends."""
     kept: Words
-    """For each shard and slice."""
+    """This counts the new states of each shard and slice."""
     places: Words
-    """Of each slice in the queue."""
+    """This holds where the new states of each slice start in the queue."""
     reports: Words
     tally: Words
     shared: Words
 
 
-class Lane(Block):
+class Workspace(Block):
     """One thread's own memory."""
 
     signals: Words
@@ -93,7 +92,7 @@ def most_load(bits: int) -> int:
 
 
 def limit_of(search: Search) -> int:
-    """On the count of states."""
+    """Give the most states that may be kept, which is none at the greatest depth."""
     return search.max_states * (search.depth < search.max_depth)
 
 
@@ -102,27 +101,27 @@ def descend(search: Search) -> None:
     search.depth += 1
 
 
-def trickle(search: Search, lane: Lane) -> int:
+def expand_serially(search: Search, workspace: Workspace) -> int:
     """Gives 1 if it has only paused, and 0 at the end or where a round is needed."""
-    for _ in range(_STEPS_OF_A_TRICKLE):
+    for _ in range(_STATES_BETWEEN_PAUSES):
         if search.head == search.count or is_set(search.shared + CANCELLED):
             return 0
         if search.head == search.level_end:
             descend(search)
         if search.level_end - search.head > NARROW:
             return 0
-        size = expand(search.queue + search.head * WORDS, lane.successors, lane.signals)
-        if size < 0 or search.count + size > search.room:
+        size = expand(search.queue + search.head * WORDS, workspace.successors, workspace.signals)
+        if size < 0 or search.count + size > search.capacity:
             return 0
         for at in range(size):
-            if search.loads[shard_of(hashed(lane.successors + at * (WORDS + 1)))] + size > most_load(
+            if search.loads[shard_of(hashed(workspace.successors + at * (WORDS + 1)))] + size > most_load(
                 search.bits
             ):
                 return 0
         for at in range(size):
-            _add(search, lane.successors + at * (WORDS + 1))
+            _add(search, workspace.successors + at * (WORDS + 1))
         for at in range(search.operations):
-            search.tally[at] += lane.signals[ENDS + at]
+            search.tally[at] += workspace.signals[ENDS + at]
         search.head += 1
     return 1
 
@@ -139,16 +138,17 @@ def _add(search: Search, state: Words) -> None:
         search.parents[count], search.count = search.head, count + 1
 
 
-def generate(search: Search, lane: Lane) -> None:
+def generate(search: Search, workspace: Workspace) -> None:
     job = fetch_add(search.shared + TICKET, 1)
     while job < search.slices:
-        sort_into_buckets(search, lane, job, _expand_slice(search, lane, job))
+        sort_into_buckets(search, workspace, job, _expand_slice(search, workspace, job))
         job = fetch_add(search.shared + TICKET, 1)
 
 
-def _expand_slice(search: Search, lane: Lane, job: int) -> int:
+def _expand_slice(search: Search, workspace: Workspace, job: int) -> int:
     """Gives the number of pending entries."""
-    signals, successors, pending, recent = lane.signals, lane.successors, lane.pending, lane.recent
+    signals, successors = workspace.signals, workspace.successors
+    pending, recent = workspace.pending, workspace.recent
     report, count = search.reports + job * (TALLY + search.operations + 8), 0
     first = search.head + job * search.slice_size
     report[ALERT], report[STOP] = -1, min(first + search.slice_size, search.level_end)
@@ -165,10 +165,10 @@ def _expand_slice(search: Search, lane: Lane, job: int) -> int:
             break
         for at in range(search.operations):
             report[TALLY + at] += signals[ENDS + at]
-        copy(_lately(recent, state), state)
-        for at in range(size):  # Without a branch, which would be guessed wrong half the time.
+        copy(_cache_slot(recent, state), state)
+        for at in range(size):  # This avoids a branch, which would often be mispredicted.
             successor, entry = successors + at * (WORDS + 1), pending + count * (WORDS + 1)
-            seen = _lately(recent, successor)
+            seen = _cache_slot(recent, successor)
             count += differ(seen, successor)
             copy(seen, successor)
             copy(entry, successor)
@@ -176,17 +176,13 @@ def _expand_slice(search: Search, lane: Lane, job: int) -> int:
     return count
 
 
-def _lately(recent: Words, state: Words) -> Words:
+def _cache_slot(recent: Words, state: Words) -> Words:
     return recent + (hashed(state) >> 32 & RECENT - 1) * WORDS
 
 
-def sort_into_buckets(search: Search, lane: Lane, job: int, count: int) -> None:
-    bounds, places, pending, arena = (
-        search.bounds + job * (SHARDS + 1),
-        lane.places,
-        lane.pending,
-        search.arena,
-    )
+def sort_into_buckets(search: Search, workspace: Workspace, job: int, count: int) -> None:
+    bounds, arena = search.bounds + job * (SHARDS + 1), search.arena
+    places, pending = workspace.places, workspace.pending
     for shard in range(SHARDS):
         places[shard] = 0
     for at in range(count):
@@ -223,7 +219,7 @@ def close(search: Search) -> int:
 
 
 def worst_load(search: Search) -> int:
-    """Of a shard, if all of the round's entries are new."""
+    """Give the most states that a shard will have if all of the round's entries are new."""
     worst = 0
     for shard in range(SHARDS):
         load = search.loads[shard]
@@ -234,7 +230,7 @@ def worst_load(search: Search) -> int:
     return worst
 
 
-def insert(search: Search, lane: Lane) -> None:
+def insert(search: Search, workspace: Workspace) -> None:
     shard = fetch_add(search.shared + TICKET, 1)
     while shard < SHARDS:
         _insert_shard(search, shard)
@@ -283,10 +279,10 @@ def reserve(search: Search) -> None:
     search.is_cut |= count > search.count
 
 
-def commit(search: Search, lane: Lane) -> None:
+def commit(search: Search, workspace: Workspace) -> None:
     job = fetch_add(search.shared + TICKET, 1)
     while job < search.slices:
-        _commit_slice(search, lane.order, job)
+        _commit_slice(search, workspace.order, job)
         job = fetch_add(search.shared + TICKET, 1)
 
 

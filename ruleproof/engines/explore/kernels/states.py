@@ -9,14 +9,14 @@ from __future__ import annotations
 from ruleproof.engines.explore.kernels.dialect import Words, call, prefetch
 
 WORDS = 1
-"""Of a state. Each translation sets it."""
+"""A state has so many words. Each translation replaces this constant."""
 
 SHARD_BITS = 6
 SHARDS = 1 << SHARD_BITS
 
 ALERT, MOVE, GAVE_UP, CODE, ENDS = range(5)
-"""The signals of `expand`. `CODE` is its address. From `ENDS` on: how many successors there are after each
-operation, and then whether each alert is armed."""
+"""These are the cells of `signals`. `CODE` holds the address of `@expand`. The cells from `ENDS` on hold the
+count of successors after each operation, and then a flag for each alert that is armed."""
 
 
 def expand(state: Words, successors: Words, signals: Words) -> int:
@@ -37,7 +37,7 @@ def shard_of(mixed: int) -> int:
 
 
 def home(mixed: int, bits: int) -> int:
-    """The first slot to try, where a shard has `1 << bits`."""
+    """Give the first slot to probe, in a table whose shards have `1 << bits` slots each."""
     return mixed >> 64 - SHARD_BITS - bits
 
 
@@ -61,7 +61,7 @@ def copy(target: Words, source: Words) -> None:
 
 
 def find(table: Words, bits: int, state: Words, mixed: int) -> int:
-    """The slot that has the state, or else the empty one where it belongs. No state starts with a 0."""
+    """Give the slot that has the state, or else the empty one where it belongs. No state starts with 0."""
     slot, mask = home(mixed, bits), (1 << bits) - 1
     while table[slot * WORDS] != 0 and differ(table + slot * WORDS, state):
         slot = slot - (slot & mask) + (slot + 1 & mask)

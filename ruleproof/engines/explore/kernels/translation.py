@@ -44,7 +44,7 @@ def _definitions(module: str) -> dict[str, ast.FunctionDef]:
 
 
 def translated(entries: Iterable[Kernel], constants: Mapping[str, int]) -> str:
-    """The entries with all that they call. `constants` replace module-level ones of the same name."""
+    """Give the entries with all that they call. `constants` replace module-level ones of the same name."""
     module, entries = Module(), list(entries)
     pending, done = list(entries), set()
     while pending:
@@ -62,7 +62,7 @@ class _Translation(Function):
         self._globals = {**kernel.__globals__, **constants}
         self._locals: dict[str, _Place] = {}
         self._loops: list[tuple[str, str]] = []
-        """Where `continue` and `break` go."""
+        """Each enclosing loop has the labels to which `continue` and `break` jump."""
         self._callees: list[Kernel] = []
 
     def define(self, node: ast.FunctionDef, is_entry: bool) -> list[Kernel]:

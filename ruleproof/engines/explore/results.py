@@ -1,0 +1,118 @@
+"""What a search has found so far, and what that means for each goal once it ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ruleproof.engines.explore.request import Request
+from ruleproof.engines.findings import Finding
+from ruleproof.project.claims.machines import Goal, Run
+from ruleproof.verdicts import Verdict
+
+
+class Ending(Enum):
+    COMPLETE = auto()
+    CUT = auto()
+    """The search met its limit on states or depth."""
+    EXHAUSTED = auto()
+    """The search ran out of time, steps or memory."""
+    STOPPED = auto()
+    """A goal has failed, or every goal is decided."""
+
+
+@dataclass
+class Results:
+    request: Request
+    findings: dict[Goal, Finding] = field(default_factory=dict)
+    reached: dict[Goal, set[int]] = field(default_factory=dict)
+    """Each `reachable` goal maps to the positions of the arguments that have a witness."""
+    has_skipped_a_step: bool = False
+    """A step fails beyond the depth that was asked for, so it is neither reported nor in the graph."""
+    has_skipped_a_pick: bool = False
+    states: int = 0
+    depth: int = 0
+    ending: Ending = Ending.COMPLETE
+    why: str = ""
+
+    def __post_init__(self) -> None:
+        self.fired = {operation.name: 0 for operation in self.request.claim.operations}
+
+    def fail(self, goal: Goal, run: Run) -> None:
+        if goal.form == "deadlock" and self.request.cuts:
+            tried = "; ".join(self.request.cuts)
+            reason = f"after {len(run.actions)} steps nothing is enabled, but only {tried} was tried"
+            self.findings[goal] = Finding(Verdict.UNKNOWN, reason)
+            self._settle(is_failure=False)
+        else:
+            self.findings[goal] = Finding(Verdict.REFUTED, run=run)
+            self._settle(is_failure=not goal.meant_to_fail)
+
+    def reach(self, goal: Goal, position: int, trace: Callable[[], Run]) -> None:
+        self.reached.setdefault(goal, set()).add(position)
+        space = self.request.space(goal)
+        if len(self.reached[goal]) == space.count:
+            run = trace()
+            steps = f"reached in {len(run.actions)} steps"
+            self.findings[goal] = Finding(
+                Verdict.BOUNDED if space.cuts else Verdict.PROVED, "; ".join([steps, *space.cuts]), run=run
+            )
+            self._settle(is_failure=False)
+
+    def _settle(self, is_failure: bool) -> None:
+        is_settled = is_failure or all(goal in self.findings for goal in self.request.goals)
+        if is_settled and not self.request.is_drawn:
+            self.ending, self.why = Ending.STOPPED, "the search stopped at a failure"
+
+    def _end(self, ending: Ending, why: str) -> None:
+        if not self.is_stopped:
+            self.ending, self.why = ending, why
+
+    def exhaust(self, error: BaseException) -> None:
+        self._end(Ending.EXHAUSTED, self.request.why_exhausted(error, self.states))
+
+    def cut(self, max_states: int) -> None:
+        if self.states >= max_states:
+            self._end(Ending.CUT, f"the first {self.states:,} states")
+        else:
+            self._end(Ending.CUT, f"up to depth {self.request.max_depth}")
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.ending is Ending.STOPPED
+
+    @property
+    def has_failed_step(self) -> bool:
+        return any(goal.form in ("step", "measure") for goal in self.findings)
+
+    @property
+    def is_partial(self) -> bool:
+        has_skipped_calls = bool(self.request.cuts) or self.has_skipped_a_pick
+        return self.ending is not Ending.COMPLETE or has_skipped_calls or self.has_failed_step
+
+    def close(self, assumption: str | None) -> dict[Goal, Finding]:
+        caveats = [
+            each for each in (*self.request.cuts, self.ending is Ending.CUT and self.why, assumption) if each
+        ]
+        caveats += ["only the first picks of a free choice"] * self.has_skipped_a_pick
+        return {
+            goal: self.findings.get(goal) or self._without_counterexample(goal, caveats)
+            for goal in self.request.goals
+        }
+
+    def _without_counterexample(self, goal: Goal, caveats: list[str]) -> Finding:
+        if self.ending in (Ending.EXHAUSTED, Ending.STOPPED):
+            return Finding(Verdict.UNKNOWN, self.why)
+        if self.has_failed_step:
+            return Finding(Verdict.UNKNOWN, "the search could not go past a step that fails")
+        if goal.form == "reachable":
+            if caveats:
+                return Finding(Verdict.UNKNOWN, f"not reached in a partial search: {'; '.join(caveats)}")
+            return Finding(Verdict.REFUTED, f"true in none of the {self.states:,} reachable states")
+        if goal.is_liveness and self.is_partial:
+            return Finding(Verdict.UNKNOWN, f"no lasso in a partial search: {'; '.join(caveats)}")
+        notes = [*caveats, *(self.request.space(goal).cuts if goal.form != "step" and goal.subject else ())]
+        is_idle = goal.form == "step" and goal.subject is not None and not self.fired.get(goal.subject.name)
+        remarks = [*notes, *["it never fires"] * is_idle]
+        return Finding(Verdict.BOUNDED if notes else Verdict.PROVED, "; ".join(remarks) or None)
