@@ -7,13 +7,14 @@ The public interface is the names in `__all__`, `ruleproof.vdmsl` for translated
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ruleproof.language.constants import constant
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome, Portable
-from ruleproof.language.logic import choose, decreases, implies, loop_invariant, measure
+from ruleproof.language.logic import choose, implies, measure
 from ruleproof.language.machines import (
     Machine,
     eventually,
@@ -25,10 +26,14 @@ from ruleproof.language.machines import (
 from ruleproof.language.maps import Map, Total
 from ruleproof.language.sets import Nat, Nat1, dinter, dunion, power
 from ruleproof.language.theorems import contract, fault, theorem
+from ruleproof.runtime import reasoning
+from ruleproof.runtime.loop_annotations import decreases, loop_invariant
 
 if TYPE_CHECKING:
     from hypothesis.stateful import RuleBasedStateMachine
 
+    from ruleproof.declarations.functions import Declaration
+    from ruleproof.declarations.types.model import Record, Type
     from ruleproof.interactive.results import Results
 
 __all__ = [
@@ -67,6 +72,23 @@ __all__ = [
     "test",
     "theorem",
 ]
+
+
+class _Prover:
+    """Answers the runtime's questions. The evaluator and Z3 are imported only once one is asked."""
+
+    def narrowed_fields(self, record: Record) -> dict[str, Type]:
+        from ruleproof.symbolic.inputs import narrowed_fields
+
+        return narrowed_fields(record)
+
+    def some_results(self, declaration: Declaration, known: Mapping[str, Any]) -> reasoning.Candidates | None:
+        from ruleproof.engines.prove.witnesses import some_results
+
+        return some_results(declaration, known)
+
+
+reasoning.connect(_Prover())
 
 
 def load(target: str | PathLike[str], /, **constants: object) -> Any:

@@ -14,11 +14,20 @@ from typing import Annotated, Any, Literal, NewType, NoReturn, TypeVar
 
 from icontract import require
 
+from ruleproof.declarations.types.vdm_values import (
+    CHOICE,
+    Char,
+    Invariant,
+    Mark,
+    Truth,
+    in_order,
+    token_text,
+    written,
+)
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.logic import choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
-from ruleproof.language.vdm_values import CHOICE, Char, Invariant, Mark, Truth, in_order, token_text, written
 from ruleproof.runtime import vdm_types
 
 # fmt: off
@@ -113,8 +122,6 @@ def narrow(value: T, meant: object) -> T:
 
 def values(meant: object) -> tuple[Any, ...]:
     """All that a bind such as `x : T` ranges over."""
-    import ruleproof.symbolic  # noqa: F401  (It sees when an invariant makes a record finite.)
-
     if (found := vdm_types.all_values(meant)) is None:
         name = vdm_types.in_vdm(vdm_types.type_of(meant))
         raise NotExecutable(f"the values of {name} cannot be listed; bind to a set instead")
@@ -313,8 +320,6 @@ class Exit(Exception):
 
 def initial_states(meant: object, init: Callable[[Any], object] = lambda state: True) -> list[Any]:
     """The states that `init` accepts. Of an infinite type only small ones, and a search is then `bounded`."""
-    import ruleproof.symbolic  # noqa: F401
-
     return vdm_types.some_values(meant, init)
 
 

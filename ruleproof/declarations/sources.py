@@ -6,10 +6,11 @@ import ast
 import contextlib
 import inspect
 import linecache
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 SPEC_PREFIX = "_ruleproof_spec_"
@@ -120,6 +121,14 @@ def name_of(function: Callable[..., object]) -> str:
     if isinstance(node, ast.Lambda):
         return ast.unparse(node.body)
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def modules_in(package: str) -> list[ModuleType]:
+    """The modules of one copy of a project that have been loaded, in the order of their names."""
+    return [
+        sys.modules[name]
+        for name in sorted(each for each in list(sys.modules) if each.startswith(f"{package}."))
+    ]
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -10,8 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from ruleproof.declarations.types.vdm_values import Char, Mark, written
 from ruleproof.language.maps import Map
-from ruleproof.language.vdm_values import Char, Mark, written
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import Translated, is_vdm, translated
 from ruleproof.runtime.failures import TOO_DEEP

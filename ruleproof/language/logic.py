@@ -1,4 +1,4 @@
-"""Implication, free choice, and the annotations of loops and recursion."""
+"""Implication, free choice, and the measure of a recursion."""
 
 from __future__ import annotations
 
@@ -11,15 +11,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 MEASURE = "__ruleproof_measure__"
 PICKER: ContextVar[Callable[[Iterable[Any]], Iterable[Any]] | None] = ContextVar("picker", default=None)
-"""An engine that tries other picks than the first puts a function here, which leaves only its pick."""
-
-
-def _raise(message: str) -> None:
-    raise AssertionError(message)
-
-
-on_broken: Callable[[str], None] = _raise
-"""The monitor puts its own here, which counts even if the spec catches what it raises."""
+"""While an engine tries other picks than the first, this function narrows the values to its pick."""
 
 
 def implies(premise: object, conclusion: object) -> bool:
@@ -39,18 +31,6 @@ def choose(values: Iterable[T]) -> T:
     for value in values if picker is None else picker(values):
         return value
     raise ValueError("choose: there is nothing to choose from")
-
-
-def loop_invariant(holds: object) -> None:
-    """In a loop's body: a condition that is true whenever this line is reached."""
-    if not holds:
-        on_broken("the loop invariant does not hold")
-
-
-def decreases(amount: int) -> None:
-    """In a loop's body: a natural number that falls with every round."""
-    if amount < 0:
-        on_broken(f"a loop's measure must not be negative, but is {amount}")
 
 
 def measure(size: Callable[..., object]) -> Callable[[F], F]:

@@ -11,7 +11,7 @@ from ruleproof.declarations import sources
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
-from ruleproof.project.digests.dependencies import Dependencies, Inscrutable
+from ruleproof.project.digests.dependencies import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.literals import write
 
@@ -47,7 +47,7 @@ def _digest(spec: Spec) -> str | None:
     ]
     try:
         return Dependencies(spec.package).digest([values]).meaning
-    except (Inscrutable, RecursionError):
+    except (NotDigestible, RecursionError):
         return None
 
 

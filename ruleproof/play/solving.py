@@ -11,9 +11,9 @@ from ruleproof.engines.explore.solving import Unfinished, request_for, solved
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Action
-from ruleproof.language.standings import margin_in
 from ruleproof.play.lookahead import Margin, forced, played_out
 from ruleproof.play.table import Table
+from ruleproof.project.claims.standings import margin_in
 from ruleproof.symbolic.values import Refusal
 
 BEFORE_COMPILING = 1.5

@@ -16,7 +16,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
 from ruleproof.play.table import Table
-from ruleproof.runtime.monitor import Violation
+from ruleproof.runtime.violations import Violation
 
 FORMAT, VERSION = "ruleproof-game", 1
 LARGEST_FILE = 64 << 20

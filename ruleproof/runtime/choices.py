@@ -1,4 +1,4 @@
-"""The free choices of a call in CPython, and every way of making them."""
+"""The free choices of a call in CPython, and a search through all of them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 from ruleproof.language.logic import PICKER
 from ruleproof.runtime.literals import write
 
-MOST_WAYS = 20_000
+MOST_SCRIPTS = 20_000
 _MOST_OPTIONS = 10_000
 
 
@@ -25,12 +25,12 @@ class Picks:
     ) -> None:
         self._script, self._chance = script, chance
         self.preferred = preferred
-        """Written values, which come before the others."""
+        """Values, as they are written, that are offered before the others."""
         self.made: list[tuple[int, int]] = []
-        """The position of each pick, and how many options it had."""
+        """For each pick so far, its position and the number of options."""
         self.values: list[Any] = []
         self.is_partial = False
-        """Whether there are other ways, which `every_way` will not come to."""
+        """Whether some options were left out, so that `all_picks` does not cover every run."""
 
     def __enter__(self) -> Picks:
         self._token = PICKER.set(self)
@@ -59,14 +59,14 @@ class Picks:
 
     @property
     def written(self) -> tuple[str, ...]:
-        """What was picked, where there was a choice."""
+        """The values that were picked from more than one option."""
         return tuple(
             write(each) for each, (_, count) in zip(self.values, self.made, strict=True) if count > 1
         )
 
 
-def every_way(preferred: Collection[str] = (), most: int = MOST_WAYS) -> Iterator[Picks]:
-    """Run the same call inside each. The next follows from the choices that the last one met."""
+def all_picks(preferred: Collection[str] = (), most: int = MOST_SCRIPTS) -> Iterator[Picks]:
+    """Every sequence of picks, depth first. The caller must make the same call inside each."""
     script: list[int] = []
     for left in reversed(range(most)):
         picks = Picks(script, preferred)
@@ -80,13 +80,17 @@ def every_way(preferred: Collection[str] = (), most: int = MOST_WAYS) -> Iterato
         script = [*(at for at, _ in made[:-1]), made[-1][0] + 1]
 
 
-def in_any_way(test: Callable[[], object], most: int = MOST_WAYS) -> bool:
-    for picks in every_way(most=most):
+def for_some_picks(test: Callable[[], object], most: int = MOST_SCRIPTS) -> bool:
+    for picks in all_picks(most=most):
         with picks:
             if test():
                 return True
     return False
 
 
-def in_every_way(test: Callable[[], object], most: int = MOST_WAYS) -> bool:
-    return not in_any_way(lambda: not test(), most)
+def for_all_picks(test: Callable[[], object], most: int = MOST_SCRIPTS) -> bool:
+    return not for_some_picks(lambda: not test(), most)
+
+
+# TRANSITIONAL
+every_way, in_any_way, in_every_way, MOST_WAYS = all_picks, for_some_picks, for_all_picks, MOST_SCRIPTS

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
+from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Collection, Record, Type
-from ruleproof.language.caching import cache
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
 from ruleproof.runtime.enumeration import listed_values

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ruleproof.declarations.types.model import (
@@ -22,6 +22,7 @@ from ruleproof.declarations.types.model import (
     Union,
 )
 from ruleproof.runtime.literals import write
+from ruleproof.runtime.reasoning import reasoner
 
 MOST_CANDIDATES = 300_000
 
@@ -32,12 +33,10 @@ class NotListable(Exception):
     """There are too many values, or which they are is not known."""
 
 
-def declared_fields(record: Record) -> dict[str, Type]:
-    return record.fields
+def field_types(record: Record) -> dict[str, Type]:
+    """An invariant may bound a field, and so make the record finite."""
+    return reasoner().narrowed_fields(record) if record.invariants else record.fields
 
-
-field_types: Callable[[Record], dict[str, Type]] = declared_fields
-"""The symbolic evaluator puts a function here that also reads bounds out of invariants."""
 
 _listed: dict[Type, Values | None] = {}
 

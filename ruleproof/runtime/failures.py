@@ -11,7 +11,7 @@ from pathlib import Path
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, covers, source_of, span
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime import literals
-from ruleproof.runtime.monitor import Violation
+from ruleproof.runtime.violations import Violation
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
 TOO_DEEP = "the recursion goes deeper than Python can, and may never end"

@@ -4,35 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.logic import PICKER
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import read
+from ruleproof.runtime.reasoning import Candidates as Candidates  # TRANSITIONAL
+from ruleproof.runtime.reasoning import reasoner
 from ruleproof.runtime.truncation import truncated
 
 _MOST_TRIED = 2000
 _REACH = 8
 
 
-class Candidates(NamedTuple):
-    values: Sequence[Any]
-    is_complete: bool
-    """Whether no other value can meet the postconditions."""
-
-
-solver: Callable[[Declaration, Mapping[str, Any]], Candidates | None] = lambda declaration, known: None  # noqa: E731
-"""The floor that knows the prover puts a function here, for types that are too large to go through."""
-
-
 def candidates_for(declaration: Declaration, known: Mapping[str, Any]) -> Candidates:
-    """They have yet to be checked against the type and the postconditions."""
+    """The candidates have yet to be checked against the type and the postconditions."""
     expected = declaration.result_type
     listed = listed_values(expected)
-    found = solver(declaration, known) if listed is None or len(listed) > _MOST_TRIED else None
+    is_large = listed is None or len(listed) > _MOST_TRIED
+    found = reasoner().some_results(declaration, known) if is_large else None
     if found is None and listed is not None:
         found = Candidates(listed, True)
     elif found is None:

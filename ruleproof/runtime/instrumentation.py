@@ -11,8 +11,8 @@ from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, own_layer
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
-from ruleproof.language.logic import decreases
 from ruleproof.runtime import rules
+from ruleproof.runtime.loop_annotations import decreases
 from ruleproof.runtime.monitor import MONITOR
 
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")

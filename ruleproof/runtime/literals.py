@@ -12,9 +12,9 @@ from typing import Any
 
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import OneOf, Record, Type
+from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
-from ruleproof.language.vdm_values import written
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 100

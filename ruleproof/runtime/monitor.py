@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from types import GeneratorType, SimpleNamespace
 from typing import Any, NoReturn
 
+from ruleproof.caching import cache
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import place_of
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Opaque, Type, is_frozen
 from ruleproof.language import logic
-from ruleproof.language.caching import cache
 from ruleproof.language.errors import NotExecutable
 from ruleproof.runtime import rules
 from ruleproof.runtime.choices import Picks
@@ -213,9 +213,6 @@ def monitored(action: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 def violate(violation: Violation) -> NoReturn:
     MONITOR.first = MONITOR.first or violation
     raise violation
-
-
-logic.on_broken = lambda message: violate(Violation(message, "its loops keep their annotations"))
 
 
 def require_type(value: object, expected: Type, what: str) -> None:

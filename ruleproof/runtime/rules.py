@@ -40,7 +40,7 @@ def checked_call(
         and it.is_mutable(args[0])
         and it.identity(args[0]) not in it.busy
     ):
-        again = partial(checked_call, it, declaration, args, kwargs, stand_in)
+        again: Callable[[], V] = partial(checked_call, it, declaration, args, kwargs, stand_in)
         return keeping_invariants(it, args[0], again, is_new=declaration.is_initializer)
 
     known, contracts, checks_types = (

@@ -19,7 +19,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
-from ruleproof.language.vdm_values import Char
+from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.logic.domain import Domain
 from ruleproof.runtime import enumeration
 

@@ -20,9 +20,9 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
+from ruleproof.declarations.types.vdm_values import Char, Mark, Truth, written
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.machines import SomeStates
-from ruleproof.language.vdm_values import Char, Mark, Truth, written
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.truncation import truncated

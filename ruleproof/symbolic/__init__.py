@@ -4,8 +4,3 @@ The evaluator walks the syntax tree, computes what is concrete, unrolls loops, a
 sides of each branch into if-then-else terms instead of following paths one by one, as Rosette
 does. What it does not model exactly, it refuses.
 """
-
-from ruleproof.runtime import enumeration
-from ruleproof.symbolic.inputs import narrowed_fields
-
-enumeration.field_types = narrowed_fields

@@ -35,6 +35,8 @@ DEEPEST_CALLS = 300
 _INTERPRETED = (
     "ruleproof.language.",
     "ruleproof.declarations.types.annotations",
+    "ruleproof.declarations.types.vdm_values",
+    "ruleproof.project.claims.standings",
     "ruleproof.vdmsl",
     "ruleproof.symbolic.library.prelude",
     "ruleproof.teach.marking",

@@ -24,7 +24,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
-from ruleproof.language.vdm_values import Char
+from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.logic import TRUE, Domain, Term
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.literals import ANY_LOGGER

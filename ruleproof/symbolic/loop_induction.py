@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 from ruleproof import logic as terms
 from ruleproof.declarations.loops import Loop, call_of, measures_of
-from ruleproof.language import logic
 from ruleproof.logic import Domain, Term, integer, negate
+from ruleproof.runtime import loop_annotations
 from ruleproof.symbolic import sequences
 from ruleproof.symbolic.assignment import assign
 from ruleproof.symbolic.assuming import without_failing
@@ -46,12 +46,12 @@ if TYPE_CHECKING:
 _ONE = integer(1)
 
 
-@models(logic.loop_invariant)
+@models(loop_annotations.loop_invariant)
 def _loop_invariant(ev: Evaluator, holds: Value) -> None:
     ev.violate_if(negate(ev.truth(holds)))
 
 
-@models(logic.decreases)
+@models(loop_annotations.decreases)
 def _decreases(ev: Evaluator, amount: Value) -> None:
     ev.violate_if(ev.truth(compare(ev, ast.Lt, amount, 0)))
 
@@ -60,7 +60,7 @@ def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> Non
     """The statement `decreases(n)`. `last` holds the amount of the round before."""
     function, amount = ev.value(scope, call.func), ev.value(scope, call.args[0])
     ev.call(function, [amount])
-    if function is not logic.decreases:
+    if function is not loop_annotations.decreases:
         return
 
     def require_less(old: Value, new: Value) -> None:
@@ -99,8 +99,10 @@ class Induction:
     def cut(self) -> slice | None:
         """The annotations at which to cut, if induction suits this loop."""
         ev, body = self.ev, self.node.body
-        invariants = [at for at, each in enumerate(body) if self._is_mark(each, logic.loop_invariant)]
-        measures = [at for at, each in enumerate(body) if self._is_mark(each, logic.decreases)]
+        invariants = [
+            at for at, each in enumerate(body) if self._is_mark(each, loop_annotations.loop_invariant)
+        ]
+        measures = [at for at, each in enumerate(body) if self._is_mark(each, loop_annotations.decreases)]
         if not (marks := invariants + measures):
             return None
         if isinstance(self.node, ast.For):

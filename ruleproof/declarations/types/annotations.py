@@ -18,6 +18,7 @@ from typing import Any
 
 import annotated_types as marks
 
+from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.sources import name_of
 from ruleproof.declarations.types.inference import inferred_attributes
@@ -35,11 +36,10 @@ from ruleproof.declarations.types.model import (
     Union,
     is_named_tuple,
 )
+from ruleproof.declarations.types.vdm_values import Char, Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
-from ruleproof.language.caching import cache
 from ruleproof.language.games import Action, Outcome
 from ruleproof.language.maps import Map, Total
-from ruleproof.language.vdm_values import Char, Invariant
 from ruleproof.logic.domain import Domain
 
 ANYTHING = Opaque(Any)

@@ -16,9 +16,9 @@ from ruleproof.declarations.functions import Declaration, declaration_of, is_pub
 from ruleproof.declarations.sources import Place, definition_of, place_of
 from ruleproof.declarations.types.annotations import Unchecked, Unresolved, is_record, read_type, record_type
 from ruleproof.declarations.types.model import OneOf, Type, is_frozen
+from ruleproof.declarations.types.vdm_values import CHOICE
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
-from ruleproof.language.vdm_values import CHOICE
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.interpreter import Interpreter, T, V

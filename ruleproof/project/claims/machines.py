@@ -154,6 +154,11 @@ class MachineClaim:
         return self.machine._meant_to_fail
 
     @property
+    def offers_moves(self) -> bool:
+        """Whether the machine lists its enabled moves itself."""
+        return isinstance(self.machine, Game) and self.machine.moves is not None
+
+    @property
     def steps(self) -> list[Goal]:
         """One goal for each operation, in their order."""
         return [goal for goal in self.goals if goal.form == "step"]

@@ -19,6 +19,7 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import (
     Condition,
     checks_on_assignment,
@@ -28,8 +29,8 @@ from ruleproof.declarations.contracts import (
 )
 from ruleproof.declarations.sources import definition_of
 from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
+from ruleproof.declarations.types.vdm_values import Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
-from ruleproof.language.caching import CachedFunction
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy import changed_names, is_constant
@@ -62,7 +63,14 @@ _WRAPPING = (
     *(staticmethod, classmethod, property, types.MethodType),
     *(functools.partial, functools.cached_property, CachedFunction),
 )
-_READABLE = ("annotated_types", "dataclasses", "ruleproof.language", "fractions", "types")
+_READABLE = (
+    "annotated_types",
+    "dataclasses",
+    "ruleproof.language",
+    Invariant.__module__,
+    "fractions",
+    "types",
+)
 """Libraries whose objects are no more than their attributes."""
 
 _OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
@@ -81,8 +89,11 @@ _BY_NAME = {
 }
 
 
-class Inscrutable(Exception):
+class NotDigestible(Exception):
     """Something that the values depend on cannot be digested."""
+
+
+Inscrutable = NotDigestible  # TRANSITIONAL
 
 
 class Digest(NamedTuple):
@@ -189,7 +200,7 @@ class Dependencies:
             not each.__module__.startswith((*_READABLE, "abc", "typing", "numbers", "icontract"))
             for each in bases
         ):
-            raise Inscrutable
+            raise NotDigestible
         if type(value) is not Map:
             yield from attributes_of(value).items()
 
@@ -265,7 +276,7 @@ class Dependencies:
         spaces = [namespace, namespace.get(FOR_ANNOTATIONS, {})]
         for space in spaces:
             if "__getattr__" in space and words:
-                raise Inscrutable
+                raise NotDigestible
             for word in sorted(words & space.keys() - _OF_A_MODULE):
                 found = space[word]
                 if not isinstance(found, types.ModuleType) or word in values or _is_installed(found.__name__):
@@ -283,13 +294,13 @@ class Dependencies:
         home = function.__globals__.get("__name__")
         if code.co_filename.startswith("<") and definition_of(function) is None:
             if not (function.__name__.startswith("_") and "." in function.__qualname__):
-                raise Inscrutable  # It was made by `exec`, and not as a method of a record.
+                raise NotDigestible  # It was made by `exec`, and not as a method of a record.
             return self._holding(stable_name(function), [*parts, function.__defaults__])
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         try:
             captured = {name: cell.cell_contents for name, cell in cells.items()}
         except ValueError:
-            raise Inscrutable from None
+            raise NotDigestible from None
         if _is_installed(home):
             is_known = str(home).startswith(
                 ("ruleproof", "icontract", "dataclasses", "reprlib", "collections")
@@ -298,7 +309,7 @@ class Dependencies:
         if (definition := definition_of(function)) is None or (
             text := digest_of_text(definition)
         ).words & _BY_NAME:
-            raise Inscrutable
+            raise NotDigestible
         words = text.words
         signature = inspect.signature(function, follow_wrapped=False)
         defaults = {name: each.default for name, each in signature.parameters.items()}

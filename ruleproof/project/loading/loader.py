@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import contextlib
 import hashlib
 import importlib
 import importlib.machinery
@@ -16,17 +15,20 @@ import importlib.util
 import itertools
 import linecache
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ruleproof.caching import CachedFunction
 from ruleproof.declarations import contracts, loops, sources
-from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.declarations.sources import SPEC_PREFIX, modules_in
 from ruleproof.declarations.typing_only import import_for_annotations
-from ruleproof.language.caching import CachedFunction
+from ruleproof.graphs import reachable
 from ruleproof.language.constants import RESOLVER
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.loading import vdm_specs
@@ -38,8 +40,19 @@ LAYERS = ("spec", "model", "proofs")
 _WATCHING = "__ruleproof_watching__"
 _FRAMES_FOR_VALUES = 5000
 
-around_each_import: Callable[[Path], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
-"""A process that is watched for imports which hang or crash puts its own here."""
+ImportWatcher = Callable[[Path], AbstractContextManager[object]]
+around_each_import: ImportWatcher = nullcontext  # TRANSITIONAL
+_import_watchers: list[ImportWatcher] = []
+
+
+@contextmanager
+def watching_imports(watcher: ImportWatcher) -> Iterator[None]:
+    """Run each module's code inside `watcher(path)`, so that a hang or a crash can be traced to its file."""
+    _import_watchers.append(watcher)
+    try:
+        yield
+    finally:
+        _import_watchers.pop()
 
 
 class Checking(Enum):
@@ -64,10 +77,12 @@ class Spec:
         self._folders = [root, root / "src"] if (root / "src").is_dir() else [root]
         self._constants: dict[str, dict[str, object]] = {}
         self._imports: dict[str, set[str]] = {}
+        self._visible_constants: dict[str, dict[str, object]] = {}
         self._unannotated: list[ModuleType] = []
-        """Those whose imports under `TYPE_CHECKING` wait for the others to be loaded."""
+        """The modules whose imports under `TYPE_CHECKING` wait until all others are loaded."""
         self._contents: dict[Path, bytes] = {}
         self._builtins = {**vars(builtins), "__import__": self._import}
+        importlib.invalidate_caches()
         package = ModuleType(self.package)
         package.__path__ = [str(folder) for folder in self._folders]
         sys.modules[self.package] = package
@@ -90,7 +105,6 @@ class Spec:
             return loaded
         if vdm_specs.is_vdm(name):
             return self.translation(name, vdm_specs.translated(self.root, name, self.overrides))
-        importlib.invalidate_caches()
         try:
             with monitor.importing():
                 module = importlib.import_module(f"{self.package}.{name}")
@@ -112,7 +126,7 @@ class Spec:
             self._run(module, next(iter(spec.contents)), spec.file, text, project=None)
         except (Exception, NotExecutable) as error:
             del sys.modules[module.__name__]
-            raise RuleproofError(spec.retold(initialisation_failure(error))) from None
+            raise RuleproofError(spec.with_vdm_places(initialisation_failure(error))) from None
         return module
 
     def guest(self, path: Path, package: str = "") -> ModuleType:
@@ -126,12 +140,12 @@ class Spec:
 
     def constants(self, name: str) -> dict[str, object]:
         """The constants that a module declares or imports, as plain values."""
-        seen, pending = set(), [self.module(name).__name__]
-        while pending:
-            if (current := pending.pop()) not in seen:
-                seen.add(current)
-                pending.extend(self._imports.get(current, ()))
-        return {key: value for each in sorted(seen) for key, value in self._constants.get(each, {}).items()}
+        module = self.module(name).__name__
+        if module not in self._visible_constants:
+            imported = sorted(reachable([module], lambda each: self._imports.get(each, ())))
+            declared = (self._constants.get(each, {}) for each in imported)
+            self._visible_constants[module] = {key: value for each in declared for key, value in each.items()}
+        return dict(self._visible_constants[module])
 
     def constants_in(self, modules: Iterable[str]) -> dict[str, object]:
         return {name: value for module in modules for name, value in self.constants(module).items()}
@@ -142,14 +156,13 @@ class Spec:
 
     def clear_caches(self) -> None:
         """Forget what `functools.cache` remembers from the import."""
-        modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]
-        for value in (value for module in modules for value in vars(module).values()):
+        for value in (value for module in modules_in(self.package) for value in vars(module).values()):
             if isinstance(value, CachedFunction):
                 value.cache_clear()
 
     @property
     def contents(self) -> Mapping[Path, bytes]:
-        """Of each file, as it was read."""
+        """The bytes of each file that was read."""
         return self._contents
 
     @property
@@ -163,6 +176,7 @@ class Spec:
     def _resolve_constant(self, module: str, name: str, default: object) -> object:
         value = coerced(name, self.overrides[name], default) if name in self.overrides else default
         self._constants.setdefault(module, {})[name] = plain(value)
+        self._visible_constants.clear()
         return value
 
     def _owns(self, name: str) -> bool:
@@ -192,6 +206,7 @@ class Spec:
             base = module.__name__ if fromlist else full_name
             used = self._imports.setdefault((globals or {}).get("__name__", ""), set())
             used.update([base, *(f"{base}.{each}" for each in fromlist or ())])
+            self._visible_constants.clear()
         return sys.modules[f"{self.package}.{top}"] if is_own and not fromlist else module
 
     def execute(self, module: ModuleType, path: Path) -> None:
@@ -214,7 +229,7 @@ class Spec:
                 loops.watch_measures(tree, _WATCHING)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
-        with around_each_import(path):
+        with _import_watchers[-1](path) if _import_watchers else around_each_import(path):
             exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
 
 
@@ -260,19 +275,35 @@ class _Finder:
 
 
 _open: dict[object, Spec] = {}
+_up_to_date: ContextVar[set[Spec] | None] = ContextVar("up_to_date", default=None)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Inside, a copy is compared with its files only when it is first opened, so one run sees one text."""
+    token = _up_to_date.set(set())
+    try:
+        yield
+    finally:
+        _up_to_date.reset(token)
 
 
 def open_spec(
     root: Path, overrides: Mapping[str, object], checking: Checking = Checking.MONITOR, variant: object = None
 ) -> Spec:
-    """Each `variant` is a copy of its own, in which a fault can be planted."""
-    key = (root, checking, variant, repr(sorted(overrides.items())))
-    if key not in _open or _open[key].is_stale:
-        _open[key] = Spec(root, overrides, checking)
+    """A copy of the project as its files are now. Each `variant` is a separate copy, for planting a fault."""
+    key, compared = (root, checking, variant, repr(sorted(overrides.items()))), _up_to_date.get()
+    if compared is None or _open.get(key) not in compared:
+        if key not in _open or _open[key].is_stale:
+            _open[key] = Spec(root, overrides, checking)
+        else:
+            importlib.invalidate_caches()  # A file may have been added.
+        if compared is not None:
+            compared.add(_open[key])
     return _open[key]
 
 
 def constants_of(module: str) -> dict[str, object]:
-    """By a module's full name. One that was imported in the ordinary way has the defaults, and lists none."""
+    """The constants of a module, given its full name. A module that the loader did not import lists none."""
     package, _, name = module.partition(".")
     return _Finder.specs[package].constants(name) if package in _Finder.specs else {}

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ruleproof.declarations.types.vdm_values import Mark, written
 from ruleproof.language.errors import NotExecutable
-from ruleproof.language.vdm_values import Mark, written
 from ruleproof.project.loading.loader import Checking, Spec
 from ruleproof.project.loading.vdm_specs import read_all, translated_as
 from ruleproof.runtime import monitor
@@ -51,4 +51,4 @@ class Console:
                 yield Evaluation(text, "()" if value is Mark.unset else written(value))
             except (Exception, NotExecutable) as error:
                 is_unsupported = isinstance(error, NotExecutable)
-                yield Evaluation(text, None, self.spec.retold(describe(error)), is_unsupported)
+                yield Evaluation(text, None, self.spec.with_vdm_places(describe(error)), is_unsupported)

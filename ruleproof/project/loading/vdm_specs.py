@@ -105,10 +105,12 @@ class Translated:
         origin = origins[min(max(line, 1), len(origins)) - 1]
         return Place(short_path(origin.file), origin.line)
 
-    def retold(self, text: str) -> str:
-        """With the place in the VDM-SL for each place in the Python."""
+    def with_vdm_places(self, text: str) -> str:
+        """Replace each place in the Python that `text` names with the place in the VDM-SL."""
         files = "|".join(map(re.escape, (self.file, short_path(self.file))))
         return re.sub(rf"(?:{files}):(\d+)", lambda found: str(self.place(int(found[1]))), text)
+
+    retold = with_vdm_places  # TRANSITIONAL
 
     def python_name(self, title: str) -> str:
         subjects = self.translation.subjects
