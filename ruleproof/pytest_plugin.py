@@ -16,9 +16,9 @@ from ruleproof.language.errors import RuleproofError
 if TYPE_CHECKING:
     from ruleproof.driver.cache import Cache
     from ruleproof.driver.planning import Job
-    from ruleproof.driver.workers.pool import Pool
+    from ruleproof.driver.workers.pool import Worker
 
-_POOL: pytest.StashKey[Pool] = pytest.StashKey()
+_WORKER: pytest.StashKey[Worker] = pytest.StashKey()
 _IMPORTS_CONTRACTS = re.compile(rb"^\s*(from|import)\b.*\b(icontract|ruleproof)\b", re.MULTILINE)
 
 
@@ -43,18 +43,15 @@ class _SpecFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from ruleproof.driver.cache import Cache
         from ruleproof.driver.planning import NothingToCheck, plan
-        from ruleproof.driver.preparing import prepared
+        from ruleproof.driver.preparing import plan_in_isolation
         from ruleproof.driver.tasks import Command, Options
-        from ruleproof.driver.workers.isolation import USUAL_LIMIT
         from ruleproof.project.loading.targets import resolve
         from ruleproof.verdicts import Kind
 
-        cache, planner = (
-            Cache(),
-            partial(plan, command=Command.VERIFY, options=Options(is_full=True), workers=1),
-        )
+        cache = Cache()
+        planner = partial(plan, command=Command.VERIFY, options=Options(is_full=True), workers=1)
         try:
-            jobs, lost = prepared(planner, [resolve(str(self.path))], {}, cache, USUAL_LIMIT)
+            jobs, lost = plan_in_isolation(planner, [resolve(str(self.path))], {}, cache)
         except NothingToCheck:
             return
         except RuleproofError as error:
@@ -76,7 +73,7 @@ class _SpecFile(pytest.File):
 
 
 class _LostImport(pytest.Item):
-    """An error of collection would stop the other files' tests too."""
+    """A lost import is a failing test, because an error of collection would stop the other files too."""
 
     def __init__(self, *, reason: str, **details: Any) -> None:
         super().__init__(**details)
@@ -110,14 +107,16 @@ class _Claim(pytest.Item):
             pytest.fail("\n".join(line.plain for line in lines_for([judged], ())), pytrace=False)
 
     def _decided(self) -> list[Any]:
-        from ruleproof.driver.session import Session, Silence
+        from ruleproof.driver.execution import TaskPool, execute
+        from ruleproof.driver.session import Session
         from ruleproof.driver.tasks import Command
-        from ruleproof.driver.workers.pool import Pool
 
-        if _POOL not in self.config.stash:
+        if _WORKER not in self.config.stash:
             resources = contextlib.ExitStack()
-            self.config.stash[_POOL] = resources.enter_context(Pool(1))
+            self.config.stash[_WORKER] = resources.enter_context(TaskPool(1)).worker()
             self.config.add_cleanup(resources.close)
-        session = Session(Command.VERIFY, self._job.tasks[0].options, 1, None, Silence(), self._cache)
-        session.decide([self._job], self.config.stash[_POOL])
+            resources.callback(self._cache.prune)
+        run = partial(execute, self.config.stash[_WORKER])
+        session = Session(Command.VERIFY, self._job.tasks[0].options, cache=self._cache)
+        session.decide([self._job], lambda tasks, _: enumerate(map(run, tasks)))
         return session.report.results

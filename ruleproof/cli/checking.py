@@ -17,7 +17,7 @@ from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
 from ruleproof.driver.tasks import Command, Options
-from ruleproof.driver.workers.isolation import USUAL_LIMIT, import_limit, isolated
+from ruleproof.driver.workers.isolation import import_timeout_for, isolated
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.settings import Settings, required_verdict
@@ -82,6 +82,7 @@ def checking_command(command: Command) -> Callable[..., None]:
         form: shared.ReportForm = ReportFormat.TEXT,
         output: shared.OutputFile = None,
         timeout: shared.Timeout = None,
+        effort: shared.Effort = 1.0,
         jobs: shared.Jobs = None,
         seed: shared.Seed = 0,
         require: shared.Require = None,
@@ -98,10 +99,14 @@ def checking_command(command: Command) -> Callable[..., None]:
             raise RuleproofError("--format dot draws the states that a search finds; use `check`")
         resources = shared.resources(jobs, max_memory, scheduler)
         options = Options(
-            seed=seed, max_states=max_states, max_depth=max_depth, is_full=full, resources=resources
+            seed=seed,
+            effort=shared.positive(effort),
+            max_states=max_states,
+            max_depth=max_depth,
+            is_full=full,
+            resources=resources,
         )
-        if (limit := shared.seconds(timeout)) is not None:
-            options = replace(options, timeout=limit, slow_timeout=limit)
+        options = options.with_timeout(limit := shared.seconds(timeout))
         if form is ReportFormat.DOT:
             options = replace(
                 options, is_drawn=True, max_states=min(max_states or sys.maxsize, MOST_DRAWN_STATES + 1)
@@ -113,11 +118,10 @@ def checking_command(command: Command) -> Callable[..., None]:
             session = Session(
                 command,
                 options,
-                resources.threads,
                 required,
                 terminal,
                 cache,
-                import_limit=import_limit(limit),
+                import_timeout=import_timeout_for(limit),
                 operations=shared.listed(operations),
                 keeps_python=form is ReportFormat.ITF,
             )
@@ -142,9 +146,7 @@ def replay(
 ) -> None:
     """Run a saved counterexample again, in CPython."""
     from ruleproof.driver.counterexamples.regression import write_regression_test
-    from ruleproof.driver.counterexamples.reopening import (
-        replay_file,  # Brings in the evaluator, which only workers need.
-    )
+    from ruleproof.driver.counterexamples.reopening import replay_file
 
     if write_test is not None:
         write_regression_test(file, write_test)
@@ -152,7 +154,7 @@ def replay(
     sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:
-        result = isolated(lambda: replay_file(file, keeps_python=form is ReportFormat.ITF), USUAL_LIMIT)
+        result = isolated(lambda: replay_file(file, keeps_python=form is ReportFormat.ITF))
         results = [judge(result, Command.TEST, Verdict.TESTED, Settings())]
         terminal.decided(results, ())
         return Report(results)

@@ -13,10 +13,10 @@ from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
 from ruleproof.driver.planning import plan
-from ruleproof.driver.source_map import retellings
+from ruleproof.driver.source_map import source_maps
 from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Command, Options, blank_result
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
-from ruleproof.driver.workers.isolation import import_limit, isolated
+from ruleproof.driver.workers.isolation import import_timeout_for, isolated
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.constants import parse_assignments
@@ -40,7 +40,7 @@ def explain(
     limit, overrides = shared.seconds(timeout), parse_assignments(constants or ())
     work = partial(_explained, resolve_all(targets or ()), overrides, smt, limit or DEFAULT_TIMEOUT)
     with destination(output) as out:
-        found = isolated(lambda: on_a_deep_stack(lambda: list(work())).result(), import_limit(limit))
+        found = isolated(lambda: on_a_deep_stack(lambda: list(work())).result(), import_timeout_for(limit))
         if all(text is None for _, text, _ in found):
             raise RuleproofError("\n".join(f"{title(row)}: {reason}" for row, _, reason in found))
         if form is Format.JSON:
@@ -75,15 +75,17 @@ def _explained(
     from ruleproof.report.obligations import Statement
     from ruleproof.symbolic.values import Refusal
 
-    told, seen = retellings(targets, constants), set()
+    maps, seen = source_maps(targets, constants), set()
     tasks = [job.tasks[0] for job in plan(targets, Command.VERIFY, constants, Options(), 1)]
     addresses = [task.address for task in tasks if not task.is_stateful]
     # A fault makes the claim that it breaks, which is explained anyway unless only the fault is named.
     for address in [each for each in addresses if each.fault is None] or addresses:
-        claim, retelling = address.open(), told.get((address.root, address.claim.module))
+        claim, source_map = address.open(), maps.get((address.root, address.claim.module))
         for goal in [None] if isinstance(claim, FunctionClaim) else claim.goals:
             row = blank_result(address, claim, Command.VERIFY, goal)
-            if (retelling and not retelling.has(row)) or (not is_smt and (address.claim, row.claim) in seen):
+            if (source_map and not source_map.has(row)) or (
+                not is_smt and (address.claim, row.claim) in seen
+            ):
                 continue
             seen.add((address.claim, row.claim))
             write: Callable[[], str | list[str]]
@@ -100,9 +102,9 @@ def _explained(
                     if is_smt
                     else partial(Statement().of_goal, claim, goal)
                 )
-            row = retelling.placed(row) if retelling else row
+            row = source_map.placed(row) if source_map else row
             try:
                 text = write()
                 yield row, text if isinstance(text, str) else "\n".join(text), None
             except (Refusal, RuleproofError, OutOfTime) as error:
-                yield row, None, str(error) or Deadline(seconds).excuse
+                yield row, None, str(error) or Deadline(seconds).reason

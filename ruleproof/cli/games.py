@@ -15,13 +15,11 @@ from ruleproof.cli.options import Format, destination
 from ruleproof.driver.judging import Standing
 from ruleproof.driver.workers.capture_output import output_to_stderr
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
-from ruleproof.driver.workers.isolation import rehearse
-from ruleproof.language.errors import RuleproofError
+from ruleproof.driver.workers.isolation import try_importing
 from ruleproof.language.games import DEEPEST, Outcome
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import resolve
 from ruleproof.report.as_text import printable
-from ruleproof.runtime.failures import describe
 
 if TYPE_CHECKING:
     from ruleproof.play.table import Table
@@ -32,11 +30,12 @@ def opened_game(
     game: str, constants: Sequence[str] | None, load: Path | None = None, *, is_quiet: bool = True
 ) -> Iterator[Table]:
     """A saved game brings its own constants. While it `is_quiet`, what is printed goes to standard error."""
+    from ruleproof.play.parallel import blaming
     from ruleproof.play.table import Table
     from ruleproof.play.transcripts import constants_in
 
-    try:
-        rehearse(resolve(game), given := parse_assignments(constants or ()))
+    with blaming(game):
+        try_importing(resolve(game), given := parse_assignments(constants or ()))
         with output_to_stderr():
             table = Table(game, given)
             saved = constants_in(load) if load else {}
@@ -44,10 +43,6 @@ def opened_game(
                 table = Table(game, saved | given)
         with output_to_stderr() if is_quiet else contextlib.nullcontext():
             yield table
-    except (RuleproofError, BrokenPipeError):
-        raise
-    except Exception as error:
-        raise RuleproofError(f"{game}: the game's own code failed: {describe(error)}") from None
 
 
 def _described(drawing: str, facts: dict[str, Any]) -> str:

@@ -36,8 +36,8 @@ def learn(
 ) -> None:
     """Take the course: write out its lessons, mark your answers, and show what is next."""
     from ruleproof.teach import coursework, lesson_files, progress
+    from ruleproof.teach.grading import Grader
     from ruleproof.teach.memory import Memory
-    from ruleproof.teach.sitting import Sitting
 
     shared.seconds(timeout)
     lessons = lesson_files.read_course(course or ())
@@ -51,8 +51,8 @@ def learn(
     if others := coursework.strangers(folder, lessons):
         _note(f"Not marked without the --course that they came from: {', '.join(others)}\n")
     with destination(output) as stream, Terminal(stream) as terminal:
-        with Sitting(folder, timeout, None if no_cache else Memory()) as sitting:
-            marks = sitting.marks(
+        with Grader(folder, timeout, None if no_cache else Memory()) as grader:
+            marks = grader.marks(
                 lessons, wanted, lambda done, name: terminal.working(done, len(wanted), {name: 0})
             )
         if form is Format.TEXT:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -46,9 +45,8 @@ def mutate(
     from ruleproof.mutation.evidence import Fate
     from ruleproof.report.mutants import closing_lines, findings_json, outcome_lines
 
-    options = Options(seed=seed, is_full=full, resources=shared.resources(jobs, None))
-    if (limit := shared.seconds(timeout)) is not None:
-        options = replace(options, timeout=limit, slow_timeout=limit)
+    limit = shared.seconds(timeout)
+    options = Options(seed=seed, is_full=full, resources=shared.resources(jobs, None)).with_timeout(limit)
     overrides, cache = parse_assignments(constants or ()), None if no_cache else Cache()
     with destination(output) as stream:
         with Terminal(stream if form is Format.TEXT else None) as terminal:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import os
 import re
 import sys
@@ -49,6 +50,9 @@ ReportForm = Annotated[
 OutputFile = Annotated[Path | None, Option("--output", metavar="FILE", help="Write the result to a file.")]
 Timeout = Annotated[
     float | None, Option(metavar="SECONDS", help="The time for one claim.", show_default="300; 3600 if slow")
+]
+Effort = Annotated[
+    float, Option(metavar="FACTOR", help="Multiply the work spent on widening a `bounded` verdict.")
 ]
 Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
 Jobs = Annotated[
@@ -105,6 +109,12 @@ def listed(texts: list[str] | None) -> tuple[str, ...]:
     if texts and not names:
         raise RuleproofError("--operations takes the names of operations, as in --operations push,pop")
     return names
+
+
+def positive(effort: float) -> float:
+    if not 0 < effort < math.inf:
+        raise RuleproofError(f"--effort takes a factor above 0, not {effort:g}")
+    return effort
 
 
 def seconds(timeout: float | None) -> float | None:

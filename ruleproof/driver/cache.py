@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from ruleproof.driver.counterexamples.saving import write_whole
 from ruleproof.driver.planning import Job
 from ruleproof.driver.tasks import Address, Answer
+from ruleproof.driver.workers.child import report_progress
 from ruleproof.project.claims.discovery import faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.digests.dependencies import Dependencies, Inscrutable
@@ -46,7 +47,7 @@ def _hashed(*parts: object) -> str:
 class _Key(NamedTuple):
     meaning: str
     wording: str
-    """Of what else a reason or a counterexample shows: lines, constants, and the machines that draw it."""
+    """Digests what else a reason or a counterexample shows: lines, constants, and machines that draw it."""
 
 
 class Stamp(NamedTuple):
@@ -54,7 +55,7 @@ class Stamp(NamedTuple):
 
     key: _Key | None
     sources: list[Mapping[Path, bytes]]
-    """As they were read for the key. A worker may have read a later text."""
+    """The files as they were read for the key. A worker may have read a later text."""
 
 
 class Cache:
@@ -64,7 +65,7 @@ class Cache:
 
     @cached_property
     def tools(self) -> str:
-        """Python, the toolkit's text, and the name and version of all that is installed."""
+        """A digest of Python's version, the toolkit's text, and the versions of all installed packages."""
         toolkit = Path(__file__).parent.parent
         text = hashlib.sha256(b"\0".join(each.read_bytes() for each in sorted(toolkit.rglob("*.py"))))
         folders = (Path(each) for each in sys.path if each and os.path.isdir(each))
@@ -72,7 +73,8 @@ class Cache:
         return _hashed(VERSION, sys.version, text.hexdigest(), installed)
 
     def stamp(self, job: Job) -> Stamp:
-        """It imports the spec."""
+        """Imports the spec, so it is called where that can do no harm. `adopt` takes the result."""
+        report_progress(job.blanks[0].subject)
         addresses = job.tasks[0].address, *job.tasks[0].fallbacks
         specs = [open_spec(each.root, each.overrides) for each in addresses]
         return Stamp(self._key(job), [each.contents for each in specs])
@@ -127,16 +129,19 @@ class Cache:
         return None
 
     def keep(self, job: Job, answer: Answer) -> None:
-        """What has timed out or was only tested may come out otherwise, and is not kept."""
-        task, (key, sources) = job.tasks[0], self._stamp_of(job)
-        addresses = [task.address, *task.fallbacks]
-        if key is None or any(map(has_changed, sources)):
-            return
-        if any(
-            row.verdict is Verdict.UNKNOWN or (row.engine is Engine.SAMPLE and not task.is_stateful)
-            for row in answer.results
-        ):
-            return
+        self.keep_all([(job, answer)])
+
+    def keep_all(self, answers: Sequence[tuple[Job, Answer]]) -> None:
+        """Keeps no answer whose spec has been edited since it was planned. Each spec is compared once."""
+        stamped = [(job, answer, self._stamp_of(job)) for job, answer in answers if _is_lasting(job, answer)]
+        specs = {id(each): each for *_, stamp in stamped for each in stamp.sources}
+        edited = {number for number, contents in specs.items() if has_changed(contents)}
+        for job, answer, (key, sources) in stamped:
+            if key is not None and edited.isdisjoint(map(id, sources)):
+                self._write(key, job, answer)
+
+    def _write(self, key: _Key, job: Job, answer: Answer) -> None:
+        addresses = [job.tasks[0].address, *job.tasks[0].fallbacks]
         stored = {
             "wording": key.wording,
             "results": [asdict(row) for row in answer.results],
@@ -154,6 +159,14 @@ class Cache:
             if len(files := list(FOLDER.iterdir())) > _MOST_ENTRIES:
                 for file in sorted(files, key=os.path.getmtime)[: len(files) // 2]:
                     file.unlink(missing_ok=True)
+
+
+def _is_lasting(job: Job, answer: Answer) -> bool:
+    """An answer that has timed out, or rests on random inputs, may come out otherwise in another run."""
+    return not answer.is_timed_out and not any(
+        row.verdict is Verdict.UNKNOWN or (row.engine is Engine.SAMPLE and not job.tasks[0].is_stateful)
+        for row in answer.results
+    )
 
 
 def _answer(stored: dict[str, Any], job: Job) -> Answer:
@@ -176,11 +189,12 @@ def _result(row: dict[str, Any]) -> Result:
         }
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
     row |= {"counterexample": example and Counterexample(**example), "is_cached": True}
+    row["strategies"] = tuple(row["strategies"])
     return Result(**row)
 
 
 def _reworded(answer: Answer, job: Job) -> Answer | None:
-    """Results that quote no line hold wherever the code now stands."""
+    """Moves an answer to where its code now stands. That is possible only if it quotes no line."""
     reasons = [each.reason or "" for each in answer.results] + [
         each.reason or "" for each in answer.explorations
     ]

@@ -5,19 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ruleproof.driver.tasks import Address, Command, Name, Options, Task, blank_result, goals_for
+from ruleproof.driver.tasks import (
+    Address,
+    Answer,
+    Command,
+    Name,
+    Options,
+    Task,
+    as_row_of_fault,
+    blank_result,
+    goals_for,
+)
+from ruleproof.driver.workers.child import report_progress
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.project.claims.completeness import missing_contracts
 from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.project.loading.constants import plain, require_declared
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.settings import Settings, settings_for
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import is_vdm
 from ruleproof.runtime.failures import short_place
-from ruleproof.verdicts import Result
+from ruleproof.verdicts import Result, Verdict
 
 _HINTS = {
     Command.CHECK: "`check` needs a module-level Machine",
@@ -40,7 +51,33 @@ class Job:
     settings: Settings
     is_slow: bool = False
     is_left_out: bool = False
-    """It is slow, and was not asked for."""
+    """The job is slow, and was not asked for."""
+
+    def answer_from(self, parts: Sequence[Answer | str]) -> Answer:
+        """Combines the answers of the tasks. A string says why a task has none.
+
+        A theorem is as strong as the weakest share of its cases. A share that no input meets adds nothing.
+        """
+        shares = [
+            each
+            if isinstance(each, Answer)
+            else Answer(tuple(replace(row, reason=each) for row in self.blanks))
+            for each in parts
+        ]
+        if len(shares) == 1:
+            return shares[0]
+        rows = [each.results[0] for each in shares]
+        inhabited = [each for each in shares if each.results[0].verdict is not Verdict.VACUOUS] or shares
+        weakest = min(
+            inhabited,
+            key=lambda each: (each.results[0].verdict.strength, repr(each.results[0].counterexample)),
+        )
+        row = replace(
+            weakest.results[0],
+            seconds=sum(each.seconds for each in rows),
+            strategies=tuple(sorted({name for each in rows for name in each.strategies})),
+        )
+        return replace(weakest, results=(row,), is_timed_out=any(each.is_timed_out for each in shares))
 
 
 def plan(
@@ -93,6 +130,7 @@ class _Planner:
         self.spec = open_spec(target.root, constants)
         modules = {name: self.spec.module(name) for name in target.modules}
         self.claims = {Name(at, n): c for at, module in modules.items() for n, c in claims_of(module).items()}
+        self.machines = {name: each for name, each in self.claims.items() if isinstance(each, MachineClaim)}
         self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
 
     def _is_wanted(self, name: Name) -> bool:
@@ -115,6 +153,7 @@ class _Planner:
         if untyped and all(untyped) and self.command is not Command.CHECK:
             raise RuleproofError(str(untyped[0]))
         for name, claim in wanted.items():
+            report_progress(name.name)
             for address in self._addresses(name, claim):
                 yield from self._jobs_for(address)
         for name, fault in self.faults.items():
@@ -141,7 +180,7 @@ class _Planner:
             except RuleproofError:
                 if not self.constants:
                     raise
-                # What is set suits the defaults and not this size, so the size gives way.
+                # The constants from `--set` clash with this size, so they are used with the defaults instead.
                 open_spec(self.target.root, own).module(name.module)
                 address = replace(address, overrides=self.constants)
                 constants = address.spec.constants(name.module)
@@ -150,12 +189,8 @@ class _Planner:
         return list(addresses.values())
 
     def _machines_for(self, claim: FunctionClaim) -> tuple[Name, ...]:
-        return tuple(
-            name
-            for name, other in self.claims.items()
-            if not claim.why_untyped
-            if isinstance(other, MachineClaim) and not other.meant_to_fail and other.supplies(claim)
-        )
+        machines = () if claim.why_untyped else self.machines.items()
+        return tuple(name for name, each in machines if not each.meant_to_fail and each.supplies(claim))
 
     def _jobs_for(self, address: Address, fault: Name | None = None) -> Iterator[Job]:
         jobs = jobs_for(address, self.command, self.options, self.settings, self.workers, fault)
@@ -171,27 +206,27 @@ def jobs_for(
     fault: Name | None = None,
 ) -> Iterator[Job]:
     claim = address.open()
-    address = replace(address, fault=fault)
-    task = Task(address, command, options)
+    task = Task(replace(address, fault=fault), command, options, constants=repr(address.constants))
+
+    def blank(goal: Goal | None = None) -> Result:
+        # The copy of the spec in which a fault is planted takes long to load, and is left to the worker.
+        row = blank_result(address, claim, command, goal)
+        return row if fault is None else as_row_of_fault(row, fault, address.spec)
+
     if isinstance(claim, FunctionClaim):
         if command is not Command.CHECK:
-            is_shared = claim.effort.split and command is not Command.TEST and fault is None
-            count = workers if is_shared else 1
-            is_slow = claim.effort.is_slow and command is not Command.TEST and fault is None
+            is_proof = command is not Command.TEST and fault is None
+            count = workers if is_proof and claim.effort.split else 1
+            is_slow = is_proof and claim.effort.is_slow
             if is_slow:
                 task = replace(task, options=replace(options, timeout=options.slow_timeout))
-            is_left_out = is_slow and not options.is_full
             tasks = tuple(replace(task, share=(at, count)) for at in range(count))
-            yield Job(tasks, (blank_result(address, claim, command),), settings, is_slow, is_left_out)
+            yield Job(tasks, (blank(),), settings, is_slow, is_left_out=is_slow and not options.is_full)
         return
     must_fail = claim.meant_to_fail or fault is not None
     goals = goals_for(claim, command) or claim.goals[1:2] * must_fail
     if command is not Command.TEST and goals:
-        blanks = [blank_result(address, claim, command, goal) for goal in goals]
-        yield Job(
-            (replace(task, is_search=command is not Command.PROVE),),
-            tuple(blanks[-1:] if must_fail else blanks),
-            settings,
-        )
+        blanks = tuple(map(blank, goals[-1:] if must_fail else goals))
+        yield Job((replace(task, is_search=command is not Command.PROVE),), blanks, settings)
     if command is Command.TEST or (command is Command.VERIFY and not must_fail):
-        yield Job((replace(task, is_stateful=True),), (blank_result(address, claim, command),), settings)
+        yield Job((replace(task, is_stateful=True),), (blank(),), settings)

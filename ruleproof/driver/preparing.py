@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol
 
 from ruleproof.driver.cache import Cache, Stamp
 from ruleproof.driver.planning import Job, NothingToCheck
-from ruleproof.driver.workers.isolation import LostImport, Skipped, isolated
+from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT, LostImport, Skipped, isolated
+from ruleproof.driver.workers.process import Progress
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target
@@ -22,24 +23,26 @@ class Planner(Protocol):
     def __call__(self, targets: Sequence[Target], *, constants: Mapping[str, object]) -> list[Job]: ...
 
 
-class Prepared(NamedTuple):
+class Plan(NamedTuple):
     jobs: list[Job]
     lost: list[Result]
     """A row for each module that could not be imported."""
 
 
-def prepared(
+def plan_in_isolation(
     planner: Planner,
     targets: Sequence[Target],
     constants: Mapping[str, object],
     cache: Cache | None,
-    limit: float,
-) -> Prepared:
+    import_timeout: float = IMPORT_TIMEOUT,
+    progress: Progress = lambda subject: None,
+) -> Plan:
     """The cache learns each job's key, so that it need not import the spec either."""
     lost: dict[Path, LostImport] = {}
     while True:
         try:
-            found, stamps = isolated(partial(_planned, planner, targets, constants, cache), limit, lost)
+            action = partial(_planned, planner, targets, constants, cache)
+            found, stamps = isolated(action, import_timeout, lost, progress=progress)
         except LostImport as loss:
             if lost.keys() >= set(loss.files):
                 raise
@@ -52,7 +55,7 @@ def prepared(
 
 def _planned(
     planner: Planner, targets: Sequence[Target], constants: Mapping[str, object], cache: Cache | None
-) -> tuple[Prepared, list[Stamp]]:
+) -> tuple[Plan, list[Stamp]]:
     rows: dict[tuple[Path, str], Result] = {}
     declared: set[str] = set()
 
@@ -66,7 +69,7 @@ def _planned(
 
     remaining = [replace(target, modules=tuple(importable(target))) for target in targets]
     if rows:
-        # A constant or a name that nobody else has may be in a module that was lost.
+        # A constant or a claim that no remaining module has may be in a lost one, so it is no error.
         constants = {name: value for name, value in constants.items() if name in declared}
         pairs = zip(remaining, targets, strict=True)
         remaining = [left for left, was in pairs if left == was or _has_claims(planner, left, constants)]
@@ -76,7 +79,7 @@ def _planned(
         if not rows:
             raise
         jobs = []
-    return Prepared(jobs, list(rows.values())), [] if cache is None else list(map(cache.stamp, jobs))
+    return Plan(jobs, list(rows.values())), [] if cache is None else list(map(cache.stamp, jobs))
 
 
 def _has_claims(planner: Planner, target: Target, constants: Mapping[str, object]) -> bool:

@@ -30,16 +30,16 @@ class _Spelled:
         return self.text
 
 
-def retellings(targets: Iterable[Target], constants: Iterable[str]) -> dict[tuple[Path, str], Retelling]:
+def source_maps(targets: Iterable[Target], constants: Iterable[str]) -> dict[tuple[Path, str], SourceMap]:
     """By a spec's root and module. What a translation leaves out is said on standard error."""
     specs = {(each.root, module) for each in targets for module in each.modules if is_vdm(module)}
-    found = {each: Retelling(translated(*each, constants)) for each in sorted(specs)}
+    found = {each: SourceMap(translated(*each, constants)) for each in sorted(specs)}
     for notice in (notice for each in found.values() for notice in each.spec.translation.notices):
         print(f"note: {notice}", file=sys.stderr)
     return found
 
 
-class Retelling:
+class SourceMap:
     def __init__(self, spec: Translated) -> None:
         self.spec, self.subjects = spec, spec.translation.subjects
 
@@ -162,3 +162,6 @@ class Retelling:
                 parts_written = (written(self._built(each.value)) for each in fields)
                 return _Spelled(f"mk_{spellings.get(name, name)}({', '.join(parts_written)})")
         return ast.literal_eval(node)
+
+
+Retelling = SourceMap  # TRANSITIONAL

@@ -36,11 +36,17 @@ class Options:
     max_states: int | None = None
     max_depth: int | None = None
     is_full: bool = False
-    """Whether the claims that are marked slow are checked too."""
+    """The claims that are marked slow are checked too."""
     slow_timeout: float = DEFAULT_SLOW_TIMEOUT
     resources: Resources = field(default_factory=Resources)
     is_drawn: bool = False
-    """Whether each search is to give its graph."""
+    """Each search gives its graph."""
+    effort: float = 1.0
+    """Multiplies the work that is spent on widening a `bounded` verdict."""
+
+    def with_timeout(self, seconds: float | None) -> Options:
+        """A timeout that the user gives holds for slow claims too."""
+        return self if seconds is None else replace(self, timeout=seconds, slow_timeout=seconds)
 
 
 class Name(NamedTuple):
@@ -57,7 +63,7 @@ class Address:
     overrides: dict[str, object]
     fault: Name | None = None
     machines: tuple[Name, ...] = ()
-    """Machines whose state, or a part of it, is a parameter. They draw it, and show if it is reachable."""
+    """The machines whose state, or part of it, is a parameter. They draw it, and tell if it is reachable."""
 
     @property
     def spec(self) -> Spec:
@@ -65,8 +71,7 @@ class Address:
 
     @property
     def constants(self) -> dict[str, object]:
-        # The copy for a fault would take long to load.
-        return open_spec(self.root, self.overrides).constants((self.fault or self.claim).module)
+        return open_spec(self.root, self.overrides).constants(self.claim.module)
 
     def open(self) -> Claim:
         spec = self.spec
@@ -97,19 +102,24 @@ class Task:
     is_stateful: bool = False
     is_search: bool = False
     share: tuple[int, int] = (0, 1)
-    """Of a theorem's cases, every n-th from the i-th."""
+    """The pair `(i, n)` stands for every n-th of a theorem's cases, starting with the i-th."""
+    constants: str = ""
+    """The values of all the constants that the claim sees, as text. Tasks are batched by them."""
     fallbacks: tuple[Address, ...] = ()
-    """For a fault: further constants to try until it is refuted."""
+    """Further constants at which a fault is tried, until it is refuted."""
 
 
 @dataclass(frozen=True)
-class Errand:
+class Call:
     """Work for a worker other than deciding a claim. The action and what it returns must pickle."""
 
     action: Callable[[], object]
-    options: Options
-    share: tuple[int, int] = (0, 1)
-    address: None = None
+    timeout: float
+
+
+class Errand(Call):  # TRANSITIONAL
+    def __init__(self, action: Callable[[], object], options: Options) -> None:
+        super().__init__(action, options.timeout)
 
 
 @dataclass(frozen=True)
@@ -117,7 +127,9 @@ class Answer:
     results: tuple[Result, ...] = ()
     explorations: tuple[Exploration, ...] = ()
     replays: dict[int, tuple[Address, tuple[str, str] | None]] = field(default_factory=dict)
-    """By a result's position: where its counterexample replays, and its goal's form and claim."""
+    """Maps a result's position to where its counterexample replays, and to its goal's form and claim."""
+    is_timed_out: bool = False
+    """The clock has ended some of the work, so another run may come out otherwise."""
 
 
 def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:
@@ -155,13 +167,16 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
             claim.name, goal.kind, goal.claim, *_at(goal), expects_refutation=is_false, engine=engine
         )
     if address.fault is not None:
-        spec = open_spec(address.root, address.overrides)
-        fault = faults_of(spec.module(address.fault.module))[address.fault.name]
-        file, line = _at(fault)
-        row = replace(
-            row, subject=fault.name, claim=row.subject, file=file, line=line, expects_refutation=True
-        )
+        return as_row_of_fault(row, address.fault, address.spec)
     return replace(row, constants=address.constants)
+
+
+def as_row_of_fault(row: Result, name: Name, spec: Spec) -> Result:
+    """Turns the row of a claim into that of a fault which must break it."""
+    fault = faults_of(spec.module(name.module))[name.name]
+    (file, line), constants = _at(fault), spec.constants(name.module)
+    row = replace(row, subject=fault.name, claim=row.subject, file=file, line=line, constants=constants)
+    return replace(row, expects_refutation=True)
 
 
 def _at(located: Claim | Goal | FaultClaim) -> tuple[str, int]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import io
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,13 +16,14 @@ from typing import Any, TypeVar
 
 from ruleproof.budget import Deadline
 from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.execution import GRACE, attempt
 from ruleproof.driver.judging import judge
 from ruleproof.driver.planning import Job, jobs_for, nothing_to_check
-from ruleproof.driver.session import Report, Session, Silence, or_unknown
+from ruleproof.driver.session import Report, Session
 from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Options
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
-from ruleproof.driver.workers.isolation import USUAL_LIMIT, isolated
-from ruleproof.driver.workers.worker import excuse_for
+from ruleproof.driver.workers.isolation import isolated
+from ruleproof.driver.workers.process import TimedOut
 from ruleproof.engines.resources import Resources
 from ruleproof.interactive.results import Results
 from ruleproof.interactive.subjects import InMemory, claims_in, home_of
@@ -36,8 +36,7 @@ from ruleproof.project.loading.settings import Settings, required_verdict
 from ruleproof.verdicts import Result, Verdict
 
 T = TypeVar("T")
-_OPTIONS = ("timeout", "seed", "require", "max_states", "max_depth", "constants")
-_GRACE = 2.0
+_OPTIONS = ("timeout", "effort", "seed", "require", "max_states", "max_depth", "constants")
 
 
 def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /, **given: Any) -> Results:
@@ -54,9 +53,7 @@ def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /,
     report = Report()
     if targets:
         constants = {key: plain(value) for key, value in given.get("constants", {}).items()}
-        report = Session(command, options, options.resources.threads, require, Silence()).run(
-            targets, constants
-        )
+        report = Session(command, options, require).run(targets, constants)
         if report.is_interrupted:
             raise KeyboardInterrupt
     if objects or not targets:
@@ -69,6 +66,9 @@ def _options(given: Mapping[str, Any]) -> Options:
     timeout = given.get("timeout", DEFAULT_TIMEOUT)
     if not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
         raise RuleproofError(f"timeout= takes a number of seconds above 0, not {timeout!r}")
+    effort = given.get("effort", 1.0)
+    if not (isinstance(effort, int | float) and 0 < effort < 1e9):
+        raise RuleproofError(f"effort= takes a factor above 0, not {effort!r}")
     counts = {
         name: given[name] for name in ("seed", "max_states", "max_depth") if given.get(name) is not None
     }
@@ -77,7 +77,9 @@ def _options(given: Mapping[str, Any]) -> Options:
             raise RuleproofError(
                 f"{name}= takes a whole number from {int(name == 'max_states')}, not {value!r}"
             )
-    return Options(timeout, slow_timeout=timeout, resources=Resources(os.cpu_count() or 1), **counts)
+    return Options(
+        timeout, slow_timeout=timeout, effort=effort, resources=Resources(os.cpu_count() or 1), **counts
+    )
 
 
 class _InMemory:
@@ -85,38 +87,37 @@ class _InMemory:
         self, objects: Sequence[object], caller: Mapping[str, Any], command: Command, options: Options
     ) -> None:
         self.objects, self.caller, self.command, self.options = objects, caller, command, options
-        self.can_fork = hasattr(os, "fork")
 
     def decide(self, report: Report, require: Verdict | None) -> None:
-        blanks = self._apart(lambda: [job.blanks for job in self._jobs()])
+        blanks = self._in_a_fork(
+            lambda: on_a_deep_stack(lambda: [job.blanks for job in self._jobs()]).result()
+        )
         if not blanks:
             raise nothing_to_check(self.command.value, self.command)
         for at, rows in enumerate(blanks):
-            started = time.monotonic()
             try:
-                found = self._apart(partial(self._answer, at))
+                found = self._in_a_fork(partial(attempt, partial(self._answer, at)))
             except RuleproofError as error:
-                is_late = time.monotonic() - started >= self.options.timeout
-                found = Deadline(self.options.timeout).excuse if is_late else str(error)
-            answer = or_unknown(Job((), rows, Settings()), found)
+                found = str(error)
+            answer = Job((), rows, Settings()).answer_from([found])
             report.results += [
                 judge(_in_cells(row), self.command, require, Settings()) for row in answer.results
             ]
             report.explorations += answer.explorations
 
-    def _apart(self, action: Callable[[], T]) -> T:
+    def _in_a_fork(self, action: Callable[[], T]) -> T:
         def quietly() -> T:
-            if self.can_fork:
-                signal.signal(signal.SIGALRM, signal.SIG_DFL)
-                signal.setitimer(signal.ITIMER_REAL, self.options.timeout + _GRACE)
             with contextlib.redirect_stdout(io.StringIO()):
-                return on_a_deep_stack(action).result()
+                return action()
 
-        return isolated(quietly, USUAL_LIMIT)
+        try:
+            return isolated(quietly, seconds=self.options.timeout + GRACE)
+        except TimedOut:
+            raise RuleproofError(Deadline(self.options.timeout).reason) from None
 
     def _jobs(self) -> Iterator[Job]:
         # Without a fork the objects must stay as they are, and icontract's own checks replay a failure.
-        adopt = Adoption() if self.can_fork else lambda value: value
+        adopt = Adoption() if hasattr(os, "fork") else lambda value: value
         found = [(each, claim) for each in self.objects for claim in claims_in(each, self.caller, adopt)]
         machines = [
             claim for _, claim in found if isinstance(claim, MachineClaim) and not claim.meant_to_fail
@@ -128,15 +129,12 @@ class _InMemory:
             address = InMemory(Path.cwd(), name, {}, found=claim, others=others)
             yield from jobs_for(address, self.command, self.options, Settings())
 
-    def _answer(self, at: int) -> Answer | str:
-        try:
-            return replace(decide(list(self._jobs())[at].tasks[0]), replays={})
-        except BaseException as error:
-            return excuse_for(error)
+    def _answer(self, at: int) -> Answer:
+        return replace(decide(list(self._jobs())[at].tasks[0]), replays={})
 
 
 def _in_cells(row: Result) -> Result:
-    """With the numbers of a notebook's cells in place of the files that its kernel makes up for them."""
+    """Puts the numbers of a notebook's cells in place of the files that its kernel makes up for them."""
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     cells = getattr(getattr(shell, "compile", None), "_filename_map", {})
 

@@ -1,19 +1,19 @@
-"""One run of `mutate`. Each of its threads takes the next mutant, and has a worker process for it."""
+"""One run of `mutate`. Each worker takes the next mutant as soon as it is idle."""
 
 from __future__ import annotations
 
-import queue
 import random
-import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from ruleproof.driver.cache import Cache, Stamp
+from ruleproof.driver.execution import TaskPool, execute
+from ruleproof.driver.session import INTERRUPTED
 from ruleproof.driver.tasks import Options
-from ruleproof.driver.workers.isolation import import_limit, isolated
-from ruleproof.driver.workers.pool import Pool
+from ruleproof.driver.workers.isolation import import_timeout_for, isolated
+from ruleproof.driver.workers.pool import Worker
 from ruleproof.language.errors import RuleproofError
 from ruleproof.mutation.evidence import Fate, Outcome
 from ruleproof.mutation.examining import Examination
@@ -22,8 +22,6 @@ from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.survey import Subject, Survey, surveyed
 from ruleproof.project.loading.targets import default_target, resolve
 from ruleproof.verdicts import Result
-
-_TICK = 0.1
 
 
 @dataclass
@@ -41,10 +39,6 @@ class Findings:
         return sum(each.fate is fate for each in self.outcomes)
 
 
-class _Stopped(Exception):
-    """The run is over."""
-
-
 @dataclass
 class Campaign:
     options: Options
@@ -54,7 +48,6 @@ class Campaign:
     decided: Callable[[Outcome], None]
     """Called in the order of the text."""
     working: Callable[[int, int, Mapping[str, int]], None]
-    _is_over: threading.Event = field(default_factory=threading.Event)
 
     def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Findings:
         started, findings = time.monotonic(), Findings()
@@ -79,7 +72,7 @@ class Campaign:
             found = surveyed(resolved, constants, self.options)
             return found, list(map(self.cache.stamp, found.jobs)) if self.cache else []
 
-        survey, stamps = isolated(read, import_limit(self.timeout))
+        survey, stamps = isolated(read, import_timeout_for(self.timeout))
         if not survey.code:
             where = " ".join(each.text for each in resolved)
             raise RuleproofError(f"{where}: nothing to mutate; {_why_nothing(survey)}")
@@ -88,63 +81,29 @@ class Campaign:
         return survey
 
     def _examine(self, work: Sequence[tuple[Mutant, Subject]], judges: Judges, findings: Findings) -> None:
-        waiting, done = deque(work), dict[Mutant, Outcome]()
-        results: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
-        threads = [
-            threading.Thread(target=self._serve, args=(waiting, judges, results), daemon=True)
-            for _ in range(min(self.options.resources.threads, len(work)))
-        ]
-        for thread in threads:
-            thread.start()
+        done: dict[int, Outcome] = {}
+        shown = 0
+
+        def examine(worker: Worker, at: int) -> Outcome:
+            run = partial(execute, worker)
+            return Examination(*work[at], judges, run, self.timeout, self.options.seed).outcome()
+
+        def tick(running: Mapping[int, object]) -> None:
+            self.working(len(done), len(work), {work[at][1].name: 0 for at in running})
+
         try:
-            for mutant, subject in work:
-                while mutant not in done:
-                    self.working(len(done), len(work), {subject.name: 0})
-                    try:
-                        result = results.get(timeout=_TICK)
-                    except queue.Empty:
-                        continue
-                    if isinstance(result, BaseException):
-                        raise result
-                    done[result.mutant] = result
-                self.decided(done[mutant])
+            with TaskPool(self.options.resources.threads) as pool:
+                for at, outcome in pool.map(examine, [[at] for at in range(len(work))], tick):
+                    done[at] = outcome
+                    while shown in done:
+                        self.decided(done[shown])
+                        shown += 1
         finally:
-            self._is_over.set()
             findings.outcomes = [
-                done.get(each, Outcome(each, Fate.UNDECIDED, "interrupted")) for each, _ in work
+                done.get(at, Outcome(mutant, Fate.UNDECIDED, INTERRUPTED))
+                for at, (mutant, _) in enumerate(work)
             ]
             findings.set_aside = judges.set_aside
-            for thread in threads:
-                thread.join()
-
-    def _serve(
-        self,
-        waiting: deque[tuple[Mutant, Subject]],
-        judges: Judges,
-        results: queue.SimpleQueue[Outcome | BaseException],
-    ) -> None:
-        def tick(running: object) -> None:
-            if self._is_over.is_set():
-                raise _Stopped
-
-        try:
-            with Pool(1) as pool:
-                while not self._is_over.is_set():
-                    try:
-                        mutant, subject = waiting.popleft()
-                    except IndexError:
-                        return
-                    examination = Examination(
-                        mutant,
-                        subject,
-                        judges,
-                        lambda work: pool.carry_out(work, tick),
-                        self.timeout,
-                        self.options.seed,
-                    )
-                    results.put(examination.outcome())
-        except BaseException as error:
-            results.put(error)
 
 
 def _why_nothing(survey: Survey) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ruleproof.play.history import History
-from ruleproof.play.processes import in_processes
+from ruleproof.play.parallel import in_parallel
 from ruleproof.play.referee import Listener, Referee, seats_for
 from ruleproof.play.table import Table
 
@@ -41,4 +41,4 @@ class Match:
         if jobs == 1 or games < 3 or listeners or any(":" in name for name in self.players) or not is_long:
             yield from (self.winner(number, listeners) for number in range(1, games))
             return
-        yield from in_processes(self.winner, range(1, games), jobs)
+        yield from in_parallel(self.game, self.winner, range(1, games), jobs)

@@ -11,7 +11,7 @@ from typing import Any
 from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.play.processes import in_processes
+from ruleproof.play.parallel import in_parallel
 from ruleproof.play.table import Table
 
 _ENOUGH_TO_GUESS = 0.02
@@ -62,7 +62,7 @@ def perft(table: Table, position: str | None, depth: int, resources: Resources) 
     if seconds < _WORTH_SHARING or resources.threads == 1:
         return table.perft(state, depth)
     branch = _Branch(table.name, tuple(table.spec.overrides.items()), position, depth)
-    return sum(in_processes(branch.count, range(table.perft(state, 1)), resources.threads))
+    return sum(in_parallel(table.name, branch.count, range(table.perft(state, 1)), resources.threads))
 
 
 def _compiled(table: Table, state: Any, depth: int, seconds: float, resources: Resources) -> int | None:

@@ -36,7 +36,7 @@ def _group(row: Row) -> str:
 
 
 def keep(results: Sequence[Judged], started: float) -> None:
-    """They replace what earlier runs said of the same subjects at the same constants."""
+    """The results replace what earlier runs said of the same subjects at the same constants."""
     rows = [
         {
             **{name: getattr(each.result, name) for name in _FIELDS},
@@ -48,9 +48,10 @@ def keep(results: Sequence[Judged], started: float) -> None:
         for each in results
         if each.result.reason != INTERRUPTED
     ]
+    if not rows:
+        return
     groups = set(map(_group, rows))
     earlier = [row for row in rows_in(Path()) if row["time"] == started or _group(row) not in groups]
     stored = {"format": FORMAT, "version": VERSION, "rows": (earlier + rows)[-_MOST_ROWS:]}
-    if rows:
-        with contextlib.suppress(OSError):
-            write_whole(FILE, json.dumps(stored))
+    with contextlib.suppress(OSError):
+        write_whole(FILE, json.dumps(stored))

@@ -12,12 +12,12 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from ruleproof.driver.judging import Judged
-from ruleproof.driver.session import Report
+from ruleproof.driver.session import Listener, Report
 from ruleproof.report.as_text import lines_for, printable, summary
 from ruleproof.verdicts import Exploration
 
 
-class Terminal:
+class Terminal(Listener):
     """A context manager. With no `output` it shows only progress."""
 
     def __init__(self, output: TextIO | None) -> None:
@@ -42,9 +42,8 @@ class Terminal:
         subjects = ", ".join(
             f"{name} ({states:,} states)" if states else name for name, states in running.items()
         )
-        self._spinner.update(
-            text=Text(printable(f"{done}/{total}  {subjects}"), no_wrap=True, overflow="ellipsis")
-        )
+        stage = f"{done}/{total}" if total else "planning"
+        self._spinner.update(text=Text(printable(f"{stage}  {subjects}"), no_wrap=True, overflow="ellipsis"))
         if self._live is None:
             console = Console(stderr=True)
             self._live = Live(

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ruleproof.driver.judging import Judged, Standing
-from ruleproof.driver.tasks import Errand, Options, Task
+from ruleproof.driver.tasks import Call, Options, Task
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import details, title
 from ruleproof.runtime.failures import short_path
@@ -26,7 +26,7 @@ from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.screening import objections
 from ruleproof.verdicts import Result, Verdict
 
-Worker = Callable[[Task | Errand], Any]
+Execute = Callable[[Task | Call], Any]
 """Gives the answer, or a string that says why there is none."""
 
 _FOR_IMPORTING = 10.0
@@ -48,7 +48,7 @@ class Mark:
     feedback: str = ""
 
 
-def mark(lesson: Lesson, exercise: Exercise, answer: bytes, worker: Worker, timeout: float) -> Mark:
+def mark(lesson: Lesson, exercise: Exercise, answer: bytes, execute: Execute, timeout: float) -> Mark:
     if objection := _objection(answer, lesson):
         return Mark(Status.FAILED, f"{exercise.handout.name}:{objection}")
     with tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True) as scratch:
@@ -56,7 +56,7 @@ def mark(lesson: Lesson, exercise: Exercise, answer: bytes, worker: Worker, time
         for file in (*lesson.given, exercise.marking):
             (root / file.name).write_bytes(file.read_bytes())
         (root / exercise.handout.name).write_bytes(answer)
-        found = next(_failures(root, exercise, worker, timeout), Mark(Status.PASSED))
+        found = next(_failures(root, exercise, execute, timeout), Mark(Status.PASSED))
     text = found.feedback.replace(f"{root}{os.sep}", "").replace(f"{short_path(root)}{os.sep}", "")
     return replace(found, feedback=text.strip())
 
@@ -72,7 +72,7 @@ def _objection(answer: bytes, lesson: Lesson) -> str | None:
     return found and f"{found[0]}: {found[1]}"
 
 
-def _failures(root: Path, exercise: Exercise, worker: Worker, timeout: float) -> Iterator[Mark]:
+def _failures(root: Path, exercise: Exercise, execute: Execute, timeout: float) -> Iterator[Mark]:
     options = Options(timeout=timeout, slow_timeout=timeout, is_full=True)
     answer, marking = root / exercise.handout.name, root / exercise.marking.name
     stages = (
@@ -80,13 +80,13 @@ def _failures(root: Path, exercise: Exercise, worker: Worker, timeout: float) ->
         (partial(marking_checks, marking, answer, options), timeout, "marking"),
     )
     for listing, limit, doing in stages:
-        checks = worker(Errand(partial(_or_failure, listing), Options(timeout=limit)))
+        checks = execute(Call(partial(_or_failure, listing), limit))
         if isinstance(checks, str):
             yield Mark(Status.UNDECIDED, f"While {doing} {answer.name}: {checks}. {_LOOPS}")
         elif isinstance(checks, Mark):
             yield checks
         else:
-            yield from filter(None, (_failure(each, worker(each.task)) for each in checks))
+            yield from filter(None, (_failure(each, execute(each.task)) for each in checks))
 
 
 def _or_failure(listing: Callable[[], list[Check]]) -> list[Check] | Mark:

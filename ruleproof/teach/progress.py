@@ -11,9 +11,9 @@ from rich.text import Text
 
 from ruleproof.report.as_text import printable
 from ruleproof.teach.coursework import answer_file
+from ruleproof.teach.grading import Marks
 from ruleproof.teach.lesson_files import TEXT, Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status
-from ruleproof.teach.sitting import Marks
 
 SCHEMA = 1
 _WIDTH = 100

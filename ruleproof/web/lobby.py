@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
+from ruleproof.decoding import decode
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
 from ruleproof.play.strategies import HUMAN
@@ -85,7 +86,7 @@ class Lobby:
         if number is not None and number < 1:
             raise RuleproofError("the games in a file are counted from 1")
         try:
-            opening = await self._read(transcripts.decoded(data), PurePath(name).suffix, number or 1, message)
+            opening = await self._read(decode(data), PurePath(name).suffix, number or 1, message)
         except RuleproofError as error:
             raise RuleproofError(f"{name}: {error}") from None
         if opening.file["games"] > 1 and number is None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from ruleproof.driver.source_map import Retelling
+from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Address
 from ruleproof.project.loading.vdm_specs import is_vdm, translated
 
 T = TypeVar("T")
 
 
-def _retold(told: Retelling, shown: Any) -> Any:
+def _retold(told: SourceMap, shown: Any) -> Any:
     if isinstance(shown, list):
         return [_retold(told, each) for each in shown]
     if not isinstance(shown, dict):
@@ -31,5 +31,5 @@ def retold(address: Address, shown: T) -> T:
     """Steps keep their operations and arguments as they are, since they come back."""
     if not is_vdm(address.claim.module):
         return shown
-    told = Retelling(translated(address.root, address.claim.module, address.overrides))
+    told = SourceMap(translated(address.root, address.claim.module, address.overrides))
     return _retold(told, shown)  # type: ignore[no-any-return]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import contextlib
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Judged
-from ruleproof.driver.session import Session
+from ruleproof.driver.session import Listener, Session
 from ruleproof.driver.tasks import Command, Options
+from ruleproof.driver.workers.child import report_progress
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.discovery import claims_of, faults_of
@@ -25,6 +25,8 @@ from ruleproof.verdicts import Exploration
 from ruleproof.web.catalog import Constants
 from ruleproof.web.failures import folders, summary
 from ruleproof.web.messages import Json
+
+_SECONDS_BETWEEN_SAVES = 0.5
 
 
 def _subjects(target: Target, spec: Spec) -> Iterator[tuple[Path, str]]:
@@ -73,20 +75,27 @@ def recalled(texts: Sequence[str], constants: Constants) -> list[Json]:
     return rows
 
 
-@dataclass
-class _Keeper:
-    report: Callable[[Json], None]
-    started: float = field(default_factory=time.time)
+class _Recorder(Listener):
+    """Adds results to the file that the page shows. It writes the whole file, and so not for each result."""
+
+    def __init__(self) -> None:
+        self._started = self._saved_at = time.time()
+        self._unsaved: list[Judged] = []
 
     def decided(self, results: Sequence[Judged], explorations: Sequence[Exploration]) -> None:
-        latest.keep(results, self.started)
+        self._unsaved += results
 
     def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
-        self.report({"done": done, "total": total, "running": list(running)})
+        if time.time() > self._saved_at + _SECONDS_BETWEEN_SAVES:
+            self.save()
+        report_progress({"done": done, "total": total, "running": list(running)})
+
+    def save(self) -> None:
+        latest.keep(self._unsaved, self._started)
+        self._unsaved, self._saved_at = [], time.time()
 
 
-def verify(
-    texts: Sequence[str], constants: Constants, resources: Resources, report: Callable[[Json], None]
-) -> None:
-    options = Options(resources=resources)
-    Session(Command.VERIFY, options, resources.threads, None, _Keeper(report), Cache()).run(texts, constants)
+def verify(texts: Sequence[str], constants: Constants, resources: Resources) -> None:
+    recorder = _Recorder()
+    Session(Command.VERIFY, Options(resources=resources), None, recorder, Cache()).run(texts, constants)
+    recorder.save()

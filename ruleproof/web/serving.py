@@ -11,6 +11,7 @@ from pathlib import Path
 
 import uvicorn
 
+from ruleproof.driver.workers.pool import Pool
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
@@ -88,11 +89,9 @@ async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
 async def _run(
     settings: Settings, listener: socket.socket, announce: Callable[[str, str | None], None]
 ) -> None:
-    async with contextlib.AsyncExitStack() as stack:
-        rules, thinkers = Workers(16), Workers(20, niceness=10)
-        verifiers = Workers(1, niceness=10, memory=0)
-        for each in (rules, thinkers, verifiers):
-            stack.push_async_callback(each.close)
+    with Pool(preload=sittings.preload) as pool:
+        rules, thinkers = Workers(pool, 16), Workers(pool, 20, niceness=10)
+        verifiers = Workers(pool, 1, niceness=10, memory=0)
         files = [each for each in settings.targets if each.endswith(".json")]
         targets = [each for each in settings.targets if each not in files]
         found = (

@@ -239,3 +239,7 @@ def write_file(sitting: Sitting, entry: Entry, names: Sequence[str], is_portable
     history = _replay(sitting).history
     history.table.name = entry.saved_as
     return (transcripts.portable_text if is_portable else transcripts.json_text)(history, names)
+
+
+def preload() -> None:
+    """The fork server imports this module to call this, so that every worker starts with it loaded."""

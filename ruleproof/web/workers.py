@@ -1,4 +1,4 @@
-"""The processes that run specs' code, so that one that hangs or crashes harms only its own call.
+"""Calls from the server's event loop into workers, so that a hang or a crash harms only its own call.
 
 A worker keeps nothing that cannot be made again, so it can be killed at any time. Each call names a lane.
 It goes to a worker that has served that lane, and waits only for other calls in the same lane.
@@ -9,33 +9,26 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
-import pickle
+import os
 import sys
-from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
+from ruleproof.driver.workers.child import WorkerError
+from ruleproof.driver.workers.pool import Pool, Worker
+from ruleproof.driver.workers.process import TimedOut
 from ruleproof.language.errors import RuleproofError
+from ruleproof.runtime.failures import describe
 from ruleproof.web import limits
 
 T = TypeVar("T")
+_FRAMES = 5000
 _MOST_SPECS = 16
 """A spec is never unloaded, so a worker that has loaded this many retires."""
-
-_BOOT = """
-import os, signal, sys
-signal.signal(signal.SIGINT, signal.SIG_IGN)
-getattr(os, "nice", int)(int(sys.argv[2]))
-sys.path.insert(0, sys.argv[1])
-import ruleproof
-del sys.path[0]
-from ruleproof.web.worker import main
-main(int(sys.argv[3]))
-"""
-"""The priority falls first, since starting is much of a worker's work. Ctrl-C is the server's to answer."""
 
 
 class Lane(NamedTuple):
@@ -47,63 +40,25 @@ class Lane(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Worker:
-    process: Process
-    lane: Hashable = None
+class _Assignment:
+    worker: Worker
+    lane: Hashable
     specs: set[Hashable] = field(default_factory=set)
-
-    async def ask(self, call: bytes, listener: Callable[[Any], None] | None) -> tuple[str, Any]:
-        assert self.process.stdin is not None and self.process.stdout is not None
-        self.process.stdin.write(pickle.dumps(call))
-        while (line := await self.process.stdout.readline()).endswith(b"\n"):
-            kind, value = json.loads(line)
-            if kind != "news" or listener is None:
-                return kind, value
-            listener(value)
-        raise EOFError
-
-    def kill(self) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            self.process.kill()
 
 
 class Workers:
-    def __init__(self, most: int, *, niceness: int = 0, memory: int = limits.WORKER_BYTES) -> None:
-        self._most, self._settings = most, [str(niceness), str(memory)]
+    """At most so many of a pool's workers, with one priority and one limit on memory."""
+
+    def __init__(
+        self, pool: Pool, most: int, *, niceness: int = 0, memory: int = limits.WORKER_BYTES
+    ) -> None:
+        self._new_worker, self._most = partial(pool.worker, partial(_set_up, niceness, memory)), most
+        self._threads = ThreadPoolExecutor(most)
         self._places = asyncio.Semaphore(most)
         self._lanes: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
-        self._started: list[_Worker] = []
-        self._idle: list[_Worker] = []
-        """The longest unused first."""
+        self._idle: list[_Assignment] = []
+        """The one that has been unused for longest comes first."""
         self._busy = 0
-
-    async def _start(self) -> _Worker:
-        command = [
-            sys.executable,
-            "-P",
-            "-c",
-            _BOOT,
-            str(Path(__file__).resolve().parents[2]),
-            *self._settings,
-        ]
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, limit=limits.ANSWER_BYTES
-            )
-        except OSError as error:
-            raise RuleproofError(f"no worker process can be started: {error.strerror}") from None
-        worker = _Worker(process)
-        self._started = [*(each for each in self._started if each.process.returncode is None), worker]
-        return worker
-
-    async def _take(self, lane: Hashable) -> _Worker:
-        self._idle = [each for each in self._idle if each.process.returncode is None]
-        if fitting := [each for each in self._idle if each.lane == lane]:
-            self._idle.remove(fitting[-1])
-            return fitting[-1]
-        if self._idle and self._busy + len(self._idle) > self._most:
-            self._idle.pop(0).kill()
-        return await self._start()
 
     async def call(
         self,
@@ -113,45 +68,70 @@ class Workers:
         spec: Hashable = None,
         listener: Callable[[Any], None] | None = None,
     ) -> T:
-        """With a `listener`, the function gets one more argument, which passes news to it."""
-        call = pickle.dumps((function, arguments, listener is not None))
+        """The result must be JSON. The `listener` hears, in the event loop, the progress that is reported."""
+        loop, action = asyncio.get_running_loop(), partial(_as_json, function, arguments)
+        progress = None if listener is None else lambda news: loop.call_soon_threadsafe(listener, news)
         async with self._lanes.setdefault(lane.name, asyncio.Semaphore(lane.width)), self._places:
             self._busy += 1
+            taken = self._take(lane.name)
+            taken.specs.add(spec)
+            is_reusable = len(taken.specs) < _MOST_SPECS
             try:
-                kind, value = await self._answer(await self._take(lane.name), lane, call, spec, listener)
+                text = await loop.run_in_executor(
+                    self._threads, taken.worker.call, action, lane.seconds, progress
+                )
+            except TimedOut:
+                raise RuleproofError(
+                    f"{lane.who} gave no answer in {lane.seconds:g} s, and was stopped"
+                ) from None
+            except WorkerError:
+                raise RuleproofError(f"{lane.who} ended its process without an answer") from None
+            except asyncio.CancelledError:
+                is_reusable = False
+                raise
             finally:
                 self._busy -= 1
-        if kind == "refusal":
-            raise RuleproofError(value)
-        return value  # type: ignore[no-any-return]
+                if is_reusable:
+                    self._idle.append(taken)
+                else:
+                    _close(taken.worker)
+        result: T = json.loads(text)
+        return result
 
-    async def _answer(
-        self, worker: _Worker, lane: Lane, call: bytes, spec: Hashable, listener: Callable[[Any], None] | None
-    ) -> tuple[str, Any]:
-        worker.lane, is_fit = lane.name, False
-        worker.specs.add(spec)
-        try:
-            async with asyncio.timeout(lane.seconds):
-                answer = await worker.ask(call, listener)
-            is_fit = len(worker.specs) < _MOST_SPECS
-            return answer
-        except TimeoutError:
-            raise RuleproofError(
-                f"{lane.who} gave no answer in {lane.seconds:g} s, and was stopped"
-            ) from None
-        except EOFError:
-            raise RuleproofError(f"{lane.who} ended its process without an answer") from None
-        finally:
-            if is_fit:
-                self._idle.append(worker)
-            else:
-                worker.kill()
+    def _take(self, lane: Hashable) -> _Assignment:
+        if fitting := [each for each in self._idle if each.lane == lane]:
+            self._idle.remove(fitting[-1])
+            return fitting[-1]
+        if self._idle and self._busy + len(self._idle) > self._most:
+            _close(self._idle.pop(0).worker)
+        return _Assignment(self._new_worker(), lane)
 
-    async def close(self) -> None:
-        for worker in self._started:
-            worker.kill()
-        for worker in self._started:
-            assert worker.process.stdin is not None
-            worker.process.stdin.close()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(worker.process.wait(), 1)
+
+def _close(worker: Worker) -> None:
+    """Waiting for the process to end would hold up the event loop."""
+    asyncio.get_running_loop().run_in_executor(None, worker.close)
+
+
+def _set_up(niceness: int, memory: int) -> None:
+    """Restrains a new worker, as far as the system allows."""
+    sys.setrecursionlimit(_FRAMES)
+    if sys.platform != "win32":
+        import resource
+
+        with contextlib.suppress(OSError, ValueError):
+            os.nice(niceness)
+            if memory:
+                resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+
+
+def _as_json(function: Callable[..., object], arguments: tuple[object, ...]) -> str:
+    """Runs in a worker. The result goes back as text, so that the server never builds an object of a spec."""
+    try:
+        text = json.dumps(function(*arguments), default=str, allow_nan=False)
+    except RuleproofError as error:
+        raise RuleproofError(str(error)) from None
+    except BaseException as error:
+        raise RuleproofError(f"the spec's own code failed: {describe(error)}") from None
+    if len(text) >= limits.ANSWER_BYTES:
+        raise RuleproofError(f"the answer is larger than {limits.ANSWER_BYTES >> 20} MB")
+    return text

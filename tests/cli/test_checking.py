@@ -5,8 +5,8 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
+import psutil
 import pytest
 
 TRUE = "@ensure(lambda result: result >= 0)\ndef holds(x: int) -> int: return abs(x)\n"
@@ -131,11 +131,11 @@ def test_progress_shows_on_a_terminal_only(cli, write, tmp_path):
         command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=terminal, env={**os.environ, "TERM": "xterm"}
     )
     os.close(terminal)
-    assert b"0/1  holds" in os.read(screen, 1 << 16)
+    shown = os.read(screen, 1 << 16)
+    assert b"planning  sample.py" in shown and b"0/1  holds" in shown
     os.close(screen)
 
 
-@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="child processes are found through /proc")
 def test_ctrl_c_prints_what_was_decided_and_leaves_no_process(write, tmp_path):
     write(TRUE + ENDLESS)
     command = [sys.executable, "-m", "ruleproof", "verify", "sample.py"]
@@ -145,11 +145,11 @@ def test_ctrl_c_prints_what_was_decided_and_leaves_no_process(write, tmp_path):
     ) as process:
         assert "proved" in process.stdout.readline()
         time.sleep(0.2)
-        workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        workers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
         assert "Interrupted: 1 proved, 1 unknown" in process.stdout.read()
     assert process.returncode == 130
-    assert workers and not any(Path(f"/proc/{each}").exists() for each in workers)
+    assert workers and not any(each.is_running() for each in workers)
 
 
 def test_a_terminal_without_unicode_can_still_tell_the_marks_apart(cli, write, monkeypatch):

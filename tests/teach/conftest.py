@@ -3,7 +3,7 @@
 import pytest
 
 from ruleproof.driver.deciding.dispatch import decide
-from ruleproof.driver.tasks import Errand
+from ruleproof.driver.tasks import Call
 from ruleproof.teach.lesson_files import read_course
 from ruleproof.teach.marker import mark
 
@@ -27,7 +27,7 @@ def edited(text, *edits):
 
 def marked(name, answer):
     def worker(work):
-        return work.action() if isinstance(work, Errand) else decide(work)
+        return work.action() if isinstance(work, Call) else decide(work)
 
     return mark(*EXERCISES[name], answer if isinstance(answer, bytes) else answer.encode(), worker, 120)
 

@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse
 from websockets.exceptions import InvalidStatus
 
 from ruleproof import RuleproofError
+from ruleproof.driver.workers.pool import Pool
 from ruleproof.web import limits
 from ruleproof.web.guard import Guard
 from ruleproof.web.workers import Lane, Workers
@@ -186,7 +187,7 @@ def test_open_games_and_visitors_are_limited_and_a_player_still_gets_in(tmp_path
         assert "is full" in watchers[-1].greeting["text"]
         view = Client(server, game, KEY).view
         assert view["seats"][1]["is_open"] and view["cast"]["constants"] == {"width": 2, "height": 4}
-        workers = psutil.Process(server.process.pid).children()
+        workers = psutil.Process(server.process.pid).children(recursive=True)
     assert workers and not psutil.wait_procs(workers, timeout=10)[1]
 
 
@@ -207,14 +208,13 @@ def test_a_strategy_that_fails_is_named(own, name, message):
 
 def test_a_worker_that_overruns_is_stopped_and_another_takes_its_place():
     async def calls():
-        workers = Workers(1)
+        workers = Workers(pool, 1)
         with pytest.raises(RuleproofError, match=r"the sleeper gave no answer in 0\.2 s"):
             await workers.call(Lane("one", "the sleeper", seconds=0.2), time.sleep, 600)
-        answer = await workers.call(Lane("one", "the sum"), sum, [1, 2])
-        await workers.close()
-        return answer
+        return await workers.call(Lane("one", "the sum"), sum, [1, 2])
 
-    assert run(calls()) == 3
+    with Pool() as pool:
+        assert run(calls()) == 3
 
 
 def test_a_spec_that_ends_its_process_loses_no_game(own):

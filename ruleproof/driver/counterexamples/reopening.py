@@ -13,7 +13,7 @@ from typing import Any
 from ruleproof.declarations.types.model import Type
 from ruleproof.driver.counterexamples.replay import Failure, NotReproduced, replay_call, replay_run
 from ruleproof.driver.counterexamples.saving import FOLDER, FORMAT, VERSION
-from ruleproof.driver.source_map import Retelling
+from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Address, Command, Name, blank_result
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
@@ -146,7 +146,7 @@ def replay_file(file: Path, *, keeps_python: bool = False) -> Result:
     row = _replayed(file, record, address)
     if not vdm_specs.is_vdm(address.claim.module):
         return row
-    told = Retelling(vdm_specs.translated(address.root, address.claim.module, address.overrides))
+    told = SourceMap(vdm_specs.translated(address.root, address.claim.module, address.overrides))
     return told.placed(row) if keeps_python else told.in_notation(told.placed(row))
 
 

@@ -17,15 +17,16 @@ FOLDER = Path(".ruleproof", "failures")
 
 
 def write_whole(file: Path, text: str) -> None:
-    """Into a folder of `.ruleproof`. No reader sees a part of it, whatever other runs do."""
+    """Writes a file in a folder of `.ruleproof`, so that no reader sees a part of it."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    (file.parent.parent / ".gitignore").write_text("*\n")
+    if not (ignored := file.parent.parent / ".gitignore").exists():
+        ignored.write_text("*\n")
     draft = file.with_suffix(f".{os.getpid()}.tmp")
     draft.write_text(text, encoding="utf-8")
     draft.replace(file)
 
 
-class Shelf:
+class CounterexampleSaver:
     """Saves the counterexamples of one run, each under a name of its own."""
 
     def __init__(self) -> None:

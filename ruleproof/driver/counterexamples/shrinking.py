@@ -7,20 +7,25 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ruleproof.budget import Deadline
+from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_run
 from ruleproof.project.claims.machines import Goal, MachineClaim, Run
 
+_STEPS_PER_REPLAYED_CALL = 200
 
-def shortened(claim: MachineClaim, goal: Goal, run: Run, deadline: Deadline) -> Run:
+
+def shortened(claim: MachineClaim, goal: Goal, run: Run, budget: Budget) -> Run:
     """Drop stretches of steps, long ones first, for as long as the run still fails and made no choice."""
     for length in () if any(run.states) else range(len(run.actions) - 1, 0, -1):
         start = 0
-        while start + length <= len(run.actions) and deadline.left:
+        while start + length <= len(run.actions):
             shorter = replace(run, actions=run.actions[:start] + run.actions[start + length :])
             try:
+                budget.spend(_STEPS_PER_REPLAYED_CALL * len(shorter.actions))
                 replay_run(claim, goal, shorter)
                 run = shorter
             except NotReproduced:
                 start += 1
+            except (OutOfBudget, OutOfTime):
+                return run
     return run

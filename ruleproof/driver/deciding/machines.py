@@ -68,7 +68,7 @@ class MachineDecision:
         row = replace(self._blank(), fired=fired)
         if goal is None or finding.run is None:
             return replace(row, verdict=finding.verdict, reason=finding.reason), None
-        run = shortened(self.claim, goal, finding.run, self.deadline.within(_FOR_SHORTENING))
+        run = shortened(self.claim, goal, finding.run, Budget(self.deadline, _FOR_SHORTENING * SECOND))
         row = row if self.is_fault else replace(row, claim=goal.claim)
         return self._confirmed(goal, row, replace(finding, run=run)), goal
 

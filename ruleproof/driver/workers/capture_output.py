@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def output_to_stderr() -> Iterator[None]:
-    """The descriptor is redirected too, for C extensions and child processes."""
+    """Redirects the file descriptor as well as `sys.stdout`, to cover C extensions and child processes."""
     sys.stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)

@@ -10,12 +10,13 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 T = TypeVar("T")
-_STACK_BYTES = 512 << 20
+_STACK_BYTES = (255 if sys.platform == "win32" else 512) << 20
+"""Windows refuses a stack of 256 MiB or more."""
 _RECURSION_LIMIT = 40_000
 
 
 def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
-    """Starts it in a thread that does not keep the process alive."""
+    """Starts the work in a thread that does not keep the process alive."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -24,7 +25,7 @@ def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    gc.set_threshold(50_000, 20, 100)  # What it makes mostly stays, so collecting often finds nothing.
+    gc.set_threshold(50_000, 20, 100)  # Terms are never freed, so frequent collections find nothing.
     sys.setrecursionlimit(_RECURSION_LIMIT)
     usual = threading.stack_size(_STACK_BYTES)
     threading.Thread(target=run, daemon=True).start()

@@ -1,41 +1,63 @@
-"""Starts worker processes. It imports little, so that the first can start before the command has loaded."""
+"""Starts new interpreters. This module imports little, so one can start before the command has loaded."""
 
 from __future__ import annotations
 
 import os
+import socket
 import subprocess
 import sys
+from collections.abc import Callable
 
+Preload = Callable[[], object]
+"""A module-level function that imports what the workers will need."""
+
+# The child finds the very toolkit that the parent runs, without leaving its folder on the path.
 _BOOT = """
-import sys
+import pkgutil, sys
 sys.path.insert(0, sys.argv[1])
 import ruleproof
 del sys.path[0]
-from ruleproof.driver.workers.worker import main
-main(sys.argv[2])
+from ruleproof.driver.workers.child import main
+main(sys.argv[2] == "forks", [pkgutil.resolve_name(name) for name in sys.argv[3:]])
 """
-"""Finds the very toolkit that the parent runs, without leaving its folder on the path."""
-
-_early: list[subprocess.Popen[bytes]] = []
 
 
-def launch_early(command: str) -> None:
-    """If nobody takes it, it ends with this process."""
-    if command in ("verify", "prove", "check", "test"):
-        _early.append(launched(command))
+class Interpreter:
+    """A new Python process. It is a fork server where the system can fork, and a single worker elsewhere."""
+
+    def __init__(self, preload: Preload | None, is_quiet: bool) -> None:
+        self.socket: socket.socket | None = None
+        remote = None
+        if hasattr(os, "fork"):
+            self.socket, remote = socket.socketpair()
+        home = os.path.realpath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 4))
+        names = [f"{preload.__module__}:{preload.__name__}"] if preload else []
+        try:
+            self.popen = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, home, "forks" if remote else "works", *names],
+                stdin=remote.fileno() if remote else subprocess.PIPE,
+                stdout=subprocess.DEVNULL if remote else subprocess.PIPE,
+                stderr=subprocess.DEVNULL if is_quiet else None,
+                # A fixed hash seed makes the order of sets, and so each counterexample, repeatable.
+                env={"PYTHONHASHSEED": "0", **os.environ},
+                start_new_session=True,
+            )
+        finally:
+            if remote:
+                remote.close()
+
+    def kill(self) -> int:
+        self.popen.kill()
+        return self.popen.wait()
 
 
-def launched(command: str = "") -> subprocess.Popen[bytes]:
-    """While it waits for a task, it loads what the command is likely to need."""
-    if _early:
-        return _early.pop()
-    home = os.path.realpath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 4))
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", _BOOT, home, command],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        # A fixed hash seed makes the order of sets, and so each counterexample, the same in every run.
-        env={"PYTHONHASHSEED": "0", **os.environ},
-        start_new_session=True,
-    )
+_early: dict[tuple[Preload | None, bool], Interpreter] = {}
+
+
+def launch_early(preload: Preload, is_quiet: bool) -> None:
+    """Starts the interpreter that a later `launch` returns. If none does, it ends with this process."""
+    _early[preload, is_quiet] = Interpreter(preload, is_quiet)
+
+
+def launch(preload: Preload | None, is_quiet: bool) -> Interpreter:
+    return _early.pop((preload, is_quiet), None) or Interpreter(preload, is_quiet)

@@ -1,150 +1,195 @@
-"""Runs tasks in worker processes that can be killed.
+"""Runs callables in worker processes that can be killed.
 
-Z3 can stall where no timeout applies, and a spec can loop for ever or crash its process. Each
-costs one task: the worker is killed and another takes its place.
+Z3 can stall where no timeout applies, and a spec can loop for ever or crash its process. Each of these
+costs one call: the process is killed, and the next call gets a new one.
 """
 
 from __future__ import annotations
 
 import contextlib
-import itertools
-import pickle
 import queue
-import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Self, TypeVar
 
-from ruleproof.budget import Deadline
-from ruleproof.driver.tasks import Answer, Errand, Task
-from ruleproof.driver.workers.launching import launched
+from ruleproof.driver.workers.child import Action
+from ruleproof.driver.workers.launching import Preload
+from ruleproof.driver.workers.process import Launcher, Process, Progress
+from ruleproof.language.errors import RuleproofError
 
-_GRACE = 2.0
-"""Seconds past its timeout in which a worker may still report what it has."""
-
-_FOR_STARTING = 30.0
-_TICK = 0.1
-
-Messages = queue.SimpleQueue[tuple["_Worker", str, Any]]
+T = TypeVar("T")
+Item = TypeVar("Item", bound=Hashable)
+TICK = 0.1
+"""The seconds between two reports of progress."""
 
 
-class _Worker:
-    def __init__(self, messages: Messages, scratch: str) -> None:
-        self.process, self._scratch = launched(), scratch
-        self.task: int | None = None
-        self.kill_at = 0.0
-        self.states = 0
-        self.share: tuple[int, int] | None = None
-        """The last that it had of a claim's cases."""
-        threading.Thread(target=self._listen, args=(messages,), daemon=True).start()
+class Closed(BaseException):
+    """Another thread has closed the worker. This unwinds the thread that was using it."""
 
-    def _listen(self, messages: Messages) -> None:
-        assert self.process.stdout is not None
-        with self.process.stdout as answers:
+
+class Worker:
+    """Runs calls one after another. It starts a process for the first, and another whenever that ends."""
+
+    def __init__(self, launcher: Launcher, setup: Action | None) -> None:
+        self._launcher, self._setup = launcher, setup
+        self._process: Process | None = None
+        self._starting = threading.Lock()
+        self._calling = threading.Lock()
+        self.is_closed = False
+        self.progress: Any = None
+        """The latest message from the current call."""
+
+    def call(
+        self, action: Callable[[], T], seconds: float | None = None, progress: Progress | None = None
+    ) -> T:
+        """Returns what the action returns. Both must pickle. After `seconds` the process is killed.
+
+        A `RuleproofError` is raised again here, and any other failure as a `WorkerError`.
+        """
+        with self._calling:
+            self.progress = None
             try:
-                while True:
-                    kind, content = pickle.load(answers)
-                    messages.put((self, kind, content))
-            except (EOFError, OSError, pickle.UnpicklingError):
-                messages.put((self, "died", None))
+                if (process := self._process) is None or not (process.is_alive and process.send(action)):
+                    process = self._start()
+                    process.send(action)
+                process.kill_after(seconds)
+                result: T = process.receive(progress or self._note)
+            finally:
+                if self.is_closed:
+                    raise Closed
+        return result
 
-    def send(self, number: int, task: Task | Errand) -> None:
-        assert self.process.stdin is not None
-        self.task, self.states, self.kill_at = number, 0, time.monotonic() + _FOR_STARTING
-        self.share = task.share if task.share[1] > 1 else self.share
-        with contextlib.suppress(OSError):  # The listener reports a worker that has died.
-            pickle.dump((self._scratch, pickle.dumps(task)), self.process.stdin)
-            self.process.stdin.flush()
+    def _note(self, message: object) -> None:
+        self.progress = message
 
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        with contextlib.suppress(OSError):
-            assert self.process.stdin is not None
-            self.process.stdin.close()
+    def _start(self) -> Process:
+        with self._starting:
+            if self.is_closed:
+                raise Closed
+            self.reset()
+            try:
+                process = self._process = self._launcher.start()
+            except OSError as error:
+                raise RuleproofError(f"no worker process can be started: {error.strerror}") from None
+        # Waiting for this first reply keeps the start of the process out of the time of a call.
+        process.send(self._setup or int)
+        process.receive(self._note)
+        return process
 
+    def reset(self) -> None:
+        """Ends the process between two calls, so that the next call inherits nothing from earlier ones."""
+        if self._process is not None:
+            self._process.close()
 
-def _next_for(worker: _Worker, waiting: deque[int], tasks: Sequence[Task | Errand]) -> int:
-    """Of the first claim's shares, the worker's usual one, whose calls it has evaluated for other claims."""
-    shares = itertools.takewhile(lambda at: tasks[at].address == tasks[waiting[0]].address, waiting)
-    return next((at for at in shares if tasks[at].share == worker.share), waiting[0])
+    def close(self) -> None:
+        """Any thread may close a worker. A call that is under way raises `Closed`."""
+        with self._starting:
+            self.is_closed = True
+            if self._process is not None:
+                self._process.kill()
+        with self._calling:
+            self.reset()
 
 
 class Pool:
-    """A context manager. One worker starts at once, and loads its modules while the parent plans."""
+    """A context manager that makes workers, and kills them all when it ends.
 
-    def __init__(self, size: int) -> None:
-        self._size = self.shares = size
-        """Into how many parts a claim's cases are best divided."""
-        self._messages: Messages = queue.SimpleQueue()
-        self._scratch = tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True)
-        self._workers = [_Worker(self._messages, self._scratch.name)]
+    It starts an interpreter at once, which runs `preload` while the caller does other work. What workers
+    print goes to standard error, unless the pool `is_quiet`.
+    """
 
-    def __enter__(self) -> Pool:
+    def __init__(
+        self,
+        size: int = 1,
+        preload: Preload | None = None,
+        setup: Action | None = None,
+        *,
+        is_quiet: bool = False,
+    ) -> None:
+        self.size = size
+        """The number of workers that `map` uses."""
+        self._setup = setup
+        self._launcher = Launcher(preload, is_quiet)
+        self._workers: list[Worker] = []
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         for worker in self._workers:
-            worker.process.kill()
-        for worker in self._workers:
-            worker.kill()
-        self._scratch.cleanup()
+            worker.close()
+        self._launcher.close()
 
-    def _retire(self, worker: _Worker) -> None:
-        worker.kill()
-        self._workers.remove(worker)
+    def preload(self, load: Preload) -> None:
+        self._launcher.preload(load)
 
-    def run(
-        self, tasks: Sequence[Task], tick: Callable[[dict[int, int]], None]
-    ) -> Iterator[tuple[int, Answer | str]]:
-        """Each task's position with its answer, or with why there is none. `tick` gets the running ones."""
-        return self._run(tasks, tick)
+    def worker(self, setup: Action | None = None) -> Worker:
+        """Each process of the worker begins with `setup`, or else with that of the pool."""
+        worker = Worker(self._launcher, setup or self._setup)
+        self._workers = [*(each for each in self._workers if not each.is_closed), worker]
+        return worker
 
-    def carry_out(self, work: Task | Errand, tick: Callable[[dict[int, int]], None]) -> Any:
-        """Its answer, or a string that says why there is none."""
-        [(_, answer)] = self._run([work], tick)
-        return answer
+    def map(
+        self,
+        work: Callable[[Worker, Item], T],
+        batches: Iterable[Iterable[Item]],
+        tick: Callable[[dict[Item, Any]], None] = lambda running: None,
+        *,
+        isolates_batches: bool = False,
+    ) -> Iterator[tuple[Item, T]]:
+        """Yields each item with its result, as they come. The next batch goes to the first idle worker.
 
-    def _run(
-        self, tasks: Sequence[Task | Errand], tick: Callable[[dict[int, int]], None]
-    ) -> Iterator[tuple[int, Answer | str]]:
-        waiting = deque(range(len(tasks)))
-        while waiting or any(worker.task is not None for worker in self._workers):
-            while waiting and (idle := self._idle_worker()) is not None:
-                waiting.remove(number := _next_for(idle, waiting, tasks))
-                idle.send(number, tasks[number])
-            tick({worker.task: worker.states for worker in self._workers if worker.task is not None})
-            with contextlib.suppress(queue.Empty):
-                yield from self._handle(tasks, *self._messages.get(timeout=_TICK))
-            for worker in list(self._workers):
-                if worker.task is not None and time.monotonic() > worker.kill_at and self._messages.empty():
-                    self._retire(worker)
-                    yield worker.task, Deadline(tasks[worker.task].options.timeout).excuse
+        `work` runs in a thread of this process, and makes its calls through the worker that it is given.
+        `tick` is told the items in progress, each with its latest message. A pool that `isolates_batches`
+        gives each a new process, so that no result depends on which worker happened to be idle.
+        """
+        waiting = deque(batches)
+        running: dict[Worker, Item] = {}
+        events: queue.SimpleQueue[tuple[Item, T] | BaseException | None] = queue.SimpleQueue()
 
-    def _idle_worker(self) -> _Worker | None:
-        idle = next((worker for worker in self._workers if worker.task is None), None)
-        if idle is None and len(self._workers) < self._size:
-            self._workers.append(idle := _Worker(self._messages, self._scratch.name))
-        return idle
+        def serve(worker: Worker) -> None:
+            try:
+                for batch in _drained(waiting):
+                    for item in batch:
+                        running[worker] = item
+                        events.put(None)
+                        events.put((item, work(worker, item)))
+                    del running[worker]
+                    if isolates_batches:
+                        worker.reset()
+                raise Closed
+            except BaseException as error:
+                events.put(error)
 
-    def _handle(
-        self, tasks: Sequence[Task | Errand], worker: _Worker, kind: str, content: Any
-    ) -> Iterator[tuple[int, Answer | str]]:
-        number = worker.task
-        if worker not in self._workers:
-            return
-        if kind == "progress":
-            worker.states = content
-        elif kind == "started" and number is not None:
-            worker.kill_at = time.monotonic() + tasks[number].options.timeout + _GRACE
-        else:
-            worker.task = None
-            if kind != "answer":
-                self._retire(worker)
-            if number is not None:
-                yield (
-                    number,
-                    f"its process ended (status {worker.process.returncode})" if kind == "died" else content,
-                )
+        workers = [self.worker() for _ in range(min(self.size, len(waiting)))]
+        threads = [threading.Thread(target=serve, args=(each,), daemon=True) for each in workers]
+        try:
+            for thread in threads:
+                thread.start()
+            busy, next_tick = len(threads), 0.0
+            while busy:
+                try:
+                    event = events.get(timeout=TICK)
+                except queue.Empty:
+                    event = None
+                if isinstance(event, Closed):
+                    busy -= 1
+                elif isinstance(event, BaseException):
+                    raise event
+                elif event is not None:
+                    yield event
+                elif time.monotonic() >= next_tick:
+                    next_tick = time.monotonic() + TICK
+                    tick({item: worker.progress for worker, item in running.copy().items()})
+        finally:
+            for worker in workers:
+                worker.close()
+
+
+def _drained(waiting: deque[T]) -> Iterator[T]:
+    """Several threads may take from the queue at once."""
+    with contextlib.suppress(IndexError):
+        while True:
+            yield waiting.popleft()

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ruleproof.driver.tasks import Errand, Task
-from ruleproof.driver.workers.pool import Pool
+from ruleproof.driver.execution import TaskPool, execute
+from ruleproof.driver.tasks import Call, Task
+from ruleproof.driver.workers.pool import Worker
 from ruleproof.teach.coursework import answer_file
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status, mark
@@ -17,13 +18,13 @@ from ruleproof.teach.memory import Memory
 Marks = dict[Exercise, Mark]
 
 
-class Sitting(ExitStack):
+class Grader(ExitStack):
     """A context manager. No worker starts until an answer needs one."""
 
     def __init__(self, folder: Path, timeout: float, memory: Memory | None) -> None:
         super().__init__()
         self._folder, self._timeout, self._memory = folder, timeout, memory
-        self._pool: Pool | None = None
+        self._worker: Worker | None = None
 
     def marks(
         self, lessons: Sequence[Lesson], wanted: Collection[Exercise], starting: Callable[[int, str], None]
@@ -51,15 +52,15 @@ class Sitting(ExitStack):
 
     def _decided(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Mark:
         if self._memory is None:
-            return mark(lesson, exercise, answer, self._carry_out, self._timeout)
+            return mark(lesson, exercise, answer, self._execute, self._timeout)
         place = self._memory.place_for(lesson, exercise, answer)
         if (found := self._memory.recall(place)) is None:
-            self._memory.keep(place, found := mark(lesson, exercise, answer, self._carry_out, self._timeout))
+            self._memory.keep(place, found := mark(lesson, exercise, answer, self._execute, self._timeout))
         return found
 
-    def _carry_out(self, work: Task | Errand) -> Any:
-        self._pool = self._pool or self.enter_context(Pool(1))
-        return self._pool.carry_out(work, lambda running: None)
+    def _execute(self, work: Task | Call) -> Any:
+        self._worker = self._worker or self.enter_context(TaskPool(1)).worker()
+        return execute(self._worker, work)
 
 
 def _lines(content: bytes) -> list[bytes]:

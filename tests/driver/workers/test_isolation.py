@@ -9,7 +9,7 @@ from ruleproof.driver.workers.isolation import LostImport, isolated
 from ruleproof.project.loading.loader import open_spec
 
 TRUE = "@theorem\ndef holds(n: Digit) -> bool: return n < 10\n"
-WAYS = {
+LOSSES = {
     "os._exit(7)": "ends its process (status 7)",
     "os.abort()": "ends its process (Abort",
     "ctypes.string_at(0)": "ends its process (Segmentation",
@@ -19,13 +19,13 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_the_line_is_named(write, tmp_path, way):
-    write(f"import ctypes, os, re\n\n{way}\n", "inner é.py", header="")
+@pytest.mark.parametrize("code", LOSSES)
+def test_the_line_is_named(write, tmp_path, code):
+    write(f"import ctypes, os, re\n\n{code}\n", "inner é.py", header="")
     write("import importlib\nimportlib.import_module(__package__ + '.inner é')", header="")
     with pytest.raises(LostImport) as caught:
-        isolated(lambda: open_spec(tmp_path, {}).module("sample"), 1 if "after" in WAYS[way] else 60)
-    assert f"inner é.py:3: the import {WAYS[way]}" in str(caught.value)
+        isolated(lambda: open_spec(tmp_path, {}).module("sample"), 1 if "after" in LOSSES[code] else 60)
+    assert f"inner é.py:3: the import {LOSSES[code]}" in str(caught.value)
 
 
 def test_the_other_files_get_their_results(cli, write):

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ruleproof.driver.tasks import Answer, Task
+from ruleproof.driver.execution import Answers, TaskPool, Tick, execute
+from ruleproof.driver.tasks import Answer, Command, Task
 from ruleproof.driver.workers.capture_output import output_to_stderr
-from ruleproof.driver.workers.pool import Pool
+from ruleproof.driver.workers.pool import TICK
 from ruleproof.engines.explore.dask_client import connected
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import Spec, open_spec
@@ -24,23 +25,20 @@ from ruleproof.project.loading.vdm_specs import is_vdm_file
 from ruleproof.runtime.failures import short_path
 
 _LARGEST_SPEC = 32 << 20
-_TICK = 0.1
-_WITHOUT_WORKERS = 10.0
+_SECONDS_WITHOUT_WORKERS = 10.0
 
 
-class RemotePool(Pool):
-    def __init__(self, size: int, address: str) -> None:
+class ClusterPool(TaskPool):
+    def __init__(self, size: int, command: Command, address: str) -> None:
         self._client = connected(address)
-        super().__init__(size)
+        super().__init__(size, command)
         self.shares = sum(self._client.nthreads().values())
 
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)
         self._client.close()
 
-    def run(
-        self, tasks: Sequence[Task], tick: Callable[[dict[int, int]], None]
-    ) -> Iterator[tuple[int, Answer | str]]:
+    def run(self, tasks: Sequence[Task], tick: Tick) -> Answers:
         """The searches come last, since they need all the workers at once."""
         yield from self._remotely({at: task for at, task in enumerate(tasks) if not task.is_search}, tick)
         own = [at for at, task in enumerate(tasks) if task.is_search]
@@ -49,34 +47,32 @@ class RemotePool(Pool):
         ):
             yield own[at], answer
 
-    def _remotely(
-        self, tasks: dict[int, Task], tick: Callable[[dict[int, int]], None]
-    ) -> Iterator[tuple[int, Answer | str]]:
-        for address in (task.address for task in tasks.values()):  # Planning has shown that this ends.
+    def _remotely(self, tasks: dict[int, Task], tick: Tick) -> Answers:
+        for address in (task.address for task in tasks.values()):  # Planning has shown that the imports end.
             with output_to_stderr():
                 for name in filter(None, (address.claim, address.fault, *address.machines)):
                     open_spec(address.root, address.overrides).module(name.module)
         futures = {
             at: self._client.submit(
-                _Parcel(task, _sources(open_spec(task.address.root, task.address.overrides))),
+                _RemoteTask(task, _sources(open_spec(task.address.root, task.address.overrides))),
                 pure=False,
                 priority=-at,
             )
             for at, task in tasks.items()
         }
-        last_manned = time.monotonic()
+        workers_seen_at = time.monotonic()
         while futures:
             tick(dict.fromkeys(list(futures)[: self.shares], 0))
-            time.sleep(_TICK)
+            time.sleep(TICK)
             for at in [at for at, future in futures.items() if future.done()]:
                 try:
-                    answer = futures.pop(at).result(_WITHOUT_WORKERS)
+                    answer = futures.pop(at).result(_SECONDS_WITHOUT_WORKERS)
                 except Exception as error:
                     answer = f"the cluster failed ({type(error).__name__}: {error})"
                 yield at, answer
             if self._has_workers():
-                last_manned = time.monotonic()
-            elif time.monotonic() - last_manned > _WITHOUT_WORKERS:
+                workers_seen_at = time.monotonic()
+            elif time.monotonic() - workers_seen_at > _SECONDS_WITHOUT_WORKERS:
                 yield from ((at, "the cluster has lost its workers or its scheduler") for at in futures)
                 return
 
@@ -104,35 +100,34 @@ def _sources(spec: Spec) -> dict[str, bytes]:
     return {file.relative_to(spec.root).as_posix(): file.read_bytes() for file in files if file.is_file()}
 
 
-class _Parcel:
+class _RemoteTask:
     def __init__(self, task: Task, sources: dict[str, bytes]) -> None:
         self.task, self.sources = task, sources
         self.shown_root = short_path(str(task.address.root / "_"))[:-1]
 
     def __call__(self) -> Answer | str:
         task = self.task
-        with tempfile.TemporaryDirectory(prefix="ruleproof-") as folder, Pool(1) as pool:
+        with tempfile.TemporaryDirectory(prefix="ruleproof-") as folder, TaskPool(1, task.command) as pool:
             root = Path(folder).resolve()
             for name, content in self.sources.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
             address, *fallbacks = (replace(each, root=root) for each in (task.address, *task.fallbacks))
-            [(_, answer)] = pool.run(
-                [replace(task, address=address, fallbacks=tuple(fallbacks))], lambda busy: None
-            )
-            found: Answer | str = self._at_home(answer, root)
+            answer = execute(pool.worker(), replace(task, address=address, fallbacks=tuple(fallbacks)))
+            found: Answer | str = self._relocated(answer, root)
         return found
 
-    def _at_home(self, value: Any, root: Path) -> Any:
-        """With the spec's own paths in place of those of the copy."""
+    def _relocated(self, value: Any, root: Path) -> Any:
+        """Puts the spec's own paths in place of those of the copy."""
         if type(value) is str:
             return value.replace(short_path(str(root / "_"))[:-1], self.shown_root)
         if is_dataclass(value) and not isinstance(value, type):
             return replace(
-                value, **{each.name: self._at_home(getattr(value, each.name), root) for each in fields(value)}
+                value,
+                **{each.name: self._relocated(getattr(value, each.name), root) for each in fields(value)},
             )
         if type(value) is dict:
-            return {key: self._at_home(each, root) for key, each in value.items()}
+            return {key: self._relocated(each, root) for key, each in value.items()}
         if type(value) is tuple:
-            return tuple(self._at_home(each, root) for each in value)
+            return tuple(self._relocated(each, root) for each in value)
         return self.task.address.root if isinstance(value, Path) else value

@@ -1,0 +1,115 @@
+"""Runs tasks in workers. Whatever goes wrong there becomes a string that says why a task has no answer."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from ruleproof.budget import Deadline
+from ruleproof.driver import preloading
+from ruleproof.driver.batching import batches
+from ruleproof.driver.tasks import Answer, Call, Command, Task
+from ruleproof.driver.workers.child import WorkerError, report_progress
+from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.driver.workers.launching import Preload
+from ruleproof.driver.workers.pool import TICK, Pool, Worker
+from ruleproof.driver.workers.process import TimedOut
+from ruleproof.language.errors import NotExecutable, RuleproofError
+
+GRACE = 2.0
+"""The seconds past its timeout in which a worker may still report what it has found."""
+
+Tick = Callable[[dict[int, int | None]], None]
+"""Is told the positions of the running tasks, each with the states that it has found."""
+
+Answers = Iterator[tuple[int, Answer | str]]
+"""The position of each task, with its answer or with why there is none."""
+
+
+class TaskPool(Pool):
+    """A pool whose workers are set up for the engines."""
+
+    def __init__(self, size: int, command: Command = Command.VERIFY) -> None:
+        self.shares = size
+        """Into how many parts a claim's cases are best divided."""
+        self._scratch = tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True)
+        setup = partial(_set_up, self._scratch.name)
+        super().__init__(size, preloading.FOR_COMMAND[command], setup, is_quiet=True)
+
+    def __exit__(self, *details: object) -> None:
+        super().__exit__(*details)
+        self._scratch.cleanup()
+
+    def run(self, tasks: Sequence[Task], tick: Tick) -> Answers:
+        planned = batches(tasks, self.size)
+        for load, users in Counter(_engine_for(tasks[batch[0]]) for batch in planned).items():
+            if users > self.size:
+                self.preload(load)
+        return self.map(lambda worker, at: execute(worker, tasks[at]), planned, tick, isolates_batches=True)
+
+
+def execute(worker: Worker, work: Task | Call) -> Any:
+    """Returns the task's answer or the call's result, or else a string that says why there is none."""
+    call = work if isinstance(work, Call) else Call(partial(_decide, work), work.options.timeout)
+    try:
+        return worker.call(partial(attempt, call.action), call.timeout + GRACE)
+    except TimedOut:
+        return Deadline(call.timeout).reason
+    except WorkerError as error:
+        return str(error).splitlines()[-1]
+
+
+def attempt(action: Callable[[], object]) -> Any:
+    """Runs in a worker. Returns what the action returns, or else why it has failed."""
+    return on_a_deep_stack(partial(_or_reason, action)).result()
+
+
+def _or_reason(action: Callable[[], object]) -> object:
+    try:
+        return action()
+    except (RuleproofError, NotExecutable) as error:
+        return str(error)
+    except MemoryError:
+        return "out of memory"
+    except RecursionError:
+        return "the code nests too deeply"
+    except SystemExit:
+        return "the spec called exit()"
+    except BaseException as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}"
+
+
+def _engine_for(task: Task) -> Preload:
+    if task.is_search:
+        return preloading.load_explorer
+    is_sampled = task.is_stateful or task.command is Command.TEST
+    return preloading.load_sampler if is_sampled else preloading.load_prover
+
+
+def _set_up(scratch: str) -> None:
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
+    sys.set_int_max_str_digits(0)
+
+
+def _decide(task: Task) -> Answer:
+    from ruleproof.driver.deciding.dispatch import decide  # Only a worker needs the engines.
+
+    next_report = time.monotonic() + TICK
+
+    def report(states: int) -> None:
+        nonlocal next_report
+        if time.monotonic() > next_report:
+            next_report = time.monotonic() + TICK
+            report_progress(states)
+
+    gc.freeze()  # What earlier tasks have made mostly stays, so the collector need not look at it again.
+    return decide(task, report)

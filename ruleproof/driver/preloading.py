@@ -1,0 +1,31 @@
+"""What the fork server loads ahead of the workers, so that it is loaded once and not by each of them.
+
+The imports are inside the functions, because the command reads this module before it has loaded anything.
+"""
+
+# ruff: noqa: F401
+
+from __future__ import annotations
+
+
+def load_driver() -> None:
+    import ruleproof.driver.deciding.dispatch
+
+
+def load_prover() -> None:
+    load_driver()
+    import ruleproof.engines.prove.functions
+
+
+def load_sampler() -> None:
+    load_driver()
+    import ruleproof.engines.sample.functions
+    import ruleproof.engines.sample.stateful
+
+
+def load_explorer() -> None:
+    load_driver()
+    import ruleproof.engines.explore.search
+
+
+FOR_COMMAND = {"verify": load_driver, "prove": load_prover, "check": load_explorer, "test": load_sampler}

@@ -1,0 +1,41 @@
+"""What a task's process has done before depends on the plan alone."""
+
+from ruleproof.driver.batching import batches
+from ruleproof.driver.planning import plan
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.project.loading.targets import resolve
+
+SPLIT = '@theorem(split="n", at=[{{"size": 1}}, {{"size": 2}}])\ndef {}(n: Digit) -> bool: return n < 10\n'
+RECORDER = """
+import os, time
+def record(name):
+    with open("history", "a") as file:
+        print(os.getpid(), name, file=file)
+    time.sleep(0.5 if name == os.environ["SLOW"] else 0)
+    return True
+"""
+
+
+def test_claims_at_the_same_constants_meet_in_each_share(write):
+    file = write('SIZE = constant("size", 1)\n' + SPLIT.format("a") + SPLIT.format("b"))
+    tasks = [
+        task for job in plan([resolve(str(file))], Command.PROVE, {}, Options(), 2) for task in job.tasks
+    ]
+    found = [[tasks[at] for at in batch] for batch in batches(tasks, 2)]
+    assert [[task.address.claim.name for task in batch] for batch in found] == [["a", "b"]] * 4
+    assert all(len({(task.constants, task.share) for task in batch}) == 1 for batch in found)
+
+
+def test_the_same_claims_share_a_process_whichever_of_them_is_slow(cli, write, tmp_path, monkeypatch):
+    write(RECORDER + "".join(f"@theorem\ndef t{at}() -> bool: return record('t{at}')\n" for at in range(16)))
+
+    def histories(slow):
+        monkeypatch.setenv("SLOW", slow)
+        assert cli("test", "sample.py", "--jobs", "2", "--no-cache").returncode == 0
+        by_process = {}
+        for pid, name in map(str.split, (tmp_path / "history").read_text().splitlines()):
+            by_process.setdefault(pid, {})[name] = None
+        (tmp_path / "history").unlink()
+        return sorted(map(list, by_process.values()))
+
+    assert histories("t0") == histories("t5") == sorted([f"t{at}", f"t{at + 1}"] for at in range(0, 16, 2))
