@@ -23,6 +23,7 @@ from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, Domain, Term, postorder
 from ruleproof.logic.connectives import consequences
+from ruleproof.logic.term import by_age
 from ruleproof.project.claims.machines import Goal, Operation
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.flow import Gap
@@ -300,7 +301,7 @@ class CompiledMachine:
         # Most moves fail one of the first tests. They leave before anything asks whether a later one raises.
         matters = logic.any_of([move.enabled.holds, move.enabled.failure, move.enabled.is_unsure])
         if matters is not move.enabled.holds:
-            function.require(logic.all_of(consequences(matters) - {matters}), skip_to)
+            function.require(logic.all_of(sorted(consequences(matters) - {matters}, key=by_age)), skip_to)
         self._alert_at_gaps(move.enabled)
         self._alert_if(move.enabled.failure, failure, number, skip_to)
         function.require(move.enabled.holds, skip_to)
