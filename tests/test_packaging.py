@@ -13,7 +13,7 @@ def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
         assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info/" not in name} == {"ruleproof"}
         page = {each.relative_to(ROOT).as_posix() for each in (ROOT / "ruleproof/web/static").iterdir()}
         assert page and page <= set(wheel.namelist())
-        assert "ruleproof/vdm/grammar.lark" in wheel.namelist()
+        assert "ruleproof/vdm/syntax/grammar.lark" in wheel.namelist()
         wheel.extractall(tmp_path / "site-packages")
     command = [sys.executable, "-m", "ruleproof", "verify", "dots::game", "--set", "width=3"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}

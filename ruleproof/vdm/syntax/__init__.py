@@ -1,0 +1,1 @@
+"""Reads VDM-SL text into a syntax tree."""

@@ -1,0 +1,155 @@
+"""Parses tokens to a syntax tree, by the grammar in `grammar.lark`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import lark
+from lark import Lark, Tree
+from lark.exceptions import UnexpectedToken
+
+from ruleproof.vdm.syntax.lexer import Lexer
+from ruleproof.vdm.syntax.tree import Document, Node, Token, VdmError
+
+DEEPEST = 150
+"""Brackets and phrases may nest this deep."""
+
+_TOO_DEEP = f"this nests more than {DEEPEST} deep, which is the limit; name some of its parts"
+_BEFORE = {"mu": "(", "set1": "of", "pure": "NAME", "struct": "NAME"}
+"""Each key is a keyword only before a token of the given kind."""
+
+_SOFT = ("eq", "ord", "measure", "reverse", *_BEFORE)
+"""The classic dialect, or VDM's tools, also allow these keywords as names."""
+
+_OBJECT_ORIENTED = {
+    *("class", "system", "public", "private", "protected", "static", "instance", "thread", "sync"),
+    *("new", "self", "subclass", "async"),
+}
+_PHRASES = {"floor": "an expression", "skip": "a statement", "nat1": "a type", "mk_": "a pattern"}
+"""Each key can start its phrase, and none of the phrases after it."""
+
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "TYPE_VARIABLE": "a type variable",
+    "$END": "the end",
+}
+_CLOSING = (
+    *(";", ",", ")", "]", "}", "&", "|", "==", "=", ":", ":=", "->", "==>"),
+    *("then", "else", "in", "do", "end"),
+)
+
+
+@cache
+def _grammar() -> tuple[Lark, dict[str, str]]:
+    """Give the parser, and its name for each keyword and symbol."""
+    file = Path(__file__).with_name("grammar.lark")
+    # The tables take seconds to build, so they are kept beside the bytecode, if that can be written.
+    tables = file.with_name("__pycache__") / f"grammar.{sys.implementation.cache_tag}.tables"
+    parser = Lark(
+        file.read_text(encoding="utf-8"),
+        parser="lalr",
+        lexer="basic",
+        start=["document", "formula"],
+        propagate_positions=True,
+        cache=os.access(tables.parent, os.W_OK) and str(tables),
+    )
+    return parser, {each.pattern.value: each.name for each in parser.terminals}
+
+
+def parse(file: str, text: str, start: str = "document") -> Document:
+    grammar, terminals = _grammar()
+    lexer = Lexer(file, text, terminals)
+    tokens, parser, depth = lexer.tokens(), grammar.parse_interactive(start=start), 0
+    last = tokens[-1].end if tokens else 0
+    tokens.append(Token("$END", "", lexer.position(last), last, last))
+    for index, token in enumerate(tokens):
+        if token.kind == "stray":
+            raise _stray_line(tokens, index) or VdmError(token.at, token.text)
+        depth += (token.kind in ("(", "[", "{")) - (token.kind in (")", "]", "}"))
+        if depth > DEEPEST:
+            raise VdmError(token.at, _TOO_DEEP)
+        if token.kind in _SOFT and _is_a_name(parser, terminals[token.kind], tokens[index : index + 2]):
+            token.kind = "NAME"
+        # The parser carries a token as its index, which is also where it starts and ends.
+        terminal = lark.Token(terminals.get(token.kind, token.kind), index, index, 1, 1, 1, 1, index)
+        try:
+            tree = parser.feed_token(terminal)
+        except UnexpectedToken:
+            raise _syntax_error(tokens, index, _expected(tokens[:index], start)) from None
+    return Document(file, _node(tree, tokens, lexer.without_comments, 0), lexer.comments)
+
+
+def _is_a_name(parser: Any, terminal: str, tokens: list[Token]) -> bool:
+    token, following = tokens[0].kind, tokens[1].kind
+    if token in _BEFORE:
+        return following != _BEFORE[token]
+    if token in ("eq", "ord") and following == "(":
+        return True
+    return terminal not in parser.choices() or following in (*_CLOSING, ":-", "::", ".", "^")
+
+
+def _node(tree: Tree[Any], tokens: list[Token], source: str, depth: int) -> Node:
+    first, last = (
+        (tokens[-1],) * 2 if tree.meta.empty else (tokens[tree.meta.start_pos], tokens[tree.meta.end_pos])
+    )
+    if depth > DEEPEST:
+        raise VdmError(first.at, _TOO_DEEP)
+    parts = tuple(
+        _node(part, tokens, source, depth + 1) if isinstance(part, Tree) else part and tokens[part.start_pos]
+        for part in tree.children
+    )
+    return Node(str(tree.data), parts, first.at, last.at.line, source, (first.start, last.end))
+
+
+def _expected(before: list[Token], start: str) -> set[str]:
+    """Parse again to find what could have come next, since the parser that failed has gone too far."""
+    grammar, terminals = _grammar()
+    parser: Any = grammar.parse_interactive(start=start)
+    parser.parser_state.parse_conf.callbacks = {}  # No tree is wanted.
+    for token in before:
+        parser.feed_token(lark.Token(terminals.get(token.kind, token.kind), ""))
+    texts = {name: text for text, name in terminals.items()}
+    return {texts.get(name, name) for name in parser.accepts()}
+
+
+def _stray_line(tokens: list[Token], index: int) -> VdmError | None:
+    if index > 0 or tokens[index].at.file.startswith("<"):
+        return None
+    cause = "a file starts with `module`, or a section such as `types` or `functions`"
+    if tokens[index].kind == "stray":
+        cause = f"{tokens[index].text}; {cause}"
+    return VdmError(tokens[index].at, f"{cause}. If this line is a title, put `--` before it")
+
+
+def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) -> VdmError:
+    token = tokens[index]
+    for near in tokens[max(index - 1, 0) : index + 1]:
+        if near.text in _OBJECT_ORIENTED and near.kind == "NAME":
+            return VdmError(near.at, f"`{near.text}` is VDM++ or VDM-RT, and only VDM-SL is read")
+        if near.text == "dlmodule":
+            return VdmError(near.at, "a `dlmodule` is not covered; specify its functions in a `module`")
+    found = "the text ends" if token.kind == "$END" else f"found `{token.text[:40]}`"
+    phrase = next((phrase for first, phrase in _PHRASES.items() if first in expected), None)
+    wanted = [f"`{each}`" for each in _CLOSING if each in expected]
+    if len(expected) <= 6:
+        wanted = sorted(
+            _DESCRIPTIONS.get(each, f"`{each}`") for each in expected if each not in ("QUALIFIED", "TRACES")
+        )
+    elif phrase is not None:
+        wanted = [phrase, *wanted]
+    elif "NAME" in expected:
+        wanted = ["a name", *wanted]
+    elif "div" in expected:
+        wanted = [*wanted, "an operator"]
+    if "functions" in expected and len(expected) > 6:
+        wanted.append("a section such as `functions`")
+    options = " or ".join(filter(None, [", ".join(wanted[:-1]), *wanted[-1:]])) or "something else"
+    is_keyword = token.kind == token.text and token.text.isidentifier() and "NAME" in expected
+    cause = f"syntax error: expected {options}, but {found}{', which is a keyword' * is_keyword}"
+    return _stray_line(tokens, index) or VdmError(token.at, cause)

@@ -1,0 +1,85 @@
+"""The syntax tree, places in a VDM-SL file, and the error that names one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ruleproof.language.errors import RuleproofError
+
+
+class Position(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file.removeprefix(os.getcwd() + os.sep)}:{self.line}:{self.column}"
+
+
+class VdmError(RuleproofError):
+    def __init__(self, at: Position, cause: str) -> None:
+        super().__init__(f"{at}: {cause}")
+        self.at, self.cause = at, cause
+
+
+class Comment(NamedTuple):
+    line: int
+    text: str
+    is_trailing: bool
+    """The comment follows code on its line."""
+
+
+@dataclass(eq=False)
+class Token:
+    """A token's kind is a name from the grammar, or for a keyword or a symbol its own text."""
+
+    kind: str
+    text: str
+    at: Position
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(eq=False)
+class Node:
+    """A node's kind is a rule of the grammar. Its parts are that rule's nodes and tokens, or None."""
+
+    kind: str
+    parts: tuple[Any, ...]
+    at: Position
+    last_line: int = 0
+    source: str = field(default="", repr=False)
+    """This is the whole file, without its comments."""
+    span: tuple[int, int] = (0, 0)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.source[slice(*self.span)].split())
+
+    def excerpt(self, most: int) -> str:
+        return self.text if len(self.text) <= most else self.text[: most - 1] + "…"
+
+    @property
+    def quoted(self) -> str:
+        return f"`{self.excerpt(40)}`"
+
+    def walk(self) -> Iterator[Node]:
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending.extend(part for part in reversed(node.parts) if isinstance(part, Node))
+
+    def mentions(self) -> list[str]:
+        """Give the names that are used in this node, whatever they stand for."""
+        tokens = (node.parts[0] for node in self.walk() if node.kind in ("name", "old_name"))
+        return list(dict.fromkeys(token.text for token in tokens))
+
+
+@dataclass(eq=False)
+class Document:
+    file: str
+    tree: Node
+    comments: list[Comment]

@@ -1,0 +1,172 @@
+"""The translation of one definition: its variables, its view of the state, and the names that it uses."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from ruleproof.vdm.python import code
+from ruleproof.vdm.python.code import Code
+from ruleproof.vdm.python.layout import Block
+from ruleproof.vdm.python.names import RESERVED, identifier, unique
+from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.translate.program import CHOOSE, Chunk, Program
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.model import BOOL, Record, Type
+from ruleproof.vdm.types.modules import Definition, Module
+from ruleproof.vdm.types.resolution import Arguments
+
+
+class Mismatch(VdmError):
+    """No value of an expression's type suits the place where it stands."""
+
+
+class Expr(NamedTuple):
+    code: Code
+    type: Type
+    is_test: bool = False
+    """The code gives a Python `bool`, which the spec's own truth values need not be."""
+
+
+def truth(test: Code) -> Expr:
+    return Expr(test, BOOL, is_test=True)
+
+
+@dataclass(eq=False)
+class Variable:
+    python: str
+    type: Type
+    is_assignable: bool = False
+    is_used: bool = False
+
+    def read(self) -> Expr:
+        self.is_used = True
+        return Expr(code.name(self.python), self.type)
+
+
+@dataclass(eq=False)
+class Routine:
+    """A `def`. It takes the variables that it has captured, and then all its groups of parameters at once."""
+
+    title: str
+    python: str
+    groups: list[list[Type]]
+    result: Type
+    is_test: bool = False
+    captured: tuple[Variable, ...] = ()
+    operation: Definition | None = None
+
+
+@dataclass(eq=False)
+class Context(ABC):
+    program: Program
+    module: Module
+    given: Arguments
+    """In a polymorphic function, these are the types of its instance."""
+    owner: str
+    """This is the Python name of the definition."""
+    avoided: set[str]
+    """No variable may hide these global names."""
+    is_in_cell: bool = False
+    """The state is kept in a list of one, so that a call inside an expression can change it."""
+    needs_cell: bool = False
+    variables: dict[str, Variable | Routine] = field(default_factory=dict)
+    taken: set[str] = field(default_factory=set)
+    locals: set[str] = field(default_factory=set)
+    uses: dict[str, None] = field(default_factory=dict)
+    chunks: list[Chunk] = field(default_factory=list)
+    """These are the local functions, which move to the top level."""
+    world: Code | None = None
+    """This is the state of all the modules, where an operation can see it."""
+    own: Code | None = None
+    """This is the state of the definition's own module."""
+    old: Code | None = None
+    cell: Code | None = None
+    may_write: bool = False
+    last_result: Code | None = None
+    """This variable holds the result of the latest call of an operation, and nothing else refers to it."""
+    unset: set[Variable] = field(default_factory=set)
+    """These variables may have no value yet."""
+
+    @abstractmethod
+    def expression(self, node: Node) -> Expr:
+        """Translate any expression to a Python expression."""
+
+    @abstractmethod
+    def returning(self, block: Block, body: Node, result: Type | None) -> None:
+        """Add statements that return the value of an expression. With no type, that is a Python `bool`."""
+
+    @abstractmethod
+    def value_type(self, definition: Definition, at: Position) -> Type:
+        """Give the type of a module's value, which may mean translating its definition first."""
+
+    def value(self, node: Node) -> Expr:
+        return self.as_value(self.expression(node))
+
+    def as_value(self, found: Expr) -> Expr:
+        """Turn a Python `bool` into the spec's own truth value, where the two differ."""
+        if not (found.is_test and self.program.is_mixed):
+            return found
+        return Expr(code.conditional([(found.code, self.boolean(True))], self.boolean(False)), BOOL)
+
+    def boolean(self, value: bool) -> Code:
+        return code.name(f"vdm.Truth.{str(value).lower()}") if self.program.is_mixed else code.constant(value)
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        variables, taken = dict(self.variables), set(self.taken)
+        try:
+            yield
+        finally:
+            self.variables, self.taken = variables, taken
+
+    def inner(self, owner: str) -> Self:
+        """Give the context of a function that is defined inside this one."""
+        inner = type(self)(self.program, self.module, self.given, owner, self.avoided)
+        inner.locals, inner.uses, inner.chunks = self.locals, self.uses, self.chunks
+        return inner
+
+    def fresh(self, wanted: str) -> str:
+        """Give a Python name that nothing else in this scope has."""
+        found = unique(identifier(wanted), RESERVED, self.avoided, self.taken)
+        self.taken.add(found)
+        self.locals.add(found)
+        return found
+
+    def declare(self, name: str, declared: Type) -> Variable:
+        self.variables[name] = variable = Variable(self.fresh(name), declared)
+        return variable
+
+    def use(self, python: str) -> Code:
+        self.uses[python] = None
+        return code.name(python)
+
+    def note_choice(self) -> None:
+        self.use(CHOOSE)
+
+    def set_world(self, world: Code) -> None:
+        """From here on, read the state of all the modules from this expression."""
+        self.world, self.own = world, self.part_of(world)
+
+    def part_of(self, world: Code) -> Code | None:
+        program = self.program
+        if self.module.state is None or program.world is None:
+            return None
+        part = program.world.named(self.module.name) if len(program.states) > 1 else None
+        return world if part is None else world.dot(part.python)
+
+    @property
+    def state(self) -> Record | None:
+        return self.program.state_of(self.module)
+
+    def type(self, node: Node) -> Type:
+        self.admit(found := self.program.resolver.type(node, self.module, self.given))
+        return found
+
+    def admit(self, declared: Type) -> None:
+        """Any value of this type may turn up, and `?` holds both truth values and numbers."""
+        self.program.note_comparison(declared, declared)
+        self.program.must_be_mixed |= not self.module.is_library and types.ANY in types.components(declared)

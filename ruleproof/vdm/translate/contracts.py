@@ -1,0 +1,249 @@
+"""A module's function or operation, as a `def` under its contracts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ruleproof.language.errors import suggestion
+from ruleproof.vdm.python import code
+from ruleproof.vdm.python.code import Code
+from ruleproof.vdm.python.layout import Block
+from ruleproof.vdm.syntax.tree import Node, VdmError
+from ruleproof.vdm.translate import routines
+from ruleproof.vdm.translate.annotations import annotation, subscripted
+from ruleproof.vdm.translate.context import Context, Variable
+from ruleproof.vdm.translate.conversions import test_of
+from ruleproof.vdm.translate.program import Chunk, Instance, Phase
+from ruleproof.vdm.translate.routines import Typed, decorator, defining, description
+from ruleproof.vdm.translate.statements import Statements
+from ruleproof.vdm.types import library
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.effects import field_names, is_implicit, written_fields
+from ruleproof.vdm.types.model import VOID
+
+_STATE, _RESULT = code.name("state"), code.name("result")
+
+
+class Contracted:
+    def __init__(self, cx: Context, instance: Instance) -> None:
+        self.cx, self.instance, self.signature = cx, instance, instance.signature
+        self.definition, self.node, self.block = instance.definition, instance.definition.node, Block()
+        self.names = routines.parameter_names(cx, self.signature.parameters)
+        self.typed = routines.annotated(cx, self.signature.parameters, self.names)
+        self.defines = [instance.python]
+        self.decorators: list[tuple[Node, str, Code, str | None]] = []
+        self.is_stateful = self.definition in cx.program.effects.stateful
+        self.takes_world = self.is_stateful and cx.program.takes_world(self.definition)
+        self.seen = cx.program.world if self.takes_world else cx.state if self.is_stateful else None
+        """Its conditions are given a state of this type."""
+
+    def chunk(self) -> Chunk:
+        cx, block, node = self.cx, self.block, self.node
+        externals, pre, post, errors, measure = self.signature.clauses.parts
+        self._check_clauses(externals, errors, measure)
+        if pre is not None or errors is not None:
+            self._precondition(pre, errors)
+        if post is not None or errors is not None:
+            self._postcondition(pre, post, errors)
+        if measure is not None and measure.parts[0].kind != "unspecified":
+            self._measure(measure.parts[0])
+        if is_implicit(node) and not cx.module.is_library:
+            self._frame(post or errors)
+        elif (externals is not None or self._is_pure) and self._calls_a_writer:
+            self._frame(node)
+        for each in self.decorators:
+            decorator(block, *each)
+        if not (cx.module.is_library or any(name != "measure" for _, name, *_ in self.decorators)):
+            block.add(node.at, "@vdm.checked")
+        self._definition()
+        commented = node if all(each == types.INT for each in self.instance.given.values()) else None
+        return Chunk(Phase.ROUTINE, node.at, block, self.defines, cx.uses, (), commented, cx.module)
+
+    def _check_clauses(self, externals: Node | None, errors: Node | None, measure: Node | None) -> None:
+        is_operation = self.definition.kind == "operation"
+        if (misplaced := measure if is_operation else externals or errors) is not None:
+            owner = "a function" if is_operation else "an operation"
+            raise VdmError(misplaced.at, f"`{misplaced.text.split()[0]}` is covered only for {owner}")
+        known = field_names(self.cx.module)
+        for _, names, declared in (each.parts for each in (externals.parts if externals else ())):
+            for token in (token for token in names.parts if token.text not in known):
+                raise VdmError(
+                    token.at, f"{token.text} is no part of the state. {suggestion(token.text, known)}"
+                )
+            if declared is not None:
+                self.cx.type(declared)
+
+    def _part(self, world: Code) -> Code:
+        return world if self.takes_world else self.cx.part_of(world) or world
+
+    def _see(self, state: Code) -> None:
+        if self.takes_world:
+            self.cx.set_world(state)
+        elif self.seen is not None:
+            self.cx.world, self.cx.own = (state if self.seen is self.cx.program.world else None), state
+
+    def _condition(self, prefix: str, clause: Node, extra: Sequence[Typed], body: Callable[[], None]) -> Code:
+        """Define the function of a `pre`, `post` or `measure` clause, and give its name."""
+        result = "Any" if prefix == "measure_" else "bool"
+        cx, python = self.cx, self.cx.program.derived(prefix, self.instance.python)
+        self.defines.append(python)
+        with defining(cx, self.block, clause.at, python, [*self.typed, *extra], code.name(result)):
+            self._see(_STATE)
+            cx.taken |= {name for name, _ in extra}
+            routines.take_apart(cx, self.block, self.signature.parameters, self.names)
+            body()
+        cx.world = cx.own = cx.old = None
+        return cx.use(python)
+
+    def _states(self, *names: str) -> list[Typed]:
+        return [] if self.seen is None else [(each, annotation(self.cx, self.seen)) for each in names]
+
+    def _tests(self, normal: Node | None, errors: Node, column: int) -> list[Code]:
+        """Translate the normal clause, and the condition (1) or the effect (2) of each case of `errs`."""
+        first = test_of(self.cx, normal.parts[0]) if normal else code.constant(True)
+        return [first, *(test_of(self.cx, each.parts[column]) for each in errors.parts)]
+
+    def _precondition(self, pre: Node | None, errors: Node | None) -> None:
+        """With `errs`, an operation is also enabled where one of their conditions holds."""
+        cx, clause = self.cx, pre or errors
+        assert clause is not None
+
+        def body() -> None:
+            if errors is None:
+                cx.returning(self.block, clause.parts[0], None)
+                return
+            self.block.add(clause.at, "return ", code.chain("or", self._tests(pre, errors, 1)).alone)
+
+        condition = function = self._condition("pre_", clause, self._states("state"), body)
+        if self.seen not in (None, cx.program.world):
+            given = [*map(code.name, self.names), self._part(_STATE)]
+            condition = code.function(["state", *self.names], code.call(function, *given))
+        text = description(clause.parts[0]) + ", or a case of errs" * (errors is not None)
+        self.decorators.append((clause, "require", condition, text))
+
+    def _postcondition(self, pre: Node | None, post: Node | None, errors: Node | None) -> None:
+        cx, clause, signature = self.cx, post or errors, self.signature
+        assert clause is not None
+        with cx.scope():
+            own = cx.fresh(signature.results[0][0] if len(signature.results) == 1 else "results")
+            own = cx.fresh("result") if own == "RESULT" else own
+            old = cx.fresh("old")
+        extra = [(own, annotation(cx, signature.result))] * (signature.result != VOID)
+        extra += self._states(old, "state")
+
+        def body() -> None:
+            if self.seen is not None:
+                cx.old = cx.part_of(code.name(old)) if self.takes_world else code.name(old)
+            before = self._before(code.name(old), pre, errors)
+            self._name_results(own, clause)
+            if errors is None:
+                cx.returning(self.block, clause.parts[0], None)
+                return
+            after = self._tests(post, errors, 2)
+            cases = [code.chain("and", pair) for pair in zip(before, after, strict=True)]
+            self.block.add(clause.at, "return ", code.chain("or", cases).alone)
+
+        condition = function = self._condition("post_", clause, extra, body)
+        if self.is_stateful or own != "result" or signature.result == VOID:
+            given = list(map(code.name, self.names))
+            given += [_RESULT.item(1) if self.is_stateful else _RESULT] * (signature.result != VOID)
+            given += [self._part(_STATE), self._part(self._after)] * (self.seen is not None)
+            condition = code.function(
+                [*["state"] * self.is_stateful, *self.names, "result"], code.call(function, *given)
+            )
+        self.decorators.append((clause, "ensure", condition, description(clause.parts[0])))
+
+    @property
+    def _after(self) -> Code:
+        return _RESULT if self.signature.result == VOID else _RESULT.item(0)
+
+    def _before(self, old: Code, pre: Node | None, errors: Node | None) -> list[Code]:
+        """Give the precondition, and then the condition of each case of `errs`, in the old state."""
+        if errors is None:
+            return []
+        self._see(old)
+        tests = self._tests(pre, errors, 1)
+        self._see(_STATE)
+        return tests
+
+    def _name_results(self, own: str, clause: Node) -> None:
+        cx, results = self.cx, self.signature.results
+        if results:
+            cx.variables["RESULT"] = whole = Variable(own, self.signature.result)
+        for at, (name, type_) in enumerate(results, 1):
+            cx.variables[name] = whole if len(results) == 1 else (part := cx.declare(name, type_))
+            if len(results) > 1:
+                self.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
+
+    def _measure(self, size: Node) -> None:
+        def body() -> None:
+            routines.measuring(self.cx, self.block, size, self.signature.parameters, self.names)
+
+        self.decorators.append((size, "measure", self._condition("measure_", size, [], body), None))
+
+    @property
+    def _is_pure(self) -> bool:
+        return self.node.text.startswith("pure ")
+
+    @property
+    def _calls_a_writer(self) -> bool:
+        effects, body = self.cx.program.effects, self.signature.body
+        return body is not None and not effects.writers.isdisjoint(effects.called(body, self.cx.module))
+
+    def _frame(self, post: Node | None) -> None:
+        """What an operation may not write stays as it is. `ext` lets a body call on other modules."""
+        pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
+        if same := [code.infix(after, "==", before) for after, before in pairs]:
+            kept = code.function(["state", "result"], code.chain("and", same))
+            self.decorators.append((self.node, "ensure", kept, "nothing else changes"))
+        elif post is None:
+            anything = code.function([], code.constant(True))
+            self.decorators.append((self.node, "ensure", anything, "it is not yet specified"))
+
+    def _unwritten(self, state: Code) -> Iterator[Code]:
+        cx, world = self.cx, self.cx.program.world
+        if not self.is_stateful or world is None:
+            return
+        if world is not cx.state and (is_implicit(self.node) or self._is_pure):
+            yield from (state.dot(each.python) for each in world.fields if each.name != cx.module.name)
+        if cx.state is not None and (own := cx.part_of(state)) is not None:
+            written = written_fields(self.node, cx.module)
+            yield from (own.dot(each.python) for each in cx.state.fields if each.name not in written)
+
+    def _definition(self) -> None:
+        cx, block, node, signature = self.cx, self.block, self.node, self.signature
+        typed, result = self.typed, annotation(cx, signature.result)
+        if self.is_stateful and cx.program.world is not None:
+            world = annotation(cx, cx.program.world)
+            typed = [("state", world), *typed]
+            result = world if signature.result == VOID else subscripted("tuple", world, result)
+        with defining(cx, block, node.at, self.instance.python, typed, result):
+            if signature.body is None or is_implicit(node):
+                key = f"{cx.module.name}`{self.definition.name}"
+                if not cx.module.is_library or key in ("MATH`rand", "VDMUtil`set2seq"):
+                    cx.note_choice()
+                for line in library.BODIES.get(key, ()) * cx.module.is_library or ["..."]:
+                    block.add(node.at, line.replace("YES", str(cx.boolean(True).doc)))
+                return
+            routines.take_apart(cx, block, signature.parameters, self.names)
+            if self.definition.kind == "function":
+                cx.returning(block, signature.body, signature.result)
+            else:
+                self._statements(signature.body)
+
+    def _statements(self, body: Node) -> None:
+        cx, block, result = self.cx, self.block, self.signature.result
+        cx.may_write = True
+        if self.is_stateful:
+            if cx.is_in_cell:
+                cx.cell = code.name(cx.fresh("now"))
+                block.add(body.at, cx.cell.doc, " = [state]")
+            cx.set_world(cx.cell.item(0)._replace(is_simple=False) if cx.cell else _STATE)
+        statements = Statements(cx, block, result, written_fields(self.node, cx.module))
+        end = body.at._replace(line=body.last_line)
+        if statements.run(body):
+            return
+        if result != VOID:
+            block.add(end, code.undefined(f"{self.definition.name} ends without returning a value").alone)
+        elif cx.world is not None:
+            block.add(end, "return ", cx.world.doc)

@@ -1,0 +1,298 @@
+"""The unary and binary operators. Which Python one becomes depends on the types of its operands."""
+
+from __future__ import annotations
+
+from ruleproof.vdm.python import code
+from ruleproof.vdm.python.code import Code, Level
+from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.translate.context import Context, Expr, truth
+from ruleproof.vdm.translate.conversions import (
+    collection,
+    converted,
+    integer,
+    mapping,
+    members,
+    mismatch,
+    narrowed,
+    number,
+)
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.model import ANY, INT, NAT, NAT1, NIL, REAL, Alias, Map, Seq, Set, Type, join
+
+_ONE = code.constant(1)
+_SET_OPERATORS = {"union": "|", "inter": "&", "\\": "-", "subset": "<=", "psubset": "<"}
+_RESTRICTIONS = {"<:": "restrict", "<-:": "without", ":>": "restrict_values", ":->": "without_values"}
+
+
+def record_named(cx: Context, token: Token, count: int) -> types.Record:
+    """Give the type that `mk_T` makes, and check the count of its fields."""
+    name = token.text.removeprefix("mk_")
+    found: Type = cx.program.resolver.named(name, token.at, cx.module)
+    while isinstance(found, Alias) and found.invariant is None:
+        found = found.base
+    if not isinstance(found, types.Record):
+        raise VdmError(token.at, f"{name} is not a record type, so there is no {token.text}")
+    if len(found.fields) != count:
+        raise VdmError(token.at, f"{name} has {len(found.fields)} fields, and {token.text} is given {count}")
+    return found
+
+
+def equal(cx: Context, a: Expr, b: Expr, is_negated: bool = False) -> Code:
+    cx.program.note_comparison(a.type, b.type)
+    if b.type == NIL and b.code.doc == "None" and not _is_literal(a.code):
+        return code.infix(a.code, "is not" if is_negated else "is", b.code)
+    return code.infix(a.code, "!=" if is_negated else "==", b.code)
+
+
+def _is_literal(value: Code) -> bool:
+    return isinstance(value.doc, str) and not value.doc.isidentifier()
+
+
+def range_end(last: Code) -> Code:
+    """Give the end of a Python range that includes `last`."""
+    is_literal = isinstance(last.doc, str) and last.doc.isdigit()
+    return code.constant(int(str(last.doc)) + 1) if is_literal else code.infix(last, "+", _ONE)
+
+
+def bound(cx: Context, node: Node, rounding: str) -> Expr:
+    found = number(cx, node)
+    return Expr(code.call(rounding, found.code), INT) if found.type == REAL else found
+
+
+def as_range(cx: Context, node: Node) -> Expr | None:
+    """Translate `{a, ..., b}` or `inds s` to a `range`. The result has the type of the members."""
+    match node.kind, node.parts:
+        case "set_range", [low, high]:
+            first = bound(cx, low, "math.ceil")
+            return Expr(
+                code.call("range", first.code, range_end(bound(cx, high, "math.floor").code)), first.type
+            )
+        case "unary", [Token(text="inds"), operand]:
+            items = members(cx, cx.value(operand), operand, Seq).code
+            return Expr(code.call("range", _ONE, range_end(code.call("len", items))), NAT1)
+    return None
+
+
+def set_members(cx: Context, node: Node) -> Expr:
+    """Translate a set that is only iterated or searched. The result has the type of the members."""
+    found = as_range(cx, node) or members(cx, cx.value(node), node, Set)
+    return found._replace(code=found.code.located(node.at))
+
+
+def unary(cx: Context, node: Node) -> Expr:
+    token, operand = node.parts
+    operator = token.text
+    if (indexes := as_range(cx, node)) is not None:
+        return Expr(code.call("frozenset", indexes.code), Set(indexes.type))
+    if operator in ("+", "-", "abs", "floor"):
+        value, kind, _ = found = number(cx, operand)
+        if operator == "-":
+            return Expr(Code(["-", value.within(Level.SIGN)], Level.SIGN), types.widest(kind, INT))
+        if operator == "abs":
+            return Expr(code.call("abs", value), NAT if kind == INT else kind)
+        return Expr(code.call("math.floor", value), INT) if operator == "floor" and kind == REAL else found
+    if operator in ("dom", "rng", "inverse"):
+        pairs, key, image = mapping(cx, cx.value(operand), operand)
+        if operator == "inverse":
+            return Expr(pairs.method("inverse"), Map(image, key, is_injective=True))
+        return Expr(
+            Code([pairs.within(Level.ATOM), f".{operator}"]), Set(key if operator == "dom" else image)
+        )
+    is_on_a_set = operator in ("card", "power", "dunion", "dinter", "merge")
+    items, element, _ = members(cx, cx.value(operand), operand, Set if is_on_a_set else Seq)
+    match operator:
+        case "card" | "len":
+            return Expr(code.call("len", items), NAT)
+        case "power":
+            return Expr(code.call("power", items), Set(Set(element), is_nonempty=True))
+        case "elems":
+            return Expr(code.call("frozenset", items), Set(element))
+        case "hd" | "tl":
+            return Expr(code.call(f"vdm.{operator}", items), element if operator == "hd" else Seq(element))
+        case "reverse":
+            return Expr(Code([items.within(Level.ATOM), "[::-1]"]), Seq(element))
+    return _distributed(cx, operator, Expr(items, (Set if is_on_a_set else Seq)(element)), element, operand)
+
+
+def _distributed(cx: Context, operator: str, outer: Expr, element: Type, operand: Node) -> Expr:
+    general = {"conc": Seq(ANY), "merge": Map(ANY, ANY)}.get(operator, Set(ANY))
+    options = types.options(element)
+    kept = [general] if ANY in options else types.of_kind(element, type(general))
+    wanted = type(outer.type)(join(kept) if kept or not options else general)  # type: ignore[call-arg]
+    items = outer.code if kept == options else converted(cx, outer, wanted, operand)
+    parts = [join(each.parts()[at] for each in kept) for at in range(len(general.parts()))]
+    function = operator if operator.startswith("d") else f"vdm.{operator}"
+    return Expr(code.call(function, items), type(general)(*parts))
+
+
+def binary(cx: Context, node: Node) -> Expr:
+    left, token, right = node.parts
+    operator = token.text
+    if operator in ("=", "<>"):
+        return truth(equal(cx, cx.value(left), cx.value(right), operator == "<>"))
+    if operator in ("in set", "not in set"):
+        return truth(_membership(cx, left, operator.removesuffix(" set"), right))
+    if operator in ("<", "<=", ">", ">="):
+        return truth(_ordered(cx, left, operator, right))
+    if operator in ("+", "-", "*", "/"):
+        return _arithmetic(number(cx, left), operator, number(cx, right))
+    if operator in ("div", "rem", "mod"):
+        return _division(integer(cx, left), operator, integer(cx, right))
+    if operator in _SET_OPERATORS or operator == "^":
+        return _of_collections(cx, left, operator, right)
+    if operator in _RESTRICTIONS:
+        chosen, whole = (left, right) if operator.startswith("<") else (right, left)
+        (pairs, key, value), kept = (
+            mapping(cx, cx.value(whole), whole),
+            members(cx, cx.value(chosen), chosen, Set),
+        )
+        cx.program.note_comparison(kept.type, key if chosen is left else value)
+        if chosen is right or not any(cx.program.effects.called(node, cx.module)):
+            return Expr(pairs.method(_RESTRICTIONS[operator], kept.code), Map(key, value))
+        with cx.scope():  # A call may change the state, so the left operand has to come first.
+            first, second = cx.fresh("keys"), cx.fresh("pairs")
+        restricted = code.name(second).method(_RESTRICTIONS[operator], code.name(first))
+        return Expr(code.let([(first, kept.code), (second, pairs)], restricted), Map(key, value))
+    found = _of_maps(cx, cx.value(left), left, operator, right)
+    return found._replace(code=found.code.located(token.at))
+
+
+def _membership(cx: Context, left: Node, operator: str, right: Node) -> Code:
+    item = cx.value(left)
+    match right.kind, right.parts:
+        case "unary", [Token(text="dom"), operand]:
+            container, element, _ = mapping(cx, cx.value(operand), operand)
+        case "unary", [Token(text="elems"), operand]:
+            container, element, _ = members(cx, cx.value(operand), operand, Seq)
+        case _ if types.is_subtype(item.type, INT):
+            container, element, _ = set_members(cx, right)
+        case _:
+            container, element, _ = members(cx, cx.value(right), right, Set)
+    cx.program.note_comparison(item.type, element)
+    return code.infix(item.code, operator, container)
+
+
+def ordered_alias(found: Type) -> Alias | None:
+    while isinstance(found, Alias) and found.order is None:
+        found = found.base
+    return found if isinstance(found, Alias) else None
+
+
+def _ordered(cx: Context, left: Node, operator: str, right: Node) -> Code:
+    a, b = cx.value(left), cx.value(right)
+    if (alias := ordered_alias(a.type) or ordered_alias(b.type)) is not None:
+        values = (
+            converted(cx, a, alias, left, is_checked=True),
+            converted(cx, b, alias, right, is_checked=True),
+        )
+        with cx.scope():
+            x, y = (code.name(cx.fresh(each)) for each in "xy")
+        less = code.call(
+            cx.use(cx.program.derived("ord_", alias.python)), *((x, y) if "<" in operator else (y, x))
+        )
+        test = code.chain("or", [less, code.infix(x, "==", y)]) if "=" in operator else less
+        return code.let(list(zip((str(x.doc), str(y.doc)), values, strict=True)), test)
+
+    def has_order(option: Type) -> bool:
+        return option in types.NUMBERS or (isinstance(option, types.Record) and option.order is not None)
+
+    a, b = (
+        narrowed(cx, *each, has_order, "a number, or a type with `ord`", REAL)
+        for each in ((a, left), (b, right))
+    )
+    if not types.overlap(a.type, b.type):
+        raise mismatch(right, b.type, a.type)
+    return code.infix(a.code, operator, b.code)
+
+
+def _arithmetic(a: Expr, operator: str, b: Expr) -> Expr:
+    if operator == "/":
+        return Expr(code.infix(code.call("Fraction", a.code), "/", b.code), REAL)
+    found = types.widest(a.type, b.type, INT if operator == "-" else NAT1)
+    if operator == "+" and {a.type, b.type} == {NAT, NAT1}:
+        found = NAT1
+    return Expr(code.infix(a.code, operator, b.code), found)
+
+
+def _division(a: Expr, operator: str, b: Expr) -> Expr:
+    is_natural = INT not in (a.type, b.type)
+    if is_natural or operator == "mod":
+        return Expr(
+            code.infix(a.code, "//" if operator == "div" else "%", b.code),
+            NAT if is_natural or (operator == "mod" and b.type != INT) else INT,
+        )
+    return Expr(code.call(f"vdm.{operator}", a.code, b.code), INT)
+
+
+def _of_collections(cx: Context, left: Node, operator: str, right: Node) -> Expr:
+    kind = Seq if operator == "^" else Set
+    (a, these), (b, those) = (collection(cx, cx.value(each), each, kind) for each in (left, right))
+    own, other = join(each.element for each in these), join(each.element for each in those)
+    cx.program.note_comparison(own, other)
+    found = code.infix(a, _SET_OPERATORS.get(operator, "+"), b)
+    if operator in ("subset", "psubset"):
+        return truth(found)
+    if operator == "\\":
+        return Expr(found, Set(own))
+    # Of two equal members, Python's `&` may keep either, and 1 is equal to the real 1.
+    is_nonempty = operator != "inter" and any(
+        all(each.is_nonempty for each in side) for side in (these, those)
+    )
+    return Expr(found, kind(join([own, other]), is_nonempty))
+
+
+def _of_maps(cx: Context, first: Expr, left: Node, operator: str, right: Node) -> Expr:
+    """These operators also take a sequence, a number or a function on their left."""
+    options = types.options(first.type)
+    is_map = any(isinstance(each, Map) for each in options)
+    if operator == "**" and not is_map and not types.of_kind(first.type, types.Function):
+        base, exponent = number(cx, left, first), number(cx, right)
+        if base.type != REAL and exponent.type in (NAT, NAT1):
+            return Expr(code.infix(base.code, "**", exponent.code), base.type)
+        return Expr(code.call("vdm.raised", base.code, exponent.code), REAL)
+    if operator in ("comp", "**") and not is_map and types.of_kind(first.type, types.Function):
+        return _of_functions(cx, first, left, operator, right)
+    if operator == "++" and types.of_kind(first.type, Seq):
+        if is_map:
+            raise VdmError(left.at, "`++` on what may be a map or a sequence is not covered; use narrow_")
+        items, changes = members(cx, first, left, Seq), cx.value(right)
+        value = mapping(cx, changes, right)[2]
+        indexed = converted(cx, changes, Map(INT, value), right)
+        return Expr(code.call("vdm.modified", items.code, indexed), Seq(join([items.type, value])))
+    a, key, value = mapping(cx, first, left)
+    if operator == "**":
+        cx.program.note_comparison(key, value)
+        times = converted(cx, cx.value(right), NAT, right)
+        return Expr(code.call("vdm.iterate", a, times), Map(key, join([key, value])))
+    b, other_key, other_value = mapping(cx, cx.value(right), right)
+    if operator == "comp":
+        cx.program.note_comparison(key, other_value)
+        return Expr(code.call("vdm.compose", a, b), Map(other_key, value))
+    both = code.infix(a, "|", b) if operator == "++" else code.call("vdm.munion", a, b)
+    return Expr(both, Map(join([key, other_key]), join([value, other_value])))
+
+
+def as_function(found: Expr, node: Node) -> types.Function:
+    options = [each for each in types.options(found.type) if each != NIL]
+    if len(options) != 1 or not isinstance(options[0], types.Function):
+        raise mismatch(node, found.type, "a function of one type")
+    return options[0]
+
+
+def _of_functions(cx: Context, first: Expr, left: Node, operator: str, right: Node) -> Expr:
+    outer, second = as_function(first, left), cx.value(right)
+    if len(outer.parameters) != 1:
+        raise mismatch(left, outer, "a function of one parameter")
+    [taken] = outer.parameters
+    with cx.scope():
+        f, g = cx.fresh("f"), cx.fresh("g")
+        if operator == "**":
+            x, step = cx.fresh("x"), converted(cx, first, types.Function((taken,), taken), left)
+            body = code.call("vdm.repeated", code.name(f), code.name(g), code.name(x))
+            given = [(f, step), (g, converted(cx, second, NAT, right))]
+            return Expr(code.let(given, code.function([x], body)), types.Function((taken,), taken))
+        inner = as_function(second, right)
+        names = [cx.fresh("x") for _ in inner.parameters]
+        middle = converted(cx, Expr(code.call(g, *map(code.name, names)), inner.result), taken, right)
+    both = code.let([(f, first.code), (g, second.code)], code.function(names, code.call(f, middle)))
+    return Expr(both, types.Function(inner.parameters, outer.result))

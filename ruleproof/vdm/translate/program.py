@@ -1,0 +1,168 @@
+"""What the translations of all the definitions of one spec share."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from ruleproof.vdm.python.layout import Block
+from ruleproof.vdm.python.names import RESERVED_ATTRIBUTES, Names
+from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.effects import Effects, initial_value
+from ruleproof.vdm.types.model import Record, Type
+from ruleproof.vdm.types.modules import Definition, Module, Modules
+from ruleproof.vdm.types.resolution import Resolver, Signature, type_variables
+
+MOST_INSTANCES = 500
+_LONGEST_TYPE = 2000
+CHOOSE = "choose"
+"""A definition that makes a free choice of any kind counts as using this name."""
+
+
+class Phase(IntEnum):
+    TYPE = auto()
+    ROUTINE = auto()
+    VALUE = auto()
+    MACHINE = auto()
+
+
+@dataclass(eq=False)
+class Chunk:
+    """Some top-level statements of the Python module."""
+
+    phase: Phase
+    at: Position
+    block: Block
+    defines: list[str]
+    uses: Collection[str]
+    needs: Collection[str] = ()
+    """These names have to be defined before the chunk runs."""
+    node: Node | None = None
+    """The chunk takes the comments of this definition."""
+    module: Module | None = None
+
+
+class Subject(NamedTuple):
+    """The name and the place in the spec of a claim of the translation."""
+
+    title: str
+    at: Position
+    proviso: str | None = None
+    """This says why a proof of the claim covers less than the definition."""
+
+
+@dataclass(eq=False)
+class Instance:
+    """A function or an operation, at given types if it is polymorphic."""
+
+    definition: Definition
+    given: dict[str, Type]
+    signature: Signature
+    python: str
+    title: str
+
+
+@dataclass
+class Program:
+    modules: Modules
+    is_mixed: bool = False
+    """Truth values become `vdm.Truth`, since they may be compared with numbers and Python has `True == 1`."""
+    is_run: bool = False
+    """The translation is only run, so sets are taken in order and a state may start undefined."""
+    settable: Collection[str] = ()
+    must_be_mixed: bool = False
+    """A truth value and a number may be compared, so the translation must be made with `is_mixed`."""
+    chunks: list[Chunk] = field(default_factory=list)
+    subjects: dict[str, Subject] = field(default_factory=dict)
+    pending: deque[Instance] = field(default_factory=deque)
+    value_types: dict[Node, dict[str, Type] | None] = field(default_factory=dict)
+    """A value definition maps to None while it is being translated."""
+    annotations: dict[Type, str] = field(default_factory=dict)
+    starts: dict[Definition, str] = field(default_factory=dict)
+    """Each state with a single initial value maps to the name of that value."""
+
+    def __post_init__(self) -> None:
+        self.resolver = Resolver(self.modules)
+        self.effects = Effects(self.modules)
+        self.quotes = Names(("name", "value", *RESERVED_ATTRIBUTES))
+        self.states = [module.state for module in self.modules.own if module.state is not None]
+        self.world = self._world()
+        self._instances: dict[tuple[Definition, tuple[Type, ...]], Instance] = {}
+        self._compared: set[tuple[Type, Type]] = set()
+
+    def record(self, state: Definition) -> Record:
+        found = self.resolver.defined(state)
+        assert isinstance(found, Record)
+        return found
+
+    def _world(self) -> Record | None:
+        """Operations take and return this type: the one state, or a record of the states of all modules."""
+        if len(self.states) < 2:
+            return self.record(self.states[0]) if self.states else None
+        names = Names(RESERVED_ATTRIBUTES)
+        parts = [
+            types.Field(each.module.name, names.of(each, each.module.name), self.record(each), each.node)
+            for each in self.states
+        ]
+        return Record("System", self.resolver.globals.of("world", "System"), fields=parts)
+
+    def state_of(self, module: Module) -> Record | None:
+        return None if module.state is None else self.record(module.state)
+
+    def takes_world(self, operation: Definition) -> bool:
+        """Conditions that call operations need more than the state of their own module."""
+        return self.effects.needs_state(operation.node.parts[-1], operation.module)
+
+    def may_be_unset(self, state: Definition) -> bool:
+        return self.is_run and initial_value(state.node) is None
+
+    def note_comparison(self, a: Type, b: Type) -> None:
+        """Note that values of these types may be compared, or that one may be taken for the other."""
+        if (a, b) not in self._compared and not self.must_be_mixed:
+            self._compared.add((a, b))
+            pairs = map(set, types.aligned_pairs(a, b))
+            self.must_be_mixed = any(
+                types.BOOL in pair and pair & {*types.NUMBERS, types.ANY} for pair in pairs
+            )
+
+    def instance(self, definition: Definition, arguments: tuple[Type, ...], at: Position) -> Instance:
+        """The instance at `int` has the function's own name, and is its claim."""
+        if (definition, arguments) not in self._instances:
+            resolver, variables = self.resolver, type_variables(definition.node)
+            if len(variables) != len(arguments):
+                wanted = f"[{', '.join(variables)}]" if variables else "no types"
+                raise VdmError(at, f"{definition.name} takes {wanted}; a use of it gives a type for each")
+            listed = ", ".join(map(str, arguments))
+            if (
+                sum(bool(given) for _, given in self._instances) > MOST_INSTANCES
+                or len(listed) > _LONGEST_TYPE
+            ):
+                raise VdmError(at, f"polymorphic functions may be used at {MOST_INSTANCES} types in all")
+            python, title = resolver.python(definition), resolver.title(definition)
+            if any(each != types.INT for each in arguments):
+                title += f"[{listed}]"
+                python = resolver.globals.of(
+                    (definition, arguments), re.sub(r"\W+", "_", title).strip("_")[:60]
+                )
+            given = dict(zip(variables, arguments, strict=True))
+            signature = resolver.signature(definition.node, definition.module, given)
+            self._instances[definition, arguments] = Instance(definition, given, signature, python, title)
+            self.pending.append(self._instances[definition, arguments])
+        return self._instances[definition, arguments]
+
+    def derived(self, prefix: str, python: str) -> str:
+        return self.resolver.globals.of((prefix, python), prefix + python)
+
+    @property
+    def listed_starts(self) -> str:
+        """This name holds the initial states, where no equation gives them."""
+        return self.resolver.globals.of("starts", "starts")
+
+    def qualify(self, python: str, proviso: str) -> None:
+        subject = self.subjects[python]
+        self.subjects[python] = subject._replace(proviso="; ".join(filter(None, [subject.proviso, proviso])))

@@ -1,0 +1,323 @@
+"""The statements of an operation. The state is a frozen record, which each assignment replaces."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ruleproof.vdm.python import code
+from ruleproof.vdm.python.code import Code
+from ruleproof.vdm.python.layout import Block, Doc
+from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.translate import binds, calls, compound, expressions, operators
+from ruleproof.vdm.translate.annotations import named
+from ruleproof.vdm.translate.context import Context, Expr, Variable
+from ruleproof.vdm.translate.conversions import (
+    coerced,
+    converted,
+    integer,
+    mapping,
+    members,
+    require_overlap,
+    test_of,
+)
+from ruleproof.vdm.translate.patterns import Match
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.effects import root_of
+from ruleproof.vdm.types.model import VOID, Type
+
+_NOT_COVERED = {
+    "always": "`always` is not covered; use `trap`, and `exit` again",
+    "tixe": "`tixe` is not covered; use `trap`",
+    "specification": "a specification statement is not covered; make it an implicit operation, and call that",
+}
+
+
+class _Change(NamedTuple):
+    path: tuple[Node, ...]
+    """The designators run from the first step inside the variable to the whole left-hand side."""
+    value: Expr
+    node: Node
+
+
+class Statements:
+    def __init__(self, cx: Context, block: Block, result: Type, writable: Sequence[str]) -> None:
+        self.cx, self.block, self.result, self.writable = cx, block, result, writable
+
+    def run(self, node: Node) -> bool:
+        """Translate a statement, and say whether it always leaves the operation."""
+        cx, block = self.cx, self.block
+        if node.kind in compound.KINDS:
+            return compound.emit(cx, node, block, self.run, is_statement=True)
+        match node.kind, node.parts:
+            case "block", [declarations, statements]:
+                with cx.scope():
+                    for each in declarations.parts:
+                        self._declare(each)
+                    return any(list(map(self.run, statements.parts)))
+            case "assignment" | "atomic", _:
+                self._assign([node] if node.kind == "assignment" else node.parts)
+            case "call", [designator]:
+                return self._call(designator)
+            case "return", [value]:
+                self.leave(value and compound.evaluated(cx, value, block), value or node)
+                return True
+            case "for_sequence" | "for_set" | "for_index" | "while" | "any_order", _:
+                unset = set(cx.unset)
+                with cx.scope():
+                    self._loop(node)
+                cx.unset = unset
+            case "error", _:
+                block.add(node.at, code.undefined("`error` is reached").alone)
+                return True
+            case "exit", [value]:
+                thrown = code.constant(None) if value is None else cx.value(value).code
+                block.add(node.at, "raise ", code.call("vdm.Exit", thrown, *filter(None, [cx.world])).alone)
+                return True
+            case "trap", _:
+                return self._trap(node)
+            case kind, _ if kind in _NOT_COVERED:
+                raise VdmError(node.at, _NOT_COVERED[kind])
+        return False
+
+    def leave(self, found: Expr | None, node: Node) -> None:
+        cx = self.cx
+        if (found is None) != (self.result == VOID):
+            cause = f"must return a value of type {self.result}" if found is None else "returns nothing"
+            raise VdmError(
+                node.at,
+                f"this operation {cause}" + f", but {node.quoted} gives a value" * (found is not None),
+            )
+        parts = [] if cx.world is None else [cx.world]
+        if found is not None:
+            found = compound.saved(cx, found, self.block, node) if self._may_change_state(node) else found
+            parts.append(converted(cx, found, self.result, node, is_checked=True))
+        both = Code(code.joined(each.within(code.Level.LAMBDA) for each in parts), code.Level.LAMBDA)
+        whole: list[Doc] = [" ", (parts[0] if len(parts) == 1 else both).alone] if parts else []
+        self.block.add(node.at, "return", *whole)
+
+    def _may_change_state(self, expression: Node) -> bool:
+        """An expression that may change the state has to be evaluated before the state is read."""
+        return self.cx.cell is not None and self.cx.program.effects.needs_state(expression, self.cx.module)
+
+    def _declare(self, declaration: Node) -> None:
+        cx, (token, declared, value) = self.cx, declaration.parts
+        type_, first = cx.type(declared), code.name("vdm.UNSET")
+        if value is not None:
+            first = converted(cx, compound.evaluated(cx, value, self.block, token.text), type_, value)
+        variable = compound.bind(cx, token.text, Expr(first, type_), self.block, declaration)
+        variable.is_assignable = True
+        cx.unset |= {variable} if value is None else set()
+
+    def _call(self, node: Node) -> bool:
+        """A call that gives a value returns it."""
+        cx = self.cx
+        if (call := calls.operation_call(cx, node)) is None:
+            if node.kind != "apply":
+                raise VdmError(
+                    node.at, f"{node.quoted} is no statement; assign it with `:=`, or call it with (…)"
+                )
+            self.leave(cx.value(node), node)
+            return True
+        routine, arguments = call
+        if routine.result != VOID:
+            self.leave(compound.evaluated(cx, node, self.block), node)
+            return True
+        function = cx.use(routine.python)
+        if routine.operation not in cx.program.effects.stateful or cx.world is None:
+            self.block.add(node.at, code.call(function, *arguments).alone)
+            return False
+        if any(map(self._may_change_state, node.parts[1:])):
+            arguments = [compound.saved(cx, Expr(each, VOID), self.block, node).code for each in arguments]
+        self.block.add(node.at, cx.world.doc, " = ", code.call(function, cx.world, *arguments).alone)
+        return False
+
+    # Assignment
+
+    def _assign(self, assignments: Sequence[Node]) -> None:
+        """Make the assignments at once, so that each variable, and the state, is rebuilt only one time."""
+        cx, changes = self.cx, dict[Variable | None, list[_Change]]()
+        for assignment in assignments:
+            designator, value = assignment.parts
+            found = compound.evaluated(cx, value, self.block)
+            if len(assignments) > 1 or self._may_change_state(value):
+                found = compound.saved(cx, found, self.block, assignment)
+            if any(cx.program.effects.called(designator, cx.module)):
+                raise VdmError(designator.at, "calling an operation on the left of `:=` is not covered")
+            path = [designator]
+            while path[0].kind != "name":
+                path.insert(0, path[0].parts[0])
+            variable = self._assigned(root_of(designator))
+            changes.setdefault(variable, []).append(
+                _Change(tuple(path[variable is not None :]), found, value)
+            )
+        targets: list[Doc] = []
+        values = []
+        for variable, own in changes.items():
+            targets.append(variable.python if variable else cx.world.doc if cx.world else "")
+            values.append(self._new_state(own) if variable is None else self._new_value(variable, own))
+        whole = code.packed(values)
+        self.block.add(
+            assignments[0].at, [part for each in targets for part in (", ", each)][1:], " = ", whole.alone
+        )
+        cx.unset -= changes.keys()
+
+    def _assigned(self, token: Token) -> Variable | None:
+        """Give the variable that is assigned, or None for a field of the state."""
+        found, name = self.cx.variables.get(token.text), token.text.removeprefix(f"{self.cx.module.name}`")
+        if isinstance(found, Variable) and found.is_assignable:
+            return found
+        if found is None and name in self.writable:
+            return None
+        calls.meaning(self.cx, Node("name", (token,), token.at))
+        raise VdmError(
+            token.at, f"{token.text} cannot be assigned: only `dcl` variables and writable state can"
+        )
+
+    def _new_value(self, variable: Variable, changes: Sequence[_Change]) -> Code:
+        def current() -> Expr:
+            token = root_of(changes[0].path[0])
+            return self.cx.value(Node("name", (token,), token.at))
+
+        return converted(self.cx, self._rebuilt(current, changes), variable.type, changes[0].node)
+
+    def _new_state(self, changes: Sequence[_Change]) -> Code:
+        cx = self.cx
+        own, world, record, whole = cx.own, cx.world, cx.state, cx.program.world
+        assert own is not None and world is not None and record is not None and whole is not None
+        new = self._rebuilt(lambda: Expr(own, record), changes).code
+        part = None if whole is record else whole.named(cx.module.name)
+        return new if part is None else code.call("replace", world, keywords=[(part.python, new)])
+
+    def _rebuilt(self, current: Callable[[], Expr], changes: Sequence[_Change]) -> Expr:
+        if any(not each.path for each in changes):
+            if len(changes) > 1:
+                raise VdmError(changes[1].node.at, "`atomic` assigns one place twice")
+            return changes[0].value
+        whole, steps = current(), dict[str, list[_Change]]()
+        for change in changes:
+            step = change.path[0]
+            steps.setdefault(step.text if step.kind == "apply" else step.parts[-1].text, []).append(change)
+        fields = []
+        for group in steps.values():
+            step, rest = group[0].path[0], [each._replace(path=each.path[1:]) for each in group]
+            if step.kind == "apply":
+                whole = self._with_item(whole, step, rest)
+            else:
+                fields.append(self._with_field(whole, step, rest))
+        if not fields:
+            return whole
+        changed = code.call("replace", fields[0][0], keywords=[each[1:] for each in fields])
+        return Expr(changed, types.join(types.of_kind(whole.type, types.Record)))
+
+    def _with_field(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> tuple[Code, str, Code]:
+        cx, token = self.cx, step.parts[-1]
+        plain = Token(token.kind, token.text.rpartition("`")[2], token.at)
+        record, fields = expressions.record_with(
+            cx, whole, step if step.kind == "name" else step.parts[0], plain
+        )
+        if not fields:
+            raise VdmError(step.at, f"{step.quoted} never has a value")
+        part = Expr(record.dot(fields[0].python), types.join(each.type for each in fields))
+        new = self._rebuilt(lambda: cx.value(step) if step.kind == "name" else part, rest)
+        return record, fields[0].python, expressions.field_value(cx, fields, new, rest[0].node)
+
+    def _with_item(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> Expr:
+        cx, kind = self.cx, calls.kind_applied(whole, step)
+        if kind not in (types.Seq, types.Map):
+            raise VdmError(
+                step.at, f"{step.parts[0].quoted} is no map or sequence, so this cannot be assigned"
+            )
+        key = calls.key_of(cx, kind, step)
+        new = self._rebuilt(lambda: calls.look_up(cx, whole, kind, step, key), rest)
+        change = code.call("Map", code.display("{", [code.entry(key.code, new.code)], "}"))
+        if kind is types.Seq:
+            items = members(cx, whole, step.parts[0], types.Seq)
+            require_overlap(new.type, items.type, rest[0].node)
+            return Expr(
+                code.call("vdm.modified", items.code, change), types.Seq(types.join([items.type, new.type]))
+            )
+        pairs, keys, values = mapping(cx, whole, step.parts[0])
+        require_overlap(new.type, values, rest[0].node)
+        type_ = types.Map(types.join([keys, key.type]), types.join([values, new.type]))
+        cx.program.note_comparison(type_, type_)
+        return Expr(code.infix(pairs, "|", change), type_)
+
+    # Loops and exceptions
+
+    def _loop(self, node: Node) -> None:
+        cx, block = self.cx, self.block
+        *head, body = node.parts
+        if node.kind == "while":
+            with block.under(node.at, "while ", test_of(cx, head[0]).alone):
+                self.run(body)
+        elif node.kind == "any_order":
+            turn, turns = cx.fresh("turn"), code.name(f"frozenset(range({len(node.parts)}))")
+            with block.under(node.at, f"for {turn} in ", binds.in_every_order(cx, turns).alone):
+                for number, part in enumerate(node.parts):
+                    with block.under(part.at, f"if {turn} == {number}"):
+                        unset = set(cx.unset)
+                        self.run(part)
+                        cx.unset = unset
+        elif node.kind == "for_index":
+            source = self._counted(*head[1:])
+            with block.under(
+                node.at, f"for {cx.declare(head[0].text, source.type).python} in ", source.code.alone
+            ):
+                self.run(body)
+        else:
+            self._for_each(node, head[0], head[-1], body)
+
+    def _counted(self, low: Node, high: Node, step: Node | None) -> Expr:
+        cx = self.cx
+        first, last = integer(cx, low), integer(cx, high)
+        if step is None:
+            return Expr(code.call("range", first.code, operators.range_end(last.code)), first.type)
+        stride = compound.saved(cx, integer(cx, step), self.block, step, "step").code
+        if not step.text.lstrip("-").isdigit() or not step.text.strip("-0"):
+            with self.block.under(step.at, "if ", code.infix(stride, "==", code.constant(0)).alone):
+                self.block.add(step.at, code.undefined("`for` steps by 0").alone)
+        beyond = code.conditional(
+            [(code.infix(stride, ">", code.constant(0)), code.constant(1))], code.name("-1")
+        )
+        return Expr(code.call("range", first.code, code.infix(last.code, "+", beyond), stride), types.INT)
+
+    def _for_each(self, node: Node, pattern: Node, over: Node, body: Node) -> None:
+        cx, block = self.cx, self.block
+        source = members(cx, cx.value(over), over, types.Set if node.kind == "for_set" else types.Seq)
+        if node.kind == "for_set":
+            source = source._replace(code=binds.in_every_order(cx, source.code))
+        elif node.parts[1] is not None:
+            type_ = cx.type(node.parts[1])
+            source = Expr(
+                converted(cx, Expr(source.code, types.Seq(source.type)), types.Seq(type_), over), type_
+            )
+        match = Match(cx)
+        match.each(pattern, source)
+        with block.under(node.at, f"for {match.steps.pop(0).target} in ", source.code.alone):
+            match.assign_or(block, pattern, "continue")
+            self.run(body)
+
+    def _trap(self, node: Node) -> bool:
+        cx, block, (handled, handler, body) = self.cx, self.block, node.parts
+        unset = set(cx.unset)
+        with block.under(node.at, "try"):
+            leaves = self.run(body)
+        cx.unset, cx.program.must_be_mixed = set(unset), True  # Any value may be thrown.
+        with cx.scope(), block.under(node.at, f"except vdm.Exit as {(caught := cx.fresh('caught'))}"):
+            if cx.world is not None:
+                block.add(node.at, cx.world.doc, f" = {caught}.state")
+            match, thrown = Match(cx), Expr(code.name(f"{caught}.value"), types.ANY)
+            if handled.kind == "type_bind":
+                type_ = cx.type(handled.parts[-1])
+                thrown = Expr(coerced(cx, thrown, type_, handled, is_checked=True), type_)
+                match.require(code.call("vdm.is_a", thrown.code, named(cx, type_)))
+            elif handled.kind.endswith("_bind"):
+                source = binds.source_of(cx, handled)
+                match.require(code.infix(thrown.code, "in", source.code))
+                thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
+            match.add(binds.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown)
+            match.assign_or(block, handled, "raise")
+            leaves &= self.run(handler)
+        cx.unset = unset
+        return leaves

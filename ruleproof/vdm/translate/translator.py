@@ -1,0 +1,149 @@
+"""Goes through the definitions of a spec, and closes the recursion that `Context` leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from ruleproof.vdm.python import code
+from ruleproof.vdm.python.layout import Block
+from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.translate import calls, compound, definitions, expressions
+from ruleproof.vdm.translate.context import Context, Expr, Mismatch
+from ruleproof.vdm.translate.contracts import Contracted
+from ruleproof.vdm.translate.program import Chunk, Instance, Phase, Program, Subject
+from ruleproof.vdm.translate.statements import Statements
+from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.effects import initial_value
+from ruleproof.vdm.types.model import Type
+from ruleproof.vdm.types.modules import Definition, Module
+from ruleproof.vdm.types.resolution import NO_TYPES, Arguments, type_variables
+
+T = TypeVar("T")
+
+
+class _Translator(Context):
+    def expression(self, node: Node) -> Expr:
+        try:
+            found = expressions.translated(self, node)
+        except Mismatch as mismatch:
+            if not self.given:
+                raise
+            # At other types this part of a polymorphic function makes sense, and at these it may never run.
+            found = Expr(code.undefined(mismatch.cause), types.NEVER)
+        self.program.note_comparison(found.type, found.type)
+        return found._replace(code=found.code.located(node.at))
+
+    def returning(self, block: Block, body: Node, result: Type | None) -> None:
+        compound.returning(self, block, body, result)
+
+    def value_type(self, definition: Definition, at: Position) -> Type:
+        pattern, declared, _ = definition.node.parts
+        if declared is not None and pattern.kind == "name_pattern" and not definition.module.is_library:
+            return self.program.resolver.type(declared, definition.module)
+        _add_value(self.program, definition)
+        if (found := self.program.value_types[definition.node]) is None:
+            raise VdmError(at, f"the value {definition.name} is defined by itself")
+        return found[definition.name]
+
+
+def _in_context(
+    program: Program, module: Module, owner: str, action: Callable[[Context], T], given: Arguments = NO_TYPES
+) -> T:
+    """Repeat the action if it finds that a variable hides a name that it uses, or the state needs a cell."""
+    avoided: set[str] = set()
+    is_in_cell = False
+    while True:
+        cx = _Translator(program, module, given, owner, avoided, is_in_cell)
+        result = action(cx)
+        hidden = cx.locals & cx.uses.keys()
+        if not hidden and (is_in_cell or not cx.needs_cell):
+            program.chunks += cx.chunks
+            return result
+        avoided |= hidden
+        is_in_cell |= cx.needs_cell
+
+
+def _add(program: Program, module: Module, owner: str, make: Callable[[Context], Chunk]) -> None:
+    program.chunks.append(_in_context(program, module, owner, make))
+
+
+def _add_value(program: Program, definition: Definition) -> None:
+    """A value definition is translated once for all its names, as soon as the type of one is asked for."""
+    if definition.node not in program.value_types:
+        program.value_types[definition.node] = None
+        owner, make = (
+            program.resolver.python(definition),
+            partial(definitions.value_chunk, definition=definition),
+        )
+        chunk, program.value_types[definition.node] = _in_context(program, definition.module, owner, make)
+        program.chunks.append(chunk)
+
+
+def _add_instance(program: Program, instance: Instance) -> None:
+    module, given = instance.definition.module, instance.given
+    chunk = _in_context(program, module, instance.python, lambda cx: Contracted(cx, instance).chunk(), given)
+    program.chunks.append(chunk)
+    if not module.is_library:
+        proviso = f"with int for {', '.join(given)}" if given and "[" not in instance.title else None
+        program.subjects[instance.python] = Subject(instance.title, instance.definition.node.at, proviso)
+
+
+def add_pending(program: Program) -> None:
+    """Translate the functions and operations that have been asked for so far."""
+    while program.pending:
+        _add_instance(program, program.pending.popleft())
+
+
+def add_definitions(program: Program) -> None:
+    own = program.modules.own
+    for definition in (each for module in own for each in module.definitions):
+        if definition.kind == "value":
+            _add_value(program, definition)
+        elif definition.kind == "type":
+            make = partial(definitions.type_chunk, definition=definition)
+            _add(program, definition.module, program.resolver.python(definition), make)
+        else:
+            integers = (types.INT,) * len(type_variables(definition.node))
+            program.instance(definition, integers, definition.node.at)
+        add_pending(program)
+    for state in program.states:
+        if (value := initial_value(state.node)) is not None:
+            _add(program, state.module, "initial", partial(definitions.start_chunk, state=state, value=value))
+    if len(program.states) > 1 and (world := program.world) is not None:
+        _add(program, own[0], world.python, partial(definitions.world_chunk, world=world))
+
+
+def add_machines(program: Program, wanted: Sequence[str]) -> None:
+    for module, operations in definitions.machines(program, wanted):
+        _add(program, module, "", partial(definitions.machine_chunk, operations=operations))
+
+
+def add_expressions(program: Program, module: Module, nodes: Sequence[Node]) -> list[str]:
+    """Define a function that makes the initial state, and then one for each expression. Give their names."""
+    names = []
+    for number, node in enumerate([None, *nodes]):
+        names.append(name := program.resolver.globals.of(number, f"expression_{number}"))
+        _add(program, module, name, partial(_expression, node=node))
+    return names
+
+
+def _expression(cx: Context, node: Node | None) -> Chunk:
+    block, at = Block(), cx.module.at if node is None else node.at
+    cell = cx.cell = code.name(cx.fresh("now"))
+    with block.under(at, f"def {cx.owner}({'' if node is None else cell.doc})"):
+        if node is None:
+            block.add(
+                at, "return ", code.display("[", list(filter(None, [definitions.only_start(cx)])), "]").alone
+            )
+        else:
+            cx.may_write = True
+            if cx.program.world is not None:
+                cx.set_world(cell.item(0)._replace(is_simple=False))
+            if (call := calls.operation_call(cx, node)) is not None and call[0].result == types.VOID:
+                Statements(cx, block, types.VOID, ()).run(Node("call", (node,), at))
+                block.add(at, "return vdm.UNSET")
+            else:
+                block.add(at, "return ", cx.value(node).code.alone)
+    return Chunk(Phase.ROUTINE, at, block, [cx.owner], cx.uses)

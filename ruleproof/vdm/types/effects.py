@@ -1,0 +1,112 @@
+"""Which operations need the state, and which may change it. Both are judged by names, and err towards yes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from ruleproof.vdm.syntax.tree import Node, Token
+from ruleproof.vdm.types.modules import Definition, Module, Modules, bound_names
+
+T = TypeVar("T")
+
+
+def reachable(starts: Iterable[T], successors: Callable[[T], Iterable[T]]) -> list[T]:
+    """Give the starts and all that they lead to, breadth first."""
+    found = list(starts)
+    seen = set(found)
+    for node in found:
+        fresh = dict.fromkeys(each for each in successors(node) if each not in seen)
+        seen.update(fresh)
+        found += fresh
+    return found
+
+
+def root_of(designator: Node) -> Token:
+    while designator.kind != "name":
+        designator = designator.parts[0]
+    token: Token = designator.parts[0]
+    return token
+
+
+def field_names(module: Module) -> list[str]:
+    fields = module.state.node.parts[1].parts if module.state else ()
+    return [each.parts[0].text for each in fields if each.parts[0] is not None]
+
+
+def is_implicit(operation: Node) -> bool:
+    """Say whether a function or an operation has no body, or one that is not yet specified."""
+    return operation.parts[-2] is None or operation.parts[-2].kind == "unspecified"
+
+
+def written_fields(operation: Node, module: Module) -> list[str]:
+    """Give the fields of the state that the operation may change."""
+    if (externals := operation.parts[-1].parts[0]) is None:
+        return [] if operation.text.startswith("pure ") else field_names(module)
+    return [
+        token.text for each in externals.parts if each.parts[0].text == "wr" for token in each.parts[1].parts
+    ]
+
+
+def initial_value(state: Node) -> Node | None:
+    """Give the one state that `init` allows, if it is an equation for the whole or one for each field."""
+    if state.parts[3] is None:
+        return None
+    pattern, body = state.parts[3].parts
+    own = {token.text for token in bound_names(pattern)}
+    sides = {}
+    for part in (parts := body.parts if body.kind == "conjunction" else [body]):
+        if part.kind == "binary" and part.parts[1].text == "=":
+            for left, right in (part.parts[::2], part.parts[::-2]):
+                if not own & set(right.mentions()):
+                    sides[left.text.replace(" ", "")] = right
+    fields = [each.parts[0] and each.parts[0].text for each in state.parts[1].parts]
+    if pattern.kind == "record_pattern":
+        wanted = [each.text if each.kind == "name_pattern" else "" for each in pattern.parts[1:]]
+    else:
+        wanted = [pattern.text] if pattern.text in sides else [f"{pattern.text}.{each}" for each in fields]
+    if len(parts) != len(wanted) or sides.keys() != set(wanted):
+        return None
+    found = [sides[each] for each in wanted]
+    maker = Token("MK", f"mk_{state.parts[0].text}", body.at)
+    return found[0] if wanted == [pattern.text] else Node("record", (maker, *found), body.at)
+
+
+class Effects:
+    def __init__(self, modules: Modules) -> None:
+        self._modules = modules
+        operations = [
+            each for module in modules.own for each in module.definitions if each.kind == "operation"
+        ]
+        self._callers: dict[Definition, list[Definition]] = {}
+        for operation in operations:
+            for callee in self.called(operation.node, operation.module):
+                self._callers.setdefault(callee, []).append(operation)
+        has_state = any(module.state for module in modules.own)
+        self.stateful = self._with_callers(
+            [each for each in operations if each.module.state or (has_state and _exits(each.node))]
+        )
+        self.writers = self._with_callers([each for each in operations if _writes(each)])
+
+    def called(self, node: Node, module: Module) -> Iterator[Definition]:
+        for name in node.mentions():
+            found = self._modules.find(name, module)
+            if found is not None and not found[0] and found[1].kind == "operation":
+                yield found[1]
+
+    def needs_state(self, node: Node | None, module: Module) -> bool:
+        return node is not None and any(each in self.stateful for each in self.called(node, module))
+
+    def _with_callers(self, operations: list[Definition]) -> set[Definition]:
+        return set(reachable(operations, lambda callee: self._callers.get(callee, ())))
+
+
+def _exits(node: Node) -> bool:
+    return any(each.kind == "exit" for each in node.walk())
+
+
+def _writes(operation: Definition) -> bool:
+    if is_implicit(operation.node):
+        return bool(written_fields(operation.node, operation.module))
+    targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
+    return any(token.text.rpartition("`")[2] in field_names(operation.module) for token in targets)

@@ -1,0 +1,272 @@
+"""VDM-SL's types, as far as a translation has to know them.
+
+They say which Python an operator becomes, and where a check at run time can be left out. So a type that is
+inferred always holds every value that the expression can have.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from ruleproof.vdm.syntax.tree import Node
+
+
+class Type:
+    def parts(self) -> tuple[Type, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Basic(Type):
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Quote(Type):
+    name: str
+
+    def __str__(self) -> str:
+        return f"<{self.name}>"
+
+
+@dataclass(frozen=True)
+class Union(Type):
+    options: tuple[Type, ...]
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.options
+
+    def __str__(self) -> str:
+        others = " | ".join(str(each) for each in self.options if each != NIL)
+        return f"[{others}]" if NIL in self.options else others or "nothing"
+
+
+@dataclass(frozen=True)
+class Collection(Type):
+    element: Type
+    is_nonempty: bool = False
+
+    def parts(self) -> tuple[Type, ...]:
+        return (self.element,)
+
+    def __str__(self) -> str:
+        return (
+            f"{'set' if isinstance(self, Set) else 'seq'}{'1' * self.is_nonempty} of {_inner(self.element)}"
+        )
+
+
+class Set(Collection):
+    pass
+
+
+class Seq(Collection):
+    pass
+
+
+@dataclass(frozen=True)
+class Map(Type):
+    key: Type
+    value: Type
+    is_injective: bool = False
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.key, self.value
+
+    def __str__(self) -> str:
+        return f"{'in' * self.is_injective}map {_inner(self.key)} to {_inner(self.value)}"
+
+
+@dataclass(frozen=True)
+class Product(Type):
+    items: tuple[Type, ...]
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.items
+
+    def __str__(self) -> str:
+        return " * ".join(map(_inner, self.items))
+
+
+@dataclass(frozen=True)
+class Function(Type):
+    parameters: tuple[Type, ...]
+    result: Type
+
+    def parts(self) -> tuple[Type, ...]:
+        return *self.parameters, self.result
+
+    def __str__(self) -> str:
+        return f"{' * '.join(map(_inner, self.parameters)) or '()'} -> {self.result}"
+
+
+@dataclass(eq=False)
+class Defined(Type):
+    name: str
+    python: str
+    invariant: Node | None = None
+    equality: Node | None = None
+    order: Node | None = None
+    initial: Node | None = None
+
+    @property
+    def clauses(self) -> dict[str, Node]:
+        """The keys are the prefixes of the functions that the clauses define."""
+        found = {"inv_": self.invariant, "eq_": self.equality, "ord_": self.order, "init_": self.initial}
+        return {prefix: clause for prefix, clause in found.items() if clause is not None}
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(eq=False)
+class Alias(Defined):
+    base: Type = Union(())
+
+
+class Field(NamedTuple):
+    name: str
+    python: str
+    type: Type
+    node: Node
+
+
+@dataclass(eq=False)
+class Record(Defined):
+    fields: list[Field] = field(default_factory=list)
+
+    def named(self, name: str) -> Field | None:
+        return next((each for each in self.fields if each.name == name), None)
+
+
+BOOL, CHAR, TOKEN, NIL, ANY, VOID = map(Basic, ("bool", "char", "token", "nil", "?", "()"))
+NAT1, NAT, INT, REAL = NUMBERS = tuple(map(Basic, ("nat1", "nat", "int", "real")))
+NEVER = Union(())
+"""This is the type of `undefined`, and of the members of an empty collection."""
+
+T = TypeVar("T", bound=Type)
+
+
+def _inner(part: Type) -> str:
+    is_loose = isinstance(part, Product | Function) or (isinstance(part, Union) and NIL not in part.options)
+    return f"({part})" if is_loose else str(part)
+
+
+def options(whole: Type) -> list[Type]:
+    """Give the alternatives that are neither unions nor aliases."""
+    if isinstance(whole, Alias):
+        return options(whole.base)
+    if isinstance(whole, Union):
+        return list(dict.fromkeys(each for option in whole.options for each in options(option)))
+    return [whole]
+
+
+def of_kind(whole: Type, kind: type[T]) -> list[T]:
+    return [each for each in options(whole) if isinstance(each, kind)]
+
+
+def join(types: Iterable[Type]) -> Type:
+    flat = dict.fromkeys(each for one in types for each in (one.options if isinstance(one, Union) else [one]))
+    kept: list[Type] = [each for each in flat if isinstance(each, Quote)]
+    for each in (each for each in flat if not isinstance(each, Quote)):
+        if not any(is_subtype(each, other) for other in kept):
+            kept = [*(other for other in kept if not is_subtype(other, each)), each]
+    return kept[0] if len(kept) == 1 else Union(tuple(kept))
+
+
+def widest(*numbers: Type) -> Type:
+    return max(numbers, key=NUMBERS.index)
+
+
+def is_subtype(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozenset()) -> bool:
+    """Say whether each value of `a` is certainly a value of `b`."""
+    if a == b or b == ANY or (a, b) in assumed:
+        return True
+    if isinstance(a, Alias) or isinstance(b, Alias):
+        assumed |= {(a, b)}
+
+    def within(x: Type, y: Type) -> bool:
+        return is_subtype(x, y, assumed)
+
+    if isinstance(a, Union):
+        return all(within(each, b) for each in a.options)
+    if isinstance(b, Union):
+        return any(within(a, each) for each in b.options) or (isinstance(a, Alias) and within(a.base, b))
+    if isinstance(b, Alias) and b.invariant is None:
+        return within(a, b.base)
+    return within(a.base, b) if isinstance(a, Alias) else _is_narrower(a, b, within)
+
+
+def _is_narrower(a: Type, b: Type, within: Callable[[Type, Type], bool]) -> bool:
+    if a in NUMBERS and b in NUMBERS:
+        return widest(a, b) == b
+    if type(a) is not type(b) or not a.parts() or len(a.parts()) != len(b.parts()):
+        return False
+    if isinstance(a, Function) and isinstance(b, Function):
+        return within(a.result, b.result) and all(map(within, b.parameters, a.parameters))
+    is_stricter = any(
+        getattr(b, mark, False) > getattr(a, mark, False) for mark in ("is_nonempty", "is_injective")
+    )
+    return not is_stricter and all(map(within, a.parts(), b.parts()))
+
+
+def _are_alike(a: Type, b: Type) -> bool:
+    return type(a) is type(b) and len(a.parts()) == len(b.parts()) > 0
+
+
+def overlap(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozenset()) -> bool:
+    """Say whether a value of `a` may be a value of `b`, by the "possibly correct" rule of VDM's tools."""
+    if (a, b) in assumed or not options(a) or not options(b):
+        return True
+    inner = assumed | {(a, b)}
+    return any(
+        x == y
+        or ANY in (x, y)
+        or (x in NUMBERS and y in NUMBERS)
+        or (
+            _are_alike(x, y) and all(overlap(*pair, inner) for pair in zip(x.parts(), y.parts(), strict=True))
+        )
+        for x in options(a)
+        for y in options(b)
+    )
+
+
+def aligned_pairs(a: Type, b: Type) -> Iterator[tuple[Type, Type]]:
+    """Yield the pairs of alternatives that can stand at the same place in two values, outside records."""
+    seen, pending = {(a, b)}, [(a, b)]
+    while pending:
+        left, right = (
+            [each for each in options(one) if not isinstance(each, Quote)] for one in pending.pop()
+        )
+        for x, y in ((x, y) for x in left for y in right):
+            yield x, y
+            fresh = set(zip(x.parts(), y.parts(), strict=True)) - seen if _are_alike(x, y) else set()
+            seen |= fresh
+            pending += fresh
+
+
+def components(whole: Type, *, enters_records: bool = False) -> Iterator[Type]:
+    """Yield the type, and once each type that it is made of."""
+    seen, pending = {whole}, [whole]
+    while pending:
+        yield (current := pending.pop())
+        parts = [current.base] if isinstance(current, Alias) else list(current.parts())
+        if isinstance(current, Record) and enters_records:
+            parts = [each.type for each in current.fields]
+        fresh = [each for each in dict.fromkeys(parts) if each not in seen]
+        seen.update(fresh)
+        pending += fresh
+
+
+def may_hide_differences(whole: Type) -> bool:
+    """Say whether two values can be equal and yet be told apart, through `eq` or a `:-` field."""
+    return any(
+        each == ANY
+        or getattr(each, "equality", None) is not None
+        or (isinstance(each, Record) and any(part.node.kind == "ignored_field" for part in each.fields))
+        for each in components(whole, enters_records=True)
+    )

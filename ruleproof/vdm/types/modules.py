@@ -1,0 +1,186 @@
+"""The modules of a spec, what each defines, and what a name in one of them stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ruleproof.language.errors import suggestion
+from ruleproof.vdm.syntax.tree import Document, Node, Position, Token, VdmError
+from ruleproof.vdm.types import library
+
+FLAT = "DEFAULT"
+_KINDS = {"type_definition": "type", "composite_type": "type", "state": "type", "value_definition": "value"}
+_PREFIXES = ("pre_", "post_", "inv_", "init_", "measure_", "eq_", "ord_", "max_", "min_")
+
+
+@dataclass(eq=False)
+class Definition:
+    kind: str
+    """The kind is `type`, `value`, `function` or `operation`. A state is a type."""
+    name: str
+    node: Node
+    module: Module
+
+
+@dataclass(eq=False)
+class Module:
+    name: str
+    at: Position
+    node: Node | None = None
+    is_library: bool = False
+    definitions: list[Definition] = field(default_factory=list)
+    types: dict[str, Definition] = field(default_factory=dict)
+    terms: dict[str, Definition] = field(default_factory=dict)
+    """The terms are values, functions and operations. Both tables include imports that are renamed."""
+    state: Definition | None = None
+    sources: set[str] = field(default_factory=set)
+
+    def add(self, kind: str, token: Token, node: Node) -> None:
+        self.definitions.append(definition := Definition(kind, token.text, node, self))
+        self.enter(token, definition)
+        if node.kind == "state":
+            if self.state is not None:
+                raise VdmError(node.at, f"a module has one state, and this one has {self.state.name} already")
+            self.state = definition
+
+    def enter(self, token: Token, definition: Definition) -> None:
+        table = self.types if definition.kind == "type" else self.terms
+        if table.setdefault(token.text, definition) is not definition:
+            raise VdmError(token.at, f"{token.text} is already defined, at {table[token.text].node.at}")
+
+
+def bound_names(pattern: Node) -> Iterator[Token]:
+    if pattern.kind == "name_pattern":
+        yield pattern.parts[0]
+    elif pattern.kind != "value_pattern":
+        for part in pattern.parts:
+            yield from bound_names(part) if isinstance(part, Node) else ()
+
+
+class Modules:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.named: dict[str, Module] = {}
+        self.traces: list[Position] = []
+        for document in documents:
+            self._read(document.tree)
+        for module in list(self.named.values()):
+            if module.node is not None:
+                self._import(module, module.node.parts[1])
+                self._check_exports(module, module.node.parts[2])
+        self.own = [module for module in self.named.values() if not module.is_library]
+
+    def _read(self, tree: Node, is_library: bool = False) -> None:
+        for part in tree.parts:
+            if part.kind == "section":
+                self._read_sections(self.named.setdefault(FLAT, Module(FLAT, part.at)), [part])
+                continue
+            first, _, _, definitions, last = part.parts
+            if last.text != first.text:
+                raise VdmError(last.at, f"the module {first.text} must close with `end {first.text}`")
+            if first.text in self.named:
+                raise VdmError(
+                    first.at, f"there is already a module {first.text}, at {self.named[first.text].at}"
+                )
+            # A project's own copy of a standard library leaves its work to the tool.
+            is_stub = first.text in library.TEXTS and any(each.kind == "unspecified" for each in part.walk())
+            if is_library or not is_stub:
+                module = self.named[first.text] = Module(first.text, part.at, part, is_library)
+                self._read_sections(module, definitions.parts)
+
+    def _read_sections(self, module: Module, sections: Iterable[Node]) -> None:
+        for node in (each for section in sections for each in section.parts):
+            if isinstance(node, Token):
+                self.traces.append(node.at)
+                continue
+            kind = _KINDS.get(node.kind, node.kind.partition("_")[2])
+            composites = [each for each in node.walk() if each.kind == "composite_type"]
+            for each in composites:
+                if kind == "type" and each is node.parts[1] and each.parts[0].text == node.parts[0].text:
+                    node.parts = node.parts[0], each.parts[1], *node.parts[2:]
+                else:
+                    module.add("type", each.parts[0], each)
+            tokens = bound_names(node.parts[0]) if kind == "value" else node.parts[:1]
+            for token in {each.text: each for each in tokens}.values():
+                module.add(kind, token, node)
+
+    def module(self, name: str, at: Position) -> Module:
+        if name not in self.named and name in library.TEXTS:
+            self._read(library.parsed(name), is_library=True)
+        if name not in self.named:
+            hint = suggestion(name, [*self.named, *library.TEXTS])
+            raise VdmError(at, f"there is no module {name}; name its file too, or the folder. {hint}")
+        return self.named[name]
+
+    def _import(self, module: Module, imports: Node | None) -> None:
+        for token, *groups in (source.parts for source in (imports.parts if imports else ())):
+            source = self.module(token.text, token.at)
+            module.sources.add(source.name)
+            for group, *items in (each.parts for each in groups):
+                for item in items:
+                    name = item.parts[0].text.rpartition("`")[2]
+                    found = self._defined(source, group, name, item.at)
+                    if item.parts[-1] is not None and item.parts[-1].kind == "renaming":
+                        module.enter(item.parts[-1].parts[0], found)
+
+    def _check_exports(self, module: Module, exports: Node | None) -> None:
+        for group, *items in (each.parts for each in (exports.parts if exports else ())):
+            for token in (token for item in items for token in item.parts[0].parts):
+                self._defined(module, group, token.text, token.at)
+
+    def _defined(self, module: Module, group: Node, name: str, at: Position) -> Definition:
+        table = module.types if group.text == "types" else module.terms
+        derived = None if group.text == "types" else _derived(module, name)
+        if (found := table.get(name) or (derived and derived[1])) is None:
+            raise VdmError(
+                at, f"{module.name} has no {name} among its {group.text}. {suggestion(name, table)}"
+            )
+        return found
+
+    def _home(self, text: str, at: Position, inside: Module) -> tuple[Module, str]:
+        qualifier, _, name = text.rpartition("`")
+        if qualifier in ("", inside.name):
+            return inside, name
+        home = self.module(qualifier, at)
+        is_free = inside.node is None or at.file.startswith("<") or home.is_library
+        if not is_free and qualifier not in inside.sources:
+            raise VdmError(
+                at, f"{inside.name} does not import {qualifier}; add `imports from {qualifier} all`"
+            )
+        return home, name
+
+    def type_named(self, text: str, at: Position, inside: Module) -> Definition:
+        home, name = self._home(text, at, inside)
+        if name not in home.types:
+            raise VdmError(at, f"unknown type {text}. {self._hint(name, home.types, 'types')}")
+        return home.types[name]
+
+    def term_named(self, token: Token, inside: Module, near: Iterable[str] = ()) -> tuple[str, Definition]:
+        """Give the prefix of a derived function, such as `pre_`, or else "", and the definition."""
+        home, name = self._home(token.text, token.at, inside)
+        if (found := self.find(token.text, inside)) is None:
+            raise VdmError(
+                token.at, f"unknown name {token.text}. {self._hint(name, [*home.terms, *near], 'terms')}"
+            )
+        return found
+
+    def find(self, text: str, inside: Module) -> tuple[str, Definition] | None:
+        qualifier, _, name = text.rpartition("`")
+        if (home := self.named.get(qualifier) if qualifier else inside) is None:
+            return None
+        return ("", home.terms[name]) if name in home.terms else _derived(home, name)
+
+    def _hint(self, name: str, known: Iterable[str], table: str) -> str:
+        for module in self.named.values():
+            if name in getattr(module, table):
+                return f"Did you mean {module.name}`{name}?"
+        hint = suggestion(name, known)
+        return hint if hint.startswith("Did") else "Define it, or import it."
+
+
+def _derived(module: Module, name: str) -> tuple[str, Definition] | None:
+    for prefix in filter(name.startswith, _PREFIXES):
+        table = module.terms if prefix in ("pre_", "post_", "measure_") else module.types
+        if (found := table.get(name.removeprefix(prefix))) is not None and found.kind != "value":
+            return prefix, found
+    return None
