@@ -7,17 +7,19 @@ import contextlib
 import inspect
 import linecache
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 SPEC_PREFIX = "_ruleproof_spec_"
-"""With a number, the name of the private package that holds one copy of a project."""
+"""This and a number make the name of the private package that holds one copy of a project."""
 
+T = TypeVar("T")
 Definition = ast.FunctionDef | ast.Lambda
-_Span = tuple[tuple[int, int], tuple[int, int]]
+Span = tuple[tuple[int, int], tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,34 @@ class Source:
 
 
 _sources: dict[str, Source] = {}
+_projects: defaultdict[object, list[Source]] = defaultdict(list)
 
 
 def remember(file: str, text: str, project: object = None) -> None:
-    if file not in _sources or _sources[file].text != text:
-        _sources[file] = Source(file, text, project)
+    if (old := _sources.get(file)) is not None:
+        if old.text == text:
+            return
+        _projects[old.project] = [each for each in _projects[old.project] if each is not old]
+    _sources[file] = Source(file, text, file if project is None else project)
+    _projects[_sources[file].project].append(_sources[file])
 
 
-def known_sources(file: str) -> list[Source]:
-    """The modules that have been loaded from the same project as `file`."""
-    own = _sources.get(file)
-    if own is None or own.project is None:
-        return [] if own is None else [own]
-    return [source for source in _sources.values() if source.project == own.project]
+class ProjectIndex(Generic[T]):
+    """Facts about all the loaded modules of a project. Each module is added once, until a text changes."""
+
+    def __init__(self, empty: Callable[[], T], add: Callable[[T, Source], None]) -> None:
+        self._empty, self._add = empty, add
+        self._known: dict[object, tuple[list[Source], int, T]] = {}
+
+    def around(self, file: str) -> T:
+        if (own := source_of(file)) is None:
+            return self._empty()
+        sources, known = _projects[own.project], self._known.get(own.project)
+        count, facts = known[1:] if known and known[0] is sources else (0, self._empty())
+        for source in sources[count:]:
+            self._add(facts, source)
+        self._known[own.project] = sources, len(sources), facts
+        return facts
 
 
 def source_of(file: str) -> Source | None:
@@ -92,8 +109,14 @@ def source_of(file: str) -> Source | None:
     return _sources.get(file)
 
 
+def tree_of(module: ModuleType) -> ast.Module:
+    """The tree is empty if the module has no file."""
+    source = source_of(file) if (file := vars(module).get("__file__")) else None
+    return source.tree if source else ast.Module([], [])
+
+
 def has_changed(function: Any) -> bool:
-    """Whether its file now says something else. The loader keeps its texts, and pytest rewrites its own."""
+    """Whether a function's file now says something else. The loader's and pytest's functions never count."""
     names, code = function.__globals__, function.__code__
     is_own = str(names.get("__name__")).startswith(SPEC_PREFIX) or "@pytest_ar" in names
     source = None if is_own or names.get("__file__") != code.co_filename else source_of(code.co_filename)
@@ -125,10 +148,8 @@ def name_of(function: Callable[..., object]) -> str:
 
 def modules_in(package: str) -> list[ModuleType]:
     """The modules of one copy of a project that have been loaded, in the order of their names."""
-    return [
-        sys.modules[name]
-        for name in sorted(each for each in list(sys.modules) if each.startswith(f"{package}."))
-    ]
+    names = sorted(each for each in list(sys.modules) if each.startswith(f"{package}."))
+    return [sys.modules[name] for name in names]
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -138,16 +159,16 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
         yield from codes_in(each) if isinstance(each, CodeType) else ()
 
 
-def span(node: ast.expr | ast.stmt) -> _Span:
+def span(node: ast.expr | ast.stmt) -> Span:
     return (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
 
 
-def covers(outer: _Span, inner: _Span) -> bool:
+def covers(outer: Span, inner: Span) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
 def _innermost_around(code: CodeType, candidates: list[Definition]) -> list[Definition]:
-    """Of the lambdas on one line, the one whose body holds all of the code's instructions."""
+    """Pick, among the lambdas on one line, the one whose body holds all of the code's instructions."""
     lambdas = [node for node in candidates if isinstance(node, ast.Lambda)]
     used = [
         ((line, column), (end_line, end_column))

@@ -12,8 +12,9 @@ from types import FunctionType
 from typing import Any
 
 from ruleproof.declarations.functions import Declaration, innermost_layer
-from ruleproof.declarations.sources import Place, source_of
+from ruleproof.declarations.sources import Place, tree_of
 from ruleproof.declarations.types.model import Record, Refined
+from ruleproof.graphs import reachable
 from ruleproof.language.theorems import FAULT, THEOREM
 from ruleproof.mutation.reach import Builder, Node, Reach, home_of, is_nested
 from ruleproof.project.claims.discovery import claims_of
@@ -53,8 +54,7 @@ class Entries:
     @cached_property
     def _passed_on(self) -> set[str]:
         """The names that are used other than to call them or to plant a fault."""
-        sources = (source_of(getattr(each, "__file__", None) or "") for each in self._reach.modules)
-        nodes = [node for source in sources if source for node in ast.walk(source.tree)]
+        nodes = [node for module in self._reach.modules for node in ast.walk(tree_of(module))]
         kept = {called for node in nodes for called in _only_called(node)}
         names = set[str]()
         for node in (each for each in nodes if each not in kept):
@@ -88,7 +88,7 @@ class Entries:
                 place = home_of(user)
                 if (
                     place is None
-                    or function in self._reach.edges(user).states
+                    or function in self._reach.edges(user).contracts
                     or self._is_marked(user, THEOREM)
                 ):
                     is_all = False
@@ -119,14 +119,6 @@ class Entries:
 entries_of = cache(Entries)
 
 
-def _family(cls: type) -> list[type]:
-    family = [cls]
-    for each in family:
-        children: list[type] = type.__subclasses__(each)
-        family += [child for child in children if child not in family]
-    return family
-
-
 def _claims_about(declaration: Declaration) -> Iterator[FunctionClaim]:
     *path, name = declaration.body.__qualname__.split(".")
     holder: Any = sys.modules[declaration.body.__module__]
@@ -141,7 +133,7 @@ def _claims_about(declaration: Declaration) -> Iterator[FunctionClaim]:
     if not path or isinstance(member, staticmethod):
         yield FunctionClaim(".".join([*path, name]), function)
         return
-    for cls in _family(holder):
+    for cls in reachable([holder], type.__subclasses__):
         is_overridden = name == "__init__" and inspect.getattr_static(cls, name) is not member
         if not inspect.isabstract(cls) and not is_overridden:
             yield FunctionClaim(f"{cls.__qualname__}.{name}", function, cls, isinstance(member, classmethod))

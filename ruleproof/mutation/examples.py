@@ -111,7 +111,7 @@ def _some_values(described: Type, seed: int) -> list[Any]:
         return list(listed)
     import hypothesis
 
-    from ruleproof.engines.sample.running import quiet_settings
+    from ruleproof.engines.sample.settings import quiet_settings
     from ruleproof.engines.sample.strategies import Strategies
 
     found: list[Any] = []

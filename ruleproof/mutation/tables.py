@@ -8,7 +8,7 @@ from functools import cache
 from types import FrameType, ModuleType
 
 from ruleproof.declarations import sources
-from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.declarations.sources import SPEC_PREFIX, modules_in
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
 from ruleproof.project.digests.dependencies import Dependencies, NotDigestible
@@ -38,10 +38,9 @@ def _imported(site: Site) -> tuple[dict[tuple[str, str], list[dict[str, object]]
 
 
 def _digest(spec: Spec) -> str | None:
-    modules = (each for name, each in sorted(sys.modules.items()) if name.startswith(f"{spec.package}."))
     values = [
         (name, value)
-        for module in modules
+        for module in modules_in(spec.package)
         for name, value in vars(module).items()
         if not name.startswith("__") and not isinstance(value, ModuleType)
     ]

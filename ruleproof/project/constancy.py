@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
-from ruleproof.declarations.sources import Source, known_sources, source_of
+from ruleproof.declarations.sources import ProjectIndex, Source, source_of
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.runtime.literals import fields_of
@@ -74,18 +75,16 @@ class _Namesakes(NamedTuple):
 
     functions: set[str]
     methods: set[str]
-    """Of the records in the value."""
+    """The members of the records in the value."""
 
 
-def _namesakes(project: list[_Uses], value: object, depth: int) -> _Namesakes:
+def _namesakes(project: _Project, value: object, depth: int) -> _Namesakes:
     classes, level = set[type](), [value]
     for _ in range(depth):
         classes.update(map(type, level))
         level = list({id(part): part for each in level for part in _parts(each) or ()}.values())
     own = (base for cls in classes if is_record(cls) for base in cls.__mro__ if base is not tuple)
-    return _Namesakes(
-        set().union(*(uses.defined for uses in project)), {name for base in own for name in vars(base)}
-    )
+    return _Namesakes(project.defined, {name for base in own for name in vars(base)})
 
 
 class _Uses:
@@ -130,7 +129,7 @@ class _Uses:
 
     @cached_property
     def assigned_attributes(self) -> tuple[set[str], set[str]]:
-        """Those that a function assigns on a local variable such as `self`, and on anything else."""
+        """The attributes that a function assigns on a local variable such as `self`, and on anything else."""
         found: tuple[set[str], set[str]] = set(), set()
         for node in self.parents:
             if (
@@ -189,43 +188,64 @@ def _own_names(function: ast.AST) -> set[str]:
 _uses = cache(_Uses)
 
 
-def _project(file: str) -> list[_Uses]:
-    source_of(file)
-    return [_uses(source) for source in known_sources(file)]
+class _Project:
+    """The uses in all the modules of a project, gathered so that no question goes through each module."""
+
+    def __init__(self) -> None:
+        self.files, self.defined, self.rebound = set[str](), set[str](), set[str]()
+        self.assigned_attributes = set[str](), set[str]()
+        self.users: defaultdict[str, list[_Uses]] = defaultdict(list)
+        self.answers: dict[tuple[int, str, str], tuple[object, bool]] = {}
+
+    def add(self, source: Source) -> None:
+        uses = _uses(source)
+        self.files.add(source.file)
+        self.defined |= uses.defined
+        self.rebound |= uses.rebound
+        for found, more in zip(self.assigned_attributes, uses.assigned_attributes, strict=True):
+            found |= more
+        for name in uses.mentions:
+            self.users[name].append(uses)
+        self.answers.clear()
+
+    def names_of(self, value: object) -> set[str]:
+        spaces = (getattr(each, "__dict__", {}) for each in list(sys.modules.values()))
+        own = (space for space in spaces if space.get("__file__") in self.files)
+        return {name for space in own for name, each in space.items() if each is value}
+
+    def only_reads(self, name: str, value: object, role: str) -> bool:
+        if not (depth := changeable_depth(value)):
+            return True
+        own = _namesakes(self, value, depth)
+        return all(
+            uses.is_only_read(node, depth, own)
+            for each in {name} | self.names_of(value)
+            for uses in self.users.get(each, ())
+            for node in uses.mentions[each]
+            if isinstance(node, ast.Attribute) or role == "local" or not uses.is_local(node)
+        )
 
 
-def _names_of(value: object, file: str) -> set[str]:
-    files = {source.file for source in known_sources(file)}
-    modules = [
-        each for each in list(sys.modules.values()) if getattr(each, "__dict__", {}).get("__file__") in files
-    ]
-    return {name for module in modules for name, each in vars(module).items() if each is value}
+_projects = ProjectIndex(_Project, _Project.add)
 
 
 def is_constant(file: str, name: str, value: object, role: str) -> bool:
     """`role` is `global`; `local`, for a default or a variable of a function that has returned;
     `class`, for an attribute of one; or `instance`, for a class's attribute that an object may hide."""
-    project, depth = _project(file), changeable_depth(value)
-    if any(name in uses.assigned_attributes[1] for uses in project):
-        return False
-    if role == "instance" and any(name in uses.assigned_attributes[0] for uses in project):
+    project = _projects.around(file)
+    if name in project.assigned_attributes[1] or (
+        role == "instance" and name in project.assigned_attributes[0]
+    ):
         return False
     home = source_of(file)
     if role in ("global", "local") and home is not None and name in _uses(home).rebound:
         return False
-    if not depth:
-        return True
-    names, own = {name} | _names_of(value, file), _namesakes(project, value, depth)
-    return all(
-        uses.is_only_read(node, depth, own)
-        for uses in project
-        for each in names
-        for node in uses.mentions.get(each, ())
-        if isinstance(node, ast.Attribute) or role == "local" or not uses.is_local(node)
-    )
+    if (key := (id(value), name, role)) not in project.answers:
+        project.answers[key] = value, project.only_reads(name, value, role)
+    return project.answers[key][1]
 
 
 def changed_names(file: str) -> list[set[str]]:
     """The variables that the project's functions rebind, and the two kinds of attributes that they assign."""
-    kinds = zip(*((uses.rebound, *uses.assigned_attributes) for uses in _project(file)), strict=True)
-    return [set().union(*each) for each in kinds]
+    project = _projects.around(file)
+    return [project.rebound, *project.assigned_attributes]

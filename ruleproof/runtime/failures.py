@@ -6,9 +6,10 @@ import ast
 import os
 import re
 import traceback
+from functools import cache
 from pathlib import Path
 
-from ruleproof.declarations.sources import SPEC_PREFIX, Place, covers, source_of, span
+from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source, Span, covers, source_of, span
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime import literals
 from ruleproof.runtime.violations import Violation
@@ -74,7 +75,7 @@ def _in_vdm(error: BaseException, text: str) -> str:
 
 
 def initialisation_failure(error: BaseException) -> str:
-    """Of a translated spec, at the value that was being worked out."""
+    """Word an error in a translated spec's values, at the value that was being worked out."""
     frames = _spec_frames(error)
     where = f"{frames[0].filename}:{frames[0].lineno}: " if frames else ""
     return f"{where}the spec cannot be initialised: {describe(error)}"
@@ -85,12 +86,17 @@ def _is_in_eager_conclusion(frame: traceback.FrameSummary) -> bool:
     if source is None or frame.colno is None:
         return False
     failing = (frame.lineno or 0, frame.colno), (frame.end_lineno or 0, frame.end_colno or 0)
+    return any(covers(each, failing) for each in _eager_conclusions(source))
+
+
+@cache
+def _eager_conclusions(source: Source) -> list[Span]:
+    found = []
     for node in ast.walk(source.tree):
         match node:
             case ast.Call(ast.Name("implies") | ast.Attribute(_, "implies"), [_, conclusion]):
-                if not isinstance(conclusion, ast.Lambda) and covers(span(conclusion), failing):
-                    return True
-    return False
+                found += [] if isinstance(conclusion, ast.Lambda) else [span(conclusion)]
+    return found
 
 
 def import_failure(error: BaseException, package: str, root: Path) -> RuleproofError:

@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 
 from ruleproof.declarations.attributes import methods_of
-from ruleproof.declarations.sources import known_sources
+from ruleproof.declarations.sources import ProjectIndex, Source
 from ruleproof.declarations.types.expression_types import (
     NOTHING,
     ExpressionTypes,
@@ -82,16 +82,16 @@ def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 
 def _set_at_the_start(cls: type) -> set[str]:
-    """The attributes that `__init__` assigns on every way, with those of the bases that it calls."""
+    """The attributes that `__init__` assigns on every path, with those of the bases that it calls."""
 
     def assigned(block: list[ast.stmt], receiver: str) -> set[str]:
         found = set[str]()
         for each in block:
             if isinstance(each, ast.If):
-                ways = [
-                    way for way in (each.body, each.orelse) if not isinstance([None, *way][-1], ast.Raise)
+                arms = [
+                    arm for arm in (each.body, each.orelse) if not isinstance([None, *arm][-1], ast.Raise)
                 ]
-                found |= set.intersection(*(assigned(way, receiver) for way in ways)) if ways else set()
+                found |= set.intersection(*(assigned(arm, receiver) for arm in arms)) if arms else set()
             for target, _ in _assignments(each):
                 match target:
                     case ast.Attribute(ast.Name(owner), name) if owner == receiver:
@@ -108,14 +108,15 @@ def _set_at_the_start(cls: type) -> set[str]:
     return found
 
 
-def _assigned_from_outside(cls: type) -> set[str]:
-    """The names of attributes that the project assigns on anything but `self`."""
-    files = {function.__code__.co_filename for function, _ in methods_of(cls)}
-    trees = {source.tree for file in files for source in known_sources(file)}
-    stores = (each for tree in trees for each in ast.walk(tree) if isinstance(each, ast.Attribute))
-    return {
-        e.attr for e in stores if not isinstance(e.ctx, ast.Load) and getattr(e.value, "id", "") != "self"
-    }
+def _add_outside_stores(names: set[str], source: Source) -> None:
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Attribute(owner, name, ast.Store() | ast.Del()) if getattr(owner, "id", "") != "self":
+                names.add(name)
+
+
+_assigned_from_outside = ProjectIndex(set[str], _add_outside_stores)
+"""The names of the attributes that a project assigns on anything but `self`."""
 
 
 def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
@@ -124,8 +125,11 @@ def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> 
     stores = [(name, needs) for method in methods for name, needs in method.stores() if name not in declared]
     if not stores:
         return {}
-    started, outside = _set_at_the_start(cls), _assigned_from_outside(cls)
-    for name in (name for name, _ in stores if name not in outside):
+    started = _set_at_the_start(cls)
+    outside = [
+        _assigned_from_outside.around(function.__code__.co_filename) for function, _ in methods_of(cls)
+    ]
+    for name in (name for name, _ in stores if not any(name in each for each in outside)):
         default = inspect.getattr_static(cls, name, NOTHING)
         if type(default) in (bool, int, str, type(None)):
             known[name] = read(type(default), {})

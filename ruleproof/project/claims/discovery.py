@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 from typing import Any
 
 from ruleproof.declarations.functions import Declaration, innermost_layer
-from ruleproof.declarations.sources import Place, name_of, place_of, source_of
+from ruleproof.declarations.sources import Place, name_of, place_of, tree_of
 from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, Fault
 from ruleproof.project.claims.functions import FunctionClaim, function_claims, spec_error
@@ -47,8 +47,7 @@ def claims_of(module: ModuleType) -> dict[str, Claim]:
 
 def _assigned_at(module: ModuleType) -> dict[str, int]:
     """The lines of the module's assignments. A machine that it only imports is not its own."""
-    source = source_of(module.__file__) if getattr(module, "__file__", None) else None  # type: ignore[arg-type]
-    nodes = ast.walk(source.tree) if source else ()
+    nodes = ast.walk(tree_of(module))
     stores = [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
     return {node.id: node.lineno for node in reversed(stores)}
 
@@ -58,6 +57,7 @@ def local_name(module: ModuleType) -> str:
     return module.__name__.partition(".")[2]
 
 
+@cache
 def faults_of(module: ModuleType) -> dict[str, FaultClaim]:
     faults = {}
     for name, body in vars(module).items():
@@ -73,14 +73,26 @@ def faults_of(module: ModuleType) -> dict[str, FaultClaim]:
     return faults
 
 
+@cache
+def _names_of_claims(module: ModuleType) -> dict[int, str]:
+    """Map the identity of each function or machine to the first of its names."""
+    claims = reversed(claims_of(module).items())
+    return {
+        id(each.machine if isinstance(each, MachineClaim) else each.function): name for name, each in claims
+    }
+
+
 def _locate(broken: Any, module: ModuleType, body: Callable[..., Any]) -> tuple[str, str]:
-    package = module.__name__.partition(".")[0] + "."
-    for candidate in [each for name, each in sys.modules.items() if name.startswith(package)]:
-        for name, claim in claims_of(candidate).items():
-            if (claim.machine if isinstance(claim, MachineClaim) else claim.function) is getattr(
-                broken, "__func__", broken
-            ):
-                return local_name(candidate), name
+    package, wanted = module.__name__.partition(".")[0], id(getattr(broken, "__func__", broken))
+
+    def candidates() -> Iterator[ModuleType]:
+        if (home := str(getattr(broken, "__module__", ""))).startswith(f"{package}.") and home in sys.modules:
+            yield sys.modules[home]
+        yield from (each for name, each in list(sys.modules.items()) if name.startswith(f"{package}."))
+
+    for candidate in candidates():
+        if wanted in (names := _names_of_claims(candidate)):
+            return local_name(candidate), names[wanted]
     what = name_of(broken) if callable(broken) else type(broken).__name__
     raise spec_error(
         place_of(body), f"breaks= lists {what}, not a theorem, named machine or contracted function"

@@ -5,19 +5,15 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import re
-import types
 from enum import Enum
 from typing import Any
 
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.language.maps import Map
+from ruleproof.project.references import attributes_of
 
 PACKAGE = re.compile(rf"{SPEC_PREFIX}\d+")
 _PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range, re.Pattern)
-DERIVED = {
-    *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
-    *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
-}
 
 
 def hashed(text: str) -> str:
@@ -28,29 +24,16 @@ def stable_name(value: Any) -> str:
     return PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
 
 
-def attributes_of(value: Any) -> dict[str, Any]:
-    slots = (
-        name
-        for cls in type(value).__mro__
-        for name, each in vars(cls).items()
-        if isinstance(each, types.MemberDescriptorType)
-    )
-    found = {name: getattr(value, name) for name in slots if hasattr(value, name)} | getattr(
-        value, "__dict__", {}
-    )
-    return {name: each for name, each in found.items() if name not in DERIVED}
-
-
 class DataDigests:
     def __init__(self) -> None:
         self._data: dict[int, tuple[object, tuple[str, dict[str, type]] | None]] = {}
 
     def of(self, value: Any) -> tuple[str, dict[str, type]] | None:
-        """Immutable data as text, with the classes in it. None for anything else."""
-        if type(value) is int or type(value) in _PLAIN:
-            return hex(value) if type(value) is int else repr(getattr(value, "pattern", value)) + str(
-                getattr(value, "flags", "")
-            ), {}
+        """A text that stands for immutable data, with the classes in it. Anything else gives None."""
+        if type(value) is int:
+            return hex(value), {}
+        if type(value) in _PLAIN:
+            return repr((value.pattern, value.flags) if type(value) is re.Pattern else value), {}
         if id(value) not in self._data:
             self._data[id(value)] = value, None
             self._data[id(value)] = value, self._flattened(value)

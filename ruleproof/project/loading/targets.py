@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ruleproof.language.errors import RuleproofError, suggestion
@@ -42,7 +43,7 @@ def bundled_root() -> Path:
 def default_target() -> Target:
     here = Path.cwd()
     is_packaged = any((here / name).exists() for name in ("pyproject.toml", "setup.py", "setup.cfg", "src"))
-    is_own = _is_project(here) or has_settings(here) or (is_packaged and bool(_python_files(here)))
+    is_own = _is_project(here) or has_settings(here) or (is_packaged and any(_python_files(here)))
     return resolve("." if is_own else str(bundled_root()))
 
 
@@ -50,6 +51,7 @@ def resolve_all(texts: Sequence[str], operations: Sequence[str] = ()) -> list[Ta
     """VDM-SL files that are named together make one spec, and each folder of them is a spec of its own."""
     targets, files = [], dict[Path, None]()
     named: list[tuple[str, str | None]] = []
+    root_of = cache(_root_of)
     for text in texts or ["."] * _holds_only_vdm(Path.cwd()):
         path, name = _split(text)
         if vdm_specs.is_vdm_file(path):
@@ -59,7 +61,7 @@ def resolve_all(texts: Sequence[str], operations: Sequence[str] = ()) -> list[Ta
         has_python = not path.is_dir() or bool(_files_in(path))
         folders = [path] * bool(vdm_specs.files_in(path)) if has_python else vdm_specs.folders_in(path)
         targets += [_vdm_target(text, [each], name, operations) for each in folders]
-        targets += [_resolve_python(text)] if has_python or not folders else []
+        targets += [_resolve_python(text, root_of)] if has_python or not folders else []
     chosen = [pair for pair in named if pair[1] is not None] or named[:1]
     targets += [_vdm_target(text, list(files), name, operations) for text, name in chosen]
     if operations and not any(vdm_specs.is_vdm(each.modules[0]) for each in targets):
@@ -85,27 +87,27 @@ def _split(text: str) -> tuple[Path, str | None]:
 
 
 def resolve(text: str) -> Target:
-    """Of a folder that has both, its Python."""
+    """In a folder that has both Python and VDM-SL, the target is the Python."""
     return resolve_all([text])[-1]
 
 
-def _resolve_python(text: str) -> Target:
+def _resolve_python(text: str, root_of: Callable[[Path], Path]) -> Target:
     (path, name), location = _split(text), text.partition("::")[0]
     if path.is_file():
         if path.suffix != ".py" or "." in path.stem:
             raise RuleproofError(
                 f"{location}: a spec is a Python file, with a name like lift.py, or a .vdmsl file"
             )
-        root, files = _root_of(path.parent), [path]
+        root, files = root_of(path.parent), [path]
     elif path.is_dir() and (found := _files_in(path)):
-        root, files = _root_of(path), found
+        root, files = root_of(path), found
     else:
         root, files = _game_files(location, path)
     return Target(text, root, tuple(_module_name(root, file) for file in files), name)
 
 
 def _is_project(folder: Path) -> bool:
-    return any((folder / layer).is_dir() and _python_files(folder / layer) for layer in LAYERS)
+    return any(any(_python_files(folder / layer)) for layer in LAYERS)
 
 
 def _root_of(folder: Path) -> Path:
@@ -119,16 +121,14 @@ def _root_of(folder: Path) -> Path:
     return next((each.parent for each in (top, top.parent) if each.name in LAYERS), top)
 
 
-def _python_files(folder: Path) -> list[Path]:
-    found = []
+def _python_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(
             each
             for each in folders
             if "." not in each and each not in _NOT_SPECS and not Path(parent, each, "pyvenv.cfg").exists()
         )
-        found += [Path(parent, file) for file in sorted(files) if may_be_spec(file)]
-    return found
+        yield from (Path(parent, file) for file in sorted(files) if may_be_spec(file))
 
 
 def may_be_spec(file: str) -> bool:
@@ -139,7 +139,7 @@ def may_be_spec(file: str) -> bool:
 def _files_in(folder: Path) -> list[Path]:
     if _is_project(folder):
         return [file for layer in LAYERS for file in _python_files(folder / layer)]
-    return _python_files(folder)
+    return list(_python_files(folder))
 
 
 def _games(root: Path) -> dict[str, list[Path]]:
