@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ruleproof.driver.tasks import Errand, Options
+from ruleproof.driver.tasks import Call
 from ruleproof.engines.resources import Resources
 from ruleproof.mutation.evidence import Comparison, Fate, Outcome
-from ruleproof.mutation.judges import CarryOut, Judges, holds, rows_of
+from ruleproof.mutation.judges import Execute, Judges, holds, rows_of
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import MutatedAddress, Site
 from ruleproof.mutation.survey import Subject
@@ -34,7 +34,7 @@ class Examination:
     mutant: Mutant
     subject: Subject
     judges: Judges
-    carry_out: CarryOut
+    execute: Execute
     timeout: float | None
     seed: int
     _doubts: list[str] = field(default_factory=list)
@@ -63,19 +63,21 @@ class Examination:
         firsts = {(task.address.claim, task.is_search): at for at, task in tasks.items()}
         return [at for at in order if at in firsts.values()]
 
-    def _errand(self, action: Callable[[], object], seconds: float) -> object:
-        return self.carry_out(Errand(action, Options(timeout=_FOR_PREPARING + seconds)))
+    def _in_worker(self, action: Callable[[], object], seconds: float) -> object:
+        return self.execute(Call(action, _FOR_PREPARING + seconds))
 
     def _tried(self, jobs: Sequence[int]) -> Outcome | None:
         probes = self.judges.probes(jobs)
         while probes:
-            trial = self._errand(partial(tried, self.mutant, probes, self.seed), _FOR_A_PROBE * len(probes))
+            trial = self._in_worker(
+                partial(tried, self.mutant, probes, self.seed), _FOR_A_PROBE * len(probes)
+            )
             if not isinstance(trial, Trial):
                 return Outcome(self.mutant, Fate.UNDECIDED, f"running it: {trial}")
             if trial.killer is None:
                 self._doubts += filter(None, [trial.hang])
                 return None if trial.error is None else Outcome(self.mutant, Fate.BROKEN, trial.error)
-            [row] = self.judges.baseline(trial.killer, self.carry_out)
+            [row] = self.judges.baseline(trial.killer, self.execute)
             if holds(row):
                 self.judges.credit(self.subject, trial.killer, trial.arguments)
                 return Outcome(self.mutant, Fate.NOTICED, trial.error, row.subject)
@@ -85,7 +87,7 @@ class Examination:
     def _comparison(self) -> Comparison:
         sites = list(dict.fromkeys(self.judges.sites[at] for at in sorted(self.subject.judges)))
         seconds = self.timeout or _FOR_COMPARING
-        found = self._errand(partial(_compared, self.mutant, sites, seconds, self.seed), seconds)
+        found = self._in_worker(partial(_compared, self.mutant, sites, seconds, self.seed), seconds)
         if not isinstance(found, Comparison):
             return Comparison(f"comparing it: {found}")
         self._doubts += [str(found.reason)] * found.is_suspect
@@ -100,7 +102,7 @@ class Examination:
                 continue
             if task.is_stateful and task.address in searched:
                 continue
-            before = self.judges.baseline(at, self.carry_out)
+            before = self.judges.baseline(at, self.execute)
             for row in before:
                 if not holds(row) and not row.expects_refutation:
                     self._doubts.append(f"{row.subject} is {row.verdict} even without a mutant")
@@ -121,7 +123,7 @@ class Examination:
             address=MutatedAddress(address.root, address.claim, address.overrides, mutant=self.mutant),
             options=replace(task.options, timeout=seconds, resources=Resources(1)),
         )
-        return rows_of(self.carry_out(task), job.blanks)
+        return rows_of(self.execute(task), job.blanks)
 
     def _judged(self, at: int, before: Sequence[Result], after: Sequence[Result]) -> Outcome | None:
         # A row keeps its kind and its line. Its words may become those of the contract that is broken.

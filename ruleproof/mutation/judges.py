@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from ruleproof.declarations.sources import Place
 from ruleproof.driver.cache import Cache
-from ruleproof.driver.tasks import Answer, Errand, Task
+from ruleproof.driver.tasks import Answer, Call, Task
 from ruleproof.mutation.examples import Arguments
 from ruleproof.mutation.survey import Subject, Survey
 from ruleproof.mutation.trials import Probe
 from ruleproof.verdicts import Result
 
-CarryOut = Callable[[Task | Errand], object]
+Execute = Callable[[Task | Call], object]
 _MOST_HINTS = 12
 
 
@@ -40,13 +40,13 @@ class Judges:
         self._kills: dict[Place, Counter[int]] = defaultdict(Counter)
         self._hints: dict[int, tuple[Arguments, ...]] = {}
 
-    def baseline(self, at: int, carry_out: CarryOut) -> tuple[Result, ...]:
+    def baseline(self, at: int, execute: Execute) -> tuple[Result, ...]:
         job = self.jobs[at]
         with self._deciding[at]:
             if at not in self._baselines:
                 answer: object = self._cache.answer_to(job) if self._cache else None
                 if answer is None:
-                    answer = carry_out(job.tasks[0])
+                    answer = execute(job.tasks[0])
                     if self._cache is not None and isinstance(answer, Answer):
                         self._cache.keep(job, answer)
                 self._baselines[at] = rows_of(answer, job.blanks)

@@ -233,9 +233,8 @@ def _of_annotation(annotation: object) -> Iterator[Reference]:
 def _wrapped_by(wrapper: object) -> Iterator[Reference]:
     for name in _WRAPPED:
         # A `__getattr__` is not asked, since it may make up values for ever.
-        is_there = inspect.getattr_static(wrapper, name, None) is not None
-        if is_there and not isinstance(found := getattr(wrapper, name, None), types.ModuleType):
-            yield Reference(Link.PART, name, found)
+        if inspect.getattr_static(wrapper, name, None) is not None:
+            yield Reference(Link.PART, name, getattr(wrapper, name, None))
 
 
 def _of_instance(value: Any) -> Iterator[Reference]:

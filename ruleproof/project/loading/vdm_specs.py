@@ -19,7 +19,7 @@ from urllib.parse import quote, unquote
 from ruleproof.declarations.sources import Place
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import short_path
-from ruleproof.vdm.reading import read_bytes
+from ruleproof.vdm.syntax.source import read_bytes
 
 if TYPE_CHECKING:
     from ruleproof.vdm.translation import Request, Translation
