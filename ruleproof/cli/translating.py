@@ -102,7 +102,6 @@ def eval_(
     ] = _USUAL_TIMEOUT,
 ) -> None:
     """Evaluate VDM-SL expressions in order, one result a line."""
-    import ruleproof.driver.counterexamples.replay  # noqa: F401  (It lets the prover find an implicit function's result.)
     from ruleproof.project.loading.vdm_runs import Console, Evaluation
 
     limit, done = shared.seconds(timeout), list[Evaluation]()

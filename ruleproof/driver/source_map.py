@@ -52,7 +52,7 @@ class SourceMap:
 
     def placed(self, row: Result) -> Result:
         """Its values stay as they are, to be saved."""
-        place, reason = self.spec.place(row.line), row.reason and self.spec.retold(row.reason)
+        place, reason = self.spec.place(row.line), row.reason and self.spec.with_vdm_places(row.reason)
         for python in (each for each in self.subjects if reason and each.endswith("_machine")):
             reason = reason and reason.replace(python, self._title(python))
         first, space, rest = row.claim.partition(" ")
@@ -62,7 +62,7 @@ class SourceMap:
             verdict = Verdict.BOUNDED if verdict is Verdict.PROVED else verdict
             reason = "; ".join(filter(None, [reason, subject.proviso]))
         example = row.counterexample and replace(
-            row.counterexample, error=self.spec.retold(row.counterexample.error)
+            row.counterexample, error=self.spec.with_vdm_places(row.counterexample.error)
         )
         if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
             verdict, reason, example = Verdict.UNKNOWN, example.error, None
@@ -114,7 +114,7 @@ class SourceMap:
             states=tuple(map(self.value, found.diagram.states)),
             arrows=tuple((start, self._call(call), end) for start, call, end in found.diagram.arrows),
         )
-        reason = found.reason and self.spec.retold(found.reason)
+        reason = found.reason and self.spec.with_vdm_places(found.reason)
         subject = self.subjects.get(found.name)
         return replace(
             found,

@@ -30,6 +30,7 @@ from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import write
+from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Verdict
 
 _HAS_NOT_ENDED = "has not ended"
@@ -66,7 +67,7 @@ def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
     except OutOfTime:
         values = values_of(arguments, claim.parameters)
         return "never ends" if endless_loop(call, FOR_ONE_CALL) else _HAS_NOT_ENDED
-    except monitor.Violation as violation:
+    except Violation as violation:
         done = f'breaks "{violation.claim}"'
     except (Exception, SystemExit) as error:
         done = f"raises {type(error).__name__}"

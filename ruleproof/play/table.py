@@ -15,7 +15,7 @@ from ruleproof.project.loading.namespace import open_target
 from ruleproof.project.loading.targets import resolve
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import clipped
-from ruleproof.runtime.monitor import Violation
+from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.arguments import argument_space, enabled_actions
 from ruleproof.symbolic.values import Refusal
 

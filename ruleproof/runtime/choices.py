@@ -90,7 +90,3 @@ def for_some_picks(test: Callable[[], object], most: int = MOST_SCRIPTS) -> bool
 
 def for_all_picks(test: Callable[[], object], most: int = MOST_SCRIPTS) -> bool:
     return not for_some_picks(lambda: not test(), most)
-
-
-# TRANSITIONAL
-every_way, in_any_way, in_every_way, MOST_WAYS = all_picks, for_some_picks, for_all_picks, MOST_SCRIPTS

@@ -23,7 +23,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.implicit import candidates_for
 from ruleproof.runtime.interpreter import UNASSIGNED, Details, Interpreter, Item
 from ruleproof.runtime.literals import write
-from ruleproof.runtime.violations import Violation as Violation
+from ruleproof.runtime.violations import Violation
 
 _MOST_YIELDED = 10_000
 _is_frozen = cache(is_frozen)

@@ -15,7 +15,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
 from ruleproof.runtime import monitor
-from ruleproof.runtime.choices import in_any_way, in_every_way
+from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief, fields_of, write
 from ruleproof.symbolic.arguments import accepts, argument_space
@@ -113,7 +113,7 @@ def _for_each(
     claim: MachineClaim, predicate: OverState, state: Any, is_goal: bool
 ) -> tuple[bool, str | None]:
     """An invariant holds for every value of its parameters. A goal is met by any."""
-    holds = in_any_way if is_goal else in_every_way
+    holds = for_some_picks if is_goal else for_all_picks
     space = argument_space(claim, predicate)
     rows = (row for row in space if holds(partial(claim.value, predicate, state, row)) is is_goal)
     telling = list(itertools.islice(rows, 5))

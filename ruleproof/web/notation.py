@@ -24,7 +24,7 @@ def _retold(told: SourceMap, shown: Any) -> Any:
     if "path" in shown:
         new |= {key: told.value(shown[key]) for key in shown.keys() & {"value", "was"}}
         new |= {key: list(map(told.value, shown[key])) for key in shown.keys() & {"added", "removed"}}
-    return new | {key: told.spec.retold(shown[key]) for key in ("error", "detail") if shown.get(key)}
+    return new | {key: told.spec.with_vdm_places(shown[key]) for key in ("error", "detail") if shown.get(key)}
 
 
 def retold(address: Address, shown: T) -> T:

@@ -16,7 +16,7 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime import monitor
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import fields_of, read, write
-from ruleproof.runtime.monitor import Violation
+from ruleproof.runtime.violations import Violation
 from ruleproof.web import changes, inspecting
 from ruleproof.web.messages import Json, Message
 from ruleproof.web.notation import retold

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.runtime.choices import MOST_WAYS, every_way
+from ruleproof.runtime.choices import MOST_SCRIPTS, all_picks
 from ruleproof.runtime.literals import write
 from ruleproof.web.inspecting import written
 from ruleproof.web.messages import Json, Message
@@ -32,7 +32,7 @@ def ways(
 ) -> Iterator[Way]:
     """One for each state that the step can lead to, and one if it can fail."""
     step, seen = written(claim, before, action), set()
-    for picks in every_way(preferred, most):
+    for picks in all_picks(preferred, most):
         after, error = None, None
         try:
             with picks:
@@ -51,6 +51,6 @@ def way_of(claim: MachineClaim, before: Any, action: Action, step: Message) -> W
     if "state" not in step.fields:
         return next(ways(claim, before, action))
     wanted, preferred = step.fields["state"], tuple(map(str, step.optional("picks", list) or ()))
-    found = ways(claim, before, action, (*preferred, str(wanted)), MOST_WAYS)
+    found = ways(claim, before, action, (*preferred, str(wanted)), MOST_SCRIPTS)
     fitting = (each for each in found if each.step.get("state", wanted) == wanted)
     return next(fitting, None) or next(ways(claim, before, action))

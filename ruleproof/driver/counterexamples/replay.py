@@ -8,32 +8,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.model import Type
 from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
 from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_run
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
-from ruleproof.runtime import implicit, monitor
-from ruleproof.runtime.choices import Picks, every_way, in_any_way, in_every_way
+from ruleproof.runtime import monitor
+from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief, write
-from ruleproof.runtime.monitor import Violation
+from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
 
 _MOST_SHOWN = 8
-
-
-def _results_by_z3(declaration: Declaration, known: Mapping[str, Any]) -> implicit.Candidates | None:
-    from ruleproof.engines.prove.witnesses import some_results
-
-    return some_results(declaration, known)
-
-
-implicit.solver = _results_by_z3
 
 
 class NotReproduced(Exception):
@@ -105,7 +95,7 @@ def replay_call(
     """It goes through the ways of making the call's free choices, the preferred values first."""
     arguments = {name: arguments[name] for name in claim.parameters}
     is_admitted = False
-    for picks in every_way(preferred):
+    for picks in all_picks(preferred):
         try:
             _require_valid(arguments, claim.parameters)
             with picks:
@@ -172,7 +162,7 @@ class _Walk:
         before, at, form = self.state, len(self.picks), goal and goal.form
         wanted = self.run.states[at] if at < len(self.run.states) else None
         self.picks.append(Picks())
-        for picks in every_way([*self.run.picks, *filter(None, [wanted])]):
+        for picks in all_picks([*self.run.picks, *filter(None, [wanted])]):
             self.picks[at] = picks
             try:
                 with picks:
@@ -205,7 +195,7 @@ class _Walk:
                 if misses_its_goal(claim, goal, self.run, self.states, row) and self.run.rows:
                     return self._missed(goal)
             elif (
-                not in_every_way(partial(claim.value, goal.subject, self.state, row))
+                not for_all_picks(partial(claim.value, goal.subject, self.state, row))
                 and goal.form == "always"
             ):
                 return f"{goal.claim} is false"
@@ -269,5 +259,5 @@ def confirm_witness(claim: MachineClaim, goal: Goal, run: Run) -> None:
     assert goal.subject is not None
     state = state_after(claim, run)
     rows = argument_space(claim, goal.subject)
-    if not any(in_any_way(partial(claim.value, goal.subject, state, row)) for row in rows):
+    if not any(for_some_picks(partial(claim.value, goal.subject, state, row)) for row in rows):
         raise NotReproduced("the goal is false at the end of the run")

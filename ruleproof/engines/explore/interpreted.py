@@ -15,7 +15,7 @@ from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import Ending, Results
 from ruleproof.language.games import Action
 from ruleproof.project.claims.machines import Goal, Operation, Run
-from ruleproof.runtime.choices import every_way, in_any_way, in_every_way
+from ruleproof.runtime.choices import all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
 from ruleproof.symbolic.arguments import accepts, enabled_actions
@@ -124,7 +124,9 @@ class InterpretedSearch:
                     break
                 assert goal.subject is not None
                 test = partial(self.claim.value, goal.subject, self._queue[at].state, arguments)
-                value = _truth(in_any_way if goal.form == "reachable" else in_every_way, test, _MOST_OUTCOMES)
+                value = _truth(
+                    for_some_picks if goal.form == "reachable" else for_all_picks, test, _MOST_OUTCOMES
+                )
                 if value is None or (goal.form == "always" and not value):
                     self.results.fail(goal, self._trace(at))
                 elif (
@@ -178,7 +180,7 @@ class InterpretedSearch:
                         self._link(action, NOWHERE)
                         return True
                     successors = []
-                    for picks in every_way(most=_MOST_OUTCOMES):
+                    for picks in all_picks(most=_MOST_OUTCOMES):
                         METER.steps += self._step_cost
                         with picks:
                             culprit = step

@@ -32,9 +32,6 @@ class NotDigestible(Exception):
     """Something that the values depend on cannot be digested."""
 
 
-Inscrutable = NotDigestible  # TRANSITIONAL
-
-
 class Digest(NamedTuple):
     meaning: str
     layout: str

@@ -110,8 +110,6 @@ class Translated:
         files = "|".join(map(re.escape, (self.file, short_path(self.file))))
         return re.sub(rf"(?:{files}):(\d+)", lambda found: str(self.place(int(found[1]))), text)
 
-    retold = with_vdm_places  # TRANSITIONAL
-
     def python_name(self, title: str) -> str:
         subjects = self.translation.subjects
         for wanted in (title, title.rpartition("`")[2]):
