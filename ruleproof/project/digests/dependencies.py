@@ -114,11 +114,11 @@ class Dependencies:
 
     @cached_property
     def _globals(self) -> dict[str, list[object]]:
-        found = defaultdict(list)
+        found: dict[str, dict[int, object]] = defaultdict(dict)
         for names in map(vars, modules_in(self.package)):
             for name, value in (*names.items(), *names.get(FOR_ANNOTATIONS, {}).items()):
-                found[name].append(value)
-        return found
+                found[name][id(value)] = value
+        return {name: list(values.values()) for name, values in found.items()}
 
 
 def _file_of(owner: Any) -> str:
