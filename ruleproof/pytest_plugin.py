@@ -42,8 +42,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 class _SpecFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from ruleproof.driver.cache import Cache
+        from ruleproof.driver.isolated_planning import plan_in_isolation
         from ruleproof.driver.planning import NothingToCheck, plan
-        from ruleproof.driver.preparing import plan_in_isolation
         from ruleproof.driver.tasks import Command, Options
         from ruleproof.project.loading.targets import resolve
         from ruleproof.verdicts import Kind

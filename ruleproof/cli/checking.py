@@ -63,7 +63,7 @@ def _written(report: Report, form: ReportFormat) -> str | None:
         except RuleproofError as error:
             if not report.is_interrupted and exit_status(report.results) != Standing.FAILED:
                 raise
-            print(error, file=sys.stderr)  # The exit status says what matters more.
+            print(error, file=sys.stderr)  # A failed claim matters more, and decides the exit status.
             return None
     ranked = sorted(report.results, key=lambda judged: judged.standing is not Standing.FAILED)
     traced = [

@@ -37,7 +37,7 @@ def learn(
     """Take the course: write out its lessons, mark your answers, and show what is next."""
     from ruleproof.teach import coursework, lesson_files, progress
     from ruleproof.teach.grading import Grader
-    from ruleproof.teach.memory import Memory
+    from ruleproof.teach.mark_cache import MarkCache
 
     shared.seconds(timeout)
     lessons = lesson_files.read_course(course or ())
@@ -48,10 +48,10 @@ def learn(
         raise RuleproofError(f"{folder} is no folder, so there is nothing to mark")
     if not mark_only and (written := coursework.hand_out(folder, lessons)):
         _note(f"Wrote {written[0] if len(written) == 1 else f'{len(written)} files to {folder}'}\n")
-    if others := coursework.strangers(folder, lessons):
+    if others := coursework.foreign_lessons(folder, lessons):
         _note(f"Not marked without the --course that they came from: {', '.join(others)}\n")
     with destination(output) as stream, Terminal(stream) as terminal:
-        with Grader(folder, timeout, None if no_cache else Memory()) as grader:
+        with Grader(folder, timeout, None if no_cache else MarkCache()) as grader:
             marks = grader.marks(
                 lessons, wanted, lambda done, name: terminal.working(done, len(wanted), {name: 0})
             )

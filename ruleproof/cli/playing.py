@@ -98,7 +98,14 @@ def play(
                 if history.outcome is None and history.actions:
                     settings = [word for each in table.spec.overrides.items() for word in _setting(*each)]
                     settings += ["--seed", str(seed)] * (seed != 0)
-                    command = ["ruleproof", "play", game, *names, *settings, *_way_back(history, save)]
+                    command = [
+                        "ruleproof",
+                        "play",
+                        game,
+                        *names,
+                        *settings,
+                        *_options_to_resume(history, save),
+                    ]
                     say(f"\nto go on: {shlex.join(command)}")
             facts = {**table.summary(history.state, history.outcome), "moves": history.chosen_moves}
         if is_json:
@@ -113,7 +120,7 @@ def _setting(name: str, value: object) -> list[str]:
     return ["--set", f"{name}={value}"]
 
 
-def _way_back(history: History, save: Path | None) -> list[str]:
+def _options_to_resume(history: History, save: Path | None) -> list[str]:
     if save is not None:
         return ["--load", str(save), "--save", str(save)]
     table, start = history.table, history.states[0]

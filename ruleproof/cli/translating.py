@@ -14,6 +14,7 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
 from ruleproof.driver.judging import Standing
+from ruleproof.driver.tasks import DEFAULT_TIMEOUT
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
@@ -26,7 +27,6 @@ Files = Annotated[
         metavar="FILE...", help="The files of one VDM-SL spec, or its folder.", show_default=False
     ),
 ]
-_USUAL_TIMEOUT = 300.0
 
 
 def _resolved(files: list[Path]) -> list[Path]:
@@ -73,7 +73,7 @@ def import_(
 
 
 def _file_name(paths: list[Path]) -> str:
-    """One that Python can import, and that `verify` does not take for a test."""
+    """Returns a name that Python can import, and that `verify` does not take for a test."""
     from ruleproof.project.loading.targets import may_be_spec
     from ruleproof.vdm.names import RESERVED, identifier
 
@@ -99,7 +99,7 @@ def eval_(
     output: shared.OutputFile = None,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The time for all of them.")
-    ] = _USUAL_TIMEOUT,
+    ] = DEFAULT_TIMEOUT,
 ) -> None:
     """Evaluate VDM-SL expressions in order, one result a line."""
     from ruleproof.project.loading.vdm_runs import Console, Evaluation
@@ -108,7 +108,7 @@ def eval_(
     console = Console(_resolved(files), expressions, module, parse_assignments(constants or ()))
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Those are VDM's escapes too.
+        sys.stdout.reconfigure(errors="backslashreplace")  # VDM-SL has the same escapes.
     with destination(output) as out:
 
         def run() -> None:

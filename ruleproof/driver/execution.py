@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
 import sys
@@ -23,9 +24,12 @@ from ruleproof.driver.workers.launching import Preload
 from ruleproof.driver.workers.pool import TICK, Pool, Worker
 from ruleproof.driver.workers.process import TimedOut
 from ruleproof.language.errors import NotExecutable, RuleproofError
+from ruleproof.project.loading import loader
 
 GRACE = 2.0
 """The seconds past its timeout in which a worker may still report what it has found."""
+
+_until_exit = contextlib.ExitStack()
 
 Tick = Callable[[dict[int, int | None]], None]
 """Is told the positions of the running tasks, each with the states that it has found."""
@@ -98,6 +102,7 @@ def _engine_for(task: Task) -> Preload:
 def _set_up(scratch: str) -> None:
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
     sys.set_int_max_str_digits(0)
+    _until_exit.enter_context(loader.snapshot())  # A worker serves one run, which reads each file once.
 
 
 def _decide(task: Task) -> Answer:

@@ -93,7 +93,7 @@ def plan(
     require_declared(constants, declared)
     jobs: dict[str, Job] = {}
     for target in targets:
-        found = list(_Planner(target, command, constants, options, workers).jobs())
+        found = list(_Planner(target, command, dict(constants), options, workers).jobs())
         if not found and (target.name is not None or len(targets) == 1):
             raise nothing_to_check(target.text, command, is_vdm(target.modules[0]))
         for job in found:
@@ -115,19 +115,18 @@ def nothing_to_check(where: str, command: Command, is_translated: bool = False) 
     return NothingToCheck(f"{where}: nothing to check; {hint}")
 
 
+@dataclass
 class _Planner:
-    def __init__(
-        self,
-        target: Target,
-        command: Command,
-        constants: Mapping[str, object],
-        options: Options,
-        workers: int,
-    ) -> None:
-        self.target, self.command, self.constants = target, command, dict(constants)
-        self.options, self.workers = options, workers
+    target: Target
+    command: Command
+    constants: dict[str, object]
+    options: Options
+    workers: int
+
+    def __post_init__(self) -> None:
+        target = self.target
         self.settings = settings_for(target.root)
-        self.spec = open_spec(target.root, constants)
+        self.spec = open_spec(target.root, self.constants)
         modules = {name: self.spec.module(name) for name in target.modules}
         self.claims = {Name(at, n): c for at, module in modules.items() for n, c in claims_of(module).items()}
         self.machines = {name: each for name, each in self.claims.items() if isinstance(each, MachineClaim)}
@@ -148,7 +147,7 @@ class _Planner:
                 dict.fromkeys(each for claim in machines for each in missing_contracts(claim))
             ):
                 raise RuleproofError("\n".join([*missing, "(complete-contracts is on in pyproject.toml)"]))
-        # Among others, a function that lacks a type costs only its own claim.
+        # A function that lacks a type is bad input only if there is no other claim to decide.
         untyped = [getattr(claim, "why_untyped", None) for claim in wanted.values()]
         if untyped and all(untyped) and self.command is not Command.CHECK:
             raise RuleproofError(str(untyped[0]))

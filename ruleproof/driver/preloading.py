@@ -24,6 +24,9 @@ def load_sampler() -> None:
 
 
 def load_explorer() -> None:
+    from ruleproof.engines.explore.store import kernels_for
+
+    kernels_for(1, False)  # Most states fit in one word. The kernels compile while the rest is imported.
     load_driver()
     import ruleproof.engines.explore.search
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.counterexamples.saving import CounterexampleSaver
 from ruleproof.driver.execution import Answers, TaskPool, Tick
+from ruleproof.driver.isolated_planning import plan_in_isolation
 from ruleproof.driver.judging import Judged, Standing, judge
 from ruleproof.driver.planning import Job, plan
-from ruleproof.driver.preparing import plan_in_isolation
 from ruleproof.driver.source_map import SourceMap, source_maps
 from ruleproof.driver.tasks import Answer, Command, Options, Task
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT

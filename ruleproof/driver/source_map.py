@@ -31,7 +31,7 @@ class _Spelled:
 
 
 def source_maps(targets: Iterable[Target], constants: Iterable[str]) -> dict[tuple[Path, str], SourceMap]:
-    """By a spec's root and module. What a translation leaves out is said on standard error."""
+    """Maps each VDM-SL spec's root and module to its source map, and prints the translation's notices."""
     specs = {(each.root, module) for each in targets for module in each.modules if is_vdm(module)}
     found = {each: SourceMap(translated(*each, constants)) for each in sorted(specs)}
     for notice in (notice for each in found.values() for notice in each.spec.translation.notices):
@@ -44,14 +44,14 @@ class SourceMap:
         self.spec, self.subjects = spec, spec.translation.subjects
 
     def has(self, row: Result) -> bool:
-        """VDM-SL makes no claim that some operation is always enabled."""
+        """Tells if VDM-SL makes this claim. It does not claim that some operation is always enabled."""
         return row.kind is not Kind.DEADLOCK
 
     def _title(self, python: str) -> str:
         return self.subjects[python].title if python in self.subjects else python
 
     def placed(self, row: Result) -> Result:
-        """Its values stay as they are, to be saved."""
+        """Gives the row VDM-SL's names and places. Its values stay as in Python, to be saved."""
         place, reason = self.spec.place(row.line), row.reason and self.spec.with_vdm_places(row.reason)
         for python in (each for each in self.subjects if reason and each.endswith("_machine")):
             reason = reason and reason.replace(python, self._title(python))
@@ -133,7 +133,7 @@ class SourceMap:
         return {name: self.value(text) for name, text in values.items()}
 
     def value(self, text: str) -> str:
-        """A Python list stands for several values in a row."""
+        """Rewrites a value in VDM-SL's notation. A Python list stands for several values in a row."""
         try:
             found = self._built(ast.parse(text, mode="eval").body)
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):

@@ -140,35 +140,20 @@ def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:
 
 def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | None = None) -> Result:
     """A row without a verdict. For a machine, no goal means its stateful test."""
+    engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
     if isinstance(claim, FunctionClaim):
-        engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
-        is_false = claim.theorem and claim.theorem.refuted
-        row = Result(
-            claim.subject,
-            claim.kind,
-            claim.text,
-            *_at(claim),
-            expects_refutation=bool(is_false),
-            engine=engine,
-        )
+        row = Result(claim.subject, claim.kind, claim.text, *_at(claim), engine=engine)
+        is_false = bool(claim.theorem and claim.theorem.refuted)
     elif goal is None:
-        row = Result(
-            claim.name,
-            Kind.STATEFUL,
-            "random runs",
-            *_at(claim),
-            expects_refutation=claim.meant_to_fail,
-            engine=Engine.SAMPLE,
-        )
+        row = Result(claim.name, Kind.STATEFUL, "random runs", *_at(claim), engine=Engine.SAMPLE)
+        is_false = claim.meant_to_fail
     else:
         engine = Engine.SMT if command is Command.PROVE else Engine.EXPLORE
+        row = Result(claim.name, goal.kind, goal.claim, *_at(goal), engine=engine)
         is_false = goal.meant_to_fail or claim.meant_to_fail
-        row = Result(
-            claim.name, goal.kind, goal.claim, *_at(goal), expects_refutation=is_false, engine=engine
-        )
     if address.fault is not None:
         return as_row_of_fault(row, address.fault, address.spec)
-    return replace(row, constants=address.constants)
+    return replace(row, constants=address.constants, expects_refutation=is_false)
 
 
 def as_row_of_fault(row: Result, name: Name, spec: Spec) -> Result:

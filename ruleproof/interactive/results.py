@@ -24,7 +24,7 @@ class Results:
 
     @property
     def verdict(self) -> str:
-        """The weakest."""
+        """The weakest verdict among the results."""
         verdicts = (each.result.verdict for each in self._report.results)
         return str(min(verdicts, key=lambda each: (each.strength, each)))
 

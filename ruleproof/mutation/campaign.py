@@ -46,7 +46,7 @@ class Campaign:
     sample: int | None
     cache: Cache | None
     decided: Callable[[Outcome], None]
-    """Called in the order of the text."""
+    """It is called with each outcome, in the order of the source text."""
     working: Callable[[int, int, Mapping[str, int]], None]
 
     def run(self, targets: Sequence[str], constants: Mapping[str, object]) -> Findings:

@@ -88,7 +88,7 @@ class Console:
     def _read(self, prompt: str) -> str:
         self._say(prompt, end="")
         line = sys.stdin.buffer.readline().decode(sys.stdin.encoding or "utf-8", errors="replace")
-        if not (line and sys.stdin.isatty()):  # A terminal has shown it already.
+        if not (line and sys.stdin.isatty()):  # A terminal echoes the line by itself.
             self._say(line.strip()[:_LONGEST_INPUT])
         if not line:
             raise Quit

@@ -38,7 +38,7 @@ class History:
 
     @property
     def chosen_moves(self) -> list[str]:
-        """Those of the players."""
+        """The moves that players made, without those of chance."""
         pairs = zip(self.states, self.moves, strict=False)
         return [move for state, move in pairs if not self.table.chances(state)]
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof.budget import Deadline
@@ -19,21 +20,21 @@ _MOST_REMEMBERED = 500_000
 Margin = Callable[[Any], int | None]
 
 
+@dataclass
 class _Lookahead:
-    def __init__(self, table: Table, player: str, margin: Margin, horizon: float, deadline: Deadline) -> None:
-        self.table, self.player, self.margin, self.horizon, self.deadline = (
-            table,
-            player,
-            margin,
-            horizon,
-            deadline,
-        )
-        self.sign = 1 if player == table.game.players[0] else -1
-        self.bounds: dict[object, tuple[float, float]] = {}
-        self.killers: dict[int, Action] = {}
+    table: Table
+    player: str
+    margin: Margin
+    horizon: float
+    deadline: Deadline
+    bounds: dict[object, tuple[float, float]] = field(default_factory=dict)
+    killers: dict[int, Action] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.sign = 1 if self.player == self.table.game.players[0] else -1
 
     def value(self, state: Any, depth: int, alpha: float, beta: float) -> float:
-        """Or the nearer of `alpha` and `beta`, if it is not between them."""
+        """Returns the value of the state, clamped between `alpha` and `beta`."""
         self.deadline.check()
         if (final := self.margin(state)) is not None or depth == 0:
             return min(max(alpha, self.horizon if final is None else self.sign * final), beta)
@@ -64,7 +65,7 @@ class _Lookahead:
 def played_out(
     table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline
 ) -> tuple[int, list[Action]] | None:
-    """As `forced`, where each move's own value is known within the depth."""
+    """Works like `forced`, but gives a result only if the value of every move is known within the depth."""
     low, high = (_values(table, state, depth, margin, deadline, side) for side in (-1, 1))
     return _best(table, state, low) if low and low == high else None
 
@@ -86,7 +87,7 @@ def _most(table: Table) -> float:
 def _values(
     table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline, side: int
 ) -> list[float]:
-    """Of each move, with an unfinished game counted as the worst result (-1) or the best (1)."""
+    """Returns each move's value. An unfinished game counts as the worst result (side -1) or the best (1)."""
     most = _most(table)
     search = _Lookahead(table, table.game.to_move(state), margin, side * most, deadline)
     actions = table.enabled(state) if depth else []

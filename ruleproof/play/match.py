@@ -11,7 +11,7 @@ from ruleproof.play.parallel import in_parallel
 from ruleproof.play.referee import Listener, Referee, seats_for
 from ruleproof.play.table import Table
 
-_WORTH_SHARING = 4.0
+_WORTH_PARALLELIZING = 4.0
 """The seconds of play that pay for starting more processes."""
 
 
@@ -24,7 +24,7 @@ class Match:
     seed: int
 
     def winner(self, number: int, listeners: Sequence[Listener] = ()) -> int | None:
-        """Its place among the players as they were given. A shared win counts as a draw."""
+        """Plays one game, and returns the winner's index in `players`. A shared win counts as a draw."""
         table = Table(self.game, self.constants)
         seats = seats_for(table, self.players)
         order = [(number + at) % len(seats) for at in range(len(seats))]
@@ -37,7 +37,7 @@ class Match:
         """A user's own strategy or view may remember earlier games, so it stays in this process."""
         started = time.monotonic()
         yield self.winner(0, listeners)
-        is_long = (time.monotonic() - started) * (games - 1) > _WORTH_SHARING
+        is_long = (time.monotonic() - started) * (games - 1) > _WORTH_PARALLELIZING
         if jobs == 1 or games < 3 or listeners or any(":" in name for name in self.players) or not is_long:
             yield from (self.winner(number, listeners) for number in range(1, games))
             return

@@ -25,7 +25,7 @@ _EXPLORATION = 0.15
 _EXPLORATION_WITHOUT_AN_ESTIMATE = 0.7
 
 Rewards = dict[str, float]
-"""From 0 to 1, for each player."""
+"""Each player's reward is between 0 and 1."""
 
 
 @dataclass
@@ -35,9 +35,9 @@ class _Node:
     totals: Rewards
     visits: int = 1
     choices: list[_Node] | None = None
-    """The mover's best first, once they are listed."""
+    """The children, once they are listed, with the best for the player to move first."""
     draws: dict[tuple[Action, ...], _Node] = field(default_factory=dict)
-    """By what chance did, up to a player's next turn."""
+    """The children after chance has moved, by its moves up to a player's next turn."""
 
     def mean(self, player: str) -> float:
         return self.totals[player] / self.visits
@@ -70,7 +70,7 @@ class _Search:
         if outcome is not None:
             winners = outcome.winners or players
             return {player: (player in winners) / len(winners) for player in players}
-        leads = self.table.leads(state, is_farsighted=True)
+        leads = self.table.leads(state, uses_heuristic=True)
         return {player: 0.5 + lead / (abs(lead) + self.scale) / 2 for player, lead in leads.items()}
 
     def listed(self, state: Any, actions: Sequence[Action]) -> list[_Node]:
@@ -114,10 +114,10 @@ class _Search:
 
 
 def best_move(table: Table, state: Any, actions: list[Action], random: Random) -> Action:
-    """The most visited. Of equally good moves, the earliest in `actions`."""
+    """Returns the most visited move. A tie goes to the earliest in `actions`."""
     search, player = _Search(table, random), table.game.to_move(state)
     root = _Node(state, None, dict.fromkeys(table.game.players, 0.0))
-    leads = [table.lead(table.after(state, action), player, is_farsighted=True) for action in actions]
+    leads = [table.lead(table.after(state, action), player, uses_heuristic=True) for action in actions]
     search.scale = max(search.scale, max(leads) - min(leads), abs(max(leads)))
     try:
         root.choices = search.listed(state, actions)

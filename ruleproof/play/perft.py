@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import SECOND, Budget, OutOfBudget
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.parallel import in_parallel
 from ruleproof.play.table import Table
 
 _ENOUGH_TO_GUESS = 0.02
-_WORTH_COMPILING, _WORTH_SHARING = 4.0, 3.0
-"""Seconds in CPython."""
+_WORTH_COMPILING, _WORTH_PARALLELIZING = 4.0, 3.0
+"""Both are estimated seconds of counting in CPython."""
 
 _LONGEST_GUESS = 60
 
 
 @cache
 def _opened(game: str, constants: tuple[tuple[str, object], ...]) -> Table:
-    """Once in each process, so that its branches share what they have counted."""
+    """Each process opens the game once, so that its branches share what they have counted."""
     return Table(game, dict(constants))
 
 
@@ -35,7 +35,7 @@ class _Branch:
     depth: int
 
     def count(self, number: int) -> int:
-        """After the move with this place in the order of their text."""
+        """Counts the sequences that begin with this move. Moves are numbered in the order of their text."""
         table = _opened(self.game, self.constants)
         state = table.position(self.position)
         actions = sorted(table.counted_moves(state), key=lambda each: table.game.write_move(state, each))
@@ -59,7 +59,7 @@ def perft(table: Table, position: str | None, depth: int, resources: Resources) 
         and (found := _compiled(table, state, depth, seconds / 2, resources)) is not None
     ):
         return found
-    if seconds < _WORTH_SHARING or resources.threads == 1:
+    if seconds < _WORTH_PARALLELIZING or resources.threads == 1:
         return table.perft(state, depth)
     branch = _Branch(table.name, tuple(table.spec.overrides.items()), position, depth)
     return sum(in_parallel(table.name, branch.count, range(table.perft(state, 1)), resources.threads))
@@ -68,9 +68,9 @@ def perft(table: Table, position: str | None, depth: int, resources: Resources) 
 def _compiled(table: Table, state: Any, depth: int, seconds: float, resources: Resources) -> int | None:
     if table.game.perft_moves is not None:
         return None
-    from ruleproof.engines.explore.solving import Unfinished, request_for, sequences
+    from ruleproof.play.state_graph import Unfinished, request_for, sequences
     from ruleproof.symbolic.values import Refusal
 
-    with contextlib.suppress(Refusal, Unfinished, OutOfTime, MemoryError):
-        return sequences(request_for(table.claim, state, Deadline(seconds), resources), depth)
+    with contextlib.suppress(Refusal, Unfinished, OutOfBudget, MemoryError):
+        return sequences(request_for(table.claim, state, Budget(steps=seconds * SECOND), resources), depth)
     return None

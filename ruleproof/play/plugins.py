@@ -15,7 +15,7 @@ from ruleproof.runtime.failures import describe
 
 
 def _module(table: Table, name: str) -> ModuleType:
-    """It is run inside the game's copy of the spec, so that the classes it imports are the state's own."""
+    """Runs the module inside the game's copy of the spec, so that it imports the state's own classes."""
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     if name.endswith(".py"):

@@ -46,7 +46,7 @@ class Record:
     tags: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-    """Where each move stands."""
+    """The line of each move."""
 
     def tag(self, name: str) -> str | None:
         return next((value for key, value in self.tags.items() if key.lower() == name.lower()), None)

@@ -20,7 +20,7 @@ PASS = "pass"
 class Event:
     kind: Literal["start", "turn", "move", "pass", "chance", "score", "undo", "end"]
     state: Any
-    """After the event."""
+    """The state after the event."""
     player: str | None = None
     move: str | None = None
     scores: Mapping[str, int] | None = None
@@ -43,7 +43,7 @@ class Seat:
 
 
 def moves_on_offer(table: Table, state: Any) -> dict[str, Action]:
-    """In a game that is not over."""
+    """Lists the moves in a game that is not over, and refuses a deadlock."""
     if not (moves := table.moves_by_text(state)):
         player = table.game.to_move(state)
         raise RuleproofError(f"{player} has no move, and the game is not over; `check` finds such deadlocks")
@@ -60,11 +60,11 @@ def seats_for(table: Table, names: Sequence[str], human: Strategy | None = None)
 
 
 class Resignation(Exception):
-    """A person's strategy raises it in place of a choice."""
+    """A person's strategy raises this to resign."""
 
 
 class TakeBack(Exception):
-    """Likewise, to undo their last move."""
+    """A person's strategy raises this to undo their last move."""
 
 
 class Referee:
@@ -111,7 +111,7 @@ class Referee:
             self._announce("score", player=player, scores=scores)
 
     def _take_back(self, player: str) -> None:
-        """Back to the player's last turn, if there was one."""
+        """Rewinds the game to the player's last turn, if there was one."""
         turns = [
             at
             for at, state in enumerate(self.history.states[:-1])

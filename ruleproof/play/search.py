@@ -28,12 +28,12 @@ class _Search:
         """A player who is not behind plays on, however the score looks at the horizon."""
         self.nodes, self.deadline = _NODES, Deadline(SECONDS)
         self.is_exact = True
-        """Whether every line so far was followed to the end of the game."""
+        """Every line so far has been followed to the end of the game."""
         self.killers: dict[int, Action] = {}
-        """By ply, the move that last ended a search there. It often does so again."""
+        """The move that last caused a cutoff at each ply. It often does so again."""
 
     def value(self, state: Any, depth: int, ply: int, alpha: float, beta: float) -> float:
-        """For the searching player, whoever is to move: a move need not pass the turn."""
+        """Returns the value for the searching player. It is not negated, as a move need not pass the turn."""
         table = self.table
         self.nodes -= 1
         if self.nodes < 0:
@@ -43,7 +43,7 @@ class _Search:
         if outcome is not None or depth == 0:
             self.is_exact &= outcome is not None
             is_drawn = outcome is not None and len(outcome.winners) != 1
-            return self.draw if is_drawn else table.standing(state, self.player, outcome, ply)
+            return self.draw if is_drawn else table.utility(state, self.player, outcome, ply)
         actions = table.enabled(state)
         self.nodes -= len(actions) // _MOVES_A_NODE
         if (killer := self.killers.get(ply)) in actions:
@@ -55,11 +55,11 @@ class _Search:
             if alpha >= beta:
                 self.killers[ply] = action
                 break
-        return (alpha if is_own else beta) if actions else table.standing(state, self.player, None, ply)
+        return (alpha if is_own else beta) if actions else table.utility(state, self.player, None, ply)
 
 
 def best_move(table: Table, state: Any, actions: list[Action]) -> Action:
-    """Of equally good moves, the earliest in `actions`."""
+    """A tie goes to the earliest move in `actions`."""
     search, ranked = _Search(table, state), list(actions)
     try:
         for depth in range(_DEEPEST if len(ranked) > 1 else 0):

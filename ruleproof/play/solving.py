@@ -6,12 +6,12 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruleproof.budget import Deadline, OutOfTime
-from ruleproof.engines.explore.solving import Unfinished, request_for, solved
+from ruleproof.budget import Budget, Deadline, OutOfTime
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Action
 from ruleproof.play.lookahead import Margin, forced, played_out
+from ruleproof.play.state_graph import Unfinished, request_for, solved
 from ruleproof.play.table import Table
 from ruleproof.project.claims.standings import margin_in
 from ruleproof.symbolic.values import Refusal
@@ -23,7 +23,7 @@ _FOR_THE_GRAPH, _FOR_LOOKING_AHEAD = 300.0, 20.0
 @dataclass(frozen=True)
 class Solution:
     value: int | None
-    """For the player to move."""
+    """The value is that for the player to move."""
     method: str
     """How it was found, or why it was not."""
     best_moves: list[Action] = field(default_factory=list)
@@ -48,15 +48,17 @@ def solve(
             if quick := played_out(table, state, DEEPEST, margin, deadline.within(BEFORE_COMPILING)):
                 return Solution(quick[0], "by playing it out", quick[1])
         with contextlib.suppress(Refusal):
-            if not (request := request_for(table.claim, state, deadline, resources)).is_by_offer:
+            if not (request := request_for(table.claim, state, Budget(deadline), resources)).is_by_offer:
                 value, best, count = solved(request)
                 return Solution(sign * value, f"from all {count:,} states", best)
     except Unfinished as unfinished:
         return Solution(None, str(unfinished), is_cut_short=True)
     except (OutOfTime, MemoryError) as error:
-        lack = deadline.excuse if isinstance(error, OutOfTime) else resources.out_of_memory(None)
+        lack = deadline.reason if isinstance(error, OutOfTime) else resources.out_of_memory(None)
         return Solution(None, lack, is_cut_short=True)
-    return _deepening(table, state, margin, deadline if timeout else Deadline(_FOR_LOOKING_AHEAD))
+    return _by_iterative_deepening(
+        table, state, margin, deadline if timeout else Deadline(_FOR_LOOKING_AHEAD)
+    )
 
 
 def _within(table: Table, state: Any, depth: int, margin: Margin, deadline: Deadline) -> Solution:
@@ -66,13 +68,13 @@ def _within(table: Table, state: Any, depth: int, margin: Margin, deadline: Dead
     return Solution(found[0], f"forced {moves}", found[1])
 
 
-def _deepening(table: Table, state: Any, margin: Margin, deadline: Deadline) -> Solution:
-    """For a game whose states cannot be listed."""
+def _by_iterative_deepening(table: Table, state: Any, margin: Margin, deadline: Deadline) -> Solution:
+    """Solves a game whose states cannot be listed."""
     last = _within(table, state, 0, margin, deadline)
     try:
         for depth in range(1, DEEPEST + 1):
             if (last := _within(table, state, depth, margin, deadline)).value is not None:
                 return last
     except OutOfTime:
-        return Solution(None, f"{last.method}; {deadline.excuse}", is_cut_short=True)
+        return Solution(None, f"{last.method}; {deadline.reason}", is_cut_short=True)
     return Solution(None, last.method, is_cut_short=True)

@@ -25,17 +25,17 @@ class Turn:
     table: Table
     state: Any
     moves: Mapping[str, Action]
-    """The legal ones, sorted by their text."""
+    """The legal moves, sorted by their text."""
     random: Random
     is_chained: bool = False
-    """Whether another strategy is asked if this one declines."""
+    """Another strategy is asked if this one declines."""
 
     def shuffled(self) -> list[Action]:
         return self.random.sample(list(self.moves.values()), len(self.moves))
 
 
 Strategy = Callable[[Turn], Action | None]
-"""None declines to choose."""
+"""A strategy returns None to decline."""
 
 
 def _first(turn: Turn) -> Action:
@@ -52,7 +52,7 @@ def _greedy(turn: Turn) -> Action:
     def gain(action: Action) -> tuple[float, float]:
         after = table.after(turn.state, action)
         outcome = table.game.outcome(after)
-        return table.lead(after, player), table.standing(after, player, outcome, 1) if outcome else 0
+        return table.lead(after, player), table.utility(after, player, outcome, 1) if outcome else 0
 
     return max(turn.shuffled(), key=gain)
 
@@ -70,8 +70,8 @@ def strategy_names(table: Table) -> list[str]:
     return list(dict.fromkeys([*_SHARED, *table.game.strategies]))
 
 
-def _asked(name: str, function: Callable[..., object], turn: Turn) -> Action | None:
-    """It gets the state and the moves' text, and those of the extras that it has parameters for."""
+def _call_custom(name: str, function: Callable[..., object], turn: Turn) -> Action | None:
+    """Passes the state, the moves as text, and whichever extras the function has parameters for."""
     table, state = turn.table, turn.state
 
     def after(move: str, start: Any = state) -> Any:
@@ -102,7 +102,7 @@ def _named(table: Table, name: str, human: Strategy | None, inside: tuple[str, .
     if isinstance(own, str):
         return strategy(table, own, human, (*inside, name))
     if own is not None or ":" in name:
-        return partial(_asked, name, own or named_function(table, name))
+        return partial(_call_custom, name, own or named_function(table, name))
     if name == HUMAN:
         if human is None:
             raise RuleproofError("a match is for computers only; use `play` for a person")

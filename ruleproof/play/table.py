@@ -56,7 +56,7 @@ class Table:
             raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None
 
     def _is_plain(self, operation: Operation) -> bool:
-        """Whether a direct call gives the next state, and harms nothing."""
+        """Tells if a direct call returns the next state and changes none of its arguments."""
         parameters = operation.declaration.signature.parameters.values()
         return (
             operation.returns is Returns.STATE
@@ -96,12 +96,12 @@ class Table:
         return self.claim.advance(state, self.claim.operation_of(action), action.arguments)
 
     def chances(self, state: Any) -> Mapping[Action, float]:
-        """Empty where a player is to move, or the game is over."""
+        """Returns the weight of each move of chance, or nothing if chance is not to move."""
         weights = self.game.chance(state) if self.game.chance else {}
         return weights if weights and self.game.outcome(state) is None else {}
 
     def draw(self, state: Any, random: Callable[[], Random]) -> Action | None:
-        """What chance does, if it is to move. Only then is `random` called."""
+        """Draws the move of chance, if it is to move. Only then is `random` called, since seeding is slow."""
         weights = self.chances(state)
         return random().choices(list(weights), list(weights.values()))[0] if weights else None
 
@@ -150,10 +150,10 @@ class Table:
     def scores(self, state: Any) -> dict[str, int] | None:
         return None if self.game.scores is None else dict(self.game.scores(state))
 
-    def leads(self, state: Any, *, is_farsighted: bool = False) -> dict[str, float]:
-        """Each player's, by the game's estimate or its heuristic, over the best of the others."""
+    def leads(self, state: Any, *, uses_heuristic: bool = False) -> dict[str, float]:
+        """Returns each player's lead over the best of the others, by the game's estimate or its heuristic."""
         game = self.game
-        measure = (game.heuristic if is_farsighted else None) or game.estimate or game.scores
+        measure = (game.heuristic if uses_heuristic else None) or game.estimate or game.scores
         points = measure(state) if measure else {}
         return {
             player: points.get(player, 0)
@@ -161,13 +161,13 @@ class Table:
             for player in game.players
         }
 
-    def lead(self, state: Any, player: str, *, is_farsighted: bool = False) -> float:
-        return self.leads(state, is_farsighted=is_farsighted)[player]
+    def lead(self, state: Any, player: str, *, uses_heuristic: bool = False) -> float:
+        return self.leads(state, uses_heuristic=uses_heuristic)[player]
 
-    def standing(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
+    def utility(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
         """Any win is worth more than any lead, and an early one more than a late one."""
         if outcome is None:
-            return self.lead(state, player, is_farsighted=True)
+            return self.lead(state, player, uses_heuristic=True)
         if not outcome.winners or len(outcome.winners) == len(self.game.players):
             return 0
         margin = self.lead(state, player) if self.game.scores else 0

@@ -66,7 +66,7 @@ def as_html(report: Report) -> str:
 
 
 def as_fragment(report: Report) -> str:
-    """For a page of any kind. What does not pass comes first."""
+    """Returns HTML that can be put in any page. The results that do not pass come first."""
     # A notebook would otherwise take the text between two dollar signs for a formula.
     parts = [_STYLE, '<div class="ruleproof tex2jax_ignore mathjax_ignore">']
     parts += [f"<p>{_text(line)}</p>" for line in summary(report).plain.strip().splitlines()]

@@ -10,7 +10,7 @@ from ruleproof.verdicts import Result
 
 
 def _value(node: ast.expr) -> Any:
-    """From the way in which results write values. A class's name is dropped, and a member is its name."""
+    """Converts a value as results write it. A class's name is dropped, and a member becomes its name."""
     match node:
         case ast.Constant(bool() | str() as plain):
             return plain

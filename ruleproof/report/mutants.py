@@ -46,7 +46,7 @@ def _details(outcome: Outcome) -> Iterator[str]:
 
 
 def outcome_lines(outcome: Outcome) -> Iterator[Text]:
-    """None for a mutant that is noticed."""
+    """Yields nothing for a mutant that is noticed."""
     if outcome.fate in _MARKS:
         mutant, (mark, style) = outcome.mutant, _MARKS[outcome.fate]
         line, column = mutant.start

@@ -41,7 +41,7 @@ class _Let(ast.expr):
 
 
 def as_expression(statements: list[ast.stmt]) -> ast.expr | None:
-    """A body that only assigns, branches and returns."""
+    """Turns a body that only assigns, branches and returns into one expression."""
     match statements:
         case [ast.Return(ast.expr() as value), *_]:
             return value

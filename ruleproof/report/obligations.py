@@ -57,7 +57,7 @@ def _call(function: Callable[..., object], arguments: Iterable[str]) -> str:
 
 
 class Statement:
-    """It notes the functions and types that it mentions, to define them at the end."""
+    """Writes one obligation, followed by the definitions of the functions and types that it mentions."""
 
     def __init__(self) -> None:
         self._functions: dict[Any, None] = {}
@@ -77,7 +77,7 @@ class Statement:
         return _call(function, arguments)
 
     def _conditions(self, conditions: Sequence[Condition]) -> list[str]:
-        """In the order of the text, each with its description."""
+        """Writes the conditions in the order of the source, each with its description."""
         texts = (
             (self._predicate(each.function, each.parameters), each.description) for each in conditions[::-1]
         )
@@ -195,7 +195,7 @@ class Statement:
                 )
 
     def _definitions(self) -> Iterator[str]:
-        """Those that can be written as one expression. Each may bring in further ones."""
+        """Defines each mentioned function that is one expression. A definition may mention further ones."""
         done = 0
         while done < min(len(self._functions), _MOST_DEFINITIONS):
             function, done = list(self._functions)[done], done + 1

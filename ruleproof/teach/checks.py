@@ -14,7 +14,7 @@ from ruleproof.driver.tasks import Command, Name, Options, Task
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target
-from ruleproof.teach.marking import SUPPOSED, Complaint
+from ruleproof.teach.marking import PLANTED_FAULT, Complaint
 from ruleproof.verdicts import Verdict
 
 
@@ -24,7 +24,7 @@ class Check:
     complaint: str | None = None
     """What to tell the student if it fails. A claim of their own needs no such words."""
     verdict: Verdict | None = None
-    """The one that passes, if not the one that the claim expects."""
+    """The verdict that passes, if that is not the one that the claim expects."""
 
 
 def _jobs(file: Path, options: Options) -> list[Job]:
@@ -48,7 +48,7 @@ def own_checks(answer: Path, keep: Sequence[str], options: Options) -> list[Chec
 
 
 def marking_checks(marking: Path, answer: Path, options: Options) -> list[Check]:
-    """In the order of the marking file."""
+    """Lists the checks in the order of the marking file."""
     try:
         module = open_spec(marking.parent, {}).module(marking.stem)
     except RuleproofError as error:
@@ -64,7 +64,7 @@ def marking_checks(marking: Path, answer: Path, options: Options) -> list[Check]
 def _check(job: Job, module: ModuleType, module_name: str, complaints: dict[str, str]) -> Check:
     task, name = job.tasks[0], job.blanks[0].subject
     complaint = complaints.get(name, f"The marking's claim {name} fails.")
-    if (fault := getattr(getattr(module, name, None), SUPPOSED, None)) is None:
+    if (fault := getattr(getattr(module, name, None), PLANTED_FAULT, None)) is None:
         return Check(task, complaint)
     address = replace(task.address, fault=Name(module_name, fault))
     return Check(replace(task, address=address), complaint, Verdict.PROVED)
@@ -81,7 +81,7 @@ def _why_not_imported(error: RuleproofError, answer: Path) -> str:
 
 
 def _docstrings(tree: ast.Module) -> Iterator[tuple[str, str]]:
-    """A machine's stands below its assignment."""
+    """Yields each claim's name and docstring. A machine's docstring stands below its assignment."""
     for node, following in itertools.zip_longest(tree.body, tree.body[1:]):
         match node, following:
             case ast.FunctionDef(name) as function, _ if text := ast.get_docstring(function):

@@ -52,6 +52,6 @@ def hand_out(folder: Path, lessons: Sequence[Lesson]) -> list[Path]:
     return written
 
 
-def strangers(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
+def foreign_lessons(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
     """The lessons in the folder that the course does not have."""
     return sorted({file.parent.name for file in folder.glob(f"*/{TEXT}")} - {each.name for each in lessons})

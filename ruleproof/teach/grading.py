@@ -12,8 +12,8 @@ from ruleproof.driver.tasks import Call, Task
 from ruleproof.driver.workers.pool import Worker
 from ruleproof.teach.coursework import answer_file
 from ruleproof.teach.lesson_files import Exercise, Lesson
+from ruleproof.teach.mark_cache import MarkCache
 from ruleproof.teach.marker import Mark, Status, mark
-from ruleproof.teach.memory import Memory
 
 Marks = dict[Exercise, Mark]
 
@@ -21,9 +21,9 @@ Marks = dict[Exercise, Mark]
 class Grader(ExitStack):
     """A context manager. No worker starts until an answer needs one."""
 
-    def __init__(self, folder: Path, timeout: float, memory: Memory | None) -> None:
+    def __init__(self, folder: Path, timeout: float, cache: MarkCache | None) -> None:
         super().__init__()
-        self._folder, self._timeout, self._memory = folder, timeout, memory
+        self._folder, self._timeout, self._cache = folder, timeout, cache
         self._worker: Worker | None = None
 
     def marks(
@@ -38,7 +38,7 @@ class Grader(ExitStack):
         return marks
 
     def _mark(self, lesson: Lesson, exercise: Exercise, is_next: bool) -> Mark:
-        """An untouched exercise waits for the engines until it is the next one."""
+        """An untouched exercise is not run through the engines until it is the next one to do."""
         try:
             answer = answer_file(self._folder, exercise).read_bytes()
         except OSError as error:
@@ -51,11 +51,11 @@ class Grader(ExitStack):
         return found if found.status is Status.PASSED else Mark(Status.UNTOUCHED, found.feedback)
 
     def _decided(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Mark:
-        if self._memory is None:
+        if self._cache is None:
             return mark(lesson, exercise, answer, self._execute, self._timeout)
-        place = self._memory.place_for(lesson, exercise, answer)
-        if (found := self._memory.recall(place)) is None:
-            self._memory.keep(place, found := mark(lesson, exercise, answer, self._execute, self._timeout))
+        file = self._cache.file_for(lesson, exercise, answer)
+        if (found := self._cache.read(file)) is None:
+            self._cache.keep(file, found := mark(lesson, exercise, answer, self._execute, self._timeout))
         return found
 
     def _execute(self, work: Task | Call) -> Any:

@@ -55,7 +55,7 @@ class Lesson:
 
     @property
     def handouts(self) -> list[Path]:
-        """An editor's copy of a secret file, whatever it is called, stays behind too."""
+        """The files that a student gets. They include no secret file, and no editor's backup of one."""
         return [
             file
             for file in sorted(self.folder.iterdir())
@@ -71,13 +71,13 @@ class Lesson:
 
 
 def read_course(added: Sequence[Path] = ()) -> list[Lesson]:
-    """In the order of their names. An added lesson takes the place of one with the same name."""
+    """Returns the lessons in the order of their names. An added lesson replaces one of the same name."""
     lessons = {each.name: each for folder in (BUILT_IN, *added) for each in _lessons_in(folder.resolve())}
     return [lessons[name] for name in sorted(lessons)]
 
 
 def chosen(lessons: Sequence[Lesson], wanted: str) -> list[Exercise]:
-    """By an exercise's name, id or file, or a lesson's name or number."""
+    """Finds exercises by their name, id or file, or by a lesson's name or number."""
     exercises = [each for lesson in lessons for each in lesson.exercises]
     text = "/".join(Path(wanted.removesuffix(".py")).parts[-2:])
 

@@ -66,7 +66,7 @@ def _objection(answer: bytes, lesson: Lesson) -> str | None:
         tree = ast.parse(answer)
         found = min(objections(tree, [file.stem for file in lesson.given]), default=None)
     except (SyntaxError, ValueError):
-        return None  # The loader words these.
+        return None  # The loader reports these, with their place.
     except (RecursionError, MemoryError):
         return "1: the code nests too deeply"
     return found and f"{found[0]}: {found[1]}"

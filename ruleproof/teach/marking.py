@@ -19,7 +19,7 @@ from ruleproof.runtime.literals import write
 __all__ = ["ensures", "insist", "moves_in", "requires", "supposing", "theorems_in"]
 
 F = TypeVar("F", bound=Callable[..., object])
-SUPPOSED = "__ruleproof_supposed__"
+PLANTED_FAULT = "__ruleproof_planted_fault__"
 
 
 class Complaint(RuleproofError):
@@ -69,7 +69,7 @@ def supposing(fault: Callable[..., object]) -> Callable[[F], F]:
     """Have a theorem proved with a fault of the marking file in place."""
 
     def mark(theorem: F) -> F:
-        setattr(theorem, SUPPOSED, fault.__name__)
+        setattr(theorem, PLANTED_FAULT, fault.__name__)
         return theorem
 
     return mark

@@ -17,7 +17,7 @@ _HARMLESS = ("__init__", "__post_init__", "__name__", "__doc__", "__class__", "_
 
 
 def objections(tree: ast.Module, given: Collection[str]) -> Iterator[tuple[int, str]]:
-    """Each with its line."""
+    """Yields the line and the reason for each thing that an answer may not do."""
     modules = {*_FOR_SPECS.split(), *given}
     refused = set(_REFLECTIVE.split()) - set(_bound(tree, is_deep=True))
     shared = set(_bound(tree, is_deep=False))
@@ -41,7 +41,7 @@ def _imported(node: ast.AST) -> list[str]:
 
 
 def _bound(node: ast.AST, *, is_deep: bool) -> Iterator[str]:
-    """The module's own names, and if `is_deep` those inside its functions and classes too."""
+    """Yields the names that the module binds, and if `is_deep` those in its functions and classes too."""
     for child in ast.iter_child_nodes(node):
         match child:
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()) | ast.arg(name):

@@ -17,15 +17,16 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.web import limits, orders
-from ruleproof.web.lobby import Lobby
+from ruleproof.web import limits
+from ruleproof.web.games import commands
+from ruleproof.web.games.lobby import Lobby
+from ruleproof.web.games.rooms import Visitor
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.rooms import Visitor
 
 Call = Callable[[Message], Awaitable[Json]]
 _STATIC = Path(__file__).parent / "static"
 _LARGEST_BODY = limits.UPLOAD_BYTES * 4 // 3 + limits.MESSAGE_BYTES
-"""A file comes as base64."""
+"""An uploaded file comes as base64, which is a third longer."""
 _MOST_UNSENT = 200
 _SECONDS_TO_GREET = 10
 
@@ -35,7 +36,7 @@ def _json(value: Json, status: int = 200) -> Response:
 
 
 async def _body(request: Request) -> bytes | None:
-    """None if it is too large."""
+    """Returns None if the body is too large."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
@@ -56,7 +57,7 @@ class _Connection:
             self._unsent.put_nowait(message if waiting < _MOST_UNSENT else None)
 
     async def _write(self) -> None:
-        with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # It has gone already.
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # The browser has gone already.
             while (message := await self._unsent.get()) is not None:
                 await self._socket.send_text(json.dumps(message))
                 if message["type"] == "closed":
@@ -80,7 +81,7 @@ class _Connection:
                 try:
                     message = await self._receive()
                     if visitor in room.visitors:
-                        await orders.handle(room, visitor, message)
+                        await commands.handle(room, visitor, message)
                 except RuleproofError as error:
                     self._send({"type": "refusal", "text": str(error)})
         finally:

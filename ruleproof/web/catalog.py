@@ -34,23 +34,23 @@ class Entry:
     module: str
     file: str
     overrides: Constants
-    """Those of `--set` that it has."""
+    """The constants from `--set` that this machine has."""
     constants: Constants
     at: list[Constants]
     is_game: bool
     sizes: list[Constants]
     suffix: str | None
-    """Of its portable notation."""
+    """The file suffix of the game's portable notation."""
     is_meant_to_fail: bool
 
     @property
     def saved_as(self) -> str:
-        """What `play` calls it."""
+        """The name by which `play` knows the game."""
         return self.id if Path(self.root) == bundled_root() else f"{short_path(self.file)}::{self.name}"
 
     @property
     def ranges(self) -> dict[str, int]:
-        """Where it lists no sizes: the largest value of each whole number. Text might be a path, or code."""
+        """The largest value of each numeric constant, if no sizes are listed. Text could name a file."""
         numbers = {name: value for name, value in self.constants.items() if type(value) in (int, bool)}
         largest = {
             name: True if type(v) is bool else max(v, limits.LARGEST_CONSTANT) for name, v in numbers.items()
@@ -58,7 +58,7 @@ class Entry:
         return {} if self.sizes else largest
 
     def sized(self, wanted: Mapping[str, object]) -> Constants:
-        """The constants to load it with, if a browser may ask for these."""
+        """Returns the constants to load the game with, and refuses those that a browser may not ask for."""
         changed = {
             n: v for n, v in wanted.items() if n not in self.constants or repr(v) != repr(self.constants[n])
         }
@@ -163,7 +163,7 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
 
 
 def discover(targets: Sequence[str], overrides: Constants) -> list[Json]:
-    """In a worker: the fields of each entry."""
+    """Runs in a worker, and returns the fields of each `Entry`."""
     found: dict[str, Json] = {}
     declared: Constants = {}
     for target in resolve_all(targets):

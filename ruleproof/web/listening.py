@@ -15,7 +15,7 @@ _SIOCGIFADDR = 0x8915
 
 
 def listening(host: str, port: int | None) -> socket.socket:
-    """Without a port: the usual one, or else any that is free."""
+    """If no port is given, it takes the usual one, or else any that is free."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
@@ -30,7 +30,7 @@ def listening(host: str, port: int | None) -> socket.socket:
 
 
 def _own_address() -> str:
-    """That of a network interface, where the system tells it, since a phone seldom knows the host's name."""
+    """Prefers the address of a network interface, since a phone seldom knows the host's name."""
     if sys.platform == "linux":
         import fcntl
 
@@ -46,7 +46,7 @@ def _own_address() -> str:
 
 
 def urls(host: str, listener: socket.socket) -> tuple[str, str | None]:
-    """For this computer, and for others if they can reach it."""
+    """Returns the URL for this computer, and the URL for others if they can reach it."""
     bound, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(bound)
 

@@ -46,7 +46,7 @@ class Message:
         return value
 
     def key(self) -> str:
-        """The secret by which a browser is known. It makes the key itself."""
+        """Returns the secret by which a browser is known, which the browser makes itself."""
         key = self.get("key", str)
         if not (16 <= len(key) <= 64 and key.isascii()):
             raise RuleproofError("a key has from 16 to 64 ASCII characters")
@@ -59,5 +59,5 @@ class Message:
 
 
 def tidy(name: str) -> str:
-    """On one line, and with nothing in it that would turn the text around it."""
+    """Puts a name on one line, without control characters that could reverse the text around it."""
     return "".join(each for each in " ".join(name.split()) if each.isprintable() or each == "\u200d")

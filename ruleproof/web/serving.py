@@ -15,20 +15,21 @@ from ruleproof.driver.workers.pool import Pool
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
-from ruleproof.web import limits, sittings
+from ruleproof.web import limits
 from ruleproof.web.app import application
 from ruleproof.web.catalog import Catalog, Constants, Entry, discover, own_players
-from ruleproof.web.exploring import Explorer
+from ruleproof.web.explorer.service import Explorer
+from ruleproof.web.games import rules
+from ruleproof.web.games.lobby import Lobby, Opening
+from ruleproof.web.games.rooms import Services
+from ruleproof.web.games.seats import secret
 from ruleproof.web.guard import Guard
 from ruleproof.web.listening import listening, urls
-from ruleproof.web.lobby import Lobby, Opening
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.rooms import House
-from ruleproof.web.seats import secret
 from ruleproof.web.workers import Lane, Workers
 
 _STARTING = Lane("samples", "the spec", seconds=120)
-"""It is the lobby's lane, so that the first pictures find a worker ready."""
+"""This is the lobby's lane, so that the first pictures find a worker ready."""
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,19 @@ class Settings:
 
 
 async def _require_playable(lobby: Lobby, player: str) -> None:
-    """A user's strategy can be loaded for some game."""
-    *others, last = (lobby.sitting(each, each.overrides) for each in lobby.house.catalog.games)
-    for sitting in others:
+    """Refuses a user's strategy that cannot be loaded for any of the games."""
+    *others, last = (lobby.new_record(each, each.overrides) for each in lobby.services.catalog.games)
+    for record in others:
         with contextlib.suppress(RuleproofError):
-            await lobby.house.ask(sittings.cast, sitting, [player])
+            await lobby.services.ask(rules.cast, record, [player])
             return
-    await lobby.house.ask(sittings.cast, last, [player])
+    await lobby.services.ask(rules.cast, last, [player])
 
 
 async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
     """The game that the page opens at once. All that is wrong with it is said before the server starts."""
-    games = lobby.house.catalog.games
-    for player in lobby.house.catalog.own_players if games else ():
+    games = lobby.services.catalog.games
+    for player in lobby.services.catalog.own_players if games else ():
         await _require_playable(lobby, player)
     if len(games) != 1 or not (settings.targets or settings.players or settings.position or settings.load):
         is_offer = games and all(own_players([each]) for each in settings.players)
@@ -67,17 +68,17 @@ async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
             )
         return None
     entry = games[0]
-    opening = Opening(entry, lobby.sitting(entry, entry.overrides)._replace(position=settings.position))
+    opening = Opening(entry, lobby.new_record(entry, entry.overrides)._replace(position=settings.position))
     if settings.load is not None:
         if settings.position is not None:
             raise RuleproofError("--load and --position each say where to start; give one of them")
         saved = transcripts.constants_in(settings.load)
-        sitting = lobby.sitting(
+        record = lobby.new_record(
             entry, (saved if saved.keys() == entry.constants.keys() else {}) | entry.overrides
         )
         try:
             opening = await lobby.from_file(
-                entry, sitting, transcripts.text_of(settings.load), settings.load.suffix, 1
+                entry, record, transcripts.text_of(settings.load), settings.load.suffix, 1
             )
         except RuleproofError as error:
             raise RuleproofError(f"{settings.load}: {error}") from None
@@ -89,18 +90,26 @@ async def _opening(lobby: Lobby, settings: Settings) -> Opening | None:
 async def _run(
     settings: Settings, listener: socket.socket, announce: Callable[[str, str | None], None]
 ) -> None:
-    with Pool(preload=sittings.preload) as pool:
-        rules, thinkers = Workers(pool, 16), Workers(pool, 20, niceness=10)
+    with Pool(preload=rules.preload) as pool:
+        rule_workers, strategy_workers = Workers(pool, 16), Workers(pool, 20, niceness=10)
         verifiers = Workers(pool, 1, niceness=10, memory=0)
         files = [each for each in settings.targets if each.endswith(".json")]
         targets = [each for each in settings.targets if each not in files]
         found = (
-            await rules.call(_STARTING, discover, targets, settings.constants) if targets or not files else []
+            await rule_workers.call(_STARTING, discover, targets, settings.constants)
+            if targets or not files
+            else []
         )
         catalog = Catalog({each["id"]: Entry(**each) for each in found}, own_players(settings.players))
-        lobby = Lobby(House(catalog, rules, thinkers), settings.seed)
+        lobby = Lobby(Services(catalog, rule_workers, strategy_workers), settings.seed)
         explorer = Explorer(
-            catalog, rules, verifiers, targets, settings.constants, settings.resources, list(map(Path, files))
+            catalog,
+            rule_workers,
+            verifiers,
+            targets,
+            settings.constants,
+            settings.resources,
+            list(map(Path, files)),
         )
         lobby.opening = await _opening(lobby, settings)
         here, elsewhere = urls(settings.host, listener)

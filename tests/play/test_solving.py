@@ -4,12 +4,12 @@ from functools import cache
 
 import pytest
 
-from ruleproof.budget import Deadline
+from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore import linking, search
-from ruleproof.engines.explore.solving import request_for, sequences
 from ruleproof.engines.resources import Resources
 from ruleproof.play.solving import solve
+from ruleproof.play.state_graph import request_for, sequences
 from ruleproof.symbolic.flow import Gap
 from tests.games.tables import table
 
@@ -108,13 +108,13 @@ def test_a_game_with_cycles_is_worth_nothing_if_it_never_ends(write, monkeypatch
 def test_the_compiled_machine_counts_sequences(game, constants, depth, count):
     opened = table(game, **constants)
     assert (
-        sequences(request_for(opened.claim, opened.position(None), Deadline(), Resources()), depth) == count
+        sequences(request_for(opened.claim, opened.position(None), Budget(), Resources()), depth) == count
     )
 
 
 def test_a_count_may_outgrow_a_word(write):
     opened = table(str(write(MAZE.format(table=((1, 0),) * 10, ends=(0,) * 10))))
-    assert sequences(request_for(opened.claim, 0, Deadline(), Resources()), 150) == 2**150
+    assert sequences(request_for(opened.claim, 0, Budget(), Resources()), 150) == 2**150
 
 
 def test_the_command_says_what_it_cannot_solve(cli):

@@ -14,7 +14,7 @@ from ruleproof.symbolic.keys import state_key
 def misses_its_goal(
     claim: MachineClaim, goal: Goal, run: Run, states: Sequence[Any], row: tuple[Any, ...]
 ) -> bool:
-    """`states` has the one before each action, and the last. It raises what a predicate raises."""
+    """`states` has the state before each action, and the last. A predicate's exception passes through."""
 
     def values(predicate: OverState) -> list[bool]:
         return [bool(claim.value(predicate, state, own_arguments(goal, predicate, row))) for state in states]

@@ -101,7 +101,7 @@ def _run(record: dict[str, Any], claim: MachineClaim) -> Run:
 
 
 def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callable[[], Failure]]:
-    """The row to fill in, and the call that runs the counterexample."""
+    """Returns the row to fill in, and a function that runs the counterexample."""
     claim = address.open()
     if isinstance(claim, FunctionClaim):
         arguments = _values(record["arguments"], claim.parameters)
@@ -146,8 +146,8 @@ def replay_file(file: Path, *, keeps_python: bool = False) -> Result:
     row = _replayed(file, record, address)
     if not vdm_specs.is_vdm(address.claim.module):
         return row
-    told = SourceMap(vdm_specs.translated(address.root, address.claim.module, address.overrides))
-    return told.placed(row) if keeps_python else told.in_notation(told.placed(row))
+    source_map = SourceMap(vdm_specs.translated(address.root, address.claim.module, address.overrides))
+    return source_map.placed(row) if keeps_python else source_map.in_notation(source_map.placed(row))
 
 
 def _replayed(file: Path, record: dict[str, Any], address: Address) -> Result:

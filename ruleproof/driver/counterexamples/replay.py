@@ -92,7 +92,7 @@ def replay_call(
     machines: Sequence[MachineClaim],
     preferred: Collection[str] = (),
 ) -> Failure:
-    """It goes through the ways of making the call's free choices, the preferred values first."""
+    """Tries each outcome of the call's free choices, the preferred values first, until one fails."""
     arguments = {name: arguments[name] for name in claim.parameters}
     is_admitted = False
     for picks in all_picks(preferred):
@@ -128,7 +128,7 @@ class _Walk:
         self.picks: list[Picks] = []
 
     def follow(self, goal: Goal) -> None:
-        """It raises what the run raises. A failure that is not the goal's does not count."""
+        """Takes the run's steps. A failure of the goal is raised, and any other is `NotReproduced`."""
         claim = self.claim
         if goal.form == "initial":
             claim.check_state(self.state)
@@ -158,7 +158,7 @@ class _Walk:
                 claim.check_measure(goal, before, self.state)
 
     def _take(self, operation: Operation, arguments: tuple[Any, ...], goal: Goal | None) -> None:
-        """Where the step can choose: the way that fails the goal, or that leads to the recorded state."""
+        """Takes one step. Its free choices are made to fail the goal, or to reach the recorded state."""
         before, at, form = self.state, len(self.picks), goal and goal.form
         wanted = self.run.states[at] if at < len(self.run.states) else None
         self.picks.append(Picks())
@@ -181,7 +181,7 @@ class _Walk:
         raise NotReproduced(f"step {at + 1} does not go that way, whatever it chooses")
 
     def complaint(self, goal: Goal) -> str | None:
-        """What is wrong with the last state."""
+        """Says how the last state breaks the goal, if it does."""
         claim = self.claim
         if goal.form == "deadlock":
             is_final = accepts(claim, goal, self.state)
@@ -255,7 +255,7 @@ def state_after(claim: MachineClaim, run: Run) -> Any:
 
 
 def confirm_witness(claim: MachineClaim, goal: Goal, run: Run) -> None:
-    """For `reachable`: the run does come to a state where the goal is true."""
+    """Checks that the witness of a `reachable` goal ends in a state where the goal is true."""
     assert goal.subject is not None
     state = state_after(claim, run)
     rows = argument_space(claim, goal.subject)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextvars
 import gc
 import sys
 import threading
@@ -28,6 +29,6 @@ def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
     gc.set_threshold(50_000, 20, 100)  # Terms are never freed, so frequent collections find nothing.
     sys.setrecursionlimit(_RECURSION_LIMIT)
     usual = threading.stack_size(_STACK_BYTES)
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
     threading.stack_size(usual)
     return future

@@ -77,8 +77,7 @@ def isolated(
     `progress` is told the name of each file that is imported, and whatever the action reports.
     """
     if not hasattr(os, "fork"):
-        with output_to_stderr():
-            return action()
+        return _in_place(action)
     files: tuple[Path, ...] = ()
 
     def heard(message: object) -> None:
@@ -130,6 +129,11 @@ def try_importing(target: Target, constants: Mapping[str, object]) -> None:
         isolated(load)
 
 
+def _in_place(action: Callable[[], T]) -> T:
+    with output_to_stderr(), loader.snapshot():
+        return action()
+
+
 def _watched(action: Callable[[], T], stack: IO[bytes], lost: Mapping[Path, LostImport]) -> T:
     """Runs in the fork, and dumps the stack before each of the ways in which a process can end."""
     files: list[Path] = []
@@ -155,10 +159,9 @@ def _watched(action: Callable[[], T], stack: IO[bytes], lost: Mapping[Path, Lost
     faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)
     sys.addaudithook(lambda event, _: dump() if event in ("os.kill", "os.killpg") else None)
     os._exit = dump_and_exit
-    loader.around_each_import = importing
     try:
-        with output_to_stderr():
-            return action()
+        with loader.watching_imports(importing):
+            return _in_place(action)
     except Skipped as skipped:
         raise skipped.loss from None
     finally:

@@ -181,11 +181,11 @@ export class Walker {
       view.error &&
         say("bad", h("b", null, `✗ ${view.steps.at(-1).text} fails. `), shown, h("p", null, view.error)),
       !view.error && isAtEnd && say("bad", h("b", null, "✗ "), this.example.error),
-      view.ways.length > 1 &&
+      view.successors.length > 1 &&
         say(
           "plain",
           h("p", null, "This step makes a free choice:"),
-          h("div.row.scroll", null, view.ways.map(way)),
+          h("div.row.scroll", null, view.successors.map(way)),
         ),
       view.is_stuck &&
         say(

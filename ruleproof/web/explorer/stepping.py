@@ -1,4 +1,4 @@
-"""In a worker: walks through a machine under its contracts. A step is written as a saved trace writes it."""
+"""Walks through a machine under its contracts. A step is written as a saved trace writes it."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import fields_of, read, write
 from ruleproof.runtime.violations import Violation
-from ruleproof.web import changes, inspecting
+from ruleproof.web.explorer import changes, inspecting
+from ruleproof.web.explorer.notation import in_vdm_notation
+from ruleproof.web.explorer.successors import Successor, successor_for, successors
+from ruleproof.web.games.rules import picks_of
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.notation import retold
-from ruleproof.web.sittings import picks_of
-from ruleproof.web.ways import Way, way_of, ways
 
 _MOST_STARTS_SHOWN = 200
 
@@ -38,7 +38,7 @@ class _Walk:
     start: int
     states: list[Any]
     steps: list[Json] = field(default_factory=list)
-    """Those that led to the states after the first."""
+    """The steps that led to the states after the first."""
 
 
 _last: list[_Walk] = []
@@ -65,7 +65,7 @@ def _action(claim: MachineClaim, state: Any, step: Message) -> Action:
 
 
 def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
-    """Otherwise it says which type or precondition is in the way."""
+    """Reads a step, and refuses it with the type or the precondition that it breaks."""
     try:
         action = _action(claim, state, Message.of(step))
         operation = claim.operation_of(action)
@@ -75,7 +75,7 @@ def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
     except (ValueError, Violation) as error:
         raise RuleproofError(str(error)) from None
     try:
-        rule = inspecting.obstacle(claim, state, operation, action.arguments)
+        rule = inspecting.unmet_precondition(claim, state, operation, action.arguments)
     except (Exception, NotExecutable):
         return action  # The step itself shows how the precondition fails.
     if rule is not None:
@@ -100,8 +100,8 @@ def picture(value: Any, machines: Sequence[MachineClaim]) -> Json | None:
     return {"svg": pictures[0].drawing if pictures[0].is_svg else None, "text": drawing_of(value, machines)}
 
 
-def _followed(route: Route) -> tuple[_Walk, Way | None]:
-    """A step that fails is the last, and has no state."""
+def _followed(route: Route) -> tuple[_Walk, Successor | None]:
+    """Follows the route up to the first step that fails, which is returned beside the walk."""
     claim = machine_at(route.address)
     if not 0 <= route.start < len(claim.initials):
         raise RuleproofError(f"{claim.name} has {len(claim.initials)} initial states")
@@ -113,17 +113,17 @@ def _followed(route: Route) -> tuple[_Walk, Way | None]:
             continue
         del walk.steps[at:], walk.states[at + 1 :]
         before = walk.states[at]
-        way = way_of(claim, before, _enabled_action(claim, before, step), Message(step))
-        if way.error is not None:
-            return walk, way
-        walk.states.append(way.after)
-        walk.steps.append(way.step)
+        successor = successor_for(claim, before, _enabled_action(claim, before, step), Message(step))
+        if successor.error is not None:
+            return walk, successor
+        walk.states.append(successor.after)
+        walk.steps.append(successor.step)
     del walk.steps[len(route.steps) :], walk.states[len(route.steps) + 1 :]
     return walk, None
 
 
 def _board(game: Game[Any], state: Any, enabled: Sequence[Action]) -> Json:
-    """What lets a person make a step on the drawing."""
+    """Lists the moves that a person can make by clicking on the drawing."""
     with monitor.unchecked():
         is_open = not (game.chance and game.chance(state))
         legal = {game.write_move(state, each): picks_of(game, state, each) for each in enabled if is_open}
@@ -131,10 +131,16 @@ def _board(game: Game[Any], state: Any, enabled: Sequence[Action]) -> Json:
 
 
 def walked(route: Route) -> Json:
-    """All that the page shows of the end of a route."""
+    """Returns all that the page shows of the end of a route."""
     walk, failure = _followed(route)
     claim, state, previous = walk.claim, walk.states[-1], walk.states[-2:-1]
-    shown: Json = {"steps": list(walk.steps), "error": None, "operations": [], "board": None, "ways": []}
+    shown: Json = {
+        "steps": list(walk.steps),
+        "error": None,
+        "operations": [],
+        "board": None,
+        "successors": [],
+    }
     if failure is not None and failure.error is not None:
         culprit = getattr(failure.error, "culprit", None)
         is_result = type(culprit) is type(state)
@@ -151,7 +157,7 @@ def walked(route: Route) -> Json:
             shown["board"] = _board(claim.machine, state, enabled)
     if previous and "picks" in (last := shown["steps"][-1]):
         action = _action(claim, previous[0], Message(last))
-        shown["ways"] = [each.step for each in ways(claim, previous[0], action)]
+        shown["successors"] = [each.step for each in successors(claim, previous[0], action)]
     with monitor.unchecked():
         rows, text = changes.rows(state, previous), write(state)
         starts = [changes.clipped(write(each), 120) for each in claim.initials[:_MOST_STARTS_SHOWN]]
@@ -162,4 +168,4 @@ def walked(route: Route) -> Json:
         "drawing": picture(state, [claim]),
         "claims": inspecting.claims(claim, state),
     }
-    return retold(route.address, shown)
+    return in_vdm_notation(route.address, shown)

@@ -1,4 +1,4 @@
-"""In a worker: all that the server asks about a game. The rules are the model's, by way of `play`."""
+"""Answers, in a worker, all that the server asks about a game."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from ruleproof.web.messages import Json
 _MOVES_IN_A_SAMPLE = 14
 
 
-class Sitting(NamedTuple):
+class GameRecord(NamedTuple):
     """A game so far, as text. Any worker can go on from it."""
 
     id: str
@@ -33,7 +33,7 @@ class Sitting(NamedTuple):
     seed: str
     position: str | None = None
     moves: tuple[str, ...] = ()
-    """Those of chance included."""
+    """The moves include those of chance."""
     resigned: str | None = None
 
     @property
@@ -84,22 +84,22 @@ _tables: dict[str, Table] = {}
 _replays: dict[str, _Replay] = {}
 
 
-def table_of(sitting: Sitting) -> Table:
-    if sitting.spec not in _tables:
-        _tables[sitting.spec] = Table(f"{sitting.file}::{sitting.name}", sitting.constants)
-    return _tables[sitting.spec]
+def table_of(record: GameRecord) -> Table:
+    if record.spec not in _tables:
+        _tables[record.spec] = Table(f"{record.file}::{record.name}", record.constants)
+    return _tables[record.spec]
 
 
-def _replay(sitting: Sitting) -> _Replay:
-    table = table_of(sitting)
-    replay = _replays.pop(sitting.id, None) or _Replay(
-        History(table, table.position(sitting.position), sitting.seed)
+def _replay(record: GameRecord) -> _Replay:
+    table = table_of(record)
+    replay = _replays.pop(record.id, None) or _Replay(
+        History(table, table.position(record.position), record.seed)
     )
-    _replays[sitting.id] = replay
+    _replays[record.id] = replay
     if len(_replays) > limits.OPEN_GAMES:
         del _replays[next(iter(_replays))]
-    replay.follow(sitting.moves)
-    replay.history.resigned = sitting.resigned
+    replay.follow(record.moves)
+    replay.history.resigned = record.resigned
     return replay
 
 
@@ -133,24 +133,24 @@ def _read(table: Table, state: Any, text: str) -> Action:
         return table.read_legal_move(state, text)
     except RuleproofError:
         raise
-    except Exception as error:  # A notation that is careless with bad text.
+    except Exception as error:  # A game's `read_move` may raise anything on bad text.
         raise RuleproofError(f"{text[:60]} cannot be read as a move: {describe(error)}") from None
 
 
 def _last_picks(replay: _Replay, at: int) -> list[str]:
-    """Those of the move that led to a state, unless chance has changed the board since."""
+    """Returns the picks of the move that led to a state, unless chance has changed the board since."""
     history = replay.history
     if not any(each["at"] == at - 1 for each in replay.log):
         return []
     return picks_of(history.table.game, history.states[at - 1], history.actions[at - 1])
 
 
-def look(sitting: Sitting, move: str | None, viewpoints: Sequence[Viewpoint]) -> Json:
+def snapshot(record: GameRecord, move: str | None, viewpoints: Sequence[Viewpoint]) -> Json:
     """The game after the move, if there is one, and after all that chance then does."""
-    replay = _replay(sitting)
+    replay = _replay(record)
     history, table, game = replay.history, replay.history.table, replay.history.table.game
     if move is not None:
-        if len(sitting.moves) >= limits.MOVES:
+        if len(record.moves) >= limits.MOVES:
             raise RuleproofError(
                 f"a game in the browser has at most {limits.MOVES:,} moves; save it for `play`"
             )
@@ -176,9 +176,9 @@ def look(sitting: Sitting, move: str | None, viewpoints: Sequence[Viewpoint]) ->
     }
 
 
-def peek(sitting: Sitting, at: int, move: str | None, viewpoint: Viewpoint) -> Json:
+def peek(record: GameRecord, at: int, move: str | None, viewpoint: Viewpoint) -> Json:
     """An earlier position, or what a move would make of one. Chance does not move."""
-    replay = _replay(sitting)
+    replay = _replay(record)
     table, state = replay.history.table, replay.history.states[at]
     if move is not None:
         if table.chances(state):
@@ -187,18 +187,16 @@ def peek(sitting: Sitting, at: int, move: str | None, viewpoint: Viewpoint) -> J
     return {"drawing": drawing(table.game, state, viewpoint), "last": _last_picks(replay, at)}
 
 
-def choose(sitting: Sitting, name: str) -> str:
-    history = _replay(sitting).history
+def choose(record: GameRecord, name: str) -> str:
+    history = _replay(record).history
     table, state = history.table, history.state
-    turn = Turn(
-        table, state, moves_on_offer(table, state), Random(f"{sitting.seed} move {len(sitting.moves)}")
-    )
+    turn = Turn(table, state, moves_on_offer(table, state), Random(f"{record.seed} move {len(record.moves)}"))
     return table.game.write_move(state, Seat(name, strategy(table, name)).choice(turn))
 
 
-def cast(sitting: Sitting, players: Sequence[str] = ()) -> Json:
-    """Who plays, and who could. It refuses any of `players` that cannot be loaded."""
-    table = table_of(sitting)
+def cast(record: GameRecord, players: Sequence[str] = ()) -> Json:
+    """Lists the players and the strategies on offer, and refuses any of `players` that cannot be loaded."""
+    table = table_of(record)
     for name in players:
         strategy(table, name)
     aliases = {name: each for name, each in table.game.strategies.items() if isinstance(each, str)}
@@ -206,9 +204,9 @@ def cast(sitting: Sitting, players: Sequence[str] = ()) -> Json:
     return {**names, "constants": table.constants}
 
 
-def sample(sitting: Sitting, is_under_way: bool) -> Json:
-    """As `cast`, with a picture to choose the game by."""
-    table, random = table_of(sitting), Random(7)
+def sample(record: GameRecord, is_under_way: bool) -> Json:
+    """Returns what `cast` does, with a picture to choose the game by."""
+    table, random = table_of(record), Random(7)
     transcripts.settle(history := History(table, table.position(None)))
     for _ in range(_MOVES_IN_A_SAMPLE * is_under_way):
         moves = [action for text, action in table.moves_by_text(history.state).items() if text != PASS]
@@ -216,27 +214,27 @@ def sample(sitting: Sitting, is_under_way: bool) -> Json:
             break
         history.push(action)
         transcripts.settle(history)
-    return {**cast(sitting), "drawing": drawing(table.game, history.state, Viewpoint())}
+    return {**cast(record), "drawing": drawing(table.game, history.state, Viewpoint())}
 
 
-def read_file(sitting: Sitting, text: str, suffix: str, number: int) -> Json:
-    table = table_of(sitting)
-    history, record, games = transcripts.loaded(table, text, suffix, number, sitting.seed)
+def read_file(record: GameRecord, text: str, suffix: str, number: int) -> Json:
+    table = table_of(record)
+    history, saved, games = transcripts.loaded(table, text, suffix, number, record.seed)
     if len(history.actions) > limits.MOVES:
         raise RuleproofError(f"a game in the browser has at most {limits.MOVES:,} moves")
-    start, result = history.states[0], record.tag("Result")
+    start, result = history.states[0], saved.tag("Result")
     return {
-        "position": table.game.write_position(start) if record.tag("FEN") else None,
+        "position": table.game.write_position(start) if saved.tag("FEN") else None,
         "moves": history.moves,
         "resigned": history.resigned,
-        "names": [record.tag(player) or "" for player in table.game.players],
+        "names": [saved.tag(player) or "" for player in table.game.players],
         "games": games,
         "result": result if history.outcome is None and result != "*" else None,
     }
 
 
-def write_file(sitting: Sitting, entry: Entry, names: Sequence[str], is_portable: bool) -> str:
-    history = _replay(sitting).history
+def write_file(record: GameRecord, entry: Entry, names: Sequence[str], is_portable: bool) -> str:
+    history = _replay(record).history
     history.table.name = entry.saved_as
     return (transcripts.portable_text if is_portable else transcripts.json_text)(history, names)
 

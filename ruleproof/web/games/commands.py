@@ -1,4 +1,4 @@
-"""What a browser can tell an open game, and who may tell it."""
+"""The commands and queries that a browser can send to an open game, and who may send each."""
 
 from __future__ import annotations
 
@@ -6,20 +6,21 @@ from collections.abc import Awaitable, Callable
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.strategies import HUMAN
-from ruleproof.web import limits, sittings
+from ruleproof.web import limits
+from ruleproof.web.games import rules
+from ruleproof.web.games.rooms import Room, UndoRequest, Visitor
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.rooms import Request, Room, Visitor
 
 _USUAL_PACE = 0.8
 
 
 async def handle(room: Room, visitor: Visitor, message: Message) -> None:
     kind = message.get("type", str)
-    if kind in _QUESTIONS:
-        visitor.send({"type": kind, **await _QUESTIONS[kind](room, visitor, message)})
-    elif kind in _ORDERS:
+    if kind in _QUERIES:
+        visitor.send({"type": kind, **await _QUERIES[kind](room, visitor, message)})
+    elif kind in _COMMANDS:
         async with room.lock:
-            await _ORDERS[kind](room, visitor, message)
+            await _COMMANDS[kind](room, visitor, message)
             await room.redraw()
     else:
         raise RuleproofError(f"there is no message {kind[:40]!r}")
@@ -27,7 +28,7 @@ async def handle(room: Room, visitor: Visitor, message: Message) -> None:
 
 def _require_open(room: Room) -> None:
     if room.is_over:
-        raise RuleproofError(f"the game is over ({room.look['facts']['outcome']['reason']})")
+        raise RuleproofError(f"the game is over ({room.snapshot['facts']['outcome']['reason']})")
 
 
 async def _move(room: Room, visitor: Visitor, message: Message) -> None:
@@ -36,29 +37,29 @@ async def _move(room: Room, visitor: Visitor, message: Message) -> None:
         raise RuleproofError(f"it is {room.mover.player}'s turn, and only that seat's holder can move")
     if message.get("revision", int) != room.revision:
         raise RuleproofError("the game has moved on since; look again")
-    await room.change(room.sitting, message.get("move", str))
+    await room.change(room.record, message.get("move", str))
 
 
 async def _resign(room: Room, visitor: Visitor, message: Message) -> None:
     _require_open(room)
     seat = room.seating.own(visitor.key, message.get("player", str))
-    await room.change(room.sitting._replace(resigned=seat.player))
+    await room.change(room.record._replace(resigned=seat.player))
 
 
 async def _take_back(room: Room, visitor: Visitor, message: Message) -> None:
-    """To this browser's last turn, if the other people agree. Between computers, one move."""
+    """Rewinds to this browser's last turn, if the other people agree. Computers go back one move."""
     own = [seat.player for seat in room.seating.held_by(visitor.key)]
     if not own and (room.seating.holders or visitor.key != room.seating.host):
         raise RuleproofError("only a player can take a move back")
-    turns = [each for each in room.look["facts"]["log"] if each["player"] in own or not own]
-    if room.sitting.resigned is not None:
-        earlier = room.sitting._replace(resigned=None)
+    turns = [each for each in room.snapshot["facts"]["log"] if each["player"] in own or not own]
+    if room.record.resigned is not None:
+        earlier = room.record._replace(resigned=None)
     elif turns:
-        earlier = room.sitting._replace(moves=room.sitting.moves[: turns[-1]["at"]])
+        earlier = room.record._replace(moves=room.record.moves[: turns[-1]["at"]])
     else:
         raise RuleproofError("there is no move of yours to take back")
     if others := room.seating.holders - {visitor.key}:
-        room.undo = Request(own[0], earlier, others)
+        room.undo = UndoRequest(own[0], earlier, others)
     else:
         await room.change(earlier)
         room.is_paused |= not own
@@ -96,7 +97,7 @@ async def _reseat(room: Room, visitor: Visitor, message: Message) -> None:
     if who == HUMAN:
         seat.give(visitor.key)
     else:
-        seat.give(None, room.house.catalog.checked_player(who, room.cast["strategies"]))
+        seat.give(None, room.services.catalog.checked_player(who, room.cast["strategies"]))
     room.trouble = None
     room.stop_thinking()
 
@@ -123,9 +124,9 @@ async def _turn(room: Room, visitor: Visitor, message: Message) -> None:
 
 
 async def _peek(room: Room, visitor: Visitor, message: Message) -> Json:
-    at, move = message.index("at", len(room.sitting.moves) + 1), message.optional("move", str)
+    at, move = message.index("at", len(room.record.moves) + 1), message.optional("move", str)
     asked = {"at": at, "move": move, "revision": room.revision}
-    return asked | await room.house.ask(sittings.peek, room.sitting, at, move, room.viewpoint(visitor))
+    return asked | await room.services.ask(rules.peek, room.record, at, move, room.viewpoint(visitor))
 
 
 async def _ping(room: Room, visitor: Visitor, message: Message) -> Json:
@@ -135,7 +136,7 @@ async def _ping(room: Room, visitor: Visitor, message: Message) -> Json:
 async def _save(room: Room, visitor: Visitor, message: Message) -> Json:
     suffix = room.entry.suffix if message.optional("is_portable", bool) else None
     names = [seat.label for seat in room.seating.seats]
-    text = await room.house.ask(sittings.write_file, room.sitting, room.entry, names, suffix is not None)
+    text = await room.services.ask(rules.write_file, room.record, room.entry, names, suffix is not None)
     return {"name": f"{room.entry.id}.{suffix or 'json'}", "text": text}
 
 
@@ -145,12 +146,12 @@ def checked_pace(message: Message, usual: float = _USUAL_PACE) -> float:
     return usual if pace is None else pace
 
 
-_QUESTIONS: dict[str, Callable[[Room, Visitor, Message], Awaitable[Json]]] = {
+_QUERIES: dict[str, Callable[[Room, Visitor, Message], Awaitable[Json]]] = {
     "peek": _peek,
     "save": _save,
     "ping": _ping,
 }
-_ORDERS: dict[str, Callable[[Room, Visitor, Message], Awaitable[None]]] = {
+_COMMANDS: dict[str, Callable[[Room, Visitor, Message], Awaitable[None]]] = {
     "move": _move,
     "resign": _resign,
     "undo": _take_back,

@@ -14,13 +14,14 @@ from ruleproof.decoding import decode
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
 from ruleproof.play.strategies import HUMAN
-from ruleproof.web import limits, sittings
+from ruleproof.web import limits
 from ruleproof.web.catalog import Constants, Entry
+from ruleproof.web.games import rules
+from ruleproof.web.games.commands import checked_pace
+from ruleproof.web.games.rooms import Room, Services
+from ruleproof.web.games.rules import GameRecord
+from ruleproof.web.games.seats import GUEST, Seat, Seating, secret
 from ruleproof.web.messages import Json, Message, tidy
-from ruleproof.web.orders import checked_pace
-from ruleproof.web.rooms import House, Room
-from ruleproof.web.seats import GUEST, Seat, Seating, secret
-from ruleproof.web.sittings import Sitting
 from ruleproof.web.workers import Lane
 
 _SAMPLING = Lane("samples", "the game's own code", width=2)
@@ -29,26 +30,26 @@ _USUAL_OPPONENT = "search"
 
 @dataclass(frozen=True)
 class Opening:
-    """A game that is ready to be sat down at."""
+    """A game that is ready to be opened, and lacks only its seats."""
 
     entry: Entry
-    sitting: Sitting
+    record: GameRecord
     players: Sequence[str] = ()
     file: Json = field(default_factory=dict)
-    """What was read, if it comes from one."""
+    """What was read from the game's file, if it has one."""
 
 
 class Lobby:
-    def __init__(self, house: House, seed: int | None) -> None:
-        self.house, self._seed = house, seed
+    def __init__(self, services: Services, seed: int | None) -> None:
+        self.services, self._seed = services, seed
         self.rooms: dict[str, Room] = {}
         self.opening: Opening | None = None
 
     def _new_seed(self) -> str:
         return secret() if self._seed is None else str(self._seed)
 
-    def sitting(self, entry: Entry, constants: Constants) -> Sitting:
-        return Sitting(secret(), entry.file, entry.name, constants, self._new_seed())
+    def new_record(self, entry: Entry, constants: Constants) -> GameRecord:
+        return GameRecord(secret(), entry.file, entry.name, constants, self._new_seed())
 
     def room(self, name: str) -> Room:
         if name not in self.rooms:
@@ -58,24 +59,24 @@ class Lobby:
         return self.rooms[name]
 
     def _chosen(self, message: Message) -> Opening:
-        entry = self.house.catalog.entry(message.get("game", str), is_game=True)
-        sitting = self.sitting(entry, entry.sized(message.optional("constants", dict) or {}))
-        return Opening(entry, sitting._replace(position=message.optional("position", str) or None))
+        entry = self.services.catalog.entry(message.get("game", str), is_game=True)
+        record = self.new_record(entry, entry.sized(message.optional("constants", dict) or {}))
+        return Opening(entry, record._replace(position=message.optional("position", str) or None))
 
     async def sample(self, message: Message) -> Json:
-        sitting, is_under_way = self._chosen(message).sitting, bool(message.optional("is_under_way", bool))
-        return await self.house.rules.call(
-            _SAMPLING, sittings.sample, sitting, is_under_way, spec=sitting.spec
+        record, is_under_way = self._chosen(message).record, bool(message.optional("is_under_way", bool))
+        return await self.services.rule_workers.call(
+            _SAMPLING, rules.sample, record, is_under_way, spec=record.spec
         )
 
     async def create(self, message: Message) -> Json:
         if self.opening is not None and "game" not in message.fields:
-            fresh = self.opening.sitting._replace(id=secret(), seed=self._new_seed())
-            return await self._open(replace(self.opening, sitting=fresh), message)
+            fresh = self.opening.record._replace(id=secret(), seed=self._new_seed())
+            return await self._open(replace(self.opening, record=fresh), message)
         return await self._open(self._chosen(message), message)
 
     async def load(self, message: Message) -> Json:
-        """The file comes as its bytes. Its name is only shown, and tells a list of positions by its end."""
+        """Opens an uploaded file. Of its name only the suffix matters, which tells the format."""
         name, number = tidy(message.get("file", str))[-100:], message.optional("number", int)
         try:
             data = base64.b64decode(message.get("data", str), validate=True)
@@ -94,8 +95,8 @@ class Lobby:
         return await self._open(opening, message)
 
     async def _read(self, text: str, suffix: str, number: int, message: Message) -> Opening:
-        """As the game that the file names or fits, else the chosen one, else any that can read it."""
-        chosen, games = self._chosen(message), self.house.catalog.games
+        """Reads the file as the game that it names or fits, else as the chosen game, else as any other."""
+        chosen, games = self._chosen(message), self.services.catalog.games
         if transcripts.is_json(text):
             saved = transcripts.saved_game(text)
             named = [
@@ -107,10 +108,12 @@ class Lobby:
             entry = [*named, *alike, chosen.entry][0]
             offered = entry.sizes[0] if entry.sizes else entry.ranges
             size = {key: value for key, value in saved["constants"].items() if key in offered}
-            return await self.from_file(entry, self.sitting(entry, entry.sized(size)), text, suffix, number)
+            return await self.from_file(
+                entry, self.new_record(entry, entry.sized(size)), text, suffix, number
+            )
         others = [each for each in games if each.suffix and each is not chosen.entry]
-        tries = [(chosen.entry, chosen.sitting)] * bool(chosen.entry.suffix or not others)
-        tries += [(each, self.sitting(each, each.overrides)) for each in others]
+        tries = [(chosen.entry, chosen.record)] * bool(chosen.entry.suffix or not others)
+        tries += [(each, self.new_record(each, each.overrides)) for each in others]
         first, *rest = sorted(tries, key=lambda each: f".{each[0].suffix}" != suffix.lower())
         try:
             return await self.from_file(*first, text, suffix, number)
@@ -120,10 +123,14 @@ class Lobby:
                     return await self.from_file(*other, text, suffix, number)
             raise
 
-    async def from_file(self, entry: Entry, sitting: Sitting, text: str, suffix: str, number: int) -> Opening:
-        file = await self.house.ask(sittings.read_file, sitting, text, suffix, number)
-        record = {"position": file["position"], "moves": tuple(file["moves"]), "resigned": file["resigned"]}
-        return Opening(entry, sitting._replace(**record), file=file)
+    async def from_file(
+        self, entry: Entry, record: GameRecord, text: str, suffix: str, number: int
+    ) -> Opening:
+        file = await self.services.ask(rules.read_file, record, text, suffix, number)
+        played = record._replace(
+            position=file["position"], moves=tuple(file["moves"]), resigned=file["resigned"]
+        )
+        return Opening(entry, played, file=file)
 
     def _seats(self, opening: Opening, cast: Json, message: Message) -> list[Seat]:
         players = cast["players"]
@@ -146,35 +153,35 @@ class Lobby:
             if who in (HUMAN, GUEST):
                 seats.append(Seat(player, holder=message.key() if who == HUMAN else None, name=name))
             else:
-                seats.append(Seat(player, self.house.catalog.checked_player(who, cast["strategies"])))
+                seats.append(Seat(player, self.services.catalog.checked_player(who, cast["strategies"])))
         return seats
 
     async def prepared(self, opening: Opening, message: Message) -> Room:
-        """It is not yet among the open games."""
-        cast = await self.house.ask(sittings.cast, opening.sitting)
+        """Makes the room, without yet adding it to the open games."""
+        cast = await self.services.ask(rules.cast, opening.record)
         seating = Seating(message.key(), self._seats(opening, cast, message))
-        room = Room(self.house, opening.entry, cast, opening.sitting, seating, checked_pace(message))
+        room = Room(self.services, opening.entry, cast, opening.record, seating, checked_pace(message))
         room.is_paused = bool(opening.file) and all(seat.strategy for seat in seating.seats)
-        await room.change(room.sitting)
+        await room.change(room.record)
         return room
 
     async def _open(self, opening: Opening, message: Message) -> Json:
         return {"id": self._add(await self.prepared(opening, message)), "result": opening.file.get("result")}
 
     async def again(self, message: Message) -> Json:
-        """All keep their seats, so nobody needs a new link."""
+        """Starts a rematch. Everyone keeps their seat, so nobody needs a new link."""
         old = self.room(message.get("id", str))
         if not old.seating.held_by(message.key()):
             old.seating.require_host(message.key())
         async with old.lock:
             if old.sequel not in self.rooms:
                 seats = [replace(seat, invitation=secret()) for seat in old.seating.seats]
-                sitting, seating = (
-                    self.sitting(old.entry, old.sitting.constants),
+                record, seating = (
+                    self.new_record(old.entry, old.record.constants),
                     Seating(old.seating.host, seats),
                 )
-                room = Room(self.house, old.entry, old.cast, sitting, seating, old.pace)
-                await room.change(sitting)
+                room = Room(self.services, old.entry, old.cast, record, seating, old.pace)
+                await room.change(record)
                 old.sequel = self._add(room)
                 await old.redraw()
         return {"id": old.sequel}
@@ -182,8 +189,8 @@ class Lobby:
     def _add(self, room: Room) -> str:
         if len(self.rooms) >= limits.OPEN_GAMES:
             self._make_room()
-        self.rooms[room.sitting.id] = room
-        return room.sitting.id
+        self.rooms[room.record.id] = room
+        return room.record.id
 
     def _make_room(self) -> None:
         long_ago = time.monotonic() - limits.ABANDONED_SECONDS
@@ -192,15 +199,15 @@ class Lobby:
             raise RuleproofError(
                 f"{limits.OPEN_GAMES} games are open, which is the most; finish or close one"
             )
-        self.rooms.pop(min(spare, key=lambda each: each.seen_at).sitting.id).close()
+        self.rooms.pop(min(spare, key=lambda each: each.seen_at).record.id).close()
 
     async def known(self, message: Message) -> Json:
-        """Of the games that a browser remembers, those that are still open."""
+        """Tells which of the games that a browser remembers are still open."""
         names = [each for each in message.get("ids", list) if isinstance(each, str) and each in self.rooms]
         return {"games": [self.rooms[name].summary() for name in dict.fromkeys(names)]}
 
     async def close(self, message: Message) -> Json:
         room = self.room(message.get("id", str))
         room.seating.require_host(message.key())
-        self.rooms.pop(room.sitting.id).close()
+        self.rooms.pop(room.record.id).close()
         return {}

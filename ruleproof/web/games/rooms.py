@@ -10,27 +10,30 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.web import limits, sittings
+from ruleproof.web import limits
 from ruleproof.web.catalog import Catalog, Entry
+from ruleproof.web.games import rules
+from ruleproof.web.games.rules import GameRecord, Viewpoint
+from ruleproof.web.games.seats import Seat, Seating
 from ruleproof.web.messages import Json
-from ruleproof.web.seats import Seat, Seating
-from ruleproof.web.sittings import Sitting, Viewpoint
 from ruleproof.web.workers import Lane, Workers
 
 T = TypeVar("T")
-_THINKERS_A_STRATEGY = 8
+_WORKERS_PER_STRATEGY = 8
 
 
 @dataclass(frozen=True)
-class House:
-    """What all rooms share."""
+class Services:
+    """The catalog and the workers, which all rooms share."""
 
     catalog: Catalog
-    rules: Workers
-    thinkers: Workers
+    rule_workers: Workers
+    strategy_workers: Workers
 
-    async def ask(self, function: Callable[..., T], sitting: Sitting, *arguments: Any) -> T:
-        return await self.rules.call(Lane(sitting.spec, "the game's own code"), function, sitting, *arguments)
+    async def ask(self, function: Callable[..., T], record: GameRecord, *arguments: Any) -> T:
+        return await self.rule_workers.call(
+            Lane(record.spec, "the game's own code"), function, record, *arguments
+        )
 
 
 @dataclass(eq=False)
@@ -42,21 +45,21 @@ class Visitor:
     """The player whose side they have asked to see."""
 
 
-class Request(NamedTuple):
-    """To take a move back."""
+class UndoRequest(NamedTuple):
+    """A request to take a move back."""
 
     player: str
-    earlier: Sitting
+    earlier: GameRecord
     waiting: set[str]
     """The keys that have yet to agree."""
 
 
 @dataclass(eq=False)
 class Room:
-    house: House
+    services: Services
     entry: Entry
     cast: Json
-    sitting: Sitting
+    record: GameRecord
     seating: Seating
     pace: float
     """The seconds that a computer's move takes at least."""
@@ -69,43 +72,47 @@ class Room:
     """The game that its players have started after this one."""
     visitors: list[Visitor] = field(default_factory=list)
     seen_at: float = field(default_factory=time.monotonic)
-    look: Json = field(default_factory=dict)
+    snapshot: Json = field(default_factory=dict)
     _drawings: dict[Viewpoint, Json] = field(default_factory=dict)
-    undo: Request | None = None
+    undo: UndoRequest | None = None
     _thinking: asyncio.Task[None] | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def is_over(self) -> bool:
-        return self.look["facts"]["outcome"] is not None
+        return self.snapshot["facts"]["outcome"] is not None
 
     @property
     def mover(self) -> Seat:
-        return self.seating.of(self.look["facts"]["to_move"])
+        return self.seating.of(self.snapshot["facts"]["to_move"])
 
     def summary(self) -> Json:
-        facts = {"title": self.entry.title, "moves": len(self.look["facts"]["log"]), "is_over": self.is_over}
-        return {"id": self.sitting.id, **facts, "players": [seat.label for seat in self.seating.seats]}
+        facts = {
+            "title": self.entry.title,
+            "moves": len(self.snapshot["facts"]["log"]),
+            "is_over": self.is_over,
+        }
+        return {"id": self.record.id, **facts, "players": [seat.label for seat in self.seating.seats]}
 
     def viewpoint(self, visitor: Visitor) -> Viewpoint:
         held = self.seating.held_by(visitor.key)
         return Viewpoint(visitor.viewer or (held[0].player if len(held) == 1 else None), visitor.is_narrow)
 
-    async def change(self, sitting: Sitting, move: str | None = None) -> None:
-        """If the rules refuse, or fail, all stays as it was."""
+    async def change(self, record: GameRecord, move: str | None = None) -> None:
+        """Adopts the record, with the move made. If the rules refuse or fail, the room stays as it was."""
         viewpoints = list(dict.fromkeys(map(self.viewpoint, self.visitors)))
-        look = await self.house.ask(sittings.look, sitting, move, viewpoints)
-        mover = look["facts"]["to_move"]
-        if look["facts"]["outcome"] is None and mover not in self.cast["players"]:
+        snapshot = await self.services.ask(rules.snapshot, record, move, viewpoints)
+        mover = snapshot["facts"]["to_move"]
+        if snapshot["facts"]["outcome"] is None and mover not in self.cast["players"]:
             raise RuleproofError(f"the game's to_move gives {mover!r}, which is not among its players")
-        self.look, self._drawings = look, dict(zip(viewpoints, look["drawings"], strict=True))
-        if (sitting := sitting._replace(moves=tuple(look["moves"]))) != self.sitting:
-            self.sitting, self.revision = sitting, self.revision + 1
+        self.snapshot, self._drawings = snapshot, dict(zip(viewpoints, snapshot["drawings"], strict=True))
+        if (record := record._replace(moves=tuple(snapshot["moves"]))) != self.record:
+            self.record, self.revision = record, self.revision + 1
             self.undo = self.trouble = None
             self.stop_thinking()
 
     def _view(self, visitor: Visitor, present: set[str]) -> Json:
-        facts, viewpoint = self.look["facts"], self.viewpoint(visitor)
+        facts, viewpoint = self.snapshot["facts"], self.viewpoint(visitor)
         has_hints = not self.is_over and self.mover.holder == visitor.key and self.mover.has_hints
         return {
             "type": "view",
@@ -115,10 +122,10 @@ class Room:
                 for name in ("revision", "pace", "is_paused", "trouble", "cast", "sequel")
             },
             "game": self.entry.id,
-            "length": len(self.sitting.moves),
+            "length": len(self.record.moves),
             "drawing": self._drawings[viewpoint],
             "viewer": viewpoint.viewer,
-            "hints": self.look["hints"] if has_hints else None,
+            "hints": self.snapshot["hints"] if has_hints else None,
             "seats": self.seating.seen_by(visitor.key, present),
             "is_host": visitor.key == self.seating.host,
             "undo": self.undo and {"player": self.undo.player, "is_asked": visitor.key in self.undo.waiting},
@@ -131,7 +138,7 @@ class Room:
                 visitor.send(self._view(visitor, present))
 
     def _go_on(self) -> None:
-        """Computers play only while somebody looks."""
+        """Shows everyone the game, and lets a computer move. Computers play only while somebody watches."""
         self._publish()
         if self.visitors and not (self.is_over or self.is_paused or self.trouble):
             self.start_thinking(self.pace)
@@ -142,19 +149,21 @@ class Room:
 
     async def redraw(self) -> None:
         if any(self.viewpoint(visitor) not in self._drawings for visitor in self.visitors):
-            await self.change(self.sitting)
+            await self.change(self.record)
         self._go_on()
 
     async def _think(self, strategy: str, pace: float) -> None:
-        """Any change of the record cancels this, up to the moment that it has the lock."""
-        lane = Lane(strategy, f"the strategy {strategy}", _THINKERS_A_STRATEGY, limits.THINKING_SECONDS)
-        due, sitting = time.monotonic() + pace, self.sitting
+        """Makes a computer's move. Any change of the record cancels this, until it holds the lock."""
+        lane = Lane(strategy, f"the strategy {strategy}", _WORKERS_PER_STRATEGY, limits.THINKING_SECONDS)
+        due, record = time.monotonic() + pace, self.record
         try:
-            move = await self.house.thinkers.call(lane, sittings.choose, sitting, strategy, spec=sitting.spec)
+            move = await self.services.strategy_workers.call(
+                lane, rules.choose, record, strategy, spec=record.spec
+            )
             await asyncio.sleep(due - time.monotonic())
             async with self.lock:
                 self._thinking = None
-                await self.change(sitting, move)
+                await self.change(record, move)
         except RuleproofError as error:
             self._thinking, self.trouble = None, str(error)
         self._go_on()
@@ -175,7 +184,7 @@ class Room:
             await self.redraw()
 
     def _make_way(self, visitor: Visitor, invitation: str | None) -> None:
-        """People who watch do not keep a player from their seat."""
+        """Drops a spectator from a full room, so that a player can reach their seat."""
         watchers = [each for each in self.visitors if each.key not in self.seating.holders]
         refusal = f"a game has room for {limits.VISITORS} browsers, and this one is full"
         if not watchers or not (

@@ -11,20 +11,21 @@ from ruleproof.driver.counterexamples.reopening import opened_record
 from ruleproof.driver.tasks import Address, Name
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
-from ruleproof.web import failures, graphs, limits, results, stepping
+from ruleproof.web import limits
 from ruleproof.web.catalog import Catalog, Constants
+from ruleproof.web.explorer import failures, graphs, results, stepping
 from ruleproof.web.messages import Json, Message
 from ruleproof.web.workers import Lane, Workers
 
 _WALKING = Lane("walks", "the spec", width=3)
-_RECALLING = Lane("results", "the spec")
+_READING_RESULTS = Lane("results", "the spec")
 _VERIFYING = Lane("verification", "the verification", seconds=None)
 
 
 @dataclass
 class Explorer:
     catalog: Catalog
-    rules: Workers
+    rule_workers: Workers
     verifiers: Workers
     targets: Sequence[str]
     constants: Constants
@@ -43,7 +44,7 @@ class Explorer:
         return bool(self.targets or not self.files)
 
     async def _list(self) -> None:
-        found = await self.rules.call(
+        found = await self.rule_workers.call(
             _WALKING, failures.listed, self.targets if self._has_specs else None, self.files
         )
         self._failures = {each["id"]: each for each in found}
@@ -62,7 +63,7 @@ class Explorer:
         if (name := message.get("failure", str)) not in self._failures:
             raise RuleproofError("that counterexample is no longer saved; verify again to find it")
         file = Path(self._failures[name]["file"])
-        found = await self.rules.call(_WALKING, failures.opened, file, spec=name)
+        found = await self.rule_workers.call(_WALKING, failures.opened, file, spec=name)
         if found["machine"] is not None:
             self._walkers[name] = replace(opened_record(file)[1], claim=Name(*found["machine"]))
         return _public(found)
@@ -83,11 +84,11 @@ class Explorer:
         route = stepping.Route(
             address, message.optional("start", int) or 0, [Message.of(each).fields for each in steps]
         )
-        return await self.rules.call(_WALKING, stepping.walked, route, spec=repr(address))
+        return await self.rule_workers.call(_WALKING, stepping.walked, route, spec=repr(address))
 
     async def graph(self, message: Message) -> Json:
         address = await self._address(message)
-        return await self.rules.call(_WALKING, graphs.graph_of, address, spec=repr(address))
+        return await self.rule_workers.call(_WALKING, graphs.graph_of, address, spec=repr(address))
 
     async def _verify(self) -> None:
         self._run = {}
@@ -115,7 +116,9 @@ class Explorer:
     async def results(self, message: Message) -> Json:
         shown = {"run": dict(self._run), "is_verifying": self._is_verifying, "can_verify": self._has_specs}
         rows = (
-            await self.rules.call(_RECALLING, results.recalled, self.targets, self.constants)
+            await self.rule_workers.call(
+                _READING_RESULTS, results.latest_results, self.targets, self.constants
+            )
             if self._has_specs
             else []
         )

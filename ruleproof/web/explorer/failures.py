@@ -1,4 +1,4 @@
-"""In a worker: the saved counterexamples of the served specs. A browser knows each only by a digest."""
+"""The saved counterexamples of the served specs. A browser knows each only by a digest."""
 
 from __future__ import annotations
 
@@ -15,19 +15,19 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.runtime.literals import read, write
 from ruleproof.verdicts import Verdict
-from ruleproof.web import changes
+from ruleproof.web.explorer import changes
+from ruleproof.web.explorer.notation import in_vdm_notation
+from ruleproof.web.explorer.stepping import picture
 from ruleproof.web.messages import Json
-from ruleproof.web.notation import retold
-from ruleproof.web.stepping import picture
 
 
 def folders(targets: Sequence[Target]) -> list[Path]:
-    """Where a run may have left a `.ruleproof` about them."""
+    """Lists the folders in which a run about the targets may have left a `.ruleproof`."""
     return list(dict.fromkeys([Path.cwd().resolve(), *(each.root for each in targets)]))
 
 
 def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
-    """None if it is about something other than the targets."""
+    """Returns None if the counterexample is about something other than the targets."""
     record, address = opened_record(file)
     subject, goal = address.fault or address.claim, record.get("goal")
     stated = str(goal[-1]) if isinstance(goal, list) and goal else ""
@@ -45,11 +45,11 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         "error": changes.clipped(str(record.get("error")), 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
     }
-    return retold(address, found)
+    return in_vdm_notation(address, found)
 
 
 def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
-    """Those that the command line names, and those of the targets in this folder or in theirs."""
+    """Lists the files that the command line names, and the saved counterexamples of the targets."""
     targets = [] if texts is None else resolve_all(texts)
     found = [summary(file) for file in named]
     for file in (file for folder in folders(targets) for file in sorted((folder / FOLDER).glob("*.json"))):
@@ -59,7 +59,7 @@ def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
 
 
 def _walker(record: Json, address: Address) -> tuple[Address, int] | None:
-    """The machine whose run the record has, and which of its initial states that starts from."""
+    """Finds the machine whose run the record has, and the index of the initial state of that run."""
     is_function = isinstance(address.open(), FunctionClaim)
     names = {step["operation"] for step in record["trace"]}
     for name in address.machines if is_function else [address.claim]:
@@ -72,7 +72,7 @@ def _walker(record: Json, address: Address) -> tuple[Address, int] | None:
 
 
 def opened(file: Path) -> Json:
-    """It is replayed against the spec as it is now."""
+    """Replays the counterexample against the spec as it is now, and describes it for the page."""
     result, (record, address) = replay_file(file), opened_record(file)
     claim, values, walker = address.open(), [], _walker(record, address)
     for name, text in record["arguments"].items():
@@ -101,11 +101,11 @@ def opened(file: Path) -> Json:
         "steps": _steps(record, example.moves if example else ()),
         "loop": record.get("loop"),
     }
-    return retold(address, found)
+    return in_vdm_notation(address, found)
 
 
 def _steps(record: Json, moves: Sequence[str]) -> list[Json]:
-    """With the state that each leads to, where free choices leave that open."""
+    """Lists the steps. Where a step makes a free choice, it also names the state that it leads to."""
     steps = [dict(each) for each in record["trace"]]
     for at, step in enumerate(steps):
         call = f"{step['operation']}({', '.join(step['arguments'].values())})"

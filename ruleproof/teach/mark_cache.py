@@ -17,26 +17,26 @@ from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status
 
 
-class Memory:
+class MarkCache:
     def __init__(self) -> None:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         self._folder, self._tools = Path(home, "ruleproof", "marks"), Cache().tools
 
-    def place_for(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Path:
+    def file_for(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Path:
         files = [(each.name, each.read_bytes()) for each in (*lesson.given, exercise.marking)]
         key = repr((self._tools, files, exercise.keep, answer))
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
     @staticmethod
-    def recall(place: Path) -> Mark | None:
+    def read(file: Path) -> Mark | None:
         try:
-            status, feedback = json.loads(place.read_bytes())
+            status, feedback = json.loads(file.read_bytes())
             return Mark(Status(status), str(feedback))
         except (OSError, ValueError, TypeError):
             return None
 
     @staticmethod
-    def keep(place: Path, mark: Mark) -> None:
+    def keep(file: Path, mark: Mark) -> None:
         if mark.status is not Status.UNDECIDED:
             with contextlib.suppress(OSError):
-                write_whole(place, json.dumps([mark.status, mark.feedback]))
+                write_whole(file, json.dumps([mark.status, mark.feedback]))

@@ -1,4 +1,4 @@
-"""In a worker: the latest verification results of the served specs, and a run that renews them."""
+"""The latest verification results of the served specs, and a run that renews them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report import latest
 from ruleproof.verdicts import Exploration
 from ruleproof.web.catalog import Constants
-from ruleproof.web.failures import folders, summary
+from ruleproof.web.explorer.failures import folders, summary
 from ruleproof.web.messages import Json
 
 _SECONDS_BETWEEN_SAVES = 0.5
@@ -48,7 +48,7 @@ def _subjects(target: Target, spec: Spec) -> Iterator[tuple[Path, str]]:
 
 
 def _failure_of(row: Json, folder: Path) -> str | None:
-    """Unless a run at other constants has since saved its own under that name."""
+    """Returns the id of the row's counterexample, unless a run at other constants has overwritten it."""
     with contextlib.suppress(RuleproofError):
         if (
             row["saved"]
@@ -59,7 +59,7 @@ def _failure_of(row: Json, folder: Path) -> str | None:
     return None
 
 
-def recalled(texts: Sequence[str], constants: Constants) -> list[Json]:
+def latest_results(texts: Sequence[str], constants: Constants) -> list[Json]:
     targets = resolve_all(texts)
     changed_at: dict[tuple[Path, str], float] = {}
     for target in targets:
@@ -76,7 +76,7 @@ def recalled(texts: Sequence[str], constants: Constants) -> list[Json]:
 
 
 class _Recorder(Listener):
-    """Adds results to the file that the page shows. It writes the whole file, and so not for each result."""
+    """Saves results for the page as they come, several at a time, since each save rewrites the file."""
 
     def __init__(self) -> None:
         self._started = self._saved_at = time.time()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ruleproof.budget import Budget, Deadline
+from ruleproof.budget import Budget
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.kernels.minimax import UNREACHED
 from ruleproof.engines.explore.minimax import count_paths, minimax_value
@@ -24,8 +24,7 @@ class Unfinished(Exception):
     """The graph is not whole, for the reason given."""
 
 
-def request_for(claim: MachineClaim, state: Any, budget: Budget | Deadline, resources: Resources) -> Request:
-    budget = Budget(budget) if isinstance(budget, Deadline) else budget  # TRANSITIONAL
+def request_for(claim: MachineClaim, state: Any, budget: Budget, resources: Resources) -> Request:
     assert isinstance(claim.machine, Game)
     return Request(
         claim,

@@ -21,22 +21,22 @@ def secret() -> str:
 class Seat:
     player: str
     strategy: str | None = None
-    """None for a person."""
+    """A person's seat has no strategy."""
     holder: str | None = None
     """The key of that person's browser."""
     name: str = ""
     has_hints: bool = False
     invitation: str = field(default_factory=secret)
-    """Whoever shows it becomes the holder. It works once."""
+    """The secret in the seat's link. Whoever shows it becomes the holder, and it works once."""
 
     def give(self, holder: str | None, strategy: str | None = None) -> None:
-        """Earlier links to it no longer work. A name stays only if it was set for somebody yet to come."""
+        """Earlier links to the seat stop working. Its name stays only if nobody has held it yet."""
         self.name = self.name if self.holder is None else ""
         self.holder, self.strategy, self.has_hints, self.invitation = holder, strategy, False, secret()
 
     @property
     def label(self) -> str:
-        """For a saved game."""
+        """The player's name in a saved game."""
         return self.strategy or self.name or HUMAN
 
 

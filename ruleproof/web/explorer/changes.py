@@ -19,7 +19,7 @@ def clipped(text: str, longest: int = _LONGEST) -> str:
 
 
 def _parts(value: Any, is_whole_state: bool) -> dict[str, Any]:
-    """Empty for a value that is best read in one piece."""
+    """Splits a value into its parts by their paths. A value that is best read whole has none."""
     if not is_whole_state and len(write(value)) <= _SHORT:
         return {}
     if is_record(type(value)):

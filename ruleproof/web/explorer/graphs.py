@@ -1,4 +1,4 @@
-"""In a worker: the states nearest to a machine's start, and the steps between them."""
+"""The states nearest to a machine's start, and the steps between them."""
 
 from __future__ import annotations
 
@@ -12,12 +12,13 @@ from ruleproof.runtime.literals import write
 from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions
 from ruleproof.symbolic.keys import state_key
 from ruleproof.symbolic.values import Refusal
-from ruleproof.web import inspecting, limits
-from ruleproof.web.changes import clipped
+from ruleproof.web import limits
+from ruleproof.web.explorer import inspecting
+from ruleproof.web.explorer.changes import clipped
+from ruleproof.web.explorer.notation import in_vdm_notation
+from ruleproof.web.explorer.stepping import machine_at
+from ruleproof.web.explorer.successors import successors
 from ruleproof.web.messages import Json
-from ruleproof.web.notation import retold
-from ruleproof.web.stepping import machine_at
-from ruleproof.web.ways import ways
 
 _SECONDS = 8
 
@@ -31,7 +32,7 @@ class _Graph:
         self._numbers: dict[object, int] = {}
 
     def number(self, state: Any, **origin: Any) -> int | None:
-        """None once there is no room for another."""
+        """Returns the state's number, or None if it is new and the graph is full."""
         if (key := state_key(state)) not in self._numbers and len(self.states) < limits.GRAPH_STATES:
             self._numbers[key] = len(self.states)
             self.states.append(state)
@@ -50,7 +51,7 @@ class _Graph:
                 node["fault"] = node["fault"] or "a deadlock"
         except Exception:
             actions, node["fault"] = [], "a precondition fails"
-        for step, after, error in (way for action in actions for way in ways(claim, state, action)):
+        for step, after, error in (each for action in actions for each in successors(claim, state, action)):
             if error is not None:
                 node["fault"] = node["fault"] or f"{step['text']} fails"
                 continue
@@ -73,4 +74,6 @@ def graph_of(address: Address) -> Json:
     except Refusal as refusal:
         raise RuleproofError(f"the graph cannot be drawn: {refusal}") from None
     is_whole = None not in starts and not any(each["is_cut"] for each in graph.nodes)
-    return retold(address, {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts})
+    return in_vdm_notation(
+        address, {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts}
+    )

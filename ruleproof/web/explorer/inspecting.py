@@ -1,4 +1,4 @@
-"""In a worker: what is enabled in a state, why the rest is not, and the value of each invariant there."""
+"""What is enabled in a state, why the rest is not, and the value of each invariant there."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from ruleproof.web.messages import Json
 
 _MOST_LISTED, _MOST_FOR_A_RULE = 400, 60
 _SAMPLE = 2000
-"""Of the calls of a game that lists its own moves, since the others are tried only for their reasons."""
+"""A game that lists its moves has only so many other calls tried, to show why they are disabled."""
 _SECONDS = 3
 
 
@@ -34,8 +34,10 @@ def written(claim: MachineClaim, state: Any, action: Action) -> Json:
     return {"operation": operation.name, "arguments": arguments, "text": move_text(claim, state, action)}
 
 
-def obstacle(claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]) -> str | None:
-    """The first precondition that does not hold."""
+def unmet_precondition(
+    claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]
+) -> str | None:
+    """Returns the text of the first precondition that does not hold."""
     named = operation.named(claim.private(state), arguments)
     unmet = monitor.monitored(monitor.unmet_precondition, operation.declaration, named)
     return None if unmet is None else str(unmet.text)
@@ -44,7 +46,7 @@ def obstacle(claim: MachineClaim, state: Any, operation: Operation, arguments: S
 def _candidates(
     claim: MachineClaim, operation: Operation, is_sampled: bool
 ) -> tuple[Iterable[tuple[Any, ...]], str | None]:
-    """With a remark, if they are not all the calls there are."""
+    """Returns the arguments to try, and a remark if they are not all that there are."""
     try:
         space = argument_space(claim, operation)
     except Refusal:
@@ -67,7 +69,7 @@ def _operation(
             break
         try:
             with monitor.unchecked():
-                rule = obstacle(claim, state, operation, row)
+                rule = unmet_precondition(claim, state, operation, row)
         except (Exception, NotExecutable):
             rule = None  # Taking the step shows how the precondition fails.
         if rule is not None:
@@ -101,7 +103,7 @@ def operations(claim: MachineClaim, state: Any) -> tuple[list[Json], list[Action
     return [shown for shown, _ in found], [action for _, enabled in found for action in enabled]
 
 
-def _valued(kind: str, text: str, evaluate: Callable[[], tuple[object, str | None]]) -> Json:
+def _evaluated(kind: str, text: str, evaluate: Callable[[], tuple[object, str | None]]) -> Json:
     try:
         value, detail = evaluate()
     except (Exception, NotExecutable) as error:
@@ -116,26 +118,28 @@ def _for_each(
     holds = for_some_picks if is_goal else for_all_picks
     space = argument_space(claim, predicate)
     rows = (row for row in space if holds(partial(claim.value, predicate, state, row)) is is_goal)
-    telling = list(itertools.islice(rows, 5))
+    witnesses = list(itertools.islice(rows, 5))
     named = (
         ", ".join(f"{n}={brief(v)}" for n, v in zip(predicate.parameters, row, strict=True))
-        for row in telling
+        for row in witnesses
     )
-    return bool(telling) is is_goal, f"for {'; '.join(named)}" if telling and predicate.parameters else None
+    return bool(
+        witnesses
+    ) is is_goal, f"for {'; '.join(named)}" if witnesses and predicate.parameters else None
 
 
 def _of_goal(claim: MachineClaim, goal: Goal, state: Any) -> Iterator[Json]:
     if (subject := goal.subject) is None or goal.form == "step":
         return
     if goal.form == "always":
-        yield _valued("invariant", goal.claim, lambda: _for_each(claim, subject, state, False))
+        yield _evaluated("invariant", goal.claim, lambda: _for_each(claim, subject, state, False))
     elif goal.form == "deadlock":
-        yield _valued("final", "the state is final", lambda: (accepts(claim, goal, state), None))
+        yield _evaluated("final", "the state is final", lambda: (accepts(claim, goal, state), None))
     elif goal.form == "measure":
-        yield _valued("measure", subject.name, lambda: (brief(claim.value(subject, state)), None))
+        yield _evaluated("measure", subject.name, lambda: (brief(claim.value(subject, state)), None))
     else:
         for each in filter(None, (goal.cause, subject)):
-            yield _valued("goal", each.name, lambda each=each: _for_each(claim, each, state, True))  # type: ignore[misc]
+            yield _evaluated("goal", each.name, lambda each=each: _for_each(claim, each, state, True))  # type: ignore[misc]
 
 
 def _records(value: Any, seen: set[int]) -> Iterator[Any]:
@@ -168,7 +172,7 @@ def _of_records(state: Any) -> Iterator[Json]:
                     wrong = [each for each in values if not holds(each)]
                     return not wrong, f"for {brief(wrong[0])}" if wrong and len(values) > 1 else None
 
-            yield _valued("invariant", f"{cls.__name__}: {condition.text}", evaluate)
+            yield _evaluated("invariant", f"{cls.__name__}: {condition.text}", evaluate)
 
 
 def invariants_hold(claim: MachineClaim, state: Any) -> bool:
@@ -177,7 +181,7 @@ def invariants_hold(claim: MachineClaim, state: Any) -> bool:
 
 
 def claims(claim: MachineClaim, state: Any) -> list[Json]:
-    """Invariants come first, and of those the false ones."""
+    """Evaluates the claims in the state. False invariants come first, and then the other invariants."""
     found = [*(each for goal in claim.goals for each in _of_goal(claim, goal, state)), *_of_records(state)]
     distinct = {(each["kind"], each["text"]): each for each in found}.values()
     return sorted(
