@@ -75,7 +75,7 @@ def import_(
 def _file_name(paths: list[Path]) -> str:
     """Returns a name that Python can import, and that `verify` does not take for a test."""
     from ruleproof.project.loading.targets import may_be_spec
-    from ruleproof.vdm.names import RESERVED, identifier
+    from ruleproof.vdm.python.names import RESERVED, identifier
 
     stem = identifier(re.sub(r"\W", "_", paths[0].stem if len(paths) == 1 else paths[0].parent.name))
     is_taken = stem in {*RESERVED, *sys.stdlib_module_names, "ruleproof", "icontract"}

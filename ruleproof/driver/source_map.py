@@ -162,6 +162,3 @@ class SourceMap:
                 parts_written = (written(self._built(each.value)) for each in fields)
                 return _Spelled(f"mk_{spellings.get(name, name)}({', '.join(parts_written)})")
         return ast.literal_eval(node)
-
-
-Retelling = SourceMap  # TRANSITIONAL

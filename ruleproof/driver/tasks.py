@@ -117,11 +117,6 @@ class Call:
     timeout: float
 
 
-class Errand(Call):  # TRANSITIONAL
-    def __init__(self, action: Callable[[], object], options: Options) -> None:
-        super().__init__(action, options.timeout)
-
-
 @dataclass(frozen=True)
 class Answer:
     results: tuple[Result, ...] = ()

@@ -40,9 +40,6 @@ def text_of(file: Path) -> str:
     return decode(data)
 
 
-decoded = decode  # TRANSITIONAL
-
-
 def is_json(text: str) -> bool:
     return re.match(r'\s*\{\s*"', text) is not None or f'"format": "{FORMAT}"' in text
 

@@ -107,9 +107,7 @@ def test_a_game_with_cycles_is_worth_nothing_if_it_never_ends(write, monkeypatch
 )
 def test_the_compiled_machine_counts_sequences(game, constants, depth, count):
     opened = table(game, **constants)
-    assert (
-        sequences(request_for(opened.claim, opened.position(None), Budget(), Resources()), depth) == count
-    )
+    assert sequences(request_for(opened.claim, opened.position(None), Budget(), Resources()), depth) == count
 
 
 def test_a_count_may_outgrow_a_word(write):

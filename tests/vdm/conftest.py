@@ -6,7 +6,7 @@ import pytest
 
 from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.planning import plan
-from ruleproof.driver.source_map import Retelling
+from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.targets import resolve_all
@@ -21,7 +21,7 @@ def answers(file, expressions, module=None):
 
 def results(file, command="prove", operations=(), **options):
     [target] = resolve_all([str(file)], operations)
-    told = Retelling(vdm_specs.translated(target.root, target.modules[0]))
+    told = SourceMap(vdm_specs.translated(target.root, target.modules[0]))
     jobs = plan([target], Command(command), {}, Options(**{"timeout": 60, **options}), 1)
     rows = [row for job in jobs for task in job.tasks for row in decide(task).results]
     return [told.in_notation(told.placed(row)) for row in rows if told.has(row)]

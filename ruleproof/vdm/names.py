@@ -1,3 +1,0 @@
-from ruleproof.vdm.python.names import RESERVED, identifier  # TRANSITIONAL
-
-__all__ = ["RESERVED", "identifier"]
