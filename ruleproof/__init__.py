@@ -78,7 +78,7 @@ class _Prover:
     """Answers the runtime's questions. The evaluator and Z3 are imported only once one is asked."""
 
     def narrowed_fields(self, record: Record) -> dict[str, Type]:
-        from ruleproof.symbolic.inputs import narrowed_fields
+        from ruleproof.symbolic.obligations.inputs import narrowed_fields
 
         return narrowed_fields(record)
 

@@ -73,7 +73,7 @@ def _explained(
 ) -> Iterator[Explained]:
     from ruleproof.engines.prove.smtlib import script_for_function, script_for_goal
     from ruleproof.report.obligations import Statement
-    from ruleproof.symbolic.values import Refusal
+    from ruleproof.symbolic.state.values import Refusal
 
     maps, seen = source_maps(targets, constants), set()
     tasks = [job.tasks[0] for job in plan(targets, Command.VERIFY, constants, Options(), 1)]

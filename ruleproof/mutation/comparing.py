@@ -24,13 +24,13 @@ from ruleproof.mutation.evidence import Comparison, Difference
 from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, calls_of, is_valid, values_of
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Site, plant_as_fault
-from ruleproof.mutation.sameness import Question, sameness
 from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import write
 from ruleproof.runtime.violations import Violation
+from ruleproof.symbolic.obligations.equivalence import Question, sameness
 from ruleproof.verdicts import Verdict
 
 _HAS_NOT_ENDED = "has not ended"

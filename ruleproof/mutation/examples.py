@@ -23,7 +23,7 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import fields_of, read, write
-from ruleproof.symbolic.arguments import enabled_actions
+from ruleproof.symbolic.obligations.arguments import enabled_actions
 
 Arguments = dict[str, str]
 FOR_ONE_CALL = 1.0

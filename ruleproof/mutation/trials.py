@@ -23,7 +23,7 @@ from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.literals import brief
-from ruleproof.symbolic.arguments import argument_space
+from ruleproof.symbolic.obligations.arguments import argument_space
 
 _FOR_IMPORTING, _FOR_A_WALK = 10.0, 10.0
 _MOST_HANGS = 2

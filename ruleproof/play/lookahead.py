@@ -14,7 +14,7 @@ from typing import Any
 from ruleproof.budget import Deadline
 from ruleproof.language.games import Action
 from ruleproof.play.table import Table
-from ruleproof.symbolic.keys import state_key
+from ruleproof.symbolic.obligations.state_keys import state_key
 
 _MOST_REMEMBERED = 500_000
 Margin = Callable[[Any], int | None]

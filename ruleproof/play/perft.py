@@ -69,7 +69,7 @@ def _compiled(table: Table, state: Any, depth: int, seconds: float, resources: R
     if table.game.perft_moves is not None:
         return None
     from ruleproof.play.state_graph import Unfinished, request_for, sequences
-    from ruleproof.symbolic.values import Refusal
+    from ruleproof.symbolic.state.values import Refusal
 
     with contextlib.suppress(Refusal, Unfinished, OutOfBudget, MemoryError):
         return sequences(request_for(table.claim, state, Budget(steps=seconds * SECOND), resources), depth)

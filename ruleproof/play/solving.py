@@ -14,7 +14,7 @@ from ruleproof.play.lookahead import Margin, forced, played_out
 from ruleproof.play.state_graph import Unfinished, request_for, solved
 from ruleproof.play.table import Table
 from ruleproof.project.claims.standings import margin_in
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.state.values import Refusal
 
 BEFORE_COMPILING = 1.5
 _FOR_THE_GRAPH, _FOR_LOOKING_AHEAD = 300.0, 20.0

@@ -17,7 +17,7 @@ from ruleproof.engines.resources import Resources
 from ruleproof.language.games import Action, Game
 from ruleproof.project.claims.machines import MachineClaim, OverState
 from ruleproof.project.claims.standings import bounded_margin_in, is_first_in, is_over_in
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.state.values import Refusal
 
 
 class Unfinished(Exception):

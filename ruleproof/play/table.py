@@ -16,8 +16,8 @@ from ruleproof.project.loading.targets import resolve
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import clipped
 from ruleproof.runtime.violations import Violation
-from ruleproof.symbolic.arguments import argument_space, enabled_actions
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import argument_space, enabled_actions
+from ruleproof.symbolic.state.values import Refusal
 
 WIN = 1e9
 _MOST_COUNTS = 300_000

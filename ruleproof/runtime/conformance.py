@@ -10,13 +10,11 @@ from typing import Any
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Collection, Record, Type
-from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import Tests, check_of
 
 Check = Callable[[Any], bool]
-BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict)  # TRANSITIONAL
 _MOST_REMEMBERED = 1 << 16
 
 
@@ -112,10 +110,6 @@ def _remembering(expected: Type, check: Check) -> Check:
 def _count(keys: Type) -> float:
     listed = listed_values(keys)
     return math.inf if listed is None else len(set(listed))
-
-
-def key_count(expected: Collection) -> float:  # TRANSITIONAL
-    return _count(expected.element)
 
 
 def _has_valid_fields(instance: object) -> bool:

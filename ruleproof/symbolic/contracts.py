@@ -1,224 +1,140 @@
-"""Contracts and invariants around a call: the symbolic twin of the monitor."""
+"""The evaluator's side of `runtime.rules`: what the rules of contracts need, on symbolic values."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from ruleproof import logic
-from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import is_frozen
-from ruleproof.logic import TRUE, Term, negate
-from ruleproof.symbolic import keyed
-from ruleproof.symbolic.building import tuple_of
-from ruleproof.symbolic.equality import content
-from ruleproof.symbolic.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.flow import Action
-from ruleproof.symbolic.iteration import Stream
-from ruleproof.symbolic.typecheck import checked_lazily, require_type
-from ruleproof.symbolic.values import (
-    UNBOUND,
-    Keyed,
-    Ref,
-    Seq,
-    Struct,
-    Union,
-    Unknown,
-    Value,
-    kind_of,
-    lowered,
-    term_of,
-)
+from ruleproof.declarations.types.annotations import ANYTHING, is_record
+from ruleproof.declarations.types.model import Opaque, Type
+from ruleproof.logic import FALSE, TRUE, Term, negate
+from ruleproof.runtime.interpreter import UNASSIGNED, Details, Interpreter, Unassigned
+from ruleproof.runtime.violations import Violation
+from ruleproof.symbolic.datamodel.equality import ordering
+from ruleproof.symbolic.datamodel.kind import Unknown, form_of
+from ruleproof.symbolic.operations.havoc import implicit_result
+from ruleproof.symbolic.operations.invariants import for_each_record
+from ruleproof.symbolic.operations.iteration import iterate
+from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.unions import collapsed, options_of
+from ruleproof.symbolic.state.values import UNBOUND, Ref, Refusal, Value, class_of
+from ruleproof.symbolic.syntax import calls
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.records import Struct, fields_in
+from ruleproof.symbolic.values.sequences import Seq, tuple_of
+from ruleproof.symbolic.values.streams import Stream, Visit
 
-if TYPE_CHECKING:
-    from ruleproof.symbolic.evaluator import Evaluator
-
-Body = Callable[[Mapping[str, Value]], Value]
-"""Gives the result of a call, from what its postconditions can see."""
+Item = TypeVar("Item")
 
 
-@contextmanager
-def suspending(ev: Evaluator, key: object) -> Iterator[None]:
-    ev.suspended.add(key)
-    try:
-        yield
-    finally:
-        ev.suspended.discard(key)
+class Contracts(Interpreter[Value, Term]):
+    def __init__(self, ev: Evaluator) -> None:
+        self.ev, self.false, self.checks_types = ev, FALSE, True
+        self.suspended, self.busy = set(), set()
 
+    def is_suspended(self, key: object) -> bool:
+        self.ev.summaries.depend_on(key)
+        return key in self.suspended
 
-def _evaluate(ev: Evaluator, condition: Condition, known: Mapping[str, Value]) -> Value:
-    return ev.call(
-        condition.function, (), {name: known[name] for name in condition.parameters if name in known}
-    )
+    def all_of(self, items: Iterable[Item], test: Callable[[Item], Term]) -> Term:
+        if not (left := list(items)):
+            return TRUE
+        return self.ev.flow.and_then(test(left[0]), lambda: self.all_of(left[1:], test))
 
+    def any_of(self, items: Iterable[Item], test: Callable[[Item], Term]) -> Term:
+        return negate(self.all_of(items, lambda item: negate(test(item))))
 
-def truth_of_claim(ev: Evaluator, value: Value) -> Term:
-    """As `bool`, except that a bare generator is a slip and not a truth."""
-    ev.violate_if(logic.boolean(isinstance(value, Stream)))
-    return ev.truth(value)
+    def require(self, holds: Term, violation: Callable[[*Details], Violation], *details: *Details) -> None:
+        if holds is not TRUE:
+            self.ev.flow.violate_if(negate(holds))
 
+    def truth(self, value: Value) -> Term:
+        return self.ev.truth(value)
 
-def _all_hold(ev: Evaluator, conditions: Sequence[Condition], known: Mapping[str, Value]) -> Term:
-    if not conditions:
-        return TRUE
-    first = truth_of_claim(ev, _evaluate(ev, conditions[0], known))
-    return term_of(ev.branch(first, lambda: lowered(_all_hold(ev, conditions[1:], known)), lambda: False))
+    def fits(self, value: Value, expected: Type) -> Term:
+        return TRUE if expected is ANYTHING else fits(self.ev, value, expected)
 
+    def is_less(self, smaller: Value, larger: Value) -> Term:
+        falls, raises = ordering(self.ev, smaller, larger, False)
+        return logic.both(negate(raises), falls)
 
-def preconditions_hold(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -> Term:
-    def any_group(groups: Sequence[Sequence[Condition]]) -> Value:
-        if not groups:
-            return False
-        return ev.branch(_all_hold(ev, groups[0], known), lambda: True, lambda: any_group(groups[1:]))
+    def is_generator(self, value: Value) -> bool:
+        return isinstance(value, Stream)
 
-    if not declaration.contracts.alternatives:
-        return TRUE
-    known = {**dict.fromkeys(("_ARGS", "_KWARGS"), Unknown(object, "_ARGS or _KWARGS")), **known}
-    with suspending(ev, declaration):
-        return term_of(any_group(declaration.contracts.alternatives))
+    def is_mutable(self, value: Value) -> bool:
+        return isinstance(value, Ref) and is_record(value.cls)
 
+    def class_of(self, value: Value) -> type:
+        return class_of(value)
 
-def is_result(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value], value: Value) -> Term:
-    """Whether the postconditions accept the value."""
-    with suspending(ev, declaration):
-        return _all_hold(ev, declaration.contracts.postconditions, {**known, "result": value})
+    def identity(self, instance: Value) -> Hashable:
+        return id(instance)
 
+    def components(self, value: Value) -> Sequence[Value]:
+        form = form_of(self.ev, value := collapsed(value))
+        if isinstance(form, Seq) and not form.is_fixed:
+            raise Refusal("a measure is a natural number, or a tuple of so many of them")
+        return form.items if isinstance(form, Seq) and form.cls is tuple else [value]
 
-def with_snapshots(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -> dict[str, Value]:
-    with suspending(ev, declaration):
-        old = {each.text: _evaluate(ev, each, known) for each in declaration.contracts.snapshots}
-    return {**known, "OLD": Struct(SimpleNamespace, old)}
+    def field(self, instance: Value, name: str) -> Value | Unassigned:
+        value = fields_in(self.ev, instance).get(name, UNBOUND)
+        return UNASSIGNED if value is UNBOUND else value
 
+    def namespace(self, fields: Mapping[str, Value]) -> Value:
+        return Struct(SimpleNamespace, dict(fields))
 
-def checked_call(
-    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value], body: Body
-) -> Value:
-    def action() -> Value:
-        return _call(ev, declaration, args, kwargs, body)
+    def for_each_record(self, value: Value, action: Callable[[Value], None]) -> None:
+        for_each_record(self.ev, value, action)
 
-    if declaration.is_public_method and args:
-        return guarded(ev, args[0], action, is_new=declaration.name.endswith(".__init__"))
-    return action()
+    def checking_items(self, generator: Value, expected: Opaque, check: Callable[[Value], None]) -> Value:
+        def checked(visit: Visit, item: Value) -> None:
+            check(item)
+            visit(item)
 
+        return Stream(lambda visit, promise: iterate(self.ev, generator, partial(checked, visit), promise))
 
-def bind(
-    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]
-) -> dict[str, Value]:
-    try:
-        known = declaration.bind(tuple(args), kwargs)
-    except TypeError:
-        ev.fail(TypeError)
-    for name, parameter in declaration.signature.parameters.items():
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            known[name] = tuple_of(*known[name])
-        elif parameter.kind is parameter.VAR_KEYWORD:
-            known[name] = ev.new(keyed.dict_of(ev, known[name]))
-    return known
+    def drain(self, value: Value) -> Value:
+        if any(isinstance(each, Stream) for each in options_of(value)):
+            raise Refusal("a claim about a function that returns a generator is not modelled; return a tuple")
+        return value
 
+    def bind(
+        self, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]
+    ) -> dict[str, Value]:
+        try:
+            known = declaration.bind(args, kwargs)
+        except TypeError:
+            self.ev.flow.fail(TypeError)
+        for name, parameter in declaration.signature.parameters.items():
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                known[name] = tuple_of(*known[name])
+            elif parameter.kind is parameter.VAR_KEYWORD:
+                known[name] = self.ev.heap.new(keyed.dict_of(self.ev, known[name]))
+        if declaration.contracts:
+            known.update(_ARGS=tuple_of(*args), _KWARGS=Unknown(dict, "_KWARGS"))
+        return known
 
-def _call(
-    ev: Evaluator, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value], body: Body
-) -> Value:
-    known = bind(ev, declaration, args, kwargs)
-    for name, expected in declaration.parameter_types.items():
-        require_type(ev, known[name], expected)
-    contracts = declaration.contracts
-    if contracts:
-        ev.touched.add(declaration)
-    is_checked = bool(contracts) and declaration not in ev.suspended
-    if is_checked:
-        known.update(_ARGS=tuple_of(*args), _KWARGS=Unknown(dict, "_KWARGS"))
-        ev.violate_if(negate(preconditions_hold(ev, declaration, known)))
-        if contracts.snapshots:
-            known = with_snapshots(ev, declaration, known)
-    result = body(known)
-    require_type(ev, result, declaration.result_type)
-    result = checked_lazily(ev, result, declaration.result_type)
-    if is_checked:
-        known["result"] = result
-        with suspending(ev, declaration):
-            for each in contracts.postconditions:
-                ev.violate_if(negate(truth_of_claim(ev, _evaluate(ev, each, known))))
-    return result
+    def call(self, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        return self.ev.call(function, args, kwargs)
 
+    def run_body(self, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        return calls.run_body(self.ev, declaration.body, args, kwargs)
 
-def guarded(ev: Evaluator, instance: Value, action: Action, *, is_new: bool) -> Value:
-    """A public method of a mutable object: the object is valid before and after."""
-    if isinstance(instance, Union) and not all(is_frozen(kind_of(each)) for each in instance.options):
-        return ev.each(instance, lambda option: guarded(ev, option, action, is_new=is_new))
-    if not isinstance(instance, Ref) or instance in ev.busy or not is_record(instance.kind):
-        return action()
-    if not is_new:
-        check_record(ev, instance)
-    with inside(ev, instance):
-        result = action()
-    check_record(ev, instance)
-    return result
+    def implicit_result(self, declaration: Declaration, known: Mapping[str, Value]) -> Value:
+        return implicit_result(self.ev, declaration, known)
 
+    def require_return(self, action: Thunk, violation: Callable[[Exception], Violation]) -> Value:
+        with self.ev.flow.catching(None):
+            return action()
 
-@contextmanager
-def inside(ev: Evaluator, instance: Value) -> Iterator[None]:
-    is_entered = isinstance(instance, Ref) and instance not in ev.busy
-    if is_entered:
-        ev.busy.add(instance)
-    ev.validating += 1
-    try:
-        yield
-    finally:
-        ev.validating -= 1
-        if is_entered:
-            ev.busy.discard(instance)
+    def enter(self, declaration: Declaration, size: Value) -> None:
+        """`recursion.Measured` keeps the activations and checks the descent, outside what is summarized."""
 
-
-def fields_in(ev: Evaluator, instance: Value) -> dict[str, Value]:
-    form = content(ev, instance)
-    if isinstance(form, Seq):
-        return dict(zip(record_type(form.kind).fields, form.items, strict=True))
-    return dict(form.fields)
-
-
-def invariants_hold(ev: Evaluator, instance: Value) -> Term:
-    with inside(ev, instance):
-        return _all_hold(ev, record_type(kind_of(instance)).invariants, {"self": instance})
-
-
-def check_record(ev: Evaluator, instance: Value) -> None:
-    record, fields = record_type(kind_of(instance)), fields_in(ev, instance)
-    for name, expected in record.fields.items():
-        if fields.get(name, UNBOUND) is not UNBOUND:
-            require_type(ev, fields[name], expected)
-    with inside(ev, instance):
-        for each in record.invariants:
-            ev.violate_if(negate(truth_of_claim(ev, _evaluate(ev, each, {"self": instance}))))
-
-
-def check_deeply(
-    ev: Evaluator, value: Value, seen: frozenset[Ref] = frozenset(), *, is_new: bool = False
-) -> None:
-    """Every record inside `value` that could have changed since it was made is valid; with `is_new`, all."""
-    if (
-        (not is_new and fingerprint(value) != CHANGEABLE)
-        or isinstance(value, Unknown)
-        or (isinstance(value, Ref) and value in seen)
-    ):
-        return
-    if isinstance(value, Union):
-        ev.each(value, lambda option: check_deeply(ev, option, seen, is_new=is_new))
-        return
-    form = content(ev, value)
-    parts: list[tuple[Term, Value]] = []
-    if isinstance(form, Seq):
-        parts = list(zip(form.guards, form.items, strict=True))
-    elif isinstance(form, Keyed):
-        parts = [(guard, each) for guard, *pair in form.entries for each in pair]
-    elif isinstance(form, Struct):
-        parts = [(TRUE, each) for each in form.fields.values()]
-    inner = seen | {value} if isinstance(value, Ref) else seen
-    for guard, part in parts:
-        ev.branch(guard, lambda: check_deeply(ev, part, inner, is_new=is_new))  # noqa: B023
-    if is_record(kind_of(value)):
-        check_record(ev, value)
+    def leave(self, declaration: Declaration) -> None:
+        """See `enter`."""

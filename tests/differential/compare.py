@@ -25,11 +25,12 @@ from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import expanded, substitute
 from ruleproof.project.loading.loader import Checking, open_spec
 from ruleproof.solvers.propositions import TooLarge
-from ruleproof.symbolic.evaluator import Evaluator
-from ruleproof.symbolic.flow import ERROR
-from ruleproof.symbolic.layout import Layout, Limits, Purpose
-from ruleproof.symbolic.shapes import Flattening
-from ruleproof.symbolic.values import term_of
+from ruleproof.symbolic.datamodel.shapes import Flattening, Purpose
+from ruleproof.symbolic.evaluation import Evaluation
+from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.state.events import ERROR
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import term_of
 from tests.differential.programs import program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
@@ -49,13 +50,17 @@ class Translation:
     """`status` and `value` as terms over the inputs' variables."""
 
     def __init__(self, module, is_catching):
-        self.ev = ev = Evaluator(Budget(Deadline(120)), 7, largest_inlined=None if is_catching else 0)
+        self.ev = ev = Evaluation(
+            Budget(Deadline(120)), Limits(unrolling=7, inlined=0), is_native=not is_catching
+        )
         layout = Layout(Purpose.STATE, Limits())
         types = declaration_of(module.main).parameter_types
         self.shapes = {name: layout.shape(each, name) for name, each in types.items()}
         values = [shape.build(ev)[0] for shape in self.shapes.values()]
         self.variables = [each for shape in self.shapes.values() for each in shape.variables]
-        end, events = ev.attempt(lambda: ev.call(module.catching if is_catching else module.main, values))
+        end, events, _ = ev.flow.attempt(
+            lambda: ev.call(module.catching if is_catching else module.main, values)
+        )
         parts = (RAISES, 0) if end is None else (RETURNS, end.value)
         if is_catching and end is not None:
             parts = getattr(end.value, "items", end.value)

@@ -7,9 +7,9 @@ from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.project.loading.targets import resolve
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.obligations import Obligations
-from ruleproof.symbolic.splitting import cases_in
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.obligations.splitting import cases_in
+from ruleproof.symbolic.state.limits import Limits
 
 EVENS = """
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def t(row: Row) -> bool: return (following(row), row.side) != {wrong}
 )
 @pytest.mark.parametrize("large", [-1, 1000])
 def test_what_one_case_has_fixed_does_not_leak_into_the_next(decided, monkeypatch, large, wrong, verdict):
-    monkeypatch.setattr("ruleproof.symbolic.obligations._LARGE", large)
+    monkeypatch.setattr("ruleproof.symbolic.obligations.functions._LARGE", large)
     text = "from annotated_types import Len\n" + LAMPS.format(wrong=wrong)
     assert decided(text).only().verdict == verdict
 
@@ -155,7 +155,9 @@ def test_workers_that_list_different_values_still_cover_them_all(write, monkeypa
     verdicts = []
     for at, values in enumerate((range(10), range(3, 10))):
         listed = [(None, each) for each in values]
-        monkeypatch.setattr("ruleproof.symbolic.splitting.cases_of", lambda *_, listed=listed: listed)
+        monkeypatch.setattr(
+            "ruleproof.symbolic.obligations.splitting.cases_of", lambda *_, listed=listed: listed
+        )
         verdicts.append(prove_function(claim, Deadline(), (at, 2)).verdict)
     assert "refuted" in verdicts
 

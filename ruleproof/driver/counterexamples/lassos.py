@@ -7,8 +7,8 @@ from typing import Any
 
 from ruleproof.language.games import Action
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
-from ruleproof.symbolic.arguments import enabled_actions, own_arguments
-from ruleproof.symbolic.keys import state_key
+from ruleproof.symbolic.obligations.arguments import enabled_actions, own_arguments
+from ruleproof.symbolic.obligations.state_keys import state_key
 
 
 def misses_its_goal(

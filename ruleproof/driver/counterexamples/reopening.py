@@ -22,8 +22,8 @@ from ruleproof.project.claims.machines import Goal, MachineClaim, Run
 from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.targets import bundled_root
 from ruleproof.runtime.literals import read, write
-from ruleproof.symbolic.arguments import ranging
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import ranging
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Engine, Result, Verdict
 
 _LARGEST_FILE = 64 << 20

@@ -20,7 +20,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.violations import Violation
-from ruleproof.symbolic.arguments import accepts, argument_space, enabled_actions, ranging
+from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
 
 _MOST_SHOWN = 8

@@ -26,17 +26,17 @@ from ruleproof.logic.connectives import consequences
 from ruleproof.logic.term import by_age
 from ruleproof.project.claims.machines import Goal, Operation
 from ruleproof.runtime.enumeration import is_finite
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.merging import choose
-from ruleproof.symbolic.transitions import Move, Test, Transitions
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.unions import choose
+from ruleproof.symbolic.state.values import Refusal
 
 _LONGEST_PART = 1500
 """Functions are split after so many lines, because LLVM's time grows faster than their length."""
 
 _HALTED = -2
-_UNOBSERVABLE = Gap("a function of the game fails on a reachable state", Place("", 0))
+_UNOBSERVABLE = UnmodelledPath("a function of the game fails on a reachable state", Place("", 0))
 _POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
@@ -49,7 +49,7 @@ _STEPS_PER_LINE = 400
 class Alert:
     """A reason for the native search to hand a state back to Python."""
 
-    cause: Goal | Gap
+    cause: Goal | UnmodelledPath
     is_in_move: bool = False
     reached: int | None = None
     """A `reachable` goal is true for the arguments at this position."""
@@ -85,7 +85,7 @@ class CompiledMachine:
         self.program = Program(text, *sizes, self._most_successors, request.needs_graph)
         # LLVM cannot be interrupted, so its work is paid for in advance.
         request.budget.spend(_STEPS_PER_LINE * text.count("\n"))
-        self.system.ev.budget = Budget(request.budget.deadline)
+        self.system.charge_to(Budget(request.budget.deadline))
 
     def action(self, move: int) -> Action:
         at = bisect.bisect_right(self.first_moves, move) - 1
@@ -178,8 +178,8 @@ class CompiledMachine:
         picks = self.system.picks_in([test.holds, test.failure, test.is_unsure])
         if not all(each in self._function.known for each in picks):
             raise Refusal("a predicate makes a free choice")
-        for gap, when in test.gaps.items():
-            self._alert_if(when, Alert(gap))
+        for path, when in test.unmodelled.items():
+            self._alert_if(when, Alert(path))
 
     def _compile_predicates(self) -> None:
         for goal in self.request.of_form("always", "reachable"):

@@ -13,7 +13,7 @@ from ruleproof.engines.explore.kernels.edges import Edges
 from ruleproof.engines.explore.memory import Array, MemoryLimit
 from ruleproof.engines.explore.request import Request
 from ruleproof.language.games import Action
-from ruleproof.symbolic.keys import state_key
+from ruleproof.symbolic.obligations.state_keys import state_key
 
 
 class Adjacency:

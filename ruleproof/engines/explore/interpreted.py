@@ -18,9 +18,9 @@ from ruleproof.project.claims.machines import Goal, Operation, Run
 from ruleproof.runtime.choices import all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.arguments import accepts, enabled_actions
-from ruleproof.symbolic.keys import state_key
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import accepts, enabled_actions
+from ruleproof.symbolic.obligations.state_keys import state_key
+from ruleproof.symbolic.state.values import Refusal
 
 _STATES_PER_REPORT = 256
 _MOST_OUTCOMES = 1000

@@ -13,9 +13,9 @@ from ruleproof.engines.explore.results import Results
 from ruleproof.engines.explore.store import MOST_STATES, UNLIMITED, Progress, Raised, Store
 from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.transitions import OUTGROWN
+from ruleproof.symbolic.obligations.transitions import OUTGROWN
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
 
 _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100
 """Expanding a state costs one step of a budget for so many lines of LLVM, and one for so many moves."""
@@ -24,8 +24,8 @@ _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100
 class GapReached(Exception):
     """A reachable state needs what the compiled machine does not have."""
 
-    def __init__(self, gap: Gap) -> None:
-        self.gap = gap
+    def __init__(self, path: UnmodelledPath) -> None:
+        self.path = path
 
 
 class States(Protocol):
@@ -48,7 +48,9 @@ class NativeSearch:
         self._max_states = min(max_states, MOST_STATES)
         self._max_depth = UNLIMITED if request.max_depth is None else min(request.max_depth, UNLIMITED)
         self._alerts = list(self.machine.alerts)
-        self._armed = [isinstance(each.cause, Gap) or each.cause in request.goals for each in self._alerts]
+        self._armed = [
+            isinstance(each.cause, UnmodelledPath) or each.cause in request.goals for each in self._alerts
+        ]
         self.starts: dict[bytes, object] = {}
         for state in request.initials:
             if (row := self.machine.system.row_of(state)) is None:
@@ -104,7 +106,7 @@ class NativeSearch:
 
     def _handle(self, raised: Raised) -> None:
         alert = self._alerts[raised.alert]
-        if isinstance(alert.cause, Gap):
+        if isinstance(alert.cause, UnmodelledPath):
             raise GapReached(alert.cause)
         self._armed[raised.alert] = False
         self.states.arm(self._armed)

@@ -11,8 +11,8 @@ from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.engines.resources import Resources
 from ruleproof.language.games import Game
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
-from ruleproof.symbolic.arguments import ArgumentSpace, argument_space, own_arguments, ranging
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
+from ruleproof.symbolic.state.values import Refusal
 
 EXHAUSTION = (OutOfTime, OutOfBudget, MemoryError)
 """The exceptions that end a search before it is complete."""

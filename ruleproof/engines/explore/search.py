@@ -21,10 +21,10 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.machines import Goal
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.transitions import OUTGROWN
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.transitions import OUTGROWN
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 
 STATES_OF_AN_INFINITE_TYPE = 10_000_000
@@ -33,7 +33,7 @@ _CAPACITIES = [(8, 31), (16, 61), (32, 61), (64, 250)]
 """The lengths of collections and the bits of integers to try next, where their types set no bound."""
 
 _MOST_UNROLLING = 128
-_BY_OFFER = Gap("its moves have too many possible arguments to try each", Place("", 0))
+_BY_OFFER = UnmodelledPath("its moves have too many possible arguments to try each", Place("", 0))
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def searched(request: Request) -> Iterator[Searched]:
         if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
             request.space(goal)
     found = _BY_OFFER if request.is_by_offer else _natively(request)
-    if not isinstance(found, Gap):
+    if not isinstance(found, UnmodelledPath):
         with contextlib.closing(found):
             yield Searched(found)
     elif request.is_native_only:
@@ -85,14 +85,14 @@ def explore(request: Request) -> Outcome:
         try:
             request.space(goal)
         except Refusal as refusal:
-            refused[goal] = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), goal.place).text)
+            refused[goal] = Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), goal.place).text)
     request = replace(request, goals=[goal for goal in request.goals if goal not in refused])
     try:
         with searched(request) as done:
             outcome = _outcome(done)
         return replace(outcome, findings=outcome.findings | refused)
     except (Refusal, NotExecutable) as refusal:
-        finding = Finding(Verdict.UNSUPPORTED, Gap(str(refusal), request.claim.place).text)
+        finding = Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), request.claim.place).text)
     except EXHAUSTION as error:
         finding = Finding(Verdict.UNKNOWN, request.why_exhausted(error))
     return Outcome(dict.fromkeys(request.goals, finding) | refused)
@@ -162,7 +162,7 @@ def _finished(search: NativeSearch) -> NativeSearch:
     return search
 
 
-def _natively(request: Request) -> NativeSearch | Gap:
+def _natively(request: Request) -> NativeSearch | UnmodelledPath:
     """Give the finished native search, or the reason why the machine cannot be compiled."""
     limits, capacities = Limits(), iter(_CAPACITIES)
     most = request.max_states or (
@@ -172,20 +172,20 @@ def _natively(request: Request) -> NativeSearch | Gap:
         try:
             return _finished(NativeSearch(request, limits, most))
         except Refusal as refusal:
-            return Gap(str(refusal), request.claim.place)
+            return UnmodelledPath(str(refusal), request.claim.place)
         except OutOfBudget:
-            return Gap("compiling it takes too long", request.claim.place)
+            return UnmodelledPath("compiling it takes too long", request.claim.place)
         except RecursionError:
-            return Gap("the code nests too deeply to be compiled", request.claim.place)
+            return UnmodelledPath("the code nests too deeply to be compiled", request.claim.place)
         except GapReached as reached:
-            gap = reached.gap
-        if gap is OUTGROWN:
+            path = reached.path
+        if path is OUTGROWN:
             if (wider := next(capacities, None)) is None:
-                return gap
+                return path
             limits = replace(limits, length=wider[0], bits=wider[1])
-        elif not gap.is_limit:
-            return gap
+        elif not path.is_limit:
+            return path
         elif limits.unrolling < _MOST_UNROLLING:
             limits = replace(limits, unrolling=4 * limits.unrolling)
         else:
-            return replace(gap, reason=f"a step needs more than {gap.reason}")
+            return replace(path, reason=f"a step needs more than {path.reason}")

@@ -13,11 +13,11 @@ from ruleproof.engines.prove.unrolling import NO_INPUT, Deepening
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.solvers.portfolio import Undecided
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.obligations import Case
-from ruleproof.symbolic.splitting import cases_in
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.splitting import cases_in
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _BEFORE_SPLITTING = 4.0
@@ -62,7 +62,7 @@ def _whatever_happens(claim: FunctionClaim, deadline: Deadline, prove: Callable[
     try:
         return prove()
     except Refusal as refusal:
-        return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
+        return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     except Undecided as undecided:
         return Finding(Verdict.UNKNOWN, str(undecided))
     except OutOfTime:

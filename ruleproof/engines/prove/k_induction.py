@@ -24,12 +24,11 @@ from ruleproof.runtime.literals import write
 from ruleproof.solvers.portfolio import Undecided
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.inputs import Inputs
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.orders import picked_in
-from ruleproof.symbolic.transitions import Test, Transitions
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.transitions import Test, Transitions
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 DEEPEST = 24
@@ -44,10 +43,12 @@ def prove_machine(
     try:
         induction = _Induction(claim, goals, deadline)
         findings = induction.run(DEEPEST if depth is None else depth)
-        callees = induction.system.ev.implicit_calls.values()
+        callees = induction.system.assumptions.relied_on
         return dict(zip(findings, with_their_callees(findings.values(), callees, deadline), strict=True))
     except Refusal as refusal:
-        return dict.fromkeys(goals, Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text))
+        return dict.fromkeys(
+            goals, Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
+        )
     except OutOfTime:
         return dict.fromkeys(goals, Finding(Verdict.UNKNOWN, deadline.excuse))
 
@@ -79,7 +80,7 @@ class _Induction:
         self.choice = logic.variable("operation", Domain(0, len(claim.operations) - 1))
         self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations]
         self.cuts = [*system.layout.cuts, *(cut for inputs in self.arguments for cut in inputs.layout.cuts)]
-        self.gaps: dict[Gap, Term] = {}
+        self.unmodelled: dict[UnmodelledPath, Term] = {}
         self.broken: dict[Goal, Term] = {}
         self.further: dict[Goal, Inputs] = {}
         """The parameters of each invariant after the state."""
@@ -92,14 +93,14 @@ class _Induction:
                 self.broken[goal] = self._note(
                     inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
                 )
-        self.cuts += system.ev.cuts
+        self.cuts += system.assumptions.cuts
         self.frames: list[_Frame] = []
         self.findings: dict[Goal, Finding] = {}
 
     def _note(self, given: Term, test: Test) -> Term:
-        """Collect the test's gaps, and give the condition that it is broken."""
-        for gap, when in test.gaps.items():
-            self.gaps[gap] = logic.either(self.gaps.get(gap, FALSE), logic.both(given, when))
+        """Collect the test's unmodelled, and give the condition that it is broken."""
+        for path, when in test.unmodelled.items():
+            self.unmodelled[path] = logic.either(self.unmodelled.get(path, FALSE), logic.both(given, when))
         return logic.both(given, test.is_broken)
 
     def _describe_steps(self) -> None:
@@ -126,7 +127,7 @@ class _Induction:
 
     def _frame(self, at: int) -> _Frame:
         while len(self.frames) <= at:
-            fixed = [self.system.valid, self.moves_on, logic.any_of(self.gaps.values())]
+            fixed = [self.system.valid, self.moves_on, logic.any_of(self.unmodelled.values())]
             roots = [*fixed, *self.broken.values(), *self.successor]
             free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
             renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
@@ -213,17 +214,17 @@ class _Induction:
                 )
             views = [self._seen_from(at, model) for at in range(depth + 1)]
             states = tuple(write(self.system.concrete(each)) for each in views[1:])
-            picks = tuple(text for each in views for text in picked_in(self.system.ev, each))
+            picks = tuple(text for each in views for text in self.system.picks(each))
             self.findings[goal] = Finding(Verdict.REFUTED, run=replace(run, states=states, picks=picks))
             if goal.form == "step" or self.claim.meant_to_fail:
                 return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
         if (model := satisfy(logic.both(reached, frame.unsure), deadline)) is None:
             return None
-        hits = evaluate(self.gaps.values(), self._seen_from(depth, model))
-        gap = next(gap for gap, is_hit in zip(self.gaps, hits, strict=True) if is_hit)
-        if gap.is_limit and depth:
-            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps; the limit: {gap.text}")
-        return Finding(Verdict.UNKNOWN if gap.is_limit else Verdict.UNSUPPORTED, gap.text)
+        hits = evaluate(self.unmodelled.values(), self._seen_from(depth, model))
+        path = next(path for path, is_hit in zip(self.unmodelled, hits, strict=True) if is_hit)
+        if path.is_limit and depth:
+            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps; the limit: {path.text}")
+        return Finding(Verdict.UNKNOWN if path.is_limit else Verdict.UNSUPPORTED, path.text)
 
     def _induct(self, length: int, deadline: Deadline) -> None:
         if self.cuts:

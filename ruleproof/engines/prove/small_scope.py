@@ -13,9 +13,11 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.unrolling import Deepening
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers.portfolio import Undecided
-from ruleproof.symbolic.layout import Empty, Layout, Limits, Purpose, TooDeep
-from ruleproof.symbolic.obligations import Case
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _FEW_KEYS = Limits(length=3, unrolling=4, has_few_keys=True)

@@ -13,9 +13,10 @@ from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.solvers.encoding import Integers
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.obligations import Case, Obligations
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 
 
 class _Named(Integers):
@@ -41,12 +42,12 @@ def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
     if claim.declaration.is_implicit:
         raise Refusal("that every input has a result takes many queries, not one")
     found = Obligations(claim, Limits(), Budget(deadline)).obligation(Case(), is_inductive=True)
-    unmodelled = {gap: when for gap, when in found.gaps.items() if not gap.is_limit}
+    unmodelled = {path: when for path, when in found.unmodelled.items() if not path.is_limit}
     failure = logic.any_of([found.failure, *unmodelled.values()])
-    limits = [*found.cuts, *(f"up to {gap.text}" for gap in found.gaps if gap.is_limit)]
+    limits = [*found.cuts, *(f"up to {path.text}" for path in found.unmodelled if path.is_limit)]
     notes = ["unsat: no input that meets the hypotheses fails. sat: the model is an input that fails,"]
     notes[0] = notes[0] if unmodelled or found.is_abstract else notes[0].removesuffix(",") + "."
-    notes += [f"or that gets to where {gap.text}" for gap in unmodelled]
+    notes += [f"or that gets to where {path.text}" for path in unmodelled]
     notes += ["or the loop invariants and contracts say too little for induction"] * found.is_abstract
     notes += [f"within the limit: {each}" for each in limits]
     notes += [

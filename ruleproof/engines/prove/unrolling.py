@@ -23,11 +23,11 @@ from ruleproof.runtime.truncation import near_zero
 from ruleproof.solvers.portfolio import Undecided
 from ruleproof.solvers.propositions import Circuit
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.obligations import Case, Obligation, Obligations
-from ruleproof.symbolic.orders import picked_in
-from ruleproof.symbolic.values import UNORDERED
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import UNORDERED
 from ruleproof.verdicts import Verdict
 
 _FOR_NARROWING = 0.03
@@ -62,7 +62,7 @@ class Deepening:
         if limits not in self._makers:
             self._makers[limits] = Obligations(self.claim, limits, Budget(deadline))
             self._makers[limits].is_impossible = self._is_impossible
-        self._makers[limits].ev.budget = Budget(deadline)
+        self._makers[limits].charge_to(Budget(deadline))
         return self._makers[limits]
 
     def _is_impossible(self, condition: Term) -> bool:
@@ -175,30 +175,34 @@ class Deepening:
                 logic.both(obligation.assumed, condition), deadline, small=small, circuit=self._circuit
             )
 
-        def reached(is_limit: bool) -> Gap | None:
-            gaps = {gap: when for gap, when in obligation.gaps.items() if gap.is_limit == is_limit}
-            if (model := example(logic.any_of(gaps.values()))) is None:
+        def reached(is_limit: bool) -> UnmodelledPath | None:
+            unmodelled = {
+                path: when for path, when in obligation.unmodelled.items() if path.is_limit == is_limit
+            }
+            if (model := example(logic.any_of(unmodelled.values()))) is None:
                 return None
-            return next(gap for gap, is_it in zip(gaps, evaluate(gaps.values(), model), strict=True) if is_it)
+            return next(
+                path
+                for path, is_it in zip(unmodelled, evaluate(unmodelled.values(), model), strict=True)
+                if is_it
+            )
 
         failure = obligation.failure
         if not all(each.domain.is_finite for each in obligation.inputs.variables):
             failure = logic.both(failure, remainder_facts(failure))
         if (model := example(failure, small=not obligation.is_abstract)) is not None:
             arguments = {**obligation.inputs.concrete(model), **obligation.fixed}
-            return Finding(
-                Verdict.REFUTED, arguments=arguments, picks=picked_in(obligation.inputs.ev, model)
-            ), None
-        if (gap := reached(is_limit=False)) is not None:
-            return Finding(Verdict.UNSUPPORTED, gap.text), None
+            return Finding(Verdict.REFUTED, arguments=arguments, picks=obligation.inputs.picks(model)), None
+        if (path := reached(is_limit=False)) is not None:
+            return Finding(Verdict.UNSUPPORTED, path.text), None
         wider, notes = limits, list(obligation.cuts)
-        if (gap := reached(is_limit=True)) is not None:
-            notes.append(f"up to {gap.text}")
+        if (path := reached(is_limit=True)) is not None:
+            notes.append(f"up to {path.text}")
             wider = replace(wider, unrolling=min(2 * limits.unrolling, _MOST_UNROLLING))
         if obligation.inputs.layout.cuts:
             wider = replace(wider, length=min(limits.length + 2, _LONGEST))
         following = None if wider == limits else wider
-        is_checked = logic.both(obligation.admitted, negate(logic.any_of(obligation.gaps.values())))
+        is_checked = logic.both(obligation.admitted, negate(logic.any_of(obligation.unmodelled.values())))
         self.is_met = self.is_met or example(is_checked) is not None
         if not notes:
             return Finding(
@@ -212,5 +216,5 @@ class Deepening:
 
 
 def _divides_round_after_round(obligation: Obligation) -> bool:
-    cut = [when for gap, when in obligation.gaps.items() if gap.is_limit]
+    cut = [when for path, when in obligation.unmodelled.items() if path.is_limit]
     return sum(map(is_long_division, logic.postorder(cut))) > _MOST_DIVISIONS

@@ -7,7 +7,6 @@ turned into terms of the inputs (model-based projection, after Bjørner and Jano
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from ruleproof import logic
@@ -23,13 +22,9 @@ from ruleproof.runtime.literals import brief, write
 from ruleproof.solvers.portfolio import Undecided
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic import contracts
-from ruleproof.symbolic.cases import concretized
-from ruleproof.symbolic.demands import Demand, Demands
-from ruleproof.symbolic.equality import equal
-from ruleproof.symbolic.evaluator import Evaluator
-from ruleproof.symbolic.obligations import Obligations
-from ruleproof.symbolic.values import Refusal, Struct
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.obligations.implicit_results import ResultConstraint, ResultConstraints
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _ROUNDS_FOR_ALL_INTEGERS = 24
@@ -45,17 +40,11 @@ _LONGEST_RESULT = 24
 
 def always_has_a_result(maker: Obligations, deadline: Deadline) -> Finding:
     """The verdict leaves the limits of the inputs to the claim's other half."""
-    ev, declaration = maker.ev, maker.claim.declaration
-    inputs, known, wanted = maker.admitted_inputs()
-    end, events = ev.attempt(lambda: contracts.with_snapshots(ev, declaration, known))
-    if end is None:
-        raise Refusal("a snapshot is not modelled")
-    ev.store = end.store
-    demands = Demands(ev, declaration, end.value, 2 * maker.limits.length + 1)
-    plain = demands.current()
-    demands.fill_in()
-    guided = demands.current()
-    wanted = logic.all_of([wanted, *map(negate, (*events.values(), plain.is_beyond, guided.is_beyond))])
+    constraints, inputs, wanted = ResultConstraints.of_claim(maker)
+    plain = constraints.current()
+    constraints.fill_in()
+    guided = constraints.current()
+    wanted = logic.all_of([wanted, *map(negate, (plain.is_beyond, guided.is_beyond))])
     note, rounds = None, 0
     while (model := satisfy(wanted, deadline, small=rounds > _ROUNDS_FOR_ALL_INTEGERS)) is not None:
         covered = next((c for d in (guided, plain) if (c := _cover(d, model, deadline)) is not None), None)
@@ -77,11 +66,13 @@ def _near_zero(variables: Sequence[Term]) -> Term:
     return logic.all_of(logic.within(v, v.domain.simplest - _REACH, v.domain.simplest + _REACH) for v in wide)
 
 
-def _without_result(demand: Demand, arguments: dict[str, Any], model: Model, deadline: Deadline) -> Finding:
-    if not demand.cuts and satisfy(_at(demand.is_unsure, demand, model), deadline) is None:
+def _without_result(
+    constraint: ResultConstraint, arguments: dict[str, Any], model: Model, deadline: Deadline
+) -> Finding:
+    if not constraint.cuts and satisfy(_at(constraint.is_unsure, constraint, model), deadline) is None:
         return Finding(Verdict.REFUTED, arguments=arguments)
     shown = ", ".join(f"{name}={brief(value)}" for name, value in arguments.items())
-    limits = "; ".join(demand.cuts) or "the postconditions could not be followed to the end"
+    limits = "; ".join(constraint.cuts) or "the postconditions could not be followed to the end"
     return Finding(Verdict.UNKNOWN, f"no result was found for {shown}, within these limits: {limits}")
 
 
@@ -90,19 +81,19 @@ def _constant(variable: Term, model: Model) -> Term:
     return logic.boolean(value) if variable.is_bool else integer(value)
 
 
-def _at(formula: Term, demand: Demand, model: Model) -> Term:
+def _at(formula: Term, constraint: ResultConstraint, model: Model) -> Term:
     """On the model's input."""
-    free = {term for term in postorder([formula]) if term.op is Op.VARIABLE} - set(demand.variables)
+    free = {term for term in postorder([formula]) if term.op is Op.VARIABLE} - set(constraint.variables)
     return substitute([formula], {each: _constant(each, model) for each in free})[0]
 
 
-def _cover(demand: Demand, model: Model, deadline: Deadline) -> Term | None:
+def _cover(constraint: ResultConstraint, model: Model, deadline: Deadline) -> Term | None:
     """A condition under which there is a result, and which the model's input meets."""
-    if (found := satisfy(_at(demand.is_met, demand, model), deadline, small=True)) is None:
+    if (found := satisfy(_at(constraint.is_met, constraint, model), deadline, small=True)) is None:
         return None
-    formula, model = demand.is_met, {**model, **found}
+    formula, model = constraint.is_met, {**model, **found}
     order = postorder([formula])
-    for variable in demand.variables:
+    for variable in constraint.variables:
         if variable not in order:
             continue
         deadline.check()
@@ -152,14 +143,15 @@ def some_results(declaration: Declaration, known: Mapping[str, Any]) -> Candidat
 
 
 def _results(declaration: Declaration, known: Mapping[str, Any], length: int) -> Candidates:
-    ev = Evaluator(Budget(deadline := Deadline(_FOR_RESULTS)))
-    old = {"OLD": Struct(SimpleNamespace, vars(known["OLD"]))} if "OLD" in known else {}
-    demand = Demands(ev, declaration, {**known, **old}, length).current()
-    values, wanted = list[Any](), demand.is_met
+    budget = Budget(deadline := Deadline(_FOR_RESULTS))
+    constraints = ResultConstraints.of_call(declaration, known, length, budget)
+    constraint = constraints.current()
+    values, wanted = list[Any](), constraint.is_met
     while len(values) < _MOST_RESULTS and (model := satisfy(wanted, deadline, small=True)) is not None:
-        values.append(concretized(ev, demand.result, model))
-        wanted = logic.both(wanted, negate(equal(ev, demand.result, values[-1])))
-    is_all = len(values) < _MOST_RESULTS and not demand.cuts
+        value, is_that = constraints.result_in(constraint, model)
+        values.append(value)
+        wanted = logic.both(wanted, negate(is_that))
+    is_all = len(values) < _MOST_RESULTS and not constraint.cuts
     return Candidates(
-        values, is_all and (demand.is_unsure is FALSE or satisfy(demand.is_unsure, deadline) is None)
+        values, is_all and (constraint.is_unsure is FALSE or satisfy(constraint.is_unsure, deadline) is None)
     )

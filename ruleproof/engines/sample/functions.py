@@ -24,10 +24,10 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.monitor import check_deeply, monitored
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.layout import Limits
-from ruleproof.symbolic.obligations import Obligations
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 EXAMPLES = 200
@@ -125,7 +125,7 @@ def sample_function(
         strategies = Strategies(_reachable_states(machines, deadline, seed))
         inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
     except Refusal as refusal:
-        return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
+        return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     except OutOfTime:
         return Finding(Verdict.UNKNOWN, deadline.reason)
     trial = _Trial(claim, types, deadline)

@@ -30,15 +30,15 @@ from ruleproof.language.machines import Machine
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
-from ruleproof.symbolic.arguments import (
+from ruleproof.symbolic.obligations.arguments import (
     ArgumentSpace,
     accepts,
     argument_space,
     enabled_actions,
     parameter_types,
 )
-from ruleproof.symbolic.flow import Gap
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _STEPS_OF_AN_ENDLESS_RUN = 100
@@ -271,7 +271,7 @@ def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: 
         settings = quiet_settings(runs, stateful_step_count=_run_length(test))
         run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
-        return Finding(Verdict.UNSUPPORTED, Gap(str(refusal), claim.place).text)
+        return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     except (Exception, OutOfTime, OutOfBudget) as error:
         # Hypothesis may report an interrupted run as a flaky one, so the tally tells the cause.
         if tally.failure is not None:

@@ -27,7 +27,7 @@ from ruleproof.declarations.types.model import (
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.state.values import Refusal
 
 Strategy = st.SearchStrategy[Any]
 

@@ -10,8 +10,8 @@ from ruleproof.budget import SECOND, Deadline
 from ruleproof.engines.costs import PREDICATE_COST, step_cost
 from ruleproof.language.games import Game
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.symbolic.arguments import argument_space, enabled_actions
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import argument_space, enabled_actions
+from ruleproof.symbolic.state.values import Refusal
 
 _LONGEST_RUN = 1000
 _ALLOWANCE = 2 * SECOND

@@ -18,8 +18,8 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief, fields_of, write
-from ruleproof.symbolic.arguments import accepts, argument_space
-from ruleproof.symbolic.values import Refusal
+from ruleproof.symbolic.obligations.arguments import accepts, argument_space
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.web.messages import Json
 
 _MOST_LISTED, _MOST_FOR_A_RULE = 400, 60

@@ -1,0 +1,1 @@
+"""Python's data model on symbolic values: what every kind of value implements, and builds on."""

@@ -1,0 +1,84 @@
+"""Runs a pure built-in function in CPython, once for each value that its arguments can take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from ruleproof.logic import TRUE
+from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
+from ruleproof.symbolic.datamodel.kind import Kind, allocate, form_of
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import options_of
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_concrete
+
+_MOST_RUNS = 8 * MOST_CASES
+_SCALARS = (int, bool, float, str, bytes, range, type(None), Fraction)
+_OPERATORS = (
+    "__str__",
+    "__repr__",
+    "__format__",
+    "__eq__",
+    "__index__",
+    "__int__",
+    "__or__",
+    "__and__",
+    "__add__",
+)
+
+
+def is_inert(value: Any) -> bool:
+    """Whether built-in functions can look at it without meeting a user's code or a set's order."""
+    if isinstance(value, Enum):
+        return not any(own_method(type(value), name) for name in _OPERATORS)
+    return type(value) in _SCALARS or (type(value) in (tuple, list) and all(map(is_inert, value)))
+
+
+def _is_known(content: Kind) -> bool:
+    """Whether a list has the same items, in the same order, on every input."""
+    return getattr(content, "ordered", False) and all(
+        part is TRUE or is_concrete(part) for part in content.parts()
+    )
+
+
+def tables_of(ev: Evaluator, args: Sequence[Value]) -> list[Value] | None:
+    """Each argument as an inert value or a union of those, if there are few enough combinations."""
+    tables, runs = [], 1
+    for arg in args:
+        if isinstance(arg, Ref) and arg.cls is list and _is_known(content := form_of(ev, arg)):
+            arg = as_value(content.read_back(lambda part: True if part is TRUE else part))
+        table = arg if is_concrete(arg) else as_table(arg)
+        options = options_of(table)
+        runs *= len(options)
+        if (table is None and arg is not None) or runs > _MOST_RUNS or not all(map(is_inert, options)):
+            return None
+        tables.append(table)
+    return tables
+
+
+def run_concretely(
+    ev: Evaluator, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value] = {}
+) -> Value:
+    tables = tables_of(ev, [*args, *kwargs.values()])
+    if tables is None:
+        name = getattr(function, "__qualname__", "this operation").replace("truediv", "`/`")
+        raise Refusal(
+            f"{name} is modelled only where its arguments take few values; keep to integers and enums"
+        )
+
+    def given(chosen: tuple[Any, ...]) -> Value:
+        if len(chosen) < len(tables):
+            return ev.flow.each(tables[len(chosen)], lambda option: given((*chosen, option)))
+        ev.limiter.budget.spend()
+        try:
+            result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
+        except (ArithmeticError, ValueError, TypeError, LookupError) as error:
+            ev.flow.fail(type(error))
+        if not is_inert(result):
+            raise Refusal(f"a {type(result).__name__} is not modelled")
+        return allocate(ev, form_of(ev, as_value(result))) if type(result) is list else as_value(result)
+
+    return given(())

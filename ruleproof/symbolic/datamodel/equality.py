@@ -1,0 +1,238 @@
+"""`is`, `==`, `<` and `hash` on built-in values and dataclasses. None of these runs a user's code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum
+from fractions import Fraction
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.caching import cache
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.language.maps import Map
+from ruleproof.logic import FALSE, TRUE, Term, boolean, integer
+from ruleproof.symbolic.datamodel.kind import Kind, Ordering, Unknown, form_of
+from ruleproof.symbolic.state.classes import (
+    class_member,
+    compared_fields,
+    has_plain_equality,
+    is_value_record,
+    own_method,
+)
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import fingerprint
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import (
+    KINDS,
+    UNBOUND,
+    Ref,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    is_number,
+    lifted,
+    term_of,
+)
+
+_SINGLETONS = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
+"""The instances of these are equal only to themselves."""
+
+
+@cache
+def _family_of(cls: type) -> object:
+    """Values of different families are never equal, and have no order. None if that is not known."""
+    for kind in KINDS:
+        for base, family in kind.families.items():
+            if issubclass(cls, base):
+                return family
+    return cls if issubclass(cls, _SINGLETONS) or is_record(cls) or cls is object else None
+
+
+def are_unrelated(a: type, b: type) -> bool:
+    families = {_family_of(a), _family_of(b)}
+    return len(families) == 2 and None not in families
+
+
+def _remembered(
+    table: Union, other: Value, relation: Callable[[Evaluator, Value, Value], Term], ev: Evaluator
+) -> Term:
+    """A relation between a table of plain constants and one more has no effects, so it is worked out once."""
+    key = (relation, fingerprint(other)) if is_concrete(other) else None
+    if (found := table.answers.get(key)) is None:
+        found = table.across(lambda option: relation(ev, option, other))
+        if key is not None and all(map(is_plain_constant, (other, *table.options))):
+            table.answers[key] = found
+    return found
+
+
+def _has_identity(value: Value) -> bool:
+    """Whether `is` on this value means the same here as in CPython."""
+    if isinstance(value, (*_SINGLETONS, Ref, bool, list, set, dict)) or type(value) is object:
+        return True
+    return is_concrete(value) and is_record(type(value)) and not is_value_record(type(value))
+
+
+def _same_row(a: Union, b: Union, key: Callable[[Value], object]) -> Term:
+    """Whether two tables give options with the same key."""
+    numbers: dict[object, int] = {}
+    left, right = (
+        logic.select(each.tag, [integer(numbers.setdefault(key(o), len(numbers))) for o in each.options])
+        for each in (a, b)
+    )
+    return logic.equal(left, right)
+
+
+def identical(ev: Evaluator, a: Value, b: Value) -> Term:
+    if isinstance(a, _SINGLETONS) and isinstance(b, _SINGLETONS):
+        return boolean(a is b)
+    if isinstance(a, Union):
+        if isinstance(b, Union) and all(isinstance(each, _SINGLETONS) for each in (*a.options, *b.options)):
+            return _same_row(a, b, id)
+        return _remembered(a, b, identical, ev)
+    if isinstance(b, Union):
+        return identical(ev, b, a)
+    classes = {class_of(a), class_of(b)}
+    # An unknown value, or a string that stands for a token, may really be of a subclass.
+    is_inexact = any(
+        isinstance(each, Unknown) or (class_of(each) is str and not is_concrete(each)) for each in (a, b)
+    )
+    if len(classes) == 2 and not is_inexact:
+        return FALSE
+    if classes == {bool}:
+        return logic.iff(term_of(a), term_of(b))
+    if any(each is None or isinstance(each, bool) for each in (a, b)) or (
+        _has_identity(a) and _has_identity(b)
+    ):
+        return boolean(ev.heap.are_one_object(a, b))
+    if equal(ev, a, b) is FALSE:
+        return FALSE
+    raise Refusal(f"`is` on {class_of(a).__name__} values depends on the interpreter; use ==")
+
+
+def equal(ev: Evaluator, a: Value, b: Value) -> Term:
+    if type(a) is int and type(b) is int:
+        return boolean(a == b)
+    if isinstance(a, Union):
+        if isinstance(b, Union) and all(map(is_plain_constant, (*a.options, *b.options))):
+            return TRUE if a is b else _same_row(a, b, lambda option: option)
+        return _remembered(a, b, equal, ev)
+    if isinstance(b, Union):
+        return _remembered(b, a, equal, ev)
+    left, right = class_of(a), class_of(b)
+    for cls in (left, right):
+        if own_method(cls, "__eq__"):
+            raise Refusal(
+                f"{cls.__name__} has its own __eq__, which is modelled only where == is written out"
+            )
+    if is_number(a) and is_number(b):
+        return logic.equal(term_of(a), term_of(b))
+    if a is UNBOUND or b is UNBOUND:
+        raise Refusal("an object is compared before all its fields are set")
+    if is_plain_constant(a) and is_plain_constant(b):
+        return boolean(a == b)
+    if are_unrelated(left, right):
+        return FALSE
+    if is_record(left) and not issubclass(left, tuple) and compared_fields(left) is None:
+        if is_frozen(left):
+            raise Refusal(f"{left.__name__} is frozen and compared by identity; drop eq=False")
+        return boolean(ev.heap.are_one_object(a, b))
+    if isinstance(a, Ref) and issubclass(left, BaseException):
+        return boolean(a is b)
+    x, y = form_of(ev, a), form_of(ev, b)
+    for kind in (x, y):
+        if (answer := kind.equal(ev, x, y)) is not None:
+            return answer
+    what = (y if isinstance(y, Unknown) and not isinstance(x, Unknown) else x).description
+    raise Refusal(f"comparing {what} is not modelled; compare numbers, enums, tuples or records")
+
+
+def is_plain_constant(value: Value) -> bool:
+    """Whether the value is concrete, and CPython's `==` and `hash` on it are built in, all the way down."""
+    cls = type(value)
+    if cls in (int, bool, str, range, object, bytes, Fraction) or (cls is float and value == value):
+        return True
+    if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):
+        return False
+    if isinstance(value, _SINGLETONS):
+        return True
+    if not (cls in (tuple, frozenset, Map) or is_value_record(cls)) or (form := lifted(value)) is None:
+        return False
+    if form.is_plain is None:
+        form.is_plain = all(part is TRUE or is_plain_constant(part) for part in form.parts())
+    return form.is_plain
+
+
+def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
+    """Whether `a < b` (or `a <= b`), and whether asking raises TypeError."""
+    if isinstance(chosen := a if isinstance(a, Union) else b, Union):
+        rows = [ordering(ev, *((o, b) if chosen is a else (a, o)), or_equal) for o in chosen.options]
+        holds, raises = zip(*rows, strict=True)
+        return logic.select(chosen.tag, holds), logic.select(chosen.tag, raises)
+    left, right = class_of(a), class_of(b)
+    if any(
+        own_method(cls, name) for cls in (left, right) for name in ("__lt__", "__le__", "__gt__", "__ge__")
+    ):
+        raise Refusal("a class's own ordering is modelled only where < or > is written out; pass key=")
+    if is_number(a) and is_number(b):
+        return (logic.at_most if or_equal else logic.less)(term_of(a), term_of(b)), FALSE
+    if isinstance(a, str | int | float) and isinstance(b, str | int | float):
+        return constant_ordering(a, b, or_equal)
+    if are_unrelated(left, right):
+        return FALSE, TRUE
+    x, y = form_of(ev, a), form_of(ev, b)
+    for kind in (x, y):
+        if (answer := kind.less(ev, x, y, or_equal)) is not None:
+            return answer
+    if left is not right:
+        raise Refusal(f"ordering a {left.__name__} and a {right.__name__} is not modelled")
+    is_unordered = (
+        left in (dict, range)
+        or issubclass(left, _SINGLETONS)
+        or class_member(left, "__lt__") is vars(object)["__lt__"]
+    )
+    if not is_unordered or _family_of(left) is None or isinstance(x, Unknown) or isinstance(y, Unknown):
+        raise Refusal(f"ordering {left.__name__} values here is not modelled; order by a number")
+    return FALSE, TRUE
+
+
+def constant_ordering(a: Any, b: Any, or_equal: bool) -> Ordering:
+    if a != a or b != b:
+        raise Refusal("NaN has no order")
+    try:
+        return boolean(a <= b if or_equal else a < b), FALSE
+    except TypeError:
+        return FALSE, TRUE
+
+
+def require_hashable(ev: Evaluator, key: Value, guard: Term = TRUE) -> None:
+    ev.flow.fail_if(logic.both(guard, is_unhashable(key)), TypeError)
+
+
+def is_unhashable(key: Value) -> Term:
+    if isinstance(key, Term | int | str):
+        return FALSE
+    if isinstance(key, Union):
+        found = ((at, is_unhashable(option)) for at, option in enumerate(key.options))
+        return logic.any_of(
+            logic.both(logic.equal(key.tag, integer(at)), when) for at, when in found if when is not FALSE
+        )
+    cls = class_of(key)
+    if cls.__hash__ is None:
+        return TRUE
+    if not has_plain_equality(cls):
+        raise Refusal(f"{cls.__name__} as a key or set element needs a dataclass's own == on all fields")
+    if isinstance(key, Ref):
+        raise Refusal(
+            "an object that can change is not modelled as a key or set element; use a frozen dataclass"
+        )
+    if isinstance(key, Kind):
+        return key.is_unhashable()
+    try:
+        hash(key)
+    except TypeError:
+        return TRUE
+    return FALSE

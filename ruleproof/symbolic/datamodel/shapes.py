@@ -1,0 +1,229 @@
+"""A type as a row of variables. `build` makes a value of them, and `flatten` makes a row of a value.
+
+Rows are canonical, so two values are equal exactly when their rows are: whatever is absent, such
+as the value of a missing key, is at its default.
+"""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ruleproof import logic
+from ruleproof.declarations.types.model import Type
+from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
+from ruleproof.runtime.truncation import near_zero
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Check, unmodelled_in
+from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.unions import Union, choose, options_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    Ref,
+    Refusal,
+    S,
+    Symbolic,
+    Value,
+    class_of,
+    is_concrete,
+    lifted,
+    lowered,
+    term_of,
+)
+
+_MOST_VARIABLES = 200_000
+
+Built = tuple[Value, Term]
+"""A value, and the condition that it meets its invariants."""
+
+
+class Purpose(Enum):
+    INPUT = auto()
+    PROBE = auto()
+    """An input that is only used to learn bounds. Of an unbounded collection it has just the length."""
+    STATE = auto()
+    """The state of a machine, whose successors are flattened back into the row."""
+    NATIVE_STATE = auto()
+    """A state in which every variable has a finite domain."""
+
+
+class TooDeep(Exception):
+    """A recursive type has been unfolded as far as the limits allow."""
+
+
+class Empty(Exception):
+    """A type has no values."""
+
+
+@dataclass
+class Allocator(ABC):
+    """Hands out the variables of shapes, and keeps note of where a type had to be cut short."""
+
+    purpose: Purpose
+    limits: Limits
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    """Narrower domains than the types give, by the variable's name."""
+    pool: dict[tuple[str, Domain, bool], Term] = field(default_factory=dict)
+    """Variables to use again, so that the cases of one proof share their terms."""
+    cuts: list[str] = field(default_factory=list)
+    depths: Counter[type] = field(default_factory=Counter)
+    """How deep the shape that is being made lies in each recursive class."""
+    _count: int = 0
+
+    @abstractmethod
+    def shape(self, described: Type, name: str) -> Shape: ...
+
+    @property
+    def is_input(self) -> bool:
+        return self.purpose in (Purpose.INPUT, Purpose.PROBE)
+
+    def variable(self, name: str, domain: Domain, is_bool: bool = False) -> Term:
+        domain = domain.meet(self.domains.get(name, domain))
+        if domain.is_empty:
+            raise Empty(name)
+        self._count += 1
+        if self._count > _MOST_VARIABLES:
+            raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
+        if (name, domain, is_bool) not in self.pool:
+            self.pool[name, domain, is_bool] = (logic.flag if is_bool else logic.variable)(name, domain)
+        return self.pool[name, domain, is_bool]
+
+    def number(self, name: str, domain: Domain) -> Term:
+        """An integer variable. In a native state it is only as wide as the limits allow."""
+        is_native = self.purpose is Purpose.NATIVE_STATE
+        return self.variable(name, near_zero(domain, (1 << self.limits.bits) - 1) if is_native else domain)
+
+    def cut(self, note: str) -> None:
+        note = re.sub(r"\|[0-9]+", "", note)  # Drop the mark of which option of a union the variable is in.
+        if note not in self.cuts:
+            self.cuts.append(note)
+
+
+@dataclass
+class Flattening:
+    """One conversion of a value into a row."""
+
+    ev: Evaluator
+    overflows: list[Term] = field(default_factory=list)
+    """The conditions under which a value of the type does not fit this row."""
+    _objects: set[int] = field(default_factory=set)
+
+    def content(self, value: Value, cls: type, kind: type[S]) -> S | None:
+        """The content of a collection or record. None if it has another class, with which the step failed."""
+        if isinstance(value, Union):
+            value = choose(value.tag, [o if issubclass(class_of(o), cls) else ABSENT for o in value.options])
+        if value is ABSENT or not (isinstance(value, Union) or issubclass(class_of(value), cls)):
+            return None
+        forms = []
+        for option in options_of(value):
+            if isinstance(option, Ref) or (is_concrete(option) and type(option).__hash__ is None):
+                if id(option) in self._objects:
+                    raise Refusal("one mutable object may stand in two places of the state")
+                self._objects.add(id(option))
+            forms.append(self.ev.heap.load(option) if isinstance(option, Ref) else lifted(option))
+        form = lifted(choose(value.tag, forms, whole_rows=False) if isinstance(value, Union) else forms[0])
+        if not isinstance(form, kind):
+            raise Refusal("the state holds a value that is not modelled")
+        if form.cls is not cls:
+            raise Refusal(f"the state holds a {form.cls.__name__} where its type says {cls.__name__}")
+        return form
+
+
+class Shape:
+    parts: Sequence[Shape] = ()
+    own: Sequence[Term] = ()
+    """Its own variables, beside those of its parts. One with a single value is a constant."""
+
+    @property
+    def row(self) -> list[Term]:
+        return [*self.own, *(term for part in self.parts for term in part.row)]
+
+    @property
+    def variables(self) -> list[Term]:
+        return [term for term in self.row if term.op is Op.VARIABLE]
+
+    def build(self, ev: Evaluator) -> Built:
+        raise NotImplementedError
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        """The row for `value`. An overflow counts only where `present` holds."""
+        raise Refusal("the state holds a value that is not modelled")
+
+    def optional(self, into: Flattening, value: Value, guard: Term, was: Term, present: Term) -> list[Term]:
+        """The row if `guard` holds, else the defaults. `was` is the guard that these variables had."""
+        defaults = [FALSE if term.is_bool else integer(term.domain.simplest) for term in self.row]
+        if guard is FALSE or value is ABSENT:
+            return defaults
+        row = self.flatten(into, value, logic.both(present, guard))
+        if guard is was and row == self.row:
+            return row
+        return [logic.ite(guard, term, default) for term, default in zip(row, defaults, strict=True)]
+
+
+class InputOnly(Shape):
+    """A value that is made directly from its variables. It can be an input, and not a part of a state."""
+
+    def __init__(self, value: Value, *own: Term) -> None:
+        self.value, self.own = value, own
+
+    def build(self, ev: Evaluator) -> Built:
+        return self.value, TRUE
+
+
+class Scalar(InputOnly):
+    """A value that is one variable. `encode` gives the term for any value of its class."""
+
+    def __init__(self, value: Value, term: Term, whole: Domain, encode: Callable[[Value], Term]) -> None:
+        super().__init__(value, term)
+        self.cls, self.encode = class_of(value), encode
+        self.is_cut = term.domain != whole and not term.is_bool
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        [own] = self.own
+        if isinstance(value, Union):
+            rows = [
+                self.flatten(into, o, FALSE)[0] if issubclass(class_of(o), self.cls) else None
+                for o in value.options
+            ]
+            term = own if all(row is None for row in rows) else logic.select(value.tag, rows)
+        elif isinstance(value, Symbolic) and value.is_opaque and not isinstance(value, Ref):
+            raise Refusal(f"{value.description} is kept in the state, which is not modelled")
+        elif not issubclass(class_of(value), self.cls):
+            return [own]
+        elif class_of(value) is not self.cls:
+            raise Refusal(f"the state holds a {class_of(value).__name__} where its type says int or str")
+        else:
+            term = self.encode(value)
+        if self.is_cut:
+            into.overflows.append(logic.both(present, negate(logic.within(term, *own.domain[:2]))))
+        return [term]
+
+
+def run_on_input(ev: Evaluator, action: Thunk) -> tuple[Value, Term, Term]:
+    """Run code that judges an input, and record no failure.
+
+    Gives its value, the condition that it returned, and the condition that it met something unmodelled.
+    """
+    end, events, _ = ev.flow.attempt(action)
+    unmodelled = unmodelled_in(events)
+    ev.flow.keep(Check(when, path) for path, when in unmodelled.items())
+    unsure = logic.any_of(unmodelled.values())
+    if end is None:
+        return ABSENT, FALSE, unsure
+    ev.heap.restore(end.store)
+    return end.value, negate(logic.any_of(events.values())), unsure
+
+
+def admits(ev: Evaluator, test: Callable[[], Term]) -> Term:
+    """Where the test raises or cannot be followed, the input counts as valid, so that this is reported."""
+    store = ev.heap.snapshot()
+    value, returned, unsure = run_on_input(ev, lambda: lowered(test()))
+    ev.heap.restore(store)
+    if returned is not negate(unsure):
+        ev.assumptions.note_raising_invariant()
+    return logic.either(negate(returned), FALSE if value is ABSENT else term_of(value))

@@ -1,0 +1,86 @@
+"""The evaluator: its parts put together, and Python's syntax behind its protocol."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import pkgutil
+from collections.abc import Hashable, Mapping, Sequence
+
+from ruleproof.budget import Budget
+from ruleproof.declarations.functions import Declaration
+from ruleproof.logic import Term
+from ruleproof.symbolic import stdlib, values
+from ruleproof.symbolic.contracts import Contracts
+from ruleproof.symbolic.datamodel.kind import raised_by_python
+from ruleproof.symbolic.operations import attributes, operators
+from ruleproof.symbolic.state.assumptions import Assumptions
+from ruleproof.symbolic.state.choices import Choices
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.flow import Flow
+from ruleproof.symbolic.state.heap import Heap
+from ruleproof.symbolic.state.limits import Limiter, Limits
+from ruleproof.symbolic.state.outlining import Outliner
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.summaries import Summaries, Summary
+from ruleproof.symbolic.state.values import Value
+from ruleproof.symbolic.syntax import calls, expressions, statements
+
+# Importing a kind of value or a model registers it, so a new one needs only a file of its own.
+for _package in (values, stdlib):
+    for _module in pkgutil.iter_modules(_package.__path__, f"{_package.__name__}."):
+        importlib.import_module(_module.name)
+
+
+class Evaluation(Evaluator):
+    def __init__(
+        self,
+        budget: Budget,
+        limits: Limits,
+        *,
+        is_native: bool = False,
+        subject: Declaration | None = None,
+        shared: dict[Hashable, Summary] | None = None,
+    ) -> None:
+        """`shared` holds the summaries that this evaluation has in common with others."""
+        self.heap = heap = Heap()
+        self.flow = flow = Flow(heap, raised_by_python)
+        self.limiter = Limiter(flow, limits, budget)
+        self.choices = Choices(heap, covers_orders=not is_native)
+        self.assumptions = Assumptions(subject)
+        self.contracts = Contracts(self)
+        self.activations = {}
+        self.summaries = Summaries(
+            flow, heap, self.choices, self.contracts.suspended, {} if shared is None else shared
+        )
+        self.outliner = Outliner(flow, heap, self.summaries, limits.inlined) if is_native else None
+        self.type_checks = {}
+        self.equations = None
+
+    def locate(self, scope: Scope, node: ast.expr | ast.stmt) -> None:
+        if not scope.namespace.is_prelude:
+            self.flow.move_to(scope.namespace.file, node.lineno)
+
+    def value(self, scope: Scope, node: ast.expr) -> Value:
+        self.locate(scope, node)
+        return expressions.evaluate(self, scope, node)
+
+    def condition(self, scope: Scope, node: ast.expr) -> Term:
+        return expressions.condition(self, scope, node)
+
+    def execute(self, scope: Scope, body: Sequence[ast.stmt]) -> None:
+        for statement in body:
+            self.locate(scope, statement)
+            if statement in scope.overrides:
+                scope.overrides[statement](scope)
+            else:
+                statements.execute(self, scope, statement)
+
+    def call(self, function: Value, args: Sequence[Value] = (), kwargs: Mapping[str, Value] = {}) -> Value:
+        return calls.call(self, function, args, kwargs)
+
+    def attribute(self, value: Value, name: str) -> Value:
+        return attributes.get(self, value, name)
+
+    def truth(self, value: Value) -> Term:
+        return operators.truth(self, value)

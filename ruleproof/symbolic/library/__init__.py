@@ -1,1 +1,0 @@
-"""Models of the built-in functions and methods. What is not here is refused."""

@@ -1,0 +1,1 @@
+"""Claims as terms: what the engines get from the evaluator."""

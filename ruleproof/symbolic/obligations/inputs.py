@@ -1,0 +1,103 @@
+"""Symbolic inputs, with ranges as narrow as their invariants and preconditions allow."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Collection, Integer, Record, Type
+from ruleproof.logic import FALSE, Domain, Term
+from ruleproof.logic.evaluate import Assignment
+from ruleproof.logic.narrow import narrowed
+from ruleproof.symbolic.datamodel.cases import picked_in, read_back
+from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
+from ruleproof.symbolic.evaluation import Evaluation
+from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.flow import PathEnded
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal, Value
+
+
+class Inputs:
+    """One value for each parameter. Raises `Refusal` for a type that cannot be modelled."""
+
+    def __init__(
+        self, ev: Evaluator, parameters: Mapping[str, Type], layout: Layout, prefix: str = ""
+    ) -> None:
+        self._ev = ev
+        self.layout = layout
+        self.values: dict[str, Value] = {}
+        self.variables: list[Term] = []
+        conditions = []
+        for name, described in parameters.items():
+            try:
+                shape = layout.shape(described, prefix + name)
+                self.values[name], valid = shape.build(ev)
+                self.variables += shape.variables
+            except (Empty, TooDeep, PathEnded):
+                valid = FALSE
+            conditions.append(valid)
+        self.valid = logic.all_of(conditions)
+        self._store = ev.heap.snapshot()
+        ev.heap.end_inputs()
+
+    def concrete(self, model: Assignment) -> dict[str, Any]:
+        return {name: read_back(self._store, value, model) for name, value in self.values.items()}
+
+    def picks(self, model: Assignment) -> tuple[str, ...]:
+        """What the free choices of the evaluation give, for a replay to try first."""
+        return picked_in(self._ev, model)
+
+
+def narrower(condition: Term, known: Mapping[str, Domain]) -> dict[str, Domain] | None:
+    """`known` with what the condition adds, by the variables' names; None if it cannot be true."""
+    found = narrowed(condition)
+    return None if found is None else {**known, **{term.data: domain for term, domain in found.items()}}
+
+
+_fields: dict[Record, dict[str, Type]] = {}
+
+
+def narrowed_fields(record: Record) -> dict[str, Type]:
+    """The record's field types with the bounds that its invariants put on numbers and lengths."""
+    if record not in _fields:
+        _fields[record] = record.fields  # The probe, and a recursive type, must see the declared types.
+        if (
+            record.invariants
+            and not record.derives_fields
+            and any(map(_is_narrowable, record.fields.values()))
+        ):
+            domains = _probe(record)
+            _fields[record] = {
+                name: _within(each, f"self.{name}", domains) for name, each in record.fields.items()
+            }
+    return _fields[record]
+
+
+def _is_narrowable(described: Type) -> bool:
+    if isinstance(described, Collection):
+        return not described.length.is_finite and (
+            described.is_sequence or isinstance(described.element, Integer)
+        )
+    return isinstance(described, Integer)
+
+
+def _probe(record: Record) -> dict[str, Domain]:
+    ev = Evaluation(Budget(), Limits())
+    try:
+        _, valid = Layout(Purpose.PROBE, Limits()).shape(record, "self", is_outermost=True).build(ev)
+    except (Refusal, Empty, TooDeep, PathEnded):
+        return {}
+    return narrower(valid, {}) or {}
+
+
+def _within(described: Type, name: str, domains: Mapping[str, Domain]) -> Type:
+    if isinstance(described, Integer) and name in domains:
+        return Integer(Domain(*domains[name][:2]))
+    if isinstance(described, Collection) and f"len({name})" in domains:
+        return replace(described, length=Domain(*domains[f"len({name})"][:2]))
+    return described

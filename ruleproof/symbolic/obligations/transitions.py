@@ -1,0 +1,228 @@
+"""A machine as terms over one row of state variables. Both the prover and the native search read this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.sources import Place
+from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
+from ruleproof.logic.evaluate import Assignment
+from ruleproof.logic.rewrite import assuming
+from ruleproof.project.claims.machines import MachineClaim, Operation, OverState, Returns
+from ruleproof.runtime import rules
+from ruleproof.symbolic.datamodel.cases import picked_in, read_back
+from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, TooDeep
+from ruleproof.symbolic.evaluation import Evaluation
+from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.operations import subscripts
+from ruleproof.symbolic.operations.invariants import preconditions_hold
+from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.state.assumptions import Assumptions
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Event, UnmodelledPath
+from ruleproof.symbolic.state.flow import PathEnded
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
+
+OUTGROWN = UnmodelledPath("a state outgrows the room that was chosen for it", Place("", 0), is_limit=True)
+
+
+@dataclass(frozen=True)
+class Test:
+    """A condition on a state. It means nothing where there is a failure or an unmodelled path."""
+
+    holds: Term
+    failure: Term = FALSE
+    unmodelled: dict[UnmodelledPath, Term] = field(default_factory=dict)
+    is_excluded: Term = FALSE
+    """The condition that the value chosen for an implicit function does not meet its postconditions."""
+
+    @property
+    def is_unsure(self) -> Term:
+        return logic.any_of(self.unmodelled.values())
+
+    @property
+    def is_broken(self) -> Term:
+        """The condition that it is certainly false, or raises."""
+        is_real = logic.both(negate(self.is_unsure), negate(self.is_excluded))
+        return logic.both(is_real, logic.either(self.failure, negate(self.holds)))
+
+    @property
+    def is_certain(self) -> Term:
+        return logic.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
+
+
+@dataclass(frozen=True)
+class Move:
+    """One call of an operation. Each part means something only if those before it hold."""
+
+    enabled: Test
+    body: Test
+    successor: tuple[Term, ...]
+    """One term for each of the state's variables."""
+    measure: Test
+
+    @property
+    def roots(self) -> list[Term]:
+        tests = self.enabled, self.body, self.measure
+        return [
+            *self.successor,
+            *(term for each in tests for term in (each.holds, each.failure, each.is_unsure)),
+        ]
+
+
+class Transitions:
+    def __init__(self, claim: MachineClaim, limits: Limits, budget: Budget, *, is_native: bool) -> None:
+        self.claim, self.limits = claim, limits
+        self._ev = ev = Evaluation(budget, replace(limits, length=Limits.length), is_native=is_native)
+        ev.flow.move_to(claim.place.file, claim.place.line)
+        self.layout = Layout(Purpose.NATIVE_STATE if is_native else Purpose.STATE, limits)
+        try:
+            self._shape = self.layout.shape(claim.state_type, "state", is_outermost=True)
+            self.state, self.valid = self._shape.build(ev)
+        except (Empty, TooDeep, PathEnded):
+            raise Refusal(f"the type {claim.state_type} has no values") from None
+        self.variables = self._shape.variables
+        self._store = ev.heap.snapshot()
+        self._measure = next((goal.subject for goal in claim.goals if goal.form == "measure"), None)
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self._ev.assumptions
+
+    def charge_to(self, budget: Budget) -> None:
+        self._ev.limiter.charge_to(budget)
+
+    def concrete(self, model: Assignment) -> Any:
+        return read_back(self._store, self.state, model)
+
+    def picks(self, model: Assignment) -> tuple[str, ...]:
+        return picked_in(self._ev, model)
+
+    def _flatten(self, state: Value) -> tuple[list[Term], Term]:
+        into = Flattening(self._ev)
+        row = self._shape.flatten(into, state, TRUE)
+        varying = [term for term, own in zip(row, self._shape.row, strict=True) if own.op is Op.VARIABLE]
+        return varying, logic.any_of(into.overflows)
+
+    def row_of(self, state: Value) -> list[int] | None:
+        """A concrete state as the values of the variables, or None if it does not fit."""
+        row, overflow = self._flatten(state)
+        return [int(term.data) for term in row] if overflow is FALSE else None
+
+    def arguments(self, subject: OverState, prefix: str) -> Inputs:
+        """Free arguments for an operation or a predicate."""
+        self._ev.heap.restore(self._store)
+        self._ev.flow.take_checks()
+        inputs = Inputs(self._ev, subject.parameters, Layout(Purpose.INPUT, self.limits), prefix)
+        if self._ev.flow.take_checks():
+            raise Refusal(f"an invariant of {subject.name}'s parameters is not modelled")
+        self._store = self._ev.heap.snapshot()
+        return inputs
+
+    def _run(self, given: Term, action: Callable[[], Sequence[Term]], count: int) -> tuple[Test, list[Term]]:
+        """Evaluate `action`, which gives a condition and `count` more terms, and simplify them by `given`."""
+        ev, fact = self._ev, logic.both(self.valid, given)
+
+        results = [FALSE, *self.variables[:count]]
+
+        def run() -> None:
+            ev.flow.start_from(fact)
+            results[:] = action()
+
+        end, events, _ = ev.flow.attempt(run)
+        if end is not None:
+            ev.heap.restore(end.store)
+        simplified = assuming(fact, [*results, *events.values()])
+        firsts: dict[Event, Term] = dict(zip(events, simplified[len(results) :], strict=True))
+        is_excluded = firsts.pop(EXCLUDED, FALSE)
+        unmodelled = {
+            event: when for event, when in firsts.items() if event is not None and when is not FALSE
+        }
+        return Test(simplified[0], firsts.get(ERROR, FALSE), unmodelled, is_excluded), simplified[
+            1 : len(results)
+        ]
+
+    def picks_in(self, roots: Sequence[Term]) -> list[Term]:
+        """The free choices that these terms depend on."""
+        used = set(postorder(roots)) if self._ev.choices.variables else set()
+        return [each for each in self._ev.choices.variables if each in used and each.op is Op.VARIABLE]
+
+    def _call(self, subject: OverState, state: Value, arguments: Sequence[Value]) -> Value:
+        return self._ev.call(subject.function, *subject.declaration.unbind(subject.named(state, arguments)))
+
+    def predicate(self, subject: OverState, arguments: Sequence[Value] = ()) -> Test:
+        self._ev.heap.restore(self._store)
+
+        def holds() -> list[Term]:
+            result = self._call(subject, self.state, arguments)
+            return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
+
+        return self._run(TRUE, holds, 0)[0]
+
+    def _number(self, subject: OverState, state: Value) -> Term:
+        ev = self._ev
+
+        def as_int(value: Value) -> Value:
+            return lowered(logic.as_int(term_of(value))) if is_number(value) else ev.flow.fail(TypeError)
+
+        return term_of(ev.flow.each(self._call(subject, state, ()), as_int))
+
+    def number(self, subject: OverState) -> tuple[Test, Term]:
+        self._ev.heap.restore(self._store)
+        test, values = self._run(TRUE, lambda: [TRUE, self._number(subject, self.state)], 0)
+        return test, values[0] if values else integer(0)
+
+    def enabled(self, operation: Operation, arguments: Sequence[Value]) -> Test:
+        self._ev.heap.restore(self._store)
+        known = operation.named(self.state, arguments)
+        return self._run(TRUE, lambda: [preconditions_hold(self._ev, operation.declaration, known)], 0)[0]
+
+    def move(self, operation: Operation, arguments: Sequence[Value]) -> Move:
+        ev = self._ev
+        enabled = self.enabled(operation, arguments)
+        if enabled.holds is FALSE:
+            return Move(enabled, Test(FALSE), tuple(self.variables), Test(TRUE))
+        after: list[Value] = []
+
+        def step() -> list[Term]:
+            result = self._call(operation, self.state, arguments)
+            after.append(ev.flow.each(result, lambda option: self._next_state(operation, option)))
+            self.claim.check_successor(ev.contracts, operation, after[0])
+            row, overflow = self._flatten(after[0])
+            ev.flow.record(overflow, OUTGROWN)
+            return [TRUE, *row]
+
+        ev.heap.restore(self._store)
+        body, successor = self._run(enabled.holds, step, len(self.variables))
+        # A variable that only the precondition fixes has not changed, and need not be written again.
+        same = assuming(logic.both(self.valid, enabled.holds), self.variables)
+        row = tuple(
+            own if new is old else new for own, old, new in zip(self.variables, same, successor, strict=True)
+        )
+        is_measured = self._measure is not None and body.holds is TRUE
+        return Move(
+            enabled, body, row, self._measure_falls(enabled.holds, after[0]) if is_measured else Test(TRUE)
+        )
+
+    def _next_state(self, operation: Operation, result: Value) -> Value:
+        returns = operation.returns
+        if returns is Returns.UNDECLARED:
+            returns = self.claim.inferred_returns(class_of(result))
+        if returns is Returns.PAIR:
+            return subscripts.get_item(self._ev, result, 0)
+        return self.state if returns is Returns.ANYTHING else result
+
+    def _measure_falls(self, enabled: Term, after: Value) -> Test:
+        ev, measure = self._ev, self._measure
+        assert measure is not None
+
+        def falls() -> list[Term]:
+            new = self._number(measure, after)
+            ev.heap.restore(self._store)
+            return [rules.step_descends(ev.contracts, self._number(measure, self.state), new)]
+
+        return self._run(enabled, falls, 0)[0]

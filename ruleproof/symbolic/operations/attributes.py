@@ -1,0 +1,236 @@
+"""Reading and setting attributes."""
+
+from __future__ import annotations
+
+import abc
+import dataclasses
+import functools
+from dataclasses import dataclass
+from enum import Enum, EnumType
+from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
+from typing import Any
+
+from ruleproof.caching import CachedFunction
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
+from ruleproof.symbolic.operations.construction import initialize
+from ruleproof.symbolic.operations.models import built_in_attribute
+from ruleproof.symbolic.operations.variables import assigned
+from ruleproof.symbolic.state.classes import (
+    class_member,
+    is_value_record,
+    own_method,
+    require_modelled,
+    why_not_modelled,
+)
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import require_constant
+from ruleproof.symbolic.state.unions import Union, choose
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNBOUND,
+    Ref,
+    Refusal,
+    Value,
+    as_value,
+    class_of,
+    is_concrete,
+)
+from ruleproof.symbolic.values.functions import Bound, Model
+from ruleproof.symbolic.values.records import Struct, fields_in
+
+_MOST_CALLS_FOR_A_TABLE = 32
+"""A method of a union with more options than this is evaluated once, on the whole union."""
+
+
+@dataclass(eq=False)
+class Super(Kind):
+    """What `super()` gives."""
+
+    after: type
+    receiver: Value
+    cls = super
+    is_opaque = True
+
+
+def is_instance(value: Value, classes: Any) -> bool:
+    """As `isinstance`, for a value that is not a union."""
+    for cls in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
+        if isinstance(cls, type) and (type(cls) not in (type, abc.ABCMeta, EnumType) and not is_record(cls)):
+            raise Refusal(f"isinstance with {cls.__name__} is not modelled; test for a class")
+    if isinstance(value, Unknown) and value.cls is object:
+        raise Refusal(f"the class of {value.why} is not known")
+    try:
+        return isinstance(value, classes) if is_concrete(value) else issubclass(class_of(value), classes)
+    except TypeError:
+        raise Refusal("isinstance needs classes that are known") from None
+
+
+def exists(ev: Evaluator, value: Value, name: str) -> bool:
+    """What `hasattr` says of a value that is not a union."""
+    form = form_of(ev, value)
+    field = form.fields.get(name, UNBOUND) if isinstance(form, Struct) else UNBOUND
+    member = class_member(class_of(value), name)
+    is_uncertain = isinstance(field, Union) and field.may_be_unbound
+    if (
+        is_uncertain
+        or isinstance(value, type | ModuleType | Unknown)
+        or own_method(class_of(value), "__getattr__")
+    ):
+        raise Refusal(f"whether {name} exists is not modelled here")
+    if field is UNBOUND and ev.heap.is_input(value):
+        require_constant(ev.flow.file, name, None, "instance")
+    if isinstance(value, Enum):
+        return name in vars(value) or member is not ABSENT
+    return field is not UNBOUND or not (member is ABSENT or isinstance(member, MemberDescriptorType))
+
+
+def get(ev: Evaluator, value: Value, name: str) -> Value:
+    if isinstance(value, Union):
+        return _of_union(ev, value, name)
+    if isinstance(value, Super):
+        return _of_super(ev, value, name)
+    if isinstance(value, ModuleType):
+        found = getattr(value, name, UNBOUND)
+        if not is_library(value.__name__):
+            require_constant(getattr(value, "__file__", None) or ev.flow.file, name, found, "global")
+        return assigned(ev, found, AttributeError)
+    if isinstance(value, type):
+        return _of_class(ev, value, name)
+    cls = class_of(value)
+    if name == "__class__":
+        return cls
+    if isinstance(value, Unknown) and not issubclass(cls, str):
+        raise Refusal(f"looking into {value.why} is not modelled")
+    if is_record(cls) or isinstance(value, Enum) or cls is SimpleNamespace or issubclass(cls, BaseException):
+        return _of_instance(ev, value, cls, name)
+    return built_in_attribute(ev, value, cls, name)
+
+
+def _of_union(ev: Evaluator, value: Union, name: str) -> Value:
+    if name in value.fields:
+        return value.fields[name]
+    classes = {class_of(option) for option in value.options}
+    if len(classes) == 1 and is_value_record(cls := next(iter(classes))) and not why_not_modelled(cls):
+        if value.is_table and name in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
+            value.fields[name] = choose(value.tag, [getattr(option, name) for option in value.options])
+            return value.fields[name]
+        member = class_member(cls, name)
+        if len(value.options) > _MOST_CALLS_FOR_A_TABLE and (
+            own_method(cls, name) or isinstance(member, property)
+        ):
+            return _bound_member(ev, member, value, cls, name)
+    return ev.flow.each(value, lambda option: get(ev, option, name))
+
+
+def _of_super(ev: Evaluator, proxy: Super, name: str) -> Value:
+    receiver = proxy.receiver
+    if isinstance(receiver, Union):
+        return ev.flow.each(receiver, lambda option: _of_super(ev, Super(proxy.after, option), name))
+    cls = receiver if isinstance(receiver, type) else class_of(receiver)
+    if proxy.after not in cls.__mro__:
+        raise Refusal("super() is not modelled in a class that `slots=True` has replaced")
+    if name == "__init__":
+        bases = cls.__mro__[cls.__mro__.index(proxy.after) + 1 :]
+        return Bound(Model(initialize), (next(base for base in bases if name in vars(base)), receiver))
+    return _bound_member(ev, class_member(cls, name, proxy.after), receiver, cls, name)
+
+
+def _of_class(ev: Evaluator, cls: type, name: str) -> Value:
+    member = class_member(cls, name)
+    if isinstance(member, classmethod) and is_named_tuple(cls) and name == "_make":
+        return built_in_attribute(ev, cls, tuple, name)
+    if isinstance(member, classmethod | staticmethod):
+        return _bound_member(ev, member, cls, cls, name)
+    found = getattr(cls, name, UNBOUND)
+    if not is_library(cls.__module__) and not isinstance(found, Enum):
+        require_constant(ev.flow.file, name, found, "class")
+    return assigned(ev, found, AttributeError)
+
+
+def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
+    member = class_member(cls, name)
+    if isinstance(value, Enum):
+        if name in ("name", "value") and not _is_own(member):
+            return as_value(getattr(value, name))
+        if name in vars(value):
+            require_constant(ev.flow.file, name, vars(value)[name], "class")
+            return as_value(vars(value)[name])
+        return _bound_member(ev, member, value, cls, name)
+    if cls is not SimpleNamespace:
+        require_modelled(cls)
+    form = form_of(ev, value)
+    if is_named_tuple(cls):
+        if name in (fields := fields_in(ev, form)):
+            return fields[name]
+        if name in ("_replace", "_asdict", "count", "index") and not own_method(cls, name):
+            return built_in_attribute(ev, value, tuple, name)
+    elif not isinstance(form, Struct):
+        raise Refusal(f"looking into this {cls.__name__} is not modelled")
+    elif name in form.fields and not isinstance(member, property):
+        field = form.fields[name]
+        if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
+            return assigned(ev, field, AttributeError)
+        return ev.flow.each(
+            field, lambda each: _bound_member(ev, member, value, cls, name) if each is UNBOUND else each
+        )
+    return _bound_member(ev, member, value, cls, name)
+
+
+def _is_own(member: Any) -> bool:
+    return not is_library(getattr(getattr(member, "fget", None), "__module__", None))
+
+
+def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: str) -> Value:
+    if member is ABSENT or isinstance(member, MemberDescriptorType):
+        if issubclass(cls, BaseException):
+            raise Refusal(f"an exception's {name} is not modelled")
+        ev.flow.fail(AttributeError)
+    if isinstance(member, FunctionType | CachedFunction):
+        return Bound(as_value(member), (receiver,))
+    if isinstance(member, staticmethod):
+        return member.__func__
+    if isinstance(member, classmethod):
+        return Bound(member.__func__, (cls,))
+    if type(member) is property:
+        return ev.call(member.fget, [receiver])
+    if isinstance(member, functools.cached_property) and is_frozen(cls) and not isinstance(receiver, Ref):
+        return ev.call(functools.cache(member.func), [receiver])
+    if hasattr(type(member), "__get__"):
+        raise Refusal(f"{cls.__name__}.{name} is a kind of attribute that is not modelled")
+    require_constant(ev.flow.file, name, member, "instance" if ev.heap.is_input(receiver) else "class")
+    return as_value(member)
+
+
+def put(ev: Evaluator, owner: Value, name: str, value: Value) -> None:
+    def on_one(target: Value) -> None:
+        cls = class_of(target)
+        member = class_member(cls, name)
+        if is_frozen(cls):
+            ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
+        if type(member) is not property:
+            put_field(ev, target, name, value)
+        elif member.fset is None:
+            ev.flow.fail(AttributeError)
+        else:
+            ev.call(member.fset, [target, value])
+
+    ev.flow.each(owner, on_one)
+
+
+def put_field(ev: Evaluator, target: Value, name: str, value: Value) -> None:
+    """Set a field as `object.__setattr__` does, without going through properties."""
+    if target is None:
+        ev.flow.fail(AttributeError)
+    if not isinstance(target, Ref) or not isinstance(form := form_of(ev, target), Struct):
+        raise Refusal(
+            f"setting {name} on something shared between calls is not modelled; keep it in the state"
+        )
+    member = class_member(form.cls, name)
+    if not isinstance(member, MemberDescriptorType):
+        if hasattr(type(member), "__set__"):
+            raise Refusal(f"{form.cls.__name__}.{name} is a kind of attribute that is not modelled")
+        if not form.cls.__dictoffset__:
+            ev.flow.fail(AttributeError)
+    ev.heap.write(target, form.with_fields({name: value}))

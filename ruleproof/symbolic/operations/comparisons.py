@@ -1,0 +1,141 @@
+"""The comparison operators, `in` among them, with classes' own methods taken into account."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import is_dataclass
+from enum import EnumType
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.logic import FALSE, Term, negate
+from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering
+from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.operations import operators
+from ruleproof.symbolic.operations.invariants import keeping_invariants
+from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import fingerprint
+from ruleproof.symbolic.state.unions import Union, classes_of, options_of
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete, lowered, term_of
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.views import View
+
+Relation = type[ast.cmpop]
+METHODS: dict[Relation, tuple[str, str]] = {
+    ast.Eq: ("__eq__", "__eq__"),
+    ast.NotEq: ("__ne__", "__ne__"),
+    ast.Lt: ("__lt__", "__gt__"),
+    ast.LtE: ("__le__", "__ge__"),
+    ast.Gt: ("__gt__", "__lt__"),
+    ast.GtE: ("__ge__", "__le__"),
+}
+
+
+def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
+    if relation is ast.Is or relation is ast.IsNot:
+        result = identical(ev, a, b)
+    elif relation is ast.In or relation is ast.NotIn:
+        result = contains(ev, b, a)
+    elif _needs_dispatch(relation, a) or _needs_dispatch(relation, b):
+        return ev.flow.each(
+            merged_collections(ev, a),
+            lambda x: ev.flow.each(merged_collections(ev, b), lambda y: _dispatch(ev, relation, x, y)),
+        )
+    else:
+        result = _built_in(ev, relation, a, b)
+    return lowered(negate(result) if relation is ast.IsNot or relation is ast.NotIn else result)
+
+
+def _needs_dispatch(relation: Relation, value: Value) -> bool:
+    if type(value) is Term or type(value) is int:
+        return False
+    is_equality = relation is ast.Eq or relation is ast.NotEq
+    classes = set(map(class_of, value.options)) if isinstance(value, Union) else (class_of(value),)
+    names = ("__eq__", "__ne__") if is_equality else METHODS[relation]
+    return any(
+        own_method(cls, name)
+        or (issubclass(cls, set | frozenset) and not is_equality)
+        or cls.__name__.startswith("dict_")
+        for cls in classes
+        for name in names
+    )
+
+
+def _dispatch(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
+    forward, backward = METHODS[relation]
+    left, right = class_of(a), class_of(b)
+    if own_method(left, forward) or own_method(right, backward):
+        return operators.overloaded(ev, forward, backward, a, b, lambda: _unimplemented(ev, relation, a, b))
+    if relation is ast.NotEq and (own_method(left, "__eq__") or own_method(right, "__eq__")):
+        if issubclass(left, tuple) or issubclass(right, tuple):
+            raise Refusal("!= on a NamedTuple ignores its own __eq__; write `not a == b`")
+        return lowered(negate(ev.truth(_dispatch(ev, ast.Eq, a, b))))
+    if any(isinstance(each, View) and each.part == "values" for each in (a, b)):
+        raise Refusal("`.values()` is compared by identity; make it a set or a sorted list first")
+    x, y = (as_set(ev, each) if isinstance(each, View) else form_of(ev, each) for each in (a, b))
+    if isinstance(x, Keyed) and isinstance(y, Keyed) and not (x.is_mapping or y.is_mapping):
+        if relation is ast.Eq or relation is ast.NotEq:
+            return lowered(_built_in(ev, relation, x, y))
+        inner, outer = (x, y) if relation in (ast.Lt, ast.LtE) else (y, x)
+        is_strict = relation in (ast.Lt, ast.Gt)
+        is_whole = keyed.is_subset(ev, outer, inner) if is_strict else FALSE
+        return lowered(logic.both(keyed.is_subset(ev, inner, outer), negate(is_whole)))
+    return lowered(_built_in(ev, relation, x if isinstance(a, View) else a, y if isinstance(b, View) else b))
+
+
+def _unimplemented(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
+    if relation is not ast.Eq and relation is not ast.NotEq:
+        ev.flow.fail(TypeError)
+    if class_of(a) is class_of(b):
+        raise Refusal("an __eq__ that declines its own class is not modelled")
+    return relation is ast.NotEq
+
+
+def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
+    if any(isinstance(each, Ref) and is_dataclass(each.cls) for each in options_of(a)):
+        # A generated comparison is a public method, before which the invariants must hold.
+        keeping_invariants(ev, a, lambda: None, is_new=False)
+    if relation is ast.Eq and ev.equations is not None:
+        is_reached = logic.all_of([ev.flow.path.term, *(negate(each.when) for each in ev.flow.checks)])
+        ev.equations.append((is_reached, a, b))
+    if relation is ast.Eq or relation is ast.NotEq:
+        return equal(ev, a, b) if relation is ast.Eq else negate(equal(ev, a, b))
+    if relation is ast.Gt or relation is ast.GtE:
+        a, b = b, a
+    result, raises = ordering(ev, a, b, relation is ast.LtE or relation is ast.GtE)
+    ev.flow.fail_if(raises, TypeError)
+    return result
+
+
+def contains(ev: Evaluator, container: Value, item: Value) -> Term:
+    if type(container) in (tuple, frozenset) and (found := _in_constant(container, item)) is not None:
+        return found
+    is_look_up = isinstance(container, Union) and container.is_table and is_concrete(item)
+    options = container if is_look_up else merged_collections(ev, container)
+    return ev.flow.test_each(options, lambda option: _contains(ev, option, item))
+
+
+def _in_constant(container: Any, item: Value) -> Term | None:
+    """A look-up in a table, where CPython's `==` can be asked about each row."""
+    if not isinstance(item, Union):
+        return None
+    key = contains, fingerprint(container)
+    if key not in item.answers and all(map(is_plain_constant, (container, *item.options))):
+        item.answers[key] = logic.select(item.tag, [logic.boolean(row in container) for row in item.options])
+    return item.answers.get(key)
+
+
+def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
+    if method := own_method(class_of(container), "__contains__"):
+        return ev.truth(ev.call(method, [container, item]))
+    if isinstance(container, Stream) or own_method(class_of(container), "__iter__"):
+        return term_of(
+            first_match(ev, container, lambda each: equal(ev, item, each), lambda _: True, lambda: False)
+        )
+    if isinstance(container, EnumType) and classes_of([item]) != {container}:  # Pythons differ on any other.
+        raise Refusal(f"`in` is modelled here only for a {container.__name__}")
+    return form_of(ev, container).contains(ev, item)

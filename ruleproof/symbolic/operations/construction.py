@@ -1,0 +1,121 @@
+"""Calling a class: records, objects, exceptions and enums."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from collections.abc import Mapping, Sequence
+from enum import Enum, Flag
+from functools import partial
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.caching import cache
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.runtime import rules
+from ruleproof.symbolic.datamodel.concretize import run_concretely
+from ruleproof.symbolic.datamodel.equality import equal
+from ruleproof.symbolic.state.classes import class_member, is_generated, own_method, require_modelled
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import first_of
+from ruleproof.symbolic.state.values import Ref, Refusal, Value
+from ruleproof.symbolic.values.records import Struct, record_of
+from ruleproof.symbolic.values.sequences import tuple_of
+
+
+def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if issubclass(cls, Enum):
+        return _member(ev, cls, args, kwargs)
+    if issubclass(cls, BaseException):
+        return _exception(ev, cls, args, kwargs)
+    if not is_record(cls):
+        raise Refusal(f"{cls.__name__} is not modelled; use a dataclass, a tuple, a set or a Map")
+    require_modelled(cls)
+    if inspect.isabstract(cls):
+        ev.flow.fail(TypeError)
+    if is_named_tuple(cls):
+        return checked(ev, record_of(cls, _bind(ev, _signature(cls.__new__), args, kwargs)))
+    ref = ev.heap.new(Struct(cls, {}))
+    owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
+    rules.while_busy(ev.contracts, ref, partial(initialize, ev, owner, ref, *args, **kwargs))
+    return checked(ev, _frozen(ev, ref) if is_frozen(cls) else ref)
+
+
+def checked(ev: Evaluator, instance: Value) -> Value:
+    rules.check_record(ev.contracts, instance)
+    return instance
+
+
+def _frozen(ev: Evaluator, ref: Ref) -> Value:
+    """The finished record. Its object is kept only if a user's code may have seen `self`."""
+    value = Struct.of(ev, ref).lowered()
+    if not own_method(ref.cls, "__init__") and not hasattr(ref.cls, "__post_init__"):
+        ev.heap.discard([ref])
+    return value
+
+
+@cache
+def _signature(method: Any) -> inspect.Signature:
+    signature = inspect.signature(method)
+    return signature.replace(parameters=list(signature.parameters.values())[1:])
+
+
+def _bind(
+    ev: Evaluator, signature: inspect.Signature, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> dict[str, Value]:
+    try:
+        bound = signature.bind(*args, **kwargs)
+    except TypeError:
+        ev.flow.fail(TypeError)
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: Value) -> None:
+    """Run the `__init__` that stands in the class `owner`."""
+    method = vars(owner)["__init__"]
+    if own_method(owner, "__init__"):
+        ev.call(method, (ref, *args), kwargs)
+    elif issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
+        ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
+    elif dataclasses.is_dataclass(owner) and is_generated(method):
+        _fill_fields(ev, owner, ref, _bind(ev, _signature(method), args, kwargs))
+    elif inspect.unwrap(method) is not object.__init__:
+        raise Refusal(f"the constructor of {owner.__name__} is not modelled")
+    elif args or kwargs:
+        ev.flow.fail(TypeError)
+
+
+def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -> None:
+    fields = dict(Struct.of(ev, ref).fields)
+    for field in dataclasses.fields(owner):
+        if isinstance(class_member(ref.cls, field.name), property):
+            raise Refusal(f"the field {field.name} is also a property, which is not modelled")
+        value: Any = given.pop(field.name, field.default)
+        is_left_out = value is dataclasses.MISSING or type(value).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
+        if not is_left_out:
+            fields[field.name] = value
+        elif field.default_factory is not dataclasses.MISSING:
+            fields[field.name] = ev.call(field.default_factory)
+    ev.heap.write(ref, Struct(ref.cls, fields))
+    if hasattr(owner, "__post_init__"):
+        ev.call(ev.attribute(ref, "__post_init__"), list(given.values()))
+
+
+def _exception(ev: Evaluator, cls: type, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if issubclass(cls, OSError | SyntaxError | UnicodeError | BaseExceptionGroup | StopIteration) and args:
+        raise Refusal(f"{cls.__name__} with arguments is not modelled inside `try`")
+    ref = ev.heap.new(Struct(cls, {"args": tuple_of(*args)}))
+    initialize(ev, next(base for base in cls.__mro__ if "__init__" in vars(base)), ref, *args, **kwargs)
+    return ref
+
+
+def _member(ev: Evaluator, cls: type[Enum], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if len(args) != 1 or kwargs or own_method(cls, "_missing_"):
+        raise Refusal(f"{cls.__name__}(…) is modelled for one value, without _missing_")
+    if issubclass(cls, Flag):
+        return run_concretely(ev, cls, args)
+    hits = [(logic.either(equal(ev, args[0], each.value), equal(ev, args[0], each)), each) for each in cls]
+    ev.flow.fail_if(logic.negate(logic.any_of(hit for hit, _ in hits)), ValueError)
+    return first_of(hits)

@@ -1,0 +1,76 @@
+"""Where the invariants of objects are checked: around public methods, and deep inside results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.logic import Term
+from ruleproof.runtime import rules
+from ruleproof.symbolic.datamodel.kind import Unknown, form_of
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Ref, Value, class_of
+
+
+def keeping_invariants(ev: Evaluator, instance: Value, action: Thunk, *, is_new: bool) -> Value:
+    if _may_be_mutable(instance):
+        return ev.flow.each(instance, lambda option: keeping_invariants(ev, option, action, is_new=is_new))
+    if not ev.contracts.is_mutable(instance):
+        return action()
+    return rules.keeping_invariants(ev.contracts, instance, action, is_new=is_new)
+
+
+def checked_call(
+    ev: Evaluator,
+    declaration: Declaration,
+    args: Sequence[Value],
+    kwargs: Mapping[str, Value],
+    stand_in: Callable[[Mapping[str, Value]], Value] | None = None,
+) -> Value:
+    """The rules need to know the class of `self`, so a method of a union is called on each option."""
+    if declaration.is_public_method and args and _may_be_mutable(args[0]):
+        return ev.flow.each(
+            args[0], lambda each: checked_call(ev, declaration, (each, *args[1:]), kwargs, stand_in)
+        )
+    return rules.checked_call(ev.contracts, declaration, args, kwargs, stand_in)
+
+
+def _may_be_mutable(value: Value) -> bool:
+    return isinstance(value, Union) and not all(is_frozen(class_of(each)) for each in value.options)
+
+
+def for_each_record(
+    ev: Evaluator, root: Value, action: Callable[[Value], None], *, is_new: bool = False
+) -> None:
+    """Visit the records in `root` that could have changed since they were made or, with `is_new`, all."""
+
+    def visit(value: Value, seen: frozenset[Value]) -> None:
+        if isinstance(value, Term | Unknown | int | str) or not (is_new or fingerprint(value) == CHANGEABLE):
+            return
+        if isinstance(value, Union):
+            ev.flow.each(value, lambda option: visit(option, seen))
+        elif not (isinstance(value, Ref) and value in seen):
+            inner = seen | {value} if isinstance(value, Ref) else seen
+            for guard, part in form_of(ev, value).children():
+                ev.flow.branch(guard, partial(visit, part, inner))
+            if is_record(class_of(value)):
+                action(value)
+
+    visit(root, frozenset())
+
+
+def check_new(ev: Evaluator, value: Value) -> None:
+    """Check every record in a value that was made without running its constructor."""
+    for_each_record(ev, value, partial(rules.check_record, ev.contracts), is_new=True)
+
+
+def preconditions_hold(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -> Term:
+    """Judge the arguments outside any call, where icontract's `_ARGS` and `_KWARGS` are not known."""
+    missing = dict.fromkeys(("_ARGS", "_KWARGS"), Unknown(object, "_ARGS or _KWARGS"))
+    return rules.preconditions_hold(ev.contracts, declaration, {**missing, **known})[0]

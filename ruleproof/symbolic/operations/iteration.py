@@ -1,0 +1,205 @@
+"""Loops over any iterable, which call a visitor once for each item, under that item's condition.
+
+A set has no order. A consumer that does not care says so with an `AnyOrder`, and for any other the items
+are shuffled by free variables, so that a proof covers every order.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.logic import TRUE, Term, integer
+from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Check, UnmodelledPath
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.unions import Union, choose, collapsed, options_of
+from ruleproof.symbolic.state.values import UNORDERED, Ref, Refusal, Value, class_of
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.ranges import Range
+from ruleproof.symbolic.values.sequences import Seq, items_of, shuffled
+from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+from ruleproof.symbolic.values.views import View, holder_of
+
+CHANGED = "a collection changes while it is traversed; loop over a copy"
+LONGEST_UNROLLED = 256
+
+
+@contextmanager
+def any_order(ev: Evaluator) -> Iterator[AnyOrder]:
+    """Once a set is traversed in here, nothing older may change, and no exception may be caught."""
+    promise, mark = AnyOrder(), len(ev.flow.escapes)
+    try:
+        with ev.heap.freezing():
+            yield promise
+    finally:
+        if promise.is_used:
+            path = UnmodelledPath(
+                "which element raises first depends on the order of a set or Map", ev.flow.place
+            )
+            ev.flow.keep(Check(each.path.term, path) for each in ev.flow.escapes[mark:])
+
+
+def merged_collections(ev: Evaluator, value: Value) -> Value:
+    """A union with its lists, tuples and sets each merged into one. It must only be read."""
+    if not isinstance(value, Union):
+        return value
+    is_collection = [
+        isinstance(o, Ref | list | set | dict) and not is_record(class_of(o)) for o in value.options
+    ]
+    if any(is_collection):
+        options = [
+            form_of(ev, o) if is_it else o for o, is_it in zip(value.options, is_collection, strict=True)
+        ]
+        return choose(value.tag, options, whole_rows=False)
+    return collapsed(value) if any(isinstance(each, tuple | frozenset) for each in value.options) else value
+
+
+def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None = None) -> None:
+    def over(value: Value) -> None:
+        if isinstance(value, Stream):
+            value.consume(ev, visit, promise)
+        elif isinstance(value, range | Range):
+            _count_through(ev, Range.lift(value), visit)
+        elif method := own_method(class_of(value), "__iter__"):
+            iterate(ev, ev.call(method, [value]), visit, promise)
+        else:
+            _visit_items(ev, value, visit, promise)
+
+    merged = merged_collections(ev, source)
+    refs = [each for each in options_of(source) if isinstance(each, Ref)] if merged is not source else []
+    held = list(map(ev.heap.held, refs))
+    ev.flow.each(merged, over)
+    if any(ev.heap.held(ref) is not was for ref, was in zip(refs, held, strict=True)):
+        raise Refusal(CHANGED)
+
+
+def require_iterable(ev: Evaluator, value: Value) -> None:
+    def check(option: Value) -> None:
+        cls = class_of(option)
+        if not (hasattr(cls, "__iter__") or hasattr(cls, "__getitem__")):
+            ev.flow.fail(TypeError)
+
+    if not isinstance(value, Union) or not all(hasattr(class_of(each), "__iter__") for each in value.options):
+        ev.flow.each(value, check)
+
+
+def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | None) -> None:
+    holder = holder_of(value)
+    before = ev.heap.load(holder) if isinstance(holder, Ref) else None
+    items = items_of(ev, value)
+    if not items.ordered and promise is not None:
+        promise.is_used = True
+        ev.heap.freeze(promise.since)
+    elif not items.ordered:
+        items = shuffled(ev, items)
+    is_live = isinstance(before, Seq) and before is items and items.count is not None
+
+    def current() -> Seq:
+        """Python reads a list afresh at each step. A dict's values may change, and its keys may not."""
+        now = ev.heap.load(holder) if isinstance(holder, Ref) else None
+        if now is before:
+            return items
+        if is_live and isinstance(now, Seq) and now.ordered:
+            return now.compact()
+        if (
+            isinstance(before, Keyed)
+            and isinstance(now, Keyed)
+            and before.ordered
+            and now.ordered
+            and now.keys_version is before.keys_version
+        ):
+            return items_of(ev, value)
+        raise Refusal(CHANGED)
+
+    def run() -> None:
+        limit = len(items.items) + LONGEST_UNROLLED
+        for index in itertools.count():
+            now = current()
+            if index >= len(now.items):
+                return
+            ev.limiter.budget.spend()
+            if index > limit:
+                raise Refusal("a list keeps growing while it is traversed")
+            if now.count is None:
+                ev.flow.branch(now.guards[index], partial(_discarding, visit, now.items[index]))
+            else:
+                ev.flow.leave_if(logic.negate(now.guards[index]), run)
+                visit(now.items[index])
+
+    if items.is_fixed and before is None:
+        for item in items.items:
+            ev.limiter.budget.spend()
+            visit(item)
+    else:
+        ev.flow.block(run, run)
+
+
+def _discarding(visit: Visit, item: Value) -> None:
+    """Drop what the visitor returns, so that a branch does not merge it."""
+    visit(item)
+
+
+def _count_through(ev: Evaluator, numbers: Range, visit: Visit) -> None:
+    length = numbers.size
+    is_long = not length.is_constant and length.domain.high > LONGEST_UNROLLED
+
+    def run() -> None:
+        for index in itertools.count():
+            ev.flow.leave_if(logic.at_most(length, integer(index)), run)
+            ev.limiter.require_progress(index, index if is_long else 0)
+            visit(numbers.at(integer(index)))
+
+    ev.flow.block(run, run)
+
+
+def collect(ev: Evaluator, source: Value, cls: type = list) -> Seq:
+    """All the items, as a sequence that is unordered if they came from a set."""
+    value = merged_collections(ev, source)
+    if isinstance(value, Union):
+        return Seq.of(ev, merged_collections(ev, ev.flow.each(value, lambda each: collect(ev, each, cls))))
+    if isinstance(value, Range) and (length := value.size).domain.high <= LONGEST_UNROLLED:
+        return Seq.dense(cls, length, [value.at(integer(at)) for at in range(length.domain.high)])
+    if not (isinstance(value, Stream | Range | range) or own_method(class_of(value), "__iter__")):
+        return items_of(ev, value).as_class(cls)
+    entry, pairs = ev.flow.path, []
+    with any_order(ev) as promise:
+        iterate(ev, value, lambda item: pairs.append((ev.flow.path.since(entry), item)), promise)
+    if promise.is_used and any(not isinstance(i, Ref) and fingerprint(i) == CHANGEABLE for _, i in pairs):
+        raise Refusal(UNORDERED)
+    facts = ev.flow.path.facts
+    return Seq.guarded(cls, [(TRUE if facts.truth(g) else g, item) for g, item in pairs], not promise.is_used)
+
+
+def first_match(
+    ev: Evaluator,
+    source: Value,
+    test: Callable[[Value], Term],
+    found: Callable[[Value], Value],
+    otherwise: Thunk,
+) -> Value:
+    """What `found` gives for the first item that passes the test. No later item is read."""
+
+    def search() -> Value:
+        iterate(ev, source, lambda item: ev.flow.leave_if(test(item), search, found(item)))
+        return otherwise()
+
+    return ev.flow.block(search, search)
+
+
+def as_set(ev: Evaluator, source: Value, cls: type = set) -> Keyed:
+    """The elements of any iterable."""
+    form = form_of(ev, value := merged_collections(ev, source))
+    if isinstance(form, View):
+        return form.as_set(ev, cls)
+    if isinstance(form, Keyed):
+        return keyed.keys_as(cls, form) if form.is_mapping else form.as_class(cls)
+    return keyed.set_of(ev, cls, collect(ev, value))

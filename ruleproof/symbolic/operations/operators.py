@@ -1,0 +1,184 @@
+"""Truth, and the unary and binary operators: a class's own methods first, then the kinds, then CPython."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.language.maps import Map
+from ruleproof.logic import Term, boolean, negate
+from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
+from ruleproof.symbolic.datamodel.kind import Operator, form_of
+from ruleproof.symbolic.operations.iteration import merged_collections
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import Union, options_of
+from ruleproof.symbolic.state.values import (
+    ZERO,
+    Refusal,
+    Value,
+    as_value,
+    class_of,
+    is_concrete,
+    require_ref,
+    term_of,
+)
+from ruleproof.symbolic.values import integers
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.text import unknown_text
+from ruleproof.symbolic.values.views import View
+
+NAMES: dict[Operator, str] = {
+    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv"},
+    **{ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.MatMult: "matmul"},
+    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
+}
+_UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
+_SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: range(1)}
+
+
+def truth(ev: Evaluator, value: Value) -> Term:
+    if isinstance(value, Term):
+        return value if value.is_bool else negate(logic.equal(value, ZERO))
+    if type(value) is bool:
+        return boolean(value)
+    if isinstance(value, Union):
+        return ev.flow.test_each(value, ev.truth)
+    cls = class_of(value)
+    if method := own_method(cls, "__bool__"):
+        result = ev.call(method, [value])
+        return term_of(
+            ev.flow.each(result, lambda each: each if class_of(each) is bool else ev.flow.fail(TypeError))
+        )
+    if own_method(cls, "__len__") and not hasattr(cls, "__bool__"):
+        return truth(ev, ev.call(len, [value]))
+    if not is_concrete(value):
+        return form_of(ev, value).truth(ev)
+    if not (
+        is_inert(value) or is_record(cls) or callable(value) or cls.__module__ == "builtins" or cls is Map
+    ):
+        raise Refusal(f"the truth of a {cls.__name__} is not modelled")
+    return boolean(value is NotImplemented or value)
+
+
+def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
+    def on_one(value: Value) -> Value:
+        if method := own_method(class_of(value), _UNARY[op]):
+            return ev.call(method, [value])
+        if not hasattr(class_of(value), _UNARY[op]):
+            ev.flow.fail(TypeError)
+        result = form_of(ev, value).unary(op)
+        return run_concretely(ev, getattr(operator, _UNARY[op]), [value]) if result is None else result
+
+    return ev.flow.each(operand, on_one)
+
+
+def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
+    if type(a) in (Term, int) and type(b) in (Term, int):
+        return integers.arithmetic(ev, op, term_of(a), term_of(b))
+    if isinstance(a, Union) or isinstance(b, Union):
+        a, b = merged_collections(ev, a), merged_collections(ev, b)
+        return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _binary(ev, op, x, y)))
+    return _binary(ev, op, a, b)
+
+
+def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
+    name, left, right = NAMES[op], class_of(a), class_of(b)
+    function = getattr(operator, f"__{name}__")
+    if own_method(left, f"__{name}__") or own_method(right, f"__r{name}__"):
+        return overloaded(ev, f"__{name}__", f"__r{name}__", a, b, lambda: ev.flow.fail(TypeError))
+    x, y = form_of(ev, a), form_of(ev, b)
+    for kind in (x, y):
+        if (result := kind.binary(ev, op, x, y)) is not None:
+            return result
+    if isinstance(a, type) and (isinstance(b, type) or b is None) and op is ast.BitOr:
+        return as_value(function(a, b))
+    if op is ast.Add and left is right is str and tables_of(ev, [a, b]) is None:
+        return unknown_text()
+    if _is_rejected(function, a, b):
+        ev.flow.fail(TypeError)
+    return run_concretely(ev, function, [a, b])
+
+
+def overloaded(
+    ev: Evaluator, forward: str, backward: str, a: Value, b: Value, otherwise: Callable[[], Value]
+) -> Value:
+    """Python's protocol: the left operand's method, then the right one's, until one is implemented."""
+    left, right = class_of(a), class_of(b)
+    attempts = [(own_method(left, forward), a, b), (own_method(right, backward), b, a)]
+    is_comparison = not backward.startswith("__r")
+    if left is not right and issubclass(right, left):
+        if not is_comparison and attempts[1][0] is not None:
+            raise Refusal("an operator between a class and its subclass is not modelled")
+        attempts.reverse()
+    elif left is right and not is_comparison:
+        attempts.pop()
+
+    def attempt(index: int) -> Value:
+        if index == len(attempts):
+            return otherwise()
+        method, receiver, other = attempts[index]
+        if method is None:
+            name = forward if receiver is a else backward
+            if not _declines(class_of(receiver), name, class_of(other)):
+                raise Refusal(
+                    f"mixing {class_of(receiver).__name__}'s {name} with a class's own is not modelled"
+                )
+            return attempt(index + 1)
+        result = ev.call(method, [receiver, other])
+        return ev.flow.each(result, lambda each: attempt(index + 1) if each is NotImplemented else each)
+
+    return attempt(0)
+
+
+def _declines(cls: type, name: str, other: type) -> bool:
+    """Whether a built-in or generated method returns NotImplemented for an instance of `other`."""
+    if getattr(cls, name, None) is getattr(object, name, None) or cls is type(None):
+        return True
+    is_plain_record = is_record(other) and not issubclass(other, tuple)
+    return is_plain_record and cls is not other and cls is not str
+
+
+def _is_rejected(function: Callable[[Any, Any], object], a: Value, b: Value) -> bool:
+    """Whether Python has no such operator for these classes, found by trying it on samples."""
+    samples = []
+    for value in (a, b):
+        cls = class_of(value)
+        if cls in (tuple, list, set, frozenset, dict, type(None)) or cls in _SAMPLES:
+            samples.append(_SAMPLES[cls] if cls in _SAMPLES else cls())
+        elif is_record(cls) and not issubclass(cls, tuple):
+            samples.append(object())
+        else:
+            return False
+    try:
+        function(*samples)
+    except TypeError:
+        return not isinstance(samples[0], str) or function is not operator.__mod__
+    return False
+
+
+def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Value:
+    def on_one(value: Value) -> Value:
+        cls = class_of(value)
+        if method := own_method(cls, f"__i{NAMES[op]}__"):
+            result = ev.call(method, [value, operand])
+            return ev.flow.each(
+                result, lambda each: binary(ev, op, value, operand) if each is NotImplemented else each
+            )
+        if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
+            ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
+        elif cls not in (list, set, dict) or isinstance(operand, View):
+            return binary(ev, op, value, operand)
+        else:
+            ref, result = require_ref(value), merged_collections(ev, binary(ev, op, value, operand))
+            ev.heap.write(ref, (Seq if cls is list else Keyed).of(ev, result))
+        return value
+
+    if all(type(each) in (Term, int, tuple, frozenset, Seq, Keyed) for each in options_of(target)):
+        return binary(ev, op, target, operand)
+    return ev.flow.each(target, on_one)

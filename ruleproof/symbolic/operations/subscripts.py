@@ -1,0 +1,58 @@
+"""`container[index]`: reading, setting and deleting."""
+
+from __future__ import annotations
+
+from enum import EnumType
+
+from ruleproof.symbolic.datamodel.concretize import run_concretely
+from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.operations.iteration import merged_collections
+from ruleproof.symbolic.operations.models import method_model
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.values.sequences import Seq
+
+
+def get_item(ev: Evaluator, container: Value, index: Value) -> Value:
+    if type(container) is tuple and type(index) is int and -len(container) <= index < len(container):
+        return container[index]
+    if type(container) is Seq and type(index) is int and container.cls is tuple:
+        is_there = container.ordered and container.is_fixed and 0 <= index < len(container.items)
+        if is_there:
+            return container.items[index]
+    is_look_up = isinstance(container, Union) and container.is_table and is_concrete(index)
+    return ev.flow.each(
+        container if is_look_up else merged_collections(ev, container), lambda each: _get(ev, each, index)
+    )
+
+
+def _get(ev: Evaluator, container: Value, index: Value) -> Value:
+    if method := own_method(class_of(container), "__getitem__"):
+        return ev.call(method, [container, index])
+    if isinstance(container, EnumType):
+        return run_concretely(ev, container.__getitem__, [index])
+    if isinstance(container, type) and hasattr(container, "__class_getitem__"):
+        return container
+    return form_of(ev, container).get_item(ev, index)
+
+
+def set_item(ev: Evaluator, container: Value, index: Value, value: Value) -> None:
+    _change(ev, container, "__setitem__", index, value)
+
+
+def delete_item(ev: Evaluator, container: Value, index: Value) -> None:
+    _change(ev, container, "__delitem__", index)
+
+
+def _change(ev: Evaluator, container: Value, name: str, *args: Value) -> None:
+    def on_one(option: Value) -> None:
+        cls = class_of(option)
+        if not hasattr(cls, name):
+            ev.flow.fail(TypeError)
+        if (method := own_method(cls, name) or method_model(cls, name)) is None:
+            raise Refusal(f"changing a {cls.__name__} is not modelled; use a list or a dict")
+        ev.call(method, [option, *args])
+
+    ev.flow.each(container, on_one)

@@ -1,0 +1,175 @@
+"""The condition that a value lies within a type, by the rules of `runtime.type_rules`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ruleproof import logic
+from ruleproof.caching import cache
+from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, record_type
+from ruleproof.declarations.types.model import Record, Type
+from ruleproof.logic import FALSE, TRUE, Domain, Term, boolean, integer, negate
+from ruleproof.runtime.conformance import checker, is_option
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.type_rules import Tests, check_of
+from ruleproof.symbolic.datamodel.equality import equal
+from ruleproof.symbolic.datamodel.kind import Unknown, form_of
+from ruleproof.symbolic.operations.iteration import collect
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, class_of, is_concrete, lowered, term_of
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
+from ruleproof.symbolic.values.views import View
+
+TypeCheck = Callable[[Evaluator, Value], Term]
+
+
+def require_type(ev: Evaluator, value: Value, expected: Type) -> None:
+    if expected is not ANYTHING:
+        ev.flow.violate_if(negate(fits(ev, value, expected)))
+
+
+@cache
+def _unreadable_part(expected: Type) -> Type | None:
+    if isinstance(expected, Unresolved):
+        return expected
+    return next(
+        filter(None, map(_unreadable_part, () if isinstance(expected, Record) else expected.parts())), None
+    )
+
+
+def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if (part := _unreadable_part(expected)) is not None:
+        fix = (
+            "has bounds that cannot be checked"
+            if isinstance(part, Unchecked)
+            else "is not defined at run time"
+        )
+        raise Refusal(f"the type {part} {fix}; use a type that the module imports, with no type arguments")
+    if expected.is_refined:
+        return _fits(ev, value, expected)
+    if is_concrete(value):
+        return boolean(value is NotImplemented or value is UNBOUND or checker(expected)(value))
+    key = fingerprint(value), expected
+    if key[0] == CHANGEABLE:
+        return _fits(ev, value, expected)
+    if key not in ev.type_checks:
+        ev.type_checks[key] = _fits(ev, value, expected)
+    return ev.type_checks[key]
+
+
+def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if not isinstance(value, Union):
+        return _check_of(expected)(ev, value)
+    if expected.is_refined:
+        return ev.flow.test_each(value, lambda option: fits(ev, option, expected))
+    return logic.select(value.tag, [fits(ev, option, expected) for option in value.options])
+
+
+@cache
+def _check_of(expected: Type) -> TypeCheck:
+    return check_of(_Tests(), expected)
+
+
+@dataclass(frozen=True)
+class _OfType:
+    expected: Type
+
+    def __call__(self, ev: Evaluator, value: Value) -> Term:
+        return fits(ev, value, self.expected)
+
+
+def _where(ev: Evaluator, guard: Term, value: Value, check: TypeCheck) -> Term:
+    if isinstance(check, _OfType) and check.expected.is_refined:  # A predicate may raise on an absent value.
+        return term_of(ev.flow.branch(guard, lambda: lowered(check(ev, value)), lambda: True))
+    return logic.either(negate(guard), check(ev, value))
+
+
+def _items(ev: Evaluator, value: Value) -> Seq:
+    if isinstance(value, Unknown):
+        raise Refusal(f"the type of {value.why} cannot be checked")
+    return collect(ev, value) if class_of(value) is range else items_of(ev, value)
+
+
+def _by_class(classes: tuple[type, ...], details: Sequence[TypeCheck], otherwise: Term) -> TypeCheck:
+    return lambda ev, value: (
+        logic.all_of(each(ev, value) for each in details)
+        if issubclass(class_of(value), classes)
+        else otherwise
+    )
+
+
+class _Tests(Tests[TypeCheck]):
+    def of_type(self, expected: Type) -> TypeCheck:
+        return _OfType(expected)
+
+    def instance_of(self, classes: tuple[type, ...], *details: TypeCheck) -> TypeCheck:
+        return _by_class(classes, details, FALSE)
+
+    def if_instance_of(self, classes: tuple[type, ...], *details: TypeCheck) -> TypeCheck:
+        return _by_class(classes, details, TRUE)
+
+    def any_of(self, checks: Sequence[TypeCheck]) -> TypeCheck:
+        return lambda ev, value: logic.any_of(check(ev, value) for check in checks)
+
+    def integer_in(self, domain: Domain) -> TypeCheck:
+        return self.instance_of(
+            (int,), lambda ev, value: logic.within(term_of(value), domain.low, domain.high)
+        )
+
+    def one_of(self, options: tuple[Any, ...]) -> TypeCheck:
+        def check(ev: Evaluator, value: Value) -> Term:
+            if is_concrete(value):
+                return boolean(any(is_option(value, option) for option in options))
+            return logic.any_of(
+                equal(ev, value, each) for each in options if issubclass(class_of(value), type(each))
+            )
+
+        return check
+
+    def satisfies(self, base: TypeCheck, predicate: Callable[[Any], object]) -> TypeCheck:
+        return lambda ev, value: ev.flow.and_then(
+            base(ev, value), lambda: ev.truth(ev.call(predicate, [value]))
+        )
+
+    def length_in(self, domain: Domain) -> TypeCheck:
+        def check(ev: Evaluator, value: Value) -> Term:
+            if domain.low <= 0 and len(_items(ev, value).items) <= domain.high:
+                return TRUE
+            return logic.within(form_of(ev, value).length(ev), domain.low, domain.high)
+
+        return check
+
+    def items(self, checks: Sequence[TypeCheck]) -> TypeCheck:
+        def check(ev: Evaluator, value: Value) -> Term:
+            found = in_order(ev, _items(ev, value)).compact()
+            length = logic.equal(found.size, integer(len(checks)))
+            return logic.all_of(
+                [length, *(_where(ev, length, *pair) for pair in zip(found.items, checks, strict=False))]
+            )
+
+        return check
+
+    def elements(self, check: TypeCheck) -> TypeCheck:
+        return lambda ev, value: logic.all_of(_where(ev, *pair, check) for pair in _items(ev, value).pairs)
+
+    def values(self, check: TypeCheck) -> TypeCheck:
+        return lambda ev, value: self.elements(check)(ev, View(value, "values"))
+
+    def has_every_key(self, keys: Type) -> TypeCheck:
+        def check(ev: Evaluator, value: Value) -> Term:
+            listed, form = listed_values(keys), Keyed.of(ev, value)
+            if listed is None or len(listed) != len(set(listed)):
+                raise Refusal(f"a total map needs a key type whose values can be listed, not {keys}")
+            return logic.all_of([keyed.has(ev, form, key) for key in listed])
+
+        return check
+
+    def has_valid_fields(self) -> TypeCheck:
+        """A symbolic record was checked when it was made."""
+        return lambda ev, value: boolean(not is_concrete(value) or checker(record_type(type(value)))(value))

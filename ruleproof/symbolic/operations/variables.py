@@ -1,0 +1,59 @@
+"""Reading and writing variables."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ruleproof import logic
+from ruleproof.logic import Term, integer
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.unions import Union, choose
+from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNORDERED, UNREADABLE, Refusal, Value
+
+
+def read(ev: Evaluator, scope: Scope, name: str) -> Value:
+    ref = scope.ref(name)
+    if ref is None:
+        value = scope.namespace.look_up(name)
+        if type(value).__hash__ is None:
+            ev.summaries.depend_on(type(value))
+        return assigned(ev, value, NameError)
+    return assigned(
+        ev, ev.heap.load(ref), UnboundLocalError if name in scope.names or not scope.is_call else NameError
+    )
+
+
+def assigned(ev: Evaluator, value: Value, error: type[Exception]) -> Value:
+    """The value, as far as the path narrows it, after raising `error` wherever it is not assigned."""
+    if ev.summaries.pins:
+        value = ev.summaries.pinned(value)
+    if type(value) is Term:
+        domain = ev.flow.path.facts.domain(value)
+        if domain.low == domain.high:
+            return bool(domain.low) if value.is_bool else domain.low
+    elif type(value) is Union:
+        possible = ev.flow.path.facts.domain(value.tag)
+        if possible.low == possible.high and 0 <= possible.low < len(value.options):
+            return assigned(ev, value.options[possible.low], error)
+        if value.may_be_unbound:
+            kept = list(value.options)
+            for index, option in enumerate(value.options):
+                if option is UNBOUND or option is UNREADABLE:
+                    kept[index] = ABSENT
+                    ev.flow.branch(
+                        logic.equal(value.tag, integer(index)), partial(assigned, ev, option, error)
+                    )
+            return choose(value.tag, kept)
+    elif value is UNREADABLE:
+        raise Refusal(UNORDERED)
+    elif value is UNBOUND:
+        ev.flow.fail(error)
+    return value
+
+
+def write(ev: Evaluator, scope: Scope, name: str, value: Value) -> None:
+    ref = scope.ref(name)
+    if ref is None:
+        raise Refusal(f"{name} is shared between calls; pass it in and return it, or keep it in the state")
+    ev.heap.write(ref, value)

@@ -1,0 +1,88 @@
+"""What the evaluator needs to know about a user's class."""
+
+from __future__ import annotations
+
+import abc
+import dataclasses
+import inspect
+from enum import Enum
+from typing import Any
+
+import icontract
+
+from ruleproof.caching import cache
+from ruleproof.declarations.contracts import checks_on_assignment
+from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.symbolic.state.values import ABSENT, Refusal
+
+
+def class_member(cls: type, name: str, after: type | None = None) -> Any:
+    """The attribute as the class or a base defines it. With `after`, as `super()` would find it."""
+    bases = cls.__mro__ if after is None else cls.__mro__[cls.__mro__.index(after) + 1 :]
+    return next((vars(base)[name] for base in bases if name in vars(base)), ABSENT)
+
+
+def is_generated(method: Any) -> bool:
+    """Whether `dataclass` or `NamedTuple` wrote this method."""
+    code = getattr(inspect.unwrap(getattr(method, "__func__", method)), "__code__", None)
+    return code is not None and code.co_filename.startswith("<string>")
+
+
+@cache
+def own_method(cls: type, name: str) -> Any:
+    """The method if a user wrote it, else None."""
+    member = class_member(cls, name)
+    if member is ABSENT or member is None or isinstance(member, property) or is_generated(member):
+        return None
+    inner = inspect.unwrap(getattr(member, "__func__", member))
+    if not inspect.isfunction(inner) or is_library(inner.__module__):
+        return None
+    return None if "dataclasses" in inner.__code__.co_filename else member
+
+
+@cache
+def compared_fields(cls: type, method: str = "__eq__") -> tuple[str, ...] | None:
+    """The fields that a generated comparison looks at, or None if there is no such method."""
+    owner = next((base for base in cls.__mro__ if method in vars(base)), object)
+    if not (dataclasses.is_dataclass(owner) and is_generated(vars(owner)[method])):
+        return None
+    return tuple(field.name for field in dataclasses.fields(owner) if field.compare)
+
+
+@cache
+def is_value_record(cls: type) -> bool:
+    """Whether an instance is frozen and has no identity that `==` could tell."""
+    if not (is_record(cls) and is_frozen(cls)):
+        return False
+    return issubclass(cls, tuple) or compared_fields(cls) is not None or own_method(cls, "__eq__") is not None
+
+
+@cache
+def has_plain_equality(cls: type) -> bool:
+    """Whether two instances are equal exactly when all their fields are."""
+    if own_method(cls, "__eq__") or own_method(cls, "__hash__"):
+        return False
+    if dataclasses.is_dataclass(cls):
+        return compared_fields(cls) == tuple(field.name for field in dataclasses.fields(cls))
+    return issubclass(cls, tuple | Enum) or not is_record(cls)
+
+
+_HOOKS = ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__del__")
+
+
+@cache
+def why_not_modelled(cls: type) -> str | None:
+    for hook in _HOOKS:
+        if own_method(cls, hook):
+            return f"{cls.__name__} defines {hook}, which is not modelled"
+    if type(cls) not in (type, abc.ABCMeta, icontract.DBCMeta) and not is_library(type(cls).__module__):
+        return f"{cls.__name__} has a metaclass, which is not modelled"
+    if checks_on_assignment(cls):
+        return f"{cls.__name__} checks its invariant on every assignment, which is not modelled"
+    return None
+
+
+def require_modelled(cls: type) -> None:
+    if reason := why_not_modelled(cls):
+        raise Refusal(reason)

@@ -1,0 +1,155 @@
+"""What every variable and object holds on the current path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from ruleproof.logic import Term
+from ruleproof.symbolic.state.unions import merge
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNBOUND,
+    UNREADABLE,
+    Ref,
+    Refusal,
+    Symbolic,
+    Value,
+    class_of,
+    serials,
+)
+
+Store: TypeAlias = "dict[Ref, Value | Pending]"
+
+
+class Pending:
+    """A merge that is made when the variable is next read. Most never are."""
+
+    __slots__ = ("condition", "no", "value", "yes")
+
+    def __init__(self, condition: Term, yes: Value | Pending, no: Value | Pending) -> None:
+        self.condition, self.yes, self.no = condition, yes, no
+        self.value: Value = ABSENT
+
+
+def forced(held: Value | Pending) -> Value:
+    if not isinstance(held, Pending):
+        return held
+    stack = [held]  # A long loop makes a chain that is too deep for recursion.
+    while stack:
+        top = stack[-1]
+        waiting = [each for each in (top.yes, top.no) if isinstance(each, Pending) and each.value is ABSENT]
+        if waiting:
+            stack.extend(waiting)
+            continue
+        if top.value is ABSENT:
+            yes, no = (each.value if isinstance(each, Pending) else each for each in (top.yes, top.no))
+            top.value, top.yes, top.no = merge(top.condition, yes, no), None, None
+        stack.pop()
+    return held.value
+
+
+def merged_stores(condition: Term, yes: Store, no: Store) -> Store:
+    if yes is no:
+        return yes
+    merged = {**yes, **no}
+    for ref, value in merged.items():
+        missing = UNBOUND if ref.cls is object else value
+        if (a := yes.get(ref, missing)) is not (b := no.get(ref, missing)):
+            is_lost = ref.cls is not object and (a is UNREADABLE or b is UNREADABLE)
+            merged[ref] = UNREADABLE if is_lost else Pending(condition, a, b)
+    return merged
+
+
+class Heap:
+    """The store is copied at the first write after a snapshot, so a snapshot is free and never changes."""
+
+    def __init__(self) -> None:
+        self._store: Store = {}
+        self._is_shared = False
+        self._readers: list[set[Ref]] = []
+        self._first_local = 0
+        self.frozen_before = 0.0
+        """Objects with a lower serial number must not change, as while a set is traversed."""
+        self.identity_matters: set[type] = set()
+        """The classes of inputs that were changed or told apart, so that aliasing between them would show."""
+
+    def snapshot(self) -> Store:
+        self._is_shared = True
+        return self._store
+
+    def restore(self, store: Store) -> None:
+        self._store, self._is_shared = store, True
+
+    def held(self, ref: Ref) -> object:
+        """Stays the same object for as long as `ref` is not written."""
+        return self._store.get(ref)
+
+    def load(self, ref: Ref) -> Value:
+        for reads in self._readers:
+            reads.add(ref)
+        value = self._store.get(ref, UNBOUND)
+        if value is UNREADABLE and ref.cls is not object:
+            raise Refusal(
+                f"this {ref.cls.__name__} is read while it is being filled; collect the new items first"
+            )
+        return forced(value) if isinstance(value, Pending) else value
+
+    def write(self, ref: Ref, value: Value) -> None:
+        if ref.serial < self.frozen_before:
+            raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
+        if ref.serial < self._first_local:
+            self.identity_matters.add(ref.cls)
+        self._writable()[ref] = value
+
+    def new(self, content: Symbolic) -> Ref:
+        ref = Ref(content.cls)
+        self.write(ref, content)
+        return ref
+
+    def discard(self, refs: Iterable[Ref]) -> None:
+        for ref in refs:
+            self._writable().pop(ref, None)
+
+    def _writable(self) -> Store:
+        if self._is_shared:
+            self._store, self._is_shared = dict(self._store), False
+        return self._store
+
+    def end_inputs(self) -> None:
+        """The objects that exist now are the inputs."""
+        self._first_local = next(serials)
+
+    def is_input(self, value: Value) -> bool:
+        return isinstance(value, Ref) and value.serial < self._first_local
+
+    def are_one_object(self, a: Value, b: Value) -> bool:
+        if a is not b and class_of(a) is class_of(b) and (self.is_input(a) or self.is_input(b)):
+            self.identity_matters.add(class_of(a))
+        return a is b
+
+    def freeze(self, serial: float) -> None:
+        """From now until the enclosing `freezing` ends, nothing older than `serial` may change."""
+        self.frozen_before = max(self.frozen_before, serial)
+
+    @contextmanager
+    def freezing(self, serial: float = 0.0) -> Iterator[None]:
+        before = self.frozen_before
+        self.freeze(serial)
+        try:
+            yield
+        finally:
+            self.frozen_before = before
+
+    @contextmanager
+    def watching_reads(self) -> Iterator[set[Ref]]:
+        self._readers.append(reads := set[Ref]())
+        try:
+            yield reads
+        finally:
+            self._readers.pop()
+
+    def note_reads(self, refs: Sequence[Ref]) -> None:
+        for reads in self._readers:
+            reads.update(refs)

@@ -1,0 +1,75 @@
+"""`copy`, `deepcopy`, and the `copy` methods of the built-in collections."""
+
+from __future__ import annotations
+
+import copy
+
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.language.maps import Map
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
+from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.records import Struct
+from ruleproof.symbolic.values.sequences import Seq
+
+method("copy", list, set, dict)(lambda ev, value, /: ev.heap.new(form_of(ev, value)))
+method("copy", frozenset)(lambda ev, value, /: value)
+
+
+def _require_plain_copy(value: Value) -> None:
+    if any(
+        own_method(class_of(value), name)
+        for name in ("__copy__", "__deepcopy__", "__reduce__", "__getstate__")
+    ):
+        raise Refusal("a class's own way of copying is not modelled")
+    if not (
+        is_concrete(value)
+        or isinstance(value, Ref | Seq | Keyed | Struct)
+        or fingerprint(value) != CHANGEABLE
+    ):
+        raise Refusal(f"copying a {class_of(value).__name__} is not modelled")
+
+
+def _is_mutable(ev: Evaluator, value: Value) -> bool:
+    form = form_of(ev, value)
+    return isinstance(form, Seq | Keyed | Struct) and (
+        isinstance(value, Ref) or not (form.cls in (tuple, frozenset, Map) or is_frozen(form.cls))
+    )
+
+
+@models(copy.copy)
+def _copy(ev: Evaluator, original: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        _require_plain_copy(value)
+        return ev.heap.new(form_of(ev, value)) if _is_mutable(ev, value) else value
+
+    return ev.flow.each(original, on_one)
+
+
+@models(copy.deepcopy)
+def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
+    copies: dict[int, Ref] = {}
+
+    def content(form: Kind) -> Value:
+        return form.mapped(duplicate, lambda term, _: term)
+
+    def duplicate(value: Value) -> Value:
+        if isinstance(value, Union):
+            return Union(value.tag, tuple(map(duplicate, value.options)))
+        _require_plain_copy(value)
+        if id(value) in copies:
+            return copies[id(value)]
+        if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct):
+            return value
+        if not _is_mutable(ev, value):
+            return form_of(ev, content(form)).lowered()
+        ref = copies[id(value)] = Ref(form.cls)
+        ev.heap.write(ref, content(form))
+        return ref
+
+    return duplicate(original)

@@ -1,0 +1,250 @@
+"""`zip`, `iter`, `next`, `reversed` and the `itertools` that read items one by one."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import itertools
+from collections.abc import Callable, Mapping, Set
+
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term, integer, negate
+from ruleproof.symbolic.datamodel.indexes import as_index
+from ruleproof.symbolic.operations import operators
+from ruleproof.symbolic.operations.iteration import first_match, iterate, require_iterable
+from ruleproof.symbolic.operations.lookahead import collect_early, read_in_advance, with_fixed_keys
+from ruleproof.symbolic.operations.models import models, written_as
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    ONE,
+    UNORDERED,
+    ZERO,
+    Ref,
+    Refusal,
+    Value,
+    class_of,
+    lowered,
+    term_of,
+)
+from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.values import sequences
+from ruleproof.symbolic.values.functions import Model
+from ruleproof.symbolic.values.ranges import Range
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, any_one, items_of, tuple_of
+from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+
+written_as(map, prelude.map_)
+written_as(filter, prelude.filter_)
+written_as(enumerate, prelude.enumerate_)
+written_as(itertools.chain.from_iterable, prelude.chain_from_iterable)
+for _name in ("chain", "filterfalse", "starmap", "compress", "takewhile", "dropwhile", "pairwise"):
+    written_as(getattr(itertools, _name), getattr(prelude, _name))
+for _name in ("accumulate", "islice", "zip_longest"):
+    written_as(getattr(itertools, _name), getattr(prelude, _name))
+
+
+def stream_over(ev: Evaluator, items: Value) -> Stream:
+    return Stream(lambda visit, promise: iterate(ev, items, visit, promise))
+
+
+def _counter(ev: Evaluator) -> Ref:
+    ref = Ref(int)
+    ev.heap.write(ref, 0)
+    return ref
+
+
+def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]]:
+    """A function from a position to whether the source has an item there, and which."""
+    if isinstance(source, Stream) and source.at is not None and not source.is_spent(ev):
+        source.uses.append((ev.flow.path, False))
+        endless = source.at
+        return lambda at: (TRUE, endless(at))
+    if isinstance(source, range | Range):
+        numbers = Range.lift(source)
+        return lambda at: (logic.less(at, numbers.size), numbers.at(at))
+    items, require_unchanged = read_in_advance(ev, lambda: collect_early(ev, source))
+
+    def read(at: Term) -> tuple[Term, Value]:
+        now = Seq.of(ev, source) if isinstance(source, Ref) and source.cls is list else None
+        if now is None or not now.ordered:
+            require_unchanged()
+            now = items
+        return logic.less(at, now.size), now.at(at) if now.items else None
+
+    return read
+
+
+@models(zip)
+def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
+    for column in columns:
+        require_iterable(ev, column)
+    is_strict = ev.truth(strict)
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        readers, count, done = [_reader(ev, column) for column in columns[1:]], _counter(ev), object()
+
+        def row(first: Value) -> None:
+            at = term_of(ev.heap.load(count))
+            cells = [read(at) for read in readers]
+            is_short = negate(logic.all_of(present for present, _ in cells))
+            ev.flow.fail_if(logic.both(is_strict, is_short), ValueError)
+            ev.flow.leave_if(is_short, done)
+            ev.heap.write(count, lowered(logic.add(at, ONE)))
+            visit(tuple_of(first, *(item for _, item in cells)))
+
+        def rows() -> None:
+            iterate(ev, columns[0], row)
+            is_left = logic.any_of(read(term_of(ev.heap.load(count)))[0] for read in readers)
+            ev.flow.fail_if(logic.both(is_strict, is_left), ValueError)
+
+        ev.flow.block(done, rows)
+
+    return with_fixed_keys(ev, Stream(produce), columns) if columns else stream_over(ev, ())
+
+
+@models(iter)
+def _iter(ev: Evaluator, source: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        require_iterable(ev, value)
+        if isinstance(value, Stream) or own_method(class_of(value), "__iter__"):
+            return value if isinstance(value, Stream) else stream_over(ev, value)
+        position = _counter(ev)
+        reader = functools.cache(lambda: _reader(ev, value))
+
+        def produce(visit: Visit, promise: AnyOrder | None) -> None:
+            if term_of(ev.heap.load(position)) is ZERO and class_of(value) is not list:
+                iterate(ev, value, visit, promise)
+            else:
+                _repeat(ev, lambda _, done: visit(_take(ev, stream, lambda: ev.flow.leave(done))))
+
+        def read(at: Term) -> tuple[Term, Value]:
+            items = items_of(ev, value) if issubclass(class_of(value), Set | Mapping) else None
+            if items is None or items.ordered or len(items.items) <= MOST_SHUFFLED:
+                return reader()(at)
+            if at is not ZERO:
+                raise Refusal(UNORDERED)
+            return logic.any_of(items.guards), any_one(ev, items)
+
+        stream = Stream(produce, reader=read, position=position)
+        return with_fixed_keys(ev, stream, [value])
+
+    return ev.flow.each(source, on_one)
+
+
+def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Value:
+    assert stream.position is not None and stream.reader is not None
+    position, at = stream.position, term_of(ev.heap.load(stream.position))
+    present, item = stream.reader(at)
+
+    def advance() -> Value:
+        ev.heap.write(position, lowered(logic.add(at, ONE)))
+        return item
+
+    return ev.flow.branch(present, advance, otherwise)
+
+
+@models(next)
+def _next(ev: Evaluator, source: Value, default: Value = ABSENT, /) -> Value:
+    def at_the_end() -> Value:
+        if default is ABSENT and ev.limiter.generators and ev.flow.handler is not None:
+            raise Refusal("StopIteration inside a generator is not modelled; give next a default")
+        return ev.flow.fail(StopIteration) if default is ABSENT else default
+
+    def on_one(stream: Value) -> Value:
+        if not isinstance(stream, Stream):
+            if hasattr(class_of(stream), "__next__"):
+                raise Refusal(
+                    "an iterator that is shared between calls, or has its own __next__, is not modelled"
+                )
+            ev.flow.fail(TypeError)
+        if stream.position is not None and not stream.uses:
+            return _take(ev, stream, at_the_end)
+        return first_match(ev, stream, lambda _: TRUE, lambda item: item, at_the_end)
+
+    return ev.flow.each(source, on_one)
+
+
+@models(reversed)
+def _reversed(ev: Evaluator, source: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        cls = class_of(value)
+        if isinstance(value, range | Range):
+            numbers = Range.lift(value)
+            last = numbers.at(logic.subtract(numbers.size, ONE))
+            return stream_over(
+                ev, Range(term_of(last), logic.subtract(numbers.start, integer(numbers.step)), -numbers.step)
+            )
+        if issubclass(cls, set | frozenset | int | None) or isinstance(value, Stream):
+            ev.flow.fail(TypeError)
+        if own_method(cls, "__reversed__") or getattr(cls, "__reversed__", True) is None:
+            raise Refusal(f"reversing a {cls.__name__} is not modelled")
+        items, require_unchanged = read_in_advance(ev, lambda: items_of(ev, value))
+
+        def checked(visit: Visit, item: Value) -> None:
+            visit(item)
+            require_unchanged()
+
+        def produce(visit: Visit, promise: AnyOrder | None) -> None:
+            require_unchanged()
+            iterate(ev, sequences.reversed_sequence(items), lambda item: checked(visit, item), promise)
+
+        return Stream(produce)
+
+    return ev.flow.each(source, on_one)
+
+
+@models(itertools.groupby)
+def _groupby(ev: Evaluator, iterable: Value, key: Value = None) -> Value:
+    rows = ev.call(prelude.with_keys, [iterable, key])
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        items, require_unchanged = read_in_advance(ev, lambda: collect_early(ev, rows))
+        groups = ev.call(prelude.groups, [items, Model(lambda _: require_unchanged())])
+        iterate(ev, groups, visit)
+
+    return Stream(produce)
+
+
+def _repeat(ev: Evaluator, one_round: Callable[[int, object], object]) -> None:
+    done = object()
+
+    def rounds() -> None:
+        conditional = 0
+        for index in itertools.count():
+            before = ev.flow.path
+            ev.limiter.require_progress(index, conditional)
+            one_round(index, done)
+            conditional += ev.flow.path is not before
+
+    ev.flow.block(done, rounds)
+
+
+def _endless(ev: Evaluator, at: Callable[[Term], Value]) -> Stream:
+    return Stream(lambda visit, _: _repeat(ev, lambda index, _: visit(at(integer(index)))), at=at)
+
+
+@models(itertools.count)
+def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
+    if classes_of([start, step]) != {int}:
+        raise Refusal("count is modelled for integers")
+    return _endless(ev, lambda at: lowered(logic.add(term_of(start), logic.multiply(at, term_of(step)))))
+
+
+@models(itertools.repeat)
+def _repeat_item(ev: Evaluator, item: Value, /, times: Value = ABSENT) -> Value:
+    if times is ABSENT:
+        return _endless(ev, lambda _: item)
+    return stream_over(ev, operators.binary(ev, ast.Mult, tuple_of(item), lowered(as_index(ev, times))))
+
+
+@models(itertools.cycle)
+def _cycle(ev: Evaluator, source: Value, /) -> Value:
+    if isinstance(source, Ref | Stream):
+        raise Refusal("cycle is modelled for a tuple or a range")
+    items = collect_early(ev, source)
+    length = items.size
+    ev.flow.refuse_if(logic.equal(length, ZERO), "cycle of nothing is not modelled")
+    return _endless(ev, lambda at: items.at(logic.modulo(at, length)))

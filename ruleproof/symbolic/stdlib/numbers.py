@@ -1,0 +1,101 @@
+"""Numbers: `abs`, `int`, `pow`, `math`, and the functions of `operator`."""
+
+from __future__ import annotations
+
+import ast
+import math
+import operator
+from dataclasses import replace
+from functools import partial
+
+from ruleproof import logic
+from ruleproof.logic import Term, integer
+from ruleproof.symbolic.datamodel.concretize import run_concretely
+from ruleproof.symbolic.datamodel.indexes import as_index
+from ruleproof.symbolic.operations import comparisons, operators, subscripts
+from ruleproof.symbolic.operations.models import method, models, runs_concretely, written_as
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lowered, term_of
+from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.values.fractions import Ratio
+
+runs_concretely(float, round, bin, hex, oct, chr, ord, math.lcm, math.comb, math.perm)
+runs_concretely(math.factorial, math.sqrt, math.log2, math.isclose)
+written_as(operator.attrgetter, prelude.attrgetter)
+written_as(divmod, prelude.divmod_)
+written_as(operator.itemgetter, prelude.itemgetter)
+
+for _op, _name in operators.NAMES.items():
+    models(getattr(operator, f"__{_name}__"))(
+        partial(lambda op, ev, a, b, /: operators.binary(ev, op, a, b), _op)
+    )
+for _relation, (_name, _) in comparisons.METHODS.items():
+    models(getattr(operator, _name))(
+        partial(lambda op, ev, a, b, /: comparisons.compare(ev, op, a, b), _relation)
+    )
+models(operator.neg)(lambda ev, value, /: operators.unary(ev, ast.USub, value))
+models(operator.not_)(lambda ev, value, /: lowered(logic.negate(ev.truth(value))))
+models(operator.getitem)(subscripts.get_item)
+models(bool)(lambda ev, value=False, /: lowered(ev.truth(value)))
+
+
+@models(abs, operator.abs)
+def _abs(ev: Evaluator, number: Value, /) -> Value:
+    def on_one(value: Value) -> Value:
+        if own := own_method(class_of(value), "__abs__"):
+            return ev.call(own, [value])
+        if isinstance(value, Ratio):
+            return replace(value, numerator=logic.absolute(value.numerator)).lowered()
+        return (
+            lowered(logic.absolute(logic.as_int(value)))
+            if isinstance(value, Term)
+            else run_concretely(ev, abs, [value])
+        )
+
+    return ev.flow.each(number, on_one)
+
+
+@models(int)
+def _int(ev: Evaluator, number: Value = 0, /, base: Value = ABSENT) -> Value:
+    def on_one(value: Value) -> Value:
+        return (
+            ev.call(math.trunc, [value])
+            if isinstance(value, Term | Ratio)
+            else run_concretely(ev, int, [value])
+        )
+
+    return ev.flow.each(number, on_one) if base is ABSENT else run_concretely(ev, int, [number, base])
+
+
+@models(pow)
+def _pow(ev: Evaluator, base: Value, exp: Value, mod: Value = None) -> Value:
+    if mod is None:
+        return operators.binary(ev, ast.Pow, base, exp)
+    if type(exp) is not int or exp < 0:
+        return run_concretely(ev, pow, [base, exp, mod])
+    raised = operators.binary(ev, ast.Pow, as_index(ev, base), exp)
+    modulus = as_index(ev, mod)
+    ev.flow.fail_if(logic.equal(modulus, integer(0)), ValueError)
+    return lowered(logic.modulo(term_of(raised), modulus))
+
+
+def _powers_below(number: Value) -> tuple[Term, list[Term]]:
+    size = logic.absolute(logic.as_int(term_of(number)))
+    if not size.domain.is_finite:
+        raise Refusal("counting bits needs a bounded integer; give it a type with bounds")
+    return size, [integer(1 << bit) for bit in range(size.domain.high.bit_length())]
+
+
+@method("bit_length", int, bool)
+def _bit_length(ev: Evaluator, number: Value, /) -> Value:
+    size, powers = _powers_below(number)
+    return lowered(logic.add(*(logic.at_most(power, size) for power in powers)))
+
+
+@method("bit_count", int, bool)
+def _bit_count(ev: Evaluator, number: Value, /) -> Value:
+    size, powers = _powers_below(number)
+    return lowered(
+        logic.add(*(logic.modulo(logic.floor_divide(size, power), integer(2)) for power in powers))
+    )

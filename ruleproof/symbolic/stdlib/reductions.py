@@ -1,0 +1,259 @@
+"""From many items to one value: `all`, `any`, `sum`, `min`, `max`, and `sorted`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import cast
+
+from ruleproof import logic
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
+from ruleproof.symbolic.datamodel.equality import equal, ordering
+from ruleproof.symbolic.operations import rolling
+from ruleproof.symbolic.operations.iteration import any_order, collect, iterate
+from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.state.classes import has_plain_equality
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of, collapsed, first_of, merge, options_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNORDERED,
+    Refusal,
+    Value,
+    is_concrete,
+    is_number,
+    lowered,
+    term_of,
+)
+from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, in_order, tuple_of
+from ruleproof.symbolic.values.streams import Stream
+
+_MOST_SORTED = 64
+
+
+def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
+    """Whether any item is wanted. It stops at the first, as Python does, unless the items come from a set."""
+    if (rolled := rolling.some(ev, items, lambda one: lowered(_some(ev, one, wanted)))) is not None:
+        return rolled
+    entry, found, hits = ev.flow.path, object(), []
+    with any_order(ev) as promise:
+
+        def visit(item: Value) -> None:
+            hit = wanted(item)
+            if promise.is_used:
+                hits.append(logic.both(ev.flow.path.since(entry), hit))
+            else:
+                ev.flow.leave_if(hit, found, True)
+
+        def search() -> bool:
+            iterate(ev, items, visit, promise)
+            return False
+
+        stopped = term_of(ev.flow.block(found, search))
+    return logic.any_of([stopped, *hits])
+
+
+@models(any)
+def _any(ev: Evaluator, items: Value, /) -> Value:
+    return lowered(_some(ev, items, ev.truth))
+
+
+@models(all)
+def _all(ev: Evaluator, items: Value, /) -> Value:
+    return lowered(negate(_some(ev, items, lambda item: negate(ev.truth(item)))))
+
+
+def _numbers(ev: Evaluator, items: Seq, neutral: int) -> list[Term] | None:
+    """Each item, or `neutral` where it is absent; None unless they are all integers or None."""
+    for item in items.items:
+        if not all(is_number(each) or each is None for each in (options_of(item))):
+            return None
+
+    def number(item: Value) -> Value:
+        return ev.flow.each(
+            item, lambda each: ev.flow.fail(TypeError) if each is None else logic.as_int(term_of(each))
+        )
+
+    return [
+        logic.ite(guard, logic.as_int(term_of(item)), integer(neutral))
+        if is_number(item)
+        else term_of(ev.flow.branch(guard, partial(number, item), lambda: neutral))
+        for guard, item in items.pairs
+    ]
+
+
+@models(sum)
+def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
+    if type(start) is int and (rolled := rolling.total(ev, source, lambda one: _sum(ev, one))) is not None:
+        return lowered(logic.add(term_of(start), rolled))
+    items = collect(ev, source)
+    if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
+        return lowered(logic.add(term_of(start), *summands))
+    if str in classes_of([start]) or float in classes_of([start, *items.items]):
+        raise Refusal("sum is not modelled for text or floats; keep to integers")
+    return ev.call(prelude.fold_sum, [items, start])
+
+
+@models(math.prod)
+def _prod(ev: Evaluator, source: Value, /, *, start: Value = 1) -> Value:
+    factors = _numbers(ev, collect(ev, source), 1)
+    if factors is None or classes_of([start]) != {int}:
+        raise Refusal("math.prod is modelled for integers")
+    product = term_of(start)
+    for factor in factors:
+        product = logic.multiply(product, factor)
+    return lowered(product)
+
+
+def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
+    """The items and their keys. A set's order may decide only ties between items that are alike."""
+    if key is None:
+        items = collect(ev, source)
+        classes = classes_of(items.items)
+        if sum(issubclass(cls, int | float | Fraction) for cls in classes) > 1 or not all(
+            map(has_plain_equality, classes)
+        ):
+            items = in_order(ev, items)
+        rows = items
+    else:
+        with_keys = Stream(
+            lambda visit, promise: iterate(
+                ev, source, lambda each: visit(tuple_of(ev.call(key, [each]), each)), promise
+            )
+        )
+        rows = collect(ev, with_keys)
+        pairs = [(guard, _parts(ev, row)[0]) for guard, row in rows.pairs]
+        if not rows.ordered and (ties := _ties(ev, pairs)) is not FALSE:
+            if len(pairs) > MOST_SHUFFLED or not ev.choices.covers_orders:
+                ev.flow.refuse_if(ties, UNORDERED)
+            else:
+                rows = in_order(ev, rows)
+        items = Seq.guarded(list, [(guard, _parts(ev, row)[1]) for guard, row in rows.pairs])
+    return items, [row if key is None else _parts(ev, row)[0] for row in rows.items]
+
+
+def _parts(ev: Evaluator, row: Value) -> tuple[Value, ...]:
+    return Seq.of(ev, collapsed(row)).items
+
+
+def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:
+    return logic.any_of(
+        logic.all_of([guard, other_guard, is_tie])
+        for at, (guard, key) in enumerate(rows)
+        for other_guard, other_key in rows[:at]
+        if (is_tie := equal(ev, key, other_key)) is not FALSE
+    )
+
+
+def _precedes(ev: Evaluator, a: Value, b: Value, both_present: Term) -> Term:
+    smaller, raises = ordering(ev, a, b, False)
+    if ev.flow.handler is None:
+        ev.flow.fail_if(logic.both(both_present, raises), TypeError)
+    else:
+        ev.flow.refuse_if(
+            logic.both(both_present, raises), "ordering unlike values inside `try` is not modelled"
+        )
+    return smaller
+
+
+def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, default: Value) -> Value:
+    if not args or (len(args) > 1 and default is not ABSENT):
+        ev.flow.fail(TypeError)
+    items, keys = _with_keys(ev, args[0] if len(args) == 1 else tuple_of(*args), key)
+    found = FALSE
+    best: Value = ABSENT
+    best_key = best
+    if (order := _constant_order(ev, keys, is_max)) is not None:
+        pairs = items.pairs
+        found, best, keys = logic.any_of(items.guards), first_of([pairs[at] for at in order]), []
+    for guard, item, rank in zip(items.guards, items.items, keys, strict=False):
+        if best is ABSENT:
+            best, best_key = item, rank
+        elif key is None and guard is found is TRUE and classes_of([best, item]) == {int}:
+            best = best_key = lowered(
+                (logic.maximum if is_max else logic.minimum)(term_of(best), term_of(item))
+            )
+        else:
+            better = _precedes(
+                ev, *((best_key, rank) if is_max else (rank, best_key)), logic.both(found, guard)
+            )
+            takes = logic.both(guard, logic.either(negate(found), better))
+            best, best_key = merge(takes, item, best), merge(takes, rank, best_key)
+        found = logic.either(found, guard)
+    if default is ABSENT:
+        ev.flow.fail_if(negate(found), ValueError)
+        return best
+    return merge(found, best, default)
+
+
+@models(min)
+def _min(ev: Evaluator, *args: Value, key: Value = None, default: Value = ABSENT) -> Value:
+    return _extreme(ev, False, args, key, default)
+
+
+@models(max)
+def _max(ev: Evaluator, *args: Value, key: Value = None, default: Value = ABSENT) -> Value:
+    return _extreme(ev, True, args, key, default)
+
+
+def sorted_items(ev: Evaluator, source: Value, key: Value, reverse: Value) -> Seq:
+    if not is_concrete(reverse):
+        each_way = (partial(sorted_items, ev, source, key, way) for way in (True, False))
+        return cast(Seq, ev.flow.branch(ev.truth(reverse), *each_way))
+    items, keys = _with_keys(ev, source, key)
+    pairs = items.pairs
+    order = _constant_order(ev, keys, bool(reverse))
+    if order is not None:
+        return Seq.guarded(list, [pairs[at] for at in order])
+    if len(pairs) > _MOST_SORTED:
+        raise Refusal(f"sorting more than {_MOST_SORTED} items that depend on the inputs is not modelled")
+    # A stable sort puts each item after those that are smaller, and after earlier ones that are equal.
+    before: list[list[Term]] = [[] for _ in pairs]
+    for late, (late_guard, _) in enumerate(pairs):
+        for early, (early_guard, _) in enumerate(pairs[:late]):
+            a, b = (keys[early], keys[late]) if reverse else (keys[late], keys[early])
+            overtakes = _precedes(ev, a, b, logic.both(early_guard, late_guard))
+            before[early].append(logic.both(late_guard, overtakes))
+            before[late].append(logic.both(early_guard, negate(overtakes)))
+    ranks = [logic.add(*each) for each in before]
+    placed = [
+        first_of(
+            [
+                *(
+                    (logic.both(g, logic.equal(rank, integer(at))), item)
+                    for rank, (g, item) in zip(ranks, pairs, strict=True)
+                ),
+                (TRUE, pairs[0][1]),
+            ]
+        )
+        for at in range(len(pairs))
+    ]
+    return Seq.dense(list, items.size, placed)
+
+
+def _constant_order(ev: Evaluator, keys: list[Value], reverse: bool) -> list[int] | None:
+    if not all(map(is_concrete, keys)):
+        return None
+
+    class Rank:
+        def __init__(self, at: int) -> None:
+            self.key = keys[at]
+
+        def __lt__(self, other: Rank) -> bool:
+            smaller, raises = ordering(ev, self.key, other.key, False)
+            if raises is not FALSE:
+                raise TypeError
+            return smaller is TRUE
+
+    try:
+        return sorted(range(len(keys)), key=Rank, reverse=reverse)
+    except TypeError:
+        return None
+
+
+@models(sorted)
+def _sorted(ev: Evaluator, source: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
+    return ev.heap.new(sorted_items(ev, source, key, reverse))

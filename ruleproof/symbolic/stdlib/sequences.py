@@ -1,0 +1,192 @@
+"""`len`, `range`, tuples and lists."""
+
+from __future__ import annotations
+
+from ruleproof import logic
+from ruleproof.logic import FALSE, Term, integer
+from ruleproof.symbolic.datamodel.cases import for_each_value
+from ruleproof.symbolic.datamodel.equality import equal
+from ruleproof.symbolic.datamodel.indexes import Slice, as_index, position, slice_bounds
+from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.operations.iteration import collect, iterate
+from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import merge
+from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Refusal, Value, class_of, lowered, require_ref
+from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.stdlib.reductions import sorted_items
+from ruleproof.symbolic.values.ranges import Range
+from ruleproof.symbolic.values.sequences import Seq, concatenated, in_order, reversed_sequence, sliced
+from ruleproof.symbolic.values.streams import Stream
+
+
+@models(len)
+def _len(ev: Evaluator, container: Value, /) -> Value:
+    def on_one(value: Value) -> Term:
+        if own := own_method(class_of(value), "__len__"):
+            length = as_index(ev, ev.call(own, [value]))
+            ev.flow.fail_if(logic.less(length, ZERO), ValueError)
+            return length
+        if not hasattr(class_of(value), "__len__"):
+            ev.flow.fail(TypeError)
+        return form_of(ev, value).length(ev)
+
+    return ev.flow.each(container, lambda value: lowered(on_one(value)))
+
+
+@models(range)
+def _range(ev: Evaluator, first: Value, second: Value = ABSENT, step: Value = 1, /) -> Value:
+    start, stop = (as_index(ev, each) for each in ((0, first) if second is ABSENT else (first, second)))
+
+    def with_step(stride: int) -> Value:
+        return Range(start, stop, stride).lowered() if stride else ev.flow.fail(ValueError)
+
+    return for_each_value(ev, lowered(as_index(ev, step)), with_step)
+
+
+models(tuple)(lambda ev, items=(), /: collect(ev, items, tuple).lowered())
+models(list)(lambda ev, items=(), /: ev.heap.new(collect(ev, items)))
+method("index", tuple, list)(
+    lambda ev, items, wanted, start=0, /: ev.call(prelude.index, [items, wanted, start])
+)
+method("clear", list)(lambda ev, items, /: _store(ev, items, Seq.fixed(list, ())))
+
+
+@method("count", tuple, list)
+def _count(ev: Evaluator, items: Value, wanted: Value, /) -> Value:
+    pairs = Seq.of(ev, items).pairs
+    return lowered(logic.add(*(logic.both(guard, equal(ev, item, wanted)) for guard, item in pairs)))
+
+
+def _store(ev: Evaluator, items: Value, content: Seq) -> None:
+    ev.heap.write(require_ref(items), content)
+
+
+def _content(ev: Evaluator, items: Value) -> Seq:
+    return Seq.of(ev, require_ref(items))
+
+
+def _held(ev: Evaluator, items: Value) -> Seq:
+    """A list's content, for a change that needs positions. From here on it keeps one order."""
+    _store(ev, items, ordered := in_order(ev, _content(ev, items)))
+    return ordered
+
+
+@method("__setitem__", list)
+def _set_item(ev: Evaluator, items: Value, index: Value, value: Value, /) -> None:
+    old = in_order(ev, _content(ev, items))
+    if isinstance(index, Slice):
+        return _splice(ev, items, old, index, collect(ev, value))
+    at = position(ev, index, old.size)
+    if old.count is not None and at.is_constant:
+        new = (*old.items[: at.data], value, *old.items[at.data + 1 :])
+    else:
+        new = tuple(
+            merge(logic.equal(own, at), value, item)
+            for own, item in zip(old.positions(), old.items, strict=True)
+        )
+    _store(ev, items, Seq(list, old.guards, new[: len(old.items)], old.count))
+
+
+@method("__delitem__", list)
+def _delete_item(ev: Evaluator, items: Value, index: Value, /) -> None:
+    old = in_order(ev, _content(ev, items))
+    if isinstance(index, Slice):
+        _splice(ev, items, old, index, Seq.guarded(list, ()))
+    else:
+        _store(ev, items, _removed(old, position(ev, index, old.size)))
+
+
+def _splice(ev: Evaluator, items: Value, old: Seq, index: Slice, new: Seq) -> None:
+    def between(start: Term | None, stop: Term | None, step: int) -> Seq:
+        if step != 1:
+            raise Refusal("changing a slice with a step is not modelled")
+        first, end = slice_bounds(old.size, start, stop, 1)
+        before, after = (
+            sliced(old, list, None, first, 1),
+            sliced(old, list, logic.maximum(first, end), None, 1),
+        )
+        return concatenated(list, concatenated(list, before, new), after)
+
+    _store(ev, items, Seq.of(ev, index.with_bounds(ev, between)))
+
+
+def _removed(sequence: Seq, index: Term) -> Seq:
+    """The sequence without the item at an index that is known to be within it."""
+    if sequence.count is not None and index is logic.subtract(sequence.count, ONE):
+        return Seq.dense(sequence.cls, logic.maximum(index, ZERO), sequence.items[:-1])
+    found = zip(sequence.positions(), sequence.pairs, strict=True)
+    kept = [(logic.both(guard, logic.negate(logic.equal(at, index))), item) for at, (guard, item) in found]
+    return Seq.guarded(sequence.cls, kept)
+
+
+def _inserted(sequence: Seq, index: Term, value: Value) -> Seq:
+    """The sequence with one more item, at an index from 0 to its length."""
+    if index is ZERO:
+        return concatenated(sequence.cls, Seq.fixed(sequence.cls, [value]), sequence)
+    old = sequence.compact().items
+    items = []
+    for at in range(len(old) + 1):
+        shifted = merge(logic.less(index, integer(at)), old[at - 1], value) if at else value
+        items.append(merge(logic.less(integer(at), index), old[at], shifted) if at < len(old) else shifted)
+    return Seq.dense(sequence.cls, logic.add(sequence.size, ONE), items)
+
+
+@method("extend", list)
+def _extend(ev: Evaluator, items: Value, more: Value, /) -> None:
+    require_ref(items)
+    if isinstance(more, Stream):  # A generator may look at the list as it grows, or raise halfway.
+        iterate(ev, more, lambda item: _append(ev, items, item))
+    else:
+        added = collect(ev, more)
+        _store(ev, items, concatenated(list, _content(ev, items), added))
+
+
+@method("append", list)
+def _append(ev: Evaluator, items: Value, item: Value, /) -> None:
+    _store(ev, items, concatenated(list, _content(ev, items), Seq.fixed(list, [item])))
+
+
+@method("insert", list)
+def _insert(ev: Evaluator, items: Value, index: Value, item: Value, /) -> None:
+    held = _held(ev, items)
+    at, _ = slice_bounds(held.size, as_index(ev, index), None, 1)
+    _store(ev, items, _inserted(held, at, item))
+
+
+@method("pop", list)
+def _pop(ev: Evaluator, items: Value, index: Value = -1, /) -> Value:
+    held = _held(ev, items)
+    at = position(ev, index, held.size)
+    if not held.items:
+        ev.flow.fail(IndexError)
+    _store(ev, items, _removed(held, at))
+    return held.at(at)
+
+
+@method("remove", list)
+def _remove(ev: Evaluator, items: Value, unwanted: Value, /) -> None:
+    kept, found = [], FALSE
+    for guard, item in _held(ev, items).pairs:
+        hit = logic.both(guard, equal(ev, item, unwanted))
+        kept.append((logic.both(guard, logic.either(found, logic.negate(hit))), item))
+        found = logic.either(found, hit)
+    ev.flow.fail_if(logic.negate(found), ValueError)
+    _store(ev, items, Seq.guarded(list, kept))
+
+
+@method("reverse", list)
+def _reverse(ev: Evaluator, items: Value, /) -> None:
+    _store(ev, items, reversed_sequence(_content(ev, items)))
+
+
+@method("sort", list)
+def _sort(ev: Evaluator, items: Value, /, *, key: Value = None, reverse: Value = False) -> None:
+    before = _content(ev, items)
+    _store(ev, items, Seq.fixed(list, ()))  # As in CPython, the list looks empty to the key function.
+    mark = len(ev.flow.escapes)
+    result = sorted_items(ev, before, key, reverse)
+    if len(ev.flow.escapes) > mark or _content(ev, items).items:
+        raise Refusal("a sort whose key raises or changes the list is not modelled; use sorted(…)")
+    _store(ev, items, result)

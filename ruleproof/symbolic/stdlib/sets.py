@@ -1,0 +1,143 @@
+"""Sets, VDM's operators on them, and `choose`."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+from ruleproof import logic
+from ruleproof.language.logic import choose as free_choice
+from ruleproof.language.sets import dinter, power
+from ruleproof.logic import FALSE, Term, integer, negate
+from ruleproof.symbolic.datamodel.kind import allocate
+from ruleproof.symbolic.operations.iteration import as_set, collect
+from ruleproof.symbolic.operations.lookahead import apart_from
+from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.values import ZERO, Ref, Refusal, Value, lowered, require_ref
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Entry, Keyed
+from ruleproof.symbolic.values.ranges import Range
+from ruleproof.symbolic.values.sequences import any_one, picked
+
+_Operation = Callable[[Evaluator, Keyed, Keyed], Keyed]
+_MOST_IN_A_POWER_SET = 10
+models(set)(lambda ev, items=(), /: ev.heap.new(as_set(ev, items)))
+models(frozenset)(lambda ev, items=(), /: lowered(as_set(ev, items, frozenset)))
+
+
+def _combined(operation: _Operation, ev: Evaluator, receiver: Value, /, *others: Value) -> Keyed:
+    def read() -> list[Keyed]:
+        return [as_set(ev, other) for other in others]
+
+    operands = apart_from(ev, receiver, others, read) if isinstance(receiver, Ref) else read()
+    result = Keyed.of(ev, receiver)
+    for operand in operands:
+        result = operation(ev, result, operand)
+    return result
+
+
+def _register(name: str, in_place: str, operation: _Operation) -> None:
+    combine = partial(_combined, operation)
+    method(name, set, frozenset)(lambda ev, *sets: allocate(ev, combine(ev, *sets)))
+    method(in_place, set)(lambda ev, *sets: ev.heap.write(require_ref(sets[0]), combine(ev, *sets)))
+
+
+_register("union", "update", keyed.united)
+_register("intersection", "intersection_update", keyed.intersected)
+_register("difference", "difference_update", keyed.difference)
+_register("symmetric_difference", "symmetric_difference_update", keyed.symmetric_difference)
+
+
+@method("issubset", set, frozenset)
+def _issubset(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
+    return lowered(keyed.is_subset(ev, Keyed.of(ev, receiver), as_set(ev, other)))
+
+
+@method("issuperset", set, frozenset)
+def _issuperset(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
+    return lowered(keyed.is_subset(ev, as_set(ev, other), Keyed.of(ev, receiver)))
+
+
+@method("isdisjoint", set, frozenset)
+def _isdisjoint(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
+    return lowered(negate(ev.truth(_combined(keyed.intersected, ev, receiver, other))))
+
+
+@method("add", set)
+def _add(ev: Evaluator, receiver: Value, element: Value, /) -> None:
+    ev.heap.write(ref := require_ref(receiver), keyed.with_entry(ev, Keyed.of(ev, ref), element))
+
+
+@method("discard", set)
+def _discard(ev: Evaluator, receiver: Value, element: Value, /) -> None:
+    keyed.require_findable(ev, element)
+    ev.heap.write(ref := require_ref(receiver), keyed.without_key(ev, Keyed.of(ev, ref), element))
+
+
+@method("remove", set)
+def _remove(ev: Evaluator, receiver: Value, element: Value, /) -> None:
+    keyed.require_findable(ev, element)
+    ev.flow.fail_if(negate(keyed.has(ev, Keyed.of(ev, receiver), element)), KeyError)
+    _discard(ev, receiver, element)
+
+
+@method("pop", set)
+def _pop(ev: Evaluator, receiver: Value, /) -> Value:
+    ev.flow.fail_if(negate(ev.truth(receiver)), KeyError)
+    element = any_one(ev, collect(ev, receiver))
+    _discard(ev, receiver, element)
+    return element
+
+
+@models(dinter)
+def _dinter(ev: Evaluator, sets: Value) -> Value:
+    def members_of(value: Value) -> Value:
+        return as_set(ev, value, frozenset).lowered()
+
+    found = collect(ev, sets).pairs
+    pairs = [
+        (guard, Keyed.of(ev, ev.flow.branch(guard, partial(members_of, each), frozenset)))
+        for guard, each in found
+    ]
+    ev.flow.fail_if(negate(logic.any_of(guard for guard, _ in pairs)), ValueError)
+    everything = keyed.empty(frozenset)
+    for _, members in pairs:
+        everything = keyed.united(ev, everything, members)
+
+    def is_in_all(entry: Entry) -> Term:
+        return logic.all_of(
+            logic.either(negate(g), keyed.has(ev, members, entry.key)) for g, members in pairs
+        )
+
+    return lowered(keyed.kept(everything, is_in_all))
+
+
+@models(power)
+def _power(ev: Evaluator, elements: Value) -> Value:
+    members = as_set(ev, elements, frozenset)
+    if members.loose or len(members.known) > _MOST_IN_A_POWER_SET:
+        raise Refusal(f"power is modelled for sets of at most {_MOST_IN_A_POWER_SET} possible elements")
+    subsets = (
+        each
+        for size in range(len(members.known) + 1)
+        for each in itertools.combinations(members.entries, size)
+    )
+    entries = [
+        Entry(logic.all_of(e.guard for e in each), frozenset(e.key for e in each), None) for each in subsets
+    ]
+    return lowered(Keyed(frozenset, {entry.key: entry for entry in entries if entry.guard is not FALSE}))
+
+
+@models(free_choice)
+def _choose(ev: Evaluator, values: Value) -> Value:
+    if isinstance(values, range | Range):
+        numbers = Range.lift(values)
+        length = numbers.size
+        ev.flow.fail_if(logic.at_most(length, integer(0)), ValueError)
+        at = ev.choices.position(length.domain.high)
+        return ev.choices.picked(numbers.at(logic.ite(logic.less(at, length), at, ZERO)))
+    items = collect(ev, values)
+    ev.flow.fail_if(negate(logic.any_of(items.guards)), ValueError)
+    return picked(ev, items)

@@ -1,0 +1,62 @@
+"""The functions of `ruleproof.vdmsl` that look at types or at text. The others are simply evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ruleproof import vdmsl
+from ruleproof.declarations.types.model import Type
+from ruleproof.language.errors import NotExecutable
+from ruleproof.logic import Term
+from ruleproof.runtime.vdm_types import type_of
+from ruleproof.symbolic.datamodel.cases import as_table
+from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, is_concrete, lowered
+from ruleproof.symbolic.values.text import Token, unknown_text
+
+
+def _for_each_value(function: Callable[[Any], Any], ev: Evaluator, value: Value, /) -> Value:
+    if is_concrete(value):
+        return as_value(function(value))
+    if (table := as_table(value)) is None:
+        raise Refusal(
+            f"making a {function.__name__} from so many possible values is not modelled; pass it in"
+        )
+    return ev.flow.each(table, function)
+
+
+@models(vdmsl.token)
+def _token(ev: Evaluator, value: Value, /) -> Value:
+    if isinstance(value, Term) and not value.is_bool:
+        return Token.for_integer(value)
+    return _for_each_value(vdmsl.token, ev, value)
+
+
+models(vdmsl.char)(partial(_for_each_value, vdmsl.char))
+models(vdmsl.text)(partial(_for_each_value, vdmsl.text))
+models(vdmsl.written, vdmsl.printed)(lambda ev, /, *values: unknown_text())
+models(vdmsl.any_order)(lambda ev, items, /: items)
+
+
+def _known(annotation: Value) -> Type:
+    if not is_concrete(annotation):
+        raise Refusal("a type that depends on the inputs is not modelled")
+    return type_of(annotation)
+
+
+@models(vdmsl.is_a)
+def _is_a(ev: Evaluator, value: Value, annotation: Value, /) -> Value:
+    return lowered(fits(ev, value, _known(annotation)))
+
+
+@models(vdmsl.values)
+def _values(ev: Evaluator, annotation: Value, /) -> Value:
+    _known(annotation)
+    try:
+        return vdmsl.values(annotation)
+    except NotExecutable as problem:
+        raise Refusal(str(problem)) from None

@@ -1,0 +1,1 @@
+"""Python's expressions, statements and calls. They reach each other only through the `Evaluator`."""

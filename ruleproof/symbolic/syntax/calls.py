@@ -1,0 +1,133 @@
+"""Calls: finds out what is being called, and refuses what is not on the allow-list."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from collections.abc import Mapping, Sequence
+from functools import partial
+from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, ModuleType
+from typing import Any
+
+from ruleproof.caching import CachedFunction
+from ruleproof.declarations.contracts import is_invariant_wrapper
+from ruleproof.declarations.functions import checking_layer
+from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.declarations.types.annotations import is_library
+from ruleproof.runtime.instrumentation import is_invariant_watcher
+from ruleproof.symbolic.operations.construction import construct
+from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
+from ruleproof.symbolic.operations.models import model_of
+from ruleproof.symbolic.operations.recursion import Measured
+from ruleproof.symbolic.state.classes import has_plain_equality, own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined
+from ruleproof.symbolic.state.unions import Union, classes_of
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
+from ruleproof.symbolic.syntax import closures
+from ruleproof.symbolic.values.functions import Function
+
+_INTERPRETED = (
+    "ruleproof.language.",
+    "ruleproof.declarations.types.annotations",
+    "ruleproof.declarations.types.vdm_values",
+    "ruleproof.project.claims.standings",
+    "ruleproof.vdmsl",
+    "ruleproof.symbolic.stdlib.prelude",
+    "ruleproof.teach.marking",
+)
+"""The toolkit's own modules whose source is evaluated as a spec's is."""
+
+
+def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if isinstance(function, Union):
+        return ev.flow.each(function, lambda option: call(ev, option, args, kwargs))
+    if (made := function if isinstance(function, Function) else model_of(function)) is not None:
+        return made.call(ev, args, kwargs)
+    if isinstance(function, FunctionType):
+        return ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs))
+    if isinstance(function, type):
+        return construct(ev, function, args, kwargs)
+    if (method := own_method(class_of(function), "__call__")) is not None:
+        return call(ev, method, (function, *args), kwargs)
+    if not callable(function):
+        ev.flow.fail(TypeError)
+    return _call_wrapped(ev, function, args, kwargs)
+
+
+def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """Call an object that only stands for another call, such as a bound method."""
+    if isinstance(function, MethodType):
+        return call(ev, function.__func__, (as_value(function.__self__), *args), kwargs)
+    if type(function) is partial:
+        return call(ev, function.func, (*function.args, *args), {**function.keywords, **kwargs})
+    if isinstance(function, CachedFunction):
+        return call_cached(ev, function.__wrapped__, *args, **kwargs)
+    if isinstance(function, typing.NewType) and len(args) == 1 and not kwargs:
+        return args[0]
+    if isinstance(origin := typing.get_origin(function), type) and origin is not typing.Annotated:  # type: ignore[comparison-overlap]
+        return call(ev, origin, args, kwargs)
+    if isinstance(function, MethodDescriptorType) and classes_of(args[:1]) == {function.__objclass__}:
+        return call(ev, ev.attribute(args[0], function.__name__), args[1:], kwargs)
+    owner = getattr(function, "__self__", None)
+    if isinstance(function, BuiltinMethodType) and not isinstance(owner, ModuleType | type | None):
+        return call(ev, ev.attribute(owner, function.__name__), args, kwargs)
+    raise _not_modelled(function)
+
+
+def call_cached(ev: Evaluator, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+    """Call a function under `functools.cache`, which changes nothing if no mutable value enters it."""
+    result = call(ev, function, args, kwargs)
+    values = (result, *args, *kwargs.values())
+    is_shared = any(is_concrete(each) and type(each).__hash__ is None for each in values)
+    is_plain = all(map(has_plain_equality, classes_of(values[1:])))
+    if is_shared or not is_plain or combined(None, values) == CHANGEABLE:
+        raise Refusal("a cached function is modelled for immutable values whose == looks at all fields")
+    return result
+
+
+def _not_modelled(function: Any) -> Refusal:
+    module = getattr(function, "__module__", None) or "builtins"
+    name = getattr(function, "__qualname__", type(function).__name__)
+    where = "" if module == "builtins" else f"{module.lstrip('_')}."
+    return Refusal(
+        f"{where}{name} is not modelled; write what it does in plain Python, or pass its result in"
+    )
+
+
+def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if is_invariant_watcher(function) or is_invariant_wrapper(function):
+        inner, is_new = function.__wrapped__, function.__name__ == "__init__"
+        return keeping_invariants(ev, args[0], lambda: call(ev, inner, args, kwargs), is_new=is_new)
+    declaration, measured = checking_layer(function), None
+    if declaration and declaration.measure is not None and not ev.contracts.is_suspended(declaration):
+        measured = Measured(ev, declaration, kwargs)
+
+    def run(given: Sequence[Value]) -> Value:
+        if declaration is None:
+            return _interpret(ev, function, given, kwargs)
+        return measured.run(given) if measured else checked_call(ev, declaration, given, kwargs)
+
+    def summarized() -> Value:
+        if ev.outliner is not None and not kwargs:
+            return ev.summaries.call(function, args, kwargs, partial(ev.outliner.call, function, args, run))
+        return ev.summaries.call(function, args, kwargs, partial(run, args))
+
+    return measured.call(args, summarized) if measured else summarized()
+
+
+def run_body(ev: Evaluator, body: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """Run what lies under a function's contracts, which may be another decorator."""
+    if isinstance(body, FunctionType) and checking_layer(body) is None and not is_invariant_wrapper(body):
+        return _interpret(ev, body, args, kwargs)
+    return call(ev, body, args, kwargs)
+
+
+def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    module = function.__globals__.get("__name__", "")
+    is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(SPEC_PREFIX)
+    if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
+        raise _not_modelled(function)
+    if inspect.iscoroutinefunction(function):
+        raise Refusal("`async def` is not modelled")
+    return closures.run(ev, closures.closure_of(function), args, kwargs)

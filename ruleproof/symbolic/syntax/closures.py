@@ -1,0 +1,161 @@
+"""Running a function's body: its parameters, its variables, and `yield`."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ruleproof.caching import cache
+from ruleproof.declarations.functions import parameter_type
+from ruleproof.declarations.sources import Definition, definition_of, has_changed
+from ruleproof.declarations.types.annotations import is_library, read_type
+from ruleproof.declarations.types.model import Type
+from ruleproof.project.constancy import changeable_depth
+from ruleproof.symbolic.operations import variables
+from ruleproof.symbolic.operations.typecheck import require_type
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import Namespace, Scope, require_constant
+from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete
+from ruleproof.symbolic.syntax.names import is_generator, local_names
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.functions import Function
+from ruleproof.symbolic.values.sequences import tuple_of
+from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+
+_RESULT = "return"
+
+
+@dataclass(eq=False)
+class Closure(Function):
+    node: Definition
+    namespace: Namespace
+    parent: Scope | None
+    defaults: dict[str, Value]
+    types: dict[str, Type]
+    """The annotations of a nested `def`. A real function's types are checked by its declaration."""
+
+    def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        return ev.limiter.call(self.node, lambda: run(ev, self, args, kwargs))
+
+
+@cache
+def closure_of(function: Any) -> Closure:
+    namespace = Namespace(function, is_library(function.__globals__.get("__name__")))
+    if not namespace.is_prelude and has_changed(function):
+        raise Refusal(f"{namespace.file} has changed since it was imported; reload it, or name the file")
+    node = definition_of(function)
+    if node is None:
+        raise Refusal(
+            f"the source of {function.__qualname__} cannot be read; define it in a .py file or a plain cell"
+        )
+    positional = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
+    defaults = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
+    return Closure(node, namespace, None, {**defaults, **(function.__kwdefaults__ or {})}, {})
+
+
+def make_closure(ev: Evaluator, scope: Scope, node: Definition) -> Closure:
+    spec = node.args
+    positional = [*spec.posonlyargs, *spec.args]
+    given = [
+        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
+        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+    ]
+    defaults = {each.arg: ev.value(scope, default) for each, default in given if default is not None}
+    types = {} if isinstance(node, ast.Lambda) or scope.namespace.is_prelude else _types(ev, scope, node)
+    return Closure(node, scope.namespace, scope.capture(), defaults, types)
+
+
+def _types(ev: Evaluator, scope: Scope, node: ast.FunctionDef) -> dict[str, Type]:
+    spec = node.args
+    kinds = {spec.vararg: inspect.Parameter.VAR_POSITIONAL, spec.kwarg: inspect.Parameter.VAR_KEYWORD}
+    types = {}
+    for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg):
+        if each is not None and each.annotation is not None:
+            types[each.arg] = parameter_type(kinds.get(each), _annotation(ev, scope, each.annotation))
+    if node.returns is not None:
+        types[_RESULT] = _annotation(ev, scope, node.returns)
+    return types
+
+
+def _annotation(ev: Evaluator, scope: Scope, node: ast.expr) -> Type:
+    names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+    local = {
+        name: variables.read(ev, scope, name)
+        for name in names
+        if scope.ref(name) or name in scope.namespace.cells
+    }
+    if not all(map(is_concrete, local.values())):
+        raise Refusal("this annotation depends on a value that is not known")
+    if local:
+        return read_type(ast.unparse(node), {**scope.namespace.globals, **local})
+    return _global_annotation(node, scope.namespace)
+
+
+@cache
+def _global_annotation(node: ast.expr, namespace: Namespace) -> Type:
+    return read_type(ast.unparse(node), namespace.globals)
+
+
+def _bind(
+    ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> dict[str, Value]:
+    spec = closure.node.args
+    positional = [each.arg for each in (*spec.posonlyargs, *spec.args)]
+    bound = dict(zip(positional, args, strict=False))
+    by_name = {each.arg for each in (*spec.args, *spec.kwonlyargs)}
+    surplus = {name: value for name, value in kwargs.items() if name not in by_name}
+    if (len(args) > len(positional) and not spec.vararg) or (surplus and not spec.kwarg):
+        ev.flow.fail(TypeError)
+    for name in (*positional, *(each.arg for each in spec.kwonlyargs)):
+        is_named = name in kwargs and name in by_name
+        if (name in bound) == is_named and (is_named or name not in closure.defaults):
+            ev.flow.fail(TypeError)
+        if name not in bound:
+            bound[name] = kwargs[name] if is_named else closure.defaults[name]
+            if not is_named and closure.parent is None and changeable_depth(bound[name]):
+                require_constant(closure.namespace.file, name, bound[name], "local")
+    if spec.vararg:
+        bound[spec.vararg.arg] = tuple_of(*args[len(positional) :])
+    if spec.kwarg:
+        bound[spec.kwarg.arg] = ev.heap.new(keyed.dict_of(ev, surplus))
+    return bound
+
+
+def run(ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    node = closure.node
+    arguments = _bind(ev, closure, args, kwargs)
+    for name, expected in closure.types.items():
+        if name != _RESULT:
+            require_type(ev, arguments[name], expected)
+
+    def body(emit: Visit | None = None) -> Value:
+        scope = Scope(local_names(node), closure.parent, closure.namespace, is_call=True)
+        scope.emit, scope.receiver = emit, next(iter(arguments.values()), ABSENT)
+        for name, value in arguments.items():
+            variables.write(ev, scope, name, value)
+        place = ev.flow.file, ev.flow.line
+        if isinstance(node, ast.Lambda):
+            result = ev.value(scope, node.body)
+        else:
+            result = ev.flow.block(scope, lambda: ev.execute(scope, node.body))
+        scope.close(ev.heap)
+        ev.flow.move_to(*place)
+        return result
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        handler = ev.flow.handler
+
+        def emit(item: Value) -> None:
+            if ev.flow.handler is not handler:
+                raise Refusal("`yield` inside `try` is not modelled; move it out")
+            visit(item)
+
+        body(emit)
+
+    result = Stream(produce) if is_generator(node) else body()
+    if _RESULT in closure.types:
+        require_type(ev, result, closure.types[_RESULT])
+    return result

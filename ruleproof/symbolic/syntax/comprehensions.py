@@ -1,0 +1,82 @@
+"""Comprehensions and generator expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from ruleproof.symbolic.operations.iteration import collect, iterate, require_iterable
+from ruleproof.symbolic.operations.lookahead import with_fixed_keys
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.syntax.assignment import assign
+from ruleproof.symbolic.syntax.names import local_names
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Entry
+from ruleproof.symbolic.values.sequences import Seq, tuple_of
+from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+
+Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
+
+
+def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
+    stream = _stream(ev, scope, node)
+    if isinstance(node, ast.GeneratorExp):
+        scope.capture()
+        return stream
+    items = collect(ev, stream)
+    if isinstance(node, ast.ListComp):
+        return ev.heap.new(items)
+    if isinstance(node, ast.SetComp):
+        return ev.heap.new(keyed.set_of(ev, set, items))
+    pairs = items.pairs
+    return ev.heap.new(
+        keyed.built(ev, dict, (Entry(g, *Seq.of(ev, pair).items) for g, pair in pairs), items.ordered)
+    )
+
+
+def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
+    if any(clause.is_async for clause in node.generators):
+        raise Refusal("`async for` is not modelled")
+    # As in Python, only the first iterable is evaluated at once.
+    first = ev.value(outer, node.generators[0].iter)
+    require_iterable(ev, first)
+
+    def over(source: Value, visit: Visit, promise: AnyOrder | None) -> None:
+        scope = Scope(local_names(node), outer, outer.namespace, is_call=False)
+        scope.receiver = outer.receiver
+
+        def element() -> None:
+            if isinstance(node, ast.DictComp):
+                visit(tuple_of(ev.value(scope, node.key), ev.value(scope, node.value)))
+            else:
+                visit(ev.value(scope, node.elt))
+
+        def clause(depth: int, items: Value) -> None:
+            generator = node.generators[depth]
+
+            def inner() -> None:
+                if depth + 1 == len(node.generators):
+                    element()
+                else:
+                    clause(depth + 1, ev.value(scope, node.generators[depth + 1].iter))
+
+            def one(item: Value) -> None:
+                assign(ev, scope, generator.target, item)
+                _filtered(ev, scope, generator.ifs, inner)
+
+            iterate(ev, items, one, promise)
+
+        clause(0, source)
+        scope.close(ev.heap)
+
+    return with_fixed_keys(ev, Stream(partial(over, first), origin=(first, over)), [first])
+
+
+def _filtered(ev: Evaluator, scope: Scope, tests: list[ast.expr], action: Callable[[], None]) -> None:
+    if tests:
+        ev.flow.branch(ev.condition(scope, tests[0]), lambda: _filtered(ev, scope, tests[1:], action))
+    else:
+        action()

@@ -1,0 +1,191 @@
+"""Expressions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+
+from ruleproof import logic
+from ruleproof.logic import TRUE, Term
+from ruleproof.symbolic.datamodel.cases import for_each_value
+from ruleproof.symbolic.datamodel.equality import require_hashable
+from ruleproof.symbolic.datamodel.indexes import Slice
+from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.operations import comparisons, operators, subscripts, variables
+from ruleproof.symbolic.operations.attributes import Super
+from ruleproof.symbolic.operations.iteration import collect, iterate, merged_collections
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, lowered, term_of
+from ruleproof.symbolic.syntax.assignment import assign
+from ruleproof.symbolic.syntax.closures import make_closure
+from ruleproof.symbolic.syntax.comprehensions import comprehension
+from ruleproof.symbolic.values import keyed, sequences
+from ruleproof.symbolic.values.keyed import Entry, Keyed
+from ruleproof.symbolic.values.sequences import Seq, in_order
+from ruleproof.symbolic.values.text import formatted, joined_text
+
+
+def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
+    match node:
+        case ast.Name(name):
+            return variables.read(ev, scope, name)
+        case ast.Attribute(owner, name):
+            return ev.attribute(ev.value(scope, owner), name)
+        case ast.Constant(constant):
+            return as_value(constant)
+        case ast.Call():
+            return _call(ev, scope, node)
+        case ast.Compare(left, relations, rights):
+            return _chain(ev, scope, ev.value(scope, left), relations, rights)
+        case ast.BinOp(left, operator, right):
+            return operators.binary(ev, type(operator), ev.value(scope, left), ev.value(scope, right))
+        case ast.Subscript(container, index):
+            return subscripts.get_item(ev, ev.value(scope, container), ev.value(scope, index))
+        case ast.BoolOp(operator, operands):
+            return _short_circuit(ev, scope, isinstance(operator, ast.And), operands)
+        case ast.UnaryOp(ast.Not(), operand):
+            return lowered(logic.negate(condition(ev, scope, operand)))
+        case ast.UnaryOp(operator, operand):
+            return operators.unary(ev, type(operator), ev.value(scope, operand))
+        case ast.IfExp(test, yes, no):
+            return ev.flow.branch(
+                condition(ev, scope, test), lambda: ev.value(scope, yes), lambda: ev.value(scope, no)
+            )
+        case ast.Tuple(elements):
+            return lowered(_display(ev, scope, tuple, elements))
+        case ast.List(elements):
+            return ev.heap.new(_display(ev, scope, list, elements))
+        case ast.Set(elements):
+            items = _display(ev, scope, list, elements)
+            return ev.heap.new(keyed.set_of(ev, set, items))
+        case ast.Dict(keys, values):
+            return ev.heap.new(_dictionary(ev, scope, keys, values))
+        case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
+            return comprehension(ev, scope, node)
+        case ast.Lambda():
+            return make_closure(ev, scope, node)
+        case ast.Slice(start, stop, step):
+            first, end, stride = (
+                None if each is None else ev.value(scope, each) for each in (start, stop, step)
+            )
+            return Slice(first, end, stride)
+        case ast.NamedExpr(target, source):
+            assign(ev, scope, target, value := ev.value(scope, source))
+            return value
+        case ast.JoinedStr(parts):
+            return joined_text(ev, [ev.value(scope, part) for part in parts])
+        case ast.FormattedValue(shown, conversion, layout):
+            value = ev.value(scope, shown)
+            return formatted(
+                ev, value, chr(max(conversion, 0)), "" if layout is None else ev.value(scope, layout)
+            )
+        case ast.Yield(item) if scope.emit is not None:
+            scope.emit(None if item is None else ev.value(scope, item))
+            return None
+    raise Refusal(f"`{ast.unparse(node)[:40]}` is a kind of expression that is not modelled")
+
+
+def delegate(ev: Evaluator, scope: Scope, node: ast.YieldFrom) -> None:
+    assert scope.emit is not None
+    iterate(ev, ev.value(scope, node.value), scope.emit)
+
+
+def condition(ev: Evaluator, scope: Scope, node: ast.expr) -> Term:
+    """The truth of an expression. Its value is not needed, so `xs and n` merges no list with a number."""
+    if not isinstance(node, ast.BoolOp):
+        return ev.truth(ev.value(scope, node))
+
+    def rest(index: int) -> Value:
+        first = condition(ev, scope, node.values[index])
+        if index == len(node.values) - 1:
+            return lowered(first)
+        if isinstance(node.op, ast.And):
+            return ev.flow.branch(first, lambda: rest(index + 1), lambda: False)
+        return ev.flow.branch(first, lambda: True, lambda: rest(index + 1))
+
+    return term_of(rest(0))
+
+
+def _short_circuit(ev: Evaluator, scope: Scope, is_and: bool, operands: Sequence[ast.expr]) -> Value:
+    first = ev.value(scope, operands[0])
+    if len(operands) == 1:
+        return first
+    truth = ev.truth(first)
+
+    def stop() -> Value:
+        return not is_and if first is truth else variables.assigned(ev, first, NameError)
+
+    goes_on = truth if is_and else logic.negate(truth)
+    return ev.flow.branch(goes_on, lambda: _short_circuit(ev, scope, is_and, operands[1:]), stop)
+
+
+def _chain(
+    ev: Evaluator, scope: Scope, left: Value, relations: list[ast.cmpop], rights: list[ast.expr]
+) -> Value:
+    right = ev.value(scope, rights[0])
+    result = comparisons.compare(ev, type(relations[0]), left, right)
+    if len(relations) == 1:
+        return result
+    truth = ev.truth(result)
+    stop: Callable[[], Value] = lambda: False if result is truth else result  # noqa: E731
+    return ev.flow.branch(truth, lambda: _chain(ev, scope, right, relations[1:], rights[1:]), stop)
+
+
+def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr]) -> Seq:
+    """The items of `(a, *b)`, `[a, *b]` or a call's arguments."""
+    if not any(isinstance(element, ast.Starred) for element in elements):
+        return Seq.fixed(cls, [ev.value(scope, element) for element in elements])
+    result = Seq.fixed(cls, ())
+    for element in elements:
+        if isinstance(element, ast.Starred):
+            part = collect(ev, ev.value(scope, element.value))
+        else:
+            part = Seq.fixed(cls, [ev.value(scope, element)])
+        result = sequences.concatenated(cls, result, part)
+    return result
+
+
+def _mapping(ev: Evaluator, value: Value) -> Keyed:
+    form = form_of(ev, merged_collections(ev, value))
+    if not (isinstance(form, Keyed) and form.is_mapping):
+        raise Refusal("** is modelled for a dict or a Map")
+    return form
+
+
+def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values: list[ast.expr]) -> Keyed:
+    result = keyed.empty(dict)
+    entries: list[Entry] = []
+    for key, value in zip(keys, values, strict=True):
+        if key is None:
+            result = keyed.united(ev, result, keyed.built(ev, dict, entries))
+            result = keyed.united(ev, result, _mapping(ev, ev.value(scope, value))).as_class(dict)
+            entries = []
+        else:
+            entries.append(Entry(TRUE, ev.value(scope, key), ev.value(scope, value)))
+    for entry in entries:
+        require_hashable(ev, entry.key)
+    return keyed.Builder(ev, result).put_all(entries)
+
+
+def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
+    function = ev.value(scope, node.func)
+    if function is super and not node.args:
+        return Super(scope.namespace.cells["__class__"].cell_contents, scope.receiver)
+    positional = _display(ev, scope, list, node.args)
+    named: dict[str, Value] = {}
+    for keyword in node.keywords:
+        value = ev.value(scope, keyword.value)
+        entries = [Entry(TRUE, keyword.arg, value)] if keyword.arg else _mapping(ev, value).entries
+        for guard, name, each in entries:
+            if guard is not TRUE or not isinstance(name, str):
+                raise Refusal("** in a call needs a dict whose keys are known")
+            if name in named:
+                ev.flow.fail(TypeError)
+            named[name] = each
+    ev.locate(scope, node)
+    if positional.is_fixed and positional.ordered:
+        return ev.call(function, positional.items, named)
+    spread = in_order(ev, positional).compact()
+    count = lowered(spread.size)
+    return for_each_value(ev, count, lambda length: ev.call(function, spread.items[:length], named))

@@ -1,0 +1,69 @@
+"""`for` and `while`: by induction on their annotations, in one order if their rounds commute, or unrolled."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Sequence
+
+from ruleproof import logic
+from ruleproof.caching import cache
+from ruleproof.declarations.loops import measures_of
+from ruleproof.symbolic.operations.iteration import iterate
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.values import Ref, Value
+from ruleproof.symbolic.syntax.assignment import assign
+from ruleproof.symbolic.syntax.commuting import run_in_any_order
+from ruleproof.symbolic.syntax.loop_induction import Induction
+
+
+@cache
+def _may_continue(node: ast.stmt) -> bool:
+    return any(isinstance(part, ast.Continue) for part in ast.walk(node))
+
+
+def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
+    broken, continued, finished = object(), object(), object()
+
+    def body(statements: Sequence[ast.stmt] = node.body) -> None:
+        scope.loops.append((broken, continued))
+        try:
+            if _may_continue(node):
+                ev.flow.block(continued, lambda: ev.execute(scope, statements))
+            else:
+                ev.execute(scope, statements)
+        finally:
+            scope.loops.pop()
+
+    def repeat_while(test: ast.expr) -> None:
+        conditional = 0
+        for rounds in itertools.count():
+            before = ev.flow.path
+            ev.flow.leave_if(logic.negate(ev.condition(scope, test)), finished)
+            ev.locate(scope, node)
+            ev.limiter.require_progress(rounds, conditional)
+            body()
+            conditional += ev.flow.path is not before
+
+    def whole() -> None:
+        source = ev.value(scope, node.iter) if isinstance(node, ast.For) else None
+        for statement in measures_of(node):
+            scope.measures[statement] = Ref(object)
+            ev.heap.write(scope.measures[statement], None)
+        induction = Induction(ev, scope, node, source, body, finished)
+        if ev.assumptions.is_inductive and (cut := induction.cut()) is not None:
+            ev.flow.block(finished, lambda: induction.prove(cut))
+        elif isinstance(node, ast.While):
+            ev.flow.block(finished, lambda: repeat_while(node.test))
+        else:
+
+            def one(item: Value) -> None:
+                assign(ev, scope, node.target, item)
+                body()
+
+            if not run_in_any_order(ev, scope, node, source, broken):
+                iterate(ev, source, one)
+        ev.execute(scope, node.orelse)
+
+    ev.flow.block(broken, whole)

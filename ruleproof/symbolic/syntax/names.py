@@ -1,0 +1,55 @@
+"""Which names a function or a comprehension binds."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ruleproof.caching import cache
+
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that belong to a function's own scope."""
+    body = getattr(node, "body", [])
+    pending = list(body) if isinstance(body, list) else [body]
+    while pending:
+        yield (current := pending.pop())
+        if isinstance(current, ast.comprehension):
+            pending += [current.iter, *current.ifs]
+        elif not isinstance(current, ast.FunctionDef | ast.Lambda | ast.ClassDef):
+            pending.extend(ast.iter_child_nodes(current))
+
+
+@cache
+def local_names(node: ast.AST) -> frozenset[str]:
+    if isinstance(node, _COMPREHENSIONS):
+        targets = [part for each in node.generators for part in ast.walk(each.target)]
+        return frozenset(part.id for part in targets if isinstance(part, ast.Name))
+    assert isinstance(node, ast.FunctionDef | ast.Lambda)
+    spec = node.args
+    names = {
+        each.arg
+        for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, spec.vararg, spec.kwarg)
+        if each
+    }
+    outer: set[str] = set()
+    for part in own_nodes(node):
+        match part:
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.ExceptHandler(_, str(name)) | ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)):
+                names.add(name)
+            case ast.MatchMapping(_, _, str(name)):
+                names.add(name)
+            case ast.alias(name, alias):
+                names.add(alias or name.partition(".")[0])
+            case ast.Nonlocal(listed) | ast.Global(listed):
+                outer.update(listed)
+    return frozenset(names - outer)
+
+
+@cache
+def is_generator(node: ast.AST) -> bool:
+    return any(isinstance(part, ast.Yield | ast.YieldFrom) for part in own_nodes(node))

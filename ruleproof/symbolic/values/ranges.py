@@ -1,0 +1,85 @@
+"""`range`, with symbolic ends and a concrete step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from ruleproof import logic
+from ruleproof.logic import FALSE, Term, integer
+from ruleproof.symbolic.datamodel.equality import are_unrelated, equal
+from ruleproof.symbolic.datamodel.indexes import Slice, is_in_range, position
+from ruleproof.symbolic.datamodel.kind import Kind
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.values import (
+    ZERO,
+    Refusal,
+    Value,
+    class_of,
+    is_number,
+    lifted,
+    lowered,
+    term_of,
+)
+from ruleproof.symbolic.values.fractions import Ratio
+
+
+@dataclass(eq=False)
+class Range(Kind):
+    start: Term
+    stop: Term
+    step: int
+    cls = range
+    families: ClassVar[Mapping[type, str]] = {range: "range"}
+
+    @classmethod
+    def lift(cls, value: Range | range) -> Range:
+        return (
+            value
+            if isinstance(value, Range)
+            else Range(integer(value.start), integer(value.stop), value.step)
+        )
+
+    def lowered(self) -> Value:
+        is_known = self.start.is_constant and self.stop.is_constant
+        return range(self.start.data, self.stop.data, self.step) if is_known else self
+
+    def read_back(self, read: Callable[[Value], Any]) -> object:
+        return range(read(self.start), read(self.stop), self.step)
+
+    @property
+    def size(self) -> Term:
+        distance = logic.scale(1 if self.step > 0 else -1, logic.subtract(self.stop, self.start))
+        stride = abs(self.step)
+        return logic.maximum(
+            logic.floor_divide(logic.add(distance, integer(stride - 1)), integer(stride)), ZERO
+        )
+
+    def at(self, index: Term) -> Value:
+        return lowered(logic.add(self.start, logic.scale(self.step, index)))
+
+    def truth(self, ev: Evaluator) -> Term:
+        return logic.less(ZERO, self.size)
+
+    def length(self, ev: Evaluator) -> Term:
+        ev.flow.fail_if(logic.less(integer(2**63 - 1), size := self.size), OverflowError)
+        return size
+
+    def contains(self, ev: Evaluator, item: Value) -> Term:
+        def has(value: Value) -> Term:
+            if is_number(value):
+                return is_in_range(logic.as_int(term_of(value)), self.start, self.stop, self.step)
+            if isinstance(ratio := lifted(value), Ratio):
+                return logic.both(equal(ev, value, whole := ratio.floor()), has(whole))
+            if own_method(class_of(value), "__eq__") or not are_unrelated(class_of(value), int):
+                raise Refusal("`in range(…)` is modelled for integers")
+            return FALSE
+
+        return ev.flow.test_each(item, has)
+
+    def get_item(self, ev: Evaluator, index: Value) -> Value:
+        if isinstance(index, Slice):
+            return index.of_constant(ev, self.lowered())
+        return self.at(position(ev, index, self.size))

@@ -1,0 +1,443 @@
+"""Tuples, named tuples and the contents of lists: a row of items, each present where its guard holds."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import Collection, Type
+from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
+from ruleproof.symbolic.datamodel.cases import combinations
+from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, ordering
+from ruleproof.symbolic.datamodel.indexes import Slice, is_in_range, position, slice_bounds
+from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Unknown, allocate, form_of
+from ruleproof.symbolic.datamodel.shapes import (
+    Allocator,
+    Built,
+    Empty,
+    Flattening,
+    InputOnly,
+    Purpose,
+    Shape,
+    TooDeep,
+)
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import choose, first_of, merge, pick
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    ONE,
+    UNORDERED,
+    ZERO,
+    Cases,
+    Refusal,
+    TermChange,
+    Value,
+    is_concrete,
+    lifted_once,
+)
+from ruleproof.symbolic.values.integers import Number
+
+MOST_SHUFFLED = 7
+_LONGEST_REPETITION = 100_000
+
+
+@dataclass(eq=False)
+class Seq(Kind):
+    cls: type
+    guards: tuple[Term, ...]
+    items: tuple[Value, ...]
+    count: Term | None = None
+    """Set if the sequence is dense, which means that it is the first `count` items."""
+    ordered: bool = True
+    """False if the items came out of a set, so that their order is not known."""
+    _compacted: Seq | None = field(default=None, init=False)
+    families: ClassVar[Mapping[type, str]] = {tuple: "tuple", list: "list"}
+    is_mergeable = True
+
+    @staticmethod
+    def fixed(cls: type, items: Iterable[Value]) -> Seq:
+        listed = tuple(items)
+        return Seq(cls, (TRUE,) * len(listed), listed, integer(len(listed)))
+
+    @staticmethod
+    def dense(cls: type, count: Term, items: Sequence[Value], ordered: bool = True) -> Seq:
+        """The first `count` items. The count is never negative, nor more than there are."""
+        kept = tuple(items[: min(len(items), count.domain.high)])
+        guards = tuple(logic.less(integer(index), count) for index in range(len(kept)))
+        return Seq(cls, guards, kept, count, ordered or len(kept) < 2)
+
+    @staticmethod
+    def guarded(cls: type, pairs: Iterable[tuple[Term, Value]], ordered: bool = True) -> Seq:
+        kept = [pair for pair in pairs if pair[0] is not FALSE]
+        guards, items = tuple(pair[0] for pair in kept), tuple(pair[1] for pair in kept)
+        return Seq(cls, guards, items, _length_if_dense(guards), ordered or len(kept) < 2)
+
+    def as_class(self, cls: type) -> Seq:
+        return replace(self, cls=cls)
+
+    @classmethod
+    def represents(cls, python_class: type) -> bool:
+        return python_class in cls.families or (issubclass(python_class, tuple) and is_record(python_class))
+
+    @classmethod
+    def lift(cls, value: Any) -> Seq:
+        read = tuple.__iter__ if isinstance(value, tuple) else iter  # A named tuple may have its own.
+        return lifted_once(value, lambda: Seq.fixed(type(value), read(value)))
+
+    def lowered(self) -> Value:
+        if (
+            issubclass(self.cls, tuple)
+            and self.ordered
+            and self.is_fixed
+            and all(map(is_concrete, self.items))
+        ):
+            return tuple.__new__(self.cls, self.items)
+        return self
+
+    @classmethod
+    def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
+        if not (isinstance(described, Collection) and described.is_sequence):
+            return None
+        return sized_shape(
+            allocator, described, name, lambda count, items, _: _Items(described.kind, count, items)
+        )
+
+    @classmethod
+    def merged(cls, selector: Term, forms: Sequence[Seq | None]) -> Value:
+        live = [each for each in forms if each is not None]
+        places = range(max(len(each.items) for each in live))
+        ordered = all(each.ordered for each in live)
+        items = [
+            choose(selector, [s.items[at] if s and at < len(s.items) else ABSENT for s in forms])
+            for at in places
+        ]
+        if all(each.count is not None for each in live):
+            return Seq.dense(
+                live[0].cls, pick(selector, [s.count if s else None for s in forms]), items, ordered
+            ).lowered()
+        guards = [
+            pick(
+                selector, [None if s is None else s.guards[at] if at < len(s.items) else FALSE for s in forms]
+            )
+            for at in places
+        ]
+        return Seq.guarded(live[0].cls, zip(guards, items, strict=True), ordered).lowered()
+
+    @property
+    def label(self) -> Hashable:
+        return self.cls, self.ordered
+
+    def parts(self) -> Sequence[Value]:
+        return self.guards + self.items
+
+    def mapped(self, part: Callable[[Value], Value], term: TermChange) -> Value:
+        if self.count is None:
+            return Seq.guarded(
+                self.cls, [(term(guard, None), part(item)) for guard, item in self.pairs], self.ordered
+            )
+        count = term(self.count, Domain(0, len(self.items)))
+        return Seq.dense(self.cls, count, list(map(part, self.items)), self.ordered).lowered()
+
+    def read_back(self, read: Callable[[Value], Any]) -> object:
+        present = [read(item) for guard, item in self.pairs if read(guard)]
+        return tuple.__new__(self.cls, present) if issubclass(self.cls, tuple) else present
+
+    def cases(self, of_part: Callable[[Value], Cases | None], most: int) -> Cases | None:
+        if not (issubclass(cls := self.cls, tuple) and self.is_fixed and self.ordered):
+            return None
+        return combinations(self.items, lambda row: tuple.__new__(cls, row), most)
+
+    @property
+    def size(self) -> Term:
+        return logic.add(*self.guards) if self.count is None else self.count
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.count is not None and self.count.is_constant
+
+    @property
+    def pairs(self) -> list[tuple[Term, Value]]:
+        return list(zip(self.guards, self.items, strict=True))
+
+    @property
+    def base(self) -> type:
+        """The class of a slice or a sum, which for a named tuple is `tuple`."""
+        return list if self.cls is list else tuple
+
+    def positions(self) -> list[Term]:
+        """Where each item stands if it is present."""
+        if self.count is not None:
+            return list(map(integer, range(len(self.items))))
+        return list(itertools.accumulate(self.guards[:-1], logic.add, initial=ZERO))
+
+    def at(self, index: Term) -> Value:
+        """The item at an index that is known to be within the sequence."""
+        if self.count is not None:
+            if index.is_constant:
+                return self.items[min(max(int(index.data), 0), len(self.items) - 1)]
+            return choose(index, self.items)
+        if index is ZERO:
+            return first_of(self.pairs)
+        if index is logic.subtract(self.size, ONE):
+            return first_of(self.pairs[::-1])
+        found = zip(self.positions(), self.pairs, strict=True)
+        choices = [(logic.both(guard, logic.equal(at, index)), item) for at, (guard, item) in found]
+        return first_of([*choices[:-1], (TRUE, self.items[-1])])
+
+    def compact(self) -> Seq:
+        """The same sequence in dense form, with its present items moved to the front."""
+        if self.count is not None:
+            return self
+        if self._compacted is None:
+            found = list(zip(self.positions(), self.pairs, strict=True))
+            items = [
+                first_of(
+                    [
+                        (logic.both(guard, logic.equal(at, integer(index))), item)
+                        for at, (guard, item) in found[index:]
+                    ]
+                )
+                for index in range(len(found))
+            ]
+            items = [self.items[-1] if item is ABSENT else item for item in items]
+            self._compacted = Seq.dense(self.cls, self.size, items, self.ordered)
+        return self._compacted
+
+    @staticmethod
+    def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
+        if not (isinstance(a, Seq) and isinstance(b, Seq)):
+            return None
+        same_length = logic.equal(a.size, b.size)
+        if same_length is FALSE or not (a.items and b.items):
+            return same_length
+        if not (a.ordered and b.ordered):
+            raise Refusal(UNORDERED)
+        if a.guards != b.guards:
+            a, b = a.compact(), b.compact()
+        rows = zip(a.guards, a.items, b.items, strict=False)
+        return logic.all_of([same_length, *(logic.either(negate(g), equal(ev, x, y)) for g, x, y in rows)])
+
+    @staticmethod
+    def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> Ordering | None:
+        if not (isinstance(a, Seq) and isinstance(b, Seq)):
+            return None
+        if not (a.ordered and b.ordered):
+            raise Refusal(UNORDERED)
+        a, b = a.compact(), b.compact()
+        result, raises = (logic.at_most if or_equal else logic.less)(a.size, b.size), FALSE
+        for in_a, in_b, x, y in reversed(list(zip(a.guards, b.guards, a.items, b.items, strict=False))):
+            differs = logic.all_of([in_a, in_b, negate(equal(ev, x, y))])
+            if differs is not FALSE:
+                smaller, fails = ordering(ev, x, y, False)
+                result, raises = logic.ite(differs, smaller, result), logic.ite(differs, fails, raises)
+        return result, raises
+
+    @staticmethod
+    def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
+        match a, b:
+            case Seq(), Seq() if operator is ast.Add and a.base is b.base:
+                return allocate(ev, concatenated(a.base, a, b))
+            case (Seq() as items, Number() as count) | (Number() as count, Seq() as items) if (
+                operator is ast.Mult
+            ):
+                return allocate(ev, _repeated(ev, items, count.term))
+        return None
+
+    def truth(self, ev: Evaluator) -> Term:
+        return logic.any_of(self.guards) if self.count is None else logic.less(ZERO, self.count)
+
+    def is_unhashable(self) -> Term:
+        return logic.any_of(logic.both(guard, is_unhashable(item)) for guard, item in self.pairs)
+
+    def elements(self, ev: Evaluator) -> Value:
+        return self
+
+    def children(self) -> Iterable[tuple[Term, Value]]:
+        return self.pairs
+
+    def length(self, ev: Evaluator) -> Term:
+        return self.size
+
+    def contains(self, ev: Evaluator, item: Value) -> Term:
+        return logic.any_of(logic.both(guard, equal(ev, item, each)) for guard, each in self.pairs)
+
+    def get_item(self, ev: Evaluator, index: Value) -> Value:
+        items = in_order(ev, self)
+        if isinstance(index, Slice):
+            return index.with_bounds(ev, lambda *bounds: allocate(ev, sliced(items, self.base, *bounds)))
+        at = position(ev, index, items.size)
+        return items.at(at) if items.items else ev.flow.fail(IndexError)
+
+
+def _length_if_dense(guards: tuple[Term, ...]) -> Term | None:
+    """The length, if the guards say that the present items are the first ones."""
+    certain = next((index for index, guard in enumerate(guards) if guard is not TRUE), len(guards))
+    if certain >= len(guards) - 1:
+        return logic.add(integer(certain), *guards[certain:])
+    first = logic.negate(guards[certain])
+    if first.op is not Op.AT_MOST:
+        return None
+    length = logic.add(first.args[0], integer(certain - first.data))
+    if all(guards[index] is logic.less(integer(index), length) for index in range(certain, len(guards))):
+        return logic.clamp(length, certain, len(guards))
+    return None
+
+
+def tuple_of(*items: Value) -> Value:
+    return items if all(map(is_concrete, items)) else Seq.fixed(tuple, items)
+
+
+def items_of(ev: Evaluator, value: Value) -> Seq:
+    """The items that a collection has now."""
+    return Seq.of(ev, form_of(ev, value).elements(ev))
+
+
+def concatenated(cls: type, a: Seq, b: Seq) -> Seq:
+    ordered = a.ordered and b.ordered
+    if a.is_fixed and b.count is not None:
+        return Seq.dense(cls, logic.add(a.size, b.count), a.items + b.items, ordered)
+    return Seq.guarded(cls, a.pairs + b.pairs, ordered)
+
+
+def sliced(sequence: Seq, cls: type, start: Term | None, stop: Term | None, step: int) -> Seq:
+    length = sequence.size
+    first, end = slice_bounds(length, start, stop, step)
+    if (
+        step == 1
+        and sequence.count is not None
+        and (start is None or (start.is_constant and start.data >= 0))
+    ):
+        skipped = 0 if start is None else start.data
+        remaining = logic.clamp(
+            logic.subtract(end, integer(skipped)), 0, max(0, len(sequence.items) - skipped)
+        )
+        return Seq.dense(cls, remaining, sequence.items[skipped:])
+    kept = []
+    for at, (guard, item) in zip(sequence.positions(), sequence.pairs, strict=True):
+        is_whole = start is None and stop is None and abs(step) == 1
+        inside = TRUE if is_whole else is_in_range(at, first, end, step)
+        kept.append((logic.both(guard, inside), item))
+    return Seq.guarded(cls, kept if step > 0 else kept[::-1])
+
+
+def _repeated(ev: Evaluator, sequence: Seq, count: Term) -> Seq:
+    most = max(0, ev.flow.path.facts.domain(count).high)
+    if most * len(sequence.items) > _LONGEST_REPETITION or (not count.is_constant and most > 256):
+        most = ev.limiter.limits.unrolling
+        ev.flow.refuse_if(logic.less(integer(most), count), f"{most} copies of the sequence", is_limit=True)
+    pairs = [
+        (logic.both(logic.less(integer(copy), count), guard), item)
+        for copy in range(most)
+        for guard, item in sequence.pairs
+    ]
+    return Seq.guarded(sequence.base, pairs, sequence.ordered)
+
+
+def reversed_sequence(sequence: Seq) -> Seq:
+    return Seq.guarded(sequence.cls, sequence.pairs[::-1], sequence.ordered)
+
+
+def in_order(ev: Evaluator, items: Seq) -> Seq:
+    """Items from a set get an order that free variables choose, so that a proof covers every order."""
+    return items if items.ordered else shuffled(ev, items)
+
+
+def any_one(ev: Evaluator, items: Seq) -> Value:
+    """The first of at least one item. In a set, that is whichever a free variable picks."""
+    if items.ordered:
+        return first_of(items.pairs)
+    if not ev.choices.covers_orders:
+        raise Refusal(UNORDERED)
+    return picked(ev, items)
+
+
+def picked(ev: Evaluator, items: Seq) -> Value:
+    """Whichever of at least one item a free variable picks."""
+    first = first_of(items.pairs)
+    if len(items.items) == 1:
+        return first
+    at = ev.choices.position(len(items.items))
+    return ev.choices.picked(merge(logic.select(at, items.guards), choose(at, items.items), first))
+
+
+def shuffled(ev: Evaluator, items: Seq) -> Seq:
+    """The items in an order that free variables choose: a Fisher-Yates shuffle."""
+    if len(items.items) > MOST_SHUFFLED or not ev.choices.covers_orders:
+        raise Refusal(UNORDERED)
+    guards, values = list(items.guards), list(items.items)
+    for last in range(len(values) - 1, 0, -1):
+        partner = ev.choices.position(last + 1)
+        taken = logic.select(partner, guards[: last + 1]), choose(partner, values[: last + 1])
+        for index in range(last):
+            is_it = logic.equal(partner, integer(index))
+            guards[index] = logic.ite(is_it, guards[last], guards[index])
+            values[index] = merge(is_it, values[last], values[index])
+        guards[last], values[last] = taken
+    return Seq.guarded(items.cls, zip(guards, values, strict=True))
+
+
+def sized_shape(
+    allocator: Allocator,
+    collection: Collection,
+    name: str,
+    make: Callable[[Term, list[Shape], list[Shape]], Shape],
+) -> Shape:
+    """A length, and room for the most items. `make` gets the length, the elements, and a mapping's values."""
+    lengths = lengths_of(allocator, collection, name)
+    if not lengths.is_finite and allocator.purpose is Purpose.PROBE:
+        length = allocator.variable(f"len({name})", lengths)
+        return InputOnly(Unknown(collection.kind, "a collection of unknown length", length), length)
+    longest = lengths.high if lengths.is_finite else max(lengths.low, allocator.limits.length)
+    try:
+        parts = [allocator.shape(collection.element, f"{name}[{at}]") for at in range(longest)]
+        values = [
+            allocator.shape(collection.value, f"{name}[{at}]=") for at in range(longest) if collection.value
+        ]
+    except (TooDeep, Empty):
+        if lengths.low > 0:
+            raise
+        longest, parts, values = 0, [], []
+    if longest and not lengths.is_finite:
+        allocator.cut(
+            f"len({name}) ≤ {longest}" if "[" not in name else f"inner collections of at most {longest}"
+        )
+    return make(
+        allocator.variable(f"len({name}) up to {longest}", lengths.meet(Domain(0, longest))), parts, values
+    )
+
+
+def lengths_of(allocator: Allocator, collection: Collection, name: str) -> Domain:
+    return collection.length.meet(allocator.domains.get(f"len({name})", collection.length))
+
+
+class _Items(Shape):
+    """A tuple or a list: a length, and room for the longest."""
+
+    def __init__(self, cls: type, length: Term, parts: Sequence[Shape]) -> None:
+        self.cls, self.own, self.parts = cls, [length], parts
+
+    def build(self, ev: Evaluator) -> Built:
+        built = [part.build(ev) for part in self.parts]
+        items = Seq.dense(self.cls, self.own[0], [value for value, _ in built])
+        valid = logic.all_of(
+            logic.either(negate(guard), ok) for guard, (_, ok) in zip(items.guards, built, strict=False)
+        )
+        return allocate(ev, items), valid
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        if (form := into.content(value, self.cls, Seq)) is None:
+            return self.row
+        if not form.ordered:
+            raise Refusal(UNORDERED)
+        items, [own] = form.compact(), self.own
+        row = [items.size]
+        into.overflows.append(logic.both(present, logic.less(integer(len(self.parts)), row[0])))
+        for at, part in enumerate(self.parts):
+            guard, item = (items.guards[at], items.items[at]) if at < len(items.items) else (FALSE, ABSENT)
+            row += part.optional(into, item, guard, logic.less(integer(at), own), present)
+        return row

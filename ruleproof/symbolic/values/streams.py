@@ -1,0 +1,65 @@
+"""Generators and iterators, inside out: a stream calls its consumer once for each item, under its condition.
+
+A generator is then simply code that runs when it is consumed, interleaved with its consumer as in CPython.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import GeneratorType
+
+from ruleproof.logic import Term
+from ruleproof.symbolic.datamodel.kind import Kind
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.paths import Path
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, serials
+
+Visit = Callable[[Value], object]
+
+
+class AnyOrder:
+    """A consumer's promise that the order of the items does not matter to it."""
+
+    def __init__(self) -> None:
+        self.is_used = False
+        self.since = next(serials)
+
+
+@dataclass(eq=False)
+class Stream(Kind):
+    """A generator or an iterator. It can be consumed once on each path."""
+
+    produce: Callable[[Visit, AnyOrder | None], object]
+    at: Callable[[Term], Value] | None = None
+    """For an endless stream that can be read out of turn: the item at a position."""
+    origin: tuple[Value, Callable[[Value, Visit, AnyOrder | None], None]] | None = None
+    """For a generator expression: its first iterable, and how to run it over another."""
+    reader: Callable[[Term], tuple[Term, Value]] | None = None
+    """For `iter(source)`: whether there is an item at a position, and which."""
+    position: Ref | None = None
+    """For `iter(source)`: how many items `next` has taken."""
+    uses: list[tuple[Path, bool]] = field(default_factory=list)
+    """The paths on which it was consumed, and whether to its end."""
+    serial: int = field(default_factory=serials.__next__)
+    cls = GeneratorType
+    is_opaque = True
+
+    def is_spent(self, ev: Evaluator) -> bool:
+        if self.serial < ev.assumptions.oldest_stream:
+            raise Refusal("an earlier round of the loop may have read this iterator")
+        now = ev.flow.path
+        for path, to_the_end in self.uses:
+            if to_the_end and not ev.heap.frozen_before and path.common(now) is path:
+                return True
+            if now.facts.truth(path.since(path.common(now))) is not False:
+                raise Refusal("an iterator is used again after part of it was read; make it a tuple first")
+        return False
+
+    def consume(self, ev: Evaluator, visit: Visit, promise: AnyOrder | None) -> None:
+        if self.is_spent(ev):
+            return
+        entry, mark, use = ev.flow.path, len(ev.flow.escapes), len(self.uses)
+        self.uses.append((entry, False))
+        ev.limiter.run_generator(lambda: self.produce(visit, promise))
+        self.uses[use] = (entry, len(ev.flow.escapes) == mark and (promise is None or not promise.is_used))

@@ -1,0 +1,148 @@
+"""Strings. One that depends on the inputs is a token, which can only be compared and used as a key."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, cast
+
+from ruleproof import logic
+from ruleproof.declarations.types.model import Text, Type
+from ruleproof.logic import FALSE, Domain, Term, integer
+from ruleproof.symbolic.datamodel.cases import cases_of
+from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
+from ruleproof.symbolic.datamodel.indexes import Slice
+from ruleproof.symbolic.datamodel.kind import Kind, Unknown
+from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
+from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import options_of, pick
+from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, is_number, lifted, term_of
+
+_SPACING = 1024
+"""The tokens `=7`, `=-3` and so on, which are VDM's `mk_token(7)`, take every so many negative numbers."""
+
+_numbers: dict[str, int] = {"": 0}
+_strings: list[str] = [""]
+
+
+@dataclass(eq=False)
+class Token(Kind):
+    """A string, as itself or as its number in a table that has every string."""
+
+    value: Term | str
+    families: ClassVar[Mapping[type, str]] = {str: "text"}
+    is_mergeable, merges_constants = True, False
+
+    def __post_init__(self) -> None:
+        self.cls = type(self.value) if isinstance(self.value, str) else str
+
+    @classmethod
+    def represents(cls, python_class: type) -> bool:
+        return issubclass(python_class, str)
+
+    @classmethod
+    def lift(cls, value: str) -> Token:
+        return Token(value)
+
+    def lowered(self) -> Value:
+        return self.value if isinstance(self.value, str) else self
+
+    @staticmethod
+    def for_integer(whole: Term) -> Token:
+        place = logic.ite(
+            logic.less(whole, ZERO), logic.scale(-2, whole), logic.add(logic.scale(2, whole), ONE)
+        )
+        return Token(logic.scale(-_SPACING, place))
+
+    @property
+    def number(self) -> Term:
+        if not isinstance(text := self.value, str):
+            return text
+        if re.fullmatch("=(0|-?[1-9][0-9]*)", text):
+            return Token.for_integer(integer(int(text[1:]))).number
+        if text not in _numbers:
+            _numbers[text] = len(_strings)
+            _strings.append(text)
+        return integer(_numbers[text])
+
+    @classmethod
+    def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
+        if not isinstance(described, Text):
+            return None
+        term = allocator.number(name, Domain())
+        return Scalar(Token(term), term, Domain(), lambda each: cast(Token, lifted(each)).number)
+
+    @classmethod
+    def merged(cls, selector: Term, forms: Sequence[Token | None]) -> Value:
+        return Token(pick(selector, [each.number if each else None for each in forms]))
+
+    def read_back(self, read: Callable[[Value], Any]) -> object:
+        number = read(self.number)
+        if 0 <= number < len(_strings):
+            return _strings[number]
+        if number < 0 and number % _SPACING == 0:
+            half, is_natural = divmod(-number // _SPACING, 2)
+            return f"={half if is_natural else -half}"
+        text = f"t{2 * number if number > 0 else -2 * number - 1}"
+        while text in _numbers:
+            text += "_"
+        return text
+
+    @staticmethod
+    def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
+        return logic.equal(a.number, b.number) if isinstance(a, Token) and isinstance(b, Token) else None
+
+    def truth(self, ev: Evaluator) -> Term:
+        return ev.truth(self.number)
+
+    def is_unhashable(self) -> Term:
+        return FALSE
+
+    def elements(self, ev: Evaluator) -> Value:
+        return tuple(self.value) if isinstance(self.value, str) else super().elements(ev)
+
+    def length(self, ev: Evaluator) -> Term:
+        return term_of(run_concretely(ev, len, [self.lowered()])) if self.cls is str else super().length(ev)
+
+    def contains(self, ev: Evaluator, item: Value) -> Term:
+        return term_of(run_concretely(ev, str.__contains__, [self.lowered(), item]))
+
+    def get_item(self, ev: Evaluator, index: Value) -> Value:
+        if self.cls is not str:
+            return super().get_item(ev, index)
+        if isinstance(index, Slice):
+            return index.of_constant(ev, self.lowered())
+        return run_concretely(ev, str.__getitem__, [self.lowered(), index])
+
+
+_CONVERSIONS = {"r": repr, "s": str, "a": ascii}
+
+
+def unknown_text() -> Unknown:
+    return Unknown(str, "text that is built from the inputs")
+
+
+def _format(value: object, conversion: str, layout: str) -> str:
+    return format(_CONVERSIONS[conversion](value) if conversion in _CONVERSIONS else value, layout)
+
+
+def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
+    """As `f"{value!conversion:layout}"`. Text with many possible values can only be passed on."""
+    if tables_of(ev, [value, layout]) is not None:
+        return run_concretely(ev, _format, [value, conversion, layout])
+    classes = map(class_of, options_of(value))
+    if any(own_method(cls, name) for cls in classes for name in ("__str__", "__repr__", "__format__")):
+        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
+    if layout != "":
+        if not (is_number(value) and isinstance(layout, str) and layout[-1] in "0123456789dxb,"):
+            raise Refusal("this format is not modelled; leave it out")
+        run_concretely(ev, _format, [0, conversion, layout])
+    return unknown_text()
+
+
+def joined_text(ev: Evaluator, parts: Sequence[Value]) -> Value:
+    if all(cases_of(part) is not None for part in parts) and tables_of(ev, parts) is not None:
+        return run_concretely(ev, lambda *pieces: "".join(pieces), parts)
+    return unknown_text()

@@ -1,0 +1,63 @@
+"""The keys, values and items of a mapping."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ruleproof.logic import Term
+from ruleproof.symbolic.datamodel.kind import Kind, Operator
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of
+from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.keyed import Entry, Keyed
+from ruleproof.symbolic.values.sequences import Seq, tuple_of
+
+
+@dataclass(eq=False)
+class View(Kind):
+    mapping: Value
+    part: str
+    """`keys`, `values` or `items`."""
+    is_opaque = True
+
+    def __post_init__(self) -> None:
+        self.cls = type(getattr({}, self.part)())
+
+    def _of_entry(self, entry: Entry) -> Value:
+        if self.part == "items":
+            return tuple_of(entry.key, entry.value)
+        return entry.key if self.part == "keys" else entry.value
+
+    def as_set(self, ev: Evaluator, cls: type = set) -> Keyed:
+        if self.part == "keys":
+            return keyed.keys_as(cls, Keyed.of(ev, self.mapping))
+        return keyed.set_of(ev, cls, self.elements(ev))
+
+    @staticmethod
+    def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
+        x, y = (each.as_set(ev) if isinstance(each, View) else each for each in (a, b))
+        return Keyed.binary(
+            ev, operator, x.as_class(set) if isinstance(x, Keyed) and not x.is_mapping else x, y
+        )
+
+    def truth(self, ev: Evaluator) -> Term:
+        return ev.truth(self.mapping)
+
+    def elements(self, ev: Evaluator) -> Seq:
+        mapping = Keyed.of(ev, self.mapping)
+        return Seq.guarded(
+            list, [(each.guard, self._of_entry(each)) for each in mapping.entries], mapping.ordered
+        )
+
+    def contains(self, ev: Evaluator, item: Value) -> Term:
+        if self.part == "keys":
+            return Keyed.of(ev, self.mapping).contains(ev, item)
+        if self.part == "items" and classes_of([item]) != {tuple}:  # Pythons differ on any other class.
+            raise Refusal("`in` is modelled here only for a tuple")
+        return super().contains(ev, item)
+
+
+def holder_of(value: Value) -> Value:
+    """The collection that a loop over `value` reads."""
+    return value.mapping if isinstance(value, View) else value
