@@ -29,6 +29,8 @@ from ruleproof.language.logic import choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
 from ruleproof.runtime import vdm_types
+from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.enumeration import listed_values
 
 # fmt: off
 __all__ = [
@@ -111,7 +113,7 @@ def printed(value: object, *items: object) -> str:
 
 def is_a(value: object, meant: object) -> bool:
     """Whether the value is of this type, its invariants included."""
-    return vdm_types.has(meant, value)
+    return checker(vdm_types.type_of(meant))(value)
 
 
 def narrow(value: T, meant: object) -> T:
@@ -122,7 +124,7 @@ def narrow(value: T, meant: object) -> T:
 
 def values(meant: object) -> tuple[Any, ...]:
     """All that a bind such as `x : T` ranges over."""
-    if (found := vdm_types.all_values(meant)) is None:
+    if (found := listed_values(vdm_types.type_of(meant))) is None:
         name = vdm_types.in_vdm(vdm_types.type_of(meant))
         raise NotExecutable(f"the values of {name} cannot be listed; bind to a set instead")
     return found
@@ -138,12 +140,12 @@ def defined(value: T, name: str) -> T:
 
 
 def div(a: int, b: int) -> int:
-    """It rounds towards zero, and Python's `//` downwards."""
+    """VDM's `div` rounds towards zero, and Python's `//` downwards."""
     return a // b if (a >= 0) == (b > 0) else -(-a // b)
 
 
 def rem(a: int, b: int) -> int:
-    """It has the sign of `a`. VDM's `mod` has the sign of `b`, and is Python's `%`."""
+    """VDM's `rem` has the sign of `a`. Its `mod` has the sign of `b`, and is Python's `%`."""
     return a - b * div(a, b)
 
 
@@ -199,7 +201,7 @@ def conc(sequences: Iterable[tuple[T, ...]]) -> tuple[T, ...]:
 
 
 def modified(items: tuple[T, ...], changes: Map[int, T]) -> tuple[T, ...]:
-    """`items ++ changes`."""
+    """VDM's `items ++ changes`."""
     if not all(1 <= index <= len(items) for index in changes):
         raise Undefined(f"{written(items)} ++ {written(changes)}: the sequence lacks one of these indexes")
     return tuple(changes.get(index, item) for index, item in enumerate(items, 1))
@@ -233,12 +235,12 @@ def merge(maps: Iterable[Map[K, V]]) -> Map[K, V]:
 
 
 def compose(outer: Map[T, V], inner: Map[K, T]) -> Map[K, V]:
-    """`outer comp inner`."""
+    """VDM's `outer comp inner`."""
     return Map({key: outer[value] for key, value in inner.items()})
 
 
 def iterate(step: Map[K, K], times: int) -> Map[K, K]:
-    """`step ** times`."""
+    """VDM's `step ** times`, for a map."""
     result = Map({key: key for key in step})
     for _ in range(times):
         result = compose(step, result)
@@ -246,7 +248,7 @@ def iterate(step: Map[K, K], times: int) -> Map[K, K]:
 
 
 def repeated(step: Callable[[T], T], times: int, value: T) -> T:
-    """`(step ** times)(value)`, for a function."""
+    """VDM's `(step ** times)(value)`, for a function."""
     for _ in range(times):
         value = step(value)
     return value
@@ -278,7 +280,7 @@ def cuts(items: tuple[T, ...], least: int) -> Iterator[tuple[tuple[T, ...], tupl
 
 
 def splits(items: frozenset[T], least: int) -> Iterator[tuple[frozenset[T], frozenset[T]]]:
-    """Likewise for `a union b`."""
+    """The ways to match `a union b`, with the same rule for `least` as in `cuts`."""
     least = least if len(items) > 1 else 0
     sizes = range(least, len(items) - least + 1) if items else ()
     parts = (frozenset(part) for size in sizes for part in itertools.combinations(items, size))
@@ -319,7 +321,7 @@ class Exit(Exception):
 
 
 def initial_states(meant: object, init: Callable[[Any], object] = lambda state: True) -> list[Any]:
-    """The states that `init` accepts. Of an infinite type only small ones, and a search is then `bounded`."""
+    """The states that `init` accepts. An infinite type gives only small ones, so a search is `bounded`."""
     return vdm_types.some_values(meant, init)
 
 

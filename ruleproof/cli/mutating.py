@@ -42,7 +42,7 @@ def mutate(
 ) -> None:
     """Change the code in small ways, and list the changes that no contract or theorem notices."""
     from ruleproof.mutation.campaign import Campaign
-    from ruleproof.mutation.evidence import Fate
+    from ruleproof.mutation.outcomes import Status
     from ruleproof.report.mutants import closing_lines, findings_json, outcome_lines
 
     limit = shared.seconds(timeout)
@@ -64,6 +64,6 @@ def mutate(
             print(findings_json(findings), file=stream)
     if findings.is_interrupted:
         raise typer.Exit(INTERRUPTED_STATUS)
-    if findings.count(Fate.SURVIVED):
+    if findings.count(Status.SURVIVED):
         raise typer.Exit(int(Standing.FAILED))
-    raise typer.Exit(int(Standing.SHORT if findings.count(Fate.UNDECIDED) else Standing.PASSED))
+    raise typer.Exit(int(Standing.SHORT if findings.count(Status.UNDECIDED) else Standing.PASSED))

@@ -30,7 +30,7 @@ def _is_on(node: ast.expr, receiver: str) -> bool:
 
 
 def assigned_attributes(cls: type) -> dict[str, str | None]:
-    """Each `self.name = …`, with the text of its annotation if it has one."""
+    """Map the name in each `self.name = …` to the text of its annotation, if it has one."""
     found: dict[str, str | None] = {}
     for _, method in methods_of(cls):
         for node in ast.walk(method):

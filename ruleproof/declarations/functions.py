@@ -32,7 +32,7 @@ def is_public_name(name: str) -> bool:
 class Declaration:
     def __init__(self, function: Callable[..., Any], body: Callable[..., Any]) -> None:
         self.function = function
-        """What callers call."""
+        """The outermost layer, which callers call."""
         self.body = body
         self.fault: Callable[..., Any] | None = None
         """The wrong body that runs in place of the right one, in a copy of the spec where one is planted."""
@@ -52,7 +52,7 @@ class Declaration:
 
     @cached_property
     def measure(self) -> Condition | None:
-        """It takes the parameters that it names, or else all of them."""
+        """The measure takes the parameters that it names, or else all the parameters."""
         size = getattr(self.function, MEASURE, None)
         if size is None or getattr(self.function, "__wrapped__", None) is not self.body:
             return None
@@ -66,7 +66,7 @@ class Declaration:
 
     @cached_property
     def is_implicit(self) -> bool:
-        """It has contracts and the type of a result, and `...` for a body."""
+        """An implicit function has contracts, a result type, and `...` for a body."""
         node = definition_of(self.body) if self.contracts else None
         match node.body[bool(ast.get_docstring(node)) :] if isinstance(node, ast.FunctionDef) else None:
             case [ast.Expr(ast.Constant(value))] if value is ...:
@@ -89,7 +89,7 @@ class Declaration:
 
     @cached_property
     def parameter_types(self) -> dict[str, Type]:
-        """For the annotated parameters only."""
+        """The types of the parameters that are annotated."""
         return {
             name: parameter_type(
                 parameter.kind, _with_default(self._read(parameter.annotation), parameter.default)
@@ -133,7 +133,7 @@ class Declaration:
         return dict(bound.arguments)
 
     def unbind(self, arguments: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """Named values as the positional and keyword arguments of a call."""
+        """Turn named values into the positional and keyword arguments of a call."""
         parameters = [each for each in self.signature.parameters.values() if each.name in arguments]
         by_name = {each.name: arguments[each.name] for each in parameters if each.kind is each.KEYWORD_ONLY}
         return tuple(arguments[each.name] for each in parameters if each.name not in by_name), by_name
@@ -153,7 +153,7 @@ def parameter_type(kind: object, annotated: Type) -> Type:
 
 
 def checking_layer(function: Any) -> Declaration | None:
-    """The declaration, if this very object is a wrapper that checks contracts or types."""
+    """Give the declaration if this very object is a wrapper that checks contracts or types."""
     if inspect.isfunction(function) and function.__code__.co_name == "ruleproof_watcher":
         # Read from the closure: `functools.wraps` would copy an attribute onto other wrappers.
         own: Declaration = (function.__closure__ or ())[0].cell_contents
@@ -167,13 +167,13 @@ def _icontract_layer(function: Any) -> Declaration:
 
 
 def own_layer(function: Any) -> Declaration | None:
-    """As `checking_layer`, but not a decorator's inner function that `wraps` has dressed as another."""
+    """Like `checking_layer`, but pass over a function that `wraps` has only dressed as such a wrapper."""
     layer = checking_layer(function)
     return layer if layer is not None and function.__wrapped__ is layer.body else None
 
 
 def past_invariant_wrappers(function: Any) -> Any:
-    while is_invariant_wrapper(function):
+    while is_invariant_wrapper(function) and hasattr(function, "__wrapped__"):
         function = function.__wrapped__
     return function
 

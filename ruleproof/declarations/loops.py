@@ -11,7 +11,7 @@ Loop = ast.For | ast.While
 
 
 def call_of(name: str, statement: ast.AST) -> ast.Call | None:
-    """The call, if the statement is `name(x)` or `module.name(x)`."""
+    """Give the call if the statement is `name(x)` or `module.name(x)`."""
     match statement:
         case ast.Expr(ast.Call(ast.Name(called) | ast.Attribute(_, called), [argument], []) as call):
             return call if called == name and not isinstance(argument, ast.Starred) else None
@@ -30,7 +30,7 @@ def _own_statements(block: list[ast.stmt]) -> Iterator[ast.AST]:
 
 @cache
 def measures_of(loop: Loop) -> dict[ast.AST, ast.Call]:
-    """The statements `decreases(n)` whose innermost loop this is."""
+    """Find the statements `decreases(n)` whose innermost loop this is."""
     return {each: call for each in _own_statements(loop.body) if (call := call_of("decreases", each))}
 
 

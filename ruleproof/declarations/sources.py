@@ -1,4 +1,4 @@
-"""From a function object back to its syntax tree."""
+"""Finds the syntax tree of a function object."""
 
 from __future__ import annotations
 
@@ -153,7 +153,7 @@ def modules_in(package: str) -> list[ModuleType]:
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
-    """The code, and that of all that is defined inside it."""
+    """Yield the code object and all those that are defined inside it."""
     yield code
     for each in code.co_consts:
         yield from codes_in(each) if isinstance(each, CodeType) else ()

@@ -11,11 +11,11 @@ from typing import Any
 from ruleproof.declarations.sources import source_of
 
 FOR_ANNOTATIONS = "__ruleproof_for_annotations__"
-"""They stand apart from the module's own names, since its code could not use them."""
+"""The global that holds these names. They stand apart, since the module's code could not use them."""
 
 
 def import_for_annotations(namespace: dict[str, Any], is_own: Callable[[str], bool]) -> None:
-    """Once the module is loaded. Other people's packages are left out, as they may be slow or missing."""
+    """Run these imports, but not those of other people's packages, which may be slow or missing."""
     source = source_of(namespace["__file__"])
     names = namespace[FOR_ANNOTATIONS] = dict[str, Any]()
     for node in source.tree.body if source else ():

@@ -14,9 +14,10 @@ from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT
-from ruleproof.project.claims.discovery import Claim
-from ruleproof.project.claims.functions import FunctionClaim, check_conditions, function_claims, method_claims
+from ruleproof.project.claims.discovery import Claim, function_claims, method_claims
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.validation import check_conditions
 from ruleproof.project.loading.loader import constants_of
 
 

@@ -31,11 +31,11 @@ class Outcome:
 
 
 class IllegalMove(ValueError):
-    """From `read_move`: the text is well formed, and the message is the rule that forbids it."""
+    """`read_move` raises this for well-formed text. The message is the rule that forbids the move."""
 
 
 class AmbiguousMove(ValueError):
-    """From `read_move`: the text fits several legal moves, which the message lists."""
+    """`read_move` raises this when the text fits several legal moves, which the message lists."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +43,15 @@ class Portable:
     """A game's dialect of the portable notation of tags and numbered moves, as PGN and PDN are."""
 
     tags: Mapping[str, str] = field(default_factory=dict)
-    """Written into each record."""
+    """The tags that are written into each record."""
     variants: Mapping[str, str] = field(default_factory=dict)
-    """For a tag that names the rules: a regular expression for the values that mean this game."""
+    """Maps a tag that names the rules to a regular expression for the values that mean this game."""
     write_move: Callable[[Any, Action], str] | None = None
-    """Where a record spells moves in another way than a list of legal moves does."""
+    """Writes a move, if a record spells it differently from a list of legal moves."""
     move_number: Callable[[Any], int] | None = None
-    """Where a position says which move it is."""
+    """Gives the number of the next move, if a position records it."""
     suffix: str = "pgn"
-    """How the name of a file ends that the browser saves."""
+    """The suffix of the files that the browser saves."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,7 +61,7 @@ class Game(Machine[S]):
     players: Sequence[str]
     to_move: Callable[[S], str]
     outcome: Callable[[S], Outcome | None]
-    """`None` while the game goes on. Without `final=`, this also says which states are final."""
+    """Gives `None` while the game goes on. Without `final=`, this also says which states are final."""
     read_move: Callable[[S, str], Action]
     write_move: Callable[[S, Action], str]
     read_position: Callable[[str], S]
@@ -77,11 +77,11 @@ class Game(Machine[S]):
     perft_moves: Callable[[S], Iterable[Action]] | None = None
     """The moves that `perft` counts, where the published figures play on past some endings."""
     perft_key: Callable[[S], Hashable] | None = None
-    """Equal for states from which `perft` counts the same, so that it counts only one of them."""
+    """States with equal keys have equal `perft` counts, so only one of them is counted."""
     estimate: Callable[[S], Mapping[str, int]] | None = None
     """How well each player stands, for the computer players. By default, the scores."""
     heuristic: Callable[[S], Mapping[str, int]] | None = None
-    """For `search` alone, where what pays later is not what counts now. By default, the estimate."""
+    """Replaces the estimate in `search`, for a game where what pays later is not what counts now."""
     hints: Callable[[S], Mapping[str, int]] | None = None
     """What a person may ask to see: a number for each of some moves, by their text."""
     strategies: Mapping[str, Callable[..., object] | str] = field(default_factory=dict)

@@ -30,7 +30,7 @@ class Property:
 
 
 class SomeStates(list[Any]):
-    """Only some of a machine's initial states, so that no search from them is complete."""
+    """A list of only some of a machine's initial states. No search from them is complete."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -15,10 +15,10 @@ from ruleproof.driver.tasks import Options
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
 from ruleproof.driver.workers.pool import Worker
 from ruleproof.language.errors import RuleproofError
-from ruleproof.mutation.evidence import Fate, Outcome
-from ruleproof.mutation.examining import Examination
-from ruleproof.mutation.judges import Judges
+from ruleproof.mutation.classifying import Classifier
 from ruleproof.mutation.mutants import Mutant
+from ruleproof.mutation.outcomes import Outcome, Status
+from ruleproof.mutation.suite import Suite
 from ruleproof.mutation.survey import Subject, Survey, surveyed
 from ruleproof.project.loading.targets import default_target, resolve
 from ruleproof.verdicts import Result
@@ -35,8 +35,8 @@ class Findings:
     seconds: float = 0.0
     is_interrupted: bool = False
 
-    def count(self, fate: Fate) -> int:
-        return sum(each.fate is fate for each in self.outcomes)
+    def count(self, status: Status) -> int:
+        return sum(each.status is status for each in self.outcomes)
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Campaign:
             if self.sample is not None and self.sample < len(work):
                 chosen = random.Random(self.options.seed).sample(range(len(work)), self.sample)
                 work = [work[at] for at in sorted(chosen)]
-            self._examine(work, Judges(survey, self.cache), findings)
+            self._examine(work, Suite(survey, self.cache), findings)
         except KeyboardInterrupt:
             findings.is_interrupted = True
         findings.seconds = time.monotonic() - started
@@ -80,13 +80,13 @@ class Campaign:
             self.cache.adopt(survey.jobs, stamps)
         return survey
 
-    def _examine(self, work: Sequence[tuple[Mutant, Subject]], judges: Judges, findings: Findings) -> None:
+    def _examine(self, work: Sequence[tuple[Mutant, Subject]], suite: Suite, findings: Findings) -> None:
         done: dict[int, Outcome] = {}
         shown = 0
 
         def examine(worker: Worker, at: int) -> Outcome:
             run = partial(execute, worker)
-            return Examination(*work[at], judges, run, self.timeout, self.options.seed).outcome()
+            return Classifier(*work[at], suite, run, self.timeout, self.options.seed).outcome()
 
         def tick(running: Mapping[int, object]) -> None:
             self.working(len(done), len(work), {work[at][1].name: 0 for at in running})
@@ -100,10 +100,10 @@ class Campaign:
                         shown += 1
         finally:
             findings.outcomes = [
-                done.get(at, Outcome(mutant, Fate.UNDECIDED, INTERRUPTED))
+                done.get(at, Outcome(mutant, Status.UNDECIDED, INTERRUPTED))
                 for at, (mutant, _) in enumerate(work)
             ]
-            findings.set_aside = judges.set_aside
+            findings.set_aside = suite.set_aside
 
 
 def _why_nothing(survey: Survey) -> str:

@@ -20,11 +20,11 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.mutation.entries import Entries, entries_of
-from ruleproof.mutation.evidence import Comparison, Difference
-from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, calls_of, is_valid, values_of
+from ruleproof.mutation.examples import CALL_SECONDS, Arguments, calls_of, is_valid, values_of
+from ruleproof.mutation.import_time import calls_at_import, keeps_the_tables, runs_at_import
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.planting import Site, plant_as_fault
-from ruleproof.mutation.tables import calls_at_import, keeps_the_tables, runs_at_import
+from ruleproof.mutation.outcomes import Comparison, Difference
+from ruleproof.mutation.planting import Configuration, plant_as_fault
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
@@ -36,9 +36,9 @@ from ruleproof.verdicts import Verdict
 _HAS_NOT_ENDED = "has not ended"
 
 
-def compared(mutant: Mutant, sites: Sequence[Site], seconds: float, seed: int) -> Comparison:
+def compared(mutant: Mutant, configs: Sequence[Configuration], seconds: float, seed: int) -> Comparison:
     deadline = Deadline(seconds)
-    return _all_of(_AtOneSite(mutant, site, deadline, seed).whole() for site in sites)
+    return _all_of(_Comparer(mutant, config, deadline, seed).whole() for config in configs)
 
 
 def _all_of(comparisons: Iterator[Comparison]) -> Comparison:
@@ -63,10 +63,10 @@ def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
         return monitor.MONITOR.drain(claim.call(monitor.MONITOR, values))
 
     try:
-        done = f"returns {write(within(2 * FOR_ONE_CALL, partial(monitor.monitored, call)))}"
+        done = f"returns {write(within(2 * CALL_SECONDS, partial(monitor.monitored, call)))}"
     except OutOfTime:
         values = values_of(arguments, claim.parameters)
-        return "never ends" if endless_loop(call, FOR_ONE_CALL) else _HAS_NOT_ENDED
+        return "never ends" if endless_loop(call, CALL_SECONDS) else _HAS_NOT_ENDED
     except Violation as violation:
         done = f'breaks "{violation.claim}"'
     except (Exception, SystemExit) as error:
@@ -75,22 +75,22 @@ def _behavior(claim: FunctionClaim, arguments: Arguments) -> str:
     return ", ".join([done, *(f"and leaves {name} = {write(values[name])}" for name in changed)])
 
 
-class _AtOneSite:
-    def __init__(self, mutant: Mutant, site: Site, deadline: Deadline, seed: int) -> None:
-        self._mutant, self._site, self._deadline, self._seed = mutant, site, deadline, seed
-        self._entries = entries_of(spec := site.original())
-        self._constants = spec.constants_in(site.modules)
+class _Comparer:
+    def __init__(self, mutant: Mutant, config: Configuration, deadline: Deadline, seed: int) -> None:
+        self._mutant, self._config, self._deadline, self._seed = mutant, config, deadline, seed
+        self._entries = entries_of(spec := config.original())
+        self._constants = spec.constants_in(config.modules)
         self._visited: set[Place] = set()
 
     def whole(self) -> Comparison:
         home = self._mutant.home
         if not self._entries.is_there(home):
             return Comparison("its function cannot be found")
-        self._keeps_tables = keeps_the_tables(self._site, self._mutant)
+        self._keeps_tables = keeps_the_tables(self._config, self._mutant)
         found = self._through(home)
         if found.is_same and not self._keeps_tables:
             return Comparison("it may change what is computed at import")
-        if found.is_same and runs_at_import(self._site, self._mutant):
+        if found.is_same and runs_at_import(self._config, self._mutant):
             found = _all_of(
                 iter([found, Comparison("all that is computed at import is the same", is_same=True)])
             )
@@ -119,11 +119,11 @@ class _AtOneSite:
             return Comparison("its function cannot be called on its own")
         for at, claim in enumerate(claims):
             real = (
-                calls_at_import(self._site, self._mutant, claim.parameters)
+                calls_at_import(self._config, self._mutant, claim.parameters)
                 if home == self._mutant.home
                 else ()
             )
-            for arguments in (*real, *calls_of(self._site, claim, self._seed)):
+            for arguments in (*real, *calls_of(self._config, claim, self._seed)):
                 if (found := self._replayed(home, at, arguments)) is not None:
                     return found
         return _all_of(self._proved(home, at) for at in range(len(claims)))
@@ -131,7 +131,7 @@ class _AtOneSite:
     def _replayed(self, home: Place, at: int, arguments: Arguments) -> Comparison | None:
         original = self._entries.claims(home)[at]
         try:
-            changed = entries_of(self._site.with_mutant(self._mutant)).claims(home)[at]
+            changed = entries_of(self._config.with_mutant(self._mutant)).claims(home)[at]
             if not is_valid(original, values_of(arguments, original.parameters)):
                 return None
             old, new = _behavior(original, arguments), _behavior(changed, arguments)
@@ -148,11 +148,11 @@ class _AtOneSite:
 
     @cached_property
     def _twin(self) -> tuple[Entries, object] | None:
-        """A copy with both bodies, and the wrong one."""
-        entries = Entries(self._site.fresh())
+        """A copy of the project that has both bodies, and the mutated body."""
+        entries = Entries(self._config.fresh())
         if (declaration := entries.declaration(self._mutant.home)) is None:
             return None
-        plant_as_fault(declaration, self._mutant, self._site.root)
+        plant_as_fault(declaration, self._mutant, self._config.root)
         return entries, declaration.fault
 
     def _proved(self, home: Place, at: int) -> Comparison:

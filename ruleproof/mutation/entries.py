@@ -38,7 +38,7 @@ class Entries:
         self._claims: dict[Place, list[FunctionClaim]] = {}
 
     def declaration(self, home: Place) -> Declaration | None:
-        """None if the function is not there, or if inner functions that it has made are still about."""
+        """Give None if the function is missing, or if inner functions that it made are still in use."""
         found = self._functions.get(home, [])
         is_alone = len(found) == 1 and not is_nested(found[0])
         return self._reach.declarations.get(found[0]) if is_alone else None
@@ -47,7 +47,7 @@ class Entries:
         return home in self._functions
 
     def is_private(self, home: Place) -> bool:
-        """Whether only the project can call it. One that is passed on as a value may end up anywhere."""
+        """Whether only the project can call the function. One that is passed on may end up anywhere."""
         name = self._functions[home][0].__name__
         return name.startswith("_") and not name.endswith("__") and name not in self._passed_on
 
@@ -64,7 +64,7 @@ class Entries:
         return names
 
     def claims(self, home: Place) -> list[FunctionClaim]:
-        """For a method, one for each class that has it."""
+        """The claims about a function. A method has one for each class that has it."""
         if home not in self._claims:
             declaration = self.declaration(home)
             self._claims[home] = list(_claims_about(declaration)) if declaration else []
@@ -79,7 +79,7 @@ class Entries:
         return users
 
     def callers(self, home: Place) -> tuple[list[Place], bool]:
-        """And whether those and the tables are all. A claim, a contract or Python itself may call it too."""
+        """Also tell whether only they and the tables call it, and no claim, contract or special method."""
         callers, is_all = set(), self._roots.isdisjoint(self._functions[home])
         for function in self._functions[home]:
             for user in self._users[function]:
@@ -105,15 +105,15 @@ class Entries:
         return function in self._reach.closure(self._reach.edges(function).calls, with_contracts=False)
 
     def decides_validity(self, home: Place, claim: FunctionClaim) -> bool:
-        """Whether a function has a say in which inputs of the claim are valid. It sees the others too."""
-        judges: list[Any] = []
+        """Whether a function helps to decide which inputs are valid, and so sees invalid ones too."""
+        predicates: list[Any] = []
         for part in (each for described in claim.parameters.values() for each in described.walk()):
             if isinstance(part, Refined):
-                judges.append(part.predicate)
+                predicates.append(part.predicate)
             elif isinstance(part, Record):
-                judges += [each.function for each in part.invariants]
-                judges += [] if part.is_mutable else [getattr(part.cls, "__post_init__", None)]
-        return not self._reach.run_by(*judges).isdisjoint(self._functions[home])
+                predicates += [each.function for each in part.invariants]
+                predicates += [] if part.is_mutable else [getattr(part.cls, "__post_init__", None)]
+        return not self._reach.run_by(*predicates).isdisjoint(self._functions[home])
 
 
 entries_of = cache(Entries)

@@ -14,7 +14,7 @@ from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.errors import NotExecutable
-from ruleproof.mutation.planting import Site
+from ruleproof.mutation.planting import Configuration
 from ruleproof.mutation.timeouts import within
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
@@ -26,20 +26,20 @@ from ruleproof.runtime.literals import fields_of, read, write
 from ruleproof.symbolic.obligations.arguments import enabled_actions
 
 Arguments = dict[str, str]
-FOR_ONE_CALL = 1.0
+CALL_SECONDS = 1.0
 _MOST_CALLS, _FEWEST_CALLS, _MOST_DRAWS = 60, 8, 1500
-_FOR_ALL_CALLS, _FOR_DRAWING, _FOR_WALKING = 0.3, 3.0, 3.0
+_ALL_CALLS_SECONDS, _DRAW_SECONDS, _WALK_SECONDS = 0.3, 3.0, 3.0
 _RUNS, _LONGEST_RUN = 3, 120
 _FROM_A_RUN = 0.8
-_SETBACKS = (Exception, SystemExit, OutOfTime, NotExecutable)
+_FAILURES = (Exception, SystemExit, OutOfTime, NotExecutable)
 
 
 class Walk(NamedTuple):
     initial: int
     steps: list[tuple[int, Arguments]]
-    """Operations by their positions."""
-    moments: list[list[Any]]
-    """The parts of each state, and the arguments of the step from it."""
+    """Each step is the position of an operation and its arguments."""
+    value_pools: list[list[Any]]
+    """For each state, its parts and the arguments of the step that leaves it."""
 
 
 def values_of(arguments: Arguments, types: Mapping[str, Type]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def values_of(arguments: Arguments, types: Mapping[str, Type]) -> dict[str, Any]
 
 
 def is_valid(claim: FunctionClaim, values: Mapping[str, Any]) -> bool:
-    """Within the types and their invariants, and meeting the preconditions."""
+    """Whether the values are within their types and invariants, and meet the preconditions."""
     try:
         if not all(checker(expected)(values[name]) for name, expected in claim.parameters.items()):
             return False
@@ -68,40 +68,40 @@ def _parts(value: Any, depth: int = 3) -> Iterator[Any]:
 
 @cache
 def walks_of(machine: MachineClaim, seed: int) -> list[Walk]:
-    """Random runs. Each stops short of a step that fails."""
-    chance, deadline, walks = random.Random(seed), Deadline(_FOR_WALKING), list[Walk]()
+    """Make random runs, each of which stops short of a step that fails."""
+    chance, deadline, walks = random.Random(seed), Deadline(_WALK_SECONDS), list[Walk]()
 
     def extend(walk: Walk) -> None:
         state = machine.initials[walk.initial]
         while len(walk.steps) < _LONGEST_RUN and deadline.left:
-            walk.moments.append(list(_parts(state)))
+            walk.value_pools.append(list(_parts(state)))
             if not (actions := enabled_actions(machine, state)):
                 return
             operation = machine.operation_of(action := chance.choice(actions))
-            walk.moments[-1] += action.arguments
+            walk.value_pools[-1] += action.arguments
             state = machine.step(state, operation, action.arguments)
             written = dict(zip(operation.parameters, map(write, action.arguments), strict=True))
             walk.steps.append((machine.operations.index(operation), written))
 
     while len(walks) < _RUNS and deadline.left:
         walks.append(Walk(chance.randrange(len(machine.initials)), [], []))
-        with contextlib.suppress(*_SETBACKS):
-            within(2 * _FOR_WALKING, partial(extend, walks[-1]))
+        with contextlib.suppress(*_FAILURES):
+            within(2 * _WALK_SECONDS, partial(extend, walks[-1]))
     return walks
 
 
-def _moments(site: Site, claim: FunctionClaim, seed: int) -> list[list[Any]]:
-    """Of the machines whose states have a part that the function takes."""
-    spec = site.original()
+def _value_pools(config: Configuration, claim: FunctionClaim, seed: int) -> list[list[Any]]:
+    """Gather values from runs of the machines whose states have a part that the function takes."""
+    spec = config.original()
     wanted = {str(each) for each in claim.parameters.values() if not each.is_scalar or each.parts()}
     return [
-        moment
-        for module in site.modules
+        pool
+        for module in config.modules
         for machine in claims_of(spec.module(module)).values()
         if isinstance(machine, MachineClaim) and not machine.meant_to_fail
         if wanted & set(map(str, machine.state_type.walk()))
         for walk in walks_of(machine, seed)
-        for moment in walk.moments
+        for pool in walk.value_pools
     ]
 
 
@@ -125,18 +125,18 @@ def _some_values(described: Type, seed: int) -> list[Any]:
         test = hypothesis.given(Strategies().of(described))(keep)
         hypothesis.seed(seed)(quiet_settings(_MOST_CALLS)(test))()
 
-    with contextlib.suppress(*_SETBACKS):
-        within(_FOR_DRAWING, draw)
+    with contextlib.suppress(*_FAILURES):
+        within(_DRAW_SECONDS, draw)
     return found
 
 
-def _draws(site: Site, claim: FunctionClaim, seed: int) -> Iterator[dict[str, Any]]:
-    chance, moments = random.Random(f"{seed} {claim.subject}"), _moments(site, claim, seed)
-    deadline = Deadline(_FOR_DRAWING * (1 + len(claim.parameters)))
+def _draws(config: Configuration, claim: FunctionClaim, seed: int) -> Iterator[dict[str, Any]]:
+    chance, value_pools = random.Random(f"{seed} {claim.subject}"), _value_pools(config, claim, seed)
+    deadline = Deadline(_DRAW_SECONDS * (1 + len(claim.parameters)))
     for _ in range(_MOST_DRAWS if claim.parameters else 1):
-        moment, drawn = chance.choice(moments or [[]]), {}
+        pool, drawn = chance.choice(value_pools or [[]]), {}
         for name, described in claim.parameters.items():
-            fitting = list(filter(checker(described), moment))
+            fitting = list(filter(checker(described), pool))
             if not fitting or (described.is_scalar and chance.random() > _FROM_A_RUN):
                 fitting = _some_values(described, seed) or fitting
             if not fitting or not deadline.left:
@@ -146,14 +146,14 @@ def _draws(site: Site, claim: FunctionClaim, seed: int) -> Iterator[dict[str, An
 
 
 @cache
-def calls_of(site: Site, claim: FunctionClaim, seed: int) -> list[Arguments]:
-    """Valid inputs on which the original's call succeeds. Few enough for every mutant; shortest first."""
+def calls_of(config: Configuration, claim: FunctionClaim, seed: int) -> list[Arguments]:
+    """Find valid inputs on which the original succeeds, few enough for every mutant, shortest first."""
     found, seen, spent = list[Arguments](), set[str](), 0.0
-    for drawn in _draws(site, claim, seed):
-        if len(found) >= _MOST_CALLS or (len(found) >= _FEWEST_CALLS and spent > _FOR_ALL_CALLS):
+    for drawn in _draws(config, claim, seed):
+        if len(found) >= _MOST_CALLS or (len(found) >= _FEWEST_CALLS and spent > _ALL_CALLS_SECONDS):
             break
-        with contextlib.suppress(*_SETBACKS):
-            if not within(FOR_ONE_CALL, partial(claim.admits, copy.copy(drawn))):
+        with contextlib.suppress(*_FAILURES):
+            if not within(CALL_SECONDS, partial(claim.admits, copy.copy(drawn))):
                 continue
             arguments = {name: write(value) for name, value in drawn.items()}
             if repr(arguments) not in seen:
@@ -161,13 +161,13 @@ def calls_of(site: Site, claim: FunctionClaim, seed: int) -> list[Arguments]:
                 started = time.process_time()
                 found += [arguments] * succeeds(claim, arguments)
                 spent += time.process_time() - started
-        if spent > _FOR_DRAWING:
+        if spent > _DRAW_SECONDS:
             break
     return sorted(found, key=lambda each: len(repr(each)))
 
 
 def succeeds(claim: FunctionClaim, arguments: Arguments) -> bool:
-    """In well under the time that a mutant gets."""
+    """Whether the claim holds on the arguments, in well under the time that a mutant gets."""
 
     def run() -> bool:
         if not is_valid(claim, values := values_of(arguments, claim.parameters)):
@@ -176,6 +176,6 @@ def succeeds(claim: FunctionClaim, arguments: Arguments) -> bool:
         return True
 
     try:
-        return within(FOR_ONE_CALL / 2, run)
-    except _SETBACKS:
+        return within(CALL_SECONDS / 2, run)
+    except _FAILURES:
         return False

@@ -44,24 +44,24 @@ _CLAIMING = ("loop_invariant", "decreases")
 _NOT_CODE = ("decorator_list", "args", "annotation", "returns", "pattern", "type_params")
 
 _Change = tuple[str, ast.expr | ast.stmt, ast.expr | ast.stmt]
-"""Its kind, a node, and what takes its place."""
+"""A change is its kind, a node, and the node that takes its place."""
 
 
 @dataclass(frozen=True)
 class Mutant:
     function: str
     home: Place
-    """Of the outermost `def` around it."""
+    """The place of the outermost `def` around the change."""
     kind: str
     start: tuple[int, int]
     end: tuple[int, int]
-    """Lines, and columns in bytes."""
+    """Positions are a line and a column in bytes."""
     original: str
     replacement: str
     edit: str
     """The replacement as it is compiled. It ends with a bracket, before which there may be new lines."""
     checksum: int
-    """Of the text that it was made for."""
+    """The checksum of the text that the mutant was made for."""
 
     def applied_to(self, text: str) -> str:
         if _checksum(text) != self.checksum:
@@ -89,7 +89,7 @@ def definitions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.Func
 
 
 def mutants_of(file: str, text: str) -> dict[tuple[str, Place], list[Mutant]]:
-    """For each function of a module, in the order of the text."""
+    """List the mutants of each function of a module, in the order of the text."""
     found, checksum = {}, _checksum(text)
     for name, function in definitions(ast.parse(text)):
         home = Place(file, function.lineno)
@@ -187,7 +187,7 @@ def _conditions(node: ast.AST) -> Iterator[_Change]:
 
 
 def _can_be_dropped(node: ast.stmt, function: ast.FunctionDef, bindings: Counter[str]) -> bool:
-    """Not a variable's only assignment, nor the last `return`: any run at all would notice those."""
+    """A variable's only assignment and the last `return` stay, since any run would notice their loss."""
     match node:
         case ast.Expr(value):
             return not isinstance(value, ast.Constant)

@@ -17,7 +17,7 @@ from ruleproof.project.loading.loader import Checking, Spec, open_spec
 
 
 def alias_of(file: str) -> str:
-    """The same file by another name. Texts are remembered by name, and the original is loaded too."""
+    """Give the file another name, since texts are remembered by name and the original is loaded too."""
     folder, name = os.path.split(file)
     return os.path.join(folder, os.curdir, name)
 
@@ -56,7 +56,7 @@ class MutatedAddress(Address):
 
 
 @dataclass(frozen=True)
-class Site:
+class Configuration:
     """The modules whose claims are checked at one set of constants."""
 
     root: Path
@@ -86,7 +86,7 @@ def original_text(mutant: Mutant) -> str:
 
 
 def plant_as_fault(declaration: Declaration, mutant: Mutant, root: Path) -> None:
-    """Beside the right body, and among the same classes and tables, so that one formula can hold both."""
+    """Put the mutant beside the right body, among the same classes, so that one formula can hold both."""
     file, text = alias_of(mutant.home.file), mutant.applied_to(original_text(mutant))
     sources.remember(file, text, root)
     body: Any = declaration.body

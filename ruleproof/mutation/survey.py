@@ -12,9 +12,10 @@ from pathlib import Path
 from ruleproof.declarations.sources import Place, source_of
 from ruleproof.driver.planning import Job, plan
 from ruleproof.driver.tasks import Command, Options
+from ruleproof.graphs import reachable
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.mutation.mutants import Mutant, mutants_of
-from ruleproof.mutation.planting import Site
+from ruleproof.mutation.planting import Configuration
 from ruleproof.mutation.reach import Node, Reach, home_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.loader import LAYERS, open_spec
@@ -31,15 +32,15 @@ class Subject:
     name: str
     home: Place
     mutants: tuple[Mutant, ...]
-    judges: tuple[int, ...] = ()
-    """The positions of the jobs that reach it, those that run the least else first."""
+    reaching_jobs: tuple[int, ...] = ()
+    """The positions of the jobs that reach the function, with those that run the least else first."""
 
 
 @dataclass
 class Survey:
     jobs: list[Job] = field(default_factory=list)
-    sites: list[Site] = field(default_factory=list)
-    """Of each job."""
+    configs: list[Configuration] = field(default_factory=list)
+    """The configuration of each job."""
     code: list[Subject] = field(default_factory=list)
     contracts: list[Subject] = field(default_factory=list)
     """Theorems, and the functions that only state what must hold."""
@@ -50,8 +51,8 @@ def surveyed(targets: Sequence[Target], constants: Mapping[str, object], options
     targets = list(map(_in_python, targets))
     planned = plan(list(map(_with_its_claims, targets)), Command.VERIFY, constants, options, 1)
     jobs = [job for job in planned if not all(row.expects_refutation for row in job.blanks)]
-    survey = Survey(jobs, _sites(jobs))
-    judges, code = _reached(survey)
+    survey = Survey(jobs, _configs(jobs))
+    reaching, code = _reached(survey)
     seen = set()
     for target in targets:
         for module, subject in _subjects(target, constants):
@@ -59,10 +60,10 @@ def surveyed(targets: Sequence[Target], constants: Mapping[str, object], options
                 continue
             seen.add(subject.home)
             layer = module.partition(".")[0]
-            if subject.home not in judges:
+            if subject.home not in reaching:
                 (survey.contracts if layer == "proofs" else survey.unreached).append(subject)
             elif code.get(subject.home, layer == "model" or target.name == subject.name):
-                survey.code.append(replace(subject, judges=judges[subject.home]))
+                survey.code.append(replace(subject, reaching_jobs=reaching[subject.home]))
             else:
                 survey.contracts.append(subject)
     return survey
@@ -92,36 +93,36 @@ def _subjects(target: Target, constants: Mapping[str, object]) -> list[tuple[str
     return named
 
 
-def _sites(jobs: Sequence[Job]) -> list[Site]:
+def _configs(jobs: Sequence[Job]) -> list[Configuration]:
     addresses = [job.tasks[0].address for job in jobs]
     keys = [(each.root, tuple(sorted(each.overrides.items()))) for each in addresses]
     modules: dict[object, dict[str, None]] = defaultdict(dict)
     for key, address in zip(keys, addresses, strict=True):
         modules[key] |= {name.module: None for name in (address.claim, *address.machines)}
-    return [Site(*key, tuple(modules[key])) for key in keys]
+    return [Configuration(*key, tuple(modules[key])) for key in keys]
 
 
 def _reached(survey: Survey) -> tuple[dict[Place, tuple[int, ...]], dict[Place, bool]]:
-    """Each function's judges; and True for what is code, and False for the theorems."""
-    reaches = {site: Reach(site.original()) for site in dict.fromkeys(survey.sites)}
-    judges: dict[Place, list[tuple[int, int]]] = defaultdict(list)
+    """Find the jobs that reach each function, and mark code with True and theorems with False."""
+    reaches = {config: Reach(config.original()) for config in dict.fromkeys(survey.configs)}
+    reaching: dict[Place, list[tuple[int, int]]] = defaultdict(list)
     code: dict[Place, bool] = {}
-    for at, (job, site) in enumerate(zip(survey.jobs, survey.sites, strict=True)):
-        reach, claim = reaches[site], job.tasks[0].address.open()
-        calls, states = reach.roots(claim)
-        homes = set(_homes(reach.closure(calls | states)))
+    for at, (job, config) in enumerate(zip(survey.jobs, survey.configs, strict=True)):
+        reach, claim = reaches[config], job.tasks[0].address.open()
+        calls, contracts = reach.roots(claim)
+        homes = set(_homes(reach.closure(calls | contracts)))
         for home in homes:
             is_own = isinstance(claim, FunctionClaim) and claim.place == home
-            judges[home].append((0 if is_own else len(homes), at))
+            reaching[home].append((0 if is_own else len(homes), at))
         is_theorem = isinstance(claim, FunctionClaim) and claim.theorem is not None
         if is_theorem:
             code[claim.place] = False
         for root in calls:
             run = set(_homes(reach.closure([root], with_contracts=False)))
-            if is_theorem or not any(_states_rules(home, site.root) for home in _homes({root})):
-                run = {home for home in run if not _states_rules(home, site.root)}
+            if is_theorem or not any(_states_rules(home, config.root) for home in _homes({root})):
+                run = {home for home in run if not _states_rules(home, config.root)}
             code = dict.fromkeys(run, True) | code
-    return {home: tuple(at for _, at in sorted(found)) for home, found in judges.items()}, code
+    return {home: tuple(at for _, at in sorted(found)) for home, found in reaching.items()}, code
 
 
 def _homes(nodes: set[Node]) -> Iterator[Place]:
@@ -129,52 +130,44 @@ def _homes(nodes: set[Node]) -> Iterator[Place]:
 
 
 def _states_rules(home: Place, root: Path) -> bool:
-    """Where there is a model, what it and the theorems call in the other layers is the yardstick."""
+    """In a project with a model, the other layers state the rules that the model is held to."""
     layers = ("proofs", "spec") if (root / "model").is_dir() else ("proofs",)
     return any(Path(home.file).is_relative_to(root / layer) for layer in layers)
 
 
 def _with_its_claims(target: Target) -> Target:
-    """With the project's modules that import it and use contracts: a theorem is seldom beside its code."""
-    texts = dict(_neighbors(target))
-    imports = {module: _imported_by(module, *found) for module, found in texts.items()}
-    related = dict.fromkeys(target.modules)
-    while fresh := [each for each in imports if each not in related and imports[each] & _modules(related)]:
-        related |= dict.fromkeys(fresh)
-    others = (each for each in related if each in texts and _IMPORTS_CONTRACTS.search(texts[each][0]))
+    """Add the modules that import the target and use contracts: a theorem is seldom beside its code."""
+    files, importers = dict(_neighbors(target)), defaultdict(list)
+    for module, file in files.items():
+        for imported in _imported_by(module, file) - set(LAYERS):
+            importers[imported].append(module)
+    related = reachable(target.modules, importers.__getitem__)
+    others = (
+        each for each in related if each in files and _IMPORTS_CONTRACTS.search(files[each].read_bytes())
+    )
     return replace(target, modules=tuple(dict.fromkeys([*target.modules, *others])), name=None)
 
 
-def _modules(names: Mapping[str, None]) -> set[str]:
-    return set(names) - set(LAYERS)
-
-
-def _neighbors(target: Target) -> Iterator[tuple[str, tuple[bytes, bool]]]:
-    """The files in the root, in the layers and in the target's packages; their text; whether a package's."""
+def _neighbors(target: Target) -> Iterator[tuple[str, Path]]:
+    """Yield each module in the root, the layers or the target's packages, with its file."""
     tops = sorted({*LAYERS, *(module.partition(".")[0] for module in target.modules)})
     for root in (target.root, target.root / "src"):
-        files = [
-            *sorted(root.glob("*.py")),
-            *(file for top in tops for file in sorted((root / top).rglob("*.py"))),
-        ]
+        files = [*sorted(root.glob("*.py")), *(f for top in tops for f in sorted((root / top).rglob("*.py")))]
         for file in files:
             if may_be_spec(file.name) and file.is_file() and "tests" not in file.relative_to(root).parts:
-                parts = file.relative_to(root).with_suffix("").parts
-                is_package = parts[-1] == "__init__"
-                if resolve(str(file)).root == root and (
-                    name := ".".join(parts[: -1 if is_package else None])
-                ):
-                    yield name, (file.read_bytes(), is_package)
+                name = ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+                if name != "__init__" and resolve(str(file)).root == root:
+                    yield name, file
 
 
-def _imported_by(module: str, text: bytes, is_package: bool) -> set[str]:
+def _imported_by(module: str, file: Path) -> set[str]:
     try:
-        nodes = list(ast.walk(ast.parse(text)))
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
     except (SyntaxError, ValueError):
         return set()
     names = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
     for node in (each for each in nodes if isinstance(each, ast.ImportFrom)):
-        parts = module.split(".") + ["__init__"] * is_package
+        parts = module.split(".") + ["__init__"] * (file.stem == "__init__")
         base = [*parts[: -node.level if node.level else 0], *filter(None, [node.module])]
         names |= {".".join(base), *(".".join([*base, each.name]) for each in node.names)}
     return names

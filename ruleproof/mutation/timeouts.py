@@ -23,11 +23,11 @@ _PURE = [abs, all, any, bool, divmod, int, isinstance, len, max, min, pow, range
 _MOST_PARTS = 2000
 _BETWEEN_STOPS = 0.25
 _WAITING = 5
-"""Time is the processor's, so that a busy machine changes little. Code that waits gets so many times more."""
+"""Time is processor time, so load matters little. Code that waits gets this many times as long."""
 
 
 def within(seconds: float, action: Callable[[], T]) -> T:
-    """Raises `OutOfTime`. A call into C is not stopped; the pool kills the worker for that."""
+    """Run `action`, or raise `OutOfTime`. A call into C is not stopped; the pool then kills the worker."""
     thread, running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
     latest, waiting = time.process_time() + seconds, Deadline(_WAITING * seconds)
 
@@ -55,7 +55,7 @@ class _Opaque(Exception):
 
 
 def endless_loop(action: Callable[[], object], seconds: float) -> Place | None:
-    """A `while` loop that comes back to the same state, having called no Python code and read only data."""
+    """Find a `while` loop that comes back to a state, having called no Python code and read only data."""
     watcher = _Watcher()
 
     def traced() -> None:

@@ -13,9 +13,9 @@ from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call, 
 from ruleproof.driver.tasks import Name
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
-from ruleproof.mutation.examples import FOR_ONE_CALL, Arguments, Walk, calls_of, succeeds, values_of, walks_of
+from ruleproof.mutation.examples import CALL_SECONDS, Arguments, Walk, calls_of, succeeds, values_of, walks_of
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.planting import Site, mutated, original_text
+from ruleproof.mutation.planting import Configuration, mutated, original_text
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
@@ -25,16 +25,16 @@ from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import argument_space
 
-_FOR_IMPORTING, _FOR_A_WALK = 10.0, 10.0
+_IMPORT_SECONDS, _WALK_SECONDS = 10.0, 10.0
 _MOST_HANGS = 2
 
 
 class Probe(NamedTuple):
     job: int
-    site: Site
+    config: Configuration
     claim: Name
     hints: tuple[Arguments, ...]
-    """Inputs on which it has noticed other mutants."""
+    """The inputs on which the claim has noticed other mutants."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Trial:
     killer: int | None = None
     arguments: Arguments | None = None
     error: str | None = None
-    """Without a killer, it is that of the import."""
+    """Without a killer, this is the error of the import."""
     hang: str | None = None
 
 
 class _Attempt(NamedTuple):
     run: Callable[[], str | None]
-    """It gives the failure, if there is one."""
+    """This gives the failure, if there is one."""
     seconds: float
     arguments: Arguments | None = None
 
@@ -56,11 +56,11 @@ class _Attempt(NamedTuple):
 def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
     hangs: list[str] = []
     for probe in probes:
-        copy = mutated(probe.site.root, dict(probe.site.overrides), mutant)
-        original = claims_of(probe.site.original().module(probe.claim.module))[probe.claim.name]
+        copy = mutated(probe.config.root, dict(probe.config.overrides), mutant)
+        original = claims_of(probe.config.original().module(probe.claim.module))[probe.claim.name]
         mutant.applied_to(original_text(mutant))  # A file that was edited meanwhile is no broken mutant.
         try:
-            claim = claims_of(within(_FOR_IMPORTING, partial(copy.module, probe.claim.module)))
+            claim = claims_of(within(_IMPORT_SECONDS, partial(copy.module, probe.claim.module)))
         except RuleproofError as error:
             return Trial(error=str(error))
         except OutOfTime:
@@ -88,9 +88,9 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
 
 
 def _hanging_import(copy: Spec, module: str) -> Trial:
-    if (loop := endless_loop(partial(copy.module, module), FOR_ONE_CALL)) is not None:
+    if (loop := endless_loop(partial(copy.module, module), CALL_SECONDS)) is not None:
         return Trial(error=f"{short_place(loop)}: the import never ends")
-    raise RuleproofError(f"the import has not ended after {_FOR_IMPORTING:g} s")
+    raise RuleproofError(f"the import has not ended after {_IMPORT_SECONDS:g} s")
 
 
 def _shown(arguments: Arguments | None) -> str:
@@ -110,9 +110,9 @@ def _calls(original: FunctionClaim, claim: FunctionClaim, probe: Probe, seed: in
         return error if not error.startswith("MemoryError") and succeeds(original, arguments) else None
 
     for arguments in (each for each in probe.hints if _is_sound(original, tuple(each.items()))):
-        yield _Attempt(partial(failure, arguments), 2 * FOR_ONE_CALL, arguments)
-    for arguments in () if original.is_variadic else calls_of(probe.site, original, seed):
-        yield _Attempt(partial(failure, arguments), 2 * FOR_ONE_CALL, arguments)
+        yield _Attempt(partial(failure, arguments), 2 * CALL_SECONDS, arguments)
+    for arguments in () if original.is_variadic else calls_of(probe.config, original, seed):
+        yield _Attempt(partial(failure, arguments), 2 * CALL_SECONDS, arguments)
 
 
 @cache
@@ -125,7 +125,7 @@ def _walks(original: MachineClaim, machine: MachineClaim, seed: int) -> Iterator
         error = _failure_on(machine, walk)
         return error if error is not None and _failure_on(original, walk) is None else None
 
-    return (_Attempt(partial(failure, walk), _FOR_A_WALK) for walk in walks_of(original, seed))
+    return (_Attempt(partial(failure, walk), _WALK_SECONDS) for walk in walks_of(original, seed))
 
 
 def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:

@@ -48,7 +48,7 @@ def changeable_depth(value: object) -> int:
 
 
 def _parts(value: object) -> list[object] | None:
-    """None for what has no parts, or none that the evaluator can look into."""
+    """Give None for a value without parts, or without any that the evaluator can look into."""
     if isinstance(value, int | str | float | range | Enum | type | FunctionType | ModuleType | None):
         return None
     if isinstance(value, Mapping):

@@ -10,14 +10,18 @@ from dataclasses import asdict
 from rich.text import Text
 
 from ruleproof.mutation.campaign import Findings
-from ruleproof.mutation.evidence import Fate, Outcome
+from ruleproof.mutation.outcomes import Outcome, Status
 from ruleproof.mutation.survey import Subject
 from ruleproof.report.as_text import constants_text, printable
 from ruleproof.runtime.failures import short_path
 from ruleproof.runtime.literals import clipped
 
 SCHEMA = 1
-_MARKS = {Fate.SURVIVED: ("✗", "bold red"), Fate.UNDECIDED: ("?", "yellow"), Fate.EQUIVALENT: ("=", "cyan")}
+_MARKS = {
+    Status.SURVIVED: ("✗", "bold red"),
+    Status.UNDECIDED: ("?", "yellow"),
+    Status.EQUIVALENT: ("=", "cyan"),
+}
 _LONGEST = 300
 
 
@@ -47,11 +51,11 @@ def _details(outcome: Outcome) -> Iterator[str]:
 
 def outcome_lines(outcome: Outcome) -> Iterator[Text]:
     """Yields nothing for a mutant that is noticed."""
-    if outcome.fate in _MARKS:
-        mutant, (mark, style) = outcome.mutant, _MARKS[outcome.fate]
+    if outcome.status in _MARKS:
+        mutant, (mark, style) = outcome.mutant, _MARKS[outcome.status]
         line, column = mutant.start
         yield Text.assemble(
-            (f"{mark} {outcome.fate:<10} ", style),
+            (f"{mark} {outcome.status:<10} ", style),
             (printable(mutant.function), "bold"),
             (printable(f"  {short_path(mutant.home.file)}:{line}:{column + 1}"), "dim"),
         )
@@ -77,19 +81,19 @@ def closing_lines(findings: Findings) -> Iterator[Text]:
     yield from (Text(printable(note), "dim") for note in ["", *dict.fromkeys(notes)])
     if findings.is_interrupted:
         verdict = "Interrupted", "yellow"
-    elif findings.count(Fate.SURVIVED):
+    elif findings.count(Status.SURVIVED):
         verdict = "Failed", "bold red"
     else:
-        verdict = ("Not settled", "yellow") if findings.count(Fate.UNDECIDED) else ("Passed", "bold green")
+        verdict = ("Not settled", "yellow") if findings.count(Status.UNDECIDED) else ("Passed", "bold green")
     total = len(findings.outcomes)
     extent = f"{total} mutant{'s' * (total != 1)}" + f" of {findings.possible}" * (total < findings.possible)
-    tally = "".join(f", {findings.count(fate)} {fate}" for fate in Fate if findings.count(fate))
+    tally = "".join(f", {findings.count(status)} {status}" for status in Status if findings.count(status))
     yield Text.assemble(verdict, f": {extent}{tally}, in {findings.seconds:.1f} s")
 
 
 def _mutant(outcome: Outcome) -> dict[str, object]:
     mutant, comparison = outcome.mutant, outcome.comparison
-    is_equivalent = outcome.fate is Fate.EQUIVALENT
+    is_equivalent = outcome.status is Status.EQUIVALENT
     return {
         "function": mutant.function,
         "file": short_path(mutant.home.file),
@@ -98,7 +102,7 @@ def _mutant(outcome: Outcome) -> dict[str, object]:
         "kind": mutant.kind,
         "original": mutant.original,
         "replacement": mutant.replacement,
-        "status": outcome.fate,
+        "status": outcome.status,
         "noticed_by": outcome.noticed_by,
         "reason": outcome.reason,
         "difference": comparison.difference and asdict(comparison.difference),
@@ -121,7 +125,7 @@ def _functions(subjects: Sequence[Subject]) -> list[dict[str, object]]:
 
 
 def findings_json(findings: Findings) -> str:
-    counts = {fate.value: findings.count(fate) for fate in Fate}
+    counts = {status.value: findings.count(status) for status in Status}
     set_aside = [
         {key: getattr(row, key) for key in ("subject", "file", "line", "constants", "verdict", "reason")}
         for row in findings.set_aside

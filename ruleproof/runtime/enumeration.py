@@ -42,7 +42,7 @@ _listed: dict[Type, Values | None] = {}
 
 
 def listed_values(listable: Type) -> Values | None:
-    """Every value, simplest first, or None if there are too many. Copy a mutable one before use."""
+    """List every value, simplest first, or give None if there are too many. Copy a mutable one before use."""
     if listable not in _listed:
         _listed[listable] = None  # What a recursive type finds when it meets itself.
         try:
@@ -110,7 +110,7 @@ def _values(listable: Type) -> Iterable[Any]:
 
 
 def _distinct(values: Iterable[Any]) -> Iterable[Any]:
-    """By what they are made of. `==` may take values for one that a spec can tell apart."""
+    """Compare the values by their text, since `==` may equate values that a spec can tell apart."""
     return {(type(value), write(value)): value for value in values}.values()
 
 
@@ -135,7 +135,7 @@ def _collections(listable: Collection) -> Iterator[Any]:
 
 
 def constructor_fields(record: Record, fields: dict[str, Type]) -> dict[str, Type]:
-    """The fields that are free: those that `__post_init__` computes are not."""
+    """Keep the fields that the constructor takes, and drop those that `__post_init__` computes."""
     if not record.derives_fields:
         return fields
     return {field.name: fields[field.name] for field in dataclasses.fields(record.cls) if field.init}

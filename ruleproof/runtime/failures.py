@@ -20,7 +20,7 @@ _CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps":
 
 
 def short_path(file: str | Path) -> str:
-    """Relative to the current folder, if it is inside it."""
+    """Make the path relative to the current folder, if it is inside it."""
     path = Path(file)
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 

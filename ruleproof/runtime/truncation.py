@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 from functools import cache
 from typing import TypeVar
@@ -49,7 +49,7 @@ def near_zero(domain: Domain, reach: int) -> Domain:
 
 
 def bounds_of(whole: Type, reach: int) -> str:
-    """What `truncated` leaves of it, in brackets."""
+    """Say in brackets which values `truncated` keeps of the type."""
     notes: dict[str, None] = {}
     for part in (each for each in whole.walk() if enumeration.listed_values(each) is None):
         if isinstance(part, Collection):
@@ -65,7 +65,7 @@ def bounds_of(whole: Type, reach: int) -> str:
 
 @cache
 def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
-    """Unbounded integers within `reach` of the simplest, and collections no longer than that."""
+    """Keep the unbounded integers within `reach` of the simplest, and the collections up to that length."""
     if enumeration.listed_values(whole) is not None:
         return whole
     if depth > _DEEPEST:
@@ -79,27 +79,43 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
             return Integer(near_zero(domain, reach))
         case Text():
             return OneOf(tuple(f"t{number}" for number in range(1, _TOKENS + 1)))
-        case Union(options):
-            return Union(tuple(map(part, options)))
-        case Product(items):
-            return Product(tuple(map(part, items)))
-        case Refined(base):
-            return replace(whole, base=part(base))
         case Record(cls) if cls is Char:
             return OneOf(tuple(map(Char, range(_TOKENS))))
         case Record(cls):
             return Record(
-                cls, lambda _: {name: part(each) for name, each in enumeration.field_types(whole).items()}
+                cls, lambda _: {name: part(t) for name, t in enumeration.field_types(whole).items()}
             )
-        case Collection(_, element, value, length):
-            return replace(
-                whole,
-                element=part(element),
-                value=value and part(value),
-                length=near_zero(length, min(reach, _LONGEST)),
-            )
+        case Collection(length=length):
+            return _with_parts(replace(whole, length=near_zero(length, min(reach, _LONGEST))), part)
         case Opaque(annotation) if whole.is_rational:
             return OneOf(tuple(annotation(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))  # type: ignore[operator]
         case Opaque() if (built_in := as_built_in(whole)) is not None:
             return part(built_in)
+    return _with_parts(whole, part)
+
+
+def shortened(whole: Type, reach: int, inside: frozenset[Type] = frozenset()) -> Type:
+    """Like `truncated`, but also cut the collections of a finite type, without listing its values."""
+
+    def part(inner: Type) -> Type:
+        return OneOf(()) if inner in inside else shortened(inner, reach, inside | {whole})
+
+    match whole:
+        case Collection(length=length):
+            return _with_parts(replace(whole, length=length.meet(Domain(0, max(reach, length.low)))), part)
+        case Record(cls) if not whole.is_scalar:
+            return Record(cls, lambda _: {name: part(each) for name, each in whole.fields.items()})
+        case Refined() | Union() | Product():
+            return _with_parts(whole, part)
+    return truncated(whole, reach)
+
+
+def _with_parts(whole: Type, change: Callable[[Type], Type]) -> Type:
+    match whole:
+        case Union(parts) | Product(parts):
+            return type(whole)(tuple(map(change, parts)))
+        case Refined(base):
+            return replace(whole, base=change(base))
+        case Collection(_, element, value):
+            return replace(whole, element=change(element), value=value and change(value))
     return whole

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from ruleproof.declarations.types.annotations import read_type
@@ -24,8 +23,7 @@ from ruleproof.declarations.types.vdm_values import Char, Mark, Truth, written
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.machines import SomeStates
 from ruleproof.runtime import enumeration
-from ruleproof.runtime.conformance import checker
-from ruleproof.runtime.truncation import truncated
+from ruleproof.runtime.truncation import shortened
 
 _FEW_STATES = 2000
 _MOST_STATES = 30_000
@@ -40,52 +38,25 @@ def type_of(annotation: object) -> Type:
     return _read[id(annotation)][1]
 
 
-def has(annotation: object, value: object) -> bool:
-    return checker(type_of(annotation))(value)
-
-
-def all_values(annotation: object) -> enumeration.Values | None:
-    return enumeration.listed_values(type_of(annotation))
-
-
 def some_values(annotation: object, accepts: Callable[[Any], object]) -> list[Any]:
-    """All of them if they are few. Otherwise the small ones, and more only while none is accepted."""
+    """List all accepted values if they are few, or else the small ones, and more only while there is none."""
     whole, found = type_of(annotation), list[Any]()
     if _count(whole) <= _FEW_STATES and (every := _accepted(whole, accepts)) is not None:
         return every
     for reach in range(_LONGEST + 1):
-        if _count(part := _shortened(whole, reach)) > (_FEW_STATES if found else _MOST_STATES):
+        if _count(part := shortened(whole, reach)) > (_FEW_STATES if found else _MOST_STATES):
             break
         found = _accepted(part, accepts) or found
     return SomeStates(found)
 
 
 def _accepted(whole: Type, accepts: Callable[[Any], object]) -> list[Any] | None:
-    """None if a condition has no value on one of them."""
+    """Give None if the values cannot be listed, or a condition fails to evaluate on one of them."""
     try:
         listed = enumeration.listed_values(whole)
         return None if listed is None else list(filter(accepts, listed))
     except (Exception, NotExecutable):
         return None
-
-
-def _shortened(whole: Type, reach: int, inside: frozenset[Type] = frozenset()) -> Type:
-    """Unlike `truncated`, it also cuts the collections of a finite type, without listing that."""
-
-    def part(inner: Type) -> Type:
-        return OneOf(()) if inner in inside else _shortened(inner, reach, inside | {whole})
-
-    match whole:
-        case Collection(_, element, value, length):
-            short = length.meet(type(length)(0, max(reach, length.low)))
-            return replace(whole, element=part(element), value=value and part(value), length=short)
-        case Record(cls) if not whole.is_scalar:
-            return Record(cls, lambda _: {name: part(each) for name, each in whole.fields.items()})
-        case Refined(base):
-            return replace(whole, base=part(base))
-        case Union(parts) | Product(parts):
-            return type(whole)(tuple(map(part, parts)))
-    return truncated(whole, reach)
 
 
 def _count(whole: Type, inside: frozenset[Type] = frozenset()) -> float:

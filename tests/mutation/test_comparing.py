@@ -109,7 +109,7 @@ def compare(write):
         survey = surveyed([resolve(str(write(text)))], {}, Options())
         mutants = (mutant for each in survey.code for mutant in each.mutants)
         [mutant] = (each for each in mutants if (each.original, each.replacement) == (original, replacement))
-        return compared(mutant, survey.sites[:1], seconds, 0)
+        return compared(mutant, survey.configs[:1], seconds, 0)
 
     return compare
 

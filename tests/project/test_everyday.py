@@ -2,9 +2,6 @@
 
 import pytest
 
-from ruleproof.declarations.types.annotations import record_type
-from ruleproof.project.loading.loader import open_spec
-
 STOCK = """
 from __future__ import annotations
 import logging
@@ -100,107 +97,6 @@ def test_the_cache_follows_a_name_that_only_annotations_see(shop, cli):
     assert cli("prove", "src::packed").returncode == 0
     shop.write_text(ORDERS.replace("count: int", "count: int | None"))
     assert cli("prove", "src::packed").returncode == 1
-
-
-@pytest.mark.parametrize(
-    "start, later, expected",
-    [
-        ("0", "self.x -= n", "int"),
-        ("n", "pass", "int"),
-        ("None", "self.x = n", "None | int"),
-        ("[]", "self.x.append(n)", "list[int]"),
-        ("{}", "self.x[name] = self.x.get(name, 0) + n", "dict[str, int]"),
-        ("set()", "self.x.add(name)", "set[str]"),
-        ("list(items) if items is not None else []", "pass", "list[int]"),
-        ("items or []", "pass", "list[int]"),
-        ("max(n > 0, False)", "pass", "bool"),
-        ("limit", "pass", "int | None"),
-        ("0", "other = self; other.x = None", None),
-        ("[]", "pass", None),
-        ("0", "self.x = n / 2", None),
-        ("None", "self.x = unknown(n)", None),
-        ("0", "self.x, _ = divmod(n, 2)", None),
-        ("0", "n = name; self.x = n", None),
-    ],
-)
-def test_an_attribute_has_the_type_of_all_that_is_assigned_to_it(write, start, later, expected):
-    file = write(f"""
-        class C:
-            def __init__(self, n: Digit, items: list[Digit] | None, limit: int = None):
-                self.x = {start}
-            def change(self, n: Digit, name: str):
-                {later}
-    """)
-    found = record_type(open_spec(file.parent, {}).module("sample").C).fields.get("x")
-    assert (found and str(found)) == expected
-
-
-def test_a_wrong_inference_is_no_refutation(decided):
-    found = decided("""
-        @invariant(lambda self: True)
-        class D:
-            def __init__(self):
-                self.x = [0]
-            def clear(self) -> None:
-                same = self.x
-                same.append(None)
-    """)
-    assert found.verdicts["D.clear"] == "unsupported"
-
-
-def test_a_decorator_without_wraps_hides_no_contract(decided):
-    found = decided("""
-        def traced(function):
-            def wrapper(*args):
-                return function(*args)
-            return wrapper
-
-        @traced
-        @ensure(lambda result: result > 0)
-        def size(n: int) -> int:
-            return abs(n)
-    """)
-    assert found.verdicts == {"size": "refuted"}
-
-
-def test_an_attribute_may_keep_its_class_default_or_be_missing(decided):
-    found = decided("""
-        @invariant(lambda self: True)
-        class Meter:
-            last = None
-            def record(self, n: int) -> None:
-                self.last = n
-            def since(self, n: int) -> int:
-                return n - self.last
-        @invariant(lambda self: True)
-        class Watch:
-            def start(self, n: int) -> None:
-                self.began = n
-            def since(self, n: int) -> int:
-                return n - self.began
-    """).verdicts
-    assert (found["Meter.since"], found["Watch.since"]) == ("refuted", "unsupported")
-
-
-def test_a_public_method_keeps_the_invariant_however_it_got_its_name(decided):
-    found = decided("""
-        def drain(self) -> None:
-            self.n -= 5
-        @invariant(lambda self: self.n >= 0)
-        class Tank:
-            n: int
-            def _give(self) -> None:
-                self.n -= 5
-            def spill(this) -> None:
-                this.n -= 5
-            take, give = drain, _give
-        Tank.later = drain
-        @ensure(lambda result: True)
-        def mends_too_late(tank: Tank) -> None:
-            tank.take()
-            tank.n += 5
-    """).verdicts
-    assert len(found) == 5 and set(found.values()) == {"refuted"}
 
 
 @pytest.mark.parametrize("shown", ["ticket", "[ticket]", "(1, {0: ticket})", "{0: ticket}.values()"])

@@ -184,7 +184,7 @@ _inferred: dict[type, dict[str, Type]] = {}
 
 
 def inferred_fields(record: Record) -> dict[str, Type]:
-    """Those that the class does not declare."""
+    """The fields that the class does not declare, with their inferred types."""
     return _inferred.get(record.cls, {}) if record.fields else {}
 
 

@@ -65,7 +65,7 @@ def joined(*types: Type) -> Type:
 
 
 class ExpressionTypes:
-    """`known` has the attributes of `self`. What is not understood raises `NotUnderstood`."""
+    """Types the expressions of one method, or raises `NotUnderstood`. `known` has the attributes."""
 
     def __init__(
         self, node: ast.FunctionDef, names: dict[str, Any], known: Mapping[str, Type], read: Read

@@ -45,7 +45,7 @@ class Type:
 
     @cached_property
     def is_scalar(self) -> bool:
-        """Whether it holds no collection and nothing mutable, like a square or a move."""
+        """A scalar type, like a square or a move, holds no collection and nothing mutable."""
         return not any(each.is_mutable or isinstance(each, Collection) for each in self.walk())
 
     @cached_property
@@ -149,7 +149,7 @@ class Record(Type):
 
     cls: type
     read_fields: Callable[[type], dict[str, Type]]
-    """Called late, because a field may be of the record's own type."""
+    """It is called late, because a field may be of the record's own type."""
 
     @cached_property
     def fields(self) -> dict[str, Type]:
@@ -168,12 +168,12 @@ class Record(Type):
 
     @property
     def derives_fields(self) -> bool:
-        """Whether its values are what `__post_init__` makes of the constructor's arguments."""
+        """Whether the record's values are what `__post_init__` makes of the constructor's arguments."""
         return not self.is_mutable and hasattr(self.cls, "__post_init__")
 
     @cached_property
     def why_not_an_input(self) -> str | None:
-        """An input is made of its declared fields. That must give real instances, and all of them."""
+        """An input is assembled from its declared fields, which must give just the real instances."""
         for base in (base for cls in self.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
             if any(each is not int and not isinstance(each, TypeVar) for each in get_args(base)):
                 return f"{self} inherits from a generic class, which is modelled only for integers"
@@ -223,7 +223,7 @@ class Opaque(Type):
     classes: tuple[type, ...] = (object,)
     """What a value must be an instance of."""
     element: Type | None = None
-    """For an abstract collection: what its elements must be, if it is a built-in one."""
+    """The elements of an abstract collection are checked only if the value is a built-in collection."""
     value: Type | None = None
 
     def parts(self) -> tuple[Type, ...]:

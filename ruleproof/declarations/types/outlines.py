@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from ruleproof.declarations.types.model import Collection, OneOf, Product, Record, Type, Union
+from ruleproof.declarations.types.model import (
+    Bool,
+    Collection,
+    Integer,
+    OneOf,
+    Product,
+    Record,
+    Text,
+    Type,
+    Union,
+)
 
 
 def outline(described: Type) -> set[object]:
@@ -16,12 +26,9 @@ def outline(described: Type) -> set[object]:
             return {type(value) for value in values}
         case Product():
             return {tuple}
-    parts = described.parts()
-    return (
-        outline(parts[0])
-        if parts
-        else {{"Integer": int, "Bool": bool, "Text": str}.get(type(described).__name__)}
-    )
+        case Integer() | Bool() | Text():
+            return {{Integer: int, Bool: bool, Text: str}[type(described)]}
+    return outline(described.parts()[0]) if described.parts() else {None}
 
 
 def _nesting(described: Type) -> int:

@@ -63,7 +63,7 @@ def token_text(value: object) -> str:
 
 
 def written(value: Any, *, is_exact: bool = False) -> str:
-    """In VDM's notation. If it is exact, different values are written differently."""
+    """Write a value in VDM's notation. With `is_exact`, different values are written differently."""
 
     def one(item: object) -> str:
         return written(item, is_exact=is_exact)
@@ -100,7 +100,7 @@ def written(value: Any, *, is_exact: bool = False) -> str:
 
 
 def in_order(values: Iterable[Any]) -> list[Any]:
-    """Numbers by their size, and the others by their notation."""
+    """Sort numbers by their size, and other values by their notation."""
     return sorted(
         values, key=lambda each: (0, each) if isinstance(each, int | Fraction) else (1, written(each))
     )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import inspect
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,14 +12,21 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from ruleproof.declarations.functions import Declaration, innermost_layer
+from ruleproof.declarations.contracts import contracts_of, invariants_of
+from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
 from ruleproof.declarations.sources import Place, name_of, place_of, tree_of
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.declarations.types.vdm_values import CHOICE
 from ruleproof.language.machines import Machine
-from ruleproof.language.theorems import FAULT, Fault
-from ruleproof.project.claims.functions import FunctionClaim, function_claims, spec_error
+from ruleproof.language.theorems import FAULT, THEOREM, Fault
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.validation import check_conditions, check_names, spec_error
 
 Claim = FunctionClaim | MachineClaim
+
+_OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit")}
+"""Special methods that have no claim of their own, because they take any object or make text."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,78 @@ def claims_of(module: ModuleType) -> dict[str, Claim]:
             seen.add(value)
             claims[name] = MachineClaim(name, value, Place(str(module.__file__), lines[name]))
     return claims
+
+
+def function_claims(module: ModuleType) -> list[FunctionClaim]:
+    """The claims that a module itself defines, in the order of its text."""
+    claims: dict[object, FunctionClaim] = {}
+    for name, named in vars(module).items():
+        value = _behind_decorators(named, name)
+        if getattr(value, "__module__", None) != module.__name__ or hasattr(value, FAULT):
+            continue
+        if isinstance(value, type):
+            for claim in method_claims(value, name):
+                claims.setdefault((claim.owner, claim.function), claim)
+        elif (
+            _is_function(value)
+            and not hasattr(value, CHOICE)
+            and (hasattr(value, THEOREM) or contracts_of(value))
+        ):
+            claims.setdefault(value, FunctionClaim(name, value))
+    for claim in claims.values():
+        check_conditions(claim.declaration)
+        for split in claim.effort.split:
+            claim.split_parameters(split)
+    return list(claims.values())
+
+
+def _is_function(value: Any) -> bool:
+    return callable(value) and not isinstance(value, type) and inspect.isfunction(inspect.unwrap(value))
+
+
+def _behind_decorators(value: Any, name: str) -> Any:
+    """A decorator without `functools.wraps` hides a function's contracts, but keeps it in a closure."""
+    found = (
+        [value] if inspect.isfunction(value) and value.__name__ != name and not contracts_of(value) else []
+    )
+    for function in found:
+        if function.__name__ == name and contracts_of(function):
+            return function
+        for cell in inspect.unwrap(function).__closure__ or ():
+            with contextlib.suppress(ValueError):  # It is empty.
+                inner = cell.cell_contents
+                found += [inner] * (inspect.isfunction(inner) and inner not in found)
+    return value
+
+
+def _is_public(cls: type, name: str, member: object) -> bool:
+    if name == "__init__" or name[0] != "_":
+        return True
+    return (
+        not is_frozen(cls) and name not in _OBSERVERS and is_public_name(name) and inspect.isfunction(member)
+    )
+
+
+def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
+    check_names(invariants_of(cls), ["self"], cls.__name__)
+    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
+    for name, member in members.items():
+        if isinstance(member, type) and member.__qualname__ == f"{cls.__qualname__}.{name}":
+            yield from method_claims(member, f"{prefix}.{name}")
+        functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
+        if isinstance(member, property):
+            functions = {"": member.fget, ".setter": member.fset}
+        for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
+            if not _is_function(function) or place_of(function).file.startswith("<"):
+                continue
+            is_static = isinstance(member, staticmethod)
+            is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
+            is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
+            if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
+                owner = None if is_static else cls
+                yield FunctionClaim(
+                    f"{prefix}.{name}{suffix}", function, owner, isinstance(member, classmethod)
+                )
 
 
 def _assigned_at(module: ModuleType) -> dict[str, int]:

@@ -2,56 +2,25 @@
 
 from __future__ import annotations
 
-import ast
-import contextlib
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import ModuleType
 from typing import Any
 
-from ruleproof.declarations.contracts import Condition, contracts_of, invariants_of
+from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
-from ruleproof.declarations.sources import Place, definition_of, place_of
-from ruleproof.declarations.types.annotations import Unchecked, Unresolved, is_record, read_type, record_type
-from ruleproof.declarations.types.model import OneOf, Type, is_frozen
-from ruleproof.declarations.types.vdm_values import CHOICE
+from ruleproof.declarations.sources import Place, place_of
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.model import OneOf, Type
 from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.language.theorems import EFFORT, FAULT, THEOREM, Effort, Theorem
+from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
+from ruleproof.project.claims.validation import spec_error, typed_parameters
 from ruleproof.runtime import monitor, rules
-from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.monitor import MONITOR
 from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Kind
-
-_OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit")}
-"""Special methods that have no claim of their own, because they take any object or make text."""
-
-
-def spec_error(place: Place, message: str) -> RuleproofError:
-    return RuleproofError(f"{short_place(place)}: {message}")
-
-
-def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None]) -> dict[str, Type]:
-    """Every parameter's type. `given` supplies some, and drops those that it maps to None."""
-    types = {}
-    place = place_of(declaration.body)
-    for name, parameter in declaration.signature.parameters.items():
-        found = given.get(name, declaration.parameter_types.get(name))
-        if found is None and name not in given and type(parameter.default) in (bool, int, str):
-            found = read_type(type(parameter.default), {})
-        if found is None and name not in given:
-            raise spec_error(
-                place, f"the parameter {name} of {declaration.name} needs a type, as in `{name}: int`"
-            )
-        if found is not None and not (name in given and parameter.kind is parameter.VAR_POSITIONAL):
-            types[name] = found
-        for part in found.walk() if found is not None else ():
-            if isinstance(part, Unresolved) and not isinstance(part, Unchecked):
-                raise spec_error(place, f"the type {part} in {name} is not defined at run time; import it")
-    return types
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +62,7 @@ class FunctionClaim:
 
     @cached_property
     def parameters(self) -> dict[str, Type]:
-        """What the claim ranges over."""
+        """The parameters that the claim ranges over."""
         if self.owner is None or self.receiver is None:
             return typed_parameters(self.declaration, {})
         is_input = not (self.is_constructor or self.is_class_method)
@@ -146,7 +115,7 @@ class FunctionClaim:
         return {str(self.receiver): self.owner, **arguments} if self.is_class_method else dict(arguments)
 
     def admits(self, arguments: Mapping[str, Any]) -> bool:
-        """Whether the preconditions hold. It raises what they raise."""
+        """Whether the preconditions hold. An exception in one of them is passed on."""
         known = self.with_class(arguments)
         known["_ARGS"], known["_KWARGS"] = self.declaration.unbind(known)
         return monitor.monitored(monitor.unmet_precondition, self.declaration, known) is None
@@ -189,97 +158,3 @@ class FunctionClaim:
     @property
     def mutable_parameters(self) -> list[str]:
         return [name for name, expected in self.parameters.items() if expected.holds_mutable]
-
-
-def function_claims(module: ModuleType) -> list[FunctionClaim]:
-    """The claims that a module itself defines, in the order of its text."""
-    claims: dict[object, FunctionClaim] = {}
-    for name, named in vars(module).items():
-        value = _behind_decorators(named, name)
-        if getattr(value, "__module__", None) != module.__name__ or hasattr(value, FAULT):
-            continue
-        if isinstance(value, type):
-            for claim in method_claims(value, name):
-                claims.setdefault((claim.owner, claim.function), claim)
-        elif (
-            _is_function(value)
-            and not hasattr(value, CHOICE)
-            and (hasattr(value, THEOREM) or contracts_of(value))
-        ):
-            claims.setdefault(value, FunctionClaim(name, value))
-    for claim in claims.values():
-        check_conditions(claim.declaration)
-        for split in claim.effort.split:
-            claim.split_parameters(split)
-    return list(claims.values())
-
-
-def _is_function(value: Any) -> bool:
-    return callable(value) and not isinstance(value, type) and inspect.isfunction(inspect.unwrap(value))
-
-
-def _behind_decorators(value: Any, name: str) -> Any:
-    """A decorator without `functools.wraps` hides a function's contracts, but keeps it in a closure."""
-    found = (
-        [value] if inspect.isfunction(value) and value.__name__ != name and not contracts_of(value) else []
-    )
-    for function in found:
-        if function.__name__ == name and contracts_of(function):
-            return function
-        for cell in inspect.unwrap(function).__closure__ or ():
-            with contextlib.suppress(ValueError):  # It is empty.
-                inner = cell.cell_contents
-                found += [inner] * (inspect.isfunction(inner) and inner not in found)
-    return value
-
-
-def _is_public(cls: type, name: str, member: object) -> bool:
-    if name == "__init__" or name[0] != "_":
-        return True
-    return (
-        not is_frozen(cls) and name not in _OBSERVERS and is_public_name(name) and inspect.isfunction(member)
-    )
-
-
-def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
-    _check_each(invariants_of(cls), ["self"], cls.__name__)
-    members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
-    for name, member in members.items():
-        if isinstance(member, type) and member.__qualname__ == f"{cls.__qualname__}.{name}":
-            yield from method_claims(member, f"{prefix}.{name}")
-        functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
-        if isinstance(member, property):
-            functions = {"": member.fget, ".setter": member.fset}
-        for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
-            if not _is_function(function) or place_of(function).file.startswith("<"):
-                continue
-            is_static = isinstance(member, staticmethod)
-            is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
-            is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
-            if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
-                owner = None if is_static else cls
-                yield FunctionClaim(
-                    f"{prefix}.{name}{suffix}", function, owner, isinstance(member, classmethod)
-                )
-
-
-def check_conditions(declaration: Declaration) -> None:
-    """Refuse the two slips that icontract lets pass: a misspelt parameter and a bare generator."""
-    contracts = declaration.contracts
-    names = [*declaration.signature.parameters, "_ARGS", "_KWARGS"]
-    _check_each([*contracts.preconditions, *contracts.snapshots], names, declaration.name)
-    _check_each(filter(None, [declaration.measure]), names[:-2], declaration.name)
-    _check_each(
-        contracts.postconditions, [*names, "result", *["OLD"][: len(contracts.snapshots)]], declaration.name
-    )
-
-
-def _check_each(conditions: Iterable[Condition], names: list[str], subject: str) -> None:
-    for condition in conditions:
-        for name in condition.mandatory:
-            if name not in names:
-                hint = suggestion(name, [each for each in names if each[0] != "_"])
-                raise spec_error(condition.place, f"a contract of {subject} has no {name} to look at. {hint}")
-        node = definition_of(condition.function)
-        if isinstance(node, ast.Lambda) and isinstance(node.body, ast.GeneratorExp):
-            raise spec_error(condition.place, "a bare generator is always true; wrap it in all(…) or any(…)")

@@ -19,7 +19,8 @@ from ruleproof.declarations.types.model import Record, Type
 from ruleproof.declarations.types.outlines import is_pair_of, outline
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
-from ruleproof.project.claims.functions import FunctionClaim, check_conditions, spec_error, typed_parameters
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.validation import check_conditions, spec_error, typed_parameters
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief
@@ -31,11 +32,11 @@ from ruleproof.verdicts import Kind
 class Returns(Enum):
     STATE = auto()
     PAIR = auto()
-    """`(state, result)`."""
+    """The operation returns `(state, result)`."""
     ANYTHING = auto()
     """The operation changes its state in place."""
     UNDECLARED = auto()
-    """A pair if it is a tuple and the state is not; in place if it is None and the state is mutable."""
+    """The result has no annotation, so `inferred_returns` decides by its class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class OverState:
 
     @cached_property
     def parameters(self) -> dict[str, Type]:
-        """Those after the state. One with a default and no type just keeps its default."""
+        """The parameters after the state. One with a default and no type just keeps its default."""
         untyped = [
             each.name
             for each in self.declaration.signature.parameters.values()
@@ -100,7 +101,7 @@ class Goal:
     """The predicate, the operation, the measure, or what accepts final states."""
     meant_to_fail: bool = False
     cause: OverState | None = None
-    """Of `leads_to`, whose subject is the effect."""
+    """The cause of a `leads_to`, whose subject is the effect."""
 
     @property
     def kind(self) -> Kind:
@@ -123,9 +124,9 @@ class Run:
     loop: int | None = None
     """The position of the action at which a lasso's cycle starts."""
     states: tuple[str | None, ...] = ()
-    """The written state after each of the first actions. It tells which way one went that can choose."""
+    """The state after each of the first actions, as text. It tells what a free choice picked."""
     picks: tuple[str, ...] = ()
-    """Written values for the free choices to try first."""
+    """The values, as text, that free choices try first."""
 
 
 class MachineClaim:
@@ -236,7 +237,7 @@ class MachineClaim:
         return next(each for each in self.operations if each.function == action.operation)
 
     def private(self, state: Any) -> Any:
-        """A state that may be changed without harm."""
+        """Copy the state if it is mutable, so that a call may change it without harm."""
         return copy.deepcopy(state) if self.state_type.holds_mutable else state
 
     def check_state(self, state: Any, what: str = "the initial state") -> None:
@@ -251,7 +252,7 @@ class MachineClaim:
                 yield state
 
     def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
-        """It raises what a precondition raises."""
+        """Whether the preconditions hold. An exception in one of them is passed on."""
         declaration = operation.declaration
         if not declaration.contracts.alternatives:
             return True

@@ -27,7 +27,7 @@ def is_first_in(game: Game[Any]) -> Callable[[Any], bool]:
 
 
 def margin_in(game: Game[Any]) -> Callable[[Any], int | None]:
-    """The first of two players' lead in a finished game; without scores 1, 0 or -1."""
+    """The margin is the first player's lead in a finished game. Without scores it is 1, 0 or -1."""
     outcome, scores, (first, second) = game.outcome, game.scores, game.players
 
     def margin(state: Any) -> int | None:
@@ -43,7 +43,7 @@ def margin_in(game: Game[Any]) -> Callable[[Any], int | None]:
 
 
 def bounded_margin_in(game: Game[Any], limit: int) -> Callable[[Any], int]:
-    """`-limit` while the game goes on."""
+    """The bounded margin is `-limit` while the game goes on."""
     margin = margin_in(game)
 
     def bounded_margin(state: Any) -> int:

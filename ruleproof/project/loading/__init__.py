@@ -1,1 +1,1 @@
-"""From a target to its modules, loaded under the monitor at some constants."""
+"""Finds a target's modules, and loads them under the monitor at some constants."""

@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 from ruleproof.declarations.contracts import is_contract_wrapper, is_invariant_wrapper
-from ruleproof.declarations.functions import Declaration, own_layer
+from ruleproof.declarations.functions import Declaration, own_layer, past_invariant_wrappers
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import is_library
 from ruleproof.declarations.types.model import Record
@@ -27,18 +27,12 @@ def _is_users(value: Any) -> bool:
     return not is_library(name) and ("site-packages" not in file or str(name).startswith(SPEC_PREFIX))
 
 
-def _unguarded(function: Any) -> Any:
-    while is_invariant_wrapper(function) and hasattr(function, "__wrapped__"):
-        function = function.__wrapped__
-    return function
-
-
 class Adoption:
     def __init__(self) -> None:
         self._adopted: dict[int, tuple[object, Any]] = {}
 
     def __call__(self, value: Any) -> Any:
-        """What takes the value's place. All that it can reach by name is adopted too."""
+        """Give what takes the value's place. All that it can reach by name is adopted too."""
         if id(value) not in self._adopted:
             self._adopted[id(value)] = value, value
             self._adopted[id(value)] = value, self._in_place_of(value)
@@ -68,7 +62,7 @@ class Adoption:
                 names[name] = value if isinstance(value, Machine | Property) else self(value)
 
     def _function(self, function: Any) -> Any:
-        checker = _unguarded(function)
+        checker = past_invariant_wrappers(function)
         body = checker.__wrapped__ if is_contract_wrapper(checker) else checker
         if not inspect.isfunction(body) or body.__code__.co_filename == "<string>" or own_layer(body):
             return checker
@@ -90,14 +84,14 @@ class Adoption:
     def _class(self, cls: Any) -> None:
         for name, member in list(vars(cls).items()):
             inherited = next((vars(base)[name] for base in cls.__mro__[1:] if name in vars(base)), None)
-            if is_invariant_wrapper(member) and (
-                is_invariant_wrapper(_unguarded(member)) or _unguarded(member) is _unguarded(inherited)
-            ):
+            inner = past_invariant_wrappers(member)
+            is_added = is_invariant_wrapper(inner) or inner is past_invariant_wrappers(inherited)
+            if is_invariant_wrapper(member) and is_added:
                 delattr(cls, name)  # icontract put it there.
             elif name == "__new__" and is_invariant_wrapper(member):
-                cls.__new__ = staticmethod(_unguarded(member))
+                cls.__new__ = staticmethod(inner)
             elif inspect.isfunction(member):
-                setattr(cls, name, self(member) if _is_users(member) else _unguarded(member))
+                setattr(cls, name, self(member) if _is_users(member) else inner)
             elif type(member) in (staticmethod, classmethod) and _is_users(member.__func__):
                 setattr(cls, name, type(member)(self(member.__func__)))
             elif type(member) is property:

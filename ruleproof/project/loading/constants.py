@@ -3,20 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from configparser import ConfigParser
 from enum import Enum
 
 from ruleproof.language.errors import RuleproofError, suggestion
 
-_TRUTHS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTHS = ConfigParser.BOOLEAN_STATES
 
 
 def plain(value: object) -> object:
@@ -27,7 +19,7 @@ def plain(value: object) -> object:
 
 
 def coerced(name: str, given: object, default: object) -> object:
-    """`given` as a value of the default's type."""
+    """Convert `given` to the default's type."""
     kind, given = type(default), plain(given)
     if isinstance(default, Enum):
         members = list(type(default))

@@ -41,8 +41,7 @@ _WATCHING = "__ruleproof_watching__"
 _FRAMES_FOR_VALUES = 5000
 
 ImportWatcher = Callable[[Path], AbstractContextManager[object]]
-around_each_import: ImportWatcher = nullcontext  # TRANSITIONAL
-_import_watchers: list[ImportWatcher] = []
+_import_watchers: list[ImportWatcher] = [nullcontext]
 
 
 @contextmanager
@@ -57,9 +56,9 @@ def watching_imports(watcher: ImportWatcher) -> Iterator[None]:
 
 class Checking(Enum):
     ICONTRACT = auto()
-    """As a plain import would."""
+    """icontract checks the contracts, as after a plain import."""
     MONITOR = auto()
-    """Contracts and types, by the toolkit's monitor."""
+    """The monitor checks contracts and types."""
     NONE = auto()
     """Contracts are recorded and not checked, for playing and searching."""
 
@@ -115,7 +114,7 @@ class Spec:
             raise import_failure(error, self.package, self.root) from error
 
     def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
-        """Unlike a Python module's, its values are worked out with their types checked, as VDM asks."""
+        """Load a VDM-SL spec. Its values are worked out with their types checked, as VDM asks."""
         literals.speak_vdm(True)
         module = sys.modules[f"{self.package}.{name}"] = ModuleType(f"{self.package}.{name}")
         module.__file__, text = spec.file, spec.translation.text
@@ -130,7 +129,7 @@ class Spec:
         return module
 
     def guest(self, path: Path, package: str = "") -> ModuleType:
-        """A module from elsewhere, whose imports of the project's names get this copy."""
+        """Load a module from elsewhere, whose imports of the project's names get this copy."""
         name = f"{self.package}._guest_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
@@ -229,7 +228,7 @@ class Spec:
                 loops.watch_measures(tree, _WATCHING)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
-        with _import_watchers[-1](path) if _import_watchers else around_each_import(path):
+        with _import_watchers[-1](path):
             exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
 
 

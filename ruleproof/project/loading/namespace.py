@@ -1,4 +1,4 @@
-"""`ruleproof.load`: a spec at other constants, for use from Python."""
+"""Implements `ruleproof.load`, which gives a spec at other constants for use from Python."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`[tool.ruleproof]` in a project's `pyproject.toml`."""
+"""Reads `[tool.ruleproof]` in a project's `pyproject.toml`."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def has_settings(folder: Path) -> bool:
 
 
 def settings_for(root: Path) -> Settings:
-    """From the nearest `pyproject.toml` at or above `root`."""
+    """Read the nearest `pyproject.toml` at or above `root`."""
     for folder in (root, *root.parents):
         if folder.name == "site-packages":
             break

@@ -1,4 +1,4 @@
-"""From what a user types (a file, a folder, a game, `…::NAME`) to the modules that it means."""
+"""Finds the modules that a user means by a file, a folder, a game or `…::NAME`."""
 
 from __future__ import annotations
 

@@ -83,7 +83,7 @@ def paths_of(root: Path, module: str) -> list[Path]:
 
 
 def read_all(paths: Iterable[Path]) -> dict[Path, bytes]:
-    """Of files, and of the files in folders."""
+    """Read the files, and the VDM-SL files in the folders."""
     contents: dict[Path, bytes] = {}
     for path in paths:
         files = files_in(path) if path.is_dir() else [path]

@@ -1,4 +1,4 @@
-"""The claims that may notice a mutant: how each stands without one, and what it has noticed so far."""
+"""The claims that may notice a mutant, with their verdicts without one and their kills so far."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ def holds(row: Result) -> bool:
     return row.verdict.strength > 0 and not row.expects_refutation
 
 
-class Judges:
-    """Shared by the threads of a run. A claim is decided without a mutant only once it is needed."""
+class Suite:
+    """The threads of a run share this. A claim is decided without a mutant only once it is needed."""
 
     def __init__(self, survey: Survey, cache: Cache | None) -> None:
-        self.jobs, self.sites, self._cache = survey.jobs, survey.sites, cache
+        self.jobs, self.configs, self._cache = survey.jobs, survey.configs, cache
         self._lock = threading.Lock()
         self._deciding = [threading.Lock() for _ in self.jobs]
         self._baselines: dict[int, tuple[Result, ...]] = {}
@@ -54,21 +54,21 @@ class Judges:
 
     @property
     def set_aside(self) -> list[Result]:
-        """Of the claims that were needed, those that do not pass without a mutant."""
+        """The claims that were needed and do not pass even without a mutant."""
         rows = (row for _, found in sorted(self._baselines.copy().items()) for row in found)
         return [row for row in rows if not holds(row) and not row.expects_refutation]
 
     def in_order(self, subject: Subject) -> list[int]:
-        """Those that have noticed its other mutants first, and then those that are known to pass."""
+        """Put first the claims that noticed other mutants of the function, then those known to pass."""
         with self._lock:
             kills = self._kills[subject.home]
-            return sorted(subject.judges, key=lambda at: (-kills[at], at not in self._baselines))
+            return sorted(subject.reaching_jobs, key=lambda at: (-kills[at], at not in self._baselines))
 
     def probes(self, jobs: Iterable[int]) -> list[Probe]:
-        """A search has no inputs. The machine's random runs stand for it."""
+        """A search is left out, since it has no inputs. The machine's random runs stand for it."""
         tasks = ((at, self.jobs[at].tasks[0]) for at in jobs if not self.jobs[at].is_left_out)
         return [
-            Probe(at, self.sites[at], task.address.claim, self._hints.get(at, ()))
+            Probe(at, self.configs[at], task.address.claim, self._hints.get(at, ()))
             for at, task in tasks
             if not task.is_search
         ]

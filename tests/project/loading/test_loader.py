@@ -2,10 +2,8 @@ import icontract
 import pytest
 
 import ruleproof
-from ruleproof import Map, RuleproofError
-from ruleproof.declarations.types.annotations import read_type
-from ruleproof.runtime.literals import read
-from ruleproof.runtime.literals import write as written
+from ruleproof import RuleproofError
+from ruleproof.project.loading import loader
 from tests.conftest import run
 
 
@@ -45,6 +43,21 @@ def test_an_edited_file_is_loaded_again(write):
     assert ruleproof.load(write("X = 2")).X == 2
 
 
+def test_a_snapshot_sees_one_text_and_the_next_sees_the_edit(write):
+    ruleproof.load(write("X = 0"))
+    with loader.snapshot():
+        assert ruleproof.load(write("X = 1")).X == 1
+        assert ruleproof.load(write("X = 2")).X == 1
+    with loader.snapshot():
+        assert ruleproof.load(write("X = 2")).X == 2
+    assert ruleproof.load(write("X = 3")).X == 3
+
+
+def test_a_file_that_is_added_later_is_found(write):
+    assert ruleproof.load(write("X = 1")).X == 1
+    assert ruleproof.load(write("from sample import X", "later.py")).X == 1
+
+
 @pytest.mark.parametrize("encoded", [b"\xef\xbb\xbfX = '\xc3\xa9'\r\n", b"# coding: latin-1\nX = '\xe9'"])
 def test_files_are_read_as_editors_save_them(tmp_path, encoded):
     (tmp_path / "saved.py").write_bytes(encoded)
@@ -57,41 +70,3 @@ def test_files_are_read_as_editors_save_them(tmp_path, encoded):
 def test_bad_constants_are_refused(project, constants, message):
     with pytest.raises(RuleproofError, match=message):
         ruleproof.load(project, **constants)
-
-
-def test_two_lambdas_on_one_line_are_told_apart(decided):
-    found = decided("""
-        low, high = (lambda result: result >= 0), (lambda result: result > 0)
-        @ensure(low)
-        def holds(x: Digit) -> int: return x
-        @ensure(high)
-        def fails(x: Digit) -> int: return x
-    """)
-    assert found.verdicts == {"holds": "proved", "fails": "refuted"}
-
-
-def test_values_are_read_back_as_they_were_written(write):
-    module = ruleproof.load(
-        write("""
-        class Hue(Enum):
-            RED = 1
-        class Pair(NamedTuple):
-            a: Hue | None
-            b: tuple[str, ...]
-        @dataclass
-        class Bag:
-            items: Map[Pair, frozenset[int]]
-            notes: dict[int, list[set[int]]]
-        """)
-    )
-    key = module.Pair(module.Hue.RED, ("it's",))
-    value = module.Bag(Map({key: frozenset({-1, 10**30})}), {1: [set(), {2}]})
-    assert read(written(value), read_type(module.Bag, {})) == value
-
-
-@pytest.mark.parametrize(
-    "text", ["__import__('os').getcwd()", "open('x')", "[x for x in ()]", "1 +", "{**{}}"]
-)
-def test_reading_a_value_runs_nothing(text):
-    with pytest.raises(RuleproofError, match="cannot read"):
-        read(text, read_type(int, {}))

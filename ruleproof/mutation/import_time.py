@@ -10,7 +10,7 @@ from types import FrameType, ModuleType
 from ruleproof.declarations import sources
 from ruleproof.declarations.sources import SPEC_PREFIX, modules_in
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.planting import MutatedSpec, Site, alias_of, original_text
+from ruleproof.mutation.planting import Configuration, MutatedSpec, alias_of, original_text
 from ruleproof.project.digests.dependencies import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.literals import write
@@ -19,8 +19,8 @@ _MOST_CALLS = 60
 
 
 @cache
-def _imported(site: Site) -> tuple[dict[tuple[str, str], list[dict[str, object]]], str | None]:
-    """The functions that the original's import runs, with some of their calls; a digest of what it makes."""
+def _imported(config: Configuration) -> tuple[dict[tuple[str, str], list[dict[str, object]]], str | None]:
+    """Give the functions that the import runs, with some of their calls, and a digest of what it makes."""
     ran: dict[tuple[str, str], list[dict[str, object]]] = {}
 
     def note(frame: FrameType, event: str, argument: object) -> None:
@@ -31,7 +31,7 @@ def _imported(site: Site) -> tuple[dict[tuple[str, str], list[dict[str, object]]
 
     sys.setprofile(note)
     try:
-        spec = site.fresh()
+        spec = config.fresh()
     finally:
         sys.setprofile(None)
     return ran, _digest(spec)
@@ -50,26 +50,30 @@ def _digest(spec: Spec) -> str | None:
         return None
 
 
-def runs_at_import(site: Site, mutant: Mutant) -> bool:
-    return (mutant.home.file, mutant.function) in _imported(site)[0]
+def runs_at_import(config: Configuration, mutant: Mutant) -> bool:
+    return (mutant.home.file, mutant.function) in _imported(config)[0]
 
 
-def calls_at_import(site: Site, mutant: Mutant, names: Collection[str]) -> Iterator[dict[str, str]]:
+def calls_at_import(
+    config: Configuration, mutant: Mutant, names: Collection[str]
+) -> Iterator[dict[str, str]]:
     """Where a table differs, these are the likeliest inputs to show it."""
-    for call in _imported(site)[0].get((mutant.home.file, mutant.function), ()):
+    for call in _imported(config)[0].get((mutant.home.file, mutant.function), ()):
         if call.keys() >= set(names):
             yield {name: write(call[name]) for name in names}
 
 
-def keeps_the_tables(site: Site, mutant: Mutant) -> bool:
-    if not runs_at_import(site, mutant):
+def keeps_the_tables(config: Configuration, mutant: Mutant) -> bool:
+    if not runs_at_import(config, mutant):
         return True
-    if (wanted := _imported(site)[1]) is None:
+    if (wanted := _imported(config)[1]) is None:
         return False
-    spec = site.loaded(MutatedSpec(site.root, dict(site.overrides), mutant))
+    spec = config.loaded(MutatedSpec(config.root, dict(config.overrides), mutant))
     file, text = alias_of(mutant.home.file), original_text(mutant)
-    sources.remember(file, text, site.root)  # So that the digest sees the values, and not the mutant itself.
+    sources.remember(
+        file, text, config.root
+    )  # So that the digest sees the values, and not the mutant itself.
     try:
         return _digest(spec) == wanted
     finally:
-        sources.remember(file, mutant.applied_to(text), site.root)
+        sources.remember(file, mutant.applied_to(text), config.root)

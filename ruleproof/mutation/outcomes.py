@@ -8,7 +8,7 @@ from enum import StrEnum
 from ruleproof.mutation.mutants import Mutant
 
 
-class Fate(StrEnum):
+class Status(StrEnum):
     NOTICED = "noticed"
     BROKEN = "broken"
     """The code can no longer be imported."""
@@ -30,7 +30,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    """With neither a difference nor `is_same`, it is not decided."""
+    """A comparison with neither a difference nor `is_same` is undecided."""
 
     reason: str | None = None
     difference: Difference | None = None
@@ -44,7 +44,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Outcome:
     mutant: Mutant
-    fate: Fate
+    status: Status
     reason: str | None = None
     noticed_by: str | None = None
     comparison: Comparison = field(default_factory=Comparison)

@@ -1,0 +1,60 @@
+"""Refuses a claim that is written wrongly, and names the place and the fix."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Mapping
+
+from ruleproof.declarations.contracts import Condition
+from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.sources import Place, definition_of, place_of
+from ruleproof.declarations.types.annotations import Unchecked, Unresolved, read_type
+from ruleproof.declarations.types.model import Type
+from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.runtime.failures import short_place
+
+
+def spec_error(place: Place, message: str) -> RuleproofError:
+    return RuleproofError(f"{short_place(place)}: {message}")
+
+
+def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None]) -> dict[str, Type]:
+    """Give every parameter's type. `given` supplies some, and drops the names that it maps to None."""
+    types = {}
+    place = place_of(declaration.body)
+    for name, parameter in declaration.signature.parameters.items():
+        found = given.get(name, declaration.parameter_types.get(name))
+        if found is None and name not in given and type(parameter.default) in (bool, int, str):
+            found = read_type(type(parameter.default), {})
+        if found is None and name not in given:
+            raise spec_error(
+                place, f"the parameter {name} of {declaration.name} needs a type, as in `{name}: int`"
+            )
+        if found is not None and not (name in given and parameter.kind is parameter.VAR_POSITIONAL):
+            types[name] = found
+        for part in found.walk() if found is not None else ():
+            if isinstance(part, Unresolved) and not isinstance(part, Unchecked):
+                raise spec_error(place, f"the type {part} in {name} is not defined at run time; import it")
+    return types
+
+
+def check_conditions(declaration: Declaration) -> None:
+    """Refuse the two slips that icontract lets pass: a misspelt parameter and a bare generator."""
+    contracts = declaration.contracts
+    names = [*declaration.signature.parameters, "_ARGS", "_KWARGS"]
+    check_names([*contracts.preconditions, *contracts.snapshots], names, declaration.name)
+    check_names(filter(None, [declaration.measure]), names[:-2], declaration.name)
+    check_names(
+        contracts.postconditions, [*names, "result", *["OLD"][: len(contracts.snapshots)]], declaration.name
+    )
+
+
+def check_names(conditions: Iterable[Condition], names: list[str], subject: str) -> None:
+    for condition in conditions:
+        for name in condition.mandatory:
+            if name not in names:
+                hint = suggestion(name, [each for each in names if each[0] != "_"])
+                raise spec_error(condition.place, f"a contract of {subject} has no {name} to look at. {hint}")
+        node = definition_of(condition.function)
+        if isinstance(node, ast.Lambda) and isinstance(node.body, ast.GeneratorExp):
+            raise spec_error(condition.place, "a bare generator is always true; wrap it in all(…) or any(…)")
