@@ -17,7 +17,6 @@ class Resources:
     max_memory: int | None = None
     """The limit is in bytes, and applies to each machine that takes part."""
     scheduler: str | None = None
-    """This is the address of a Dask scheduler."""
 
     @property
     def memory(self) -> int:

@@ -26,7 +26,7 @@ _AS_SAVED = re.compile(
     re.escape("".join(f'[{name} "{value}"]\n' for name, value in _UNKNOWN.items())).replace("\n", "s+")
     + r'(\[(?!Event).*\]\s+)*[^\[{(;$]*|\{\s*"format"[\s\S]*'
 )
-"""One game, with no tag filled in and no remark added."""
+"""This matches a file as `save` wrote it: one game, with no tag filled in and no remark added."""
 
 
 def text_of(file: Path) -> str:
@@ -45,7 +45,7 @@ def is_json(text: str) -> bool:
 
 
 def saved_game(text: str) -> dict[str, Any]:
-    """The JSON of a saved game, once its shape is checked."""
+    """Parse the JSON of a saved game, and check its shape."""
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -63,7 +63,7 @@ def saved_game(text: str) -> dict[str, Any]:
 
 
 def constants_in(file: Path) -> dict[str, object]:
-    """Those that a game was saved with. What is wrong with the file is said when it is loaded."""
+    """Give the constants that a game was saved with. Errors in the file are reported when it is loaded."""
     with contextlib.suppress(RuleproofError):
         if file.is_file() and is_json(text := text_of(file)):
             return dict(saved_game(text)["constants"])
@@ -144,7 +144,7 @@ class Loaded(NamedTuple):
     history: History
     record: Record
     games: int
-    """How many the text has."""
+    """The text holds so many games."""
 
 
 def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Loaded:
@@ -164,7 +164,7 @@ def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Load
 def opened(
     table: Table, position: str | None, moves: str, file: Path | None, number: int | None, seed: str = "0"
 ) -> tuple[History, str | None]:
-    """A position or a file, then further moves. Also a remark, where one game was taken out of several."""
+    """Start from a position or a file and make the moves. A remark says if one game of several was taken."""
     history, count = None, 1
     if file is not None and position is not None:
         raise RuleproofError("--load and --position each say where to start; give one of them")
@@ -218,7 +218,7 @@ def require_spare(file: Path, source: Path | None) -> None:
 
 
 def save(history: History, names: Sequence[str], file: Path) -> None:
-    """The file is whole at every moment."""
+    """Write a draft and rename it, so that the file is complete at every moment."""
     is_portable = history.table.game.portable is not None and file.suffix.lower() != ".json"
     text = portable_text(history, names) if is_portable else json_text(history, names)
     draft = file.with_name(f"{file.name}.{os.getpid()}.tmp")

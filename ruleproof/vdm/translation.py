@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.vdm.syntax import parser, source
@@ -36,15 +36,13 @@ class Request:
 class Translation:
     text: str
     origins: list[Position]
-    """Each line of the text has its place in the VDM-SL here."""
     subjects: dict[str, Subject]
-    """The keys are the Python names of the claims."""
     spellings: dict[str, str]
     """The Python name of each type, and of each quote as `Quote.name`, maps to the spec's own."""
     notices: list[str]
-    expressions: list[str] = field(default_factory=list)
+    expressions: list[str]
     """Each of these functions takes a list that holds the state, and gives a value or `vdm.UNSET`."""
-    start: str = ""
+    start: str
     """This function makes the list that holds the initial state."""
 
 
@@ -79,15 +77,10 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
         text, origins = assembled(program, documents, request.is_exact)
     notices = [f"{at}: traces are skipped" for at in modules.traces]
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}
-    spellings |= {
-        program.resolver.python(d): d.name
-        for each in modules.own
-        for d in each.definitions
-        if d.kind == "type"
-    }
-    return Translation(
-        text, origins, program.subjects, spellings, notices, expressions[1:], "".join(expressions[:1])
-    )
+    types = (each for each in modules.definitions if each.kind == "type")
+    spellings |= {program.resolver.python(each): each.name for each in types}
+    start, *functions = expressions or [""]
+    return Translation(text, origins, program.subjects, spellings, notices, functions, start)
 
 
 def _translate_all(program: Program, request: Request) -> list[str]:

@@ -24,7 +24,7 @@ _SHARE_OF_WORKER_MEMORY = 0.6
 """Dask pauses a worker at 0.8 of its limit."""
 
 
-class _Partition:
+class _Partition(Store):
     """One worker's states. The object stays there, as the value of a future, until the client closes."""
 
     def __init__(self, program: Program, resources: Resources, max_depth: int, rank: int, count: int) -> None:
@@ -35,40 +35,30 @@ class _Partition:
         if resources.max_memory is None and (limit := worker.memory_manager.memory_limit):
             resources = replace(resources, max_memory=int(_SHARE_OF_WORKER_MEMORY * limit))
         self.shards = [range(at * SHARDS // count, (at + 1) * SHARDS // count) for at in range(count)]
-        self.rank, self.calls = rank, 0
-        self.store = Store(program, resources, max_depth, len(self.shards[rank]) / SHARDS)
-        self.store.search.stride, self.store.search.rank = count, rank
+        self.calls = 0
+        super().__init__(program, resources, max_depth, len(self.shards[rank]) / SHARDS)
+        self.search.stride, self.search.rank = count, rank
 
-    def begin(self, starts: Sequence[bytes]) -> Progress:
-        self.store.offer(b"".join(state + bytes(8) for state in starts))
-        self.store.offer(self.store.entries(self.shards[self.rank]))
-        self.store.absorb(MOST_STATES)
-        self.store.descend()
-        return self.store.progress()
+    def take_own(self, starts: Sequence[bytes]) -> Progress:
+        self.offer(b"".join(state + bytes(8) for state in starts))
+        self.offer(self.entries(self.shards[self.search.rank]))
+        self.absorb(MOST_STATES)
+        self.descend()
+        return self.progress()
 
-    def generate(self, descends: bool) -> tuple[Any, ...]:
+    def send(self, descends: bool) -> tuple[Any, ...]:
         """Give the alert paired with the count of entries, and then the entries for each worker."""
         if descends:
-            self.store.descend()
-        raised, batches = self.store.generate(), list(map(self.store.entries, self.shards))
-        return (raised, sum(map(len, batches)) // 8 // (self.store.program.words + 1)), *batches
+            self.descend()
+        raised, batches = self.generate(), list(map(self.entries, self.shards))
+        return (raised, sum(map(len, batches)) // 8 // (self.program.words + 1)), *batches
 
-    def absorb(self, room: int, *batches: bytes) -> Progress:
-        search = self.store.search
-        self.store.offer(b"".join(batches))
-        self.store.absorb(search.count + room)
-        if search.count > MOST_STATES // search.stride:
+    def receive(self, room: int, *batches: bytes) -> Progress:
+        self.offer(b"".join(batches))
+        self.absorb(self.search.count + room)
+        if self.search.count > MOST_STATES // self.search.stride:
             raise MemoryError
-        return self.store.progress()
-
-    def arm(self, armed: Sequence[bool]) -> None:
-        self.store.arm(armed)
-
-    def state_and_parent(self, number: int) -> tuple[bytes, int]:
-        return self.store.state_and_parent(number)
-
-    def move_between(self, state: bytes, successor: bytes) -> int:
-        return self.store.move_between(state, successor)
+        return self.progress()
 
 
 def _call_once(partition: _Partition, turn: int, method: Callable[..., Any], *arguments: Any) -> Any:
@@ -121,24 +111,23 @@ class Partitions:
         """A cluster needs no timer, because the deadline is checked between rounds."""
 
     def arm(self, armed: Sequence[bool]) -> None:
-        self._results([self._ask(at, _Partition.arm, tuple(armed)) for at in self._ranks])
+        self._results([self._ask(at, Store.arm, tuple(armed)) for at in self._ranks])
 
     def begin(self, starts: Sequence[bytes]) -> None:
-        self._parts = self._results([self._ask(at, _Partition.begin, tuple(starts)) for at in self._ranks])
+        self._parts = self._results([self._ask(at, _Partition.take_own, tuple(starts)) for at in self._ranks])
 
     def advance(self, max_states: int) -> Raised | None:
         descends, ranks = self.progress().ends_a_level, self._ranks
-        made = [self._ask(at, _Partition.generate, descends) for at in ranks]
+        made = [self._ask(at, _Partition.send, descends) for at in ranks]
         batches = [[self._on(at, operator.getitem, made[at], 1 + to) for at in ranks] for to in ranks]
         reports = self._results([self._on(at, operator.getitem, made[at], 0) for at in ranks])
         if sum(count for _, count in reports) <= (room := max_states - self.progress().states):
-            self._parts = self._results(
-                [self._ask(at, _Partition.absorb, room, *batches[at]) for at in ranks]
-            )
+            received = [self._ask(at, _Partition.receive, room, *batches[at]) for at in ranks]
+            self._parts = self._results(received)
         else:  # The workers absorb one at a time, so that together they stop at the limit.
             for at in ranks:
                 room = max(0, max_states - self.progress().states)
-                self._parts[at] = self._result(self._ask(at, _Partition.absorb, room, *batches[at]))
+                self._parts[at] = self._result(self._ask(at, _Partition.receive, room, *batches[at]))
         return next((raised for raised, _ in reports if raised is not None), None)
 
     def progress(self) -> Progress:
@@ -149,13 +138,11 @@ class Partitions:
         )
 
     def state_and_parent(self, number: int) -> tuple[bytes, int]:
-        state, parent = self._result(
-            self._ask(number % len(self._ranks), _Partition.state_and_parent, number)
-        )
+        state, parent = self._result(self._ask(number % len(self._ranks), Store.state_and_parent, number))
         return state, parent
 
     def move_between(self, state: bytes, successor: bytes) -> int:
-        return int(self._result(self._ask(0, _Partition.move_between, state, successor)))
+        return int(self._result(self._ask(0, Store.move_between, state, successor)))
 
     def close(self) -> None:
         self._client.close()

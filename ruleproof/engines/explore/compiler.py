@@ -106,7 +106,6 @@ class CompiledMachine:
         self._parts += 1
 
     def _entry_point(self) -> str:
-        """Give `@expand`, which calls each part until one raises an alert or halts."""
         lines = [
             "define i64 @expand(i64 %a, i64 %b, i64 %c) {",
             *(f"%{name} = inttoptr i64 %{each} to ptr" for name, each in zip(_POINTERS, "abc", strict=True)),
@@ -145,8 +144,7 @@ class CompiledMachine:
         function, end = self._function, self._function.label()
         with function.region():
             yield end
-        function.jump(end)
-        function.start(end)
+        function.fall_into(end)
 
     def _store(self, cell: int, value: object) -> None:
         self._function.lines.append(f"store i64 {value}, ptr {self._function.cell('%control', cell)}")
@@ -267,7 +265,6 @@ class CompiledMachine:
 
     @contextmanager
     def _counting(self, digits: list[Term], count: int) -> Iterator[tuple[str, str]]:
-        """Emit a loop in which the digits take each combination of their values."""
         function = self._function
         with function.counting(count, function.label()) as (index, following):
             rest = index

@@ -17,7 +17,6 @@ def _version() -> str:
 
 
 def connected(address: str) -> Any:
-    """Connect, and check that every worker has this version of Ruleproof."""
     try:
         from distributed import Client
     except ImportError:

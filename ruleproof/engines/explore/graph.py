@@ -17,8 +17,6 @@ from ruleproof.symbolic.obligations.state_keys import state_key
 
 
 class Adjacency:
-    """The edges that leave a range of states, with the memory that holds them."""
-
     def __init__(self, states: int, transitions: int, memory: MemoryLimit | None) -> None:
         self._starts = Array(Words, states + 1, memory)
         self._targets, self._moves = (Array(Numbers, transitions, memory) for _ in range(2))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ruleproof.budget import METER
@@ -36,7 +36,6 @@ def _peak_memory() -> int:
 
 
 def _truth(test: Callable[..., object], *args: Any) -> bool | None:
-    """Give None if the test raises."""
     try:
         return bool(test(*args))
     except Exception:
@@ -48,12 +47,11 @@ class _Visit(NamedTuple):
     depth: int
     parent: int
     action: Action | None
-    """The action leads from the parent to this state."""
 
 
 class InterpretedSearch:
-    def __init__(self, request: Request, max_states: int) -> None:
-        self.request, self.claim, self.results = request, request.claim, Results(request)
+    def __init__(self, request: Request, max_states: int, why_not_compiled: str) -> None:
+        self.request, self.claim, self.results = request, request.claim, Results(request, why_not_compiled)
         self._max_states = max_states
         self._step_cost = step_cost(request.claim)
         self._queue: list[_Visit] = []
@@ -74,6 +72,7 @@ class InterpretedSearch:
             self._queue.append(_Visit(state, depth, parent, action))
         return self._seen[key]
 
+    @cached_property
     def graph(self) -> Graph:
         starts = sum(each.depth == 0 for each in self._queue)
         return ListedGraph(self.request, [each.state for each in self._queue], starts, self._edges)
@@ -162,7 +161,6 @@ class InterpretedSearch:
             self._edges[-1].append((action, target))
 
     def _expand(self, at: int) -> bool:
-        """Add the state's successors, and say whether any operation is enabled in it."""
         state, depth, _, _ = self._queue[at]
         is_enabled = False
         if self.request.halts is not None and self.claim.value(self.request.halts, state):

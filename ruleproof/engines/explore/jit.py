@@ -56,7 +56,6 @@ class NativeCode:
         return int(self._engine.get_function_address(name))
 
     def function(self, name: str, parameters: int) -> Callable[..., int]:
-        """Give the compiled function, which takes so many 64-bit words and returns one."""
         if name not in self._functions:
             signature = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * parameters)
             self._functions[name] = signature(self.address(name))

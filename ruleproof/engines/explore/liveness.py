@@ -19,6 +19,7 @@ from ruleproof.engines.explore.kernels.dialect import Bytes, Numbers, Signed, Wo
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.memory import Array
+from ruleproof.engines.explore.results import Results
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.machines import Goal, Run
 from ruleproof.runtime.literals import write
@@ -30,13 +31,12 @@ _ALWAYS = Signed(0)
 
 @cache
 def _code() -> NativeCode:
-    return NativeCode(translated((cycles.seed, cycles.count_true, cycles.route, cycles.refine), {}))
+    return NativeCode(translated((cycles.seed, cycles.route, cycles.refine), {}))
 
 
 class Liveness:
-    def __init__(self, graph: Graph, *, is_partial: bool, is_exact: bool) -> None:
-        """The graph of a search in CPython is not exact, because it assumes determinism."""
-        self._is_partial, self._is_exact = is_partial, is_exact
+    def __init__(self, graph: Graph, results: Results) -> None:
+        self._results = results
         self.graph, self.request, self.adjacency = graph, graph.request, graph.whole()
         self.edges = self.adjacency.edges
         kinds: dict[str, Any] = {"marks": Bytes, "edge": Words}
@@ -56,16 +56,15 @@ class Liveness:
         space, is_caused = self.request.space(goal), goal.cause is None
         for row in space:
             cause = self.graph.observed(next(numbers)) if goal.cause else None
-            is_caused = is_caused or bool(cause and _code().bound(cycles.count_true)(self.edges, cause.start))
+            is_caused = is_caused or bool(cause and True in cause.start.read(self.graph.count))
             if (run := self._violation(goal, cause, self.graph.observed(next(numbers)), row)) is not None:
                 return self._refutation(run)
-        if is_caused or self._is_partial:
+        if is_caused or self._results.is_partial:
             return None
         assert goal.cause is not None
-        if space.cuts or not self._is_exact:
-            return Finding(
-                Verdict.UNKNOWN, "; ".join([f"{goal.cause.name} was never found true", *space.cuts])
-            )
+        if space.cuts or self._results.why_not_compiled:
+            reason = "; ".join([f"{goal.cause.name} was never found true", *space.cuts])
+            return Finding(Verdict.UNKNOWN, reason)
         return Finding(Verdict.VACUOUS, f"{goal.cause.name} is true in no reachable state")
 
     def _refutation(self, run: Run) -> Finding:
@@ -78,9 +77,8 @@ class Liveness:
             for cut in request.space(step).cuts
         ]
         if cuts:
-            return Finding(
-                Verdict.UNKNOWN, f"a run seems to miss its goal, but only {'; '.join(cuts)} was tried"
-            )
+            reason = f"a run seems to miss its goal, but only {'; '.join(cuts)} was tried"
+            return Finding(Verdict.UNKNOWN, reason)
         return Finding(Verdict.REFUTED, run=run)
 
     def _violation(

@@ -28,8 +28,6 @@ def literal(value: int, width: int) -> str:
 
 
 class Module:
-    """The text of one LLVM module."""
-
     def __init__(self) -> None:
         self.parts: list[str] = []
         self._names: dict[Hashable, str] = {}
@@ -96,8 +94,11 @@ class Function:
     def jump(self, label: str) -> None:
         self.lines.append(f"br label %{label}")
 
+    def fall_into(self, label: str) -> None:
+        self.jump(label)
+        self.start(label)
+
     def unless(self, condition: str, label: str) -> None:
-        """Go to `label` if the condition is false, and carry on otherwise."""
         following = self.label()
         self.lines += [f"br i1 {condition}, label %{following}, label %{label}", f"{following}:"]
 
@@ -120,8 +121,7 @@ class Function:
         """Emit a loop over 0 … count - 1, and yield its index and the label of the next iteration."""
         counter, head = self.slot("i64"), self.label()
         self.lines.append(f"store i64 0, ptr {counter}")
-        self.jump(head)
-        self.start(head)
+        self.fall_into(head)
         index = self.emit(f"load i64, ptr {counter}")
         self.unless(self.emit(f"icmp slt i64 {index}, {count}"), done)
         self.lines.append(f"store i64 {self.emit(f'add i64 {index}, 1')}, ptr {counter}")
@@ -259,7 +259,6 @@ class Function:
         return self._array(entries, cell), cell, False
 
     def _packed(self, entries: tuple[Term, ...], bits: int) -> str:
-        """Pack a small table into the fields of one word."""
         if entries not in self.known:
             fixed = sum(each.data << bits * at for at, each in enumerate(entries) if each.is_constant)
             fields = [

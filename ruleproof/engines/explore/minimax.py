@@ -49,7 +49,6 @@ def minimax_value(graph: Graph, maximizes: Array[Signed], payoffs: Array[Signed]
 
 
 def count_paths(graph: Graph, length: int) -> int:
-    """Count the paths of exactly so many moves, at least one, from the first state."""
     has_paths, spread = _code().bound(minimax.has_paths), _code().bound(minimax.spread)
     limbs = 1 + (max(1, graph.moves) ** length).bit_length() // LIMB_BITS
     paths, longer = (Array(Words, graph.count * limbs, graph.memory) for _ in range(2))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
-from typing import Protocol
+from functools import cached_property
 
+from ruleproof.engines.explore.cluster import Partitions
 from ruleproof.engines.explore.compiler import Alert, CompiledMachine
 from ruleproof.engines.explore.graph import Graph
+from ruleproof.engines.explore.linking import NativeGraph
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import Results
 from ruleproof.engines.explore.store import MOST_STATES, UNLIMITED, Progress, Raised, Store
@@ -28,19 +29,6 @@ class GapReached(Exception):
         self.path = path
 
 
-class States(Protocol):
-    """The visited states are in one `Store`, or in several on a cluster."""
-
-    def stop_after(self, seconds: float) -> None: ...
-    def arm(self, armed: Sequence[bool]) -> None: ...
-    def begin(self, starts: Sequence[bytes]) -> None: ...
-    def advance(self, max_states: int) -> Raised | None: ...
-    def progress(self) -> Progress: ...
-    def state_and_parent(self, number: int) -> tuple[bytes, int]: ...
-    def move_between(self, state: bytes, successor: bytes) -> int: ...
-    def close(self) -> None: ...
-
-
 class NativeSearch:
     def __init__(self, request: Request, limits: Limits, max_states: int) -> None:
         self.request, self.results = request, Results(request)
@@ -57,18 +45,9 @@ class NativeSearch:
                 raise GapReached(OUTGROWN)
             words = self.machine.packing.pack(row)
             self.starts.setdefault(struct.pack(f"<{len(words)}Q", *words), state)
-        self.states = self._open()
-
-    def _open(self) -> States:
-        request, program = self.request, self.machine.program
-        if request.resources.scheduler is None or request.needs_graph:
-            return Store(program, request.resources, self._max_depth)
-        from ruleproof.engines.explore.cluster import Partitions
-
-        return Partitions(program, request.resources, self._max_depth)
-
-    def close(self) -> None:
-        self.states.close()
+        program, resources = self.machine.program, request.resources
+        kind = Store if resources.scheduler is None or request.needs_graph else Partitions
+        self.states: Store | Partitions = kind(program, resources, self._max_depth)
 
     def run(self) -> None:
         states, results, budget = self.states, self.results, self.request.budget
@@ -128,8 +107,7 @@ class NativeSearch:
             states.append(write(machine.system.concrete(machine.packing.unpack(child))))
         return Run(self.starts[state], tuple(map(machine.action, moves[::-1])), states=tuple(states[::-1]))
 
+    @cached_property
     def graph(self) -> Graph:
-        from ruleproof.engines.explore.linking import NativeGraph
-
         assert isinstance(self.states, Store)
         return NativeGraph(self.machine, self.states, self.starts)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.engines.resources import Resources
-from ruleproof.language.games import Game
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.state.values import Refusal
@@ -43,11 +42,9 @@ class Request:
     is_native_only: bool = False
     """The caller has a faster method than a search in CPython, and gets a `Refusal` in place of one."""
     start: Sequence[Any] = ()
-    """These states replace the machine's initial states."""
     halts: OverState | None = None
     """Nothing is enabled in a state where this predicate is true."""
     numbers: Sequence[OverState] = ()
-    """These integer functions are observed in each state."""
 
     @property
     def initials(self) -> Sequence[Any]:
@@ -77,14 +74,13 @@ class Request:
 
         Where they are merely many, that is done only if a depth makes the verdict `bounded` anyway.
         """
-        machine = self.claim.machine
-        if not (isinstance(machine, Game) and machine.moves is not None):
+        if not self.claim.offers_moves:
             return False
         try:
             count = sum(self.space(goal).count for goal in self.claim.steps)
         except Refusal:
             return True
-        return count > _MOST_TRIED and not (self.max_depth is None and machine.max_depth is None)
+        return count > _MOST_TRIED and not (self.max_depth is None and self.claim.machine.max_depth is None)
 
     @property
     def cuts(self) -> list[str]:
@@ -97,7 +93,6 @@ class Request:
         return [goal for goal in self.goals if goal.form in forms]
 
     def why_exhausted(self, error: BaseException, states: int | None = None) -> str:
-        """Say which limit raised one of the exceptions in `EXHAUSTION`, and which option lifts it."""
         if isinstance(error, MemoryError):
             return self.resources.out_of_memory(states)
         if isinstance(error, OutOfTime):

@@ -15,7 +15,6 @@ from ruleproof.verdicts import Verdict
 class Ending(Enum):
     COMPLETE = auto()
     CUT = auto()
-    """The search met its limit on states or depth."""
     EXHAUSTED = auto()
     """The search ran out of time, steps or memory."""
     STOPPED = auto()
@@ -25,6 +24,7 @@ class Ending(Enum):
 @dataclass
 class Results:
     request: Request
+    why_not_compiled: str | None = None
     findings: dict[Goal, Finding] = field(default_factory=dict)
     reached: dict[Goal, set[int]] = field(default_factory=dict)
     """Each `reachable` goal maps to the positions of the arguments that have a witness."""
@@ -83,6 +83,11 @@ class Results:
         return self.ending is Ending.STOPPED
 
     @property
+    def has_graph(self) -> bool:
+        """There is a graph only if each state that was kept has been expanded."""
+        return self.ending in (Ending.COMPLETE, Ending.CUT)
+
+    @property
     def has_failed_step(self) -> bool:
         return any(goal.form in ("step", "measure") for goal in self.findings)
 
@@ -91,10 +96,9 @@ class Results:
         has_skipped_calls = bool(self.request.cuts) or self.has_skipped_a_pick
         return self.ending is not Ending.COMPLETE or has_skipped_calls or self.has_failed_step
 
-    def close(self, assumption: str | None) -> dict[Goal, Finding]:
-        caveats = [
-            each for each in (*self.request.cuts, self.ending is Ending.CUT and self.why, assumption) if each
-        ]
+    def close(self) -> dict[Goal, Finding]:
+        caveats = self.request.cuts + [self.why] * (self.ending is Ending.CUT)
+        caveats += ["searched in CPython, which assumes determinism"] * bool(self.why_not_compiled)
         caveats += ["only the first picks of a free choice"] * self.has_skipped_a_pick
         return {
             goal: self.findings.get(goal) or self._without_counterexample(goal, caveats)

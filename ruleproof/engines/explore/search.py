@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from ruleproof.budget import OutOfBudget
 from ruleproof.declarations.sources import Place
@@ -14,7 +13,6 @@ from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.native import GapReached, NativeSearch
 from ruleproof.engines.explore.request import EXHAUSTION, Request
-from ruleproof.engines.explore.results import Ending, Results
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
@@ -35,30 +33,13 @@ _CAPACITIES = [(8, 31), (16, 61), (32, 61), (64, 250)]
 _MOST_UNROLLING = 128
 _BY_OFFER = UnmodelledPath("its moves have too many possible arguments to try each", Place("", 0))
 
+Searched = NativeSearch | InterpretedSearch
+
 
 @dataclass(frozen=True)
 class Outcome:
     findings: dict[Goal, Finding]
     exploration: Exploration | None = None
-
-
-@dataclass
-class Searched:
-    search: NativeSearch | InterpretedSearch
-    why_not_compiled: str | None = None
-
-    @property
-    def results(self) -> Results:
-        return self.search.results
-
-    @property
-    def has_graph(self) -> bool:
-        """There is a graph only if each state that was kept has been expanded."""
-        return self.results.ending in (Ending.COMPLETE, Ending.CUT)
-
-    @cached_property
-    def graph(self) -> Graph:
-        return self.search.graph()
 
 
 @contextlib.contextmanager
@@ -69,14 +50,14 @@ def searched(request: Request) -> Iterator[Searched]:
             request.space(goal)
     found = _BY_OFFER if request.is_by_offer else _natively(request)
     if not isinstance(found, UnmodelledPath):
-        with contextlib.closing(found):
-            yield Searched(found)
+        with contextlib.closing(found.states):
+            yield found
     elif request.is_native_only:
         raise Refusal(found.text)
     else:
-        search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON)
+        search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON, found.text)
         search.run()
-        yield Searched(search, found.text)
+        yield search
 
 
 def explore(request: Request) -> Outcome:
@@ -99,33 +80,28 @@ def explore(request: Request) -> Outcome:
 
 
 def _outcome(done: Searched) -> Outcome:
-    results, request, why = done.results, done.results.request, done.why_not_compiled
+    results, request, why = done.results, done.request, done.results.why_not_compiled
     size = results.states, sum(results.fired.values()), results.depth
+    backend = "python" if why else "native"
     exploration = Exploration(
-        request.claim.name,
-        {},
-        *size,
-        not results.is_partial,
-        "python" if why else "native",
-        results.fired,
-        why,
+        request.claim.name, {}, *size, not results.is_partial, backend, results.fired, why
     )
-    if done.has_graph:
+    if results.has_graph:
         _decide_liveness(done)
         if request.is_drawn and results.states <= MOST_DRAWN_STATES:
             exploration = replace(exploration, diagram=_diagram(done.graph))
-    return Outcome(results.close(why and "searched in CPython, which assumes determinism"), exploration)
+    return Outcome(results.close(), exploration)
 
 
 def _decide_liveness(done: Searched) -> None:
-    results, request = done.results, done.results.request
+    results, request = done.results, done.request
     goals = [goal for goal in request.goals if goal.is_liveness and goal not in results.findings]
     if not goals or results.has_failed_step or results.has_skipped_a_step:  # The graph lacks such a step.
         return
     from ruleproof.engines.explore.liveness import Liveness
 
     try:
-        liveness = Liveness(done.graph, is_partial=results.is_partial, is_exact=not done.why_not_compiled)
+        liveness = Liveness(done.graph, results)
         while goals:
             if (finding := liveness.finding(goals[0])) is not None:
                 results.findings[goals[0]] = finding
@@ -153,15 +129,6 @@ def _diagram(graph: Graph) -> Diagram:
     )
 
 
-def _finished(search: NativeSearch) -> NativeSearch:
-    try:
-        search.run()
-    except BaseException:
-        search.close()
-        raise
-    return search
-
-
 def _natively(request: Request) -> NativeSearch | UnmodelledPath:
     """Give the finished native search, or the reason why the machine cannot be compiled."""
     limits, capacities = Limits(), iter(_CAPACITIES)
@@ -170,7 +137,12 @@ def _natively(request: Request) -> NativeSearch | UnmodelledPath:
     )
     while True:
         try:
-            return _finished(NativeSearch(request, limits, most))
+            search = NativeSearch(request, limits, most)
+            with contextlib.ExitStack() as on_failure:
+                on_failure.callback(search.states.close)
+                search.run()
+                on_failure.pop_all()
+            return search
         except Refusal as refusal:
             return UnmodelledPath(str(refusal), request.claim.place)
         except OutOfBudget:

@@ -55,8 +55,6 @@ class Program:
 
 
 class Raised(NamedTuple):
-    """An alert, and the state and move at which it was raised."""
-
     alert: int
     state: int
     move: int
@@ -107,9 +105,8 @@ class Store:
         self.code = kernels_for(program.words, program.needs_graph).result()
         worst = max(1, program.successors) * (program.words + 1)
         size = max(1, min(_LARGEST_SLICE, _WORDS_PER_SLICE // worst))
-        self._most_slices = max(
-            1, min(MOST_SLICES, min(_MOST_ARENA, resources.memory // 4) // (8 * size * worst))
-        )
+        arena_bytes = min(_MOST_ARENA, resources.memory // 4)
+        self._most_slices = max(1, min(MOST_SLICES, arena_bytes // (8 * size * worst)))
         self._threads = [
             _Thread(program, size * program.successors) for _ in range(min(resources.threads, MOST_SLICES))
         ]
@@ -130,14 +127,8 @@ class Store:
             "tally": Array(Words, program.operations),
             "shared": Array(Words, CANCELLED + 1),
         }
-        self.search = Search(
-            bits=_FIRST_BITS,
-            operations=program.operations,
-            stride=1,
-            slice_size=size,
-            max_depth=max_depth,
-            depth=-1,
-        )
+        self.search = Search(bits=_FIRST_BITS, operations=program.operations, stride=1, slice_size=size)
+        self.search.depth, self.search.max_depth = -1, max_depth
         self._update_pointers()
         self._timer: threading.Timer | None = None
 
@@ -200,7 +191,6 @@ class Store:
             self.code.bound(frontier.sort_into_buckets)(search, workspace, job, min(size, count - job * size))
 
     def entries(self, shards: range) -> bytes:
-        """Give the entries of this round that belong to the shards."""
         search, width = self.search, self.program.words + 1
         bounds = (search.bounds + job * (SHARDS + 1) for job in range(search.slices))
         spans = ((each[shards.start], each[shards.stop]) for each in bounds)
@@ -269,15 +259,8 @@ class Store:
         search = self.search
         tally = [search.tally[at] for at in range(self.program.operations)]
         has_deeper, is_done = search.count > search.level_end, search.head == search.count
-        return Progress(
-            search.count,
-            search.depth,
-            has_deeper,
-            search.head == search.level_end,
-            is_done,
-            bool(search.is_cut),
-            tally,
-        )
+        ends_a_level, is_cut = search.head == search.level_end, bool(search.is_cut)
+        return Progress(search.count, search.depth, has_deeper, ends_a_level, is_done, is_cut, tally)
 
     def state(self, at: int) -> bytes:
         return (self.search.queue + at * self.program.words).read(self.program.words)

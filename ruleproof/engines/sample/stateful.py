@@ -18,12 +18,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
-from ruleproof.engines.costs import PREDICATE_COST, step_cost
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
-from ruleproof.engines.sample.walks import offers_moves, steps_to_the_end
+from ruleproof.engines.sample.walks import MOST_LISTED_ARGUMENTS, move_cost, steps_to_the_end
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
@@ -43,7 +42,6 @@ from ruleproof.verdicts import Verdict
 
 _STEPS_OF_AN_ENDLESS_RUN = 100
 _DRAWS_OF_UNLISTED_ARGUMENTS = 3
-_MOST_LISTED_ARGUMENTS = 5000
 _DRAW_COST = 500
 """Hypothesis itself takes about so many steps of a budget for each move."""
 
@@ -75,18 +73,16 @@ class MachineTest(RuleBasedStateMachine):
     """An operation has None if its arguments are too many to list."""
     strategies: Strategies
     fired: Counter[str]
-    """This counts how often each operation has run."""
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
         if self.fired.total() >= self.tally.most_moves and self.tally.failure is None:
             self.tally.is_over_budget = True
             raise OutOfBudget
-        self.initial = self.state = self.claim.initials[
-            data.draw(st.integers(0, len(self.claim.initials) - 1))
-        ]
+        initials = self.claim.initials
+        self.initial = self.state = initials[data.draw(st.integers(0, len(initials) - 1))]
         # Hypothesis favors small numbers, and so would seldom make the moves that a game lists last.
-        self.chance = Random(data.draw(st.integers(), label="seed")) if offers_moves(self.claim) else None
+        self.chance = Random(data.draw(st.integers(), label="seed")) if self.claim.offers_moves else None
         self.actions: list[Action] = []
         self.states: list[str | None] = []
         self.picks = Picks()
@@ -127,15 +123,13 @@ class MachineTest(RuleBasedStateMachine):
         try:
             return check(*args)
         except Exception:
-            run = Run(
-                self.initial, (*self.actions, *last), states=tuple(self.states), picks=self.picks.written
-            )
-            self.tally.failure = goal, run
+            actions, states = (*self.actions, *last), tuple(self.states)
+            self.tally.failure = goal, Run(self.initial, actions, states=states, picks=self.picks.written)
             raise
 
     def _draw(self, data: st.DataObject) -> tuple[Goal, Row] | None:
         """A game's offered moves are nearly always enabled, so only the one that is drawn is tested."""
-        is_offered = offers_moves(self.claim)
+        is_offered = self.claim.offers_moves
         choices = self._offered() if is_offered else self._enabled(data)
         while choices := [(step, rows) for step, rows in choices if rows]:
             preferred = self.novelty.preferred(self.state, choices)
@@ -177,7 +171,7 @@ class MachineTest(RuleBasedStateMachine):
         return space is not None and not space.cuts
 
     def _finish(self) -> None:
-        if offers_moves(self.claim) or all(map(self._is_listed, self.claim.operations)):
+        if self.claim.offers_moves or all(map(self._is_listed, self.claim.operations)):
             self.is_over = True
             self.tally.runs += not self.actions
             self.tally.ended += 1
@@ -204,7 +198,7 @@ def _space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
         space = argument_space(claim, operation)
     except Refusal:
         return None
-    return space if space.count <= _MOST_LISTED_ARGUMENTS else None
+    return space if space.count <= MOST_LISTED_ARGUMENTS else None
 
 
 def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
@@ -229,15 +223,10 @@ def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
 
 def _run_length(test: type[MachineTest]) -> int:
     """Give enough steps for a run to reach its end, which Hypothesis's default rarely does."""
-    if None in test.spaces.values() and not offers_moves(test.claim):
+    if None in test.spaces.values() and not test.claim.offers_moves:
         return _STEPS_OF_AN_ENDLESS_RUN
     steps = steps_to_the_end(test.claim, test.tally.deadline)
     return max(steps, _STEPS_OF_AN_ENDLESS_RUN // 2) if steps else _STEPS_OF_AN_ENDLESS_RUN
-
-
-def _move_cost(test: type[MachineTest]) -> int:
-    listed = () if offers_moves(test.claim) else filter(None, test.spaces.values())
-    return _DRAW_COST + step_cost(test.claim) + PREDICATE_COST * sum(space.count for space in listed)
 
 
 def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
@@ -267,7 +256,7 @@ def sample_machine(claim: MachineClaim, runs: int, steps: float, deadline: Deadl
 def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: int) -> Finding:
     try:
         test = _build(claim, tally)
-        tally.most_moves = steps / _move_cost(test)
+        tally.most_moves = steps / (_DRAW_COST + move_cost(claim))
         settings = quiet_settings(runs, stateful_step_count=_run_length(test))
         run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:

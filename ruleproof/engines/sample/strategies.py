@@ -54,11 +54,8 @@ class Strategies:
             case Bool():
                 return st.booleans()
             case Integer(domain):
-                return (
-                    st.nothing()
-                    if domain.is_empty
-                    else st.integers(_finite(domain.low), _finite(domain.high))
-                )
+                low, high = _finite(domain.low), _finite(domain.high)
+                return st.nothing() if domain.is_empty else st.integers(low, high)
             case Text(name):
                 return st.text() if name == "str" else st.sampled_from(["t1", "t2", "t3", "t4"])
             case OneOf(values):
@@ -93,9 +90,8 @@ class Strategies:
             make = st.lists if collection.is_sequence else st.frozensets
             return make(self.of(collection.element), **sizes).map(collection.kind)
         if not collection.is_total:
-            return st.dictionaries(self.of(collection.element), self.of(collection.value), **sizes).map(
-                collection.kind
-            )
+            entries = st.dictionaries(self.of(collection.element), self.of(collection.value), **sizes)
+            return entries.map(collection.kind)
         keys = enumeration.listed_values(collection.element)
         if keys is None:
             raise Refusal(

@@ -8,32 +8,33 @@ from typing import Any
 
 from ruleproof.budget import SECOND, Deadline
 from ruleproof.engines.costs import PREDICATE_COST, step_cost
-from ruleproof.language.games import Game
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.symbolic.obligations.arguments import argument_space, enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
+MOST_LISTED_ARGUMENTS = 5000
 _LONGEST_RUN = 1000
 _ALLOWANCE = 2 * SECOND
 
 
-def offers_moves(claim: MachineClaim) -> bool:
-    return isinstance(claim.machine, Game) and claim.machine.moves is not None
+def move_cost(claim: MachineClaim) -> int:
+    """Estimate the steps of a budget that it takes to list the enabled moves and to make one."""
+    candidates = 0
+    for operation in () if claim.offers_moves else claim.operations:
+        with contextlib.suppress(Refusal):
+            candidates += min(MOST_LISTED_ARGUMENTS, argument_space(claim, operation).count)
+    return step_cost(claim) + PREDICATE_COST * candidates
 
 
 def _allowed_moves(claim: MachineClaim) -> int:
-    candidates = 0
-    with contextlib.suppress(Refusal):
-        if not offers_moves(claim):
-            candidates = sum(argument_space(claim, each).count for each in claim.operations)
-    return max(1, _ALLOWANCE // (step_cost(claim) + PREDICATE_COST * candidates))
+    return max(1, _ALLOWANCE // move_cost(claim))
 
 
 def steps_to_the_end(claim: MachineClaim, deadline: Deadline) -> int | None:
     """Give a generous bound on the length of the runs that end, or None if none seems to."""
     cut = min(_allowed_moves(claim), _LONGEST_RUN)
     lengths = [len(run) for run in random_runs(claim, 5, deadline) if len(run) <= cut]
-    if not lengths and cut < _LONGEST_RUN and offers_moves(claim):
+    if not lengths and cut < _LONGEST_RUN and claim.offers_moves:
         lengths = [cut]  # The moves are too costly to play a run out here.
     return min(_LONGEST_RUN, 2 * max(lengths)) if lengths else None
 

@@ -109,6 +109,10 @@ def packed(items: Sequence[Code]) -> Code:
     return items[0] if len(items) == 1 else tuple_of(*items)
 
 
+def enumerated(kind: str, items: Sequence[Code]) -> Code:
+    return call(kind, display("{", items, "}")) if items else call(kind)
+
+
 def entry(key: Code, value: Code) -> Code:
     return Code([key.within(Level.OR), ": ", value.within(Level.LAMBDA)], Level.LAMBDA)
 
@@ -146,7 +150,6 @@ def function(parameters: Iterable[str], body: Code) -> Code:
 
 
 def let(bindings: Sequence[tuple[str, Code]], body: Code) -> Code:
-    """Bind names inside an expression, by calling a lambda."""
     if not bindings:
         return body
     return call(function((each for each, _ in bindings), body), *(value for _, value in bindings))

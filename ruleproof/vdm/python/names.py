@@ -16,29 +16,18 @@ IMPORTS = {
     "annotated_types": ("Interval", "MinLen"),
     "icontract": ("ensure", "invariant", "require"),
     "ruleproof": (
-        "Machine",
-        "Map",
-        "Nat",
-        "Nat1",
-        "choose",
-        "constant",
-        "dinter",
-        "dunion",
-        "measure",
-        "power",
+        *("Machine", "Map", "Nat", "Nat1"),
+        *("choose", "constant", "dinter", "dunion", "measure", "power"),
     ),
 }
-"""A translation may import these names from these modules."""
 
 RESERVED_ATTRIBUTES = (*keyword.kwlist, "self", "mro")
-RESERVED = frozenset(
-    {
-        *keyword.kwlist,
-        *(each for names in IMPORTS.values() for each in names),
-        *("abs", "all", "any", "bool", "frozenset", "int", "isinstance", "len", "print", "range", "sorted"),
-        *("tuple", "annotations", "vdm", "Quote", "state", "self", "OLD"),
-    }
-)
+RESERVED = {
+    *keyword.kwlist,
+    *(each for names in IMPORTS.values() for each in names),
+    *("abs", "all", "any", "bool", "frozenset", "int", "isinstance", "len", "print", "range", "sorted"),
+    *("tuple", "annotations", "vdm", "Quote", "state", "self", "OLD"),
+}
 
 
 def identifier(text: str) -> str:

@@ -91,9 +91,8 @@ class Lexer:
         """A stray character is reported when the parser gets to it, after any earlier error."""
         shown = f"`{text}`" if text.isascii() and text.isprintable() else f"U+{ord(text[0]):04X}"
         name = "" if text.isascii() else f" ({unicodedata.name(text[0], 'no letter').lower()})"
-        return Token(
-            "stray", _CAUSES.get(text, f"the character {shown}{name} is not VDM-SL"), at, offset, offset
-        )
+        cause = _CAUSES.get(text, f"the character {shown}{name} is not VDM-SL")
+        return Token("stray", cause, at, offset, offset)
 
     def _kind(self, text: str, end: int) -> str:
         if text in self.keywords:
@@ -127,11 +126,8 @@ def _without_traces(tokens: list[Token]) -> Iterator[Token]:
         name = following and following.text
         if token.kind == "module":
             module = name
-        if (
-            token.text in _SECTIONS
-            or token.kind == "stray"
-            or (token.kind == "end" and module and name == module)
-        ):
+        ends_module = token.kind == "end" and module and name == module
+        if token.text in _SECTIONS or token.kind == "stray" or ends_module:
             traces = None
         if token.text == "traces":
             yield (traces := Token("TRACES", token.text, token.at, token.start, token.end))

@@ -17,7 +17,6 @@ from ruleproof.vdm.syntax.lexer import Lexer
 from ruleproof.vdm.syntax.tree import Document, Node, Token, VdmError
 
 DEEPEST = 150
-"""Brackets and phrases may nest this deep."""
 
 _TOO_DEEP = f"this nests more than {DEEPEST} deep, which is the limit; name some of its parts"
 _BEFORE = {"mu": "(", "set1": "of", "pure": "NAME", "struct": "NAME"}
@@ -47,7 +46,6 @@ _CLOSING = (
 
 @cache
 def _grammar() -> tuple[Lark, dict[str, str]]:
-    """Give the parser, and its name for each keyword and symbol."""
     file = Path(__file__).with_name("grammar.lark")
     # The tables take seconds to build, so they are kept beside the bytecode, if that can be written.
     tables = file.with_name("__pycache__") / f"grammar.{sys.implementation.cache_tag}.tables"
@@ -95,9 +93,8 @@ def _is_a_name(parser: Any, terminal: str, tokens: list[Token]) -> bool:
 
 
 def _node(tree: Tree[Any], tokens: list[Token], source: str, depth: int) -> Node:
-    first, last = (
-        (tokens[-1],) * 2 if tree.meta.empty else (tokens[tree.meta.start_pos], tokens[tree.meta.end_pos])
-    )
+    start, end = (-1, -1) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
+    first, last = tokens[start], tokens[end]
     if depth > DEEPEST:
         raise VdmError(first.at, _TOO_DEEP)
     parts = tuple(
@@ -138,9 +135,8 @@ def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) ->
     phrase = next((phrase for first, phrase in _PHRASES.items() if first in expected), None)
     wanted = [f"`{each}`" for each in _CLOSING if each in expected]
     if len(expected) <= 6:
-        wanted = sorted(
-            _DESCRIPTIONS.get(each, f"`{each}`") for each in expected if each not in ("QUALIFIED", "TRACES")
-        )
+        shown = (each for each in expected if each not in ("QUALIFIED", "TRACES"))
+        wanted = sorted(_DESCRIPTIONS.get(each, f"`{each}`") for each in shown)
     elif phrase is not None:
         wanted = [phrase, *wanted]
     elif "NAME" in expected:

@@ -29,7 +29,6 @@ class Comment(NamedTuple):
     line: int
     text: str
     is_trailing: bool
-    """The comment follows code on its line."""
 
 
 @dataclass(eq=False)
@@ -73,7 +72,6 @@ class Node:
             pending.extend(part for part in reversed(node.parts) if isinstance(part, Node))
 
     def mentions(self) -> list[str]:
-        """Give the names that are used in this node, whatever they stand for."""
         tokens = (node.parts[0] for node in self.walk() if node.kind in ("name", "old_name"))
         return list(dict.fromkeys(token.text for token in tokens))
 

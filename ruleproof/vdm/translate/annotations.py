@@ -45,16 +45,14 @@ def annotation(cx: Context, type_: Type, defining: Alias | None = None) -> Code:
             return subscripted("Literal", quote(cx.program, name))
         case types.Union(options):
             quotes = [quote(cx.program, each.name) for each in options if isinstance(each, Quote)]
-            others = sorted(
-                (each for each in options if not isinstance(each, Quote)), key=lambda each: each == types.NIL
-            )
+            others = [each for each in options if not isinstance(each, Quote)]
+            others.sort(key=lambda each: each == types.NIL)
             parts = [*([subscripted("Literal", *quotes)] if quotes else []), *map(inner, others)]
             return code.chain("|", parts) if parts else code.name("NoReturn")
         case types.Collection(element, is_nonempty):
             is_set = isinstance(type_, types.Set)
-            plain = subscripted(
-                "frozenset" if is_set else "tuple", inner(element), *[code.name("...")] * (not is_set)
-            )
+            item = inner(element)
+            plain = subscripted("frozenset", item) if is_set else subscripted("tuple", item, code.name("..."))
             if not is_set and types.ANY in types.options(element):
                 plain = with_invariant(plain, code.name("vdm.is_sequence"))
             return subscripted("Annotated", plain, code.name("MinLen(1)")) if is_nonempty else plain
@@ -64,9 +62,8 @@ def annotation(cx: Context, type_: Type, defining: Alias | None = None) -> Code:
         case types.Product(items):
             return subscripted("vdm.Product", *map(inner, items))
     assert isinstance(type_, types.Function)
-    return subscripted(
-        "Callable", code.display("[", list(map(inner, type_.parameters)), "]"), inner(type_.result)
-    )
+    parameters = code.display("[", list(map(inner, type_.parameters)), "]")
+    return subscripted("Callable", parameters, inner(type_.result))
 
 
 def with_invariant(base: Code, predicate: Code, bounds: Code | None = None) -> Code:
@@ -79,10 +76,8 @@ def named(cx: Context, type_: Type) -> Code:
         return annotation(cx, type_)
     program = cx.program
     if type_ not in program.annotations:
-        words = re.findall(
-            r"\w+", str(type_).replace("[", "optional ").replace("|", "or").replace("*", "and")
-        )
-        wanted = "".join(each[0].upper() + each[1:] for each in words)[:40] or "Type"
+        text = str(type_).replace("[", "optional ").replace("|", "or").replace("*", "and")
+        wanted = "".join(each[0].upper() + each[1:] for each in re.findall(r"\w+", text))[:40] or "Type"
         python = program.annotations[type_] = program.resolver.globals.of(type_, wanted)
         own, block = type(cx)(program, cx.module, {}, python, set()), Block()
         block.add(cx.module.at, python, " = ", annotation(own, type_).alone)

@@ -8,31 +8,26 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
+from ruleproof.graphs import reachable
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.layout import Line, Page
 from ruleproof.vdm.python.names import IMPORTS
 from ruleproof.vdm.syntax.tree import Comment, Document, Position, VdmError
 from ruleproof.vdm.translate.program import Chunk, Phase, Program
-from ruleproof.vdm.types.effects import reachable
 from ruleproof.vdm.types.modules import Module
 
 
 def _in_order(program: Program) -> list[Chunk]:
     """Types come first, then the values that need no function, the functions, and the other values."""
     ranks = {module: at for at, module in enumerate(program.modules.named.values())}
-    files = {
-        each: at
-        for at, each in enumerate(dict.fromkeys(d.node.at.file for m in ranks for d in m.definitions))
-    }
-    chunks = sorted(
-        program.chunks,
-        key=lambda each: (
-            each.phase,
-            ranks[each.module] if each.module else len(ranks),
-            files.get(each.at.file, 0),
-            each.at.line,
-        ),
-    )
+    paths = dict.fromkeys(each.node.at.file for module in ranks for each in module.definitions)
+    files = {path: at for at, path in enumerate(paths)}
+
+    def position(chunk: Chunk) -> tuple[int, ...]:
+        rank = ranks[chunk.module] if chunk.module else len(ranks)
+        return chunk.phase, rank, files.get(chunk.at.file, 0), chunk.at.line
+
+    chunks = sorted(program.chunks, key=position)
     homes = {name: chunk for chunk in chunks for name in chunk.defines}
     placed: dict[Chunk, None] = {}
     entered: set[Chunk] = set()
@@ -44,7 +39,7 @@ def _in_order(program: Program) -> list[Chunk]:
             is_run = user is chunk or user.phase is not Phase.VALUE
             return [homes[name] for name in user.uses if is_run and name in homes]
 
-        return reachable([chunk], used_by)[1:]
+        return list(reachable([chunk], used_by))[1:]
 
     def place(chunk: Chunk) -> None:
         if chunk not in entered:
@@ -104,12 +99,10 @@ class _Comments:
             later = [each for each in places if each[0] >= comment.line]
             earlier = [(-number, at) for number, at in places if number <= comment.line]
             near = (earlier if comment.is_trailing else later) or earlier
-            is_leading = comment.line < chunk.at.line + comment.is_trailing and not any(
-                n == comment.line for n, _ in places
-            )
-            found.setdefault(min(near)[1] if near and not is_leading else 0, []).extend(
-                comment_rows(comment.text)
-            )
+            is_beside = any(number == comment.line for number, _ in places)
+            is_leading = comment.line < chunk.at.line + comment.is_trailing and not is_beside
+            index = min(near)[1] if near and not is_leading else 0
+            found.setdefault(index, []).extend(comment_rows(comment.text))
         return found
 
 
@@ -141,9 +134,8 @@ def _body(program: Program, documents: Sequence[Document], is_exact: bool) -> Pa
     page, chunks, first = Page(is_exact), _in_order(program), Position(documents[0].file, 1, 1)
     comments = _Comments(documents, chunks, program.modules.own)
     if program.quotes.given:
-        rows = (
-            f"    {python} = {code.constant(str(text)).doc}" for text, python in program.quotes.given.items()
-        )
+        quotes = program.quotes.given.items()
+        rows = (f"    {python} = {code.constant(str(text)).doc}" for text, python in quotes)
         for row in ("", "", "class Quote(Enum):", *rows):
             page.row(row, first)
     follows_definition, current = True, None
@@ -180,7 +172,6 @@ def _header(files: Iterable[str], used: set[str]) -> Iterator[str]:
 
 
 def assembled(program: Program, documents: Sequence[Document], is_exact: bool) -> tuple[str, list[Position]]:
-    """Give the module's text, and where each of its lines comes from."""
     page = _body(program, documents, is_exact)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -54,7 +54,6 @@ def guarded_source(
 
 
 def sources_of(cx: Context, binds: Sequence[Node], guard: Node | None) -> list[Expr]:
-    """Give one source for each pattern of the binds."""
     return [
         guarded_source(cx, binds, bind, pattern, guard) or source_of(cx, bind)
         for bind in binds

@@ -21,7 +21,6 @@ _CLAUSES = {"pre_": 1, "post_": 2, "measure_": 4}
 
 
 def meaning(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Routine:
-    """Resolve a name, which may have type arguments after it."""
     if node.kind == "instance":
         node, given = node.parts[0], tuple(map(cx.type, node.parts[1:]))
         if node.kind != "name" or node.parts[0].text in cx.variables:
@@ -35,9 +34,8 @@ def meaning(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Rou
         return found
     if token.text in field_names(cx.module) and cx.program.modules.find(token.text, cx.module) is None:
         raise VdmError(token.at, f"{token.text} is part of the state, which only an operation can read")
-    prefix, definition = cx.program.modules.term_named(
-        token, cx.module, [*cx.variables, *field_names(cx.module)]
-    )
+    near = [*cx.variables, *field_names(cx.module)]
+    prefix, definition = cx.program.modules.term_named(token, cx.module, near)
     if definition.kind in ("function", "operation"):
         return _routine(cx, prefix, definition, given, token)
     if given:
@@ -96,9 +94,8 @@ def _of_a_type(cx: Context, prefix: str, definition: Definition, token: Token) -
         raise VdmError(token.at, f"there is no {token.text}, since {found} has no `{needed[:-1]}` clause")
     python = cx.program.derived(prefix, found.python)
     if prefix in ("inv_", "init_"):
-        return Routine(
-            token.text, python, [[found.base if isinstance(found, Alias) else found]], BOOL, is_test=True
-        )
+        base = found.base if isinstance(found, Alias) else found
+        return Routine(token.text, python, [[base]], BOOL, is_test=True)
     is_test = prefix in ("eq_", "ord_")
     return Routine(token.text, python, [[found, found]], BOOL if is_test else found, is_test)
 
@@ -115,7 +112,6 @@ def _arguments(
 
 
 def operation_call(cx: Context, node: Node) -> tuple[Routine, list[Code]] | None:
-    """Give the operation and its arguments, if the node is a call of one."""
     if node.kind != "apply" or node.parts[0].kind != "name":
         return None
     routine = meaning(cx, node.parts[0])
@@ -129,7 +125,6 @@ def operation_call(cx: Context, node: Node) -> tuple[Routine, list[Code]] | None
 
 
 def result_of(cx: Context, routine: Routine, arguments: Sequence[Code], node: Node) -> Expr:
-    """Call an operation inside an expression."""
     effects, function = cx.program.effects, cx.use(routine.python)
     if routine.result == VOID:
         raise VdmError(node.at, f"{routine.title} returns nothing, so it cannot stand in an expression")
@@ -144,7 +139,6 @@ def result_of(cx: Context, routine: Routine, arguments: Sequence[Code], node: No
 
 
 def application(cx: Context, node: Node) -> Expr:
-    """Translate a name that is followed by any number of argument lists."""
     calls: list[Node] = []
     while node.kind == "apply" and (operation := operation_call(cx, node)) is None:
         calls.insert(0, node)
@@ -223,7 +217,6 @@ def look_up(cx: Context, found: Expr, kind: type[Type], call: Node, key: Expr) -
 
 
 def precondition_of(cx: Context, node: Node) -> Expr:
-    """Translate `pre_(f, x)`."""
     head = node.parts[0]
     routine = meaning(cx, head) if head.kind == "name" and head.text not in cx.variables else None
     if not isinstance(routine, Routine) or routine.operation is not None or len(routine.groups) > 1:
@@ -237,8 +230,6 @@ def precondition_of(cx: Context, node: Node) -> Expr:
 
 
 def captured_by(cx: Context, node: Node) -> list[Variable]:
-    """Give the variables in scope that a function or a lambda may read."""
     found = (cx.variables[name] for name in node.mentions() if name in cx.variables)
-    return list(
-        dict.fromkeys(each for one in found for each in (one.captured if isinstance(one, Routine) else [one]))
-    )
+    variables = (each for one in found for each in (one.captured if isinstance(one, Routine) else [one]))
+    return list(dict.fromkeys(variables))

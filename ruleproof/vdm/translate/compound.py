@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
@@ -65,7 +66,6 @@ def _declared(cx: Context, definition: Node, found: Expr) -> Expr:
 
 
 def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, Type], Code]:
-    """Give the names that `let … be st` binds, and the choice of their values."""
     cx.note_choice()
     *taken, declared = bind.parts
     is_unbounded = bind.kind == "type_bind" and all(each.kind == "name_pattern" for each in taken)
@@ -107,9 +107,7 @@ def inline(cx: Context, node: Node) -> Expr:
                 branches = [(test_of(cx, test), cx.value(outcome)) for test, outcome in _branches(node)]
                 return _conditional(branches, cx.value(parts[-1]))
             case "cases", [subject, *_]:
-                return _with_name(
-                    cx, cx.value(subject), "subject", lambda named: _inline_cases(cx, node, named)
-                )
+                return _with_name(cx, cx.value(subject), "subject", partial(_inline_cases, cx, node))
         return _lambda(cx, node)
 
 
@@ -128,9 +126,8 @@ def _with_name(cx: Context, found: Expr, wanted: str, body: Callable[[Expr], Exp
 
 def _matching(cx: Context, match: Match, pattern: Node, body: Callable[[], Expr]) -> Expr:
     test, found = match.test, match.bound_in(body)
-    return (
-        found if test is None else _conditional([(test, found)], Expr(patterns.failure(pattern), types.NEVER))
-    )
+    failure = Expr(patterns.failure(pattern), types.NEVER)
+    return found if test is None else _conditional([(test, found)], failure)
 
 
 def _let(cx: Context, definitions: Sequence[Node], body: Node) -> Expr:
@@ -145,19 +142,18 @@ def _let(cx: Context, definitions: Sequence[Node], body: Node) -> Expr:
         name = cx.declare(pattern.parts[0].text, found.type).python
         inner = _let(cx, rest, body)
         return inner._replace(code=code.let([(name, found.code)], inner.code))
-    return _with_name(
-        cx,
-        found,
-        patterns.name_hint(pattern, "value"),
-        lambda named: _matching(cx, Match(cx).add(pattern, named), pattern, lambda: _let(cx, rest, body)),
-    )
+
+    def matched(named: Expr) -> Expr:
+        return _matching(cx, Match(cx).add(pattern, named), pattern, lambda: _let(cx, rest, body))
+
+    return _with_name(cx, found, patterns.name_hint(pattern, "value"), matched)
 
 
 def _inline_cases(cx: Context, node: Node, subject: Expr) -> Expr:
     branches: list[tuple[Code, Expr]] = []
     last = None
     for test, match, outcome in _grouped(cx, node, subject):
-        found = match.bound_in(lambda: cx.value(outcome))  # noqa: B023
+        found = match.bound_in(partial(cx.value, outcome))
         if last is None and test is not None:
             branches.append((test, found))
         last = last or (found if test is None else None)
@@ -259,7 +255,6 @@ def bind(cx: Context, name: str, found: Expr, block: Block, node: Node) -> Varia
 
 
 def _frozen(cx: Context, variable: Variable, block: Block, node: Node) -> Variable:
-    """Copy the variable, so that later assignments leave the copy alone."""
     if not variable.is_assignable:
         return variable
     copy = Variable(cx.fresh(variable.python), variable.type)
@@ -279,9 +274,7 @@ def _define(cx: Context, definition: Node, block: Block) -> None:
     if pattern.kind == "name_pattern":
         bind(cx, name, found, block, definition)
     else:
-        Match(cx).add(pattern, saved(cx, found, block, definition, name)).assign_or(
-            block, pattern, patterns.failure(pattern).alone
-        )
+        Match(cx).add(pattern, saved(cx, found, block, definition, name)).assign_or(block, pattern)
 
 
 class _Branches:
@@ -326,7 +319,7 @@ def _choose_case(cx: Context, node: Node, block: Block, body: Body, is_statement
     chain, is_exhaustive = _Branches(cx, block, body), False
     for test, match, outcome in _grouped(cx, node, subject):
         if not is_exhaustive:
-            chain.branch(outcome.at, test, outcome, lambda: match.assign(block, outcome.at))  # noqa: B023
+            chain.branch(outcome.at, test, outcome, partial(match.assign, block, outcome.at))
         is_exhaustive |= test is None
     if not (is_exhaustive or is_statement):
         block.add(node.at, _no_case(node).alone)

@@ -67,7 +67,6 @@ class Context(ABC):
     given: Arguments
     """In a polymorphic function, these are the types of its instance."""
     owner: str
-    """This is the Python name of the definition."""
     avoided: set[str]
     """No variable may hide these global names."""
     is_in_cell: bool = False
@@ -124,13 +123,11 @@ class Context(ABC):
             self.variables, self.taken = variables, taken
 
     def inner(self, owner: str) -> Self:
-        """Give the context of a function that is defined inside this one."""
         inner = type(self)(self.program, self.module, self.given, owner, self.avoided)
         inner.locals, inner.uses, inner.chunks = self.locals, self.uses, self.chunks
         return inner
 
     def fresh(self, wanted: str) -> str:
-        """Give a Python name that nothing else in this scope has."""
         found = unique(identifier(wanted), RESERVED, self.avoided, self.taken)
         self.taken.add(found)
         self.locals.add(found)
@@ -148,7 +145,6 @@ class Context(ABC):
         self.use(CHOOSE)
 
     def set_world(self, world: Code) -> None:
-        """From here on, read the state of all the modules from this expression."""
         self.world, self.own = world, self.part_of(world)
 
     def part_of(self, world: Code) -> Code | None:

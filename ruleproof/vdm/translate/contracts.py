@@ -83,7 +83,6 @@ class Contracted:
             self.cx.world, self.cx.own = (state if self.seen is self.cx.program.world else None), state
 
     def _condition(self, prefix: str, clause: Node, extra: Sequence[Typed], body: Callable[[], None]) -> Code:
-        """Define the function of a `pre`, `post` or `measure` clause, and give its name."""
         result = "Any" if prefix == "measure_" else "bool"
         cx, python = self.cx, self.cx.program.derived(prefix, self.instance.python)
         self.defines.append(python)
@@ -148,9 +147,8 @@ class Contracted:
             given = list(map(code.name, self.names))
             given += [_RESULT.item(1) if self.is_stateful else _RESULT] * (signature.result != VOID)
             given += [self._part(_STATE), self._part(self._after)] * (self.seen is not None)
-            condition = code.function(
-                [*["state"] * self.is_stateful, *self.names, "result"], code.call(function, *given)
-            )
+            taken = [*["state"] * self.is_stateful, *self.names, "result"]
+            condition = code.function(taken, code.call(function, *given))
         self.decorators.append((clause, "ensure", condition, description(clause.parts[0])))
 
     @property

@@ -100,7 +100,6 @@ def narrowed(
 
 
 def collection(cx: Context, found: Expr, node: Node, kind: type[T]) -> tuple[Code, list[T]]:
-    """Narrow a value to a set, a sequence or a map, and give the types of that kind that it may have."""
     found = narrowed(cx, found, node, lambda each: isinstance(each, kind), *_MOST_GENERAL[kind])
     return found.code, types.of_kind(found.type, kind)
 

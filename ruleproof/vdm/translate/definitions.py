@@ -42,20 +42,16 @@ def type_chunk(cx: Context, definition: Definition) -> Chunk:
     own = cx.inner(found.python)
     own.uses = {}
     if isinstance(found, Record):
-        _record(
-            cx, block, found, names, node.at, node.kind == "state" and cx.program.may_be_unset(definition)
-        )
+        may_be_unset = node.kind == "state" and cx.program.may_be_unset(definition)
+        _record(cx, block, found, names, node.at, may_be_unset)
     elif isinstance(found, Alias):
         _check_alias(found)
         type_ = annotation(own, found.base, found)
         if found.invariant is not None:
             type_ = with_invariant(type_, code.name(names["inv_"]), guards.interval(cx, found))
         block.add(node.at, found.python, " = ", type_.alone)
-    uses = [
-        *cx.uses,
-        *own.uses,
-        *(each.python for each in types.components(base) if isinstance(each, Defined)),
-    ]
+    parts = (each.python for each in types.components(base) if isinstance(each, Defined))
+    uses = [*cx.uses, *own.uses, *parts]
     return Chunk(Phase.TYPE, node.at, block, defines, uses, own.uses, node, cx.module)
 
 
@@ -63,19 +59,16 @@ def _check_alias(alias: Alias) -> None:
     """The values of an alias are plain Python values, which cannot carry a relation of their own."""
     if alias.equality is not None:
         raise VdmError(alias.equality.at, "`eq` is covered only for a record type; wrap the value in one")
-    if alias.order is not None and any(
-        each in types.NUMBERS or isinstance(each, Record) for each in types.options(alias)
-    ):
+    is_ordered = any(each in types.NUMBERS or isinstance(each, Record) for each in types.options(alias))
+    if alias.order is not None and is_ordered:
         raise VdmError(
             alias.order.at, "`ord` on numbers or other records is not covered; wrap the value in a record"
         )
 
 
 def _extremes(cx: Context, block: Block, found: Defined, less: str, at: Position) -> list[str]:
-    names, type_ = (
-        [cx.program.derived(each, found.python) for each in ("max_", "min_")],
-        annotation(cx, found),
-    )
+    names = [cx.program.derived(each, found.python) for each in ("max_", "min_")]
+    type_ = annotation(cx, found)
     for name, (first, second) in zip(names, (("b", "a"), ("a", "b")), strict=True):
         with defining(cx, block, at, name, [("a", type_), ("b", type_)], type_):
             block.add(at, f"return {first} if {less}(a, b) or a == b else {second}")
@@ -120,7 +113,6 @@ def world_chunk(cx: Context, world: Record) -> Chunk:
 
 
 def value_chunk(cx: Context, definition: Definition) -> tuple[Chunk, dict[str, Type]]:
-    """Translate a value definition, and give the type of each name in its pattern."""
     node, block, program = definition.node, Block(), cx.program
     pattern, declared, value = node.parts
     found = cx.value(value)
@@ -178,9 +170,9 @@ def _starts(cx: Context) -> Code:
             accepts = [cx.use(program.derived("init_", python))] if state.node.parts[3] else []
             sources.append(code.call("vdm.initial_states", cx.use(python), *accepts))
     assert program.world is not None
-    return (
-        sources[0] if len(sources) == 1 else code.call("vdm.combined", cx.use(program.world.python), *sources)
-    )
+    if len(sources) == 1:
+        return sources[0]
+    return code.call("vdm.combined", cx.use(program.world.python), *sources)
 
 
 def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
@@ -194,9 +186,8 @@ def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
     steps = code.display("[", [cx.use(program.resolver.python(each)) for each in operations], "]")
     start, starts = only_start(cx), program.listed_starts
     arguments = [("initial", start or cx.use(starts)), ("operations", steps)]
-    machine = code.call(
-        "Machine", keywords=[*arguments, ("final", code.function(["state"], code.constant(True)))]
-    )
+    final = code.function(["state"], code.constant(True))
+    machine = code.call("Machine", keywords=[*arguments, ("final", final)])
     block.add(at, "# In VDM it is no fault that no operation is enabled, so every state may be final.")
     if start is not None:
         block.add(at, python, " = ", machine.alone)
@@ -208,12 +199,7 @@ def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
 
 def machines(program: Program, wanted: Sequence[str]) -> list[tuple[Module, list[Definition]]]:
     """Give a machine for each module that has a state, or one machine of the operations that are wanted."""
-    operations = [
-        each
-        for module in program.modules.own
-        for each in module.definitions
-        if each in program.effects.stateful
-    ]
+    operations = [each for each in program.modules.definitions if each in program.effects.stateful]
     if not wanted:
         found = (
             (module, [each for each in operations if each.module is module]) for module in program.modules.own

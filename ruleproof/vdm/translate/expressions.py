@@ -7,18 +7,11 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax import lexer
 from ruleproof.vdm.syntax.tree import Node, Token, VdmError
-from ruleproof.vdm.translate import calls, compound, operators
+from ruleproof.vdm.translate import calls, compound, conversions, operators
 from ruleproof.vdm.translate.annotations import named, quote
 from ruleproof.vdm.translate.binds import Binds, single, sources_of
 from ruleproof.vdm.translate.context import Context, Expr, Mismatch, truth
-from ruleproof.vdm.translate.conversions import (
-    converted,
-    members,
-    mismatch,
-    narrowed,
-    test_of,
-    with_whole_numbers,
-)
+from ruleproof.vdm.translate.conversions import converted, members, mismatch, narrowed, test_of
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, NEVER, NIL, Map, Product, Record, Seq, Set, Type, join
 
@@ -42,11 +35,8 @@ def translated(cx: Context, node: Node) -> Expr:
         case "binary", _:
             return operators.binary(cx, node)
         case "conjunction" | "disjunction", parts:
-            return truth(
-                code.chain(
-                    "and" if node.kind == "conjunction" else "or", [test_of(cx, each) for each in parts]
-                )
-            )
+            tests = [test_of(cx, each) for each in parts]
+            return truth(code.chain("and" if node.kind == "conjunction" else "or", tests))
         case "not", [operand]:
             return truth(code.negation(test_of(cx, operand)))
         case "implies", [premise, conclusion]:
@@ -82,9 +72,8 @@ def _literal(cx: Context, token: Token) -> Expr:
             return Expr(code.call("vdm.char", code.constant(lexer.text_in(token))), types.CHAR)
         case "TEXT":
             text = lexer.text_in(token)
-            return Expr(
-                code.call("vdm.text", code.constant(text)), Seq(types.CHAR if text else NEVER, bool(text))
-            )
+            type_ = Seq(types.CHAR if text else NEVER, bool(text))
+            return Expr(code.call("vdm.text", code.constant(text)), type_)
         case "QUOTE":
             return Expr(quote(cx.program, token.text[1:-1]), types.Quote(token.text[1:-1]))
         case "nil":
@@ -98,9 +87,8 @@ def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
             premise = condition.parts[0] if condition.kind == "implies" else None
             sources = sources_of(cx, binds.parts, premise if kind == "forall" else condition)
             bound, test = Binds(cx, binds.parts, sources), test_of(cx, condition)
-            return truth(
-                code.call("all" if kind == "forall" else "any", code.generator(test, bound.clauses()))
-            )
+            tests = code.generator(test, bound.clauses())
+            return truth(code.call("all" if kind == "forall" else "any", tests))
         single(binds, f"`{kind}`")
         [source] = sources_of(cx, [binds], condition)
         clauses = Binds(cx, [binds], [source], names_members=True).clauses(test_of(cx, condition))
@@ -121,17 +109,14 @@ def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition
     test = None if condition is None else test_of(cx, condition)
     if kind != "map_comprehension":
         item = cx.value(element)
-        built = code.call(
-            "frozenset" if kind[:3] == "set" else "tuple", code.generator(item.code, bound.clauses(test))
-        )
-        return Expr(built, (Set if kind[:3] == "set" else Seq)(item.type))
+        function, collection = ("frozenset", Set) if kind == "set_comprehension" else ("tuple", Seq)
+        built = code.call(function, code.generator(item.code, bound.clauses(test)))
+        return Expr(built, collection(item.type))
     key, value = map(cx.value, element.parts)
     clauses = bound.clauses(test)
     is_by_key = [each.target for each in clauses if each.target] == [key.code.doc]
     if is_by_key and binds.parts[0].kind == "set_bind":
-        built = code.call(
-            "Map", code.display("{", [code.generator(code.entry(key.code, value.code), clauses)], "}")
-        )
+        built = code.enumerated("Map", [code.generator(code.entry(key.code, value.code), clauses)])
     else:
         built = code.call("vdm.map_of", code.generator(code.tuple_of(key.code, value.code), clauses))
     return Expr(built, Map(key.type, value.type))
@@ -143,9 +128,7 @@ def _in_sequence(cx: Context, bind: Node, condition: Node | None) -> Expr:
     [source] = sources_of(cx, [bind], condition)
     if bind.kind == "sequence_bind" or operators.as_range(cx, bind.parts[1]) is not None:
         return source
-    has_order = [
-        each for each in types.options(source.type) if each in types.NUMBERS or getattr(each, "order", None)
-    ]
+    has_order = [each for each in types.options(source.type) if each in types.NUMBERS or each.order]
     if has_order != types.options(source.type) or operators.ordered_alias(source.type):
         raise Mismatch(
             bind.at,
@@ -172,9 +155,7 @@ def _collection(cx: Context, node: Node) -> Expr:
         return Expr(code.call("vdm.mk_", *codes), Product(tuple(each.type for each in values)))
     if node.kind == "sequence":
         return Expr(code.tuple_of(*codes), Seq(element, bool(values)))
-    return Expr(
-        code.call("frozenset", *[code.display("{", codes, "}")] * bool(values)), Set(element, bool(values))
-    )
+    return Expr(code.enumerated("frozenset", codes), Set(element, bool(values)))
 
 
 def _map(cx: Context, node: Node) -> Expr:
@@ -184,7 +165,7 @@ def _map(cx: Context, node: Node) -> Expr:
     are_plain = all(each.kind == "literal" and (each.text[0] == "<" or each.text.isdigit()) for each in keys)
     if len(pairs) < 2 or (are_plain and len({key.code.doc for key, _ in pairs}) == len(pairs)):
         entries = [code.entry(key.code, value.code) for key, value in pairs]
-        return Expr(code.call("Map", *[code.display("{", entries, "}")] * bool(pairs)), type_)
+        return Expr(code.enumerated("Map", entries), type_)
     rows = [code.tuple_of(key.code, value.code) for key, value in pairs]
     return Expr(code.call("vdm.map_of", code.display("[", rows, "]")), type_)
 
@@ -205,11 +186,9 @@ def record_with(cx: Context, found: Expr, node: Node, token: Token) -> tuple[Cod
 
 
 def field_value(cx: Context, fields: list[types.Field], found: Expr, node: Node) -> Code:
-    return (
-        converted(cx, found, join(each.type for each in fields), node, is_checked=True)
-        if fields
-        else found.code
-    )
+    if not fields:
+        return found.code
+    return converted(cx, found, join(each.type for each in fields), node, is_checked=True)
 
 
 def _of_records(cx: Context, node: Node) -> Expr:
@@ -236,17 +215,14 @@ def _of_records(cx: Context, node: Node) -> Expr:
         new = field_value(cx, fields, cx.value(value), value)
         if fields and changes.setdefault(fields[0].python, new) is not new:
             raise VdmError(token.at, f"`mu` changes {token.text} twice")
-    return Expr(
-        code.call("replace", record, keywords=list(changes.items())), join(types.of_kind(found.type, Record))
-    )
+    changed = code.call("replace", record, keywords=list(changes.items()))
+    return Expr(changed, join(types.of_kind(found.type, Record)))
 
 
 def _record(cx: Context, token: Token, parts: list[Node]) -> Expr:
     record = operators.record_named(cx, token, len(parts))
-    values = [
-        field_value(cx, [field], cx.value(part), part)
-        for part, field in zip(parts, record.fields, strict=True)
-    ]
+    pairs = zip(parts, record.fields, strict=True)
+    values = [field_value(cx, [field], cx.value(part), part) for part, field in pairs]
     return Expr(code.call(cx.use(record.python), *values), record)
 
 
@@ -255,7 +231,7 @@ def _token(cx: Context, node: Node) -> Expr:
         raise VdmError(node.at, "mk_token takes one value")
     found = cx.value(node.parts[1])
     for part in types.components(found.type, enters_records=True):
-        if isinstance(part, types.Function) or getattr(part, "equality", None):
+        if isinstance(part, types.Function) or part.equality:
             raise VdmError(
                 node.at, f"a token made from {part} is not covered, since it has an equality of its own"
             )
@@ -278,4 +254,4 @@ def _of_types(cx: Context, node: Node) -> Expr:
         raise VdmError(node.at, "testing for the type of a function is not covered")
     cx.program.note_comparison(found.type, type_)
     function = "isinstance" if isinstance(type_, Record) else "vdm.is_a"
-    return truth(code.call(function, with_whole_numbers(found, type_), named(cx, type_)))
+    return truth(code.call(function, conversions.with_whole_numbers(found, type_), named(cx, type_)))

@@ -39,9 +39,8 @@ def _can_be_skipped(relation: Node, bound: Collection[str], numbers: Collection[
     takes_any = {"=": (left, right), "<>": (left, right), "in set": (left,), "not in set": (left,)}
     if token.text not in (*takes_any, *_MIRRORED):
         return False
-    operands = [
-        each for each in (left, right) if each.kind != "name" or each not in takes_any.get(token.text, ())
-    ]
+    free = takes_any.get(token.text, ())
+    operands = [each for each in (left, right) if each.kind != "name" or each not in free]
     return all(_is_total(each) and set(bound) & set(each.mentions()) <= set(numbers) for each in operands)
 
 
@@ -70,12 +69,10 @@ def is_finite(type_: Type) -> bool:
 
 def is_infinite(type_: Type, seen: frozenset[Type] = frozenset()) -> bool:
     """Say whether the type is certainly infinite. An invariant could make a part of it finite."""
-    if getattr(type_, "invariant", None) is not None or type_ in seen:
+    if type_.invariant is not None or type_ in seen:
         return type_ in seen
-    parts = [each.type for each in type_.fields] if isinstance(type_, types.Record) else list(type_.parts())
-    parts += [type_.base] if isinstance(type_, Alias) else []
     is_unbounded = isinstance(type_, types.Seq) or (isinstance(type_, types.Basic) and not is_finite(type_))
-    return is_unbounded or any(is_infinite(each, seen | {type_}) for each in parts)
+    return is_unbounded or any(is_infinite(each, seen | {type_}) for each in types.made_of(type_))
 
 
 def candidates(
@@ -99,10 +96,8 @@ def candidates(
         return source.code
     with cx.scope():
         each = code.name(cx.fresh("each"))
-    clauses = [
-        Clause(str(each.doc), source.code),
-        Clause(None, code.call("vdm.is_a", each, named(cx, type_))),
-    ]
+    fits = code.call("vdm.is_a", each, named(cx, type_))
+    clauses = [Clause(str(each.doc), source.code), Clause(None, fits)]
     return code.call("frozenset", code.generator(each, clauses))
 
 
@@ -111,11 +106,8 @@ def _range(cx: Context, type_: Type, limits: dict[str, Node]) -> Code | None:
     low, high = limits.get(">=") or limits.get(">"), limits.get("<=") or limits.get("<")
     if high is None or (low is None and not types.is_subtype(type_, NAT)):
         return None
-    first = (
-        operators.bound(cx, low, "math.floor").code
-        if low
-        else code.constant(int(types.is_subtype(type_, NAT1)))
-    )
+    least = code.constant(int(types.is_subtype(type_, NAT1)))
+    first = operators.bound(cx, low, "math.floor").code if low else least
     return code.call("range", first, operators.range_end(operators.bound(cx, high, "math.floor").code))
 
 

@@ -6,20 +6,12 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.syntax.tree import Node, VdmError
-from ruleproof.vdm.translate import calls
+from ruleproof.vdm.translate import calls, routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted
 from ruleproof.vdm.translate.context import Context, Routine, Variable
 from ruleproof.vdm.translate.conversions import coerced, test_of
 from ruleproof.vdm.translate.program import Chunk, Phase
-from ruleproof.vdm.translate.routines import (
-    annotated,
-    decorator,
-    defining,
-    description,
-    measuring,
-    parameter_names,
-    take_apart,
-)
+from ruleproof.vdm.translate.routines import decorator, defining, description, take_apart
 from ruleproof.vdm.types.effects import field_names
 from ruleproof.vdm.types.model import Type
 
@@ -82,11 +74,9 @@ def local_function(cx: Context, node: Node) -> Routine:
     groups = [[each.type for each in group] for group in signature.groups]
     routine = Routine(head.text, python, groups, signature.result, captured=captured)
     inner.variables[head.text] = routine
-    names = parameter_names(inner, signature.parameters)
-    typed = [
-        *((each.python, code.name("Any")) for each in captured),
-        *annotated(cx, signature.parameters, names),
-    ]
+    names = routines.parameter_names(inner, signature.parameters)
+    typed = [(each.python, code.name("Any")) for each in captured]
+    typed += routines.annotated(cx, signature.parameters, names)
     externals, _, _, errors, measure = clauses.parts
     if (misplaced := externals or errors) is not None:
         raise VdmError(misplaced.at, f"`{misplaced.text.split()[0]}` is covered only for an operation")
@@ -94,7 +84,7 @@ def local_function(cx: Context, node: Node) -> Routine:
         size = cx.program.derived("measure_", python)
         with defining(inner, block, measure.at, size, typed, code.name("Any")):
             take_apart(inner, block, signature.parameters, names)
-            measuring(inner, block, measure.parts[0], signature.parameters, names)
+            routines.measuring(inner, block, measure.parts[0], signature.parameters, names)
         decorator(block, measure, "measure", cx.use(size))
     with defining(inner, block, node.at, python, typed, annotation(cx, signature.result)):
         take_apart(inner, block, signature.parameters, names)

@@ -6,8 +6,10 @@ This is judged by what each definition uses, so it errs towards yes, and needs n
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from ruleproof.graphs import reachable
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Phase, Program
-from ruleproof.vdm.types.effects import reachable
 
 
 def add_provisos(program: Program) -> None:
@@ -16,7 +18,7 @@ def add_provisos(program: Program) -> None:
         for name in chunk.uses:
             users.setdefault(name, []).append(chunk)
 
-    def with_users(name: str) -> list[str]:
+    def with_users(name: str) -> Iterable[str]:
         return reachable([name], lambda used: (each for user in users.get(used, ()) for each in user.defines))
 
     choosing = set(with_users(CHOOSE))

@@ -5,17 +5,9 @@ from __future__ import annotations
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code, Level
 from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.translate import conversions
 from ruleproof.vdm.translate.context import Context, Expr, truth
-from ruleproof.vdm.translate.conversions import (
-    collection,
-    converted,
-    integer,
-    mapping,
-    members,
-    mismatch,
-    narrowed,
-    number,
-)
+from ruleproof.vdm.translate.conversions import converted, integer, mapping, members, mismatch, number
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, INT, NAT, NAT1, NIL, REAL, Alias, Map, Seq, Set, Type, join
 
@@ -25,7 +17,6 @@ _RESTRICTIONS = {"<:": "restrict", "<-:": "without", ":>": "restrict_values", ":
 
 
 def record_named(cx: Context, token: Token, count: int) -> types.Record:
-    """Give the type that `mk_T` makes, and check the count of its fields."""
     name = token.text.removeprefix("mk_")
     found: Type = cx.program.resolver.named(name, token.at, cx.module)
     while isinstance(found, Alias) and found.invariant is None:
@@ -49,7 +40,6 @@ def _is_literal(value: Code) -> bool:
 
 
 def range_end(last: Code) -> Code:
-    """Give the end of a Python range that includes `last`."""
     is_literal = isinstance(last.doc, str) and last.doc.isdigit()
     return code.constant(int(str(last.doc)) + 1) if is_literal else code.infix(last, "+", _ONE)
 
@@ -64,9 +54,8 @@ def as_range(cx: Context, node: Node) -> Expr | None:
     match node.kind, node.parts:
         case "set_range", [low, high]:
             first = bound(cx, low, "math.ceil")
-            return Expr(
-                code.call("range", first.code, range_end(bound(cx, high, "math.floor").code)), first.type
-            )
+            end = range_end(bound(cx, high, "math.floor").code)
+            return Expr(code.call("range", first.code, end), first.type)
         case "unary", [Token(text="inds"), operand]:
             items = members(cx, cx.value(operand), operand, Seq).code
             return Expr(code.call("range", _ONE, range_end(code.call("len", items))), NAT1)
@@ -95,9 +84,8 @@ def unary(cx: Context, node: Node) -> Expr:
         pairs, key, image = mapping(cx, cx.value(operand), operand)
         if operator == "inverse":
             return Expr(pairs.method("inverse"), Map(image, key, is_injective=True))
-        return Expr(
-            Code([pairs.within(Level.ATOM), f".{operator}"]), Set(key if operator == "dom" else image)
-        )
+        part = Code([pairs.within(Level.ATOM), f".{operator}"])
+        return Expr(part, Set(key if operator == "dom" else image))
     is_on_a_set = operator in ("card", "power", "dunion", "dinter", "merge")
     items, element, _ = members(cx, cx.value(operand), operand, Set if is_on_a_set else Seq)
     match operator:
@@ -142,10 +130,8 @@ def binary(cx: Context, node: Node) -> Expr:
         return _of_collections(cx, left, operator, right)
     if operator in _RESTRICTIONS:
         chosen, whole = (left, right) if operator.startswith("<") else (right, left)
-        (pairs, key, value), kept = (
-            mapping(cx, cx.value(whole), whole),
-            members(cx, cx.value(chosen), chosen, Set),
-        )
+        pairs, key, value = mapping(cx, cx.value(whole), whole)
+        kept = members(cx, cx.value(chosen), chosen, Set)
         cx.program.note_comparison(kept.type, key if chosen is left else value)
         if chosen is right or not any(cx.program.effects.called(node, cx.module)):
             return Expr(pairs.method(_RESTRICTIONS[operator], kept.code), Map(key, value))
@@ -181,25 +167,19 @@ def ordered_alias(found: Type) -> Alias | None:
 def _ordered(cx: Context, left: Node, operator: str, right: Node) -> Code:
     a, b = cx.value(left), cx.value(right)
     if (alias := ordered_alias(a.type) or ordered_alias(b.type)) is not None:
-        values = (
-            converted(cx, a, alias, left, is_checked=True),
-            converted(cx, b, alias, right, is_checked=True),
-        )
+        values = [converted(cx, each, alias, node, is_checked=True) for each, node in ((a, left), (b, right))]
         with cx.scope():
             x, y = (code.name(cx.fresh(each)) for each in "xy")
-        less = code.call(
-            cx.use(cx.program.derived("ord_", alias.python)), *((x, y) if "<" in operator else (y, x))
-        )
+        order = cx.use(cx.program.derived("ord_", alias.python))
+        less = code.call(order, x, y) if "<" in operator else code.call(order, y, x)
         test = code.chain("or", [less, code.infix(x, "==", y)]) if "=" in operator else less
         return code.let(list(zip((str(x.doc), str(y.doc)), values, strict=True)), test)
 
     def has_order(option: Type) -> bool:
         return option in types.NUMBERS or (isinstance(option, types.Record) and option.order is not None)
 
-    a, b = (
-        narrowed(cx, *each, has_order, "a number, or a type with `ord`", REAL)
-        for each in ((a, left), (b, right))
-    )
+    wanted = "a number, or a type with `ord`"
+    a, b = (conversions.narrowed(cx, *each, has_order, wanted, REAL) for each in ((a, left), (b, right)))
     if not types.overlap(a.type, b.type):
         raise mismatch(right, b.type, a.type)
     return code.infix(a.code, operator, b.code)
@@ -217,16 +197,16 @@ def _arithmetic(a: Expr, operator: str, b: Expr) -> Expr:
 def _division(a: Expr, operator: str, b: Expr) -> Expr:
     is_natural = INT not in (a.type, b.type)
     if is_natural or operator == "mod":
-        return Expr(
-            code.infix(a.code, "//" if operator == "div" else "%", b.code),
-            NAT if is_natural or (operator == "mod" and b.type != INT) else INT,
-        )
+        type_ = NAT if is_natural or b.type != INT else INT
+        return Expr(code.infix(a.code, "//" if operator == "div" else "%", b.code), type_)
     return Expr(code.call(f"vdm.{operator}", a.code, b.code), INT)
 
 
 def _of_collections(cx: Context, left: Node, operator: str, right: Node) -> Expr:
     kind = Seq if operator == "^" else Set
-    (a, these), (b, those) = (collection(cx, cx.value(each), each, kind) for each in (left, right))
+    (a, these), (b, those) = (
+        conversions.collection(cx, cx.value(each), each, kind) for each in (left, right)
+    )
     own, other = join(each.element for each in these), join(each.element for each in those)
     cx.program.note_comparison(own, other)
     found = code.infix(a, _SET_OPERATORS.get(operator, "+"), b)
@@ -235,10 +215,8 @@ def _of_collections(cx: Context, left: Node, operator: str, right: Node) -> Expr
     if operator == "\\":
         return Expr(found, Set(own))
     # Of two equal members, Python's `&` may keep either, and 1 is equal to the real 1.
-    is_nonempty = operator != "inter" and any(
-        all(each.is_nonempty for each in side) for side in (these, those)
-    )
-    return Expr(found, kind(join([own, other]), is_nonempty))
+    has_member = any(all(each.is_nonempty for each in side) for side in (these, those))
+    return Expr(found, kind(join([own, other]), has_member and operator != "inter"))
 
 
 def _of_maps(cx: Context, first: Expr, left: Node, operator: str, right: Node) -> Expr:

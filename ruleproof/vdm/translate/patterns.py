@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
-from ruleproof.vdm.python.layout import Block, Doc
+from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.syntax.tree import Node, Position, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.annotations import named
@@ -71,9 +71,8 @@ class Match:
                 general = types.Product((ANY,) * len(parts))
                 options = self._shaped(subject, general, lambda each: len(each.items) == len(parts))
                 for at, part in enumerate(parts):
-                    self.add(
-                        part, Expr(subject.code.item(at + 1), types.join(each.items[at] for each in options))
-                    )
+                    item = types.join(each.items[at] for each in options)
+                    self.add(part, Expr(subject.code.item(at + 1), item))
             case ("sequence_pattern", _) | ("split_pattern", [_, Token(text="^"), _]):
                 self._sequence(pattern, subject)
             case "any_pattern", _:
@@ -84,9 +83,8 @@ class Match:
 
     def _shaped(self, subject: Expr, general: T, suits: Callable[[T], bool] = lambda each: True) -> list[T]:
         options = types.options(subject.type)
-        kept = (
-            [general] if ANY in options else list(filter(suits, types.of_kind(subject.type, type(general))))
-        )
+        alike = types.of_kind(subject.type, type(general))
+        kept = [general] if ANY in options else list(filter(suits, alike))
         if kept != options:
             self.require(code.call("vdm.is_a", subject.code, named(self.cx, types.join(kept))))
         return kept
@@ -102,9 +100,8 @@ class Match:
         left, _, right = pattern.parts
         front, back = _size(left), _size(right)
         if front is None and not back:
-            self._split(
-                left, right, code.call("vdm.cuts", items, _least(left, right)), whole, lambda part: part
-            )
+            cuts = code.call("vdm.cuts", items, _least(left, right))
+            self._split(left, right, cuts, whole, lambda part: part)
             return
         cut = front if front is not None else -(back or 0)
         self.require(code.infix(_length(items), ">=", code.constant(abs(cut))))
@@ -232,11 +229,11 @@ class Match:
         for variable, value in bindings:
             block.add(at, variable.python, " = ", value.alone, only_for=variable)
 
-    def assign_or(self, block: Block, pattern: Node, otherwise: Doc) -> None:
-        """Assign the names, and run the statement `otherwise` if the value does not match."""
+    def assign_or(self, block: Block, pattern: Node, otherwise: str | None = None) -> None:
+        """Assign the names. If the value does not match, run the statement `otherwise` or fail."""
         if (test := self.test) is not None:
             with block.under(pattern.at, "if ", code.negation(test).alone):
-                block.add(pattern.at, otherwise)
+                block.add(pattern.at, otherwise or failure(pattern).alone)
         self.assign(block, pattern.at)
 
     def bound_in(self, body: Callable[[], Expr]) -> Expr:
@@ -256,7 +253,6 @@ def _least(left: Node, right: Node) -> Code:
 
 
 def name_hint(pattern: Node, otherwise: str) -> str:
-    """Suggest a name for the value that a pattern takes apart."""
     if pattern.kind != "record_pattern":
         return otherwise
     name: str = pattern.parts[0].text.rpartition("`")[2].removeprefix("mk_")

@@ -33,8 +33,6 @@ class Phase(IntEnum):
 
 @dataclass(eq=False)
 class Chunk:
-    """Some top-level statements of the Python module."""
-
     phase: Phase
     at: Position
     block: Block
@@ -48,8 +46,6 @@ class Chunk:
 
 
 class Subject(NamedTuple):
-    """The name and the place in the spec of a claim of the translation."""
-
     title: str
     at: Position
     proviso: str | None = None
@@ -126,9 +122,8 @@ class Program:
         if (a, b) not in self._compared and not self.must_be_mixed:
             self._compared.add((a, b))
             pairs = map(set, types.aligned_pairs(a, b))
-            self.must_be_mixed = any(
-                types.BOOL in pair and pair & {*types.NUMBERS, types.ANY} for pair in pairs
-            )
+            numbers = {*types.NUMBERS, types.ANY}
+            self.must_be_mixed = any(types.BOOL in pair and pair & numbers for pair in pairs)
 
     def instance(self, definition: Definition, arguments: tuple[Type, ...], at: Position) -> Instance:
         """The instance at `int` has the function's own name, and is its claim."""
@@ -138,17 +133,14 @@ class Program:
                 wanted = f"[{', '.join(variables)}]" if variables else "no types"
                 raise VdmError(at, f"{definition.name} takes {wanted}; a use of it gives a type for each")
             listed = ", ".join(map(str, arguments))
-            if (
-                sum(bool(given) for _, given in self._instances) > MOST_INSTANCES
-                or len(listed) > _LONGEST_TYPE
-            ):
+            count = sum(bool(given) for _, given in self._instances)
+            if count > MOST_INSTANCES or len(listed) > _LONGEST_TYPE:
                 raise VdmError(at, f"polymorphic functions may be used at {MOST_INSTANCES} types in all")
             python, title = resolver.python(definition), resolver.title(definition)
             if any(each != types.INT for each in arguments):
                 title += f"[{listed}]"
-                python = resolver.globals.of(
-                    (definition, arguments), re.sub(r"\W+", "_", title).strip("_")[:60]
-                )
+                name = re.sub(r"\W+", "_", title).strip("_")[:60]
+                python = resolver.globals.of((definition, arguments), name)
             given = dict(zip(variables, arguments, strict=True))
             signature = resolver.signature(definition.node, definition.module, given)
             self._instances[definition, arguments] = Instance(definition, given, signature, python, title)

@@ -24,19 +24,16 @@ Typed = tuple[str, Code]
 
 def parameter_names(cx: Context, parameters: Sequence[Parameter]) -> list[str]:
     """No parameter is named `result`, because icontract reserves that name."""
-    wanted = (
-        each.parts[0].text
-        if each.kind == "name_pattern"
-        else patterns.name_hint(each, "unused" if each.kind == "any_pattern" else "argument")
-        for each, _ in parameters
-    )
     named = {each.parts[0].text for each, _ in parameters if each.kind == "name_pattern"}
-    return [
-        cx.fresh(
-            f"{name}_" if name == "result" or (name in named and pattern.kind != "name_pattern") else name
-        )
-        for name, (pattern, _) in zip(wanted, parameters, strict=True)
-    ]
+    names = []
+    for pattern, _ in parameters:
+        if pattern.kind == "name_pattern":
+            name, is_taken = pattern.parts[0].text, False
+        else:
+            name = patterns.name_hint(pattern, "unused" if pattern.kind == "any_pattern" else "argument")
+            is_taken = name in named
+        names.append(cx.fresh(f"{name}_" if is_taken or name == "result" else name))
+    return names
 
 
 def matched(cx: Context, parameters: Sequence[Parameter], names: Sequence[str]) -> Match:
@@ -66,12 +63,10 @@ def take_apart(cx: Context, block: Block, parameters: Sequence[Parameter], names
     match = matched(cx, parameters, names)
     refutable = [each.pattern for each in parameters if not patterns.is_irrefutable(each.pattern)]
     if parameters:
-        culprit = refutable[0] if refutable else parameters[-1].pattern
-        match.assign_or(block, culprit, patterns.failure(culprit).alone)
+        match.assign_or(block, refutable[0] if refutable else parameters[-1].pattern)
 
 
 def predicate(cx: Context, block: Block, name: str, parameters: Sequence[Parameter], body: Node) -> None:
-    """Define the function of an `inv`, `init`, `eq` or `ord` clause."""
     with cx.scope():
         names = parameter_names(cx, parameters)
         with defining(cx, block, body.at, name, annotated(cx, parameters, names), code.name("bool")):

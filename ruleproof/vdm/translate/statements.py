@@ -9,18 +9,10 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.python.layout import Block, Doc
 from ruleproof.vdm.syntax.tree import Node, Token, VdmError
-from ruleproof.vdm.translate import binds, calls, compound, expressions, operators
+from ruleproof.vdm.translate import binds, calls, compound, conversions, expressions, operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Variable
-from ruleproof.vdm.translate.conversions import (
-    coerced,
-    converted,
-    integer,
-    mapping,
-    members,
-    require_overlap,
-    test_of,
-)
+from ruleproof.vdm.translate.conversions import converted, integer, members, require_overlap, test_of
 from ruleproof.vdm.translate.patterns import Match
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import root_of
@@ -148,18 +140,16 @@ class Statements:
             while path[0].kind != "name":
                 path.insert(0, path[0].parts[0])
             variable = self._assigned(root_of(designator))
-            changes.setdefault(variable, []).append(
-                _Change(tuple(path[variable is not None :]), found, value)
-            )
+            change = _Change(tuple(path[variable is not None :]), found, value)
+            changes.setdefault(variable, []).append(change)
         targets: list[Doc] = []
         values = []
         for variable, own in changes.items():
             targets.append(variable.python if variable else cx.world.doc if cx.world else "")
             values.append(self._new_state(own) if variable is None else self._new_value(variable, own))
         whole = code.packed(values)
-        self.block.add(
-            assignments[0].at, [part for each in targets for part in (", ", each)][1:], " = ", whole.alone
-        )
+        listed = [part for each in targets for part in (", ", each)][1:]
+        self.block.add(assignments[0].at, listed, " = ", whole.alone)
         cx.unset -= changes.keys()
 
     def _assigned(self, token: Token) -> Variable | None:
@@ -213,9 +203,8 @@ class Statements:
     def _with_field(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> tuple[Code, str, Code]:
         cx, token = self.cx, step.parts[-1]
         plain = Token(token.kind, token.text.rpartition("`")[2], token.at)
-        record, fields = expressions.record_with(
-            cx, whole, step if step.kind == "name" else step.parts[0], plain
-        )
+        owner = step if step.kind == "name" else step.parts[0]
+        record, fields = expressions.record_with(cx, whole, owner, plain)
         if not fields:
             raise VdmError(step.at, f"{step.quoted} never has a value")
         part = Expr(record.dot(fields[0].python), types.join(each.type for each in fields))
@@ -230,14 +219,13 @@ class Statements:
             )
         key = calls.key_of(cx, kind, step)
         new = self._rebuilt(lambda: calls.look_up(cx, whole, kind, step, key), rest)
-        change = code.call("Map", code.display("{", [code.entry(key.code, new.code)], "}"))
+        change = code.enumerated("Map", [code.entry(key.code, new.code)])
         if kind is types.Seq:
             items = members(cx, whole, step.parts[0], types.Seq)
             require_overlap(new.type, items.type, rest[0].node)
-            return Expr(
-                code.call("vdm.modified", items.code, change), types.Seq(types.join([items.type, new.type]))
-            )
-        pairs, keys, values = mapping(cx, whole, step.parts[0])
+            modified = code.call("vdm.modified", items.code, change)
+            return Expr(modified, types.Seq(types.join([items.type, new.type])))
+        pairs, keys, values = conversions.mapping(cx, whole, step.parts[0])
         require_overlap(new.type, values, rest[0].node)
         type_ = types.Map(types.join([keys, key.type]), types.join([values, new.type]))
         cx.program.note_comparison(type_, type_)
@@ -261,9 +249,8 @@ class Statements:
                         cx.unset = unset
         elif node.kind == "for_index":
             source = self._counted(*head[1:])
-            with block.under(
-                node.at, f"for {cx.declare(head[0].text, source.type).python} in ", source.code.alone
-            ):
+            index = cx.declare(head[0].text, source.type)
+            with block.under(node.at, f"for {index.python} in ", source.code.alone):
                 self.run(body)
         else:
             self._for_each(node, head[0], head[-1], body)
@@ -277,9 +264,8 @@ class Statements:
         if not step.text.lstrip("-").isdigit() or not step.text.strip("-0"):
             with self.block.under(step.at, "if ", code.infix(stride, "==", code.constant(0)).alone):
                 self.block.add(step.at, code.undefined("`for` steps by 0").alone)
-        beyond = code.conditional(
-            [(code.infix(stride, ">", code.constant(0)), code.constant(1))], code.name("-1")
-        )
+        is_rising = code.infix(stride, ">", code.constant(0))
+        beyond = code.conditional([(is_rising, code.constant(1))], code.name("-1"))
         return Expr(code.call("range", first.code, code.infix(last.code, "+", beyond), stride), types.INT)
 
     def _for_each(self, node: Node, pattern: Node, over: Node, body: Node) -> None:
@@ -289,9 +275,8 @@ class Statements:
             source = source._replace(code=binds.in_every_order(cx, source.code))
         elif node.parts[1] is not None:
             type_ = cx.type(node.parts[1])
-            source = Expr(
-                converted(cx, Expr(source.code, types.Seq(source.type)), types.Seq(type_), over), type_
-            )
+            items = Expr(source.code, types.Seq(source.type))
+            source = Expr(converted(cx, items, types.Seq(type_), over), type_)
         match = Match(cx)
         match.each(pattern, source)
         with block.under(node.at, f"for {match.steps.pop(0).target} in ", source.code.alone):
@@ -310,7 +295,7 @@ class Statements:
             match, thrown = Match(cx), Expr(code.name(f"{caught}.value"), types.ANY)
             if handled.kind == "type_bind":
                 type_ = cx.type(handled.parts[-1])
-                thrown = Expr(coerced(cx, thrown, type_, handled, is_checked=True), type_)
+                thrown = Expr(conversions.coerced(cx, thrown, type_, handled, is_checked=True), type_)
                 match.require(code.call("vdm.is_a", thrown.code, named(cx, type_)))
             elif handled.kind.endswith("_bind"):
                 source = binds.source_of(cx, handled)

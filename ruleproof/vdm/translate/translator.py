@@ -73,10 +73,8 @@ def _add_value(program: Program, definition: Definition) -> None:
     """A value definition is translated once for all its names, as soon as the type of one is asked for."""
     if definition.node not in program.value_types:
         program.value_types[definition.node] = None
-        owner, make = (
-            program.resolver.python(definition),
-            partial(definitions.value_chunk, definition=definition),
-        )
+        owner = program.resolver.python(definition)
+        make = partial(definitions.value_chunk, definition=definition)
         chunk, program.value_types[definition.node] = _in_context(program, definition.module, owner, make)
         program.chunks.append(chunk)
 
@@ -91,14 +89,12 @@ def _add_instance(program: Program, instance: Instance) -> None:
 
 
 def add_pending(program: Program) -> None:
-    """Translate the functions and operations that have been asked for so far."""
     while program.pending:
         _add_instance(program, program.pending.popleft())
 
 
 def add_definitions(program: Program) -> None:
-    own = program.modules.own
-    for definition in (each for module in own for each in module.definitions):
+    for definition in program.modules.definitions:
         if definition.kind == "value":
             _add_value(program, definition)
         elif definition.kind == "type":
@@ -112,7 +108,7 @@ def add_definitions(program: Program) -> None:
         if (value := initial_value(state.node)) is not None:
             _add(program, state.module, "initial", partial(definitions.start_chunk, state=state, value=value))
     if len(program.states) > 1 and (world := program.world) is not None:
-        _add(program, own[0], world.python, partial(definitions.world_chunk, world=world))
+        _add(program, program.modules.own[0], world.python, partial(definitions.world_chunk, world=world))
 
 
 def add_machines(program: Program, wanted: Sequence[str]) -> None:
@@ -134,9 +130,8 @@ def _expression(cx: Context, node: Node | None) -> Chunk:
     cell = cx.cell = code.name(cx.fresh("now"))
     with block.under(at, f"def {cx.owner}({'' if node is None else cell.doc})"):
         if node is None:
-            block.add(
-                at, "return ", code.display("[", list(filter(None, [definitions.only_start(cx)])), "]").alone
-            )
+            start = definitions.only_start(cx)
+            block.add(at, "return ", code.display("[", [start] if start else [], "]").alone)
         else:
             cx.may_write = True
             if cx.program.world is not None:

@@ -2,24 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
+from ruleproof.graphs import reachable
 from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.types.modules import Definition, Module, Modules, bound_names
-
-T = TypeVar("T")
-
-
-def reachable(starts: Iterable[T], successors: Callable[[T], Iterable[T]]) -> list[T]:
-    """Give the starts and all that they lead to, breadth first."""
-    found = list(starts)
-    seen = set(found)
-    for node in found:
-        fresh = dict.fromkeys(each for each in successors(node) if each not in seen)
-        seen.update(fresh)
-        found += fresh
-    return found
 
 
 def root_of(designator: Node) -> Token:
@@ -40,12 +27,10 @@ def is_implicit(operation: Node) -> bool:
 
 
 def written_fields(operation: Node, module: Module) -> list[str]:
-    """Give the fields of the state that the operation may change."""
     if (externals := operation.parts[-1].parts[0]) is None:
         return [] if operation.text.startswith("pure ") else field_names(module)
-    return [
-        token.text for each in externals.parts if each.parts[0].text == "wr" for token in each.parts[1].parts
-    ]
+    written = (each.parts[1] for each in externals.parts if each.parts[0].text == "wr")
+    return [token.text for names in written for token in names.parts]
 
 
 def initial_value(state: Node) -> Node | None:
@@ -75,17 +60,14 @@ def initial_value(state: Node) -> Node | None:
 class Effects:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        operations = [
-            each for module in modules.own for each in module.definitions if each.kind == "operation"
-        ]
+        operations = [each for each in modules.definitions if each.kind == "operation"]
         self._callers: dict[Definition, list[Definition]] = {}
         for operation in operations:
             for callee in self.called(operation.node, operation.module):
                 self._callers.setdefault(callee, []).append(operation)
         has_state = any(module.state for module in modules.own)
-        self.stateful = self._with_callers(
-            [each for each in operations if each.module.state or (has_state and _exits(each.node))]
-        )
+        users = [each for each in operations if each.module.state or (has_state and _exits(each.node))]
+        self.stateful = self._with_callers(users)
         self.writers = self._with_callers([each for each in operations if _writes(each)])
 
     def called(self, node: Node, module: Module) -> Iterator[Definition]:

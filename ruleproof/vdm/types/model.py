@@ -6,7 +6,8 @@ inferred always holds every value that the expression can have.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,10 @@ from ruleproof.vdm.syntax.tree import Node
 
 
 class Type:
+    invariant: Node | None = None
+    equality: Node | None = None
+    order: Node | None = None
+
     def parts(self) -> tuple[Type, ...]:
         return ()
 
@@ -55,9 +60,8 @@ class Collection(Type):
         return (self.element,)
 
     def __str__(self) -> str:
-        return (
-            f"{'set' if isinstance(self, Set) else 'seq'}{'1' * self.is_nonempty} of {_inner(self.element)}"
-        )
+        kind = "set" if isinstance(self, Set) else "seq"
+        return f"{kind}{'1' * self.is_nonempty} of {_inner(self.element)}"
 
 
 class Set(Collection):
@@ -204,13 +208,12 @@ def is_subtype(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozens
 def _is_narrower(a: Type, b: Type, within: Callable[[Type, Type], bool]) -> bool:
     if a in NUMBERS and b in NUMBERS:
         return widest(a, b) == b
-    if type(a) is not type(b) or not a.parts() or len(a.parts()) != len(b.parts()):
+    if not _are_alike(a, b):
         return False
     if isinstance(a, Function) and isinstance(b, Function):
         return within(a.result, b.result) and all(map(within, b.parameters, a.parameters))
-    is_stricter = any(
-        getattr(b, mark, False) > getattr(a, mark, False) for mark in ("is_nonempty", "is_injective")
-    )
+    marks = "is_nonempty", "is_injective"
+    is_stricter = any(getattr(b, mark, False) > getattr(a, mark, False) for mark in marks)
     return not is_stricter and all(map(within, a.parts(), b.parts()))
 
 
@@ -223,50 +226,48 @@ def overlap(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozenset(
     if (a, b) in assumed or not options(a) or not options(b):
         return True
     inner = assumed | {(a, b)}
-    return any(
-        x == y
-        or ANY in (x, y)
-        or (x in NUMBERS and y in NUMBERS)
-        or (
-            _are_alike(x, y) and all(overlap(*pair, inner) for pair in zip(x.parts(), y.parts(), strict=True))
-        )
-        for x in options(a)
-        for y in options(b)
-    )
+
+    def may_match(x: Type, y: Type) -> bool:
+        if _are_alike(x, y):
+            return all(overlap(*pair, inner) for pair in zip(x.parts(), y.parts(), strict=True))
+        return ANY in (x, y) or (x in NUMBERS and y in NUMBERS)
+
+    return any(x == y or may_match(x, y) for x in options(a) for y in options(b))
 
 
 def aligned_pairs(a: Type, b: Type) -> Iterator[tuple[Type, Type]]:
     """Yield the pairs of alternatives that can stand at the same place in two values, outside records."""
     seen, pending = {(a, b)}, [(a, b)]
     while pending:
-        left, right = (
-            [each for each in options(one) if not isinstance(each, Quote)] for one in pending.pop()
-        )
-        for x, y in ((x, y) for x in left for y in right):
+        sides = ([each for each in options(one) if not isinstance(each, Quote)] for one in pending.pop())
+        for x, y in itertools.product(*sides):
             yield x, y
             fresh = set(zip(x.parts(), y.parts(), strict=True)) - seen if _are_alike(x, y) else set()
             seen |= fresh
             pending += fresh
 
 
+def made_of(whole: Type) -> Sequence[Type]:
+    if isinstance(whole, Record):
+        return [each.type for each in whole.fields]
+    return [whole.base] if isinstance(whole, Alias) else whole.parts()
+
+
 def components(whole: Type, *, enters_records: bool = False) -> Iterator[Type]:
-    """Yield the type, and once each type that it is made of."""
     seen, pending = {whole}, [whole]
     while pending:
         yield (current := pending.pop())
-        parts = [current.base] if isinstance(current, Alias) else list(current.parts())
-        if isinstance(current, Record) and enters_records:
-            parts = [each.type for each in current.fields]
-        fresh = [each for each in dict.fromkeys(parts) if each not in seen]
-        seen.update(fresh)
-        pending += fresh
+        if enters_records or not isinstance(current, Record):
+            fresh = [each for each in dict.fromkeys(made_of(current)) if each not in seen]
+            seen.update(fresh)
+            pending += fresh
 
 
 def may_hide_differences(whole: Type) -> bool:
     """Say whether two values can be equal and yet be told apart, through `eq` or a `:-` field."""
     return any(
         each == ANY
-        or getattr(each, "equality", None) is not None
+        or each.equality is not None
         or (isinstance(each, Record) and any(part.node.kind == "ignored_field" for part in each.fields))
         for each in components(whole, enters_records=True)
     )

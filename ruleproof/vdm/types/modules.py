@@ -69,6 +69,7 @@ class Modules:
                 self._import(module, module.node.parts[1])
                 self._check_exports(module, module.node.parts[2])
         self.own = [module for module in self.named.values() if not module.is_library]
+        self.definitions = [each for module in self.own for each in module.definitions]
 
     def _read(self, tree: Node, is_library: bool = False) -> None:
         for part in tree.parts:

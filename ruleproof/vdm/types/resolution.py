@@ -15,7 +15,6 @@ from ruleproof.vdm.types.model import Alias, Defined, Field, Record, Type
 from ruleproof.vdm.types.modules import Definition, Module, Modules
 
 Arguments = Mapping[str, Type]
-"""Each type variable maps to the type that it stands for."""
 
 _LONGEST_CHAIN = 150
 NO_TYPES: Arguments = MappingProxyType({})
@@ -28,8 +27,6 @@ class Parameter(NamedTuple):
 
 @dataclass
 class Signature:
-    """The signature of a function or an operation, whether it is explicit or implicit."""
-
     groups: list[list[Parameter]]
     """A curried function has more than one group."""
     result: Type
@@ -57,7 +54,7 @@ class Resolver:
         self._heights: dict[Definition, int] = {}
         """Each type maps to the length of the longest chain of types that it is defined by."""
         self._open: list[Definition] = []
-        own = [each for module in modules.own for each in module.definitions]
+        own = modules.definitions
         self._homes = Counter(name for name, _ in {(each.name, each.module) for each in own})
         for definition in sorted(own, key=lambda each: each.node.kind == "state"):
             self.python(definition)
@@ -159,10 +156,8 @@ class Resolver:
         *head, body, clauses = node.parts
         if node.kind.startswith("implicit"):
             typed, named = head[-2:]
-            results = [
-                (e.parts[0].text, self.type(e.parts[1], module, given))
-                for e in (named.parts if named else ())
-            ]
+            pairs = (each.parts for each in (named.parts if named else ()))
+            results = [(name.text, self.type(declared, module, given)) for name, declared in pairs]
             found = [each for _, each in results] or [types.VOID]
             result = found[0] if len(found) == 1 else types.Product(tuple(found))
             return Signature([self.typed_parameters(typed, module, given)], result, results, body, clauses)
@@ -193,10 +188,8 @@ class Resolver:
 
 def _paired(patterns: Node, domain: list[Type]) -> list[Parameter]:
     if len(patterns.parts) != len(domain):
-        counts = (
-            f"{len(domain)} parameter{'s' * (len(domain) != 1)}, and the definition {len(patterns.parts)}"
-        )
-        raise VdmError(patterns.at, f"the signature has {counts}")
+        counts = f"{len(domain)} parameter{'s' * (len(domain) != 1)}"
+        raise VdmError(patterns.at, f"the signature has {counts}, and the definition {len(patterns.parts)}")
     return list(map(Parameter, patterns.parts, domain))
 
 

@@ -49,13 +49,6 @@ def seed(graph: Edges, work: Work, cause: Signed, effect: Signed, starts: int) -
     return count
 
 
-def count_true(graph: Edges, values: Signed) -> int:
-    count = 0
-    for state in range(graph.end):
-        count += values[state] != 0
-    return count
-
-
 def _is_inside(work: Work, state: int) -> int:
     if state == NOWHERE or work.marks[state] & work.within == 0:
         return 0

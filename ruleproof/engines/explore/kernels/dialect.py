@@ -77,7 +77,6 @@ Native = NotImplementedError
 
 
 def prefetch(place: Pointer) -> int:
-    """Start loading the address into the cache."""
     raise Native
 
 
@@ -92,7 +91,6 @@ def is_set(place: Words) -> int:
 
 
 def call(address: int, a: int, b: int, c: int) -> int:
-    """Call the function of three words at the address."""
     raise Native
 
 

@@ -56,7 +56,6 @@ class Search(Block):
     table: Words
     bits: int
     loads: Words
-    """This counts the states in each shard."""
     operations: int
     stride: int
     rank: int
@@ -77,8 +76,6 @@ class Search(Block):
 
 
 class Workspace(Block):
-    """One thread's own memory."""
-
     signals: Words
     successors: Words
     pending: Words
@@ -139,10 +136,8 @@ def _add(search: Search, state: Words) -> None:
 
 
 def generate(search: Search, workspace: Workspace) -> None:
-    job = fetch_add(search.shared + TICKET, 1)
-    while job < search.slices:
+    while (job := fetch_add(search.shared + TICKET, 1)) < search.slices:
         sort_into_buckets(search, workspace, job, _expand_slice(search, workspace, job))
-        job = fetch_add(search.shared + TICKET, 1)
 
 
 def _expand_slice(search: Search, workspace: Workspace, job: int) -> int:
@@ -231,10 +226,8 @@ def worst_load(search: Search) -> int:
 
 
 def insert(search: Search, workspace: Workspace) -> None:
-    shard = fetch_add(search.shared + TICKET, 1)
-    while shard < SHARDS:
+    while (shard := fetch_add(search.shared + TICKET, 1)) < SHARDS:
         _insert_shard(search, shard)
-        shard = fetch_add(search.shared + TICKET, 1)
 
 
 def _insert_shard(search: Search, shard: int) -> None:
@@ -269,7 +262,6 @@ def _insert_shard(search: Search, shard: int) -> None:
 
 
 def reserve(search: Search) -> None:
-    """Gives each slice its place in the queue."""
     count = search.count
     for job in range(search.slices):
         search.places[job] = count
@@ -280,10 +272,8 @@ def reserve(search: Search) -> None:
 
 
 def commit(search: Search, workspace: Workspace) -> None:
-    job = fetch_add(search.shared + TICKET, 1)
-    while job < search.slices:
+    while (job := fetch_add(search.shared + TICKET, 1)) < search.slices:
         _commit_slice(search, workspace.order, job)
-        job = fetch_add(search.shared + TICKET, 1)
 
 
 def _commit_slice(search: Search, order: Numbers, job: int) -> None:
@@ -307,10 +297,8 @@ def _commit_slice(search: Search, order: Numbers, job: int) -> None:
 def rehash(search: Search, old: Words, old_bits: int) -> None:
     """Slots are in the order of their hashes, so this reads and writes straight through."""
     table, bits = search.table, search.bits
-    shard = fetch_add(search.shared + TICKET, 1)
-    while shard < SHARDS:
+    while (shard := fetch_add(search.shared + TICKET, 1)) < SHARDS:
         for slot in range(shard << old_bits, shard + (search.loads[shard] > 0) << old_bits):
             state = old + slot * WORDS
             if state[0] != 0:
                 copy(table + find(table, bits, state, hashed(state)) * WORDS, state)
-        shard = fetch_add(search.shared + TICKET, 1)

@@ -44,7 +44,6 @@ def _definitions(module: str) -> dict[str, ast.FunctionDef]:
 
 
 def translated(entries: Iterable[Kernel], constants: Mapping[str, int]) -> str:
-    """Give the entries with all that they call. `constants` replace module-level ones of the same name."""
     module, entries = Module(), list(entries)
     pending, done = list(entries), set()
     while pending:
@@ -62,7 +61,6 @@ class _Translation(Function):
         self._globals = {**kernel.__globals__, **constants}
         self._locals: dict[str, _Place] = {}
         self._loops: list[tuple[str, str]] = []
-        """Each enclosing loop has the labels to which `continue` and `break` jump."""
         self._callees: list[Kernel] = []
 
     def define(self, node: ast.FunctionDef, is_entry: bool) -> list[Kernel]:
@@ -100,7 +98,7 @@ class _Translation(Function):
                 self.jump(end)
                 self.start(other)
                 self._block(otherwise)
-                self._fall_into(end)
+                self.fall_into(end)
             case ast.While(test, body, []):
                 self._loop_while(lambda end: self._require(test, end), body)
             case ast.For(target, ast.Call(ast.Name("range"), bounds), body, []):
@@ -114,13 +112,9 @@ class _Translation(Function):
             case _:
                 raise SyntaxError(f"a kernel cannot have {ast.unparse(node)}")
 
-    def _fall_into(self, label: str) -> None:
-        self.jump(label)
-        self.start(label)
-
     def _loop_while(self, enter: Callable[[str], None], body: list[ast.stmt]) -> None:
         head, end = self.label(), self.label()
-        self._fall_into(head)
+        self.fall_into(head)
         enter(end)
         self._loops.append((head, end))
         self._block(body)
@@ -151,7 +145,7 @@ class _Translation(Function):
                 for part in parts[:-1]:
                     self._require(ast.UnaryOp(ast.Not(), part), met)
                 self._require(parts[-1], otherwise)
-                self._fall_into(met)
+                self.fall_into(met)
             case ast.UnaryOp(ast.Not(), inner):
                 self._require(inner, met := self.label())
                 self.jump(otherwise)
@@ -197,6 +191,9 @@ class _Translation(Function):
                 return _Value(literal(number, WORD))
             case ast.Name(name) if name not in self._locals:
                 return _Value(literal(self._globals[name], WORD))
+            case ast.NamedExpr(target, value):
+                self._assign(target, self._value(value))
+                return self._value(target)
             case ast.UnaryOp(ast.USub(), inner):
                 return self._value(ast.BinOp(ast.Constant(0), ast.Sub(), inner))
             case ast.BinOp(left, op, right):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.vdm.conftest import answers
 
-TOUR = Path(__file__).with_name("tour.vdmsl")
+TOUR = Path(__file__).parents[1] / "tour.vdmsl"
 
 NUMBERS = r"""
 -14 div 3                                       ==> -4

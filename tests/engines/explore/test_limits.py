@@ -11,7 +11,7 @@ from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.search import explore
 from ruleproof.engines.resources import Resources
 from ruleproof.project.claims.machines import machine_claim
-from tests.engines.machines import DEPTH, STATES, TRANSITIONS, dials
+from tests.engines.explore.machines import DEPTH, STATES, TRANSITIONS, dials
 
 
 @pytest.mark.parametrize("label", [1, 2**130])

@@ -8,7 +8,7 @@ import time
 import pytest
 from distributed import Client, LocalCluster
 
-from tests.engines.machines import DEPTH, STATES, TRANSITIONS, dials
+from tests.engines.explore.machines import DEPTH, STATES, TRANSITIONS, dials
 
 CLAIMS = """
 from helper import LAST

@@ -1,1 +1,0 @@
-from ruleproof.vdm.syntax.source import read_bytes as read_bytes  # TRANSITIONAL
