@@ -13,7 +13,7 @@ import time
 SECOND = 1_000_000
 """The steps that an ordinary processor takes in about a second. Allowances are written as multiples of it."""
 
-_STEPS_PER_CALL = 40
+_STEPS_PER_CALL = 120
 
 
 class OutOfTime(BaseException):

@@ -1,9 +1,9 @@
-"""What an engine reports. A witness is not believed until it has been replayed."""
+"""What an engine reports. A counterexample in a finding is not believed until it has been replayed."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleproof.project.claims.machines import Run
@@ -19,11 +19,19 @@ class Finding:
     run: Run | None = None
     """The path on which a machine's goal fails, or that reaches what is to be reached."""
     picks: tuple[str, ...] = ()
-    """Values for `choose` and implicit functions to try first."""
+    """The values that `choose` and implicit functions are to try first in the replay."""
+    strategies: frozenset[str] = frozenset()
+    """The names of the proof strategies that led to it."""
+
+    def noting(self, *notes: str | None) -> Finding:
+        """Return the finding with these notes after its reason."""
+        return replace(self, reason="; ".join(filter(None, [self.reason, *notes])) or None)
 
 
 def weakest(a: Finding, b: Finding) -> Finding:
-    """The finding for a whole, from those for two of its parts. A vacuous part adds nothing."""
+    """Return the finding for a whole, given those for two of its parts. A vacuous part adds nothing."""
     if Verdict.VACUOUS in (a.verdict, b.verdict):
-        return b if a.verdict is Verdict.VACUOUS else a
-    return b if b.verdict.strength < a.verdict.strength else a
+        weaker = b if a.verdict is Verdict.VACUOUS else a
+    else:
+        weaker = b if b.verdict.strength < a.verdict.strength else a
+    return replace(weaker, strategies=a.strategies | b.strategies)

@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ruleproof.budget import METER
 from ruleproof.logic.domain import Domain, plus, times
 from ruleproof.logic.term import Op, Term, by_age, integer, known, node
 
 Form = tuple[int, dict[Term, int]]
 """An offset, and a factor for each summand."""
+
+_STEPS_PER_FORM = 15
 
 
 def form_of(weighted: Iterable[tuple[int, Term]]) -> Form:
@@ -29,6 +32,7 @@ def form_of(weighted: Iterable[tuple[int, Term]]) -> Form:
             factors[term.args[0]] = factors.get(term.args[0], 0) - weight
         else:
             factors[term] = factors.get(term, 0) + weight
+    METER.steps += _STEPS_PER_FORM + len(factors)
     return offset, {summand: factor for summand, factor in factors.items() if factor}
 
 

@@ -12,6 +12,9 @@ from ruleproof.logic.linear import add, weighted_sum
 from ruleproof.logic.routines import Routine
 from ruleproof.logic.term import FALSE, TRUE, Op, Term, flag, integer, postorder, variable
 
+EXPANDABLE = (Op.CALL, Op.FIRST, Op.SUM)
+"""The operations that only native code understands, and that `expanded` removes."""
+
 
 def rebuilt(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other arguments, simplified."""

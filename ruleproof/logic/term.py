@@ -8,6 +8,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import Any
 
+from ruleproof.budget import METER
 from ruleproof.logic.domain import ANY_TRUTH, Domain
 
 
@@ -36,12 +37,14 @@ class Op(Enum):
 
 
 _serials = itertools.count()
+_STEPS_PER_TERM = 10
 
 
 class Term:
     __slots__ = ("args", "data", "domain", "is_bool", "op", "opposite", "serial")
 
     def __init__(self, op: Op, args: tuple[Term, ...], data: Any, domain: Domain | None) -> None:
+        METER.steps += _STEPS_PER_TERM
         self.op = op
         self.args = args
         self.data = data
@@ -127,6 +130,7 @@ def postorder(roots: Iterable[Term], skip: Container[Term] = ()) -> list[Term]:
         if term not in seen and term not in skip:
             seen.add(term)
             stack.extend(term.args)
+    METER.steps += len(seen)
     return sorted(seen, key=by_age)
 
 

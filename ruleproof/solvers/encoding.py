@@ -6,6 +6,7 @@ unbounded ranges and sums. Text with `let` loads several times faster than Z3's 
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
 from ruleproof.logic import Domain, Op, Term, integer, postorder
@@ -15,11 +16,13 @@ from ruleproof.logic.divisibility import is_long_division
 from ruleproof.logic.linear import sides
 
 
-class Encoding:
-    """The part that both theories share: the Booleans."""
+class Encoding(ABC):
+    """The script for one formula. This class writes what all theories share, which is the Booleans."""
 
     def __init__(self, formula: Term) -> None:
         order = postorder([formula])
+        # Names follow positions, so the text does not depend on how many terms were made before.
+        self._names = {term: self._symbol(term, at) for at, term in enumerate(order)}
         self._sides = {term: sides(term) for term in order if term.op in (Op.AT_MOST, Op.EQUAL)}
         self.variables = [term for term in order if term.op is Op.VARIABLE]
         lines = [f"(declare-const {self.name(term)} {self.sort(term)})" for term in self.variables]
@@ -34,19 +37,22 @@ class Encoding:
         self.text = "\n".join([*lines, f"(assert {''.join(lets)}{body}{')' * len(lets)})"])
 
     def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
-        """What a maximum is. Without this, the solver tries a case for each order of its candidates."""
+        """Define each maximum and minimum, or the solver would try each order of its candidates."""
         for extreme, is_max, candidates in extremes(inner):
             pairs = [(each, extreme) if is_max else (extreme, each) for each in candidates]
             yield from (self.compare("<=", low, high) for low, high in pairs)
             yield _any([self.compare("<=", high, low) for low, high in pairs])
 
+    def _symbol(self, term: Term, position: int) -> str:
+        return f"t{position}"
+
     def name(self, term: Term) -> str:
         if term.is_constant:
             return str(term.data).lower() if term.is_bool else self.constant(term)
-        return f"t{term.serial}"
+        return self._names[term]
 
     def within(self, variable: Term, domain: Domain) -> str:
-        """That a variable is in a part of its domain."""
+        """Write the condition that a variable lies in a part of its domain."""
         if variable.is_bool:
             return (
                 "true"
@@ -67,7 +73,7 @@ class Encoding:
                 return self.compare("=" if term.op is Op.EQUAL else "<=", *self._sides[term])
             case Op.ITE:
                 condition, yes, no = term.args
-                return f"(ite {self.name(condition)} {self.like(yes, term)} {self.like(no, term)})"
+                return f"(ite {self.name(condition)} {self.cast(yes, term)} {self.cast(no, term)})"
             case Op.SELECT:
                 return self._select(term)
         return self.arithmetic(term)
@@ -82,27 +88,27 @@ class Encoding:
             if entry is not entries[-1] and index.domain.has(at):
                 places.setdefault(entry, []).append(at)
         tests = [
-            f"(ite {_any([self.compare('=', index, integer(at)) for at in where])} {self.like(entry, term)} "
+            f"(ite {_any([self.compare('=', index, integer(at)) for at in where])} {self.cast(entry, term)} "
             for entry, where in places.items()
         ]
-        return "".join(tests) + self.like(entries[-1], term) + ")" * len(tests)
+        return "".join(tests) + self.cast(entries[-1], term) + ")" * len(tests)
 
-    def sort(self, term: Term) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def sort(self, term: Term) -> str: ...
 
-    def constant(self, term: Term) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def constant(self, term: Term) -> str: ...
 
-    def like(self, term: Term, model: Term) -> str:
-        """`term` in the sort of `model`."""
-        raise NotImplementedError
+    @abstractmethod
+    def cast(self, term: Term, other: Term) -> str:
+        """Write `term` in the sort of `other`."""
 
+    @abstractmethod
     def compare(self, relation: str, a: Term, b: Term) -> str:
-        """A sum among the sides is not a node of the formula, and is written out in place."""
-        raise NotImplementedError
+        """Write a comparison. A side that is a sum may be no node of the formula, so it is written out."""
 
-    def arithmetic(self, term: Term) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def arithmetic(self, term: Term) -> str: ...
 
     def decode(self, variable: Term, raw: int) -> int:
         return raw
@@ -119,7 +125,7 @@ class Integers(Encoding):
     def constant(self, term: Term) -> str:
         return _numeral(term.data)
 
-    def like(self, term: Term, model: Term) -> str:
+    def cast(self, term: Term, other: Term) -> str:
         return self.name(term)
 
     def compare(self, relation: str, a: Term, b: Term) -> str:
@@ -171,7 +177,7 @@ def _width(domain: Domain) -> int:
 
 
 def _resized(text: str, domain: Domain, width: int) -> str:
-    """Cutting is exact too wherever the result of the whole operation fits in `width`."""
+    """Extend or truncate. Truncating is exact if the result of the whole operation fits in `width`."""
     extra = width - _width(domain)
     if extra < 0:
         return f"((_ extract {width - 1} 0) {text})"
@@ -192,8 +198,8 @@ class BitVectors(Encoding):
     def _at(self, term: Term, width: int) -> str:
         return _bits(term.data, width) if term.is_constant else _resized(self.name(term), term.domain, width)
 
-    def like(self, term: Term, model: Term) -> str:
-        return self.name(term) if term.is_bool else self._at(term, _width(model.domain))
+    def cast(self, term: Term, other: Term) -> str:
+        return self.name(term) if term.is_bool else self._at(term, _width(other.domain))
 
     def within(self, variable: Term, domain: Domain) -> str:
         return super().within(variable, domain.meet(variable.domain))
@@ -237,7 +243,7 @@ class BitVectors(Encoding):
         return _resized(text, everything, _width(term.domain))
 
     def _sum(self, term: Term) -> str:
-        """A balanced tree of adders, each only as wide as its own total."""
+        """Write a balanced tree of adders, each only as wide as its own total."""
         offset, factors = term.data
         parts = [(_bits(offset, _width(Domain(offset, offset))), Domain(offset, offset))] * (offset != 0)
         for factor, arg in zip(factors, term.args, strict=True):

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from ruleproof.budget import METER
 from ruleproof.logic import Domain, Op, Term
 from ruleproof.logic.alignment import places
 from ruleproof.logic.arithmetic import BITWISE, total_divide, total_modulo
@@ -51,6 +52,7 @@ class Circuit:
             raise TooLarge from None
 
     def _spend(self, work: int) -> None:
+        METER.steps += work
         self._allowance -= work
         if self._allowance < 0:
             raise TooLarge

@@ -1,25 +1,27 @@
-"""Makes a model small, so that a counterexample shows only what matters."""
+"""Makes a model small, so that a counterexample shows only what matters.
+
+Every variable is assumed to have its simplest value, and unsatisfiable cores say which assumptions to drop.
+Each variable that is dropped then moves toward its simplest value by bisection.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from typing import Any
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import Budget, OutOfTime
 from ruleproof.logic import Domain, Term
+from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model, Query
-
-_FOR_SEARCHING = 1.5
-_FOR_CLEARING = 3.0
+from ruleproof.solvers.scheduler import SETBACKS
 
 
-def shrunk(query: Query, model: Model, deadline: Deadline) -> Model:
+def shrunk(query: Query, model: Model, budget: Budget) -> Model:
     shrinker = _Shrinker(query, model)
-    try:
-        shrinker.search(deadline.within(_FOR_SEARCHING))
-    except OutOfTime:
-        with contextlib.suppress(OutOfTime):
-            shrinker.clear(deadline.within(_FOR_CLEARING))
+    with contextlib.suppress(OutOfTime, *SETBACKS):
+        try:
+            shrinker.search(budget.part(options.SHRINKING))
+        except SETBACKS:
+            shrinker.clear(budget.part(options.SHORT))
     return shrinker.model
 
 
@@ -28,32 +30,26 @@ class _Shrinker:
         self.query, self.model = query, model
         self._simplest = {variable: self._near(variable, 0) for variable in model}
 
-    def _near(self, variable: Term, distance: int) -> Any:
+    def _near(self, variable: Term, distance: int) -> int:
         simplest = variable.domain.simplest
         return self.query.restriction(variable, Domain(simplest - distance, simplest + distance))
 
-    def _allows(self, literals: list[Any], deadline: Deadline) -> bool:
-        deadline.check()
-        if (answer := self.query.check(deadline.left, literals)) is None:
-            raise OutOfTime
-        return answer
-
-    def search(self, deadline: Deadline) -> None:
+    def search(self, budget: Budget) -> None:
         """Hold as many variables as possible at their simplest values, then move the others toward theirs."""
-        held: list[Any] = []
+        held: list[int] = []
 
-        def accepts(literals: list[Any]) -> bool:
-            if answer := self._allows([*held, *literals], deadline):
+        def accepts(literals: list[int]) -> bool:
+            if answer := self.query.check(budget, [*held, *literals]):
                 self.model = self.query.model()
                 held.extend(literals)
             return answer
 
-        wishes, dropped = dict(self._simplest), []
-        while not accepts(list(wishes.values())):
+        assumed, dropped = dict(self._simplest), []
+        while not accepts(list(assumed.values())):
             core = self.query.core()
-            blamed = (variable for variable, wish in wishes.items() if wish.get_id() in core)
+            blamed = (variable for variable, literal in assumed.items() if literal in core)
             dropped.append(max(blamed, key=lambda variable: variable.serial))
-            del wishes[dropped[-1]]
+            del assumed[dropped[-1]]
         for variable in sorted(dropped, key=lambda each: each.serial):
             low = 0
             while low < (high := abs(self.model[variable] - variable.domain.simplest)):
@@ -62,7 +58,7 @@ class _Shrinker:
                     low = middle + 1
             held.append(self._near(variable, high))
 
-    def clear(self, deadline: Deadline) -> None:
+    def clear(self, budget: Budget) -> None:
         """Reset one variable at a time while all the others stay, which needs no search."""
         left = [variable for variable, value in self.model.items() if value != variable.domain.simplest]
         held = self._simplest | {
@@ -72,6 +68,6 @@ class _Shrinker:
         while count != (count := len(left)):
             for variable in list(left):
                 trial = held | {variable: self._simplest[variable]}
-                if self._allows(list(trial.values()), deadline):
+                if self.query.check(budget, trial.values()):
                     held, self.model = trial, self.model | {variable: variable.domain.simplest}
                     left.remove(variable)

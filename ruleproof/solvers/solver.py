@@ -1,50 +1,75 @@
-"""Z3 behind one small interface: is there an assignment that makes this term true?"""
+"""The solver as the engines see it: is there an assignment that makes this term true?"""
 
 from __future__ import annotations
 
-import math
+from functools import partial
 
-from ruleproof.budget import Deadline, OutOfTime
-from ruleproof.logic import Op, Term, postorder
+from ruleproof.budget import Budget
+from ruleproof.logic import Term
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.logic.rewrite import expanded
-from ruleproof.solvers.portfolio import Theory, Undecided, solved, theories_for
+from ruleproof.solvers import options
+from ruleproof.solvers.options import LONG, MEDIUM, QUICK, SHORT
+from ruleproof.solvers.portfolio import Portfolio
 from ruleproof.solvers.propositions import Circuit
-from ruleproof.solvers.queries import Model, Query
+from ruleproof.solvers.queries import Model, Undecided
+from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
 from ruleproof.solvers.split_obligations import remainder
-
-_ROUNDS = ((0.0, 0.4), (8.0, 4.0), (20.0, math.inf))
-"""Seconds for the parts, not counting those that are ruled out, and then for what is left as a whole."""
-
-_FEWEST_DIVIDED = 200
+from ruleproof.solvers.theories import PROPOSITIONS
 
 
 def satisfy(
-    formula: Term, deadline: Deadline, *, small: bool = False, circuit: Circuit | None = None
+    formula: Term, budget: Budget, *, small: bool = False, circuit: Circuit | None = None
 ) -> Model | None:
-    """Raises `OutOfTime` or `Undecided`."""
-    circuit, order = circuit or Circuit(), postorder([formula])
-    if any(term.op in (Op.CALL, Op.FIRST, Op.SUM) for term in order):
-        [formula] = expanded([formula])
-        order = postorder([formula])
-    is_divisible = len(order) >= _FEWEST_DIVIDED and theories_for(order)[0] is not Theory.PROPOSITIONS
-    found = (_in_rounds if is_divisible else solved)(formula, deadline, circuit)
-    if found is None:
+    """Return a model, or None if there is none. Raises `OutOfBudget`, `OutOfTime` and `Undecided`.
+
+    With `small`, the model is shrunk. Formulas that have terms in common do well to share a `circuit`.
+    """
+    search = _Search(formula, budget, circuit or Circuit())
+    schedule(_STAGES, search)
+    if not search.has_model:
         return None
-    query, model = found
+    query = search.portfolio.winner
+    model = {} if query is None else query.model()
     if query is not None and model and small:
-        model = shrunk(query, model, deadline)
+        model = shrunk(query, model, budget)
     if not evaluate([formula], model)[0]:
         raise Undecided("Z3's model does not satisfy the formula")
     return model
 
 
-def _in_rounds(formula: Term, deadline: Deadline, circuit: Circuit) -> tuple[Query | None, Model] | None:
-    for parts, whole in _ROUNDS:
-        formula = remainder(formula, min(parts, deadline.left / 3), deadline, circuit)
-        try:
-            return solved(formula, deadline.within(whole), circuit)
-        except OutOfTime:
-            deadline.check()
-    raise OutOfTime
+class _Search(Problem[bool]):
+    """The search for a model. Its portfolio holds the part of the formula that is not yet ruled out."""
+
+    def __init__(self, formula: Term, budget: Budget, circuit: Circuit) -> None:
+        super().__init__(budget)
+        self._circuit, self.portfolio = circuit, Portfolio(formula, circuit)
+        self.is_divisible = (
+            self.portfolio.size >= options.SMALL_FORMULA and self.portfolio.theories[0] is not PROPOSITIONS
+        )
+        self.has_model: bool | None = None
+
+    def record(self, strategy: str, answer: bool) -> None:
+        self.has_model, self.is_settled = answer, True
+
+    def solve(self, budget: Budget) -> bool:
+        return self.portfolio.solve(budget)
+
+    def split(self, budget: Budget, *, waste: float) -> None:
+        left = remainder(self.portfolio.formula, waste, budget, self._circuit)
+        if left is not self.portfolio.formula:
+            self.portfolio = Portfolio(left, self._circuit)
+
+
+def _is_divisible(search: _Search) -> bool:
+    return search.is_divisible
+
+
+_STAGES: tuple[Strategy[_Search, bool], ...] = (
+    Strategy("parts ruled out before", _is_divisible, REST, partial(_Search.split, waste=0)),
+    Strategy("portfolio", _is_divisible, 4 * QUICK, _Search.solve),
+    Strategy("parts", _is_divisible, REST, partial(_Search.split, waste=MEDIUM)),
+    Strategy("portfolio", _is_divisible, SHORT, _Search.solve),
+    Strategy("parts", _is_divisible, REST, partial(_Search.split, waste=LONG)),
+    Strategy("portfolio", lambda search: True, REST, _Search.solve),
+)

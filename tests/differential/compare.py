@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from ruleproof import logic
-from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.lowering import Module
@@ -25,6 +25,7 @@ from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import expanded, substitute
 from ruleproof.project.loading.loader import Checking, open_spec
 from ruleproof.solvers.propositions import TooLarge
+from ruleproof.solvers.queries import Undecided
 from ruleproof.symbolic.datamodel.shapes import Flattening, Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.operations.layout import Layout
@@ -125,7 +126,9 @@ def z3_objects(translation, assignment, outputs, theory):
         # Built by hand, so that the simplifier does not answer in Z3's place.
         formula = logic.Term(logic.Op.AND, (*pinned, logic.TRUE, other), None, None)
         try:
-            return THEORIES[theory](formula).check(10)
+            return THEORIES[theory](formula).check(Budget(steps=10 * SECOND))
+        except (OutOfBudget, Undecided):
+            return None
         except TooLarge:
             widest = left.pop()
             value = (logic.boolean if widest.is_bool else logic.integer)(assignment[widest])

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from ruleproof.budget import Budget, Deadline
+from ruleproof.budget import Budget
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.engines.prove.functions import prove_function
@@ -158,7 +158,7 @@ def test_workers_that_list_different_values_still_cover_them_all(write, monkeypa
         monkeypatch.setattr(
             "ruleproof.symbolic.obligations.splitting.cases_of", lambda *_, listed=listed: listed
         )
-        verdicts.append(prove_function(claim, Deadline(), (at, 2)).verdict)
+        verdicts.append(prove_function(claim, Budget(), (at, 2)).verdict)
     assert "refuted" in verdicts
 
 

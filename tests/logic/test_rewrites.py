@@ -6,6 +6,7 @@ import pytest
 import z3
 
 from ruleproof import logic
+from ruleproof.budget import Budget
 from ruleproof.logic import FALSE, TRUE, Domain, integer
 from ruleproof.logic.connectives import consequences
 from ruleproof.logic.evaluate import evaluate
@@ -14,7 +15,7 @@ from ruleproof.logic.narrow import narrowed
 from ruleproof.logic.rewrite import assuming
 from ruleproof.solvers.encoding import Integers
 from ruleproof.solvers.propositions import Circuit
-from ruleproof.solvers.queries import Propositions
+from ruleproof.solvers.z3_queries import ClauseQuery
 from tests.differential.theories import THEORIES
 
 DOMAINS = [Domain(0, 3), Domain(-3, 4), Domain.of([-2, 1, 5]), Domain(1, 2)]
@@ -151,7 +152,7 @@ def test_bitwise_operations_are_twos_complement(theory, symbol):
             assert evaluate([result], {a: x, b: y}) == [right] and result.domain.has(right)
             at = logic.both(logic.equal(a, integer(x)), logic.equal(b, integer(y)))
             wrong.append(logic.both(at, logic.negate(logic.equal(result, integer(right)))))
-    assert THEORIES[theory](logic.any_of(wrong)).check(60) is False
+    assert THEORIES[theory](logic.any_of(wrong)).check(Budget()) is False
 
 
 def test_what_two_counts_share_cancels():
@@ -181,9 +182,9 @@ def test_propositions_have_a_model_exactly_where_the_term_has_one(seed):
             value = expressions.chance.choice(list(term.domain.members()))
             term, plain = logic.equal(term, integer(value)), plain == value
         for formula, meaning in ((term, plain), (logic.negate(term), z3.Not(plain))):
-            query = Propositions(formula, circuit, 10**7)
-            assert query.check(60) == (not expressions.is_valid(z3.Not(meaning)))
-            assert not query.check(60) or evaluate([formula], query.model()) == [True]
+            query = ClauseQuery(formula, circuit, 10**7)
+            assert query.check(Budget()) == (not expressions.is_valid(z3.Not(meaning)))
+            assert not query.check(Budget()) or evaluate([formula], query.model()) == [True]
 
 
 @pytest.mark.parametrize("size", [20, 100])
@@ -194,5 +195,5 @@ def test_a_wide_choice_takes_exactly_one_value(size):
     for at, flag in enumerate(flags):
         chosen = logic.ite(flag, logic.modulo(logic.add(x, integer(at + 1)), integer(size)), chosen)
     stays = logic.equal(logic.modulo(logic.subtract(chosen, x), integer(size)), integer(0))
-    assert THEORIES["propositions"](logic.iff(stays, logic.any_of(flags))).check(60) is False
-    assert THEORIES["propositions"](logic.negate(stays)).check(60) is True
+    assert THEORIES["propositions"](logic.iff(stays, logic.any_of(flags))).check(Budget()) is False
+    assert THEORIES["propositions"](logic.negate(stays)).check(Budget()) is True

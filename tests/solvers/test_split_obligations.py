@@ -5,11 +5,11 @@ import itertools
 import pytest
 
 from ruleproof import logic
-from ruleproof.budget import Deadline
+from ruleproof.budget import Budget
 from ruleproof.logic import Op, integer
 from ruleproof.logic.differences import as_differences
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.solvers import slicing, solver
+from ruleproof.solvers import options, slicing, solver
 from ruleproof.solvers.propositions import Circuit
 from ruleproof.solvers.split_obligations import remainder
 from ruleproof.solvers.sweeping import swept
@@ -51,18 +51,21 @@ def test_a_restated_goal_has_the_same_models_where_the_facts_hold(seed):
 @pytest.mark.parametrize("seed", range(15))
 @pytest.mark.parametrize("is_stalled", [False, True])
 def test_the_remainder_has_a_model_exactly_if_the_formula_has(seed, is_stalled, monkeypatch):
-    monkeypatch.setattr("ruleproof.solvers.split_obligations._SMALLEST_DIVIDED", 0)
+    monkeypatch.setattr(options, "SMALL_FORMULA", 0)
     if is_stalled:  # Then every goal is split and swept.
-        ask = slicing.Parts._has_model
-        monkeypatch.setattr(slicing, "_FEWEST_STEERED", 1)
+        ask = slicing.Slicer._has_model
+        monkeypatch.setattr(options, "FEWEST_STEERED", 1)
         monkeypatch.setattr(
-            slicing.Parts, "_has_model", lambda *args: ask(*args) if args[3] == slicing._FOR_A_LOOK else None
+            slicing.Slicer, "_has_model", lambda *args, **_: ask(*args) if args[3] == options.TURN else None
         )
     grown = Grown(seed)
-    ways = logic.any_of(logic.all_of(grown.chance.sample(grown.truths, 3)) for _ in range(3))
+    parts = logic.any_of(logic.all_of(grown.chance.sample(grown.truths, 3)) for _ in range(3))
     for _ in range(4):  # What was ruled out under some facts must not be under others.
-        formula = logic.all_of([*grown.chance.sample(grown.truths, 2), ways])
-        whole, left = grown.models(formula), grown.models(remainder(formula, 30, Deadline(), Circuit()))
+        formula = logic.all_of([*grown.chance.sample(grown.truths, 2), parts])
+        whole, left = (
+            grown.models(formula),
+            grown.models(remainder(formula, options.LONG, Budget(), Circuit())),
+        )
         assert set(left) <= set(whole) and bool(left) == bool(whole)
 
 
@@ -110,7 +113,7 @@ def goods_are_conserved(market: Market, good: Good, shelf: Shelf) -> bool:
     ("leak", "verdict"), [("0", "proved"), ("(market.turn, good, shelf, count) == (3, 4, 2, 5)", "refuted")]
 )
 def test_a_conserved_sum_needs_no_hint(decided, monkeypatch, leak, verdict):
-    monkeypatch.setattr(solver, "_ROUNDS", solver._ROUNDS[1:])
+    monkeypatch.setattr(solver, "_STAGES", solver._STAGES[2:])
     assert decided(MARKET.format(leak=leak)).only().verdict == verdict
 
 

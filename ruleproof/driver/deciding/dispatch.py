@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from ruleproof.budget import Deadline
+from ruleproof.budget import Budget, Deadline
 from ruleproof.driver.deciding.functions import decide_function
 from ruleproof.driver.deciding.machines import MachineDecision
 from ruleproof.driver.tasks import Answer, Task
@@ -16,18 +16,20 @@ from ruleproof.verdicts import Verdict
 
 def decide(task: Task, report: Callable[[int], None] = lambda states: None) -> Answer:
     started, deadline = time.monotonic(), Deadline(task.options.timeout)
-    answer = _at_one_size(task, deadline, report)
+    budget = Budget(deadline, effort=task.options.effort)
+    answer = _at_one_size(task, budget, report)
     for address in task.fallbacks:
         if answer.results[0].verdict is not Verdict.REFUTED:
-            other = _at_one_size(replace(task, address=address), deadline, report)
+            other = _at_one_size(replace(task, address=address), budget, report)
             answer = min(answer, other, key=lambda each: each.results[0].verdict.strength)
     seconds = time.monotonic() - started
-    return replace(answer, results=tuple(replace(row, seconds=seconds) for row in answer.results))
+    results = tuple(replace(row, seconds=seconds) for row in answer.results)
+    return replace(answer, results=results, is_timed_out=deadline.has_expired)
 
 
-def _at_one_size(task: Task, deadline: Deadline, report: Callable[[int], None]) -> Answer:
+def _at_one_size(task: Task, budget: Budget, report: Callable[[int], None]) -> Answer:
     claim = task.address.open()
     if isinstance(claim, FunctionClaim):
-        row = decide_function(task, claim, deadline)
+        row = decide_function(task, claim, budget)
         return Answer((row,), replays={0: (task.address, None)} if row.counterexample else {})
-    return MachineDecision(task, claim, deadline, report).answer()
+    return MachineDecision(task, claim, budget, report).answer()

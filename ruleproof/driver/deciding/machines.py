@@ -6,41 +6,42 @@ import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
-from ruleproof.budget import SECOND, Budget, Deadline
+from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import NotReproduced, confirm_witness, replay_run
 from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_for
 from ruleproof.engines.findings import Finding
 from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.solvers.options import LONG, MEDIUM, SHORT
 from ruleproof.verdicts import Engine, Exploration, Result, Verdict
 
 Row = tuple[Result, Goal | None]
 
-_RUNS = {Command.TEST: 100, Command.VERIFY: 25}
-_FOR_RUNS = {Command.TEST: 60 * SECOND, Command.VERIFY: 10 * SECOND}
-_FOR_SHORTENING = 3.0
-_SHARE_FOR_SEARCHING = 0.8
-_FOR_INDUCTION_AFTER_SEARCHING = 15.0
-_INDUCTIVE_FORMS = ("step", "always", "measure")
+_RANDOM_RUNS = {Command.TEST: (100, 3 * LONG), Command.VERIFY: (25, MEDIUM)}
+"""How many random runs a command makes, and the steps beyond which it makes fewer."""
+
+_TIMEOUT_FOR_SEARCHING = 0.8
+"""The clock ends a search at this part of the timeout, so that induction can still give a verdict."""
+
+
+def _inductive(goals: list[Goal]) -> list[Goal]:
+    return [goal for goal in goals if goal.form in ("step", "always", "measure")]
 
 
 class MachineDecision:
     def __init__(
-        self, task: Task, claim: MachineClaim, deadline: Deadline, report: Callable[[int], None]
+        self, task: Task, claim: MachineClaim, budget: Budget, report: Callable[[int], None]
     ) -> None:
-        self.task, self.claim, self.deadline, self.report = task, claim, deadline, report
+        self.task, self.claim, self.budget, self.report = task, claim, budget, report
         self.command, self.is_fault = task.command, task.address.fault is not None
         self.depth = claim.machine.max_depth if task.options.max_depth is None else task.options.max_depth
-        self.findings: dict[Goal, Finding] = {}
-        self.is_by_offer = False
         self.lacks_starts = isinstance(claim.machine.initial, SomeStates)
-        self.by_induction: set[Goal] = set()
         self.explorations: list[Exploration] = []
 
     def answer(self) -> Answer:
         if self.task.is_stateful:
-            rows = [self._played()]
+            rows = [self._sampled()]
         elif self.claim.meant_to_fail or self.is_fault:
             rows = [self._as_a_whole()]
         else:
@@ -59,21 +60,22 @@ class MachineDecision:
     def _blank(self, goal: Goal | None = None) -> Result:
         return blank_result(self.task.address, self.claim, self.command, goal)
 
-    def _played(self) -> Row:
+    def _sampled(self) -> Row:
         from ruleproof.engines.sample.stateful import sample_machine
 
+        runs, steps = _RANDOM_RUNS[self.command]
         finding, goal, fired = sample_machine(
-            self.claim, _RUNS[self.command], _FOR_RUNS[self.command], self.deadline, self.task.options.seed
+            self.claim, runs, steps, self.budget.deadline, self.task.options.seed
         )
         row = replace(self._blank(), fired=fired)
         if goal is None or finding.run is None:
             return replace(row, verdict=finding.verdict, reason=finding.reason), None
-        run = shortened(self.claim, goal, finding.run, Budget(self.deadline, _FOR_SHORTENING * SECOND))
+        run = shortened(self.claim, goal, finding.run, self.budget.part(SHORT))
         row = row if self.is_fault else replace(row, claim=goal.claim)
         return self._confirmed(goal, row, replace(finding, run=run)), goal
 
     def _as_a_whole(self) -> Row:
-        """One row for a machine that must fail somewhere. What is meant to fail anyway shows no fault."""
+        """Return the one row of a machine that must fail. A goal that fails anyway detects no fault."""
         wanted = goals_for(self.claim, self.command)
         goals = [goal for goal in self.claim.goals if goal.form == "step" or goal in wanted]
         rows = self._rows([goal for goal in goals if not (self.is_fault and goal.meant_to_fail)])
@@ -89,68 +91,56 @@ class MachineDecision:
     def _rows(self, goals: list[Goal]) -> list[Row]:
         start = self.claim.goals[0]
         if invalid := list(itertools.islice(self.claim.invalid_initials(), 1)):
-            self.findings = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
-            self.findings[start] = Finding(Verdict.REFUTED, run=Run(invalid[0]))
+            findings = dict.fromkeys(goals, Finding(Verdict.UNKNOWN, "an initial state is not valid"))
+            findings[start] = Finding(Verdict.REFUTED, run=Run(invalid[0]))
         else:
-            if start in goals:
-                self.findings[start] = Finding(Verdict.PROVED)
-            if self.command is not Command.PROVE:
-                self._search([goal for goal in goals if goal not in self.findings])
-            if self.command is not Command.CHECK:
-                self._induct(goals)
-        rows: list[Row] = []
-        for goal in filter(self.findings.__contains__, self.claim.goals):
-            row = (
-                replace(self._blank(goal), engine=Engine.SMT)
-                if goal in self.by_induction
-                else self._blank(goal)
-            )
-            rows.append((self._confirmed(goal, row, self.findings[goal]), goal))
-        return rows
+            findings = {start: Finding(Verdict.PROVED)} if start in goals else {}
+            decide = self._proved if self.command is Command.PROVE else self._searched
+            findings |= decide([goal for goal in goals if goal not in findings])
+        decided = filter(findings.__contains__, self.claim.goals)
+        return [(self._confirmed(goal, self._blank(goal), findings[goal]), goal) for goal in decided]
 
-    def _search(self, goals: list[Goal]) -> None:
+    def _proved(self, goals: list[Goal]) -> dict[Goal, Finding]:
+        from ruleproof.engines.prove.k_induction import prove_machine
+
+        goals = _inductive(goals)
+        return prove_machine(self.claim, goals, self.budget, self.depth) if goals else {}
+
+    def _searched(self, goals: list[Goal]) -> dict[Goal, Finding]:
+        from ruleproof.driver.deciding.search_then_induct import search_then_induct
         from ruleproof.engines.explore.request import Request
-        from ruleproof.engines.explore.search import explore
 
-        share = _SHARE_FOR_SEARCHING if self.command is Command.VERIFY else 1
-        deadline = self.deadline.within(share * self.deadline.left)
-        options = self.task.options
+        options, deadline, inducts = self.task.options, self.budget.deadline, self.command is Command.VERIFY
+        if inducts:
+            deadline = deadline.within(_TIMEOUT_FOR_SEARCHING * deadline.left)
         request = Request(
             self.claim,
             goals,
-            Budget(deadline),
+            Budget(deadline, effort=self.budget.effort),
             options.max_states,
             self.depth,
             self.report,
             options.resources,
             is_drawn=options.is_drawn and not self.is_fault,
         )
-        outcome, self.is_by_offer = explore(request), request.is_by_offer
-        self.findings |= outcome.findings
+
+        def for_induction(undecided: list[Goal]) -> list[Goal]:
+            found = _inductive(undecided) if inducts else []
+            # An operation with too many arguments is left to its contract's claim, which can be split.
+            return [] if all(goal.form == "step" and request.is_by_offer for goal in found) else found
+
+        def is_final(goal: Goal, finding: Finding) -> bool:
+            return self._confirmed(goal, self._blank(goal), finding).verdict.is_final
+
+        outcome = search_then_induct(request, self.budget, for_induction, is_final)
         if outcome.exploration is not None and not self.is_fault:
             self.explorations.append(outcome.exploration)
-
-    def _induct(self, goals: list[Goal]) -> None:
-        decided = {goal: each.verdict for goal, each in self.findings.items() if each.verdict.is_final}
-        has_failed = any(each is Verdict.REFUTED and not goal.meant_to_fail for goal, each in decided.items())
-        undecided = [goal for goal in goals if goal.form in _INDUCTIVE_FORMS and goal not in decided]
-        # An operation with that many arguments is left to its own contract's claim, which can be split.
-        if has_failed or all(goal.form == "step" and self.is_by_offer for goal in undecided):
-            return
-        from ruleproof.engines.prove.k_induction import prove_machine
-
-        seconds = _FOR_INDUCTION_AFTER_SEARCHING if self.command is Command.VERIFY else self.deadline.left
-        for goal, finding in prove_machine(
-            self.claim, undecided, self.deadline.within(seconds), self.depth
-        ).items():
-            if (
-                goal not in self.findings
-                or self._confirmed(goal, self._blank(goal), finding).verdict.is_final
-            ):
-                self.findings[goal] = finding
-                self.by_induction.add(goal)
+        return outcome.findings
 
     def _confirmed(self, goal: Goal, row: Result, finding: Finding) -> Result:
+        """Return the row with the finding's verdict, once any run in the finding has been replayed."""
+        if finding.strategies:
+            row = replace(row, engine=Engine.SMT, strategies=tuple(sorted(finding.strategies)))
         try:
             if finding.run is not None and finding.verdict is Verdict.REFUTED:
                 failure = replay_run(self.claim, goal, finding.run)
@@ -167,5 +157,5 @@ class MachineDecision:
             )
             count = len(self.claim.initials)
             note = f"from {count:,} small initial state{'s' * (count != 1)}"
-            finding = Finding(weaker, "; ".join(filter(None, [finding.reason, note])))
+            finding = Finding(weaker, finding.reason).noting(note)
         return replace(row, verdict=finding.verdict, reason=finding.reason)

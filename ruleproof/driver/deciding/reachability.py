@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ruleproof.budget import Budget, Deadline
+from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import (
     Failure,
     NotReproduced,
@@ -16,16 +16,15 @@ from ruleproof.driver.counterexamples.replay import (
     replay_run,
     state_after,
 )
+from ruleproof.driver.deciding.search_then_induct import search_then_induct
 from ruleproof.engines.explore.request import Request
-from ruleproof.engines.explore.search import explore
-from ruleproof.engines.prove.k_induction import prove_machine
 from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.solvers.options import MEDIUM
 from ruleproof.verdicts import Verdict
 
 _MOST_STATES = 2_000_000
-_PATIENCE = 10.0
 
 
 def with_reachability(
@@ -33,19 +32,18 @@ def with_reachability(
     arguments: Mapping[str, Any],
     failure: Failure,
     machines: Sequence[MachineClaim],
-    deadline: Deadline,
+    budget: Budget,
 ) -> tuple[Failure, str | None]:
-    """The failure, or a reachable one with its trace, and a sentence that says which."""
+    """Return the failure, or a reachable one with its trace, and a sentence that says which."""
     notes = []
     for machine in machines:
         goal = _goal(claim, arguments, machine)
         if goal is None or list(machine.invalid_initials()):
             continue
-        outcome = explore(Request(machine, [goal], Budget(deadline.within(_PATIENCE)), _MOST_STATES))
+        request = Request(machine, [goal], budget.part(MEDIUM), _MOST_STATES)
+        # Only a step has source for the prover to read. The other goal compares with a concrete state.
+        outcome = search_then_induct(request, budget, lambda goals: [g for g in goals if g.form == "step"])
         finding = outcome.findings[goal]
-        if not finding.verdict.is_final and goal.form == "step":
-            second = prove_machine(machine, [goal], deadline.within(_PATIENCE))[goal]
-            finding = second if second.verdict.is_final else finding
         if finding.run is not None:
             try:
                 return _reached(

@@ -1,1 +1,1 @@
-"""Proof for all inputs, on Z3."""
+"""Proof for all inputs, by a solver. The entry points are in `functions` and `k_induction`."""

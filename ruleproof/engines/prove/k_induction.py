@@ -1,4 +1,4 @@
-"""A machine's goals by k-induction (Sheeran, Singh and Stålmarck), with bounded search as its base.
+"""A machine's goals by k-induction (Sheeran, Singh and Stålmarck), with bounded model checking as its base.
 
 For k = 0, 1, 2, …: look for a failure exactly k steps from an initial state; then ask whether k + 1
 states that meet the goals can be followed by one that does not. Goals help each other, and one
@@ -9,262 +9,120 @@ the evaluator cannot follow, spoils every proof, since nothing is known about wh
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ruleproof import logic
-from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.functions import with_their_callees
-from ruleproof.language.games import Action
-from ruleproof.logic import FALSE, Domain, Op, Term, integer, negate, postorder
+from ruleproof.engines.prove.functions import FAILURES, Lemmas, undecided
+from ruleproof.engines.prove.transition_system import UnrolledMachine
+from ruleproof.logic import negate
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.logic.rewrite import like, substitute
-from ruleproof.project.claims.machines import Goal, MachineClaim, Run
-from ruleproof.runtime.literals import write
-from ruleproof.solvers.portfolio import Undecided
-from ruleproof.solvers.queries import Model
+from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.solvers import options
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.inputs import Inputs
-from ruleproof.symbolic.obligations.transitions import Test, Transitions
-from ruleproof.symbolic.state.events import UnmodelledPath
-from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-DEEPEST = 24
-_PATIENCE = 20.0
-"""Seconds after which the search stops going deeper."""
+_BASE, _STEP = frozenset({"bounded model checking"}), frozenset({"k-induction"})
 
 
 def prove_machine(
-    claim: MachineClaim, goals: Sequence[Goal], deadline: Deadline, depth: int | None = None
+    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, depth: int | None = None
 ) -> dict[Goal, Finding]:
-    """Findings for `goals`, and for any step that fails on the way."""
+    """Return findings for the goals, and for any step that fails on the way."""
     try:
-        induction = _Induction(claim, goals, deadline)
-        findings = induction.run(DEEPEST if depth is None else depth)
-        callees = induction.system.assumptions.relied_on
-        return dict(zip(findings, with_their_callees(findings.values(), callees, deadline), strict=True))
-    except Refusal as refusal:
-        return dict.fromkeys(
-            goals, Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
-        )
-    except OutOfTime:
-        return dict.fromkeys(goals, Finding(Verdict.UNKNOWN, deadline.excuse))
+        machine = UnrolledMachine(claim, goals, budget)
+    except FAILURES as failure:
+        findings = dict.fromkeys(goals, undecided(failure, claim.place, budget))
+    else:
+        findings = _Induction(machine, goals).run(options.MOST_DEPTH if depth is None else depth, budget)
+        findings = _discharged(findings, machine, budget)
+    return {
+        goal: replace(each, strategies=_STEP if each.verdict is Verdict.PROVED else _BASE)
+        for goal, each in findings.items()
+    }
 
 
-def one_step_of(claim: MachineClaim, goal: Goal, deadline: Deadline) -> tuple[Term, list[str]]:
-    """The condition that induction over one step does not prove the goal, and the limits of that."""
-    induction = _Induction(claim, [goal], deadline)
-    return induction.doubt_after_one_step(), induction.cuts
-
-
-@dataclass
-class _Frame:
-    """The machine's terms, over a copy of its variables for one moment of a run."""
-
-    renaming: dict[Term, Term]
-    valid: Term
-    moves_on: Term
-    successor: list[Term]
-    unsure: Term
-    broken: dict[Goal, Term]
+def _discharged(
+    findings: dict[Goal, Finding], machine: UnrolledMachine, budget: Budget
+) -> dict[Goal, Finding]:
+    lemmas = Lemmas()
+    for goal, finding in findings.items():
+        try:
+            findings[goal] = lemmas.discharge(finding, machine.callees, budget)
+        except FAILURES as failure:
+            findings[goal] = undecided(failure, machine.claim.place, budget)
+    return findings
 
 
 class _Induction:
-    def __init__(self, claim: MachineClaim, wanted: Sequence[Goal], deadline: Deadline) -> None:
-        self.claim, self.wanted, self.deadline = claim, wanted, deadline
-        self.system = system = Transitions(
-            claim, Limits(length=6, unrolling=16), Budget(deadline), is_native=False
-        )
-        self.choice = logic.variable("operation", Domain(0, len(claim.operations) - 1))
-        self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations]
-        self.cuts = [*system.layout.cuts, *(cut for inputs in self.arguments for cut in inputs.layout.cuts)]
-        self.unmodelled: dict[UnmodelledPath, Term] = {}
-        self.broken: dict[Goal, Term] = {}
-        self.further: dict[Goal, Inputs] = {}
-        """The parameters of each invariant after the state."""
-        self._describe_steps()
-        for goal in wanted:
-            if goal.form == "always" and goal.subject is not None:
-                inputs = system.arguments(goal.subject, f"{goal.claim}.")
-                self.cuts += inputs.layout.cuts
-                self.further[goal] = inputs
-                self.broken[goal] = self._note(
-                    inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
-                )
-        self.cuts += system.assumptions.cuts
-        self.frames: list[_Frame] = []
+    def __init__(self, machine: UnrolledMachine, wanted: Sequence[Goal]) -> None:
+        self.machine, self.wanted = machine, wanted
         self.findings: dict[Goal, Finding] = {}
 
-    def _note(self, given: Term, test: Test) -> Term:
-        """Collect the test's unmodelled, and give the condition that it is broken."""
-        for path, when in test.unmodelled.items():
-            self.unmodelled[path] = logic.either(self.unmodelled.get(path, FALSE), logic.both(given, when))
-        return logic.both(given, test.is_broken)
-
-    def _describe_steps(self) -> None:
-        measure = next((goal for goal in self.wanted if goal.form == "measure"), None)
-        goes_on, successors, measured = [], [], []
-        for at, (goal, operation, inputs) in enumerate(
-            zip(self.claim.steps, self.claim.operations, self.arguments, strict=True)
-        ):
-            move = self.system.move(operation, list(inputs.values.values()))
-            chosen = logic.both(logic.equal(self.choice, integer(at)), inputs.valid)
-            self._note(chosen, move.enabled)
-            enabled = logic.both(chosen, move.enabled.is_certain)
-            self.broken[goal] = logic.either(
-                logic.both(chosen, move.enabled.failure), self._note(enabled, move.body)
-            )
-            goes_on.append(logic.both(enabled, move.body.is_certain))
-            successors.append(move.successor)
-            if measure is not None:
-                measured.append(self._note(goes_on[-1], move.measure))
-        if measure is not None:
-            self.broken[measure] = logic.any_of(measured)
-        self.moves_on = logic.any_of(goes_on)
-        self.successor = [logic.select(self.choice, column) for column in zip(*successors, strict=True)]
-
-    def _frame(self, at: int) -> _Frame:
-        while len(self.frames) <= at:
-            fixed = [self.system.valid, self.moves_on, logic.any_of(self.unmodelled.values())]
-            roots = [*fixed, *self.broken.values(), *self.successor]
-            free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
-            renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
-            valid, moves_on, unsure, *rest = substitute(roots, renaming)
-            broken = dict(zip(self.broken, rest, strict=False))
-            self.frames.append(_Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
-        return self.frames[at]
-
-    def _state(self, at: int) -> list[Term]:
-        return [self._frame(at).renaming[variable] for variable in self.system.variables]
-
-    def _path(self, length: int) -> Term:
-        parts = [self._frame(0).valid]
-        for at in range(length):
-            frame = self._frame(at)
-            parts += [
-                frame.moves_on,
-                self._frame(at + 1).valid,
-                *map(logic.equal, self._state(at + 1), frame.successor),
-            ]
-        return logic.all_of(parts)
-
-    def _starts(self) -> list[Term]:
-        rows = [self.system.row_of(state) for state in self.claim.initials]
-        if any(row is None for row in rows):
-            raise Refusal(
-                "an initial state is larger than the prover's limits; bound its collections with MaxLen"
-            )
-        return [logic.all_of(map(logic.equal, self._state(0), map(integer, row or ()))) for row in rows]
-
-    def run(self, deepest: int) -> dict[Goal, Finding]:
-        starts = self._starts()
-        patience = self.deadline.within(_PATIENCE)
-        rest = Finding(Verdict.UNKNOWN, self.deadline.excuse)
+    def run(self, deepest: int, budget: Budget) -> dict[Goal, Finding]:
+        deeper = budget.part(options.LONG * budget.effort)
+        rest: Finding | None = None
         try:
             for depth in range(deepest + 1):
-                deadline = patience if depth else self.deadline
-                if (stop := self._search(depth, starts, deadline)) is not None:
+                allowed = deeper if depth else budget
+                if (stop := self._base(depth, allowed)) is not None:
                     rest = stop
                     break
-                notes = "".join(f"; {cut}" for cut in self.cuts)
-                rest = Finding(
-                    Verdict.BOUNDED, f"holds for {depth} steps, and is not {depth + 1}-inductive{notes}"
-                )
-                self._induct(depth + 1, deadline)
+                reason = f"holds for {depth} steps, and is not {depth + 1}-inductive"
+                rest = Finding(Verdict.BOUNDED, reason).noting(*self.machine.cuts)
+                self._step(depth + 1, allowed)
                 if all(goal in self.findings for goal in self.wanted):
                     break
-        except OutOfTime:
-            pass
-        except Undecided as undecided:
-            rest = rest if rest.verdict is Verdict.BOUNDED else Finding(Verdict.UNKNOWN, str(undecided))
+        except FAILURES as failure:
+            rest = rest or undecided(failure, self.machine.claim.place, budget)
+        assert rest is not None
         refuted = {goal: found for goal, found in self.findings.items() if found.verdict is Verdict.REFUTED}
         return {**{goal: self.findings.get(goal, rest) for goal in self.wanted}, **refuted}
 
-    def doubt_after_one_step(self) -> Term:
-        before, after = (
-            logic.any_of([each.unsure, *each.broken.values()]) for each in map(self._frame, (0, 1))
-        )
-        at_the_start = logic.all_of([logic.any_of(self._starts()), self._path(0), before])
-        return logic.either(at_the_start, logic.all_of([self._path(1), negate(before), after]))
-
     def _open(self) -> list[Goal]:
-        return [goal for goal in self.broken if goal not in self.findings]
+        return [goal for goal in self.machine.broken if goal not in self.findings]
 
-    def _search(self, depth: int, starts: list[Term], deadline: Deadline) -> Finding | None:
-        """Look for failures at this depth. Gives the finding for all open goals if the search must stop."""
-        frame, reached = self._frame(depth), logic.both(logic.any_of(starts), self._path(depth))
-        while (
-            model := satisfy(
-                logic.both(reached, logic.any_of(map(frame.broken.__getitem__, self._open()))),
-                deadline,
-                small=True,
-            )
-        ) is not None:
-            hits = evaluate(map(frame.broken.__getitem__, self._open()), model)
-            goal = min(
-                (goal for goal, is_hit in zip(self._open(), hits, strict=True) if is_hit),
-                key=lambda g: g.form != "always",
-            )
-            run = self._run(model, starts, depth + (goal.form != "always"))
-            if goal in self.further:
-                run = replace(
-                    run, rows=(tuple(self.further[goal].concrete(self._seen_from(depth, model)).values()),)
-                )
-            views = [self._seen_from(at, model) for at in range(depth + 1)]
-            states = tuple(write(self.system.concrete(each)) for each in views[1:])
-            picks = tuple(text for each in views for text in self.system.picks(each))
-            self.findings[goal] = Finding(Verdict.REFUTED, run=replace(run, states=states, picks=picks))
-            if goal.form == "step" or self.claim.meant_to_fail:
+    def _base(self, depth: int, budget: Budget) -> Finding | None:
+        """Look for failures at this depth. If the search must stop, return the finding for all open goals."""
+        machine, frame = self.machine, self.machine.frame(depth)
+        reached = logic.both(logic.any_of(machine.starts), machine.path(depth))
+        while True:
+            failures = {goal: frame.broken[goal] for goal in self._open()}
+            model = satisfy(logic.both(reached, logic.any_of(failures.values())), budget, small=True)
+            if model is None:
+                break
+            hits = zip(failures, evaluate(failures.values(), model), strict=True)
+            goal = min((goal for goal, is_hit in hits if is_hit), key=lambda each: each.form != "always")
+            self.findings[goal] = Finding(Verdict.REFUTED, run=machine.run(goal, depth, model))
+            if goal.form == "step" or machine.claim.meant_to_fail:
                 return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
-        if (model := satisfy(logic.both(reached, frame.unsure), deadline)) is None:
+        if (model := satisfy(logic.both(reached, frame.unsure), budget)) is None:
             return None
-        hits = evaluate(self.unmodelled.values(), self._seen_from(depth, model))
-        path = next(path for path, is_hit in zip(self.unmodelled, hits, strict=True) if is_hit)
-        if path.is_limit and depth:
-            return Finding(Verdict.BOUNDED, f"holds for {depth - 1} steps; the limit: {path.text}")
-        return Finding(Verdict.UNKNOWN if path.is_limit else Verdict.UNSUPPORTED, path.text)
+        gap = machine.unmodelled_at(depth, model)
+        if gap.is_limit and depth:
+            reason = f"holds for {depth - 1} steps; the limit: {gap.text}"
+            return Finding(Verdict.BOUNDED, reason)
+        return Finding(Verdict.UNKNOWN if gap.is_limit else Verdict.UNSUPPORTED, gap.text)
 
-    def _induct(self, length: int, deadline: Deadline) -> None:
-        if self.cuts:
+    def _step(self, length: int, budget: Budget) -> None:
+        """Prove the open goals that are inductive together over paths of this length."""
+        if self.machine.cuts:
             return
-        candidates, last = self._open(), self._frame(length)
+        *earlier, last = map(self.machine.frame, range(length + 1))
+        candidates = self._open()
         lemmas = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
         while any(goal in self.wanted for goal in candidates):
-            sound = [
-                negate(self._frame(at).broken[goal])
-                for at in range(length)
-                for goal in (*candidates, *lemmas)
-            ]
-            sound += [negate(self._frame(at).unsure) for at in range(length)]
-            failures = [last.broken[goal] for goal in candidates]
-            model = satisfy(
-                logic.all_of([self._path(length), *sound, logic.any_of([last.unsure, *failures])]), deadline
-            )
+            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *lemmas)]
+            sound += [negate(frame.unsure) for frame in earlier]
+            doubts = [last.unsure, *(last.broken[goal] for goal in candidates)]
+            model = satisfy(logic.all_of([self.machine.path(length), *sound, logic.any_of(doubts)]), budget)
             if model is None:
-                self.findings.update(
-                    dict.fromkeys(candidates, Finding(Verdict.PROVED, f"{length}-inductive"))
-                )
+                proved = Finding(Verdict.PROVED, f"{length}-inductive")
+                self.findings.update(dict.fromkeys(candidates, proved))
                 return
-            is_unsure, *hits = evaluate([last.unsure, *failures], model)
-            if is_unsure or any(
-                is_hit and goal.form == "step" for goal, is_hit in zip(candidates, hits, strict=True)
-            ):
+            is_unsure, *hits = evaluate(doubts, model)
+            broken = [goal for goal, is_hit in zip(candidates, hits, strict=True) if is_hit]
+            if is_unsure or any(goal.form == "step" for goal in broken):
                 return
-            candidates = [goal for goal, is_hit in zip(candidates, hits, strict=True) if not is_hit]
-
-    def _seen_from(self, at: int, model: Model) -> Model:
-        return {own: model[copy] for own, copy in self._frame(at).renaming.items() if copy in model}
-
-    def _run(self, model: Model, starts: list[Term], length: int) -> Run:
-        initial = next(
-            state for state, is_it in zip(self.claim.initials, evaluate(starts, model), strict=True) if is_it
-        )
-        actions = []
-        for at in range(length):
-            values = self._seen_from(at, model)
-            [chosen] = evaluate([self.choice], values)
-            arguments = self.arguments[chosen].concrete(values)
-            actions.append(Action(self.claim.operations[chosen].function, tuple(arguments.values())))
-        return Run(initial, tuple(actions))
+            candidates = [goal for goal in candidates if goal not in broken]

@@ -1,4 +1,4 @@
-"""Tries small inputs first, where the types have no bound.
+"""Tries small inputs first, where the types have no bound. This is Jackson's small scope hypothesis.
 
 Most faults show there, and a claim that is too hard at the usual limits still gets a `bounded` verdict. The
 smallest inputs draw the members of their sets from a few values, so that each set is a row of Booleans.
@@ -6,29 +6,31 @@ smallest inputs draw the members of their sets from a few values, so that each s
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import replace
 
-from ruleproof.budget import Deadline, OutOfTime
-from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.unrolling import Deepening
+from ruleproof.budget import Budget
+from ruleproof.engines.prove.subgoals import USUAL, Outcome, Subgoal
+from ruleproof.engines.prove.unrolling import check
+from ruleproof.engines.prove.witnesses import with_a_result
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.solvers.portfolio import Undecided
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
-from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-_FEW_KEYS = Limits(length=3, unrolling=4, has_few_keys=True)
-_ANY_KEYS = Limits(length=3, unrolling=4)
-_SMALLER = (
-    Limits(length=3, unrolling=3, has_few_keys=True),
-    Limits(length=2, unrolling=2, has_few_keys=True),
-)
-_PATIENCE = 10.0
-_SHARE = 30
-"""With a long timeout, a wider attempt gets that part of it instead."""
+SMALL = Limits(length=3, unrolling=4, has_few_keys=True)
+SMALLER = Limits(length=3, unrolling=3, has_few_keys=True)
+SMALLEST = Limits(length=2, unrolling=2, has_few_keys=True)
+ANY_KEYS = replace(SMALL, has_few_keys=False)
+
+
+def is_unbounded(goal: Subgoal) -> bool:
+    return goal.is_root and not goal.claim.effort.split and bool(_cuts(goal.claim, SMALL))
+
+
+def has_more_keys(goal: Subgoal) -> bool:
+    return goal.finding is not None and _cuts(goal.claim, SMALL) != _cuts(goal.claim, ANY_KEYS)
 
 
 def _cuts(claim: FunctionClaim, limits: Limits) -> list[str]:
@@ -41,37 +43,17 @@ def _cuts(claim: FunctionClaim, limits: Limits) -> list[str]:
     return layout.cuts
 
 
-def scouted(cases: Deepening, deadline: Deadline, in_full: Callable[[Deadline], Finding]) -> Finding:
-    """What `in_full` finds, unless small inputs fail, or it takes too long to improve on them."""
-    if not (cuts := _cuts(cases.claim, _FEW_KEYS)):
-        return in_full(deadline)
-    best, is_easy, patience = None, True, max(_PATIENCE, deadline.left / _SHARE)
-    for limits in (_FEW_KEYS, *_SMALLER):
-        try:
-            best = _at(cases, limits, deadline.within(min(3 * patience, deadline.left / 3)))
-            break
-        except (OutOfTime, Undecided, RecursionError):
-            is_easy = False
-    if best is None or best.verdict is Verdict.REFUTED:
-        return best or in_full(deadline)
+def within(limits: Limits, goal: Subgoal, budget: Budget) -> Outcome | None:
+    """There is no outcome if the preconditions bound the inputs, since a proof may then be had."""
     try:
-        if is_easy and cuts != _cuts(cases.claim, _ANY_KEYS):
-            best = _at(cases, _ANY_KEYS, deadline.within(patience / 2)) or best
-        if is_easy and best.verdict is not Verdict.REFUTED:
-            wider = in_full(deadline.within(patience))
-            best = best if str(wider.reason).endswith(deadline.excuse) else wider
-    except (OutOfTime, Undecided, RecursionError):
-        pass
-    return best
-
-
-def _at(cases: Deepening, limits: Limits, deadline: Deadline) -> Finding | None:
-    """None if that says nothing, or if the preconditions bound the inputs, so that a proof may be had."""
-    try:
-        obligation = cases.maker(limits, deadline).obligation(Case())
+        obligation = goal.proof.obligation(goal.case, limits, budget)
         if not obligation.inputs.layout.cuts:
             return None
-        finding = cases.with_a_result(cases.relying(obligation, limits, deadline)[0], limits, deadline)
+        finding = check(goal.proof, obligation, limits, budget).finding
+        finding = with_a_result(finding, goal.proof, limits, budget)
     except Refusal:
         return None
-    return finding if finding.verdict in (Verdict.BOUNDED, Verdict.REFUTED) else None
+    if finding.verdict is Verdict.BOUNDED:
+        # Where a larger scope has just stalled, the usual limits have no chance.
+        return Outcome(finding, None if goal.has_stalled else USUAL)
+    return Outcome(finding) if finding.verdict is Verdict.REFUTED else None

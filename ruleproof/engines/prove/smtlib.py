@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ruleproof import logic
 from ruleproof.budget import Budget, Deadline
-from ruleproof.engines.prove.k_induction import one_step_of
+from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import Op, Term
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.project.claims.functions import FunctionClaim
@@ -20,16 +20,12 @@ from ruleproof.symbolic.state.values import Refusal
 
 
 class _Named(Integers):
-    def __init__(self, formula: Term) -> None:
-        self._names: dict[Term, str] = {}
-        for at, term in enumerate(logic.postorder([formula])):
-            # A quoted symbol is the same as a plain one, such as `mod`, so each ends with its number.
-            words = re.sub(r"[^ -~]|[|\\]", "_", str(term.data))
-            self._names[term] = f"|{words} #{at}|" if term.op is Op.VARIABLE else f"t{at}"
-        super().__init__(formula)
-
-    def name(self, term: Term) -> str:
-        return super().name(term) if term.is_constant else self._names[term]
+    def _symbol(self, term: Term, position: int) -> str:
+        if term.op is not Op.VARIABLE:
+            return super()._symbol(term, position)
+        # A quoted symbol is the same as a plain one, such as `mod`, so each ends with its number.
+        words = re.sub(r"[^ -~]|[|\\]", "_", str(term.data))
+        return f"|{words} #{position}|"
 
 
 def _script(formula: Term, notes: Iterable[str]) -> str:
@@ -62,7 +58,7 @@ def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
     """Raises `Refusal` and `OutOfTime`."""
     if goal.form not in ("always", "step", "measure"):
         raise Refusal("it is decided by a search, and not by a solver")
-    formula, limits = one_step_of(claim, goal, deadline)
+    machine = UnrolledMachine(claim, [goal], Budget(deadline))
     notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
     notes += ["sat: it is false, or true but not inductive; `check` tells which."]
-    return _script(formula, [*notes, *(f"within the limit: {each}" for each in limits)])
+    return _script(machine.not_inductive(), [*notes, *(f"within the limit: {each}" for each in machine.cuts)])

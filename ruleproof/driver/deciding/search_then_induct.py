@@ -1,0 +1,34 @@
+"""Decides a machine's goals by a search of its states, and then by induction for what that leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ruleproof.budget import Budget
+from ruleproof.engines.explore.request import Request
+from ruleproof.engines.explore.search import Outcome, explore
+from ruleproof.engines.findings import Finding
+from ruleproof.project.claims.machines import Goal
+from ruleproof.solvers.options import LONG
+from ruleproof.verdicts import Verdict
+
+
+def search_then_induct(
+    request: Request,
+    budget: Budget,
+    for_induction: Callable[[list[Goal]], list[Goal]],
+    is_final: Callable[[Goal, Finding], bool] = lambda goal, finding: finding.verdict.is_final,
+) -> Outcome:
+    """`for_induction` picks among the open goals. A finding by induction counts only if it is final."""
+    outcome = explore(request)
+    findings = dict(outcome.findings)
+    decided = {goal: each.verdict for goal, each in findings.items() if each.verdict.is_final}
+    has_failed = any(each is Verdict.REFUTED and not goal.meant_to_fail for goal, each in decided.items())
+    if has_failed or not (goals := for_induction([goal for goal in request.goals if goal not in decided])):
+        return outcome
+    from ruleproof.engines.prove.k_induction import prove_machine
+
+    proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth)
+    findings |= {goal: each for goal, each in proofs.items() if goal not in findings or is_final(goal, each)}
+    return replace(outcome, findings=findings)

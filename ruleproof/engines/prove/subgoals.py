@@ -1,0 +1,150 @@
+"""The state that proof strategies work on: one `Proof` for a claim, and a `Subgoal` for each of its cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruleproof.budget import Budget, OutOfTime
+from ruleproof.engines.findings import Finding
+from ruleproof.logic import Term
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.runtime.enumeration import is_finite
+from ruleproof.solvers import options
+from ruleproof.solvers.propositions import Circuit
+from ruleproof.solvers.queries import Model
+from ruleproof.solvers.scheduler import SETBACKS, Problem, Strategy, schedule
+from ruleproof.solvers.solver import satisfy
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.verdicts import Verdict
+
+USUAL = Limits()
+
+Discharge = Callable[[Finding, Sequence[FunctionClaim], Budget], Finding]
+"""It proves the claims that a finding relies on, and weakens the finding by any that it cannot."""
+
+
+class Outcome(NamedTuple):
+    finding: Finding
+    wider: Limits | None = None
+    """The limits to try next, if others could give a stronger finding."""
+
+
+class Proof:
+    """What the subgoals of one claim share."""
+
+    def __init__(
+        self,
+        claim: FunctionClaim,
+        budget: Budget,
+        strategies: Sequence[Strategy[Subgoal, Outcome]],
+        discharge: Discharge,
+        share: tuple[int, int] = (0, 1),
+    ) -> None:
+        self.claim, self.budget, self.share = claim, budget, share
+        self.strategies, self.discharge = strategies, discharge
+        self.is_inhabited = False
+        """Some input is known to meet the hypotheses."""
+        self.assumes_own_result = False
+        """The function is implicit, and an obligation has taken for granted that it has a result."""
+        self._circuit = Circuit()
+        self._makers: dict[Limits, Obligations] = {}
+
+    def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
+        return satisfy(formula, budget, small=small, circuit=self._circuit)
+
+    @contextmanager
+    def maker(self, limits: Limits, budget: Budget) -> Iterator[Obligations]:
+        """Lend out the maker of obligations at these limits. It then goes back to the claim's budget."""
+        if limits not in self._makers:
+            self._makers[limits] = Obligations(self.claim, limits, self.budget)
+            self._makers[limits].is_impossible = self._is_impossible
+        maker = self._makers[limits]
+        maker.charge_to(budget)
+        try:
+            yield maker
+        finally:
+            maker.charge_to(self.budget)
+
+    def obligation(
+        self, case: Case, limits: Limits, budget: Budget, *, is_inductive: bool = False
+    ) -> Obligation:
+        with self.maker(limits, budget) as maker:
+            return maker.obligation(case, is_inductive=is_inductive)
+
+    def _is_impossible(self, condition: Term) -> bool:
+        """This narrows ranges, which is worth much: one unbounded range rules out the theories for boards."""
+        with suppress(*SETBACKS):
+            return self.satisfy(condition, self.budget.part(options.MEDIUM * self.budget.effort)) is None
+        return False
+
+
+class Subgoal(Problem[Outcome]):
+    """One case of a claim, with the best finding for it so far."""
+
+    def __init__(
+        self,
+        proof: Proof,
+        budget: Budget,
+        case: Case | None = None,
+        *,
+        is_root: bool = False,
+        is_inductive: bool = True,
+    ) -> None:
+        super().__init__(budget)
+        self.proof, self.claim, self.case = proof, proof.claim, case or Case()
+        self.is_root = is_root
+        """Its finding is that of the claim, and no other subgoal adds to it."""
+        self.may_split = case is None
+        self.is_inductive = is_inductive
+        """Invariants, measures and contracts may stand in for loops and recursion."""
+        self.finding: Finding | None = None
+        self.limits = USUAL
+        """The limits of the next attempt."""
+        self.remarks: list[str] = []
+        """Why a `bounded` finding is no proof."""
+        self.evaluation_steps = 0
+        """The steps that the latest obligation took to build."""
+        self._obligations: dict[tuple[Limits, bool], Obligation] = {}
+
+    def prove(self) -> Finding:
+        """Return the best finding. If there is none, raise what ended the last strategy."""
+        try:
+            schedule(self.proof.strategies, self)
+        except (OutOfTime, *SETBACKS):
+            if self.finding is None:
+                raise
+        assert self.finding is not None, "the table ends with a last resort for every subgoal"
+        return self.finding
+
+    @property
+    def obligation(self) -> Obligation:
+        """The obligation at the current limits, which is built once for all strategies."""
+        if (key := (self.limits, self.is_inductive)) not in self._obligations:
+            spent = self.budget.spent
+            self._obligations[key] = built = self.proof.obligation(
+                self.case, self.limits, self.budget, is_inductive=self.is_inductive
+            )
+            self.evaluation_steps = self.budget.spent - spent
+            self.remarks += built.remarks
+        return self._obligations[key]
+
+    def record(self, strategy: str, answer: Outcome) -> None:
+        finding, wider = answer
+        if finding.verdict is Verdict.UNKNOWN and self.finding is not None:
+            self.budget.check()  # An attempt that was cut short must not replace an earlier verdict.
+        if finding.verdict is Verdict.BOUNDED:
+            finding = finding.noting(
+                *(r for r in dict.fromkeys(self.remarks) if r not in str(finding.reason))
+            )
+            # All later strategies share one allowance, since a part never outlasts the budget it is from.
+            can_end = all(map(is_finite, self.claim.parameters.values()))
+            self.budget = self.budget.part(
+                self.budget.effort * (options.EXHAUSTIVE if can_end else options.MEDIUM)
+            )
+        self.finding = replace(finding, strategies=finding.strategies | {strategy})
+        self.limits, self.is_settled = wider or self.limits, wider is None

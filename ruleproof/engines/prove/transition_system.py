@@ -1,0 +1,155 @@
+"""A machine unrolled in time: a copy of its terms for each step of a run, and the run that a model shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.language.games import Action
+from ruleproof.logic import FALSE, Domain, Op, Term, integer, negate, postorder
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.rewrite import like, substitute
+from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.runtime.literals import write
+from ruleproof.solvers.queries import Model
+from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.transitions import Test, Transitions
+from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
+
+
+@dataclass
+class Frame:
+    """The machine's terms, over a copy of its variables for one moment of a run."""
+
+    renaming: dict[Term, Term]
+    valid: Term
+    moves_on: Term
+    successor: list[Term]
+    unsure: Term
+    broken: dict[Goal, Term]
+
+
+class UnrolledMachine:
+    def __init__(self, claim: MachineClaim, wanted: Sequence[Goal], budget: Budget) -> None:
+        self.claim, self._wanted = claim, wanted
+        self.system = system = Transitions(claim, Limits(length=6, unrolling=16), budget, is_native=False)
+        self.choice = logic.variable("operation", Domain(0, len(claim.operations) - 1))
+        self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations]
+        self.cuts = [*system.layout.cuts, *(cut for inputs in self.arguments for cut in inputs.layout.cuts)]
+        self.unmodelled: dict[UnmodelledPath, Term] = {}
+        self.broken: dict[Goal, Term] = {}
+        self.further: dict[Goal, Inputs] = {}
+        """The parameters of each invariant after the state."""
+        self._describe_steps()
+        for goal in wanted:
+            if goal.form == "always" and goal.subject is not None:
+                inputs = system.arguments(goal.subject, f"{goal.claim}.")
+                self.cuts += inputs.layout.cuts
+                self.further[goal] = inputs
+                self.broken[goal] = self._note(
+                    inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
+                )
+        self.cuts += system.assumptions.cuts
+        self.frames: list[Frame] = []
+        self.starts = self._starts()
+        """For each initial state, the condition that a run starts there."""
+        self.callees = list(system.assumptions.relied_on)
+        """The implicit functions that are taken to have results."""
+
+    def _note(self, given: Term, test: Test) -> Term:
+        """Collect the test's unmodelled paths, and return the condition that it is broken."""
+        for path, when in test.unmodelled.items():
+            self.unmodelled[path] = logic.either(self.unmodelled.get(path, FALSE), logic.both(given, when))
+        return logic.both(given, test.is_broken)
+
+    def _describe_steps(self) -> None:
+        measure = next((goal for goal in self._wanted if goal.form == "measure"), None)
+        goes_on, successors, measured = [], [], []
+        for at, (goal, operation, inputs) in enumerate(
+            zip(self.claim.steps, self.claim.operations, self.arguments, strict=True)
+        ):
+            move = self.system.move(operation, list(inputs.values.values()))
+            chosen = logic.both(logic.equal(self.choice, integer(at)), inputs.valid)
+            self._note(chosen, move.enabled)
+            enabled = logic.both(chosen, move.enabled.is_certain)
+            self.broken[goal] = logic.either(
+                logic.both(chosen, move.enabled.failure), self._note(enabled, move.body)
+            )
+            goes_on.append(logic.both(enabled, move.body.is_certain))
+            successors.append(move.successor)
+            if measure is not None:
+                measured.append(self._note(goes_on[-1], move.measure))
+        if measure is not None:
+            self.broken[measure] = logic.any_of(measured)
+        self.moves_on = logic.any_of(goes_on)
+        self.successor = [logic.select(self.choice, column) for column in zip(*successors, strict=True)]
+
+    def frame(self, at: int) -> Frame:
+        while len(self.frames) <= at:
+            fixed = [self.system.valid, self.moves_on, logic.any_of(self.unmodelled.values())]
+            roots = [*fixed, *self.broken.values(), *self.successor]
+            free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
+            renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
+            valid, moves_on, unsure, *rest = substitute(roots, renaming)
+            broken = dict(zip(self.broken, rest, strict=False))
+            self.frames.append(Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
+        return self.frames[at]
+
+    def _state(self, at: int) -> list[Term]:
+        return [self.frame(at).renaming[variable] for variable in self.system.variables]
+
+    def path(self, length: int) -> Term:
+        """Return the condition that the first frames are valid states, joined by so many steps."""
+        parts = [self.frame(0).valid]
+        for at in range(length):
+            frame = self.frame(at)
+            parts += [
+                frame.moves_on,
+                self.frame(at + 1).valid,
+                *map(logic.equal, self._state(at + 1), frame.successor),
+            ]
+        return logic.all_of(parts)
+
+    def _starts(self) -> list[Term]:
+        rows = [self.system.row_of(state) for state in self.claim.initials]
+        if any(row is None for row in rows):
+            raise Refusal(
+                "an initial state is larger than the prover's limits; bound its collections with MaxLen"
+            )
+        return [logic.all_of(map(logic.equal, self._state(0), map(integer, row or ()))) for row in rows]
+
+    def not_inductive(self) -> Term:
+        """Return the condition that a goal fails initially, or after one step from a state where all hold."""
+        before, after = (
+            logic.any_of([each.unsure, *each.broken.values()]) for each in map(self.frame, (0, 1))
+        )
+        at_the_start = logic.all_of([logic.any_of(self.starts), self.path(0), before])
+        return logic.either(at_the_start, logic.all_of([self.path(1), negate(before), after]))
+
+    def unmodelled_at(self, depth: int, model: Model) -> UnmodelledPath:
+        """Return the unmodelled path that the model's run takes at this depth."""
+        hits = evaluate(self.unmodelled.values(), self._seen_from(depth, model))
+        return next(path for path, is_hit in zip(self.unmodelled, hits, strict=True) if is_hit)
+
+    def _seen_from(self, at: int, model: Model) -> Model:
+        return {own: model[copy] for own, copy in self.frame(at).renaming.items() if copy in model}
+
+    def run(self, goal: Goal, depth: int, model: Model) -> Run:
+        """Return the model's run, which breaks the goal at this depth."""
+        starts = zip(self.claim.initials, evaluate(self.starts, model), strict=True)
+        views = [self._seen_from(at, model) for at in range(depth + 1)]
+        actions = []
+        for values in views[:-1] if goal.form == "always" else views:
+            [chosen] = evaluate([self.choice], values)
+            arguments = self.arguments[chosen].concrete(values)
+            actions.append(Action(self.claim.operations[chosen].function, tuple(arguments.values())))
+        run = Run(next(state for state, is_it in starts if is_it), tuple(actions))
+        if goal in self.further:
+            run = replace(run, rows=(tuple(self.further[goal].concrete(views[-1]).values()),))
+        states = tuple(write(self.system.concrete(each)) for each in views[1:])
+        picks = tuple(text for each in views for text in self.system.picks(each))
+        return replace(run, states=states, picks=picks)

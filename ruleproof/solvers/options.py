@@ -1,0 +1,49 @@
+"""The numbers that tune the prover. None of them bears on soundness."""
+
+from ruleproof.budget import SECOND
+
+# The allowances, in steps, from which the strategies choose their costs.
+QUICK = SECOND // 10  # This is for a query that is one of hundreds.
+TURN = SECOND  # This is for a query that is worth a second try.
+SHRINKING = 3 * SECOND // 2  # This is for making a counterexample small.
+SHORT = 4 * SECOND  # This is for an attempt that has a good alternative.
+MEDIUM = 10 * SECOND  # This is for improving on a verdict that is already established.
+LONG = 20 * SECOND  # This is for an attempt whose alternative gives a weaker verdict.
+EXHAUSTIVE = 240 * SECOND  # This is for widening over finite types, which can end in a proof.
+
+# How the theories of a portfolio take turns.
+TURN_PER_TERM = 500  # Each term adds these steps to a turn, since a large formula is slow to load again.
+GROWTH = 4  # Each round is so many times the last, and the leading theory is one round ahead.
+HEAD_START = 8  # Turns on a large board are so many times longer, since propositions nearly always win.
+CIRCUIT_PER_TERM = 200  # Propositions are given up after looking at so many values for each term.
+
+# Which theory leads.
+LARGE_FORMULA = 2000  # From so many terms on, propositions lead.
+LONG_COUNT = 8  # Propositions also lead where two counts of so many Booleans are compared.
+LONG_SUM = 4  # Integers lead where a sum of so many amounts is compared.
+FEW_VALUES = 8  # A summand with more values than this is an amount.
+WIDEST_PRODUCT = 1 << 24  # Integers also lead where a factor has more values than this.
+
+# How a formula is taken apart.
+SMALL_FORMULA = 200  # A formula with fewer terms is solved whole.
+MOST_PARTS = 4000  # A formula with more parts is solved whole too.
+MOST_BRANCHES = 16  # A part is split only on a variable with at most so many values.
+MOST_BRANCHING = 5  # Such splits nest at most this deep.
+FEWEST_STEERED = 6  # The variable must steer at least so many if-then-else terms.
+MOST_STEERING = 3  # It steers a term if the condition has at most so many variables.
+
+# The limits behind a `bounded` verdict, which docs/verdicts.md lists for users.
+MOST_ITEMS = 8  # Collections without a greatest length are widened to so many items.
+MOST_ROUNDS = 256  # Loops and recursion are widened to so many rounds.
+MOST_DEPTH = 24  # A machine is unrolled for so many steps.
+MOST_CASES = 1024  # A claim is split unasked only on a parameter with at most so many values.
+MOST_DIVISIONS = 3  # Unrolled loops with more divisions by unbounded numbers are checked on small integers.
+SMALL_INTEGERS = 31  # Those lie within this distance of the simplest value.
+FAR_INTEGERS = 4095  # A failure is then looked for within this distance.
+
+# The results of implicit functions.
+WITNESS_ROUNDS = 24  # After so many witnesses, only small integers are covered.
+WITNESS_INTEGERS = 16  # Those lie within this distance of the simplest value.
+WITNESS_TERMS = 12  # So many terms are tried in place of a variable of the result.
+MOST_RESULTS = 8  # A concrete call is offered so many results.
+LONGEST_RESULT = 24  # Their collections have at most so many items.

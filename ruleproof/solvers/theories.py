@@ -1,0 +1,64 @@
+"""The theories in which a formula can be put to a solver, and the order that suits a given formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ruleproof.logic import Op, Term
+from ruleproof.solvers import options
+from ruleproof.solvers.propositions import MOST_VALUES, Circuit
+from ruleproof.solvers.queries import Query
+from ruleproof.solvers.z3_queries import BitVectorQuery, ClauseQuery, IntegerQuery
+
+
+class Theory(NamedTuple):
+    load: Callable[[Term, int, Circuit], Query]
+    """It takes a formula, its number of terms and the circuit built so far. It may raise `TooLarge`."""
+    resumes: bool = False
+    """A query keeps what it has learnt when it is checked again."""
+
+
+def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
+    return ClauseQuery(formula, circuit, options.CIRCUIT_PER_TERM * max(size, options.LARGE_FORMULA))
+
+
+INTEGERS = Theory(lambda formula, *_: IntegerQuery(formula))
+BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula))
+PROPOSITIONS = Theory(_as_clauses, resumes=True)
+
+
+def theories_for(terms: list[Term]) -> list[Theory]:
+    """Return the theories that can express these terms, the most promising first."""
+    sizes = [domain.size for domain in {term.domain for term in terms}]
+    if not all(type(size) is int for size in sizes):
+        return [INTEGERS]
+    propositions = [PROPOSITIONS] if max(sizes) <= MOST_VALUES else []
+    if any(map(_compares_amounts, terms)):
+        return [INTEGERS, *propositions, BIT_VECTORS]
+    if propositions and (len(terms) >= options.LARGE_FORMULA or any(map(_compares_counts, terms))):
+        return [PROPOSITIONS, BIT_VECTORS, INTEGERS]
+    if any(map(_is_wide_product, terms)):
+        return [INTEGERS, BIT_VECTORS]
+    return [BIT_VECTORS, INTEGERS, *propositions]
+
+
+def _compares_amounts(term: Term) -> bool:
+    """Linear arithmetic follows a conserved quantity from place to place, and adders do not."""
+    if term.op not in (Op.EQUAL, Op.AT_MOST) or term.args[0].op is not Op.LINEAR:
+        return False
+    return sum(arg.domain.size > options.FEW_VALUES for arg in term.args[0].args) >= options.LONG_SUM
+
+
+def _compares_counts(term: Term) -> bool:
+    if term.op is not Op.LINEAR:
+        return False
+    flags = [(factor, arg) for factor, arg in zip(term.data[1], term.args, strict=True) if arg.is_bool]
+    # Negating a summand changes its sign, so the two counts may also differ only in which are variables.
+    sides = (sum(factor > 0 for factor, _ in flags), sum(arg.op is Op.VARIABLE for _, arg in flags))
+    return any(options.LONG_COUNT <= side <= len(flags) - options.LONG_COUNT for side in sides)
+
+
+def _is_wide_product(term: Term) -> bool:
+    is_product = term.op in (Op.MULTIPLY, Op.DIVIDE, Op.MODULO)
+    return is_product and term.args[0].domain.size > options.WIDEST_PRODUCT
