@@ -6,7 +6,7 @@ import pytest
 
 from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
-from ruleproof.engines.explore import linking, search
+from ruleproof.engines.explore import graph, search
 from ruleproof.engines.resources import Resources
 from ruleproof.play.solving import solve
 from ruleproof.play.state_graph import request_for, sequences
@@ -28,7 +28,7 @@ def solution(game, position=None, depth=None, **constants):
 
 @pytest.mark.parametrize(("width", "height", "margin"), [(2, 2, -1), (3, 2, 0), (3, 3, 2), (4, 3, -2)])
 def test_dots_has_its_known_margins(monkeypatch, width, height, margin):
-    monkeypatch.setattr(linking, "_MOST_HELD", 20_000)
+    monkeypatch.setattr(graph, "_MOST_HELD", 20_000)
     monkeypatch.delattr(search, "InterpretedSearch")
     assert solution("dots", width=width, height=height)[0] == margin
 

@@ -33,11 +33,15 @@ from ruleproof.symbolic.state.unions import choose
 from ruleproof.symbolic.state.values import Refusal
 
 _LONGEST_PART = 1500
-"""Functions are split after so many lines, because LLVM's time grows faster than their length."""
+"""The code is a chain of tail calls of parts this long, because LLVM's time grows faster than a function."""
 
-_HALTED = -2
+_PARAMETERS = "ptr noalias %state, ptr noalias %buffer, i64 %size, ptr noalias %control"
+_EXPAND = """
+define i64 @expand(ptr %state, ptr %buffer, ptr %control) {
+%count = call i64 @part0(ptr %state, ptr %buffer, i64 0, ptr %control)
+ret i64 %count
+}"""
 _UNOBSERVABLE = UnmodelledPath("a function of the game fails on a reachable state", Place("", 0))
-_POINTERS = ("state", "buffer", "control")
 _MOST_SPECIALIZED_MOVES = 128
 _MOST_SPECIALIZED_TERMS = 20_000
 _MOST_OUTCOMES = 4096
@@ -71,16 +75,16 @@ class CompiledMachine:
         self._module = Module()
         self._parts = 0
         self._most_successors = 0
-        self._observations = 0
         self._function = self._open()
+        self._store(GAVE_UP, 0)
         self._compile_predicates()
         self._compile_observations()
         for goal in request.claim.steps:
             self._compile_operation(goal)
-            self._store(ENDS + len(self.first_moves) - 2, self._function.emit(f"load i64, ptr {self._size}"))
+            self._store(ENDS + len(self.first_moves) - 2, self._count())
         self._compile_deadlock()
-        self._close()
-        text = "\n".join([self._entry_point(), *self._module.parts])
+        self._close(self._count())
+        text = "\n".join([_EXPAND, *self._module.parts])
         sizes = self.packing.words, len(request.claim.steps), self.first_moves[-1], len(self.alerts)
         self.program = Program(text, *sizes, self._most_successors, request.needs_graph)
         # LLVM cannot be interrupted, so its work is paid for in advance.
@@ -98,48 +102,28 @@ class CompiledMachine:
         function.lines.append(f"store i64 %size, ptr {self._size}")
         return function
 
-    def _close(self) -> None:
-        function = self._function
-        function.lines.append(f"ret i64 {function.emit(f'load i64, ptr {self._size}')}")
-        parameters = "ptr noalias %state, ptr noalias %buffer, i64 %size, ptr noalias %control"
-        function.finish(f"internal i64 @part{self._parts}({parameters}) noinline")
+    def _count(self) -> str:
+        """Load the count of the successors that have been written so far."""
+        return self._function.emit(f"load i64, ptr {self._size}")
+
+    def _close(self, result: str) -> None:
+        self._function.lines.append(f"ret i64 {result}")
+        self._function.finish(f"internal i64 @part{self._parts}({_PARAMETERS}) noinline")
         self._parts += 1
 
-    def _entry_point(self) -> str:
-        lines = [
-            "define i64 @expand(i64 %a, i64 %b, i64 %c) {",
-            *(f"%{name} = inttoptr i64 %{each} to ptr" for name, each in zip(_POINTERS, "abc", strict=True)),
-            f"%gave_up = getelementptr i64, ptr %control, i64 {GAVE_UP}",
-            "store i64 0, ptr %gave_up",
-            "%size0 = add i64 0, 0",
-        ]
-        for at in range(self._parts):
-            lines += [
-                f"%size{at + 1} = call i64 @part{at}(ptr %state, ptr %buffer, i64 %size{at}, ptr %control)",
-                f"%alert{at} = icmp slt i64 %size{at + 1}, 0",
-                f"br i1 %alert{at}, label %leave{at}, label %after{at}",
-                f"leave{at}:",
-                f"%is_halted{at} = icmp eq i64 %size{at + 1}, {_HALTED}",
-                f"%result{at} = select i1 %is_halted{at}, i64 0, i64 -1",
-                f"ret i64 %result{at}",
-                f"after{at}:",
-            ]
-        return "\n".join([*lines, f"ret i64 %size{self._parts}", "}"])
-
-    def _observe(self, value: Term) -> None:
+    def _observe(self, number: int, value: Term) -> None:
         if self.system.picks_in([value]):
             raise Refusal("a predicate makes a free choice")
         function = StateFunction(self._module, self.packing)
-        function.lines.insert(0, "%state = inttoptr i64 %address to ptr")
         function.lines.append(f"ret i64 {function.at(value, WORD)}")
-        function.finish(f"i64 @observe{self._observations}(i64 %address, i64 %unused, i64 %spare)")
-        self._observations += 1
+        function.finish(f"i64 @observe{number}(ptr %state, i64 %unused, i64 %spare)")
 
     @contextmanager
     def _section(self) -> Iterator[str]:
         """Open a stretch of code whose values nothing later uses, and yield the label of its end."""
         if len(self._function.lines) > _LONGEST_PART:
-            self._close()
+            arguments = _PARAMETERS.replace("%size", self._count())
+            self._close(self._function.emit(f"musttail call i64 @part{self._parts + 1}({arguments})"))
             self._function = self._open()
         function, end = self._function, self._function.label()
         with function.region():
@@ -159,10 +143,8 @@ class CompiledMachine:
         function, number = self._function, self.alerts.setdefault(alert, len(self.alerts))
         quiet, unarmed = function.label(), function.label()
         function.unless(function.value(condition), quiet)
-        function.unless(
-            function.emit(f"icmp ne i64 {self._load(ENDS + len(self.request.claim.steps) + number)}, 0"),
-            unarmed,
-        )
+        flag = self._load(ENDS + len(self.request.claim.steps) + number)
+        function.unless(function.emit(f"icmp ne i64 {flag}, 0"), unarmed)
         self._store(ALERT, number)
         self._store(MOVE, move)
         function.lines.append("ret i64 -1")
@@ -172,12 +154,16 @@ class CompiledMachine:
         function.jump(skip_to or quiet)
         function.start(quiet)
 
-    def _alert_at_gaps(self, test: Test) -> None:
+    def _check(
+        self, test: Test, fault: Term, alert: Alert, move: str = "0", skip_to: str | None = None
+    ) -> None:
+        """Raise an alert where the test meets a path that is not modelled, and `alert` at the fault."""
         picks = self.system.picks_in([test.holds, test.failure, test.is_unsure])
         if not all(each in self._function.known for each in picks):
             raise Refusal("a predicate makes a free choice")
         for path, when in test.unmodelled.items():
             self._alert_if(when, Alert(path))
+        self._alert_if(fault, alert, move, skip_to)
 
     def _compile_predicates(self) -> None:
         for goal in self.request.of_form("always", "reachable"):
@@ -185,52 +171,40 @@ class CompiledMachine:
             for at, arguments in enumerate(self.request.space(goal)):
                 test = self.system.predicate(goal.subject, arguments)
                 with self._section():
-                    self._alert_at_gaps(test)
-                    self._alert_if(test.is_broken if goal.form == "always" else test.failure, Alert(goal))
+                    self._check(test, test.is_broken if goal.form == "always" else test.failure, Alert(goal))
                     if goal.form == "reachable":
                         self._alert_if(test.is_certain, Alert(goal, reached=at))
 
     def _compile_observations(self) -> None:
         """The search only checks that no observation fails. Their values are computed after it."""
-        for goal, subject, arguments in self.request.observations:
+        for number, (goal, subject, arguments) in enumerate(self.request.observations):
             if goal is None:
                 test, value = self.system.number(subject)
             else:
                 test = self.system.predicate(subject, arguments)
                 value = test.holds
-            self._observe(value)
+            self._observe(number, value)
             with self._section():
-                self._alert_at_gaps(test)
-                self._alert_if(test.failure, Alert(goal or _UNOBSERVABLE))
+                self._check(test, test.failure, Alert(goal or _UNOBSERVABLE))
         if self.request.halts is not None:
             halts = self.system.predicate(self.request.halts)
-            with self._section():
-                self._alert_at_gaps(halts)
-                self._alert_if(halts.failure, Alert(_UNOBSERVABLE))
-                self._function.require(logic.negate(halts.holds), halted := self._function.label())
-                self._function.jump(goes_on := self._function.label())
-                self._function.start(halted)
+            with self._section() as end:
+                self._check(halts, halts.failure, Alert(_UNOBSERVABLE))
+                self._function.require(halts.holds, end)
                 for at in range(len(self.request.claim.steps)):
                     self._store(ENDS + at, 0)
-                self._function.lines.append(f"ret i64 {_HALTED}")
-                self._function.start(goes_on)
+                self._function.lines.append("ret i64 0")
+                self._function.start(self._function.label())
 
     def _compile_deadlock(self) -> None:
         for goal in self.request.of_form("deadlock"):
             with self._section() as end:
                 function = self._function
-                size = function.emit(f"load i64, ptr {self._size}")
-                tried = function.emit(f"or i64 {size}, {self._load(GAVE_UP)}")
+                tried = function.emit(f"or i64 {self._count()}, {self._load(GAVE_UP)}")
                 function.unless(function.emit(f"icmp eq i64 {tried}, 0"), end)
-                final = goal.subject
-                tests = (
-                    [self.system.predicate(final, row) for row in self.request.space(goal)]
-                    if final
-                    else [Test(FALSE)]
-                )
-                for test in tests:
-                    self._alert_at_gaps(test)
-                    self._alert_if(test.is_broken, Alert(goal))
+                for row in self.request.space(goal) if goal.subject else [()]:
+                    test = self.system.predicate(goal.subject, row) if goal.subject else Test(FALSE)
+                    self._check(test, test.is_broken, Alert(goal))
 
     def _compile_operation(self, goal: Goal) -> None:
         operation, space, first = goal.subject, self.request.space(goal), self.first_moves[-1]
@@ -240,9 +214,8 @@ class CompiledMachine:
             moves, size = [], 0
             for arguments in space:
                 moves.append(move := self.system.move(operation, arguments))
-                size += len(
-                    postorder([move.enabled.holds, move.body.failure, *move.successor], self.packing.fields)
-                )
+                roots = [move.enabled.holds, move.body.failure, *move.successor]
+                size += len(postorder(roots, self.packing.fields))
                 if size > _MOST_SPECIALIZED_TERMS and space.count > 1:
                     break
             else:
@@ -254,9 +227,7 @@ class CompiledMachine:
             logic.variable(name, Domain(0, len(column) - 1))
             for name, column in zip(operation.parameters, space.columns, strict=True)
         ]
-        move = self.system.move(
-            operation, [choose(digit, column) for digit, column in zip(digits, space.columns, strict=True)]
-        )
+        move = self.system.move(operation, list(map(choose, digits, space.columns)))
         with self._section():
             self._hoist(move, [*digits, *self.system.picks_in(move.roots)])
             with self._counting(digits, space.count) as (index, following):
@@ -299,15 +270,12 @@ class CompiledMachine:
         matters = logic.any_of([move.enabled.holds, move.enabled.failure, move.enabled.is_unsure])
         if matters is not move.enabled.holds:
             function.require(logic.all_of(sorted(consequences(matters) - {matters}, key=by_age)), skip_to)
-        self._alert_at_gaps(move.enabled)
-        self._alert_if(move.enabled.failure, failure, number, skip_to)
+        self._check(move.enabled, move.enabled.failure, failure, number, skip_to)
         function.require(move.enabled.holds, skip_to)
-        self._alert_at_gaps(move.body)
-        self._alert_if(move.body.failure, failure, number, skip_to)
+        self._check(move.body, move.body.failure, failure, number, skip_to)
         for measure in self.request.of_form("measure"):
-            self._alert_at_gaps(move.measure)
-            self._alert_if(move.measure.is_broken, Alert(measure, is_in_move=True), number)
-        size = function.emit(f"load i64, ptr {self._size}")
+            self._check(move.measure, move.measure.is_broken, Alert(measure, is_in_move=True), number)
+        size = self._count()
         entry = function.emit(f"getelementptr [{self.packing.words + 1} x i64], ptr %buffer, i64 {size}")
         function.write_state(move.successor, entry)
         function.lines.append(f"store i64 {number}, ptr {function.cell(entry, self.packing.words)}")

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from ruleproof.engines.explore.cluster import Partitions
 from ruleproof.engines.explore.compiler import Alert, CompiledMachine
-from ruleproof.engines.explore.graph import Graph
-from ruleproof.engines.explore.linking import NativeGraph
+from ruleproof.engines.explore.graph import Graph, NativeGraph
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import Results
 from ruleproof.engines.explore.store import MOST_STATES, UNLIMITED, Progress, Raised, Store
@@ -22,7 +21,7 @@ _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100
 """Expanding a state costs one step of a budget for so many lines of LLVM, and one for so many moves."""
 
 
-class GapReached(Exception):
+class UnmodelledReached(Exception):
     """A reachable state needs what the compiled machine does not have."""
 
     def __init__(self, path: UnmodelledPath) -> None:
@@ -42,7 +41,7 @@ class NativeSearch:
         self.starts: dict[bytes, object] = {}
         for state in request.initials:
             if (row := self.machine.system.row_of(state)) is None:
-                raise GapReached(OUTGROWN)
+                raise UnmodelledReached(OUTGROWN)
             words = self.machine.packing.pack(row)
             self.starts.setdefault(struct.pack(f"<{len(words)}Q", *words), state)
         program, resources = self.machine.program, request.resources
@@ -86,7 +85,7 @@ class NativeSearch:
     def _handle(self, raised: Raised) -> None:
         alert = self._alerts[raised.alert]
         if isinstance(alert.cause, UnmodelledPath):
-            raise GapReached(alert.cause)
+            raise UnmodelledReached(alert.cause)
         self._armed[raised.alert] = False
         self.states.arm(self._armed)
         if alert.is_in_move and self.states.progress().depth >= self._max_depth:

@@ -11,7 +11,7 @@ from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
-from ruleproof.engines.explore.native import GapReached, NativeSearch
+from ruleproof.engines.explore.native import NativeSearch, UnmodelledReached
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
@@ -149,7 +149,7 @@ def _natively(request: Request) -> NativeSearch | UnmodelledPath:
             return UnmodelledPath("compiling it takes too long", request.claim.place)
         except RecursionError:
             return UnmodelledPath("the code nests too deeply to be compiled", request.claim.place)
-        except GapReached as reached:
+        except UnmodelledReached as reached:
             path = reached.path
         if path is OUTGROWN:
             if (wider := next(capacities, None)) is None:

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
@@ -22,11 +23,11 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.engines.sample.strategies import Strategies
-from ruleproof.engines.sample.walks import MOST_LISTED_ARGUMENTS, move_cost, steps_to_the_end
+from ruleproof.engines.sample.walks import listed_space, move_cost, run_length
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Run, machine_claim
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run, machine_claim
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.obligations.arguments import (
@@ -40,7 +41,6 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-_STEPS_OF_AN_ENDLESS_RUN = 100
 _DRAWS_OF_UNLISTED_ARGUMENTS = 3
 _DRAW_COST = 500
 """Hypothesis itself takes about so many steps of a budget for each move."""
@@ -88,7 +88,8 @@ class MachineTest(RuleBasedStateMachine):
         self.picks = Picks()
         self.is_over = False
         self.novelty = Novelty(self.claim, is_wanted=self.chance is None)
-        self._checking(self.claim.goals[0], self.claim.check_state, self.state)
+        with self._checking(self.claim.goals[0]):
+            self.claim.check_state(self.state)
         self._check_invariants()
 
     @rule(data=st.data())
@@ -108,20 +109,24 @@ class MachineTest(RuleBasedStateMachine):
         self.tally.runs += not self.actions
         self.novelty.note(before, step, arguments)
         self.actions.append(Action(operation.function, arguments))
-        with Picks(chance=lambda count: data.draw(st.integers(0, count - 1), label="pick")) as self.picks:
-            self.state = self._checking(step, self.claim.step, before, operation, arguments)
+        self.picks = Picks(chance=lambda count: data.draw(st.integers(0, count - 1), label="pick"))
+        with self.picks, self._checking(step):
+            self.state = self.claim.step(before, operation, arguments)
         self.states.append(write(self.state) if self.picks.made else None)
         self.fired[operation.name] += 1
         for goal in self._goals("measure"):
-            self._checking(goal, self.claim.check_measure, goal, before, self.state)
+            with self._checking(goal):
+                self.claim.check_measure(goal, before, self.state)
         self._check_invariants()
 
     def _goals(self, form: str) -> list[Goal]:
         return [goal for goal in self.claim.goals if goal.form == form and not goal.meant_to_fail]
 
-    def _checking(self, goal: Goal, check: Any, *args: Any, last: Sequence[Action] = ()) -> Any:
+    @contextmanager
+    def _checking(self, goal: Goal, *last: Action) -> Iterator[None]:
+        """An exception inside is a failure of the goal, on the run so far."""
         try:
-            return check(*args)
+            yield
         except Exception:
             actions, states = (*self.actions, *last), tuple(self.states)
             self.tally.failure = goal, Run(self.initial, actions, states=states, picks=self.picks.written)
@@ -156,9 +161,9 @@ class MachineTest(RuleBasedStateMachine):
         return choices
 
     def _is_enabled(self, step: Goal, row: Row) -> bool:
-        assert step.subject is not None
-        last = [Action(step.subject.function, row)]
-        return bool(self._checking(step, self.claim.is_enabled, self.state, step.subject, row, last=last))
+        assert isinstance(step.subject, Operation)
+        with self._checking(step, Action(step.subject.function, row)):
+            return self.claim.is_enabled(self.state, step.subject, row)
 
     def _drawn(self, data: st.DataObject, operation: Operation) -> list[tuple[Any, ...]]:
         if self._is_listed(operation):
@@ -176,33 +181,24 @@ class MachineTest(RuleBasedStateMachine):
             self.tally.runs += not self.actions
             self.tally.ended += 1
             for goal in self._goals("deadlock"):
-                self._checking(goal, self._require_final, goal)
-
-    def _require_final(self, goal: Goal) -> None:
-        if not accepts(self.claim, goal, self.state):
-            raise AssertionError(f"nothing is enabled, and the state is not final: {brief(self.state)}")
+                with self._checking(goal):
+                    if not accepts(self.claim, goal, self.state):
+                        raise AssertionError(
+                            f"nothing is enabled, and the state is not final: {brief(self.state)}"
+                        )
 
     def _check_invariants(self) -> None:
         for goal in self._goals("always"):
-            assert goal.subject is not None
-            for arguments in argument_space(self.claim, goal.subject):
-                self._checking(goal, self._require, goal.subject, arguments)
-
-    def _require(self, invariant: OverState, arguments: tuple[Any, ...]) -> None:
-        if not self.claim.value(invariant, self.state, arguments):
-            raise AssertionError(f"the invariant {invariant.name} is false: {brief(self.state)}")
-
-
-def _space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
-    try:
-        space = argument_space(claim, operation)
-    except Refusal:
-        return None
-    return space if space.count <= MOST_LISTED_ARGUMENTS else None
+            invariant = goal.subject
+            assert invariant is not None
+            with self._checking(goal):
+                for row in argument_space(self.claim, invariant):
+                    if not self.claim.value(invariant, self.state, row):
+                        raise AssertionError(f"the invariant {invariant.name} is false: {brief(self.state)}")
 
 
 def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
-    spaces, strategies = {each: _space(claim, each) for each in claim.operations}, Strategies()
+    spaces, strategies = {each: listed_space(claim, each) for each in claim.operations}, Strategies()
     # A type that cannot be drawn or listed is refused here, and not in the middle of a run.
     for operation, space in spaces.items():
         for described in operation.parameters.values() if space is None or space.cuts else ():
@@ -211,22 +207,8 @@ def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
         if goal.form == "always" and goal.subject is not None:
             argument_space(claim, goal.subject)
     tally.fired.update(dict.fromkeys((each.name for each in claim.operations), 0))
-    members = {
-        "claim": claim,
-        "tally": tally,
-        "spaces": spaces,
-        "strategies": strategies,
-        "fired": tally.fired,
-    }
-    return type(claim.name, (MachineTest,), members)
-
-
-def _run_length(test: type[MachineTest]) -> int:
-    """Give enough steps for a run to reach its end, which Hypothesis's default rarely does."""
-    if None in test.spaces.values() and not test.claim.offers_moves:
-        return _STEPS_OF_AN_ENDLESS_RUN
-    steps = steps_to_the_end(test.claim, test.tally.deadline)
-    return max(steps, _STEPS_OF_AN_ENDLESS_RUN // 2) if steps else _STEPS_OF_AN_ENDLESS_RUN
+    members = {"claim": claim, "tally": tally, "spaces": spaces, "strategies": strategies}
+    return type(claim.name, (MachineTest,), members | {"fired": tally.fired})
 
 
 def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
@@ -238,7 +220,7 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
     except Refusal as refusal:
         raise RuleproofError(str(refusal)) from None
     test.TestCase.settings = hypothesis.settings(
-        stateful_step_count=_run_length(test),
+        stateful_step_count=run_length(claim, test.tally.deadline),
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
@@ -257,7 +239,7 @@ def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: 
     try:
         test = _build(claim, tally)
         tally.most_moves = steps / (_DRAW_COST + move_cost(claim))
-        settings = quiet_settings(runs, stateful_step_count=_run_length(test))
+        settings = quiet_settings(runs, stateful_step_count=run_length(claim, test.tally.deadline))
         run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
