@@ -6,24 +6,30 @@ from ruleproof.driver.tasks import Command, Options
 from ruleproof.project.loading.targets import resolve
 
 SPLIT = '@theorem(split="n", at=[{{"size": 1}}, {{"size": 2}}])\ndef {}(n: Digit) -> bool: return n < 10\n'
+WHOLE = SPLIT.format("c").replace('split="n", ', "")
 RECORDER = """
 import os, time
 def record(name):
     with open("history", "a") as file:
         print(os.getpid(), name, file=file)
-    time.sleep(0.5 if name == os.environ["SLOW"] else 0)
+    if name == os.environ.get("SLOW"):
+        del os.environ["SLOW"]
+        time.sleep(0.5)
     return True
 """
 
 
 def test_claims_at_the_same_constants_meet_in_each_share(write):
-    file = write('SIZE = constant("size", 1)\n' + SPLIT.format("a") + SPLIT.format("b"))
+    file = write('SIZE = constant("size", 1)\n' + SPLIT.format("a") + SPLIT.format("b") + WHOLE)
     tasks = [
         task for job in plan([resolve(str(file))], Command.PROVE, {}, Options(), 2) for task in job.tasks
     ]
     found = [[tasks[at] for at in batch] for batch in batches(tasks, 2)]
-    assert [[task.address.claim.name for task in batch] for batch in found] == [["a", "b"]] * 4
-    assert all(len({(task.constants, task.share) for task in batch}) == 1 for batch in found)
+    assert [[task.address.claim.name for task in batch] for batch in found] == [
+        ["a", "b", "c"],
+        ["a", "b"],
+    ] * 2
+    assert all(len({(task.constants, task.share[0]) for task in batch}) == 1 for batch in found)
 
 
 def test_the_same_claims_share_a_process_whichever_of_them_is_slow(cli, write, tmp_path, monkeypatch):
