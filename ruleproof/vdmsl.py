@@ -20,6 +20,7 @@ from ruleproof.declarations.types.vdm_values import (
     Invariant,
     Mark,
     Truth,
+    as_text,
     in_order,
     token_text,
     written,
@@ -106,8 +107,7 @@ def token(value: object) -> Token:
 
 def printed(value: object, *items: object) -> str:
     """What `IO` prints: text has no quotes, and each `%s` in it stands for one of the items."""
-    is_text = isinstance(value, tuple) and value and all(isinstance(each, Char) for each in value)
-    shown = "".join(map(str, value)) if is_text else written(value)  # type: ignore[call-overload]
+    shown = as_text(value) or written(value)
     return shown % tuple(map(printed, items)) if items else shown
 
 

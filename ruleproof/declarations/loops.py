@@ -1,11 +1,10 @@
-"""Finds `loop_invariant` and `decreases` in a loop, and lets the monitor see a measure fall."""
+"""Finds `loop_invariant` and `decreases` in a loop."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 Loop = ast.For | ast.While
 
@@ -32,17 +31,3 @@ def _own_statements(block: list[ast.stmt]) -> Iterator[ast.AST]:
 def measures_of(loop: Loop) -> dict[ast.AST, ast.Call]:
     """Find the statements `decreases(n)` whose innermost loop this is."""
     return {each: call for each in _own_statements(loop.body) if (call := call_of("decreases", each))}
-
-
-def watch_measures(tree: ast.Module, watcher: str) -> None:
-    """Give each `decreases` a list that is new whenever its loop starts, without moving any line."""
-    blocks: list[Any] = [each for node in ast.walk(tree) for _, each in ast.iter_fields(node)]
-    for block in (each for each in blocks if isinstance(each, list)):
-        for loop in [each for each in block if isinstance(each, Loop)]:
-            for call in measures_of.__wrapped__(loop).values():
-                name = f"__ruleproof_measure_{call.lineno}_{call.col_offset}__"
-                start = ast.Assign([ast.Name(name, ast.Store())], ast.List([], ast.Load()))
-                call.args = [ast.Name(name, ast.Load()), call.func, *call.args]
-                call.func = ast.Attribute(ast.Name(watcher, ast.Load()), "falling", ast.Load())
-                block.insert(block.index(loop), ast.fix_missing_locations(ast.copy_location(start, loop)))
-                ast.fix_missing_locations(call)

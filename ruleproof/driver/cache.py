@@ -22,7 +22,7 @@ from ruleproof.driver.tasks import Address, Answer
 from ruleproof.driver.workers.child import report_progress
 from ruleproof.project.claims.discovery import faults_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.digests.dependencies import Dependencies, NotDigestible
+from ruleproof.project.digests import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec, has_changed, open_spec
 from ruleproof.verdicts import (
     Counterexample,

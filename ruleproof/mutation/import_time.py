@@ -11,7 +11,7 @@ from ruleproof.declarations import sources
 from ruleproof.declarations.sources import SPEC_PREFIX, modules_in
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Configuration, MutatedSpec, alias_of, original_text
-from ruleproof.project.digests.dependencies import Dependencies, NotDigestible
+from ruleproof.project.digests import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.literals import write
 

@@ -114,16 +114,20 @@ def _distinct(values: Iterable[Any]) -> Iterable[Any]:
     return {(type(value), write(value)): value for value in values}.values()
 
 
+def collection_count(collection: Collection, elements: int, images: int, length: int) -> int:
+    """Count the collections of one length, given how many elements and images there are."""
+    return int((elements**length if collection.is_sequence else math.comb(elements, length)) * images**length)
+
+
 def _collections(listable: Collection) -> Iterator[Any]:
     elements = _part(listable.element)
     images: Sequence[Any] = (None,) if listable.value is None else _part(listable.value)
     longest = listable.length.high if listable.is_sequence else min(listable.length.high, len(elements))
     _afford(longest)
     lengths = range(len(elements) if listable.is_total else listable.length.low, longest + 1)
-    count = 0
-    for length in lengths:
-        picks = len(elements) ** length if listable.is_sequence else math.comb(len(elements), length)
-        count += picks * len(images) ** length
+    for count in itertools.accumulate(
+        collection_count(listable, len(elements), len(images), n) for n in lengths
+    ):
         _afford(count)
     for length in lengths:
         if listable.is_sequence:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import inspect
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, own_layer
+from ruleproof.declarations.loops import Loop, measures_of
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.runtime import rules
@@ -18,6 +20,37 @@ from ruleproof.runtime.monitor import MONITOR
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 
 Function = Callable[..., Any]
+
+
+WRAPPERS = "__ruleproof_watching__"
+"""The built-in name under which instrumented code finds a `Watching`."""
+
+
+def instrument(tree: ast.Module) -> None:
+    """Decorate each function innermost and each class outermost, and watch loops, without moving any line."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.FunctionDef):
+            node.decorator_list.append(_method("function", node))
+        elif isinstance(node, ast.ClassDef):
+            node.decorator_list.insert(0, _method("record", next(iter(node.decorator_list), node)))
+        for block in (each for _, each in ast.iter_fields(node) if isinstance(each, list)):
+            for loop in [each for each in block if isinstance(each, Loop)]:
+                _watch_measures(loop, block)
+
+
+def _method(name: str, at: ast.AST) -> ast.expr:
+    wrappers = ast.copy_location(ast.Name(WRAPPERS, ast.Load()), at)
+    return ast.copy_location(ast.Attribute(wrappers, name, ast.Load()), at)
+
+
+def _watch_measures(loop: Loop, block: list[ast.stmt]) -> None:
+    """Give each `decreases` a list that is new whenever its loop starts."""
+    for call in measures_of.__wrapped__(loop).values():
+        name = f"__ruleproof_measure_{call.lineno}_{call.col_offset}__"
+        start = ast.Assign([ast.Name(name, ast.Store())], ast.List([], ast.Load()))
+        block.insert(block.index(loop), ast.fix_missing_locations(ast.copy_location(start, loop)))
+        call.args = [ast.copy_location(ast.Name(name, ast.Load()), call), call.func, *call.args]
+        call.func = _method("falling", call)
 
 
 class Recording:

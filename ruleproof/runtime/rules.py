@@ -34,21 +34,13 @@ def checked_call(
     stand_in: Callable[[Mapping[str, V]], V] | None = None,
 ) -> V:
     """Call a function under its types and contracts. `stand_in` gives a result in place of the body."""
-    if (
-        declaration.is_public_method
-        and args
-        and it.is_mutable(args[0])
-        and it.identity(args[0]) not in it.busy
-    ):
+    is_guarded = declaration.is_public_method and args and it.is_mutable(args[0])
+    if is_guarded and it.identity(args[0]) not in it.busy:
         again: Callable[[], V] = partial(checked_call, it, declaration, args, kwargs, stand_in)
         return keeping_invariants(it, args[0], again, is_new=declaration.is_initializer)
 
-    known, contracts, checks_types = (
-        it.bind(declaration, args, kwargs),
-        declaration.contracts,
-        it.checks_types,
-    )
-    for name, expected in declaration.parameter_types.items() if checks_types else ():
+    known, contracts = it.bind(declaration, args, kwargs), declaration.contracts
+    for name, expected in declaration.parameter_types.items() if it.checks_types else ():
         it.require(it.fits(known[name], expected), violations.argument, declaration, name, known[name])
 
     # A contract may call its own function, which then runs without contracts or a measure.
@@ -59,7 +51,7 @@ def checked_call(
     if is_checked and contracts.snapshots:
         known = with_snapshots(it, declaration, known)
 
-    is_measured = is_checked and checks_types and declaration.measure is not None
+    is_measured = is_checked and it.checks_types and declaration.measure is not None
     if is_measured:
         size = measure_of(it, declaration, known)
         outer = it.enter(declaration, size)
@@ -80,7 +72,7 @@ def checked_call(
         if is_measured:
             it.leave(declaration)
 
-    if checks_types and result is not NotImplemented:
+    if it.checks_types and result is not NotImplemented:
         it.require(it.fits(result, declaration.result_type), violations.result, declaration, result)
         if it.is_generator(result):
             result = _checking_items(it, declaration, result)
@@ -160,12 +152,8 @@ def require_descent(it: Interpreter[V, T], owner: Declaration | None, before: V,
 
 def step_descends(it: Interpreter[V, T], before: V, after: V) -> T:
     """Whether a machine's measure, which is a single natural number, falls in one step."""
-    tests = (
-        partial(it.fits, before, NATURAL),
-        partial(it.fits, after, NATURAL),
-        partial(it.is_less, after, before),
-    )
-    return it.all_of(tests, operator.call)
+    are_natural = it.all_of((before, after), lambda each: it.fits(each, NATURAL))
+    return it.all_of((lambda: are_natural, lambda: it.is_less(after, before)), operator.call)
 
 
 # Records
@@ -173,17 +161,17 @@ def step_descends(it: Interpreter[V, T], before: V, after: V) -> T:
 
 def keeping_invariants(it: Interpreter[V, T], instance: V, action: Callable[[], R], *, is_new: bool) -> R:
     """An object is valid before and after its outermost public method, and after its initializer."""
-    if it.identity(instance) in it.busy:
+    if (identity := it.identity(instance)) in it.busy:
         return action()
-    return while_busy(it, instance, _between_checks, it, instance, action, is_new)
-
-
-def _between_checks(it: Interpreter[V, T], instance: V, action: Callable[[], R], is_new: bool) -> R:
-    if not is_new:
+    it.busy.add(identity)
+    try:
+        if not is_new:
+            _check_busy_record(it, instance)
+        result = action()
         _check_busy_record(it, instance)
-    result = action()
-    _check_busy_record(it, instance)
-    return result
+        return result
+    finally:
+        it.busy.discard(identity)
 
 
 def while_busy(it: Interpreter[V, T], instance: V, action: Callable[[*Details], R], *args: *Details) -> R:

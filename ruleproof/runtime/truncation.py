@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from typing import TypeVar
 
@@ -87,8 +88,8 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
             )
         case Collection(length=length):
             return _with_parts(replace(whole, length=near_zero(length, min(reach, _LONGEST))), part)
-        case Opaque(annotation) if whole.is_rational:
-            return OneOf(tuple(annotation(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))  # type: ignore[operator]
+        case Opaque() if whole.is_rational:
+            return OneOf(tuple(Fraction(halves, 2) for halves in sorted(range(-reach, reach + 1), key=abs)))
         case Opaque() if (built_in := as_built_in(whole)) is not None:
             return part(built_in)
     return _with_parts(whole, part)

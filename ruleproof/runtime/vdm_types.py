@@ -77,9 +77,9 @@ def _count(whole: Type, inside: frozenset[Type] = frozenset()) -> float:
             if longest > _LONGEST * 8 or math.prod(counts) > _MOST_STATES:
                 return math.inf if longest else 1
             keys, images = int(counts[0]), int(math.prod(counts[1:]))
-            sizes = range(int(longest) + 1)
-            picks = (keys**n if whole.is_sequence else math.comb(keys, n) for n in sizes)
-            return float(sum(count * images**n for n, count in enumerate(picks)))
+            return float(
+                sum(enumeration.collection_count(whole, keys, images, n) for n in range(int(longest) + 1))
+            )
     return math.prod(counts) if isinstance(whole, Record | Product | Refined) else 2
 
 

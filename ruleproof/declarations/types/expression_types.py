@@ -171,9 +171,11 @@ class ExpressionTypes:
             return self.read(logging.Logger, {})
         if isinstance(called, type):
             return self.read(called, {})
-        function = inspect.unwrap(called) if inspect.isfunction(called) else None
-        annotation = getattr(function, "__annotations__", {}).get("return", give_up)
-        return give_up() if annotation is give_up else self.read(annotation, function.__globals__)  # type: ignore[union-attr]
+        function = inspect.unwrap(called) if inspect.isfunction(called) else give_up()
+        annotations = getattr(function, "__annotations__", {})
+        return (
+            self.read(annotations["return"], function.__globals__) if "return" in annotations else give_up()
+        )
 
 
 def _annotation_of(annotation: ast.expr | None, default: ast.expr | None) -> str | None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.sources import ProjectIndex, Source
@@ -21,11 +22,7 @@ from ruleproof.declarations.types.expression_types import (
     joined,
     options_in,
 )
-from ruleproof.declarations.types.model import (
-    Collection,
-    Type,
-    Union,
-)
+from ruleproof.declarations.types.model import Collection, Type, Union
 
 _ROUNDS = 4
 
@@ -38,27 +35,24 @@ class _Method(ExpressionTypes):
             for target, value in _assignments(node):
                 seen.add(target)
                 if name := self.own(target):
-                    yield name, lambda value=value: self.type_of(value)  # type: ignore[misc]
+                    yield name, partial(self.type_of, value)
                 elif isinstance(target, ast.Subscript) and (name := self.own(target.value)):
-                    yield name, lambda n=name, k=target.slice, v=value: self._holding(n, k, v)  # type: ignore[misc]
+                    yield name, partial(self._holding, name, target.slice, value)
             match node:
-                case ast.Call(ast.Attribute(owner, "append" | "add" | "insert"), [*_, item]) if self.own(
-                    owner
-                ):
-                    yield str(self.own(owner)), lambda o=owner, v=item: self._holding(self.own(o), None, v)  # type: ignore[misc]
-                case ast.Call(ast.Attribute(owner, "extend" | "update"), [more]) if self.own(owner):
-                    yield str(self.own(owner)), lambda o=owner, v=more: self._copy(self.own(o), v)  # type: ignore[misc]
+                case ast.Call(ast.Attribute(owner, method), [*others, item]) if name := self.own(owner):
+                    if method in ("append", "add", "insert"):
+                        yield name, partial(self._holding, name, None, item)
+                    elif method in ("extend", "update") and not others:
+                        yield name, partial(self._copy, name, item)
                 case ast.Attribute(_, name, ast.Store()) if self.own(node) and node not in seen:
                     yield name, give_up
 
-    def _kinds(self, name: str | None) -> list[type]:
+    def _kinds(self, name: str) -> list[type]:
         return [
-            each.kind
-            for each in options_in(self.known.get(str(name), NOTHING))
-            if isinstance(each, Collection)
+            each.kind for each in options_in(self.known.get(name, NOTHING)) if isinstance(each, Collection)
         ]
 
-    def _holding(self, name: str | None, key: ast.expr | None, value: ast.expr) -> Type:
+    def _holding(self, name: str, key: ast.expr | None, value: ast.expr) -> Type:
         item = self.type_of(value)
         return joined(
             *(
@@ -67,7 +61,7 @@ class _Method(ExpressionTypes):
             )
         )
 
-    def _copy(self, name: str | None, source: ast.expr) -> Type:
+    def _copy(self, name: str, source: ast.expr) -> Type:
         return joined(*(self._converted(kind, source) for kind in self._kinds(name)))
 
 

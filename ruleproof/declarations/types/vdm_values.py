@@ -54,12 +54,17 @@ class Invariant:
     holds: Callable[[Any], object]
 
 
+def as_text(value: object) -> str | None:
+    """Join a sequence of characters. Any other value gives None."""
+    if isinstance(value, tuple) and all(isinstance(each, Char) for each in value):
+        return "".join(map(str, value))
+    return None
+
+
 def token_text(value: object) -> str:
     """A token is a string: the text that it was made from, or `=` and any other value's notation."""
-    is_text = isinstance(value, tuple) and all(isinstance(each, Char) for each in value)
-    if is_text and not (text := "".join(map(str, value))).startswith("="):  # type: ignore[call-overload]
-        return str(text)
-    return "=" + written(value, is_exact=True)
+    text = as_text(value)
+    return "=" + written(value, is_exact=True) if text is None or text.startswith("=") else text
 
 
 def written(value: Any, *, is_exact: bool = False) -> str:
@@ -84,8 +89,7 @@ def written(value: Any, *, is_exact: bool = False) -> str:
     if isinstance(value, tuple):
         if value and value[0] is Mark.mk_:
             return f"mk_({listed(value[1:])})"
-        is_text = value and all(isinstance(each, Char) for each in value)
-        return _quoted("".join(map(str, value))) if is_text else f"[{listed(value)}]"
+        return _quoted(text) if (text := as_text(value)) else f"[{listed(value)}]"
     if isinstance(value, frozenset):
         return f"{{{listed(in_order(value))}}}"
     if isinstance(value, Map):

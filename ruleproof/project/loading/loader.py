@@ -22,10 +22,10 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 from ruleproof.caching import CachedFunction
-from ruleproof.declarations import contracts, loops, sources
+from ruleproof.declarations import contracts, sources
 from ruleproof.declarations.sources import SPEC_PREFIX, modules_in
 from ruleproof.declarations.typing_only import import_for_annotations
 from ruleproof.graphs import reachable
@@ -37,7 +37,6 @@ from ruleproof.runtime import instrumentation, literals, monitor
 from ruleproof.runtime.failures import import_failure, initialisation_failure
 
 LAYERS = ("spec", "model", "proofs")
-_WATCHING = "__ruleproof_watching__"
 _FRAMES_FOR_VALUES = 5000
 
 ImportWatcher = Callable[[Path], AbstractContextManager[object]]
@@ -93,7 +92,7 @@ class Spec:
                 instrumentation.Watching() if checking is Checking.MONITOR else instrumentation.Recording()
             )
             contracts.take_over(self.package, wrappers)
-            self._builtins[_WATCHING] = wrappers
+            self._builtins[instrumentation.WRAPPERS] = wrappers
 
     def module(self, name: str) -> ModuleType:
         """The module with this dotted name, counted from the project's root."""
@@ -223,9 +222,7 @@ class Spec:
         tree = ast.parse(text, file)
         sources.remember(file, text, project)
         if self.checking is Checking.MONITOR:
-            _add_watchers(tree)
-            if "decreases" in text:
-                loops.watch_measures(tree, _WATCHING)
+            instrumentation.instrument(tree)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
         with _import_watchers[-1](path):
@@ -241,25 +238,13 @@ def _is_installed(name: str) -> bool:
     return found is not None and found.origin is not None
 
 
-def _add_watchers(tree: ast.Module) -> None:
-    """Decorate each function innermost and each class outermost, without moving any line."""
-    for node in list(ast.walk(tree)):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            is_class = isinstance(node, ast.ClassDef)
-            method = "record" if is_class else "function"
-            decorator = ast.Attribute(ast.Name(_WATCHING, ast.Load()), method, ast.Load())
-            for part in (decorator, decorator.value):
-                ast.copy_location(part, node.decorator_list[0] if is_class and node.decorator_list else node)
-            node.decorator_list.insert(0 if is_class else len(node.decorator_list), decorator)
-
-
 class _SourceLoader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         _Finder.specs[self.name.partition(".")[0]].execute(module, Path(self.path))
 
 
 class _Finder:
-    specs: dict[str, Spec] = {}  # noqa: RUF012
+    specs: ClassVar[dict[str, Spec]] = {}
 
     @classmethod
     def find_spec(

@@ -7,24 +7,30 @@ with a comment, a moved line or a function that is never reached. What is not un
 from __future__ import annotations
 
 import ast
+import hashlib
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ruleproof.declarations.contracts import checks_on_assignment
-from ruleproof.declarations.sources import definition_of, modules_in
+from ruleproof.declarations.sources import SPEC_PREFIX, definition_of, modules_in
 from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
+from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.graphs import reachable
+from ruleproof.language.maps import Map
 from ruleproof.project import references as graph
 from ruleproof.project.constancy import changed_names, is_constant
-from ruleproof.project.digests.data import PACKAGE, DataDigests, hashed, stable_name
 from ruleproof.project.mentions import in_definition, words_in
 from ruleproof.project.references import Link, Reference
 
+_PACKAGE = re.compile(rf"{SPEC_PREFIX}\d+")
+_PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range)
 _SCOPES = {Link.GLOBAL: "global", Link.MENTION: "global", Link.LOCAL: "local", Link.MEMBER: "class"}
 
 
@@ -43,6 +49,13 @@ class _Node(NamedTuple):
     children: list[object]
 
 
+class _Data(NamedTuple):
+    """An immutable value as text, with the classes in it by their names."""
+
+    text: str
+    classes: dict[str, type]
+
+
 class Dependencies:
     """Remembers each object, so the claims of one run pay once for what they share."""
 
@@ -50,7 +63,7 @@ class Dependencies:
         self.package = package
         self._nodes: dict[int, tuple[object, _Node]] = {}
         self._digests: dict[tuple[int, ...], Digest] = {}
-        self._data = DataDigests().of
+        self._flattened: dict[int, tuple[object, _Data | None]] = {}
 
     def digest(self, roots: Iterable[object]) -> Digest:
         roots = tuple(roots)
@@ -71,26 +84,26 @@ class Dependencies:
                     found.append(child)
             lines.append(f"{own.meaning} {[numbers[id(child)] for child in children]}")
             places.append(own.layout)
-        return Digest(hashed("\n".join(lines)), hashed("\n".join(places)))
+        return Digest(_hashed("\n".join(lines)), _hashed("\n".join(places)))
 
     def _node(self, value: Any) -> _Node:
         """Data goes into the node itself, since whether two equal values are one object is an accident."""
         parts = [part for each in graph.references(value) for part in self._parts(value, each)]
         if isinstance(value, set | frozenset):
-            parts.sort(key=lambda each: (each[0], (self._data(each[1]) or (stable_name(each[1]),))[0]))
+            parts.sort(key=lambda each: (each[0], (self._data(each[1]) or (_stable_name(each[1]),))[0]))
         label, layout = _label(value)
         texts, children = [label], list[object]()
         for text, part in parts:
             if (data := self._data(part)) is not None:
-                text += data[0]
-                children += (cls for _, cls in sorted(data[1].items()) if cls is not tuple)
+                text += data.text
+                children += (cls for _, cls in sorted(data.classes.items()) if cls is not tuple)
             elif type(part) is tuple:
                 text += f"({len(part)})"
                 parts += (("", each) for each in part)
             else:
                 children.append(part)
             texts.append(text)
-        return _Node(Digest(hashed(repr(texts)), layout), children)
+        return _Node(Digest(_hashed(repr(texts)), layout), children)
 
     def _parts(self, owner: Any, reference: Reference) -> Iterator[tuple[str, object]]:
         link, name, value = reference
@@ -102,6 +115,28 @@ class Dependencies:
         yield f"{link.name} {name!r} {bool(is_fixed)} ", value
         if isinstance(value, str) and link in (Link.GLOBAL, Link.MENTION, Link.TYPE):
             yield from (("meant ", each) for each in self._meant(value))
+
+    def _data(self, value: Any) -> _Data | None:
+        if (cls := type(value)) is int or cls in _PLAIN:
+            return _Data(hex(value) if cls is int else repr(value), {})
+        if id(value) not in self._flattened:
+            self._flattened[id(value)] = value, None
+            self._flattened[id(value)] = value, self._flatten(value)
+        return self._flattened[id(value)][1]
+
+    def _flatten(self, value: Any) -> _Data | None:
+        texts, classes = [], {_stable_name(cls := type(value)): cls}
+        if (parts := _immutable_parts(value)) is None or "<locals>" in cls.__qualname__:
+            return None
+        for data in map(self._data, parts):
+            if data is None or any(
+                classes.setdefault(n, each) is not each for n, each in data.classes.items()
+            ):
+                return None
+            texts.append(data.text)
+        return _Data(
+            _hashed(repr((_stable_name(cls), sorted(texts) if cls is frozenset else texts))), classes
+        )
 
     def _meant(self, text: str) -> list[object]:
         """A name in quotes is looked up where the annotation is used, which may be in any module."""
@@ -121,6 +156,25 @@ class Dependencies:
         return {name: list(values.values()) for name, values in found.items()}
 
 
+def _immutable_parts(value: Any) -> Iterable[object] | None:
+    cls = type(value)
+    if isinstance(value, Enum):
+        return value.name, value.value if isinstance(value.value, int) else None
+    if cls is re.Pattern:
+        return value.pattern, value.flags
+    if cls is Map or cls is frozenset or (isinstance(value, tuple) and not hasattr(value, "__dict__")):
+        return list(value.items() if cls is Map else value)
+    return graph.attributes_of(value).items() if is_frozen(cls) and not isinstance(value, tuple) else None
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _stable_name(value: Any) -> str:
+    return _PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
+
+
 def _file_of(owner: Any) -> str:
     if isinstance(owner, FunctionType):
         return owner.__code__.co_filename
@@ -133,10 +187,10 @@ def _label(value: Any) -> Digest:
     if isinstance(value, FunctionType):
         return _function_label(value)
     if isinstance(value, ModuleType):
-        return Digest(PACKAGE.sub("", value.__name__), "")
-    label = stable_name(type(value))
+        return Digest(_PACKAGE.sub("", value.__name__), "")
+    label = _stable_name(type(value))
     if isinstance(value, (type, *graph.WRAPPERS)) or graph.is_annotation(value):
-        label += stable_name(value)
+        label += _stable_name(value)
     elif graph.is_constant_of_a_library(value):
         label = repr(value)
     if isinstance(value, type) and graph.is_users_class(value):
@@ -150,13 +204,13 @@ def _function_label(function: FunctionType) -> Digest:
     if graph.is_installed(home):
         return Digest(f"{home} {code.co_qualname}", "")
     if (definition := definition_of(function)) is None:
-        return Digest(stable_name(function), "")
+        return Digest(_stable_name(function), "")
     words, text = in_definition(definition).words, _digest_of_text(definition)
     changed = [sorted(words & each) for each in changed_names(code.co_filename)]
-    return Digest(f"{stable_name(function)} {text.meaning} {changed}", code.co_filename + text.layout)
+    return Digest(f"{_stable_name(function)} {text.meaning} {changed}", code.co_filename + text.layout)
 
 
 @cache
 def _digest_of_text(definition: ast.AST) -> Digest:
     lines = [getattr(each, "lineno", 0) for each in ast.walk(definition)]
-    return Digest(hashed(ast.dump(definition)), hashed(repr(lines)))
+    return Digest(_hashed(ast.dump(definition)), _hashed(repr(lines)))

@@ -1,1 +1,0 @@
-"""Digests of all that a claim depends on, which key the cache."""
