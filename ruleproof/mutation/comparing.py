@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import Budget, Deadline, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.declarations.types.model import Record
 from ruleproof.engines.findings import Finding
@@ -165,7 +165,7 @@ class _Comparer:
 
         def ask(question: Question) -> tuple[Finding, Comparison | None]:
             claim = sameness(entry, fault, question, is_recursive=entries.is_recursive(home))
-            finding = prove_function(claim, self._deadline.within(self._deadline.left / 2))
+            finding = prove_function(claim, Budget(self._deadline.within(self._deadline.left / 2)))
             if finding.arguments is None:
                 return finding, None
             return finding, self._replayed(

@@ -12,8 +12,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.logic import PICKER
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import read
-from ruleproof.runtime.reasoning import Candidates as Candidates  # TRANSITIONAL
-from ruleproof.runtime.reasoning import reasoner
+from ruleproof.runtime.reasoning import Candidates, reasoner
 from ruleproof.runtime.truncation import truncated
 
 _MOST_TRIED = 2000
