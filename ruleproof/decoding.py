@@ -7,7 +7,8 @@ import codecs
 from ruleproof.language.errors import RuleproofError
 
 # With more code pages to choose from, one accented letter in a short file could be read as another.
-_ENCODINGS = ("ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
+_ENCODINGS = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"]
+_ENCODINGS += ["iso2022_jp_2"]  # Its escapes would otherwise make a file look binary.
 _END_OF_FILE = b"\x1a"
 
 

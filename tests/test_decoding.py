@@ -29,6 +29,11 @@ def test_bytes_that_windows_leaves_undefined_are_read_as_latin_1():
     assert decode(b"-- \x81 caf\xe9\n") == "-- \x81 café\n"
 
 
+def test_japanese_with_escape_sequences_is_text():
+    text = "-- 日本語\nvalues x = 1\n"
+    assert decode(text.encode("iso2022_jp")) == text
+
+
 def test_an_empty_file_is_empty_text():
     assert decode(b"") == decode(codecs.BOM_UTF8) == ""
 
