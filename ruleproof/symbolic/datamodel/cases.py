@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, TRUE, Term, integer
@@ -18,6 +19,19 @@ from ruleproof.symbolic.state.unions import Union, union_of
 from ruleproof.symbolic.state.values import Cases, Ref, Refusal, Symbolic, Value, is_concrete
 
 MOST_CASES = 512
+P = ParamSpec("P")
+
+
+def per_option(
+    run: Callable[Concatenate[Evaluator, Value, P], Value],
+) -> Callable[Concatenate[Evaluator, Value, P], Value]:
+    """Decorates an operation so that it never sees a union as its first operand, but each option in turn."""
+
+    @functools.wraps(run)
+    def on_any(ev: Evaluator, value: Value, /, *args: P.args, **kwargs: P.kwargs) -> Value:
+        return ev.flow.each(value, lambda option: run(ev, option, *args, **kwargs))
+
+    return on_any
 
 
 def cases_of(value: Value, most: int = MOST_CASES) -> Cases | None:

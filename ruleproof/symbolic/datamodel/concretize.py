@@ -7,9 +7,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
-from ruleproof.logic import TRUE
 from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
-from ruleproof.symbolic.datamodel.kind import Kind, allocate, form_of
+from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import options_of
@@ -17,17 +16,7 @@ from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_co
 
 _MOST_RUNS = 8 * MOST_CASES
 _SCALARS = (int, bool, float, str, bytes, range, type(None), Fraction)
-_OPERATORS = (
-    "__str__",
-    "__repr__",
-    "__format__",
-    "__eq__",
-    "__index__",
-    "__int__",
-    "__or__",
-    "__and__",
-    "__add__",
-)
+_OPERATORS = [f"__{name}__" for name in ("str", "repr", "format", "eq", "index", "int", "or", "and", "add")]
 
 
 def is_inert(value: Any) -> bool:
@@ -37,19 +26,12 @@ def is_inert(value: Any) -> bool:
     return type(value) in _SCALARS or (type(value) in (tuple, list) and all(map(is_inert, value)))
 
 
-def _is_known(content: Kind) -> bool:
-    """Whether a list has the same items, in the same order, on every input."""
-    return getattr(content, "ordered", False) and all(
-        part is TRUE or is_concrete(part) for part in content.parts()
-    )
-
-
 def tables_of(ev: Evaluator, args: Sequence[Value]) -> list[Value] | None:
     """Each argument as an inert value or a union of those, if there are few enough combinations."""
     tables, runs = [], 1
     for arg in args:
-        if isinstance(arg, Ref) and arg.cls is list and _is_known(content := form_of(ev, arg)):
-            arg = as_value(content.read_back(lambda part: True if part is TRUE else part))
+        if isinstance(arg, Ref) and (known := form_of(ev, arg).known_content()) is not None:
+            arg = as_value(known)
         table = arg if is_concrete(arg) else as_table(arg)
         options = options_of(table)
         runs *= len(options)

@@ -73,6 +73,10 @@ class Kind(Symbolic):
             ev.flow.fail(TypeError)
         raise Refusal(f"looping over {self.description} is not modelled; use a tuple, list, set, dict or Map")
 
+    def known_content(self) -> object:
+        """For a mutable object that is the same on every input: a copy that CPython can work on."""
+        return None
+
     def children(self) -> Iterable[tuple[Term, Value]]:
         """The values that it holds, each with the condition that it does. Their invariants are checked."""
         return ((TRUE, part) for part in self.parts())
@@ -109,7 +113,9 @@ class Unknown(Kind):
         return TRUE if self.size is None else ev.truth(self.size)
 
     def length(self, ev: Evaluator) -> Term:
-        return super().length(ev) if self.size is None else self.size
+        if self.size is None:
+            raise Refusal(f"the length of {self.why} is not modelled")
+        return self.size
 
     def elements(self, ev: Evaluator) -> Value:
         if self.cls is object:

@@ -13,6 +13,7 @@ from typing import Any
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
 from ruleproof.symbolic.operations.models import built_in_attribute
@@ -203,20 +204,18 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
     return as_value(member)
 
 
-def put(ev: Evaluator, owner: Value, name: str, value: Value) -> None:
-    def on_one(target: Value) -> None:
-        cls = class_of(target)
-        member = class_member(cls, name)
-        if is_frozen(cls):
-            ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
-        if type(member) is not property:
-            put_field(ev, target, name, value)
-        elif member.fset is None:
-            ev.flow.fail(AttributeError)
-        else:
-            ev.call(member.fset, [target, value])
-
-    ev.flow.each(owner, on_one)
+@per_option
+def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
+    cls = class_of(target)
+    member = class_member(cls, name)
+    if is_frozen(cls):
+        ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
+    if type(member) is not property:
+        put_field(ev, target, name, value)
+    elif member.fset is None:
+        ev.flow.fail(AttributeError)
+    else:
+        ev.call(member.fset, [target, value])
 
 
 def put_field(ev: Evaluator, target: Value, name: str, value: Value) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import EnumType
 
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import merged_collections
@@ -46,13 +47,11 @@ def delete_item(ev: Evaluator, container: Value, index: Value) -> None:
     _change(ev, container, "__delitem__", index)
 
 
-def _change(ev: Evaluator, container: Value, name: str, *args: Value) -> None:
-    def on_one(option: Value) -> None:
-        cls = class_of(option)
-        if not hasattr(cls, name):
-            ev.flow.fail(TypeError)
-        if (method := own_method(cls, name) or method_model(cls, name)) is None:
-            raise Refusal(f"changing a {cls.__name__} is not modelled; use a list or a dict")
-        ev.call(method, [option, *args])
-
-    ev.flow.each(container, on_one)
+@per_option
+def _change(ev: Evaluator, option: Value, name: str, *args: Value) -> None:
+    cls = class_of(option)
+    if not hasattr(cls, name):
+        ev.flow.fail(TypeError)
+    if (method := own_method(cls, name) or method_model(cls, name)) is None:
+        raise Refusal(f"changing a {cls.__name__} is not modelled; use a list or a dict")
+    ev.call(method, [option, *args])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -72,6 +73,22 @@ class Limiter:
             action()
         finally:
             self.generators -= 1
+
+    def repeat(
+        self, done: object, body: Callable[[int], object], test: Callable[[], object] = lambda: None
+    ) -> None:
+        """Run `test` and `body` until every path has jumped to `done`, or is cut off."""
+
+        def rounds() -> None:
+            conditional = 0
+            for index in itertools.count():
+                before = self._flow.path
+                test()
+                self.require_progress(index, conditional)
+                body(index)
+                conditional += self._flow.path is not before
+
+        self._flow.block(done, rounds)
 
     def require_progress(self, rounds: int, conditional_rounds: int) -> None:
         """Stop a loop that has gone on for as long as this evaluation allows."""

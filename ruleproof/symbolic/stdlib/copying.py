@@ -6,6 +6,7 @@ import copy
 
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.state.classes import own_method
@@ -43,12 +44,10 @@ def _is_mutable(ev: Evaluator, value: Value) -> bool:
 
 
 @models(copy.copy)
-def _copy(ev: Evaluator, original: Value, /) -> Value:
-    def on_one(value: Value) -> Value:
-        _require_plain_copy(value)
-        return ev.heap.new(form_of(ev, value)) if _is_mutable(ev, value) else value
-
-    return ev.flow.each(original, on_one)
+@per_option
+def _copy(ev: Evaluator, value: Value, /) -> Value:
+    _require_plain_copy(value)
+    return ev.heap.new(form_of(ev, value)) if _is_mutable(ev, value) else value
 
 
 @models(copy.deepcopy)

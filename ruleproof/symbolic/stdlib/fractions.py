@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from ruleproof import logic
 from ruleproof.logic import Term, integer
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import operators
@@ -29,11 +30,9 @@ def _fraction(ev: Evaluator, numerator: Value = 0, denominator: Value = ABSENT) 
         return run_concretely(ev, Fraction, [value])
 
     top = ev.flow.each(numerator, exactly)
-    return (
-        top
-        if denominator is ABSENT
-        else operators.binary(ev, ast.Div, top, ev.flow.each(denominator, exactly))
-    )
+    if denominator is ABSENT:
+        return top
+    return operators.binary(ev, ast.Div, top, ev.flow.each(denominator, exactly))
 
 
 def _ceiling(value: Ratio) -> Term:
@@ -45,12 +44,12 @@ def _truncated(value: Ratio) -> Term:
 
 
 def _rounding(function: Callable[[Any], int], of_ratio: Callable[[Ratio], Term]) -> None:
-    def on_one(ev: Evaluator, value: Value) -> Value:
+    @models(function)
+    @per_option
+    def rounded(ev: Evaluator, value: Value, /) -> Value:
         if isinstance(value, Ratio | Term):
             return lowered(of_ratio(value) if isinstance(value, Ratio) else logic.as_int(value))
         return run_concretely(ev, function, [value])
-
-    models(function)(lambda ev, number, /: ev.flow.each(number, lambda value: on_one(ev, value)))
 
 
 _rounding(math.floor, Ratio.floor)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Set
 
 from ruleproof import logic
 from ruleproof.logic import TRUE, Term, integer, negate
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.iteration import first_match, iterate, require_iterable
@@ -106,32 +107,31 @@ def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
 
 
 @models(iter)
-def _iter(ev: Evaluator, source: Value, /) -> Value:
-    def on_one(value: Value) -> Value:
-        require_iterable(ev, value)
-        if isinstance(value, Stream) or own_method(class_of(value), "__iter__"):
-            return value if isinstance(value, Stream) else stream_over(ev, value)
-        position = _counter(ev)
-        reader = functools.cache(lambda: _reader(ev, value))
+@per_option
+def _iter(ev: Evaluator, value: Value, /) -> Value:
+    require_iterable(ev, value)
+    if isinstance(value, Stream) or own_method(class_of(value), "__iter__"):
+        return value if isinstance(value, Stream) else stream_over(ev, value)
+    position = _counter(ev)
+    reader = functools.cache(lambda: _reader(ev, value))
 
-        def produce(visit: Visit, promise: AnyOrder | None) -> None:
-            if term_of(ev.heap.load(position)) is ZERO and class_of(value) is not list:
-                iterate(ev, value, visit, promise)
-            else:
-                _repeat(ev, lambda _, done: visit(_take(ev, stream, lambda: ev.flow.leave(done))))
+    def produce(visit: Visit, promise: AnyOrder | None) -> None:
+        if term_of(ev.heap.load(position)) is ZERO and class_of(value) is not list:
+            iterate(ev, value, visit, promise)
+        else:
+            done = object()
+            ev.limiter.repeat(done, lambda _: visit(_take(ev, stream, lambda: ev.flow.leave(done))))
 
-        def read(at: Term) -> tuple[Term, Value]:
-            items = items_of(ev, value) if issubclass(class_of(value), Set | Mapping) else None
-            if items is None or items.ordered or len(items.items) <= MOST_SHUFFLED:
-                return reader()(at)
-            if at is not ZERO:
-                raise Refusal(UNORDERED)
-            return logic.any_of(items.guards), any_one(ev, items)
+    def read(at: Term) -> tuple[Term, Value]:
+        items = items_of(ev, value) if issubclass(class_of(value), Set | Mapping) else None
+        if items is None or items.ordered or len(items.items) <= MOST_SHUFFLED:
+            return reader()(at)
+        if at is not ZERO:
+            raise Refusal(UNORDERED)
+        return logic.any_of(items.guards), any_one(ev, items)
 
-        stream = Stream(produce, reader=read, position=position)
-        return with_fixed_keys(ev, stream, [value])
-
-    return ev.flow.each(source, on_one)
+    stream = Stream(produce, reader=read, position=position)
+    return with_fixed_keys(ev, stream, [value])
 
 
 def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Value:
@@ -147,53 +147,49 @@ def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Valu
 
 
 @models(next)
-def _next(ev: Evaluator, source: Value, default: Value = ABSENT, /) -> Value:
+@per_option
+def _next(ev: Evaluator, stream: Value, default: Value = ABSENT, /) -> Value:
     def at_the_end() -> Value:
         if default is ABSENT and ev.limiter.generators and ev.flow.handler is not None:
             raise Refusal("StopIteration inside a generator is not modelled; give next a default")
         return ev.flow.fail(StopIteration) if default is ABSENT else default
 
-    def on_one(stream: Value) -> Value:
-        if not isinstance(stream, Stream):
-            if hasattr(class_of(stream), "__next__"):
-                raise Refusal(
-                    "an iterator that is shared between calls, or has its own __next__, is not modelled"
-                )
-            ev.flow.fail(TypeError)
-        if stream.position is not None and not stream.uses:
-            return _take(ev, stream, at_the_end)
-        return first_match(ev, stream, lambda _: TRUE, lambda item: item, at_the_end)
-
-    return ev.flow.each(source, on_one)
+    if not isinstance(stream, Stream):
+        if hasattr(class_of(stream), "__next__"):
+            raise Refusal(
+                "an iterator that is shared between calls, or has its own __next__, is not modelled"
+            )
+        ev.flow.fail(TypeError)
+    if stream.position is not None and not stream.uses:
+        return _take(ev, stream, at_the_end)
+    return first_match(ev, stream, lambda _: TRUE, lambda item: item, at_the_end)
 
 
 @models(reversed)
-def _reversed(ev: Evaluator, source: Value, /) -> Value:
-    def on_one(value: Value) -> Value:
-        cls = class_of(value)
-        if isinstance(value, range | Range):
-            numbers = Range.lift(value)
-            last = numbers.at(logic.subtract(numbers.size, ONE))
-            return stream_over(
-                ev, Range(term_of(last), logic.subtract(numbers.start, integer(numbers.step)), -numbers.step)
-            )
-        if issubclass(cls, set | frozenset | int | None) or isinstance(value, Stream):
-            ev.flow.fail(TypeError)
-        if own_method(cls, "__reversed__") or getattr(cls, "__reversed__", True) is None:
-            raise Refusal(f"reversing a {cls.__name__} is not modelled")
-        items, require_unchanged = read_in_advance(ev, lambda: items_of(ev, value))
+@per_option
+def _reversed(ev: Evaluator, value: Value, /) -> Value:
+    cls = class_of(value)
+    if isinstance(value, range | Range):
+        numbers = Range.lift(value)
+        last = numbers.at(logic.subtract(numbers.size, ONE))
+        return stream_over(
+            ev, Range(term_of(last), logic.subtract(numbers.start, integer(numbers.step)), -numbers.step)
+        )
+    if issubclass(cls, set | frozenset | int | None) or isinstance(value, Stream):
+        ev.flow.fail(TypeError)
+    if own_method(cls, "__reversed__") or getattr(cls, "__reversed__", True) is None:
+        raise Refusal(f"reversing a {cls.__name__} is not modelled")
+    items, require_unchanged = read_in_advance(ev, lambda: items_of(ev, value))
 
-        def checked(visit: Visit, item: Value) -> None:
-            visit(item)
-            require_unchanged()
+    def checked(visit: Visit, item: Value) -> None:
+        visit(item)
+        require_unchanged()
 
-        def produce(visit: Visit, promise: AnyOrder | None) -> None:
-            require_unchanged()
-            iterate(ev, sequences.reversed_sequence(items), lambda item: checked(visit, item), promise)
+    def produce(visit: Visit, promise: AnyOrder | None) -> None:
+        require_unchanged()
+        iterate(ev, sequences.reversed_sequence(items), lambda item: checked(visit, item), promise)
 
-        return Stream(produce)
-
-    return ev.flow.each(source, on_one)
+    return Stream(produce)
 
 
 @models(itertools.groupby)
@@ -208,22 +204,10 @@ def _groupby(ev: Evaluator, iterable: Value, key: Value = None) -> Value:
     return Stream(produce)
 
 
-def _repeat(ev: Evaluator, one_round: Callable[[int, object], object]) -> None:
-    done = object()
-
-    def rounds() -> None:
-        conditional = 0
-        for index in itertools.count():
-            before = ev.flow.path
-            ev.limiter.require_progress(index, conditional)
-            one_round(index, done)
-            conditional += ev.flow.path is not before
-
-    ev.flow.block(done, rounds)
-
-
 def _endless(ev: Evaluator, at: Callable[[Term], Value]) -> Stream:
-    return Stream(lambda visit, _: _repeat(ev, lambda index, _: visit(at(integer(index)))), at=at)
+    return Stream(
+        lambda visit, _: ev.limiter.repeat(object(), lambda index: visit(at(integer(index)))), at=at
+    )
 
 
 @models(itertools.count)

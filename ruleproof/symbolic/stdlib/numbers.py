@@ -10,12 +10,14 @@ from functools import partial
 
 from ruleproof import logic
 from ruleproof.logic import Term, integer
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations import comparisons, operators, subscripts
 from ruleproof.symbolic.operations.models import method, models, runs_concretely, written_as
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lowered, term_of
 from ruleproof.symbolic.stdlib import prelude
 from ruleproof.symbolic.values.fractions import Ratio
@@ -41,31 +43,28 @@ models(bool)(lambda ev, value=False, /: lowered(ev.truth(value)))
 
 
 @models(abs, operator.abs)
-def _abs(ev: Evaluator, number: Value, /) -> Value:
-    def on_one(value: Value) -> Value:
-        if own := own_method(class_of(value), "__abs__"):
-            return ev.call(own, [value])
-        if isinstance(value, Ratio):
-            return replace(value, numerator=logic.absolute(value.numerator)).lowered()
-        return (
-            lowered(logic.absolute(logic.as_int(value)))
-            if isinstance(value, Term)
-            else run_concretely(ev, abs, [value])
-        )
-
-    return ev.flow.each(number, on_one)
+@per_option
+def _abs(ev: Evaluator, value: Value, /) -> Value:
+    if own := own_method(class_of(value), "__abs__"):
+        return ev.call(own, [value])
+    if isinstance(value, Term):
+        return lowered(logic.absolute(logic.as_int(value)))
+    if isinstance(value, Ratio):
+        return replace(value, numerator=logic.absolute(value.numerator)).lowered()
+    return run_concretely(ev, abs, [value])
 
 
 @models(int)
 def _int(ev: Evaluator, number: Value = 0, /, base: Value = ABSENT) -> Value:
-    def on_one(value: Value) -> Value:
-        return (
-            ev.call(math.trunc, [value])
-            if isinstance(value, Term | Ratio)
-            else run_concretely(ev, int, [value])
-        )
-
-    return ev.flow.each(number, on_one) if base is ABSENT else run_concretely(ev, int, [number, base])
+    if base is not ABSENT:
+        return run_concretely(ev, int, [number, base])
+    if isinstance(number, Union):
+        return ev.flow.each(number, partial(_int, ev))
+    return (
+        ev.call(math.trunc, [number])
+        if isinstance(number, Term | Ratio)
+        else run_concretely(ev, int, [number])
+    )
 
 
 @models(pow)

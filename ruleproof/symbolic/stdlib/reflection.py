@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import typing
 
+from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.operations import attributes
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -34,13 +35,11 @@ def _name_in(name: Value) -> str:
 
 
 @models(hasattr)
-def _hasattr(ev: Evaluator, value: Value, name: Value, /) -> Value:
-    def on_one(option: Value) -> bool:
-        if isinstance(getattr(class_of(option), _name_in(name), None), property):
-            raise Refusal("hasattr of a property runs it, which is not modelled")
-        return attributes.exists(ev, option, _name_in(name))
-
-    return ev.flow.each(value, on_one)
+@per_option
+def _hasattr(ev: Evaluator, option: Value, name: Value, /) -> Value:
+    if isinstance(getattr(class_of(option), _name_in(name), None), property):
+        raise Refusal("hasattr of a property runs it, which is not modelled")
+    return attributes.exists(ev, option, _name_in(name))
 
 
 @models(getattr)

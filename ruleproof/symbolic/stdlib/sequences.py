@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
-from ruleproof.symbolic.datamodel.cases import for_each_value
+from ruleproof.symbolic.datamodel.cases import for_each_value, per_option
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.indexes import Slice, as_index, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -22,17 +22,15 @@ from ruleproof.symbolic.values.streams import Stream
 
 
 @models(len)
-def _len(ev: Evaluator, container: Value, /) -> Value:
-    def on_one(value: Value) -> Term:
-        if own := own_method(class_of(value), "__len__"):
-            length = as_index(ev, ev.call(own, [value]))
-            ev.flow.fail_if(logic.less(length, ZERO), ValueError)
-            return length
-        if not hasattr(class_of(value), "__len__"):
-            ev.flow.fail(TypeError)
-        return form_of(ev, value).length(ev)
-
-    return ev.flow.each(container, lambda value: lowered(on_one(value)))
+@per_option
+def _len(ev: Evaluator, value: Value, /) -> Value:
+    if own := own_method(class_of(value), "__len__"):
+        length = as_index(ev, ev.call(own, [value]))
+        ev.flow.fail_if(logic.less(length, ZERO), ValueError)
+        return lowered(length)
+    if not hasattr(class_of(value), "__len__"):
+        ev.flow.fail(TypeError)
+    return lowered(form_of(ev, value).length(ev))
 
 
 @models(range)

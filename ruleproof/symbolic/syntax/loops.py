@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import itertools
 from collections.abc import Sequence
+from functools import partial
 
 from ruleproof import logic
 from ruleproof.caching import cache
@@ -36,15 +36,9 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         finally:
             scope.loops.pop()
 
-    def repeat_while(test: ast.expr) -> None:
-        conditional = 0
-        for rounds in itertools.count():
-            before = ev.flow.path
-            ev.flow.leave_if(logic.negate(ev.condition(scope, test)), finished)
-            ev.locate(scope, node)
-            ev.limiter.require_progress(rounds, conditional)
-            body()
-            conditional += ev.flow.path is not before
+    def leave_unless(test: ast.expr) -> None:
+        ev.flow.leave_if(logic.negate(ev.condition(scope, test)), finished)
+        ev.locate(scope, node)
 
     def whole() -> None:
         source = ev.value(scope, node.iter) if isinstance(node, ast.For) else None
@@ -55,7 +49,7 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         if ev.assumptions.is_inductive and (cut := induction.cut()) is not None:
             ev.flow.block(finished, lambda: induction.prove(cut))
         elif isinstance(node, ast.While):
-            ev.flow.block(finished, lambda: repeat_while(node.test))
+            ev.limiter.repeat(finished, lambda _: body(), partial(leave_unless, node.test))
         else:
 
             def one(item: Value) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -57,7 +58,9 @@ class Model(Function):
     def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         try:
             return self.run(ev, *args, **kwargs)
-        except TypeError as error:
-            if error.__traceback__ is not None and error.__traceback__.tb_next is not None:
-                raise  # It came from inside the model, and not from binding its parameters.
-            raise Refusal("these arguments are not modelled for this built-in function") from None
+        except TypeError:
+            try:
+                inspect.signature(self.run).bind(ev, *args, **kwargs)
+            except TypeError:
+                raise Refusal("these arguments are not modelled for this built-in function") from None
+            raise

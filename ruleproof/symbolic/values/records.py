@@ -167,6 +167,7 @@ class _Fields(Shape):
         self.is_constructed = is_constructed
 
     def build(self, ev: Evaluator) -> Built:
+        ev.limiter.budget.spend()
         built = [part.build(ev) for part in self.parts]
         fields = {name: value for name, (value, _) in zip(self.names, built, strict=True)}
         valid = logic.all_of(ok for _, ok in built)

@@ -257,6 +257,11 @@ class Seq(Kind):
     def elements(self, ev: Evaluator) -> Value:
         return self
 
+    def known_content(self) -> object:
+        return (
+            list(self.items) if self.is_fixed and self.ordered and all(map(is_concrete, self.items)) else None
+        )
+
     def children(self) -> Iterable[tuple[Term, Value]]:
         return self.pairs
 
