@@ -43,15 +43,14 @@ class _SpecFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from ruleproof.driver.cache import Cache
         from ruleproof.driver.isolated_planning import plan_in_isolation
-        from ruleproof.driver.planning import NothingToCheck, plan
+        from ruleproof.driver.planning import NothingToCheck
         from ruleproof.driver.tasks import Command, Options
         from ruleproof.project.loading.targets import resolve
         from ruleproof.verdicts import Kind
 
-        cache = Cache()
-        planner = partial(plan, command=Command.VERIFY, options=Options(is_full=True), workers=1)
+        cache, options = Cache(), Options(is_full=True)
         try:
-            jobs, lost = plan_in_isolation(planner, [resolve(str(self.path))], {}, cache)
+            jobs, lost = plan_in_isolation([resolve(str(self.path))], Command.VERIFY, {}, options, 1, cache)
         except NothingToCheck:
             return
         except RuleproofError as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -18,7 +18,9 @@ from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Command, Options, blank_resu
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
 from ruleproof.language.errors import RuleproofError
+from ruleproof.project.claims.discovery import Claim
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report.as_text import printable, title
@@ -71,8 +73,6 @@ def _as_text(found: Explained, is_smt: bool) -> str:
 def _explained(
     targets: Sequence[Target], constants: Mapping[str, object], is_smt: bool, seconds: float
 ) -> Iterator[Explained]:
-    from ruleproof.engines.prove.smtlib import script_for_function, script_for_goal
-    from ruleproof.report.obligations import Statement
     from ruleproof.symbolic.state.values import Refusal
 
     maps, seen = source_maps(targets, constants), set()
@@ -88,23 +88,18 @@ def _explained(
             ):
                 continue
             seen.add((address.claim, row.claim))
-            write: Callable[[], str | list[str]]
-            if isinstance(claim, FunctionClaim):
-                write = (
-                    partial(script_for_function, claim, Deadline(seconds))
-                    if is_smt
-                    else partial(Statement().of_function, claim)
-                )
-            else:
-                assert goal is not None
-                write = (
-                    partial(script_for_goal, claim, goal, Deadline(seconds))
-                    if is_smt
-                    else partial(Statement().of_goal, claim, goal)
-                )
             row = source_map.placed(row) if source_map else row
             try:
-                text = write()
-                yield row, text if isinstance(text, str) else "\n".join(text), None
+                yield row, _text(claim, goal, is_smt, Deadline(seconds)), None
             except (Refusal, RuleproofError, OutOfTime) as error:
                 yield row, None, str(error) or Deadline(seconds).reason
+
+
+def _text(claim: Claim, goal: Goal | None, is_smt: bool, deadline: Deadline) -> str:
+    from ruleproof.engines.prove.smtlib import script_for_function, script_for_goal
+    from ruleproof.report.obligations import Statement
+
+    if isinstance(claim, FunctionClaim):
+        return script_for_function(claim, deadline) if is_smt else "\n".join(Statement().of_function(claim))
+    assert goal is not None
+    return script_for_goal(claim, goal, deadline) if is_smt else "\n".join(Statement().of_goal(claim, goal))

@@ -10,7 +10,6 @@ from ruleproof.cli import options as shared
 from ruleproof.cli.checking import INTERRUPTED_STATUS
 from ruleproof.cli.options import Format, destination
 from ruleproof.driver.cache import Cache
-from ruleproof.driver.judging import Standing
 from ruleproof.driver.tasks import Options
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.report.terminal import Terminal
@@ -42,7 +41,6 @@ def mutate(
 ) -> None:
     """Change the code in small ways, and list the changes that no contract or theorem notices."""
     from ruleproof.mutation.campaign import Campaign
-    from ruleproof.mutation.outcomes import Status
     from ruleproof.report.mutants import closing_lines, findings_json, outcome_lines
 
     limit = shared.seconds(timeout)
@@ -62,8 +60,4 @@ def mutate(
             terminal.show(closing_lines(findings))
         if form is Format.JSON:
             print(findings_json(findings), file=stream)
-    if findings.is_interrupted:
-        raise typer.Exit(INTERRUPTED_STATUS)
-    if findings.count(Status.SURVIVED):
-        raise typer.Exit(int(Standing.FAILED))
-    raise typer.Exit(int(Standing.SHORT if findings.count(Status.UNDECIDED) else Standing.PASSED))
+    raise typer.Exit(INTERRUPTED_STATUS if findings.is_interrupted else int(findings.standing))

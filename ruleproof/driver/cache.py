@@ -10,9 +10,9 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,18 +50,30 @@ class _Key(NamedTuple):
     """Digests what else a reason or a counterexample shows: lines, constants, and machines that draw it."""
 
 
-class Stamp(NamedTuple):
-    """All that the cache needs of a job's spec."""
+class _Files:
+    """The files of a spec as they were when its jobs were planned. A worker may have read another text."""
 
-    key: _Key | None
-    sources: list[Mapping[Path, bytes]]
-    """The files as they were read for the key. A worker may have read a later text."""
+    def __init__(self, spec: Spec) -> None:
+        self._contents = spec.contents
+        self._times = self._read_times()
+
+    def _read_times(self) -> list[int]:
+        return [file.stat().st_mtime_ns for file in self._contents if file.exists()]
+
+    def have_changed(self) -> bool:
+        """The times also show an edit that has been undone since."""
+        return has_changed(self._contents) or self._read_times() != self._times
+
+
+@dataclass(frozen=True, kw_only=True)
+class _KeyedJob(Job):
+    key: _Key
+    files: tuple[_Files, ...]
 
 
 class Cache:
     def __init__(self) -> None:
         self._dependencies: dict[Spec, Dependencies] = {}
-        self._stamps: dict[int, tuple[Job, Stamp]] = {}
 
     @cached_property
     def tools(self) -> str:
@@ -72,28 +84,22 @@ class Cache:
         installed = sorted(each.name for folder in folders for each in folder.glob("*-info"))
         return _hashed(VERSION, sys.version, text.hexdigest(), installed)
 
-    def stamp(self, job: Job) -> Stamp:
-        """Imports the spec, so it is called where that can do no harm. `adopt` takes the result."""
-        report_progress(job.blanks[0].subject)
-        addresses = job.tasks[0].address, *job.tasks[0].fallbacks
-        specs = [open_spec(each.root, each.overrides) for each in addresses]
-        return Stamp(self._key(job), [each.contents for each in specs])
-
-    def adopt(self, jobs: Sequence[Job], stamps: Sequence[Stamp]) -> None:
-        self._stamps |= {id(job): (job, stamp) for job, stamp in zip(jobs, stamps, strict=True)}
-
-    def _stamp_of(self, job: Job) -> Stamp:
-        if id(job) not in self._stamps:
-            self.adopt([job], [self.stamp(job)])
-        return self._stamps[id(job)][1]
+    def with_keys(self, jobs: Sequence[Job]) -> list[Job]:
+        """Only jobs from here are cached. This step imports the spec, so that the others need not."""
+        keys, files_of = list(map(self._key, jobs)), cache(_Files)
+        return [
+            _KeyedJob(**vars(job), key=key, files=tuple(map(files_of, _specs_of(job)))) if key else job
+            for job, key in zip(jobs, keys, strict=True)
+        ]
 
     def _key(self, job: Job) -> _Key | None:
+        report_progress(job.blanks[0].subject)
         task = job.tasks[0]
         options = replace(task.options, is_full=False)
         if options.is_drawn:
             return None
         try:
-            parts = list(map(self._parts, (task.address, *task.fallbacks)))
+            parts = list(map(self._parts, task.addresses))
         except (NotDigestible, RecursionError):
             return None
         rows = [(row.subject, row.kind, row.claim, row.expects_refutation) for row in job.blanks]
@@ -118,8 +124,9 @@ class Cache:
         )
 
     def answer_to(self, job: Job) -> Answer | None:
-        if (key := self._stamp_of(job).key) is None:
+        if not isinstance(job, _KeyedJob):
             return None
+        key = job.key
         with contextlib.suppress(OSError, ValueError, TypeError, LookupError, RecursionError):
             checksum, _, text = (FOLDER / f"{key.meaning}.json").read_text(encoding="ascii").partition("\n")
             if checksum == _hashed(key.meaning, text):
@@ -133,15 +140,17 @@ class Cache:
 
     def keep_all(self, answers: Sequence[tuple[Job, Answer]]) -> None:
         """Keeps no answer whose spec has been edited since it was planned. Each spec is compared once."""
-        stamped = [(job, answer, self._stamp_of(job)) for job, answer in answers if _is_lasting(job, answer)]
-        specs = {id(each): each for *_, stamp in stamped for each in stamp.sources}
-        edited = {number for number, contents in specs.items() if has_changed(contents)}
-        for job, answer, (key, sources) in stamped:
-            if key is not None and edited.isdisjoint(map(id, sources)):
-                self._write(key, job, answer)
+        have_changed = cache(_Files.have_changed)
+        for job, answer in answers:
+            if (
+                isinstance(job, _KeyedJob)
+                and _is_lasting(job, answer)
+                and not any(map(have_changed, job.files))
+            ):
+                self._write(job, answer)
 
-    def _write(self, key: _Key, job: Job, answer: Answer) -> None:
-        addresses = [job.tasks[0].address, *job.tasks[0].fallbacks]
+    def _write(self, job: _KeyedJob, answer: Answer) -> None:
+        key, addresses = job.key, job.tasks[0].addresses
         stored = {
             "wording": key.wording,
             "results": [asdict(row) for row in answer.results],
@@ -161,6 +170,10 @@ class Cache:
                     file.unlink(missing_ok=True)
 
 
+def _specs_of(job: Job) -> list[Spec]:
+    return [open_spec(each.root, each.overrides) for each in job.tasks[0].addresses]
+
+
 def _is_lasting(job: Job, answer: Answer) -> bool:
     """An answer that has timed out, or rests on random inputs, may come out otherwise in another run."""
     return not answer.is_timed_out and not any(
@@ -170,7 +183,7 @@ def _is_lasting(job: Job, answer: Answer) -> bool:
 
 
 def _answer(stored: dict[str, Any], job: Job) -> Answer:
-    addresses = [job.tasks[0].address, *job.tasks[0].fallbacks]
+    addresses = job.tasks[0].addresses
     return Answer(
         tuple(map(_result, stored["results"])),
         tuple(Exploration(**each) for each in stored["explorations"]),
@@ -180,31 +193,23 @@ def _answer(stored: dict[str, Any], job: Job) -> Answer:
 
 def _result(row: dict[str, Any]) -> Result:
     if (example := row["counterexample"]) is not None:
-        trace = example["trace"]
-        example |= {"trace": None if trace is None else tuple(Step(**each) for each in trace)}
-        example |= {
-            "moves": tuple(example["moves"]),
-            "picks": tuple(example["picks"]),
-            "pictures": tuple(Picture(**each) for each in example["pictures"]),
-        }
+        example["trace"] = (
+            None if example["trace"] is None else tuple(Step(**each) for each in example["trace"])
+        )
+        example["pictures"] = tuple(Picture(**each) for each in example["pictures"])
+        example |= {name: tuple(example[name]) for name in ("moves", "picks")}
+        row["counterexample"] = Counterexample(**example)
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
-    row |= {"counterexample": example and Counterexample(**example), "is_cached": True}
-    row["strategies"] = tuple(row["strategies"])
+    row |= {"strategies": tuple(row["strategies"]), "is_cached": True}
     return Result(**row)
 
 
 def _reworded(answer: Answer, job: Job) -> Answer | None:
     """Moves an answer to where its code now stands. That is possible only if it quotes no line."""
-    reasons = [each.reason or "" for each in answer.results] + [
-        each.reason or "" for each in answer.explorations
-    ]
-    if (
-        any(".py:" in each for each in reasons)
-        or job.tasks[0].fallbacks
-        or len(answer.results) != len(job.blanks)
-    ):
-        return None
-    if any(row.verdict.strength <= 0 for row in answer.results):
+    reasons = [*(each.reason for each in answer.results), *(each.reason for each in answer.explorations)]
+    quotes_a_line = any(".py:" in each for each in filter(None, reasons))
+    has_failed = any(row.verdict.strength <= 0 for row in answer.results)
+    if quotes_a_line or has_failed or job.tasks[0].fallbacks or len(answer.results) != len(job.blanks):
         return None
     rows = zip(answer.results, job.blanks, strict=True)
     return Answer(

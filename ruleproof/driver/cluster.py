@@ -112,7 +112,7 @@ class _RemoteTask:
             for name, content in self.sources.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
-            address, *fallbacks = (replace(each, root=root) for each in (task.address, *task.fallbacks))
+            address, *fallbacks = (replace(each, root=root) for each in task.addresses)
             answer = execute(pool.worker(), replace(task, address=address, fallbacks=tuple(fallbacks)))
             found: Answer | str = self._relocated(answer, root)
         return found

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from ruleproof.driver.cache import Cache, Stamp
-from ruleproof.driver.planning import Job, NothingToCheck
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.planning import Job, NothingToCheck, plan
+from ruleproof.driver.tasks import Command, Options
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT, LostImport, Skipped, isolated
 from ruleproof.driver.workers.process import Progress
 from ruleproof.language.errors import RuleproofError
@@ -18,9 +19,7 @@ from ruleproof.project.loading.targets import Target
 from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Kind, Result
 
-
-class Planner(Protocol):
-    def __call__(self, targets: Sequence[Target], *, constants: Mapping[str, object]) -> list[Job]: ...
+_Planner = Callable[..., list[Job]]
 
 
 class Plan(NamedTuple):
@@ -30,32 +29,31 @@ class Plan(NamedTuple):
 
 
 def plan_in_isolation(
-    planner: Planner,
     targets: Sequence[Target],
+    command: Command,
     constants: Mapping[str, object],
+    options: Options,
+    workers: int,
     cache: Cache | None,
     import_timeout: float = IMPORT_TIMEOUT,
     progress: Progress = lambda subject: None,
 ) -> Plan:
-    """The cache learns each job's key, so that it need not import the spec either."""
+    """Works like `plan`, and gives the jobs their keys in the cache."""
+    planner = partial(plan, command=command, options=options, workers=workers)
     lost: dict[Path, LostImport] = {}
     while True:
         try:
             action = partial(_planned, planner, targets, constants, cache)
-            found, stamps = isolated(action, import_timeout, lost, progress=progress)
+            return isolated(action, import_timeout, lost, progress=progress)
         except LostImport as loss:
             if lost.keys() >= set(loss.files):
                 raise
             lost |= dict.fromkeys(loss.files, loss)
-            continue
-        if cache is not None:
-            cache.adopt(found.jobs, stamps)
-        return found
 
 
 def _planned(
-    planner: Planner, targets: Sequence[Target], constants: Mapping[str, object], cache: Cache | None
-) -> tuple[Plan, list[Stamp]]:
+    planner: _Planner, targets: Sequence[Target], constants: Mapping[str, object], cache: Cache | None
+) -> Plan:
     rows: dict[tuple[Path, str], Result] = {}
     declared: set[str] = set()
 
@@ -79,10 +77,10 @@ def _planned(
         if not rows:
             raise
         jobs = []
-    return Plan(jobs, list(rows.values())), [] if cache is None else list(map(cache.stamp, jobs))
+    return Plan(cache.with_keys(jobs) if cache else jobs, list(rows.values()))
 
 
-def _has_claims(planner: Planner, target: Target, constants: Mapping[str, object]) -> bool:
+def _has_claims(planner: _Planner, target: Target, constants: Mapping[str, object]) -> bool:
     try:
         return bool(target.modules and (target.name is None or planner([target], constants=constants)))
     except RuleproofError:

@@ -54,6 +54,6 @@ def _meets(verdict: Verdict, required: Verdict) -> bool:
     return verdict is not Verdict.UNKNOWN and verdict.strength >= required.strength
 
 
-def exit_status(results: Iterable[Judged]) -> int:
+def exit_status(results: Iterable[Judged]) -> Standing:
     standings = {each.standing for each in results}
     return Standing.FAILED if Standing.FAILED in standings else max(standings, default=Standing.PASSED)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from ruleproof.driver.cache import Cache
@@ -13,7 +12,7 @@ from ruleproof.driver.counterexamples.saving import CounterexampleSaver
 from ruleproof.driver.execution import Answers, TaskPool, Tick
 from ruleproof.driver.isolated_planning import plan_in_isolation
 from ruleproof.driver.judging import Judged, Standing, judge
-from ruleproof.driver.planning import Job, plan
+from ruleproof.driver.planning import Job
 from ruleproof.driver.source_map import SourceMap, source_maps
 from ruleproof.driver.tasks import Answer, Command, Options, Task
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT
@@ -71,10 +70,8 @@ class Session:
             resolved = resolve_all(targets, self.operations)
             self._source_maps = source_maps(resolved, constants)
             with self._pool() as pool:
-                planner = partial(plan, command=self.command, options=self.options, workers=pool.shares)
-                planned, lost = plan_in_isolation(
-                    planner, resolved, constants, self.cache, self.import_timeout, self._planning
-                )
+                request = resolved, self.command, constants, self.options, pool.shares
+                planned, lost = plan_in_isolation(*request, self.cache, self.import_timeout, self._planning)
                 if lost:
                     self.report.results += [Judged(row, Standing.SHORT) for row in lost]
                     self.listener.decided(list(self.report.results), ())

@@ -108,6 +108,10 @@ class Task:
     fallbacks: tuple[Address, ...] = ()
     """Further constants at which a fault is tried, until it is refuted."""
 
+    @property
+    def addresses(self) -> tuple[Address, ...]:
+        return self.address, *self.fallbacks
+
 
 @dataclass(frozen=True)
 class Call:

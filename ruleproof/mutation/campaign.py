@@ -5,11 +5,12 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ruleproof.driver.cache import Cache, Stamp
+from ruleproof.driver.cache import Cache
 from ruleproof.driver.execution import TaskPool, execute
+from ruleproof.driver.judging import Standing
 from ruleproof.driver.session import INTERRUPTED
 from ruleproof.driver.tasks import Options
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
@@ -37,6 +38,12 @@ class Findings:
 
     def count(self, status: Status) -> int:
         return sum(each.status is status for each in self.outcomes)
+
+    @property
+    def standing(self) -> Standing:
+        if self.count(Status.SURVIVED):
+            return Standing.FAILED
+        return Standing.SHORT if self.count(Status.UNDECIDED) else Standing.PASSED
 
 
 @dataclass
@@ -68,16 +75,14 @@ class Campaign:
     def _survey(self, targets: Sequence[str], constants: Mapping[str, object]) -> Survey:
         resolved = [resolve(text) for text in targets] or [default_target()]
 
-        def read() -> tuple[Survey, list[Stamp]]:
+        def read() -> Survey:
             found = surveyed(resolved, constants, self.options)
-            return found, list(map(self.cache.stamp, found.jobs)) if self.cache else []
+            return replace(found, jobs=self.cache.with_keys(found.jobs)) if self.cache else found
 
-        survey, stamps = isolated(read, import_timeout_for(self.timeout))
+        survey = isolated(read, import_timeout_for(self.timeout))
         if not survey.code:
             where = " ".join(each.text for each in resolved)
             raise RuleproofError(f"{where}: nothing to mutate; {_why_nothing(survey)}")
-        if self.cache is not None:
-            self.cache.adopt(survey.jobs, stamps)
         return survey
 
     def _examine(self, work: Sequence[tuple[Mutant, Subject]], suite: Suite, findings: Findings) -> None:

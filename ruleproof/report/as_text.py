@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from ruleproof.driver.judging import Judged, Standing
+from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.runtime.literals import clipped
 from ruleproof.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
@@ -20,6 +20,11 @@ _MARKS = {
     Standing.PASSED: ("✓", "green"),
     Standing.FAILED: ("✗", "bold red"),
     Standing.SHORT: ("?", "yellow"),
+}
+_CONCLUSIONS = {
+    Standing.PASSED: ("Passed", "bold green"),
+    Standing.FAILED: ("Failed", "bold red"),
+    Standing.SHORT: ("Not settled", "yellow"),
 }
 _INDENT = " " * 4
 _AGAIN = "and then for ever:"
@@ -188,22 +193,21 @@ def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) ->
     yield from (Text(printable(line), "dim") for each in explorations for line in exploration_lines(each))
 
 
+def conclusion(standing: Standing, is_interrupted: bool) -> tuple[str, str]:
+    """Returns the word that sums up a run, and its style."""
+    return ("Interrupted", "yellow") if is_interrupted else _CONCLUSIONS[standing]
+
+
 def summary(report: Report) -> Text:
     def label(judged: Judged) -> str:
         is_meant = judged.result.expects_refutation and judged.result.verdict is Verdict.REFUTED
         return "refuted as meant" if is_meant else judged.result.verdict
 
     counts = Counter(map(label, report.results))
-    standings = Counter(each.standing for each in report.results)
     tally = ", ".join(f"{count} {name}" for name, count in counts.items()) or "nothing decided"
-    if report.is_interrupted:
-        outcome, style = "Interrupted", "yellow"
-    elif standings[Standing.FAILED]:
-        outcome, style = "Failed", "bold red"
-    else:
-        outcome, style = ("Not settled", "yellow") if standings[Standing.SHORT] else ("Passed", "bold green")
     if cached := sum(each.result.is_cached for each in report.results):
         tally += f" ({cached} from the cache)"
     slow = ", ".join(dict.fromkeys(each.subject for each in report.left_out))
     note = printable(f"Not checked without --full, because they are slow: {slow}\n") if slow else ""
-    return Text.assemble("\n", (note, "dim"), (outcome, style), f": {tally}, in {report.seconds:.1f} s")
+    outcome = conclusion(exit_status(report.results), report.is_interrupted)
+    return Text.assemble("\n", (note, "dim"), outcome, f": {tally}, in {report.seconds:.1f} s")

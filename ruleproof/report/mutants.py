@@ -12,7 +12,7 @@ from rich.text import Text
 from ruleproof.mutation.campaign import Findings
 from ruleproof.mutation.outcomes import Outcome, Status
 from ruleproof.mutation.survey import Subject
-from ruleproof.report.as_text import constants_text, printable
+from ruleproof.report.as_text import conclusion, constants_text, printable
 from ruleproof.runtime.failures import short_path
 from ruleproof.runtime.literals import clipped
 
@@ -27,9 +27,8 @@ _LONGEST = 300
 
 def _from_where_they_part(old: str, new: str) -> tuple[str, str]:
     """Two large values may differ only near their ends."""
-    shared = next(
-        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
+    pairs = enumerate(zip(old, new, strict=False))
+    shared = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
     if shared < _LONGEST // 2:
         return old, new
     start = shared - _LONGEST // 4
@@ -79,12 +78,7 @@ def closing_lines(findings: Findings) -> Iterator[Text]:
     if findings.contracts:
         notes.append(f"Not changed, because it states contracts or theorems: {_by_file(findings.contracts)}")
     yield from (Text(printable(note), "dim") for note in ["", *dict.fromkeys(notes)])
-    if findings.is_interrupted:
-        verdict = "Interrupted", "yellow"
-    elif findings.count(Status.SURVIVED):
-        verdict = "Failed", "bold red"
-    else:
-        verdict = ("Not settled", "yellow") if findings.count(Status.UNDECIDED) else ("Passed", "bold green")
+    verdict = conclusion(findings.standing, findings.is_interrupted)
     total = len(findings.outcomes)
     extent = f"{total} mutant{'s' * (total != 1)}" + f" of {findings.possible}" * (total < findings.possible)
     tally = "".join(f", {findings.count(status)} {status}" for status in Status if findings.count(status))

@@ -126,46 +126,43 @@ class Statement:
 
     def of_goal(self, claim: MachineClaim, goal: Goal) -> list[str]:
         self._types.append(claim.state_type)
+        return self._with_definitions(self._goal(claim, goal))
+
+    def _goal(self, claim: MachineClaim, goal: Goal) -> list[str]:
         subject = goal.subject
-        state = "state" if subject is None else subject.state_name
-        further = {} if subject is None else subject.parameters
+        state, further = ("state", {}) if subject is None else (subject.state_name, subject.parameters)
         reachable = f"{state} in set reachable({claim.name}) &"
+
+        def always(body: Iterable[str]) -> list[str]:
+            return [f"forall {reachable}", *_indented(body)]
+
         if goal.form == "initial":
             lines = [f"is_({brief(each)}, {_type(claim.state_type)})" for each in claim.initials[:3]]
-            return self._with_definitions(_conjunction(lines) + ["and ..."] * (len(claim.initials) > 3))
+            return _conjunction(lines) + ["and ..."] * (len(claim.initials) > 3)
         if goal.form == "deadlock":
-            ways = [
-                " ".join(_exists(each.parameters, f"pre_{_call(each.function, [state, *each.parameters])}"))
+            cases = [
+                _exists(each.parameters, f"pre_{_call(each.function, [state, *each.parameters])}")
                 for each in claim.operations
             ]
-            ways += [" ".join(_forall(further, [self._holds(subject)]))] if subject else []
-            return self._with_definitions(
-                [
-                    f"forall {reachable}",
-                    *_indented(f"{'or ' * bool(at)}({each})" for at, each in enumerate(ways)),
-                ]
-            )
+            cases += [" ".join(_forall(further, [self._holds(subject)]))] if subject else []
+            return always(f"{'or ' * bool(at)}({each})" for at, each in enumerate(cases))
         assert subject is not None
         if goal.form == "step":
             premises = self._preconditions(subject.declaration)
-            body = _forall(
-                further, _implication(premises, self._after_the_call(subject.declaration, subject.name))
-            )
-            return self._with_definitions([f"forall {reachable}", *_indented(body)])
+            conclusion = self._after_the_call(subject.declaration, subject.name)
+            return always(_forall(further, _implication(premises, conclusion)))
         holds = self._holds(subject)
         if goal.form == "always":
-            lines = [f"forall {reachable}", *_indented(_forall(further, [holds]))]
-        elif goal.form == "reachable":
-            lines = _forall(further, [f"exists {reachable} {holds}"])
-        elif goal.form == "measure":
+            return always(_forall(further, [holds]))
+        if goal.form == "reachable":
+            return _forall(further, [f"exists {reachable} {holds}"])
+        if goal.form == "measure":
             falls = f"let size = lambda {state} & {holds} in 0 <= size(next) and size(next) < size({state})"
-            lines = [f"forall {reachable}", f"  forall next in set successors({state}) &", f"    {falls}"]
-        else:
-            further = {**(goal.cause.parameters if goal.cause else {}), **further}
-            lines = _forall(
-                further, [f"forall run in set fair_runs({claim.name}) &", *_indented(self._along(goal))]
-            )
-        return self._with_definitions(lines)
+            return always([f"forall next in set successors({state}) &", f"  {falls}"])
+        further = {**(goal.cause.parameters if goal.cause else {}), **further}
+        return _forall(
+            further, [f"forall run in set fair_runs({claim.name}) &", *_indented(self._along(goal))]
+        )
 
     def _along(self, goal: Goal) -> list[str]:
         def at(index: str, predicate: OverState) -> str:
@@ -205,5 +202,5 @@ class Statement:
                 yield f"{head} == {self._formula(function, body, is_conjunct=False)}"
 
 
-def _exists(parameters: Mapping[str, Type], body: str) -> list[str]:
-    return [f"exists {_binds(parameters)} &", body] if parameters else [body]
+def _exists(parameters: Mapping[str, Type], body: str) -> str:
+    return f"exists {_binds(parameters)} & {body}" if parameters else body

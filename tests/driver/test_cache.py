@@ -1,5 +1,6 @@
 """An edit that changes a verdict is never answered from the cache, and one that cannot is."""
 
+import os
 from dataclasses import replace
 
 import pytest
@@ -81,7 +82,8 @@ def ask(write, tmp_path, monkeypatch):
             text = text.replace(old, new) if name == file else text
             future, _, rest = text.rpartition("import annotations\n")
             write(rest, name, header=future + _ + HEADER)
-        [job], cache = plan([resolve("sample.py")], Command.PROVE, {}, Options(**options), 1), Cache()
+        cache = Cache()
+        [job] = cache.with_keys(plan([resolve("sample.py")], Command.PROVE, {}, Options(**options), 1))
         if (answer := cache.answer_to(job)) is None:
             cache.keep(job, answer := decide(job.tasks[0]))
         assert answer.results[0].line == job.blanks[0].line
@@ -145,13 +147,26 @@ Made = dataclasses.make_dataclass("Made", [("n", int, TOP)])
 """
 
 
-@pytest.mark.parametrize("way", ROUNDABOUT)
-def test_a_roundabout_dependency_is_followed(write, tmp_path, monkeypatch, way):
+@pytest.mark.parametrize("kind", ROUNDABOUT)
+def test_a_roundabout_dependency_is_followed(write, tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)
     write("import other\ndef __getattr__(name): return getattr(other, name)", "lazy.py", header="")
-    write(f"Given = bool\n{ROUNDABOUT[way]}\n@theorem\ndef t(x: Given) -> bool: return read(x) < 7")
+    write(f"Given = bool\n{ROUNDABOUT[kind]}\n@theorem\ndef t(x: Given) -> bool: return read(x) < 7")
     for top in (5, 9):
         write(OTHER.format(top), "other.py")
-        [job], cache = plan([resolve("sample.py")], Command.PROVE, {}, Options(), 1), Cache()
+        cache = Cache()
+        [job] = cache.with_keys(plan([resolve("sample.py")], Command.PROVE, {}, Options(), 1))
         assert cache.answer_to(job) is None
         cache.keep(job, Answer((replace(job.blanks[0], verdict=Verdict.PROVED),)))
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_an_edit_during_the_run_keeps_the_answer_out_even_if_it_is_undone(write, monkeypatch, is_edited):
+    file, cache = write("@theorem\ndef t(n: Digit) -> bool: return n < 9"), Cache()
+    monkeypatch.chdir(file.parent)
+    os.utime(file, (0, 0))
+    [job] = cache.with_keys(plan([resolve("sample.py")], Command.PROVE, {}, Options(), 1))
+    if is_edited:
+        file.write_bytes(file.read_bytes())
+    cache.keep(job, Answer((replace(job.blanks[0], verdict=Verdict.PROVED),)))
+    assert (cache.answer_to(job) is None) == is_edited
