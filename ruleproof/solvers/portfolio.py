@@ -16,13 +16,13 @@ from ruleproof.solvers.theories import PROPOSITIONS, Theory, theories_for
 
 
 class Portfolio:
-    def __init__(self, formula: Term, circuit: Circuit) -> None:
+    def __init__(self, formula: Term, circuit: Circuit, *, is_slice: bool = False) -> None:
         terms = postorder([formula])
         if any(term.op in EXPANDABLE for term in terms):
             [formula] = expanded([formula])
             terms = postorder([formula])
         self.formula, self.size, self._circuit = formula, len(terms), circuit
-        self.theories = theories_for(terms)
+        self.theories = theories_for(terms, is_slice=is_slice)
         """The theories that have not given up, the most promising first."""
         self.winner: Query | None = None
         """The query that answered. A constant formula needs none."""

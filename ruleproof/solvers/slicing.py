@@ -31,7 +31,7 @@ class Slicer:
         self._supports: dict[Term, int] = {}
         self._variables: list[Term] = []
         self._stalls: Counter[int] = Counter()
-        """How many goals at each depth have had to be split. After two, the next is split at once."""
+        """At each depth, the goals that were split less those that were not. From two on, all are split."""
         self._preferred: Theory | None = None
         """The last theory that answered where the first had not. One part is much like the next."""
 
@@ -74,6 +74,7 @@ class Slicer:
     def _is_impossible(self, goal: Term, facts: Sequence[Term], depth: int = 0) -> bool:
         self._budget.check()
         if self._stalls[depth] < 2 and (found := self._has_model(goal, facts, QUICK, theories=1)) is not None:
+            self._stalls[depth] -= 1
             return not found
         self._stalls[depth] += 1
         goal = as_differences(goal, facts)
@@ -107,7 +108,7 @@ class Slicer:
         self, goal: Term, facts: Sequence[Term], steps: int, theories: int | None = None
     ) -> bool | None:
         """Give so many theories, or all, one turn each. Return None if none of them can tell."""
-        portfolio = Portfolio(logic.all_of([goal, *self.slice(goal, facts)]), self._circuit)
+        portfolio = Portfolio(logic.all_of([goal, *self.slice(goal, facts)]), self._circuit, is_slice=True)
         ranked = sorted(portfolio.theories, key=lambda each: each is not self._preferred)
         for theory in ranked[:theories]:
             if (found := portfolio.take_turn(theory, steps, self._budget)) is not None:

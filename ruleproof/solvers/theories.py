@@ -9,7 +9,13 @@ from ruleproof.logic import Op, Term
 from ruleproof.solvers import options
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
 from ruleproof.solvers.queries import Query
-from ruleproof.solvers.z3_queries import BitVectorQuery, ClauseQuery, IntegerQuery
+from ruleproof.solvers.z3_queries import (
+    BitBlastQuery,
+    BitVectorQuery,
+    ClauseQuery,
+    IntegerQuery,
+    SimplifiedIntegerQuery,
+)
 
 
 class Theory(NamedTuple):
@@ -24,23 +30,27 @@ def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
 
 
 INTEGERS = Theory(lambda formula, *_: IntegerQuery(formula))
+SIMPLIFIED_INTEGERS = Theory(lambda formula, *_: SimplifiedIntegerQuery(formula))
 BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula))
+BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula))
 PROPOSITIONS = Theory(_as_clauses, resumes=True)
 
 
-def theories_for(terms: list[Term]) -> list[Theory]:
+def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     """Return the theories that can express these terms, the most promising first."""
+    integers = [SIMPLIFIED_INTEGERS, INTEGERS] if is_slice else [INTEGERS]
+    bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]
     if not all(type(size) is int for size in sizes):
-        return [INTEGERS]
+        return integers
     propositions = [PROPOSITIONS] if max(sizes) <= MOST_VALUES else []
     if any(map(_compares_amounts, terms)):
-        return [INTEGERS, *propositions, BIT_VECTORS]
+        return [*integers, *propositions, bits]
     if propositions and (len(terms) >= options.LARGE_FORMULA or any(map(_compares_counts, terms))):
-        return [PROPOSITIONS, BIT_VECTORS, INTEGERS]
+        return [PROPOSITIONS, bits, *integers]
     if any(map(_is_wide_product, terms)):
-        return [INTEGERS, BIT_VECTORS]
-    return [BIT_VECTORS, INTEGERS, *propositions]
+        return [*integers, bits]
+    return [bits, *integers, *propositions]
 
 
 def _compares_amounts(term: Term) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import z3
@@ -115,13 +116,44 @@ class IntegerQuery(_SmtQuery):
         super().__init__(z3.SimpleSolver(ctx=z3.Context()), Integers(formula))
 
 
-class BitVectorQuery(_SmtQuery):
-    """The formula in bit-vectors, which Z3 turns into clauses."""
+class SimplifiedIntegerQuery(_SmtQuery):
+    """The formula in integer arithmetic, with each branch first simplified by its conditions.
 
-    rate = 3.5
+    That pays on a slice, which is mostly nested choices. The query takes no assumptions.
+    """
+
+    rate = 7
 
     def __init__(self, formula: Term) -> None:
-        super().__init__(z3.SolverFor("QF_BV", ctx=z3.Context()), BitVectors(formula))
+        context = z3.Context()
+        using = partial(z3.With, ctx=context)
+        tactic = z3.Then(
+            "simplify",
+            "propagate-values",
+            using("ctx-simplify", max_depth=30),
+            using("simplify", pull_cheap_ite=True, local_ctx=True, hoist_ite=True),
+            "solve-eqs",
+            "elim-uncnstr",
+            using("simplify", arith_lhs=True, som=True),
+            using("smt", auto_config=False),
+            ctx=context,
+        )
+        super().__init__(tactic.solver(), Integers(formula))
+
+
+class BitVectorQuery(_SmtQuery):
+    """The formula in bit-vectors, which Z3 simplifies thoroughly and then turns into clauses."""
+
+    rate, logic = 3.5, "QF_BV"
+
+    def __init__(self, formula: Term) -> None:
+        super().__init__(z3.SolverFor(self.logic, ctx=z3.Context()), BitVectors(formula))
+
+
+class BitBlastQuery(BitVectorQuery):
+    """The formula in bit-vectors, turned into clauses at once. This is quicker where the formula is easy."""
+
+    rate, logic = 5, "QF_FD"
 
 
 class ClauseQuery(_Z3Query):
