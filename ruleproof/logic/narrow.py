@@ -6,8 +6,7 @@ propagation. The result may be wider than the truth, and is never narrower.
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from ruleproof.logic.choice import is_table
@@ -15,7 +14,7 @@ from ruleproof.logic.domain import Bound, Domain, over, plus
 from ruleproof.logic.facts import where
 from ruleproof.logic.term import Op, Term
 
-Domains = MutableMapping[Term, Domain]
+Domains = dict[Term, Domain]
 _YES, _NO = Domain(1, 1), Domain(0, 0)
 _MOST_ALTERNATIVES = 7
 """In all the choices that lie inside one another."""
@@ -26,7 +25,7 @@ def narrowed(condition: Term) -> Domains | None:
     domains: dict[Term, Domain] = {}
     for _ in range(4):
         before = dict(domains)
-        if not _require(domains, [(condition, _YES)], 0):
+        if not _require(domains, [(condition, _YES)], 0, {}):
             return None
         if domains == before:
             break
@@ -35,8 +34,9 @@ def narrowed(condition: Term) -> Domains | None:
     }
 
 
-def _require(domains: Domains, demands: Iterable[tuple[Term, Domain]], depth: int) -> bool:
-    pending = list(demands)
+def _require(domains: Domains, constraints: Iterable[tuple[Term, Domain]], depth: int, undo: Domains) -> bool:
+    """Narrow `domains`, and say whether that is possible. `undo` gets the old domain of each changed term."""
+    pending = list(constraints)
     visited: set[tuple[Term, Domain]] = set()
     while pending:
         term, wanted = pending.pop()
@@ -46,32 +46,41 @@ def _require(domains: Domains, demands: Iterable[tuple[Term, Domain]], depth: in
         if domain == term.domain or (term, domain) in visited:
             continue
         visited.add((term, domain))
+        undo.setdefault(term, domains.get(term, term.domain))
         domains[term] = domain
-        ways = _ways(domains, term, domain)
-        ways = [way for way in ways if not any(domains.get(t, t.domain).meet(d).is_empty for t, d in way)]
-        if len(ways) == 1:
-            pending.extend(ways[0])
-        elif not ways or not _require_one_of(domains, ways, depth):
+        alternatives = _alternatives(domains, term, domain)
+        alternatives = [
+            option
+            for option in alternatives
+            if not any(domains.get(t, t.domain).meet(d).is_empty for t, d in option)
+        ]
+        if len(alternatives) == 1:
+            pending.extend(alternatives[0])
+        elif not alternatives or not _require_one_of(domains, alternatives, depth, undo):
             return False
     return True
 
 
-def _require_one_of(domains: Domains, ways: Sequence[list[tuple[Term, Domain]]], depth: int) -> bool:
-    if depth + len(ways) > _MOST_ALTERNATIVES:
+def _require_one_of(
+    domains: Domains, alternatives: Sequence[list[tuple[Term, Domain]]], depth: int, undo: Domains
+) -> bool:
+    if depth + len(alternatives) > _MOST_ALTERNATIVES:
         return True
     outcomes = []
-    for way in ways:
-        changes: dict[Term, Domain] = {}
-        if _require(ChainMap(changes, domains), way, depth + len(ways)):
-            outcomes.append(changes)
+    for option in alternatives:
+        replaced: Domains = {}
+        if _require(domains, option, depth + len(alternatives), replaced):
+            outcomes.append({term: domains[term] for term in replaced})
+        domains.update(replaced)
     for term in outcomes[0] if outcomes else ():
         if all(term in each for each in outcomes):
+            undo.setdefault(term, domains.get(term, term.domain))
             domains[term] = reduce(Domain.join, (each[term] for each in outcomes))
     return bool(outcomes)
 
 
-def _ways(domains: Domains, term: Term, domain: Domain) -> list[list[tuple[Term, Domain]]]:
-    """Alternative demands on the arguments. If `term` is in `domain`, one of them is met."""
+def _alternatives(domains: Domains, term: Term, domain: Domain) -> list[list[tuple[Term, Domain]]]:
+    """Alternative constraints on the arguments. If `term` is in `domain`, one of them is met."""
     truth = domain == _YES
     match term.op:
         case Op.NOT:
@@ -99,13 +108,13 @@ def _summands(domains: Domains, term: Term, domain: Domain) -> list[tuple[Term, 
     parts = [domains.get(arg, arg.domain).mapped(f, 0) for f, arg in zip(factors, term.args, strict=True)]
     least_of_others = _sums_without([part.low for part in parts], offset)
     most_of_others = _sums_without([part.high for part in parts], offset)
-    demands = []
+    constraints = []
     for factor, arg, least, most in zip(factors, term.args, least_of_others, most_of_others, strict=True):
         low, high = plus(domain.low, -most), plus(domain.high, -least)
         if factor < 0:
             low, high = -high, -low
-        demands.append((arg, Domain(-over(-low, abs(factor)), over(high, abs(factor)))))
-    return demands
+        constraints.append((arg, Domain(-over(-low, abs(factor)), over(high, abs(factor)))))
+    return constraints
 
 
 def _sums_without(bounds: list[Bound], offset: int) -> list[Bound]:

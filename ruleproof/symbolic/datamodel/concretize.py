@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from fractions import Fraction
 from typing import Any
 
 from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
@@ -12,10 +11,10 @@ from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import options_of
-from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_concrete
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_concrete, is_scalar
 
 _MOST_RUNS = 8 * MOST_CASES
-_SCALARS = (int, bool, float, str, bytes, range, type(None), Fraction)
+
 _OPERATORS = [f"__{name}__" for name in ("str", "repr", "format", "eq", "index", "int", "or", "and", "add")]
 
 
@@ -23,7 +22,11 @@ def is_inert(value: Any) -> bool:
     """Whether built-in functions can look at it without meeting a user's code or a set's order."""
     if isinstance(value, Enum):
         return not any(own_method(type(value), name) for name in _OPERATORS)
-    return type(value) in _SCALARS or (type(value) in (tuple, list) and all(map(is_inert, value)))
+    return (
+        value is None
+        or is_scalar(type(value))
+        or (type(value) in (tuple, list) and all(map(is_inert, value)))
+    )
 
 
 def tables_of(ev: Evaluator, args: Sequence[Value]) -> list[Value] | None:

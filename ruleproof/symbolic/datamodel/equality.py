@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
-from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -34,6 +33,7 @@ from ruleproof.symbolic.state.values import (
     class_of,
     is_concrete,
     is_number,
+    is_scalar,
     lifted,
     term_of,
 )
@@ -153,8 +153,8 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
 def is_plain_constant(value: Value) -> bool:
     """Whether the value is concrete, and CPython's `==` and `hash` on it are built in, all the way down."""
     cls = type(value)
-    if cls in (int, bool, str, range, object, bytes, Fraction) or (cls is float and value == value):
-        return True
+    if is_scalar(cls) or cls is object:
+        return value == value  # NaN is not.
     if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False
     if isinstance(value, _SINGLETONS):

@@ -135,7 +135,7 @@ class Constant(Kind):
 
     value: Any
     families: ClassVar[Mapping[type, str]] = {float: "number"}
-    is_opaque = True
+    is_opaque = is_scalar = True
 
     def __post_init__(self) -> None:
         self.cls = type(self.value)

@@ -6,14 +6,13 @@ They key the summaries of calls. Unlike `==`, they keep `1` from `True`, and the
 from __future__ import annotations
 
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any
 
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term
 from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.state.classes import is_value_record
-from ruleproof.symbolic.state.values import Symbolic, Value
+from ruleproof.symbolic.state.values import Symbolic, Value, is_scalar
 
 CHANGEABLE = "changeable"
 """The fingerprint of every value that holds a reference, a closure or a generator."""
@@ -44,7 +43,7 @@ def combined(label: object, parts: Iterable[Value]) -> object:
 
 def _of_concrete(value: Any) -> object:
     cls = type(value)
-    if cls is float or cls is range or cls is Fraction:
+    if is_scalar(cls):
         return cls, repr(value)
     if cls is tuple:
         return combined(cls, value)

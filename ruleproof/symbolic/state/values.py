@@ -65,6 +65,8 @@ class Symbolic:
     """The built-in classes that this kind stands for. Values of different families are never equal."""
     is_opaque: ClassVar[bool] = False
     """Whether it has an identity or hidden state, so that its parts do not say what it is."""
+    is_scalar: ClassVar[bool] = False
+    """Whether its constants are immutable and hold no other object, so that CPython may be run on them."""
     is_mergeable: ClassVar[bool] = False
     """Whether `merged` is defined. Otherwise a branch between two values gives a union."""
     merges_constants: ClassVar[bool | None] = None
@@ -160,6 +162,11 @@ class Ref(Symbolic):
 def kind_for(cls: type) -> type[Symbolic] | None:
     """The kind of value that stands for the instances of a Python class."""
     return next((kind for kind in KINDS if kind.represents(cls)), None)
+
+
+@cache
+def is_scalar(cls: type) -> bool:
+    return cls is bytes or any(kind.is_scalar and cls in kind.families for kind in KINDS)
 
 
 def lifted(value: Value) -> Symbolic | None:

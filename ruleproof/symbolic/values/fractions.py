@@ -38,7 +38,7 @@ class Ratio(Kind):
     factors: tuple[Term, ...] = ()
     cls = Fraction
     families: ClassVar[Mapping[type, str]] = {Fraction: "number"}
-    is_mergeable = merges_constants = True
+    is_scalar = is_mergeable = merges_constants = True
 
     @classmethod
     def lift(cls, value: Fraction) -> Ratio:

@@ -32,7 +32,7 @@ _SYMBOLS: dict[type, str] = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
 class Number(Kind):
     value: Term | int
     families: ClassVar[Mapping[type, str]] = {int: "number", bool: "number"}
-    is_mergeable = merges_constants = True
+    is_scalar = is_mergeable = merges_constants = True
 
     @property
     def cls(self) -> type:  # type: ignore[override]

@@ -33,6 +33,7 @@ class Range(Kind):
     step: int
     cls = range
     families: ClassVar[Mapping[type, str]] = {range: "range"}
+    is_scalar = True
 
     @classmethod
     def lift(cls, value: Range | range) -> Range:

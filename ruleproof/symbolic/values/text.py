@@ -33,7 +33,7 @@ class Token(Kind):
 
     value: Term | str
     families: ClassVar[Mapping[type, str]] = {str: "text"}
-    is_mergeable, merges_constants = True, False
+    is_scalar, is_mergeable, merges_constants = True, True, False
 
     def __post_init__(self) -> None:
         self.cls = type(self.value) if isinstance(self.value, str) else str
