@@ -54,8 +54,6 @@ class Deadline:
         """The reason to give for a claim that this deadline has left undecided."""
         return f"not decided in {self.seconds:g} s; --timeout gives it longer"
 
-    excuse = reason  # TRANSITIONAL
-
 
 class Meter:
     """The steps that this process has taken so far."""

@@ -15,6 +15,7 @@ from ruleproof.solvers.z3_queries import (
     ClauseQuery,
     IntegerQuery,
     SimplifiedIntegerQuery,
+    SmallModelQuery,
 )
 
 
@@ -31,6 +32,7 @@ def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
 
 INTEGERS = Theory(lambda formula, *_: IntegerQuery(formula))
 SIMPLIFIED_INTEGERS = Theory(lambda formula, *_: SimplifiedIntegerQuery(formula))
+SMALL_MODELS = Theory(lambda formula, *_: SmallModelQuery(formula))
 BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula))
 BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula))
 PROPOSITIONS = Theory(_as_clauses, resumes=True)
@@ -42,7 +44,8 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]
     if not all(type(size) is int for size in sizes):
-        return integers
+        is_nonlinear = not is_slice and any(term.op is Op.MULTIPLY for term in terms)
+        return [*integers, SMALL_MODELS] if is_nonlinear else integers
     propositions = [PROPOSITIONS] if max(sizes) <= MOST_VALUES else []
     if any(map(_compares_amounts, terms)):
         return [*integers, *propositions, bits]
@@ -50,6 +53,8 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
         return [PROPOSITIONS, bits, *integers]
     if any(map(_is_wide_product, terms)):
         return [*integers, bits]
+    if sum(map(_divides_by_a_variable, terms)) > options.MOST_DIVISIONS:
+        return [bits, *propositions]  # In integers, Z3 would stall on these without counting its work.
     return [bits, *integers, *propositions]
 
 
@@ -67,6 +72,10 @@ def _compares_counts(term: Term) -> bool:
     # Negating a summand changes its sign, so the two counts may also differ only in which are variables.
     sides = (sum(factor > 0 for factor, _ in flags), sum(arg.op is Op.VARIABLE for _, arg in flags))
     return any(options.LONG_COUNT <= side <= len(flags) - options.LONG_COUNT for side in sides)
+
+
+def _divides_by_a_variable(term: Term) -> bool:
+    return term.op in (Op.DIVIDE, Op.MODULO) and not term.args[1].is_constant
 
 
 def _is_wide_product(term: Term) -> bool:

@@ -141,6 +141,30 @@ class SimplifiedIntegerQuery(_SmtQuery):
         super().__init__(tactic.solver(), Integers(formula))
 
 
+class SmallModelQuery(_SmtQuery):
+    """Nonlinear arithmetic on integers of a few bits, where the SMT core misses models. It proves nothing."""
+
+    rate = 3.5
+
+    def __init__(self, formula: Term) -> None:
+        context = z3.Context()
+        tactic = z3.Then(
+            "simplify", z3.With("nla2bv", nla2bv_max_bv_size=64, ctx=context), "qfbv", ctx=context
+        )
+        super().__init__(tactic.solver(), Integers(formula))
+
+    def check(self, budget: Budget, assumptions: Iterable[int] = ()) -> bool:
+        if not (has_model := super().check(budget, assumptions)) and not self._assumptions:
+            raise Undecided("Z3 gave up (no small model)")
+        return has_model
+
+    def restriction(self, variable: Term, domain: Domain) -> int:
+        if not self._assumptions:  # A tactic takes no assumptions, so the SMT core takes over.
+            assertions, self._solver = self._solver.assertions(), z3.SimpleSolver(ctx=self._context)
+            self._solver.add(assertions)
+        return super().restriction(variable, domain)
+
+
 class BitVectorQuery(_SmtQuery):
     """The formula in bit-vectors, which Z3 simplifies thoroughly and then turns into clauses."""
 

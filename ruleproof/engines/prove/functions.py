@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from ruleproof.budget import Budget, Deadline, OutOfBudget, OutOfTime
+from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.induction import inductive_step
@@ -22,11 +22,8 @@ FAILURES = (Refusal, Undecided, OutOfTime, OutOfBudget)
 """The ways in which a proof can end without a finding."""
 
 
-def prove_function(
-    claim: FunctionClaim, budget: Budget | Deadline, share: tuple[int, int] = (0, 1)
-) -> Finding:
+def prove_function(claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Finding:
     """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
-    budget = Budget(budget) if isinstance(budget, Deadline) else budget  # TRANSITIONAL
     lemmas = Lemmas()
     lemmas.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
     try:
