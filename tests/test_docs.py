@@ -34,6 +34,15 @@ def test_each_link_leads_to_a_page_and_a_heading(page):
         assert not anchor or anchor in [each.replace(" ", "-") for each in headings], (file, anchor)
 
 
+@pytest.mark.parametrize("page", ["docs/architecture.md", "docs/extending.md"])
+def test_each_path_in_the_maintainers_pages_exists(page):
+    paths = re.findall(r"`([\w/]+/[\w.]*)`", (ROOT / page).read_text(encoding="utf-8"))
+    assert paths
+    assert [
+        each for each in paths if not ((ROOT / each).exists() or (ROOT / "ruleproof" / each).exists())
+    ] == []
+
+
 SPECS = blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python")
 
 
