@@ -247,3 +247,12 @@ def test_other_commands_do_not_load_the_server():
         "import sys, ruleproof.cli.app; print({'starlette', 'uvicorn', 'ruleproof.web'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_server_verifies_in_workers_of_a_worker(write, tmp_path):
+    write("@theorem\ndef holds(n: Digit) -> bool: return n < 10")
+    with served(tmp_path, "sample.py") as server:
+        server.call("verify")
+        while (shown := server.call("results"))["is_verifying"]:
+            time.sleep(0.1)
+    assert [(row["subject"], row["verdict"]) for row in shown["rows"]] == [("holds", "proved")]

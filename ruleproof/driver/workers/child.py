@@ -104,7 +104,8 @@ def fork_worker(requests: int, replies: int, unused: Sequence[int] = (), first: 
             pid = os.fork()
         if pid == 0:
             try:
-                os.setsid()
+                if first is None:  # A fork of the command stays in its group, and may read the terminal.
+                    os.setpgid(0, 0)
                 for descriptor in unused:
                     os.close(descriptor)
                 _serve(requests, replies, first)
@@ -118,7 +119,7 @@ def fork_worker(requests: int, replies: int, unused: Sequence[int] = (), first: 
 
 
 def kill_group(pid: int) -> None:
-    """Kills a forked worker, and any process that its spec has started."""
+    """Kills a forked worker, and the processes that its spec has started in its group."""
     for kill in (os.kill, os.killpg):
         with contextlib.suppress(OSError):
             kill(pid, signal.SIGKILL)

@@ -40,7 +40,8 @@ class Interpreter:
                 stderr=subprocess.DEVNULL if is_quiet else None,
                 # A fixed hash seed makes the order of sets, and so each counterexample, repeatable.
                 env={"PYTHONHASHSEED": "0", **os.environ},
-                start_new_session=True,
+                # Ctrl-C does not reach another group. In another session, Linux would ignore niceness.
+                process_group=0,
             )
         finally:
             if remote:

@@ -95,3 +95,8 @@ def test_a_worker_that_is_stuck_in_c_code_ends_with_a_killed_parent():
         children = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
     assert len(children) == 2 and have_ended(children)
+
+
+def test_workers_stay_in_the_session_where_their_niceness_counts(pool):
+    worker = pool.worker()
+    assert worker.call(partial(os.getsid, 0)) == os.getsid(0) and worker.call(os.getpgrp) != os.getpgrp()
