@@ -20,12 +20,12 @@ class Verdict(StrEnum):
 
     @property
     def strength(self) -> int:
-        """How much evidence this is that a claim holds."""
+        """A stronger verdict is more evidence that the claim holds."""
         return {"proved": 3, "bounded": 2, "tested": 1, "unknown": 0, "unsupported": 0}.get(self, -1)
 
     @property
     def is_final(self) -> bool:
-        """Whether no further effort could change it."""
+        """No further effort could change a final verdict."""
         return self in (Verdict.PROVED, Verdict.REFUTED, Verdict.VACUOUS)
 
 
@@ -71,13 +71,13 @@ class Counterexample:
     trace: tuple[Step, ...] | None = None
     loop: int | None = None
     drawings: dict[str, str] = field(default_factory=dict)
-    """The values that the spec can draw, by a label."""
+    """The spec's drawings of the values, each under a label."""
     moves: tuple[str, ...] = ()
     """The trace in a game's own notation."""
     pictures: tuple[Picture, ...] = ()
-    """For a page: the arguments, or the last states of the trace, where the spec can draw them."""
+    """A web page shows these drawings of the arguments, or of the last states of the trace."""
     is_whole_run: bool = False
-    """It is one that misses a goal, and ends or loops."""
+    """The trace is a run that never meets a goal, because it ends or loops first."""
     picks: tuple[str, ...] = ()
     """What `choose` and implicit functions gave."""
 
@@ -114,7 +114,7 @@ class Diagram:
     starts: int
     """So many of the first states are initial."""
     arrows: tuple[tuple[int, str, int | None], ...]
-    """A state, a call, and the state after it unless that is beyond a limit."""
+    """Each arrow has a state, a call, and the next state, which is None if it lies beyond a limit."""
 
 
 @dataclass(frozen=True)
@@ -130,5 +130,5 @@ class Exploration:
     backend: str
     fired: dict[str, int]
     reason: str | None = None
-    """Why the search did not run natively."""
+    """This says why the search did not run natively."""
     diagram: Diagram | None = None

@@ -14,18 +14,18 @@ from ruleproof.logic.term import Op, Term, postorder
 _MOST_OWNERS = 6
 """A term under more summands than this, such as the piece that moves, says nothing about a place."""
 
-_DEEPEST = 8
-_FEWEST = 4
+_MOST_DEPTH = 8
+_FEWEST_SUMMANDS = 4
 
 
 def places(summands: Sequence[Term]) -> list[list[int]]:
-    """The positions of the summands in groups. Groups that depend on one another follow one another."""
-    if len(summands) < _FEWEST:
+    """Group the positions of the summands by place. Groups that depend on one another are adjacent."""
+    if len(summands) < _FEWEST_SUMMANDS:
         return [[at] for at in range(len(summands))]
     owners: dict[Term, set[int]] = {}
     frontier = {(summand, at) for at, summand in enumerate(summands)}
     near: list[list[tuple[int, Term]]] = [[] for _ in summands]
-    for depth in range(_DEEPEST):
+    for depth in range(_MOST_DEPTH):
         for term, at in frontier:
             owners.setdefault(term, set()).add(at)
             if term.op is Op.VARIABLE:
@@ -53,7 +53,7 @@ def places(summands: Sequence[Term]) -> list[list[int]]:
 
 
 def _independent_parts(summands: Sequence[Term]) -> list[int]:
-    """A number for each, the same for two that depend on one variable, unless most of them do."""
+    """Number the summands, alike for two that share a variable, unless most summands share that one."""
     users: dict[Term, int] = {}
     for at, summand in enumerate(summands):
         users[summand] = users.get(summand, 0) | 1 << at

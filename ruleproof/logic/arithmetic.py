@@ -15,7 +15,7 @@ _ZERO = integer(0)
 
 
 def _tabulated(compute: Callable[[int, int], int], a: Term, b: Term) -> Term | None:
-    """The result as a constant or a table, where the arguments are constants or one table."""
+    """Return the result as a constant or a table, if the arguments are constants or one table."""
     if a.is_constant and b.is_constant:
         return integer(compute(a.data, b.data))
     if b.is_constant and is_table(a):
@@ -73,12 +73,12 @@ def modulo(a: Term, b: Term) -> Term:
 
 
 def signed_width(domain: Domain) -> int:
-    """The bits that hold every value of a finite domain in two's complement."""
+    """Return the number of bits that hold every value of a finite domain in two's complement."""
     return 1 + max(int(~end if end < 0 else end).bit_length() for end in domain[:2])
 
 
 def bitwise(symbol: str, a: Term, b: Term) -> Term:
-    """`&`, `|` or `^` of two finite terms."""
+    """Return `&`, `|` or `^` of two finite terms."""
     if a.is_constant:
         a, b = b, a
     if (table := _tabulated(BITWISE[symbol], a, b)) is not None:
@@ -105,7 +105,7 @@ def maximum(a: Term, b: Term) -> Term:
 
 
 def extremes(order: Iterable[Term]) -> list[tuple[Term, bool, list[Term]]]:
-    """Each maximum (True) or minimum of three or more, with those. Arguments come first in `order`."""
+    """Find each maximum (True) or minimum (False) of three or more candidates, among terms in postorder."""
     found: dict[tuple[Term, bool], list[Term]] = {}
     for term in order:
         if term.op is Op.ITE and not term.is_bool and term.args[0].op is Op.AT_MOST:

@@ -56,7 +56,7 @@ def iff(a: Term, b: Term) -> Term:
 
 
 def _primitive(factors: dict[Term, int]) -> tuple[int, Term]:
-    """A sum as `divisor * subject`, where the subject's first factor is positive."""
+    """Write a sum as `divisor * subject`, where the subject's first factor is positive."""
     if len(factors) == 1:
         [(summand, factor)] = factors.items()
         return factor, summand
@@ -67,7 +67,7 @@ def _primitive(factors: dict[Term, int]) -> tuple[int, Term]:
 
 
 def settled(op: Op, domain: Domain, limit: int) -> bool | None:
-    """The comparison's value if all of `domain` agrees on it."""
+    """Return the comparison's value if all of `domain` agrees on it."""
     if op is Op.AT_MOST:
         return True if domain.high <= limit else False if domain.low > limit else None
     return False if not domain.has(limit) else True if domain.low == domain.high else None
@@ -139,7 +139,7 @@ def _counts_flags(term: Term) -> bool:
 
 
 def _domain_given(term: Term, condition: Term, truth: bool) -> Domain:
-    """The domain of `term` where a comparison of much the same sum is known."""
+    """Narrow the domain of `term` by a comparison whose subject differs from it by a sign and a constant."""
     if condition.op is not Op.AT_MOST or term.is_constant:
         return term.domain
     allowed = Domain(high=condition.data) if truth else Domain(low=condition.data + 1)
@@ -155,7 +155,7 @@ def is_table(term: Term) -> bool:
 
 
 def select(index: Term, entries: Sequence[Term | None]) -> Term:
-    """`entries[index]`, or the last entry where the index is out of range. None is any value."""
+    """Return `entries[index]`, or the last entry if the index is out of range. None stands for any value."""
     last = len(entries) - 1
     possible = index.domain.meet(Domain(0, last))
     cared = {at: entry for at in possible.members() if (entry := entries[at]) is not None}
@@ -193,7 +193,7 @@ def _hull(entries: list[Term]) -> Domain:
 
 
 def _straight_line(index: Term, cared: dict[int, Term]) -> Term | None:
-    """The table as `slope * index + offset`, if it is one."""
+    """Return the table as `slope * index + offset`, if it is one."""
     if any(entry.is_bool or not entry.is_constant for entry in cared.values()):
         return None
     (x0, y0), (x1, y1), *_ = points = [(at, entry.data) for at, entry in cared.items()]

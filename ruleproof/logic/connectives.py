@@ -57,7 +57,7 @@ def all_of(terms: Iterable[Term]) -> Term:
 
 
 def _resolved(parts: dict[Term, None]) -> list[Term] | None:
-    """The conjuncts after using each to simplify the others, or None if nothing changes."""
+    """Simplify each conjunct by the others. Return None if nothing changes."""
     pinned: dict[Term, int] = {}
     for part in parts:
         if part.op is Op.EQUAL and pinned.setdefault(part.args[0], part.data) != part.data:
@@ -85,12 +85,12 @@ def _resolved(parts: dict[Term, None]) -> list[Term] | None:
             elif not parts.keys().isdisjoint(denied.args):
                 changes[part] = negate(all_of(each for each in denied.args if each not in parts))
             if part in changes:
-                break  # One at a time: a conjunct that changes can no longer justify another change.
+                break  # A conjunct that changes can no longer justify another change.
     return [changes.get(part, part) for part in parts] if changes else None
 
 
 def _looser_bounds(parts: Iterable[Term]) -> Iterator[Term]:
-    """Of two upper bounds on one subject, or two lower bounds, the one that says less."""
+    """Yield each bound that a tighter one on the same subject, in the same direction, makes redundant."""
     tightest: dict[tuple[Term, bool], Term] = {}
     for part in parts:
         is_lower = part.op is Op.NOT
@@ -104,7 +104,7 @@ def _looser_bounds(parts: Iterable[Term]) -> Iterator[Term]:
 
 
 def conjuncts(term: Term) -> list[Term]:
-    """The terms that `term` says are all true, oldest first."""
+    """Return the leaves of a nested conjunction, oldest first."""
     found: set[Term] = set()
     stack = [term]
     while stack:
@@ -117,7 +117,7 @@ def conjuncts(term: Term) -> list[Term]:
 
 
 def consequences(term: Term, depth: int = 6) -> set[Term]:
-    """Its conjuncts, and those that all the alternatives of one of them share."""
+    """Return the term's conjuncts and, for each disjunction among them, what all its disjuncts imply."""
     found = set(conjuncts(term))
     for part in list(found) if depth else ():
         if part.op is Op.NOT and part.args[0].op is Op.AND:

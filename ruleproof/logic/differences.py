@@ -15,7 +15,7 @@ from ruleproof.logic.term import Op, Term, integer, postorder
 
 
 def as_differences(goal: Term, facts: Iterable[Term]) -> Term:
-    """A term that has the goal's value wherever the facts hold."""
+    """Return a term that has the goal's value wherever the facts hold."""
     totals = [fact for fact in facts if fact.op is Op.EQUAL and fact.args[0].op is Op.LINEAR]
     new: dict[Term, Term] = {}
     for term in postorder([goal]):
@@ -31,7 +31,7 @@ def as_differences(goal: Term, facts: Iterable[Term]) -> Term:
 
 
 def _factored(condition: Term, yes: Term, no: Term) -> Term:
-    """`x + a if c else x + b` is `x + (a if c else b)`."""
+    """Rewrite `x + a if c else x + b` as `x + (a if c else b)`."""
     ours, theirs = form_of([(1, yes)])[1], form_of([(1, no)])[1]
     shared = from_form(
         0, {summand: factor for summand, factor in ours.items() if theirs.get(summand) == factor}
@@ -41,7 +41,7 @@ def _factored(condition: Term, yes: Term, no: Term) -> Term:
 
 
 def _less_totals(subject: Term, totals: list[Term]) -> Term:
-    """The sum, less each known total with which it shares more variables than it would gain."""
+    """Subtract from the sum each known total that leaves it with fewer variables."""
     for total in totals:
         for sign in (1, -1):
             other = weighted_sum([(1, subject), (-sign, total.args[0]), (sign, integer(total.data))])

@@ -12,7 +12,7 @@ _ZERO = integer(0)
 
 
 def is_long_division(term: Term) -> bool:
-    """By a divisor without bounds."""
+    """A long division is a quotient or a remainder whose divisor has no bounds."""
     return term.op in (Op.DIVIDE, Op.MODULO) and not term.args[1].domain.is_finite
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 Bound = Any
-"""An `int`, or `±math.inf`. Combine bounds with `plus`, `times` and `over`: a huge int is no float."""
+"""A bound is an `int` or `±math.inf`. Use `plus`, `times` and `over`, since a huge int overflows a float."""
 
 MOST_LISTED = 256
 
@@ -25,7 +25,7 @@ def times(a: Bound, b: Bound) -> Bound:
 
 
 def over(bound: Bound, divisor: int) -> Bound:
-    """Rounded down."""
+    """Divide, and round down."""
     return times(bound, divisor) if type(bound) is float else bound // divisor
 
 
@@ -33,7 +33,7 @@ class Domain(NamedTuple):
     low: Bound = -math.inf
     high: Bound = math.inf
     listed: frozenset[int] | None = None
-    """The values, where the interval has holes that are worth knowing."""
+    """The values are listed where the interval has holes and they are few."""
 
     @staticmethod
     def of(values: Iterable[int]) -> Domain:
@@ -60,7 +60,7 @@ class Domain(NamedTuple):
 
     @property
     def simplest(self) -> int:
-        """The value nearest to zero."""
+        """The simplest value is the one nearest to zero."""
         return min(self.listed, key=abs) if self.listed else int(min(max(0, self.low), self.high))
 
     def members(self) -> Collection[int]:
@@ -91,7 +91,7 @@ class Domain(NamedTuple):
         return Domain(plus(self.low, int(value == self.low)), plus(self.high, -int(value == self.high)))
 
     def mapped(self, factor: int, offset: int) -> Domain:
-        """The image under `factor * x + offset`."""
+        """Return the image under `factor * x + offset`."""
         if self.listed is not None or (abs(factor) != 1 and self.size <= 16):
             return Domain.of(factor * member + offset for member in self.members())
         ends = plus(times(factor, self.low), offset), plus(times(factor, self.high), offset)

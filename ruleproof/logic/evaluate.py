@@ -10,7 +10,7 @@ from ruleproof.logic.routines import Routine
 from ruleproof.logic.term import Op, Term, postorder
 
 Assignment = Mapping[Term, int]
-"""Values of variables. One that is missing has the simplest value of its domain."""
+"""A variable that an assignment leaves out has the simplest value of its domain."""
 
 
 def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:

@@ -8,11 +8,11 @@ from ruleproof.logic.domain import Domain
 from ruleproof.logic.term import Op, Term
 
 _DEEPEST, _WIDEST_INSIDE = 3, 8
-"""How far into a condition to look."""
+"""Nested conjunctions are examined only to this depth, and only if they are this narrow."""
 
 
 class Facts:
-    """Immutable. A Boolean term that is known has the domain {0} or {1}."""
+    """Facts are immutable. A Boolean term that is known has the domain {0} or {1}."""
 
     __slots__ = ("_domains",)
 
@@ -41,7 +41,7 @@ class Facts:
         return term.domain
 
     def truth(self, condition: Term, depth: int = _DEEPEST) -> bool | None:
-        """The condition's value if these facts settle it."""
+        """Return the condition's value if these facts settle it."""
         if condition.op is Op.CONSTANT:
             return bool(condition.data)
         if not self._domains:
@@ -64,7 +64,7 @@ class Facts:
 
 
 def where(comparison: Term, truth: bool, domain: Domain) -> Domain:
-    """The part of `domain` at which a comparison has this truth value."""
+    """Return the part of `domain` at which a comparison has this truth value."""
     limit = comparison.data
     if comparison.op is Op.AT_MOST:
         return domain.meet(Domain(high=limit) if truth else Domain(low=limit + 1))

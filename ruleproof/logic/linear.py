@@ -12,7 +12,7 @@ from ruleproof.logic.domain import Domain, plus, times
 from ruleproof.logic.term import Op, Term, by_age, integer, known, node
 
 Form = tuple[int, dict[Term, int]]
-"""An offset, and a factor for each summand."""
+"""A linear form is an offset, and a factor for each summand."""
 
 _STEPS_PER_FORM = 15
 
@@ -83,7 +83,7 @@ def as_int(term: Term) -> Term:
 
 
 def sides(comparison: Term) -> tuple[Term, Term]:
-    """`x - y <= k` as `(x, y + k)`: both back ends do better without the subtraction."""
+    """Write `x - y <= k` as `(x, y + k)`, since both back ends do better without the subtraction."""
     _, factors = form_of([(1, comparison.args[0])])
     left = {summand: factor for summand, factor in factors.items() if factor > 0}
     right = {summand: -factor for summand, factor in factors.items() if factor < 0}

@@ -17,11 +17,11 @@ from ruleproof.logic.term import Op, Term
 Domains = dict[Term, Domain]
 _YES, _NO = Domain(1, 1), Domain(0, 0)
 _MOST_ALTERNATIVES = 7
-"""In all the choices that lie inside one another."""
+"""Nested disjunctions are followed only while they have so many alternatives in all."""
 
 
 def narrowed(condition: Term) -> Domains | None:
-    """The narrower domains of variables, or None if the condition cannot be true."""
+    """Return the narrower domains of variables, or None if the condition cannot be true."""
     domains: dict[Term, Domain] = {}
     for _ in range(4):
         before = dict(domains)

@@ -13,11 +13,11 @@ from ruleproof.logic.routines import Routine
 from ruleproof.logic.term import FALSE, TRUE, Op, Term, flag, integer, postorder, variable
 
 EXPANDABLE = (Op.CALL, Op.FIRST, Op.SUM)
-"""The operations that only native code understands, and that `expanded` removes."""
+"""Only native code understands these operations, and `expanded` removes them."""
 
 
 def rebuilt(term: Term, args: Sequence[Term]) -> Term:
-    """The same operation on other arguments, simplified."""
+    """Return the same operation on other arguments, simplified."""
     match term.op:
         case Op.NOT:
             return negate(args[0])
@@ -92,7 +92,7 @@ def _unrolled(loop: Term, arguments: Sequence[Term]) -> Term:
 
 
 def assuming(fact: Term, roots: Iterable[Term]) -> list[Term]:
-    """The terms, simplified for the inputs at which `fact` is true."""
+    """Simplify the terms for the inputs at which `fact` is true."""
     changes: dict[Term, Term] = {}
     for part in conjuncts(fact):
         if part.op is Op.NOT:
@@ -105,12 +105,12 @@ def assuming(fact: Term, roots: Iterable[Term]) -> list[Term]:
 
 
 def like(term: Term, name: str) -> Term:
-    """A new variable that can stand for `term`."""
+    """Return a new variable that can stand for `term`."""
     return flag(name) if term.is_bool else variable(name, term.domain)
 
 
 def rolled(op: Op, index: Term, body: Term) -> Term:
-    """FIRST or SUM of `body` over the variable `index`, whose domain starts at 0."""
+    """Return the FIRST or SUM of `body` over the variable `index`, whose domain starts at 0."""
     varying = {index}
     fixed: dict[Term, None] = {}
     for term in postorder([body]):

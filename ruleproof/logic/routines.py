@@ -32,7 +32,7 @@ def output(called: Term, number: int) -> Term:
 
 
 def loop(op: Op, routine: Routine, count: int, arguments: Sequence[Term]) -> Term:
-    """FIRST or SUM. The routine's first parameter is the index."""
+    """Return a FIRST or a SUM node. The routine's first parameter is the index."""
     low, high, _ = routine.outputs[0].domain
     domain = Domain(0, count) if op is Op.FIRST else Domain(count * low, count * high)
     return node(op, tuple(arguments), (routine, count), domain)

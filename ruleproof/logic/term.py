@@ -52,7 +52,7 @@ class Term:
         self.domain = ANY_TRUTH if domain is None else domain
         self.serial = next(_serials)
         self.opposite: Term | None = None
-        """A Boolean's negation, once that has been made."""
+        """This is a Boolean term's negation, once that has been made."""
 
     @property
     def is_constant(self) -> bool:
@@ -74,12 +74,12 @@ _interned: dict[object, Term] = {}
 
 
 def known(op: Op, args: tuple[Term, ...], data: Any = None) -> Term | None:
-    """The node if it has been made before, which saves working out its domain."""
+    """Return the node if it has been made before, which saves working out its domain."""
     return _interned.get((op, args, data))
 
 
 def node(op: Op, args: tuple[Term, ...], data: Any = None, domain: Domain | None = None) -> Term:
-    """The one node of this form. It is Boolean if it has no domain."""
+    """Return the one node of this form. It is Boolean if it has no domain."""
     if domain is not None and domain.low == domain.high:
         return integer(domain.low)
     key = (op, args, data)
@@ -102,12 +102,12 @@ def boolean(value: object) -> Term:
 
 
 def variable(name: str, domain: Domain) -> Term:
-    """A new integer unknown, or a constant if the domain leaves no choice."""
+    """Return a new integer variable, or a constant if the domain leaves no choice."""
     return integer(domain.low) if domain.low == domain.high else Term(Op.VARIABLE, (), name, domain)
 
 
 def flag(name: str, domain: Domain = ANY_TRUTH) -> Term:
-    """A new Boolean unknown, or a constant if the domain leaves no choice."""
+    """Return a new Boolean variable, or a constant if the domain leaves no choice."""
     return boolean(domain.low) if domain.low == domain.high else Term(Op.VARIABLE, (), name, None)
 
 
@@ -122,7 +122,7 @@ def terms_made() -> int:
 
 
 def postorder(roots: Iterable[Term], skip: Container[Term] = ()) -> list[Term]:
-    """Each node under `roots` once, after its arguments, not descending into `skip`."""
+    """Return each node under `roots` once, after its arguments, not descending into `skip`."""
     seen: set[Term] = set()
     stack = list(roots)
     while stack:
@@ -135,4 +135,4 @@ def postorder(roots: Iterable[Term], skip: Container[Term] = ()) -> list[Term]:
 
 
 by_age = attrgetter("serial")
-"""Arguments are older than the nodes that use them."""
+"""This sorts arguments before the nodes that use them, which are always younger."""

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 Literal = int
-"""A variable's number, or its negation."""
+"""A literal is a variable's number, or its negation."""
 
 Clause = Sequence[Literal]
 YES, NO = 1, -1
@@ -52,7 +52,7 @@ class Gates:
         return self.any_of((self.all_of((condition, yes)), self.all_of((-condition, no))))
 
     def choice(self, count: int, causes: Sequence[Literal] = ()) -> list[Literal]:
-        """Variables of which exactly one is true. Each of `causes` makes the one in its place true."""
+        """Return new variables of which exactly one is true. Each equals its entry in `causes`, if any."""
         options = [self.variable() for _ in range(count)]
         rules = [options, *self._at_most_one(options)]
         rules += [(-cause, option) for cause, option in zip(causes, options, strict=False)]
@@ -71,7 +71,7 @@ class Gates:
             earlier = so_far
 
     def _cone(self, root: Literal) -> tuple[Counter[int], list[Clause]]:
-        """How often each variable under `root` is used, and the clauses that come with those."""
+        """Count the uses of each variable under `root`, and collect the clauses that come with them."""
         uses: Counter[int] = Counter()
         rules: dict[int, list[Clause]] = {}
         pending = [root]
@@ -88,7 +88,7 @@ class Gates:
         return uses, [clause for own in rules.values() for clause in own]
 
     def clauses(self, root: Literal) -> list[Clause]:
-        """They can be satisfied exactly when `root` can be true, and by the same inputs."""
+        """Return clauses that can be satisfied exactly when `root` can be true, and by the same inputs."""
         uses, rules = self._cone(root)
         inputs = self._inputs
 

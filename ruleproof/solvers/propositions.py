@@ -32,7 +32,7 @@ class TooLarge(Exception):
 
 
 class Circuit:
-    """It remembers each term, so the cases of one proof pay once for what they share."""
+    """A circuit remembers each term, so the cases of one proof pay once for what they share."""
 
     def __init__(self) -> None:
         self.gates = Gates()
@@ -44,7 +44,7 @@ class Circuit:
         self._allowance = 0
 
     def literal(self, formula: Term, allowance: int) -> Literal:
-        """`allowance` bounds the work, in values that are looked at."""
+        """Return the literal for a formula. Raises `TooLarge` after looking at `allowance` values."""
         self._allowance = allowance
         try:
             return self._truth(formula)
@@ -123,7 +123,7 @@ class Circuit:
         )
 
     def _by_value(self, term: Term, outcome: Callable[[int], Literal]) -> Literal:
-        """`outcome` of the term's value."""
+        """Return a literal that equals `outcome(value)` wherever the term has that value."""
         groups: dict[Literal, list[int]] = {}
         self._spend(len(self._possible(term)))
         for value in self._possible(term):
@@ -137,7 +137,7 @@ class Circuit:
         )
 
     def _sum_is_in(self, term: Term, wanted: Values) -> Literal:
-        """A decision diagram: the first summand's value says which totals the others must reach."""
+        """Build a decision diagram: the first summand's value says which totals the others must reach."""
         order = [at for group in places(term.args) for at in group]
         factors, summands = [term.data[1][at] for at in order], [term.args[at] for at in order]
         reach = [(0, 0)]
@@ -170,20 +170,20 @@ class Circuit:
         return self.choices[term]
 
     def _causes(self, top: Term, values: list[int]) -> list[Literal]:
-        """When nested choices take each value, from one pass over them in place of one for each question."""
+        """Return, for each value, the literal that nested choices take it. One pass serves all values."""
         nested, pending = {top}, [top]
         while pending:
             fresh = [arg for arg in pending.pop().args[1:] if arg.op is Op.ITE and arg not in nested]
             nested.update(fresh)
             pending += fresh
-        ways: dict[Term, list[Literal]] = {top: [YES]}
+        paths: dict[Term, list[Literal]] = {top: [YES]}
         for term in sorted(nested, key=lambda each: -each.serial):
-            is_reached, condition = self.gates.any_of(ways.pop(term)), self._truth(term.args[0])
+            is_reached, condition = self.gates.any_of(paths.pop(term)), self._truth(term.args[0])
             for branch, taken in zip(term.args[1:], (condition, -condition), strict=True):
-                ways.setdefault(branch, []).append(self.gates.all_of((is_reached, taken)))
+                paths.setdefault(branch, []).append(self.gates.all_of((is_reached, taken)))
         causes: dict[int, list[Literal]] = {value: [] for value in values}
-        for leaf, routes in ways.items():
-            is_reached = self.gates.any_of(routes)
+        for leaf, arrivals in paths.items():
+            is_reached = self.gates.any_of(arrivals)
             self._spend(len(self._possible(leaf)))
             for value in self._possible(leaf) & causes.keys():
                 causes[value].append(self.gates.all_of((is_reached, self._is_in(leaf, [value]))))

@@ -20,7 +20,7 @@ _SAMPLES = 64
 _REPAIRS = 4
 _MOST_MISSES = 6
 _SPAN = 8
-"""How far an unbounded variable strays from its simplest value."""
+"""A wide variable is sampled within this distance of its simplest value."""
 
 
 def _drawn(domain: Domain, random: Random) -> int:
@@ -33,7 +33,7 @@ def _drawn(domain: Domain, random: Random) -> int:
 
 
 def _sample(variables: Sequence[Term], facts: dict[Term, list[Term]], random: Random) -> dict[Term, int]:
-    """It meets most of the facts, each of which comes with its variables."""
+    """Draw values that meet most of the facts. `facts` maps each to its variables."""
     values = {each: _drawn(each.domain, random) for each in variables}
     for attempt in range(1, _REPAIRS + 1):
         for own, holds in zip(facts.values(), evaluate(facts, values), strict=True):
@@ -48,7 +48,7 @@ def _variables(roots: Sequence[Term]) -> list[Term]:
 
 
 def swept(goal: Term, facts: Sequence[Term], is_impossible: Callable[[Term], bool]) -> Term:
-    """A term that has the goal's value wherever the facts hold. `is_impossible` may assume them."""
+    """Return a term that has the goal's value wherever the facts hold. `is_impossible` may assume them."""
     sums = (term for term in postorder([goal]) if term.op is Op.LINEAR)
     summands = sorted({each for term in sums for each in term.args if not each.is_bool}, key=by_age)
     random, variables = Random(0), _variables([goal, *facts])

@@ -21,6 +21,13 @@ from tests.differential.theories import THEORIES
 DOMAINS = [Domain(0, 3), Domain(-3, 4), Domain.of([-2, 1, 5]), Domain(1, 2)]
 
 
+class BySerial(Integers):
+    """It gives a term the same name in every formula."""
+
+    def _symbol(self, term, position):
+        return f"t{term.serial}"
+
+
 def floor(a, b):
     return z3.If(b > 0, a / b, z3.If(b < 0, -a / -b, 0))
 
@@ -99,7 +106,7 @@ class Expressions:
         return self.pools[sort][-1]
 
     def translated(self, formula):
-        return z3.And(*z3.parse_smt2_string(Integers(formula).text))
+        return z3.And(*z3.parse_smt2_string(BySerial(formula).text))
 
     def is_valid(self, statement):
         return self.solver.check(z3.Not(statement)) == z3.unsat

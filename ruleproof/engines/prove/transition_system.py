@@ -43,7 +43,7 @@ class UnrolledMachine:
         self.unmodelled: dict[UnmodelledPath, Term] = {}
         self.broken: dict[Goal, Term] = {}
         self.further: dict[Goal, Inputs] = {}
-        """The parameters of each invariant after the state."""
+        """An invariant may have parameters besides the state, and these are their variables."""
         self._describe_steps()
         for goal in wanted:
             if goal.form == "always" and goal.subject is not None:
