@@ -29,9 +29,16 @@ def test_bytes_that_windows_leaves_undefined_are_read_as_latin_1():
     assert decode(b"-- \x81 caf\xe9\n") == "-- \x81 café\n"
 
 
-def test_japanese_with_escape_sequences_is_text():
-    text = "-- 日本語\nvalues x = 1\n"
-    assert decode(text.encode("iso2022_jp")) == text
+@pytest.mark.parametrize(
+    "text", ["-- \x1b$BF|K\\8l\x1b(B\n", "%PDF-1 \x01\x02\n1. e4 *", "# coding: latin-1 €\n"]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_control_characters_signatures_and_declarations_are_only_text(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_half_of_a_surrogate_pair_spoils_only_itself():
+    assert decode("1. e4 {\ud83d} e5".encode("utf-16", "surrogatepass")) == "1. e4 {\ufffd} e5"
 
 
 def test_an_empty_file_is_empty_text():
@@ -40,4 +47,4 @@ def test_an_empty_file_is_empty_text():
 
 def test_binary_data_is_refused():
     with pytest.raises(RuleproofError, match="not text"):
-        decode(bytes(range(256)))
+        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")

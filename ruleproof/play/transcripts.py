@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruleproof.decoding import decode
+from ruleproof.decoding import NOT_TEXT, decode
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
@@ -151,6 +151,8 @@ def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Load
     """`suffix` is the end of the file's name, as `.fen`."""
     if not text.strip():
         raise RuleproofError("it is empty")
+    if "\0" in text:
+        raise RuleproofError(NOT_TEXT)
     if table.game.portable is None or is_json(text):
         records = [_from_json(table, text)]
     elif suffix.lower() in (".fen", ".epd"):

@@ -76,6 +76,7 @@ def test_pdn_is_read_with_its_position(tmp_path):
         ("checkers", '[GameType "20"] 1. 32-28', "other rules"),
         ("chess", "", "empty"),
         ("chess", b"\x89PNG\0\0", "not text"),
+        ("chess", b"\x89PNG\0" + b"\xff" * 200, "not text"),
         ("dots", '{"format": "ruleproof-game", "version": 2}', "version 2"),
         ("dots", '{"format": "ruleproof-game", "version": 1}', "damaged"),
     ],
