@@ -94,9 +94,11 @@ class MachineTest(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def move(self, data: st.DataObject) -> None:
-        self.tally.deadline.check()
         if self.is_over:
             return
+        if not self.tally.deadline.left:
+            self.tally.runs -= bool(self.actions)  # Only complete runs are reported.
+            raise OutOfTime
         if (drawn := self._draw(data)) is None:
             self._finish()
             return
@@ -229,7 +231,7 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
 
 
 def sample_machine(claim: MachineClaim, runs: int, steps: float, deadline: Deadline, seed: int) -> Sampled:
-    """Make about `runs` random runs, or fewer once their moves have cost `steps`."""
+    """Make about `runs` random runs, or fewer once their moves have cost `steps` or the time is up."""
     tally = _Tally(deadline)
     finding = _finding(claim, runs, steps, tally, seed)
     return Sampled(finding, tally.failure[0] if tally.failure else None, dict(tally.fired))
@@ -247,9 +249,9 @@ def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: 
         # Hypothesis may report an interrupted run as a flaky one, so the tally tells the cause.
         if tally.failure is not None:
             return Finding(Verdict.REFUTED, run=tally.failure[1])
-        if not tally.deadline.left:
+        if not (tally.deadline.left or tally.runs):
             return Finding(Verdict.UNKNOWN, tally.deadline.reason)
-        if not tally.is_over_budget:
+        if tally.deadline.left and not tally.is_over_budget:
             return Finding(Verdict.UNKNOWN, f"moves could not be drawn: {error}")
     counts = (f"{name} {count:,}×" if count else f"{name} never" for name, count in tally.fired.items())
     return Finding(Verdict.TESTED, f"{tally.runs} runs, {tally.ended} to the end; fired: {', '.join(counts)}")

@@ -52,16 +52,16 @@ def run_length(claim: MachineClaim, deadline: Deadline) -> int:
 def random_runs(claim: MachineClaim, count: int, deadline: Deadline, seed: int = 0) -> list[list[Any]]:
     """Give the states of each run, until nothing is enabled or a step fails.
 
-    A costly machine gets fewer runs, and then shorter ones.
+    A costly machine gets fewer runs, and then shorter ones. Most of the time is left to the test itself.
     """
-    moves = _allowed_moves(claim)
-    chance = random.Random(seed)
+    moves, chance, deadline = _allowed_moves(claim), random.Random(seed), deadline.within(deadline.left / 4)
     runs: list[list[Any]] = []
-    while len(runs) < count and sum(map(len, runs)) <= moves:
+    while len(runs) < count and sum(map(len, runs)) <= moves and (not runs or deadline.left):
         runs.append(states := [chance.choice(claim.initials)])
         with contextlib.suppress(Exception):  # The stateful test reports failures.
-            while len(states) <= min(moves, _LONGEST_RUN) and (actions := enabled_actions(claim, states[-1])):
-                deadline.check()
+            while len(states) <= min(moves, _LONGEST_RUN) and deadline.left:
+                if not (actions := enabled_actions(claim, states[-1])):
+                    break
                 action = chance.choice(actions)
                 states.append(claim.step(states[-1], claim.operation_of(action), action.arguments))
     return runs

@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 import ruleproof
+from ruleproof import budget
 from ruleproof.budget import SECOND, Deadline
 from ruleproof.engines.sample.stateful import sample_machine
 from ruleproof.project.claims.machines import machine_claim
@@ -95,3 +98,19 @@ def test_the_work_allowed_and_not_the_clock_decides_how_many_runs_are_made(write
     )
     assert few == again and few.finding.verdict == many.finding.verdict == "tested"
     assert 120 <= sum(few.fired.values()) < 300 < sum(many.fired.values())
+
+
+@pytest.mark.parametrize(("timeout", "verdict"), [(20, "unknown"), (600, "tested")])
+def test_slow_moves_are_tested_on_the_runs_that_end_in_time(write, monkeypatch, timeout, verdict):
+    text = """
+        MOVES = []
+        def slow(n: Digit) -> Digit:
+            MOVES.append(n)
+            return n
+        m = Machine(initial=0, operations=[slow])
+    """
+    module = ruleproof.load(write(text))
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: len(module.MOVES)))
+    module.MOVES.clear()
+    finding = sample_machine(machine_claim(module.m), 100, 100 * SECOND, Deadline(timeout), seed=1).finding
+    assert finding.verdict == verdict and len(module.MOVES) == timeout
