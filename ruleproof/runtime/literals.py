@@ -29,6 +29,7 @@ _BUILDERS: dict[str, Any] = {
     "float": float,
     "Fraction": Fraction,
 }
+"""The calls that may be read beside those of a spec's own classes, by the names that `write` gives them."""
 
 
 def write(value: Any, depth: int = 0) -> str:
@@ -135,10 +136,11 @@ def _build(node: ast.expr, classes: dict[str, list[type]]) -> Any:
         case ast.Call(ast.Name(name), positional, keywords) if name in classes:
             fields = {str(keyword.arg): _build(keyword.value, classes) for keyword in keywords}
             return _instance(classes[name], all_built(positional), fields)
-        case ast.Call(ast.Name("Fraction"), [ast.Constant(str())]):
-            raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
-        case ast.Call(ast.Name(name), positional, []) if name in _BUILDERS:
-            return _BUILDERS[name](*all_built(positional))
+        case ast.Call(function, positional, keywords) if (name := ast.unparse(function)) in _BUILDERS:
+            args, named = all_built(positional), {str(k.arg): _build(k.value, classes) for k in keywords}
+            if name == "Fraction" and any(isinstance(each, str) for each in (*args, *named.values())):
+                raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
+            return _BUILDERS[name](*args, **named)
         case ast.Call() | ast.Name():
             raise ValueError(f"{ast.unparse(node)[:40]} is not a value of this type")
     return ast.literal_eval(node)

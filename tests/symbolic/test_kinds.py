@@ -110,3 +110,23 @@ def test_a_kind_refuses_whatever_it_does_not_define(operation):
     end, events, _ = ev.flow.attempt(lambda: operation(ev, value, value))
     assert end is None
     assert events and ERROR not in events
+
+
+def test_a_dataclass_is_never_compared_by_its_fields_with_an_object_of_another_class(decided):
+    verdicts = decided("""
+        @dataclass(order=True)
+        class Job:
+            code: int
+        class Failed(Exception):
+            def __init__(self, code: int) -> None: self.code = code
+        @dataclass
+        class Coded(Exception):
+            code: int
+        @theorem
+        def orders(n: Digit) -> bool: return Job(n) < Failed(n + 1)
+        @theorem
+        def equals(n: Digit) -> bool: return Job(n) == Failed(n)
+        @theorem
+        def differs(n: Digit) -> bool: return Coded(n) != Coded(n)
+    """).verdicts
+    assert verdicts == {"orders": "unsupported", "equals": "unsupported", "differs": "refuted"}

@@ -140,7 +140,7 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
         if is_frozen(left):
             raise Refusal(f"{left.__name__} is frozen and compared by identity; drop eq=False")
         return boolean(ev.heap.are_one_object(a, b))
-    if isinstance(a, Ref) and issubclass(left, BaseException):
+    if isinstance(a, Ref) and issubclass(left, BaseException) and compared_fields(left) is None:
         return boolean(a is b)
     x, y = form_of(ev, a), form_of(ev, b)
     for kind in (x, y):
@@ -187,16 +187,18 @@ def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
     for kind in (x, y):
         if (answer := kind.less(ev, x, y, or_equal)) is not None:
             return answer
-    if left is not right:
+    if _family_of(left) is None or _family_of(right) is None:
         raise Refusal(f"ordering a {left.__name__} and a {right.__name__} is not modelled")
-    is_unordered = (
-        left in (dict, range)
-        or issubclass(left, _SINGLETONS)
-        or class_member(left, "__lt__") is vars(object)["__lt__"]
-    )
-    if not is_unordered or _family_of(left) is None or isinstance(x, Unknown) or isinstance(y, Unknown):
+    if not (_has_no_order(x) and _has_no_order(y)):
         raise Refusal(f"ordering {left.__name__} values here is not modelled; order by a number")
     return FALSE, TRUE
+
+
+def _has_no_order(form: Kind) -> bool:
+    is_inherited = class_member(form.cls, "__lt__") is vars(object)["__lt__"]
+    return not isinstance(form, Unknown) and (
+        is_inherited or form.cls in (dict, range) or issubclass(form.cls, _SINGLETONS)
+    )
 
 
 def constant_ordering(a: Any, b: Any, or_equal: bool) -> Ordering:

@@ -52,7 +52,7 @@ class Kind(Symbolic):
         """A result of None declines, since no modelled operator gives it."""
         return None
 
-    def unary(self, operator: type[ast.unaryop]) -> Value:
+    def unary(self, ev: Evaluator, operator: type[ast.unaryop]) -> Value:
         """As for `binary`, None declines."""
         return None
 

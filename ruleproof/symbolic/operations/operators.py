@@ -72,7 +72,7 @@ def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
             return ev.call(method, [value])
         if not hasattr(class_of(value), _UNARY[op]):
             ev.flow.fail(TypeError)
-        result = form_of(ev, value).unary(op)
+        result = form_of(ev, value).unary(ev, op)
         return run_concretely(ev, getattr(operator, _UNARY[op]), [value]) if result is None else result
 
     return ev.flow.each(operand, on_one)

@@ -127,7 +127,7 @@ class Ratio(Kind):
             logic.floor_divide(top, bottom) if operator is ast.FloorDiv else over(logic.modulo(top, bottom))
         )
 
-    def unary(self, operator: type[ast.unaryop]) -> Value:
+    def unary(self, ev: Evaluator, operator: type[ast.unaryop]) -> Value:
         return (
             None
             if operator is ast.Invert

@@ -95,7 +95,7 @@ class Number(Kind):
         is_on_flags = operator in _SYMBOLS and (isinstance(a.value, Enum) or isinstance(b.value, Enum))
         return None if is_on_flags else arithmetic(ev, operator, a.term, b.term)
 
-    def unary(self, operator: type[ast.unaryop]) -> Value:
+    def unary(self, ev: Evaluator, operator: type[ast.unaryop]) -> Value:
         if not isinstance(self.value, Term):
             return None
         number = logic.scale(1 if operator is ast.UAdd else -1, self.value)

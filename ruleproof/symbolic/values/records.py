@@ -108,26 +108,30 @@ class Struct(Kind):
 
     @staticmethod
     def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
-        if not (isinstance(a, Struct) and isinstance(b, Struct)) or (names := compared_fields(a.cls)) is None:
-            return None
-        return logic.all_of(
-            equal(ev, a.fields.get(name, UNBOUND), b.fields.get(name, UNBOUND)) for name in names
+        rows = _compared(a, b, "__eq__")
+        return rows and logic.all_of(
+            equal(ev, x, y) for x, y in zip(*(row.items for row in rows), strict=True)
         )
 
     @staticmethod
     def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> Ordering | None:
-        if (
-            not (isinstance(a, Struct) and isinstance(b, Struct))
-            or (names := compared_fields(a.cls, "__lt__")) is None
-        ):
-            return None
-        first, second = (Seq.fixed(tuple, [each.fields[name] for name in names]) for each in (a, b))
-        return Seq.less(ev, first, second, or_equal)
+        rows = _compared(a, b, "__lt__")
+        return rows and Seq.less(ev, *rows, or_equal)
 
     def is_unhashable(self) -> Term:
         if not is_value_record(self.cls):
             return super().is_unhashable()
         return logic.any_of(map(is_unhashable, self.fields.values()))
+
+
+def _compared(a: Kind, b: Kind, method: str) -> tuple[Seq, Seq] | None:
+    """The fields that a dataclass's generated method compares, which it does only within one class."""
+    if not (isinstance(a, Struct) and isinstance(b, Struct) and a.cls is b.cls):
+        return None
+    if (names := compared_fields(a.cls, method)) is None:
+        return None
+    first, second = (Seq.fixed(tuple, [each.fields.get(name, UNBOUND) for name in names]) for each in (a, b))
+    return first, second
 
 
 def record_of(cls: type, fields: dict[str, Value]) -> Value:
