@@ -96,7 +96,9 @@ def play(
                 status = INTERRUPTED_STATUS if isinstance(stop, KeyboardInterrupt) else 0
             finally:
                 if history.outcome is None and history.actions:
-                    settings = [word for each in table.spec.overrides.items() for word in _setting(*each)]
+                    settings = [
+                        word for n, v in table.spec.overrides.items() for word in ("--set", f"{n}={v}")
+                    ]
                     settings += ["--seed", str(seed)] * (seed != 0)
                     command = [
                         "ruleproof",
@@ -114,10 +116,6 @@ def play(
             result = "not finished" if history.outcome is None else result_text(history.outcome)
             print(" ".join(facts["moves"]), result, sep="\n", file=out)
     raise typer.Exit(status)
-
-
-def _setting(name: str, value: object) -> list[str]:
-    return ["--set", f"{name}={value}"]
 
 
 def _options_to_resume(history: History, save: Path | None) -> list[str]:

@@ -20,7 +20,7 @@ from ruleproof.driver.workers.capture_output import output_to_stderr
 from ruleproof.driver.workers.pool import TICK
 from ruleproof.engines.explore.dask_client import connected
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.loading.loader import Spec, open_spec
+from ruleproof.project.loading.loader import Spec, open_spec, snapshot
 from ruleproof.project.loading.vdm_specs import is_vdm_file
 from ruleproof.runtime.failures import short_path
 
@@ -48,18 +48,13 @@ class ClusterPool(TaskPool):
             yield own[at], answer
 
     def _remotely(self, tasks: dict[int, Task], tick: Tick) -> Answers:
-        for address in (task.address for task in tasks.values()):  # Planning has shown that the imports end.
-            with output_to_stderr():
+        with output_to_stderr(), snapshot():
+            for address in (task.address for task in tasks.values()):  # Planning has shown that imports end.
                 for name in filter(None, (address.claim, address.fault, *address.machines)):
                     open_spec(address.root, address.overrides).module(name.module)
-        futures = {
-            at: self._client.submit(
-                _RemoteTask(task, _sources(open_spec(task.address.root, task.address.overrides))),
-                pure=False,
-                priority=-at,
-            )
-            for at, task in tasks.items()
-        }
+            futures = {
+                at: self._client.submit(_RemoteTask(tasks[at]), pure=False, priority=-at) for at in tasks
+            }
         workers_seen_at = time.monotonic()
         while futures:
             tick(dict.fromkeys(list(futures)[: self.shares], 0))
@@ -101,8 +96,8 @@ def _sources(spec: Spec) -> dict[str, bytes]:
 
 
 class _RemoteTask:
-    def __init__(self, task: Task, sources: dict[str, bytes]) -> None:
-        self.task, self.sources = task, sources
+    def __init__(self, task: Task) -> None:
+        self.task, self.sources = task, _sources(open_spec(task.address.root, task.address.overrides))
         self.shown_root = short_path(str(task.address.root / "_"))[:-1]
 
     def __call__(self) -> Answer | str:

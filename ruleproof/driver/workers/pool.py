@@ -36,7 +36,7 @@ class Worker:
         self._launcher, self._setup = launcher, setup
         self._process: Process | None = None
         self._starting = threading.Lock()
-        self._calling = threading.Lock()
+        self._calling = threading.Lock()  # The pipes are closed only once no call is reading them.
         self.is_closed = False
         self.progress: Any = None
         """The latest message from the current call."""
@@ -159,7 +159,7 @@ class Pool:
                     del running[worker]
                     if isolates_batches:
                         worker.reset()
-                raise Closed
+                raise Closed  # This tells the main thread that the worker has finished.
             except BaseException as error:
                 events.put(error)
 
