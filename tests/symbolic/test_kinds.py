@@ -130,3 +130,22 @@ def test_a_dataclass_is_never_compared_by_its_fields_with_an_object_of_another_c
         def differs(n: Digit) -> bool: return Coded(n) != Coded(n)
     """).verdicts
     assert verdicts == {"orders": "unsupported", "equals": "unsupported", "differs": "refuted"}
+
+
+def test_classes_that_only_look_like_a_modelled_one_are_refused(decided):
+    verdicts = decided("""
+        from enum import Flag
+        class Corner(tuple, Enum):
+            LOW, HIGH = (0, 0), (1, 1)
+        class Right(Flag):
+            READ, WRITE = 1, 2
+        @theorem
+        def an_enum_has_no_order(a: bool) -> bool:
+            try: return Corner.HIGH < Corner.LOW
+            except TypeError: return True
+        @theorem
+        def values_are_a_set(a: Tiny) -> bool: return a in {0: a}.values() | {5}
+        @theorem
+        def a_flag_holds_only_its_members(a: bool) -> bool: return Right.READ | Right.WRITE not in Right
+    """).verdicts
+    assert list(verdicts.values()) == ["unsupported"] * 3

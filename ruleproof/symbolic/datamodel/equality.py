@@ -196,9 +196,7 @@ def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
 
 def _has_no_order(form: Kind) -> bool:
     is_inherited = class_member(form.cls, "__lt__") is vars(object)["__lt__"]
-    return not isinstance(form, Unknown) and (
-        is_inherited or form.cls in (dict, range) or issubclass(form.cls, _SINGLETONS)
-    )
+    return not isinstance(form, Unknown) and (is_inherited or form.cls in (dict, range, *_SINGLETONS))
 
 
 def constant_ordering(a: Any, b: Any, or_equal: bool) -> Ordering:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import is_dataclass
-from enum import EnumType
+from enum import EnumType, Flag
 from typing import Any
 
 from ruleproof import logic
@@ -136,6 +136,8 @@ def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
         return term_of(
             first_match(ev, container, lambda each: equal(ev, item, each), lambda _: True, lambda: False)
         )
+    if isinstance(container, EnumType) and issubclass(container, Flag):
+        raise Refusal("`in` is not modelled for a Flag class, which also holds combinations of its members")
     if isinstance(container, EnumType) and classes_of([item]) != {container}:  # Pythons differ on any other.
         raise Refusal(f"`in` is modelled here only for a {container.__name__}")
     return form_of(ev, container).contains(ev, item)

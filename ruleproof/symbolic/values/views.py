@@ -36,6 +36,8 @@ class View(Kind):
 
     @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
+        if any(isinstance(each, View) and each.part == "values" for each in (a, b)):
+            return None  # Only keys and items are like sets.
         x, y = (each.as_set(ev) if isinstance(each, View) else each for each in (a, b))
         return Keyed.binary(
             ev, operator, x.as_class(set) if isinstance(x, Keyed) and not x.is_mapping else x, y
