@@ -6,6 +6,7 @@ import ast
 import contextlib
 import inspect
 import linecache
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -144,6 +145,11 @@ def name_of(function: Callable[..., object]) -> str:
     if isinstance(node, ast.Lambda):
         return ast.unparse(node.body)
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def stable_module_name(name: str) -> str:
+    """Drop the loader's private package, so that the name is the same in every copy of a project."""
+    return re.sub(rf"{SPEC_PREFIX}\d+", "", name)
 
 
 def modules_in(package: str) -> list[ModuleType]:

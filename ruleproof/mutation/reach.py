@@ -108,7 +108,8 @@ class Reach:
             self._contracts[body].update(found[Link.CONTRACT])
             if (layer := own_layer(value)) and layer.body is body:
                 self.declarations[body] = layer
-        return self._in(*found[Link.PART]).union(own)
+        # An outside function is no node of the graph, so what it has captured counts as a part of it.
+        return self._in(*found[Link.PART], *([] if self._is_own(value) else found[Link.LOCAL])).union(own)
 
     def _as_types(self, *values: Any) -> frozenset[Node]:
         """Leave out the initializers, since having an instance is not making one."""

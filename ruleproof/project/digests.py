@@ -18,7 +18,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ruleproof.declarations.contracts import checks_on_assignment
-from ruleproof.declarations.sources import SPEC_PREFIX, definition_of, modules_in
+from ruleproof.declarations.sources import definition_of, modules_in, stable_module_name
 from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
@@ -29,7 +29,6 @@ from ruleproof.project.constancy import changed_names, is_constant
 from ruleproof.project.mentions import in_definition, words_in
 from ruleproof.project.references import Link, Reference
 
-_PACKAGE = re.compile(rf"{SPEC_PREFIX}\d+")
 _PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range)
 _SCOPES = {Link.GLOBAL: "global", Link.MENTION: "global", Link.LOCAL: "local", Link.MEMBER: "class"}
 
@@ -149,11 +148,11 @@ class Dependencies:
 
     @cached_property
     def _globals(self) -> dict[str, list[object]]:
-        found: dict[str, dict[int, object]] = defaultdict(dict)
+        found = defaultdict(list)
         for names in map(vars, modules_in(self.package)):
             for name, value in (*names.items(), *names.get(FOR_ANNOTATIONS, {}).items()):
-                found[name][id(value)] = value
-        return {name: list(values.values()) for name, values in found.items()}
+                found[name].append(value)
+        return found
 
 
 def _immutable_parts(value: Any) -> Iterable[object] | None:
@@ -172,7 +171,7 @@ def _hashed(text: str) -> str:
 
 
 def _stable_name(value: Any) -> str:
-    return _PACKAGE.sub("", f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
+    return stable_module_name(f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
 
 
 def _file_of(owner: Any) -> str:
@@ -187,7 +186,7 @@ def _label(value: Any) -> Digest:
     if isinstance(value, FunctionType):
         return _function_label(value)
     if isinstance(value, ModuleType):
-        return Digest(_PACKAGE.sub("", value.__name__), "")
+        return Digest(stable_module_name(value.__name__), "")
     label = _stable_name(type(value))
     if isinstance(value, (type, *graph.WRAPPERS)) or graph.is_annotation(value):
         label += _stable_name(value)

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import Condition, contracts_of, invariants_of, is_own_attribute
-from ruleproof.declarations.sources import SPEC_PREFIX, definition_of
+from ruleproof.declarations.sources import SPEC_PREFIX, definition_of, stable_module_name
 from ruleproof.declarations.types.vdm_values import Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.language.constants import RESOLVER
@@ -150,7 +150,7 @@ def looked_up(namespace: Mapping[str, Any], code: Mentions, text: Mentions) -> I
                 if not any(each is inner[0] and names == inner[1] for each, names in spaces):
                     spaces.append(inner)
                 if word not in text.values:
-                    yield Reference(Link.MARK, word, found.__name__.partition(".")[2])
+                    yield Reference(Link.MARK, word, stable_module_name(found.__name__))
                     continue
             yield Reference(link, word, found)
 

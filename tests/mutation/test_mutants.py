@@ -1,6 +1,7 @@
 """The changes that are made, and to what."""
 
 import ast
+import sys
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,21 @@ def test_code_is_told_from_contracts_and_from_what_no_claim_reaches(write):
         ["is_small", "t"],
         ["drawn", "Cell.__str__"],
     ]
+
+
+def test_code_is_reached_through_a_decorator_from_outside_the_project(write, monkeypatch):
+    library = write("def traced(function): return lambda n: function(n)", "library/outside_tracing.py")
+    monkeypatch.syspath_prepend(library.parent)
+    text = """
+        from outside_tracing import traced
+        @traced
+        def double(n): return n * 2
+        @theorem
+        def t(n: Tiny) -> bool: return double(n) >= n
+    """
+    survey = surveyed([resolve(str(write(text, "own/sample.py")))], {}, Options())
+    del sys.modules["outside_tracing"]
+    assert [each.name for each in survey.code] == ["double"]
 
 
 def test_a_games_drawing_and_notation_are_not_reached_and_its_spec_is_not_changed():
