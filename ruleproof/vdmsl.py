@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal, NewType, NoReturn, TypeVar
 
 from icontract import require
 
+from ruleproof.declarations.types.annotations import type_of
 from ruleproof.declarations.types.vdm_values import (
     CHOICE,
     Char,
@@ -22,6 +23,8 @@ from ruleproof.declarations.types.vdm_values import (
     Truth,
     as_text,
     in_order,
+    in_vdm,
+    outside,
     token_text,
     written,
 )
@@ -29,9 +32,9 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.language.logic import choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
-from ruleproof.runtime import vdm_types
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.truncation import some_values
 
 # fmt: off
 __all__ = [
@@ -113,20 +116,19 @@ def printed(value: object, *items: object) -> str:
 
 def is_a(value: object, meant: object) -> bool:
     """Whether the value is of this type, its invariants included."""
-    return checker(vdm_types.type_of(meant))(value)
+    return checker(type_of(meant))(value)
 
 
 def narrow(value: T, meant: object) -> T:
     if not is_a(value, meant):
-        raise Undefined(f"the value is {written(value)}, {vdm_types.outside(vdm_types.type_of(meant))}")
+        raise Undefined(f"the value is {written(value)}, {outside(type_of(meant))}")
     return value
 
 
 def values(meant: object) -> tuple[Any, ...]:
     """All that a bind such as `x : T` ranges over."""
-    if (found := listed_values(vdm_types.type_of(meant))) is None:
-        name = vdm_types.in_vdm(vdm_types.type_of(meant))
-        raise NotExecutable(f"the values of {name} cannot be listed; bind to a set instead")
+    if (found := listed_values(type_of(meant))) is None:
+        raise NotExecutable(f"the values of {in_vdm(type_of(meant))} cannot be listed; bind to a set instead")
     return found
 
 
@@ -322,7 +324,7 @@ class Exit(Exception):
 
 def initial_states(meant: object, init: Callable[[Any], object] = lambda state: True) -> list[Any]:
     """The states that `init` accepts. An infinite type gives only small ones, so a search is `bounded`."""
-    return vdm_types.some_values(meant, init)
+    return some_values(type_of(meant), init)
 
 
 def combined(system: Callable[..., T], *starts: list[Any]) -> list[T]:

@@ -10,7 +10,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import icontract._checkers as checkers
 
@@ -101,42 +101,30 @@ def is_invariant_wrapper(function: Any) -> bool:
     return _is_wrapper(function) and not is_contract_wrapper(function)
 
 
-class Wrappers(Protocol):
-    """What takes the place of icontract's wrappers in a watched module."""
+Wrapper = Callable[[Any], Any]
 
-    def function(self, function: Callable[..., Any]) -> Callable[..., Any]: ...
-    def record(self, cls: type) -> type: ...
-
-
-_taken_over: dict[str, Wrappers] = {}
+_function_wrappers: dict[str, Wrapper] = {}
+_class_wrappers: dict[str, Wrapper] = {}
 _wrap_function = checkers.decorate_with_checker
 _wrap_class = checkers.add_invariant_checks
 
 
-def take_over(package: str, wrappers: Wrappers) -> None:
-    """Make icontract's decorators use `wrappers` inside `package`. Other code is not affected."""
-    _taken_over[package] = wrappers
+def take_over(package: str, wrap_function: Wrapper, wrap_class: Wrapper) -> None:
+    """Make icontract's decorators use these wrappers inside `package`. Other code is not affected."""
+    _function_wrappers[package], _class_wrappers[package] = wrap_function, wrap_class
     checkers.decorate_with_checker = _decorate_with_checker
-    checkers.add_invariant_checks = _add_invariant_checks
+    checkers.add_invariant_checks = lambda cls: _class_wrappers.get(_package_of(cls), _wrap_class)(cls)
 
 
-def _wrappers_for(owner: object) -> Wrappers | None:
-    return _taken_over.get(str(getattr(owner, "__module__", "")).partition(".")[0])
+def _package_of(owner: object) -> str:
+    return str(getattr(owner, "__module__", "")).partition(".")[0]
 
 
 def _decorate_with_checker(func: Any) -> Any:
-    wrappers = _wrappers_for(func)
-    if wrappers is None or inspect.iscoroutinefunction(func):
+    wrap = _function_wrappers.get(_package_of(func))
+    if wrap is None or inspect.iscoroutinefunction(func):
         return _wrap_function(func)
-    checker = wrappers.function(func)
+    checker = wrap(func)
     for name in _LISTS:
         setattr(checker, name, [])
     return checker
-
-
-def _add_invariant_checks(cls: Any) -> None:
-    wrappers = _wrappers_for(cls)
-    if wrappers is None:
-        _wrap_class(cls)
-    else:
-        wrappers.record(cls)

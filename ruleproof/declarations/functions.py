@@ -17,12 +17,11 @@ from ruleproof.declarations.contracts import (
     is_invariant_wrapper,
 )
 from ruleproof.declarations.sources import codes_in, definition_of
-from ruleproof.declarations.types.annotations import ANYTHING, Unresolved, is_none, read_type, union_of
-from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Type, Union
+from ruleproof.declarations.types.annotations import ANYTHING, is_none, type_of, union_of
+from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Type, options_in
 from ruleproof.language.logic import MEASURE
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
-_read_before: dict[tuple[int, int], tuple[object, Type]] = {}
 
 
 def is_public_name(name: str) -> bool:
@@ -35,7 +34,7 @@ class Declaration:
         """The outermost layer, which callers call."""
         self.body = body
         self.fault: Callable[..., Any] | None = None
-        """The wrong body that runs in place of the right one, in a copy of the spec where one is planted."""
+        """The body of a planted fault, which runs in place of `body`."""
         self.name: str = getattr(function, "__qualname__", repr(function)).rpartition("<locals>.")[2]
 
     @cached_property
@@ -77,41 +76,29 @@ class Declaration:
     def _namespace(self) -> dict[str, Any]:
         return getattr(inspect.unwrap(getattr(self.body, "func", self.body)), "__globals__", {})
 
-    def _read(self, annotation: object) -> Type:
-        # A nested `def` is declared anew each time that it runs.
-        key = id(annotation), id(self._namespace)
-        if key not in _read_before:
-            found = read_type(annotation, self._namespace)
-            if any(isinstance(part, Unresolved) for part in found.parts() or [found]):
-                return found
-            _read_before[key] = annotation, found
-        return _read_before[key][1]
-
     @cached_property
     def parameter_types(self) -> dict[str, Type]:
         """The types of the parameters that are annotated."""
-        return {
-            name: parameter_type(
-                parameter.kind, _with_default(self._read(parameter.annotation), parameter.default)
-            )
-            for name, parameter in self.signature.parameters.items()
-            if parameter.annotation is not parameter.empty
-        }
+        annotated = (each for each in self.signature.parameters.values() if each.annotation is not each.empty)
+        return {each.name: parameter_type(each.kind, self._type_of(each)) for each in annotated}
+
+    def _type_of(self, parameter: inspect.Parameter) -> Type:
+        """`limit: int = None` is an old way to write an optional parameter."""
+        annotated = type_of(parameter.annotation, self._namespace)
+        admits_none = any(isinstance(each, Opaque) or is_none(each) for each in options_in(annotated))
+        is_optional = parameter.default is None and not admits_none
+        return union_of([annotated, OneOf((None,))]) if is_optional else annotated
 
     @cached_property
     def result_type(self) -> Type:
         annotation = self.signature.return_annotation
-        return ANYTHING if annotation is self.signature.empty else self._read(annotation)
+        return ANYTHING if annotation is self.signature.empty else type_of(annotation, self._namespace)
 
     @cached_property
     def is_public_method(self) -> bool:
         """Whether the invariants of a mutable `self` must hold before and after it."""
         is_public = is_public_name(self.name.rpartition(".")[2])
         return is_public and "." in self.name and next(iter(self.signature.parameters), None) == "self"
-
-    @property
-    def is_initializer(self) -> bool:
-        return self.name.endswith(".__init__")
 
     @cached_property
     def is_recursive(self) -> bool:
@@ -139,13 +126,6 @@ class Declaration:
         return tuple(arguments[each.name] for each in parameters if each.name not in by_name), by_name
 
 
-def _with_default(annotated: Type, default: object) -> Type:
-    """`limit: int = None` is an old way to write an optional parameter."""
-    options = annotated.options if isinstance(annotated, Union) else [annotated]
-    is_missing = default is None and not any(isinstance(each, Opaque) or is_none(each) for each in options)
-    return union_of([annotated, OneOf((None,))]) if is_missing else annotated
-
-
 def parameter_type(kind: object, annotated: Type) -> Type:
     if kind is inspect.Parameter.VAR_POSITIONAL:
         return Collection(tuple, annotated)
@@ -167,7 +147,7 @@ def _icontract_layer(function: Any) -> Declaration:
 
 
 def own_layer(function: Any) -> Declaration | None:
-    """Like `checking_layer`, but pass over a function that `wraps` has only dressed as such a wrapper."""
+    """Like `checking_layer`, but give None if `functools.wraps` has pointed it at another function."""
     layer = checking_layer(function)
     return layer if layer is not None and function.__wrapped__ is layer.body else None
 

@@ -21,16 +21,13 @@ def import_for_annotations(namespace: dict[str, Any], is_own: Callable[[str], bo
     for node in source.tree.body if source else ():
         match node:
             case ast.If(ast.Name("TYPE_CHECKING") | ast.Attribute(_, "TYPE_CHECKING"), statements):
-                for statement in (each for each in statements if _is_near(each, is_own)):
-                    with contextlib.suppress(Exception):  # Then a claim that needs the name says so.
-                        exec(
-                            compile(ast.Module([statement], []), namespace["__file__"], "exec"),
-                            namespace,
-                            names,
-                        )
+                for statement in (each for each in statements if _is_at_hand(each, is_own)):
+                    with contextlib.suppress(Exception):  # A claim that needs the name reports it.
+                        code = compile(ast.Module([statement], []), namespace["__file__"], "exec")
+                        exec(code, namespace, names)
 
 
-def _is_near(statement: ast.stmt, is_own: Callable[[str], bool]) -> bool:
+def _is_at_hand(statement: ast.stmt, is_own: Callable[[str], bool]) -> bool:
     match statement:
         case ast.ImportFrom(module, _, 0) | ast.Import([ast.alias(module)]):
             top = str(module).partition(".")[0]

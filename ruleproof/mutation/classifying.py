@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -43,12 +43,12 @@ class Classifier:
     def outcome(self) -> Outcome:
         order = self.suite.in_order(self.subject)
         firsts = self._at_first_sizes(order)
-        if found := self._tried(firsts):
+        if found := self._try_inputs(firsts):
             return found
         comparison = self._comparison()
         if comparison.is_same and not comparison.bounds and not self._doubts:
             return Outcome(self.mutant, Status.EQUIVALENT, comparison.reason, comparison=comparison)
-        if found := self._tried([at for at in order if at not in firsts]) or self._decided(order):
+        if found := self._try_inputs([at for at in order if at not in firsts]) or self._run_engines(order):
             return found
         if self._doubts or not (comparison.is_same or comparison.difference):
             reason = next(iter(self._doubts), f"no claim notices it, but {comparison.reason}")
@@ -59,19 +59,16 @@ class Classifier:
         return Outcome(self.mutant, status, comparison.reason, comparison=comparison)
 
     def _at_first_sizes(self, order: Sequence[int]) -> list[int]:
+        """Of a claim that is checked at several sets of constants, keep only the first job."""
         tasks = {at: self.suite.jobs[at].tasks[0] for at in sorted(order, reverse=True)}
         firsts = {(task.address.claim, task.is_search): at for at, task in tasks.items()}
         return [at for at in order if at in firsts.values()]
 
-    def _in_worker(self, action: Callable[[], object], seconds: float) -> object:
-        return self.execute(Call(action, _START_SECONDS + seconds))
-
-    def _tried(self, jobs: Sequence[int]) -> Outcome | None:
+    def _try_inputs(self, jobs: Sequence[int]) -> Outcome | None:
         probes = self.suite.probes(jobs)
         while probes:
-            trial = self._in_worker(
-                partial(tried, self.mutant, probes, self.seed), _PROBE_SECONDS * len(probes)
-            )
+            seconds = _START_SECONDS + _PROBE_SECONDS * len(probes)
+            trial = self.execute(Call(partial(tried, self.mutant, probes, self.seed), seconds))
             if not isinstance(trial, Trial):
                 return Outcome(self.mutant, Status.UNDECIDED, f"running it: {trial}")
             if trial.killer is None:
@@ -87,13 +84,14 @@ class Classifier:
     def _comparison(self) -> Comparison:
         configs = list(dict.fromkeys(self.suite.configs[at] for at in sorted(self.subject.reaching_jobs)))
         seconds = self.timeout or _COMPARISON_SECONDS
-        found = self._in_worker(partial(_compared, self.mutant, configs, seconds, self.seed), seconds)
+        compare = partial(_compared, self.mutant, configs, seconds, self.seed)
+        found = self.execute(Call(compare, _START_SECONDS + seconds))
         if not isinstance(found, Comparison):
             return Comparison(f"comparing it: {found}")
         self._doubts += [str(found.reason)] * found.is_suspect
         return found
 
-    def _decided(self, order: Sequence[int]) -> Outcome | None:
+    def _run_engines(self, order: Sequence[int]) -> Outcome | None:
         jobs, searched = self.suite.jobs, list[object]()
         for at in sorted(order, key=lambda at: jobs[at].tasks[0].is_stateful):
             job, task = jobs[at], jobs[at].tasks[0]
@@ -109,7 +107,7 @@ class Classifier:
             if not any(map(holds, before)):
                 continue
             after = self._with_mutant(at, before)
-            if found := self._judged(at, before, after):
+            if found := self._judge(at, before, after):
                 return found
             searched += [task.address] * all(row.verdict.is_final for row in after)
         return None
@@ -125,7 +123,7 @@ class Classifier:
         )
         return rows_of(self.execute(task), job.blanks)
 
-    def _judged(self, at: int, before: Sequence[Result], after: Sequence[Result]) -> Outcome | None:
+    def _judge(self, at: int, before: Sequence[Result], after: Sequence[Result]) -> Outcome | None:
         # A row keeps its kind and its line. Its words may become those of the contract that is broken.
         for old in filter(holds, before):
             rows = [row for row in after if (row.kind, row.line) == (old.kind, old.line)]

@@ -8,7 +8,7 @@ since they may pass it between two valid states.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -16,12 +16,11 @@ from typing import Any
 from ruleproof.budget import Budget, Deadline, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.declarations.types.model import Record
-from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.mutation.entries import Entries, entries_of
 from ruleproof.mutation.examples import CALL_SECONDS, Arguments, calls_of, is_valid, values_of
-from ruleproof.mutation.import_time import calls_at_import, keeps_the_tables, runs_at_import
+from ruleproof.mutation.import_time import calls_at_import, keeps_module_values, runs_at_import
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.outcomes import Comparison, Difference
 from ruleproof.mutation.planting import Configuration, plant_as_fault
@@ -38,10 +37,11 @@ _HAS_NOT_ENDED = "has not ended"
 
 def compared(mutant: Mutant, configs: Sequence[Configuration], seconds: float, seed: int) -> Comparison:
     deadline = Deadline(seconds)
-    return _all_of(_Comparer(mutant, config, deadline, seed).whole() for config in configs)
+    return _all_of(_Comparer(mutant, config, deadline, seed).compare() for config in configs)
 
 
-def _all_of(comparisons: Iterator[Comparison]) -> Comparison:
+def _all_of(comparisons: Iterable[Comparison]) -> Comparison:
+    """The mutant is the same only if all the comparisons say so. The first difference ends the search."""
     parts = []
     for each in comparisons:
         if each.difference is not None or each.is_suspect:
@@ -82,35 +82,34 @@ class _Comparer:
         self._constants = spec.constants_in(config.modules)
         self._visited: set[Place] = set()
 
-    def whole(self) -> Comparison:
+    def compare(self) -> Comparison:
         home = self._mutant.home
-        if not self._entries.is_there(home):
+        if not self._entries.is_loaded(home):
             return Comparison("its function cannot be found")
-        self._keeps_tables = keeps_the_tables(self._config, self._mutant)
-        found = self._through(home)
-        if found.is_same and not self._keeps_tables:
+        self._keeps_module_values = keeps_module_values(self._config, self._mutant)
+        found = self._compare_with_callers(home)
+        if found.is_same and not self._keeps_module_values:
             return Comparison("it may change what is computed at import")
         if found.is_same and runs_at_import(self._config, self._mutant):
-            found = _all_of(
-                iter([found, Comparison("all that is computed at import is the same", is_same=True)])
-            )
+            found = _all_of([found, Comparison("all that is computed at import is the same", is_same=True)])
         return replace(found, constants=(self._constants,)) if found.is_same else found
 
-    def _through(self, home: Place) -> Comparison:
+    def _compare_with_callers(self, home: Place) -> Comparison:
         self._visited.add(home)
         entries = self._entries
         callers, is_all = entries.callers(home)
-        own = self._itself(home)
-        above = (self._through(each) for each in callers if each not in self._visited)
+        own = self._compare_alone(home)
+        above = (self._compare_with_callers(each) for each in callers if each not in self._visited)
         if own.is_same:
             return _all_of(itertools.chain([own], above if _takes_an_object(entries.claims(home)) else ()))
-        can_hide = is_all and entries.is_private(home) and self._keeps_tables and entries.declaration(home)
+        is_hidden = is_all and entries.is_private(home)
+        can_hide = is_hidden and self._keeps_module_values and entries.declaration(home)
         if own.is_suspect or (own.difference is not None and not can_hide):
             return own
         seen = _all_of(above)
         return seen if seen.difference is not None or (seen.is_same and can_hide) else own
 
-    def _itself(self, home: Place) -> Comparison:
+    def _compare_alone(self, home: Place) -> Comparison:
         try:
             claims = [each for each in self._entries.claims(home) if each.parameters is not None]
         except (RuleproofError, TypeError) as error:
@@ -118,17 +117,15 @@ class _Comparer:
         if not claims or any(each.is_variadic for each in claims):
             return Comparison("its function cannot be called on its own")
         for at, claim in enumerate(claims):
-            real = (
-                calls_at_import(self._config, self._mutant, claim.parameters)
-                if home == self._mutant.home
-                else ()
-            )
+            is_home = home == self._mutant.home
+            real = calls_at_import(self._config, self._mutant, claim.parameters) if is_home else ()
             for arguments in (*real, *calls_of(self._config, claim, self._seed)):
-                if (found := self._replayed(home, at, arguments)) is not None:
+                if (found := self._replay(home, at, arguments)) is not None:
                     return found
-        return _all_of(self._proved(home, at) for at in range(len(claims)))
+        return _all_of(self._prove(home, at) for at in range(len(claims)))
 
-    def _replayed(self, home: Place, at: int, arguments: Arguments) -> Comparison | None:
+    def _replay(self, home: Place, at: int, arguments: Arguments) -> Comparison | None:
+        """Run both versions. A difference counts only on valid arguments, and if it repeats."""
         original = self._entries.claims(home)[at]
         try:
             changed = entries_of(self._config.with_mutant(self._mutant)).claims(home)[at]
@@ -155,27 +152,20 @@ class _Comparer:
         plant_as_fault(declaration, self._mutant, self._config.root)
         return entries, declaration.fault
 
-    def _proved(self, home: Place, at: int) -> Comparison:
+    def _prove(self, home: Place, at: int) -> Comparison:
         if self._twin is None:
             return Comparison("it is in a function that makes other functions")
         entries, fault = self._twin
         entry = entries.claims(home)[at]
         if entries.decides_validity(self._mutant.home, entry):
             return Comparison(f"it has a say in which inputs of {entry.subject} are valid")
-
-        def ask(question: Question) -> tuple[Finding, Comparison | None]:
+        for question in Question:
             claim = sameness(entry, fault, question, is_recursive=entries.is_recursive(home))
             finding = prove_function(claim, Budget(self._deadline.within(self._deadline.left / 2)))
-            if finding.arguments is None:
-                return finding, None
-            return finding, self._replayed(
-                home, at, {name: write(each) for name, each in finding.arguments.items()}
-            )
-
-        for question in Question:
-            finding, replayed = ask(question)
-            if replayed is not None:
-                return replayed
+            if finding.arguments is not None:
+                arguments = {name: write(each) for name, each in finding.arguments.items()}
+                if (replayed := self._replay(home, at, arguments)) is not None:
+                    return replayed
             if finding.verdict is not Verdict.REFUTED:
                 break
         if question is Question.SAME_UNLESS_FAILING:

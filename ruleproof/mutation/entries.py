@@ -35,7 +35,7 @@ class Entries:
             if (home := home_of(node)) is not None:
                 assert isinstance(node, FunctionType)
                 self._functions[home].append(node)
-        self._claims: dict[Place, list[FunctionClaim]] = {}
+        self.claims = cache(self._claims)
 
     def declaration(self, home: Place) -> Declaration | None:
         """Give None if the function is missing, or if inner functions that it made are still in use."""
@@ -43,7 +43,7 @@ class Entries:
         is_alone = len(found) == 1 and not is_nested(found[0])
         return self._reach.declarations.get(found[0]) if is_alone else None
 
-    def is_there(self, home: Place) -> bool:
+    def is_loaded(self, home: Place) -> bool:
         return home in self._functions
 
     def is_private(self, home: Place) -> bool:
@@ -63,12 +63,10 @@ class Entries:
                     names.add(name)
         return names
 
-    def claims(self, home: Place) -> list[FunctionClaim]:
+    def _claims(self, home: Place) -> list[FunctionClaim]:
         """The claims about a function. A method has one for each class that has it."""
-        if home not in self._claims:
-            declaration = self.declaration(home)
-            self._claims[home] = list(_claims_about(declaration)) if declaration else []
-        return self._claims[home]
+        declaration = self.declaration(home)
+        return list(_claims_about(declaration)) if declaration else []
 
     @cached_property
     def _users(self) -> dict[Node, set[Node]]:
@@ -79,18 +77,14 @@ class Entries:
         return users
 
     def callers(self, home: Place) -> tuple[list[Place], bool]:
-        """Also tell whether only they and the tables call it, and no claim, contract or special method."""
+        """List the functions that call this one, and tell whether nothing else does but module-level code."""
         callers, is_all = set(), self._roots.isdisjoint(self._functions[home])
         for function in self._functions[home]:
             for user in self._users[function]:
                 if isinstance(user, Builder) or self._is_marked(user, FAULT):
                     continue
-                place = home_of(user)
-                if (
-                    place is None
-                    or function in self._reach.edges(user).contracts
-                    or self._is_marked(user, THEOREM)
-                ):
+                is_claim = function in self._reach.edges(user).contracts or self._is_marked(user, THEOREM)
+                if (place := home_of(user)) is None or is_claim:
                     is_all = False
                 else:
                     callers.add(place)

@@ -57,22 +57,21 @@ def runs_at_import(config: Configuration, mutant: Mutant) -> bool:
 def calls_at_import(
     config: Configuration, mutant: Mutant, names: Collection[str]
 ) -> Iterator[dict[str, str]]:
-    """Where a table differs, these are the likeliest inputs to show it."""
+    """The calls that the import makes are the likeliest to show why a module's value differs."""
     for call in _imported(config)[0].get((mutant.home.file, mutant.function), ()):
         if call.keys() >= set(names):
             yield {name: write(call[name]) for name in names}
 
 
-def keeps_the_tables(config: Configuration, mutant: Mutant) -> bool:
+def keeps_module_values(config: Configuration, mutant: Mutant) -> bool:
     if not runs_at_import(config, mutant):
         return True
     if (wanted := _imported(config)[1]) is None:
         return False
     spec = config.loaded(MutatedSpec(config.root, dict(config.overrides), mutant))
     file, text = alias_of(mutant.home.file), original_text(mutant)
-    sources.remember(
-        file, text, config.root
-    )  # So that the digest sees the values, and not the mutant itself.
+    # With the original text in its place, the digest can differ only in the values that were computed.
+    sources.remember(file, text, config.root)
     try:
         return _digest(spec) == wanted
     finally:

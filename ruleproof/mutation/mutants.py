@@ -40,7 +40,7 @@ _ARITHMETIC: dict[type, type] = {
     ast.RShift: ast.LShift,
 }
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
-_CLAIMING = ("loop_invariant", "decreases")
+_LOOP_ANNOTATIONS = ("loop_invariant", "decreases")
 _NOT_CODE = ("decorator_list", "args", "annotation", "returns", "pattern", "type_params")
 
 _Change = tuple[str, ast.expr | ast.stmt, ast.expr | ast.stmt]
@@ -114,7 +114,7 @@ def _code_in(node: ast.AST) -> Iterator[ast.AST]:
     match node:
         case ast.Assert() | ast.JoinedStr() | ast.AsyncFunctionDef():
             return
-        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(_, name))) if name in _CLAIMING:
+        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(_, name))) if name in _LOOP_ANNOTATIONS:
             return
     yield node
     for name, value in () if isinstance(node, ast.Raise) else ast.iter_fields(node):
@@ -149,11 +149,8 @@ def _operators(node: ast.AST) -> Iterator[_Change]:
         case ast.Compare(_, operators):
             for at, operator in enumerate(operators):
                 for other in _COMPARISONS[type(operator)]:
-                    yield (
-                        "comparison",
-                        node,
-                        _with(node, ops=[*operators[:at], other(), *operators[at + 1 :]]),
-                    )
+                    changed = [*operators[:at], other(), *operators[at + 1 :]]
+                    yield "comparison", node, _with(node, ops=changed)
         case ast.BinOp(_, binary) | ast.AugAssign(_, binary) if type(binary) in _ARITHMETIC:
             yield "arithmetic", node, _with(node, op=_ARITHMETIC[type(binary)]())
         case ast.UnaryOp(ast.USub() | ast.Invert(), operand):

@@ -95,8 +95,6 @@ def plant_as_fault(declaration: Declaration, mutant: Mutant, root: Path) -> None
     [code] = (each for each in codes if (each.co_qualname, each.co_firstlineno) == wanted)
     cells = dict(zip(body.__code__.co_freevars, body.__closure__ or (), strict=True))
     closure = tuple(cells[name] for name in code.co_freevars)
-    declaration.fault = fault = FunctionType(
-        code, body.__globals__, body.__name__, body.__defaults__, closure
-    )
-    fault.__kwdefaults__ = body.__kwdefaults__
+    declaration.fault = FunctionType(code, body.__globals__, body.__name__, body.__defaults__, closure)
+    declaration.fault.__kwdefaults__ = body.__kwdefaults__
     declaration.is_recursive = True  # Then every call gets the fault, those from inside it included.

@@ -1,8 +1,8 @@
 """The call graph of a project: which functions a claim can run, as code or as a part of a contract.
 
 It is the graph of references, seen from the project's own functions and classes, and it errs toward more. An
-attribute may be any method of that name, and a table leads to the statements that built it. A class leads
-only to the methods that Python calls by itself, and a game not to its drawing or its players.
+attribute may be any method of that name, and a module's value leads to the statements that built it. A class
+leads only to the methods that Python calls by itself, and a game not to its drawing or its players.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ class Reach:
         self.declarations: dict[FunctionType, Declaration] = {}
         self._contracts: dict[FunctionType, set[Any]] = defaultdict(set)
         self._inside: dict[int, tuple[object, frozenset[Node]]] = {}
-        self._edges: dict[Node, Edges] = {}
+        self.edges = functools.cache(self._edges_of)
         self._builders: dict[int, list[Builder]] = defaultdict(list)
         self._members: dict[str, set[Node]] = defaultdict(set)
         for module in self.modules:
@@ -116,7 +116,7 @@ class Reach:
         return frozenset(each for each in self._in(*values) if getattr(each, "__name__", "") != "__init__")
 
     def _called_by(self, code: Mentions, values: list[Any]) -> frozenset[Node]:
-        """`values` are the globals that the code looks up."""
+        """Find what a piece of code may call, given the `values` of the globals that it looks up."""
         if (words := code.names | code.attributes) & _BY_NAME:
             return frozenset(self.named)
         methods = code.attributes.union(
@@ -124,11 +124,6 @@ class Reach:
         )
         builders = (each for value in values for each in self._builders.get(id(value), ()))
         return self._in(*values).union(builders, *(self._members.get(name, ()) for name in methods))
-
-    def edges(self, node: Node) -> Edges:
-        if node not in self._edges:
-            self._edges[node] = self._edges_of(node)
-        return self._edges[node]
 
     def _edges_of(self, node: Node) -> Edges:
         if isinstance(node, Builder):

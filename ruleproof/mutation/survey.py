@@ -1,4 +1,4 @@
-"""What there is to mutate in some targets, and which claims could notice. It imports the spec."""
+"""What there is to mutate in some targets, and which claims could notice. A survey imports the spec."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Subject:
     home: Place
     mutants: tuple[Mutant, ...]
     reaching_jobs: tuple[int, ...] = ()
-    """The positions of the jobs that reach the function, with those that run the least else first."""
+    """The positions of the jobs that reach the function, the most specific first."""
 
 
 @dataclass

@@ -32,7 +32,7 @@ def within(seconds: float, action: Callable[[], T]) -> T:
     latest, waiting = time.process_time() + seconds, Deadline(_WAITING * seconds)
 
     def stop() -> None:
-        # Again and again, since Python drops an exception that it raises in a finalizer.
+        # The exception is raised repeatedly, since Python drops one that arrives inside a finalizer.
         while not running.acquire(timeout=_BETWEEN_STOPS):
             if time.process_time() > latest or not waiting.left:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
@@ -107,7 +107,7 @@ class _Watcher:
 
 def _state(loop: ast.While, frame: FrameType) -> object:
     nodes = list(ast.walk(loop))
-    # The place of a loop on the same line cannot be seen, and neither can what a class holds.
+    # A `for` or an import on the loop's own line has state that the frame does not show.
     if any(
         isinstance(each, ast.For | ast.Import | ast.ImportFrom) and each.lineno == loop.lineno
         for each in nodes

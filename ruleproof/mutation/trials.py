@@ -46,11 +46,8 @@ class Trial:
     hang: str | None = None
 
 
-class _Attempt(NamedTuple):
-    run: Callable[[], str | None]
-    """This gives the failure, if there is one."""
-    seconds: float
-    arguments: Arguments | None = None
+_Attempt = tuple[Callable[[], str | None], Arguments | None]
+"""A function that gives the failure, if there is one, and its arguments. A random run has none."""
 
 
 def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
@@ -58,7 +55,7 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
     for probe in probes:
         copy = mutated(probe.config.root, dict(probe.config.overrides), mutant)
         original = claims_of(probe.config.original().module(probe.claim.module))[probe.claim.name]
-        mutant.applied_to(original_text(mutant))  # A file that was edited meanwhile is no broken mutant.
+        mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
         try:
             claim = claims_of(within(_IMPORT_SECONDS, partial(copy.module, probe.claim.module)))
         except RuleproofError as error:
@@ -72,18 +69,19 @@ def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
                 attempts = _walks(original, machine, seed)
             case _:
                 continue
-        for attempt in attempts:
+        for run, arguments in attempts:
+            seconds = _WALK_SECONDS if arguments is None else 2 * CALL_SECONDS
             try:
-                failure = within(attempt.seconds, attempt.run)
+                failure = within(seconds, run)
             except OutOfTime:
-                if (loop := endless_loop(attempt.run, attempt.seconds / 4)) is None:
-                    hangs.append(f"{probe.claim.name} has not ended on {_shown(attempt.arguments)}")
+                if (loop := endless_loop(run, seconds / 4)) is None:
+                    hangs.append(f"{probe.claim.name} has not ended on {_shown(arguments)}")
                     if len(hangs) >= _MOST_HANGS:
                         return Trial(hang=hangs[0])
                     continue
                 failure = f"the loop at {short_place(loop)} never ends: its state repeats"
             if failure is not None:
-                return Trial(probe.job, attempt.arguments, failure)
+                return Trial(probe.job, arguments, failure)
     return Trial(hang=next(iter(hangs), None))
 
 
@@ -106,17 +104,17 @@ def _calls(original: FunctionClaim, claim: FunctionClaim, probe: Probe, seed: in
             error = replay_call(claim, values, ()).counterexample.error
         except (NotReproduced, RuleproofError):
             return None
-        # Memory says little about the code, and code that is not repeatable may fail by itself.
+        # Running out of memory is no kill, and neither is a failure that the original has too.
         return error if not error.startswith("MemoryError") and succeeds(original, arguments) else None
 
-    for arguments in (each for each in probe.hints if _is_sound(original, tuple(each.items()))):
-        yield _Attempt(partial(failure, arguments), 2 * CALL_SECONDS, arguments)
+    for arguments in (each for each in probe.hints if _passes(original, tuple(each.items()))):
+        yield partial(failure, arguments), arguments
     for arguments in () if original.is_variadic else calls_of(probe.config, original, seed):
-        yield _Attempt(partial(failure, arguments), 2 * CALL_SECONDS, arguments)
+        yield partial(failure, arguments), arguments
 
 
 @cache
-def _is_sound(original: FunctionClaim, hint: tuple[tuple[str, str], ...]) -> bool:
+def _passes(original: FunctionClaim, hint: tuple[tuple[str, str], ...]) -> bool:
     return succeeds(original, dict(hint))
 
 
@@ -125,7 +123,7 @@ def _walks(original: MachineClaim, machine: MachineClaim, seed: int) -> Iterator
         error = _failure_on(machine, walk)
         return error if error is not None and _failure_on(original, walk) is None else None
 
-    return (_Attempt(partial(failure, walk), _WALK_SECONDS) for walk in walks_of(original, seed))
+    return ((partial(failure, walk), None) for walk in walks_of(original, seed))
 
 
 def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:

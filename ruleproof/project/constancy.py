@@ -70,21 +70,21 @@ def _depth(value: object, left: int, depth_of: Callable[[object, int], int]) -> 
     return inner + 1 if inner or is_changeable else 0
 
 
-class _Namesakes(NamedTuple):
-    """The project's own code may bear the name of a built-in that only reads, and do anything."""
+class _Shadowing(NamedTuple):
+    """The project's own names. One that shadows a built-in reader may do anything to its argument."""
 
     functions: set[str]
     methods: set[str]
     """The members of the records in the value."""
 
 
-def _namesakes(project: _Project, value: object, depth: int) -> _Namesakes:
+def _shadowing(project: _Project, value: object, depth: int) -> _Shadowing:
     classes, level = set[type](), [value]
     for _ in range(depth):
         classes.update(map(type, level))
         level = list({id(part): part for each in level for part in _parts(each) or ()}.values())
     own = (base for cls in classes if is_record(cls) for base in cls.__mro__ if base is not tuple)
-    return _Namesakes(project.defined, {name for base in own for name in vars(base)})
+    return _Shadowing(project.defined, {name for base in own for name in vars(base)})
 
 
 class _Uses:
@@ -143,7 +143,7 @@ class _Uses:
                 found[not is_own].add(node.attr)
         return found
 
-    def is_only_read(self, node: ast.expr, depth: int, own: _Namesakes) -> bool:
+    def is_only_read(self, node: ast.expr, depth: int, own: _Shadowing) -> bool:
         """Whether this use neither changes the value nor lets a changeable part of it get away."""
         parent, is_at_import = self.parents[node], not any(self.functions_around(node))
         if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
@@ -213,35 +213,35 @@ class _Project:
         own = (space for space in spaces if space.get("__file__") in self.files)
         return {name for space in own for name, each in space.items() if each is value}
 
-    def only_reads(self, name: str, value: object, role: str) -> bool:
+    def only_reads(self, name: str, value: object, scope: str) -> bool:
         if not (depth := changeable_depth(value)):
             return True
-        own = _namesakes(self, value, depth)
+        own = _shadowing(self, value, depth)
         return all(
             uses.is_only_read(node, depth, own)
             for each in {name} | self.names_of(value)
             for uses in self.users.get(each, ())
             for node in uses.mentions[each]
-            if isinstance(node, ast.Attribute) or role == "local" or not uses.is_local(node)
+            if isinstance(node, ast.Attribute) or scope == "local" or not uses.is_local(node)
         )
 
 
 _projects = ProjectIndex(_Project, _Project.add)
 
 
-def is_constant(file: str, name: str, value: object, role: str) -> bool:
-    """`role` is `global`; `local`, for a default or a variable of a function that has returned;
+def is_constant(file: str, name: str, value: object, scope: str) -> bool:
+    """`scope` is `global`; `local`, for a default or a variable of a function that has returned;
     `class`, for an attribute of one; or `instance`, for a class's attribute that an object may hide."""
     project = _projects.around(file)
     if name in project.assigned_attributes[1] or (
-        role == "instance" and name in project.assigned_attributes[0]
+        scope == "instance" and name in project.assigned_attributes[0]
     ):
         return False
     home = source_of(file)
-    if role in ("global", "local") and home is not None and name in _uses(home).rebound:
+    if scope in ("global", "local") and home is not None and name in _uses(home).rebound:
         return False
-    if (key := (id(value), name, role)) not in project.answers:
-        project.answers[key] = value, project.only_reads(name, value, role)
+    if (key := (id(value), name, scope)) not in project.answers:
+        project.answers[key] = value, project.only_reads(name, value, scope)
     return project.answers[key][1]
 
 

@@ -113,7 +113,7 @@ class Dependencies:
         is_fixed = is_code or self._data(value) or is_constant(_file_of(owner), name, value, _SCOPES[link])
         yield f"{link.name} {name!r} {bool(is_fixed)} ", value
         if isinstance(value, str) and link in (Link.GLOBAL, Link.MENTION, Link.TYPE):
-            yield from (("meant ", each) for each in self._meant(value))
+            yield from (("meant ", each) for each in self._resolve_quoted(value))
 
     def _data(self, value: Any) -> _Data | None:
         if (cls := type(value)) is int or cls in _PLAIN:
@@ -137,7 +137,7 @@ class Dependencies:
             _hashed(repr((_stable_name(cls), sorted(texts) if cls is frozenset else texts))), classes
         )
 
-    def _meant(self, text: str) -> list[object]:
+    def _resolve_quoted(self, text: str) -> list[object]:
         """A name in quotes is looked up where the annotation is used, which may be in any module."""
 
         def quoted_by(word: str) -> list[str]:

@@ -40,6 +40,8 @@ _DERIVED = {
     *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
     *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
 }
+"""The attributes that Python fills in by itself, and that add nothing to a class's meaning."""
+
 _OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
 _DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 _WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "fset", "fdel", "func", "args", "keywords")
@@ -84,7 +86,7 @@ _UNKNOWN = Reference(Link.UNKNOWN, "", None)
 
 
 def references(value: Any) -> Iterator[Reference]:
-    """They come in the same order in every process, except for the members of a set."""
+    """List what a value refers to. Except for a set's members, the order is the same in every process."""
     if isinstance(value, types.FunctionType):
         yield from _of_function(value)
     elif is_annotation(value):

@@ -1,10 +1,11 @@
-"""The tests that the rules of types are made of, on Python's own values."""
+"""Whether a Python value lies within a type, by the rules of `type_rules`."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import reduce
 from typing import Any
 
 from ruleproof.caching import cache
@@ -29,15 +30,11 @@ def checker(expected: Type) -> Check:
 class _ConcreteTests(Tests[Check]):
     of_type = staticmethod(checker)
 
-    def instance_of(self, classes: tuple[type, ...], *details: Check) -> Check:
+    def instance_of(self, classes: tuple[type, ...], *details: Check, otherwise: bool = False) -> Check:
         if not details:
-            return lambda value: isinstance(value, classes)
-        passes = _all_of(*details)
-        return lambda value: isinstance(value, classes) and passes(value)
-
-    def if_instance_of(self, classes: tuple[type, ...], *details: Check) -> Check:
-        passes = _all_of(*details)
-        return lambda value: not isinstance(value, classes) or passes(value)
+            return lambda value: isinstance(value, classes) or otherwise
+        passes = reduce(_both, details)
+        return lambda value: passes(value) if isinstance(value, classes) else otherwise
 
     def any_of(self, checks: Sequence[Check]) -> Check:
         return lambda value: any(check(value) for check in checks)
@@ -74,11 +71,8 @@ class _ConcreteTests(Tests[Check]):
         return _has_valid_fields
 
 
-def _all_of(first: Check, *others: Check) -> Check:
-    if not others:
-        return first
-    rest = _all_of(*others)
-    return lambda value: first(value) and rest(value)
+def _both(first: Check, second: Check) -> Check:
+    return lambda value: first(value) and second(value)
 
 
 def is_option(value: object, option: object) -> bool:

@@ -70,14 +70,14 @@ def _part(part: Type) -> Values:
     return values
 
 
-def _afford(count: float) -> None:
+def _require_few(count: float) -> None:
     if count > MOST_CANDIDATES:
         raise NotListable
 
 
 def _product(parts: Iterable[Type]) -> Iterator[Values]:
     columns = [_part(part) for part in parts]
-    _afford(math.prod(map(len, columns)))
+    _require_few(math.prod(map(len, columns)))
     return itertools.product(*columns)
 
 
@@ -86,7 +86,7 @@ def _values(listable: Type) -> Iterable[Any]:
         case Bool():
             return (False, True)
         case Integer(domain):
-            _afford(domain.size)
+            _require_few(domain.size)
             return sorted(domain.members(), key=abs)
         case OneOf(values):
             return values
@@ -123,12 +123,12 @@ def _collections(listable: Collection) -> Iterator[Any]:
     elements = _part(listable.element)
     images: Sequence[Any] = (None,) if listable.value is None else _part(listable.value)
     longest = listable.length.high if listable.is_sequence else min(listable.length.high, len(elements))
-    _afford(longest)
+    _require_few(longest)
     lengths = range(len(elements) if listable.is_total else listable.length.low, longest + 1)
     for count in itertools.accumulate(
         collection_count(listable, len(elements), len(images), n) for n in lengths
     ):
-        _afford(count)
+        _require_few(count)
     for length in lengths:
         if listable.is_sequence:
             yield from map(listable.kind, itertools.product(elements, repeat=length))

@@ -22,25 +22,20 @@ _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
 Function = Callable[..., Any]
 
 
-WRAPPERS = "__ruleproof_watching__"
-"""The built-in name under which instrumented code finds a `Watching`."""
-
-
 def instrument(tree: ast.Module) -> None:
     """Decorate each function innermost and each class outermost, and watch loops, without moving any line."""
     for node in list(ast.walk(tree)):
         if isinstance(node, ast.FunctionDef):
-            node.decorator_list.append(_method("function", node))
+            node.decorator_list.append(_name_of(watch_function, node))
         elif isinstance(node, ast.ClassDef):
-            node.decorator_list.insert(0, _method("record", next(iter(node.decorator_list), node)))
+            node.decorator_list.insert(0, _name_of(watch_class, next(iter(node.decorator_list), node)))
         for block in (each for _, each in ast.iter_fields(node) if isinstance(each, list)):
             for loop in [each for each in block if isinstance(each, Loop)]:
                 _watch_measures(loop, block)
 
 
-def _method(name: str, at: ast.AST) -> ast.expr:
-    wrappers = ast.copy_location(ast.Name(WRAPPERS, ast.Load()), at)
-    return ast.copy_location(ast.Attribute(wrappers, name, ast.Load()), at)
+def _name_of(hook: Function, at: ast.AST) -> ast.expr:
+    return ast.copy_location(ast.Name(f"__ruleproof_{hook.__name__}__", ast.Load()), at)
 
 
 def _watch_measures(loop: Loop, block: list[ast.stmt]) -> None:
@@ -50,57 +45,49 @@ def _watch_measures(loop: Loop, block: list[ast.stmt]) -> None:
         start = ast.Assign([ast.Name(name, ast.Store())], ast.List([], ast.Load()))
         block.insert(block.index(loop), ast.fix_missing_locations(ast.copy_location(start, loop)))
         call.args = [ast.copy_location(ast.Name(name, ast.Load()), call), call.func, *call.args]
-        call.func = _method("falling", call)
+        call.func = _name_of(_checked_decreases, call)
 
 
-class Recording:
-    """Adds no wrappers: the contracts can be read, and cost nothing at run time."""
-
-    def function(self, function: Function) -> Function:
+def watch_function(function: Function) -> Function:
+    if own_layer(function) or inspect.iscoroutinefunction(function):
         return function
 
-    def record(self, cls: type) -> type:
-        return cls
+    @functools.wraps(function)
+    def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
+        if MONITOR.is_off:
+            return function(*args, **kwargs)
+        return rules.checked_call(MONITOR, declaration, args, kwargs)
+
+    declaration = Declaration(ruleproof_watcher, function)
+    return ruleproof_watcher
 
 
-class Watching:
-    """Puts every function and class of a spec under the monitor."""
+def watch_class(cls: Any) -> Any:
+    if isinstance(cls, type) and is_record(cls):
+        if is_named_tuple(cls):
+            _watch_named_tuple(cls)
+        for name, member in list(vars(cls).items()):
+            if not is_invariant_watcher(member) and _needs_watcher(cls, name, member):
+                setattr(cls, name, _keeping_invariants(member, is_new=name == "__init__"))
+    return cls
 
-    def function(self, function: Function) -> Function:
-        if own_layer(function) or inspect.iscoroutinefunction(function):
-            return function
 
-        @functools.wraps(function)
-        def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
-            if MONITOR.is_off:
-                return function(*args, **kwargs)
-            return rules.checked_call(MONITOR, declaration, args, kwargs)
+def _checked_decreases(amounts: list[Any], function: Callable[[Any], object], amount: Any) -> None:
+    """Stands for the statement `decreases(amount)`. The list holds the amount of the round before."""
+    function(amount)
+    if function is decreases and MONITOR.checks_types and not MONITOR.is_off:
+        rules.require_natural(MONITOR, None, amount)
+        if amounts:
+            rules.require_descent(MONITOR, None, amounts.pop(), amount)
+        amounts.append(amount)
 
-        declaration = Declaration(ruleproof_watcher, function)
-        return ruleproof_watcher
 
-    def record(self, cls: Any) -> Any:
-        if isinstance(cls, type) and is_record(cls):
-            if is_named_tuple(cls):
-                _watch_named_tuple(cls)
-            for name, member in list(vars(cls).items()):
-                if not is_invariant_watcher(member) and _needs_watcher(cls, name, member):
-                    setattr(cls, name, _keeping_invariants(member, is_new=name == "__init__"))
-        return cls
-
-    @staticmethod
-    def falling(amounts: list[Any], function: Callable[[Any], object], amount: Any) -> None:
-        """Stands for the statement `decreases(amount)`. The list holds the amount of the round before."""
-        function(amount)
-        if function is decreases and MONITOR.checks_types and not MONITOR.is_off:
-            rules.require_natural(MONITOR, None, amount)
-            if amounts:
-                rules.require_descent(MONITOR, None, amounts.pop(), amount)
-            amounts.append(amount)
+HOOKS = {f"__ruleproof_{each.__name__}__": each for each in (watch_function, watch_class, _checked_decreases)}
+"""The built-ins that instrumented code needs."""
 
 
 def _needs_watcher(cls: type, name: str, member: object) -> bool:
-    """A public `def` keeps the invariants by itself, but not generated code or `take = _take`."""
+    """A public `def` checks the invariants. Generated methods and aliases (`take = _take`) do not."""
     if name == "__init__":
         return True
     if is_frozen(cls) or not inspect.isfunction(member):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from enum import Enum
-from typing import Final, Protocol, TypeVar, TypeVarTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.model import Opaque, Type
@@ -14,15 +13,6 @@ V = TypeVar("V")
 T = TypeVar("T")
 Item = TypeVar("Item")
 Details = TypeVarTuple("Details")
-
-
-class Unassigned(Enum):
-    """Stands for a field that has no value yet."""
-
-    UNASSIGNED = "unassigned"
-
-
-UNASSIGNED: Final = Unassigned.UNASSIGNED
 
 
 class Interpreter(Protocol[V, T]):
@@ -37,7 +27,12 @@ class Interpreter(Protocol[V, T]):
     """False while a module is imported, when an annotation may name a class that is yet to be defined."""
     suspended: set[object]
     """The functions whose contracts are being evaluated, and the planted faults that are running."""
-    busy: set[Hashable]
+    measures: dict[Declaration, V | None] | None
+    """The measure of each function's innermost running call.
+
+    An interpreter that remembers calls has None here, and uses `rules.require_descent` at the call site.
+    """
+    busy: set[int]
     """The identities of the objects that are inside a method, where their invariants need not hold."""
 
     def is_suspended(self, key: object, /) -> bool:
@@ -64,11 +59,10 @@ class Interpreter(Protocol[V, T]):
     def is_generator(self, value: V, /) -> bool: ...
     def is_mutable(self, value: V, /) -> bool: ...
     def class_of(self, value: V, /) -> type: ...
-    def identity(self, instance: V, /) -> Hashable: ...
     def components(self, value: V, /) -> Sequence[V]:
         """The items of a plain tuple. Any other value is its own only component."""
 
-    def field(self, instance: V, name: str, /) -> V | Unassigned: ...
+    def field(self, instance: V, name: str, default: Any, /) -> V: ...
     def namespace(self, fields: Mapping[str, V], /) -> V: ...
     def for_each_record(self, value: V, action: Callable[[V], None], /) -> None:
         """Visit the records in `value`, inner ones first. Those known to be valid may be skipped."""
@@ -91,11 +85,3 @@ class Interpreter(Protocol[V, T]):
 
     def require_return(self, action: Callable[[], V], violation: Callable[[Exception], Violation], /) -> V:
         """Run `action`. An exception in it is a failure, even if the spec would catch it."""
-
-    def enter(self, declaration: Declaration, size: V, /) -> V | None:
-        """Note that a call with this measure starts, and give the measure of the enclosing call, if any.
-
-        An interpreter that remembers calls gives None, and uses `rules.require_descent` at the call site.
-        """
-
-    def leave(self, declaration: Declaration, /) -> None: ...

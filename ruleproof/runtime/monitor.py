@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import GeneratorType, SimpleNamespace
 from typing import Any, NoReturn
@@ -21,7 +20,7 @@ from ruleproof.runtime import rules
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.implicit import candidates_for
-from ruleproof.runtime.interpreter import UNASSIGNED, Details, Interpreter, Item
+from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.literals import write
 from ruleproof.runtime.violations import Violation
 
@@ -32,10 +31,9 @@ _is_frozen = cache(is_frozen)
 class Monitor(Interpreter[Any, bool]):
     def __init__(self) -> None:
         self.false, self.checks_types = False, True
-        self.suspended, self.busy = set(), set()
+        self.suspended, self.busy, self.measures = set(), set(), {}
         self.is_off = False
         self.first: Violation | None = None
-        self._sizes: defaultdict[Declaration, list[Any]] = defaultdict(list)
 
     def is_suspended(self, key: object) -> bool:
         return key in self.suspended
@@ -59,7 +57,6 @@ class Monitor(Interpreter[Any, bool]):
 
     truth = staticmethod(bool)
     class_of = staticmethod(type)
-    identity = staticmethod(id)
 
     def fits(self, value: object, expected: Type) -> bool:
         return checker(expected)(value)
@@ -76,14 +73,14 @@ class Monitor(Interpreter[Any, bool]):
     def components(self, value: object) -> Sequence[object]:
         return value if type(value) is tuple else (value,)
 
-    def field(self, instance: object, name: str) -> object:
-        return getattr(instance, name, UNASSIGNED)
+    def field(self, instance: object, name: str, default: object) -> object:
+        return getattr(instance, name, default)
 
     def namespace(self, fields: Mapping[str, object]) -> object:
         return SimpleNamespace(**fields)
 
     def for_each_record(self, value: object, action: Callable[[object], None]) -> None:
-        seen: set[Hashable] = set()
+        seen: set[int] = set()
 
         def visit(parts: Iterable[object]) -> None:
             for part in parts:
@@ -164,14 +161,6 @@ class Monitor(Interpreter[Any, bool]):
             return action()
         except Exception as error:
             violate(violation(error))
-
-    def enter(self, declaration: Declaration, size: object) -> object:
-        sizes = self._sizes[declaration]
-        sizes.append(size)
-        return sizes[-2] if len(sizes) > 1 else None
-
-    def leave(self, declaration: Declaration) -> None:
-        self._sizes[declaration].pop()
 
 
 MONITOR = Monitor()

@@ -17,10 +17,11 @@ from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
 from ruleproof.declarations.types.model import NATURAL, Opaque, Type
 from ruleproof.runtime import violations
-from ruleproof.runtime.interpreter import UNASSIGNED, Details, Interpreter, T, V
+from ruleproof.runtime.interpreter import Details, Interpreter, T, V
 from ruleproof.runtime.violations import Violation
 
 R = TypeVar("R")
+_UNASSIGNED = object()
 
 
 # Calls
@@ -35,9 +36,9 @@ def checked_call(
 ) -> V:
     """Call a function under its types and contracts. `stand_in` gives a result in place of the body."""
     is_guarded = declaration.is_public_method and args and it.is_mutable(args[0])
-    if is_guarded and it.identity(args[0]) not in it.busy:
+    if is_guarded and id(args[0]) not in it.busy:
         again: Callable[[], V] = partial(checked_call, it, declaration, args, kwargs, stand_in)
-        return keeping_invariants(it, args[0], again, is_new=declaration.is_initializer)
+        return keeping_invariants(it, args[0], again, is_new=declaration.name.endswith(".__init__"))
 
     known, contracts = it.bind(declaration, args, kwargs), declaration.contracts
     for name, expected in declaration.parameter_types.items() if it.checks_types else ():
@@ -51,13 +52,14 @@ def checked_call(
     if is_checked and contracts.snapshots:
         known = with_snapshots(it, declaration, known)
 
-    is_measured = is_checked and it.checks_types and declaration.measure is not None
-    if is_measured:
+    running = None
+    if is_checked and it.checks_types and declaration.measure is not None:
         size = measure_of(it, declaration, known)
-        outer = it.enter(declaration, size)
+        if (running := it.measures) is not None:
+            if (outer := running.get(declaration)) is not None:
+                require_descent(it, declaration, outer, size)
+            running[declaration] = size
     try:
-        if is_measured and outer is not None:
-            require_descent(it, declaration, outer, size)
         if stand_in is not None:
             result = stand_in(known)
         elif (fault := declaration.fault) is not None and not it.is_suspended(fault):
@@ -69,8 +71,8 @@ def checked_call(
         else:
             result = it.run_body(declaration, args, kwargs)
     finally:
-        if is_measured:
-            it.leave(declaration)
+        if running is not None:
+            running[declaration] = outer
 
     if it.checks_types and result is not NotImplemented:
         it.require(it.fits(result, declaration.result_type), violations.result, declaration, result)
@@ -161,7 +163,7 @@ def step_descends(it: Interpreter[V, T], before: V, after: V) -> T:
 
 def keeping_invariants(it: Interpreter[V, T], instance: V, action: Callable[[], R], *, is_new: bool) -> R:
     """An object is valid before and after its outermost public method, and after its initializer."""
-    if (identity := it.identity(instance)) in it.busy:
+    if (identity := id(instance)) in it.busy:
         return action()
     it.busy.add(identity)
     try:
@@ -175,8 +177,7 @@ def keeping_invariants(it: Interpreter[V, T], instance: V, action: Callable[[], 
 
 
 def while_busy(it: Interpreter[V, T], instance: V, action: Callable[[*Details], R], *args: *Details) -> R:
-    identity = it.identity(instance)
-    if identity in it.busy:
+    if (identity := id(instance)) in it.busy:
         return action(*args)
     it.busy.add(identity)
     try:
@@ -195,7 +196,7 @@ def _check_busy_record(it: Interpreter[V, T], instance: V) -> None:
         return
     record = record_type(cls)
     for name, expected in record.fields.items() if it.checks_types else ():
-        if (value := it.field(instance, name)) is not UNASSIGNED:
+        if (value := it.field(instance, name, _UNASSIGNED)) is not _UNASSIGNED:
             it.require(it.fits(value, expected), violations.field, record, name, value)
     # During an import the class may still gain invariants, so they must not be cached yet.
     for each in record.invariants if it.checks_types else invariants_of(cls):

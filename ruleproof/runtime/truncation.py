@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ruleproof.declarations.types.model import (
     Collection,
@@ -21,12 +22,15 @@ from ruleproof.declarations.types.model import (
     Union,
 )
 from ruleproof.declarations.types.vdm_values import Char
+from ruleproof.language.errors import NotExecutable
+from ruleproof.language.machines import SomeStates
 from ruleproof.logic.domain import Domain
 from ruleproof.runtime import enumeration
 
 _DEEPEST = 4
 _TOKENS = 3
 _LONGEST = 2
+_FEW_STATES, _MOST_STATES = 2000, 30_000
 
 
 def as_built_in(abstract: Opaque) -> Type | None:
@@ -95,11 +99,11 @@ def truncated(whole: Type, reach: int, depth: int = 0) -> Type:
     return _with_parts(whole, part)
 
 
-def shortened(whole: Type, reach: int, inside: frozenset[Type] = frozenset()) -> Type:
+def _shortened(whole: Type, reach: int, inside: frozenset[Type] = frozenset()) -> Type:
     """Like `truncated`, but also cut the collections of a finite type, without listing its values."""
 
     def part(inner: Type) -> Type:
-        return OneOf(()) if inner in inside else shortened(inner, reach, inside | {whole})
+        return OneOf(()) if inner in inside else _shortened(inner, reach, inside | {whole})
 
     match whole:
         case Collection(length=length):
@@ -120,3 +124,48 @@ def _with_parts(whole: Type, change: Callable[[Type], Type]) -> Type:
         case Collection(_, element, value):
             return replace(whole, element=change(element), value=value and change(value))
     return whole
+
+
+def some_values(whole: Type, accepts: Callable[[Any], object]) -> list[Any]:
+    """List all accepted values if they are few, or else the small ones, and more only while there is none."""
+    found: list[Any] = []
+    if _count(whole) <= _FEW_STATES and (every := _accepted(whole, accepts)) is not None:
+        return every
+    for reach in range(_LONGEST + 1):
+        if _count(part := _shortened(whole, reach)) > (_FEW_STATES if found else _MOST_STATES):
+            break
+        found = _accepted(part, accepts) or found
+    return SomeStates(found)
+
+
+def _accepted(whole: Type, accepts: Callable[[Any], object]) -> list[Any] | None:
+    """Give None if the values cannot be listed, or a condition fails to evaluate on one of them."""
+    try:
+        listed = enumeration.listed_values(whole)
+        return None if listed is None else list(filter(accepts, listed))
+    except (Exception, NotExecutable):
+        return None
+
+
+def _count(whole: Type, inside: frozenset[Type] = frozenset()) -> float:
+    """How many candidates a listing goes through, at most."""
+    if whole in inside or isinstance(whole, Text | Opaque):
+        return math.inf
+    parts = enumeration.field_types(whole).values() if isinstance(whole, Record) else whole.parts()
+    counts = [_count(each, inside | {whole}) for each in parts]
+    match whole:
+        case Integer(domain):
+            return float(domain.size)
+        case OneOf(values):
+            return len(values)
+        case Union():
+            return sum(counts)
+        case Collection(length=length):
+            longest = length.high if whole.is_sequence else min(length.high, counts[0])
+            if longest > _LONGEST * 8 or math.prod(counts) > _MOST_STATES:
+                return math.inf if longest else 1
+            keys, images = int(counts[0]), int(math.prod(counts[1:]))
+            return float(
+                sum(enumeration.collection_count(whole, keys, images, n) for n in range(int(longest) + 1))
+            )
+    return math.prod(counts) if isinstance(whole, Record | Product | Refined) else 2

@@ -1,4 +1,4 @@
-"""What each type demands of a value, in terms of a few tests that the monitor and the evaluator provide.
+"""What each type requires of a value, in terms of a few tests that the monitor and the evaluator provide.
 
 A type is turned into a check once, and the check is then applied to many values.
 """
@@ -23,11 +23,8 @@ class Tests(Protocol[Check]):
     def of_type(self, expected: types.Type, /) -> Check:
         """The whole check, as `check_of` gives it. This is the place for a cache, or a split into cases."""
 
-    def instance_of(self, classes: tuple[type, ...], /, *details: Check) -> Check:
-        """The value is of one of the classes and passes each detail, which sees only such values."""
-
-    def if_instance_of(self, classes: tuple[type, ...], /, *details: Check) -> Check:
-        """As `instance_of`, but a value of any other class passes."""
+    def instance_of(self, classes: tuple[type, ...], /, *details: Check, otherwise: bool = False) -> Check:
+        """A value of one of the classes must pass each detail. For any other the answer is `otherwise`."""
 
     def any_of(self, checks: Sequence[Check], /) -> Check: ...
     def integer_in(self, domain: Domain, /) -> Check: ...
@@ -79,7 +76,8 @@ def check_of(tests: Tests[Check], expected: types.Type) -> Check:
             return tests.instance_of((cls,), tests.has_valid_fields())
         case types.Opaque(_, classes) if contents := _contents(tests, expected):
             # Going through any other iterable might use it up, or never end.
-            return tests.instance_of(classes, tests.if_instance_of(_BUILT_IN_COLLECTIONS, *contents))
+            built_in = tests.instance_of(_BUILT_IN_COLLECTIONS, *contents, otherwise=True)
+            return tests.instance_of(classes, built_in)
         case types.Opaque(_, classes):
             return tests.instance_of(classes)
     raise AssertionError(expected)

@@ -11,9 +11,9 @@ from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.vdm_values import in_vdm, outside
 from ruleproof.language.errors import NotExecutable
 from ruleproof.runtime.literals import brief, speaks_vdm
-from ruleproof.runtime.vdm_types import in_vdm, outside
 
 
 class Violation(ViolationError):

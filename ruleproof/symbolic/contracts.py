@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
-from typing import TypeVar
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import ANYTHING, is_record
 from ruleproof.declarations.types.model import Opaque, Type
 from ruleproof.logic import FALSE, TRUE, Term, negate
-from ruleproof.runtime.interpreter import UNASSIGNED, Details, Interpreter, Unassigned
+from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.datamodel.equality import ordering
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
@@ -30,13 +29,12 @@ from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.streams import Stream, Visit
 
-Item = TypeVar("Item")
-
 
 class Contracts(Interpreter[Value, Term]):
     def __init__(self, ev: Evaluator) -> None:
         self.ev, self.false, self.checks_types = ev, FALSE, True
         self.suspended, self.busy = set(), set()
+        self.measures = None  # `recursion.Measured` checks the descent, outside what is summarized.
 
     def is_suspended(self, key: object) -> bool:
         self.ev.summaries.depend_on(key)
@@ -73,18 +71,15 @@ class Contracts(Interpreter[Value, Term]):
     def class_of(self, value: Value) -> type:
         return class_of(value)
 
-    def identity(self, instance: Value) -> Hashable:
-        return id(instance)
-
     def components(self, value: Value) -> Sequence[Value]:
         form = form_of(self.ev, value := collapsed(value))
         if isinstance(form, Seq) and not form.is_fixed:
             raise Refusal("a measure is a natural number, or a tuple of so many of them")
         return form.items if isinstance(form, Seq) and form.cls is tuple else [value]
 
-    def field(self, instance: Value, name: str) -> Value | Unassigned:
+    def field(self, instance: Value, name: str, default: Value) -> Value:
         value = fields_in(self.ev, instance).get(name, UNBOUND)
-        return UNASSIGNED if value is UNBOUND else value
+        return default if value is UNBOUND else value
 
     def namespace(self, fields: Mapping[str, Value]) -> Value:
         return Struct(SimpleNamespace, dict(fields))
@@ -132,9 +127,3 @@ class Contracts(Interpreter[Value, Term]):
     def require_return(self, action: Thunk, violation: Callable[[Exception], Violation]) -> Value:
         with self.ev.flow.catching(None):
             return action()
-
-    def enter(self, declaration: Declaration, size: Value) -> None:
-        """`recursion.Measured` keeps the activations and checks the descent, outside what is summarized."""
-
-    def leave(self, declaration: Declaration) -> None:
-        """See `enter`."""

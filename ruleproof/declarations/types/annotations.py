@@ -35,6 +35,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
     is_named_tuple,
+    options_in,
 )
 from ruleproof.declarations.types.vdm_values import Char, Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
@@ -104,6 +105,19 @@ def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> 
     return _read_class(cls, annotation, [read(each) for each in arguments if each is not ...])
 
 
+_read_before: dict[tuple[int, int], tuple[object, Type]] = {}
+
+
+def type_of(annotation: object, namespace: dict[str, Any] | None = None) -> Type:
+    """`read_type` with a cache. A name that is missing from the namespace may still be defined later."""
+    if (key := (id(annotation), id(namespace))) not in _read_before:
+        found = read_type(annotation, {} if namespace is None else namespace)
+        if namespace is not None and any(isinstance(part, Unresolved) for part in found.parts() or [found]):
+            return found
+        _read_before[key] = annotation, found
+    return _read_before[key][1]
+
+
 def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
     element, value = (*arguments, ANYTHING, ANYTHING)[:2]
     if cls in (bool, int, str):
@@ -154,9 +168,7 @@ def _with_subclasses(cls: type) -> list[type]:
 
 
 def union_of(options: Iterable[Type]) -> Type:
-    flat = [
-        each for option in options for each in (option.options if isinstance(option, Union) else [option])
-    ]
+    flat = [each for option in options for each in options_in(option)]
     return flat[0] if len(flat) == 1 else Union(tuple(flat))
 
 
@@ -218,12 +230,13 @@ def _flattened(metadata: Iterable[object]) -> Iterator[object]:
             yield each
 
 
-_BOUNDS: dict[type, tuple[str, Callable[[Any], Domain]]] = {
-    marks.Ge: ("ge", lambda limit: Domain(low=math.ceil(limit))),
-    marks.Gt: ("gt", lambda limit: Domain(low=math.floor(limit) + 1)),
-    marks.Le: ("le", lambda limit: Domain(high=math.floor(limit))),
-    marks.Lt: ("lt", lambda limit: Domain(high=math.ceil(limit) - 1)),
+_BOUNDS: dict[type, tuple[str, Callable[[Any, Any], object], Callable[[Any], Domain]]] = {
+    marks.Ge: ("ge", operator.le, lambda limit: Domain(low=math.ceil(limit))),
+    marks.Gt: ("gt", operator.lt, lambda limit: Domain(low=math.floor(limit) + 1)),
+    marks.Le: ("le", operator.ge, lambda limit: Domain(high=math.floor(limit))),
+    marks.Lt: ("lt", operator.gt, lambda limit: Domain(high=math.ceil(limit) - 1)),
 }
+"""For each bound: the field that has its limit, how the limit compares with a value, and its integers."""
 
 
 def _constrained(base: Type, mark: object) -> Type:
@@ -234,11 +247,11 @@ def _constrained(base: Type, mark: object) -> Type:
     if isinstance(base, Refined):
         return dataclasses.replace(base, base=_constrained(base.base, mark))
     if type(mark) in _BOUNDS:
-        name, domain = _BOUNDS[type(mark)]
+        name, compare, domain = _BOUNDS[type(mark)]
         limit = getattr(mark, name)
         if isinstance(base, Integer) and isinstance(limit, int | float) and abs(limit) != math.inf:
             return Integer(base.domain.meet(domain(limit)))
-        return Refined(base, partial(_REVERSED[name], limit), repr(mark))
+        return Refined(base, partial(compare, limit), repr(mark))
     if isinstance(mark, marks.MinLen | marks.MaxLen):
         length = Domain(mark.min_length) if isinstance(mark, marks.MinLen) else Domain(0, mark.max_length)
         if isinstance(base, Collection):
@@ -251,9 +264,6 @@ def _constrained(base: Type, mark: object) -> Type:
     if isinstance(mark, marks.Predicate):
         return Refined(base, mark.func, name_of(mark.func))
     return base
-
-
-_REVERSED = {"ge": operator.le, "gt": operator.lt, "le": operator.ge, "lt": operator.gt}
 
 
 def is_none(option: Type) -> bool:

@@ -8,44 +8,195 @@ from __future__ import annotations
 
 import ast
 import inspect
+import logging
 from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
 from functools import partial
+from typing import Any, NoReturn
 
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.sources import ProjectIndex, Source
-from ruleproof.declarations.types.expression_types import (
-    NOTHING,
-    ExpressionTypes,
-    NotUnderstood,
-    Read,
-    give_up,
-    joined,
+from ruleproof.declarations.types.model import (
+    ANY_LENGTH,
+    Bool,
+    Collection,
+    Integer,
+    OneOf,
+    Opaque,
+    Product,
+    Refined,
+    Text,
+    Type,
+    Union,
     options_in,
 )
-from ruleproof.declarations.types.model import Collection, Type, Union
 
 _ROUNDS = 4
+Read = Callable[[object, dict[str, Any]], Type]
+NOTHING = Union(())
+"""The items of `[]`, and an attribute of which no assignment has been seen yet."""
+
+_COLLECTIONS = {each.__name__: each for each in (list, set, dict, tuple, frozenset)} | {"sorted": list}
 
 
-class _Method(ExpressionTypes):
+class _NotUnderstood(Exception):
+    """The text does not show the type of an expression."""
+
+
+def _join(*types: Type) -> Type:
+    """The least type without bounds that includes all these."""
+    found: dict[object, Type] = {}
+    for each in (option for described in types for option in options_in(described)):
+        while isinstance(each, Refined):
+            each = each.base
+        if isinstance(each, Collection):
+            old = found.get(each.kind, each)
+            assert isinstance(old, Collection)
+            value = each.value and old.value and _join(old.value, each.value)
+            found[each.kind] = Collection(each.kind, _join(old.element, each.element), value, ANY_LENGTH)
+        elif isinstance(each, Product):
+            plain = Product(tuple(map(_join, each.items)))
+            found[str(plain)] = plain
+        else:
+            each = Integer() if isinstance(each, Integer) else each
+            found[str(each)] = each
+    return next(iter(found.values())) if len(found) == 1 else Union(tuple(found.values()))
+
+
+class _Method:
+    """Types the expressions of one method, or raises `_NotUnderstood`. `known` has the attributes."""
+
+    def __init__(
+        self, node: ast.FunctionDef, names: dict[str, Any], known: Mapping[str, Type], read: Read
+    ) -> None:
+        self.node, self.names, self.known, self.read = node, names, known, read
+        self.receiver = node.args.args[0].arg
+        assigned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        parameters = (*node.args.args[1:], *node.args.kwonlyargs)
+        defaults = [*[None] * len(parameters), *node.args.defaults, *node.args.kw_defaults]
+        self.parameters = {
+            each.arg: _annotation_of(each.annotation, default)
+            for each, default in zip(parameters, defaults[-len(parameters) :], strict=False)
+            if each.arg not in assigned
+        }
+        self.locals = {*assigned, *self.parameters, self.receiver}
+
+    def attribute_in(self, node: ast.AST) -> str | None:
+        """The name in `self.name`."""
+        match node:
+            case ast.Attribute(ast.Name(owner), name) if owner == self.receiver:
+                return name
+        return None
+
+    def _converted(self, kind: type, source: ast.expr) -> Type:
+        parts = [
+            (each.parts() or _give_up()) for each in options_in(self.type_of(source)) if _has_items(each)
+        ]
+        return _join(*(Collection(kind, each[0], each[-1] if kind is dict else None) for each in parts))
+
+    def type_of(self, node: ast.expr) -> Type:
+        match node:
+            case ast.Constant(value):
+                return self.read(type(value), {})
+            case ast.Name(name) if (annotation := self.parameters.get(name)) is not None:
+                plain = annotation.removesuffix(" | None")
+                return _join(
+                    *(self.read(each, self.names) for each in (plain, *[None] * (plain != annotation)))
+                )
+            case ast.Attribute(_, name) if self.attribute_in(node):
+                return self.known[name] if name in self.known else _give_up()
+            case ast.Name() | ast.Attribute():
+                value = self._global(node)
+                return self.read(type(value), {}) if isinstance(value, int | str | Enum) else _give_up()
+            case ast.Compare() | ast.UnaryOp(ast.Not()):
+                return Bool()
+            case ast.UnaryOp(_, operand):
+                return self._number(operand)
+            case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.FloorDiv() | ast.Mod(), right):
+                return self._number(left, right)
+            case ast.IfExp(ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(None)]) as test, a, b):
+                sides = [self.type_of(each) for each in (a, b)]
+                at = isinstance(test.ops[0], ast.Is)  # The side on which the tested value is not None.
+                sides[at] = _but_none(sides[at]) if ast.dump((a, b)[at]) == ast.dump(test.left) else sides[at]
+                return _join(*sides)
+            case ast.IfExp(_, a, b):
+                return _join(self.type_of(a), self.type_of(b))
+            case ast.BoolOp(ast.Or(), [*firsts, last]):
+                return _join(*(_but_none(self.type_of(each)) for each in firsts), self.type_of(last))
+            case ast.List(items) | ast.Set(items):
+                return Collection(
+                    list if isinstance(node, ast.List) else set, _join(*map(self.type_of, items))
+                )
+            case ast.Dict([], []) | ast.Call(ast.Name("dict"), [], []):
+                return Collection(dict, NOTHING, NOTHING)
+            case ast.Subscript(whole, ast.Slice()) | ast.Call(ast.Attribute(whole, "copy"), []):
+                return self.type_of(whole)
+            case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "pop"), [] | [_]):
+                return self._item(whole)
+            case ast.Call(ast.Attribute(whole, "get"), [_, *default]):
+                return _join(self._item(whole), self.type_of(next(iter(default), ast.Constant(None))))
+            case ast.Call(ast.Name(name), arguments) if name not in self.names and name not in self.locals:
+                return self._built_in(name, arguments)
+            case ast.Call(called):
+                return self._result(self._global(called))
+        return _give_up()
+
+    def _item(self, whole: ast.expr) -> Type:
+        options = options_in(self.type_of(whole))
+        return _join(*(each.parts()[-1] if isinstance(each, Collection) else _give_up() for each in options))
+
+    def _number(self, *nodes: ast.expr) -> Type:
+        options = [option for node in nodes for option in options_in(_join(self.type_of(node)))]
+        return Integer() if all(isinstance(each, Integer | Bool) for each in options) else _give_up()
+
+    def _built_in(self, name: str, arguments: list[ast.expr]) -> Type:
+        if name in _COLLECTIONS:
+            kind = _COLLECTIONS[name]
+            return self._converted(kind, arguments[0]) if arguments else Collection(kind, NOTHING)
+        if name in ("abs", "min", "max"):
+            number = self._number(*arguments)
+            return number if name == "abs" else _join(*map(self.type_of, arguments))
+        return {"len": Integer(), "int": Integer(), "bool": Bool(), "str": Text()}.get(name) or _give_up()
+
+    def _global(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Name(name) if name in self.names and name not in self.locals:
+                return self.names[name]
+            case ast.Attribute(owner, name):
+                return inspect.getattr_static(self._global(owner), name, None)
+        return _give_up()
+
+    def _result(self, called: Any) -> Type:
+        if called is logging.getLogger:
+            return self.read(logging.Logger, {})
+        if isinstance(called, type):
+            return self.read(called, {})
+        function = inspect.unwrap(called) if inspect.isfunction(called) else _give_up()
+        annotations = getattr(function, "__annotations__", {})
+        return (
+            self.read(annotations["return"], function.__globals__) if "return" in annotations else _give_up()
+        )
+
     def stores(self) -> Iterator[tuple[str, Callable[[], Type]]]:
         """Each attribute that is assigned or filled, and the type that it needs for that."""
         seen: set[ast.AST] = set()
         for node in ast.walk(self.node):
             for target, value in _assignments(node):
                 seen.add(target)
-                if name := self.own(target):
+                if name := self.attribute_in(target):
                     yield name, partial(self.type_of, value)
-                elif isinstance(target, ast.Subscript) and (name := self.own(target.value)):
+                elif isinstance(target, ast.Subscript) and (name := self.attribute_in(target.value)):
                     yield name, partial(self._holding, name, target.slice, value)
             match node:
-                case ast.Call(ast.Attribute(owner, method), [*others, item]) if name := self.own(owner):
+                case ast.Call(ast.Attribute(owner, method), [*others, item]) if name := self.attribute_in(
+                    owner
+                ):
                     if method in ("append", "add", "insert"):
                         yield name, partial(self._holding, name, None, item)
                     elif method in ("extend", "update") and not others:
                         yield name, partial(self._copy, name, item)
-                case ast.Attribute(_, name, ast.Store()) if self.own(node) and node not in seen:
-                    yield name, give_up
+                case ast.Attribute(_, name, ast.Store()) if self.attribute_in(node) and node not in seen:
+                    yield name, _give_up
 
     def _kinds(self, name: str) -> list[type]:
         return [
@@ -54,7 +205,7 @@ class _Method(ExpressionTypes):
 
     def _holding(self, name: str, key: ast.expr | None, value: ast.expr) -> Type:
         item = self.type_of(value)
-        return joined(
+        return _join(
             *(
                 Collection(dict, self.type_of(key), item) if kind is dict and key else Collection(kind, item)
                 for kind in self._kinds(name)
@@ -62,7 +213,28 @@ class _Method(ExpressionTypes):
         )
 
     def _copy(self, name: str, source: ast.expr) -> Type:
-        return joined(*(self._converted(kind, source) for kind in self._kinds(name)))
+        return _join(*(self._converted(kind, source) for kind in self._kinds(name)))
+
+
+def _annotation_of(annotation: ast.expr | None, default: ast.expr | None) -> str | None:
+    kind = type(default.value) if isinstance(default, ast.Constant) else object
+    if annotation is None:
+        return kind.__name__ if kind in (bool, int, str) else None
+    return ast.unparse(annotation) + " | None" * (kind is type(None))
+
+
+def _give_up() -> NoReturn:
+    raise _NotUnderstood
+
+
+def _has_items(described: Type) -> bool:
+    if isinstance(described, OneOf) and described.values == (None,):
+        return False
+    return isinstance(described, Collection | Opaque) or _give_up()
+
+
+def _but_none(described: Type) -> Type:
+    return _join(*(each for each in options_in(described) if getattr(each, "values", ()) != (None,)))
 
 
 def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
@@ -120,9 +292,7 @@ def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> 
     if not stores:
         return {}
     started = _set_at_the_start(cls)
-    outside = [
-        _assigned_from_outside.around(function.__code__.co_filename) for function, _ in methods_of(cls)
-    ]
+    outside = [_assigned_from_outside.around(each.__code__.co_filename) for each, _ in methods_of(cls)]
     for name in (name for name, _ in stores if not any(name in each for each in outside)):
         default = inspect.getattr_static(cls, name, NOTHING)
         if type(default) in (bool, int, str, type(None)):
@@ -133,15 +303,17 @@ def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> 
         before = list(map(str, known.values()))
         for name, needs in stores:
             try:
-                known |= {name: joined(known[name], needs())} if name in known else {}
-            except NotUnderstood:
+                known |= {name: _join(known[name], needs())} if name in known else {}
+            except _NotUnderstood:
                 del known[name]
         if before == list(map(str, known.values())):
-            return {name: each for name, each in known.items() if name not in declared and _is_whole(each)}
+            return {
+                name: each for name, each in known.items() if name not in declared and _is_inhabited(each)
+            }
     return {}
 
 
-def _is_whole(described: Type) -> bool:
+def _is_inhabited(described: Type) -> bool:
     if isinstance(described, Collection | Union):
-        return bool(described.parts()) and all(map(_is_whole, described.parts()))
+        return bool(described.parts()) and all(map(_is_inhabited, described.parts()))
     return True

@@ -149,7 +149,7 @@ class Record(Type):
 
     cls: type
     read_fields: Callable[[type], dict[str, Type]]
-    """It is called late, because a field may be of the record's own type."""
+    """The fields are read late, because a field may be of the record's own type."""
 
     @cached_property
     def fields(self) -> dict[str, Type]:
@@ -239,6 +239,26 @@ class Opaque(Type):
 
     def __str__(self) -> str:
         return str(getattr(self.annotation, "__name__", self.annotation))
+
+
+def options_in(described: Type) -> tuple[Type, ...]:
+    return described.options if isinstance(described, Union) else (described,)
+
+
+def outline(described: Type) -> set[object]:
+    """The outermost classes of a type's values."""
+    match described:
+        case Union(options):
+            return set().union(*map(outline, options))
+        case Record(cls) | Collection(cls):
+            return {cls}
+        case OneOf(values):
+            return {type(value) for value in values}
+        case Product():
+            return {tuple}
+        case Integer() | Bool() | Text():
+            return {{Integer: int, Bool: bool, Text: str}[type(described)]}
+    return outline(described.parts()[0]) if described.parts() else {None}
 
 
 def is_named_tuple(cls: type) -> bool:

@@ -1,4 +1,4 @@
-"""The values of VDM-SL that Python has no counterpart for, and VDM's notation for all values."""
+"""The values of VDM-SL that Python has no counterpart for, and VDM's notation for values and types."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from annotated_types import Interval
 
+from ruleproof.declarations.types import model as types
 from ruleproof.language.maps import Map
 
 CHOICE = "__ruleproof_choice__"
@@ -123,3 +124,38 @@ def _quoted(text: str, quote: str = '"') -> str:
         return letter if letter.isprintable() or ord(letter) > 0xFFFF else f"\\u{ord(letter):04x}"
 
     return quote + "".join(map(escaped, text)) + quote
+
+
+def outside(expected: types.Type) -> str:
+    return f"outside the type {in_vdm(expected)}{', with its invariant' * expected.is_refined}"
+
+
+def in_vdm(whole: types.Type) -> str:
+    def inner(part: types.Type) -> str:
+        text = in_vdm(part)
+        return f"({text})" if ("|" in text or "*" in text) and text[0] != "[" else text
+
+    match whole:
+        case types.Integer(domain):
+            return {0: "nat", 1: "nat1"}.get(domain.low, "int")
+        case types.Text():
+            return "token"
+        case types.OneOf(values):
+            return "bool" if values == tuple(Truth) else " | ".join(map(written, values)) or "nothing"
+        case types.Union(options):
+            texts = [text for each in options if (text := in_vdm(each)) not in ("nil", "undefined")]
+            return f"[{' | '.join(texts)}]" if "nil" in map(in_vdm, options) else " | ".join(texts)
+        case types.Product([types.OneOf((Mark.mk_,)), *items]) | types.Product(items):
+            return " * ".join(map(inner, items))
+        case types.Collection(_, element, None, length):
+            return f"{'seq' if whole.is_sequence else 'set'}{'1' * length.low} of {inner(element)}"
+        case types.Collection(_, key, value) if value is not None:
+            return f"map {inner(key)} to {inner(value)}"
+        case types.Refined(base, _, label):
+            is_named = label.startswith("inv_")
+            return label.removeprefix("inv_") if is_named else "in" * (label == "is_injective") + in_vdm(base)
+        case types.Record(cls):
+            return "char" if cls is Char else getattr(cls, "__vdm__", cls.__name__)
+        case types.Opaque():
+            return "real" if whole.is_rational else "function" if "Callable" in str(whole) else "?"
+    return str(whole)

@@ -35,7 +35,7 @@ class FaultClaim:
     body: Callable[..., Any]
     replaces: Declaration
     breaks: tuple[tuple[str, str], ...]
-    """The module and the name of each claim that must be refuted."""
+    """The module, counted from the project's root, and the name of each claim that must be refuted."""
 
     @property
     def place(self) -> Place:
@@ -90,7 +90,7 @@ def _behind_decorators(value: Any, name: str) -> Any:
         if function.__name__ == name and contracts_of(function):
             return function
         for cell in inspect.unwrap(function).__closure__ or ():
-            with contextlib.suppress(ValueError):  # It is empty.
+            with contextlib.suppress(ValueError):  # The cell is empty.
                 inner = cell.cell_contents
                 found += [inner] * (inspect.isfunction(inner) and inner not in found)
     return value
@@ -133,11 +133,6 @@ def _assigned_at(module: ModuleType) -> dict[str, int]:
     return {node.id: node.lineno for node in reversed(stores)}
 
 
-def local_name(module: ModuleType) -> str:
-    """A module's name without the loader's private package."""
-    return module.__name__.partition(".")[2]
-
-
 @cache
 def faults_of(module: ModuleType) -> dict[str, FaultClaim]:
     faults = {}
@@ -173,7 +168,7 @@ def _locate(broken: Any, module: ModuleType, body: Callable[..., Any]) -> tuple[
 
     for candidate in candidates():
         if wanted in (names := _names_of_claims(candidate)):
-            return local_name(candidate), names[wanted]
+            return candidate.__name__.partition(".")[2], names[wanted]
     what = name_of(broken) if callable(broken) else type(broken).__name__
     raise spec_error(
         place_of(body), f"breaks= lists {what}, not a theorem, named machine or contracted function"

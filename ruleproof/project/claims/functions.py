@@ -93,22 +93,14 @@ class FunctionClaim:
 
     def split_parameters(self, split: Callable[..., object] | str) -> list[str]:
         """The parameters that one entry of `split=` looks at."""
-        names = (
-            [split.partition(".")[0]] if isinstance(split, str) else list(inspect.signature(split).parameters)
-        )
-        if (
-            callable(split)
-            and len(names) == 1
-            and names[0] not in self.parameters
-            and len(self.parameters) == 1
-        ):
-            return list(self.parameters)
+        if isinstance(split, str):
+            names = [split.partition(".")[0]]
+        elif len(names := list(inspect.signature(split).parameters)) == len(self.parameters) == 1:
+            return list(self.parameters)  # The only parameter may go by any name.
         for name in names:
             if name not in self.parameters:
-                raise spec_error(
-                    self.place,
-                    f"split= names {name}, which is no parameter. {suggestion(name, self.parameters)}",
-                )
+                hint = suggestion(name, self.parameters)
+                raise spec_error(self.place, f"split= names {name}, which is no parameter. {hint}")
         return names
 
     def with_class(self, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,8 +15,7 @@ from ruleproof.declarations.attributes import changes_self
 from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.sources import Place, name_of, place_of
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
-from ruleproof.declarations.types.model import Record, Type
-from ruleproof.declarations.types.outlines import is_pair_of, outline
+from ruleproof.declarations.types.model import Product, Record, Type, outline
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim
@@ -140,10 +139,8 @@ class MachineClaim:
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
         self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
         goals = self._goals()
-        suffixes = _suffixes([goal.claim for goal in goals])
-        self.goals = [
-            replace(goal, claim=goal.claim + each) for goal, each in zip(goals, suffixes, strict=True)
-        ]
+        claims = zip(goals, _suffixes([goal.claim for goal in goals]), strict=True)
+        self.goals = [replace(goal, claim=goal.claim + suffix) for goal, suffix in claims]
         for goal in self.goals:
             for subject in filter(None, (goal.subject, goal.cause)):
                 check_conditions(subject.declaration)
@@ -177,16 +174,13 @@ class MachineClaim:
 
     def _returns(self, function: Callable[..., Any]) -> Returns:
         result = declaration_of(function).result_type
-        is_method = isinstance(self.state_type, Record) and OverState(function).state_name == "self"
-        if (
-            is_method
-            and self.state_type.is_mutable
-            and (result is ANYTHING or changes_self(type(self.initials[0]), name_of(function)))
-        ):
+        is_object = isinstance(self.state_type, Record) and self.state_type.is_mutable
+        is_method = is_object and OverState(function).state_name == "self"
+        if is_method and (result is ANYTHING or changes_self(type(self.initials[0]), name_of(function))):
             return Returns.ANYTHING
         if result is ANYTHING:
             return Returns.UNDECLARED
-        if is_pair_of(result, self.state_type):
+        if _is_pair_of(result, self.state_type):
             return Returns.PAIR
         is_in_place = self.state_type.holds_mutable and not outline(result) & outline(self.state_type)
         return Returns.ANYTHING if is_in_place else Returns.STATE
@@ -256,14 +250,14 @@ class MachineClaim:
         declaration = operation.declaration
         if not declaration.contracts.alternatives:
             return True
-        return (
-            monitor.monitored(monitor.unmet_precondition, declaration, operation.named(state, arguments))
-            is None
-        )
+        known = operation.named(state, arguments)
+        return monitor.monitored(monitor.unmet_precondition, declaration, known) is None
 
     def step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         """The next state. It raises if the call breaks a contract or a type."""
-        return monitor.monitored(self._step, state, operation, arguments)
+        after = monitor.monitored(self.advance, state, operation, arguments)
+        monitor.monitored(self.check_successor, MONITOR, operation, after)
+        return after
 
     def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         """The next state, with no check beyond those that the loaded spec makes itself."""
@@ -275,11 +269,6 @@ class MachineClaim:
         if returns is Returns.UNDECLARED:
             returns = self.inferred_returns(type(result))
         return state if returns is Returns.ANYTHING else result[0] if returns is Returns.PAIR else result
-
-    def _step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
-        after = self.advance(state, operation, arguments)
-        self.check_successor(MONITOR, operation, after)
-        return after
 
     def check_successor(self, it: Interpreter[V, T], operation: Operation, after: V) -> None:
         """An immutable record was checked when it was made, so only a mutable state is checked deeply."""
@@ -307,7 +296,22 @@ class MachineClaim:
             monitor.violate(Violation(message, goal.claim, goal.place))
 
 
+def _nesting(described: Type) -> int:
+    """How many tuples deep the first item is."""
+    return 1 + max(map(_nesting, described.parts()[:1]), default=0) if tuple in outline(described) else 0
+
+
+def _is_pair_of(result: Type, state: Type) -> bool:
+    """Whether an operation with this type of result returns `(state, result)`."""
+    if not (isinstance(result, Product) and len(result.items) == 2):
+        return False
+    if tuple in outline(state):
+        return _nesting(result) > _nesting(state)
+    return bool(outline(result.items[0]) & outline(state))
+
+
 def _suffixes(names: list[str]) -> list[str]:
+    """Number the names that occur more than once, as `#1` and `#2`."""
     return [f"#{names[: at + 1].count(name)}" * (names.count(name) > 1) for at, name in enumerate(names)]
 
 

@@ -18,7 +18,7 @@ from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import is_library
 from ruleproof.declarations.types.model import Record
 from ruleproof.language.machines import Machine, Property
-from ruleproof.runtime.instrumentation import Watching
+from ruleproof.runtime.instrumentation import watch_class, watch_function
 
 
 def _is_users(value: Any) -> bool:
@@ -58,7 +58,7 @@ class Adoption:
         if id(names) not in self._adopted:
             self._adopted[id(names)] = names, names
             for name, value in list(names.items()):
-                # A machine holds functions, which may still be on their way.
+                # A machine is left for later, since the adoption of its functions may be under way.
                 names[name] = value if isinstance(value, Machine | Property) else self(value)
 
     def _function(self, function: Any) -> Any:
@@ -68,12 +68,12 @@ class Adoption:
             return checker
         adopted: Any = body
         if body.__name__ != "<lambda>" and (body is not checker or not hasattr(body, "__wrapped__")):
-            adopted = Watching().function(body)
+            adopted = watch_function(body)
             vars(adopted).update({**vars(checker), **vars(function), "__wrapped__": body})
         self._adopted[id(function)] = function, adopted
         self._namespace(inspect.unwrap(body).__globals__)
         for cell in body.__closure__ or ():
-            with contextlib.suppress(ValueError):  # It is empty.
+            with contextlib.suppress(ValueError):  # The cell is empty.
                 cell.cell_contents = self(cell.cell_contents)
         declared = Declaration(body, body)
         for each in (*declared.parameter_types.values(), declared.result_type):
@@ -98,4 +98,4 @@ class Adoption:
                 setattr(cls, name, property(self(member.fget), self(member.fset), self(member.fdel)))
         for relative in (*cls.__bases__, *type.__subclasses__(cls)):
             self(relative)
-        Watching().record(cls)
+        watch_class(cls)

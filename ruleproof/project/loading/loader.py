@@ -76,10 +76,11 @@ class Spec:
         self._constants: dict[str, dict[str, object]] = {}
         self._imports: dict[str, set[str]] = {}
         self._visible_constants: dict[str, dict[str, object]] = {}
-        self._unannotated: list[ModuleType] = []
+        self._awaiting_annotations: list[ModuleType] = []
         """The modules whose imports under `TYPE_CHECKING` wait until all others are loaded."""
-        self._contents: dict[Path, bytes] = {}
-        self._builtins = {**vars(builtins), "__import__": self._import}
+        self.contents: dict[Path, bytes] = {}
+        """The bytes of each file that was read."""
+        self._builtins = {**vars(builtins), **instrumentation.HOOKS, "__import__": self._import}
         importlib.invalidate_caches()
         package = ModuleType(self.package)
         package.__path__ = [str(folder) for folder in self._folders]
@@ -87,12 +88,10 @@ class Spec:
         _Finder.specs[self.package] = self
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
-        if checking is not Checking.ICONTRACT:
-            wrappers = (
-                instrumentation.Watching() if checking is Checking.MONITOR else instrumentation.Recording()
-            )
-            contracts.take_over(self.package, wrappers)
-            self._builtins[instrumentation.WRAPPERS] = wrappers
+        if checking is Checking.MONITOR:
+            contracts.take_over(self.package, instrumentation.watch_function, instrumentation.watch_class)
+        elif checking is Checking.NONE:
+            contracts.take_over(self.package, lambda function: function, lambda cls: cls)
 
     def module(self, name: str) -> ModuleType:
         """The module with this dotted name, counted from the project's root."""
@@ -106,8 +105,8 @@ class Spec:
         try:
             with monitor.importing():
                 module = importlib.import_module(f"{self.package}.{name}")
-                while self._unannotated:
-                    import_for_annotations(vars(self._unannotated.pop()), self._owns)
+                while self._awaiting_annotations:
+                    import_for_annotations(vars(self._awaiting_annotations.pop()), self._owns)
                 return module
         except (Exception, SystemExit) as error:
             raise import_failure(error, self.package, self.root) from error
@@ -117,7 +116,7 @@ class Spec:
         literals.speak_vdm(True)
         module = sys.modules[f"{self.package}.{name}"] = ModuleType(f"{self.package}.{name}")
         module.__file__, text = spec.file, spec.translation.text
-        self._contents |= spec.contents
+        self.contents |= spec.contents
         linecache.cache[spec.file] = len(text), None, text.splitlines(keepends=True), spec.file
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_VALUES))
         try:
@@ -150,7 +149,7 @@ class Spec:
 
     @property
     def files(self) -> list[Path]:
-        return list(self._contents)
+        return list(self.contents)
 
     def clear_caches(self) -> None:
         """Forget what `functools.cache` remembers from the import."""
@@ -159,13 +158,8 @@ class Spec:
                 value.cache_clear()
 
     @property
-    def contents(self) -> Mapping[Path, bytes]:
-        """The bytes of each file that was read."""
-        return self._contents
-
-    @property
     def is_stale(self) -> bool:
-        return has_changed(self._contents)
+        return has_changed(self.contents)
 
     def compiled_as(self, path: Path, text: str) -> tuple[str, str]:
         """The file name and the text to compile. A mutant changes both."""
@@ -208,15 +202,15 @@ class Spec:
         return sys.modules[f"{self.package}.{top}"] if is_own and not fromlist else module
 
     def execute(self, module: ModuleType, path: Path) -> None:
-        self._contents[path] = path.read_bytes()
+        self.contents[path] = path.read_bytes()
         try:
-            text = importlib.util.decode_source(self._contents[path])
+            text = importlib.util.decode_source(self.contents[path])
         except (UnicodeDecodeError, SyntaxError):
             raise RuleproofError(f"{path} is not UTF-8 text; save it as UTF-8") from None
         if "\0" in text:
             raise RuleproofError(f"{path} has null bytes, as UTF-16 does; save it as UTF-8")
         self._run(module, path, *self.compiled_as(path, text), project=self.root)
-        self._unannotated += [module] * ("TYPE_CHECKING" in text)
+        self._awaiting_annotations += [module] * ("TYPE_CHECKING" in text)
 
     def _run(self, module: ModuleType, path: Path, file: str, text: str, project: Path | None) -> None:
         tree = ast.parse(text, file)

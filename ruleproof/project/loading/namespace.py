@@ -20,19 +20,18 @@ def open_target(target: Target, constants: Mapping[str, object], checking: Check
     return spec
 
 
-def public_names(modules: list[ModuleType]) -> dict[str, Any]:
+def _public_names(modules: list[ModuleType]) -> dict[str, Any]:
     """Where two modules define one name, the earlier wins: the rules, not a fault's variant of them."""
     pairs = [pair for each in modules[::-1] for pair in vars(each).items() if pair[0][0] != "_"]
-    return dict(
-        sorted(pairs, key=lambda pair: not isinstance(pair[1], ModuleType))
-    )  # A module's name yields.
+    # Imported modules come first, so that any other value of the same name replaces them.
+    return dict(sorted(pairs, key=lambda pair: not isinstance(pair[1], ModuleType)))
 
 
 def load_namespace(text: str, constants: Mapping[str, object]) -> Any:
     target = resolve(text)
     spec = open_target(target, constants, Checking.ICONTRACT)
     modules = [spec.module(name) for name in target.modules]
-    names = public_names(modules)
+    names = _public_names(modules)
     if target.name is not None:
         if target.name not in names:
             raise RuleproofError(f"{text}: there is no {target.name}. {suggestion(target.name, names)}")

@@ -10,7 +10,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, record_type
 from ruleproof.declarations.types.model import Record, Type
-from ruleproof.logic import FALSE, TRUE, Domain, Term, boolean, integer, negate
+from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
 from ruleproof.runtime.conformance import checker, is_option
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import Tests, check_of
@@ -96,23 +96,17 @@ def _items(ev: Evaluator, value: Value) -> Seq:
     return collect(ev, value) if class_of(value) is range else items_of(ev, value)
 
 
-def _by_class(classes: tuple[type, ...], details: Sequence[TypeCheck], otherwise: Term) -> TypeCheck:
-    return lambda ev, value: (
-        logic.all_of(each(ev, value) for each in details)
-        if issubclass(class_of(value), classes)
-        else otherwise
-    )
-
-
 class _Tests(Tests[TypeCheck]):
-    def of_type(self, expected: Type) -> TypeCheck:
-        return _OfType(expected)
+    of_type = _OfType
 
-    def instance_of(self, classes: tuple[type, ...], *details: TypeCheck) -> TypeCheck:
-        return _by_class(classes, details, FALSE)
-
-    def if_instance_of(self, classes: tuple[type, ...], *details: TypeCheck) -> TypeCheck:
-        return _by_class(classes, details, TRUE)
+    def instance_of(
+        self, classes: tuple[type, ...], *details: TypeCheck, otherwise: bool = False
+    ) -> TypeCheck:
+        return lambda ev, value: (
+            logic.all_of(each(ev, value) for each in details)
+            if issubclass(class_of(value), classes)
+            else boolean(otherwise)
+        )
 
     def any_of(self, checks: Sequence[TypeCheck]) -> TypeCheck:
         return lambda ev, value: logic.any_of(check(ev, value) for check in checks)
