@@ -70,8 +70,8 @@ class Monitor(Interpreter[Any, bool]):
     def is_mutable(self, value: object) -> bool:
         return not _is_frozen(type(value))
 
-    def components(self, value: object) -> Sequence[object]:
-        return value if type(value) is tuple else (value,)
+    def all_components(self, value: object, test: Callable[[object], bool]) -> bool:
+        return all(map(test, value)) if type(value) is tuple else test(value)
 
     def field(self, instance: object, name: str, default: object) -> object:
         return getattr(instance, name, default)

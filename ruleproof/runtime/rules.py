@@ -144,8 +144,8 @@ def measure_of(it: Interpreter[V, T], declaration: Declaration, known: Mapping[s
 
 def require_natural(it: Interpreter[V, T], owner: Declaration | None, size: V) -> None:
     """A measure is a natural number or a tuple of them. Without an owner, it is a loop's."""
-    for part in it.components(size):
-        it.require(it.fits(part, NATURAL), violations.unnatural_measure, owner, size)
+    is_natural = it.all_components(size, lambda part: it.fits(part, NATURAL))
+    it.require(is_natural, violations.unnatural_measure, owner, size)
 
 
 def require_descent(it: Interpreter[V, T], owner: Declaration | None, before: V, after: V) -> None:

@@ -71,11 +71,14 @@ class Contracts(Interpreter[Value, Term]):
     def class_of(self, value: Value) -> type:
         return class_of(value)
 
-    def components(self, value: Value) -> Sequence[Value]:
-        form = form_of(self.ev, value := collapsed(value))
-        if isinstance(form, Seq) and not form.is_fixed:
-            raise Refusal("a measure is a natural number, or a tuple of so many of them")
-        return form.items if isinstance(form, Seq) and form.cls is tuple else [value]
+    def all_components(self, value: Value, test: Callable[[Value], Term]) -> Term:
+        def of_option(option: Value) -> Term:
+            if isinstance(form := form_of(self.ev, option), Seq) and not form.is_fixed:
+                raise Refusal("a measure is a natural number, or a tuple of so many of them")
+            parts = form.items if isinstance(form, Seq) and form.cls is tuple else [option]
+            return logic.all_of(map(test, parts))
+
+        return self.ev.flow.test_each(collapsed(value), of_option)
 
     def field(self, instance: Value, name: str, default: Value) -> Value:
         value = fields_in(self.ev, instance).get(name, UNBOUND)

@@ -120,3 +120,18 @@ def test_a_public_method_keeps_the_invariant_however_it_got_its_name(decided):
             tank.n += 5
     """).verdicts
     assert len(found) == 5 and set(found.values()) == {"refuted"}
+
+
+def test_a_measure_may_be_a_tuple_on_one_branch_and_a_number_on_another(decided):
+    found = decided("""
+        @measure(lambda n: (n, 0) if n else 0)
+        @ensure(lambda result: result == 0)
+        def stays_a_tuple(n: Tiny) -> int: return 0 if n <= 1 else stays_a_tuple(n - 1)
+        @measure(lambda n: (n, 0) if n else 0)
+        @ensure(lambda result: result == 0)
+        def changes_form(n: Tiny) -> int: return 0 if n == 0 else changes_form(n - 1)
+        @measure(lambda n: (n, -1) if n else 0)
+        @ensure(lambda result: result == 0)
+        def is_negative(n: Tiny) -> int: return 0
+    """).verdicts
+    assert found == {"stays_a_tuple": "proved", "changes_form": "refuted", "is_negative": "refuted"}
