@@ -28,9 +28,11 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The server with 50 games at once. Then beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
+# The server with 50 games at once, and 2,000 claims against 200.
+# Then beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
 bench: $(READY)
 	$(BIN)/python -m benchmarks.serving
+	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks $(RUNS)
 
 # CPython, the terms, Z3 and native code on random programs.

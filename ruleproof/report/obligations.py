@@ -12,11 +12,11 @@ from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.sources import definition_of, name_of
 from ruleproof.declarations.types.annotations import ANYTHING, is_library, is_none
 from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.vdm_values import in_vdm
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 from ruleproof.report.notation import as_expression, formula, type_text
 from ruleproof.runtime.literals import brief, speaks_vdm
-from ruleproof.runtime.vdm_types import in_vdm
 
 _MOST_DEFINITIONS = 12
 

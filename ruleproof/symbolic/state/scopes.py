@@ -15,11 +15,11 @@ from ruleproof.symbolic.state.values import ABSENT, UNBOUND, Ref, Refusal, Value
 _verdicts: dict[tuple[str, str, int, str], tuple[object, bool]] = {}
 
 
-def require_constant(file: str, name: str, value: object, role: str) -> None:
+def require_constant(file: str, name: str, value: object, scope: str) -> None:
     """Refuse to read what lives outside a call, unless it never changes."""
-    key = file, name, id(value), role
+    key = file, name, id(value), scope
     if key not in _verdicts:
-        _verdicts[key] = value, is_constant(file, name, value, role)
+        _verdicts[key] = value, is_constant(file, name, value, scope)
     if not _verdicts[key][1]:
         fix = "make it a tuple, frozenset or Map" if changeable_depth(value) else "pass it in"
         raise Refusal(f"{name} is shared between calls and may change; {fix}, or keep it in the state")

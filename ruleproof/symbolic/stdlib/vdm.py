@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from ruleproof import vdmsl
+from ruleproof.declarations.types.annotations import type_of
 from ruleproof.declarations.types.model import Type
 from ruleproof.language.errors import NotExecutable
 from ruleproof.logic import Term
-from ruleproof.runtime.vdm_types import type_of
 from ruleproof.symbolic.datamodel.cases import as_table
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.typecheck import fits
