@@ -26,8 +26,10 @@ def is_declared(goal: Subgoal) -> bool:
 
 
 def as_declared(goal: Subgoal, budget: Budget) -> Outcome:
-    with goal.proof.maker(USUAL, budget) as maker:
-        return Outcome(_each(goal.proof, cases_in(maker, goal.claim.effort.split, goal.proof.share), budget))
+    with goal.proof.obligations(USUAL, budget) as obligations:
+        return Outcome(
+            _each(goal.proof, cases_in(obligations, goal.claim.effort.split, goal.proof.share), budget)
+        )
 
 
 def candidates(goal: Subgoal) -> dict[str, int]:
@@ -49,8 +51,8 @@ def cost_before_splitting(goal: Subgoal) -> float:
 def on_a_parameter(goal: Subgoal, budget: Budget) -> Outcome:
     """One case is proved first. If it is little easier than the whole, the whole gets another attempt."""
     proof, sizes = goal.proof, candidates(goal)
-    with proof.maker(USUAL, budget) as maker:
-        cases = list(cases_in(maker, [max(sizes, key=sizes.__getitem__)], proof.share))
+    with proof.obligations(USUAL, budget) as obligations:
+        cases = list(cases_in(obligations, [max(sizes, key=sizes.__getitem__)], proof.share))
     spent = budget.spent
     sample = _each(proof, [cases.pop(len(cases) // 2)], budget)
     if sample.verdict is Verdict.REFUTED:

@@ -99,11 +99,11 @@ class _Induction:
                 return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
         if (model := satisfy(logic.both(reached, frame.unsure), budget)) is None:
             return None
-        gap = machine.unmodelled_at(depth, model)
-        if gap.is_limit and depth:
-            reason = f"holds for {depth - 1} steps; the limit: {gap.text}"
+        path = machine.unmodelled_at(depth, model)
+        if path.is_limit and depth:
+            reason = f"holds for {depth - 1} steps; the limit: {path.text}"
             return Finding(Verdict.BOUNDED, reason)
-        return Finding(Verdict.UNKNOWN if gap.is_limit else Verdict.UNSUPPORTED, gap.text)
+        return Finding(Verdict.UNKNOWN if path.is_limit else Verdict.UNSUPPORTED, path.text)
 
     def _step(self, length: int, budget: Budget) -> None:
         """Prove the open goals that are inductive together over paths of this length."""

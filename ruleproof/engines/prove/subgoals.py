@@ -52,29 +52,29 @@ class Proof:
         self.assumes_own_result = False
         """The function is implicit, and an obligation has taken for granted that it has a result."""
         self._circuit = Circuit()
-        self._makers: dict[Limits, Obligations] = {}
+        self._by_limits: dict[Limits, Obligations] = {}
 
     def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
         return satisfy(formula, budget, small=small, circuit=self._circuit)
 
     @contextmanager
-    def maker(self, limits: Limits, budget: Budget) -> Iterator[Obligations]:
-        """Lend out the maker of obligations at these limits. It then goes back to the claim's budget."""
-        if limits not in self._makers:
-            self._makers[limits] = Obligations(self.claim, limits, self.budget)
-            self._makers[limits].is_impossible = self._is_impossible
-        maker = self._makers[limits]
-        maker.charge_to(budget)
+    def obligations(self, limits: Limits, budget: Budget) -> Iterator[Obligations]:
+        """Charge the obligations at these limits to `budget` for a while, and then to the claim's again."""
+        if limits not in self._by_limits:
+            self._by_limits[limits] = Obligations(self.claim, limits, self.budget)
+            self._by_limits[limits].is_impossible = self._is_impossible
+        obligations = self._by_limits[limits]
+        obligations.charge_to(budget)
         try:
-            yield maker
+            yield obligations
         finally:
-            maker.charge_to(self.budget)
+            obligations.charge_to(self.budget)
 
     def obligation(
         self, case: Case, limits: Limits, budget: Budget, *, is_inductive: bool = False
     ) -> Obligation:
-        with self.maker(limits, budget) as maker:
-            return maker.obligation(case, is_inductive=is_inductive)
+        with self.obligations(limits, budget) as obligations:
+            return obligations.obligation(case, is_inductive=is_inductive)
 
     def _is_impossible(self, condition: Term) -> bool:
         """This narrows ranges, which is worth much: one unbounded range rules out the theories for boards."""

@@ -48,16 +48,16 @@ def with_a_result(finding: Finding, proof: Proof, limits: Limits, budget: Budget
         or proof.claim.declaration.fault is not None
     ):
         return finding
-    with proof.maker(limits, budget) as maker:
-        found = _always_has_a_result(maker, budget)
+    with proof.obligations(limits, budget) as obligations:
+        found = _always_has_a_result(obligations, budget)
     if found.verdict is finding.verdict is Verdict.BOUNDED:
         return finding.noting(found.reason)
     return weakest(finding, found)
 
 
-def _always_has_a_result(maker: Obligations, budget: Budget) -> Finding:
+def _always_has_a_result(obligations: Obligations, budget: Budget) -> Finding:
     """The finding does not name the limits of the inputs, since the other half of the claim does."""
-    constraints, inputs, wanted = ResultConstraints.of_claim(maker)
+    constraints, inputs, wanted = ResultConstraints.of_claim(obligations)
     plain = constraints.current()
     constraints.fill_in()
     guided = constraints.current()
