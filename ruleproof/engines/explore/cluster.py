@@ -40,10 +40,7 @@ class _Partition(Store):
         self.search.stride, self.search.rank = count, rank
 
     def take_own(self, starts: Sequence[bytes]) -> Progress:
-        self.offer(b"".join(state + bytes(8) for state in starts))
-        self.offer(self.entries(self.shards[self.search.rank]))
-        self.absorb(MOST_STATES)
-        self.descend()
+        self.begin(starts, self.shards[self.search.rank])
         return self.progress()
 
     def send(self, descends: bool) -> tuple[Any, ...]:

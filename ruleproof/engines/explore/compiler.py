@@ -99,12 +99,12 @@ class CompiledMachine:
     def _open(self) -> StateFunction:
         function = StateFunction(self._module, self.packing)
         self._size = function.slot("i64")
-        function.lines.append(f"store i64 %size, ptr {self._size}")
+        function.store(self._size, "%size")
         return function
 
     def _count(self) -> str:
         """Load the count of the successors that have been written so far."""
-        return self._function.emit(f"load i64, ptr {self._size}")
+        return self._function.load(self._size)
 
     def _close(self, result: str) -> None:
         self._function.lines.append(f"ret i64 {result}")
@@ -130,11 +130,11 @@ class CompiledMachine:
             yield end
         function.fall_into(end)
 
-    def _store(self, cell: int, value: object) -> None:
-        self._function.lines.append(f"store i64 {value}, ptr {self._function.cell('%control', cell)}")
+    def _store(self, cell: int, value: int | str) -> None:
+        self._function.store(self._function.cell("%control", cell), value)
 
     def _load(self, cell: int) -> str:
-        return self._function.emit(f"load i64, ptr {self._function.cell('%control', cell)}")
+        return self._function.load(self._function.cell("%control", cell))
 
     def _alert_if(self, condition: Term, alert: Alert, move: str = "0", skip_to: str | None = None) -> None:
         """An armed alert leaves `@expand`. One that is not armed jumps to `skip_to`, if that is given."""
@@ -278,5 +278,5 @@ class CompiledMachine:
         size = self._count()
         entry = function.emit(f"getelementptr [{self.packing.words + 1} x i64], ptr %buffer, i64 {size}")
         function.write_state(move.successor, entry)
-        function.lines.append(f"store i64 {number}, ptr {function.cell(entry, self.packing.words)}")
-        function.lines.append(f"store i64 {function.emit(f'add i64 {size}, 1')}, ptr {self._size}")
+        function.store(function.cell(entry, self.packing.words), number)
+        function.store(self._size, function.emit(f"add i64 {size}, 1"))

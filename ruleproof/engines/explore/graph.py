@@ -6,17 +6,16 @@ from abc import ABC, abstractmethod
 from array import array
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from itertools import accumulate
 from typing import Any
 
 from ruleproof.engines.explore.compiler import CompiledMachine
 from ruleproof.engines.explore.kernels import edges
-from ruleproof.engines.explore.kernels.dialect import Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.edges import Edges
 from ruleproof.engines.explore.kernels.frontier import Workspace
+from ruleproof.engines.explore.kernels.memory import Array, MemoryLimit, Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.states import SHARDS
-from ruleproof.engines.explore.memory import Array, MemoryLimit
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.store import Store
 from ruleproof.language.games import Action
@@ -26,18 +25,9 @@ _MOST_HELD = 1 << 22
 """A graph with more edges than this is gone through in parts."""
 
 
-class Adjacency:
-    def __init__(self, states: int, transitions: int, memory: MemoryLimit | None) -> None:
-        self._starts = Array(Words, states + 1, memory)
-        self._targets, self._moves = (Array(Numbers, transitions, memory) for _ in range(2))
-        self.edges = Edges(
-            end=states, starts=self._starts.start, targets=self._targets.start, moves=self._moves.start
-        )
-
-    def of(self, state: int) -> range:
-        return range(
-            self.edges.starts[state - self.edges.first], self.edges.starts[state - self.edges.first + 1]
-        )
+def _empty_edges(states: int, transitions: int, memory: MemoryLimit | None) -> Edges:
+    targets, moves = (Array(Numbers, transitions, memory) for _ in range(2))
+    return Edges(end=states, starts=Array(Words, states + 1, memory), targets=targets, moves=moves)
 
 
 class Graph(ABC):
@@ -60,13 +50,13 @@ class Graph(ABC):
         """Give the value in each state of one of the request's observations."""
 
     @abstractmethod
-    def whole(self) -> Adjacency: ...
+    def whole(self) -> Edges: ...
 
     def ranges(self) -> list[range]:
         """Split the states into ranges whose edges are few enough to be held at once."""
         return [range(self.count)]
 
-    def parts(self, ranges: Sequence[range]) -> Iterator[Adjacency]:
+    def parts(self, ranges: Sequence[range]) -> Iterator[Edges]:
         """Yield the edges of each range. They are valid only until the next range's are asked for."""
         return (self.whole() for _ in ranges)
 
@@ -77,20 +67,17 @@ class ListedGraph(Graph):
     ) -> None:
         self.request, self.memory = request, MemoryLimit(request.resources.memory)
         self._states, self.count, self.starts = states, len(states), starts
-        numbers: dict[object, int] = {}
-        self._actions: list[Action] = []
+        listed = [edge for each in edges for edge in each]
+        numbered: dict[object, tuple[int, Action]] = {}
         moves = array("I")
-        for action, _ in (edge for each in edges for edge in each):
-            moves.append(numbers.setdefault((action.operation, state_key(action.arguments)), len(numbers)))
-            if len(self._actions) < len(numbers):
-                self._actions.append(action)
-        self.moves = len(numbers)
-        self._adjacency = Adjacency(self.count, len(moves), self.memory)
-        self._adjacency.edges.starts.write(array("q", accumulate(map(len, edges), initial=0)).tobytes())
-        self._adjacency.edges.targets.write(
-            array("I", (target for each in edges for _, target in each)).tobytes()
-        )
-        self._adjacency.edges.moves.write(moves.tobytes())
+        for action, _ in listed:
+            key = action.operation, state_key(action.arguments)
+            moves.append(numbered.setdefault(key, (len(numbered), action))[0])
+        self._actions, self.moves = [action for _, action in numbered.values()], len(numbered)
+        self._edges = _empty_edges(self.count, len(moves), self.memory)
+        self._edges.starts.write(array("q", accumulate(map(len, edges), initial=0)).tobytes())
+        self._edges.targets.write(array("I", (target for _, target in listed)).tobytes())
+        self._edges.moves.write(moves.tobytes())
 
     def state(self, number: int) -> Any:
         return self._states[number]
@@ -105,8 +92,8 @@ class ListedGraph(Graph):
         found.start.write(array("i", map(bool, values) if goal else values).tobytes())
         return found
 
-    def whole(self) -> Adjacency:
-        return self._adjacency
+    def whole(self) -> Edges:
+        return self._edges
 
 
 class NativeGraph(Graph):
@@ -117,7 +104,7 @@ class NativeGraph(Graph):
         self._machine, self._store, self._starts = machine, store, starts
         self.count, self.starts, self.moves = store.search.count, len(starts), store.program.moves
         self._transitions = store.progress().tally[-1]
-        self._whole: Adjacency | None = None
+        self._whole: Edges | None = None
         store.arm([False] * store.program.alerts)
         self._numbers = Array(Numbers, SHARDS << store.search.bits, self.memory)
         store.code.bound(edges.number_states)(store.search, self._numbers.start)
@@ -137,17 +124,15 @@ class NativeGraph(Graph):
         self._store.code.bound(edges.observe_all)(self._store.search, observer, values.start)
         return values
 
-    def _fill(self, adjacency: Adjacency, states: range, workspace: Workspace) -> Adjacency:
-        adjacency.edges.first, adjacency.edges.end = states.start, states.stop
-        self._store.code.bound(edges.link)(
-            self._store.search, workspace, self._numbers.start, adjacency.edges
-        )
-        return adjacency
+    def _fill(self, part: Edges, states: range, workspace: Workspace) -> Edges:
+        part.first, part.end = states.start, states.stop
+        self._store.code.bound(edges.link)(self._store.search, workspace, self._numbers.start, part)
+        return part
 
-    def whole(self) -> Adjacency:
+    def whole(self) -> Edges:
         if self._whole is None:
-            adjacency = Adjacency(self.count, self._transitions, self.memory)
-            self._whole = self._fill(adjacency, range(self.count), self._store.workspaces[0])
+            empty = _empty_edges(self.count, self._transitions, self.memory)
+            self._whole = self._fill(empty, range(self.count), self._store.workspaces[0])
         return self._whole
 
     def ranges(self) -> list[range]:
@@ -156,25 +141,21 @@ class NativeGraph(Graph):
         size = max(1, _MOST_HELD // self.moves)
         return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
 
-    def parts(self, ranges: Sequence[range]) -> Iterator[Adjacency]:
+    def parts(self, ranges: Sequence[range]) -> Iterator[Edges]:
         """While the caller works on one part, other threads make the next ones."""
         if self._transitions <= _MOST_HELD:
             yield from super().parts(ranges)
             return
         size, workspaces = max(map(len, ranges), default=0), self._store.workspaces
-        spaces = [Adjacency(size, size * self.moves, None) for _ in range(len(workspaces) + 1)]
-        running: deque[Future[Adjacency]] = deque()
+        spaces = [_empty_edges(size, size * self.moves, None) for _ in range(len(workspaces) + 1)]
+        running: deque[Future[Edges]] = deque()
         try:
             for at, states in enumerate(ranges):
                 ready = running.popleft().result() if len(running) == len(workspaces) else None
-                running.append(
-                    self._store.pool.submit(
-                        self._fill, spaces[at % len(spaces)], states, workspaces[at % len(workspaces)]
-                    )
-                )
+                space, workspace = spaces[at % len(spaces)], workspaces[at % len(workspaces)]
+                running.append(self._store.pool.submit(self._fill, space, states, workspace))
                 yield from filter(None, [ready])
             while running:
                 yield running.popleft().result()
         finally:
-            for each in running:
-                each.result()
+            wait(running)

@@ -14,7 +14,7 @@ from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import Ending, Results
 from ruleproof.language.games import Action
-from ruleproof.project.claims.machines import Goal, Operation, Run
+from ruleproof.project.claims.machines import Goal, Run
 from ruleproof.runtime.choices import all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
@@ -123,14 +123,11 @@ class InterpretedSearch:
                     break
                 assert goal.subject is not None
                 test = partial(self.claim.value, goal.subject, self._queue[at].state, arguments)
-                value = _truth(
-                    for_some_picks if goal.form == "reachable" else for_all_picks, test, _MOST_OUTCOMES
-                )
-                if value is None or (goal.form == "always" and not value):
+                is_wanted = goal.form == "reachable"
+                value = _truth(for_some_picks if is_wanted else for_all_picks, test, _MOST_OUTCOMES)
+                if value is None or not (value or is_wanted):
                     self.results.fail(goal, self._trace(at))
-                elif (
-                    value and goal.form == "reachable" and position not in self.results.reached.get(goal, ())
-                ):
+                elif value and is_wanted and position not in self.results.reached.get(goal, ()):
                     self.results.reach(goal, position, partial(self._trace, at))
 
     def _check_observations(self, at: int) -> None:
@@ -141,10 +138,9 @@ class InterpretedSearch:
                 self.results.fail(goal, self._trace(at))
 
     def _check_deadlock(self, at: int) -> None:
+        state = self._queue[at].state
         for goal in self.request.of_form("deadlock"):
-            if goal not in self.results.findings and not _truth(
-                accepts, self.claim, goal, self._queue[at].state
-            ):
+            if goal not in self.results.findings and not _truth(accepts, self.claim, goal, state):
                 self.results.fail(goal, self._trace(at))
 
     def _rows(self, step: Goal, state: Any) -> Iterable[tuple[Any, ...]]:
@@ -165,9 +161,7 @@ class InterpretedSearch:
         is_enabled = False
         if self.request.halts is not None and self.claim.value(self.request.halts, state):
             return False
-        for step in self.request.claim.steps:
-            operation = step.subject
-            assert isinstance(operation, Operation)
+        for step, operation in zip(self.claim.steps, self.claim.operations, strict=True):
             for arguments in self._rows(step, state):
                 METER.steps += PREDICATE_COST
                 action, culprit = Action(operation.function, arguments), step

@@ -15,10 +15,9 @@ from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.kernels import cycles
 from ruleproof.engines.explore.kernels.cycles import ANY, STRONG, UNMET, WEAK, Work
-from ruleproof.engines.explore.kernels.dialect import Bytes, Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.edges import NOWHERE
+from ruleproof.engines.explore.kernels.memory import Array, Bytes, Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.translation import translated
-from ruleproof.engines.explore.memory import Array
 from ruleproof.engines.explore.results import Results
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.machines import Goal, Run
@@ -27,6 +26,9 @@ from ruleproof.verdicts import Verdict
 
 _FAIRNESS = {None: 0, "weak": WEAK, "strong": STRONG}
 _ALWAYS = Signed(0)
+"""A null pointer stands for a cause that holds in every state."""
+
+_BY_MOVE = ("taken_in", "enabled_in", "enablers")
 
 
 @cache
@@ -37,14 +39,14 @@ def _code() -> NativeCode:
 class Liveness:
     def __init__(self, graph: Graph, results: Results) -> None:
         self._results = results
-        self.graph, self.request, self.adjacency = graph, graph.request, graph.whole()
-        self.edges = self.adjacency.edges
+        self.graph, self.request, self.edges = graph, graph.request, graph.whole()
         kinds: dict[str, Any] = {"marks": Bytes, "edge": Words}
         kinds |= dict.fromkeys(("components", "index", "low", "stack", "path"), Numbers)
-        self._arrays = {name: Array(kind, graph.count, graph.memory) for name, kind in kinds.items()}
-        self._by_move = {name: Array(Words, graph.moves) for name in ("taken_in", "enabled_in", "enablers")}
-        self._arrays |= self._by_move | {"fairness": Array(Bytes, graph.moves)}
-        self.work = Work(**{name: array.start for name, array in self._arrays.items()})
+        self.work = Work(
+            **{name: Array(kind, graph.count, graph.memory) for name, kind in kinds.items()},
+            **{name: Array(Words, graph.moves) for name in _BY_MOVE},
+            fairness=Array(Bytes, graph.moves),
+        )
         claim = self.request.claim
         if claim.machine.fair or claim.machine.strongly_fair:
             actions = map(graph.action, range(graph.moves))
@@ -86,13 +88,12 @@ class Liveness:
     ) -> Run | None:
         graph, work, code = self.graph, self.work, _code()
         starts = graph.starts if goal.form == "eventually" else graph.count
-        sources = code.bound(cycles.seed)(
-            self.edges, work, cause.start if cause else _ALWAYS, effect.start, starts
-        )
+        causes = cause.start if cause else _ALWAYS
+        sources = code.bound(cycles.seed)(self.edges, work, causes, effect.start, starts)
         waiting = work.stack.read(sources)
         work.within, work.component, work.last_component = UNMET, 0, 0
-        for each in self._by_move.values():
-            each.clear()
+        for name in _BY_MOVE:
+            work.arrays[name].clear()
         code.bound(cycles.route)(self.edges, work, sources, cycles.NO_GOAL, 0)
         while code.bound(cycles.refine)(self.edges, work):
             self.request.budget.deadline.check()
@@ -101,7 +102,7 @@ class Liveness:
         if (end := code.bound(cycles.route)(self.edges, work, sources, cycles.TO_AN_END, 0)) < 0:
             return None
         first, middle = self._path_to(end)
-        cycle = self._fair_cycle(end) if self.adjacency.of(end) else []
+        cycle = self._fair_cycle(end) if self.edges.of(end) else []
         work.within, work.component = ANY, 0
         for start in range(graph.starts):
             work.stack[start] = start
@@ -144,9 +145,7 @@ class Liveness:
 
     def _starved_moves(self, cycle: list[int]) -> Iterator[int]:
         moves, states = self.edges.moves, {self.edges.targets[edge] for edge in cycle}
-        enabled = Counter(
-            move for state in states for move in {moves[edge] for edge in self.adjacency.of(state)}
-        )
+        enabled = Counter(move for state in states for move in {moves[edge] for edge in self.edges.of(state)})
         for move in sorted(enabled.keys() - {moves[edge] for edge in cycle}):
             fairness = self.work.fairness[move]
             if fairness == STRONG or (fairness == WEAK and enabled[move] == len(states)):

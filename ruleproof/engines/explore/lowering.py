@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 from ruleproof.logic import Domain, Op, Term, all_of, conjuncts, postorder
@@ -71,9 +72,8 @@ class Function:
         self._serials = itertools.count()
 
     def finish(self, head: str) -> None:
-        self.module.parts.append(
-            "\n".join([f"define {head} nounwind {{", "entry:", *self._slots, *self.lines, "}"])
-        )
+        lines = [f"define {head} nounwind {{", "entry:", *self._slots, *self.lines, "}"]
+        self.module.parts.append("\n".join(lines))
 
     def emit(self, instruction: str) -> str:
         name = f"%v{next(self._serials)}"
@@ -84,6 +84,15 @@ class Function:
         name = f"%v{next(self._serials)}"
         self._slots.append(f"{name} = alloca {kind}")
         return name
+
+    def cell(self, pointer: str, at: int | str, bits: int = WORD) -> str:
+        return self.emit(f"getelementptr i{bits}, ptr {pointer}, i64 {at}")
+
+    def load(self, pointer: str, bits: int = WORD) -> str:
+        return self.emit(f"load i{bits}, ptr {pointer}")
+
+    def store(self, pointer: str, value: int | str, bits: int = WORD) -> None:
+        self.lines.append(f"store i{bits} {value}, ptr {pointer}")
 
     def label(self) -> str:
         return f"b{next(self._serials)}"
@@ -117,14 +126,14 @@ class Function:
         self.known = outer
 
     @contextmanager
-    def counting(self, count: int, done: str) -> Iterator[tuple[str, str]]:
-        """Emit a loop over 0 … count - 1, and yield its index and the label of the next iteration."""
+    def counting(self, stop: int | str, done: str, first: str = "0") -> Iterator[tuple[str, str]]:
+        """Emit a loop over `range(first, stop)`, and yield its index and the label of the next iteration."""
         counter, head = self.slot("i64"), self.label()
-        self.lines.append(f"store i64 0, ptr {counter}")
+        self.store(counter, first)
         self.fall_into(head)
-        index = self.emit(f"load i64, ptr {counter}")
-        self.unless(self.emit(f"icmp slt i64 {index}, {count}"), done)
-        self.lines.append(f"store i64 {self.emit(f'add i64 {index}, 1')}, ptr {counter}")
+        index = self.load(counter)
+        self.unless(self.emit(f"icmp slt i64 {index}, {stop}"), done)
+        self.store(counter, self.emit(f"add nsw i64 {index}, 1"))
         with self.region():
             yield index, head
         self.jump(head)
@@ -165,24 +174,20 @@ class Function:
             case Op.AND:
                 return self._fold("and i1", [self.known[arg] for arg in args])
             case Op.AT_MOST | Op.EQUAL:
-                return self.emit(
-                    f"icmp {'eq' if term.op is Op.EQUAL else 'sle'} {self.typed(args[0])}, {term.data}"
-                )
+                relation = "eq" if term.op is Op.EQUAL else "sle"
+                return self.emit(f"icmp {relation} {self.typed(args[0])}, {term.data}")
             case Op.ITE:
-                return self._pick(
-                    self.known[args[0]], self.at(args[1], width), self.at(args[2], width), width
-                )
+                yes, no = (self.at(each, width) for each in args[1:])
+                return self._pick(self.known[args[0]], yes, no, width)
             case Op.SELECT:
                 return self._select(term, width)
             case Op.LINEAR:
-                parts = [self.at(arg, width) for arg in args]
+                offset, factors = term.data
                 scaled = [
-                    p if f == 1 else self.emit(f"mul i{width} {p}, {literal(f, width)}")
-                    for f, p in zip(term.data[1], parts, strict=True)
+                    part if factor == 1 else self.emit(f"mul i{width} {part}, {literal(factor, width)}")
+                    for factor, part in zip(factors, [self.at(arg, width) for arg in args], strict=True)
                 ]
-                return self._fold(
-                    f"add i{width}", scaled + [literal(term.data[0], width)] * bool(term.data[0])
-                )
+                return self._fold(f"add i{width}", scaled + [literal(offset, width)] * bool(offset))
             case Op.MULTIPLY | Op.BITWISE:
                 name = {None: "mul", "&": "and", "|": "or", "^": "xor"}[term.data]
                 return self._fold(f"{name} i{width}", [self.at(arg, width) for arg in args])
@@ -197,10 +202,7 @@ class Function:
         return self._loop(term, width)
 
     def _fold(self, instruction: str, operands: Sequence[str]) -> str:
-        result = operands[0]
-        for operand in operands[1:]:
-            result = self.emit(f"{instruction} {result}, {operand}")
-        return result
+        return reduce(lambda a, b: self.emit(f"{instruction} {a}, {b}"), operands)
 
     def _pick(self, condition: str, yes: str, no: str, width: int) -> str:
         return self.emit(f"select i1 {condition}, i{width} {yes}, i{width} {no}")
@@ -231,12 +233,13 @@ class Function:
         at = self.resized(at, index_width, WORD)
         table, bits, is_word = self._table(entries)
         if is_word:
-            shifted = self.emit(f"lshr i64 {table}, {self.emit(f'mul i64 {at}, {bits}')}")
-            return self.resized(
-                self.emit(f"and i64 {shifted}, {literal((1 << bits) - 1, WORD)}"), WORD, width
-            )
-        address = self.emit(f"getelementptr i{bits}, ptr {table}, i64 {at}")
-        return self.resized(self.emit(f"load i{bits}, ptr {address}"), bits, width)
+            return self.bit_field(table, self.emit(f"mul i64 {at}, {bits}"), bits, width)
+        return self.resized(self.load(self.cell(table, at, bits), bits), bits, width)
+
+    def bit_field(self, word: str, start: int | str, bits: int, width: int) -> str:
+        shifted = self.emit(f"lshr i64 {word}, {start}")
+        field = self.emit(f"and i64 {shifted}, {literal((1 << bits) - 1, WORD)}")
+        return self.resized(field, WORD, width, is_signed=False)
 
     def prepare(self, term: Term, varying: Container[Term]) -> None:
         """Compute the arguments of `term` that do not vary, and lay out its table if that does not."""
@@ -252,10 +255,8 @@ class Function:
         bits = int(hull.high).bit_length()
         if hull.low >= 0 and bits * len(entries) <= WORD:
             return self._packed(entries, bits), bits, True
-        cell = next(
-            (each for each in (8, 16, 32) if signed_width(hull) <= each),
-            -(-signed_width(hull) // WORD) * WORD,
-        )
+        needed = signed_width(hull)
+        cell = next((each for each in (8, 16, 32) if needed <= each), needed + -needed % WORD)
         return self._array(entries, cell), cell, False
 
     def _packed(self, entries: tuple[Term, ...], bits: int) -> str:
@@ -275,31 +276,27 @@ class Function:
         if (entries, cell) not in self.known:
             array = self.known[entries, cell] = self.slot(f"[{len(entries)} x i{cell}]")
             for at, each in enumerate(entries):
-                operand = self.at(each, cell)
-                address = self.emit(f"getelementptr i{cell}, ptr {array}, i64 {at}")
-                self.lines.append(f"store i{cell} {operand}, ptr {address}")
+                self.store(self.cell(array, at, cell), self.at(each, cell), cell)
         return self.known[entries, cell]
 
     def _call(self, routine: Routine, first: list[str], args: Sequence[Term]) -> str:
         widths = [width_of(each) for each in routine.parameters[len(first) :]]
         operands = [f"i{width} {self.at(arg, width)}" for arg, width in zip(args, widths, strict=True)]
-        return self.emit(
-            f"call {result_type(routine)} {self.module.routine(routine)}({', '.join(first + operands)})"
-        )
+        callee = f"{result_type(routine)} {self.module.routine(routine)}"
+        return self.emit(f"call {callee}({', '.join(first + operands)})")
 
     def _loop(self, term: Term, width: int) -> str:
         routine, count = term.data
         result, done = self.slot(f"i{width}"), self.label()
-        self.lines.append(f"store i{width} {count if term.op is Op.FIRST else 0}, ptr {result}")
+        self.store(result, count if term.op is Op.FIRST else 0, width)
         with self.counting(count, done) as (index, following):
             outputs = self._call(routine, [f"i64 {index}"], term.args)
             each = self.emit(f"extractvalue {result_type(routine)} {outputs}, 0")
             if term.op is Op.FIRST:
                 self.unless(each, following)
-                self.lines.append(f"store i64 {index}, ptr {result}")
+                self.store(result, index)
                 self.unless("false", done)
             else:
                 summand = self.resized(each, width_of(routine.outputs[0]), width)
-                total = self.emit(f"add i{width} {self.emit(f'load i{width}, ptr {result}')}, {summand}")
-                self.lines.append(f"store i{width} {total}, ptr {result}")
-        return self.emit(f"load i{width}, ptr {result}")
+                self.store(result, self.emit(f"add i{width} {self.load(result, width)}, {summand}"), width)
+        return self.load(result, width)

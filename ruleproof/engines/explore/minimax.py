@@ -7,10 +7,9 @@ from functools import cache
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.kernels import minimax
-from ruleproof.engines.explore.kernels.dialect import Signed, Words
+from ruleproof.engines.explore.kernels.memory import Array, Signed, Words
 from ruleproof.engines.explore.kernels.minimax import LIMB_BITS, Bounds
 from ruleproof.engines.explore.kernels.translation import translated
-from ruleproof.engines.explore.memory import Array
 from ruleproof.language.games import Action
 
 
@@ -24,15 +23,14 @@ def minimax_value(graph: Graph, maximizes: Array[Signed], payoffs: Array[Signed]
 
     `payoffs` holds `-UNREACHED` for each state that is not final, and is overwritten.
     """
-    highs = Array(Signed, graph.count, graph.memory)
-    bounds = Bounds(maximizes=maximizes.start, low=payoffs.start, high=highs.start)
+    bounds = Bounds(maximizes=maximizes, low=payoffs, high=Array(Signed, graph.count, graph.memory))
     _code().bound(minimax.begin)(bounds, graph.count)
     ranges, changes = graph.ranges()[::-1], 1
     while ranges and changes:
         unsettled, changes = [], 0
         for states, part in zip(ranges, graph.parts(ranges), strict=True):
             graph.request.budget.deadline.check()
-            changes += _code().bound(minimax.sweep)(part.edges, bounds)
+            changes += _code().bound(minimax.sweep)(part, bounds)
             if bounds.unsettled:
                 unsettled.append(states)
         ranges = unsettled
@@ -40,12 +38,9 @@ def minimax_value(graph: Graph, maximizes: Array[Signed], payoffs: Array[Signed]
     def value(state: int) -> int:
         return sorted((bounds.low[state], 0, bounds.high[state]))[1]
 
-    return value(0), [
-        graph.action(part.edges.moves[edge])
-        for part in graph.parts([range(1)])
-        for edge in part.of(0)
-        if value(part.edges.targets[edge]) == value(0)
-    ]
+    [first] = graph.parts([range(1)])
+    best = (edge for edge in first.of(0) if value(first.targets[edge]) == value(0))
+    return value(0), [graph.action(first.moves[edge]) for edge in best]
 
 
 def count_paths(graph: Graph, length: int) -> int:
@@ -62,6 +57,6 @@ def count_paths(graph: Graph, length: int) -> int:
         ]
         for part in graph.parts(ranges):
             graph.request.budget.deadline.check()
-            spread(part.edges, paths.start, longer.start, limbs, total.start)
+            spread(part, paths.start, longer.start, limbs, total.start)
         paths, longer = longer, paths
     return sum(total.start[at] << LIMB_BITS * at for at in range(limbs))

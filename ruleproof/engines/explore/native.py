@@ -35,9 +35,8 @@ class NativeSearch:
         self._max_states = min(max_states, MOST_STATES)
         self._max_depth = UNLIMITED if request.max_depth is None else min(request.max_depth, UNLIMITED)
         self._alerts = list(self.machine.alerts)
-        self._armed = [
-            isinstance(each.cause, UnmodelledPath) or each.cause in request.goals for each in self._alerts
-        ]
+        causes = (each.cause for each in self._alerts)
+        self._armed = [isinstance(each, UnmodelledPath) or each in request.goals for each in causes]
         self.starts: dict[bytes, object] = {}
         for state in request.initials:
             if (row := self.machine.system.row_of(state)) is None:
@@ -75,10 +74,8 @@ class NativeSearch:
 
     def _record_progress(self) -> Progress:
         progress = self.states.progress()
-        self.results.states, self.results.depth = (
-            progress.states,
-            max(0, progress.depth + progress.has_deeper),
-        )
+        self.results.states = progress.states
+        self.results.depth = max(0, progress.depth + progress.has_deeper)
         self.request.report(progress.states)
         return progress
 

@@ -33,9 +33,7 @@ class Packing:
 
     def pack(self, row: Sequence[int]) -> list[int]:
         pairs = zip(self.fields.items(), row, strict=True)
-        whole = OCCUPIED + sum(
-            value - variable.domain.low << field.start for (variable, field), value in pairs
-        )
+        whole = OCCUPIED + sum(value - term.domain.low << field.start for (term, field), value in pairs)
         return [whole >> WORD * at & (1 << WORD) - 1 for at in range(self.words)]
 
     def unpack(self, state: bytes) -> dict[Term, int]:
@@ -52,27 +50,16 @@ class StateFunction(Function):
     def __init__(self, module: Module, packing: Packing) -> None:
         super().__init__(module)
         self.packing = packing
-        self._words = [self.emit(f"load i64, ptr {self.cell('%state', at)}") for at in range(packing.words)]
-
-    def cell(self, pointer: str, at: int | str) -> str:
-        return self.emit(f"getelementptr i64, ptr {pointer}, i64 {at}")
+        self._words = [self.load(self.cell("%state", at)) for at in range(packing.words)]
 
     def variable(self, term: Term) -> str:
         start, bits = self.packing.fields[term]
         width, first = width_of(term), start // WORD
         if bits <= WORD:
-            shifted = self.emit(f"lshr i64 {self._words[first]}, {start % WORD}")
-            raw = self.emit(f"and i64 {shifted}, {literal((1 << bits) - 1, WORD)}")
-            raw = self.resized(raw, WORD, width, is_signed=False)
+            raw = self.bit_field(self._words[first], start % WORD, bits, width)
         else:
-            words = [
-                self.resized(word, WORD, width, is_signed=False)
-                for word in self._words[first : first + bits // WORD]
-            ]
-            raw = self._fold(
-                f"or i{width}",
-                [self.emit(f"shl i{width} {word}, {WORD * at}") for at, word in enumerate(words)],
-            )
+            wide = self.emit(f"load i{bits}, ptr {self.cell('%state', first)}, align 8")
+            raw = self.resized(wide, bits, width, is_signed=False)
         return self.emit(f"add i{width} {raw}, {term.domain.low}") if term.domain.low else raw
 
     def write_state(self, successor: Sequence[Term], target: str) -> None:
@@ -83,17 +70,13 @@ class StateFunction(Function):
             if new is variable:
                 continue
             width = max(WORD, bits)
-            raw = self.emit(f"sub i{width} {self.at(new, width)}, {literal(variable.domain.low, width)}")
+            low = literal(variable.domain.low, width)
+            word = raw = self.emit(f"sub i{width} {self.at(new, width)}, {low}")
             for at in range(width // WORD):
-                word = (
-                    raw
-                    if width == WORD
-                    else self.resized(self.emit(f"lshr i{width} {raw}, {WORD * at}"), width, WORD)
-                )
+                if width > WORD:
+                    word = self.resized(self.emit(f"lshr i{width} {raw}, {WORD * at}"), width, WORD)
                 changed[start // WORD + at] |= (1 << min(bits, WORD)) - 1 << start % WORD
                 pieces[start // WORD + at].append(self.emit(f"shl i64 {word}, {start % WORD}"))
         for at, old in enumerate(self._words):
-            word = self._fold(
-                "or i64", [self.emit(f"and i64 {old}, {literal(~changed[at], WORD)}"), *pieces[at]]
-            )
-            self.lines.append(f"store i64 {word}, ptr {self.cell(target, at)}")
+            kept = self.emit(f"and i64 {old}, {literal(~changed[at], WORD)}")
+            self.store(self.cell(target, at), self._fold("or i64", [kept, *pieces[at]]))

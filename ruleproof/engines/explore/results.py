@@ -53,11 +53,9 @@ class Results:
         self.reached.setdefault(goal, set()).add(position)
         space = self.request.space(goal)
         if len(self.reached[goal]) == space.count:
-            run = trace()
-            steps = f"reached in {len(run.actions)} steps"
-            self.findings[goal] = Finding(
-                Verdict.BOUNDED if space.cuts else Verdict.PROVED, "; ".join([steps, *space.cuts]), run=run
-            )
+            run, verdict = trace(), Verdict.BOUNDED if space.cuts else Verdict.PROVED
+            reason = "; ".join([f"reached in {len(run.actions)} steps", *space.cuts])
+            self.findings[goal] = Finding(verdict, reason, run=run)
             self._settle(is_failure=False)
 
     def _settle(self, is_failure: bool) -> None:
@@ -73,10 +71,8 @@ class Results:
         self._end(Ending.EXHAUSTED, self.request.why_exhausted(error, self.states))
 
     def cut(self, max_states: int) -> None:
-        if self.states >= max_states:
-            self._end(Ending.CUT, f"the first {self.states:,} states")
-        else:
-            self._end(Ending.CUT, f"up to depth {self.request.max_depth}")
+        is_full, depth = self.states >= max_states, self.request.max_depth
+        self._end(Ending.CUT, f"the first {self.states:,} states" if is_full else f"up to depth {depth}")
 
     @property
     def is_stopped(self) -> bool:

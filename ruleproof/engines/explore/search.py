@@ -112,16 +112,14 @@ def _decide_liveness(done: Searched) -> None:
 
 
 def _diagram(graph: Graph) -> Diagram:
-    claim, adjacency = graph.request.claim, graph.whole()
+    claim, edges = graph.request.claim, graph.whole()
 
     def label(move: int) -> str:
         action = graph.action(move)
         return f"{claim.operation_of(action).name}({', '.join(map(write, action.arguments))})"
 
-    edges = ((state, edge) for state in range(graph.count) for edge in adjacency.of(state))
-    arrows = (
-        (state, label(adjacency.edges.moves[edge]), adjacency.edges.targets[edge]) for state, edge in edges
-    )
+    pairs = ((state, edge) for state in range(graph.count) for edge in edges.of(state))
+    arrows = ((state, label(edges.moves[edge]), edges.targets[edge]) for state, edge in pairs)
     return Diagram(
         tuple(write(graph.state(number)) for number in range(graph.count)),
         graph.starts,
@@ -151,11 +149,9 @@ def _natively(request: Request) -> NativeSearch | UnmodelledPath:
             return UnmodelledPath("the code nests too deeply to be compiled", request.claim.place)
         except UnmodelledReached as reached:
             path = reached.path
-        if path is OUTGROWN:
-            if (wider := next(capacities, None)) is None:
-                return path
+        if path is OUTGROWN and (wider := next(capacities, None)):
             limits = replace(limits, length=wider[0], bits=wider[1])
-        elif not path.is_limit:
+        elif path is OUTGROWN or not path.is_limit:
             return path
         elif limits.unrolling < _MOST_UNROLLING:
             limits = replace(limits, unrolling=4 * limits.unrolling)

@@ -11,19 +11,10 @@ from typing import Any, NamedTuple
 
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.kernels import edges, frontier
-from ruleproof.engines.explore.kernels.dialect import Numbers, Words
-from ruleproof.engines.explore.kernels.frontier import (
-    CANCELLED,
-    MOST_SLICES,
-    TALLY,
-    TICKET,
-    USED,
-    Search,
-    Workspace,
-)
+from ruleproof.engines.explore.kernels.frontier import CANCELLED, MOST_SLICES, USED, Search, Workspace
+from ruleproof.engines.explore.kernels.memory import Array, MemoryLimit, Numbers, Words
 from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
-from ruleproof.engines.explore.memory import Array, MemoryLimit
 from ruleproof.engines.resources import Resources
 
 MOST_STATES = 2**32 - 2
@@ -82,18 +73,16 @@ def kernels_for(words: int, needs_graph: bool) -> Future[NativeCode]:
     return future
 
 
-class _Thread:
-    def __init__(self, program: Program, entries: int) -> None:
-        width = program.words + 1
-        self.arrays: dict[str, Array[Any]] = {
-            "order": Array(Numbers, 0),
-            "signals": Array(Words, ENDS + program.operations + program.alerts),
-            "successors": Array(Words, (program.successors + edges.BATCH) * width),
-            "pending": Array(Words, (entries + 1) * width),
-            "recent": Array(Words, frontier.RECENT * program.words),
-            "places": Array(Words, SHARDS),
-        }
-        self.workspace = Workspace(**{name: array.start for name, array in self.arrays.items()})
+def _workspace(program: Program, entries: int) -> Workspace:
+    width = program.words + 1
+    return Workspace(
+        order=Array(Numbers, 0),
+        signals=Array(Words, ENDS + program.operations + program.alerts),
+        successors=Array(Words, (program.successors + edges.BATCH) * width),
+        pending=Array(Words, (entries + 1) * width),
+        recent=Array(Words, frontier.RECENT * program.words),
+        places=Array(Words, SHARDS),
+    )
 
 
 class Store:
@@ -107,14 +96,12 @@ class Store:
         size = max(1, min(_LARGEST_SLICE, _WORDS_PER_SLICE // worst))
         arena_bytes = min(_MOST_ARENA, resources.memory // 4)
         self._most_slices = max(1, min(MOST_SLICES, arena_bytes // (8 * size * worst)))
-        self._threads = [
-            _Thread(program, size * program.successors) for _ in range(min(resources.threads, MOST_SLICES))
-        ]
-        self.pool = ThreadPoolExecutor(len(self._threads))
-        self.workspaces = [thread.workspace for thread in self._threads]
+        threads = min(resources.threads, MOST_SLICES)
+        self.pool = ThreadPoolExecutor(threads)
+        self.workspaces = [_workspace(program, size * program.successors) for _ in range(threads)]
         for workspace in self.workspaces:
             workspace.signals[CODE] = self.machine.address("expand")
-        self._arrays: dict[str, Array[Any]] = {
+        arrays: dict[str, Array[Any]] = {
             "queue": Array(Words, 0, self.memory),
             "parents": Array(Numbers, 0, self.memory),
             "table": self._table(_FIRST_BITS),
@@ -123,21 +110,16 @@ class Store:
             "bounds": Array(Words, MOST_SLICES * (SHARDS + 1)),
             "kept": Array(Words, SHARDS * MOST_SLICES),
             "places": Array(Words, MOST_SLICES),
-            "reports": Array(Words, MOST_SLICES * (TALLY + program.operations + 8)),
+            "reports": Array(Words, MOST_SLICES * (frontier.TALLY + program.operations + 8)),
             "tally": Array(Words, program.operations),
             "shared": Array(Words, CANCELLED + 1),
         }
-        self.search = Search(bits=_FIRST_BITS, operations=program.operations, stride=1, slice_size=size)
-        self.search.depth, self.search.max_depth = -1, max_depth
-        self._update_pointers()
+        self.search = Search(**arrays, bits=_FIRST_BITS, operations=program.operations, slice_size=size)
+        self.search.stride, self.search.depth, self.search.max_depth = 1, -1, max_depth
         self._timer: threading.Timer | None = None
 
     def _table(self, bits: int) -> Array[Words]:
         return Array(Words, self.program.words * SHARDS << bits, self.memory, self._share)
-
-    def _update_pointers(self) -> None:
-        for name, array in self._arrays.items():
-            setattr(self.search, name, array.start)
 
     def stop_after(self, seconds: float) -> None:
         """Cancel the search after so many seconds, even in the middle of a round."""
@@ -155,39 +137,37 @@ class Store:
         self.pool.shutdown()
 
     def arm(self, armed: Sequence[bool]) -> None:
-        for thread in self._threads:
+        for workspace in self.workspaces:
             for at, is_armed in enumerate(armed, ENDS + self.program.operations):
-                thread.workspace.signals[at] = is_armed
+                workspace.signals[at] = is_armed
 
     def _run_on_threads(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
         """Run a kernel on at most `most` threads. Without arguments, each gets its own workspace."""
-        self.search.shared[TICKET], run = 0, self.code.bound(kernel)
-        calls = [
-            (self.search, *(arguments or [thread.workspace])) for thread in self._threads[: max(1, most)]
-        ]
+        self.search.shared[frontier.TICKET], run = 0, self.code.bound(kernel)
+        calls = [(self.search, *(arguments or [each])) for each in self.workspaces[: max(1, most)]]
         others = [self.pool.submit(run, *call) for call in calls[1:]]
         run(*calls[0])
         for other in others:
             other.result()
 
-    def begin(self, starts: Sequence[bytes]) -> None:
+    def begin(self, starts: Sequence[bytes], shards: range | None = None) -> None:
         self.offer(b"".join(state + bytes(8) for state in starts))
+        if shards is not None:
+            self.offer(self.entries(shards))
         self.absorb(MOST_STATES)
         self.descend()
 
     def offer(self, entries: bytes) -> None:
         """Start a round from these entries, as if `generate` had made them."""
         (pending := Array(Words, len(entries) // 8)).start.write(entries)
-        self._arrays["arena"].grow(len(entries) // 8)
-        self._update_pointers()
+        self.search.grow("arena", len(entries) // 8)
         search, width = self.search, self.program.words + 1
         count = len(entries) // 8 // width
         size = max(_LARGEST_SLICE, -(-count // MOST_SLICES))
         search.shared[USED], search.slices = 0, -(-count // size)
+        workspace = Workspace(places=self.workspaces[0].places)
         for job in range(search.slices):
-            workspace = Workspace(
-                pending=pending.start + job * size * width, places=self.workspaces[0].places
-            )
+            workspace.pending = pending.start + job * size * width
             self.code.bound(frontier.sort_into_buckets)(search, workspace, job, min(size, count - job * size))
 
     def entries(self, shards: range) -> bytes:
@@ -203,10 +183,8 @@ class Store:
         """Expand a bounded number of states, and give the alert if one is raised."""
         search = self.search
         search.max_states = max_states
-        if (
-            self.code.bound(frontier.expand_serially)(search, self.workspaces[0])
-            or search.head == search.count
-        ):
+        is_paused = self.code.bound(frontier.expand_serially)(search, self.workspaces[0])
+        if is_paused or search.head == search.count:
             return None
         raised = self.generate()
         self.absorb(max_states)
@@ -218,8 +196,8 @@ class Store:
         search.shared[USED] = 0
         self._run_on_threads(frontier.generate, most=search.slices)
         report = Words(self.code.bound(frontier.close)(search))
-        for thread in self._threads if report else ():  # Their caches hold states that were dropped.
-            thread.arrays["recent"].clear()
+        for workspace in self.workspaces if report else ():  # Their caches hold dropped states.
+            workspace.arrays["recent"].clear()
         if not report or report[ALERT] < 0:
             return None
         return Raised(report[ALERT], search.head * search.stride + search.rank, report[MOVE])
@@ -229,9 +207,8 @@ class Store:
         search.max_states = max_states
         if search.count < max_states and search.depth < search.max_depth:
             self._grow(min(max_states, search.count + search.shared[USED]))
-        for thread in self._threads:
-            thread.arrays["order"].grow(search.shared[USED])
-            thread.workspace.order = thread.arrays["order"].start
+        for workspace in self.workspaces:
+            workspace.grow("order", search.shared[USED])
         self._run_on_threads(frontier.insert, most=search.slices)
         self.code.bound(frontier.reserve)(search)
         self._run_on_threads(frontier.commit, most=search.slices)
@@ -240,19 +217,15 @@ class Store:
         search = self.search
         if count + frontier.NARROW > search.capacity:
             capacity = count + count // 8 + 32 * frontier.NARROW
-            try:
-                self._arrays["queue"].grow(capacity * self.program.words)
-                self._arrays["parents"].grow(capacity)
-            finally:
-                self._update_pointers()
+            search.grow("queue", capacity * self.program.words)
+            search.grow("parents", capacity)
             search.capacity = capacity
         load, bits = self.code.bound(frontier.worst_load)(search), search.bits
         while load > frontier.most_load(bits):
             bits += 1 if bits >= _BITS_OF_A_LARGE_SHARD - 2 else 2
         if bits > search.bits:
-            old, old_bits = self._arrays["table"], search.bits
-            self._arrays["table"], search.bits = self._table(bits), bits
-            self._update_pointers()
+            old, old_bits, new = search.arrays["table"], search.bits, self._table(bits)
+            search.arrays["table"], search.table, search.bits = new, new.start, bits
             self._run_on_threads(frontier.rehash, old.start, old_bits)
 
     def progress(self) -> Progress:

@@ -44,9 +44,7 @@ def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]
             ranges = Obligations(claim, Limits(), Budget(deadline, _STEPS_FOR_NARROWING)).integer_ranges()
         except (Refusal, OutOfBudget, RecursionError):
             return types
-        types.update(
-            {name: Integer(domain) for name, domain in ranges.items() if isinstance(types[name], Integer)}
-        )
+        types |= {name: Integer(each) for name, each in ranges.items() if isinstance(types[name], Integer)}
     return types
 
 
@@ -76,19 +74,17 @@ class _Trial:
     def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
         self.claim, self.deadline = claim, deadline
         self.passes = 0
-        self._has_invariants = any(
-            isinstance(p, Record) and p.invariants for t in types.values() for p in t.walk()
-        )
+        parts = (part for each in types.values() for part in each.walk())
+        self._has_invariants = any(isinstance(part, Record) and part.invariants for part in parts)
         self.failing: dict[str, Any] | None = None
         self.picks: tuple[str, ...] = ()
         listed = {name: listed_values(each) or () for name, each in types.items() if each.is_scalar}
-        self._retried = next(
-            ((n, v) for n, v in reversed(listed.items()) if 1 < len(v) <= _MOST_RETRIED), None
-        )
+        small = [(name, values) for name, values in listed.items() if 1 < len(values) <= _MOST_RETRIED]
+        self._retried = small[-1] if small else ("", ())
 
     def _admitted(self, arguments: dict[str, Any], start: int) -> dict[str, Any] | None:
         """If the preconditions reject the draw, try the other values of one small parameter."""
-        name, values = self._retried or ("", ())
+        name, values = self._retried
         others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
         for candidate in (arguments, *others):
             try:

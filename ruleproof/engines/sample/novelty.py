@@ -6,6 +6,8 @@ that, moves that it has not made from here. This depends on the run alone, so th
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
@@ -41,15 +43,9 @@ class Novelty:
     def _preferred(self, state: Any, choices: Choices) -> Choices:
         self._has_circled |= state in self._seen
         self._seen.add(state)
-        unmade = [
-            (step, [row for row in rows if (state, step, row) not in self._made]) for step, rows in choices
-        ]
-        unseen: Choices = []
-        if self._has_circled and sum(len(rows) for _, rows in unmade) <= _MOST_LOOKED_AHEAD:
-            unseen = [
-                (step, [row for row in rows if self._is_new(state, step, row)]) for step, rows in unmade
-            ]
-        return _nonempty(unseen) or _nonempty(unmade) or choices
+        unmade = _only(choices, lambda step, row: (state, step, row) not in self._made)
+        looks_ahead = self._has_circled and sum(len(rows) for _, rows in unmade) <= _MOST_LOOKED_AHEAD
+        return (_only(unmade, partial(self._is_new, state)) if looks_ahead else []) or unmade or choices
 
     def _is_new(self, state: Any, step: Goal, row: Row) -> bool:
         assert isinstance(step.subject, Operation)
@@ -61,5 +57,5 @@ class Novelty:
         return self._successors[state, step, row] not in self._seen
 
 
-def _nonempty(choices: Choices) -> Choices:
-    return [(step, rows) for step, rows in choices if rows]
+def _only(choices: Choices, test: Callable[[Goal, Row], bool]) -> Choices:
+    return [(step, kept) for step, rows in choices if (kept := [row for row in rows if test(step, row)])]

@@ -185,9 +185,8 @@ class MachineTest(RuleBasedStateMachine):
             for goal in self._goals("deadlock"):
                 with self._checking(goal):
                     if not accepts(self.claim, goal, self.state):
-                        raise AssertionError(
-                            f"nothing is enabled, and the state is not final: {brief(self.state)}"
-                        )
+                        state = brief(self.state)
+                        raise AssertionError(f"nothing is enabled, and the state is not final: {state}")
 
     def _check_invariants(self) -> None:
         for goal in self._goals("always"):
@@ -222,7 +221,7 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
     except Refusal as refusal:
         raise RuleproofError(str(refusal)) from None
     test.TestCase.settings = hypothesis.settings(
-        stateful_step_count=run_length(claim, test.tally.deadline),
+        stateful_step_count=run_length(claim, Deadline()),
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
         phases=[phase for phase in hypothesis.Phase if phase is not hypothesis.Phase.explain],
@@ -241,7 +240,7 @@ def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: 
     try:
         test = _build(claim, tally)
         tally.most_moves = steps / (_DRAW_COST + move_cost(claim))
-        settings = quiet_settings(runs, stateful_step_count=run_length(claim, test.tally.deadline))
+        settings = quiet_settings(runs, stateful_step_count=run_length(claim, tally.deadline))
         run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)

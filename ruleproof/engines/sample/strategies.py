@@ -11,19 +11,8 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
-from ruleproof.declarations.types.model import (
-    Bool,
-    Collection,
-    Integer,
-    OneOf,
-    Opaque,
-    Product,
-    Record,
-    Refined,
-    Text,
-    Type,
-    Union,
-)
+from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
@@ -51,20 +40,20 @@ class Strategies:
 
     def _make(self, described: Type) -> Strategy:
         match described:
-            case Bool():
+            case types.Bool():
                 return st.booleans()
-            case Integer(domain):
+            case types.Integer(domain):
                 low, high = _finite(domain.low), _finite(domain.high)
                 return st.nothing() if domain.is_empty else st.integers(low, high)
-            case Text(name):
+            case types.Text(name):
                 return st.text() if name == "str" else st.sampled_from(["t1", "t2", "t3", "t4"])
-            case OneOf(values):
+            case types.OneOf(values):
                 return st.sampled_from(values)
-            case Union(options):
+            case types.Union(options):
                 return st.one_of([self.of(option) for option in options])
-            case Product(items):
+            case types.Product(items):
                 return st.tuples(*map(self.of, items))
-            case Refined(base, predicate):
+            case types.Refined(base, predicate):
                 return self.of(base).filter(predicate)
             case Record():
                 return self._record(described)
@@ -85,18 +74,17 @@ class Strategies:
         return _among(self._reachable[record.cls], record) | valid if record.cls in self._reachable else valid
 
     def _collection(self, collection: Collection) -> Strategy:
+        element = collection.element
         sizes: Any = {"min_size": collection.length.low, "max_size": _finite(collection.length.high)}
         if collection.value is None:
             make = st.lists if collection.is_sequence else st.frozensets
-            return make(self.of(collection.element), **sizes).map(collection.kind)
+            return make(self.of(element), **sizes).map(collection.kind)
         if not collection.is_total:
-            entries = st.dictionaries(self.of(collection.element), self.of(collection.value), **sizes)
+            entries = st.dictionaries(self.of(element), self.of(collection.value), **sizes)
             return entries.map(collection.kind)
-        keys = enumeration.listed_values(collection.element)
+        keys = enumeration.listed_values(element)
         if keys is None:
-            raise Refusal(
-                f"a total map needs a key type whose values can be listed, not {collection.element}"
-            )
+            raise Refusal(f"a total map needs a key type whose values can be listed, not {element}")
         return st.fixed_dictionaries(dict.fromkeys(keys, self.of(collection.value))).map(collection.kind)
 
     def _opaque(self, opaque: Opaque) -> Strategy:

@@ -7,8 +7,8 @@ strongly fair move, the states that enable it are dropped and the rest is examin
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Block, Bytes, Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.edges import NOWHERE, Edges
+from ruleproof.engines.explore.kernels.memory import Bytes, Numbers, Signed, Struct, Words
 
 WEAK, STRONG = 1, 2
 ANY, UNMET, CANDIDATE, FAIR, SEEN = 1, 2, 4, 8, 16
@@ -17,7 +17,7 @@ ANY, UNMET, CANDIDATE, FAIR, SEEN = 1, 2, 4, 8, 16
 TO_AN_END, TO_A_STATE, INTO_A_STATE, TO_A_MOVE, NO_GOAL = range(5)
 
 
-class Work(Block):
+class Work(Struct):
     marks: Bytes
     fairness: Bytes
     """This array and the next three are indexed by move, and the others by state."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Signed, Words, call, prefetch
 from ruleproof.engines.explore.kernels.frontier import Search, Workspace
+from ruleproof.engines.explore.kernels.intrinsics import call, prefetch
+from ruleproof.engines.explore.kernels.memory import Numbers, Signed, Struct, Words
 from ruleproof.engines.explore.kernels.states import WORDS, expand, find, hashed, home
 
 NOWHERE = 0xFFFFFFFF
@@ -13,7 +14,7 @@ BATCH = 256
 _AHEAD = 16
 
 
-class Edges(Block):
+class Edges(Struct):
     """The edges that leave the states from `first` up to `end`, in compressed sparse rows."""
 
     first: int
@@ -22,6 +23,9 @@ class Edges(Block):
     """The edges of state `first + n` are those from `starts[n]` up to `starts[n + 1]`."""
     targets: Numbers
     moves: Numbers
+
+    def of(self, state: int) -> range:
+        return range(self.starts[state - self.first], self.starts[state - self.first + 1])
 
 
 def number_states(search: Search, numbers: Numbers) -> None:

@@ -14,7 +14,8 @@ A level of a few states is not worth a round, and `expand_serially` takes it sta
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Block, Numbers, Words, fetch_add, is_set, prefetch
+from ruleproof.engines.explore.kernels.intrinsics import fetch_add, is_set, prefetch
+from ruleproof.engines.explore.kernels.memory import Numbers, Struct, Words
 from ruleproof.engines.explore.kernels.states import (
     ALERT,
     ENDS,
@@ -42,7 +43,7 @@ TICKET, USED, CANCELLED = 0, 8, 16
 """These are the cells of `shared`. They lie a cache line apart, because all threads use them."""
 
 
-class Search(Block):
+class Search(Struct):
     queue: Words
     parents: Numbers
     count: int
@@ -75,7 +76,7 @@ class Search(Block):
     shared: Words
 
 
-class Workspace(Block):
+class Workspace(Struct):
     signals: Words
     successors: Words
     pending: Words
@@ -111,9 +112,8 @@ def expand_serially(search: Search, workspace: Workspace) -> int:
         if size < 0 or search.count + size > search.capacity:
             return 0
         for at in range(size):
-            if search.loads[shard_of(hashed(workspace.successors + at * (WORDS + 1)))] + size > most_load(
-                search.bits
-            ):
+            shard = shard_of(hashed(workspace.successors + at * (WORDS + 1)))
+            if search.loads[shard] + size > most_load(search.bits):
                 return 0
         for at in range(size):
             _add(search, workspace.successors + at * (WORDS + 1))
@@ -194,11 +194,6 @@ def sort_into_buckets(search: Search, workspace: Workspace, job: int, count: int
         places[shard] += 1
 
 
-def _copy_entry(target: Words, source: Words) -> None:
-    copy(target, source)
-    target[WORDS] = source[WORDS]
-
-
 def close(search: Search) -> int:
     """Ends the round with the first slice that stopped early. Gives that slice's report, or 0."""
     for job in range(search.slices):
@@ -239,10 +234,9 @@ def _insert_shard(search: Search, shard: int) -> None:
         if job + 1 < slices:
             ahead, ahead_end = bucket[SHARDS + 1], bucket[SHARDS + 2]
         if job + 2 < slices:
-            for line in range(
-                min(16, (bucket[2 * SHARDS + 3] - bucket[2 * SHARDS + 2]) * (WORDS + 1) // 8 + 1)
-            ):
-                prefetch(arena + bucket[2 * SHARDS + 2] * (WORDS + 1) + 8 * line)
+            later = bucket + 2 * (SHARDS + 1)
+            for line in range(min(16, (later[1] - later[0]) * (WORDS + 1) // 8 + 1)):
+                prefetch(arena + later[0] * (WORDS + 1) + 8 * line)
         for at in range(bucket[0], bucket[1]):
             if ahead < ahead_end:
                 prefetch_slot(table, bits, arena + ahead * (WORDS + 1))
@@ -252,7 +246,9 @@ def _insert_shard(search: Search, shard: int) -> None:
             is_new = place[0] == 0
             if is_open:
                 copy(place, entry)
-            _copy_entry(arena + end * (WORDS + 1), entry)
+            kept = arena + end * (WORDS + 1)
+            copy(kept, entry)
+            kept[WORDS] = entry[WORDS]
             end += is_new
         for at in range(ahead, ahead_end):
             prefetch_slot(table, bits, arena + at * (WORDS + 1))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Block, Signed, Words, prefetch
 from ruleproof.engines.explore.kernels.edges import NOWHERE, Edges
+from ruleproof.engines.explore.kernels.intrinsics import prefetch
+from ruleproof.engines.explore.kernels.memory import Signed, Struct, Words
 
 UNREACHED = 1 << 30
 """Every payoff is nearer to zero than this."""
@@ -12,7 +13,7 @@ LIMB_BITS = 62
 _AHEAD = 32
 
 
-class Bounds(Block):
+class Bounds(Struct):
     maximizes: Signed
     """This is 1 in the states where the maximizing side moves, and 0 in the others."""
     low: Signed

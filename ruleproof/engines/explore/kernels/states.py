@@ -6,7 +6,8 @@ so threads that have different shards need no locks.
 
 from __future__ import annotations
 
-from ruleproof.engines.explore.kernels.dialect import Words, call, prefetch
+from ruleproof.engines.explore.kernels.intrinsics import call, prefetch
+from ruleproof.engines.explore.kernels.memory import Words
 
 WORDS = 1
 """A state has so many words. Each translation replaces this constant."""

@@ -6,12 +6,13 @@ import ast
 import ctypes
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from ruleproof.engines.explore.kernels.dialect import INTRINSICS, Pointer, Signed, fields_of
+from ruleproof.engines.explore.kernels.memory import Pointer, Signed, fields_of
 from ruleproof.engines.explore.lowering import WORD, Function, Module, literal
+from ruleproof.graphs import reachable
 
 Kernel = Callable[..., Any]
 _ARITHMETIC: dict[type, str] = {
@@ -24,7 +25,7 @@ _RELATIONS: dict[type, str] = {
 
 
 class _Value(NamedTuple):
-    """Every value is an i64. Its kind is `int`, or a class of pointers or of blocks."""
+    """Every value is an i64. Its kind is `int`, or a class of pointers or of structs."""
 
     operand: str
     kind: Any = int
@@ -43,16 +44,15 @@ def _definitions(module: str) -> dict[str, ast.FunctionDef]:
     return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
-def translated(entries: Iterable[Kernel], constants: Mapping[str, int]) -> str:
-    module, entries = Module(), list(entries)
-    pending, done = list(entries), set()
-    while pending:
-        kernel = pending.pop()
-        definition = _definitions(kernel.__module__)[kernel.__name__]
-        if kernel not in done and not isinstance(definition.body[-1], ast.Raise):
-            done.add(kernel)
-            pending += _Translation(module, kernel, constants).define(definition, kernel in entries)
-    return "\n".join([INTRINSICS, *module.parts])
+def translated(entries: Sequence[Kernel], constants: Mapping[str, int]) -> str:
+    module = Module()
+
+    def define(kernel: Kernel) -> list[Kernel]:
+        node = _definitions(kernel.__module__)[kernel.__name__]
+        return _Translation(module, kernel, constants).define(node, kernel in entries)
+
+    list(reachable(entries, define))
+    return "\n".join(["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)", *module.parts])
 
 
 class _Translation(Function):
@@ -64,9 +64,11 @@ class _Translation(Function):
         self._callees: list[Kernel] = []
 
     def define(self, node: ast.FunctionDef, is_entry: bool) -> list[Kernel]:
+        """Add the kernel to the module, and give the kernels that it calls."""
         for each in node.args.args:
             assert isinstance(each.annotation, ast.Name)
-            self._assign(each.arg, _Value(f"%{each.arg}.given", self._globals.get(each.annotation.id, int)))
+            kind = self._globals.get(each.annotation.id, int)
+            self._assign(ast.Name(each.arg), _Value(f"%{each.arg}.given", kind))
         self._block(node.body)
         self.lines.append("ret i64 0")
         parameters = ", ".join(f"i64 %{each.arg}.given" for each in node.args.args)
@@ -100,9 +102,17 @@ class _Translation(Function):
                 self._block(otherwise)
                 self.fall_into(end)
             case ast.While(test, body, []):
-                self._loop_while(lambda end: self._require(test, end), body)
+                head, end = self.label(), self.label()
+                self.fall_into(head)
+                self._require(test, end)
+                self._loop_body(body, head, end)
+                self.jump(head)
+                self.start(end)
             case ast.For(target, ast.Call(ast.Name("range"), bounds), body, []):
-                self._count(target, bounds, body)
+                first, last = ["0", *(self._value(each).operand for each in bounds)][-2:]
+                with self.counting(last, end := self.label(), first) as (index, head):
+                    self._assign(target, _Value(index))
+                    self._loop_body(body, head, end)
             case ast.Continue() | ast.Break():
                 self.jump(self._loops[-1][isinstance(node, ast.Break)])
                 self.start(self.label())
@@ -112,28 +122,10 @@ class _Translation(Function):
             case _:
                 raise SyntaxError(f"a kernel cannot have {ast.unparse(node)}")
 
-    def _loop_while(self, enter: Callable[[str], None], body: list[ast.stmt]) -> None:
-        head, end = self.label(), self.label()
-        self.fall_into(head)
-        enter(end)
+    def _loop_body(self, body: list[ast.stmt], head: str, end: str) -> None:
         self._loops.append((head, end))
         self._block(body)
         self._loops.pop()
-        self.jump(head)
-        self.start(end)
-
-    def _count(self, target: ast.expr, bounds: list[ast.expr], body: list[ast.stmt]) -> None:
-        first, last = ["0", *(self._value(each).operand for each in bounds)][-2:]
-        counter = f"counter{self.label()}"
-        self._assign(counter, _Value(first))
-
-        def enter(end: str) -> None:
-            index = self._read(self._locals[counter])
-            self.unless(self.emit(f"icmp slt i64 {index.operand}, {last}"), end)
-            self._assign(counter, _Value(self.emit(f"add nsw i64 {index.operand}, 1")))
-            self._assign(target, index)
-
-        self._loop_while(enter, body)
 
     def _require(self, test: ast.expr, otherwise: str) -> None:
         match test:
@@ -158,32 +150,28 @@ class _Translation(Function):
             case ast.Name(name):
                 return self._locals[name]
             case ast.Attribute(owner, name):
-                block = self._value(owner)
-                at, kind = fields_of(block.kind)[name]
-                return _Place(self._item(block.operand, WORD, str(at)), WORD, kind)
+                struct = self._value(owner)
+                at, kind = fields_of(struct.kind)[name]
+                return _Place(self.cell(self._pointer(struct.operand), at), WORD, kind)
             case ast.Subscript(owner, index):
                 array = self._value(owner)
                 bits = 8 * ctypes.sizeof(array.kind.item)
-                pointer = self._item(array.operand, bits, self._value(index).operand)
+                pointer = self.cell(self._pointer(array.operand), self._value(index).operand, bits)
                 return _Place(pointer, bits, is_signed=array.kind is Signed)
         raise SyntaxError(f"a kernel cannot have {ast.unparse(node)}")
 
-    def _item(self, address: str, bits: int, index: str) -> str:
-        return self.emit(
-            f"getelementptr i{bits}, ptr {self.emit(f'inttoptr i64 {address} to ptr')}, i64 {index}"
-        )
+    def _pointer(self, address: str) -> str:
+        return self.emit(f"inttoptr i64 {address} to ptr")
 
     def _read(self, place: _Place) -> _Value:
-        raw = self.emit(f"load i{place.bits}, ptr {place.pointer}")
+        raw = self.load(place.pointer, place.bits)
         return _Value(self.resized(raw, place.bits, WORD, is_signed=place.is_signed), place.kind)
 
-    def _assign(self, target: ast.expr | str, value: _Value) -> None:
-        target = ast.Name(target) if isinstance(target, str) else target
+    def _assign(self, target: ast.expr, value: _Value) -> None:
         if isinstance(target, ast.Name) and target.id not in self._locals:
             self._locals[target.id] = _Place(self.slot("i64"), WORD, value.kind)
         place = self._place(target)
-        operand = self.resized(value.operand, WORD, place.bits)
-        self.lines.append(f"store i{place.bits} {operand}, ptr {place.pointer}")
+        self.store(place.pointer, self.resized(value.operand, WORD, place.bits), place.bits)
 
     def _value(self, node: ast.expr) -> _Value:
         match node:
@@ -209,8 +197,17 @@ class _Translation(Function):
                 is_first = self.emit(f"icmp {'slt' if name == 'min' else 'sgt'} i64 {x}, {y}")
                 return _Value(self._pick(is_first, x, y, WORD))
             case ast.Call(ast.Name(name), arguments):
-                self._callees.append(callee := self._globals[name])
-                operands = ", ".join([f"i64 {self._value(each).operand}" for each in arguments])
-                kind = callee.__globals__.get(callee.__annotations__["return"], int)
-                return _Value(self.emit(f"call i64 @{name}({operands})"), kind)
+                return self._invoke(self._globals[name], [self._value(each).operand for each in arguments])
         return self._read(self._place(node))
+
+    def _invoke(self, callee: Kernel, operands: list[str]) -> _Value:
+        match _definitions(callee.__module__)[callee.__name__].body[-1]:
+            case ast.Raise(ast.Call(ast.Name("Instruction"), [ast.Constant(str(template))])):
+                instruction = template.format(self._pointer(operands[0]), *operands[1:])
+            case _:
+                self._callees.append(callee)
+                instruction = f"call i64 @{callee.__name__}({', '.join(f'i64 {each}' for each in operands)})"
+        if instruction.startswith("call void"):
+            self.lines.append(instruction)
+            return _Value("0")
+        return _Value(self.emit(instruction), callee.__globals__.get(callee.__annotations__["return"], int))

@@ -1,4 +1,4 @@
-"""Raw memory for the kernels, within a limit."""
+"""Raw memory within a limit. The kernels and Python read and write it through the same classes."""
 
 from __future__ import annotations
 
@@ -7,13 +7,49 @@ import ctypes
 import mmap
 import os
 import sys
-from typing import Generic, TypeVar
+from functools import cache
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_type_hints
 
-from ruleproof.engines.explore.kernels.dialect import Pointer
-
-P = TypeVar("P", bound=Pointer)
+P = TypeVar("P", bound="Pointer")
 _HUGE_PAGE = 2 << 20
 _NO_RESERVE = 0x4000 if sys.platform == "linux" else 0
+
+
+class Pointer(int):
+    """An address. Adding to it counts in items."""
+
+    item: ClassVar[Any]
+
+    def __add__(self, count: int) -> Self:
+        return type(self)(int(self) + count * ctypes.sizeof(self.item))
+
+    def __getitem__(self, at: int) -> int:
+        return int(self.item.from_address(self + at).value)
+
+    def __setitem__(self, at: int, value: int) -> None:
+        self.item.from_address(self + at).value = value
+
+    def read(self, count: int) -> bytes:
+        return ctypes.string_at(self, count * ctypes.sizeof(self.item))
+
+    def write(self, data: bytes) -> None:
+        ctypes.memmove(self, data, len(data))
+
+
+class Words(Pointer):
+    item = ctypes.c_int64
+
+
+class Numbers(Pointer):
+    item = ctypes.c_uint32
+
+
+class Signed(Pointer):
+    item = ctypes.c_int32
+
+
+class Bytes(Pointer):
+    item = ctypes.c_uint8
 
 
 class MemoryLimit:
@@ -76,3 +112,33 @@ def _resized(old: mmap.mmap | None, size: int) -> mmap.mmap:
     if old is not None:
         new[: len(old)] = old
     return new
+
+
+@cache
+def fields_of(struct: type) -> dict[str, tuple[int, type]]:
+    return {name: (at, kind) for at, (name, kind) in enumerate(get_type_hints(struct).items())}
+
+
+class Struct:
+    """One word for each annotated field. A field that is given an array keeps it alive, in `arrays`."""
+
+    def __init__(self, **values: int | Array[Any]) -> None:
+        struct: Any = type(self)
+        fields = fields_of(struct)
+        vars(self).update(_fields=fields, arrays={}, _as_parameter_=(ctypes.c_int64 * len(fields))())
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    def __getattr__(self, name: str) -> Any:
+        if (field := vars(self).get("_fields", {}).get(name)) is None:
+            raise AttributeError(name)
+        return field[1](self._as_parameter_[field[0]])
+
+    def __setattr__(self, name: str, value: int | Array[Any]) -> None:
+        if isinstance(value, Array):
+            self.arrays[name], value = value, value.start
+        self._as_parameter_[self._fields[name][0]] = value
+
+    def grow(self, name: str, count: int) -> None:
+        self.arrays[name].grow(count)
+        setattr(self, name, self.arrays[name])
