@@ -47,15 +47,13 @@ class Translation:
 
 
 @contextmanager
-def _deep_enough(first: str) -> Iterator[None]:
+def _deep_enough(start: Position) -> Iterator[None]:
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(max(usual, _FRAMES))
     try:
         yield
     except RecursionError:
-        raise VdmError(
-            Position(first, 1, 1), "definitions depend on each other in too long a chain"
-        ) from None
+        raise VdmError(start, "definitions depend on each other in too long a chain") from None
     finally:
         sys.setrecursionlimit(usual)
 
@@ -64,35 +62,29 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
     """Raises `RuleproofError`, with the place and the cause, for whatever it cannot translate exactly."""
     if sum(map(len, files.values())) > LARGEST_SPEC:
         raise RuleproofError(f"the files of one VDM-SL spec may have {LARGEST_SPEC >> 20} MB in all")
-    with _deep_enough(next(iter(files))):
+    with _deep_enough(top := Position(next(iter(files)), 1, 1)):
         documents = [parser.parse(file, source.plain_text(file, content)) for file, content in files.items()]
         modules = Modules(documents)
         if not modules.own:
-            raise VdmError(Position(documents[0].file, 1, 1), "there is no VDM-SL here")
+            raise VdmError(top, "there is no VDM-SL here")
+        start, functions = "", list[str]()
         for is_mixed in (False, True):
             program = Program(modules, is_mixed, bool(request.expressions), request.settable)
-            expressions = _translate_all(program, request)
+            translator.add_definitions(program)
+            if program.is_run:
+                start, *functions = _translate_expressions(program, request)
+            else:
+                translator.add_machines(program, request.operations)
+            translator.add_pending(program)
             if not program.must_be_mixed:
                 break
+        looseness.add_provisos(program)
         text, origins = assembled(program, documents, request.is_exact)
     notices = [f"{at}: traces are skipped" for at in modules.traces]
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}
     types = (each for each in modules.definitions if each.kind == "type")
     spellings |= {program.resolver.python(each): each.name for each in types}
-    start, *functions = expressions or [""]
     return Translation(text, origins, program.subjects, spellings, notices, functions, start)
-
-
-def _translate_all(program: Program, request: Request) -> list[str]:
-    translator.add_definitions(program)
-    names = []
-    if program.is_run:
-        names = _translate_expressions(program, request)
-    else:
-        translator.add_machines(program, request.operations)
-    translator.add_pending(program)
-    looseness.add_provisos(program)
-    return names
 
 
 def _translate_expressions(program: Program, request: Request) -> list[str]:

@@ -92,12 +92,12 @@ class Page:
         self.rows: list[str] = []
         self.origins: list[Position] = []
 
-    def row(self, text: str, at: Position) -> None:
-        self.rows.append(text)
-        self.origins.append(at)
+    def add(self, at: Position, *rows: str) -> None:
+        self.rows += rows
+        self.origins += [at] * len(rows)
 
     def write(self, line: Line) -> None:
-        self.row("    " * line.depth, line.at)
+        self.add(line.at, "    " * line.depth)
         pending: list[tuple[Doc, int, bool]] = [(line.doc, line.depth, True)]
         while pending:
             doc, depth, is_flat = pending.pop()
@@ -107,14 +107,14 @@ class Page:
                 case Break(flat) if is_flat:
                     self.rows[-1] += flat
                 case Break():
-                    self.row("    " * depth, self.origins[-1])
+                    self.add(self.origins[-1], "    " * depth)
                 case Bracket(text):
                     self.rows[-1] += text * (self.is_exact or not is_flat)
                 case Indent(inner):
                     pending.append((inner, depth + 1, is_flat))
                 case From(at, inner):
                     if self.is_exact and at[:2] != self.origins[-1][:2]:
-                        self.row("    " * (line.depth + 1), at)
+                        self.add(at, "    " * (line.depth + 1))
                     pending.append((inner, depth, is_flat))
                 case Group():
                     fits = self.is_exact or len(self.rows[-1]) + doc.width <= WIDTH

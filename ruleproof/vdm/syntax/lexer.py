@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from fractions import Fraction
 
 from ruleproof.vdm.syntax.source import blanked
-from ruleproof.vdm.syntax.tree import Comment, Position, Token, VdmError
+from ruleproof.vdm.syntax.tree import Comment, Position, Token
 
 LONGEST_NUMBER = 1000
 """This limits both the digits of a number and its exponent."""
@@ -141,7 +141,7 @@ def number_in(token: Token) -> Fraction:
     is_hexadecimal = token.text[:2] in ("0x", "0X")
     exponent = "" if is_hexadecimal else token.text.lower().partition("e")[2]
     if len(token.text) > LONGEST_NUMBER or abs(int(exponent or 0)) > LONGEST_NUMBER:
-        raise VdmError(token.at, f"a number may have at most {LONGEST_NUMBER:,} digits")
+        raise token.error(f"a number may have at most {LONGEST_NUMBER:,} digits")
     return Fraction(int(token.text, 16) if is_hexadecimal else token.text)
 
 
@@ -149,7 +149,7 @@ def text_in(token: Token) -> str:
     def unescaped(match: re.Match[str]) -> str:
         hexadecimal, octal, control, letter = match[1] or match[2], match[3], match[4], match[5]
         if letter is not None and letter not in _ESCAPED:
-            raise VdmError(token.at, f"`\\{letter}` is no escape sequence; a backslash is written `\\\\`")
+            raise token.error(f"`\\{letter}` is no escape sequence; a backslash is written `\\\\`")
         if letter is not None:
             return _ESCAPED[letter]
         return chr(ord(control) % 32 if control else int(octal, 8) if octal else int(hexadecimal, 16))

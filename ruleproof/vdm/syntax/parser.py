@@ -68,10 +68,10 @@ def parse(file: str, text: str, start: str = "document") -> Document:
     tokens.append(Token("$END", "", lexer.position(last), last, last))
     for index, token in enumerate(tokens):
         if token.kind == "stray":
-            raise _stray_line(tokens, index) or VdmError(token.at, token.text)
+            raise _stray_line(tokens, index) or token.error(token.text)
         depth += (token.kind in ("(", "[", "{")) - (token.kind in (")", "]", "}"))
         if depth > DEEPEST:
-            raise VdmError(token.at, _TOO_DEEP)
+            raise token.error(_TOO_DEEP)
         if token.kind in _SOFT and _is_a_name(parser, terminals[token.kind], tokens[index : index + 2]):
             token.kind = "NAME"
         # The parser carries a token as its index, which is also where it starts and ends.
@@ -96,7 +96,7 @@ def _node(tree: Tree[Any], tokens: list[Token], source: str, depth: int) -> Node
     start, end = (-1, -1) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
     first, last = tokens[start], tokens[end]
     if depth > DEEPEST:
-        raise VdmError(first.at, _TOO_DEEP)
+        raise first.error(_TOO_DEEP)
     parts = tuple(
         _node(part, tokens, source, depth + 1) if isinstance(part, Tree) else part and tokens[part.start_pos]
         for part in tree.children
@@ -121,16 +121,16 @@ def _stray_line(tokens: list[Token], index: int) -> VdmError | None:
     cause = "a file starts with `module`, or a section such as `types` or `functions`"
     if tokens[index].kind == "stray":
         cause = f"{tokens[index].text}; {cause}"
-    return VdmError(tokens[index].at, f"{cause}. If this line is a title, put `--` before it")
+    return tokens[index].error(f"{cause}. If this line is a title, put `--` before it")
 
 
 def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) -> VdmError:
     token = tokens[index]
     for near in tokens[max(index - 1, 0) : index + 1]:
         if near.text in _OBJECT_ORIENTED and near.kind == "NAME":
-            return VdmError(near.at, f"`{near.text}` is VDM++ or VDM-RT, and only VDM-SL is read")
+            return near.error(f"`{near.text}` is VDM++ or VDM-RT, and only VDM-SL is read")
         if near.text == "dlmodule":
-            return VdmError(near.at, "a `dlmodule` is not covered; specify its functions in a `module`")
+            return near.error("a `dlmodule` is not covered; specify its functions in a `module`")
     found = "the text ends" if token.kind == "$END" else f"found `{token.text[:40]}`"
     phrase = next((phrase for first, phrase in _PHRASES.items() if first in expected), None)
     wanted = [f"`{each}`" for each in _CLOSING if each in expected]
@@ -148,4 +148,4 @@ def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) ->
     options = " or ".join(filter(None, [", ".join(wanted[:-1]), *wanted[-1:]])) or "something else"
     is_keyword = token.kind == token.text and token.text.isidentifier() and "NAME" in expected
     cause = f"syntax error: expected {options}, but {found}{', which is a keyword' * is_keyword}"
-    return _stray_line(tokens, index) or VdmError(token.at, cause)
+    return _stray_line(tokens, index) or token.error(cause)

@@ -31,8 +31,15 @@ class Comment(NamedTuple):
     is_trailing: bool
 
 
+class Located:
+    at: Position
+
+    def error(self, cause: str) -> VdmError:
+        return VdmError(self.at, cause)
+
+
 @dataclass(eq=False)
-class Token:
+class Token(Located):
     """A token's kind is a name from the grammar, or for a keyword or a symbol its own text."""
 
     kind: str
@@ -43,7 +50,7 @@ class Token:
 
 
 @dataclass(eq=False)
-class Node:
+class Node(Located):
     """A node's kind is a rule of the grammar. Its parts are that rule's nodes and tokens, or None."""
 
     kind: str
@@ -76,8 +83,7 @@ class Node:
         return list(dict.fromkeys(token.text for token in tokens))
 
 
-@dataclass(eq=False)
-class Document:
+class Document(NamedTuple):
     file: str
     tree: Node
     comments: list[Comment]

@@ -6,7 +6,6 @@ import re
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.translate.context import Context
 from ruleproof.vdm.translate.program import Chunk, Phase, Program
 from ruleproof.vdm.types import model as types
@@ -79,7 +78,7 @@ def named(cx: Context, type_: Type) -> Code:
         text = str(type_).replace("[", "optional ").replace("|", "or").replace("*", "and")
         wanted = "".join(each[0].upper() + each[1:] for each in re.findall(r"\w+", text))[:40] or "Type"
         python = program.annotations[type_] = program.resolver.globals.of(type_, wanted)
-        own, block = type(cx)(program, cx.module, {}, python, set()), Block()
-        block.add(cx.module.at, python, " = ", annotation(own, type_).alone)
-        program.chunks.append(Chunk(Phase.TYPE, cx.module.at, block, [python], own.uses, own.uses))
+        own = type(cx)(program, cx.module, {}, python, set())
+        own.block.add(cx.module.at, python, " = ", annotation(own, type_).alone)
+        program.chunks.append(Chunk(Phase.TYPE, cx.module.at, own.block, [python], own.uses, own.uses))
     return cx.use(program.annotations[type_])

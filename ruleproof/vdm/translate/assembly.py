@@ -70,9 +70,7 @@ def comment_rows(text: str) -> list[str]:
 class _Comments:
     """Each comment goes with the definition that it stands in, follows on one line, or comes before."""
 
-    def __init__(
-        self, documents: Sequence[Document], chunks: Sequence[Chunk], modules: Iterable[Module]
-    ) -> None:
+    def __init__(self, documents: Sequence[Document], chunks: list[Chunk], modules: list[Module]) -> None:
         self.of: dict[object, list[Comment]] = {}
         for document in documents:
             spans: list[tuple[int, int, object]] = [
@@ -106,26 +104,21 @@ class _Comments:
         return found
 
 
-def _starts_with(line: Line, *prefixes: str) -> bool:
-    return str(line.doc[0]).startswith(prefixes)
-
-
 def _write_chunk(page: Page, chunk: Chunk, comments: _Comments, follows_definition: bool) -> bool:
     """Say whether the chunk ends with a function or a class, which want two empty lines after them."""
     lines = chunk.block.kept
     above, is_decorated = comments.among(chunk, lines), False
     for at, line in enumerate(lines):
-        is_definition = _starts_with(line, "def ", "class ", "@")
+        is_definition = str(line.doc[0]).startswith(("def ", "class ", "@"))
         if is_decorated:
             blanks = 0
         elif line.depth:
             blanks = int(is_definition)
         else:
             blanks = 2 if is_definition or follows_definition else int(at in above)
-        for text in [""] * blanks + ["    " * line.depth + each for each in above.get(at, ())]:
-            page.row(text, line.at)
+        page.add(line.at, *[""] * blanks, *("    " * line.depth + each for each in above.get(at, ())))
         page.write(line)
-        is_decorated = _starts_with(line, "@")
+        is_decorated = str(line.doc[0]).startswith("@")
         follows_definition = follows_definition if line.depth else is_definition
     return follows_definition
 
@@ -136,21 +129,18 @@ def _body(program: Program, documents: Sequence[Document], is_exact: bool) -> Pa
     if program.quotes.given:
         quotes = program.quotes.given.items()
         rows = (f"    {python} = {code.constant(str(text)).doc}" for text, python in quotes)
-        for row in ("", "", "class Quote(Enum):", *rows):
-            page.row(row, first)
+        page.add(first, "", "", "class Quote(Enum):", *rows)
     follows_definition, current = True, None
     for chunk in chunks:
         if chunk.module is not None and chunk.module is not current:
             current = chunk.module
             title = comment_rows(f"Module {current.name}") * (len(program.modules.named) > 1)
             if rows_above := [*title, *comments.rows(current)]:
-                for row in ("", "", *rows_above):
-                    page.row(row, chunk.at)
+                page.add(chunk.at, "", "", *rows_above)
                 follows_definition = True
         follows_definition = _write_chunk(page, chunk, comments, follows_definition)
     for owner in list(comments.of):
-        for row in ("", *comments.rows(owner)):
-            page.row(row, first)
+        page.add(first, "", *comments.rows(owner))
     return page
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
-from ruleproof.vdm.syntax.tree import Node, VdmError
+from ruleproof.vdm.syntax.tree import Node
 from ruleproof.vdm.translate import conversions, guards, operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr
@@ -85,6 +85,6 @@ class Binds:
 
 def single(bind: Node, what: str) -> Node:
     if len(bind.parts) != 2:
-        raise VdmError(bind.at, f"{what} binds one pattern")
+        raise bind.error(f"{what} binds one pattern")
     pattern: Node = bind.parts[0]
     return pattern

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.context import Context, Expr, Routine, Variable
 from ruleproof.vdm.translate.conversions import converted, integer, mapping, members, mismatch
@@ -20,11 +20,11 @@ from ruleproof.vdm.types.modules import Definition
 _CLAUSES = {"pre_": 1, "post_": 2, "measure_": 4}
 
 
-def meaning(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Routine:
+def resolve(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Routine:
     if node.kind == "instance":
         node, given = node.parts[0], tuple(map(cx.type, node.parts[1:]))
         if node.kind != "name" or node.parts[0].text in cx.variables:
-            raise VdmError(node.at, "only a polymorphic function that a module defines takes types in […]")
+            raise node.error("only a polymorphic function that a module defines takes types in […]")
     [token] = node.parts
     if (local := cx.variables.get(token.text)) is not None:
         if isinstance(local, Routine):
@@ -33,13 +33,13 @@ def meaning(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Rou
     if cx.own is not None and (found := state_field(cx, cx.own, token)) is not None:
         return found
     if token.text in field_names(cx.module) and cx.program.modules.find(token.text, cx.module) is None:
-        raise VdmError(token.at, f"{token.text} is part of the state, which only an operation can read")
+        raise token.error(f"{token.text} is part of the state, which only an operation can read")
     near = [*cx.variables, *field_names(cx.module)]
     prefix, definition = cx.program.modules.term_named(token, cx.module, near)
     if definition.kind in ("function", "operation"):
         return _routine(cx, prefix, definition, given, token)
     if given:
-        raise VdmError(token.at, f"{token.text} is no polymorphic function")
+        raise token.error(f"{token.text} is no polymorphic function")
     if definition.kind == "type":
         return _of_a_type(cx, prefix, definition, token)
     return Expr(cx.use(cx.program.resolver.python(definition)), cx.value_type(definition, token.at))
@@ -64,7 +64,7 @@ def _routine(
 ) -> Routine:
     program, key = cx.program, f"{definition.module.name}`{definition.name}"
     if definition.module.is_library and is_implicit(definition.node) and key not in library.BODIES:
-        raise VdmError(token.at, f"{key} is not covered: a spec cannot read or write files, or parse text")
+        raise token.error(f"{key} is not covered: a spec cannot read or write files, or parse text")
     instance = program.instance(definition, given, token.at)
     signature = instance.signature
     groups = [[each.type for each in group] for group in signature.groups]
@@ -74,14 +74,12 @@ def _routine(
     clause, errors = signature.clauses.parts[_CLAUSES[prefix]], signature.clauses.parts[3]
     if prefix == "measure_" or (clause is None and errors is None):
         cause = "is not covered; call the measure itself" if clause else f"needs a `{prefix[:-1]}` clause"
-        raise VdmError(token.at, f"{token.text} {cause}")
+        raise token.error(f"{token.text} {cause}")
     if prefix == "post_" and signature.result != VOID:
         groups[-1].append(signature.result)
     if definition.kind == "operation":
         if program.takes_world(definition) and program.world is not program.state_of(definition.module):
-            raise VdmError(
-                token.at, f"{token.text} is not covered here, since it needs other modules' states"
-            )
+            raise token.error(f"{token.text} is not covered here, since it needs other modules' states")
         if (state := program.state_of(definition.module)) is not None:
             groups[-1] += [state, state] if prefix == "post_" else [state]
     return Routine(token.text, program.derived(prefix, instance.python), groups, BOOL, is_test=True)
@@ -91,7 +89,7 @@ def _of_a_type(cx: Context, prefix: str, definition: Definition, token: Token) -
     found = cx.program.resolver.defined(definition)
     needed = "ord_" if prefix in ("max_", "min_") else prefix
     if needed not in found.clauses:
-        raise VdmError(token.at, f"there is no {token.text}, since {found} has no `{needed[:-1]}` clause")
+        raise token.error(f"there is no {token.text}, since {found} has no `{needed[:-1]}` clause")
     python = cx.program.derived(prefix, found.python)
     if prefix in ("inv_", "init_"):
         base = found.base if isinstance(found, Alias) else found
@@ -106,7 +104,7 @@ def _arguments(
     given = call.parts[1:]
     if len(given) != len(wanted):
         count = f"{len(wanted)} argument{'s' * (len(wanted) != 1)}"
-        raise VdmError(call.at, f"{title} takes {count}, and is given {len(given)}")
+        raise call.error(f"{title} takes {count}, and is given {len(given)}")
     pairs = zip(given, wanted, strict=True)
     return [converted(cx, cx.value(node), each, node, is_checked=is_checked) for node, each in pairs]
 
@@ -114,26 +112,24 @@ def _arguments(
 def operation_call(cx: Context, node: Node) -> tuple[Routine, list[Code]] | None:
     if node.kind != "apply" or node.parts[0].kind != "name":
         return None
-    routine = meaning(cx, node.parts[0])
+    routine = resolve(cx, node.parts[0])
     if not isinstance(routine, Routine) or routine.operation is None:
         return None
     if routine.operation in cx.program.effects.stateful and cx.world is None:
-        raise VdmError(
-            node.at, f"the operation {routine.title} needs a state, so only an operation can call it"
-        )
+        raise node.error(f"the operation {routine.title} needs a state, so only an operation can call it")
     return routine, _arguments(cx, node, routine.groups[0], routine.title, is_checked=True)
 
 
 def result_of(cx: Context, routine: Routine, arguments: Sequence[Code], node: Node) -> Expr:
     effects, function = cx.program.effects, cx.use(routine.python)
     if routine.result == VOID:
-        raise VdmError(node.at, f"{routine.title} returns nothing, so it cannot stand in an expression")
+        raise node.error(f"{routine.title} returns nothing, so it cannot stand in an expression")
     if routine.operation not in effects.stateful or cx.world is None:
         return Expr(code.call(function, *arguments), routine.result)
     if cx.cell is not None:
         return Expr(code.call("vdm.perform", cx.cell, function, *arguments), routine.result)
     if routine.operation in effects.writers and not cx.may_write:
-        raise VdmError(node.at, f"{routine.title} changes the state, so a condition cannot call it")
+        raise node.error(f"{routine.title} changes the state, so a condition cannot call it")
     cx.needs_cell |= routine.operation in effects.writers
     return Expr(code.call(function, cx.world, *arguments).item(1), routine.result)
 
@@ -146,12 +142,10 @@ def application(cx: Context, node: Node) -> Expr:
     if node.kind == "apply" and operation is not None:
         found: Expr | Routine = result_of(cx, *operation, node)
     else:
-        found = meaning(cx, node) if node.kind in ("name", "instance") else cx.value(node)
+        found = resolve(cx, node) if node.kind in ("name", "instance") else cx.value(node)
     if isinstance(found, Routine):
         if found.operation is not None:
-            raise VdmError(
-                node.at, f"the operation {found.title} is no value; call it, as in {found.title}(…)"
-            )
+            raise node.error(f"the operation {found.title} is no value; call it, as in {found.title}(…)")
         count = len(found.groups)
         found, calls = called(cx, found, calls[:count]), calls[count:]
     for each in calls:
@@ -182,11 +176,11 @@ def called(cx: Context, routine: Routine, calls: Sequence[Node]) -> Expr:
 def kind_applied(found: Expr, call: Node) -> type[Type]:
     kinds = [kind for kind in (types.Map, types.Seq, Function) if types.of_kind(found.type, kind)]
     if len(kinds) > 1 or types.ANY in types.options(found.type):
-        raise VdmError(call.at, f"applying a value of type {found.type} is not covered; use narrow_ first")
+        raise call.error(f"applying a value of type {found.type} is not covered; use narrow_ first")
     if not kinds and types.options(found.type):
         raise mismatch(call.parts[0], found.type, "a function, a map or a sequence")
     if kinds and kinds != [Function] and len(call.parts) != 2:
-        raise VdmError(call.at, f"{call.parts[0].quoted} is a map or a sequence, which takes one argument")
+        raise call.error(f"{call.parts[0].quoted} is a map or a sequence, which takes one argument")
     return kinds[0] if kinds else type(types.NEVER)
 
 
@@ -218,9 +212,9 @@ def look_up(cx: Context, found: Expr, kind: type[Type], call: Node, key: Expr) -
 
 def precondition_of(cx: Context, node: Node) -> Expr:
     head = node.parts[0]
-    routine = meaning(cx, head) if head.kind == "name" and head.text not in cx.variables else None
+    routine = resolve(cx, head) if head.kind == "name" and head.text not in cx.variables else None
     if not isinstance(routine, Routine) or routine.operation is not None or len(routine.groups) > 1:
-        raise VdmError(node.at, "pre_(f, …) is covered only where f is the name of a function")
+        raise node.error("pre_(f, …) is covered only where f is the name of a function")
     _, definition = cx.program.modules.term_named(head.parts[0], cx.module)
     if definition.node.parts[-1].parts[1] is None:
         called(cx, routine, [node])

@@ -8,8 +8,7 @@ from functools import partial
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.python.layout import Block
-from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.syntax.tree import Node, Position
 from ruleproof.vdm.translate import binds, calls, guards, lifting, patterns, routines
 from ruleproof.vdm.translate.context import Context, Expr, Variable
 from ruleproof.vdm.translate.conversions import as_test, coerced, converted, require_overlap, test_of
@@ -34,7 +33,7 @@ def _cases(node: Node) -> Iterator[tuple[Node | None, Node]]:
     for case in node.parts[1:]:
         alternatives, outcome = case.parts
         if not alternatives.parts and case is not node.parts[-1]:
-            raise VdmError(case.at, "`others` comes last")
+            raise case.error("`others` comes last")
         yield from ((pattern, outcome) for pattern in alternatives.parts or [None])
 
 
@@ -66,6 +65,7 @@ def _declared(cx: Context, definition: Node, found: Expr) -> Expr:
 
 
 def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, Type], Code]:
+    """Translate the choice of a `let … be st`. Give the types of its names, and the code for their values."""
     cx.note_choice()
     *taken, declared = bind.parts
     is_unbounded = bind.kind == "type_bind" and all(each.kind == "name_pattern" for each in taken)
@@ -78,11 +78,8 @@ def _picked(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, 
             sources = [each._replace(code=binds.in_repeatable_order(cx, each.code)) for each in sources]
         bound = binds.Binds(cx, [bind], sources)
         test = None if condition is None else test_of(cx, condition)
-        found = {
-            name: each.read()
-            for name in bound.match.parts
-            if isinstance(each := cx.variables[name], Variable)
-        }
+        variables = ((name, cx.variables[name]) for name in bound.match.parts)
+        found = {name: each.read() for name, each in variables if isinstance(each, Variable)}
         row = [each.code for each in found.values()]
         clauses = bound.clauses(test)
     is_plain = len(clauses) == 1 and [clauses[0].target] == [each.doc for each in row]
@@ -163,41 +160,39 @@ def _inline_cases(cx: Context, node: Node, subject: Expr) -> Expr:
 def _lambda(cx: Context, node: Node) -> Expr:
     typed, body = node.parts
     if cx.own is not None and (set(body.mentions()) - cx.variables.keys()) & set(field_names(cx.module)):
-        raise VdmError(
-            node.at, "a lambda that reads the state is not covered; name the value with `let` first"
-        )
+        raise node.error("a lambda that reads the state is not covered; name the value with `let` first")
     # Python's lambda would see later values of the variables around it.
     captured = [(each.python, each.read().code) for each in calls.captured_by(cx, body)]
     parameters = cx.program.resolver.typed_parameters(typed, cx.module, cx.given)
     for parameter in parameters:
         cx.admit(parameter.type)
-    names = routines.parameter_names(cx, parameters)
+    python = routines.Parameters(cx, parameters)
     outside = cx.world, cx.own, cx.cell
     cx.world = cx.own = cx.cell = None
     try:
-        found = _matching(cx, routines.matched(cx, parameters, names), typed, lambda: cx.value(body))
+        found = _matching(cx, python.match(), typed, lambda: cx.value(body))
     finally:
         cx.world, cx.own, cx.cell = outside
-    function = code.let(captured, code.function(names, found.code))
+    function = code.let(captured, code.function(python.names, found.code))
     return Expr(function, types.Function(tuple(each.type for each in parameters), found.type))
 
 
 # As statements
 
 
-def returning(cx: Context, block: Block, body: Node, result: Type | None) -> None:
+def returning(cx: Context, body: Node, result: Type | None) -> None:
     found: list[Type] = []
 
     def branch(node: Node) -> bool:
         if node.kind in KINDS:
-            return emit(cx, node, block, branch, is_statement=False)
+            return emit(cx, node, branch, is_statement=False)
         value = cx.expression(node)
         found.append(value.type)
         if result is not None:
             leaf = coerced(cx, value, result, node, is_checked=True)
         else:
             leaf = as_test(cx, value._replace(type=types.join([value.type, BOOL])), node)
-        block.add(node.at, "return ", leaf.alone)
+        cx.block.add(node.at, "return ", leaf.alone)
         return True
 
     branch(body)
@@ -205,92 +200,91 @@ def returning(cx: Context, block: Block, body: Node, result: Type | None) -> Non
         require_overlap(types.join(found), result or BOOL, body)
 
 
-def emit(cx: Context, node: Node, block: Block, body: Body, *, is_statement: bool) -> bool:
+def emit(cx: Context, node: Node, body: Body, *, is_statement: bool) -> bool:
     """Add the statements of a `let`, `if` or `cases`, and say whether they always leave the function."""
     with cx.scope():
         match node.kind, node.parts:
             case "let", [definitions, inner]:
                 for definition in definitions.parts:
-                    _define(cx, definition, block)
+                    _define(cx, definition)
                 return body(inner)
             case "let_be", [bind, condition, inner]:
                 declared, picked = _picked(cx, bind, condition)
                 names = [cx.declare(*each).python for each in declared.items()]
-                block.add(node.at, ", ".join(names) or "_", " = ", picked.alone)
+                cx.block.add(node.at, ", ".join(names) or "_", " = ", picked.alone)
                 return body(inner)
             case "if", _:
-                return _if(cx, node, block, body)
-        return _choose_case(cx, node, block, body, is_statement)
+                return _if(cx, node, body)
+        return _choose_case(cx, node, body, is_statement)
 
 
-def evaluated(cx: Context, node: Node, block: Block, wanted: str = "value") -> Expr:
+def evaluated(cx: Context, node: Node, wanted: str = "value") -> Expr:
     """Translate the value that a statement starts with. A call of an operation gets a line of its own."""
     is_direct = cx.may_write and cx.cell is None and node.kind == "apply"
     if is_direct and (call := calls.operation_call(cx, node)) is not None:
         routine, arguments = call
         if routine.operation in cx.program.effects.writers and routine.result != types.VOID:
             name, whole = cx.fresh(wanted), code.call(cx.use(routine.python), code.name("state"), *arguments)
-            block.add(node.at, f"state, {name} = ", whole.alone)
+            cx.block.add(node.at, f"state, {name} = ", whole.alone)
             cx.last_result = code.name(name)
             return Expr(cx.last_result, routine.result)
     return cx.value(node)
 
 
-def saved(cx: Context, found: Expr, block: Block, node: Node, wanted: str = "value") -> Expr:
+def saved(cx: Context, found: Expr, node: Node, wanted: str = "value") -> Expr:
     """Put the value under a name, so that later changes to the state and the variables leave it alone."""
     if found.code is cx.last_result or (found.code.is_simple and not cx.may_write):
         return found
-    block.add(node.at, name := cx.fresh(wanted), " = ", found.code.alone)
+    cx.block.add(node.at, name := cx.fresh(wanted), " = ", found.code.alone)
     return Expr(code.name(name), found.type)
 
 
-def bind(cx: Context, name: str, found: Expr, block: Block, node: Node) -> Variable:
+def bind(cx: Context, name: str, found: Expr, node: Node) -> Variable:
     """Declare a variable. If `evaluated` has just assigned the value, its Python variable is reused."""
     if found.code is cx.last_result:
         cx.variables[name] = variable = Variable(str(found.code.doc), found.type)
         return variable
     variable = cx.declare(name, found.type)
-    block.add(node.at, variable.python, " = ", found.code.alone)
+    cx.block.add(node.at, variable.python, " = ", found.code.alone)
     return variable
 
 
-def _frozen(cx: Context, variable: Variable, block: Block, node: Node) -> Variable:
+def _frozen(cx: Context, variable: Variable, node: Node) -> Variable:
     if not variable.is_assignable:
         return variable
     copy = Variable(cx.fresh(variable.python), variable.type)
-    block.add(node.at, copy.python, " = ", variable.read().code.alone)
+    cx.block.add(node.at, copy.python, " = ", variable.read().code.alone)
     return copy
 
 
-def _define(cx: Context, definition: Node, block: Block) -> None:
+def _define(cx: Context, definition: Node) -> None:
     if definition.kind != "value_definition":
         routine = lifting.local_function(cx, definition)
-        frozen = tuple(_frozen(cx, each, block, definition) for each in routine.captured)
+        frozen = tuple(_frozen(cx, each, definition) for each in routine.captured)
         cx.variables[routine.title] = replace(routine, captured=frozen)
         return
     pattern = definition.parts[0]
     name = pattern.parts[0].text if pattern.kind == "name_pattern" else patterns.name_hint(pattern, "value")
-    found = _declared(cx, definition, evaluated(cx, definition.parts[2], block, name))
+    found = _declared(cx, definition, evaluated(cx, definition.parts[2], name))
     if pattern.kind == "name_pattern":
-        bind(cx, name, found, block, definition)
+        bind(cx, name, found, definition)
     else:
-        Match(cx).add(pattern, saved(cx, found, block, definition, name)).assign_or(block, pattern)
+        Match(cx).add(pattern, saved(cx, found, definition, name)).assign_or(pattern)
 
 
 class _Branches:
     """Writes an `if` with its branches, and tracks which variables may be unset after any of them."""
 
-    def __init__(self, cx: Context, block: Block, body: Body) -> None:
-        self.cx, self.block, self.body = cx, block, body
+    def __init__(self, cx: Context, body: Body) -> None:
+        self.cx, self.body = cx, body
         self.before, self.after = set(cx.unset), set[Variable]()
         self.count, self.all_leave = 0, True
 
-    def branch(
-        self, at: Position, test: Code | None, outcome: Node, prepare: Callable[[], None] = lambda: None
-    ) -> None:
+    def branch(self, at: Position, test: Code | None, outcome: Node, match: Match | None = None) -> None:
         header = ["else"] if test is None else ["elif " if self.count else "if ", test.alone]
-        with self.block.under(at, *header) if self.count or test else self.cx.scope():
-            prepare()
+        with self.cx.block.under(at, *header) if self.count or test else self.cx.scope():
+            if match is not None:
+                match.assign(at)
             leaves = self.body(outcome)
         self.count, self.all_leave = self.count + 1, self.all_leave and leaves
         self.after |= set() if leaves else self.cx.unset
@@ -301,11 +295,11 @@ class _Branches:
         return is_exhaustive and self.all_leave
 
 
-def _if(cx: Context, node: Node, block: Block, body: Body) -> bool:
+def _if(cx: Context, node: Node, body: Body) -> bool:
     branches, last = _branches(node), node.parts[-1]
     while last is not None and last.kind == "if":
         branches, last = branches + _branches(last), last.parts[-1]
-    chain = _Branches(cx, block, body)
+    chain = _Branches(cx, body)
     for test, outcome in branches:
         chain.branch(test.at, test_of(cx, test), outcome)
     if last is not None:
@@ -313,14 +307,14 @@ def _if(cx: Context, node: Node, block: Block, body: Body) -> bool:
     return chain.close(last is not None)
 
 
-def _choose_case(cx: Context, node: Node, block: Block, body: Body, is_statement: bool) -> bool:
+def _choose_case(cx: Context, node: Node, body: Body, is_statement: bool) -> bool:
     """A statement in which no case matches does nothing."""
-    subject = saved(cx, evaluated(cx, node.parts[0], block), block, node, "subject")
-    chain, is_exhaustive = _Branches(cx, block, body), False
+    subject = saved(cx, evaluated(cx, node.parts[0]), node, "subject")
+    chain, is_exhaustive = _Branches(cx, body), False
     for test, match, outcome in _grouped(cx, node, subject):
         if not is_exhaustive:
-            chain.branch(outcome.at, test, outcome, partial(match.assign, block, outcome.at))
+            chain.branch(outcome.at, test, outcome, match)
         is_exhaustive |= test is None
     if not (is_exhaustive or is_statement):
-        block.add(node.at, _no_case(node).alone)
+        cx.block.add(node.at, _no_case(node).alone)
     return chain.close(is_exhaustive or not is_statement)

@@ -72,12 +72,13 @@ class Context(ABC):
     is_in_cell: bool = False
     """The state is kept in a list of one, so that a call inside an expression can change it."""
     needs_cell: bool = False
+    block: Block = field(default_factory=Block)
     variables: dict[str, Variable | Routine] = field(default_factory=dict)
     taken: set[str] = field(default_factory=set)
     locals: set[str] = field(default_factory=set)
     uses: dict[str, None] = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)
-    """These are the local functions, which move to the top level."""
+    """Local functions are lifted to the top level as chunks of their own."""
     world: Code | None = None
     """This is the state of all the modules, where an operation can see it."""
     own: Code | None = None
@@ -95,7 +96,7 @@ class Context(ABC):
         """Translate any expression to a Python expression."""
 
     @abstractmethod
-    def returning(self, block: Block, body: Node, result: Type | None) -> None:
+    def returning(self, body: Node, result: Type | None) -> None:
         """Add statements that return the value of an expression. With no type, that is a Python `bool`."""
 
     @abstractmethod

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ruleproof.language.errors import suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.python.layout import Block
-from ruleproof.vdm.syntax.tree import Node, VdmError
+from ruleproof.vdm.syntax.tree import Node
 from ruleproof.vdm.translate import routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted
 from ruleproof.vdm.translate.context import Context, Variable
@@ -27,49 +27,46 @@ _STATE, _RESULT = code.name("state"), code.name("result")
 class Contracted:
     def __init__(self, cx: Context, instance: Instance) -> None:
         self.cx, self.instance, self.signature = cx, instance, instance.signature
-        self.definition, self.node, self.block = instance.definition, instance.definition.node, Block()
-        self.names = routines.parameter_names(cx, self.signature.parameters)
-        self.typed = routines.annotated(cx, self.signature.parameters, self.names)
+        self.definition, self.node = instance.definition, instance.definition.node
+        self.parameters = routines.Parameters(cx, self.signature.parameters)
+        self.names, self.typed = self.parameters.names, self.parameters.annotated()
         self.defines = [instance.python]
         self.decorators: list[tuple[Node, str, Code, str | None]] = []
         self.is_stateful = self.definition in cx.program.effects.stateful
         self.takes_world = self.is_stateful and cx.program.takes_world(self.definition)
         self.seen = cx.program.world if self.takes_world else cx.state if self.is_stateful else None
-        """Its conditions are given a state of this type."""
+        """The precondition and the postcondition take a state of this type."""
 
     def chunk(self) -> Chunk:
-        cx, block, node = self.cx, self.block, self.node
+        cx, node = self.cx, self.node
         externals, pre, post, errors, measure = self.signature.clauses.parts
-        self._check_clauses(externals, errors, measure)
-        if pre is not None or errors is not None:
-            self._precondition(pre, errors)
-        if post is not None or errors is not None:
-            self._postcondition(pre, post, errors)
-        if measure is not None and measure.parts[0].kind != "unspecified":
-            self._measure(measure.parts[0])
+        routines.check_clauses(self.signature.clauses, self.definition.kind == "operation")
+        self._check_externals(externals)
+        if pre or errors:
+            self._precondition(pre or errors, pre, errors)
+        if post or errors:
+            self._postcondition(post or errors, pre, post, errors)
+        if measure is not None and (size := measure.parts[0]).kind != "unspecified":
+            with self._condition("measure_", size, []) as python:
+                self.parameters.return_measure(size)
+            self.decorators.append((size, "measure", cx.use(python), None))
         if is_implicit(node) and not cx.module.is_library:
             self._frame(post or errors)
         elif (externals is not None or self._is_pure) and self._calls_a_writer:
             self._frame(node)
         for each in self.decorators:
-            decorator(block, *each)
+            decorator(cx, *each)
         if not (cx.module.is_library or any(name != "measure" for _, name, *_ in self.decorators)):
-            block.add(node.at, "@vdm.checked")
+            cx.block.add(node.at, "@vdm.checked")
         self._definition()
         commented = node if all(each == types.INT for each in self.instance.given.values()) else None
-        return Chunk(Phase.ROUTINE, node.at, block, self.defines, cx.uses, (), commented, cx.module)
+        return Chunk(Phase.ROUTINE, node.at, cx.block, self.defines, cx.uses, (), commented, cx.module)
 
-    def _check_clauses(self, externals: Node | None, errors: Node | None, measure: Node | None) -> None:
-        is_operation = self.definition.kind == "operation"
-        if (misplaced := measure if is_operation else externals or errors) is not None:
-            owner = "a function" if is_operation else "an operation"
-            raise VdmError(misplaced.at, f"`{misplaced.text.split()[0]}` is covered only for {owner}")
+    def _check_externals(self, externals: Node | None) -> None:
         known = field_names(self.cx.module)
         for _, names, declared in (each.parts for each in (externals.parts if externals else ())):
             for token in (token for token in names.parts if token.text not in known):
-                raise VdmError(
-                    token.at, f"{token.text} is no part of the state. {suggestion(token.text, known)}"
-                )
+                raise token.error(f"{token.text} is no part of the state. {suggestion(token.text, known)}")
             if declared is not None:
                 self.cx.type(declared)
 
@@ -82,17 +79,18 @@ class Contracted:
         elif self.seen is not None:
             self.cx.world, self.cx.own = (state if self.seen is self.cx.program.world else None), state
 
-    def _condition(self, prefix: str, clause: Node, extra: Sequence[Typed], body: Callable[[], None]) -> Code:
+    @contextmanager
+    def _condition(self, prefix: str, clause: Node, extra: Sequence[Typed]) -> Iterator[str]:
+        """Open the `def` of a clause's function, such as `pre_f`, and yield its name."""
         result = "Any" if prefix == "measure_" else "bool"
         cx, python = self.cx, self.cx.program.derived(prefix, self.instance.python)
         self.defines.append(python)
-        with defining(cx, self.block, clause.at, python, [*self.typed, *extra], code.name(result)):
+        with defining(cx, clause.at, python, [*self.typed, *extra], code.name(result)):
             self._see(_STATE)
             cx.taken |= {name for name, _ in extra}
-            routines.take_apart(cx, self.block, self.signature.parameters, self.names)
-            body()
+            self.parameters.destructure()
+            yield python
         cx.world = cx.own = cx.old = None
-        return cx.use(python)
 
     def _states(self, *names: str) -> list[Typed]:
         return [] if self.seen is None else [(each, annotation(self.cx, self.seen)) for each in names]
@@ -102,47 +100,44 @@ class Contracted:
         first = test_of(self.cx, normal.parts[0]) if normal else code.constant(True)
         return [first, *(test_of(self.cx, each.parts[column]) for each in errors.parts)]
 
-    def _precondition(self, pre: Node | None, errors: Node | None) -> None:
+    def _precondition(self, clause: Node, pre: Node | None, errors: Node | None) -> None:
         """With `errs`, an operation is also enabled where one of their conditions holds."""
-        cx, clause = self.cx, pre or errors
-        assert clause is not None
-
-        def body() -> None:
+        cx = self.cx
+        with self._condition("pre_", clause, self._states("state")) as python:
             if errors is None:
-                cx.returning(self.block, clause.parts[0], None)
-                return
-            self.block.add(clause.at, "return ", code.chain("or", self._tests(pre, errors, 1)).alone)
-
-        condition = function = self._condition("pre_", clause, self._states("state"), body)
+                cx.returning(clause.parts[0], None)
+            else:
+                cx.block.add(clause.at, "return ", code.chain("or", self._tests(pre, errors, 1)).alone)
+        condition = function = cx.use(python)
         if self.seen not in (None, cx.program.world):
             given = [*map(code.name, self.names), self._part(_STATE)]
             condition = code.function(["state", *self.names], code.call(function, *given))
         text = description(clause.parts[0]) + ", or a case of errs" * (errors is not None)
         self.decorators.append((clause, "require", condition, text))
 
-    def _postcondition(self, pre: Node | None, post: Node | None, errors: Node | None) -> None:
-        cx, clause, signature = self.cx, post or errors, self.signature
-        assert clause is not None
+    def _postcondition(self, clause: Node, pre: Node | None, post: Node | None, errors: Node | None) -> None:
+        cx, signature = self.cx, self.signature
         with cx.scope():
             own = cx.fresh(signature.results[0][0] if len(signature.results) == 1 else "results")
             own = cx.fresh("result") if own == "RESULT" else own
             old = cx.fresh("old")
         extra = [(own, annotation(cx, signature.result))] * (signature.result != VOID)
         extra += self._states(old, "state")
-
-        def body() -> None:
+        with self._condition("post_", clause, extra) as python:
             if self.seen is not None:
                 cx.old = cx.part_of(code.name(old)) if self.takes_world else code.name(old)
-            before = self._before(code.name(old), pre, errors)
-            self._name_results(own, clause)
             if errors is None:
-                cx.returning(self.block, clause.parts[0], None)
-                return
-            after = self._tests(post, errors, 2)
-            cases = [code.chain("and", pair) for pair in zip(before, after, strict=True)]
-            self.block.add(clause.at, "return ", code.chain("or", cases).alone)
-
-        condition = function = self._condition("post_", clause, extra, body)
+                self._name_results(own, clause)
+                cx.returning(clause.parts[0], None)
+            else:  # The precondition and the condition of each case are read in the old state.
+                self._see(code.name(old))
+                before = self._tests(pre, errors, 1)
+                self._see(_STATE)
+                self._name_results(own, clause)
+                cases = zip(before, self._tests(post, errors, 2), strict=True)
+                whole = code.chain("or", [code.chain("and", pair) for pair in cases])
+                cx.block.add(clause.at, "return ", whole.alone)
+        condition = function = cx.use(python)
         if self.is_stateful or own != "result" or signature.result == VOID:
             given = list(map(code.name, self.names))
             given += [_RESULT.item(1) if self.is_stateful else _RESULT] * (signature.result != VOID)
@@ -155,15 +150,6 @@ class Contracted:
     def _after(self) -> Code:
         return _RESULT if self.signature.result == VOID else _RESULT.item(0)
 
-    def _before(self, old: Code, pre: Node | None, errors: Node | None) -> list[Code]:
-        """Give the precondition, and then the condition of each case of `errs`, in the old state."""
-        if errors is None:
-            return []
-        self._see(old)
-        tests = self._tests(pre, errors, 1)
-        self._see(_STATE)
-        return tests
-
     def _name_results(self, own: str, clause: Node) -> None:
         cx, results = self.cx, self.signature.results
         if results:
@@ -171,13 +157,7 @@ class Contracted:
         for at, (name, type_) in enumerate(results, 1):
             cx.variables[name] = whole if len(results) == 1 else (part := cx.declare(name, type_))
             if len(results) > 1:
-                self.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
-
-    def _measure(self, size: Node) -> None:
-        def body() -> None:
-            routines.measuring(self.cx, self.block, size, self.signature.parameters, self.names)
-
-        self.decorators.append((size, "measure", self._condition("measure_", size, [], body), None))
+                cx.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
 
     @property
     def _is_pure(self) -> bool:
@@ -209,39 +189,39 @@ class Contracted:
             yield from (own.dot(each.python) for each in cx.state.fields if each.name not in written)
 
     def _definition(self) -> None:
-        cx, block, node, signature = self.cx, self.block, self.node, self.signature
+        cx, node, signature = self.cx, self.node, self.signature
         typed, result = self.typed, annotation(cx, signature.result)
         if self.is_stateful and cx.program.world is not None:
             world = annotation(cx, cx.program.world)
             typed = [("state", world), *typed]
             result = world if signature.result == VOID else subscripted("tuple", world, result)
-        with defining(cx, block, node.at, self.instance.python, typed, result):
+        with defining(cx, node.at, self.instance.python, typed, result):
             if signature.body is None or is_implicit(node):
                 key = f"{cx.module.name}`{self.definition.name}"
                 if not cx.module.is_library or key in ("MATH`rand", "VDMUtil`set2seq"):
                     cx.note_choice()
                 for line in library.BODIES.get(key, ()) * cx.module.is_library or ["..."]:
-                    block.add(node.at, line.replace("YES", str(cx.boolean(True).doc)))
+                    cx.block.add(node.at, line.replace("YES", str(cx.boolean(True).doc)))
                 return
-            routines.take_apart(cx, block, signature.parameters, self.names)
+            self.parameters.destructure()
             if self.definition.kind == "function":
-                cx.returning(block, signature.body, signature.result)
+                cx.returning(signature.body, signature.result)
             else:
                 self._statements(signature.body)
 
     def _statements(self, body: Node) -> None:
-        cx, block, result = self.cx, self.block, self.signature.result
+        cx, result = self.cx, self.signature.result
         cx.may_write = True
         if self.is_stateful:
             if cx.is_in_cell:
                 cx.cell = code.name(cx.fresh("now"))
-                block.add(body.at, cx.cell.doc, " = [state]")
+                cx.block.add(body.at, cx.cell.doc, " = [state]")
             cx.set_world(cx.cell.item(0)._replace(is_simple=False) if cx.cell else _STATE)
-        statements = Statements(cx, block, result, written_fields(self.node, cx.module))
+        statements = Statements(cx, result, written_fields(self.node, cx.module))
         end = body.at._replace(line=body.last_line)
         if statements.run(body):
             return
         if result != VOID:
-            block.add(end, code.undefined(f"{self.definition.name} ends without returning a value").alone)
+            cx.block.add(end, code.undefined(f"{self.definition.name} ends without returning a value").alone)
         elif cx.world is not None:
-            block.add(end, "return ", cx.world.doc)
+            cx.block.add(end, "return ", cx.world.doc)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.syntax.tree import Node, VdmError
+from ruleproof.vdm.syntax.tree import Node
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Mismatch
 from ruleproof.vdm.types import model as types
@@ -57,7 +57,7 @@ def coerced(cx: Context, found: Expr, wanted: Type, node: Node, *, is_checked: b
     for a, b in types.aligned_pairs(found.type, wanted):
         if isinstance(a, Function) and isinstance(b, Function) and not types.is_subtype(a, b):
             if types.options(found.type) != [a] or types.options(wanted) != [b]:
-                raise VdmError(node.at, f"using {found.type} as {wanted} is not covered; give both one type")
+                raise node.error(f"using {found.type} as {wanted} is not covered; give both one type")
             found = Expr(_adapted(cx, found.code, a, b, node), b)
             break
     value = with_whole_numbers(found, wanted)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import groupby
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
-from ruleproof.vdm.python.layout import Block
-from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.syntax.tree import Node, Position
 from ruleproof.vdm.translate import guards, routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted, with_invariant
 from ruleproof.vdm.translate.context import Context, Expr
@@ -17,7 +18,7 @@ from ruleproof.vdm.translate.patterns import Match
 from ruleproof.vdm.translate.program import Chunk, Phase, Program, Subject
 from ruleproof.vdm.translate.routines import decorator, defining, description
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.model import Alias, Defined, Record, Type
+from ruleproof.vdm.types.model import Alias, Defined, Record
 from ruleproof.vdm.types.modules import FLAT, Definition, Module
 from ruleproof.vdm.types.resolution import Parameter
 
@@ -30,61 +31,64 @@ _ORDERINGS = {
 
 
 def type_chunk(cx: Context, definition: Definition) -> Chunk:
-    node, block, found = definition.node, Block(), cx.program.resolver.defined(definition)
+    node, found = definition.node, cx.program.resolver.defined(definition)
     base = found.base if isinstance(found, Alias) else found
     names = {prefix: cx.program.derived(prefix, found.python) for prefix in found.clauses}
     for prefix, name in names.items():
         *taken, body = found.clauses[prefix].parts
-        routines.predicate(cx, block, name, [Parameter(each, base) for each in taken], body)
+        with cx.scope():
+            parameters = routines.Parameters(cx, [Parameter(each, base) for each in taken])
+            with defining(cx, body.at, name, parameters.annotated(), code.name("bool")):
+                parameters.destructure()
+                cx.returning(body, None)
     defines = [found.python, *names.values()]
     if found.order is not None:
-        defines += _extremes(cx, block, found, names["ord_"], found.order.at)
+        defines += _extremes(cx, found, names["ord_"], found.order.at)
     own = cx.inner(found.python)
     own.uses = {}
     if isinstance(found, Record):
         may_be_unset = node.kind == "state" and cx.program.may_be_unset(definition)
-        _record(cx, block, found, names, node.at, may_be_unset)
+        _record(cx, found, names, node.at, may_be_unset)
     elif isinstance(found, Alias):
         _check_alias(found)
         type_ = annotation(own, found.base, found)
         if found.invariant is not None:
             type_ = with_invariant(type_, code.name(names["inv_"]), guards.interval(cx, found))
-        block.add(node.at, found.python, " = ", type_.alone)
+        cx.block.add(node.at, found.python, " = ", type_.alone)
     parts = (each.python for each in types.components(base) if isinstance(each, Defined))
     uses = [*cx.uses, *own.uses, *parts]
-    return Chunk(Phase.TYPE, node.at, block, defines, uses, own.uses, node, cx.module)
+    return Chunk(Phase.TYPE, node.at, cx.block, defines, uses, own.uses, node, cx.module)
 
 
 def _check_alias(alias: Alias) -> None:
     """The values of an alias are plain Python values, which cannot carry a relation of their own."""
     if alias.equality is not None:
-        raise VdmError(alias.equality.at, "`eq` is covered only for a record type; wrap the value in one")
+        raise alias.equality.error("`eq` is covered only for a record type; wrap the value in one")
     is_ordered = any(each in types.NUMBERS or isinstance(each, Record) for each in types.options(alias))
     if alias.order is not None and is_ordered:
-        raise VdmError(
-            alias.order.at, "`ord` on numbers or other records is not covered; wrap the value in a record"
+        raise alias.order.error(
+            "`ord` on numbers or other records is not covered; wrap the value in a record"
         )
 
 
-def _extremes(cx: Context, block: Block, found: Defined, less: str, at: Position) -> list[str]:
+def _extremes(cx: Context, found: Defined, less: str, at: Position) -> list[str]:
     names = [cx.program.derived(each, found.python) for each in ("max_", "min_")]
     type_ = annotation(cx, found)
     for name, (first, second) in zip(names, (("b", "a"), ("a", "b")), strict=True):
-        with defining(cx, block, at, name, [("a", type_), ("b", type_)], type_):
-            block.add(at, f"return {first} if {less}(a, b) or a == b else {second}")
+        with defining(cx, at, name, [("a", type_), ("b", type_)], type_):
+            cx.block.add(at, f"return {first} if {less}(a, b) or a == b else {second}")
     return names
 
 
-def _record(
-    cx: Context, block: Block, record: Record, names: dict[str, str], at: Position, may_be_unset: bool
-) -> None:
+def _record(cx: Context, record: Record, names: dict[str, str], at: Position, may_be_unset: bool) -> None:
+    block = cx.block
     if record.invariant is not None:
         holds = code.call(names["inv_"], code.name("self"))
         if may_be_unset:
             fields = code.tuple_of(*(code.name(f"self.{each.python}") for each in record.fields))
             holds = code.chain("or", [code.infix(code.name("vdm.UNSET"), "in", fields), holds])
         text = description(record.invariant.parts[1])
-        decorator(block, record.invariant, "invariant", code.function(["self"], holds), text)
+        decorator(cx, record.invariant, "invariant", code.function(["self"], holds), text)
     block.add(at, "@dataclass(frozen=True, eq=False)" if record.equality else "@dataclass(frozen=True)")
     with block.under(at, "class ", record.python):
         if record.python != record.name:
@@ -107,13 +111,12 @@ def _record(
 
 
 def world_chunk(cx: Context, world: Record) -> Chunk:
-    block = Block()
-    _record(cx, block, world, {}, cx.module.at, may_be_unset=False)
-    return Chunk(Phase.TYPE, cx.module.at, block, [world.python], cx.uses)
+    _record(cx, world, {}, cx.module.at, may_be_unset=False)
+    return Chunk(Phase.TYPE, cx.module.at, cx.block, [world.python], cx.uses)
 
 
-def value_chunk(cx: Context, definition: Definition) -> tuple[Chunk, dict[str, Type]]:
-    node, block, program = definition.node, Block(), cx.program
+def value_chunk(cx: Context, definition: Definition) -> Chunk:
+    node, program = definition.node, cx.program
     pattern, declared, value = node.parts
     found = cx.value(value)
     is_settable = pattern.kind == "name_pattern" and definition.name in program.settable
@@ -134,16 +137,16 @@ def value_chunk(cx: Context, definition: Definition) -> tuple[Chunk, dict[str, T
     names = [program.resolver.python(cx.module.terms[name]) for name in parts]
     uses, is_annotated = list(cx.uses), declared is not None and pattern.kind == "name_pattern"
     hint = [": ", annotation(cx, found.type).alone] if is_annotated else []
-    block.add(node.at, ", ".join(names), *hint, " = ", whole.alone)
-    chunk = Chunk(Phase.VALUE, node.at, block, names, uses, (), node, cx.module)
-    return chunk, {name: part.type for name, part in parts.items()}
+    cx.block.add(node.at, ", ".join(names), *hint, " = ", whole.alone)
+    program.value_types[node] = {name: part.type for name, part in parts.items()}
+    return Chunk(Phase.VALUE, node.at, cx.block, names, uses, (), node, cx.module)
 
 
 def start_chunk(cx: Context, state: Definition, value: Node) -> Chunk:
-    record, block = cx.program.record(state), Block()
+    record = cx.program.record(state)
     name = cx.program.starts[state] = cx.program.derived("initial_", record.python)
-    block.add(value.at, name, " = ", converted(cx, cx.value(value), record, value).alone)
-    return Chunk(Phase.VALUE, value.at, block, [name], cx.uses, module=cx.module)
+    cx.block.add(value.at, name, " = ", converted(cx, cx.value(value), record, value).alone)
+    return Chunk(Phase.VALUE, value.at, cx.block, [name], cx.uses, module=cx.module)
 
 
 def only_start(cx: Context) -> Code | None:
@@ -176,7 +179,7 @@ def _starts(cx: Context) -> Code:
 
 
 def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
-    program, block, state = cx.program, Block(), cx.module.state
+    program, block, state = cx.program, cx.block, cx.module.state
     at = state.node.at if state else cx.module.at
     title = state.name if state and cx.module.name == FLAT else cx.module.name
     python = program.resolver.globals.of(("machine", cx.module), f"{title}_machine")
@@ -189,22 +192,17 @@ def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
     final = code.function(["state"], code.constant(True))
     machine = code.call("Machine", keywords=[*arguments, ("final", final)])
     block.add(at, "# In VDM it is no fault that no operation is enabled, so every state may be final.")
-    if start is not None:
+    with nullcontext() if start else block.under(at, f"if {starts} := ", _starts(cx).alone):
         block.add(at, python, " = ", machine.alone)
-    else:
-        with block.under(at, f"if {starts} := ", _starts(cx).alone):
-            block.add(at, python, " = ", machine.alone)
-    return Chunk(Phase.MACHINE, at, block, [python], cx.uses)
+    return Chunk(Phase.MACHINE, at, cx.block, [python], cx.uses)
 
 
 def machines(program: Program, wanted: Sequence[str]) -> list[tuple[Module, list[Definition]]]:
     """Give a machine for each module that has a state, or one machine of the operations that are wanted."""
     operations = [each for each in program.modules.definitions if each in program.effects.stateful]
     if not wanted:
-        found = (
-            (module, [each for each in operations if each.module is module]) for module in program.modules.own
-        )
-        return [(module, own) for module, own in found if module.state and own]
+        by_module = groupby(operations, lambda each: each.module)
+        return [(module, list(own)) for module, own in by_module if module.state]
     chosen: list[Definition] = []
     for name in wanted:
         named = [each for each in operations if name in (each.name, f"{each.module.name}`{each.name}")]

@@ -6,7 +6,7 @@ from ruleproof.language.errors import suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax import lexer
-from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.translate import calls, compound, conversions, operators
 from ruleproof.vdm.translate.annotations import named, quote
 from ruleproof.vdm.translate.binds import Binds, single, sources_of
@@ -19,6 +19,8 @@ _BASIC = {each: types.Basic(each) for each in ("bool", "nat", "nat1", "int", "re
 
 
 def translated(cx: Context, node: Node) -> Expr:
+    if (span := operators.as_range(cx, node)) is not None:
+        return Expr(code.call("frozenset", span.code), Set(span.type))
     match node.kind, node.parts:
         case "literal", [token]:
             return _literal(cx, token)
@@ -26,9 +28,7 @@ def translated(cx: Context, node: Node) -> Expr:
             return calls.application(cx, node)
         case "old_name", [token]:
             if cx.old is None or (found := calls.state_field(cx, cx.old, token)) is None:
-                raise VdmError(
-                    token.at, f"{token.text}~ needs a part of the state, in an operation's postcondition"
-                )
+                raise token.error(f"{token.text}~ needs a part of the state, in an operation's postcondition")
             return found
         case "unary", _:
             return operators.unary(cx, node)
@@ -50,7 +50,9 @@ def translated(cx: Context, node: Node) -> Expr:
         case "set_comprehension" | "sequence_comprehension" | "map_comprehension", parts:
             with cx.scope():
                 return _comprehension(cx, node.kind, *parts)
-        case "set" | "sequence" | "tuple" | "map" | "set_range" | "subsequence", _:
+        case "map", _:
+            return _map(cx, node)
+        case "set" | "sequence" | "tuple" | "subsequence", _:
             return _collection(cx, node)
         case "record" | "mu" | "field_of" | "item_of", _:
             return _of_records(cx, node)
@@ -103,7 +105,7 @@ def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition
     if kind == "sequence_comprehension":
         bound = Binds(cx, [binds], [_in_sequence(cx, binds, condition)])
         if sum(step.target is not None for step in bound.match.steps) > 1:
-            raise VdmError(binds.at, "a pattern that can match in several ways is not covered here")
+            raise binds.error("a pattern that can match in several ways is not covered here")
     else:
         bound = Binds(cx, binds.parts, sources_of(cx, binds.parts, condition))
     test = None if condition is None else test_of(cx, condition)
@@ -130,28 +132,22 @@ def _in_sequence(cx: Context, bind: Node, condition: Node | None) -> Expr:
         return source
     has_order = [each for each in types.options(source.type) if each in types.NUMBERS or each.order]
     if has_order != types.options(source.type) or operators.ordered_alias(source.type):
-        raise Mismatch(
-            bind.at,
-            f"a sequence is made from a set of numbers or of records with `ord`, not of {source.type}",
-        )
+        wanted = "a set of numbers or of records with `ord`"
+        raise Mismatch(bind.at, f"a sequence is made from {wanted}, not of {source.type}")
     return source._replace(code=code.call("sorted", source.code))
 
 
 def _collection(cx: Context, node: Node) -> Expr:
-    if (span := operators.as_range(cx, node)) is not None:
-        return Expr(code.call("frozenset", span.code), Set(span.type))
     if node.kind == "subsequence":
         whole, low, high = node.parts
         items = members(cx, cx.value(whole), whole, Seq)
         first, last = operators.bound(cx, low, "math.ceil"), operators.bound(cx, high, "math.floor")
         return Expr(code.call("vdm.subsequence", items.code, first.code, last.code), Seq(items.type))
-    if node.kind == "map":
-        return _map(cx, node)
     values = list(map(cx.value, node.parts))
     codes, element = [each.code for each in values], join(each.type for each in values)
     if node.kind == "tuple":
         if len(values) < 2:
-            raise VdmError(node.at, "a tuple has at least two items")
+            raise node.error("a tuple has at least two items")
         return Expr(code.call("vdm.mk_", *codes), Product(tuple(each.type for each in values)))
     if node.kind == "sequence":
         return Expr(code.tuple_of(*codes), Seq(element, bool(values)))
@@ -175,7 +171,7 @@ def record_with(cx: Context, found: Expr, node: Node, token: Token) -> tuple[Cod
     options = types.options(found.type)
     records = types.of_kind(found.type, Record)
     if ANY in options:
-        raise VdmError(node.at, f"the type of {node.quoted} is not known; use narrow_ before .{token.text}")
+        raise node.error(f"the type of {node.quoted} is not known; use narrow_ before .{token.text}")
     fields = [field for record in records if (field := record.named(token.text))]
     if records and not fields:
         hint = suggestion(token.text, (each.name for record in records for each in record.fields))
@@ -214,7 +210,7 @@ def _of_records(cx: Context, node: Node) -> Expr:
         record, fields = record_with(cx, found, first, token)
         new = field_value(cx, fields, cx.value(value), value)
         if fields and changes.setdefault(fields[0].python, new) is not new:
-            raise VdmError(token.at, f"`mu` changes {token.text} twice")
+            raise token.error(f"`mu` changes {token.text} twice")
     changed = code.call("replace", record, keywords=list(changes.items()))
     return Expr(changed, join(types.of_kind(found.type, Record)))
 
@@ -228,13 +224,11 @@ def _record(cx: Context, token: Token, parts: list[Node]) -> Expr:
 
 def _token(cx: Context, node: Node) -> Expr:
     if len(node.parts) != 2:
-        raise VdmError(node.at, "mk_token takes one value")
+        raise node.error("mk_token takes one value")
     found = cx.value(node.parts[1])
     for part in types.components(found.type, enters_records=True):
         if isinstance(part, types.Function) or part.equality:
-            raise VdmError(
-                node.at, f"a token made from {part} is not covered, since it has an equality of its own"
-            )
+            raise node.error(f"a token made from {part} is not covered, since it has an equality of its own")
     return Expr(code.call("vdm.token", found.code), types.TOKEN)
 
 
@@ -251,7 +245,7 @@ def _of_types(cx: Context, node: Node) -> Expr:
     if node.kind == "narrow":
         return Expr(converted(cx, found, type_, operand), type_)
     if any(isinstance(each, types.Function) for each in types.components(type_)):
-        raise VdmError(node.at, "testing for the type of a function is not covered")
+        raise node.error("testing for the type of a function is not covered")
     cx.program.note_comparison(found.type, type_)
     function = "isinstance" if isinstance(type_, Record) else "vdm.is_a"
     return truth(code.call(function, conversions.with_whole_numbers(found, type_), named(cx, type_)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code, Level
-from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.translate import conversions
 from ruleproof.vdm.translate.context import Context, Expr, truth
 from ruleproof.vdm.translate.conversions import converted, integer, mapping, members, mismatch, number
@@ -22,9 +22,9 @@ def record_named(cx: Context, token: Token, count: int) -> types.Record:
     while isinstance(found, Alias) and found.invariant is None:
         found = found.base
     if not isinstance(found, types.Record):
-        raise VdmError(token.at, f"{name} is not a record type, so there is no {token.text}")
+        raise token.error(f"{name} is not a record type, so there is no {token.text}")
     if len(found.fields) != count:
-        raise VdmError(token.at, f"{name} has {len(found.fields)} fields, and {token.text} is given {count}")
+        raise token.error(f"{name} has {len(found.fields)} fields, and {token.text} is given {count}")
     return found
 
 
@@ -71,8 +71,6 @@ def set_members(cx: Context, node: Node) -> Expr:
 def unary(cx: Context, node: Node) -> Expr:
     token, operand = node.parts
     operator = token.text
-    if (indexes := as_range(cx, node)) is not None:
-        return Expr(code.call("frozenset", indexes.code), Set(indexes.type))
     if operator in ("+", "-", "abs", "floor"):
         value, kind, _ = found = number(cx, operand)
         if operator == "-":
@@ -204,9 +202,8 @@ def _division(a: Expr, operator: str, b: Expr) -> Expr:
 
 def _of_collections(cx: Context, left: Node, operator: str, right: Node) -> Expr:
     kind = Seq if operator == "^" else Set
-    (a, these), (b, those) = (
-        conversions.collection(cx, cx.value(each), each, kind) for each in (left, right)
-    )
+    a, these = conversions.collection(cx, cx.value(left), left, kind)
+    b, those = conversions.collection(cx, cx.value(right), right, kind)
     own, other = join(each.element for each in these), join(each.element for each in those)
     cx.program.note_comparison(own, other)
     found = code.infix(a, _SET_OPERATORS.get(operator, "+"), b)
@@ -232,7 +229,7 @@ def _of_maps(cx: Context, first: Expr, left: Node, operator: str, right: Node) -
         return _of_functions(cx, first, left, operator, right)
     if operator == "++" and types.of_kind(first.type, Seq):
         if is_map:
-            raise VdmError(left.at, "`++` on what may be a map or a sequence is not covered; use narrow_")
+            raise left.error("`++` on what may be a map or a sequence is not covered; use narrow_")
         items, changes = members(cx, first, left, Seq), cx.value(right)
         value = mapping(cx, changes, right)[2]
         indexed = converted(cx, changes, Map(INT, value), right)

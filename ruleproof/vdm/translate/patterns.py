@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
-from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.syntax.tree import Node, Position, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.annotations import named
@@ -18,10 +17,6 @@ from ruleproof.vdm.types.modules import bound_names
 
 T = TypeVar("T", bound=Type)
 _SPLITS = {"^": "sequence_pattern", "union": "set_pattern", "munion": "map_pattern"}
-
-
-def _length(of: Code) -> Code:
-    return code.call("len", of)
 
 
 def is_irrefutable(pattern: Node) -> bool:
@@ -93,7 +88,7 @@ class Match:
         element = types.join(each.element for each in self._shaped(subject, types.Seq(ANY)))
         items, whole = subject.code, types.Seq(element)
         if pattern.kind == "sequence_pattern":
-            self.require(code.infix(_length(items), "==", code.constant(len(pattern.parts))))
+            self.require(code.infix(code.call("len", items), "==", code.constant(len(pattern.parts))))
             for at, part in enumerate(pattern.parts):
                 self.add(part, Expr(items.item(at), element))
             return
@@ -101,10 +96,10 @@ class Match:
         front, back = _size(left), _size(right)
         if front is None and not back:
             cuts = code.call("vdm.cuts", items, _least(left, right))
-            self._split(left, right, cuts, whole, lambda part: part)
+            self._split(left, right, cuts, lambda part: Expr(part, whole))
             return
         cut = front if front is not None else -(back or 0)
-        self.require(code.infix(_length(items), ">=", code.constant(abs(cut))))
+        self.require(code.infix(code.call("len", items), ">=", code.constant(abs(cut))))
         fixed, free = (left, right) if front is not None else (right, left)
         sides = items.item(f":{cut}"), items.item(f"{cut}:")
         if fixed.kind == "sequence_pattern":
@@ -114,13 +109,11 @@ class Match:
             self.add(fixed, Expr(sides[front is None], whole))
         self.add(free, Expr(sides[front is not None], whole))
 
-    def _split(
-        self, left: Node, right: Node, choices: Code, whole: Type, made: Callable[[Code], Code]
-    ) -> None:
+    def _split(self, left: Node, right: Node, choices: Code, part: Callable[[Code], Expr]) -> None:
         names = self.cx.fresh("left"), self.cx.fresh("right")
         self.steps.append(Clause(", ".join(names), choices))
-        for part, name in zip((left, right), names, strict=True):
-            self.add(part, Expr(made(code.name(name)), whole))
+        for side, name in zip((left, right), names, strict=True):
+            self.add(side, part(code.name(name)))
 
     def _unordered(self, pattern: Node, subject: Expr) -> None:
         """A map is taken apart by its keys."""
@@ -135,20 +128,18 @@ class Match:
             element, value = types.join(each.element for each in self._shaped(subject, types.Set(ANY))), NEVER
             items, whole = subject.code, types.Set(element)
 
-        def made(keys: Code) -> Code:
-            return subject.code.method("restrict", keys) if is_map else keys
+        def made(keys: Code) -> Expr:
+            return Expr(subject.code.method("restrict", keys) if is_map else keys, whole)
 
         fixed, rest = pattern, None
         if is_split:
-            fixed, rest = sorted(
-                pattern.parts[::2], key=lambda each: each.kind == "split_pattern" or _size(each) is None
-            )
+            fixed, rest = sorted(pattern.parts[::2], key=lambda each: each.kind not in _SPLITS.values())
             if fixed.kind != ("map_pattern" if is_map else "set_pattern"):
-                self._split(fixed, rest, code.call("vdm.splits", items, _least(fixed, rest)), whole, made)
+                self._split(fixed, rest, code.call("vdm.splits", items, _least(fixed, rest)), made)
                 return
         count = code.constant(len(fixed.parts))
         if rest is None:
-            self.require(code.infix(_length(subject.code), "==", count))
+            self.require(code.infix(code.call("len", subject.code), "==", count))
         picks = [code.name(self.cx.fresh("member")) for _ in fixed.parts]
         if picks:
             choices = items if len(picks) == 1 else code.call("vdm.arrangements", items, count)
@@ -159,7 +150,7 @@ class Match:
                 self.add(part.parts[1], Expr(subject.code.item(pick), value))
         if rest is not None:
             others = code.infix(items, "-", code.display("{", picks, "}")) if picks else items
-            self.add(rest, Expr(made(others), whole))
+            self.add(rest, made(others))
 
     def each(self, pattern: Node, source: Expr, *, names_members: bool = False) -> None:
         """Go through a collection. The source has the type of its members, each of which may need a name."""
@@ -196,7 +187,7 @@ class Match:
         return variable
 
     def declare(self) -> list[tuple[Variable, Code]]:
-        """Brings the names into scope, and gives those that have yet to be assigned."""
+        """Bring the names into scope, and give those that have yet to be assigned."""
         self.cx.variables |= self.variables
         missing = {name: part for name, part in self.parts.items() if name not in self.variables}
         return [(self.cx.declare(name, part.type), part.code) for name, part in missing.items()]
@@ -219,22 +210,22 @@ class Match:
         self.cx.note_choice()
         return code.call("choose", choices)
 
-    def assign(self, block: Block, at: Position) -> None:
+    def assign(self, at: Position) -> None:
         """Assign the names, at a point where the value is known to match."""
         bindings = self.declare()
         if self.is_loose and bindings:
             names = ", ".join(variable.python for variable, _ in bindings)
-            block.add(at, names, " = ", self.chosen([value for _, value in bindings]).alone)
+            self.cx.block.add(at, names, " = ", self.chosen([value for _, value in bindings]).alone)
             return
         for variable, value in bindings:
-            block.add(at, variable.python, " = ", value.alone, only_for=variable)
+            self.cx.block.add(at, variable.python, " = ", value.alone, only_for=variable)
 
-    def assign_or(self, block: Block, pattern: Node, otherwise: str | None = None) -> None:
+    def assign_or(self, pattern: Node, otherwise: str | None = None) -> None:
         """Assign the names. If the value does not match, run the statement `otherwise` or fail."""
         if (test := self.test) is not None:
-            with block.under(pattern.at, "if ", code.negation(test).alone):
-                block.add(pattern.at, otherwise or failure(pattern).alone)
-        self.assign(block, pattern.at)
+            with self.cx.block.under(pattern.at, "if ", code.negation(test).alone):
+                self.cx.block.add(pattern.at, otherwise or failure(pattern).alone)
+        self.assign(pattern.at)
 
     def bound_in(self, body: Callable[[], Expr]) -> Expr:
         """Bind the names around an expression, at a point where the value is known to match."""

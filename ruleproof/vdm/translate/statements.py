@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.python.layout import Block, Doc
-from ruleproof.vdm.syntax.tree import Node, Token, VdmError
+from ruleproof.vdm.python.layout import Doc
+from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.translate import binds, calls, compound, conversions, expressions, operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Variable
@@ -33,14 +33,14 @@ class _Change(NamedTuple):
 
 
 class Statements:
-    def __init__(self, cx: Context, block: Block, result: Type, writable: Sequence[str]) -> None:
-        self.cx, self.block, self.result, self.writable = cx, block, result, writable
+    def __init__(self, cx: Context, result: Type, writable: Sequence[str]) -> None:
+        self.cx, self.block, self.result, self.writable = cx, cx.block, result, writable
 
     def run(self, node: Node) -> bool:
         """Translate a statement, and say whether it always leaves the operation."""
         cx, block = self.cx, self.block
         if node.kind in compound.KINDS:
-            return compound.emit(cx, node, block, self.run, is_statement=True)
+            return compound.emit(cx, node, self.run, is_statement=True)
         match node.kind, node.parts:
             case "block", [declarations, statements]:
                 with cx.scope():
@@ -52,7 +52,7 @@ class Statements:
             case "call", [designator]:
                 return self._call(designator)
             case "return", [value]:
-                self.leave(value and compound.evaluated(cx, value, block), value or node)
+                self.leave(value and compound.evaluated(cx, value), value or node)
                 return True
             case "for_sequence" | "for_set" | "for_index" | "while" | "any_order", _:
                 unset = set(cx.unset)
@@ -69,20 +69,18 @@ class Statements:
             case "trap", _:
                 return self._trap(node)
             case kind, _ if kind in _NOT_COVERED:
-                raise VdmError(node.at, _NOT_COVERED[kind])
+                raise node.error(_NOT_COVERED[kind])
         return False
 
     def leave(self, found: Expr | None, node: Node) -> None:
         cx = self.cx
         if (found is None) != (self.result == VOID):
             cause = f"must return a value of type {self.result}" if found is None else "returns nothing"
-            raise VdmError(
-                node.at,
-                f"this operation {cause}" + f", but {node.quoted} gives a value" * (found is not None),
-            )
+            given = f", but {node.quoted} gives a value" * (found is not None)
+            raise node.error(f"this operation {cause}{given}")
         parts = [] if cx.world is None else [cx.world]
         if found is not None:
-            found = compound.saved(cx, found, self.block, node) if self._may_change_state(node) else found
+            found = compound.saved(cx, found, node) if self._may_change_state(node) else found
             parts.append(converted(cx, found, self.result, node, is_checked=True))
         both = Code(code.joined(each.within(code.Level.LAMBDA) for each in parts), code.Level.LAMBDA)
         whole: list[Doc] = [" ", (parts[0] if len(parts) == 1 else both).alone] if parts else []
@@ -96,8 +94,8 @@ class Statements:
         cx, (token, declared, value) = self.cx, declaration.parts
         type_, first = cx.type(declared), code.name("vdm.UNSET")
         if value is not None:
-            first = converted(cx, compound.evaluated(cx, value, self.block, token.text), type_, value)
-        variable = compound.bind(cx, token.text, Expr(first, type_), self.block, declaration)
+            first = converted(cx, compound.evaluated(cx, value, token.text), type_, value)
+        variable = compound.bind(cx, token.text, Expr(first, type_), declaration)
         variable.is_assignable = True
         cx.unset |= {variable} if value is None else set()
 
@@ -106,21 +104,19 @@ class Statements:
         cx = self.cx
         if (call := calls.operation_call(cx, node)) is None:
             if node.kind != "apply":
-                raise VdmError(
-                    node.at, f"{node.quoted} is no statement; assign it with `:=`, or call it with (…)"
-                )
+                raise node.error(f"{node.quoted} is no statement; assign it with `:=`, or call it with (…)")
             self.leave(cx.value(node), node)
             return True
         routine, arguments = call
         if routine.result != VOID:
-            self.leave(compound.evaluated(cx, node, self.block), node)
+            self.leave(compound.evaluated(cx, node), node)
             return True
         function = cx.use(routine.python)
         if routine.operation not in cx.program.effects.stateful or cx.world is None:
             self.block.add(node.at, code.call(function, *arguments).alone)
             return False
         if any(map(self._may_change_state, node.parts[1:])):
-            arguments = [compound.saved(cx, Expr(each, VOID), self.block, node).code for each in arguments]
+            arguments = [compound.saved(cx, Expr(each, VOID), node).code for each in arguments]
         self.block.add(node.at, cx.world.doc, " = ", code.call(function, cx.world, *arguments).alone)
         return False
 
@@ -131,15 +127,15 @@ class Statements:
         cx, changes = self.cx, dict[Variable | None, list[_Change]]()
         for assignment in assignments:
             designator, value = assignment.parts
-            found = compound.evaluated(cx, value, self.block)
+            found = compound.evaluated(cx, value)
             if len(assignments) > 1 or self._may_change_state(value):
-                found = compound.saved(cx, found, self.block, assignment)
+                found = compound.saved(cx, found, assignment)
             if any(cx.program.effects.called(designator, cx.module)):
-                raise VdmError(designator.at, "calling an operation on the left of `:=` is not covered")
+                raise designator.error("calling an operation on the left of `:=` is not covered")
             path = [designator]
             while path[0].kind != "name":
                 path.insert(0, path[0].parts[0])
-            variable = self._assigned(root_of(designator))
+            variable = self._assigned(path[0])
             change = _Change(tuple(path[variable is not None :]), found, value)
             changes.setdefault(variable, []).append(change)
         targets: list[Doc] = []
@@ -147,29 +143,24 @@ class Statements:
         for variable, own in changes.items():
             targets.append(variable.python if variable else cx.world.doc if cx.world else "")
             values.append(self._new_state(own) if variable is None else self._new_value(variable, own))
-        whole = code.packed(values)
         listed = [part for each in targets for part in (", ", each)][1:]
-        self.block.add(assignments[0].at, listed, " = ", whole.alone)
+        self.block.add(assignments[0].at, listed, " = ", code.packed(values).alone)
         cx.unset -= changes.keys()
 
-    def _assigned(self, token: Token) -> Variable | None:
+    def _assigned(self, root: Node) -> Variable | None:
         """Give the variable that is assigned, or None for a field of the state."""
+        [token] = root.parts
         found, name = self.cx.variables.get(token.text), token.text.removeprefix(f"{self.cx.module.name}`")
         if isinstance(found, Variable) and found.is_assignable:
             return found
         if found is None and name in self.writable:
             return None
-        calls.meaning(self.cx, Node("name", (token,), token.at))
-        raise VdmError(
-            token.at, f"{token.text} cannot be assigned: only `dcl` variables and writable state can"
-        )
+        calls.resolve(self.cx, root)
+        raise token.error(f"{token.text} cannot be assigned: only `dcl` variables and writable state can")
 
     def _new_value(self, variable: Variable, changes: Sequence[_Change]) -> Code:
-        def current() -> Expr:
-            token = root_of(changes[0].path[0])
-            return self.cx.value(Node("name", (token,), token.at))
-
-        return converted(self.cx, self._rebuilt(current, changes), variable.type, changes[0].node)
+        new = self._rebuilt(lambda: self.cx.value(root_of(changes[0].path[0])), changes)
+        return converted(self.cx, new, variable.type, changes[0].node)
 
     def _new_state(self, changes: Sequence[_Change]) -> Code:
         cx = self.cx
@@ -182,7 +173,7 @@ class Statements:
     def _rebuilt(self, current: Callable[[], Expr], changes: Sequence[_Change]) -> Expr:
         if any(not each.path for each in changes):
             if len(changes) > 1:
-                raise VdmError(changes[1].node.at, "`atomic` assigns one place twice")
+                raise changes[1].node.error("`atomic` assigns one place twice")
             return changes[0].value
         whole, steps = current(), dict[str, list[_Change]]()
         for change in changes:
@@ -206,7 +197,7 @@ class Statements:
         owner = step if step.kind == "name" else step.parts[0]
         record, fields = expressions.record_with(cx, whole, owner, plain)
         if not fields:
-            raise VdmError(step.at, f"{step.quoted} never has a value")
+            raise step.error(f"{step.quoted} never has a value")
         part = Expr(record.dot(fields[0].python), types.join(each.type for each in fields))
         new = self._rebuilt(lambda: cx.value(step) if step.kind == "name" else part, rest)
         return record, fields[0].python, expressions.field_value(cx, fields, new, rest[0].node)
@@ -214,9 +205,7 @@ class Statements:
     def _with_item(self, whole: Expr, step: Node, rest: Sequence[_Change]) -> Expr:
         cx, kind = self.cx, calls.kind_applied(whole, step)
         if kind not in (types.Seq, types.Map):
-            raise VdmError(
-                step.at, f"{step.parts[0].quoted} is no map or sequence, so this cannot be assigned"
-            )
+            raise step.error(f"{step.parts[0].quoted} is no map or sequence, so this cannot be assigned")
         key = calls.key_of(cx, kind, step)
         new = self._rebuilt(lambda: calls.look_up(cx, whole, kind, step, key), rest)
         change = code.enumerated("Map", [code.entry(key.code, new.code)])
@@ -260,7 +249,7 @@ class Statements:
         first, last = integer(cx, low), integer(cx, high)
         if step is None:
             return Expr(code.call("range", first.code, operators.range_end(last.code)), first.type)
-        stride = compound.saved(cx, integer(cx, step), self.block, step, "step").code
+        stride = compound.saved(cx, integer(cx, step), step, "step").code
         if not step.text.lstrip("-").isdigit() or not step.text.strip("-0"):
             with self.block.under(step.at, "if ", code.infix(stride, "==", code.constant(0)).alone):
                 self.block.add(step.at, code.undefined("`for` steps by 0").alone)
@@ -280,7 +269,7 @@ class Statements:
         match = Match(cx)
         match.each(pattern, source)
         with block.under(node.at, f"for {match.steps.pop(0).target} in ", source.code.alone):
-            match.assign_or(block, pattern, "continue")
+            match.assign_or(pattern, "continue")
             self.run(body)
 
     def _trap(self, node: Node) -> bool:
@@ -302,7 +291,7 @@ class Statements:
                 match.require(code.infix(thrown.code, "in", source.code))
                 thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
             match.add(binds.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown)
-            match.assign_or(block, handled, "raise")
+            match.assign_or(handled, "raise")
             leaves &= self.run(handler)
         cx.unset = unset
         return leaves

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from ruleproof.vdm.python import code
-from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.translate import calls, compound, definitions, expressions
 from ruleproof.vdm.translate.context import Context, Expr, Mismatch
@@ -19,8 +17,6 @@ from ruleproof.vdm.types.effects import initial_value
 from ruleproof.vdm.types.model import Type
 from ruleproof.vdm.types.modules import Definition, Module
 from ruleproof.vdm.types.resolution import NO_TYPES, Arguments, type_variables
-
-T = TypeVar("T")
 
 
 class _Translator(Context):
@@ -35,8 +31,8 @@ class _Translator(Context):
         self.program.note_comparison(found.type, found.type)
         return found._replace(code=found.code.located(node.at))
 
-    def returning(self, block: Block, body: Node, result: Type | None) -> None:
-        compound.returning(self, block, body, result)
+    def returning(self, body: Node, result: Type | None) -> None:
+        compound.returning(self, body, result)
 
     def value_type(self, definition: Definition, at: Position) -> Type:
         pattern, declared, _ = definition.node.parts
@@ -48,41 +44,34 @@ class _Translator(Context):
         return found[definition.name]
 
 
-def _in_context(
-    program: Program, module: Module, owner: str, action: Callable[[Context], T], given: Arguments = NO_TYPES
-) -> T:
-    """Repeat the action if it finds that a variable hides a name that it uses, or the state needs a cell."""
+def _add(
+    program: Program, module: Module, name: str, make: Callable[[Context], Chunk], given: Arguments = NO_TYPES
+) -> None:
+    """Make a chunk again if it turns out that a variable hides a global name, or the state needs a cell."""
     avoided: set[str] = set()
     is_in_cell = False
     while True:
-        cx = _Translator(program, module, given, owner, avoided, is_in_cell)
-        result = action(cx)
+        cx = _Translator(program, module, given, name, avoided, is_in_cell)
+        chunk = make(cx)
         hidden = cx.locals & cx.uses.keys()
         if not hidden and (is_in_cell or not cx.needs_cell):
-            program.chunks += cx.chunks
-            return result
+            program.chunks += [*cx.chunks, chunk]
+            return
         avoided |= hidden
         is_in_cell |= cx.needs_cell
-
-
-def _add(program: Program, module: Module, owner: str, make: Callable[[Context], Chunk]) -> None:
-    program.chunks.append(_in_context(program, module, owner, make))
 
 
 def _add_value(program: Program, definition: Definition) -> None:
     """A value definition is translated once for all its names, as soon as the type of one is asked for."""
     if definition.node not in program.value_types:
         program.value_types[definition.node] = None
-        owner = program.resolver.python(definition)
         make = partial(definitions.value_chunk, definition=definition)
-        chunk, program.value_types[definition.node] = _in_context(program, definition.module, owner, make)
-        program.chunks.append(chunk)
+        _add(program, definition.module, program.resolver.python(definition), make)
 
 
 def _add_instance(program: Program, instance: Instance) -> None:
     module, given = instance.definition.module, instance.given
-    chunk = _in_context(program, module, instance.python, lambda cx: Contracted(cx, instance).chunk(), given)
-    program.chunks.append(chunk)
+    _add(program, module, instance.python, lambda cx: Contracted(cx, instance).chunk(), given)
     if not module.is_library:
         proviso = f"with int for {', '.join(given)}" if given and "[" not in instance.title else None
         program.subjects[instance.python] = Subject(instance.title, instance.definition.node.at, proviso)
@@ -126,7 +115,7 @@ def add_expressions(program: Program, module: Module, nodes: Sequence[Node]) -> 
 
 
 def _expression(cx: Context, node: Node | None) -> Chunk:
-    block, at = Block(), cx.module.at if node is None else node.at
+    block, at = cx.block, cx.module.at if node is None else node.at
     cell = cx.cell = code.name(cx.fresh("now"))
     with block.under(at, f"def {cx.owner}({'' if node is None else cell.doc})"):
         if node is None:
@@ -137,7 +126,7 @@ def _expression(cx: Context, node: Node | None) -> Chunk:
             if cx.program.world is not None:
                 cx.set_world(cell.item(0)._replace(is_simple=False))
             if (call := calls.operation_call(cx, node)) is not None and call[0].result == types.VOID:
-                Statements(cx, block, types.VOID, ()).run(Node("call", (node,), at))
+                Statements(cx, types.VOID, ()).run(Node("call", (node,), at))
                 block.add(at, "return vdm.UNSET")
             else:
                 block.add(at, "return ", cx.value(node).code.alone)

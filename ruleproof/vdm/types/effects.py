@@ -9,11 +9,8 @@ from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.types.modules import Definition, Module, Modules, bound_names
 
 
-def root_of(designator: Node) -> Token:
-    while designator.kind != "name":
-        designator = designator.parts[0]
-    token: Token = designator.parts[0]
-    return token
+def root_of(designator: Node) -> Node:
+    return designator if designator.kind == "name" else root_of(designator.parts[0])
 
 
 def field_names(module: Module) -> list[str]:
@@ -91,4 +88,4 @@ def _writes(operation: Definition) -> bool:
     if is_implicit(operation.node):
         return bool(written_fields(operation.node, operation.module))
     targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
-    return any(token.text.rpartition("`")[2] in field_names(operation.module) for token in targets)
+    return any(root.parts[0].text.rpartition("`")[2] in field_names(operation.module) for root in targets)

@@ -41,13 +41,13 @@ class Module:
         self.enter(token, definition)
         if node.kind == "state":
             if self.state is not None:
-                raise VdmError(node.at, f"a module has one state, and this one has {self.state.name} already")
+                raise node.error(f"a module has one state, and this one has {self.state.name} already")
             self.state = definition
 
     def enter(self, token: Token, definition: Definition) -> None:
         table = self.types if definition.kind == "type" else self.terms
         if table.setdefault(token.text, definition) is not definition:
-            raise VdmError(token.at, f"{token.text} is already defined, at {table[token.text].node.at}")
+            raise token.error(f"{token.text} is already defined, at {table[token.text].node.at}")
 
 
 def bound_names(pattern: Node) -> Iterator[Token]:
@@ -78,11 +78,9 @@ class Modules:
                 continue
             first, _, _, definitions, last = part.parts
             if last.text != first.text:
-                raise VdmError(last.at, f"the module {first.text} must close with `end {first.text}`")
+                raise last.error(f"the module {first.text} must close with `end {first.text}`")
             if first.text in self.named:
-                raise VdmError(
-                    first.at, f"there is already a module {first.text}, at {self.named[first.text].at}"
-                )
+                raise first.error(f"there is already a module {first.text}, at {self.named[first.text].at}")
             # A project's own copy of a standard library leaves its work to the tool.
             is_stub = first.text in library.TEXTS and any(each.kind == "unspecified" for each in part.walk())
             if is_library or not is_stub:
@@ -160,9 +158,7 @@ class Modules:
         """Give the prefix of a derived function, such as `pre_`, or else "", and the definition."""
         home, name = self._home(token.text, token.at, inside)
         if (found := self.find(token.text, inside)) is None:
-            raise VdmError(
-                token.at, f"unknown name {token.text}. {self._hint(name, [*home.terms, *near], 'terms')}"
-            )
+            raise token.error(f"unknown name {token.text}. {self._hint(name, [*home.terms, *near], 'terms')}")
         return found
 
     def find(self, text: str, inside: Module) -> tuple[str, Definition] | None:

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from ruleproof.vdm.python.names import RESERVED, RESERVED_ATTRIBUTES, Names
-from ruleproof.vdm.syntax.tree import Node, Position, VdmError
+from ruleproof.vdm.syntax.tree import Node, Position
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import Alias, Defined, Field, Record, Type
 from ruleproof.vdm.types.modules import Definition, Module, Modules
@@ -77,7 +77,7 @@ class Resolver:
             self._open.pop()
         height = self._heights.get(definition, 0) + 1
         if len(self._open) + height > _LONGEST_CHAIN:
-            raise VdmError(definition.node.at, f"types are defined in a chain of more than {_LONGEST_CHAIN}")
+            raise definition.node.error(f"types are defined in a chain of more than {_LONGEST_CHAIN}")
         for user in self._open[-1:]:
             self._heights[user] = max(self._heights.get(user, 0), height)
         return self._defined[definition]
@@ -97,14 +97,14 @@ class Resolver:
         elif isinstance(found, Alias):
             found.base = self.type(body, module)
             if _is_circular(found, found.base):
-                raise VdmError(node.at, f"the type {found} is defined by itself")
+                raise node.error(f"the type {found} is defined by itself")
 
     def _read_fields(self, fields: Node, module: Module) -> Iterator[Field]:
         seen = set()
         for number, node in enumerate(fields.parts, 1):
             name = f"field {number}" if node.parts[0] is None else node.parts[0].text
             if name in seen:
-                raise VdmError(node.at, f"there is already a field {name}")
+                raise node.error(f"there is already a field {name}")
             seen.add(name)
             yield Field(name, self._fields.of(name, name), self.type(node.parts[1], module), node)
 
@@ -123,9 +123,7 @@ class Resolver:
                 return self.named(token.text, token.at, module)
             case "type_variable", [token]:
                 if token.text not in given:
-                    raise VdmError(
-                        token.at, f"unknown type variable {token.text}; list it, as in f[{token.text}]"
-                    )
+                    raise token.error(f"unknown type variable {token.text}; list it, as in f[{token.text}]")
                 return given[token.text]
             case "bracketed_type", [part]:
                 return inner(part)
@@ -143,8 +141,8 @@ class Resolver:
             case "function_type", [domain, result]:
                 return types.Function(tuple(self._domain(domain, module, given)), inner(result))
         if not may_be_void:
-            raise VdmError(
-                node.at, "`()` is no type; it stands for no parameters, or an operation's lack of a result"
+            raise node.error(
+                "`()` is no type; it stands for no parameters, or an operation's lack of a result"
             )
         return types.VOID
 
@@ -162,7 +160,7 @@ class Resolver:
             result = found[0] if len(found) == 1 else types.Product(tuple(found))
             return Signature([self.typed_parameters(typed, module, given)], result, results, body, clauses)
         if head[0].text != head[-2].text:
-            raise VdmError(head[-2].at, f"the definition of {head[0].text} must follow its signature here")
+            raise head[-2].error(f"the definition of {head[0].text} must follow its signature here")
         if node.kind == "explicit_operation":
             groups = [_paired(head[-1], self._domain(head[1], module, given))]
             result = self.type(head[2], module, may_be_void=True)
@@ -171,8 +169,8 @@ class Resolver:
             for patterns in head[-1].parts:
                 function, *others = types.options(result)
                 if others or not isinstance(function, types.Function):
-                    raise VdmError(
-                        patterns.at, f"{head[0].text} has parameters here, but its type {result} has no `->`"
+                    raise patterns.error(
+                        f"{head[0].text} has parameters here, but its type {result} has no `->`"
                     )
                 groups.append(_paired(patterns, list(function.parameters)))
                 result = function.result
@@ -189,7 +187,7 @@ class Resolver:
 def _paired(patterns: Node, domain: list[Type]) -> list[Parameter]:
     if len(patterns.parts) != len(domain):
         counts = f"{len(domain)} parameter{'s' * (len(domain) != 1)}"
-        raise VdmError(patterns.at, f"the signature has {counts}, and the definition {len(patterns.parts)}")
+        raise patterns.error(f"the signature has {counts}, and the definition {len(patterns.parts)}")
     return list(map(Parameter, patterns.parts, domain))
 
 
