@@ -44,7 +44,7 @@ class _Partition(Store):
         return self.progress()
 
     def send(self, descends: bool) -> tuple[Any, ...]:
-        """Give the alert paired with the count of entries, and then the entries for each worker."""
+        """Expand some states. Give `(alert, count of successors)`, and then each worker's successors."""
         if descends:
             self.descend()
         raised, batches = self.generate(), list(map(self.entries, self.shards))

@@ -144,7 +144,7 @@ class InterpretedSearch:
                 self.results.fail(goal, self._trace(at))
 
     def _rows(self, step: Goal, state: Any) -> Iterable[tuple[Any, ...]]:
-        if not self.request.is_by_offer or step.subject is None:
+        if not self.request.uses_offered_moves or step.subject is None:
             return self.request.space(step)
         try:
             offered = enabled_actions(self.claim, state)
@@ -168,7 +168,7 @@ class InterpretedSearch:
                 try:
                     if not self.claim.is_enabled(state, operation, arguments):
                         continue
-                    if self.request.is_by_offer and self._is_cut and self._is_beyond(depth + 1):
+                    if self.request.uses_offered_moves and self._is_cut and self._is_beyond(depth + 1):
                         self._link(action, NOWHERE)
                         return True
                     successors = []

@@ -75,7 +75,8 @@ class Liveness:
         cuts = [
             cut
             for step, operation in zip(request.claim.steps, request.claim.operations, strict=True)
-            if not request.is_by_offer and (run.loop is None or request.claim.fairness(operation.function))
+            if not request.uses_offered_moves
+            and (run.loop is None or request.claim.fairness(operation.function))
             for cut in request.space(step).cuts
         ]
         if cuts:

@@ -69,7 +69,7 @@ class Request:
         return argument_space(self.claim, ranging(goal))
 
     @cached_property
-    def is_by_offer(self) -> bool:
+    def uses_offered_moves(self) -> bool:
         """Only the moves that `moves=` offers are tried if the arguments are too many to list.
 
         Where they are merely many, that is done only if a depth makes the verdict `bounded` anyway.
@@ -82,10 +82,12 @@ class Request:
             return True
         return count > _MOST_TRIED and not (self.max_depth is None and self.claim.machine.max_depth is None)
 
+    is_by_offer = property(lambda self: self.uses_offered_moves)  # TRANSITIONAL
+
     @property
     def cuts(self) -> list[str]:
         """Each phrase names a subset of the calls, to which the search is limited."""
-        if self.is_by_offer:
+        if self.uses_offered_moves:
             return ["the moves that moves= offers"]
         return [cut for goal in self.claim.steps for cut in self.space(goal).cuts]
 

@@ -31,7 +31,7 @@ _CAPACITIES = [(8, 31), (16, 61), (32, 61), (64, 250)]
 """The lengths of collections and the bits of integers to try next, where their types set no bound."""
 
 _MOST_UNROLLING = 128
-_BY_OFFER = UnmodelledPath("its moves have too many possible arguments to try each", Place("", 0))
+_TOO_MANY_MOVES = UnmodelledPath("its moves have too many possible arguments to try each", Place("", 0))
 
 Searched = NativeSearch | InterpretedSearch
 
@@ -46,9 +46,9 @@ class Outcome:
 def searched(request: Request) -> Iterator[Searched]:
     """Raises `Refusal`, and the exceptions in `EXHAUSTION` if they come before the search has begun."""
     for goal in (*request.claim.steps, *request.goals):
-        if goal.subject is not None and not (goal.form == "step" and request.is_by_offer):
+        if goal.subject is not None and not (goal.form == "step" and request.uses_offered_moves):
             request.space(goal)
-    found = _BY_OFFER if request.is_by_offer else _natively(request)
+    found = _TOO_MANY_MOVES if request.uses_offered_moves else _natively(request)
     if not isinstance(found, UnmodelledPath):
         with contextlib.closing(found.states):
             yield found

@@ -42,7 +42,7 @@ def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]
     if claim.declaration.contracts.alternatives and any(isinstance(each, Integer) for each in types.values()):
         try:
             ranges = Obligations(claim, Limits(), Budget(deadline, _STEPS_FOR_NARROWING)).integer_ranges()
-        except (Refusal, OutOfBudget, RecursionError):
+        except (Refusal, OutOfBudget, OutOfTime, RecursionError):
             return types
         types |= {name: Integer(each) for name, each in ranges.items() if isinstance(types[name], Integer)}
     return types
@@ -122,8 +122,6 @@ def sample_function(
         inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
-    except OutOfTime:
-        return Finding(Verdict.UNKNOWN, deadline.reason)
     trial = _Trial(claim, types, deadline)
 
     @hypothesis.seed(seed)

@@ -41,7 +41,7 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-_DRAWS_OF_UNLISTED_ARGUMENTS = 3
+_UNLISTED_DRAWS = 3
 _DRAW_COST = 500
 """Hypothesis itself takes about so many steps of a budget for each move."""
 
@@ -103,8 +103,7 @@ class MachineTest(RuleBasedStateMachine):
             self._finish()
             return
         step, arguments = drawn
-        operation = step.subject
-        before = self.state
+        operation, before = step.subject, self.state
         assert isinstance(operation, Operation)
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")
@@ -158,7 +157,10 @@ class MachineTest(RuleBasedStateMachine):
     def _enabled(self, data: st.DataObject) -> Choices:
         choices = []
         for step, operation in zip(self.claim.steps, self.claim.operations, strict=True):
-            candidates = [*(self.spaces[operation] or ()), *self._drawn(data, operation)]
+            candidates = list(self.spaces[operation] or ())
+            if not self._is_listed(operation):
+                rows = st.tuples(*map(self.strategies.of, parameter_types(self.claim, operation).values()))
+                candidates += [data.draw(rows, label="candidate") for _ in range(_UNLISTED_DRAWS)]
             choices.append((step, [row for row in candidates if self._is_enabled(step, row)]))
         return choices
 
@@ -166,12 +168,6 @@ class MachineTest(RuleBasedStateMachine):
         assert isinstance(step.subject, Operation)
         with self._checking(step, Action(step.subject.function, row)):
             return self.claim.is_enabled(self.state, step.subject, row)
-
-    def _drawn(self, data: st.DataObject, operation: Operation) -> list[tuple[Any, ...]]:
-        if self._is_listed(operation):
-            return []
-        row = st.tuples(*map(self.strategies.of, parameter_types(self.claim, operation).values()))
-        return [data.draw(row, label="candidate") for _ in range(_DRAWS_OF_UNLISTED_ARGUMENTS)]
 
     def _is_listed(self, operation: Operation) -> bool:
         space = self.spaces[operation]

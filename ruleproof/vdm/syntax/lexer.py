@@ -53,15 +53,12 @@ class Lexer:
         self.file, self.text, self.keywords = file, text, keywords
         self.comments: list[Comment] = []
         self._lines = [0, *(match.end() for match in re.finditer("\n", text))]
-        self._bare: list[str] = []
+        self.pieces: list[str] = []
+        """Together these are the text that has been read, with its comments blanked."""
 
     def position(self, offset: int) -> Position:
         line = bisect.bisect_right(self._lines, offset)
         return Position(self.file, line, offset - self._lines[line - 1] + 1)
-
-    @property
-    def without_comments(self) -> str:
-        return "".join(self._bare)
 
     def tokens(self) -> list[Token]:
         tokens = list(_without_traces(list(_joined(list(self._single_tokens())))))
@@ -78,7 +75,7 @@ class Lexer:
                 yield self._stray(match[0] if match else self.text[offset], at, offset)
                 return
             kind, text, offset = str(match.lastgroup), match[0], match.end()
-            self._bare.append(blanked(text) if kind == "comment" else text)
+            self.pieces.append(blanked(text) if kind == "comment" else text)
             if kind == "comment":
                 body = text[2:] if text.startswith("--") else text[2:-2]
                 self.comments.append(Comment(at.line, body, at.line == last_line))

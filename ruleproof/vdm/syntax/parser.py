@@ -80,7 +80,7 @@ def parse(file: str, text: str, start: str = "document") -> Document:
             tree = parser.feed_token(terminal)
         except UnexpectedToken:
             raise _syntax_error(tokens, index, _expected(tokens[:index], start)) from None
-    return Document(file, _node(tree, tokens, lexer.without_comments, 0), lexer.comments)
+    return Document(file, _node(tree, tokens, "".join(lexer.pieces), 0), lexer.comments)
 
 
 def _is_a_name(parser: Any, terminal: str, tokens: list[Token]) -> bool:

@@ -26,7 +26,7 @@ def subscripted(head: str, *parts: Code) -> Code:
 
 
 def annotation(cx: Context, type_: Type, defining: Alias | None = None) -> Code:
-    """In an alias's own definition, what leads back to it cannot be named yet."""
+    """While an alias is being defined, Python cannot name it, so a type that refers to it is deferred."""
 
     def inner(part: Type) -> Code:
         return annotation(cx, part, defining)

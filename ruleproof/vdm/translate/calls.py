@@ -21,6 +21,7 @@ _CLAUSES = {"pre_": 1, "post_": 2, "measure_": 4}
 
 
 def resolve(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Routine:
+    """Find what a name stands for. A polymorphic function is taken at the `given` types."""
     if node.kind == "instance":
         node, given = node.parts[0], tuple(map(cx.type, node.parts[1:]))
         if node.kind != "name" or node.parts[0].text in cx.variables:
@@ -29,7 +30,7 @@ def resolve(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Rou
     if (local := cx.variables.get(token.text)) is not None:
         if isinstance(local, Routine):
             return local
-        return _if_set(local.read(), token) if local in cx.unset else local.read()
+        return _checked_as_set(local.read(), token) if local in cx.unset else local.read()
     if cx.own is not None and (found := state_field(cx, cx.own, token)) is not None:
         return found
     if token.text in field_names(cx.module) and cx.program.modules.find(token.text, cx.module) is None:
@@ -41,11 +42,11 @@ def resolve(cx: Context, node: Node, given: tuple[Type, ...] = ()) -> Expr | Rou
     if given:
         raise token.error(f"{token.text} is no polymorphic function")
     if definition.kind == "type":
-        return _of_a_type(cx, prefix, definition, token)
+        return _clause_of_type(cx, prefix, definition, token)
     return Expr(cx.use(cx.program.resolver.python(definition)), cx.value_type(definition, token.at))
 
 
-def _if_set(found: Expr, token: Token) -> Expr:
+def _checked_as_set(found: Expr, token: Token) -> Expr:
     return found._replace(code=code.call("vdm.defined", found.code, code.constant(token.text)))
 
 
@@ -56,7 +57,7 @@ def state_field(cx: Context, state: Code, token: Token) -> Expr | None:
     if (field := record.named(name)) is None:
         return Expr(state, record) if name == record.name and name not in cx.module.terms else None
     found = Expr(state.dot(field.python)._replace(is_simple=state.is_simple), field.type)
-    return _if_set(found, token) if cx.program.may_be_unset(cx.module.state) else found
+    return _checked_as_set(found, token) if cx.program.may_be_unset(cx.module.state) else found
 
 
 def _routine(
@@ -85,7 +86,7 @@ def _routine(
     return Routine(token.text, program.derived(prefix, instance.python), groups, BOOL, is_test=True)
 
 
-def _of_a_type(cx: Context, prefix: str, definition: Definition, token: Token) -> Routine:
+def _clause_of_type(cx: Context, prefix: str, definition: Definition, token: Token) -> Routine:
     found = cx.program.resolver.defined(definition)
     needed = "ord_" if prefix in ("max_", "min_") else prefix
     if needed not in found.clauses:

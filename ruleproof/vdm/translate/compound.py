@@ -308,7 +308,7 @@ def _if(cx: Context, node: Node, body: Body) -> bool:
 
 
 def _choose_case(cx: Context, node: Node, body: Body, is_statement: bool) -> bool:
-    """A statement in which no case matches does nothing."""
+    """If no case matches, a `cases` statement does nothing and a `cases` expression is undefined."""
     subject = saved(cx, evaluated(cx, node.parts[0]), node, "subject")
     chain, is_exhaustive = _Branches(cx, body), False
     for test, match, outcome in _grouped(cx, node, subject):

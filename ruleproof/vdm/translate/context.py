@@ -49,7 +49,7 @@ class Variable:
 
 @dataclass(eq=False)
 class Routine:
-    """A `def`. It takes the variables that it has captured, and then all its groups of parameters at once."""
+    """A function whose `def` takes its captured variables, and then all its groups of parameters at once."""
 
     title: str
     python: str
@@ -84,6 +84,7 @@ class Context(ABC):
     own: Code | None = None
     """This is the state of the definition's own module."""
     old: Code | None = None
+    """In a postcondition, this is the module's state before the operation."""
     cell: Code | None = None
     may_write: bool = False
     last_result: Code | None = None

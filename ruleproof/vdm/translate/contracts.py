@@ -34,7 +34,7 @@ class Contracted:
         self.decorators: list[tuple[Node, str, Code, str | None]] = []
         self.is_stateful = self.definition in cx.program.effects.stateful
         self.takes_world = self.is_stateful and cx.program.takes_world(self.definition)
-        self.seen = cx.program.world if self.takes_world else cx.state if self.is_stateful else None
+        self.visible = cx.program.world if self.takes_world else cx.state if self.is_stateful else None
         """The precondition and the postcondition take a state of this type."""
 
     def chunk(self) -> Chunk:
@@ -73,11 +73,11 @@ class Contracted:
     def _part(self, world: Code) -> Code:
         return world if self.takes_world else self.cx.part_of(world) or world
 
-    def _see(self, state: Code) -> None:
+    def _expose(self, state: Code) -> None:
         if self.takes_world:
             self.cx.set_world(state)
-        elif self.seen is not None:
-            self.cx.world, self.cx.own = (state if self.seen is self.cx.program.world else None), state
+        elif self.visible is not None:
+            self.cx.world, self.cx.own = (state if self.visible is self.cx.program.world else None), state
 
     @contextmanager
     def _condition(self, prefix: str, clause: Node, extra: Sequence[Typed]) -> Iterator[str]:
@@ -86,14 +86,14 @@ class Contracted:
         cx, python = self.cx, self.cx.program.derived(prefix, self.instance.python)
         self.defines.append(python)
         with defining(cx, clause.at, python, [*self.typed, *extra], code.name(result)):
-            self._see(_STATE)
+            self._expose(_STATE)
             cx.taken |= {name for name, _ in extra}
             self.parameters.destructure()
             yield python
         cx.world = cx.own = cx.old = None
 
     def _states(self, *names: str) -> list[Typed]:
-        return [] if self.seen is None else [(each, annotation(self.cx, self.seen)) for each in names]
+        return [] if self.visible is None else [(each, annotation(self.cx, self.visible)) for each in names]
 
     def _tests(self, normal: Node | None, errors: Node, column: int) -> list[Code]:
         """Translate the normal clause, and the condition (1) or the effect (2) of each case of `errs`."""
@@ -109,7 +109,7 @@ class Contracted:
             else:
                 cx.block.add(clause.at, "return ", code.chain("or", self._tests(pre, errors, 1)).alone)
         condition = function = cx.use(python)
-        if self.seen not in (None, cx.program.world):
+        if self.visible not in (None, cx.program.world):
             given = [*map(code.name, self.names), self._part(_STATE)]
             condition = code.function(["state", *self.names], code.call(function, *given))
         text = description(clause.parts[0]) + ", or a case of errs" * (errors is not None)
@@ -124,15 +124,15 @@ class Contracted:
         extra = [(own, annotation(cx, signature.result))] * (signature.result != VOID)
         extra += self._states(old, "state")
         with self._condition("post_", clause, extra) as python:
-            if self.seen is not None:
+            if self.visible is not None:
                 cx.old = cx.part_of(code.name(old)) if self.takes_world else code.name(old)
             if errors is None:
                 self._name_results(own, clause)
                 cx.returning(clause.parts[0], None)
             else:  # The precondition and the condition of each case are read in the old state.
-                self._see(code.name(old))
+                self._expose(code.name(old))
                 before = self._tests(pre, errors, 1)
-                self._see(_STATE)
+                self._expose(_STATE)
                 self._name_results(own, clause)
                 cases = zip(before, self._tests(post, errors, 2), strict=True)
                 whole = code.chain("or", [code.chain("and", pair) for pair in cases])
@@ -141,7 +141,7 @@ class Contracted:
         if self.is_stateful or own != "result" or signature.result == VOID:
             given = list(map(code.name, self.names))
             given += [_RESULT.item(1) if self.is_stateful else _RESULT] * (signature.result != VOID)
-            given += [self._part(_STATE), self._part(self._after)] * (self.seen is not None)
+            given += [self._part(_STATE), self._part(self._after)] * (self.visible is not None)
             taken = [*["state"] * self.is_stateful, *self.names, "result"]
             condition = code.function(taken, code.call(function, *given))
         self.decorators.append((clause, "ensure", condition, description(clause.parts[0])))
@@ -169,7 +169,7 @@ class Contracted:
         return body is not None and not effects.writers.isdisjoint(effects.called(body, self.cx.module))
 
     def _frame(self, post: Node | None) -> None:
-        """What an operation may not write stays as it is. `ext` lets a body call on other modules."""
+        """Add the frame condition: what the operation may not write stays as it is."""
         pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
         if same := [code.infix(after, "==", before) for after, before in pairs]:
             kept = code.function(["state", "result"], code.chain("and", same))

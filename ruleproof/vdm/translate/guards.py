@@ -102,7 +102,7 @@ def candidates(
 
 
 def _range(cx: Context, type_: Type, limits: dict[str, Node]) -> Code | None:
-    """The range may be wider than the condition allows."""
+    """Give a range that holds every integer that the limits allow, and maybe a few more."""
     low, high = limits.get(">=") or limits.get(">"), limits.get("<=") or limits.get("<")
     if high is None or (low is None and not types.is_subtype(type_, NAT)):
         return None

@@ -29,8 +29,8 @@ def add_provisos(program: Program) -> None:
             loose[start] = f"`init` of {state.name}"
         elif start is None and program.record(state).python in choosing:
             loose[program.listed_starts] = f"`init` or `inv` of {state.name}"
-    told: set[str] = set()
+    qualified: set[str] = set()
     for name, title in loose.items():
-        for python in (program.subjects.keys() & with_users(name)) - told:
+        for python in (program.subjects.keys() & with_users(name)) - qualified:
             program.qualify(python, f"{title} may be loose, and only one pick is covered")
-            told.add(python)
+            qualified.add(python)

@@ -30,13 +30,10 @@ def record_named(cx: Context, token: Token, count: int) -> types.Record:
 
 def equal(cx: Context, a: Expr, b: Expr, is_negated: bool = False) -> Code:
     cx.program.note_comparison(a.type, b.type)
-    if b.type == NIL and b.code.doc == "None" and not _is_literal(a.code):
+    is_literal = isinstance(a.code.doc, str) and not a.code.doc.isidentifier()  # Python warns of `1 is None`.
+    if b.type == NIL and b.code.doc == "None" and not is_literal:
         return code.infix(a.code, "is not" if is_negated else "is", b.code)
     return code.infix(a.code, "!=" if is_negated else "==", b.code)
-
-
-def _is_literal(value: Code) -> bool:
-    return isinstance(value.doc, str) and not value.doc.isidentifier()
 
 
 def range_end(last: Code) -> Code:

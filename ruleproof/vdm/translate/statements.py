@@ -100,7 +100,7 @@ class Statements:
         cx.unset |= {variable} if value is None else set()
 
     def _call(self, node: Node) -> bool:
-        """A call that gives a value returns it."""
+        """In VDM-SL, a call statement that gives a value returns it from the calling operation."""
         cx = self.cx
         if (call := calls.operation_call(cx, node)) is None:
             if node.kind != "apply":

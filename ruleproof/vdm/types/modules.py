@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ruleproof.language.errors import suggestion
-from ruleproof.vdm.syntax.tree import Document, Node, Position, Token, VdmError
+from ruleproof.vdm.syntax.tree import Document, Located, Node, Position, Token, VdmError
 from ruleproof.vdm.types import library
 
 FLAT = "DEFAULT"
@@ -118,22 +118,20 @@ class Modules:
             for group, *items in (each.parts for each in groups):
                 for item in items:
                     name = item.parts[0].text.rpartition("`")[2]
-                    found = self._defined(source, group, name, item.at)
+                    found = self._defined(source, group, name, item)
                     if item.parts[-1] is not None and item.parts[-1].kind == "renaming":
                         module.enter(item.parts[-1].parts[0], found)
 
     def _check_exports(self, module: Module, exports: Node | None) -> None:
         for group, *items in (each.parts for each in (exports.parts if exports else ())):
             for token in (token for item in items for token in item.parts[0].parts):
-                self._defined(module, group, token.text, token.at)
+                self._defined(module, group, token.text, token)
 
-    def _defined(self, module: Module, group: Node, name: str, at: Position) -> Definition:
+    def _defined(self, module: Module, group: Node, name: str, use: Located) -> Definition:
         table = module.types if group.text == "types" else module.terms
         derived = None if group.text == "types" else _derived(module, name)
         if (found := table.get(name) or (derived and derived[1])) is None:
-            raise VdmError(
-                at, f"{module.name} has no {name} among its {group.text}. {suggestion(name, table)}"
-            )
+            raise use.error(f"{module.name} has no {name} among its {group.text}. {suggestion(name, table)}")
         return found
 
     def _home(self, text: str, at: Position, inside: Module) -> tuple[Module, str]:

@@ -108,9 +108,7 @@ class Resolver:
             seen.add(name)
             yield Field(name, self._fields.of(name, name), self.type(node.parts[1], module), node)
 
-    def type(
-        self, node: Node, module: Module, given: Arguments = NO_TYPES, *, may_be_void: bool = False
-    ) -> Type:
+    def type(self, node: Node, module: Module, given: Arguments = NO_TYPES) -> Type:
         def inner(part: Node) -> Type:
             return self.type(part, module, given)
 
@@ -140,11 +138,7 @@ class Resolver:
                 return types.Map(inner(key), inner(value), token.text == "inmap")
             case "function_type", [domain, result]:
                 return types.Function(tuple(self._domain(domain, module, given)), inner(result))
-        if not may_be_void:
-            raise node.error(
-                "`()` is no type; it stands for no parameters, or an operation's lack of a result"
-            )
-        return types.VOID
+        raise node.error("`()` is no type; it stands for no parameters, or an operation's lack of a result")
 
     def _domain(self, node: Node, module: Module, given: Arguments) -> list[Type]:
         parts = () if node.kind == "no_type" else node.parts if node.kind == "product_type" else [node]
@@ -155,23 +149,21 @@ class Resolver:
         if node.kind.startswith("implicit"):
             typed, named = head[-2:]
             pairs = (each.parts for each in (named.parts if named else ()))
-            results = [(name.text, self.type(declared, module, given)) for name, declared in pairs]
+            results = [(token.text, self.type(declared, module, given)) for token, declared in pairs]
             found = [each for _, each in results] or [types.VOID]
             result = found[0] if len(found) == 1 else types.Product(tuple(found))
             return Signature([self.typed_parameters(typed, module, given)], result, results, body, clauses)
-        if head[0].text != head[-2].text:
-            raise head[-2].error(f"the definition of {head[0].text} must follow its signature here")
+        if (name := head[0].text) != head[-2].text:
+            raise head[-2].error(f"the definition of {name} must follow its signature here")
         if node.kind == "explicit_operation":
             groups = [_paired(head[-1], self._domain(head[1], module, given))]
-            result = self.type(head[2], module, may_be_void=True)
+            result = types.VOID if head[2].kind == "no_type" else self.type(head[2], module)
         else:
             groups, result = [], self.type(head[2], module, given)
             for patterns in head[-1].parts:
                 function, *others = types.options(result)
                 if others or not isinstance(function, types.Function):
-                    raise patterns.error(
-                        f"{head[0].text} has parameters here, but its type {result} has no `->`"
-                    )
+                    raise patterns.error(f"{name} has parameters here, but its type {result} has no `->`")
                 groups.append(_paired(patterns, list(function.parameters)))
                 result = function.result
         return Signature(groups, result, [("RESULT", result)] * (result != types.VOID), body, clauses)

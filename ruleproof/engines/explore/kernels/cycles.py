@@ -39,7 +39,7 @@ class Work(Struct):
 
 
 def seed(graph: Edges, work: Work, cause: Signed, effect: Signed, starts: int) -> int:
-    """Marks where the effect is unmet. Stacks those of the first `starts` states that wait for it."""
+    """Mark where the effect is unmet. Stack those of the first `starts` states that wait for it."""
     count = 0
     for state in range(graph.end):
         work.marks[state] = ANY | UNMET * (effect[state] == 0)
@@ -82,7 +82,7 @@ def route(graph: Edges, work: Work, sources: int, kind: int, goal: int) -> int:
 
 
 def _is_goal(graph: Edges, work: Work, state: int, kind: int, goal: int) -> int:
-    """This also sets `last_edge` to the edge that is to be taken from a goal state, or to -1."""
+    """Test for the goal of a route, and set `last_edge` to the edge to take from there, or to -1."""
     work.last_edge, is_enabled = -1, 0
     if kind == TO_AN_END:
         return (work.marks[state] & FAIR != 0) | (graph.starts[state] == graph.starts[state + 1])
@@ -102,7 +102,7 @@ def _is_goal(graph: Edges, work: Work, state: int, kind: int, goal: int) -> int:
 
 
 def refine(graph: Edges, work: Work) -> int:
-    """Runs Tarjan's algorithm once over the candidates. Gives how many of them are left."""
+    """Run Tarjan's algorithm once over the candidates. Give how many of them are left."""
     for state in range(graph.end):
         work.index[state] = 0
         if work.marks[state] & FAIR == 0:
@@ -146,7 +146,7 @@ def _explore(graph: Edges, work: Work, root: int) -> int:
 
 
 def _classify(graph: Edges, work: Work, members: Numbers, size: int) -> int:
-    """Marks the last component as fair, or drops what no fair cycle can pass. Gives how much is undecided."""
+    """Mark the last component as fair, or drop what no fair cycle can pass. Give how much is undecided."""
     component, may_be_fair, left = work.last_component, 0, size
     for at in range(size):
         for edge in range(graph.starts[members[at]], graph.starts[members[at] + 1]):

@@ -100,7 +100,7 @@ def descend(search: Search) -> None:
 
 
 def expand_serially(search: Search, workspace: Workspace) -> int:
-    """Gives 1 if it has only paused, and 0 at the end or where a round is needed."""
+    """Expand narrow levels. Give 1 for a mere pause, and 0 at the end or where a round is needed."""
     for _ in range(_STATES_BETWEEN_PAUSES):
         if search.head == search.count or is_set(search.shared + CANCELLED):
             return 0
@@ -141,7 +141,7 @@ def generate(search: Search, workspace: Workspace) -> None:
 
 
 def _expand_slice(search: Search, workspace: Workspace, job: int) -> int:
-    """Gives the number of pending entries."""
+    """Put the slice's successors that are not in the cache into `pending`, and give their count."""
     signals, successors = workspace.signals, workspace.successors
     pending, recent = workspace.pending, workspace.recent
     report, count = search.reports + job * (TALLY + search.operations + 8), 0
@@ -195,7 +195,7 @@ def sort_into_buckets(search: Search, workspace: Workspace, job: int, count: int
 
 
 def close(search: Search) -> int:
-    """Ends the round with the first slice that stopped early. Gives that slice's report, or 0."""
+    """End the round with the first slice that stopped early. Give that slice's report, or 0."""
     for job in range(search.slices):
         report = search.reports + job * (TALLY + search.operations + 8)
         for at in range(search.operations):

@@ -31,7 +31,7 @@ def begin(bounds: Bounds, count: int) -> None:
 
 
 def sweep(edges: Edges, bounds: Bounds) -> int:
-    """Tightens the bounds from the last state back, as most moves lead to later ones. Counts changes."""
+    """Tighten the bounds from the last state back, as most moves lead to later ones. Count changes."""
     lows, highs, changes = bounds.low, bounds.high, 0
     bounds.unsettled = 0
     for back in range(edges.end - edges.first):
@@ -51,7 +51,7 @@ def sweep(edges: Edges, bounds: Bounds) -> int:
 
 
 def spread(edges: Edges, paths: Words, longer: Words, limbs: int, total: Words) -> None:
-    """Adds each state's paths to those of its successors, and to the total. A count has `limbs` words."""
+    """Add each state's paths to those of its successors, and to the total. A count has `limbs` words."""
     for at in range(edges.end - edges.first):
         own = paths + (edges.first + at) * limbs
         for edge in range(edges.starts[at], edges.starts[at + has_paths(own, 0, limbs)]):

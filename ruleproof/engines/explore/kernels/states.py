@@ -21,7 +21,7 @@ count of successors after each operation, and then a flag for each alert that is
 
 
 def expand(state: Words, successors: Words, signals: Words) -> int:
-    """Checks the state, and writes each successor with its move. Gives their count, or -1 at an alert."""
+    """Check the state, and write each successor with its move. Give their count, or -1 at an alert."""
     return call(signals[CODE], state, successors, signals)
 
 
