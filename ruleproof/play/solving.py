@@ -48,7 +48,9 @@ def solve(
             if quick := played_out(table, state, DEEPEST, margin, deadline.within(BEFORE_COMPILING)):
                 return Solution(quick[0], "by playing it out", quick[1])
         with contextlib.suppress(Refusal):
-            if not (request := request_for(table.claim, state, Budget(deadline), resources)).is_by_offer:
+            if not (
+                request := request_for(table.claim, state, Budget(deadline), resources)
+            ).uses_offered_moves:
                 value, best, count = solved(request)
                 return Solution(sign * value, f"from all {count:,} states", best)
     except Unfinished as unfinished:

@@ -127,7 +127,7 @@ class MachineDecision:
         def for_induction(undecided: list[Goal]) -> list[Goal]:
             found = _inductive(undecided) if inducts else []
             # An operation with too many arguments is left to its contract's claim, which can be split.
-            return [] if all(goal.form == "step" and request.is_by_offer for goal in found) else found
+            return [] if all(goal.form == "step" and request.uses_offered_moves for goal in found) else found
 
         def is_final(goal: Goal, finding: Finding) -> bool:
             return self._confirmed(goal, self._blank(goal), finding).verdict.is_final

@@ -82,8 +82,6 @@ class Request:
             return True
         return count > _MOST_TRIED and not (self.max_depth is None and self.claim.machine.max_depth is None)
 
-    is_by_offer = property(lambda self: self.uses_offered_moves)  # TRANSITIONAL
-
     @property
     def cuts(self) -> list[str]:
         """Each phrase names a subset of the calls, to which the search is limited."""
