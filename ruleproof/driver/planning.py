@@ -217,8 +217,8 @@ def jobs_for(
             is_proof = command is not Command.TEST and fault is None
             count = workers if is_proof and claim.effort.split else 1
             is_slow = is_proof and claim.effort.is_slow
-            if is_slow:
-                task = replace(task, options=replace(options, timeout=options.slow_timeout))
+            if is_slow or (is_proof and claim.effort.split):
+                task = replace(task, options=options.for_long_proof(is_slow))
             tasks = tuple(replace(task, share=(at, count)) for at in range(count))
             yield Job(tasks, (blank(),), settings, is_slow, is_left_out=is_slow and not options.is_full)
         return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -47,6 +48,10 @@ class Options:
     def with_timeout(self, seconds: float | None) -> Options:
         """A timeout that the user gives holds for slow claims too."""
         return self if seconds is None else replace(self, timeout=seconds, slow_timeout=seconds)
+
+    def for_long_proof(self, is_slow: bool) -> Options:
+        """A split proof gets three times the default, so that a busy machine does not end it early."""
+        return replace(self, timeout=min(self.slow_timeout, math.inf if is_slow else 3 * self.timeout))
 
 
 class Name(NamedTuple):

@@ -70,8 +70,10 @@ class Domain(NamedTuple):
         return bool(self.low <= value <= self.high) if self.listed is None else value in self.listed
 
     def meet(self, other: Domain) -> Domain:
+        if other.listed is None and other.low <= self.low and self.high <= other.high:
+            return self
         if self.listed is not None:
-            return Domain.of(filter(other.has, self.listed))
+            return Domain.of(self.listed & other.listed if other.listed else filter(other.has, self.listed))
         if other.listed is not None:
             return other.meet(self)
         return Domain(max(self.low, other.low), min(self.high, other.high))

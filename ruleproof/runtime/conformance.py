@@ -37,7 +37,7 @@ class _ConcreteTests(Tests[Check]):
         return lambda value: passes(value) if isinstance(value, classes) else otherwise
 
     def any_of(self, checks: Sequence[Check]) -> Check:
-        return lambda value: any(check(value) for check in checks)
+        return reduce(_either, checks) if checks else lambda value: False
 
     def integer_in(self, domain: Domain) -> Check:
         low, high, _ = domain
@@ -45,7 +45,13 @@ class _ConcreteTests(Tests[Check]):
 
     def one_of(self, options: tuple[object, ...]) -> Check:
         identities = set(map(id, options))
-        return lambda value: id(value) in identities or any(is_option(value, each) for each in options)
+        literals = [each for each in options if not (each is None or isinstance(each, Enum | bool))]
+        if not literals:
+            return lambda value: id(value) in identities
+        return lambda value: (
+            id(value) in identities
+            or any(isinstance(value, type(each)) and value == each for each in literals)
+        )
 
     def satisfies(self, base: Check, predicate: Callable[[Any], object]) -> Check:
         return lambda value: base(value) and bool(predicate(value))
@@ -71,15 +77,12 @@ class _ConcreteTests(Tests[Check]):
         return _has_valid_fields
 
 
+def _either(first: Check, second: Check) -> Check:
+    return lambda value: first(value) or second(value)
+
+
 def _both(first: Check, second: Check) -> Check:
     return lambda value: first(value) and second(value)
-
-
-def is_option(value: object, option: object) -> bool:
-    if value is option:
-        return True
-    by_identity = option is None or isinstance(option, Enum | bool)
-    return not by_identity and isinstance(value, type(option)) and value == option
 
 
 def _remembering(expected: Type, check: Check) -> Check:

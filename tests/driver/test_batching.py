@@ -45,3 +45,14 @@ def test_the_same_claims_share_a_process_whichever_of_them_is_slow(cli, write, t
         return sorted(map(list, by_process.values()))
 
     assert histories("t0") == histories("t5") == sorted([f"t{at}", f"t{at + 1}"] for at in range(0, 16, 2))
+
+
+def test_a_split_proof_has_a_longer_default_timeout_and_keeps_one_that_is_given(write):
+    target = resolve(str(write('SIZE = constant("size", 1)\n' + SPLIT.format("a") + WHOLE)))
+
+    def timeouts(options):
+        jobs = plan([target], Command.PROVE, {}, options, 2)
+        return {task.address.claim.name: task.options.timeout for job in jobs for task in job.tasks}
+
+    assert timeouts(Options()) == {"a": 900, "c": 300}
+    assert timeouts(Options().with_timeout(7)) == {"a": 7, "c": 7}

@@ -9,9 +9,9 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, record_type
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.model import OneOf, Record, Type
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
-from ruleproof.runtime.conformance import checker, is_option
+from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import Tests, check_of
 from ruleproof.symbolic.datamodel.equality import equal
@@ -117,9 +117,11 @@ class _Tests(Tests[TypeCheck]):
         )
 
     def one_of(self, options: tuple[Any, ...]) -> TypeCheck:
+        is_listed = checker(OneOf(options))
+
         def check(ev: Evaluator, value: Value) -> Term:
             if is_concrete(value):
-                return boolean(any(is_option(value, option) for option in options))
+                return boolean(is_listed(value))
             return logic.any_of(
                 equal(ev, value, each) for each in options if issubclass(class_of(value), type(each))
             )
