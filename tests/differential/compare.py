@@ -1,198 +1,201 @@
 """Compares CPython, the term interpreter, Z3 and native code on random programs.
 
-    python -m tests.differential.compare COUNT [FIRST_SEED]
+    python -m tests.differential.compare COUNT [FIRST_SEED] [--kind KIND] [--back-ends SHARE] [--show]
 
-Each program is evaluated once, for all inputs, into terms that give its outcome: an integer or the
-class of an exception. Those terms are then run on sample inputs by each back end. It is evaluated
-in two ways: catching the exception, and as native code gets it, with every call and loop kept.
+Each program is evaluated as it is after import, for all inputs, into terms that give its outcome: an
+integer or the class of an exception. Then CPython runs `main` on sample inputs, with a random history of
+the program's other calls in between, and the terms must give the same outcome or say "not modelled".
+
+A program is evaluated in one of two ways: catching the exception, or as native code gets it, with every
+call and loop kept. A share of the programs is evaluated in both, and also goes through Z3 and LLVM.
 """
 
-import ctypes
+import argparse
+import gc
+import io
+import multiprocessing
+import os
 import random
+import re
 import sys
 import tempfile
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from ruleproof import logic
-from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
-from ruleproof.declarations.functions import declaration_of
-from ruleproof.engines.explore.jit import NativeCode
-from ruleproof.engines.explore.lowering import Module
-from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.budget import OutOfTime
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.logic.rewrite import expanded, substitute
 from ruleproof.project.loading.loader import Checking, open_spec
-from ruleproof.solvers.propositions import TooLarge
-from ruleproof.solvers.queries import Undecided
-from ruleproof.symbolic.datamodel.shapes import Flattening, Purpose
-from ruleproof.symbolic.evaluation import Evaluation
-from ruleproof.symbolic.operations.layout import Layout
-from ruleproof.symbolic.state.events import ERROR
-from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import term_of
-from tests.differential.programs import program
+from tests.differential.programs import SHARES, kind_of, program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
+from tests.differential.translation import CATCHING, GAP, Translation, natively, z3_objects
 
-ERRORS = (ZeroDivisionError, IndexError, KeyError, ValueError, TypeError)
-RETURNS, RAISES, GAP = 0, len(ERRORS) + 1, len(ERRORS) + 2
 INPUTS, INPUTS_FOR_Z3, BATCH = 12, 3, 500
-CATCHING = f"""
-
-def catching(*arguments):
-    try:
-        return 0, main(*arguments)
-{"".join(f"    except {e.__name__}: return {at}, 0{chr(10)}" for at, e in enumerate(ERRORS, 1))}"""
+COLUMNS = "programs", "stateful", "compared", "refused", "timed out", "disagree"
 
 
-class Translation:
-    """`status` and `value` as terms over the inputs' variables."""
-
-    def __init__(self, module, is_catching):
-        self.ev = ev = Evaluation(
-            Budget(Deadline(120)), Limits(unrolling=7, inlined=0), is_native=not is_catching
-        )
-        layout = Layout(Purpose.STATE, Limits())
-        types = declaration_of(module.main).parameter_types
-        self.shapes = {name: layout.shape(each, name) for name, each in types.items()}
-        values = [shape.build(ev)[0] for shape in self.shapes.values()]
-        self.variables = [each for shape in self.shapes.values() for each in shape.variables]
-        end, events, _ = ev.flow.attempt(
-            lambda: ev.call(module.catching if is_catching else module.main, values)
-        )
-        parts = (RAISES, 0) if end is None else (RETURNS, end.value)
-        if is_catching and end is not None:
-            parts = getattr(end.value, "items", end.value)
-        status, value = (logic.as_int(term_of(part)) for part in parts)
-        for event, when in events.items():
-            status = logic.ite(when, logic.integer(RAISES if event is ERROR else GAP), status)
-        self.outputs = [
-            status,
-            logic.ite(logic.equal(status, logic.integer(RETURNS)), value, logic.integer(0)),
-        ]
-        self.is_catching = is_catching
-
-    def assignment(self, arguments):
-        pairs = (
-            pair
-            for name, shape in self.shapes.items()
-            for pair in zip(
-                shape.row, shape.flatten(Flattening(self.ev), arguments[name], logic.TRUE), strict=True
-            )
-        )
-        return {own: int(term.data) for own, term in pairs if not own.is_constant}
-
-    def expected(self, result):
-        if isinstance(result, int):
-            return [RETURNS, result]
-        return [ERRORS.index(result) + 1 if self.is_catching else RAISES, 0]
+@dataclass
+class Comparison:
+    seed: int
+    kind: str
+    problems: list[str] = field(default_factory=list)
+    counts: Counter = field(default_factory=Counter)
+    """How many inputs each back end was compared on, and which of `COLUMNS` the program counts under."""
+    refusal: str = ""
+    history: list[str] = field(default_factory=list)
 
 
-def natively(translation):
-    """A function from an assignment to the outputs, through LLVM."""
-    module, packing = Module(), Packing(translation.variables)
-    function = StateFunction(module, packing)
-    words = (
-        2 + max(max(abs(t.domain.low), abs(t.domain.high)).bit_length() for t in translation.outputs) // 64
-    )
-    for at, term in enumerate(translation.outputs):
-        value, cell = function.at(term, 64 * words), function.cell("%out", at * words)
-        function.lines.append(f"store i{64 * words} {value}, ptr {cell}, align 8")
-    function.lines.append("ret i64 0")
-    function.finish("i64 @outputs(ptr %state, ptr %out)")
-    code = NativeCode("\n".join(module.parts))
-
-    def run(assignment):
-        row = packing.pack([assignment[each] for each in translation.variables])
-        out = ctypes.create_string_buffer(16 * words)
-        code.function("outputs", 2)((ctypes.c_uint64 * len(row))(*row), out)
-        return [int.from_bytes(out.raw[at : at + 8 * words], "little", signed=True) for at in (0, 8 * words)]
-
-    return run
-
-
-def z3_objects(translation, assignment, outputs, theory):
-    """Whether Z3 finds that these inputs can give other outputs; None if the formula is too large for it.
-
-    Propositions hold little arithmetic, so the widest inputs are put in, one by one, until the formula fits.
-    """
-    pairs = zip(expanded(translation.outputs), outputs, strict=True)
-    other = logic.negate(logic.all_of(logic.equal(term, logic.integer(n)) for term, n in pairs))
-    left = sorted(assignment, key=lambda each: each.domain.size)
-    while left:
-        pinned = [logic.equal(each, logic.integer(assignment[each])) for each in left]
-        # Built by hand, so that the simplifier does not answer in Z3's place.
-        formula = logic.Term(logic.Op.AND, (*pinned, logic.TRUE, other), None, None)
-        try:
-            return THEORIES[theory](formula).check(Budget(steps=10 * SECOND))
-        except (OutOfBudget, Undecided):
-            return None
-        except TooLarge:
-            widest = left.pop()
-            value = (logic.boolean if widest.is_bool else logic.integer)(assignment[widest])
-            [other] = substitute([other], {widest: value})
-    return None if assignment else other is logic.TRUE
-
-
-def compare(seed):
-    """The disagreements, and counts of what was compared."""
+def load(written):
+    """The module that has `main`, and the names that the program's calls use."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "generated.py").write_text(program(seed) + CATCHING)
-        module = open_spec(Path(folder), {}, Checking.NONE).module("generated")
-    chance, problems, counts = random.Random(seed), [], Counter(programs=1)
-    samples = [sample_arguments(module.main, chance) for _ in range(INPUTS)]
-    for is_catching in (True, False):
-        translation = Translation(module, is_catching)
+        for name, text in written.modules.items():
+            Path(folder, f"{name}.py").write_text(text + CATCHING * (name == "generated"))
+        spec = open_spec(Path(folder), {}, Checking.NONE)
+        modules = [spec.module(name) for name in written.modules]
+    return modules[-1], {name: value for each in modules for name, value in vars(each).items()}
+
+
+def run_history(written, main, names, samples, chance, history):
+    """What `main` gives on each sample: first straight after import, and then with other calls in between."""
+    for at, arguments in enumerate(samples):
+        for _ in range(chance.choice((0, 1, 1, 2)) if written.calls and at else 0):
+            history.append(f"a = {chance.randint(0, 9)}; {chance.choice(written.calls)}")
+            with suppress(Exception):
+                exec(history[-1], names)
+        result = outcome(main, arguments)
+        history.append(f"main(**{arguments})  # {getattr(result, '__name__', result)}")
+        yield result
+
+
+def compare(seed, kind=None, back_ends=1.0):
+    """`back_ends` is the share of programs that also go through Z3 and LLVM."""
+    written, chance = program(seed, kind), random.Random(seed)
+    found = Comparison(seed, written.kind)
+    with redirect_stdout(io.StringIO()):
+        module, names = load(written)
+        main, samples = module.main, [sample_arguments(module.main, chance) for _ in range(INPUTS)]
+        samples[-1] = samples[0]
+        is_full, is_catching = chance.random() < back_ends, chance.random() < 0.7
+        translations = [Translation(module, each) for each in ((True, False) if is_full else (is_catching,))]
+        assignments = [[each.assignment(arguments) for arguments in samples] for each in translations]
+        results = list(run_history(written, main, names, samples, chance, found.history))
+    for translation, given in zip(translations, assignments, strict=True):
         # One of the two goes through LLVM and the other through Z3, and seeds take turns.
-        native = None if is_catching == (seed % 4 != 0) else natively(translation)
-        for at, arguments in enumerate(samples):
-            assignment = translation.assignment(arguments)
-            found = {"terms": evaluate(translation.outputs, assignment)}
-            if native:
-                found["native"] = native(assignment)
-            is_refused = found["terms"][0] == GAP
-            expected = found["terms"] if is_refused else translation.expected(outcome(module.main, arguments))
-            if not native and at < INPUTS_FOR_Z3:
-                theory = list(THEORIES)[at]
-                objects = z3_objects(translation, assignment, expected, theory)
-                counts[f"z3 {theory} undecided"] += objects is None
-                found.update({} if objects is None else {f"z3 {theory}": "other" if objects else expected})
-            counts.update(["refused"] if is_refused else found.keys())
-            problems += [
-                f"seed {seed}, {arguments}: CPython {expected}, {name} {got}"
-                for name, got in found.items()
-                if got != expected
-            ]
-    return problems, counts
+        is_native = translation.is_catching == (seed % 4 == 0) and not translation.ev.choices.variables
+        native = natively(translation) if is_full and is_native else None
+        theories = [*THEORIES][: INPUTS_FOR_Z3 * (is_full and not native)]
+        for at, (assignment, result) in enumerate(zip(given, results, strict=True)):
+            wrong = compare_on(translation, assignment, result, native, theories[at : at + 1], found)
+            found.problems += [f"run {at + 1}, {samples[at]}: {each}" for each in wrong]
+    counts = found.counts
+    counts.update(programs=1, stateful=int(results[0] != results[-1]), disagree=int(bool(found.problems)))
+    counts["compared" if counts["terms"] else "refused"] += 1
+    return found
 
 
-def _reporting_crashes(seed):
+def compare_on(translation, assignment, result, native, theories, found):
+    """The disagreements on one input."""
+    expected = translation.expected(result)
+    assignment = translation.with_choices(assignment, expected)
+    outputs = {"terms": evaluate(translation.outputs, assignment)}
+    if native:
+        outputs["native"] = native(assignment)
+    if is_refused := outputs["terms"][0] == GAP:
+        expected, found.refusal = outputs["terms"], translation.refusal(assignment)
+    for theory in theories if not translation.ev.choices.variables else ():
+        objects = z3_objects(translation, assignment, expected, theory)
+        found.counts[f"z3 {theory} undecided"] += objects is None
+        outputs.update({} if objects is None else {f"z3 {theory}": "other" if objects else expected})
+    found.counts.update(["not modelled"] if is_refused else outputs.keys())
+    return [f"CPython {expected}, {name} {got}" for name, got in outputs.items() if got != expected]
+
+
+def _reporting_crashes(seed, kind, back_ends):
     sys.setrecursionlimit(20_000)
     try:
-        return compare(seed)
+        return compare(seed, kind, back_ends)
     except OutOfTime:  # The prover would say `unknown`: there is no answer to compare.
-        print(f"seed {seed}: not evaluated in time", flush=True)
-        return [], Counter({"not evaluated in time": 1})
+        return Comparison(seed, kind or kind_of(seed), counts=Counter(["programs", "timed out"]))
     except BaseException as error:
-        return [f"seed {seed}: {error!r}"], Counter()
+        return Comparison(seed, kind or kind_of(seed), [repr(error)], Counter(["programs", "disagree"]))
 
 
-def main(count, first=0):
-    total, disagreements = Counter(), 0
-    seeds = range(first, first + count)
-    for batch in (seeds[at : at + BATCH] for at in range(0, count, BATCH)):
+def comparisons(seeds, kind, back_ends, jobs):
+    """In the order of the seeds, so that a run can be taken up where it stopped."""
+    gc.freeze()
+    for at in range(0, len(seeds), BATCH):
         # New processes for each batch free the terms. One that crashes ends the run with an error.
-        with ProcessPoolExecutor() as pool:
-            for problems, counts in pool.map(_reporting_crashes, batch, chunksize=5):
-                total += counts
-                disagreements += bool(problems)
-                print(*problems[:1], end="\n" if problems else "", flush=True)
-    print(", ".join(f"{number:,} {name}" for name, number in total.items()))
-    print(f"{disagreements} programs with a disagreement")
-    return disagreements > 0
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
+            task = partial(_reporting_crashes, kind=kind, back_ends=back_ends)
+            yield from pool.map(task, seeds[at : at + BATCH], chunksize=5)
+
+
+def report(totals, refusals):
+    total = sum(totals.values(), Counter())
+    print(f"\n{'':18}", *(f"{name:>10}" for name in COLUMNS))
+    for kind, counts in [*totals.items(), ("all", total)]:
+        print(f"{kind:18}", *(f"{counts[name]:10,}" for name in COLUMNS))
+    print("\nstateful: the history changed what main gives. refused: not modelled on any sample input.")
+    print("Inputs:", ", ".join(f"{count:,} {name}" for name, count in total.items() if name not in COLUMNS))
+    print("\nThe commonest refusals of programs that change no state:")
+    for (kind, reason), seeds in sorted(refusals.items(), key=lambda item: -len(item[1]))[:20]:
+        print(f"{len(seeds):6,} {kind}, as seed {seeds[0]}: {reason}")
+    print(f"\n{total['disagree']} programs with a disagreement")
+
+
+def show(seed, kind, back_ends):
+    print(program(seed, kind), flush=True)
+    found = compare(seed, kind, back_ends)
+    print("# The history", *found.history, "", *found.problems or ["No disagreement"], sep="\n")
+    if found.refusal:
+        print(f"Not modelled: {found.refusal}")
+    return bool(found.problems)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("count", type=int)
+    parser.add_argument("first", type=int, nargs="?", default=0, help="the first seed")
+    parser.add_argument("--kind", choices=SHARES, help="write only programs of this kind")
+    parser.add_argument(
+        "--back-ends", type=float, default=0.02, help="the share for Z3 and LLVM, from 0 to 1"
+    )
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--show", action="store_true", help="print each program and its history")
+    options = parser.parse_args()
+    seeds, kind, back_ends = (
+        range(options.first, options.first + options.count),
+        options.kind,
+        options.back_ends,
+    )
+    if options.show:
+        return sum(show(seed, kind, back_ends) for seed in seeds) > 0
+    totals, refusals, start = (
+        {kind: Counter() for kind in ([kind] if kind else SHARES)},
+        defaultdict(list),
+        time.time(),
+    )
+    for done, found in enumerate(comparisons(seeds, kind, back_ends, options.jobs), 1):
+        totals[found.kind] += found.counts
+        if found.problems:
+            print(f"seed {found.seed} ({found.kind}), {found.problems[0]}", flush=True)
+        if found.counts["refused"] and found.kind in ("tables", "read_only", "objects", "closures"):
+            refusals[found.kind, re.sub(r"^\w+ (?=is shared)|\d+", "…", found.refusal)].append(found.seed)
+        if done % BATCH == 0:
+            print(
+                f"{done:,} programs in {time.time() - start:.0f} s; the next seed is {found.seed + 1}",
+                flush=True,
+            )
+    report(totals, refusals)
+    if is_wrong := any(counts["disagree"] for counts in totals.values()):
+        print(f"To see one: python -m {__spec__.name} 1 SEED --show{f' --kind {kind}' * bool(kind)}")
+    return is_wrong
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())

@@ -27,6 +27,12 @@ class Kind(Enum):
     FUNCTION = auto()
     ITERABLE = auto()
     STATEMENT = auto()
+    STORE = auto()
+    PASSAGE = auto()
+    HOLDER = auto()
+    PART = auto()
+    CHANGE = auto()
+    ENTRY = auto()
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,9 @@ class Place:
     loops: int = 0
     guarded: bool = False  # Inside a try, where errors are welcome.
     iterating: bool = False  # Inside a loop that a growing list or dict could prolong.
+    at_import: bool = False
+    is_evaluated: bool = True  # `main` gets here, so what the evaluator never models is left out.
+    result: str = "return "  # How a statement starts that hands on a number. Empty if none is wanted.
 
 
 def rule(kind, weight, needs=None, core=False):
@@ -120,10 +129,10 @@ class Grammar:
         [chosen] = self.random.choices(found, weights=range(2, len(found) + 2))
         return Code(chosen.name, chosen.bits)
 
-    def apply_rule(self, kind):
+    def apply_rule(self, kind, *arguments):
         usable = [(m, weight) for m, weight, needs in self.rules[kind] if not needs or self.visible(needs)]
         methods, weights = zip(*usable, strict=True)
-        while (written := self.random.choices(methods, weights)[0]()) is None:
+        while (written := self.random.choices(methods, weights)[0](*arguments)) is None:
             pass
         return written
 

@@ -1,17 +1,23 @@
 """Seeded random programs, on which CPython and the engines must agree.
 
-A program is a module with `def main(...) -> int`, whose parameters have finite types. It has no
-contracts, keeps no state between calls, always ends, and never depends on a set's order. It
-keeps within the bounds of its annotations, so an exception is the only way for it to go wrong.
+A program is one or two modules with `def main(...) -> int`, whose parameters have finite types. It has no
+contracts, always ends, and keeps within the bounds of its annotations, so an exception is the only way for it
+to go wrong. It comes with the calls that code outside it may make. Those pass in numbers, classes and
+instances, and never touch a module's containers.
 """
 
 import ast
+import re
+import symtable
+from dataclasses import dataclass
 
 from tests.differential.assignments import indent
 from tests.differential.containers import SET, TUPLE
 from tests.differential.control import Control, number
 from tests.differential.grammar import SMALL_BITS, Kind, Variable
+from tests.differential.library import Library
 from tests.differential.scalars import BOOL, COLOR, INT, OPTIONAL, POINT
+from tests.differential.scenarios import Scenarios
 
 MIN_LINES, MAX_LINES = 8, 30
 
@@ -64,9 +70,86 @@ ANNOTATIONS = {
 }
 
 
-def program(seed: int) -> str:
-    """The text of a module. The same seed always gives the same text."""
-    return Writer(seed).module()
+LIBRARY = {
+    "": "heapq operator sys",
+    "contextlib": "nullcontext",
+    "copy": "copy deepcopy",
+    "dataclasses": "dataclass",
+    "enum": "Enum",
+    "fractions": "Fraction",
+    "functools": "cache lru_cache partial reduce wraps",
+    "itertools": "chain islice repeat starmap",
+    "types": "SimpleNamespace",
+    "typing": "Annotated NamedTuple cast",
+    "annotated_types": "Interval",
+    "ruleproof": "Map decreases loop_invariant",
+}
+SHARES = {
+    "plain": 2,
+    "library": 1,
+    "tables": 2,
+    "read_only": 3,
+    "objects": 1,
+    "closures": 1,
+    "aliases": 2,
+    "loops": 1,
+    "changed": 6,
+    "replaced": 3,
+    "stateful_closures": 1,
+    "caches": 1,
+    "cached_results": 1,
+}
+"""The kinds of program, most of which are methods of `Scenarios`, and how many of 25 seeds each gets."""
+KINDS = [kind for kind, share in SHARES.items() for _ in range(share)]
+
+
+@dataclass(frozen=True)
+class Program:
+    kind: str
+    modules: dict[str, str]  # The text of each. The last imports the first.
+    calls: tuple[str, ...] = ()  # Statements, in which `a` is any small number.
+
+    def __str__(self):
+        return "\n".join(f"# {name}.py\n{text}" for name, text in self.modules.items())
+
+
+def kind_of(seed):
+    return KINDS[seed % len(KINDS)]
+
+
+def program(seed: int, kind: str | None = None) -> Program:
+    """The same seed always gives the same program."""
+    kind = kind or kind_of(seed)
+    if kind == "plain":
+        return Program(kind, {"generated": Writer(seed).module()})
+    if kind == "library":
+        return Program(kind, {"generated": LibraryWriter(seed).module()})
+    return ScenarioWriter(seed).program(kind)
+
+
+def words_in(text):
+    return set(re.findall(r"\w+", text))
+
+
+def with_imports(text):
+    """The text, after as much of the prelude and the library as it mentions."""
+    if "digest" in words_in(text):
+        text = f"{PRELUDE[PRELUDE.index('def digest') :]}\n{text}"
+    if "Small" in words_in(text):
+        text = f"Small = Annotated[int, Interval(ge=-2, le=3)]\n{text}"
+    used = words_in(text)
+    imports = [
+        f"from {module} import {name}\n" if module else f"import {name}\n"
+        for module, names in LIBRARY.items()
+        for name in names.split()
+        if name in used
+    ]
+    return "".join([*imports, "\n", text])
+
+
+def globals_of(text):
+    symbols = symtable.symtable(text, "<generated>", "exec").get_symbols()
+    return {each.get_name() for each in symbols if each.is_assigned()} - {"_"}
 
 
 class Writer(Control):
@@ -125,3 +208,40 @@ class Writer(Control):
             else:
                 self.place = before
         return [f"def main({', '.join(parameters)}) -> int:", *indent([*body, f"return {self.summary()}"])]
+
+
+class LibraryWriter(Library, Writer):
+    def module(self):
+        header = f"def main({self.parameter('p', INT)}, {self.parameter('q', BOOL)}) -> int:"
+        self.declare(Variable("total", INT, 80))
+        body = ["total = 0", *self.statement(), *self.statement(), f"return {self.summary()}"]
+        return "\n".join([PRELUDE, "from itertools import islice, repeat\n", header, *indent(body), ""])
+
+
+class ScenarioWriter(Scenarios):
+    def program(self, kind):
+        result = getattr(self, kind)()
+        parameters = ", ".join(["a: Annotated[int, Interval(ge=-4, le=11)]", *self.inputs])
+        self.define(f"def main({parameters}) -> int:", f"    return int({result})")
+        pieces = ["\n".join(lines) + "\n" for lines in self.definitions]
+        modules = self.split(pieces) if len(pieces) > 1 and self.chance(0.3) else None
+        modules = modules or {"generated": "\n".join(pieces)}
+        return Program(kind, {name: with_imports(text) for name, text in modules.items()}, tuple(self.calls))
+
+    def split(self, pieces):
+        """Two modules, unless the first would need the second."""
+        cut = self.random.randrange(1, len(pieces))
+        first, second = "\n".join(pieces[:cut]), "\n".join(pieces[cut:])
+        early, late = globals_of(first), globals_of(second)
+        if (late - early) & words_in(first):
+            return None
+        imports = ["import earlier"]
+        for name in sorted(early & words_in(second)):
+            if name in self.bare | late or self.chance(0.5):
+                imports.append(f"from earlier import {name}")
+            elif self.chance(0.5):
+                second = re.sub(rf"(?<![.'])\b{name}\b", f"earlier.{name}", second)
+            else:
+                imports.append(f"from earlier import {name} as {name}_here")
+                second = re.sub(rf"(?<![.'])\b{name}\b", f"{name}_here", second)
+        return {"earlier": first, "generated": "\n".join([*imports, "", second])}

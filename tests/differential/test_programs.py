@@ -18,7 +18,7 @@ RUNS = 20
 
 @pytest.fixture(scope="module")
 def texts():
-    return [program(seed) for seed in SEEDS]
+    return [program(seed, "plain").modules["generated"] for seed in SEEDS]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def outcomes(texts):
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
-def test_text_depends_on_the_seed_alone(texts, hash_seed):
+def test_text_depends_on_the_seed_alone(hash_seed):
     script = "from tests.differential.programs import program; print(*map(program, range(50)), end='')"
     printed = subprocess.check_output(
         [sys.executable, "-c", script],
@@ -38,7 +38,7 @@ def test_text_depends_on_the_seed_alone(texts, hash_seed):
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         text=True,
     )
-    assert printed == " ".join(texts[:50])
+    assert printed == " ".join(str(program(seed)) for seed in range(50))
 
 
 def test_seeds_give_different_programs(texts):
