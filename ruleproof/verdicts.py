@@ -5,7 +5,8 @@ Results hold only plain data, so that they pass between processes and into files
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
@@ -103,6 +104,16 @@ class Result:
     is_cached: bool = False
     strategies: tuple[str, ...] = ()
     """The names of the proof strategies that gave the verdict, sorted."""
+    assumes: tuple[str, ...] = ()
+    """What the verdict rests on that was not proved, sorted."""
+
+
+def resting_on(whole: Result, parts: Iterable[Result]) -> Result:
+    """A verdict on a whole assumes all that those on its parts do. A refutation needs only its own part."""
+    if whole.verdict is Verdict.REFUTED:
+        return whole
+    texts = () if whole.verdict.strength == 0 else {text for each in parts for text in each.assumes}
+    return replace(whole, assumes=tuple(sorted(texts)))
 
 
 MOST_DRAWN_STATES = 2000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -57,7 +58,7 @@ def explain(
 def _as_json(found: Explained, is_smt: bool) -> dict[str, Any]:
     row, text, reason = found
     keys = {name: getattr(row, name) for name in ("subject", "kind", "claim", "file", "line", "constants")}
-    return {**keys, "smtlib" if is_smt else "formula": text, "reason": reason}
+    return {**keys, "smtlib" if is_smt else "formula": text, "reason": reason, "assumes": row.assumes}
 
 
 def _as_text(found: Explained, is_smt: bool) -> str:
@@ -66,6 +67,7 @@ def _as_text(found: Explained, is_smt: bool) -> str:
         f"{row.kind} {title(row)}  {row.file}:{row.line}" + "  (meant to be refuted)" * row.expects_refutation
     )
     lines = [head, f"not written: {reason}"] if text is None else [head]
+    lines += (f"assumes: {each}" for each in row.assumes)
     comments = [f"{';' if is_smt else '--'} {' '.join(printable(each).split(chr(10)))}" for each in lines]
     return "\n".join([*comments, *([] if text is None else [printable(text)])])
 
@@ -88,11 +90,21 @@ def _explained(
             ):
                 continue
             seen.add((address.claim, row.claim))
+            row = replace(row, assumes=tuple(_assumes(claim, goal, Deadline(seconds))))
             row = source_map.placed(row) if source_map else row
             try:
                 yield row, _text(claim, goal, is_smt, Deadline(seconds)), None
             except (Refusal, RuleproofError, OutOfTime) as error:
                 yield row, None, str(error) or Deadline(seconds).reason
+
+
+def _assumes(claim: Claim, goal: Goal | None, deadline: Deadline) -> list[str]:
+    from ruleproof.symbolic.obligations.assumed import assumed_by_function, assumed_by_goal
+
+    if isinstance(claim, FunctionClaim):
+        return assumed_by_function(claim, deadline)
+    assert goal is not None
+    return assumed_by_goal(claim, goal, deadline)
 
 
 def _text(claim: Claim, goal: Goal | None, is_smt: bool, deadline: Deadline) -> str:

@@ -200,13 +200,14 @@ def _result(row: dict[str, Any]) -> Result:
         example |= {name: tuple(example[name]) for name in ("moves", "picks")}
         row["counterexample"] = Counterexample(**example)
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
-    row |= {"strategies": tuple(row["strategies"]), "is_cached": True}
+    row |= {"strategies": tuple(row["strategies"]), "assumes": tuple(row["assumes"]), "is_cached": True}
     return Result(**row)
 
 
 def _reworded(answer: Answer, job: Job) -> Answer | None:
     """Moves an answer to where its code now stands. That is possible only if it quotes no line."""
     reasons = [*(each.reason for each in answer.results), *(each.reason for each in answer.explorations)]
+    reasons += (text for each in answer.results for text in each.assumes)
     quotes_a_line = any(".py:" in each for each in filter(None, reasons))
     has_failed = any(row.verdict.strength <= 0 for row in answer.results)
     if quotes_a_line or has_failed or job.tasks[0].fallbacks or len(answer.results) != len(job.blanks):

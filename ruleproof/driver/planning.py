@@ -28,7 +28,7 @@ from ruleproof.project.loading.settings import Settings, settings_for
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import is_vdm
 from ruleproof.runtime.failures import short_place
-from ruleproof.verdicts import Result, Verdict
+from ruleproof.verdicts import Result, Verdict, resting_on
 
 _HINTS = {
     Command.CHECK: "`check` needs a module-level Machine",
@@ -73,7 +73,7 @@ class Job:
             key=lambda each: (each.results[0].verdict.strength, repr(each.results[0].counterexample)),
         )
         row = replace(
-            weakest.results[0],
+            resting_on(weakest.results[0], rows),
             seconds=sum(each.seconds for each in rows),
             strategies=tuple(sorted({name for each in rows for name in each.strategies})),
         )

@@ -74,6 +74,7 @@ class SourceMap:
             line=place.line,
             verdict=verdict,
             reason=reason,
+            assumes=tuple(sorted(set(map(self.spec.with_vdm_places, row.assumes)))),
             counterexample=example,
             fired=row.fired and self._fired(row.fired),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +22,18 @@ class Finding:
     """The values that `choose` and implicit functions are to try first in the replay."""
     strategies: frozenset[str] = frozenset()
     """The names of the proof strategies that led to it."""
+    assumes: frozenset[str] = frozenset()
+    """What it rests on that was not proved."""
+
+    def assuming(self, texts: Iterable[str]) -> Finding:
+        """Return the finding with these assumptions too, if it is one that can rest on any.
+
+        A call or a run that is replayed in CPython needs none, and an undecided claim says nothing.
+        """
+        is_replayed = self.arguments is not None or self.run is not None
+        if is_replayed or self.verdict.strength == 0:
+            return self
+        return replace(self, assumes=self.assumes.union(texts))
 
     def noting(self, *notes: str | None) -> Finding:
         """Return the finding with these notes after its reason."""

@@ -144,6 +144,7 @@ def _in_cells(row: Result) -> Result:
         return text
 
     example = row.counterexample and replace(row.counterexample, error=renamed(row.counterexample.error))
+    row = replace(row, assumes=tuple(sorted(map(renamed, row.assumes))))
     return replace(
         row, file=renamed(row.file), reason=row.reason and renamed(row.reason), counterexample=example
     )

@@ -25,6 +25,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "strategies": list(result.strategies),
         "constants": result.constants,
         "reason": result.reason,
+        "assumes": list(result.assumes),
         "seconds": round(result.seconds, 3),
         "cached": result.is_cached,
         "accepted": judged.accepted,

@@ -30,6 +30,7 @@ _INDENT = " " * 4
 _AGAIN = "and then for ever:"
 _LONGEST_VALUE = 300
 _MOST_STEPS = 40
+_MOST_ASSUMPTIONS = 4
 _WIDEST_ROW_OF_DRAWINGS = 90
 
 ASCII_FALLBACK = "ruleproof-ascii"
@@ -167,8 +168,10 @@ def exploration_lines(each: Exploration) -> Iterator[str]:
         yield f"{_INDENT}not compiled: {each.reason}"
 
 
-def details(judged: Judged) -> list[str]:
+def details(judged: Judged, *, with_assumptions: bool = True) -> list[str]:
     result, parts = judged.result, list(_remarks(judged))
+    if with_assumptions:
+        parts += (f"assumes: {text}" for text in result.assumes)
     if result.counterexample is not None:
         parts += [*_counterexample(result, result.counterexample), ""]
     return [printable(line) for part in parts for line in part.splitlines() or [""]]
@@ -183,7 +186,7 @@ def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) ->
         if judged in hidden:
             continue
         yield _headline(judged)
-        yield from (Text((_INDENT + line).rstrip()) for line in details(judged))
+        yield from (Text((_INDENT + line).rstrip()) for line in details(judged, with_assumptions=False))
     if hidden:
         first = hidden[0].result
         yield Text.assemble(
@@ -198,6 +201,14 @@ def conclusion(standing: Standing, is_interrupted: bool) -> tuple[str, str]:
     return ("Interrupted", "yellow") if is_interrupted else _CONCLUSIONS[standing]
 
 
+def _assumed(results: Sequence[Judged]) -> str:
+    """One line for the whole run, since most results of a project assume the same."""
+    texts = list(dict.fromkeys(text for each in results for text in each.result.assumes))
+    if len(texts) > _MOST_ASSUMPTIONS + 1:
+        texts[_MOST_ASSUMPTIONS:] = [f"and {len(texts) - _MOST_ASSUMPTIONS} more, which --format json lists"]
+    return printable(f"Assumed: {'; '.join(texts)}\n") if texts else ""
+
+
 def summary(report: Report) -> Text:
     def label(judged: Judged) -> str:
         is_meant = judged.result.expects_refutation and judged.result.verdict is Verdict.REFUTED
@@ -209,5 +220,6 @@ def summary(report: Report) -> Text:
         tally += f" ({cached} from the cache)"
     slow = ", ".join(dict.fromkeys(each.subject for each in report.left_out))
     note = printable(f"Not checked without --full, because they are slow: {slow}\n") if slow else ""
+    notes = _assumed(report.results) + note
     outcome = conclusion(exit_status(report.results), report.is_interrupted)
-    return Text.assemble("\n", (note, "dim"), outcome, f": {tally}, in {report.seconds:.1f} s")
+    return Text.assemble("\n", (notes, "dim"), outcome, f": {tally}, in {report.seconds:.1f} s")

@@ -50,8 +50,9 @@ class Evaluation(Evaluator):
         self.assumptions = Assumptions(subject)
         self.contracts = Contracts(self)
         self.activations = {}
+        complete = {} if shared is None else shared
         self.summaries = Summaries(
-            flow, heap, self.choices, self.contracts.suspended, {} if shared is None else shared
+            flow, heap, self.choices, self.assumptions, self.contracts.suspended, complete
         )
         self.outliner = Outliner(flow, heap, self.summaries, limits.inlined) if is_native else None
         self.type_checks = {}

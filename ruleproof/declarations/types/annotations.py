@@ -141,7 +141,7 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
     if is_record(cls) and all(
         each is int or isinstance(each, typing.TypeVar) for each in typing.get_args(annotation)
     ):
-        family = [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
+        family = family_of(cls)
         if all(map(is_record, family)) and family:
             return union_of(map(record_type, family))
     is_structural = (
@@ -157,6 +157,11 @@ def _read_enum(cls: type[enum.Enum]) -> Type:
         return Opaque(cls, (cls,))
     subsets = itertools.chain.from_iterable(itertools.combinations(cls, n) for n in range(len(cls) + 1))
     return OneOf(tuple(reduce(operator.or_, subset, cls(0)) for subset in subsets))
+
+
+def family_of(cls: type) -> list[type]:
+    """The classes whose instances are the values of this class as a type, of those that are loaded."""
+    return [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
 
 
 def _with_subclasses(cls: type) -> list[type]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ruleproof.budget import Budget
-from ruleproof.declarations.types.annotations import inferred_fields
-from ruleproof.declarations.types.model import Record
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call
 from ruleproof.driver.tasks import DEFAULT_SLOW_TIMEOUT, DEFAULT_TIMEOUT, Command, Task, blank_result
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.premises import inferred_types, of_function
 from ruleproof.verdicts import Engine, Kind, Result, Verdict
 
 _EFFORT_IF_SLOW = DEFAULT_SLOW_TIMEOUT / DEFAULT_TIMEOUT
@@ -21,8 +20,10 @@ def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Result:
     row = replace(blank_result(task.address, claim, task.command), engine=engine)
     row = replace(row, strategies=tuple(sorted(finding.strategies)))
     if finding.arguments is None:
-        finding = finding.noting(_inferred_types(claim) if finding.verdict.strength > 0 else None)
-        return replace(row, verdict=finding.verdict, reason=finding.reason)
+        if finding.verdict.strength > 0 and (inferred := inferred_types(claim)):
+            finding = finding.noting(f"with the inferred types {', '.join(inferred)}")
+        assumes = tuple(sorted(finding.assuming(of_function(claim)).assumes))
+        return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)
     machines, reason = task.address.open_machines(), None
     try:
         failure = replay_call(claim, finding.arguments, machines, finding.picks)
@@ -34,18 +35,6 @@ def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Result:
         failure, reason = with_reachability(claim, finding.arguments, failure, machines, budget)
     keeps_claim = row.kind is Kind.THEOREM or task.address.fault is not None
     return replace(failure.result(row, keeps_claim=keeps_claim), reason=reason)
-
-
-def _inferred_types(claim: FunctionClaim) -> str | None:
-    """Name the types that the verdict rests on, and that the spec does not state."""
-    parts = dict.fromkeys(part for each in claim.parameters.values() for part in each.walk())
-    records = (each for each in parts if isinstance(each, Record))
-    found = [f"{each}.{name}: {kind}" for each in records for name, kind in inferred_fields(each).items()]
-    stated = claim.declaration.parameter_types
-    found += [
-        f"{name}: {kind}" for name, kind in claim.parameters.items() if name not in (*stated, claim.receiver)
-    ]
-    return f"with the inferred types {', '.join(found)}" if found else None
 
 
 def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Finding]:

@@ -13,8 +13,9 @@ from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_fo
 from ruleproof.engines.findings import Finding
 from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.project.claims.premises import of_machine
 from ruleproof.solvers.options import LONG, MEDIUM, SHORT
-from ruleproof.verdicts import Engine, Exploration, Result, Verdict
+from ruleproof.verdicts import Engine, Exploration, Result, Verdict, resting_on
 
 Row = tuple[Result, Goal | None]
 
@@ -69,7 +70,8 @@ class MachineDecision:
         )
         row = replace(self._blank(), fired=fired)
         if goal is None or finding.run is None:
-            return replace(row, verdict=finding.verdict, reason=finding.reason), None
+            assumes = tuple(sorted(finding.assuming(of_machine(self.claim)).assumes))
+            return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes), None
         run = shortened(self.claim, goal, finding.run, self.budget.part(SHORT))
         row = row if self.is_fault else replace(row, claim=goal.claim)
         return self._confirmed(goal, row, replace(finding, run=run)), goal
@@ -86,6 +88,7 @@ class MachineDecision:
             return row, goal
         if self.command is Command.PROVE and row.verdict is Verdict.PROVED:
             row = replace(row, verdict=Verdict.UNKNOWN, reason="no step or invariant fails; try `check`")
+        row = resting_on(row, (each for each, _ in rows))
         return row if self.is_fault else replace(row, claim="all its claims"), None
 
     def _rows(self, goals: list[Goal]) -> list[Row]:
@@ -157,5 +160,7 @@ class MachineDecision:
             )
             count = len(self.claim.initials)
             note = f"from {count:,} small initial state{'s' * (count != 1)}"
-            finding = Finding(weaker, finding.reason).noting(note)
-        return replace(row, verdict=finding.verdict, reason=finding.reason)
+            finding = Finding(weaker, finding.reason).noting(note).assuming(finding.assumes)
+        premises = () if goal.form == "initial" else of_machine(self.claim, goal)
+        assumes = tuple(sorted(finding.assuming(premises).assumes))
+        return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)

@@ -90,7 +90,14 @@ def _outcome(done: Searched) -> Outcome:
         _decide_liveness(done)
         if request.is_drawn and results.states <= MOST_DRAWN_STATES:
             exploration = replace(exploration, diagram=_diagram(done.graph))
-    return Outcome(results.close(), exploration)
+    findings = {goal: each.assuming(_assumed(done, goal)) for goal, each in results.close().items()}
+    return Outcome(findings, exploration)
+
+
+def _assumed(done: Searched, goal: Goal) -> frozenset[str]:
+    if isinstance(done, NativeSearch):
+        return done.machine.system.assumes([goal])
+    return frozenset({"the code is deterministic, apart from its free choices"})
 
 
 def _decide_liveness(done: Searched) -> None:

@@ -26,10 +26,9 @@ def prove_function(claim: FunctionClaim, budget: Budget, share: tuple[int, int] 
     """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
     lemmas = Lemmas()
     lemmas.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
+    proof = Proof(claim, budget, STRATEGIES, lemmas.discharge, share)
     try:
-        return Subgoal(
-            Proof(claim, budget, STRATEGIES, lemmas.discharge, share), budget, is_root=True
-        ).prove()
+        return Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | lemmas.assumes)
     except FAILURES as failure:
         return undecided(failure, claim.place, budget)
 
@@ -50,6 +49,10 @@ class Lemmas:
 
     def __init__(self) -> None:
         self.findings: dict[Hashable, Finding] = {}
+
+    @property
+    def assumes(self) -> set[str]:
+        return {text for each in self.findings.values() for text in each.assumes}
 
     def discharge(self, finding: Finding, callees: Iterable[FunctionClaim], budget: Budget) -> Finding:
         """Weaken a finding by each callee whose own claim is not proved. Raises `OutOfBudget`."""
@@ -78,8 +81,8 @@ class Lemmas:
     def _prove(self, callee: FunctionClaim, budget: Budget) -> Finding:
         goal = Subgoal(Proof(callee, budget, STRATEGIES, self.discharge), budget, is_root=True)
         if callee.declaration.is_implicit:
-            return goal.prove()
+            return goal.prove().assuming(goal.proof.assumes)
         # Only induction also shows that a recursive function gives one result for the same arguments.
         finding = inductive_step(goal, budget.part(options.LONG * budget.effort)).finding
         budget.check()
-        return finding
+        return finding.assuming(goal.proof.assumes)

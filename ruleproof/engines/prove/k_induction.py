@@ -52,7 +52,9 @@ def _discharged(
             findings[goal] = lemmas.discharge(finding, machine.callees, budget)
         except FAILURES as failure:
             findings[goal] = undecided(failure, machine.claim.place, budget)
-    return findings
+    # The goals are one another's hypotheses, so each rests on what any of them assumes.
+    assumed = machine.system.assumes(machine.broken) | lemmas.assumes
+    return {goal: finding.assuming(assumed) for goal, finding in findings.items()}
 
 
 class _Induction:

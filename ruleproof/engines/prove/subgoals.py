@@ -54,6 +54,11 @@ class Proof:
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
 
+    @property
+    def assumes(self) -> set[str]:
+        """What any evaluation of the claim has assumed, so that no strategy can forget to pass it on."""
+        return {text for each in self._by_limits.values() for text in each.ev.assumptions.unproved}
+
     def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
         return satisfy(formula, budget, small=small, circuit=self._circuit)
 

@@ -268,6 +268,7 @@ class Obligations:
         for cls, count in inputs.layout.objects.items():
             if count + (cls in ev.summaries.dependencies) > 1 and cls in ev.heap.identity_matters:
                 cuts.append(f"each {cls.__name__} among the inputs is an object of its own")
+                ev.assumptions.assume(cuts[-1])
         made = ev.assumptions
         return Obligation(
             inputs,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from ruleproof.declarations.sources import Place
 from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
-from ruleproof.project.claims.machines import MachineClaim, Operation, OverState, Returns
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Returns
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
 from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, TooDeep
@@ -87,11 +87,19 @@ class Transitions:
             raise Refusal(f"the type {claim.state_type} has no values") from None
         self.variables = self._shape.variables
         self._store = ev.heap.snapshot()
+        self._assumed_by: dict[OverState, set[str]] = {}
+        """What each predicate assumes. The other goals of a search do not rest on it."""
         self._measure = next((goal.subject for goal in claim.goals if goal.form == "measure"), None)
 
     @property
     def assumptions(self) -> Assumptions:
         return self._ev.assumptions
+
+    def assumes(self, goals: Iterable[Goal]) -> frozenset[str]:
+        """What the steps and the predicates of these goals take for granted without a proof."""
+        subjects = {subject for goal in goals for subject in (goal.subject, goal.cause)}
+        own = (texts for subject, texts in self._assumed_by.items() if subject in subjects)
+        return frozenset(self.assumptions.unproved.union(*own))
 
     def charge_to(self, budget: Budget) -> None:
         self._ev.limiter.charge_to(budget)
@@ -152,7 +160,14 @@ class Transitions:
         return [each for each in self._ev.choices.variables if each in used and each.op is Op.VARIABLE]
 
     def _call(self, subject: OverState, state: Value, arguments: Sequence[Value]) -> Value:
-        return self._ev.call(subject.function, *subject.declaration.unbind(subject.named(state, arguments)))
+        args, kwargs = subject.declaration.unbind(subject.named(state, arguments))
+        if isinstance(subject, Operation):
+            return self._ev.call(subject.function, args, kwargs)
+        with self.assumptions.apart() as assumed:
+            try:
+                return self._ev.call(subject.function, args, kwargs)
+            finally:
+                self._assumed_by.setdefault(subject, set()).update(assumed)
 
     def predicate(self, subject: OverState, arguments: Sequence[Value] = ()) -> Test:
         self._ev.heap.restore(self._store)

@@ -30,6 +30,8 @@ class Assumptions:
         """The limits that were put on values, in words."""
         self.remarks: dict[str, None] = {}
         """The reasons why a loop's annotations could not be used."""
+        self.unproved: set[str] = set()
+        """What has been passed to `assume`, here or in a call whose summary was used."""
         self._implicit: dict[Hashable, FunctionClaim] = {}
         self._recursive: dict[Hashable, FunctionClaim] = {}
         self._applications: dict[Hashable, list[Application]] = {}
@@ -59,6 +61,22 @@ class Assumptions:
             yield self.oldest_stream
         finally:
             self.oldest_stream = outer
+
+    def assume(self, *texts: str) -> None:
+        """Note what is taken for granted without a proof. Each text goes into the result's `assumes`.
+
+        Call this on every use, and not only when a cache is filled, which another claim may have done.
+        """
+        self.unproved.update(texts)
+
+    @contextmanager
+    def apart(self) -> Iterator[set[str]]:
+        """Collect what is assumed in here in a set of its own, which the caller must answer for."""
+        outer, self.unproved = self.unproved, set()
+        try:
+            yield self.unproved
+        finally:
+            self.unproved = outer
 
     def abstract(self) -> None:
         self.is_abstract = True

@@ -69,7 +69,7 @@ class Outliner:
             return routines.output(called, places[inner])
 
         events = {event: output(when) for event, when in summary.events.items()}
-        return Summary(_with_terms(summary.result, output), events, summary.dependencies)
+        return Summary(_with_terms(summary.result, output), events, summary.dependencies, summary.assumes)
 
     def _routine(self, parameters: list[Term], action: Thunk) -> tuple[Routine, Summary] | None:
         """None if the general call meets something unmodelled, which the particular one might not."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ruleproof.logic import Term
+from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.choices import Choices
 from ruleproof.symbolic.state.events import Check, Events, unmodelled_in
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined, fingerprint
@@ -26,6 +27,7 @@ class Summary:
     events: Events
     dependencies: frozenset[object]
     """The functions with contracts that it reached. The summary is valid only while none is suspended."""
+    assumes: frozenset[str]
     checks: Sequence[Check] = ()
 
 
@@ -35,10 +37,12 @@ class Summaries:
         flow: Flow,
         heap: Heap,
         choices: Choices,
+        assumptions: Assumptions,
         suspended: set[object],
         complete: dict[Hashable, Summary],
     ) -> None:
         self._flow, self._heap, self._choices, self._suspended = flow, heap, choices, suspended
+        self._assumptions = assumptions
         self._complete = complete
         """Calls in which nothing was cut off. They are valid at every limit, so evaluations share them."""
         self._limited: dict[Hashable, Summary] = {}
@@ -102,6 +106,8 @@ class Summaries:
 
     def replay(self, summary: Summary) -> Value:
         self.dependencies |= summary.dependencies
+        if summary.assumes:
+            self._assumptions.assume(*summary.assumes)
         self._flow.record_all(summary.events, summary.checks)
         if summary.result is ABSENT:
             raise PathEnded
@@ -113,9 +119,11 @@ class Summaries:
         self._heap.restore({})
         self.dependencies = set()
         try:
-            end, events, checks = self._flow.attempt(action)
+            with self._assumptions.apart() as assumed:
+                end, events, checks = self._flow.attempt(action)
             result = ABSENT if end is None else end.value
-            summary = Summary(result, events, frozenset(self.dependencies), checks if events else ())
+            needs = frozenset(self.dependencies), frozenset(assumed)
+            summary = Summary(result, events, *needs, checks if events else ())
         finally:
             self._heap.restore(store)
             self.dependencies = outer

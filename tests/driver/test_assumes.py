@@ -1,0 +1,156 @@
+"""What a verdict assumes reaches its result by every route, and reaches no other result."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from ruleproof.driver.cache import Cache
+from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.planning import plan
+from ruleproof.driver.tasks import Command, Options
+from ruleproof.project.loading.targets import resolve
+from ruleproof.symbolic.operations import variables
+
+MARKED = """
+MARK = 1
+OTHER_MARK = 2
+def marked(n: int) -> int: return n + MARK
+"""
+
+
+@pytest.fixture(autouse=True)
+def marks(monkeypatch):
+    """Reading a name that ends in MARK assumes that name."""
+    read = variables.read
+
+    def assuming(ev, scope, name):
+        if name.endswith("MARK"):
+            ev.assumptions.assume(name)
+        return read(ev, scope, name)
+
+    monkeypatch.setattr(variables, "read", assuming)
+
+
+def marks_in(row):
+    return [text for text in row.assumes if text.endswith("MARK") and " " not in text]
+
+
+def test_a_shared_summary_brings_its_assumptions_to_the_claims_that_use_it(decided):
+    found = decided(
+        MARKED
+        + """
+def outer(n: int) -> int: return marked(n)
+@theorem
+def first(n: Digit) -> bool: return outer(n) > n
+@theorem
+def unrelated(n: Digit) -> bool: return n < 10
+@theorem
+def again(n: Digit) -> bool: return outer(n) > 0
+@theorem
+def false(n: Digit) -> bool: return outer(n) > 1
+@ensure(lambda n, result: result > n and result == n + MARK - MARK + 1)
+def implicit(n: Digit) -> int: ...
+@ensure(lambda result: result >= 0)
+@measure(lambda n: n)
+@require(lambda n: n >= 0)
+def recursive(n: int) -> int: return OTHER_MARK if n == 0 else recursive(n - 1)
+@theorem
+def relies(n: Digit) -> bool: return implicit(n) > n
+"""
+    )
+    assert {row.subject: (row.verdict, marks_in(row)) for row in found.results} == {
+        "first": ("proved", ["MARK"]),
+        "unrelated": ("proved", []),
+        "again": ("proved", ["MARK"]),
+        "false": ("refuted", []),
+        "implicit": ("proved", ["MARK"]),
+        "recursive": ("proved", ["OTHER_MARK"]),
+        "relies": ("proved", ["MARK"]),
+    }
+
+
+def test_the_shares_of_a_split_are_put_together_and_cached(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    claim = "@theorem(split='n')\ndef t(n: Tiny) -> bool: return (MARK if n == 0 else OTHER_MARK) > 0"
+    cache, target = Cache(), resolve(str(write(MARKED + claim)))
+    [job] = cache.with_keys(plan([target], Command.PROVE, {}, Options(), 3))
+    shares = list(map(decide, job.tasks))
+    assert {len(marks_in(each.results[0])) for each in shares} == {1}
+    cache.keep(job, answer := job.answer_from(shares))
+    assert marks_in(answer.results[0]) == ["MARK", "OTHER_MARK"]
+    assert cache.answer_to(job).results[0] == replace(answer.results[0], is_cached=True)
+
+
+MACHINE = (
+    MARKED
+    + """
+def tick(n: Digit) -> Digit: return marked(n) % 10
+def small(n: Digit) -> bool: return n < 10
+def smaller(n: Digit) -> bool: return n < 10 * OTHER_MARK
+def zero(n: Digit) -> bool: return n == 0
+clock = Machine(0, [tick], invariants=[small, smaller], properties=[infinitely_often(zero)], fair=[tick])
+"""
+)
+
+
+def test_a_goal_of_a_search_rests_on_the_steps_and_on_its_own_predicate(decided):
+    rows = {row.claim: row for row in decided(MACHINE, "check").results}
+    assert (marks_in(rows["small"]), marks_in(rows["smaller"])) == (["MARK"], ["MARK", "OTHER_MARK"])
+    assert [claim for claim, row in rows.items() if "weak fairness of tick" in row.assumes] == [
+        "infinitely_often(zero)"
+    ]
+
+
+def test_goals_that_are_proved_together_share_their_assumptions(decided):
+    assert [marks_in(row) for row in decided(MACHINE).results] == [["MARK", "OTHER_MARK"]] * 2
+
+
+def test_a_search_in_cpython_assumes_determinism(decided):
+    text = """
+    def tick(n: Tiny) -> Tiny: return int(str(n)[::-1].zfill(2))
+    clock = Machine(0, [tick])
+    """
+    assert "deterministic" in decided(text, "check").only("deadlock").assumes[0]
+
+
+TYPES = """
+@dataclass(frozen=True)
+class Shape:
+    size: Digit
+@dataclass(frozen=True)
+class Circle(Shape): ...
+@theorem
+def any_shape(shape: Shape) -> bool: return shape.size < 10
+@theorem
+def one_shape(shape: Circle) -> bool: return shape.size < 10
+@ensure(lambda b, OLD: len(b) == OLD.n)
+@snapshot(lambda b: len(b), name="n")
+def apart(a: Annotated[list[bool], MaxLen(1)], b: Annotated[list[bool], MaxLen(1)]) -> None: a.clear()
+@invariant(lambda self: self.n >= 0)
+class Count:
+    def __init__(self): self.n = 0
+    def add(self) -> None: self.n += 1
+"""
+
+
+def test_what_follows_from_the_types_is_listed(decided):
+    rows = {row.subject: row.assumes for row in decided(TYPES).results}
+    assert rows["any_shape"] == ("the only subclasses of Shape are Circle",)
+    assert rows["one_shape"] == ()
+    assert rows["apart"] == ("each list among the inputs is an object of its own",)
+    assert rows["Count.add"] == ("the inferred type Count.n: int",)
+
+
+def test_each_report_shows_them(cli, write, tmp_path):
+    write(TYPES)
+    text, target = "the only subclasses of Shape are Circle", "sample.py::any_shape"
+    assert f"Assumed: {text}" in cli("prove", target, "--format", "html", "--output", "page.html").stderr
+    assert f"assumes: {text}" in (tmp_path / "page.html").read_text()
+    assert cli("prove", target, "--format", "json").json["results"][0]["assumes"] == [text]
+    claims = json.loads(cli("explain", "sample.py", "--format", "json").stdout)["claims"]
+    assert {each["subject"]: len(each["assumes"]) for each in claims}.items() >= {
+        ("any_shape", 1),
+        ("one_shape", 0),
+        ("apart", 1),
+    }
