@@ -89,7 +89,8 @@ def tick(n: Digit) -> Digit: return marked(n) % 10
 def small(n: Digit) -> bool: return n < 10
 def smaller(n: Digit) -> bool: return n < 10 * OTHER_MARK
 def zero(n: Digit) -> bool: return n == 0
-clock = Machine(0, [tick], invariants=[small, smaller], properties=[infinitely_often(zero)], fair=[tick])
+clock = Machine(initial=0, operations=[tick], invariants=[small, smaller],
+    properties=[infinitely_often(zero)], fair=[tick])
 """
 )
 
@@ -108,8 +109,9 @@ def test_goals_that_are_proved_together_share_their_assumptions(decided):
 
 def test_a_search_in_cpython_assumes_determinism(decided):
     text = """
-    def tick(n: Tiny) -> Tiny: return int(str(n)[::-1].zfill(2))
-    clock = Machine(0, [tick])
+    import hashlib
+    def tick(n: Tiny) -> Tiny: return int.from_bytes(hashlib.sha256(bytes(n)).digest()) % 3
+    clock = Machine(initial=0, operations=[tick])
     """
     assert "deterministic" in decided(text, "check").only("deadlock").assumes[0]
 
@@ -124,9 +126,15 @@ class Circle(Shape): ...
 def any_shape(shape: Shape) -> bool: return shape.size < 10
 @theorem
 def one_shape(shape: Circle) -> bool: return shape.size < 10
-@ensure(lambda b, OLD: len(b) == OLD.n)
 @snapshot(lambda b: len(b), name="n")
+@ensure(lambda b, OLD: len(b) == OLD.n)
 def apart(a: Annotated[list[bool], MaxLen(1)], b: Annotated[list[bool], MaxLen(1)]) -> None: a.clear()
+@invariant(lambda self: next(iter(self.members), 0) < 3)
+@dataclass(frozen=True)
+class Team:
+    members: frozenset[Tiny]
+@theorem
+def ordered(team: Team) -> bool: return len(team.members) < 4
 @invariant(lambda self: self.n >= 0)
 class Count:
     def __init__(self): self.n = 0
@@ -138,6 +146,7 @@ def test_what_follows_from_the_types_is_listed(decided):
     rows = {row.subject: row.assumes for row in decided(TYPES).results}
     assert rows["any_shape"] == ("the only subclasses of Shape are Circle",)
     assert rows["one_shape"] == ()
+    assert rows["ordered"] == ("no invariant depends on the order of a set",)
     assert rows["apart"] == ("each list among the inputs is an object of its own",)
     assert rows["Count.add"] == ("the inferred type Count.n: int",)
 

@@ -221,9 +221,11 @@ def run_on_input(ev: Evaluator, action: Thunk) -> tuple[Value, Term, Term]:
 
 def admits(ev: Evaluator, test: Callable[[], Term]) -> Term:
     """Where the test raises or cannot be followed, the input counts as valid, so that this is reported."""
-    store = ev.heap.snapshot()
+    store, picks = ev.heap.snapshot(), len(ev.choices.picks)
     value, returned, unsure = run_on_input(ev, lambda: lowered(test()))
     ev.heap.restore(store)
+    if any(pick is None for pick, _ in ev.choices.picks[picks:]):
+        ev.assumptions.assume("no invariant depends on the order of a set")
     if returned is not negate(unsure):
         ev.assumptions.note_raising_invariant()
     return logic.either(negate(returned), FALSE if value is ABSENT else term_of(value))
