@@ -3,6 +3,6 @@
   description: Prove, explore and test the project's contracts.
   entry: ruleproof verify
   language: python
-  types: [python]
+  files: '(?i)(\.(py|vdmsl|vdm)|(^|/)pyproject\.toml)$'
   pass_filenames: false
   require_serial: true

@@ -6,6 +6,9 @@ The public interface is the names in `__all__`, `ruleproof.vdmsl` for translated
 
 from __future__ import annotations
 
+from ruleproof import interrupts  # noqa: F401  # It guards the imports that follow.
+
+# isort: split
 import sys
 from collections.abc import Mapping
 from os import PathLike

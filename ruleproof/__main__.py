@@ -3,22 +3,29 @@
 import gc
 import sys
 
+from ruleproof.cli.ending import status_of
+from ruleproof.cli.streams import guard_streams
 from ruleproof.driver.preloading import FOR_COMMAND
 from ruleproof.driver.workers.launching import launch_early
+from ruleproof.interrupts import exit_on_interrupt, raise_on_interrupt
+
+
+def _load_and_run() -> None:
+    gc.disable()  # Loading makes no garbage.
+    if preload := FOR_COMMAND.get("".join(sys.argv[1:2])):
+        launch_early(preload, is_quiet=True)
+    from ruleproof.cli.app import run  # The workers load meanwhile.
+
+    gc.freeze()
+    gc.enable()
+    raise_on_interrupt()
+    run()
 
 
 def main() -> None:
-    try:
-        gc.disable()  # Loading makes no garbage.
-        if preload := FOR_COMMAND.get("".join(sys.argv[1:2])):
-            launch_early(preload, is_quiet=True)
-        from ruleproof.cli.app import run  # Loading takes long enough to be interrupted.
-
-        gc.freeze()
-        gc.enable()
-        run()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_on_interrupt()
+    guard_streams()
+    sys.exit(status_of(_load_and_run))
 
 
 if __name__ == "__main__":

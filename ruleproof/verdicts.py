@@ -81,6 +81,8 @@ class Counterexample:
     """The trace is a run that never meets a goal, because it ends or loops first."""
     picks: tuple[str, ...] = ()
     """What `choose` and implicit functions gave."""
+    state_type: str | None = None
+    """The outline of the type of a trace's states, which tells the alternatives of its unions."""
 
 
 @dataclass(frozen=True)

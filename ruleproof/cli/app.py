@@ -1,4 +1,4 @@
-"""The list of commands, and the one place where bad input becomes a message and an exit status."""
+"""The list of commands."""
 
 from __future__ import annotations
 
@@ -20,10 +20,8 @@ from ruleproof.cli import (
     translating,
 )
 from ruleproof.driver.tasks import Command
-from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import ASCII_FALLBACK, printable
+from ruleproof.report.as_text import ASCII_FALLBACK
 
-BAD_INPUT_STATUS = 2
 _PURPOSES = {
     Command.VERIFY: "Decide every claim with the engine that suits it, and play each machine at random.",
     Command.PROVE: "Prove contracts, theorems and invariants with Z3.",
@@ -75,8 +73,4 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=ASCII_FALLBACK)
-    try:
-        app(prog_name="ruleproof")
-    except RuleproofError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(BAD_INPUT_STATUS)
+    app(prog_name="ruleproof")

@@ -13,11 +13,13 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import ReportFormat, destination
+from ruleproof.cli.streams import use_utf8
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
+from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.settings import Settings, required_verdict
@@ -31,7 +33,6 @@ from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
 from ruleproof.verdicts import MOST_DRAWN_STATES, Verdict
 
-INTERRUPTED_STATUS = 130
 _FRAMES_FOR_REPLAY = 5000
 """A monitored call takes four frames."""
 
@@ -50,6 +51,7 @@ def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], 
             report = run(terminal)
             terminal.finished(report)
         if form is not ReportFormat.TEXT and (text := _written(report, form)) is not None:
+            use_utf8()
             print(text, file=output)
     raise typer.Exit(INTERRUPTED_STATUS if report.is_interrupted else int(exit_status(report.results)))
 

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from ruleproof.cli import options as shared
-from ruleproof.cli.checking import INTERRUPTED_STATUS
 from ruleproof.cli.options import Format, destination
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.tasks import Options
+from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.report.terminal import Terminal
 

@@ -16,6 +16,7 @@ from typing import Annotated, TextIO
 from typer import Argument, Option
 
 from ruleproof.engines.resources import Resources
+from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 
 
@@ -145,7 +146,7 @@ def destination(file: Path | None) -> Iterator[TextIO]:
     if not buffer.getvalue():
         return
     try:
-        file.write_text(buffer.getvalue(), encoding="utf-8")
+        write_whole(file, buffer.getvalue().encode())
     except OSError as error:
         sys.stdout.write(buffer.getvalue())
         raise RuleproofError(

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ruleproof.cli import options as shared
-from ruleproof.cli.checking import INTERRUPTED_STATUS
 from ruleproof.cli.games import opened_game
 from ruleproof.cli.options import Format, destination
+from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.as_text import printable
 from ruleproof.runtime.failures import describe

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from ruleproof.files import create
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import LAYERS
 from ruleproof.report.as_text import printable
@@ -27,10 +29,12 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", show_default=Fals
     if taken := sorted(str(file) for file in files if os.path.lexists(file)):
         raise RuleproofError(f"{', '.join(taken)} would be replaced; name a new folder")
     try:
-        for file in files:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        for file, content in files.items():
-            file.write_bytes(content)
+        with contextlib.ExitStack() as undo:  # A part of the project would stand in the way of another try.
+            for file, content in files.items():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                create(file, content)
+                undo.callback(file.unlink)
+            undo.pop_all()
     except OSError as error:
-        raise RuleproofError(f"cannot write {error.filename}: {error.strerror}") from None
+        raise RuleproofError(f"cannot write {error.filename or file}: {error.strerror}") from None
     print(printable(f"A project is in {folder}. Next: cd {shlex.quote(str(folder))} && ruleproof verify"))

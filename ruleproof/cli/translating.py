@@ -13,9 +13,11 @@ import typer
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
+from ruleproof.cli.streams import use_utf8
 from ruleproof.driver.judging import Standing
 from ruleproof.driver.tasks import DEFAULT_TIMEOUT
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.vdm_specs import is_vdm_file, read_all
@@ -59,14 +61,15 @@ def import_(
     translation = translate(contents, Request(shared.listed(operations)))
     _notify(translation.notices)
     if output is None:
-        sys.stdout.buffer.write(translation.text.encode())
+        use_utf8(newline="\n")
+        sys.stdout.write(translation.text)
         return
     file = output if output.suffix == ".py" and not output.is_dir() else output / _file_name(paths)
     try:
         if file.exists() and not force and file.read_bytes() not in (b"", translation.text.encode()):
             raise RuleproofError(f"{file} exists, and differs from this translation; --force replaces it")
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(translation.text, encoding="utf-8", newline="\n")
+        write_whole(file, translation.text.encode())
     except OSError as error:
         raise RuleproofError(f"cannot write {file}: {error.strerror}") from None
     print(f"wrote {printable(str(file))}")

@@ -16,10 +16,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruleproof.driver.counterexamples.saving import write_whole
 from ruleproof.driver.planning import Job
 from ruleproof.driver.tasks import Address, Answer
 from ruleproof.driver.workers.child import report_progress
+from ruleproof.files import store
 from ruleproof.project.claims.discovery import faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.digests import Dependencies, NotDigestible
@@ -161,7 +161,7 @@ class Cache:
         }
         text = json.dumps(stored)
         with contextlib.suppress(OSError):
-            write_whole(FOLDER / f"{key.meaning}.json", f"{_hashed(key.meaning, text)}\n{text}")
+            store(FOLDER / f"{key.meaning}.json", f"{_hashed(key.meaning, text)}\n{text}")
 
     def prune(self) -> None:
         with contextlib.suppress(OSError):

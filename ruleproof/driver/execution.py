@@ -23,6 +23,7 @@ from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.launching import Preload
 from ruleproof.driver.workers.pool import TICK, Pool, Worker
 from ruleproof.driver.workers.process import TimedOut
+from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.loading import loader
 
@@ -81,13 +82,13 @@ def _or_reason(action: Callable[[], object]) -> object:
         return action()
     except (RuleproofError, NotExecutable) as error:
         return str(error)
-    except MemoryError:
-        return "out of memory"
     except RecursionError:
         return "the code nests too deeply"
     except SystemExit:
         return "the spec called exit()"
     except BaseException as error:
+        if is_out_of_memory(error):
+            return OUT_OF_MEMORY
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}"
 

@@ -33,6 +33,7 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading.adopting import Adoption
 from ruleproof.project.loading.constants import plain
 from ruleproof.project.loading.settings import Settings, required_verdict
+from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Result, Verdict
 
 T = TypeVar("T")
@@ -140,7 +141,7 @@ def _in_cells(row: Result) -> Result:
 
     def renamed(text: str) -> str:
         for file, number in cells.items():
-            text = text.replace(file, f"In[{number}]").replace(os.path.relpath(file), f"In[{number}]")
+            text = text.replace(file, f"In[{number}]").replace(short_path(file), f"In[{number}]")
         return text
 
     example = row.counterexample and replace(row.counterexample, error=renamed(row.counterexample.error))

@@ -20,6 +20,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"There are: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
 
 
+class OutputLost(BaseException):
+    """Standard output or standard error cannot be written.
+
+    It is not an `Exception`, so that nothing takes it for a failure of the spec that was printing.
+    """
+
+
 class NotExecutable(BaseException):
     """CPython cannot evaluate this, as with a choice among endlessly many values.
 

@@ -105,7 +105,7 @@ def _calls(original: FunctionClaim, claim: FunctionClaim, probe: Probe, seed: in
         except (NotReproduced, RuleproofError):
             return None
         # Running out of memory is no kill, and neither is a failure that the original has too.
-        return error if not error.startswith("MemoryError") and succeeds(original, arguments) else None
+        return error if succeeds(original, arguments) else None
 
     for arguments in (each for each in probe.hints if _passes(original, tuple(each.items()))):
         yield partial(failure, arguments), arguments

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from ruleproof.driver.workers.child import WorkerError
 from ruleproof.driver.workers.pool import Pool
+from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import describe
 
@@ -39,7 +40,9 @@ def blaming(game: str) -> Iterator[None]:
     """Reports an exception as a fault in the game's code."""
     try:
         yield
-    except (RuleproofError, BrokenPipeError):
+    except RuleproofError:
         raise
     except Exception as error:
+        if is_out_of_memory(error):
+            raise RuleproofError(f"{game}: {OUT_OF_MEMORY}") from None
         raise RuleproofError(f"{game}: the game's own code failed: {describe(error)}") from None

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruleproof.decoding import NOT_TEXT, decode
+from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.portable import Record, read_records, write_record
@@ -220,13 +220,10 @@ def require_spare(file: Path, source: Path | None) -> None:
 
 
 def save(history: History, names: Sequence[str], file: Path) -> None:
-    """Write a draft and rename it, so that the file is complete at every moment."""
+    """The file is complete at every moment."""
     is_portable = history.table.game.portable is not None and file.suffix.lower() != ".json"
     text = portable_text(history, names) if is_portable else json_text(history, names)
-    draft = file.with_name(f"{file.name}.{os.getpid()}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
+        write_whole(file, text.encode())
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise RuleproofError(f"cannot write {file}: {error.strerror}") from None

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ruleproof.driver.counterexamples.saving import write_whole
 from ruleproof.driver.judging import Judged
 from ruleproof.driver.session import INTERRUPTED
+from ruleproof.files import store
 from ruleproof.report.as_text import details
 
 FORMAT, VERSION = "ruleproof-results", 1
@@ -54,4 +54,4 @@ def keep(results: Sequence[Judged], started: float) -> None:
     earlier = [row for row in rows_in(Path()) if row["time"] == started or _group(row) not in groups]
     stored = {"format": FORMAT, "version": VERSION, "rows": (earlier + rows)[-_MOST_ROWS:]}
     with contextlib.suppress(OSError):
-        write_whole(FILE, json.dumps(stored))
+        store(FILE, json.dumps(stored))

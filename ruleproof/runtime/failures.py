@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source, Span, covers, source_of, span
+from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime import literals
 from ruleproof.runtime.violations import Violation
@@ -48,7 +49,9 @@ def place_of_failure(error: BaseException) -> Place | None:
 
 def describe(error: BaseException) -> str:
     text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
-    if literals.speaks_vdm():
+    if is_out_of_memory(error):
+        text = OUT_OF_MEMORY
+    elif literals.speaks_vdm():
         text = _in_vdm(error, text)
     if (place := place_of_failure(error)) is not None:
         text += f" ({short_place(place)})"
@@ -105,6 +108,8 @@ def import_failure(error: BaseException, package: str, root: Path) -> RuleproofE
     if isinstance(error, SyntaxError):
         where = f"{short_path(error.filename)}:{error.lineno}: " if error.filename else where
         message = f"syntax error: {error.msg}" + (f"\n    {error.text.strip()}" if error.text else "")
+    elif is_out_of_memory(error):
+        message = f"{OUT_OF_MEMORY} while the spec is imported"
     elif isinstance(error, ModuleNotFoundError):
         message = f"cannot import {error.name}: install it, or correct the name"
     elif isinstance(error, RuleproofError | Violation):

@@ -7,6 +7,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from ruleproof.files import create
 from ruleproof.language.errors import RuleproofError
 from ruleproof.teach.lesson_files import TEXT, Exercise, Lesson
 
@@ -43,8 +44,8 @@ def hand_out(folder: Path, lessons: Sequence[Lesson]) -> list[Path]:
     try:
         for file, content in files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
-            with contextlib.suppress(FileExistsError), file.open("xb") as new:
-                new.write(content)
+            with contextlib.suppress(FileExistsError):
+                create(file, content)
                 written.append(file)
     except OSError as error:
         cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror

@@ -12,7 +12,7 @@ import os
 from pathlib import Path
 
 from ruleproof.driver.cache import Cache
-from ruleproof.driver.counterexamples.saving import write_whole
+from ruleproof.files import store
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marker import Mark, Status
 
@@ -39,4 +39,4 @@ class MarkCache:
     def keep(file: Path, mark: Mark) -> None:
         if mark.status is not Status.UNDECIDED:
             with contextlib.suppress(OSError):
-                write_whole(file, json.dumps([mark.status, mark.feedback]))
+                store(file, json.dumps([mark.status, mark.feedback]))

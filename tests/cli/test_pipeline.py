@@ -1,9 +1,12 @@
 """`init`, the pytest plugin, and regression tests."""
 
+import re
 import subprocess
 import sys
 
 import pytest
+
+from tests.conftest import ROOT
 
 SPEC = """
 @ensure(lambda result: result < 9)
@@ -53,3 +56,12 @@ def test_a_regression_test_fails_until_the_code_is_mended(cli, write, run_pytest
     assert "1 failed" in run_pytest()
     write(SPEC.replace("return n\n", "return n // 2\n"))
     assert "1 passed" in run_pytest()
+
+
+@pytest.mark.parametrize("page", [".pre-commit-hooks.yaml", "docs/ci.md"])
+def test_the_hook_runs_for_each_file_that_a_verdict_depends_on(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    [pattern] = re.findall(r"files: '(.*)'", text)
+    read = ["a.py", "spec/a.vdmsl", "A.VDMSL", "a.vdm", "pyproject.toml", "lib/pyproject.toml"]
+    assert [name for name in [*read, "a.md", "a.pyc", "other.toml"] if re.search(pattern, name)] == read
+    assert "types:" not in text

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import pprint
 import re
 from pathlib import Path
 
 from ruleproof.driver.counterexamples.reopening import opened_record
+from ruleproof.files import create, path_from
 from ruleproof.language.errors import RuleproofError
 
 _TEST = '''"""A counterexample that Ruleproof found. This test fails for as long as it does."""
@@ -32,12 +32,11 @@ def test_{name}(tmp_path):
 def write_regression_test(saved: Path, test: Path) -> None:
     record, address = opened_record(saved)
     if record["root"] is not None:
-        record["root"] = Path(os.path.relpath(address.root, test.resolve().parent)).as_posix()
+        record["root"] = path_from(test.resolve().parent, address.root)
     name = re.sub("[^0-9A-Za-z]+", "_", (address.fault or address.claim).name).strip("_").lower()
     text = _TEST.format(record=pprint.pformat(record, width=100, sort_dicts=False), name=f"{name}_is_mended")
     try:
         test.parent.mkdir(parents=True, exist_ok=True)
-        with test.open("x", encoding="utf-8") as file:
-            file.write(text)
+        create(test, text.encode())
     except OSError as error:
         raise RuleproofError(f"cannot write {test}: {error.strerror}") from None

@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ruleproof.declarations.types.model import Type
-from ruleproof.driver.counterexamples.replay import Failure, NotReproduced, replay_call, replay_run
+from ruleproof.driver.counterexamples.replay import (
+    Failure,
+    NotReplayed,
+    NotReproduced,
+    replay_call,
+    replay_run,
+)
 from ruleproof.driver.counterexamples.saving import FOLDER, FORMAT, VERSION
 from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Address, Command, Name, blank_result
@@ -157,6 +163,6 @@ def _replayed(file: Path, record: dict[str, Any], address: Address) -> Result:
     try:
         return replace(again().result(row, keeps_claim=True), saved=str(file))
     except NotReproduced as problem:
-        if problem.is_unsupported:
+        if problem.is_unsupported or isinstance(problem, NotReplayed):
             return problem.result(row)
         return replace(row, verdict=Verdict.TESTED, reason=f"the counterexample no longer fails: {problem}")

@@ -11,6 +11,8 @@ from typing import Any
 from ruleproof.declarations.types.model import Type
 from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
 from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_run
+from ruleproof.driver.counterexamples.outlines import outline_of
+from ruleproof.exhaustion import is_out_of_memory
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
@@ -38,6 +40,18 @@ class NotReproduced(Exception):
             return replace(row, verdict=Verdict.UNSUPPORTED, reason=f"a failure cannot be replayed: {self}")
         reason = f"a counterexample was found, but in CPython {self}; a set's order or chance may be at work"
         return replace(row, verdict=Verdict.UNKNOWN, reason=reason)
+
+
+class NotReplayed(NotReproduced):
+    """The witness has run out of memory, which says nothing about the claim."""
+
+    def result(self, row: Result) -> Result:
+        return replace(row, verdict=Verdict.UNKNOWN, reason=str(self))
+
+
+def _require_memory(error: BaseException) -> None:
+    if is_out_of_memory(error):
+        raise NotReplayed(describe(error)) from None
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,7 @@ def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> N
 def _failure(
     error: BaseException, drawings: dict[str, str | None], machines: Sequence[MachineClaim]
 ) -> Failure:
+    _require_memory(error)
     if isinstance(error, Violation) and error.culprit is not None:
         wrong = drawing_of(error.culprit, machines)
         drawings = drawings if wrong in drawings.values() else {**drawings, "leads to": wrong}
@@ -149,6 +164,7 @@ class _Walk:
             except NotExecutable as problem:
                 raise NotReproduced(str(problem), is_unsupported=True) from None
             except Exception as error:
+                _require_memory(error)
                 if not (is_last and goal.form == "step"):
                     raise NotReproduced(f"step {at} fails in another way: {describe(error)}") from None
                 raise
@@ -239,6 +255,7 @@ def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
     details = {
         "pictures": pictures_of(list(zip(captions, walk.states, strict=False)), [claim]),
         "initial": write(run.initial),
+        "state_type": outline_of(claim.state_type),
         "trace": tuple(walk.steps),
         "moves": tuple(walk.moves),
         "arguments": walk.arguments,

@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from ruleproof.driver.tasks import Address
+from ruleproof.files import path_from, store
 from ruleproof.project.loading.targets import bundled_root
 from ruleproof.verdicts import Result
 
 FORMAT, VERSION = "ruleproof-counterexample", 1
 FOLDER = Path(".ruleproof", "failures")
-
-
-def write_whole(file: Path, text: str) -> None:
-    """Writes a file in a folder of `.ruleproof`, so that no reader sees a part of it."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    if not (ignored := file.parent.parent / ".gitignore").exists():
-        ignored.write_text("*\n")
-    draft = file.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(file)
 
 
 class CounterexampleSaver:
@@ -43,9 +33,7 @@ class CounterexampleSaver:
         record = {
             "format": FORMAT,
             "version": VERSION,
-            "root": None
-            if address.root == bundled_root()
-            else Path(os.path.relpath(address.root, FOLDER)).as_posix(),
+            "root": None if address.root == bundled_root() else path_from(FOLDER, address.root),
             "claim": address.claim,
             "fault": address.fault,
             "machines": address.machines,
@@ -64,7 +52,7 @@ class CounterexampleSaver:
             record |= {"picks": example.picks, "states": [step.state for step in example.trace or ()]}
         file = FOLDER / f"{name}.json"
         try:
-            write_whole(file, json.dumps(record, indent=1) + "\n")
+            store(file, json.dumps(record, indent=1) + "\n")
         except OSError as error:
             return replace(
                 result,

@@ -86,6 +86,7 @@ def _reached(
         counterexample=replace(
             failure.counterexample,
             initial=path.initial,
+            state_type=path.state_type,
             trace=path.trace,
             moves=path.moves,
             pictures=path.pictures,

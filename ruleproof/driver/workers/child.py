@@ -21,7 +21,8 @@ from enum import Enum, auto
 from functools import partial
 from typing import BinaryIO, NoReturn
 
-from ruleproof.language.errors import RuleproofError
+from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
+from ruleproof.language.errors import OutputLost, RuleproofError
 
 Action = Callable[[], object]
 LARGEST_SERVER_MESSAGE = 4096
@@ -43,14 +44,21 @@ class WorkerError(Exception):
     """A call in a worker has no result, for a reason other than bad input."""
 
 
+class OutOfMemory(WorkerError, MemoryError):
+    """A call in a worker has run out of memory."""
+
+
 _replies: BinaryIO | None = None
 
 
 def _reply(kind: Reply, content: object) -> None:
     if _replies is not None:
         is_last = kind is not Reply.PROGRESS and sys.getallocatedblocks() > _MOST_BLOCKS
-        _replies.write(pickle.dumps((kind, content, is_last)))
-        _replies.flush()
+        try:
+            _replies.write(pickle.dumps((kind, content, is_last)))
+            _replies.flush()
+        except OSError:  # The parent has gone.
+            _exit(0)
 
 
 def report_progress(message: object) -> None:
@@ -72,11 +80,14 @@ def _serve(requests: int, replies: int, first: Action | None = None) -> NoReturn
     while True:
         try:
             _reply(Reply.RETURNED, actions.get()())
-        except (RuleproofError, KeyboardInterrupt) as error:
+        except (RuleproofError, OutputLost, KeyboardInterrupt) as error:
             _reply(Reply.RAISED, error)
-        except BaseException:
+        except BaseException as error:
             # Any other exception may be of a spec's class, which the parent must not load.
-            _reply(Reply.RAISED, WorkerError(traceback.format_exc()))
+            is_short = is_out_of_memory(error)
+            _reply(
+                Reply.RAISED, OutOfMemory(OUT_OF_MEMORY) if is_short else WorkerError(traceback.format_exc())
+            )
 
 
 def _read(requests: BinaryIO, actions: queue.SimpleQueue[Action]) -> None:

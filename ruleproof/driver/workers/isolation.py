@@ -107,11 +107,9 @@ def isolated(
                 '`if __name__ == "__main__":`'
             )
         except Crashed as crash:
-            status = crash.status
-            how = f"status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"
             if not files:
-                raise RuleproofError(f"the process that reads the spec has ended ({how})") from None
-            what = f"the import ends its process ({how})"
+                raise RuleproofError(f"the process that reads the spec has ended ({crash.how})") from None
+            what = f"the import ends its process ({crash.how})"
         raise LostImport(what, _innermost_line(stack, files[-1]), files)
 
 

@@ -42,6 +42,7 @@ class Interpreter:
                 env={"PYTHONHASHSEED": "0", **os.environ},
                 # Ctrl-C does not reach another group. In another session, Linux would ignore niceness.
                 process_group=0,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # The same, on Windows.
             )
         finally:
             if remote:

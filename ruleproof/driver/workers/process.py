@@ -20,6 +20,12 @@ from ruleproof.driver.workers.launching import Preload, launch
 
 Progress = Callable[[Any], object]
 _SECONDS_TO_TERMINATE = 1.0
+_ENDINGS = {
+    -9: "killed, most likely because the system is out of memory",
+    -6: "aborted, as native code is when it is out of memory",
+    101: "status 101, with which Z3 exits when it is out of memory",
+}
+"""A process that ends so cannot tell why. The first two are SIGKILL and SIGABRT."""
 
 
 class TimedOut(WorkerError):
@@ -30,8 +36,8 @@ class Crashed(WorkerError):
     """The worker's process ended in the middle of a call."""
 
     def __init__(self, status: int) -> None:
-        super().__init__(f"its process ended (status {status})")
-        self.status = status
+        self.how = _ENDINGS.get(status) or (status < 0 and signal.strsignal(-status)) or f"status {status}"
+        super().__init__(f"its process ended ({self.how})")
 
 
 class Process:

@@ -14,22 +14,34 @@ A = ParamSpec("A")
 # LLVM may narrow a wide division to 128 bits, for which it calls a C compiler's support library.
 # These stand in for that library. At 256 bits LLVM divides by itself, and `optnone` keeps it there.
 _NEEDS_WIDE_DIVISION = re.compile(r"(div|rem) i\d{3}")
-_WIDE_DIVISION = "".join(
-    f"""
-define i128 @__{name}ti3(i128 %a, i128 %b) noinline optnone {{
+_DIVISIONS = (
+    ("udiv", "udiv", "zext"),
+    ("umod", "urem", "zext"),
+    ("div", "sdiv", "sext"),
+    ("mod", "srem", "sext"),
+)
+_IN_REGISTERS = "i128", "(i128 %a, i128 %b) noinline optnone {"
+_BY_ADDRESS = (
+    "<2 x i64>",
+    "(ptr %p, ptr %q) noinline optnone {\n%a = load i128, ptr %p\n%b = load i128, ptr %q",
+)
+"""On Windows for x86-64, LLVM passes these operands by address, and expects the result as a vector."""
+
+
+def _wide_divisions(triple: str) -> str:
+    result, head = _BY_ADDRESS if re.match("x86_64-.*-windows", triple) else _IN_REGISTERS
+    return "".join(
+        f"""
+define {result} @__{name}ti3{head}
 %x = {extend} i128 %a to i256
 %y = {extend} i128 %b to i256
 %wide = {operation} i256 %x, %y
-%result = trunc i256 %wide to i128
-ret i128 %result
+%narrow = trunc i256 %wide to i128
+%result = bitcast i128 %narrow to {result}
+ret {result} %result
 }}"""
-    for name, operation, extend in (
-        ("udiv", "udiv", "zext"),
-        ("umod", "urem", "zext"),
-        ("div", "sdiv", "sext"),
-        ("mod", "srem", "sext"),
+        for name, operation, extend in _DIVISIONS
     )
-)
 
 
 class NativeCode:
@@ -41,7 +53,8 @@ class NativeCode:
         machine = llvm.Target.from_default_triple().create_target_machine(
             cpu=llvm.get_host_cpu_name(), opt=1, features=_features(), jit=True
         )
-        module = llvm.parse_assembly(text + _WIDE_DIVISION * bool(_NEEDS_WIDE_DIVISION.search(text)))
+        support = _wide_divisions(machine.triple) if _NEEDS_WIDE_DIVISION.search(text) else ""
+        module = llvm.parse_assembly(text + support)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
         options = llvm.create_pipeline_tuning_options(speed_level=1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ruleproof.declarations.types.vdm_values import Mark, written
+from ruleproof.exhaustion import is_out_of_memory
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.loading.loader import Checking, Spec
 from ruleproof.project.loading.vdm_specs import read_all, translated_as
@@ -50,5 +51,5 @@ class Console:
                     value = monitor.monitored(names[name], now)
                 yield Evaluation(text, "()" if value is Mark.unset else written(value))
             except (Exception, NotExecutable) as error:
-                is_unsupported = isinstance(error, NotExecutable)
+                is_unsupported = isinstance(error, NotExecutable) or is_out_of_memory(error)
                 yield Evaluation(text, None, self.spec.with_vdm_places(describe(error)), is_unsupported)

@@ -11,9 +11,9 @@ from ruleproof.project.loading.loader import open_spec
 TRUE = "@theorem\ndef holds(n: Digit) -> bool: return n < 10\n"
 LOSSES = {
     "os._exit(7)": "ends its process (status 7)",
-    "os.abort()": "ends its process (Abort",
+    "os.abort()": "ends its process (aborted",
     "ctypes.string_at(0)": "ends its process (Segmentation",
-    "os.kill(os.getpid(), 9)": "ends its process (Killed",
+    "os.kill(os.getpid(), 9)": "ends its process (killed, most likely because the system is out of memory",
     "while True: pass": "has not ended after 1 s",
     "re.match('(a*)*b', 'a' * 99)": "has not ended after 1 s",
 }
