@@ -156,7 +156,7 @@ def test_an_import_that_runs_out_of_memory_says_so(command, write):
     [
         "bytearray(2**60)",
         "import os; os.kill(os.getpid(), 9)",
-        "import z3; z3.set_param('memory_max_size', 1); [z3.Int(n) for n in range(10**7)]",
+        "import z3; z3.main_ctx(); z3.set_param('memory_max_size', 1); [z3.Int(n) for n in range(10**7)]",
         "import z3; s = z3.Solver(); z3.set_param('memory_max_size', 1); s.from_string('(assert true)' * 99)",
     ],
 )
