@@ -19,6 +19,7 @@ from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Command, Options, blank_resu
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
 from ruleproof.language.errors import RuleproofError
+from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.discovery import Claim
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal
@@ -111,6 +112,8 @@ def _text(claim: Claim, goal: Goal | None, is_smt: bool, deadline: Deadline) -> 
     from ruleproof.engines.prove.smtlib import script_for_function, script_for_goal
     from ruleproof.report.obligations import Statement
 
+    if isinstance(claim, Unclaimed):
+        raise RuleproofError(claim.why_untyped)
     if isinstance(claim, FunctionClaim):
         return script_for_function(claim, deadline) if is_smt else "\n".join(Statement().of_function(claim))
     assert goal is not None

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from ruleproof.declarations.sources import definition_of
+from ruleproof.declarations.sources import Def, definition_of
 
 _MUTATORS = {
     *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard"),
@@ -15,11 +15,13 @@ _MUTATORS = {
 }
 
 
-def methods_of(cls: type) -> Iterator[tuple[Any, ast.FunctionDef]]:
+def methods_of(cls: type) -> Iterator[tuple[Any, Def]]:
     for member in (member for base in cls.__mro__ for member in vars(base).values()):
-        for function in (member.fget, member.fset) if isinstance(member, property) else (member,):
+        for function in (
+            (member.fget, member.fset, member.fdel) if isinstance(member, property) else (member,)
+        ):
             node = definition_of(inspect.unwrap(function)) if inspect.isfunction(function) else None
-            if isinstance(node, ast.FunctionDef) and node.args.args:
+            if isinstance(node, Def) and node.args.args:
                 yield inspect.unwrap(function), node  # type: ignore[arg-type]
 
 

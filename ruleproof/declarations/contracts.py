@@ -6,16 +6,23 @@ their conditions as usual, and the toolkit's own wrappers evaluate them.
 
 from __future__ import annotations
 
+import functools
 import inspect
+import re
+import sys
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from types import FrameType, ModuleType
 from typing import Any
 
+import icontract
 import icontract._checkers as checkers
 
-from ruleproof.declarations.sources import Place, name_of, place_of
+from ruleproof.declarations.sources import SPEC_PREFIX, Place, name_of, place_of
 
+DECORATORS = (icontract.require, icontract.ensure, icontract.snapshot, icontract.invariant)
 _LISTS = ("__preconditions__", "__postcondition_snapshots__", "__postconditions__")
 
 
@@ -27,6 +34,8 @@ class Condition:
     parameters: tuple[str, ...]
     mandatory: tuple[str, ...]
     description: str | None
+    is_awaited: bool = False
+    """It belongs to an `async def`, and so may give a coroutine."""
 
     @cached_property
     def text(self) -> str:
@@ -51,10 +60,18 @@ class Contracts:
     def preconditions(self) -> tuple[Condition, ...]:
         return tuple(condition for group in self.alternatives for condition in group)
 
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return *self.preconditions, *self.snapshots, *self.postconditions
 
-def _condition(contract: Any) -> Condition:
-    names = tuple(contract.condition_args)
-    return Condition(contract.condition, names, tuple(contract.mandatory_args), contract.description)
+
+def _condition(contract: Any, is_awaited: bool = False) -> Condition:
+    names, mandatory = tuple(contract.condition_args), tuple(contract.mandatory_args)
+    return Condition(contract.condition, names, mandatory, contract.description, is_awaited)
+
+
+def _snapshot(snapshot: Any, is_awaited: bool) -> Condition:
+    return Condition(snapshot.capture, tuple(snapshot.args), tuple(snapshot.args), snapshot.name, is_awaited)
 
 
 def checker_of(function: Callable[..., object]) -> object:
@@ -67,10 +84,11 @@ def contracts_of(function: Callable[..., object]) -> Contracts:
     if checker is None:
         return Contracts()
     groups, snapshots, postconditions = (getattr(checker, name) for name in _LISTS)
+    is_awaited = inspect.iscoroutinefunction(checker)
     return Contracts(
-        tuple(tuple(map(_condition, group)) for group in groups if group),
-        tuple(Condition(each.capture, tuple(each.args), tuple(each.args), each.name) for each in snapshots),
-        tuple(map(_condition, postconditions)),
+        tuple(tuple(_condition(each, is_awaited) for each in group) for group in groups if group),
+        tuple(_snapshot(each, is_awaited) for each in snapshots),
+        tuple(_condition(each, is_awaited) for each in postconditions),
     )
 
 
@@ -83,8 +101,17 @@ def is_own_attribute(name: str) -> bool:
     return name in _LISTS or name.startswith("__invariants")
 
 
-def checks_on_assignment(cls: type) -> bool:
-    return bool(getattr(cls, "__invariants_on_setattr__", ()))
+def invariants_on_assignment(cls: type) -> tuple[Condition, ...]:
+    return tuple(map(_condition, getattr(cls, "__invariants_on_setattr__", ())))
+
+
+def checks_on_call(cls: type) -> bool:
+    return bool(getattr(cls, "__invariants_on_call__", ()))
+
+
+def check_events(cls: type) -> list[int]:
+    """The `check_on` of each invariant, as a number."""
+    return [each.check_on.value for each in getattr(cls, "__invariants__", ())]
 
 
 def _is_wrapper(function: object) -> bool:
@@ -101,6 +128,60 @@ def is_invariant_wrapper(function: Any) -> bool:
     return _is_wrapper(function) and not is_contract_wrapper(function)
 
 
+@dataclass(frozen=True, eq=False)
+class Use:
+    """One application of one of icontract's decorators."""
+
+    target: Any
+    """What the decorator gave back."""
+    condition: Condition | None
+    """None if the decorator is not enabled."""
+    is_invariant: bool
+    lines: tuple[Place, ...]
+    """The lines that were running, from the module's own to the one that applied the decorator."""
+    made_at: Place | None
+
+
+_uses: defaultdict[str, list[Use]] = defaultdict(list)
+
+
+def uses_in(module: ModuleType) -> list[Use]:
+    """The decorators that were applied while the module's own code ran, if the loader imported it."""
+    return _uses.get(module.__name__, [])
+
+
+def _recording(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    @functools.wraps(apply)
+    def record(decorator: Any, *args: Any, **kwargs: Any) -> Any:
+        target, lines = apply(decorator, *args, **kwargs), list[Place]()
+        frame: FrameType | None = sys._getframe(1)
+        while frame is not None:
+            if (module := str(frame.f_globals.get("__name__"))).startswith(SPEC_PREFIX):
+                lines.insert(0, Place(frame.f_code.co_filename, frame.f_lineno))
+                if frame.f_code.co_name == "<module>":
+                    _uses[module].append(_use(decorator, target, tuple(lines)))
+                    break
+            frame = frame.f_back
+        return target
+
+    return record
+
+
+def _use(decorator: Any, target: object, lines: tuple[Place, ...]) -> Use:
+    is_invariant = isinstance(decorator, icontract.invariant)
+    if not decorator.enabled:
+        return Use(target, None, is_invariant, lines, None)
+    if isinstance(decorator, icontract.snapshot):
+        made: Any = decorator._snapshot
+        condition = _snapshot(made, False)
+    else:
+        condition = _condition(made := decorator._invariant if is_invariant else decorator._contract)
+    found = re.fullmatch(r"File (.*), line (\d+) in .*", made.location or "")
+    return Use(target, condition, is_invariant, lines, found and Place(found[1], int(found[2])))
+
+
+_recording_calls = {each: _recording(each.__call__) for each in DECORATORS}
+
 Wrapper = Callable[[Any], Any]
 
 _function_wrappers: dict[str, Wrapper] = {}
@@ -113,6 +194,8 @@ def take_over(package: str, wrap_function: Wrapper, wrap_class: Wrapper) -> None
     """Make icontract's decorators use these wrappers inside `package`. Other code is not affected."""
     _function_wrappers[package], _class_wrappers[package] = wrap_function, wrap_class
     checkers.decorate_with_checker = _decorate_with_checker
+    for decorator, apply in _recording_calls.items():
+        decorator.__call__ = apply  # type: ignore[assignment]
     checkers.add_invariant_checks = lambda cls: _class_wrappers.get(_package_of(cls), _wrap_class)(cls)
 
 
@@ -122,7 +205,7 @@ def _package_of(owner: object) -> str:
 
 def _decorate_with_checker(func: Any) -> Any:
     wrap = _function_wrappers.get(_package_of(func))
-    if wrap is None or inspect.iscoroutinefunction(func):
+    if wrap is None:
         return _wrap_function(func)
     checker = wrap(func)
     for name in _LISTS:

@@ -17,11 +17,27 @@ from ruleproof.declarations.contracts import (
     is_invariant_wrapper,
 )
 from ruleproof.declarations.sources import codes_in, definition_of
-from ruleproof.declarations.types.annotations import ANYTHING, is_none, type_of, union_of
+from ruleproof.declarations.types.annotations import (
+    ANYTHING,
+    Meanings,
+    has_variables,
+    is_none,
+    meanings_in,
+    read_type,
+    type_of,
+    union_of,
+)
 from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Type, options_in
 from ruleproof.language.logic import MEASURE
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}
+INITIALIZERS = ("__init__", "__setstate__")
+"""The methods before which an object need not be valid."""
+
+
+def is_async(function: object) -> bool:
+    """Whether it is itself an `async def`, and not just marked as giving a coroutine."""
+    return inspect.isfunction(function) and bool(function.__code__.co_flags & inspect.CO_COROUTINE)
 
 
 def is_public_name(name: str) -> bool:
@@ -36,6 +52,28 @@ class Declaration:
         self.fault: Callable[..., Any] | None = None
         """The body of a planted fault, which runs in place of `body`."""
         self.name: str = getattr(function, "__qualname__", repr(function)).rpartition("<locals>.")[2]
+        self._meanings: Meanings = {}
+        self._by_class: dict[type, Declaration] = {}
+
+    @cached_property
+    def depends_on_receiver(self) -> bool:
+        """Whether this is a method with `Self` or a type variable among its types."""
+        types = (*self.parameter_types.values(), self.result_type)
+        return "." in self.name and self._has_receiver and any(map(has_variables, types))
+
+    @property
+    def _has_receiver(self) -> bool:
+        first = next(iter(self.signature.parameters.values()), None)
+        return first is not None and (first.name in ("self", "cls") or first.annotation is first.empty)
+
+    def for_class(self, cls: type) -> Declaration:
+        """The declaration with the types that the method has in one class. Only its types are of use."""
+        if not self.depends_on_receiver:
+            return self
+        if cls not in self._by_class:
+            special = self._by_class[cls] = Declaration(self.function, self.body)
+            special._meanings = meanings_in(cls, self.name.rpartition(".")[0].rpartition(".")[2])
+        return self._by_class[cls]
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -84,7 +122,7 @@ class Declaration:
 
     def _type_of(self, parameter: inspect.Parameter) -> Type:
         """`limit: int = None` is an old way to write an optional parameter."""
-        annotated = type_of(parameter.annotation, self._namespace)
+        annotated = self._read(parameter.annotation)
         admits_none = any(isinstance(each, Opaque) or is_none(each) for each in options_in(annotated))
         is_optional = parameter.default is None and not admits_none
         return union_of([annotated, OneOf((None,))]) if is_optional else annotated
@@ -92,7 +130,20 @@ class Declaration:
     @cached_property
     def result_type(self) -> Type:
         annotation = self.signature.return_annotation
-        return ANYTHING if annotation is self.signature.empty else type_of(annotation, self._namespace)
+        return ANYTHING if annotation is self.signature.empty else self._read(annotation)
+
+    def _read(self, annotation: object) -> Type:
+        owner = self._namespace.get(self.name.partition(".")[0])
+        own = {
+            each.__name__: each for at in (owner, self.body) for each in getattr(at, "__type_params__", ())
+        }
+        if self._meanings or own:
+            return read_type(annotation, {**self._namespace, **own}, meanings=self._meanings)
+        return type_of(annotation, self._namespace)
+
+    @cached_property
+    def is_initializer(self) -> bool:
+        return self.name.rpartition(".")[2] in INITIALIZERS
 
     @cached_property
     def is_public_method(self) -> bool:

@@ -23,7 +23,7 @@ def _own_statements(block: list[ast.stmt]) -> Iterator[ast.AST]:
         yield (current := pending.pop())
         if isinstance(current, Loop):
             pending += current.orelse
-        elif not isinstance(current, ast.FunctionDef | ast.ClassDef | ast.expr):
+        elif not isinstance(current, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.expr):
             pending += ast.iter_child_nodes(current)
 
 

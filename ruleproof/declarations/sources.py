@@ -19,7 +19,8 @@ SPEC_PREFIX = "_ruleproof_spec_"
 """This and a number make the name of the private package that holds one copy of a project."""
 
 T = TypeVar("T")
-Definition = ast.FunctionDef | ast.Lambda
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Def | ast.Lambda
 Span = tuple[tuple[int, int], tuple[int, int]]
 
 
@@ -53,7 +54,7 @@ class Source:
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Lambda):
                 index.setdefault((node.lineno, "<lambda>"), []).append(node)
-            elif isinstance(node, ast.FunctionDef):
+            elif isinstance(node, Def):
                 first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
                 index.setdefault((first, node.name), []).append(node)
         return index

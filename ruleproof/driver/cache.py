@@ -20,6 +20,7 @@ from ruleproof.driver.planning import Job
 from ruleproof.driver.tasks import Address, Answer
 from ruleproof.driver.workers.child import report_progress
 from ruleproof.files import store
+from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.discovery import faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.digests import Dependencies, NotDigestible
@@ -96,7 +97,7 @@ class Cache:
         report_progress(job.blanks[0].subject)
         task = job.tasks[0]
         options = replace(task.options, is_full=False)
-        if options.is_drawn:
+        if options.is_drawn or isinstance(replace(task.address, fault=None).open(), Unclaimed):
             return None
         try:
             parts = list(map(self._parts, task.addresses))

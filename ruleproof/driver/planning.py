@@ -18,6 +18,7 @@ from ruleproof.driver.tasks import (
 )
 from ruleproof.driver.workers.child import report_progress
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.project.claims.accounting import Ledger, Unclaimed, unclaimed_in
 from ruleproof.project.claims.completeness import missing_contracts
 from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
@@ -92,8 +93,10 @@ def plan(
         declared |= open_spec(target.root, constants).constants_in(target.modules)
     require_declared(constants, declared)
     jobs: dict[str, Job] = {}
+    loaded = [open_spec(each.root, constants).module(name) for each in targets for name in each.modules]
+    ledger = Ledger(claim for module in loaded for claim in claims_of(module).values())
     for target in targets:
-        found = list(_Planner(target, command, dict(constants), options, workers).jobs())
+        found = list(_Planner(target, command, dict(constants), options, workers, ledger).jobs())
         if not found and (target.name is not None or len(targets) == 1):
             raise nothing_to_check(target.text, command, is_vdm(target.modules[0]))
         for job in found:
@@ -122,6 +125,7 @@ class _Planner:
     constants: dict[str, object]
     options: Options
     workers: int
+    ledger: Ledger
 
     def __post_init__(self) -> None:
         target = self.target
@@ -129,11 +133,20 @@ class _Planner:
         self.spec = open_spec(target.root, self.constants)
         modules = {name: self.spec.module(name) for name in target.modules}
         self.claims = {Name(at, n): c for at, module in modules.items() for n, c in claims_of(module).items()}
+        for at, module in modules.items() if self.command is not Command.CHECK else ():
+            left = {} if is_vdm(at) else unclaimed_in(module)
+            self.claims |= {
+                Name(at, name): each
+                for name, each in left.items()
+                if self._is_wanted(Name(at, name)) and not self.ledger.covers(each, module)
+            }
         self.machines = {name: each for name, each in self.claims.items() if isinstance(each, MachineClaim)}
         self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
 
     def _is_wanted(self, name: Name) -> bool:
-        return self.target.name in (None, name.name) or name.name.startswith(f"{self.target.name}.")
+        return self.target.name in (None, name.name) or name.name.startswith(
+            (f"{self.target.name}.", f"{self.target.name}#")
+        )
 
     def jobs(self) -> Iterator[Job]:
         names = [*self.claims, *self.faults]
@@ -148,7 +161,11 @@ class _Planner:
             ):
                 raise RuleproofError("\n".join([*missing, "(complete-contracts is on in pyproject.toml)"]))
         # A function that lacks a type is bad input only if there is no other claim to decide.
-        untyped = [getattr(claim, "why_untyped", None) for claim in wanted.values()]
+        untyped = [
+            getattr(claim, "why_untyped", None)
+            for claim in wanted.values()
+            if not isinstance(claim, Unclaimed)
+        ]
         if untyped and all(untyped) and self.command is not Command.CHECK:
             raise RuleproofError(str(untyped[0]))
         for name, claim in wanted.items():

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.project.claims.accounting import unclaimed_in
 from ruleproof.project.claims.discovery import Claim, FaultClaim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
@@ -84,7 +85,8 @@ class Address:
             fault = _named(faults_of(spec.module(self.fault.module)), self.fault)
             fault.replaces.fault = fault.body
             spec.clear_caches()
-        return _named(claims_of(spec.module(self.claim.module)), self.claim)
+        claims = claims_of(module := spec.module(self.claim.module))
+        return _named(claims if self.claim.name in claims else {**claims, **unclaimed_in(module)}, self.claim)
 
     def open_machines(self) -> list[MachineClaim]:
         found = (claims_of(self.spec.module(module)).get(name) for module, name in self.machines)

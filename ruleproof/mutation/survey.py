@@ -17,6 +17,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.mutation.mutants import Mutant, mutants_of
 from ruleproof.mutation.planting import Configuration
 from ruleproof.mutation.reach import Node, Reach, home_of
+from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.loader import LAYERS, open_spec
 from ruleproof.project.loading.targets import Target, may_be_spec, resolve
@@ -51,6 +52,7 @@ def surveyed(targets: Sequence[Target], constants: Mapping[str, object], options
     targets = list(map(_in_python, targets))
     planned = plan(list(map(_with_its_claims, targets)), Command.VERIFY, constants, options, 1)
     jobs = [job for job in planned if not all(row.expects_refutation for row in job.blanks)]
+    jobs = [job for job in jobs if not isinstance(job.tasks[0].address.open(), Unclaimed)]
     survey = Survey(jobs, _configs(jobs))
     reaching, code = _reached(survey)
     seen = set()

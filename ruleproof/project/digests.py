@@ -17,7 +17,7 @@ from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from ruleproof.declarations.contracts import checks_on_assignment
+from ruleproof.declarations.contracts import check_events
 from ruleproof.declarations.sources import definition_of, modules_in, stable_module_name
 from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
 from ruleproof.declarations.types.model import is_frozen
@@ -194,7 +194,7 @@ def _label(value: Any) -> Digest:
         label = repr(value)
     if isinstance(value, type) and graph.is_users_class(value):
         inferred = inferred_fields(record_type(value)) if is_record(value) else {}
-        label += repr((sorted(inferred), checks_on_assignment(value)))
+        label += repr((sorted(inferred), check_events(value)))
     return Digest(label, "")
 
 

@@ -49,7 +49,7 @@ def _expression_of(function: Any) -> ast.expr | None:
     node = definition_of(inspect.unwrap(function))
     if isinstance(node, ast.FunctionDef):
         return as_expression(node.body)
-    return None if node is None else node.body
+    return node.body if isinstance(node, ast.Lambda) else None
 
 
 def _call(function: Callable[..., object], arguments: Iterable[str]) -> str:

@@ -36,6 +36,9 @@ class _ConcreteTests(Tests[Check]):
         passes = reduce(_both, details)
         return lambda value: passes(value) if isinstance(value, classes) else otherwise
 
+    def later(self, expected: Callable[[], Type]) -> Check:
+        return lambda value: checker(expected())(value)
+
     def any_of(self, checks: Sequence[Check]) -> Check:
         return reduce(_either, checks) if checks else lambda value: False
 
@@ -72,6 +75,20 @@ class _ConcreteTests(Tests[Check]):
 
     def has_every_key(self, keys: Type) -> Check:
         return lambda value: len(value) == _count(keys)
+
+    def field(self, name: str, expected: Type) -> Check:
+        inside: set[int] = set()  # A mutable record may hold itself.
+
+        def check(value: object) -> bool:
+            if id(value) in inside or not hasattr(value, name):
+                return True
+            inside.add(id(value))
+            try:
+                return checker(expected)(getattr(value, name))
+            finally:
+                inside.discard(id(value))
+
+        return check
 
     def has_valid_fields(self) -> Check:
         return _has_valid_fields

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
+import copy
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
-from ruleproof.declarations.contracts import invariants_of
-from ruleproof.declarations.functions import Declaration, declaration_of, own_layer
+from ruleproof.declarations.contracts import invariants_of, invariants_on_assignment
+from ruleproof.declarations.functions import Declaration, declaration_of, is_async, own_layer
 from ruleproof.declarations.loops import Loop, measures_of
+from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
-from ruleproof.runtime import rules
+from ruleproof.runtime import coroutines, rules
 from ruleproof.runtime.loop_annotations import decreases
 from ruleproof.runtime.monitor import MONITOR
 
@@ -25,7 +28,7 @@ Function = Callable[..., Any]
 def instrument(tree: ast.Module) -> None:
     """Decorate each function innermost and each class outermost, and watch loops, without moving any line."""
     for node in list(ast.walk(tree)):
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, Def):
             node.decorator_list.append(_name_of(watch_function, node))
         elif isinstance(node, ast.ClassDef):
             node.decorator_list.insert(0, _name_of(watch_class, next(iter(node.decorator_list), node)))
@@ -49,26 +52,50 @@ def _watch_measures(loop: Loop, block: list[ast.stmt]) -> None:
 
 
 def watch_function(function: Function) -> Function:
-    if own_layer(function) or inspect.iscoroutinefunction(function):
+    if own_layer(function):
         return function
 
-    @functools.wraps(function)
-    def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
-        if MONITOR.is_off:
-            return function(*args, **kwargs)
-        return rules.checked_call(MONITOR, declaration, args, kwargs)
+    if is_async(function):
 
-    declaration = Declaration(ruleproof_watcher, function)
+        async def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:
+            if MONITOR.is_off:
+                return await function(*args, **kwargs)
+            return await coroutines.checked_call(declaration, args, kwargs)
+
+    else:
+
+        def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
+            if MONITOR.is_off:
+                return function(*args, **kwargs)
+            return rules.checked_call(MONITOR, declaration, args, kwargs)
+
+    declaration = Declaration(functools.wraps(function)(ruleproof_watcher), function)
     return ruleproof_watcher
 
 
-def watch_class(cls: Any) -> Any:
+def watch_methods(cls: Any) -> Any:
+    """Make a class check its invariants. This is done again for each, and other decorators may follow."""
     if isinstance(cls, type) and is_record(cls):
         if is_named_tuple(cls):
             _watch_named_tuple(cls)
         for name, member in list(vars(cls).items()):
-            if not is_invariant_watcher(member) and _needs_watcher(cls, name, member):
-                setattr(cls, name, _keeping_invariants(member, is_new=name == "__init__"))
+            if type(member) is property:
+                accessors = member.fget, member.fset, member.fdel
+                if (watched := tuple(_watched(cls, name, each) for each in accessors)) != accessors:
+                    setattr(cls, name, property(*watched, member.__doc__))  # type: ignore[call-arg]
+            elif (method := _watched(cls, name, member)) is not member:
+                setattr(cls, name, method)
+        if invariants_on_assignment(cls) and not is_frozen(cls):
+            _watch_assignments(cls)
+    return cls
+
+
+def watch_class(cls: Any) -> Any:
+    """As `watch_methods`, for a class that is finished. What it inherits from `object` is public too."""
+    if isinstance(watch_methods(cls), type) and is_record(cls) and invariants_of(cls) and not is_frozen(cls):
+        for name in ("__eq__", "__str__"):
+            if getattr(cls, name) is getattr(object, name):
+                setattr(cls, name, _keeping_invariants(getattr(object, name), is_new=False))
     return cls
 
 
@@ -86,6 +113,12 @@ HOOKS = {f"__ruleproof_{each.__name__}__": each for each in (watch_function, wat
 """The built-ins that instrumented code needs."""
 
 
+def _watched(cls: type, name: str, member: Any) -> Any:
+    if is_invariant_watcher(member) or not _needs_watcher(cls, name, member):
+        return member
+    return _keeping_invariants(member, is_new=name == "__init__")
+
+
 def _needs_watcher(cls: type, name: str, member: object) -> bool:
     """A public `def` checks the invariants. Generated methods and aliases (`take = _take`) do not."""
     if name == "__init__":
@@ -98,13 +131,34 @@ def _needs_watcher(cls: type, name: str, member: object) -> bool:
 
 
 def _keeping_invariants(method: Function, *, is_new: bool) -> Function:
-    @functools.wraps(method)
-    def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
-        if MONITOR.is_off:
-            return method(self, *args, **kwargs)
-        return rules.keeping_invariants(MONITOR, self, lambda: method(self, *args, **kwargs), is_new=is_new)
+    if is_async(method):
 
-    return watch_invariants
+        async def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
+            run = functools.partial(method, self, *args, **kwargs)
+            return await (run() if MONITOR.is_off else coroutines.keeping_invariants(self, run))
+
+    else:
+
+        def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
+            run = functools.partial(method, self, *args, **kwargs)
+            return run() if MONITOR.is_off else rules.keeping_invariants(MONITOR, self, run, is_new=is_new)
+
+    return functools.wraps(method)(watch_invariants)
+
+
+def _watch_assignments(cls: Any) -> None:
+    assign = cls.__setattr__
+
+    def watch_assignment(self: object, name: str, value: object) -> None:
+        run = functools.partial(assign, self, name, value)
+        # `copy` fills the slots of a new object one by one, and the engines copy their inputs.
+        if MONITOR.is_off or sys._getframe(1).f_globals is vars(copy):
+            rules.unsettling(MONITOR, self, run)
+        else:
+            rules.assigning(MONITOR, self, run)
+
+    if getattr(assign, "__code__", None) is not watch_assignment.__code__:
+        cls.__setattr__ = functools.wraps(assign)(watch_assignment)
 
 
 def _watch_named_tuple(cls: Any) -> None:

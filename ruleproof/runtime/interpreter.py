@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.model import Opaque, Type
+from ruleproof.declarations.types.model import Type
 from ruleproof.runtime.violations import Violation
 
 V = TypeVar("V")
@@ -34,6 +34,8 @@ class Interpreter(Protocol[V, T]):
     """
     busy: set[int]
     """The identities of the objects that are inside a method, where their invariants need not hold."""
+    unsettled: set[int]
+    """The identities of the objects whose assignments are not checked: in an initializer, or in a setter."""
 
     def is_suspended(self, key: object, /) -> bool:
         """Look in `suspended`. An interpreter that remembers calls notes that this one depends on it."""
@@ -57,6 +59,7 @@ class Interpreter(Protocol[V, T]):
         """Compare two measures. The answer is false if they cannot be compared."""
 
     def is_generator(self, value: V, /) -> bool: ...
+    def is_coroutine(self, value: V, /) -> bool: ...
     def is_mutable(self, value: V, /) -> bool: ...
     def class_of(self, value: V, /) -> type: ...
     def all_components(self, value: V, test: Callable[[V], T], /) -> T:
@@ -67,7 +70,7 @@ class Interpreter(Protocol[V, T]):
     def for_each_record(self, value: V, action: Callable[[V], None], /) -> None:
         """Visit the records in `value`, inner ones first. Those known to be valid may be skipped."""
 
-    def checking_items(self, generator: V, expected: Opaque, check: Callable[[V], None], /) -> V:
+    def checking_items(self, generator: V, check: Callable[[V], None], /) -> V:
         """A generator with the same items, each of which goes through `check` when it is made."""
 
     def drain(self, value: V, /) -> V:
@@ -80,6 +83,10 @@ class Interpreter(Protocol[V, T]):
 
     def call(self, function: Callable[..., object], args: Sequence[V], kwargs: Mapping[str, V], /) -> V: ...
     def run_body(self, declaration: Declaration, args: Sequence[V], kwargs: Mapping[str, V], /) -> V: ...
+    def run_fault(self, fault: Callable[..., Any], args: Sequence[V], kwargs: Mapping[str, V], /) -> V: ...
+    def awaited(self, action: Callable[[], V], /) -> V:
+        """Run `action`. If it gives a coroutine, run that to its end too."""
+
     def implicit_result(self, declaration: Declaration, known: Mapping[str, V], /) -> V:
         """A free choice among the values that `rules.is_result` accepts."""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from types import GeneratorType, SimpleNamespace
+from types import AsyncGeneratorType, CoroutineType, GeneratorType, SimpleNamespace
 from typing import Any, NoReturn
 
 from ruleproof.caching import cache
@@ -13,10 +13,10 @@ from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import place_of
 from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import Opaque, Type, is_frozen
+from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.language import logic
 from ruleproof.language.errors import NotExecutable
-from ruleproof.runtime import rules
+from ruleproof.runtime import event_loop, generators, rules
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.implicit import candidates_for
@@ -25,13 +25,19 @@ from ruleproof.runtime.literals import write
 from ruleproof.runtime.violations import Violation
 
 _MOST_YIELDED = 10_000
+_GENERATORS = {
+    *(GeneratorType, AsyncGeneratorType, map, filter, zip, enumerate, reversed, type(reversed([]))),
+    *(type(iter(each)) for each in list[Iterable[object]]([(), [], set(), {}, range(0)])),
+    *(each for name, each in vars(itertools).items() if isinstance(each, type) and name[0] != "_"),
+}
+"""The built-in iterators, whose items exist only as they are read."""
 _is_frozen = cache(is_frozen)
 
 
 class Monitor(Interpreter[Any, bool]):
     def __init__(self) -> None:
         self.false, self.checks_types = False, True
-        self.suspended, self.busy, self.measures = set(), set(), {}
+        self.suspended, self.busy, self.unsettled, self.measures = set(), set(), set(), {}
         self.is_off = False
         self.first: Violation | None = None
 
@@ -65,7 +71,14 @@ class Monitor(Interpreter[Any, bool]):
         return (type(smaller) is tuple) == (type(larger) is tuple) and smaller < larger
 
     def is_generator(self, value: object) -> bool:
-        return type(value) is GeneratorType
+        return type(value) in _GENERATORS
+
+    def is_coroutine(self, value: object) -> bool:
+        return type(value) is CoroutineType
+
+    def awaited(self, action: Callable[[], Any]) -> Any:
+        result = action()
+        return event_loop.finish(result) if type(result) is CoroutineType else result
 
     def is_mutable(self, value: object) -> bool:
         return not _is_frozen(type(value))
@@ -99,16 +112,13 @@ class Monitor(Interpreter[Any, bool]):
         if not self.is_off:
             visit([value])
 
-    def checking_items(self, generator: Any, expected: Opaque, check: Callable[[object], None]) -> object:
-        def checked() -> Iterator[object]:
-            for item in generator:
-                check(item)
-                yield item
-
-        # One that is declared as a `Generator` may be sent values, which the wrapper would not pass on.
-        return generator if expected.classes == (Generator,) else checked()
+    def checking_items(self, generator: Any, check: Callable[[object], None]) -> object:
+        is_async = type(generator) is AsyncGeneratorType
+        return (generators.checking_async if is_async else generators.checking)(generator, check)
 
     def drain(self, value: object) -> object:
+        if isinstance(value, AsyncIterator):
+            return event_loop.finish(event_loop.first_items(value, _MOST_YIELDED))
         return list(itertools.islice(value, _MOST_YIELDED)) if isinstance(value, Iterator) else value
 
     def bind(
@@ -124,6 +134,8 @@ class Monitor(Interpreter[Any, bool]):
 
     def run_body(self, declaration: Declaration, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         return declaration.body(*args, **kwargs)
+
+    run_fault = call
 
     def implicit_result(self, declaration: Declaration, known: Mapping[str, Any]) -> Any:
         name = declaration.name

@@ -12,10 +12,15 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from ruleproof.declarations.contracts import Condition, invariants_of
+from ruleproof.declarations.contracts import (
+    Condition,
+    checks_on_call,
+    invariants_of,
+    invariants_on_assignment,
+)
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
-from ruleproof.declarations.types.model import NATURAL, Opaque, Type
+from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type, union_of
+from ruleproof.declarations.types.model import NATURAL, Opaque, Type, options_in
 from ruleproof.runtime import violations
 from ruleproof.runtime.interpreter import Details, Interpreter, T, V
 from ruleproof.runtime.violations import Violation
@@ -35,22 +40,10 @@ def checked_call(
     stand_in: Callable[[Mapping[str, V]], V] | None = None,
 ) -> V:
     """Call a function under its types and contracts. `stand_in` gives a result in place of the body."""
-    is_guarded = declaration.is_public_method and args and it.is_mutable(args[0])
-    if is_guarded and id(args[0]) not in it.busy:
+    if is_outermost_method(it, declaration, args):
         again: Callable[[], V] = partial(checked_call, it, declaration, args, kwargs, stand_in)
-        return keeping_invariants(it, args[0], again, is_new=declaration.name.endswith(".__init__"))
-
-    known, contracts = it.bind(declaration, args, kwargs), declaration.contracts
-    for name, expected in declaration.parameter_types.items() if it.checks_types else ():
-        it.require(it.fits(known[name], expected), violations.argument, declaration, name, known[name])
-
-    # A contract may call its own function, which then runs without contracts or a measure.
-    is_checked = declaration.is_constrained and not it.is_suspended(declaration)
-    if is_checked and contracts.alternatives:
-        is_admitted, last = preconditions_hold(it, declaration, known)
-        it.require(is_admitted, violations.precondition, declaration, last, known)
-    if is_checked and contracts.snapshots:
-        known = with_snapshots(it, declaration, known)
+        return keeping_invariants(it, args[0], again, is_new=declaration.is_initializer)
+    known, is_checked = check_entry(it, declaration, args, kwargs)
 
     running = None
     if is_checked and it.checks_types and declaration.measure is not None:
@@ -60,30 +53,82 @@ def checked_call(
                 require_descent(it, declaration, outer, size)
             running[declaration] = size
     try:
-        if stand_in is not None:
-            result = stand_in(known)
-        elif (fault := declaration.fault) is not None and not it.is_suspended(fault):
-            # A fault gets the right body when it calls what it replaces, unless that is recursive.
-            run = partial(it.call, fault, args, kwargs)
-            result = run() if declaration.is_recursive else suspending(it, fault, run)
-        elif declaration.is_implicit:
-            result = it.implicit_result(declaration, known)
-        else:
-            result = it.run_body(declaration, args, kwargs)
+        result = run(it, declaration, args, kwargs, known) if stand_in is None else stand_in(known)
     finally:
         if running is not None:
             running[declaration] = outer
+    return check_exit(it, declaration, args, known, result, is_checked)
 
+
+def is_outermost_method(it: Interpreter[V, T], declaration: Declaration, args: Sequence[V]) -> bool:
+    """Whether the invariants of `self` must hold around this call."""
+    return (
+        declaration.is_public_method and bool(args) and it.is_mutable(args[0]) and id(args[0]) not in it.busy
+    )
+
+
+def check_entry(
+    it: Interpreter[V, T], declaration: Declaration, args: Sequence[V], kwargs: Mapping[str, V]
+) -> tuple[dict[str, V], bool]:
+    """Check the types and preconditions. Gives `known`, and whether the contracts are in force."""
+    known, contracts = it.bind(declaration, args, kwargs), declaration.contracts
+    for name, expected in _typed(it, declaration, args).parameter_types.items() if it.checks_types else ():
+        it.require(
+            it.fits(known[name], expected), violations.argument, declaration, name, known[name], expected
+        )
+
+    # A contract may call its own function, which then runs without contracts or a measure.
+    is_checked = declaration.is_constrained and not it.is_suspended(declaration)
+    if is_checked and contracts.alternatives:
+        is_admitted, last = preconditions_hold(it, declaration, known)
+        it.require(is_admitted, violations.precondition, declaration, last, known)
+    if is_checked and contracts.snapshots:
+        known = with_snapshots(it, declaration, known)
+    return known, is_checked
+
+
+def run(
+    it: Interpreter[V, T],
+    declaration: Declaration,
+    args: Sequence[V],
+    kwargs: Mapping[str, V],
+    known: Mapping[str, V],
+) -> V:
+    if (fault := declaration.fault) is not None and not it.is_suspended(fault):
+        # A fault gets the right body when it calls what it replaces, unless that is recursive.
+        wrong = partial(it.run_fault, fault, args, kwargs)
+        return wrong() if declaration.is_recursive else suspending(it, fault, wrong)
+    if declaration.is_implicit:
+        return it.implicit_result(declaration, known)
+    return it.run_body(declaration, args, kwargs)
+
+
+def check_exit(
+    it: Interpreter[V, T],
+    declaration: Declaration,
+    args: Sequence[V],
+    known: dict[str, V],
+    result: V,
+    is_checked: bool,
+) -> V:
+    """Check the result's type and the postconditions. Gives what the caller gets."""
     if it.checks_types and result is not NotImplemented:
-        it.require(it.fits(result, declaration.result_type), violations.result, declaration, result)
+        expected = _typed(it, declaration, args).result_type
+        it.require(it.fits(result, expected), violations.result, declaration, result, expected)
         if it.is_generator(result):
-            result = _checking_items(it, declaration, result)
+            result = _checking_items(it, declaration, result, expected)
     if is_checked:
         known["result"] = result
-        for each in contracts.postconditions:
+        for each in declaration.contracts.postconditions:
             holds = suspending(it, declaration, _holds, it, known, each)
             it.require(holds, violations.postcondition, declaration, each, result)
     return result
+
+
+def _typed(it: Interpreter[V, T], declaration: Declaration, args: Sequence[V]) -> Declaration:
+    if not (declaration.depends_on_receiver and args):
+        return declaration
+    return declaration.for_class(args[0] if isinstance(args[0], type) else it.class_of(args[0]))
 
 
 def preconditions_hold(
@@ -118,15 +163,20 @@ def is_result(it: Interpreter[V, T], declaration: Declaration, known: Mapping[st
     return suspending(it, declaration, it.all_of, declaration.contracts.postconditions, holds)
 
 
-def _checking_items(it: Interpreter[V, T], declaration: Declaration, generator: V) -> V:
-    expected = declaration.result_type
-    if not isinstance(expected, Opaque) or (element := expected.element) is None or element is ANYTHING:
+def _checking_items(it: Interpreter[V, T], declaration: Declaration, generator: V, expected: Type) -> V:
+    cls = it.class_of(generator)
+    options = [
+        each for each in options_in(expected) if isinstance(each, Opaque) and issubclass(cls, each.classes)
+    ]
+    elements = [each.element or ANYTHING for each in options]
+    if not elements or ANYTHING in elements:
         return generator
+    element = union_of(elements)
 
     def check(item: V) -> None:
         require_type(it, item, element, f"an item of {declaration.name}", declaration.body)
 
-    return it.checking_items(generator, expected, check)
+    return it.checking_items(generator, check)
 
 
 # Measures
@@ -163,6 +213,8 @@ def step_descends(it: Interpreter[V, T], before: V, after: V) -> T:
 
 def keeping_invariants(it: Interpreter[V, T], instance: V, action: Callable[[], R], *, is_new: bool) -> R:
     """An object is valid before and after its outermost public method, and after its initializer."""
+    if is_new:
+        action = partial(unsettling, it, instance, action)
     if (identity := id(instance)) in it.busy:
         return action()
     it.busy.add(identity)
@@ -186,6 +238,34 @@ def while_busy(it: Interpreter[V, T], instance: V, action: Callable[[*Details], 
         it.busy.discard(identity)
 
 
+def unsettling(it: Interpreter[V, T], instance: V, action: Callable[[], R]) -> R:
+    """Run `action` without checking the assignments that it makes to the object."""
+    if (identity := id(instance)) in it.unsettled:
+        return action()
+    it.unsettled.add(identity)
+    try:
+        return action()
+    finally:
+        it.unsettled.discard(identity)
+
+
+def assigning(it: Interpreter[V, T], instance: V, action: Callable[[], R]) -> R:
+    """An invariant with `check_on=SETATTR` or `ALL` holds after each assignment, in a method too."""
+    conditions = invariants_on_assignment(cls := it.class_of(instance))
+    if not conditions or id(instance) in it.unsettled:
+        return action()
+
+    def checked() -> R:
+        # icontract looks before an assignment too, unless it has looked before the method that makes it.
+        if id(instance) not in it.busy or not checks_on_call(cls):
+            while_busy(it, instance, _require_invariants, it, instance, conditions)
+        result = action()
+        while_busy(it, instance, _require_invariants, it, instance, conditions)
+        return result
+
+    return unsettling(it, instance, checked)
+
+
 def check_record(it: Interpreter[V, T], instance: V) -> None:
     """The fields are within their types, and then the invariants hold. Other values need no check."""
     while_busy(it, instance, _check_busy_record, it, instance)
@@ -199,7 +279,11 @@ def _check_busy_record(it: Interpreter[V, T], instance: V) -> None:
         if (value := it.field(instance, name, _UNASSIGNED)) is not _UNASSIGNED:
             it.require(it.fits(value, expected), violations.field, record, name, value)
     # During an import the class may still gain invariants, so they must not be cached yet.
-    for each in record.invariants if it.checks_types else invariants_of(cls):
+    _require_invariants(it, instance, record.invariants if it.checks_types else invariants_of(cls))
+
+
+def _require_invariants(it: Interpreter[V, T], instance: V, invariants: Sequence[Condition]) -> None:
+    for each in invariants:
         it.require(_holds(it, {"self": instance}, each), violations.invariant, each, instance)
 
 
@@ -225,8 +309,8 @@ def require_type(
 def truth_of_claim(
     it: Interpreter[V, T], value: V, violation: Callable[[*Details], Violation], *details: *Details
 ) -> T:
-    """As `bool`, except that a bare generator, which is always true, is a mistake."""
-    if it.is_generator(value):
+    """As `bool`, except that a bare generator or a coroutine, which is always true, is a mistake."""
+    if it.is_generator(value) or it.is_coroutine(value):
         it.require(it.false, violation, *details)
     return it.truth(value)
 
@@ -240,6 +324,8 @@ def _evaluate(it: Interpreter[V, T], known: Mapping[str, V], condition: Conditio
     for name in condition.parameters:
         if name in known:
             arguments[name] = known[name]
+    if condition.is_awaited:
+        return it.awaited(partial(it.call, condition.function, (), arguments))
     return it.call(condition.function, (), arguments)
 
 

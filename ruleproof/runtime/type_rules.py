@@ -26,6 +26,9 @@ class Tests(Protocol[Check]):
     def instance_of(self, classes: tuple[type, ...], /, *details: Check, otherwise: bool = False) -> Check:
         """A value of one of the classes must pass each detail. For any other the answer is `otherwise`."""
 
+    def later(self, expected: Callable[[], types.Type], /) -> Check:
+        """As `of_type`, for a type that is not read until there is a value to check."""
+
     def any_of(self, checks: Sequence[Check], /) -> Check: ...
     def integer_in(self, domain: Domain, /) -> Check: ...
     def one_of(self, options: tuple[object, ...], /) -> Check:
@@ -45,6 +48,9 @@ class Tests(Protocol[Check]):
 
     def values(self, check: Check, /) -> Check: ...
     def has_every_key(self, keys: types.Type, /) -> Check: ...
+    def field(self, name: str, expected: types.Type, /) -> Check:
+        """The record's field is within the type, or is not set."""
+
     def has_valid_fields(self) -> Check:
         """The fields of an immutable record are within the types that its own class declares."""
 
@@ -70,10 +76,14 @@ def check_of(tests: Tests[Check], expected: types.Type) -> Check:
             size = [] if length == types.ANY_LENGTH else [tests.length_in(length)]
             keys = [tests.has_every_key(element)] if is_total else []
             return tests.instance_of((kind,), *size, *_contents(tests, expected), *keys)
-        case types.Record(cls) if expected.is_mutable:  # Its fields are checked between its methods.
-            return tests.instance_of((cls,))
         case types.Record(cls):
-            return tests.instance_of((cls,), tests.has_valid_fields())
+            # A mutable record's fields are checked between its methods, but it does not know its arguments.
+            declared = [] if expected.is_mutable else [tests.has_valid_fields()]
+            generic = expected.fields.items() if expected.arguments else ()
+            applied = [tests.field(name, each) for name, each in generic]
+            return tests.instance_of((cls,), *declared, *applied)
+        case types.Deferred():
+            return tests.later(lambda: expected.known)
         case types.Opaque(_, classes) if contents := _contents(tests, expected):
             # Going through any other iterable might use it up, or never end.
             built_in = tests.instance_of(_BUILT_IN_COLLECTIONS, *contents, otherwise=True)

@@ -33,13 +33,12 @@ def wrong_type(value: object, expected: Type, what: str, owner: Callable[..., ob
     return Violation(f"{what} is {brief(value)}, {problem}", f"{what} is of type {name}", place)
 
 
-def argument(function: Declaration, name: str, value: object) -> Violation:
-    what = f"the argument {name} of {function.name}"
-    return wrong_type(value, function.parameter_types[name], what, function.body)
+def argument(function: Declaration, name: str, value: object, expected: Type) -> Violation:
+    return wrong_type(value, expected, f"the argument {name} of {function.name}", function.body)
 
 
-def result(function: Declaration, value: object) -> Violation:
-    return wrong_type(value, function.result_type, f"the result of {function.name}", function.body)
+def result(function: Declaration, value: object, expected: Type) -> Violation:
+    return wrong_type(value, expected, f"the result of {function.name}", function.body)
 
 
 def field(record: Record, name: str, value: object) -> Violation:
@@ -63,7 +62,7 @@ def invariant(broken: Condition, instance: object) -> Violation:
 
 
 def bare_generator(condition: Condition) -> Violation:
-    return _of(condition, f'"{condition.text}" is a bare generator; wrap it in all(…)')
+    return _of(condition, f'"{condition.text}" is a bare generator, or is never awaited; wrap it in all(…)')
 
 
 def _of(condition: Condition, message: str, culprit: object = None) -> Violation:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import ANYTHING, is_record
-from ruleproof.declarations.types.model import Opaque, Type
+from ruleproof.declarations.types.model import Type
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.violations import Violation
@@ -25,6 +25,7 @@ from ruleproof.symbolic.state.unions import collapsed, options_of
 from ruleproof.symbolic.state.values import UNBOUND, Ref, Refusal, Value, class_of
 from ruleproof.symbolic.syntax import calls
 from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.coroutines import awaited, may_be_coroutine
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.streams import Stream, Visit
@@ -33,7 +34,7 @@ from ruleproof.symbolic.values.streams import Stream, Visit
 class Contracts(Interpreter[Value, Term]):
     def __init__(self, ev: Evaluator) -> None:
         self.ev, self.false, self.checks_types = ev, FALSE, True
-        self.suspended, self.busy = set(), set()
+        self.suspended, self.busy, self.unsettled = set(), set(), set()
         self.measures = None  # `recursion.Measured` checks the descent, outside what is summarized.
 
     def is_suspended(self, key: object) -> bool:
@@ -65,6 +66,12 @@ class Contracts(Interpreter[Value, Term]):
     def is_generator(self, value: Value) -> bool:
         return isinstance(value, Stream)
 
+    def is_coroutine(self, value: Value) -> bool:
+        return may_be_coroutine(value)
+
+    def awaited(self, action: Thunk) -> Value:
+        return awaited(self.ev, action, is_optional=True)
+
     def is_mutable(self, value: Value) -> bool:
         return isinstance(value, Ref) and is_record(value.cls)
 
@@ -90,7 +97,7 @@ class Contracts(Interpreter[Value, Term]):
     def for_each_record(self, value: Value, action: Callable[[Value], None]) -> None:
         for_each_record(self.ev, value, action)
 
-    def checking_items(self, generator: Value, expected: Opaque, check: Callable[[Value], None]) -> Value:
+    def checking_items(self, generator: Value, check: Callable[[Value], None]) -> Value:
         def checked(visit: Visit, item: Value) -> None:
             check(item)
             visit(item)
@@ -123,6 +130,9 @@ class Contracts(Interpreter[Value, Term]):
 
     def run_body(self, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         return calls.run_body(self.ev, declaration.body, args, kwargs)
+
+    def run_fault(self, fault: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        return calls.completed(self.ev, fault, args, kwargs)
 
     def implicit_result(self, declaration: Declaration, known: Mapping[str, Value]) -> Value:
         return implicit_result(self.ev, declaration, known)

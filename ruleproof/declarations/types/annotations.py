@@ -9,10 +9,11 @@ import inspect
 import itertools
 import math
 import operator
+import re
 import sys
 import types
 import typing
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -20,11 +21,14 @@ import annotated_types as marks
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
-from ruleproof.declarations.sources import name_of
+from ruleproof.declarations.sources import SPEC_PREFIX, name_of
 from ruleproof.declarations.types.inference import inferred_attributes
 from ruleproof.declarations.types.model import (
+    ANY_INTEGER,
+    ANY_LENGTH,
     Bool,
     Collection,
+    Deferred,
     Integer,
     OneOf,
     Opaque,
@@ -48,30 +52,32 @@ _MOST_FLAGS = 10
 _DEEPEST_ALIAS = 12
 
 
-class Unresolved(Opaque):
+class Unresolved(Deferred):
     """An annotation that names something its module does not define at run time."""
 
 
 class Unchecked(Unresolved):
-    """An annotation with bounds in a place where they cannot be checked, as in `Box[Nat]`."""
+    """An annotation with bounds in a place where they cannot be checked, as in `Callable[[], Nat]`."""
+
+    def __str__(self) -> str:
+        return re.sub(rf"({SPEC_PREFIX}\d+|typing|collections)(\.\w+)*\.", "", str(self.annotation))
 
 
-def _has_bounds(annotation: object) -> bool:
-    if typing.is_typeddict(annotation):
-        return any(map(_has_bounds, inspect.get_annotations(annotation).values()))  # type: ignore[arg-type]
-    return typing.get_origin(annotation) in (typing.Annotated, typing.Literal) or any(
-        map(_has_bounds, typing.get_args(annotation))
-    )
+Meanings = dict[object, Type]
+"""What `Self` and type variables stand for."""
 
 
-def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> Type:
+def read_type(
+    annotation: object, namespace: dict[str, Any], depth: int = 0, meanings: Meanings | None = None
+) -> Type:
     """The type that `annotation` stands for. Quoted names are looked up in `namespace`."""
-    is_by_name = (
-        isinstance(annotation, str | typing.ForwardRef) or type(annotation).__name__ == "TypeAliasType"
-    )
-    if is_by_name and depth > _DEEPEST_ALIAS:
-        return ANYTHING
-    read = partial(read_type, namespace=namespace, depth=depth + 1)
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    cls: Any = origin or annotation
+    is_generic = origin is not None and isinstance(origin, type) and is_record(origin)
+    may_recur = isinstance(annotation, str | typing.ForwardRef) or _is_alias(cls) or is_generic
+    if may_recur and depth > _DEEPEST_ALIAS:
+        return Deferred(Any, read=partial(read_type, annotation, namespace, 0, meanings))
+    read = partial(read_type, namespace=namespace, depth=depth + 1, meanings=meanings)
     if isinstance(annotation, typing.ForwardRef):
         annotation = annotation.__forward_arg__
     if isinstance(annotation, str):
@@ -83,12 +89,13 @@ def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> 
         return OneOf((None,))
     if annotation is typing.NoReturn or annotation is typing.Never:
         return OneOf(())
+    if _is_variable(annotation):
+        return (meanings or {}).get(annotation) or _read_variable(annotation, read)
     if isinstance(annotation, typing.NewType):
         base = read(annotation.__supertype__)
         return Text(annotation.__name__) if isinstance(base, Text) else base
-    if type(annotation).__name__ == "TypeAliasType":
-        return read(getattr(annotation, "__value__", Any))
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if _is_alias(cls) and (given := _bound(cls.__type_params__, arguments, read)) is not None:
+        return read(cls.__value__, namespace=_names_around(cls) or namespace, meanings=given)
     if origin is typing.Annotated:
         return reduce(_constrained, _flattened(arguments[1:]), read(arguments[0]))
     if origin is typing.Final:
@@ -97,12 +104,98 @@ def read_type(annotation: object, namespace: dict[str, Any], depth: int = 0) -> 
         return OneOf(arguments)
     if origin is typing.Union or origin is types.UnionType:
         return union_of(map(read, arguments))
-    cls: Any = origin or annotation
-    if not isinstance(cls, type) or cls is Any or cls.__name__ == "Callable":
-        return Opaque(annotation)
+    if not isinstance(cls, type) and getattr(cls, "_name", None) in ("TypeGuard", "TypeIs"):
+        return Bool()
+    if cls is collections.abc.Callable:  # The bounds of its parameters are for its callers to keep.
+        return _unless_narrowed(Opaque(annotation), map(read, arguments[-1:]))
+    if not isinstance(cls, type) or cls is Any:
+        inside = (*arguments, getattr(cls, "__value__", Any))
+        return _unless_narrowed(Opaque(annotation), map(read, inside))
+    if cls is tuple and any(map(_is_unpacked, arguments)):
+        return _unless_narrowed(Opaque(annotation, (tuple,)), map(read, arguments))
     if cls is tuple and origin and annotation is not typing.Tuple and ... not in arguments:  # noqa: UP006
         return Product(tuple(map(read, arguments)))
+    if typing.is_typeddict(cls):
+        values = (read(each, namespace=_names_around(cls)) for each in inspect.get_annotations(cls).values())
+        return _unless_narrowed(Opaque(annotation), itertools.chain(map(read, arguments), values))
+    if is_record(cls) and (records := _read_records(cls, arguments, read, depth)) is not None:
+        return records
     return _read_class(cls, annotation, [read(each) for each in arguments if each is not ...])
+
+
+def _is_alias(annotation: object) -> bool:
+    return type(annotation).__name__ == "TypeAliasType"
+
+
+def _is_variable(annotation: object) -> bool:
+    return annotation is typing.Self or isinstance(annotation, typing.TypeVar)
+
+
+def _is_unpacked(annotation: object) -> bool:
+    return (
+        getattr(annotation, "__unpacked__", False) is True or typing.get_origin(annotation) is typing.Unpack
+    )
+
+
+def has_variables(described: Type) -> bool:
+    """Whether `Self` or a type variable stands in the annotation itself."""
+    if isinstance(described, Opaque) and _is_variable(described.annotation):
+        return True
+    return any(
+        map(has_variables, described.arguments if isinstance(described, Record) else described.parts())
+    )
+
+
+def _names_around(owner: object) -> dict[str, Any]:
+    """The names that the quoted annotations of a class or an alias can use."""
+    names = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
+    own = (owner, *getattr(owner, "__type_params__", ()))
+    return {**names, **{each.__name__: each for each in own}}  # type: ignore[attr-defined]
+
+
+def _read_variable(variable: Any, read: Callable[..., Type]) -> Type:
+    """A variable that ranges over a type with bounds stands for that type, so that they are checked."""
+    limits = getattr(variable, "__constraints__", ()) or filter(None, [getattr(variable, "__bound__", None)])
+    found = (
+        [read(each, meanings={variable: ANYTHING}) for each in limits] if variable is not typing.Self else []
+    )
+    return union_of(found) if any(map(is_narrowed, found)) else Opaque(variable)
+
+
+def _bound(
+    parameters: Sequence[Any], arguments: Sequence[object], read: Callable[..., Type]
+) -> Meanings | None:
+    """Give each type variable its argument or its default. None if they do not go one to one."""
+    if len(arguments) > len(parameters) or not all(isinstance(each, typing.TypeVar) for each in parameters):
+        return None
+    given: Meanings = dict(zip(parameters, map(read, arguments), strict=False))
+    for each in parameters[len(arguments) :]:
+        if getattr(each, "has_default", bool)():
+            given[each] = read(each.__default__, meanings=dict(given))
+    return given
+
+
+def is_narrowed(described: Type) -> bool:
+    """Whether the type may say more of a value than its class. A record checks its own fields."""
+    match described:
+        case Integer(domain):
+            return domain != ANY_INTEGER
+        case OneOf(values):
+            return any(each is not None and not _has_every_member(values, type(each)) for each in values)
+        case Record():
+            return any(map(is_narrowed, described.arguments))
+        case Collection() if described.length != ANY_LENGTH or described.is_total:
+            return True
+    return isinstance(described, Refined | Unresolved) or any(map(is_narrowed, described.parts()))
+
+
+def _has_every_member(values: tuple[object, ...], cls: type) -> bool:
+    return issubclass(cls, enum.Enum) and set(cls) <= set(values)
+
+
+def _unless_narrowed(plain: Opaque, hidden: Iterable[Type]) -> Type:
+    """`plain` checks none of the `hidden` types, which will do only if they have no bounds."""
+    return Unchecked(plain.annotation, read=lambda: plain) if any(map(is_narrowed, hidden)) else plain
 
 
 _read_before: dict[tuple[int, int], tuple[object, Type]] = {}
@@ -133,21 +226,68 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
     if issubclass(cls, enum.Enum):
         return _read_enum(cls)
     if cls.__module__ == "collections.abc":
+        if cls is collections.abc.ItemsView:
+            return Opaque(annotation, (cls,), Product((element, value)))
         is_mapping = issubclass(cls, collections.abc.Mapping)
-        return Opaque(annotation, (cls,), element, value if is_mapping else None)
-    if _has_bounds(annotation):
-        return Unchecked(annotation)
-    # The fields of a generic record are taken to be integers, which `Box[str]` does not allow.
-    if is_record(cls) and all(
-        each is int or isinstance(each, typing.TypeVar) for each in typing.get_args(annotation)
-    ):
-        family = family_of(cls)
-        if all(map(is_record, family)) and family:
-            return union_of(map(record_type, family))
-    is_structural = (
-        getattr(cls, "_is_protocol", False) or typing.is_typeddict(cls) or cls.__module__ == "typing"
-    )
-    return Opaque(annotation, (object if is_structural else cls,))
+        plain = Opaque(annotation, (cls,), element, value if is_mapping else None)
+        has_items = issubclass(
+            cls, collections.abc.Iterable | collections.abc.AsyncIterable | collections.abc.Container
+        )
+        return _unless_narrowed(plain, arguments[has_items + is_mapping :])
+    is_structural = getattr(cls, "_is_protocol", False) or cls.__module__ == "typing"
+    return _unless_narrowed(Opaque(annotation, (object if is_structural else cls,)), arguments)
+
+
+def _read_records(
+    cls: Any, arguments: Sequence[object], read: Callable[..., Type], depth: int
+) -> Type | None:
+    """The instances of a class and its subclasses, or None if they are not all known."""
+    family: list[Any] = family_of(cls)
+    if not (family and all(map(is_record, family))):
+        return None
+    parameters = getattr(cls, "__parameters__", ())
+    if (given := _bound(parameters, arguments, read)) is None:
+        return None if arguments else union_of(map(record_type, family))
+    if all(isinstance(each, Opaque) and _is_variable(each.annotation) for each in given.values()):
+        return union_of(map(record_type, family))
+    values = tuple(given.get(each, Opaque(each)) for each in parameters)
+    for heir in (each for each in family if each is not cls):
+        passed = meanings_in(heir, cls.__name__)
+        if [getattr(passed.get(each), "annotation", None) for each in parameters] != list(
+            heir.__parameters__
+        ):
+            return None  # The subclass does not just pass its own type variables on.
+    return union_of(_applied(each, values, depth) for each in family)
+
+
+_applications: dict[tuple[type, tuple[Type, ...]], Record] = {}
+
+
+def _applied(cls: Any, arguments: tuple[Type, ...], depth: int) -> Record:
+    """A generic record with its arguments put in. A field of the record's own type finds it again here."""
+    given: Meanings = dict(zip(cls.__parameters__, arguments, strict=True))
+    made = Record(cls, partial(_read_fields, given=given, depth=depth + 1), arguments)
+    return _applications.setdefault((cls, arguments), made)
+
+
+def meanings_in(cls: type, owner: str, given: Meanings | None = None) -> Meanings:
+    """What `Self` and the type variables mean in the base named `owner`, for an instance of `cls`."""
+
+    def search(current: type, meanings: Meanings) -> Iterator[Meanings]:
+        if current.__name__ == owner:
+            yield meanings
+        written = {typing.get_origin(each): each for each in vars(current).get("__orig_bases__", ())}
+        for base in (each for each in current.__bases__ if any(up.__name__ == owner for up in each.__mro__)):
+            read = partial(read_type, namespace=_names_around(current), meanings=meanings)
+            arguments = typing.get_args(written.get(base))
+            yield from search(base, _bound(getattr(base, "__parameters__", ()), arguments, read) or {})
+
+    found = next(search(cls, given or {}), None)
+    if found is None:
+        return {}
+    family = family_of(cls)  # Reading the class as an annotation would put in its default arguments.
+    own = union_of(map(record_type, family)) if all(map(is_record, family)) and family else read_type(cls, {})
+    return {typing.Self: own, **found}
 
 
 def _read_enum(cls: type[enum.Enum]) -> Type:
@@ -205,26 +345,46 @@ def inferred_fields(record: Record) -> dict[str, Type]:
     return _inferred.get(record.cls, {}) if record.fields else {}
 
 
-def _read_fields(cls: Any) -> dict[str, Type]:
+def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dict[str, Type]:
     declared: dict[str, Type] = {}
     for base in reversed(cls.__mro__):
-        module = sys.modules.get(base.__module__)
-        namespace = {**(vars(module) if module else {}), base.__name__: base}
         for name, annotation in inspect.get_annotations(base).items():
             if "ClassVar" not in str(annotation):
-                declared[name] = read_type(annotation, namespace)
+                meanings = meanings_in(cls, base.__name__, given)
+                declared[name] = read_type(annotation, _names_around(base), depth, meanings)
     if not dataclasses.is_dataclass(cls) and not is_named_tuple(cls):
-        namespace = {**vars(sys.modules.get(cls.__module__, cls)), cls.__name__: cls}
-        for name, text in assigned_attributes(cls).items():
-            if text is not None:
-                declared.setdefault(name, read_type(text, namespace))
-        _inferred[cls] = inferred_attributes(cls, declared, read_type)
-        declared |= _inferred[cls]
+        assigned = assigned_attributes(cls)
+        owners = {pair: base for base in cls.__mro__ for pair in assigned_attributes(base).items()}
+        meanings_for = {
+            name: meanings_in(cls, owners[name, text].__name__, given) for name, text in assigned.items()
+        }
+        for name, text in assigned.items():
+            if text is not None and name not in declared:
+                declared[name] = read_type(text, _names_around(owners[name, text]), depth, meanings_for[name])
+        inferred = inferred_attributes(cls, declared, read_type)
+        _inferred.setdefault(cls, inferred)
+        declared |= {name: _substituted(each, meanings_for.get(name, {})) for name, each in inferred.items()}
     if is_named_tuple(cls):
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
     if dataclasses.is_dataclass(cls):
         return {field.name: declared.get(field.name, ANYTHING) for field in dataclasses.fields(cls)}
     return declared
+
+
+def _substituted(inferred: Type, meanings: Meanings) -> Type:
+    inner = partial(_substituted, meanings=meanings)
+    match inferred:
+        case Opaque(variable) if _is_variable(variable):
+            return meanings.get(variable, inferred)
+        case Collection(_, element, value) if has_variables(inferred):
+            return dataclasses.replace(inferred, element=inner(element), value=value and inner(value))
+        case Product(parts) | Union(parts) if has_variables(inferred):
+            return (
+                Product(tuple(map(inner, parts)))
+                if isinstance(inferred, Product)
+                else union_of(map(inner, parts))
+            )
+    return inferred
 
 
 def _flattened(metadata: Iterable[object]) -> Iterator[object]:
@@ -268,7 +428,13 @@ def _constrained(base: Type, mark: object) -> Type:
         return Refined(base, partial(is_multiple, mark.multiple_of), repr(mark))
     if isinstance(mark, marks.Predicate):
         return Refined(base, mark.func, name_of(mark.func))
-    return base
+    return base if _is_remark(mark) else Unchecked(f"Annotated[{base}, {mark!r}]", read=lambda: base)
+
+
+def _is_remark(mark: object) -> bool:
+    """Whether the mark is known to say nothing of the values. Any other may be some library's bound."""
+    is_plain = mark is None or mark is Total or isinstance(mark, str | int | enum.Enum | marks.Unit)
+    return is_plain or type(mark).__name__ in ("Doc", "DocInfo", "deprecated")
 
 
 def is_none(option: Type) -> bool:

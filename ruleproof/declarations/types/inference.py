@@ -15,7 +15,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from ruleproof.declarations.attributes import methods_of
-from ruleproof.declarations.sources import ProjectIndex, Source
+from ruleproof.declarations.sources import Def, ProjectIndex, Source
 from ruleproof.declarations.types.model import (
     ANY_LENGTH,
     Bool,
@@ -66,9 +66,7 @@ def _join(*types: Type) -> Type:
 class _Method:
     """Types the expressions of one method, or raises `_NotUnderstood`. `known` has the attributes."""
 
-    def __init__(
-        self, node: ast.FunctionDef, names: dict[str, Any], known: Mapping[str, Type], read: Read
-    ) -> None:
+    def __init__(self, node: Def, names: dict[str, Any], known: Mapping[str, Type], read: Read) -> None:
         self.node, self.names, self.known, self.read = node, names, known, read
         self.receiver = node.args.args[0].arg
         assigned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.contracts import Condition, invariants_of
@@ -51,9 +51,8 @@ class Type:
     @cached_property
     def is_refined(self) -> bool:
         """Whether checking a value runs a predicate. A record's fields were checked when it was made."""
-        return isinstance(self, Refined) or (
-            not isinstance(self, Record) and any(p.is_refined for p in self.parts())
-        )
+        parts = self.arguments if isinstance(self, Record) else self.parts()
+        return isinstance(self, Refined) or any(each.is_refined for each in parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +149,8 @@ class Record(Type):
     cls: type
     read_fields: Callable[[type], dict[str, Type]]
     """The fields are read late, because a field may be of the record's own type."""
+    arguments: tuple[Type, ...] = ()
+    """Those of a generic class, as in `Box[Nat]`. The types of the fields have them put in."""
 
     @cached_property
     def fields(self) -> dict[str, Type]:
@@ -174,9 +175,6 @@ class Record(Type):
     @cached_property
     def why_not_an_input(self) -> str | None:
         """An input is assembled from its declared fields, which must give just the real instances."""
-        for base in (base for cls in self.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
-            if any(each is not int and not isinstance(each, TypeVar) for each in get_args(base)):
-                return f"{self} inherits from a generic class, which is modelled only for integers"
         if self.is_mutable:
             for name in assigned_attributes(self.cls).keys() - self.fields.keys():
                 return f"{self} does not declare its attribute {name}; annotate it, as in `{name}: int`"
@@ -197,7 +195,7 @@ class Record(Type):
         return instance
 
     def __str__(self) -> str:
-        return self.cls.__name__
+        return self.cls.__name__ + (f"[{', '.join(map(str, self.arguments))}]" if self.arguments else "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -239,6 +237,17 @@ class Opaque(Type):
 
     def __str__(self) -> str:
         return str(getattr(self.annotation, "__name__", self.annotation))
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred(Opaque):
+    """A type that is read only when a value is checked against it, as the depths of a recursive alias are."""
+
+    read: Callable[[], Type] = lambda: Opaque(Any)
+
+    @cached_property
+    def known(self) -> Type:
+        return self.read()
 
 
 def options_in(described: Type) -> tuple[Type, ...]:

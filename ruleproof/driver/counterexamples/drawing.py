@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ def _own_text(show: Callable[..., object], *values: Any) -> str | None:
 
 
 def _has_own_str(value: object) -> bool:
-    return is_record(type(value)) and type(value).__str__ is not object.__str__
+    return is_record(type(value)) and inspect.unwrap(type(value).__str__) is not object.__str__
 
 
 def _game_of(value: Any, machines: Sequence[MachineClaim]) -> Game[Any] | None:

@@ -22,6 +22,7 @@ def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Result:
     if finding.arguments is None:
         if finding.verdict.strength > 0 and (inferred := inferred_types(claim)):
             finding = finding.noting(f"with the inferred types {', '.join(inferred)}")
+        finding = finding.noting(claim.unchecked_types if finding.verdict.strength > 0 else None)
         assumes = tuple(sorted(finding.assuming(of_function(claim)).assumes))
         return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)
     machines, reason = task.address.open_machines(), None

@@ -5,16 +5,17 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
+import itertools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 from typing import Any
 
-from ruleproof.declarations.contracts import contracts_of, invariants_of
+from ruleproof.declarations.contracts import checker_of, contracts_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
-from ruleproof.declarations.sources import Place, name_of, place_of, tree_of
+from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of, tree_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
 from ruleproof.language.machines import Machine
@@ -25,7 +26,9 @@ from ruleproof.project.claims.validation import check_conditions, check_names, s
 
 Claim = FunctionClaim | MachineClaim
 
-_OBSERVERS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit")}
+_OBSERVERS = {
+    f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "str", "format", "exit", "aexit")
+}
 """Special methods that have no claim of their own, because they take any object or make text."""
 
 
@@ -70,11 +73,44 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
             and (hasattr(value, THEOREM) or contracts_of(value))
         ):
             claims.setdefault(value, FunctionClaim(name, value))
+    for function in _unnamed_functions(module, claims.values()):
+        taken = {*vars(module), *(each.subject for each in claims.values())}
+        names = (name for name, value in vars(module).items() if value is function)
+        claims[function] = FunctionClaim(next(names, unused_name(subject_of(function), taken)), function)
     for claim in claims.values():
         check_conditions(claim.declaration)
         for split in claim.effort.split:
             claim.split_parameters(split)
     return list(claims.values())
+
+
+def _unnamed_functions(module: ModuleType, claims: Iterable[FunctionClaim]) -> list[Any]:
+    """The other functions that got contracts as the module loaded: in a table, say, or from a factory."""
+    claimed = {id(checker_of(each.function)) for each in claims}
+    targets = dict.fromkeys(
+        use.target for use in uses_in(module) if use.condition and _is_function(use.target)
+    )
+    return [
+        each
+        for each in targets
+        if "." not in each.__qualname__.rpartition("<locals>.")[2]
+        and not (id(each) in claimed or hasattr(each, FAULT) or is_stub(each))
+        and checker_of(each) is each
+    ]
+
+
+def is_stub(function: Any) -> bool:
+    """Whether the body is only `...`, as an overload's is."""
+    node = definition_of(inspect.unwrap(function))
+    return isinstance(node, Def) and ast.unparse(node.body[-1]) == "..."
+
+
+def subject_of(value: object) -> str:
+    return str(getattr(value, "__qualname__", type(value).__name__)).replace("<locals>.", "")
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    return next(each for n in itertools.count(1) if (each := name + f"#{n}" * (n > 1)) not in taken)
 
 
 def _is_function(value: Any) -> bool:
@@ -99,6 +135,8 @@ def _behind_decorators(value: Any, name: str) -> Any:
 def _is_public(cls: type, name: str, member: object) -> bool:
     if name == "__init__" or name[0] != "_":
         return True
+    if name == "__new__":  # It is the whole constructor of a class that has no other.
+        return cls.__init__ is object.__init__  # type: ignore[misc]
     return (
         not is_frozen(cls) and name not in _OBSERVERS and is_public_name(name) and inspect.isfunction(member)
     )
@@ -112,18 +150,17 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
             yield from method_claims(member, f"{prefix}.{name}")
         functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
         if isinstance(member, property):
-            functions = {"": member.fget, ".setter": member.fset}
+            functions = {"": member.fget, ".setter": member.fset, ".deleter": member.fdel}
         for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
             if not _is_function(function) or place_of(function).file.startswith("<"):
                 continue
-            is_static = isinstance(member, staticmethod)
+            takes_class = isinstance(member, classmethod) or name == "__new__"
+            is_static = isinstance(member, staticmethod) and not takes_class
             is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
             if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
                 owner = None if is_static else cls
-                yield FunctionClaim(
-                    f"{prefix}.{name}{suffix}", function, owner, isinstance(member, classmethod)
-                )
+                yield FunctionClaim(f"{prefix}.{name}{suffix}", function, owner, takes_class)
 
 
 def _assigned_at(module: ModuleType) -> dict[str, int]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from enum import Enum
+from functools import cached_property, partial
 from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import Unresolved, is_record, record_type
 from ruleproof.declarations.types.model import OneOf, Type
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
@@ -66,8 +67,24 @@ class FunctionClaim:
         if self.owner is None or self.receiver is None:
             return typed_parameters(self.declaration, {})
         is_input = not (self.is_constructor or self.is_class_method)
-        receiver = record_type(self.owner) if is_record(self.owner) else OneOf(tuple(self.owner))  # type: ignore[arg-type]
-        return typed_parameters(self.declaration, {self.receiver: receiver if is_input else None})
+        receiver = self._instances(self.owner) if is_input else None
+        return typed_parameters(self.declaration.for_class(self.owner), {self.receiver: receiver})
+
+    def _instances(self, cls: type) -> Type:
+        if is_record(cls):
+            return record_type(cls)
+        if issubclass(cls, Enum):
+            return OneOf(tuple(cls))
+        raise spec_error(
+            self.place, f"{cls.__name__} inherits from a library's class, so its values are not known"
+        )
+
+    @property
+    def unchecked_types(self) -> str | None:
+        """A test passes over these, and must say so. A proof refuses them."""
+        types = (*self.parameters.values(), self.declaration.result_type)
+        found = {str(part): None for each in types for part in each.walk() if isinstance(part, Unresolved)}
+        return f"the type {', '.join(found)} is not fully checked" if found else None
 
     @property
     def why_untyped(self) -> str | None:
@@ -121,7 +138,10 @@ class FunctionClaim:
         if self.is_constructor and self.owner is not None:
             given = {name: value for name, value in arguments.items() if name != self.receiver}
             return it.call(self.owner, *self.declaration.unbind(given))
-        return it.call(self.function, *self.declaration.unbind(self.with_class(arguments)))
+        call = partial(it.call, self.function, *self.declaration.unbind(self.with_class(arguments)))
+        if self.subject.endswith(".setter") and self.receiver in arguments:
+            return rules.assigning(it, arguments[str(self.receiver)], call)
+        return it.awaited(call)
 
     def check(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> None:
         """Make the call. A theorem must then be true, and the call must leave every object valid."""
@@ -143,7 +163,9 @@ class FunctionClaim:
     @property
     def leaves_objects_valid(self) -> bool:
         """A private method may leave its object between two valid states."""
-        name = self.subject.removesuffix(".setter").rpartition(".")[2]
+        name = self.subject.removesuffix(".setter").removesuffix(".deleter").rpartition(".")[2]
+        if name == "__new__" and self.owner is not None:
+            return self.owner.__init__ is object.__init__  # type: ignore[misc]
         is_public = self.declaration.is_public_method or is_public_name(name)
         return self.owner is None or is_public or self.is_class_method
 

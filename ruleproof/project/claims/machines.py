@@ -77,7 +77,7 @@ class OverState:
 
     def call(self, state: Any, arguments: Sequence[Any]) -> Any:
         args, kwargs = self.declaration.unbind(self.named(state, arguments))
-        return self.function(*args, **kwargs)
+        return MONITOR.awaited(lambda: self.function(*args, **kwargs))
 
     def bare_generator(self) -> Violation:
         return Violation(f"{self.name} gives a bare generator; wrap it in all(…) or any(…)")

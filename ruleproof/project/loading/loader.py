@@ -89,7 +89,7 @@ class Spec:
         if _Finder not in sys.meta_path:
             sys.meta_path.insert(0, _Finder)
         if checking is Checking.MONITOR:
-            contracts.take_over(self.package, instrumentation.watch_function, instrumentation.watch_class)
+            contracts.take_over(self.package, instrumentation.watch_function, instrumentation.watch_methods)
         elif checking is Checking.NONE:
             contracts.take_over(self.package, lambda function: function, lambda cls: cls)
 

@@ -1,18 +1,24 @@
-"""`is`, `==`, `<` and `hash` on built-in values and dataclasses. None of these runs a user's code."""
+"""`is`, `==`, `<` and `hash` on built-in values and dataclasses.
+
+The only code of a user's that these run is the invariants of the mutable objects that they compare.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import is_dataclass
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Term, boolean, integer
+from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Kind, Ordering, Unknown, form_of
 from ruleproof.symbolic.state.classes import (
     class_member,
@@ -22,13 +28,14 @@ from ruleproof.symbolic.state.classes import (
     own_method,
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.fingerprints import fingerprint
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import (
     KINDS,
     UNBOUND,
     Ref,
     Refusal,
+    Symbolic,
     Value,
     class_of,
     is_concrete,
@@ -113,9 +120,63 @@ def identical(ev: Evaluator, a: Value, b: Value) -> Term:
     raise Refusal(f"`is` on {class_of(a).__name__} values depends on the interpreter; use ==")
 
 
+def require_valid(ev: Evaluator, *operands: Value) -> None:
+    """A comparison is a public method, before which an object's invariants must hold, whoever calls it.
+
+    Which operand CPython asks, and where a search stops, is not modelled. Asking too many can only give a
+    failure that does not replay.
+    """
+    for each in operands:
+        is_checked = type(each) is Ref and (is_dataclass(each.cls) or invariants_of(each.cls))
+        if is_checked and id(each) not in ev.contracts.busy:
+            rules.check_record(ev.contracts, each)
+
+
+def _holds_objects(value: Value) -> bool:
+    return isinstance(value, Symbolic) and fingerprint(value) == CHANGEABLE
+
+
+def _is_among_objects(value: Value) -> bool:
+    return isinstance(value, Union) and not value.is_table and _holds_objects(value)
+
+
+def equal_where(ev: Evaluator, guard: Term, a: Value, b: Value) -> Term:
+    """Whether two items are present and equal. An item that is absent need not meet its invariants."""
+    if _holds_objects(a) or _holds_objects(b):
+        return ev.flow.and_then(guard, lambda: equal(ev, a, b))
+    return logic.both(guard, equal(ev, a, b))
+
+
+def differ_where(ev: Evaluator, guard: Term, a: Value, b: Value) -> Term:
+    """Whether two items are present and not equal."""
+    if _holds_objects(a) or _holds_objects(b):
+        return ev.flow.and_then(guard, lambda: logic.negate(equal(ev, a, b)))
+    return logic.both(guard, logic.negate(equal(ev, a, b)))
+
+
+def equal_unless_absent(ev: Evaluator, guard: Term, a: Value, b: Value, given: Term) -> Term:
+    """Whether `a` is absent or equal to `b`. The answer counts only where `given` holds."""
+    if _holds_objects(a) or _holds_objects(b):
+        return logic.negate(differ_where(ev, logic.both(given, guard), a, b))
+    return logic.either(logic.negate(guard), equal(ev, a, b))
+
+
+def ordering_where(ev: Evaluator, guard: Term, a: Value, b: Value, or_equal: bool = False) -> Ordering:
+    """As `ordering`, for two items. The answer counts only where they are present."""
+    if not (_holds_objects(a) or _holds_objects(b)):
+        return ordering(ev, a, b, or_equal)
+    found = [(FALSE, FALSE)]
+    ev.flow.branch(guard, lambda: found.append(ordering(ev, a, b, or_equal)))
+    return found[-1]
+
+
 def equal(ev: Evaluator, a: Value, b: Value) -> Term:
     if type(a) is int and type(b) is int:
         return boolean(a == b)
+    if _is_among_objects(a):
+        return ev.flow.test_each(a, lambda option: equal(ev, option, b))
+    if _is_among_objects(b) or (isinstance(b, Union) and _holds_objects(a)):
+        return ev.flow.test_each(b, lambda option: equal(ev, a, option))
     if isinstance(a, Union):
         if isinstance(b, Union) and all(map(is_plain_constant, (*a.options, *b.options))):
             return TRUE if a is b else _same_row(a, b, lambda option: option)
@@ -134,6 +195,8 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
         raise Refusal("an object is compared before all its fields are set")
     if is_plain_constant(a) and is_plain_constant(b):
         return boolean(a == b)
+    if a is not b:  # A collection takes an object to be equal to itself, without asking it.
+        require_valid(ev, a, b)
     if are_unrelated(left, right):
         return FALSE
     if is_record(left) and not issubclass(left, tuple) and compared_fields(left) is None:
@@ -169,7 +232,16 @@ def is_plain_constant(value: Value) -> bool:
 def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
     """Whether `a < b` (or `a <= b`), and whether asking raises TypeError."""
     if isinstance(chosen := a if isinstance(a, Union) else b, Union):
-        rows = [ordering(ev, *((o, b) if chosen is a else (a, o)), or_equal) for o in chosen.options]
+        is_guarded = _holds_objects(a) or _holds_objects(b)
+        rows = [
+            ordering_where(
+                ev,
+                logic.equal(chosen.tag, integer(at)) if is_guarded else TRUE,
+                *((option, b) if chosen is a else (a, option)),
+                or_equal,
+            )
+            for at, option in enumerate(chosen.options)
+        ]
         holds, raises = zip(*rows, strict=True)
         return logic.select(chosen.tag, holds), logic.select(chosen.tag, raises)
     left, right = class_of(a), class_of(b)
@@ -181,6 +253,7 @@ def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
         return (logic.at_most if or_equal else logic.less)(term_of(a), term_of(b)), FALSE
     if isinstance(a, str | int | float) and isinstance(b, str | int | float):
         return constant_ordering(a, b, or_equal)
+    require_valid(ev, a, b)
     if are_unrelated(left, right):
         return FALSE, TRUE
     x, y = form_of(ev, a), form_of(ev, b)

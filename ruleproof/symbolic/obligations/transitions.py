@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ruleproof import logic
@@ -161,11 +162,12 @@ class Transitions:
 
     def _call(self, subject: OverState, state: Value, arguments: Sequence[Value]) -> Value:
         args, kwargs = subject.declaration.unbind(subject.named(state, arguments))
+        call = partial(self._ev.call, subject.function, args, kwargs)
         if isinstance(subject, Operation):
-            return self._ev.call(subject.function, args, kwargs)
+            return self._ev.contracts.awaited(call)
         with self.assumptions.apart() as assumed:
             try:
-                return self._ev.call(subject.function, args, kwargs)
+                return self._ev.contracts.awaited(call)
             finally:
                 self._assumed_by.setdefault(subject, set()).update(assumed)
 

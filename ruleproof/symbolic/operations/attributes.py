@@ -13,6 +13,7 @@ from typing import Any
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
@@ -211,11 +212,21 @@ def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
     if is_frozen(cls):
         ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
     if type(member) is not property:
-        put_field(ev, target, name, value)
+        rules.assigning(ev.contracts, target, lambda: put_field(ev, target, name, value))
     elif member.fset is None:
         ev.flow.fail(AttributeError)
     else:
-        ev.call(member.fset, [target, value])
+        rules.assigning(ev.contracts, target, lambda: ev.call(member.fset, [target, value]))
+
+
+@per_option
+def delete(ev: Evaluator, target: Value, name: str) -> None:
+    member = class_member(cls := class_of(target), name)
+    if not isinstance(target, Ref) or type(member) is not property or own_method(cls, "__delattr__"):
+        raise Refusal("`del` of an attribute is modelled for a property; assign None instead")
+    if is_frozen(cls) or member.fdel is None:
+        ev.flow.fail(dataclasses.FrozenInstanceError if is_frozen(cls) else AttributeError)
+    ev.call(member.fdel, [target])
 
 
 def put_field(ev: Evaluator, target: Value, name: str, value: Value) -> None:

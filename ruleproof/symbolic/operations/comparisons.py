@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import is_dataclass
 from enum import EnumType, Flag
 from typing import Any
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, negate
-from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering
+from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering, require_valid
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import operators
-from ruleproof.symbolic.operations.invariants import keeping_invariants
 from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -96,9 +94,8 @@ def _unimplemented(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Val
 
 
 def _built_in(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
-    if any(isinstance(each, Ref) and is_dataclass(each.cls) for each in options_of(a)):
-        # A generated comparison is a public method, before which the invariants must hold.
-        keeping_invariants(ev, a, lambda: None, is_new=False)
+    if any(isinstance(each, Ref) for each in options_of(a)):  # Here an object is asked about itself too.
+        ev.flow.each(a, lambda option: require_valid(ev, option))
     if relation is ast.Eq and ev.equations is not None:
         is_reached = logic.all_of([ev.flow.path.term, *(negate(each.when) for each in ev.flow.checks)])
         ev.equations.append((is_reached, a, b))

@@ -38,7 +38,8 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
         return checked(ev, record_of(cls, _bind(ev, _signature(cls.__new__), args, kwargs)))
     ref = ev.heap.new(Struct(cls, {}))
     owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
-    rules.while_busy(ev.contracts, ref, partial(initialize, ev, owner, ref, *args, **kwargs))
+    run = partial(initialize, ev, owner, ref, *args, **kwargs)
+    rules.while_busy(ev.contracts, ref, rules.unsettling, ev.contracts, ref, run)
     return checked(ev, _frozen(ev, ref) if is_frozen(cls) else ref)
 
 

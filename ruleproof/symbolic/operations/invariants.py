@@ -34,7 +34,9 @@ def checked_call(
     stand_in: Callable[[Mapping[str, Value]], Value] | None = None,
 ) -> Value:
     """The rules need to know the class of `self`, so a method of a union is called on each option."""
-    if declaration.is_public_method and args and _may_be_mutable(args[0]):
+    receiver = args[0] if args else None
+    is_mixed = declaration.depends_on_receiver and isinstance(receiver, Union)
+    if is_mixed or (declaration.is_public_method and _may_be_mutable(receiver)):
         return ev.flow.each(
             args[0], lambda each: checked_call(ev, declaration, (each, *args[1:]), kwargs, stand_in)
         )

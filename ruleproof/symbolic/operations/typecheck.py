@@ -38,19 +38,15 @@ def require_type(ev: Evaluator, value: Value, expected: Type) -> None:
 def _unreadable_part(expected: Type) -> Type | None:
     if isinstance(expected, Unresolved):
         return expected
-    return next(
-        filter(None, map(_unreadable_part, () if isinstance(expected, Record) else expected.parts())), None
-    )
+    parts = expected.arguments if isinstance(expected, Record) else expected.parts()
+    return next(filter(None, map(_unreadable_part, parts)), None)
 
 
 def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if (part := _unreadable_part(expected)) is not None:
-        fix = (
-            "has bounds that cannot be checked"
-            if isinstance(part, Unchecked)
-            else "is not defined at run time"
-        )
-        raise Refusal(f"the type {part} {fix}; use a type that the module imports, with no type arguments")
+        if isinstance(part, Unchecked):
+            raise Refusal(f"the type {part} has bounds that cannot be checked; state them in a contract")
+        raise Refusal(f"the type {part} is not defined at run time; import it")
     if expected.is_refined:
         return _fits(ev, value, expected)
     if is_concrete(value):
@@ -108,6 +104,9 @@ class _Tests(Tests[TypeCheck]):
             else boolean(otherwise)
         )
 
+    def later(self, expected: Callable[[], Type]) -> TypeCheck:
+        return lambda ev, value: fits(ev, value, expected())
+
     def any_of(self, checks: Sequence[TypeCheck]) -> TypeCheck:
         return lambda ev, value: logic.any_of(check(ev, value) for check in checks)
 
@@ -163,6 +162,20 @@ class _Tests(Tests[TypeCheck]):
             if listed is None or len(listed) != len(set(listed)):
                 raise Refusal(f"a total map needs a key type whose values can be listed, not {keys}")
             return logic.all_of([keyed.has(ev, form, key) for key in listed])
+
+        return check
+
+    def field(self, name: str, expected: Type) -> TypeCheck:
+        inside: set[int] = set()  # A mutable record may hold itself.
+
+        def check(ev: Evaluator, value: Value) -> Term:
+            if id(value) in inside:
+                return TRUE
+            inside.add(id(value))
+            try:
+                return fits(ev, ev.contracts.field(value, name, UNBOUND), expected)
+            finally:
+                inside.discard(id(value))
 
         return check
 

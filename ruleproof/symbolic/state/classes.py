@@ -11,7 +11,6 @@ from typing import Any
 import icontract
 
 from ruleproof.caching import cache
-from ruleproof.declarations.contracts import checks_on_assignment
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.symbolic.state.values import ABSENT, Refusal
@@ -78,8 +77,6 @@ def why_not_modelled(cls: type) -> str | None:
             return f"{cls.__name__} defines {hook}, which is not modelled"
     if type(cls) not in (type, abc.ABCMeta, icontract.DBCMeta) and not is_library(type(cls).__module__):
         return f"{cls.__name__} has a metaclass, which is not modelled"
-    if checks_on_assignment(cls):
-        return f"{cls.__name__} checks its invariant on every assignment, which is not modelled"
     return None
 
 

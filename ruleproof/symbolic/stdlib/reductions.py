@@ -10,7 +10,7 @@ from typing import cast
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, TRUE, Term, integer, negate
-from ruleproof.symbolic.datamodel.equality import equal, ordering
+from ruleproof.symbolic.datamodel.equality import equal_where, ordering, ordering_where
 from ruleproof.symbolic.operations import rolling
 from ruleproof.symbolic.operations.iteration import any_order, collect, iterate
 from ruleproof.symbolic.operations.models import models
@@ -141,15 +141,14 @@ def _parts(ev: Evaluator, row: Value) -> tuple[Value, ...]:
 
 def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:
     return logic.any_of(
-        logic.all_of([guard, other_guard, is_tie])
+        equal_where(ev, logic.both(guard, other_guard), key, other_key)
         for at, (guard, key) in enumerate(rows)
         for other_guard, other_key in rows[:at]
-        if (is_tie := equal(ev, key, other_key)) is not FALSE
     )
 
 
 def _precedes(ev: Evaluator, a: Value, b: Value, both_present: Term) -> Term:
-    smaller, raises = ordering(ev, a, b, False)
+    smaller, raises = ordering_where(ev, both_present, a, b)
     if ev.flow.handler is None:
         ev.flow.fail_if(logic.both(both_present, raises), TypeError)
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
 from ruleproof.symbolic.datamodel.cases import for_each_value, per_option
-from ruleproof.symbolic.datamodel.equality import equal
+from ruleproof.symbolic.datamodel.equality import equal_where
 from ruleproof.symbolic.datamodel.indexes import Slice, as_index, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import collect, iterate
@@ -54,7 +54,7 @@ method("clear", list)(lambda ev, items, /: _store(ev, items, Seq.fixed(list, ())
 @method("count", tuple, list)
 def _count(ev: Evaluator, items: Value, wanted: Value, /) -> Value:
     pairs = Seq.of(ev, items).pairs
-    return lowered(logic.add(*(logic.both(guard, equal(ev, item, wanted)) for guard, item in pairs)))
+    return lowered(logic.add(*(equal_where(ev, guard, item, wanted) for guard, item in pairs)))
 
 
 def _store(ev: Evaluator, items: Value, content: Seq) -> None:
@@ -167,7 +167,7 @@ def _pop(ev: Evaluator, items: Value, index: Value = -1, /) -> Value:
 def _remove(ev: Evaluator, items: Value, unwanted: Value, /) -> None:
     kept, found = [], FALSE
     for guard, item in _held(ev, items).pairs:
-        hit = logic.both(guard, equal(ev, item, unwanted))
+        hit = equal_where(ev, guard, item, unwanted)
         kept.append((logic.both(guard, logic.either(found, logic.negate(hit))), item))
         found = logic.either(found, hit)
     ev.flow.fail_if(logic.negate(found), ValueError)

@@ -92,5 +92,7 @@ def delete(ev: Evaluator, scope: Scope, target: ast.expr) -> None:
             variables.write(ev, scope, name, UNBOUND)
         case ast.Subscript(container, index):
             subscripts.delete_item(ev, ev.value(scope, container), ev.value(scope, index))
+        case ast.Attribute(owner, name):
+            attributes.delete(ev, ev.value(scope, owner), name)
         case _:
-            raise Refusal("`del` is modelled for one name or one item")
+            raise Refusal("`del` is modelled for one name, item or property")

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import is_invariant_wrapper
-from ruleproof.declarations.functions import checking_layer
+from ruleproof.declarations.functions import INITIALIZERS, checking_layer, declaration_of, is_async
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import is_library
 from ruleproof.runtime.instrumentation import is_invariant_watcher
@@ -25,6 +25,7 @@ from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
 from ruleproof.symbolic.syntax import closures
+from ruleproof.symbolic.values.coroutines import Coroutine, awaited
 from ruleproof.symbolic.values.functions import Function
 
 _INTERPRETED = (
@@ -45,6 +46,8 @@ def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[
     if (made := function if isinstance(function, Function) else model_of(function)) is not None:
         return made.call(ev, args, kwargs)
     if isinstance(function, FunctionType):
+        if is_async(function):
+            return _coroutine(ev, function, args, kwargs)
         return ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs))
     if isinstance(function, type):
         return construct(ev, function, args, kwargs)
@@ -53,6 +56,12 @@ def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[
     if not callable(function):
         ev.flow.fail(TypeError)
     return _call_wrapped(ev, function, args, kwargs)
+
+
+def _coroutine(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """The arguments are bound at once, and all the rest waits for the `await`."""
+    ev.contracts.bind(declaration_of(function), args, kwargs)
+    return Coroutine(lambda: ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs)))
 
 
 def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
@@ -97,8 +106,8 @@ def _not_modelled(function: Any) -> Refusal:
 
 def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     if is_invariant_watcher(function) or is_invariant_wrapper(function):
-        inner, is_new = function.__wrapped__, function.__name__ == "__init__"
-        return keeping_invariants(ev, args[0], lambda: call(ev, inner, args, kwargs), is_new=is_new)
+        inner, is_new = function.__wrapped__, function.__name__ in INITIALIZERS
+        return keeping_invariants(ev, args[0], lambda: completed(ev, inner, args, kwargs), is_new=is_new)
     declaration, measured = checking_layer(function), None
     if declaration and declaration.measure is not None and not ev.contracts.is_suspended(declaration):
         measured = Measured(ev, declaration, kwargs)
@@ -120,7 +129,13 @@ def run_body(ev: Evaluator, body: Value, args: Sequence[Value], kwargs: Mapping[
     """Run what lies under a function's contracts, which may be another decorator."""
     if isinstance(body, FunctionType) and checking_layer(body) is None and not is_invariant_wrapper(body):
         return _interpret(ev, body, args, kwargs)
-    return call(ev, body, args, kwargs)
+    return completed(ev, body, args, kwargs)
+
+
+def completed(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """A wrapper around an `async def` is one too, and awaits it."""
+    run = partial(call, ev, function, args, kwargs)
+    return awaited(ev, run) if is_async(function) else run()
 
 
 def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
@@ -128,6 +143,6 @@ def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapp
     is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(SPEC_PREFIX)
     if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
         raise _not_modelled(function)
-    if inspect.iscoroutinefunction(function):
-        raise Refusal("`async def` is not modelled")
+    if inspect.isasyncgenfunction(function):
+        raise Refusal("an asynchronous generator is not modelled; return a tuple")
     return closures.run(ev, closures.closure_of(function), args, kwargs)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.functions import parameter_type
-from ruleproof.declarations.sources import Definition, definition_of, has_changed
+from ruleproof.declarations.sources import Def, Definition, definition_of, has_changed
 from ruleproof.declarations.types.annotations import is_library, read_type
 from ruleproof.declarations.types.model import Type
 from ruleproof.project.constancy import changeable_depth
@@ -68,7 +68,7 @@ def make_closure(ev: Evaluator, scope: Scope, node: Definition) -> Closure:
     return Closure(node, scope.namespace, scope.capture(), defaults, types)
 
 
-def _types(ev: Evaluator, scope: Scope, node: ast.FunctionDef) -> dict[str, Type]:
+def _types(ev: Evaluator, scope: Scope, node: Def) -> dict[str, Type]:
     spec = node.args
     kinds = {spec.vararg: inspect.Parameter.VAR_POSITIONAL, spec.kwarg: inspect.Parameter.VAR_KEYWORD}
     types = {}

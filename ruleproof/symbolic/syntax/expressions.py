@@ -21,6 +21,7 @@ from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.closures import make_closure
 from ruleproof.symbolic.syntax.comprehensions import comprehension
 from ruleproof.symbolic.values import keyed, sequences
+from ruleproof.symbolic.values.coroutines import awaited
 from ruleproof.symbolic.values.keyed import Entry, Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.text import formatted, joined_text
@@ -80,6 +81,8 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
             return formatted(
                 ev, value, chr(max(conversion, 0)), "" if layout is None else ev.value(scope, layout)
             )
+        case ast.Await(source):
+            return awaited(ev, lambda: ev.value(scope, source))
         case ast.Yield(item) if scope.emit is not None:
             scope.emit(None if item is None else ev.value(scope, item))
             return None

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from ruleproof.caching import cache
+from ruleproof.declarations.sources import Definition
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -18,7 +19,7 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
         yield (current := pending.pop())
         if isinstance(current, ast.comprehension):
             pending += [current.iter, *current.ifs]
-        elif not isinstance(current, ast.FunctionDef | ast.Lambda | ast.ClassDef):
+        elif not isinstance(current, Definition | ast.ClassDef):
             pending.extend(ast.iter_child_nodes(current))
 
 
@@ -27,7 +28,7 @@ def local_names(node: ast.AST) -> frozenset[str]:
     if isinstance(node, _COMPREHENSIONS):
         targets = [part for each in node.generators for part in ast.walk(each.target)]
         return frozenset(part.id for part in targets if isinstance(part, ast.Name))
-    assert isinstance(node, ast.FunctionDef | ast.Lambda)
+    assert isinstance(node, Definition)
     spec = node.args
     names = {
         each.arg
@@ -38,6 +39,8 @@ def local_names(node: ast.AST) -> frozenset[str]:
     for part in own_nodes(node):
         match part:
             case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.AsyncFunctionDef(name):
                 names.add(name)
             case ast.ExceptHandler(_, str(name)) | ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)):
                 names.add(name)

@@ -21,7 +21,7 @@ from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.runtime.enumeration import Values, listed_values
 from ruleproof.runtime.truncation import truncated
 from ruleproof.symbolic.datamodel.cases import as_table, cases_of
-from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, require_hashable
+from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, allocate
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flattening, Purpose, Shape, TooDeep
 from ruleproof.symbolic.state.classes import has_plain_equality
@@ -169,7 +169,9 @@ class Keyed(Kind):
         for guard, key, value in a.entries:
             present, other = look_up(ev, b, key, wants_value=a.is_mapping)
             if a.is_mapping and other is not ABSENT:
-                present = logic.both(present, equal(ev, value, other))
+                present = logic.both(
+                    present, equal_unless_absent(ev, TRUE, value, other, logic.both(guard, present))
+                )
             included.append(logic.either(negate(guard), present))
         return logic.both(logic.all_of(included), is_subset(ev, b, a))
 

@@ -13,7 +13,7 @@ from ruleproof.logic import TRUE, Term
 from ruleproof.runtime import enumeration, rules
 from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.datamodel.cases import combinations
-from ruleproof.symbolic.datamodel.equality import equal, is_unhashable
+from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, require_valid
 from ruleproof.symbolic.datamodel.kind import Kind, Ordering, form_of
 from ruleproof.symbolic.datamodel.shapes import (
     Allocator,
@@ -109,9 +109,10 @@ class Struct(Kind):
     @staticmethod
     def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
         rows = _compared(a, b, "__eq__")
-        return rows and logic.all_of(
-            equal(ev, x, y) for x, y in zip(*(row.items for row in rows), strict=True)
-        )
+        if rows is None:
+            return None
+        require_valid(ev, *rows[0].items)  # From Python 3.13, a field is asked even if it is on both sides.
+        return logic.all_of(equal(ev, x, y) for x, y in zip(*(row.items for row in rows), strict=True))
 
     @staticmethod
     def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> Ordering | None:

@@ -13,7 +13,13 @@ from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
 from ruleproof.symbolic.datamodel.cases import combinations
-from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, ordering
+from ruleproof.symbolic.datamodel.equality import (
+    differ_where,
+    equal_unless_absent,
+    equal_where,
+    is_unhashable,
+    ordering_where,
+)
 from ruleproof.symbolic.datamodel.indexes import Slice, is_in_range, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Unknown, allocate, form_of
 from ruleproof.symbolic.datamodel.shapes import (
@@ -220,7 +226,9 @@ class Seq(Kind):
         if a.guards != b.guards:
             a, b = a.compact(), b.compact()
         rows = zip(a.guards, a.items, b.items, strict=False)
-        return logic.all_of([same_length, *(logic.either(negate(g), equal(ev, x, y)) for g, x, y in rows)])
+        return logic.all_of(
+            [same_length, *(equal_unless_absent(ev, g, x, y, same_length) for g, x, y in rows)]
+        )
 
     @staticmethod
     def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> Ordering | None:
@@ -231,9 +239,9 @@ class Seq(Kind):
         a, b = a.compact(), b.compact()
         result, raises = (logic.at_most if or_equal else logic.less)(a.size, b.size), FALSE
         for in_a, in_b, x, y in reversed(list(zip(a.guards, b.guards, a.items, b.items, strict=False))):
-            differs = logic.all_of([in_a, in_b, negate(equal(ev, x, y))])
+            differs = differ_where(ev, logic.both(in_a, in_b), x, y)
             if differs is not FALSE:
-                smaller, fails = ordering(ev, x, y, False)
+                smaller, fails = ordering_where(ev, differs, x, y)
                 result, raises = logic.ite(differs, smaller, result), logic.ite(differs, fails, raises)
         return result, raises
 
@@ -269,7 +277,7 @@ class Seq(Kind):
         return self.size
 
     def contains(self, ev: Evaluator, item: Value) -> Term:
-        return logic.any_of(logic.both(guard, equal(ev, item, each)) for guard, each in self.pairs)
+        return logic.any_of(equal_where(ev, guard, item, each) for guard, each in self.pairs)
 
     def get_item(self, ev: Evaluator, index: Value) -> Value:
         items = in_order(ev, self)

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, cast
 
 from ruleproof import logic
+from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.types.model import Text, Type
 from ruleproof.logic import FALSE, Domain, Term, integer
 from ruleproof.symbolic.datamodel.cases import cases_of
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
+from ruleproof.symbolic.datamodel.equality import require_valid
 from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown
 from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import options_of, pick
 from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, is_number, lifted, term_of
 
@@ -128,13 +131,23 @@ def _format(value: object, conversion: str, layout: str) -> str:
     return format(_CONVERSIONS[conversion](value) if conversion in _CONVERSIONS else value, layout)
 
 
+def _require_plain_text(value: Value) -> None:
+    if any(own_method(class_of(value), name) for name in ("__str__", "__repr__", "__format__")):
+        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
+
+
 def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
     """As `f"{value!conversion:layout}"`. Text with many possible values can only be passed on."""
     if tables_of(ev, [value, layout]) is not None:
         return run_concretely(ev, _format, [value, conversion, layout])
-    classes = map(class_of, options_of(value))
-    if any(own_method(cls, name) for cls in classes for name in ("__str__", "__repr__", "__format__")):
-        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
+    for each in options_of(value):
+        _require_plain_text(each)
+    if fingerprint(value) == CHANGEABLE:
+        ev.contracts.for_each_record(value, _require_plain_text)
+        if conversion not in ("r", "a"):  # Unlike `__repr__`, `__str__` is a public method.
+            ev.flow.each(
+                value, lambda each: require_valid(ev, each) if invariants_of(class_of(each)) else None
+            )
     if layout != "":
         if not (is_number(value) and isinstance(layout, str) and layout[-1] in "0123456789dxb,"):
             raise Refusal("this format is not modelled; leave it out")
