@@ -188,8 +188,8 @@ def _innermost_around(code: CodeType, candidates: list[Definition]) -> list[Defi
 
 def _mangle_private_names(node: ast.AST, owner: str | None) -> None:
     """Rename `self.__x` as the compiler does inside a class."""
-    if isinstance(node, ast.Attribute | ast.Name) and owner:
-        field = "attr" if isinstance(node, ast.Attribute) else "id"
+    if isinstance(node, ast.Attribute | ast.Name | ast.arg) and owner:
+        field = "attr" if isinstance(node, ast.Attribute) else "id" if isinstance(node, ast.Name) else "arg"
         name = getattr(node, field)
         if name.startswith("__") and not name.endswith("__"):
             setattr(node, field, f"_{owner.lstrip('_')}{name}")

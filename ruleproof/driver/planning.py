@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from ruleproof.declarations.sources import modules_in
 from ruleproof.driver.tasks import (
     Address,
     Answer,
@@ -23,6 +25,7 @@ from ruleproof.project.claims.completeness import missing_contracts
 from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.constancy.program import program_around
 from ruleproof.project.loading.constants import plain, require_declared
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.settings import Settings, settings_for
@@ -143,6 +146,15 @@ class _Planner:
         self.machines = {name: each for name, each in self.claims.items() if isinstance(each, MachineClaim)}
         self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
 
+    @cached_property
+    def peers(self) -> tuple[str, ...]:
+        loaded = modules_in(self.spec.package)
+        if len(loaded) < 2 or any(map(is_vdm, self.target.modules)):
+            return ()
+        changing = program_around(vars(self.spec.module(self.target.modules[0]))).modules_that_change_others
+        names = (each["__name__"].partition(".") for each in changing)
+        return tuple(name for package, _, name in names if package == self.spec.package)
+
     def _is_wanted(self, name: Name) -> bool:
         return self.target.name in (None, name.name) or name.name.startswith(
             (f"{self.target.name}.", f"{self.target.name}#")
@@ -190,7 +202,9 @@ class _Planner:
         for size in sizes or [{}]:
             assert isinstance(size, Mapping)
             own = {key: plain(value) for key, value in size.items()}
-            address = Address(self.target.root, name, own | self.constants, machines=machines)
+            address = Address(
+                self.target.root, name, own | self.constants, machines=machines, peers=self.peers
+            )
             try:
                 constants = address.spec.constants(name.module)
             except RuleproofError:

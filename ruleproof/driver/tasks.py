@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -70,6 +71,8 @@ class Address:
     fault: Name | None = None
     machines: tuple[Name, ...] = ()
     """The machines whose state, or part of it, is a parameter. They draw it, and tell if it is reachable."""
+    peers: tuple[str, ...] = ()
+    """The modules that may change the state of others. A proof must see them, imported by its own or not."""
 
     @property
     def spec(self) -> Spec:
@@ -81,6 +84,9 @@ class Address:
 
     def open(self) -> Claim:
         spec = self.spec
+        for name in self.peers:
+            with contextlib.suppress(RuleproofError):  # It is no part of the project at these constants.
+                spec.module(name)
         if self.fault is not None:
             fault = _named(faults_of(spec.module(self.fault.module)), self.fault)
             fault.replaces.fault = fault.body

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import hashlib
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum
@@ -25,12 +24,14 @@ from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
 from ruleproof.project import references as graph
-from ruleproof.project.constancy import changed_names, is_constant
+from ruleproof.project.constancy.accesses import Access
+from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_users_namespace
+from ruleproof.project.constancy.program import of_contents, program_around
 from ruleproof.project.mentions import in_definition, words_in
 from ruleproof.project.references import Link, Reference
 
 _PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range)
-_SCOPES = {Link.GLOBAL: "global", Link.MENTION: "global", Link.LOCAL: "local", Link.MEMBER: "class"}
+_READ_FROM_OUTSIDE = (Link.GLOBAL, Link.MENTION, Link.LOCAL, Link.MEMBER)
 
 
 class NotDigestible(Exception):
@@ -109,9 +110,13 @@ class Dependencies:
         if link is Link.UNKNOWN:
             raise NotDigestible
         # Any module of the project can change whether the evaluator may take a value for a constant.
-        is_code = link not in _SCOPES or callable(value) or (link is Link.MEMBER and name.startswith("__"))
-        is_fixed = is_code or self._data(value) or is_constant(_file_of(owner), name, value, _SCOPES[link])
-        yield f"{link.name} {name!r} {bool(is_fixed)} ", value
+        change = None
+        if link in _READ_FROM_OUTSIDE and (home := _namespace_of(owner)) and is_users_namespace(home):
+            is_captured = link is Link.LOCAL and name in owner.__code__.co_freevars
+            change = (is_captured and program_around(home).of_captured(owner, name)) or of_contents(
+                home, value
+            )
+        yield f"{link.name} {name!r} {change} ", value
         if isinstance(value, str) and link in (Link.GLOBAL, Link.MENTION, Link.TYPE):
             yield from (("meant ", each) for each in self._resolve_quoted(value))
 
@@ -174,11 +179,10 @@ def _stable_name(value: Any) -> str:
     return stable_module_name(f"{getattr(value, '__module__', '')}.{getattr(value, '__qualname__', '')}")
 
 
-def _file_of(owner: Any) -> str:
+def _namespace_of(owner: Any) -> Namespace | None:
     if isinstance(owner, FunctionType):
-        return owner.__code__.co_filename
-    module = owner if isinstance(owner, ModuleType) else sys.modules.get(owner.__module__)
-    return getattr(module, "__dict__", {}).get("__file__") or ""
+        return owner.__globals__
+    return vars(owner) if isinstance(owner, ModuleType) else home_of(Owner(Role.CLASS, owner))
 
 
 def _label(value: Any) -> Digest:
@@ -195,6 +199,9 @@ def _label(value: Any) -> Digest:
     if isinstance(value, type) and graph.is_users_class(value):
         inferred = inferred_fields(record_type(value)) if is_record(value) else {}
         label += repr((sorted(inferred), check_events(value)))
+        if (home := _namespace_of(value)) and is_users_namespace(home):
+            written = program_around(home).attributes.writes_to_class(value)
+            return Digest(label + _described(written), repr([each.place for each in written]))
     return Digest(label, "")
 
 
@@ -205,8 +212,13 @@ def _function_label(function: FunctionType) -> Digest:
     if (definition := definition_of(function)) is None:
         return Digest(_stable_name(function), "")
     words, text = in_definition(definition).words, _digest_of_text(definition)
-    changed = [sorted(words & each) for each in changed_names(code.co_filename)]
-    return Digest(f"{_stable_name(function)} {text.meaning} {changed}", code.co_filename + text.layout)
+    written = program_around(function.__globals__).attributes.writes_to_any_owner(words)
+    layout = code.co_filename + text.layout + repr([each.place for each in written])
+    return Digest(f"{_stable_name(function)} {text.meaning} {_described(written)}", layout)
+
+
+def _described(writes: list[Access]) -> str:
+    return repr(sorted({each.description for each in writes}))
 
 
 @cache

@@ -42,7 +42,7 @@ _DERIVED = {
 }
 """The attributes that Python fills in by itself, and that add nothing to a class's meaning."""
 
-_OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
+OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
 _DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 _WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "fset", "fdel", "func", "args", "keywords")
 _PARTS_OF_A_TYPE = ("__bound__", "__constraints__", "__supertype__", "__forward_arg__", "__value__")
@@ -140,7 +140,7 @@ def looked_up(namespace: Mapping[str, Any], code: Mentions, text: Mentions) -> I
 
     Of another module of the user's only the attributes that are mentioned count, unless it is passed on.
     """
-    words = sorted(text.words - _OF_A_MODULE)
+    words = sorted(text.words - OF_A_MODULE)
     spaces = [(namespace, code.names), (namespace.get(FOR_ANNOTATIONS, {}), set())]
     for space, used in spaces:
         if words and "__getattr__" in space:

@@ -26,8 +26,8 @@ from ruleproof.symbolic.state.classes import (
     require_modelled,
     why_not_modelled,
 )
+from ruleproof.symbolic.state.constants import read_member, read_of_module
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.scopes import require_constant
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import (
     ABSENT,
@@ -81,11 +81,16 @@ def exists(ev: Evaluator, value: Value, name: str) -> bool:
         or own_method(class_of(value), "__getattr__")
     ):
         raise Refusal(f"whether {name} exists is not modelled here")
-    if field is UNBOUND and ev.heap.is_input(value):
-        require_constant(ev.flow.file, name, None, "instance")
+    if field is UNBOUND:
+        read_member(ev.assumptions, class_of(value), name, ABSENT, may_be_hidden=_may_have_more(ev, value))
     if isinstance(value, Enum):
         return name in vars(value) or member is not ABSENT
     return field is not UNBOUND or not (member is ABSENT or isinstance(member, MemberDescriptorType))
+
+
+def _may_have_more(ev: Evaluator, value: Value) -> bool:
+    """Whether an object is older than this call, so that other code may have given it more attributes."""
+    return not isinstance(value, type) and (not isinstance(value, Ref) or ev.heap.is_input(value))
 
 
 def get(ev: Evaluator, value: Value, name: str) -> Value:
@@ -94,10 +99,9 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, Super):
         return _of_super(ev, value, name)
     if isinstance(value, ModuleType):
-        found = getattr(value, name, UNBOUND)
-        if not is_library(value.__name__):
-            require_constant(getattr(value, "__file__", None) or ev.flow.file, name, found, "global")
-        return assigned(ev, found, AttributeError)
+        return assigned(
+            ev, read_of_module(ev.assumptions, value, name, getattr(value, name, UNBOUND)), AttributeError
+        )
     if isinstance(value, type):
         return _of_class(ev, value, name)
     cls = class_of(value)
@@ -145,20 +149,15 @@ def _of_class(ev: Evaluator, cls: type, name: str) -> Value:
         return built_in_attribute(ev, cls, tuple, name)
     if isinstance(member, classmethod | staticmethod):
         return _bound_member(ev, member, cls, cls, name)
-    found = getattr(cls, name, UNBOUND)
-    if not is_library(cls.__module__) and not isinstance(found, Enum):
-        require_constant(ev.flow.file, name, found, "class")
-    return assigned(ev, found, AttributeError)
+    return assigned(ev, read_member(ev.assumptions, cls, name, getattr(cls, name, UNBOUND)), AttributeError)
 
 
 def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
     member = class_member(cls, name)
     if isinstance(value, Enum):
-        if name in ("name", "value") and not _is_own(member):
+        if name in vars(value) or (name in ("name", "value") and not _is_own(member)):
+            read_member(ev.assumptions, cls, value.name, value)
             return as_value(getattr(value, name))
-        if name in vars(value):
-            require_constant(ev.flow.file, name, vars(value)[name], "class")
-            return as_value(vars(value)[name])
         return _bound_member(ev, member, value, cls, name)
     if cls is not SimpleNamespace:
         require_modelled(cls)
@@ -185,6 +184,8 @@ def _is_own(member: Any) -> bool:
 
 
 def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: str) -> Value:
+    is_open = _may_have_more(ev, receiver) and type(member) is not property
+    read_member(ev.assumptions, cls, name, member, may_be_hidden=is_open)
     if member is ABSENT or isinstance(member, MemberDescriptorType):
         if issubclass(cls, BaseException):
             raise Refusal(f"an exception's {name} is not modelled")
@@ -201,7 +202,6 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
         return ev.call(functools.cache(member.func), [receiver])
     if hasattr(type(member), "__get__"):
         raise Refusal(f"{cls.__name__}.{name} is a kind of attribute that is not modelled")
-    require_constant(ev.flow.file, name, member, "instance" if ev.heap.is_input(receiver) else "class")
     return as_value(member)
 
 
@@ -209,6 +209,8 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
 def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
     cls = class_of(target)
     member = class_member(cls, name)
+    if type(member) is property:
+        read_member(ev.assumptions, cls, name, member)
     if is_frozen(cls):
         ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
     if type(member) is not property:

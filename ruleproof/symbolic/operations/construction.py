@@ -13,10 +13,12 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.state.classes import class_member, is_generated, own_method, require_modelled
+from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import first_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Value
@@ -35,8 +37,9 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
     if inspect.isabstract(cls):
         ev.flow.fail(TypeError)
     if is_named_tuple(cls):
-        return checked(ev, record_of(cls, _bind(ev, _signature(cls.__new__), args, kwargs)))
+        return checked(ev, record_of(cls, _bind(ev, cls, _signature(cls.__new__), args, kwargs)))
     ref = ev.heap.new(Struct(cls, {}))
+    require_member(cls, "__init__")
     owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
     run = partial(initialize, ev, owner, ref, *args, **kwargs)
     rules.while_busy(ev.contracts, ref, rules.unsettling, ev.contracts, ref, run)
@@ -63,12 +66,15 @@ def _signature(method: Any) -> inspect.Signature:
 
 
 def _bind(
-    ev: Evaluator, signature: inspect.Signature, args: Sequence[Value], kwargs: Mapping[str, Value]
+    ev: Evaluator, cls: type, signature: inspect.Signature, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> dict[str, Value]:
     try:
         bound = signature.bind(*args, **kwargs)
     except TypeError:
         ev.flow.fail(TypeError)
+    for name, parameter in signature.parameters.items():
+        if name not in bound.arguments:
+            read_default(ev.assumptions, home_of(Owner(Role.CLASS, cls)), name, parameter.default)
     bound.apply_defaults()
     return dict(bound.arguments)
 
@@ -81,7 +87,7 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
     elif issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
     elif dataclasses.is_dataclass(owner) and is_generated(method):
-        _fill_fields(ev, owner, ref, _bind(ev, _signature(method), args, kwargs))
+        _fill_fields(ev, owner, ref, _bind(ev, owner, _signature(method), args, kwargs))
     elif inspect.unwrap(method) is not object.__init__:
         raise Refusal(f"the constructor of {owner.__name__} is not modelled")
     elif args or kwargs:
@@ -96,7 +102,9 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
         value: Any = given.pop(field.name, field.default)
         is_left_out = value is dataclasses.MISSING or type(value).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
         if not is_left_out:
-            fields[field.name] = value
+            fields[field.name] = (
+                value if field.init else read_member(ev.assumptions, owner, field.name, value)
+            )
         elif field.default_factory is not dataclasses.MISSING:
             fields[field.name] = ev.call(field.default_factory)
     ev.heap.write(ref, Struct(ref.cls, fields))
@@ -117,6 +125,8 @@ def _member(ev: Evaluator, cls: type[Enum], args: Sequence[Value], kwargs: Mappi
         raise Refusal(f"{cls.__name__}(…) is modelled for one value, without _missing_")
     if issubclass(cls, Flag):
         return run_concretely(ev, cls, args)
+    for each in cls:
+        read_member(ev.assumptions, cls, each.name, each)
     hits = [(logic.either(equal(ev, args[0], each.value), equal(ev, args[0], each)), each) for each in cls]
     ev.flow.fail_if(logic.negate(logic.any_of(hit for hit, _ in hits)), ValueError)
     return first_of(hits)

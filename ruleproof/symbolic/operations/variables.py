@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import builtins
 from functools import partial
 
 from ruleproof import logic
 from ruleproof.logic import Term, integer
+from ruleproof.symbolic.state.constants import read_captured, read_global
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.scopes import Namespace, Scope
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNORDERED, UNREADABLE, Refusal, Value
 
@@ -15,13 +17,29 @@ from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNORDERED, UNREADAB
 def read(ev: Evaluator, scope: Scope, name: str) -> Value:
     ref = scope.ref(name)
     if ref is None:
-        value = scope.namespace.look_up(name)
+        value = _outside(ev, scope.namespace, name)
         if type(value).__hash__ is None:
             ev.summaries.depend_on(type(value))
         return assigned(ev, value, NameError)
     return assigned(
         ev, ev.heap.load(ref), UnboundLocalError if name in scope.names or not scope.is_call else NameError
     )
+
+
+def _outside(ev: Evaluator, namespace: Namespace, name: str) -> Value:
+    if name not in namespace.cells:
+        found = namespace.globals.get(name, UNBOUND)
+        return read_global(
+            ev.assumptions,
+            namespace.globals,
+            name,
+            getattr(builtins, name, UNBOUND) if found is UNBOUND else found,
+        )
+    try:
+        found = namespace.cells[name].cell_contents
+    except ValueError:
+        found = UNBOUND
+    return read_captured(ev.assumptions, namespace.function, name, found)
 
 
 def assigned(ev: Evaluator, value: Value, error: type[Exception]) -> Value:

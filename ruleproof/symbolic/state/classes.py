@@ -13,6 +13,7 @@ import icontract
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen
+from ruleproof.symbolic.state.constants import require_member
 from ruleproof.symbolic.state.values import ABSENT, Refusal
 
 
@@ -31,6 +32,7 @@ def is_generated(method: Any) -> bool:
 @cache
 def own_method(cls: type, name: str) -> Any:
     """The method if a user wrote it, else None."""
+    require_member(cls, name)
     member = class_member(cls, name)
     if member is ABSENT or member is None or isinstance(member, property) or is_generated(member):
         return None

@@ -3,48 +3,24 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import math
 from collections.abc import Callable
 from typing import Any
 
-from ruleproof.project.constancy import changeable_depth, is_constant
 from ruleproof.symbolic.state.heap import Heap
-from ruleproof.symbolic.state.values import ABSENT, UNBOUND, Ref, Refusal, Value, serials
-
-_verdicts: dict[tuple[str, str, int, str], tuple[object, bool]] = {}
-
-
-def require_constant(file: str, name: str, value: object, scope: str) -> None:
-    """Refuse to read what lives outside a call, unless it never changes."""
-    key = file, name, id(value), scope
-    if key not in _verdicts:
-        _verdicts[key] = value, is_constant(file, name, value, scope)
-    if not _verdicts[key][1]:
-        fix = "make it a tuple, frozenset or Map" if changeable_depth(value) else "pass it in"
-        raise Refusal(f"{name} is shared between calls and may change; {fix}, or keep it in the state")
+from ruleproof.symbolic.state.values import ABSENT, Ref, Value, serials
 
 
 class Namespace:
     """What a real function sees beyond its own variables: its globals and its closure."""
 
     def __init__(self, function: Any, is_prelude: bool) -> None:
+        self.function = function
         self.globals: dict[str, Any] = function.__globals__
         self.file: str = function.__code__.co_filename
         self.cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         self.is_prelude = is_prelude
         """Whether it is the toolkit's own code, whose lines mean nothing to a user."""
-
-    def look_up(self, name: str) -> Value:
-        if name in self.cells:
-            try:
-                value: Value = self.cells[name].cell_contents
-            except ValueError:
-                return UNBOUND
-        else:
-            value = self.globals.get(name, getattr(builtins, name, UNBOUND))
-        require_constant(self.file, name, value, "local" if name in self.cells else "global")
-        return value
 
 
 class Scope:

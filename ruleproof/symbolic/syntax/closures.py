@@ -13,11 +13,11 @@ from ruleproof.declarations.functions import parameter_type
 from ruleproof.declarations.sources import Def, Definition, definition_of, has_changed
 from ruleproof.declarations.types.annotations import is_library, read_type
 from ruleproof.declarations.types.model import Type
-from ruleproof.project.constancy import changeable_depth
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.operations.typecheck import require_type
+from ruleproof.symbolic.state.constants import read_default
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.scopes import Namespace, Scope, require_constant
+from ruleproof.symbolic.state.scopes import Namespace, Scope
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete
 from ruleproof.symbolic.syntax.names import is_generator, local_names
 from ruleproof.symbolic.values import keyed
@@ -115,8 +115,8 @@ def _bind(
             ev.flow.fail(TypeError)
         if name not in bound:
             bound[name] = kwargs[name] if is_named else closure.defaults[name]
-            if not is_named and closure.parent is None and changeable_depth(bound[name]):
-                require_constant(closure.namespace.file, name, bound[name], "local")
+            if not is_named and closure.parent is None:
+                read_default(ev.assumptions, closure.namespace.globals, name, bound[name])
     if spec.vararg:
         bound[spec.vararg.arg] = tuple_of(*args[len(positional) :])
     if spec.kwarg:

@@ -1,0 +1,133 @@
+"""The accesses of a whole project, by the attributes that they may reach."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ruleproof.declarations.types.model import is_frozen
+from ruleproof.graphs import reachable
+from ruleproof.project.constancy.accesses import Access
+from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
+from ruleproof.project.constancy.units import EVERYTHING, Receiver, Unit
+
+
+def family(cls: type) -> list[type]:
+    return list(reachable([cls], type.__subclasses__))
+
+
+class Attributes:
+    def __init__(self) -> None:
+        self.passes_modules = False
+        self.writes: list[tuple[Access, Namespace]] = []
+        """Each with the module whose code it stands in."""
+        self._by_class: defaultdict[type, list[Access]] = defaultdict(list)
+        self._by_name: defaultdict[tuple[str | None, type | None], list[tuple[Access, Namespace]]]
+        self._by_name = defaultdict(list)
+        """The writes to instances of known classes stand under each class, and all others under None."""
+        self._names: set[str | None] = set()
+        self._reads: defaultdict[str | None, list[tuple[Access, Unit | None]]] = defaultdict(list)
+
+    def add(
+        self, writes: Iterable[Access], reads: Iterable[Access], home: Namespace, unit: Unit | None
+    ) -> None:
+        for each in writes:
+            self.writes.append((each, home))
+            is_narrow = each.receiver.instances and not each.receiver.found_through
+            for cls in each.receiver.instances if is_narrow else [None]:
+                self._by_name[each.name, cls].append((each, home))
+                self._by_class[cls].append(each) if cls else None
+            self._names.add(each.name)
+        for each in reads:
+            self._reads[each.name].append((each, unit))
+
+    @property
+    def write_to_anything(self) -> Access | None:
+        return next((each for each, _ in self._named(None) if each.receiver is EVERYTHING), None)
+
+    def is_written(self, name: str) -> bool:
+        return name in self._names or None in self._names
+
+    def _named(self, name: str | None, *classes: type) -> Iterator[tuple[Access, Namespace]]:
+        keys = itertools.product({name: None, None: None}, (None, *classes))
+        return (each for key in keys for each in self._by_name.get(key, ()))
+
+    def writes_to_class(self, cls: type) -> list[Access]:
+        """The writes on which it depends whether the class's members are constants."""
+        special = (name for name in self._names if name and name.startswith("__"))
+        own = [each for base in cls.__mro__ for each in self._by_class.get(base, ())]
+        return own + self.writes_to_any_owner([*vars(cls), *special])
+
+    def writes_to_any_owner(self, names: Iterable[str]) -> list[Access]:
+        """The writes under these names, but for those to instances of known classes."""
+        found = (each for name in (None, *sorted(names)) for each, _ in self._by_name.get((name, None), ()))
+        return [replace(each, receiver=self._widened(each.receiver)) for each in found]
+
+    def _widened(self, receiver: Receiver) -> Receiver:
+        receiver = self.settled(receiver)
+        return EVERYTHING if receiver.is_unknown and self.passes_modules else receiver
+
+    def write_to(self, owner: Owner, name: str, *, counts_construction: bool = False) -> Access | None:
+        """An assignment that may change the attribute after import."""
+        for access, home in self._named(name, *(owner.of.__mro__ if owner.role is Role.INSTANCE else ())):
+            if self.changes(access, home, owner) and (counts_construction or not access.receiver.is_new):
+                return access
+        return None
+
+    def changes(self, access: Access, home: Namespace, owner: Owner) -> bool:
+        if access.is_at_import:
+            # What a module does to its own things while it loads has been done wherever they are used.
+            is_own = not access.is_on_import if owner.role is Role.INSTANCE else home_of(owner) is home
+            if is_own:
+                return False
+        if owner.role is Role.INSTANCE and is_frozen(owner.of) and not access.is_forced:
+            return False
+        receiver = self.settled(access.receiver)
+        if owner.role is Role.MODULE:
+            return self._may_be_module(receiver, owner.of)
+        possible = receiver.classes if owner.role is Role.CLASS else receiver.instances
+        return receiver.is_unknown or any(each in owner.of.__mro__ for each in possible)
+
+    def settled(self, receiver: Receiver) -> Receiver:
+        """A receiver that was found through a name that may be assigned can be anything."""
+        for owner, name in receiver.found_through:
+            for access, _ in self._named(name):
+                plain = access.receiver
+                if not access.is_at_import and (
+                    self._may_be_module(plain, owner.of)
+                    if owner.role is Role.MODULE
+                    else plain.is_unknown or any(each in owner.of.__mro__ for each in plain.classes)
+                ):
+                    return EVERYTHING
+        return receiver
+
+    def _may_be_module(self, receiver: Receiver, namespace: Namespace) -> bool:
+        return (
+            receiver.module is namespace
+            or receiver.is_any_module
+            or (receiver.is_unknown and self.passes_modules)
+        )
+
+    def may_read(self, receiver: Receiver, owner: Owner) -> bool:
+        """Whether an attribute of this receiver may be one of the owner's."""
+        receiver = self.settled(receiver)
+        if owner.role is Role.MODULE:
+            return self._may_be_module(receiver, owner.of)
+        possible = receiver.instances + (receiver.classes if owner.role is Role.CLASS else ())
+        if receiver.is_unknown or (possible and owner.of is object):
+            return True
+        return (
+            any(each in cls.__mro__ for cls in family(owner.of) for each in possible) if possible else False
+        )
+
+    def reflective_reads(self, owner: Owner, name: str) -> Iterator[tuple[Access, Unit | None]]:
+        for access, unit in [*self._reads.get(name, ()), *self._reads.get(None, ())]:
+            if self.may_read(access.receiver, owner):
+                yield access, unit
+
+    def is_reassigned(self, unit: Unit, node: ast.expr) -> bool:
+        """Whether a dotted name may come to stand for something else."""
+        return any(self.write_to(owner, name) for owner, name in unit.path_of(node))

@@ -1,0 +1,173 @@
+"""An index of one module's text: the parent of each node, and the variable that each name stands for."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ruleproof.caching import cache
+from ruleproof.declarations.sources import Source
+
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+Function = Def | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Scopes = tuple[ast.AST, ...]
+"""The functions, classes and comprehensions around a node, outermost first."""
+
+
+class Variable(NamedTuple):
+    scope: ast.AST | None
+    """None for a global."""
+    name: str
+
+
+def parameters_of(function: Function) -> list[ast.arg]:
+    spec = function.args
+    return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs, *filter(None, [spec.vararg, spec.kwarg])]
+
+
+class Syntax:
+    def __init__(self, source: Source) -> None:
+        self.file = source.file
+        self.parent: dict[ast.AST, ast.AST] = {}
+        self.variable: dict[ast.AST, Variable] = {}
+        """What each node that reads or binds a name refers to."""
+        self.loads: defaultdict[Variable, list[ast.Name]] = defaultdict(list)
+        self.bindings: defaultdict[Variable, list[ast.AST]] = defaultdict(list)
+        self.attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
+        self.class_variables: defaultdict[str, list[ast.Name]] = defaultdict(list)
+        """The places where the body of a class reads a name that it has bound."""
+        self.defined: set[str] = set()
+        """The names of all functions, at any depth."""
+        self.imports: list[ast.alias] = []
+        self.class_patterns: list[ast.MatchClass] = []
+        self._scopes: dict[ast.AST, _Scopes] = {}
+        self._locals: set[Variable] = set()
+        self._declared: dict[Variable, ast.AST] = {}
+        for node, name in list(self._walk(source.tree)):
+            self._resolve(node, name)
+
+    def _walk(self, tree: ast.AST) -> Iterator[tuple[ast.AST, str]]:
+        """Yield each node that reads or binds a name, with that name."""
+        pending: list[tuple[ast.AST, _Scopes]] = [(tree, ())]
+        for node, scopes in pending:
+            self._scopes[node] = scopes
+            if (name := self._note(node, scopes)) is not None:
+                if scopes and not isinstance(getattr(node, "ctx", None), ast.Load):
+                    self._locals.add(Variable(scopes[-1], name))
+                yield node, name
+            for child in ast.iter_child_nodes(node):
+                if not isinstance(child, ast.expr_context | ast.operator | ast.cmpop):
+                    self.parent[child] = node
+                    pending.append((child, self._scopes_of(child, node, scopes)))
+
+    def _note(self, node: ast.AST, scopes: _Scopes) -> str | None:
+        match node:
+            case ast.Name(name) | ast.arg(name) | ast.MatchMapping(rest=str(name)):
+                return name
+            case ast.Attribute(attr=name):
+                self.attributes[name].append(node)
+            case ast.alias(name, alias):
+                self.imports.append(node)
+                return alias or name.partition(".")[0]
+            case ast.Global(names) | ast.Nonlocal(names) if scopes:
+                self._declared |= {Variable(scopes[-1], each): node for each in names}
+            case ast.MatchClass():
+                self.class_patterns.append(node)
+            case _:  # A definition, a capture in a pattern, or `except … as name`.
+                self.defined |= {node.name} if isinstance(node, Def) else set()
+                return own if isinstance(own := getattr(node, "name", None), str) else None
+        return None
+
+    def _scopes_of(self, child: ast.AST, node: ast.AST, scopes: _Scopes) -> _Scopes:
+        """Defaults, decorators and a comprehension's first iterable belong to the scope around."""
+        if isinstance(node, Function | ast.ClassDef):
+            return (*scopes, node) if isinstance(child, ast.stmt) or child is node.body else scopes
+        if isinstance(node, Comprehension):
+            return (*scopes, node)
+        if isinstance(node, ast.arguments) and isinstance(child, ast.arg):
+            return (*scopes, self.parent[node])
+        if isinstance(node, ast.arg) or (
+            isinstance(node, ast.comprehension)
+            and child is node.iter
+            and node is self.parent[node].generators[0]  # type: ignore[attr-defined]
+        ):
+            return scopes[:-1]
+        if isinstance(node, ast.NamedExpr) and child is node.target:
+            while scopes and isinstance(scopes[-1], Comprehension):
+                scopes = scopes[:-1]
+        return scopes
+
+    def look_up(self, name: str, function: Function) -> Variable:
+        """What the name means in the body of the function."""
+        return self._variable(name, (*self._scopes[function], function))
+
+    def _variable(self, name: str, scopes: _Scopes) -> Variable:
+        for scope in reversed(scopes):
+            if isinstance(scope, ast.ClassDef) and scope is not scopes[-1]:
+                continue
+            declared = self._declared.get(own := Variable(scope, name))
+            if isinstance(declared, ast.Global):
+                break
+            if declared is None and own in self._locals:
+                return own
+        return Variable(None, name)
+
+    def _resolve(self, node: ast.AST, name: str) -> None:
+        found = self.variable[node] = self._variable(name, self._scopes[node])
+        if not isinstance(node, ast.Name) or not isinstance(node.ctx, ast.Load):
+            self.bindings[found].append(node)
+        if isinstance(node, ast.Name) and self.is_read(node):
+            self.loads[found].append(node)
+            if isinstance(found.scope, ast.ClassDef):  # Until the class has bound it, the name is a global.
+                self.loads[Variable(None, name)].append(node)
+                self.class_variables[name].append(node)
+
+    def is_read(self, node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
+        return isinstance(node.ctx, ast.Load) or isinstance(self.parent[node], ast.AugAssign)
+
+    def function_around(self, node: ast.AST) -> Function | None:
+        return next((each for each in reversed(self._scopes[node]) if isinstance(each, Function)), None)
+
+    def class_around(self, node: ast.AST) -> ast.ClassDef | None:
+        """The class in whose body the node stands directly."""
+        return next((each for each in self._scopes[node][-1:] if isinstance(each, ast.ClassDef)), None)
+
+    def runs_at_import(self, node: ast.AST) -> bool:
+        """Whether the node has run for the last time once the module is loaded."""
+        return not any(isinstance(each, Function | ast.GeneratorExp) for each in self._scopes[node])
+
+    def call_of(self, node: ast.AST) -> ast.Call | None:
+        """The call whose function is this node."""
+        parent = self.parent[node]
+        return parent if isinstance(parent, ast.Call) and parent.func is node else None
+
+    def assigned_value(self, binding: ast.AST) -> ast.expr | None:
+        """The right side of `name = value`, if no other target gets the same object."""
+        match self.parent[binding]:
+            case ast.Assign([_], value) | ast.AnnAssign(value=ast.expr() as value):
+                return value
+        return None
+
+    def late_binding(self, variable: Variable) -> ast.AST | None:
+        """A binding that can still run when the variable's module or function has run to its end."""
+        owner, bindings = variable.scope, self.bindings.get(variable, [])
+        if owner is None:
+            return next((each for each in bindings if not self.runs_at_import(each)), None)
+        if _can_be_suspended(owner):
+            return next((each for each in bindings if not isinstance(each, ast.arg)), None)
+        return next((each for each in bindings if not self.is_directly_in(each, owner)), None)
+
+    def is_directly_in(self, node: ast.AST, scope: ast.AST) -> bool:
+        return self._scopes[node][-1:] == (scope,)
+
+
+def _can_be_suspended(scope: ast.AST) -> bool:
+    return isinstance(scope, ast.GeneratorExp) or any(
+        isinstance(each, ast.Yield | ast.YieldFrom | ast.Await) for each in ast.walk(scope)
+    )
+
+
+syntax_of = cache(Syntax)

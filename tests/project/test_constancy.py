@@ -1,0 +1,339 @@
+"""Module and class state is a constant exactly where nothing in the project can change it."""
+
+import textwrap
+
+import pytest
+
+from ruleproof import load
+from tests.conftest import run
+
+TABLES = """\
+import collections, json, logging, operator, sys, types
+FLAT = [1, 2]
+ROWS = [[1], [2]]
+NAMED = {"a": [1], "b": [2]}
+LIMIT = 3
+class Plan:
+    fee = 3
+    tags = [1]
+    def rate(self) -> int: return 5
+@dataclass
+class Tally:
+    n: int = 0
+TALLY = Tally()
+def helper() -> int: return 1
+def grow(xs: list) -> None: xs.append(0)
+"""
+CLAIM = """
+@theorem
+def t() -> bool:
+    return (
+        FLAT == [1, 2] and ROWS == [[1], [2]] and NAMED == {"a": [1], "b": [2]} and LIMIT == 3
+        and helper() == 1 and Plan.fee == 3 and Plan.tags == [1] and Plan().rate() == 5
+        and TALLY.n == 0 and bool(Plan())
+    )
+"""
+# In each of these, calling `act` makes the claim false.
+CHANGING = [
+    "def act(): FLAT.append(0)",
+    "def act(): FLAT[0] = 0",
+    "def act(): del ROWS[0][0]",
+    "def act(): ROWS[0] += [0]",
+    "def act(): grow(FLAT)",
+    "def act(): grow(xs=NAMED['a'])",
+    "def act(): grow(*ROWS[:1])",
+    "def act(): grow(**{'xs': FLAT})",
+    "def act(): list.append(FLAT, 0)",
+    "def act(): operator.iadd(FLAT, [0])",
+    "def act():\n    xs = FLAT\n    xs += [0]",
+    "def act():\n    (xs := FLAT)\n    xs.clear()",
+    "def act():\n    a, *rest = ROWS\n    rest[0].clear()",
+    "def act():\n    for i, row in enumerate(ROWS): row.clear()",
+    "def act():\n    for a, b in zip(FLAT, ROWS): b.clear()",
+    "def act():\n    for name, row in NAMED.items(): row.clear()",
+    "def act(): [row.clear() for row in NAMED.values()]",
+    "def act(): [FLAT for FLAT in [FLAT]][0].clear()",
+    "def act(): list(ROWS)[0].clear()",
+    "def act(): (ROWS + [])[0].clear()",
+    "def act(): ROWS[::-1][0].clear()",
+    "def act(): ROWS[slice(1)][0].clear()",
+    "def act(): dict(NAMED)['a'].clear()",
+    "def act(): dict(zip('ab', ROWS))['a'].clear()",
+    "def act(): {**NAMED}['a'].clear()",
+    "def act(): copy.copy(ROWS).pop().clear()",
+    "def act(): NAMED.get('a').clear()",
+    "def act(): {}.get(0, FLAT).clear()",
+    "def act(): max(ROWS).clear()",
+    "def act(): max([], FLAT).clear()",
+    "def act(): min([], default=FLAT).clear()",
+    "def act(): sum([], FLAT).clear()",
+    "def act(): next(iter(ROWS)).clear()",
+    "def act(): ([] or FLAT).clear()",
+    "def act(): sorted(ROWS, key=grow) if 0 else list(map(grow, ROWS))",
+    "def act(): sorted(ROWS, key=lambda row: row.pop())",
+    "def act(): list(filter(list.clear, ROWS))",
+    "def act(): next(map(lambda i: ROWS[i], [0])).clear()",
+    "def act(): next(map(NAMED.get, 'a')).clear()",
+    "def act():\n    out = []\n    out.append(FLAT)\n    out[0].clear()",
+    "def act():\n    out = {}\n    other = out\n    other[0] = FLAT\n    out[0].clear()",
+    "def act():\n    out = []\n    out += ROWS\n    out[0].clear()",
+    "def act():\n    match NAMED:\n        case {'a': row}: row.clear()",
+    "def act():\n    try: raise KeyError(FLAT)\n    except KeyError as error: error.args[0].clear()",
+    "def act(xs=FLAT): xs.clear()",
+    "def act():\n    def inner(xs=FLAT): xs.clear()\n    inner()",
+    "def act():\n    FLAT.append(0)\n    return lambda FLAT: FLAT",
+    "def get(): return FLAT\ndef act(): get().clear()",
+    "def get(): return FLAT\nTABLE = {0: get}\ndef act(): TABLE[0]().clear()",
+    "def rows(): yield from ROWS\ndef act(): next(rows()).clear()",
+    "def apply(f): f(FLAT)\ndef act(): apply(grow)",
+    "def many(*args): args[0].clear()\ndef act(): many(FLAT)",
+    "def twice(f):\n    return functools.wraps(f)(lambda xs: xs.clear())\n"
+    "@twice\ndef look(xs): pass\ndef act(): look(FLAT)",
+    "@require(lambda xs: xs.pop())\ndef look(xs: list[int]) -> None: pass\ndef act(): look(FLAT)",
+    "def look(xs): pass\ndef act():\n    global look\n    look = grow\n    look(FLAT)",
+    "add = FLAT.append\ndef act(): add(0)",
+    "act = functools.partial(grow, FLAT)",
+    "OTHER = FLAT\ndef act(): OTHER.clear()",
+    "VIEW = NAMED.values()\ndef act(): next(iter(VIEW)).clear()",
+    "LATER = (row.clear() for row in ROWS)\ndef act(): next(LATER)",
+    "QUEUE = collections.deque([FLAT])\ndef act(): QUEUE[0].clear()",
+    "def make(xs): return lambda: xs.clear()\nact = make(FLAT)",
+    "def make():\n    xs = [1, 2]\n    return xs, xs.clear\nFLAT, act = make()",
+    "helper.log = FLAT\ndef act(): helper.log.clear()",
+    "BOX = types.SimpleNamespace(xs=FLAT)\ndef act(): BOX.xs.clear()",
+    "class Pair(NamedTuple):\n    xs: list\n    def wipe(self): self[0].clear()\n"
+    "PAIR = Pair(FLAT)\nact = PAIR.wipe",
+    "class Kind(Enum):\n    ONE = FLAT\ndef act(): Kind.ONE.value.clear()",
+    "class Box:\n    def __init__(self, xs): self.xs = xs\n    def wipe(self): self.xs.clear()\n"
+    "def act(): Box(FLAT).wipe()",
+    "@dataclass\nclass Box:\n    xs: list\n"
+    "def act():\n    match Box(FLAT):\n        case Box(xs): xs.clear()",
+    "@dataclass\nclass Box:\n    xs: list\ndef act(): vars(Box(FLAT))['xs'].clear()",
+    "class Box:\n    @property\n    def xs(self): return FLAT\ndef act(): Box().xs.clear()",
+    "class Box:\n    def __getitem__(self, i): return FLAT\ndef act(): Box()[0].clear()",
+    "class Box:\n    def __eq__(self, other): other.clear()\ndef act(): Box() in ROWS",
+    "class Box:\n    def __radd__(self, other): other.clear()\ndef act(): FLAT + Box()",
+    "class Box:\n    def __setattr__(self, name, value): value.clear()\ndef act(): Box().xs = FLAT",
+    "class Box:\n    def join(self, xs): xs.clear()\ndef use(box): box.join(FLAT)\ndef act(): use(Box())",
+    "class A:\n    def look(self, xs): pass\n    def use(self): self.look(FLAT)\n"
+    "class B(A):\n    def look(self, xs): xs.clear()\ndef act(): B().use()",
+    "class A:\n    def look(self, __xs): __xs.clear()\ndef act(): A().look(FLAT)",
+    "def act(): Plan().tags.clear()",
+    "def act(): getattr(Plan, 'ta' + 'gs').clear()",
+    "def act(): operator.attrgetter('tags')(Plan).clear()",
+    "def act(): globals()['FL' + 'AT'].clear()",
+    "def act():\n    xs = FLAT\n    locals()['xs'].clear()",
+    "def act(): exec('FLAT.clear()')",
+    "exec('def act(): FLAT.clear()')",
+    "def act(): helper.__globals__['LIMIT'] = 0",
+    "def wipe(xs): xs.clear()\nact = lambda: wipe(FLAT)",
+    "def act():\n    global LIMIT\n    LIMIT = 0",
+    "def act(): globals().update(LIMIT=0)",
+    "NAMES = globals()\ndef act(): NAMES['LIMIT'] = 0",
+    "def act(): sys.modules[__name__].LIMIT = 0",
+    "def act(): setattr(sys.modules[__name__], 'helper', int)",
+    "def act():\n    import sample\n    sample.LIMIT = 0",
+    "def act():\n    from sample import FLAT as xs\n    xs.clear()",
+    "def act(): helper.__code__ = (lambda: 0).__code__",
+    "def act(): Plan.fee = 0",
+    "def act(plan=Plan): plan.fee = 0",
+    "def act(): type(Plan()).fee = 0",
+    "def act(): Plan().__class__.rate = lambda self: 0",
+    "def act(): Plan.__bool__ = lambda self: False",
+    "def act(): setattr(Plan, 'fe' + 'e', 0)",
+    "put = setattr\ndef act(): put(Plan, 'fee', 0)",
+    "def act(): type.__setattr__(Plan, 'fee', 0)",
+    "from unittest import mock\ndef act(): mock.patch.object(Plan, 'fee', 0).start()",
+    "TARGET = Tally\ndef act():\n    global TARGET\n    TARGET = Plan\n    TARGET.fee = 0",
+    "class Menu:\n    target = Tally\ndef act():\n    Menu.target = Plan\n    Menu.target.fee = 0",
+    "def act(): TALLY.n += 1",
+    "def bump(tally: Tally): tally.n += 1\ndef act(): bump(TALLY)",
+    "def act(): TALLY.__init__(1)",
+    "def act(): vars(TALLY)['n'] = 1",
+    "def act(): TALLY.__dict__.update(n=1)",
+    "def act():\n    for each in [TALLY]: each.n = 1",
+]
+READING = [
+    "def act(i): return FLAT[i] + ROWS[i][0] + len(NAMED['a']) + (i in FLAT) + sum(FLAT) + max(FLAT)",
+    "def act(out: list):\n    for i, row in enumerate(ROWS): out.append(i + len(row))",
+    "def act(out: list):\n    for name, row in sorted(NAMED.items()): out.append((name, row[0]))",
+    "def act():\n    xs = list(FLAT)\n    xs.append(0)\n    ys = FLAT[:]\n    ys.sort()\n    return xs + ys",
+    "def act():\n    rows = [row[:] for row in ROWS]\n    rows[0].append(0)",
+    "def act():\n    rows = copy.deepcopy(ROWS)\n    rows[0].append(0)",
+    "def act():\n    rows = ROWS.copy()\n    rows.pop()\n    rows.append([])",
+    "def act():\n    rows = [list(row) for row in ROWS] + list(map(list, ROWS))\n    grow(rows[0])",
+    "def act():\n    out = []\n    out.append(ROWS[0])\n    out.extend(FLAT)\n    return len(out)",
+    "def act():\n    FLAT = []\n    FLAT.append(0)",
+    "def first(xs): return xs[0]\ndef act(): return first(FLAT) + first(first(ROWS))",
+    "def row(i): return ROWS[i]\ndef act(): return sum(row(0))",
+    "def act(i, table=FLAT): return table[i]",
+    "def act(): return sorted(NAMED, key=NAMED.get), max(ROWS, key=lambda row: row[0]), min(ROWS, key=len)",
+    "def act(): print(FLAT, f'{ROWS}', ', '.join(NAMED), json.dumps(NAMED), '%s' % FLAT)",
+    "log = logging.getLogger('x')\ndef act(): log.info('%s', ROWS)",
+    "@require(lambda x: x in FLAT and ROWS)\ndef act(x: int) -> None: pass",
+    "def act(): return [x for row in ROWS for x in row], dict(zip(NAMED, FLAT)), {*FLAT}.issubset(FLAT)",
+    "def act():\n    match ROWS:\n        case [first, *_]: return len(first)",
+    "class Box:\n    def __init__(self): self.table = FLAT\n    def get(self, i): return self.table[i]",
+    "class Box:\n    def __init__(self): self.tags = []\n    def add(self): self.tags.append(0)",
+    "class Box:\n    def set(self): self.fee = self.rate = self.n = self.LIMIT = 0",
+    "class Box:\n    def __init__(self, **named):\n        for k, v in named.items(): setattr(self, k, v)",
+    "class Box:\n    def __eq__(self, other): return vars(self) == vars(other) or self.__dict__ == {}",
+    "class Box:\n    def _sum(self, xs): return sum(xs)\n    def total(self): return self._sum(FLAT)",
+    "@dataclass\nclass Node:\n    fee: int\n    next: 'Node | None'\n"
+    "def act(node: Node):\n    while node.next: node = node.next\n    node.fee = 0",
+    "def act(node): node.LIMIT = node.helper = 0",
+    "def act():\n    own = Tally()\n    own.n += 1\n    return own",
+    "def act(xs: list[int]): xs.sort()",
+    "FLAT.append(3)\nFLAT.pop()\nPlan.fee = 3\nTALLY.n = 0\nfor row in ROWS: row.sort()",
+    "BOTH = []\nfor row in ROWS: BOTH.append(row)\nINDEX = {'rows': ROWS}\ncount = FLAT.count",
+]
+
+
+def spec_with(write, code):
+    return write(f"{TABLES}{code}\n{CLAIM}")
+
+
+def verdict_of(file):
+    return run(f"{file}::t").only()
+
+
+@pytest.mark.parametrize("code", CHANGING)
+def test_state_that_the_project_can_change_is_no_constant(write, code):
+    file = spec_with(write, code)
+    spec = load(file)
+    assert spec.t()
+    spec.act()
+    assert not spec.t()
+    row = verdict_of(file)
+    assert row.verdict == "unsupported" and "shared between calls" in row.reason
+
+
+@pytest.mark.parametrize("code", READING)
+def test_a_table_that_is_only_read_is_proved_with(write, code):
+    row = verdict_of(spec_with(write, code))
+    assert (row.verdict, row.reason) == ("proved", None)
+
+
+OTHERS = {
+    "a captured variable": """
+        def counter():
+            n = 0
+            def bump():
+                nonlocal n
+                n += 1
+            return bump, lambda: n
+        bump, count = counter()
+        @theorem
+        def t() -> bool: return count() == 0
+    """,
+    "a variable of a suspended generator": """
+        def counter():
+            for n in range(3): yield lambda: n
+        COUNTER = counter()
+        count = next(COUNTER)
+        @theorem
+        def t() -> bool: return count() == 0
+    """,
+    "a method that an input may hide": """
+        @dataclass
+        class Service:
+            hours: int
+            def rate(self) -> int: return 5
+        def waive(service: Service): service.rate = lambda: 0
+        @theorem
+        def t(service: Service) -> bool: return service.rate() == 5
+    """,
+    "a named tuple's default": """
+        class Bag(NamedTuple):
+            items: list = []
+        def fill(): Bag().items.append(0)
+        @theorem
+        def t() -> bool: return not Bag().items
+    """,
+    "an enum's value": """
+        class Kind(Enum):
+            ONE = [1]
+        def fill(kind: Kind): kind.value.append(0)
+        @theorem
+        def t(kind: Kind) -> bool: return kind.value == [1]
+    """,
+    "a frozen record that is forced": """
+        @dataclass(frozen=True)
+        class Point:
+            x: int
+        ORIGIN = Point(0)
+        def move(point: Point): object.__setattr__(point, "x", 1)
+        @theorem
+        def t() -> bool: return ORIGIN == Point(0)
+    """,
+    "a parameter without a type": """
+        SEEN = [1]
+        def add(items, item): items.append(item)
+        @theorem
+        def t() -> bool: return len(SEEN) == 1
+    """,
+    "a library's list": """
+        import sys
+        @theorem
+        def t() -> bool: return len(sys.path) > 0
+    """,
+    "a library's list under a name of our own": """
+        from sys import path
+        @theorem
+        def t() -> bool: return len(path) > 0
+    """,
+    "a builtin that a function hides": """
+        def hide():
+            global abs
+            abs = int
+        @theorem
+        def t(n: int) -> bool: return abs(n) >= 0
+    """,
+}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_other_shared_state_is_no_constant(decided, name):
+    row = decided(OTHERS[name]).only()
+    assert row.verdict == "unsupported" and "shared between calls" in row.reason
+
+
+def test_the_reason_names_the_line_that_may_change_it(write):
+    file = spec_with(write, "def act():\n    xs = FLAT\n    xs.clear()")
+    line = file.read_text().splitlines().index("    xs.clear()") + 1
+    assert f"FLAT is shared between calls and may change at {file}:{line}" in verdict_of(file).reason
+
+
+def test_a_proof_lists_the_values_that_it_read(write):
+    assumed = " ".join(verdict_of(spec_with(write, "")).assumes)
+    assert all(name in assumed for name in ("FLAT", "LIMIT", "Plan.fee", "TALLY")) and "helper" not in assumed
+
+
+def test_an_invariant_over_a_changing_list_is_not_proved_by_a_search(decided):
+    text = """
+        SEEN = []
+        note = SEEN.append
+        def step(n: Tiny) -> Tiny:
+            note(n)
+            return (n + 1) % 3
+        def is_quiet(n: Tiny) -> bool: return len(SEEN) < 100
+        machine = Machine(initial=[0], operations=[step], invariants=[is_quiet])
+    """
+    assert decided(text, "check").only("invariant").verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "def act(): sample.FLAT.clear()",
+        "def act(): sample.grow(sample.FLAT)",
+        "def act(plan): plan.fee = 0",
+        "sample.FLAT.append(0)",
+        "sample.Plan.rate = lambda self: 0",
+    ],
+)
+def test_a_module_that_the_claim_does_not_import_counts_too(write, cli, change):
+    spec_with(write, "")
+    write(textwrap.dedent(f"import sample\n{change}\n"), "other.py")
+    rows = cli("prove", ".", "--format", "json").json["results"]
+    assert [row["verdict"] for row in rows] == ["unsupported"]
