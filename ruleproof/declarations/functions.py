@@ -16,6 +16,7 @@ from ruleproof.declarations.contracts import (
     is_contract_wrapper,
     is_invariant_wrapper,
 )
+from ruleproof.declarations.lazy import ANNOTATING, signature_of
 from ruleproof.declarations.sources import codes_in, definition_of
 from ruleproof.declarations.types.annotations import (
     ANYTHING,
@@ -41,7 +42,7 @@ def is_async(function: object) -> bool:
 
 
 def is_public_name(name: str) -> bool:
-    return not name.startswith("_") or (name.endswith("__") and name not in _UNGUARDED)
+    return not name.startswith("_") or (name.endswith("__") and name not in (*_UNGUARDED, *ANNOTATING))
 
 
 class Declaration:
@@ -78,7 +79,7 @@ class Declaration:
     @cached_property
     def signature(self) -> inspect.Signature:
         try:
-            return inspect.signature(self.body)
+            return signature_of(self.body)
         except ValueError:  # A built-in predicate, such as `bool`.
             return inspect.Signature([inspect.Parameter("state", inspect.Parameter.POSITIONAL_ONLY)])
 
@@ -93,7 +94,7 @@ class Declaration:
         size = getattr(self.function, MEASURE, None)
         if size is None or getattr(self.function, "__wrapped__", None) is not self.body:
             return None
-        names, own = tuple(inspect.signature(size).parameters), tuple(self.signature.parameters)
+        names, own = tuple(signature_of(size).parameters), tuple(self.signature.parameters)
         names = own if len(names) == len(own) and not set(names) <= set(own) else names
         return Condition(size, names, names, None)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Any
 
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.play import monte_carlo, search
@@ -77,7 +77,7 @@ def _call_custom(name: str, function: Callable[..., object], turn: Turn) -> Acti
     def after(move: str, start: Any = state) -> Any:
         return table.after(start, table.read_legal_move(start, move))
 
-    parameters = inspect.signature(function).parameters
+    parameters = signature_of(function).parameters
     offered = {"after": after, "random": turn.random, "is_chained": turn.is_chained}
     extras = {key: value for key, value in offered.items() if key in parameters}
     given = (table.claim.private(state), tuple(turn.moves))

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import Condition, contracts_of, invariants_of, is_own_attribute
+from ruleproof.declarations.lazy import ANNOTATING, LAZY_PARTS, annotations_of, is_unresolved, signature_of
 from ruleproof.declarations.sources import SPEC_PREFIX, definition_of, stable_module_name
 from ruleproof.declarations.types.vdm_values import Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
@@ -39,13 +40,14 @@ _PLAIN_WRAPPERS = ("ruleproof", "icontract", "dataclasses", "reprlib", "collecti
 _DERIVED = {
     *("__module__", "__doc__", "__firstlineno__", "__slotnames__", "__objclass__", "_abc_impl"),
     *("_member_map_", "_value2member_map_", "_member_names_", "_hashable_values_"),
+    *ANNOTATING,
 }
 """The attributes that Python fills in by itself, and that add nothing to a class's meaning."""
 
 OF_A_MODULE = {*vars(types.ModuleType("")), "__builtins__", "__file__", "__cached__", "__path__", RESOLVER}
 _DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 _WRAPPED = ("__wrapped__", "__func__", "__self__", "fget", "fset", "fdel", "func", "args", "keywords")
-_PARTS_OF_A_TYPE = ("__bound__", "__constraints__", "__supertype__", "__forward_arg__", "__value__")
+_PARTS_OF_A_TYPE = ("__supertype__", "__forward_arg__", *LAZY_PARTS)
 _TYPES = (typing.TypeVar, typing.NewType, typing.ForwardRef, getattr(typing, "TypeAliasType", typing.TypeVar))
 WRAPPERS = (
     *(staticmethod, classmethod, property, functools.partial, functools.cached_property, CachedFunction),
@@ -194,10 +196,10 @@ def _of_function(function: types.FunctionType) -> Iterator[Reference]:
     else:
         if in_definition(definition).words & REFLECTION:
             yield _UNKNOWN
-        parameters = inspect.signature(function, follow_wrapped=False).parameters
+        parameters = signature_of(function, follow_wrapped=False).parameters
         yield from _linked(Link.LOCAL, ((name, each.default) for name, each in parameters.items()))
         yield from _captured(function, Link.LOCAL)
-        yield from _annotations(function.__annotations__, function.__globals__)
+        yield from _annotations(annotations_of(function), function.__globals__)
         yield from looked_up(function.__globals__, in_body(definition), in_definition(definition))
 
 
@@ -220,10 +222,13 @@ def _of_class(cls: type) -> Iterator[Reference]:
     for name, each in cls.__members__.items() if issubclass(cls, Enum) else ():
         yield Reference(Link.PART, name, attributes_of(each))
     namespace = getattr(sys.modules.get(cls.__module__), "__dict__", {})
-    yield from _annotations(vars(cls).get("__annotations__", {}), namespace)
+    yield from _annotations(annotations_of(cls), namespace)
 
 
 def _of_annotation(annotation: object) -> Iterator[Reference]:
+    if is_unresolved(annotation):
+        yield _UNKNOWN
+        return
     if (origin := typing.get_origin(annotation)) is None:
         yield from _linked(Link.TYPE, ((name, getattr(annotation, name, None)) for name in _PARTS_OF_A_TYPE))
     yield Reference(Link.PART, "origin", origin)

@@ -12,6 +12,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of, invariants_on_assignment
 from ruleproof.declarations.functions import Declaration, declaration_of, is_async, own_layer
+from ruleproof.declarations.lazy import pin_annotations
 from ruleproof.declarations.loops import Loop, measures_of
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.annotations import is_record
@@ -52,6 +53,7 @@ def _watch_measures(loop: Loop, block: list[ast.stmt]) -> None:
 
 
 def watch_function(function: Function) -> Function:
+    pin_annotations(function)
     if own_layer(function):
         return function
 
@@ -91,6 +93,7 @@ def watch_methods(cls: Any) -> Any:
 
 
 def watch_class(cls: Any) -> Any:
+    pin_annotations(cls)
     """As `watch_methods`, for a class that is finished. What it inherits from `object` is public too."""
     if isinstance(watch_methods(cls), type) and is_record(cls) and invariants_of(cls) and not is_frozen(cls):
         for name in ("__eq__", "__str__"):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, TypeVar
 
 from ruleproof.declarations.contracts import Condition, contracts_of
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
@@ -39,7 +39,7 @@ def _reader(condition: Condition) -> Callable[[Mapping[str, Any]], Any]:
 
 def requires(function: Callable[..., object]) -> Callable[..., bool]:
     """The function's preconditions, as one predicate of its arguments."""
-    names = tuple(inspect.signature(function).parameters)
+    names = tuple(signature_of(function).parameters)
     groups = tuple(tuple(map(_reader, group)) for group in contracts_of(function).alternatives)
 
     def precondition(*arguments: Any) -> bool:
@@ -51,7 +51,7 @@ def requires(function: Callable[..., object]) -> Callable[..., bool]:
 
 def ensures(function: Callable[..., object]) -> Callable[..., bool]:
     """The function's postconditions, as one predicate of its arguments and then a result."""
-    names, contracts = tuple(inspect.signature(function).parameters), contracts_of(function)
+    names, contracts = tuple(signature_of(function).parameters), contracts_of(function)
     conditions = tuple(map(_reader, contracts.postconditions))
     snapshots = tuple(map(_reader, contracts.snapshots))
     old = namedtuple("old", [each.text for each in contracts.snapshots])  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """The order and the wording of the checks, as the monitor follows the rules."""
 
 import re
+import sys
 
 import pytest
 from icontract import ViolationError
@@ -8,6 +9,7 @@ from icontract import ViolationError
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.runtime.monitor import monitored
 
+DIVISION = "division" if sys.version_info >= (3, 14) else "integer division or modulo"
 SPEC = """
 from collections.abc import Iterator
 LOG = []
@@ -85,7 +87,7 @@ def test_suspended_contracts_inherited_alternatives_and_inner_methods_pass(spec,
         ("twice(5)", "the result of twice is 10, outside its type int 0..9"),
         ("twice(3)", 'twice ensures "small", but returns 6'),
         ("Heir().take(5)", 'Heir.take requires "high", but is called with n=5'),
-        ("climb(0)", "the measure of climb raises ZeroDivisionError('integer division or modulo by zero')"),
+        ("climb(0)", f"the measure of climb raises ZeroDivisionError('{DIVISION} by zero')"),
         ("climb(-1)", "the measure of climb is (-10, -1), which is no natural number"),
         ("climb(6)", "the measure of climb must fall, but goes from (1, 6) to (1, 7)"),
         ("spin(1)", "the loop's measure must fall, but goes from 5 to 6"),

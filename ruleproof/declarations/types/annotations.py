@@ -21,6 +21,7 @@ import annotated_types as marks
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
+from ruleproof.declarations.lazy import annotations_of, is_unresolved
 from ruleproof.declarations.sources import SPEC_PREFIX, name_of
 from ruleproof.declarations.types.inference import inferred_attributes
 from ruleproof.declarations.types.model import (
@@ -89,6 +90,8 @@ def read_type(
         return OneOf((None,))
     if annotation is typing.NoReturn or annotation is typing.Never:
         return OneOf(())
+    if is_unresolved(cls):
+        return Unresolved(cls.__name__)
     if _is_variable(annotation):
         return (meanings or {}).get(annotation) or _read_variable(annotation, read)
     if isinstance(annotation, typing.NewType):
@@ -116,7 +119,7 @@ def read_type(
     if cls is tuple and origin and annotation is not typing.Tuple and ... not in arguments:  # noqa: UP006
         return Product(tuple(map(read, arguments)))
     if typing.is_typeddict(cls):
-        values = (read(each, namespace=_names_around(cls)) for each in inspect.get_annotations(cls).values())
+        values = (read(each, namespace=_names_around(cls)) for each in annotations_of(cls).values())
         return _unless_narrowed(Opaque(annotation), itertools.chain(map(read, arguments), values))
     if is_record(cls) and (records := _read_records(cls, arguments, read, depth)) is not None:
         return records
@@ -348,7 +351,7 @@ def inferred_fields(record: Record) -> dict[str, Type]:
 def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dict[str, Type]:
     declared: dict[str, Type] = {}
     for base in reversed(cls.__mro__):
-        for name, annotation in inspect.get_annotations(base).items():
+        for name, annotation in annotations_of(base).items():
             if "ClassVar" not in str(annotation):
                 meanings = meanings_in(cls, base.__name__, given)
                 declared[name] = read_type(annotation, _names_around(base), depth, meanings)

@@ -15,6 +15,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from ruleproof.declarations.attributes import methods_of
+from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.sources import Def, ProjectIndex, Source
 from ruleproof.declarations.types.model import (
     ANY_LENGTH,
@@ -170,7 +171,7 @@ class _Method:
         if isinstance(called, type):
             return self.read(called, {})
         function = inspect.unwrap(called) if inspect.isfunction(called) else _give_up()
-        annotations = getattr(function, "__annotations__", {})
+        annotations = annotations_of(function)
         return (
             self.read(annotations["return"], function.__globals__) if "return" in annotations else _give_up()
         )

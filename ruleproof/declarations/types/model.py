@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any
 
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.contracts import Condition, invariants_of
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import place_of
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
@@ -181,7 +181,7 @@ class Record(Type):
         elif dataclasses.is_dataclass(self.cls):
             free = [field.name for field in dataclasses.fields(self.cls) if field.init]
             is_generated = place_of(self.cls.__init__).file.startswith("<")
-            if not is_generated or set(free) != inspect.signature(self.cls).parameters.keys():
+            if not is_generated or set(free) != signature_of(self.cls).parameters.keys():
                 return f"{self} has an InitVar or its own __init__, so its values are not known"
         return None
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import Unresolved, is_record, record_type
 from ruleproof.declarations.types.model import OneOf, Type
@@ -112,7 +113,7 @@ class FunctionClaim:
         """The parameters that one entry of `split=` looks at."""
         if isinstance(split, str):
             names = [split.partition(".")[0]]
-        elif len(names := list(inspect.signature(split).parameters)) == len(self.parameters) == 1:
+        elif len(names := list(signature_of(split).parameters)) == len(self.parameters) == 1:
             return list(self.parameters)  # The only parameter may go by any name.
         for name in names:
             if name not in self.parameters:

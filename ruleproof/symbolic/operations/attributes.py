@@ -194,7 +194,7 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
         return Bound(as_value(member), (receiver,))
     if isinstance(member, staticmethod):
         return member.__func__
-    if isinstance(member, classmethod):
+    if isinstance(member, classmethod) and isinstance(member.__func__, FunctionType | CachedFunction):
         return Bound(member.__func__, (cls,))
     if type(member) is property:
         return ev.call(member.fget, [receiver])

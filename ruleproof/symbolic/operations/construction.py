@@ -11,6 +11,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.project.constancy.objects import Owner, Role, home_of
@@ -61,7 +62,7 @@ def _frozen(ev: Evaluator, ref: Ref) -> Value:
 
 @cache
 def _signature(method: Any) -> inspect.Signature:
-    signature = inspect.signature(method)
+    signature = signature_of(method)
     return signature.replace(parameters=list(signature.parameters.values())[1:])
 
 

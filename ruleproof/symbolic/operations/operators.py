@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -63,6 +64,8 @@ def truth(ev: Evaluator, value: Value) -> Term:
         is_inert(value) or is_record(cls) or callable(value) or cls.__module__ == "builtins" or cls is Map
     ):
         raise Refusal(f"the truth of a {cls.__name__} is not modelled")
+    if value is NotImplemented and sys.version_info >= (3, 14):
+        ev.flow.fail(TypeError)
     return boolean(value is NotImplemented or value)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import sys
 from collections.abc import Mapping
 
 from ruleproof.symbolic.operations.construction import checked
@@ -40,7 +41,7 @@ def _replace(ev: Evaluator, record: Value, /, **changes: Value) -> Value:
         if len(fields) != sum("ClassVar" not in str(each.type) for each in cls.__dataclass_fields__.values()):
             raise Refusal("replace is not modelled for a dataclass with an InitVar")
         if any(not field.init and field.name in changes for field in fields):
-            ev.flow.fail(ValueError)
+            ev.flow.fail(TypeError if sys.version_info >= (3, 13) else ValueError)
         kept = {
             each.name: ev.attribute(value, each.name)
             for each in fields

@@ -174,6 +174,8 @@ def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values
 def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
     function = ev.value(scope, node.func)
     if function is super and not node.args:
+        if not scope.is_call:
+            raise Refusal("super() in a comprehension depends on the version of Python; call it outside")
         return Super(scope.namespace.cells["__class__"].cell_contents, scope.receiver)
     positional = _display(ev, scope, list, node.args)
     named: dict[str, Value] = {}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
 
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, Game
 from ruleproof.play import transcripts
@@ -107,7 +107,7 @@ def drawing(game: Game[Any], state: Any, viewpoint: Viewpoint) -> Json:
     """A drawing that fails does not end the game."""
     if game.draw_svg is None:
         return {"text": str(game.draw_text(state))}
-    parameters = inspect.signature(game.draw_svg).parameters
+    parameters = signature_of(game.draw_svg).parameters
     try:
         svg = game.draw_svg(state, **{key: v for key, v in viewpoint._asdict().items() if key in parameters})
     except Exception as error:
