@@ -81,6 +81,10 @@ class Kind(Symbolic):
         """The values that it holds, each with the condition that it does. Their invariants are checked."""
         return ((TRUE, part) for part in self.parts())
 
+    def places(self) -> Iterable[tuple[object, Value]]:
+        """Its children, each with the place at which `==` meets another value's. None is any place."""
+        return enumerate(part for _, part in self.children())
+
     def length(self, ev: Evaluator) -> Term:
         return form_of(ev, self.elements(ev)).length(ev)
 

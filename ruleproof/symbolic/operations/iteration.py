@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from ruleproof import logic
@@ -21,7 +21,7 @@ from ruleproof.symbolic.state.events import Check, UnmodelledPath
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.unions import Union, choose, collapsed, options_of
-from ruleproof.symbolic.state.values import UNORDERED, Ref, Refusal, Value, class_of
+from ruleproof.symbolic.state.values import UNORDERED, Ref, Refusal, Value, class_of, serials
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.ranges import Range
@@ -96,7 +96,8 @@ def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | 
     holder = holder_of(value)
     before = ev.heap.load(holder) if isinstance(holder, Ref) else None
     items = items_of(ev, value)
-    if not items.ordered and promise is not None:
+    is_in_any_order = not items.ordered and promise is not None
+    if promise is not None and is_in_any_order:
         promise.is_used = True
         ev.heap.freeze(promise.since)
     elif not items.ordered:
@@ -135,12 +136,14 @@ def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | 
                 ev.flow.leave_if(logic.negate(now.guards[index]), run)
                 visit(now.items[index])
 
-    if items.is_fixed and before is None:
-        for item in items.items:
-            ev.limiter.budget.spend()
-            visit(item)
-    else:
-        ev.flow.block(run, run)
+    # What an outer clause of a comprehension has made is newer than the promise, and shared by these rounds.
+    with ev.heap.freezing(next(serials)) if is_in_any_order else nullcontext():
+        if items.is_fixed and before is None:
+            for item in items.items:
+                ev.limiter.budget.spend()
+                visit(item)
+        else:
+            ev.flow.block(run, run)
 
 
 def _discarding(visit: Visit, item: Value) -> None:

@@ -24,10 +24,16 @@ class Namespace:
 
 
 class Scope:
-    """The variables of one call or one comprehension."""
+    """The variables of one call, one comprehension, or one round of a loop over a set."""
 
     def __init__(
-        self, names: frozenset[str], parent: Scope | None, namespace: Namespace, *, is_call: bool
+        self,
+        names: frozenset[str],
+        parent: Scope | None,
+        namespace: Namespace,
+        *,
+        is_call: bool,
+        is_round: bool = False,
     ) -> None:
         self.names = names
         self.parent = parent
@@ -36,7 +42,7 @@ class Scope:
         self.refs: dict[str, Ref] = {}
         self.is_captured = False
         # A comprehension's variables count as newer than any freeze, so they may change while it reads a set.
-        self._serial = next(serials) if is_call else math.inf
+        self._serial = next(serials) if is_call or is_round else math.inf
         self.loops: list[tuple[object, object]] = []
         """The targets of `break` and `continue`."""
         self.handling: list[Value] = []

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 from typing import cast
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic.datamodel.equality import equal_where, ordering, ordering_where
+from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike, may_be_partly_ordered
 from ruleproof.symbolic.operations import rolling
 from ruleproof.symbolic.operations.iteration import any_order, collect, iterate
 from ruleproof.symbolic.operations.models import models
-from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, collapsed, first_of, merge, options_of
 from ruleproof.symbolic.state.values import (
@@ -111,13 +111,8 @@ def _prod(ev: Evaluator, source: Value, /, *, start: Value = 1) -> Value:
 def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
     """The items and their keys. A set's order may decide only ties between items that are alike."""
     if key is None:
-        items = collect(ev, source)
-        classes = classes_of(items.items)
-        if sum(issubclass(cls, int | float | Fraction) for cls in classes) > 1 or not all(
-            map(has_plain_equality, classes)
-        ):
-            items = in_order(ev, items)
-        rows = items
+        rows = collect(ev, source)
+        pairs = rows.pairs
     else:
         with_keys = Stream(
             lambda visit, promise: iterate(
@@ -126,13 +121,19 @@ def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Valu
         )
         rows = collect(ev, with_keys)
         pairs = [(guard, _parts(ev, row)[0]) for guard, row in rows.pairs]
-        if not rows.ordered and (ties := _ties(ev, pairs)) is not FALSE:
-            if len(pairs) > MOST_SHUFFLED or not ev.choices.covers_orders:
-                ev.flow.refuse_if(ties, UNORDERED)
-            else:
-                rows = in_order(ev, rows)
-        items = Seq.guarded(list, [(guard, _parts(ev, row)[1]) for guard, row in rows.pairs])
-    return items, [row if key is None else _parts(ev, row)[0] for row in rows.items]
+    if not rows.ordered:
+        if may_be_partly_ordered(rank for _, rank in pairs):  # Any two might be the first to be compared.
+            for (guard, rank), (other_guard, other) in itertools.combinations(pairs, 2):
+                _precedes(ev, rank, other, logic.both(guard, other_guard))
+        ties = _ties(ev, pairs) if key is not None or may_be_equal_but_unlike(rows.items) else FALSE
+        if len(pairs) > MOST_SHUFFLED or not ev.choices.covers_orders:
+            ev.flow.refuse_if(ties, UNORDERED)
+        elif ties is not FALSE:
+            rows = in_order(ev, rows)
+    if key is None:
+        return rows, list(rows.items)
+    items = Seq.guarded(list, [(guard, _parts(ev, row)[1]) for guard, row in rows.pairs])
+    return items, [_parts(ev, row)[0] for row in rows.items]
 
 
 def _parts(ev: Evaluator, row: Value) -> tuple[Value, ...]:

@@ -5,53 +5,39 @@
         if weight > 2:
             total += weight     # an accumulator: only ever updated, and in one commutative way
 
-The syntax proposes which variable is which, and the evaluation enforces that. Each round runs on its own,
-with the accumulators unreadable and everything else unchangeable. Its updates are only noted, and are
-made after the last round.
+The syntax proposes which variable is which, and the evaluation shows that no round can tell of another:
+
+- Each round has temporaries of its own, cannot read the accumulators, and cannot write anything older.
+- Its updates are only noted. They are made after the last round, if the noted values commute.
+- Every round is run, since any might come first. Those that leave the loop must leave it in one way.
 """
 
 from __future__ import annotations
 
 import ast
-import builtins
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NoReturn
 
 from ruleproof import logic
 from ruleproof.logic import Term
-from ruleproof.symbolic.datamodel.indexes import Slice, from_either_end
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.operations import operators, subscripts, variables
+from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.operations.iteration import any_order, iterate, merged_collections
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.flow import PathState
+from ruleproof.symbolic.state.paths import Path
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.unions import Union, classes_of
-from ruleproof.symbolic.state.values import (
-    UNBOUND,
-    UNORDERED,
-    UNREADABLE,
-    Ref,
-    Refusal,
-    Value,
-    class_of,
-    lowered,
-    term_of,
-)
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import UNBOUND, UNORDERED, UNREADABLE, Ref, Refusal, Value, serials
+from ruleproof.symbolic.syntax import updates
 from ruleproof.symbolic.syntax.accumulators import Accumulation, Update, accumulation_in
 from ruleproof.symbolic.syntax.assignment import assign
-from ruleproof.symbolic.values import keyed, sequences
-from ruleproof.symbolic.values.keyed import Entry, Keyed
+from ruleproof.symbolic.syntax.updates import Noted
+from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, items_of
 from ruleproof.symbolic.values.views import holder_of
-
-_SETS = {set, frozenset}
-
-
-class _Noted(NamedTuple):
-    guard: Term
-    update: Update
-    operands: list[Value]
 
 
 def run_in_any_order(ev: Evaluator, scope: Scope, node: ast.For, source: Value, broken: object) -> bool:
@@ -64,24 +50,22 @@ def run_in_any_order(ev: Evaluator, scope: Scope, node: ast.For, source: Value, 
         scope.ref(name) is None for name in accumulation.temporaries
     ):
         return False
-    if scope.overrides:
-        return _run_inside_a_round(ev, scope, node, source, accumulation)
+    if accumulation.updates and accumulation.updates.keys() <= scope.overrides.keys():
+        return _run_inside_a_round(ev, scope, node, source, accumulation.temporaries)
     if (
         _carries_a_value(ev, scope, node, accumulation)
         and ev.choices.covers_orders
         and len(items_of(ev, value).items) <= MOST_SHUFFLED
     ):
         return False
-    end, events, checks = ev.flow.attempt(lambda: _Rounds(ev, scope, node, accumulation).run(source))
+    rounds = _Rounds(ev, scope, node, accumulation, broken)
+    end, events, checks = ev.flow.attempt(partial(rounds.run, source))
     if end is None or any(event is not None and not event.is_limit for event in events):
         return False
     ev.heap.restore(end.store)
     ev.flow.record_all(events, checks)
-    match accumulation.exits:
-        case (ast.Return(result), *_):
-            ev.flow.leave_if(term_of(end.value), scope, None if result is None else ev.value(scope, result))
-        case (ast.Break(), *_):
-            ev.flow.leave_if(term_of(end.value), broken)
+    if rounds.way_out is not None:
+        ev.flow.leave_if(logic.any_of(rounds.exits), *rounds.way_out)
     return True
 
 
@@ -95,152 +79,105 @@ def _carries_a_value(ev: Evaluator, scope: Scope, node: ast.For, accumulation: A
 
 
 def _run_inside_a_round(
-    ev: Evaluator, scope: Scope, node: ast.For, source: Value, accumulation: Accumulation
+    ev: Evaluator, scope: Scope, node: ast.For, source: Value, temporaries: frozenset[str]
 ) -> bool:
-    """Run a nested loop, provided that the outer one notes all its updates and exits."""
-    if not all(statement in scope.overrides for statement in (*accumulation.updates, *accumulation.exits)):
+    """Run a nested loop whose updates the outer one notes. Leaving it early would skip some of those."""
+    if any(isinstance(part, ast.Break | ast.Return) for part in ast.walk(node)):
         return False
-    _Rounds(ev, scope, node, Accumulation({}, (), accumulation.temporaries)).run(source)
+    rounds = _Rounds(ev, scope, node, Accumulation({}, temporaries), object())
+    rounds.overrides = scope.overrides
+    rounds.run(source)
+    if rounds.exits:
+        _refuse()
     return True
 
 
-class _Rounds:
-    def __init__(self, ev: Evaluator, scope: Scope, node: ast.For, accumulation: Accumulation) -> None:
-        self.ev, self.scope, self.node, self.accumulation = ev, scope, node, accumulation
-        self.entry = ev.flow.path
-        self.noted: dict[str, list[_Noted]] = {update.name: [] for update in accumulation.updates.values()}
-        self.exits: list[Term] = []
+def _refuse(*_: object) -> NoReturn:
+    raise Refusal(UNORDERED)
 
-    def run(self, source: Value) -> Value:
-        """Run all rounds, and give the condition that one of them leaves the loop."""
-        ev = self.ev
+
+class _Rounds:
+    def __init__(
+        self, ev: Evaluator, scope: Scope, node: ast.For, accumulation: Accumulation, broken: object
+    ) -> None:
+        self.ev, self.scope, self.node, self.broken = ev, scope, node, broken
+        self.temporaries = accumulation.temporaries
+        self.overrides: dict[ast.stmt, Callable[[Scope], None]] = {
+            statement: partial(self._note, update) for statement, update in accumulation.updates.items()
+        }
+        self.exits: list[Term] = []
+        """The conditions under which a round leaves the loop."""
+        self.way_out: tuple[object, Value] | None = None
+        """Where each of those jumps to, and with which value."""
+        self._entry = ev.flow.path
+        self._noted: dict[str, list[Noted]] = {each.name: [] for each in accumulation.updates.values()}
+        self._flags: list[tuple[str, Path]] = []
+        """The flags that the current round has set, and on which paths."""
+        self._settled = set(self._noted)
+        """The accumulators that end the same whichever round leaves first: flags that all of those set."""
+
+    def run(self, source: Value) -> None:
+        ev, self._entry = self.ev, self.ev.flow.path
         hidden = {ref: ev.heap.load(ref) for ref in self._accumulators()}
         # The temporaries are hidden too, or a closure from before the loop would find their old values.
-        for ref in (*hidden, *filter(None, map(self.scope.ref, self.accumulation.temporaries))):
+        for ref in (*hidden, *filter(None, map(self.scope.ref, self.temporaries))):
             ev.heap.write(ref, UNREADABLE)
         with any_order(ev) as promise:
             iterate(ev, source, self._round, promise)
         for ref, value in hidden.items():
             ev.heap.write(ref, value)
-        for name, noted in self.noted.items():
-            self._apply(name, noted)
-        return lowered(logic.any_of(self.exits))
+        for name, noted in self._noted.items():
+            if noted and name not in self._settled:
+                _refuse()
+            updates.apply(ev, self.scope, name, noted)
 
     def _accumulators(self) -> list[Ref]:
         """The accumulators' variables, and the objects in them, which another name might reach."""
         refs = []
-        for name in self.noted:
+        for name in self._noted:
             variable = self.scope.ref(name)
             held = variable and self.ev.heap.load(variable)
             if variable is None or (isinstance(held, Union) and fingerprint(held) == CHANGEABLE):
-                raise Refusal(UNORDERED)
+                _refuse()
             refs += [variable, held] if isinstance(held, Ref) else [variable]
         if len(set(refs)) < len(refs):
-            raise Refusal(UNORDERED)
+            _refuse()
         return refs
 
     def _round(self, item: Value) -> None:
-        ev, done = self.ev, object()
-        scope = Scope(self.accumulation.temporaries, self.scope, self.scope.namespace, is_call=False)
-        scope.receiver, scope.loops = self.scope.receiver, [(done, done)]
-        scope.overrides = {
-            node: partial(self._note, update) for node, update in self.accumulation.updates.items()
-        }
-        scope.overrides |= dict.fromkeys(self.accumulation.exits, self._leave) | self.scope.overrides
-        for name in self.accumulation.temporaries:
-            variables.write(ev, scope, name, UNREADABLE)
-        assign(ev, scope, self.node.target, item)
-        ev.flow.block(done, lambda: ev.execute(scope, self.node.body))
+        ev, flow, continued = self.ev, self.ev.flow, object()
+        entry, mark, self._flags = flow.path, len(flow.escapes), []
+        with ev.heap.freezing(next(serials)):
+            scope = Scope(self.temporaries, self.scope, self.scope.namespace, is_call=False, is_round=True)
+            scope.receiver, scope.measures = self.scope.receiver, dict(self.scope.measures)
+            scope.loops, scope.overrides, scope.emit = [(self.broken, continued)], self.overrides, _refuse
+            end = flow.run_from(entry, ev.heap.snapshot(), partial(self._run_body, scope, item))
+        jumps = flow.take_escapes(mark)
+        for jump in jumps:
+            if jump.target is not continued:
+                self._leave(jump, self.scope if jump.target is scope else jump.target)
+        flow.rejoin(entry, mark, [each and each._replace(value=None) for each in (*jumps, end)])
         scope.close(ev.heap)
 
+    def _run_body(self, scope: Scope, item: Value) -> None:
+        for name in self.temporaries:
+            variables.write(self.ev, scope, name, UNREADABLE)
+        assign(self.ev, scope, self.node.target, item)
+        self.ev.execute(scope, self.node.body)
+
     def _note(self, update: Update, scope: Scope) -> None:
-        ev = self.ev
-        if update.form in ("min", "max") and variables.read(ev, scope, update.form) is not getattr(
-            builtins, update.form
-        ):
-            raise Refusal(UNORDERED)
-        operands = [ev.value(scope, operand) for operand in update.operands]
-        if update.form in "|&-^" and isinstance(operands[0], Ref) and operands[0].cls is set:
-            operands = [ev.heap.load(operands[0])]
-        if any(fingerprint(operand) == CHANGEABLE for operand in operands):
-            raise Refusal(UNORDERED)
-        self.noted[update.name].append(_Noted(ev.flow.path.since(self.entry), update, operands))
+        flow = self.ev.flow
+        # The update is made later, where a `try` around the statement would not catch what it raises.
+        if flow.handler is not None or scope.ref(update.name) is not self.scope.ref(update.name):
+            _refuse()
+        operands = updates.operands_of(self.ev, scope, update)
+        self._noted[update.name].append(Noted(flow.path.since(self._entry), update, operands))
+        if update.form == "flag":
+            self._flags.append((update.name, flow.path))
 
-    def _leave(self, scope: Scope) -> None:
-        self.exits.append(self.ev.flow.path.since(self.entry))
-        self.ev.flow.leave(scope.loops[0][0])  # Only this round ends: any other might have come first.
-
-    def _apply(self, name: str, noted: list[_Noted]) -> None:
-        ev = self.ev
-        if not noted:
-            return
-        form = noted[0].update.form
-        target: Value = None if form == "flag" else variables.read(ev, self.scope, name)
-        if form == "append" and isinstance(target, Ref) and target.cls is list:
-            added = Seq.guarded(list, [(guard, operands[0]) for guard, _, operands in noted], ordered=False)
-            ev.heap.write(target, sequences.concatenated(list, Seq.of(ev, target), added))
-            return
-        if not _commutes(form, target, noted):
-            raise Refusal(UNORDERED)
-        if form == "item":
-            if any(isinstance(key, Slice) for _, _, (_, key) in noted):
-                raise Refusal(UNORDERED)
-            # Building this refuses two rounds that give one key different values.
-            keyed.built(
-                ev,
-                dict,
-                [Entry(guard, self._place(target, key), value) for guard, _, (value, key) in noted],
-                ordered=False,
-            )
-        if form in ("item", "tally") and isinstance(target, Ref) and target.cls is dict:
-            held = Keyed.of(ev, target)
-            ev.heap.write(target, Keyed(dict, held.known, held.loose, ordered=False))
-        for guard, update, operands in noted:
-            ev.flow.branch(guard, partial(self._update, update, operands))
-
-    def _place(self, target: Value, key: Value) -> Value:
-        if class_of(target) is dict:
-            return key
-        if classes_of([key]) != {int}:
-            raise Refusal(UNORDERED)
-        return lowered(from_either_end(term_of(key), Seq.of(self.ev, target).size))
-
-    def _update(self, update: Update, operands: list[Value]) -> None:
-        ev, name, form = self.ev, update.name, update.form
-        old = None if form == "flag" else variables.read(ev, self.scope, name)
-        if form == "item":
-            subscripts.set_item(ev, old, operands[1], operands[0])
-        elif form in ("item+", "tally"):
-            if form == "tally":
-                ev.call(ev.attribute(old, "setdefault"), [operands[0], 0])
-            held = subscripts.get_item(ev, old, operands[0])
-            if not classes_of([held]) <= {int, bool}:
-                raise Refusal(UNORDERED)
-            subscripts.set_item(
-                ev, old, operands[0], operators.binary(ev, update.operator, held, operands[1])
-            )
-        elif form in ("add", "discard"):
-            ev.call(ev.attribute(old, form), operands)
-        elif form in ("flag", "min", "max"):
-            variables.write(
-                ev,
-                self.scope,
-                name,
-                operands[0] if form == "flag" else ev.call(getattr(builtins, form), [old, *operands]),
-            )
-        else:
-            combine = operators.in_place if update.is_in_place else operators.binary
-            variables.write(ev, self.scope, name, combine(ev, update.operator, old, operands[0]))
-
-
-def _commutes(form: str, target: Value, noted: list[_Noted]) -> bool:
-    classes = classes_of([target, *(operands[-1] for _, _, operands in noted)])
-    if form in ("item", "item+", "tally"):
-        is_numeric = classes_of([operands[1] for _, _, operands in noted]) <= {int, bool}
-        return isinstance(target, Ref) and target.cls in (dict, list) and (form == "item" or is_numeric)
-    if form in ("flag", "add", "discard", "append"):
-        return form == "flag" or (form != "append" and classes_of([target]) == {set})
-    if form in ("min", "max"):
-        return classes == {int}
-    forms = {(each.update.form, each.update.is_in_place) for each in noted}
-    return classes <= {int, bool} or (classes <= _SETS and len(forms) == 1)
+    def _leave(self, jump: PathState, target: object) -> None:
+        first, value = self.way_out = self.way_out or (target, jump.value)
+        if target is not first or not fingerprint(value) == fingerprint(jump.value) != CHANGEABLE:
+            _refuse()
+        self._settled &= {name for name, path in self._flags if path.common(jump.path) is path}
+        self.exits.append(jump.path.since(self._entry))

@@ -10,7 +10,7 @@ from ruleproof.symbolic.operations.iteration import collect, iterate, require_it
 from ruleproof.symbolic.operations.lookahead import with_fixed_keys
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.state.values import UNREADABLE, Refusal, Value
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.names import local_names
 from ruleproof.symbolic.values import keyed
@@ -70,6 +70,9 @@ def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
             iterate(ev, items, one, promise)
 
         clause(0, source)
+        if promise is not None and promise.is_used and scope.is_captured:
+            for ref in scope.refs.values():  # A closure would see whichever item came last.
+                ev.heap.write(ref, UNREADABLE)
         scope.close(ev.heap)
 
     return with_fixed_keys(ev, Stream(partial(over, first), origin=(first, over)), [first])

@@ -16,7 +16,7 @@ from ruleproof.symbolic.operations.attributes import Super
 from ruleproof.symbolic.operations.iteration import collect, iterate, merged_collections
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import Refusal, Value, as_value, lowered, term_of
+from ruleproof.symbolic.state.values import UNORDERED, Refusal, Value, as_value, lowered, term_of
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.closures import make_closure
 from ruleproof.symbolic.syntax.comprehensions import comprehension
@@ -156,6 +156,13 @@ def _mapping(ev: Evaluator, value: Value) -> Keyed:
     return form
 
 
+def _keywords(ev: Evaluator, value: Value) -> list[Entry]:
+    mapping = _mapping(ev, value)
+    if not mapping.elements(ev).ordered:  # The function may see the order of its keywords.
+        raise Refusal(UNORDERED)
+    return mapping.entries
+
+
 def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values: list[ast.expr]) -> Keyed:
     result = keyed.empty(dict)
     entries: list[Entry] = []
@@ -181,7 +188,7 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
     named: dict[str, Value] = {}
     for keyword in node.keywords:
         value = ev.value(scope, keyword.value)
-        entries = [Entry(TRUE, keyword.arg, value)] if keyword.arg else _mapping(ev, value).entries
+        entries = [Entry(TRUE, keyword.arg, value)] if keyword.arg else _keywords(ev, value)
         for guard, name, each in entries:
             if guard is not TRUE or not isinstance(name, str):
                 raise Refusal("** in a call needs a dict whose keys are known")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
 from functools import partial
 
 from ruleproof import logic
@@ -15,7 +14,7 @@ from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Ref, Value
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.commuting import run_in_any_order
-from ruleproof.symbolic.syntax.loop_induction import Induction
+from ruleproof.symbolic.syntax.loop_induction import Induction, proposed_cut
 
 
 @cache
@@ -26,13 +25,13 @@ def _may_continue(node: ast.stmt) -> bool:
 def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
     broken, continued, finished = object(), object(), object()
 
-    def body(statements: Sequence[ast.stmt] = node.body) -> None:
+    def body() -> None:
         scope.loops.append((broken, continued))
         try:
             if _may_continue(node):
-                ev.flow.block(continued, lambda: ev.execute(scope, statements))
+                ev.flow.block(continued, lambda: ev.execute(scope, node.body))
             else:
-                ev.execute(scope, statements)
+                ev.execute(scope, node.body)
         finally:
             scope.loops.pop()
 
@@ -45,9 +44,8 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         for statement in measures_of(node):
             scope.measures[statement] = Ref(object)
             ev.heap.write(scope.measures[statement], None)
-        induction = Induction(ev, scope, node, source, body, finished)
-        if ev.assumptions.is_inductive and (cut := induction.cut()) is not None:
-            ev.flow.block(finished, lambda: induction.prove(cut))
+        if ev.assumptions.is_inductive and (cut := proposed_cut(ev, node, source)) is not None:
+            ev.flow.block(finished, Induction(ev, scope, node, source, cut, broken, finished).prove)
         elif isinstance(node, ast.While):
             ev.limiter.repeat(finished, lambda _: body(), partial(leave_unless, node.test))
         else:

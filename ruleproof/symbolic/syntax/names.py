@@ -37,20 +37,26 @@ def local_names(node: ast.AST) -> frozenset[str]:
     }
     outer: set[str] = set()
     for part in own_nodes(node):
-        match part:
-            case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name) | ast.ClassDef(name):
-                names.add(name)
-            case ast.AsyncFunctionDef(name):
-                names.add(name)
-            case ast.ExceptHandler(_, str(name)) | ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)):
-                names.add(name)
-            case ast.MatchMapping(_, _, str(name)):
-                names.add(name)
-            case ast.alias(name, alias):
-                names.add(alias or name.partition(".")[0])
-            case ast.Nonlocal(listed) | ast.Global(listed):
-                outer.update(listed)
+        names.update(bound_by(part))
+        if isinstance(part, ast.Nonlocal | ast.Global):
+            outer.update(part.names)
     return frozenset(names - outer)
+
+
+def bound_by(node: ast.AST) -> list[str]:
+    """The names that this node itself assigns or deletes."""
+    match node:
+        case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return [name]
+        case ast.AsyncFunctionDef(name):
+            return [name]
+        case ast.ExceptHandler(_, str(name)) | ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)):
+            return [name]
+        case ast.MatchMapping(_, _, str(name)):
+            return [name]
+        case ast.alias(name, alias):
+            return [alias or name.partition(".")[0]]
+    return []
 
 
 @cache

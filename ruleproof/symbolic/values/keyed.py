@@ -23,6 +23,7 @@ from ruleproof.runtime.truncation import truncated
 from ruleproof.symbolic.datamodel.cases import as_table, cases_of
 from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, allocate
+from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flattening, Purpose, Shape, TooDeep
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -30,6 +31,7 @@ from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, classes_of, merge, pick
 from ruleproof.symbolic.state.values import (
     ABSENT,
+    UNORDERED,
     Refusal,
     TermChange,
     Value,
@@ -204,6 +206,9 @@ class Keyed(Kind):
     def children(self) -> Iterable[tuple[Term, Value]]:
         return [(guard, each) for guard, key, value in self.entries for each in (key, value)]
 
+    def places(self) -> Iterable[tuple[object, Value]]:
+        return [pair for _, key, value in self.entries for pair in (("key", key), ("value", value))]
+
     def length(self, ev: Evaluator) -> Term:
         return self.size
 
@@ -350,15 +355,20 @@ def built(ev: Evaluator, cls: type, entries: Iterable[Entry], ordered: bool = Tr
             # Of two values for one key Python keeps the later, and these have no order.
             present, other = look_up(ev, builder.build(), key)
             if present is not FALSE:
-                clash = logic.all_of([guard, present, negate(equal(ev, value, other))])
+                is_unlike = value is not other and may_be_equal_but_unlike([value, other])
+                clash = logic.all_of([guard, present, TRUE if is_unlike else negate(equal(ev, value, other))])
                 ev.flow.refuse_if(clash, "which value this key gets depends on the order of a set or Map")
         builder.put(guard, key, value)
+    # Of two equal keys Python keeps the first. Among known keys, the builder has refused that already.
+    if not ordered and builder.loose and may_be_equal_but_unlike(entry.key for entry in usable):
+        offered = logic.add(*(entry.guard for entry in usable))
+        ev.flow.refuse_if(logic.less(builder.build().size, offered), UNORDERED)
     return builder.build()
 
 
 def set_of(ev: Evaluator, cls: type, items: Seq) -> Keyed:
     pairs = zip(items.guards, items.items, strict=True)
-    return built(ev, cls, (Entry(guard, item, None) for guard, item in pairs))
+    return built(ev, cls, (Entry(guard, item, None) for guard, item in pairs), items.ordered)
 
 
 def dict_of(ev: Evaluator, named: Mapping[str, Value]) -> Keyed:

@@ -273,6 +273,9 @@ class Seq(Kind):
     def children(self) -> Iterable[tuple[Term, Value]]:
         return self.pairs
 
+    def places(self) -> Iterable[tuple[object, Value]]:
+        return ((None if self.count is None else at, item) for at, item in enumerate(self.items))
+
     def length(self, ev: Evaluator) -> Term:
         return self.size
 

@@ -62,4 +62,6 @@ class Stream(Kind):
         entry, mark, use = ev.flow.path, len(ev.flow.escapes), len(self.uses)
         self.uses.append((entry, False))
         ev.limiter.run_generator(lambda: self.produce(visit, promise))
-        self.uses[use] = (entry, len(ev.flow.escapes) == mark and (promise is None or not promise.is_used))
+        # Inside a traversal of a set, CPython may have stopped before it came here.
+        is_certain = self.serial >= ev.heap.frozen_before and (promise is None or not promise.is_used)
+        self.uses[use] = (entry, is_certain and len(ev.flow.escapes) == mark)
