@@ -41,8 +41,9 @@ __all__ = [
     "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "any_order",
     "arrangements", "at", "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined",
     "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective", "is_sequence", "iterate",
-    "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed", "raised", "rem",
-    "repeated", "splits", "subsequence", "text", "tl", "token", "undefined", "values", "whole", "written",
+    "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed", "raised",
+    "rem", "repeated", "restricted", "splits", "subsequence", "text", "tl", "token", "undefined", "values",
+    "whole", "written",
 ]
 # fmt: on
 
@@ -70,6 +71,11 @@ checked = require(lambda: True)
 
 def choice(function: T) -> T:
     """Marks the implicit function of a `let … be st`, which is a claim only as a part of its caller's."""
+    return restricted(function)
+
+
+def restricted(function: T) -> T:
+    """Marks a copy of an operation for callers that may write less. It too is no claim of its own."""
     setattr(function, CHOICE, True)
     return function
 

@@ -42,15 +42,33 @@ def guarded_source(
     """For a name that is bound to a type, give the only values at which the guard can hold."""
     if bind.kind != "type_bind" or pattern.kind != "name_pattern" or guard is None:
         return None
-    bound = [token.text for each in binds for part in each.parts[:-1] for token in bound_names(part)]
-    numbers = [
-        part.text
-        for each in binds
-        if each.kind == "type_bind" and types.is_subtype(cx.type(each.parts[-1]), types.REAL)
-        for part in each.parts[:-1]
-    ]
-    found = guards.candidates(cx, pattern.text, type_ := cx.type(bind.parts[-1]), guard, bound, numbers)
+    if guards.is_finite(type_ := cx.type(bind.parts[-1])):
+        return None
+    # What a later bind evaluates is evaluated only for the values that are tried, so it must not fail.
+    if not all(_is_total(cx, each) for each in binds[binds.index(bind) :]):
+        return None
+    bound: dict[str, types.Type] = {}
+    for each in binds:
+        if each.kind == "type_bind":
+            known = cx.type(each.parts[-1])
+        else:
+            known = source_of(cx, each).type if _is_total(cx, each) else types.ANY
+        for part in each.parts[:-1]:
+            names = (token.text for token in bound_names(part))
+            bound |= dict.fromkeys(names, known if part.kind == "name_pattern" else types.ANY)
+    found = guards.candidates(cx, pattern.text, type_, guard, bound)
     return found and Expr(found, type_)
+
+
+def _is_total(cx: Context, bind: Node) -> bool:
+    *patterns, last = bind.parts
+    given = (each for pattern in patterns for each in pattern.walk() if each.kind == "value_pattern")
+    if not all(guards.is_total(cx, each.parts[0]) for each in given):
+        return False
+    wanted = (types.Set if bind.kind == "set_bind" else types.Seq)(types.ANY)
+    return bind.kind == "type_bind" or (
+        guards.is_total(cx, last) and types.is_subtype(cx.value(last).type, wanted)
+    )
 
 
 def sources_of(cx: Context, binds: Sequence[Node], guard: Node | None) -> list[Expr]:

@@ -71,7 +71,13 @@ def _routine(
     groups = [[each.type for each in group] for group in signature.groups]
     if not prefix:
         operation = definition if definition.kind == "operation" else None
-        return Routine(token.text, instance.python, groups, signature.result, operation=operation)
+        return Routine(
+            token.text,
+            program.restricted(instance, cx.closed).python,
+            groups,
+            signature.result,
+            operation=operation,
+        )
     clause, errors = signature.clauses.parts[_CLAUSES[prefix]], signature.clauses.parts[3]
     if prefix == "measure_" or (clause is None and errors is None):
         cause = "is not covered; call the measure itself" if clause else f"needs a `{prefix[:-1]}` clause"

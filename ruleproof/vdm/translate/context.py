@@ -15,6 +15,7 @@ from ruleproof.vdm.python.names import RESERVED, identifier, unique
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Program
 from ruleproof.vdm.types import model as types
+from ruleproof.vdm.types.effects import Component
 from ruleproof.vdm.types.model import BOOL, Record, Type
 from ruleproof.vdm.types.modules import Definition, Module
 from ruleproof.vdm.types.resolution import Arguments
@@ -87,6 +88,8 @@ class Context(ABC):
     """In a postcondition, this is the module's state before the operation."""
     cell: Code | None = None
     may_write: bool = False
+    closed: frozenset[Component] = frozenset()
+    """Neither the running operation nor those that it calls may write these parts of the state."""
     last_result: Code | None = None
     """This variable holds the result of the latest call of an operation, and nothing else refers to it."""
     unset: set[Variable] = field(default_factory=set)

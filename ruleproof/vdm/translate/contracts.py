@@ -15,7 +15,7 @@ from ruleproof.vdm.translate.context import Context, Variable
 from ruleproof.vdm.translate.conversions import test_of
 from ruleproof.vdm.translate.program import Chunk, Instance, Phase
 from ruleproof.vdm.translate.routines import Typed, decorator, defining, description
-from ruleproof.vdm.translate.statements import Statements
+from ruleproof.vdm.translate.statements import Statements, forbidden_write
 from ruleproof.vdm.types import library
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import field_names, is_implicit, written_fields
@@ -52,8 +52,8 @@ class Contracted:
             self.decorators.append((size, "measure", cx.use(python), None))
         if is_implicit(node) and not cx.module.is_library:
             self._frame(post or errors)
-        elif (externals is not None or self._is_pure) and self._calls_a_writer:
-            self._frame(node)
+        if self.instance.closed:
+            cx.block.add(node.at, "@vdm.restricted")
         for each in self.decorators:
             decorator(cx, *each)
         if not (cx.module.is_library or any(name != "measure" for _, name, *_ in self.decorators)):
@@ -159,17 +159,8 @@ class Contracted:
             if len(results) > 1:
                 cx.block.add(clause.at, f"{part.python} = {own}[{at}]", only_for=part)
 
-    @property
-    def _is_pure(self) -> bool:
-        return self.node.text.startswith("pure ")
-
-    @property
-    def _calls_a_writer(self) -> bool:
-        effects, body = self.cx.program.effects, self.signature.body
-        return body is not None and not effects.writers.isdisjoint(effects.called(body, self.cx.module))
-
     def _frame(self, post: Node | None) -> None:
-        """Add the frame condition: what the operation may not write stays as it is."""
+        """Add the frame condition: what the implicit operation may not write stays as it is."""
         pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
         if same := [code.infix(after, "==", before) for after, before in pairs]:
             kept = code.function(["state", "result"], code.chain("and", same))
@@ -182,7 +173,7 @@ class Contracted:
         cx, world = self.cx, self.cx.program.world
         if not self.is_stateful or world is None:
             return
-        if world is not cx.state and (is_implicit(self.node) or self._is_pure):
+        if world is not cx.state:
             yield from (state.dot(each.python) for each in world.fields if each.name != cx.module.name)
         if cx.state is not None and (own := cx.part_of(state)) is not None:
             written = written_fields(self.node, cx.module)
@@ -196,6 +187,9 @@ class Contracted:
             typed = [("state", world), *typed]
             result = world if signature.result == VOID else subscripted("tuple", world, result)
         with defining(cx, node.at, self.instance.python, typed, result):
+            if is_implicit(node) and self.instance.closed:
+                cx.block.add(node.at, forbidden_write(min(name for _, name in self.instance.closed)).alone)
+                return
             if signature.body is None or is_implicit(node):
                 key = f"{cx.module.name}`{self.definition.name}"
                 if not cx.module.is_library or key in ("MATH`rand", "VDMUtil`set2seq"):
@@ -211,7 +205,7 @@ class Contracted:
 
     def _statements(self, body: Node) -> None:
         cx, result = self.cx, self.signature.result
-        cx.may_write = True
+        cx.may_write, cx.closed = True, self.instance.closed | cx.program.effects.closed_to(self.definition)
         if self.is_stateful:
             if cx.is_in_cell:
                 cx.cell = code.name(cx.fresh("now"))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
+from itertools import chain, repeat
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
@@ -13,11 +14,58 @@ from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr
 from ruleproof.vdm.translate.conversions import with_whole_numbers
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.model import INT, NAT, NAT1, Alias, Type
+from ruleproof.vdm.types.effects import field_names
+from ruleproof.vdm.types.model import ANY, BOOL, INT, NAT, NAT1, REAL, Alias, Record, Type
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
-_TOTAL = {"name", "old_name", "literal", "field_of", "set", "set_range", "tuple"}
-_TOTAL_OPERATORS = {"+", "-", "*", "card", "len", "dom", "rng", "inds", "elems", "union", "inter", "\\"}
+_SET, _SEQ, _MAP = types.Set(ANY), types.Seq(ANY), types.Map(ANY, ANY)
+_TOTAL_ON: dict[str, tuple[Type, ...]] = {
+    **dict.fromkeys(("+", "-", "*", "abs", "floor", "<", "<=", ">", ">=", "set_range"), (REAL,)),
+    **dict.fromkeys(("card", "union", "inter", "\\", "subset", "psubset"), (_SET,)),
+    **dict.fromkeys(("len", "inds", "elems"), (_SEQ,)),
+    **dict.fromkeys(("dom", "rng"), (_MAP,)),
+    **dict.fromkeys(("conjunction", "disjunction", "not", "implies", "iff"), (BOOL,)),
+    **dict.fromkeys(("=", "<>", "set", "sequence", "tuple"), (ANY,)),
+    **dict.fromkeys(("in set", "not in set"), (ANY, _SET)),
+}
+"""The operators that have a value for all operands of these types. The last type stands for the rest too."""
+
+
+def is_total(cx: Context, node: Node) -> bool:
+    """Say whether the expression is shown to have a value, whatever values of their types its names have."""
+    if node.kind == "literal":
+        return True
+    if node.kind in ("name", "old_name"):
+        variable, state = cx.variables.get(node.parts[0].text), cx.module.state
+        is_of_state = variable is None and state is not None and _reads_state(cx, node)
+        return variable not in cx.unset and not (is_of_state and state and cx.program.may_be_unset(state))
+    tokens = [each.text for each in node.parts if isinstance(each, Token)]
+    operator = tokens[0] if node.kind in ("unary", "binary") else node.kind
+    operands = [each for each in node.parts if isinstance(each, Node)]
+    if operator not in (*_TOTAL_ON, "field_of") or not all(is_total(cx, each) for each in operands):
+        return False
+    found = [cx.value(each).type for each in operands]
+    if operator == "field_of":
+        return all(isinstance(each, Record) and each.named(tokens[0]) for each in types.options(found[0]))
+    wanted = chain(_TOTAL_ON[operator], repeat(_TOTAL_ON[operator][-1]))
+    # Comparing two values may run the spec's own `eq`.
+    parts = (part for each in found for part in types.components(each, enters_records=True))
+    return all(map(types.is_subtype, found, wanted)) and not any(
+        each == ANY or each.equality for each in parts
+    )
+
+
+def _reads_state(cx: Context, node: Node) -> bool:
+    own = {*field_names(cx.module), cx.state and cx.state.name}
+    names = (each.rpartition("`")[2] for each in node.mentions() if each not in cx.variables)
+    return not own.isdisjoint(names) or cx.program.effects.needs_state(node, cx.module)
+
+
+def _is_steady(cx: Context, node: Node, bound: Collection[str]) -> bool:
+    """Say whether the expression has one value, for all values of the bound names."""
+    effects = cx.program.effects
+    writes = not effects.writers.isdisjoint(effects.called(node, cx.module))
+    return not (writes or set(bound) & set(node.mentions()) or (cx.is_in_cell and _reads_state(cx, node)))
 
 
 def _conjuncts(condition: Node) -> list[Node]:
@@ -25,39 +73,29 @@ def _conjuncts(condition: Node) -> list[Node]:
     return [each for part in condition.parts for each in _conjuncts(part)] if is_and else [condition]
 
 
-def _is_total(node: Node) -> bool:
-    def is_harmless(part: Node) -> bool:
-        tokens = (each.text for each in part.parts if isinstance(each, Token))
-        return part.kind in _TOTAL or (part.kind in ("unary", "binary") and next(tokens) in _TOTAL_OPERATORS)
+def _limits(cx: Context, name: str, condition: Node, bound: Mapping[str, Type]) -> list[tuple[str, Node]]:
+    """List the relations of the name, outside which the condition is shown to be false and not to fail.
 
-    return all(map(is_harmless, node.walk()))
-
-
-def _can_be_skipped(relation: Node, bound: Collection[str], numbers: Collection[str]) -> bool:
-    """Say whether a relation is defined for all values of the bound names. Only numbers suit any operator."""
-    left, token, right = relation.parts
-    takes_any = {"=": (left, right), "<>": (left, right), "in set": (left,), "not in set": (left,)}
-    if token.text not in (*takes_any, *_MIRRORED):
-        return False
-    free = takes_any.get(token.text, ())
-    operands = [each for each in (left, right) if each.kind != "name" or each not in free]
-    return all(_is_total(each) and set(bound) & set(each.mentions()) <= set(numbers) for each in operands)
-
-
-def _limits(
-    name: str, condition: Node, bound: Collection[str], numbers: Collection[str]
-) -> Iterator[tuple[str, Node]]:
-    """Yield each relation of the name to something that can be evaluated before any of the condition is."""
-    for at, part in enumerate(_conjuncts(condition)):
-        if part.kind != "binary" or not any(each.text in bound for each in part.parts[::2]):
-            return  # The later conjuncts may be defined only where this one holds.
-        left, token, right = part.parts
-        for own, relation, other in ((left, token.text, right), (right, _MIRRORED.get(token.text), left)):
-            is_free = not set(bound) & set(other.mentions()) and (at == 0 or _is_total(other))
-            if own.kind == "name" and own.text == name and relation is not None and is_free:
-                yield relation, other
-        if not _can_be_skipped(part, bound, numbers):
-            return  # This conjunct may fail at a value that a later limit would leave out.
+    So all the conjuncts before a limit must be total. So must the limit be, unless it comes first: then it is
+    evaluated for every value anyway.
+    """
+    found = []
+    with cx.scope():
+        for each, type_ in bound.items():
+            cx.declare(each, type_)
+        for at, part in enumerate(_conjuncts(condition)):
+            is_defined = is_total(cx, part) and types.is_subtype(cx.value(part).type, BOOL)
+            if part.kind == "binary" and (is_defined or at == 0):
+                left, token, right = part.parts
+                sides = (left, token.text, right), (right, _MIRRORED.get(token.text), left)
+                found += [
+                    (relation, other)
+                    for own, relation, other in sides
+                    if own.kind == "name" and own.text == name and relation and _is_steady(cx, other, bound)
+                ]
+            if not is_defined:
+                break
+    return found
 
 
 def is_finite(type_: Type) -> bool:
@@ -76,12 +114,12 @@ def is_infinite(type_: Type, seen: frozenset[Type] = frozenset()) -> bool:
 
 
 def candidates(
-    cx: Context, name: str, type_: Type, condition: Node, bound: Collection[str], numbers: Collection[str]
+    cx: Context, name: str, type_: Type, condition: Node, bound: Mapping[str, Type]
 ) -> Code | None:
     """Give the values of the type that the condition allows, if it says `x in set s`, `x = e` or `x < n`."""
-    if is_finite(type_) or types.may_hide_differences(type_):
+    if types.may_hide_differences(type_):
         return None
-    limits = dict(_limits(name, condition, bound, numbers))
+    limits = dict(_limits(cx, name, condition, bound))
     if "in set" in limits or "=" in limits:
         found = cx.value(limits.get("in set") or Node("set", (limits["="],), limits["="].at))
         if not types.is_subtype(found.type, types.Set(types.ANY)):
@@ -127,8 +165,10 @@ def interval(cx: Context, alias: Alias) -> Code | None:
     if alias.invariant is None or not types.is_subtype(alias.base, INT):
         return None
     pattern, body = alias.invariant.parts
+    if pattern.kind != "name_pattern":
+        return None
     lows, highs = list[int](), list[int]()
-    for relation, other in _limits(pattern.text, body, [pattern.text], [pattern.text]):
+    for relation, other in _limits(cx, pattern.text, body, {pattern.text: alias.base}):
         is_listed = relation == "in set" and other.kind in ("set", "set_range")
         numbers = [_fixed(cx, each) for each in (other.parts if is_listed else [other])]
         known = [each for each in numbers if each is not None]

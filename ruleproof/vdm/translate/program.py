@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.python.names import RESERVED_ATTRIBUTES, Names
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.effects import Effects, initial_value
+from ruleproof.vdm.types.effects import Component, Effects, initial_value
 from ruleproof.vdm.types.model import Record, Type
 from ruleproof.vdm.types.modules import Definition, Module, Modules
 from ruleproof.vdm.types.resolution import Resolver, Signature, type_variables
@@ -61,6 +61,8 @@ class Instance:
     signature: Signature
     python: str
     title: str
+    closed: frozenset[Component] = frozenset()
+    """In a copy of an operation, this is what its callers may not write. Writing it is an error."""
 
 
 @dataclass
@@ -89,6 +91,7 @@ class Program:
         self.states = [module.state for module in self.modules.own if module.state is not None]
         self.world = self._world()
         self._instances: dict[tuple[Definition, tuple[Type, ...]], Instance] = {}
+        self._restricted: dict[tuple[Definition, frozenset[Component]], Instance] = {}
         self._compared: set[tuple[Type, Type]] = set()
 
     def record(self, state: Definition) -> Record:
@@ -146,6 +149,21 @@ class Program:
             self._instances[definition, arguments] = Instance(definition, given, signature, python, title)
             self.pending.append(self._instances[definition, arguments])
         return self._instances[definition, arguments]
+
+    def restricted(self, instance: Instance, closed: frozenset[Component]) -> Instance:
+        """Give the operation as it is for a caller that may not write these parts of the state."""
+        if not (closed := closed & self.effects.writes.get(instance.definition, set())):
+            return instance
+        if (key := (instance.definition, closed)) not in self._restricted:
+            if len(self._restricted) >= MOST_INSTANCES:
+                cause = f"operations may be called under {MOST_INSTANCES} different `ext` clauses in all"
+                raise instance.definition.node.error(cause)
+            kept = "_".join(sorted(name for _, name in closed))
+            name = re.sub(r"\W+", "_", f"{instance.python}_keeping_{kept}")[:60]
+            python = self.resolver.globals.of(key, name)
+            self._restricted[key] = replace(instance, python=python, closed=closed)
+            self.pending.append(self._restricted[key])
+        return self._restricted[key]
 
     def derived(self, prefix: str, python: str) -> str:
         return self.resolver.globals.of((prefix, python), prefix + python)

@@ -25,6 +25,10 @@ _NOT_COVERED = {
 }
 
 
+def forbidden_write(name: str) -> Code:
+    return code.undefined(f"{name} is written, which `pure` or the `ext` clause of a caller forbids")
+
+
 class _Change(NamedTuple):
     path: tuple[Node, ...]
     """The designators run from the first step inside the variable to the whole left-hand side."""
@@ -135,7 +139,9 @@ class Statements:
             path = [designator]
             while path[0].kind != "name":
                 path.insert(0, path[0].parts[0])
-            variable = self._assigned(path[0])
+            variable, name = self._assigned(path[0]), path[0].text.rpartition("`")[2]
+            if variable is None and (cx.module, name) in cx.closed:
+                self.block.add(assignment.at, forbidden_write(name).alone)
             change = _Change(tuple(path[variable is not None :]), found, value)
             changes.setdefault(variable, []).append(change)
         targets: list[Doc] = []

@@ -72,7 +72,7 @@ def _add_value(program: Program, definition: Definition) -> None:
 def _add_instance(program: Program, instance: Instance) -> None:
     module, given = instance.definition.module, instance.given
     _add(program, module, instance.python, lambda cx: Contracted(cx, instance).chunk(), given)
-    if not module.is_library:
+    if not (module.is_library or instance.closed):
         proviso = f"with int for {', '.join(given)}" if given and "[" not in instance.title else None
         program.subjects[instance.python] = Subject(instance.title, instance.definition.node.at, proviso)
 

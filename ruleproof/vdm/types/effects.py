@@ -8,6 +8,9 @@ from ruleproof.graphs import reachable
 from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.types.modules import Definition, Module, Modules, bound_names
 
+Component = tuple[Module, str]
+"""A field of a module's state."""
+
 
 def root_of(designator: Node) -> Node:
     return designator if designator.kind == "name" else root_of(designator.parts[0])
@@ -23,9 +26,15 @@ def is_implicit(operation: Node) -> bool:
     return operation.parts[-2] is None or operation.parts[-2].kind == "unspecified"
 
 
+def is_pure(operation: Node) -> bool:
+    return operation.text.startswith("pure ")
+
+
 def written_fields(operation: Node, module: Module) -> list[str]:
+    if is_pure(operation):
+        return []
     if (externals := operation.parts[-1].parts[0]) is None:
-        return [] if operation.text.startswith("pure ") else field_names(module)
+        return field_names(module)
     written = (each.parts[1] for each in externals.parts if each.parts[0].text == "wr")
     return [token.text for names in written for token in names.parts]
 
@@ -65,7 +74,19 @@ class Effects:
         has_state = any(module.state for module in modules.own)
         users = [each for each in operations if each.module.state or (has_state and _exits(each.node))]
         self.stateful = self._with_callers(users)
-        self.writers = self._with_callers([each for each in operations if _writes(each)])
+        self.writes: dict[Definition, set[Component]] = {each: set() for each in operations}
+        """What each operation may write, by itself or through its calls."""
+        for operation in operations:
+            if own := _written(operation):
+                for caller in self._with_callers([operation]):
+                    self.writes[caller] |= own
+        self.writers = {each for each in operations if self.writes[each]}
+
+    def closed_to(self, operation: Definition) -> frozenset[Component]:
+        """What neither the operation nor its calls may write. `ext` speaks only of its own module's state."""
+        modules = self._modules.own if is_pure(operation.node) else [operation.module]
+        allowed = {(operation.module, name) for name in written_fields(operation.node, operation.module)}
+        return frozenset({(module, name) for module in modules for name in field_names(module)} - allowed)
 
     def called(self, node: Node, module: Module) -> Iterator[Definition]:
         for name in node.mentions():
@@ -84,8 +105,10 @@ def _exits(node: Node) -> bool:
     return any(each.kind == "exit" for each in node.walk())
 
 
-def _writes(operation: Definition) -> bool:
+def _written(operation: Definition) -> set[Component]:
     if is_implicit(operation.node):
-        return bool(written_fields(operation.node, operation.module))
-    targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
-    return any(root.parts[0].text.rpartition("`")[2] in field_names(operation.module) for root in targets)
+        names = written_fields(operation.node, operation.module)
+    else:
+        targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
+        names = [root.parts[0].text.rpartition("`")[2] for root in targets]
+    return {(operation.module, name) for name in names if name in field_names(operation.module)}

@@ -177,3 +177,96 @@ def test_exists1_and_iota_count_whole_members(vdm):
 def test_a_step_of_zero_has_a_message_of_its_own(vdm):
     file = vdm("operations count(step : int) == for i = 1 to 3 by step do skip")
     assert "`for` steps by 0" in answers(file, ["count(0)"])[0]
+
+
+GUARDED = """
+types
+  R :: n : nat;
+  Other :: m : nat;
+  E :: n : nat eq a = b == 1 / a.n = 1 / b.n;
+  Few = nat inv x == x >= 1 and x < 4
+functions
+"""
+FAILING_BEFORE_THE_LIMIT = {
+    "a : [nat]": "x : nat & x <> a + 1 and x < 0",
+    "a : nat | bool": "x : nat & x >= a and x in set {}",
+    "a : [R]": "x : nat & x <> a.n and x < 0",
+    "a : R | Other": "x : nat & x <> a.n and x < 0",
+    "a : [set of bool]": "x : nat & x <> card a and x < 0",
+    "a : [set of nat]": "x : nat & x not in set a and x < 0",
+    "a : [seq of bool]": "x : nat & x <> len a and x < 0",
+    "a : [map bool to bool]": "x : nat & x <> card dom a and x < 0",
+    "a : E": "x : nat & x <> card {a, mk_E(1)} and x < 0",
+    "a : nat": "x : nat, y in set {1 div a} & x < 0",
+    "a : bool": "x : nat, (1 div 0) in set {1} & x < 0",
+    "a : [bool]": "x : nat & a and x < 0",
+}
+TOTAL_BEFORE_THE_LIMIT = {
+    "a : nat": "x : nat & x <> a + 1 and x < 3",
+    "a : R": "x : nat & x <> a.n and x < 3",
+    "a : set of bool": "x : nat & x <> card a and x < 3",
+    "a : bool": "x : nat & (a or x = 7) and x < 3",
+    "a : Few": "x : nat, y in set {a, 1} & y <> x and x < 3",
+    "a : int": "x, y : nat & y < 2 and x < 3",
+}
+
+
+@pytest.mark.parametrize("cases", [FAILING_BEFORE_THE_LIMIT, TOTAL_BEFORE_THE_LIMIT])
+def test_a_limit_counts_exactly_if_all_before_it_is_total(vdm, cases):
+    rows = (
+        f"f{at}({parameter}) r : bool == forall {bind} => x < 3 post r"
+        for at, (parameter, bind) in enumerate(cases.items())
+    )
+    found = verdicts(vdm(GUARDED + ";\n".join(rows)))
+    assert set(found.values()) == {"proved" if cases is TOTAL_BEFORE_THE_LIMIT else "unsupported"}, found
+
+
+def test_a_limit_that_is_unset_or_changes_does_not_count(vdm):
+    file = vdm(f"""{COUNTER}
+        unset() r : bool == (dcl k : nat; return exists x : nat & x <> k and x < 0);
+        changing() r : bool == return exists x : nat & x = next() pre n < 3
+    """)
+    assert verdicts(file) == {"next": "proved", "unset": "unsupported", "changing": "unsupported"}
+
+
+FRAMED = """
+types Small = nat inv n == n < 3
+state S of n : Small m : Small init s == s = mk_S(0, 0) end
+operations
+  put(k : Small) == n := k;
+  putIf(due : bool) == if due then n := n else m := 0;
+  undo() == let old = n in (put(0); put(old));
+  get() r : Small == (undo(); return n);
+  down(k : Small) == if k = 0 then n := n else down(k - 1);
+  leave() == (n := n; exit 1);
+  same() ext wr n post n = n~;
+"""
+FRAMES = {
+    "undone() == undo() ext rd n": "refuted",
+    "unlisted() == undo() ext wr m": "refuted",
+    "pure inside() r : nat == return 0 * get()": "refuted",
+    "deep() == down(2) ext rd n": "refuted",
+    "trapped() == trap - with skip in leave() ext rd n": "refuted",
+    "implicit() == same() ext rd n": "refuted",
+    "sometimes(b : bool) == putIf(b) ext rd n wr m": "refuted",
+    "never() == putIf(false) ext rd n wr m": "proved",
+    "allowed() == undo() ext wr n": "proved",
+}
+
+
+def test_a_write_breaks_the_frame_even_if_it_is_undone(vdm):
+    rows = {row.subject: row for row in results(vdm(FRAMED + ";\n".join(FRAMES)))}
+    wanted = {text.removeprefix("pure ").partition("(")[0]: verdict for text, verdict in FRAMES.items()}
+    assert {name: rows[name].verdict for name in wanted} == wanted
+    assert rows.keys() - wanted.keys() == {"put", "putIf", "undo", "get", "down", "leave", "same"}
+    assert "n is written, which `pure` or the `ext` clause" in rows["undone"].counterexample.error
+
+
+def test_a_pure_operation_writes_no_other_module_either(vdm):
+    file = vdm("""
+        module A exports all definitions state S of n : nat init s == s = mk_S(0) end
+          operations touch() r : nat == (n := n; return 0) end A
+        module B imports from A all exports all definitions
+          operations pure peek() r : nat == return A`touch(); poke() r : nat == return A`touch() end B
+    """)
+    assert ["is written" in each for each in answers(file, ["peek()", "poke()"], "B")] == [True, False]
