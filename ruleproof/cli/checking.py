@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
 from ruleproof.driver.tasks import Command, Options
-from ruleproof.driver.workers.isolation import import_timeout_for, isolated
+from ruleproof.driver.workers.isolation import import_timeout_for
 from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
@@ -32,9 +33,6 @@ from ruleproof.report.as_junit import as_junit
 from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
 from ruleproof.verdicts import MOST_DRAWN_STATES, Verdict
-
-_FRAMES_FOR_REPLAY = 5000
-"""A monitored call takes four frames."""
 
 _WRITERS = {
     ReportFormat.JSON: as_json,
@@ -148,15 +146,17 @@ def replay(
 ) -> None:
     """Run a saved counterexample again, in CPython."""
     from ruleproof.driver.counterexamples.regression import write_regression_test
-    from ruleproof.driver.counterexamples.reopening import replay_file
+    from ruleproof.driver.counterexamples.reopening import replay_in_isolation
+    from ruleproof.driver.workers.pool import Pool
 
     if write_test is not None:
         write_regression_test(file, write_test)
         return
-    sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
 
     def run(terminal: Terminal) -> Report:
-        result = isolated(lambda: replay_file(file, keeps_python=form is ReportFormat.ITF))
+        # A worker has the hash seed of the run that failed, so its sets and their first picks are the same.
+        with Pool() as pool:
+            result = pool.worker().call(partial(replay_in_isolation, file, form is ReportFormat.ITF))
         results = [judge(result, Command.TEST, Verdict.TESTED, Settings())]
         terminal.decided(results, ())
         return Report(results)

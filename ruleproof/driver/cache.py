@@ -22,9 +22,9 @@ from ruleproof.driver.workers.child import report_progress
 from ruleproof.files import store
 from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.discovery import faults_of
-from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.digests import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec, has_changed, open_spec
+from ruleproof.project.looseness import has_picked, roots_of
 from ruleproof.verdicts import (
     Counterexample,
     Engine,
@@ -114,9 +114,9 @@ class Cache:
         if spec not in self._dependencies:
             self._dependencies[spec] = Dependencies(spec.package)
         claim, digest = plain.open(), self._dependencies[spec].digest
-        roots: list[object] = (
-            [claim.function, claim.owner] if isinstance(claim, FunctionClaim) else [claim.machine]
-        )
+        if has_picked(spec):  # A digest shows the pick that was made, and not the others.
+            raise NotDigestible
+        roots = roots_of(claim)
         if address.fault is not None:
             roots.append(faults_of(spec.module(address.fault.module))[address.fault.name].body)
         own = digest(roots)

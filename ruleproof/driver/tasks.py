@@ -10,8 +10,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ruleproof.budget import Deadline
 from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.project import looseness
 from ruleproof.project.claims.accounting import unclaimed_in
 from ruleproof.project.claims.discovery import Claim, FaultClaim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
@@ -93,6 +95,10 @@ class Address:
             spec.clear_caches()
         claims = claims_of(module := spec.module(self.claim.module))
         return _named(claims if self.claim.name in claims else {**claims, **unclaimed_in(module)}, self.claim)
+
+    def why_loose(self, deadline: Deadline) -> str | None:
+        """Says why a verdict covers only the picks that the import made, if it does."""
+        return looseness.why_loose(self.spec, *self.claim, deadline)
 
     def open_machines(self) -> list[MachineClaim]:
         found = (claims_of(self.spec.module(module)).get(name) for module, name in self.machines)

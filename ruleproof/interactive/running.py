@@ -127,7 +127,9 @@ class _InMemory:
             is_typed = isinstance(claim, FunctionClaim) and not claim.why_untyped
             others = tuple(each for each in machines if is_typed and each.supplies(claim))  # type: ignore[arg-type]
             name = Name(getattr(home_of(subject), "__name__", ""), "")
-            address = InMemory(Path.cwd(), name, {}, found=claim, others=others)
+            address = InMemory(
+                Path.cwd(), name, {}, found=claim, others=others, caller=self.caller.get("__name__", "")
+            )
             yield from jobs_for(address, self.command, self.options, Settings())
 
     def _answer(self, at: int) -> Answer:

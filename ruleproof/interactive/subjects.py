@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from ruleproof.budget import Deadline
 from ruleproof.declarations.sources import place_of
 from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
@@ -19,6 +20,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.validation import check_conditions
 from ruleproof.project.loading.loader import constants_of
+from ruleproof.project.looseness import why_loose_in_memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,8 @@ class InMemory(Address):
 
     found: Claim
     others: tuple[MachineClaim, ...] = ()
+    caller: str = ""
+    """The module that asks about it."""
 
     @property
     def constants(self) -> dict[str, object]:
@@ -34,6 +38,9 @@ class InMemory(Address):
 
     def open(self) -> Claim:
         return self.found
+
+    def why_loose(self, deadline: Deadline) -> str | None:
+        return why_loose_in_memory([self.claim.module, self.caller])
 
     def open_machines(self) -> list[MachineClaim]:
         return list(self.others)

@@ -78,7 +78,7 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
             translator.add_pending(program)
             if not program.must_be_mixed:
                 break
-        looseness.add_provisos(program)
+        looseness.note_loose_values(program)
         text, origins = assembled(program, documents, request.is_exact)
     notices = [f"{at}: traces are skipped" for at in modules.traces]
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}

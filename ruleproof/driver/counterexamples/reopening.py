@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ from ruleproof.driver.counterexamples.replay import (
 from ruleproof.driver.counterexamples.saving import FOLDER, FORMAT, VERSION
 from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Address, Command, Name, blank_result
+from ruleproof.driver.workers.isolation import isolated
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.project.claims.functions import FunctionClaim
@@ -33,6 +35,9 @@ from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Engine, Result, Verdict
 
 _LARGEST_FILE = 64 << 20
+
+_FRAMES_FOR_REPLAY = 5000
+"""A monitored call takes four frames."""
 
 
 def _load(file: Path) -> dict[str, Any]:
@@ -154,6 +159,11 @@ def replay_file(file: Path, *, keeps_python: bool = False) -> Result:
         return row
     source_map = SourceMap(vdm_specs.translated(address.root, address.claim.module, address.overrides))
     return source_map.placed(row) if keeps_python else source_map.in_notation(source_map.placed(row))
+
+
+def replay_in_isolation(file: Path, keeps_python: bool) -> Result:
+    sys.setrecursionlimit(_FRAMES_FOR_REPLAY)
+    return isolated(lambda: replay_file(file, keeps_python=keeps_python))
 
 
 def _replayed(file: Path, record: dict[str, Any], address: Address) -> Result:

@@ -11,7 +11,7 @@ from ruleproof.driver.deciding.functions import decide_function
 from ruleproof.driver.deciding.machines import MachineDecision
 from ruleproof.driver.tasks import Answer, Task
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.verdicts import Verdict
+from ruleproof.verdicts import Result, Verdict
 
 
 def decide(task: Task, report: Callable[[int], None] = lambda states: None) -> Answer:
@@ -22,9 +22,27 @@ def decide(task: Task, report: Callable[[int], None] = lambda states: None) -> A
         if answer.results[0].verdict is not Verdict.REFUTED:
             other = _at_one_size(replace(task, address=address), budget, report)
             answer = min(answer, other, key=lambda each: each.results[0].verdict.strength)
+    answer = _for_every_pick(task, answer, deadline)
     seconds = time.monotonic() - started
     results = tuple(replace(row, seconds=seconds) for row in answer.results)
     return replace(answer, results=results, is_timed_out=deadline.has_expired)
+
+
+def _for_every_pick(task: Task, answer: Answer, deadline: Deadline) -> Answer:
+    """A failure under the picks that the import made is a failure, but a success may be theirs alone."""
+    passes = [row.verdict.strength > 0 or row.verdict is Verdict.VACUOUS for row in answer.results]
+    if not any(passes) or (why := task.address.why_loose(deadline.within(deadline.left / 2))) is None:
+        return answer
+
+    def weakened(row: Result) -> Result:
+        verdict = Verdict.BOUNDED if row.verdict is Verdict.PROVED else row.verdict
+        return replace(row, verdict=verdict, reason="; ".join(filter(None, [row.reason, why])))
+
+    results = tuple(
+        weakened(row) if passed else row for row, passed in zip(answer.results, passes, strict=True)
+    )
+    explorations = tuple(replace(each, complete=False) for each in answer.explorations)
+    return replace(answer, results=results, explorations=explorations)
 
 
 def _at_one_size(task: Task, budget: Budget, report: Callable[[int], None]) -> Answer:

@@ -80,6 +80,8 @@ class Spec:
         """The modules whose imports under `TYPE_CHECKING` wait until all others are loaded."""
         self.contents: dict[Path, bytes] = {}
         """The bytes of each file that was read."""
+        self.libraries: set[str] = set()
+        """The top-level names that it imports from outside the project."""
         self._builtins = {**vars(builtins), **instrumentation.HOOKS, "__import__": self._import}
         importlib.invalidate_caches()
         package = ModuleType(self.package)
@@ -199,6 +201,8 @@ class Spec:
             used = self._imports.setdefault((globals or {}).get("__name__", ""), set())
             used.update([base, *(f"{base}.{each}" for each in fromlist or ())])
             self._visible_constants.clear()
+        else:
+            self.libraries.add(top)
         return sys.modules[f"{self.package}.{top}"] if is_own and not fromlist else module
 
     def execute(self, module: ModuleType, path: Path) -> None:

@@ -1,7 +1,7 @@
-"""Finds the claims that rest on a choice which is made once, when the translation is loaded.
+"""Finds the claims that use a value which may be chosen when the translation is loaded.
 
-The engines follow every pick inside a call, but a value or an initial state reaches them already worked out.
-This is judged by what each definition uses, so it errs towards yes, and needs neither a run nor the cache.
+Values never change, so no other claim can depend on such a pick, even where the picks are too many to try.
+This is judged by what each definition uses, so it errs towards yes.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from ruleproof.graphs import reachable
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Phase, Program
 
 
-def add_provisos(program: Program) -> None:
+def note_loose_values(program: Program) -> None:
     users: dict[str, list[Chunk]] = {}
     for chunk in program.chunks:
         for name in chunk.uses:
@@ -29,8 +29,6 @@ def add_provisos(program: Program) -> None:
             loose[start] = f"`init` of {state.name}"
         elif start is None and program.record(state).python in choosing:
             loose[program.listed_starts] = f"`init` or `inv` of {state.name}"
-    qualified: set[str] = set()
-    for name, title in loose.items():
-        for python in (program.subjects.keys() & with_users(name)) - qualified:
-            program.qualify(python, f"{title} may be loose, and only one pick is covered")
-            qualified.add(python)
+    for name, title in reversed(loose.items()):
+        for python in program.subjects.keys() & with_users(name):
+            program.subjects[python] = program.subjects[python]._replace(loose_value=title)

@@ -50,6 +50,8 @@ class Subject(NamedTuple):
     at: Position
     proviso: str | None = None
     """This says why a proof of the claim covers less than the definition."""
+    loose_value: str | None = None
+    """This names a value that the claim uses and that may have been chosen. With None there is none."""
 
 
 @dataclass(eq=False)
