@@ -18,16 +18,9 @@ from types import CodeType, FunctionType, ModuleType
 from ruleproof.declarations.sources import Place, codes_in, stable_module_name
 from ruleproof.project.constancy.library import METHODS, WRITING, result_of
 from ruleproof.project.constancy.objects import is_users_namespace
+from ruleproof.project.constancy.receivers import ANY_MODULE, ANYTHING, EVERYTHING, Receiver, receiver_of
 from ruleproof.project.constancy.syntax import Variable
-from ruleproof.project.constancy.units import (
-    ANY_MODULE,
-    ANYTHING,
-    CONSTRUCTORS,
-    EVERYTHING,
-    UNKNOWN,
-    Receiver,
-    Unit,
-)
+from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit
 
 _SETTERS = ("__setattr__", "__delattr__")
 _INTERNALS = ("__closure__", "__defaults__", "__kwdefaults__", "f_locals", "f_builtins", "__builtins__")
@@ -88,7 +81,7 @@ class Accesses:
         return variable.scope is None or any(isinstance(each, ast.alias) for each in bindings)
 
     def _access(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
-        receiver = of if isinstance(of, Receiver) else self.unit.receiver(of)
+        receiver = of if isinstance(of, Receiver) else receiver_of(self.unit, of)
         access = Access(name, self.unit.place(at), receiver, is_at_import=self.syntax.runs_at_import(at))
         while isinstance(of, ast.Attribute | ast.Subscript):
             of = of.value
@@ -182,9 +175,11 @@ class Accesses:
 
     def _getter(self, node: ast.expr, call: ast.Call | None) -> None:
         for each in call.args if call else [node]:
-            is_plain = isinstance(each, ast.Constant) and "__" not in str(each.value)
-            for name in str(each.value).split(".") if is_plain else [None]:  # type: ignore[attr-defined]
-                self._read(node, name, ANYTHING)
+            if isinstance(each, ast.Constant) and "__" not in (path := str(each.value)):
+                for name in path.split("."):
+                    self._read(node, name, ANYTHING)
+            else:
+                self._read(node, None, ANYTHING)
 
     def _patch(self, call: ast.Call | None) -> None:
         """A library that is given a class or a module, and the name of an attribute, may assign that."""

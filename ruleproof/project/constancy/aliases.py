@@ -63,8 +63,10 @@ class Containers:
             if steps and isinstance(steps[0], int) and position in (None, steps[0]):
                 found.add(Alias(steps[1:], container))
         for each in self.loaded(aliases):
-            is_fixed = position is not None and isinstance(each, tuple)
-            found |= self.aliases_of(each[position : position + 1] if is_fixed else each)  # type: ignore[operator]
+            if position is not None and isinstance(each, tuple):
+                found |= self.aliases_of(each[position : position + 1])
+            else:
+                found |= self.aliases_of(each)
         return found
 
     def values(self, aliases: Aliases) -> Aliases:

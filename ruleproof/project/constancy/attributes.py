@@ -12,7 +12,8 @@ from ruleproof.declarations.types.model import is_frozen
 from ruleproof.graphs import reachable
 from ruleproof.project.constancy.accesses import Access
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
-from ruleproof.project.constancy.units import EVERYTHING, Receiver, Unit
+from ruleproof.project.constancy.receivers import EVERYTHING, Receiver
+from ruleproof.project.constancy.units import Unit
 
 
 def family(cls: type) -> list[type]:
@@ -39,7 +40,8 @@ class Attributes:
             is_narrow = each.receiver.instances and not each.receiver.found_through
             for cls in each.receiver.instances if is_narrow else [None]:
                 self._by_name[each.name, cls].append((each, home))
-                self._by_class[cls].append(each) if cls else None
+                if cls is not None:
+                    self._by_class[cls].append(each)
             self._names.add(each.name)
         for each in reads:
             self._reads[each.name].append((each, unit))

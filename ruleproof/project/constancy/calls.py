@@ -12,6 +12,7 @@ from ruleproof.caching import CachedFunction
 from ruleproof.project.constancy.attributes import Attributes, family
 from ruleproof.project.constancy.library import is_toolkit
 from ruleproof.project.constancy.objects import Owner, Role, conditions_of
+from ruleproof.project.constancy.receivers import receiver_of
 from ruleproof.project.constancy.syntax import Def, Function
 from ruleproof.project.constancy.units import UNKNOWN, Unit, is_plain_class
 
@@ -62,7 +63,7 @@ class Calls:
             ]
             if len(plain) == len(found) and not isinstance(variable.scope, ast.ClassDef):
                 return [Callee(unit, each) for each in plain]
-        if isinstance(node, ast.Attribute) and unit.receiver(node.value).module is None:
+        if isinstance(node, ast.Attribute) and receiver_of(unit, node.value).module is None:
             return self._methods(unit, node)
         value = self.value(unit, node)
         if is_plain_class(value):
@@ -74,7 +75,7 @@ class Calls:
         return UNKNOWN if self.attributes.is_reassigned(unit, node) else unit.value(node)
 
     def _methods(self, unit: Unit, node: ast.Attribute) -> list[Callee] | None:
-        receiver = self.attributes.settled(unit.receiver(node.value))
+        receiver = self.attributes.settled(receiver_of(unit, node.value))
         roots = (*receiver.instances, *receiver.classes)
         if receiver.is_unknown or not roots or object in roots:
             return None

@@ -48,7 +48,8 @@ class Owner(NamedTuple):
 def home_of(owner: Owner) -> Namespace | None:
     """The namespace of the module itself, or of the one that defines the class."""
     if owner.role is Role.MODULE:
-        return owner.of  # type: ignore[no-any-return]
+        namespace: Namespace = owner.of
+        return namespace
     return getattr(sys.modules.get(owner.of.__module__), "__dict__", None)
 
 
@@ -169,7 +170,8 @@ class LoadedObjects:
         """Note what the value holds, and return it."""
         cls = type(value)
         if isinstance(value, ModuleType):
-            self._meet(vars(value)) if is_users_namespace(vars(value)) else None
+            if is_users_namespace(vars(value)):
+                self._meet(vars(value))
             return []
         if isinstance(value, type):
             return self._class(value) if is_users_class(value) else []
@@ -183,7 +185,10 @@ class LoadedObjects:
         if is_container(cls):
             for member in (each for each in members_of(value) if type(each) not in SCALARS):
                 found.append(member)
-                self._track(value) if id(member) in self.tracked else self._holders[id(member)].append(value)
+                if id(member) in self.tracked:
+                    self._track(value)
+                else:
+                    self._holders[id(member)].append(value)
         elif (
             isinstance(value, _BOUND_METHODS)
             and type(value.__self__) in MUTABLE

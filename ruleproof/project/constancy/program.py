@@ -15,7 +15,8 @@ from ruleproof.language.maps import Map
 from ruleproof.project.constancy.accesses import Access, Accesses, of_code_without_text
 from ruleproof.project.constancy.attributes import Attributes
 from ruleproof.project.constancy.calls import Calls
-from ruleproof.project.constancy.escapes import Escapes
+from ruleproof.project.constancy.escapes import follow_containers
+from ruleproof.project.constancy.flows import Flows
 from ruleproof.project.constancy.objects import (
     MUTABLE,
     SCALARS,
@@ -98,8 +99,8 @@ class Program:
         return True
 
     @cached_property
-    def escapes(self) -> Escapes:
-        return Escapes(self.units, self.objects, self.attributes)
+    def escapes(self) -> Flows:
+        return follow_containers(self.units, self.objects, self.attributes)
 
     def of_attribute(self, owner: Owner, name: str) -> Change | None:
         """Whether the name may be given another value. For an instance, the constructor counts too."""

@@ -28,6 +28,12 @@ def parameters_of(function: Function) -> list[ast.arg]:
     return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs, *filter(None, [spec.vararg, spec.kwarg])]
 
 
+def position_of(items: list[ast.expr], node: ast.AST) -> int | None:
+    """None if a starred item, up to this one, leaves it open."""
+    at = next(at for at, each in enumerate(items) if each is node)
+    return None if any(isinstance(each, ast.Starred) for each in items[: at + 1]) else at
+
+
 class Syntax:
     def __init__(self, source: Source) -> None:
         self.file = source.file
@@ -89,11 +95,9 @@ class Syntax:
             return (*scopes, node)
         if isinstance(node, ast.arguments) and isinstance(child, ast.arg):
             return (*scopes, self.parent[node])
-        if isinstance(node, ast.arg) or (
-            isinstance(node, ast.comprehension)
-            and child is node.iter
-            and node is self.parent[node].generators[0]  # type: ignore[attr-defined]
-        ):
+        around = self.parent.get(node)
+        is_first_iterable = isinstance(around, Comprehension) and child is around.generators[0].iter
+        if isinstance(node, ast.arg) or is_first_iterable:
             return scopes[:-1]
         if isinstance(node, ast.NamedExpr) and child is node.target:
             while scopes and isinstance(scopes[-1], Comprehension):

@@ -87,7 +87,7 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
         ev.call(method, (ref, *args), kwargs)
     elif issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
-    elif dataclasses.is_dataclass(owner) and is_generated(method):
+    elif is_generated(method) and hasattr(owner, "__dataclass_fields__"):
         _fill_fields(ev, owner, ref, _bind(ev, owner, _signature(method), args, kwargs))
     elif inspect.unwrap(method) is not object.__init__:
         raise Refusal(f"the constructor of {owner.__name__} is not modelled")
