@@ -18,8 +18,14 @@ from ruleproof.declarations.contracts import Use, checker_of, contracts_of, inva
 from ruleproof.declarations.decorators import Site, sites_in
 from ruleproof.declarations.sources import Place, modules_in, name_of
 from ruleproof.declarations.types.annotations import is_record
-from ruleproof.language.theorems import FAULT
-from ruleproof.project.claims.discovery import Claim, claims_of, is_stub, subject_of, unused_name
+from ruleproof.project.claims.discovery import (
+    Claim,
+    claims_of,
+    is_part_of_others,
+    is_stub,
+    subject_of,
+    unused_name,
+)
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.references import Link, references
 from ruleproof.runtime.failures import short_place
@@ -116,8 +122,7 @@ class Ledger:
             return False
         if use.is_invariant:
             return any(_is_invariant_of(use, each) for each in self._classes)
-        # A fault is run under its own contracts, by each claim that it breaks.
-        if id(checker_of(use.target)) in self._checkers or hasattr(use.target, FAULT):
+        if id(checker_of(use.target)) in self._checkers or is_part_of_others(use.target):
             return True
         return (id(use.condition.function), getattr(use.target, "__name__", None)) in self._inherited
 

@@ -62,16 +62,12 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
     claims: dict[object, FunctionClaim] = {}
     for name, named in vars(module).items():
         value = _behind_decorators(named, name)
-        if getattr(value, "__module__", None) != module.__name__ or hasattr(value, FAULT):
+        if getattr(value, "__module__", None) != module.__name__ or is_part_of_others(value):
             continue
         if isinstance(value, type):
             for claim in method_claims(value, name):
                 claims.setdefault((claim.owner, claim.function), claim)
-        elif (
-            _is_function(value)
-            and not hasattr(value, CHOICE)
-            and (hasattr(value, THEOREM) or contracts_of(value))
-        ):
+        elif _is_function(value) and (hasattr(value, THEOREM) or contracts_of(value)):
             claims.setdefault(value, FunctionClaim(name, value))
     for function in _unnamed_functions(module, claims.values()):
         taken = {*vars(module), *(each.subject for each in claims.values())}
@@ -94,9 +90,14 @@ def _unnamed_functions(module: ModuleType, claims: Iterable[FunctionClaim]) -> l
         each
         for each in targets
         if "." not in each.__qualname__.rpartition("<locals>.")[2]
-        and not (id(each) in claimed or hasattr(each, FAULT) or is_stub(each))
+        and not (id(each) in claimed or is_part_of_others(each) or is_stub(each))
         and checker_of(each) is each
     ]
+
+
+def is_part_of_others(function: object) -> bool:
+    """A fault, or a helper of a VDM-SL translation, runs under its own contracts within other claims."""
+    return hasattr(function, FAULT) or hasattr(function, CHOICE)
 
 
 def is_stub(function: Any) -> bool:
