@@ -60,7 +60,8 @@ class _SpecFile(pytest.File):
         for job in jobs:
             outcomes: list[Any] = []
             for at, row in enumerate(job.blanks):
-                is_alone = row.kind in (Kind.CONTRACT, Kind.THEOREM) and job.tasks[0].address.fault is None
+                is_own = row.subject == job.tasks[0].address.claim.name
+                is_alone = row.kind in (Kind.CONTRACT, Kind.THEOREM) and is_own
                 details = [
                     *[row.claim] * (not is_alone),
                     *(f"{name}={value}" for name, value in row.constants.items()),

@@ -160,7 +160,9 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
     """A row without a verdict. For a machine, no goal means its stateful test."""
     engine = Engine.SAMPLE if command is Command.TEST else Engine.SMT
     if isinstance(claim, FunctionClaim):
-        row = Result(claim.subject, claim.kind, claim.text, *_at(claim), engine=engine)
+        subject = claim.subject.removesuffix(".deleter")
+        text = claim.text if subject == claim.subject else f"after del, {claim.text}"
+        row = Result(subject, claim.kind, text, *_at(claim), engine=engine)
         is_false = bool(claim.theorem and claim.theorem.refuted)
     elif goal is None:
         row = Result(claim.name, Kind.STATEFUL, "random runs", *_at(claim), engine=Engine.SAMPLE)

@@ -309,17 +309,30 @@ def test_a_proof_lists_the_values_that_it_read(write):
     assert all(name in assumed for name in ("FLAT", "LIMIT", "Plan.fee", "TALLY")) and "helper" not in assumed
 
 
-def test_an_invariant_over_a_changing_list_is_not_proved_by_a_search(decided):
-    text = """
-        SEEN = []
+@pytest.mark.parametrize(
+    ("change", "read", "verdict"),
+    [
+        ("note(n)", "len(SEEN)", "tested"),
+        ("SEEN.append(n)", "len(SEEN)", "tested"),
+        ("hash(n); Log.count += 1", "Log.count", "tested"),
+        ("global COUNT; hash(n); COUNT += 1", "COUNT", "tested"),
+        ("SEEN.append(n)", "n", "bounded"),
+        ("global COUNT; COUNT += 1", "n", "bounded"),
+    ],
+)
+def test_a_search_does_not_cover_state_outside_the_machine(decided, change, read, verdict):
+    text = f"""
+        SEEN, COUNT = [], 0
         note = SEEN.append
+        class Log:
+            count = 0
         def step(n: Tiny) -> Tiny:
-            note(n)
+            {change}
             return (n + 1) % 3
-        def is_quiet(n: Tiny) -> bool: return len(SEEN) < 100
+        def is_quiet(n: Tiny) -> bool: return {read} < 100
         machine = Machine(initial=[0], operations=[step], invariants=[is_quiet])
     """
-    assert decided(text, "check").only("invariant").verdict != "proved"
+    assert decided(text, "check").only("invariant").verdict == verdict
 
 
 @pytest.mark.parametrize(

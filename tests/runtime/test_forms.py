@@ -1,6 +1,6 @@
 """Contracts on accessors and coroutines, invariants on assignments and comparisons, and generic types.
 
-The last word of a claim's name, before any `setter` or `deleter`, says what is true of it: it `holds`, it
+The last word of a claim's name, before any `setter`, says what is true of it: it `holds`, it
 `fails`, or it holds and is only `tested`. A name with `unproved` fails where only a test can see it.
 """
 

@@ -19,6 +19,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.machines import Goal
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.runtime.literals import write
+from ruleproof.symbolic.obligations.outside_state import why_not_self_contained
 from ruleproof.symbolic.obligations.transitions import OUTGROWN
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
@@ -91,6 +92,9 @@ def _outcome(done: Searched) -> Outcome:
         if request.is_drawn and results.states <= MOST_DRAWN_STATES:
             exploration = replace(exploration, diagram=_diagram(done.graph))
     findings = {goal: each.assuming(_assumed(done, goal)) for goal, each in results.close().items()}
+    if why and (outside := why_not_self_contained(request.claim.machine)):
+        tested = Finding(Verdict.TESTED, f"searched in CPython, but {outside}")
+        findings |= {goal: tested for goal, each in findings.items() if each.verdict is Verdict.BOUNDED}
     return Outcome(findings, exploration)
 
 
