@@ -173,8 +173,12 @@ def test_the_syntax_of_type_parameters(decided):
     type Vague = Absent
     @theorem
     def vague(a: Vague) -> bool: return True
+    type Picked = Annotated[Nat, Interval(le=choose((1, 2)))]
+    @theorem
+    def picked(a: Picked) -> bool: return a < 2
     """)
-    assert found.verdicts == {"holds": "proved", "fails": "refuted", "vague": "unsupported"}
+    refused = dict.fromkeys(["vague", "picked"], "unsupported")
+    assert found.verdicts == {"holds": "proved", "fails": "refuted", **refused}
 
 
 @since(14)

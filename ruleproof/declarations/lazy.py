@@ -9,7 +9,10 @@ from __future__ import annotations
 import contextlib
 import inspect
 import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+from ruleproof.language.logic import PICKER
 
 ANNOTATING = ("__annotate__", "__annotate_func__", "__annotations_cache__")
 """The attributes in which a class keeps the code of its annotations, and their values."""
@@ -17,18 +20,35 @@ ANNOTATING = ("__annotate__", "__annotate_func__", "__annotations_cache__")
 LAZY_PARTS = ("__value__", "__bound__", "__constraints__", "__default__")
 """What an alias or a type variable stands for. In the syntax of 3.12, it too is evaluated when it is read."""
 
+
+def _refuse_pick(values: object) -> NoReturn:
+    raise TypeError("a type that is read after its import cannot depend on `choose`")
+
+
+@contextlib.contextmanager
+def without_picks() -> Iterator[None]:
+    """A type is read once, and nothing would try the other picks of a `choose` in it."""
+    token = PICKER.set(_refuse_pick)
+    try:
+        yield
+    finally:
+        PICKER.reset(token)
+
+
 if sys.version_info >= (3, 14):
     import annotationlib
 
     def annotations_of(owner: Any) -> dict[str, Any]:
         try:
-            return annotationlib.get_annotations(owner)
+            with without_picks():
+                return annotationlib.get_annotations(owner)
         except Exception:
             return annotationlib.get_annotations(owner, format=annotationlib.Format.STRING)
 
     def signature_of(function: Any, *, follow_wrapped: bool = True) -> inspect.Signature:
         try:
-            return inspect.signature(function, follow_wrapped=follow_wrapped)
+            with without_picks():
+                return inspect.signature(function, follow_wrapped=follow_wrapped)
         except Exception:
             as_text = annotationlib.Format.STRING
             return inspect.signature(function, follow_wrapped=follow_wrapped, annotation_format=as_text)
@@ -45,9 +65,12 @@ def pin_annotations(owner: object) -> None:
 
 def is_unresolved(annotation: object) -> bool:
     """Whether this is an alias or a type variable whose meaning cannot be evaluated."""
+    if type(annotation).__name__ not in ("TypeAliasType", "TypeVar"):
+        return False
     try:
-        for name in LAZY_PARTS if type(annotation).__name__ in ("TypeAliasType", "TypeVar") else ():
-            getattr(annotation, name, None)
+        with without_picks():
+            for name in LAZY_PARTS:
+                getattr(annotation, name, None)
     except Exception:
         return True
     return False

@@ -32,7 +32,8 @@ def implies(premise: object, conclusion: object) -> bool:
 def choose(values: Iterable[T]) -> T:
     """VDM's `let … be st`: any one of the values. A claim must hold for every pick."""
     if (picker := PICKER.get()) is None:
-        _note_imports(sys._getframe())
+        for frame in sys._current_frames().values():  # An import may be waiting for this thread.
+            _note_imports(frame)
     for value in values if picker is None else picker(values):
         return value
     raise ValueError("choose: there is nothing to choose from")

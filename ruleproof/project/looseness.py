@@ -75,7 +75,7 @@ class _Copies:
 
     def __init__(self, spec: Spec, module: str) -> None:
         self._spec, self._module = spec, module
-        self._loaded: list[tuple[dict[str, Claim], Dependencies]] = []
+        self._loaded: list[tuple[str, dict[str, Claim], Dependencies]] = []
         self._loading = self._load()
         self._is_whole = False
 
@@ -84,12 +84,13 @@ class _Copies:
         for at in range(MOST_COPIES + 1):
             if at == len(self._loaded) and not (deadline.left and next(self._loading, False)):
                 return self._is_whole
-            claims, dependencies = self._loaded[at]
+            package, claims, dependencies = self._loaded[at]
             try:
                 digests.add(name in claims and dependencies.digest(roots_of(claims[name])).meaning)
             except (NotDigestible, RecursionError):
                 return False
-            if len(digests) > 1:
+            # A pick in another thread is not among those that the copies vary.
+            if len(digests) > 1 or _picked_in({package}):
                 break
         return False
 
@@ -104,11 +105,11 @@ class _Copies:
                 return
             if picks.is_partial or math.prod(count for _, count in picks.made) > MOST_COPIES:
                 return
-            # A pick that the original made and this import did not was made later, as in an annotation.
+            # A pick that the original made and this import did not is not shown to be harmless.
             inner = (each.removeprefix(spec.package) for each in _picked_in({spec.package}))
             if not picks.made and any(copy.package + each in sys.modules for each in inner):
                 return
-            self._loaded.append((claims, Dependencies(copy.package)))
+            self._loaded.append((copy.package, claims, Dependencies(copy.package)))
             yield True
         self._is_whole = True
 

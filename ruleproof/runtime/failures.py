@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source, Span, covers, source_of, span
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
-from ruleproof.language.errors import RuleproofError
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.runtime import literals
 from ruleproof.runtime.violations import Violation
 
@@ -112,7 +112,7 @@ def import_failure(error: BaseException, package: str, root: Path) -> RuleproofE
         message = f"{OUT_OF_MEMORY} while the spec is imported"
     elif isinstance(error, ModuleNotFoundError):
         message = f"cannot import {error.name}: install it, or correct the name"
-    elif isinstance(error, RuleproofError | Violation):
+    elif isinstance(error, RuleproofError | Violation | NotExecutable):
         message = str(error)
     elif isinstance(error, SystemExit):
         message = 'the spec exits while it is imported; put that under `if __name__ == "__main__":`'

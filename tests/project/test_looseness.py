@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from ruleproof.language.errors import RuleproofError
 from tests.conftest import HEADER, run
 
 ONE_PICK = "only one pick is covered"
@@ -53,9 +54,20 @@ def test_a_test_says_that_it_tried_one_pick(decided):
     assert row.verdict != "proved" and ONE_PICK in row.reason
 
 
-def test_a_pick_in_an_annotation_that_is_read_late_counts(decided):
+@pytest.mark.parametrize("before", ["", "OTHER = choose((1, 2))\n"])
+def test_a_pick_in_another_thread_counts(decided, before):
+    text = "from concurrent.futures import *\nK = ThreadPoolExecutor().submit(choose, (1, 2)).result()"
+    assert decided(f"{before}{text}\n@theorem\ndef t() -> bool: return K == 1").only().verdict == "bounded"
+
+
+def test_a_pick_in_an_annotation_that_is_read_late_is_refused(decided):
     text = '@theorem\ndef t(x: "Annotated[Nat, Interval(le=choose((1, 2)))]") -> bool: return x < 2'
-    assert decided(text).only().verdict == "bounded"
+    assert decided("OTHER = choose((1, 2))\n" + text).only().verdict == "unsupported"
+
+
+def test_an_implicit_function_cannot_pick_during_an_import(decided):
+    with pytest.raises(RuleproofError, match=r"sample.py:\d+: some has no body"):
+        decided("@ensure(lambda result: result < 2)\ndef some() -> Nat: ...\nK = some()")
 
 
 def test_a_pick_in_a_library_counts(write, tmp_path, monkeypatch):

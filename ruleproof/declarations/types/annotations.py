@@ -21,7 +21,7 @@ import annotated_types as marks
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
-from ruleproof.declarations.lazy import annotations_of, is_unresolved
+from ruleproof.declarations.lazy import annotations_of, is_unresolved, without_picks
 from ruleproof.declarations.sources import SPEC_PREFIX, name_of
 from ruleproof.declarations.types.inference import inferred_attributes
 from ruleproof.declarations.types.model import (
@@ -83,7 +83,8 @@ def read_type(
         annotation = annotation.__forward_arg__
     if isinstance(annotation, str):
         try:  # The spec's own text, as `get_type_hints` reads it.
-            return read(eval(annotation, namespace, namespace.get(FOR_ANNOTATIONS)))
+            with without_picks():
+                return read(eval(annotation, namespace, namespace.get(FOR_ANNOTATIONS)))
         except (NameError, AttributeError, SyntaxError, TypeError):
             return Unresolved(annotation)
     if annotation is None or annotation is type(None):

@@ -110,7 +110,7 @@ class Spec:
                 while self._awaiting_annotations:
                     import_for_annotations(vars(self._awaiting_annotations.pop()), self._owns)
                 return module
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, NotExecutable) as error:
             raise import_failure(error, self.package, self.root) from error
 
     def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
