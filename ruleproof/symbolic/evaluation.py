@@ -45,14 +45,14 @@ class Evaluation(Evaluator):
         """`shared` holds the summaries that this evaluation has in common with others."""
         self.heap = heap = Heap()
         self.flow = flow = Flow(heap, raised_by_python)
-        self.limiter = Limiter(flow, limits, budget)
         self.choices = Choices(heap, covers_orders=not is_native)
         self.assumptions = Assumptions(subject)
+        self.limiter = Limiter(flow, limits, budget, self.assumptions)
         self.contracts = Contracts(self)
         self.activations = {}
         complete = {} if shared is None else shared
         self.summaries = Summaries(
-            flow, heap, self.choices, self.assumptions, self.contracts.suspended, complete
+            flow, heap, self.choices, self.assumptions, self.limiter, self.contracts.suspended, complete
         )
         self.outliner = Outliner(flow, heap, self.summaries, limits.inlined) if is_native else None
         self.type_checks = {}

@@ -6,22 +6,32 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
+from ruleproof.caching import cache
+from ruleproof.logic import Domain
 from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.limits import MOST_DIGITS
 from ruleproof.symbolic.state.unions import options_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_concrete, is_scalar
 
 _MOST_RUNS = 8 * MOST_CASES
 
-_OPERATORS = [f"__{name}__" for name in ("str", "repr", "format", "eq", "index", "int", "or", "and", "add")]
+_UNASKED = {f"__{name}__" for name in ("init", "new", "call", "lt", "le", "gt", "ge", "neg", "invert")}
+"""The special methods that nothing which is run here calls."""
+
+
+@cache
+def _has_own_protocols(cls: type) -> bool:
+    names = {name for base in cls.__mro__ for name in vars(base) if name.startswith("__")}
+    return any(own_method(cls, name) for name in names - _UNASKED - {"__new_member__"})
 
 
 def is_inert(value: Any) -> bool:
     """Whether built-in functions can look at it without meeting a user's code or a set's order."""
     if isinstance(value, Enum):
-        return not any(own_method(type(value), name) for name in _OPERATORS)
+        return not _has_own_protocols(type(value))
     return (
         value is None
         or is_scalar(type(value))
@@ -44,6 +54,13 @@ def tables_of(ev: Evaluator, args: Sequence[Value]) -> list[Value] | None:
     return tables
 
 
+def _note_digits(ev: Evaluator, values: list[Any]) -> None:
+    """A worker has no limit on digits, so note where a call may have converted more than Python allows."""
+    texts = (each for each in values if isinstance(each, str | bytes))
+    if any(len(each) > MOST_DIGITS for each in texts):
+        ev.limiter.note_digits(Domain())
+
+
 def run_concretely(
     ev: Evaluator, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value] = {}
 ) -> Value:
@@ -60,8 +77,11 @@ def run_concretely(
         ev.limiter.budget.spend()
         try:
             result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
-        except (ArithmeticError, ValueError, TypeError, LookupError) as error:
+        except (ArithmeticError, ValueError, TypeError, LookupError, AttributeError) as error:
             ev.flow.fail(type(error))
+        except MemoryError:
+            raise Refusal("the result does not fit in memory") from None
+        _note_digits(ev, [*chosen, result])
         if not is_inert(result):
             raise Refusal(f"a {type(result).__name__} is not modelled")
         return allocate(ev, form_of(ev, as_value(result))) if type(result) is list else as_value(result)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
 from ruleproof.symbolic.datamodel.cases import for_each_value
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.kind import Kind
-from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, is_number, term_of
+
+_VAST = 1 << 20
 
 
 @dataclass(eq=False)
@@ -48,15 +52,40 @@ def as_index(ev: Evaluator, value: Value) -> Term:
     """The value as an integer, for the places where Python insists on one."""
 
     def on_one(option: Value) -> Value:
-        if own_method(class_of(option), "__index__"):
+        if is_number(option):
+            return logic.as_int(term_of(option))
+        if hasattr(class_of(option), "__index__") or class_of(option) is object:
             raise Refusal("__index__ is not modelled; use int(…)")
-        return logic.as_int(term_of(option)) if is_number(option) else ev.flow.fail(TypeError)
+        ev.flow.fail(TypeError)
 
     return logic.as_int(term_of(ev.flow.each(value, on_one)))
 
 
+def as_size(ev: Evaluator, value: Value) -> Term:
+    """As `as_index`, for the places where CPython keeps the integer in a machine word."""
+    size = as_index(ev, value)
+    ev.flow.fail_if(logic.negate(logic.within(size, -sys.maxsize - 1, sys.maxsize)), OverflowError)
+    return size
+
+
+def require_modest(ev: Evaluator, value: Value) -> Value:
+    """Refuse a vast number where it sets the size of a result, since CPython might not get to the end."""
+
+    def checked(option: Value) -> Value:
+        number = int(option) if isinstance(option, Fraction) else option
+        if is_number(number):
+            low, high, _ = logic.as_int(term_of(number)).domain
+            if max(-low, high) > _VAST:
+                raise Refusal(f"a count, a width or an exponent is modelled up to {_VAST:,}; give it bounds")
+        return option
+
+    return ev.flow.each(value, checked)
+
+
 def position(ev: Evaluator, index: Value, length: Term) -> Term:
     """The index counted from the front, after failing where it is out of range."""
+    if type(index) is not Term and slice in classes_of([index]):
+        raise Refusal("a slice is modelled only where it is written out, as in `items[a:b]`")
     at = as_index(ev, index)
     if ev.flow.path.facts.truth(logic.less(at, ZERO)) is False:
         ev.flow.fail_if(logic.at_most(length, at), IndexError)

@@ -85,6 +85,10 @@ class Kind(Symbolic):
         """Its children, each with the place at which `==` meets another value's. None is any place."""
         return enumerate(part for _, part in self.children())
 
+    def shown_parts(self) -> Iterable[Value]:
+        """The values whose `repr` may be part of its own."""
+        return self.parts()
+
     def length(self, ev: Evaluator) -> Term:
         return form_of(ev, self.elements(ev)).length(ev)
 

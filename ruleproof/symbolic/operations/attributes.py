@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import dataclasses
 import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
@@ -14,9 +15,11 @@ from ruleproof.caching import CachedFunction
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.runtime import rules
+from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
+from ruleproof.symbolic.operations.memoization import read_cached_property
 from ruleproof.symbolic.operations.models import built_in_attribute
 from ruleproof.symbolic.operations.variables import assigned
 from ruleproof.symbolic.state.classes import (
@@ -39,8 +42,9 @@ from ruleproof.symbolic.state.values import (
     class_of,
     is_concrete,
 )
-from ruleproof.symbolic.values.functions import Bound, Model
+from ruleproof.symbolic.values.functions import Bound, Function, Model
 from ruleproof.symbolic.values.records import Struct, fields_in
+from ruleproof.symbolic.values.streams import Stream
 
 _MOST_CALLS_FOR_A_TABLE = 32
 """A method of a union with more options than this is evaluated once, on the whole union."""
@@ -56,17 +60,39 @@ class Super(Kind):
     is_opaque = True
 
 
+def has_exact_class(value: Value) -> bool:
+    """One class stands for all iterators, one for all that wraps a function, and one for all loggers."""
+    if isinstance(value, Function):
+        return value.is_plain_function
+    return not (
+        isinstance(value, Stream)
+        or value is as_value(ANY_LOGGER)
+        or (isinstance(value, Unknown) and value.cls is object)
+    )
+
+
 def is_instance(value: Value, classes: Any) -> bool:
     """As `isinstance`, for a value that is not a union."""
     for cls in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
         if isinstance(cls, type) and (type(cls) not in (type, abc.ABCMeta, EnumType) and not is_record(cls)):
             raise Refusal(f"isinstance with {cls.__name__} is not modelled; test for a class")
+        if not (has_exact_class(value) or _ignores_exact_class(cls)):
+            raise Refusal("the class of an iterator, a wrapped function or a logger is not modelled")
     if isinstance(value, Unknown) and value.cls is object:
         raise Refusal(f"the class of {value.why} is not known")
     try:
         return isinstance(value, classes) if is_concrete(value) else issubclass(class_of(value), classes)
     except TypeError:
         raise Refusal("isinstance needs classes that are known") from None
+
+
+def _ignores_exact_class(cls: Any) -> bool:
+    """Whether either all iterators are its instances or none is, and likewise all functions and loggers."""
+    if not isinstance(cls, type) or cls in (Iterator, Callable) or is_record(cls):
+        return isinstance(cls, type)
+    return cls.__module__ != "logging" and all(
+        class_member(cls, each) is ABSENT for each in ("__next__", "__call__")
+    )
 
 
 def exists(ev: Evaluator, value: Value, name: str) -> bool:
@@ -77,6 +103,7 @@ def exists(ev: Evaluator, value: Value, name: str) -> bool:
     is_uncertain = isinstance(field, Union) and field.may_be_unbound
     if (
         is_uncertain
+        or not has_exact_class(value)
         or isinstance(value, type | ModuleType | Unknown)
         or own_method(class_of(value), "__getattr__")
     ):
@@ -198,8 +225,8 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
         return Bound(member.__func__, (cls,))
     if type(member) is property:
         return ev.call(member.fget, [receiver])
-    if isinstance(member, functools.cached_property) and is_frozen(cls) and not isinstance(receiver, Ref):
-        return ev.call(functools.cache(member.func), [receiver])
+    if type(member) is functools.cached_property:
+        return read_cached_property(ev, member, receiver, cls)
     if hasattr(type(member), "__get__"):
         raise Refusal(f"{cls.__name__}.{name} is a kind of attribute that is not modelled")
     return as_value(member)

@@ -12,16 +12,27 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from ruleproof import logic
+from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.logic import TRUE, Term, integer
+from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.classes import class_member, own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Check, UnmodelledPath
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
-from ruleproof.symbolic.state.unions import Union, choose, collapsed, options_of
-from ruleproof.symbolic.state.values import UNORDERED, Ref, Refusal, Value, class_of, serials
+from ruleproof.symbolic.state.unions import Union, choose, classes_of, collapsed, options_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNORDERED,
+    Ref,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    serials,
+)
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.ranges import Range
@@ -69,8 +80,8 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
             value.consume(ev, visit, promise)
         elif isinstance(value, range | Range):
             _count_through(ev, Range.lift(value), visit)
-        elif method := own_method(class_of(value), "__iter__"):
-            iterate(ev, ev.call(method, [value]), visit, promise)
+        elif (iterator := own_iterator(ev, value)) is not None:
+            iterate(ev, iterator, visit, promise)
         else:
             _visit_items(ev, value, visit, promise)
 
@@ -82,14 +93,50 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
         raise Refusal(CHANGED)
 
 
+def own_iterator(ev: Evaluator, value: Value) -> Value:
+    """What a class's own `__iter__` gives, or None if it has none."""
+
+    def checked(result: Value) -> Value:
+        return result if hasattr(class_of(result), "__next__") else ev.flow.fail(TypeError)
+
+    method = own_method(class_of(value), "__iter__")
+    return method and ev.flow.each(ev.call(method, [value]), checked)
+
+
+def vetted(ev: Evaluator, source: Value, may_raise: Callable[[Value], Term]) -> Value:
+    """The same items, for a consumer that reads them all before it looks at any.
+
+    CPython stops at the first item for which the consumer raises. Inside `try` the difference could be seen,
+    so there such an item of an iterator is refused.
+    """
+    is_lazy = any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of([source]))
+    if ev.flow.handler is None or not is_lazy:
+        return source
+
+    def check(visit: Visit, item: Value) -> None:
+        ev.flow.refuse_if(may_raise(item), "an iterator with such an item is not modelled inside `try`")
+        visit(item)
+
+    return Stream(lambda visit, promise: iterate(ev, source, partial(check, visit), promise))
+
+
 def require_iterable(ev: Evaluator, value: Value) -> None:
     def check(option: Value) -> None:
         cls = class_of(option)
-        if not (hasattr(cls, "__iter__") or hasattr(cls, "__getitem__")):
+        if cls is object and not is_concrete(option):
+            raise Refusal(f"looping over {form_of(ev, option).description} is not modelled")
+        if not _is_iterable(cls):
             ev.flow.fail(TypeError)
 
-    if not isinstance(value, Union) or not all(hasattr(class_of(each), "__iter__") for each in value.options):
+    if not all(map(_is_iterable, classes_of([value]))):
         ev.flow.each(value, check)
+
+
+@cache
+def _is_iterable(cls: type) -> bool:
+    """The class itself is asked, since that of an enum's member has the `__iter__` of its metaclass."""
+    method = class_member(cls, "__iter__")
+    return class_member(cls, "__getitem__") is not ABSENT if method is ABSENT else method is not None
 
 
 def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | None) -> None:
@@ -205,4 +252,4 @@ def as_set(ev: Evaluator, source: Value, cls: type = set) -> Keyed:
         return form.as_set(ev, cls)
     if isinstance(form, Keyed):
         return keyed.keys_as(cls, form) if form.is_mapping else form.as_class(cls)
-    return keyed.set_of(ev, cls, collect(ev, value))
+    return keyed.set_of(ev, cls, collect(ev, vetted(ev, value, is_unhashable)))

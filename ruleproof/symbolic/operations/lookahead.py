@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ruleproof.symbolic.operations.iteration import CHANGED, collect
+from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import UnmodelledPath
-from ruleproof.symbolic.state.unions import options_of
+from ruleproof.symbolic.state.events import Check, UnmodelledPath
+from ruleproof.symbolic.state.unions import classes_of, options_of
 from ruleproof.symbolic.state.values import UNREADABLE, Ref, Refusal, Value, serials
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order
@@ -55,27 +57,46 @@ def read_in_advance(ev: Evaluator, action: Callable[[], Seq]) -> tuple[Seq, Call
     return result, require_unchanged
 
 
-def collect_early(ev: Evaluator, source: Value) -> Seq:
-    """All of a stream that Python would read bit by bit, provided that reading it has no effects."""
+@contextmanager
+def without_effects(ev: Evaluator, *sources: Value) -> Iterator[None]:
+    """For reading all of what Python may read only in part. It must change nothing, and raise nothing."""
     mark = len(ev.flow.checks)
     try:
         with ev.heap.freezing(next(serials)), ev.flow.catching(None):
-            return in_order(ev, collect(ev, source)).compact()
+            yield
     finally:
         path = UnmodelledPath(
             "an iterator that may raise is not modelled here; make it a tuple first", ev.flow.place
         )
         ev.flow.keep([each._replace(event=each.event or path) for each in ev.flow.take_checks(mark)])
-        if isinstance(source, Stream):
-            source.uses[:] = [(used, False) for used, _ in source.uses]
+        for stream in (each for source in sources for each in options_of(source) if isinstance(each, Stream)):
+            stream.uses[:] = [(used, False) for used, _ in stream.uses]
+
+
+def collect_early(ev: Evaluator, source: Value) -> Seq:
+    """All of a stream that Python would read bit by bit."""
+    with without_effects(ev, source):
+        return in_order(ev, collect(ev, source)).compact()
+
+
+@contextmanager
+def all_or_nothing(ev: Evaluator) -> Iterator[None]:
+    """For a change that CPython leaves half made if it raises. Where that would be caught, it is refused."""
+    mark = len(ev.flow.escapes)
+    try:
+        yield
+    finally:
+        path = UnmodelledPath("a change that raises halfway is not modelled inside `try`", ev.flow.place)
+        ev.flow.keep(Check(each.path.term, path) for each in ev.flow.escapes[mark:])
 
 
 def apart_from(ev: Evaluator, receiver: Ref, sources: Iterable[Value], action: Callable[[], R]) -> R:
     """Read at once all that `update` reads bit by bit. A generator that looks at the receiver is refused."""
-    if not any(isinstance(each, Stream) for source in sources for each in options_of(source)):
-        return action()
-    held = ev.heap.load(receiver)
-    ev.heap.write(receiver, UNREADABLE)
-    result = action()
-    ev.heap.write(receiver, held)
-    return result
+    with all_or_nothing(ev):
+        if not any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of(sources)):
+            return action()
+        held = ev.heap.load(receiver)
+        ev.heap.write(receiver, UNREADABLE)
+        result = action()
+        ev.heap.write(receiver, held)
+        return result

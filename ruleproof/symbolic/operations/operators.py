@@ -13,6 +13,7 @@ from ruleproof.declarations.types.annotations import is_record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
+from ruleproof.symbolic.datamodel.indexes import require_modest
 from ruleproof.symbolic.datamodel.kind import Operator, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections
 from ruleproof.symbolic.state.classes import own_method
@@ -39,7 +40,7 @@ NAMES: dict[Operator, str] = {
     **{ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.MatMult: "matmul"},
     **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
 }
-_UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
+UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
 _SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: range(1)}
 
 
@@ -71,12 +72,12 @@ def truth(ev: Evaluator, value: Value) -> Term:
 
 def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
     def on_one(value: Value) -> Value:
-        if method := own_method(class_of(value), _UNARY[op]):
+        if method := own_method(class_of(value), UNARY[op]):
             return ev.call(method, [value])
-        if not hasattr(class_of(value), _UNARY[op]):
+        if not hasattr(class_of(value), UNARY[op]):
             ev.flow.fail(TypeError)
         result = form_of(ev, value).unary(ev, op)
-        return run_concretely(ev, getattr(operator, _UNARY[op]), [value]) if result is None else result
+        return run_concretely(ev, getattr(operator, UNARY[op]), [value]) if result is None else result
 
     return ev.flow.each(operand, on_one)
 
@@ -105,6 +106,8 @@ def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
         return unknown_text()
     if _is_rejected(function, a, b):
         ev.flow.fail(TypeError)
+    if op is ast.Pow or (op is ast.Mult and any(issubclass(cls, str | bytes) for cls in (left, right))):
+        require_modest(ev, a if op is ast.Mult and issubclass(left, int) else b)
     return run_concretely(ev, function, [a, b])
 
 

@@ -107,6 +107,7 @@ class Measured:
     def _assumed(self, row: list[Term], known: Mapping[str, Value]) -> Value:
         ev = self.ev
         ev.assumptions.rely_on(own_claims(self.declaration, known), is_implicit=False)
+        ev.limiter.note_height()
         result, _ = self._result(row)
         holds = without_failing(
             ev, lambda: lowered(rules.is_result(ev.contracts, self.declaration, known, result))

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from enum import EnumType
+from typing import Any
 
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections
 from ruleproof.symbolic.operations.models import method_model
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.state.unions import Union, classes_of
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
 from ruleproof.symbolic.values.sequences import Seq
 
 
-def get_item(ev: Evaluator, container: Value, index: Value) -> Value:
+def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
     if type(container) is tuple and type(index) is int and -len(container) <= index < len(container):
         return container[index]
     if type(container) is Seq and type(index) is int and container.cls is tuple:
@@ -35,15 +36,25 @@ def _get(ev: Evaluator, container: Value, index: Value) -> Value:
     if isinstance(container, EnumType):
         return run_concretely(ev, container.__getitem__, [index])
     if isinstance(container, type) and hasattr(container, "__class_getitem__"):
-        return container
+        return _alias(container, index)
     return form_of(ev, container).get_item(ev, index)
 
 
-def set_item(ev: Evaluator, container: Value, index: Value, value: Value) -> None:
+def _alias(generic: Any, index: Value) -> Value:
+    """What `list[int]` gives."""
+    if own_method(generic, "__class_getitem__"):
+        raise Refusal(f"{generic.__name__} has its own __class_getitem__, which is not modelled")
+    try:
+        return as_value(generic[index]) if is_concrete(index) else Unknown(object, "a generic alias")
+    except (TypeError, ValueError):
+        raise Refusal(f"{generic.__name__} does not take these type arguments") from None
+
+
+def set_item(ev: Evaluator, container: Value, index: Value, value: Value, /) -> None:
     _change(ev, container, "__setitem__", index, value)
 
 
-def delete_item(ev: Evaluator, container: Value, index: Value) -> None:
+def delete_item(ev: Evaluator, container: Value, index: Value, /) -> None:
     _change(ev, container, "__delitem__", index)
 
 
@@ -51,6 +62,9 @@ def delete_item(ev: Evaluator, container: Value, index: Value) -> None:
 def _change(ev: Evaluator, option: Value, name: str, *args: Value) -> None:
     cls = class_of(option)
     if not hasattr(cls, name):
+        if ev.flow.handler is not None and any(hasattr(each, "__index__") for each in classes_of(args[:1])):
+            # For some classes CPython first converts the index, which may raise IndexError.
+            raise Refusal(f"changing an item of a {cls.__name__} is not modelled inside `try`")
         ev.flow.fail(TypeError)
     if (method := own_method(cls, name) or method_model(cls, name)) is None:
         raise Refusal(f"changing a {cls.__name__} is not modelled; use a list or a dict")

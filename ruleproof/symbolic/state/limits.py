@@ -1,19 +1,26 @@
-"""The limits that the toolkit chose, and how far an evaluation has gone toward them."""
+"""The limits of the toolkit and of the interpreter, and how far an evaluation has gone toward them."""
 
 from __future__ import annotations
 
 import itertools
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ruleproof.budget import Budget
-from ruleproof.logic import TRUE
+from ruleproof.logic import TRUE, Domain
+from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.flow import Flow, Thunk
 from ruleproof.symbolic.state.values import Refusal, Value
 
 _DEEPEST_CALLS = 300
 _MOST_ROUNDS = 200_000
+MOST_DIGITS = sys.int_info.default_max_str_digits
+_TOO_LONG = 10**MOST_DIGITS
+_SAFE_HEIGHT = 100
+"""So many nested calls fit into Python's usual 1,000 frames, even with a few wrappers around each."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,10 @@ class Limits:
 class Limiter:
     """Counts calls and rounds of loops, and cuts a path off where it passes a limit."""
 
-    def __init__(self, flow: Flow, limits: Limits, budget: Budget) -> None:
-        self._flow, self.limits, self.budget = flow, limits, budget
+    def __init__(self, flow: Flow, limits: Limits, budget: Budget, assumptions: Assumptions) -> None:
+        self._flow, self.limits, self.budget, self._assumptions = flow, limits, budget, assumptions
+        self.height = 0
+        """How deep the calls that the running one has made so far were nested."""
         self.depth = 0
         """How many calls are running."""
         self.generators = 0
@@ -61,11 +70,37 @@ class Limiter:
             self._flow.refuse_if(TRUE, f"{self.limits.unrolling} recursive calls", is_limit=True)
         self.depth += 1
         self._conditional_calls[function] += is_conditional
+        outer, self.height = self.height, 0
         try:
             return action()
         finally:
             self.depth -= 1
             self._conditional_calls[function] -= is_conditional
+            self.note_height(self.height + 1)
+            self.height = max(outer, self.height)
+
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        """In here `height` starts at 0, and afterwards it is as it was."""
+        outer, self.height = self.height, 0
+        try:
+            yield
+        finally:
+            self.height = outer
+
+    def note_height(self, height: int = _SAFE_HEIGHT + 1) -> None:
+        """Note that CPython nests so many calls here, although a summary or an induction may skip them.
+
+        By default it is any number of them.
+        """
+        self.height = max(self.height, height)
+        if height > _SAFE_HEIGHT:
+            self._assumptions.assume("the recursion stays within Python's recursion limit")
+
+    def note_digits(self, domain: Domain) -> None:
+        """Note that an integer of this domain is converted to or from decimal text."""
+        if domain.low <= -_TOO_LONG or domain.high >= _TOO_LONG:
+            self._assumptions.assume(f"no integer's text passes Python's limit of {MOST_DIGITS:,} digits")
 
     def run_generator(self, action: Callable[[], object]) -> None:
         self.generators += 1

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ruleproof.logic import Domain, Op, Term, flag, routines, variable
 from ruleproof.logic.routines import Routine
@@ -69,7 +70,7 @@ class Outliner:
             return routines.output(called, places[inner])
 
         events = {event: output(when) for event, when in summary.events.items()}
-        return Summary(_with_terms(summary.result, output), events, summary.dependencies, summary.assumes)
+        return replace(summary, result=_with_terms(summary.result, output), events=events, checks=())
 
     def _routine(self, parameters: list[Term], action: Thunk) -> tuple[Routine, Summary] | None:
         """None if the general call meets something unmodelled, which the particular one might not."""

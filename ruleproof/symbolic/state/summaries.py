@@ -13,6 +13,7 @@ from ruleproof.symbolic.state.events import Check, Events, unmodelled_in
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined, fingerprint
 from ruleproof.symbolic.state.flow import Flow, PathEnded, Thunk
 from ruleproof.symbolic.state.heap import Heap
+from ruleproof.symbolic.state.limits import Limiter
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import ABSENT, Value
 
@@ -28,6 +29,8 @@ class Summary:
     dependencies: frozenset[object]
     """The functions with contracts that it reached. The summary is valid only while none is suspended."""
     assumes: frozenset[str]
+    height: int
+    """How deep its own calls nest."""
     checks: Sequence[Check] = ()
 
 
@@ -38,11 +41,12 @@ class Summaries:
         heap: Heap,
         choices: Choices,
         assumptions: Assumptions,
+        limiter: Limiter,
         suspended: set[object],
         complete: dict[Hashable, Summary],
     ) -> None:
         self._flow, self._heap, self._choices, self._suspended = flow, heap, choices, suspended
-        self._assumptions = assumptions
+        self._assumptions, self._limiter = assumptions, limiter
         self._complete = complete
         """Calls in which nothing was cut off. They are valid at every limit, so evaluations share them."""
         self._limited: dict[Hashable, Summary] = {}
@@ -106,6 +110,7 @@ class Summaries:
 
     def replay(self, summary: Summary) -> Value:
         self.dependencies |= summary.dependencies
+        self._limiter.note_height(summary.height)
         if summary.assumes:
             self._assumptions.assume(*summary.assumes)
         self._flow.record_all(summary.events, summary.checks)
@@ -119,10 +124,11 @@ class Summaries:
         self._heap.restore({})
         self.dependencies = set()
         try:
-            with self._assumptions.apart() as assumed:
+            with self._assumptions.apart() as assumed, self._limiter.measuring():
                 end, events, checks = self._flow.attempt(action)
+                height = self._limiter.height
             result = ABSENT if end is None else end.value
-            needs = frozenset(self.dependencies), frozenset(assumed)
+            needs = frozenset(self.dependencies), frozenset(assumed), height
             summary = Summary(result, events, *needs, checks if events else ())
         finally:
             self._heap.restore(store)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from ruleproof import logic
 from ruleproof.logic import Term
 from ruleproof.symbolic.datamodel.cases import for_each_value
-from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations.iteration import collect
 from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.parameters import Count, OptionalCount
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Refusal, Value, lowered
 from ruleproof.symbolic.stdlib.iterators import stream_over
@@ -19,6 +20,7 @@ from ruleproof.symbolic.values.sequences import Seq, in_order, tuple_of
 from ruleproof.symbolic.values.streams import Stream
 
 _MOST_TUPLES = 100_000
+_Arrangement = Callable[..., Iterable[Sequence[tuple[Term, Value]]]]
 
 
 def _tuples(
@@ -31,38 +33,39 @@ def _tuples(
 
 
 @models(itertools.product)
-def _product(ev: Evaluator, *sources: Value, repeat: Value = 1) -> Value:
-    columns = [collect(ev, source) for source in sources]
-
+def _product(ev: Evaluator, *sources: Value, repeat: Count = 1) -> Value:
     def repeated(times: int) -> Value:
         if times < 0:
             ev.flow.fail(ValueError)
+        columns = [collect(ev, source) for source in sources] if times else []
         pools = [column.pairs for column in columns] * times
         return _tuples(
             ev, itertools.product(*pools), math.prod(map(len, pools)), all(c.ordered for c in columns)
         )
 
-    return for_each_value(ev, lowered(as_index(ev, repeat)), repeated)
+    return for_each_value(ev, repeat, repeated)
 
 
-def _register_arrangement(arrange: Callable[..., Iterable[Sequence[tuple[Term, Value]]]]) -> None:
-    @models(arrange)
-    def model(ev: Evaluator, iterable: Value, r: Value = None) -> Value:
-        items = collect(ev, iterable)
-        if r is None and arrange is not itertools.permutations:
-            ev.flow.fail(TypeError)
-        # All the permutations of a set are the same whatever its order. Its combinations are not.
-        items = items if arrange is itertools.permutations else in_order(ev, items)
+def _arranged(ev: Evaluator, arrange: _Arrangement, items: Seq, count: Value) -> Value:
+    def of_size(size: int) -> Value:
+        if size < 0:
+            ev.flow.fail(ValueError)
+        rows = list(itertools.islice(arrange(items.pairs, size), _MOST_TUPLES + 1))
+        return _tuples(ev, rows, len(rows), items.ordered)
 
-        def of_size(size: int) -> Value:
-            if size < 0:
-                ev.flow.fail(ValueError)
-            rows = list(itertools.islice(arrange(items.pairs, size), _MOST_TUPLES + 1))
-            return _tuples(ev, rows, len(rows), items.ordered)
-
-        return for_each_value(ev, lowered(items.size if r is None else as_index(ev, r)), of_size)
+    return for_each_value(ev, count, of_size)
 
 
-_register_arrangement(itertools.combinations)
-_register_arrangement(itertools.combinations_with_replacement)
-_register_arrangement(itertools.permutations)
+def _combinations(arrange: _Arrangement, ev: Evaluator, iterable: Value, r: Count) -> Value:
+    return _arranged(ev, arrange, in_order(ev, collect(ev, iterable)), r)
+
+
+for _arrange in (itertools.combinations, itertools.combinations_with_replacement):
+    models(_arrange)(partial(_combinations, _arrange))
+
+
+@models(itertools.permutations)
+def _permutations(ev: Evaluator, iterable: Value, r: OptionalCount = None) -> Value:
+    items = collect(ev, iterable)  # Unlike its combinations, they are the same for every order of a set.
+    count = ev.flow.each(r, lambda size: lowered(items.size) if size is None else size)
+    return _arranged(ev, itertools.permutations, items, count)

@@ -18,9 +18,6 @@ from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 
-method("copy", list, set, dict)(lambda ev, value, /: ev.heap.new(form_of(ev, value)))
-method("copy", frozenset)(lambda ev, value, /: value)
-
 
 def _require_plain_copy(value: Value) -> None:
     if any(
@@ -44,6 +41,7 @@ def _is_mutable(ev: Evaluator, value: Value) -> bool:
 
 
 @models(copy.copy)
+@method("copy", list, set, dict, frozenset)
 @per_option
 def _copy(ev: Evaluator, value: Value, /) -> Value:
     _require_plain_copy(value)

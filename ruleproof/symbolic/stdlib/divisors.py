@@ -10,13 +10,14 @@ from ruleproof.logic import TRUE, Domain, Term, integer, negate
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.parameters import Integer
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ZERO, Value, lowered
 from ruleproof.symbolic.stdlib import prelude
 
 
 @models(math.isqrt)
-def _isqrt(ev: Evaluator, number: Value, /) -> Value:
+def _isqrt(ev: Evaluator, number: Integer, /) -> Value:
     if ev.assumptions.subject is None or tables_of(ev, [number]) is not None:
         return run_concretely(ev, math.isqrt, [number])
     square = as_index(ev, number)
@@ -29,7 +30,7 @@ def _isqrt(ev: Evaluator, number: Value, /) -> Value:
 
 
 @models(math.gcd)
-def _gcd(ev: Evaluator, *numbers: Value) -> Value:
+def _gcd(ev: Evaluator, *numbers: Integer) -> Value:
     if tables_of(ev, numbers) is not None:
         return run_concretely(ev, math.gcd, numbers)
     result = logic.absolute(as_index(ev, numbers[0])) if len(numbers) == 1 else as_index(ev, numbers[0])

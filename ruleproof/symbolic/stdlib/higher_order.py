@@ -6,29 +6,57 @@ import dataclasses
 import functools
 import sys
 from collections.abc import Mapping
+from types import FunctionType
+from typing import Annotated
 
+from ruleproof.caching import CachedFunction
 from ruleproof.symbolic.operations.construction import checked
 from ruleproof.symbolic.operations.iteration import collect
-from ruleproof.symbolic.operations.models import method, models, written_as
+from ruleproof.symbolic.operations.memoization import LocalCache
+from ruleproof.symbolic.operations.models import Declared, method, models, written_as
+from ruleproof.symbolic.operations.parameters import Callee, only
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import collapsed
 from ruleproof.symbolic.state.values import Refusal, Value, class_of
 from ruleproof.symbolic.stdlib import prelude
-from ruleproof.symbolic.syntax import calls
+from ruleproof.symbolic.syntax.closures import Closure
 from ruleproof.symbolic.values import keyed
-from ruleproof.symbolic.values.functions import Bound, Function, Model
+from ruleproof.symbolic.values.functions import Bound, Function
 from ruleproof.symbolic.values.records import fields_in, record_of
 from ruleproof.symbolic.values.sequences import in_order
 
 written_as(functools.reduce, prelude.reduce)
-models(functools.partial)(lambda ev, function, /, *args, **kwargs: Bound(function, args, kwargs))
-models(functools.wraps)(lambda ev, _, /: Model(lambda ev, wrapper, /: wrapper))
-models(functools.cache)(lambda ev, function, /: Bound(Model(calls.call_cached), (function,)))
+
+
+@models(functools.partial)
+def _partial(ev: Evaluator, function: Callee, /, *args: Value, **kwargs: Value) -> Value:
+    return Bound(function, args, kwargs)
+
+
+@models(functools.wraps)
+def _wraps(ev: Evaluator, wrapped: Annotated[Value, only(FunctionType, CachedFunction)]) -> Value:
+    return Declared(_wrapper)
+
+
+def _wrapper(ev: Evaluator, wrapper: Value, /) -> Value:
+    """What `wraps` copies are attributes of a function, and reading those is refused."""
+    if not isinstance(wrapper, Closure):
+        raise Refusal("wraps is modelled for a function that is defined in this call")
+    return wrapper
+
+
+@models(functools.cache)
+def _cache(ev: Evaluator, function: Callee, /) -> Value:
+    return LocalCache(function, ev.heap.snapshot())
 
 
 @models(functools.lru_cache)
-def _lru_cache(ev: Evaluator, maxsize: Value = None, typed: Value = False) -> Value:
-    return ev.call(functools.cache, [maxsize]) if isinstance(maxsize, Function) else functools.cache
+def _lru_cache(ev: Evaluator, maxsize: Value = None, typed: Annotated[Value, only(bool)] = False) -> Value:
+    if isinstance(maxsize, Function | FunctionType):
+        return _cache(ev, maxsize)
+    if not (maxsize is None or (type(maxsize) is int and 0 < maxsize <= sys.maxsize)):
+        raise Refusal("lru_cache is modelled for a maxsize that is None or a known, positive integer")
+    return functools.cache
 
 
 @models(dataclasses.replace)

@@ -10,11 +10,11 @@ from collections.abc import Callable, Mapping, Set
 from ruleproof import logic
 from ruleproof.logic import TRUE, Term, integer, negate
 from ruleproof.symbolic.datamodel.cases import per_option
-from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations import operators
-from ruleproof.symbolic.operations.iteration import first_match, iterate, require_iterable
+from ruleproof.symbolic.operations.iteration import first_match, iterate
 from ruleproof.symbolic.operations.lookahead import collect_early, read_in_advance, with_fixed_keys
 from ruleproof.symbolic.operations.models import models, written_as
+from ruleproof.symbolic.operations.parameters import Flag, Items, Size
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of
@@ -43,8 +43,8 @@ written_as(enumerate, prelude.enumerate_)
 written_as(itertools.chain.from_iterable, prelude.chain_from_iterable)
 for _name in ("chain", "filterfalse", "starmap", "compress", "takewhile", "dropwhile", "pairwise"):
     written_as(getattr(itertools, _name), getattr(prelude, _name))
-for _name in ("accumulate", "islice", "zip_longest"):
-    written_as(getattr(itertools, _name), getattr(prelude, _name))
+written_as(itertools.accumulate, prelude.accumulate)
+written_as(itertools.islice, prelude.islice)
 
 
 def stream_over(ev: Evaluator, items: Value) -> Stream:
@@ -79,9 +79,7 @@ def _reader(ev: Evaluator, source: Value) -> Callable[[Term], tuple[Term, Value]
 
 
 @models(zip)
-def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
-    for column in columns:
-        require_iterable(ev, column)
+def _zip(ev: Evaluator, *columns: Items, strict: Flag = False) -> Value:
     is_strict = ev.truth(strict)
 
     def produce(visit: Visit, _: AnyOrder | None) -> None:
@@ -108,10 +106,9 @@ def _zip(ev: Evaluator, *columns: Value, strict: Value = False) -> Value:
 
 @models(iter)
 @per_option
-def _iter(ev: Evaluator, value: Value, /) -> Value:
-    require_iterable(ev, value)
-    if isinstance(value, Stream) or own_method(class_of(value), "__iter__"):
-        return value if isinstance(value, Stream) else stream_over(ev, value)
+def _iter(ev: Evaluator, value: Items, /) -> Value:
+    if isinstance(value, Stream):
+        return value
     position = _counter(ev)
     reader = functools.cache(lambda: _reader(ev, value))
 
@@ -181,19 +178,31 @@ def _reversed(ev: Evaluator, value: Value, /) -> Value:
         raise Refusal(f"reversing a {cls.__name__} is not modelled")
     items, require_unchanged = read_in_advance(ev, lambda: items_of(ev, value))
 
-    def checked(visit: Visit, item: Value) -> None:
-        visit(item)
-        require_unchanged()
-
     def produce(visit: Visit, promise: AnyOrder | None) -> None:
         require_unchanged()
-        iterate(ev, sequences.reversed_sequence(items), lambda item: checked(visit, item), promise)
+        iterate(ev, sequences.reversed_sequence(items), _followed_by(visit, require_unchanged), promise)
 
     return Stream(produce)
 
 
+def _followed_by(visit: Visit, check: Callable[[], object]) -> Visit:
+    return lambda item: (visit(item), check())
+
+
+@models(itertools.zip_longest)
+def _zip_longest(ev: Evaluator, *columns: Items, fillvalue: Value = None) -> Value:
+    def read() -> Seq:
+        return Seq.fixed(tuple, [collect_early(ev, each) for each in columns])
+
+    def produce(visit: Visit, _: AnyOrder | None) -> None:
+        listed, require_unchanged = read_in_advance(ev, read)
+        iterate(ev, ev.call(prelude.padded_rows, [listed, fillvalue]), _followed_by(visit, require_unchanged))
+
+    return with_fixed_keys(ev, Stream(produce), columns)
+
+
 @models(itertools.groupby)
-def _groupby(ev: Evaluator, iterable: Value, key: Value = None) -> Value:
+def _groupby(ev: Evaluator, iterable: Items, key: Value = None) -> Value:
     rows = ev.call(prelude.with_keys, [iterable, key])
 
     def produce(visit: Visit, _: AnyOrder | None) -> None:
@@ -218,10 +227,10 @@ def _count(ev: Evaluator, start: Value = 0, step: Value = 1) -> Value:
 
 
 @models(itertools.repeat)
-def _repeat_item(ev: Evaluator, item: Value, /, times: Value = ABSENT) -> Value:
+def _repeat_item(ev: Evaluator, item: Value, /, times: Size = ABSENT) -> Value:
     if times is ABSENT:
         return _endless(ev, lambda _: item)
-    return stream_over(ev, operators.binary(ev, ast.Mult, tuple_of(item), lowered(as_index(ev, times))))
+    return stream_over(ev, operators.binary(ev, ast.Mult, tuple_of(item), times))
 
 
 @models(itertools.cycle)

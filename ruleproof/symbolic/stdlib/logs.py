@@ -4,44 +4,41 @@ from __future__ import annotations
 
 import logging
 from functools import partial
+from typing import Annotated, TypeAlias
 
 from ruleproof.runtime.literals import ANY_LOGGER
-from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.operations.parameters import only
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of
-from ruleproof.symbolic.values.views import View
+from ruleproof.symbolic.values.text import shown_with
 
 _SHOWING = tuple(f"__{name}__" for name in ("str", "repr", "int", "index", "float", "bool", "len", "getitem"))
+_Cause: TypeAlias = Annotated[Value, only(bool, type(None), BaseException)]
 
 
-def _may_change_when_shown(ev: Evaluator, value: Value, seen: set[int]) -> bool:
-    """Whether it holds, at any depth, something that can change and whose own code a log may run."""
-    if id(value) in seen or fingerprint(value) != CHANGEABLE:
-        return False
-    seen.add(id(value))
-    if not isinstance(value, Union) and any(own_method(class_of(value), name) for name in _SHOWING):
-        return True
-    form = value if isinstance(value, Union) else form_of(ev, value)
-    parts = [form.mapping] if isinstance(form, View) else form.parts()
-    return any(_may_change_when_shown(ev, each, seen) for each in parts)
+def _may_change_when_shown(value: Value) -> bool:
+    """Whether it can change, and has code of its own that a log may run."""
+    return fingerprint(value) == CHANGEABLE and any(own_method(class_of(value), name) for name in _SHOWING)
 
 
 def _entry(
-    needed: int, ev: Evaluator, /, *values: Value, exc_info: Value = None, stacklevel: Value = 1
+    needed: int,
+    ev: Evaluator,
+    /,
+    *values: Value,
+    exc_info: _Cause = None,
+    stacklevel: Annotated[Value, only(int)] = 1,
 ) -> None:
-    """Write one entry.
+    """Write one entry. An error in formatting it is reported by the handler, and not raised.
 
     `needed` counts the arguments that it must have: a message and, in a method, `self`.
     """
     if len(values) < needed:
         ev.flow.fail(TypeError)
-    if type(stacklevel) is not int:
-        raise Refusal("stacklevel must be a known integer")
-    if any(_may_change_when_shown(ev, each, set()) for each in (*values, exc_info)):
+    if any(map(_may_change_when_shown, shown_with(ev, *values, exc_info))):
         raise Refusal("whether a log runs this object's __str__ depends on its level; log its fields instead")
 
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from ruleproof import logic
 from ruleproof.language.maps import Map
-from ruleproof.logic import FALSE, TRUE, integer, negate
-from ruleproof.symbolic.datamodel.equality import equal, require_hashable
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
+from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.operations.iteration import as_set, collect, merged_collections
+from ruleproof.symbolic.operations.iteration import as_set, collect, merged_collections, vetted
 from ruleproof.symbolic.operations.lookahead import apart_from
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -21,14 +21,30 @@ from ruleproof.symbolic.values.keyed import Entry, Keyed, look_up
 from ruleproof.symbolic.values.sequences import Seq, any_one, in_order, items_of, tuple_of
 from ruleproof.symbolic.values.views import View
 
+
+def _view(part: str, ev: Evaluator, mapping: Value, /) -> Value:
+    return View(mapping, part)
+
+
 for _part in ("keys", "values", "items"):
-    method(_part, dict, Map)(partial(lambda part, ev, mapping, /: View(mapping, part), _part))
-method("dom", Map, is_property=True)(
-    lambda ev, mapping: lowered(keyed.keys_as(frozenset, Keyed.of(ev, mapping)))
-)
-method("rng", Map, is_property=True)(
-    lambda ev, mapping: lowered(as_set(ev, View(mapping, "values"), frozenset))
-)
+    method(_part, dict, Map)(partial(_view, _part))
+
+
+@method("dom", Map, is_property=True)
+def _domain(ev: Evaluator, mapping: Value, /) -> Value:
+    return lowered(keyed.keys_as(frozenset, Keyed.of(ev, mapping)))
+
+
+@method("rng", Map, is_property=True)
+def _range(ev: Evaluator, mapping: Value, /) -> Value:
+    return lowered(as_set(ev, View(mapping, "values"), frozenset))
+
+
+def _is_no_pair(ev: Evaluator, row: Value) -> Term:
+    """Whether the row may be anything but a key that has a hash, and a value."""
+    form = form_of(ev, merged_collections(ev, row))
+    is_pair = isinstance(form, Seq) and form.is_fixed and form.ordered and len(form.items) == 2
+    return is_unhashable(Seq.of(ev, form).items[0]) if is_pair else TRUE
 
 
 def _entries(ev: Evaluator, source: Value) -> Keyed:
@@ -40,7 +56,7 @@ def _entries(ev: Evaluator, source: Value) -> Keyed:
             if not isinstance(form, Keyed):
                 raise Refusal(f"a {class_of(value).__name__} is not modelled; use a dict or a Map")
             return form.as_class(dict)
-        rows, entries = collect(ev, value), []
+        rows, entries = collect(ev, vetted(ev, value, partial(_is_no_pair, ev))), []
         for guard, row in rows.pairs:
             pair = ev.flow.branch(guard, partial(_pair, ev, row), lambda: ABSENT)
             if pair is not ABSENT:
@@ -53,6 +69,7 @@ def _entries(ev: Evaluator, source: Value) -> Keyed:
 def _pair(ev: Evaluator, row: Value) -> Value:
     items = in_order(ev, collect(ev, row, tuple))
     ev.flow.fail_if(negate(has_room(items, 2, None)), ValueError)
+    require_hashable(ev, items.at(integer(0)))
     return Seq.fixed(tuple, [items.at(integer(at)) for at in (0, 1)])
 
 
@@ -60,7 +77,9 @@ def _given(ev: Evaluator, source: Value, named: dict[str, Value]) -> Keyed:
     return keyed.Builder(ev, _entries(ev, source)).put_all(Entry(TRUE, *each) for each in named.items())
 
 
-models(dict)(lambda ev, source=(), /, **named: ev.heap.new(_given(ev, source, named)))
+@models(dict)
+def _dict(ev: Evaluator, source: Value = (), /, **named: Value) -> Value:
+    return ev.heap.new(_given(ev, source, named))
 
 
 @models(Map)
@@ -70,7 +89,7 @@ def _map(ev: Evaluator, source: Value = (), /) -> Value:
 
 @models(dict.fromkeys)
 def _fromkeys(ev: Evaluator, keys: Value, value: Value = None, /) -> Value:
-    items = collect(ev, keys)
+    items = collect(ev, vetted(ev, keys, is_unhashable))
     entries = (Entry(guard, key, value) for guard, key in items.pairs)
     return ev.heap.new(keyed.built(ev, dict, entries, items.ordered))
 
@@ -98,6 +117,8 @@ def _setdefault(ev: Evaluator, mapping: Value, key: Value, default: Value = None
 @method("pop", dict)
 def _pop(ev: Evaluator, mapping: Value, key: Value, default: Value = ABSENT, /) -> Value:
     held = Keyed.of(ev, require_ref(mapping))
+    if (has_no_hash := is_unhashable(key)) is not FALSE:  # An empty dict does not ask for the hash.
+        ev.flow.refuse_if(logic.both(has_no_hash, negate(held.truth(ev))), "this key has no hash")
     require_hashable(ev, key)
     present, value = look_up(ev, held, key)
     if default is ABSENT:
@@ -148,4 +169,6 @@ def _delete_item(ev: Evaluator, mapping: Value, key: Value, /) -> None:
     _pop(ev, mapping, key)
 
 
-method("clear", set, dict)(lambda ev, value, /: ev.heap.write(require_ref(value), keyed.empty(value.cls)))
+@method("clear", set, dict)
+def _clear(ev: Evaluator, value: Value, /) -> None:
+    ev.heap.write(ref := require_ref(value), keyed.empty(ref.cls))

@@ -1,4 +1,4 @@
-"""Numbers: `abs`, `int`, `pow`, `math`, and the functions of `operator`."""
+"""Numbers: `abs`, `int`, `round`, `pow` and `math`."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from ruleproof.logic import Term, integer
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.indexes import as_index
-from ruleproof.symbolic.operations import comparisons, operators, subscripts
-from ruleproof.symbolic.operations.models import method, models, runs_concretely, written_as
+from ruleproof.symbolic.operations import operators
+from ruleproof.symbolic.operations.models import method, models, pure_methods, runs_concretely, written_as
+from ruleproof.symbolic.operations.parameters import Modest
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union
@@ -22,24 +23,16 @@ from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lo
 from ruleproof.symbolic.stdlib import prelude
 from ruleproof.symbolic.values.fractions import Ratio
 
-runs_concretely(float, round, bin, hex, oct, chr, ord, math.lcm, math.comb, math.perm)
-runs_concretely(math.factorial, math.sqrt, math.log2, math.isclose)
-written_as(operator.attrgetter, prelude.attrgetter)
+runs_concretely(float, bin, hex, oct, chr, ord, math.lcm, math.sqrt, math.log2, math.isclose, covers=Value)
+runs_concretely(math.factorial, math.comb, math.perm, covers=Modest)
 written_as(divmod, prelude.divmod_)
-written_as(operator.itemgetter, prelude.itemgetter)
+for _class in (int, bool, float):
+    pure_methods(_class, covers=Modest)
 
-for _op, _name in operators.NAMES.items():
-    models(getattr(operator, f"__{_name}__"))(
-        partial(lambda op, ev, a, b, /: operators.binary(ev, op, a, b), _op)
-    )
-for _relation, (_name, _) in comparisons.METHODS.items():
-    models(getattr(operator, _name))(
-        partial(lambda op, ev, a, b, /: comparisons.compare(ev, op, a, b), _relation)
-    )
-models(operator.neg)(lambda ev, value, /: operators.unary(ev, ast.USub, value))
-models(operator.not_)(lambda ev, value, /: lowered(logic.negate(ev.truth(value))))
-models(operator.getitem)(subscripts.get_item)
-models(bool)(lambda ev, value=False, /: lowered(ev.truth(value)))
+
+@models(round)
+def _round(ev: Evaluator, number: Value, ndigits: Modest = None) -> Value:
+    return run_concretely(ev, round, [number, ndigits])
 
 
 @models(abs, operator.abs)

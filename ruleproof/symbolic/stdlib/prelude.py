@@ -6,12 +6,21 @@ not. So each function here is the former where the order of its input does not m
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Annotated, Any
 
-Items = Iterable[Any]
-Function = Callable[..., Any]
+from ruleproof.symbolic.operations import parameters
+
+Items = Annotated[Iterable[Any], parameters.iterable]
+Integer = Annotated[int, parameters.integer]
+Position = Annotated[Any, parameters.only(int, type(None))]
+Real = Annotated[Any, parameters.only(int, Fraction, float)]
+Name = Annotated[str, parameters.known_name]
+Function = Any
 NOTHING: Any = object()
+_LONGEST = sys.maxsize
 
 
 def map_(function: Function, first: Items, /, *others: Items) -> Iterator[Any]:
@@ -20,15 +29,15 @@ def map_(function: Function, first: Items, /, *others: Items) -> Iterator[Any]:
     return (function(item) for item in first)
 
 
-def filter_(accepts: Function | None, items: Items, /) -> Iterator[Any]:
+def filter_(accepts: Function, items: Items, /) -> Iterator[Any]:
     return (item for item in items if (item if accepts is None else accepts(item)))
 
 
-def filterfalse(accepts: Function | None, items: Items, /) -> Iterator[Any]:
+def filterfalse(accepts: Function, items: Items, /) -> Iterator[Any]:
     return (item for item in items if not (item if accepts is None else accepts(item)))
 
 
-def chain(*parts: Items) -> Iterator[Any]:
+def chain(*parts: Any) -> Iterator[Any]:
     return (item for part in parts for item in part)
 
 
@@ -44,8 +53,8 @@ def compress(data: Items, selectors: Items) -> Iterator[Any]:
     return (item for item, is_wanted in zip(data, selectors, strict=False) if is_wanted)
 
 
-def enumerate_(iterable: Items, start: int = 0) -> Iterator[Any]:
-    return _numbered((item for item in iterable), start + 0)
+def enumerate_(iterable: Items, start: Integer = 0) -> Iterator[Any]:
+    return _numbered((item for item in iterable), start)
 
 
 def _numbered(items: Items, number: int) -> Iterator[Any]:
@@ -77,7 +86,7 @@ def pairwise(items: Items, /) -> Iterator[Any]:
         previous = item
 
 
-def accumulate(iterable: Items, func: Function | None = None, *, initial: Any = None) -> Iterator[Any]:
+def accumulate(iterable: Items, func: Function = None, *, initial: Any = None) -> Iterator[Any]:
     total = NOTHING if initial is None else initial
     if total is not NOTHING:
         yield total
@@ -86,10 +95,12 @@ def accumulate(iterable: Items, func: Function | None = None, *, initial: Any = 
         yield total
 
 
-def islice(items: Items, first: int | None, /, *others: int | None) -> Iterator[Any]:
-    start, stop, step = (None, first, None) if not others else (first, *others, None)[:3]
+def islice(
+    items: Any, first: Position, second: Position = NOTHING, step: Position = None, /
+) -> Iterator[Any]:
+    start, stop = (None, first) if second is NOTHING else (first, second)
     start, step = 0 if start is None else start, 1 if step is None else step
-    if start < 0 or step < 1 or (stop is not None and stop < 0):
+    if not (0 <= start <= _LONGEST and 1 <= step <= _LONGEST and (stop is None or 0 <= stop <= _LONGEST)):
         raise ValueError
     return _sliced((item for item in items), start, stop, step)
 
@@ -104,7 +115,7 @@ def _sliced(items: Items, start: int, stop: int | None, step: int) -> Iterator[A
             return
 
 
-def with_keys(items: Items, key: Function | None) -> Iterator[Any]:
+def with_keys(items: Items, key: Function) -> Iterator[Any]:
     return ((item if key is None else key(item), item) for item in items)
 
 
@@ -130,8 +141,7 @@ def groups(rows: Items, before_reading: Function) -> Iterator[Any]:
         group.append(item)
 
 
-def zip_longest(*columns: Items, fillvalue: Any = None) -> Iterator[Any]:
-    listed = [tuple(column) for column in columns]
+def padded_rows(listed: tuple[tuple[Any, ...], ...], fillvalue: Any) -> Iterator[Any]:
     rows = range(max([len(column) for column in listed], default=0))
     return (tuple([each[row] if row < len(each) else fillvalue for each in listed]) for row in rows)
 
@@ -150,13 +160,15 @@ def fold_sum(items: Items, total: Any) -> Any:
     return total
 
 
-def divmod_(a: Any, b: Any, /) -> Any:
+def divmod_(a: Real, b: Real, /) -> Any:
     return a // b, a % b
 
 
 def join(separator: str, items: Items, /) -> str:
     text = None
-    for item in items:
+    for item in tuple(items):
+        if not isinstance(item, str):
+            raise TypeError
         text = "" + item if text is None else text + separator + item
     return text or ""
 
@@ -173,7 +185,7 @@ def itemgetter(key: Any, /, *others: Any) -> Function:
     return lambda row: tuple([row[each] for each in (key, *others)]) if others else row[key]
 
 
-def attrgetter(path: str, /, *others: str) -> Function:
+def attrgetter(path: Name, /, *others: Name) -> Function:
     def get(value: Any, dotted: str) -> Any:
         return reduce(getattr, dotted.split("."), value)
 

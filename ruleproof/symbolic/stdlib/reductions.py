@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from typing import cast
 
@@ -13,8 +14,9 @@ from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic.datamodel.equality import equal_where, ordering, ordering_where
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike, may_be_partly_ordered
 from ruleproof.symbolic.operations import rolling
-from ruleproof.symbolic.operations.iteration import any_order, collect, iterate
+from ruleproof.symbolic.operations.iteration import any_order, collect, iterate, vetted
 from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.parameters import Flag
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, collapsed, first_of, merge, options_of
 from ruleproof.symbolic.state.values import (
@@ -85,21 +87,27 @@ def _numbers(ev: Evaluator, items: Seq, neutral: int) -> list[Term] | None:
     ]
 
 
+def _is_no_number(values: list[Value]) -> Term:
+    return logic.boolean(not classes_of(values) <= {int, bool, Fraction})
+
+
 @models(sum)
 def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
     if type(start) is int and (rolled := rolling.total(ev, source, lambda one: _sum(ev, one))) is not None:
         return lowered(logic.add(term_of(start), rolled))
-    items = collect(ev, source)
+    if str in classes_of([start]) or float in classes_of([start]):
+        raise Refusal("sum is not modelled for text or floats; keep to integers")
+    items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])))
     if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
         return lowered(logic.add(term_of(start), *summands))
-    if str in classes_of([start]) or float in classes_of([start, *items.items]):
+    if float in classes_of(items.items):
         raise Refusal("sum is not modelled for text or floats; keep to integers")
     return ev.call(prelude.fold_sum, [items, start])
 
 
 @models(math.prod)
 def _prod(ev: Evaluator, source: Value, /, *, start: Value = 1) -> Value:
-    factors = _numbers(ev, collect(ev, source), 1)
+    factors = _numbers(ev, collect(ev, vetted(ev, source, lambda item: _is_no_number([item]))), 1)
     if factors is None or classes_of([start]) != {int}:
         raise Refusal("math.prod is modelled for integers")
     product = term_of(start)
@@ -255,5 +263,5 @@ def _constant_order(ev: Evaluator, keys: list[Value], reverse: bool) -> list[int
 
 
 @models(sorted)
-def _sorted(ev: Evaluator, source: Value, /, *, key: Value = None, reverse: Value = False) -> Value:
+def _sorted(ev: Evaluator, source: Value, /, *, key: Value = None, reverse: Flag = False) -> Value:
     return ev.heap.new(sorted_items(ev, source, key, reverse))

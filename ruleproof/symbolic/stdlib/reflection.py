@@ -3,17 +3,39 @@
 from __future__ import annotations
 
 import typing
+from typing import NoReturn
 
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.operations import attributes
 from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.parameters import Name, is_callable
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.values.text import formatted
 
-models(typing.cast)(lambda ev, _, value, /: value)
-models(typing.assert_never)(lambda ev, _, /: ev.flow.fail(AssertionError))
-models(type)(lambda ev, value, /: ev.flow.each(value, class_of))
-models(object.__setattr__)(attributes.put_field)
+
+@models(typing.cast)
+def _cast(ev: Evaluator, typ: Value, val: Value) -> Value:
+    return val
+
+
+@models(typing.assert_never)
+def _assert_never(ev: Evaluator, value: Value, /) -> NoReturn:
+    formatted(ev, value, "r", "")
+    ev.flow.fail(AssertionError)
+
+
+@models(type)
+@per_option
+def _type(ev: Evaluator, value: Value, /) -> Value:
+    if not attributes.has_exact_class(value):
+        raise Refusal("the class of an iterator, a wrapped function or a logger is not modelled")
+    return class_of(value)
+
+
+@models(object.__setattr__)
+def _set_attribute(ev: Evaluator, target: Value, name: Name, value: Value, /) -> None:
+    ev.flow.each(name, lambda text: attributes.put_field(ev, target, str(text), value))
 
 
 @models(isinstance)
@@ -25,7 +47,7 @@ def _isinstance(ev: Evaluator, value: Value, classes: Value, /) -> Value:
 
 @models(callable)
 def _callable(ev: Evaluator, value: Value, /) -> Value:
-    return ev.flow.each(value, lambda each: any("__call__" in vars(base) for base in class_of(each).__mro__))
+    return ev.flow.each(value, lambda each: is_callable(class_of(each)))
 
 
 def _name_in(name: Value) -> str:

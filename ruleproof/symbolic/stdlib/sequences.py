@@ -6,14 +6,26 @@ from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
 from ruleproof.symbolic.datamodel.cases import for_each_value, per_option
 from ruleproof.symbolic.datamodel.equality import equal_where
-from ruleproof.symbolic.datamodel.indexes import Slice, as_index, position, slice_bounds
+from ruleproof.symbolic.datamodel.indexes import Slice, as_index, as_size, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import collect, iterate
+from ruleproof.symbolic.operations.lookahead import all_or_nothing
 from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.operations.parameters import Flag, Integer, Size
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import merge
-from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Refusal, Value, class_of, lowered, require_ref
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    ONE,
+    ZERO,
+    Refusal,
+    Value,
+    class_of,
+    lowered,
+    require_ref,
+    term_of,
+)
 from ruleproof.symbolic.stdlib import prelude
 from ruleproof.symbolic.stdlib.reductions import sorted_items
 from ruleproof.symbolic.values.ranges import Range
@@ -27,28 +39,40 @@ def _len(ev: Evaluator, value: Value, /) -> Value:
     if own := own_method(class_of(value), "__len__"):
         length = as_index(ev, ev.call(own, [value]))
         ev.flow.fail_if(logic.less(length, ZERO), ValueError)
-        return lowered(length)
+        return lowered(as_size(ev, length))
     if not hasattr(class_of(value), "__len__"):
         ev.flow.fail(TypeError)
     return lowered(form_of(ev, value).length(ev))
 
 
 @models(range)
-def _range(ev: Evaluator, first: Value, second: Value = ABSENT, step: Value = 1, /) -> Value:
-    start, stop = (as_index(ev, each) for each in ((0, first) if second is ABSENT else (first, second)))
+def _range(ev: Evaluator, first: Integer, second: Integer = ABSENT, step: Integer = 1, /) -> Value:
+    start, stop = map(term_of, (0, first) if second is ABSENT else (first, second))
 
     def with_step(stride: int) -> Value:
         return Range(start, stop, stride).lowered() if stride else ev.flow.fail(ValueError)
 
-    return for_each_value(ev, lowered(as_index(ev, step)), with_step)
+    return for_each_value(ev, step, with_step)
 
 
-models(tuple)(lambda ev, items=(), /: collect(ev, items, tuple).lowered())
-models(list)(lambda ev, items=(), /: ev.heap.new(collect(ev, items)))
-method("index", tuple, list)(
-    lambda ev, items, wanted, start=0, /: ev.call(prelude.index, [items, wanted, start])
-)
-method("clear", list)(lambda ev, items, /: _store(ev, items, Seq.fixed(list, ())))
+@models(tuple)
+def _tuple(ev: Evaluator, items: Value = (), /) -> Value:
+    return collect(ev, items, tuple).lowered()
+
+
+@models(list)
+def _list(ev: Evaluator, items: Value = (), /) -> Value:
+    return ev.heap.new(collect(ev, items))
+
+
+@method("index", tuple, list)
+def _index(ev: Evaluator, items: Value, wanted: Value, start: Integer = 0, /) -> Value:
+    return ev.call(prelude.index, [items, wanted, start])
+
+
+@method("clear", list)
+def _clear(ev: Evaluator, items: Value, /) -> None:
+    _store(ev, items, Seq.fixed(list, ()))
 
 
 @method("count", tuple, list)
@@ -147,14 +171,14 @@ def _append(ev: Evaluator, items: Value, item: Value, /) -> None:
 
 
 @method("insert", list)
-def _insert(ev: Evaluator, items: Value, index: Value, item: Value, /) -> None:
+def _insert(ev: Evaluator, items: Value, index: Size, item: Value, /) -> None:
     held = _held(ev, items)
-    at, _ = slice_bounds(held.size, as_index(ev, index), None, 1)
+    at, _ = slice_bounds(held.size, term_of(index), None, 1)
     _store(ev, items, _inserted(held, at, item))
 
 
 @method("pop", list)
-def _pop(ev: Evaluator, items: Value, index: Value = -1, /) -> Value:
+def _pop(ev: Evaluator, items: Value, index: Size = -1, /) -> Value:
     held = _held(ev, items)
     at = position(ev, index, held.size)
     if not held.items:
@@ -180,11 +204,11 @@ def _reverse(ev: Evaluator, items: Value, /) -> None:
 
 
 @method("sort", list)
-def _sort(ev: Evaluator, items: Value, /, *, key: Value = None, reverse: Value = False) -> None:
+def _sort(ev: Evaluator, items: Value, /, *, key: Value = None, reverse: Flag = False) -> None:
     before = _content(ev, items)
     _store(ev, items, Seq.fixed(list, ()))  # As in CPython, the list looks empty to the key function.
-    mark = len(ev.flow.escapes)
-    result = sorted_items(ev, before, key, reverse)
-    if len(ev.flow.escapes) > mark or _content(ev, items).items:
-        raise Refusal("a sort whose key raises or changes the list is not modelled; use sorted(…)")
+    with all_or_nothing(ev):
+        result = sorted_items(ev, before, key, reverse)
+    if _content(ev, items).items:
+        raise Refusal("a sort whose key changes the list is not modelled; use sorted(…)")
     _store(ev, items, result)

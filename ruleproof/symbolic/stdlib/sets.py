@@ -11,10 +11,12 @@ from ruleproof.language.logic import choose as free_choice
 from ruleproof.language.sets import dinter, power
 from ruleproof.logic import FALSE, Term, integer, negate
 from ruleproof.symbolic.datamodel.kind import allocate
-from ruleproof.symbolic.operations.iteration import as_set, collect
-from ruleproof.symbolic.operations.lookahead import apart_from
+from ruleproof.symbolic.operations.iteration import as_set, collect, vetted
+from ruleproof.symbolic.operations.lookahead import apart_from, without_effects
 from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.operations.parameters import Items, iterable
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import ZERO, Ref, Refusal, Value, lowered, require_ref
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry, Keyed
@@ -23,13 +25,28 @@ from ruleproof.symbolic.values.sequences import any_one, picked
 
 _Operation = Callable[[Evaluator, Keyed, Keyed], Keyed]
 _MOST_IN_A_POWER_SET = 10
-models(set)(lambda ev, items=(), /: ev.heap.new(as_set(ev, items)))
-models(frozenset)(lambda ev, items=(), /: lowered(as_set(ev, items, frozenset)))
+
+
+@models(set)
+def _set(ev: Evaluator, items: Value = (), /) -> Value:
+    return ev.heap.new(as_set(ev, items))
+
+
+@models(frozenset)
+def _frozenset(ev: Evaluator, items: Value = (), /) -> Value:
+    return lowered(as_set(ev, items, frozenset))
+
+
+def _as_far_as_needed(ev: Evaluator, source: Value) -> Keyed:
+    """The elements, for an operation that CPython ends as soon as it knows the answer."""
+    with without_effects(ev, source):
+        return as_set(ev, source)
 
 
 def _combined(operation: _Operation, ev: Evaluator, receiver: Value, /, *others: Value) -> Keyed:
     def read() -> list[Keyed]:
-        return [as_set(ev, other) for other in others]
+        elements = _as_far_as_needed if operation is keyed.intersected else as_set
+        return [elements(ev, iterable(ev, each)) for each in others]
 
     operands = apart_from(ev, receiver, others, read) if isinstance(receiver, Ref) else read()
     result = Keyed.of(ev, receiver)
@@ -39,25 +56,38 @@ def _combined(operation: _Operation, ev: Evaluator, receiver: Value, /, *others:
 
 
 def _register(name: str, in_place: str, operation: _Operation) -> None:
-    combine = partial(_combined, operation)
-    method(name, set, frozenset)(lambda ev, *sets: allocate(ev, combine(ev, *sets)))
-    method(in_place, set)(lambda ev, *sets: ev.heap.write(require_ref(sets[0]), combine(ev, *sets)))
+    @method(name, set, frozenset)
+    def combine(ev: Evaluator, receiver: Value, /, *others: Value) -> Value:
+        return allocate(ev, _combined(operation, ev, receiver, *others))
+
+    @method(in_place, set)
+    def change(ev: Evaluator, receiver: Value, /, *others: Value) -> None:
+        ev.heap.write(require_ref(receiver), _combined(operation, ev, receiver, *others))
 
 
 _register("union", "update", keyed.united)
 _register("intersection", "intersection_update", keyed.intersected)
 _register("difference", "difference_update", keyed.difference)
-_register("symmetric_difference", "symmetric_difference_update", keyed.symmetric_difference)
+
+
+@method("symmetric_difference", set, frozenset)
+def _symmetric_difference(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
+    return allocate(ev, _combined(keyed.symmetric_difference, ev, receiver, other))
+
+
+@method("symmetric_difference_update", set)
+def _symmetric_difference_update(ev: Evaluator, receiver: Value, other: Value, /) -> None:
+    ev.heap.write(require_ref(receiver), _combined(keyed.symmetric_difference, ev, receiver, other))
 
 
 @method("issubset", set, frozenset)
-def _issubset(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
-    return lowered(keyed.is_subset(ev, Keyed.of(ev, receiver), as_set(ev, other)))
+def _issubset(ev: Evaluator, receiver: Value, other: Items, /) -> Value:
+    return lowered(keyed.is_subset(ev, Keyed.of(ev, receiver), _as_far_as_needed(ev, other)))
 
 
 @method("issuperset", set, frozenset)
-def _issuperset(ev: Evaluator, receiver: Value, other: Value, /) -> Value:
-    return lowered(keyed.is_subset(ev, as_set(ev, other), Keyed.of(ev, receiver)))
+def _issuperset(ev: Evaluator, receiver: Value, other: Items, /) -> Value:
+    return lowered(keyed.is_subset(ev, _as_far_as_needed(ev, other), Keyed.of(ev, receiver)))
 
 
 @method("isdisjoint", set, frozenset)
@@ -96,7 +126,7 @@ def _dinter(ev: Evaluator, sets: Value) -> Value:
     def members_of(value: Value) -> Value:
         return as_set(ev, value, frozenset).lowered()
 
-    found = collect(ev, sets).pairs
+    found = collect(ev, vetted(ev, sets, lambda each: logic.boolean(classes_of([each]) != {frozenset}))).pairs
     pairs = [
         (guard, Keyed.of(ev, ev.flow.branch(guard, partial(members_of, each), frozenset)))
         for guard, each in found
@@ -131,13 +161,14 @@ def _power(ev: Evaluator, elements: Value) -> Value:
 
 
 @models(free_choice)
-def _choose(ev: Evaluator, values: Value) -> Value:
+def _choose(ev: Evaluator, values: Items) -> Value:
     if isinstance(values, range | Range):
         numbers = Range.lift(values)
         length = numbers.size
         ev.flow.fail_if(logic.at_most(length, integer(0)), ValueError)
         at = ev.choices.position(length.domain.high)
         return ev.choices.picked(numbers.at(logic.ite(logic.less(at, length), at, ZERO)))
-    items = collect(ev, values)
+    with without_effects(ev, values):
+        items = collect(ev, values)
     ev.flow.fail_if(negate(logic.any_of(items.guards)), ValueError)
     return picked(ev, items)

@@ -1,8 +1,9 @@
-"""`str`, `repr`, `format`, `join` and `print`."""
+"""`str`, `repr`, `format`, `print`, and the methods of strings."""
 
 from __future__ import annotations
 
-from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.operations.models import method, models, pure_methods
+from ruleproof.symbolic.operations.parameters import Flag, Modest, OptionalText
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Value
 from ruleproof.symbolic.stdlib import prelude
@@ -15,11 +16,26 @@ def _str(ev: Evaluator, value: Value = "", /) -> Value:
 
 
 @models(print)
-def _print(ev: Evaluator, *values: Value, sep: str = " ", end: str = "\n", flush: Value = False) -> None:
+def _print(
+    ev: Evaluator, *values: Value, sep: OptionalText = None, end: OptionalText = None, flush: Flag = False
+) -> None:
     for value in values:
         formatted(ev, value, "s", "")
 
 
-models(repr)(lambda ev, value, /: formatted(ev, value, "r", ""))
-models(format)(lambda ev, value, layout="", /: formatted(ev, value, "", layout))
-method("join", str)(lambda ev, separator, items, /: ev.call(prelude.join, [separator, items]))
+@models(repr)
+def _repr(ev: Evaluator, value: Value, /) -> Value:
+    return formatted(ev, value, "r", "")
+
+
+@models(format)
+def _format(ev: Evaluator, value: Value, layout: Value = "", /) -> Value:
+    return formatted(ev, value, "", layout)
+
+
+@method("join", str)
+def _join(ev: Evaluator, separator: Value, items: Value, /) -> Value:
+    return ev.call(prelude.join, [separator, items])
+
+
+pure_methods(str, covers=Modest)

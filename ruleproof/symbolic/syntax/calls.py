@@ -17,13 +17,13 @@ from ruleproof.declarations.types.annotations import is_library
 from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic.operations.construction import construct
 from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
+from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
 from ruleproof.symbolic.operations.recursion import Measured
-from ruleproof.symbolic.state.classes import has_plain_equality, own_method
+from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined
 from ruleproof.symbolic.state.unions import Union, classes_of
-from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of
 from ruleproof.symbolic.syntax import closures
 from ruleproof.symbolic.values.coroutines import Coroutine, awaited
 from ruleproof.symbolic.values.functions import Function
@@ -71,7 +71,7 @@ def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: M
     if type(function) is partial:
         return call(ev, function.func, (*function.args, *args), {**function.keywords, **kwargs})
     if isinstance(function, CachedFunction):
-        return call_cached(ev, function.__wrapped__, *args, **kwargs)
+        return call_cached(ev, function, args, kwargs)
     if isinstance(function, typing.NewType) and len(args) == 1 and not kwargs:
         return args[0]
     if isinstance(origin := typing.get_origin(function), type) and origin is not typing.Annotated:  # type: ignore[comparison-overlap]
@@ -82,17 +82,6 @@ def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: M
     if isinstance(function, BuiltinMethodType) and not isinstance(owner, ModuleType | type | None):
         return call(ev, ev.attribute(owner, function.__name__), args, kwargs)
     raise _not_modelled(function)
-
-
-def call_cached(ev: Evaluator, function: Value, /, *args: Value, **kwargs: Value) -> Value:
-    """Call a function under `functools.cache`, which changes nothing if no mutable value enters it."""
-    result = call(ev, function, args, kwargs)
-    values = (result, *args, *kwargs.values())
-    is_shared = any(is_concrete(each) and type(each).__hash__ is None for each in values)
-    is_plain = all(map(has_plain_equality, classes_of(values[1:])))
-    if is_shared or not is_plain or combined(None, values) == CHANGEABLE:
-        raise Refusal("a cached function is modelled for immutable values whose == looks at all fields")
-    return result
 
 
 def _not_modelled(function: Any) -> Refusal:

@@ -36,6 +36,7 @@ class Closure(Function):
     defaults: dict[str, Value]
     types: dict[str, Type]
     """The annotations of a nested `def`. A real function's types are checked by its declaration."""
+    is_plain_function = True
 
     def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         return ev.limiter.call(self.node, lambda: run(ev, self, args, kwargs))

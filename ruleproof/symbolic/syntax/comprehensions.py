@@ -6,8 +6,9 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from ruleproof.symbolic.operations.iteration import collect, iterate, require_iterable
+from ruleproof.symbolic.operations.iteration import collect, iterate
 from ruleproof.symbolic.operations.lookahead import with_fixed_keys
+from ruleproof.symbolic.operations.parameters import iterable
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import UNREADABLE, Refusal, Value
@@ -41,8 +42,7 @@ def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
     if any(clause.is_async for clause in node.generators):
         raise Refusal("`async for` is not modelled")
     # As in Python, only the first iterable is evaluated at once.
-    first = ev.value(outer, node.generators[0].iter)
-    require_iterable(ev, first)
+    first = iterable(ev, ev.value(outer, node.generators[0].iter))
 
     def over(source: Value, visit: Visit, promise: AnyOrder | None) -> None:
         scope = Scope(local_names(node), outer, outer.namespace, is_call=False)

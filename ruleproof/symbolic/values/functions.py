@@ -17,6 +17,8 @@ from ruleproof.symbolic.state.values import Refusal, TermChange, Value
 class Function(Kind):
     cls = FunctionType
     is_opaque: ClassVar[bool] = True
+    is_plain_function: ClassVar[bool] = False
+    """Whether CPython has a function here too, and not a method or some other object that can be called."""
 
     def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         raise NotImplementedError

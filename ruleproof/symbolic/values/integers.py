@@ -17,6 +17,7 @@ from ruleproof.logic.arithmetic import signed_width
 from ruleproof.symbolic.datamodel.cases import as_table
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import constant_ordering
+from ruleproof.symbolic.datamodel.indexes import require_modest
 from ruleproof.symbolic.datamodel.kind import Constant, Kind, Operator, Ordering
 from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -129,6 +130,7 @@ def arithmetic(ev: Evaluator, operator: Operator, a: Term, b: Term) -> Value:
 def _power_of_two(ev: Evaluator, count: Term) -> Term:
     ev.flow.fail_if(logic.less(count, ZERO), ValueError)
     if count.is_constant:
+        require_modest(ev, count.data)
         return integer(1 << count.data)
     widest = max(0, min(ev.flow.path.facts.domain(count).high, _WIDEST_SHIFT))
     ev.flow.refuse_if(
@@ -139,6 +141,7 @@ def _power_of_two(ev: Evaluator, count: Term) -> Term:
 
 def _power(ev: Evaluator, base: Term, exponent: Term) -> Value:
     def raised(times: Any) -> Value:
+        require_modest(ev, times)
         if times < 0 or base.is_constant:
             return run_concretely(ev, pow, [lowered(base), times])
         if times > HIGHEST_POWER:

@@ -402,6 +402,9 @@ def united(ev: Evaluator, a: Keyed, b: Keyed) -> Keyed:
 
 
 def intersected(ev: Evaluator, a: Keyed, b: Keyed) -> Keyed:
+    """Of two equal elements CPython may keep either, so they must be alike."""
+    if (a.loose or b.loose) and may_be_equal_but_unlike(entry.key for entry in (*a.entries, *b.entries)):
+        raise Refusal("these sets may have elements that are equal but not alike, as 1 and True are")
     for key in a.known.keys() & b.known.keys():
         require_same_key(a.known[key].key, b.known[key].key)
     return kept(a, lambda entry: has(ev, b, entry.key))

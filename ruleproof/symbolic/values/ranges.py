@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -65,7 +66,7 @@ class Range(Kind):
         return logic.less(ZERO, self.size)
 
     def length(self, ev: Evaluator) -> Term:
-        ev.flow.fail_if(logic.less(integer(2**63 - 1), size := self.size), OverflowError)
+        ev.flow.fail_if(logic.less(integer(sys.maxsize), size := self.size), OverflowError)
         return size
 
     def contains(self, ev: Evaluator, item: Value) -> Term:

@@ -20,7 +20,7 @@ from ruleproof.symbolic.datamodel.equality import (
     is_unhashable,
     ordering_where,
 )
-from ruleproof.symbolic.datamodel.indexes import Slice, is_in_range, position, slice_bounds
+from ruleproof.symbolic.datamodel.indexes import Slice, as_size, is_in_range, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Unknown, allocate, form_of
 from ruleproof.symbolic.datamodel.shapes import (
     Allocator,
@@ -342,10 +342,11 @@ def sliced(sequence: Seq, cls: type, start: Term | None, stop: Term | None, step
 
 
 def _repeated(ev: Evaluator, sequence: Seq, count: Term) -> Seq:
-    most = max(0, ev.flow.path.facts.domain(count).high)
+    most = max(0, ev.flow.path.facts.domain(count).high) if sequence.items else 0
     if most * len(sequence.items) > _LONGEST_REPETITION or (not count.is_constant and most > 256):
         most = ev.limiter.limits.unrolling
         ev.flow.refuse_if(logic.less(integer(most), count), f"{most} copies of the sequence", is_limit=True)
+    as_size(ev, count)
     pairs = [
         (logic.both(logic.less(integer(copy), count), guard), item)
         for copy in range(most)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, ClassVar, cast
 
 from ruleproof import logic
@@ -15,13 +16,25 @@ from ruleproof.symbolic.datamodel.cases import cases_of
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.equality import require_valid
 from ruleproof.symbolic.datamodel.indexes import Slice
-from ruleproof.symbolic.datamodel.kind import Kind, Unknown
+from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import options_of, pick
-from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, is_number, lifted, term_of
+from ruleproof.symbolic.state.unions import Union, pick
+from ruleproof.symbolic.state.values import (
+    ONE,
+    UNBOUND,
+    ZERO,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    is_number,
+    kind_for,
+    lifted,
+    term_of,
+)
 
 _SPACING = 1024
 """The tokens `=7`, `=-3` and so on, which are VDM's `mk_token(7)`, take every so many negative numbers."""
@@ -51,6 +64,9 @@ class Token(Kind):
 
     def lowered(self) -> Value:
         return self.value if isinstance(self.value, str) else self
+
+    def shown_parts(self) -> Sequence[Value]:
+        return ()
 
     @staticmethod
     def for_integer(whole: Term) -> Token:
@@ -131,23 +147,41 @@ def _format(value: object, conversion: str, layout: str) -> str:
     return format(_CONVERSIONS[conversion](value) if conversion in _CONVERSIONS else value, layout)
 
 
-def _require_plain_text(value: Value) -> None:
-    if any(own_method(class_of(value), name) for name in ("__str__", "__repr__", "__format__")):
-        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
+def shown_with(ev: Evaluator, *values: Value) -> Iterator[Value]:
+    """The values and all that they hold, at any depth, since showing a value may show its parts."""
+    pending, seen = list(values), dict[int, Value]()
+    while pending:
+        if id(value := pending.pop()) in seen:
+            continue
+        seen[id(value)] = value
+        if isinstance(value, Union):
+            pending += value.options
+        else:
+            yield value
+            pending += () if isinstance(value, Term) else form_of(ev, value).shown_parts()
+
+
+def _is_shown_by_python(value: Value) -> bool:
+    """Whether showing it runs only CPython's own code, which does not raise."""
+    cls = class_of(value)
+    if any(own_method(cls, name) for name in ("__str__", "__repr__", "__format__")):
+        return False
+    is_known = not is_concrete(value) or kind_for(cls) is not None or cls.__module__ == "builtins"
+    return value is not UNBOUND and (is_known or isinstance(value, Enum | type))
 
 
 def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
     """As `f"{value!conversion:layout}"`. Text with many possible values can only be passed on."""
     if tables_of(ev, [value, layout]) is not None:
         return run_concretely(ev, _format, [value, conversion, layout])
-    for each in options_of(value):
-        _require_plain_text(each)
-    if fingerprint(value) == CHANGEABLE:
-        ev.contracts.for_each_record(value, _require_plain_text)
-        if conversion not in ("r", "a"):  # Unlike `__repr__`, `__str__` is a public method.
-            ev.flow.each(
-                value, lambda each: require_valid(ev, each) if invariants_of(class_of(each)) else None
-            )
+    shown = list(shown_with(ev, value))
+    for number in filter(is_number, shown):
+        ev.limiter.note_digits(ev.flow.path.facts.domain(logic.as_int(term_of(number))))
+    if not all(map(_is_shown_by_python, shown)):
+        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
+    # Unlike `__repr__`, `__str__` is a public method, so it checks the invariant.
+    if fingerprint(value) == CHANGEABLE and conversion not in ("r", "a"):
+        ev.flow.each(value, lambda each: require_valid(ev, each) if invariants_of(class_of(each)) else None)
     if layout != "":
         if not (is_number(value) and isinstance(layout, str) and layout[-1] in "0123456789dxb,"):
             raise Refusal("this format is not modelled; leave it out")

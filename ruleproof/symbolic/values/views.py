@@ -32,7 +32,10 @@ class View(Kind):
     def as_set(self, ev: Evaluator, cls: type = set) -> Keyed:
         if self.part == "keys":
             return keyed.keys_as(cls, Keyed.of(ev, self.mapping))
-        return keyed.set_of(ev, cls, self.elements(ev))
+        items = self.elements(ev)
+        if self.part == "items":  # Unlike a set, this view can be compared although its items have no hash.
+            ev.flow.refuse_if(items.is_unhashable(), "`.items()` is modelled as a set for immutable values")
+        return keyed.set_of(ev, cls, items)
 
     @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
@@ -42,6 +45,9 @@ class View(Kind):
         return Keyed.binary(
             ev, operator, x.as_class(set) if isinstance(x, Keyed) and not x.is_mapping else x, y
         )
+
+    def shown_parts(self) -> list[Value]:
+        return [self.mapping]
 
     def truth(self, ev: Evaluator) -> Term:
         return ev.truth(self.mapping)

@@ -1,0 +1,52 @@
+"""Every model in the registry agrees with CPython, and covers some call. A new one is tested unasked."""
+
+import math
+from typing import Annotated
+
+import pytest
+
+from ruleproof.symbolic.datamodel.indexes import as_index
+from ruleproof.symbolic.operations import models
+from ruleproof.symbolic.operations.parameters import only
+from ruleproof.symbolic.state.values import Value, lowered
+
+from .compare import entries, exercise
+
+CALLS = 50
+
+
+@pytest.fixture
+def problems_of(monkeypatch):
+    def problems_of(function, run):
+        monkeypatch.setitem(models.FUNCTIONS, function, models.Declared(run))
+        [entry] = (each for each in entries() if each.function is function)
+        return exercise(entry, CALLS)[0]
+
+    return problems_of
+
+
+@pytest.mark.parametrize("entry", list(entries()), ids=lambda entry: entry.name)
+def test_a_model_agrees_with_cpython(entry):
+    problems, _ = exercise(entry, CALLS)
+    assert not problems, "\n".join(problems[:3])
+
+
+def test_a_model_that_covers_too_much_is_found(problems_of):
+    def floor(ev, value: Value, /):
+        return lowered(as_index(ev, value))
+
+    problems = problems_of(math.floor, floor)
+    assert problems and all("CPython" in each for each in problems)
+
+
+def test_a_model_that_no_generated_call_reaches_is_found(problems_of):
+    def length(ev, value: Annotated[Value, only(bytearray)], /):
+        return 0
+
+    [problem] = problems_of(bytearray, length)
+    assert "no generated call is modelled" in problem
+
+
+def test_a_parameter_must_declare_what_it_covers(problems_of):
+    with pytest.raises(TypeError, match="value must declare"):
+        problems_of(abs, lambda ev, value: value)
