@@ -109,6 +109,13 @@ class Result:
     assumes: tuple[str, ...] = ()
     """What the verdict rests on that was not proved, sorted."""
 
+    def noting(self, note: str) -> Result:
+        return replace(self, reason="; ".join(filter(None, [self.reason, note])))
+
+    def left_untested(self, why: str | None) -> Result:
+        """Only `bounded` passes, so only there must it be said that the tests came to nothing."""
+        return self.noting(f"testing: {why}") if self.verdict is Verdict.BOUNDED else self
+
 
 def resting_on(whole: Result, parts: Iterable[Result]) -> Result:
     """A verdict on a whole assumes all that those on its parts do. A refutation needs only its own part."""

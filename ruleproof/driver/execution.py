@@ -17,7 +17,7 @@ from typing import Any
 from ruleproof.budget import Deadline
 from ruleproof.driver import preloading
 from ruleproof.driver.batching import batches
-from ruleproof.driver.tasks import Answer, Call, Command, Task
+from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, Call, Command, Task
 from ruleproof.driver.workers.child import WorkerError, report_progress
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.launching import Preload
@@ -63,7 +63,19 @@ class TaskPool(Pool):
 
 def execute(worker: Worker, work: Task | Call) -> Any:
     """Returns the task's answer or the call's result, or else a string that says why there is none."""
-    call = work if isinstance(work, Call) else Call(partial(_decide, work), work.options.timeout)
+    if isinstance(work, Call):
+        return _call(worker, work)
+    answer = _call(worker, Call(partial(_decide, work), work.options.timeout))
+    if not work.needs_tests(answer):
+        return answer
+    _call(worker, Call(preloading.load_sampler, DEFAULT_TIMEOUT))  # This is kept out of the tests' own time.
+    tested = _call(worker, Call(partial(_test, work, answer), work.seconds_for_tests(answer)))
+    if isinstance(tested, Answer):
+        return tested
+    return answer if isinstance(answer, str) else answer.left_untested(tested)
+
+
+def _call(worker: Worker, call: Call) -> Any:
     try:
         return worker.call(partial(attempt, call.action), call.timeout + GRACE)
     except TimedOut:
@@ -107,7 +119,7 @@ def _set_up(scratch: str) -> None:
 
 
 def _decide(task: Task) -> Answer:
-    from ruleproof.driver.deciding.dispatch import decide  # Only a worker needs the engines.
+    from ruleproof.driver.deciding.dispatch import first_answer  # Only a worker needs the engines.
 
     next_report = time.monotonic() + TICK
 
@@ -118,4 +130,11 @@ def _decide(task: Task) -> Answer:
             report_progress(states)
 
     gc.freeze()  # What earlier tasks have made mostly stays, so the collector need not look at it again.
-    return decide(task, report)
+    return first_answer(task, report)
+
+
+def _test(task: Task, proof: Answer | str) -> Answer:
+    from ruleproof.driver.deciding.dispatch import with_tests
+
+    gc.freeze()
+    return with_tests(task, proof)

@@ -20,6 +20,7 @@ def load_prover() -> None:
 def load_sampler() -> None:
     load_driver()
     import ruleproof.engines.sample.functions
+    import ruleproof.engines.sample.long_runs
     import ruleproof.engines.sample.stateful
 
 

@@ -20,11 +20,12 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.project.loading.loader import Spec, open_spec
 from ruleproof.runtime.failures import short_path
-from ruleproof.verdicts import Engine, Exploration, Kind, Result
+from ruleproof.verdicts import Engine, Exploration, Kind, Result, Verdict
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT = 300.0
 DEFAULT_SLOW_TIMEOUT = 3600.0
+_SECONDS_PAST_A_BOUND = 60.0
 
 
 class Command(StrEnum):
@@ -131,6 +132,21 @@ class Task:
     def addresses(self) -> tuple[Address, ...]:
         return self.address, *self.fallbacks
 
+    def needs_tests(self, answer: Answer | str) -> bool:
+        """`verify` tests what is left open, unless a failure has already stopped the search."""
+        if self.command is not Command.VERIFY or self.is_stateful:
+            return False
+        return isinstance(answer, str) or (
+            not all(row.verdict.is_final for row in answer.results)
+            and not any(row.counterexample and not row.expects_refutation for row in answer.results)
+        )
+
+    def seconds_for_tests(self, answer: Answer | str) -> float:
+        """Where the verdict passes already, a test that hangs is not worth the whole timeout."""
+        is_bounded = isinstance(answer, Answer) and answer.results[-1].verdict is Verdict.BOUNDED
+        timeout = self.options.timeout
+        return max(min(timeout, _SECONDS_PAST_A_BOUND), timeout / 5) if is_bounded else timeout
+
 
 @dataclass(frozen=True)
 class Call:
@@ -148,6 +164,10 @@ class Answer:
     """Maps a result's position to where its counterexample replays, and to its goal's form and claim."""
     is_timed_out: bool = False
     """The clock has ended some of the work, so another run may come out otherwise."""
+
+    def left_untested(self, why: str) -> Answer:
+        """The answer as it stands after its tests have been killed or have crashed."""
+        return replace(self, results=tuple(row.left_untested(why) for row in self.results), is_timed_out=True)
 
 
 def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:

@@ -12,11 +12,15 @@ from ruleproof.driver.counterexamples.replay import NotReproduced, replay_run
 from ruleproof.project.claims.machines import Goal, MachineClaim, Run
 
 _STEPS_PER_REPLAYED_CALL = 200
+_SHORT_RUN = 50
+"""In a run of up to so many steps, every stretch is tried."""
 
 
 def shortened(claim: MachineClaim, goal: Goal, run: Run, budget: Budget) -> Run:
     """Drop stretches of steps, long ones first, for as long as the run still fails and made no choice."""
-    for length in () if any(run.states) else range(len(run.actions) - 1, 0, -1):
+    count = 0 if any(run.states) else len(run.actions)
+    halvings = [count >> bits for bits in range(1, count.bit_length())] * (count > _SHORT_RUN)
+    for length in (*halvings, *range(min(count - 1, _SHORT_RUN), 0, -1)):
         start = 0
         while start + length <= len(run.actions):
             shorter = replace(run, actions=run.actions[:start] + run.actions[start + length :])
@@ -25,7 +29,7 @@ def shortened(claim: MachineClaim, goal: Goal, run: Run, budget: Budget) -> Run:
                 replay_run(claim, goal, shorter)
                 run = shorter
             except NotReproduced:
-                start += 1
+                start += length if len(run.actions) > _SHORT_RUN else 1
             except (OutOfBudget, OutOfTime):
                 return run
     return run

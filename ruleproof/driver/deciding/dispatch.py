@@ -15,6 +15,29 @@ from ruleproof.verdicts import Result, Verdict
 
 
 def decide(task: Task, report: Callable[[int], None] = lambda states: None) -> Answer:
+    """Both stages in one call. A worker gets a call for each, since either may have to be killed."""
+    answer = first_answer(task, report)
+    return with_tests(task, answer) if task.needs_tests(answer) else answer
+
+
+def with_tests(task: Task, proof: Answer | str) -> Answer:
+    """A string says why the first stage has no answer. The tests have a timeout of their own."""
+    from ruleproof.driver.deciding.testing import tested
+
+    started, deadline = time.monotonic(), Deadline(task.seconds_for_tests(proof))
+    budget = Budget(deadline, effort=task.options.effort)
+    answer = tested(task, proof, budget)
+    for address in task.fallbacks:
+        if answer.results[0].verdict is not Verdict.REFUTED:
+            other = tested(replace(task, address=address), answer, budget)
+            answer = other if other.results[0].verdict is Verdict.REFUTED else answer
+    earlier = 0.0 if isinstance(proof, str) else proof.results[0].seconds
+    results = tuple(replace(row, seconds=earlier + time.monotonic() - started) for row in answer.results)
+    is_timed_out = isinstance(proof, str) or proof.is_timed_out or deadline.has_expired
+    return replace(answer, results=results, is_timed_out=is_timed_out)
+
+
+def first_answer(task: Task, report: Callable[[int], None]) -> Answer:
     started, deadline = time.monotonic(), Deadline(task.options.timeout)
     budget = Budget(deadline, effort=task.options.effort)
     answer = _at_one_size(task, budget, report)

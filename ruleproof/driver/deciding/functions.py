@@ -1,4 +1,4 @@
-"""The result for a contract or a theorem: proved if possible, else tested, and replayed if it fails."""
+"""The result for a contract or a theorem: proved or tested, and replayed if it fails."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ _EFFORT_IF_SLOW = DEFAULT_SLOW_TIMEOUT / DEFAULT_TIMEOUT
 
 
 def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Result:
-    engine, finding = _find(task, claim, budget)
+    return result_for(task, claim, *_find(task, claim, budget), budget)
+
+
+def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Finding, budget: Budget) -> Result:
     row = replace(blank_result(task.address, claim, task.command), engine=engine)
     row = replace(row, strategies=tuple(sorted(finding.strategies)))
     if finding.arguments is None:
@@ -43,19 +46,14 @@ def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Fin
         engine = Engine.SAMPLE if task.command is Command.TEST else Engine.SMT
         return engine, Finding(Verdict.UNSUPPORTED, claim.why_untyped)
     if task.command is Command.TEST:
-        return Engine.SAMPLE, _sampled(task, claim, budget)
+        return Engine.SAMPLE, sampled(task, claim, budget)
     from ruleproof.engines.prove.functions import prove_function
 
     effort = budget.effort * (_EFFORT_IF_SLOW if claim.effort.is_slow else 1)
-    proof = prove_function(claim, Budget(budget.deadline, effort=effort), task.share)
-    if task.command is Command.VERIFY and proof.verdict is Verdict.UNSUPPORTED:
-        sampled = _sampled(task, claim, budget)
-        if sampled.verdict in (Verdict.TESTED, Verdict.REFUTED):
-            return Engine.SAMPLE, sampled.noting(f"not proved: {proof.reason}")
-    return Engine.SMT, proof
+    return Engine.SMT, prove_function(claim, Budget(budget.deadline, effort=effort), task.share)
 
 
-def _sampled(task: Task, claim: FunctionClaim, budget: Budget) -> Finding:
+def sampled(task: Task, claim: FunctionClaim, budget: Budget) -> Finding:
     from ruleproof.engines.sample.functions import sample_function
 
     return sample_function(claim, task.address.open_machines(), budget.deadline, task.options.seed)

@@ -19,7 +19,8 @@ from ruleproof.verdicts import Engine, Exploration, Result, Verdict, resting_on
 
 Row = tuple[Result, Goal | None]
 
-_RANDOM_RUNS = {Command.TEST: (100, 3 * LONG), Command.VERIFY: (25, MEDIUM)}
+RUNS_OF_A_TEST = 100
+_RANDOM_RUNS = {Command.TEST: (RUNS_OF_A_TEST, 3 * LONG), Command.VERIFY: (25, MEDIUM)}
 """How many random runs a command makes, and the steps beyond which it makes fewer."""
 
 _TIMEOUT_FOR_SEARCHING = 0.8
@@ -58,7 +59,7 @@ class MachineDecision:
         )
         return Answer(tuple(row for row, _ in rows), explorations, dict(replays))
 
-    def _blank(self, goal: Goal | None = None) -> Result:
+    def blank(self, goal: Goal | None = None) -> Result:
         return blank_result(self.task.address, self.claim, self.command, goal)
 
     def _sampled(self) -> Row:
@@ -68,13 +69,13 @@ class MachineDecision:
         finding, goal, fired = sample_machine(
             self.claim, runs, steps, self.budget.deadline, self.task.options.seed
         )
-        row = replace(self._blank(), fired=fired)
+        row = replace(self.blank(), fired=fired)
         if goal is None or finding.run is None:
             assumes = tuple(sorted(finding.assuming(of_machine(self.claim)).assumes))
             return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes), None
         run = shortened(self.claim, goal, finding.run, self.budget.part(SHORT))
         row = row if self.is_fault else replace(row, claim=goal.claim)
-        return self._confirmed(goal, row, replace(finding, run=run)), goal
+        return self.confirmed(goal, row, replace(finding, run=run)), goal
 
     def _as_a_whole(self) -> Row:
         """Return the one row of a machine that must fail. A goal that fails anyway detects no fault."""
@@ -101,7 +102,7 @@ class MachineDecision:
             decide = self._proved if self.command is Command.PROVE else self._searched
             findings |= decide([goal for goal in goals if goal not in findings])
         decided = filter(findings.__contains__, self.claim.goals)
-        return [(self._confirmed(goal, self._blank(goal), findings[goal]), goal) for goal in decided]
+        return [(self.confirmed(goal, self.blank(goal), findings[goal]), goal) for goal in decided]
 
     def _proved(self, goals: list[Goal]) -> dict[Goal, Finding]:
         from ruleproof.engines.prove.k_induction import prove_machine
@@ -133,14 +134,14 @@ class MachineDecision:
             return [] if all(goal.form == "step" and request.uses_offered_moves for goal in found) else found
 
         def is_final(goal: Goal, finding: Finding) -> bool:
-            return self._confirmed(goal, self._blank(goal), finding).verdict.is_final
+            return self.confirmed(goal, self.blank(goal), finding).verdict.is_final
 
         outcome = search_then_induct(request, self.budget, for_induction, is_final)
         if outcome.exploration is not None and not self.is_fault:
             self.explorations.append(outcome.exploration)
         return outcome.findings
 
-    def _confirmed(self, goal: Goal, row: Result, finding: Finding) -> Result:
+    def confirmed(self, goal: Goal, row: Result, finding: Finding) -> Result:
         """Return the row with the finding's verdict, once any run in the finding has been replayed."""
         if finding.strategies:
             row = replace(row, engine=Engine.SMT, strategies=tuple(sorted(finding.strategies)))

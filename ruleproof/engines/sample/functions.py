@@ -1,10 +1,12 @@
-"""Tests a contract or a theorem on random inputs."""
+"""Tests a contract or a theorem on random inputs: first ones that grow step by step, then Hypothesis's."""
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -15,7 +17,10 @@ from hypothesis.errors import Unsatisfiable
 from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
 from ruleproof.declarations.types.model import Integer, Record, Type
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.growing import LONGEST, Grower, Scale, can_be_large, can_be_long, levels_for
+from ruleproof.engines.sample.guard import SMALL, Guard, TooCostly, sizes_of
 from ruleproof.engines.sample.settings import quiet_settings
+from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.errors import NotExecutable
@@ -34,6 +39,10 @@ EXAMPLES = 200
 _RUNS_FOR_STATES = 12
 _STEPS_FOR_NARROWING = 3 * SECOND
 _MOST_RETRIED = 512
+_MOST_ENDLESS = 2
+_DRAWS_PER_LEVEL = 3
+_LONGEST_IN_A_MIX = 50
+_LINES_FOR_GROWING = _LINES_FOR_SHRINKING = 8_000_000
 
 
 def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]:
@@ -73,7 +82,12 @@ def _records_in(value: Any) -> Iterator[Any]:
 class _Trial:
     def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
         self.claim, self.deadline = claim, deadline
+        self.guard = Guard(deadline)
         self.passes = 0
+        self.reach: dict[str, float] = {}
+        """The greatest sizes of the inputs that have passed."""
+        self._latest: tuple[dict[str, Any], tuple[str, ...]] = {}, ()
+        """The arguments and picks of the latest call that raised. The guard decides if that is a failure."""
         parts = (part for each in types.values() for part in each.walk())
         self._has_invariants = any(isinstance(part, Record) and part.invariants for part in parts)
         self.failing: dict[str, Any] | None = None
@@ -93,22 +107,106 @@ class _Trial:
                 if self.claim.admits(candidate):
                     return candidate
             except Exception:
-                self.failing = candidate
+                self._latest = candidate, ()
                 raise
         return None
 
-    def __call__(self, drawn: dict[str, Any], start: int) -> None:
-        self.deadline.check()
-        arguments = self._admitted(drawn, start)
-        if arguments is None:
-            hypothesis.reject()
+    def _run(self, drawn: dict[str, Any], start: int) -> bool:
+        if (arguments := self._admitted(drawn, start)) is None:
+            return False
         try:
             with Picks(chance=Random(start).randrange) as picks:
                 self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
         except Exception:
-            self.failing, self.picks = arguments, picks.written
+            self._latest = arguments, picks.written
             raise
-        self.passes += 1
+        return True
+
+    def __call__(self, drawn: dict[str, Any], start: int) -> bool:
+        """Tell if the input was tested. It raises if the claim fails on it."""
+        self.deadline.check()
+        if len(self.guard.endless) >= _MOST_ENDLESS:
+            return False
+        sizes = sizes_of(drawn)
+        try:
+            is_tested = self.guard.run(partial(self._run, drawn, start), sizes, drawn)
+        except TooCostly:
+            return False
+        except NotExecutable:
+            if not (sizes and self.passes):  # An implicit function may have no result that is small enough.
+                raise
+            return False
+        except Exception:
+            self.failing, self.picks = self._latest
+            raise
+        self.passes += is_tested
+        for (_, measure), size in sizes.items() if is_tested else ():
+            self.reach[measure] = max(size, self.reach.get(measure, 0))
+        return is_tested
+
+    def fails(self, drawn: dict[str, Any], start: int) -> bool:
+        try:
+            self(drawn, start)
+        except Exception:
+            return True
+        return False
+
+    @property
+    def extent(self) -> str:
+        items = self.reach.get("items")
+        return f"{self.passes:,} random inputs" + (f", of up to {items:,} items" if items else "")
+
+
+def _scales(
+    types: dict[str, Type], levels: Sequence[int], chance: Random, is_spent: Callable[[], bool]
+) -> Iterator[dict[str, Scale]]:
+    """At each level, one argument grows in one respect, and then all of them do.
+
+    So the guard learns which of them are costly, and the others can go on growing.
+    """
+    long = [name for name, each in types.items() if can_be_long(each)]
+    large = [name for name, each in types.items() if can_be_large(each)]
+    latest = 0
+    yield from [{}] * SMALL * bool(long or large)
+    for at, level in enumerate(levels):
+        if is_spent() and level < 3 * latest:
+            continue
+        latest, grown = level, long * (level <= LONGEST and not is_spent())
+        alone = [{name: Scale(length=level)} for name in grown]
+        alone += [{name: Scale(number=level)} for name in large]
+        yield from alone * (1 if is_spent() else _DRAWS_PER_LEVEL)
+        if len(alone) > 1 and not is_spent():
+            yield from [dict.fromkeys(grown, Scale(length=level))] * _DRAWS_PER_LEVEL * (len(grown) > 1)
+            yield from [dict.fromkeys(types, Scale(level if grown else SMALL, level))] * _DRAWS_PER_LEVEL
+            lengths = [each for each in levels[: at + 1] if each <= _LONGEST_IN_A_MIX]
+            yield {name: Scale(chance.choice(lengths), chance.choice(levels[: at + 1])) for name in types}
+
+
+def _test_growing(trial: _Trial, types: dict[str, Type], strategies: Strategies, seed: int) -> None:
+    """Try ever larger inputs, and shrink the first that fails."""
+    chance, guard, names = Random(seed), trial.guard, list(types)
+    grower, levels = Grower(chance, strategies.examples), levels_for([trial.claim.function])
+    for scales in _scales(types, levels, chance, lambda: guard.spent > _LINES_FOR_GROWING):
+        asked = {(name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name])}
+        try:  # Invariants and predicates run on a value while it is made.
+            drawn = guard.run(
+                partial(grower.arguments, types, scales), {key: n for key, n in asked.items() if n > SMALL}
+            )
+        except (Exception, TooCostly):
+            continue
+        if trial.fails(drawn, start := chance.randrange(_MOST_RETRIED)):
+            break
+    else:
+        return
+    most = guard.spent + _LINES_FOR_SHRINKING
+
+    def fails(row: tuple[Any, ...]) -> bool:
+        if guard.spent > most:
+            raise OutOfBudget
+        return trial.fails(dict(zip(names, row, strict=True)), start)
+
+    with contextlib.suppress(OutOfBudget):
+        shrunk(tuple((trial.failing or drawn).values()), list(types.values()), fails)
 
 
 def sample_function(
@@ -128,19 +226,26 @@ def sample_function(
     @quiet_settings(EXAMPLES)
     @hypothesis.given(inputs, st.integers(0, _MOST_RETRIED))
     def test(drawn: dict[str, Any], start: int) -> None:
-        trial(drawn, start)
+        hypothesis.assume(trial(drawn, start))
 
     try:
-        test()
+        if any(can_be_long(each) or can_be_large(each) for each in types.values()):
+            _test_growing(trial, types, strategies, seed)
+        if trial.failing is None:
+            trial.guard.lower_ceilings()
+            test()
     except (Exception, OutOfTime, NotExecutable) as error:
-        if trial.failing is not None:
-            return Finding(Verdict.REFUTED, arguments=trial.failing, picks=trial.picks)
-        if isinstance(error, NotExecutable):
-            return Finding(Verdict.UNSUPPORTED, str(error))
-        if isinstance(error, OutOfTime):
-            return Finding(Verdict.UNKNOWN, deadline.reason)
-        if not isinstance(error, Unsatisfiable):
-            return Finding(Verdict.UNKNOWN, f"inputs could not be drawn: {error}")
+        if trial.failing is None and not isinstance(error, Unsatisfiable):
+            if isinstance(error, NotExecutable):
+                return Finding(Verdict.UNSUPPORTED, str(error))
+            is_late = isinstance(error, OutOfTime)
+            return Finding(
+                Verdict.UNKNOWN, deadline.reason if is_late else f"inputs could not be drawn: {error}"
+            )
+    if trial.failing is not None:
+        return Finding(Verdict.REFUTED, arguments=trial.failing, picks=trial.picks)
+    if trial.guard.endless:
+        return Finding(Verdict.UNKNOWN, f"{claim.subject}({trial.guard.endless[0]}) may never end")
     if not trial.passes:
         return Finding(Verdict.UNKNOWN, "no random input met the invariants and the preconditions")
-    return Finding(Verdict.TESTED, f"{trial.passes} random inputs")
+    return Finding(Verdict.TESTED, trial.extent)

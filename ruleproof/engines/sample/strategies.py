@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import hypothesis
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
+from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.state.values import Refusal
 
 Strategy = st.SearchStrategy[Any]
+_EXAMPLES = 30
 
 
 def _finite(bound: Any) -> int | None:
@@ -30,6 +34,7 @@ class Strategies:
         """`reachable` has known values of records, whose invariants random fields would rarely meet."""
         self._reachable = reachable or {}
         self._made: dict[Type, Strategy] = {}
+        self._examples: dict[Type, list[Any]] = {}
 
     def of(self, described: Type) -> Strategy:
         if described not in self._made:
@@ -37,6 +42,15 @@ class Strategies:
             self._made[described] = st.deferred(lambda: self._made[described])
             self._made[described] = self._make(described)
         return self._made[described]
+
+    def examples(self, described: Type) -> list[Any]:
+        """Give a few values, always the same ones. This must not be called during another test."""
+        if described not in self._examples:
+            found = self._examples[described] = []
+            test = hypothesis.given(self.of(described))(lambda value: found.append(value))
+            with contextlib.suppress(HypothesisException):
+                hypothesis.seed(0)(quiet_settings(_EXAMPLES)(test))()
+        return self._examples[described]
 
     def _make(self, described: Type) -> Strategy:
         match described:

@@ -1,0 +1,84 @@
+"""`verify` tests whatever it has not proved, so that a limit or a timeout hides no easy failure."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ruleproof.budget import Budget
+from ruleproof.driver.counterexamples.shrinking import shortened
+from ruleproof.driver.deciding.functions import result_for, sampled
+from ruleproof.driver.deciding.machines import RUNS_OF_A_TEST, MachineDecision
+from ruleproof.driver.tasks import Answer, Task, blank_result
+from ruleproof.engines.findings import Finding
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.solvers.options import MEDIUM, SHORT
+from ruleproof.verdicts import Engine, Kind, Result, Verdict
+
+
+def tested(task: Task, proof: Answer | str, budget: Budget) -> Answer:
+    """Improve on the prover's or the search's answer. A string says why there is none."""
+    claim = task.address.open()
+    if isinstance(claim, FunctionClaim):
+        return _for_function(task, claim, proof, budget)
+    return _for_machine(MachineDecision(task, claim, budget, lambda states: None), claim, proof)
+
+
+def _combined(old: Result, new: Result) -> Result:
+    """Tests that pass leave the verdict as it is, unless they are all that can be had of a function."""
+    if new.verdict is Verdict.REFUTED:
+        return new.noting(f"not proved: {old.reason}") if old.verdict is Verdict.UNSUPPORTED else new
+    if new.verdict is not Verdict.TESTED:
+        return old.left_untested(new.reason)
+    if old.verdict is Verdict.UNSUPPORTED and old.kind in (Kind.CONTRACT, Kind.THEOREM):
+        return new.noting(f"not proved: {old.reason}")
+    return old.noting(f"also tested on {new.reason}")
+
+
+def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget: Budget) -> Answer:
+    if isinstance(proof, str):
+        proof = Answer((replace(blank_result(task.address, claim, task.command), reason=proof),))
+    if claim.why_untyped is not None:
+        return proof
+    [old], finding = proof.results, sampled(task, claim, budget)
+    new = result_for(task, claim, Engine.SAMPLE, finding, budget)
+    if old.verdict is not Verdict.UNSUPPORTED and new.verdict is Verdict.TESTED:
+        new = replace(new, reason=finding.reason)  # The old reason already names the inferred types.
+    replays = {0: (task.address, None)} if new.counterexample else {}
+    return replace(proof, results=(_combined(old, new),), replays=dict(replays))
+
+
+def _for_machine(decision: MachineDecision, claim: MachineClaim, proof: Answer | str) -> Answer:
+    from ruleproof.engines.sample.long_runs import TESTABLE, sample_goals
+    from ruleproof.engines.sample.stateful import sample_machine
+
+    task, budget, is_whole = decision.task, decision.budget, claim.meant_to_fail or decision.is_fault
+    if isinstance(proof, str):
+        blanks = map(decision.blank, claim.goals[-1:] if is_whole else claim.goals)
+        proof = Answer(tuple(replace(row, reason=proof) for row in blanks))
+    rows, replays = list(proof.results), dict(proof.replays)
+    places: dict[Goal, int] = (
+        {goal: 0 for goal in claim.goals if not (decision.is_fault and goal.meant_to_fail)}
+        if is_whole
+        else {goal: at for at, goal in enumerate(claim.goals) if not rows[at].verdict.is_final}
+    )
+    if list(claim.invalid_initials()) or not any(goal.form in TESTABLE for goal in places):
+        return proof
+    findings = sample_goals(claim, list(places), budget, task.options.seed)
+    if not claim.offers_moves and all(each.run is None for each in findings.values()):
+        # These are the runs that `test` begins with. A game's own stateful test has no time for more.
+        found = sample_machine(claim, RUNS_OF_A_TEST, MEDIUM, budget.deadline, task.options.seed)
+        if found.failed_goal is not None and found.failed_goal in places:
+            findings = {found.failed_goal: found.finding}
+    if is_whole:  # Its one row needs only one finding, which is a failure if there is any.
+        findings = dict(sorted(findings.items(), key=lambda pair: pair[1].run is None)[:1])
+    for goal, finding in findings.items():
+        at = 0 if is_whole else claim.goals.index(goal)
+        if finding.run is not None:
+            finding = Finding(Verdict.REFUTED, run=shortened(claim, goal, finding.run, budget.part(SHORT)))
+        blank = rows[0] if is_whole and finding.run is None else decision.blank(goal)
+        new = decision.confirmed(goal, replace(blank, engine=Engine.SAMPLE, strategies=()), finding)
+        rows[at] = _combined(rows[at], new)
+        if new.counterexample is not None:
+            replays[at] = task.address, (goal.form, goal.claim)
+    return replace(proof, results=tuple(rows), replays=replays)

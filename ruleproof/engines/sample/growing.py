@@ -1,0 +1,252 @@
+"""Random values of a chosen size, for testing past the limits of a proof. Hypothesis prefers small ones.
+
+Purely random values seldom meet a precondition. So the numbers in one value follow a pattern, such as rising,
+which gives sorted lists and search trees; and a lone number often repeats a length or an earlier number.
+"""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import math
+import string
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from random import Random
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from ruleproof.caching import cache
+from ruleproof.declarations.sources import codes_in
+from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.model import Collection, Integer, Opaque, Record, Type
+from ruleproof.engines.sample.guard import SMALL
+from ruleproof.logic.domain import Domain
+from ruleproof.project.references import Link, is_installed, references
+from ruleproof.runtime import enumeration
+from ruleproof.runtime.truncation import as_built_in
+
+LONGEST = 1100
+_MOST_NODES = 150
+_TRIES = 6
+_MOST_OBJECTS, _MOST_LITERALS = 500, 20
+_ALPHABETS = ("a", "ab", "ab ", "()", string.digits, string.ascii_lowercase, string.printable)
+_USUAL_LEVELS = {
+    *range(SMALL + 1, 34),
+    *(50, 65, 101, 129, 257, 1001),
+    *(int(32 * 1.5**step) for step in range(1, 20)),
+    *(2**bits + 1 for bits in (*range(17, 33), 40, 53, 63, 64, 100, 128)),
+}
+
+
+class Scale(NamedTuple):
+    length: int = 3
+    number: int = SMALL // 2
+
+
+class Rejected(Exception):
+    """No value was found that the type's predicates and invariants accept."""
+
+
+def levels_for(functions: Iterable[object]) -> list[int]:
+    """The sizes to try, rising slowly. The numbers that the code mentions are among them."""
+    found, literals = list(functions), dict[int, None]()
+    seen = set(map(id, found))
+    for value in itertools.islice(found, _MOST_OBJECTS):
+        parts = [each.value for each in references(value) if each.link not in (Link.MENTION, Link.MARK)]
+        if isinstance(value, FunctionType) and not is_installed(value.__globals__.get("__name__")):
+            parts += (each for code in codes_in(value.__code__) for each in code.co_consts)
+        literals |= {abs(each): None for each in parts if type(each) is int and abs(each) > SMALL}
+        fresh = {id(each): each for each in parts if callable(each) and id(each) not in seen}
+        seen |= fresh.keys()
+        found += fresh.values()
+    near = (each + step for each in list(literals)[:_MOST_LITERALS] for step in (0, 1, 2))
+    return sorted(_USUAL_LEVELS.union(near))
+
+
+@cache
+def can_be_long(described: Type) -> bool:
+    return any(
+        _is_recursive(part)
+        or (isinstance(part, types.Text) and part.name == "str")
+        or (isinstance(part, Opaque) and part.element is not None)
+        or (isinstance(part, Collection) and part.length.high > SMALL and not _has_few_keys(part))
+        for part in described.walk()
+    )
+
+
+@cache
+def can_be_large(described: Type) -> bool:
+    return any(
+        (isinstance(part, Integer) and part.domain.size > 64)
+        or (isinstance(part, Opaque) and isinstance(as_built_in(part), Integer))
+        for part in described.walk()
+    )
+
+
+def _has_few_keys(collection: Collection) -> bool:
+    element = collection.element
+    is_few = element.is_scalar and enumeration.is_finite(element) and not can_be_large(element)
+    return is_few and not collection.is_sequence and (collection.is_total or isinstance(element, Record))
+
+
+@cache
+def _is_recursive(described: Type) -> bool:
+    return isinstance(described, Record) and any(described in part.walk() for part in described.parts())
+
+
+@cache
+def _nests(described: Type) -> bool:
+    return any(map(_is_recursive, described.walk()))
+
+
+def _is_lone(described: Type) -> bool:
+    return described.is_scalar and not _nests(described)
+
+
+class Grower:
+    def __init__(self, chance: Random, examples: Callable[[Type], Sequence[Any]]) -> None:
+        """`examples` gives some values of a type of which none can be built here."""
+        self._chance, self._examples = chance, examples
+        self._earlier: list[int] = []
+        self._lengths: list[int] = []
+        self._numbers: Iterator[int] = iter(())
+        self._is_even = False
+        """Collections side by side get the same length."""
+
+    def arguments(self, parameters: Mapping[str, Type], scales: Mapping[str, Scale]) -> dict[str, Any]:
+        """Raises `Rejected`. Lone numbers come last, so that they can be indexes."""
+        self._earlier, self._is_even, found = [], self._chance.random() < 0.7, {}
+        for name in sorted(parameters, key=lambda each: _is_lone(parameters[each])):
+            described, scale = parameters[name], scales.get(name, Scale())
+            self._numbers = self._lone(scale.number) if _is_lone(described) else self._pattern(scale)
+            length = scale.length if scale.length > SMALL else self._chance.randint(0, scale.length)
+            found[name] = self._value(described, min(length, _MOST_NODES) if _nests(described) else length)
+        return {name: found[name] for name in parameters}
+
+    def _lone(self, size: int) -> Iterator[int]:
+        chance = self._chance
+        while True:
+            if self._earlier and chance.random() < (0.3 if size > SMALL else 0.6):
+                other = chance.choice(self._earlier)
+                yield chance.choice([other, other - 1, other + 1, chance.randint(0, abs(other))])
+            elif size > SMALL:
+                yield chance.choice([size, size, size, chance.randint(size * 2 // 3, size), -size])
+            else:
+                yield chance.randint(-size // 2, size)
+
+    def _pattern(self, scale: Scale) -> Iterator[int]:
+        chance = self._chance
+        reach = scale.number if scale.number > SMALL else chance.choice([1, SMALL, 2 * scale.length])
+        low, start = chance.choice([0, 1, -reach]), chance.choice([chance.randint(0, 2), reach])
+        gaps = chance.choice([(1,), (0, 1, 2), (1, 2, 3), (-1, -2), (0,), None, None, None])
+        number = start
+        while True:
+            yield number if gaps else chance.choice([chance.randint(low, reach)] * 3 + [reach])
+            number += chance.choice(gaps) if gaps else 0
+
+    def _integer(self, domain: Domain) -> int:
+        if domain.is_empty:
+            raise Rejected
+        if not domain.has(number := next(self._numbers)):
+            if domain.is_finite:
+                number = int(domain.low + number % domain.size)
+            else:
+                number = int(
+                    domain.high - abs(number) if domain.low == -math.inf else domain.low + abs(number)
+                )
+        self._earlier.append(number)
+        return number
+
+    def _value(self, described: Type, room: int) -> Any:
+        """`room` is the length of a collection, or the count of nodes that a recursive record has left."""
+        chance = self._chance
+        match described:
+            case types.Bool():
+                return chance.random() < 0.5
+            case Integer(domain):
+                return self._integer(domain)
+            case types.Text("str"):
+                self._earlier.append(room)
+                return "".join(chance.choices(chance.choice(_ALPHABETS), k=max(room, 0)))
+            case types.Text():
+                return f"t{abs(next(self._numbers)) % (4 * LONGEST)}"
+            case types.OneOf(values) if values:
+                return chance.choice(values)
+            case types.Union(options):
+                fitting = [each for each in options if _nests(each) == (room > 0)]
+                return self._value(chance.choice(fitting or options), room)
+            case types.Product(items):
+                return tuple(map(self._value, items, self._shares(items, room)))
+            case types.Refined(base, predicate):
+                for value in (self._value(base, room) for _ in range(_TRIES)):
+                    if predicate(value):
+                        return value
+            case Record():
+                if (record := self._record(described, room)) is not None:
+                    return record
+            case Collection():
+                return self._collection(described, room)
+            case Opaque() if (built_in := as_built_in(described)) is not None:
+                return self._value(built_in, room)
+        is_wanted_long = _nests(described) or (room > SMALL and can_be_long(described))
+        if is_wanted_long or not (examples := self._examples(described)):
+            raise Rejected
+        return copy.deepcopy(chance.choice(examples))
+
+    def _shares(self, parts: Sequence[Type], room: int) -> list[int]:
+        """The nodes of a tree are divided among its branches: evenly, or all to one."""
+        branches = [at for at, each in enumerate(parts) if _nests(each)]
+        if not branches:
+            return [
+                room if self._is_even else self._chance.randint(min(room, 0), max(room, 0)) for _ in parts
+            ]
+        shares = [min(room, 0 if _nests(each) else 2) for each in parts]
+        for at in self._chance.choices(branches, k=room) if self._is_even else []:
+            shares[at] += 1
+        if not self._is_even:
+            shares[self._chance.choice(branches)] = room
+        return shares
+
+    def _record(self, record: Record, room: int) -> Any:
+        if room < -SMALL:
+            raise Rejected
+        fields = enumeration.constructor_fields(record, enumeration.field_types(record))
+        for attempt in range(1 if _is_recursive(record) else _TRIES):
+            shares = self._shares(list(fields.values()), room - _is_recursive(record))
+            values = dict(zip(fields, map(self._value, fields.values(), shares), strict=True))
+            for name, field in fields.items() if attempt else ():  # The invariant may tie it to a length.
+                if isinstance(field, Integer) and (fitting := list(filter(field.domain.has, self._lengths))):
+                    values[name] = self._chance.choice([values[name], fitting[-1]])
+            if (made := enumeration.admitted(record, values)) is not None:
+                return made
+        return None
+
+    def _collection(self, collection: Collection, room: int) -> Any:
+        chance, (low, high, *_) = self._chance, collection.length
+        count, inner = room, chance.randint(1, 3)
+        if _nests(collection):
+            count = min(room, chance.randint(1, 3)) if chance.random() < 0.8 else room
+            inner = room // count if count > 0 else room
+        elif room > SMALL and any(map(can_be_long, collection.parts())):
+            side = min(room, 40)
+            count, inner = chance.choice([(room, inner), (inner, room), (side, side)])
+        count = int(max(low, min(high, count)))
+        self._earlier.append(count)
+        self._lengths = [*self._lengths[-3:], count]
+
+        def item(described: Type) -> Any:
+            is_even = self._is_even or _nests(described)
+            return self._value(described, inner if is_even else chance.randint(0, inner))
+
+        if collection.is_sequence:
+            return collection.kind([item(collection.element) for _ in range(count)])
+        keys = dict.fromkeys(
+            enumeration.listed_values(collection.element) or () if collection.is_total else ()
+        )
+        for _ in range(0 if collection.is_total else 3 * count):
+            if len(keys) < count:
+                keys[item(collection.element)] = None
+        if len(keys) < low:
+            raise Rejected
+        image = collection.value
+        return collection.kind(keys if image is None else [(key, item(image)) for key in keys])

@@ -1,0 +1,102 @@
+"""Makes a failing input smaller, by its types. Hypothesis shrinks only what it has drawn itself."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
+from ruleproof.runtime import enumeration
+from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.truncation import as_built_in
+
+Row = tuple[Any, ...]
+_MOST_ATTEMPTS = 5000
+
+
+def shrunk(row: Row, described: Sequence[Type], fails: Callable[[Row], bool]) -> Row:
+    """Go through the candidates in rounds. After a success, go on from the same place in the new list."""
+    start, attempts, has_improved = 0, 0, False
+    while attempts < _MOST_ATTEMPTS:
+        for at, candidate in enumerate(_smaller_rows(row, described)):
+            attempts += at >= start
+            if at >= start and attempts < _MOST_ATTEMPTS and fails(candidate):
+                row, start, has_improved = candidate, at, True
+                break
+        else:
+            if not has_improved:
+                break
+            start, has_improved = 0, False
+    return row
+
+
+def _smaller_rows(row: Row, described: Sequence[Type]) -> Iterator[Row]:
+    """A precondition may tie the arguments together, so they are also cut and lowered all at once."""
+    yield from _one_smaller(row, described)
+    together = [
+        tuple(each[:-1] if type(each) in (list, tuple, str) else each for each in row),
+        tuple(each // 2 if type(each) is int else each for each in row),
+        tuple(each - 1 if type(each) is int and each > 0 else each for each in row),
+    ]
+    for candidate in together:
+        if candidate != row and all(checker(t)(each) for t, each in zip(described, candidate, strict=True)):
+            yield candidate
+
+
+def _one_smaller(row: Sequence[Any], described: Sequence[Type]) -> Iterator[Row]:
+    for at, (value, each) in enumerate(zip(row, described, strict=True)):
+        yield from ((*row[:at], smaller, *row[at + 1 :]) for smaller in _smaller(value, each))
+
+
+def _halvings(size: int) -> Iterator[int]:
+    return (size >> bits for bits in range(size.bit_length()))
+
+
+def _shorter(items: Sequence[Any], least: float) -> Iterator[list[Any]]:
+    for cut in _halvings(len(items) - int(least)):
+        yield from ([*items[:at], *items[at + cut :]] for at in reversed(range(0, len(items) - cut + 1, cut)))
+
+
+def _smaller(value: Any, described: Type) -> Iterator[Any]:
+    match described:
+        case types.Bool() if value:
+            yield False
+        case types.Integer(domain):
+            sign = 1 if value > domain.simplest else -1
+            yield from (value - sign * step for step in _halvings(abs(value - domain.simplest)))
+        case types.Text("str"):
+            yield from map("".join, _shorter(value, 0))
+            yield from {"0" * len(value)} - {value}
+        case types.OneOf((first, *_)) if value is not first:
+            yield first
+        case types.Union(options):
+            yield from [None] * (value is not None and checker(described)(None))
+            for option in [each for each in options if checker(each)(value)][-1:]:
+                yield from _smaller(value, option)
+        case types.Product(items):
+            yield from _one_smaller(value, items)
+        case types.Refined(base):
+            yield from filter(checker(described), _smaller(value, base))
+        case Record(cls) if type(value) is cls:
+            yield from _smaller_records(value, described)
+        case Collection(kind, element, image):
+            items = list(value.items() if isinstance(value, Mapping) else value)
+            item = element if image is None else types.Product((element, image))
+            changed = _one_smaller(items, [item] * len(items))
+            for rows in (_shorter(items, described.length.low), changed):
+                made = map(kind, rows)
+                yield from made if described.is_sequence else filter(checker(described), made)
+        case Opaque() if (built_in := as_built_in(described)) is not None:
+            yield from _smaller(value, built_in)
+
+
+def _smaller_records(value: Any, record: Record) -> Iterator[Any]:
+    fields = enumeration.constructor_fields(record, record.fields)
+    row = [getattr(value, name) for name in fields]
+    yield from (each for each in row if type(each) is record.cls)
+    for smaller in _one_smaller(row, list(fields.values())):
+        with contextlib.suppress(enumeration.NotListable):
+            if (made := enumeration.admitted(record, dict(zip(fields, smaller, strict=True)))) is not None:
+                yield made
