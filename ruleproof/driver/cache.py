@@ -25,6 +25,7 @@ from ruleproof.project.claims.discovery import faults_of
 from ruleproof.project.digests import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec, has_changed, open_spec
 from ruleproof.project.looseness import has_picked, roots_of
+from ruleproof.project.outside import READ_AT_IMPORT
 from ruleproof.verdicts import (
     Counterexample,
     Engine,
@@ -119,10 +120,10 @@ class Cache:
         roots = roots_of(claim)
         if address.fault is not None:
             roots.append(faults_of(spec.module(address.fault.module))[address.fault.name].body)
-        own = digest(roots)
-        return _Key(
-            own.meaning, _hashed(own.layout, address, digest(each.machine for each in plain.open_machines()))
-        )
+        own, machines = digest(roots), digest(each.machine for each in plain.open_machines())
+        if own.leads_outside or machines.leads_outside or _has_read_at_import(spec, address):
+            raise NotDigestible
+        return _Key(own.meaning, _hashed(own.layout, address, machines))
 
     def answer_to(self, job: Job) -> Answer | None:
         if not isinstance(job, _KeyedJob):
@@ -169,6 +170,13 @@ class Cache:
             if len(files := list(FOLDER.iterdir())) > _MOST_ENTRIES:
                 for file in sorted(files, key=os.path.getmtime)[: len(files) // 2]:
                     file.unlink(missing_ok=True)
+
+
+def _has_read_at_import(spec: Spec, address: Address) -> bool:
+    """A digest has the values that were read. But a worker reads the file again, and it may have changed."""
+    modules = (each.module for each in (address.claim, address.fault) if each and READ_AT_IMPORT)
+    imported = (each for module in modules for each in spec.imported_by(module))
+    return any(f"{each}.".startswith(f"{reader}.") for each in imported for reader in READ_AT_IMPORT)
 
 
 def _specs_of(job: Job) -> list[Spec]:

@@ -16,6 +16,7 @@ from ruleproof.driver.workers.process import Progress
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target
+from ruleproof.project.outside import watch_imports
 from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Kind, Result
 
@@ -54,6 +55,8 @@ def plan_in_isolation(
 def _planned(
     planner: _Planner, targets: Sequence[Target], constants: Mapping[str, object], cache: Cache | None
 ) -> Plan:
+    if cache is not None:
+        watch_imports()
     rows: dict[tuple[Path, str], Result] = {}
     declared: set[str] = set()
 

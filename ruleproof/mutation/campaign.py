@@ -22,6 +22,7 @@ from ruleproof.mutation.outcomes import Outcome, Status
 from ruleproof.mutation.suite import Suite
 from ruleproof.mutation.survey import Subject, Survey, surveyed
 from ruleproof.project.loading.targets import default_target, resolve
+from ruleproof.project.outside import watch_imports
 from ruleproof.verdicts import Result
 
 
@@ -76,6 +77,7 @@ class Campaign:
         resolved = [resolve(text) for text in targets] or [default_target()]
 
         def read() -> Survey:
+            watch_imports()
             found = surveyed(resolved, constants, self.options)
             return replace(found, jobs=self.cache.with_keys(found.jobs)) if self.cache else found
 

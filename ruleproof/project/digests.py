@@ -28,6 +28,7 @@ from ruleproof.project.constancy.accesses import Access
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_users_namespace
 from ruleproof.project.constancy.program import of_contents, program_around
 from ruleproof.project.mentions import in_definition, words_in
+from ruleproof.project.outside import leads_outside
 from ruleproof.project.references import Link, Reference
 
 _PLAIN = (type(None), type(...), type(NotImplemented), bool, float, complex, str, bytes, range)
@@ -42,6 +43,8 @@ class Digest(NamedTuple):
     meaning: str
     layout: str
     """A digest of the lines on which the functions stand. Only the wording of a result depends on it."""
+    leads_outside: bool = False
+    """A call may read a file, say, which no digest shows."""
 
 
 class _Node(NamedTuple):
@@ -84,14 +87,15 @@ class Dependencies:
                     found.append(child)
             lines.append(f"{own.meaning} {[numbers[id(child)] for child in children]}")
             places.append(own.layout)
-        return Digest(_hashed("\n".join(lines)), _hashed("\n".join(places)))
+        is_open = any(self._nodes[id(each)][1].own.leads_outside for each in found)
+        return Digest(_hashed("\n".join(lines)), _hashed("\n".join(places)), is_open)
 
     def _node(self, value: Any) -> _Node:
         """Data goes into the node itself, since whether two equal values are one object is an accident."""
         parts = [part for each in graph.references(value) for part in self._parts(value, each)]
         if isinstance(value, set | frozenset):
             parts.sort(key=lambda each: (each[0], (self._data(each[1]) or (_stable_name(each[1]),))[0]))
-        label, layout = _label(value)
+        label, layout, _ = _label(value)
         texts, children = [label], list[object]()
         for text, part in parts:
             if (data := self._data(part)) is not None:
@@ -103,7 +107,7 @@ class Dependencies:
             else:
                 children.append(part)
             texts.append(text)
-        return _Node(Digest(_hashed(repr(texts)), layout), children)
+        return _Node(Digest(_hashed(repr(texts)), layout, leads_outside(value)), children)
 
     def _parts(self, owner: Any, reference: Reference) -> Iterator[tuple[str, object]]:
         link, name, value = reference

@@ -47,7 +47,12 @@ def _result(judged: Judged) -> dict[str, Any]:
             }
         ],
         "partialFingerprints": {"ruleproof/v1": hashlib.sha256(identity).hexdigest()},
-        "properties": {"verdict": result.verdict, "subject": result.subject, "constants": result.constants},
+        "properties": {
+            "verdict": result.verdict,
+            "subject": result.subject,
+            "constants": result.constants,
+            "assumes": result.assumes,
+        },
     }
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from ruleproof.driver.cache import FOLDER, Cache
 from ruleproof.driver.deciding.dispatch import decide
+from ruleproof.driver.isolated_planning import plan_in_isolation
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Answer, Command, Options
 from ruleproof.project.loading.targets import resolve
@@ -170,3 +171,77 @@ def test_an_edit_during_the_run_keeps_the_answer_out_even_if_it_is_undone(write,
         file.write_bytes(file.read_bytes())
     cache.keep(job, Answer((replace(job.blanks[0], verdict=Verdict.PROVED),)))
     assert (cache.answer_to(job) is None) == is_edited
+
+
+READS = {
+    "open": ("", "int(open('top.txt').read())"),
+    "another name for open": ("fetch = open", "int(fetch('top.txt').read())"),
+    "builtins": ("import builtins", "int(builtins.open('top.txt').read())"),
+    "io": ("from io import FileIO", "int(FileIO('top.txt').read())"),
+    "pathlib": ("from pathlib import Path", "int(Path('top.txt').read_text())"),
+    "os": ("from os import open as o, read", "int(read(o('top.txt', 0), 9))"),
+    "a listing": ("import os", "len(os.listdir())"),
+    "glob": ("import glob", "len(glob.glob('*'))"),
+    "resources": (
+        "from importlib.resources import files",
+        "len(files('json').joinpath('tool.py').read_text())",
+    ),
+    "pkgutil": ("import pkgutil", "len(pkgutil.get_data('json', 'tool.py'))"),
+    "sqlite": ("import sqlite3", "sqlite3.connect('top.db').execute('select 9').fetchone()[0]"),
+}
+UNAUDITED = {
+    "the environment": ("import os", "int(os.getenv('TOP', 9))"),
+    "a file's size": ("from os.path import getsize", "getsize('top.txt')"),
+    "the clock": ("from time import time", "int(time())"),
+}
+CLAIMS = """
+@theorem
+def reads(n: Digit) -> bool: return n <= source.top()
+def tick(n: Digit) -> Digit: return (n + 1) % source.top() % 10
+clock = Machine(initial=0, operations=[tick])
+"""
+UNRELATED = "import math, os, colorsys\n@theorem\ndef apart(n: Digit) -> bool: return math.isqrt(n) < 4\n"
+
+
+@pytest.fixture
+def cacheable(write, tmp_path, monkeypatch):
+    """Gives the subjects for which the cache would keep a verdict."""
+    monkeypatch.chdir(tmp_path)
+    write("9", "top.txt", header="")
+    write("import source\n" + CLAIMS)
+    write(UNRELATED, "unrelated.py")
+
+    def cacheable(source):
+        write(source, "source.py", header="")
+        cache, targets = Cache(), [resolve("sample.py"), resolve("unrelated.py")]
+        jobs = plan_in_isolation(targets, Command.VERIFY, {}, Options(), 1, cache).jobs
+        cache.keep_all([(job, Answer((replace(job.blanks[0], verdict=Verdict.PROVED),))) for job in jobs])
+        return {job.blanks[0].subject for job in jobs if cache.answer_to(job)}
+
+    return cacheable
+
+
+@pytest.mark.parametrize("kind", READS | UNAUDITED)
+def test_a_claim_that_can_read_in_a_call_is_not_cached(cacheable, kind):
+    assert cacheable("{}\ndef top(): return {}".format(*(READS | UNAUDITED)[kind])) == {"apart"}
+
+
+@pytest.mark.parametrize("kind", READS)
+def test_a_claim_whose_import_has_read_is_not_cached(cacheable, kind):
+    assert cacheable(
+        "{}\ndef load(): return {}\nTOP = load()\ndef top(): return TOP".format(*READS[kind])
+    ) == {"apart"}
+
+
+def test_importing_writing_and_unreached_reads_leave_a_claim_cached(cacheable):
+    source = (
+        "import wave\nopen('log.txt', 'w').close()\ndef top(): return 9\ndef load(): return open('top.txt')"
+    )
+    assert cacheable(source) == {"reads", "clock", "apart"}
+
+
+def test_a_search_sees_the_edit_of_a_file_that_it_reads(cli, write):
+    write(CLAIMS.replace("source.top()", "int(open('top.txt').read())").replace(" % 10", ""))
+    for top, status in (("9", 0), ("12", 1)):
+        write(top, "top.txt", header="")
+        assert cli("check", "sample.py", "--jobs", 1).returncode == status

@@ -141,10 +141,13 @@ class Spec:
         """The constants that a module declares or imports, as plain values."""
         module = self.module(name).__name__
         if module not in self._visible_constants:
-            imported = sorted(reachable([module], lambda each: self._imports.get(each, ())))
-            declared = (self._constants.get(each, {}) for each in imported)
+            declared = (self._constants.get(each, {}) for each in self.imported_by(name))
             self._visible_constants[module] = {key: value for each in declared for key, value in each.items()}
         return dict(self._visible_constants[module])
+
+    def imported_by(self, name: str) -> list[str]:
+        """The full names of a module and of those of the project that it imports, directly or not."""
+        return sorted(reachable([self.module(name).__name__], lambda each: self._imports.get(each, ())))
 
     def constants_in(self, modules: Iterable[str]) -> dict[str, object]:
         return {name: value for module in modules for name, value in self.constants(module).items()}
