@@ -66,6 +66,8 @@ class Routes(Control):
     def __init__(self, seed):
         super().__init__(seed)
         self.definitions = []  # The module, as the lines of each top-level piece.
+        self.calls = []  # What code outside may do, as statements in which `a` is any small number.
+        self.is_read_only = False  # Whether no function at all may be able to change the module.
         self.variables = []  # The handles that are global variables.
         self.bare = set()  # The globals that must keep their names in another module.
 
@@ -109,8 +111,9 @@ class Routes(Control):
             ("{}", "{}.update(it={})", "['it']"),
         )
         lines = [f"{name} = {empty}", put.format(name, handle)]
-        if "+=" not in put and self.chance(0.4):
-            register = self.fresh("_register")
+        if "+=" not in put and not self.is_read_only and self.chance(0.4):
+            register = self.fresh("register")
+            self.calls += [f"{register}({handle.shape.spare})"] * self.place.at_import
             lines[1:] = [f"def {register}(new):", f"    {put.format(name, 'new')}", f"{register}({handle})"]
         return [*lines, *then(handle.at(name + get))]
 
@@ -197,6 +200,32 @@ class Routes(Control):
         )
         lines = [header.format(name, handle), *indent(then(handle.at(name)))]
         return [opening[0].format(name, handle), *indent(lines)] if opening else lines
+
+    @rule(PASSAGE, 1)
+    def through_exception(self, handle, then):
+        if self.place.is_evaluated or self.place.at_import:
+            return None
+        name = self.fresh("error")
+        lines = ["try:", f"    raise KeyError({handle})", f"except KeyError as {name}:"]
+        return lines + indent(then(handle.at(f"{name}.args[0]")))
+
+    @rule(PASSAGE, 2)
+    def through_operator(self, handle, then):
+        """What looks like reading the object hands it to a method of the other operand."""
+        if self.place.at_import or self.place.result:
+            return None
+        method, use = self.pick(
+            *(("getitem", "{1}[{0}]"), ("contains", "{0} in {1}"), ("add", "{1} + {0}")),
+            *(("radd", "{0} + {1}"), ("eq", "{0} == {1}"), ("gt", "{0} < {1}")),
+        )
+        return [use.format(handle, self.operand(method, handle, then))]
+
+    def operand(self, method, handle, then):
+        """An instance whose operator method goes on with the route."""
+        cls, name = self.fresh("Operand"), self.fresh("other")
+        body = self.function(f"__{method}__(self, {name}, a=3)", then(handle.at(name)))
+        self.define(f"class {cls}:", *indent(body))
+        return f"{cls}()"
 
     @rule(PASSAGE, 4)
     def through_parameter(self, handle, then):

@@ -30,7 +30,6 @@ CLASS_METHODS = (
 class Scenarios(Functions):
     def __init__(self, seed):
         super().__init__(seed)
-        self.calls = []  # Statements, in which `a` is any small number.
         self.inputs = []  # More parameters for `main`.
 
     def evaluated(self, body, stem="read"):
@@ -61,10 +60,8 @@ class Scenarios(Functions):
 
     @rule(ENTRY, 12, core=True)
     def method_of_the_object(self, handle, write):
-        for lines, own in self.classes:
-            if own.shape == handle.shape:
-                return self.add_method(lines, handle, write(own))
-        return None
+        lines = self.classes.get(handle.shape)
+        return lines and self.add_method(lines, handle, write(handle.at("self")))
 
     @rule(ENTRY, 5, core=True)
     def given_the_object(self, handle, write):
@@ -87,8 +84,8 @@ class Scenarios(Functions):
     @rule(ENTRY, 2)
     def wrapped_function(self, handle, write):
         name, body = self.fresh("act"), write(handle)
-        wrap, call = self.pick((self.decorator(False), ""), ("cache", ""), ("(lambda it: [it])", "[0]"))
-        self.define(f"@{wrap}", *self.function(f"{name}(a)", body))
+        wrap, call = self.pick(("", ""), ("cache", ""), ("(lambda it: [it])", "[0]"))
+        self.define(f"@{wrap or self.decorator(has_state=False)}", *self.function(f"{name}(a)", body))
         return f"{name}{call}(a)"
 
     def module_table(self, depth, is_plain=False):
@@ -124,7 +121,33 @@ class Scenarios(Functions):
         with self.within(is_evaluated=False):
             for _ in range(self.pick(0, 0, 1, 1, 2)):
                 handle = self.second_handle(handle, self.action if self.chance(0.3) else lambda same: same)
+        if self.chance(0.15):
+            handle = self.offer_keeping(handle)
         self.offer(handle, lambda reached: self.change(reached, self.pick(0, 0, 1, 1, 2, 3)))
+
+    def offer_keeping(self, handle):
+        """One call only keeps the object, in a place where a later call finds it."""
+        name = self.fresh("Later")
+        start, put, get = self.pick(
+            ("{0} = []", ["{0}.append({1})"], "{0}[-1]"),
+            ("{0} = None", ["global {0}", "{0} = {1}"], "{0}"),
+            ("class {0}: pass", ["{0}.kept = [{1}]"], "{0}.kept[0]"),
+            ("{0} = SimpleNamespace()", ["{0}.kept = {1}"], "{0}.kept"),
+        )
+        self.bare.add(name)
+        self.define(start.format(name))
+        self.offer(handle, lambda reached: [line.format(name, reached) for line in put])
+        return Handle(get.format(name), handle.shape)
+
+    def self_registered(self, handle):
+        """A handle for an instance through a list to which its class adds each new one."""
+        name, lines = self.fresh("INSTANCES"), self.classes[handle.shape]
+        self.definitions.insert(0, [f"{name} = []"])
+        if lines[0].startswith("@"):
+            lines += indent(["def __post_init__(self):", f"    {name}.append(self)"])
+        else:
+            lines.insert(lines.index("    def __init__(self, given):") + 1, f"        {name}.append(self)")
+        return Handle(name, Shape(Form.VIEW, "[]", handle.shape))
 
     def offer_rebinding(self, variable):
         name, spare = variable.text, variable.shape.spare
@@ -145,6 +168,7 @@ class Scenarios(Functions):
 
     def tables(self):
         """Ordinary look-up tables, which are read in place."""
+        self.is_read_only = True
         known = self.module_table(self.pick(0, 1, 1, 1, 2, 2, 3), is_plain=True)
         for _ in range(self.pick(0, 1, 2)):
             self.calls.append(self.evaluated(self.read(self.pick(*known), 0)))
@@ -152,6 +176,7 @@ class Scenarios(Functions):
 
     def read_only(self):
         """Tables that are kept in several places and passed around, but never changed."""
+        self.is_read_only = True
         known = self.module_table(self.pick(1, 1, 2, 2, 3))
         if self.chance(0.5):
             known.append(self.second_handle(self.pick(*known), self.window))
@@ -173,7 +198,9 @@ class Scenarios(Functions):
             with self.within(result=""):
                 result += f" + {self.evaluated(self.change(self.pick(*changeable), self.pick(0, 1, 2)))}"
         elif changeable:
-            self.offer_change(self.pick(*changeable))
+            target = self.pick(*changeable)
+            is_registered = target.shape.form is Form.INSTANCE and self.chance(0.2)
+            self.offer_change(self.self_registered(target) if is_registered else target)
         return result
 
     def replaced(self):

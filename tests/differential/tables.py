@@ -17,7 +17,7 @@ GRAMMAR_KINDS = {Form.LIST: LIST, Form.TUPLE: TUPLE, Form.SET: Kind.SET, Form.DI
 class Tables(Routes):
     def __init__(self, seed):
         super().__init__(seed)
-        self.classes = []  # For each class that holds a part: its lines, and the handle `self`.
+        self.classes = {}  # The lines of the class of each shape, to which methods can still be added.
 
     def innermost(self):
         """What lies at the bottom of a table. Its spare value differs from it."""
@@ -76,17 +76,28 @@ class Tables(Routes):
         form, header, body = self.pick(
             (Form.INSTANCE, [f"class {cls}:"], start),
             (Form.INSTANCE, [f"class {cls}:"], [f"__slots__ = ('{field}',)", *start]),
-            (Form.INSTANCE, ["@dataclass", f"class {cls}:"], declared),
+            (Form.INSTANCE, [f"class {cls}:"], [f"{field} = None", *start]),
+            (Form.INSTANCE, [f"class {cls}:"], ["label: int = 0", f"{field} = None", *start]),
+            (Form.INSTANCE, [self.pick("@dataclass", "@dataclass(slots=True)"), f"class {cls}:"], declared),
             (Form.FROZEN, ["@dataclass(frozen=True)", f"class {cls}:"], declared),
             (Form.FROZEN, [f"class {cls}(NamedTuple):"], declared),
         )
         self.define(*header, *indent(body))
         made = self.holding(part, form, f"{cls}({{0}})", field)
-        self.classes.append((self.definitions[-1], made.at("self")))
+        self.classes[made.shape] = self.definitions[-1]
         return made
 
     @rule(HOLDER, 1)
+    def set_with(self, part):
+        """An instance that is hashed by its identity can be a member or a key, and still change."""
+        if part.shape.form is not Form.INSTANCE or self.classes[part.shape][0].startswith("@"):
+            return None
+        return self.holding(part, Form.VIEW, self.pick("frozenset([{0}])", "{{{0}}}", "{{{0}: 1}}"))
+
+    @rule(HOLDER, 1)
     def cell_with(self, part):
+        if self.is_read_only:
+            return None
         make = self.fresh("_cell")
         put = ["def put(new):", "    nonlocal kept", "    kept = new"]
         self.define(f"def {make}(kept):", *indent([*put, "return (lambda: kept), put"]))
@@ -142,6 +153,21 @@ class Tables(Routes):
         pairs = f"{handle}.items()" if is_mapping else f"enumerate({handle})"
         header = self.pick(f"for {name} in {items}:", f"for _, {name} in {pairs}:")
         return [header, *indent(then(handle.part(name)) + ["break"] * self.place.at_import)]
+
+    @rule(PART, 3)
+    def part_by_callback(self, handle, then):
+        if handle.shape.form not in (*SEQUENCES, *MAPPINGS) or self.place.at_import or self.place.result:
+            return None
+        items = f"{handle}.values()" if handle.shape.form in MAPPINGS else handle
+        if not self.place.is_evaluated and self.chance(0.3):
+            forms = "{1} in {0}", "list({0}).count({1})", "tuple({0})[:1] == ({1},)"
+            return [self.pick(*forms).format(items, self.operand("eq", handle.part(""), then))]
+        name, part = self.fresh("visit"), self.fresh("part")
+        forms = "list(map({1}, {0}))", "sorted({0}, key={1})", "any(filter({1}, {0}))", "min({0}, key={1})"
+        return [
+            *self.function(f"{name}({part})", then(handle.part(part))),
+            self.pick(*forms).format(items, name),
+        ]
 
     @rule(PART, 2)
     def part_by_pattern(self, handle, then):
@@ -225,6 +251,9 @@ class Tables(Routes):
         elif shape.form is Form.DICT:
             calls = [("update", f"{{{key}: {new}}}"), ("pop", f"{key}, None"), ("setdefault", f"5, {new}")]
             calls += self.exotic(("__setitem__", f"{key}, {new}"))
+        elif shape.form is Form.INSTANCE and (lines := self.classes.get(shape)) and self.chance(0.7):
+            calls = [(self.fresh("put"), new)]
+            lines += indent([f"def {calls[0][0]}(self, new):", f"    self.{key} = new"])
         elif shape.form is Form.INSTANCE and not self.place.is_evaluated:
             calls = [("__setattr__", f"'{key}', {new}")]
         else:
@@ -247,6 +276,7 @@ class Tables(Routes):
             return [f"{handle}{'.add' if shape.form is Form.SET else '[1]'}({new})"]
         target = f"{handle}.{shape.key}" if shape.form in WRITABLE_ATTRIBUTES else f"{handle}[{shape.key}]"
         forms = ["{0} = {1}"] * 3 + ["{0}, _ = {1}, 0", "for {0} in [{1}]: pass", *self.exotic("del {0}")]
+        forms += self.exotic("with nullcontext({1}) as {0}: pass")
         forms += ["{0} += {1}"] * 3 * (shape.part.form in (Form.NUMBER, Form.LIST))
         return [self.pick(*forms).format(target, new)]
 
