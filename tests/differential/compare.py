@@ -17,6 +17,7 @@ import multiprocessing
 import os
 import random
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -30,12 +31,13 @@ from pathlib import Path
 from ruleproof.budget import OutOfTime
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.loading.loader import Checking, open_spec
+from ruleproof.symbolic.state.values import Refusal
 from tests.differential.programs import SHARES, kind_of, program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
 from tests.differential.translation import CATCHING, GAP, Translation, natively, z3_objects
 
-INPUTS, INPUTS_FOR_Z3, BATCH = 12, 3, 500
+INPUTS, INPUTS_FOR_Z3, BATCH, STUCK_SECONDS = 12, 3, 500, 5
 COLUMNS = "programs", "stateful", "compared", "refused", "timed out", "disagree"
 
 
@@ -62,13 +64,13 @@ def load(written):
 
 def run_history(written, main, names, samples, chance, history):
     """What `main` gives on each sample: first straight after import, and then with other calls in between."""
-    for at, arguments in enumerate(samples):
+    for at, (arguments, label) in enumerate(samples):
         for _ in range(chance.choice((0, 1, 1, 2)) if written.calls and at else 0):
             history.append(f"a = {chance.randint(0, 9)}; {chance.choice(written.calls)}")
             with suppress(Exception):
                 exec(history[-1], names)
         result = outcome(main, arguments)
-        history.append(f"main(**{arguments})  # {getattr(result, '__name__', result)}")
+        history.append(f"main(**{label})  # {getattr(result, '__name__', result)}")
         yield result
 
 
@@ -81,9 +83,15 @@ def compare(seed, kind=None, back_ends=1.0):
         main, samples = module.main, [sample_arguments(module.main, chance) for _ in range(INPUTS)]
         samples[-1] = samples[0]
         is_full, is_catching = chance.random() < back_ends, chance.random() < 0.7
-        translations = [Translation(module, each) for each in ((True, False) if is_full else (is_catching,))]
+        try:
+            ways = (True, False) if is_full else (is_catching,)
+            translations = [Translation(module, each) for each in ways]
+        except Refusal as refusal:  # The type of a parameter is not modelled.
+            translations, found.refusal = [], str(refusal)
         assignments = [[each.assignment(arguments) for arguments in samples] for each in translations]
-        results = list(run_history(written, main, names, samples, chance, found.history))
+        labels = [repr(each) for each in samples]  # The history may replace the methods that `repr` uses.
+        runs = zip(samples, labels, strict=True)
+        results = list(run_history(written, main, names, runs, chance, found.history))
     for translation, given in zip(translations, assignments, strict=True):
         # One of the two goes through LLVM and the other through Z3, and seeds take turns.
         is_native = translation.is_catching == (seed % 4 == 0) and not translation.ev.choices.variables
@@ -91,7 +99,7 @@ def compare(seed, kind=None, back_ends=1.0):
         theories = [*THEORIES][: INPUTS_FOR_Z3 * (is_full and not native)]
         for at, (assignment, result) in enumerate(zip(given, results, strict=True)):
             wrong = compare_on(translation, assignment, result, native, theories[at : at + 1], found)
-            found.problems += [f"run {at + 1}, {samples[at]}: {each}" for each in wrong]
+            found.problems += [f"run {at + 1}, {labels[at]}: {each}" for each in wrong]
     counts = found.counts
     counts.update(programs=1, stateful=int(results[0] != results[-1]), disagree=int(bool(found.problems)))
     counts["compared" if counts["terms"] else "refused"] += 1
@@ -115,8 +123,18 @@ def compare_on(translation, assignment, result, native, theories, found):
     return [f"CPython {expected}, {name} {got}" for name, got in outputs.items() if got != expected]
 
 
+class Stuck(BaseException):
+    """A program has used so much processor time that something does not end."""
+
+
+def _give_up(_signal, frame):
+    raise Stuck(f"{frame.f_code.co_filename}:{frame.f_lineno}")
+
+
 def _reporting_crashes(seed, kind, back_ends):
     sys.setrecursionlimit(20_000)
+    signal.signal(signal.SIGPROF, _give_up)
+    signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
     try:
         return compare(seed, kind, back_ends)
     except OutOfTime:  # The prover would say `unknown`: there is no answer to compare.

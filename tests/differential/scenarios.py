@@ -31,6 +31,7 @@ class Scenarios(Functions):
     def __init__(self, seed):
         super().__init__(seed)
         self.inputs = []  # More parameters for `main`.
+        self.kept_later = []  # The handles that do not exist yet at import.
 
     def evaluated(self, body, stem="read"):
         name = self.fresh(stem)
@@ -73,6 +74,8 @@ class Scenarios(Functions):
 
     @rule(ENTRY, 1)
     def with_the_object_as_default(self, handle, write):
+        if handle in self.kept_later:
+            return None
         name = self.fresh("act")
         self.define(*self.function(f"{name}(a, given={handle})", write(handle.at("given"))))
         return f"{name}(a)"
@@ -137,7 +140,8 @@ class Scenarios(Functions):
         self.bare.add(name)
         self.define(start.format(name))
         self.offer(handle, lambda reached: [line.format(name, reached) for line in put])
-        return Handle(get.format(name), handle.shape)
+        self.kept_later.append(Handle(get.format(name), handle.shape))
+        return self.kept_later[-1]
 
     def self_registered(self, handle):
         """A handle for an instance through a list to which its class adds each new one."""
