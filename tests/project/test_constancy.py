@@ -298,6 +298,34 @@ def test_other_shared_state_is_no_constant(decided, name):
     assert row.verdict == "unsupported" and "shared between calls" in row.reason
 
 
+@pytest.mark.parametrize("member", ["__slots__ = ('size',)", "size = 1", "label: int = 0; size = 1"])
+def test_a_constant_object_has_the_attributes_that_it_was_given(decided, member):
+    row = decided(f"""
+        class Box:
+            {member}
+            def __init__(self, size): self.size = size
+        BOX = Box(5)
+        @theorem
+        def t(n: int) -> bool: return BOX.size + n == n + 5
+    """).only()
+    assert (row.verdict, row.reason) == ("proved", None)
+
+
+def test_a_data_descriptor_comes_before_a_constant_objects_attribute(decided):
+    row = decided("""
+        class Doubled:
+            def __get__(self, box, cls): return 2 * box.__dict__["size"]
+            def __set__(self, box, size): raise AttributeError
+        class Box:
+            size = Doubled()
+        BOX = Box()
+        BOX.__dict__["size"] = 5
+        @theorem
+        def t(n: int) -> bool: return n != 123456789 * BOX.size or n == 123456789 * 5
+    """).only()
+    assert row.verdict in ("unsupported", "refuted")
+
+
 def test_the_reason_names_the_line_that_may_change_it(write):
     file = spec_with(write, "def act():\n    xs = FLAT\n    xs.clear()")
     line = file.read_text().splitlines().index("    xs.clear()") + 1

@@ -25,6 +25,7 @@ from ruleproof.symbolic.operations.variables import assigned
 from ruleproof.symbolic.state.classes import (
     class_member,
     is_value_record,
+    overrides_field,
     own_method,
     require_modelled,
     why_not_modelled,
@@ -196,7 +197,7 @@ def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
             return built_in_attribute(ev, value, tuple, name)
     elif not isinstance(form, Struct):
         raise Refusal(f"looking into this {cls.__name__} is not modelled")
-    elif name in form.fields and not isinstance(member, property):
+    elif name in form.fields and not overrides_field(member):
         field = form.fields[name]
         if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
             return assigned(ev, field, AttributeError)
@@ -266,10 +267,8 @@ def put_field(ev: Evaluator, target: Value, name: str, value: Value) -> None:
         raise Refusal(
             f"setting {name} on something shared between calls is not modelled; keep it in the state"
         )
-    member = class_member(form.cls, name)
-    if not isinstance(member, MemberDescriptorType):
-        if hasattr(type(member), "__set__"):
-            raise Refusal(f"{form.cls.__name__}.{name} is a kind of attribute that is not modelled")
-        if not form.cls.__dictoffset__:
-            ev.flow.fail(AttributeError)
+    if overrides_field(member := class_member(form.cls, name)):
+        raise Refusal(f"{form.cls.__name__}.{name} is a kind of attribute that is not modelled")
+    if not (isinstance(member, MemberDescriptorType) or form.cls.__dictoffset__):
+        ev.flow.fail(AttributeError)
     ev.heap.write(target, form.with_fields({name: value}))

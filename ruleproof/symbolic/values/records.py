@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Product, Record, Type
 from ruleproof.logic import TRUE, Term
+from ruleproof.project.references import attributes_of
 from ruleproof.runtime import enumeration, rules
 from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.datamodel.cases import combinations
@@ -24,7 +26,13 @@ from ruleproof.symbolic.datamodel.shapes import (
     admits,
     run_on_input,
 )
-from ruleproof.symbolic.state.classes import compared_fields, is_value_record, require_modelled
+from ruleproof.symbolic.state.classes import (
+    class_member,
+    compared_fields,
+    is_value_record,
+    overrides_field,
+    require_modelled,
+)
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import (
@@ -57,9 +65,13 @@ class Struct(Kind):
     @classmethod
     def lift(cls, value: Any) -> Struct:
         def form() -> Struct:
-            own = getattr(value, "__dict__", {})
-            undeclared = {name: each for name, each in own.items() if not hasattr(type(value), name)}
-            return Struct(type(value), {**fields_of(value), **undeclared})
+            fields = fields_of(value)
+            for name, each in attributes_of(value).items():
+                member = class_member(type(value), name)
+                # What a cached property has stored depends on which calls came before.
+                if not (overrides_field(member) or isinstance(member, cached_property)):
+                    fields[name] = each
+            return Struct(type(value), fields)
 
         return lifted_once(value, form)
 
