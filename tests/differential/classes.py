@@ -32,7 +32,7 @@ MEMBERS = (
     Member("static", "a", "{0}.{2}({1})", decorator="staticmethod"),
     Member("build", "cls, a", "{0}.{2}({1})", decorator="classmethod"),
     Member("__call__", "self, a", "{0}({1})"),
-    Member("__getitem__", "self, a", "{0}[{1}]"),
+    Member("__getitem__", "self, a", "{0}[{1}]", "({},)[a > 20]"),  # It ends when it is iterated.
     Member("__add__", "self, a", "({0} + {1})"),
     Member("__rsub__", "self, a", "({1} - {0})"),
     Member("__neg__", "self", "(-{0})"),
@@ -78,7 +78,8 @@ class Classes(Tables):
         known = [f"self.{field}"] * ("self" in parameters) + ["a"] * ("a" in parameters)
         with self.within(*map(number, known), depth=1):
             value = str(self.small())
-        if "self" in parameters and earlier and self.chance(0.5):
+        # The use of `__len__` also tests the truth of the instance, which must not lead back to it.
+        if "self" in parameters and earlier and name != "__bool__" and self.chance(0.5):
             value += f" + {self.use_member('self', self.pick(*earlier), earlier, 2)}"
         if is_override and "self" in parameters and member.result == "{}":
             value += f" - super().{name}" + ("" if member.decorator else f"({', '.join(parameters[1:])})")

@@ -11,6 +11,7 @@ call and loop kept. A share of the programs is evaluated in both, and also goes 
 """
 
 import argparse
+import faulthandler
 import gc
 import io
 import multiprocessing
@@ -23,7 +24,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -52,14 +53,25 @@ class Comparison:
     history: list[str] = field(default_factory=list)
 
 
-def load(written):
+def load(written, seed):
     """The module that has `main`, and the names that the program's calls use."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix=f"seed{seed}-") as folder:
         for name, text in written.modules.items():
             Path(folder, f"{name}.py").write_text(text + CATCHING * (name == "generated"))
         spec = open_spec(Path(folder), {}, Checking.NONE)
         modules = [spec.module(name) for name in written.modules]
     return modules[-1], {name: value for each in modules for name, value in vars(each).items()}
+
+
+@contextmanager
+def shallow_stack():
+    """A replaced method may lead to endless recursion, which must be an exception and not a crash."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1000)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def run_history(written, main, names, samples, chance, history):
@@ -79,7 +91,7 @@ def compare(seed, kind=None, back_ends=1.0):
     written, chance = program(seed, kind), random.Random(seed)
     found = Comparison(seed, written.kind)
     with redirect_stdout(io.StringIO()):
-        module, names = load(written)
+        module, names = load(written, seed)
         main, samples = module.main, [sample_arguments(module.main, chance) for _ in range(INPUTS)]
         samples[-1] = samples[0]
         is_full, is_catching = chance.random() < back_ends, chance.random() < 0.7
@@ -91,7 +103,8 @@ def compare(seed, kind=None, back_ends=1.0):
         assignments = [[each.assignment(arguments) for arguments in samples] for each in translations]
         labels = [repr(each) for each in samples]  # The history may replace the methods that `repr` uses.
         runs = zip(samples, labels, strict=True)
-        results = list(run_history(written, main, names, runs, chance, found.history))
+        with shallow_stack():
+            results = list(run_history(written, main, names, runs, chance, found.history))
     for translation, given in zip(translations, assignments, strict=True):
         # One of the two goes through LLVM and the other through Z3, and seeds take turns.
         is_native = translation.is_catching == (seed % 4 == 0) and not translation.ev.choices.variables
@@ -133,6 +146,7 @@ def _give_up(_signal, frame):
 
 def _reporting_crashes(seed, kind, back_ends):
     sys.setrecursionlimit(20_000)
+    faulthandler.enable(sys.__stderr__)
     signal.signal(signal.SIGPROF, _give_up)
     signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
     try:

@@ -3,6 +3,7 @@
 from tests.differential.assignments import indent
 from tests.differential.classes import Classes
 from tests.differential.control import number
+from tests.differential.routes import Form, Handle, Shape
 
 CACHES = "cache", "cache", "lru_cache", "lru_cache(maxsize=None)", "lru_cache(2)", "lru_cache(typed=True)"
 MEMORIES = (  # How a function makes its state, changes it and reads it.
@@ -31,9 +32,10 @@ class Functions(Classes):
         with self.within(number("a"), depth=1):
             return self.small()
 
-    def memory(self, has_state=True):
-        name = self.fresh("state")
+    def memory(self, has_state=True, owner=""):
+        name = owner + self.fresh("state")
         start, change, read = self.pick(*MEMORIES)
+        change = change[-1:] if owner else change
         return start.format(name), [line.format(name) for line in change if has_state], read.format(name)
 
     def decorator(self, has_state):
@@ -66,6 +68,21 @@ class Functions(Classes):
         self.define(f"def {make}():", *indent([start, *step, f"return step, lambda a: {read} - a"]))
         first, second = self.pick(("", "_too"), ("_too", ""))
         return [f"{name}{first}, {name}{second} = {make}()", f"{name}_too(1)"], name
+
+    def innermost(self):
+        """A table may also hold a closure, a decorated function or a bound method."""
+        if not self.chance(0.15):
+            return super().innermost()
+        if self.chance(0.3):
+            cls, (start, change, read) = self.fresh("Counter"), self.memory(not self.is_read_only, "self.")
+            methods = [*self.function("__init__(self)", [start, "return"])]
+            methods += self.function("step(self, a)", [*change, f"return {read} + {self.formula()}"])
+            self.define(f"class {cls}:", *indent(methods))
+            name = f"{cls}().step"
+        else:
+            lines, name = self.closure_or_decorated(has_state=not self.is_read_only and self.chance(0.3))
+            self.define(*lines)
+        return Handle(name, Shape(Form.FUNCTION, "(lambda n: 17 - n)"))
 
     def cached_on_keys(self):
         """Lines that define a cached function, and a way to write a call of it."""

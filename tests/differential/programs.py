@@ -93,11 +93,12 @@ SHARES = {
     "closures": 1,
     "aliases": 2,
     "loops": 1,
-    "changed": 6,
-    "replaced": 3,
+    "changed": 5,
+    "replaced": 2,
     "stateful_closures": 1,
     "caches": 1,
     "cached_results": 1,
+    "mixed": 2,
 }
 """The kinds of program, most of which are methods of `Scenarios`, and how many of 25 seeds each gets."""
 KINDS = [kind for kind, share in SHARES.items() for _ in range(share)]

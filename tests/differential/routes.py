@@ -124,10 +124,13 @@ class Routes(Control):
         cls, field = self.fresh("Holder"), self.fresh("held")
         is_function = handle.shape.form is Form.FUNCTION
         lines = [f"class {cls}:", f"    {field} = {f'staticmethod({handle})' if is_function else handle}"]
+        if is_property := self.chance(0.15):
+            getter = self.pick("lambda _, kept={}: kept", "partial(lambda kept, _: kept, {})").format(handle)
+            lines[1] = f"    {field} = property({getter})"
         if self.chance(0.3):
             base, cls = cls, self.fresh("Heir")
             lines += [f"class {cls}({base}):", "    pass"]
-        owner = self.pick(cls, f"{cls}()", f"type({cls}())")
+        owner = f"{cls}()" if is_property else self.pick(cls, f"{cls}()", f"type({cls}())")
         return [*lines, *then(handle.at(f"{owner}.{field}"))]
 
     @rule(STORE, 1)
@@ -162,6 +165,9 @@ class Routes(Control):
         if not self.place.at_import:
             return None
         name = self.fresh("cached")
+        if self.chance(0.3):
+            getter = f"cache(partial(lambda kept: kept, {handle}))"
+            return [f"{name} = {getter}", *then(handle.at(f"{name}()"))]
         return ["@cache", f"def {name}():", f"    return {handle}", *then(handle.at(f"{name}()"))]
 
     @rule(STORE, 1)

@@ -7,7 +7,7 @@ It also lists in `calls` what code outside the project may do between two calls 
 from dataclasses import replace
 
 from tests.differential.assignments import indent
-from tests.differential.functions import Functions
+from tests.differential.functions import CACHES, Functions
 from tests.differential.grammar import Kind, rule
 from tests.differential.routes import STORE, Form, Handle, Shape
 
@@ -35,7 +35,10 @@ class Scenarios(Functions):
 
     def evaluated(self, body, stem="read"):
         name = self.fresh(stem)
-        self.define(*self.function(f"{name}(a)", body))
+        wrappers = []
+        if stem == "read" and self.chance(0.15):
+            wrappers = [f"@{self.pick(*CACHES) if self.chance(0.5) else self.decorator(has_state=False)}"]
+        self.define(*wrappers, *self.function(f"{name}(a)", body))
         return f"{name}(a)"
 
     def add_method(self, lines, instance, body, forms=METHODS):
@@ -229,7 +232,7 @@ class Scenarios(Functions):
 
     def some_instance(self, family):
         """One that the call makes, or is given, or finds in the module."""
-        if family.is_dataclass and self.chance(0.3):
+        if family.is_dataclass and not self.inputs and self.chance(0.3):
             self.inputs.append(f"given: {family.base}")
             return "given"
         if self.chance(0.7):
@@ -355,6 +358,17 @@ class Scenarios(Functions):
         self.define(*lines)
         self.calls += calls
         return result
+
+    def mixed(self):
+        """Several kinds in one module, where the code of one must not be taken for that of another."""
+        quiet = self.tables, self.read_only, self.objects, self.closures, self.aliases, self.loops
+        chosen = [self.pick(*quiet), self.pick(*quiet, self.changed, self.replaced, self.caches)]
+        results = []
+        for write in self.random.sample(chosen, 2):
+            self.is_read_only, self.variables = False, []
+            results.append(write())
+        # What `main` leaves out is still in the module, and its calls are still made.
+        return " + ".join(results[: self.pick(1, 2)])
 
     def cached_results(self):
         """A cached function that returns something mutable, which a caller in the project changes."""
