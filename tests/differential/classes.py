@@ -57,6 +57,7 @@ class Family:
 
 class Classes(Tables):
     def family(self):
+        self.features.add("inheritance")
         base, heir, field = self.fresh("Base"), self.fresh("Derived"), self.fresh("value")
         header = self.pick("", "", "@dataclass", "@dataclass(frozen=True)")
         start = [f"{field}: Small"] if header else ["def __init__(self, given):", f"    self.{field} = given"]

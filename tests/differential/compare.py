@@ -15,7 +15,6 @@ import faulthandler
 import gc
 import io
 import multiprocessing
-import os
 import random
 import re
 import signal
@@ -25,7 +24,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -33,19 +32,20 @@ from ruleproof.budget import OutOfTime
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.loading.loader import Checking, open_spec
 from ruleproof.symbolic.state.values import Refusal
-from tests.differential.programs import SHARES, kind_of, program
+from tests.differential.programs import CONSTANT_KINDS, SHARES, kind_of, program
 from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
 from tests.differential.translation import CATCHING, GAP, Translation, natively, z3_objects
 
-INPUTS, INPUTS_FOR_Z3, BATCH, STUCK_SECONDS = 12, 3, 500, 5
-COLUMNS = "programs", "stateful", "compared", "refused", "timed out", "disagree"
+INPUTS, INPUTS_FOR_Z3, BATCH, STUCK_SECONDS = 12, 3, 500, 60
+COLUMNS = "programs", "stateful", "modelled", "refused", "timed out", "disagree"
 
 
 @dataclass
 class Comparison:
     seed: int
     kind: str
+    features: tuple[str, ...] = ()
     problems: list[str] = field(default_factory=list)
     counts: Counter = field(default_factory=Counter)
     """How many inputs each back end was compared on, and which of `COLUMNS` the program counts under."""
@@ -89,7 +89,7 @@ def run_history(written, main, names, samples, chance, history):
 def compare(seed, kind=None, back_ends=1.0):
     """`back_ends` is the share of programs that also go through Z3 and LLVM."""
     written, chance = program(seed, kind), random.Random(seed)
-    found = Comparison(seed, written.kind)
+    found = Comparison(seed, written.kind, written.features)
     with redirect_stdout(io.StringIO()):
         module, names = load(written, seed)
         main, samples = module.main, [sample_arguments(module.main, chance) for _ in range(INPUTS)]
@@ -115,7 +115,7 @@ def compare(seed, kind=None, back_ends=1.0):
             found.problems += [f"run {at + 1}, {labels[at]}: {each}" for each in wrong]
     counts = found.counts
     counts.update(programs=1, stateful=int(results[0] != results[-1]), disagree=int(bool(found.problems)))
-    counts["compared" if counts["terms"] else "refused"] += 1
+    counts["modelled" if counts["terms"] else "refused"] += 1
     return found
 
 
@@ -150,11 +150,11 @@ def _reporting_crashes(seed, kind, back_ends):
     signal.signal(signal.SIGPROF, _give_up)
     signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
     try:
-        return compare(seed, kind, back_ends)
+        return replace(compare(seed, kind, back_ends), history=[])
     except OutOfTime:  # The prover would say `unknown`: there is no answer to compare.
         return Comparison(seed, kind or kind_of(seed), counts=Counter(["programs", "timed out"]))
     except BaseException as error:
-        return Comparison(seed, kind or kind_of(seed), [repr(error)], Counter(["programs", "disagree"]))
+        return Comparison(seed, kind or kind_of(seed), (), [repr(error)], Counter(["programs", "disagree"]))
 
 
 def comparisons(seeds, kind, back_ends, jobs):
@@ -167,17 +167,32 @@ def comparisons(seeds, kind, back_ends, jobs):
             yield from pool.map(task, seeds[at : at + BATCH], chunksize=5)
 
 
-def report(totals, refusals):
-    total = sum(totals.values(), Counter())
-    print(f"\n{'':18}", *(f"{name:>10}" for name in COLUMNS))
-    for kind, counts in [*totals.items(), ("all", total)]:
-        print(f"{kind:18}", *(f"{counts[name]:10,}" for name in COLUMNS))
+def print_table(title, rows):
+    print(f"\n{title:20}", *(f"{name:>9}" for name in COLUMNS), f"{'share':>6}")
+    for label, counts in rows:
+        share = counts["modelled"] / counts["programs"]
+        print(f"{label:20}", *(f"{counts[name]:9,}" for name in COLUMNS), f"{share:6.0%}")
+
+
+def report(results):
+    kinds, features, refusals = defaultdict(Counter), defaultdict(Counter), defaultdict(list)
+    for found in results:
+        for row in (kinds[found.kind], *(features[each] for each in found.features)):
+            row.update(found.counts)
+        if found.counts["refused"] and found.kind in CONSTANT_KINDS:
+            refusals[found.kind, re.sub(r"\S+(?= is shared)|/[^;]+", "…", found.refusal)].append(found.seed)
+    total = sum(kinds.values(), Counter())
+    print_table("Kind", [*((kind, kinds[kind]) for kind in SHARES if kind in kinds), ("all", total)])
+    print_table("Feature", sorted(features.items()))
     print("\nstateful: the history changed what main gives. refused: not modelled on any sample input.")
     print("Inputs:", ", ".join(f"{count:,} {name}" for name, count in total.items() if name not in COLUMNS))
     print("\nThe commonest refusals of programs that change no state:")
-    for (kind, reason), seeds in sorted(refusals.items(), key=lambda item: -len(item[1]))[:20]:
+    for (kind, reason), seeds in sorted(refusals.items(), key=lambda item: -len(item[1]))[:10]:
         print(f"{len(seeds):6,} {kind}, as seed {seeds[0]}: {reason}")
-    print(f"\n{total['disagree']} programs with a disagreement")
+    print(
+        f"\n{total['programs']:,} programs, {total['modelled'] / total['programs']:.0%} modelled,",
+        f"{total['disagree']:,} with a disagreement",
+    )
 
 
 def show(seed, kind, back_ends):
@@ -189,42 +204,33 @@ def show(seed, kind, back_ends):
     return bool(found.problems)
 
 
-def main():
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("count", type=int)
     parser.add_argument("first", type=int, nargs="?", default=0, help="the first seed")
     parser.add_argument("--kind", choices=SHARES, help="write only programs of this kind")
-    parser.add_argument(
-        "--back-ends", type=float, default=0.02, help="the share for Z3 and LLVM, from 0 to 1"
-    )
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--back-ends", type=float, default=0.02, help="the share for Z3 and LLVM, up to 1")
+    parser.add_argument("--jobs", type=int, help="how many processes; by default one for each core")
     parser.add_argument("--show", action="store_true", help="print each program and its history")
     options = parser.parse_args()
-    seeds, kind, back_ends = (
-        range(options.first, options.first + options.count),
-        options.kind,
-        options.back_ends,
-    )
+    if options.count < 1 or (options.jobs is not None and options.jobs < 1):
+        parser.error("the count and the jobs must be at least 1")
+    return options
+
+
+def main():
+    options, start, results = parse_options(), time.monotonic(), []
+    seeds, kind = range(options.first, options.first + options.count), options.kind
     if options.show:
-        return sum(show(seed, kind, back_ends) for seed in seeds) > 0
-    totals, refusals, start = (
-        {kind: Counter() for kind in ([kind] if kind else SHARES)},
-        defaultdict(list),
-        time.time(),
-    )
-    for done, found in enumerate(comparisons(seeds, kind, back_ends, options.jobs), 1):
-        totals[found.kind] += found.counts
+        return sum(show(seed, kind, options.back_ends) for seed in seeds) > 0
+    for found in comparisons(seeds, kind, options.back_ends, options.jobs):
+        results.append(found)
         if found.problems:
             print(f"seed {found.seed} ({found.kind}), {found.problems[0]}", flush=True)
-        if found.counts["refused"] and found.kind in ("tables", "read_only", "objects", "closures"):
-            refusals[found.kind, re.sub(r"^\w+ (?=is shared)|\d+", "…", found.refusal)].append(found.seed)
-        if done % BATCH == 0:
-            print(
-                f"{done:,} programs in {time.time() - start:.0f} s; the next seed is {found.seed + 1}",
-                flush=True,
-            )
-    report(totals, refusals)
-    if is_wrong := any(counts["disagree"] for counts in totals.values()):
+        if len(results) % BATCH == 0:
+            print(f"{len(results):,} programs in {time.monotonic() - start:.0f} s", flush=True)
+    report(results)
+    if is_wrong := any(found.problems for found in results):
         print(f"To see one: python -m {__spec__.name} 1 SEED --show{f' --kind {kind}' * bool(kind)}")
     return is_wrong
 

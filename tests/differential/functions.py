@@ -40,6 +40,7 @@ class Functions(Classes):
 
     def decorator(self, has_state):
         """Defines a decorator for functions of `a`, and gives the expression for it."""
+        self.features.add("decorator")
         name, (start, change, read) = self.fresh("decorate"), self.memory(has_state)
         if self.chance(0.2):
             step = ["self.calls += 1"] * has_state
@@ -63,6 +64,7 @@ class Functions(Classes):
             decorators = [f"@{self.decorator(has_state and not at)}" for at in range(self.pick(1, 1, 2))]
             self.random.shuffle(decorators)
             return [*decorators, *self.function(f"{name}(a)", [f"return {self.formula()}"])], name
+        self.features.add("closure")
         make, (start, change, read) = self.fresh("make"), self.memory(has_state)
         step = self.function("step(a)", [*change, f"return {read} + {self.formula()}"])
         self.define(f"def {make}():", *indent([start, *step, f"return step, lambda a: {read} - a"]))
@@ -86,6 +88,7 @@ class Functions(Classes):
 
     def cached_on_keys(self):
         """Lines that define a cached function, and a way to write a call of it."""
+        self.features.add("cache on equal keys")
         name, (arguments, parameters, key) = self.fresh("cached"), self.pick(*KEY_HOLDERS)
         keys = self.pick(EQUAL_KEYS, ("1", "True"), ("a % 2", "a % 2 == 1"), ("1", "a % 2", "a"))
         body = [f"return {self.pick(*KEY_USES).format(key)}"]
@@ -94,6 +97,7 @@ class Functions(Classes):
 
     def cached_on_state(self):
         """Lines that define a cached closure, its name, and a function that may change what it sees."""
+        self.features.add("cache on a closure")
         name, other, (start, change, read) = self.fresh("cached"), self.fresh("step"), self.memory()
         inside, outside = self.pick((change, []), ([], change), ([], change), ([], []))
         cached = [f"@{self.pick(*CACHES)}", *self.function(f"{name}(a)", [*inside, f"return {read} + a"])]

@@ -87,6 +87,7 @@ class Grammar:
         self.random = Random(seed)
         self.place = Place()
         self.names = 0
+        self.features = set()  # What the program has, in the words of the report.
         self.rules = {kind: [] for kind in Kind}
         share = self.pick(0.3, 0.5, 0.8)
         for name in sorted(dir(type(self))):

@@ -102,6 +102,8 @@ SHARES = {
 }
 """The kinds of program, most of which are methods of `Scenarios`, and how many of 25 seeds each gets."""
 KINDS = [kind for kind, share in SHARES.items() for _ in range(share)]
+CONSTANT_KINDS = "tables", "read_only", "objects", "closures", "aliases"
+"""The kinds in which no state outlives a call, so that each refusal is a loss."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ class Program:
     kind: str
     modules: dict[str, str]  # The text of each. The last imports the first.
     calls: tuple[str, ...] = ()  # Statements, in which `a` is any small number.
+    features: tuple[str, ...] = ()
 
     def __str__(self):
         return "\n".join(f"# {name}.py\n{text}" for name, text in self.modules.items())
@@ -121,10 +124,9 @@ def kind_of(seed):
 def program(seed: int, kind: str | None = None) -> Program:
     """The same seed always gives the same program."""
     kind = kind or kind_of(seed)
-    if kind == "plain":
-        return Program(kind, {"generated": Writer(seed).module()})
-    if kind == "library":
-        return Program(kind, {"generated": LibraryWriter(seed).module()})
+    if kind in ("plain", "library"):
+        writer = (Writer if kind == "plain" else LibraryWriter)(seed)
+        return Program(kind, {"generated": writer.module()}, (), tuple(sorted(writer.features)))
     return ScenarioWriter(seed).program(kind)
 
 
@@ -227,7 +229,8 @@ class ScenarioWriter(Scenarios):
         pieces = ["\n".join(lines) + "\n" for lines in self.definitions]
         modules = self.split(pieces) if len(pieces) > 1 and self.chance(0.3) else None
         modules = modules or {"generated": "\n".join(pieces)}
-        return Program(kind, {name: with_imports(text) for name, text in modules.items()}, tuple(self.calls))
+        modules = {name: with_imports(text) for name, text in modules.items()}
+        return Program(kind, modules, tuple(self.calls), tuple(sorted(self.features)))
 
     def split(self, pieces):
         """Two modules, unless the first would need the second."""
@@ -245,4 +248,5 @@ class ScenarioWriter(Scenarios):
             else:
                 imports.append(f"from earlier import {name} as {name}_here")
                 second = re.sub(rf"(?<![.'])\b{name}\b", f"{name}_here", second)
+        self.features.add("two modules")
         return {"earlier": first, "generated": "\n".join([*imports, "", second])}

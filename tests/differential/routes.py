@@ -102,6 +102,7 @@ class Routes(Control):
 
     @rule(STORE, 3)
     def in_registry(self, handle, then):
+        self.features.add("registry")
         name = self.fresh("registry")
         empty, put, get = self.pick(
             ("[]", "{}.append({})", "[0]"),
@@ -121,6 +122,7 @@ class Routes(Control):
     def in_class(self, handle, then):
         if not self.place.at_import:
             return None
+        self.features.add("class attribute")
         cls, field = self.fresh("Holder"), self.fresh("held")
         is_function = handle.shape.form is Form.FUNCTION
         lines = [f"class {cls}:", f"    {field} = {f'staticmethod({handle})' if is_function else handle}"]
@@ -149,6 +151,7 @@ class Routes(Control):
 
     @rule(STORE, 2)
     def in_closure(self, handle, then):
+        self.features.add("closure")
         make, name = self.fresh("_enclose"), self.fresh("enclosed")
         self.define(f"def {make}(kept):", "    return lambda: kept")
         get = self.pick("()", "()", *self.exotic(".__closure__[0].cell_contents"))
@@ -164,6 +167,7 @@ class Routes(Control):
     def in_cache(self, handle, then):
         if not self.place.at_import:
             return None
+        self.features.add("cached result")
         name = self.fresh("cached")
         if self.chance(0.3):
             getter = f"cache(partial(lambda kept: kept, {handle}))"
@@ -237,6 +241,7 @@ class Routes(Control):
     def through_parameter(self, handle, then):
         if self.place.at_import:
             return None
+        self.features.add("parameter")
         # A function of the program may have the name of a built-in one that only reads.
         name, it = self.fresh("_take"), self.fresh("it")
         if not self.place.is_evaluated and "ascii" not in self.bare and self.chance(0.1):
@@ -279,6 +284,7 @@ class Routes(Control):
 
     @rule(PASSAGE, 2)
     def through_property(self, handle, then):
+        self.features.add("property or getter")
         cls, field, name = self.fresh("Box"), self.fresh("_inside"), self.fresh("content")
         member, get = self.pick(
             (["@property", f"def {name}(self):"], f".{name}"),
@@ -295,6 +301,7 @@ class Routes(Control):
     def through_reflection(self, handle, then):
         if self.place.is_evaluated or handle not in self.variables:
             return None
+        self.features.add("reflection")
         self.bare.add(handle.text)
         forms = "globals()['{}']", "getattr(sys.modules[__name__], '{}')", "eval('{}')"
         return then(handle.at(self.pick(*forms, "(lambda: 0).__globals__['{}']").format(handle)))
@@ -304,6 +311,7 @@ class Routes(Control):
         """The global's name is also that of a variable in an inner scope."""
         if handle not in self.variables:
             return None
+        self.features.add("shadowed name")
         self.bare.add(handle.text)
         forms = "sorted([1], key=lambda {0}: {0})", "[{0} for {0} in (1, 2)]", "def _({0}=0): return {0}"
         return [self.pick(*forms, "def _(): {0} = 1").format(handle), *then(handle)]

@@ -103,6 +103,7 @@ class Scenarios(Functions):
 
     def second_handle(self, handle, convert=lambda handle: handle):
         """At import, keep the object or a part of it in one more place."""
+        self.features.add("second name")
         found = []
 
         def keep(reached):
@@ -148,6 +149,7 @@ class Scenarios(Functions):
 
     def self_registered(self, handle):
         """A handle for an instance through a list to which its class adds each new one."""
+        self.features.add("registry")
         name, lines = self.fresh("INSTANCES"), self.classes[handle.shape]
         self.definitions.insert(0, [f"{name} = []"])
         if lines[0].startswith("@"):
@@ -157,6 +159,7 @@ class Scenarios(Functions):
         return Handle(name, Shape(Form.VIEW, "[]", handle.shape))
 
     def offer_rebinding(self, variable):
+        self.features.add("rebound global")
         name, spare = variable.text, variable.shape.spare
         if self.chance(0.5):
             self.bare.add(name)
@@ -250,6 +253,7 @@ class Scenarios(Functions):
         family = self.family()
         instance, base, heir = self.some_instance(family), family.base, family.heir
         result = self.using(family, instance)
+        self.features.add("replaced member")
         spares = {name: member.spare() for name, member in family.members.items()}
         if self.chance(0.15):
             spares = {
@@ -311,6 +315,7 @@ class Scenarios(Functions):
     def loops(self):
         """A loop that writes through an alias: over a set, or with an invariant."""
         lines, known = self.local_table(self.pick(1, 1, 2))
+        self.features.add("loop with an alias")
         body = self.local_change(known, self.pick(0, 0, 0, 1))
         if self.chance(0.3):
             marks = ["loop_invariant(fuel > 0)", "decreases(fuel)", "fuel -= 1"]
@@ -372,6 +377,7 @@ class Scenarios(Functions):
 
     def cached_results(self):
         """A cached function that returns something mutable, which a caller in the project changes."""
+        self.features.add("cached result")
         name, is_local = self.fresh("cached"), self.chance(0.5)
         _, [made] = self.table(1, lambda handle, keep: keep(handle))
         if self.chance(0.5):

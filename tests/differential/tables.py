@@ -70,6 +70,7 @@ class Tables(Routes):
 
     @rule(HOLDER, 5, core=True)
     def instance_with(self, part):
+        self.features.add("instance")
         cls, field = self.fresh("Record"), self.fresh("field")
         start = ["def __init__(self, given):", f"    self.{field} = given"]
         declared = [f"{field}: {'int' if part.shape.form is Form.NUMBER else 'object'}"]
@@ -264,6 +265,7 @@ class Tables(Routes):
         """A bound method that changes the object, or else the object."""
         if (call := self.changing_method(handle.shape)) is None:
             return handle
+        self.features.add("stored method")
         return Handle(f"{handle}.{call[0]}", Shape(Form.ACTION, "print", key=call[1]))
 
     @rule(CHANGE, 6, core=True)
