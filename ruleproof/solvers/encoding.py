@@ -7,23 +7,34 @@ unbounded ranges and sums. Text with `let` loads several times faster than Z3's 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ruleproof.logic import Domain, Op, Term, integer, postorder
 from ruleproof.logic.arithmetic import extremes, signed_width
 from ruleproof.logic.choice import is_table
 from ruleproof.logic.divisibility import is_long_division
 from ruleproof.logic.linear import sides
+from ruleproof.solvers.queries import Model, Script
+
+_NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
 
 
-class Encoding(ABC):
+def complete(script: Script, notes: Iterable[str] = ()) -> str:
+    """Return the script as a file for any solver, with the notes as its comments."""
+    comments = (f"; {' '.join(note.split())}" for note in notes)
+    header = "(set-info :smt-lib-version 2.6)", f"(set-logic {script.logic})"
+    return "\n".join([*comments, *header, script.text, "(check-sat)"])
+
+
+class Encoding(Script, ABC):
     """The script for one formula. This class writes what all theories share, which is the Booleans."""
 
     def __init__(self, formula: Term) -> None:
         order = postorder([formula])
         # Names follow positions, so the text does not depend on how many terms were made before.
         self._names = {term: self._symbol(term, at) for at, term in enumerate(order)}
-        self._sides = {term: sides(term) for term in order if term.op in (Op.AT_MOST, Op.EQUAL)}
+        self._sides = {term: self._sides_of(term) for term in order if term.op in (Op.AT_MOST, Op.EQUAL)}
+        self.logic = self._logic(order)
         self.variables = [term for term in order if term.op is Op.VARIABLE]
         lines = [f"(declare-const {self.name(term)} {self.sort(term)})" for term in self.variables]
         lines += [f"(assert {self.within(term, term.domain)})" for term in self.variables if not term.is_bool]
@@ -33,7 +44,7 @@ class Encoding(ABC):
         lines += [f"(declare-const {self.name(term)} {self.sort(term)})" for term in apart]
         lets = [f"(let (({self.name(term)} {self._define(term)}))\n" for term in inner if term not in apart]
         equations = (f"(= {self.name(term)} {text})" for term, text in apart.items())
-        body = f"(and {' '.join([self.name(formula), *equations, *self._lemmas(inner)])})"
+        body = _all([self.name(formula), *equations, *self._lemmas(inner)])
         self.text = "\n".join([*lines, f"(assert {''.join(lets)}{body}{')' * len(lets)})"])
 
     def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
@@ -42,6 +53,17 @@ class Encoding(ABC):
             pairs = [(each, extreme) if is_max else (extreme, each) for each in candidates]
             yield from (self.compare("<=", low, high) for low, high in pairs)
             yield _any([self.compare("<=", high, low) for low, high in pairs])
+
+    def _sides_of(self, comparison: Term) -> tuple[Term, Term]:
+        return sides(comparison)
+
+    def model(self, values: Mapping[str, int]) -> Model:
+        """A variable that the solver leaves out may be anything in its domain."""
+        named = ((each, self.name(each)) for each in self.variables)
+        return {
+            each: self.decode(each, values[name]) if name in values else each.domain.simplest
+            for each, name in named
+        }
 
     def _symbol(self, term: Term, position: int) -> str:
         return f"t{position}"
@@ -63,7 +85,7 @@ class Encoding(ABC):
             return _any([self.compare("=", variable, integer(value)) for value in domain.members()])
         bounds = [(integer(domain.low), variable)] if type(domain.low) is int else []
         bounds += [(variable, integer(domain.high))] if type(domain.high) is int else []
-        return f"(and true {' '.join(self.compare('<=', a, b) for a, b in bounds)})"
+        return _all([self.compare("<=", a, b) for a, b in bounds])
 
     def _define(self, term: Term) -> str:
         match term.op:
@@ -94,6 +116,9 @@ class Encoding(ABC):
         return "".join(tests) + self.cast(entries[-1], term) + ")" * len(tests)
 
     @abstractmethod
+    def _logic(self, terms: Sequence[Term]) -> str: ...
+
+    @abstractmethod
     def sort(self, term: Term) -> str: ...
 
     @abstractmethod
@@ -114,11 +139,20 @@ class Encoding(ABC):
         return raw
 
 
+def _all(parts: Sequence[str]) -> str:
+    """In SMT-LIB a connective takes two arguments or more."""
+    return f"(and {' '.join(parts)})" if len(parts) > 1 else parts[0] if parts else "true"
+
+
 def _any(options: Sequence[str]) -> str:
-    return options[0] if len(options) == 1 else f"(or {' '.join(options)})"
+    return f"(or {' '.join(options)})" if len(options) > 1 else options[0] if options else "false"
 
 
 class Integers(Encoding):
+    def _logic(self, terms: Sequence[Term]) -> str:
+        """The linear logic has no `div` and no `mod`, even by a constant."""
+        return "QF_NIA" if any(term.op in _NONLINEAR for term in terms) else "QF_LIA"
+
     def sort(self, term: Term) -> str:
         return "Bool" if term.is_bool else "Int"
 
@@ -168,6 +202,29 @@ class Integers(Encoding):
         return f"(+ 0 {' '.join(bits)})"
 
 
+class Verbatim(Integers):
+    """The formula as it stands. Nothing is rearranged or added, so the simplifier has no part in the text."""
+
+    def _sides_of(self, comparison: Term) -> tuple[Term, Term]:
+        return comparison.args[0], integer(comparison.data)
+
+    def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
+        return iter(())
+
+
+class Clauses(Script):
+    """Clauses whose literals are signed numbers. No model is read from them."""
+
+    logic = "QF_BV"  # For this logic a solver hands Booleans straight to its SAT core.
+
+    def __init__(self, clauses: Sequence[Sequence[int]]) -> None:
+        used = sorted({abs(literal) for clause in clauses for literal in clause})
+        names = {number: f"p{number}" for number in used} | {-number: f"(not p{number})" for number in used}
+        lines = [f"(declare-const p{number} Bool)" for number in used]
+        lines += [f"(assert {_any([names[literal] for literal in clause])})" for clause in clauses]
+        self.text = "\n".join(lines)
+
+
 def _numeral(value: int) -> str:
     return str(value) if value >= 0 else f"(- {-value})"
 
@@ -189,6 +246,9 @@ def _bits(value: int, width: int) -> str:
 
 
 class BitVectors(Encoding):
+    def _logic(self, terms: Sequence[Term]) -> str:
+        return "QF_BV"
+
     def sort(self, term: Term) -> str:
         return "Bool" if term.is_bool else f"(_ BitVec {_width(term.domain)})"
 

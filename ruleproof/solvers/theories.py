@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ruleproof.logic import Op, Term
+from ruleproof.logic import Op, Term, postorder
 from ruleproof.solvers import options
+from ruleproof.solvers.encoding import BitVectors, Clauses
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
-from ruleproof.solvers.queries import Query
+from ruleproof.solvers.queries import Query, Script
 from ruleproof.solvers.z3_queries import (
     BitBlastQuery,
     BitVectorQuery,
@@ -24,6 +25,14 @@ class Theory(NamedTuple):
     """It takes a formula, its number of terms and the circuit built so far. It may raise `TooLarge`."""
     resumes: bool = False
     """A query keeps what it has learnt when it is checked again."""
+    encode: Callable[[Term], Script] | None = None
+    """It writes a formula in this theory for another solver. The theories of integers need none."""
+
+
+def _clauses(formula: Term) -> Script:
+    circuit, size = Circuit(), len(postorder([formula]))
+    allowance = options.CIRCUIT_PER_TERM * max(size, options.LARGE_FORMULA)
+    return Clauses(circuit.gates.clauses(circuit.literal(formula, allowance)))
 
 
 def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
@@ -33,9 +42,9 @@ def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
 INTEGERS = Theory(lambda formula, *_: IntegerQuery(formula))
 SIMPLIFIED_INTEGERS = Theory(lambda formula, *_: SimplifiedIntegerQuery(formula))
 SMALL_MODELS = Theory(lambda formula, *_: SmallModelQuery(formula))
-BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula))
-BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula))
-PROPOSITIONS = Theory(_as_clauses, resumes=True)
+BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula), encode=BitVectors)
+BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula), encode=BitVectors)
+PROPOSITIONS = Theory(_as_clauses, resumes=True, encode=_clauses)
 
 
 def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:

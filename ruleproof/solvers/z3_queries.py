@@ -94,12 +94,7 @@ class _SmtQuery(_Z3Query):
                 value = model[declaration]
                 found[declaration.name()] = int(z3.is_true(value)) if z3.is_bool(value) else value.as_long()
         METER.steps += _STEPS_PER_VALUE * len(found)
-        # A variable that the model leaves out may be anything in its domain.
-        named = ((each, self._encoding.name(each)) for each in self._encoding.variables)
-        return {
-            each: self._encoding.decode(each, found[name]) if name in found else each.domain.simplest
-            for each, name in named
-        }
+        return self._encoding.model(found)
 
     def _within(self, variable: Term, domain: Domain) -> Any:
         name, sort = self._encoding.name(variable), self._encoding.sort(variable)

@@ -57,6 +57,49 @@ def test_a_solver_finds_a_model_of_just_what_fails(cli, write):
     assert len(answers) == 5
 
 
+STRICT = """
+from fractions import Fraction
+
+@theorem
+def trivial() -> bool: return True
+
+@theorem
+def booleans(a: bool, b: bool) -> bool: return (a and b) <= (a or b)
+
+@theorem
+def unbounded(größe: int, mod: Nat) -> bool: return max(größe, mod, -3) >= mod
+
+@theorem
+def nonlinear(a: Digit, b: Tiny) -> bool: return a // (b - 3) * (b - 3) + a % (b - 3) == a
+
+@theorem
+def bits(a: Digit, b: Tiny) -> bool: return a & b <= a | (b ^ 1) | b
+
+@theorem
+def tables(a: Tiny, b: Digit) -> bool: return (b, 5, -b)[a] < 10
+
+@theorem
+def collections(items: list[int], members: frozenset[Tiny]) -> bool: return len(items) + len(members) >= 0
+
+@theorem
+def rationals(a: Fraction) -> bool: return a + 1 > a
+"""
+
+
+def test_each_script_is_strict_smtlib(cli, write):
+    cvc5, answers = pytest.importorskip("cvc5"), {}
+    for claim in cli("explain", write(SPEC + STRICT), "--smt", "--format", "json").json["claims"]:
+        if claim["smtlib"] is not None:
+            (solver := cvc5.Solver(cvc5.TermManager())).setOption("strict-parsing", "true")
+            parser = cvc5.InputParser(solver)
+            parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, claim["smtlib"], "claim")
+            while not (command := parser.nextCommand()).isNull():
+                answers[claim["claim"]] = command.invoke(solver, parser.getSymbolManager()).strip()
+                assert answers[claim["claim"]] in ("", "sat", "unsat")
+    assert [name for name, each in answers.items() if each != "unsat"] == ["is_narrow", "n != 3"]
+    assert len(answers) == 13
+
+
 def test_a_claim_that_is_not_modelled_has_no_script(cli, write):
     done = cli("explain", write("@theorem\ndef t(x: float) -> bool: return x == x"), "--smt")
     assert done.returncode == 2 and "float" in done.stderr

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from ruleproof import logic
 from ruleproof.budget import Budget, Deadline
@@ -12,7 +11,7 @@ from ruleproof.logic import Op, Term
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
-from ruleproof.solvers.encoding import Integers
+from ruleproof.solvers.encoding import Integers, complete
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.limits import Limits
@@ -24,13 +23,8 @@ class _Named(Integers):
         if term.op is not Op.VARIABLE:
             return super()._symbol(term, position)
         # A quoted symbol is the same as a plain one, such as `mod`, so each ends with its number.
-        words = re.sub(r"[^ -~]|[|\\]", "_", str(term.data))
+        words = re.sub(r"[^ -~]|[|\\]|^[.@]", "_", str(term.data))
         return f"|{words} #{position}|"
-
-
-def _script(formula: Term, notes: Iterable[str]) -> str:
-    comments = (f"; {' '.join(note.split())}" for note in notes)
-    return "\n".join([*comments, "(set-logic ALL)", _Named(formula).text, "(check-sat)"])
 
 
 def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
@@ -51,7 +45,7 @@ def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
         for each in found.relied_on
         if each.declaration is not claim.declaration
     ]
-    return _script(logic.all_of([found.assumed, failure, remainder_facts(failure)]), notes)
+    return complete(_Named(logic.all_of([found.assumed, failure, remainder_facts(failure)])), notes)
 
 
 def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
@@ -61,4 +55,5 @@ def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
     machine = UnrolledMachine(claim, [goal], Budget(deadline))
     notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
     notes += ["sat: it is false, or true but not inductive; `check` tells which."]
-    return _script(machine.not_inductive(), [*notes, *(f"within the limit: {each}" for each in machine.cuts)])
+    notes += [f"within the limit: {each}" for each in machine.cuts]
+    return complete(_Named(machine.not_inductive()), notes)
