@@ -122,8 +122,8 @@ def prove(*subjects: object, **options: Any) -> Results:
     """Prove claims with Z3, as `ruleproof prove` does. The results are true if all of them pass.
 
     A subject is a function, a class, a machine, a module, or a target such as `"lift.py"`. Without one, it is
-    all that the calling notebook or module defines. The options are `effort`, `timeout`, `seed`,
-    `require`, `max_states`, `max_depth` and, for targets, `constants`.
+    all that the calling notebook or module defines. The options are `effort`, `audit`, `timeout`,
+    `seed`, `require`, `max_states`, `max_depth` and, for targets, `constants`.
     """
     return _decide("prove", subjects, options)
 

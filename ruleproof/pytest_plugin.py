@@ -26,11 +26,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ruleproof")
     group.addoption("--ruleproof", action="store_true", help="Collect each claim of a spec as a test.")
     group.addoption("--ruleproof-full", action="store_true", help="Also the claims that are marked slow.")
+    group.addoption("--ruleproof-audit", action="store_true", help="Also check each proof again.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("ruleproof_audit"):
+        from ruleproof.driver.auditing.records import require_auditable
+        from ruleproof.driver.tasks import Command
+
+        try:
+            require_auditable(Command.VERIFY)
+        except RuleproofError as error:
+            raise pytest.UsageError(str(error)) from None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """Only a module that imports icontract or Ruleproof is run to look for claims."""
-    if not (parent.config.getoption("ruleproof") or parent.config.getoption("ruleproof_full")):
+    if not any(map(parent.config.getoption, ("ruleproof", "ruleproof_full", "ruleproof_audit"))):
         return None
     from ruleproof.project.loading.targets import may_be_spec
 
@@ -48,7 +60,7 @@ class _SpecFile(pytest.File):
         from ruleproof.project.loading.targets import resolve
         from ruleproof.verdicts import Kind
 
-        cache, options = Cache(), Options(is_full=True)
+        cache, options = Cache(), Options(is_full=True, is_audited=self.config.getoption("ruleproof_audit"))
         try:
             jobs, lost = plan_in_isolation([resolve(str(self.path))], Command.VERIFY, {}, options, 1, cache)
         except NothingToCheck:

@@ -5,6 +5,7 @@ Results hold only plain data, so that they pass between processes and into files
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -86,6 +87,28 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Audit:
+    """How much of a proof was checked again by other means. A count has a name, such as "queries"."""
+
+    confirmed: dict[str, int]
+    unconfirmed: dict[str, int]
+    problems: tuple[str, ...] = ()
+    """Why a check broke off, where that was not for want of steps or time."""
+    disagreement: str | None = None
+    record: str | None = None
+    """The text of the file with which to report the disagreement."""
+    saved: str | None = None
+
+    def __add__(self, other: Audit) -> Audit:
+        return replace(
+            self if self.disagreement else other,
+            confirmed=dict(Counter(self.confirmed) + Counter(other.confirmed)),
+            unconfirmed=dict(Counter(self.unconfirmed) + Counter(other.unconfirmed)),
+            problems=tuple(dict.fromkeys(self.problems + other.problems)),
+        )
+
+
+@dataclass(frozen=True)
 class Result:
     subject: str
     kind: Kind
@@ -106,6 +129,7 @@ class Result:
     is_cached: bool = False
     strategies: tuple[str, ...] = ()
     """The names of the proof strategies that gave the verdict, sorted."""
+    audit: Audit | None = None
     assumes: tuple[str, ...] = ()
     """What the verdict rests on that was not proved, sorted."""
 

@@ -15,6 +15,7 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import ReportFormat, destination
 from ruleproof.cli.streams import use_utf8
+from ruleproof.driver.auditing.records import require_auditable
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
@@ -83,6 +84,7 @@ def checking_command(command: Command) -> Callable[..., None]:
         output: shared.OutputFile = None,
         timeout: shared.Timeout = None,
         effort: shared.Effort = 1.0,
+        audit: shared.Audited = False,
         jobs: shared.Jobs = None,
         seed: shared.Seed = 0,
         require: shared.Require = None,
@@ -97,6 +99,8 @@ def checking_command(command: Command) -> Callable[..., None]:
         required = None if require is None else required_verdict(require, "--require")
         if form is ReportFormat.DOT and command not in (Command.CHECK, Command.VERIFY):
             raise RuleproofError("--format dot draws the states that a search finds; use `check`")
+        if audit:
+            require_auditable(command)
         resources = shared.resources(jobs, max_memory, scheduler)
         options = Options(
             seed=seed,
@@ -104,6 +108,7 @@ def checking_command(command: Command) -> Callable[..., None]:
             max_states=max_states,
             max_depth=max_depth,
             is_full=full,
+            is_audited=audit,
             resources=resources,
         )
         options = options.with_timeout(limit := shared.seconds(timeout))

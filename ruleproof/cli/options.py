@@ -55,6 +55,7 @@ Timeout = Annotated[
 Effort = Annotated[
     float, Option(metavar="FACTOR", help="Multiply the work spent on widening a `bounded` verdict.")
 ]
+Audited = Annotated[bool, Option("--audit", help="Check each proof again, with cvc5 and CPython.")]
 Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
 Jobs = Annotated[
     int | None,

@@ -27,6 +27,7 @@ from ruleproof.project.loading.loader import Spec, has_changed, open_spec
 from ruleproof.project.looseness import has_picked, roots_of
 from ruleproof.project.outside import READ_AT_IMPORT
 from ruleproof.verdicts import (
+    Audit,
     Counterexample,
     Engine,
     Exploration,
@@ -208,6 +209,8 @@ def _result(row: dict[str, Any]) -> Result:
         example["pictures"] = tuple(Picture(**each) for each in example["pictures"])
         example |= {name: tuple(example[name]) for name in ("moves", "picks")}
         row["counterexample"] = Counterexample(**example)
+    if (audit := row.get("audit")) is not None:
+        row["audit"] = Audit(**audit | {"problems": tuple(audit["problems"])})
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
     row |= {"strategies": tuple(row["strategies"]), "assumes": tuple(row["assumes"]), "is_cached": True}
     return Result(**row)

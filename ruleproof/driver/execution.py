@@ -65,7 +65,7 @@ def execute(worker: Worker, work: Task | Call) -> Any:
     """Returns the task's answer or the call's result, or else a string that says why there is none."""
     if isinstance(work, Call):
         return _call(worker, work)
-    answer = _call(worker, Call(partial(_decide, work), work.options.timeout))
+    answer = _call(worker, Call(partial(_decide, work), work.options.timeout), work.options.audit_seconds)
     if not work.needs_tests(answer):
         return answer
     _call(worker, Call(preloading.load_sampler, DEFAULT_TIMEOUT))  # This is kept out of the tests' own time.
@@ -75,9 +75,9 @@ def execute(worker: Worker, work: Task | Call) -> Any:
     return answer if isinstance(answer, str) else answer.left_untested(tested)
 
 
-def _call(worker: Worker, call: Call) -> Any:
+def _call(worker: Worker, call: Call, more_seconds: float = 0) -> Any:
     try:
-        return worker.call(partial(attempt, call.action), call.timeout + GRACE)
+        return worker.call(partial(attempt, call.action), call.timeout + more_seconds + GRACE)
     except TimedOut:
         return Deadline(call.timeout).reason
     except WorkerError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 from ruleproof.declarations.sources import modules_in
 from ruleproof.driver.tasks import (
@@ -32,7 +32,7 @@ from ruleproof.project.loading.settings import Settings, settings_for
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import is_vdm
 from ruleproof.runtime.failures import short_place
-from ruleproof.verdicts import Result, Verdict, resting_on
+from ruleproof.verdicts import Audit, Result, Verdict, resting_on
 
 _HINTS = {
     Command.CHECK: "`check` needs a module-level Machine",
@@ -81,6 +81,8 @@ class Job:
             seconds=sum(each.seconds for each in rows),
             strategies=tuple(sorted({name for each in rows for name in each.strategies})),
         )
+        if row.audit is not None:
+            row = replace(row, audit=reduce(Audit.__add__, (each.audit for each in rows if each.audit)))
         return replace(weakest, results=(row,), is_timed_out=any(each.is_timed_out for each in shares))
 
 

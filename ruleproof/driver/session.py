@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ruleproof.driver.auditing.records import with_record_saved
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.counterexamples.saving import CounterexampleSaver
 from ruleproof.driver.execution import Answers, TaskPool, Tick
@@ -156,7 +157,7 @@ class Session:
         if vdm is not None:
             rows = [row if self.keeps_python else vdm.in_notation(row) for row in rows if vdm.has(row)]
             answer = replace(answer, explorations=tuple(map(vdm.exploration, answer.explorations)))
-        results = [judge(row, self.command, self.require, job.settings) for row in rows]
+        results = [judge(with_record_saved(row), self.command, self.require, job.settings) for row in rows]
         self.report.results += results
         self.report.explorations += answer.explorations
         if is_shown:

@@ -49,6 +49,12 @@ class Options:
     """Each search gives its graph."""
     effort: float = 1.0
     """Multiplies the work that is spent on widening a `bounded` verdict."""
+    is_audited: bool = False
+    """Each proof is checked again by other means, which has a timeout of its own."""
+
+    @property
+    def audit_seconds(self) -> float:
+        return self.timeout if self.is_audited else 0
 
     def with_timeout(self, seconds: float | None) -> Options:
         """A timeout that the user gives holds for slow claims too."""
@@ -84,6 +90,10 @@ class Address:
     @property
     def constants(self) -> dict[str, object]:
         return open_spec(self.root, self.overrides).constants(self.claim.module)
+
+    @property
+    def files(self) -> list[Path]:
+        return list(self.spec.contents)
 
     def open(self) -> Claim:
         spec = self.spec

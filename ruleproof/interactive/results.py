@@ -51,4 +51,5 @@ class Results:
 def _row(found: dict[str, Any]) -> SimpleNamespace:
     if (example := found["counterexample"]) is not None:
         example["trace"] = example["trace"] and [SimpleNamespace(**step) for step in example["trace"]]
+    found["audit"] = found["audit"] and SimpleNamespace(**found["audit"])
     return SimpleNamespace(**{**found, "counterexample": example and SimpleNamespace(**example)})

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ruleproof.budget import Deadline
+from ruleproof.driver.auditing.records import require_auditable, with_record_saved
 from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.execution import GRACE, attempt
 from ruleproof.driver.judging import judge
@@ -37,13 +38,15 @@ from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Result, Verdict
 
 T = TypeVar("T")
-_OPTIONS = ("timeout", "effort", "seed", "require", "max_states", "max_depth", "constants")
+_OPTIONS = ("timeout", "effort", "audit", "seed", "require", "max_states", "max_depth", "constants")
 
 
 def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /, **given: Any) -> Results:
     for option in given.keys() - _OPTIONS:
         raise RuleproofError(f"{name} has no option {option}. {suggestion(option, _OPTIONS)}")
     command, options, started = Command(name), _options(given), time.monotonic()
+    if options.is_audited:
+        require_auditable(command)
     require = required_verdict(given["require"], "require=") if given.get("require") else None
     targets = [os.fspath(each) for each in subjects if isinstance(each, str | PathLike)]
     objects = [each for each in subjects if not isinstance(each, str | PathLike)]
@@ -78,8 +81,11 @@ def _options(given: Mapping[str, Any]) -> Options:
             raise RuleproofError(
                 f"{name}= takes a whole number from {int(name == 'max_states')}, not {value!r}"
             )
+    if not isinstance(audit := given.get("audit", False), bool):
+        raise RuleproofError(f"audit= takes True or False, not {audit!r}")
+    resources = Resources(os.cpu_count() or 1)
     return Options(
-        timeout, slow_timeout=timeout, effort=effort, resources=Resources(os.cpu_count() or 1), **counts
+        timeout, slow_timeout=timeout, effort=effort, is_audited=audit, resources=resources, **counts
     )
 
 
@@ -102,7 +108,8 @@ class _InMemory:
                 found = str(error)
             answer = Job((), rows, Settings()).answer_from([found])
             report.results += [
-                judge(_in_cells(row), self.command, require, Settings()) for row in answer.results
+                judge(with_record_saved(_in_cells(row)), self.command, require, Settings())
+                for row in answer.results
             ]
             report.explorations += answer.explorations
 
@@ -112,7 +119,7 @@ class _InMemory:
                 return action()
 
         try:
-            return isolated(quietly, seconds=self.options.timeout + GRACE)
+            return isolated(quietly, seconds=self.options.timeout + self.options.audit_seconds + GRACE)
         except TimedOut:
             raise RuleproofError(Deadline(self.options.timeout).reason) from None
 

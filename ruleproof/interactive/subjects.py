@@ -6,6 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -35,6 +36,10 @@ class InMemory(Address):
     @property
     def constants(self) -> dict[str, object]:
         return constants_of(self.claim.module)
+
+    @property
+    def files(self) -> list[Path]:
+        return []
 
     def open(self) -> Claim:
         return self.found

@@ -14,10 +14,12 @@ _DEEPEST, _WIDEST_INSIDE = 3, 8
 class Facts:
     """Facts are immutable. A Boolean term that is known has the domain {0} or {1}."""
 
-    __slots__ = ("_domains",)
+    __slots__ = ("_domains", "conditions")
 
-    def __init__(self, domains: dict[Term, Domain] | None = None) -> None:
+    def __init__(self, domains: dict[Term, Domain] | None = None, conditions: tuple[Term, ...] = ()) -> None:
         self._domains = domains or {}
+        self.conditions = conditions
+        """What the facts follow from."""
 
     def given(self, condition: Term) -> Facts:
         domains = dict(self._domains)
@@ -30,7 +32,7 @@ class Facts:
                 narrower = where(atom, truth, domains.get(subject, subject.domain))
                 if not narrower.is_empty:
                     domains[subject] = narrower
-        return Facts(domains)
+        return Facts(domains, (*self.conditions, condition))
 
     def domain(self, term: Term) -> Domain:
         domain = self._domains.get(term)

@@ -30,6 +30,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "cached": result.is_cached,
         "accepted": judged.accepted,
         "fired": result.fired,
+        "audit": result.audit and {key: each for key, each in vars(result.audit).items() if key != "record"},
         "counterexample": example
         and {
             "arguments": example.arguments,

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
+from ruleproof.report.audits import audit_lines, audit_summary
 from ruleproof.runtime.literals import clipped
 from ruleproof.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
 
@@ -168,10 +169,12 @@ def exploration_lines(each: Exploration) -> Iterator[str]:
         yield f"{_INDENT}not compiled: {each.reason}"
 
 
-def details(judged: Judged, *, with_assumptions: bool = True) -> list[str]:
+def details(judged: Judged, *, with_assumptions: bool = True, with_audit: bool = True) -> list[str]:
     result, parts = judged.result, list(_remarks(judged))
     if with_assumptions:
         parts += (f"assumes: {text}" for text in result.assumes)
+    if with_audit and result.audit is not None:
+        parts += audit_lines(result.audit)
     if result.counterexample is not None:
         parts += [*_counterexample(result, result.counterexample), ""]
     return [printable(line) for part in parts for line in part.splitlines() or [""]]
@@ -179,14 +182,18 @@ def details(judged: Judged, *, with_assumptions: bool = True) -> list[str]:
 
 def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) -> Iterator[Text]:
     # What a failure left undecided is said once, so that it does not bury the failure.
-    hidden = [each for each in results if each.result.verdict is Verdict.UNKNOWN]
+    hidden = [each for each in results if each.result.verdict is Verdict.UNKNOWN and not each.result.audit]
     if len(hidden) < 2 or not any(each.standing is Standing.FAILED for each in results):
         hidden = []
+    # The results of one machine share an audit, which is shown with the last of them.
+    last = {(each.result.subject, repr(each.result.audit)): each for each in results}
     for judged in results:
         if judged in hidden:
             continue
         yield _headline(judged)
-        yield from (Text((_INDENT + line).rstrip()) for line in details(judged, with_assumptions=False))
+        is_last = last[judged.result.subject, repr(judged.result.audit)] is judged
+        lines = details(judged, with_assumptions=False, with_audit=is_last)
+        yield from (Text((_INDENT + line).rstrip()) for line in lines)
     if hidden:
         first = hidden[0].result
         yield Text.assemble(
@@ -221,5 +228,6 @@ def summary(report: Report) -> Text:
     slow = ", ".join(dict.fromkeys(each.subject for each in report.left_out))
     note = printable(f"Not checked without --full, because they are slow: {slow}\n") if slow else ""
     notes = _assumed(report.results) + note
+    notes += audit_summary([each.result.audit for each in report.results if each.result.audit])
     outcome = conclusion(exit_status(report.results), report.is_interrupted)
     return Text.assemble("\n", (notes, "dim"), outcome, f": {tally}, in {report.seconds:.1f} s")

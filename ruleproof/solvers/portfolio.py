@@ -5,12 +5,13 @@ The turns grow geometrically, so the portfolio costs at most a constant factor m
 
 from __future__ import annotations
 
+from ruleproof import evidence
 from ruleproof.budget import Budget, OutOfBudget
 from ruleproof.logic import TRUE, Term, postorder
 from ruleproof.logic.rewrite import EXPANDABLE, expanded
 from ruleproof.solvers import options
 from ruleproof.solvers.propositions import Circuit, TooLarge
-from ruleproof.solvers.queries import Query, Undecided
+from ruleproof.solvers.queries import Part, Query, Undecided
 from ruleproof.solvers.scheduler import REST
 from ruleproof.solvers.theories import PROPOSITIONS, Theory, theories_for
 
@@ -39,6 +40,8 @@ class Portfolio:
             if theory.resumes:
                 self._paused[theory] = query
             has_model, self.winner = query.check(budget.part(steps)), query
+            if not has_model:
+                evidence.note("part", Part([self.formula], theory.encode))
             return has_model
         except OutOfBudget:
             return None

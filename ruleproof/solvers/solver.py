@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from ruleproof import evidence
 from ruleproof.budget import Budget
 from ruleproof.logic import Term
 from ruleproof.logic.evaluate import evaluate
@@ -11,7 +12,7 @@ from ruleproof.solvers import options
 from ruleproof.solvers.options import LONG, MEDIUM, QUICK, SHORT
 from ruleproof.solvers.portfolio import Portfolio
 from ruleproof.solvers.propositions import Circuit
-from ruleproof.solvers.queries import Model, Undecided
+from ruleproof.solvers.queries import Model, Undecided, Unsatisfiable
 from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
 from ruleproof.solvers.split_obligations import remainder
@@ -25,9 +26,13 @@ def satisfy(
 
     With `small`, the model is shrunk. Formulas that have terms in common do well to share a `circuit`.
     """
-    search = _Search(formula, budget, circuit or Circuit())
-    schedule(_STAGES, search)
+    spent, search = budget.spent, _Search(formula, budget, circuit or Circuit())
+    with evidence.gathering() as notes:
+        schedule(_STAGES, search)
     if not search.has_model:
+        if not formula.is_constant:
+            parts = [each.item for each in notes]
+            evidence.note("query", Unsatisfiable(formula, parts, budget.spent - spent))
         return None
     query = search.portfolio.winner
     model = {} if query is None else query.model()

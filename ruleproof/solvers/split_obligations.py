@@ -12,11 +12,12 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruleproof import logic
+from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.logic import Op, Term, conjuncts, negate, postorder
 from ruleproof.solvers import options
 from ruleproof.solvers.propositions import Circuit
+from ruleproof.solvers.queries import Part
 from ruleproof.solvers.slicing import Slicer
 
 _ruled_out: dict[Term, list[frozenset[Term]]] = {}
@@ -68,8 +69,11 @@ def remainder(formula: Term, waste: float, budget: Budget, circuit: Circuit) -> 
     narrow, wide = Slicer(circuit), Slicer(circuit, is_wide=True)
     groups: dict[tuple[tuple[Term, ...], int], list[Term]] = {}
     for facts, goal in parts:
-        if not any(known.issubset(facts) for known in _ruled_out.get(goal, ())):
+        used = next((known for known in _ruled_out.get(goal, ()) if known.issubset(facts)), None)
+        if used is None:
             groups.setdefault((facts, narrow.support(goal)), []).append(goal)
+        else:
+            evidence.note("part", Part([goal, *used]))
     left: dict[tuple[Term, ...], list[Term]] = {}
     for (facts, _), goals in groups.items():
         allowed = budget.part(waste)

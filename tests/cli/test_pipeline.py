@@ -39,6 +39,7 @@ def test_a_new_project_verifies_and_is_not_written_over(cli, run_pytest):
     [
         (["--ruleproof", "-n", "2"], "1 failed, 1 passed, 1 skipped"),
         (["--ruleproof-full", "-k", "holds or waits"], "2 passed, 1 deselected"),
+        (["--ruleproof-audit", "-k", "holds"], "1 passed, 2 deselected"),
         (["--ruleproof", "-x"], "1 failed in"),
         ([], "no tests ran"),
     ],

@@ -66,7 +66,7 @@ class Failure:
         return replace(row, verdict=Verdict.REFUTED, claim=claim, counterexample=self.counterexample)
 
 
-def _require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:
+def require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> None:
     for name, value in arguments.items():
         try:
             is_valid = checker(types[name])(value)
@@ -112,7 +112,7 @@ def replay_call(
     is_admitted = False
     for picks in all_picks(preferred):
         try:
-            _require_valid(arguments, claim.parameters)
+            require_valid(arguments, claim.parameters)
             with picks:
                 if claim.admits(arguments):
                     is_admitted = True
@@ -150,7 +150,7 @@ class _Walk:
         for at, action in enumerate(self.run.actions, 1):
             operation, is_last, before = claim.operation_of(action), at == len(self.run.actions), self.state
             named = dict(zip(operation.parameters, action.arguments, strict=True))
-            _require_valid(named, operation.parameters)
+            require_valid(named, operation.parameters)
             self.steps.append(
                 Step(operation.name, {name: write(value) for name, value in named.items()}, None)
             )

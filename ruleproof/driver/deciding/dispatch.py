@@ -38,6 +38,14 @@ def with_tests(task: Task, proof: Answer | str) -> Answer:
 
 
 def first_answer(task: Task, report: Callable[[int], None]) -> Answer:
+    if not task.options.is_audited:
+        return _at_each_size(task, report)
+    from ruleproof.driver.auditing.running import audited
+
+    return audited(task, lambda: _at_each_size(task, report))
+
+
+def _at_each_size(task: Task, report: Callable[[int], None]) -> Answer:
     started, deadline = time.monotonic(), Deadline(task.options.timeout)
     budget = Budget(deadline, effort=task.options.effort)
     answer = _at_one_size(task, budget, report)

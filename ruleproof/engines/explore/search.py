@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ruleproof import evidence
 from ruleproof.budget import OutOfBudget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.graph import Graph
@@ -51,6 +52,7 @@ def searched(request: Request) -> Iterator[Searched]:
             request.space(goal)
     found = _TOO_MANY_MOVES if request.uses_offered_moves else _natively(request)
     if not isinstance(found, UnmodelledPath):
+        evidence.note("search", found)
         with contextlib.closing(found.states):
             yield found
     elif request.is_native_only:

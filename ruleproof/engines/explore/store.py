@@ -242,10 +242,19 @@ class Store:
         at = number // self.search.stride
         return self.state(at), self.search.parents[at]
 
-    def move_between(self, state: bytes, successor: bytes) -> int:
-        width, given = self.program.words + 1, Array(Words, self.program.words)
+    def expand(self, state: bytes) -> tuple[list[int], list[tuple[int, bytes]]]:
+        """Give the alerts that a state raises, and each of its moves with the successor."""
+        program, first, raised = self.program, ENDS + self.program.operations, list[int]()
+        given, signals = Array(Words, program.words), Array(Words, first + program.alerts)
         given.start.write(state)
-        unarmed = Array(Words, ENDS + self.program.operations + self.program.alerts)
-        count = self.machine.function("expand", 3)(given.start, self.workspaces[0].successors, unarmed.start)
-        entries = (self.workspaces[0].successors + at * width for at in range(count))
-        return next(entry[width - 1] for entry in entries if entry.read(width - 1) == successor)
+        for at in range(program.alerts):
+            signals.start[first + at] = 1
+        expand, found = self.machine.function("expand", 3), self.workspaces[0].successors
+        while (count := expand(given.start, found, signals.start)) < 0:
+            raised.append(signals.start[ALERT])
+            signals.start[first + raised[-1]] = 0
+        entries = (found + at * (program.words + 1) for at in range(count))
+        return raised, [(entry[program.words], entry.read(program.words)) for entry in entries]
+
+    def move_between(self, state: bytes, successor: bytes) -> int:
+        return next(move for move, each in self.expand(state)[1] if each == successor)

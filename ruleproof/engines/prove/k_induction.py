@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ruleproof import logic
+from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.functions import FAILURES, Lemmas, undecided
@@ -37,6 +37,8 @@ def prove_machine(
     else:
         findings = _Induction(machine, goals).run(options.MOST_DEPTH if depth is None else depth, budget)
         findings = _discharged(findings, machine, budget)
+        if any(each.verdict is Verdict.PROVED for each in findings.values()):
+            evidence.note("machine", machine)
     return {
         goal: replace(each, strategies=_STEP if each.verdict is Verdict.PROVED else _BASE)
         for goal, each in findings.items()

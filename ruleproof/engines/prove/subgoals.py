@@ -34,6 +34,14 @@ class Outcome(NamedTuple):
     """The limits to try next, if others could give a stronger finding."""
 
 
+class Discharged(NamedTuple):
+    """An obligation that no input fails, with nothing cut. An audit compares it with CPython."""
+
+    proof: Proof
+    obligation: Obligation
+    limits: Limits
+
+
 class Proof:
     """What the subgoals of one claim share."""
 

@@ -15,7 +15,7 @@ from ruleproof.project.claims.machines import Goal, MachineClaim, Run
 from ruleproof.runtime.literals import write
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.inputs import Inputs
-from ruleproof.symbolic.obligations.transitions import Test, Transitions
+from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
@@ -44,6 +44,7 @@ class UnrolledMachine:
         self.broken: dict[Goal, Term] = {}
         self.further: dict[Goal, Inputs] = {}
         """An invariant may have parameters besides the state, and these are their variables."""
+        self.moves: list[Move] = []
         self._describe_steps()
         for goal in wanted:
             if goal.form == "always" and goal.subject is not None:
@@ -73,6 +74,7 @@ class UnrolledMachine:
             zip(self.claim.steps, self.claim.operations, self.arguments, strict=True)
         ):
             move = self.system.move(operation, list(inputs.values.values()))
+            self.moves.append(move)
             chosen = logic.both(logic.equal(self.choice, integer(at)), inputs.valid)
             self._note(chosen, move.enabled)
             enabled = logic.both(chosen, move.enabled.is_certain)

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ruleproof import logic
+from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.subgoals import Outcome, Proof, Subgoal
+from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.evaluate import evaluate
@@ -38,6 +38,8 @@ def check(proof: Proof, obligation: Obligation, limits: Limits, budget: Budget) 
     others = [each for each in obligation.relied_on if (each.declaration, each.owner) != own]
     proof.assumes_own_result |= own[0].is_implicit and len(others) < len(obligation.relied_on)
     finding = proof.discharge(finding, others, budget)
+    if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+        evidence.note("obligation", Discharged(proof, obligation, limits))
     # That a result exists is shown at the usual limits only, so wider ones would claim too much.
     is_stuck = proof.assumes_own_result or (bool(others) and finding.verdict.strength <= 0)
     return Outcome(finding, None if is_stuck else wider)

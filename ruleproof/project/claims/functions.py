@@ -130,9 +130,9 @@ class FunctionClaim:
         known["_ARGS"], known["_KWARGS"] = self.declaration.unbind(known)
         return monitor.monitored(monitor.unmet_precondition, self.declaration, known) is None
 
-    def run(self, arguments: Mapping[str, Any]) -> None:
+    def run(self, arguments: Mapping[str, Any]) -> Any:
         """Make the call, which may change the arguments. It raises if the claim fails on them."""
-        monitor.monitored(self.check, MONITOR, arguments)
+        return monitor.monitored(self.check, MONITOR, arguments)
 
     def call(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> V:
         """Make the call, without what the claim asks of its result."""
@@ -144,7 +144,7 @@ class FunctionClaim:
             return rules.assigning(it, arguments[str(self.receiver)], call)
         return it.awaited(call)
 
-    def check(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> None:
+    def check(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> V:
         """Make the call. A theorem must then be true, and the call must leave every object valid."""
         result = self.call(it, arguments)
         if self.theorem is not None:
@@ -157,6 +157,7 @@ class FunctionClaim:
                 rules.require_type(it, arguments[name], self.parameters[name], what, self.function)
             for value in (result, *(arguments[name] for name in changeable)):
                 rules.check_deeply(it, value)
+        return result
 
     def _falsity(self) -> Violation:
         return Violation(f"{self.subject} is false", self.subject, self.place)

@@ -33,7 +33,7 @@ from ruleproof.symbolic.state.events import (
     place_of_failure,
     unmodelled_in,
 )
-from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.flow import PathState, Thunk
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.summaries import Summary
@@ -72,6 +72,9 @@ class Obligation:
     remarks: tuple[str, ...]
     checks: Sequence[Check]
     """The single checks that `failure` is made of, in order and with their places."""
+    case: Case
+    end: PathState | None
+    """The result and the heap after the call, if any path gets there."""
 
     def place_of_failure(self, model: Assignment) -> Place | None:
         return place_of_failure(self.checks, lambda when: bool(evaluate([when], model)[0]))
@@ -248,6 +251,7 @@ class Obligations:
         ev = self.ev
         ev.assumptions.start_case()
         checks: Sequence[Check] = ()
+        end = None
         (inputs, known, assumed, admitted, earlier, _), is_large = self._hypotheses_of(case)
         # The case for all other values is mostly empty, and slow to evaluate, since it fixes nothing.
         if any(guard.is_rest for guard in case.guards) and self.is_impossible(assumed):
@@ -256,7 +260,7 @@ class Obligations:
         hypotheses = logic.both(assumed, admitted)
         if hypotheses is not FALSE:
             with ev.summaries.pinning(dict(self._pins(case, known))), ev.assumptions.inducting(is_inductive):
-                _, events, checks = ev.flow.attempt(lambda: self._run(known, hypotheses))
+                end, events, checks = ev.flow.attempt(lambda: self._run(known, hypotheses))
             # Rewriting would give each case terms of its own, in place of the shared ones.
             is_shared = is_large and bool(case.guards)
             conditions = events.values() if is_shared else assuming(hypotheses, events.values())
@@ -282,11 +286,13 @@ class Obligations:
             made.relied_on,
             tuple(made.remarks),
             checks,
+            case,
+            end,
         )
 
-    def _run(self, known: dict[str, Value], hypotheses: Term) -> None:
+    def _run(self, known: dict[str, Value], hypotheses: Term) -> Value:
         self.ev.flow.start_from(hypotheses)
-        self.claim.check(self.ev.contracts, known)
+        return self.claim.check(self.ev.contracts, known)
 
 
 def _has_free_length(described: Type) -> bool:
