@@ -176,9 +176,41 @@ def test_the_syntax_of_type_parameters(decided):
     type Picked = Annotated[Nat, Interval(le=choose((1, 2)))]
     @theorem
     def picked(a: Picked) -> bool: return a < 2
+    @theorem
+    def hidden() -> bool:
+        def inner[LIMIT](): return LIMIT == 3
+        return inner()
+    LIMIT = 3
     """)
-    refused = dict.fromkeys(["vague", "picked"], "unsupported")
+    refused = dict.fromkeys(["vague", "picked", "hidden"], "unsupported")
     assert found.verdicts == {"holds": "proved", "fails": "refuted", **refused}
+
+
+STATE = """
+FLAT = [1]
+class Plan:
+    tags: list[int] = [1]
+@theorem
+def t() -> bool: return FLAT == Plan.tags == [1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("minor", "text", "verdict"),
+    [
+        (11, "", "proved"),
+        (12, "type Row = list[int]\ndef same[T: Row](x: T) -> T: return x", "proved"),
+        (12, "type Late = FLAT.clear()", "unsupported"),
+        (12, "def late[T: FLAT.clear()](): pass", "unsupported"),
+        (12, "def act():\n    def inner[FLAT](): pass\n    FLAT.clear()", "unsupported"),
+        (14, "def late(x: Later and FLAT.clear()): pass\nLater = int", "unsupported"),
+        (14, 'def act(): t"{FLAT}".values[0].clear()', "unsupported"),
+    ],
+)
+def test_a_list_is_constant_unless_newer_syntax_can_change_it(decided, minor, text, verdict):
+    if sys.version_info < (3, minor):
+        pytest.skip(f"it needs Python 3.{minor}")
+    assert decided(STATE + text).only().verdict == verdict
 
 
 @since(14)

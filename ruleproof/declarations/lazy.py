@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+from ruleproof.language.errors import RuleproofError
 from ruleproof.language.logic import PICKER
 
 ANNOTATING = ("__annotate__", "__annotate_func__", "__annotations_cache__")
@@ -21,14 +22,14 @@ LAZY_PARTS = ("__value__", "__bound__", "__constraints__", "__default__")
 """What an alias or a type variable stands for. In the syntax of 3.12, it too is evaluated when it is read."""
 
 
-def _refuse_pick(values: object) -> NoReturn:
-    raise TypeError("a type that is read after its import cannot depend on `choose`")
-
-
 @contextlib.contextmanager
-def without_picks() -> Iterator[None]:
+def without_picks(subject: object) -> Iterator[None]:
     """A type is read once, and nothing would try the other picks of a `choose` in it."""
-    token = PICKER.set(_refuse_pick)
+
+    def refuse(values: object) -> NoReturn:
+        raise RuleproofError(f"the type {subject} calls `choose`; give the pick a name at module level")
+
+    token = PICKER.set(refuse)
     try:
         yield
     finally:
@@ -40,14 +41,14 @@ if sys.version_info >= (3, 14):
 
     def annotations_of(owner: Any) -> dict[str, Any]:
         try:
-            with without_picks():
+            with without_picks(owner):
                 return annotationlib.get_annotations(owner)
         except Exception:
             return annotationlib.get_annotations(owner, format=annotationlib.Format.STRING)
 
     def signature_of(function: Any, *, follow_wrapped: bool = True) -> inspect.Signature:
         try:
-            with without_picks():
+            with without_picks(function):
                 return inspect.signature(function, follow_wrapped=follow_wrapped)
         except Exception:
             as_text = annotationlib.Format.STRING
@@ -68,7 +69,7 @@ def is_unresolved(annotation: object) -> bool:
     if type(annotation).__name__ not in ("TypeAliasType", "TypeVar"):
         return False
     try:
-        with without_picks():
+        with without_picks(annotation):
             for name in LAZY_PARTS:
                 getattr(annotation, name, None)
     except Exception:

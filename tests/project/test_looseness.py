@@ -62,7 +62,8 @@ def test_a_pick_in_another_thread_counts(decided, before):
 
 def test_a_pick_in_an_annotation_that_is_read_late_is_refused(decided):
     text = '@theorem\ndef t(x: "Annotated[Nat, Interval(le=choose((1, 2)))]") -> bool: return x < 2'
-    assert decided("OTHER = choose((1, 2))\n" + text).only().verdict == "unsupported"
+    with pytest.raises(RuleproofError, match="calls `choose`"):
+        decided("OTHER = choose((1, 2))\n" + text)
 
 
 def test_an_implicit_function_cannot_pick_during_an_import(decided):

@@ -83,7 +83,7 @@ def read_type(
         annotation = annotation.__forward_arg__
     if isinstance(annotation, str):
         try:  # The spec's own text, as `get_type_hints` reads it.
-            with without_picks():
+            with without_picks(annotation):
                 return read(eval(annotation, namespace, namespace.get(FOR_ANNOTATIONS)))
         except (NameError, AttributeError, SyntaxError, TypeError):
             return Unresolved(annotation)

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own_attribute
+from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy.library import METHODS, is_toolkit
@@ -209,7 +210,12 @@ class LoadedObjects:
     def _class(self, cls: type) -> list[object]:
         if (module := sys.modules.get(cls.__module__)) is not None:
             self._visit(module)
-        members = {name: each for name, each in vars(cls).items() if not is_own_attribute(name)}
+        # The code of the annotations holds the class's dict. Its text is read with the class's.
+        members = {
+            name: each
+            for name, each in vars(cls).items()
+            if not (is_own_attribute(name) or name in ANNOTATING)
+        }
         conditions = (each.function for each in invariants_of(cls))
         return [*self._own(Owner(Role.CLASS, cls), members), *cls.__bases__, type(cls), *conditions]
 

@@ -50,6 +50,8 @@ class Syntax:
         self.imports: list[ast.alias] = []
         self.class_patterns: list[ast.MatchClass] = []
         self._scopes: dict[ast.AST, _Scopes] = {}
+        self._lazy: set[ast.AST] = set()
+        """The parts of annotations, aliases and type parameters, which may run when they are first read."""
         self._locals: set[Variable] = set()
         self._declared: dict[Variable, ast.AST] = {}
         for node, name in list(self._walk(source.tree)):
@@ -67,6 +69,8 @@ class Syntax:
             for child in ast.iter_child_nodes(node):
                 if not isinstance(child, ast.expr_context | ast.operator | ast.cmpop):
                     self.parent[child] = node
+                    if node in self._lazy or _is_lazy(child, node):
+                        self._lazy.add(child)
                     pending.append((child, self._scopes_of(child, node, scopes)))
 
     def _note(self, node: ast.AST, scopes: _Scopes) -> str | None:
@@ -82,6 +86,8 @@ class Syntax:
                 self._declared |= {Variable(scopes[-1], each): node for each in names}
             case ast.MatchClass():
                 self.class_patterns.append(node)
+            case _ if _is_type_parameter(node):
+                pass  # It hides the name in one definition, and binds nothing in the scope around.
             case _:  # A definition, a capture in a pattern, or `except … as name`.
                 self.defined |= {node.name} if isinstance(node, Def) else set()
                 return own if isinstance(own := getattr(node, "name", None), str) else None
@@ -141,7 +147,8 @@ class Syntax:
 
     def runs_at_import(self, node: ast.AST) -> bool:
         """Whether the node has run for the last time once the module is loaded."""
-        return not any(isinstance(each, Function | ast.GeneratorExp) for each in self._scopes[node])
+        is_inside = any(isinstance(each, Function | ast.GeneratorExp) for each in self._scopes[node])
+        return not is_inside and node not in self._lazy
 
     def call_of(self, node: ast.AST) -> ast.Call | None:
         """The call whose function is this node."""
@@ -166,6 +173,21 @@ class Syntax:
 
     def is_directly_in(self, node: ast.AST, scope: ast.AST) -> bool:
         return self._scopes[node][-1:] == (scope,)
+
+
+def _is_type_parameter(node: ast.AST) -> bool:
+    return isinstance(node, getattr(ast, "type_param", ()))
+
+
+def _is_lazy(child: ast.AST, node: ast.AST) -> bool:
+    field = (
+        "value"
+        if type(node).__name__ == "TypeAlias"
+        else "returns"
+        if isinstance(node, Def)
+        else "annotation"
+    )
+    return child is getattr(node, field, None) or _is_type_parameter(child)
 
 
 def _can_be_suspended(scope: ast.AST) -> bool:

@@ -58,6 +58,8 @@ def closure_of(function: Any) -> Closure:
 
 
 def make_closure(ev: Evaluator, scope: Scope, node: Definition) -> Closure:
+    if getattr(node, "type_params", None):
+        raise Refusal("a nested function with type parameters is not modelled; move it to the module")
     spec = node.args
     positional = [*spec.posonlyargs, *spec.args]
     given = [
