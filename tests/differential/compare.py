@@ -53,14 +53,17 @@ class Comparison:
     history: list[str] = field(default_factory=list)
 
 
-def load(written, seed):
+@contextmanager
+def loaded(written, seed):
     """The module that has `main`, and the names that the program's calls use."""
     with tempfile.TemporaryDirectory(prefix=f"seed{seed}-") as folder:
         for name, text in written.modules.items():
             Path(folder, f"{name}.py").write_text(text + CATCHING * (name == "generated"))
         spec = open_spec(Path(folder), {}, Checking.NONE)
         modules = [spec.module(name) for name in written.modules]
-    return modules[-1], {name: value for each in modules for name, value in vars(each).items()}
+        yield modules[-1], {name: value for each in modules for name, value in vars(each).items()}
+    for name in (spec.package, *(each.__name__ for each in modules)):
+        del sys.modules[name]  # The evaluator looks through all loaded modules for each program.
 
 
 @contextmanager
@@ -90,8 +93,7 @@ def compare(seed, kind=None, back_ends=1.0):
     """`back_ends` is the share of programs that also go through Z3 and LLVM."""
     written, chance = program(seed, kind), random.Random(seed)
     found = Comparison(seed, written.kind, written.features)
-    with redirect_stdout(io.StringIO()):
-        module, names = load(written, seed)
+    with redirect_stdout(io.StringIO()), loaded(written, seed) as (module, names):
         main, samples = module.main, [sample_arguments(module.main, chance) for _ in range(INPUTS)]
         samples[-1] = samples[0]
         is_full, is_catching = chance.random() < back_ends, chance.random() < 0.7
