@@ -44,6 +44,12 @@ CHANGING = [
     "def act(): grow(*ROWS[:1])",
     "def act(): grow(**{'xs': FLAT})",
     "def act(): list.append(FLAT, 0)",
+    "def act(): type(FLAT).append(FLAT, 0)",
+    "def act(): [list][0].clear(FLAT)",
+    "def act(): type(NAMED).get(NAMED, 'a').clear()",
+    "def act(): operator.methodcaller('__setattr__', 'n', 1)(TALLY)",
+    "def act(): operator.attrgetter('__dict__')(TALLY).update(n=1)",
+    "def act(): Tally.n = property(lambda self: 1)",
     "def act(): operator.iadd(FLAT, [0])",
     "def act():\n    xs = FLAT\n    xs += [0]",
     "def act():\n    (xs := FLAT)\n    xs.clear()",
@@ -233,6 +239,30 @@ OTHERS = {
         count = next(COUNTER)
         @theorem
         def t() -> bool: return count() == 0
+    """,
+    **{
+        f"a list that is kept by {member}": f"""
+            from functools import cache, partial
+            SEEN = [1]
+            def size(items, *_): return len(items)
+            class Report:
+                count = {member}(partial(size, SEEN))
+            def note(): SEEN.append(0)
+            @theorem
+            def t() -> bool: return {use} == 1
+        """
+        for member, use in [
+            ("staticmethod", "Report.count()"),
+            ("cache", "Report.count()"),
+            ("property", "Report().count"),
+        ]
+    },
+    "a field that a property may replace": """
+        class Box:
+            def __init__(self, size: int): self.size = size
+        def fix(cls): cls.size = property(lambda self: 3, lambda self, new: None)
+        @theorem
+        def t(n: int) -> bool: return Box(n).size == n
     """,
     "a method that an input may hide": """
         @dataclass

@@ -25,6 +25,8 @@ from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit
 _SETTERS = ("__setattr__", "__delattr__")
 _INTERNALS = ("__closure__", "__defaults__", "__kwdefaults__", "f_locals", "f_builtins", "__builtins__")
 """The attributes that lead to a function's variables."""
+_REFLECTING = ("__dict__", "__globals__", *_SETTERS, *_INTERNALS)
+"""Reading one of these gives a way to assign others."""
 _OF_THE_INTERPRETER = ("__code__", "__class__", "__bases__", "cell_contents")
 """Assigning one of these changes what other attributes and calls mean."""
 _GIVING_MODULES = ("__import__", "import_module", "getmodule", "reload")
@@ -62,6 +64,8 @@ class Accesses:
         self.reads: list[Access] = []
         self.passes_modules = False
         """Whether a module may be the value of a variable, and so the receiver of any access."""
+        self.passes_descriptors = not self.syntax.defined.isdisjoint(("__set__", "__delete__"))
+        """Whether a data descriptor, such as a property, may be the value that is assigned."""
         for variable in [each for each in self.syntax.bindings if each.scope is None]:
             if (binding := self.syntax.late_binding(variable)) is not None:
                 self._write(binding, variable.name, Receiver(module=unit.namespace))
@@ -138,7 +142,7 @@ class Accesses:
             access.is_at_import = False
             return access
         name = arguments[1].value if isinstance(arguments[1], ast.Constant) else None
-        if not is_write and name in ("__dict__", "__globals__", *_SETTERS, *_INTERNALS):
+        if not is_write and name in _REFLECTING:
             self._anything_to(node, EVERYTHING)
         access = add(node, name if isinstance(name, str) else None, arguments[0])
         access.node = self.syntax.call_of(node)
@@ -147,6 +151,8 @@ class Accesses:
     def _mention(self, node: ast.expr, value: object) -> None:
         """A name that stands for a function of reflection, or for a module."""
         call = self.syntax.call_of(node)
+        if value is property or inspect.isdatadescriptor(value):
+            self.passes_descriptors |= node not in getattr(self.syntax.parent[node], "decorator_list", ())
         if value is UNKNOWN or (
             isinstance(value, type)
             and value is not operator.attrgetter
@@ -178,6 +184,8 @@ class Accesses:
             if isinstance(each, ast.Constant) and "__" not in (path := str(each.value)):
                 for name in path.split("."):
                     self._read(node, name, ANYTHING)
+            elif isinstance(each, ast.Constant) and {*path.split(".")} & {*_REFLECTING, *CONSTRUCTORS}:
+                self._anything_to(node, EVERYTHING)
             else:
                 self._read(node, None, ANYTHING)
 

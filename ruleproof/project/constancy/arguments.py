@@ -35,7 +35,9 @@ class Arguments:
             self.flows.set_field(unit, node, (function,), name, aliases)
         elif any(function is each for each in _CONTRACTS):
             self.flows.lose(unit, node, {each for each in aliases if each.steps[:1] != (Step.RESULT,)})
-        elif isinstance(call.func, ast.Attribute) and self._is_built_in_method(unit, call.func):
+        elif isinstance(call.func, ast.Attribute) and self._is_built_in_method(
+            unit, call, call.func, position
+        ):
             self._given_to_method(unit, call, call.func, aliases)
         else:
             self.flows.lose(unit, node, aliases)
@@ -94,8 +96,10 @@ class Arguments:
             self.flows.lose(unit, function, aliases)
         return set()
 
-    def _is_built_in_method(self, unit: Unit, method: ast.Attribute) -> bool:
-        """Whether the method can only be one of Python's containers, strings or loggers."""
+    def _is_built_in_method(
+        self, unit: Unit, call: ast.Call, method: ast.Attribute, position: int | str | None
+    ) -> bool:
+        """Whether the method can only be a bound one of Python's containers, strings or loggers."""
         receiver, name = method.value, method.attr
         if isinstance(receiver, ast.Constant) or (
             isinstance(receiver, ast.Name) and unit.is_only_source(receiver)
@@ -104,6 +108,11 @@ class Arguments:
         found = self.flows.calls.value(unit, receiver)
         if type(found) in (*MUTABLE, tuple, frozenset, str):
             return True
+        is_alone = len(call.args) == 1 and position == 0 and not call.keywords
+        # The receiver may be a container's class, as in `type(x).append(x, 0)`, and this argument its `self`.
+        may_be_self = position in (0, None) and (not is_alone or name in library.WITHOUT_ARGUMENTS)
+        if may_be_self and name not in library.FORMATTING:
+            return False
         is_defined = name in self.flows.objects.owners or any(
             name in each.syntax.defined for each in self.flows.units
         )

@@ -22,7 +22,7 @@ def family(cls: type) -> list[type]:
 
 class Attributes:
     def __init__(self) -> None:
-        self.passes_modules = False
+        self.passes_modules = self.passes_descriptors = False
         self.writes: list[tuple[Access, Namespace]] = []
         """Each with the module whose code it stands in."""
         self._by_class: defaultdict[type, list[Access]] = defaultdict(list)
@@ -76,6 +76,14 @@ class Attributes:
         """An assignment that may change the attribute after import."""
         for access, home in self._named(name, *(owner.of.__mro__ if owner.role is Role.INSTANCE else ())):
             if self.changes(access, home, owner) and (counts_construction or not access.receiver.is_new):
+                return access
+        return None
+
+    def write_over_field(self, cls: type, name: str) -> Access | None:
+        """An assignment that may put a data descriptor in the class, where it comes before the field."""
+        for access, home in self._named(name):
+            is_suspect = self.passes_descriptors or access.receiver.classes
+            if is_suspect and self.changes(access, home, Owner(Role.CLASS, cls)):
                 return access
         return None
 

@@ -19,7 +19,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
-from ruleproof.caching import cache
+from ruleproof.caching import CachedFunction, cache
 from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own_attribute
 from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.types.annotations import is_record
@@ -105,6 +105,12 @@ def parts_of(value: Any) -> Iterable[object]:
         yield from (value.func, *value.args, *value.keywords.values())
     elif isinstance(value, _BOUND_METHODS):
         yield value.__self__
+    elif isinstance(value, staticmethod | classmethod | CachedFunction):
+        yield value.__wrapped__
+    elif isinstance(value, property):
+        yield from (value.fget, value.fset, value.fdel)
+    elif isinstance(value, functools.cached_property):
+        yield value.func
 
 
 class LoadedObjects:
@@ -133,7 +139,8 @@ class LoadedObjects:
     def exposed(self) -> list[object]:
         """What the objects and the modules of libraries hold, such as an iterator's list or `sys.path`."""
         modules = (getattr(each, "__dict__", {}) for each in list(sys.modules.values()))
-        libraries = (each for each in modules if not is_users_namespace(each))
+        holders = (each for each in modules if not self.tracked.keys().isdisjoint(map(id, each.values())))
+        libraries = (each for each in holders if not is_users_namespace(each))
         return [*self._exposed, *(value for each in libraries for value in each.values())]
 
     def add(self, namespace: Namespace) -> None:

@@ -96,6 +96,7 @@ class Program:
             accesses = Accesses(unit)
             self.attributes.add(accesses.writes, accesses.reads, namespace, unit)
             self.attributes.passes_modules |= accesses.passes_modules
+            self.attributes.passes_descriptors |= accesses.passes_descriptors
         return True
 
     @cached_property
@@ -234,3 +235,10 @@ def of_member(cls: type, name: str, *, may_be_hidden: bool = False) -> Change | 
     if (home := home_of(owners[0])) is None or not is_users_namespace(home):
         return None
     return next(filter(None, (program_around(home).of_attribute(each, name) for each in owners)), None)
+
+
+def of_field(cls: type, name: str) -> Change | None:
+    """Whether the class may be given a property that takes the place of its instances' field."""
+    if (home := home_of(Owner(Role.CLASS, cls))) is None or not is_users_namespace(home):
+        return None
+    return _change(program_around(home).attributes.write_over_field(cls, name))

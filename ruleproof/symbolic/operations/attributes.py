@@ -30,7 +30,7 @@ from ruleproof.symbolic.state.classes import (
     require_modelled,
     why_not_modelled,
 )
-from ruleproof.symbolic.state.constants import read_member, read_of_module
+from ruleproof.symbolic.state.constants import read_member, read_of_module, require_field
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import (
@@ -198,6 +198,7 @@ def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
     elif not isinstance(form, Struct):
         raise Refusal(f"looking into this {cls.__name__} is not modelled")
     elif name in form.fields and not overrides_field(member):
+        require_field(cls, name)
         field = form.fields[name]
         if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
             return assigned(ev, field, AttributeError)
@@ -267,6 +268,7 @@ def put_field(ev: Evaluator, target: Value, name: str, value: Value) -> None:
         raise Refusal(
             f"setting {name} on something shared between calls is not modelled; keep it in the state"
         )
+    require_field(form.cls, name)
     if overrides_field(member := class_member(form.cls, name)):
         raise Refusal(f"{form.cls.__name__}.{name} is a kind of attribute that is not modelled")
     if not (isinstance(member, MemberDescriptorType) or form.cls.__dictoffset__):

@@ -14,7 +14,7 @@ import icontract
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.symbolic.state.constants import require_member
+from ruleproof.symbolic.state.constants import require_field, require_member
 from ruleproof.symbolic.state.values import ABSENT, Refusal
 
 
@@ -80,6 +80,8 @@ _HOOKS = ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__del__"
 
 @cache
 def why_not_modelled(cls: type) -> str | None:
+    for name in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
+        require_field(cls, name)
     for hook in _HOOKS:
         if own_method(cls, hook):
             return f"{cls.__name__} defines {hook}, which is not modelled"

@@ -7,8 +7,9 @@ from enum import Enum
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ruleproof.caching import cache
 from ruleproof.project.constancy.objects import SCALARS, Namespace, Owner, Role, home_of, is_users_namespace
-from ruleproof.project.constancy.program import Change, of_contents, of_member, program_around
+from ruleproof.project.constancy.program import Change, of_contents, of_field, of_member, program_around
 from ruleproof.project.references import is_annotation
 from ruleproof.runtime.failures import short_place
 from ruleproof.symbolic.state.assumptions import Assumptions
@@ -69,6 +70,13 @@ def read_member(
 def require_member(cls: type, name: str) -> None:
     """Refuse a class in which the method may be replaced, added or removed."""
     if change := of_member(cls, name):
+        raise Refusal(_why_refused(f"{cls.__name__}.{name}", change))
+
+
+@cache
+def require_field(cls: type, name: str) -> None:
+    """Refuse a field that a property may come to replace."""
+    if change := of_field(cls, name):
         raise Refusal(_why_refused(f"{cls.__name__}.{name}", change))
 
 
