@@ -136,6 +136,11 @@ class Result:
     def noting(self, note: str) -> Result:
         return replace(self, reason="; ".join(filter(None, [self.reason, note])))
 
+    @property
+    def awaits_tests(self) -> bool:
+        """Of a function that the prover refuses, tests give the verdict."""
+        return self.verdict is Verdict.UNSUPPORTED and self.kind in (Kind.CONTRACT, Kind.THEOREM)
+
     def left_untested(self, why: str | None) -> Result:
         """Only `bounded` passes, so only there must it be said that the tests came to nothing."""
         return self.noting(f"testing: {why}") if self.verdict is Verdict.BOUNDED else self

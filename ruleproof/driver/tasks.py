@@ -176,8 +176,12 @@ class Answer:
     """The clock has ended some of the work, so another run may come out otherwise."""
 
     def left_untested(self, why: str) -> Answer:
-        """The answer as it stands after its tests have been killed or have crashed."""
-        return replace(self, results=tuple(row.left_untested(why) for row in self.results), is_timed_out=True)
+        """The answer after its tests were killed or crashed. Where they were all there is, it is unknown."""
+        rows = (
+            replace(row, verdict=Verdict.UNKNOWN, reason=why) if row.awaits_tests else row.left_untested(why)
+            for row in self.results
+        )
+        return replace(self, results=tuple(rows), is_timed_out=True)
 
 
 def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:

@@ -13,7 +13,7 @@ from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.solvers.options import MEDIUM, SHORT
-from ruleproof.verdicts import Engine, Kind, Result, Verdict
+from ruleproof.verdicts import Engine, Result, Verdict
 
 
 def tested(task: Task, proof: Answer | str, budget: Budget) -> Answer:
@@ -30,7 +30,7 @@ def _combined(old: Result, new: Result) -> Result:
         return new.noting(f"not proved: {old.reason}") if old.verdict is Verdict.UNSUPPORTED else new
     if new.verdict is not Verdict.TESTED:
         return old.left_untested(new.reason)
-    if old.verdict is Verdict.UNSUPPORTED and old.kind in (Kind.CONTRACT, Kind.THEOREM):
+    if old.awaits_tests:
         return new.noting(f"not proved: {old.reason}")
     return old.noting(f"also tested on {new.reason}")
 

@@ -83,6 +83,8 @@ class _Trial:
     def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
         self.claim, self.deadline = claim, deadline
         self.guard = Guard(deadline)
+        self.can_grow = any(can_be_long(each) or can_be_large(each) for each in types.values())
+        """Otherwise the calls need no guard, whose tracing makes them several times slower."""
         self.passes = 0
         self.reach: dict[str, float] = {}
         """The greatest sizes of the inputs that have passed."""
@@ -127,9 +129,9 @@ class _Trial:
         self.deadline.check()
         if len(self.guard.endless) >= _MOST_ENDLESS:
             return False
-        sizes = sizes_of(drawn)
+        sizes, call = sizes_of(drawn) if self.can_grow else {}, partial(self._run, drawn, start)
         try:
-            is_tested = self.guard.run(partial(self._run, drawn, start), sizes, drawn)
+            is_tested = self.guard.run(call, sizes, drawn) if self.can_grow else call()
         except TooCostly:
             return False
         except NotExecutable:
@@ -229,7 +231,7 @@ def sample_function(
         hypothesis.assume(trial(drawn, start))
 
     try:
-        if any(can_be_long(each) or can_be_large(each) for each in types.values()):
+        if trial.can_grow:
             _test_growing(trial, types, strategies, seed)
         if trial.failing is None:
             trial.guard.lower_ceilings()
