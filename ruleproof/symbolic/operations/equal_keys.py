@@ -13,7 +13,6 @@ from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.annotations import ANYTHING, record_type
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term
-from ruleproof.symbolic.datamodel.cases import terms_in
 from ruleproof.symbolic.datamodel.equality import are_unrelated
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
@@ -41,6 +40,8 @@ RECEIVER = types.Opaque("self")
 _MOST_SPLIT = 2
 _ATOMS = (int, bool, str, bytes, Fraction, type(None), FunctionType)
 _NUMBERS = (int, float, complex, Fraction)
+_Types = Sequence[types.Type | None]
+_Run = Callable[[Sequence[Value]], Value]
 _Change = Callable[[Term], Value]
 
 
@@ -56,7 +57,7 @@ def _outline(ev: Evaluator, key: Value) -> Hashable:
     found = set()
     for option in (each for each in options_of(key) if each is not ABSENT):
         _require_plain(cls := class_of(option))
-        parts = () if cls in _ATOMS else form_of(ev, option).places()
+        parts = () if cls in _ATOMS or issubclass(cls, Enum | type) else form_of(ev, option).places()
         found.add((cls, frozenset((place, _outline(ev, part)) for place, part in parts)))
     return frozenset(found)
 
@@ -69,73 +70,59 @@ def require_alike_if_equal(ev: Evaluator, key: Value, earlier: dict[Hashable, Va
         earlier[outline] = key
 
 
-def require_fixed_classes(
-    ev: Evaluator, values: Sequence[Value], declared: Sequence[types.Type | None]
-) -> None:
-    _rebuilt_row(ev, values, declared, lowered)
+def canonical(ev: Evaluator, values: Sequence[Value], declared: _Types) -> list[Value]:
+    """An equal key that has no `bool` for an `int`. The declared types must fix all its other classes."""
+    return _rebuilt_row(ev, values, declared, lambda number: lowered(logic.as_int(number)))
+
+
+def require_canonical(ev: Evaluator, values: Sequence[Value], declared: _Types) -> None:
+    def checked(number: Term) -> Value:
+        if number.is_bool:
+            raise Refusal("a cache may take this bool for an equal int; convert it with int(…)")
+        return lowered(number)
+
+    _rebuilt_row(ev, values, declared, checked)
 
 
 def for_equal_keys(
-    ev: Evaluator,
-    values: Sequence[Value],
-    declared: Sequence[types.Type | None],
-    run: Callable[[Sequence[Value]], Value],
+    ev: Evaluator, key: Sequence[Value], declared: _Types, run: _Run, new_flag: Callable[[], Term]
 ) -> Value:
-    """What `run` gives for any values of the declared types that are equal to these.
+    """What `run` gives for any values of the declared types that are equal to the canonical key.
 
-    A free variable decides whether each 0 or 1 is a `bool`, and is dropped if it makes no difference. In a
-    concrete number it mostly cancels at once, so a few symbolic ones are first split into 0, 1 and the rest.
+    A new flag decides whether each 0 or 1 is a `bool`. In a concrete number it mostly cancels at once, so a
+    few symbolic ones are first split into 0, 1 and the rest.
     """
     unknown: dict[Term, None] = {}
 
+    def may_be_bool(number: Term) -> bool:
+        return ev.flow.path.facts.truth(logic.within(number, 0, 1)) is not False
+
     def note(number: Term) -> Value:
-        if not number.is_constant and ev.flow.path.facts.truth(logic.within(number, 0, 1)) is not False:
+        if not number.is_constant and may_be_bool(number):
             unknown[number] = None
         return lowered(number)
 
+    def either(known: dict[Term, Term | None], number: Term) -> Value:
+        if (value := known.get(number, number)) is None or not may_be_bool(value):
+            return lowered(number)
+        is_bool = logic.both(logic.within(value, 0, 1), new_flag())
+        return merge(is_bool, lowered(logic.equal(value, ONE)), lowered(value))
+
     def split(terms: list[Term], known: dict[Term, Term | None]) -> Value:
+        """`known` has the value of some terms, or None for one that is neither 0 nor 1."""
         if not terms:
-            return _as_integers_or_booleans(ev, values, declared, known, run)
+            return run(_rebuilt_row(ev, key, declared, partial(either, known)))
         zero, one, other = (
             partial(split, terms[1:], {**known, terms[0]: each}) for each in (ZERO, ONE, None)
         )
         is_zero, is_one = logic.equal(terms[0], ZERO), logic.equal(terms[0], ONE)
         return ev.flow.branch(is_zero, zero, lambda: ev.flow.branch(is_one, one, other))
 
-    _rebuilt_row(ev, values, declared, note)
+    _rebuilt_row(ev, key, declared, note)
     return split(list(unknown) if len(unknown) <= _MOST_SPLIT else [], {})
 
 
-def _as_integers_or_booleans(
-    ev: Evaluator,
-    values: Sequence[Value],
-    declared: Sequence[types.Type | None],
-    known: dict[Term, Term | None],
-    run: Callable[[Sequence[Value]], Value],
-) -> Value:
-    """`known` has the value of some terms, or None for one that is neither 0 nor 1."""
-    first, mark = len(ev.choices.variables), len(ev.flow.checks)
-
-    def either(number: Term) -> Value:
-        value = known.get(number, number)
-        if value is None or ev.flow.path.facts.truth(is_small := logic.within(value, 0, 1)) is False:
-            return lowered(number)
-        is_bool = logic.both(is_small, ev.choices.unknown("a bool in a cache", None))
-        return merge(is_bool, lowered(logic.equal(value, ONE)), lowered(value))
-
-    given = _rebuilt_row(ev, values, declared, either)
-    flags = ev.choices.variables[first:]
-    result = run(given)
-    if flags and ev.flow.handler is None and len(ev.choices.variables) == first + len(flags):
-        roots = [*terms_in({}, result), *(check.when for check in ev.flow.checks[mark:])]
-        if set(flags).isdisjoint(logic.postorder(roots)):
-            ev.choices.forget(first)
-    return result
-
-
-def _rebuilt_row(
-    ev: Evaluator, values: Sequence[Value], declared: Sequence[types.Type | None], change: _Change
-) -> list[Value]:
+def _rebuilt_row(ev: Evaluator, values: Sequence[Value], declared: _Types, change: _Change) -> list[Value]:
     pairs = zip(values, declared, strict=True)
     return [value if each is None else _rebuilt(ev, value, each, change) for value, each in pairs]
 
@@ -149,7 +136,7 @@ def _rebuilt(ev: Evaluator, value: Value, declared: types.Type, change: _Change)
     cls = class_of(value)
     declared = _narrowed(declared, cls)
     if isinstance(declared, types.Integer):
-        return change(logic.as_int(term_of(value)))
+        return change(term_of(value))
     if is_value_record(cls):
         fields, of = fields_in(ev, value), record_type(cls).fields
         return record_of(

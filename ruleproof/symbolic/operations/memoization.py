@@ -8,29 +8,33 @@ evaluated, once it is shown that the time of the call and the choice among equal
 - A cache that is made during the evaluation sees all its keys, and no two of them mix classes that can be
   equal, such as `int` and `float`.
 - A cache that outlives the call may be filled from anywhere, so the function's annotations must fix the
-  classes of the key. An `int` admits a `bool` too, and the body is evaluated for both.
+  classes of the key. An `int` admits a `bool` too, and the body is evaluated for both. A machine's states
+  cannot tell the two apart, so its own calls must pass no `bool`, and other callers are assumed not to.
 """
 
 from __future__ import annotations
 
 import gc
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.annotations import ANYTHING
+from ruleproof.symbolic.datamodel.cases import terms_in
 from ruleproof.symbolic.datamodel.equality import require_hashable
 from ruleproof.symbolic.operations.equal_keys import (
     RECEIVER,
+    canonical,
     for_equal_keys,
     require_alike_if_equal,
-    require_fixed_classes,
+    require_canonical,
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Check, UnmodelledPath
@@ -91,8 +95,36 @@ def call_cached(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Map
         return _pure(ev, lambda: ev.call(body, given[: len(args)], named))
 
     declared = _key_types(function, args, tuple(kwargs))
-    result = ev.summaries.call(function, args, kwargs, lambda: for_equal_keys(ev, values, declared, run))
+    key = canonical(ev, values, declared)
+    if ev.assumptions.subject is None:
+        require_canonical(ev, values, declared)
+        if any(isinstance(part, types.Integer) for each in filter(None, declared) for part in each.walk()):
+            ev.assumptions.assume(f"no other caller passes a bool for an int to the cached {body.__name__}")
+        action = partial(run, key)
+    else:
+        action = partial(_for_any_entry, ev, function, key, declared, run)
+    result = ev.summaries.call((function, *kwargs), key, {}, action)
     _require_fresh_entries(ev, function)
+    return result
+
+
+def _for_any_entry(
+    ev: Evaluator,
+    function: Any,
+    key: Sequence[Value],
+    declared: Sequence[types.Type | None],
+    run: Callable[[Sequence[Value]], Value],
+) -> Value:
+    """An entry that stays is the same in every call. One that may be evicted is a new choice each time."""
+    name = "a bool in a cache"
+    if function.cache_parameters()["maxsize"] is None:
+        return for_equal_keys(ev, key, declared, run, partial(logic.flag, name))
+    first, mark = len(ev.choices.variables), len(ev.flow.checks)
+    result = for_equal_keys(ev, key, declared, run, partial(ev.choices.unknown, name, None))
+    if ev.flow.handler is None and (made := set(ev.choices.variables[first:])):
+        roots = [*terms_in({}, result), *(check.when for check in ev.flow.checks[mark:])]
+        if made.isdisjoint(logic.postorder(roots)):  # Then the call can still be summarized.
+            ev.choices.forget(first)
     return result
 
 
@@ -156,12 +188,14 @@ _checked_at: dict[object, object] = {}
 
 def _require_fresh_entries(ev: Evaluator, function: Any) -> None:
     """An entry that was made during the import may be of another class, or older than a constant."""
-    if not function.cache_info().currsize or _checked_at.get(function) == function.cache_info().misses:
+    check = require_canonical if ev.assumptions.subject is None else canonical
+    info = function.cache_info()
+    if not info.currsize or _checked_at.get((function, check)) == info.misses:
         return
     for args, kwargs in _entries(function):
-        require_fixed_classes(ev, (*args, *kwargs.values()), _key_types(function, args, tuple(kwargs)))
+        check(ev, (*args, *kwargs.values()), _key_types(function, args, tuple(kwargs)))
         _require_alike(partial(function, *args, **kwargs), partial(function.__wrapped__, *args, **kwargs))
-    _checked_at[function] = function.cache_info().misses
+    _checked_at[function, check] = function.cache_info().misses
 
 
 def _require_alike(stored: Thunk, computed: Thunk) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ruleproof import logic
@@ -18,7 +18,7 @@ from ruleproof.symbolic.datamodel.kind import Operator, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, options_of
+from ruleproof.symbolic.state.unions import Union, classes_of, options_of
 from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
@@ -176,6 +176,10 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             return ev.flow.each(
                 result, lambda each: binary(ev, op, value, operand) if each is NotImplemented else each
             )
+        # CPython does not let a subclass of `int` repeat a sequence in place.
+        is_derived = op is ast.Mult and issubclass(cls, int) and cls not in (int, bool)
+        if is_derived and any(issubclass(each, Sequence) for each in classes_of([operand])):
+            raise Refusal(f"`*=` of a {cls.__name__} by a sequence is not modelled; use `*`")
         if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
             ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
         elif cls not in (list, set, dict) or isinstance(operand, View):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import EnumType
+from types import GenericAlias
 from typing import Any
 
 from ruleproof.symbolic.datamodel.cases import per_option
@@ -45,7 +46,11 @@ def _alias(generic: Any, index: Value) -> Value:
     if own_method(generic, "__class_getitem__"):
         raise Refusal(f"{generic.__name__} has its own __class_getitem__, which is not modelled")
     try:
-        return as_value(generic[index]) if is_concrete(index) else Unknown(object, "a generic alias")
+        if is_concrete(index):
+            return as_value(generic[index])
+        if type(generic[int]) is GenericAlias:  # Unlike its subclasses and `typing`'s, it takes anything.
+            return Unknown(object, "a generic alias")
+        raise Refusal("a type that depends on the inputs is not modelled")
     except (TypeError, ValueError):
         raise Refusal(f"{generic.__name__} does not take these type arguments") from None
 

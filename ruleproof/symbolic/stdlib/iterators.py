@@ -235,8 +235,8 @@ def _repeat_item(ev: Evaluator, item: Value, /, times: Size = ABSENT) -> Value:
 
 @models(itertools.cycle)
 def _cycle(ev: Evaluator, source: Value, /) -> Value:
-    if isinstance(source, Ref | Stream):
-        raise Refusal("cycle is modelled for a tuple or a range")
+    if not all(issubclass(cls, tuple | range | str) for cls in classes_of([source])):
+        raise Refusal("cycle is modelled for a tuple, a range or a string")
     items = collect_early(ev, source)
     length = items.size
     ev.flow.refuse_if(logic.equal(length, ZERO), "cycle of nothing is not modelled")

@@ -11,7 +11,7 @@ from functools import partial
 from ruleproof import logic
 from ruleproof.logic import Term, integer
 from ruleproof.symbolic.datamodel.cases import per_option
-from ruleproof.symbolic.datamodel.concretize import run_concretely
+from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.models import method, models, pure_methods, runs_concretely, written_as
@@ -48,7 +48,9 @@ def _abs(ev: Evaluator, value: Value, /) -> Value:
 
 
 @models(int)
-def _int(ev: Evaluator, number: Value = 0, /, base: Value = ABSENT) -> Value:
+def _int(ev: Evaluator, number: Value = ABSENT, /, base: Value = ABSENT) -> Value:
+    if number is ABSENT:
+        return 0 if base is ABSENT else ev.flow.fail(TypeError)
     if base is not ABSENT:
         return run_concretely(ev, int, [number, base])
     if isinstance(number, Union):
@@ -64,7 +66,7 @@ def _int(ev: Evaluator, number: Value = 0, /, base: Value = ABSENT) -> Value:
 def _pow(ev: Evaluator, base: Value, exp: Value, mod: Value = None) -> Value:
     if mod is None:
         return operators.binary(ev, ast.Pow, base, exp)
-    if type(exp) is not int or exp < 0:
+    if type(exp) is not int or exp < 0 or tables_of(ev, [base, mod]) is not None:
         return run_concretely(ev, pow, [base, exp, mod])
     raised = operators.binary(ev, ast.Pow, as_index(ev, base), exp)
     modulus = as_index(ev, mod)

@@ -236,6 +236,13 @@ def require_same_key(a: Value, b: Value) -> None:
         raise Refusal(f"{a!r} and {b!r} are equal but not alike; use only one of them as a key or element")
 
 
+def _has_unlike_twins(cases: Sequence[tuple[Term, Value]]) -> bool:
+    """Whether a key may be either of two equal values, such as 1 and True, which cannot share an entry."""
+    keys = [key for _, key in cases]
+    count = len(set(keys))
+    return count < len(keys) and count < len(set(map(fingerprint, keys)))
+
+
 def look_up(ev: Evaluator, keyed: Keyed, key: Value, *, wants_value: bool = True) -> tuple[Term, Value]:
     """Whether the key is present, and its value if so."""
     present = FALSE
@@ -290,13 +297,13 @@ class Builder:
     def put(self, guard: Term, key: Value, value: Value) -> None:
         if guard is FALSE:
             return
-        if self.ordered and not self._keeps_order(key):
+        most = _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose)
+        cases = None if self.ordered and not self._keeps_order(key) else cases_of(key, most)
+        if cases is None or _has_unlike_twins(cases):
             self._put_loose(guard, key, value)
-        elif (cases := cases_of(key, _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose))) is not None:
+        else:
             for is_it, concrete in cases:
                 self._put_known(logic.both(guard, is_it), concrete, value)
-        else:
-            self._put_loose(guard, key, value)
 
     def _keeps_order(self, key: Value) -> bool:
         """Whether the key is certainly present, or certainly the last to be added."""

@@ -35,6 +35,26 @@ PROVED = {
         @theorem
         def t(spot: Spot, side: Side) -> bool: return step(spot, side, (1, 2)).x > spot.x
     """,
+    "a set of neighbours": """
+        @cache
+        def near(at: tuple[int, int]) -> frozenset[tuple[int, int]]:
+            return frozenset({(at[0] + 1, at[1]), (at[0], at[1] + 1)})
+        @theorem
+        def t(a: int, b: int) -> bool: return (a + 1, b) in near((a, b)) and len(near((a, b))) == 2
+    """,
+    "a table of best results": """
+        @cache
+        def best(a: int, b: int) -> int: return max(best(a - 1, b), best(a, b - 1)) if a and b else a or b
+        @theorem
+        def t() -> bool: return best(12, 12) == 12
+    """,
+    "a game on a set": """
+        @cache
+        def wins(heaps: frozenset[int], turn: bool) -> bool:
+            return any(not wins(heaps - {each}, not turn) for each in heaps)
+        @theorem
+        def t() -> bool: return wins(frozenset(range(7)), True)
+    """,
     "a cache that the import has filled": """
         @cache
         def square(n: int) -> int: return n * n
@@ -92,6 +112,11 @@ FALSE = {
         @cache
         def shown(a: int, b: int) -> str: return str(a)
         def t(): shown(True, 5); return shown(1, 5) == "1"
+    """,
+    "an entry that is evicted": """
+        @lru_cache(1)
+        def shown(a: int, b: int) -> str: return str(a)
+        def t(): before = shown(True, 5); shown(7, 7); return before == shown(1, 5)
     """,
     "True and 1.0": """
         @cache
@@ -250,6 +275,20 @@ FALSE = {
 def test_an_ordinary_cache_is_proved_with(decided, name):
     row = decided(HEAD + textwrap.dedent(PROVED[name])).only()
     assert row.verdict == "proved", row.reason
+
+
+def test_a_cache_adds_no_states_to_a_machine(decided):
+    text = """
+        @cache
+        def moved(at: tuple[int, int], by: int) -> tuple[int, int]: return at[1], (at[0] + by) % 3
+        def move(at: tuple[Tiny, Tiny], by: Tiny) -> tuple[Tiny, Tiny]: return moved(at, by)
+        walk = Machine(initial=(0, 0), operations=[move], invariants=[lambda at: sum(at) < 5])
+    """
+    found = decided(HEAD + textwrap.dedent(text), "check")
+    assert set(found.verdicts.values()) == {"proved"} and found.machines[0].states == 9
+    assert "no other caller passes a bool for an int to the cached moved" in found.only("invariant").assumes
+    mixed = text.replace("moved(at, by)", "moved(at, by > 0)")
+    assert "proved" not in decided(HEAD + textwrap.dedent(mixed), "check").verdicts.values()
 
 
 @pytest.mark.parametrize("name", FALSE)
