@@ -75,14 +75,19 @@ class Functions(Classes):
         """A table may also hold a closure, a decorated function or a bound method."""
         if not self.chance(0.15):
             return super().innermost()
-        if self.chance(0.3):
-            cls, (start, change, read) = self.fresh("Counter"), self.memory(not self.is_read_only, "self.")
+        has_state = self.place.at_import and not self.is_read_only
+        if has_state and self.chance(0.2):
+            source = self.pick("count()", "iter([1, 2, 3])", "(n for n in range(9))")
+            name = self.pick("partial(lambda it, n: next(it, n), {})", "(lambda n, it={}: next(it, n))")
+            name = name.format(source)
+        elif self.chance(0.3):
+            cls, (start, change, read) = self.fresh("Counter"), self.memory(has_state, "self.")
             methods = [*self.function("__init__(self)", [start, "return"])]
             methods += self.function("step(self, a)", [*change, f"return {read} + {self.formula()}"])
             self.define(f"class {cls}:", *indent(methods))
             name = f"{cls}().step"
         else:
-            lines, name = self.closure_or_decorated(has_state=not self.is_read_only and self.chance(0.3))
+            lines, name = self.closure_or_decorated(has_state and self.chance(0.3))
             self.define(*lines)
         return Handle(name, Shape(Form.FUNCTION, "(lambda n: 17 - n)"))
 

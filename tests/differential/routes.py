@@ -41,6 +41,7 @@ class Shape:
     spare: str = ""  # An expression for another value of this shape.
     part: "Shape | None" = None
     key: str = "0"  # The index, key or attribute of the part.
+    annotation: str = "object"
 
     @property
     def can_change(self):
@@ -68,6 +69,7 @@ class Routes(Control):
         self.definitions = []  # The module, as the lines of each top-level piece.
         self.calls = []  # What code outside may do, as statements in which `a` is any small number.
         self.is_read_only = False  # Whether no function at all may be able to change the module.
+        self.is_annotated = self.chance(0.5)  # Annotations tell an analysis what a name cannot be.
         self.variables = []  # The handles that are global variables.
         self.bare = set()  # The globals that must keep their names in another module.
 
@@ -77,6 +79,13 @@ class Routes(Control):
     def function(self, header, body):
         ending = [] if body[-1].startswith("return") else ["return 0"]
         return [f"def {header}:", *indent([*body, *ending])]
+
+    def typed(self, handle, mark=":"):
+        """What follows a name, or with `->` a function's header, that stands for the object."""
+        if not self.is_annotated or handle.shape.annotation == "object":
+            return ""
+        self.features.add("annotation")
+        return f"{mark} {handle.shape.annotation}"
 
     def route(self, handle, length, then):
         if length <= 0:
@@ -97,8 +106,8 @@ class Routes(Control):
         name = self.fresh("TABLE" if self.place.at_import else "table")
         if self.place.at_import:
             self.variables.append(handle.at(name))
-        forms = "{0} = {1}", "{0} = {1}", "{0} = {0}_too = {1}", "{0}, _ = {1}, 0", "[{0}] = [{1}]"
-        return [self.pick(*forms).format(name, handle), *then(handle.at(name))]
+        forms = "{0} = {1}", "{0}{2} = {1}", "{0} = {0}_too = {1}", "{0}, _ = {1}, 0", "[{0}] = [{1}]"
+        return [self.pick(*forms).format(name, handle, self.typed(handle)), *then(handle.at(name))]
 
     @rule(STORE, 3)
     def in_registry(self, handle, then):
@@ -110,6 +119,12 @@ class Routes(Control):
             ("{}", "{}['it'] = {}", "['it']"),
             ("{}", "{}.setdefault(1, {})", ".get(1)"),
             ("{}", "{}.update(it={})", "['it']"),
+            ("{}", "{}.update([(0, {})])", "[0]"),
+            ("[]", "{}.extend(each for each in [{}])", "[0]"),
+            ("[0]", "{}.insert(0, {})", "[0]"),
+            ("[]", "{}[:] = [{}]", "[0]"),
+            ("[[]]", "{}[0].append({})", "[0][0]"),
+            ("{}", "{}.setdefault(0, []).append({})", "[0][0]"),
         )
         lines = [f"{name} = {empty}", put.format(name, handle)]
         if "+=" not in put and not self.is_read_only and self.chance(0.4):
@@ -134,6 +149,44 @@ class Routes(Control):
             lines += [f"class {cls}({base}):", "    pass"]
         owner = f"{cls}()" if is_property else self.pick(cls, f"{cls}()", f"type({cls}())")
         return [*lines, *then(handle.at(f"{owner}.{field}"))]
+
+    @rule(STORE, 3)
+    def in_instance(self, handle, then):
+        """By assignment, or through a constructor, a setter or a default."""
+        cls, name, field = self.fresh("Carrier"), self.fresh("carrier"), self.fresh("load")
+        declared, make = f"{field}{self.typed(handle) or ': object'}", f"{name} = {cls}()"
+        setter = [f"def put(self, new{self.typed(handle)}):", f"    self.{field} = new"]
+        header, body, lines = self.pick(
+            ("@dataclass", [declared], [f"{name} = {cls}({handle})"]),
+            ("@dataclass(frozen=True)", [declared], [f"{name} = replace({cls}({field}={handle}))"]),
+            ("", ["pass"], [make, f"{name}.{field} = {handle}"]),
+            *[
+                ("", setter, [make, f"{name}.put({handle})"]),
+                ("", [*setter, "door = property(None, put)"], [make, f"{name}.door = {handle}"]),
+                ("", [*setter, "__lshift__ = put"], [make, f"{name} << {handle}"]),
+            ]
+            * (not (self.is_read_only and self.place.at_import)),
+        )
+        if self.place.at_import and self.chance(0.3):
+            default = f"    {declared} = field(default_factory=lambda: {handle})"
+            return ["@dataclass", f"class {cls}:", default, *then(handle.at(f"{cls}().{field}"))]
+        self.define(*[header] * bool(header), f"class {cls}:", *indent(body))
+        return [*lines, *then(handle.at(f"{name}.{field}"))]
+
+    @rule(STORE, 1)
+    def in_registered_function(self, handle, then):
+        """A decorator or a base class keeps what is defined with it."""
+        if not self.place.at_import or self.is_read_only:
+            return None
+        self.features.add("registry")
+        name, base, own = self.fresh("HOOKS"), self.fresh("Hook"), self.fresh("hook")
+        if self.chance(0.5):
+            lines = [f"def {base}(new):", f"    {name}.append(new)", "    return new"]
+            lines += [f"@{base}", f"def {own}():", f"    return {handle}"]
+            return [f"{name} = []", *lines, *then(handle.at(f"{name}[0]()"))]
+        lines = [f"class {base}:", "    def __init_subclass__(cls):", f"        {name}.append(cls)"]
+        lines += [f"class {own}({base}):", f"    kept = [{handle}]"]
+        return [f"{name} = []", *lines, *then(handle.at(f"{name}[0].kept[0]"))]
 
     @rule(STORE, 1)
     def in_enum(self, handle, then):
@@ -193,6 +246,12 @@ class Routes(Control):
             *("[it for it in [{}]][0]", "next(iter([{}]))", "next(iter(()), {})", "max([], default={})"),
             *("([{}] * 2)[1]", "[*({},)].pop()", "list(zip([{}], [0]))[0][0]", "sum([[{}]], [])[0]"),
             *("dict.fromkeys([0], {})[0]", "reduce(lambda it, _: it, [0], {})", "next(repeat({}))"),
+            *("list(map(lambda it: it, [{}]))[0]", "next(filter(lambda _: True, [{}]))", "([] + [{}])[0]"),
+            *("{{0: it for it in [{}]}}[0]", "dict([(0, {})]).popitem()[1]", "({{}} | {{0: {}}})[0]"),
+            *("[it for row in [[{}]] for it in row][0]", "list(dict(it={}).items())[0][1]", "(1 and {})"),
+            *("list(zip(*[[0, {}]]))[1][0]", "next(chain.from_iterable([[{}]]))", "{{}}.pop(0, {})"),
+            *("{{}}.setdefault(0, {})", "(lambda *it: it)({})[0]", "getattr(0, 'absent', {})"),
+            *self.exotic("operator.itemgetter(0)([{}])", "deque([{}]).pop()", "type([]).pop([{}])"),
             *self.exotic("SimpleNamespace(it={}).it", "ValueError({}).args[0]", "cast(object, {})"),
         )
         return then(handle.at(self.pick(*forms).format(handle)))
@@ -210,6 +269,32 @@ class Routes(Control):
         )
         lines = [header.format(name, handle), *indent(then(handle.at(name)))]
         return [opening[0].format(name, handle), *indent(lines)] if opening else lines
+
+    @rule(PASSAGE, 2)
+    def through_later_binding(self, handle, then):
+        """The variable holds something else at first, or gets the object only in a later round."""
+        if self.place.at_import:
+            return None
+        name, spare = self.fresh("later"), self.pick("None", "[]", "0")
+        lines = self.pick(
+            ["{0} = {2}", "{0} = {1}"],
+            ["{0}, {0}_too = {2}, {1}", "{0}, {0}_too = {0}_too, {0}"],
+            ["{0} = {0}_too = {2}", "for _ in range(2):", "    {0} = {0}_too", "    {0}_too = {1}"],
+            ["{0} = {2}", "def {0}_set():", "    nonlocal {0}", "    {0} = {1}", "{0}_set()"],
+            ["{0} = {2}", "[{0} := each for each in [{1}]]"],
+            ["try:", "    {0} = {2}", "finally:", "    {0} = {1}"],
+        )
+        if ":=" in lines[1] and not handle.text.isidentifier():
+            return None
+        return [*(line.format(name, handle, spare) for line in lines), *then(handle.at(name))]
+
+    @rule(PASSAGE, 1)
+    def through_context_manager(self, handle, then):
+        if self.place.is_evaluated or self.place.at_import:
+            return None
+        manager, name = self.fresh("manage"), self.fresh("it")
+        self.define("@contextmanager", f"def {manager}(kept{self.typed(handle)}):", "    yield kept")
+        return [f"with {manager}({handle}) as {name}:", *indent(then(handle.at(name)))]
 
     @rule(PASSAGE, 1)
     def through_exception(self, handle, then):
@@ -247,8 +332,9 @@ class Routes(Control):
         if not self.place.is_evaluated and "ascii" not in self.bare and self.chance(0.1):
             self.bare.add(name := "ascii")
         parameters, arguments, inside = self.pick(
-            (f"a, {it}", f"a, {handle}", it),
-            (f"a, {it}", f"a, {handle}", it),
+            (f"a, {it}{self.typed(handle)}", f"a, {handle}", it),
+            (f"a, {it}{self.typed(handle)}", f"a, {handle}", it),
+            (f"a, *, {it}{self.typed(handle)}", f"a, **{{'{it}': {handle}}}", it),
             (f"a, {it}=None", f"a, {it}={handle}", it),
             (f"a, *{it}", f"a, {handle}", f"{it}[0]"),
             (f"a, **{it}", f"a, key={handle}", f"{it}['key']"),
@@ -258,10 +344,19 @@ class Routes(Control):
         if self.chance(0.25):
             cls = self.fresh("Taker")
             self.define(f"class {cls}:", *indent(self.function(f"{name}(self, {parameters})", body)))
+            if self.chance(0.4):
+                # The call names a base class, whose own method does nothing.
+                base, call = self.fresh("Idle"), self.fresh("_ask")
+                self.definitions[-1][0] = f"class {cls}({base}):"
+                idle = self.function(f"{name}(self, {parameters})", ["return 0"])
+                self.definitions.insert(-1, [f"class {base}:", *indent(idle)])
+                self.define(f"def {call}() -> {base}:", f"    return {cls}()")
+                cls = call
             name = f"{cls}().{name}"
         else:
             self.define(*self.function(f"{name}({parameters})", body))
-        call = self.pick("{}({})", "{}({})", "partial({}, {})()").format(name, arguments)
+        calls = *["{}({})"] * 4, "partial({}, {})()", "{{0: {}}}[0]({})", "(lambda run: run)({})({})"
+        call = self.pick(*calls).format(name, arguments)
         return [self.place.result + call]
 
     @rule(PASSAGE, 2)
@@ -280,7 +375,12 @@ class Routes(Control):
             ("yield {}", "next({}())"),
             ("yield from [{}]", "list({}())[0]"),
         )
-        return [f"def {name}():", f"    {statement.format(handle)}", *then(handle.at(call.format(name)))]
+        result = self.typed(handle, " ->") if statement == "return {}" else ""
+        return [
+            f"def {name}(){result}:",
+            f"    {statement.format(handle)}",
+            *then(handle.at(call.format(name))),
+        ]
 
     @rule(PASSAGE, 2)
     def through_property(self, handle, then):
@@ -292,8 +392,9 @@ class Routes(Control):
             (["def __getitem__(self, _):"], "[0]"),
             (["def __call__(self):"], "()"),
             *self.exotic((["def __getattr__(self, _):"], f".{name}")),
+            *self.exotic((["@cached_property", f"def {name}(self):"], f".{name}")),
         )
-        start = ["def __init__(self, given):", f"    self.{field} = given"]
+        start = [f"def __init__(self, given{self.typed(handle)}):", f"    self.{field} = given"]
         self.define(f"class {cls}:", *indent([*start, *member, f"    return self.{field}"]))
         return self.in_variable(handle.at(f"{cls}({handle})"), lambda box: then(box.at(f"{box}{get}")))
 

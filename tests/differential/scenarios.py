@@ -72,7 +72,7 @@ class Scenarios(Functions):
         if handle.shape.form not in (Form.INSTANCE, Form.FROZEN, Form.CLASS):
             return None
         name = self.fresh("act")
-        self.define(*self.function(f"{name}(given, a)", write(handle.at("given"))))
+        self.define(*self.function(f"{name}(given{self.typed(handle)}, a)", write(handle.at("given"))))
         return f"{name}({handle}, a)"
 
     @rule(ENTRY, 1)
@@ -264,10 +264,10 @@ class Scenarios(Functions):
         name = self.pick(*spares)
         owners = base, base, base, heir, f"type({base}(0))", f"{base}(0).__class__", f"{heir}.__mro__[1]"
         owner = self.pick(*owners, f"{base}.__subclasses__()[0]")
-        target = Handle(owner, Shape(Form.CLASS, "", self.whole(spares[name]), name))
+        target = Handle(owner, Shape(Form.CLASS, "", self.whole(spares[name]), name, f"type[{base}]"))
         if instance.startswith("SHARED") and self.chance(0.5):
             key, new = self.pick((name, "(lambda *_: 17)"), (family.field, "3"), ("__class__", heir))
-            target = Handle(instance, Shape(Form.INSTANCE, "", self.whole(new), key))
+            target = Handle(instance, Shape(Form.INSTANCE, "", self.whole(new), key, base))
         elif self.chance(0.2):
             lines = next(each for each in self.definitions if f"class {base}:" in each)
             own, forms = self.pick(("cls", CLASS_METHODS[1:2]), ("type(self)", METHODS[:1]))
@@ -283,7 +283,7 @@ class Scenarios(Functions):
         family = self.family()
         instance, before = self.some_instance(family), []
         if instance.endswith(")") and not family.is_frozen:
-            shape = Shape(Form.INSTANCE, "", Shape(Form.NUMBER, "3"), family.field)
+            shape = Shape(Form.INSTANCE, "", Shape(Form.NUMBER, "3"), family.field, family.base)
             store = self.route(Handle("it", shape), self.pick(0, 1), lambda it: [f"{it}.{shape.key} = 3"])
             before = [f"if {self.formula()} % 2:", *indent(store)]
         return self.using(family, instance, before)

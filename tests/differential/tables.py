@@ -12,6 +12,13 @@ HOLDER, PART, CHANGE = Kind.HOLDER, Kind.PART, Kind.CHANGE
 SEQUENCES, MAPPINGS = (Form.LIST, Form.TUPLE), (Form.DICT, Form.MAP)
 WRITABLE_ATTRIBUTES = Form.INSTANCE, Form.CLASS, Form.NAMESPACE
 GRAMMAR_KINDS = {Form.LIST: LIST, Form.TUPLE: TUPLE, Form.SET: Kind.SET, Form.DICT: DICT}
+ANNOTATIONS = {
+    Form.LIST: "list[{}]",
+    Form.TUPLE: "tuple[{}, ...]",
+    Form.SET: "set[{}]",
+    Form.DICT: "dict[int, {}]",
+    Form.MAP: "Map[int, {}]",
+}
 
 
 class Tables(Routes):
@@ -24,7 +31,7 @@ class Tables(Routes):
         first, spare = self.random.randint(0, 6), self.random.randint(11, 19)
         if self.chance(0.12):
             return Handle(f"(lambda n: n + {first})", Shape(Form.FUNCTION, f"(lambda n: {spare} - n)"))
-        return Handle(str(first), Shape(Form.NUMBER, str(spare)))
+        return Handle(str(first), Shape(Form.NUMBER, str(spare), annotation="int"))
 
     def table(self, depth, store):
         """Lines that build nested objects, and the handles under which they and their parts are kept."""
@@ -41,10 +48,12 @@ class Tables(Routes):
                 handle = known[-1]
         return lines, known
 
-    def holding(self, part, form, pattern, key="0"):
+    def holding(self, part, form, pattern, key="0", annotation=None):
         """In the pattern, {0} is the part and {1} is another like it."""
         spare = part.shape.spare
-        return Handle(pattern.format(part, spare), Shape(form, pattern.format(spare, spare), part.shape, key))
+        annotation = annotation or ANNOTATIONS.get(form, "object").format(part.shape.annotation)
+        shape = Shape(form, pattern.format(spare, spare), part.shape, key, annotation)
+        return Handle(pattern.format(part, spare), shape)
 
     @rule(HOLDER, 6, core=True)
     def list_of(self, part):
@@ -68,12 +77,28 @@ class Tables(Routes):
     def map_of(self, part):
         return self.holding(part, Form.MAP, "Map({{0: {0}}})")
 
+    @rule(HOLDER, 1)
+    def library_container_of(self, part):
+        if self.is_read_only or not self.place.at_import:
+            return None
+        cls = self.fresh("Rows")
+        form, pattern = self.pick(
+            (Form.LIST, f"{cls}([{{0}}, {{1}}])"),
+            (Form.DICT, "OrderedDict({{0: {0}}})"),
+            (Form.DICT, "defaultdict(lambda: {1}, {{0: {0}}})"),
+            (Form.MAP, "MappingProxyType({{0: {0}}})"),
+            (Form.NAMESPACE, "SimpleNamespace(it={0})"),
+        )
+        if form is Form.LIST:
+            self.define(f"class {cls}(list):", "    pass")
+        return self.holding(part, form, pattern, "it" if form is Form.NAMESPACE else "0", "object")
+
     @rule(HOLDER, 5, core=True)
     def instance_with(self, part):
         self.features.add("instance")
         cls, field = self.fresh("Record"), self.fresh("field")
-        start = ["def __init__(self, given):", f"    self.{field} = given"]
-        declared = [f"{field}: {'int' if part.shape.form is Form.NUMBER else 'object'}"]
+        start = ["def __init__(self, given):", f"    self.{field}{self.typed(part)} = given"]
+        declared = [field + (self.typed(part) or (": int" if part.shape.form is Form.NUMBER else ": object"))]
         form, header, body = self.pick(
             (Form.INSTANCE, [f"class {cls}:"], start),
             (Form.INSTANCE, [f"class {cls}:"], [f"__slots__ = ('{field}',)", *start]),
@@ -84,7 +109,7 @@ class Tables(Routes):
             (Form.FROZEN, [f"class {cls}(NamedTuple):"], declared),
         )
         self.define(*header, *indent(body))
-        made = self.holding(part, form, f"{cls}({{0}})", field)
+        made = self.holding(part, form, f"{cls}({{0}})", field, cls)
         self.classes[made.shape] = self.definitions[-1]
         return made
 
@@ -187,7 +212,7 @@ class Tables(Routes):
         """A view or a bound method, through which a later change of the object shows."""
         shape, holds_numbers = handle.shape, handle.shape.part and handle.shape.part.form is Form.NUMBER
         if shape.form is Form.DICT and self.chance(0.5):
-            return Handle(f"{handle}.values()", replace(shape, form=Form.VIEW))
+            return Handle(f"{handle}.values()", replace(shape, form=Form.VIEW, annotation="object"))
         if shape.form in (Form.LIST, Form.SET) and holds_numbers:
             text = f"{handle}.count" if shape.form is Form.LIST else f"partial(lambda s, n: n in s, {handle})"
             return Handle(text, Shape(Form.FUNCTION, "abs"))
