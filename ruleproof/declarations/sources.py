@@ -22,6 +22,7 @@ T = TypeVar("T")
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Def | ast.Lambda
 Span = tuple[tuple[int, int], tuple[int, int]]
+_PRIVATE_NAME = re.compile(r"\b__\w+\b(?<!__)")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Source:
     @cached_property
     def tree(self) -> ast.Module:
         tree = ast.parse(self.text, self.file)
-        _mangle_private_names(tree, None)
+        if _PRIVATE_NAME.search(self.text):
+            _mangle_private_names(tree, None)
         return tree
 
     @cached_property
@@ -131,13 +133,20 @@ def definition_of(function: object) -> Definition | None:
     return None if code is None or source is None else source.definition(code)
 
 
+def _innermost(function: Callable[..., object]) -> Any:
+    return inspect.unwrap(getattr(function, "func", function))
+
+
+def file_of(function: Callable[..., object]) -> str:
+    """Unlike `place_of`, this does not parse the file."""
+    code = getattr(_innermost(function), "__code__", None)
+    return "<unknown>" if code is None else code.co_filename
+
+
 def place_of(function: Callable[..., object]) -> Place:
-    inner = inspect.unwrap(getattr(function, "func", function))
-    code = getattr(inner, "__code__", None)
-    if code is None:
-        return Place("<unknown>", 0)
-    node = definition_of(inner)
-    return Place(code.co_filename, code.co_firstlineno if node is None else node.lineno)
+    code = getattr(inner := _innermost(function), "__code__", None)
+    line = 0 if code is None else code.co_firstlineno
+    return Place(file_of(function), getattr(definition_of(inner), "lineno", line))
 
 
 def name_of(function: Callable[..., object]) -> str:

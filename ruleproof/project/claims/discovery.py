@@ -15,7 +15,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import checker_of, contracts_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
-from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of, tree_of
+from ruleproof.declarations.sources import Def, Place, definition_of, file_of, name_of, place_of, tree_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
 from ruleproof.language.machines import Machine
@@ -153,7 +153,7 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
         if isinstance(member, property):
             functions = {"": member.fget, ".setter": member.fset, ".deleter": member.fdel}
         for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
-            if not _is_function(function) or place_of(function).file.startswith("<"):
+            if not _is_function(function) or file_of(function).startswith("<"):
                 continue
             takes_class = isinstance(member, classmethod) or name == "__new__"
             is_static = isinstance(member, staticmethod) and not takes_class
