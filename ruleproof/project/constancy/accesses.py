@@ -96,11 +96,14 @@ class Accesses:
     def _write(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
         if name in (*_INTERNALS, *_OF_THE_INTERPRETER) and not self.syntax.runs_at_import(at):
             name, of = None, EVERYTHING
-        self.writes.append(access := self._access(at, name, of))
-        return access
+        return self._add(self.writes, at, self._access(at, name, of))
 
     def _read(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
-        self.reads.append(access := self._access(at, name, of))
+        return self._add(self.reads, at, self._access(at, name, of))
+
+    def _add(self, accesses: list[Access], at: ast.AST, access: Access) -> Access:
+        if not self.unit.is_in_a_test(at):
+            accesses.append(access)
         return access
 
     def _anything_to(self, at: ast.AST, of: ast.expr | Receiver) -> None:

@@ -72,7 +72,8 @@ class Flows:
                 self._expressions.append((unit, node, new))
 
     def lose(self, unit: Unit, node: ast.AST, aliases: Aliases) -> None:
-        self.escape(unit.place(node), aliases)
+        if not unit.is_in_a_test(node):
+            self.escape(unit.place(node), aliases)
 
     def bind(self, unit: Unit, variable: Variable, aliases: Aliases) -> None:
         """The variable may have these aliases."""

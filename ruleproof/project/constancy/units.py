@@ -132,6 +132,11 @@ class Unit:
         is_getter = any(getattr(each, "attr", "") == "getter" for each in function.decorator_list)
         return is_getter or self.is_decorated(function, property, functools.cached_property)
 
+    def is_in_a_test(self, node: ast.AST) -> bool:
+        """Whether the node stands directly in a test that pytest runs. A test is a caller from outside."""
+        function = self.syntax.function_around(node) if "@pytest_ar" in self.namespace else None
+        return isinstance(function, Def) and function.name.startswith("test")
+
     def shows_its_variables(self, scope: ast.AST) -> bool:
         mentions = (
             each for name in ("locals", "vars") for each in self.syntax.loads.get(Variable(None, name), ())
