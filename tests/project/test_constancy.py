@@ -46,6 +46,7 @@ CHANGING = [
     "def act(): list.append(FLAT, 0)",
     "def act(): type(FLAT).append(FLAT, 0)",
     "def act(): [list][0].clear(FLAT)",
+    "class Bin:\n    def __contains__(self, xs: list): xs.clear()\ndef act(): operator.contains(Bin(), FLAT)",
     "def act(): type(NAMED).get(NAMED, 'a').clear()",
     "def act(): operator.methodcaller('__setattr__', 'n', 1)(TALLY)",
     "def act(): operator.attrgetter('__dict__')(TALLY).update(n=1)",
@@ -160,6 +161,7 @@ CHANGING = [
     "def act():\n    for each in [TALLY]: each.n = 1",
 ]
 READING = [
+    "def act(): return int([1, FLAT][0])",
     "def act(i): return FLAT[i] + ROWS[i][0] + len(NAMED['a']) + (i in FLAT) + sum(FLAT) + max(FLAT)",
     "def act(out: list):\n    for i, row in enumerate(ROWS): out.append(i + len(row))",
     "def act(out: list):\n    for name, row in sorted(NAMED.items()): out.append((name, row[0]))",

@@ -67,7 +67,8 @@ class Arguments:
         if result in (Result.MAPPED, Result.FILTERED) and position != 0:
             mapped = self._call_with(unit, call.args[0], members)
             shared |= inside(Step.MEMBER, mapped) if result is Result.MAPPED else set()
-        self.flows.operand(members)
+        # A later argument may be handed whole to a method of the first, as by `operator.contains`.
+        self.flows.operand(members | aliases if result is Result.NOTHING and position != 0 else members)
         self.to_key(unit, call, members)
         return self.flows.give(unit, call, shared)
 
