@@ -312,6 +312,7 @@ class Routes(Control):
         method, use = self.pick(
             *(("getitem", "{1}[{0}]"), ("contains", "{0} in {1}"), ("add", "{1} + {0}")),
             *(("radd", "{0} + {1}"), ("eq", "{0} == {1}"), ("gt", "{0} < {1}")),
+            *self.exotic(("contains", "operator.contains({1}, {0})"), ("eq", "[{1}].count({0})")),
         )
         return [use.format(handle, self.operand(method, handle, then))]
 
