@@ -35,6 +35,7 @@ def t() -> bool:
 """
 # In each of these, calling `act` makes the claim false.
 CHANGING = [
+    "class Bin:\n    def __eq__(self, xs: list): xs.clear()\ndef act(): [Bin()][0].__eq__(FLAT)",
     "def act(): FLAT.append(0)",
     "def act(): FLAT[0] = 0",
     "def act(): del ROWS[0][0]",
@@ -161,6 +162,7 @@ CHANGING = [
     "def act():\n    for each in [TALLY]: each.n = 1",
 ]
 READING = [
+    "class Deck:\n    def __eq__(self, it): return self.cards.__eq__(it)\ndef f(): return FLAT == [0]",
     "def act(): return int([1, FLAT][0])",
     "def act(i): return FLAT[i] + ROWS[i][0] + len(NAMED['a']) + (i in FLAT) + sum(FLAT) + max(FLAT)",
     "def act(out: list):\n    for i, row in enumerate(ROWS): out.append(i + len(row))",

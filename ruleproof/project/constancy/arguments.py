@@ -16,6 +16,7 @@ from ruleproof.project.constancy.objects import MUTABLE
 from ruleproof.project.constancy.units import Unit
 
 _CONTRACTS = (icontract.require, icontract.ensure, icontract.invariant)
+_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
 
 class Arguments:
@@ -35,6 +36,8 @@ class Arguments:
             self.flows.set_field(unit, node, (function,), name, aliases)
         elif any(function is each for each in _CONTRACTS):
             self.flows.lose(unit, node, {each for each in aliases if each.steps[:1] != (Step.RESULT,)})
+        elif isinstance(call.func, ast.Attribute) and call.func.attr in _COMPARISONS:
+            self.flows.operand(aliases)
         elif isinstance(call.func, ast.Attribute) and self._is_built_in_method(
             unit, call, call.func, position
         ):
