@@ -1,11 +1,13 @@
 # Each target sets up what it needs in .venv. All that must be there is Python 3.11 or later.
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+VENV := .venv
+TESTS :=
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 PROGRAMS ?= 10000
 RUNS ?= 1
 
-.PHONY: verify verify-full test lint bench differential lock clean
+.PHONY: verify verify-full test test-versions lint bench differential lock clean
 
 # The claims of every game, or of one: make verify GAME=dots
 verify: $(READY)
@@ -20,7 +22,27 @@ ifneq ($(filter dots,$(or $(GAME),dots)),)
 endif
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(TESTS)
+
+# The quick tests under each version of Python, or under some: make test-versions VERSIONS=3.14
+VERSIONS := 3.11 3.12 3.13 3.14
+ENVIRONMENTS := .venv/versions
+QUICK := tests/test_versions.py tests/symbolic/test_meaning.py tests/symbolic/stdlib/test_models.py \
+	tests/declarations tests/runtime/test_rules.py tests/runtime/test_type_rules.py \
+	tests/project/loading tests/project/claims tests/project/test_constancy.py \
+	tests/engines/explore/test_search.py tests/driver/workers/test_isolation.py::test_the_line_is_named \
+	tests/cli/test_checking.py::test_the_exit_status_follows_the_verdicts
+test-versions: $(VERSIONS:%=test-python%)
+
+# A command on the path may be a stub for a version that is not there, so it is asked to run.
+ON_PATH = $(shell python$* -c 'import sys; print(sys.executable)' 2>/dev/null)
+FETCHED = $(abspath $(ENVIRONMENTS))/$*/python
+INTERPRETER = $(or $(ON_PATH),$(FETCHED)/bin/python)
+test-python%:
+	@test -x "$(INTERPRETER)" || command -v micromamba >/dev/null || \
+		{ echo "Put python$* on the path, or micromamba, which gets it from conda-forge." >&2; exit 2; }
+	test -x "$(INTERPRETER)" || micromamba create --quiet --yes --prefix "$(FETCHED)" --override-channels --channel conda-forge python=$*
+	$(MAKE) test PYTHON='"$(INTERPRETER)"' VENV=$(ENVIRONMENTS)/$*/venv TESTS="$(or $(TESTS),$(QUICK))"
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -51,7 +73,7 @@ clean:
 
 $(READY): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ruleproof needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
 	$(BIN)/python -m compileall -q ruleproof

@@ -168,7 +168,8 @@ def _watched(action: Callable[[], T], stack: IO[bytes], lost: Mapping[Path, Lost
 
 def _innermost_line(stack: IO[bytes], file: Path) -> Place:
     stack.seek(0)
-    dump = stack.read().decode(errors="replace").rpartition("most recent call first")[2]
+    # From Python 3.14 the stack of C follows, under another heading.
+    dump = stack.read().decode(errors="replace").rpartition("Stack (most recent call first)")[2]
     name = str(file).encode("ascii", "backslashreplace").decode()  # The dump escapes all but ASCII.
     found = re.search(rf'File "{re.escape(name)}", line (\d+) ', dump)
     return Place(str(file), int(found[1]) if found else 1)

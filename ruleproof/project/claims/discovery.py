@@ -31,6 +31,9 @@ _OBSERVERS = {
 }
 """Special methods that have no claim of their own, because they take any object or make text."""
 
+_ADDING_METHODS = ("collections", "dataclasses", "enum", "typing")
+"""These modules put methods of their own in a class, such as `__replace__` from Python 3.13."""
+
 
 @dataclass(frozen=True)
 class FaultClaim:
@@ -157,7 +160,7 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
                 continue
             takes_class = isinstance(member, classmethod) or name == "__new__"
             is_static = isinstance(member, staticmethod) and not takes_class
-            is_own = inspect.unwrap(function).__module__ not in ("collections", "enum", "typing")
+            is_own = inspect.unwrap(function).__module__ not in _ADDING_METHODS
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
             if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
                 owner = None if is_static else cls
