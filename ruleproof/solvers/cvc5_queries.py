@@ -10,9 +10,9 @@ import cvc5
 from ruleproof.budget import METER, Budget, OutOfBudget
 from ruleproof.solvers.queries import Model, Script, Undecided
 
-STEPS_PER_CHARACTER = 1.5
+STEPS_PER_CHARACTER = 1
 _STEPS_PER_SOLVER = 5000
-_STEPS_PER_RESOURCE = 8
+_STEPS_PER_RESOURCE = 4
 _LARGEST_PARAMETER = 2**62
 _OPTIONS = {"strict-parsing": "true", "produce-models": "true", "incremental": "false"}
 
@@ -33,7 +33,7 @@ class Cvc5Query:
         while not (command := parser.nextCommand()).isNull():
             if complaint := command.invoke(solver, parser.getSymbolManager()):
                 raise Undecided(f"cvc5 says {complaint}")
-        METER.steps += _STEPS_PER_SOLVER + int(STEPS_PER_CHARACTER * len(text))
+        METER.steps += _STEPS_PER_SOLVER + STEPS_PER_CHARACTER * len(text)
 
     def check(self, budget: Budget) -> bool:
         """Say whether there is a model. Raises `Undecided`, `OutOfBudget` and `OutOfTime`."""

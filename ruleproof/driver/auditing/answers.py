@@ -1,19 +1,19 @@
 """Has cvc5 answer each query again that the prover found to have no model.
 
-cvc5 gets the query as the prover posed it, in integers. So it also checks the slicing, the sweeping and the
-other encodings. Only where that is too hard does it get the parts that Z3 answered, as Z3 got them. What the
-two solvers then share is the writing of SMT-LIB, which is compared with the term interpreter at a few points.
+cvc5 first gets the parts that Z3 answered, as Z3 got them, which is cheap and checks Z3. Then it gets each
+query as the prover posed it, in integers, which also checks the slicing, the sweeping and the encodings.
+What the two solvers still share is the writing of integers, which is compared with the term interpreter.
 """
 
 from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from ruleproof import logic
-from ruleproof.budget import Budget, OutOfBudget
+from ruleproof.budget import SECOND, Budget, OutOfTime
 from ruleproof.driver.auditing import plain
 from ruleproof.driver.auditing.coverage import drawn
 from ruleproof.driver.auditing.outcomes import Disagreement, Tally
@@ -24,7 +24,7 @@ from ruleproof.solvers import options
 from ruleproof.solvers.cvc5_queries import STEPS_PER_CHARACTER, Cvc5Query
 from ruleproof.solvers.encoding import Verbatim, complete
 from ruleproof.solvers.propositions import TooLarge
-from ruleproof.solvers.queries import Part, Script, Undecided, Unsatisfiable
+from ruleproof.solvers.queries import Part, Script, Unsatisfiable
 from ruleproof.solvers.scheduler import SETBACKS
 
 _STEPS_PER_TERM = 100
@@ -32,57 +32,62 @@ _STEPS_PER_TERM = 100
 
 _POINTS = 6
 _MOST_STALLS = 2
+_STEPS_PER_Z3_STEP = 6
+_LEAST_STEPS = SECOND // 4
+_LEAST_SECONDS = 2
 
 
 def answer_again(queries: Sequence[Unsatisfiable], tally: Tally, budget: Budget, random: Random) -> None:
+    """Raises `Disagreement`, `OutOfBudget` and `OutOfTime`."""
     sizes = {each.formula: len(postorder([each.formula])) for each in queries}
     pending = sorted(queries, key=lambda each: sizes[each.formula])
-    with contextlib.suppress(OutOfBudget):
-        for query in pending:
-            if sizes[query.formula] <= options.LARGE_FORMULA:
-                _compare_encoding(query.formula, budget.part(budget.left / 4 / len(pending)), random)
+    with _attempt(budget, budget.left / 8) as part:
+        for query in (each for each in pending if sizes[each.formula] <= options.LARGE_FORMULA):
+            _compare_encoding(query.formula, part, random)
+    confirmed: set[Term] = set()
+    with _attempt(budget, budget.left * 3 / 4) as first:
+        for at, query in enumerate(pending):
+            with _attempt(first, _share(query, first, len(pending) - at)) as part:
+                if query.parts and all(_confirm(_as_answered(each), part) for each in query.parts):
+                    confirmed.add(query.formula)
+                    tally.confirm("queries")
     stalls = 0
-    for at, query in enumerate(pending):
-        budget.check()
-        # A query has at least its fair share, but one that is given less than Z3 needed has little chance.
-        share = max(budget.left / (len(pending) - at), 3 * query.steps)
-        is_worth_posing = (
-            stalls < _MOST_STALLS and min(share, budget.left) > _STEPS_PER_TERM * sizes[query.formula]
-        )
-        if is_worth_posing and _is_confirmed(_as_posed(query.formula), budget.part(share / 2)):
-            stalls = 0
-            tally.confirm("queries")
-            continue
-        stalls += is_worth_posing
-        if _are_confirmed(query.parts, budget.part(share)):
-            tally.confirm("queries")
+    for at, query in enumerate(sorted(pending, key=lambda each: each.formula in confirmed)):
+        with _attempt(budget, _share(query, budget, len(pending) - at)) as part:
+            if stalls < _MOST_STALLS and part.left > _STEPS_PER_TERM * sizes[query.formula]:
+                stalls += 1
+                if _confirm(_as_posed(query.formula), part):
+                    stalls = 0
+                    tally.confirm("queries", query.formula not in confirmed)
+
+
+def _share(query: Unsatisfiable, budget: Budget, waiting: int) -> float:
+    """It is better to confirm some of the queries than to give each too little."""
+    return max(budget.left / waiting, _STEPS_PER_Z3_STEP * query.steps, _LEAST_STEPS)
+
+
+@contextlib.contextmanager
+def _attempt(budget: Budget, steps: float) -> Iterator[Budget]:
+    """cvc5 does not count all of its work, so an attempt also gets only its share of the time."""
+    budget.check()
+    seconds = max(_LEAST_SECONDS, budget.deadline.left * steps / budget.left)
+    with contextlib.suppress(OutOfTime, TooLarge, *SETBACKS):
+        yield Budget(budget.deadline.within(seconds), min(steps, budget.left))
 
 
 def _as_posed(formula: Term) -> Script:
     return Verbatim(expanded([formula])[0])
 
 
-def _are_confirmed(parts: Sequence[Part], budget: Budget) -> bool:
-    for conjuncts, encode in parts:
-        formula = logic.all_of(conjuncts)
-        try:
-            budget.check()
-            script = _as_posed(formula) if encode is None else encode(formula)
-        except (TooLarge, *SETBACKS):
-            return False
-        if not _is_confirmed(script, budget):
-            return False
-    return True
+def _as_answered(part: Part) -> Script:
+    return (part.encode or _as_posed)(logic.all_of(part.conjuncts))
 
 
-def _is_confirmed(script: Script, budget: Budget) -> bool:
+def _confirm(script: Script, budget: Budget) -> bool:
+    """Say whether the script, which is loaded only if the budget covers that, has no model."""
     if budget.left < STEPS_PER_CHARACTER * len(script.text):
         return False
-    try:
-        has_model = (query := Cvc5Query(script)).check(budget)
-    except SETBACKS:
-        return False
-    if has_model:
+    if (query := Cvc5Query(script)).check(budget):
         model = {str(variable.data): value for variable, value in query.model().items()}
         raise Disagreement(
             "cvc5 finds a model of a query that the prover took to have none",
@@ -96,14 +101,11 @@ def _compare_encoding(formula: Term, budget: Budget, random: Random) -> None:
     """At each point, the script must allow every term to have the value that the interpreter gives it."""
     terms = [each for each in postorder(expanded([formula])) if not each.is_constant]
     variables = [each for each in terms if each.op is Op.VARIABLE]
-    for end in (0, 1, *[None] * (_POINTS - 2)):
-        point = {each: drawn(each.domain, random) for each in variables}
-        if end is not None:
-            point |= {each: each.domain[end] for each in variables if abs(each.domain[end]) != math.inf}
-        with contextlib.suppress(OutOfBudget, Undecided):
-            budget.check()
-            script = Verbatim(plain.all_of(map(plain.has_value, terms, evaluate(terms, point))))
-            if not Cvc5Query(script).check(budget):
-                raise Disagreement(
-                    "a query's SMT-LIB does not mean what its terms do", smtlib=complete(script)
-                )
+    points = [{each: drawn(each.domain, random) for each in variables} for _ in range(_POINTS)]
+    points[0] |= {each: int(each.domain.low) for each in variables if each.domain.low != -math.inf}
+    points[1] |= {each: int(each.domain.high) for each in variables if each.domain.high != math.inf}
+    for point in points:
+        budget.check()
+        script = Verbatim(plain.all_of(map(plain.has_value, terms, evaluate(terms, point))))
+        if not Cvc5Query(script).check(budget):
+            raise Disagreement("a query's SMT-LIB does not mean what its terms do", smtlib=complete(script))

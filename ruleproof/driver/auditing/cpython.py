@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
@@ -71,7 +71,7 @@ def outcomes(action: Callable[[], Any], most: int) -> tuple[list[Any], bool]:
     return found, is_all
 
 
-def content(value: Any) -> Hashable:
+def content(value: Any) -> object:
     """Return a key that is equal for values of equal classes and contents, whatever a dict's order."""
     cls = type(value)
     if cls in (int, bool, str, type(None), Fraction, range) or isinstance(value, Enum):

@@ -8,8 +8,8 @@ counterexample to the whole lemma is a disagreement.
 from __future__ import annotations
 
 import math
-from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from random import Random
@@ -33,6 +33,7 @@ _OPAQUE = (*EXPANDABLE, Op.OUTPUT)
 _TERMS_PER_QUERY = 400
 _STEPS_PER_TERM = 5
 _MOST_LOOKED_AT = 4
+_MOST_CHECKED = 30_000
 _NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
 
 _Row = tuple[Op, tuple[int, ...], Any, Domain | None]
@@ -88,19 +89,26 @@ def with_ranges(rewrites: Sequence[Rewrite]) -> list[Rewrite]:
     return [*rewrites, *(Rewrite("range", (each,), None) for each in computed)]
 
 
-def _look(value: object, result: object) -> Hashable:
+def _look(value: object, result: object) -> object:
     if type(value) is tuple:
         return frozenset(_look(each, result) for each in value[:_MOST_LOOKED_AT])
     return (value.op, value.is_bool, value is result) if isinstance(value, Term) else type(value)
 
 
+def _width(value: object) -> int:
+    if type(value) is tuple:
+        return sum(map(_width, value))
+    return 1 + len(value.args) if isinstance(value, Term) else 1
+
+
 def stratified(rewrites: Sequence[Rewrite], random: Random) -> list[Rewrite]:
-    """Take turns among the rewrites that look alike, so that a small budget reaches the rare rules too."""
-    groups: dict[Hashable, list[Rewrite]] = defaultdict(list)
-    for each in random.sample(rewrites, len(rewrites)):
-        looks = [_look(part, each.result) for part in (each.result, *each.arguments[:_MOST_LOOKED_AT])]
-        groups[each.name, *looks].append(each)
-    turns = [(turn, each) for group in groups.values() for turn, each in enumerate(group)]
+    """Give each group of rewrites that look alike an equal share, so that a sample has the rare rules too."""
+    spent, turns = Counter[object](), list[tuple[int, Rewrite]]()
+    for each in random.sample(rewrites, min(len(rewrites), _MOST_CHECKED)):
+        parts = each.result, *each.arguments
+        group = each.name, *(_look(part, each.result) for part in parts[:_MOST_LOOKED_AT])
+        spent[group] += _width(parts)
+        turns.append((spent[group], each))
     return [each for _, each in sorted(turns, key=itemgetter(0))]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Hashable
 from functools import partial
 from random import Random
 from typing import Any, NoReturn
@@ -15,7 +14,7 @@ from ruleproof.engines.explore.kernels.memory import Array, Words
 from ruleproof.engines.explore.native import NativeSearch
 from ruleproof.engines.explore.results import Ending
 from ruleproof.engines.explore.store import UNLIMITED, Store
-from ruleproof.project.claims.machines import Goal, OverState
+from ruleproof.project.claims.machines import Goal, Operation, OverState
 from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.obligations.arguments import accepts
 from ruleproof.symbolic.state.events import UnmodelledPath
@@ -119,19 +118,15 @@ class _SearchChecker:
                 self._disagree(state, f"the search has lost the successor {brief(self._read(successor))}")
         return len(actual)
 
-    def _steps(self, state: Any) -> tuple[dict[tuple[int, Hashable], Any], set[Event], bool]:
+    def _steps(self, state: Any) -> tuple[dict[tuple[int, object], Any], set[Event], bool]:
         """Return the successors by move and content, the goals that steps break, and whether that is all."""
-        claim, found, events, is_all = self._claim, {}, set[Event](), True
+        claim, events, is_all = self._claim, set[Event](), True
+        found: dict[tuple[int, object], Any] = {}
         for goal, operation, first in zip(
             claim.steps, claim.operations, self._machine.first_moves, strict=False
         ):
-
-            def take(arguments: tuple[Any, ...]) -> list[Any]:
-                is_enabled = claim.is_enabled(state, operation, arguments)  # noqa: B023
-                return [claim.step(state, operation, arguments)] if is_enabled else []  # noqa: B023
-
             for move, arguments in enumerate(self._request.space(goal), first):
-                ends, is_every_way = outcomes(partial(take, arguments), _MOST_PICKS)
+                ends, is_every_way = outcomes(partial(self._take, state, operation, arguments), _MOST_PICKS)
                 is_all &= is_every_way
                 events |= {(goal, None) for each in ends if isinstance(each, Raised)}
                 found |= {
@@ -143,6 +138,10 @@ class _SearchChecker:
             ):
                 events.add((goal, None))
         return found, events, is_all
+
+    def _take(self, state: Any, operation: Operation, arguments: tuple[Any, ...]) -> list[Any]:
+        is_enabled = self._claim.is_enabled(state, operation, arguments)
+        return [self._claim.step(state, operation, arguments)] if is_enabled else []
 
     def _truth(self, predicate: OverState | None, state: Any, arguments: tuple[Any, ...]) -> bool | Raised:
         assert predicate is not None

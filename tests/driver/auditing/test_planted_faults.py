@@ -102,8 +102,14 @@ def test_a_rewrite_that_leaves_no_trace_and_is_wrong_for_one_input_is_caught(wri
             "n != 77777",
             "cvc5",
         ),
+        (
+            ("encoding:BitVectors.arithmetic", "bvxor", "bvand"),
+            "a: Annotated[int, Interval(ge=0, le=4095)], b: Annotated[int, Interval(ge=0, le=4095)]",
+            "a ^ b != 1234 or a != 777",
+            "cvc5",
+        ),
     ],
-    ids=["encoding", "solver"],
+    ids=["integers", "solver", "bit-vectors"],
 )
 def test_a_wrong_encoding_or_answer_is_caught(write, fault, parameters, claim, words):
     assert words in caught((f"solvers.{fault[0]}", *fault[1:]), write(theorem(parameters, claim)))

@@ -5,18 +5,22 @@ import json
 import os
 import sys
 import time
+from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
 
 import ruleproof
 from ruleproof import logic
-from ruleproof.driver.auditing.outcomes import Disagreement
+from ruleproof.budget import Budget
+from ruleproof.driver.auditing.outcomes import Disagreement, Tally
 from ruleproof.driver.auditing.records import require_auditable
 from ruleproof.driver.auditing.watching import LEMMAS, MEANINGS
 from ruleproof.driver.tasks import Command
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.audits import audit_lines, audit_summary
+from ruleproof.solvers.queries import Unsatisfiable
 from ruleproof.verdicts import Audit
 
 pytest.importorskip("cvc5")
@@ -134,3 +138,12 @@ def test_each_builder_of_terms_has_a_meaning_to_be_checked_against():
     builders = {name for name in logic.__all__ if inspect.isfunction(getattr(logic, name))}
     unsimplified = {"boolean", "conjuncts", "flag", "integer", "postorder", "variable"}
     assert builders - unsimplified <= {*MEANINGS, *LEMMAS}
+
+
+def test_a_query_that_cvc5_was_not_asked_about_is_not_confirmed():
+    from ruleproof.driver.auditing.answers import answer_again
+
+    flags = [logic.flag(f"p{at}") for at in range(3000)]
+    tally = Tally(Counter(queries=1))
+    answer_again([Unsatisfiable(logic.all_of(flags), [], 0)], tally, Budget(steps=200_000), Random(0))
+    assert not tally.confirmed["queries"] and tally.open["queries"] == 1
