@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from ruleproof.runtime.choices import all_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import fields_of
 
-_TOOLKIT = str(Path(__file__).parents[2])
+_TOOLKIT = f"{Path(__file__).parents[2]}{os.sep}"
 _STEPS_PER_EVENT = 1
 
 
@@ -31,13 +32,15 @@ class NotComparable(Exception):
 @contextmanager
 def metered(budget: Budget) -> Iterator[None]:
     """Count each call and each line of a spec as a step, so that a long loop ends in `NotComparable`."""
-    end = METER.steps + budget.left
+    end, is_interrupted = METER.steps + budget.left, False
 
     def count(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal is_interrupted
         METER.steps += _STEPS_PER_EVENT
         if frame.f_code.co_filename.startswith(_TOOLKIT) and "_games" not in frame.f_code.co_filename:
             return None
         if METER.steps > end and event == "line":
+            is_interrupted = True
             raise OutOfBudget
         return count
 
@@ -49,6 +52,8 @@ def metered(budget: Budget) -> Iterator[None]:
         raise NotComparable from None
     finally:
         sys.settrace(outer)
+        if is_interrupted:  # The code may have swallowed the exception, or turned it into another.
+            raise NotComparable
 
 
 @dataclass(frozen=True)

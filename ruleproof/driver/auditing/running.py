@@ -39,7 +39,7 @@ _ALLOWANCES = {
 }
 """Each check gets so many steps, and so much of what the proof took, times the effort."""
 
-_SECONDS_FOR_ANY_CHECK = 15
+_SECONDS_FOR_ANY_CHECK = 10
 """cvc5 does not count all of its work, so the clock ends a check after this, plus its share of time."""
 
 _SECONDS_TO_STOP = 1.0

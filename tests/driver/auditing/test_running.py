@@ -14,6 +14,7 @@ import pytest
 import ruleproof
 from ruleproof import logic
 from ruleproof.budget import Budget
+from ruleproof.driver.auditing.cpython import NotComparable, metered, outcomes
 from ruleproof.driver.auditing.outcomes import Disagreement, Tally
 from ruleproof.driver.auditing.records import require_auditable
 from ruleproof.driver.auditing.watching import LEMMAS, MEANINGS
@@ -147,3 +148,15 @@ def test_a_query_that_cvc5_was_not_asked_about_is_not_confirmed():
     tally = Tally(Counter(queries=1))
     answer_again([Unsatisfiable(logic.all_of(flags), [], 0)], tally, Budget(steps=200_000), Random(0))
     assert not tally.confirmed["queries"] and tally.open["queries"] == 1
+
+
+def test_a_run_that_the_budget_ends_is_not_compared_even_if_the_code_hides_that():
+    def hiding():
+        try:
+            for _ in range(10**6):
+                pass
+        except BaseException:
+            raise ValueError from None
+
+    with pytest.raises(NotComparable), metered(Budget(steps=100)):
+        outcomes(hiding, 1)
