@@ -10,6 +10,7 @@ from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.project.loading.targets import resolve
+from ruleproof.report import latest
 from ruleproof.symbolic.operations import variables
 
 MARKED = """
@@ -151,12 +152,20 @@ def test_what_follows_from_the_types_is_listed(decided):
     assert rows["Count.add"] == ("the inferred type Count.n: int",)
 
 
+def test_an_alert_in_sarif_has_them(cli, write):
+    write(TYPES + "@theorem(refuted=True)\ndef true(shape: Shape) -> bool: return shape.size < 10")
+    [alert] = json.loads(cli("prove", "sample.py::true", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert alert["properties"]["assumes"] == ["the only subclasses of Shape are Circle"]
+
+
 def test_each_report_shows_them(cli, write, tmp_path):
     write(TYPES)
     text, target = "the only subclasses of Shape are Circle", "sample.py::any_shape"
     assert f"Assumed: {text}" in cli("prove", target, "--format", "html", "--output", "page.html").stderr
     assert f"assumes: {text}" in (tmp_path / "page.html").read_text()
     assert cli("prove", target, "--format", "json").json["results"][0]["assumes"] == [text]
+    [saved] = latest.rows_in(tmp_path)
+    assert f"assumes: {text}" in saved["details"]
     claims = json.loads(cli("explain", "sample.py", "--format", "json").stdout)["claims"]
     assert {each["subject"]: len(each["assumes"]) for each in claims}.items() >= {
         ("any_shape", 1),
