@@ -208,9 +208,20 @@ def conclusion(standing: Standing, is_interrupted: bool) -> tuple[str, str]:
     return ("Interrupted", "yellow") if is_interrupted else _CONCLUSIONS[standing]
 
 
+def _each_of(names: Sequence[str]) -> str:
+    """The names of which the same is assumed."""
+    if len(names) > _MOST_ASSUMPTIONS + 1:
+        return f"each of {', '.join(names[:_MOST_ASSUMPTIONS])} and {len(names) - _MOST_ASSUMPTIONS} more"
+    return f"each of {', '.join(names)}" if len(names) > 1 else "".join(names)
+
+
 def _assumed(results: Sequence[Judged]) -> str:
     """One line for the whole run, since most results of a project assume the same."""
-    texts = list(dict.fromkeys(text for each in results for text in each.result.assumes))
+    subjects: dict[str, list[str]] = {}
+    for text in dict.fromkeys(text for each in results for text in each.result.assumes):
+        name, verb, rest = text.partition(" stays ")
+        subjects.setdefault(verb + rest or text, []).extend([name] if verb else [])
+    texts = [_each_of(names) + rest for rest, names in subjects.items()]
     if len(texts) > _MOST_ASSUMPTIONS + 1:
         texts[_MOST_ASSUMPTIONS:] = [f"and {len(texts) - _MOST_ASSUMPTIONS} more, which --format json lists"]
     return printable(f"Assumed: {'; '.join(texts)}\n") if texts else ""

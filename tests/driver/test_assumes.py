@@ -172,3 +172,8 @@ def test_each_report_shows_them(cli, write, tmp_path):
         ("one_shape", 0),
         ("apart", 1),
     }
+
+
+def test_text_says_once_what_is_assumed_of_several_names(cli, write):
+    write("A, B = [1], [2]\n@theorem\ndef t(n: Tiny) -> bool: return A[0] + n < B[0] + 2")
+    assert "Assumed: each of A, B stays as it is after import\n" in cli("prove", "sample.py").stdout

@@ -194,3 +194,14 @@ def test_a_machine_is_tested_after_its_search_has_timed_out(write):
     answer = with_tests(task, "not decided in 1 s")
     assert [row.claim for row in answer.results if row.verdict == "refuted"] == ["claim"]
     assert {row.verdict for row in answer.results} == {"refuted", "unknown"} and answer.is_timed_out
+
+
+def test_a_call_that_never_ends_is_named(decided):
+    text = """
+    @ensure(lambda result: result == 0)
+    def spin(n: int) -> int:
+        while hash(str(n)) is not None: pass
+        return 0
+    """
+    row = decided(text, "verify", timeout=100).only()
+    assert row.verdict == "unknown" and re.fullmatch(r"spin\(n=-?\d+\) may never end", row.reason)

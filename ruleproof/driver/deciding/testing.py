@@ -36,6 +36,8 @@ def _combined(old: Result, new: Result) -> Result:
 
 
 def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget: Budget) -> Answer:
+    from ruleproof.engines.sample.functions import MAY_NEVER_END
+
     if isinstance(proof, str):
         proof = Answer((replace(blank_result(task.address, claim, task.command), reason=proof),))
     if claim.why_untyped is not None:
@@ -44,6 +46,8 @@ def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget:
     new = result_for(task, claim, Engine.SAMPLE, finding, budget)
     if old.verdict is not Verdict.UNSUPPORTED and new.verdict is Verdict.TESTED:
         new = replace(new, reason=finding.reason)  # The old reason already names the inferred types.
+    if new.verdict is Verdict.UNKNOWN and str(new.reason).endswith(MAY_NEVER_END):
+        return proof.left_untested(str(new.reason))  # Without the guard, the worker would have been killed.
     replays = {0: (task.address, None)} if new.counterexample else {}
     return replace(proof, results=(_combined(old, new),), replays=dict(replays))
 

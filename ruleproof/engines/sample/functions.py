@@ -36,6 +36,7 @@ from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 EXAMPLES = 200
+MAY_NEVER_END = "may never end"
 _RUNS_FOR_STATES = 12
 _STEPS_FOR_NARROWING = 3 * SECOND
 _MOST_RETRIED = 512
@@ -247,7 +248,7 @@ def sample_function(
     if trial.failing is not None:
         return Finding(Verdict.REFUTED, arguments=trial.failing, picks=trial.picks)
     if trial.guard.endless:
-        return Finding(Verdict.UNKNOWN, f"{claim.subject}({trial.guard.endless[0]}) may never end")
+        return Finding(Verdict.UNKNOWN, f"{claim.subject}({trial.guard.endless[0]}) {MAY_NEVER_END}")
     if not trial.passes:
         return Finding(Verdict.UNKNOWN, "no random input met the invariants and the preconditions")
     return Finding(Verdict.TESTED, trial.extent)

@@ -75,8 +75,8 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
             yield from [None] * (value is not None and checker(described)(None))
             for option in [each for each in options if checker(each)(value)][-1:]:
                 yield from _smaller(value, option)
-        case types.Product(items):
-            yield from _one_smaller(value, items)
+        case types.Product(parts):
+            yield from _one_smaller(value, parts)
         case types.Refined(base):
             yield from filter(checker(described), _smaller(value, base))
         case Record(cls) if type(value) is cls:

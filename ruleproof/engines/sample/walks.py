@@ -8,7 +8,7 @@ from typing import Any
 
 from ruleproof.budget import SECOND, Deadline
 from ruleproof.engines.costs import PREDICATE_COST, step_cost
-from ruleproof.project.claims.machines import MachineClaim, Operation
+from ruleproof.project.claims.machines import MachineClaim, OverState
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
@@ -18,7 +18,7 @@ _LONGEST_RUN = 1000
 _ALLOWANCE = 2 * SECOND
 
 
-def listed_space(claim: MachineClaim, operation: Operation) -> ArgumentSpace | None:
+def listed_space(claim: MachineClaim, operation: OverState) -> ArgumentSpace | None:
     """Give None if the arguments are too many to try in every state."""
     with contextlib.suppress(Refusal):
         if (space := argument_space(claim, operation)).count <= _MOST_LISTED_ARGUMENTS:
