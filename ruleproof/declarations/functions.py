@@ -171,6 +171,22 @@ class Declaration:
         bound.apply_defaults()
         return dict(bound.arguments)
 
+    @cached_property
+    def is_variadic(self) -> bool:
+        return bool(self._starred)
+
+    @cached_property
+    def _starred(self) -> set[str]:
+        parameters = self.signature.parameters.values()
+        return {each.name for each in parameters if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+
+    def as_conditions_see(
+        self, known: Mapping[str, Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """icontract pairs names with arguments by position, starred or not, and adds each keyword by name."""
+        plain = {name: value for name, value in known.items() if name not in self._starred}
+        return {**plain, **dict(zip(self.signature.parameters, args, strict=False)), **kwargs}
+
     def unbind(self, arguments: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """Turn named values into the positional and keyword arguments of a call."""
         parameters = [each for each in self.signature.parameters.values() if each.name in arguments]

@@ -22,7 +22,7 @@ async def checked_call(declaration: Declaration, args: Sequence[Any], kwargs: Ma
     known, is_checked = rules.check_entry(MONITOR, declaration, args, kwargs)
     sizes = outer = _sizes.get() or {}
     if is_checked and MONITOR.checks_types and declaration.measure is not None:
-        sizes = {**outer, declaration: rules.measure_of(MONITOR, declaration, known)}
+        sizes = {**outer, declaration: rules.measure_of(MONITOR, declaration, declaration.bind(args, kwargs))}
         if declaration in outer:
             rules.require_descent(MONITOR, declaration, outer[declaration], sizes[declaration])
     _sizes.set(sizes)

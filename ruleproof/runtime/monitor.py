@@ -12,7 +12,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import place_of
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import can_change_inside, is_record, record_type
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.language import logic
 from ruleproof.language.errors import NotExecutable
@@ -81,7 +81,8 @@ class Monitor(Interpreter[Any, bool]):
         return event_loop.finish(result) if type(result) is CoroutineType else result
 
     def is_mutable(self, value: object) -> bool:
-        return not _is_frozen(type(value))
+        # During an import a class's fields cannot be read yet.
+        return not _is_frozen(cls := type(value)) or (self.checks_types and can_change_inside(cls))
 
     def all_components(self, value: object, test: Callable[[object], bool]) -> bool:
         return all(map(test, value)) if type(value) is tuple else test(value)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from ruleproof.declarations.contracts import (
@@ -47,7 +47,7 @@ def checked_call(
 
     running = None
     if is_checked and it.checks_types and declaration.measure is not None:
-        size = measure_of(it, declaration, known)
+        size = measure_of(it, declaration, it.bind(declaration, args, kwargs))
         if (running := it.measures) is not None:
             if (outer := running.get(declaration)) is not None:
                 require_descent(it, declaration, outer, size)
@@ -79,6 +79,8 @@ def check_entry(
 
     # A contract may call its own function, which then runs without contracts or a measure.
     is_checked = declaration.is_constrained and not it.is_suspended(declaration)
+    if is_checked and declaration.is_variadic:
+        known = declaration.as_conditions_see(known, args, kwargs)
     if is_checked and contracts.alternatives:
         is_admitted, last = preconditions_hold(it, declaration, known)
         it.require(is_admitted, violations.precondition, declaration, last, known)
@@ -114,9 +116,9 @@ def check_exit(
     """Check the result's type and the postconditions. Gives what the caller gets."""
     if it.checks_types and result is not NotImplemented:
         expected = _typed(it, declaration, args).result_type
-        it.require(it.fits(result, expected), violations.result, declaration, result, expected)
+        it.require(fits_as_result(it, result, expected), violations.result, declaration, result, expected)
         if it.is_generator(result):
-            result = _checking_items(it, declaration, result, expected)
+            result = checking_items(it, result, expected, declaration.name, declaration.body)
     if is_checked:
         known["result"] = result
         for each in declaration.contracts.postconditions:
@@ -163,7 +165,22 @@ def is_result(it: Interpreter[V, T], declaration: Declaration, known: Mapping[st
     return suspending(it, declaration, it.all_of, declaration.contracts.postconditions, holds)
 
 
-def _checking_items(it: Interpreter[V, T], declaration: Declaration, generator: V, expected: Type) -> V:
+def fits_as_result(it: Interpreter[V, T], result: V, expected: Type) -> T:
+    """Of a generator only the class is checked here, and its items are left to `checking_items`."""
+    return it.fits(result, _without_items(expected) if it.is_generator(result) else expected)
+
+
+@cache
+def _without_items(expected: Type) -> Type:
+    return union_of(
+        Opaque(each.annotation, each.classes) if isinstance(each, Opaque) and each.element else each
+        for each in options_in(expected)
+    )
+
+
+def checking_items(
+    it: Interpreter[V, T], generator: V, expected: Type, name: str, owner: Callable[..., object] | None = None
+) -> V:
     cls = it.class_of(generator)
     options = [
         each for each in options_in(expected) if isinstance(each, Opaque) and issubclass(cls, each.classes)
@@ -174,7 +191,7 @@ def _checking_items(it: Interpreter[V, T], declaration: Declaration, generator: 
     element = union_of(elements)
 
     def check(item: V) -> None:
-        require_type(it, item, element, f"an item of {declaration.name}", declaration.body)
+        require_type(it, item, element, f"an item of {name}", owner)
 
     return it.checking_items(generator, check)
 

@@ -14,7 +14,7 @@ from ruleproof.logic.domain import Domain
 
 Check = TypeVar("Check")
 
-_BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict, range, MappingView)
+BUILT_IN_COLLECTIONS = (tuple, list, frozenset, set, Map, dict, range, MappingView)
 
 
 class Tests(Protocol[Check]):
@@ -86,7 +86,7 @@ def check_of(tests: Tests[Check], expected: types.Type) -> Check:
             return tests.later(lambda: expected.known)
         case types.Opaque(_, classes) if contents := _contents(tests, expected):
             # Going through any other iterable might use it up, or never end.
-            built_in = tests.instance_of(_BUILT_IN_COLLECTIONS, *contents, otherwise=True)
+            built_in = tests.instance_of(BUILT_IN_COLLECTIONS, *contents, otherwise=True)
             return tests.instance_of(classes, built_in)
         case types.Opaque(_, classes):
             return tests.instance_of(classes)

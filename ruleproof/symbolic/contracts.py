@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import ANYTHING, is_record
+from ruleproof.declarations.types.annotations import ANYTHING, can_change_inside, is_record
 from ruleproof.declarations.types.model import Type
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime.interpreter import Details, Interpreter, Item
@@ -20,8 +20,9 @@ from ruleproof.symbolic.operations.invariants import for_each_record
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
-from ruleproof.symbolic.state.unions import collapsed, options_of
+from ruleproof.symbolic.state.unions import Union, collapsed, options_of
 from ruleproof.symbolic.state.values import UNBOUND, Ref, Refusal, Value, class_of
 from ruleproof.symbolic.syntax import calls
 from ruleproof.symbolic.values import keyed
@@ -73,7 +74,10 @@ class Contracts(Interpreter[Value, Term]):
         return awaited(self.ev, action, is_optional=True)
 
     def is_mutable(self, value: Value) -> bool:
-        return isinstance(value, Ref) and is_record(value.cls)
+        if isinstance(value, Ref):
+            return is_record(value.cls)
+        is_changeable = not isinstance(value, Union) and fingerprint(value) == CHANGEABLE
+        return is_changeable and can_change_inside(class_of(value))
 
     def class_of(self, value: Value) -> type:
         return class_of(value)

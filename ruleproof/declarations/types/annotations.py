@@ -102,6 +102,8 @@ def read_type(
         return read(cls.__value__, namespace=_names_around(cls) or namespace, meanings=given)
     if origin is typing.Annotated:
         return reduce(_constrained, _flattened(arguments[1:]), read(arguments[0]))
+    if type(annotation) is dataclasses.InitVar:
+        return read(annotation.type)
     if origin is typing.Final:
         return read(arguments[0])
     if origin is typing.Literal:
@@ -341,12 +343,26 @@ def record_type(cls: type) -> Record:
     return Record(cls, _read_fields)
 
 
+@cache
+def can_change_inside(cls: type) -> bool:
+    """Whether a record's invariants could be broken through what it holds, even if it is frozen."""
+    if not (is_record(cls) and (record := record_type(cls)).invariants):
+        return False
+    return record.holds_mutable or any(isinstance(part, Opaque) for part in record.walk())
+
+
 _inferred: dict[type, dict[str, Type]] = {}
 
 
 def inferred_fields(record: Record) -> dict[str, Type]:
     """The fields that the class does not declare, with their inferred types."""
     return _inferred.get(record.cls, {}) if record.fields else {}
+
+
+@cache
+def init_var_type(cls: type, name: str) -> Type:
+    owner = next(base for base in cls.__mro__ if name in annotations_of(base))
+    return read_type(annotations_of(owner)[name], _names_around(owner))
 
 
 def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dict[str, Type]:

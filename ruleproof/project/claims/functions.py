@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -13,8 +12,8 @@ from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import Unresolved, is_record, record_type
-from ruleproof.declarations.types.model import OneOf, Type
+from ruleproof.declarations.types.annotations import Unresolved, is_record, read_type, record_type
+from ruleproof.declarations.types.model import Type
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
 from ruleproof.project.claims.validation import spec_error, typed_parameters
@@ -75,7 +74,7 @@ class FunctionClaim:
         if is_record(cls):
             return record_type(cls)
         if issubclass(cls, Enum):
-            return OneOf(tuple(cls))
+            return read_type(cls, {})
         raise spec_error(
             self.place, f"{cls.__name__} inherits from a library's class, so its values are not known"
         )
@@ -97,8 +96,7 @@ class FunctionClaim:
 
     @property
     def is_variadic(self) -> bool:
-        kinds = {each.kind for each in self.declaration.signature.parameters.values()}
-        return bool(kinds & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD})
+        return self.declaration.is_variadic
 
     @property
     def text(self) -> str:

@@ -39,8 +39,12 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
 
 
 def check_conditions(declaration: Declaration) -> None:
-    """Refuse the two slips that icontract lets pass: a misspelt parameter and a bare generator."""
+    """Refuse the slips that icontract lets pass at import: a misspelt or reserved name, a bare generator."""
     contracts = declaration.contracts
+    for name in ("result", "OLD") if contracts.postconditions else ():
+        if name in declaration.signature.parameters:
+            message = f"{declaration.name} has a parameter {name}, which icontract keeps for postconditions"
+            raise spec_error(place_of(declaration.body), f"{message}; rename it")
     names = [*declaration.signature.parameters, "_ARGS", "_KWARGS"]
     check_names([*contracts.preconditions, *contracts.snapshots], names, declaration.name)
     check_names(filter(None, [declaration.measure]), names[:-2], declaration.name)

@@ -11,7 +11,7 @@ from ruleproof.logic import FALSE, Term, negate
 from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering, require_valid
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import operators
-from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections
+from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections, merged_operands
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -39,10 +39,8 @@ def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
     elif relation is ast.In or relation is ast.NotIn:
         result = contains(ev, b, a)
     elif _needs_dispatch(relation, a) or _needs_dispatch(relation, b):
-        return ev.flow.each(
-            merged_collections(ev, a),
-            lambda x: ev.flow.each(merged_collections(ev, b), lambda y: _dispatch(ev, relation, x, y)),
-        )
+        a, b = merged_operands(ev, a, b)
+        return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _dispatch(ev, relation, x, y)))
     else:
         result = _built_in(ev, relation, a, b)
     return lowered(negate(result) if relation is ast.IsNot or relation is ast.NotIn else result)

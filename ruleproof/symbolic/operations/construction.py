@@ -12,7 +12,7 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.lazy import signature_of
-from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.annotations import init_var_type, is_library, is_narrowed, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules
@@ -109,8 +109,14 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
         elif field.default_factory is not dataclasses.MISSING:
             fields[field.name] = ev.call(field.default_factory)
     ev.heap.write(ref, Struct(ref.cls, fields))
+    for name, value in given.items():
+        if is_narrowed(expected := init_var_type(owner, name)):
+            is_outside = logic.negate(ev.contracts.fits(value, expected))
+            ev.flow.refuse_if(is_outside, f"the InitVar {name} may be outside {expected}")
     if hasattr(owner, "__post_init__"):
-        ev.call(ev.attribute(ref, "__post_init__"), list(given.values()))
+        # The `InitVar`s are passed as they are declared, though the signature has keyword-only ones last.
+        passed = [given[name] for name in owner.__dataclass_fields__ if name in given]
+        ev.call(ev.attribute(ref, "__post_init__"), passed)
 
 
 def _exception(ev: Evaluator, cls: type, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.annotations import can_change_inside, is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import Term
 from ruleproof.runtime import rules
@@ -14,7 +14,7 @@ from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
-from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Ref, Value, class_of
 
 
@@ -44,7 +44,8 @@ def checked_call(
 
 
 def _may_be_mutable(value: Value) -> bool:
-    return isinstance(value, Union) and not all(is_frozen(class_of(each)) for each in value.options)
+    classes = classes_of([value]) if isinstance(value, Union) else ()
+    return any(not is_frozen(cls) or can_change_inside(cls) for cls in classes)
 
 
 def for_each_record(

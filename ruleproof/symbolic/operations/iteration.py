@@ -13,7 +13,7 @@ from functools import partial
 
 from ruleproof import logic
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.logic import TRUE, Term, integer
 from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -74,8 +74,20 @@ def merged_collections(ev: Evaluator, value: Value) -> Value:
     return collapsed(value) if any(isinstance(each, tuple | frozenset) for each in value.options) else value
 
 
+def merged_operands(ev: Evaluator, a: Value, b: Value) -> tuple[Value, Value]:
+    """An operator's operands. A class's own method may keep or change a list, so it gets the list itself."""
+
+    def merged(value: Value, other: Value) -> Value:
+        is_shared = isinstance(value, Union) and fingerprint(value) == CHANGEABLE
+        if is_shared and not all(is_library(cls.__module__) for cls in classes_of([other])):
+            return value
+        return merged_collections(ev, value)
+
+    return merged(a, b), merged(b, a)
+
+
 def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None = None) -> None:
-    def over(value: Value) -> None:
+    def over(visit: Visit, value: Value) -> None:
         if isinstance(value, Stream):
             value.consume(ev, visit, promise)
         elif isinstance(value, range | Range):
@@ -85,12 +97,16 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
         else:
             _visit_items(ev, value, visit, promise)
 
+    def visit_copy(item: Value) -> None:
+        """The merged collection is a copy, so no round may follow one that has changed an original."""
+        visit(item)
+        if any(ev.heap.held(ref) is not was for ref, was in zip(refs, held, strict=True)):
+            raise Refusal(CHANGED)
+
     merged = merged_collections(ev, source)
     refs = [each for each in options_of(source) if isinstance(each, Ref)] if merged is not source else []
     held = list(map(ev.heap.held, refs))
-    ev.flow.each(merged, over)
-    if any(ev.heap.held(ref) is not was for ref, was in zip(refs, held, strict=True)):
-        raise Refusal(CHANGED)
+    ev.flow.each(merged, partial(over, visit_copy if refs else visit))
 
 
 def own_iterator(ev: Evaluator, value: Value) -> Value:

@@ -15,7 +15,7 @@ from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import require_modest
 from ruleproof.symbolic.datamodel.kind import Operator, form_of
-from ruleproof.symbolic.operations.iteration import merged_collections
+from ruleproof.symbolic.operations.iteration import merged_collections, merged_operands
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of, options_of
@@ -86,7 +86,7 @@ def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     if type(a) in (Term, int) and type(b) in (Term, int):
         return integers.arithmetic(ev, op, term_of(a), term_of(b))
     if isinstance(a, Union) or isinstance(b, Union):
-        a, b = merged_collections(ev, a), merged_collections(ev, b)
+        a, b = merged_operands(ev, a, b)
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _binary(ev, op, x, y)))
     return _binary(ev, op, a, b)
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, record_type
-from ruleproof.declarations.types.model import OneOf, Record, Type
+from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, is_narrowed, record_type
+from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
-from ruleproof.runtime.type_rules import Tests, check_of
+from ruleproof.runtime.type_rules import BUILT_IN_COLLECTIONS, Tests, check_of
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.operations.iteration import collect
@@ -59,8 +59,15 @@ def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     return ev.type_checks[key]
 
 
+def _hides_its_items(cls: type, expected: Opaque) -> bool:
+    is_other = issubclass(cls, expected.classes) and not issubclass(cls, BUILT_IN_COLLECTIONS)
+    return is_other and is_narrowed(expected)
+
+
 def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if not isinstance(value, Union):
+        if isinstance(expected, Opaque) and _hides_its_items(class_of(value), expected):
+            raise Refusal(f"the bounds in {expected} are checked only in a built-in collection; pass a tuple")
         return _check_of(expected)(ev, value)
     if expected.is_refined:
         return ev.flow.test_each(value, lambda option: fits(ev, option, expected))

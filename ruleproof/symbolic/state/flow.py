@@ -21,7 +21,7 @@ from ruleproof.symbolic.state.events import (
 )
 from ruleproof.symbolic.state.heap import Heap, Store, merged_stores
 from ruleproof.symbolic.state.paths import Path
-from ruleproof.symbolic.state.unions import Union, choose, merge
+from ruleproof.symbolic.state.unions import Union, choose, classes_of, merge
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, lowered, term_of
 
 Thunk = Callable[[], Value]
@@ -204,6 +204,17 @@ class Flow:
             yield
         finally:
             self.handler = outer
+
+    @contextmanager
+    def refusing(self, error: type[BaseException], reason: str) -> Iterator[None]:
+        """Refuse the paths on which an error that Python treats specially here gets out to a handler."""
+        handler, mark = self.handler, len(self.escapes)
+        try:
+            yield
+        finally:
+            for each in self.escapes[mark:] if handler is not None else ():
+                if each.target is handler and any(issubclass(cls, error) for cls in classes_of([each.value])):
+                    self.checks.append(Check(each.path.term, UnmodelledPath(reason, self.place)))
 
     def throw(self, exception: Value) -> NoReturn:
         if self.handler is not None:

@@ -53,8 +53,6 @@ class Limiter:
         """How deep the calls that the running one has made so far were nested."""
         self.depth = 0
         """How many calls are running."""
-        self.generators = 0
-        """How many generators are being consumed."""
         self._conditional_calls: Counter[object] = Counter()
 
     def charge_to(self, budget: Budget) -> None:
@@ -101,13 +99,6 @@ class Limiter:
         """Note that an integer of this domain is converted to or from decimal text."""
         if domain.low <= -_TOO_LONG or domain.high >= _TOO_LONG:
             self._assumptions.assume(f"no integer's text passes Python's limit of {MOST_DIGITS:,} digits")
-
-    def run_generator(self, action: Callable[[], object]) -> None:
-        self.generators += 1
-        try:
-            action()
-        finally:
-            self.generators -= 1
 
     def repeat(
         self, done: object, body: Callable[[int], object], test: Callable[[], object] = lambda: None

@@ -134,21 +134,23 @@ def _iter(ev: Evaluator, value: Items, /) -> Value:
 def _take(ev: Evaluator, stream: Stream, otherwise: Callable[[], Value]) -> Value:
     assert stream.position is not None and stream.reader is not None
     position, at = stream.position, term_of(ev.heap.load(stream.position))
-    present, item = stream.reader(at)
+    present, item = stream.reader(logic.maximum(at, ZERO))
 
     def advance() -> Value:
         ev.heap.write(position, lowered(logic.add(at, ONE)))
         return item
 
-    return ev.flow.branch(present, advance, otherwise)
+    def end() -> Value:
+        ev.heap.write(position, -1)  # It stays at its end even if its list grows.
+        return otherwise()
+
+    return ev.flow.branch(logic.both(logic.at_most(ZERO, at), present), advance, end)
 
 
 @models(next)
 @per_option
 def _next(ev: Evaluator, stream: Value, default: Value = ABSENT, /) -> Value:
     def at_the_end() -> Value:
-        if default is ABSENT and ev.limiter.generators and ev.flow.handler is not None:
-            raise Refusal("StopIteration inside a generator is not modelled; give next a default")
         return ev.flow.fail(StopIteration) if default is ABSENT else default
 
     if not isinstance(stream, Stream):

@@ -97,9 +97,12 @@ def _held(ev: Evaluator, items: Value) -> Seq:
 
 @method("__setitem__", list)
 def _set_item(ev: Evaluator, items: Value, index: Value, value: Value, /) -> None:
-    old = in_order(ev, _content(ev, items))
+    old = in_order(ev, before := _content(ev, items))
     if isinstance(index, Slice):
-        return _splice(ev, items, old, index, collect(ev, value))
+        added = collect(ev, value)
+        if _content(ev, items) is not before:
+            raise Refusal("an iterator that changes the list that it is put into is not modelled")
+        return _splice(ev, items, old, index, added)
     at = position(ev, index, old.size)
     if old.count is not None and at.is_constant:
         new = (*old.items[: at.data], value, *old.items[at.data + 1 :])

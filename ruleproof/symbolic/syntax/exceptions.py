@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -52,21 +53,34 @@ def _catching(ev: Evaluator, target: object, action: Thunk) -> PathState | None:
 
 def run_try(ev: Evaluator, scope: Scope, node: ast.Try) -> None:
     if node.finalbody:
-        _with_cleanup(ev, partial(_try_except, ev, scope, node), partial(ev.execute, scope, node.finalbody))
+        cleanup = partial(ev.execute, scope, node.finalbody)
+        _with_cleanup(ev, scope, partial(_try_except, ev, scope, node), cleanup)
     else:
         _try_except(ev, scope, node)
 
 
-def _with_cleanup(ev: Evaluator, action: Thunk, cleanup: Thunk) -> None:
+@contextmanager
+def _handling(scope: Scope, exception: Value) -> Iterator[None]:
+    """A bare `raise` in here raises this exception again."""
+    scope.handling.append(exception)
+    try:
+        yield
+    finally:
+        scope.handling.pop()
+
+
+def _with_cleanup(ev: Evaluator, scope: Scope, action: Thunk, cleanup: Thunk) -> None:
     """Run `cleanup` on every way out of `action`."""
     entry, mark, raised = ev.flow.path, len(ev.flow.escapes), object()
     end = _catching(ev, raised, action)
     leaving = ev.flow.take_escapes(mark)
 
     def finish_and_leave(state: PathState) -> None:
-        cleanup()
         if state.target is raised:
+            with _handling(scope, state.value):
+                cleanup()
             ev.flow.throw(state.value)
+        cleanup()
         ev.flow.leave(state.target, state.value)
 
     for state in leaving:
@@ -100,14 +114,11 @@ def _handle(ev: Evaluator, scope: Scope, handlers: Sequence[ast.ExceptHandler], 
         if issubclass(class_of(exception), classes):
             if handler.name:
                 variables.write(ev, scope, handler.name, exception)
-            scope.handling.append(exception)
-            try:
+            with _handling(scope, exception):
                 run = partial(ev.execute, scope, handler.body)
                 if handler.name:
-                    _with_cleanup(ev, run, partial(variables.write, ev, scope, handler.name, UNBOUND))
+                    _with_cleanup(ev, scope, run, partial(variables.write, ev, scope, handler.name, UNBOUND))
                 else:
                     run()
-            finally:
-                scope.handling.pop()
             return
     ev.flow.throw(exception)

@@ -131,6 +131,6 @@ class _Matcher:
             self.ev.flow.fail(TypeError)
         if not all(attributes.exists(self.ev, subject, name) for name in names):
             return FALSE
-        return self._all(
-            [(part, self.ev.attribute(subject, n)) for part, n in zip(parts, names, strict=True)]
-        )
+        with self.ev.flow.refusing(AttributeError, "a property that a pattern finds missing is not modelled"):
+            values = [self.ev.attribute(subject, name) for name in names]
+        return self._all(list(zip(parts, values, strict=True)))

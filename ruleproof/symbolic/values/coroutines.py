@@ -34,7 +34,8 @@ def awaited(ev: Evaluator, make: Thunk, *, is_optional: bool = False) -> Value:
         if value.is_started or value.serial < since:
             raise Refusal("a coroutine is modelled where it is awaited at once, as in `await f(x)`")
         value.is_started = True
-        return value.run()
+        with ev.flow.refusing(StopIteration, "StopIteration that leaves a coroutine is not modelled"):
+            return value.run()
 
     result = make()
     return ev.flow.each(result, finish) if may_be_coroutine(result) else finish(result)

@@ -16,6 +16,8 @@ from ruleproof.symbolic.state.paths import Path
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, serials
 
 Visit = Callable[[Value], object]
+_STOPPED = "StopIteration inside a generator is not modelled; return, or give next a default"
+"""A generator turns it into a RuntimeError, and `map` or `filter` takes it for the end of the items."""
 
 
 class AnyOrder:
@@ -38,7 +40,7 @@ class Stream(Kind):
     reader: Callable[[Term], tuple[Term, Value]] | None = None
     """For `iter(source)`: whether there is an item at a position, and which."""
     position: Ref | None = None
-    """For `iter(source)`: how many items `next` has taken."""
+    """For `iter(source)`: how many items `next` has taken, or -1 once it has found no more."""
     uses: list[tuple[Path, bool]] = field(default_factory=list)
     """The paths on which it was consumed, and whether to its end."""
     serial: int = field(default_factory=serials.__next__)
@@ -61,7 +63,8 @@ class Stream(Kind):
             return
         entry, mark, use = ev.flow.path, len(ev.flow.escapes), len(self.uses)
         self.uses.append((entry, False))
-        ev.limiter.run_generator(lambda: self.produce(visit, promise))
+        with ev.flow.refusing(StopIteration, _STOPPED):
+            self.produce(visit, promise)
         # Inside a traversal of a set, CPython may have stopped before it came here.
         is_certain = self.serial >= ev.heap.frozen_before and (promise is None or not promise.is_used)
         self.uses[use] = (entry, is_certain and len(ev.flow.escapes) == mark)

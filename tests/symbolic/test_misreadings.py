@@ -1,0 +1,175 @@
+"""False claims that a slight misreading of Python or of icontract would prove."""
+
+import textwrap
+from contextlib import nullcontext
+
+import pytest
+
+from ruleproof.language.errors import RuleproofError
+from tests.conftest import HEADER
+
+PRELUDE = """
+from collections.abc import Iterable, Iterator
+from dataclasses import InitVar
+@dataclass
+class Bag:
+    items: list[int]
+    def __add__(self, other): return Bag(other)
+    def __lt__(self, other): self.items = other; return True
+    @property
+    def first(self):
+        if not self.items: raise AttributeError
+        return self.items[0]
+@dataclass
+class Gap:
+    high: InitVar[Nat] = field(kw_only=True)
+    low: InitVar[int]
+    size: int = 0
+    def __post_init__(self, high, low): self.size = high - low
+def stop(n):
+    if n: raise StopIteration
+    return n
+def total(items: Iterable[Nat]) -> int: return sum(items)
+"""
+
+# Each body gives 1 in CPython when `a` is 1. With it goes the verdict on the claim that it does not.
+BODIES = {
+    "one of two lists changes before the loop is left": """unsupported
+        xs, ys = [0, 0], [0, 0]
+        for at, x in enumerate(xs if a else ys):
+            if at: return x
+            xs[1] = 1
+    """,
+    "an operator keeps one of two lists": """refuted
+        xs, ys = [], []
+        bag = Bag([]) + (xs if a else ys)
+        xs.append(0)
+        return len(bag.items)
+    """,
+    "a comparison keeps one of two lists": """refuted
+        xs, ys, bag = [], [], Bag([])
+        bag < (xs if a else ys)
+        xs.append(0)
+        return len(bag.items)
+    """,
+    "StopIteration leaves a generator": """unsupported
+        try: return sum(stop(x) for x in (0, a))
+        except StopIteration: return 0
+        except RuntimeError: return 1
+    """,
+    "StopIteration ends a map": """unsupported
+        try: return len(list(map(stop, (0, a))))
+        except StopIteration: return 0
+    """,
+    "a generator catches its own StopIteration": """refuted
+        def items():
+            try: x = next(iter([0][a:]))
+            except StopIteration: x = 1
+            yield x
+        return sum(items())
+    """,
+    "a pattern's property is missing": """unsupported
+        try:
+            match Bag([0][a:]):
+                case Bag(first=0): return 0
+            return 1
+        except AttributeError: return 0
+    """,
+    "a list grows after its iterator has ended": """refuted
+        xs = [0, 0][a:]
+        items = iter(xs)
+        next(items, None), next(items, None)
+        xs.append(0)
+        return next(items, 1)
+    """,
+    "a bare raise in finally": """refuted
+        try:
+            try: [][0]
+            except IndexError:
+                try: 1 // (a - 1)
+                finally: raise
+        except IndexError: return 0
+        except ZeroDivisionError: return 1
+    """,
+    "a generator changes the list that it is spliced into": """unsupported
+        xs = [0, 1, 2]
+        xs[1:] = (xs.pop(0) for _ in range(a))
+        return xs[0]
+    """,
+    "InitVars keep their order": """refuted
+        return Gap(a, high=2).size
+    """,
+}
+
+
+def indented(body):
+    return textwrap.indent(textwrap.dedent(body), "    ")
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_what_cpython_computes_is_not_proved_impossible(decided, name):
+    verdict, body = BODIES[name].split("\n", 1)
+    text, names = f"{PRELUDE}def f(a):\n{indented(body).rstrip()}\n", {}
+    exec(HEADER + text, names)
+    assert names["f"](1) == 1
+    claim = "@theorem\ndef t(a: Annotated[int, Interval(ge=0, le=1)]) -> bool: return f(a) != 1"
+    assert decided(text + claim).only().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("def items() -> Iterator[Nat]: yield a - 1\nsum(items())", "refuted"),
+        ("def items() -> Iterator[Nat]: yield a\nsum(items())", "proved"),
+        ("total(x - 1 for x in (a,))", "unsupported"),
+        ("total([a])", "proved"),
+        ("Gap(0, high=a - 1)", "unsupported"),
+        ("Gap(0, high=a)", "proved"),
+    ],
+)
+def test_no_bound_is_passed_over(decided, body, verdict):
+    text = f"{PRELUDE}@theorem\ndef t(a: Digit) -> bool:\n{indented(body)}\n    return True"
+    assert decided(text).only().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("condition", "parameters", "arguments", "holds"),
+    [
+        ("lambda retries=1: retries > 0", "**options: int", "retries=a", False),
+        ("lambda retries=1: retries > 0", "**options: int", "retries=a + 1", True),
+        ("lambda options: len(options) > 0", "**options: int", "retries=a", False),
+        ("lambda items: len(items) > 0", "*items: int", "a", False),
+        ("lambda items: items >= 0", "*items: int", "a, -1", True),
+        ("lambda scale: scale > 0", "*items: int, scale: int = 1", "1, a", False),
+    ],
+)
+def test_conditions_see_starred_arguments_as_in_icontract(decided, condition, parameters, arguments, holds):
+    text = f"@require({condition})\ndef f({parameters}) -> bool: return True\n"
+    text += f"@theorem\ndef t(a: Digit) -> bool: return f({arguments})"
+    exec(HEADER + text, names := {})
+    with nullcontext() if holds else pytest.raises((AssertionError, TypeError, OSError)):
+        names["t"](0)  # icontract raises OSError where it finds no source for its message.
+    assert decided(text).results[-1].verdict == ("proved" if holds else "refuted")
+
+
+@pytest.mark.parametrize("name", ["result", "OLD"])
+def test_a_parameter_may_not_have_a_name_that_postconditions_use(decided, name):
+    with pytest.raises(RuleproofError, match=f"has a parameter {name}"):
+        decided(f"@ensure(lambda result: result > 0)\ndef f({name}: int) -> int: return 1")
+
+
+@pytest.mark.parametrize("header", ["@dataclass(frozen=True)\nclass Team:", "class Team(NamedTuple):"])
+@pytest.mark.parametrize(("change", "verdict"), [("pop()", "refuted"), ("append(a)", "proved")])
+def test_a_frozen_record_that_holds_a_list_is_valid_around_its_methods(decided, header, change, verdict):
+    text = f"""
+@invariant(lambda self: self.size() > 0)
+{header}
+    members: Annotated[list[int], MaxLen(2)]
+    def size(self) -> int: return len(self.members)
+@theorem
+def t(a: Digit) -> bool:
+    team = Team([a])
+    team.members.{change}
+    return team.size() >= 0
+"""
+    assert decided(text).results[-1].verdict == verdict
