@@ -115,7 +115,7 @@ def read_type(
     if cls is collections.abc.Callable:  # The bounds of its parameters are for its callers to keep.
         return _unless_narrowed(Opaque(annotation), map(read, arguments[-1:]))
     if not isinstance(cls, type) or cls is Any:
-        inside = (*arguments, cls.__value__) if _is_alias(cls) else arguments
+        inside = (*arguments, getattr(cls, "__value__", None))
         return _unless_narrowed(Opaque(annotation), map(read, inside))
     if cls is tuple and any(map(_is_unpacked, arguments)):
         return _unless_narrowed(Opaque(annotation, (tuple,)), map(read, arguments))
