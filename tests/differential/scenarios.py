@@ -7,8 +7,9 @@ It also lists in `calls` what code outside the project may do between two calls 
 from dataclasses import replace
 
 from tests.differential.assignments import indent
-from tests.differential.functions import CACHES, Functions
+from tests.differential.functions import CACHES
 from tests.differential.grammar import Kind, rule
+from tests.differential.rounds import Rounds
 from tests.differential.routes import STORE, Form, Handle, Shape
 
 ENTRY = Kind.ENTRY
@@ -27,7 +28,7 @@ CLASS_METHODS = (
 )
 
 
-class Scenarios(Functions):
+class Scenarios(Rounds):
     def __init__(self, seed):
         super().__init__(seed)
         self.inputs = []  # More parameters for `main`.
