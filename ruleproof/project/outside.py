@@ -48,7 +48,7 @@ def leads_outside(value: Any) -> bool:
     """Whether code that has this object can read with it. What the object refers to is asked separately."""
     if isinstance(value, FunctionType):
         if is_installed(home := value.__globals__.get("__name__")):
-            return not _is_self_contained(home)
+            return not _is_self_contained(str(home))
         definition = definition_of(value)
         return definition is not None and not _BUILT_INS.isdisjoint(in_definition(definition).names)
     if isinstance(value, ModuleType):
