@@ -11,6 +11,7 @@ import inspect
 import io
 import itertools
 import logging
+import operator
 import random
 import sys
 import warnings
@@ -340,7 +341,7 @@ def compare(entry, case):
     def met(pins):
         return [event for event, when in events.items() if evaluate([when], pins)[0]]
 
-    if any(event not in (ERROR, EXCLUDED) for event in met(side.pins)):
+    if is_endless(entry, case) or any(event not in (ERROR, EXCLUDED) for event in met(side.pins)):
         return "refused"  # CPython is not asked, since it might never finish.
     real, real_seen = in_cpython(entry, case)
     rows, found = assignments(side, real if type(real) is int else 0), []
@@ -366,6 +367,12 @@ def compare(entry, case):
                 return "rejected" if real.cls is TypeError else "raised"
     assert len(rows) > MOST_CHOICES, f"CPython: {shown((real, *real_seen))}\n  the model: {shown(found[:1])}"
     return "refused"
+
+
+def is_endless(entry, case):
+    """CPython looks for anything but an integer in a range by going through all of it."""
+    is_search = entry.function is operator.contains and case.args[:1] == ("range(2**64)",)
+    return is_search and any(type(built(each, [])) not in (int, bool) for each in case.args[1:])
 
 
 def has_no_order(value):
