@@ -83,7 +83,7 @@ class Kind(Symbolic):
 
     def places(self) -> Iterable[tuple[object, Value]]:
         """Its children, each with the place at which `==` meets another value's. None is any place."""
-        return enumerate(part for _, part in self.children())
+        return () if self.is_scalar else enumerate(part for _, part in self.children())
 
     def shown_parts(self) -> Iterable[Value]:
         """The values whose `repr` may be part of its own."""

@@ -57,7 +57,7 @@ def _outline(ev: Evaluator, key: Value) -> Hashable:
     found = set()
     for option in (each for each in options_of(key) if each is not ABSENT):
         _require_plain(cls := class_of(option))
-        parts = () if cls in _ATOMS or issubclass(cls, Enum | type) else form_of(ev, option).places()
+        parts = () if cls in _ATOMS else form_of(ev, option).places()
         found.add((cls, frozenset((place, _outline(ev, part)) for place, part in parts)))
     return frozenset(found)
 

@@ -95,7 +95,7 @@ def _is_no_number(values: list[Value]) -> Term:
 def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
     if type(start) is int and (rolled := rolling.total(ev, source, lambda one: _sum(ev, one))) is not None:
         return lowered(logic.add(term_of(start), rolled))
-    if str in classes_of([start]) or float in classes_of([start]):
+    if any(issubclass(cls, str | bytes | bytearray | float) for cls in classes_of([start])):
         raise Refusal("sum is not modelled for text or floats; keep to integers")
     items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])))
     if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
@@ -114,6 +114,10 @@ def _prod(ev: Evaluator, source: Value, /, *, start: Value = 1) -> Value:
     for factor in factors:
         product = logic.multiply(product, factor)
     return lowered(product)
+
+
+def _may_be_none(key: Value) -> bool:
+    return key is not None and type(None) in classes_of([key])
 
 
 def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
@@ -168,6 +172,8 @@ def _precedes(ev: Evaluator, a: Value, b: Value, both_present: Term) -> Term:
 
 
 def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, default: Value) -> Value:
+    if _may_be_none(key):
+        return ev.flow.each(key, lambda each: _extreme(ev, is_max, args, each, default))
     if not args or (len(args) > 1 and default is not ABSENT):
         ev.flow.fail(TypeError)
     items, keys = _with_keys(ev, args[0] if len(args) == 1 else tuple_of(*args), key)
@@ -211,7 +217,10 @@ def sorted_items(ev: Evaluator, source: Value, key: Value, reverse: Value) -> Se
     if not is_concrete(reverse):
         each_way = (partial(sorted_items, ev, source, key, way) for way in (True, False))
         return cast(Seq, ev.flow.branch(ev.truth(reverse), *each_way))
-    items, keys = _with_keys(ev, source, key)
+    if _may_be_none(key):
+        return cast(Seq, ev.flow.each(key, lambda each: sorted_items(ev, source, each, reverse)))
+    # Unlike `min`, a sort reads all its items before it asks for the first key.
+    items, keys = _with_keys(ev, source if key is None else collect(ev, source), key)
     pairs = items.pairs
     order = _constant_order(ev, keys, bool(reverse))
     if order is not None:

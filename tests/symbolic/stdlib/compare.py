@@ -47,7 +47,7 @@ from ruleproof.symbolic.values.text import Token
 from . import samples
 from .edges import EDGES, GROUPS, Call, View, built
 
-MOST_STEPS, MOST_CHOICES, MOST_TRIES = 200_000, 300, 3000
+MOST_STEPS, MOST_CHOICES, MOST_TRIES = 200_000, 300, 30_000
 
 
 @dataclass(frozen=True)
