@@ -160,8 +160,29 @@ CHANGING = [
     "def act(): vars(TALLY)['n'] = 1",
     "def act(): TALLY.__dict__.update(n=1)",
     "def act():\n    for each in [TALLY]: each.n = 1",
+    "def act(): TALLY.__dict__ = {'n': 1}",
+    "def act(): TALLY.__dict__ |= {'n': 1}",
+    "class Game:\n    def __init__(self): TALLY.__init__(1)\ndef act(): Game()",
+    "class Util:\n    def bump(tally: Tally): tally.n += 1\ndef act(): Util.bump(TALLY)",
+    "class A:\n    def bump(self): self.n += 1\nTally.bump = A.bump\ndef act(): TALLY.bump()",
+    "import abc\nclass Counted(abc.ABC): pass\nCounted.register(Tally)\n"
+    "def bump(it: Counted): it.n += 1\ndef act(): bump(TALLY)",
+    "def found(f): return functools.wraps(f)(lambda: TALLY)\n"
+    "@found\ndef name() -> str: return ''\ndef act(): name().n += 1",
+    "CURRENT = None\ndef start():\n    global CURRENT\n    CURRENT = TALLY\n"
+    "def act():\n    start()\n    from sample import CURRENT\n    CURRENT.n = 1",
+    "class A:\n    def look(self, xs: list): pass\n    def use(self): self.look(FLAT)\n"
+    "def act():\n    class B(A):\n        def look(self, xs: list): xs.clear()\n    B().use()",
+    "def act():\n    out = {}\n    out |= NAMED.items()\n    out['a'].clear()",
+    "def act(): dict(**NAMED)['a'].clear()",
+    "def act(): functools.reduce(operator.iadd, ROWS)",
+    "def act(): functools.reduce(operator.iadd, [[0]], FLAT)",
+    "def act(): dict.fromkeys('a', FLAT)['a'].clear()",
 ]
 READING = [
+    "def act(): return functools.reduce(operator.mul, FLAT), list(itertools.accumulate(FLAT))",
+    "SIZES = {'n': 1}\ndef act(): return dict.fromkeys(NAMED, 0), Tally(**SIZES)",
+    "class Box(Tally):\n    def __init__(self):\n        super().__init__(1); Tally.__init__(self, 2)",
     "class Deck:\n    def __eq__(self, it): return self.cards.__eq__(it)\ndef f(): return FLAT == [0]",
     "def act(): return int([1, FLAT][0])",
     "def act(i): return FLAT[i] + ROWS[i][0] + len(NAMED['a']) + (i in FLAT) + sum(FLAT) + max(FLAT)",
@@ -225,6 +246,52 @@ def test_a_table_that_is_only_read_is_proved_with(write, code):
 
 
 OTHERS = {
+    "objects that share their dict": """
+        class Borg:
+            shared = {}
+            def __init__(self, n: int):
+                self.__dict__ = self.shared
+                self.n = n
+        ONE = Borg(1)
+        @theorem
+        def t() -> bool: return ONE.n == 1
+    """,
+    "a constructor with a second name": """
+        class Tally:
+            def __init__(self, n: int = 0): self.n = n
+            reset = __init__
+        ONE = Tally(1)
+        @theorem
+        def t() -> bool: return ONE.n == 1
+    """,
+    "a class method without the decorator": """
+        class Job:
+            count = 0
+            def bump(cls): cls.count += 1
+            bump = classmethod(bump)
+        @theorem
+        def t() -> bool: return Job.count == 0
+    """,
+    "a virtual subclass that is registered later": """
+        import abc
+        class Shape(abc.ABC): pass
+        def plug(): Shape.register(int)
+        @theorem
+        def t(n: int) -> bool: return not isinstance(n, Shape)
+    """,
+    "the keywords of a partial function": """
+        def add(a: int, b: int) -> int: return a + b
+        step = functools.partial(add, b=1)
+        def hurry(): step.keywords["b"] = 2
+        @theorem
+        def t() -> bool: return step(1) == 2
+    """,
+    "a library's global": """
+        import math
+        def simplify(): math.pi = 3
+        @theorem
+        def t() -> bool: return math.pi > 3
+    """,
     "a captured variable": """
         def counter():
             n = 0
@@ -404,6 +471,7 @@ def test_a_search_does_not_cover_state_outside_the_machine(decided, change, read
         "def act(): sample.grow(sample.FLAT)",
         "def act(plan): plan.fee = 0",
         "sample.FLAT.append(0)",
+        "for each in [sample.TALLY]: each.n = 0",
         "sample.Plan.rate = lambda self: 0",
     ],
 )
@@ -412,3 +480,56 @@ def test_a_module_that_the_claim_does_not_import_counts_too(write, cli, change):
     write(textwrap.dedent(f"import sample\n{change}\n"), "other.py")
     rows = cli("prove", ".", "--format", "json").json["results"]
     assert [row["verdict"] for row in rows] == ["unsupported"]
+
+
+NODES = """\
+class Node:
+    def __init__(self, mark: bool): self.mark: bool = mark
+NIL = Node(False)
+"""
+CLAMPED = """\
+class Clamp:
+    def __get__(self, box, cls): return 0 if box is None else box.kept
+    def __set__(self, box, n): box.kept = max(n, 0)
+@dataclass
+class Box:
+    n: int = Clamp()
+"""
+SHAPES = """\
+import abc
+class Shape(abc.ABC):
+    sides = 4
+@Shape.register
+class Dot:
+    sides = 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "parameter", "claim", "witness"),
+    [
+        (NODES, "node: Node", "node is not NIL", "t(NIL)"),
+        (NODES, "node: Node", "node not in [NIL]", "t(NIL)"),
+        (CLAMPED, "", "Box(-1) != Box(-2)", "t()"),
+        (SHAPES, "shape: Shape", "shape.sides == 4", "t(Dot())"),
+        ("def f(): f.done = True\n", "", "not hasattr(f, 'done')", "f() or t()"),
+    ],
+)
+def test_what_an_object_may_hide_is_refused(write, code, parameter, claim, witness):
+    file = write(f"{code}@theorem\ndef t({parameter}) -> bool: return {claim}")
+    assert eval(witness, vars(load(file))) is False
+    assert verdict_of(file).verdict == "unsupported"
+
+
+@pytest.mark.parametrize(("first", "taken"), [("None", "NIL"), ("NIL", "None")])
+def test_a_state_keeps_the_identity_of_a_constant_object(decided, first, taken):
+    text = f"""
+        @dataclass
+        class Cursor:
+            at: Node | None
+            def move(self) -> None: self.at = {taken}
+        machine = Machine(
+            initial=Cursor({first}), operations=[Cursor.move], invariants=[lambda s: s.at is not NIL]
+        )
+    """
+    assert decided(NODES + textwrap.dedent(text), "check").only("invariant").verdict == "refuted"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import collections.abc
 import dataclasses
 import enum
@@ -249,7 +250,7 @@ def _read_records(
 ) -> Type | None:
     """The instances of a class and its subclasses, or None if they are not all known."""
     family: list[Any] = family_of(cls)
-    if not (family and all(map(is_record, family))):
+    if not (family and all(map(is_record, family))) or has_virtual_subclasses(cls):
         return None
     parameters = getattr(cls, "__parameters__", ())
     if (given := _bound(parameters, arguments, read)) is None:
@@ -308,6 +309,15 @@ def _read_enum(cls: type[enum.Enum]) -> Type:
 def family_of(cls: type) -> list[type]:
     """The classes whose instances are the values of this class as a type, of those that are loaded."""
     return [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
+
+
+def has_virtual_subclasses(cls: type) -> bool:
+    """Whether `register` or a hook may make instances of it that do not inherit from it."""
+    if not isinstance(cls, abc.ABCMeta):
+        return False
+    # `abc` has no public way to read a registry. It is the first part of this dump.
+    dump = vars(abc)["_get_dump"]
+    return any(dump(each)[0] or "__subclasshook__" in vars(each) for each in _with_subclasses(cls))
 
 
 def _with_subclasses(cls: type) -> list[type]:

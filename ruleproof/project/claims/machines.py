@@ -20,6 +20,7 @@ from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.validation import check_conditions, spec_error, typed_parameters
+from ruleproof.project.constancy.program import constant_objects
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief
@@ -232,7 +233,13 @@ class MachineClaim:
 
     def private(self, state: Any) -> Any:
         """Copy the state if it is mutable, so that a call may change it without harm."""
-        return copy.deepcopy(state) if self.state_type.holds_mutable else state
+        return copy.deepcopy(state, dict(self._shared)) if self.state_type.holds_mutable else state
+
+    @cached_property
+    def _shared(self) -> dict[int, object]:
+        """By `id`, the modules' constant objects. A copy of a state keeps them, since `is` can tell."""
+        homes = (getattr(inspect.unwrap(each.function), "__globals__", {}) for each in self.operations)
+        return {id(each): each for home in homes for each in constant_objects(home)}
 
     def check_state(self, state: Any, what: str = "the initial state") -> None:
         monitor.monitored(monitor.require_type, state, self.state_type, what)

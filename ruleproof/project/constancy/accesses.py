@@ -6,13 +6,14 @@ whose object or name is not plain to see counts for every object or every name.
 
 from __future__ import annotations
 
+import abc
 import ast
 import dis
 import inspect
 import operator
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import CodeType, FunctionType, ModuleType
 
 from ruleproof.declarations.sources import Place, codes_in, stable_module_name
@@ -20,7 +21,8 @@ from ruleproof.project.constancy.library import METHODS, WRITING, result_of
 from ruleproof.project.constancy.objects import is_users_namespace
 from ruleproof.project.constancy.receivers import ANY_MODULE, ANYTHING, EVERYTHING, Receiver, receiver_of
 from ruleproof.project.constancy.syntax import Variable
-from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit
+from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
+from ruleproof.project.references import is_users_class
 
 _SETTERS = ("__setattr__", "__delattr__")
 _INTERNALS = ("__closure__", "__defaults__", "__kwdefaults__", "f_locals", "f_builtins", "__builtins__")
@@ -47,6 +49,8 @@ class Access:
     is_at_import: bool = False
     is_on_import: bool = False
     """The receiver is reached from a name that was imported."""
+    is_on_own_object: bool = False
+    """The receiver is a name that only ever gets objects which are made on the spot."""
 
     @property
     def description(self) -> str:
@@ -87,6 +91,11 @@ class Accesses:
     def _access(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
         receiver = of if isinstance(of, Receiver) else receiver_of(self.unit, of)
         access = Access(name, self.unit.place(at), receiver, is_at_import=self.syntax.runs_at_import(at))
+        if isinstance(of, ast.Name) and (own := self.syntax.bindings.get(self.syntax.variable[of])):
+            values = map(self.syntax.assigned_value, own)
+            access.is_on_own_object = all(
+                isinstance(each, ast.Call) and is_plain_class(self.unit.value(each.func)) for each in values
+            )
         while isinstance(of, ast.Attribute | ast.Subscript):
             of = of.value
         bindings = self.syntax.bindings.get(self.syntax.variable[of], ()) if isinstance(of, ast.Name) else ()
@@ -96,6 +105,9 @@ class Accesses:
     def _write(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
         if name in (*_INTERNALS, *_OF_THE_INTERPRETER) and not self.syntax.runs_at_import(at):
             name, of = None, EVERYTHING
+        if name == "__dict__":  # That dict may be another object's too, and have other names.
+            receiver = of if isinstance(of, Receiver) else receiver_of(self.unit, of)
+            self._anything_to(at, replace(receiver, is_new=False))
         return self._add(self.writes, at, self._access(at, name, of))
 
     def _read(self, at: ast.AST, name: str | None, of: ast.expr | Receiver) -> Access:
@@ -115,6 +127,10 @@ class Accesses:
     def _attribute(self, node: ast.Attribute, name: str) -> None:
         if not isinstance(node.ctx, ast.Load):
             self._write(node, name, node.value)
+        elif name == "register" and isinstance(owner := self.unit.value(node.value), abc.ABCMeta):
+            # A virtual subclass changes what `isinstance` says of the class and of its bases.
+            bases = tuple(each for each in owner.__mro__ if is_users_class(each))
+            self._write(node, "__subclasshook__", Receiver(classes=bases))
         elif name in (*_SETTERS, "__getattribute__"):
             self._special_method(node, name)
         elif name == "__dict__":
@@ -123,13 +139,23 @@ class Accesses:
             self._namespace(node, ANY_MODULE)
         elif name in _INTERNALS:
             self._anything_to(node, EVERYTHING)
-        elif (
-            name in CONSTRUCTORS
-            and getattr(self.syntax.function_around(node), "name", "") not in CONSTRUCTORS
-        ):
+        elif name in CONSTRUCTORS and not self._constructs_new_object(node):
             self._write(node, None, node.value if self.unit.value(node.value) is UNKNOWN else ANYTHING)
         else:
             self._mention(node, self.unit.value(node))
+
+    def _constructs_new_object(self, node: ast.Attribute) -> bool:
+        """As `super().__init__(…)` and `Base.__init__(self, …)` do in a constructor."""
+        if getattr(self.syntax.function_around(node), "name", "") not in CONSTRUCTORS:
+            return False
+        if (call := self.syntax.call_of(node)) is None:
+            return False
+        match node.value:
+            case ast.Call(callee) if self.unit.value(callee) is super:
+                return True
+            case owner if isinstance(self.unit.value(owner), type):
+                return bool(call.args) and receiver_of(self.unit, call.args[0]).is_new
+        return receiver_of(self.unit, node.value).is_new
 
     def _special_method(self, node: ast.Attribute, name: str) -> None:
         """`x.__setattr__(name, …)`, or `object.__setattr__(x, name, …)`."""

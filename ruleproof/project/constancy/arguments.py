@@ -32,6 +32,8 @@ class Arguments:
                 self.flows.pass_to(callee, position, aliases)
         elif (result := library.result_of(function)) is not None and not (function is type and call.args[1:]):
             self._read_by_library(unit, call, result, position, aliases)
+        elif library.is_traversed(function, position):
+            self.flows.lose(unit, node, self.flows.containers.members(aliases))
         elif name := field_for(function, position):
             self.flows.set_field(unit, node, (function,), name, aliases)
         elif any(function is each for each in _CONTRACTS):

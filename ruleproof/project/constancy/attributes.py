@@ -25,6 +25,10 @@ class Attributes:
         self.passes_modules = self.passes_descriptors = False
         self.writes: list[tuple[Access, Namespace]] = []
         """Each with the module whose code it stands in."""
+        self.older: dict[int, set[type]] = {}
+        """For each namespace, the classes of the objects that the modules before it hold."""
+        self.lenders: defaultdict[type, set[type]] = defaultdict(set)
+        """For each class, the others that have one of its methods, so that `self` may be of either."""
         self._by_class: defaultdict[type, list[Access]] = defaultdict(list)
         self._by_name: defaultdict[tuple[str | None, type | None], list[tuple[Access, Namespace]]]
         self._by_name = defaultdict(list)
@@ -53,6 +57,11 @@ class Attributes:
     def is_written(self, name: str) -> bool:
         return name in self._names or None in self._names
 
+    def _bases(self, cls: type) -> list[type]:
+        """The classes whose methods may get an instance of this one as `self`."""
+        lenders = (each for base in cls.__mro__ for each in self.lenders.get(base, ()))
+        return [*cls.__mro__, *sorted(lenders, key=lambda each: each.__qualname__)]
+
     def _named(self, name: str | None, *classes: type) -> Iterator[tuple[Access, Namespace]]:
         keys = itertools.product({name: None, None: None}, (None, *classes))
         return (each for key in keys for each in self._by_name.get(key, ()))
@@ -60,7 +69,7 @@ class Attributes:
     def writes_to_class(self, cls: type) -> list[Access]:
         """The writes on which it depends whether the class's members are constants."""
         special = (name for name in self._names if name and name.startswith("__"))
-        own = [each for base in cls.__mro__ for each in self._by_class.get(base, ())]
+        own = [each for base in self._bases(cls) for each in self._by_class.get(base, ())]
         return own + self.writes_to_any_owner([*vars(cls), *special])
 
     def writes_to_any_owner(self, names: Iterable[str]) -> list[Access]:
@@ -74,7 +83,9 @@ class Attributes:
 
     def write_to(self, owner: Owner, name: str, *, counts_construction: bool = False) -> Access | None:
         """An assignment that may change the attribute after import."""
-        for access, home in self._named(name, *(owner.of.__mro__ if owner.role is Role.INSTANCE else ())):
+        for access, home in self._named(
+            name, *(self._bases(owner.of) if owner.role is Role.INSTANCE else ())
+        ):
             if self.changes(access, home, owner) and (counts_construction or not access.receiver.is_new):
                 return access
         return None
@@ -90,7 +101,11 @@ class Attributes:
     def changes(self, access: Access, home: Namespace, owner: Owner) -> bool:
         if access.is_at_import:
             # What a module does to its own things while it loads has been done wherever they are used.
-            is_own = not access.is_on_import if owner.role is Role.INSTANCE else home_of(owner) is home
+            if owner.role is not Role.INSTANCE:
+                is_own = home_of(owner) is home
+            else:
+                may_be_older = access.is_on_import or owner.of in self.older.get(id(home), ())
+                is_own = access.is_on_own_object or not may_be_older
             if is_own:
                 return False
         if owner.role is Role.INSTANCE and is_frozen(owner.of) and not access.is_forced:
@@ -99,7 +114,7 @@ class Attributes:
         if owner.role is Role.MODULE:
             return self._may_be_module(receiver, owner.of)
         possible = receiver.classes if owner.role is Role.CLASS else receiver.instances
-        return receiver.is_unknown or any(each in owner.of.__mro__ for each in possible)
+        return receiver.is_unknown or any(each in self._bases(owner.of) for each in possible)
 
     def settled(self, receiver: Receiver) -> Receiver:
         """A receiver that was found through a name that may be assigned can be anything."""
@@ -130,7 +145,9 @@ class Attributes:
         if receiver.is_unknown or (possible and owner.of is object):
             return True
         return (
-            any(each in cls.__mro__ for cls in family(owner.of) for each in possible) if possible else False
+            any(each in self._bases(cls) for cls in family(owner.of) for each in possible)
+            if possible
+            else False
         )
 
     def reflective_reads(self, owner: Owner, name: str) -> Iterator[tuple[Access, Unit | None]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dataclasses
 import inspect
+from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -74,10 +75,22 @@ class Calls:
     def value(self, unit: Unit, node: ast.expr) -> Any:
         return UNKNOWN if self.attributes.is_reassigned(unit, node) else unit.value(node)
 
+    @cached_property
+    def _methods_of_unloaded_classes(self) -> set[str]:
+        """A function may make a subclass at any time, which overrides these."""
+        return {
+            name
+            for unit in self._units.values()
+            for scope, name in unit.syntax.bindings
+            if isinstance(scope, ast.ClassDef) and scope.bases and unit.class_of(scope) is None
+        }
+
     def _methods(self, unit: Unit, node: ast.Attribute) -> list[Callee] | None:
         receiver = self.attributes.settled(receiver_of(unit, node.value))
         roots = (*receiver.instances, *receiver.classes)
         if receiver.is_unknown or not roots or object in roots:
+            return None
+        if node.attr in self._methods_of_unloaded_classes:
             return None
         found = []
         # The whole family counts, since `super()` may lead to any of its members.

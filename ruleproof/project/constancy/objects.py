@@ -102,7 +102,7 @@ def parts_of(value: Any) -> Iterable[object]:
     if has_fields(type(value)):
         yield from fields_of(value).values()
     elif isinstance(value, functools.partial):
-        yield from (value.func, *value.args, *value.keywords.values())
+        yield from (value.func, *value.args, value.keywords)
     elif isinstance(value, _BOUND_METHODS):
         yield value.__self__
     elif isinstance(value, staticmethod | classmethod | CachedFunction):
@@ -125,6 +125,9 @@ class LoadedObjects:
         """By `id`, the lists, sets and dicts, and the other containers that have one inside."""
         self.home: dict[int, Namespace] = {}
         """For each list, set and dict, the module that held it first."""
+        self.classes_with: defaultdict[FunctionType, list[type]] = defaultdict(list)
+        """For each method, the classes that have it, as both do after `bump = Other.bump`."""
+        self.instantiated: set[type] = set()
         self._seen: dict[int, object] = {}
         self._holders: defaultdict[int, list[object]] = defaultdict(list)
         self._attributes: list[tuple[Owner, str, object]] = []
@@ -189,6 +192,7 @@ class LoadedObjects:
             return []
         found: list[object] = [cls]
         if has_fields(cls):
+            self.instantiated.add(cls)
             found += self._own(Owner(Role.INSTANCE, cls), fields_of(value))
         if is_container(cls):
             for member in (each for each in members_of(value) if type(each) not in SCALARS):
@@ -203,6 +207,9 @@ class LoadedObjects:
             and value.__name__ in METHODS
         ):
             found += [value.__self__, *self._expose(members_of(value.__self__))]
+        elif cls is functools.partial:
+            found += self._own(Owner(Role.INSTANCE, cls), {"keywords": value.keywords})
+            found += self._expose([value.func, *value.args, *value.keywords.values(), vars(value)])
         elif isinstance(value, tuple):
             found += self._expose(value)
         elif not has_fields(cls):
@@ -224,6 +231,9 @@ class LoadedObjects:
             if not (is_own_attribute(name) or name in ANNOTATING)
         }
         conditions = (each.function for each in invariants_of(cls))
+        for each in members.values():
+            if isinstance(each, FunctionType):
+                self.classes_with[each].append(cls)
         return [*self._own(Owner(Role.CLASS, cls), members), *cls.__bases__, type(cls), *conditions]
 
     def _function(self, function: FunctionType) -> list[object]:

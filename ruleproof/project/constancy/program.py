@@ -76,7 +76,12 @@ class Program:
         self._contents.clear()
         for derived in ("escapes", "modules_that_change_others"):
             vars(self).pop(derived, None)
+        self.attributes.older[id(namespace)] = set(self.objects.instantiated)
         self.objects.add(namespace)
+        for first, *others in self.objects.classes_with.values():
+            for each in others:
+                self.attributes.lenders[each].add(first)
+                self.attributes.lenders[first].add(each)
         self._add_text(namespace.get("__file__"), namespace)
         for function in self.objects.functions[self._functions_read :]:
             if not self._add_text(function.__code__.co_filename, function.__globals__):
@@ -93,6 +98,7 @@ class Program:
                 return False
             self._texts.add((file, id(namespace)))
             self.units.append(unit)
+            _by_file[file] = self
             accesses = Accesses(unit)
             self.attributes.add(accesses.writes, accesses.reads, namespace, unit)
             self.attributes.passes_modules |= accesses.passes_modules
@@ -181,6 +187,7 @@ def _is_all_the_projects(cls: type) -> bool:
 
 _NO_PROGRAM = Program()
 _programs: dict[object, Program] = {}
+_by_file: dict[str, Program] = {}
 _by_namespace: dict[int, tuple[tuple[int, int], Namespace, Program]] = {}
 
 
@@ -224,6 +231,22 @@ def of_contents(namespace: Namespace | None, value: object) -> Change | None:
         return None
     is_own = namespace is not None and is_users_namespace(namespace)
     return (program_around(namespace) if namespace and is_own else _NO_PROGRAM).of_contents(value)
+
+
+def of_library(reader: str, namespace: Namespace, name: str) -> Change | None:
+    """Whether the project of the file `reader` may assign this global of a library's."""
+    writes = _by_file.get(reader, _NO_PROGRAM).attributes.writes_to_any_owner([name])
+    return _change(next((e for e in writes if e.receiver.module is namespace and not e.is_at_import), None))
+
+
+def constant_objects(namespace: Namespace) -> list[object]:
+    """The objects of mutable classes that the module's program has as globals, and never changes."""
+    if not is_users_namespace(namespace):
+        return []
+    program = program_around(namespace)
+    values = (each for names in program.objects.namespaces for each in names.values())
+    objects = [each for each in values if has_fields(type(each)) and not is_frozen(type(each))]
+    return [each for each in objects if program.of_contents(each) is None]
 
 
 def of_member(cls: type, name: str, *, may_be_hidden: bool = False) -> Change | None:

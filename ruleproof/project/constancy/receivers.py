@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ruleproof.caching import cache
+from ruleproof.caching import CachedFunction, cache
 from ruleproof.declarations.attributes import assigned_attributes
-from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.annotations import has_virtual_subclasses, is_record, read_type, record_type
 from ruleproof.declarations.types.model import (
     Collection,
     OneOf,
@@ -25,6 +25,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
+from ruleproof.project.constancy.library import is_toolkit
 from ruleproof.project.constancy.objects import Namespace, Owner
 from ruleproof.project.constancy.syntax import Def, Variable
 from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
@@ -110,9 +111,28 @@ class Receivers:
             return ANYTHING
         if cls is None and statement.bases:  # It may be a metaclass.
             return ANYTHING
+        if self._is_used_as_function(method, parameter, cls):
+            return ANYTHING
         if self.unit.is_decorated(method, classmethod) or method.name in _ON_THE_CLASS:
             return Receiver(classes=(cls or object,))
         return Receiver(instances=(cls or object,), is_new=method.name in CONSTRUCTORS)
+
+    def _is_used_as_function(self, method: Def, first: ast.arg, cls: type | None) -> bool:
+        """Whether its annotation or its class's body says that the method is more than a method."""
+        if first.annotation is not None and not self.unit.is_decorated(method, classmethod):
+            stated = _classes(frozenset({read_type(ast.unparse(first.annotation), self.unit.namespace)}))
+            if any(cls is None or not issubclass(each, cls) for each in stated or ()):
+                return True
+        uses = (self.syntax.parent[each] for each in self.syntax.loads.get(self.syntax.variable[method], ()))
+        # Under a second name or as a property's accessor it still gets an instance, though not a new one.
+        return any(
+            method.name in CONSTRUCTORS
+            or not (
+                isinstance(use, ast.Assign | ast.Attribute)
+                or (isinstance(use, ast.Call) and self.unit.value(use.func) is property)
+            )
+            for use in uses
+        )
 
     def _is_new(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name) and (variable := self.syntax.variable[node]).scope is not None:
@@ -145,7 +165,7 @@ class Receivers:
             return frozenset({record_type(callee)})
         if any(callee is each for each in (copy.copy, copy.deepcopy, dataclasses.replace)) and arguments:
             return self._types(arguments[0])
-        if isinstance(callee, FunctionType) and "return" in (stated := _annotations(callee)):
+        if _is_its_own_body(callee) and "return" in (stated := _annotations(callee)):
             return frozenset({read_type(stated["return"], inspect.unwrap(callee).__globals__)})
         return None
 
@@ -181,6 +201,15 @@ receivers_in = cache(Receivers)
 
 def receiver_of(unit: Unit, node: ast.expr) -> Receiver:
     return receivers_in(unit).of(node)
+
+
+def _is_its_own_body(function: Any) -> bool:
+    """`functools.wraps` copies the annotations to a wrapper, which may give something else."""
+    while isinstance(function, FunctionType | CachedFunction) and hasattr(function, "__wrapped__"):
+        if isinstance(function, FunctionType) and not is_toolkit(function.__globals__.get("__name__")):
+            return False
+        function = function.__wrapped__
+    return isinstance(function, FunctionType)
 
 
 def _annotations(owner: Any) -> dict[str, Any]:
@@ -223,6 +252,7 @@ def _classes(types: _Types) -> tuple[type, ...] | None:
         or issubclass(cls, type)
         or cls.__module__ == "collections.abc"
         or getattr(cls, "_is_protocol", False)
+        or (is_record(cls) and has_virtual_subclasses(cls))
         for cls in found
     )
     return None if is_open else tuple(dict.fromkeys(found))

@@ -58,6 +58,11 @@ class Unit:
         """The globals and attributes that `value` has read."""
         if isinstance(node, ast.Name) and self.syntax.variable[node].scope is None:
             yield Owner(Role.MODULE, self.namespace), node.id
+        elif isinstance(node, ast.Name):
+            for alias in self.syntax.bindings.get(self.syntax.variable[node], ()):
+                statement = self.syntax.parent[alias]
+                if isinstance(alias, ast.alias) and isinstance(statement, ast.ImportFrom):
+                    yield Owner(Role.MODULE, getattr(self._origin(statement), "__dict__", {})), alias.name
         elif isinstance(node, ast.Attribute):
             yield from self.path_of(node.value)
             if isinstance(owner := self.value(node.value), ModuleType):
@@ -78,18 +83,19 @@ class Unit:
         statement = self.syntax.parent[alias]
         if not isinstance(statement, ast.ImportFrom):
             return self._module(alias.name if alias.asname else alias.name.partition(".")[0])
-        return getattr(self._module("." * statement.level + (statement.module or "")), "__dict__", {}).get(
-            alias.name, UNKNOWN
-        )
+        return getattr(self._origin(statement), "__dict__", {}).get(alias.name, UNKNOWN)
 
     def importers_of(self, namespace: Namespace, name: str) -> Iterator[Variable]:
         """The variables that `from … import` may bind to this global."""
         for alias in self.syntax.imports:
             statement = self.syntax.parent[alias]
             if isinstance(statement, ast.ImportFrom) and alias.name in (name, "*"):
-                origin = self._module("." * statement.level + (statement.module or ""))
+                origin = self._origin(statement)
                 if getattr(origin, "__dict__", namespace) is namespace:
                     yield Variable(None, name) if alias.name == "*" else self.syntax.variable[alias]
+
+    def _origin(self, statement: ast.ImportFrom) -> object:
+        return self._module("." * statement.level + (statement.module or ""))
 
     def _module(self, name: str) -> object:
         if name.startswith("."):

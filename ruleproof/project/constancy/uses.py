@@ -51,9 +51,12 @@ class Uses:
                 self.flows.assign(unit, target, aliases)
             case ast.AugAssign(target) if target is node:
                 self.flows.write(unit, node, aliases)
-            case ast.AugAssign(target):
+            case ast.AugAssign(target, operator):
                 self.flows.operand(aliases)
-                self.flows.put(unit, target, of.copied(aliases))
+                pairs = (
+                    of.shared_by(library.Result.MAPPING, aliases) if isinstance(operator, ast.BitOr) else ()
+                )
+                self.flows.put(unit, target, of.copied(aliases).union(pairs))
             case ast.For(target, source) | ast.comprehension(target, source):
                 if source is node:
                     self.flows.assign(unit, target, of.members(aliases))
@@ -85,6 +88,8 @@ class Uses:
                 self.arguments.follow(unit, parent, node, position_of(arguments, node), aliases)
             case ast.keyword(str(name)) if isinstance(call := unit.syntax.parent[parent], ast.Call):
                 self.arguments.follow(unit, call, node, name, aliases)
+            case ast.keyword(None):  # The function gets the values, but not the mapping.
+                self.flows.lose(unit, node, of.values(aliases))
             case ast.Return() | ast.Lambda():
                 self._return(unit, node, aliases)
             case ast.Yield():

@@ -87,6 +87,7 @@ class Transitions:
         except (Empty, TooDeep, PathEnded):
             raise Refusal(f"the type {claim.state_type} has no values") from None
         self.variables = self._shape.variables
+        ev.heap.end_inputs()
         self._store = ev.heap.snapshot()
         self._assumed_by: dict[OverState, set[str]] = {}
         """What each predicate assumes. The other goals of a search do not rest on it."""

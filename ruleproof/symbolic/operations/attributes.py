@@ -30,7 +30,7 @@ from ruleproof.symbolic.state.classes import (
     require_modelled,
     why_not_modelled,
 )
-from ruleproof.symbolic.state.constants import read_member, read_of_module, require_field
+from ruleproof.symbolic.state.constants import read_member, read_of_module, require_field, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import (
@@ -77,6 +77,8 @@ def is_instance(value: Value, classes: Any) -> bool:
     for cls in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
         if isinstance(cls, type) and (type(cls) not in (type, abc.ABCMeta, EnumType) and not is_record(cls)):
             raise Refusal(f"isinstance with {cls.__name__} is not modelled; test for a class")
+        if isinstance(cls, abc.ABCMeta):
+            require_member(cls, "__subclasshook__")
         if not (has_exact_class(value) or _ignores_exact_class(cls)):
             raise Refusal("the class of an iterator, a wrapped function or a logger is not modelled")
     if isinstance(value, Unknown) and value.cls is object:
@@ -102,8 +104,12 @@ def exists(ev: Evaluator, value: Value, name: str) -> bool:
     field = form.fields.get(name, UNBOUND) if isinstance(form, Struct) else UNBOUND
     member = class_member(class_of(value), name)
     is_uncertain = isinstance(field, Union) and field.may_be_unbound
+    has_unseen = (
+        class_of(value).__dictoffset__ and not isinstance(form, Struct) and not isinstance(value, Enum)
+    )
     if (
         is_uncertain
+        or (has_unseen and member is ABSENT)
         or not has_exact_class(value)
         or isinstance(value, type | ModuleType | Unknown)
         or own_method(class_of(value), "__getattr__")
@@ -127,9 +133,8 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, Super):
         return _of_super(ev, value, name)
     if isinstance(value, ModuleType):
-        return assigned(
-            ev, read_of_module(ev.assumptions, value, name, getattr(value, name, UNBOUND)), AttributeError
-        )
+        found = read_of_module(ev.assumptions, ev.flow.place.file, value, name, getattr(value, name, UNBOUND))
+        return assigned(ev, found, AttributeError)
     if isinstance(value, type):
         return _of_class(ev, value, name)
     cls = class_of(value)

@@ -18,7 +18,13 @@ from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.state.classes import class_member, is_generated, own_method, require_modelled
+from ruleproof.symbolic.state.classes import (
+    class_member,
+    is_generated,
+    overrides_field,
+    own_method,
+    require_modelled,
+)
 from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import first_of
@@ -98,8 +104,8 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
 def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -> None:
     fields = dict(Struct.of(ev, ref).fields)
     for field in dataclasses.fields(owner):
-        if isinstance(class_member(ref.cls, field.name), property):
-            raise Refusal(f"the field {field.name} is also a property, which is not modelled")
+        if overrides_field(class_member(ref.cls, field.name)):
+            raise Refusal(f"the field {field.name} is also a property or a descriptor, which is not modelled")
         value: Any = given.pop(field.name, field.default)
         is_left_out = value is dataclasses.MISSING or type(value).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
         if not is_left_out:

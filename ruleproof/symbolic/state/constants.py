@@ -9,7 +9,14 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.project.constancy.objects import SCALARS, Namespace, Owner, Role, home_of, is_users_namespace
-from ruleproof.project.constancy.program import Change, of_contents, of_field, of_member, program_around
+from ruleproof.project.constancy.program import (
+    Change,
+    of_contents,
+    of_field,
+    of_library,
+    of_member,
+    program_around,
+)
 from ruleproof.project.references import is_annotation
 from ruleproof.runtime.failures import short_place
 from ruleproof.symbolic.state.assumptions import Assumptions
@@ -29,13 +36,16 @@ def read_global(assumptions: Assumptions, namespace: Namespace, name: str, value
     return _read(assumptions, (id(namespace), name), name, value, find)
 
 
-def read_of_module(assumptions: Assumptions, module: ModuleType, name: str, value: object) -> Value:
+def read_of_module(
+    assumptions: Assumptions, reader: str, module: ModuleType, name: str, value: object
+) -> Value:
     """Unlike the toolkit's own code, a spec may not rely on a library's lists, such as `sys.path`."""
     if is_users_namespace(vars(module)):
         return read_global(assumptions, vars(module), name, value)
-    return _read(
-        assumptions, (module, name), f"{module.__name__}.{name}", value, lambda: of_contents(None, value)
-    )
+    label = f"{module.__name__}.{name}"
+    if change := of_library(reader, vars(module), name):
+        raise Refusal(_why_refused(label, change))
+    return _read(assumptions, (module, name), label, value, lambda: of_contents(None, value))
 
 
 def read_captured(assumptions: Assumptions, function: FunctionType, name: str, value: object) -> Value:

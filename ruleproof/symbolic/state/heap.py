@@ -126,6 +126,11 @@ class Heap:
 
     def are_one_object(self, a: Value, b: Value) -> bool:
         if a is not b and class_of(a) is class_of(b) and (self.is_input(a) or self.is_input(b)):
+            if not (isinstance(a, Ref) and isinstance(b, Ref)):
+                raise Refusal(
+                    f"whether an input is a module's own {class_of(a).__name__} is not modelled; "
+                    "mark that case with None or an Enum"
+                )
             self.identity_matters.add(class_of(a))
         return a is b
 
