@@ -167,7 +167,9 @@ CHANGING = [
     "class A:\n    def bump(self): self.n += 1\nTally.bump = A.bump\ndef act(): TALLY.bump()",
     "import abc\nclass Counted(abc.ABC): pass\nCounted.register(Tally)\n"
     "def bump(it: Counted): it.n += 1\ndef act(): bump(TALLY)",
-    "def found(f): return functools.wraps(f)(lambda: TALLY)\n"
+    "def emptying(f):\n    @functools.wraps(f)\n    def wrapper(xs: list): xs.clear()\n    return wrapper\n"
+    "@emptying\ndef look(xs: list): pass\ndef act(): look(FLAT)",
+    "def found(f):\n    @functools.wraps(f)\n    def wrapper(): return TALLY\n    return wrapper\n"
     "@found\ndef name() -> str: return ''\ndef act(): name().n += 1",
     "CURRENT = None\ndef start():\n    global CURRENT\n    CURRENT = TALLY\n"
     "def act():\n    start()\n    from sample import CURRENT\n    CURRENT.n = 1",

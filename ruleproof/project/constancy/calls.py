@@ -9,10 +9,8 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from ruleproof.caching import CachedFunction
 from ruleproof.project.constancy.attributes import Attributes, family
-from ruleproof.project.constancy.library import is_toolkit
-from ruleproof.project.constancy.objects import Owner, Role, conditions_of
+from ruleproof.project.constancy.objects import Owner, Role, conditions_of, past_plain_wrappers
 from ruleproof.project.constancy.receivers import receiver_of
 from ruleproof.project.constancy.syntax import Def, Function
 from ruleproof.project.constancy.units import UNKNOWN, Unit, is_plain_class
@@ -42,11 +40,7 @@ class Calls:
 
     def definition(self, function: Any, bound: int = 0) -> Callee | None:
         """The text of a loaded function, under the toolkit's wrappers."""
-        while hasattr(function, "__wrapped__") and (
-            isinstance(function, CachedFunction)
-            or (isinstance(function, FunctionType) and is_toolkit(function.__globals__.get("__name__")))
-        ):
-            function = vars(function)["__wrapped__"]
+        function = past_plain_wrappers(function)
         if not isinstance(function, FunctionType):
             return None
         unit = self._units.get((function.__code__.co_filename, id(function.__globals__)))

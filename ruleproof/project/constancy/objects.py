@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.caching import CachedFunction, cache
 from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own_attribute
+from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.language.maps import Map
@@ -241,7 +242,7 @@ class LoadedObjects:
         found = self._own(Owner(Role.INSTANCE, FunctionType), names)
         if is_toolkit(function.__globals__.get("__name__")) and "__wrapped__" in names:
             self.with_contracts.append(function)
-            return found + conditions_of(function)
+            return [*found, past_plain_wrappers(function), *conditions_of(function)]
         kept = list(kept_by(function).values())
         if not is_users_function(function) or _is_generated(function):
             return found + self._expose(kept)
@@ -254,6 +255,23 @@ def _is_generated(function: FunctionType) -> bool:
     """Whether `dataclass` wrote it."""
     code = function.__code__
     return code.co_filename == "<string>" and code.co_qualname.startswith("__create_fn__.")
+
+
+def past_plain_wrappers(function: Any) -> Any:
+    """What the toolkit's wrappers and the caches around a function really call, or None if that is not known.
+
+    `functools.wraps` may have pointed their `__wrapped__` past a wrapper of the project's.
+    """
+    while hasattr(function, "__wrapped__"):
+        if isinstance(function, CachedFunction):
+            held = gc.get_referents(function)
+        elif isinstance(function, FunctionType) and is_toolkit(function.__globals__.get("__name__")):
+            held = list(kept_by(function).values())
+        else:
+            break
+        inner = layer.body if (layer := checking_layer(function)) else function.__wrapped__
+        function = inner if any(each is inner for each in held) else None
+    return function
 
 
 def conditions_of(function: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ruleproof.caching import CachedFunction, cache
+from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.types.annotations import has_virtual_subclasses, is_record, read_type, record_type
 from ruleproof.declarations.types.model import (
@@ -25,8 +25,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
-from ruleproof.project.constancy.library import is_toolkit
-from ruleproof.project.constancy.objects import Namespace, Owner
+from ruleproof.project.constancy.objects import Namespace, Owner, past_plain_wrappers
 from ruleproof.project.constancy.syntax import Def, Variable
 from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
 
@@ -165,8 +164,11 @@ class Receivers:
             return frozenset({record_type(callee)})
         if any(callee is each for each in (copy.copy, copy.deepcopy, dataclasses.replace)) and arguments:
             return self._types(arguments[0])
-        if _is_its_own_body(callee) and "return" in (stated := _annotations(callee)):
-            return frozenset({read_type(stated["return"], inspect.unwrap(callee).__globals__)})
+        # `functools.wraps` copies the annotations to a wrapper, which may give something else.
+        body: Any = past_plain_wrappers(callee) if isinstance(callee, FunctionType) else None
+        is_own = isinstance(body, FunctionType) and not hasattr(body, "__wrapped__")
+        if is_own and "return" in (stated := _annotations(body)):
+            return frozenset({read_type(stated["return"], body.__globals__)})
         return None
 
     def _of_variable(self, variable: Variable) -> _Types:
@@ -201,15 +203,6 @@ receivers_in = cache(Receivers)
 
 def receiver_of(unit: Unit, node: ast.expr) -> Receiver:
     return receivers_in(unit).of(node)
-
-
-def _is_its_own_body(function: Any) -> bool:
-    """`functools.wraps` copies the annotations to a wrapper, which may give something else."""
-    while isinstance(function, FunctionType | CachedFunction) and hasattr(function, "__wrapped__"):
-        if isinstance(function, FunctionType) and not is_toolkit(function.__globals__.get("__name__")):
-            return False
-        function = function.__wrapped__
-    return isinstance(function, FunctionType)
 
 
 def _annotations(owner: Any) -> dict[str, Any]:
