@@ -143,12 +143,13 @@ class Task:
         return self.address, *self.fallbacks
 
     def needs_tests(self, answer: Answer | str) -> bool:
-        """`verify` tests what is left open, unless a failure has already stopped the search."""
+        """`verify` tests what is left open, unless a failure stopped the search or an audit disagrees."""
         if self.command is not Command.VERIFY or self.is_stateful:
             return False
         return isinstance(answer, str) or (
             not all(row.verdict.is_final for row in answer.results)
             and not any(row.counterexample and not row.expects_refutation for row in answer.results)
+            and not any(row.audit and row.audit.disagreement for row in answer.results)
         )
 
     def seconds_for_tests(self, answer: Answer | str) -> float:

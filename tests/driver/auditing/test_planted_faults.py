@@ -117,7 +117,7 @@ def test_a_wrong_encoding_or_answer_is_caught(write, fault, parameters, claim, w
 
 def test_a_wrong_library_model_is_caught(write):
     fault = "symbolic.stdlib.numbers:_abs", "logic.absolute(logic.as_int(value))", "logic.as_int(value)"
-    assert "CPython" in caught(fault, write(theorem("n: int", "abs(n) == n")))
+    assert "CPython" in caught(fault, write(theorem("n: int", "abs(n) == n")), "verify")
 
 
 COUNTER = """
