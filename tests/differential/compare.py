@@ -37,7 +37,7 @@ from tests.differential.running import outcome, sample_arguments
 from tests.differential.theories import THEORIES
 from tests.differential.translation import CATCHING, GAP, Translation, natively, z3_objects
 
-INPUTS, INPUTS_FOR_Z3, BATCH, STUCK_SECONDS = 12, 3, 500, 60
+INPUTS, INPUTS_FOR_Z3, BATCH, STUCK_SECONDS = 12, 3, 1000, 60
 COLUMNS = "programs", "stateful", "modelled", "refused", "timed out", "disagree"
 
 
@@ -162,6 +162,7 @@ def _reporting_crashes(seed, kind, back_ends):
 def comparisons(seeds, kind, back_ends, jobs):
     """In the order of the seeds, so that a run can be taken up where it stopped."""
     gc.freeze()
+    gc.set_threshold(200_000)  # Little becomes garbage before its process ends.
     for at in range(0, len(seeds), BATCH):
         # New processes for each batch free the terms. One that crashes ends the run with an error.
         with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
