@@ -133,6 +133,12 @@ class Declaration:
         annotation = self.signature.return_annotation
         return ANYTHING if annotation is self.signature.empty else self._read(annotation)
 
+    @cached_property
+    def may_decline(self) -> bool:
+        """Whether it is a special method, which may return NotImplemented whatever its annotation says."""
+        name = self.name.rpartition(".")[2]
+        return name.startswith("__") and name.endswith("__")
+
     def _read(self, annotation: object) -> Type:
         owner = self._namespace.get(self.name.partition(".")[0])
         own = {

@@ -20,7 +20,7 @@ from ruleproof.declarations.contracts import (
 )
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type, union_of
-from ruleproof.declarations.types.model import NATURAL, Opaque, Type, options_in
+from ruleproof.declarations.types.model import NATURAL, OneOf, Opaque, Type, options_in
 from ruleproof.runtime import violations
 from ruleproof.runtime.interpreter import Details, Interpreter, T, V
 from ruleproof.runtime.violations import Violation
@@ -114,9 +114,10 @@ def check_exit(
     is_checked: bool,
 ) -> V:
     """Check the result's type and the postconditions. Gives what the caller gets."""
-    if it.checks_types and result is not NotImplemented:
+    if it.checks_types:
         expected = _typed(it, declaration, args).result_type
-        it.require(fits_as_result(it, result, expected), violations.result, declaration, result, expected)
+        allowed = _or_not_implemented(expected) if declaration.may_decline else expected
+        it.require(fits_as_result(it, result, allowed), violations.result, declaration, result, expected)
         if it.is_generator(result):
             result = checking_items(it, result, expected, declaration.name, declaration.body)
     if is_checked:
@@ -125,6 +126,11 @@ def check_exit(
             holds = suspending(it, declaration, _holds, it, known, each)
             it.require(holds, violations.postcondition, declaration, each, result)
     return result
+
+
+@cache
+def _or_not_implemented(expected: Type) -> Type:
+    return union_of([expected, OneOf((NotImplemented,))])
 
 
 def _typed(it: Interpreter[V, T], declaration: Declaration, args: Sequence[V]) -> Declaration:

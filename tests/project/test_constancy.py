@@ -35,6 +35,7 @@ def t() -> bool:
 """
 # In each of these, calling `act` makes the claim false.
 CHANGING = [
+    "class Pen:\n    n: int\ndef hit(it: Pen): it.n = 1\ndef act(): hit(TALLY)",
     "class Bin:\n    def __eq__(self, xs: list): xs.clear()\ndef act(): [Bin()][0].__eq__(FLAT)",
     "def act(): FLAT.append(0)",
     "def act(): FLAT[0] = 0",

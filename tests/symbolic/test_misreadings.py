@@ -173,3 +173,28 @@ def t(a: Digit) -> bool:
     return team.size() >= 0
 """
     assert decided(text).results[-1].verdict == verdict
+
+
+def test_a_class_as_a_result_must_be_a_subclass(decided):
+    text = """
+        class Shape: ...
+        class Square(Shape): ...
+        @ensure(lambda result: True)
+        def right(a: bool) -> type[Shape]: return Square if a else Shape
+        @ensure(lambda result: True)
+        def wrong(a: bool) -> type[Square]: return Square if a else Shape
+    """
+    assert decided(text).verdicts == {"right": "proved", "wrong": "refuted"}
+
+
+def test_only_a_special_method_may_return_not_implemented(decided):
+    text = """
+        @dataclass(frozen=True)
+        class Money:
+            cents: int
+            @ensure(lambda result: True)
+            def __add__(self, other: int) -> int: return self.cents + other if other else NotImplemented
+            @ensure(lambda result: True)
+            def tax(self) -> int: return NotImplemented
+    """
+    assert decided(text).verdicts == {"Money.__add__": "proved", "Money.tax": "refuted"}

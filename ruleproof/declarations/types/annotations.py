@@ -122,6 +122,8 @@ def read_type(
         return _unless_narrowed(Opaque(annotation, (tuple,)), map(read, arguments))
     if cls is tuple and origin and annotation is not typing.Tuple and ... not in arguments:  # noqa: UP006
         return Product(tuple(map(read, arguments)))
+    if cls is type and arguments and isinstance(base := arguments[0], type) and is_record(base):
+        return Refined(Opaque(annotation, (type,)), partial(is_subclass, base), f"a kind of {base.__name__}")
     if typing.is_typeddict(cls):
         values = (read(each, namespace=_names_around(cls)) for each in annotations_of(cls).values())
         return _unless_narrowed(Opaque(annotation), itertools.chain(map(read, arguments), values))
@@ -477,3 +479,7 @@ def has_length(least: int, most: int, value: Any) -> bool:
 
 def is_multiple(divisor: Any, value: Any) -> bool:
     return bool(value % divisor == 0)
+
+
+def is_subclass(base: type, value: Any) -> bool:
+    return issubclass(value, base)

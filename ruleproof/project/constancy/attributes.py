@@ -7,6 +7,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import Enum
 
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.graphs import reachable
@@ -34,6 +35,7 @@ class Attributes:
         self._by_name = defaultdict(list)
         """The writes to instances of known classes stand under each class, and all others under None."""
         self._names: set[str | None] = set()
+        self._declared: dict[str | None, Access] = {}
         self._reads: defaultdict[str | None, list[tuple[Access, Unit | None]]] = defaultdict(list)
 
     def add(
@@ -47,6 +49,8 @@ class Attributes:
                 if cls is not None:
                     self._by_class[cls].append(each)
             self._names.add(each.name)
+            if each.receiver.is_declared and not (each.receiver.is_new or each.is_at_import):
+                self._declared.setdefault(each.name, each)
         for each in reads:
             self._reads[each.name].append((each, unit))
 
@@ -89,6 +93,10 @@ class Attributes:
             if self.changes(access, home, owner) and (counts_construction or not access.receiver.is_new):
                 return access
         return None
+
+    def write_to_lookalike(self, cls: type, name: str) -> Access | None:
+        """An assignment that would work on the class's field too, in a call that breaks an annotation."""
+        return None if is_frozen(cls) or issubclass(cls, Enum) else self._declared.get(name)
 
     def write_over_field(self, cls: type, name: str) -> Access | None:
         """An assignment that may put a data descriptor in the class, where it comes before the field."""

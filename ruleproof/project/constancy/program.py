@@ -144,7 +144,8 @@ class Program:
                 for name in fields_of(each):
                     if (cls, name) not in fields:
                         fields.add((cls, name))
-                        if access := self.attributes.write_to(Owner(Role.INSTANCE, cls), name):
+                        access = self.attributes.write_to(Owner(Role.INSTANCE, cls), name)
+                        if access := access or self.attributes.write_to_lookalike(cls, name):
                             yield Change(access.place)
             elif isinstance(each, Collection | Iterator) and not isinstance(each, _IMMUTABLE):
                 yield Change()

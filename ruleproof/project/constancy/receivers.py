@@ -45,6 +45,8 @@ class Receiver:
     is_any_module: bool = False
     is_new: bool = False
     """It is an object that no module held after import."""
+    is_declared: bool = False
+    """Only annotations tell its class."""
     found_through: tuple[tuple[Owner, str], ...] = ()
     """All this holds only while these globals and attributes keep their values."""
 
@@ -88,8 +90,9 @@ class Receivers:
             case ast.Name() if len(bindings := self.syntax.bindings.get(self.syntax.variable[node], [])) == 1:
                 if isinstance(bindings[0], ast.arg) and (first_one := self.first_parameter(bindings[0])):
                     return first_one
-        classes = _classes(self._types(node))
-        return ANYTHING if classes is None else Receiver(instances=classes, is_new=self._is_new(node))
+        if (classes := _classes(self._types(node))) is None:
+            return ANYTHING
+        return Receiver(instances=classes, is_new=self._is_new(node), is_declared=True)
 
     def _class_of_instance(self, node: ast.expr) -> Receiver:
         own = self.of(node)

@@ -50,7 +50,7 @@ def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if expected.is_refined:
         return _fits(ev, value, expected)
     if is_concrete(value):
-        return boolean(value is NotImplemented or value is UNBOUND or checker(expected)(value))
+        return boolean(value is UNBOUND or checker(expected)(value))
     key = fingerprint(value), expected
     if key[0] == CHANGEABLE:
         return _fits(ev, value, expected)

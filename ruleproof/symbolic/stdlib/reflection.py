@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import abc
+import inspect
 import typing
 from typing import NoReturn
 
+from ruleproof.declarations.types.annotations import has_virtual_subclasses
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.operations import attributes
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.parameters import Name, is_callable
+from ruleproof.symbolic.state.constants import require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete
 from ruleproof.symbolic.values.text import formatted
@@ -43,6 +47,22 @@ def _isinstance(ev: Evaluator, value: Value, classes: Value, /) -> Value:
     return ev.flow.each(
         classes, lambda wanted: ev.flow.each(value, lambda option: attributes.is_instance(option, wanted))
     )
+
+
+@models(issubclass)
+@per_option
+def _issubclass(ev: Evaluator, cls: Value, base: Value, /) -> Value:
+    if not (isinstance(cls, type) and isinstance(base, type) and _is_only_inherited(base)):
+        raise Refusal("issubclass is modelled for two classes, unless the second has virtual subclasses")
+    if isinstance(base, abc.ABCMeta):
+        require_member(base, "__subclasshook__")
+    return base in cls.__mro__
+
+
+def _is_only_inherited(cls: type) -> bool:
+    check = inspect.getattr_static(type(cls), "__subclasscheck__")
+    is_plain = any(check is vars(each)["__subclasscheck__"] for each in (type, abc.ABCMeta))
+    return is_plain and not has_virtual_subclasses(cls)
 
 
 @models(callable)
