@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated, TypeAlias
 
+from ruleproof import logic
 from ruleproof.symbolic.datamodel.indexes import as_index, as_size, require_modest
 from ruleproof.symbolic.datamodel.kind import Unknown
 from ruleproof.symbolic.operations.iteration import own_iterator, require_iterable
@@ -75,6 +76,15 @@ def _count(ev: Evaluator, value: Value) -> Value:
     return integer(ev, require_modest(ev, only(int)(ev, value)))
 
 
+def _flag(ev: Evaluator, value: Value) -> Value:
+    def checked(option: Value) -> Value:
+        fits = logic.within(as_index(ev, option), -(2**31), 2**31 - 1)
+        ev.flow.refuse_if(logic.negate(fits), "so large a number is not modelled as a flag; pass a bool")
+        return option
+
+    return ev.flow.each(only(int)(ev, value), checked)
+
+
 def is_callable(cls: type) -> bool:
     return class_member(cls, "__call__") is not ABSENT
 
@@ -88,8 +98,8 @@ Count: TypeAlias = Annotated[Value, _count]
 OptionalCount: TypeAlias = Annotated[Value, or_none(_count)]
 Modest: TypeAlias = Annotated[Value, require_modest]
 """Any value but a vast integer, for which CPython might run out of time or memory."""
-Flag: TypeAlias = Annotated[Value, only(int)]
-"""A `bool` or an `int`. Pythons differ on any other class."""
+Flag: TypeAlias = Annotated[Value, _flag]
+"""A `bool`, or an integer that fits a C `int`. Pythons differ on any other value."""
 Items: TypeAlias = Annotated[Value, iterable]
 """What CPython calls `iter` on at once, even if it reads the items only later."""
 Name: TypeAlias = Annotated[Value, known_name]

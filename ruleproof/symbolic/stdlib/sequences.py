@@ -31,6 +31,7 @@ from ruleproof.symbolic.stdlib.reductions import sorted_items
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, concatenated, in_order, reversed_sequence, sliced
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.text import shown_with
 
 
 @models(len)
@@ -67,6 +68,9 @@ def _list(ev: Evaluator, items: Value = (), /) -> Value:
 
 @method("index", tuple, list)
 def _index(ev: Evaluator, items: Value, wanted: Value, start: Integer = 0, /) -> Value:
+    is_shown = ev.flow.handler is not None and class_of(items) is list  # In the message of the ValueError.
+    if is_shown and any(own_method(class_of(each), "__repr__") for each in shown_with(ev, wanted)):
+        raise Refusal("inside `try`, index is not modelled for an item with its own __repr__; test with `in`")
     return ev.call(prelude.index, [items, wanted, start])
 
 

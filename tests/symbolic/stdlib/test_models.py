@@ -42,6 +42,8 @@ RARE = {
     "functools.lru_cache": Case(("plus",), then=("Level.LOW",)),
     "itertools.cycle": Case(("{1.0: 3}",), taken=2, disturbs=True, seed=351370),
     "itertools.zip_longest": Case(("[0]", "[1, 2]"), disturbs=True),
+    "list.index": Case(("[1, 2]", "Unprintable()")),
+    "list.sort": Case(("[0]",), (("reverse", "2**63"),)),
     "operator.imul": Case(("Level.HIGH", "(1, 2)")),
     "operator.itemgetter": Case(("slice(None)",), then=("abc.Callable",), seed=74230),
     "set.difference_update": Case(("{1}", "{1}", "7")),
