@@ -397,7 +397,8 @@ class Routes(Control):
         )
         start = [f"def __init__(self, given{self.typed(handle)}):", f"    self.{field} = given"]
         self.define(f"class {cls}:", *indent([*start, *member, f"    return self.{field}"]))
-        return self.in_variable(handle.at(f"{cls}({handle})"), lambda box: then(box.at(f"{box}{get}")))
+        made = Handle(f"{cls}({handle})", Shape(Form.FROZEN, f"{cls}(None)", annotation=cls))
+        return self.in_variable(made, lambda box: then(handle.at(f"{box}{get}")))
 
     @rule(PASSAGE, 2)
     def through_reflection(self, handle, then):

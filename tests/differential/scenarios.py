@@ -157,6 +157,7 @@ class Scenarios(Rounds):
             lines += indent(["def __post_init__(self):", f"    {name}.append(self)"])
         else:
             lines.insert(lines.index("    def __init__(self, given):") + 1, f"        {name}.append(self)")
+        self.define(handle.text)  # The instance may be one that is made only when it is asked for.
         return Handle(name, Shape(Form.VIEW, "[]", handle.shape))
 
     def offer_rebinding(self, variable):
