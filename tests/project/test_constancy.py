@@ -48,6 +48,8 @@ CHANGING = [
     "def act(): list.append(FLAT, 0)",
     "def act(): type(FLAT).append(FLAT, 0)",
     "def act(): [list][0].clear(FLAT)",
+    "def act(): next(iter(()), vars(TALLY))['n'] = 1",
+    "class Bin:\n    def __eq__(self, names: dict): names['LIMIT'] = 0\ndef act(): Bin() == globals()",
     "class Bin:\n    def __contains__(self, xs: list): xs.clear()\ndef act(): operator.contains(Bin(), FLAT)",
     "def act(): type(NAMED).get(NAMED, 'a').clear()",
     "def act(): operator.methodcaller('__setattr__', 'n', 1)(TALLY)",
@@ -183,6 +185,7 @@ CHANGING = [
     "def act(): dict.fromkeys('a', FLAT)['a'].clear()",
 ]
 READING = [
+    "def act(a: Tally, b: Tally): print('n' in vars(a), vars(a) == b.__dict__, vars(b))",
     "def act(): return functools.reduce(operator.mul, FLAT), list(itertools.accumulate(FLAT))",
     "SIZES = {'n': 1}\ndef act(): return dict.fromkeys(NAMED, 0), Tally(**SIZES)",
     "class Box(Tally):\n    def __init__(self):\n        super().__init__(1); Tally.__init__(self, 2)",

@@ -257,12 +257,27 @@ class Accesses:
                 self._write(node, None, of).is_forced = True
             case ast.Attribute(attr=method) if method in METHODS:
                 pass
-            case ast.Call(callee) if result_of(self.unit.value(callee)) is not None:
+            # Another operand's method would get the dict itself, and `next` or `max` may give it back.
+            case ast.Call(callee, [_]) if result_of(self.unit.value(callee)) is not None:
                 pass
-            case ast.Compare() | ast.FormattedValue() | ast.keyword(None) | ast.For() | ast.comprehension():
+            case ast.Call(callee) if self.unit.value(callee) is print:
+                pass
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [searched]) if searched is node:
+                pass
+            case ast.Compare(first, _, others) if all(map(self._is_built_in_value, (first, *others))):
+                pass
+            case ast.FormattedValue() | ast.keyword(None) | ast.For() | ast.comprehension():
                 pass
             case _:
                 self._anything_to(node, of)
+
+    def _is_built_in_value(self, node: ast.expr) -> bool:
+        match node:
+            case ast.Call(callee):
+                return any(self.unit.value(callee) is each for each in (vars, globals, locals))
+            case ast.Attribute(attr="__dict__") | ast.Dict() | ast.Constant():
+                return True
+        return False
 
     def _import(self, alias: ast.alias) -> None:
         statement = self.syntax.parent[alias]
