@@ -106,6 +106,7 @@ def test_a_file_keeps_its_mode_and_a_link_stays_a_link(tmp_path):
 
 INTERRUPTING = """
 import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background ignores Ctrl-C.
 class Late:
     def __set_name__(self, *_): signal.raise_signal(signal.SIGINT)
     __del__ = __set_name__
