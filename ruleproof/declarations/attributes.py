@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import dataclasses
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from types import MemberDescriptorType
 from typing import Any
 
 from ruleproof.declarations.sources import Def, definition_of
@@ -42,6 +44,93 @@ def assigned_attributes(cls: type) -> dict[str, str | None]:
                     annotation = ast.unparse(node.annotation) if isinstance(node, ast.AnnAssign) else None
                     found[name] = found.get(name) or annotation
     return {name: each for name, each in found.items() if not isinstance(getattr(cls, name, None), property)}
+
+
+def initialized_attributes(cls: type) -> set[str]:
+    """The attributes that every instance has once its constructor has returned, and keeps."""
+    found = {name for name in dir(cls) if not isinstance(getattr(cls, name, None), MemberDescriptorType)}
+    deleted = {
+        node.attr
+        for _, method in methods_of(cls)
+        for node in ast.walk(method)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Del)
+    }
+    return found | (_set_by_method(cls, cls.__mro__, "__init__", ()) - deleted)
+
+
+def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[object, ...]) -> set[str]:
+    """What is set on every way through the first method, or setter, of this name in `bases`."""
+    owner = next((base for base in bases if name in vars(base)), None)
+    member = vars(owner)[name] if owner else None
+    function = member.fset if isinstance(member, property) else member
+    if owner is None or not inspect.isfunction(function) or function in active:
+        return set()
+    active, function = (*active, function), inspect.unwrap(function)
+    node = definition_of(function)
+    if not (isinstance(node, Def) and node.args.args):
+        if name != "__init__" or not dataclasses.is_dataclass(owner):
+            return set()
+        missing = dataclasses.MISSING
+        fields = dataclasses.fields(owner)
+        given = {
+            f.name for f in fields if f.init or f.default is not missing or f.default_factory is not missing
+        }
+        return given | _set_by_method(cls, cls.__mro__, "__post_init__", active)
+    receiver, later = node.args.args[0].arg, cls.__mro__[cls.__mro__.index(owner) + 1 :]
+
+    def set_by(part: ast.AST) -> set[str]:
+        match part:
+            case ast.Attribute(ast.Name(who), attribute, ast.Store()) if who == receiver:
+                is_property = isinstance(getattr(cls, attribute, None), property)
+                return _set_by_method(cls, cls.__mro__, attribute, active) if is_property else {attribute}
+            case ast.Call(ast.Attribute(ast.Name(who), called)):
+                homes = cls.__mro__ if who == receiver else [base for base in later if base.__name__ == who]
+                return _set_by_method(cls, homes, called, active)
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("super")), called)):
+                return _set_by_method(cls, later, called, active)
+            case ast.Assign(parts) | ast.Tuple(parts):
+                return set().union(*map(set_by, parts))
+            case ast.Expr(inner) | ast.AnnAssign(inner, _, ast.expr()):
+                return set_by(inner)
+        return set()
+
+    returns: list[set[str]] = []
+
+    def after(body: Sequence[ast.stmt], known: set[str] | None) -> set[str] | None:
+        """What is set at the end of a block, or None if no path gets there."""
+        for statement in body:
+            if known is None or isinstance(statement, ast.Raise):
+                return None
+            match statement:
+                case ast.Return():
+                    returns.append(known)
+                    return None
+                case ast.If(_, yes, no):
+                    known = _common([after(yes, known), after(no, known)])
+                case ast.With(_, inner):
+                    known = after(inner, known)
+                case ast.Try(inner, handlers, otherwise, final):
+                    ends = [after([*inner, *otherwise], known), *(after(h.body, known) for h in handlers)]
+                    known = after(final, _common(ends))
+                case ast.Match(_, cases):
+                    last = cases[-1]
+                    is_total = isinstance(last.pattern, ast.MatchAs) and not (
+                        last.pattern.pattern or last.guard
+                    )
+                    known = _common([None if is_total else known, *(after(c.body, known) for c in cases)])
+                case ast.For() | ast.While():
+                    after(statement.body, known)
+                    after(statement.orelse, known)
+                case _:
+                    known = known | set_by(statement)
+        return known
+
+    return _common([after(node.body, set()), *returns]) or set()
+
+
+def _common(ends: Sequence[set[str] | None]) -> set[str] | None:
+    reached = [each for each in ends if each is not None]
+    return set.intersection(*reached) if reached else None
 
 
 def changes_self(cls: type, name: str, seen: frozenset[str] = frozenset()) -> bool:

@@ -80,7 +80,7 @@ def claims_in(subject: Any, caller: Mapping[str, Any], adopt: Callable[[Any], An
 
 
 def _checked(claim: FunctionClaim) -> FunctionClaim:
-    check_conditions(claim.declaration)
+    check_conditions(claim.declaration, claim.owner)
     return claim
 
 

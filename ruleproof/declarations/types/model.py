@@ -10,7 +10,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from ruleproof.declarations.attributes import assigned_attributes
+from ruleproof.declarations.attributes import assigned_attributes, initialized_attributes
 from ruleproof.declarations.contracts import Condition, invariants_of
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import place_of
@@ -184,6 +184,14 @@ class Record(Type):
             if not is_generated or set(free) != signature_of(self.cls).parameters.keys():
                 return f"{self} has an InitVar or its own __init__, so its values are not known"
         return None
+
+    @cached_property
+    def late_fields(self) -> list[str]:
+        """The fields that a real instance may lack, though every input has them."""
+        if self.derives_fields or self.cls.__init__ is object.__init__:  # type: ignore[misc]
+            return []
+        certain = initialized_attributes(self.cls)
+        return [name for name in self.fields if name not in certain]
 
     def assemble(self, fields: dict[str, Any]) -> Any:
         """An instance with these fields, made without running any of the class's code."""

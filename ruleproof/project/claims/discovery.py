@@ -22,7 +22,7 @@ from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, THEOREM, Fault
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.validation import check_conditions, check_names, spec_error
+from ruleproof.project.claims.validation import check_can_fail, check_conditions, check_names, spec_error
 
 Claim = FunctionClaim | MachineClaim
 
@@ -77,7 +77,7 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         names = (name for name, value in vars(module).items() if value is function)
         claims[function] = FunctionClaim(next(names, unused_name(subject_of(function), taken)), function)
     for claim in claims.values():
-        check_conditions(claim.declaration)
+        check_conditions(claim.declaration, claim.owner)
         for split in claim.effort.split:
             claim.split_parameters(split)
     return list(claims.values())
@@ -148,6 +148,8 @@ def _is_public(cls: type, name: str, member: object) -> bool:
 
 def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
     check_names(invariants_of(cls), ["self"], cls.__name__)
+    for condition in invariants_of(cls):
+        check_can_fail(condition.function, {"self": cls})
     members = {name: member for base in cls.__mro__[::-1] for name, member in vars(base).items()}
     for name, member in members.items():
         if isinstance(member, type) and member.__qualname__ == f"{cls.__qualname__}.{name}":

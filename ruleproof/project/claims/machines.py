@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -15,15 +15,15 @@ from ruleproof.declarations.attributes import changes_self
 from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.sources import Place, name_of, place_of
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
-from ruleproof.declarations.types.model import Product, Record, Type, outline
+from ruleproof.declarations.types.model import Opaque, Product, Record, Type, options_in, outline
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.validation import check_conditions, spec_error, typed_parameters
+from ruleproof.project.claims.validation import check_can_fail, check_conditions, spec_error, typed_parameters
 from ruleproof.project.constancy.program import constant_objects
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
-from ruleproof.runtime.literals import brief
+from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.monitor import MONITOR
 from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Kind
@@ -137,6 +137,7 @@ class MachineClaim:
         self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
         self.state_type = self._state_type()
         functions = list(dict.fromkeys(machine.operations))
+        self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
         self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
         goals = self._goals()
@@ -145,6 +146,8 @@ class MachineClaim:
         for goal in self.goals:
             for subject in filter(None, (goal.subject, goal.cause)):
                 check_conditions(subject.declaration)
+                if goal.form not in ("step", "measure"):
+                    check_can_fail(subject.function, {subject.state_name: type(self.initials[0])})
                 if subject.parameters and goal.form == "measure":
                     raise spec_error(goal.place, "a measure takes only the state")
 
@@ -173,18 +176,43 @@ class MachineClaim:
             place_of(function), f"the parameter {name} of {name_of(function)} needs the state's type"
         )
 
-    def _returns(self, function: Callable[..., Any]) -> Returns:
-        result = declaration_of(function).result_type
+    def _check_overrides(self, functions: Sequence[Callable[..., Any]]) -> None:
+        """A base class's method would be checked in place of the one that the state's callers get."""
+        for function in (each for each in functions if OverState(each).state_name == "self"):
+            name = name_of(function)
+            for cls in dict.fromkeys(map(type, self.initials)):
+                versions = [vars(base)[name] for base in cls.__mro__ if name in vars(base)]
+                if function in versions and versions[0] not in functions:
+                    message = f"{cls.__name__} overrides the operation {name}; list {cls.__name__}.{name}"
+                    raise spec_error(self.place, message)
+
+    def is_method(self, operation: OverState) -> bool:
+        """Whether the operation is a method of a mutable state, which it may change or replace."""
         is_object = isinstance(self.state_type, Record) and self.state_type.is_mutable
-        is_method = is_object and OverState(function).state_name == "self"
-        if is_method and (result is ANYTHING or changes_self(type(self.initials[0]), name_of(function))):
+        return is_object and operation.state_name == "self"
+
+    def _returns(self, function: Callable[..., Any]) -> Returns:
+        cls = type(self.initials[0])
+        result = declaration_of(function).for_class(cls).result_type
+        if self.is_method(OverState(function)) and changes_self(cls, name_of(function)):
             return Returns.ANYTHING
         if result is ANYTHING:
             return Returns.UNDECLARED
         if _is_pair_of(result, self.state_type):
             return Returns.PAIR
-        is_in_place = self.state_type.holds_mutable and not outline(result) & outline(self.state_type)
-        return Returns.ANYTHING if is_in_place else Returns.STATE
+        if not self.state_type.holds_mutable or _may_be(result, self.state_type):
+            return Returns.STATE
+        items = result.items if isinstance(result, Product) else ()
+        records = set(filter(is_record, self._classes))
+        states = [at for at, each in enumerate(items) if records & outline(each)]
+        if states and states[0] > 0:
+            message = f"{name_of(function)} returns a state, which must come first, as in `(state, result)`"
+            raise spec_error(place_of(function), message)
+        return Returns.PAIR if states else Returns.ANYTHING
+
+    @cached_property
+    def _classes(self) -> set[type]:
+        return {each for each in outline(self.state_type) if isinstance(each, type)}
 
     def _goals(self) -> list[Goal]:
         machine = self.machine
@@ -268,14 +296,21 @@ class MachineClaim:
 
     def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         """The next state, with no check beyond those that the loaded spec makes itself."""
-        state = self.private(state)
+        before, state = state, self.private(state)
         if any(each.holds_mutable for each in operation.parameters.values()):
             arguments = copy.deepcopy(arguments)
         result = operation.call(state, arguments)
         returns = operation.returns
         if returns is Returns.UNDECLARED:
-            returns = self.inferred_returns(type(result))
-        return state if returns is Returns.ANYTHING else result[0] if returns is Returns.PAIR else result
+            items = map(type, result) if type(result) is tuple else ()
+            returns = self.inferred_returns(operation, type(result), items)
+        if returns is Returns.ANYTHING:
+            MONITOR.drain(result)  # A generator does its work only as it is read.
+            return state
+        after = result[0] if returns is Returns.PAIR else result
+        # A method can change `self` in ways that its text does not show, as through a function.
+        is_changed = after is not state and self.is_method(operation) and write(state) != write(before)
+        return state if is_changed else after
 
     def check_successor(self, it: Interpreter[V, T], operation: Operation, after: V) -> None:
         """An immutable record was checked when it was made, so only a mutable state is checked deeply."""
@@ -283,7 +318,10 @@ class MachineClaim:
         if self.state_type.holds_mutable:
             rules.check_deeply(it, after)
 
-    def inferred_returns(self, result: type) -> Returns:
+    def inferred_returns(self, operation: Operation, result: type, items: Iterable[type]) -> Returns:
+        """What a result of this class is. `items` are the classes in it, if it is a tuple."""
+        if self.is_method(operation) and result not in self._classes:
+            return Returns.ANYTHING if self._classes.isdisjoint(items) else Returns.PAIR
         if result is tuple and tuple not in outline(self.state_type):
             return Returns.PAIR
         return Returns.ANYTHING if result is type(None) and self.state_type.holds_mutable else Returns.STATE
@@ -306,6 +344,14 @@ class MachineClaim:
 def _nesting(described: Type) -> int:
     """How many tuples deep the first item is."""
     return 1 + max(map(_nesting, described.parts()[:1]), default=0) if tuple in outline(described) else 0
+
+
+def _may_be(result: Type, state: Type) -> bool:
+    """Whether a result of this type can be a state, as a `Mapping` can be a `dict`."""
+    classes = [each for each in outline(state) if isinstance(each, type)]
+    wider = tuple(cls for each in options_in(result) if isinstance(each, Opaque) for cls in each.classes)
+    is_abstract = any(issubclass(cls, each) for cls in classes for each in wider if each is not object)
+    return is_abstract or bool(outline(result) & outline(state))
 
 
 def _is_pair_of(result: Type, state: Type) -> bool:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Mapping
+import inspect
+from collections.abc import Callable, Iterable, Mapping
 
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, definition_of, place_of
 from ruleproof.declarations.types.annotations import Unchecked, Unresolved, read_type
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.model import Record, Type
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.runtime.failures import short_place
 
@@ -38,7 +39,7 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
     return types
 
 
-def check_conditions(declaration: Declaration) -> None:
+def check_conditions(declaration: Declaration, owner: type | None = None) -> None:
     """Refuse the slips that icontract lets pass at import: a misspelt or reserved name, a bare generator."""
     contracts = declaration.contracts
     for name in ("result", "OLD") if contracts.postconditions else ():
@@ -51,6 +52,31 @@ def check_conditions(declaration: Declaration) -> None:
     check_names(
         contracts.postconditions, [*names, "result", *["OLD"][: len(contracts.snapshots)]], declaration.name
     )
+    for condition in (*contracts.preconditions, *contracts.postconditions):
+        types = {**declaration.parameter_types, "result": declaration.result_type}
+        classes = {name: each.cls for name, each in types.items() if isinstance(each, Record)}
+        check_can_fail(condition.function, {"self": owner, **classes})
+
+
+def check_can_fail(function: Callable[..., object], classes: Mapping[str, type | None]) -> None:
+    """Refuse a lambda that gives a tuple, or a method that it never calls. `classes` are its parameters'."""
+
+    def check(node: ast.expr) -> None:
+        match node:
+            case ast.BoolOp(_, parts):
+                for part in parts:
+                    check(part)
+            case ast.Tuple([first, *_]) if not isinstance(first, ast.Starred):
+                raise spec_error(place_of(function), "a tuple is always true; join conditions with `and`")
+            case ast.Attribute(ast.Name(name), method):
+                cls = classes.get(name)
+                is_method = inspect.isfunction(inspect.getattr_static(cls, method, None))
+                if cls and is_method and method not in getattr(cls, "__dataclass_fields__", ()):
+                    message = f"the method {name}.{method} is always true; call it, as in `{name}.{method}()`"
+                    raise spec_error(place_of(function), message)
+
+    if isinstance(definition := definition_of(function), ast.Lambda):
+        check(definition.body)
 
 
 def check_names(conditions: Iterable[Condition], names: list[str], subject: str) -> None:

@@ -33,6 +33,7 @@ class Inputs:
         self.values: dict[str, Value] = {}
         self.variables: list[Term] = []
         conditions = []
+        ev.heap.begin_inputs()
         for name, described in parameters.items():
             try:
                 shape = layout.shape(described, prefix + name)

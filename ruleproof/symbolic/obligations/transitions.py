@@ -16,6 +16,7 @@ from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Returns
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
+from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.inputs import Inputs
@@ -26,6 +27,7 @@ from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Event, UnmodelledPath
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
 
 OUTGROWN = UnmodelledPath("a state outgrows the room that was chosen for it", Place("", 0), is_limit=True)
@@ -89,6 +91,8 @@ class Transitions:
         self.variables = self._shape.variables
         ev.heap.end_inputs()
         self._store = ev.heap.snapshot()
+        self._objects = [ref for ref in self._store if ref.cls is not object]
+        """The mutable objects that make up the state."""
         self._assumed_by: dict[OverState, set[str]] = {}
         """What each predicate assumes. The other goals of a search do not rest on it."""
         self._measure = next((goal.subject for goal in claim.goals if goal.form == "measure"), None)
@@ -130,6 +134,10 @@ class Transitions:
         inputs = Inputs(self._ev, subject.parameters, Layout(Purpose.INPUT, self.limits), prefix)
         if self._ev.flow.take_checks():
             raise Refusal(f"an invariant of {subject.name}'s parameters is not modelled")
+        # A real caller can pass a part of the state, or one object twice, and these arguments are all new.
+        for cls, count in inputs.layout.objects.items():
+            if count + self.layout.objects[cls] > 1:
+                inputs.layout.cut(f"each {cls.__name__} that {subject.name} is given is an object of its own")
         self._store = self._ev.heap.snapshot()
         return inputs
 
@@ -227,12 +235,20 @@ class Transitions:
         )
 
     def _next_state(self, operation: Operation, result: Value) -> Value:
-        returns = operation.returns
+        ev, returns = self._ev, operation.returns
         if returns is Returns.UNDECLARED:
-            returns = self.claim.inferred_returns(class_of(result))
-        if returns is Returns.PAIR:
-            return subscripts.get_item(self._ev, result, 0)
-        return self.state if returns is Returns.ANYTHING else result
+            parts = form_of(ev, result).children() if class_of(result) is tuple else ()
+            items = classes_of([part for _, part in parts])
+            returns = self.claim.inferred_returns(operation, class_of(result), items)
+        if returns is Returns.ANYTHING:
+            ev.contracts.drain(result)
+            return self.state
+        after = subscripts.get_item(ev, result, 0) if returns is Returns.PAIR else result
+        if after is not self.state and self.claim.is_method(operation):
+            is_changed = any(ev.heap.held(ref) is not self._store[ref] for ref in self._objects)
+            reason = f"{operation.name} both changes self and returns another state"
+            ev.flow.refuse_if(logic.boolean(is_changed), reason)
+        return after
 
     def _measure_falls(self, enabled: Term, after: Value) -> Test:
         ev, measure = self._ev, self._measure

@@ -38,6 +38,9 @@ class Layout(Allocator):
     def shape(self, described: Type, name: str, *, is_outermost: bool = False) -> Shape:
         if described.is_mutable and isinstance(described, Collection | Record):
             self.objects[described.kind if isinstance(described, Collection) else described.cls] += 1
+        if isinstance(described, Record) and self.is_input:
+            for attribute in described.late_fields:
+                self.cut(f"each {described} has its attribute {attribute}, which may be unset")
         if (values := None if is_outermost else _few_values(described)) is not None:
             return self._listed(name, values)
         match described:

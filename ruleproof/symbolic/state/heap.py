@@ -70,6 +70,7 @@ class Heap:
         self._is_shared = False
         self._readers: list[set[Ref]] = []
         self._first_local = 0
+        self._is_making_inputs = False
         self.frozen_before = 0.0
         """Objects with a lower serial number must not change, as while a set is traversed."""
         self.identity_matters: set[type] = set()
@@ -117,12 +118,16 @@ class Heap:
             self._store, self._is_shared = dict(self._store), False
         return self._store
 
+    def begin_inputs(self) -> None:
+        """From here on the inputs are made, and their invariants may compare them by identity."""
+        self._is_making_inputs = True
+
     def end_inputs(self) -> None:
         """The objects that exist now are the inputs."""
-        self._first_local = next(serials)
+        self._first_local, self._is_making_inputs = next(serials), False
 
     def is_input(self, value: Value) -> bool:
-        return isinstance(value, Ref) and value.serial < self._first_local
+        return isinstance(value, Ref) and (self._is_making_inputs or value.serial < self._first_local)
 
     def are_one_object(self, a: Value, b: Value) -> bool:
         if a is not b and class_of(a) is class_of(b) and (self.is_input(a) or self.is_input(b)):
