@@ -25,8 +25,8 @@ from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
 from ruleproof.project import references as graph
 from ruleproof.project.constancy.accesses import Access
-from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_users_namespace
-from ruleproof.project.constancy.program import of_contents, program_around
+from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_bound, is_users_namespace
+from ruleproof.project.constancy.program import of_bound, of_contents, program_around
 from ruleproof.project.mentions import in_definition, words_in
 from ruleproof.project.outside import leads_outside
 from ruleproof.project.references import Link, Reference
@@ -120,6 +120,8 @@ class Dependencies:
             change = (is_captured and program_around(home).of_captured(owner, name)) or of_contents(
                 home, value
             )
+        if change is None and is_bound(value):
+            change = of_bound(value)
         yield f"{link.name} {name!r} {change} ", value
         if isinstance(value, str) and link in (Link.GLOBAL, Link.MENTION, Link.TYPE):
             yield from (("meant ", each) for each in self._resolve_quoted(value))

@@ -183,8 +183,14 @@ CHANGING = [
     "def act(): functools.reduce(operator.iadd, ROWS)",
     "def act(): functools.reduce(operator.iadd, [[0]], FLAT)",
     "def act(): dict.fromkeys('a', FLAT)['a'].clear()",
+    "class Mixin:\n    def tag(self): self.tags.clear()\ndef act():\n    class Both(Mixin, Plan): pass\n"
+    "    Both().tag()",
+    "class Mixin:\n    def tag(self): self.tags.clear()\ndef act(): type('Both', (Mixin, Plan), {})().tag()",
+    "@dataclass\nclass Log:\n    xs: list\n    def __init__(self, xs: list): self.xs = xs; xs.reverse()\n"
+    "LOG = Log([])\nLOG.xs = FLAT\ndef act():\n    import dataclasses\n    dataclasses.replace(LOG)",
 ]
 READING = [
+    "if __name__ == '__main__':\n    own = Tally()\n    own.n = 1\n    for row in ROWS: print(row, t())",
     "def act(a: Tally, b: Tally): print('n' in vars(a), vars(a) == b.__dict__, vars(b))",
     "def act(): return functools.reduce(operator.mul, FLAT), list(itertools.accumulate(FLAT))",
     "SIZES = {'n': 1}\ndef act(): return dict.fromkeys(NAMED, 0), Tally(**SIZES)",
@@ -488,6 +494,119 @@ def test_a_module_that_the_claim_does_not_import_counts_too(write, cli, change):
     assert [row["verdict"] for row in rows] == ["unsupported"]
 
 
+@pytest.mark.parametrize("change", ["LIMIT = 0", "FLAT.clear()", "TALLY.n = 1", "Plan.fee = 0"])
+def test_what_only_a_script_runs_comes_after_the_import(write, change):
+    row = verdict_of(spec_with(write, f"if __name__ == '__main__':\n    {change}"))
+    assert row.verdict == "unsupported" and "shared between calls" in row.reason
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("sample.LIMIT = 0", "unsupported"), ("sample.t()", "proved")])
+def test_the_main_module_is_read_but_not_run(write, code, verdict):
+    write(f"import sample\n{code}\nraise SystemExit\n", "__main__.py")
+    assert verdict_of(spec_with(write, "")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("class Free(sample.Plan):\n    fee = 0", "refuted"),
+        ("def mute(plan: sample.Plan): plan.is_muted = True", "unsupported"),
+    ],
+)
+def test_an_input_may_be_made_by_a_module_that_the_claim_does_not_import(write, cli, code, verdict):
+    claim = "@theorem\ndef t(plan: Plan) -> bool: return plan.fee == 3 and not hasattr(plan, 'is_muted')"
+    write(f"class Plan:\n    fee = 3\n{claim}")
+    write(f"import sample\n{code}\n", "other.py")
+    assert [row["verdict"] for row in cli("prove", ".", "--format", "json").json["results"]] == [verdict]
+
+
+SETTINGS = """\
+import sys, threading
+from dataclasses import field
+from annotated_types import Predicate
+LIMIT, SIZES = 3, [3]
+@dataclass
+class Settings:
+    limit: int = 3
+    def allows(self, n: int) -> bool: return n <= self.limit
+    def __call__(self, n: int) -> bool: return n <= self.limit
+SETTINGS = Settings()
+@dataclass
+class Job:
+    sizes: list[int] = field(default_factory=SIZES.copy)
+class OfClass:
+    def __get__(self, instance, cls): return LIMIT
+class Plan:
+    limit = OfClass()
+def __getattr__(name):
+    if name == "limit": return LIMIT
+    raise AttributeError(name)
+module = sys.modules[__name__]
+@invariant(lambda self: self.n <= LIMIT)
+@dataclass(frozen=True)
+class Size:
+    n: Literal[3, 4]
+"""
+LIFT = "def lift():\n    global LIMIT\n    LIMIT = SIZES[0] = SETTINGS.limit = 4\n"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "@require(SETTINGS.allows)\ndef t(n: int) -> bool: return n <= 3",
+        "def t(n: Annotated[int, Predicate(SETTINGS)]) -> bool: return n <= 3",
+        "def t() -> bool: return Job().sizes == [3]",
+        "def t() -> bool: return Plan.limit == 3",
+        "def t() -> bool: return module.limit == 3",
+        "def t(size: Size) -> bool: return size.n == 3",
+    ],
+)
+@pytest.mark.parametrize(("change", "verdict"), [("", "proved"), (LIFT, "unsupported")])
+def test_state_that_is_reached_without_a_name(write, claim, change, verdict):
+    assert verdict_of(write(f"{SETTINGS}{change}@theorem\n{claim}")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [("new.right.n += 1", "bounded"), ("assert new.left is not new.right", "bounded"), ("pass", "proved")],
+)
+def test_a_deep_copy_shares_what_its_original_does(decided, body, verdict):
+    text = f"""
+        @dataclass
+        class Cell:
+            n: int
+        @dataclass
+        class Pair:
+            left: Cell
+            right: Cell
+        @theorem
+        def t(pair: Pair) -> bool:
+            new = copy.deepcopy(pair)
+            {body}
+            return new.left.n == pair.left.n
+    """
+    assert decided(text).only().verdict == verdict
+
+
+def test_what_a_frozen_record_holds_may_change_after_its_checks(decided):
+    text = """
+        @dataclass
+        class Cell:
+            n: int
+        @dataclass(frozen=True)
+        class Checked:
+            cell: Cell
+            def __post_init__(self): assert self.cell.n >= 0
+        @theorem
+        def t(checked: Checked) -> bool: return checked.cell.n >= 0
+    """
+    row = decided(text).only()
+    assert row.verdict == "bounded" and "has not changed since" in row.reason
+
+
+METACLASS = "class Meta(type):\n    n = 0\nclass Box(metaclass=Meta): pass\ndef f(): Meta.n = 1\n"
+LOCAL = "import threading\nOWN = threading.local()\ndef f(): OWN.depth = 1\n"
+PATCHED = "from unittest import mock\ndef f(): return mock.patch.object(NIL, 'mark', True)\n"
 NODES = """\
 class Node:
     def __init__(self, mark: bool): self.mark: bool = mark
@@ -518,6 +637,9 @@ class Dot:
         (NODES, "node: Node", "node not in [NIL]", "t(NIL)"),
         (CLAMPED, "", "Box(-1) != Box(-2)", "t()"),
         (SHAPES, "shape: Shape", "shape.sides == 4", "t(Dot())"),
+        (METACLASS, "", "Box.n == 0", "f() or t()"),
+        (LOCAL, "", "getattr(OWN, 'depth', 0) == 0", "f() or t()"),
+        (NODES + PATCHED, "", "not NIL.mark", "f().start() and t()"),
         ("def f(): f.done = True\n", "", "not hasattr(f, 'done')", "f() or t()"),
     ],
 )

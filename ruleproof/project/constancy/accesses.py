@@ -18,7 +18,7 @@ from types import CodeType, FunctionType, ModuleType
 
 from ruleproof.declarations.sources import Place, codes_in, stable_module_name
 from ruleproof.project.constancy.library import METHODS, WRITING, result_of
-from ruleproof.project.constancy.objects import is_users_namespace
+from ruleproof.project.constancy.objects import has_fields, is_users_namespace
 from ruleproof.project.constancy.receivers import ANY_MODULE, ANYTHING, EVERYTHING, Receiver, receiver_of
 from ruleproof.project.constancy.syntax import Variable
 from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
@@ -219,11 +219,12 @@ class Accesses:
                 self._read(node, None, ANYTHING)
 
     def _patch(self, call: ast.Call | None) -> None:
-        """A library that is given a class or a module, and the name of an attribute, may assign that."""
+        """A library that is given a loaded object, and the name of an attribute, may assign that."""
         match call:
             case ast.Call(_, [owner, ast.Constant(str(name)), *_]):
                 found = self.unit.value(owner)
-                if isinstance(found, type | ModuleType) and name in vars(found):
+                is_object = has_fields(type(found)) and inspect.getattr_static(found, name, call) is not call
+                if is_object or (isinstance(found, type | ModuleType) and name in vars(found)):
                     self._write(call, name, owner).is_at_import = False
 
     def _module(self, node: ast.expr, value: object) -> None:

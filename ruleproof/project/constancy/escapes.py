@@ -7,6 +7,8 @@ What escapes takes all that it holds with it, and is no constant.
 from __future__ import annotations
 
 import ast
+import dataclasses
+import inspect
 from collections.abc import Iterator
 from types import FunctionType
 
@@ -14,7 +16,7 @@ from ruleproof.declarations.sources import place_of
 from ruleproof.project.constancy.attributes import Attributes
 from ruleproof.project.constancy.flows import Flows
 from ruleproof.project.constancy.library import WRITING
-from ruleproof.project.constancy.objects import LoadedObjects, kept_by
+from ruleproof.project.constancy.objects import LoadedObjects, Role, kept_by
 from ruleproof.project.constancy.receivers import receivers_in
 from ruleproof.project.constancy.syntax import Def
 from ruleproof.project.constancy.units import Unit
@@ -26,6 +28,12 @@ def follow_containers(units: list[Unit], objects: LoadedObjects, attributes: Att
     aliases_of = flows.containers.aliases_of
     for owner, name, value in objects.attributes:
         flows.hold(owner, name, aliases_of([value]))
+        # `dataclasses.replace` hands each field to the constructor.
+        is_replaceable = owner.role is Role.INSTANCE and dataclasses.is_dataclass(owner.of)
+        if is_replaceable and (
+            init := flows.calls.definition(inspect.getattr_static(owner.of, "__init__"), 1)
+        ):
+            flows.pass_to(init, name, aliases_of([value]))
     flows.escape(None, aliases_of(objects.exposed))
     for function in objects.functions:
         _start_from_function(flows, function)

@@ -81,6 +81,13 @@ def is_users_namespace(namespace: Namespace) -> bool:
     return name == "__main__" or not (is_installed(name) or str(name).startswith("namedtuple_"))
 
 
+def is_bound(value: object) -> bool:
+    """Whether calling the value passes on objects that it holds, as a bound method does its `self`."""
+    return isinstance(value, (*_BOUND_METHODS, functools.partial)) or (
+        callable(value) and has_fields(type(value))
+    )
+
+
 def members_of(container: Any) -> Iterable[object]:
     return [*container.keys(), *container.values()] if isinstance(container, Mapping) else container
 
@@ -128,6 +135,7 @@ class LoadedObjects:
         """For each list, set and dict, the module that held it first."""
         self.classes_with: defaultdict[FunctionType, list[type]] = defaultdict(list)
         """For each method, the classes that have it, as both do after `bump = Other.bump`."""
+        self.classes: list[type] = []
         self.instantiated: set[type] = set()
         self._seen: dict[int, object] = {}
         self._holders: defaultdict[int, list[object]] = defaultdict(list)
@@ -223,6 +231,7 @@ class LoadedObjects:
         return found
 
     def _class(self, cls: type) -> list[object]:
+        self.classes.append(cls)
         if (module := sys.modules.get(cls.__module__)) is not None:
             self._visit(module)
         # The code of the annotations holds the class's dict. Its text is read with the class's.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Collection, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from types import FunctionType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, source_of
 from ruleproof.declarations.types.model import is_frozen
@@ -53,6 +55,7 @@ class Program:
         self._sizes: dict[int, int] = {}
         """How many names each namespace had when it was added."""
         self._texts: set[tuple[str, int]] = set()
+        self._mixtures: list[list[Any]] = []
         self._functions_read = 0
         self._contents: dict[int, tuple[object, Change | None]] = {}
 
@@ -87,6 +90,30 @@ class Program:
             if not self._add_text(function.__code__.co_filename, function.__globals__):
                 self.attributes.add(*of_code_without_text(function), function.__globals__, None)
         self._functions_read = len(self.objects.functions)
+        self._add_script(namespace)
+        for bases in self._mixtures:
+            known = bases if all(isinstance(each, type) for each in bases) else self.objects.classes
+            mixed = {base for each in known for base in each.__mro__ if is_users_class(base)}
+            for each in mixed:
+                self.attributes.lenders[each] |= mixed
+
+    def _add_script(self, beside: Namespace) -> None:
+        """A package's `__main__.py` would start the program, so it is never imported. Its text is read."""
+        if not isinstance(own := beside.get("__file__"), str):
+            return
+        file = str(Path(own).with_name("__main__.py"))
+        is_read = any(file == each for each, _ in self._texts)
+        if is_read or not Path(file).is_file() or (source := source_of(file)) is None:
+            return
+        package = beside.get("__package__")
+        namespace = {"__name__": f"{package}.__main__", "__package__": package}
+        with contextlib.suppress(SyntaxError):
+            unit = Unit(source, namespace)
+            for alias in unit.syntax.imports:
+                if (variable := unit.syntax.variable[alias]).scope is None:
+                    namespace[variable.name] = unit.imported(alias)
+        self.attributes.older[id(namespace)] = self.objects.instantiated
+        self._add_text(file, namespace)
 
     def _add_text(self, file: object, namespace: Namespace) -> bool:
         if not isinstance(file, str) or (source := source_of(file)) is None:
@@ -99,6 +126,7 @@ class Program:
             self._texts.add((file, id(namespace)))
             self.units.append(unit)
             _by_file[file] = self
+            self._mixtures += unit.mixtures()
             accesses = Accesses(unit)
             self.attributes.add(accesses.writes, accesses.reads, namespace, unit)
             self.attributes.passes_modules |= accesses.passes_modules
@@ -159,8 +187,13 @@ class Program:
         """The modules that have a hand in changing another. A proof is right only while they are loaded."""
         found = {}
         for access, home in self.attributes.writes:
+            if id(home) in found:
+                continue
             receiver = access.receiver
             owners = [Owner(Role.CLASS, each) for each in receiver.classes]
+            # The attribute may be one that no loaded object has yet.
+            classes = self.objects.classes if receiver.is_unknown else receiver.instances
+            owners += [Owner(Role.CLASS, each) for each in classes]
             owners += [Owner(Role.MODULE, receiver.module)] if receiver.module is not None else []
             for name in self.objects.owners if access.name is None else [access.name]:
                 owners += self.objects.owners.get(name, {}).values()
@@ -174,6 +207,11 @@ class Program:
             found |= {
                 key: each for key, each in users.items() if each is not self.objects.home.get(container)
             }
+        # An input stands for the subclasses of its class too.
+        for cls in self.objects.classes:
+            own, *above = (home_of(Owner(Role.CLASS, each)) for each in cls.__mro__ if is_users_class(each))
+            if own is not None and any(each is not own for each in above):
+                found[id(own)] = own
         return [each for each in self.objects.namespaces if id(each) in found]
 
 
@@ -232,6 +270,29 @@ def of_contents(namespace: Namespace | None, value: object) -> Change | None:
         return None
     is_own = namespace is not None and is_users_namespace(namespace)
     return (program_around(namespace) if namespace and is_own else _NO_PROGRAM).of_contents(value)
+
+
+def of_bound(function: object) -> Change | None:
+    """Whether anything that a callable object holds may change. No name need lead to that object."""
+    program = _program_holding(function)
+    # Nothing can reach the keywords of a partial that only an annotation holds.
+    if isinstance(function, partial) and id(function.keywords) not in program.objects.tracked:
+        return program.of_contents((function.func, *function.args, *function.keywords.values()))
+    return program.of_contents(function)
+
+
+def _program_holding(value: object) -> Program:
+    parts, seen = [value], {id(value)}
+    for each in parts:
+        cls = type(each)
+        home = each.__globals__ if isinstance(each, FunctionType) else home_of(Owner(Role.CLASS, cls))
+        if home is not None and is_users_namespace(home):
+            return program_around(home)
+        new = {id(part): part for part in parts_of(each) if id(part) not in seen}
+        seen |= new.keys()
+        parts += new.values()
+    holders = (each for each in _programs.values() if not seen.isdisjoint(each.objects.tracked))
+    return next(holders, _NO_PROGRAM)
 
 
 def of_library(reader: str, namespace: Namespace, name: str) -> Change | None:

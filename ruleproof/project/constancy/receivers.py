@@ -136,8 +136,12 @@ class Receivers:
             for use in uses
         )
 
+    def _is_private(self, variable: Variable) -> bool:
+        """Whether only this text can bind the variable."""
+        return variable.scope is not None or self.syntax.is_of_script(variable)
+
     def _is_new(self, node: ast.expr) -> bool:
-        if isinstance(node, ast.Name) and (variable := self.syntax.variable[node]).scope is not None:
+        if isinstance(node, ast.Name) and self._is_private(variable := self.syntax.variable[node]):
             values = map(self.syntax.assigned_value, self.syntax.bindings[variable])
             is_own = self.syntax.function_around(node) is variable.scope
             return is_own and all(isinstance(each, ast.Call) and self._is_new(each) for each in values)
@@ -149,7 +153,7 @@ class Receivers:
         match node:
             case ast.Constant(value):
                 return frozenset({OneOf((value,))})
-            case ast.Name() if (variable := self.syntax.variable[node]).scope is not None:
+            case ast.Name() if self._is_private(variable := self.syntax.variable[node]):
                 return None if isinstance(variable.scope, ast.ClassDef) else self._of_variable(variable)
             case ast.Attribute(owner, name):
                 classes = _classes(self._types(owner))

@@ -48,10 +48,13 @@ class Syntax:
         self.defined: set[str] = set()
         """The names of all functions, at any depth."""
         self.imports: list[ast.alias] = []
+        self.classes: list[ast.ClassDef] = []
         self.class_patterns: list[ast.MatchClass] = []
         self._scopes: dict[ast.AST, _Scopes] = {}
         self._lazy: set[ast.AST] = set()
         """The parts of annotations, aliases and type parameters, which may run when they are first read."""
+        self._of_script: set[ast.AST] = set()
+        """What stands under `if __name__ == "__main__":`, which a script runs and an import does not."""
         self._locals: set[Variable] = set()
         self._declared: dict[Variable, ast.AST] = {}
         for node, name in list(self._walk(source.tree)):
@@ -71,6 +74,8 @@ class Syntax:
                     self.parent[child] = node
                     if node in self._lazy or _is_lazy(child, node):
                         self._lazy.add(child)
+                    if node in self._of_script or _asks_for_script(node):
+                        self._of_script.add(child)
                     pending.append((child, self._scopes_of(child, node, scopes)))
 
     def _note(self, node: ast.AST, scopes: _Scopes) -> str | None:
@@ -90,6 +95,7 @@ class Syntax:
                 pass  # It hides the name in one definition, and binds nothing in the scope around.
             case _:  # A definition, a capture in a pattern, or `except … as name`.
                 self.defined |= {node.name} if isinstance(node, Def) else set()
+                self.classes += [node] if isinstance(node, ast.ClassDef) else []
                 return own if isinstance(own := getattr(node, "name", None), str) else None
         return None
 
@@ -148,7 +154,11 @@ class Syntax:
     def runs_at_import(self, node: ast.AST) -> bool:
         """Whether the node has run for the last time once the module is loaded."""
         is_inside = any(isinstance(each, Function | ast.GeneratorExp) for each in self._scopes[node])
-        return not is_inside and node not in self._lazy
+        return not is_inside and node not in self._lazy and node not in self._of_script
+
+    def is_of_script(self, variable: Variable) -> bool:
+        """Whether the name exists only when the module is run as a script."""
+        return self._of_script.issuperset(self.bindings.get(variable) or [None])
 
     def call_of(self, node: ast.AST) -> ast.Call | None:
         """The call whose function is this node."""
@@ -177,6 +187,12 @@ class Syntax:
 
 def _is_type_parameter(node: ast.AST) -> bool:
     return isinstance(node, getattr(ast, "type_param", ()))
+
+
+def _asks_for_script(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and any(
+        isinstance(each, ast.Name) and each.id == "__name__" for each in ast.walk(node.test)
+    )
 
 
 def _is_lazy(child: ast.AST, node: ast.AST) -> bool:

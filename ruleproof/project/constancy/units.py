@@ -115,6 +115,16 @@ class Unit:
         found = names.get(node.name) if len(self.syntax.bindings[variable]) == 1 else None
         return found if isinstance(found, type) and found.__name__ == node.name else None
 
+    def mixtures(self) -> Iterator[list[Any]]:
+        """The bases of each class that has several and is not loaded. A function may make it at any time."""
+        bases = [each.bases for each in self.syntax.classes if self.class_of(each) is None]
+        for node in self.syntax.loads.get(Variable(None, "type"), ()):
+            if (call := self.syntax.call_of(node)) and len(call.args) > 1:
+                bases.append(getattr(call.args[1], "elts", [ast.Starred(call.args[1])]))
+        for row in bases:
+            if len(row) > 1 or any(isinstance(each, ast.Starred) for each in row):
+                yield [self.value(each.value if isinstance(each, ast.Subscript) else each) for each in row]
+
     def is_plain_decorator(self, node: ast.expr) -> bool:
         """Whether a decorator passes a function's arguments and its result on, and keeps neither."""
         if isinstance(node, ast.Attribute) and node.attr in ("setter", "deleter", "getter"):

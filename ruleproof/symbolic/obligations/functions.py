@@ -21,6 +21,7 @@ from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
+from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.events import (
@@ -96,6 +97,7 @@ class Obligations:
     def __init__(self, claim: FunctionClaim, limits: Limits, budget: Budget) -> None:
         if claim.is_variadic:
             raise Refusal("a claim about *args or **kwargs is not modelled; take a tuple instead")
+        require_constant_types(claim.parameters.values())
         self.claim, self.limits = claim, limits
         self.ev = Evaluation(budget, limits, subject=claim.declaration, shared=_summaries)
         self.ev.flow.move_to(claim.place.file, claim.place.line)

@@ -6,14 +6,18 @@ A search in CPython tells states apart by their values alone, so it covers nothi
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from types import FunctionType
 
+from ruleproof.caching import cache
 from ruleproof.declarations.sources import Definition, definition_of
+from ruleproof.declarations.types.model import Record, Refined, Type
 from ruleproof.project.constancy.library import ADDING
 from ruleproof.project.constancy.objects import SCALARS, Role, is_users_function
 from ruleproof.project.constancy.program import program_around
 from ruleproof.project.mentions import in_body
 from ruleproof.project.references import Link, is_users_class, references
+from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic.state import constants
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.values import Refusal
@@ -40,6 +44,23 @@ def why_not_self_contained(root: object) -> str | None:
     except Refusal as refusal:
         return str(refusal)
     return None
+
+
+def require_constant_types(types: Iterable[Type]) -> None:
+    """The values of a small type are listed in CPython, out of the evaluator's sight."""
+    for part in (part for each in types for part in each.walk()):
+        if reason := _why_values_may_change(part):
+            raise Refusal(reason)
+
+
+@cache
+def _why_values_may_change(described: Type) -> str | None:
+    is_checked = isinstance(described, Record) and (described.invariants or described.derives_fields)
+    root = described.cls if isinstance(described, Record) else getattr(described, "predicate", None)
+    if not (is_checked or isinstance(described, Refined)) or described.holds_mutable:
+        return None
+    reason = why_not_self_contained(root)
+    return reason if reason and listed_values(described) is not None else None
 
 
 def _read_variables(assumptions: Assumptions, function: FunctionType, text: Definition) -> None:

@@ -20,6 +20,7 @@ from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.operations import subscripts
 from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
@@ -79,6 +80,10 @@ class Move:
 
 class Transitions:
     def __init__(self, claim: MachineClaim, limits: Limits, budget: Budget, *, is_native: bool) -> None:
+        subjects = [*claim.operations, *(each for goal in claim.goals for each in (goal.subject, goal.cause))]
+        require_constant_types(
+            [claim.state_type, *(of for each in subjects if each for of in each.parameters.values())]
+        )
         self.claim, self.limits = claim, limits
         self._ev = ev = Evaluation(budget, replace(limits, length=Limits.length), is_native=is_native)
         ev.flow.move_to(claim.place.file, claim.place.line)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import abc
 import dataclasses
 import functools
+import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, EnumType
@@ -14,13 +15,15 @@ from typing import Any
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.project.constancy.objects import is_users_namespace
+from ruleproof.project.references import is_users_class
 from ruleproof.runtime import rules
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
 from ruleproof.symbolic.operations.memoization import read_cached_property
-from ruleproof.symbolic.operations.models import built_in_attribute
+from ruleproof.symbolic.operations.models import built_in_attribute, has_own_attributes
 from ruleproof.symbolic.operations.variables import assigned
 from ruleproof.symbolic.state.classes import (
     class_member,
@@ -105,7 +108,7 @@ def exists(ev: Evaluator, value: Value, name: str) -> bool:
     member = class_member(class_of(value), name)
     is_uncertain = isinstance(field, Union) and field.may_be_unbound
     has_unseen = (
-        class_of(value).__dictoffset__ and not isinstance(form, Struct) and not isinstance(value, Enum)
+        has_own_attributes(class_of(value)) and not isinstance(form, Struct) and not isinstance(value, Enum)
     )
     if (
         is_uncertain
@@ -133,6 +136,10 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, Super):
         return _of_super(ev, value, name)
     if isinstance(value, ModuleType):
+        if _is_computed(value, name):
+            for each in (name, "__getattr__"):
+                hook = read_of_module(ev.assumptions, ev.flow.place.file, value, each, vars(value).get(each))
+            return ev.call(hook, [name])
         found = read_of_module(ev.assumptions, ev.flow.place.file, value, name, getattr(value, name, UNBOUND))
         return assigned(ev, found, AttributeError)
     if isinstance(value, type):
@@ -145,6 +152,11 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if is_record(cls) or isinstance(value, Enum) or cls is SimpleNamespace or issubclass(cls, BaseException):
         return _of_instance(ev, value, cls, name)
     return built_in_attribute(ev, value, cls, name)
+
+
+def _is_computed(module: ModuleType, name: str) -> bool:
+    is_missing = name not in vars(module) and class_member(type(module), name) is ABSENT
+    return is_missing and "__getattr__" in vars(module) and is_users_namespace(vars(module))
 
 
 def _of_union(ev: Evaluator, value: Union, name: str) -> Value:
@@ -178,6 +190,11 @@ def _of_super(ev: Evaluator, proxy: Super, name: str) -> Value:
 
 def _of_class(ev: Evaluator, cls: type, name: str) -> Value:
     member = class_member(cls, name)
+    for meta in filter(is_users_class, inspect.getmro(type(cls))):
+        if not vars(meta).keys().isdisjoint((name, "__getattr__", "__getattribute__")):
+            raise Refusal(f"{cls.__name__}.{name} may come from its metaclass, which is not modelled")
+    if getter := own_method(type(member), "__get__"):
+        return ev.call(getter, [read_member(ev.assumptions, cls, name, member), None, cls])
     if isinstance(member, classmethod) and is_named_tuple(cls) and name == "_make":
         return built_in_attribute(ev, cls, tuple, name)
     if isinstance(member, classmethod | staticmethod):

@@ -142,12 +142,19 @@ def model_of(function: Value) -> Declared | None:
     return None if type(function).__hash__ is None else FUNCTIONS.get(function)
 
 
+def has_own_attributes(cls: type) -> bool:
+    """Whether an instance may have attributes that its class lacks, as a `threading.local` may."""
+    hooks = ("__getattr__", "__getattribute__")
+    bases = (each for each in cls.__mro__ if each.__module__ != "builtins")
+    return bool(cls.__dictoffset__) or any(hook in vars(base) for base in bases for hook in hooks)
+
+
 def built_in_attribute(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
     if (cls, name) in PROPERTIES:
         return ev.call(PROPERTIES[cls, name], [value])
     if (cls, name) in METHODS:
         return Bound(METHODS[cls, name], (value,))
-    if not hasattr(cls, name) and not cls.__dictoffset__:
+    if not hasattr(cls, name) and not has_own_attributes(cls):
         ev.flow.fail(AttributeError)
     member: Any = getattr(cls, name, None)
     if cls is Map and isinstance(member, FunctionType) and name[0] != "_":

@@ -11,6 +11,7 @@ from ruleproof.caching import cache
 from ruleproof.project.constancy.objects import SCALARS, Namespace, Owner, Role, home_of, is_users_namespace
 from ruleproof.project.constancy.program import (
     Change,
+    of_bound,
     of_contents,
     of_field,
     of_library,
@@ -24,6 +25,7 @@ from ruleproof.symbolic.state.values import Marker, Refusal, Value, as_value
 
 _changes: dict[Hashable, tuple[object, str | None, str | None]] = {}
 """For each value that has been read: why it is refused, and what is assumed of it if it is not."""
+_bound: dict[int, tuple[object, str | None]] = {}
 
 
 def read_global(assumptions: Assumptions, namespace: Namespace, name: str, value: object) -> Value:
@@ -75,6 +77,16 @@ def read_member(
         return of_member(cls, name, may_be_hidden=may_be_hidden) or of_contents(home, value)
 
     return _read(assumptions, (cls, name, may_be_hidden), f"{cls.__name__}.{name}", value, find)
+
+
+def require_bound(function: object) -> None:
+    """A default factory, a condition or a predicate is called without being read through a name."""
+    name = getattr(function, "__qualname__", f"a {type(function).__name__}")
+    if (key := id(function)) not in _bound:
+        change = of_bound(function)
+        _bound[key] = function, change and _why_refused(f"what {name} is bound to", change)
+    if reason := _bound[key][1]:
+        raise Refusal(reason)
 
 
 def require_member(cls: type, name: str) -> None:

@@ -71,6 +71,8 @@ class Heap:
         self._readers: list[set[Ref]] = []
         self._first_local = 0
         self._is_making_inputs = False
+        self._copies: set[Ref] = set()
+        """The deep copies of inputs, which are one object wherever their originals are."""
         self.frozen_before = 0.0
         """Objects with a lower serial number must not change, as while a set is traversed."""
         self.identity_matters: set[type] = set()
@@ -100,7 +102,7 @@ class Heap:
     def write(self, ref: Ref, value: Value) -> None:
         if ref.serial < self.frozen_before:
             raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
-        if ref.serial < self._first_local:
+        if self._may_be_shared(ref):
             self.identity_matters.add(ref.cls)
         self._writable()[ref] = value
 
@@ -129,7 +131,16 @@ class Heap:
     def is_input(self, value: Value) -> bool:
         return isinstance(value, Ref) and (self._is_making_inputs or value.serial < self._first_local)
 
+    def _may_be_shared(self, value: Value) -> bool:
+        return isinstance(value, Ref) and (value.serial < self._first_local or value in self._copies)
+
+    def note_deep_copy(self, original: Value, copy: Ref) -> None:
+        if self._may_be_shared(original):
+            self._copies.add(copy)
+
     def are_one_object(self, a: Value, b: Value) -> bool:
+        if a is not b and class_of(a) is class_of(b) and self._may_be_shared(a) and self._may_be_shared(b):
+            self.identity_matters.add(class_of(a))
         if a is not b and class_of(a) is class_of(b) and (self.is_input(a) or self.is_input(b)):
             if not (isinstance(a, Ref) and isinstance(b, Ref)):
                 raise Refusal(

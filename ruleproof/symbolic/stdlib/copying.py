@@ -72,6 +72,7 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
             inputs.add(form.cls)
         ref = copies[id(value)] = Ref(form.cls)
         ev.heap.write(ref, content(form))
+        ev.heap.note_deep_copy(value, ref)
         return ref
 
     return duplicate(original)

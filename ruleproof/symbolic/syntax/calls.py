@@ -14,6 +14,7 @@ from ruleproof.declarations.contracts import is_invariant_wrapper
 from ruleproof.declarations.functions import INITIALIZERS, checking_layer, declaration_of, is_async
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import is_library
+from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic.operations.construction import construct
 from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
@@ -21,9 +22,10 @@ from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
 from ruleproof.symbolic.operations.recursion import Measured
 from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.constants import require_bound
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of
-from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
 from ruleproof.symbolic.syntax import closures
 from ruleproof.symbolic.values.coroutines import Coroutine, awaited
 from ruleproof.symbolic.values.functions import Function
@@ -51,6 +53,8 @@ def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[
         return ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs))
     if isinstance(function, type):
         return construct(ev, function, args, kwargs)
+    if is_concrete(function) and is_bound(function):
+        require_bound(function)
     if (method := own_method(class_of(function), "__call__")) is not None:
         return call(ev, method, (function, *args), kwargs)
     if not callable(function):

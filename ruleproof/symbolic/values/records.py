@@ -168,6 +168,8 @@ def _record_shape(allocator: Allocator, record: Record, name: str) -> Shape:
     fields = enumeration.field_types(record)
     if is_constructed:
         fields = enumeration.constructor_fields(record, fields)
+        if record.holds_mutable:
+            allocator.cut(f"what each {record} holds has not changed since its __post_init__")
     allocator.depths[record.cls] += 1
     try:
         parts = {each: allocator.shape(of_type, f"{name}.{each}") for each, of_type in fields.items()}
