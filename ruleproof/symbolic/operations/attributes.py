@@ -256,6 +256,16 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
     return as_value(member)
 
 
+def _require_frozen_attribute(cls: Any, name: str) -> None:
+    """A plain subclass of a frozen record inherits frozen fields, but its other attributes can change."""
+    is_tuple = is_named_tuple(cls)
+    fields = cls._fields if is_tuple else [field.name for field in dataclasses.fields(cls)]
+    is_declared_frozen = ("_fields" if is_tuple else "__dataclass_params__") in vars(cls)
+    has_setter = is_tuple and overrides_field(class_member(cls, name))
+    if name not in fields and (has_setter or not is_declared_frozen):
+        raise Refusal(f"changing {name}, which is no field of the frozen {cls.__name__}, is not modelled")
+
+
 @per_option
 def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
     cls = class_of(target)
@@ -263,6 +273,7 @@ def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
     if type(member) is property:
         read_member(ev.assumptions, cls, name, member)
     if is_frozen(cls):
+        _require_frozen_attribute(cls, name)
         ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
     if type(member) is not property:
         rules.assigning(ev.contracts, target, lambda: put_field(ev, target, name, value))
@@ -277,6 +288,8 @@ def delete(ev: Evaluator, target: Value, name: str) -> None:
     member = class_member(cls := class_of(target), name)
     if not isinstance(target, Ref) or type(member) is not property or own_method(cls, "__delattr__"):
         raise Refusal("`del` of an attribute is modelled for a property; assign None instead")
+    if is_frozen(cls):
+        _require_frozen_attribute(cls, name)
     if is_frozen(cls) or member.fdel is None:
         ev.flow.fail(dataclasses.FrozenInstanceError if is_frozen(cls) else AttributeError)
     ev.call(member.fdel, [target])

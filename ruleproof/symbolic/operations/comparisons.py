@@ -12,7 +12,7 @@ from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_con
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections, merged_operands
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, classes_of, options_of
@@ -128,6 +128,7 @@ def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
     if method := own_method(class_of(container), "__contains__"):
         return ev.truth(ev.call(method, [container, item]))
     if isinstance(container, Stream) or own_method(class_of(container), "__iter__"):
+        require_plain_items(class_of(container))
         return term_of(
             first_match(ev, container, lambda each: equal(ev, item, each), lambda _: True, lambda: False)
         )

@@ -11,6 +11,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.types.annotations import init_var_type, is_library, is_narrowed, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
@@ -46,9 +47,7 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
     if is_named_tuple(cls):
         return checked(ev, record_of(cls, _bind(ev, cls, _signature(cls.__new__), args, kwargs)))
     ref = ev.heap.new(Struct(cls, {}))
-    require_member(cls, "__init__")
-    owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
-    run = partial(initialize, ev, owner, ref, *args, **kwargs)
+    run = partial(_initialize_new, ev, ref, args, kwargs)
     rules.while_busy(ev.contracts, ref, rules.unsettling, ev.contracts, ref, run)
     return checked(ev, _frozen(ev, ref) if is_frozen(cls) else ref)
 
@@ -86,12 +85,19 @@ def _bind(
     return dict(bound.arguments)
 
 
-def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: Value) -> None:
+def _initialize_new(ev: Evaluator, ref: Ref, args: Sequence[Value], kwargs: Mapping[str, Value]) -> None:
+    require_member(ref.cls, "__init__")
+    owner = next(base for base in ref.cls.__mro__ if "__init__" in vars(base))
+    result = initialize(ev, owner, ref, *args, **kwargs)
+    ev.flow.each(result, lambda each: None if each is None else ev.flow.fail(TypeError))
+
+
+def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: Value) -> Value:
     """Run the `__init__` that stands in the class `owner`."""
     method = vars(owner)["__init__"]
     if own_method(owner, "__init__"):
-        ev.call(method, (ref, *args), kwargs)
-    elif issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
+        return ev.call(method, (ref, *args), kwargs)
+    if issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
     elif is_generated(method) and hasattr(owner, "__dataclass_fields__"):
         _fill_fields(ev, owner, ref, _bind(ev, owner, _signature(method), args, kwargs))
@@ -99,6 +105,7 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
         raise Refusal(f"the constructor of {owner.__name__} is not modelled")
     elif args or kwargs:
         ev.flow.fail(TypeError)
+    return None
 
 
 def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -> None:
@@ -115,21 +122,31 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
         elif field.default_factory is not dataclasses.MISSING:
             fields[field.name] = ev.call(field.default_factory)
     ev.heap.write(ref, Struct(ref.cls, fields))
-    for name, value in given.items():
-        if is_narrowed(expected := init_var_type(owner, name)):
-            is_outside = logic.negate(ev.contracts.fits(value, expected))
-            ev.flow.refuse_if(is_outside, f"the InitVar {name} may be outside {expected}")
+    _require_within_types(ev, owner, given, "InitVar")
+    if issubclass(owner, BaseException):  # An exception is no record, so nothing else checks its fields.
+        declared = {name: fields[name] for name in owner.__dataclass_fields__ if name in fields}
+        _require_within_types(ev, owner, declared, "field")
     if hasattr(owner, "__post_init__"):
         # The `InitVar`s are passed as they are declared, though the signature has keyword-only ones last.
         passed = [given[name] for name in owner.__dataclass_fields__ if name in given]
         ev.call(ev.attribute(ref, "__post_init__"), passed)
 
 
+def _require_within_types(ev: Evaluator, owner: type, values: Mapping[str, Value], noun: str) -> None:
+    for name, value in values.items():
+        if is_narrowed(expected := init_var_type(owner, name)):
+            is_outside = logic.negate(ev.contracts.fits(value, expected))
+            ev.flow.refuse_if(is_outside, f"the {noun} {name} may be outside {expected}")
+
+
 def _exception(ev: Evaluator, cls: type, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     if issubclass(cls, OSError | SyntaxError | UnicodeError | BaseExceptionGroup | StopIteration) and args:
         raise Refusal(f"{cls.__name__} with arguments is not modelled inside `try`")
+    require_modelled(cls)
+    if invariants_of(cls):
+        raise Refusal(f"the invariant of the exception {cls.__name__} is not modelled")
     ref = ev.heap.new(Struct(cls, {"args": tuple_of(*args)}))
-    initialize(ev, next(base for base in cls.__mro__ if "__init__" in vars(base)), ref, *args, **kwargs)
+    _initialize_new(ev, ref, args, kwargs)
     return ref
 
 
@@ -140,6 +157,6 @@ def _member(ev: Evaluator, cls: type[Enum], args: Sequence[Value], kwargs: Mappi
         return run_concretely(ev, cls, args)
     for each in cls:
         read_member(ev.assumptions, cls, each.name, each)
-    hits = [(logic.either(equal(ev, args[0], each.value), equal(ev, args[0], each)), each) for each in cls]
+    hits = [(logic.either(equal(ev, args[0], each._value_), equal(ev, args[0], each)), each) for each in cls]
     ev.flow.fail_if(logic.negate(logic.any_of(hit for hit, _ in hits)), ValueError)
     return first_of(hits)

@@ -227,6 +227,16 @@ def _count_through(ev: Evaluator, numbers: Range, visit: Visit) -> None:
     ev.flow.block(run, run)
 
 
+def _require_harmless_length(ev: Evaluator, value: Value) -> None:
+    """`list` and its like may first ask for the length, and which of them do depends on the version."""
+    reason = f"collecting a {class_of(value).__name__} whose len() may raise or change it is not modelled"
+    before = ev.heap.snapshot()
+    end, events, _ = ev.flow.attempt(lambda: ev.call(len, [value]))
+    if end is not None and any(end.store.get(ref) is not held for ref, held in before.items()):
+        raise Refusal(reason)
+    ev.flow.refuse_if(logic.any_of(events.values()), reason)
+
+
 def collect(ev: Evaluator, source: Value, cls: type = list) -> Seq:
     """All the items, as a sequence that is unordered if they came from a set."""
     value = merged_collections(ev, source)
@@ -236,6 +246,8 @@ def collect(ev: Evaluator, source: Value, cls: type = list) -> Seq:
         return Seq.dense(cls, length, [value.at(integer(at)) for at in range(length.domain.high)])
     if not (isinstance(value, Stream | Range | range) or own_method(class_of(value), "__iter__")):
         return items_of(ev, value).as_class(cls)
+    if own_method(class_of(value), "__len__"):
+        _require_harmless_length(ev, value)
     entry, pairs = ev.flow.path, []
     with any_order(ev) as promise:
         iterate(ev, value, lambda item: pairs.append((ev.flow.path.since(entry), item)), promise)

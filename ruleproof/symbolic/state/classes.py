@@ -13,7 +13,7 @@ import icontract
 
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_library, is_record
-from ruleproof.declarations.types.model import is_frozen
+from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.symbolic.state.constants import require_field, require_member
 from ruleproof.symbolic.state.values import ABSENT, Refusal
 
@@ -85,9 +85,21 @@ def why_not_modelled(cls: type) -> str | None:
     for hook in _HOOKS:
         if own_method(cls, hook):
             return f"{cls.__name__} defines {hook}, which is not modelled"
+    if is_named_tuple(cls):
+        home = next(base for base in cls.__mro__ if "_fields" in vars(base))
+        for name in ("__init__", "_make", *vars(home)["_fields"]):
+            if class_member(cls, name) is not class_member(home, name):
+                return f"{cls.__name__} overrides {name} of a NamedTuple, which is not modelled"
     if type(cls) not in (type, abc.ABCMeta, icontract.DBCMeta) and not is_library(type(cls).__module__):
         return f"{cls.__name__} has a metaclass, which is not modelled"
     return None
+
+
+def require_plain_items(cls: type) -> None:
+    """For a model that reads a tuple's items directly, where CPython may go through the class's methods."""
+    for name in ("__iter__", "__len__", "__getitem__") if issubclass(cls, tuple) else ():
+        if own_method(cls, name):
+            raise Refusal(f"{cls.__name__} is a tuple with its own {name}, which is not modelled here")
 
 
 def require_modelled(cls: type) -> None:

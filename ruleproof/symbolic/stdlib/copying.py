@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import copy
+from enum import Enum
+from fractions import Fraction
+from types import BuiltinFunctionType, FunctionType
 
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
 from ruleproof.symbolic.datamodel.cases import per_option
+from ruleproof.symbolic.datamodel.concretize import is_inert
 from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.operations.models import method, models
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union
@@ -18,19 +22,29 @@ from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 
+_THEIR_OWN_COPIES = (type, FunctionType, BuiltinFunctionType, Enum, Fraction, range)
+_PROTOCOL = (
+    *("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"),
+    *("__getstate__", "__setstate__", "__getnewargs__", "__getnewargs_ex__"),
+)
+"""Every method that `copy` asks a class for, itself or through the protocol of `pickle`."""
 
-def _require_plain_copy(value: Value) -> None:
-    if any(
-        own_method(class_of(value), name)
-        for name in ("__copy__", "__deepcopy__", "__reduce__", "__getstate__")
-    ):
+
+def _require_plain_copy(ev: Evaluator, value: Value) -> None:
+    """The copy must be one that is made part by part, or one that cannot be told from the original."""
+    cls = class_of(value)
+    if any(own_method(cls, name) for name in _PROTOCOL):
         raise Refusal("a class's own way of copying is not modelled")
-    if not (
-        is_concrete(value)
-        or isinstance(value, Ref | Seq | Keyed | Struct)
-        or fingerprint(value) != CHANGEABLE
-    ):
-        raise Refusal(f"copying a {class_of(value).__name__} is not modelled")
+    if own_method(cls, "__iter__"):
+        require_plain_items(cls)
+    if isinstance(form_of(ev, value), Seq | Keyed | Struct):
+        is_plain = not issubclass(cls, BaseException)  # Its copy is made by calling its class again.
+    elif is_concrete(value):
+        is_plain = is_inert(value) or isinstance(value, _THEIR_OWN_COPIES)
+    else:
+        is_plain = fingerprint(value) != CHANGEABLE
+    if not is_plain:
+        raise Refusal(f"copying this {cls.__name__} is not modelled")
 
 
 def _is_mutable(ev: Evaluator, value: Value) -> bool:
@@ -44,7 +58,7 @@ def _is_mutable(ev: Evaluator, value: Value) -> bool:
 @method("copy", list, set, dict, frozenset)
 @per_option
 def _copy(ev: Evaluator, value: Value, /) -> Value:
-    _require_plain_copy(value)
+    _require_plain_copy(ev, value)
     return ev.heap.new(form_of(ev, value)) if _is_mutable(ev, value) else value
 
 
@@ -59,7 +73,7 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
     def duplicate(value: Value) -> Value:
         if isinstance(value, Union):
             return Union(value.tag, tuple(map(duplicate, value.options)))
-        _require_plain_copy(value)
+        _require_plain_copy(ev, value)
         if id(value) in copies:
             return copies[id(value)]
         if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct):

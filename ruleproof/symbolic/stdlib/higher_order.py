@@ -15,6 +15,7 @@ from ruleproof.symbolic.operations.iteration import collect
 from ruleproof.symbolic.operations.memoization import LocalCache
 from ruleproof.symbolic.operations.models import Declared, method, models, written_as
 from ruleproof.symbolic.operations.parameters import Callee, only
+from ruleproof.symbolic.state.classes import require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import collapsed
 from ruleproof.symbolic.state.values import Refusal, Value, class_of
@@ -96,6 +97,7 @@ def _asdict(ev: Evaluator, record: Value, /) -> Value:
 def _named_fields(ev: Evaluator, record: Value) -> Mapping[str, Value]:
     if class_of(record) is tuple:
         ev.flow.fail(AttributeError)
+    require_plain_items(class_of(record))
     return fields_in(ev, record)
 
 
@@ -104,4 +106,5 @@ def _make(ev: Evaluator, cls: Value, source: Value, /) -> Value:
     items = in_order(ev, collect(ev, source)).compact()
     if not (isinstance(cls, type) and items.is_fixed and len(items.items) == len(cls._fields)):  # type: ignore[attr-defined]
         raise Refusal("_make is modelled for exactly as many items as the record has fields")
+    require_plain_items(cls)
     return ev.call(cls, items.items)

@@ -15,7 +15,7 @@ from ruleproof.symbolic.operations.iteration import first_match, iterate
 from ruleproof.symbolic.operations.lookahead import collect_early, read_in_advance, with_fixed_keys
 from ruleproof.symbolic.operations.models import models, written_as
 from ruleproof.symbolic.operations.parameters import Flag, Items, Size
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import (
@@ -178,6 +178,7 @@ def _reversed(ev: Evaluator, value: Value, /) -> Value:
         ev.flow.fail(TypeError)
     if own_method(cls, "__reversed__") or getattr(cls, "__reversed__", True) is None:
         raise Refusal(f"reversing a {cls.__name__} is not modelled")
+    require_plain_items(cls)
     items, require_unchanged = read_in_advance(ev, lambda: items_of(ev, value))
 
     def produce(visit: Visit, promise: AnyOrder | None) -> None:

@@ -13,6 +13,7 @@ from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import attributes, variables
 from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.iteration import collect, merged_collections
+from ruleproof.symbolic.state.classes import require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, lowered, term_of
@@ -90,6 +91,7 @@ class _Matcher:
         cls = class_of(subject)
         if not issubclass(cls, Sequence) or issubclass(cls, str | bytes):
             return FALSE
+        require_plain_items(cls)
         items = in_order(self.ev, collect(self.ev, subject))
         star = next((at for at, each in enumerate(parts) if isinstance(each, ast.MatchStar)), None)
         return self.ev.flow.and_then(
