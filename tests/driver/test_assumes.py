@@ -152,6 +152,44 @@ def test_what_follows_from_the_types_is_listed(decided):
     assert rows["Count.add"] == ("the inferred type Count.n: int",)
 
 
+HEIRS = """
+import enum, typing
+class Point(typing.NamedTuple):
+    x: int
+    y: int
+class Mode(str, enum.Enum):
+    FAST = "fast"
+class Lenient(dict):
+    def __missing__(self, key): return -1
+def is_point(p: tuple[int, int]) -> bool: return isinstance(p, Point)
+@theorem
+def asks(p: tuple[int, int]) -> bool: return not is_point(p)
+@theorem
+def asks_again(p: tuple[int, int]) -> bool: return not is_point(p)
+@theorem
+def matches(text: str) -> bool:
+    match text:
+        case Mode(): return False
+    return True
+@theorem
+def covers(p: Point | tuple[int, int]) -> bool: return is_point(p) or len(p) == 2
+@theorem
+def ignores(p: tuple[int, int]) -> bool: return len(p) == 2
+@theorem
+def looks_up(d: dict[bool, Digit]) -> bool: return True not in d or d[True] >= 0
+"""
+
+
+def test_a_subclass_of_a_built_in_type_is_not_left_out_silently(decided):
+    rows = {row.subject: (row.verdict, row.assumes) for row in decided(HEIRS).results}
+    asked = "bounded", ("no tuple among the inputs is of the subclass Point",)
+    assert rows["asks"] == rows["asks_again"] == asked
+    assert rows["matches"] == ("bounded", ("no str among the inputs is of the subclass Mode",))
+    assert rows["covers"][0] == "proved"
+    assert rows["ignores"] == ("proved", ())
+    assert rows["looks_up"] == ("proved", ("no dict among the inputs is of the subclass Lenient",))
+
+
 def test_an_alert_in_sarif_has_them(cli, write):
     write(TYPES + "@theorem(refuted=True)\ndef true(shape: Shape) -> bool: return shape.size < 10")
     [alert] = json.loads(cli("prove", "sample.py::true", "--format", "sarif").stdout)["runs"][0]["results"]

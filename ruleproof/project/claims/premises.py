@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import inspect
+from collections.abc import Callable, Iterable, Iterator
 
 from ruleproof.declarations.types.annotations import family_of, inferred_fields, is_record
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
+from ruleproof.graphs import reachable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 
@@ -15,6 +17,7 @@ def of_function(claim: FunctionClaim) -> Iterator[str]:
     # The receiver is of exactly its own class, but its fields may be of any subclass of theirs.
     given = (each.parts() if name == claim.receiver else [each] for name, each in claim.parameters.items())
     yield from _subclasses(_records_in(part for each in given for part in each))
+    yield from _overriding(claim.parameters.values(), claim.function)
 
 
 def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
@@ -26,6 +29,8 @@ def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
     inferred += (each for subject in subjects for each in _unstated(subject, subject.state_name))
     yield from (f"the inferred type {each}" for each in inferred)
     yield from _subclasses(records)
+    for subject in subjects:
+        yield from _overriding(subject.parameters.values(), subject.function)
     for operation in claim.operations if goal is not None and goal.is_liveness else ():
         if fairness := claim.fairness(operation.function):
             yield f"{fairness} fairness of {operation.name}"
@@ -34,6 +39,32 @@ def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
 def inferred_types(claim: FunctionClaim) -> list[str]:
     """The types that the claim ranges over, and that the spec does not state."""
     return _inferred_fields(_records_in(claim.parameters.values())) + _unstated(claim, claim.receiver)
+
+
+def not_among_inputs(heir: type, built_in: type) -> str:
+    return f"no {built_in.__name__} among the inputs is of the subclass {heir.__name__}"
+
+
+def left_out(types: Iterable[Type]) -> Iterator[tuple[type, type]]:
+    """Each subclass of a string or collection type among these, with that type. No input is of it."""
+    parts = [part for each in types for part in each.walk() if isinstance(part, Text | Product | Collection)]
+    for built_in in {cls for part in parts for cls in outline(part) if isinstance(cls, type)}:
+        heirs = reachable([built_in], type.__subclasses__)
+        yield from ((heir, built_in) for heir in heirs if heir is not built_in)
+
+
+def _overriding(types: Iterable[Type], function: Callable[..., object]) -> Iterator[str]:
+    """Name those of the project's subclasses that define an operator or replace a method."""
+    package = str(getattr(function, "__module__", None)).partition(".")[0]
+
+    def is_own(value: object) -> bool:
+        return str(value.__module__).partition(".")[0] == package
+
+    for heir, built_in in left_out(types):
+        members = (each for base in heir.__mro__ for each in vars(base).items()) if is_own(heir) else ()
+        names = (name for name, member in members if inspect.isfunction(member) and is_own(member))
+        if any(name.endswith("__") or hasattr(built_in, name) for name in names):
+            yield not_among_inputs(heir, built_in)
 
 
 def _records_in(types: Iterable[Type]) -> list[Record]:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
-from ruleproof.declarations.types.model import Bool, Collection, OneOf, Type
+from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
 from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
 from ruleproof.logic.evaluate import Assignment, evaluate
 from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.premises import left_out, not_among_inputs
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
@@ -104,6 +106,13 @@ class Obligations:
         self.is_impossible: Callable[[Term], bool] = lambda condition: False
         """An engine may put a quick solver here, which lets ranges be narrowed further."""
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
+
+    @cached_property
+    def _subclasses_left_out(self) -> set[str]:
+        """Code that asks for one of these expects inputs that the proof does not cover."""
+        types = self.claim.parameters.values()
+        covered = {part.cls for each in types for part in each.walk() if isinstance(part, Record)}
+        return {not_among_inputs(heir, base) for heir, base in left_out(types) if heir not in covered}
 
     def charge_to(self, budget: Budget) -> None:
         self.ev.limiter.charge_to(budget)
@@ -276,6 +285,7 @@ class Obligations:
                 cuts.append(f"each {cls.__name__} among the inputs is an object of its own")
                 ev.assumptions.assume(cuts[-1])
         made = ev.assumptions
+        cuts += sorted(made.unproved & self._subclasses_left_out)
         return Obligation(
             inputs,
             assumed,

@@ -15,6 +15,8 @@ from typing import Any
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.language.maps import Map
+from ruleproof.project.claims.premises import not_among_inputs
 from ruleproof.project.constancy.objects import is_users_namespace
 from ruleproof.project.references import is_users_class
 from ruleproof.runtime import rules
@@ -64,6 +66,10 @@ class Super(Kind):
     is_opaque = True
 
 
+_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map)
+"""An input of such a type is of exactly that class, though a caller may pass a subclass's instance."""
+
+
 def has_exact_class(value: Value) -> bool:
     """One class stands for all iterators, one for all that wraps a function, and one for all loggers."""
     if isinstance(value, Function):
@@ -75,7 +81,7 @@ def has_exact_class(value: Value) -> bool:
     )
 
 
-def is_instance(value: Value, classes: Any) -> bool:
+def is_instance(ev: Evaluator, value: Value, classes: Any) -> bool:
     """As `isinstance`, for a value that is not a union."""
     for cls in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
         if isinstance(cls, type) and (type(cls) not in (type, abc.ABCMeta, EnumType) and not is_record(cls)):
@@ -84,6 +90,8 @@ def is_instance(value: Value, classes: Any) -> bool:
             require_member(cls, "__subclasshook__")
         if not (has_exact_class(value) or _ignores_exact_class(cls)):
             raise Refusal("the class of an iterator, a wrapped function or a logger is not modelled")
+        if isinstance(cls, type) and (own := class_of(value)) in _BUILT_INS and own in cls.__mro__[1:]:
+            ev.assumptions.assume(not_among_inputs(cls, own))
     if isinstance(value, Unknown) and value.cls is object:
         raise Refusal(f"the class of {value.why} is not known")
     try:

@@ -113,6 +113,8 @@ def own_iterator(ev: Evaluator, value: Value) -> Value:
     """What a class's own `__iter__` gives, or None if it has none."""
 
     def checked(result: Value) -> Value:
+        if own_method(class_of(result), "__next__"):
+            raise Refusal("a class's own __next__ is not modelled; write __iter__ as a generator")
         return result if hasattr(class_of(result), "__next__") else ev.flow.fail(TypeError)
 
     method = own_method(class_of(value), "__iter__")

@@ -45,7 +45,7 @@ def _set_attribute(ev: Evaluator, target: Value, name: Name, value: Value, /) ->
 @models(isinstance)
 def _isinstance(ev: Evaluator, value: Value, classes: Value, /) -> Value:
     return ev.flow.each(
-        classes, lambda wanted: ev.flow.each(value, lambda option: attributes.is_instance(option, wanted))
+        classes, lambda wanted: ev.flow.each(value, lambda option: attributes.is_instance(ev, option, wanted))
     )
 
 

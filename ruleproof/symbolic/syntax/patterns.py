@@ -123,7 +123,7 @@ class _Matcher:
     def _instance(self, pattern: ast.MatchClass, cls: Value, subject: Value) -> Term:
         if not isinstance(cls, type):
             raise Refusal("a class pattern needs a class that is known")
-        if not attributes.is_instance(subject, cls):
+        if not attributes.is_instance(self.ev, subject, cls):
             return FALSE
         if cls in _MATCH_THEMSELVES and len(pattern.patterns) == 1 and not pattern.kwd_attrs:
             return self.test(pattern.patterns[0], subject)

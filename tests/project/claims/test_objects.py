@@ -158,3 +158,17 @@ def test_a_condition_that_cannot_be_false_is_an_error(decided, claim):
     text = "@dataclass\nclass Box:\n    n: Tiny\n    def is_valid(self) -> bool: return self.n > 0\n"
     with pytest.raises(RuleproofError, match="is always true"):
         decided(text + claim, "verify")
+
+
+def test_an_object_that_is_its_own_iterator_is_refused_by_name(decided):
+    [row] = decided(
+        """
+class Empty:
+    def __iter__(self): return self
+    def __next__(self): raise StopIteration
+@theorem
+def has_nothing(n: int) -> bool: return list(Empty()) == []
+"""
+    ).results
+    assert row.verdict == "unsupported"
+    assert "own __next__ is not modelled" in row.reason
