@@ -476,6 +476,20 @@ def test_a_search_does_not_cover_state_outside_the_machine(decided, change, read
     assert decided(text, "check").only("invariant").verdict == verdict
 
 
+def test_a_search_does_not_cover_the_object_of_a_bound_method(decided):
+    text = """
+        @dataclass
+        class Limit:
+            most: int
+            def allows(self, n: Tiny) -> bool: return n <= self.most
+            def lower(self) -> None: self.most = 0
+        LIMIT = Limit(5)
+        def step(n: Tiny) -> Tiny: return (n + 1) % 3
+        machine = Machine(initial=[0], operations=[step], invariants=[LIMIT.allows])
+    """
+    assert decided(text, "check").only("invariant").verdict == "tested"
+
+
 @pytest.mark.parametrize(
     "change",
     [

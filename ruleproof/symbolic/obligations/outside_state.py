@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from types import FunctionType
+from functools import partial
+from types import FunctionType, MethodType
 
 from ruleproof.caching import cache
 from ruleproof.declarations.sources import Definition, definition_of
@@ -38,6 +39,8 @@ def why_not_self_contained(root: object) -> str | None:
     try:
         for function, text in texts.items():
             _read_variables(assumptions, function, text)
+        for bound in (each for each in reached if isinstance(each, MethodType | partial)):
+            constants.require_bound(bound)
         for cls in (each for each in reached if isinstance(each, type) and is_users_class(each)):
             for name in sorted(attributes & set(vars(cls))):
                 constants.read_member(assumptions, cls, name, vars(cls)[name])
