@@ -324,8 +324,9 @@ def has_virtual_subclasses(cls: type) -> bool:
 
 def _with_subclasses(cls: type) -> list[type]:
     # `dataclass(slots=True)` leaves the class that it replaced among the subclasses; the later one wins.
+    # Only those two share a table of fields. Names do not tell, since a factory's classes all have the same.
     direct: list[type] = cls.__subclasses__()
-    children = {(each.__module__, each.__qualname__): each for each in direct}
+    children = {id(vars(each).get("__dataclass_fields__", each)): each for each in direct}
     family = [cls, *(each for child in children.values() for each in _with_subclasses(child))]
     return list(dict.fromkeys(family))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -12,7 +14,14 @@ from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import Unresolved, is_record, read_type, record_type
+from ruleproof.declarations.types.annotations import (
+    Unresolved,
+    family_of,
+    is_record,
+    read_type,
+    record_type,
+    union_of,
+)
 from ruleproof.declarations.types.model import Type
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
@@ -72,12 +81,44 @@ class FunctionClaim:
 
     def _instances(self, cls: type) -> Type:
         if is_record(cls):
-            return record_type(cls)
+            return union_of(map(record_type, [cls, *filter(self._covers, self._unclaimed_heirs)]))
         if issubclass(cls, Enum):
             return read_type(cls, {})
         raise spec_error(
             self.place, f"{cls.__name__} inherits from a library's class, so its values are not known"
         )
+
+    @property
+    def heirs_left_out(self) -> list[type]:
+        """The subclasses that may run this function, as through `super()`, in a way that no claim covers."""
+        return [each for each in self._unclaimed_heirs if not self._covers(each)]
+
+    @property
+    def _unclaimed_heirs(self) -> list[type]:
+        """The subclasses for which the class's own module makes no claim about this function."""
+        if self.owner is None:
+            return []
+        home = sys.modules.get(self.owner.__module__)
+        named = {id(each) for each in getattr(home, "__dict__", {}).values()}
+        return [
+            each
+            for each in family_of(self.owner)
+            if each is not self.owner
+            and not (each.__module__ == self.owner.__module__ and id(each) in named and self._inherits(each))
+        ]
+
+    def _covers(self, heir: type) -> bool:
+        return not (self.is_constructor or self.is_class_method) and is_record(heir) and self._inherits(heir)
+
+    def _inherits(self, heir: type) -> bool:
+        """Whether the subclass has this same function, perhaps under the checks of its own invariants."""
+        member = inspect.getattr_static(heir, self._name, None)
+        parts = (getattr(member, each, member) for each in ("__func__", "func", "fget", "fset", "fdel"))
+        return any(callable(each) and inspect.unwrap(each) is inspect.unwrap(self.function) for each in parts)
+
+    @property
+    def _name(self) -> str:
+        return self.subject.removesuffix(".setter").removesuffix(".deleter").rpartition(".")[2]
 
     @property
     def unchecked_types(self) -> str | None:
@@ -163,10 +204,9 @@ class FunctionClaim:
     @property
     def leaves_objects_valid(self) -> bool:
         """A private method may leave its object between two valid states."""
-        name = self.subject.removesuffix(".setter").removesuffix(".deleter").rpartition(".")[2]
-        if name == "__new__" and self.owner is not None:
+        if self._name == "__new__" and self.owner is not None:
             return self.owner.__init__ is object.__init__  # type: ignore[misc]
-        is_public = self.declaration.is_public_method or is_public_name(name)
+        is_public = self.declaration.is_public_method or is_public_name(self._name)
         return self.owner is None or is_public or self.is_class_method
 
     @property

@@ -14,7 +14,9 @@ from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 
 def of_function(claim: FunctionClaim) -> Iterator[str]:
     yield from (f"the inferred type {each}" for each in inferred_types(claim))
-    # The receiver is of exactly its own class, but its fields may be of any subclass of theirs.
+    for heir in claim.heirs_left_out:
+        yield f"the {claim.receiver} of {claim.subject} is not of the subclass {heir.__name__}"
+    # The receiver's subclasses are accounted for, but its fields may be of any subclass of theirs.
     given = (each.parts() if name == claim.receiver else [each] for name, each in claim.parameters.items())
     yield from _subclasses(_records_in(part for each in given for part in each))
     yield from _overriding(claim.parameters.values(), claim.function)
