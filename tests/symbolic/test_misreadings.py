@@ -198,3 +198,45 @@ def test_only_a_special_method_may_return_not_implemented(decided):
             def tax(self) -> int: return NotImplemented
     """
     assert decided(text).verdicts == {"Money.__add__": "proved", "Money.tax": "refuted"}
+
+
+SCALED = """
+@dataclass(frozen=True)
+class Scaled:
+    n: {field}
+    def __post_init__(self): object.__setattr__(self, "n", {made})
+    {method}
+"""
+
+
+@pytest.mark.parametrize(
+    ("field", "made", "method", "verdict"),
+    [
+        ("Digit", "self.n // 10", "", "bounded"),
+        ("int = None", "1 if self.n is None else 0", "", "bounded"),
+        ("int", "0", "def bump(self): object.__setattr__(self, 'n', 1)", "bounded"),
+        ("int", "0", "def next(self): c = copy.copy(self); object.__setattr__(c, 'n', 1)", "bounded"),
+        ("int", "0", "", "proved"),
+        ("int | None = None", "0", "", "proved"),
+    ],
+)
+def test_a_frozen_input_may_be_more_than_its_fields_types_construct(decided, field, made, method, verdict):
+    claim = "@theorem\ndef t(a: Scaled) -> bool: return a.n == 0"
+    assert decided(SCALED.format(field=field, made=made, method=method) + claim).verdicts == {"t": verdict}
+
+
+def test_listing_a_record_that_replaces_a_bounded_field_is_not_complete(decided):
+    record = SCALED.format(field="Digit", made="self.n // 10", method="")
+    theorems = """
+@theorem(split="a")
+def by_cases(a: Scaled, b: int) -> bool: return a.n == 0
+@theorem
+def optional(a: Scaled | None) -> bool: return a is None or a.n == 0
+"""
+    assert decided(record + theorems).verdicts == {"by_cases": "bounded", "optional": "bounded"}
+    machine = """
+def put(seen: bool, a: Scaled) -> bool: return a.n > 0
+m = Machine(initial=False, operations=[put], invariants=[lambda seen: not seen])
+"""
+    results = decided(record + machine, "check").results
+    assert [each.verdict for each in results if each.kind == "invariant"] == ["bounded"]

@@ -327,3 +327,10 @@ def of_field(cls: type, name: str) -> Change | None:
     if (home := home_of(Owner(Role.CLASS, cls))) is None or not is_users_namespace(home):
         return None
     return _change(program_around(home).attributes.write_over_field(cls, name))
+
+
+def forced_writes(cls: type, name: str) -> list[Access]:
+    """The assignments that may get past the guard of a frozen record to this field."""
+    if (home := home_of(Owner(Role.CLASS, cls))) is None or not is_users_namespace(home):
+        return []
+    return program_around(home).attributes.forced_writes(cls, name)

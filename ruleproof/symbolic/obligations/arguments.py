@@ -21,6 +21,7 @@ from ruleproof.symbolic.obligations.inputs import narrower
 from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
+from ruleproof.symbolic.values.records import limits_of_construction
 
 REACH = 3
 """How far from zero the values of an unbounded parameter are tried."""
@@ -62,6 +63,7 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
                 f"{name} of {subject.name} has too many values to try each; narrow its type, {described}"
             )
         columns.append(values)
+        cuts += limits_of_construction(described)
     space = ArgumentSpace(tuple(columns), tuple(cuts))
     if space.count > 4 * MOST_CANDIDATES:
         raise Refusal(

@@ -42,7 +42,7 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.summaries import Summary
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_number, lowered, term_of
-from ruleproof.symbolic.values.records import Struct
+from ruleproof.symbolic.values.records import Struct, limits_of_construction
 from ruleproof.symbolic.values.sequences import tuple_of
 
 _NARROWING_ROUNDS = 3
@@ -280,6 +280,9 @@ class Obligations:
         firsts = first_events(earlier)
         unmodelled = {path: when for path, when in unmodelled_in(firsts).items() if path is not EXCLUDED}
         cuts = [*inputs.layout.cuts, *ev.assumptions.cuts]
+        # A parameter that the case fixes has no shape, and so has left no note.
+        fixed = (note for each in self.claim.parameters.values() for note in limits_of_construction(each))
+        cuts += [note for note in dict.fromkeys(fixed) if note not in cuts]
         for cls, count in inputs.layout.objects.items():
             if count + (cls in ev.summaries.dependencies) > 1 and cls in ev.heap.identity_matters:
                 cuts.append(f"each {cls.__name__} among the inputs is an object of its own")

@@ -26,6 +26,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of, union_of
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
+from ruleproof.symbolic.values.records import limits_of_construction
 
 _MOST_LISTED_RECORDS = 512
 
@@ -41,6 +42,9 @@ class Layout(Allocator):
         if isinstance(described, Record) and self.is_input:
             for attribute in described.late_fields:
                 self.cut(f"each {described} has its attribute {attribute}, which may be unset")
+        if isinstance(described, Record | UnionType) and self.is_input:
+            for note in limits_of_construction(described):
+                self.cut(note)
         if (values := None if is_outermost else _few_values(described)) is not None:
             return self._listed(name, values)
         match described:

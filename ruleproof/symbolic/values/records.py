@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import dataclasses
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import Product, Record, Type
+from ruleproof.declarations.types.annotations import is_narrowed, is_none, is_record, record_type
+from ruleproof.declarations.types.model import Product, Record, Type, options_in
 from ruleproof.logic import TRUE, Term
+from ruleproof.project.constancy.program import forced_writes
 from ruleproof.project.references import attributes_of
 from ruleproof.runtime import enumeration, rules
 from ruleproof.runtime.literals import fields_of
@@ -168,14 +170,33 @@ def _record_shape(allocator: Allocator, record: Record, name: str) -> Shape:
     fields = enumeration.field_types(record)
     if is_constructed:
         fields = enumeration.constructor_fields(record, fields)
-        if record.holds_mutable:
-            allocator.cut(f"what each {record} holds has not changed since its __post_init__")
     allocator.depths[record.cls] += 1
     try:
         parts = {each: allocator.shape(of_type, f"{name}.{each}") for each, of_type in fields.items()}
     finally:
         allocator.depths[record.cls] -= 1
     return _Fields(record, parts, is_constructed)
+
+
+def limits_of_construction(described: Type) -> list[str]:
+    """Why building the type's records from arguments of their fields' types may not give them all."""
+    records = (each for each in described.walk() if isinstance(each, Record) and each.derives_fields)
+    return [note for record in records for note in _limits_of(record)]
+
+
+def _limits_of(record: Record) -> Iterator[str]:
+    if record.holds_mutable:
+        yield f"what each {record} holds has not changed since its __post_init__"
+    for field in dataclasses.fields(record.cls):
+        writes = forced_writes(record.cls, field.name)
+        # Only the `self` of a constructor is new without an annotation that says so.
+        if not all(each.receiver.is_new and not each.receiver.is_declared for each in writes):
+            yield f"{record}.{field.name} is assigned only by its __post_init__ itself"
+        elif writes and field.init:
+            # The type is checked of the field that results, so the argument may lie outside it.
+            given = record.fields[field.name]
+            if is_narrowed(given) or (field.default is None and not any(map(is_none, options_in(given)))):
+                yield f"each {record} is built with {field.name} in {given}, which __post_init__ replaces"
 
 
 class _Fields(Shape):
