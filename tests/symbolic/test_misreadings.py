@@ -240,3 +240,20 @@ m = Machine(initial=False, operations=[put], invariants=[lambda seen: not seen])
 """
     results = decided(record + machine, "check").results
     assert [each.verdict for each in results if each.kind == "invariant"] == ["bounded"]
+
+
+@pytest.mark.parametrize(("made", "verdict"), [("cls()", "proved"), ("cls", "unsupported")])
+def test_a_class_method_may_assign_to_the_instance_that_it_makes(decided, made, verdict):
+    text = f"""
+        @dataclass
+        class Span:
+            high: int = 0
+            @classmethod
+            def up_to(cls, high):
+                span = {made}
+                span.high = high
+                return span
+        @theorem
+        def t(n: int) -> bool: return Span.up_to(n).high == n and Span.high == 0
+    """
+    assert decided(text).verdicts == {"t": verdict}

@@ -25,6 +25,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
+from ruleproof.graphs import reachable
 from ruleproof.project.constancy.objects import Namespace, Owner, past_plain_wrappers
 from ruleproof.project.constancy.syntax import Def, Variable
 from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
@@ -163,7 +164,19 @@ class Receivers:
             case ast.IfExp(_, yes, no):
                 return _joined([self._types(yes), self._types(no)])
             case ast.Call(callee, arguments):
-                return self._of_result(self.unit.value(callee), arguments)
+                return self._of_result(self._class_for(callee) or self.unit.value(callee), arguments)
+        return None
+
+    def _class_for(self, node: ast.expr) -> type | None:
+        """The class, if this is the `cls` of a class method and calling it can only give an instance."""
+        bindings = (
+            self.syntax.bindings.get(self.syntax.variable[node]) if isinstance(node, ast.Name) else None
+        )
+        match bindings:
+            case [ast.arg() as parameter] if (own := self.first_parameter(parameter)) and own.classes:
+                [cls] = own.classes
+                if cls is not object and all(map(is_plain_class, reachable([cls], type.__subclasses__))):
+                    return cls
         return None
 
     def _of_result(self, callee: Any, arguments: list[ast.expr]) -> _Types:
