@@ -65,7 +65,6 @@ def _copy(ev: Evaluator, value: Value, /) -> Value:
 @models(copy.deepcopy)
 def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
     copies: dict[int, Ref] = {}
-    inputs: set[type] = set()
 
     def content(form: Kind) -> Value:
         return form.mapped(duplicate, lambda term, _: term)
@@ -80,10 +79,6 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
             return value
         if not _is_mutable(ev, value):
             return form_of(ev, content(form)).lowered()
-        if ev.heap.is_input(value):
-            if form.cls in inputs:  # If two inputs are one object, then so are their copies.
-                ev.heap.identity_matters.add(form.cls)
-            inputs.add(form.cls)
         ref = copies[id(value)] = Ref(form.cls)
         ev.heap.write(ref, content(form))
         ev.heap.note_deep_copy(value, ref)
