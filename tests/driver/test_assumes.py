@@ -180,6 +180,10 @@ def looks_up(d: dict[bool, Digit]) -> bool: return True not in d or d[True] >= 0
 """
 
 
+class Point(tuple):
+    """A class from elsewhere, which shares only its name with one in `HEIRS`."""
+
+
 def test_a_subclass_of_a_built_in_type_is_not_left_out_silently(decided):
     rows = {row.subject: (row.verdict, row.assumes) for row in decided(HEIRS).results}
     asked = "bounded", ("no tuple among the inputs is of the subclass Point",)

@@ -112,7 +112,14 @@ class Obligations:
         """Code that asks for one of these expects inputs that the proof does not cover."""
         types = self.claim.parameters.values()
         covered = {part.cls for each in types for part in each.walk() if isinstance(part, Record)}
-        return {not_among_inputs(heir, base) for heir, base in left_out(types) if heir not in covered}
+        homes = {each.__name__: each.__module__.partition(".")[0] for each in covered}
+
+        def is_namesake(heir: type) -> bool:
+            """Another project, or another copy of this one, may have a class of the same name."""
+            return homes.get(heir.__name__) not in (None, heir.__module__.partition(".")[0])
+
+        heirs = ((heir, base) for heir, base in left_out(types) if not (heir in covered or is_namesake(heir)))
+        return {not_among_inputs(heir, base) for heir, base in heirs}
 
     def charge_to(self, budget: Budget) -> None:
         self.ev.limiter.charge_to(budget)
