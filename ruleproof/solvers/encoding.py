@@ -16,7 +16,7 @@ from ruleproof.logic.divisibility import is_long_division
 from ruleproof.logic.linear import sides
 from ruleproof.solvers.queries import Model, Script
 
-_NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
+NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
 
 
 def complete(script: Script, notes: Iterable[str] = ()) -> str:
@@ -151,7 +151,7 @@ def _any(options: Sequence[str]) -> str:
 class Integers(Encoding):
     def _logic(self, terms: Sequence[Term]) -> str:
         """The linear logic has no `div` and no `mod`, even by a constant."""
-        return "QF_NIA" if any(term.op in _NONLINEAR for term in terms) else "QF_LIA"
+        return "QF_NIA" if any(term.op in NONLINEAR for term in terms) else "QF_LIA"
 
     def sort(self, term: Term) -> str:
         return "Bool" if term.is_bool else "Int"

@@ -262,6 +262,13 @@ def options_in(described: Type) -> tuple[Type, ...]:
     return described.options if isinstance(described, Union) else (described,)
 
 
+def alternatives_in(described: Type) -> list[Type]:
+    """As `options_in`, at any depth and without refinements."""
+    if isinstance(described, Union | Refined):
+        return [each for part in described.parts() for each in alternatives_in(part)]
+    return [described]
+
+
 def outline(described: Type) -> set[object]:
     """The outermost classes of a type's values."""
     match described:

@@ -24,7 +24,7 @@ from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import EXPANDABLE
 from ruleproof.logic.term import by_age
 from ruleproof.solvers.cvc5_queries import Cvc5Query
-from ruleproof.solvers.encoding import Verbatim, complete
+from ruleproof.solvers.encoding import NONLINEAR, Verbatim, complete
 from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.scheduler import SETBACKS
 
@@ -34,7 +34,6 @@ _TERMS_PER_QUERY = 400
 _STEPS_PER_TERM = 5
 _MOST_LOOKED_AT = 4
 _MOST_CHECKED = 30_000
-_NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
 
 _Row = tuple[Op, tuple[int, ...], Any, Domain | None]
 Outline = tuple[_Row, ...]
@@ -144,7 +143,7 @@ class RewriteChecker:
                 self._waiting[lemma.outline].is_whole |= lemma.is_whole
         linear = []
         for lemma in self._waiting.values():
-            if any(row[0] in _NONLINEAR for row in lemma.outline):
+            if any(row[0] in NONLINEAR for row in lemma.outline):
                 yield [lemma]
             else:
                 linear.append(lemma)

@@ -67,7 +67,7 @@ def _for_every_pick(task: Task, answer: Answer, deadline: Deadline) -> Answer:
 
     def weakened(row: Result) -> Result:
         verdict = Verdict.BOUNDED if row.verdict is Verdict.PROVED else row.verdict
-        return replace(row, verdict=verdict, reason="; ".join(filter(None, [row.reason, why])))
+        return replace(row, verdict=verdict).noting(why)
 
     results = tuple(
         weakened(row) if passed else row for row, passed in zip(answer.results, passes, strict=True)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ruleproof.declarations.types.annotations import family_of, inferred_fields, is_record
 from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
-from ruleproof.graphs import reachable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.project.constancy.objects import family
 
 
 def of_function(claim: FunctionClaim) -> Iterator[str]:
@@ -51,8 +51,7 @@ def left_out(types: Iterable[Type]) -> Iterator[tuple[type, type]]:
     """Each subclass of a string or collection type among these, with that type. No input is of it."""
     parts = [part for each in types for part in each.walk() if isinstance(part, Text | Product | Collection)]
     for built_in in {cls for part in parts for cls in outline(part) if isinstance(cls, type)}:
-        heirs = reachable([built_in], type.__subclasses__)
-        yield from ((heir, built_in) for heir in heirs if heir is not built_in)
+        yield from ((heir, built_in) for heir in family(built_in)[1:])
 
 
 def _overriding(types: Iterable[Type], function: Callable[..., object]) -> Iterator[str]:

@@ -10,15 +10,10 @@ from dataclasses import replace
 from enum import Enum
 
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.graphs import reachable
 from ruleproof.project.constancy.accesses import Access
-from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
+from ruleproof.project.constancy.objects import Namespace, Owner, Role, family, home_of
 from ruleproof.project.constancy.receivers import EVERYTHING, Receiver
 from ruleproof.project.constancy.units import Unit
-
-
-def family(cls: type) -> list[type]:
-    return list(reachable([cls], type.__subclasses__))
 
 
 class Attributes:

@@ -9,16 +9,16 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from ruleproof.project.constancy.attributes import Attributes, family
-from ruleproof.project.constancy.objects import Owner, Role, conditions_of, past_plain_wrappers
+from ruleproof.declarations.sources import Def, Definition
+from ruleproof.project.constancy.attributes import Attributes
+from ruleproof.project.constancy.objects import Owner, Role, conditions_of, family, past_plain_wrappers
 from ruleproof.project.constancy.receivers import receiver_of
-from ruleproof.project.constancy.syntax import Def, Function
 from ruleproof.project.constancy.units import UNKNOWN, Unit, is_plain_class
 
 
 class Callee(NamedTuple):
     unit: Unit
-    node: Function
+    node: Definition
     bound: int = 0
     """How many of the first parameters get no argument from the call, as with `self`."""
 
@@ -104,9 +104,9 @@ class Calls:
                 found.append(self.definition(function, int(is_bound)))
         return _all(found) or None
 
-    def conditions(self, functions: list[Any]) -> dict[Function, list[Callee | None]]:
+    def conditions(self, functions: list[Any]) -> dict[Definition, list[Callee | None]]:
         """The contracts of each function, which get its arguments and its result too."""
-        found: dict[Function, list[Callee | None]] = {}
+        found: dict[Definition, list[Callee | None]] = {}
         for function in functions:
             if own := self.definition(function):
                 found.setdefault(own.node, []).extend(map(self.definition, conditions_of(function)))

@@ -12,13 +12,12 @@ import inspect
 from collections.abc import Iterator
 from types import FunctionType
 
-from ruleproof.declarations.sources import place_of
+from ruleproof.declarations.sources import Def, place_of
 from ruleproof.project.constancy.attributes import Attributes
 from ruleproof.project.constancy.flows import Flows
 from ruleproof.project.constancy.library import WRITING
 from ruleproof.project.constancy.objects import LoadedObjects, Role, kept_by
 from ruleproof.project.constancy.receivers import receivers_in
-from ruleproof.project.constancy.syntax import Def
 from ruleproof.project.constancy.units import Unit
 from ruleproof.project.constancy.uses import Uses
 

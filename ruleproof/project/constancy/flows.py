@@ -7,19 +7,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 
-from ruleproof.declarations.sources import Place
+from ruleproof.declarations.sources import Definition, Place
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.project.constancy.aliases import Aliases, Containers, Step, inside
-from ruleproof.project.constancy.attributes import Attributes, family
+from ruleproof.project.constancy.attributes import Attributes
 from ruleproof.project.constancy.calls import Callee, Calls
-from ruleproof.project.constancy.objects import MUTABLE, LoadedObjects, Namespace, Owner, Role
+from ruleproof.project.constancy.objects import MUTABLE, LoadedObjects, Namespace, Owner, Role, family
 from ruleproof.project.constancy.receivers import receiver_of
-from ruleproof.project.constancy.syntax import (
-    Function,
-    Variable,
-    parameters_of,
-    position_of,
-)
+from ruleproof.project.constancy.syntax import Variable, parameters_of, position_of
 from ruleproof.project.constancy.units import CONSTRUCTORS, Unit
 from ruleproof.project.references import is_users_class
 
@@ -176,7 +171,7 @@ class Flows:
             self.bind(callee.unit, callee.unit.syntax.variable[each], aliases)
             self.to_contracts(callee.unit, callee.node, each.arg, aliases)
 
-    def to_contracts(self, unit: Unit, function: Function, name: str, aliases: Aliases) -> None:
+    def to_contracts(self, unit: Unit, function: Definition, name: str, aliases: Aliases) -> None:
         for condition in self._conditions.get(function, ()):
             names = [each.arg for each in parameters_of(condition.node)] if condition else ["_ARGS"]
             if "_ARGS" in names or "_KWARGS" in names:
@@ -185,7 +180,7 @@ class Flows:
                 self.bind(condition.unit, Variable(condition.node, name), aliases)
 
     @cached_property
-    def _conditions(self) -> dict[Function, list[Callee | None]]:
+    def _conditions(self) -> dict[Definition, list[Callee | None]]:
         return self.calls.conditions(self.objects.with_contracts)
 
 

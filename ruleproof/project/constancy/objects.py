@@ -24,6 +24,7 @@ from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own
 from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.types.annotations import is_record
+from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy.library import METHODS, is_toolkit
 from ruleproof.project.references import OF_A_MODULE, attributes_of, is_installed, is_users_class
@@ -70,6 +71,11 @@ def is_container(cls: type) -> bool:
 @cache
 def has_fields(cls: type) -> bool:
     return cls is SimpleNamespace or is_record(cls) or (issubclass(cls, Enum) and is_users_class(cls))
+
+
+def family(cls: type) -> list[type]:
+    """The class, and then its loaded subclasses at any depth."""
+    return list(reachable([cls], type.__subclasses__))
 
 
 def is_users_function(value: object) -> bool:

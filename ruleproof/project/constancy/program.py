@@ -311,26 +311,26 @@ def constant_objects(namespace: Namespace) -> list[object]:
     return [each for each in objects if program.of_contents(each) is None]
 
 
+def _program_of(cls: type) -> Program:
+    home = home_of(Owner(Role.CLASS, cls))
+    return program_around(home) if home is not None and is_users_namespace(home) else _NO_PROGRAM
+
+
 def of_member(cls: type, name: str, *, may_be_hidden: bool = False) -> Change | None:
     """Whether looking the name up in the class may come to give something else.
 
     With `may_be_hidden`, it is looked up on an instance that may have been given an attribute of that name.
     """
     owners = [Owner(Role.CLASS, cls), *[Owner(Role.INSTANCE, cls)] * may_be_hidden]
-    if (home := home_of(owners[0])) is None or not is_users_namespace(home):
-        return None
-    return next(filter(None, (program_around(home).of_attribute(each, name) for each in owners)), None)
+    program = _program_of(cls)
+    return next(filter(None, (program.of_attribute(each, name) for each in owners)), None)
 
 
 def of_field(cls: type, name: str) -> Change | None:
     """Whether the class may be given a property that takes the place of its instances' field."""
-    if (home := home_of(Owner(Role.CLASS, cls))) is None or not is_users_namespace(home):
-        return None
-    return _change(program_around(home).attributes.write_over_field(cls, name))
+    return _change(_program_of(cls).attributes.write_over_field(cls, name))
 
 
 def forced_writes(cls: type, name: str) -> list[Access]:
     """The assignments that may get past the guard of a frozen record to this field."""
-    if (home := home_of(Owner(Role.CLASS, cls))) is None or not is_users_namespace(home):
-        return []
-    return program_around(home).attributes.forced_writes(cls, name)
+    return _program_of(cls).attributes.forced_writes(cls, name)

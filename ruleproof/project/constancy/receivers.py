@@ -14,6 +14,7 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
+from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.annotations import has_virtual_subclasses, is_record, read_type, record_type
 from ruleproof.declarations.types.model import (
     Collection,
@@ -21,13 +22,11 @@ from ruleproof.declarations.types.model import (
     Opaque,
     Product,
     Record,
-    Refined,
     Type,
-    Union,
+    alternatives_in,
 )
-from ruleproof.graphs import reachable
-from ruleproof.project.constancy.objects import Namespace, Owner, past_plain_wrappers
-from ruleproof.project.constancy.syntax import Def, Variable
+from ruleproof.project.constancy.objects import Namespace, Owner, family, past_plain_wrappers
+from ruleproof.project.constancy.syntax import Variable
 from ruleproof.project.constancy.units import CONSTRUCTORS, UNKNOWN, Unit, is_plain_class
 
 _ON_THE_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
@@ -175,7 +174,7 @@ class Receivers:
         match bindings:
             case [ast.arg() as parameter] if (own := self.first_parameter(parameter)) and own.classes:
                 [cls] = own.classes
-                if cls is not object and all(map(is_plain_class, reachable([cls], type.__subclasses__))):
+                if cls is not object and all(map(is_plain_class, family(cls))):
                     return cls
         return None
 
@@ -241,19 +240,12 @@ def _joined(alternatives: Iterable[_Types]) -> _Types:
     return frozenset(found)
 
 
-def _options(types: Iterable[Type]) -> list[Type]:
-    found = list(types)
-    for each in found:
-        found += each.parts() if isinstance(each, Union | Refined) else ()
-    return [each for each in found if not isinstance(each, Union | Refined)]
-
-
 def _classes(types: _Types) -> tuple[type, ...] | None:
     """The classes with attributes of their own that a value of these types may be an instance of."""
     if types is None:
         return None
     found: list[type] = []
-    for each in _options(types):
+    for each in (each for one in types for each in alternatives_in(one)):
         if isinstance(each, Record):
             found.append(each.cls)
         elif isinstance(each, OneOf):
@@ -274,7 +266,7 @@ def _classes(types: _Types) -> tuple[type, ...] | None:
 def _of_members(types: _Types) -> _Types:
     if types is None:
         return None
-    options = [each for each in _options(types) if not isinstance(each, OneOf)]
+    options = [each for one in types for each in alternatives_in(one) if not isinstance(each, OneOf)]
     if not all(isinstance(each, Collection | Product | Opaque) and each.parts() for each in options):
         return None
     return frozenset(part for each in options for part in each.parts())

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ruleproof.caching import cache
-from ruleproof.declarations.sources import Source
+from ruleproof.declarations.sources import Def, Definition, Source
 
-Def = ast.FunctionDef | ast.AsyncFunctionDef
-Function = Def | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _Scopes = tuple[ast.AST, ...]
 """The functions, classes and comprehensions around a node, outermost first."""
@@ -23,7 +21,7 @@ class Variable(NamedTuple):
     name: str
 
 
-def parameters_of(function: Function) -> list[ast.arg]:
+def parameters_of(function: Definition) -> list[ast.arg]:
     spec = function.args
     return [*spec.posonlyargs, *spec.args, *spec.kwonlyargs, *filter(None, [spec.vararg, spec.kwarg])]
 
@@ -36,7 +34,6 @@ def position_of(items: list[ast.expr], node: ast.AST) -> int | None:
 
 class Syntax:
     def __init__(self, source: Source) -> None:
-        self.file = source.file
         self.parent: dict[ast.AST, ast.AST] = {}
         self.variable: dict[ast.AST, Variable] = {}
         """What each node that reads or binds a name refers to."""
@@ -101,7 +98,7 @@ class Syntax:
 
     def _scopes_of(self, child: ast.AST, node: ast.AST, scopes: _Scopes) -> _Scopes:
         """Defaults, decorators and a comprehension's first iterable belong to the scope around."""
-        if isinstance(node, Function | ast.ClassDef):
+        if isinstance(node, Definition | ast.ClassDef):
             return (*scopes, node) if isinstance(child, ast.stmt) or child is node.body else scopes
         if isinstance(node, Comprehension):
             return (*scopes, node)
@@ -116,7 +113,7 @@ class Syntax:
                 scopes = scopes[:-1]
         return scopes
 
-    def look_up(self, name: str, function: Function) -> Variable:
+    def look_up(self, name: str, function: Definition) -> Variable:
         """What the name means in the body of the function."""
         return self._variable(name, (*self._scopes[function], function))
 
@@ -144,8 +141,8 @@ class Syntax:
     def is_read(self, node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
         return isinstance(node.ctx, ast.Load) or isinstance(self.parent[node], ast.AugAssign)
 
-    def function_around(self, node: ast.AST) -> Function | None:
-        return next((each for each in reversed(self._scopes[node]) if isinstance(each, Function)), None)
+    def function_around(self, node: ast.AST) -> Definition | None:
+        return next((each for each in reversed(self._scopes[node]) if isinstance(each, Definition)), None)
 
     def class_around(self, node: ast.AST) -> ast.ClassDef | None:
         """The class in whose body the node stands directly."""
@@ -153,7 +150,7 @@ class Syntax:
 
     def runs_at_import(self, node: ast.AST) -> bool:
         """Whether the node has run for the last time once the module is loaded."""
-        is_inside = any(isinstance(each, Function | ast.GeneratorExp) for each in self._scopes[node])
+        is_inside = any(isinstance(each, Definition | ast.GeneratorExp) for each in self._scopes[node])
         return not is_inside and node not in self._lazy and node not in self._of_script
 
     def is_of_script(self, variable: Variable) -> bool:

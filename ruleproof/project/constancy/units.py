@@ -15,10 +15,10 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source
+from ruleproof.declarations.sources import SPEC_PREFIX, Def, Place, Source
 from ruleproof.project.constancy.library import is_toolkit
 from ruleproof.project.constancy.objects import MUTABLE, Namespace, Owner, Role
-from ruleproof.project.constancy.syntax import Def, Syntax, Variable, syntax_of
+from ruleproof.project.constancy.syntax import Syntax, Variable, syntax_of
 
 UNKNOWN = object()
 _PLAIN_DECORATORS = (staticmethod, classmethod, property, functools.cached_property, abc.abstractmethod)

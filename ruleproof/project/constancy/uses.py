@@ -8,18 +8,13 @@ from __future__ import annotations
 import ast
 from functools import cached_property, partial
 
+from ruleproof.declarations.sources import Def, Definition
 from ruleproof.project.constancy import library
 from ruleproof.project.constancy.aliases import Aliases, Step, behind, inside
 from ruleproof.project.constancy.arguments import Arguments
 from ruleproof.project.constancy.calls import Callee
 from ruleproof.project.constancy.flows import Flows
-from ruleproof.project.constancy.syntax import (
-    Comprehension,
-    Def,
-    Function,
-    Variable,
-    position_of,
-)
+from ruleproof.project.constancy.syntax import Comprehension, Variable, position_of
 from ruleproof.project.constancy.units import Unit
 
 _DISPLAYS = ast.List | ast.Set | ast.Dict | ast.ListComp | ast.SetComp | ast.DictComp
@@ -96,7 +91,7 @@ class Uses:
                 self._return(unit, node, inside(Step.MEMBER, aliases))
             case ast.YieldFrom():
                 self._return(unit, node, inside(Step.MEMBER, of.members(aliases)))
-            case ast.arguments() if isinstance(owner := unit.syntax.parent[parent], Function):
+            case ast.arguments() if isinstance(owner := unit.syntax.parent[parent], Definition):
                 self.flows.pass_to(Callee(unit, owner), _parameter_with_default(parent, node), aliases)
             case ast.Match(_, cases):
                 parts = of.parts(aliases)

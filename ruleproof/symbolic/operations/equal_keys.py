@@ -163,12 +163,6 @@ def _rebuilt(ev: Evaluator, value: Value, declared: types.Type, change: _Change)
     return value
 
 
-def _alternatives(declared: types.Type) -> list[types.Type]:
-    if isinstance(declared, types.Union | types.Refined):
-        return [each for part in declared.parts() for each in _alternatives(part)]
-    return [declared]
-
-
 def _narrowed(declared: types.Type, cls: type) -> types.Type:
     """The one alternative of the type whose values can equal an instance of the class."""
     _require_plain(cls)
@@ -176,7 +170,7 @@ def _narrowed(declared: types.Type, cls: type) -> types.Type:
         return ANYTHING
     rivals = [
         (each, other)
-        for each in _alternatives(declared)
+        for each in types.alternatives_in(declared)
         for other in types.outline(each)
         if not (isinstance(other, type) and are_unrelated(cls, other))
     ]
