@@ -50,6 +50,7 @@ from ruleproof.symbolic.values.integers import Number
 
 MOST_SHUFFLED = 7
 _LONGEST_REPETITION = 100_000
+_MOST_SLOTS_AN_ITEM = 2
 
 
 @dataclass(eq=False)
@@ -338,7 +339,24 @@ def sliced(sequence: Seq, cls: type, start: Term | None, stop: Term | None, step
         is_whole = start is None and stop is None and abs(step) == 1
         inside = TRUE if is_whole else is_in_range(at, first, end, step)
         kept.append((logic.both(guard, inside), item))
-    return Seq.guarded(cls, kept if step > 0 else kept[::-1])
+    result = Seq.guarded(cls, kept if step > 0 else kept[::-1])
+    # Without this, `q = (q + q)[:4]` would double the slots in each round of a loop, for at most 4 items.
+    most = _longest_slice(start, stop, step)
+    if most is None or len(result.items) <= _MOST_SLOTS_AN_ITEM * most or not result.ordered:
+        return result
+    items = [result.at(integer(index)) for index in range(most)]
+    return Seq.dense(cls, logic.clamp(result.size, 0, most), items)
+
+
+def _longest_slice(start: Term | None, stop: Term | None, step: int) -> int | None:
+    """The most items that these bounds leave of any sequence, or None if that depends on its length."""
+    lower, upper = (start, stop) if step > 0 else (stop, start)
+    reaches = []
+    if upper is not None and upper.domain.is_finite and upper.domain.low >= 0:
+        reaches.append(int(upper.domain.high) + (step < 0))
+    if lower is not None and lower.domain.is_finite and lower.domain.high < 0:
+        reaches.append(-lower.domain.low)
+    return min(reaches, default=None)
 
 
 def _repeated(ev: Evaluator, sequence: Seq, count: Term) -> Seq:
