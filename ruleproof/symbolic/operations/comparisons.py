@@ -8,6 +8,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, negate
+from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering, require_valid
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import operators
@@ -127,6 +128,8 @@ def _in_constant(container: Any, item: Value) -> Term | None:
 def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
     if method := own_method(class_of(container), "__contains__"):
         return ev.truth(ev.call(method, [container, item]))
+    if isinstance(container, Flag):
+        return term_of(run_concretely(ev, Flag.__contains__, [container, item]))
     if isinstance(container, Stream) or own_method(class_of(container), "__iter__"):
         require_plain_items(class_of(container))
         return term_of(
