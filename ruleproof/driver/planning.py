@@ -38,6 +38,9 @@ _HINTS = {
     Command.CHECK: "`check` needs a module-level Machine",
     Command.PROVE: "add @require or @ensure to a function, a @theorem, or a Machine with invariants",
 }
+_FOR_OTHER_GOALS = (
+    "`prove` decides only a machine's invariants and measure; use `check` for its liveness and other goals"
+)
 _FOR_A_VDM_MACHINE = "`check` needs a state, operations, and an `init` that some small state meets"
 
 
@@ -98,26 +101,33 @@ def plan(
         declared |= open_spec(target.root, constants).constants_in(target.modules)
     require_declared(constants, declared)
     jobs: dict[str, Job] = {}
+    has_machine = False
     loaded = [open_spec(each.root, constants).module(name) for each in targets for name in each.modules]
     ledger = Ledger(claim for module in loaded for claim in claims_of(module).values())
     for target in targets:
-        found = list(_Planner(target, command, dict(constants), options, workers, ledger).jobs())
+        planner = _Planner(target, command, dict(constants), options, workers, ledger)
+        found = list(planner.jobs())
+        has_machine |= bool(planner.machines)
         if not found and (target.name is not None or len(targets) == 1):
-            raise nothing_to_check(target.text, command, is_vdm(target.modules[0]))
+            raise nothing_to_check(target.text, command, is_vdm(target.modules[0]), has_machine=has_machine)
         for job in found:
             key = repr((job.tasks[0].address.root, job.tasks[0].address.claim, job.blanks))
             if key not in jobs or not job.is_left_out:
                 jobs[key] = job
     if not jobs:
-        raise nothing_to_check(" ".join(target.text for target in targets), command)
+        raise nothing_to_check(" ".join(target.text for target in targets), command, has_machine=has_machine)
     if all(job.is_left_out for job in jobs.values()):
         raise RuleproofError("every claim here is marked slow; --full checks them")
     return list(jobs.values())
 
 
-def nothing_to_check(where: str, command: Command, is_translated: bool = False) -> RuleproofError:
+def nothing_to_check(
+    where: str, command: Command, is_translated: bool = False, *, has_machine: bool = False
+) -> RuleproofError:
     hint = _HINTS.get(command, "add @require or @ensure to a function, a @theorem, or a Machine")
-    if is_translated:
+    if has_machine and command is Command.PROVE:
+        hint = _FOR_OTHER_GOALS
+    elif is_translated:
         is_search = command is Command.CHECK
         hint = _FOR_A_VDM_MACHINE if is_search else "it has no function and no operation for this command"
     return NothingToCheck(f"{where}: nothing to check; {hint}")

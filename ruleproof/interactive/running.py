@@ -29,6 +29,7 @@ from ruleproof.engines.resources import Resources
 from ruleproof.interactive.results import Results
 from ruleproof.interactive.subjects import InMemory, claims_in, home_of
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.machines import Machine
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading.adopting import Adoption
@@ -100,7 +101,8 @@ class _InMemory:
             lambda: on_a_deep_stack(lambda: [job.blanks for job in self._jobs()]).result()
         )
         if not blanks:
-            raise nothing_to_check(self.command.value, self.command)
+            has_machine = any(isinstance(each, Machine) for each in self.objects)
+            raise nothing_to_check(self.command.value, self.command, has_machine=has_machine)
         for at, rows in enumerate(blanks):
             try:
                 found = self._in_a_fork(partial(attempt, partial(self._answer, at)))
