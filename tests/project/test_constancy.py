@@ -37,6 +37,9 @@ def t() -> bool:
 CHANGING = [
     "class Pen:\n    n: int\ndef hit(it: Pen): it.n = 1\ndef act(): hit(TALLY)",
     "class Bin:\n    def __eq__(self, xs: list): xs.clear()\ndef act(): [Bin()][0].__eq__(FLAT)",
+    "def act(): Annotated[int, FLAT].__metadata__[0].clear()",
+    "def act(): list[FLAT].__args__[0].clear()",
+    "def of(n: Annotated[int, FLAT]): pass\ndef act(): of.__annotations__['n'].__metadata__[0].clear()",
     "def act(): FLAT.append(0)",
     "def act(): FLAT[0] = 0",
     "def act(): del ROWS[0][0]",

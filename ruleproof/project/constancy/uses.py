@@ -67,8 +67,6 @@ class Uses:
                 give(inside(Step.MEMBER, aliases))
             case ast.Subscript(container) if container is node:
                 self._subscript(unit, parent, aliases)
-            case ast.Subscript(ctx=ast.Load()):
-                self.flows.operand(aliases)
             case ast.Compare(_, relations, operands):
                 is_searched = node is operands[-1] and isinstance(relations[-1], ast.In | ast.NotIn)
                 self.flows.operand(of.members(aliases) if is_searched else aliases)
