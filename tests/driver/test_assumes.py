@@ -194,6 +194,18 @@ def test_a_subclass_of_a_built_in_type_is_not_left_out_silently(decided):
     assert rows["looks_up"] == ("proved", ("no dict among the inputs is of the subclass Lenient",))
 
 
+def test_a_librarys_subclass_is_not_taken_for_an_inputs_namesake(decided):
+    row = decided("""
+        from urllib import parse
+        class SplitResult(NamedTuple):
+            n: Digit
+        @theorem
+        def asks(own: SplitResult, p: tuple[int, int]) -> bool: return not isinstance(p, parse.SplitResult)
+        """).only()
+    assert row.verdict == "bounded"
+    assert row.assumes == ("no tuple among the inputs is of the subclass urllib.parse.SplitResult",)
+
+
 def test_an_alert_in_sarif_has_them(cli, write):
     write(TYPES + "@theorem(refuted=True)\ndef true(shape: Shape) -> bool: return shape.size < 10")
     [alert] = json.loads(cli("prove", "sample.py::true", "--format", "sarif").stdout)["runs"][0]["results"]

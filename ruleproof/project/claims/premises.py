@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 
+from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import family_of, inferred_fields, is_record
 from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
 from ruleproof.project.claims.functions import FunctionClaim
@@ -44,7 +45,10 @@ def inferred_types(claim: FunctionClaim) -> list[str]:
 
 
 def not_among_inputs(heir: type, built_in: type) -> str:
-    return f"no {built_in.__name__} among the inputs is of the subclass {heir.__name__}"
+    """A class from outside the project goes by its module too, since the project may have a namesake."""
+    is_own = heir.__module__.startswith(SPEC_PREFIX) or heir.__module__ == "__main__"
+    name = heir.__name__ if is_own else f"{heir.__module__}.{heir.__name__}"
+    return f"no {built_in.__name__} among the inputs is of the subclass {name}"
 
 
 def left_out(types: Iterable[Type]) -> Iterator[tuple[type, type]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 from ruleproof import logic
 from ruleproof.budget import Budget
-from ruleproof.declarations.sources import Place
+from ruleproof.declarations.sources import SPEC_PREFIX, Place
 from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
 from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
@@ -112,13 +112,15 @@ class Obligations:
         """Code that asks for one of these expects inputs that the proof does not cover."""
         types = self.claim.parameters.values()
         covered = {part.cls for each in types for part in each.walk() if isinstance(part, Record)}
-        homes = {each.__name__: each.__module__.partition(".")[0] for each in covered}
+        packages = {each.__module__.partition(".")[0] for each in (self.claim.function, *covered)}
 
-        def is_namesake(heir: type) -> bool:
-            """Another project, or another copy of this one, may have a class of the same name."""
-            return homes.get(heir.__name__) not in (None, heir.__module__.partition(".")[0])
+        def is_out_of_reach(heir: type) -> bool:
+            """No code of one loaded project, or of one copy of it, can name a class of another."""
+            package = heir.__module__.partition(".")[0]
+            is_loaded = any(each.startswith(SPEC_PREFIX) for each in packages)
+            return is_loaded and package.startswith(SPEC_PREFIX) and package not in packages
 
-        heirs = ((heir, base) for heir, base in left_out(types) if not (heir in covered or is_namesake(heir)))
+        heirs = (each for each in left_out(types) if not (each[0] in covered or is_out_of_reach(each[0])))
         return {not_among_inputs(heir, base) for heir, base in heirs}
 
     def charge_to(self, budget: Budget) -> None:
