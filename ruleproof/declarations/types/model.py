@@ -188,7 +188,7 @@ class Record(Type):
     @cached_property
     def late_fields(self) -> list[str]:
         """The fields that a real instance may lack, though every input has them."""
-        if self.derives_fields or self.cls.__init__ is object.__init__:  # type: ignore[misc]
+        if self.derives_fields:
             return []
         certain = initialized_attributes(self.cls)
         return [name for name in self.fields if name not in certain]
