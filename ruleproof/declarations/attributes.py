@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import dataclasses
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import MemberDescriptorType
 from typing import Any
 
@@ -134,14 +134,27 @@ def _common(ends: Sequence[set[str] | None]) -> set[str] | None:
 
 
 def changes_self(cls: type, name: str, seen: frozenset[str] = frozenset()) -> bool:
-    for _, method in methods_of(cls):
-        for node in ast.walk(method) if method.name == name and name not in seen else ():
-            receiver = method.args.args[0].arg
-            match node:
-                case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                    if _is_on(node, receiver):
-                        return True
-                case ast.Call(ast.Attribute(owner, called)) if _is_on(owner, receiver):
-                    if called in _MUTATORS or changes_self(cls, called, seen | {name}):
-                        return True
+    def is_changing(called: str) -> bool:
+        return changes_self(cls, called, seen | {name})
+
+    methods = (method for _, method in methods_of(cls) if method.name == name and name not in seen)
+    return any(changes_parameter(each, each.args.args[0].arg, is_changing) for each in methods)
+
+
+def changes_parameter(function: Def, name: str, is_changing: Callable[[str], bool] | None = None) -> bool:
+    """Whether the body plainly changes it in place. `is_changing` says which further methods do that."""
+    for node in ast.walk(function):
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                if _is_on(node, name):
+                    return True
+            case ast.Call(ast.Attribute(owner, called)) if _is_on(owner, name):
+                if called in _MUTATORS or (is_changing is not None and is_changing(called)):
+                    return True
     return False
+
+
+def is_rebound(function: Def, name: str) -> bool:
+    """Whether the parameter may come to name another object, as after `items = list(items)`."""
+    names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
+    return any(each.id == name and not isinstance(each.ctx, ast.Load) for each in names)

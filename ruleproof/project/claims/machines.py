@@ -5,17 +5,27 @@ from __future__ import annotations
 import copy
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, Literal
 
-from ruleproof.declarations.attributes import changes_self
+from ruleproof.declarations.attributes import changes_parameter, changes_self, is_rebound
 from ruleproof.declarations.functions import Declaration, declaration_of
-from ruleproof.declarations.sources import Place, name_of, place_of
+from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
-from ruleproof.declarations.types.model import Opaque, Product, Record, Type, options_in, outline
+from ruleproof.declarations.types.model import (
+    Collection,
+    Opaque,
+    Product,
+    Record,
+    Refined,
+    Type,
+    Union,
+    options_in,
+    outline,
+)
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim
@@ -208,7 +218,23 @@ class MachineClaim:
         if states and states[0] > 0:
             message = f"{name_of(function)} returns a state, which must come first, as in `(state, result)`"
             raise spec_error(place_of(function), message)
+        if not states:
+            self._check_is_no_state(OverState(function), result)
         return Returns.PAIR if states else Returns.ANYTHING
+
+    def _check_is_no_state(self, operation: OverState, result: Type) -> None:
+        """A collection of another class may be meant as the next state, and the machine would never move."""
+        if all(map(is_record, self._classes - {type(None)})) or not _may_be_collection(result):
+            return
+        node = definition_of(operation.declaration.body)
+        name = operation.state_name
+        if isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name):
+            return
+        raise spec_error(
+            place_of(operation.function),
+            f"{operation.name} returns {result}, which is not the state's type, {self.state_type}, so it is "
+            "unclear what the next state is; return the state, `(state, result)`, or None",
+        )
 
     @cached_property
     def _classes(self) -> set[type]:
@@ -352,6 +378,18 @@ def _may_be(result: Type, state: Type) -> bool:
     wider = tuple(cls for each in options_in(result) if isinstance(each, Opaque) for cls in each.classes)
     is_abstract = any(issubclass(cls, each) for cls in classes for each in wider if each is not object)
     return is_abstract or bool(outline(result) & outline(state))
+
+
+def _may_be_collection(described: Type) -> bool:
+    match described:
+        case Refined(base):
+            return _may_be_collection(base)
+        case Union(options):
+            return any(map(_may_be_collection, options))
+        case Opaque(_, classes):  # A generator is run to its end, and so is no state.
+            is_lazy = all(issubclass(each, Iterator | AsyncIterator) for each in classes)
+            return not classes or object in classes or (not is_lazy and issubclass(classes[0], Iterable))
+    return isinstance(described, Collection | Product)
 
 
 def _is_pair_of(result: Type, state: Type) -> bool:

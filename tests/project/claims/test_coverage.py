@@ -2,6 +2,8 @@
 
 import pytest
 
+from ruleproof import RuleproofError
+
 
 @pytest.mark.parametrize(("value", "verdict"), [("", "bounded"), (" = 0", "proved")])
 def test_a_class_without_a_constructor_may_lack_its_attributes(decided, value, verdict):
@@ -13,3 +15,36 @@ def test_a_class_without_a_constructor_may_lack_its_attributes(decided, value, v
         """).only()
     assert row.verdict == verdict
     assert ("each Meter has its attribute n, which may be unset" in str(row.reason)) == (not value)
+
+
+def machine_with(result, body):
+    return f"""
+        def add(s: set[Tiny], n: Tiny) -> {result}: {body}
+        m = Machine(initial=set(), operations=[add], invariants=[lambda s: len(s) < 2])
+        """
+
+
+@pytest.mark.parametrize(
+    ("result", "body"),
+    [
+        ("frozenset[Tiny]", "return frozenset(s | {n})"),
+        ("frozenset[Tiny] | None", "s = set(s); s.add(n); return frozenset(s)"),
+        ("object", "return s | {n}"),
+        ("tuple[set[Tiny], int, int]", "return s | {n}, 0, 0"),
+    ],
+)
+def test_a_result_that_may_be_meant_as_the_next_state_is_an_error(decided, result, body):
+    with pytest.raises(RuleproofError, match="unclear what the next state is"):
+        decided(machine_with(result, body))
+
+
+@pytest.mark.parametrize(
+    ("result", "body", "verdict"),
+    [
+        ("frozenset[Tiny]", "s.add(n); return frozenset()", "refuted"),
+        ("tuple[set[Tiny], frozenset[Tiny]]", "return s | {n}, frozenset()", "refuted"),
+        ("bool", "return n in s", "proved"),
+    ],
+)
+def test_a_result_beside_the_state_is_accepted(decided, result, body, verdict):
+    assert decided(machine_with(result, body)).only().verdict == verdict
