@@ -72,6 +72,9 @@ class Interpreter(Protocol[V, T]):
     def for_each_record(self, value: V, action: Callable[[V], None], /) -> None:
         """Visit the records in `value`, inner ones first. Those known to be valid may be skipped."""
 
+    def records_inside(self, value: V, /) -> V:
+        """A tuple of the records that `value` holds now. Those that cannot become invalid may be left out."""
+
     def checking_items(self, generator: V, check: Callable[[V], None], /) -> V:
         """A generator with the same items, each of which goes through `check` when it is made."""
 

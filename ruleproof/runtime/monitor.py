@@ -113,6 +113,11 @@ class Monitor(Interpreter[Any, bool]):
         if not self.is_off:
             visit([value])
 
+    def records_inside(self, value: object) -> object:
+        found: list[object] = []
+        self.for_each_record(value, found.append)
+        return tuple(each for each in found if each is not value and self.is_mutable(each))
+
     def checking_items(self, generator: Any, check: Callable[[object], None]) -> object:
         is_async = type(generator) is AsyncGeneratorType
         return (generators.checking_async if is_async else generators.checking)(generator, check)

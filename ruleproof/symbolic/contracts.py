@@ -16,7 +16,7 @@ from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.datamodel.equality import ordering
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.operations.havoc import implicit_result
-from ruleproof.symbolic.operations.invariants import for_each_record
+from ruleproof.symbolic.operations.invariants import for_each_record, records_inside
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -100,6 +100,9 @@ class Contracts(Interpreter[Value, Term]):
 
     def for_each_record(self, value: Value, action: Callable[[Value], None]) -> None:
         for_each_record(self.ev, value, action)
+
+    def records_inside(self, value: Value) -> Value:
+        return Seq.guarded(tuple, records_inside(self.ev, value)).lowered()
 
     def checking_items(self, generator: Value, check: Callable[[Value], None]) -> Value:
         def checked(visit: Visit, item: Value) -> None:

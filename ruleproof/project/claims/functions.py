@@ -185,16 +185,18 @@ class FunctionClaim:
 
     def check(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> V:
         """Make the call. A theorem must then be true, and the call must leave every object valid."""
+        changeable = self.mutable_parameters if self.leaves_objects_valid else []
+        # The caller may still have an object that the call takes out of its argument.
+        held = [it.records_inside(arguments[name]) for name in changeable]
         result = self.call(it, arguments)
         if self.theorem is not None:
             it.require(rules.truth_of_claim(it, result, self._falsity), self._falsity)
         result = it.drain(result)
         if self.leaves_objects_valid:
-            changeable = self.mutable_parameters
             for name in changeable:
                 what = f"{name} after the call"
                 rules.require_type(it, arguments[name], self.parameters[name], what, self.function)
-            for value in (result, *(arguments[name] for name in changeable)):
+            for value in (result, *(arguments[name] for name in changeable), *held):
                 rules.check_deeply(it, value)
         return result
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import can_change_inside, is_record
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.logic import Term
+from ruleproof.logic import TRUE, Term, both, equal, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -66,6 +66,24 @@ def for_each_record(
                 action(value)
 
     visit(root, frozenset())
+
+
+def records_inside(ev: Evaluator, root: Value) -> Iterator[tuple[Term, Value]]:
+    """The records below `root` that could become invalid, each with the condition that it is there."""
+
+    def visit(value: Value, present: Term, around: tuple[Value, ...]) -> Iterator[tuple[Term, Value]]:
+        if isinstance(value, Term | Unknown | int | str) or fingerprint(value) != CHANGEABLE:
+            return
+        if isinstance(value, Union):
+            for at, option in enumerate(value.options):
+                yield from visit(option, both(present, equal(value.tag, integer(at))), around)
+        elif not any(value is each for each in around):
+            if around and is_record(class_of(value)):
+                yield present, value
+            for guard, part in form_of(ev, value).children():
+                yield from visit(part, both(present, guard), (*around, value))
+
+    return visit(root, TRUE, ())
 
 
 def check_new(ev: Evaluator, value: Value) -> None:

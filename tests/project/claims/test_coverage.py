@@ -48,3 +48,32 @@ def test_a_result_that_may_be_meant_as_the_next_state_is_an_error(decided, resul
 )
 def test_a_result_beside_the_state_is_accepted(decided, result, body, verdict):
     assert decided(machine_with(result, body)).only().verdict == verdict
+
+
+@pytest.mark.parametrize("command", ["prove", "test"])
+def test_an_object_that_a_call_takes_out_of_its_argument_stays_valid(decided, command):
+    text = """
+        @invariant(lambda self: self.n >= 0)
+        @dataclass
+        class Coin:
+            n: int
+        @invariant(lambda self: True)
+        @dataclass
+        class Slot:
+            coin: Coin | None
+            def spoil(self) -> None:
+                if self.coin is not None:
+                    self.coin.n = -1
+                self.coin = None
+            def empty(self) -> None: self.coin = None
+        @ensure(lambda coins: len(coins) <= 1)
+        def spend(coins: Annotated[list[Coin], MaxLen(1)]) -> None:
+            if coins:
+                coins.pop().n -= 1
+        """
+    passed = "proved" if command == "prove" else "tested"
+    assert decided(text, command).verdicts == {
+        "Slot.spoil": "refuted",
+        "Slot.empty": passed,
+        "spend": "refuted",
+    }
