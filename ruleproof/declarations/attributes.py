@@ -58,6 +58,21 @@ def initialized_attributes(cls: type) -> set[str]:
     return found | (_set_by_method(cls, cls.__mro__, "__init__", ()) - deleted)
 
 
+def field_defaults(cls: Any) -> dict[str, object]:
+    """The values that a new instance keeps, if its constructor is given no others."""
+    if hasattr(cls, "__post_init__"):  # It may replace any of them.
+        return {}
+    if dataclasses.is_dataclass(cls):
+        found = {each.name: each.default for each in dataclasses.fields(cls)}
+    elif issubclass(cls, tuple):
+        found = getattr(cls, "_field_defaults", {})
+    else:
+        assigned = _set_by_method(cls, cls.__mro__, "__init__", ())
+        found = {name: inspect.getattr_static(cls, name, None) for name in set(dir(cls)) - assigned}
+    given = ((name, each) for name, each in found.items() if each is not dataclasses.MISSING)
+    return {name: each for name, each in given if not hasattr(type(each), "__get__")}
+
+
 def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[object, ...]) -> set[str]:
     """What is set on every way through the first method, or setter, of this name in `bases`."""
     owner = next((base for base in bases if name in vars(base)), None)

@@ -25,7 +25,7 @@ from ruleproof.declarations.types.annotations import (
 from ruleproof.declarations.types.model import Type
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
-from ruleproof.project.claims.validation import spec_error, typed_parameters
+from ruleproof.project.claims.validation import check_defaults, spec_error, typed_parameters
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.monitor import MONITOR
@@ -129,8 +129,9 @@ class FunctionClaim:
 
     @property
     def why_untyped(self) -> str | None:
+        """Why the parameters' types do not say which calls there are, if they do not."""
         try:
-            self.parameters  # noqa: B018
+            check_defaults(self.declaration, self.parameters)
         except RuleproofError as error:
             return str(error)
         return None

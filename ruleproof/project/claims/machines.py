@@ -29,7 +29,13 @@ from ruleproof.declarations.types.model import (
 from ruleproof.language.games import Action, Game
 from ruleproof.language.machines import Machine, Property
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.validation import check_can_fail, check_conditions, spec_error, typed_parameters
+from ruleproof.project.claims.validation import (
+    check_can_fail,
+    check_conditions,
+    check_defaults,
+    spec_error,
+    typed_parameters,
+)
 from ruleproof.project.constancy.program import constant_objects
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
@@ -156,6 +162,8 @@ class MachineClaim:
         for goal in self.goals:
             for subject in filter(None, (goal.subject, goal.cause)):
                 check_conditions(subject.declaration)
+                if goal.form == "step":
+                    check_defaults(subject.declaration, subject.parameters)
                 if goal.form not in ("step", "measure"):
                     check_can_fail(subject.function, {subject.state_name: type(self.initials[0])})
                 if subject.parameters and goal.form == "measure":

@@ -6,13 +6,17 @@ import ast
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 
+from ruleproof.declarations.attributes import field_defaults
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, definition_of, place_of
-from ruleproof.declarations.types.annotations import Unchecked, Unresolved, read_type
+from ruleproof.declarations.types.annotations import Unchecked, Unresolved, read_type, record_type
 from ruleproof.declarations.types.model import Record, Type
-from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
+from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import short_place
+from ruleproof.runtime.literals import brief
+from ruleproof.runtime.monitor import monitored
 
 
 def spec_error(place: Place, message: str) -> RuleproofError:
@@ -37,6 +41,34 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
             if isinstance(part, Unresolved) and not isinstance(part, Unchecked):
                 raise spec_error(place, f"the type {part} in {name} is not defined at run time; import it")
     return types
+
+
+def check_defaults(declaration: Declaration, types: Mapping[str, Type]) -> None:
+    """A claim ranges over the types, so it would say nothing of a call that uses a default outside them."""
+    defaults = [
+        (f"{name} in {declaration.name}", default, expected)
+        for name, expected in types.items()
+        if (default := declaration.signature.parameters[name].default) is not inspect.Parameter.empty
+    ]
+    parts = dict.fromkeys(part for each in types.values() for part in each.walk())
+    # The default of a generic record need suit only some of the types that it is applied to.
+    for record in (record_type(each.cls) for each in parts if isinstance(each, Record)):
+        values = field_defaults(record.cls)
+        fields = (each for each in record.fields.items() if each[0] in values)
+        defaults += [(f"{record}.{name}", values[name], expected) for name, expected in fields]
+    for what, default, expected in defaults:
+        if not _fits(default, expected):
+            message = f"the default of {what} is {brief(default)}, outside its type {expected}"
+            raise spec_error(place_of(declaration.body), f"{message}; change the default or the type")
+
+
+def _fits(value: object, expected: Type) -> bool:
+    try:
+        return bool(monitored(checker(expected), value))
+    except NotExecutable:
+        return True
+    except Exception:  # A predicate of the type has raised.
+        return False
 
 
 def check_conditions(declaration: Declaration, owner: type | None = None) -> None:

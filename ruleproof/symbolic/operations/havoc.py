@@ -62,7 +62,7 @@ def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Has
     for owner in classes_of([known["self"]]) if is_method else [None]:
         claim = FunctionClaim(declaration.name, declaration.function, owner)
         if claim.why_untyped:
-            raise Refusal(f"each parameter of {declaration.name} needs a type")
+            raise Refusal(f"each parameter of {declaration.name} needs a type, and any default must be of it")
         claims[declaration, owner] = claim
     return claims
 

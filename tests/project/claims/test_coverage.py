@@ -77,3 +77,30 @@ def test_an_object_that_a_call_takes_out_of_its_argument_stays_valid(decided, co
         "Slot.empty": passed,
         "spend": "refuted",
     }
+
+
+@pytest.mark.parametrize(
+    ("record", "parameter", "wrong"),
+    [
+        ("", "n: Nat = -1", "n in f is -1"),
+        ("", "*, n: list[Nat] = ()", "n in f is ()"),
+        ("@dataclass\nclass R:\n    n: Nat = -1", "r: R", "R.n is -1"),
+        ("class R(NamedTuple):\n    n: Nat = -1", "r: R | None", "R.n is -1"),
+        ("class R:\n    n: Nat = -1", "r: R", "R.n is -1"),
+        ("class R:\n    n: Nat = -1\n    def __init__(self): self.n = 0", "r: R", None),
+        ("", "n: Nat = None, m: Nat = 0", None),
+    ],
+)
+def test_a_default_outside_its_type_is_not_passed_over(decided, record, parameter, wrong):
+    text = f"{record}\n@theorem\ndef f({parameter}) -> bool: return True\n"
+    row, _ = decided(text + "@theorem\ndef other() -> bool: return True").results
+    assert row.verdict == ("unsupported" if wrong else "proved")
+    assert wrong is None or f"the default of {wrong}, outside its type" in row.reason
+
+
+def test_an_operation_with_a_default_outside_its_type_is_an_error(decided):
+    with pytest.raises(RuleproofError, match="the default of by in add is 5"):
+        decided("""
+            def add(n: int, by: Literal[0] = 5) -> int: return n + by
+            m = Machine(initial=0, operations=[add], invariants=[lambda n: n == 0])
+            """)
