@@ -12,6 +12,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
+from ruleproof.declarations.inheritance import functions_in, members_used, run_without_contracts
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import (
@@ -108,13 +109,29 @@ class FunctionClaim:
         ]
 
     def _covers(self, heir: type) -> bool:
-        return not (self.is_constructor or self.is_class_method) and is_record(heir) and self._inherits(heir)
+        is_run = self._inherits(heir) or self._runs_unchecked(heir)
+        return not (self.is_constructor or self.is_class_method) and is_record(heir) and is_run
+
+    def _runs_unchecked(self, heir: type) -> bool:
+        """Whether the subclass runs this function from a method that makes no claim of its own."""
+        return not invariants_of(heir) and inspect.unwrap(self.function) in run_without_contracts(heir)
+
+    @property
+    def heirs_in_doubt(self) -> list[type]:
+        """The subclasses left out that do run this constructor or class method, and may fare differently."""
+        if self.owner is None or not (heirs := list(filter(self._runs_unchecked, self.heirs_left_out))):
+            return []
+        owner, used = self.owner, members_used(self.owner, self.function)
+
+        def differs(heir: type, name: str) -> bool:
+            return inspect.getattr_static(heir, name, None) is not inspect.getattr_static(owner, name, None)
+
+        return [heir for heir in heirs if used is None or any(differs(heir, name) for name in used)]
 
     def _inherits(self, heir: type) -> bool:
         """Whether the subclass has this same function, perhaps under the checks of its own invariants."""
         member = inspect.getattr_static(heir, self._name, None)
-        parts = (getattr(member, each, member) for each in ("__func__", "func", "fget", "fset", "fdel"))
-        return any(callable(each) and inspect.unwrap(each) is inspect.unwrap(self.function) for each in parts)
+        return any(inspect.unwrap(each) is inspect.unwrap(self.function) for each in functions_in(member))
 
     @property
     def _name(self) -> str:

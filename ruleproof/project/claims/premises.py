@@ -15,8 +15,7 @@ from ruleproof.project.constancy.objects import family
 
 def of_function(claim: FunctionClaim) -> Iterator[str]:
     yield from (f"the inferred type {each}" for each in inferred_types(claim))
-    for heir in claim.heirs_left_out:
-        yield f"the {claim.receiver} of {claim.subject} is not of the subclass {heir.__name__}"
+    yield from (not_the_receiver(claim, heir) for heir in claim.heirs_left_out)
     # The receiver's subclasses are accounted for, but its fields may be of any subclass of theirs.
     given = (each.parts() if name == claim.receiver else [each] for name, each in claim.parameters.items())
     yield from _subclasses(_records_in(part for each in given for part in each))
@@ -42,6 +41,10 @@ def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
 def inferred_types(claim: FunctionClaim) -> list[str]:
     """The types that the claim ranges over, and that the spec does not state."""
     return _inferred_fields(_records_in(claim.parameters.values())) + _unstated(claim, claim.receiver)
+
+
+def not_the_receiver(claim: FunctionClaim, heir: type) -> str:
+    return f"the {claim.receiver} of {claim.subject} is not of the subclass {heir.__name__}"
 
 
 def not_among_inputs(heir: type, built_in: type) -> str:

@@ -17,7 +17,7 @@ from ruleproof.logic import FALSE, Domain, Term, negate, postorder
 from ruleproof.logic.evaluate import Assignment, evaluate
 from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.premises import left_out, not_among_inputs
+from ruleproof.project.claims.premises import left_out, not_among_inputs, not_the_receiver
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
@@ -298,6 +298,7 @@ class Obligations:
                 ev.assumptions.assume(cuts[-1])
         made = ev.assumptions
         cuts += sorted(made.unproved & self._subclasses_left_out)
+        cuts += [not_the_receiver(self.claim, heir) for heir in self.claim.heirs_in_doubt]
         return Obligation(
             inputs,
             assumed,
