@@ -15,6 +15,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import checker_of, contracts_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
+from ruleproof.declarations.inheritance import members_used
 from ruleproof.declarations.sources import Def, Place, definition_of, file_of, name_of, place_of, tree_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
@@ -164,9 +165,19 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
             is_static = isinstance(member, staticmethod) and not takes_class
             is_own = inspect.unwrap(function).__module__ not in _ADDING_METHODS
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
-            if (is_guarded or contracts_of(function)) and (is_static or not inspect.isabstract(cls)):
+            can_run = is_static or not inspect.isabstract(cls) or _needs_no_subclass(cls, member)
+            if (is_guarded or contracts_of(function)) and can_run:
                 owner = None if is_static else cls
                 yield FunctionClaim(f"{prefix}.{name}{suffix}", function, owner, takes_class)
+
+
+def _needs_no_subclass(cls: type, member: object) -> bool:
+    """Whether this is a class method that can be called on the abstract class itself."""
+    if not isinstance(member, classmethod) or member.__isabstractmethod__:
+        return False
+    abstract = getattr(cls, "__abstractmethods__", ())
+    used = members_used(cls, member.__func__)
+    return used is not None and all(hasattr(cls, name) and name not in abstract for name in used)
 
 
 def _assigned_at(module: ModuleType) -> dict[str, int]:

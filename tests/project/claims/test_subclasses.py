@@ -83,3 +83,27 @@ def test_a_constructor_that_an_override_calls_depends_on_what_that_replaces(deci
             def start(cls) -> int: return super().start()
         """)
     assert found.verdicts == {"Plan.__init__": verdict, "Plan.start": verdict}
+
+
+def test_a_class_method_that_an_abstract_class_can_run_has_a_claim_for_it(decided):
+    found = decided("""
+        import abc
+        class Shape(abc.ABC):
+            SIDES = 0
+            @abc.abstractmethod
+            def area(self) -> int: ...
+            @classmethod
+            @ensure(lambda result: result >= 3)
+            def corners(cls) -> int: return cls.SIDES
+            @classmethod
+            @ensure(lambda result: result >= 1)
+            def unit(cls) -> int: return cls().area()
+            @classmethod
+            @ensure(lambda result: result >= 1)
+            def angle(cls) -> int: return cls.ANGLE
+        class Square(Shape):
+            SIDES, ANGLE = 4, 90
+            def area(self) -> int: return 1
+        """).verdicts
+    assert found.pop("Shape.corners") == Verdict.REFUTED
+    assert found == {f"Square.{name}": Verdict.PROVED for name in ("corners", "unit", "angle")}
