@@ -12,7 +12,7 @@ import pytest
 ACCESSORS = """
 @invariant(lambda self: self._n > 0)
 class Room:
-    _n: int
+    _n: int = 0
     @property
     def n_holds(self) -> int: return self._n
     @n_holds.deleter
@@ -79,7 +79,7 @@ async def items_unproved(n: int) -> AsyncIterator[Nat]: yield n
 async def items_tested(n: int) -> AsyncIterator[Nat]: yield n
 @invariant(lambda self: self.n >= 0)
 class Stock:
-    n: int
+    n: int = 0
     async def take_fails(self) -> None: self.n -= 1
     async def swap_holds(self) -> None:
         await self.take_fails()
