@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruleproof.caching import cache
@@ -45,9 +45,8 @@ def _called_past_overrides(cls: type, home: type, body: Any) -> Iterator[tuple[t
     if (definition := definition_of(body)) is None:
         return
     later = cls.__mro__[cls.__mro__.index(home) + 1 :]
-    nodes = list(ast.walk(definition))
-    asked = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    for node in nodes:
+    asked = _names_asked(definition)
+    for node in ast.walk(definition):
         match node:
             case ast.Call(ast.Name("super"), arguments):
                 # What is passed on, or kept in a variable, may be asked for any name.
@@ -68,33 +67,43 @@ def members_used(cls: type, function: Any) -> set[str] | None:
     found: set[str] = set()
     pending = [function]
     for each in pending:
-        if (names := _looked_up(each)) is None:
+        if (asked := _looked_up(each)) is None:
             return None
-        members = (inspect.getattr_static(cls, name, None) for name in names - found)
+        own, inherited = asked
+        members = [inspect.getattr_static(cls, name, None) for name in own]
+        members += (vars(base).get(name) for name in inherited for base in cls.__mro__)
         methods = (member for member in members if not isinstance(member, staticmethod))
-        pending += [inner for member in methods for inner in functions_in(member)]
-        found |= names
+        pending += {inner for member in methods for inner in functions_in(member)}.difference(pending)
+        found |= own
     return found
 
 
-def _looked_up(function: Any) -> set[str] | None:
+def _looked_up(function: Any) -> tuple[set[str], set[str]] | None:
+    """The names that are asked of the receiver, and those that are asked of `super()`."""
     body = inspect.unwrap(function)
     if not body.__code__.co_argcount:
         return None
     receiver = body.__code__.co_varnames[0]
     conditions = (each.function for each in contracts_of(function).conditions if receiver in each.parameters)
-    return _attributes_of(receiver, map(definition_of, [body, *conditions]))
-
-
-def _attributes_of(receiver: str, definitions: Iterable[Definition | None]) -> set[str] | None:
-    found = set()
-    for definition in definitions:
+    own, inherited = set[str](), set[str]()
+    for definition in map(definition_of, [body, *conditions]):
         if definition is None:
             return None
-        nodes = list(ast.walk(definition))
-        asked = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        for node in (each for each in nodes if isinstance(each, ast.Name) and each.id in (receiver, "super")):
+        asked = _names_asked(definition)
+        for node in ast.walk(definition):
+            match node:
+                case ast.Name(name) if name == receiver:
+                    names = own
+                case ast.Call(ast.Name("super")):
+                    names = inherited
+                case _:
+                    continue
             if node not in asked:
                 return None
-            found.add(asked[node])
-    return found
+            names.add(asked[node])
+    return own, inherited
+
+
+def _names_asked(definition: Definition) -> dict[ast.AST, str]:
+    """Map each expression before a dot to the name after it."""
+    return {node.value: node.attr for node in ast.walk(definition) if isinstance(node, ast.Attribute)}

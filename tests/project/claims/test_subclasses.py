@@ -72,7 +72,7 @@ def test_a_constructor_that_an_override_calls_depends_on_what_that_replaces(deci
         class Plan:
             START = 1
             @ensure(lambda self: self.n >= 1)
-            def __init__(self): self.n = self.START
+            def __init__(self): super().__init__(); self.n = self.START
             @classmethod
             @ensure(lambda result: result >= 1)
             def start(cls) -> int: return cls.START
