@@ -26,6 +26,8 @@ from ruleproof.driver.workers.process import TimedOut
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.loading import loader
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.violations import is_the_specs
 
 GRACE = 2.0
 """The seconds past its timeout in which a worker may still report what it has found."""
@@ -101,6 +103,8 @@ def _or_reason(action: Callable[[], object]) -> object:
     except BaseException as error:
         if is_out_of_memory(error):
             return OUT_OF_MEMORY
+        if not isinstance(error, Exception) and is_the_specs(error):
+            return f"the spec raised {describe(error)}"
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return f"internal error: {error!r} at {os.path.basename(frame.filename)}:{frame.lineno}"
 

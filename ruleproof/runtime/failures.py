@@ -13,7 +13,7 @@ from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source, Span, cov
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.runtime import literals
-from ruleproof.runtime.violations import Violation
+from ruleproof.runtime.violations import Uncaught, Violation
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
 TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
@@ -48,7 +48,8 @@ def place_of_failure(error: BaseException) -> Place | None:
 
 
 def describe(error: BaseException) -> str:
-    text = str(error) if isinstance(error, Violation) else f"{type(error).__name__}: {error}".rstrip(": ")
+    is_worded = isinstance(error, Violation | Uncaught)
+    text = str(error) if is_worded else f"{type(error).__name__}: {error}".rstrip(": ")
     if is_out_of_memory(error):
         text = OUT_OF_MEMORY
     elif literals.speaks_vdm():

@@ -22,7 +22,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.implicit import candidates_for
 from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.literals import write
-from ruleproof.runtime.violations import Violation
+from ruleproof.runtime.violations import Uncaught, Violation, is_the_specs
 
 _MOST_YIELDED = 10_000
 _GENERATORS = {
@@ -212,6 +212,11 @@ def monitored(action: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     except Exception:
         if MONITOR.first is None:
             raise
+    except BaseException as error:
+        if not is_the_specs(error):
+            raise
+        if MONITOR.first is None:
+            raise Uncaught(error) from None
     if MONITOR.first is not None:
         raise MONITOR.first
     return result

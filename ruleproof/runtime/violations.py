@@ -9,7 +9,7 @@ from icontract import ViolationError
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import inferred_fields
+from ruleproof.declarations.types.annotations import inferred_fields, is_library
 from ruleproof.declarations.types.model import Record, Type
 from ruleproof.declarations.types.vdm_values import in_vdm, outside
 from ruleproof.language.errors import NotExecutable
@@ -24,6 +24,22 @@ class Violation(ViolationError):
     ) -> None:
         super().__init__(message)
         self.claim, self.place, self.culprit = claim, place, culprit
+
+
+class Uncaught(Exception):
+    """Carries a spec's error that is no `Exception`, so that it is a failure like any other."""
+
+    def __init__(self, error: BaseException) -> None:
+        super().__init__(f"{type(error).__name__}: {error}".rstrip(": "))
+        self.with_traceback(error.__traceback__)
+
+
+def is_the_specs(error: BaseException) -> bool:
+    """Whether a spec may have raised it. The toolkit, Hypothesis and Ctrl-C unwind a call with others."""
+    cls = type(error)
+    package = cls.__module__.partition(".")[0]
+    is_general = cls in (BaseException, BaseExceptionGroup, GeneratorExit) or package == "asyncio"
+    return isinstance(error, Exception) or is_general or not (is_library(package) or package == "hypothesis")
 
 
 def wrong_type(value: object, expected: Type, what: str, owner: Callable[..., object] | None) -> Violation:

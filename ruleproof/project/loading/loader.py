@@ -35,6 +35,7 @@ from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.constants import coerced, plain
 from ruleproof.runtime import instrumentation, literals, monitor
 from ruleproof.runtime.failures import import_failure, initialisation_failure
+from ruleproof.runtime.violations import is_the_specs
 
 LAYERS = ("spec", "model", "proofs")
 _FRAMES_FOR_VALUES = 5000
@@ -110,7 +111,9 @@ class Spec:
                 while self._awaiting_annotations:
                     import_for_annotations(vars(self._awaiting_annotations.pop()), self._owns)
                 return module
-        except (Exception, SystemExit, NotExecutable) as error:
+        except BaseException as error:
+            if not (is_the_specs(error) or isinstance(error, SystemExit | NotExecutable)):
+                raise
             raise import_failure(error, self.package, self.root) from error
 
     def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
