@@ -12,7 +12,7 @@ import pytest
 ACCESSORS = """
 @invariant(lambda self: self._n > 0)
 class Room:
-    _n: int = 0
+    _n: int = 1
     @property
     def n_holds(self) -> int: return self._n
     @n_holds.deleter
@@ -96,6 +96,7 @@ ASSIGNMENTS = """
 from icontract import InvariantCheckEvent as On
 @invariant(lambda self: self.level != 3)
 @invariant(lambda self: self.level >= 0, check_on=On.ALL)
+@dataclass
 class Tank:
     __slots__ = ("level", "spare")
     level: int
