@@ -12,6 +12,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.logic import PICKER
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import read
+from ruleproof.runtime.namesakes import tell_apart
 from ruleproof.runtime.reasoning import Candidates, reasoner
 from ruleproof.runtime.truncation import truncated
 
@@ -22,6 +23,7 @@ _REACH = 8
 def candidates_for(declaration: Declaration, known: Mapping[str, Any]) -> Candidates:
     """The candidates have yet to be checked against the type and the postconditions."""
     expected = declaration.result_type
+    tell_apart([expected])  # Results are told apart by their text.
     listed = listed_values(expected)
     is_large = listed is None or len(listed) > _MOST_TRIED
     found = reasoner().some_results(declaration, known) if is_large else None

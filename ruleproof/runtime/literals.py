@@ -11,10 +11,11 @@ from fractions import Fraction
 from typing import Any
 
 from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import OneOf, Record, Type
+from ruleproof.declarations.types.model import Type
 from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
+from ruleproof.runtime.namesakes import classes_in, long_name, written_name
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 100
@@ -44,10 +45,10 @@ def write(value: Any, depth: int = 0) -> str:
         return "..."
     if isinstance(value, Enum):
         is_named = value.name is not None and value.name.isidentifier()
-        return f"{cls.__name__}.{value.name}" if is_named else f"{cls.__name__}({value.value!r})"
+        return written_name(cls) + (f".{value.name}" if is_named else f"({value.value!r})")
     if is_record(cls):
         fields = ", ".join(f"{name}={listed([each])}" for name, each in fields_of(value).items())
-        return f"{cls.__name__}({fields})"
+        return f"{written_name(cls)}({fields})"
     if isinstance(value, logging.Logger):
         return "Logger()"
     if cls is tuple:
@@ -99,12 +100,11 @@ def brief(value: object) -> str:
 def read(text: str, expected: Type) -> Any:
     """The value that `text` writes. The only classes it can name are those inside `expected`."""
     classes: dict[str, list[type]] = {}
-    for part in expected.walk():
-        if isinstance(part, Record):
-            classes.setdefault(part.cls.__name__, []).append(part.cls)
-        elif isinstance(part, OneOf):
-            for cls in {type(value) for value in part.values if isinstance(value, Enum)}:
-                classes.setdefault(cls.__name__, []).append(cls)
+    inside = dict.fromkeys(classes_in(expected))
+    for cls in inside:
+        classes.setdefault(cls.__name__, []).append(cls)
+    # Another process, or another claim, may have had cause to write any of them under its long name.
+    classes = {long_name(cls): [cls] for cls in inside} | classes
     try:
         return _build(ast.parse(text.strip(), mode="eval").body, classes)
     except (

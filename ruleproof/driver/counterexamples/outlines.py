@@ -20,6 +20,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
 )
+from ruleproof.runtime.namesakes import written_name
 
 
 def outline_of(whole: Type) -> str:
@@ -38,9 +39,9 @@ def outline_of(whole: Type) -> str:
                 yield {Bool: "bool", Integer: "int", Text: "str"}[type(described)], "", {}
             case OneOf(values):
                 for cls in dict.fromkeys(map(type, values)):
-                    yield ("enum", cls.__name__, {}) if issubclass(cls, Enum) else (cls.__name__, "", {})
+                    yield ("enum", written_name(cls), {}) if issubclass(cls, Enum) else (cls.__name__, "", {})
             case Record(cls):
-                yield "record", cls.__name__, described.fields
+                yield "record", written_name(cls), described.fields
             case Product(items):
                 yield "tuple", "", dict(enumerate(items))
             case Collection(_, key, value) if value is not None:

@@ -41,6 +41,7 @@ from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.monitor import MONITOR
+from ruleproof.runtime.namesakes import tell_apart
 from ruleproof.runtime.violations import Violation
 from ruleproof.verdicts import Kind
 
@@ -152,6 +153,7 @@ class MachineClaim:
         self.place = place
         self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
         self.state_type = self._state_type()
+        tell_apart([self.state_type])
         functions = list(dict.fromkeys(machine.operations))
         self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)

@@ -17,6 +17,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.literals import brief
 from ruleproof.runtime.monitor import monitored
+from ruleproof.runtime.namesakes import tell_apart
 
 
 def spec_error(place: Place, message: str) -> RuleproofError:
@@ -40,6 +41,7 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
         for part in found.walk() if found is not None else ():
             if isinstance(part, Unresolved) and not isinstance(part, Unchecked):
                 raise spec_error(place, f"the type {part} in {name} is not defined at run time; import it")
+    tell_apart(types.values())
     return types
 
 
