@@ -5,6 +5,7 @@ from ruleproof.budget import SECOND
 # The allowances, in steps, from which the strategies choose their costs.
 QUICK = SECOND // 10  # This is for a query that is one of hundreds.
 TURN = SECOND  # This is for a query that is worth a second try.
+GUESSES = SECOND // 2  # This is for a query about guesses, which are dropped if it is not enough.
 SHRINKING = 3 * SECOND // 2  # This is for making a counterexample small.
 SHORT = 4 * SECOND  # This is for an attempt that has a good alternative.
 MEDIUM = 10 * SECOND  # This is for improving on a verdict that is already established.

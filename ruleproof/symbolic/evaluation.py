@@ -18,6 +18,7 @@ from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.choices import Choices
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Flow
+from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
 from ruleproof.symbolic.state.limits import Limiter, Limits
 from ruleproof.symbolic.state.outlining import Outliner
@@ -47,6 +48,7 @@ class Evaluation(Evaluator):
         self.flow = flow = Flow(heap, raised_by_python)
         self.choices = Choices(heap, covers_orders=not is_native)
         self.assumptions = Assumptions(subject)
+        self.guesses = Guesses(flow)
         self.limiter = Limiter(flow, limits, budget, self.assumptions)
         self.contracts = Contracts(self)
         self.activations = {}

@@ -61,11 +61,13 @@ class Proof:
         """The function is implicit, and an obligation has taken for granted that it has a result."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
+        self._apart: list[Obligations] = []
 
     @property
     def assumes(self) -> set[str]:
         """What any evaluation of the claim has assumed, so that no strategy can forget to pass it on."""
-        return {text for each in self._by_limits.values() for text in each.ev.assumptions.unproved}
+        made = *self._by_limits.values(), *self._apart
+        return {text for each in made for text in each.ev.assumptions.unproved}
 
     def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
         return satisfy(formula, budget, small=small, circuit=self._circuit)
@@ -82,6 +84,12 @@ class Proof:
             yield obligations
         finally:
             obligations.charge_to(self.budget)
+
+    def apart(self, limits: Limits, budget: Budget) -> Obligations:
+        """Obligations with an evaluator of their own, which has unrolled no call and may be given guesses."""
+        self._apart.append(made := Obligations(self.claim, limits, budget))
+        made.is_impossible = self._is_impossible
+        return made
 
     def obligation(
         self, case: Case, limits: Limits, budget: Budget, *, is_inductive: bool = False

@@ -12,6 +12,7 @@ from ruleproof.runtime.interpreter import Interpreter
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.choices import Choices
 from ruleproof.symbolic.state.flow import Flow
+from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
 from ruleproof.symbolic.state.limits import Limiter
 from ruleproof.symbolic.state.outlining import Outliner
@@ -36,6 +37,7 @@ class Evaluator(Protocol):
     limiter: Limiter
     choices: Choices
     assumptions: Assumptions
+    guesses: Guesses
     contracts: Interpreter[Value, Term]
     """What `runtime.rules` needs in order to check contracts and types on terms."""
     activations: dict[Declaration, Activation]

@@ -33,6 +33,7 @@ from ruleproof.symbolic.state.flow import PathEnded, Thunk
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import ONE, ZERO, Ref, Refusal, Value, lowered, term_of
 from ruleproof.symbolic.syntax.assignment import assign
+from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop
 from ruleproof.symbolic.values.ranges import Range
 
 _SKIPPED = "every round must pass the loop's annotations"
@@ -63,11 +64,22 @@ def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> Non
     ev.heap.write(last, amount)
 
 
-def proposed_cut(ev: Evaluator, node: Loop, source: Value) -> slice | None:
-    """Where in the body the annotations to cut at stand, or None if induction is not worth trying."""
+def annotations_of(node: Loop) -> slice:
+    """Where the first invariant, or else the first measure, stands among others. By default, at the start."""
     invariants = [at for at, each in enumerate(node.body) if call_of("loop_invariant", each)]
-    measures = [at for at, each in enumerate(node.body) if each in measures_of(node)]
-    if not (marks := invariants + measures):
+    marks = invariants + [at for at, each in enumerate(node.body) if each in measures_of(node)]
+    start = end = next(iter(marks), 0)
+    while start - 1 in marks:
+        start -= 1
+    while end in marks:
+        end += 1
+    return slice(start, end)
+
+
+def proposed_cut(ev: Evaluator, node: Loop, source: Value, is_guessed: bool) -> slice | None:
+    """Where in the body the annotations to cut at stand, or None if induction is not worth trying."""
+    cut, measures = annotations_of(node), [each for each in node.body if each in measures_of(node)]
+    if cut.start == cut.stop and not is_guessed:
         return None
     if isinstance(node, ast.For):
         if not isinstance(source, range | Range):
@@ -75,7 +87,7 @@ def proposed_cut(ev: Evaluator, node: Loop, source: Value) -> slice | None:
             return None
         if Range.of(ev, source).size.domain.high <= LONGEST_UNROLLED:
             return None
-    elif not measures:
+    elif not (measures or is_guessed):
         ev.assumptions.remark("add decreases(…) to the loop, to show that it ends")
         return None
     if len(measures) < len(measures_of(node)):
@@ -83,12 +95,7 @@ def proposed_cut(ev: Evaluator, node: Loop, source: Value) -> slice | None:
         return None
     if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(node)):
         return None
-    start = end = marks[0]
-    while start - 1 in marks:
-        start -= 1
-    while end in marks:
-        end += 1
-    return slice(start, end)
+    return cut
 
 
 def _refuse_yield(item: Value) -> NoReturn:
@@ -106,6 +113,7 @@ class Induction:
     broken: object
     finished: object
     """The targets of `break`, and of the loop's own end."""
+    guessed: GuessedLoop | None = None
     _knows_the_test: bool = True
     """Whether, on every way to the cut so far, a `while`'s test is still true or a `for`'s item still set."""
     _skipped: object = field(default_factory=object)
@@ -170,9 +178,13 @@ class Induction:
         for measure in self._measures:
             ev.heap.write(measure, None)
         self._assume_invariant(index)
+        if self.guessed:
+            self.guessed.depart(index)
         self._round(index)
         if widening.widen() or knew_the_test != self._knows_the_test:
             return
+        if self.guessed:
+            self.guessed.come_round(logic.add(index, ONE))
         for measure in self._measures:
             is_skipped = ev.flow.test_each(ev.heap.load(measure), lambda last: logic.boolean(last is None))
             ev.flow.refuse_if(is_skipped, _SKIPPED)
@@ -208,12 +220,16 @@ class Induction:
         self._run(node.body[self.cut], self._skipped)
         if at_the_cut.written():
             raise Refusal("the loop's invariant or measure changes something")
+        if self.guessed:
+            self.guessed.arrive(index)
 
     def _round(self, index: Term) -> None:
         flow, continued = self.ev.flow, object()
         flow.block(continued, partial(self._run, self.node.body[self.cut.stop :], continued))
         # The last round does not reach the invariant again, but what its calls assume is needed after it.
         flow.assume(negate(flow.attempt(self._evaluate_invariants).events.get(EXCLUDED, logic.FALSE)))
+        if self.guessed:
+            self.guessed.finish_round(logic.add(index, ONE))
         self._to_the_cut(logic.add(index, ONE))
 
     def _evaluate_invariants(self) -> None:

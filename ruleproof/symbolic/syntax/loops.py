@@ -14,6 +14,7 @@ from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Ref, Value
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.commuting import run_in_any_order
+from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop, is_guessed
 from ruleproof.symbolic.syntax.loop_induction import Induction, proposed_cut
 
 
@@ -44,8 +45,10 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         for statement in measures_of(node):
             scope.measures[statement] = Ref(object)
             ev.heap.write(scope.measures[statement], None)
-        if ev.assumptions.is_inductive and (cut := proposed_cut(ev, node, source)) is not None:
-            ev.flow.block(finished, Induction(ev, scope, node, source, cut, broken, finished).prove)
+        guesses = is_guessed(ev, scope, node)
+        if ev.assumptions.is_inductive and (cut := proposed_cut(ev, node, source, guesses)) is not None:
+            guessed = GuessedLoop(ev, scope, node, cut.stop) if guesses else None
+            ev.flow.block(finished, Induction(ev, scope, node, source, cut, broken, finished, guessed).prove)
         elif isinstance(node, ast.While):
             ev.limiter.repeat(finished, lambda _: body(), partial(leave_unless, node.test))
         else:

@@ -1,0 +1,114 @@
+"""Finds the largest set of guesses that keep each other true, after Flanagan and Leino's Houdini.
+
+All flags are set at first. Each model in which a guess breaks clears the flags of those that it breaks, until
+there is no such model. Then each site gets the first of its measures that falls. Nothing here is trusted: the
+claim is evaluated again with what is kept, and checked like any other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+
+from ruleproof import evidence, logic
+from ruleproof.budget import Budget
+from ruleproof.engines.prove.subgoals import Proof
+from ruleproof.logic import Term
+from ruleproof.logic.divisibility import remainder_facts
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.rewrite import substitute
+from ruleproof.solvers import options
+from ruleproof.solvers.queries import Model
+from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.state.guesses import BrokenGuess, Guess, NoMeasure
+
+
+class Houdini:
+    """The search over one obligation, whose flags are variables."""
+
+    def __init__(self, proof: Proof, obligation: Obligation, flags: Mapping[Guess, Term]) -> None:
+        self._proof, self.obligation, self._flags = proof, obligation, flags
+        paths = obligation.unmodelled.items()
+        self._breaks = {path: when for path, when in paths if isinstance(path, BrokenGuess)}
+        self._endless = [(path.site, when) for path, when in paths if isinstance(path, NoMeasure)]
+        self._gaps = [when for path, when in paths if not isinstance(path, BrokenGuess | NoMeasure)]
+
+    def invariants(self, budget: Budget, known: Collection[Guess] = ()) -> list[Guess]:
+        """The `known` ones have been shown to keep each other true."""
+        return self._survivors([each for each in self._flags if not each.is_measure], known, budget)
+
+    def measures(self, invariants: Collection[Guess], budget: Budget) -> list[Guess]:
+        """One measure for each site that has any."""
+        found: dict[Hashable, Guess] = {}
+        for site in dict.fromkeys(each.site for each in self._flags if each.is_measure):
+            own = [each for each in self._flags if each.is_measure and each.site == site]
+            while own and site not in found:
+                broken = self._broken([*invariants, own[0]], own[:1], budget, also=own[1:])
+                if not broken:
+                    found[site] = own[0]
+                own = [each for each in own if each not in broken]
+        return list(found.values())
+
+    def is_safe(self, kept: Collection[Guess], budget: Budget) -> bool:
+        """Whether these guesses are shown to rule out every failure, and all that is not modelled."""
+        return self._is_impossible(logic.any_of([self.obligation.failure, *self._gaps]), kept, budget)
+
+    def ends(self, kept: Collection[Guess], budget: Budget) -> bool:
+        measured = {each.site for each in kept if each.is_measure}
+        endless = logic.any_of(when for site, when in self._endless if site not in measured)
+        return self._is_impossible(endless, kept, budget)
+
+    def hold(self, kept: Collection[Guess], budget: Budget) -> bool:
+        return self._is_impossible(logic.any_of(self._breaks.values()), kept, budget)
+
+    def _survivors(self, kept: list[Guess], known: Collection[Guess], budget: Budget) -> list[Guess]:
+        while broken := self._broken(kept, [each for each in kept if each not in known], budget):
+            kept = [each for each in kept if each not in broken]
+        return kept
+
+    def _broken(
+        self, kept: list[Guess], asked: list[Guess], budget: Budget, also: Iterable[Guess] = ()
+    ) -> set[Guess]:
+        """Some of the `asked` that are not shown to hold, if any is. A model may break others `also`."""
+        if not asked:
+            return set()
+        try:
+            model = self._model(self._breaking(asked), kept, budget.part(options.GUESSES * budget.effort))
+            if model is None:
+                return set()
+            if (broken := self._broken_in(model, kept, [*asked, *also])).intersection(asked):
+                return broken
+        except SETBACKS:
+            budget.check()
+        if len(asked) == 1:
+            return set(asked)
+        return {each for each in asked if not self._is_impossible(self._breaking([each]), kept, budget)}
+
+    def _breaking(self, asked: Collection[Guess]) -> Term:
+        return logic.any_of(
+            logic.both(when, logic.any_of(path.conditions[each] for each in asked if each in path.conditions))
+            for path, when in self._breaks.items()
+        )
+
+    def _broken_in(self, model: Model, kept: Collection[Guess], asked: Collection[Guess]) -> set[Guess]:
+        model = {**model, **{flag: guess in kept for guess, flag in self._flags.items()}}
+        reached = zip(self._breaks, evaluate(self._breaks.values(), model), strict=True)
+        pairs = [(g, p.conditions[g]) for p, is_it in reached if is_it for g in asked if g in p.conditions]
+        values = evaluate((condition for _, condition in pairs), model)
+        return {guess for (guess, _), is_broken in zip(pairs, values, strict=True) if is_broken}
+
+    def with_flags(self, terms: Iterable[Term], kept: Iterable[Guess]) -> list[Term]:
+        chosen = set(kept)
+        return substitute(terms, {flag: logic.boolean(g in chosen) for g, flag in self._flags.items()})
+
+    def _model(self, condition: Term, kept: Iterable[Guess], budget: Budget) -> Model | None:
+        [formula] = self.with_flags([logic.both(self.obligation.assumed, condition)], kept)
+        with evidence.gathering():  # No verdict rests on these queries, so an audit need not see them.
+            return self._proof.satisfy(logic.both(formula, remainder_facts(formula)), budget)
+
+    def _is_impossible(self, condition: Term, kept: Iterable[Guess], budget: Budget) -> bool:
+        try:
+            return self._model(condition, kept, budget.part(options.GUESSES * budget.effort)) is None
+        except SETBACKS:
+            budget.check()
+            return False

@@ -1,0 +1,117 @@
+"""Evaluates the guesses about a loop at its cut, in such a way that they change nothing."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from ruleproof.caching import cache
+from ruleproof.declarations.loops import Loop, measures_of
+from ruleproof.logic import FALSE, Term
+from ruleproof.runtime import rules
+from ruleproof.symbolic.operations import variables
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.flow import Attempt, Thunk
+from ruleproof.symbolic.state.guesses import Guess, LoopSite, Passage, Trial
+from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.values import Value, lowered
+
+
+@cache
+def _parsed(text: str, line: int) -> tuple[ast.expr, frozenset[str]]:
+    """The expression as if it stood on this line, and the names in it."""
+    node = ast.increment_lineno(ast.parse(text, mode="eval").body, line - 1)
+    return node, frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+
+
+def value_at(ev: Evaluator, site: LoopSite, passage: Passage, text: str) -> Value:
+    """Evaluate an expression in the state of a passage. This overwrites the heap, so it is for `aside`."""
+    node, names = _parsed(text, site.node.lineno)
+    ghosts = {name: source for name, source in site.ghosts.items() if name in names}
+    scope = Scope(frozenset(ghosts), passage.scope, passage.scope.namespace, is_call=False)
+    ev.heap.restore(passage.entry)
+    for name, source in ghosts.items():
+        value = lowered(passage.round) if source is None else ev.value(passage.scope, source)
+        variables.write(ev, scope, name, value)
+    made = {ref: held for ref, held in ev.heap.snapshot().items() if ref not in passage.entry}
+    ev.heap.restore({**passage.store, **made})
+    return ev.value(scope, node)
+
+
+def aside(ev: Evaluator, action: Thunk) -> Attempt:
+    """Run the evaluation of a guess, and leave the heap, the streams and the place as they were."""
+    place = ev.flow.file, ev.flow.line
+    try:
+        with ev.guesses.paused(), ev.assumptions.skipping_rounds():
+            return ev.flow.attempt(action)
+    finally:
+        ev.flow.move_to(*place)
+
+
+def tried(ev: Evaluator, site: LoopSite, passage: Passage, text: str) -> Trial:
+    return Trial.of(aside(ev, lambda: lowered(ev.truth(value_at(ev, site, passage, text)))))
+
+
+class GuessedLoop:
+    """One run of a loop. Make it as the loop is entered, and call its methods at the cut."""
+
+    def __init__(self, ev: Evaluator, scope: Scope, node: Loop, cut: int) -> None:
+        self._ev, self._scope, self._entry = ev, scope, ev.heap.snapshot()
+        self._site = ev.guesses.loops.setdefault(node, LoopSite(node, scope, cut))
+        self._invariants = ev.guesses.at(self._site)
+        self._needs_measure = isinstance(node, ast.While) and not measures_of(node)
+        self._measures = ev.guesses.at(self._site, is_measure=True) if self._needs_measure else []
+        self._with_facts: list[Guess] = []
+        self._start: Passage | None = None
+
+    def _passage(self, index: Term) -> Passage:
+        return Passage(self._scope, self._entry, self._ev.heap.snapshot(), index)
+
+    def _trials(self, guesses: Iterable[Guess], passage: Passage) -> dict[Guess, Trial]:
+        return {each: tried(self._ev, self._site, passage, each.text) for each in guesses}
+
+    def note(self, index: Term) -> None:
+        self._site.passages.append(self._passage(index))
+
+    def arrive(self, index: Term) -> None:
+        self._ev.guesses.require(self._trials(self._invariants, self._passage(index)))
+
+    def depart(self, index: Term) -> None:
+        """Start a round from a havocked state."""
+        self._start = self._passage(index)
+        self._ev.guesses.assume(trials := self._trials(self._invariants, self._start))
+        self._with_facts = [guess for guess, each in trials.items() if each.is_excluded is not FALSE]
+        self._require_measures(partial(self._is_natural, self._start))
+
+    def finish_round(self, index: Term) -> None:
+        """The last round does not reach the cut again, but what the guesses' calls assume is needed later."""
+        self._ev.guesses.take_facts(self._trials(self._with_facts, self._passage(index)))
+
+    def come_round(self, index: Term) -> None:
+        """The round that `depart` started has reached the cut again."""
+        assert self._start is not None
+        self._require_measures(partial(self._falls, self._start, self._passage(index)))
+        if self._needs_measure:
+            self._ev.guesses.require_a_measure(self._site, self._measures)
+
+    def _require_measures(self, test: Callable[[str], Value]) -> None:
+        trials = {each: Trial.of(aside(self._ev, partial(test, each.text))) for each in self._measures}
+        self._ev.guesses.require(trials)
+
+    def _natural(self, passage: Passage, text: str) -> Value:
+        size = value_at(self._ev, self._site, passage, text)
+        rules.require_natural(self._ev.contracts, None, size)
+        return size
+
+    def _is_natural(self, passage: Passage, text: str) -> Value:
+        self._natural(passage, text)
+        return True
+
+    def _falls(self, start: Passage, end: Passage, text: str) -> Value:
+        before, after = (self._natural(each, text) for each in (start, end))
+        return lowered(self._ev.contracts.is_less(after, before))
+
+
+def is_guessed(ev: Evaluator, scope: Scope, node: Loop) -> bool:
+    return ev.guesses.is_on and not scope.namespace.is_prelude and node not in ev.guesses.unrolled
