@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ruleproof import logic
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
 from ruleproof.runtime.truncation import near_zero
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -121,7 +122,7 @@ class Flattening:
             return None
         forms = []
         for option in options_of(value):
-            if isinstance(option, Ref) or (is_concrete(option) and type(option).__hash__ is None):
+            if isinstance(option, Ref) or (is_concrete(option) and _is_mutable(type(option))):
                 if id(option) in self._objects:
                     raise Refusal("one mutable object may stand in two places of the state")
                 self._objects.add(id(option))
@@ -132,6 +133,11 @@ class Flattening:
         if form.cls is not cls:
             raise Refusal(f"the state holds a {form.cls.__name__} where its type says {cls.__name__}")
         return form
+
+
+def _is_mutable(cls: type) -> bool:
+    """An instance of a plain class can change although it has a hash."""
+    return cls.__hash__ is None or (is_record(cls) and not is_frozen(cls))
 
 
 class Shape:
