@@ -190,10 +190,14 @@ def _of_super(ev: Evaluator, proxy: Super, name: str) -> Value:
     cls = receiver if isinstance(receiver, type) else class_of(receiver)
     if proxy.after not in cls.__mro__:
         raise Refusal("super() is not modelled in a class that `slots=True` has replaced")
+    member = class_member(cls, name, proxy.after)
+    is_for_instances = hasattr(type(member), "__get__") and not isinstance(member, classmethod | staticmethod)
+    if receiver is cls and is_for_instances:
+        raise Refusal(f"super().{name} has no instance in a class method, which is not modelled")
     if name == "__init__":
         bases = cls.__mro__[cls.__mro__.index(proxy.after) + 1 :]
         return Bound(Model(initialize), (next(base for base in bases if name in vars(base)), receiver))
-    return _bound_member(ev, class_member(cls, name, proxy.after), receiver, cls, name)
+    return _bound_member(ev, member, receiver, cls, name)
 
 
 def _of_class(ev: Evaluator, cls: type, name: str) -> Value:

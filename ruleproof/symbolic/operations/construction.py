@@ -29,7 +29,7 @@ from ruleproof.symbolic.state.classes import (
 from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import first_of
-from ruleproof.symbolic.state.values import Ref, Refusal, Value
+from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value
 from ruleproof.symbolic.values.records import Struct, record_of
 from ruleproof.symbolic.values.sequences import tuple_of
 
@@ -116,9 +116,7 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
         value: Any = given.pop(field.name, field.default)
         is_left_out = value is dataclasses.MISSING or type(value).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
         if not is_left_out:
-            fields[field.name] = (
-                value if field.init else read_member(ev.assumptions, owner, field.name, value)
-            )
+            fields[field.name] = value if field.init else _fixed_default(ev, owner, ref, field)
         elif field.default_factory is not dataclasses.MISSING:
             fields[field.name] = ev.call(field.default_factory)
     ev.heap.write(ref, Struct(ref.cls, fields))
@@ -130,6 +128,16 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
         # The `InitVar`s are passed as they are declared, though the signature has keyword-only ones last.
         passed = [given[name] for name in owner.__dataclass_fields__ if name in given]
         ev.call(ev.attribute(ref, "__post_init__"), passed)
+
+
+def _fixed_default(ev: Evaluator, owner: type, ref: Ref, field: dataclasses.Field[Any]) -> Value:
+    """Without slots, `__init__` does not assign a field with `init=False`, so it is read from the class."""
+    if "__slots__" in vars(owner):
+        return read_member(ev.assumptions, owner, field.name, field.default)
+    member = class_member(ref.cls, field.name)
+    if member is ABSENT or hasattr(type(member), "__get__") or field.name in Struct.of(ev, ref).fields:
+        raise Refusal(f"the field {field.name} with init=False is not modelled here; use default_factory")
+    return read_member(ev.assumptions, ref.cls, field.name, member)
 
 
 def _require_within_types(ev: Evaluator, owner: type, values: Mapping[str, Value], noun: str) -> None:

@@ -37,15 +37,36 @@ def is_generated(method: Any) -> bool:
 
 @cache
 def own_method(cls: type, name: str) -> Any:
-    """The method if a user wrote it, else None."""
+    """The method if a user wrote it, else None. A special method that is something else is refused."""
     require_member(cls, name)
     member = class_member(cls, name)
-    if member is ABSENT or member is None or isinstance(member, property) or is_generated(member):
+    if member is ABSENT or is_generated(member):
         return None
-    inner = inspect.unwrap(getattr(member, "__func__", member))
-    if not inspect.isfunction(inner) or is_library(inner.__module__):
-        return None
-    return None if "dataclasses" in inner.__code__.co_filename else member
+    if inspect.isfunction(inner := _unwrapped(member)):
+        is_pythons = is_library(inner.__module__) or inner.__code__.co_filename == dataclasses.__file__
+        return None if is_pythons else member
+    if name.startswith("__") and name.endswith("__") and not _is_built_in(cls, name, inner):
+        raise Refusal(
+            f"{cls.__name__}.{name} is not a plain method, which is not modelled; write it with `def`"
+        )
+    return None
+
+
+def _unwrapped(member: Any) -> Any:
+    return inspect.unwrap(getattr(member, "__func__", member))
+
+
+def _is_built_in(cls: type, name: str, member: Any) -> bool:
+    """Whether a special member that is no function leaves the class with the behavior that is modelled."""
+    home = next(base for base in cls.__mro__ if name in vars(base))
+    is_data = inspect.isgetsetdescriptor(member) or not (callable(member) or hasattr(type(member), "__get__"))
+    if is_data or is_library(home.__module__):
+        return True
+    if issubclass(cls, Enum) and name in ("__new__", "__repr__", "__str__", "__format__", "__reduce_ex__"):
+        return True  # `enum` copies these from the type that is mixed in.
+    if name == "__hash__" and compared_fields(cls) is not None:
+        return False  # Equal records must have equal hashes.
+    return member is _unwrapped(class_member(cls, name, after=home))
 
 
 @cache

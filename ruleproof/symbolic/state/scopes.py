@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ruleproof.symbolic.state.heap import Heap
-from ruleproof.symbolic.state.values import ABSENT, Ref, Value, serials
+from ruleproof.symbolic.state.values import Ref, Value, serials
 
 
 class Namespace:
@@ -53,8 +53,8 @@ class Scope:
         """What to do in place of some statements, in a loop whose rounds commute."""
         self.measures: dict[ast.AST, Ref] = {}
         """For each `decreases` of a running loop: what it was in the round before."""
-        self.receiver: Value = ABSENT
-        """The first argument, for `super()`."""
+        self.receiver: str | None = None
+        """The name of the first parameter, whose current value `super()` takes."""
 
     def ref(self, name: str) -> Ref | None:
         scope: Scope | None = self

@@ -20,7 +20,7 @@ from ruleproof.symbolic.operations.typecheck import require_type
 from ruleproof.symbolic.state.constants import read_default
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Namespace, Scope
-from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete
+from ruleproof.symbolic.state.values import Refusal, Value, is_concrete
 from ruleproof.symbolic.syntax.names import is_generator, local_names
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.functions import Function
@@ -138,7 +138,7 @@ def run(ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[
 
     def body(emit: Visit | None = None) -> Value:
         scope = Scope(local_names(node), closure.parent, closure.namespace, is_call=True)
-        scope.emit, scope.receiver = emit, next(iter(arguments.values()), ABSENT)
+        scope.emit, scope.receiver = emit, next(iter(arguments), None)
         for name, value in arguments.items():
             variables.write(ev, scope, name, value)
         place = ev.flow.file, ev.flow.line

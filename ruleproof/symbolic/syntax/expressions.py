@@ -183,7 +183,10 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
     if function is super and not node.args:
         if not scope.is_call:
             raise Refusal("super() in a comprehension depends on the version of Python; call it outside")
-        return Super(scope.namespace.cells["__class__"].cell_contents, scope.receiver)
+        if scope.receiver is None:
+            raise Refusal("super() is not modelled in a function without parameters")
+        receiver = variables.read(ev, scope, scope.receiver)
+        return Super(scope.namespace.cells["__class__"].cell_contents, receiver)
     positional = _display(ev, scope, list, node.args)
     named: dict[str, Value] = {}
     for keyword in node.keywords:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -117,6 +117,18 @@ class Struct(Kind):
 
         return combinations(self.fields.values(), record, most) if is_value_record(self.cls) else None
 
+    def shown_parts(self) -> Iterable[Value]:
+        if dataclasses.is_dataclass(self.cls):
+            self.require_set(field.name for field in dataclasses.fields(self.cls) if field.repr)
+        return super().shown_parts()
+
+    def require_set(self, names: Iterable[str]) -> None:
+        """A generated method reads all these fields, even where the first of them would settle its answer."""
+        for name in names:
+            value = self.fields.get(name, UNBOUND)
+            if value is UNBOUND or (isinstance(value, Union) and value.may_be_unbound):
+                raise Refusal(f"a {self.cls.__name__} is compared, hashed or shown before its {name} is set")
+
     def with_fields(self, changes: Mapping[str, Value]) -> Struct:
         return Struct(self.cls, {**self.fields, **changes})
 
@@ -136,6 +148,7 @@ class Struct(Kind):
     def is_unhashable(self) -> Term:
         if not is_value_record(self.cls):
             return super().is_unhashable()
+        self.require_set(compared_fields(self.cls) or ())
         return logic.any_of(map(is_unhashable, self.fields.values()))
 
 
@@ -145,7 +158,9 @@ def _compared(a: Kind, b: Kind, method: str) -> tuple[Seq, Seq] | None:
         return None
     if (names := compared_fields(a.cls, method)) is None:
         return None
-    first, second = (Seq.fixed(tuple, [each.fields.get(name, UNBOUND) for name in names]) for each in (a, b))
+    a.require_set(names)
+    b.require_set(names)
+    first, second = (Seq.fixed(tuple, [each.fields[name] for name in names]) for each in (a, b))
     return first, second
 
 
