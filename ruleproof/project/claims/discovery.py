@@ -9,7 +9,7 @@ import itertools
 import sys
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partialmethod
 from types import ModuleType
 from typing import Any
 
@@ -156,7 +156,9 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
         if isinstance(member, type) and member.__qualname__ == f"{cls.__qualname__}.{name}":
             yield from method_claims(member, f"{prefix}.{name}")
         functions = {"": getattr(member, "__func__", getattr(member, "func", member))}
-        if isinstance(member, property):
+        if isinstance(member, partialmethod):  # Its function alone lacks the arguments that it fixes.
+            functions = {"": getattr(cls, name)}
+        elif isinstance(member, property):
             functions = {"": member.fget, ".setter": member.fset, ".deleter": member.fdel}
         for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
             if not _is_function(function) or file_of(function).startswith("<"):

@@ -46,6 +46,7 @@ class Access:
     """The node gives a dict of the attributes."""
     is_forced: bool = False
     """The assignment gets past the guard of a frozen class."""
+    is_deletion: bool = False
     is_at_import: bool = False
     is_on_import: bool = False
     """The receiver is reached from a name that was imported."""
@@ -57,7 +58,14 @@ class Access:
         """All but its place, in words that are the same in each copy of the project."""
         own = self.receiver
         owners = [[f"{e.__module__}.{e.__qualname__}" for e in each] for each in (own.classes, own.instances)]
-        flags = own.is_unknown, own.is_any_module, own.is_new, self.is_forced, self.is_at_import
+        flags = (
+            own.is_unknown,
+            own.is_any_module,
+            own.is_new,
+            self.is_forced,
+            self.is_deletion,
+            self.is_at_import,
+        )
         return stable_module_name(repr((self.name, own.module and own.module.get("__name__"), owners, flags)))
 
 
@@ -126,7 +134,7 @@ class Accesses:
 
     def _attribute(self, node: ast.Attribute, name: str) -> None:
         if not isinstance(node.ctx, ast.Load):
-            self._write(node, name, node.value)
+            self._write(node, name, node.value).is_deletion = isinstance(node.ctx, ast.Del)
         elif name == "register" and isinstance(owner := self.unit.value(node.value), abc.ABCMeta):
             # A virtual subclass changes what `isinstance` says of the class and of its bases.
             bases = tuple(each for each in owner.__mro__ if is_users_class(each))
@@ -189,7 +197,8 @@ class Accesses:
         ):
             self._patch(call)
         elif value is setattr or value is delattr or value is getattr:
-            self._by_name(node, call.args if call else [], is_write=value is not getattr)
+            access = self._by_name(node, call.args if call else [], is_write=value is not getattr)
+            access.is_deletion = value is delattr
         elif value is vars and call and call.args:
             self._namespace(call, call.args[0])
         elif call and (value is globals or value is locals or value is vars):

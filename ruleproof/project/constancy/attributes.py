@@ -94,6 +94,11 @@ class Attributes:
         writes = (each for each, _ in self._named(name, *self._bases(cls)) if each.is_forced)
         return [each for each in writes if self.may_read(each.receiver, Owner(Role.INSTANCE, cls))]
 
+    def is_deleted(self, cls: type, name: str) -> bool:
+        """Whether some code may delete this attribute of an instance."""
+        deletions = (each for each, _ in self._named(name, *self._bases(cls)) if each.is_deletion)
+        return any(self.may_read(each.receiver, Owner(Role.INSTANCE, cls)) for each in deletions)
+
     def write_to_lookalike(self, cls: type, name: str) -> Access | None:
         """An assignment that would work on the class's field too, in a call that breaks an annotation."""
         return None if is_frozen(cls) or issubclass(cls, Enum) else self._declared.get(name)

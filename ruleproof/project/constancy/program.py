@@ -334,3 +334,7 @@ def of_field(cls: type, name: str) -> Change | None:
 def forced_writes(cls: type, name: str) -> list[Access]:
     """The assignments that may get past the guard of a frozen record to this field."""
     return _program_of(cls).attributes.forced_writes(cls, name)
+
+
+def is_deleted(cls: type, name: str) -> bool:
+    return _program_of(cls).attributes.is_deleted(cls, name)

@@ -14,6 +14,7 @@ from ruleproof.declarations.types.annotations import is_none
 from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
+from ruleproof.project.constancy.program import is_deleted
 from ruleproof.runtime.enumeration import Values, listed_values
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
@@ -40,7 +41,10 @@ class Layout(Allocator):
         if described.is_mutable and isinstance(described, Collection | Record):
             self.objects[described.kind if isinstance(described, Collection) else described.cls] += 1
         if isinstance(described, Record) and self.is_input:
-            for attribute in described.late_fields:
+            deleted = (
+                each for each in described.fields if described.is_mutable and is_deleted(described.cls, each)
+            )
+            for attribute in (*described.late_fields, *deleted):
                 self.cut(f"each {described} has its attribute {attribute}, which may be unset")
         if isinstance(described, Record | UnionType) and self.is_input:
             for note in limits_of_construction(described):
