@@ -84,6 +84,8 @@ class Counterexample:
     """What `choose` and implicit functions gave."""
     state_type: str | None = None
     """The outline of the type of a trace's states, which tells the alternatives of its unions."""
+    has_shared_objects: bool = False
+    """The text of an argument refers to an object that was written before."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from ruleproof.mutation.planting import Configuration, plant_as_fault
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
+from ruleproof.runtime.arguments import write_arguments
 from ruleproof.runtime.literals import write
 from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.obligations.equivalence import Question, sameness
@@ -163,7 +164,7 @@ class _Comparer:
             claim = sameness(entry, fault, question, is_recursive=entries.is_recursive(home))
             finding = prove_function(claim, Budget(self._deadline.within(self._deadline.left / 2)))
             if finding.arguments is not None:
-                arguments = {name: write(each) for name, each in finding.arguments.items()}
+                arguments = write_arguments(finding.arguments)
                 if (replayed := self._replay(home, at, arguments)) is not None:
                     return replayed
             if finding.verdict is not Verdict.REFUTED:

@@ -20,9 +20,10 @@ from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime import monitor
+from ruleproof.runtime.arguments import read_arguments
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
-from ruleproof.runtime.literals import fields_of, read, write
+from ruleproof.runtime.literals import fields_of, write
 from ruleproof.symbolic.obligations.arguments import enabled_actions
 
 Arguments = dict[str, str]
@@ -43,7 +44,7 @@ class Walk(NamedTuple):
 
 
 def values_of(arguments: Arguments, types: Mapping[str, Type]) -> dict[str, Any]:
-    return {name: read(arguments[name], expected) for name, expected in types.items()}
+    return read_arguments(arguments, types)
 
 
 def is_valid(claim: FunctionClaim, values: Mapping[str, Any]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
 from typing import Any
@@ -34,15 +34,19 @@ _BUILDERS: dict[str, Any] = {
 
 
 def write(value: Any, depth: int = 0) -> str:
+    return "..." if depth > _DEEPEST else written_with(value, lambda part: write(part, depth + 1))
+
+
+def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
+    """The outermost layer of a value. `of_part` is called on each value inside, from left to right."""
+
     def listed(items: Iterable[Any]) -> str:
-        return ", ".join(write(item, depth + 1) for item in items)
+        return ", ".join(map(of_part, items))
 
     def pairs(keys: Iterable[Any]) -> str:
         return "{" + ", ".join(f"{listed([key])}: {listed([value[key]])}" for key in keys) + "}"
 
     cls = type(value)
-    if depth > _DEEPEST:
-        return "..."
     if isinstance(value, Enum):
         is_named = value.name is not None and value.name.isidentifier()
         return written_name(cls) + (f".{value.name}" if is_named else f"({value.value!r})")
@@ -97,8 +101,11 @@ def brief(value: object) -> str:
     return text if len(text) <= _LONGEST_BRIEF else text[: _LONGEST_BRIEF - 1] + "…"
 
 
-def read(text: str, expected: Type) -> Any:
-    """The value that `text` writes. The only classes it can name are those inside `expected`."""
+def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
+    """The value that `text` writes. The only classes it can name are those inside `expected`.
+
+    It may refer to the values in `names`, and add to them with `:=`.
+    """
     classes: dict[str, list[type]] = {}
     inside = dict.fromkeys(classes_in(expected))
     for cls in inside:
@@ -106,7 +113,7 @@ def read(text: str, expected: Type) -> Any:
     # Another process, or another claim, may have had cause to write any of them under its long name.
     classes = {long_name(cls): [cls] for cls in inside} | classes
     try:
-        return _build(ast.parse(text.strip(), mode="eval").body, classes)
+        return _build(ast.parse(text.strip(), mode="eval").body, classes, {} if names is None else names)
     except (
         SyntaxError,
         ValueError,
@@ -119,31 +126,45 @@ def read(text: str, expected: Type) -> Any:
         raise RuleproofError(f"cannot read {text[:_LONGEST_BRIEF]!r} as {expected}: {error}") from None
 
 
-def _build(node: ast.expr, classes: dict[str, list[type]]) -> Any:
+def _build(node: ast.expr, classes: dict[str, list[type]], names: dict[str, Any]) -> Any:
+    def built(part: ast.expr) -> Any:
+        return _build(part, classes, names)
+
     def all_built(nodes: Iterable[ast.expr | None]) -> list[Any]:
-        return [_build(each or node, classes) for each in nodes]
+        return [built(each or node) for each in nodes]
 
     match node:
+        case ast.Name(name) if name in names:
+            return names[name]
+        case ast.NamedExpr(ast.Name(name), value):
+            names[name] = built(value)
+            return names[name]
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](all_built(items))
         case ast.Dict(keys, values) if None not in keys:
             return dict(zip(all_built(keys), all_built(values), strict=True))
+        case ast.Attribute(owner, field) if ast.unparse(owner) not in classes and _root_of(owner) in names:
+            return fields_of(built(owner))[field]
         case ast.Attribute(ast.Name(name), member):
             for cls in classes.get(name, ()):
                 if issubclass(cls, Enum) and member in cls.__members__:
                     return cls[member]
             raise ValueError(f"there is no {name}.{member}")
         case ast.Call(ast.Name(name), positional, keywords) if name in classes:
-            fields = {str(keyword.arg): _build(keyword.value, classes) for keyword in keywords}
+            fields = {str(keyword.arg): built(keyword.value) for keyword in keywords}
             return _instance(classes[name], all_built(positional), fields)
         case ast.Call(function, positional, keywords) if (name := ast.unparse(function)) in _BUILDERS:
-            args, named = all_built(positional), {str(k.arg): _build(k.value, classes) for k in keywords}
+            args, named = all_built(positional), {str(k.arg): built(k.value) for k in keywords}
             if name == "Fraction" and any(isinstance(each, str) for each in (*args, *named.values())):
                 raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
             return _BUILDERS[name](*args, **named)
         case ast.Call() | ast.Name():
             raise ValueError(f"{ast.unparse(node)[:40]} is not a value of this type")
     return ast.literal_eval(node)
+
+
+def _root_of(node: ast.expr) -> str:
+    return ast.unparse(node).partition(".")[0]
 
 
 def _instance(candidates: list[type], positional: list[Any], fields: dict[str, Any]) -> Any:

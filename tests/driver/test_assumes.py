@@ -129,7 +129,7 @@ def any_shape(shape: Shape) -> bool: return shape.size < 10
 def one_shape(shape: Circle) -> bool: return shape.size < 10
 @snapshot(lambda b: len(b), name="n")
 @ensure(lambda b, OLD: len(b) == OLD.n)
-def apart(a: Annotated[list[bool], MaxLen(1)], b: Annotated[list[bool], MaxLen(1)]) -> None: a.clear()
+def apart(a: list[bool], b: Annotated[list[list[bool]], MaxLen(1)]) -> None: a.clear()
 @invariant(lambda self: next(iter(self.members), 0) < 3)
 @dataclass(frozen=True)
 class Team:

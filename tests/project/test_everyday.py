@@ -81,8 +81,8 @@ def test_a_package_is_verified_as_it_stands(shop, cli):
     results = {row["subject"]: row for row in cli("verify", "--format", "json").json["results"]}
     assert {name: row["verdict"] for name, row in results.items()} == {
         **dict.fromkeys(["Shelf.__init__", "Shelf.add", "packed"], "proved"),
-        **dict.fromkeys(["first", "restock"], "bounded"),
-        "Shelf.price": "refuted",
+        "first": "bounded",
+        **dict.fromkeys(["Shelf.price", "restock"], "refuted"),
         "label": "tested",
         "untyped": "unsupported",
     }
@@ -90,7 +90,7 @@ def test_a_package_is_verified_as_it_stands(shop, cli):
         results["Shelf.add"]["reason"]
         == "with the inferred types Shelf.each: int, Shelf.log: Logger, Shelf.count: int"
     )
-    assert "each list among the inputs is an object of its own" in results["restock"]["reason"]
+    assert results["restock"]["counterexample"]["arguments"] == {"items": "[0]", "more": "items"}
 
 
 def test_the_cache_follows_a_name_that_only_annotations_see(shop, cli):

@@ -307,7 +307,7 @@ def test_an_attribute_that_is_not_declared_is_not_taken_for_a_constant(decided):
     [
         ("xs: tuple[int, ...]", "return len(xs) < 50", "len(xs) ≤"),
         ("n: Nat", "return sum(1 for _ in range(n)) < 10**6", "rounds of the loop"),
-        ("a: set[Tiny], b: set[Tiny]", "a.clear(); b.add(0); return not a", "an object of its own"),
+        ("a: list[set[Tiny]], b: set[Tiny]", "b.add(0); return 0 in b", "an object of its own"),
     ],
 )
 def test_a_limit_of_the_toolkit_is_printed(decided, parameters, body, limit):

@@ -19,7 +19,8 @@ from ruleproof.engines.prove.subgoals import Discharged
 from ruleproof.logic import Op, Term, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.runtime.literals import brief, write
+from ruleproof.runtime.arguments import write_arguments
+from ruleproof.runtime.literals import brief
 from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.datamodel.cases import read_back, terms_in
@@ -139,9 +140,7 @@ class _Calls:
         call = (
             f"{self._claim.subject}({', '.join(f'{name}={brief(each)}' for name, each in arguments.items())})"
         )
-        raise Disagreement(
-            f"for {call}, {before} {after}", arguments={name: write(each) for name, each in arguments.items()}
-        )
+        raise Disagreement(f"for {call}, {before} {after}", arguments=write_arguments(arguments))
 
 
 def _where(is_in_terms: bool) -> str:

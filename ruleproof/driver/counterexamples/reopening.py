@@ -29,6 +29,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Run
 from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.targets import bundled_root
+from ruleproof.runtime.arguments import read_arguments
 from ruleproof.runtime.literals import read, write
 from ruleproof.symbolic.obligations.arguments import ranging
 from ruleproof.symbolic.state.values import Refusal
@@ -53,7 +54,7 @@ def _load(file: Path) -> dict[str, Any]:
         raise RuleproofError(f"{file} is not a saved counterexample: {error}") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise RuleproofError(f"{file} is not a saved counterexample; those are in {FOLDER}")
-    if record.get("version") != VERSION:
+    if record.get("version") not in range(1, VERSION + 1):
         raise RuleproofError(
             f"{file} has version {record.get('version')!r}, and this Ruleproof reads {VERSION}; upgrade it"
         )
@@ -89,7 +90,7 @@ def _values(written: dict[str, str], types: dict[str, Type]) -> dict[str, Any]:
         raise RuleproofError(
             f"it has values for ({', '.join(written)}), but the parameters are now ({', '.join(types)})"
         )
-    return {name: read(written[name], expected) for name, expected in types.items()}
+    return read_arguments(written, types)
 
 
 def _picks(record: dict[str, Any]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
 from ruleproof.runtime import monitor
+from ruleproof.runtime.arguments import shared_places, write_arguments
 from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe
@@ -124,11 +125,13 @@ def replay_call(
         except (Exception, SystemExit) as error:
             drawings = {name: drawing_of(value, machines) for name, value in arguments.items()}
             failure = _with_picks(_failure(error, drawings, machines), picks.written, picks.written)
-            written = {name: write(value) for name, value in arguments.items()}
-            pictures = pictures_of(list(arguments.items()), machines)
-            return replace(
-                failure, counterexample=replace(failure.counterexample, arguments=written, pictures=pictures)
+            example = replace(
+                failure.counterexample,
+                arguments=write_arguments(arguments),
+                pictures=pictures_of(list(arguments.items()), machines),
+                has_shared_objects=bool(shared_places(arguments)),
             )
+            return replace(failure, counterexample=example)
     raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
 
 

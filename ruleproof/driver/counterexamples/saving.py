@@ -12,7 +12,8 @@ from ruleproof.files import path_from, store
 from ruleproof.project.loading.targets import bundled_root
 from ruleproof.verdicts import Result
 
-FORMAT, VERSION = "ruleproof-counterexample", 1
+FORMAT, VERSION = "ruleproof-counterexample", 2
+"""Version 2 lets an argument refer to an earlier object. A file that has no need of that says 1."""
 FOLDER = Path(".ruleproof", "failures")
 
 
@@ -32,7 +33,7 @@ class CounterexampleSaver:
         self._used.add(name.lower())
         record = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": VERSION if example.has_shared_objects else 1,
             "root": None if address.root == bundled_root() else path_from(FOLDER, address.root),
             "claim": address.claim,
             "fault": address.fault,

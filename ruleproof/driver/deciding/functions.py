@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call
@@ -10,6 +12,7 @@ from ruleproof.driver.tasks import DEFAULT_SLOW_TIMEOUT, DEFAULT_TIMEOUT, Comman
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.premises import inferred_types, of_function
+from ruleproof.runtime.arguments import shared_places
 from ruleproof.verdicts import Engine, Kind, Result, Verdict
 
 _EFFORT_IF_SLOW = DEFAULT_SLOW_TIMEOUT / DEFAULT_TIMEOUT
@@ -28,7 +31,7 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
         finding = finding.noting(claim.unchecked_types if finding.verdict.strength > 0 else None)
         assumes = tuple(sorted(finding.assuming(of_function(claim)).assumes))
         return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)
-    machines, reason = task.address.open_machines(), None
+    machines, reason = task.address.open_machines(), _on_sharing(finding.arguments)
     try:
         failure = replay_call(claim, finding.arguments, machines, finding.picks)
     except NotReproduced as problem:
@@ -39,6 +42,12 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
         failure, reason = with_reachability(claim, finding.arguments, failure, machines, budget)
     keeps_claim = row.kind is Kind.THEOREM or task.address.fault is not None
     return replace(failure.result(row, keeps_claim=keeps_claim), reason=reason)
+
+
+def _on_sharing(arguments: Mapping[str, Any]) -> str | None:
+    for first, second in shared_places(arguments)[:1]:
+        return f"one object is in two places; if it never is, require `{first} is not {second}`"
+    return None
 
 
 def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Finding]:

@@ -58,14 +58,8 @@ class Access:
         """All but its place, in words that are the same in each copy of the project."""
         own = self.receiver
         owners = [[f"{e.__module__}.{e.__qualname__}" for e in each] for each in (own.classes, own.instances)]
-        flags = (
-            own.is_unknown,
-            own.is_any_module,
-            own.is_new,
-            self.is_forced,
-            self.is_deletion,
-            self.is_at_import,
-        )
+        kinds = own.is_unknown, own.is_any_module, own.is_new, own.is_declared
+        flags = *kinds, self.is_forced, self.is_deletion, self.is_at_import
         return stable_module_name(repr((self.name, own.module and own.module.get("__name__"), owners, flags)))
 
 

@@ -91,7 +91,11 @@ class Attributes:
 
     def forced_writes(self, cls: type, name: str) -> list[Access]:
         """The assignments that may reach the field of a frozen record, also while it is built."""
-        writes = (each for each, _ in self._named(name, *self._bases(cls)) if each.is_forced)
+        return [each for each in self.writes_to_field(cls, name) if each.is_forced]
+
+    def writes_to_field(self, cls: type, name: str) -> list[Access]:
+        """The assignments that may reach the field of an instance, at any time."""
+        writes = (each for each, _ in self._named(name, *self._bases(cls)))
         return [each for each in writes if self.may_read(each.receiver, Owner(Role.INSTANCE, cls))]
 
     def is_deleted(self, cls: type, name: str) -> bool:

@@ -331,6 +331,11 @@ def of_field(cls: type, name: str) -> Change | None:
     return _change(_program_of(cls).attributes.write_over_field(cls, name))
 
 
+def writes_to_field(cls: type, name: str) -> list[Access]:
+    """The assignments that may reach this field of an instance."""
+    return _program_of(cls).attributes.writes_to_field(cls, name)
+
+
 def forced_writes(cls: type, name: str) -> list[Access]:
     """The assignments that may get past the guard of a frozen record to this field."""
     return _program_of(cls).attributes.forced_writes(cls, name)

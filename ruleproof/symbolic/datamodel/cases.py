@@ -97,10 +97,13 @@ def read_back(store: Store, value: Value, model: Assignment) -> Any:
     """The Python object that `value` is in the model."""
     found = list(dict.fromkeys(terms_in(store, value)))
     numbers = dict(zip(found, evaluate(found, model), strict=True))
+    objects: dict[Ref, object] = {}
 
     def read(part: Value) -> object:
         if isinstance(part, Ref):
-            return read(forced(store[part]))
+            if part not in objects:
+                objects[part] = read(forced(store[part]))
+            return objects[part]
         if isinstance(part, Symbolic):
             return part.read_back(read)
         return numbers[part] if isinstance(part, Term) else part

@@ -27,3 +27,5 @@ class Case:
     domains: Mapping[str, Domain] = field(default_factory=dict)
     """Narrower domains than the types give, by the variable's name."""
     guards: tuple[Guard, ...] = ()
+    shared: frozenset[frozenset[str]] = frozenset()
+    """The groups of places that hold one object. `Obligations` goes through these by itself."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -17,6 +17,7 @@ from ruleproof.logic import FALSE, Domain, Term, negate, postorder
 from ruleproof.logic.evaluate import Assignment, evaluate
 from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.ownership import Chance
 from ruleproof.project.claims.premises import left_out, not_among_inputs, not_the_receiver
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
@@ -24,6 +25,7 @@ from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
+from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.events import (
@@ -37,10 +39,11 @@ from ruleproof.symbolic.state.events import (
     unmodelled_in,
 )
 from ruleproof.symbolic.state.flow import PathState, Thunk
+from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.summaries import Summary
-from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.unions import Union, choose, first_of
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_number, lowered, term_of
 from ruleproof.symbolic.values.records import Struct, limits_of_construction
 from ruleproof.symbolic.values.sequences import tuple_of
@@ -48,6 +51,11 @@ from ruleproof.symbolic.values.sequences import tuple_of
 _NARROWING_ROUNDS = 3
 _LARGE = 1500
 """Hypotheses with more terms than this are evaluated again only if that would halve a range."""
+_MOST_WAYS, _MOST_ADMITTED_WAYS = 64, 16
+"""So many ways of sharing objects are tried, and so many of them may get past the hypotheses."""
+
+_WAY = logic.variable("which inputs are one object", Domain(0, _MOST_WAYS))
+"""A model keeps its oldest variables simplest, so a counterexample shares an object only if it has to."""
 
 _variables: dict[tuple[str, Domain, bool], Term] = {}
 _summaries: dict[Hashable, Summary] = {}
@@ -83,6 +91,46 @@ class Obligation:
         return place_of_failure(self.checks, lambda when: bool(evaluate([when], model)[0]))
 
 
+def _joined(every: Sequence[Obligation]) -> Obligation:
+    """One obligation for several ways of sharing, of which a variable picks one."""
+    first, *others = every
+    if not others:
+        return first
+    guards = [logic.equal(_WAY, logic.integer(at)) for at in range(len(others))]
+    guards.append(negate(logic.any_of(guards)))
+    which = term_of(first_of([(guard, at) for at, guard in enumerate(guards)]))
+
+    def picked(terms: Iterable[Term]) -> Term:
+        return logic.any_of(map(logic.both, guards, terms))
+
+    paths = dict.fromkeys(path for each in every for path in each.unmodelled)
+    end = next((each.end for each in every if each.end is not None), None)
+    if end is not None:
+        store = {ref: held for each in every if each.end for ref, held in each.end.store.items()}
+        end = end._replace(
+            store=store, value=choose(which, [e.end.value if e.end else ABSENT for e in every])
+        )
+    return Obligation(
+        first.inputs.joined([each.inputs for each in others], which),
+        picked(each.assumed for each in every),
+        picked(each.admitted for each in every),
+        picked(each.failure for each in every),
+        {path: picked(each.unmodelled.get(path, FALSE) for each in every) for path in paths},
+        tuple(dict.fromkeys(cut for each in every for cut in each.cuts)),
+        first.fixed,
+        any(each.is_abstract for each in every),
+        tuple({(c.declaration, c.owner): c for each in every for c in each.relied_on}.values()),
+        tuple(dict.fromkeys(remark for each in every for remark in each.remarks)),
+        [
+            check._replace(when=logic.both(guard, check.when))
+            for guard, each in zip(guards, every, strict=True)
+            for check in each.checks
+        ],
+        first.case,
+        end,
+    )
+
+
 class _Hypotheses(NamedTuple):
     inputs: Inputs
     known: dict[str, Value]
@@ -106,6 +154,7 @@ class Obligations:
         self.is_impossible: Callable[[Term], bool] = lambda condition: False
         """An engine may put a quick solver here, which lets ranges be narrowed further."""
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
+        self._sharing = Sharing(claim.parameters)
 
     @cached_property
     def _subclasses_left_out(self) -> set[str]:
@@ -214,7 +263,10 @@ class Obligations:
         purposes = [Purpose.PROBE] * any(map(_has_free_length, parts)) + [Purpose.INPUT] * _NARROWING_ROUNDS
         domains = dict(case.domains)
         for purpose in purposes:
-            found = self._hypotheses(case, Layout(purpose, self.limits, domains, _variables))
+            layout = SharingLayout(
+                purpose, self.limits, domains, _variables, sharing=self._sharing, way=case.shared
+            )
+            found = self._hypotheses(case, layout)
             is_large = len(postorder([found.assumed, found.admitted])) > _LARGE
             narrowed = self._ranges(found, domains)
             if narrowed is None:
@@ -268,6 +320,52 @@ class Obligations:
         return found.inputs, found.known, logic.all_of([found.assumed, found.admitted, *quiet])
 
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
+        """It covers each way in which the inputs can share an object, or else has a cut that says so."""
+        ev, sharing, touched = self.ev, self._sharing, self.ev.heap.identity_matters
+        covered, cuts = self._ways(case, is_inductive)
+        read = (each.cls for each in touched if each.cls in ev.summaries.dependencies)
+        classes = sorted(each.__name__ for each in (*sharing.left_out(touched), *read))
+        cuts += [f"each {name} among the inputs is an object of its own" for name in classes]
+        ev.assumptions.assume(*cuts, *sharing.premises(touched))
+        whole = _joined(covered)
+        return replace(whole, cuts=tuple(dict.fromkeys([*whole.cuts, *cuts])))
+
+    def _ways(self, case: Case, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
+        """The obligations of the ways that are covered, the simplest first, and the cuts for the others."""
+        sharing, touched = self._sharing, self.ev.heap.identity_matters
+        covered, tried = [self._in_one_way(case, is_inductive)], [APART]
+        left_out: list[Way] = []
+
+        def untried() -> Iterator[Way]:
+            for way in (each for known in tried for each in sharing.next_to(known, touched)):
+                pairs = set(sharing.pairs_in(way))
+                if way not in tried and not any(pairs.issuperset(sharing.pairs_in(e)) for e in left_out):
+                    yield way
+
+        while (way := next(untried(), None)) is not None:
+            if len(tried) == _MOST_WAYS or len(covered) == _MOST_ADMITTED_WAYS:
+                names = sorted({sharing.places[name].cls.__name__ for group in way for name in group})
+                cuts = [f"each {name} among the inputs is an object of its own" for name in names]
+                return covered, [*map(sharing.denial_of, left_out), *cuts]
+            # That an implicit function has a result is shown only for inputs that are apart.
+            is_implicit = self.claim.declaration.is_implicit
+            found = None if is_implicit else self._in_one_way(replace(case, shared=way), is_inductive)
+            if found is None or not self._is_telling(found, sharing.chance_of(way)):
+                left_out.append(way)
+                continue
+            tried.append(way)
+            if logic.any_of([found.admitted, found.failure, *found.unmodelled.values()]) is not FALSE:
+                covered += [found] * (found.assumed is not FALSE)
+        return covered, list(map(sharing.denial_of, left_out))
+
+    def _is_telling(self, shared: Obligation, chance: Chance) -> bool:
+        """A way must not cost the claim its verdict, nor refute it with inputs that may never arise."""
+        paths = (each for each in shared.unmodelled if not isinstance(each, BrokenGuess | NoMeasure))
+        doubts = [shared.unmodelled[each] for each in paths if not each.is_limit]
+        doubt = logic.both(shared.assumed, logic.any_of(doubts + [shared.failure] * (chance < Chance.SURELY)))
+        return doubt is FALSE or self.is_impossible(doubt)
+
+    def _in_one_way(self, case: Case, is_inductive: bool) -> Obligation:
         ev = self.ev
         ev.assumptions.start_case()
         checks: Sequence[Check] = ()
@@ -292,10 +390,6 @@ class Obligations:
         # A parameter that the case fixes has no shape, and so has left no note.
         fixed = (note for each in self.claim.parameters.values() for note in limits_of_construction(each))
         cuts += [note for note in dict.fromkeys(fixed) if note not in cuts]
-        for cls, count in inputs.layout.objects.items():
-            if count + (cls in ev.summaries.dependencies) > 1 and cls in ev.heap.identity_matters:
-                cuts.append(f"each {cls.__name__} among the inputs is an object of its own")
-                ev.assumptions.assume(cuts[-1])
         made = ev.assumptions
         cuts += sorted(made.unproved & self._subclasses_left_out)
         cuts += [not_the_receiver(self.claim, heir) for heir in self.claim.heirs_in_doubt]
@@ -333,4 +427,5 @@ def _halves_a_range(inputs: Inputs, domains: Mapping[str, Domain]) -> bool:
 
 def _is_same(a: Case, b: Case) -> bool:
     """Whether two cases fix the same objects. It compares by identity, since `==` takes 1 for True."""
-    return a.domains == b.domains and list(map(id, a.fixed.values())) == list(map(id, b.fixed.values()))
+    is_alike = (a.domains, a.shared) == (b.domains, b.shared)
+    return is_alike and list(map(id, a.fixed.values())) == list(map(id, b.fixed.values()))

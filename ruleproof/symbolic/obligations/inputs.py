@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import copy
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Integer, Record, Type
-from ruleproof.logic import FALSE, Domain, Term
+from ruleproof.logic import FALSE, Domain, Op, Term, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.narrow import narrowed
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
@@ -19,7 +21,9 @@ from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.state.unions import choose
+from ruleproof.symbolic.state.values import ABSENT, Refusal, Value
+from ruleproof.symbolic.values.sequences import tuple_of
 
 
 class Inputs:
@@ -47,7 +51,20 @@ class Inputs:
         ev.heap.end_inputs()
 
     def concrete(self, model: Assignment) -> dict[str, Any]:
-        return {name: read_back(self._store, value, model) for name, value in self.values.items()}
+        row = read_back(self._store, tuple_of(*self.values.values()), model)
+        return dict(zip(self.values, row, strict=True))
+
+    def joined(self, others: Sequence[Inputs], which: Term) -> Inputs:
+        """These inputs where `which` is 0, and else one of the others, counted from 1."""
+        whole, every = copy.copy(self), [self, *others]
+        whole.values = {n: choose(which, [each.values.get(n, ABSENT) for each in every]) for n in self.values}
+        own = (term for term in postorder([which]) if term.op is Op.VARIABLE)
+        whole.variables = list(dict.fromkeys(itertools.chain(own, *(each.variables for each in every))))
+        whole.valid = logic.select(which, [each.valid for each in every])
+        whole._store = {ref: held for each in every for ref, held in each._store.items()}
+        cuts = dict.fromkeys(cut for each in every for cut in each.layout.cuts)
+        whole.layout = replace(self.layout, cuts=list(cuts))
+        return whole
 
     def picks(self, model: Assignment) -> tuple[str, ...]:
         """What the free choices of the evaluation give, for a replay to try first."""

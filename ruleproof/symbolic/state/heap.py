@@ -71,12 +71,12 @@ class Heap:
         self._readers: list[set[Ref]] = []
         self._first_local = 0
         self._is_making_inputs = False
-        self._copies: set[Ref] = set()
-        """The deep copies of inputs, which are one object wherever their originals are."""
+        self._copies: dict[Ref, Ref] = {}
+        """The deep copies of inputs with their originals. They are one object wherever those are."""
         self.frozen_before = 0.0
         """Objects with a lower serial number must not change, as while a set is traversed."""
-        self.identity_matters: set[type] = set()
-        """The classes of inputs that were changed or told apart, so that aliasing between them would show."""
+        self.identity_matters: set[Ref] = set()
+        """The inputs that were changed or told apart, so that it would show if they were shared."""
 
     def snapshot(self) -> Store:
         self._is_shared = True
@@ -103,7 +103,7 @@ class Heap:
         if ref.serial < self.frozen_before:
             raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
         if self._may_be_shared(ref):
-            self.identity_matters.add(ref.cls)
+            self.identity_matters.add(self._copies.get(ref, ref))
         self._writable()[ref] = value
 
     def new(self, content: Symbolic) -> Ref:
@@ -135,20 +135,21 @@ class Heap:
         return isinstance(value, Ref) and (value.serial < self._first_local or value in self._copies)
 
     def note_deep_copy(self, original: Value, copy: Ref) -> None:
-        if self._may_be_shared(original):
-            self._copies.add(copy)
+        if isinstance(original, Ref) and self._may_be_shared(original):
+            self._copies[copy] = self._copies.get(original, original)
 
     def are_one_object(self, a: Value, b: Value) -> bool:
-        if a is not b and class_of(a) is class_of(b) and self._may_be_shared(a) and self._may_be_shared(b):
-            self.identity_matters.add(class_of(a))
-        if a is not b and class_of(a) is class_of(b) and (self.is_input(a) or self.is_input(b)):
-            if not (isinstance(a, Ref) and isinstance(b, Ref)):
-                raise Refusal(
-                    f"whether an input is a module's own {class_of(a).__name__} is not modelled; "
-                    "mark that case with None or an Enum"
-                )
-            self.identity_matters.add(class_of(a))
-        return a is b
+        if a is b or class_of(a) is not class_of(b):
+            return a is b
+        if isinstance(a, Ref) and isinstance(b, Ref):
+            if all(self.is_input(each) or each in self._copies for each in (a, b)):
+                self.identity_matters.update(self._copies.get(each, each) for each in (a, b))
+        elif self.is_input(a) or self.is_input(b):
+            raise Refusal(
+                f"whether an input is a module's own {class_of(a).__name__} is not modelled; "
+                "mark that case with None or an Enum"
+            )
+        return False
 
     def freeze(self, serial: float) -> None:
         """From now until the enclosing `freezing` ends, nothing older than `serial` may change."""

@@ -88,7 +88,9 @@ def test_an_invariant_may_ask_for_one_object_in_two_places(decided):
         def is_idle(s: Scheduler) -> bool: return s.running is None
     """
     row = decided(text).only()
-    assert (row.verdict, row.reason) == ("bounded", "each Task among the inputs is an object of its own")
+    assert row.counterexample.arguments == {
+        "s": "Scheduler(task=(shared := Task(priority=0)), running=shared)"
+    }
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,7 @@ def test_a_deep_copy_shares_what_the_inputs_share(decided):
             first.append(0)
             return second == rows[1]
     """
-    assert decided(text).only().verdict == "bounded"
+    assert decided(text).only().verdict == "refuted"
 
 
 @pytest.mark.parametrize(
