@@ -6,7 +6,7 @@ Results hold only plain data, so that they pass between processes and into files
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -88,6 +88,50 @@ class Counterexample:
     """The text of an argument refers to an object that was written before."""
 
 
+class CheckKind(StrEnum):
+    ENTRY = "entry"
+    """A loop invariant, when the loop first gets to it."""
+    UPKEEP = "upkeep"
+    """An invariant of a loop or of a machine, after a round or a step."""
+    MEASURE = "measure"
+    PRECONDITION = "precondition"
+    POSTCONDITION = "postcondition"
+    INVARIANT = "invariant"
+    """A record's invariant."""
+    TYPE = "type"
+    EXCEPTION = "exception"
+    CLAIM = "claim"
+    """Any other, such as the truth of a theorem."""
+
+
+@dataclass(frozen=True)
+class Values:
+    """Some variables at one point on the way to a failed check."""
+
+    where: str
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class FailedCheck:
+    """Where a proof by induction fails. It was not replayed, and no run need have its values."""
+
+    kind: CheckKind
+    message: str
+    file: str
+    line: int
+    advice: str
+    values: tuple[Values, ...] = ()
+    state: str | None = None
+    step: Step | None = None
+    """For a machine, the call that is made in `state`."""
+
+    def reworded(self, reword: Callable[[str], str]) -> FailedCheck:
+        """Return it with each text changed that may name a place."""
+        values = tuple(replace(each, where=reword(each.where)) for each in self.values)
+        return replace(self, message=reword(self.message), values=values)
+
+
 @dataclass(frozen=True)
 class Audit:
     """How much of a proof was checked again by other means. A count has a name, such as "queries"."""
@@ -134,6 +178,7 @@ class Result:
     audit: Audit | None = None
     assumes: tuple[str, ...] = ()
     """What the verdict rests on that was not proved, sorted."""
+    failed_check: FailedCheck | None = None
 
     def noting(self, note: str) -> Result:
         return replace(self, reason="; ".join(filter(None, [self.reason, note])))

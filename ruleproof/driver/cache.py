@@ -28,13 +28,16 @@ from ruleproof.project.looseness import has_picked, roots_of
 from ruleproof.project.outside import READ_AT_IMPORT
 from ruleproof.verdicts import (
     Audit,
+    CheckKind,
     Counterexample,
     Engine,
     Exploration,
+    FailedCheck,
     Kind,
     Picture,
     Result,
     Step,
+    Values,
     Verdict,
 )
 
@@ -211,6 +214,10 @@ def _result(row: dict[str, Any]) -> Result:
         row["counterexample"] = Counterexample(**example)
     if (audit := row.get("audit")) is not None:
         row["audit"] = Audit(**audit | {"problems": tuple(audit["problems"])})
+    if (check := row.get("failed_check")) is not None:
+        check["values"] = tuple(Values(**each) for each in check["values"])
+        check |= {"kind": CheckKind(check["kind"]), "step": check["step"] and Step(**check["step"])}
+        row["failed_check"] = FailedCheck(**check)
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
     row |= {"strategies": tuple(row["strategies"]), "assumes": tuple(row["assumes"]), "is_cached": True}
     return Result(**row)
@@ -221,7 +228,7 @@ def _reworded(answer: Answer, job: Job) -> Answer | None:
     reasons = [*(each.reason for each in answer.results), *(each.reason for each in answer.explorations)]
     reasons += (text for each in answer.results for text in each.assumes)
     quotes_a_line = any(".py:" in each for each in filter(None, reasons))
-    has_failed = any(row.verdict.strength <= 0 for row in answer.results)
+    has_failed = any(row.verdict.strength <= 0 or row.failed_check for row in answer.results)
     if quotes_a_line or has_failed or job.tasks[0].fallbacks or len(answer.results) != len(job.blanks):
         return None
     rows = zip(answer.results, job.blanks, strict=True)

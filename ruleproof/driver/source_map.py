@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,11 @@ from ruleproof.language.maps import Map
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import Translated, is_vdm, translated
 from ruleproof.runtime.failures import TOO_DEEP
-from ruleproof.verdicts import Counterexample, Exploration, Kind, Result, Step, Verdict
+from ruleproof.verdicts import Counterexample, Exploration, FailedCheck, Kind, Result, Step, Values, Verdict
 
 _BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
+_ROUTINE = re.compile(r"^\w+(?= (requires|ensures|breaks|does not keep|fails)\b)|(?<= of )\w+")
+"""Where the words of a failed check name a function or an operation."""
 
 
 class _Spelled:
@@ -76,22 +80,54 @@ class SourceMap:
             reason=reason,
             assumes=tuple(sorted(set(map(self.spec.with_vdm_places, row.assumes)))),
             counterexample=example,
+            failed_check=row.failed_check and self._placed_check(row.failed_check),
             fired=row.fired and self._fired(row.fired),
         )
+
+    def _placed_check(self, check: FailedCheck) -> FailedCheck:
+        place = self.spec.place(check.line)
+        return replace(check.reworded(self.spec.with_vdm_places), file=place.file, line=place.line)
 
     def _fired(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {self._title(name): count for name, count in counts.items()}
 
     def in_notation(self, row: Result) -> Result:
-        return replace(row, counterexample=row.counterexample and self._counterexample(row.counterexample))
+        return replace(
+            row,
+            counterexample=row.counterexample and self._counterexample(row.counterexample),
+            failed_check=row.failed_check and self._failed_check(row.failed_check),
+        )
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The spec's words that are no Python names, such as `n'`, under the names that they are given."""
+        from ruleproof.vdm.python.names import RESERVED, identifier, unique
+
+        texts = (each.decode(errors="replace") for each in self.spec.contents.values())
+        words = {word for text in texts for word in re.findall(r"\w[\w']*", text)}
+        pairs = ((unique(identifier(word), RESERVED), word) for word in sorted(words))
+        return {python: word for python, word in pairs if python not in words}
+
+    def _failed_check(self, check: FailedCheck) -> FailedCheck:
+        def spelled(values: Mapping[str, str]) -> dict[str, str]:
+            return {self._spellings.get(name, name): text for name, text in values.items()}
+
+        check = check.reworded(lambda text: _ROUTINE.sub(lambda name: self._title(name[0]), text))
+        step = check.step and self._step(check.step)
+        return replace(
+            check,
+            values=tuple(Values(each.where, spelled(self._all(each.values))) for each in check.values),
+            state=check.state and self.value(check.state),
+            step=step and replace(step, arguments=spelled(step.arguments)),
+        )
+
+    def _step(self, step: Step) -> Step:
+        return Step(
+            self._title(step.operation), self._all(step.arguments), step.state and self.value(step.state)
+        )
 
     def _counterexample(self, example: Counterexample) -> Counterexample:
-        steps = example.trace and tuple(
-            Step(
-                self._title(each.operation), self._all(each.arguments), each.state and self.value(each.state)
-            )
-            for each in example.trace
-        )
+        steps = example.trace and tuple(map(self._step, example.trace))
         return replace(
             example,
             arguments=self._all(example.arguments),

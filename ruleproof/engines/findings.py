@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleproof.project.claims.machines import Run
-from ruleproof.verdicts import Verdict
+from ruleproof.verdicts import FailedCheck, Verdict
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Finding:
     """The names of the proof strategies that led to it."""
     assumes: frozenset[str] = frozenset()
     """What it rests on that was not proved."""
+    failed_check: FailedCheck | None = None
+    """Why induction gave no proof."""
 
     def assuming(self, texts: Iterable[str]) -> Finding:
         """Return the finding with these assumptions too, if it is one that can rest on any.

@@ -51,5 +51,9 @@ class Results:
 def _row(found: dict[str, Any]) -> SimpleNamespace:
     if (example := found["counterexample"]) is not None:
         example["trace"] = example["trace"] and [SimpleNamespace(**step) for step in example["trace"]]
+    if (check := found["failed_check"]) is not None:
+        check["values"] = [SimpleNamespace(**each) for each in check["values"]]
+        check["step"] = check["step"] and SimpleNamespace(**check["step"])
+        found["failed_check"] = SimpleNamespace(**check)
     found["audit"] = found["audit"] and SimpleNamespace(**found["audit"])
     return SimpleNamespace(**{**found, "counterexample": example and SimpleNamespace(**example)})

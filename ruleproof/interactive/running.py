@@ -156,6 +156,8 @@ def _in_cells(row: Result) -> Result:
         return text
 
     example = row.counterexample and replace(row.counterexample, error=renamed(row.counterexample.error))
+    if (check := row.failed_check) is not None:
+        row = replace(row, failed_check=replace(check.reworded(renamed), file=renamed(check.file)))
     row = replace(row, assumes=tuple(sorted(map(renamed, row.assumes))))
     return replace(
         row, file=renamed(row.file), reason=row.reason and renamed(row.reason), counterexample=example

@@ -31,6 +31,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "accepted": judged.accepted,
         "fired": result.fired,
         "audit": result.audit and {key: each for key, each in vars(result.audit).items() if key != "record"},
+        "failed_check": result.failed_check and asdict(result.failed_check),
         "counterexample": example
         and {
             "arguments": example.arguments,

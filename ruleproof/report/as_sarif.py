@@ -29,23 +29,28 @@ def _plain(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
 
 
+def _uri(file: str) -> str:
+    path = Path(file)
+    return path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="replace")
+
+
+def _location(file: str, line: int) -> dict[str, Any]:
+    return {
+        "physicalLocation": {"artifactLocation": {"uri": _uri(file)}, "region": {"startLine": max(1, line)}}
+    }
+
+
 def _result(judged: Judged) -> dict[str, Any]:
-    result, path = judged.result, Path(judged.result.file)
-    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="replace")
-    identity = f"{uri} {result.kind} {title(result)}".encode()
+    result, check = judged.result, judged.result.failed_check
+    identity = f"{_uri(result.file)} {result.kind} {title(result)}".encode()
+    related = check and [{**_location(check.file, check.line), "message": {"text": _plain(check.message)}}]
     return {
         "ruleId": result.kind,
         "ruleIndex": list(_RULES).index(result.kind),
         "level": "error" if judged.standing is Standing.FAILED else "warning",
         "message": {"text": _plain("\n".join([f"{result.verdict}: {title(result)}", *details(judged)]))},
-        "locations": [
-            {
-                "physicalLocation": {
-                    "artifactLocation": {"uri": uri},
-                    "region": {"startLine": max(1, result.line)},
-                }
-            }
-        ],
+        "locations": [_location(result.file, result.line)],
+        **({"relatedLocations": related} if related else {}),
         "partialFingerprints": {"ruleproof/v1": hashlib.sha256(identity).hexdigest()},
         "properties": {
             "verdict": result.verdict,

@@ -15,7 +15,7 @@ from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.report.audits import audit_lines, audit_summary
 from ruleproof.runtime.literals import clipped
-from ruleproof.verdicts import Counterexample, Engine, Exploration, Kind, Result, Verdict
+from ruleproof.verdicts import Counterexample, Engine, Exploration, FailedCheck, Kind, Result, Verdict
 
 _MARKS = {
     Standing.PASSED: ("✓", "green"),
@@ -158,6 +158,24 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
         yield f"again: ruleproof replay {shlex.quote(result.saved)}"
 
 
+def _assignments(values: Mapping[str, str], equals: str = " = ") -> str:
+    return ", ".join(f"{name}{equals}{_shortened(value)}" for name, value in values.items())
+
+
+def _failed_check(check: FailedCheck) -> Iterator[str]:
+    rows = [("state", _shortened(check.state))] if check.state else []
+    if (step := check.step) is not None:
+        rows.append(("call", f"{step.operation}({_assignments(step.arguments, '=')})"))
+        rows += [("next state", _shortened(step.state))] if step.state else []
+    rows += [(each.where, _assignments(each.values)) for each in check.values]
+    yield f"the proof fails: {check.message} ({check.file}:{check.line})"
+    if rows:
+        width = max(len(label) for label, _ in rows) + 1
+        yield "on these values, which may be unreachable:"
+        yield from _abridged([f"  {label + ':':<{width}} {text}" for label, text in rows])
+    yield check.advice
+
+
 def exploration_lines(each: Exploration) -> Iterator[str]:
     states = "1 state" if each.states == 1 else f"{each.states:,} states"
     size = f"{states}, {each.transitions:,} transitions, depth {each.depth}"
@@ -175,6 +193,8 @@ def details(judged: Judged, *, with_assumptions: bool = True, with_audit: bool =
         parts += (f"assumes: {text}" for text in result.assumes)
     if with_audit and result.audit is not None:
         parts += audit_lines(result.audit)
+    if result.failed_check is not None:
+        parts += [*_failed_check(result.failed_check), ""]
     if result.counterexample is not None:
         parts += [*_counterexample(result, result.counterexample), ""]
     return [printable(line) for part in parts for line in part.splitlines() or [""]]

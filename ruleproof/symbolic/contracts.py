@@ -20,6 +20,7 @@ from ruleproof.symbolic.operations.invariants import for_each_record, records_in
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Rule
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.unions import Union, collapsed, options_of
@@ -52,7 +53,7 @@ class Contracts(Interpreter[Value, Term]):
 
     def require(self, holds: Term, violation: Callable[[*Details], Violation], *details: *Details) -> None:
         if holds is not TRUE:
-            self.ev.flow.violate_if(negate(holds))
+            self.ev.flow.violate_if(negate(holds), Rule(violation, details))
 
     def truth(self, value: Value) -> Term:
         return self.ev.truth(value)

@@ -40,12 +40,13 @@ class Evaluation(Evaluator):
         limits: Limits,
         *,
         is_native: bool = False,
+        keeps_stores: bool = False,
         subject: Declaration | None = None,
         shared: dict[Hashable, Summary] | None = None,
     ) -> None:
         """`shared` holds the summaries that this evaluation has in common with others."""
         self.heap = heap = Heap()
-        self.flow = flow = Flow(heap, raised_by_python)
+        self.flow = flow = Flow(heap, raised_by_python, lambda: keeps_stores or self.assumptions.is_abstract)
         self.choices = Choices(heap, covers_orders=not is_native)
         self.assumptions = Assumptions(subject)
         self.guesses = Guesses(flow)

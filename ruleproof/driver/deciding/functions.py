@@ -30,7 +30,13 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
             finding = finding.noting(f"with the inferred types {', '.join(inferred)}")
         finding = finding.noting(claim.unchecked_types if finding.verdict.strength > 0 else None)
         assumes = tuple(sorted(finding.assuming(of_function(claim)).assumes))
-        return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)
+        return replace(
+            row,
+            verdict=finding.verdict,
+            reason=finding.reason,
+            assumes=assumes,
+            failed_check=finding.failed_check,
+        )
     machines, reason = task.address.open_machines(), _on_sharing(finding.arguments)
     try:
         failure = replay_call(claim, finding.arguments, machines, finding.picks)

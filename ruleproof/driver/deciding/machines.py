@@ -161,7 +161,17 @@ class MachineDecision:
             )
             count = len(self.claim.initials)
             note = f"from {count:,} small initial state{'s' * (count != 1)}"
-            finding = Finding(weaker, finding.reason).noting(note).assuming(finding.assumes)
+            finding = (
+                Finding(weaker, finding.reason, failed_check=finding.failed_check)
+                .noting(note)
+                .assuming(finding.assumes)
+            )
         premises = () if goal.form == "initial" else of_machine(self.claim, goal)
         assumes = tuple(sorted(finding.assuming(premises).assumes))
-        return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes)
+        return replace(
+            row,
+            verdict=finding.verdict,
+            reason=finding.reason,
+            assumes=assumes,
+            failed_check=finding.failed_check,
+        )

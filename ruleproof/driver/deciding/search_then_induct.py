@@ -30,5 +30,9 @@ def search_then_induct(
     from ruleproof.engines.prove.k_induction import prove_machine
 
     proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth)
-    findings |= {goal: each for goal, each in proofs.items() if goal not in findings or is_final(goal, each)}
+    for goal, proof in proofs.items():
+        if goal not in findings or is_final(goal, proof):
+            findings[goal] = proof
+        elif not findings[goal].verdict.is_final:
+            findings[goal] = replace(findings[goal], failed_check=proof.failed_check)
     return replace(outcome, findings=findings)

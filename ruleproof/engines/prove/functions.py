@@ -8,6 +8,7 @@ from dataclasses import replace
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.failed_induction import OPEN, failed_check_of
 from ruleproof.engines.prove.induction import inductive_step
 from ruleproof.engines.prove.strategies import STRATEGIES
 from ruleproof.engines.prove.subgoals import Proof, Subgoal
@@ -28,9 +29,12 @@ def prove_function(claim: FunctionClaim, budget: Budget, share: tuple[int, int] 
     lemmas.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
     proof = Proof(claim, budget, STRATEGIES, lemmas.discharge, share)
     try:
-        return Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | lemmas.assumes)
+        finding = Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | lemmas.assumes)
     except FAILURES as failure:
-        return undecided(failure, claim.place, budget)
+        finding = undecided(failure, claim.place, budget)
+    if finding.verdict in OPEN and proof.failed_steps:
+        return replace(finding, failed_check=failed_check_of(proof.failed_steps[-1], budget))
+    return finding
 
 
 def undecided(failure: BaseException, place: Place, budget: Budget) -> Finding:

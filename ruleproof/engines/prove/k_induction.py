@@ -14,6 +14,7 @@ from dataclasses import replace
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.failed_induction import with_failed_steps
 from ruleproof.engines.prove.functions import FAILURES, Lemmas, undecided
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import negate
@@ -39,6 +40,7 @@ def prove_machine(
         findings = _discharged(findings, machine, budget)
         if any(each.verdict is Verdict.PROVED for each in findings.values()):
             evidence.note("machine", machine)
+        findings = with_failed_steps(findings, machine, budget)
     return {
         goal: replace(each, strategies=_STEP if each.verdict is Verdict.PROVED else _BASE)
         for goal, each in findings.items()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ruleproof.budget import Budget, OutOfTime
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.logic import Term
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.enumeration import is_finite
@@ -59,6 +60,8 @@ class Proof:
         """Some input is known to meet the hypotheses."""
         self.assumes_own_result = False
         """The function is implicit, and an obligation has taken for granted that it has a result."""
+        self.failed_steps: list[FailedStep] = []
+        """Where induction has failed, in the cases that were not proved by other means."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []
@@ -134,12 +137,15 @@ class Subgoal(Problem[Outcome]):
 
     def prove(self) -> Finding:
         """Return the best finding. If there is none, raise what ended the last strategy."""
+        earlier = len(self.proof.failed_steps)
         try:
             schedule(self.proof.strategies, self)
         except (OutOfTime, *SETBACKS):
             if self.finding is None:
                 raise
         assert self.finding is not None, "the table ends with a last resort for every subgoal"
+        if self.finding.verdict.is_final:
+            del self.proof.failed_steps[earlier:]
         return self.finding
 
     @property

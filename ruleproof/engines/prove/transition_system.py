@@ -96,6 +96,8 @@ class UnrolledMachine:
             roots = [*fixed, *self.broken.values(), *self.successor]
             free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
             renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
+            # An invariant is assumed at the very arguments at which it is to be shown in the next state.
+            renaming |= {term: term for inputs in self.further.values() for term in inputs.variables}
             valid, moves_on, unsure, *rest = substitute(roots, renaming)
             broken = dict(zip(self.broken, rest, strict=False))
             self.frames.append(Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
@@ -134,16 +136,17 @@ class UnrolledMachine:
 
     def unmodelled_at(self, depth: int, model: Model) -> UnmodelledPath:
         """Return the unmodelled path that the model's run takes at this depth."""
-        hits = evaluate(self.unmodelled.values(), self._seen_from(depth, model))
+        hits = evaluate(self.unmodelled.values(), self.seen_from(depth, model))
         return next(path for path, is_hit in zip(self.unmodelled, hits, strict=True) if is_hit)
 
-    def _seen_from(self, at: int, model: Model) -> Model:
+    def seen_from(self, at: int, model: Model) -> Model:
+        """Return one frame of the model, over the machine's own variables."""
         return {own: model[copy] for own, copy in self.frame(at).renaming.items() if copy in model}
 
     def run(self, goal: Goal, depth: int, model: Model) -> Run:
         """Return the model's run, which breaks the goal at this depth."""
         starts = zip(self.claim.initials, evaluate(self.starts, model), strict=True)
-        views = [self._seen_from(at, model) for at in range(depth + 1)]
+        views = [self.seen_from(at, model) for at in range(depth + 1)]
         actions = []
         for values in views[:-1] if goal.form == "always" else views:
             [chosen] = evaluate([self.choice], values)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
 from ruleproof.logic.divisibility import remainder_facts
@@ -67,7 +68,8 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     if not all(each.domain.is_finite for each in inputs.variables):
         failure = logic.both(failure, remainder_facts(failure))
     if (model := example(failure, small=not obligation.is_abstract)) is not None:
-        if obligation.is_abstract:  # The failure may not be real, so only its place is of use.
+        if obligation.is_abstract:  # The failure may not be real, so it can only explain.
+            proof.failed_steps.append(FailedStep(obligation, logic.both(obligation.assumed, failure), model))
             place = obligation.place_of_failure(model)
             where = "" if place is None else f" ({short_place(place)})"
             return Outcome(Finding(Verdict.UNKNOWN, f"the invariants and contracts say too little{where}"))

@@ -14,7 +14,7 @@ from ruleproof.declarations.sources import SPEC_PREFIX, Place
 from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
 from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
-from ruleproof.logic.evaluate import Assignment, evaluate
+from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.ownership import Chance
@@ -23,6 +23,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
+from ruleproof.symbolic.obligations.diagnosis import way_to_failure
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
@@ -35,7 +36,6 @@ from ruleproof.symbolic.state.events import (
     Events,
     UnmodelledPath,
     first_events,
-    place_of_failure,
     unmodelled_in,
 )
 from ruleproof.symbolic.state.flow import PathState, Thunk
@@ -88,7 +88,8 @@ class Obligation:
     """The result and the heap after the call, if any path gets there."""
 
     def place_of_failure(self, model: Assignment) -> Place | None:
-        return place_of_failure(self.checks, lambda when: bool(evaluate([when], model)[0]))
+        way = way_to_failure(self.checks, model)
+        return way and way.place
 
 
 def _joined(every: Sequence[Obligation]) -> Obligation:

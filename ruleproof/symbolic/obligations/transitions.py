@@ -25,7 +25,7 @@ from ruleproof.symbolic.operations import subscripts
 from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.assumptions import Assumptions
-from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Event, UnmodelledPath
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Check, Event, UnmodelledPath
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import classes_of
@@ -43,6 +43,8 @@ class Test:
     unmodelled: dict[UnmodelledPath, Term] = field(default_factory=dict)
     is_excluded: Term = FALSE
     """The condition that the value chosen for an implicit function does not meet its postconditions."""
+    checks: Sequence[Check] = ()
+    """The single checks that `failure` is made of."""
 
     @property
     def is_unsure(self) -> Term:
@@ -85,7 +87,9 @@ class Transitions:
             [claim.state_type, *(of for each in subjects if each for of in each.parameters.values())]
         )
         self.claim, self.limits = claim, limits
-        self._ev = ev = Evaluation(budget, replace(limits, length=Limits.length), is_native=is_native)
+        self._ev = ev = Evaluation(
+            budget, replace(limits, length=Limits.length), is_native=is_native, keeps_stores=not is_native
+        )
         ev.flow.move_to(claim.place.file, claim.place.line)
         self.layout = Layout(Purpose.NATIVE_STATE if is_native else Purpose.STATE, limits)
         try:
@@ -156,7 +160,7 @@ class Transitions:
             ev.flow.start_from(fact)
             results[:] = action()
 
-        end, events, _ = ev.flow.attempt(run)
+        end, events, checks = ev.flow.attempt(run)
         if end is not None:
             ev.heap.restore(end.store)
         simplified = assuming(fact, [*results, *events.values()])
@@ -165,9 +169,8 @@ class Transitions:
         unmodelled = {
             event: when for event, when in firsts.items() if event is not None and when is not FALSE
         }
-        return Test(simplified[0], firsts.get(ERROR, FALSE), unmodelled, is_excluded), simplified[
-            1 : len(results)
-        ]
+        test = Test(simplified[0], firsts.get(ERROR, FALSE), unmodelled, is_excluded, checks)
+        return test, simplified[1 : len(results)]
 
     def picks_in(self, roots: Sequence[Term]) -> list[Term]:
         """The free choices that these terms depend on."""

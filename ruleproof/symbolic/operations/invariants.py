@@ -14,6 +14,7 @@ from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.landmarks import AssumedCall
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Ref, Value, class_of
 
@@ -40,7 +41,19 @@ def checked_call(
         return ev.flow.each(
             args[0], lambda each: checked_call(ev, declaration, (each, *args[1:]), kwargs, stand_in)
         )
-    return rules.checked_call(ev.contracts, declaration, args, kwargs, stand_in)
+    marked = stand_in and partial(_marked, ev, declaration, stand_in)
+    return rules.checked_call(ev.contracts, declaration, args, kwargs, marked)
+
+
+def _marked(
+    ev: Evaluator,
+    declaration: Declaration,
+    stand_in: Callable[[Mapping[str, Value]], Value],
+    known: Mapping[str, Value],
+) -> Value:
+    result = stand_in(known)
+    ev.flow.mark(AssumedCall(declaration, known, result))
+    return result
 
 
 def _may_be_mutable(value: Value) -> bool:

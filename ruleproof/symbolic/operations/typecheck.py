@@ -11,6 +11,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, is_narrowed, record_type
 from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
+from ruleproof.runtime import violations
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import BUILT_IN_COLLECTIONS, Tests, check_of
@@ -18,6 +19,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.operations.iteration import collect
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Rule
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, class_of, is_concrete, lowered, term_of
@@ -31,7 +33,8 @@ TypeCheck = Callable[[Evaluator, Value], Term]
 
 def require_type(ev: Evaluator, value: Value, expected: Type) -> None:
     if expected is not ANYTHING:
-        ev.flow.violate_if(negate(fits(ev, value, expected)))
+        rule = Rule(violations.wrong_type, (value, expected, "a value", None))
+        ev.flow.violate_if(negate(fits(ev, value, expected)), rule)
 
 
 @cache

@@ -15,6 +15,8 @@ from ruleproof import logic
 from ruleproof.declarations.sources import Place
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime.failures import short_place
+from ruleproof.runtime.violations import Violation
+from ruleproof.symbolic.state.heap import Store
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,13 @@ Events = dict[Event, Term]
 """For each event, the condition that it is the first to happen."""
 
 
+class Rule(NamedTuple):
+    """A rule of contracts, as the function that words its violation and that function's arguments."""
+
+    violation: Callable[..., Violation]
+    details: tuple[object, ...]
+
+
 class Check(NamedTuple):
     """An event as it was recorded: when it happens, and where."""
 
@@ -51,6 +60,16 @@ class Check(NamedTuple):
     line: int = 0
     inside: Sequence[Check] = ()
     """If it is the failure of a whole call, the checks that the call made."""
+    path: Term = TRUE
+    """The condition that the point is reached. This and the rest serve only to explain a failure."""
+    about: object = None
+    """What fails: a `Rule`, an exception or its class, or `loop_invariant`."""
+    store: Store | None = None
+    """The heap at this point, where the evaluation keeps it."""
+    landmark: object = None
+    """With one of `state.landmarks`, this is no check but a point on the way, and it never happens."""
+    is_start: bool = False
+    """It never happens either, and has the place of the call for which a summary was made."""
 
 
 def unmodelled_in(events: Events) -> dict[UnmodelledPath, Term]:
@@ -59,7 +78,9 @@ def unmodelled_in(events: Events) -> dict[UnmodelledPath, Term]:
 
 def first_events(checks: Iterable[Check]) -> Events:
     runs: list[tuple[Event, list[Term]]] = []
-    for condition, event, _, _, _ in checks:
+    for condition, event, *_ in checks:
+        if condition is FALSE:
+            continue
         if not runs or runs[-1][0] != event:
             runs.append((event, []))
         runs[-1][1].append(condition)
@@ -70,11 +91,3 @@ def first_events(checks: Iterable[Check]) -> Events:
         firsts[event] = logic.either(firsts.get(event, FALSE), logic.both(quiet, happens))
         quiet = logic.both(quiet, negate(happens))
     return {event: condition for event, condition in firsts.items() if condition is not FALSE}
-
-
-def place_of_failure(checks: Sequence[Check], holds: Callable[[Term], bool]) -> Place | None:
-    """The place of the innermost check that fails first, on the input that `holds` evaluates terms for."""
-    first = next((check for check in checks if holds(check.when)), None)
-    if first is None:
-        return None
-    return place_of_failure(first.inside, holds) or Place(first.file, first.line)

@@ -50,8 +50,14 @@ class Attempt(NamedTuple):
 class Flow:
     """The path condition, the jumps that are under way, and the checks that have been made."""
 
-    def __init__(self, heap: Heap, exception_of: Callable[[type[BaseException]], Value]) -> None:
-        self._heap, self._exception_of = heap, exception_of
+    def __init__(
+        self,
+        heap: Heap,
+        exception_of: Callable[[type[BaseException]], Value],
+        keeps_stores: Callable[[], bool],
+    ) -> None:
+        """While `keeps_stores` says so, each check keeps the heap, from which a failed proof shows values."""
+        self._heap, self._exception_of, self._keeps_stores = heap, exception_of, keeps_stores
         self.path = Path()
         self.checks: list[Check] = []
         self.escapes: list[PathState] = []
@@ -161,17 +167,27 @@ class Flow:
         self.path = self._remaining(entry, mark)
         return value
 
-    def record(self, condition: Term, event: Event, inside: Sequence[Check] = ()) -> None:
+    def record(
+        self, condition: Term, event: Event, inside: Sequence[Check] = (), about: object = None
+    ) -> None:
         truth = self.path.facts.truth(condition)
         if truth is not False:
             when = self.path.term if truth else logic.both(self.path.term, condition)
-            self.checks.append(Check(when, event, self.file, self.line, inside))
+            store = self._heap.snapshot() if event is ERROR and self._keeps_stores() else None
+            self.checks.append(Check(when, event, self.file, self.line, inside, self.path.term, about, store))
         if truth:
             raise PathEnded
 
     def record_all(self, events: Events, inside: Sequence[Check] = ()) -> None:
         for event, when in events.items():
             self.record(when, event, inside)
+
+    def mark(self, landmark: object, state: PathState | None = None) -> None:
+        """Put a landmark among the checks, so that it is dropped or summarized with them."""
+        path, store = (state.path, state.store) if state else (self.path, self._heap.snapshot())
+        self.checks.append(
+            Check(FALSE, EXCLUDED, self.file, self.line, path=path.term, store=store, landmark=landmark)
+        )
 
     def keep(self, checks: Iterable[Check]) -> None:
         """Add checks as they are, whatever the current path."""
@@ -181,9 +197,9 @@ class Flow:
         taken, self.checks[mark:] = self.checks[mark:], []
         return taken
 
-    def violate_if(self, condition: Term) -> None:
+    def violate_if(self, condition: Term, about: object = None) -> None:
         """Record that a contract or a type is broken, which counts even inside a `try`."""
-        self.record(condition, ERROR)
+        self.record(condition, ERROR, about=about)
 
     def assume(self, condition: Term) -> None:
         self.record(negate(condition), EXCLUDED)
@@ -219,7 +235,7 @@ class Flow:
     def throw(self, exception: Value) -> NoReturn:
         if self.handler is not None:
             self.leave(self.handler, exception)
-        self.record(TRUE, ERROR)
+        self.record(TRUE, ERROR, about=exception)
         raise PathEnded
 
     def fail(self, error: type[BaseException]) -> NoReturn:
@@ -228,7 +244,7 @@ class Flow:
 
     def fail_if(self, condition: Term, error: type[BaseException]) -> None:
         if self.handler is None:
-            self.record(condition, ERROR)
+            self.record(condition, ERROR, about=error)
         else:
             self.branch(condition, lambda: self.fail(error))
 

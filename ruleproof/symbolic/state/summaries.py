@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ruleproof.logic import Term
+from ruleproof.logic import FALSE, Term
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.choices import Choices
-from ruleproof.symbolic.state.events import Check, Events, unmodelled_in
+from ruleproof.symbolic.state.events import EXCLUDED, Check, Events, unmodelled_in
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, combined, fingerprint
 from ruleproof.symbolic.state.flow import Flow, PathEnded, Thunk
 from ruleproof.symbolic.state.heap import Heap
@@ -122,14 +122,15 @@ class Summaries:
         """The call's effects, and whether another call with the same arguments would have the same."""
         store, outer, choices = self._heap.snapshot(), self.dependencies, len(self._choices.variables)
         self._heap.restore({})
-        self.dependencies = set()
+        self.dependencies, place = set(), (self._flow.file, self._flow.line)
         try:
             with self._assumptions.apart() as assumed, self._limiter.measuring():
                 end, events, checks = self._flow.attempt(action)
                 height = self._limiter.height
             result = ABSENT if end is None else end.value
             needs = frozenset(self.dependencies), frozenset(assumed), height
-            summary = Summary(result, events, *needs, checks if events else ())
+            inside = [Check(FALSE, EXCLUDED, *place, is_start=True), *checks] if events else ()
+            summary = Summary(result, events, *needs, inside)
         finally:
             self._heap.restore(store)
             self.dependencies = outer

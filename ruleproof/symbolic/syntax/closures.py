@@ -13,8 +13,7 @@ from ruleproof.declarations.functions import parameter_type
 from ruleproof.declarations.sources import Def, Definition, definition_of, has_changed
 from ruleproof.declarations.types.annotations import is_library, read_type
 from ruleproof.declarations.types.model import Type
-from ruleproof.logic import negate
-from ruleproof.runtime import rules
+from ruleproof.runtime import rules, violations
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.operations.typecheck import require_type
 from ruleproof.symbolic.state.constants import read_default
@@ -163,7 +162,10 @@ def run(ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[
     result = Stream(produce) if is_generator(node) else body()
     if _RESULT in closure.types:
         expected = closure.types[_RESULT]
-        ev.flow.violate_if(negate(rules.fits_as_result(ev.contracts, result, expected)))
+        fits = rules.fits_as_result(ev.contracts, result, expected)
+        ev.contracts.require(
+            fits, violations.wrong_type, result, expected, "the result of a nested function", None
+        )
         if isinstance(result, Stream):
             return rules.checking_items(ev.contracts, result, expected, "a nested function")
     return result

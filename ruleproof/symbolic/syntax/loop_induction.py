@@ -19,13 +19,14 @@ from typing import NoReturn
 from ruleproof import logic
 from ruleproof.declarations.loops import Loop, call_of, measures_of
 from ruleproof.logic import Domain, Term, negate
-from ruleproof.runtime import rules
+from ruleproof.runtime import rules, violations
 from ruleproof.runtime.loop_annotations import decreases, loop_invariant
 from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.havoc import without_failing
 from ruleproof.symbolic.operations.iteration import LONGEST_UNROLLED
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.widening import Moment, Widening
+from ruleproof.symbolic.state import landmarks
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import EXCLUDED, Check, UnmodelledPath
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -41,12 +42,13 @@ _SKIPPED = "every round must pass the loop's annotations"
 
 @models(loop_invariant)
 def _loop_invariant(ev: Evaluator, holds: Value) -> None:
-    ev.flow.violate_if(negate(ev.truth(holds)))
+    ev.flow.violate_if(negate(ev.truth(holds)), loop_invariant)
 
 
 @models(decreases)
 def _decreases(ev: Evaluator, amount: Value) -> None:
-    ev.flow.violate_if(ev.truth(compare(ev, ast.Lt, amount, 0)))
+    is_natural = negate(ev.truth(compare(ev, ast.Lt, amount, 0)))
+    ev.contracts.require(is_natural, violations.unnatural_measure, None, amount)
 
 
 def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> None:
@@ -136,7 +138,7 @@ class Induction:
         """No path gets to the end of this: each has left the loop, or is covered by the next round."""
         ev, flow = self.ev, self.ev.flow
         ev.assumptions.abstract()
-        with self._on_the_heap_only():
+        with landmarks.around_loop(flow, self.scope, self.node), self._on_the_heap_only():
             with ev.assumptions.skipping_rounds():
                 self._to_the_cut(ZERO)
                 if self._is_measure_apart:
@@ -225,6 +227,7 @@ class Induction:
 
     def _round(self, index: Term) -> None:
         flow, continued = self.ev.flow, object()
+        landmarks.start_round(flow, self.scope, self.node)
         flow.block(continued, partial(self._run, self.node.body[self.cut.stop :], continued))
         # The last round does not reach the invariant again, but what its calls assume is needed after it.
         flow.assume(negate(flow.attempt(self._evaluate_invariants).events.get(EXCLUDED, logic.FALSE)))
