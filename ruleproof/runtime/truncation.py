@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from ruleproof.declarations.types.model import (
     Collection,
@@ -20,6 +20,7 @@ from ruleproof.declarations.types.model import (
     Text,
     Type,
     Union,
+    Variable,
 )
 from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.language.errors import NotExecutable
@@ -34,9 +35,9 @@ _FEW_STATES, _MOST_STATES = 2000, 30_000
 
 
 def as_built_in(abstract: Opaque) -> Type | None:
-    """What stands in for `Sequence[X]` and its like, and `int` for a type variable."""
-    if isinstance(variable := abstract.annotation, TypeVar):
-        return Integer() if variable.__bound__ is None and not variable.__constraints__ else None
+    """What stands in for `Sequence[X]` and its like, and for a type variable."""
+    if isinstance(abstract, Variable):
+        return Integer() if abstract.is_parametric else next(iter(abstract.constraints), None)
     if abstract.element is None:
         return None
     if issubclass(abstract.classes[0], Mapping):

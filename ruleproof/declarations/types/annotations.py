@@ -41,6 +41,7 @@ from ruleproof.declarations.types.model import (
     Text,
     Type,
     Union,
+    Variable,
     is_named_tuple,
     options_in,
 )
@@ -53,6 +54,7 @@ from ruleproof.logic.domain import Domain
 ANYTHING = Opaque(Any)
 _MOST_FLAGS = 10
 _DEEPEST_ALIAS = 12
+_ORDERING = {"__lt__", "__le__", "__gt__", "__ge__"}
 
 
 class Unresolved(Deferred):
@@ -169,7 +171,45 @@ def _read_variable(variable: Any, read: Callable[..., Type]) -> Type:
     found = (
         [read(each, meanings={variable: ANYTHING}) for each in limits] if variable is not typing.Self else []
     )
-    return union_of(found) if any(map(is_narrowed, found)) else Opaque(variable)
+    if any(map(is_narrowed, found)):
+        return union_of(found)
+    if variable is typing.Self:
+        return Opaque(variable)
+    if variable.__constraints__:
+        return Variable(variable, constraints=tuple(found))
+    offered = _offered_by(found[0]) if found else set()
+    is_parametric = offered is not None and offered <= {*_ORDERING, "__eq__", "__ne__", "__hash__"}
+    is_ordered = is_parametric and not _ORDERING.isdisjoint(offered or ())
+    return Variable(variable, is_parametric=is_parametric, is_ordered=is_ordered)
+
+
+def _offered_by(bound: Type) -> set[str] | None:
+    """The members that a protocol demands. None for any other type, which demands a class."""
+    annotation = getattr(bound, "annotation", None)
+    cls: Any = typing.get_origin(annotation) or annotation
+    if cls in (object, Any, collections.abc.Hashable):
+        return set()
+    if not getattr(cls, "_is_protocol", False):
+        return None
+    own = [base for base in cls.__mro__ if base not in (object, typing.Generic, typing.Protocol)]
+    methods = (name for base in own for name, each in vars(base).items() if _is_written_in(base, each))
+    return {*methods, *(name for base in own for name in annotations_of(base))}
+
+
+def _is_written_in(cls: type, member: object) -> bool:
+    return isinstance(member, property) or (
+        inspect.isfunction(member)
+        and member.__module__ == cls.__module__
+        and member.__name__ != "__annotate__"
+    )
+
+
+def _stands_in_for(given: Type, parameter: Any) -> bool:
+    """Whether a record means the same with this argument as with its own type variable."""
+    if not (isinstance(given, Opaque) and _is_variable(given.annotation)):
+        return False
+    says_more = isinstance(given, Variable) and (given.is_ordered or given.constraints)
+    return given.annotation is parameter or not (says_more or parameter.__constraints__)
 
 
 def _bound(
@@ -258,9 +298,11 @@ def _read_records(
     parameters = getattr(cls, "__parameters__", ())
     if (given := _bound(parameters, arguments, read)) is None:
         return None if arguments else union_of(map(record_type, family))
-    if all(isinstance(each, Opaque) and _is_variable(each.annotation) for each in given.values()):
+    for each in (each for each in parameters if each not in given and each.__constraints__):
+        given[each] = union_of(map(read, each.__constraints__))  # Two such records need not agree on it.
+    if all(map(_stands_in_for, given.values(), given)):
         return union_of(map(record_type, family))
-    values = tuple(given.get(each, Opaque(each)) for each in parameters)
+    values = tuple(given.get(each) or read(each, meanings=None) for each in parameters)
     for heir in (each for each in family if each is not cls):
         passed = meanings_in(heir, cls.__name__)
         if [getattr(passed.get(each), "annotation", None) for each in parameters] != list(

@@ -248,6 +248,19 @@ class Opaque(Type):
 
 
 @dataclass(frozen=True, eq=False)
+class Variable(Opaque):
+    """A type variable. No value is checked against it."""
+
+    constraints: tuple[Type, ...] = ()
+    is_parametric: bool = False
+    """It has no constraints, and no bound that offers more than comparing and hashing."""
+    is_ordered: bool = False
+
+    def parts(self) -> tuple[Type, ...]:
+        return self.constraints
+
+
+@dataclass(frozen=True, eq=False)
 class Deferred(Opaque):
     """A type that is read only when a value is checked against it, as the depths of a recursive alias are."""
 
@@ -280,6 +293,8 @@ def outline(described: Type) -> set[object]:
             return {type(value) for value in values}
         case Product():
             return {tuple}
+        case Variable():
+            return {None}
         case Integer() | Bool() | Text():
             return {{Integer: int, Bool: bool, Text: str}[type(described)]}
     return outline(described.parts()[0]) if described.parts() else {None}

@@ -20,6 +20,7 @@ from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Term, boolean, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Kind, Ordering, Unknown, form_of
+from ruleproof.symbolic.datamodel.parametric import NOTHING, Parametric
 from ruleproof.symbolic.state.classes import (
     class_member,
     compared_fields,
@@ -42,6 +43,7 @@ from ruleproof.symbolic.state.values import (
     is_number,
     is_scalar,
     lifted,
+    nominal_class_of,
     term_of,
 )
 
@@ -102,6 +104,9 @@ def identical(ev: Evaluator, a: Value, b: Value) -> Term:
         return _remembered(a, b, identical, ev)
     if isinstance(b, Union):
         return identical(ev, b, a)
+    for own, other in ((a, b), (b, a)):
+        if isinstance(own, Parametric) and (other is None or other is NOTHING):
+            return own.is_none if other is None else FALSE
     classes = {class_of(a), class_of(b)}
     # An unknown value, or a string that stands for a token, may really be of a subclass.
     is_inexact = any(
@@ -183,7 +188,7 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
         return _remembered(a, b, equal, ev)
     if isinstance(b, Union):
         return _remembered(b, a, equal, ev)
-    left, right = class_of(a), class_of(b)
+    left, right = nominal_class_of(a), nominal_class_of(b)
     for cls in (left, right):
         if own_method(cls, "__eq__"):
             raise Refusal(
@@ -244,7 +249,7 @@ def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
         ]
         holds, raises = zip(*rows, strict=True)
         return logic.select(chosen.tag, holds), logic.select(chosen.tag, raises)
-    left, right = class_of(a), class_of(b)
+    left, right = nominal_class_of(a), nominal_class_of(b)
     if any(
         own_method(cls, name) for cls in (left, right) for name in ("__lt__", "__le__", "__gt__", "__ge__")
     ):
@@ -293,7 +298,7 @@ def is_unhashable(key: Value) -> Term:
         return logic.any_of(
             logic.both(logic.equal(key.tag, integer(at)), when) for at, when in found if when is not FALSE
         )
-    cls = class_of(key)
+    cls = nominal_class_of(key)
     if cls.__hash__ is None:
         return TRUE
     if not has_plain_equality(cls):

@@ -9,7 +9,7 @@ from fractions import Fraction
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.unions import options_of
-from ruleproof.symbolic.state.values import Value, class_of, is_scalar, lifted
+from ruleproof.symbolic.state.values import Value, is_scalar, lifted, nominal_class_of
 
 _FAMILIES = (int | float | Fraction, str, tuple)
 """Values of two classes in one of these can be equal. Any two in the first or the second have an order."""
@@ -18,10 +18,10 @@ _FAMILIES = (int | float | Fraction, str, tuple)
 def _columns(values: Iterable[Value]) -> Iterator[set[type]]:
     """The classes of the values; and then, for each place inside them, those that `==` and `<` meet there."""
     options = {id(each): each for value in values for each in options_of(value)}.values()
-    yield set(map(class_of, options))
+    yield set(map(nominal_class_of, options))
     inside = defaultdict(list)
     for option in options:
-        if _is_immutable(class_of(option)) and not is_scalar(class_of(option)):
+        if _is_immutable(nominal_class_of(option)) and not is_scalar(nominal_class_of(option)):
             for place, part in form.places() if isinstance(form := lifted(option), Kind) else ():
                 inside[place].append(part)
     anywhere = inside.pop(None, [])

@@ -34,6 +34,7 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     lifted,
     lowered,
+    nominal_class_of,
     term_of,
 )
 
@@ -186,7 +187,7 @@ class Scalar(InputOnly):
 
     def __init__(self, value: Value, term: Term, whole: Domain, encode: Callable[[Value], Term]) -> None:
         super().__init__(value, term)
-        self.cls, self.encode = class_of(value), encode
+        self.cls, self.encode = nominal_class_of(value), encode
         self.is_cut = term.domain != whole and not term.is_bool
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:

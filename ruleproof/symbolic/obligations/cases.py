@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ruleproof.language.theorems import Split
 from ruleproof.logic import Domain
+from ruleproof.symbolic.state.limits import Instantiation
 from ruleproof.symbolic.state.values import Value
 
 
@@ -29,3 +30,5 @@ class Case:
     guards: tuple[Guard, ...] = ()
     shared: frozenset[frozenset[str]] = frozenset()
     """The groups of places that hold one object. `Obligations` goes through these by itself."""
+    instantiation: Instantiation = ()
+    """And through these too."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ from ruleproof.symbolic.obligations.diagnosis import way_to_failure
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
+from ruleproof.symbolic.obligations.type_variables import TypeVariables
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.events import (
@@ -54,7 +56,7 @@ _LARGE = 1500
 _MOST_WAYS, _MOST_ADMITTED_WAYS = 64, 16
 """So many ways of sharing objects are tried, and so many of them may get past the hypotheses."""
 
-_WAY = logic.variable("which inputs are one object", Domain(0, _MOST_WAYS))
+_WAY = logic.variable("the case of sharing and of type variables", Domain(0, 255))
 """A model keeps its oldest variables simplest, so a counterexample shares an object only if it has to."""
 
 _variables: dict[tuple[str, Domain, bool], Term] = {}
@@ -127,7 +129,7 @@ def _joined(every: Sequence[Obligation]) -> Obligation:
             for guard, each in zip(guards, every, strict=True)
             for check in each.checks
         ],
-        first.case,
+        replace(first.case, instantiation=()),
         end,
     )
 
@@ -156,6 +158,9 @@ class Obligations:
         """An engine may put a quick solver here, which lets ranges be narrowed further."""
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
         self._sharing = Sharing(claim.parameters)
+        self._variables = TypeVariables(claim.parameters.values())
+        self._is_generic = bool(self._variables.parametric) and not claim.declaration.is_implicit
+        """It ends once the claim is seen to do more with a value of a type variable than any type allows."""
 
     @cached_property
     def _subclasses_left_out(self) -> set[str]:
@@ -255,6 +260,9 @@ class Obligations:
                 ):
                     yield value.tag, hits[0]
 
+    def _limits_in(self, case: Case) -> Limits:
+        return replace(self.limits, is_generic=self._is_generic, instantiation=case.instantiation)
+
     def _narrowed(self, case: Case) -> tuple[_Hypotheses, bool]:
         """Evaluate the hypotheses, narrow the ranges by them, and repeat.
 
@@ -262,10 +270,10 @@ class Obligations:
         """
         parts = (part for each in self.claim.parameters.values() for part in each.walk())
         purposes = [Purpose.PROBE] * any(map(_has_free_length, parts)) + [Purpose.INPUT] * _NARROWING_ROUNDS
-        domains = dict(case.domains)
+        domains, limits = dict(case.domains), self._limits_in(case)
         for purpose in purposes:
             layout = SharingLayout(
-                purpose, self.limits, domains, _variables, sharing=self._sharing, way=case.shared
+                purpose, limits, domains, _variables, sharing=self._sharing, way=case.shared
             )
             found = self._hypotheses(case, layout)
             is_large = len(postorder([found.assumed, found.admitted])) > _LARGE
@@ -309,6 +317,7 @@ class Obligations:
 
     def integer_ranges(self) -> dict[str, Domain]:
         """What the preconditions say about the parameters that are integers, if no limit came into it."""
+        self._is_generic = False
         inputs = self._narrowed(Case())[0].inputs
         numbers = {} if inputs.layout.cuts else {n: v for n, v in inputs.values.items() if is_number(v)}
         return {name: Domain(*term_of(value).domain[:2]) for name, value in numbers.items()}
@@ -323,18 +332,39 @@ class Obligations:
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         """It covers each way in which the inputs can share an object, or else has a cut that says so."""
         ev, sharing, touched = self.ev, self._sharing, self.ev.heap.identity_matters
-        covered, cuts = self._ways(case, is_inductive)
+        covered, cuts = self._each_instantiation(case, is_inductive)
         read = (each.cls for each in touched if each.cls in ev.summaries.dependencies)
         classes = sorted(each.__name__ for each in (*sharing.left_out(touched), *read))
         cuts += [f"each {name} among the inputs is an object of its own" for name in classes]
         ev.assumptions.assume(*cuts, *sharing.premises(touched))
         whole = _joined(covered)
+        cuts += self._variables.cuts
         return replace(whole, cuts=tuple(dict.fromkeys([*whole.cuts, *cuts])))
 
-    def _ways(self, case: Case, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
+    def _each_instantiation(self, case: Case, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
+        # That an implicit function has a result is shown without these cases, and so only for the first.
+        every = [()] if self.claim.declaration.is_implicit else self._variables.instantiations
+        cases = [replace(case, instantiation=each) for each in every]
+        apart = self._for_any_type(cases, is_inductive) or [self._in_one_way(e, is_inductive) for e in cases]
+        found = [self._ways(each, is_inductive) for each in apart]
+        return [each for ways, _ in found for each in ways], [each for _, cuts in found for each in cuts]
+
+    def _for_any_type(self, cases: Sequence[Case], is_inductive: bool) -> list[Obligation] | None:
+        """None if the type variables must be taken for `int`."""
+        if not self._is_generic:
+            return None
+        with contextlib.suppress(Refusal):
+            found = [self._in_one_way(each, is_inductive) for each in cases]
+            if all(self._is_telling(each, Chance.SURELY) for each in found):
+                self.ev.assumptions.assume(*self._variables.premises)
+                return found
+        self._is_generic, self._unguarded = False, None
+        return None
+
+    def _ways(self, apart: Obligation, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
         """The obligations of the ways that are covered, the simplest first, and the cuts for the others."""
         sharing, touched = self._sharing, self.ev.heap.identity_matters
-        covered, tried = [self._in_one_way(case, is_inductive)], [APART]
+        case, covered, tried = apart.case, [apart], [APART]
         left_out: list[Way] = []
 
         def untried() -> Iterator[Way]:
@@ -360,7 +390,7 @@ class Obligations:
         return covered, list(map(sharing.denial_of, left_out))
 
     def _is_telling(self, shared: Obligation, chance: Chance) -> bool:
-        """A way must not cost the claim its verdict, nor refute it with inputs that may never arise."""
+        """Covering more must not cost the claim its verdict, nor refute it by what may never arise."""
         paths = (each for each in shared.unmodelled if not isinstance(each, BrokenGuess | NoMeasure))
         doubts = [shared.unmodelled[each] for each in paths if not each.is_limit]
         doubt = logic.both(shared.assumed, logic.any_of(doubts + [shared.failure] * (chance < Chance.SURELY)))
@@ -428,5 +458,5 @@ def _halves_a_range(inputs: Inputs, domains: Mapping[str, Domain]) -> bool:
 
 def _is_same(a: Case, b: Case) -> bool:
     """Whether two cases fix the same objects. It compares by identity, since `==` takes 1 for True."""
-    is_alike = (a.domains, a.shared) == (b.domains, b.shared)
+    is_alike = (a.domains, a.shared, a.instantiation) == (b.domains, b.shared, b.instantiation)
     return is_alike and list(map(id, a.fixed.values())) == list(map(id, b.fixed.values()))

@@ -23,6 +23,7 @@ from ruleproof.declarations.types.model import (
     Refined,
     Type,
     Union,
+    Variable,
     alternatives_in,
     outline,
 )
@@ -78,6 +79,8 @@ def _holders_in(place: Holder, inside: tuple[type, ...] = ()) -> Iterator[Holder
     match described:
         case Refined(base):
             parts = [replace(place, described=base)]
+        case Variable(constraints=constraints):
+            parts = [replace(place, name=f"{name}…", described=each, is_item=True) for each in constraints]
         case Opaque() if (built_in := as_built_in(described)) is not None:
             parts = [replace(place, described=built_in)]
         case Union(options):

@@ -16,7 +16,7 @@ from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_
 from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
-from ruleproof.symbolic.state.unions import Union, classes_of, options_of
+from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of, options_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete, lowered, term_of
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed
@@ -51,7 +51,7 @@ def _needs_dispatch(relation: Relation, value: Value) -> bool:
     if type(value) is Term or type(value) is int:
         return False
     is_equality = relation is ast.Eq or relation is ast.NotEq
-    classes = set(map(class_of, value.options)) if isinstance(value, Union) else (class_of(value),)
+    classes = nominal_classes_of([value])
     names = ("__eq__", "__ne__") if is_equality else METHODS[relation]
     return any(
         own_method(cls, name)

@@ -11,12 +11,15 @@ from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import TRUE, Term, both, equal, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.landmarks import AssumedCall
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Ref, Value, class_of
+
+_WITHOUT_RECORDS = (Term, Unknown, Parametric, int, str)
 
 
 def keeping_invariants(ev: Evaluator, instance: Value, action: Thunk, *, is_new: bool) -> Value:
@@ -67,7 +70,7 @@ def for_each_record(
     """Visit the records in `root` that could have changed since they were made or, with `is_new`, all."""
 
     def visit(value: Value, seen: frozenset[Value]) -> None:
-        if isinstance(value, Term | Unknown | int | str) or not (is_new or fingerprint(value) == CHANGEABLE):
+        if isinstance(value, _WITHOUT_RECORDS) or not (is_new or fingerprint(value) == CHANGEABLE):
             return
         if isinstance(value, Union):
             ev.flow.each(value, lambda option: visit(option, seen))

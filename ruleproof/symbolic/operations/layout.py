@@ -11,7 +11,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.declarations.types.annotations import is_none
-from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type
+from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type, Variable
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.project.constancy.program import is_deleted
@@ -58,13 +58,17 @@ class Layout(Allocator):
                 return self._alternatives(described, name)
             case Refined(base):
                 return _Filtered(described, self.shape(base, name))
+            case Variable(variable) if variable in (chosen := dict(self.limits.instantiation)):
+                return self.shape(chosen[variable], name)
             case Opaque(logging.Logger) if self.is_input:
                 return self._listed(name, (ANY_LOGGER,))
         for kind in KINDS:
             if issubclass(kind, Kind) and (shape := kind.shape(self, described, name)) is not None:
                 return shape
         if isinstance(described, Opaque) and self.is_input and (built_in := as_built_in(described)):
-            self.cut(f"{name} is a built-in collection" if described.element else f"{described} is int")
+            self.cut(
+                f"{name} is a built-in collection" if described.element else f"{described} is {built_in}"
+            )
             return self.shape(built_in, name)
         raise Refusal(
             f"{name} has the type {described}, which is not modelled; use integers, enums or dataclasses"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, is_narrowed, record_type
-from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type
+from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type, Variable, options_in
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
 from ruleproof.runtime import violations
 from ruleproof.runtime.conformance import checker
@@ -17,6 +17,7 @@ from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import BUILT_IN_COLLECTIONS, Tests, check_of
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.iteration import collect
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Rule
@@ -67,7 +68,13 @@ def _hides_its_items(cls: type, expected: Opaque) -> bool:
     return is_other and is_narrowed(expected)
 
 
+def _is_unchecked(expected: Type) -> bool:
+    return type(expected) in (Opaque, Variable) and object in cast(Opaque, expected).classes
+
+
 def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if isinstance(value, Parametric) and any(map(_is_unchecked, options_in(expected))):
+        return TRUE
     if not isinstance(value, Union):
         if isinstance(expected, Opaque) and _hides_its_items(class_of(value), expected):
             raise Refusal(f"the bounds in {expected} are checked only in a built-in collection; pass a tuple")

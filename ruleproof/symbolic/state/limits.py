@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Type
 from ruleproof.logic import TRUE, Domain
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.flow import Flow, Thunk
@@ -21,6 +22,9 @@ MOST_DIGITS = sys.int_info.default_max_str_digits
 _TOO_LONG = 10**MOST_DIGITS
 _SAFE_HEIGHT = 100
 """So many nested calls fit into Python's usual 1,000 frames, even with a few wrappers around each."""
+
+Instantiation = tuple[tuple[object, Type], ...]
+"""For each type variable with constraints, the one that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,9 @@ class Limits:
     """The most terms of one call that native code repeats in place."""
     has_few_keys: bool = False
     """Whether the integers and tokens in an input's sets and keys come from a few values."""
+    is_generic: bool = False
+    """Whether a type variable without constraints is any type. Otherwise it is `int`."""
+    instantiation: Instantiation = ()
 
     @property
     def depth(self) -> int:

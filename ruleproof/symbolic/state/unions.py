@@ -30,6 +30,7 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     kind_for,
     lifted,
+    nominal_class_of,
 )
 
 _MOST_ROWS = 256
@@ -101,6 +102,10 @@ def options_of(value: Value) -> tuple[Value, ...]:
 
 def classes_of(values: Iterable[Value]) -> set[type]:
     return {class_of(option) for value in values for option in options_of(value)}
+
+
+def nominal_classes_of(values: Iterable[Value]) -> set[type]:
+    return {nominal_class_of(option) for value in values for option in options_of(value)}
 
 
 def merge(condition: Term, yes: Value, no: Value) -> Value:
@@ -197,7 +202,7 @@ def _retagged(value: Value, slots: list[int]) -> Term:
 def _family(value: Value) -> Hashable:
     """A class whose values can be merged part by part, or else a name for this one value."""
     if isinstance(value, Symbolic):
-        return value.cls if value.is_mergeable else ("only", id(value))
+        return value.nominal_class if value.is_mergeable else ("only", id(value))
     cls = class_of(value)
     return cls if _has_mergeable_constants(cls) else ("only", fingerprint(value))
 

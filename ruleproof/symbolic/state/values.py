@@ -97,6 +97,11 @@ class Symbolic:
         raise NotImplementedError
 
     @property
+    def nominal_class(self) -> type:
+        """Its class or, if that is not known, one without methods that stands for all values like it."""
+        return self.cls
+
+    @property
     def description(self) -> str:
         return f"a {self.cls.__name__}"
 
@@ -211,6 +216,11 @@ def class_of(value: Value) -> type:
     if isinstance(value, Term):
         return bool if value.is_bool else int
     return value.cls if isinstance(value, Symbolic) else type(value)
+
+
+def nominal_class_of(value: Value) -> type:
+    """As `class_of`, for code that is right whatever class a value of a type variable has."""
+    return value.nominal_class if isinstance(value, Symbolic) else class_of(value)
 
 
 def is_number(value: Value) -> TypeGuard[Term | int]:

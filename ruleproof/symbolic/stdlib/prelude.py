@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Annotated, Any
 
+from ruleproof.symbolic.datamodel.parametric import NOTHING
 from ruleproof.symbolic.operations import parameters
 
 Items = Annotated[Iterable[Any], parameters.iterable]
@@ -19,7 +20,6 @@ Position = Annotated[Any, parameters.only(int, type(None))]
 Real = Annotated[Any, parameters.only(int, Fraction, float)]
 Name = Annotated[str, parameters.known_name]
 Function = Any
-NOTHING: Any = object()
 _LONGEST = sys.maxsize
 
 

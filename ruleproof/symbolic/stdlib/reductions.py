@@ -18,7 +18,14 @@ from ruleproof.symbolic.operations.iteration import any_order, collect, iterate,
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.parameters import Flag
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import classes_of, collapsed, first_of, merge, options_of
+from ruleproof.symbolic.state.unions import (
+    classes_of,
+    collapsed,
+    first_of,
+    merge,
+    nominal_classes_of,
+    options_of,
+)
 from ruleproof.symbolic.state.values import (
     ABSENT,
     UNORDERED,
@@ -186,7 +193,7 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
     for guard, item, rank in zip(items.guards, items.items, keys, strict=False):
         if best is ABSENT:
             best, best_key = item, rank
-        elif key is None and guard is found is TRUE and classes_of([best, item]) == {int}:
+        elif key is None and guard is found is TRUE and nominal_classes_of([best, item]) == {int}:
             best = best_key = lowered(
                 (logic.maximum if is_max else logic.minimum)(term_of(best), term_of(item))
             )

@@ -28,7 +28,7 @@ from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flatten
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
-from ruleproof.symbolic.state.unions import Union, choose, classes_of, merge, pick
+from ruleproof.symbolic.state.unions import Union, choose, merge, nominal_classes_of, pick
 from ruleproof.symbolic.state.values import (
     ABSENT,
     UNORDERED,
@@ -273,7 +273,7 @@ def _key_table(key: Value) -> Union | None:
 
 
 def require_findable(ev: Evaluator, element: Value) -> None:
-    if set in classes_of([element]):
+    if set in nominal_classes_of([element]):
         raise Refusal("looking for a set in a set is not modelled; make it a frozenset")
     require_hashable(ev, element)
 
