@@ -11,8 +11,8 @@ CLAIM = "@ensure(lambda: True)\n"
 BOX = """
 @invariant(lambda self: self.n >= 0)
 class Box:
-    n: int
-    hit: bool
+    n: int = 0
+    hit: bool = False
 """
 
 # Each has a spec, and the text of its mutant before and after.
