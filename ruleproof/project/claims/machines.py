@@ -155,6 +155,7 @@ class MachineClaim:
         self.state_type = self._state_type()
         tell_apart([self.state_type])
         functions = list(dict.fromkeys(machine.operations))
+        self._overrides: dict[tuple[object, type], object] = {}
         self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
         self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
@@ -197,14 +198,36 @@ class MachineClaim:
         )
 
     def _check_overrides(self, functions: Sequence[Callable[..., Any]]) -> None:
-        """A base class's method would be checked in place of the one that the state's callers get."""
-        for function in (each for each in functions if OverState(each).state_name == "self"):
-            name = name_of(function)
+        """A base class's method would be listed in place of the one that the state's callers get."""
+        for function in functions:
             for cls in dict.fromkeys(map(type, self.initials)):
-                versions = [vars(base)[name] for base in cls.__mro__ if name in vars(base)]
-                if function in versions and versions[0] not in functions:
-                    message = f"{cls.__name__} overrides the operation {name}; list {cls.__name__}.{name}"
-                    raise spec_error(self.place, message)
+                if self.override_of(function, cls):
+                    raise self._unlisted_override(function, cls)
+
+    def _unlisted_override(self, function: Callable[..., Any], cls: type) -> Exception:
+        name = name_of(function)
+        return spec_error(
+            self.place, f"{cls.__name__} overrides the operation {name}; list {cls.__name__}.{name}"
+        )
+
+    def override_of(self, function: Callable[..., Any], cls: type) -> Any:
+        """What a state of this class has in place of a listed method, unless that is listed too."""
+        if (function, cls) not in self._overrides:
+            name = name_of(function) if OverState(function).state_name == "self" else None
+            versions = [vars(base)[name] for base in cls.__mro__ if name and name in vars(base)]
+            is_replaced = function in versions and versions[0] not in self.machine.operations
+            self._overrides[function, cls] = versions[0] if is_replaced else None
+        return self._overrides[function, cls]
+
+    def _dispatched(self, operation: Operation, state: Any) -> Operation:
+        """The operation as a caller gets it, who calls it as a method of this state."""
+        if (override := self.override_of(operation.function, type(state))) is None:
+            return operation
+        if inspect.isfunction(override):
+            found = Operation(override, self._returns(override))
+            if len(found.parameters) == len(operation.parameters):
+                return found
+        raise self._unlisted_override(operation.function, type(state))
 
     def is_method(self, operation: OverState) -> bool:
         """Whether the operation is a method of a mutable state, which it may change or replace."""
@@ -318,6 +341,7 @@ class MachineClaim:
 
     def is_enabled(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> bool:
         """Whether the preconditions hold. An exception in one of them is passed on."""
+        operation = self._dispatched(operation, state)
         declaration = operation.declaration
         if not declaration.contracts.alternatives:
             return True
@@ -332,6 +356,7 @@ class MachineClaim:
 
     def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         """The next state, with no check beyond those that the loaded spec makes itself."""
+        operation = self._dispatched(operation, state)
         before, state = state, self.private(state)
         if any(each.holds_mutable for each in operation.parameters.values()):
             arguments = copy.deepcopy(arguments)

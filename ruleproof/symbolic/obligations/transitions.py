@@ -213,7 +213,19 @@ class Transitions:
     def enabled(self, operation: Operation, arguments: Sequence[Value]) -> Test:
         self._ev.heap.restore(self._store)
         known = operation.named(self.state, arguments)
-        return self._run(TRUE, lambda: [preconditions_hold(self._ev, operation.declaration, known)], 0)[0]
+
+        def require_listed(state: Value) -> None:
+            if self.claim.override_of(operation.function, cls := class_of(state)):
+                raise Refusal(
+                    f"a state may be a {cls.__name__}, which overrides {operation.name}; use `check`"
+                )
+
+        def holds() -> list[Term]:
+            if any(self.claim.override_of(operation.function, cls) for cls in classes_of([self.state])):
+                self._ev.flow.each(self.state, require_listed)
+            return [preconditions_hold(self._ev, operation.declaration, known)]
+
+        return self._run(TRUE, holds, 0)[0]
 
     def move(self, operation: Operation, arguments: Sequence[Value]) -> Move:
         ev = self._ev
