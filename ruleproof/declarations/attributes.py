@@ -60,7 +60,7 @@ def initialized_attributes(cls: type) -> set[str]:
 
 def field_defaults(cls: Any) -> dict[str, object]:
     """The values that a new instance keeps, if its constructor is given no others."""
-    if hasattr(cls, "__post_init__"):  # It may replace any of them.
+    if hasattr(cls, "__post_init__") and not issubclass(cls, tuple):  # It may replace any of them.
         return {}
     if dataclasses.is_dataclass(cls):
         found = {each.name: each.default for each in dataclasses.fields(cls)}

@@ -160,7 +160,7 @@ def _watch_assignments(cls: Any) -> None:
         else:
             rules.assigning(MONITOR, self, run)
 
-    if getattr(assign, "__code__", None) is not watch_assignment.__code__:
+    if not is_assignment_watcher(assign):
         cls.__setattr__ = functools.wraps(assign)(watch_assignment)
 
 
@@ -181,5 +181,13 @@ def _watch_named_tuple(cls: Any) -> None:
 
 
 def is_invariant_watcher(function: object) -> bool:
+    return _is_defined_here(function, "watch_invariants")
+
+
+def is_assignment_watcher(function: object) -> bool:
+    return _is_defined_here(function, "watch_assignment")
+
+
+def _is_defined_here(function: object, name: str) -> bool:
     code = getattr(function, "__code__", None)
-    return code is not None and code.co_filename == __file__ and code.co_name == "watch_invariants"
+    return code is not None and code.co_filename == __file__ and code.co_name == name

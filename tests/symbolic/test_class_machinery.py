@@ -59,6 +59,7 @@ FALSE = {
     "Spider().legs == 4": "unsupported",
     "Doubler().apply(a) == 2 * a": "unsupported",
     "Unfinished(a) != Unfinished(a + 1)": "unsupported",
+    "Unfinished(0) != Unfinished(1)": "unsupported",
     "len({Unfinished(a)}) == 1": "unsupported",
     "print(Unfinished(a)) is None": "unsupported",
     "len({ByAddress(a), ByAddress(a)}) == 1": "unsupported",
@@ -140,7 +141,10 @@ def test_a_partial_method_is_not_proved_by_the_function_behind_it(decided):
             def _add(self, amount: Nat) -> None: self.n += amount
             drain = functools.partialmethod(_add, -1)
     """
-    assert decided(text).verdicts["Tank.drain"] == "unsupported"
+    [row] = (each for each in decided(text).results if each.subject == "Tank.drain")
+    assert row.verdict == "unsupported" and row.file.endswith("sample.py")
+    assert row.reason.startswith("functools.partialmethod is not modelled")
+    assert "functools.py" not in row.reason
 
 
 def test_an_attribute_that_a_function_deletes_may_be_unset(decided):
@@ -167,3 +171,147 @@ def test_a_plain_object_in_two_places_of_an_initial_state_stays_one(decided, com
         row = Machine(initial=Row(), operations=[Row.light_first], invariants=[second_is_off])
     """
     assert decided(text, command).only("invariant").verdict == verdict
+
+
+LISTED = """
+def halved(init):
+    @functools.wraps(init)
+    def wrapper(self, n): init(self, n // 2)
+    return wrapper
+@dataclass(order=True)
+class Plain:
+    n: int
+class Halved(Plain):
+    __init__ = halved(Plain.__init__)
+class Swapped(Plain):
+    __le__ = Plain.__lt__
+@dataclass
+class Wider(Plain):
+    m: int
+    __eq__ = Plain.__eq__
+class Closed:
+    __contains__ = None
+    def __iter__(self): yield 1
+class Borrowed:
+    __add__ = functools.total_ordering
+class Counted:
+    @classmethod
+    def __len__(cls): return 1
+@dataclass(frozen=True)
+class Unhashed:
+    on: bool
+    __hash__ = None
+def length(value):
+    try: return len(value)
+    except TypeError: return 0
+class Disguised:
+    __class__ = int
+class Hinted:
+    def __iter__(self): yield 1
+    def __length_hint__(self): return -1
+class Labelled:
+    __tablename__ = "labels"
+    def __enter__(self): return self
+    def __len__(self): return 1
+@functools.total_ordering
+class Version:
+    def __init__(self, n): self.n = n
+    def __lt__(self, other): return self.n < other.n
+class Release(Version): pass
+class Forgiving(type(Enum)):
+    def __call__(cls, value): return cls.A
+class Mode(Enum, metaclass=Forgiving): A = 1; B = 2
+"""
+
+
+def test_a_class_is_modelled_only_as_far_as_its_members_are_listed(decided):
+    expected = {
+        "Halved(a).n == a": "unsupported",
+        "Swapped(a) <= Swapped(a)": "unsupported",
+        "Wider(a, 0) != Wider(a, 1)": "refuted",
+        "length(Counted()) == 0": "unsupported",
+        "[Unhashed(True), Unhashed(False)][a % 2] == [Unhashed(False), Unhashed(True)][a % 2]": "refuted",
+        "1 in Closed()": "unsupported",
+        "(Borrowed() + 1) is None": "unsupported",
+        "not isinstance(Disguised(), int)": "unsupported",
+        "list(Hinted()) == [1]": "unsupported",
+        "Mode(2) is Mode.B": "unsupported",
+        "len(Labelled()) == 1": "proved",
+        "Version(a) < Release(a + 1)": "unsupported",
+        "Version(a) < Version(a + 1)": "proved",
+    }
+    theorems = (f"@theorem\ndef t{at}(a: int) -> bool: return {each}\n" for at, each in enumerate(expected))
+    verdicts = decided(LISTED + "".join(theorems)).verdicts.values()
+    assert dict(zip(expected, verdicts, strict=True)) == expected
+
+
+def test_what_a_bare_new_makes_is_named_as_left_out(decided):
+    found = decided("""
+        class Box:
+            def __init__(self): self.n: int = 0
+            @classmethod
+            def blank(cls): return cls.__new__(cls)
+        class Jar:
+            def __init__(self): self.n: int = 0
+        def further(value): return int.__new__(Level, value)
+        class Level(int, Enum):
+            LOW = 1
+            @classmethod
+            def _missing_(cls, value): return further(value)
+        @theorem
+        def of_box(box: Box) -> bool: return box.n == box.n
+        @theorem
+        def of_jar(jar: Jar) -> bool: return jar.n == jar.n
+        @theorem
+        def of_level(level: Level) -> bool: return level == 1
+    """)
+    assert found.verdicts == {"of_box": "bounded", "of_jar": "proved", "of_level": "bounded"}
+    assert all("bare __new__" in row.reason for row in found.results if row.verdict == "bounded")
+
+
+def test_a_property_is_no_field_and_a_named_tuple_has_no_post_init(decided):
+    text = """
+        class Stored:
+            n: Nat
+            def __init__(self): self.n = 0
+        class Computed(Stored):
+            def __init__(self): pass
+            @property
+            def n(self): return -1
+        class Point(NamedTuple):
+            n: int
+            def __post_init__(self): assert self.n >= 0
+        @theorem
+        def of_stored(each: Stored) -> bool: return each.n >= 0
+        @theorem
+        def of_point(each: Point) -> bool: return each.n >= 0
+    """
+    assert decided(text).verdicts == {"of_stored": "refuted", "of_point": "refuted"}
+
+
+@pytest.mark.parametrize(
+    ("command", "later", "verdict"),
+    [("prove", "Fast", "unsupported"), ("check", "Fast", "refuted"), ("check", "Slow", "proved")],
+)
+def test_a_later_state_runs_its_own_override(decided, command, later, verdict):
+    text = f"""
+        @dataclass(frozen=True)
+        class Slow:
+            n: Tiny
+            def go(self: "Slow") -> "Slow": return {later}(1)
+        class Fast(Slow):
+            def go(self) -> Slow: return Fast(2)
+        walk = Machine(initial=Slow(0), operations=[Slow.go], invariants=[lambda state: state.n < 2])
+    """
+    assert decided(text, command).only("invariant").verdict == verdict
+
+
+def test_the_refusal_of_an_exception_group_names_it(decided):
+    row = decided("""
+        @theorem
+        def t(n: int) -> bool:
+            try: 1 // n
+            except* ZeroDivisionError: pass
+            return True
+    """).only()
+    assert row.verdict == "unsupported" and "`except*` is not modelled" in row.reason

@@ -468,7 +468,12 @@ def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dic
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
     if dataclasses.is_dataclass(cls):
         return {field.name: declared.get(field.name, ANYTHING) for field in dataclasses.fields(cls)}
-    return declared
+    # A property computes its value from the other attributes, so an instance does not hold it.
+    return {
+        name: each
+        for name, each in declared.items()
+        if not isinstance(inspect.getattr_static(cls, name, None), property)
+    }
 
 
 def _substituted(inferred: Type, meanings: Meanings) -> Type:

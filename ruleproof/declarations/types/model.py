@@ -170,7 +170,8 @@ class Record(Type):
     @property
     def derives_fields(self) -> bool:
         """Whether the record's values are what `__post_init__` makes of the constructor's arguments."""
-        return not self.is_mutable and hasattr(self.cls, "__post_init__")
+        is_frozen_dataclass = dataclasses.is_dataclass(self.cls) and not self.is_mutable
+        return is_frozen_dataclass and hasattr(self.cls, "__post_init__")
 
     @cached_property
     def why_not_an_input(self) -> str | None:

@@ -60,7 +60,9 @@ class FunctionClaim:
 
     @property
     def place(self) -> Place:
-        return place_of(self.function)
+        """A `partialmethod` has no text of its own, so it stands where the method that it calls does."""
+        made = (getattr(self.function, each, None) for each in ("__partialmethod__", "_partialmethod"))
+        return place_of(next((each.func for each in made if each is not None), self.function))
 
     @property
     def is_constructor(self) -> bool:

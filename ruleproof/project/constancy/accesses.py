@@ -31,6 +31,9 @@ _REFLECTING = ("__dict__", "__globals__", *_SETTERS, *_INTERNALS)
 """Reading one of these gives a way to assign others."""
 _OF_THE_INTERPRETER = ("__code__", "__class__", "__bases__", "cell_contents")
 """Assigning one of these changes what other attributes and calls mean."""
+_ALLOCATORS = ("__new__", "__new_member__", "_new_member_")
+BARE = "__new__()"
+"""Making an instance without its constructor is noted as a write to its class, under this name."""
 _GIVING_MODULES = ("__import__", "import_module", "getmodule", "reload")
 
 
@@ -133,6 +136,8 @@ class Accesses:
             # A virtual subclass changes what `isinstance` says of the class and of its bases.
             bases = tuple(each for each in owner.__mro__ if is_users_class(each))
             self._write(node, "__subclasshook__", Receiver(classes=bases))
+        elif name in _ALLOCATORS:
+            self._allocation(node)
         elif name in (*_SETTERS, "__getattribute__"):
             self._special_method(node, name)
         elif name == "__dict__":
@@ -145,6 +150,16 @@ class Accesses:
             self._write(node, None, node.value if self.unit.value(node.value) is UNKNOWN else ANYTHING)
         else:
             self._mention(node, self.unit.value(node))
+
+    def _allocation(self, node: ast.Attribute) -> None:
+        """Only the call that a class's own `__new__` makes for its `cls` is a part of the constructor."""
+        call = self.syntax.call_of(node)
+        made = call.args[0] if call and call.args and not isinstance(call.args[0], ast.Starred) else None
+        match self.syntax.function_around(node), made:
+            case ast.FunctionDef("__new__", ast.arguments(first, rest)), ast.Name(name):
+                if name in [each.arg for each in (*first, *rest)][:1]:
+                    return
+        self._write(node, BARE, made or ANYTHING)
 
     def _constructs_new_object(self, node: ast.Attribute) -> bool:
         """As `super().__init__(…)` and `Base.__init__(self, …)` do in a constructor."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import Enum
 
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.project.constancy.accesses import Access
+from ruleproof.project.constancy.accesses import BARE, Access
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, family, home_of
 from ruleproof.project.constancy.receivers import EVERYTHING, Receiver
 from ruleproof.project.constancy.units import Unit
@@ -102,6 +102,11 @@ class Attributes:
         """Whether some code may delete this attribute of an instance."""
         deletions = (each for each, _ in self._named(name, *self._bases(cls)) if each.is_deletion)
         return any(self.may_read(each.receiver, Owner(Role.INSTANCE, cls)) for each in deletions)
+
+    def is_made_bare(self, cls: type) -> bool:
+        """Whether some code may make an instance without calling the class."""
+        calls = (each for each, _ in self._named(BARE, *self._bases(cls)) if each.name == BARE)
+        return any(self.may_read(each.receiver, Owner(Role.CLASS, cls)) for each in calls)
 
     def write_to_lookalike(self, cls: type, name: str) -> Access | None:
         """An assignment that would work on the class's field too, in a call that breaks an annotation."""

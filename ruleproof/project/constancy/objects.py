@@ -248,7 +248,8 @@ class LoadedObjects:
         }
         conditions = (each.function for each in invariants_of(cls))
         for each in members.values():
-            if isinstance(each, FunctionType):
+            # Every enum gets some of `enum`'s functions, which lends none of its own methods to another.
+            if isinstance(each, FunctionType) and each.__globals__.get("__name__") != "enum":
                 self.classes_with[each].append(cls)
         return [*self._own(Owner(Role.CLASS, cls), members), *cls.__bases__, type(cls), *conditions]
 

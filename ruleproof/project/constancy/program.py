@@ -343,3 +343,7 @@ def forced_writes(cls: type, name: str) -> list[Access]:
 
 def is_deleted(cls: type, name: str) -> bool:
     return _program_of(cls).attributes.is_deleted(cls, name)
+
+
+def is_made_bare(cls: type) -> bool:
+    return _program_of(cls).attributes.is_made_bare(cls)

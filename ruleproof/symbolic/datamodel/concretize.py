@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from enum import Enum
+from enum import Enum, Flag
 from typing import Any
 
 from ruleproof.caching import cache
@@ -13,6 +13,7 @@ from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.limits import MOST_DIGITS
+from ruleproof.symbolic.state.members import HOOKS, METHODS
 from ruleproof.symbolic.state.unions import options_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, as_value, is_concrete, is_scalar
 
@@ -24,8 +25,9 @@ _UNASKED = {f"__{name}__" for name in ("init", "new", "call", "lt", "le", "gt", 
 
 @cache
 def _has_own_protocols(cls: type) -> bool:
-    names = {name for base in cls.__mro__ for name in vars(base) if name.startswith("__")}
-    return any(own_method(cls, name) for name in names - _UNASKED - {"__new_member__"})
+    is_flag = issubclass(cls, Flag)  # Its operators call the class.
+    names = {name for base in cls.__mro__ for name in vars(base)} & (METHODS | HOOKS)
+    return any(own_method(cls, name) for name in names - _UNASKED if name != "_missing_" or is_flag)
 
 
 def is_inert(value: Any) -> bool:

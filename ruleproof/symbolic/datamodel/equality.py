@@ -225,12 +225,13 @@ def is_plain_constant(value: Value) -> bool:
         return value == value  # NaN is not.
     if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False
-    if isinstance(value, _SINGLETONS):
-        return True
+    if cls.__hash__ is None or isinstance(value, _SINGLETONS):
+        return cls.__hash__ is not None
     if not (cls in (tuple, frozenset, Map) or is_value_record(cls)) or (form := lifted(value)) is None:
         return False
     if form.is_plain is None:
-        form.is_plain = all(part is TRUE or is_plain_constant(part) for part in form.parts())
+        is_set = all(hasattr(value, name) for name in compared_fields(cls) or ())
+        form.is_plain = is_set and all(part is TRUE or is_plain_constant(part) for part in form.parts())
     return form.is_plain
 
 

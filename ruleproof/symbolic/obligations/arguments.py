@@ -14,6 +14,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.games import Action, Game
 from ruleproof.logic import Domain
+from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
 from ruleproof.runtime.enumeration import MOST_CANDIDATES, Values, listed_values
 from ruleproof.runtime.truncation import bounds_of, truncated
@@ -21,7 +22,6 @@ from ruleproof.symbolic.obligations.inputs import narrower
 from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
-from ruleproof.symbolic.values.records import limits_of_construction
 
 REACH = 3
 """How far from zero the values of an unbounded parameter are tried."""
@@ -63,7 +63,7 @@ def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
                 f"{name} of {subject.name} has too many values to try each; narrow its type, {described}"
             )
         columns.append(values)
-        cuts += limits_of_construction(described)
+        cuts += limits_of_inputs(described)
     space = ArgumentSpace(tuple(columns), tuple(cuts))
     if space.count > 4 * MOST_CANDIDATES:
         raise Refusal(

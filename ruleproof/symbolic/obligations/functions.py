@@ -17,6 +17,7 @@ from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
+from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.ownership import Chance
 from ruleproof.project.claims.premises import left_out, not_among_inputs, not_the_receiver
@@ -47,7 +48,7 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.summaries import Summary
 from ruleproof.symbolic.state.unions import Union, choose, first_of
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_number, lowered, term_of
-from ruleproof.symbolic.values.records import Struct, limits_of_construction
+from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import tuple_of
 
 _NARROWING_ROUNDS = 3
@@ -419,7 +420,7 @@ class Obligations:
         unmodelled = {path: when for path, when in unmodelled_in(firsts).items() if path is not EXCLUDED}
         cuts = [*inputs.layout.cuts, *ev.assumptions.cuts]
         # A parameter that the case fixes has no shape, and so has left no note.
-        fixed = (note for each in self.claim.parameters.values() for note in limits_of_construction(each))
+        fixed = (note for each in self.claim.parameters.values() for note in limits_of_inputs(each))
         cuts += [note for note in dict.fromkeys(fixed) if note not in cuts]
         made = ev.assumptions
         cuts += sorted(made.unproved & self._subclasses_left_out)

@@ -37,6 +37,7 @@ from ruleproof.symbolic.state.classes import (
 )
 from ruleproof.symbolic.state.constants import read_member, read_of_module, require_field, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.members import Origin, origin_of
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import (
     ABSENT,
@@ -176,9 +177,8 @@ def _of_union(ev: Evaluator, value: Union, name: str) -> Value:
             value.fields[name] = choose(value.tag, [getattr(option, name) for option in value.options])
             return value.fields[name]
         member = class_member(cls, name)
-        if len(value.options) > _MOST_CALLS_FOR_A_TABLE and (
-            own_method(cls, name) or isinstance(member, property)
-        ):
+        is_own = isinstance(member, property) or origin_of(cls, name) is Origin.FUNCTION
+        if len(value.options) > _MOST_CALLS_FOR_A_TABLE and is_own:
             return _bound_member(ev, member, value, cls, name)
     return ev.flow.each(value, lambda option: get(ev, option, name))
 
@@ -216,18 +216,18 @@ def _of_class(ev: Evaluator, cls: type, name: str) -> Value:
 
 def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
     member = class_member(cls, name)
+    if cls is not SimpleNamespace:
+        require_modelled(cls)
     if isinstance(value, Enum):
         if name in vars(value) or (name in ("name", "value") and not _is_own(member)):
             read_member(ev.assumptions, cls, value.name, value)
             return as_value(getattr(value, name))
         return _bound_member(ev, member, value, cls, name)
-    if cls is not SimpleNamespace:
-        require_modelled(cls)
     form = form_of(ev, value)
     if is_named_tuple(cls):
         if name in (fields := fields_in(ev, form)):
             return fields[name]
-        if name in ("_replace", "_asdict", "count", "index") and not own_method(cls, name):
+        if name in ("_replace", "_asdict", "count", "index") and origin_of(cls, name) is Origin.PYTHON:
             return built_in_attribute(ev, value, tuple, name)
     elif not isinstance(form, Struct):
         raise Refusal(f"looking into this {cls.__name__} is not modelled")
@@ -255,11 +255,11 @@ def _bound_member(ev: Evaluator, member: Any, receiver: Value, cls: type, name: 
         ev.flow.fail(AttributeError)
     if isinstance(member, FunctionType | CachedFunction):
         return Bound(as_value(member), (receiver,))
-    if isinstance(member, staticmethod):
+    if type(member) is staticmethod:
         return member.__func__
-    if isinstance(member, classmethod) and isinstance(member.__func__, FunctionType | CachedFunction):
+    if type(member) is classmethod and isinstance(member.__func__, FunctionType | CachedFunction):
         return Bound(member.__func__, (cls,))
-    if type(member) is property:
+    if type(member) is property and member.fget is not None:
         return ev.call(member.fget, [receiver])
     if type(member) is functools.cached_property:
         return read_cached_property(ev, member, receiver, cls)

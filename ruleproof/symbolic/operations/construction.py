@@ -21,8 +21,7 @@ from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.state.classes import (
     class_member,
-    is_generated,
-    overrides_field,
+    generating_dataclass,
     own_method,
     require_modelled,
 )
@@ -99,8 +98,8 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
         return ev.call(method, (ref, *args), kwargs)
     if issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
-    elif is_generated(method) and hasattr(owner, "__dataclass_fields__"):
-        _fill_fields(ev, owner, ref, _bind(ev, owner, _signature(method), args, kwargs))
+    elif home := generating_dataclass(owner, "__init__"):
+        _fill_fields(ev, home, ref, _bind(ev, home, _signature(method), args, kwargs))
     elif inspect.unwrap(method) is not object.__init__:
         raise Refusal(f"the constructor of {owner.__name__} is not modelled")
     elif args or kwargs:
@@ -111,8 +110,6 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
 def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -> None:
     fields = dict(Struct.of(ev, ref).fields)
     for field in dataclasses.fields(owner):
-        if overrides_field(class_member(ref.cls, field.name)):
-            raise Refusal(f"the field {field.name} is also a property or a descriptor, which is not modelled")
         value: Any = given.pop(field.name, field.default)
         is_left_out = value is dataclasses.MISSING or type(value).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
         if not is_left_out:
@@ -159,6 +156,7 @@ def _exception(ev: Evaluator, cls: type, args: Sequence[Value], kwargs: Mapping[
 
 
 def _member(ev: Evaluator, cls: type[Enum], args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    require_modelled(cls)
     if len(args) != 1 or kwargs or own_method(cls, "_missing_"):
         raise Refusal(f"{cls.__name__}(…) is modelled for one value, without _missing_")
     if issubclass(cls, Flag):

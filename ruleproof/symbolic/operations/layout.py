@@ -14,7 +14,7 @@ from ruleproof.declarations.types.annotations import is_none
 from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type, Variable
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
-from ruleproof.project.constancy.program import is_deleted
+from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.runtime.enumeration import Values, listed_values
 from ruleproof.runtime.literals import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
@@ -27,7 +27,6 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of, union_of
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
-from ruleproof.symbolic.values.records import limits_of_construction
 
 _MOST_LISTED_RECORDS = 512
 
@@ -40,14 +39,8 @@ class Layout(Allocator):
     def shape(self, described: Type, name: str, *, is_outermost: bool = False) -> Shape:
         if described.is_mutable and isinstance(described, Collection | Record):
             self.objects[described.kind if isinstance(described, Collection) else described.cls] += 1
-        if isinstance(described, Record) and self.is_input:
-            deleted = (
-                each for each in described.fields if described.is_mutable and is_deleted(described.cls, each)
-            )
-            for attribute in (*described.late_fields, *deleted):
-                self.cut(f"each {described} has its attribute {attribute}, which may be unset")
-        if isinstance(described, Record | UnionType) and self.is_input:
-            for note in limits_of_construction(described):
+        if isinstance(described, Record | UnionType | OneOf | Collection) and self.is_input:
+            for note in limits_of_inputs(described):
                 self.cut(note)
         if (values := None if is_outermost else _few_values(described)) is not None:
             return self._listed(name, values)

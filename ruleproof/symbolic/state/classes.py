@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import abc
 import dataclasses
 import inspect
 from enum import Enum
 from types import MemberDescriptorType
 from typing import Any
 
-import icontract
-
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.symbolic.state.constants import require_field, require_member
+from ruleproof.symbolic.state.members import (
+    HOOKS,
+    Origin,
+    first_home,
+    has_listed_metaclass,
+    origin_of,
+    unlisted_in,
+)
 from ruleproof.symbolic.state.values import ABSENT, Refusal
 
 
@@ -29,53 +34,38 @@ def overrides_field(member: Any) -> bool:
     return inspect.isdatadescriptor(member) and not isinstance(member, MemberDescriptorType)
 
 
-def is_generated(method: Any) -> bool:
-    """Whether `dataclass` or `NamedTuple` wrote this method."""
-    code = getattr(inspect.unwrap(getattr(method, "__func__", method)), "__code__", None)
-    return code is not None and code.co_filename.startswith("<string>")
-
-
 @cache
 def own_method(cls: type, name: str) -> Any:
-    """The method if a user wrote it, else None. A special method that is something else is refused."""
+    """The method that stands in place of Python's own, or None. What is no method is refused."""
     require_member(cls, name)
-    member = class_member(cls, name)
-    if member is ABSENT or is_generated(member):
-        return None
-    if inspect.isfunction(inner := _unwrapped(member)):
-        is_pythons = is_library(inner.__module__) or inner.__code__.co_filename == dataclasses.__file__
-        return None if is_pythons else member
-    if name.startswith("__") and name.endswith("__") and not _is_built_in(cls, name, inner):
+    for each in _unlisted(cls):
+        raise Refusal(f"{cls.__name__} has {each}, which is not modelled")
+    origin, member = origin_of(cls, name), class_member(cls, name)
+    if origin is Origin.UNKNOWN:
         raise Refusal(
             f"{cls.__name__}.{name} is not a plain method, which is not modelled; write it with `def`"
         )
-    return None
+    return member if origin is Origin.FUNCTION else None
 
 
-def _unwrapped(member: Any) -> Any:
-    return inspect.unwrap(getattr(member, "__func__", member))
+@cache
+def _unlisted(cls: type) -> tuple[str, ...]:
+    # A metaclass's methods are asked for one by one, and a class that has one is not modelled.
+    return () if issubclass(cls, type) else tuple(unlisted_in(cls))
 
 
-def _is_built_in(cls: type, name: str, member: Any) -> bool:
-    """Whether a special member that is no function leaves the class with the behavior that is modelled."""
-    home = next(base for base in cls.__mro__ if name in vars(base))
-    is_data = inspect.isgetsetdescriptor(member) or not (callable(member) or hasattr(type(member), "__get__"))
-    if is_data or is_library(home.__module__):
-        return True
-    if issubclass(cls, Enum) and name in ("__new__", "__repr__", "__str__", "__format__", "__reduce_ex__"):
-        return True  # `enum` copies these from the type that is mixed in.
-    if name == "__hash__" and compared_fields(cls) is not None:
-        return False  # Equal records must have equal hashes.
-    return member is _unwrapped(class_member(cls, name, after=home))
+def generating_dataclass(cls: type, method: str) -> Any:
+    """The class for whose fields `dataclass` wrote this method, or None if it is another method."""
+    home = first_home(cls, method)
+    is_written = home and "__dataclass_fields__" in vars(home) and vars(home)[method] is not None
+    return home if is_written and origin_of(cls, method) is Origin.PYTHON else None
 
 
 @cache
 def compared_fields(cls: type, method: str = "__eq__") -> tuple[str, ...] | None:
     """The fields that a generated comparison looks at, or None if there is no such method."""
-    owner = next((base for base in cls.__mro__ if method in vars(base)), object)
-    if not (dataclasses.is_dataclass(owner) and is_generated(vars(owner)[method])):
-        return None
-    return tuple(field.name for field in dataclasses.fields(owner) if field.compare)
+    owner = generating_dataclass(cls, method)
+    return owner and tuple(field.name for field in dataclasses.fields(owner) if field.compare)
 
 
 @cache
@@ -92,26 +82,29 @@ def has_plain_equality(cls: type) -> bool:
     if own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False
     if dataclasses.is_dataclass(cls):
-        return compared_fields(cls) == tuple(field.name for field in dataclasses.fields(cls))
+        fields = dataclasses.fields(cls)
+        is_hashed_alike = cls.__hash__ is None or compared_fields(cls, "__hash__") == compared_fields(cls)
+        is_whole = compared_fields(cls) == tuple(field.name for field in fields)
+        return is_whole and is_hashed_alike and all(field.hash is not False for field in fields)
     return issubclass(cls, tuple | Enum) or not is_record(cls)
-
-
-_HOOKS = ("__new__", "__getattr__", "__getattribute__", "__setattr__", "__del__")
 
 
 @cache
 def why_not_modelled(cls: type) -> str | None:
     for name in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
         require_field(cls, name)
-    for hook in _HOOKS:
+    for hook in sorted(HOOKS):
         if own_method(cls, hook):
             return f"{cls.__name__} defines {hook}, which is not modelled"
+    for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
+        if overrides_field(class_member(cls, field.name)):
+            return f"the field {field.name} is also a property or a descriptor, which is not modelled"
     if is_named_tuple(cls):
         home = next(base for base in cls.__mro__ if "_fields" in vars(base))
         for name in ("__init__", "_make", *vars(home)["_fields"]):
             if class_member(cls, name) is not class_member(home, name):
                 return f"{cls.__name__} overrides {name} of a NamedTuple, which is not modelled"
-    if type(cls) not in (type, abc.ABCMeta, icontract.DBCMeta) and not is_library(type(cls).__module__):
+    if not has_listed_metaclass(cls):
         return f"{cls.__name__} has a metaclass, which is not modelled"
     return None
 

@@ -91,6 +91,7 @@ def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: M
 def _not_modelled(function: Any) -> Refusal:
     module = getattr(function, "__module__", None) or "builtins"
     name = getattr(function, "__qualname__", type(function).__name__)
+    name = name.partition("._make_unbound_method")[0]  # The function that a `partialmethod` stands for.
     where = "" if module == "builtins" else f"{module.lstrip('_')}."
     return Refusal(
         f"{where}{name} is not modelled; write what it does in plain Python, or pass its result in"

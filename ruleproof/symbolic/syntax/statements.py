@@ -66,6 +66,8 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
             _import(ev, scope, node)
         case ast.Pass() | ast.Nonlocal() | ast.Global():
             pass
+        case ast.TryStar():
+            raise Refusal("`except*` is not modelled; use a plain `except`")
         case _:
             keyword = ast.unparse(node).split()[0].rstrip(":")
             raise Refusal(f"`{keyword}` inside a function is not modelled; move it out of the checked code")

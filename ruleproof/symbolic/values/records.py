@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_narrowed, is_none, is_record, record_type
-from ruleproof.declarations.types.model import Product, Record, Type, options_in
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.model import Product, Record, Type
 from ruleproof.logic import TRUE, Term
-from ruleproof.project.constancy.program import forced_writes
 from ruleproof.project.references import attributes_of
 from ruleproof.runtime import enumeration, rules
 from ruleproof.runtime.literals import fields_of
@@ -109,7 +108,8 @@ class Struct(Kind):
         return Struct(self.cls, {name: part(each) for name, each in self.fields.items()})
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
-        return record_type(self.cls).assemble({name: read(each) for name, each in self.fields.items()})
+        fields = ((name, read(each)) for name, each in self.fields.items())
+        return record_type(self.cls).assemble({name: each for name, each in fields if each is not UNBOUND})
 
     def cases(self, of_part: Callable[[Value], Cases | None], most: int) -> Cases | None:
         def record(row: list[Value]) -> Value:
@@ -191,27 +191,6 @@ def _record_shape(allocator: Allocator, record: Record, name: str) -> Shape:
     finally:
         allocator.depths[record.cls] -= 1
     return _Fields(record, parts, is_constructed)
-
-
-def limits_of_construction(described: Type) -> list[str]:
-    """Why building the type's records from arguments of their fields' types may not give them all."""
-    records = (each for each in described.walk() if isinstance(each, Record) and each.derives_fields)
-    return [note for record in records for note in _limits_of(record)]
-
-
-def _limits_of(record: Record) -> Iterator[str]:
-    if record.holds_mutable:
-        yield f"what each {record} holds has not changed since its __post_init__"
-    for field in dataclasses.fields(record.cls):
-        writes = forced_writes(record.cls, field.name)
-        # Only the `self` of a constructor is new without an annotation that says so.
-        if not all(each.receiver.is_new and not each.receiver.is_declared for each in writes):
-            yield f"{record}.{field.name} is assigned only by its __post_init__ itself"
-        elif writes and field.init:
-            # The type is checked of the field that results, so the argument may lie outside it.
-            given = record.fields[field.name]
-            if is_narrowed(given) or (field.default is None and not any(map(is_none, options_in(given)))):
-                yield f"each {record} is built with {field.name} in {given}, which __post_init__ replaces"
 
 
 class _Fields(Shape):

@@ -1,0 +1,60 @@
+"""When the inputs that a proof ranges over include every value of their type that a program can have.
+
+An input of an enum is one of its members. An input of a record has each declared field, with any value of the
+field's type; if it is frozen and has a `__post_init__`, it is what the constructor makes of such values.
+That leaves out no real value if all of these hold:
+
+1. The class is modelled, and an instance has no state beside its declared fields. Otherwise the input is
+   refused (`symbolic/state/members.py`, `Record.why_not_an_input`).
+2. Every instance has been through the constructor.
+3. The constructor sets every field, and no code deletes one.
+4. A constructed record stays as its `__post_init__` left it, and the arguments were within the fields' types.
+
+Where one of the last three is not shown, the verdict is `bounded` by it.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from enum import Enum
+
+from ruleproof.declarations.types.annotations import is_narrowed, is_none
+from ruleproof.declarations.types.model import OneOf, Record, Type, options_in
+from ruleproof.project.constancy.program import forced_writes, is_deleted, is_made_bare
+
+
+def limits_of_inputs(described: Type) -> Iterator[str]:
+    """What must be assumed for the inputs of this type, and of those inside it, to be all of its values."""
+    for part in described.walk():
+        if isinstance(part, OneOf):
+            for cls in dict.fromkeys(type(each) for each in part.values if isinstance(each, Enum)):
+                if is_made_bare(cls):
+                    yield f"each {cls.__name__} is one of its members, and not made by a bare __new__"
+        elif isinstance(part, Record):
+            yield from _limits_of_record(part)
+
+
+def _limits_of_record(record: Record) -> Iterator[str]:
+    if is_made_bare(record.cls):
+        yield f"each {record} is made by its constructor, and not by a bare __new__"
+    deleted = (each for each in record.fields if record.is_mutable and is_deleted(record.cls, each))
+    for attribute in (*record.late_fields, *deleted):
+        yield f"each {record} has its attribute {attribute}, which may be unset"
+    if record.derives_fields:
+        yield from _limits_of_construction(record)
+
+
+def _limits_of_construction(record: Record) -> Iterator[str]:
+    if record.holds_mutable:
+        yield f"what each {record} holds has not changed since its __post_init__"
+    for field in dataclasses.fields(record.cls):
+        writes = forced_writes(record.cls, field.name)
+        # Only the `self` of a constructor is new without an annotation that says so.
+        if not all(each.receiver.is_new and not each.receiver.is_declared for each in writes):
+            yield f"{record}.{field.name} is assigned only by its __post_init__ itself"
+        elif writes and field.init:
+            # The type is checked of the field that results, so the argument may lie outside it.
+            given = record.fields[field.name]
+            if is_narrowed(given) or (field.default is None and not any(map(is_none, options_in(given)))):
+                yield f"each {record} is built with {field.name} in {given}, which __post_init__ replaces"
