@@ -7,10 +7,25 @@ from typing import Any
 
 from ruleproof.logic.arithmetic import BITWISE, total_divide, total_modulo
 from ruleproof.logic.routines import Routine
+from ruleproof.logic.symbols import Symbol
 from ruleproof.logic.term import Op, Term, postorder
 
 Assignment = Mapping[Term, int]
 """A variable that an assignment leaves out has the simplest value of its domain."""
+
+
+class Candidate(dict[Term, int]):
+    """An assignment that also interprets function symbols.
+
+    It meets those instances of their axioms that a solver has looked at, so it may be no real model.
+    """
+
+    def value_of(self, symbol: Symbol, arguments: Sequence[int]) -> int | None:
+        raise NotImplementedError
+
+    def arguments_of(self, symbol: Symbol) -> list[tuple[int, ...]]:
+        """The arguments at which the solver has looked at the symbol."""
+        raise NotImplementedError
 
 
 def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:
@@ -19,6 +34,10 @@ def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:
     for term in postorder(roots):
         if term.op is Op.VARIABLE:
             values[term] = assignment.get(term, term.domain.simplest)
+        elif term.op is Op.APPLY:
+            given = [int(values[arg]) for arg in term.args]
+            found = assignment.value_of(term.data, given) if isinstance(assignment, Candidate) else None
+            values[term] = found if found is not None and term.domain.has(found) else term.domain.simplest
         else:
             values[term] = _apply(term, [values[arg] for arg in term.args])
     return [bool(values[root]) if root.is_bool else int(values[root]) for root in roots]

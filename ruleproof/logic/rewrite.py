@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from ruleproof.logic import routines
 from ruleproof.logic.arithmetic import bitwise, clamp, floor_divide, modulo, multiply
@@ -51,6 +52,8 @@ def rebuilt(term: Term, args: Sequence[Term]) -> Term:
             return routines.output(args[0], term.data)
         case Op.FIRST | Op.SUM:
             return routines.loop(term.op, term.data[0], term.data[1], args)
+        case Op.APPLY:
+            return cast(Term, term.data(*args))
     return term
 
 

@@ -32,6 +32,7 @@ class Op(Enum):
     OUTPUT = auto()  # output number data of the call args[0]
     FIRST = auto()  # data is (routine, count): the least i where routine(i, *args) holds, else count
     SUM = auto()  # data is (routine, count): the sum of routine(i, *args) for i below count
+    APPLY = auto()  # data is a Symbol: a function that is known by its axioms
 
     __hash__ = object.__hash__
 

@@ -33,6 +33,13 @@ MOST_BRANCHING = 5  # Such splits nest at most this deep.
 FEWEST_STEERED = 6  # The variable must steer at least so many if-then-else terms.
 MOST_STEERING = 3  # It steers a term if the condition has at most so many variables.
 
+# Quantifiers.
+MOST_TRIGGERS = 64  # An axiom is instantiated in at most so many ways.
+MOST_UNFOLDINGS = 3  # A recursive function is unfolded at most so often at each call.
+DEEPEST_INSTANCE = (
+    12  # An instance may rest on a chain of so many earlier ones, which ends any matching loop.
+)
+
 # The limits behind a `bounded` verdict, which docs/verdicts.md lists for users.
 MOST_ITEMS = 8  # Collections without a greatest length are widened to so many items.
 MOST_ROUNDS = 256  # Loops and recursion are widened to so many rounds.

@@ -52,12 +52,14 @@ class Strategy(Generic[P, A]):
     """It returns None if it has no answer."""
     repeats: bool = False
     """It runs again for as long as it applies and answers."""
+    reopens: bool = False
+    """It is asked whether it applies even if the problem counts as settled."""
 
 
 def schedule(table: Iterable[Strategy[P, A]], problem: P) -> None:
     """Raises `OutOfTime`, and the setback of a last resort. The problem keeps what it has recorded."""
     for strategy in table:
-        while not problem.is_settled and strategy.applies(problem):
+        while (strategy.reopens or not problem.is_settled) and strategy.applies(problem):
             cost = strategy.cost(problem) if callable(strategy.cost) else strategy.cost
             try:
                 answer = strategy.run(problem, problem.budget.part(cost))

@@ -7,7 +7,7 @@ from functools import partial
 from ruleproof import evidence
 from ruleproof.budget import Budget
 from ruleproof.logic import Term
-from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.evaluate import Candidate, evaluate
 from ruleproof.solvers import options
 from ruleproof.solvers.options import LONG, MEDIUM, QUICK, SHORT
 from ruleproof.solvers.portfolio import Portfolio
@@ -16,7 +16,7 @@ from ruleproof.solvers.queries import Model, Undecided, Unsatisfiable
 from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
 from ruleproof.solvers.split_obligations import remainder
-from ruleproof.solvers.theories import PROPOSITIONS
+from ruleproof.solvers.theories import PROPOSITIONS, QUANTIFIERS
 
 
 def satisfy(
@@ -24,6 +24,7 @@ def satisfy(
 ) -> Model | None:
     """Return a model, or None if there is none. Raises `OutOfBudget`, `OutOfTime` and `Undecided`.
 
+    For a formula with function symbols the model is only a `Candidate`.
     With `small`, the model is shrunk. Formulas that have terms in common do well to share a `circuit`.
     """
     spent, search = budget.spent, _Search(formula, budget, circuit or Circuit())
@@ -38,7 +39,7 @@ def satisfy(
     model = {} if query is None else query.model()
     if query is not None and model and small:
         model = shrunk(query, model, budget)
-    if not evaluate([formula], model)[0]:
+    if not isinstance(model, Candidate) and not evaluate([formula], model)[0]:
         raise Undecided("Z3's model does not satisfy the formula")
     return model
 
@@ -49,9 +50,8 @@ class _Search(Problem[bool]):
     def __init__(self, formula: Term, budget: Budget, circuit: Circuit) -> None:
         super().__init__(budget)
         self._circuit, self.portfolio = circuit, Portfolio(formula, circuit)
-        self.is_divisible = (
-            self.portfolio.size >= options.SMALL_FORMULA and self.portfolio.theories[0] is not PROPOSITIONS
-        )
+        is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS)
+        self.is_divisible = self.portfolio.size >= options.SMALL_FORMULA and not is_whole
         self.has_model: bool | None = None
 
     def record(self, strategy: str, answer: bool) -> None:

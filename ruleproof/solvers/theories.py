@@ -6,10 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ruleproof.logic import Op, Term, postorder
+from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import BitVectors, Clauses
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
+from ruleproof.solvers.quantified import Quantified
 from ruleproof.solvers.queries import Query, Script
+from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.solvers.z3_queries import (
     BitBlastQuery,
     BitVectorQuery,
@@ -44,11 +47,14 @@ SIMPLIFIED_INTEGERS = Theory(lambda formula, *_: SimplifiedIntegerQuery(formula)
 SMALL_MODELS = Theory(lambda formula, *_: SmallModelQuery(formula))
 BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula), encode=BitVectors)
 BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula), encode=BitVectors)
+QUANTIFIERS = Theory(lambda formula, *_: QuantifiedQuery(formula), encode=Quantified)
 PROPOSITIONS = Theory(_as_clauses, resumes=True, encode=_clauses)
 
 
 def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     """Return the theories that can express these terms, the most promising first."""
+    if has_symbols(terms):
+        return [QUANTIFIERS]
     integers = [SIMPLIFIED_INTEGERS, INTEGERS] if is_slice else [INTEGERS]
     bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]

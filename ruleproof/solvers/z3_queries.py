@@ -81,7 +81,7 @@ class _Z3Query(ABC):
     def _within(self, variable: Term, domain: Domain) -> Any: ...
 
 
-class _SmtQuery(_Z3Query):
+class SmtQuery(_Z3Query):
     def __init__(self, solver: Any, encoding: Encoding) -> None:
         self._encoding = encoding
         super().__init__(solver, encoding.text)
@@ -102,7 +102,7 @@ class _SmtQuery(_Z3Query):
         return z3.parse_smt2_string(text, ctx=self._context)[0]
 
 
-class IntegerQuery(_SmtQuery):
+class IntegerQuery(SmtQuery):
     """The formula in integer arithmetic, for Z3's SMT core."""
 
     rate = 7
@@ -111,7 +111,7 @@ class IntegerQuery(_SmtQuery):
         super().__init__(z3.SimpleSolver(ctx=z3.Context()), Integers(formula))
 
 
-class SimplifiedIntegerQuery(_SmtQuery):
+class SimplifiedIntegerQuery(SmtQuery):
     """The formula in integer arithmetic, with each branch first simplified by its conditions.
 
     That pays on a slice, which is mostly nested choices. The query takes no assumptions.
@@ -136,7 +136,7 @@ class SimplifiedIntegerQuery(_SmtQuery):
         super().__init__(tactic.solver(), Integers(formula))
 
 
-class SmallModelQuery(_SmtQuery):
+class SmallModelQuery(SmtQuery):
     """Nonlinear arithmetic on integers of a few bits, where the SMT core misses models. It proves nothing."""
 
     rate = 3.5
@@ -160,7 +160,7 @@ class SmallModelQuery(_SmtQuery):
         return super().restriction(variable, domain)
 
 
-class BitVectorQuery(_SmtQuery):
+class BitVectorQuery(SmtQuery):
     """The formula in bit-vectors, which Z3 simplifies thoroughly and then turns into clauses."""
 
     rate, logic = 3.5, "QF_BV"

@@ -85,7 +85,8 @@ class Contracts(Interpreter[Value, Term]):
 
     def all_components(self, value: Value, test: Callable[[Value], Term]) -> Term:
         def of_option(option: Value) -> Term:
-            if isinstance(form := form_of(self.ev, option), Seq) and not form.is_fixed:
+            form = form_of(self.ev, option)
+            if (isinstance(form, Seq) and not form.is_fixed) or form.generality:
                 raise Refusal("a measure is a natural number, or a tuple of so many of them")
             parts = form.items if isinstance(form, Seq) and form.cls is tuple else [option]
             return logic.all_of(map(test, parts))

@@ -20,6 +20,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Flow
 from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
+from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limiter, Limits
 from ruleproof.symbolic.state.outlining import Outliner
 from ruleproof.symbolic.state.scopes import Scope
@@ -29,8 +30,10 @@ from ruleproof.symbolic.syntax import calls, expressions, statements
 
 # Importing a kind of value or a model registers it, so a new one needs only a file of its own.
 for _package in (values, stdlib):
-    for _module in pkgutil.iter_modules(_package.__path__, f"{_package.__name__}."):
-        importlib.import_module(_module.name)
+    _found = pkgutil.walk_packages(_package.__path__, f"{_package.__name__}.")
+    # The overloads for data of any size come after the models that they extend.
+    for _name in sorted((each.name for each in _found), key=lambda name: name.count(".")):
+        importlib.import_module(_name)
 
 
 class Evaluation(Evaluator):
@@ -53,6 +56,7 @@ class Evaluation(Evaluator):
         self.limiter = Limiter(flow, limits, budget, self.assumptions)
         self.contracts = Contracts(self)
         self.activations = {}
+        self.lemmas = Lemmas()
         complete = {} if shared is None else shared
         self.summaries = Summaries(
             flow, heap, self.choices, self.assumptions, self.limiter, self.contracts.suspended, complete

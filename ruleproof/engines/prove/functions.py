@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.any_size import as_a_lemma
 from ruleproof.engines.prove.failed_induction import OPEN, failed_check_of
 from ruleproof.engines.prove.induction import inductive_step
 from ruleproof.engines.prove.strategies import STRATEGIES
@@ -16,6 +18,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Undecided
 from ruleproof.symbolic.state.events import UnmodelledPath
+from ruleproof.symbolic.state.lemmas import Effects
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
@@ -25,11 +28,12 @@ FAILURES = (Refusal, Undecided, OutOfTime, OutOfBudget)
 
 def prove_function(claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Finding:
     """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
-    lemmas = Lemmas()
-    lemmas.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
-    proof = Proof(claim, budget, STRATEGIES, lemmas.discharge, share)
+    callees = Callees()
+    callees.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
+    callees.effects[claim.declaration, claim.owner] = None
+    proof = callees.proof_of(claim, budget, share)
     try:
-        finding = Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | lemmas.assumes)
+        finding = Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | callees.assumes)
     except FAILURES as failure:
         finding = undecided(failure, claim.place, budget)
     if finding.verdict in OPEN and proof.failed_steps:
@@ -48,15 +52,31 @@ def undecided(failure: BaseException, place: Place, budget: Budget) -> Finding:
     )
 
 
-class Lemmas:
+class Callees:
     """The claims of callees, each proved once. One that is under way is `unknown`, which breaks any cycle."""
 
     def __init__(self) -> None:
         self.findings: dict[Hashable, Finding] = {}
+        self.effects: dict[Hashable, Effects | None] = {}
+        """The callees that a proof for any size has asked for. None stands for one that is not proved."""
+        self._assumed: set[str] = set()
+
+    def proof_of(self, claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Proof:
+        proof = Proof(claim, budget, STRATEGIES, self.discharge, share)
+        proof.lemmas.proved = partial(self._as_a_lemma, budget)
+        return proof
+
+    def _as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
+        if (key := (callee.declaration, callee.owner)) not in self.effects:
+            self.effects[key] = None
+            proof = self.proof_of(callee, part := budget.part(options.MEDIUM * budget.effort))
+            self.effects[key] = as_a_lemma(proof, part)
+            self._assumed |= proof.assumes if self.effects[key] else set()
+        return self.effects[key]
 
     @property
     def assumes(self) -> set[str]:
-        return {text for each in self.findings.values() for text in each.assumes}
+        return self._assumed | {text for each in self.findings.values() for text in each.assumes}
 
     def discharge(self, finding: Finding, callees: Iterable[FunctionClaim], budget: Budget) -> Finding:
         """Weaken a finding by each callee whose own claim is not proved. Raises `OutOfBudget`."""
@@ -83,7 +103,7 @@ class Lemmas:
         return self.findings[key]
 
     def _prove(self, callee: FunctionClaim, budget: Budget) -> Finding:
-        goal = Subgoal(Proof(callee, budget, STRATEGIES, self.discharge), budget, is_root=True)
+        goal = Subgoal(self.proof_of(callee, budget), budget, is_root=True)
         if callee.declaration.is_implicit:
             return goal.prove().assuming(goal.proof.assumes)
         # Only induction also shows that a recursive function gives one result for the same arguments.

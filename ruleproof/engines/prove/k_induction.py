@@ -15,7 +15,7 @@ from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.failed_induction import with_failed_steps
-from ruleproof.engines.prove.functions import FAILURES, Lemmas, undecided
+from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import negate
 from ruleproof.logic.evaluate import evaluate
@@ -50,14 +50,14 @@ def prove_machine(
 def _discharged(
     findings: dict[Goal, Finding], machine: UnrolledMachine, budget: Budget
 ) -> dict[Goal, Finding]:
-    lemmas = Lemmas()
+    callees = Callees()
     for goal, finding in findings.items():
         try:
-            findings[goal] = lemmas.discharge(finding, machine.callees, budget)
+            findings[goal] = callees.discharge(finding, machine.callees, budget)
         except FAILURES as failure:
             findings[goal] = undecided(failure, machine.claim.place, budget)
     # The goals are one another's hypotheses, so each rests on what any of them assumes.
-    assumed = machine.system.assumes(machine.broken) | lemmas.assumes
+    assumed = machine.system.assumes(machine.broken) | callees.assumes
     return {goal: finding.assuming(assumed) for goal, finding in findings.items()}
 
 
@@ -117,9 +117,9 @@ class _Induction:
             return
         *earlier, last = map(self.machine.frame, range(length + 1))
         candidates = self._open()
-        lemmas = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
+        callees = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
         while any(goal in self.wanted for goal in candidates):
-            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *lemmas)]
+            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *callees)]
             sound += [negate(frame.unsure) for frame in earlier]
             doubts = [last.unsure, *(last.broken[goal] for goal in candidates)]
             model = satisfy(logic.all_of([self.machine.path(length), *sound, logic.any_of(doubts)]), budget)

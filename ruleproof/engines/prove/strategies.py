@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ruleproof.engines.prove import case_split, small_scope, witnesses
+from ruleproof.engines.prove import any_size, case_split, small_scope, witnesses
 from ruleproof.engines.prove.case_split import cost_before_splitting
 from ruleproof.engines.prove.induction import by_induction
 from ruleproof.engines.prove.small_integers import divides_repeatedly, on_small_integers
@@ -18,7 +18,7 @@ from ruleproof.engines.prove.small_scope import ANY_KEYS, SMALL, SMALLER, SMALLE
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Subgoal
 from ruleproof.engines.prove.unrolling import by_unrolling
 from ruleproof.engines.prove.widening import at_wider_limits
-from ruleproof.solvers.options import LONG
+from ruleproof.solvers.options import LONG, MEDIUM
 from ruleproof.solvers.scheduler import REST, Strategy
 
 
@@ -47,6 +47,7 @@ def _can_unroll(goal: Subgoal) -> bool:
 
 
 STRATEGIES: tuple[Strategy[Subgoal, Outcome], ...] = (
+    Strategy("any size", any_size.has_unbounded_inputs, _scaled(LONG), any_size.for_any_size),
     Strategy("small scope", small_scope.is_unbounded, _scaled(LONG), partial(within, SMALL)),
     Strategy("small scope", _has_stalled, _scaled(LONG), partial(within, SMALLER)),
     Strategy("small scope", _has_stalled, _scaled(LONG), partial(within, SMALLEST)),
@@ -57,5 +58,6 @@ STRATEGIES: tuple[Strategy[Subgoal, Outcome], ...] = (
     Strategy("small integers", _needs_small_integers, cost_before_splitting, on_small_integers),
     Strategy("unrolling", _can_unroll, cost_before_splitting, by_unrolling),
     Strategy("automatic split", _is_usual, REST, case_split.on_a_parameter),
+    Strategy("any size", any_size.is_incomplete, _scaled(MEDIUM), any_size.for_any_size, reopens=True),
     Strategy("widening", lambda goal: True, REST, at_wider_limits, repeats=True),
 )

@@ -20,6 +20,7 @@ from ruleproof.solvers.scheduler import SETBACKS, Problem, Strategy, schedule
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
 
@@ -62,6 +63,9 @@ class Proof:
         """The function is implicit, and an obligation has taken for granted that it has a result."""
         self.failed_steps: list[FailedStep] = []
         """Where induction has failed, in the cases that were not proved by other means."""
+        self.has_tried_any_size = False
+        self.lemmas = Lemmas()
+        """What the evaluations for any size have taken from other claims, and seen of this one."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []
@@ -92,6 +96,8 @@ class Proof:
         """Obligations with an evaluator of their own, which has unrolled no call and may be given guesses."""
         self._apart.append(made := Obligations(self.claim, limits, budget))
         made.is_impossible = self._is_impossible
+        if limits.is_any_size:
+            made.ev.lemmas = self.lemmas
         return made
 
     def obligation(

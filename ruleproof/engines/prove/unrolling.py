@@ -16,7 +16,7 @@ from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
 from ruleproof.logic.divisibility import remainder_facts
-from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.evaluate import Candidate, evaluate
 from ruleproof.runtime.failures import short_place
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
@@ -58,11 +58,8 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
         unmodelled = {path: when for path, when in obligation.unmodelled.items() if path.is_limit == is_limit}
         if (model := example(logic.any_of(unmodelled.values()))) is None:
             return None
-        return next(
-            path
-            for path, is_it in zip(unmodelled, evaluate(unmodelled.values(), model), strict=True)
-            if is_it
-        )
+        found = zip(unmodelled, evaluate(unmodelled.values(), model), strict=True)
+        return max(found, key=lambda pair: pair[1])[0]
 
     failure, inputs = obligation.failure, obligation.inputs
     if not all(each.domain.is_finite for each in inputs.variables):
@@ -84,8 +81,20 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     if inputs.layout.cuts:
         wider = replace(wider, length=min(limits.length + 2, options.MOST_ITEMS))
     is_checked = logic.both(obligation.admitted, negate(logic.any_of(obligation.unmodelled.values())))
-    proof.is_inhabited = proof.is_inhabited or example(is_checked) is not None
+    if not proof.is_inhabited and (model := example(is_checked)) is not None:
+        proof.is_inhabited = not isinstance(model, Candidate) or _is_an_input(proof, obligation, model)
+        if not proof.is_inhabited:
+            return Outcome(Finding(Verdict.UNKNOWN, "no input was found that meets the preconditions"))
     if not notes:
         return Outcome(Finding(Verdict.PROVED) if proof.is_inhabited else NO_INPUT)
     finding = Finding(Verdict.BOUNDED, "; ".join(notes)) if proof.is_inhabited else nothing_checked(notes)
     return Outcome(finding, None if wider == limits else wider)
+
+
+def _is_an_input(proof: Proof, obligation: Obligation, candidate: Candidate) -> bool:
+    """A candidate may be no model, so CPython is asked whether it meets the hypotheses."""
+    try:
+        arguments = {**obligation.inputs.concrete(candidate), **obligation.fixed}
+        return proof.claim.is_input(arguments)
+    except Exception:  # The spec's own code may raise anything.
+        return False

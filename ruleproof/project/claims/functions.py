@@ -28,6 +28,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
 from ruleproof.project.claims.validation import check_defaults, spec_error, typed_parameters
 from ruleproof.runtime import monitor, rules
+from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.monitor import MONITOR
 from ruleproof.runtime.violations import Violation
@@ -188,6 +189,13 @@ class FunctionClaim:
         known = self.with_class(arguments)
         known["_ARGS"], known["_KWARGS"] = self.declaration.unbind(known)
         return monitor.monitored(monitor.unmet_precondition, self.declaration, known) is None
+
+    def is_input(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether these meet the types and the preconditions. It raises if they break an invariant."""
+        if not all(checker(expected)(arguments[name]) for name, expected in self.parameters.items()):
+            return False
+        monitor.monitored(monitor.check_deeply, list(arguments.values()))
+        return self.admits(arguments)
 
     def run(self, arguments: Mapping[str, Any]) -> Any:
         """Make the call, which may change the arguments. It raises if the claim fails on them."""

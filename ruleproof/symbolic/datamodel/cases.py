@@ -11,7 +11,8 @@ from typing import Any, Concatenate, ParamSpec
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, TRUE, Term, integer
-from ruleproof.logic.evaluate import Assignment, evaluate
+from ruleproof.logic.evaluate import Assignment, Candidate, evaluate
+from ruleproof.logic.symbols import Symbol
 from ruleproof.runtime.literals import write
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.heap import Store, forced
@@ -106,7 +107,11 @@ def read_back(store: Store, value: Value, model: Assignment) -> Any:
             return objects[part]
         if isinstance(part, Symbolic):
             return part.read_back(read)
-        return numbers[part] if isinstance(part, Term) else part
+        if isinstance(part, Symbol):
+            return model.arguments_of(part) if isinstance(model, Candidate) else []
+        if isinstance(part, Term):
+            return numbers[part] if part in numbers else evaluate([part], model)[0]
+        return part
 
     return read(value)
 

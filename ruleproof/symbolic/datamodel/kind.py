@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import Type
 from ruleproof.logic import TRUE, Term
+from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.shapes import Allocator, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, as_value, lifted
@@ -72,6 +73,14 @@ class Kind(Symbolic):
         if not (hasattr(self.cls, "__iter__") or hasattr(self.cls, "__getitem__")):
             ev.flow.fail(TypeError)
         raise Refusal(f"looping over {self.description} is not modelled; use a tuple, list, set, dict or Map")
+
+    def generic_item(self, ev: Evaluator) -> tuple[Binder, Value] | None:
+        """If a loop may get any number of items: a new binder, and the item at its variables."""
+        return None
+
+    def is_within(self, ev: Evaluator, container: Kind) -> Term | None:
+        """`self in container`, where this kind knows better than that of the container."""
+        return None
 
     def known_content(self) -> object:
         """For a mutable object that is the same on every input: a copy that CPython can work on."""

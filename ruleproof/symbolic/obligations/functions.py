@@ -270,7 +270,8 @@ class Obligations:
         Also says whether they are large.
         """
         parts = (part for each in self.claim.parameters.values() for part in each.walk())
-        purposes = [Purpose.PROBE] * any(map(_has_free_length, parts)) + [Purpose.INPUT] * _NARROWING_ROUNDS
+        is_probed = not self.limits.is_any_size and any(map(_has_free_length, parts))
+        purposes = [Purpose.PROBE] * is_probed + [Purpose.INPUT] * _NARROWING_ROUNDS
         domains, limits = dict(case.domains), self._limits_in(case)
         for purpose in purposes:
             layout = SharingLayout(
@@ -334,6 +335,8 @@ class Obligations:
         """It covers each way in which the inputs can share an object, or else has a cut that says so."""
         ev, sharing, touched = self.ev, self._sharing, self.ev.heap.identity_matters
         covered, cuts = self._each_instantiation(case, is_inductive)
+        while ev.lemmas.weaken_hypothesis():
+            covered, cuts = self._each_instantiation(case, is_inductive)
         read = (each.cls for each in touched if each.cls in ev.summaries.dependencies)
         classes = sorted(each.__name__ for each in (*sharing.left_out(touched), *read))
         cuts += [f"each {name} among the inputs is an object of its own" for name in classes]
@@ -443,6 +446,8 @@ class Obligations:
 
     def _run(self, known: dict[str, Value], hypotheses: Term) -> Value:
         self.ev.flow.start_from(hypotheses)
+        args, kwargs = self.claim.declaration.unbind(known)
+        self.ev.lemmas.expect([*args, *kwargs.values()], self.claim.owner)
         return self.claim.check(self.ev.contracts, known)
 
 

@@ -26,6 +26,7 @@ from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
 from ruleproof.symbolic.operations.memoization import read_cached_property
 from ruleproof.symbolic.operations.models import built_in_attribute, has_own_attributes
+from ruleproof.symbolic.operations.unbounded.validity import open_tree
 from ruleproof.symbolic.operations.variables import assigned
 from ruleproof.symbolic.state.classes import (
     class_member,
@@ -52,6 +53,7 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values.functions import Bound, Function, Model
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.trees import Tree
 
 _MOST_CALLS_FOR_A_TABLE = 32
 """A method of a union with more options than this is evaluated once, on the whole union."""
@@ -233,6 +235,8 @@ def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
         raise Refusal(f"looking into this {cls.__name__} is not modelled")
     elif name in form.fields and not overrides_field(member):
         require_field(cls, name)
+        if isinstance(form, Tree):
+            open_tree(ev, form)
         field = form.fields[name]
         if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
             return assigned(ev, field, AttributeError)

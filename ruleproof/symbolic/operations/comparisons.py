@@ -10,9 +10,9 @@ from ruleproof import logic
 from ruleproof.logic import FALSE, Term, negate
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering, require_valid
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.operations import operators
-from ruleproof.symbolic.operations.iteration import as_set, first_match, merged_collections, merged_operands
+from ruleproof.symbolic.operations.iteration import first_match, merged_collections, merged_operands
 from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -73,7 +73,7 @@ def _dispatch(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
         return lowered(negate(ev.truth(_dispatch(ev, ast.Eq, a, b))))
     if any(isinstance(each, View) and each.part == "values" for each in (a, b)):
         raise Refusal("`.values()` is compared by identity; make it a set or a sorted list first")
-    x, y = (as_set(ev, each) if isinstance(each, View) else form_of(ev, each) for each in (a, b))
+    x, y = (each.as_operand(ev) if isinstance(each, View) else form_of(ev, each) for each in (a, b))
     if isinstance(x, Keyed) and isinstance(y, Keyed) and not (x.is_mapping or y.is_mapping):
         if relation is ast.Eq or relation is ast.NotEq:
             return lowered(_built_in(ev, relation, x, y))
@@ -139,4 +139,6 @@ def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
         raise Refusal("`in` is not modelled for a Flag class, which also holds combinations of its members")
     if isinstance(container, EnumType) and classes_of([item]) != {container}:  # Pythons differ on any other.
         raise Refusal(f"`in` is modelled here only for a {container.__name__}")
-    return form_of(ev, container).contains(ev, item)
+    form = form_of(ev, container)
+    found = item.is_within(ev, form) if isinstance(item, Kind) else None
+    return form.contains(ev, item) if found is None else found

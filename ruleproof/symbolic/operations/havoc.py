@@ -6,14 +6,23 @@ is among those that are left, so what holds on them all is proved. A failure on 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
-from ruleproof.declarations.types.model import Bool, Integer, OneOf, Product, Record, Refined, Type, is_frozen
+from ruleproof.declarations.types.model import (
+    Bool,
+    Integer,
+    OneOf,
+    Product,
+    Record,
+    Refined,
+    Type,
+    is_frozen,
+    outline,
+)
 from ruleproof.declarations.types.model import Union as UnionType
-from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -23,12 +32,14 @@ from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.lemmas import own_claims
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, class_of
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import fields_in
 from ruleproof.symbolic.values.sequences import Seq, picked
+from ruleproof.symbolic.values.unbounded.sorts import sort_of, sort_of_type
 
 _MOST_LISTED_RESULTS = 128
 
@@ -53,18 +64,6 @@ def any_value(ev: Evaluator, expected: Type, layout: Layout, name: str) -> tuple
     value, is_valid = shape.build(ev)
     ev.flow.assume(is_valid)
     return value, shape
-
-
-def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Hashable, FunctionClaim]:
-    """The claims that must be proved before the function's contracts may stand in for its body."""
-    claims: dict[Hashable, FunctionClaim] = {}
-    is_method = "self" in known and "self" not in declaration.parameter_types
-    for owner in classes_of([known["self"]]) if is_method else [None]:
-        claim = FunctionClaim(declaration.name, declaration.function, owner)
-        if claim.why_untyped:
-            raise Refusal(f"each parameter of {declaration.name} needs a type, and any default must be of it")
-        claims[declaration, owner] = claim
-    return claims
 
 
 def may_be_invalid(ev: Evaluator, parameters: Mapping[str, Type]) -> bool:
@@ -103,7 +102,9 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
                     f"{name} has no body, and its claim does not cover a bool or an Enum for an int"
                 )
     ev.assumptions.rely_on(claims, is_implicit=True)
-    layout = Layout(Purpose.INPUT, Limits(length=ev.limiter.limits.length + 1))
+    layout = Layout(
+        Purpose.INPUT, Limits(length=ev.limiter.limits.length + 1, is_any_size=ev.limiter.limits.is_any_size)
+    )
     result, _ = any_value(ev, expected, layout, f"{name}()")
     ev.assumptions.cut(layout.cuts)
     ev.choices.picked(result)
@@ -125,6 +126,8 @@ def _holds_int_subclass(ev: Evaluator, value: Value, expected: Sequence[Type]) -
         is_listed = any(isinstance(each, Bool if cls is bool else OneOf) for each in expected)
         return cls is not int and not is_listed and any(isinstance(each, Integer) for each in expected)
     form, pairs = form_of(ev, value), list[tuple[Value, Sequence[Type]]]()
+    if form.generality:
+        return not all(sort_of_type(each) == sort_of(form) for each in expected if cls in outline(each))
     if is_record(cls):
         pairs = [
             (part, [record_type(cls).fields.get(name, ANYTHING)])

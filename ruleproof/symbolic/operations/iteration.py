@@ -15,6 +15,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_library, is_record
 from ruleproof.logic import TRUE, Term, integer
+from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.state.classes import class_member, own_method
@@ -28,6 +29,7 @@ from ruleproof.symbolic.state.values import (
     UNORDERED,
     Ref,
     Refusal,
+    Symbolic,
     Value,
     class_of,
     is_concrete,
@@ -38,6 +40,7 @@ from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, items_of, shuffled
 from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+from ruleproof.symbolic.values.unbounded.templates import for_each
 from ruleproof.symbolic.values.views import View, holder_of
 
 CHANGED = "a collection changes while it is traversed; loop over a copy"
@@ -45,9 +48,10 @@ LONGEST_UNROLLED = 256
 
 
 @contextmanager
-def any_order(ev: Evaluator) -> Iterator[AnyOrder]:
+def any_order(ev: Evaluator, *, may_generalize: bool = False) -> Iterator[AnyOrder]:
     """Once a set is traversed in here, nothing older may change, and no exception may be caught."""
-    promise, mark = AnyOrder(), len(ev.flow.escapes)
+    promise = AnyOrder(may_generalize=may_generalize and ev.limiter.limits.is_any_size)
+    mark = len(ev.flow.escapes)
     try:
         with ev.heap.freezing():
             yield promise
@@ -90,6 +94,8 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
     def over(visit: Visit, value: Value) -> None:
         if isinstance(value, Stream):
             value.consume(ev, visit, promise)
+        elif promise and promise.may_generalize and (generic := generic_item(ev, value)):
+            _visit_generic(ev, *generic, visit, promise)
         elif isinstance(value, range | Range):
             _count_through(ev, Range.lift(value), visit)
         elif (iterator := own_iterator(ev, value)) is not None:
@@ -107,6 +113,21 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
     refs = [each for each in options_of(source) if isinstance(each, Ref)] if merged is not source else []
     held = list(map(ev.heap.held, refs))
     ev.flow.each(merged, partial(over, visit_copy if refs else visit))
+
+
+def generic_item(ev: Evaluator, value: Value) -> tuple[Binder, Value] | None:
+    """For an iterable with any number of items: a new binder, and the item at its variables."""
+    is_possible = ev.limiter.limits.is_any_size and isinstance(value, Symbolic | range)
+    return form_of(ev, value).generic_item(ev) if is_possible else None
+
+
+def _visit_generic(ev: Evaluator, binder: Binder, item: Value, visit: Visit, promise: AnyOrder) -> None:
+    """The visitor may leave for the promise itself, with the value True."""
+    promise.binders.append(binder)
+    try:
+        for_each(ev, binder, lambda: item is ABSENT or visit(item), promise)
+    finally:
+        promise.binders.pop()
 
 
 def own_iterator(ev: Evaluator, value: Value) -> Value:

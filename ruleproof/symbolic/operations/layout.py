@@ -22,6 +22,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flattening, Shape, TooDeep, admits
 from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.operations.unbounded.validity import Named, needs_a_name
 from ruleproof.symbolic.state.classes import has_plain_equality, is_value_record
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -42,6 +43,8 @@ class Layout(Allocator):
         if isinstance(described, Record | UnionType | OneOf | Collection) and self.is_input:
             for note in limits_of_inputs(described):
                 self.cut(note)
+        if self.limits.is_any_size and needs_a_name(described):
+            return Named(self, described, name)
         if (values := None if is_outermost else _few_values(described)) is not None:
             return self._listed(name, values)
         match described:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import CHANGED, collect
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -15,23 +16,28 @@ from ruleproof.symbolic.state.values import UNREADABLE, Ref, Refusal, Value, ser
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.views import holder_of
 
 R = TypeVar("R")
+
+
+def _keys_version(ev: Evaluator, ref: Ref) -> object:
+    return (
+        form.keys_version if isinstance(form := form_of(ev, ref), Table) else Keyed.of(ev, ref).keys_version
+    )
 
 
 def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> Stream:
     """Once there is an iterator over a set or a dict, Python raises if its keys change."""
     holders = (holder_of(each) for source in sources for each in options_of(source))
     versions = {
-        ref: Keyed.of(ev, ref).keys_version
-        for ref in holders
-        if isinstance(ref, Ref) and ref.cls in (set, dict)
+        ref: _keys_version(ev, ref) for ref in holders if isinstance(ref, Ref) and ref.cls in (set, dict)
     }
 
     def checking(action: Callable[..., Any]) -> Callable[..., Any]:
         def checked(*args: Value) -> Any:
-            if any(Keyed.of(ev, ref).keys_version is not was for ref, was in versions.items()):
+            if any(_keys_version(ev, ref) is not was for ref, was in versions.items()):
                 raise Refusal(CHANGED)
             return action(*args)
 
@@ -39,10 +45,11 @@ def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> 
 
     if versions:
         stream.produce, stream.reader = checking(stream.produce), stream.reader and checking(stream.reader)
+        stream.cursor = stream.cursor and checking(stream.cursor)
     return stream
 
 
-def read_in_advance(ev: Evaluator, action: Callable[[], Seq]) -> tuple[Seq, Callable[[], None]]:
+def read_in_advance(ev: Evaluator, action: Callable[[], R]) -> tuple[R, Callable[[], None]]:
     """Read now what Python would read later. Also gives a check that it would still read the same."""
     start = next(serials)
     with ev.heap.watching_reads() as reads:

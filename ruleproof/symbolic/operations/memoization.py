@@ -118,6 +118,7 @@ def _for_any_entry(
     """An entry that stays is the same in every call. One that may be evicted is a new choice each time."""
     name = "a bool in a cache"
     if function.cache_parameters()["maxsize"] is None:
+        ev.choices.require_single_run()
         return for_equal_keys(ev, key, declared, run, partial(logic.flag, name))
     first, mark = len(ev.choices.variables), len(ev.flow.checks)
     result = for_equal_keys(ev, key, declared, run, partial(ev.choices.unknown, name, None))

@@ -35,6 +35,8 @@ class Declared(Function):
     run: Callable[..., Value]
     declaration: Callable[..., Any] | None = None
     """The function whose parameters are the declaration, if those of `run` after the evaluator are not."""
+    at_any_size: Callable[..., Value] | None = None
+    """The overload that a proof for any size asks first, from `stdlib.unbounded.overloads`."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -46,6 +48,8 @@ class Declared(Function):
             for place, convert in converters:
                 given[place] = convert(ev, given[place])
             args, kwargs = [given[at] for at in range(len(args))], {name: given[name] for name in kwargs}
+        if self.at_any_size is not None and ev.limiter.limits.is_any_size:
+            return self.at_any_size(ev, partial(self.run, ev), *args, **kwargs)
         return self.run(ev, *args, **kwargs)
 
 

@@ -14,11 +14,11 @@ from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import require_modest
-from ruleproof.symbolic.datamodel.kind import Operator, form_of
+from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections, merged_operands
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, classes_of, options_of
+from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
@@ -30,9 +30,10 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.values import integers
-from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq
-from ruleproof.symbolic.values.text import unknown_text
+from ruleproof.symbolic.values.text import Token, unknown_text
+from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, as_array
+from ruleproof.symbolic.values.unbounded.strings import String
 from ruleproof.symbolic.values.views import View
 
 NAMES: dict[Operator, str] = {
@@ -97,7 +98,9 @@ def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     if own_method(left, f"__{name}__") or own_method(right, f"__r{name}__"):
         return overloaded(ev, f"__{name}__", f"__r{name}__", a, b, lambda: ev.flow.fail(TypeError))
     x, y = form_of(ev, a), form_of(ev, b)
-    for kind in (x, y):
+    if op is ast.Mult and ev.limiter.limits.is_any_size:
+        x, y = _repeatable(ev, x, b), _repeatable(ev, y, a)
+    for kind in sorted((x, y), key=lambda each: -each.generality):
         if (result := kind.binary(ev, op, x, y)) is not None:
             return result
     if isinstance(a, type) and (isinstance(b, type) or b is None) and op is ast.BitOr:
@@ -109,6 +112,19 @@ def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     if op is ast.Pow or (op is ast.Mult and any(issubclass(cls, str | bytes) for cls in (left, right))):
         require_modest(ev, a if op is ast.Mult and issubclass(left, int) else b)
     return run_concretely(ev, function, [a, b])
+
+
+def _repeatable(ev: Evaluator, form: Kind, count: Value) -> Kind:
+    """A sequence that may be repeated any number of times has any length."""
+    if not (isinstance(count, Term) and count.domain.high > MOST_LISTED):
+        return form
+    return (
+        as_array(ev, form)
+        if isinstance(form, Seq)
+        else String.converted(form)
+        if type(form) is Token and form.cls is str
+        else form
+    )
 
 
 def overloaded(
@@ -186,9 +202,9 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             return binary(ev, op, value, operand)
         else:
             ref, result = require_ref(value), merged_collections(ev, binary(ev, op, value, operand))
-            ev.heap.write(ref, (Seq if cls is list else Keyed).of(ev, result))
+            ev.heap.write(ref, Kind.of(ev, result))
         return value
 
-    if all(type(each) in (Term, int, tuple, frozenset, Seq, Keyed) for each in options_of(target)):
+    if classes_of([target]) <= {int, bool, tuple, frozenset, Map}:
         return binary(ev, op, target, operand)
     return ev.flow.each(target, on_one)

@@ -20,11 +20,12 @@ from ruleproof.declarations.types.model import OneOf, Record, Refined, Type
 from ruleproof.logic import TRUE, Term, negate
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, Shape, TooDeep
-from ruleproof.symbolic.operations.havoc import any_value, may_be_invalid, own_claims, without_failing
+from ruleproof.symbolic.operations.havoc import any_value, may_be_invalid, without_failing
 from ruleproof.symbolic.operations.invariants import checked_call
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.evaluator import Activation, Evaluator
 from ruleproof.symbolic.state.flow import Thunk
+from ruleproof.symbolic.state.lemmas import own_claims
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal, Value, is_concrete, lowered, term_of
 
@@ -68,6 +69,7 @@ class Measured:
             )
             bound = ev.contracts.bind(declaration, args, self.kwargs)
             known = {name: bound[name] for name in declaration.signature.parameters}
+            is_allowed = is_allowed and not ev.limiter.limits.is_any_size
             if not (ev.assumptions.is_inductive and is_allowed) or all(map(is_concrete, known.values())):
                 return run()
             if (row := self._row(known)) is None:

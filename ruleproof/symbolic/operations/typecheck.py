@@ -18,16 +18,27 @@ from ruleproof.runtime.type_rules import BUILT_IN_COLLECTIONS, Tests, check_of
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
-from ruleproof.symbolic.operations.iteration import collect
+from ruleproof.symbolic.operations.iteration import collect, generic_item
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Rule
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, class_of, is_concrete, lowered, term_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNBOUND,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    lowered,
+    term_of,
+)
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
-from ruleproof.symbolic.values.views import View
+from ruleproof.symbolic.values.unbounded.templates import every
+from ruleproof.symbolic.values.unbounded.trees import Tree
+from ruleproof.symbolic.values.unbounded.views import TableView
 
 TypeCheck = Callable[[Evaluator, Value], Term]
 
@@ -151,7 +162,11 @@ class _Tests(Tests[TypeCheck]):
 
     def length_in(self, domain: Domain) -> TypeCheck:
         def check(ev: Evaluator, value: Value) -> Term:
-            if domain.low <= 0 and len(_items(ev, value).items) <= domain.high:
+            if (
+                domain.low <= 0
+                and not generic_item(ev, value)
+                and len(_items(ev, value).items) <= domain.high
+            ):
                 return TRUE
             return logic.within(form_of(ev, value).length(ev), domain.low, domain.high)
 
@@ -168,10 +183,16 @@ class _Tests(Tests[TypeCheck]):
         return check
 
     def elements(self, check: TypeCheck) -> TypeCheck:
-        return lambda ev, value: logic.all_of(_where(ev, *pair, check) for pair in _items(ev, value).pairs)
+        def of_all(ev: Evaluator, value: Value) -> Term:
+            if (generic := generic_item(ev, value)) is None:
+                return logic.all_of(_where(ev, *pair, check) for pair in _items(ev, value).pairs)
+            binder, item = generic
+            return TRUE if item is ABSENT else every(ev, binder, lambda: check(ev, item))
+
+        return of_all
 
     def values(self, check: TypeCheck) -> TypeCheck:
-        return lambda ev, value: self.elements(check)(ev, View(value, "values"))
+        return lambda ev, value: self.elements(check)(ev, TableView(value, "values"))
 
     def has_every_key(self, keys: Type) -> TypeCheck:
         def check(ev: Evaluator, value: Value) -> Term:
@@ -186,6 +207,8 @@ class _Tests(Tests[TypeCheck]):
         inside: set[int] = set()  # A mutable record may hold itself.
 
         def check(ev: Evaluator, value: Value) -> Term:
+            if isinstance(value, Tree):
+                raise Refusal(f"the type arguments of a {value.cls.__name__} of any depth are not checked")
             if id(value) in inside:
                 return TRUE
             inside.add(id(value))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ruleproof.logic import TRUE, Domain, Term, flag, variable
+from ruleproof.logic.symbols import Symbol
 from ruleproof.symbolic.state.heap import Heap, Store
-from ruleproof.symbolic.state.values import Value
+from ruleproof.symbolic.state.values import Refusal, Value
 
 
 class Choices:
@@ -17,13 +19,32 @@ class Choices:
         self.variables: list[Term] = []
         self.picks: list[tuple[Value, Store]] = []
         """The values that CPython is free to pick too, which a replay needs. An order is listed as None."""
+        self._bound: tuple[Term, ...] = ()
 
     def unknown(self, name: str, domain: Domain | None) -> Term:
         """A new variable, which is a Boolean if it has no domain."""
-        self.variables.append(flag(name) if domain is None else variable(name, domain))
+        if self._bound and (domain is None or domain.low < domain.high):
+            self.variables.append(Symbol("choice", domain)(*self._bound))
+        else:
+            self.variables.append(flag(name) if domain is None else variable(name, domain))
         return self.variables[-1]
 
+    @contextmanager
+    def under(self, variables: Sequence[Term]) -> Iterator[None]:
+        """In here, code runs for each value of these bound variables, and each run has its own choices."""
+        outer, self._bound = self._bound, (*self._bound, *variables)
+        try:
+            yield
+        finally:
+            self._bound = outer
+
+    def require_single_run(self) -> None:
+        """For code that makes a variable by other means, which would be the same in every run."""
+        if self._bound:
+            raise Refusal("this is not modelled for each item of a collection of any size")
+
     def add(self, variables: Sequence[Term]) -> None:
+        self.require_single_run()
         self.variables += variables or [TRUE]  # Even a choice of one keeps a call from being summarized.
 
     def forget(self, count: int) -> None:

@@ -14,6 +14,7 @@ from ruleproof.symbolic.state.choices import Choices
 from ruleproof.symbolic.state.flow import Flow
 from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
+from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limiter
 from ruleproof.symbolic.state.outlining import Outliner
 from ruleproof.symbolic.state.scopes import Scope
@@ -41,6 +42,7 @@ class Evaluator(Protocol):
     contracts: Interpreter[Value, Term]
     """What `runtime.rules` needs in order to check contracts and types on terms."""
     activations: dict[Declaration, Activation]
+    lemmas: Lemmas
     summaries: Summaries
     outliner: Outliner | None
     """Set for native code, where long loops and large calls stay loops and calls in the terms."""

@@ -73,6 +73,8 @@ class Heap:
         self._is_making_inputs = False
         self._copies: dict[Ref, Ref] = {}
         """The deep copies of inputs with their originals. They are one object wherever those are."""
+        self.sealed: set[Ref] = set()
+        """The objects for which a copy stands in, so that they may never change again."""
         self.frozen_before = 0.0
         """Objects with a lower serial number must not change, as while a set is traversed."""
         self.identity_matters: set[Ref] = set()
@@ -102,9 +104,14 @@ class Heap:
     def write(self, ref: Ref, value: Value) -> None:
         if ref.serial < self.frozen_before:
             raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
+        if ref in self.sealed:
+            raise Refusal(f"this {ref.cls.__name__} changes after it was put into data of any size")
         if self._may_be_shared(ref):
             self.identity_matters.add(self._copies.get(ref, ref))
         self._writable()[ref] = value
+
+    def seal(self, ref: Ref) -> None:
+        self.sealed.add(ref)
 
     def new(self, content: Symbolic) -> Ref:
         ref = Ref(content.cls)

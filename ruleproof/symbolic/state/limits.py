@@ -44,6 +44,12 @@ class Limits:
     is_generic: bool = False
     """Whether a type variable without constraints is any type. Otherwise it is `int`."""
     instantiation: Instantiation = ()
+    is_any_size: bool = False
+    """Whether collections, strings and recursive records have any size, and proved functions are lemmas."""
+    unfoldings: int = 1
+    """How often a recursive function is then unfolded at a call."""
+    is_modular: bool = True
+    """Whether a costly function then stands as its contract, which may say less than its body."""
 
     @property
     def depth(self) -> int:
@@ -71,8 +77,9 @@ class Limiter:
         is_conditional = self._flow.path.depth > 0
         if self.depth >= _DEEPEST_CALLS:
             raise Refusal(f"calls nest more than {_DEEPEST_CALLS} deep here, and may never end")
-        if is_conditional and self._conditional_calls[function] >= self.limits.unrolling:
-            self._flow.refuse_if(TRUE, f"{self.limits.unrolling} recursive calls", is_limit=True)
+        most = max(self.limits.unrolling, Limits.unrolling * self.limits.is_any_size)
+        if is_conditional and self._conditional_calls[function] >= most:
+            self._flow.refuse_if(TRUE, f"{most} recursive calls", is_limit=True)
         self.depth += 1
         self._conditional_calls[function] += is_conditional
         outer, self.height = self.height, 0

@@ -91,7 +91,12 @@ class Summaries:
         self, function: Hashable, args: Sequence[Value], kwargs: Mapping[str, Value], action: Thunk
     ) -> Value:
         key = combined((function, *kwargs), (*args, *kwargs.values()))
-        if key == CHANGEABLE or self._flow.handler is not None or self._is_off:
+        if (
+            key == CHANGEABLE
+            or self._flow.handler is not None
+            or self._is_off
+            or self._limiter.limits.is_any_size
+        ):
             return action()
         summary = self._complete.get(key) or self._limited.get(key) or self._of_this_case.get(key)
         if summary is None or not self.is_valid(summary):

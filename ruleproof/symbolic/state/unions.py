@@ -241,4 +241,4 @@ def _blend(selector: Term, values: Sequence[Value]) -> Value:
         return live[0] if live else ABSENT
     values = [_blend(v.tag, v.options) if isinstance(v, Union) else v for v in values]
     forms = [None if each is ABSENT else lifted(each) for each in values]
-    return next(form for form in forms if form is not None).merged(selector, forms)
+    return max(filter(None, forms), key=lambda form: form.generality).merged(selector, forms)

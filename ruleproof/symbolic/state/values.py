@@ -71,6 +71,8 @@ class Symbolic:
     """Whether `merged` is defined. Otherwise a branch between two values gives a union."""
     merges_constants: ClassVar[bool | None] = None
     """Whether constants are merged too, or kept as the rows of a table. None decides case by case."""
+    generality: ClassVar[int] = 0
+    """Where values of one class are of several kinds, the kind with the most of this merges them."""
     fingerprint: object = None
     is_plain: bool | None = None
 

@@ -21,6 +21,8 @@ from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_co
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.unbounded.sorts import sort_of
+from ruleproof.symbolic.values.unbounded.templates import Unbounded
 
 _THEIR_OWN_COPIES = (type, FunctionType, BuiltinFunctionType, Enum, Fraction, range)
 _PROTOCOL = (
@@ -37,7 +39,7 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
         raise Refusal("a class's own way of copying is not modelled")
     if own_method(cls, "__iter__"):
         require_plain_items(cls)
-    if isinstance(form_of(ev, value), Seq | Keyed | Struct):
+    if isinstance(form_of(ev, value), Seq | Keyed | Struct | Unbounded):
         is_plain = not issubclass(cls, BaseException)  # Its copy is made by calling its class again.
     elif is_concrete(value):
         is_plain = is_inert(value) or isinstance(value, _THEIR_OWN_COPIES)
@@ -49,8 +51,8 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
 
 def _is_mutable(ev: Evaluator, value: Value) -> bool:
     form = form_of(ev, value)
-    return isinstance(form, Seq | Keyed | Struct) and (
-        isinstance(value, Ref) or not (form.cls in (tuple, frozenset, Map) or is_frozen(form.cls))
+    return isinstance(form, Seq | Keyed | Struct | Unbounded) and (
+        isinstance(value, Ref) or not (form.cls in (tuple, frozenset, Map, str) or is_frozen(form.cls))
     )
 
 
@@ -67,6 +69,15 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
     copies: dict[int, Ref] = {}
 
     def content(form: Kind) -> Value:
+        if form.generality:  # What it holds can only be read, so a copy could not be told from it.
+            if any(
+                own_method(each.cls, name)
+                for each in sort_of(form).walk()
+                if each.options == (each,)
+                for name in _PROTOCOL
+            ):
+                raise Refusal("a class's own way of copying is not modelled")
+            return form
         return form.mapped(duplicate, lambda term, _: term)
 
     def duplicate(value: Value) -> Value:
@@ -75,7 +86,7 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
         _require_plain_copy(ev, value)
         if id(value) in copies:
             return copies[id(value)]
-        if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct):
+        if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct | Unbounded):
             return value
         if not _is_mutable(ev, value):
             return form_of(ev, content(form)).lowered()

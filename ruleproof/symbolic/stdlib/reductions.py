@@ -11,6 +11,8 @@ from typing import cast
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, TRUE, Term, integer, negate
+from ruleproof.logic.binders.quantifiers import exists
+from ruleproof.logic.binders.ranges import variables_of
 from ruleproof.symbolic.datamodel.equality import equal_where, ordering, ordering_where
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike, may_be_partly_ordered
 from ruleproof.symbolic.operations import rolling
@@ -47,21 +49,22 @@ def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
     """Whether any item is wanted. It stops at the first, as Python does, unless the items come from a set."""
     if (rolled := rolling.some(ev, items, lambda one: lowered(_some(ev, one, wanted)))) is not None:
         return rolled
-    entry, found, hits = ev.flow.path, object(), []
-    with any_order(ev) as promise:
+    entry, hits = ev.flow.path, []
+    with any_order(ev, may_generalize=True) as promise:
 
         def visit(item: Value) -> None:
             hit = wanted(item)
             if promise.is_used:
-                hits.append(logic.both(ev.flow.path.since(entry), hit))
+                hit = logic.both(ev.flow.path.since(entry), hit)
+                hits.append(exists(variables_of(promise.binders), hit) if promise.binders else hit)
             else:
-                ev.flow.leave_if(hit, found, True)
+                ev.flow.leave_if(hit, promise, True)
 
         def search() -> bool:
             iterate(ev, items, visit, promise)
             return False
 
-        stopped = term_of(ev.flow.block(found, search))
+        stopped = term_of(ev.flow.block(promise, search))
     return logic.any_of([stopped, *hits])
 
 

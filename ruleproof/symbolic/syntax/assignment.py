@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from ruleproof import logic
 from ruleproof.logic import Term, integer
 from ruleproof.symbolic.operations import attributes, operators, subscripts, variables
-from ruleproof.symbolic.operations.iteration import collect
+from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value
 from ruleproof.symbolic.values import sequences
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.arrays import Array
 
 
 def assign(ev: Evaluator, scope: Scope, target: ast.expr, value: Value) -> None:
@@ -36,8 +37,8 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
     if type(value) is tuple and star is None and len(value) == len(targets):
         parts: Sequence[Value] = value
     else:
-        items = collect(ev, value)
-        if len(targets) > 1 or star is not None:  # One item has only one order.
+        items = sequence_of(ev, value)
+        if isinstance(items, Seq) and (len(targets) > 1 or star is not None):  # One item has only one order.
             items = in_order(ev, items)
         is_wrong = logic.negate(has_room(items, len(targets), star))
         if isinstance(value, Stream) and star is None and ev.flow.handler is not None:
@@ -51,18 +52,23 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
         assign(ev, scope, target.value if isinstance(target, ast.Starred) else target, part)
 
 
-def has_room(items: Seq, count: int, star: int | None) -> Term:
+def has_room(items: Seq | Array, count: int, star: int | None) -> Term:
     """Whether the items can be unpacked into `count` targets, of which the one at `star` takes any number."""
     length = items.size
     return logic.equal(length, integer(count)) if star is None else logic.at_most(integer(count - 1), length)
 
 
-def split(ev: Evaluator, items: Seq, count: int, star: int | None) -> list[Value]:
+def split(ev: Evaluator, items: Seq | Array, count: int, star: int | None) -> list[Value]:
     """One value for each of `count` targets, of which the one at `star` takes a list."""
     if star is None:
         return [items.at(integer(at)) for at in range(count)]
     length, after = items.size, count - star - 1
-    rest = sequences.sliced(items, list, integer(star), integer(-after) if after else None, 1)
+    ends = integer(star), integer(-after) if after else None
+    rest = (
+        sequences.sliced(items, list, *ends, 1)
+        if isinstance(items, Seq)
+        else items.sliced(*ends).as_class(list)
+    )
     return [
         *(items.at(integer(at)) for at in range(star)),
         ev.heap.new(rest),

@@ -21,6 +21,7 @@ from ruleproof.symbolic.operations.invariants import checked_call, keeping_invar
 from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
 from ruleproof.symbolic.operations.recursion import Measured
+from ruleproof.symbolic.operations.unbounded import modular
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.constants import require_bound
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -116,7 +117,10 @@ def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: 
             return ev.summaries.call(function, args, kwargs, partial(ev.outliner.call, function, args, run))
         return ev.summaries.call(function, args, kwargs, partial(run, args))
 
-    return measured.call(args, summarized) if measured else summarized()
+    inline = partial(measured.call, args, summarized) if measured else summarized
+    if declaration and ev.limiter.limits.is_any_size:
+        return modular.call(ev, declaration, args, kwargs, inline)
+    return inline()
 
 
 def run_body(ev: Evaluator, body: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:

@@ -27,6 +27,8 @@ def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
     if isinstance(node, ast.GeneratorExp):
         scope.capture()
         return stream
+    if ev.limiter.limits.is_any_size:
+        return ev.call({ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}[type(node)], [stream])
     items = collect(ev, stream)
     if isinstance(node, ast.ListComp):
         return ev.heap.new(items)

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from ruleproof import logic
+from ruleproof.language.maps import Map
 from ruleproof.logic import TRUE, Term
 from ruleproof.symbolic.datamodel.cases import for_each_value
 from ruleproof.symbolic.datamodel.equality import require_hashable
@@ -13,9 +14,11 @@ from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import comparisons, operators, subscripts, variables
 from ruleproof.symbolic.operations.attributes import Super
-from ruleproof.symbolic.operations.iteration import collect, iterate, merged_collections
+from ruleproof.symbolic.operations.iteration import iterate, merged_collections
+from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
+from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import UNORDERED, Refusal, Value, as_value, lowered, term_of
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.closures import make_closure
@@ -23,8 +26,9 @@ from ruleproof.symbolic.syntax.comprehensions import comprehension
 from ruleproof.symbolic.values import keyed, sequences
 from ruleproof.symbolic.values.coroutines import awaited
 from ruleproof.symbolic.values.keyed import Entry, Keyed
-from ruleproof.symbolic.values.sequences import Seq, in_order
+from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
 from ruleproof.symbolic.values.text import formatted, joined_text
+from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
 
 
 def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
@@ -58,9 +62,10 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
         case ast.List(elements):
             return ev.heap.new(_display(ev, scope, list, elements))
         case ast.Set(elements):
-            items = _display(ev, scope, list, elements)
-            return ev.heap.new(keyed.set_of(ev, set, items))
+            return _set(ev, scope, elements)
         case ast.Dict(keys, values):
+            if ev.limiter.limits.is_any_size and None in keys:
+                return _updated(ev, scope, keys, values)
             return ev.heap.new(_dictionary(ev, scope, keys, values))
         case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
             return comprehension(ev, scope, node)
@@ -135,17 +140,45 @@ def _chain(
     return ev.flow.branch(truth, lambda: _chain(ev, scope, right, relations[1:], rights[1:]), stop)
 
 
-def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr]) -> Seq:
+def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr]) -> Seq | Array:
     """The items of `(a, *b)`, `[a, *b]` or a call's arguments."""
     if not any(isinstance(element, ast.Starred) for element in elements):
         return Seq.fixed(cls, [ev.value(scope, element) for element in elements])
-    result = Seq.fixed(cls, ())
+    result: Seq | Array = Seq.fixed(cls, ())
     for element in elements:
         if isinstance(element, ast.Starred):
-            part = collect(ev, ev.value(scope, element.value))
+            part = sequence_of(ev, ev.value(scope, element.value), cls)
         else:
             part = Seq.fixed(cls, [ev.value(scope, element)])
-        result = sequences.concatenated(cls, result, part)
+        if isinstance(result, Seq) and isinstance(part, Seq):
+            result = sequences.concatenated(cls, result, part)
+        else:
+            result = joined(as_array(ev, result), as_array(ev, part))
+    return result
+
+
+def _set(ev: Evaluator, scope: Scope, elements: Sequence[ast.expr]) -> Value:
+    if not (ev.limiter.limits.is_any_size and any(isinstance(each, ast.Starred) for each in elements)):
+        return ev.heap.new(keyed.set_of(ev, set, Seq.of(ev, _display(ev, scope, list, elements))))
+    result = ev.call(set)
+    for each in elements:
+        name, node = ("update", each.value) if isinstance(each, ast.Starred) else ("add", each)
+        ev.call(ev.attribute(result, name), [ev.value(scope, node)])
+    return result
+
+
+def _updated(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values: list[ast.expr]) -> Value:
+    """`{**a, k: v}`, where `a` may have any size."""
+    if ev.flow.handler is not None:
+        raise Refusal("** in a display is not modelled inside `try`, for a mapping of any size")
+    result = ev.call(dict)
+    for key, value in zip(keys, values, strict=True):
+        if key is not None:
+            subscripts.set_item(ev, result, ev.value(scope, key), ev.value(scope, value))
+        elif classes_of([more := ev.value(scope, value)]) <= {dict, Map}:
+            ev.call(ev.attribute(result, "update"), [more])
+        else:
+            raise Refusal("** is modelled for a dict or a Map")
     return result
 
 
@@ -187,7 +220,7 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
             raise Refusal("super() is not modelled in a function without parameters")
         receiver = variables.read(ev, scope, scope.receiver)
         return Super(scope.namespace.cells["__class__"].cell_contents, receiver)
-    positional = _display(ev, scope, list, node.args)
+    positional = items_of(ev, _display(ev, scope, list, node.args))
     named: dict[str, Value] = {}
     for keyword in node.keywords:
         value = ev.value(scope, keyword.value)

@@ -13,7 +13,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import NoReturn
 
 from ruleproof import logic
@@ -25,17 +25,19 @@ from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.havoc import without_failing
 from ruleproof.symbolic.operations.iteration import LONGEST_UNROLLED
 from ruleproof.symbolic.operations.models import models
+from ruleproof.symbolic.operations.unbounded.cursors import cursor_of, item_of, may_be_long
 from ruleproof.symbolic.operations.widening import Moment, Widening
 from ruleproof.symbolic.state import landmarks
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import EXCLUDED, Check, UnmodelledPath
-from ruleproof.symbolic.state.fingerprints import fingerprint
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import PathEnded, Thunk
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import ONE, ZERO, Ref, Refusal, Value, lowered, term_of
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop
 from ruleproof.symbolic.values.ranges import Range
+from ruleproof.symbolic.values.streams import Cursor
 
 _SKIPPED = "every round must pass the loop's annotations"
 
@@ -84,10 +86,12 @@ def proposed_cut(ev: Evaluator, node: Loop, source: Value, is_guessed: bool) -> 
     if cut.start == cut.stop and not is_guessed:
         return None
     if isinstance(node, ast.For):
-        if not isinstance(source, range | Range):
-            ev.assumptions.remark("an invariant proves a loop over a range, and not over a collection")
-            return None
-        if Range.of(ev, source).size.domain.high <= LONGEST_UNROLLED:
+        if ev.limiter.limits.is_any_size:
+            if not may_be_long(ev, source):
+                return None
+        elif (
+            not isinstance(source, range | Range) or Range.of(ev, source).size.domain.high <= LONGEST_UNROLLED
+        ):
             return None
     elif not (measures or is_guessed):
         ev.assumptions.remark("add decreases(…) to the loop, to show that it ends")
@@ -98,6 +102,12 @@ def proposed_cut(ev: Evaluator, node: Loop, source: Value, is_guessed: bool) -> 
     if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(node)):
         return None
     return cut
+
+
+def _is_made_of_names(target: ast.expr) -> bool:
+    return isinstance(target, ast.Name) or (
+        isinstance(target, ast.Tuple) and all(map(_is_made_of_names, target.elts))
+    )
 
 
 def _refuse_yield(item: Value) -> NoReturn:
@@ -121,9 +131,14 @@ class Induction:
     _skipped: object = field(default_factory=object)
     """The target of a `continue` that stands before the cut."""
 
-    @property
-    def _range(self) -> Range:
-        return Range.of(self.ev, self.source)
+    @cached_property
+    def _cursor(self) -> Cursor:
+        return cursor_of(self.ev, self.source)
+
+    @cached_property
+    def _most_rounds(self) -> Term:
+        """The length of a `for` loop's iterable on entry. It may not grow past that, so the loop ends."""
+        return self._cursor().size
 
     @property
     def _measures(self) -> list[Ref]:
@@ -138,6 +153,9 @@ class Induction:
         """No path gets to the end of this: each has left the loop, or is covered by the next round."""
         ev, flow = self.ev, self.ev.flow
         ev.assumptions.abstract()
+        ev.lemmas.has_loop = True
+        if isinstance(self.node, ast.For):
+            self._most_rounds  # noqa: B018
         with landmarks.around_loop(flow, self.scope, self.node), self._on_the_heap_only():
             with ev.assumptions.skipping_rounds():
                 self._to_the_cut(ZERO)
@@ -204,13 +222,18 @@ class Induction:
     def _to_the_cut(self, index: Term) -> None:
         ev, scope, node = self.ev, self.scope, self.node
         if isinstance(node, ast.For):
-            ev.flow.leave_if(logic.at_most(self._range.size, index), self.finished)
-            assign(ev, scope, node.target, item := self._range.at(index))
+            items = self._cursor()
+            ev.flow.leave_if(logic.at_most(items.size, index), self.finished)
+            ev.flow.refuse_if(logic.at_most(self._most_rounds, index), "a list grows while it is traversed")
+            assign(ev, scope, node.target, item := item_of(ev, items, index))
+            with_the_item = Moment(ev.heap, self._measures)
             self._run(node.body[: self.cut.start], self._skipped)
-            variable = scope.ref(node.target.id) if isinstance(node.target, ast.Name) else None
-            self._knows_the_test &= bool(
-                variable and fingerprint(ev.heap.load(variable)) == fingerprint(item)
-            )
+            # To assign the same item again must then change nothing.
+            is_same = _is_made_of_names(node.target) and fingerprint(item) != CHANGEABLE
+            if written := with_the_item.written():
+                targets = {scope.ref(each.id) for each in ast.walk(node.target) if isinstance(each, ast.Name)}
+                is_same &= isinstance(items, Range) and targets.isdisjoint(written)
+            self._knows_the_test &= is_same
         else:
             before_the_test = Moment(ev.heap, self._measures)
             ev.flow.leave_if(negate(ev.condition(scope, node.test)), self.finished)
@@ -243,9 +266,10 @@ class Induction:
         """Assume all that is known whenever the cut is passed."""
         ev, scope, node = self.ev, self.scope, self.node
         if isinstance(node, ast.For):
-            ev.flow.assume(logic.less(index, self._range.size))
+            ev.flow.assume(logic.less(index, self._most_rounds))
             if self._knows_the_test:
-                assign(ev, scope, node.target, self._range.at(index))
+                ev.flow.assume(logic.less(index, (items := self._cursor()).size))
+                assign(ev, scope, node.target, item_of(ev, items, index))
         elif self._knows_the_test:
             ev.flow.assume(term_of(self._passed(lambda: lowered(ev.condition(scope, node.test)))))
         self._passed(lambda: ev.execute(scope, node.body[self.cut]))

@@ -12,7 +12,8 @@ from ruleproof.symbolic.datamodel.equality import identical
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import attributes, variables
 from ruleproof.symbolic.operations.comparisons import compare
-from ruleproof.symbolic.operations.iteration import collect, merged_collections
+from ruleproof.symbolic.operations.iteration import merged_collections
+from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.state.classes import require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
@@ -20,7 +21,7 @@ from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, lower
 from ruleproof.symbolic.syntax.assignment import has_room, split
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed, look_up
-from ruleproof.symbolic.values.sequences import in_order
+from ruleproof.symbolic.values.sequences import Seq, in_order
 
 _MATCH_THEMSELVES = (bool, int, str, float, tuple, list, dict, set, frozenset)
 
@@ -92,7 +93,8 @@ class _Matcher:
         if not issubclass(cls, Sequence) or issubclass(cls, str | bytes):
             return FALSE
         require_plain_items(cls)
-        items = in_order(self.ev, collect(self.ev, subject))
+        found = sequence_of(self.ev, subject)
+        items = in_order(self.ev, found) if isinstance(found, Seq) else found
         star = next((at for at, each in enumerate(parts) if isinstance(each, ast.MatchStar)), None)
         return self.ev.flow.and_then(
             has_room(items, len(parts), star),

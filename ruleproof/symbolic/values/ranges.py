@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
+from ruleproof.logic.binders.ranges import Binder, Window
 from ruleproof.symbolic.datamodel.equality import are_unrelated, equal
 from ruleproof.symbolic.datamodel.indexes import Slice, is_in_range, position
 from ruleproof.symbolic.datamodel.kind import Kind
@@ -25,6 +26,9 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.values.fractions import Ratio
+
+_LONGEST_KNOWN, _LONGEST_LISTED = 256, 16
+"""In a proof for any size, a longer range has a generic item. The first is for one whose length is known."""
 
 
 @dataclass(eq=False)
@@ -61,6 +65,12 @@ class Range(Kind):
 
     def at(self, index: Term) -> Value:
         return lowered(logic.add(self.start, logic.scale(self.step, index)))
+
+    def generic_item(self, ev: Evaluator) -> tuple[Binder, Value] | None:
+        if self.size.domain.high <= (_LONGEST_KNOWN if self.size.is_constant else _LONGEST_LISTED):
+            return None
+        window = Window.between(self.start, self.stop) if self.step == 1 else Window.between(ZERO, self.size)
+        return window, window.variable if self.step == 1 else self.at(window.variable)
 
     def truth(self, ev: Evaluator) -> Term:
         return logic.less(ZERO, self.size)

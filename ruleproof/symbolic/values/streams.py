@@ -8,8 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import GeneratorType
+from typing import Protocol
 
 from ruleproof.logic import Term
+from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.paths import Path
@@ -23,9 +25,23 @@ _STOPPED = "StopIteration inside a generator is not modelled; return, or give ne
 class AnyOrder:
     """A consumer's promise that the order of the items does not matter to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, may_generalize: bool = False) -> None:
         self.is_used = False
         self.since = next(serials)
+        self.may_generalize = may_generalize
+        """Whether one generic item may be visited in place of any number of them."""
+        self.binders: list[Binder] = []
+        """What the item that is being visited ranges over, outermost first."""
+
+
+class Indexed(Protocol):
+    @property
+    def size(self) -> Term: ...
+    def at(self, index: Term, /) -> Value: ...
+
+
+Cursor = Callable[[], Indexed]
+"""It gives what a loop reads, as that is now."""
 
 
 @dataclass(eq=False)
@@ -41,6 +57,8 @@ class Stream(Kind):
     """For `iter(source)`: whether there is an item at a position, and which."""
     position: Ref | None = None
     """For `iter(source)`: how many items `next` has taken, or -1 once it has found no more."""
+    cursor: Callable[[], Cursor] | None = None
+    """For an iterator over data of any size that can be read out of turn: it starts to read."""
     uses: list[tuple[Path, bool]] = field(default_factory=list)
     """The paths on which it was consumed, and whether to its end."""
     serial: int = field(default_factory=serials.__next__)

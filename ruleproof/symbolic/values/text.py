@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import reduce
 from typing import Any, ClassVar, cast
 
 from ruleproof import logic
@@ -170,8 +172,14 @@ def _is_shown_by_python(value: Value) -> bool:
     return value is not UNBOUND and (is_known or isinstance(value, Enum | type))
 
 
+def _has_any_length(value: Value) -> bool:
+    return isinstance(value, Kind) and value.cls is str and value.generality > 0
+
+
 def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
     """As `f"{value!conversion:layout}"`. Text with many possible values can only be passed on."""
+    if _has_any_length(value) and conversion not in ("r", "a") and layout == "":
+        return value
     if tables_of(ev, [value, layout]) is not None:
         return run_concretely(ev, _format, [value, conversion, layout])
     shown = list(shown_with(ev, value))
@@ -192,4 +200,6 @@ def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Va
 def joined_text(ev: Evaluator, parts: Sequence[Value]) -> Value:
     if all(cases_of(part) is not None for part in parts) and tables_of(ev, parts) is not None:
         return run_concretely(ev, lambda *pieces: "".join(pieces), parts)
+    if any(map(_has_any_length, parts)):
+        return reduce(lambda text, part: ev.call(operator.add, [text, part]), parts)
     return unknown_text()

@@ -24,7 +24,7 @@ class View(Kind):
     def __post_init__(self) -> None:
         self.cls = type(getattr({}, self.part)())
 
-    def _of_entry(self, entry: Entry) -> Value:
+    def of_entry(self, entry: Entry) -> Value:
         if self.part == "items":
             return tuple_of(entry.key, entry.value)
         return entry.key if self.part == "keys" else entry.value
@@ -36,6 +36,10 @@ class View(Kind):
         if self.part == "items":  # Unlike a set, this view can be compared although its items have no hash.
             ev.flow.refuse_if(items.is_unhashable(), "`.items()` is modelled as a set for immutable values")
         return keyed.set_of(ev, cls, items)
+
+    def as_operand(self, ev: Evaluator) -> Kind:
+        """The set that it stands for beside an operator."""
+        return self.as_set(ev)
 
     @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
@@ -55,7 +59,7 @@ class View(Kind):
     def elements(self, ev: Evaluator) -> Seq:
         mapping = Keyed.of(ev, self.mapping)
         return Seq.guarded(
-            list, [(each.guard, self._of_entry(each)) for each in mapping.entries], mapping.ordered
+            list, [(each.guard, self.of_entry(each)) for each in mapping.entries], mapping.ordered
         )
 
     def contains(self, ev: Evaluator, item: Value) -> Term:

@@ -7,7 +7,7 @@ from ruleproof.declarations.loops import Loop
 from ruleproof.engines.prove.inference.houdini import Houdini
 from ruleproof.engines.prove.subgoals import Proof
 from ruleproof.symbolic.obligations.cases import Case
-from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.state.guesses import LoopSite
 from ruleproof.symbolic.state.limits import Limits
 
@@ -15,7 +15,7 @@ from ruleproof.symbolic.state.limits import Limits
 def inferred(proof: Proof, case: Case, limits: Limits, budget: Budget) -> Obligation:
     """The inductive obligation with the best guesses that were found, for `check`. Raises `OutOfBudget`."""
     loops: dict[Loop, LoopSite] = {}
-    trial = Obligations(proof.claim, limits, budget)
+    trial = proof.apart(limits, budget)
     trial.ev.guesses.search(loops, ())
     houdini = Houdini(proof, trial.obligation(case, is_inductive=True), trial.ev.guesses.flags)
     kept = houdini.invariants(budget)

@@ -1,0 +1,124 @@
+"""Proofs for data of any size, by axioms, loop invariants, lemmas and induction on recursive calls.
+
+The solver's reasoning about quantifiers is incomplete, and invariants and contracts may say too little. So a
+proof counts and a failure does not: the claim then goes on to the strategies that look at small inputs.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Collection
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.inference.search import inferred
+from ruleproof.engines.prove.small_scope import SMALLEST
+from ruleproof.engines.prove.subgoals import USUAL, Outcome, Proof, Subgoal
+from ruleproof.engines.prove.unrolling import check
+from ruleproof.logic import postorder
+from ruleproof.solvers import options
+from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
+from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
+from ruleproof.symbolic.state.lemmas import Effects
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal
+from ruleproof.verdicts import Verdict
+
+ANY_SIZE = Limits(length=options.MOST_ITEMS, unrolling=2, is_any_size=True)
+
+
+def has_unbounded_inputs(goal: Subgoal) -> bool:
+    parts = (part for each in goal.claim.parameters.values() for part in each.walk())
+    is_free = (
+        not isinstance(each, Collection) or not each.length.is_finite for each in parts if needs_a_name(each)
+    )
+    return _is_untried(goal) and any(is_free)
+
+
+def is_incomplete(goal: Subgoal) -> bool:
+    """Whether unrolling has left something out that a lemma, or a collection of any size, may cover."""
+    is_open = goal.finding is not None and goal.finding.verdict in (Verdict.BOUNDED, Verdict.UNSUPPORTED)
+    return is_open and _is_untried(goal)
+
+
+def _is_untried(goal: Subgoal) -> bool:
+    claim = goal.claim
+    return goal.is_root and not (
+        goal.proof.has_tried_any_size or claim.effort.split or claim.declaration.is_implicit
+    )
+
+
+def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
+    proof = goal.proof
+    proof.has_tried_any_size = True
+    # Small inputs show most faults, and that there is an input, which a candidate model does not.
+    if goal.finding is None and Verdict.REFUTED in (_look(proof, each, budget) for each in (SMALLEST, USUAL)):
+        return None
+    finding, _ = _attempts(proof, budget)
+    if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+        return Outcome(finding)
+    goal.remarks.append(f"no proof for any size: {finding.reason}")
+    return None
+
+
+def _look(proof: Proof, limits: Limits, budget: Budget) -> Verdict | None:
+    if not proof.is_inhabited:
+        with suppress(Refusal, *SETBACKS):
+            part = budget.part(options.TURN * budget.effort)
+            return check(proof, proof.obligation(Case(), limits, part), limits, part).finding.verdict
+    return None
+
+
+def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
+    """Prove a callee's claim, and give what its callers must know besides its contract."""
+    proof.is_inhabited = True  # A lemma that no call can meet does no harm.
+    finding, obligation = _attempts(proof, budget)
+    lemmas = proof.lemmas
+    if finding.verdict is not Verdict.PROVED or obligation is None or lemmas.observed is None:
+        return None
+    is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA
+    return replace(
+        lemmas.observed,
+        recurs=lemmas.has_induction,
+        is_costly=lemmas.has_loop or lemmas.has_contract or is_large,
+        reached=frozenset(lemmas.reached),
+    )
+
+
+def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
+    """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
+    found = _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
+    for unfoldings in range(2, options.MOST_UNFOLDINGS + 1):
+        if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS) and proof.lemmas.has_contract:
+            limits = replace(
+                ANY_SIZE, unfoldings=unfoldings, is_modular=unfoldings == options.MOST_UNFOLDINGS
+            )
+            again = _attempt(proof, limits, budget.part(budget.left / 2))
+            found = again if again[0].verdict is Verdict.PROVED else found
+    return found
+
+
+def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obligation | None]:
+    try:
+        obligation = proof.apart(limits, budget).obligation(Case(), is_inductive=True)
+        wants_guesses = any(
+            each.is_limit or isinstance(each, BrokenGuess | NoMeasure) for each in obligation.unmodelled
+        )
+        finding = None if wants_guesses else _checked(proof, obligation, limits, budget)
+        if finding is None or (finding.verdict is Verdict.UNKNOWN and proof.lemmas.has_loop):
+            limits = replace(limits, unrolling=USUAL.unrolling)
+            obligation = inferred(proof, Case(), limits, budget)
+            finding = _checked(proof, obligation, limits, budget)
+    except Refusal as refusal:
+        return Finding(Verdict.UNSUPPORTED, str(refusal)), None
+    except SETBACKS:
+        return Finding(Verdict.UNKNOWN, "it was not decided with this effort"), None
+    return finding, obligation
+
+
+def _checked(proof: Proof, obligation: Obligation, limits: Limits, budget: Budget) -> Finding:
+    return check(proof, replace(obligation, is_abstract=True), limits, budget).finding

@@ -1,0 +1,1 @@
+"""Quantifiers, sums and orders over any number of items, as function symbols with axioms."""

@@ -1,0 +1,79 @@
+"""`exists` and `for_all`. What cannot be eliminated becomes a predicate of the terms that it captures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from ruleproof.logic.binders.lifting import Kernel, lifted
+from ruleproof.logic.binders.ranges import in_domains, threshold, varying
+from ruleproof.logic.choice import less
+from ruleproof.logic.connectives import all_of, any_of, both, conjuncts, negate
+from ruleproof.logic.rewrite import substitute
+from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
+from ruleproof.logic.term import FALSE, TRUE, Op, Term, postorder
+
+WITNESS = Symbol("witness", None)
+"""It is true of every integer. It is stated of witnesses, for a quantifier that has no other trigger."""
+
+
+def for_all(variables: Sequence[Term], condition: Term) -> Term:
+    return negate(exists(variables, negate(condition)))
+
+
+def exists(variables: Sequence[Term], condition: Term) -> Term:
+    """Whether the condition holds for some values of the variables, within their domains."""
+    wide = [bound(each.data) if each.domain != ANY and not each.is_bool else each for each in variables]
+    [condition] = substitute([condition], dict(zip(variables, wide, strict=True)))
+    return _exists(wide, both(in_domains(variables, wide), condition))
+
+
+def _exists(variables: Sequence[Term], condition: Term) -> Term:
+    moving = varying(variables, [condition])
+    parts = [part for part in conjuncts(condition) if part in moving]
+    fixed = all_of(part for part in conjuncts(condition) if part not in moving)
+    if not parts or fixed is FALSE:
+        return condition
+    present = set(postorder(parts))
+    used = [each for each in variables if each in present]
+    if len(parts) == 1 and parts[0].op is Op.NOT and parts[0].args[0].op is Op.AND:
+        return both(fixed, any_of(_exists(used, negate(each)) for each in parts[0].args[0].args))
+    for variable in used:
+        if (simpler := _without(variable, parts)) is not None:
+            return both(fixed, _exists([each for each in used if each is not variable], simpler))
+    kernel, arguments = lifted(used, all_of(parts))
+    return both(fixed, _predicate(kernel)(*arguments))
+
+
+def _without(variable: Term, parts: Sequence[Term]) -> Term | None:
+    """Eliminate a variable that an equation fixes, or that is only bounded."""
+    if variable.is_bool:
+        return any_of(substitute([all_of(parts)], {variable: each})[0] for each in (FALSE, TRUE))
+    moving = varying([variable], parts)
+    below, above, others = list[Term](), list[Term](), list[Term]()
+    is_only_bounded = True
+    for part in parts:
+        is_denied = part.op is Op.NOT
+        found = threshold(variable, part.args[0] if is_denied else part)
+        if part not in moving:
+            others.append(part)
+        elif found is None or (found.is_equality and is_denied):
+            is_only_bounded = False
+        elif found.is_equality:
+            return substitute([all_of(parts)], {variable: found.point})[0]
+        else:
+            (below if is_denied != found.is_negated else above).append(found.point)
+    return all_of([*others, *(less(a, b) for a in below for b in above)]) if is_only_bounded else None
+
+
+@cache
+def _predicate(kernel: Kernel) -> Symbol:
+    def axioms() -> Iterator[Axiom]:
+        holds = symbol(*kernel.parameters)
+        witnesses = [Symbol("some", ANY)(*kernel.parameters) for _ in kernel.variables]
+        met = kernel.at(kernel.parameters, witnesses)
+        yield Axiom(all_of([met, *map(WITNESS, witnesses)]), (holds,), holds)
+        yield Axiom(negate(kernel.body), (holds,), negate(holds))
+
+    symbol = Symbol("exists", None, axioms)
+    return symbol

@@ -1,0 +1,123 @@
+"""Queries with function symbols and quantified axioms, on Z3.
+
+Z3 instantiates the axioms by their triggers (E-matching). When no trigger is left it gives up with a model of
+the instances so far. That is handed on as a `Candidate`: it shows why a proof failed, and proves nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import z3
+
+from ruleproof.budget import METER, Budget, OutOfBudget
+from ruleproof.logic import Term
+from ruleproof.logic.evaluate import Candidate
+from ruleproof.logic.symbols import Symbol
+from ruleproof.solvers import options
+from ruleproof.solvers.quantified import Quantified
+from ruleproof.solvers.queries import Model, Undecided
+from ruleproof.solvers.z3_queries import SmtQuery
+
+_STEPS_PER_VALUE = 50
+_SETTINGS = {
+    "auto_config": False,
+    "mbqi": False,
+    "candidate_models": True,
+    "qi.max_multi_patterns": options.MOST_TRIGGERS,
+    "case_split": 3,  # Follow the formula's own structure, so that one check is looked at at a time.
+    "qi.eager_threshold": float(options.DEEPEST_INSTANCE),
+    "qi.lazy_threshold": float(options.DEEPEST_INSTANCE),
+}
+
+# A model keeps every entry of a function, since the members of a set are read from those.
+z3.set_param("model.compact", False)
+
+
+class _Instantiation(SmtQuery):
+    rate = 3.5
+
+    def __init__(self, script: Quantified) -> None:
+        solver = z3.SimpleSolver(ctx=z3.Context())
+        solver.set(**_SETTINGS)
+        self.script = script
+        super().__init__(solver, script)
+
+    def check(self, budget: Budget, assumptions: Iterable[int] = ()) -> bool:
+        try:
+            return super().check(budget, assumptions)
+        except Undecided:
+            if "incomplete" not in self._solver.reason_unknown():
+                raise
+        try:
+            self._solver.model()
+        except z3.Z3Exception:
+            raise Undecided("Z3 gave up on the quantifiers") from None
+        return True
+
+    def model(self) -> Model:
+        return _Z3Candidate(super().model(), self._solver.model(), self.script.functions)
+
+
+class QuantifiedQuery:
+    """It tries first without the costly lemmas, unless there are none."""
+
+    def __init__(self, formula: Term) -> None:
+        self._formula = formula
+        self._query = _Instantiation(Quantified(formula, is_thorough=False))
+        self._restrictions: list[tuple[Term, Any]] = []
+        self._numbers: list[int] = []
+
+    def check(self, budget: Budget, assumptions: Iterable[int] = ()) -> bool:
+        wanted = list(assumptions)
+        if self._query.script.has_more:
+            try:
+                if not self._query.check(budget.part(budget.left / 3), [self._numbers[at] for at in wanted]):
+                    return False
+            except (OutOfBudget, Undecided):
+                budget.check()
+            self._query = _Instantiation(Quantified(self._formula))
+            self._numbers = [self._query.restriction(*each) for each in self._restrictions]
+        return self._query.check(budget, [self._numbers[at] for at in wanted])
+
+    def model(self) -> Model:
+        return self._query.model()
+
+    def restriction(self, variable: Term, domain: Any) -> int:
+        self._restrictions.append((variable, domain))
+        self._numbers.append(self._query.restriction(variable, domain))
+        return len(self._numbers) - 1
+
+    def core(self) -> set[int]:
+        core = self._query.core()
+        return {at for at, number in enumerate(self._numbers) if number in core}
+
+
+class _Z3Candidate(Candidate):
+    def __init__(self, values: Model, model: Any, names: dict[Symbol, str]) -> None:
+        super().__init__(values)
+        declared = {each.name(): each for each in model.decls()}
+        self._model = model
+        self._functions = {symbol: declared[name] for symbol, name in names.items() if name in declared}
+
+    def value_of(self, symbol: Symbol, arguments: Sequence[int]) -> int | None:
+        if (function := self._functions.get(symbol)) is None:
+            return None
+        METER.steps += _STEPS_PER_VALUE
+        given = [
+            function.domain(at).cast(each if z3.is_arith_sort(function.domain(at)) else bool(each))
+            for at, each in enumerate(arguments)
+        ]
+        return _number(self._model.eval(function(*given), model_completion=True))
+
+    def arguments_of(self, symbol: Symbol) -> list[tuple[int, ...]]:
+        function = self._functions.get(symbol)
+        rows = self._model[function].as_list()[:-1] if function is not None and function.arity() else []
+        return [tuple(_number(each) or 0 for each in row[:-1]) for row in rows]
+
+
+def _number(value: Any) -> int | None:
+    return (
+        int(z3.is_true(value)) if z3.is_bool(value) else value.as_long() if z3.is_int_value(value) else None
+    )

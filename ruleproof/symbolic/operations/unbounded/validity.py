@@ -1,0 +1,144 @@
+"""Inputs of any size, and what is known of the values that a sort gives: their types and invariants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.model import Collection, Record, Text, Type
+from ruleproof.logic import FALSE, TRUE, Term, negate
+from ruleproof.runtime import rules
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.symbolic.datamodel.kind import allocate, form_of
+from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape, admits
+from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Symbolic, Value, is_concrete, lowered, term_of
+from ruleproof.symbolic.values.records import fields_in
+from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, Array
+from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
+from ruleproof.symbolic.values.unbounded.strings import is_token
+from ruleproof.symbolic.values.unbounded.tables import Table
+from ruleproof.symbolic.values.unbounded.templates import every, snapshot
+from ruleproof.symbolic.values.unbounded.trees import Tree, is_recursive
+
+_MOST_LISTED_KEYS = 256
+
+
+def needs_a_name(described: Type) -> bool:
+    """Whether the values of a type are too many or too large for slots."""
+    match described:
+        case Text():
+            return not is_token(described)
+        case Record(cls):
+            return is_recursive(cls)
+        case Collection() if described.is_sequence:
+            return bool(described.length.high > MOST_LISTED)
+        case Collection(is_total=False):
+            keys = listed_values(described.element)
+            return keys is None or len(keys) > _MOST_LISTED_KEYS
+    return False
+
+
+class Named(Shape):
+    """A value of any size, which is one variable: its name."""
+
+    def __init__(self, allocator: Allocator, described: Type, name: str) -> None:
+        self.described, self.sort = described, sort_of_type(described)
+        self.own = [allocator.variable(f"the name of {name}", each) for each in self.sort.domains]
+
+    def build(self, ev: Evaluator) -> Built:
+        value = self.sort.value(self.own)
+        return as_object(ev, value), admits(ev, partial(is_valid, ev, value, self.described))
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        return self.sort.row(snapshot(into.ev, value))
+
+
+def as_object(ev: Evaluator, value: Value) -> Value:
+    """What a sort gives can only be read. This makes a new object of it, which may be changed."""
+    return ev.flow.each(
+        value, lambda each: allocate(ev, form_of(ev, each)) if isinstance(each, Symbolic) else each
+    )
+
+
+def is_valid(ev: Evaluator, value: Value, described: Type) -> Term:
+    return ev.flow.and_then(fits(ev, value, described), partial(holds_valid_records, ev, value))
+
+
+def holds_valid_records(ev: Evaluator, value: Value) -> Term:
+    """Whether each record in a value meets its types and invariants. A tree is asked when it is opened."""
+    if isinstance(value, Term | Tree) or is_concrete(value):
+        return TRUE
+    if isinstance(value, Union):
+        return ev.flow.test_each(value, partial(holds_valid_records, ev))
+    form = form_of(ev, value)
+    if isinstance(form, Array | Table):
+        binder, *parts = form.members() if isinstance(form, Table) else form.generic()
+        return (
+            TRUE
+            if form.cls is str
+            else every(ev, binder, partial(ev.contracts.all_of, parts, partial(holds_valid_records, ev)))
+        )
+    if is_record(form.cls):
+        return _is_valid_record(ev, value)
+    inside = (
+        ev.flow.branch(g, partial(_as_value, holds_valid_records, ev, p), lambda: True)
+        for g, p in form.children()
+    )
+    return logic.all_of(map(term_of, inside))
+
+
+def _as_value(test: Callable[[Evaluator, Value], Term], ev: Evaluator, value: Value) -> Value:
+    return lowered(test(ev, value))
+
+
+def _has_valid_fields(ev: Evaluator, record: Value) -> Term:
+    fields = fields_in(ev, record)
+    declared = record_type(form_of(ev, record).cls).fields.items()
+    return ev.contracts.all_of(declared, lambda field: is_valid(ev, fields[field[0]], field[1]))
+
+
+def _is_valid_record(ev: Evaluator, record: Value) -> Term:
+    return ev.flow.and_then(
+        _has_valid_fields(ev, record), partial(rules.invariants_hold, ev.contracts, record)
+    )
+
+
+def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False) -> None:
+    """Assume a fact that is known to be true. Where its evaluation is not modelled, nothing more is learnt.
+
+    The same goes where it fails, unless that it never does is proved too.
+    """
+    place = ev.flow.file, ev.flow.line
+    running, ev.activations = ev.activations, {}  # It is no part of the calls that are running now.
+    try:
+        with ev.lemmas.learning(), ev.guesses.paused(), ev.assumptions.skipping_rounds():
+            _, events, _ = ev.flow.attempt(lambda: ev.flow.assume(fact()))
+    finally:
+        ev.activations = running
+        ev.flow.move_to(*place)
+    ev.flow.assume(
+        negate(logic.either(events.get(EXCLUDED, FALSE), events.get(ERROR, FALSE) if is_proved else FALSE))
+    )
+
+
+def open_tree(ev: Evaluator, tree: Tree) -> None:
+    """Learn that a record of any depth is valid, now that code reads one of its fields.
+
+    Its invariants read other records, of which only the types are learnt, or there would be no end.
+    """
+    if not ev.lemmas.is_opening:
+        with ev.lemmas.opening():
+            learn(ev, partial(_is_valid_record, ev, tree))
+    elif not any(each.is_refined for each in record_type(tree.cls).fields.values()):
+        learn(
+            ev,
+            lambda: logic.all_of(
+                fits(ev, tree.fields[n], t) for n, t in record_type(tree.cls).fields.items()
+            ),
+        )

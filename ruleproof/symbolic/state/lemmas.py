@@ -1,0 +1,133 @@
+"""What an evaluation may take from the proofs of other claims, and from its own by induction."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from ruleproof.declarations.functions import Declaration
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.symbolic.state.unions import classes_of
+from ruleproof.symbolic.state.values import Refusal, Value
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a caller must know of a function, besides its contract. The defaults are the best that can be."""
+
+    changes: frozenset[str] = frozenset()
+    """The parameters whose objects it may change."""
+    is_function: bool = True
+    """It changes nothing, and gives the same result for equal arguments."""
+    is_fresh: bool = True
+    """If its result can change, it is a new object, and no argument is kept in it."""
+    is_exact: bool = True
+    """Its result has just the classes that its type names."""
+    recurs: bool = False
+    is_costly: bool = False
+    """Its body has a loop or a recursion, or is large, so that a caller does better with the contract."""
+    reached: frozenset[Declaration] = frozenset()
+
+    def joined(self, other: Effects) -> Effects:
+        return Effects(
+            self.changes | other.changes,
+            self.is_function and other.is_function and not other.changes,
+            self.is_fresh and other.is_fresh,
+            self.is_exact and other.is_exact,
+        )
+
+
+class Lemmas:
+    def __init__(self) -> None:
+        self.proved: Callable[[FunctionClaim], Effects | None] = lambda claim: None
+        """It tries to prove a callee's claim, and gives None if it cannot. An engine sets it."""
+        self.owner: type | None = None
+        self.assumed = Effects()
+        """What the induction hypothesis says of the subject. It must cover what is `observed`."""
+        self.observed: Effects | None = None
+        self._arguments: list[Value] | None = None
+        self.sizes: Callable[[], dict[str, Value]] | None = None
+        """While the subject's own call runs, this gives the sizes of its arguments on entry."""
+        self.has_induction = self.has_contract = False
+        """Whether the subject's contract, or that of another function, stood in for a call."""
+        self.has_loop = False
+        self.reached: set[Declaration] = set()
+        self.depth = 0
+        """How many recursive functions are being unfolded."""
+        self.is_restating = self.is_opening = self._is_learning = False
+        """Whether a lemma's statement, a record's invariants, or any fact is being learnt."""
+        self._running: Counter[Declaration] = Counter()
+
+    def expect(self, arguments: Iterable[Value], owner: type | None) -> None:
+        """Note the arguments of the claim's call, which is about to be made."""
+        self._arguments, self.owner = list(arguments), owner
+
+    def is_the_claims_call(self, given: Sequence[Value]) -> bool:
+        expected = self._arguments
+        if expected is None or self._is_learning or list(map(id, expected)) != list(map(id, given)):
+            return False
+        self._arguments = None
+        return True
+
+    def observe(self, effects: Effects) -> bool:
+        """Note what the subject's call did, and say whether the induction hypothesis allowed for it."""
+        self.observed = (self.observed or self.assumed).joined(effects)
+        return not self.has_induction or self.observed == self.assumed
+
+    def weaken_hypothesis(self) -> bool:
+        """Make the induction hypothesis cover what was observed, and say whether a call relied on less."""
+        before, self.assumed = self.assumed, self.observed or self.assumed
+        return self.has_induction and before != self.assumed
+
+    def note_use(self, *, is_hypothesis: bool) -> None:
+        self.has_induction |= is_hypothesis
+        self.has_contract |= not is_hypothesis
+
+    def is_running(self, declaration: Declaration) -> bool:
+        return self._running[declaration] > 0
+
+    @contextmanager
+    def running(self, declaration: Declaration) -> Iterator[None]:
+        self._running[declaration] += 1
+        try:
+            yield
+        finally:
+            self._running[declaration] -= 1
+
+    @contextmanager
+    def _setting(self, name: str, value: object) -> Iterator[None]:
+        before = getattr(self, name)
+        setattr(self, name, value)
+        try:
+            yield
+        finally:
+            setattr(self, name, before)
+
+    def proving(self, sizes: Callable[[], dict[str, Value]]) -> AbstractContextManager[None]:
+        return self._setting("sizes", sizes)
+
+    def unfolding(self) -> AbstractContextManager[None]:
+        return self._setting("depth", self.depth + 1)
+
+    def restating(self) -> AbstractContextManager[None]:
+        return self._setting("is_restating", True)
+
+    def opening(self) -> AbstractContextManager[None]:
+        return self._setting("is_opening", True)
+
+    def learning(self) -> AbstractContextManager[None]:
+        return self._setting("_is_learning", True)
+
+
+def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Hashable, FunctionClaim]:
+    """The claims that must be proved before the function's contracts may stand in for its body."""
+    claims: dict[Hashable, FunctionClaim] = {}
+    is_method = "self" in known and "self" not in declaration.parameter_types
+    for owner in classes_of([known["self"]]) if is_method else [None]:
+        claim = FunctionClaim(declaration.name, declaration.function, owner)
+        if claim.why_untyped:
+            raise Refusal(f"each parameter of {declaration.name} needs a type, and any default must be of it")
+        claims[declaration, owner] = claim
+    return claims

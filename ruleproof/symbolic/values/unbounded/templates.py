@@ -1,0 +1,178 @@
+"""Generic items: values that depend on bound variables, and the code that is run on one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+
+from ruleproof import logic
+from ruleproof.logic import FALSE, TRUE, Domain, Term, negate, postorder
+from ruleproof.logic.binders.quantifiers import exists
+from ruleproof.logic.binders.ranges import Binder, Window
+from ruleproof.logic.rewrite import substitute
+from ruleproof.logic.symbols import bound, is_bound
+from ruleproof.runtime import rules
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, first_events
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.flow import PathState
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, lowered, serials
+
+
+class Unbounded(Kind):
+    """A collection with a generic item. It merges with the other kinds of its class, so it goes first."""
+
+    is_mergeable = True
+    generality = 1
+
+    @property
+    def depth(self) -> int:
+        """How many collections with generic items are nested here, itself included."""
+        raise NotImplementedError
+
+    def generic(self) -> tuple[Binder, Value]:
+        """A new binder, and the item that a loop gets at its variables."""
+        raise NotImplementedError
+
+    def generic_item(self, ev: Evaluator) -> tuple[Binder, Value]:
+        return self.generic()
+
+    def own_terms(self) -> Sequence[Term]:
+        """The variables of its generic item."""
+        raise NotImplementedError
+
+
+def depth_of(value: Value) -> int:
+    if isinstance(value, Unbounded):
+        return value.depth
+    return max(map(depth_of, value.parts()), default=0) if isinstance(value, Symbolic) else 0
+
+
+@cache
+def placeholder(depth: int, number: int, domain: Domain) -> Term:
+    """The variable of a generic item. All at one depth share it, so equal collections look alike."""
+    return bound(f"at{depth}.{number}", domain)
+
+
+def terms_of(value: Value) -> Iterator[Term]:
+    if isinstance(value, Term):
+        yield value
+    elif isinstance(value, Symbolic):
+        for part in value.parts():
+            yield from terms_of(part)
+
+
+def scope_of(value: Value) -> list[Term]:
+    """The bound variables that a value depends on, other than those of its own generic items."""
+
+    def own(part: Value) -> Iterator[Term]:
+        if isinstance(part, Symbolic):
+            yield from part.own_terms() if isinstance(part, Unbounded) else ()
+            for each in part.parts():
+                yield from own(each)
+
+    inner = set(own(value))
+    return [each for each in postorder(terms_of(value)) if is_bound(each) and each not in inner]
+
+
+def instantiated(value: Value, changes: Mapping[Term, Term]) -> Value:
+    """The value with terms in place of bound variables."""
+    old = list(dict.fromkeys(terms_of(value)))
+    new = dict(zip(old, substitute(old, changes), strict=True))
+
+    def term(each: Term, domain: Domain | None) -> Term:
+        found = new[each] if each in new else substitute([each], changes)[0]
+        is_within = domain is None or found.is_bool or found.domain.meet(domain) == found.domain
+        return found if is_within or domain is None else logic.clamp(found, domain.low, domain.high)
+
+    def part(each: Value) -> Value:
+        if isinstance(each, Term):
+            return lowered(term(each, None))
+        changed = each.mapped(part, term) if isinstance(each, Symbolic) else each
+        return changed.lowered() if isinstance(changed, Symbolic) else changed
+
+    return value if all(a is b for a, b in new.items()) else part(value)
+
+
+def snapshot(ev: Evaluator, value: Value, seen: Callable[[Ref], object] = lambda _: None) -> Value:
+    """The value as it is now, with each object in it replaced by a content that can only be read."""
+
+    def copy(each: Value, around: tuple[Ref, ...]) -> Value:
+        if fingerprint(each) != CHANGEABLE:
+            return each
+        if isinstance(each, Union):
+            return ev.flow.each(each, lambda option: copy(option, around))
+        form = form_of(ev, each)
+        if form.is_opaque or each in around or (isinstance(each, Ref) and form.cls.__hash__ is not None):
+            raise Refusal(f"a collection of any size cannot hold {form.description}")
+        if isinstance(each, Ref):
+            rules.check_record(ev.contracts, each)
+            seen(each)
+            around = (*around, each)
+        return form.mapped(lambda part: copy(part, around), lambda term, _: term)
+
+    return copy(value, ())
+
+
+def stored(ev: Evaluator, value: Value) -> Value:
+    """The value as an item of a collection of any size. The objects in it may not change from now on."""
+    return snapshot(ev, value, ev.heap.seal)
+
+
+def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: object = None) -> None:
+    """Run an action once for all values of a binder. It may change nothing, and what it makes is dropped.
+
+    It may leave for the target `stop`, as `any` does at the first hit. An event happens if it does for any
+    value, save a failure that comes after a stop. Assumptions are true of every value, so they go last.
+    """
+    flow, heap = ev.flow, ev.heap
+    entry, store, checks, escapes = flow.path, heap.snapshot(), len(flow.checks), len(flow.escapes)
+    is_caught = flow.handler is not None
+
+    def run() -> None:
+        with (
+            ev.choices.under(binder.variables),
+            ev.assumptions.skipping_rounds(),
+            heap.freezing(next(serials)),
+        ):
+            action()
+
+    with flow.catching(None):
+        flow.run_from(entry.given(binder.condition), store, run)
+    events, jumps = first_events(made := flow.take_checks(checks)), flow.take_escapes(escapes)
+    flow.resume(PathState(None, entry, store, None))
+    if any(each.target is not stop or each.value is not True for each in jumps):
+        raise Refusal("this is not modelled for each item of a collection of any size")
+    stops = logic.any_of(each.path.since(entry) for each in jumps)
+    for event, when in sorted(events.items(), key=lambda pair: pair[0] is EXCLUDED):
+        is_reached = negate(_at_an_earlier_value(binder, stops)) if event is ERROR else TRUE
+        happens = exists(binder.variables, logic.both(when, is_reached))
+        if event is ERROR and is_caught:
+            flow.refuse_if(happens, "an exception from an item of a collection of any size cannot be caught")
+        else:
+            flow.record(
+                happens, event, about=next((each.about for each in made if each.event is event), None)
+            )
+    flow.leave_if(exists(binder.variables, stops), stop, True)
+
+
+def _at_an_earlier_value(binder: Binder, condition: Term) -> Term:
+    """In a set, any value may be the first."""
+    if not isinstance(binder, Window):
+        return FALSE
+    earlier = bound("i", binder.variable.domain)
+    [holds] = substitute([condition], {binder.variable: earlier})
+    return exists([earlier], logic.both(logic.less(earlier, binder.variable), holds))
+
+
+def some(ev: Evaluator, binder: Binder, test: Callable[[], Term]) -> Term:
+    """Whether the test, which is as an action of `for_each`, holds for any value of the binder."""
+    found = [FALSE]
+    for_each(ev, binder, lambda: found.append(test()))
+    return exists(binder.variables, logic.both(binder.condition, found[-1]))
+
+
+def every(ev: Evaluator, binder: Binder, test: Callable[[], Term]) -> Term:
+    return negate(some(ev, binder, lambda: negate(test())))
