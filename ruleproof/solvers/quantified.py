@@ -14,6 +14,7 @@ from ruleproof.logic.linear import sides
 from ruleproof.logic.rewrite import substitute
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound, bound_in, is_bound
 from ruleproof.solvers.encoding import NONLINEAR, Integers
+from ruleproof.solvers.queries import Undecided
 from ruleproof.solvers.triggers import Scheme, anchored, schemes
 
 
@@ -108,6 +109,8 @@ class Theorems:
 
 class Quantified(Integers):
     def __init__(self, formula: Term, *, is_thorough: bool = True) -> None:
+        if bound_in([formula]):
+            raise Undecided("a bound variable has left its quantifier")
         theorems = Theorems(formula, is_thorough=is_thorough)
         self.has_more = theorems.has_more
         self.functions = {each: f"{each.name}.{at}" for at, each in enumerate(theorems.symbols)}

@@ -18,8 +18,8 @@ from ruleproof.logic.connectives import all_of, both, either, negate
 from ruleproof.logic.domain import Domain
 from ruleproof.logic.linear import add, as_int, form_of, scale, subtract, weighted_sum
 from ruleproof.logic.rewrite import substitute
-from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
-from ruleproof.logic.term import Op, Term, integer
+from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound, bound_in
+from ruleproof.logic.term import TRUE, Op, Term, integer, postorder
 
 _ZERO = integer(0)
 _MOST_PAIRED = 8
@@ -124,3 +124,12 @@ def comparisons_of_sums(ground: Sequence[Term]) -> Iterator[Axiom]:
 def _ones(index: Term, length: Term) -> Term:
     """The summand of a length, as a sum of ones."""
     return _inside(index, _ZERO, length, integer(1))
+
+
+def note_lemma(fact: Term, about: Sequence[Term]) -> None:
+    """State a fact that is always true, for the formulas that have the sums and quantifiers of `about`."""
+    terms = postorder(about)
+    inner = {arg for term in terms if term.op is Op.APPLY for arg in postorder(term.args)}
+    anchors = tuple(term for term in terms if term.op is Op.APPLY and term not in inner)
+    if anchors and fact is not TRUE and not bound_in([fact]):
+        anchors[-1].data.state(Axiom(fact, anchors))

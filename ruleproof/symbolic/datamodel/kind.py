@@ -78,6 +78,10 @@ class Kind(Symbolic):
         """If a loop may get any number of items: a new binder, and the item at its variables."""
         return None
 
+    def as_mapping(self) -> Kind:
+        """What its keys, values and items are read from."""
+        return self
+
     def is_within(self, ev: Evaluator, container: Kind) -> Term | None:
         """`self in container`, where this kind knows better than that of the container."""
         return None

@@ -23,16 +23,17 @@ R = TypeVar("R")
 
 
 def _keys_version(ev: Evaluator, ref: Ref) -> object:
-    return (
-        form.keys_version if isinstance(form := form_of(ev, ref), Table) else Keyed.of(ev, ref).keys_version
-    )
+    form = form_of(ev, ref).as_mapping()
+    return form.keys_version if isinstance(form, Table) else Keyed.of(ev, form).keys_version
 
 
 def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> Stream:
     """Once there is an iterator over a set or a dict, Python raises if its keys change."""
     holders = (holder_of(each) for source in sources for each in options_of(source))
     versions = {
-        ref: _keys_version(ev, ref) for ref in holders if isinstance(ref, Ref) and ref.cls in (set, dict)
+        ref: _keys_version(ev, ref)
+        for ref in holders
+        if isinstance(ref, Ref) and issubclass(ref.cls, set | dict)
     }
 
     def checking(action: Callable[..., Any]) -> Callable[..., Any]:

@@ -198,8 +198,10 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             raise Refusal(f"`*=` of a {cls.__name__} by a sequence is not modelled; use `*`")
         if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
             ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
-        elif cls not in (list, set, dict) or isinstance(operand, View):
+        elif not hasattr(cls, f"__i{NAMES[op]}__") or isinstance(operand, View):
             return binary(ev, op, value, operand)
+        elif cls not in (list, set):
+            raise Refusal(f"this operator changes a {cls.__name__} in place, which is not modelled")
         else:
             ref, result = require_ref(value), merged_collections(ev, binary(ev, op, value, operand))
             ev.heap.write(ref, Kind.of(ev, result))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ruleproof.logic import Term
-from ruleproof.symbolic.datamodel.kind import Kind, Operator
+from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value
@@ -29,9 +29,12 @@ class View(Kind):
             return tuple_of(entry.key, entry.value)
         return entry.key if self.part == "keys" else entry.value
 
+    def entries(self, ev: Evaluator) -> Kind:
+        return form_of(ev, self.mapping).as_mapping()
+
     def as_set(self, ev: Evaluator, cls: type = set) -> Keyed:
         if self.part == "keys":
-            return keyed.keys_as(cls, Keyed.of(ev, self.mapping))
+            return keyed.keys_as(cls, Keyed.of(ev, self.entries(ev)))
         items = self.elements(ev)
         if self.part == "items":  # Unlike a set, this view can be compared although its items have no hash.
             ev.flow.refuse_if(items.is_unhashable(), "`.items()` is modelled as a set for immutable values")
@@ -57,14 +60,14 @@ class View(Kind):
         return ev.truth(self.mapping)
 
     def elements(self, ev: Evaluator) -> Seq:
-        mapping = Keyed.of(ev, self.mapping)
+        mapping = Keyed.of(ev, self.entries(ev))
         return Seq.guarded(
             list, [(each.guard, self.of_entry(each)) for each in mapping.entries], mapping.ordered
         )
 
     def contains(self, ev: Evaluator, item: Value) -> Term:
         if self.part == "keys":
-            return Keyed.of(ev, self.mapping).contains(ev, item)
+            return Keyed.of(ev, self.entries(ev)).contains(ev, item)
         if self.part == "items" and classes_of([item]) != {tuple}:  # Pythons differ on any other class.
             raise Refusal("`in` is modelled here only for a tuple")
         return super().contains(ev, item)

@@ -30,6 +30,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.guesses import Trial
+from ruleproof.symbolic.state.landmarks import AssumedCall
 from ruleproof.symbolic.state.lemmas import Effects, own_claims
 from ruleproof.symbolic.state.unions import Union, choose, options_of
 from ruleproof.symbolic.state.values import (
@@ -208,6 +209,7 @@ class _Call:
         if not self.effects.is_function:
             ev.choices.position(2)
         result = self._result(known)
+        ev.flow.mark(AssumedCall(declaration, known, result))
         for name in self.effects.changes:
             ref, expected = known[name], self.claim.parameters[name]
             assert isinstance(ref, Ref)

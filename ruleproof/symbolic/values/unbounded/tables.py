@@ -12,6 +12,7 @@ from ruleproof import logic
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
+from ruleproof.logic.binders.folds import note_lemma
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Members, in_domains
 from ruleproof.logic.binders.sums import total
@@ -22,7 +23,7 @@ from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, allocate
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, pick
-from ruleproof.symbolic.state.values import ABSENT, Refusal, TermChange, Value, class_of, lifted
+from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, class_of, lifted
 from ruleproof.symbolic.values.keyed import Keyed, require_findable
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import LONGEST_SHOWN, NATURAL
@@ -104,7 +105,11 @@ class Table(Unbounded):
 
     @cached_property
     def size(self) -> Term:
-        return total([self.generic()[0]], TRUE)
+        size = total([members := self.generic()[0]], TRUE)
+        note_lemma(
+            logic.iff(logic.less(ZERO, size), exists(members.variables, members.condition)), about=[size]
+        )
+        return size
 
     def as_class(self, cls: type) -> Table:
         """The same entries in another class. For a set, that is just the keys."""
@@ -306,7 +311,9 @@ def as_tables(*values: Value) -> list[Table]:
 def is_subset(a: Table, b: Table) -> Term:
     members, _ = a.generic()
     is_missing = negate(b.at(members.variables).is_present)
-    return negate(exists(members.variables, logic.both(members.condition, is_missing)))
+    holds = negate(exists(members.variables, logic.both(members.condition, is_missing)))
+    note_lemma(logic.either(negate(holds), logic.at_most(a.size, b.size)), about=[a.size, b.size, holds])
+    return holds
 
 
 def united(a: Table, b: Table) -> Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from ruleproof import logic
@@ -17,6 +18,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED, first_events
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import PathState
+from ruleproof.symbolic.state.guesses import BrokenGuess
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, lowered, serials
 
@@ -149,7 +151,10 @@ def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: 
     for event, when in sorted(events.items(), key=lambda pair: pair[0] is EXCLUDED):
         is_reached = negate(_at_an_earlier_value(binder, stops)) if event is ERROR else TRUE
         happens = exists(binder.variables, logic.both(when, is_reached))
-        if event is ERROR and is_caught:
+        if isinstance(event, BrokenGuess):
+            broken = {g: exists(binder.variables, logic.both(when, c)) for g, c in event.conditions.items()}
+            flow.record(happens, replace(event, conditions=broken))
+        elif event is ERROR and is_caught:
             flow.refuse_if(happens, "an exception from an item of a collection of any size cannot be caught")
         else:
             flow.record(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ruleproof.logic import TRUE, Term
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
+from ruleproof.symbolic.datamodel.kind import Kind, Operator
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Refusal, Value
 from ruleproof.symbolic.values.keyed import Entry, Keyed
@@ -21,13 +21,13 @@ class TableView(View):
     """What it inherits refuses a mapping of any size, and serves if the mapping has been emptied since."""
 
     def generic_item(self, ev: Evaluator) -> tuple[Binder, Value] | None:
-        if not isinstance(table := form_of(ev, self.mapping), Table):
+        if not isinstance(table := self.entries(ev), Table):
             return None
         members, key, value = table.members()
         return members, self.of_entry(Entry(TRUE, key, value))
 
     def as_operand(self, ev: Evaluator) -> Kind:
-        table = form_of(ev, self.mapping)
+        table = self.entries(ev)
         return table.as_class(set) if isinstance(table, Table) and self.part == "keys" else self.as_set(ev)
 
     @staticmethod
@@ -40,11 +40,11 @@ class TableView(View):
         return Table.binary(ev, operator, x.as_class(set), y)  # type: ignore[attr-defined]
 
     def length(self, ev: Evaluator) -> Term:
-        return form_of(ev, self.mapping).length(ev)
+        return self.entries(ev).length(ev)
 
     def contains(self, ev: Evaluator, item: Value) -> Term:
         if self.part == "keys":
-            return form_of(ev, self.mapping).contains(ev, item)
+            return self.entries(ev).contains(ev, item)
         if (found := self.generic_item(ev)) is None:
             return super().contains(ev, item)
         if self.part == "items":
