@@ -84,19 +84,19 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
     return replace(
         lemmas.observed,
         recurs=lemmas.has_induction,
-        is_costly=lemmas.has_loop or lemmas.has_contract or is_large,
+        is_costly=lemmas.has_loop or lemmas.has_contract or lemmas.has_definition or is_large,
         reached=frozenset(lemmas.reached),
     )
 
 
 def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
-    found = _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
-    for unfoldings in range(2, options.MOST_UNFOLDINGS + 1):
-        if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS) and proof.lemmas.has_contract:
-            limits = replace(
-                ANY_SIZE, unfoldings=unfoldings, is_modular=unfoldings == options.MOST_UNFOLDINGS
-            )
+    lemmas, found = proof.lemmas, _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
+    deeper = [replace(ANY_SIZE, unfoldings=each) for each in range(2, options.MOST_UNFOLDINGS + 1)]
+    for limits in (
+        deeper * lemmas.has_definition + [replace(ANY_SIZE, is_modular=False)] * lemmas.has_contract
+    ):
+        if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS):
             again = _attempt(proof, limits, budget.part(budget.left / 2))
             found = again if again[0].verdict is Verdict.PROVED else found
     return found

@@ -50,8 +50,12 @@ class Lemmas:
         self._arguments: list[Value] | None = None
         self.sizes: Callable[[], dict[str, Value]] | None = None
         """While the subject's own call runs, this gives the sizes of its arguments on entry."""
-        self.has_induction = self.has_contract = False
-        """Whether the subject's contract, or that of another function, stood in for a call."""
+        self.has_induction = False
+        """Whether the subject's own contract stood in for a call."""
+        self.has_definition = False
+        """Whether a recursive function was unfolded."""
+        self.has_contract = False
+        """Whether the contract of a function stood in for a body that could have been run."""
         self.has_loop = False
         self.reached: set[Declaration] = set()
         self.depth = 0
@@ -80,10 +84,6 @@ class Lemmas:
         """Make the induction hypothesis cover what was observed, and say whether a call relied on less."""
         before, self.assumed = self.assumed, self.observed or self.assumed
         return self.has_induction and before != self.assumed
-
-    def note_use(self, *, is_hypothesis: bool) -> None:
-        self.has_induction |= is_hypothesis
-        self.has_contract |= not is_hypothesis
 
     def is_running(self, declaration: Declaration) -> bool:
         return self._running[declaration] > 0

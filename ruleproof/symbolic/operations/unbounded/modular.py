@@ -199,7 +199,9 @@ class _Call:
         ev, declaration = self.ev, self.declaration
         known, _ = rules.check_entry(ev.contracts, declaration, self.args, self.kwargs)
         ev.assumptions.abstract()
-        ev.lemmas.note_use(is_hypothesis=self.is_hypothesis)
+        ev.lemmas.has_induction |= self.is_hypothesis
+        ev.lemmas.has_definition |= self.effects.recurs
+        ev.lemmas.has_contract |= not (self.is_hypothesis or self.effects.recurs or self.claim.theorem)
         if declaration.is_recursive or self.is_hypothesis:
             ev.limiter.note_height()
         if declaration.measure is not None and (outer := ev.activations.get(declaration)) is not None:

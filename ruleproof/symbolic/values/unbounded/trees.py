@@ -17,6 +17,7 @@ from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Product, Record, Type
 from ruleproof.logic import FALSE, Domain, Term
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
+from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.state.classes import has_plain_equality, is_value_record, require_modelled
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -30,7 +31,7 @@ from ruleproof.symbolic.state.values import (
     Value,
     lifted,
 )
-from ruleproof.symbolic.values.records import Struct, limits_of_construction
+from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import NATURAL, Sequences
@@ -247,7 +248,7 @@ def is_recursive(cls: type) -> bool:
 def _require_plain(record: Record) -> None:
     """The record's values must be just what its fields are, with nothing else to tell two of them apart."""
     require_modelled(record.cls)
-    reasons = [record.why_not_an_input, *limits_of_construction(record)]
+    reasons = [record.why_not_an_input, *limits_of_inputs(record)]
     if record.late_fields or not has_plain_equality(record.cls):
         reasons.append(f"a {record} in data of any size needs a dataclass's own == on all its fields")
     if is_recursive(record.cls) and (issubclass(record.cls, tuple) or not is_value_record(record.cls)):
