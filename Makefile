@@ -21,7 +21,9 @@ ifneq ($(filter dots,$(or $(GAME),dots)),)
 	$(BIN)/ruleproof prove $(addprefix dots::,$(THEOREMS)) --set width=11 --set height=11 --require proved --timeout 1200
 endif
 
+# Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the edited modules again.
 test: $(READY)
+	$(BIN)/python -m compileall -q ruleproof
 	$(BIN)/pytest -q -n auto $(TESTS)
 
 # The quick tests under each version of Python, or under some: make test-versions VERSIONS=3.14

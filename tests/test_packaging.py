@@ -17,6 +17,7 @@ def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
         wheel.extractall(tmp_path / "site-packages")
     command = [sys.executable, "-m", "ruleproof", "verify", "dots::game", "--set", "width=3"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site-packages")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process would compile the unpacked wheel anew.
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0 and "5,559 states" in done.stdout
     assert "_games/proofs/dots.py" in done.stdout

@@ -28,7 +28,8 @@ m = Machine(initial=0, operations=[fill, drain])
 
 def test_an_invariant_of_an_infinite_machine_is_proved_by_two_step_induction(decided):
     text = EVENS + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=[lambda s: s.a >= 0])"
-    assert (decided(text).only().verdict, decided(text).only().reason) == ("proved", "2-inductive")
+    row = decided(text).only()
+    assert (row.verdict, row.reason) == ("proved", "2-inductive")
     assert decided(text, "verify", max_states=100).only("invariant").verdict == "proved"
 
 

@@ -281,7 +281,9 @@ def test_false_claims_are_refuted(decided, name):
 
 
 @pytest.mark.parametrize("name", NOT_PROVED)
-def test_what_cpython_does_not_promise_is_never_proved(decided, name):
+def test_what_cpython_does_not_promise_is_never_proved(decided, monkeypatch, name):
+    # An endless loop meets any limit, and the real one takes seconds to reach.
+    monkeypatch.setattr("ruleproof.symbolic.state.limits._MOST_ROUNDS", 2000)
     body = textwrap.dedent(NOT_PROVED[name]).strip().replace("\n", "\n    ")
     row = decided(f"{SHARED}@theorem\ndef t(a: Digit) -> bool:\n    {body}").only()
     assert row.verdict != "proved" and (row.reason or row.counterexample)
