@@ -60,6 +60,7 @@ FALSE = {
     "Doubler().apply(a) == 2 * a": "unsupported",
     "Unfinished(a) != Unfinished(a + 1)": "unsupported",
     "Unfinished(0) != Unfinished(1)": "unsupported",
+    "len({Unfinished(0)}) == 1": "unsupported",
     "len({Unfinished(a)}) == 1": "unsupported",
     "print(Unfinished(a)) is None": "unsupported",
     "len({ByAddress(a), ByAddress(a)}) == 1": "unsupported",
@@ -204,6 +205,12 @@ class Unhashed:
 def length(value):
     try: return len(value)
     except TypeError: return 0
+@dataclass(frozen=True, slots=True)
+class Packed:
+    n: int
+def is_guarded(packed: Packed):
+    try: packed.extra = 1
+    except AttributeError: return True
 class Disguised:
     __class__ = int
 class Hinted:
@@ -231,6 +238,7 @@ def test_a_class_is_modelled_only_as_far_as_its_members_are_listed(decided):
         "Wider(a, 0) != Wider(a, 1)": "refuted",
         "length(Counted()) == 0": "unsupported",
         "[Unhashed(True), Unhashed(False)][a % 2] == [Unhashed(False), Unhashed(True)][a % 2]": "refuted",
+        "is_guarded(Packed(a))": "unsupported",
         "1 in Closed()": "unsupported",
         "(Borrowed() + 1) is None": "unsupported",
         "not isinstance(Disguised(), int)": "unsupported",

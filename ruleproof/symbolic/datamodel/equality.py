@@ -314,4 +314,6 @@ def is_unhashable(key: Value) -> Term:
         hash(key)
     except TypeError:
         return TRUE
+    except AttributeError:
+        raise Refusal("an object is hashed before all its fields are set") from None
     return FALSE

@@ -278,7 +278,9 @@ def _require_frozen_attribute(cls: Any, name: str) -> None:
     fields = cls._fields if is_tuple else [field.name for field in dataclasses.fields(cls)]
     is_declared_frozen = ("_fields" if is_tuple else "__dataclass_params__") in vars(cls)
     has_setter = is_tuple and overrides_field(class_member(cls, name))
-    if name not in fields and (has_setter or not is_declared_frozen):
+    # With `slots=True`, the guard of some Pythons looks for the replaced class, and raises TypeError.
+    is_replaced = not is_tuple and "__slots__" in vars(cls)
+    if name not in fields and (has_setter or is_replaced or not is_declared_frozen):
         raise Refusal(f"changing {name}, which is no field of the frozen {cls.__name__}, is not modelled")
 
 
