@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import Budget, Deadline, OutOfTime
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
 from ruleproof.driver.planning import plan
@@ -26,10 +26,17 @@ from ruleproof.project.claims.machines import Goal
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report.as_text import printable, title
+from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Result
 
-Explained = tuple[Result, str | None, str | None]
-"""A claim with its text, or with why it has none."""
+
+class Explained(NamedTuple):
+    row: Result
+    text: str | None
+    reason: str | None = None
+    """Why it has no text."""
+    inferred: Sequence[Mapping[str, Any]] = ()
+    """The annotations that were inferred for each loop, as in the JSON output."""
 
 
 def explain(
@@ -45,8 +52,8 @@ def explain(
     work = partial(_explained, resolve_all(targets or ()), overrides, smt, limit or DEFAULT_TIMEOUT)
     with destination(output) as out:
         found = isolated(lambda: on_a_deep_stack(lambda: list(work())).result(), import_timeout_for(limit))
-        if all(text is None for _, text, _ in found):
-            raise RuleproofError("\n".join(f"{title(row)}: {reason}" for row, _, reason in found))
+        if all(each.text is None for each in found):
+            raise RuleproofError("\n".join(f"{title(each.row)}: {each.reason}" for each in found))
         if form is Format.JSON:
             print(
                 json.dumps({"schema": 1, "claims": [_as_json(each, smt) for each in found]}, indent=1),
@@ -57,20 +64,29 @@ def explain(
 
 
 def _as_json(found: Explained, is_smt: bool) -> dict[str, Any]:
-    row, text, reason = found
+    row, text, reason, inferred = found
     keys = {name: getattr(row, name) for name in ("subject", "kind", "claim", "file", "line", "constants")}
-    return {**keys, "smtlib" if is_smt else "formula": text, "reason": reason, "assumes": row.assumes}
+    keys |= {"smtlib" if is_smt else "formula": text, "reason": reason, "assumes": row.assumes}
+    return {**keys, "inferred": list(inferred)}
 
 
 def _as_text(found: Explained, is_smt: bool) -> str:
-    row, text, reason = found
+    row, text, reason, inferred = found
     head = (
         f"{row.kind} {title(row)}  {row.file}:{row.line}" + "  (meant to be refuted)" * row.expects_refutation
     )
     lines = [head, f"not written: {reason}"] if text is None else [head]
     lines += (f"assumes: {each}" for each in row.assumes)
     comments = [f"{';' if is_smt else '--'} {' '.join(printable(each).split(chr(10)))}" for each in lines]
-    return "\n".join([*comments, *([] if text is None else [printable(text)])])
+    body = [] if text is None else [text, *map(_pasted, inferred)]
+    return "\n".join([*comments, *map(printable, body)])
+
+
+def _pasted(loop: Mapping[str, Any]) -> str:
+    lines = [f"{each}  # before the loop" for each in loop["before"]]
+    lines += [f"{loop['header']}  # in place of its first line"] if loop["header"] else []
+    head = f"\n-- inferred for the loop at {loop['file']}:{loop['line']}"
+    return "\n".join([head, *lines, *loop["body"]])
 
 
 def _explained(
@@ -94,9 +110,11 @@ def _explained(
             row = replace(row, assumes=tuple(_assumes(claim, goal, Deadline(seconds))))
             row = source_map.placed(row) if source_map else row
             try:
-                yield row, _text(claim, goal, is_smt, Deadline(seconds)), None
+                text = _text(claim, goal, is_smt, Deadline(seconds))
+                inferred = [] if is_smt or source_map else _inferred(claim, Deadline(seconds))
+                yield Explained(row, text, None, inferred)
             except (Refusal, RuleproofError, OutOfTime) as error:
-                yield row, None, str(error) or Deadline(seconds).reason
+                yield Explained(row, None, str(error) or Deadline(seconds).reason)
 
 
 def _assumes(claim: Claim, goal: Goal | None, deadline: Deadline) -> list[str]:
@@ -106,6 +124,16 @@ def _assumes(claim: Claim, goal: Goal | None, deadline: Deadline) -> list[str]:
         return assumed_by_function(claim, deadline)
     assert goal is not None
     return assumed_by_goal(claim, goal, deadline)
+
+
+def _inferred(claim: Claim, deadline: Deadline) -> list[dict[str, Any]]:
+    from ruleproof.engines.prove.pasting import annotations_for
+
+    found = annotations_for(claim, Budget(deadline)) if isinstance(claim, FunctionClaim) else []
+    return [
+        {"file": short_path(place.file), "line": place.line, "before": before, "header": header, "body": body}
+        for place, before, header, body in found
+    ]
 
 
 def _text(claim: Claim, goal: Goal | None, is_smt: bool, deadline: Deadline) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 
 def loop_invariant(holds: object) -> None:
     """In a loop's body: a condition that is true whenever this line is reached."""
@@ -9,9 +11,13 @@ def loop_invariant(holds: object) -> None:
         _violate("the loop invariant does not hold")
 
 
-def decreases(amount: int) -> None:
-    """In a loop's body: a natural number that falls with every round."""
-    if amount < 0:
+def decreases(amount: int | tuple[int, ...]) -> None:
+    """In a loop's body: a natural number that falls with every round.
+
+    A tuple of natural numbers falls in the order of a dictionary.
+    """
+    parts: tuple[Any, ...] = amount if type(amount) is tuple else (amount,)
+    if any(part < 0 for part in parts):
         _violate(f"a loop's measure must not be negative, but is {amount}")
 
 

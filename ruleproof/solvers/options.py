@@ -6,6 +6,7 @@ from ruleproof.budget import SECOND
 QUICK = SECOND // 10  # This is for a query that is one of hundreds.
 TURN = SECOND  # This is for a query that is worth a second try.
 GUESSES = SECOND // 2  # This is for a query about guesses, which are dropped if it is not enough.
+SPACER = SECOND  # This is for one attempt to solve for the invariants of a claim's loops.
 SHRINKING = 3 * SECOND // 2  # This is for making a counterexample small.
 SHORT = 4 * SECOND  # This is for an attempt that has a good alternative.
 MEDIUM = 10 * SECOND  # This is for improving on a verdict that is already established.
@@ -48,6 +49,11 @@ MOST_CASES = 1024  # A claim is split unasked only on a parameter with at most s
 MOST_DIVISIONS = 3  # Unrolled loops with more divisions by unbounded numbers are checked on small integers.
 SMALL_INTEGERS = 31  # Those lie within this distance of the simplest value.
 FAR_INTEGERS = 4095  # A failure is then looked for within this distance.
+
+# The runs from which invariants are guessed: how many, and the steps that each may take.
+SHORT_RUNS = 16, SECOND // 50
+MORE_RUNS = 40, SECOND // 100
+LONG_RUNS = 2, SECOND // 4
 
 # The results of implicit functions.
 WITNESS_ROUNDS = 24  # After so many witnesses, only small integers are covered.

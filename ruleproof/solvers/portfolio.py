@@ -46,7 +46,7 @@ class Portfolio:
         except OutOfBudget:
             return None
         except (TooLarge, Undecided) as refusal:
-            self.theories.remove(theory)
+            self.theories = [each for each in self.theories if each is not theory]
             self._reason = str(refusal) or self._reason
             return None
 

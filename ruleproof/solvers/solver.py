@@ -16,7 +16,14 @@ from ruleproof.solvers.queries import Model, Undecided, Unsatisfiable
 from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
 from ruleproof.solvers.split_obligations import remainder
-from ruleproof.solvers.theories import PROPOSITIONS, QUANTIFIERS
+from ruleproof.solvers.theories import (
+    POLYNOMIALS,
+    PROPOSITIONS,
+    QUANTIFIERS,
+    SIMPLIFIED_INTEGERS,
+    SMALL_MODELS,
+    Theory,
+)
 
 
 def satisfy(
@@ -27,7 +34,7 @@ def satisfy(
     For a formula with function symbols the model is only a `Candidate`.
     With `small`, the model is shrunk. Formulas that have terms in common do well to share a `circuit`.
     """
-    spent, search = budget.spent, _Search(formula, budget, circuit or Circuit())
+    spent, search = budget.spent, _Search(formula, budget, circuit or Circuit(), small)
     with evidence.gathering() as notes:
         schedule(_STAGES, search)
     if not search.has_model:
@@ -47,8 +54,9 @@ def satisfy(
 class _Search(Problem[bool]):
     """The search for a model. Its portfolio holds the part of the formula that is not yet ruled out."""
 
-    def __init__(self, formula: Term, budget: Budget, circuit: Circuit) -> None:
+    def __init__(self, formula: Term, budget: Budget, circuit: Circuit, is_shrunk: bool) -> None:
         super().__init__(budget)
+        self.is_shrunk = is_shrunk
         self._circuit, self.portfolio = circuit, Portfolio(formula, circuit)
         is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS)
         self.is_divisible = self.portfolio.size >= options.SMALL_FORMULA and not is_whole
@@ -60,6 +68,11 @@ class _Search(Problem[bool]):
     def solve(self, budget: Budget) -> bool:
         return self.portfolio.solve(budget)
 
+    def glance(self, budget: Budget, *, theory: Theory) -> bool | None:
+        """Give one theory a turn ahead of the others. A model that is to be shrunk is left to those."""
+        has_model = self.portfolio.take_turn(theory, REST, budget)
+        return None if has_model and self.is_shrunk else has_model
+
     def split(self, budget: Budget, *, waste: float) -> None:
         left = remainder(self.portfolio.formula, waste, budget, self._circuit)
         if left is not self.portfolio.formula:
@@ -70,7 +83,14 @@ def _is_divisible(search: _Search) -> bool:
     return search.is_divisible
 
 
+def _is_polynomial(search: _Search) -> bool:
+    """On products of unbounded numbers the usual theory can stall without counting its work."""
+    return SMALL_MODELS in search.portfolio.theories
+
+
 _STAGES: tuple[Strategy[_Search, bool], ...] = (
+    Strategy("polynomials", _is_polynomial, 3 * QUICK, partial(_Search.glance, theory=POLYNOMIALS)),
+    Strategy("polynomials", _is_polynomial, 2 * QUICK, partial(_Search.glance, theory=SIMPLIFIED_INTEGERS)),
     Strategy("parts ruled out before", _is_divisible, REST, partial(_Search.split, waste=0)),
     Strategy("portfolio", _is_divisible, 4 * QUICK, _Search.solve),
     Strategy("parts", _is_divisible, REST, partial(_Search.split, waste=MEDIUM)),

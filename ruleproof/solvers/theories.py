@@ -18,6 +18,7 @@ from ruleproof.solvers.z3_queries import (
     BitVectorQuery,
     ClauseQuery,
     IntegerQuery,
+    PolynomialQuery,
     SimplifiedIntegerQuery,
     SmallModelQuery,
 )
@@ -44,6 +45,7 @@ def _as_clauses(formula: Term, size: int, circuit: Circuit) -> Query:
 
 INTEGERS = Theory(lambda formula, *_: IntegerQuery(formula))
 SIMPLIFIED_INTEGERS = Theory(lambda formula, *_: SimplifiedIntegerQuery(formula))
+POLYNOMIALS = Theory(lambda formula, *_: PolynomialQuery(formula))
 SMALL_MODELS = Theory(lambda formula, *_: SmallModelQuery(formula))
 BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula), encode=BitVectors)
 BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula), encode=BitVectors)

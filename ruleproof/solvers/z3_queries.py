@@ -111,6 +111,17 @@ class IntegerQuery(SmtQuery):
         super().__init__(z3.SimpleSolver(ctx=z3.Context()), Integers(formula))
 
 
+class PolynomialQuery(SmtQuery):
+    """The formula for Z3's older arithmetic, which is quick on polynomials and counts all its work."""
+
+    rate = 7
+
+    def __init__(self, formula: Term) -> None:
+        solver = z3.SimpleSolver(ctx=z3.Context())
+        solver.set("arith.solver", 2)
+        super().__init__(solver, Integers(formula))
+
+
 class SimplifiedIntegerQuery(SmtQuery):
     """The formula in integer arithmetic, with each branch first simplified by its conditions.
 

@@ -20,7 +20,8 @@ def count(n: Nat) -> Nat:
         total += 1
     return total
 """
-UNMARKED = COUNTING.format(marks="pass")
+ENDLESS = COUNTING.format(marks="total -= total == 10**6")
+"""No invariant proves this, so it stays `bounded`."""
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,7 @@ UNMARKED = COUNTING.format(marks="pass")
         ("@theorem(split='n')\ndef t(n: Tiny) -> bool: return n < 3", ("declared split", "unrolling")),
         ("@theorem\ndef t(xs: list[int]) -> bool: return len(xs) < 2", ("small scope",)),
         (COUNTING.format(marks="loop_invariant(total <= n); decreases(n - total)"), ("induction",)),
+        (COUNTING.format(marks="pass"), ("inference",)),
         (
             "def up(n: Nat) -> Nat: return n + 2\n"
             "m = Machine(initial=0, operations=[up], invariants=[lambda n: n % 2 == 0])",
@@ -56,7 +58,7 @@ def test_a_claim_that_resists_as_a_whole_is_split(decided, monkeypatch, wrong, v
 
 def test_effort_widens_the_bounds_and_the_timeout_does_not(decided):
     def rounds(**options):
-        return int(decided(UNMARKED, **options).only().reason.split()[2])
+        return int(decided(ENDLESS, **options).only().reason.split()[2])
 
     assert rounds(effort=1e-5, timeout=50) == rounds(effort=1e-5, timeout=5000) == 8 < rounds(effort=0.03)
 
@@ -66,7 +68,7 @@ def test_a_claim_that_the_clock_ends_keeps_its_verdict_and_is_marked(write, monk
         budget.deadline.within(0).check()
 
     monkeypatch.setattr(widening, "by_unrolling", expires)
-    answer = decide(plan([resolve(str(write(UNMARKED)))], Command.PROVE, {}, Options(), 1)[0].tasks[0])
+    answer = decide(plan([resolve(str(write(ENDLESS)))], Command.PROVE, {}, Options(), 1)[0].tasks[0])
     assert (answer.results[0].verdict, answer.is_timed_out) == ("bounded", True)
 
 

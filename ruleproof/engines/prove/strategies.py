@@ -13,6 +13,7 @@ from functools import partial
 from ruleproof.engines.prove import any_size, case_split, small_scope, witnesses
 from ruleproof.engines.prove.case_split import cost_before_splitting
 from ruleproof.engines.prove.induction import by_induction
+from ruleproof.engines.prove.inference.strategy import by_inference, is_bounded_by_a_loop, unrolls_badly
 from ruleproof.engines.prove.small_integers import divides_repeatedly, on_small_integers
 from ruleproof.engines.prove.small_scope import ANY_KEYS, SMALL, SMALLER, SMALLEST, within
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Subgoal
@@ -55,9 +56,11 @@ STRATEGIES: tuple[Strategy[Subgoal, Outcome], ...] = (
     Strategy("witnesses", witnesses.is_implicit, REST, witnesses.by_witnesses),
     Strategy("declared split", case_split.is_declared, REST, case_split.as_declared),
     Strategy("induction", _is_abstract, _scaled(LONG), by_induction),
+    Strategy("inference", unrolls_badly, REST, by_inference),
     Strategy("small integers", _needs_small_integers, cost_before_splitting, on_small_integers),
     Strategy("unrolling", _can_unroll, cost_before_splitting, by_unrolling),
     Strategy("automatic split", _is_usual, REST, case_split.on_a_parameter),
+    Strategy("inference", is_bounded_by_a_loop, REST, by_inference),
     Strategy("any size", any_size.is_incomplete, _scaled(MEDIUM), any_size.for_any_size, reopens=True),
     Strategy("widening", lambda goal: True, REST, at_wider_limits, repeats=True),
 )

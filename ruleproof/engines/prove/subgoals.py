@@ -66,6 +66,10 @@ class Proof:
         self.has_tried_any_size = False
         self.lemmas = Lemmas()
         """What the evaluations for any size have taken from other claims, and seen of this one."""
+        self.may_guess = True
+        """Inference has not yet failed on any case."""
+        self.has_guessed_in_vain = False
+        """It has failed on the whole claim, although all that the claim does was modelled."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []
@@ -92,9 +96,13 @@ class Proof:
         finally:
             obligations.charge_to(self.budget)
 
-    def apart(self, limits: Limits, budget: Budget) -> Obligations:
-        """Obligations with an evaluator of their own, which has unrolled no call and may be given guesses."""
-        self._apart.append(made := Obligations(self.claim, limits, budget))
+    def apart(self, limits: Limits, budget: Budget, *, is_trial: bool = False) -> Obligations:
+        """Obligations with an evaluator of their own, which has unrolled no call and may be given guesses.
+
+        No verdict may rest on a trial, since what it assumes is not passed on.
+        """
+        made = Obligations(self.claim, limits, budget)
+        self._apart += [] if is_trial else [made]
         made.is_impossible = self._is_impossible
         if limits.is_any_size:
             made.ev.lemmas = self.lemmas
@@ -132,6 +140,9 @@ class Subgoal(Problem[Outcome]):
         self.may_split = case is None
         self.is_inductive = is_inductive
         """Invariants, measures and contracts may stand in for loops and recursion."""
+        self.may_guess = is_inductive
+        """Guessed ones may, even after the written ones have failed."""
+        self._whole = budget
         self.finding: Finding | None = None
         self.limits = USUAL
         """The limits of the next attempt."""
@@ -165,6 +176,19 @@ class Subgoal(Problem[Outcome]):
             self.evaluation_steps = self.budget.spent - spent
             self.remarks += built.remarks
         return self._obligations[key]
+
+    def built(self, limits: Limits) -> Obligation | None:
+        """The latest obligation at these limits, if a strategy has asked for one."""
+        return self._obligations.get((limits, False)) or self._obligations.get((limits, True))
+
+    @contextmanager
+    def aside(self, steps: float) -> Iterator[Budget]:
+        """A budget that does not come out of the allowance which later strategies share."""
+        left = self.budget.left
+        try:
+            yield self._whole.part(steps)
+        finally:
+            self.budget = self._whole.part(left)
 
     def record(self, strategy: str, answer: Outcome) -> None:
         finding, wider = answer

@@ -324,9 +324,9 @@ class Obligations:
         numbers = {} if inputs.layout.cuts else {n: v for n, v in inputs.values.items() if is_number(v)}
         return {name: Domain(*term_of(value).domain[:2]) for name, value in numbers.items()}
 
-    def admitted_inputs(self) -> tuple[Inputs, dict[str, Value], Term]:
+    def admitted_inputs(self, case: Case | None = None) -> tuple[Inputs, dict[str, Value], Term]:
         """The inputs, the arguments of the call, and the condition that they meet the hypotheses."""
-        found, _ = self._hypotheses_of(Case())
+        found, _ = self._hypotheses_of(case or Case())
         self.ev.heap.restore(found.store)
         quiet = (negate(when) for when, *_ in found.checks)
         return found.inputs, found.known, logic.all_of([found.assumed, found.admitted, *quiet])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from random import Random
 
 from ruleproof.logic import TRUE, Domain, Term, flag, variable
 from ruleproof.logic.symbols import Symbol
@@ -20,6 +21,11 @@ class Choices:
         self.picks: list[tuple[Value, Store]] = []
         """The values that CPython is free to pick too, which a replay needs. An order is listed as None."""
         self._bound: tuple[Term, ...] = ()
+        self._dice: Random | None = None
+
+    def settle_by(self, dice: Random) -> None:
+        """Make each free choice at random, so that the evaluation is one run. It then proves nothing."""
+        self._dice = dice
 
     def unknown(self, name: str, domain: Domain | None) -> Term:
         """A new variable, which is a Boolean if it has no domain."""
@@ -54,7 +60,10 @@ class Choices:
     def position(self, count: float) -> Term:
         """A free choice of one among `count` positions."""
         self.picks.append((None, {}))
-        return self.unknown(f"order{len(self.variables)}", Domain(0, count - 1))
+        positions = Domain(0, count - 1)
+        if self._dice is not None and positions.is_finite:
+            positions = Domain.of([self._dice.randrange(int(count))])
+        return self.unknown(f"order{len(self.variables)}", positions)
 
     def picked(self, value: Value) -> Value:
         """Note what a free choice gives."""

@@ -33,6 +33,11 @@ class UnmodelledPath:
         return f"{self.reason} ({short_place(self.place)})" if self.place.file else self.reason
 
 
+@dataclass(frozen=True)
+class LongLoop(UnmodelledPath):
+    """A loop goes on for longer than it was unrolled."""
+
+
 ERROR = None
 """The event that a contract or a type is broken, or that an exception goes uncaught."""
 

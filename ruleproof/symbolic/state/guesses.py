@@ -23,6 +23,9 @@ from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import term_of
 
+UNKNOWN = "..."
+"""The text of an invariant that is yet to be solved for. Each evaluation of it gives a new Boolean."""
+
 
 class Guess(NamedTuple):
     site: Hashable
@@ -89,6 +92,9 @@ class LoopSite:
     ghosts: dict[str, ast.expr | None] = field(default_factory=dict)
     """Further names for guesses: an expression's value on entry, or with None the number of the round."""
     passages: list[Passage] = field(default_factory=list)
+    """The havocked states from which its rounds were run, or the real ones while it is watched."""
+    is_unrolled: bool = False
+    """It is better unrolled than guessed at."""
 
 
 class Guesses:
@@ -100,10 +106,10 @@ class Guesses:
         self.is_open = True
         """Flags are variables, and the evaluation may offer guesses of its own."""
         self.loops: dict[Loop, LoopSite] = {}
-        self.unrolled: set[Loop] = set()
-        """The loops that are better unrolled than guessed at."""
         self.flags: dict[Guess, Term] = {}
         """The guesses in use. Among the measures of a site, the earlier ones are preferred."""
+        self.unknowns: dict[Term, tuple[LoopSite, Passage]] = {}
+        """Where each of the Booleans for `UNKNOWN` was made."""
 
     def search(self, loops: dict[Loop, LoopSite], guesses: Iterable[Guess]) -> None:
         """Evaluate with a variable for the flag of each of these, and of each that is offered later."""
@@ -133,6 +139,11 @@ class Guesses:
             if guess not in self.flags:
                 self.flags[guess] = logic.flag(guess.text)
         return [each for each in self.flags if each.site == site and each.is_measure == is_measure]
+
+    def unknown(self, site: LoopSite, passage: Passage) -> Trial:
+        """As the Boolean may be false at the cut, no proof can rest on this."""
+        self.unknowns[holds := logic.flag("the invariant")] = site, passage
+        return Trial(holds, FALSE, FALSE)
 
     def take_facts(self, trials: Mapping[Guess, Trial]) -> None:
         """Assume what the evaluations did, such as the contracts of the functions that they called."""

@@ -13,6 +13,7 @@ from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Type
 from ruleproof.logic import TRUE, Domain
 from ruleproof.symbolic.state.assumptions import Assumptions
+from ruleproof.symbolic.state.events import LongLoop
 from ruleproof.symbolic.state.flow import Flow, Thunk
 from ruleproof.symbolic.state.values import Refusal, Value
 
@@ -134,6 +135,8 @@ class Limiter:
         """Stop a loop that has gone on for as long as this evaluation allows."""
         self.budget.spend()
         if conditional_rounds >= self.limits.unrolling:
-            self._flow.refuse_if(TRUE, f"{self.limits.unrolling} rounds of the loop", is_limit=True)
+            reason = f"{self.limits.unrolling} rounds of the loop"
+            self._flow.record(TRUE, LongLoop(reason, self._flow.place, is_limit=True))
         if rounds >= _MOST_ROUNDS:
-            raise Refusal(f"this loop runs more than {_MOST_ROUNDS:,} times, and may never end")
+            reason = f"this loop runs more than {_MOST_ROUNDS:,} times, and may never end"
+            self._flow.record(TRUE, LongLoop(reason, self._flow.place))

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from ruleproof.caching import cache
 from ruleproof.declarations.loops import Loop, measures_of
-from ruleproof.logic import FALSE, Term
+from ruleproof.logic import FALSE, Term, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Attempt, Thunk
-from ruleproof.symbolic.state.guesses import Guess, LoopSite, Passage, Trial
+from ruleproof.symbolic.state.guesses import UNKNOWN, Guess, LoopSite, Passage, Trial
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import Value, lowered
+from ruleproof.symbolic.state.values import Refusal, Value, lowered
+
+_STEPS_PER_STATEMENT = 40
+_MOST_BITS = 1000
 
 
 @cache
@@ -50,6 +54,8 @@ def aside(ev: Evaluator, action: Thunk) -> Attempt:
 
 
 def tried(ev: Evaluator, site: LoopSite, passage: Passage, text: str) -> Trial:
+    if text == UNKNOWN:
+        return ev.guesses.unknown(site, passage)
     return Trial.of(aside(ev, lambda: lowered(ev.truth(value_at(ev, site, passage, text)))))
 
 
@@ -71,15 +77,13 @@ class GuessedLoop:
     def _trials(self, guesses: Iterable[Guess], passage: Passage) -> dict[Guess, Trial]:
         return {each: tried(self._ev, self._site, passage, each.text) for each in guesses}
 
-    def note(self, index: Term) -> None:
-        self._site.passages.append(self._passage(index))
-
     def arrive(self, index: Term) -> None:
         self._ev.guesses.require(self._trials(self._invariants, self._passage(index)))
 
     def depart(self, index: Term) -> None:
         """Start a round from a havocked state."""
         self._start = self._passage(index)
+        self._site.passages.append(self._start)
         self._ev.guesses.assume(trials := self._trials(self._invariants, self._start))
         self._with_facts = [guess for guess, each in trials.items() if each.is_excluded is not FALSE]
         self._require_measures(partial(self._is_natural, self._start))
@@ -114,4 +118,25 @@ class GuessedLoop:
 
 
 def is_guessed(ev: Evaluator, scope: Scope, node: Loop) -> bool:
-    return ev.guesses.is_on and not scope.namespace.is_prelude and node not in ev.guesses.unrolled
+    if not ev.guesses.is_on or scope.namespace.is_prelude:
+        return False
+    return node not in ev.guesses.loops or not ev.guesses.loops[node].is_unrolled
+
+
+class WatchedLoop:
+    """One run of a loop that is unrolled on known inputs, to collect the states at its cut."""
+
+    def __init__(self, ev: Evaluator, scope: Scope, site: LoopSite) -> None:
+        self._ev, self._scope, self._site = ev, scope, site
+        self._entry, self._rounds = dict(ev.heap.snapshot()), itertools.count()
+
+    def run_body(self) -> None:
+        ev, scope, site = self._ev, self._scope, self._site
+        ev.execute(scope, site.node.body[: site.cut])
+        store = ev.heap.snapshot()
+        ev.choices.add(())  # A summary of the call would hide the loop from later runs.
+        ev.limiter.budget.spend(_STEPS_PER_STATEMENT * len(site.node.body))
+        if any(type(each) is int and each.bit_length() > _MOST_BITS for each in store.values()):
+            raise Refusal("the numbers grow too large to be samples")
+        site.passages.append(Passage(scope, self._entry, store, integer(next(self._rounds))))
+        ev.execute(scope, site.node.body[site.cut :])

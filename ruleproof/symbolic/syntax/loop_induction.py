@@ -49,7 +49,9 @@ def _loop_invariant(ev: Evaluator, holds: Value) -> None:
 
 @models(decreases)
 def _decreases(ev: Evaluator, amount: Value) -> None:
-    is_natural = negate(ev.truth(compare(ev, ast.Lt, amount, 0)))
+    is_natural = ev.contracts.all_components(
+        amount, lambda part: negate(ev.truth(compare(ev, ast.Lt, part, 0)))
+    )
     ev.contracts.require(is_natural, violations.unnatural_measure, None, amount)
 
 

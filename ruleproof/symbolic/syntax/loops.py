@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from functools import partial
 
 from ruleproof import logic
@@ -14,7 +15,7 @@ from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Ref, Value
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.commuting import run_in_any_order
-from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop, is_guessed
+from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop, WatchedLoop, is_guessed
 from ruleproof.symbolic.syntax.loop_induction import Induction, proposed_cut
 
 
@@ -25,14 +26,15 @@ def _may_continue(node: ast.stmt) -> bool:
 
 def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
     broken, continued, finished = object(), object(), object()
+    run_body: Callable[[], None] = partial(ev.execute, scope, node.body)
 
     def body() -> None:
         scope.loops.append((broken, continued))
         try:
             if _may_continue(node):
-                ev.flow.block(continued, lambda: ev.execute(scope, node.body))
+                ev.flow.block(continued, run_body)
             else:
-                ev.execute(scope, node.body)
+                run_body()
         finally:
             scope.loops.pop()
 
@@ -41,10 +43,13 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
         ev.locate(scope, node)
 
     def whole() -> None:
+        nonlocal run_body
         source = ev.value(scope, node.iter) if isinstance(node, ast.For) else None
         for statement in measures_of(node):
             scope.measures[statement] = Ref(object)
             ev.heap.write(scope.measures[statement], None)
+        if ev.guesses.is_watching and node in ev.guesses.loops:
+            run_body = WatchedLoop(ev, scope, ev.guesses.loops[node]).run_body
         guesses = is_guessed(ev, scope, node)
         if ev.assumptions.is_inductive and (cut := proposed_cut(ev, node, source, guesses)) is not None:
             guessed = GuessedLoop(ev, scope, node, cut.stop) if guesses else None

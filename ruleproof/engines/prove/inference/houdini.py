@@ -12,10 +12,11 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.prove.subgoals import Proof
-from ruleproof.logic import Term
+from ruleproof.logic import Term, postorder
 from ruleproof.logic.divisibility import remainder_facts
-from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.evaluate import Candidate, evaluate
 from ruleproof.logic.rewrite import substitute
+from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
@@ -29,17 +30,24 @@ class Houdini:
     def __init__(self, proof: Proof, obligation: Obligation, flags: Mapping[Guess, Term]) -> None:
         self._proof, self.obligation, self._flags = proof, obligation, flags
         paths = obligation.unmodelled.items()
-        self._breaks = {path: when for path, when in paths if isinstance(path, BrokenGuess)}
+        self.breaks = {path: when for path, when in paths if isinstance(path, BrokenGuess)}
         self._endless = [(path.site, when) for path, when in paths if isinstance(path, NoMeasure)]
         self._gaps = [when for path, when in paths if not isinstance(path, BrokenGuess | NoMeasure)]
+
+    @property
+    def is_about_integers(self) -> bool:
+        """Whether all is modelled, and without collections of any size."""
+        return not self._gaps and not has_symbols(postorder([self.obligation.failure]))
 
     def invariants(self, budget: Budget, known: Collection[Guess] = ()) -> list[Guess]:
         """The `known` ones have been shown to keep each other true."""
         return self._survivors([each for each in self._flags if not each.is_measure], known, budget)
 
-    def measures(self, invariants: Collection[Guess], budget: Budget) -> list[Guess]:
-        """One measure for each site that has any."""
-        found: dict[Hashable, Guess] = {}
+    def measures(
+        self, invariants: Collection[Guess], budget: Budget, known: Iterable[Guess] = ()
+    ) -> list[Guess]:
+        """One measure for each site that has any. The `known` ones have been shown to fall."""
+        found: dict[Hashable, Guess] = {each.site: each for each in known}
         for site in dict.fromkeys(each.site for each in self._flags if each.is_measure):
             own = [each for each in self._flags if each.is_measure and each.site == site]
             while own and site not in found:
@@ -59,7 +67,7 @@ class Houdini:
         return self._is_impossible(endless, kept, budget)
 
     def hold(self, kept: Collection[Guess], budget: Budget) -> bool:
-        return self._is_impossible(logic.any_of(self._breaks.values()), kept, budget)
+        return self._is_impossible(logic.any_of(self.breaks.values()), kept, budget)
 
     def _survivors(self, kept: list[Guess], known: Collection[Guess], budget: Budget) -> list[Guess]:
         while broken := self._broken(kept, [each for each in kept if each not in known], budget):
@@ -73,7 +81,7 @@ class Houdini:
         if not asked:
             return set()
         try:
-            model = self._model(self._breaking(asked), kept, budget.part(options.GUESSES * budget.effort))
+            model = self._model(self.breaking(asked), kept, budget.part(options.GUESSES * budget.effort))
             if model is None:
                 return set()
             if (broken := self._broken_in(model, kept, [*asked, *also])).intersection(asked):
@@ -82,18 +90,21 @@ class Houdini:
             budget.check()
         if len(asked) == 1:
             return set(asked)
-        return {each for each in asked if not self._is_impossible(self._breaking([each]), kept, budget)}
+        return {each for each in asked if not self._is_impossible(self.breaking([each]), kept, budget)}
 
-    def _breaking(self, asked: Collection[Guess]) -> Term:
+    def breaking(self, asked: Collection[Guess]) -> Term:
         return logic.any_of(
             logic.both(when, logic.any_of(path.conditions[each] for each in asked if each in path.conditions))
-            for path, when in self._breaks.items()
+            for path, when in self.breaks.items()
         )
 
     def _broken_in(self, model: Model, kept: Collection[Guess], asked: Collection[Guess]) -> set[Guess]:
-        model = {**model, **{flag: guess in kept for guess, flag in self._flags.items()}}
-        reached = zip(self._breaks, evaluate(self._breaks.values(), model), strict=True)
+        """A candidate need not meet the axioms that it was not asked about, so it speaks only of numbers."""
+        model.update({flag: guess in kept for guess, flag in self._flags.items()})
+        reached = zip(self.breaks, evaluate(self.breaks.values(), model), strict=True)
         pairs = [(g, p.conditions[g]) for p, is_it in reached if is_it for g in asked if g in p.conditions]
+        if isinstance(model, Candidate):
+            pairs = [pair for pair in pairs if not has_symbols(postorder(pair[1:]))]
         values = evaluate((condition for _, condition in pairs), model)
         return {guess for (guess, _), is_broken in zip(pairs, values, strict=True) if is_broken}
 
