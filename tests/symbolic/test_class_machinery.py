@@ -323,3 +323,15 @@ def test_the_refusal_of_an_exception_group_names_it(decided):
             return True
     """).only()
     assert row.verdict == "unsupported" and "`except*` is not modelled" in row.reason
+
+
+def test_reading_an_enum_as_a_type_does_not_run_its_own_comparison(decided):
+    text = """
+        class Size(Enum):
+            SMALL = 1
+            LARGE = 2
+            def __eq__(self, other): return self.value == other.value
+        @theorem
+        def t(size: Size | None) -> bool: return size is None or size.value > 0
+    """
+    assert decided(text).only().verdict == "proved"

@@ -543,7 +543,7 @@ def _is_remark(mark: object) -> bool:
 
 
 def is_none(option: Type) -> bool:
-    return isinstance(option, OneOf) and option.values == (None,)
+    return isinstance(option, OneOf) and len(option.values) == 1 and option.values[0] is None
 
 
 def has_length(least: int, most: int, value: Any) -> bool:
