@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from ruleproof import logic
@@ -13,6 +13,7 @@ from ruleproof.logic.binders.ranges import in_domains, varying
 from ruleproof.logic.linear import sides
 from ruleproof.logic.rewrite import substitute
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound, bound_in, is_bound
+from ruleproof.solvers import options
 from ruleproof.solvers.encoding import NONLINEAR, Integers
 from ruleproof.solvers.queries import Undecided
 from ruleproof.solvers.triggers import Scheme, anchored, schemes
@@ -23,6 +24,25 @@ class _Instances(NamedTuple):
 
     triggers: list[tuple[Term, ...]]
     body: Term
+
+    @property
+    def may_loop(self) -> bool:
+        """Whether an instance has a new term that matches a trigger, as `f(i + 1)` beside `f(i)` does."""
+        patterns = [pattern for trigger in self.triggers for pattern in trigger]
+        moving = varying(bound_in(patterns), [self.body])
+        return any(
+            term.op is Op.APPLY and term.data is pattern.data and _is_shifted(term, pattern, moving)
+            for pattern in patterns
+            for term in moving
+        )
+
+
+def _is_shifted(term: Term, pattern: Term, moving: Container[Term]) -> bool:
+    pairs = list(zip(term.args, pattern.args, strict=True))
+    return (
+        all(a is b or (a in moving and a.op is not Op.VARIABLE and b in postorder([a])) for a, b in pairs)
+        and term is not pattern
+    )
 
 
 class _Clause(NamedTuple):
@@ -164,15 +184,22 @@ class Quantified(Integers):
     def _pattern(self, term: Term) -> str:
         return self._call(term, map(self._pattern, term.args)) if term.op is Op.APPLY else self.name(term)
 
-    def _for_all(self, triggers: Sequence[tuple[Term, ...]], outer: Sequence[Term], body: str) -> str:
+    def _for_all(
+        self, triggers: Sequence[tuple[Term, ...]], outer: Sequence[Term], body: str, weight: int = 1
+    ) -> str:
         if not (variables := [each for each in bound_in(triggers[0]) if each not in outer]):
             return body
         declared = " ".join(f"({self.name(each)} {self.sort(each)})" for each in variables)
         patterns = " ".join(f":pattern ({' '.join(map(self._pattern, each))})" for each in triggers)
-        return f"(forall ({declared}) (! {body} {patterns}))"
+        return f"(forall ({declared}) (! {body} {patterns}{f' :weight {weight}' * (weight > 1)}))"
 
     def _quantified(self, clause: _Clause) -> str:
         outer = bound_in(clause.patterns)
-        inner = (self._for_all(each.triggers, outer, self._written(each.body)) for each in clause.inner)
+        inner = (
+            self._for_all(
+                each.triggers, outer, self._written(each.body), options.LOOPING_WEIGHT if each.may_loop else 1
+            )
+            for each in clause.inner
+        )
         body = f"(=> {self._written(clause.premise)} (and true true {' '.join(inner)}))"
         return self._for_all([clause.patterns], (), body)

@@ -25,6 +25,7 @@ _SETTINGS = {
     "auto_config": False,
     "mbqi": False,
     "candidate_models": True,
+    "qi.max_instances": options.MOST_INSTANCES,
     "qi.max_multi_patterns": options.MOST_TRIGGERS,
     "case_split": 3,  # Follow the formula's own structure, so that one check is looked at at a time.
     "qi.eager_threshold": float(options.DEEPEST_INSTANCE),
@@ -36,7 +37,7 @@ z3.set_param("model.compact", False)
 
 
 class _Instantiation(SmtQuery):
-    rate = 3.5
+    rate = 1
 
     def __init__(self, script: Quantified) -> None:
         solver = z3.SimpleSolver(ctx=z3.Context())

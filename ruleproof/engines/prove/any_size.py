@@ -6,6 +6,7 @@ proof counts and a failure does not: the claim then goes on to the strategies th
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -91,15 +92,22 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
 
 def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
-    lemmas, found = proof.lemmas, _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
-    deeper = [replace(ANY_SIZE, unfoldings=each) for each in range(2, options.MOST_UNFOLDINGS + 1)]
-    for limits in (
-        deeper * lemmas.has_definition + [replace(ANY_SIZE, is_modular=False)] * lemmas.has_contract
-    ):
+    found = _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
+    for limits in _further_limits(proof):
         if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS):
             again = _attempt(proof, limits, budget.part(budget.left / 2))
             found = again if again[0].verdict is Verdict.PROVED else found
     return found
+
+
+def _further_limits(proof: Proof) -> Iterator[Limits]:
+    lemmas, claim = proof.lemmas, proof.claim
+    may_induct = claim.theorem is not None and claim.owner is None and not lemmas.has_induction
+    for unfoldings in range(1, options.MOST_UNFOLDINGS + 1) if lemmas.has_definition else ():
+        if may_induct or unfoldings > 1:
+            yield replace(ANY_SIZE, unfoldings=unfoldings, inducts_unasked=may_induct)
+    if lemmas.has_contract:
+        yield replace(ANY_SIZE, is_modular=False)
 
 
 def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obligation | None]:

@@ -7,6 +7,7 @@ that breaks a goal. The state need not be reachable, so it refutes nothing.
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ from ruleproof.budget import Budget, OutOfTime
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import Term, negate
-from ruleproof.logic.evaluate import evaluate
+from ruleproof.logic.evaluate import Candidate, evaluate
 from ruleproof.project.claims.machines import Goal
 from ruleproof.runtime.failures import short_path
 from ruleproof.solvers import options
@@ -64,7 +65,8 @@ def _arguments(inputs: Inputs, model: Model) -> dict[str, str]:
 def failed_check_of(failed: FailedStep, budget: Budget) -> FailedCheck | None:
     obligation, formula, model = failed
     with contextlib.suppress(OutOfTime, *SETBACKS):
-        model = satisfy(formula, _allowance(budget), small=True) or model
+        allowance = _allowance(budget).part(options.TURN if isinstance(model, Candidate) else math.inf)
+        model = satisfy(formula, allowance, small=True) or model
     with contextlib.suppress(RecursionError):
         return diagnosis(
             obligation.checks, model, written(obligation.fixed) | _arguments(obligation.inputs, model)

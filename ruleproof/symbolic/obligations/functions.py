@@ -403,6 +403,7 @@ class Obligations:
     def _in_one_way(self, case: Case, is_inductive: bool) -> Obligation:
         ev = self.ev
         ev.assumptions.start_case()
+        ev.lemmas.learnt.clear()
         checks: Sequence[Check] = ()
         end = None
         (inputs, known, assumed, admitted, earlier, _), is_large = self._hypotheses_of(case)

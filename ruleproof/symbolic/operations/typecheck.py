@@ -86,6 +86,10 @@ def _is_unchecked(expected: Type) -> bool:
 def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if isinstance(value, Parametric) and any(map(_is_unchecked, options_in(expected))):
         return TRUE
+    if isinstance(value, Tree) and isinstance(expected, Record) and expected.arguments:
+        if not all(map(_is_unchecked, expected.arguments)):
+            raise Refusal(f"the type arguments of {expected} are not checked at any depth")
+        return boolean(issubclass(value.cls, expected.cls))
     if not isinstance(value, Union):
         if isinstance(expected, Opaque) and _hides_its_items(class_of(value), expected):
             raise Refusal(f"the bounds in {expected} are checked only in a built-in collection; pass a tuple")
@@ -207,8 +211,6 @@ class _Tests(Tests[TypeCheck]):
         inside: set[int] = set()  # A mutable record may hold itself.
 
         def check(ev: Evaluator, value: Value) -> Term:
-            if isinstance(value, Tree):
-                raise Refusal(f"the type arguments of a {value.cls.__name__} of any depth are not checked")
             if id(value) in inside:
                 return TRUE
             inside.add(id(value))

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from ruleproof.declarations.functions import Declaration
+from ruleproof.logic import Term
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value
@@ -58,6 +59,8 @@ class Lemmas:
         """Whether the contract of a function stood in for a body that could have been run."""
         self.has_loop = False
         self.reached: set[Declaration] = set()
+        self.learnt: dict[Hashable, Term] = {}
+        """Facts that need not be evaluated again. Some rest on the induction hypothesis, and end with it."""
         self.depth = 0
         """How many recursive functions are being unfolded."""
         self.is_restating = self.is_opening = self._is_learning = False
@@ -105,8 +108,10 @@ class Lemmas:
         finally:
             setattr(self, name, before)
 
-    def proving(self, sizes: Callable[[], dict[str, Value]]) -> AbstractContextManager[None]:
-        return self._setting("sizes", sizes)
+    @contextmanager
+    def proving(self, sizes: Callable[[], dict[str, Value]]) -> Iterator[None]:
+        with self._setting("sizes", sizes), self._setting("learnt", {}):
+            yield
 
     def unfolding(self) -> AbstractContextManager[None]:
         return self._setting("depth", self.depth + 1)

@@ -49,6 +49,8 @@ class Limits:
     """Whether collections, strings and recursive records have any size, and proved functions are lemmas."""
     unfoldings: int = 1
     """How often a recursive function is then unfolded at a call."""
+    inducts_unasked: bool = False
+    """Whether a theorem is then assumed for the parts of its arguments, without a call of itself."""
     is_modular: bool = True
     """Whether a costly function then stands as its contract, which may say less than its body."""
 

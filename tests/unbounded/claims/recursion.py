@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from icontract import ensure, invariant, require
 
@@ -387,3 +388,45 @@ def truthy(n: Nat) -> int:
 @theorem
 def fails_bool_for_an_int(n: Nat) -> bool:
     return not isinstance(truthy(n), bool)
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Stack(Generic[T]):
+    top: T
+    rest: Stack[T] | None
+
+
+def depth(stack: Stack[T] | None) -> Nat:
+    return 0 if stack is None else 1 + depth(stack.rest)
+
+
+@ensure(lambda stack, result: depth(result) == depth(stack) + 1)
+def holds_push_under(stack: Stack[T] | None, item: T) -> Stack[T]:
+    return Stack(item, None) if stack is None else Stack(stack.top, holds_push_under(stack.rest, item))
+
+
+@ensure(lambda items, result: set(result) == set(items) and len(result) == len(items))
+def holds_generic_rotation(items: list[T]) -> list[T]:
+    return items[1:] + items[:1]
+
+
+@ensure(lambda items, unwanted, result: unwanted not in result and all(x in items for x in result))
+def holds_generic_filter(items: list[T], unwanted: T) -> list[T]:
+    return [x for x in items if x != unwanted]
+
+
+def triangle(n: Nat) -> Nat:
+    return 0 if n == 0 else n + triangle(n - 1)
+
+
+@theorem
+def holds_gauss_unasked(n: Nat) -> bool:
+    return 2 * triangle(n) == n * (n + 1)
+
+
+@theorem
+def fails_from_some_size_on(n: Nat) -> bool:
+    return triangle(n) < 5000

@@ -7,7 +7,7 @@ claim, a call of itself is the induction hypothesis, and needs a measure that fa
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import combinations, permutations
 
@@ -16,7 +16,7 @@ from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Collection, Record, Type
 from ruleproof.language.maps import Map
-from ruleproof.logic import FALSE, TRUE, Term, negate
+from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.logic.binders.orders import precedes
 from ruleproof.logic.symbols import Symbol
 from ruleproof.project.claims.functions import FunctionClaim
@@ -40,15 +40,16 @@ from ruleproof.symbolic.state.values import (
     Refusal,
     Symbolic,
     Value,
-    class_of,
     is_concrete,
+    nominal_class_of,
     term_of,
 )
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.unbounded import sorts
+from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.sorts import Sort, sort_of_type
 from ruleproof.symbolic.values.unbounded.templates import snapshot, stored
-from ruleproof.symbolic.values.unbounded.trees import is_recursive
+from ruleproof.symbolic.values.unbounded.trees import Tree, is_recursive
 
 _FREE_UNFOLDINGS = 3
 """A call on a record that was just made is unfolded so many more times, since that ends by itself."""
@@ -91,6 +92,8 @@ def _as_the_subject(
             ev.heap.restore(now)
 
     with ev.lemmas.proving(sizes), ev.lemmas.running(declaration):
+        if ev.limiter.limits.inducts_unasked:
+            _assume_for_smaller(ev, declaration, given)
         result = inline()
     changes = {
         name
@@ -111,8 +114,45 @@ def _as_the_subject(
     return result
 
 
+def _assume_for_smaller(ev: Evaluator, declaration: Declaration, given: Known) -> None:
+    """Structural induction that the theorem did not ask for: it holds with one argument a step smaller.
+
+    No call of the theorem is an induction hypothesis as well, since that might fall by another measure.
+    """
+    arguments = {name: snapshot(ev, each) for name, each in given.items()}
+
+    def assume_at(name: str, smaller: Value) -> None:
+        args, kwargs = declaration.unbind(known := {**arguments, name: smaller})
+
+        def statement() -> Term:
+            return ev.truth(rules.run(ev.contracts, declaration, args, kwargs, {}))
+
+        def if_admitted() -> Term:
+            rules.check_entry(ev.contracts, declaration, args, kwargs)
+            if _covers(ev, FunctionClaim(declaration.name, declaration.function), known):
+                learn(ev, statement, is_proved=True)
+            return TRUE
+
+        learn(ev, if_admitted)
+
+    for name, value in arguments.items():
+        ev.flow.each(value, lambda each: _each_smaller(ev, each, partial(assume_at, name)))  # noqa: B023
+
+
+def _each_smaller(ev: Evaluator, value: Value, action: Callable[[Value], None]) -> None:
+    if isinstance(value, Term) and not value.is_bool:
+        ev.flow.branch(logic.less(ZERO, value), lambda: action(logic.subtract(value, integer(1))))
+    elif isinstance(value, Array):
+        ends = (integer(1), None), (None, integer(-1))
+        ev.flow.branch(value.truth(ev), lambda: [action(value.sliced(*each)) for each in ends] and None)  # type: ignore[arg-type,return-value]
+    elif isinstance(value, Tree):
+        for field in (ev.attribute(value, name) for name in value.fields):
+            if any(isinstance(each, Tree) for each in options_of(field)):
+                action(field)
+
+
 def _is_new(value: Value, inputs: set[Ref]) -> bool:
-    return value not in inputs if isinstance(value, Ref) else class_of(value).__hash__ is not None
+    return value not in inputs if isinstance(value, Ref) else nominal_class_of(value).__hash__ is not None
 
 
 def _is_exact(ev: Evaluator, value: Value, expected: Type | None) -> bool:
@@ -173,7 +213,13 @@ class _Call:
         if not (recurs or has_promise) or not _covers(ev, claim, known):
             return None
         if is_subject:
-            effects = lemmas.assumed if lemmas.sizes is not None and claim.owner is lemmas.owner else None
+            effects = (
+                None
+                if ev.limiter.limits.inducts_unasked
+                else lemmas.assumed
+                if lemmas.sizes is not None and claim.owner is lemmas.owner
+                else None
+            )
         else:
             effects = lemmas.proved(claim)
         if effects is None or not effects.is_exact:
@@ -217,15 +263,21 @@ class _Call:
             assert isinstance(ref, Ref)
             ev.heap.write(ref, form_of(ev, self._any(sort_of_type(expected))))
             learn(ev, partial(is_valid, ev, ref, expected))
-        learn(ev, partial(is_valid, ev, result, declaration.result_type))
-        if self.claim.theorem is not None:
-            learn(ev, partial(ev.truth, result))
-        learn(ev, partial(rules.is_result, ev.contracts, declaration, known, result), is_proved=True)
-        if self.effects.is_function and self.claim.theorem is None and not self.is_hypothesis:
-            self._unfold(known, result)
-        elif self.claim.theorem is not None:
-            self._restate()
+        prints = tuple(fingerprint(snapshot(ev, known[name])) for name in self.claim.parameters)
+        key = (declaration, prints) if self.effects.is_function else None
+        learn(ev, partial(self._facts, known, result), key=key)
         return result
+
+    def _facts(self, known: Known, result: Value) -> Term:
+        ev, declaration = self.ev, self.declaration
+        learn(ev, partial(is_valid, ev, result, declaration.result_type))
+        learn(ev, partial(rules.is_result, ev.contracts, declaration, known, result), is_proved=True)
+        if self.claim.theorem is not None:
+            self._restate()
+            return ev.truth(result)
+        if self.effects.is_function and not self.is_hypothesis:
+            self._unfold(known, result)
+        return TRUE
 
     def _any(self, sort: Sort) -> Value:
         return sort.value([self.ev.choices.unknown(self.declaration.name, each) for each in sort.domains])
@@ -329,7 +381,7 @@ def _sizes(ev: Evaluator, declaration: Declaration, known: Known) -> dict[str, V
     sizes: dict[str, Value] = {}
     for name in declaration.signature.parameters:
         value = only_form(ev, known[name])
-        classes = {class_of(each) for each in options_of(value)}
+        classes = {nominal_class_of(each) for each in options_of(value)}
         if classes == {int} and not isinstance(value, Union):
             sizes[name] = value
         elif not isinstance(value, Union) and classes <= {list, tuple, str, set, frozenset, dict, Map}:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import has_variables, is_record, record_type
 from ruleproof.declarations.types.model import Collection, Record, Text, Type
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime import rules
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape, admits
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import Symbolic, Value, is_concrete, lowered, term_of
+from ruleproof.symbolic.state.values import Refusal, Symbolic, Value, is_concrete, lowered, term_of
 from ruleproof.symbolic.values.records import fields_in
 from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, Array
 from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
@@ -48,12 +50,16 @@ class Named(Shape):
     """A value of any size, which is one variable: its name."""
 
     def __init__(self, allocator: Allocator, described: Type, name: str) -> None:
+        if has_variables(described) and not allocator.limits.is_generic:
+            raise Refusal(f"the type variables in {described} are not modelled as any type here")
         self.described, self.sort = described, sort_of_type(described)
         self.own = [allocator.variable(f"the name of {name}", each) for each in self.sort.domains]
 
     def build(self, ev: Evaluator) -> Built:
         value = self.sort.value(self.own)
-        return as_object(ev, value), admits(ev, partial(is_valid, ev, value, self.described))
+        fits_in_memory = logic.within(value.size, 0, sys.maxsize) if isinstance(value, Array) else TRUE
+        valid = admits(ev, partial(is_valid, ev, value, self.described))
+        return as_object(ev, value), logic.both(fits_in_memory, valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
         return self.sort.row(snapshot(into.ev, value))
@@ -72,7 +78,7 @@ def is_valid(ev: Evaluator, value: Value, described: Type) -> Term:
 
 def holds_valid_records(ev: Evaluator, value: Value) -> Term:
     """Whether each record in a value meets its types and invariants. A tree is asked when it is opened."""
-    if isinstance(value, Term | Tree) or is_concrete(value):
+    if isinstance(value, Term | Tree | Parametric) or is_concrete(value):
         return TRUE
     if isinstance(value, Union):
         return ev.flow.test_each(value, partial(holds_valid_records, ev))
@@ -109,11 +115,22 @@ def _is_valid_record(ev: Evaluator, record: Value) -> Term:
     )
 
 
-def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False) -> None:
+def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False, key: Hashable = None) -> None:
     """Assume a fact that is known to be true. Where its evaluation is not modelled, nothing more is learnt.
 
-    The same goes where it fails, unless that it never does is proved too.
+    The same goes where it fails, unless that it never does is proved too. Facts with one key are the same.
     """
+    lemmas = ev.lemmas
+    key = key and (key, lemmas.depth, lemmas.is_restating, lemmas.is_opening)
+    if (learnt := lemmas.learnt.get(key)) is None:
+        choices = len(ev.choices.variables)
+        learnt = _evaluated(ev, fact, is_proved)
+        if key and len(ev.choices.variables) == choices:
+            lemmas.learnt[key] = learnt
+    ev.flow.assume(learnt)
+
+
+def _evaluated(ev: Evaluator, fact: Callable[[], Term], is_proved: bool) -> Term:
     place = ev.flow.file, ev.flow.line
     running, ev.activations = ev.activations, {}  # It is no part of the calls that are running now.
     try:
@@ -122,9 +139,8 @@ def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False) -
     finally:
         ev.activations = running
         ev.flow.move_to(*place)
-    ev.flow.assume(
-        negate(logic.either(events.get(EXCLUDED, FALSE), events.get(ERROR, FALSE) if is_proved else FALSE))
-    )
+    ruled_out = (EXCLUDED, ERROR) if is_proved else (EXCLUDED,)
+    return negate(logic.any_of(events.get(each, FALSE) for each in ruled_out))
 
 
 def open_tree(ev: Evaluator, tree: Tree) -> None:
@@ -134,7 +150,7 @@ def open_tree(ev: Evaluator, tree: Tree) -> None:
     """
     if not ev.lemmas.is_opening:
         with ev.lemmas.opening():
-            learn(ev, partial(_is_valid_record, ev, tree))
+            learn(ev, partial(_is_valid_record, ev, tree), key=(tree.cls, tree.name))
     elif not any(each.is_refined for each in record_type(tree.cls).fields.values()):
         learn(
             ev,

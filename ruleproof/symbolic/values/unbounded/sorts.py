@@ -28,9 +28,9 @@ from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
     Value,
-    class_of,
     lifted,
     lowered,
+    nominal_class_of,
     term_of,
 )
 
@@ -65,7 +65,7 @@ class Sort:
         if isinstance(value, Union):
             rows = [self.row(each) for each in value.options]
             return [logic.select(value.tag, column) for column in zip(*rows, strict=True)]
-        if class_of(value) is not self.cls:
+        if nominal_class_of(value) is not self.cls:
             raise self.misfit(value)
         return self.row_of_one(value)
 
@@ -74,7 +74,7 @@ class Sort:
         raise NotImplementedError
 
     def misfit(self, value: Value) -> Refusal:
-        return Refusal(f"a {class_of(value).__name__} is mixed with values of another type here")
+        return Refusal(f"a {nominal_class_of(value).__name__} is mixed with values of another type here")
 
     def joined(self, other: Any) -> Sort:
         """A sort with the values of both. The other has the same class, and is not the same."""
@@ -179,7 +179,7 @@ class Alternatives(Sort):
     def row(self, value: Value) -> list[Term]:
         if isinstance(value, Union):
             return super().row(value)
-        if not (places := [at for at, each in enumerate(self.sorts) if each.cls is class_of(value)]):
+        if not (places := [at for at, each in enumerate(self.sorts) if each.cls is nominal_class_of(value)]):
             raise self.misfit(value)
         rows = (
             s.row(value) if at == places[0] else [ZERO] * len(s.domains) for at, s in enumerate(self.sorts)
@@ -235,7 +235,7 @@ def sort_of(*values: Value) -> Sort:
 
 
 def _of_one(value: Value) -> Sort:
-    if (cls := class_of(value)) in (int, bool):
+    if (cls := nominal_class_of(value)) in (int, bool):
         return Numbers(cls)
     if value is None or (isinstance(value, Enum) and not isinstance(value, Flag) and value in list(cls)):  # type: ignore[call-overload]
         return Listed(cls)
@@ -245,7 +245,7 @@ def _of_one(value: Value) -> Sort:
 @singledispatch
 def sort_of_form(form: Any) -> Sort:
     """Each kind of value that has a sort registers it here."""
-    raise Refusal(f"a {class_of(form).__name__} is not modelled in a proof for any size")
+    raise Refusal(f"a {nominal_class_of(form).__name__} is not modelled in a proof for any size")
 
 
 TYPE_READERS: list[Callable[[Type], Sort | None]] = []

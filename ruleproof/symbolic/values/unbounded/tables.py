@@ -23,7 +23,7 @@ from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, allocate
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, pick
-from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, class_of, lifted
+from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, lifted, nominal_class_of
 from ruleproof.symbolic.values.keyed import Keyed, require_findable
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import LONGEST_SHOWN, NATURAL
@@ -206,7 +206,7 @@ class Table(Unbounded):
             return logic.select(key.tag, [each[0] for each in found]), choose(
                 key.tag, [each[1] for each in found]
             )
-        if all(are_unrelated(class_of(key), each.cls) for each in self.keys.options):
+        if all(are_unrelated(nominal_class_of(key), each.cls) for each in self.keys.options):
             return FALSE, ABSENT
         is_present, _, value = self.at(self.keys.row(key))
         return is_present, value
