@@ -21,6 +21,7 @@ class Candidate(dict[Term, int]):
     """
 
     def value_of(self, symbol: Symbol, arguments: Sequence[int]) -> int | None:
+        """None where the solver has not looked, so that the simplest value will do."""
         raise NotImplementedError
 
     def arguments_of(self, symbol: Symbol) -> list[tuple[int, ...]]:

@@ -49,8 +49,8 @@ class Axiom:
     premise: Term = TRUE
     hints: tuple[Term, ...] = ()
     """Terms whose applications may give values to the other variables, as those of the body may."""
-    is_costly: bool = False
-    """Its instances bring many new terms, so it is left out of the first attempt."""
+    cost: int = 0
+    """How many attempts leave it out, because its instances bring many new terms."""
 
 
 class Symbol:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -92,20 +93,20 @@ def _ground(terms: Sequence[Term]) -> list[Term]:
 class Theorems:
     """The axioms that bear on a formula: those of its symbols, those of theirs, and so on."""
 
-    def __init__(self, formula: Term, *, is_thorough: bool) -> None:
+    def __init__(self, formula: Term, most_cost: float) -> None:
         self.clauses: list[_Clause] = []
         self.symbols: dict[Symbol, Term] = {}
         """Each symbol, with one of its applications."""
-        self.has_more = False
-        """Whether a costly axiom was left out."""
+        self.next_cost = math.inf
+        """The least cost of an axiom that was left out."""
         self._terms: set[Term] = set()
         waiting = self._reach([formula]) + list(comparisons_of_sums(postorder([formula])))
         taken: set[Axiom] = set()
         while ready := [each for each in waiting if each not in taken and self._is_anchored(each)]:
             for axiom in dict.fromkeys(ready):
                 taken.add(axiom)
-                if axiom.is_costly and not is_thorough:
-                    self.has_more = True
+                if axiom.cost > most_cost:
+                    self.next_cost = min(self.next_cost, axiom.cost)
                 else:
                     self.clauses.append(clause := _clause(axiom))
                     waiting += self._reach(clause.terms)
@@ -128,11 +129,11 @@ class Theorems:
 
 
 class Quantified(Integers):
-    def __init__(self, formula: Term, *, is_thorough: bool = True) -> None:
+    def __init__(self, formula: Term, most_cost: float = math.inf) -> None:
         if bound_in([formula]):
             raise Undecided("a bound variable has left its quantifier")
-        theorems = Theorems(formula, is_thorough=is_thorough)
-        self.has_more = theorems.has_more
+        theorems = Theorems(formula, most_cost)
+        self.next_cost = theorems.next_cost
         self.functions = {each: f"{each.name}.{at}" for at, each in enumerate(theorems.symbols)}
         order = postorder([formula, *(term for each in theorems.clauses for term in each.terms)])
         self._names = {term: self._symbol(term, at) for at, term in enumerate(order)}

@@ -6,6 +6,7 @@ the instances so far. That is handed on as a `Candidate`: it shows why a proof f
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -62,23 +63,24 @@ class _Instantiation(SmtQuery):
 
 
 class QuantifiedQuery:
-    """It tries first without the costly lemmas, unless there are none."""
+    """It tries without the costly lemmas first, and adds them as long as it finds no proof."""
 
-    def __init__(self, formula: Term) -> None:
+    def __init__(self, formula: Term, *, is_thorough: bool = False) -> None:
+        """If it is thorough, it has all the lemmas from the start."""
         self._formula = formula
-        self._query = _Instantiation(Quantified(formula, is_thorough=False))
+        self._query = _Instantiation(Quantified(formula, math.inf if is_thorough else 0))
         self._restrictions: list[tuple[Term, Any]] = []
         self._numbers: list[int] = []
 
     def check(self, budget: Budget, assumptions: Iterable[int] = ()) -> bool:
         wanted = list(assumptions)
-        if self._query.script.has_more:
+        while (cost := self._query.script.next_cost) < math.inf:
             try:
-                if not self._query.check(budget.part(budget.left / 3), [self._numbers[at] for at in wanted]):
+                if not self._query.check(budget.part(budget.left / 2), [self._numbers[at] for at in wanted]):
                     return False
             except (OutOfBudget, Undecided):
                 budget.check()
-            self._query = _Instantiation(Quantified(self._formula))
+            self._query = _Instantiation(Quantified(self._formula, cost))
             self._numbers = [self._query.restriction(*each) for each in self._restrictions]
         return self._query.check(budget, [self._numbers[at] for at in wanted])
 
@@ -101,21 +103,26 @@ class _Z3Candidate(Candidate):
         declared = {each.name(): each for each in model.decls()}
         self._model = model
         self._functions = {symbol: declared[name] for symbol, name in names.items() if name in declared}
+        self._tables: dict[Symbol, dict[tuple[int, ...], int | None]] = {}
+
+    def _table(self, symbol: Symbol) -> dict[tuple[int, ...], int | None]:
+        if symbol not in self._tables:
+            function = self._functions.get(symbol)
+            if function is None or not function.arity():
+                rows = [] if function is None else [[self._model[function]]]
+            else:
+                rows = self._model[function].as_list()[:-1]  # The last is for all other arguments.
+            METER.steps += _STEPS_PER_VALUE * sum(map(len, rows))
+            self._tables[symbol] = {
+                tuple(_number(each) or 0 for each in row[:-1]): _number(row[-1]) for row in rows
+            }
+        return self._tables[symbol]
 
     def value_of(self, symbol: Symbol, arguments: Sequence[int]) -> int | None:
-        if (function := self._functions.get(symbol)) is None:
-            return None
-        METER.steps += _STEPS_PER_VALUE
-        given = [
-            function.domain(at).cast(each if z3.is_arith_sort(function.domain(at)) else bool(each))
-            for at, each in enumerate(arguments)
-        ]
-        return _number(self._model.eval(function(*given), model_completion=True))
+        return self._table(symbol).get(tuple(arguments))
 
     def arguments_of(self, symbol: Symbol) -> list[tuple[int, ...]]:
-        function = self._functions.get(symbol)
-        rows = self._model[function].as_list()[:-1] if function is not None and function.arity() else []
-        return [tuple(_number(each) or 0 for each in row[:-1]) for row in rows]
+        return list(self._table(symbol))
 
 
 def _number(value: Any) -> int | None:

@@ -13,7 +13,7 @@ from functools import cache
 from ruleproof.logic.arithmetic import maximum
 from ruleproof.logic.binders.lifting import Kernel, slot
 from ruleproof.logic.binders.quantifiers import exists, for_all
-from ruleproof.logic.choice import at_most, equal, ite, less
+from ruleproof.logic.choice import at_most, equal, iff, ite, less
 from ruleproof.logic.connectives import all_of, both, either, negate
 from ruleproof.logic.domain import Domain
 from ruleproof.logic.linear import add, as_int, form_of, scale, subtract, weighted_sum
@@ -43,11 +43,25 @@ class Sum(Symbol):
         variables, parameters, _ = self.kernel
         arguments = (*parameters, slot("end", 0), slot("end", 1)) if self.has_window else parameters
         whole, values = self(*arguments), [bound("k") for _ in variables]
-        signs = _by_signs(whole, values, self.summand(arguments, values))
-        yield Axiom(signs, (whole,), is_costly=self.has_window)
+        if self.kernel.body.is_bool:
+            yield from self._of_a_count(whole, values)
+        else:
+            yield Axiom(
+                _by_signs(whole, values, self.summand(arguments, values)), (whole,), cost=int(self.has_window)
+            )
         if self.has_window:
             yield from self._as_prefix_sums(whole)
             yield from self._of_own_items(whole)
+
+    def _of_a_count(self, whole: Term, values: Sequence[Term]) -> Iterator[Axiom]:
+        holds, is_inside = self.kernel.at(self.kernel.parameters, values), TRUE
+        if self.has_window:
+            *_, low, high = whole.args
+            is_inside = both(at_most(low, values[0]), less(values[0], high))
+            has_a_miss = exists(values, both(is_inside, negate(holds)))
+            yield Axiom(iff(less(whole, subtract(high, low)), has_a_miss), (whole,), cost=2)
+        has_a_hit = exists(values, both(is_inside, holds))
+        yield Axiom(iff(less(_ZERO, whole), has_a_hit), (whole,), cost=int(self.has_window))
 
     def _as_prefix_sums(self, whole: Term) -> Iterator[Axiom]:
         *parameters, a, b = whole.args
@@ -71,7 +85,7 @@ class Sum(Symbol):
             rest = subtract(body.args[0], add(scale(factors[wanted], wanted), integer(body.data)))
             [count] = substitute([whole], {wanted: scale(-factors[wanted], rest)})
             is_inside = both(at_most(whole.args[-2], variable), less(variable, whole.args[-1]))
-            yield Axiom(either(negate(is_inside), less(_ZERO, count)), (whole,), is_costly=True)
+            yield Axiom(either(negate(is_inside), less(_ZERO, count)), (whole,), cost=1)
 
 
 @cache
@@ -97,19 +111,17 @@ def comparisons_of_sums(ground: Sequence[Term]) -> Iterator[Axiom]:
     """Lemmas that compare sums summand by summand: those that a formula relates, and then each two."""
     sums = [term for term in ground if isinstance(term.data, Sum)]
     ends = {term.args[-1] for term in sums if term.data.has_window and term.args[-1].domain.low >= 0}
-    combinations: dict[tuple[tuple[int, Term], ...], None] = {}
+    combinations: dict[tuple[tuple[int, Term], ...], int] = {}
     for atom in (term for term in ground if term.op in (Op.AT_MOST, Op.EQUAL)):
         _, factors = form_of([(1, atom.args[0])])
         if any(term in sums for term in factors):
-            combinations[tuple((n, term) for term, n in factors.items() if term in sums or term in ends)] = (
-                None
-            )
+            combinations[tuple((n, term) for term, n in factors.items() if term in sums or term in ends)] = 1
     for a, b in itertools.combinations(sums[-_MOST_PAIRED:], 2):
         if (
             a.data is not b.data
             or a.args[: len(a.data.kernel.parameters)] != b.args[: len(a.data.kernel.parameters)]
         ):
-            combinations[(1, a), (-1, b)] = None
+            combinations.setdefault(((1, a), (-1, b)), 2)
     for parts in (each for each in combinations if len(each) > 1):
         widths = {len(term.data.kernel.variables) if term in sums else 1 for _, term in parts}
         if len(widths) == 1:
@@ -118,7 +130,9 @@ def comparisons_of_sums(ground: Sequence[Term]) -> Iterator[Axiom]:
                 (n, term.data.summand(term.args, values) if term in sums else _ones(values[0], term))
                 for n, term in parts
             )
-            yield Axiom(_by_signs(weighted_sum(parts), values, weighted_sum(summands)), is_costly=True)
+            yield Axiom(
+                _by_signs(weighted_sum(parts), values, weighted_sum(summands)), cost=combinations[parts]
+            )
 
 
 def _ones(index: Term, length: Term) -> Term:

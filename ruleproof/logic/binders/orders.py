@@ -195,7 +195,7 @@ def image(items: Selection, row: Sequence[Term], domains: Sequence[Domain]) -> S
         )
         anchors = (has(*(bound("k") for _ in key)),) if has.scope else ()
         has.symbol.state(Axiom(iff(has(*key), items.any(all_of(map(equal, key, row)))), (has(*key),)))
-        has.symbol.state(Axiom(either(negate(items.condition), has(*row)), anchors, is_costly=True))
+        has.symbol.state(Axiom(either(negate(items.condition), has(*row)), anchors, cost=1))
         size, others = (
             total([Members(key, has(*key), (has(*key),))], TRUE),
             [bound("i") for _ in items.variables],

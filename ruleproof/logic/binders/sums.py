@@ -95,6 +95,8 @@ def _of_one_term(index: Term, low: Term, high: Term, summand: Term) -> Term:
     length, moving = maximum(subtract(high, low), _ZERO), varying([index], [summand])
     if summand not in moving:
         return _times(summand, length)
+    if (simpler := _by_its_equation(summand, moving)) is not summand:
+        return _between(index, low, high, as_int(simpler), _MOST_SPLITS)
     if summand is index:
         return floor_divide(multiply(length, add(scale(2, low), length, integer(-1))), integer(2))
     places = (split_off(index, arg) for term in moving if term.op is Op.APPLY for arg in term.args)
@@ -103,6 +105,18 @@ def _of_one_term(index: Term, low: Term, high: Term, summand: Term) -> Term:
     if factor < 0:
         low, high = subtract(_ONE, high), subtract(_ONE, low)
     return _through_an_order(index, add(low, shift), add(high, shift), summand)
+
+
+def _by_its_equation(condition: Term, moving: dict[Term, None]) -> Term:
+    """Where a count is of the items that equal `x`, whatever else it asks of an item is asked of `x`."""
+    for part in condition.args if condition.op is Op.AND else ():
+        _, factors = form_of([(1, part.args[0])]) if part.op is Op.EQUAL else (0, {})
+        items = [each for each in factors if each in moving]
+        if len(items) == 1 and not items[0].is_bool and (found := threshold(items[0], part)) is not None:
+            others = [each for each in condition.args if each is not part]
+            if (changed := substitute(others, {items[0]: found.point})) != others:
+                return all_of([part, *changed])
+    return condition
 
 
 def _through_an_order(index: Term, low: Term, high: Term, summand: Term) -> Term:

@@ -14,7 +14,7 @@ from itertools import combinations, permutations
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import Collection, Record, Type
+from ruleproof.declarations.types.model import Collection, Record, Type, Variable
 from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.logic.binders.orders import precedes
@@ -143,8 +143,8 @@ def _each_smaller(ev: Evaluator, value: Value, action: Callable[[Value], None]) 
     if isinstance(value, Term) and not value.is_bool:
         ev.flow.branch(logic.less(ZERO, value), lambda: action(logic.subtract(value, integer(1))))
     elif isinstance(value, Array):
-        ends = (integer(1), None), (None, integer(-1))
-        ev.flow.branch(value.truth(ev), lambda: [action(value.sliced(*each)) for each in ends] and None)  # type: ignore[arg-type,return-value]
+        for ends in (integer(1), None), (None, integer(-1)):
+            ev.flow.branch(value.truth(ev), lambda: action(value.sliced(*ends)))  # noqa: B023
     elif isinstance(value, Tree):
         for field in (ev.attribute(value, name) for name in value.fields):
             if any(isinstance(each, Tree) for each in options_of(field)):
@@ -293,7 +293,7 @@ class _Call:
             )
         else:
             result = self._any(sort)
-        if expected.holds_mutable and not (self.effects.is_fresh and _is_flat(expected)):
+        if _can_change(expected) and not (self.effects.is_fresh and _is_flat(expected)):
             for name in types:  # The result may be one of these, or hold one.
                 stored(ev, known[name])
             return result
@@ -341,10 +341,15 @@ def _is_constructed(value: Value) -> bool:
     return type(value) is Struct and is_record(value.cls) and is_recursive(value.cls)
 
 
+def _can_change(described: Type) -> bool:
+    """A value of a type variable may be mutable, but code that is proved for any type does not change it."""
+    return any(each.is_mutable and not isinstance(each, Variable) for each in described.walk())
+
+
 def _is_flat(described: Type) -> bool:
     """Whether nothing can change in a value of the type but, if it is a collection, the value itself."""
     inner = described.parts() if isinstance(described, Collection) else [described]
-    return not any(each.holds_mutable for each in inner)
+    return not any(map(_can_change, inner))
 
 
 def _covers(ev: Evaluator, claim: FunctionClaim, known: Known) -> bool:
@@ -353,9 +358,7 @@ def _covers(ev: Evaluator, claim: FunctionClaim, known: Known) -> bool:
     if types.keys() != claim.declaration.signature.parameters.keys() or claim.declaration.depends_on_receiver:
         return False
     # A record that can change may be invalid now, and so may one whose invariant is being checked.
-    if any(
-        isinstance(part, Record) and part.holds_mutable for each in types.values() for part in each.walk()
-    ):
+    if any(isinstance(part, Record) and _can_change(part) for each in types.values() for part in each.walk()):
         return False
     untyped = types.keys() - claim.declaration.parameter_types.keys() - {claim.receiver}
     return not untyped and all(

@@ -95,12 +95,7 @@ class Tally(Kind):
             return logic.all_of(logic.either(negate(guard), holds) for guard, holds in related)
         a, b = _as_tables(self, other)
         row = [bound("k", each) for each in a.keys.domains]
-        at_any, at_one = (
-            relation(term_of(a.at(each).value), term_of(b.at(each).value))
-            for each in (row, [logic.integer(domain.simplest) for domain in a.keys.domains])
-        )
-        # One instance brings the counts up, and with them the lemmas that count each item.
-        holds = logic.both(for_all(row, at_any), at_one)
+        holds = for_all(row, relation(term_of(a.at(row).value), term_of(b.at(row).value)))
         if self.total is not None and other.total is not None:
             note_lemma(logic.either(negate(holds), relation(self.total, other.total)), about=[holds])
         return holds

@@ -18,7 +18,7 @@ class AnyType(Sort):
     order: object
 
     @property
-    def cls(self) -> type:  # type: ignore[override]
+    def cls(self) -> type:
         return Parametric(ZERO, self.order).nominal_class
 
     @property

@@ -37,7 +37,8 @@ from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import NATURAL, Sequences
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort, divided, same_rows, sort_of, sort_of_type
 
-_DEEPEST_SHOWN = 200
+_DEEPEST_SHOWN = 12
+_being_read: set[tuple[type, Term]] = set()
 
 
 @dataclass(frozen=True)
@@ -193,9 +194,15 @@ class Tree(Struct):
         return Tree(self.cls, term(self.name, None))
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
-        if sum(term.op is logic.Op.APPLY for term in logic.postorder([self.name])) > _DEEPEST_SHOWN:
-            raise Refusal(f"this {self.cls.__name__} is too deep to be shown")
-        return super().read_back(read)
+        """A candidate model may say nothing of a part, and so make it hold itself."""
+        known = Tree(self.cls, logic.integer(read(self.name)))
+        if (self.cls, known.name) in _being_read or len(_being_read) > _DEEPEST_SHOWN:
+            raise Refusal(f"this {self.cls.__name__} has no end in the solver's model")
+        _being_read.add((self.cls, known.name))
+        try:
+            return Struct.read_back(known, read)
+        finally:
+            _being_read.remove((self.cls, known.name))
 
     def cases(self, of_part: Callable[[Value], Cases | None], most: int) -> Cases | None:
         return None
