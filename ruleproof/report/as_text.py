@@ -14,7 +14,7 @@ from rich.text import Text
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.report.audits import audit_lines, audit_summary
-from ruleproof.runtime.literals import clipped
+from ruleproof.runtime.abridging import abridged
 from ruleproof.verdicts import Counterexample, Engine, Exploration, FailedCheck, Kind, Result, Verdict
 
 _MARKS = {
@@ -96,7 +96,7 @@ def _remarks(judged: Judged) -> Iterator[str]:
 
 
 def _shortened(value: str) -> str:
-    return clipped(value, _LONGEST_VALUE)
+    return abridged(value, _LONGEST_VALUE)
 
 
 def _trace(result: Result, example: Counterexample) -> Iterator[str]:

@@ -15,10 +15,12 @@ from ruleproof.declarations.types.model import Type
 from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
+from ruleproof.runtime.abridging import abridged
 from ruleproof.runtime.namesakes import classes_in, long_name, written_name
 
 _LONGEST_BRIEF = 160
-_DEEPEST = 100
+_DEEPEST = 190
+"""Python reads no more than 200 nested brackets."""
 ANY_LOGGER = logging.getLogger("ruleproof.spec")
 """Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
 
@@ -35,6 +37,22 @@ _BUILDERS: dict[str, Any] = {
 
 def write(value: Any, depth: int = 0) -> str:
     return "..." if depth > _DEEPEST else written_with(value, lambda part: write(part, depth + 1))
+
+
+def is_writable(value: Any) -> bool:
+    """Whether `write` gives all of it, which takes that it is not nested too deeply."""
+    layer = [value]
+    for _ in range(_DEEPEST):
+        layer = [part for each in layer if type(each) not in (int, bool, str) for part in _parts_of(each)]
+    return not layer
+
+
+def _parts_of(value: Any) -> Iterable[Any]:
+    if is_record(type(value)):
+        return fields_of(value).values()
+    if isinstance(value, dict | Map):
+        return [*value, *value.values()]
+    return value if isinstance(value, tuple | list | set | frozenset) else ()
 
 
 def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
@@ -98,6 +116,7 @@ def clipped(text: str, longest: int) -> str:
 
 def brief(value: object) -> str:
     text = written(value) if _is_vdm else write(value)
+    text = text if _is_vdm else abridged(text)
     return text if len(text) <= _LONGEST_BRIEF else text[: _LONGEST_BRIEF - 1] + "…"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ruleproof.budget import Budget
@@ -62,10 +63,14 @@ def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Fin
         return engine, Finding(Verdict.UNSUPPORTED, claim.why_untyped)
     if task.command is Command.TEST:
         return Engine.SAMPLE, sampled(task, claim, budget)
+    from ruleproof.driver.deciding.hunting import hunted
+    from ruleproof.engines.prove import large_inputs
     from ruleproof.engines.prove.functions import prove_function
 
     effort = budget.effort * (_EFFORT_IF_SLOW if claim.effort.is_slow else 1)
-    return Engine.SMT, prove_function(claim, Budget(budget.deadline, effort=effort), task.share)
+    hunt = partial(hunted, task, claim, budget)
+    finding = prove_function(claim, Budget(budget.deadline, effort=effort), task.share, hunt)
+    return Engine.SAMPLE if large_inputs.NAME in finding.strategies else Engine.SMT, finding
 
 
 def sampled(task: Task, claim: FunctionClaim, budget: Budget) -> Finding:

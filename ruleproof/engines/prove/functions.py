@@ -9,11 +9,12 @@ from functools import partial
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove import large_inputs
 from ruleproof.engines.prove.any_size import as_a_lemma
 from ruleproof.engines.prove.failed_induction import OPEN, failed_check_of
 from ruleproof.engines.prove.induction import inductive_step
 from ruleproof.engines.prove.strategies import STRATEGIES
-from ruleproof.engines.prove.subgoals import Proof, Subgoal
+from ruleproof.engines.prove.subgoals import Hunt, Proof, Subgoal
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Undecided
@@ -26,16 +27,21 @@ FAILURES = (Refusal, Undecided, OutOfTime, OutOfBudget)
 """The ways in which a proof can end without a finding."""
 
 
-def prove_function(claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Finding:
+def prove_function(
+    claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1), hunt: Hunt | None = None
+) -> Finding:
     """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
     callees = Callees()
     callees.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
     callees.effects[claim.declaration, claim.owner] = None
     proof = callees.proof_of(claim, budget, share)
+    proof.hunt = hunt
     try:
         finding = Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes | callees.assumes)
     except FAILURES as failure:
         finding = undecided(failure, claim.place, budget)
+    if not finding.verdict.is_final and (found := large_inputs.failure_in(proof)) is not None:
+        return found
     if finding.verdict in OPEN and proof.failed_steps:
         return replace(finding, failed_check=failed_check_of(proof.failed_steps[-1], budget))
     return finding

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ruleproof.engines.prove import any_size, case_split, small_scope, witnesses
+from ruleproof.engines.prove import any_size, case_split, large_inputs, small_scope, witnesses
 from ruleproof.engines.prove.case_split import cost_before_splitting
 from ruleproof.engines.prove.induction import by_induction
 from ruleproof.engines.prove.inference.strategy import by_inference, is_bounded_by_a_loop, unrolls_badly
@@ -57,10 +57,12 @@ STRATEGIES: tuple[Strategy[Subgoal, Outcome], ...] = (
     Strategy("declared split", case_split.is_declared, REST, case_split.as_declared),
     Strategy("induction", _is_abstract, _scaled(LONG), by_induction),
     Strategy("inference", unrolls_badly, REST, by_inference),
+    Strategy(large_inputs.NAME, large_inputs.is_due, REST, large_inputs.by_running),
     Strategy("small integers", _needs_small_integers, cost_before_splitting, on_small_integers),
     Strategy("unrolling", _can_unroll, cost_before_splitting, by_unrolling),
     Strategy("automatic split", _is_usual, REST, case_split.on_a_parameter),
     Strategy("inference", is_bounded_by_a_loop, REST, by_inference),
     Strategy("any size", any_size.is_incomplete, _scaled(MEDIUM), any_size.for_any_size, reopens=True),
+    Strategy(large_inputs.NAME, large_inputs.is_due, REST, large_inputs.by_running),
     Strategy("widening", lambda goal: True, REST, at_wider_limits, repeats=True),
 )

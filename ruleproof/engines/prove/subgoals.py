@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ruleproof.budget import Budget, OutOfTime
 from ruleproof.engines.findings import Finding
@@ -28,6 +28,9 @@ USUAL = Limits()
 
 Discharge = Callable[[Finding, Sequence[FunctionClaim], Budget], Finding]
 """It proves the claims that a finding relies on, and weakens the finding by any that it cannot."""
+
+Hunt = Callable[[Sequence[Mapping[str, Any]]], Finding | None]
+"""It runs the claim on large inputs, after the given ones, and returns a failure if it finds one."""
 
 
 class Outcome(NamedTuple):
@@ -70,6 +73,9 @@ class Proof:
         """Inference has not yet failed on any case."""
         self.has_guessed_in_vain = False
         """It has failed on the whole claim, although all that the claim does was modelled."""
+        self.hunt: Hunt | None = None
+        self.suspects: list[Mapping[str, Any]] = []
+        """Inputs on which a proof has failed, although the code may not. The hunt starts from them."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from functools import partial
@@ -18,17 +17,15 @@ from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
 from ruleproof.declarations.types.model import Integer, Record, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.growing import LONGEST, Grower, Scale, can_be_large, can_be_long, levels_for
-from ruleproof.engines.sample.guard import SMALL, Guard, TooCostly, sizes_of
+from ruleproof.engines.sample.guard import SMALL, Guard, TooCostly
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.engines.sample.strategies import Strategies
+from ruleproof.engines.sample.trials import MOST_RETRIED, Trial
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.runtime.choices import Picks
-from ruleproof.runtime.enumeration import listed_values
-from ruleproof.runtime.monitor import check_deeply, monitored
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
@@ -39,8 +36,6 @@ EXAMPLES = 200
 MAY_NEVER_END = "may never end"
 _RUNS_FOR_STATES = 12
 _STEPS_FOR_NARROWING = 3 * SECOND
-_MOST_RETRIED = 512
-_MOST_ENDLESS = 2
 _DRAWS_PER_LEVEL = 3
 _LONGEST_IN_A_MIX = 50
 _LINES_FOR_GROWING = _LINES_FOR_SHRINKING = 8_000_000
@@ -80,86 +75,6 @@ def _records_in(value: Any) -> Iterator[Any]:
             yield from _records_in(part)
 
 
-class _Trial:
-    def __init__(self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline) -> None:
-        self.claim, self.deadline = claim, deadline
-        self.guard = Guard(deadline)
-        self.can_grow = any(can_be_long(each) or can_be_large(each) for each in types.values())
-        """Otherwise the calls need no guard, whose tracing makes them several times slower."""
-        self.passes = 0
-        self.reach: dict[str, float] = {}
-        """The greatest sizes of the inputs that have passed."""
-        self._latest: tuple[dict[str, Any], tuple[str, ...]] = {}, ()
-        """The arguments and picks of the latest call that raised. The guard decides if that is a failure."""
-        parts = (part for each in types.values() for part in each.walk())
-        self._has_invariants = any(isinstance(part, Record) and part.invariants for part in parts)
-        self.failing: dict[str, Any] | None = None
-        self.picks: tuple[str, ...] = ()
-        listed = {name: listed_values(each) or () for name, each in types.items() if each.is_scalar}
-        small = [(name, values) for name, values in listed.items() if 1 < len(values) <= _MOST_RETRIED]
-        self._retried = small[-1] if small else ("", ())
-
-    def _admitted(self, arguments: dict[str, Any], start: int) -> dict[str, Any] | None:
-        """If the preconditions reject the draw, try the other values of one small parameter."""
-        name, values = self._retried
-        others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
-        for candidate in (arguments, *others):
-            try:
-                if self._has_invariants and candidate is arguments:
-                    monitored(check_deeply, list(candidate.values()))
-                if self.claim.admits(candidate):
-                    return candidate
-            except Exception:
-                self._latest = candidate, ()
-                raise
-        return None
-
-    def _run(self, drawn: dict[str, Any], start: int) -> bool:
-        if (arguments := self._admitted(drawn, start)) is None:
-            return False
-        try:
-            with Picks(chance=Random(start).randrange) as picks:
-                self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
-        except Exception:
-            self._latest = arguments, picks.written
-            raise
-        return True
-
-    def __call__(self, drawn: dict[str, Any], start: int) -> bool:
-        """Tell if the input was tested. It raises if the claim fails on it."""
-        self.deadline.check()
-        if len(self.guard.endless) >= _MOST_ENDLESS:
-            return False
-        sizes, call = sizes_of(drawn) if self.can_grow else {}, partial(self._run, drawn, start)
-        try:
-            is_tested = self.guard.run(call, sizes, drawn) if self.can_grow else call()
-        except TooCostly:
-            return False
-        except NotExecutable:
-            if not (sizes and self.passes):  # An implicit function may have no result that is small enough.
-                raise
-            return False
-        except Exception:
-            self.failing, self.picks = self._latest
-            raise
-        self.passes += is_tested
-        for (_, measure), size in sizes.items() if is_tested else ():
-            self.reach[measure] = max(size, self.reach.get(measure, 0))
-        return is_tested
-
-    def fails(self, drawn: dict[str, Any], start: int) -> bool:
-        try:
-            self(drawn, start)
-        except Exception:
-            return True
-        return False
-
-    @property
-    def extent(self) -> str:
-        items = self.reach.get("items")
-        return f"{self.passes:,} random inputs" + (f", of up to {items:,} items" if items else "")
-
-
 def _scales(
     types: dict[str, Type], levels: Sequence[int], chance: Random, is_spent: Callable[[], bool]
 ) -> Iterator[dict[str, Scale]]:
@@ -185,19 +100,19 @@ def _scales(
             yield {name: Scale(chance.choice(lengths), chance.choice(levels[: at + 1])) for name in types}
 
 
-def _test_growing(trial: _Trial, types: dict[str, Type], strategies: Strategies, seed: int) -> None:
+def _test_growing(trial: Trial, types: dict[str, Type], strategies: Strategies, seed: int) -> None:
     """Try ever larger inputs, and shrink the first that fails."""
     chance, guard, names = Random(seed), trial.guard, list(types)
     grower, levels = Grower(chance, strategies.examples), levels_for([trial.claim.function])
     for scales in _scales(types, levels, chance, lambda: guard.spent > _LINES_FOR_GROWING):
-        asked = {(name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name])}
+        asked = {(name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])}
         try:  # Invariants and predicates run on a value while it is made.
             drawn = guard.run(
                 partial(grower.arguments, types, scales), {key: n for key, n in asked.items() if n > SMALL}
             )
         except (Exception, TooCostly):
             continue
-        if trial.fails(drawn, start := chance.randrange(_MOST_RETRIED)):
+        if trial.fails(drawn, start := chance.randrange(MOST_RETRIED)):
             break
     else:
         return
@@ -223,11 +138,11 @@ def sample_function(
         inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
-    trial = _Trial(claim, types, deadline)
+    trial = Trial(claim, types, deadline, Guard(deadline))
 
     @hypothesis.seed(seed)
     @quiet_settings(EXAMPLES)
-    @hypothesis.given(inputs, st.integers(0, _MOST_RETRIED))
+    @hypothesis.given(inputs, st.integers(0, MOST_RETRIED))
     def test(drawn: dict[str, Any], start: int) -> None:
         hypothesis.assume(trial(drawn, start))
 

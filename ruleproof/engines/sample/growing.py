@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from ruleproof.caching import cache
 from ruleproof.declarations.sources import codes_in
 from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.annotations import is_none
 from ruleproof.declarations.types.model import Collection, Integer, Opaque, Record, Type
 from ruleproof.engines.sample.guard import SMALL
 from ruleproof.logic.domain import Domain
@@ -38,9 +39,20 @@ _USUAL_LEVELS = {
 }
 
 
+class Pattern(NamedTuple):
+    """Contents that leave nothing to chance. Falling numbers end at `start`, and others begin there."""
+
+    start: int
+    step: int
+    is_deep: bool = False
+    """A tree is one long branch, and else it is balanced. Either way its numbers run from left to right."""
+    letters: str = string.ascii_lowercase
+
+
 class Scale(NamedTuple):
     length: int = 3
     number: int = SMALL // 2
+    pattern: Pattern | None = None
 
 
 class Rejected(Exception):
@@ -49,18 +61,31 @@ class Rejected(Exception):
 
 def levels_for(functions: Iterable[object]) -> list[int]:
     """The sizes to try, rising slowly. The numbers that the code mentions are among them."""
-    found, literals = list(functions), dict[int, None]()
+    near = (each + step for each in numbers_among(constants_in(functions)) for step in (0, 1, 2))
+    return sorted(_USUAL_LEVELS.union(near))
+
+
+def numbers_among(constants: Iterable[object]) -> list[int]:
+    """The first few that are not small, without their signs."""
+    numbers = (abs(each) for each in constants if type(each) is int and abs(each) > SMALL)
+    return list(dict.fromkeys(numbers))[:_MOST_LITERALS]
+
+
+def constants_in(functions: Iterable[object]) -> list[int | str]:
+    """The numbers and strings that the functions mention, and those that they call."""
+    found, literals = list(functions), dict[int | str, None]()
     seen = set(map(id, found))
     for value in itertools.islice(found, _MOST_OBJECTS):
         parts = [each.value for each in references(value) if each.link not in (Link.MENTION, Link.MARK)]
         if isinstance(value, FunctionType) and not is_installed(value.__globals__.get("__name__")):
             parts += (each for code in codes_in(value.__code__) for each in code.co_consts)
-        literals |= {abs(each): None for each in parts if type(each) is int and abs(each) > SMALL}
+        literals |= dict.fromkeys(
+            each for each in parts if isinstance(each, int | str) and type(each) in (int, str)
+        )
         fresh = {id(each): each for each in parts if callable(each) and id(each) not in seen}
         seen |= fresh.keys()
         found += fresh.values()
-    near = (each + step for each in list(literals)[:_MOST_LITERALS] for step in (0, 1, 2))
-    return sorted(_USUAL_LEVELS.union(near))
+    return list(literals)
 
 
 @cache
@@ -112,6 +137,7 @@ class Grower:
         self._numbers: Iterator[int] = iter(())
         self._is_even = False
         """Collections side by side get the same length."""
+        self._plan: Pattern | None = None
 
     def arguments(self, parameters: Mapping[str, Type], scales: Mapping[str, Scale]) -> dict[str, Any]:
         """Raises `Rejected`. Lone numbers come last, so that they can be indexes."""
@@ -120,7 +146,14 @@ class Grower:
             described, scale = parameters[name], scales.get(name, Scale())
             self._numbers = self._lone(scale.number) if _is_lone(described) else self._pattern(scale)
             length = scale.length if scale.length > SMALL else self._chance.randint(0, scale.length)
-            found[name] = self._value(described, min(length, _MOST_NODES) if _nests(described) else length)
+            if (plan := scale.pattern) is not None:
+                first, self._is_even = plan.start + length * (plan.step < 0), True
+                is_lone = _is_lone(described) and not can_be_long(described)
+                self._numbers = itertools.count(
+                    *((scale.number - plan.step, 0) if is_lone else (first, plan.step))
+                )
+            self._plan, is_limited = plan, _nests(described) and (plan is None or plan.is_deep)
+            found[name] = self._value(described, min(length, _MOST_NODES) if is_limited else length)
         return {name: found[name] for name in parameters}
 
     def _lone(self, size: int) -> Iterator[int]:
@@ -162,19 +195,24 @@ class Grower:
         chance = self._chance
         match described:
             case types.Bool():
-                return chance.random() < 0.5
+                return bool(next(self._numbers) % 2) if self._plan else chance.random() < 0.5
             case Integer(domain):
                 return self._integer(domain)
             case types.Text("str"):
                 self._earlier.append(room)
+                if self._plan:
+                    letters = self._plan.letters
+                    return "".join(letters[next(self._numbers) % len(letters)] for _ in range(room))
                 return "".join(chance.choices(chance.choice(_ALPHABETS), k=max(room, 0)))
             case types.Text():
-                return f"t{abs(next(self._numbers)) % (4 * LONGEST)}"
+                number = abs(next(self._numbers))
+                return f"t{number if self._plan else number % (4 * LONGEST)}"
             case types.OneOf(values) if values:
-                return chance.choice(values)
+                return values[next(self._numbers) % len(values)] if self._plan else chance.choice(values)
             case types.Union(options):
                 fitting = [each for each in options if _nests(each) == (room > 0)]
-                return self._value(chance.choice(fitting or options), room)
+                first = (each for each in fitting if self._plan and not is_none(each))
+                return self._value(next(first, None) or chance.choice(fitting or options), room)
             case types.Product(items):
                 return tuple(map(self._value, items, self._shares(items, room)))
             case types.Refined(base, predicate):
@@ -201,6 +239,11 @@ class Grower:
                 room if self._is_even else self._chance.randint(min(room, 0), max(room, 0)) for _ in parts
             ]
         shares = [min(room, 0 if _nests(each) else 2) for each in parts]
+        if self._plan:
+            takers = branches[-1:] if self._plan.is_deep else branches
+            for place, at in enumerate(takers):
+                shares[at] += (max(room, 0) + place) // len(takers)
+            return shares
         for at in self._chance.choices(branches, k=room) if self._is_even else []:
             shares[at] += 1
         if not self._is_even:
@@ -213,23 +256,35 @@ class Grower:
         fields = enumeration.constructor_fields(record, enumeration.field_types(record))
         for attempt in range(1 if _is_recursive(record) else _TRIES):
             shares = self._shares(list(fields.values()), room - _is_recursive(record))
-            values = dict(zip(fields, map(self._value, fields.values(), shares), strict=True))
+            rooms = dict(zip(fields, shares, strict=True))
+            made = {name: self._value(fields[name], rooms[name]) for name in self._in_order(fields)}
+            values = {name: made[name] for name in fields}
             for name, field in fields.items() if attempt else ():  # The invariant may tie it to a length.
                 if isinstance(field, Integer) and (fitting := list(filter(field.domain.has, self._lengths))):
                     values[name] = self._chance.choice([values[name], fitting[-1]])
-            if (made := enumeration.admitted(record, values)) is not None:
-                return made
+            if (instance := enumeration.admitted(record, values)) is not None:
+                return instance
         return None
+
+    def _in_order(self, fields: Mapping[str, Type]) -> list[str]:
+        """Under a pattern, a node's own numbers come between its branches, as in a search tree."""
+        branches = [name for name, each in fields.items() if _nests(each)]
+        if not self._plan or len(branches) < 2:
+            return list(fields)
+        return [branches[0], *(name for name in fields if name not in branches), *branches[1:]]
 
     def _collection(self, collection: Collection, room: int) -> Any:
         chance, (low, high, *_) = self._chance, collection.length
         count, inner = room, chance.randint(1, 3)
         if _nests(collection):
             count = min(room, chance.randint(1, 3)) if chance.random() < 0.8 else room
+            count = min(room, 1 if self._plan.is_deep else room) if self._plan else count
             inner = room // count if count > 0 else room
         elif room > SMALL and any(map(can_be_long, collection.parts())):
             side = min(room, 40)
             count, inner = chance.choice([(room, inner), (inner, room), (side, side)])
+            if self._plan:
+                count, inner = (1, room) if self._plan.is_deep else (room, 1)
         count = int(max(low, min(high, count)))
         self._earlier.append(count)
         self._lengths = [*self._lengths[-3:], count]
@@ -243,9 +298,14 @@ class Grower:
         keys = dict.fromkeys(
             enumeration.listed_values(collection.element) or () if collection.is_total else ()
         )
+        numbers = self._numbers
+        if self._plan:  # Keys must differ whatever the pattern is, and their values follow it afresh.
+            self._numbers = itertools.count(self._plan.start, self._plan.step or 1)
         for _ in range(0 if collection.is_total else 3 * count):
             if len(keys) < count:
-                keys[item(collection.element)] = None
+                is_text = self._plan and isinstance(collection.element, types.Text)
+                keys[f"t{abs(next(self._numbers))}" if is_text else item(collection.element)] = None
+        self._numbers = numbers
         if len(keys) < low:
             raise Rejected
         image = collection.value

@@ -7,6 +7,7 @@ be interrupted. The processor's time is read only to notice such a line, and to 
 
 from __future__ import annotations
 
+import math
 import statistics
 import sys
 import time
@@ -55,7 +56,9 @@ def sizes_of(arguments: Mapping[Any, object]) -> Sizes:
 
 
 class Guard:
-    def __init__(self, deadline: Deadline) -> None:
+    def __init__(self, deadline: Deadline, most_lines: float = math.inf) -> None:
+        """A call that runs more than `most_lines` is given up."""
+        self._most_lines = most_lines
         self._deadline, self._seconds = deadline, max(1.0, deadline.seconds / 100)
         self._recursion_limit = sys.getrecursionlimit()
         self._ceilings: list[Sizes] = []
@@ -117,7 +120,9 @@ class Guard:
             if lines > next_look:
                 next_look = lines + 1000
                 self._deadline.check()
-                is_far_beyond = self._ceilings and lines > 4 * self._enough
+                is_far_beyond = lines > min(
+                    self._most_lines, 4 * self._enough if self._ceilings else math.inf
+                )
                 if is_far_beyond or time.thread_time() - started > self._seconds:
                     raise TooCostly
             return on_line

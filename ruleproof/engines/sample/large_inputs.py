@@ -1,0 +1,185 @@
+"""A short hunt for a failure on a large input, past the limits of a proof.
+
+A limit in the code is where a fault hides, so the sizes are those around the numbers that it mentions, on a
+ladder of powers of two. The contents are plain: constant, rising or falling. Those meet preconditions such as
+sortedness, make search trees, and print shortly.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from random import Random
+from typing import Any, NamedTuple
+
+from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
+from ruleproof.declarations.types.model import Text, Type
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.growing import (
+    Grower,
+    Pattern,
+    Scale,
+    can_be_large,
+    can_be_long,
+    constants_in,
+    numbers_among,
+)
+from ruleproof.engines.sample.guard import SMALL, Guard, Sizes, TooCostly, sizes_of
+from ruleproof.engines.sample.shrinking import shrunk
+from ruleproof.engines.sample.trials import Trial
+from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.runtime.abridging import abridged
+from ruleproof.runtime.arguments import write_arguments
+from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.literals import is_writable
+from ruleproof.verdicts import Verdict
+
+Arguments = Mapping[str, Any]
+
+_LADDER = tuple(2**bits + 1 for bits in range(3, 11))
+_LARGEST = 70_000
+_LINES_FOR_HUNTING, _LINES_FOR_SHRINKING = 1_000_000, 300_000
+_LINES_PER_ITEM = 5
+"""This is about what it costs to copy and to check an item, which no trace sees."""
+_MOST_CONSTANTS, _MOST_BITS = 3, 12
+_PATTERNS = (
+    Pattern(0, 0),
+    Pattern(0, 1),
+    Pattern(1, 0, is_deep=True),
+    Pattern(0, -1),
+    None,
+    Pattern(0, 1, is_deep=True),
+)
+
+
+class _Draw(NamedTuple):
+    """A recipe for an input of any size."""
+
+    long: tuple[str, ...]
+    large: tuple[str, ...]
+    pattern: Pattern | None
+    seed: int
+
+
+class _Hunt:
+    def __init__(self, claim: FunctionClaim, deadline: Deadline, effort: float, seed: int) -> None:
+        self.chance = Random(seed)
+        self.claim, self.types, self.effort = claim, claim.parameters, effort
+        self.guard = Guard(deadline, most_lines=effort * _LINES_FOR_HUNTING)
+        self.trial = Trial(claim, self.types, deadline, self.guard)
+
+    def fails(self, arguments: Arguments) -> bool:
+        if not is_writable(tuple(arguments.values())):
+            return False
+        sizes = sizes_of(arguments)
+        self.guard.spent += _LINES_PER_ITEM * int(sum(n for (_, of), n in sizes.items() if of == "items"))
+        return self.trial.fails(dict(arguments), 0)
+
+    def fails_at(self, draw: _Draw, size: int) -> bool:
+        scales = {name: Scale(length=size, pattern=draw.pattern) for name in draw.long}
+        for name in draw.large:
+            scales[name] = scales.get(name, Scale())._replace(number=size, pattern=draw.pattern)
+        asked: Sizes = {(name, "asked"): float(size) for name in scales}
+        try:  # Invariants and predicates run on a value while it is made.
+            make = partial(Grower(Random(draw.seed), _examples).arguments, self.types, scales)
+            arguments = self.guard.run(make, asked)
+        except (Exception, TooCostly):
+            return False
+        return self.fails(arguments)
+
+    def draws(self, patterns: Sequence[Pattern | None]) -> Iterator[_Draw]:
+        """Each argument grows alone, and then all do, since a precondition may tie them together."""
+        long = tuple(name for name, each in self.types.items() if can_be_long(each))
+        large = tuple(name for name, each in self.types.items() if can_be_large(each) and name not in long)
+        alone = [*(((name,), ()) for name in long), *(((), (name,)) for name in large)]
+        for pattern in patterns:
+            for group in dict.fromkeys([*alone, (long, ()), (long, large)]):
+                if group[0] or (group[1] and pattern in (patterns[0], None)):
+                    yield _Draw(*group, pattern, self.chance.getrandbits(32))
+
+    def search(self, starts: Sequence[Arguments]) -> None:
+        for start in starts:
+            if all(checker(each)(start[name]) for name, each in self.types.items()) and self.fails(start):
+                return
+        constants = constants_in([self.claim.function])
+        numbers = [*(int(n) for each in starts for n in sizes_of(each).values()), *numbers_among(constants)]
+        limits = [*numbers, *(2**each for each in numbers if each <= _MOST_BITS)]
+        near = {each + step for each in limits for step in (-1, 0, 1) if SMALL < each + step <= _LARGEST}
+        patterns = [*_PATTERNS, *(Pattern(each, 0) for each in numbers[:_MOST_CONSTANTS])]
+        if any(isinstance(part, Text) for each in self.types.values() for part in each.walk()):
+            texts = [each for each in constants if isinstance(each, str) and 0 < len(each) <= SMALL]
+            patterns += [Pattern(0, 1, letters=each) for each in texts[:_MOST_CONSTANTS]]
+        if not self._climb(near, patterns):
+            self._leap(sorted(each for each in near if each > _LADDER[-1]), patterns)
+
+    def _climb(self, near: set[int], patterns: Sequence[Pattern | None]) -> bool:
+        """Try each draw at each size up to the top of the ladder. Tell if one fails."""
+        most, sizes = self.effort * _LINES_FOR_HUNTING, {each for each in near if each <= _LADDER[-1]}
+        for size in sorted(sizes.union(_LADDER)):
+            # Where the budget is short, it is kept for the sizes that the code mentions.
+            is_skipped = size not in sizes and size < max(sizes, default=0) and self.guard.spent > most / 4
+            # Most failures that begin at a size go on past it, so its next neighbour gets most of the draws.
+            for draw in () if is_skipped else self.draws(patterns[:3] if size + 1 in sizes else patterns):
+                if self.guard.spent > most:
+                    return False
+                if self.fails_at(draw, size):
+                    self._bisect(draw, SMALL, size)
+                    return True
+        return False
+
+    def _leap(self, sizes: Sequence[int], patterns: Sequence[Pattern | None]) -> None:
+        """Few such inputs can be afforded, so the plainest draw goes through all their sizes first."""
+        most = self.guard.spent + self.effort * _LINES_FOR_HUNTING
+        for draw in self.draws(patterns):
+            for size in sorted(sizes, key=lambda each: each + 1 in sizes):
+                if self.guard.spent > most:
+                    return
+                if self.fails_at(draw, size):
+                    self._bisect(draw, size - 3, size)
+                    return
+
+    def _bisect(self, draw: _Draw, low: int, high: int) -> None:
+        """The trial keeps the latest failure, which is the smallest."""
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if self.fails_at(draw, middle) else (middle, high)
+
+    def smallest(self, first: Arguments) -> Finding:
+        """A large input that is partly shrunk has lost its pattern, so the shortest to print is kept."""
+        found = [Finding(Verdict.REFUTED, arguments=first, picks=self.trial.picks)]
+        most = self.guard.spent + _LINES_FOR_SHRINKING
+
+        def fails(row: tuple[Any, ...]) -> bool:
+            self.guard.spent += 100  # Even a call that is not made has its cost.
+            if self.guard.spent > most:
+                raise OutOfBudget
+            if is_failing := self.fails(dict(zip(self.types, row, strict=True))):
+                found.append(Finding(Verdict.REFUTED, arguments=self.trial.failing, picks=self.trial.picks))
+            return is_failing
+
+        with contextlib.suppress(OutOfBudget, OutOfTime, NotExecutable):
+            shrunk(tuple(first.values()), list(self.types.values()), fails)
+        return min(found[-1], found[0], key=_length_in_print)
+
+
+def _length_in_print(finding: Finding) -> int:
+    return sum(len(abridged(each)) for each in write_arguments(finding.arguments or {}).values())
+
+
+@cache
+def _examples(described: Type) -> Sequence[Any]:
+    from ruleproof.engines.sample.strategies import Strategies  # It brings Hypothesis, which few hunts need.
+
+    return Strategies().examples(described)
+
+
+def hunt(
+    claim: FunctionClaim, starts: Sequence[Arguments], deadline: Deadline, effort: float, seed: int
+) -> Finding | None:
+    """A failure, if one is found. `starts` are inputs to try first, whose sizes and numbers are tried too."""
+    state = _Hunt(claim, deadline, effort, seed)
+    with contextlib.suppress(OutOfTime, NotExecutable):
+        state.search(starts)
+    return None if state.trial.failing is None else state.smallest(state.trial.failing)
