@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from ruleproof.driver.deciding import hunting
 from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
@@ -68,6 +69,12 @@ def write(tmp_path):
 @pytest.fixture
 def decided(write):
     return lambda text, *args, **options: run(write(text), *args, **options)
+
+
+@pytest.fixture
+def without_hunting(monkeypatch):
+    """Shows what the prover alone makes of a false claim, which running it on large inputs would refute."""
+    monkeypatch.setattr(hunting, "hunted", lambda *arguments: None)
 
 
 @pytest.fixture

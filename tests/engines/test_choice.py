@@ -181,7 +181,9 @@ def implicit(tmp_path_factory):
 
     file = tmp_path_factory.mktemp("implicit") / "implicit.py"
     file.write_text(HEADER + IMPLICIT)
-    return {row.subject: row for row in run(file).results}
+    with pytest.MonkeyPatch.context() as patch:  # Running a call that has no result would refute its caller.
+        patch.setattr("ruleproof.driver.deciding.hunting.hunted", lambda *arguments: None)
+        return {row.subject: row for row in run(file).results}
 
 
 @pytest.mark.parametrize(
@@ -219,7 +221,7 @@ def test_an_implicit_operation_steps_to_each_of_its_results(decided, command, st
     assert row.counterexample.trace[-1].state == "9"
 
 
-def test_a_result_is_assumed_only_for_arguments_that_the_claim_covers(decided):
+def test_a_result_is_assumed_only_for_arguments_that_the_claim_covers(decided, without_hunting):
     found = decided("""
         @ensure(lambda n, result: result == n and not isinstance(n, bool))
         def same(n: int) -> int: ...

@@ -312,12 +312,12 @@ def test_an_attribute_that_is_not_declared_is_not_taken_for_a_constant(decided):
         ("a: list[set[Tiny]], b: set[Tiny]", "b.add(0); return 0 in b", "an object of its own"),
     ],
 )
-def test_a_limit_of_the_toolkit_is_printed(decided, parameters, body, limit):
+def test_a_limit_of_the_toolkit_is_printed(decided, without_hunting, parameters, body, limit):
     row = decided(f"@theorem\ndef t({parameters}) -> bool:\n    {body}").only()
     assert row.verdict == "bounded" and limit in row.reason
 
 
-def test_hypotheses_beyond_the_limit_are_not_called_vacuous(decided):
+def test_hypotheses_beyond_the_limit_are_not_called_vacuous(decided, without_hunting):
     text = "@theorem\n@require(lambda xs: sum(xs) > 40)\ndef t(xs: tuple[bool, ...]) -> bool: return False"
     assert decided(text).only().verdict == "unknown"
 

@@ -243,7 +243,7 @@ m = Machine(initial=False, operations=[put], invariants=[lambda seen: not seen])
 
 
 @pytest.mark.parametrize(("made", "verdict"), [("cls()", "proved"), ("cls", "unsupported")])
-def test_a_class_method_may_assign_to_the_instance_that_it_makes(decided, made, verdict):
+def test_a_class_method_may_assign_to_the_instance_that_it_makes(decided, without_hunting, made, verdict):
     text = f"""
         @dataclass
         class Span:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ruleproof.budget import Budget
@@ -42,6 +43,15 @@ def _may_lead_outside(claim: FunctionClaim) -> bool:
         return True
 
 
+def _fails_again(claim: FunctionClaim, arguments: Mapping[str, Any], picks: Sequence[str]) -> bool:
+    """A failure that needs the hunt's earlier calls cannot be replayed, and must not end the proof."""
+    try:
+        replay_call(claim, arguments, (), picks)
+    except NotReproduced:
+        return False
+    return True
+
+
 def hunted(
     task: Task, claim: FunctionClaim, budget: Budget, starts: Sequence[Mapping[str, Any]]
 ) -> Finding | None:
@@ -56,9 +66,10 @@ def hunted(
         found = hunt(claim, starts, budget.deadline.within(seconds), budget.effort, task.options.seed)
         return None if found is None else (write_arguments(found.arguments or {}), found.picks)
 
-    with contextlib.suppress(TimedOut, RuleproofError, NotReproduced):
-        if found := isolated(in_a_fork, seconds=min(seconds + _SECONDS_TO_STOP, 1.5 * seconds)):
+    apart = partial(isolated, seconds=min(seconds + _SECONDS_TO_STOP, 1.5 * seconds))
+    with contextlib.suppress(TimedOut, RuleproofError):
+        if found := apart(in_a_fork):
             arguments, picks = read_arguments(found[0], claim.parameters), found[1]
-            replay_call(claim, arguments, (), picks)  # One that fails only now and then must end no proof.
-            return Finding(Verdict.REFUTED, arguments=arguments, picks=picks)
+            if apart(partial(_fails_again, claim, arguments, picks)):
+                return Finding(Verdict.REFUTED, arguments=arguments, picks=picks)
     return None

@@ -67,7 +67,7 @@ class _Hunt:
     def __init__(self, claim: FunctionClaim, deadline: Deadline, effort: float, seed: int) -> None:
         self.chance = Random(seed)
         self.claim, self.types, self.effort = claim, claim.parameters, effort
-        self.guard = Guard(deadline, most_lines=effort * _LINES_FOR_HUNTING)
+        self.guard = Guard(deadline, most_lines=2 * effort * _LINES_FOR_HUNTING)
         self.trial = Trial(claim, self.types, deadline, self.guard)
 
     def fails(self, arguments: Arguments) -> bool:

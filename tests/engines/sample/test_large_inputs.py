@@ -59,6 +59,15 @@ def test_a_call_that_never_returns_costs_no_verdict(theorem, monkeypatch):
     assert row.verdict in ("bounded", "unsupported")
 
 
+def test_a_failure_that_needs_earlier_calls_is_not_reported(decided):
+    row = decided("""
+        CALLS = []
+        @theorem
+        def t(xs: list[int]) -> bool: return CALLS.append(0) or len(CALLS) < 3
+    """).only()
+    assert row.verdict == "unsupported"
+
+
 def test_code_that_reaches_outside_is_not_run(decided, tmp_path):
     row = decided(f"""
         @theorem
