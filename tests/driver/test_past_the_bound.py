@@ -87,7 +87,7 @@ FALSE = {
 
 
 @pytest.mark.parametrize("kind", FALSE)
-def test_a_failure_past_the_bound_is_found(write, kind):
+def test_a_failure_past_the_bound_is_found(write, without_hunting, kind):
     target = f"{write(FALSE[kind])}::claim"
     assert run(target, "prove", effort=0.01).only().verdict in ("bounded", "unsupported")
     row = run(target, "verify", effort=0.01).only()
@@ -118,7 +118,7 @@ def test_a_failure_past_a_search_is_found(write, kind):
     assert (row.verdict, row.engine) == ("refuted", "sample")
 
 
-def test_vdm_is_tested_too(write):
+def test_vdm_is_tested_too(write, without_hunting):
     text = """
     functions
     count : seq of nat -> nat
@@ -162,7 +162,7 @@ def test_a_bounded_verdict_stays_and_says_how_far_it_was_tested(decided):
     assert re.search(r"; also tested on \d+ random inputs, of up to 1,\d{3} items$", row.reason)
 
 
-def test_the_tests_are_repeatable(decided):
+def test_the_tests_are_repeatable(decided, without_hunting):
     text = "@theorem\ndef t(a: list[int]) -> bool: return len([x for x in a if x % 7 == 3]) < 12"
     first, again = (decided(text, "verify", effort=0.01).only().counterexample for _ in range(2))
     assert first is not None and first == again

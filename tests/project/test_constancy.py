@@ -585,7 +585,7 @@ def test_state_that_is_reached_without_a_name(write, claim, change, verdict):
 
 @pytest.mark.parametrize(
     ("body", "verdict"),
-    [("new.right.n += 1", "bounded"), ("assert new.left is not new.right", "bounded"), ("pass", "proved")],
+    [("new.right.n += 1", "refuted"), ("assert new.left is not new.right", "refuted"), ("pass", "proved")],
 )
 def test_a_deep_copy_shares_what_its_original_does(decided, body, verdict):
     text = f"""

@@ -81,7 +81,7 @@ def test_a_package_is_verified_as_it_stands(shop, cli):
     results = {row["subject"]: row for row in cli("verify", "--format", "json").json["results"]}
     assert {name: row["verdict"] for name, row in results.items()} == {
         **dict.fromkeys(["Shelf.__init__", "Shelf.add", "packed"], "proved"),
-        "first": "bounded",
+        "first": "proved",
         **dict.fromkeys(["Shelf.price", "restock"], "refuted"),
         "label": "tested",
         "untyped": "unsupported",

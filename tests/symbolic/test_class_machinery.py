@@ -89,7 +89,7 @@ def test_the_claim_is_false_in_cpython(claim):
     assert not holds
 
 
-def test_only_the_true_claims_are_proved(decided):
+def test_only_the_true_claims_are_proved(decided, without_hunting):
     expected = FALSE | dict.fromkeys(TRUE, "proved")
     theorems = (f"@theorem\ndef t{at}(a: int) -> bool: return {each}\n" for at, each in enumerate(expected))
     verdicts = decided(CLASSES + "".join(theorems)).verdicts.values()

@@ -463,7 +463,7 @@ def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dic
                 declared[name] = read_type(text, _names_around(owners[name, text]), depth, meanings_for[name])
         inferred = inferred_attributes(cls, declared, read_type)
         _inferred.setdefault(cls, inferred)
-        declared |= {name: _substituted(each, meanings_for.get(name, {})) for name, each in inferred.items()}
+        declared |= {name: substituted(each, meanings_for.get(name, {})) for name, each in inferred.items()}
     if is_named_tuple(cls):
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
     if dataclasses.is_dataclass(cls):
@@ -476,8 +476,8 @@ def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dic
     }
 
 
-def _substituted(inferred: Type, meanings: Meanings) -> Type:
-    inner = partial(_substituted, meanings=meanings)
+def substituted(inferred: Type, meanings: Meanings) -> Type:
+    inner = partial(substituted, meanings=meanings)
     match inferred:
         case Opaque(variable) if _is_variable(variable):
             return meanings.get(variable, inferred)

@@ -74,8 +74,6 @@ class Proof:
         self.has_guessed_in_vain = False
         """It has failed on the whole claim, although all that the claim does was modelled."""
         self.hunt: Hunt | None = None
-        self.suspects: list[Mapping[str, Any]] = []
-        """Inputs on which a proof has failed, although the code may not. The hunt starts from them."""
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []

@@ -99,10 +99,24 @@ class _Hunt:
                 if group[0] or (group[1] and pattern in (patterns[0], None)):
                     yield _Draw(*group, pattern, self.chance.getrandbits(32))
 
-    def search(self, starts: Sequence[Arguments]) -> None:
+    def _is_valid(self, arguments: Arguments) -> bool:
+        try:
+            return all(checker(each)(arguments[name]) for name, each in self.types.items())
+        except Exception:  # A predicate of the spec's may raise anything.
+            return False
+
+    def _variants(self, starts: Sequence[Arguments]) -> Iterator[Arguments]:
+        """A solver's candidate is right where it has looked, and may have any items in between."""
         for start in starts:
-            if all(checker(each)(start[name]) for name, each in self.types.items()) and self.fails(start):
-                return
+            yield start
+            for name, value in start.items():
+                if type(value) in (list, tuple) and len(value) > SMALL and all(type(x) is int for x in value):
+                    rows = sorted(value), *([each] * len(value) for each in list(dict.fromkeys(value))[:3])
+                    yield from ({**start, name: type(value)(row)} for row in rows)
+
+    def search(self, starts: Sequence[Arguments]) -> None:
+        if any(self._is_valid(each) and self.fails(each) for each in self._variants(starts)):
+            return
         constants = constants_in([self.claim.function])
         numbers = [*(int(n) for each in starts for n in sizes_of(each).values()), *numbers_among(constants)]
         limits = [*numbers, *(2**each for each in numbers if each <= _MOST_BITS)]

@@ -28,8 +28,12 @@ _NONE = -(2**20)
 
 
 @cache
-def _stand_in(order: object) -> type:
-    return type("value of a type variable", (), {})
+def stand_in(order: object) -> type:
+    return type(getattr(order, "__name__", "value of a type variable"), (), {})
+
+
+def order_of(variable: Variable) -> object:
+    return variable.annotation if variable.is_ordered else None
 
 
 @dataclass(eq=False)
@@ -45,7 +49,7 @@ class Parametric(Kind):
 
     @property
     def nominal_class(self) -> type:
-        return _stand_in(self.order)
+        return stand_in(self.order)
 
     @property
     def description(self) -> str:
@@ -59,9 +63,7 @@ class Parametric(Kind):
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         if not (isinstance(described, Variable) and described.is_parametric and allocator.limits.is_generic):
             return None
-        value = Parametric(
-            allocator.number(name, Domain()), described.annotation if described.is_ordered else None
-        )
+        value = Parametric(allocator.number(name, Domain()), order_of(described))
         return _Number(value, value.number, Domain(), lambda each: cast(Parametric, each).number)
 
     @classmethod

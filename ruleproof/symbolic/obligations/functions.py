@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from ruleproof import logic
-from ruleproof.budget import Budget
+from ruleproof.budget import METER, SECOND, Budget, OutOfBudget
 from ruleproof.declarations.sources import SPEC_PREFIX, Place
 from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
 from ruleproof.language.theorems import Split
@@ -56,6 +56,8 @@ _LARGE = 1500
 """Hypotheses with more terms than this are evaluated again only if that would halve a range."""
 _MOST_WAYS, _MOST_ADMITTED_WAYS = 64, 16
 """So many ways of sharing objects are tried, and so many of them may get past the hypotheses."""
+_LEAST_FOR_A_WAY, _TIMES_FOR_A_WAY = SECOND // 20, 4
+"""A way gets so many steps, and so many times what it took to evaluate the inputs apart."""
 
 _WAY = logic.variable("the case of sharing and of type variables", Domain(0, 255))
 """A model keeps its oldest variables simplest, so a counterexample shares an object only if it has to."""
@@ -160,8 +162,8 @@ class Obligations:
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
         self._sharing = Sharing(claim.parameters)
         self._variables = TypeVariables(claim.parameters.values())
-        self._is_generic = bool(self._variables.parametric) and not claim.declaration.is_implicit
-        """It ends once the claim is seen to do more with a value of a type variable than any type allows."""
+        self._is_generic = False
+        """Whether the latest obligation takes a type variable for any type, and not for `int`."""
 
     @cached_property
     def _subclasses_left_out(self) -> set[str]:
@@ -319,7 +321,6 @@ class Obligations:
 
     def integer_ranges(self) -> dict[str, Domain]:
         """What the preconditions say about the parameters that are integers, if no limit came into it."""
-        self._is_generic = False
         inputs = self._narrowed(Case())[0].inputs
         numbers = {} if inputs.layout.cuts else {n: v for n, v in inputs.values.items() if is_number(v)}
         return {name: Domain(*term_of(value).domain[:2]) for name, value in numbers.items()}
@@ -349,23 +350,35 @@ class Obligations:
         # That an implicit function has a result is shown without these cases, and so only for the first.
         every = [()] if self.claim.declaration.is_implicit else self._variables.instantiations
         cases = [replace(case, instantiation=each) for each in every]
+        before = METER.steps
         apart = self._for_any_type(cases, is_inductive) or [self._in_one_way(e, is_inductive) for e in cases]
-        found = [self._ways(each, is_inductive) for each in apart]
+        steps = _LEAST_FOR_A_WAY + _TIMES_FOR_A_WAY * (METER.steps - before)
+        found = [self._ways(each, is_inductive, steps) for each in apart]
         return [each for ways, _ in found for each in ways], [each for _, cuts in found for each in cuts]
 
     def _for_any_type(self, cases: Sequence[Case], is_inductive: bool) -> list[Obligation] | None:
-        """None if the type variables must be taken for `int`."""
-        if not self._is_generic:
+        """Settle what the type variables are taken for, and give the obligations if that took them."""
+        if not self._variables.parametric or self.claim.declaration.is_implicit:
+            return None
+        self._take_variables(is_generic=True)
+        if self.limits.is_any_size:  # Only a proof is of use there, which `int` would not give.
+            self.ev.assumptions.assume(*self._variables.premises)
             return None
         with contextlib.suppress(Refusal):
             found = [self._in_one_way(each, is_inductive) for each in cases]
             if all(self._is_telling(each, Chance.SURELY) for each in found):
                 self.ev.assumptions.assume(*self._variables.premises)
                 return found
-        self._is_generic, self._unguarded = False, None
+        self._take_variables(is_generic=False)
         return None
 
-    def _ways(self, apart: Obligation, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
+    def _take_variables(self, *, is_generic: bool) -> None:
+        if is_generic != self._is_generic:
+            self._is_generic, self._unguarded = is_generic, None
+
+    def _ways(
+        self, apart: Obligation, is_inductive: bool, steps: float
+    ) -> tuple[list[Obligation], list[str]]:
         """The obligations of the ways that are covered, the simplest first, and the cuts for the others."""
         sharing, touched = self._sharing, self.ev.heap.identity_matters
         case, covered, tried = apart.case, [apart], [APART]
@@ -384,7 +397,7 @@ class Obligations:
                 return covered, [*map(sharing.denial_of, left_out), *cuts]
             # That an implicit function has a result is shown only for inputs that are apart.
             is_implicit = self.claim.declaration.is_implicit
-            found = None if is_implicit else self._in_one_way(replace(case, shared=way), is_inductive)
+            found = None if is_implicit else self._within(steps, replace(case, shared=way), is_inductive)
             if found is None or not self._is_telling(found, sharing.chance_of(way)):
                 left_out.append(way)
                 continue
@@ -392,6 +405,18 @@ class Obligations:
             if logic.any_of([found.admitted, found.failure, *found.unmodelled.values()]) is not FALSE:
                 covered += [found] * (found.assumed is not FALSE)
         return covered, list(map(sharing.denial_of, left_out))
+
+    def _within(self, steps: float, case: Case, is_inductive: bool) -> Obligation | None:
+        """Sharing can make a loop endless, as when it moves the items of one list to the other."""
+        whole = self.ev.limiter.budget
+        self.charge_to(whole.part(steps))
+        try:
+            return self._in_one_way(case, is_inductive)
+        except OutOfBudget:
+            whole.check()
+            return None
+        finally:
+            self.charge_to(whole)
 
     def _is_telling(self, shared: Obligation, chance: Chance) -> bool:
         """Covering more must not cost the claim its verdict, nor refute it by what may never arise."""

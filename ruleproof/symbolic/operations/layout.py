@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_none
+from ruleproof.declarations.types.annotations import is_none, substituted
 from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type, Variable
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
@@ -44,7 +44,7 @@ class Layout(Allocator):
             for note in limits_of_inputs(described):
                 self.cut(note)
         if self.limits.is_any_size and needs_a_name(described):
-            return Named(self, described, name)
+            return Named(self, substituted(described, dict(self.limits.instantiation)), name)
         if (values := None if is_outermost else _few_values(described)) is not None:
             return self._listed(name, values)
         match described:

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import Domain, Term
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.unbounded.validity import holds_valid_records, learn
 from ruleproof.symbolic.state.classes import is_value_record
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -160,6 +161,9 @@ class Widening:
     def _of_the_same_form(self, general: Value, new: Value, is_content: bool) -> Value:
         if _number_class(general) and _number_class(general) is _number_class(new):
             return general if general in self._unknowns else self._unknown(general)
+        if isinstance(general, Parametric) and isinstance(new, Parametric) and general.order is new.order:
+            is_general = general.number in self._unknowns
+            return general if is_general else Parametric(self._unknown(general.number), general.order)
         if not (is_content or (_is_immutable(general) and _is_immutable(new))):
             raise _Unlike
         match lifted(general), lifted(new):
@@ -227,7 +231,9 @@ def _number_class(value: Value) -> type | None:
 
 
 def _is_immutable(value: Value) -> bool:
-    return not isinstance(value, Union) and (class_of(value) is tuple or is_value_record(class_of(value)))
+    return not isinstance(value, Union | Parametric) and (
+        class_of(value) is tuple or is_value_record(class_of(value))
+    )
 
 
 def _is_row(items: Seq) -> bool:

@@ -53,6 +53,11 @@ def test_search_trees_are_deep_and_bushy(theorem, body):
     assert row.counterexample.arguments["t"].count("Node") == 20
 
 
+def test_the_candidate_of_a_failed_proof_is_a_starting_point(theorem):
+    body = "len(xs) != 3 * len(ys) + 77 or len(ys) <= 20 or xs[70] != 12345 or ys[5] != xs[3] + 999"
+    assert theorem("xs: list[int], ys: list[int]", body).verdict == "refuted"
+
+
 def test_a_call_that_never_returns_costs_no_verdict(theorem, monkeypatch):
     monkeypatch.setattr(hunting, "_MOST_SECONDS", 0.2)
     row = theorem("xs: list[int]", "len(xs) < 12 or float(sum(itertools.repeat(0))) == 0")

@@ -82,6 +82,8 @@ def test_an_audit_confirms_the_shared_inputs_too(decided):
     [
         ("a: Few, b: Annotated[list[int | None], MaxLen(2)]", KEEPS, "a is not b"),
         ("a: Few, b: Few", "return a is not b or 2 ** sum(map(abs, a)) != 3", "a is not b"),
+        ("a: Few, b: list[int]", "for x in a: b.append(x)\n    return True", "a is not b"),
+        ("a: Few, b: list[int]", "while a: b.append(a.pop())\n    return True", "a is not b"),
         ("rows: Annotated[list[Few], MaxLen(2)], b: Few", "b.clear(); return True", "an object of its own"),
         ("rows: Annotated[list[Few], Len(2, 2)]", "a, b = rows; " + KEEPS, "an object of its own"),
         (

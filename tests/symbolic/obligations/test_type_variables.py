@@ -133,3 +133,19 @@ def test_a_generic_class_is_proved_and_audited(decided):
     """
     rows = decided(TYPES + textwrap.dedent(text), is_audited=True).results
     assert [row.verdict for row in rows] == ["proved"] * 3
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body", "verdict"),
+    [
+        ("s: frozenset[T], x: T", "return x in s or len(s | {x}) == len(s) + 1", "proved"),
+        ("m: dict[K, T], k: K, v: T", "return {**m, k: v}[k] == v", "proved"),
+        ("xs: list[C]", "return not xs or min(xs) <= sorted(xs)[len(xs) // 2]", "proved"),
+        ("xs: tuple[N, ...], x: N", "return x in xs + (x,)", "proved"),
+        ("xs: list[T]", "return len(sorted(xs)) == len(xs)", "bounded"),
+        ("s: frozenset[T]", "return 'text' not in s", "bounded"),
+        ("s: frozenset[T]", "return None not in s", "refuted"),
+    ],
+)
+def test_collections_of_any_size_hold_values_of_any_type(theorem, parameters, body, verdict):
+    assert theorem(parameters, body).verdict == verdict

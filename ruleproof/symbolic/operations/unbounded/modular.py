@@ -23,6 +23,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.operations.unbounded.gathering import only_form
 from ruleproof.symbolic.operations.unbounded.validity import as_object, is_valid, learn
@@ -152,6 +153,8 @@ def _each_smaller(ev: Evaluator, value: Value, action: Callable[[Value], None]) 
 
 
 def _is_new(value: Value, inputs: set[Ref]) -> bool:
+    if isinstance(value, Parametric):  # Nothing can be changed through it.
+        return True
     return value not in inputs if isinstance(value, Ref) else nominal_class_of(value).__hash__ is not None
 
 

@@ -68,7 +68,12 @@ class Named(Shape):
 def as_object(ev: Evaluator, value: Value) -> Value:
     """What a sort gives can only be read. This makes a new object of it, which may be changed."""
     return ev.flow.each(
-        value, lambda each: allocate(ev, form_of(ev, each)) if isinstance(each, Symbolic) else each
+        value,
+        lambda each: (
+            allocate(ev, form_of(ev, each))
+            if isinstance(each, Symbolic) and not isinstance(each, Parametric)
+            else each
+        ),
     )
 
 

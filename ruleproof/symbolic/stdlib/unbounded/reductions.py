@@ -8,6 +8,7 @@ from ruleproof.logic import Term, negate
 from ruleproof.logic.binders.orders import in_order, least
 from ruleproof.logic.binders.sums import total
 from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.lookahead import without_effects
 from ruleproof.symbolic.operations.unbounded.gathering import (
@@ -56,7 +57,7 @@ def _rank(ev: Evaluator, key: Value) -> list[Term]:
     form = None if isinstance(key, Union) else form_of(ev, key)
     if isinstance(form, Seq) and form.cls is tuple and form.is_fixed and form.ordered:
         return [term for each in form.items for term in _rank(ev, each)]
-    return [_number(key)]
+    return [key.number if isinstance(key, Parametric) and key.order is not None else _number(key)]
 
 
 def _keyed(ev: Evaluator, source: Value, key: Value) -> Gathered | Value:

@@ -17,7 +17,7 @@ from ruleproof.logic.symbols import bound
 from ruleproof.symbolic.datamodel.equality import require_hashable
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import classes_of, merge, pick
+from ruleproof.symbolic.state.unions import classes_of, merge, nominal_classes_of, pick
 from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, lifted, lowered, term_of
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry, Keyed
@@ -80,7 +80,7 @@ class Tally(Kind):
     def count(self, ev: Evaluator, key: Value) -> Term:
         if isinstance(self.counts, Table):
             is_present, value = self.counts.look_up(key)
-            if not isinstance(key, Term) and len(classes_of([key])) > 1:
+            if not isinstance(key, Term) and len(nominal_classes_of([key])) > 1:
                 value = merge(is_present, value, 0)
         else:
             is_present, value = keyed.look_up(ev, self.counts, key)

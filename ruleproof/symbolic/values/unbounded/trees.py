@@ -14,7 +14,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.declarations.types.annotations import is_record, record_type
-from ruleproof.declarations.types.model import Product, Record, Type
+from ruleproof.declarations.types.model import Product, Record, Type, Variable
 from ruleproof.logic import FALSE, Domain, Term
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
 from ruleproof.project.claims.coverage import limits_of_inputs
@@ -293,6 +293,8 @@ def _read(described: Type) -> Sort | None:
     if isinstance(described, Record):
         _require_plain(described)
         if is_recursive(described.cls):
+            if not all(isinstance(each, Variable) and each.is_parametric for each in described.arguments):
+                raise Refusal(f"a {described} of any depth is modelled only with type variables")
             return Trees(described.cls)
     return Fields(getattr(described, "cls", tuple), tuple(map(sort_of_type, described.parts())))
 

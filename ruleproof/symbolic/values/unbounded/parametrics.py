@@ -1,4 +1,4 @@
-"""The sort of the values of a type variable."""
+"""The sort of a type variable's values, so that collections of any size can hold them."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from ruleproof.declarations.types.model import Type, Variable
 from ruleproof.logic import Domain, Term
 from ruleproof.logic.symbols import ANY
-from ruleproof.symbolic.datamodel.parametric import Parametric
-from ruleproof.symbolic.state.values import ZERO, Value
+from ruleproof.symbolic.datamodel.parametric import Parametric, order_of, stand_in
+from ruleproof.symbolic.state.values import Value
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
 
 
 @dataclass(frozen=True)
-class AnyType(Sort):
+class Parametrics(Sort):
     order: object
 
     @property
     def cls(self) -> type:
-        return Parametric(ZERO, self.order).nominal_class
+        return stand_in(self.order)
 
     @property
     def domains(self) -> tuple[Domain, ...]:
@@ -34,13 +34,15 @@ class AnyType(Sort):
 
 @sorts.sort_of_form.register
 def _(form: Parametric) -> Sort:
-    return AnyType(form.order)
+    return Parametrics(form.order)
 
 
 def _read(described: Type) -> Sort | None:
-    if not (isinstance(described, Variable) and described.is_parametric):
-        return None
-    return AnyType(described.annotation if described.is_ordered else None)
+    return (
+        Parametrics(order_of(described))
+        if isinstance(described, Variable) and described.is_parametric
+        else None
+    )
 
 
 sorts.TYPE_READERS.append(_read)
