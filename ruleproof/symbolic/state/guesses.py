@@ -21,7 +21,7 @@ from ruleproof.symbolic.state.events import ERROR, EXCLUDED, UnmodelledPath
 from ruleproof.symbolic.state.flow import Attempt, Flow
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import term_of
+from ruleproof.symbolic.state.values import Value, term_of
 
 UNKNOWN = "..."
 """The text of an invariant that is yet to be solved for. Each evaluation of it gives a new Boolean."""
@@ -80,6 +80,8 @@ class Passage(NamedTuple):
     store: Store
     round: Term
     """How often the cut has been passed since then."""
+    items: Value = None
+    """All that a `for` loop goes through, in its order, if that is known as a sequence."""
 
 
 @dataclass(eq=False)
@@ -91,6 +93,8 @@ class LoopSite:
     """So many statements of the body come before the guesses."""
     ghosts: dict[str, ast.expr | None] = field(default_factory=dict)
     """Further names for guesses: an expression's value on entry, or with None the number of the round."""
+    items: str | None = None
+    """A name for the `items` of a passage."""
     passages: list[Passage] = field(default_factory=list)
     """The havocked states from which its rounds were run, or the real ones while it is watched."""
     is_unrolled: bool = False

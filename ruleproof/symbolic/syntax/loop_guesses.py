@@ -12,11 +12,14 @@ from ruleproof.declarations.loops import Loop, measures_of
 from ruleproof.logic import FALSE, Term, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.operations import variables
+from ruleproof.symbolic.operations.iteration import collect
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Attempt, Thunk
 from ruleproof.symbolic.state.guesses import UNKNOWN, Guess, LoopSite, Passage, Trial
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import Refusal, Value, lowered
+from ruleproof.symbolic.state.values import Refusal, Value, class_of, lowered
+from ruleproof.symbolic.values.sequences import Seq, in_order
+from ruleproof.symbolic.values.unbounded.arrays import Array
 
 _STEPS_PER_STATEMENT = 40
 _MOST_BITS = 1000
@@ -33,11 +36,18 @@ def value_at(ev: Evaluator, site: LoopSite, passage: Passage, text: str) -> Valu
     """Evaluate an expression in the state of a passage. This overwrites the heap, so it is for `aside`."""
     node, names = _parsed(text, site.node.lineno)
     ghosts = {name: source for name, source in site.ghosts.items() if name in names}
-    scope = Scope(frozenset(ghosts), passage.scope, passage.scope.namespace, is_call=False)
+    scope = Scope(
+        frozenset([*ghosts, *filter(None, [site.items])]),
+        passage.scope,
+        passage.scope.namespace,
+        is_call=False,
+    )
     ev.heap.restore(passage.entry)
     for name, source in ghosts.items():
         value = lowered(passage.round) if source is None else ev.value(passage.scope, source)
         variables.write(ev, scope, name, value)
+    if site.items in names:
+        variables.write(ev, scope, str(site.items), passage.items)
     made = {ref: held for ref, held in ev.heap.snapshot().items() if ref not in passage.entry}
     ev.heap.restore({**passage.store, **made})
     return ev.value(scope, node)
@@ -70,9 +80,13 @@ class GuessedLoop:
         self._measures = ev.guesses.at(self._site, is_measure=True) if self._needs_measure else []
         self._with_facts: list[Guess] = []
         self._start: Passage | None = None
+        self._items: Value = None
+
+    def go_through(self, items: object) -> None:
+        self._items = items.as_class(tuple) if isinstance(items, Seq | Array) else None
 
     def _passage(self, index: Term) -> Passage:
-        return Passage(self._scope, self._entry, self._ev.heap.snapshot(), index)
+        return Passage(self._scope, self._entry, self._ev.heap.snapshot(), index, self._items)
 
     def _trials(self, guesses: Iterable[Guess], passage: Passage) -> dict[Guess, Trial]:
         return {each: tried(self._ev, self._site, passage, each.text) for each in guesses}
@@ -129,6 +143,13 @@ class WatchedLoop:
     def __init__(self, ev: Evaluator, scope: Scope, site: LoopSite) -> None:
         self._ev, self._scope, self._site = ev, scope, site
         self._entry, self._rounds = dict(ev.heap.snapshot()), itertools.count()
+        self._items: Value = None
+
+    def in_a_fixed_order(self, source: Value) -> Value:
+        """The iterable of a `for` loop. One that is no list or range is read first, and a set is shuffled."""
+        if class_of(source) not in (list, range):
+            source = self._items = lowered(in_order(self._ev, collect(self._ev, source)).as_class(tuple))
+        return source
 
     def run_body(self) -> None:
         ev, scope, site = self._ev, self._scope, self._site
@@ -138,5 +159,5 @@ class WatchedLoop:
         ev.limiter.budget.spend(_STEPS_PER_STATEMENT * len(site.node.body))
         if any(type(each) is int and each.bit_length() > _MOST_BITS for each in store.values()):
             raise Refusal("the numbers grow too large to be samples")
-        site.passages.append(Passage(scope, self._entry, store, integer(next(self._rounds))))
+        site.passages.append(Passage(scope, self._entry, store, integer(next(self._rounds)), self._items))
         ev.execute(scope, site.node.body[site.cut :])

@@ -158,6 +158,8 @@ class Induction:
         ev.lemmas.has_loop = True
         if isinstance(self.node, ast.For):
             self._most_rounds  # noqa: B018
+            if self.guessed:
+                self.guessed.go_through(self._cursor())
         with landmarks.around_loop(flow, self.scope, self.node), self._on_the_heap_only():
             with ev.assumptions.skipping_rounds():
                 self._to_the_cut(ZERO)

@@ -49,7 +49,8 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
             scope.measures[statement] = Ref(object)
             ev.heap.write(scope.measures[statement], None)
         if ev.guesses.is_watching and node in ev.guesses.loops:
-            run_body = WatchedLoop(ev, scope, ev.guesses.loops[node]).run_body
+            watched = WatchedLoop(ev, scope, ev.guesses.loops[node])
+            run_body, source = watched.run_body, None if source is None else watched.in_a_fixed_order(source)
         guesses = is_guessed(ev, scope, node)
         if ev.assumptions.is_inductive and (cut := proposed_cut(ev, node, source, guesses)) is not None:
             guessed = GuessedLoop(ev, scope, node, cut.stop) if guesses else None

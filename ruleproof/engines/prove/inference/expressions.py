@@ -32,6 +32,20 @@ def free_in(node: ast.AST) -> set[str]:
     return set(names_in(node)).difference(bound_in(node))
 
 
+def is_arithmetic(text: str) -> bool:
+    """Whether it only computes with variables and lengths, as far as its text can tell."""
+    for part in ast.walk(node := parsed(text)):
+        match part:
+            case ast.Call(ast.Name("len" | "max" | "abs"), [ast.Name() | ast.BinOp(), *_]):
+                pass
+            case ast.Call() | ast.Subscript() | ast.In() | ast.NotIn() | ast.comprehension():
+                return False
+    match node:
+        case ast.Compare(ast.Name() | ast.Attribute(), [ast.Eq()], [ast.Name() | ast.Attribute()]):
+            return False  # These may be two collections.
+    return True
+
+
 def fresh(wanted: str, taken: Collection[str]) -> str:
     names = itertools.chain([wanted], (f"{wanted}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)

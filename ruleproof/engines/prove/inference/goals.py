@@ -5,22 +5,23 @@ from __future__ import annotations
 import ast
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import TypeGuard
 
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import definition_of
 from ruleproof.engines.prove.inference.expressions import (
     apart_from,
+    bound_in,
     conjuncts,
     folded,
-    free_in,
     names_in,
     parsed,
     replaced,
     rewritten,
+    texts,
 )
 from ruleproof.engines.prove.inference.outlines import Outline
+from ruleproof.engines.prove.inference.summaries import agreements
 
 _MOST_OCCURRENCES = 4
 
@@ -72,89 +73,94 @@ def _postconditions(outline: Outline, declaration: Declaration) -> Iterator[ast.
             yield replaced(apart_from(body, outline.taken), changes)
 
 
-def so_far(outline: Outline, every: Iterable[ast.expr]) -> list[ast.expr]:
-    """Each goal itself, and with a counter in place of a bound, or with a part in place of a sequence."""
-    found = {ast.unparse(each): each for goal in every for each in _variants(outline, goal)}
-    return list(filter(outline.can_change, found.values()))
+def so_far(outline: Outline, every: Iterable[ast.expr]) -> list[list[str]]:
+    """Each goal itself, and with a counter in place of a bound, or with a part in place of a sequence.
+
+    They come in groups. Of each, only the first that is true is worth the solver's time.
+    """
+    groups = (list(filter(outline.can_change, group)) for goal in every for group in _variants(outline, goal))
+    return [texts(group) for group in groups if group]
 
 
-def _variants(outline: Outline, goal: ast.expr) -> Iterator[ast.expr]:
-    yield goal
-    yield from _with_the_rest(outline, goal)
-    for whole, part in _cuts(outline, goal):
-        yield from _replacing_some(goal, whole, part)
-    for amount in filter(_is_amount, ast.walk(goal)):
-        cuts = (
-            each for whole, part in _cuts(outline, amount) for each in _replacing_some(amount, whole, part)
-        )
-        for each, counter in itertools.product([amount, *cuts], outline.counters):
-            yield ast.Compare(parsed(counter), [ast.Eq()], [each])
+def _variants(outline: Outline, goal: ast.expr) -> Iterator[list[ast.expr]]:
+    yield [goal]
+    yield from ([each] for each in _as_an_equation(outline, goal))
+    yield from _cut(outline, goal)
+    for amount in (
+        each for each in ast.walk(goal) if isinstance(each, ast.expr) and _is_amount(outline, each)
+    ):
+        for each in itertools.chain([amount], *_cut(outline, amount)):
+            yield from ([parsed(f"{counter} == ({ast.unparse(each)})")] for counter in outline.counters)
 
 
-def _is_amount(node: ast.AST) -> TypeGuard[ast.expr]:
-    """Whether it is something that no polynomial can stand for, and that a counter may keep track of."""
+def _is_amount(outline: Outline, node: ast.expr) -> bool:
+    """Whether it is a number that no polynomial can stand for, and that a counter may keep track of."""
     match node:
-        case ast.Call(ast.Name(name)):
-            return name not in (
-                "all",
-                "any",
-                "len",
-                "range",
-                "enumerate",
-                "zip",
-                "set",
-                "sorted",
-                "isinstance",
-            )
-        case ast.BinOp(_, ast.Pow(), exponent):
-            return not isinstance(exponent, ast.Constant)
-    return isinstance(node, ast.Call)
+        case ast.Call(ast.Name("len")) | ast.BinOp(_, ast.Pow(), ast.Constant()):
+            return False
+        case ast.Call() | ast.BinOp(_, ast.Pow()):
+            return outline.classes(ast.unparse(node)) == {int}
+    return False
 
 
-def _cuts(outline: Outline, goal: ast.expr) -> Iterator[tuple[str, str]]:
+def _cut(outline: Outline, goal: ast.expr) -> Iterator[list[ast.expr]]:
     mentioned = {ast.unparse(part) for part in ast.walk(goal) if isinstance(part, ast.expr)}
-    steering = set(
-        names_in(*outline.tests, *[outline.loop.target] if isinstance(outline.loop, ast.For) else [])
-    )
-    counters = [
-        each for each in outline.counters if free_in(parsed(each)) <= {*steering, *outline.site.ghosts}
+    sequences = [
+        each for each in outline.sequences if each in mentioned and not outline.changes(f"len({each})")
     ]
-    lengths = [f"len({each})" for each in outline.sequences]
-    bounds = mentioned.intersection([*outline.parameters, *outline.site.ghosts, *lengths])
-    for counter in counters or outline.counters:
-        for bound in sorted(bounds - {counter}):
-            done = counter, f"{counter} - 1", f"{counter} + 1", f"{bound} - {counter}"
-            yield from ((bound, each) for each in done)
-        for other in (each for each in counters if each != counter and each in mentioned):
-            yield from ((other, each) for each in (counter, f"{counter} - 1", f"{counter} + 1"))
-        for sequence in sorted(mentioned.intersection(outline.sequences)):
-            slices = f":{counter}", f"{counter}:", f"{counter} + 1:", f":{counter} + 1"
-            yield from ((sequence, f"{sequence}[{each}]") for each in slices if sequence not in counter)
+    numbers = [each for each in (*outline.parameters, *outline.site.ghosts) if each in mentioned]
+    is_quantified = bool(bound_in(goal))
+    for at in outline.indexes:
+        for bound in (
+            each for each in dict.fromkeys(numbers) if each != at and outline.classes(each) == {int}
+        ):
+            near = [[at, f"{at} - 1"]] if is_quantified else [[at], [f"{at} - 1"]]
+            for parts in (*near, [f"{at} + 1"], [f"{bound} - {at}"]):
+                yield from _replacing(goal, [{bound: each} for each in parts])
+        for other in (each for each in outline.indexes if each != at and each in mentioned):
+            for part in (at, f"{at} - 1", f"{at} + 1"):
+                yield from _replacing(goal, [{other: part}])
+        for cut in [[each] for each in sequences] + [sequences] * (len(sequences) > 1):
+            for slices in ([f":{at}"], [f":{at} + 1"], [f"{at}:", f"{at} + 1:"]):
+                yield from _replacing(goal, [{each: f"{each}[{part}]" for each in cut} for part in slices])
+    if isinstance(loop := outline.loop, ast.For) and not sequences:
+        # A set or a dict has no slices, so the items that the loop has taken stand for its iterable.
+        source = ast.unparse(loop.iter)
+        if source in mentioned and not source.startswith("range("):
+            yield from _replacing(goal, [{source: outline.done_part(loop.iter)}])
 
 
-def _replacing_some(goal: ast.expr, whole: str, part: str) -> Iterator[ast.expr]:
-    """Replace all occurrences, and each alone. A sequence stays whole where one item is taken from it."""
-    indexed = {id(each.value) for each in ast.walk(goal) if isinstance(each, ast.Subscript)}
-    places = [
-        id(each)
+def _replacing(goal: ast.expr, alternatives: list[dict[str, str]]) -> Iterator[list[ast.expr]]:
+    """Replace all occurrences, and each alone. A sequence stays whole where it is indexed or measured."""
+    kept = {id(each.value) for each in ast.walk(goal) if isinstance(each, ast.Subscript)}
+    kept |= {
+        id(each.args[0])
         for each in ast.walk(goal)
-        if isinstance(each, ast.Name | ast.Call | ast.Attribute)
-        and id(each) not in indexed
-        and ast.unparse(each) == whole
-    ]
-    some = ([each] for each in places if 1 < len(places) <= _MOST_OCCURRENCES)
+        if ast.unparse(each).startswith("len(") and isinstance(each, ast.Call)
+    }
+    parts = (each for each in ast.walk(goal) if isinstance(each, ast.Name | ast.Call | ast.Attribute))
+    places = [each for each in parts if id(each) not in kept and ast.unparse(each) in alternatives[0]]
+    some = ([each] for each in places if 1 < len(places) <= _MOST_OCCURRENCES and len(alternatives[0]) == 1)
     for chosen in itertools.chain([places] if places else [], some):
-        yield rewritten(goal, lambda each: parsed(part) if id(each) in chosen else None)  # noqa: B023
+        changes = ({id(each): parsed(new[ast.unparse(each)]) for each in chosen} for new in alternatives)
+        yield [rewritten(goal, lambda each: change.get(id(each))) for change in changes]  # noqa: B023
 
 
-def _with_the_rest(outline: Outline, goal: ast.expr) -> Iterator[ast.expr]:
-    """For `done == f(start)`: the rest, `f(now)`, alone or joined with `done`, is still `f(start)`."""
+def _as_an_equation(outline: Outline, goal: ast.expr) -> Iterator[ast.expr]:
+    """For `done == f(start)`: the rest, `f(now)`, alone or joined with `done`, is still `f(start)`.
+
+    And where `done` is a sequence, a part of it is already as it should be.
+    """
     if not (isinstance(goal, ast.Compare) and isinstance(goal.ops[0], ast.Eq)):
         return
     now = {
         outline.on_entry(each): each for each in outline.counters if not outline.is_constant_on_entry(each)
     }
+    now |= {name: ast.unparse(source) for name, source in outline.site.ghosts.items() if source}
     for done, whole in itertools.permutations([goal.left, goal.comparators[0]]):
-        if ast.unparse(left := replaced(whole, now)) != ast.unparse(whole):
+        if (text := ast.unparse(done)) in outline.sequences and outline.changes(text):
+            if not bound_in(whole):
+                yield from map(parsed, agreements(outline, text, f"({ast.unparse(whole)})"))
+        elif ast.unparse(left := replaced(whole, now)) != ast.unparse(whole):
             for joined in (left, ast.BinOp(done, ast.Add(), left), ast.BinOp(done, ast.Mult(), left)):
                 yield ast.Compare(joined, [ast.Eq()], [whole])

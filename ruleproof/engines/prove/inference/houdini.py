@@ -8,9 +8,11 @@ claim is evaluated again with what is kept, and checked like any other.
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import cached_property
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
+from ruleproof.engines.prove.inference.expressions import is_arithmetic
 from ruleproof.engines.prove.subgoals import Proof
 from ruleproof.logic import Term, postorder
 from ruleproof.logic.divisibility import remainder_facts
@@ -34,6 +36,14 @@ class Houdini:
         self._endless = [(path.site, when) for path, when in paths if isinstance(path, NoMeasure)]
         self._gaps = [when for path, when in paths if not isinstance(path, BrokenGuess | NoMeasure)]
 
+    @cached_property
+    def _quantified(self) -> set[Guess]:
+        """The guesses about collections of any size. A length is taken for a plain number."""
+        conditions = (pair for path in self.breaks for pair in path.conditions.items())
+        return {
+            g for g, broken in conditions if not is_arithmetic(g.text) and has_symbols(postorder([broken]))
+        }
+
     @property
     def is_about_integers(self) -> bool:
         """Whether all is modelled, and without collections of any size."""
@@ -41,7 +51,22 @@ class Houdini:
 
     def invariants(self, budget: Budget, known: Collection[Guess] = ()) -> list[Guess]:
         """The `known` ones have been shown to keep each other true."""
-        return self._survivors([each for each in self._flags if not each.is_measure], known, budget)
+        every = [each for each in self._flags if not each.is_measure]
+        quantified = self._quantified.difference(known)
+        if not quantified:
+            return self._survivors(every, known, budget)
+        # Most guesses about numbers need no other, and are settled much sooner without them.
+        plain = self._survivors([each for each in every if each not in quantified], known, budget)
+        doubtful = [each for each in every if each in quantified]
+        kept = every
+        while True:
+            kept = self._survivors(kept, {*plain, *quantified}, budget)
+            count = len(kept)
+            for guess in (each for each in doubtful if each in kept):
+                if not self._is_impossible(self.breaking([guess]), kept, budget):
+                    kept = [each for each in kept if each != guess]
+            if len(kept) == count:
+                return kept
 
     def measures(
         self, invariants: Collection[Guess], budget: Budget, known: Iterable[Guess] = ()
@@ -104,7 +129,7 @@ class Houdini:
         reached = zip(self.breaks, evaluate(self.breaks.values(), model), strict=True)
         pairs = [(g, p.conditions[g]) for p, is_it in reached if is_it for g in asked if g in p.conditions]
         if isinstance(model, Candidate):
-            pairs = [pair for pair in pairs if not has_symbols(postorder(pair[1:]))]
+            pairs = [pair for pair in pairs if pair[0] not in self._quantified]
         values = evaluate((condition for _, condition in pairs), model)
         return {guess for (guess, _), is_broken in zip(pairs, values, strict=True) if is_broken}
 

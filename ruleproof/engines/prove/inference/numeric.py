@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ruleproof.budget import Budget
 from ruleproof.engines.prove.inference.equations import equations
-from ruleproof.engines.prove.inference.expressions import parsed
+from ruleproof.engines.prove.inference.expressions import is_arithmetic, parsed
 from ruleproof.engines.prove.inference.outlines import Outline
 from ruleproof.engines.prove.inference.polynomials import Polynomial
 from ruleproof.engines.prove.inference.samples import Samples
@@ -65,7 +65,7 @@ class Numeric:
 
     def bounds(self, conditions: list[ast.expr]) -> Iterator[str]:
         """Bounds on each counter, and on what the conditions compare."""
-        compared = (each - each.offset for each in self._outline.differences(conditions) if each.is_linear)
+        compared = (each - each.offset for each in self._outline.differences(conditions) if _is_plain(each))
         for direction in _both_ways([*self._counters, *compared]):
             least = min(self._values(direction), default=math.inf)
             below = [each for each in self._thresholds if each <= least][:_MOST_THRESHOLDS]
@@ -110,6 +110,11 @@ class Numeric:
         gaps = (a - b for a, b in every if a in self._counters)
         bounds = self._tight_bounds([*self._counters, *gaps])
         return [*self.equations(budget), *self.flags(), *self.remainders(), *bounds]
+
+
+def _is_plain(difference: Polynomial) -> bool:
+    """Whether it is linear, in numbers that take no look into a collection or a function."""
+    return difference.is_linear and all(map(is_arithmetic, difference.atoms))
 
 
 def _is_plausible(equation: Polynomial, counters: Sequence[str]) -> bool:

@@ -106,6 +106,43 @@ class Outline:
                 return name
         return self._ghost("rounds", None)
 
+    def done_part(self, source: ast.expr) -> str:
+        """An iterable of the items that a `for` loop has taken from this one so far."""
+        sliced = self._sliced(source)
+        if sliced is None and self.site.items is None:
+            self.site.items = fresh("items", self.taken)
+            self.taken.add(self.site.items)
+        return sliced or f"{self.site.items}[:{self.rounds}]"
+
+    def _sliced(self, source: ast.expr) -> str | None:
+        match source:
+            case ast.Call(ast.Name("zip"), parts):
+                every = list(map(self._sliced, parts))
+                return f"zip({', '.join(filter(None, every))})" if all(every) else None
+            case ast.Call(ast.Name("enumerate"), [inner, *start], keywords) if sliced := self._sliced(inner):
+                return ast.unparse(ast.Call(source.func, [parsed(sliced), *start], keywords))
+            case ast.Call(ast.Name("reversed"), [inner]):
+                return self._sliced(parsed(f"({ast.unparse(inner)})[::-1]"))
+        is_sequence = self.can_evaluate(source) and self.classes(ast.unparse(source)) in (
+            {list},
+            {tuple},
+            {str},
+        )
+        return ast.unparse(parsed(f"({ast.unparse(source)})[:{self.rounds}]")) if is_sequence else None
+
+    @cached_property
+    def indexes(self) -> list[str]:
+        """The counters that tell how far the loop has come."""
+        if isinstance(loop := self.loop, ast.For):
+            steering = {*names_in(loop.target), *self.site.ghosts}
+            own = [each for each in self.counters if each in steering]
+        else:
+            own = [each for each in self.counters if free_in(parsed(each)) <= set(names_in(*self.tests))]
+        subscripts = (each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript))
+        stepped = {ast.unparse(each.target) for each in ast.walk(loop) if isinstance(each, ast.AugAssign)}
+        used = stepped.intersection(names_in(*subscripts), self.counters)
+        return list(dict.fromkeys([*own, *sorted(used)])) or self.counters
+
     @cached_property
     def places(self) -> list[str]:
         """The variables that have a value at the cut, and the fields and fixed items that the code names."""

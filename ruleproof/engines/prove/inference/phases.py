@@ -6,17 +6,26 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from ruleproof.budget import Budget
-from ruleproof.engines.prove.inference.expressions import conjuncts, either, free_in, negated, parsed, texts
+from ruleproof.engines.prove.inference.expressions import (
+    bound_in,
+    conjuncts,
+    either,
+    free_in,
+    negated,
+    parsed,
+    texts,
+)
 from ruleproof.engines.prove.inference.numeric import Numeric
 from ruleproof.engines.prove.inference.outlines import Outline
 from ruleproof.engines.prove.inference.samples import Samples
 
+_LONGEST_SAMPLE = 12
 _MOST_DIVISIONS = 10
 _MOST_TESTS_IN_A_CELL = 4
 
 
 def implications(
-    outline: Outline, samples: Samples, conditions: list[ast.expr], goals: Sequence[ast.expr], budget: Budget
+    outline: Outline, samples: Samples, conditions: list[ast.expr], goals: Sequence[str], budget: Budget
 ) -> Iterator[str]:
     """What fits the states of one phase and not those of all. The equations come first, as they say most."""
     whole = Numeric(outline, samples)
@@ -26,7 +35,8 @@ def implications(
         outside, columns = list(map(negated, phase)), [samples.truths(each) for each in phase]
         positions = [at for at, truths in enumerate(zip(*columns, strict=True)) if all(truths)]
         if not positions:  # Either the phase is impossible, or it begins later than the samples end.
-            found += (either(*outside, *each) for each in [[], *([goal] for goal in goals)])
+            is_late = max(outline.constants, default=0) > _LONGEST_SAMPLE
+            found += [either(*outside), *(either(*outside, parsed(each)) for each in goals if is_late)]
             continue
         if len(positions) == len(samples.passages):
             fitting = equations
@@ -44,7 +54,7 @@ def implications(
 def _phases(outline: Outline, samples: Samples, conditions: list[ast.expr]) -> Iterator[list[ast.expr]]:
     """Each condition and its opposite, and then the combinations of the loop's branches that were seen."""
     always = texts(conjuncts(outline.loop.test)) if isinstance(outline.loop, ast.While) else []
-    conditions = [each for each in conditions if ast.unparse(each) not in always]
+    conditions = [each for each in conditions if ast.unparse(each) not in always and not bound_in(each)]
     compared = [each for each in outline.differences(conditions) if each.is_linear]
     found = [*outline.flags, *((each - shift).compared(">=") for each in compared for shift in (0, 1))]
     found += texts(each for each in conditions if not _is_order(each) or not any(outline.differences([each])))

@@ -56,6 +56,7 @@ class Samples:
         """How often each run passed the cut."""
         self._columns: dict[str, list[int | None]] = {}
         self._refuting: list[Passage] = []
+        self._allowed: dict[tuple[str, int], bool] = {}
         self._costly: set[int] = set()
 
     def add(self, run: Sequence[Passage]) -> None:
@@ -117,6 +118,11 @@ class Samples:
 
     def allow(self, text: str) -> bool:
         """Whether no state shows a condition to be false. Those that refuted others are asked first."""
+        if (text, len(self.passages)) not in self._allowed:
+            self._allowed[text, len(self.passages)] = self._allows(text)
+        return self._allowed[text, len(self.passages)]
+
+    def _allows(self, text: str) -> bool:
         stride = math.ceil(len(self.passages) / _MOST_TRIED) | 1
         for passage in (*self._refuting, *self.passages[::stride]):
             trial = self._look(passage, text, partial(tried, self._ev, self._site, passage, text))

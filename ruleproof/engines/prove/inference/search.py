@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ruleproof.budget import Budget
 from ruleproof.declarations.loops import Loop
 from ruleproof.engines.prove.inference.clauses import is_linear, is_simple, solved
-from ruleproof.engines.prove.inference.expressions import literals, names_in, texts
+from ruleproof.engines.prove.inference.expressions import literals, names_in, parsed, texts
 from ruleproof.engines.prove.inference.goals import goals, so_far
 from ruleproof.engines.prove.inference.houdini import Houdini
 from ruleproof.engines.prove.inference.measures import measures
@@ -17,8 +17,10 @@ from ruleproof.engines.prove.inference.numeric import Numeric, weakened
 from ruleproof.engines.prove.inference.outlines import Outline
 from ruleproof.engines.prove.inference.phases import implications
 from ruleproof.engines.prove.inference.samples import Sampler, Samples
+from ruleproof.engines.prove.inference.summaries import summaries
 from ruleproof.engines.prove.subgoals import Proof
-from ruleproof.logic import Op, postorder
+from ruleproof.logic import Op, Term, postorder
+from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligation
@@ -93,9 +95,18 @@ class Search:
     def _stages(self) -> Iterator[list[Guess]]:
         self._sample(options.SHORT_RUNS)
         self._leave_short_loops()
-        if is_nonlinear := any(
-            term.op is Op.MULTIPLY for term in postorder([self.houdini.obligation.failure])
-        ):
+        terms = postorder([self.houdini.obligation.failure])
+        yield from self._for_collections() if has_symbols(terms) else self._for_integers(terms)
+
+    def _for_collections(self) -> Iterator[list[Guess]]:
+        """A query with quantifiers is dear, so more samples weed out the guesses, and fewer are offered."""
+        self._sample(options.MORE_RUNS)
+        yield self._about_each(self._essential)
+        yield self._about_each(self._essential, self._summed_up, self._related)
+        yield self._about_each(self._essential, self._summed_up, self._phased)
+
+    def _for_integers(self, terms: list[Term]) -> Iterator[list[Guess]]:
+        if is_nonlinear := any(term.op is Op.MULTIPLY for term in terms):
             # Each needless guess is a risk here, since the solver easily loses its way among products.
             self._sample(options.MORE_RUNS)
             yield self._about_each(self._essential, self._polynomial)
@@ -155,9 +166,13 @@ class Search:
     def _essential(self, outline: Outline, samples: Samples) -> Iterator[str]:
         numeric = Numeric(outline, samples)
         yield from numeric.equations(self._budget)
-        yield from filter(samples.allow, texts(so_far(outline, self._goals(outline))))
+        for group in so_far(outline, self._goals(outline)):
+            yield from itertools.islice(filter(samples.allow, group), 1)
         yield from numeric.flags()
         yield from numeric.bounds(self._conditions(outline))
+
+    def _summed_up(self, outline: Outline, samples: Samples) -> Iterator[str]:
+        return filter(samples.allow, texts(map(parsed, summaries(outline))))
 
     def _related(self, outline: Outline, samples: Samples) -> Iterator[str]:
         numeric = Numeric(outline, samples)
@@ -169,5 +184,5 @@ class Search:
 
     def _phased(self, outline: Outline, samples: Samples) -> Iterator[str]:
         yield from Numeric(outline, samples).wider_bounds()
-        cuts = so_far(outline, self._goals(outline))
+        cuts = [each for group in so_far(outline, self._goals(outline)) for each in group]
         yield from implications(outline, samples, self._conditions(outline), cuts[:_MOST_GOALS], self._budget)
