@@ -39,7 +39,7 @@ class Houdini:
     @cached_property
     def _quantified(self) -> set[Guess]:
         """The guesses about collections of any size. A length is taken for a plain number."""
-        conditions = (pair for path in self.breaks for pair in path.conditions.items())
+        conditions = (p for path in self.breaks for p in path.conditions.items() if not p[0].is_measure)
         return {
             g for g, broken in conditions if not is_arithmetic(g.text) and has_symbols(postorder([broken]))
         }
