@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ruleproof import logic
@@ -133,7 +133,7 @@ class Quantified(Integers):
         if bound_in([formula]):
             raise Undecided("a bound variable has left its quantifier")
         theorems = Theorems(formula, most_cost)
-        self.next_cost = theorems.next_cost
+        self.most_cost, self.next_cost = most_cost, theorems.next_cost
         self.functions = {each: f"{each.name}.{at}" for at, each in enumerate(theorems.symbols)}
         order = postorder([formula, *(term for each in theorems.clauses for term in each.terms)])
         self._names = {term: self._symbol(term, at) for at, term in enumerate(order)}
@@ -204,3 +204,10 @@ class Quantified(Integers):
         )
         body = f"(=> {self._written(clause.premise)} (and true true {' '.join(inner)}))"
         return self._for_all([clause.patterns], (), body)
+
+
+def by_rising_cost(formula: Term) -> Iterator[Quantified]:
+    """The formula with more and more of its axioms, and at last with all."""
+    yield (script := Quantified(formula, 0))
+    while script.next_cost < math.inf:
+        yield (script := Quantified(formula, script.next_cost))

@@ -84,6 +84,11 @@ class QuantifiedQuery:
             self._numbers = [self._query.restriction(*each) for each in self._restrictions]
         return self._query.check(budget, [self._numbers[at] for at in wanted])
 
+    @property
+    def most_cost(self) -> float:
+        """The last check had the lemmas up to this cost."""
+        return self._query.script.most_cost
+
     def model(self) -> Model:
         return self._query.model()
 

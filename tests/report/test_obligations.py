@@ -83,7 +83,21 @@ def collections(items: list[int], members: frozenset[Tiny]) -> bool: return len(
 
 @theorem
 def rationals(a: Fraction) -> bool: return a + 1 > a
+
+@theorem
+def sums(xs: tuple[int, ...]) -> bool: return sum(1 for x in xs if x > 0) <= len(xs)
 """
+
+
+def test_a_claim_that_is_proved_for_any_size_has_the_script_of_that_proof(cli, write):
+    text = cli(
+        "explain",
+        write("@theorem\ndef t(xs: list[int]) -> bool: return all(x <= max(xs) for x in xs)"),
+        "--smt",
+    ).stdout
+    assert "(set-logic UFLIA)" in text and "(forall " in text and "within the limit" not in text
+    (solver := z3.Solver()).from_string(text)
+    assert solver.check() == z3.unsat
 
 
 def test_each_script_is_strict_smtlib(cli, write):
@@ -97,7 +111,7 @@ def test_each_script_is_strict_smtlib(cli, write):
                 answers[claim["claim"]] = command.invoke(solver, parser.getSymbolManager()).strip()
                 assert answers[claim["claim"]] in ("", "sat", "unsat")
     assert [name for name, each in answers.items() if each != "unsat"] == ["is_narrow", "n != 3"]
-    assert len(answers) == 13
+    assert len(answers) == 14
 
 
 def test_a_claim_that_is_not_modelled_has_no_script(cli, write):

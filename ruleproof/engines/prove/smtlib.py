@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import math
 import re
+from contextlib import suppress
 
-from ruleproof import logic
+from ruleproof import evidence, logic
 from ruleproof.budget import Budget, Deadline
+from ruleproof.engines.prove.functions import prove_function
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import Op, Term
 from ruleproof.logic.divisibility import remainder_facts
+from ruleproof.logic.rewrite import expanded
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.solvers import options
 from ruleproof.solvers.encoding import Integers, complete
+from ruleproof.solvers.quantified import Quantified
+from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
+from ruleproof.verdicts import Verdict
 
 
 class _Named(Integers):
@@ -27,11 +36,22 @@ class _Named(Integers):
         return f"|{words} #{position}|"
 
 
+class _NamedWithAxioms(_Named, Quantified):
+    pass
+
+
 def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
     """Raises `Refusal` and `OutOfTime`."""
     if claim.declaration.is_implicit:
         raise Refusal("that every input has a result takes many queries, not one")
-    found = Obligations(claim, Limits(), Budget(deadline)).obligation(Case(), is_inductive=True)
+    try:
+        found = Obligations(claim, Limits(), Budget(deadline)).obligation(Case(), is_inductive=True)
+    except Refusal:
+        if (script := _for_any_size(claim, deadline)) is None:
+            raise
+        return script
+    if (found.cuts or found.unmodelled or found.is_abstract) and (script := _for_any_size(claim, deadline)):
+        return script
     unmodelled = {path: when for path, when in found.unmodelled.items() if not path.is_limit}
     failure = logic.any_of([found.failure, *unmodelled.values()])
     limits = [*found.cuts, *(f"up to {path.text}" for path in found.unmodelled if path.is_limit)]
@@ -46,6 +66,32 @@ def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
         if each.declaration is not claim.declaration
     ]
     return complete(_Named(logic.all_of([found.assumed, failure, remainder_facts(failure)])), notes)
+
+
+def _for_any_size(claim: FunctionClaim, deadline: Deadline) -> str | None:
+    """The query of the claim's proof, if that is one for any size. Only the prover can tell."""
+    with evidence.gathering() as notes:
+        finding = prove_function(claim, Budget(deadline, options.LONG))
+    if finding.verdict is not Verdict.PROVED or "any size" not in finding.strategies:
+        return None
+    *others, own = (each.item for each in notes if each.sort == "obligation")
+    found, callees = own.obligation, {each.proof.claim.subject: None for each in others}
+    failure = logic.both(found.failure, remainder_facts(found.failure))
+    [formula] = expanded([logic.both(found.assumed, logic.any_of([failure, *found.unmodelled.values()]))])
+    lines = [
+        "unsat: no input of any size that meets the hypotheses fails. Any other answer shows nothing.",
+        "An integer names each collection, string and tree, and functions give its size and its parts.",
+        *(f"provided that the claim of {each} holds" for each in callees if each != claim.subject),
+    ]
+    return complete(_NamedWithAxioms(formula, _least_cost(formula, deadline)), lines)
+
+
+def _least_cost(formula: Term, deadline: Deadline) -> float:
+    """The prover leaves out the costly axioms that it can do without, and other solvers gain by that too."""
+    with suppress(*SETBACKS):
+        if not (query := QuantifiedQuery(formula)).check(Budget(deadline, options.LONG)):
+            return query.most_cost
+    return math.inf
 
 
 def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
