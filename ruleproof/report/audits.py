@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ruleproof.verdicts import Audit
 
-_SINGULARS = {"branches": "branch", "queries": "query"}
+_SINGULARS = {"branches": "branch", "queries": "query", "quantified queries": "quantified query"}
 
 
 def _counted(counts: Mapping[str, int]) -> str:

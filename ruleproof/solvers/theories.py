@@ -10,7 +10,6 @@ from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import BitVectors, Clauses
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
-from ruleproof.solvers.quantified import Quantified
 from ruleproof.solvers.queries import Query, Script
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.solvers.z3_queries import (
@@ -49,7 +48,7 @@ POLYNOMIALS = Theory(lambda formula, *_: PolynomialQuery(formula))
 SMALL_MODELS = Theory(lambda formula, *_: SmallModelQuery(formula))
 BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula), encode=BitVectors)
 BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula), encode=BitVectors)
-QUANTIFIERS = Theory(lambda formula, *_: QuantifiedQuery(formula), encode=Quantified)
+QUANTIFIERS = Theory(lambda formula, *_: QuantifiedQuery(formula))
 PROPOSITIONS = Theory(_as_clauses, resumes=True, encode=_clauses)
 
 

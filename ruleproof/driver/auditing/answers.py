@@ -24,12 +24,14 @@ from ruleproof.solvers import options
 from ruleproof.solvers.cvc5_queries import STEPS_PER_CHARACTER, Cvc5Query
 from ruleproof.solvers.encoding import Verbatim, complete
 from ruleproof.solvers.propositions import TooLarge
+from ruleproof.solvers.quantified import by_rising_cost
 from ruleproof.solvers.queries import Part, Script, Unsatisfiable
 from ruleproof.solvers.scheduler import SETBACKS
 
 _STEPS_PER_TERM = 100
 """Writing and loading a term costs about so much, so a smaller allowance is not worth trying."""
 
+_HAS_A_MODEL = "cvc5 finds a model of a query that the prover took to have none"
 _POINTS = 6
 _MOST_STALLS = 2
 _STEPS_PER_Z3_STEP = 6
@@ -61,6 +63,21 @@ def answer_again(queries: Sequence[Unsatisfiable], tally: Tally, budget: Budget,
                     tally.confirm("queries", query.formula not in confirmed)
 
 
+def answer_quantified(queries: Sequence[Unsatisfiable], tally: Tally, budget: Budget, _: Random) -> None:
+    """As Z3 did, cvc5 gets the axioms with their triggers, and the costly ones only if it needs them."""
+    for at, query in enumerate(sorted(queries, key=lambda each: each.steps)):
+        with _attempt(budget, _share(query, budget, len(queries) - at)) as whole:
+            for script in by_rising_cost(expanded([query.formula])[0]):
+                is_last, is_confirmed = script.next_cost == math.inf, False
+                with _attempt(whole, whole.left / (1 if is_last else 2)) as part:
+                    is_confirmed = not Cvc5Query(script).check(part)
+                    if is_last and not is_confirmed:
+                        raise Disagreement(_HAS_A_MODEL, smtlib=complete(script))
+                if is_confirmed:
+                    tally.confirm("quantified queries")
+                    break
+
+
 def _share(query: Unsatisfiable, budget: Budget, waiting: int) -> float:
     """It is better to confirm some of the queries than to give each too little."""
     return max(budget.left / waiting, _STEPS_PER_Z3_STEP * query.steps, _LEAST_STEPS)
@@ -89,11 +106,7 @@ def _confirm(script: Script, budget: Budget) -> bool:
         return False
     if (query := Cvc5Query(script)).check(budget):
         model = {str(variable.data): value for variable, value in query.model().items()}
-        raise Disagreement(
-            "cvc5 finds a model of a query that the prover took to have none",
-            model=model,
-            smtlib=complete(script),
-        )
+        raise Disagreement(_HAS_A_MODEL, model=model, smtlib=complete(script))
     return True
 
 

@@ -31,7 +31,7 @@ from ruleproof.symbolic.values.sequences import Seq
 
 _MOST_PICKS = 8
 _RESULT = "the result"
-_BITS_FOR_A_LOOP = 6
+BITS_FOR_A_LOOP = 6
 _EXCLUDED = object()
 
 
@@ -85,7 +85,7 @@ class _Calls:
         if not self._is_proved:
             hypotheses = [logic.both(hypotheses[0], logic.negate(self._unsure))]
         roots = [*self._conditions, *self._terms, *(check.when for check in found.checks)]
-        bits = _BITS_FOR_A_LOOP if found.is_abstract else Subject.most_bits
+        bits = BITS_FOR_A_LOOP if found.is_abstract else Subject.most_bits
         return Subject(found.inputs.variables, hypotheses, roots, self.compare, bits)
 
     def compare(self, model: Model, budget: Budget) -> bool:
@@ -103,7 +103,9 @@ class _Calls:
         if is_valid and (fails or is_unsure):
             if not self._is_proved:
                 return False
-            self._disagree("its terms fail or end", arguments, "although the solver found no such input")
+            disagree(
+                self._claim, "its terms fail or end", arguments, "although the solver found no such input"
+            )
         try:
             with metered(budget.part(max(QUICK, budget.left / 2 * (not self._obligation.is_abstract)))):
                 require_valid(arguments, self._claim.parameters)
@@ -114,9 +116,9 @@ class _Calls:
             raise
         for outcome in found:
             if isinstance(outcome, Raised):
-                self._disagree("CPython fails", arguments, f"with {outcome.error}")
+                disagree(self._claim, "CPython fails", arguments, f"with {outcome.error}")
             if is_valid and self._knows_hypotheses and is_admitted != (outcome is not _EXCLUDED):
-                self._disagree("its preconditions hold", arguments, f"only {_where(is_admitted)}")
+                disagree(self._claim, "its preconditions hold", arguments, f"only {_where(is_admitted)}")
             if is_valid and is_admitted and outcome is not _EXCLUDED:
                 self._compare_values(outcome, model, arguments)
         return True
@@ -132,15 +134,17 @@ class _Calls:
             with contextlib.suppress(NotComparable, Refusal, RecursionError):
                 if content(actual[name]) != content(expected := read_back(self._store, value, model)):
                     both = f"{brief(actual[name])} in CPython and {brief(expected)} in the terms"
-                    self._disagree(
-                        name if name == _RESULT else f"{name} after the call", arguments, f"is {both}"
+                    disagree(
+                        self._claim,
+                        name if name == _RESULT else f"{name} after the call",
+                        arguments,
+                        f"is {both}",
                     )
 
-    def _disagree(self, before: str, arguments: Mapping[str, Any], after: str) -> NoReturn:
-        call = (
-            f"{self._claim.subject}({', '.join(f'{name}={brief(each)}' for name, each in arguments.items())})"
-        )
-        raise Disagreement(f"for {call}, {before} {after}", arguments=write_arguments(arguments))
+
+def disagree(claim: FunctionClaim, before: str, arguments: Mapping[str, Any], after: str) -> NoReturn:
+    call = f"{claim.subject}({', '.join(f'{name}={brief(each)}' for name, each in arguments.items())})"
+    raise Disagreement(f"for {call}, {before} {after}", arguments=write_arguments(arguments))
 
 
 def _where(is_in_terms: bool) -> str:

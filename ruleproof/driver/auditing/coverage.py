@@ -68,7 +68,7 @@ def _targets(subject: Subject, branches: Sequence[Branch]) -> list[_Target]:
     own = set(subject.variables)
     foreign: set[Term] = set()
     for term in postorder(term for path, condition in branches for term in (*path, condition)):
-        if (term.op is Op.VARIABLE and term not in own) or not foreign.isdisjoint(term.args):
+        if (term.op in (Op.VARIABLE, Op.APPLY) and term not in own) or not foreign.isdisjoint(term.args):
             foreign.add(term)
     branches = [each for each in branches if foreign.isdisjoint((*each.path, each.condition))]
     found = [_Target(*branch, truth) for branch in branches for truth in (True, False)]

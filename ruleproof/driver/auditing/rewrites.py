@@ -29,7 +29,7 @@ from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.scheduler import SETBACKS
 
 _DEPTHS = (2, 4, math.inf)
-_OPAQUE = (*EXPANDABLE, Op.OUTPUT)
+_OPAQUE = (*EXPANDABLE, Op.OUTPUT, Op.APPLY)
 _TERMS_PER_QUERY = 400
 _STEPS_PER_TERM = 5
 _MOST_LOOKED_AT = 4
@@ -44,7 +44,7 @@ Outline = tuple[_Row, ...]
 class _Lemma:
     outline: Outline
     is_whole: bool
-    """Only variables were replaced by variables."""
+    """Only terms that can have any values were replaced by variables."""
     rewrites: list[tuple[Rewrite, int]] = field(default_factory=list)
     """Those that it stands for, each with the number of the depth at which it was cut."""
 
@@ -59,7 +59,7 @@ def _outlined(lemma: Term, depth: float) -> _Lemma:
     depths, pending, cut = {lemma: 0}, deque([lemma]), set()
     while pending:
         term = pending.popleft()
-        if term.args and (depths[term] >= depth or term.op in _OPAQUE):
+        if term.op in _OPAQUE or (term.args and depths[term] >= depth):
             cut.add(term)
             continue
         cut.discard(term)
@@ -78,7 +78,9 @@ def _outlined(lemma: Term, depth: float) -> _Lemma:
             return Op.VARIABLE, (), "", domain
         return term.op, tuple([places[arg] for arg in term.args]), term.data, domain
 
-    return _Lemma(tuple(map(row, order)), not cut)
+    # Two applications of one symbol may have to be equal, which two variables would not show.
+    symbols = {term.data for term in cut if term.op is Op.APPLY}
+    return _Lemma(tuple(map(row, order)), len(symbols) == len(cut))
 
 
 def with_ranges(rewrites: Sequence[Rewrite]) -> list[Rewrite]:

@@ -18,8 +18,8 @@ from typing import Any
 
 from ruleproof import evidence
 from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
-from ruleproof.driver.auditing import calls, transitions
-from ruleproof.driver.auditing.answers import answer_again
+from ruleproof.driver.auditing import any_size, calls, transitions
+from ruleproof.driver.auditing.answers import answer_again, answer_quantified
 from ruleproof.driver.auditing.coverage import Coverage, Subject
 from ruleproof.driver.auditing.outcomes import Disagreement, Tally
 from ruleproof.driver.auditing.records import record_of
@@ -29,6 +29,8 @@ from ruleproof.driver.tasks import Answer, Task
 from ruleproof.driver.workers.isolation import isolated
 from ruleproof.driver.workers.process import TimedOut
 from ruleproof.evidence import Note
+from ruleproof.logic import postorder
+from ruleproof.logic.symbols import has_symbols
 from ruleproof.verdicts import Audit, Result, Verdict
 
 _ALLOWANCES = {
@@ -36,6 +38,7 @@ _ALLOWANCES = {
     "states": (SECOND, 0.1),
     "rewrites": (2 * SECOND, 0.2),
     "queries": (3 * SECOND, 0.6),
+    "quantified queries": (3 * SECOND, 0.6),
 }
 """Each check gets so many steps, and so much of what the proof took, times the effort."""
 
@@ -104,7 +107,12 @@ class _Auditor:
         if not any(each.disagreement for each in self._tallies):
             _inherited.clear()
         queries = list({each.formula: each for each in reversed(self._items("query"))}.values())
-        self._check("queries", {"queries": len(queries)}, partial(answer_again, queries))
+        quantified = {each.formula: each for each in queries if has_symbols(postorder([each.formula]))}
+        for name, answer, some in (
+            ("queries", answer_again, [each for each in queries if each.formula not in quantified]),
+            ("quantified queries", answer_quantified, list(quantified.values())),
+        ):
+            self._check(name, {name: len(some)}, partial(answer, some))
         confirmed = dict(sum((each.confirmed for each in self._tallies), Counter[str]()))
         for found in filter(None, (each.disagreement for each in self._tallies)):
             return Audit(confirmed, {}, (), str(found["disagreement"]), record_of(self._task, found))
@@ -164,9 +172,12 @@ class _Auditor:
                 budget.part(max(_LEAST_SHARE, budget.left / (len(cases) - at))),
                 Counter(tally.confirmed),
             )
+            has_terms = True
             with contextlib.suppress(OutOfBudget):
                 if sort == "machine":
                     subjects = list(transitions.subjects_of(item))
+                elif item.limits.is_any_size:
+                    has_terms = bool(subjects := list(any_size.subjects_of(item, share)))
                 else:
                     is_own = item.proof.claim.function is getattr(claim, "function", None)
                     subjects = _two_at_most(
@@ -176,7 +187,7 @@ class _Auditor:
                     with contextlib.suppress(OutOfBudget):
                         part = share.part(share.left / (len(subjects) - done))
                         Coverage(subject, tally, part, random).cover(branches)
-            if share.left or tally.confirmed["inputs"] > before["inputs"]:
+            if (share.left and has_terms) or tally.confirmed["inputs"] > before["inputs"]:
                 tally.confirm("cases")
 
 

@@ -47,14 +47,14 @@ class Inputs:
                 valid = FALSE
             conditions.append(valid)
         self.valid = logic.all_of(conditions)
-        self._store = ev.heap.snapshot()
+        self.store = ev.heap.snapshot()
         ev.heap.end_inputs()
 
     def read(self, name: str, model: Assignment) -> Any:
-        return read_back(self._store, self.values[name], model)
+        return read_back(self.store, self.values[name], model)
 
     def concrete(self, model: Assignment) -> dict[str, Any]:
-        row = read_back(self._store, tuple_of(*self.values.values()), model)
+        row = read_back(self.store, tuple_of(*self.values.values()), model)
         return dict(zip(self.values, row, strict=True))
 
     def joined(self, others: Sequence[Inputs], which: Term) -> Inputs:
@@ -64,7 +64,7 @@ class Inputs:
         own = (term for term in postorder([which]) if term.op is Op.VARIABLE)
         whole.variables = list(dict.fromkeys(itertools.chain(own, *(each.variables for each in every))))
         whole.valid = logic.select(which, [each.valid for each in every])
-        whole._store = {ref: held for each in every for ref, held in each._store.items()}
+        whole.store = {ref: held for each in every for ref, held in each.store.items()}
         cuts = dict.fromkeys(cut for each in every for cut in each.layout.cuts)
         whole.layout = replace(self.layout, cuts=list(cuts))
         return whole

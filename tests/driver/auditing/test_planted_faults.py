@@ -1,9 +1,6 @@
 """A fault that is planted in the toolkit makes a false claim `proved`, and the audit catches it."""
 
 import importlib
-import inspect
-import pkgutil
-import textwrap
 from functools import partial
 
 import pytest
@@ -11,6 +8,7 @@ import pytest
 from ruleproof.driver import preloading
 from ruleproof.driver.workers.isolation import isolated
 from tests.conftest import run
+from tests.planting import plant
 
 pytest.importorskip("cvc5")
 
@@ -19,16 +17,6 @@ pytest.importorskip("cvc5")
 def loaded_once_for_all_forks():
     preloading.load_prover()
     importlib.import_module("ruleproof.driver.auditing.running")
-
-
-def plant(name, right, wrong):
-    """Edit a function's code in place, so that every reference to it has the fault."""
-    function = inspect.unwrap(pkgutil.resolve_name(f"ruleproof.{name}"))
-    source, made = textwrap.dedent(inspect.getsource(function)), {}
-    assert source.count(right) == 1
-    source = source[source.index("def ") :].replace(right, wrong)
-    exec(f"from __future__ import annotations\n{source}", function.__globals__, made)
-    function.__code__ = made[function.__name__].__code__
 
 
 def with_fault(fault, file, command, **options):
@@ -136,3 +124,23 @@ def test_a_wrong_model_is_caught_in_an_induction(write):
 def test_a_wrong_native_step_is_caught(write):
     fault = "engines.explore.lowering:Function._divide", '"-1"', '"0"'
     assert "step() leads to -4 only in CPython" in caught(fault, write(COUNTER.format("n // 2", -4)), "check")
+
+
+def test_axioms_that_contradict_each_other_are_caught(write):
+    fault = "logic.binders.orders:least", "or_equal=True", "or_equal=False"
+    file = write(theorem("xs: tuple[int, ...]", "len(xs) < 30 or min(xs) > 0"))
+    assert with_fault(fault, file, "prove")[0].verdict == "proved"
+    [row] = with_fault(fault, file, "prove", is_audited=True, effort=0.1)
+    assert row.verdict == "unknown" and "the axioms for any size rule out" in row.audit.disagreement
+
+
+def test_a_wrong_answer_to_a_quantified_query_is_not_confirmed(write):
+    fault = (
+        "solvers.portfolio:Portfolio.take_turn",
+        ", query\n",
+        " and not hasattr(query, 'most_cost'), query\n",
+    )
+    [row] = with_fault(
+        fault, write(theorem("xs: tuple[int, ...]", "len(xs) < 30")), "prove", is_audited=True, effort=0.1
+    )
+    assert row.verdict == "proved" and row.audit.unconfirmed["quantified queries"] == 1

@@ -61,6 +61,14 @@ def test_a_search_is_compared_in_its_states_and_an_induction_in_its_terms(decide
         assert row.verdict == "proved" and row.audit.confirmed["inputs"] and row.audit.confirmed["queries"]
 
 
+def test_a_proof_for_any_size_is_confirmed_with_its_axioms(decided):
+    spec = "@theorem\ndef t(xs: tuple[int, ...]) -> bool: return all(x >= min(xs) for x in xs)"
+    row = decided(spec, is_audited=True, effort=0.2).only()
+    assert row.verdict == "proved" and row.strategies == ("any size",) and not row.audit.problems
+    assert row.audit.confirmed["inputs"] > 1 and "quantified queries" not in row.audit.unconfirmed
+    assert "1 quantified query" in next(audit_lines(row.audit))
+
+
 def test_only_a_proof_is_audited(decided):
     row = decided(MIDPOINT.replace("<=", "<"), is_audited=True).only()
     assert row.verdict == "refuted" and row.audit is None
