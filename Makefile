@@ -59,9 +59,10 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks $(RUNS)
 
-# CPython, the terms, Z3 and native code on random programs.
+# CPython, the terms, Z3 and native code on random programs; then CPython and the axioms for any size.
 differential: $(READY)
 	$(BIN)/python -m tests.differential.compare $(PROGRAMS)
+	$(BIN)/python -m tests.differential.unbounded.compare $(PROGRAMS)
 
 # Pin the newest versions that pyproject.toml allows.
 lock:

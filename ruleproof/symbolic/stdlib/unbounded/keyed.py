@@ -23,7 +23,7 @@ from ruleproof.symbolic.operations.unbounded.gathering import (
     set_of,
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, merge
+from ruleproof.symbolic.state.unions import Union, classes_of, merge
 from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value, lowered, require_ref
 from ruleproof.symbolic.stdlib.unbounded.overloads import F, Usual, has_any_size, methods, overloads
 from ruleproof.symbolic.stdlib.unbounded.reductions import any_item
@@ -52,6 +52,8 @@ def elements_of(ev: Evaluator, source: Value, cls: type = set) -> Table | Value:
 def _entries_of(ev: Evaluator, source: Value, cls: type) -> Table | Value:
     if (table := _table_in(ev, source)) is not None and table.is_mapping:
         return table.as_class(cls)
+    if any(hasattr(each, "keys") for each in classes_of([source])):
+        return source  # CPython reads this by its keys, and not as an iterable of pairs.
     found = gather(ev, source)
     return mapping_of(ev, found, cls) if isinstance(found, Gathered) else found
 

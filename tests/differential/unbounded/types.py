@@ -1,0 +1,78 @@
+"""The types of the random programs, each a tuple of a name and its arguments, and small values of them."""
+
+from functools import cache
+
+KEYS = {
+    "int",
+    "str",
+    "optional",
+    "pair",
+    "bool",
+    "Point",
+    "Span",
+    "Color",
+    "tree",
+    "frozenset[int]",
+    "tuple[int]",
+}
+_ANNOTATIONS = {"optional": "int | None", "pair": "tuple[int, int]", "tree": "Node | None"}
+
+
+@cache
+def parsed(text):
+    name, _, inside = text.removesuffix("]").partition("[")
+    return (
+        name,
+        *map(parsed, inside.split(",", 1) if name in ("dict", "Map", "maps") else filter(None, [inside])),
+    )
+
+
+def annotation(kind):
+    name, *parts = kind
+    inside = ", ".join([*map(annotation, parts), *["..."] * (name == "tuple")])
+    return f"{name}[{inside}]" if parts else _ANNOTATIONS.get(name, name)
+
+
+def literal(kind, random, depth=0):
+    """The text of a value. Few values occur, so that they often meet."""
+    name, *parts = kind
+
+    def inner(each):
+        return literal(parsed(each) if isinstance(each, str) else each, random, depth + 1)
+
+    count = random.choice([0, 1, 1, 2] if depth else [0, 1, 2, 2, 3, 3, 4])
+    match name:
+        case "int":
+            return str(random.choice([0, 0, 1, 1, 2, 2, 3, -1, -2, 4]))
+        case "bool":
+            return random.choice(["False", "True"])
+        case "str":
+            return repr("".join(random.choice("aaaabbb\U0001f600") for _ in range(count)))
+        case "optional":
+            return "None" if random.random() < 0.3 else inner("int")
+        case "pair":
+            return f"({inner('int')}, {inner('int')})"
+        case "Color":
+            return f"Color.{random.choice(['RED', 'GREEN', 'BLUE'])}"
+        case "Point":
+            return f"Point({inner('int')}, {inner('str')})"
+        case "Span":
+            return f"Span({random.randint(-1, 1)}, {random.randint(1, 2)})"
+        case "Box":
+            return f"Box({inner('list[int]')}, {inner('int')})"
+        case "Rose":
+            return f"Rose({inner('int')}, {inner('tuple[Rose]') if depth < 2 else '()'})"
+        case "tree":
+            is_leaf = random.random() < 0.2 + 0.3 * depth
+            return "None" if is_leaf else f"Node({inner('tree')}, {inner('int')}, {inner('tree')})"
+    items = ", ".join(": ".join(map(inner, parts)) for _ in range(count))
+    match name:
+        case "list":
+            return f"[{items}]"
+        case "tuple":
+            return f"({items}{',' * (count == 1)})"
+        case "dict":
+            return f"{{{items}}}"
+        case "Map":
+            return f"Map({{{items}}})"
+    return f"{'Counter' if name == 'counter' else name}([{items}])"
