@@ -31,6 +31,7 @@ from ruleproof.symbolic.state.unions import first_of
 from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value
 from ruleproof.symbolic.values.records import Struct, record_of
 from ruleproof.symbolic.values.sequences import tuple_of
+from ruleproof.symbolic.values.unbounded.unchecked import checking
 
 
 def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
@@ -52,7 +53,8 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
 
 
 def checked(ev: Evaluator, instance: Value) -> Value:
-    rules.check_record(ev.contracts, instance)
+    with checking(instance):
+        rules.check_record(ev.contracts, instance)
     return instance
 
 

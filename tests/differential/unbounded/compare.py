@@ -43,8 +43,8 @@ BATCH, STUCK_SECONDS = 250, 60
 TRIED, COMPARED = 5, 2
 """CPython runs a program on so many inputs, and so many of the runs are compared."""
 STEPS_TO_RUN, STEPS_TO_EVALUATE, STEPS_TO_ANSWER = 20_000, SECOND, SECOND // 50
-_MAY_FAIL_LATER = r"\b(any|all)\(", r"set|dict|Map|Counter|\{|\.pop\("
-"""If items have no order or their test has an effect, the terms let one raise after `any` has ended."""
+_MAY_FAIL_LATER = r"\b(any|all)\(", r"set|dict|Map|Counter|\{"
+"""Of items that have no order, the terms let one raise that comes after the one which ends `any` or `all`."""
 
 
 @dataclass

@@ -51,6 +51,7 @@ from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.sorts import Sort, sort_of_type
 from ruleproof.symbolic.values.unbounded.templates import snapshot, stored
 from ruleproof.symbolic.values.unbounded.trees import Tree, is_recursive
+from ruleproof.symbolic.values.unbounded.unchecked import in_another_proof
 
 _FREE_UNFOLDINGS = 3
 """A call on a record that was just made is unfolded so many more times, since that ends by itself."""
@@ -224,7 +225,8 @@ class _Call:
                 else None
             )
         else:
-            effects = lemmas.proved(claim)
+            with in_another_proof():
+                effects = lemmas.proved(claim)
         if effects is None or not effects.is_exact:
             return None
         if not (is_subject or effects.recurs or claim.theorem or (has_promise and effects.is_costly)):

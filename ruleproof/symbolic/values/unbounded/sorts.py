@@ -33,6 +33,7 @@ from ruleproof.symbolic.state.values import (
     nominal_class_of,
     term_of,
 )
+from ruleproof.symbolic.values.unbounded.unchecked import require_checked
 
 Row = Sequence[Term]
 
@@ -67,6 +68,7 @@ class Sort:
             return [logic.select(value.tag, column) for column in zip(*rows, strict=True)]
         if nominal_class_of(value) is not self.cls:
             raise self.misfit(value)
+        require_checked(value)
         return self.row_of_one(value)
 
     def row_of_one(self, value: Any) -> list[Term]:
@@ -239,6 +241,7 @@ def _of_one(value: Value) -> Sort:
         return Numbers(cls)
     if value is None or (isinstance(value, Enum) and not isinstance(value, Flag) and value in list(cls)):  # type: ignore[call-overload]
         return Listed(cls)
+    require_checked(value)
     return sort_of_form(lifted(value) or value)
 
 

@@ -15,7 +15,7 @@ from ruleproof.logic.symbols import bound, is_bound
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import ERROR, EXCLUDED, first_events
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Event, first_events
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import PathState
 from ruleproof.symbolic.state.guesses import BrokenGuess
@@ -148,7 +148,7 @@ def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: 
     if any(each.target is not stop or each.value is not True for each in jumps):
         raise Refusal("this is not modelled for each item of a collection of any size")
     stops = logic.any_of(each.path.since(entry) for each in jumps)
-    for event, when in sorted(events.items(), key=lambda pair: pair[0] is EXCLUDED):
+    for event, when in sorted(events.items(), key=lambda pair: _precedence(pair[0])):
         is_reached = negate(_at_an_earlier_value(binder, stops)) if event is ERROR else TRUE
         happens = exists(binder.variables, logic.both(when, is_reached))
         if isinstance(event, BrokenGuess):
@@ -161,6 +161,11 @@ def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: 
                 happens, event, about=next((each.about for each in made if each.event is event), None)
             )
     flow.leave_if(exists(binder.variables, stops), stop, True)
+
+
+def _precedence(event: Event) -> int:
+    """What is not modelled at one value may have changed the others, so it goes before their failures."""
+    return 2 if event is EXCLUDED else int(event is ERROR or isinstance(event, BrokenGuess))
 
 
 def _at_an_earlier_value(binder: Binder, condition: Term) -> Term:
