@@ -48,7 +48,8 @@ SPECS = blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python"
 
 @pytest.mark.parametrize("example", SPECS, ids=range(len(SPECS)))
 def test_the_manuals_specs_are_proved(cli, write, example):
-    assert cli("verify", write(example, header=""), "--require", "proved").returncode == 0
+    command = "prove" if example.startswith("# ruleproof prove") else "verify"
+    assert cli(command, write(example, header=""), "--require", "proved").returncode == 0
 
 
 def test_the_manuals_settings_are_read(cli, write):

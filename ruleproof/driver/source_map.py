@@ -20,7 +20,7 @@ from ruleproof.runtime.failures import TOO_DEEP
 from ruleproof.verdicts import Counterexample, Exploration, FailedCheck, Kind, Result, Step, Values, Verdict
 
 _BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
-_ROUTINE = re.compile(r"^\w+(?= (requires|ensures|breaks|does not keep|fails)\b)|(?<= of )\w+")
+_ROUTINE = re.compile(r"^\w+(?= (requires|ensures|breaks|does not keep|is not shown|fails)\b)|(?<= of )\w+")
 """Where the words of a failed check name a function or an operation."""
 
 

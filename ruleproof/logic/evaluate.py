@@ -36,7 +36,7 @@ def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:
         if term.op is Op.VARIABLE:
             values[term] = assignment.get(term, term.domain.simplest)
         elif term.op is Op.APPLY:
-            given = [int(values[arg]) for arg in term.args]
+            given = [(bool if arg.is_bool else int)(values[arg]) for arg in term.args]
             found = assignment.value_of(term.data, given) if isinstance(assignment, Candidate) else None
             values[term] = found if found is not None and term.domain.has(found) else term.domain.simplest
         else:

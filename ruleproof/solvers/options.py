@@ -57,6 +57,11 @@ SHORT_RUNS = 16, SECOND // 50
 MORE_RUNS = 40, SECOND // 100
 LONG_RUNS = 2, SECOND // 4
 
+# The values that a failed proof shows.
+SHRINKING_ROUNDS = 6  # A candidate is read and made smaller so many times.
+DEEPEST_SHRUNK = 3  # Trees of up to so many levels are tried first.
+MOST_SHRUNK_ITEMS = 6  # Each time, so many more items of one kind are made small.
+
 # The results of implicit functions.
 WITNESS_ROUNDS = 24  # After so many witnesses, only small integers are covered.
 WITNESS_INTEGERS = 16  # Those lie within this distance of the simplest value.

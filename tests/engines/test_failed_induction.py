@@ -10,14 +10,16 @@ from ruleproof.driver.cache import Cache
 from ruleproof.driver.deciding.dispatch import decide, first_answer
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
+from ruleproof.engines.prove.inference.search import Search
 from ruleproof.project.loading.targets import resolve
 from ruleproof.solvers import options
 
 
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
-    """Wider limits would only take time."""
+    """Wider limits would only take time, and inference would supply what these invariants leave out."""
     monkeypatch.setattr(options, "MOST_ROUNDS", 8)
+    monkeypatch.setattr(Search, "_stages", lambda self: ())
 
 
 def line_of(check):
@@ -76,7 +78,7 @@ def failed(decided, **changes):
         (
             {"invariant": "k >= 0 and k != 7"},
             "upkeep",
-            'a round does not keep the loop invariant "k >= 0 and k != 7"',
+            'a round does not keep the part "k != 7" of the loop invariant',
             "loop_invariant",
         ),
     ],
@@ -256,3 +258,72 @@ def test_a_translated_spec_has_its_own_names_and_lines(cli, write):
         {"where": "arguments", "values": {"n'": "1"}},
         {"where": "a call of twice'", "values": {"n'": "0", "result": "-1"}},
     ]
+
+
+def test_a_weak_invariant_over_a_list_is_shown_with_a_short_one(decided):
+    row = decided(
+        """
+        @ensure(lambda xs, result: result == sum(xs))
+        def f(xs: list[int]) -> int:
+            total = 0
+            for x in xs:
+                loop_invariant(True)
+                total += x
+            return total
+    """,
+        effort=0.2,
+    ).only()
+    assert row.verdict == "bounded" and "is not shown from the loop invariants" in row.reason
+    assert (row.failed_check.kind, shown(row.failed_check)["arguments"]) == ("postcondition", {"xs": "[0]"})
+
+
+def test_a_list_that_is_too_long_to_show_gives_its_length(decided):
+    check = (
+        decided(
+            """
+        @require(lambda xs: len(xs) > 0)
+        def f(xs: list[int]) -> None:
+            i = 0
+            while i < len(xs):
+                loop_invariant(i >= 0)
+                decreases(10**6 - i)
+                i += 1
+    """,
+            effort=0.2,
+        )
+        .only()
+        .failed_check
+    )
+    assert (check.kind, shown(check)["arguments"]) == ("measure", {"xs": "<1,000,002 items>"})
+
+
+def test_a_missing_lemma_is_shown_by_the_calls_on_a_leaf(decided):
+    row = decided(
+        """
+        @dataclass(frozen=True)
+        class Link:
+            rest: "Link | None"
+        def length(t: Link | None) -> int:
+            return 0 if t is None else length(t.rest) + 1
+        @ensure(lambda result: result >= 0)
+        def f(t: Link | None) -> int:
+            return length(t)
+    """,
+        effort=0.2,
+    ).only()
+    assert row.verdict == "bounded" and "is not shown from what is known of length" in row.reason
+    assert shown(row.failed_check)["a call of length"] == {"t": "Link(rest=None)", "result": "-1"}
+    assert "in a lemma" in row.failed_check.advice
+
+
+def test_a_claim_without_loops_or_callees_blames_neither_and_shows_no_values(decided):
+    row = decided(
+        """
+        @theorem
+        def f(xs: list[int]) -> bool:
+            return len(set(xs)) < len(xs) or all(xs.count(x) == 1 for x in xs)
+    """,
+        effort=0.2,
+    ).only()
+    assert row.verdict == "bounded" and "the solver does not settle the check at" in row.reason
+    assert (row.failed_check.kind, row.failed_check.values) == ("claim", ())

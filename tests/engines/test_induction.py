@@ -25,7 +25,12 @@ INVARIANT = "loop_invariant(a == q * b + r and q >= 0 and r >= 0)"
         (INVARIANT, "", "proved", ""),
         (INVARIANT, "q, r = (q - 1, r + b) if q == 100_000 else (q, r)", "bounded", "add decreases"),
         ("loop_invariant(r >= 0); decreases(r)", "", "proved", ""),
-        ("loop_invariant(r >= 0); decreases(r)", "q += q == 100_000", "bounded", "say too little"),
+        (
+            "loop_invariant(r >= 0); decreases(r)",
+            "q += q == 100_000",
+            "bounded",
+            "not shown from the loop invariants",
+        ),
         (f"{INVARIANT}; decreases(q)", "", "refuted", ""),
         (f"{INVARIANT}; decreases(r)", "r -= q == 3", "refuted", ""),
         (f"{INVARIANT}; decreases(r)", "q += q == 100_000", "bounded", "induction fails"),

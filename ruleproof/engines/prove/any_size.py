@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ruleproof.budget import Budget
-from ruleproof.declarations.types.model import Collection
+from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.inference.search import inferred
 from ruleproof.engines.prove.small_scope import SMALLEST
@@ -32,12 +32,13 @@ from ruleproof.verdicts import Verdict
 ANY_SIZE = Limits(length=options.MOST_ITEMS, unrolling=2, is_any_size=True)
 
 
+def is_unbounded(described: Type) -> bool:
+    named = filter(needs_a_name, described.walk())
+    return any(not isinstance(each, Collection) or not each.length.is_finite for each in named)
+
+
 def has_unbounded_inputs(goal: Subgoal) -> bool:
-    parts = (part for each in goal.claim.parameters.values() for part in each.walk())
-    is_free = (
-        not isinstance(each, Collection) or not each.length.is_finite for each in parts if needs_a_name(each)
-    )
-    return _is_untried(goal) and any(is_free)
+    return _is_untried(goal) and any(map(is_unbounded, goal.claim.parameters.values()))
 
 
 def is_incomplete(goal: Subgoal) -> bool:
@@ -93,10 +94,12 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
 def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
     found = _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
+    failures = len(proof.failed_steps)
     for limits in _further_limits(proof):
         if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS):
             again = _attempt(proof, limits, budget.part(budget.left / 2))
             found = again if again[0].verdict is Verdict.PROVED else found
+    del proof.failed_steps[failures:]  # The first attempt gives the reason, and fails on the smallest values.
     return found
 
 

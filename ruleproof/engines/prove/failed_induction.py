@@ -7,16 +7,14 @@ that breaks a goal. The state need not be reachable, so it refutes nothing.
 from __future__ import annotations
 
 import contextlib
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from ruleproof import logic
 from ruleproof.budget import Budget, OutOfTime
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.transition_system import UnrolledMachine
+from ruleproof.engines.prove.transition_system import MachineTerms, UnrolledMachine
 from ruleproof.logic import Term, negate
 from ruleproof.logic.evaluate import Candidate, evaluate
 from ruleproof.project.claims.machines import Goal
@@ -24,26 +22,50 @@ from ruleproof.runtime.failures import short_path
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.solvers.small_candidates import small_model
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.diagnosis import diagnosis, readable, written
+from ruleproof.symbolic.obligations.diagnosis import diagnosis, readable, value_in, way_to_failure, written
 from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.values import Value
+from ruleproof.symbolic.values.unbounded.trees import Tree
 from ruleproof.verdicts import CheckKind, FailedCheck, Step, Values, Verdict
 
 OPEN = (Verdict.BOUNDED, Verdict.UNKNOWN)
 """The verdicts that a failed check is shown with."""
 
+_MISHAPS = (Exception, OutOfTime, *SETBACKS)
+"""None of these may cost the verdict. A spec's `__hash__` or `__repr__` may raise anything on such values."""
+
+_UNSHOWN = "No small state was found that shows why. An invariant or a lemma may be missing."
 _REMEDY = "If no run gets to this state, add an invariant that rules it out."
+
+
+class _Words(NamedTuple):
+    """What is said when an operation breaks a goal of one form."""
+
+    kind: CheckKind
+    failure: str
+    doubt: str
+    suspect: str
+
+
 _WORDS = {
-    "always": (CheckKind.UPKEEP, '{} does not keep the invariant "{}"', "the invariant or the operation"),
-    "measure": (
+    "always": _Words(
+        CheckKind.UPKEEP,
+        '{} does not keep the invariant "{}"',
+        '{} is not shown to keep the invariant "{}"',
+        "the invariant or the operation",
+    ),
+    "measure": _Words(
         CheckKind.MEASURE,
         "{} breaks the measure, which must fall and stay natural",
+        "{} is not shown to make the measure fall and stay natural",
         "the measure or the operation",
     ),
-    "step": (CheckKind.CLAIM, "{} fails", "the operation"),
+    "step": _Words(CheckKind.CLAIM, "{} fails", "{} is not shown to succeed", "the operation"),
 }
-"""For each form of goal: the kind of check, how an operation breaks it, and what may be wrong."""
 
 
 class FailedStep(NamedTuple):
@@ -59,19 +81,48 @@ def _allowance(budget: Budget) -> Budget:
 
 
 def _arguments(inputs: Inputs, model: Model) -> dict[str, str]:
-    return written({name: readable(partial(inputs.read, name, model)) for name in inputs.values})
+    return written({name: value_in(inputs.store, each, model) for name, each in inputs.values.items()})
 
 
-def failed_check_of(failed: FailedStep, budget: Budget) -> FailedCheck | None:
-    obligation, formula, model = failed
-    with contextlib.suppress(OutOfTime, *SETBACKS):
-        allowance = _allowance(budget).part(options.TURN if isinstance(model, Candidate) else math.inf)
-        model = satisfy(formula, allowance, small=True) or model
-    with contextlib.suppress(RecursionError):
-        return diagnosis(
-            obligation.checks, model, written(obligation.fixed) | _arguments(obligation.inputs, model)
+def failed_check_of(failures: Sequence[FailedStep], budget: Budget) -> FailedCheck | None:
+    """Explain the last of a claim's failures. One with a real model goes before those with a candidate."""
+    obligation, formula, model = min(failures[::-1], key=lambda each: isinstance(each.model, Candidate))
+
+    def explained(model: Model, values: Model) -> FailedCheck | None:
+        way = way_to_failure(obligation.checks, model)
+        return way and diagnosis(
+            way, values, written(obligation.fixed) | _arguments(obligation.inputs, values)
         )
+
+    with contextlib.suppress(*_MISHAPS):
+        if (way := way_to_failure(obligation.checks, model)) is not None and not way.has_values(model):
+            return diagnosis(way, model, {})
+        allowance = _allowance(budget)
+        if isinstance(model, Candidate):
+            formula = _with_shallow_trees(formula, obligation.inputs, allowance)
+        small = small_model(formula, model, explained, allowance)
+        return explained(small, small) or explained(model, model)
     return None
+
+
+def _with_shallow_trees(formula: Term, inputs: Inputs, budget: Budget) -> Term:
+    with contextlib.suppress(*SETBACKS):
+        for depth in range(1, options.DEEPEST_SHRUNK + 1):
+            narrower = logic.all_of([formula, *(_is_shallow(each, depth) for each in inputs.values.values())])
+            if narrower is formula or satisfy(narrower, budget.part(options.TURN)) is not None:
+                return narrower
+    return formula
+
+
+def _is_shallow(value: Value, depth: int) -> Term:
+    """Each number in a tree also gets a variable, by which the solver can make it small."""
+    if isinstance(value, Union):
+        return logic.select(value.tag, [_is_shallow(each, depth) for each in value.options])
+    if not isinstance(value, Tree) or not depth:
+        return logic.boolean(not isinstance(value, Tree))
+    numbers = (each for each in value.fields.values() if isinstance(each, Term) and not each.is_bool)
+    named = (logic.equal(logic.variable("field", each.domain), each) for each in numbers)
+    return logic.all_of([*named, *(_is_shallow(each, depth - 1) for each in value.fields.values())])
 
 
 def with_failed_steps(
@@ -86,20 +137,21 @@ def with_failed_steps(
     # A step that fails spoils every proof. If it has no result of its own, the other goals have to show it.
     unlisted = [goal for goal in unrefuted if goal not in findings]
     left = [goal for goal, each in findings.items() if each.verdict in OPEN and goal in machine.broken]
-    with contextlib.suppress(OutOfTime, *SETBACKS):
+    with contextlib.suppress(*_MISHAPS):
         for goal in left:
             found = _failed_step(machine, [goal], invariants, allowance)
             found = found or _failed_step(machine, unlisted, invariants, allowance)
             findings[goal] = replace(findings[goal], failed_check=found)
-        if blamed := [goal.claim for goal in left if findings[goal].failed_check and goal.form == "always"]:
+        blamed = [goal.claim for goal in left if findings[goal].failed_check and goal.form == "always"]
+        if blamed and not machine.cuts:
             for goal in (each for each in left if not findings[each].failed_check):
                 findings[goal] = findings[goal].noting(
-                    f"no step breaks it from a state that meets {_listed(blamed)}"
+                    f"no step breaks it from a state that meets {listed(blamed)}"
                 )
     return findings
 
 
-def _listed(claims: Sequence[str]) -> str:
+def listed(claims: Sequence[str]) -> str:
     return " and ".join(f'"{each}"' for each in claims)
 
 
@@ -117,30 +169,35 @@ def _failed_step(
     if (model := satisfy(formula, budget, small=True)) is None:
         return None
     goal = next(goal for goal, is_hit in zip(goals, evaluate(breaks, model), strict=True) if is_hit)
-    return _described(machine, goal, machine.seen_from(0, model))
+    return _shown_step(machine, goal, machine.seen_from(0, model))
 
 
-def _described(machine: UnrolledMachine, goal: Goal, model: Model) -> FailedCheck:
-    system, [chosen] = machine.system, evaluate([machine.choice], model)
-    name, move = machine.claim.operations[chosen].name, machine.moves[chosen]
-    models = {"before": model}
+def _check_of(machine: MachineTerms, goal: Goal, model: Model, message: str) -> FailedCheck:
+    """The check that the model's step fails. `message` has places for the operation and the goal."""
+    [chosen] = evaluate([machine.choice], model)
+    move, text = machine.moves[chosen], message.format(machine.claim.operations[chosen].name, goal.claim)
+    if goal.form == "step" and (way := way_to_failure([*move.enabled.checks, *move.body.checks], model)):
+        return diagnosis(way, model, {})
+    return FailedCheck(_WORDS[goal.form].kind, text, short_path(goal.place.file), goal.place.line, _UNSHOWN)
+
+
+def unshown_step(machine: MachineTerms, goal: Goal, candidate: Model) -> FailedCheck:
+    """The states of a candidate may break nothing, so only the operation and the check are named."""
+    return _check_of(machine, goal, candidate, _WORDS[goal.form].doubt)
+
+
+def _shown_step(machine: MachineTerms, goal: Goal, model: Model) -> FailedCheck:
+    [chosen], system, words = evaluate([machine.choice], model), machine.system, _WORDS[goal.form]
+    states = {"before": model}
     if goal.form != "step":
-        models["after"] = {
-            **model,
-            **dict(zip(system.variables, evaluate(move.successor, model), strict=True)),
-        }
-    states = written({when: readable(partial(system.concrete, each)) for when, each in models.items()})
-    kind, message, suspect = _WORDS[goal.form]
-    found = FailedCheck(
-        kind, message.format(name, goal.claim), short_path(goal.place.file), goal.place.line, ""
-    )
-    if goal.form == "step":
-        found = diagnosis([*move.enabled.checks, *move.body.checks], model, {}) or found
+        states["after"] = model | dict(zip(system.variables, evaluate(machine.successor, model), strict=True))
+    shown = written({when: readable(system.concrete, each) for when, each in states.items()})
     further = _arguments(machine.further[goal], model) if goal in machine.further else {}
+    arguments = _arguments(machine.arguments[chosen], model)
     return replace(
-        found,
-        advice=f"{_REMEDY} Otherwise {suspect} is wrong.",
+        _check_of(machine, goal, model, words.failure),
+        advice=f"{_REMEDY} Otherwise {words.suspect} is wrong.",
         values=(Values("the invariant's arguments", further),) if further else (),
-        state=states.get("before"),
-        step=Step(name, _arguments(machine.arguments[chosen], model), states.get("after")),
+        state=shown.get("before"),
+        step=Step(machine.claim.operations[chosen].name, arguments, shown.get("after")),
     )

@@ -43,7 +43,7 @@ def prove_function(
     if not finding.verdict.is_final and (found := large_inputs.failure_in(proof)) is not None:
         return found
     if finding.verdict in OPEN and proof.failed_steps:
-        return replace(finding, failed_check=failed_check_of(proof.failed_steps[-1], budget))
+        return replace(finding, failed_check=failed_check_of(proof.failed_steps, budget))
     return finding
 
 
@@ -69,10 +69,10 @@ class Callees:
 
     def proof_of(self, claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Proof:
         proof = Proof(claim, budget, STRATEGIES, self.discharge, share)
-        proof.lemmas.proved = partial(self._as_a_lemma, budget)
+        proof.lemmas.proved = partial(self.as_a_lemma, budget)
         return proof
 
-    def _as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
+    def as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
         if (key := (callee.declaration, callee.owner)) not in self.effects:
             self.effects[key] = None
             proof = self.proof_of(callee, part := budget.part(options.MEDIUM * budget.effort))

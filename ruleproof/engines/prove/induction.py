@@ -21,7 +21,8 @@ def by_induction(goal: Subgoal, budget: Budget) -> Outcome | None:
     outcome = inductive_step(goal, budget)
     if outcome.finding.verdict.strength > 0:
         return outcome
-    goal.remarks.append(f"induction fails: {outcome.finding.reason}")
+    if not any(each.endswith(f": {outcome.finding.reason}") for each in goal.remarks):
+        goal.remarks.append(f"induction fails: {outcome.finding.reason}")
     goal.is_inductive = False
     return None
 

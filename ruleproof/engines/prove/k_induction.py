@@ -10,18 +10,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data, has_unlisted_keys
 from ruleproof.engines.prove.failed_induction import with_failed_steps
 from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
-from ruleproof.engines.prove.transition_system import UnrolledMachine
+from ruleproof.engines.prove.transition_system import ROOM, UnrolledMachine
 from ruleproof.logic import negate
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.solver import satisfy
+from ruleproof.symbolic.obligations.transitions import OUTGROWN
+from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
 
 _BASE, _STEP = frozenset({"bounded model checking"}), frozenset({"k-induction"})
@@ -31,8 +35,56 @@ def prove_machine(
     claim: MachineClaim, goals: Sequence[Goal], budget: Budget, depth: int | None = None
 ) -> dict[Goal, Finding]:
     """Return findings for the goals, and for any step that fails on the way."""
+    if not has_unbounded_data(claim, goals):
+        return _within_limits(claim, goals, budget, depth, ROOM)
+    # Each attempt has the whole allowance, so that those before it weaken no verdict.
+    allowance = partial(Budget, budget.deadline, budget.left, budget.effort)
+    general = for_any_size(claim, goals, budget.part(options.LONG * budget.effort))
+    if all(each.verdict is Verdict.PROVED for each in general.values()):
+        return general
+    found = _within_limits(claim, goals, allowance(), depth, ROOM)
+    if has_unlisted_keys(claim.state_type) and _needs_more_keys(found):
+        wider = _within_limits(claim, goals, allowance(), depth, replace(ROOM, has_any_keys=True))
+        found |= {goal: _stronger(each, found.get(goal, each)) for goal, each in wider.items()}
+    return {goal: _combined(general.get(goal), each) for goal, each in found.items()}
+
+
+def _needs_more_keys(findings: dict[Goal, Finding]) -> bool:
+    """Whether a search with a few listed keys could not begin, or has met with another key."""
+    return any(
+        each.verdict is Verdict.UNSUPPORTED or OUTGROWN.text in (each.reason or "")
+        for each in findings.values()
+    )
+
+
+def _stronger(first: Finding, second: Finding) -> Finding:
+    best = max(first, second, key=lambda each: (each.verdict.is_final, each.verdict.strength))
+    return (
+        best
+        if best.verdict.is_final
+        else replace(best, failed_check=first.failed_check or second.failed_check)
+    )
+
+
+def _combined(general: Finding | None, bounded: Finding) -> Finding:
+    if general is None or bounded.verdict.is_final:
+        return bounded
+    if general.verdict is Verdict.PROVED:
+        return general
+    # A failed check within the limits comes from a real model, and not from a candidate.
+    bounded = replace(bounded, failed_check=bounded.failed_check or general.failed_check)
+    return (
+        bounded
+        if general.reason == bounded.reason
+        else bounded.noting(f"no proof for any size: {general.reason}")
+    )
+
+
+def _within_limits(
+    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, depth: int | None, limits: Limits
+) -> dict[Goal, Finding]:
     try:
-        machine = UnrolledMachine(claim, goals, budget)
+        machine = UnrolledMachine(claim, goals, budget, limits)
     except FAILURES as failure:
         findings = dict.fromkeys(goals, undecided(failure, claim.place, budget))
     else:
@@ -117,9 +169,9 @@ class _Induction:
             return
         *earlier, last = map(self.machine.frame, range(length + 1))
         candidates = self._open()
-        callees = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
+        lemmas = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
         while any(goal in self.wanted for goal in candidates):
-            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *callees)]
+            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *lemmas)]
             sound += [negate(frame.unsure) for frame in earlier]
             doubts = [last.unsure, *(last.broken[goal] for goal in candidates)]
             model = satisfy(logic.all_of([self.machine.path(length), *sound, logic.any_of(doubts)]), budget)

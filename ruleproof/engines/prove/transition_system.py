@@ -20,6 +20,8 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 
+ROOM = Limits(length=6, unrolling=16)
+
 
 @dataclass
 class Frame:
@@ -33,31 +35,31 @@ class Frame:
     broken: dict[Goal, Term]
 
 
-class UnrolledMachine:
-    def __init__(self, claim: MachineClaim, wanted: Sequence[Goal], budget: Budget) -> None:
-        self.claim, self._wanted = claim, wanted
-        self.system = system = Transitions(claim, Limits(length=6, unrolling=16), budget, is_native=False)
+class MachineTerms:
+    """The steps and the goals of a machine, as terms over one state."""
+
+    def __init__(self, system: Transitions, wanted: Sequence[Goal], *, has_steps: bool = True) -> None:
+        self.system, self._wanted = system, wanted
+        self.claim = claim = system.claim
         self.choice = logic.variable("operation", Domain(0, len(claim.operations) - 1))
-        self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations]
+        self.arguments = [system.arguments(each, f"{each.name}.") for each in claim.operations if has_steps]
         self.cuts = [*system.layout.cuts, *(cut for inputs in self.arguments for cut in inputs.layout.cuts)]
         self.unmodelled: dict[UnmodelledPath, Term] = {}
         self.broken: dict[Goal, Term] = {}
         self.further: dict[Goal, Inputs] = {}
         """An invariant may have parameters besides the state, and these are their variables."""
+        self.invariants: dict[Goal, Test] = {}
         self.moves: list[Move] = []
-        self._describe_steps()
+        if has_steps:
+            self._describe_steps()
         for goal in wanted:
             if goal.form == "always" and goal.subject is not None:
                 inputs = system.arguments(goal.subject, f"{goal.claim}.")
                 self.cuts += inputs.layout.cuts
                 self.further[goal] = inputs
-                self.broken[goal] = self._note(
-                    inputs.valid, system.predicate(goal.subject, list(inputs.values.values()))
-                )
+                self.invariants[goal] = system.predicate(goal.subject, list(inputs.values.values()))
+                self.broken[goal] = self._note(inputs.valid, self.invariants[goal])
         self.cuts += system.assumptions.cuts
-        self.frames: list[Frame] = []
-        self.starts = self._starts()
-        """For each initial state, the condition that a run starts there."""
         self.callees = list(system.assumptions.relied_on)
         """The implicit functions that are taken to have results."""
 
@@ -89,6 +91,16 @@ class UnrolledMachine:
             self.broken[measure] = logic.any_of(measured)
         self.moves_on = logic.any_of(goes_on)
         self.successor = [logic.select(self.choice, column) for column in zip(*successors, strict=True)]
+
+
+class UnrolledMachine(MachineTerms):
+    def __init__(
+        self, claim: MachineClaim, wanted: Sequence[Goal], budget: Budget, limits: Limits = ROOM
+    ) -> None:
+        super().__init__(Transitions(claim, limits, budget, is_native=False), wanted)
+        self.frames: list[Frame] = []
+        self.starts = self._starts()
+        """For each initial state, the condition that a run starts there."""
 
     def frame(self, at: int) -> Frame:
         while len(self.frames) <= at:

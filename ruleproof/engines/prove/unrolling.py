@@ -17,9 +17,9 @@ from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.evaluate import Candidate, evaluate
-from ruleproof.runtime.failures import short_place
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
+from ruleproof.symbolic.obligations.diagnosis import reason_for
 from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
@@ -67,9 +67,7 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     if (model := example(failure, small=not obligation.is_abstract)) is not None:
         if obligation.is_abstract:  # The failure may not be real, so it can only explain.
             proof.failed_steps.append(FailedStep(obligation, logic.both(obligation.assumed, failure), model))
-            place = obligation.place_of_failure(model)
-            where = "" if place is None else f" ({short_place(place)})"
-            return Outcome(Finding(Verdict.UNKNOWN, f"the invariants and contracts say too little{where}"))
+            return Outcome(Finding(Verdict.UNKNOWN, reason_for(obligation.checks, model)))
         arguments = {**inputs.concrete(model), **obligation.fixed}
         return Outcome(Finding(Verdict.REFUTED, arguments=arguments, picks=inputs.picks(model)))
     if (path := reached(is_limit=False)) is not None:

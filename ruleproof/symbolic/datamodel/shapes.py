@@ -39,6 +39,7 @@ from ruleproof.symbolic.state.values import (
 )
 
 _MOST_VARIABLES = 200_000
+_SHARED = "one mutable object may stand in two places of the state"
 
 Built = tuple[Value, Term]
 """A value, and the condition that it meets its invariants."""
@@ -113,7 +114,27 @@ class Flattening:
     ev: Evaluator
     overflows: list[Term] = field(default_factory=list)
     """The conditions under which a value of the type does not fit this row."""
-    _objects: set[int] = field(default_factory=set)
+    _objects: dict[int, Term] = field(default_factory=dict)
+    """For each mutable object, the condition that it has a place."""
+
+    def take(self, value: Value) -> None:
+        """Note that the value has a place in the row. A row cannot show that two places hold one object."""
+        for at, option in enumerate(options_of(value)):
+            is_copy = self.ev.limiter.limits.is_any_size and isinstance(option, Symbolic)
+            if is_copy and not isinstance(option, Ref) and _is_mutable(nominal_class_of(option)):
+                raise Refusal(_SHARED)  # It is known by its content alone, and may be any object that has it.
+            if isinstance(option, Ref) or (is_concrete(option) and _is_mutable(type(option))):
+                here = TRUE
+                if isinstance(value, Union):
+                    here = logic.select(
+                        value.tag, [logic.boolean(at == i) for i in range(len(value.options))]
+                    )
+                elsewhere = self._objects.get(id(option), FALSE)
+                if elsewhere is not FALSE and TRUE in (here, elsewhere):
+                    raise Refusal(_SHARED)
+                if elsewhere is not FALSE:
+                    self.ev.flow.refuse_if(logic.both(here, elsewhere), _SHARED)
+                self._objects[id(option)] = logic.either(here, elsewhere)
 
     def content(self, value: Value, cls: type, kind: type[S]) -> S | None:
         """The content of a collection or record. None if it has another class, with which the step failed."""
@@ -121,13 +142,10 @@ class Flattening:
             value = choose(value.tag, [o if issubclass(class_of(o), cls) else ABSENT for o in value.options])
         if value is ABSENT or not (isinstance(value, Union) or issubclass(class_of(value), cls)):
             return None
-        forms = []
-        for option in options_of(value):
-            if isinstance(option, Ref) or (is_concrete(option) and _is_mutable(type(option))):
-                if id(option) in self._objects:
-                    raise Refusal("one mutable object may stand in two places of the state")
-                self._objects.add(id(option))
-            forms.append(self.ev.heap.load(option) if isinstance(option, Ref) else lifted(option))
+        self.take(value)
+        forms = [
+            self.ev.heap.load(each) if isinstance(each, Ref) else lifted(each) for each in options_of(value)
+        ]
         form = lifted(choose(value.tag, forms, whole_rows=False) if isinstance(value, Union) else forms[0])
         if not isinstance(form, kind):
             raise Refusal("the state holds a value that is not modelled")

@@ -11,11 +11,10 @@ from typing import NamedTuple, cast
 
 from ruleproof import logic
 from ruleproof.budget import METER, SECOND, Budget, OutOfBudget
-from ruleproof.declarations.sources import SPEC_PREFIX, Place
+from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
 from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
-from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.functions import FunctionClaim
@@ -25,7 +24,6 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
-from ruleproof.symbolic.obligations.diagnosis import way_to_failure
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
@@ -91,10 +89,6 @@ class Obligation:
     case: Case
     end: PathState | None
     """The result and the heap after the call, if any path gets there."""
-
-    def place_of_failure(self, model: Assignment) -> Place | None:
-        way = way_to_failure(self.checks, model)
-        return way and way.place
 
 
 def _joined(every: Sequence[Obligation]) -> Obligation:

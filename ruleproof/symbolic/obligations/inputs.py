@@ -50,9 +50,6 @@ class Inputs:
         self.store = ev.heap.snapshot()
         ev.heap.end_inputs()
 
-    def read(self, name: str, model: Assignment) -> Any:
-        return read_back(self.store, self.values[name], model)
-
     def concrete(self, model: Assignment) -> dict[str, Any]:
         row = read_back(self.store, tuple_of(*self.values.values()), model)
         return dict(zip(self.values, row, strict=True))

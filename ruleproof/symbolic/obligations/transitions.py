@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
+from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
@@ -24,9 +25,12 @@ from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.operations import subscripts
 from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Check, Event, UnmodelledPath
 from ruleproof.symbolic.state.flow import PathEnded
+from ruleproof.symbolic.state.heap import Store
+from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
@@ -61,6 +65,13 @@ class Test:
         return logic.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
 
 
+class Reached(NamedTuple):
+    """A state as a value, with the heap that holds its objects."""
+
+    state: Value
+    store: Store
+
+
 @dataclass(frozen=True)
 class Move:
     """One call of an operation. Each part means something only if those before it hold."""
@@ -70,6 +81,8 @@ class Move:
     successor: tuple[Term, ...]
     """One term for each of the state's variables."""
     measure: Test
+    reached: Reached | None = None
+    """The successor as a value, if any path gets to the end of the call."""
 
     @property
     def roots(self) -> list[Term]:
@@ -87,6 +100,7 @@ class Transitions:
             [claim.state_type, *(of for each in subjects if each for of in each.parameters.values())]
         )
         self.claim, self.limits = claim, limits
+        self._require_flat([claim.state_type])
         self._ev = ev = Evaluation(
             budget, replace(limits, length=Limits.length), is_native=is_native, keeps_stores=not is_native
         )
@@ -106,9 +120,22 @@ class Transitions:
         """What each predicate assumes. The other goals of a search do not rest on it."""
         self._measure = next((goal.subject for goal in claim.goals if goal.form == "measure"), None)
 
+    def _require_flat(self, types: Iterable[Type]) -> None:
+        """A name does not tell whether an object in its value is also a field, which a step may change."""
+        named = (
+            part for each in types for part in each.walk() if self.limits.is_any_size and needs_a_name(part)
+        )
+        for each in named:
+            if any(part.holds_mutable for part in (each.parts() if isinstance(each, Collection) else [each])):
+                raise Refusal(f"a {each} of any size holds objects that can change; make them frozen")
+
     @property
     def assumptions(self) -> Assumptions:
         return self._ev.assumptions
+
+    @property
+    def lemmas(self) -> Lemmas:
+        return self._ev.lemmas
 
     def assumes(self, goals: Iterable[Goal]) -> frozenset[str]:
         """What the steps and the predicates of these goals take for granted without a proof."""
@@ -136,8 +163,16 @@ class Transitions:
         row, overflow = self._flatten(state)
         return [int(term.data) for term in row] if overflow is FALSE else None
 
+    def is_state(self, state: Value) -> Term:
+        """The condition that the variables hold this concrete state. Raises `Refusal` if they cannot."""
+        row, overflow = self._flatten(state)
+        if overflow is not FALSE:
+            raise Refusal("an initial state is larger than the prover's limits")
+        return logic.all_of(map(logic.equal, self.variables, row))
+
     def arguments(self, subject: OverState, prefix: str) -> Inputs:
         """Free arguments for an operation or a predicate."""
+        self._require_flat(subject.parameters.values())
         self._ev.heap.restore(self._store)
         self._ev.flow.take_checks()
         inputs = Inputs(self._ev, subject.parameters, Layout(Purpose.INPUT, self.limits), prefix)
@@ -154,13 +189,15 @@ class Transitions:
         """Evaluate `action`, which gives a condition and `count` more terms, and simplify them by `given`."""
         ev, fact = self._ev, logic.both(self.valid, given)
 
+        ev.lemmas.learnt.clear()
         results = [FALSE, *self.variables[:count]]
 
         def run() -> None:
             ev.flow.start_from(fact)
             results[:] = action()
 
-        end, events, checks = ev.flow.attempt(run)
+        with ev.assumptions.inducting(self.limits.is_any_size):
+            end, events, checks = ev.flow.attempt(run)
         if end is not None:
             ev.heap.restore(end.store)
         simplified = assuming(fact, [*results, *events.values()])
@@ -188,11 +225,14 @@ class Transitions:
             finally:
                 self._assumed_by.setdefault(subject, set()).update(assumed)
 
-    def predicate(self, subject: OverState, arguments: Sequence[Value] = ()) -> Test:
-        self._ev.heap.restore(self._store)
+    def predicate(
+        self, subject: OverState, arguments: Sequence[Value] = (), at: Reached | None = None
+    ) -> Test:
+        """The predicate in the state that the variables give, or else in one that was reached."""
+        self._ev.heap.restore(self._store if at is None else self._store | at.store)
 
         def holds() -> list[Term]:
-            result = self._call(subject, self.state, arguments)
+            result = self._call(subject, self.state if at is None else at.state, arguments)
             return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
 
         return self._run(TRUE, holds, 0)[0]
@@ -244,15 +284,15 @@ class Transitions:
 
         ev.heap.restore(self._store)
         body, successor = self._run(enabled.holds, step, len(self.variables))
+        reached = None if body.holds is FALSE else Reached(after[0], ev.heap.snapshot())
         # A variable that only the precondition fixes has not changed, and need not be written again.
         same = assuming(logic.both(self.valid, enabled.holds), self.variables)
         row = tuple(
             own if new is old else new for own, old, new in zip(self.variables, same, successor, strict=True)
         )
         is_measured = self._measure is not None and body.holds is TRUE
-        return Move(
-            enabled, body, row, self._measure_falls(enabled.holds, after[0]) if is_measured else Test(TRUE)
-        )
+        measure = self._measure_falls(enabled.holds, after[0]) if is_measured else Test(TRUE)
+        return Move(enabled, body, row, measure, reached)
 
     def _next_state(self, operation: Operation, result: Value) -> Value:
         ev, returns = self._ev, operation.returns

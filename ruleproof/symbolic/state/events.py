@@ -68,7 +68,7 @@ class Check(NamedTuple):
     path: Term = TRUE
     """The condition that the point is reached. This and the rest serve only to explain a failure."""
     about: object = None
-    """What fails: a `Rule`, an exception or its class, or `loop_invariant`."""
+    """What fails: a `Rule`, an exception or its class, `loop_invariant`, or a `Conjunction`."""
     store: Store | None = None
     """The heap at this point, where the evaluation keeps it."""
     landmark: object = None

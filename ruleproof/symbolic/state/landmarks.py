@@ -5,6 +5,7 @@ They bear on no verdict. When a proof fails, those on the way to the failure say
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum, auto
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.loops import Loop
+from ruleproof.logic import Term
 from ruleproof.symbolic.state.flow import Flow
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Value
@@ -36,6 +38,12 @@ class AssumedCall(NamedTuple):
     declaration: Declaration
     arguments: Mapping[str, Value]
     result: Value
+
+
+class Conjunction(NamedTuple):
+    """A loop invariant `a and b and …`, with the truth of each part that was evaluated."""
+
+    parts: list[tuple[ast.expr, Term]]
 
 
 @contextmanager

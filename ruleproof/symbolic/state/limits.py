@@ -42,6 +42,8 @@ class Limits:
     """The most terms of one call that native code repeats in place."""
     has_few_keys: bool = False
     """Whether the integers and tokens in an input's sets and keys come from a few values."""
+    has_any_keys: bool = False
+    """Whether a state's sets and mappings are rows of entries with any keys, where those cannot be listed."""
     is_generic: bool = False
     """Whether a type variable without constraints is any type. Otherwise it is `int`."""
     instantiation: Instantiation = ()

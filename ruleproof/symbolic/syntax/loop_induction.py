@@ -55,6 +55,20 @@ def _decreases(ev: Evaluator, amount: Value) -> None:
     ev.contracts.require(is_natural, violations.unnatural_measure, None, amount)
 
 
+def check_in_parts(ev: Evaluator, scope: Scope, call: ast.Call, parts: Sequence[ast.expr]) -> None:
+    """Run the statement `loop_invariant(a and b and …)` so that a failed proof can name the false part."""
+    if (function := ev.value(scope, call.func)) is not loop_invariant:
+        ev.call(function, [ev.value(scope, call.args[0])])
+        return
+    conjunction = landmarks.Conjunction([])
+
+    def holds(part: ast.expr) -> Term:
+        conjunction.parts.append((part, ev.condition(scope, part)))
+        return conjunction.parts[-1][1]
+
+    ev.flow.violate_if(negate(ev.contracts.all_of(parts, holds)), conjunction)
+
+
 def check_falling(ev: Evaluator, scope: Scope, call: ast.Call, last: Ref) -> None:
     """Run the statement `decreases(n)`. `last` holds the amount of the round before."""
     function, amount = ev.value(scope, call.func), ev.value(scope, call.args[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 
+from ruleproof.declarations.loops import call_of
 from ruleproof.declarations.types.annotations import is_library
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -13,7 +14,7 @@ from ruleproof.symbolic.state.values import Refusal, Value
 from ruleproof.symbolic.syntax import exceptions, expressions
 from ruleproof.symbolic.syntax.assignment import assign, augment, delete
 from ruleproof.symbolic.syntax.closures import make_closure
-from ruleproof.symbolic.syntax.loop_induction import check_falling
+from ruleproof.symbolic.syntax.loop_induction import check_falling, check_in_parts
 from ruleproof.symbolic.syntax.loops import run_loop
 from ruleproof.symbolic.syntax.patterns import run_match
 
@@ -34,6 +35,10 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
             expressions.delegate(ev, scope, source)
         case ast.Expr(ast.Call() as call) if node in scope.measures:
             check_falling(ev, scope, call, scope.measures[node])
+        case ast.Expr(ast.Call(_, [ast.BoolOp(ast.And(), parts)]) as call) if (
+            ev.assumptions.is_abstract and call_of("loop_invariant", node)
+        ):
+            check_in_parts(ev, scope, call, parts)
         case ast.Expr(source):
             ev.value(scope, source)
         case ast.AugAssign():

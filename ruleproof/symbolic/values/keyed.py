@@ -446,6 +446,9 @@ def _listed_keys(allocator: Allocator, collection: Collection, name: str) -> Val
         return keys
     if collection.is_total:
         raise Refusal(f"{name} is a total map over more keys than can be listed; use smaller constants")
+    if not allocator.is_input and allocator.limits.has_any_keys:
+        allocator.cut(f"{name} has room for a few entries")
+        return None
     if not allocator.is_input:
         few = None if keys else listed_values(truncated(collection.element, length))
         if few is None or len(few) > _MOST_LISTED_KEYS:
@@ -528,3 +531,18 @@ class _Entries(Shape):
             valid.append(logic.either(negate(guard), logic.all_of([key_ok, value_ok, *distinct])))
             entries.append(Entry(guard, key, value))
         return allocate(ev, Keyed(self.cls, {}, tuple(entries))), logic.all_of(valid)
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        if (form := into.content(value, self.cls, Keyed)) is None:
+            return self.row
+        row, room = [form.size], len(self.keys)
+        into.overflows.append(logic.both(present, logic.less(integer(room), form.size)))
+        keys = Seq.guarded(list, [(each.guard, each.key) for each in form.entries]).compact()
+        values = Seq.guarded(list, [(each.guard, each.value) for each in form.entries]).compact()
+        for items, parts in (keys, self.keys), (values, self.parts[room:]):
+            for at, part in enumerate(parts):
+                guard, item = (
+                    (items.guards[at], items.items[at]) if at < len(items.items) else (FALSE, ABSENT)
+                )
+                row += part.optional(into, item, guard, logic.less(integer(at), self.own[0]), present)
+        return row

@@ -4,6 +4,7 @@ from ruleproof.budget import Budget
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.symbolic.obligations.cases import Case
+from ruleproof.symbolic.obligations.diagnosis import way_to_failure
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.limits import Limits
 
@@ -25,7 +26,8 @@ def test_an_obligation_knows_the_place_of_each_check_even_inside_a_call(write):
     [people] = obligation.inputs.variables
 
     def failing_line(value):
-        place = obligation.place_of_failure({people: value})
+        way = way_to_failure(obligation.checks, {people: value})
+        place = way and way.place
         return place and Path(place.file).read_text().splitlines()[place.line - 1].strip()
 
     assert failing_line(7) == "assert people != 7"

@@ -62,6 +62,7 @@ class Named(Shape):
         return as_object(ev, value), logic.both(fits_in_memory, valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        into.take(value)
         return self.sort.row(snapshot(into.ev, value))
 
 

@@ -1,0 +1,236 @@
+"""A machine's goals by induction over one step, for collections of any size.
+
+Axioms may mention the variables of a state, so the terms cannot be renamed for the next state as in
+`transition_system`. Each invariant is evaluated again on what each operation gives. Goals help each other,
+and one that does not go through is dropped, as in Houdini. A model is only a candidate here, so a goal is
+proved or left open, and never refuted.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Collection, Type
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.any_size import ANY_SIZE, is_unbounded
+from ruleproof.engines.prove.failed_induction import listed, unshown_step
+from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
+from ruleproof.engines.prove.transition_system import ROOM, MachineTerms
+from ruleproof.logic import TRUE, Term, integer, negate
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.runtime.enumeration import is_finite
+from ruleproof.solvers import options
+from ruleproof.solvers.queries import Model
+from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.solvers.solver import satisfy
+from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.transitions import Reached, Test, Transitions
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.verdicts import Verdict
+
+_MOST_INSTANCES = 32
+_PAST_A_LIMIT = "only {} are followed; a loop needs a loop_invariant"
+_FIRST = replace(ANY_SIZE, unrolling=ROOM.unrolling)
+_PROVED = Finding(Verdict.PROVED, "1-inductive", strategies=frozenset({"any size", "k-induction"}))
+
+
+def has_unbounded_data(claim: MachineClaim, goals: Sequence[Goal]) -> bool:
+    subjects = [*claim.operations, *(goal.subject for goal in goals if goal.subject is not None)]
+    types = [claim.state_type, *(each for subject in subjects for each in subject.parameters.values())]
+    return any(map(is_unbounded, types)) or has_unlisted_keys(claim.state_type)
+
+
+def has_unlisted_keys(described: Type) -> bool:
+    keyed = (each for each in described.walk() if isinstance(each, Collection) and not each.is_sequence)
+    return not all(is_finite(each.element) for each in keyed)
+
+
+def for_any_size(claim: MachineClaim, goals: Sequence[Goal], budget: Budget) -> dict[Goal, Finding]:
+    """Each goal is `proved`, or else has the reason why not."""
+    callees, findings = Callees(), dict[Goal, Finding]()
+    # Callees stand as their contracts at first. Then more of their bodies is read, which says more.
+    for limits in (_FIRST, replace(_FIRST, unfoldings=2, is_modular=False)):
+        try:
+            induction = _Induction(claim, goals, limits, callees, budget)
+            found = induction.findings()
+        except FAILURES as failure:
+            return findings or dict.fromkeys(goals, undecided(failure, claim.place, budget))
+        proved = {goal: each for goal, each in found.items() if each.verdict is Verdict.PROVED}
+        findings = (findings or found) | proved
+        lemmas = induction.now.system.lemmas
+        if len(proved) == len(goals) or not (lemmas.has_contract or lemmas.has_definition):
+            break
+    return findings
+
+
+class _Doubt(NamedTuple):
+    """Why a goal is not proved."""
+
+    reason: str
+    goal: Goal | None = None
+    model: Model | None = None
+    """A candidate in which a step breaks that goal."""
+
+
+class _Induction:
+    """Raises `Refusal` if the machine has no terms for any size."""
+
+    def __init__(
+        self, claim: MachineClaim, wanted: Sequence[Goal], limits: Limits, callees: Callees, budget: Budget
+    ) -> None:
+        now, after = (Transitions(claim, limits, budget, is_native=False) for _ in range(2))
+        now.lemmas.proved = after.lemmas.proved = partial(callees.as_a_lemma, budget)
+        self.now = MachineTerms(now, wanted)
+        self._next = MachineTerms(after, wanted, has_steps=False)
+        """The invariants once more, over a state of their own that is tied to the one that is reached."""
+        self._wanted, self._callees, self._budget = wanted, callees, budget
+        self._doubts: dict[Goal, _Doubt] = {}
+        self._tests: dict[tuple[Goal, int], Test] = {}
+        self._premises: dict[tuple[Goal, int], Term] = {}
+
+    def findings(self) -> dict[Goal, Finding]:
+        self._require_no_cut()
+        self._run()
+        self._require_no_cut()
+        finding, systems = _PROVED, (self.now.system, self._next.system)
+        if not self._is_lost:
+            relied_on = [each for system in systems for each in system.assumptions.relied_on]
+            finding = self._callees.discharge(finding, relied_on, self._budget)
+        # The goals are one another's hypotheses, so each rests on what any of them assumes.
+        assumed = self._callees.assumes.union(*(each.assumes(self.now.broken) for each in systems))
+        return {goal: self._open(goal) or finding.assuming(assumed) for goal in self._wanted}
+
+    def _require_no_cut(self) -> None:
+        for terms in (self.now, self._next):
+            for cut in (*terms.cuts, *terms.system.assumptions.cuts):
+                raise Refusal(f"it would hold only where {cut}")
+
+    def _open(self, goal: Goal) -> Finding | None:
+        assert goal in self.now.broken, "induction says nothing of such a goal"
+        if (doubt := self._doubts.get(goal)) is None:
+            return None
+        check = None
+        if doubt.goal is not None and doubt.model is not None:
+            check = unshown_step(self.now, doubt.goal, doubt.model)
+        return Finding(Verdict.UNKNOWN, doubt.reason, failed_check=check)
+
+    @property
+    def _is_lost(self) -> bool:
+        return all(goal in self._doubts for goal in self._wanted)
+
+    @property
+    def _invariants(self) -> list[Goal]:
+        """Those that are not dropped so far."""
+        return [goal for goal in self.now.invariants if goal not in self._doubts]
+
+    def _run(self) -> None:
+        """Give a doubt to each goal that is not proved."""
+        for number, state in enumerate(self.now.claim.initials):
+            is_there = self._next.system.is_state(state)
+            if satisfy(logic.both(is_there, self._next.system.valid), self._budget) is None:
+                raise Refusal("an initial state is not among the states that the prover models")
+            for goal in self._invariants:
+                if doubt := self._arrival(goal, ~number, Reached(state, {}), TRUE, is_there):
+                    self._doubts[goal] = _Doubt(doubt.reason or "it may not hold in an initial state")
+        first = self._invariants
+        self._round(assumed := first)
+        while assumed != self._invariants and not self._is_lost:
+            earlier, dropped = dict(self._doubts), [each.claim for each in first if each in self._doubts]
+            self._round(assumed := self._invariants)
+            self._doubts = dict.fromkeys(self._doubts, _Doubt(f"it rests on {listed(dropped)}")) | earlier
+
+    def _round(self, assumed: Sequence[Goal]) -> None:
+        """Check each step from a state that meets these invariants."""
+        now = self.now
+        for at, (step, move) in enumerate(zip(now.claim.steps, now.moves, strict=True)):
+            hypothesis = logic.all_of([now.system.valid, *(self._holds(goal, at) for goal in assumed)])
+            name = now.claim.operations[at].name
+            chosen = logic.all_of([hypothesis, now.arguments[at].valid, logic.equal(now.choice, integer(at))])
+            enabled = logic.both(chosen, move.enabled.is_certain)
+            if doubt := self._doubt(chosen, replace(move.enabled, holds=TRUE)) or self._doubt(
+                enabled, move.body
+            ):
+                # Nothing is known about what comes after a step that fails.
+                spoilt = _Doubt(doubt.reason or f"{name} may fail", step, doubt.model)
+                self._doubts = dict.fromkeys(now.broken, spoilt) | self._doubts
+                return
+            if move.reached is None:
+                continue
+            taken = logic.both(enabled, move.body.is_certain)
+            is_there = logic.all_of(map(logic.equal, self._next.system.variables, move.successor))
+            for goal in (each for each in now.broken if each.form != "step" and each not in self._doubts):
+                if goal.form == "measure":
+                    doubt = self._doubt(taken, move.measure)
+                else:
+                    doubt = self._arrival(goal, at, move.reached, taken, is_there)
+                if doubt:
+                    self._doubts[goal] = _Doubt(doubt.reason or f"{name} may break it", goal, doubt.model)
+
+    def _holds(self, goal: Goal, at: int) -> Term:
+        """What an invariant says of the state before this operation. Where it is not modelled, nothing."""
+        if (goal, at) not in self._premises:
+            tests = [(self.now.further[goal].valid, self.now.invariants[goal]), *self._instances(goal, at)]
+            self._premises[goal, at] = logic.all_of(
+                logic.any_of([negate(valid), test.is_unsure, test.is_certain]) for valid, test in tests
+            )
+        return self._premises[goal, at]
+
+    def _instances(self, goal: Goal, at: int) -> Iterator[tuple[Term, Test]]:
+        """An invariant with parameters also holds of the arguments of the operation and of each invariant."""
+        now, subject = self.now, goal.subject
+        if subject is None or not subject.parameters:
+            return
+        sources: list[tuple[OverState, Inputs]] = [(now.claim.operations[at], now.arguments[at])]
+        sources += [(each.subject, inputs) for each, inputs in now.further.items() if each.subject]
+
+        def values_of(wanted: Type) -> list[tuple[Term, Value]]:
+            return [
+                (inputs.valid, value)
+                for owner, inputs in sources
+                for name, value in inputs.values.items()
+                if owner.parameters[name] == wanted and not wanted.holds_mutable
+            ]
+
+        rows = itertools.product(*map(values_of, subject.parameters.values()))
+        for row in itertools.islice(rows, _MOST_INSTANCES):
+            are_valid, values = zip(*row, strict=True)
+            yield logic.all_of(are_valid), now.system.predicate(subject, values)
+
+    def _arrival(self, goal: Goal, key: int, reached: Reached, given: Term, is_there: Term) -> _Doubt | None:
+        """None if the next round may take the invariant for granted in the state that is reached.
+
+        That round sees the state by its names, which keep no order of a dict's keys, and so the invariant
+        may raise there although it is true. It is thus asked of the names too, at least for that.
+        """
+        own, further, by_name = self.now.further[goal], self._next.further[goal], self._next.invariants[goal]
+        if (goal, key) not in self._tests:
+            assert goal.subject is not None
+            self._tests[goal, key] = self.now.system.predicate(
+                goal.subject, list(own.values.values()), reached
+            )
+        given = logic.both(given, own.valid)
+        same = map(logic.equal, own.variables, further.variables)
+        named = logic.all_of([given, is_there, self._next.system.valid, further.valid, *same])
+        doubt = self._doubt(given, self._tests[goal, key]) or self._doubt(named, Test(TRUE, by_name.failure))
+        return doubt and self._doubt(named, by_name) and doubt
+
+    def _doubt(self, given: Term, test: Test) -> _Doubt | None:
+        """None if the test passes wherever `given` holds. The reason is empty if it may just be broken."""
+        budget = self._budget.part(options.SHORT * self._budget.effort)
+        try:
+            if (model := satisfy(logic.both(given, test.is_unsure), budget)) is not None:
+                hits = zip(test.unmodelled, evaluate(test.unmodelled.values(), model), strict=True)
+                path = max(hits, key=lambda pair: pair[1])[0]
+                return _Doubt(_PAST_A_LIMIT.format(path.text) if path.is_limit else path.text)
+            model = satisfy(logic.both(given, test.is_broken), budget)
+        except SETBACKS:
+            return _Doubt("it was not decided with this effort")
+        return None if model is None else _Doubt("", model=model)
