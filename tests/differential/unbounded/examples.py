@@ -23,6 +23,11 @@ xs: list[int] = [2, 1], n: int = 2 -> sum(sorted(xs)[:n])
 xs: list[int] = [2, -1, 1] -> [x for x in xs if x > 0]
 xs: list[int] = [2, 2] -> set(xs), len(set(xs))
 xs: list[int] = [2, 1] -> Counter(xs) == Counter(xs[::-1][:2]), len(Counter(xs)), sum(Counter(xs).values())
+xs: list[int] = [1, 3] -> sum(xs) // len(xs)
+xs: list[int] = [1, 3, 2] -> all(a <= b for a, b in pairwise(xs)), all(a <= b for a, b in pairwise(xs[:2]))
+xs: list[int] = [2, 1], ys: list[int] = [1, 2] -> sorted(xs) == ys
+a: str = "a", b: str = "b", c: str = "ba" -> a < b, b < c
+texts: tuple[str, ...] = ("b", "a") -> min(texts)
 n: int = 3, m: int = 3 -> any(i >= m for i in range(n))
 a: frozenset[int] = frozenset({1}), b: frozenset[int] = frozenset({1}) -> a <= b, len(a), len(b)
 a: frozenset[int] = frozenset({1}), b: frozenset[int] = frozenset({2}) -> len({k for k in [a | b] * len(b)})

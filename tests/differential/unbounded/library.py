@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple, TypeVar
 
 from icontract import ensure, invariant, require, snapshot
 
 from ruleproof import Nat, decreases, loop_invariant, measure, theorem
+
+Item = TypeVar("Item")
 
 
 class Color(Enum):
@@ -46,6 +49,29 @@ class Node:
 class Rose:
     key: int
     children: tuple[Rose, ...]
+
+
+class Link(NamedTuple):
+    key: int
+    rest: Link | None
+
+
+def length(link: Link | None) -> int:
+    return 0 if link is None else 1 + length(link.rest)
+
+
+def running_sums(items):
+    total = 0
+    for each in items:
+        total += each
+        yield total
+
+
+def until_negative(items):
+    for each in items:
+        if each < 0:
+            return
+        yield each
 
 
 def size(tree: Node | None) -> Nat:

@@ -18,13 +18,25 @@ from library import *
 from ruleproof import Map, choose, decreases, loop_invariant, theorem
 """
 _ITEMS = ["int"] * 14 + ["str"] * 3 + ["optional", "pair", "list[int]"] * 2
-_ITEMS += ["bool", "Point", "Span", "Color", "tree", "frozenset[int]", "tuple[int]", "Box", "Rose"]
+_ITEMS += [
+    "bool",
+    "Point",
+    "Span",
+    "Color",
+    "tree",
+    "frozenset[int]",
+    "tuple[int]",
+    "Box",
+    "Rose",
+    "link",
+    "Item",
+]
 _LETTERS = {
     "T": _ITEMS,
     "U": _ITEMS,
     "K": [each for each in _ITEMS if each in KEYS],
     "V": _ITEMS,
-    "N": ["int"] * 6 + ["pair", "pair", "bool"],
+    "N": ["int"] * 6 + ["pair", "pair", "bool", "str", "str"],
     "S": ["list[T]"] * 2 + ["tuple[T]"],
     "C": [
         *["int", "str", "list[T]", "list[T]", "set[K]", "dict[K,V]"] * 2,
@@ -150,7 +162,7 @@ class _Writer:
         return [n for n, each in (self.function.parameters | self.locals | scope).items() if each == kind]
 
     def _new_parameter(self, kind):
-        if self.is_closed or kind[0] == "counter" or len(self.function.parameters) >= _MOST_PARAMETERS:
+        if self.is_closed or len(self.function.parameters) >= _MOST_PARAMETERS:
             return None
         self.function.parameters[name := self.fresh("a")] = kind
         return name
@@ -187,7 +199,7 @@ class _Writer:
         if (depth > 0 or kind[0] in ("iter", "letter")) and (ways := _rules_for(kind)):
             text = self.filled(*random.choice(ways), scope, max(depth - 1, 0))
             return f"({text})" if kind[0] in ("int", "bool") and " " in re.sub(r"\(.*\)", "", text) else text
-        if kind[0] == "counter" and not self._named(kind, scope):
+        if kind[0] == "counter" and not self._named(kind, scope) and random.random() < 0.7:
             return f"Counter({self.expression(('seq', kind[1]), scope, 0)})"
         return self._leaf(kind, scope)
 
@@ -195,7 +207,7 @@ class _Writer:
         random, found = self.random, self._named(kind, scope)
         if (inner := [each for each in found if each in scope]) and random.random() < 0.7:
             return random.choice(inner)
-        if random.random() < (0.1 if kind[1:] else 0.25):
+        if random.random() < (0.1 if kind[1:] else 0.25) and kind != ("Item",):
             return literal(kind, random)
         is_new = not found or random.random() < 0.25
         return (is_new and self._new_parameter(kind)) or (

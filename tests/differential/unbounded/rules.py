@@ -39,6 +39,10 @@ int: «str».index(«str»)
 int: «str».rindex(«str»)
 int: «str».count(«letter»)
 int: ord(«letter»)
+int: sum(«@list[int]») // len(«@list[int]»)
+int: sum($x * «int» for $x in «iter[int]»)
+int: «link».key
+int: length(«link»)
 int: «counter[K]»[«K»]
 int: «counter[K]».get(«K», «int»)
 int: «counter[K]».total()
@@ -110,6 +114,11 @@ bool: «sets[K]».isdisjoint(«iter[K]»)
 bool: «str».startswith(«str»)
 bool: «str».endswith(«str»)
 bool: «str».endswith((«str», «letter»))
+bool: «str».«test»()
+bool: «str» in «str» + «str»
+bool: sorted(«iter[int]», reverse=«truth») == «list[int]»
+bool: «quantifier»($x + «small» «relation» $y for $x, $y in pairwise(«seq[int]»))
+bool: (lambda $l: all($l[$i - 1] «relation» $l[$i] for $i in range(«small», len($l))))(«seq[int]»)
 bool: mirror_keeps_size(«tree»)
 bool: has_a_largest(«list[int]»)
 str: («str» + «str»)
@@ -123,6 +132,13 @@ str: «str».rpartition(«str»)[«small»]
 str: "".join(«letter | c: str» for $c in «str» if «bool | c: str»)
 str: "".join(reversed(«str»))
 str: "".join($c for $c in «str» if $c != «letter»)
+str: «str».«case»()
+str: «str».«strip»()
+str: «str».«strip»(«str»)
+str: «str».«pad»(«int», «letter»)
+str: «str».replace(«str», «str»)
+str: «str».replace("a", «short»)
+str: «str».join(«iter[str]»)
 str: «Point».label
 str: backward(«str»)
 letter: «str»[«index»]
@@ -143,6 +159,9 @@ tree: Node(«tree», «int», «tree»)
 tree: «tree».left
 tree: «tree».right
 tree: mirror(«tree»)
+link: Link(«int», «link»)
+link: «link».rest
+link: «link»[1]
 S: «S»[«slice»]
 S: «S»[«bound»:«bound»]
 S: («S» + «S»)
@@ -163,6 +182,10 @@ list[T]: [«T | k: K, v: V» for $k, $v in «maps[K,V]».items()]
 list[T]: sorted(«iter[T]», key=lambda $x: «N | x: T», reverse=«truth»)
 list[N]: sorted(«iter[N]»)
 list[N]: sorted(«iter[N]», reverse=True)
+list[T]: [$x for $x in «list[T]» + «list[T]» if «bool | x: T»]
+list[str]: «str».split()
+list[str]: «str».split(«str»)
+list[str]: «str».split(«short», «index»)
 list[int]: «Box».items
 list[int]: flattened(«tree»)
 list[int]: same_list(«list[int]»)
@@ -231,6 +254,8 @@ iter[V]: «maps[K,V]».values()
 iter[int]: «range»
 iter[int]: «range»
 iter[int]: «counter[K]».values()
+iter[int]: running_sums(«list[int]»)
+iter[int]: until_negative(«list[int]»)
 iter[str]: «str»
 iter[pair]: enumerate(«iter[int]»)
 iter[pair]: zip(«iter[int]», «iter[int]»)
@@ -253,12 +278,18 @@ SHORTHANDS = {
         "range(«index», «int»)",
         "range(«int», «index», -1)",
         "range(«index», «int», 2)",
+        "range(«index», «int», «int»)",
     ],
     "relation": ["<", "<=", "==", "!=", ">", ">="],
     "algebra": ["|", "&", "-", "^"],
     "tally": ["+", "-", "|", "&"],
     "combine": ["union", "intersection", "difference", "symmetric_difference"],
     "update": ["update", "intersection_update", "difference_update", "symmetric_difference_update"],
+    "test": ["isalnum", "isalpha", "isdigit", "isspace", "isascii", "isprintable", "isupper", "islower"],
+    "case": ["upper", "lower", "casefold", "swapcase", "capitalize"],
+    "strip": ["strip", "lstrip", "rstrip"],
+    "pad": ["ljust", "rjust"],
+    "short": ['""', '"a"', '"b"', '" "', '"ab"'],
     "extreme": ["min", "max"],
     "quantifier": ["all", "any"],
     "truth": ["False", "True"],
@@ -326,6 +357,12 @@ if «bool»:⏎    «change»
 if «bool»:⏎    «change»⏎else:⏎    «change»
 if «bool»:⏎    return «C»
 assert «bool»
+$l = «list[T]»⏎if $l:⏎    $l.pop()⏎    «@bool» = «bool | l: list[T]»
+$l = «list[int]»⏎if «bool | l: list[int]»:⏎    «@bool» = $l == sorted(«iter[int]»)
+$l = «list[int]»⏎if $l:⏎    $l.pop()⏎    «@bool» = $l == sorted(«iter[int]»)
+$g = iter(«iter[T]»)⏎«change»⏎«@list[T]» = list($g)
+$g = iter(«iter[T]»)⏎«@bool» = «T» in $g⏎«@list[T]» = list($g)
+match «seq[T]»:⏎    case [$x, *$r, $y]:⏎        «change | x: T, y: T, r: list[T]»
 try:⏎    «change»⏎except «error»:⏎    «change»
 try:⏎    «@C» = «C»⏎except «error»:⏎    return None
 for $x in «iter[T]»:⏎    «invariant»⏎    «change | x: T»

@@ -12,10 +12,17 @@ KEYS = {
     "Span",
     "Color",
     "tree",
+    "link",
     "frozenset[int]",
     "tuple[int]",
 }
-_ANNOTATIONS = {"optional": "int | None", "pair": "tuple[int, int]", "tree": "Node | None"}
+_ANNOTATIONS = {
+    "optional": "int | None",
+    "pair": "tuple[int, int]",
+    "tree": "Node | None",
+    "link": "Link | None",
+    "counter": "Counter",
+}
 
 
 @cache
@@ -30,7 +37,7 @@ def parsed(text):
 def annotation(kind):
     name, *parts = kind
     inside = ", ".join([*map(annotation, parts), *["..."] * (name == "tuple")])
-    return f"{name}[{inside}]" if parts else _ANNOTATIONS.get(name, name)
+    return _ANNOTATIONS.get(name, name) + f"[{inside}]" * bool(parts)
 
 
 def literal(kind, random, depth=0):
@@ -42,12 +49,13 @@ def literal(kind, random, depth=0):
 
     count = random.choice([0, 1, 1, 2] if depth else [0, 1, 2, 2, 3, 3, 4])
     match name:
-        case "int":
+        case "int" | "Item":
             return str(random.choice([0, 0, 1, 1, 2, 2, 3, -1, -2, 4]))
         case "bool":
             return random.choice(["False", "True"])
         case "str":
-            return repr("".join(random.choice("aaaabbb\U0001f600") for _ in range(count)))
+            letters = random.choice(["aaaabbb\U0001f600", "aaaabbb\U0001f600", "aab  AZ1\n", "aA ß\u2003²"])
+            return repr("".join(random.choices(letters, k=count)))
         case "optional":
             return "None" if random.random() < 0.3 else inner("int")
         case "pair":
@@ -62,6 +70,10 @@ def literal(kind, random, depth=0):
             return f"Box({inner('list[int]')}, {inner('int')})"
         case "Rose":
             return f"Rose({inner('int')}, {inner('tuple[Rose]') if depth < 2 else '()'})"
+        case "link":
+            return "None" if random.random() < 0.2 + 0.3 * depth else f"Link({inner('int')}, {inner('link')})"
+        case "counter" if random.random() < 0.5:
+            return f"Counter({inner(('dict', parts[0], ('int',)))})"
         case "tree":
             is_leaf = random.random() < 0.2 + 0.3 * depth
             return "None" if is_leaf else f"Node({inner('tree')}, {inner('int')}, {inner('tree')})"
