@@ -14,7 +14,7 @@ STEPS_PER_CHARACTER = 1
 _STEPS_PER_SOLVER = 5000
 _STEPS_PER_RESOURCE = 4
 _LARGEST_PARAMETER = 2**62
-_OPTIONS = {"strict-parsing": "true", "produce-models": "true", "incremental": "false"}
+_OPTIONS = {"strict-parsing": "true", "produce-models": "true", "incremental": "false", "verbosity": "-1"}
 
 
 class Cvc5Query:

@@ -89,15 +89,24 @@ def sums(xs: tuple[int, ...]) -> bool: return sum(1 for x in xs if x > 0) <= len
 """
 
 
-def test_a_claim_that_is_proved_for_any_size_has_the_script_of_that_proof(cli, write):
-    text = cli(
-        "explain",
-        write("@theorem\ndef t(xs: list[int]) -> bool: return all(x <= max(xs) for x in xs)"),
-        "--smt",
-    ).stdout
-    assert "(set-logic UFLIA)" in text and "(forall " in text and "within the limit" not in text
-    (solver := z3.Solver()).from_string(text)
-    assert solver.check() == z3.unsat
+ANY_SIZE = """
+@theorem
+def largest(xs: list[int]) -> bool: return all(x <= max(xs) for x in xs)
+
+def add(seen: frozenset[int], n: Nat) -> frozenset[int]: return seen | {n + 1} | {k + 1 for k in seen}
+
+positives = Machine(initial=frozenset(), operations=[add], invariants=[lambda seen: all(n > 0 for n in seen)])
+"""
+
+
+def test_what_is_proved_for_any_size_has_the_script_of_that_proof(cli, write):
+    claims = cli("explain", write(ANY_SIZE), "--smt", "--format", "json").json["claims"]
+    scripts = {each["claim"]: each["smtlib"] for each in claims if each["smtlib"] is not None}
+    assert len(scripts) == 3
+    for text in scripts.values():
+        assert "(set-logic UFLIA)" in text and "(forall " in text and "within the limit" not in text
+        (solver := z3.Solver()).from_string(text)
+        assert solver.check() == z3.unsat
 
 
 def test_each_script_is_strict_smtlib(cli, write):

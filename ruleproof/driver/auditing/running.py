@@ -174,7 +174,9 @@ class _Auditor:
             )
             has_terms = True
             with contextlib.suppress(OutOfBudget):
-                if sort == "machine":
+                if sort == "machine" and item.system.limits.is_any_size:
+                    has_terms = bool(subjects := list(transitions.subjects_for_any_size(item, share)))
+                elif sort == "machine":
                     subjects = list(transitions.subjects_of(item))
                 elif item.limits.is_any_size:
                     has_terms = bool(subjects := list(any_size.subjects_of(item, share)))

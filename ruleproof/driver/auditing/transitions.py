@@ -15,17 +15,20 @@ from ruleproof.budget import Budget
 from ruleproof.driver.auditing import plain
 from ruleproof.driver.auditing.coverage import Subject
 from ruleproof.driver.auditing.cpython import NotComparable, Raised, content, metered, outcomes
+from ruleproof.driver.auditing.matching import Matcher
 from ruleproof.driver.auditing.outcomes import Disagreement
 from ruleproof.driver.counterexamples.replay import NotReproduced, require_valid
-from ruleproof.engines.prove.transition_system import UnrolledMachine
+from ruleproof.engines.prove.transition_system import MachineTerms, UnrolledMachine
 from ruleproof.logic import Op, Term, negate, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import substitute
 from ruleproof.project.claims.machines import Goal, Operation, OverState
 from ruleproof.runtime.literals import brief, write
+from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
+from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.symbolic.obligations.inputs import Inputs
 from ruleproof.symbolic.obligations.transitions import Move
 from ruleproof.symbolic.state.values import Refusal
@@ -34,6 +37,8 @@ _MOST_PICKS = 8
 
 Expect = Callable[[Term, str], None]
 """It is told what CPython does, and the condition under which the terms do the same."""
+Run = Callable[[Any, tuple[Any, ...], Expect, Budget], None]
+"""It runs some code on a state and its arguments."""
 
 
 def subjects_of(machine: UnrolledMachine) -> Iterator[Subject]:
@@ -42,12 +47,66 @@ def subjects_of(machine: UnrolledMachine) -> Iterator[Subject]:
     for operation, inputs, move in zip(
         machine.claim.operations, machine.arguments, machine.moves, strict=True
     ):
-        run = partial(_step, machine, operation, move)
+        run = partial(_step, machine, operation, move, partial(_leads_to, machine, move))
         yield _subject(machine, operation, inputs, move.enabled.holds, move.roots, run)
     for goal, inputs in machine.further.items():
         assert goal.subject is not None
         run = partial(_invariant, machine, goal)
         yield _subject(machine, goal.subject, inputs, logic.TRUE, [machine.broken[goal]], run)
+
+
+def subjects_for_any_size(terms: MachineTerms, budget: Budget) -> Iterator[Subject]:
+    """The states and arguments are picked from the terms for small data, in which a model is a real one."""
+    try:
+        small = UnrolledMachine(terms.claim, list(terms.broken), budget)
+    except Refusal:
+        return
+    for at, operation in enumerate(terms.claim.operations):
+        matcher, move, picked = Matcher(), terms.moves[at], small.moves[at]
+        run = partial(_step, terms, operation, move, partial(_reaches, matcher, move))
+        run = partial(_by_the_axioms, terms, terms.arguments[at], matcher, run)
+        yield _subject(small, operation, small.arguments[at], picked.enabled.holds, picked.roots, run)
+    for goal, inputs in terms.further.items():
+        assert goal.subject is not None
+        run = partial(_by_the_axioms, terms, inputs, Matcher(), partial(_invariant, terms, goal))
+        yield _subject(small, goal.subject, small.further[goal], logic.TRUE, [small.broken[goal]], run)
+
+
+def _by_the_axioms(
+    terms: MachineTerms,
+    inputs: Inputs,
+    matcher: Matcher,
+    run: Run,
+    state: Any,
+    arguments: tuple[Any, ...],
+    expect: Expect,
+    budget: Budget,
+) -> None:
+    """Run the comparison with Z3 as its judge, who must not rule out what CPython does."""
+    values = zip((terms.system.state, *inputs.values.values()), (state, *arguments), strict=True)
+    given = [terms.system.valid, inputs.valid, *(matcher.matches(inputs.store, *each) for each in values)]
+
+    def is_allowed(condition: Term, what: str) -> None:
+        formula = logic.all_of([*given, condition])
+        formula = logic.all_of([formula, *matcher.short_sums([formula])])
+        is_possible = QuantifiedQuery(formula, is_thorough=True).check(budget.part(QUICK))
+        expect(logic.boolean(is_possible), what)
+
+    run(state, arguments, is_allowed, budget)
+
+
+def _reaches(matcher: Matcher, move: Move, state: Any, _: Budget) -> Term:
+    return (
+        logic.FALSE
+        if move.reached is None
+        else matcher.matches(move.reached.store, move.reached.state, state)
+    )
+
+
+def _leads_to(machine: UnrolledMachine, move: Move, state: Any, budget: Budget) -> Term | None:
+    """None if the state is past the limits of the terms."""
+    row = _row_of(machine, state, budget)
+    return None if row is None else plain.all_of(map(plain.has_value, move.successor, row))
 
 
 def _is_possible(condition: Term, given: Model, budget: Budget) -> bool:
@@ -80,7 +139,7 @@ def _subject(
     inputs: Inputs,
     wanted: Term,
     roots: Sequence[Term],
-    run: Callable[[Any, tuple[Any, ...], Expect, Budget], None],
+    run: Run,
 ) -> Subject:
     system, variables = machine.system, [*machine.system.variables, *inputs.variables]
     valid = logic.both(system.valid, inputs.valid)
@@ -115,9 +174,10 @@ def _subject(
 
 
 def _step(
-    machine: UnrolledMachine,
+    machine: MachineTerms,
     operation: Operation,
     move: Move,
+    leads_to: Callable[[Any, Budget], Term | None],
     state: Any,
     arguments: tuple[Any, ...],
     expect: Expect,
@@ -142,10 +202,10 @@ def _step(
         elif isinstance(outcome, Raised):
             same = logic.either(enabled.failure, logic.both(enabled.is_certain, body.failure))
             what = f"fails with {outcome.error}"
-        elif (row := _row_of(machine, outcome[0], budget)) is None:
+        elif (is_reached := leads_to(outcome[0], budget)) is None:
             continue
         else:
-            parts = [enabled.is_certain, body.is_certain, *map(plain.has_value, move.successor, row)]
+            parts = [enabled.is_certain, body.is_certain, is_reached]
             if measure is not None and not outcome[1]:
                 parts.append(logic.either(move.measure.is_broken, move.measure.is_unsure))
             same = plain.all_of(parts)
@@ -154,7 +214,7 @@ def _step(
 
 
 def _invariant(
-    machine: UnrolledMachine,
+    machine: MachineTerms,
     goal: Goal,
     state: Any,
     arguments: tuple[Any, ...],

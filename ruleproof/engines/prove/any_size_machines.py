@@ -14,7 +14,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ruleproof import logic
+from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.engines.findings import Finding
@@ -102,6 +102,7 @@ class _Induction:
         self._require_no_cut()
         finding, systems = _PROVED, (self.now.system, self._next.system)
         if not self._is_lost:
+            evidence.note("machine", self.now)
             relied_on = [each for system in systems for each in system.assumptions.relied_on]
             finding = self._callees.discharge(finding, relied_on, self._budget)
         # The goals are one another's hypotheses, so each rests on what any of them assumes.

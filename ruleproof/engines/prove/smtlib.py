@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget, Deadline
+from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import Op, Term
@@ -25,6 +26,9 @@ from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
+
+_INDUCTIVE = "always", "step", "measure"
+_by_machine: dict[MachineClaim, dict[Goal, str]] = {}
 
 
 class _Named(Integers):
@@ -77,27 +81,43 @@ def _for_any_size(claim: FunctionClaim, deadline: Deadline) -> str | None:
     *others, own = (each.item for each in notes if each.sort == "obligation")
     found, callees = own.obligation, {each.proof.claim.subject: None for each in others}
     failure = logic.both(found.failure, remainder_facts(found.failure))
-    [formula] = expanded([logic.both(found.assumed, logic.any_of([failure, *found.unmodelled.values()]))])
-    lines = [
-        "unsat: no input of any size that meets the hypotheses fails. Any other answer shows nothing.",
-        "An integer names each collection, string and tree, and functions give its size and its parts.",
-        *(f"provided that the claim of {each} holds" for each in callees if each != claim.subject),
-    ]
-    return complete(_NamedWithAxioms(formula, _least_cost(formula, deadline)), lines)
+    formula = logic.both(found.assumed, logic.any_of([failure, *found.unmodelled.values()]))
+    lines = [f"provided that the claim of {each} holds" for each in callees if each != claim.subject]
+    return _with_axioms(
+        formula, ["unsat: no input of any size that meets the hypotheses fails.", *lines], deadline
+    )
 
 
-def _least_cost(formula: Term, deadline: Deadline) -> float:
+def _with_axioms(formula: Term, notes: list[str], deadline: Deadline) -> str:
     """The prover leaves out the costly axioms that it can do without, and other solvers gain by that too."""
+    [formula], most_cost = expanded([formula]), math.inf
     with suppress(*SETBACKS):
         if not (query := QuantifiedQuery(formula)).check(Budget(deadline, options.LONG)):
-            return query.most_cost
-    return math.inf
+            most_cost = query.most_cost
+    names = "An integer names each collection, string and tree, and functions give its size and its parts."
+    return complete(_NamedWithAxioms(formula, most_cost), [*notes, "Any other answer shows nothing.", names])
+
+
+def _scripts_for_any_size(claim: MachineClaim, deadline: Deadline) -> dict[Goal, str]:
+    """The goals are one another's hypotheses, so those that are proved share one script."""
+    goals = [each for each in claim.goals if each.form in _INDUCTIVE]
+    if claim not in _by_machine and has_unbounded_data(claim, goals):
+        with evidence.gathering() as notes:
+            findings = for_any_size(claim, goals, Budget(deadline, options.LONG))
+        _by_machine[claim] = {}
+        if proved := [goal for goal, each in findings.items() if each.verdict is Verdict.PROVED]:
+            queries = logic.any_of(each.item.formula for each in notes if each.sort == "query")
+            what = "unsat: at any size, the goals that are proved hold at first, and each step keeps them."
+            _by_machine[claim] = dict.fromkeys(proved, _with_axioms(queries, [what], deadline))
+    return _by_machine.get(claim, {})
 
 
 def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
     """Raises `Refusal` and `OutOfTime`."""
-    if goal.form not in ("always", "step", "measure"):
+    if goal.form not in _INDUCTIVE:
         raise Refusal("it is decided by a search, and not by a solver")
+    if (script := _scripts_for_any_size(claim, deadline).get(goal)) is not None:
+        return script
     machine = UnrolledMachine(claim, [goal], Budget(deadline))
     notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
     notes += ["sat: it is false, or true but not inductive; `check` tells which."]

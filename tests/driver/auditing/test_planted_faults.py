@@ -144,3 +144,15 @@ def test_a_wrong_answer_to_a_quantified_query_is_not_confirmed(write):
         fault, write(theorem("xs: tuple[int, ...]", "len(xs) < 30")), "prove", is_audited=True, effort=0.1
     )
     assert row.verdict == "proved" and row.audit.unconfirmed["quantified queries"] == 1
+
+
+def test_a_wrong_step_of_a_machine_of_any_size_is_caught(write):
+    fault = "symbolic.values.unbounded.tables:united", "logic.either", "logic.both"
+    spec = """
+def add(seen: frozenset[int], n: Nat) -> frozenset[int]:
+    return seen | {n - 1}
+
+naturals = Machine(initial=frozenset(), operations=[add], invariants=[lambda seen: all(n >= 0 for n in seen)])
+"""
+    rows = with_fault(fault, write(spec), "prove", is_audited=True, effort=0.1)
+    assert rows and all("in CPython, and not in the terms" in row.audit.disagreement for row in rows)

@@ -54,14 +54,13 @@ class Tally(Kind):
 
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Tally | None]) -> Value:
-        live = [each for each in forms if each is not None]
-        totals = [each and each.total for each in forms]
-        total = None if any(each.total is None for each in live) else pick(selector, totals)  # type: ignore[arg-type]
-        counts: list[Any] = [each and each.counts for each in forms]
-        if any(isinstance(each.counts, Table) for each in live):
-            tables = iter(_as_tables(*live))
-            counts = [each and next(tables) for each in forms]
-        return Tally(next(filter(None, counts)).merged(selector, counts), total)
+        # A lemma relates the counts to the total on every path, so both must be those of one Counter on each.
+        tallies = [each or next(filter(None, forms)) for each in forms]
+        totals = [each.total for each in tallies]
+        counts: list[Any] = [each.counts for each in tallies]
+        if any(isinstance(each, Table) for each in counts):
+            counts = _as_tables(*tallies)
+        return Tally(counts[0].merged(selector, counts), None if None in totals else pick(selector, totals))
 
     def parts(self) -> Sequence[Value]:
         return self.counts, self.total
