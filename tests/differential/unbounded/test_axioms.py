@@ -10,7 +10,7 @@ WITNESSES = {
     "an image has as many members as there are items": "len(set(xs))",
     "a prefix sum gains the next item": "sum(xs[1:])",
     "a sum is cut one place early": "enumerate(xs)",
-    "a subset is smaller": "a <= b",
+    "a subset is smaller": "-> a <= b",
     "a letter is two long": "len(t) == 1",
     "a node swaps its fields": "size(Node(",
 }
