@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,7 +19,7 @@ from ruleproof.runtime.literals import fields_of, read, speaks_vdm, write, writt
 
 
 def _is_mutable(value: object) -> bool:
-    return type(value) in (list, set, dict) or (is_record(type(value)) and not is_frozen(type(value)))
+    return type(value) in (list, set, dict, Counter) or (is_record(type(value)) and not is_frozen(type(value)))
 
 
 def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -26,7 +27,7 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield from ((f"{path}.{name}", each) for name, each in fields_of(value).items())
     elif type(value) in (list, tuple):
         yield from ((f"{path}[{at}]", each) for at, each in enumerate(value) if type(each) is not int)
-    elif type(value) in (dict, Map):
+    elif type(value) in (dict, Map, Counter):
         yield from ((f"{path}[{write(key)}]", each) for key, each in value.items() if type(each) is not int)
 
 

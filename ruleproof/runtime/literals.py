@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
@@ -29,6 +30,7 @@ _BUILDERS: dict[str, Any] = {
     "frozenset": frozenset,
     "set": set,
     "Map": Map,
+    "Counter": Counter,
     "float": float,
     "Fraction": Fraction,
 }
@@ -80,8 +82,10 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
     if cls is frozenset or cls is set:
         members = f"{{{listed(_ordered(value))}}}" if value else ""
         return members if cls is set and value else f"{cls.__name__}({members})"
-    if cls is dict or cls is Map:
-        return pairs(value) if cls is dict else f"Map({pairs(_ordered(value))})"
+    if cls is dict:
+        return pairs(value)
+    if cls is Map or cls is Counter:
+        return f"{cls.__name__}({pairs(_ordered(value) if cls is Map else value)})"
     if cls is int and value.bit_length() > 10_000:
         return hex(value)  # Python refuses to write so many decimal digits.
     return f"float('{value}')" if cls is float and not math.isfinite(value) else repr(value)

@@ -269,6 +269,8 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
         return Collection(cls, element)
     if cls in (Map, dict):
         return Collection(cls, element, value)
+    if cls is collections.Counter:
+        return Collection(cls, element, Integer())
     if cls in (float, complex):
         return Opaque(cls, (int, float, cls))
     if cls.__module__ == "fractions":  # As with `float`, an int will do.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -118,7 +118,7 @@ class Product(Type):
 
 @dataclass(frozen=True, eq=False)
 class Collection(Type):
-    """A tuple, list, frozenset, set, Map or dict. A mapping's elements are its keys."""
+    """A tuple, list, frozenset, set, Map, dict or Counter. A mapping's elements are its keys."""
 
     kind: type
     element: Type
@@ -136,6 +136,10 @@ class Collection(Type):
     @property
     def is_sequence(self) -> bool:
         return self.kind in (tuple, list)
+
+    def of(self, items: Iterable[Any]) -> Any:
+        """The value with these items, which for a mapping are pairs."""
+        return self.kind(items if self.value is None else dict(items))
 
     def __str__(self) -> str:
         name = f"{'total ' * self.is_total}{self.kind.__name__}[{', '.join(map(str, self.parts()))}]"

@@ -309,4 +309,4 @@ class Grower:
         if len(keys) < low:
             raise Rejected
         image = collection.value
-        return collection.kind(keys if image is None else [(key, item(image)) for key in keys])
+        return collection.of(keys if image is None else [(key, item(image)) for key in keys])

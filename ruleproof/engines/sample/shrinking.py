@@ -81,12 +81,12 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
             yield from filter(checker(described), _smaller(value, base))
         case Record(cls) if type(value) is cls:
             yield from _smaller_records(value, described)
-        case Collection(kind, element, image):
+        case Collection(_, element, image):
             items = list(value.items() if isinstance(value, Mapping) else value)
             item = element if image is None else types.Product((element, image))
             changed = _one_smaller(items, [item] * len(items))
             for rows in (_shorter(items, described.length.low), changed):
-                made = map(kind, rows)
+                made = map(described.of, rows)
                 yield from made if described.is_sequence else filter(checker(described), made)
         case Opaque() if (built_in := as_built_in(described)) is not None:
             yield from _smaller(value, built_in)

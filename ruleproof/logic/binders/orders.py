@@ -96,6 +96,22 @@ def least(items: Selection, rank: Sequence[Term], hints: Sequence[Term] = ()) ->
     return [each() for each in _shared("least", items.variables, [items.condition, *rank], make)]
 
 
+def rank_by(items: Selection, key: Term, precedence: Symbol) -> Term:
+    """A number for each item, which orders the items as a strict total order does their keys.
+
+    There is such a numbering because the items are finitely many, even if the keys have none as a whole.
+    """
+
+    def make() -> list[Skolem]:
+        rank, others = Skolem(Symbol("rank", ANY), items.scope(key)), [bound("i") for _ in items.variables]
+        own, other = rank(*items.variables), rank(*others)
+        agrees = iff(less(own, other), precedence(key, *items.at(others, [key])))
+        rank.symbol.state(Axiom(agrees, (own, other), both(items.condition, items.has(others))))
+        return [rank]
+
+    return _shared(f"rank {precedence}", items.variables, [items.condition, key], make)[0](*items.variables)
+
+
 class _Pick(Reindexing):
     """One variable's value at each place of an order."""
 

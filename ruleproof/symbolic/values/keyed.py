@@ -108,7 +108,7 @@ class Keyed(Kind):
 
     @classmethod
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
-        if not isinstance(described, Collection) or described.is_sequence:
+        if not isinstance(described, Collection) or not cls.represents(described.kind):
             return None
         if (keys := _listed_keys(allocator, described, name)) is not None:
             return _Members(allocator, described, keys, name)

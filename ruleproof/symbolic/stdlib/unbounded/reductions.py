@@ -5,7 +5,7 @@ from __future__ import annotations
 from ruleproof import logic
 from ruleproof.language.logic import choose as free_choice
 from ruleproof.logic import Term, negate
-from ruleproof.logic.binders.orders import in_order, least
+from ruleproof.logic.binders.orders import Selection, in_order, least, rank_by
 from ruleproof.logic.binders.sums import total
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
@@ -21,13 +21,14 @@ from ruleproof.symbolic.operations.unbounded.gathering import (
     listed,
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, classes_of, collapsed, merge
+from ruleproof.symbolic.state.unions import Union, classes_of, collapsed, merge, nominal_classes_of
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete, is_number, lowered, term_of
 from ruleproof.symbolic.stdlib.unbounded.overloads import Usual, overloads
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.sorts import sort_of
+from ruleproof.symbolic.values.unbounded.strings import STRINGS, comes_before
 
 
 def _number(value: Value) -> Term:
@@ -35,7 +36,7 @@ def _number(value: Value) -> Term:
         return value.across(_number)
     if not is_number(value) or not classes_of([value]) <= {int, bool}:
         raise Refusal(
-            "any number of items are summed or ordered only if they are integers, or tuples of those"
+            "of any number of items, integers are summed, and integers, strings and tuples are ordered"
         )
     return logic.as_int(term_of(value))
 
@@ -51,12 +52,14 @@ def _sum(ev: Evaluator, usual: Usual, source: Value, /, start: Value = 0) -> Val
     )
 
 
-def _rank(ev: Evaluator, key: Value) -> list[Term]:
+def _rank(ev: Evaluator, items: Selection, key: Value) -> list[Term]:
     """The key as a row of integers, which compare as a dictionary's words do."""
     key = collapsed(key)
     form = None if isinstance(key, Union) else form_of(ev, key)
     if isinstance(form, Seq) and form.cls is tuple and form.is_fixed and form.ordered:
-        return [term for each in form.items for term in _rank(ev, each)]
+        return [term for each in form.items for term in _rank(ev, items, each)]
+    if nominal_classes_of([key]) == {str}:
+        return [rank_by(items, *STRINGS.row(key), comes_before)]
     return [key.number if isinstance(key, Parametric) and key.order is not None else _number(key)]
 
 
@@ -81,7 +84,7 @@ def _ranked(ev: Evaluator, found: Gathered, *, is_reversed: bool, has_key: bool)
     """The items, and a rank by which the one that comes first among equals is the least."""
     part = as_one(ev, found)
     key, item = Seq.of(ev, collapsed(part.item)).items
-    rank = [logic.scale(-1 if is_reversed else 1, each) for each in _rank(ev, key)]
+    rank = [logic.scale(-1 if is_reversed else 1, each) for each in _rank(ev, part.items, key)]
     if has_key or not sort_of(item).has_exact_equality:
         rank += part.items.variables if part.items.is_ordered else [any_of_them(ev)]
     return part._replace(item=item), rank

@@ -11,20 +11,18 @@ from ruleproof.logic.binders.orders import Selection, least
 from ruleproof.symbolic.datamodel.cases import cases_of
 from ruleproof.symbolic.datamodel.indexes import as_index
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
+from ruleproof.symbolic.operations.unbounded.gathering import only_form
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import classes_of, merge
-from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, lowered
+from ruleproof.symbolic.state.unions import Union, classes_of, merge
+from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, lowered
 from ruleproof.symbolic.stdlib.unbounded.overloads import F, Usual, methods, overloads
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.unbounded.strings import CODE_POINTS, String
 
 
-def _string(ev: Evaluator, value: Value) -> String:
-    if class_of(value) is not str:
-        raise Refusal(
-            f"this method of a string of any length is not modelled for a {class_of(value).__name__}"
-        )
+def string_of(ev: Evaluator, value: Value) -> String:
+    if classes_of([value := only_form(ev, value)]) != {str} or isinstance(value, Union):
+        raise Refusal("this method of a string of any length is modelled for plain strings")
     return String.converted(form_of(ev, value))
 
 
@@ -33,7 +31,7 @@ def _of_a_part(*names: str) -> Callable[[F], F]:
 
     def register(run: F) -> F:
         def model(name: str, ev: Evaluator, usual: Usual, text: Value, part: Value, /) -> Value:
-            return ev.flow.each(part, lambda each: run(ev, name, _string(ev, text), _string(ev, each)))
+            return ev.flow.each(part, lambda each: run(ev, name, string_of(ev, text), string_of(ev, each)))
 
         for name in names:
             overloads(*methods(name, str))(partial(model, name))
@@ -53,9 +51,9 @@ def _affix_test(name: str) -> None:
         def has(option: Value) -> Term:
             form = form_of(ev, option)
             parts = form.pairs if isinstance(form, Seq) and form.cls is tuple else [(logic.TRUE, option)]
-            test = partial(_has_affix, _string(ev, text), is_suffix=name == "endswith")
+            test = partial(_has_affix, string_of(ev, text), is_suffix=name == "endswith")
             return logic.any_of(
-                logic.both(g, ev.flow.test_each(p, lambda x: test(_string(ev, x)))) for g, p in parts
+                logic.both(g, ev.flow.test_each(p, lambda x: test(string_of(ev, x)))) for g, p in parts
             )
 
         return lowered(ev.flow.test_each(wanted, has))
@@ -103,20 +101,10 @@ def _count(ev: Evaluator, name: str, text: String, part: String) -> Value:
     return lowered(text.places_of(String.of_letter(part.code(ZERO))).size)
 
 
-@overloads(*methods("join", str), reads_iterables=True)
-def _join(ev: Evaluator, usual: Usual, separator: Value, source: Value, /) -> Value:
-    if isinstance(items := sequence_of(ev, source), Seq):
-        return usual(separator, items)
-    letter = _string(ev, items.item)
-    if separator != "" or letter.size is not ONE:
-        raise Refusal("any number of strings are joined only if they are single letters, with no separator")
-    return String.made(str, items.size, lambda at: lowered(_string(ev, items.at(at)).code(ZERO)))
-
-
 @overloads(ord)
 def _ord(ev: Evaluator, usual: Usual, value: Value, /) -> Value:
     def code(option: Value) -> Value:
-        text = _string(ev, option)
+        text = string_of(ev, option)
         ev.flow.fail_if(negate(logic.equal(text.size, ONE)), TypeError)
         return lowered(text.code(ZERO))
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleproof import logic
+from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import TRUE, Domain, Term, negate
 from ruleproof.logic.binders.folds import note_lemma
 from ruleproof.logic.binders.quantifiers import for_all
@@ -16,6 +17,7 @@ from ruleproof.logic.binders.ranges import Binder
 from ruleproof.logic.symbols import bound
 from ruleproof.symbolic.datamodel.equality import require_hashable
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering
+from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, merge, nominal_classes_of, pick
 from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, lifted, lowered, term_of
@@ -51,6 +53,12 @@ class Tally(Kind):
         if isinstance(form, Keyed):
             return Tally(form.as_class(dict))
         return Tally(Table.made(dict, form.keys, lambda row: _with_zero(form.at(row))))
+
+    @classmethod
+    def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
+        is_counter = isinstance(described, Collection) and described.kind is Counter
+        counts = Keyed.shape(allocator, replace(described, kind=dict), name) if is_counter else None  # type: ignore[call-arg]
+        return counts and _Counts(counts)
 
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Tally | None]) -> Value:
@@ -179,6 +187,19 @@ def _as_tables(*tallies: Tally) -> list[Table]:
     ]
 
 
+class _Counts(Shape):
+    def __init__(self, counts: Shape) -> None:
+        self.parts = [counts]
+
+    def build(self, ev: Evaluator) -> Built:
+        counts, valid = self.parts[0].build(ev)
+        return ev.heap.new(Tally.of_dict(Keyed.of(ev, counts))), valid
+
+    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
+        tally = into.content(value, Counter, Tally)
+        return self.row if tally is None else self.parts[0].flatten(into, tally.counts, present)
+
+
 @dataclass(frozen=True)
 class Tallies(Sort):
     keys: Sort
@@ -212,3 +233,11 @@ class Tallies(Sort):
 @sorts.sort_of_form.register
 def _(form: Tally) -> Sort:
     return Tallies(key_sort(form.counts))
+
+
+def _read(described: Type) -> Sort | None:
+    is_counter = isinstance(described, Collection) and described.kind is Counter
+    return Tallies(sorts.sort_of_type(described.parts()[0])) if is_counter else None
+
+
+sorts.TYPE_READERS.append(_read)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -27,7 +27,7 @@ from ruleproof.symbolic.values.unbounded.arrays import Array, Sequences, joined
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
 
 CODE_POINTS = Domain(0, sys.maxunicode)
-_MOST_UNROLLED = 64
+_MOST_UNROLLED = 128
 
 
 @dataclass(eq=False)
@@ -110,6 +110,11 @@ class String(Array):
         window = Window.between(start, logic.add(logic.subtract(self.size, part.size), ONE))
         return Selection((window,), self.has_at(window.variable, part))
 
+    def has_letter(self, code: Term) -> Term:
+        if isinstance(known := self.lowered(), str):
+            return logic.any_of(logic.equal(code, integer(ord(each))) for each in dict.fromkeys(known))
+        return self.places_of(String.of_letter(code)).any()
+
     def contains(self, ev: Evaluator, item: Value) -> Term:
         def has(part: Value) -> Term:
             if not issubclass(classes_of([part]).pop(), str):
@@ -119,13 +124,10 @@ class String(Array):
         return ev.flow.test_each(item, has)
 
     def is_within(self, ev: Evaluator, container: Kind) -> Term | None:
-        if not (isinstance(container, Token) and isinstance(text := container.value, str)):
+        if not (isinstance(container, Token) and isinstance(container.value, str)):
             return None
-        if self.size is ONE:
-            return logic.any_of(
-                logic.equal(self.code(ZERO), integer(ord(each))) for each in dict.fromkeys(text)
-            )
-        return String.converted(container).contains(ev, self)
+        text = String.converted(container)
+        return text.has_letter(self.code(ZERO)) if self.size is ONE else text.contains(ev, self)
 
     @staticmethod
     def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
@@ -143,18 +145,39 @@ class String(Array):
         (x, y), relation = pair, logic.at_most if or_equal else logic.less
         if x.size is y.size is ONE:
             return relation(x.code(ZERO), y.code(ZERO)), FALSE
-        index = (window := Window.between(ZERO, logic.minimum(x.size, y.size))).variable
-        differences = Selection((window,), logic.negate(logic.equal(x.code(index), y.code(index))))
-        [first] = least(differences, [index])
-        return logic.ite(
-            differences.any(), logic.less(x.code(first), y.code(first)), relation(x.size, y.size)
-        ), FALSE
+        if x.name is None or y.name is None:
+            return _by_letters(x, y, relation), FALSE
+        first, second = x.name.term, y.name.term
+        return logic.negate(comes_before(second, first)) if or_equal else comes_before(first, second), FALSE
 
     @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
         if operator is ast.Add and a.cls is b.cls is str and (pair := _strings(a, b)) is not None:
             return joined(*pair).lowered()
         return Array.binary(ev, operator, a, b) if isinstance(a, Number) or isinstance(b, Number) else None
+
+
+def _by_letters(x: String, y: String, relation: Callable[[Term, Term], Term]) -> Term:
+    """The order of a dictionary. The relation is that of the lengths, where one string starts the other."""
+    index = (window := Window.between(ZERO, logic.minimum(x.size, y.size))).variable
+    differences = Selection((window,), logic.negate(logic.equal(x.code(index), y.code(index))))
+    [first] = least(differences, [index])
+    return logic.ite(differences.any(), logic.less(x.code(first), y.code(first)), relation(x.size, y.size))
+
+
+def _of_the_order() -> Iterator[Axiom]:
+    a, b, c = bound("a"), bound("b"), bound("c")
+    is_before, is_after = comes_before(a, b), comes_before(b, a)
+    yield Axiom(logic.equal(logic.add(is_before, is_after, logic.equal(a, b)), ONE), (is_before,))
+    yield Axiom(
+        comes_before(a, c), (is_before, comes_before(b, c)), logic.both(is_before, comes_before(b, c))
+    )
+    x, y = (String.converted(STRINGS.value([each])) for each in (a, b))
+    yield Axiom(logic.iff(is_before, _by_letters(x, y, logic.less)), (is_before,), cost=1)
+
+
+comes_before = Symbol("before", None, _of_the_order)
+"""The strict order of strings, on their names."""
 
 
 def _strings(a: Kind, b: Kind) -> tuple[String, String] | None:

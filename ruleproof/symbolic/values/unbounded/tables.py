@@ -458,7 +458,7 @@ def _(form: Keyed) -> Sort:
 
 
 def _read(described: Type) -> Sort | None:
-    if not isinstance(described, Collection) or described.is_sequence:
+    if not isinstance(described, Collection) or not Keyed.represents(described.kind):
         return None
     values = None if described.value is None else sorts.sort_of_type(described.value)
     return Tables(described.kind, sorts.sort_of_type(described.element), values)
