@@ -19,7 +19,9 @@ from ruleproof.runtime.literals import fields_of, read, speaks_vdm, write, writt
 
 
 def _is_mutable(value: object) -> bool:
-    return type(value) in (list, set, dict, Counter) or (is_record(type(value)) and not is_frozen(type(value)))
+    return type(value) in (list, set, dict, Counter) or (
+        is_record(type(value)) and not is_frozen(type(value))
+    )
 
 
 def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:

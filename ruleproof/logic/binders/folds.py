@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ruleproof.logic.arithmetic import maximum
+from ruleproof.logic.arithmetic import maximum, multiply
 from ruleproof.logic.binders.lifting import Kernel, slot
 from ruleproof.logic.binders.quantifiers import exists, for_all
 from ruleproof.logic.choice import at_most, equal, iff, ite, less
@@ -122,6 +122,10 @@ def comparisons_of_sums(ground: Sequence[Term]) -> Iterator[Axiom]:
             or a.args[: len(a.data.kernel.parameters)] != b.args[: len(a.data.kernel.parameters)]
         ):
             combinations.setdefault(((1, a), (-1, b)), 2)
+    if any(term.op in (Op.MULTIPLY, Op.DIVIDE) and not term.args[1].is_constant for term in ground):
+        yield from (
+            _by_the_mean(each) for each in sums if each.data.has_window and not each.data.kernel.body.is_bool
+        )
     for parts in (each for each in combinations if len(each) > 1):
         widths = {len(term.data.kernel.variables) if term in sums else 1 for _, term in parts}
         if len(widths) == 1:
@@ -133,6 +137,17 @@ def comparisons_of_sums(ground: Sequence[Term]) -> Iterator[Axiom]:
             yield Axiom(
                 _by_signs(weighted_sum(parts), values, weighted_sum(summands)), cost=combinations[parts]
             )
+
+
+def _by_the_mean(whole: Term) -> Axiom:
+    """Some summand is at most the mean, and some is at least the mean."""
+    *arguments, low, high = whole.args
+    laws = []
+    for sign in (1, -1):
+        place = Symbol("mean", ANY)()
+        spread = multiply(subtract(high, low), whole.data.kernel.at(arguments, [place]))
+        laws += [at_most(low, place), less(place, high), at_most(scale(sign, spread), scale(sign, whole))]
+    return Axiom(either(at_most(high, low), all_of(laws)), cost=1)
 
 
 def _ones(index: Term, length: Term) -> Term:

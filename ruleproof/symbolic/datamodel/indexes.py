@@ -113,13 +113,12 @@ def slice_bounds(length: Term, start: Term | None, stop: Term | None, step: int)
     return adjusted(start, low if step > 0 else high), adjusted(stop, high if step > 0 else low)
 
 
-def is_in_range(number: Term, start: Term, stop: Term, step: int) -> Term:
-    if step > 0:
+def is_in_range(number: Term, start: Term, stop: Term, step: Term) -> Term:
+    if step.domain.low > 0:
         inside = logic.both(logic.at_most(start, number), logic.less(number, stop))
     else:
         inside = logic.both(logic.at_most(number, start), logic.less(stop, number))
     if inside is FALSE:
         return inside
-    return logic.both(
-        inside, logic.equal(logic.modulo(logic.subtract(number, start), integer(abs(step))), ZERO)
-    )
+    stride = logic.scale(1 if step.domain.low > 0 else -1, step)
+    return logic.both(inside, logic.equal(logic.modulo(logic.subtract(number, start), stride), ZERO))

@@ -226,6 +226,8 @@ def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
             return as_value(getattr(value, name))
         return _bound_member(ev, member, value, cls, name)
     form = form_of(ev, value)
+    if isinstance(form, Tree) and name in form.fields:
+        open_tree(ev, form)
     if is_named_tuple(cls):
         if name in (fields := fields_in(ev, form)):
             return fields[name]
@@ -235,8 +237,6 @@ def _of_instance(ev: Evaluator, value: Value, cls: type, name: str) -> Value:
         raise Refusal(f"looking into this {cls.__name__} is not modelled")
     elif name in form.fields and not overrides_field(member):
         require_field(cls, name)
-        if isinstance(form, Tree):
-            open_tree(ev, form)
         field = form.fields[name]
         if member is ABSENT or not (field is UNBOUND or (isinstance(field, Union) and field.may_be_unbound)):
             return assigned(ev, field, AttributeError)

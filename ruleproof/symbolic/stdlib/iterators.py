@@ -171,9 +171,8 @@ def _reversed(ev: Evaluator, value: Value, /) -> Value:
     if isinstance(value, range | Range):
         numbers = Range.lift(value)
         last = numbers.at(logic.subtract(numbers.size, ONE))
-        return stream_over(
-            ev, Range(term_of(last), logic.subtract(numbers.start, integer(numbers.step)), -numbers.step)
-        )
+        back = logic.scale(-1, numbers.step)
+        return stream_over(ev, Range(term_of(last), logic.add(numbers.start, back), back))
     if issubclass(cls, set | frozenset | int | None) or isinstance(value, Stream):
         ev.flow.fail(TypeError)
     if own_method(cls, "__reversed__") or getattr(cls, "__reversed__", True) is None:

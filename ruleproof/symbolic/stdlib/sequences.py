@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruleproof import logic
 from ruleproof.logic import FALSE, Term, integer
-from ruleproof.symbolic.datamodel.cases import for_each_value, per_option
+from ruleproof.symbolic.datamodel.cases import as_table, for_each_value, per_option
 from ruleproof.symbolic.datamodel.equality import equal_where
 from ruleproof.symbolic.datamodel.indexes import Slice, as_index, as_size, position, slice_bounds
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -51,8 +51,12 @@ def _range(ev: Evaluator, first: Integer, second: Integer = ABSENT, step: Intege
     start, stop = map(term_of, (0, first) if second is ABSENT else (first, second))
 
     def with_step(stride: int) -> Value:
-        return Range(start, stop, stride).lowered() if stride else ev.flow.fail(ValueError)
+        return Range(start, stop, integer(stride)).lowered() if stride else ev.flow.fail(ValueError)
 
+    if isinstance(step, Term) and as_table(step) is None:
+        ev.flow.fail_if(logic.equal(step, ZERO), ValueError)
+        ev.flow.refuse_if(logic.less(step, ZERO), "a negative step needs a small range; bound it with a type")
+        return Range(start, stop, logic.maximum(step, ONE))
     return for_each_value(ev, step, with_step)
 
 

@@ -1,4 +1,4 @@
-"""`range`, with symbolic ends and a concrete step."""
+"""`range`, with symbolic ends and a step whose sign is known."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import (
+    ONE,
     ZERO,
     Refusal,
     Value,
@@ -35,7 +36,7 @@ _LONGEST_KNOWN, _LONGEST_LISTED = 256, 16
 class Range(Kind):
     start: Term
     stop: Term
-    step: int
+    step: Term
     cls = range
     families: ClassVar[Mapping[type, str]] = {range: "range"}
     is_scalar = True
@@ -45,32 +46,35 @@ class Range(Kind):
         return (
             value
             if isinstance(value, Range)
-            else Range(integer(value.start), integer(value.stop), value.step)
+            else Range(integer(value.start), integer(value.stop), integer(value.step))
         )
 
     def lowered(self) -> Value:
-        is_known = self.start.is_constant and self.stop.is_constant
-        return range(self.start.data, self.stop.data, self.step) if is_known else self
+        terms = self.start, self.stop, self.step
+        return range(*(each.data for each in terms)) if all(each.is_constant for each in terms) else self
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
-        return range(read(self.start), read(self.stop), self.step)
+        return range(read(self.start), read(self.stop), read(self.step))
 
     @property
     def size(self) -> Term:
-        distance = logic.scale(1 if self.step > 0 else -1, logic.subtract(self.stop, self.start))
-        stride = abs(self.step)
-        return logic.maximum(
-            logic.floor_divide(logic.add(distance, integer(stride - 1)), integer(stride)), ZERO
+        sign = 1 if self.step.domain.low > 0 else -1
+        distance, stride = (
+            logic.scale(sign, logic.subtract(self.stop, self.start)),
+            logic.scale(sign, self.step),
         )
+        return logic.maximum(logic.floor_divide(logic.add(distance, stride, integer(-1)), stride), ZERO)
 
     def at(self, index: Term) -> Value:
-        return lowered(logic.add(self.start, logic.scale(self.step, index)))
+        return lowered(logic.add(self.start, logic.multiply(self.step, index)))
 
     def generic_item(self, ev: Evaluator) -> tuple[Binder, Value] | None:
         if self.size.domain.high <= (_LONGEST_KNOWN if self.size.is_constant else _LONGEST_LISTED):
             return None
-        window = Window.between(self.start, self.stop) if self.step == 1 else Window.between(ZERO, self.size)
-        return window, window.variable if self.step == 1 else self.at(window.variable)
+        window = (
+            Window.between(self.start, self.stop) if self.step is ONE else Window.between(ZERO, self.size)
+        )
+        return window, window.variable if self.step is ONE else self.at(window.variable)
 
     def truth(self, ev: Evaluator) -> Term:
         return logic.less(ZERO, self.size)

@@ -337,7 +337,7 @@ def sliced(sequence: Seq, cls: type, start: Term | None, stop: Term | None, step
     kept = []
     for at, (guard, item) in zip(sequence.positions(), sequence.pairs, strict=True):
         is_whole = start is None and stop is None and abs(step) == 1
-        inside = TRUE if is_whole else is_in_range(at, first, end, step)
+        inside = TRUE if is_whole else is_in_range(at, first, end, integer(step))
         kept.append((logic.both(guard, inside), item))
     result = Seq.guarded(cls, kept if step > 0 else kept[::-1])
     # Without this, `q = (q + q)[:4]` would double the slots in each round of a loop, for at most 4 items.

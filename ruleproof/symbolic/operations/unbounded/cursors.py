@@ -12,7 +12,7 @@ from ruleproof.symbolic.operations.lookahead import read_in_advance, without_eff
 from ruleproof.symbolic.operations.unbounded.gathering import only_form, sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, options_of
-from ruleproof.symbolic.state.values import ABSENT, ZERO, Ref, Refusal, Value, term_of
+from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Ref, Refusal, Value, term_of
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.streams import AnyOrder, Cursor, Indexed, Stream, Visit
@@ -76,7 +76,7 @@ def stream_of(ev: Evaluator, make: Callable[[], Cursor]) -> Stream:
 
     def produce(visit: Visit, promise: AnyOrder | None) -> None:
         cursor, done = make(), object()
-        indexes = Range(ZERO, cursor().size, 1)
+        indexes = Range(ZERO, cursor().size, ONE)
         if promise is not None and promise.may_generalize and generic_item(ev, indexes):
             return iterate(ev, indexes, lambda at: visit(item_of(ev, cursor(), term_of(at))), promise)
 

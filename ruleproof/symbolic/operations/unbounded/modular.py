@@ -46,6 +46,7 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.values.records import Struct
+from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.sorts import Sort, sort_of_type
@@ -343,7 +344,7 @@ class _Call:
 
 
 def _is_constructed(value: Value) -> bool:
-    return type(value) is Struct and is_record(value.cls) and is_recursive(value.cls)
+    return type(value) in (Struct, Seq) and is_record(value.cls) and is_recursive(value.cls)
 
 
 def _can_change(described: Type) -> bool:

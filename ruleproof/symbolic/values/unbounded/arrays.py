@@ -13,6 +13,7 @@ from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Window
+from ruleproof.logic.binders.sorting import note_uniqueness_of_order
 from ruleproof.logic.symbols import ANY, Axiom, Skolem, Symbol, bound
 from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable
 from ruleproof.symbolic.datamodel.indexes import Slice, as_size, position, slice_bounds
@@ -28,6 +29,7 @@ from ruleproof.symbolic.state.values import (
     TermChange,
     Value,
     lifted,
+    term_of,
 )
 from ruleproof.symbolic.values.integers import Number
 from ruleproof.symbolic.values.sequences import Seq
@@ -191,7 +193,13 @@ class Array(Unbounded):
             return logic.equal(self.size, other.size)
         index = (window := Window.between(ZERO, self.size)).variable
         are_alike = every(ev, window, lambda: equal(ev, self.cell(index), other.cell(index)))
-        return logic.both(logic.equal(self.size, other.size), are_alike)
+        are_equal = logic.both(logic.equal(self.size, other.size), are_alike)
+        if isinstance(self.item, Term) and isinstance(other.item, Term):
+            note_uniqueness_of_order(are_equal, (self.size, self._number), (other.size, other._number))
+        return are_equal
+
+    def _number(self, index: Term) -> Term:
+        return logic.as_int(term_of(self.cell(index)))
 
     @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:

@@ -10,12 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, ClassVar, cast
 
 from ruleproof import logic
 from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import Product, Record, Type, Variable
-from ruleproof.logic import FALSE, Domain, Term
+from ruleproof.logic import FALSE, TRUE, Domain, Term
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.symbolic.datamodel.kind import Kind
@@ -101,7 +101,7 @@ class Trees(Sort):
         return _datatype(self.cls).fields.sorts
 
     def value(self, row: Row) -> Value:
-        return Tree(self.cls, row[0])
+        return Tree.named(self.cls, row[0])
 
     def row_of_one(self, value: Value) -> list[Term]:
         datatype = _datatype(self.cls)
@@ -152,20 +152,25 @@ def _datatype(cls: type) -> _Datatype:
     return _Datatype(cls)
 
 
-class Tree(Struct):
+class Tree(Kind):
     """A record that is known by its name. It is valid, as all that can be reached from it is."""
 
     generality = 1
+    opened: ClassVar[type[Struct | Seq]]
+    """The kind that holds the same record field by field."""
 
     def __init__(self, cls: type, name: Term) -> None:
         self.cls, self.name = cls, name
 
+    @staticmethod
+    def named(cls: type, name: Term) -> Tree:
+        return (_TupleTree if issubclass(cls, tuple) else _RecordTree)(cls, name)
+
     @cached_property
-    def fields(self) -> dict[str, Value]:  # type: ignore[override]
+    def fields(self) -> dict[str, Value]:
         datatype = _datatype(self.cls)
-        form = datatype.fields.form(datatype.row(self.name))
-        assert isinstance(form, Struct)
-        return form.fields
+        parts = _parts(datatype.fields.form(datatype.row(self.name))) or ()
+        return dict(zip(record_type(self.cls).fields, parts, strict=True))
 
     def __repr__(self) -> str:
         return f"Tree({self.cls.__name__}, {self.name})"
@@ -180,8 +185,8 @@ class Tree(Struct):
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Any]) -> Value:
         if not all(each is None or isinstance(each, Tree) for each in forms):
-            return Struct.merged(selector, forms)
-        return Tree(next(filter(None, forms)).cls, pick(selector, [each and each.name for each in forms]))
+            return cls.opened.merged(selector, forms)
+        return cls(next(filter(None, forms)).cls, pick(selector, [each and each.name for each in forms]))
 
     @property
     def label(self) -> Hashable:
@@ -191,16 +196,16 @@ class Tree(Struct):
         return (self.name,)
 
     def mapped(self, part: Callable[[Value], Value], term: TermChange) -> Value:
-        return Tree(self.cls, term(self.name, None))
+        return Tree.named(self.cls, term(self.name, None))
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
         """A candidate model may say nothing of a part, and so make it hold itself."""
-        known = Tree(self.cls, logic.integer(read(self.name)))
+        known: Any = Tree.named(self.cls, logic.integer(read(self.name)))
         if (self.cls, known.name) in _being_read or len(_being_read) > _DEEPEST_SHOWN:
             raise Refusal(f"this {self.cls.__name__} has no end in the solver's model")
         _being_read.add((self.cls, known.name))
         try:
-            return Struct.read_back(known, read)
+            return self.opened.read_back(known, read)
         finally:
             _being_read.remove((self.cls, known.name))
 
@@ -221,7 +226,7 @@ class Tree(Struct):
     @staticmethod
     def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
         if not (isinstance(a, Tree) and isinstance(b, Tree) and a.cls is b.cls):
-            return Struct.equal(ev, a, b)
+            return cast(Tree, a if isinstance(a, Tree) else b).opened.equal(ev, a, b)
         if not Trees(a.cls).has_exact_equality:
             raise Refusal(
                 f"a {a.cls.__name__} may hold values that are equal but not alike, as 1 and True are"
@@ -231,6 +236,26 @@ class Tree(Struct):
     @staticmethod
     def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> None:
         raise Refusal("ordering records of any depth is not modelled; order by a number")
+
+
+class _RecordTree(Tree, Struct):  # type: ignore[misc]
+    opened = Struct
+
+
+class _TupleTree(Tree, Seq):  # type: ignore[misc]
+    opened = Seq
+
+    def __init__(self, cls: type, name: Term) -> None:
+        super().__init__(cls, name)
+        self.count = logic.integer(len(record_type(cls).fields))
+        self.guards = (TRUE,) * self.count.data
+
+    @cached_property
+    def items(self) -> tuple[Value, ...]:  # type: ignore[override]
+        return tuple(self.fields.values())
+
+    def as_class(self, cls: type) -> Seq:
+        return Seq.fixed(cls, self.items)
 
 
 @cache
@@ -258,8 +283,8 @@ def _require_plain(record: Record) -> None:
     reasons = [record.why_not_an_input, *limits_of_inputs(record)]
     if record.late_fields or not has_plain_equality(record.cls):
         reasons.append(f"a {record} in data of any size needs a dataclass's own == on all its fields")
-    if is_recursive(record.cls) and (issubclass(record.cls, tuple) or not is_value_record(record.cls)):
-        reasons.append(f"a {record} of any depth must be a frozen dataclass")
+    if is_recursive(record.cls) and not is_value_record(record.cls):
+        reasons.append(f"a {record} of any depth must be a frozen dataclass or a NamedTuple")
     if reason := next(filter(None, reasons), None):
         raise Refusal(reason)
 
@@ -282,6 +307,8 @@ def _(form: Seq) -> Sort:
         raise Refusal(UNORDERED)
     if form.cls not in (tuple, list):
         _require_plain(record_type(form.cls))
+        if is_recursive(form.cls):
+            return Trees(form.cls)
     if form.cls is not list and form.is_fixed:
         return Fields(form.cls, tuple(map(sort_of, form.items)))
     return Sequences(form.cls, sort_of(*form.items))
