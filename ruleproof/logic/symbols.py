@@ -78,6 +78,10 @@ class Symbol:
         return list(self._axioms)
 
 
+WITNESS = Symbol("witness", None)
+"""It is true of every integer. It is stated of witnesses, for a quantifier that has no other trigger."""
+
+
 class Skolem:
     """A new function of the bound variables in `scope`, and of any further arguments."""
 

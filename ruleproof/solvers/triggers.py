@@ -15,10 +15,9 @@ from typing import NamedTuple
 from ruleproof import logic
 from ruleproof.logic import Op, Term, integer, negate, postorder
 from ruleproof.logic.binders.folds import Sum
-from ruleproof.logic.binders.quantifiers import WITNESS
 from ruleproof.logic.binders.ranges import split_off, threshold
 from ruleproof.logic.rewrite import substitute
-from ruleproof.logic.symbols import ANY, bound, bound_in, is_bound
+from ruleproof.logic.symbols import ANY, WITNESS, bound, bound_in, is_bound
 from ruleproof.solvers import options
 
 
@@ -55,9 +54,8 @@ def schemes(body: Term, hints: Sequence[Term], start: Scheme, variables: Sequenc
         variable, found = next(((v, found) for v in left if (found := ways(v, scheme))), (left[0], []))
         points = _points(variable, [each for each in atoms if not found or each not in guards], left)
         if any(isinstance(each.patterns[-1].data, Sum) for each in found):
-            points.append(
-                integer(0)
-            )  # One instance brings the sum up, and with it the lemmas that lead to more.
+            # One instance brings the sum up, and with it the lemmas that lead to more.
+            points.append(integer(0))
         if variable.is_bool:
             points = [logic.FALSE, logic.TRUE]
         elif not found:

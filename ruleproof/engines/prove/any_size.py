@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ruleproof.budget import Budget
-from ruleproof.declarations.types.model import Collection, Type
+from ruleproof.declarations.types.model import Collection, Integer, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.inference.search import inferred
 from ruleproof.engines.prove.small_scope import SMALLEST
@@ -78,14 +78,21 @@ def _look(proof: Proof, limits: Limits, budget: Budget) -> Verdict | None:
 def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
     """Prove a callee's claim, and give what its callers must know besides its contract."""
     proof.is_inhabited = True  # A lemma that no call can meet does no harm.
-    finding, obligation = _attempts(proof, budget)
-    lemmas = proof.lemmas
+    declaration, lemmas, is_natural = proof.claim.declaration, proof.lemmas, False
+    result = declaration.result_type
+    if declaration.is_recursive and isinstance(result, Integer) and result.domain.low < 0:
+        brief = budget.part(options.TURN * budget.effort)
+        finding, obligation = _attempt(proof, replace(ANY_SIZE, is_natural=True), brief)
+        is_natural = finding.verdict is Verdict.PROVED
+    if not is_natural:
+        finding, obligation = _attempts(proof, budget)
     if finding.verdict is not Verdict.PROVED or obligation is None or lemmas.observed is None:
         return None
     is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA
     return replace(
         lemmas.observed,
         recurs=lemmas.has_induction,
+        is_natural=is_natural,
         is_costly=lemmas.has_loop or lemmas.has_contract or lemmas.has_definition or is_large,
         reached=frozenset(lemmas.reached),
     )

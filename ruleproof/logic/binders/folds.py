@@ -155,10 +155,10 @@ def _ones(index: Term, length: Term) -> Term:
     return _inside(index, _ZERO, length, integer(1))
 
 
-def note_lemma(fact: Term, about: Sequence[Term]) -> None:
+def note_lemma(fact: Term, about: Sequence[Term], cost: int = 0) -> None:
     """State a fact that is always true, for the formulas that have the sums and quantifiers of `about`."""
     terms = postorder(about)
     inner = {arg for term in terms if term.op is Op.APPLY for arg in postorder(term.args)}
     anchors = tuple(term for term in terms if term.op is Op.APPLY and term not in inner)
     if anchors and fact is not TRUE and not bound_in([fact]):
-        anchors[-1].data.state(Axiom(fact, anchors))
+        anchors[-1].data.state(Axiom(fact, anchors, cost=cost))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ruleproof.logic.binders.folds import Sum
 from ruleproof.logic.binders.lifting import lifted
-from ruleproof.logic.binders.quantifiers import WITNESS, exists
+from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Members, Window, in_domains, variables_of
 from ruleproof.logic.binders.sums import Reindexing, total
 from ruleproof.logic.choice import at_most, equal, iff, less
 from ruleproof.logic.connectives import all_of, both, either, negate
 from ruleproof.logic.domain import Domain
 from ruleproof.logic.rewrite import assuming, substitute
-from ruleproof.logic.symbols import ANY, Axiom, Skolem, Symbol, bound, bound_in
+from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Skolem, Symbol, bound, bound_in
 from ruleproof.logic.term import FALSE, TRUE, Term, integer, postorder
 
 _ZERO = integer(0)

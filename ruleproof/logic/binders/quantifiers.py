@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from ruleproof.logic.binders.chains import as_a_break
 from ruleproof.logic.binders.lifting import Kernel, lifted
 from ruleproof.logic.binders.ranges import in_domains, threshold, varying
 from ruleproof.logic.choice import less
 from ruleproof.logic.connectives import all_of, any_of, both, conjuncts, negate
 from ruleproof.logic.rewrite import substitute
-from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
+from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound
 from ruleproof.logic.term import FALSE, TRUE, Op, Term, postorder
-
-WITNESS = Symbol("witness", None)
-"""It is true of every integer. It is stated of witnesses, for a quantifier that has no other trigger."""
 
 
 def for_all(variables: Sequence[Term], condition: Term) -> Term:
@@ -41,6 +39,8 @@ def _exists(variables: Sequence[Term], condition: Term) -> Term:
     for variable in used:
         if (simpler := _without(variable, parts)) is not None:
             return both(fixed, _exists([each for each in used if each is not variable], simpler))
+    if len(used) == 1 and (chain := as_a_break(used[0], parts)) is not None:
+        return both(fixed, chain)
     kernel, arguments = lifted(used, all_of(parts))
     return both(fixed, _predicate(kernel)(*arguments))
 

@@ -39,5 +39,5 @@ def note_uniqueness_of_order(are_equal: Term, a: Row, b: Row) -> None:
     ):
         same_counts = for_all([value], equal(_count(a, value), _count(b, value)))
         are_sorted = any_of(all_of(_is_sorted(row, sign) for row in (a, b)) for sign in (1, -1))
-        note_lemma(either(negate(both(same_counts, are_sorted)), are_equal), about=[are_equal])
-        note_lemma(either(negate(are_equal), same_counts), about=[are_equal])
+        note_lemma(either(negate(both(same_counts, are_sorted)), are_equal), [are_equal], cost=1)
+        note_lemma(either(negate(are_equal), same_counts), [are_equal], cost=1)

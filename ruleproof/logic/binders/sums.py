@@ -97,6 +97,9 @@ def _of_one_term(index: Term, low: Term, high: Term, summand: Term) -> Term:
         return _times(summand, length)
     if (simpler := _by_its_equation(summand, moving)) is not summand:
         return _between(index, low, high, as_int(simpler), _MOST_SPLITS)
+    if summand.op is Op.MULTIPLY and (fixed := [each for each in summand.args if each not in moving]):
+        [other] = (each for each in summand.args if each in moving)
+        return multiply(fixed[0], _between(index, low, high, other, _MOST_SPLITS))
     if summand is index:
         return floor_divide(multiply(length, add(scale(2, low), length, integer(-1))), integer(2))
     places = (split_off(index, arg) for term in moving if term.op is Op.APPLY for arg in term.args)

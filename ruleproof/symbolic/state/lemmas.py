@@ -27,6 +27,8 @@ class Effects:
     is_exact: bool = True
     """Its result has just the classes that its type names."""
     recurs: bool = False
+    is_natural: bool = False
+    """It recurs and never gives a negative number, which its callers could not see without induction."""
     is_costly: bool = False
     """Its body has a loop or a recursion, or is large, so that a caller does better with the contract."""
     reached: frozenset[Declaration] = frozenset()

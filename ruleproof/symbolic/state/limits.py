@@ -53,6 +53,8 @@ class Limits:
     """How often a recursive function is then unfolded at a call."""
     inducts_unasked: bool = False
     """Whether a theorem is then assumed for the parts of its arguments, without a call of itself."""
+    is_natural: bool = False
+    """Whether the subject is then also proved never to give a negative number."""
     is_modular: bool = True
     """Whether a costly function then stands as its contract, which may say less than its body."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import reduce
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from ruleproof.logic import Term
 from ruleproof.logic.binders import orders
 from ruleproof.logic.binders.orders import Order, Selection
 from ruleproof.logic.binders.ranges import Members, Window
-from ruleproof.logic.rewrite import assuming
+from ruleproof.logic.binders.seams import seams
+from ruleproof.logic.rewrite import assuming, substitute
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import (
     any_order,
@@ -135,11 +136,25 @@ def _in_turn(ev: Evaluator, part: Part, cls: type) -> Array:
     match part.items:
         case Selection([Window() as window], guard):
             if window.variable in logic.postorder([guard]):
-                return part.listed(cls, orders.filtered(window, guard, part.hints))
+                pieces = seams(window, [guard, *part.hints])
+                return reduce(joined, (_filtered(part, cls, *each) for each in pieces))
             size = logic.ite(guard, logic.maximum(logic.subtract(window.high, window.low), ZERO), ZERO)
             return Array.made(cls, size, lambda place: part.at([logic.add(window.low, place)]))
     rank = part.items.variables if part.items.is_ordered else [any_of_them(ev)]
     return part.listed(cls, orders.in_order(part.items, rank, part.hints))
+
+
+def _filtered(part: Part, cls: type, window: Window, truths: Mapping[Term, Term]) -> Array:
+    """A piece is counted from its own start, so that it gets the same filter alone as among others."""
+    if truths:
+        own = Window.between(ZERO, logic.subtract(window.high, window.low))
+        shift = {window.variable: logic.add(own.variable, window.low)}
+        [guard] = substitute(substitute([part.items.guard], truths), shift)
+        part, window = (
+            Part(Selection((own,), guard), instantiated(instantiated(part.item, truths), shift)),
+            own,
+        )
+    return part.listed(cls, orders.filtered(window, part.items.guard, part.hints))
 
 
 def as_one(ev: Evaluator, found: Gathered) -> Part:

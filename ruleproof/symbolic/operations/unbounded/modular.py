@@ -98,6 +98,8 @@ def _as_the_subject(
         if ev.limiter.limits.inducts_unasked:
             _assume_for_smaller(ev, declaration, given)
         result = inline()
+    if ev.limiter.limits.is_natural:
+        ev.flow.refuse_if(negate(_is_natural(ev, result)), "the result may be negative")
     changes = {
         name
         for name, held in before.items()
@@ -115,6 +117,10 @@ def _as_the_subject(
     if not ev.lemmas.observe(effects):
         ev.flow.refuse_if(TRUE, "the function does more than its recursive calls were taken to do")
     return result
+
+
+def _is_natural(ev: Evaluator, result: Value) -> Term:
+    return ev.flow.test_each(result, lambda each: logic.at_most(ZERO, logic.as_int(term_of(each))))
 
 
 def _assume_for_smaller(ev: Evaluator, declaration: Declaration, given: Known) -> None:
@@ -278,6 +284,8 @@ class _Call:
         ev, declaration = self.ev, self.declaration
         learn(ev, partial(is_valid, ev, result, declaration.result_type))
         learn(ev, partial(rules.is_result, ev.contracts, declaration, known, result), is_proved=True)
+        if ev.limiter.limits.is_natural if self.is_hypothesis else self.effects.is_natural:
+            learn(ev, partial(_is_natural, ev, result))
         if self.claim.theorem is not None:
             self._restate()
             return ev.truth(result)

@@ -15,6 +15,7 @@ from ruleproof.logic import FALSE, Domain, Term, integer
 from ruleproof.logic.binders.orders import Selection, least
 from ruleproof.logic.binders.quantifiers import for_all
 from ruleproof.logic.binders.ranges import Window
+from ruleproof.logic.binders.seams import seams
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -25,6 +26,7 @@ from ruleproof.symbolic.values.text import Token
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import Array, Sequences, joined
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
+from ruleproof.symbolic.values.unbounded.templates import instantiated, terms_of
 
 CODE_POINTS = Domain(0, sys.maxunicode)
 _MOST_UNROLLED = 128
@@ -110,6 +112,14 @@ class String(Array):
         window = Window.between(start, logic.add(logic.subtract(self.size, part.size), ONE))
         return Selection((window,), self.has_at(window.variable, part))
 
+    def pieces(self) -> list[String]:
+        """The strings that were joined to make this one."""
+        whole = Window(self.own_terms()[0], ZERO, self.size)
+        return [
+            String(str, self.size, instantiated(self.item, truths)).window(low, logic.subtract(high, low))
+            for (_, low, high), truths in seams(whole, list(terms_of(self.item)))
+        ]
+
     def has_letter(self, code: Term) -> Term:
         if isinstance(known := self.lowered(), str):
             return logic.any_of(logic.equal(code, integer(ord(each))) for each in dict.fromkeys(known))
@@ -119,7 +129,12 @@ class String(Array):
         def has(part: Value) -> Term:
             if not issubclass(classes_of([part]).pop(), str):
                 ev.flow.fail(TypeError)
-            return self.places_of(String.converted(form_of(ev, part))).any()
+            wanted, pieces = String.converted(form_of(ev, part)), self.pieces()
+            if wanted.size is ONE:
+                return self.places_of(wanted).any()
+            # All but the first follow from it, and show the solver where to look.
+            ways = [each.places_of(wanted).any() for each in dict.fromkeys([self, *pieces])]
+            return logic.any_of([*ways, *(each.has_at(ZERO, wanted) for each in pieces[len(pieces) == 1 :])])
 
         return ev.flow.test_each(item, has)
 
