@@ -39,9 +39,6 @@ MOST_TRIGGERS = 64  # An axiom is instantiated in at most so many ways.
 MOST_UNFOLDINGS = 3  # A recursive function is unfolded at most so often at each call.
 MOST_INSTANCES = 40_000  # One query makes at most so many instances.
 LOOPING_WEIGHT = 4  # An instance that can trigger its own axiom again counts as a chain of so many.
-DEEPEST_INSTANCE = (
-    12  # An instance may rest on a chain of so many earlier ones, which ends any matching loop.
-)
 
 # The limits behind a `bounded` verdict, which docs/verdicts.md lists for users.
 MOST_ITEMS = 8  # Collections without a greatest length are widened to so many items.

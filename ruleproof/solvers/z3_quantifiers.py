@@ -29,8 +29,6 @@ _SETTINGS = {
     "qi.max_instances": options.MOST_INSTANCES,
     "qi.max_multi_patterns": options.MOST_TRIGGERS,
     "case_split": 3,  # Follow the formula's own structure, so that one check is looked at at a time.
-    "qi.eager_threshold": float(options.DEEPEST_INSTANCE),
-    "qi.lazy_threshold": float(options.DEEPEST_INSTANCE),
 }
 
 # A model keeps every entry of a function, since the members of a set are read from those.

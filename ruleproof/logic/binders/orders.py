@@ -18,8 +18,6 @@ from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Skolem, Symbol, bound, 
 from ruleproof.logic.term import FALSE, TRUE, Term, integer, postorder
 
 _ZERO = integer(0)
-BY_RANK = "sorted"
-"""The name of the symbols that go through items by their ranks."""
 
 
 class Selection(NamedTuple):
@@ -117,8 +115,8 @@ def rank_by(items: Selection, key: Term, precedence: Symbol) -> Term:
 class _Pick(Reindexing):
     """One variable's value at each place of an order."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, ANY)
+    def __init__(self) -> None:
+        super().__init__("pick", ANY)
         self.row: list[Skolem] = []
         self.listed: dict[Term, Selection] = {}
         """What the order has gone through by each of the lengths that it was asked for."""
@@ -140,8 +138,8 @@ class _Pick(Reindexing):
         return sums if in_domains(self.row[0].scope, arguments) is TRUE else []
 
 
-def _picks(name: str, items: Selection, scope: Sequence[Term]) -> list[Skolem]:
-    symbols = [_Pick(name) for _ in items.variables]
+def _picks(items: Selection, scope: Sequence[Term]) -> list[Skolem]:
+    symbols = [_Pick() for _ in items.variables]
     row = [Skolem(each, scope) for each in symbols]
     for each in symbols:
         each.row = row
@@ -161,10 +159,7 @@ def in_order(items: Selection, rank: Sequence[Term], hints: Sequence[Term]) -> O
     """The items by rising rank. Those of one rank are in some order, which is the same for the same terms."""
     scope, terms = items.scope(*rank), [items.condition, *rank]
     *picks, place = _shared(
-        "order",
-        items.variables,
-        terms,
-        lambda: [*_picks(BY_RANK, items, scope), Skolem(Symbol("place", ANY), scope)],
+        "order", items.variables, terms, lambda: [*_picks(items, scope), Skolem(Symbol("place", ANY), scope)]
     )
     return _ordered(items, picks, place(*items.variables), rank, hints)
 
@@ -174,9 +169,7 @@ def filtered(window: Window, guard: Term, hints: Sequence[Term]) -> Order:
     [guard] = assuming(window.condition, [guard])
     items, earlier = Selection((window,), guard), Window.between(window.low, window.variable)
     scope = items.scope()
-    picks = _shared(
-        "filter", window.variables, [window.low, guard, *scope], lambda: _picks("pick", items, scope)
-    )
+    picks = _shared("filter", window.variables, [window.low, guard, *scope], lambda: _picks(items, scope))
     place = total([earlier], items.at(earlier.variables, [guard])[0])
     return _ordered(items, picks, place, window.variables, hints)
 

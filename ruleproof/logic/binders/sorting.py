@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ruleproof.logic.binders.folds import note_lemma
-from ruleproof.logic.binders.orders import BY_RANK
 from ruleproof.logic.binders.quantifiers import for_all
 from ruleproof.logic.binders.ranges import Window
 from ruleproof.logic.binders.sums import total
-from ruleproof.logic.choice import at_most, equal
-from ruleproof.logic.connectives import all_of, any_of, both, either, negate
+from ruleproof.logic.choice import at_most, equal, iff
+from ruleproof.logic.connectives import both, either
 from ruleproof.logic.domain import Domain
 from ruleproof.logic.linear import scale, subtract
 from ruleproof.logic.symbols import bound
-from ruleproof.logic.term import Op, Term, integer, postorder
+from ruleproof.logic.term import TRUE, Term, integer
 
 Row = tuple[Term, Callable[[Term], Term]]
 """A length, and the integer at each index below it."""
@@ -25,19 +24,16 @@ def _count(row: Row, value: Term) -> Term:
     return total([window], equal(row[1](window.variable), value))
 
 
-def _is_sorted(row: Row, sign: int) -> Term:
+def _is_sorted(row: Row, direction: int) -> Term:
     (size, at), index = row, bound("i", Domain(low=1))
-    rises = at_most(scale(sign, at(subtract(index, integer(1)))), scale(sign, at(index)))
+    rises = at_most(scale(direction, at(subtract(index, integer(1)))), scale(direction, at(index)))
     return for_all([index], either(at_most(size, index), rises))
 
 
-def note_uniqueness_of_order(are_equal: Term, a: Row, b: Row) -> None:
-    """Where two rows are compared and one was sorted, state when they are equal in terms of their counts."""
-    index, value = bound("i", Domain(low=0)), bound("v")
-    if any(
-        each.op is Op.APPLY and each.data.name == BY_RANK for each in postorder([a[1](index), b[1](index)])
-    ):
-        same_counts = for_all([value], equal(_count(a, value), _count(b, value)))
-        are_sorted = any_of(all_of(_is_sorted(row, sign) for row in (a, b)) for sign in (1, -1))
-        note_lemma(either(negate(both(same_counts, are_sorted)), are_equal), [are_equal], cost=1)
-        note_lemma(either(negate(are_equal), same_counts), [are_equal], cost=1)
+def equal_to_sorted(are_equal: Term, ordered: Row, direction: int, other: Row) -> Term:
+    """The same condition as `are_equal`, of a row that rises, or falls if the direction is -1, and another."""
+    value, is_sorted = bound("v"), _is_sorted(other, direction)
+    if (same_counts := for_all([value], equal(_count(ordered, value), _count(other, value)))) is TRUE:
+        return is_sorted
+    note_lemma(iff(are_equal, both(same_counts, is_sorted)), [are_equal], cost=1)
+    return are_equal

@@ -352,7 +352,8 @@ class _Call:
 
 
 def _is_constructed(value: Value) -> bool:
-    return type(value) in (Struct, Seq) and is_record(value.cls) and is_recursive(value.cls)
+    is_made = isinstance(value, Struct | Seq) and not isinstance(value, Tree)
+    return is_made and is_record(cls := nominal_class_of(value)) and is_recursive(cls)
 
 
 def _can_change(described: Type) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ruleproof import logic
 from ruleproof.language.logic import choose as free_choice
 from ruleproof.logic import Term, negate
@@ -59,7 +61,7 @@ def _rank(ev: Evaluator, items: Selection, key: Value) -> list[Term]:
     if isinstance(form, Seq) and form.cls is tuple and form.is_fixed and form.ordered:
         return [term for each in form.items for term in _rank(ev, items, each)]
     if nominal_classes_of([key]) == {str}:
-        return [rank_by(items, *STRINGS.row(key), comes_before)]
+        return [rank_by(items, STRINGS.row(key)[0], comes_before)]
     return [key.number if isinstance(key, Parametric) and key.order is not None else _number(key)]
 
 
@@ -119,7 +121,9 @@ def sorted_array(ev: Evaluator, source: Value, key: Value, reverse: Value) -> Ar
     if not is_concrete(reverse):
         raise Refusal("any number of items are sorted only in a direction that is known")
     part, rank = _ranked(ev, found, is_reversed=bool(reverse), has_key=key is not None)
-    return part.listed(list, in_order(part.items, rank, part.hints))
+    result = part.listed(list, in_order(part.items, rank, part.hints))
+    is_by_value = key is None and isinstance(result.item, Term)
+    return replace(result, direction=-1 if reverse else 1) if is_by_value else result
 
 
 @overloads(sorted, reads_iterables=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.logic import FALSE, Term, integer, negate
+from ruleproof.logic import Term, integer, negate
 from ruleproof.logic.binders.orders import Selection, filtered, least
 from ruleproof.logic.binders.ranges import Window
 from ruleproof.logic.binders.sums import total
@@ -159,7 +159,7 @@ def _join(ev: Evaluator, usual: Usual, separator: Value, source: Value, /) -> Va
 def _replace(ev: Evaluator, usual: Usual, value: Value, old: Value, new: Value, /) -> Value:
     text, unwanted, wanted = (string_of(ev, each) for each in (value, old, new))
     ev.flow.refuse_if(logic.equal(unwanted.size, ZERO), "replacing the empty string is not modelled")
-    is_unwanted = partial(logic.equal, unwanted.code(ZERO)) if unwanted.size is ONE else lambda _: FALSE
+    is_unwanted = partial(logic.equal, unwanted.code(ZERO))
     if unwanted.size is wanted.size is ONE:
         return String.made(
             str,

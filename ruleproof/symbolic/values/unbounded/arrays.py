@@ -13,7 +13,7 @@ from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Window
-from ruleproof.logic.binders.sorting import note_uniqueness_of_order
+from ruleproof.logic.binders.sorting import equal_to_sorted
 from ruleproof.logic.symbols import ANY, Axiom, Skolem, Symbol, bound
 from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable
 from ruleproof.symbolic.datamodel.indexes import Slice, as_size, position, slice_bounds
@@ -66,6 +66,8 @@ class Array(Unbounded):
     """What stands at the index `own_terms()[0]`. It may be ABSENT if the sequence is always empty."""
     name: Name | None = None
     """Set if the size and the item are just what the symbols of a sort give for this name."""
+    direction: int = 0
+    """1 if the items are integers that are known to rise, and -1 if they are known to fall."""
 
     def __post_init__(self) -> None:
         if fingerprint(self.item) == CHANGEABLE:
@@ -194,9 +196,10 @@ class Array(Unbounded):
         index = (window := Window.between(ZERO, self.size)).variable
         are_alike = every(ev, window, lambda: equal(ev, self.cell(index), other.cell(index)))
         are_equal = logic.both(logic.equal(self.size, other.size), are_alike)
-        if isinstance(self.item, Term) and isinstance(other.item, Term):
-            note_uniqueness_of_order(are_equal, (self.size, self._number), (other.size, other._number))
-        return are_equal
+        a, b = (self, other) if self.direction else (other, self)
+        if not (a.direction and isinstance(b.item, Term)):
+            return are_equal
+        return equal_to_sorted(are_equal, (a.size, a._number), a.direction, (b.size, b._number))
 
     def _number(self, index: Term) -> Term:
         return logic.as_int(term_of(self.cell(index)))
