@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -53,23 +54,25 @@ def _fails_again(claim: FunctionClaim, arguments: Mapping[str, Any], picks: Sequ
 
 
 def hunted(
-    task: Task, claim: FunctionClaim, budget: Budget, starts: Sequence[Mapping[str, Any]]
+    task: Task, claim: FunctionClaim, budget: Budget, starts: Sequence[Mapping[str, Any]], from_small: bool
 ) -> Finding | None:
     """It runs in a fork, so that a call which hangs, crashes or changes a global costs no other verdict."""
     seconds = min(_MOST_SECONDS * max(1, budget.effort), budget.deadline.left / 2)
     if task.share[0] or not seconds or not _is_worth_it(claim):
         return None
 
-    def in_a_fork() -> tuple[dict[str, str], tuple[str, ...]] | None:
+    def in_a_fork() -> Finding | None:
         if _may_lead_outside(claim):
             return None
-        found = hunt(claim, starts, budget.deadline.within(seconds), budget.effort, task.options.seed)
-        return None if found is None else (write_arguments(found.arguments or {}), found.picks)
+        deadline, seed = budget.deadline.within(seconds), task.options.seed
+        found = hunt(claim, starts, deadline, budget.effort, seed, from_small=from_small)
+        return found and replace(found, arguments=write_arguments(found.arguments or {}))
 
     apart = partial(isolated, seconds=min(seconds + _SECONDS_TO_STOP, 1.5 * seconds))
     with contextlib.suppress(TimedOut, RuleproofError):
-        if found := apart(in_a_fork):
-            arguments, picks = read_arguments(found[0], claim.parameters), found[1]
-            if apart(partial(_fails_again, claim, arguments, picks)):
-                return Finding(Verdict.REFUTED, arguments=arguments, picks=picks)
+        if (found := apart(in_a_fork)) is None or found.verdict is Verdict.TESTED:
+            return found
+        arguments = read_arguments(found.arguments or {}, claim.parameters)
+        if apart(partial(_fails_again, claim, arguments, found.picks)):
+            return replace(found, arguments=arguments)
     return None

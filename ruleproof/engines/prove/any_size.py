@@ -14,10 +14,11 @@ from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Integer, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.inference.search import inferred
+from ruleproof.engines.prove.large_inputs import failure_in
 from ruleproof.engines.prove.small_scope import SMALLEST
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Proof, Subgoal
-from ruleproof.engines.prove.unrolling import check
-from ruleproof.logic import postorder
+from ruleproof.engines.prove.unrolling import NO_WITNESS, check
+from ruleproof.logic import Op, postorder
 from ruleproof.solvers import options
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.symbolic.obligations.cases import Case
@@ -57,22 +58,45 @@ def _is_untried(goal: Subgoal) -> bool:
 def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     proof = goal.proof
     proof.has_tried_any_size = True
-    # Small inputs show most faults, and that there is an input, which a candidate model does not.
-    if goal.finding is None and Verdict.REFUTED in (_look(proof, each, budget) for each in (SMALLEST, USUAL)):
+    small = _look(proof, budget) if goal.finding is None else goal.finding.verdict
+    if small is Verdict.REFUTED:
         return None
-    finding, _ = _attempts(proof, budget)
-    if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+    finding, obligation = _attempts(proof, budget)
+    is_alone = small is Verdict.UNSUPPORTED and obligation is not None and _is_modelled(obligation)
+    if finding is NO_WITNESS or (is_alone and finding.verdict is Verdict.UNKNOWN):
+        if (failure := failure_in(proof, from_small=True)) is not None:
+            return Outcome(failure)
+        if finding is NO_WITNESS and proof.is_inhabited:
+            finding, obligation = _attempts(proof, budget)
+    if is_alone and finding.verdict is Verdict.UNKNOWN:  # No other strategy models the claim.
+        return Outcome(finding)
+    is_whole = obligation is not None and finding.reason == "; ".join(obligation.cuts)
+    if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS) or (
+        finding.verdict is Verdict.BOUNDED and is_whole
+    ):
         return Outcome(finding)
     goal.remarks.append(f"no proof for any size: {finding.reason}")
     return None
 
 
-def _look(proof: Proof, limits: Limits, budget: Budget) -> Verdict | None:
-    if not proof.is_inhabited:
+def _is_modelled(obligation: Obligation) -> bool:
+    return all(isinstance(each, BrokenGuess | NoMeasure) for each in obligation.unmodelled)
+
+
+def _look(proof: Proof, budget: Budget) -> Verdict | None:
+    """Small inputs show most faults, and that there is an input, which a candidate does not."""
+    verdict = None
+    for limits in (SMALLEST, USUAL):
         with suppress(Refusal, *SETBACKS):
             part = budget.part(options.TURN * budget.effort)
-            return check(proof, proof.obligation(Case(), limits, part), limits, part).finding.verdict
-    return None
+            obligation = proof.obligation(Case(), limits, part)
+            verdict = check(proof, obligation, limits, part).finding.verdict
+            if verdict is Verdict.REFUTED:  # A failure that needs some order of a set may not be real.
+                free = {each for each in postorder([obligation.failure]) if each.op is Op.VARIABLE}
+                return verdict if free <= set(obligation.inputs.variables) else None
+        if proof.is_inhabited:
+            break
+    return verdict
 
 
 def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
@@ -121,6 +145,7 @@ def _further_limits(proof: Proof) -> Iterator[Limits]:
 
 
 def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obligation | None]:
+    obligation = None
     try:
         obligation = proof.apart(limits, budget).obligation(Case(), is_inductive=True)
         wants_guesses = any(
@@ -134,7 +159,7 @@ def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obl
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, str(refusal)), None
     except SETBACKS:
-        return Finding(Verdict.UNKNOWN, "it was not decided with this effort"), None
+        return Finding(Verdict.UNKNOWN, "it was not decided with this effort"), obligation
     return finding, obligation
 
 

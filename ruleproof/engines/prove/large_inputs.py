@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.candidates import suggested
 from ruleproof.engines.prove.subgoals import Outcome, Proof, Subgoal
-from ruleproof.symbolic.state.values import Refusal
+from ruleproof.verdicts import Verdict
 
 NAME = "large inputs"
 _MOST_SUSPECTS = 3
@@ -25,17 +23,13 @@ def by_running(goal: Subgoal, budget: Budget) -> Outcome | None:
     return None if found is None else Outcome(found)
 
 
-def _suspects(proof: Proof) -> Iterator[dict[str, Any]]:
-    """The inputs on which an induction, or a proof for any size, has failed. The code may fail there too."""
-    for obligation, _, model in proof.failed_steps[-_MOST_SUSPECTS:]:
-        with contextlib.suppress(
-            Refusal, RecursionError, LookupError, TypeError, ValueError
-        ):  # It may be no model.
-            yield {**obligation.inputs.concrete(model), **obligation.fixed}
-
-
-def failure_in(proof: Proof) -> Finding | None:
-    """A claim is hunted at most once."""
+def failure_in(proof: Proof, *, from_small: bool = False) -> Finding | None:
+    """A claim is hunted at most once, first on the inputs at which an induction has failed."""
     hunt, proof.hunt = proof.hunt, None
-    found = hunt and hunt(list(_suspects(proof)))
-    return found and replace(found, strategies=frozenset({NAME}))
+    if hunt is None:
+        return None
+    suspects = [x for step in proof.failed_steps[-_MOST_SUSPECTS:] for x in suggested(*step, proof.budget)]
+    if (found := hunt(suspects, from_small)) is None or found.verdict is Verdict.TESTED:
+        proof.is_inhabited |= found is not None
+        return None
+    return replace(found, strategies=frozenset({NAME}))

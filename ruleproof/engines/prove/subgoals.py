@@ -29,8 +29,11 @@ USUAL = Limits()
 Discharge = Callable[[Finding, Sequence[FunctionClaim], Budget], Finding]
 """It proves the claims that a finding relies on, and weakens the finding by any that it cannot."""
 
-Hunt = Callable[[Sequence[Mapping[str, Any]]], Finding | None]
-"""It runs the claim on large inputs, after the given ones, and returns a failure if it finds one."""
+Hunt = Callable[[Sequence[Mapping[str, Any]], bool], Finding | None]
+"""It runs the claim on the given inputs, on small ones if it is asked to, and then on large ones.
+
+It returns a failure if it finds one, and else `tested` if any input met the hypotheses.
+"""
 
 
 class Outcome(NamedTuple):

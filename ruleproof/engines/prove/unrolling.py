@@ -7,11 +7,14 @@ is `bounded`, and the outcome names wider limits to try.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.candidates import suggested
 from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
@@ -26,6 +29,7 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
 
 NO_INPUT = Finding(Verdict.VACUOUS, "no input meets the types, the invariants and the preconditions")
+NO_WITNESS = Finding(Verdict.UNKNOWN, "no input fails, but none was found that meets the preconditions")
 
 
 def by_unrolling(goal: Subgoal, budget: Budget) -> Outcome:
@@ -80,19 +84,18 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
         wider = replace(wider, length=min(limits.length + 2, options.MOST_ITEMS))
     is_checked = logic.both(obligation.admitted, negate(logic.any_of(obligation.unmodelled.values())))
     if not proof.is_inhabited and (model := example(is_checked)) is not None:
-        proof.is_inhabited = not isinstance(model, Candidate) or _is_an_input(proof, obligation, model)
+        tries = suggested(obligation, logic.both(obligation.assumed, is_checked), model, budget)
+        proof.is_inhabited = not isinstance(model, Candidate) or any(_is_an_input(proof, x) for x in tries)
         if not proof.is_inhabited:
-            return Outcome(Finding(Verdict.UNKNOWN, "no input was found that meets the preconditions"))
+            return Outcome(NO_WITNESS)
     if not notes:
         return Outcome(Finding(Verdict.PROVED) if proof.is_inhabited else NO_INPUT)
     finding = Finding(Verdict.BOUNDED, "; ".join(notes)) if proof.is_inhabited else nothing_checked(notes)
     return Outcome(finding, None if wider == limits else wider)
 
 
-def _is_an_input(proof: Proof, obligation: Obligation, candidate: Candidate) -> bool:
-    """A candidate may be no model, so CPython is asked whether it meets the hypotheses."""
+def _is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:
     try:
-        arguments = {**obligation.inputs.concrete(candidate), **obligation.fixed}
         return proof.claim.is_input(arguments)
     except Exception:  # The spec's own code may raise anything.
         return False

@@ -30,7 +30,7 @@ LONGEST = 1100
 _MOST_NODES = 150
 _TRIES = 6
 _MOST_OBJECTS, _MOST_LITERALS = 500, 20
-_ALPHABETS = ("a", "ab", "ab ", "()", string.digits, string.ascii_lowercase, string.printable)
+_ALPHABETS = ("a", "ab", "ab ", "()", string.digits, string.ascii_lowercase, string.printable, "aßİΣ²٣\u00a0")
 _USUAL_LEVELS = {
     *range(SMALL + 1, 34),
     *(50, 65, 101, 129, 257, 1001),

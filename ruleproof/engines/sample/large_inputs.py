@@ -40,6 +40,7 @@ Arguments = Mapping[str, Any]
 
 _LADDER = tuple(2**bits + 1 for bits in range(3, 11))
 _LARGEST = 70_000
+_SMALL_ROUNDS = 200
 _LINES_FOR_HUNTING, _LINES_FOR_SHRINKING = 1_000_000, 300_000
 _LINES_PER_ITEM = 5
 """This is about what it costs to copy and to check an item, which no trace sees."""
@@ -114,8 +115,11 @@ class _Hunt:
                     rows = sorted(value), *([each] * len(value) for each in list(dict.fromkeys(value))[:3])
                     yield from ({**start, name: type(value)(row)} for row in rows)
 
-    def search(self, starts: Sequence[Arguments]) -> None:
+    def search(self, starts: Sequence[Arguments], from_small: bool) -> None:
         if any(self._is_valid(each) and self.fails(each) for each in self._variants(starts)):
+            return
+        small = (draw for _ in range(_SMALL_ROUNDS * from_small) for draw in self.draws([None]))
+        if any(self.guard.spent < _LINES_FOR_SHRINKING and self.fails_at(draw, SMALL) for draw in small):
             return
         constants = constants_in([self.claim.function])
         numbers = [*(int(n) for each in starts for n in sizes_of(each).values()), *numbers_among(constants)]
@@ -190,10 +194,18 @@ def _examples(described: Type) -> Sequence[Any]:
 
 
 def hunt(
-    claim: FunctionClaim, starts: Sequence[Arguments], deadline: Deadline, effort: float, seed: int
+    claim: FunctionClaim,
+    starts: Sequence[Arguments],
+    deadline: Deadline,
+    effort: float,
+    seed: int,
+    *,
+    from_small: bool,
 ) -> Finding | None:
-    """A failure, if one is found. `starts` are inputs to try first, whose sizes and numbers are tried too."""
+    """A failure, or else `tested` if any input ran. The sizes and numbers of `starts` are tried too."""
     state = _Hunt(claim, deadline, effort, seed)
     with contextlib.suppress(OutOfTime, NotExecutable):
-        state.search(starts)
-    return None if state.trial.failing is None else state.smallest(state.trial.failing)
+        state.search(starts, from_small)
+    if state.trial.failing is None:
+        return Finding(Verdict.TESTED) if state.trial.passes else None
+    return state.smallest(state.trial.failing)

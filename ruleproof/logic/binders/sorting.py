@@ -31,7 +31,7 @@ def _is_sorted(row: Row, direction: int) -> Term:
 
 
 def equal_to_sorted(are_equal: Term, ordered: Row, direction: int, other: Row) -> Term:
-    """The same condition as `are_equal`, of a row that rises, or falls if the direction is -1, and another."""
+    """Restate that two rows are equal, where the first rises, or falls if the direction is -1."""
     value, is_sorted = bound("v"), _is_sorted(other, direction)
     if (same_counts := for_all([value], equal(_count(ordered, value), _count(other, value)))) is TRUE:
         return is_sorted

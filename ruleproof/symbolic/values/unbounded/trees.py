@@ -238,11 +238,11 @@ class Tree(Kind):
         raise Refusal("ordering records of any depth is not modelled; order by a number")
 
 
-class _RecordTree(Tree, Struct):  # type: ignore[misc]
+class _RecordTree(Tree, Struct):  # type: ignore[override]
     opened = Struct
 
 
-class _TupleTree(Tree, Seq):  # type: ignore[misc]
+class _TupleTree(Tree, Seq):
     opened = Seq
 
     def __init__(self, cls: type, name: Term) -> None:
