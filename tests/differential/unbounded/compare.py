@@ -73,11 +73,11 @@ def runs_of(claim, function, names, random, may_share):
     """Runs with different outcomes go first, and those that return before those that raise."""
     runs = {}
     for _ in range(TRIED):
-        arguments = {}
+        arguments, is_empty = {}, random.random() < 0.12  # Most paths that are not taken make no sense there.
         for name, kind in function.parameters.items():
             twins = [arguments[each] for each in arguments if function.parameters[each] == kind]
             is_shared = twins and may_share and random.random() < 0.25
-            arguments[name] = twins[0] if is_shared else eval(literal(kind, random), names)
+            arguments[name] = twins[0] if is_shared else eval(literal(kind, random, is_empty=is_empty), names)
         with suppress(NotComparable):
             run = run_of(claim, arguments, Budget(steps=STEPS_TO_RUN))
             runs.setdefault(repr(run.outcome) if isinstance(run.outcome, Returned) else None, run)

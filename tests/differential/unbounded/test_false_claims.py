@@ -11,6 +11,17 @@ from tests.differential.unbounded.compare import loaded
 from tests.differential.unbounded.programs import Function
 
 CLAIMS = {
+    "a lemma about a list holds on the paths where it has no item to lose": (
+        """
+@theorem
+def claim(xs: list[int], ys: tuple[int, ...]) -> bool:
+    if xs:
+        xs.pop()
+        return sorted(ys) != xs or len(ys) == len(xs)
+    return len(ys) > 0
+""",
+        {"xs": [], "ys": ()},
+    ),
     "a dict takes a Counter by its keys, and not as pairs": (
         """
 @theorem

@@ -40,14 +40,14 @@ def annotation(kind):
     return _ANNOTATIONS.get(name, name) + f"[{inside}]" * bool(parts)
 
 
-def literal(kind, random, depth=0):
+def literal(kind, random, depth=0, *, is_empty=False):
     """The text of a value. Few values occur, so that they often meet."""
     name, *parts = kind
 
     def inner(each):
         return literal(parsed(each) if isinstance(each, str) else each, random, depth + 1)
 
-    count = random.choice([0, 1, 1, 2] if depth else [0, 1, 2, 2, 3, 3, 4])
+    count = 0 if is_empty else random.choice([0, 1, 1, 2] if depth else [0, 1, 2, 2, 3, 3, 4])
     match name:
         case "int" | "Item":
             return str(random.choice([0, 0, 1, 1, 2, 2, 3, -1, -2, 4]))

@@ -193,13 +193,12 @@ class Array(Unbounded):
     def same_cells(self, ev: Evaluator, other: Array) -> Term:
         if self.item is ABSENT or other.item is ABSENT:
             return logic.equal(self.size, other.size)
+        a, b = (self, other) if self.direction else (other, self)
+        if a.direction and isinstance(b.item, Term):
+            return equal_to_sorted((a.size, a._number), a.direction, (b.size, b._number))
         index = (window := Window.between(ZERO, self.size)).variable
         are_alike = every(ev, window, lambda: equal(ev, self.cell(index), other.cell(index)))
-        are_equal = logic.both(logic.equal(self.size, other.size), are_alike)
-        a, b = (self, other) if self.direction else (other, self)
-        if not (a.direction and isinstance(b.item, Term)):
-            return are_equal
-        return equal_to_sorted(are_equal, (a.size, a._number), a.direction, (b.size, b._number))
+        return logic.both(logic.equal(self.size, other.size), are_alike)
 
     def _number(self, index: Term) -> Term:
         return logic.as_int(term_of(self.cell(index)))
