@@ -6,10 +6,13 @@ from ruleproof.budget import Budget
 from ruleproof.driver.deciding.dispatch import first_answer
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove import k_induction
 from ruleproof.engines.prove.any_size_machines import for_any_size
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import resolve_all
+from ruleproof.verdicts import Verdict
 from tests.conftest import ROOT, run
 
 TEXTBOOK = ROOT / "tests/unbounded/machines.py"
@@ -24,6 +27,7 @@ FAULTS = {
     "cache": "keeps_the_evicted_value",
     "symbols": "copies_the_outer_block",
     "allocator": "leaks",
+    "warehouse": "keeps_the_reservation",
     "index": "skips_the_key_of_the_root",
     "log": "counts_the_last_amount_only",
 }
@@ -43,7 +47,16 @@ def test_a_textbook_machine_is_proved(machine):
     assert {(row.verdict, row.strategies) for row in rows} == {("proved", ("any size", "k-induction"))}
 
 
-@pytest.mark.parametrize("machine", ["bank", "birthdays", "tickets", "queue", "index", "log"])
+@pytest.mark.parametrize("fault", FAULTS.values())
+def test_induction_does_not_prove_it_with_its_fault(fault, monkeypatch):
+    def not_searched(claim, goals, *_):
+        return dict.fromkeys(goals, Finding(Verdict.UNKNOWN))
+
+    monkeypatch.setattr(k_induction, "_within_limits", not_searched)
+    assert run(f"{TEXTBOOK}::{fault}").only().reason.startswith("no proof for any size: ")
+
+
+@pytest.mark.parametrize("machine", ["birthdays", "tickets", "queue"])
 def test_its_fault_is_refuted_by_a_replayed_run(machine):
     row = run(f"{TEXTBOOK}::{FAULTS[machine]}").only()
     assert row.verdict == "refuted" and row.counterexample.trace

@@ -196,8 +196,16 @@ class _Counts(Shape):
         return ev.heap.new(Tally.of_dict(Keyed.of(ev, counts))), valid
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        tally = into.content(value, Counter, Tally)
-        return self.row if tally is None else self.parts[0].flatten(into, tally.counts, present)
+        if (tally := _of_a_state(value)) is not None:
+            into.take(value)
+        elif (tally := into.content(value, Counter, Tally)) is None:
+            return self.row
+        return self.parts[0].flatten(into, into.ev.heap.new(tally.counts), present)
+
+
+def _of_a_state(value: Any) -> Tally | None:
+    """A Counter that CPython has made, as in the initial state of a machine."""
+    return Tally.of_dict(Keyed.lift(dict(value))) if type(value) is Counter else None
 
 
 @dataclass(frozen=True)
@@ -222,9 +230,9 @@ class Tallies(Sort):
         return Tally.of_dict(counts)
 
     def row_of_one(self, value: Value) -> list[Term]:
-        if not isinstance(value, Tally):
+        if not isinstance(tally := _of_a_state(value) or value, Tally):
             raise self.misfit(value)
-        return self._counts.row(value.counts)
+        return self._counts.row(tally.counts)
 
     def joined(self, other: Tallies) -> Sort:
         return replace(self, keys=sorts.join([self.keys, other.keys]))
