@@ -304,15 +304,15 @@ def test_a_missing_lemma_is_shown_by_the_calls_on_a_leaf(decided):
         class Link:
             rest: "Link | None"
         def length(t: Link | None) -> int:
-            return 0 if t is None else length(t.rest) + 1
-        @ensure(lambda result: result >= 0)
+            return 0 if t is None else length(t.rest) + 2
+        @ensure(lambda result: result % 2 == 0)
         def f(t: Link | None) -> int:
             return length(t)
     """,
         effort=0.2,
     ).only()
     assert row.verdict == "bounded" and "is not shown from what is known of length" in row.reason
-    assert shown(row.failed_check)["a call of length"] == {"t": "Link(rest=None)", "result": "-1"}
+    assert shown(row.failed_check)["a call of length"] == {"t": "Link(rest=None)", "result": "3"}
     assert "in a lemma" in row.failed_check.advice
 
 
