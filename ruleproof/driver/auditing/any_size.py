@@ -7,12 +7,15 @@ and so do axioms that contradict each other.
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from random import Random
 from typing import Any, Literal, NamedTuple
 
 from ruleproof import logic
-from ruleproof.budget import Budget
+from ruleproof.budget import Budget, OutOfBudget
 from ruleproof.driver.auditing.calls import BITS_FOR_A_LOOP, disagree
 from ruleproof.driver.auditing.coverage import Subject
 from ruleproof.driver.auditing.cpython import NotComparable, Raised, metered, outcomes
@@ -20,7 +23,8 @@ from ruleproof.driver.auditing.matching import Matcher
 from ruleproof.driver.counterexamples.replay import NotReproduced, require_valid
 from ruleproof.engines.prove.small_scope import SMALL
 from ruleproof.engines.prove.subgoals import Discharged
-from ruleproof.logic import FALSE, Domain, Term, integer, negate
+from ruleproof.engines.sample.growing import Grower, Pattern, Scale, constants_in
+from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers.options import QUICK
@@ -31,19 +35,23 @@ from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.state.events import EXCLUDED, first_events
 from ruleproof.symbolic.state.values import Refusal
 
+Arguments = Mapping[str, Any]
+_SEED = logic.variable("the seed of an input", Domain())
+_LENGTHS = 2, 3, 3, 5, 10
+
 
 class Returned(NamedTuple):
     result: Any
-    changeable: Mapping[str, Any]
+    changeable: Arguments
     """The arguments that may have changed, as they are afterwards."""
 
 
 class Run(NamedTuple):
-    arguments: Mapping[str, Any]
+    arguments: Arguments
     outcome: Returned | Raised
 
 
-def run_of(claim: FunctionClaim, arguments: Mapping[str, Any], budget: Budget) -> Run:
+def run_of(claim: FunctionClaim, arguments: Arguments, budget: Budget) -> Run:
     """Raises `NotComparable`, also if the preconditions do not hold, since the terms then mean nothing."""
 
     def call() -> Returned:
@@ -114,29 +122,57 @@ class Comparison:
 
 
 def subjects_of(found: Discharged, budget: Budget) -> Iterator[Subject]:
-    """The inputs are picked from the terms for small data, in which a model is a real one."""
-    proof = found.proof
+    """The terms for small data give inputs that take each branch, if they model it. Others are drawn."""
+    with contextlib.suppress(Refusal, OutOfBudget):
+        small = found.proof.obligation(found.obligation.case, SMALL, budget.part(budget.left / 3))
+        hypotheses = [logic.both(small.assumed, small.admitted)]
+        roots = [small.failure, *(check.when for check in small.checks)]
+        compare = partial(_compare, found, partial(_read, small))
+        yield Subject(small.inputs.variables, hypotheses, roots, compare, BITS_FOR_A_LOOP)
+    yield Subject([_SEED], [TRUE], [], partial(_compare, found, partial(_drawn, found.proof.claim)))
+
+
+def _read(small: Obligation, model: Model) -> Arguments | None:
+    is_within = all(each.domain.has(value) for each, value in model.items())
+    return small.inputs.concrete(model) if is_within and evaluate([small.assumed], model)[0] else None
+
+
+def _drawn(claim: FunctionClaim, model: Model) -> Arguments | None:
+    random = Random(model.get(_SEED, 0))
+    texts = [
+        "a",
+        "b",
+        *(each for each in constants_in([claim.function]) if isinstance(each, str) and len(each) < 4),
+    ]
+
+    def scale() -> Scale:
+        """A precondition may ask for a letter that the code mentions."""
+        pattern = Pattern(
+            random.randint(-2, 2), random.randint(-1, 1), letters="".join(random.choices(texts, k=5)) or "a"
+        )
+        return Scale(random.choice(_LENGTHS), pattern=random.choice([None, None, pattern]))
+
+    scales = {name: scale() for name in claim.parameters}
     try:
-        small = proof.obligation(found.obligation.case, SMALL, budget)
-    except Refusal:
-        return
+        return Grower(random, lambda _: ()).arguments(claim.parameters, scales)
+    except Exception:  # The spec's own constructors may raise anything.
+        return None
 
-    def compare(model: Model, budget: Budget) -> bool:
-        is_within = all(each.domain.has(value) for each, value in model.items())
-        if not (is_within and evaluate([small.assumed], model)[0]):
-            return False
-        try:
-            require_valid(arguments := small.inputs.concrete(model), proof.claim.parameters)
-            run = run_of(proof.claim, arguments, budget.part(QUICK))
-        except (NotComparable, NotReproduced):
-            return False
-        if isinstance(run.outcome, Raised):
-            disagree(proof.claim, "CPython fails", arguments, f"with {run.outcome.error}")
-        is_possible = Comparison(found.obligation, [run]).is_possible("the same", 0, budget.part(QUICK))
-        if is_possible is False:
-            disagree(proof.claim, "the axioms for any size rule out", arguments, "what CPython does")
-        return bool(is_possible)
 
-    hypotheses = [logic.both(small.assumed, small.admitted)]
-    roots = [small.failure, *(check.when for check in small.checks)]
-    yield Subject(small.inputs.variables, hypotheses, roots, compare, BITS_FOR_A_LOOP)
+def _compare(
+    found: Discharged, read: Callable[[Model], Arguments | None], model: Model, budget: Budget
+) -> bool:
+    claim = found.proof.claim
+    if (arguments := read(model)) is None:
+        return False
+    try:
+        require_valid(arguments, claim.parameters)
+        run = run_of(claim, arguments, budget.part(QUICK))
+    except (NotComparable, NotReproduced):
+        return False
+    if isinstance(run.outcome, Raised):
+        disagree(claim, "CPython fails", arguments, f"with {run.outcome.error}")
+    is_possible = Comparison(found.obligation, [run]).is_possible("the same", 0, budget.part(QUICK))
+    if is_possible is False:
+        disagree(claim, "the axioms for any size rule out", arguments, "what CPython does")
+    return bool(is_possible)

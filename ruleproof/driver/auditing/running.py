@@ -172,14 +172,14 @@ class _Auditor:
                 budget.part(max(_LEAST_SHARE, budget.left / (len(cases) - at))),
                 Counter(tally.confirmed),
             )
-            has_terms = True
+            is_any_size = (item.system if sort == "machine" else item).limits.is_any_size
             with contextlib.suppress(OutOfBudget):
-                if sort == "machine" and item.system.limits.is_any_size:
-                    has_terms = bool(subjects := list(transitions.subjects_for_any_size(item, share)))
+                if sort == "machine" and is_any_size:
+                    subjects = list(transitions.subjects_for_any_size(item, share))
                 elif sort == "machine":
                     subjects = list(transitions.subjects_of(item))
-                elif item.limits.is_any_size:
-                    has_terms = bool(subjects := list(any_size.subjects_of(item, share)))
+                elif is_any_size:
+                    subjects = list(any_size.subjects_of(item, share))
                 else:
                     is_own = item.proof.claim.function is getattr(claim, "function", None)
                     subjects = _two_at_most(
@@ -189,7 +189,8 @@ class _Auditor:
                     with contextlib.suppress(OutOfBudget):
                         part = share.part(share.left / (len(subjects) - done))
                         Coverage(subject, tally, part, random).cover(branches)
-            if (share.left and has_terms) or tally.confirmed["inputs"] > before["inputs"]:
+            # With symbols, a search that ends without an input does not show that there is none.
+            if (share.left and not is_any_size) or tally.confirmed["inputs"] > before["inputs"]:
                 tally.confirm("cases")
 
 

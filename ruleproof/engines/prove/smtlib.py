@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget, Deadline
+from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.engines.prove.transition_system import UnrolledMachine
@@ -75,7 +76,10 @@ def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
 def _for_any_size(claim: FunctionClaim, deadline: Deadline) -> str | None:
     """The query of the claim's proof, if that is one for any size. Only the prover can tell."""
     with evidence.gathering() as notes:
-        finding = prove_function(claim, Budget(deadline, options.LONG))
+        # A script does not show that there is an input, so the prover need not run the claim to find one.
+        finding = prove_function(
+            claim, Budget(deadline, options.LONG), hunt=lambda *_: Finding(Verdict.TESTED)
+        )
     if finding.verdict is not Verdict.PROVED or "any size" not in finding.strategies:
         return None
     *others, own = (each.item for each in notes if each.sort == "obligation")
