@@ -52,6 +52,7 @@ FAR_INTEGERS = 4095  # A failure is then looked for within this distance.
 # The runs from which invariants are guessed: how many, and the steps that each may take.
 SHORT_RUNS = 16, SECOND // 50
 MORE_RUNS = 40, SECOND // 100
+RUNS_ON_COLLECTIONS = 40, SECOND // 30
 LONG_RUNS = 2, SECOND // 4
 
 # The values that a failed proof shows.

@@ -44,6 +44,8 @@ class Limits:
     """Whether the integers and tokens in an input's sets and keys come from a few values."""
     has_any_keys: bool = False
     """Whether a state's sets and mappings are rows of entries with any keys, where those cannot be listed."""
+    texts: tuple[str, ...] = ()
+    """If there are any, each string among the inputs is one of these."""
     is_generic: bool = False
     """Whether a type variable without constraints is any type. Otherwise it is `int`."""
     instantiation: Instantiation = ()

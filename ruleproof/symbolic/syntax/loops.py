@@ -10,6 +10,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.loops import measures_of
 from ruleproof.symbolic.operations.iteration import iterate
+from ruleproof.symbolic.operations.unbounded.cursors import one_by_one
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Ref, Value
@@ -64,7 +65,7 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While) -> None:
                 body()
 
             if not run_in_any_order(ev, scope, node, source, broken):
-                iterate(ev, source, one)
+                iterate(ev, one_by_one(ev, source), one)
         ev.execute(scope, node.orelse)
 
     ev.flow.block(broken, whole)

@@ -19,11 +19,11 @@ from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.equality import require_valid
 from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
-from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
+from ruleproof.symbolic.datamodel.shapes import Allocator, InputOnly, Scalar, Shape
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import Union, pick
+from ruleproof.symbolic.state.unions import Union, choose, pick
 from ruleproof.symbolic.state.values import (
     ONE,
     UNBOUND,
@@ -92,6 +92,10 @@ class Token(Kind):
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         if not isinstance(described, Text):
             return None
+        if texts := allocator.limits.texts:
+            allocator.cut(f"{len(texts)} strings")
+            which = allocator.number(name, Domain(0, len(texts) - 1))
+            return InputOnly(texts[which.data] if which.is_constant else choose(which, texts), which)
         term = allocator.number(name, Domain())
         return Scalar(Token(term), term, Domain(), lambda each: cast(Token, lifted(each)).number)
 

@@ -188,3 +188,17 @@ def folded(node: ast.expr) -> ast.expr:
 
 def texts(nodes: Iterable[ast.expr]) -> list[str]:
     return list(dict.fromkeys(map(ast.unparse, nodes)))
+
+
+def simplified(statement: ast.stmt) -> list[ast.stmt]:
+    """One statement for each target of `a, b = c, d`, and `x += y` for `x = x + y`."""
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            singles = (ast.Assign([target], value) for target, value in zip(targets, values, strict=True))
+            return [part for each in singles for part in simplified(each)]
+        case ast.AnnAssign(target, _, ast.expr() as value):
+            return simplified(ast.Assign([target], value))
+        case ast.Assign([ast.Name() | ast.Attribute() as target], ast.BinOp(left, operator, right)):
+            if ast.unparse(left) == ast.unparse(target):
+                return [ast.AugAssign(target, operator, right)]
+    return [statement]

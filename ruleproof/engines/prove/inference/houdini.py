@@ -62,7 +62,10 @@ class Houdini:
         while True:
             kept = self._survivors(kept, {*plain, *quantified}, budget)
             count = len(kept)
-            for guess in (each for each in doubtful if each in kept):
+            doubtful = [each for each in doubtful if each in kept]
+            if len(doubtful) > 2 and self._is_impossible(self.breaking(doubtful), kept, budget):
+                return kept
+            for guess in doubtful:
                 if not self._is_impossible(self.breaking([guess]), kept, budget):
                     kept = [each for each in kept if each != guess]
             if len(kept) == count:
@@ -81,6 +84,19 @@ class Houdini:
                     found[site] = own[0]
                 own = [each for each in own if each not in broken]
         return list(found.values())
+
+    def would_suffice(self, budget: Budget) -> bool | None:
+        """Whether all the guesses would rule out each failure, if they held. None means that it cannot tell.
+
+        It is only asked where the guesses are dear to settle.
+        """
+        every = [each for each in self._flags if not each.is_measure]
+        try:
+            part = budget.part(options.GUESSES * budget.effort)
+            return not self._quantified or self._model(self.obligation.failure, every, part) is None
+        except SETBACKS:
+            budget.check()
+            return None
 
     def is_safe(self, kept: Collection[Guess], budget: Budget) -> bool:
         """Whether these guesses are shown to rule out every failure, and all that is not modelled."""

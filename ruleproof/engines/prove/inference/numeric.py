@@ -75,6 +75,11 @@ class Numeric:
         """Bounds on each sum and difference of two."""
         return self._tight_bounds(self._pairs())
 
+    def gaps(self) -> Iterator[str]:
+        """Bounds on each difference of two."""
+        every = itertools.combinations([*self._counters, *self._parameters], 2)
+        return self._tight_bounds(a - b for a, b in every if a in self._counters)
+
     def _tight_bounds(self, directions: Iterable[Polynomial]) -> Iterator[str]:
         for direction in _both_ways(directions):
             least = min(self._values(direction), default=0)
@@ -106,9 +111,7 @@ class Numeric:
 
     def simple(self, budget: Budget) -> list[str]:
         """The few guesses that are worth making about each phase."""
-        every = itertools.combinations([*self._counters, *self._parameters], 2)
-        gaps = (a - b for a, b in every if a in self._counters)
-        bounds = self._tight_bounds([*self._counters, *gaps])
+        bounds = *self._tight_bounds(self._counters), *self.gaps()
         return [*self.equations(budget), *self.flags(), *self.remainders(), *bounds]
 
 

@@ -9,7 +9,14 @@ from functools import cached_property, partial
 
 from ruleproof.declarations.loops import measures_of
 from ruleproof.declarations.sources import Def, definition_of
-from ruleproof.engines.prove.inference.expressions import free_in, fresh, literals, names_in, parsed
+from ruleproof.engines.prove.inference.expressions import (
+    free_in,
+    fresh,
+    literals,
+    names_in,
+    parsed,
+    simplified,
+)
 from ruleproof.engines.prove.inference.polynomials import Polynomial
 from ruleproof.logic import Term
 from ruleproof.logic.linear import form_of
@@ -76,6 +83,13 @@ class Outline:
 
     def on_entry(self, text: str) -> str:
         """An expression for the value that this one had as the loop was entered."""
+        match parsed(text):
+            case (
+                ast.Subscript(ast.Name(whole), ast.Slice(None, None, None))
+                | ast.Call(ast.Attribute(ast.Name(whole), "copy"))
+                | ast.Call(ast.Name("list"), [ast.Name(whole)])
+            ) if self.classes(whole) == self.classes(text):
+                text = whole
         if not self.changes(text) or (value := self._look(text, on_entry=True)[0]) is ABSENT:
             return text
         if self.is_constant_on_entry(text):
@@ -108,11 +122,20 @@ class Outline:
 
     def done_part(self, source: ast.expr) -> str:
         """An iterable of the items that a `for` loop has taken from this one so far."""
-        sliced = self._sliced(source)
-        if sliced is None and self.site.items is None:
-            self.site.items = fresh("items", self.taken)
-            self.taken.add(self.site.items)
-        return sliced or f"{self.site.items}[:{self.rounds}]"
+        return self._sliced(source) or f"{self.items}[:{self.rounds}]"
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether a `for` loop goes through a range, or through sequences that have names."""
+        source = self.loop.iter if isinstance(self.loop, ast.For) else None
+        return source is None or "range" in names_in(source) or self._sliced(source) is not None
+
+    @cached_property
+    def items(self) -> str:
+        """A name for all that a `for` loop goes through, in its order."""
+        self.taken.add(name := fresh("items", self.taken))
+        self.site.items = name
+        return name
 
     def _sliced(self, source: ast.expr) -> str | None:
         match source:
@@ -131,6 +154,14 @@ class Outline:
         return ast.unparse(parsed(f"({ast.unparse(source)})[:{self.rounds}]")) if is_sequence else None
 
     @cached_property
+    def steps(self) -> list[ast.AugAssign]:
+        """The statements that change a place by an amount, however they are written."""
+        every = (
+            step for each in ast.walk(self.loop) if isinstance(each, ast.stmt) for step in simplified(each)
+        )
+        return [each for each in every if isinstance(each, ast.AugAssign)]
+
+    @cached_property
     def indexes(self) -> list[str]:
         """The counters that tell how far the loop has come."""
         if isinstance(loop := self.loop, ast.For):
@@ -139,7 +170,7 @@ class Outline:
         else:
             own = [each for each in self.counters if free_in(parsed(each)) <= set(names_in(*self.tests))]
         subscripts = (each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript))
-        stepped = {ast.unparse(each.target) for each in ast.walk(loop) if isinstance(each, ast.AugAssign)}
+        stepped = {ast.unparse(each.target) for each in self.steps}
         used = stepped.intersection(names_in(*subscripts), self.counters)
         return list(dict.fromkeys([*own, *sorted(used)])) or self.counters
 

@@ -11,6 +11,7 @@ from ruleproof.engines.prove.inference.expressions import (
     conjuncts,
     either,
     free_in,
+    is_arithmetic,
     negated,
     parsed,
     texts,
@@ -55,6 +56,7 @@ def _phases(outline: Outline, samples: Samples, conditions: list[ast.expr]) -> I
     """Each condition and its opposite, and then the combinations of the loop's branches that were seen."""
     always = texts(conjuncts(outline.loop.test)) if isinstance(outline.loop, ast.While) else []
     conditions = [each for each in conditions if ast.unparse(each) not in always and not bound_in(each)]
+    conditions = [each for each in conditions if not outline.collections or is_arithmetic(ast.unparse(each))]
     compared = [each for each in outline.differences(conditions) if each.is_linear]
     found = [*outline.flags, *((each - shift).compared(">=") for each in compared for shift in (0, 1))]
     found += texts(each for each in conditions if not _is_order(each) or not any(outline.differences([each])))

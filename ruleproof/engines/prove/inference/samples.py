@@ -6,13 +6,15 @@ Guesses are made to fit these states, and one that is false in any of them never
 from __future__ import annotations
 
 import ast
+import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
@@ -35,7 +37,7 @@ from ruleproof.symbolic.syntax.loop_guesses import aside, tried, value_at
 
 T = TypeVar("T")
 
-_LIMITS = Limits(length=5, has_few_keys=True)
+_LIMITS = Limits(length=6, has_few_keys=True)
 _DRAWS = 12
 """So many inputs are drawn before the solver is asked for one that meets the preconditions."""
 _ENDS = 5
@@ -84,7 +86,8 @@ class Samples:
         finally:
             limiter.charge_to(budget)
 
-    def _number(self, passage: Passage, text: str) -> int | None:
+    def constant(self, passage: Passage, text: str) -> int | str | tuple[Any, ...] | None:
+        """The value of an expression in a state, if it has one of these classes."""
         value: Value = None
         if text.isidentifier() and (variable := passage.scope.ref(text)) in passage.store:
             value = forced(passage.store[variable])
@@ -92,12 +95,17 @@ class Samples:
             passage, text, partial(aside, self._ev, partial(value_at, self._ev, self._site, passage, text))
         ):
             value = None if found.end is None or found.events else found.end.value
-        return value if isinstance(value, int) else None
+        return value if isinstance(value, int | str | tuple) else None
+
+    def spread(self, most: int = _MOST_TRIED) -> list[Passage]:
+        """So many states at most, from all the runs."""
+        return self.passages[:: math.ceil(len(self.passages) / most) | 1]
 
     def column(self, text: str) -> list[int | None]:
         """The number or the truth value of an expression in each state, where it has one."""
         known = self._columns.setdefault(text, [])
-        known += (self._number(each, text) for each in self.passages[len(known) :])
+        values = [self.constant(each, text) for each in self.passages[len(known) :]]
+        known += (each if isinstance(each, int) else None for each in values)
         return known
 
     def truths(self, condition: ast.expr) -> list[bool]:
@@ -123,8 +131,7 @@ class Samples:
         return self._allowed[text, len(self.passages)]
 
     def _allows(self, text: str) -> bool:
-        stride = math.ceil(len(self.passages) / _MOST_TRIED) | 1
-        for passage in (*self._refuting, *self.passages[::stride]):
+        for passage in (*self._refuting, *self.spread()):
             trial = self._look(passage, text, partial(tried, self._ev, self._site, passage, text))
             if trial and trial.holds is FALSE and trial.is_unmodelled is FALSE:
                 self._refuting = [passage, *(each for each in self._refuting if each is not passage)][:_ENDS]
@@ -132,10 +139,23 @@ class Samples:
         return True
 
 
+def _texts(loops: Iterable[Loop]) -> tuple[str, ...]:
+    """Short strings, made of a few letters and of those that the loops mention. Some read the same backward."""
+    parts = (part for loop in loops for part in ast.walk(loop) if isinstance(part, ast.Constant))
+    written = [each.value for each in parts if isinstance(each.value, str)]
+    letters, random = "ab" + "".join(each[:2] for each in written) * 2 + "aA1", Random(0)
+    words = ["".join(random.choices(letters, k=size)) for size in (4, 2, 5, 3, 1) * 5]
+    mirrored = (
+        each + each[-2::-1] if at % 3 == 2 and len(each) < 5 else each for at, each in enumerate(words)
+    )
+    return tuple(dict.fromkeys([*itertools.islice(mirrored, 6), "", *written[:4], *mirrored]))
+
+
 class Sampler:
     def __init__(self, proof: Proof, case: Case, loops: Mapping[Loop, LoopSite], budget: Budget) -> None:
         self._proof, self._case, self._random = proof, case, Random(0)
-        self._obligations = Obligations(proof.claim, _LIMITS, budget)
+        self._limits = replace(_LIMITS, texts=_texts(loops))
+        self._obligations = Obligations(proof.claim, self._limits, budget)
         self._watched = {node: replace(site, passages=[]) for node, site in loops.items()}
         self.of = {site: Samples(self._obligations.ev, site) for site in loops.values()}
         self._loops, self._seen = loops, set[tuple[int, ...]]()
@@ -170,7 +190,7 @@ class Sampler:
             watched.passages.clear()
 
     def _inputs(self, count: int, constants: Sequence[int], budget: Budget) -> Iterator[Model]:
-        inputs, _, admitted = Obligations(self._proof.claim, _LIMITS, budget).admitted_inputs(self._case)
+        inputs, _, admitted = Obligations(self._proof.claim, self._limits, budget).admitted_inputs(self._case)
         for _ in range(count):
             model = self._admitted(inputs.variables, admitted, constants, budget)
             key = tuple(evaluate(inputs.variables, model or {}))
@@ -211,8 +231,16 @@ class Sampler:
             return next(filter(domain.has, draws), domain.simplest)
 
         drawn = {each: number(each.domain) for each in variables}
-        if random.random() < 0.25:  # Chance seldom gives a list that is sorted.
-            items = [each for each in variables if "[" in str(each.data) and not each.domain.is_finite]
-            ordered = zip(items, sorted(map(drawn.__getitem__, items)), strict=True)
-            drawn |= {each: value for each, value in ordered if each.domain.has(value)}
+        if random.random() < 0.75:  # Much is true of short lists by accident.
+            lengths = (
+                each for each in variables if str(each.data).startswith("len(") and each.domain.is_finite
+            )
+            drawn |= {each: max(drawn[each], number(each.domain), number(each.domain)) for each in lengths}
+        if random.random() < 0.2:  # Chance seldom gives a list that is sorted.
+            lists: dict[str, list[Term]] = {}
+            for each in (each for each in variables if "[" in str(each.data) and not each.domain.is_finite):
+                lists.setdefault(re.sub(r"\[\d+\]", "", str(each.data)), []).append(each)
+            for items in lists.values():
+                ordered = zip(items, sorted(map(drawn.__getitem__, items)), strict=True)
+                drawn |= {each: value for each, value in ordered if each.domain.has(value)}
         return drawn

@@ -16,6 +16,7 @@ from ruleproof.engines.prove.inference.measures import measures
 from ruleproof.engines.prove.inference.numeric import Numeric, weakened
 from ruleproof.engines.prove.inference.outlines import Outline
 from ruleproof.engines.prove.inference.phases import implications
+from ruleproof.engines.prove.inference.regions import Regions
 from ruleproof.engines.prove.inference.samples import Sampler, Samples
 from ruleproof.engines.prove.inference.summaries import summaries
 from ruleproof.engines.prove.subgoals import Proof
@@ -26,6 +27,8 @@ from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.state.guesses import UNKNOWN, Guess, LoopSite
 from ruleproof.symbolic.state.limits import Limits
+
+Source = Callable[[Outline, Samples], Iterable[str]]
 
 _MOST_GOALS = 16
 _MOST_OFFERED = 250
@@ -68,17 +71,22 @@ class Search:
         """Say whether the guesses that are kept prove the claim, as far as the search could tell."""
         if not self._outlines:
             return self._settle()
+        doubtful = []
         for guesses in self._stages():
             if self._sampler.has_failed:
-                break
+                return False
             if not self._offered.issuperset(guesses):
                 self._offered.update(guesses)
-                self.houdini = self.evaluated(
-                    dict.fromkeys([*self.kept, *(g for g in guesses if g not in self._implied)])
-                )
-                if self._settle():
+                if (would_suffice := self._offer(guesses).would_suffice(self._budget)) is None:
+                    doubtful.append(guesses)
+                elif would_suffice and self._settle():
                     return True
-        return False
+        return any(self._offer(guesses) and self._settle() for guesses in doubtful)
+
+    def _offer(self, guesses: list[Guess]) -> Houdini:
+        new = (each for each in guesses if each not in self._implied)
+        self.houdini = self.evaluated(dict.fromkeys([*self.kept, *new]))
+        return self.houdini
 
     def _settle(self) -> bool:
         houdini, budget = self.houdini, self._budget
@@ -93,17 +101,25 @@ class Search:
         return houdini.ends(self.kept, budget) and houdini.is_safe(self.kept, budget)
 
     def _stages(self) -> Iterator[list[Guess]]:
-        self._sample(options.SHORT_RUNS)
-        self._leave_short_loops()
         terms = postorder([self.houdini.obligation.failure])
+        self._sample(options.RUNS_ON_COLLECTIONS if has_symbols(terms) else options.SHORT_RUNS)
+        self._leave_short_loops()
         yield from self._for_collections() if has_symbols(terms) else self._for_integers(terms)
 
     def _for_collections(self) -> Iterator[list[Guess]]:
         """A query with quantifiers is dear, so more samples weed out the guesses, and fewer are offered."""
-        self._sample(options.MORE_RUNS)
         yield self._about_each(self._essential)
-        yield self._about_each(self._essential, self._summed_up, self._related)
-        yield self._about_each(self._essential, self._summed_up, self._phased)
+        sources: list[Source] = [self._essential, self._summed_up, self._apart]
+        yield self._about_each(*sources)
+        regions = {
+            each: Regions(each, self._sampler.of[each.site], self._goals(each), self._budget)
+            for each in self._outlines
+        }
+        sources.append(lambda outline, _: regions[outline].likely)
+        yield self._about_each(*sources)
+        sources.append(lambda outline, _: regions[outline].comparisons)
+        yield self._about_each(*sources)
+        yield self._about_each(*sources, self._related, self._phased)
 
     def _for_integers(self, terms: list[Term]) -> Iterator[list[Guess]]:
         if is_nonlinear := any(term.op is Op.MULTIPLY for term in terms):
@@ -145,7 +161,7 @@ class Search:
                     outline.site.is_unrolled = True
                     self._outlines.remove(outline)
 
-    def _about_each(self, *sources: Callable[[Outline, Samples], Iterable[str]]) -> list[Guess]:
+    def _about_each(self, *sources: Source) -> list[Guess]:
         found: list[Guess] = []
         measured = {each.site for each in self.kept if each.is_measure}
         for outline in self._outlines:
@@ -173,6 +189,9 @@ class Search:
 
     def _summed_up(self, outline: Outline, samples: Samples) -> Iterator[str]:
         return filter(samples.allow, texts(map(parsed, summaries(outline))))
+
+    def _apart(self, outline: Outline, samples: Samples) -> Iterator[str]:
+        return Numeric(outline, samples).gaps()
 
     def _related(self, outline: Outline, samples: Samples) -> Iterator[str]:
         numeric = Numeric(outline, samples)

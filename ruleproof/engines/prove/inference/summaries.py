@@ -18,6 +18,7 @@ from ruleproof.engines.prove.inference.expressions import (
     names_in,
     negated,
     replaced,
+    simplified,
 )
 from ruleproof.engines.prove.inference.outlines import Outline
 
@@ -38,7 +39,7 @@ def summaries(outline: Outline) -> Iterator[str]:
     for a, b in itertools.combinations(filled, 2):
         yield " == ".join(each if outline.classes(each) == {set} else f"set({each})" for each in (a, b))
     for each in outline.sequences:
-        if outline.changes(each) and each not in filled:
+        if outline.changes(each) and outline.on_entry(f"len({each})") != "0":
             yield from agreements(outline, each, outline.on_entry(each))
 
 
@@ -62,7 +63,7 @@ def _pasts(outline: Outline) -> Iterator[_Past]:
     before = {each: outline.on_entry(each) for each in overwritten}
     match loop:
         case ast.While():
-            for part in ast.walk(loop):
+            for part in outline.steps:
                 match part:
                     case ast.AugAssign(
                         ast.Name(name), ast.Add() | ast.Sub() as operator, ast.Constant(1)
@@ -85,7 +86,7 @@ def _guarded(
     body: Sequence[ast.stmt], conditions: list[ast.expr], names: dict[str, str]
 ) -> Iterator[tuple[list[ast.expr], tuple[ast.stmt, Mapping[str, str]]]]:
     """Each simple statement, with the conditions that lead to it and what the names stand for there."""
-    for statement in body:
+    for statement in (part for each in body for part in simplified(each)):
         match statement:
             case ast.If(test, yes, no):
                 test = replaced(test, names)
@@ -149,6 +150,9 @@ def _summaries_of(
         case ast.Assign([ast.Subscript(owner, index)], value) if is_known(place := replaced(index, names)):
             stored = f"{ast.unparse(owner)}[{ast.unparse(place)}]".replace("{", "{{").replace("}", "}}")
             yield from (f"all({each})" for each in over(value, f"{stored} == {{}}"))
+            if outline.classes(filled := ast.unparse(owner)) == {dict}:
+                start = f"set({outline.on_entry(filled)}) | " * (outline.on_entry(f"len({filled})") != "0")
+                yield from (f"set({filled}) == {start}{{{each}}}" for each in over(index))
         case ast.Assign([ast.Name(best)], value) if best in outline.counters and outline.collections:
             condition = ""
             is_extreme = isinstance(value, ast.Call) and ast.unparse(value.func) in ("min", "max")

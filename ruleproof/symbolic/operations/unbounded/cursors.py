@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ruleproof import logic
 from ruleproof.logic import Term, integer
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import generic_item, iterate
 from ruleproof.symbolic.operations.lookahead import read_in_advance, without_effects
-from ruleproof.symbolic.operations.unbounded.gathering import only_form, sequence_of
+from ruleproof.symbolic.operations.unbounded.gathering import is_unbounded, only_form, sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, options_of
+from ruleproof.symbolic.state.unions import Union, classes_of, options_of
 from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Ref, Refusal, Value, term_of
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, in_order
@@ -87,3 +88,10 @@ def stream_of(ev: Evaluator, make: Callable[[], Cursor]) -> Stream:
         return ev.limiter.repeat(done, step)
 
     return Stream(produce, cursor=make)
+
+
+def one_by_one(ev: Evaluator, source: Value) -> Value:
+    """The iterable of a loop that is unrolled. A set or a mapping of any size needs a cursor for that."""
+    if is_unbounded(ev, source) and not any(issubclass(cls, Sequence) for cls in classes_of([source])):
+        return stream_of(ev, partial(cursor_of, ev, source))
+    return source

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 import sys
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -57,7 +58,9 @@ class Named(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         value = self.sort.value(self.own)
-        fits_in_memory = logic.within(value.size, 0, sys.maxsize) if isinstance(value, Array) else TRUE
+        # CPython makes no list or tuple whose pointers would take more than `sys.maxsize` bytes.
+        most = sys.maxsize // (struct.calcsize("P") if type(value) is Array else 1)
+        fits_in_memory = logic.within(value.size, 0, most) if isinstance(value, Array) else TRUE
         valid = admits(ev, partial(is_valid, ev, value, self.described))
         return as_object(ev, value), logic.both(fits_in_memory, valid)
 
