@@ -466,3 +466,124 @@ def doubling(n: Nat) -> int:
     for _ in range(n):
         power *= 2
     return power
+
+
+@ensure(lambda a, b, result: result == gcd(a, b))
+def subtractions(a: Nat1, b: Nat1) -> int:
+    while a != b:
+        if a > b:
+            a -= b
+        else:
+            b -= a
+    return a
+
+
+@ensure(lambda n, result: result * result <= n < (result + 1) * (result + 1))
+def root_by_halving(n: Nat) -> int:
+    low, high = 0, n + 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        if middle * middle <= n:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+@ensure(lambda n, result: result * result <= n < (result + 1) * (result + 1))
+def root_by_counting(n: Nat) -> int:
+    root = 0
+    while (root + 1) * (root + 1) <= n:
+        root += 1
+    return root
+
+
+@ensure(lambda n, result: 4 * result == n * n * (n + 1) * (n + 1))
+def cubes(n: Nat) -> int:
+    total = 0
+    for i in range(1, n + 1):
+        total += i * i * i
+    return total
+
+
+@ensure(lambda n, result: result == n * n)
+def odd_numbers(n: Nat) -> int:
+    total = 0
+    for odd in range(1, 2 * n, 2):
+        total += odd
+    return total
+
+
+@ensure(lambda a, b, result: result[0] * b + result[1] == a and 0 <= result[1] < b)
+def divide_by_counting(a: Nat, b: Nat1) -> tuple[int, int]:
+    q, r, left = 0, 0, a
+    while left != 0:
+        if r + 1 == b:
+            q, r = q + 1, 0
+        else:
+            r += 1
+        left -= 1
+    return q, r
+
+
+@ensure(lambda n, result: 2 * result == n * (n - 1))
+def handshakes(n: Nat) -> int:
+    count = 0
+    for i in range(n):
+        for _ in range(i):
+            count += 1
+    return count
+
+
+@ensure(lambda result: result >= 1)
+def factorial_is_positive(n: Nat) -> int:
+    product = 1
+    while n > 1:
+        product, n = product * n, n - 1
+    return product
+
+
+@ensure(lambda n, result: result >= n - 1)
+def fibonacci_grows(n: Nat) -> int:
+    a, b = 0, 1
+    for _ in range(n):
+        a, b = b, a + b
+    return a
+
+
+@ensure(lambda n, result: 0 <= result <= n and (n - result) % 9 == 0)
+def digit_sum(n: Nat) -> int:
+    total = 0
+    while n > 0:
+        total, n = total + n % 10, n // 10
+    return total
+
+
+@ensure(lambda n, result: n <= result < 2 * n)
+def next_power_of_two(n: Nat1) -> int:
+    power = 1
+    while power < n:
+        power *= 2
+    return power
+
+
+@ensure(lambda a, b, result: result == a * b)
+def multiply_with_signs(a: int, b: int) -> int:
+    product = 0
+    while b != 0:
+        if b > 0:
+            product, b = product + a, b - 1
+        else:
+            product, b = product - a, b + 1
+    return product
+
+
+@ensure(lambda size, result: result[0] + result[1] == size and min(result) >= 0)
+def pool(size: Nat, requests: Nat) -> tuple[int, int]:
+    free, used = size, 0
+    for _ in range(requests):
+        if free > 0 and choose(COIN):
+            free, used = free - 1, used + 1
+        elif used > 0:
+            free, used = free + 1, used - 1
+    return free, used

@@ -10,6 +10,7 @@ from ruleproof import logic
 from ruleproof.budget import METER
 from ruleproof.logic import TRUE, Op, Term, negate, postorder
 from ruleproof.logic.binders.folds import comparisons_of_sums
+from ruleproof.logic.binders.quantifiers import WITNESS
 from ruleproof.logic.binders.ranges import in_domains, varying
 from ruleproof.logic.linear import sides
 from ruleproof.logic.rewrite import substitute
@@ -111,6 +112,14 @@ class Theorems:
                     self.clauses.append(clause := _clause(axiom))
                     waiting += self._reach(clause.terms)
 
+    def witnesses(self, formula: Term) -> list[Term]:
+        """A quantifier such as `all(n % d for d in …)` has no trigger, so it is tried at factors and divisors."""
+        patterns = (p for c in self.clauses for each in c.inner for trigger in each.triggers for p in trigger)
+        if not any(each.data is WITNESS for each in patterns):
+            return []
+        products = (t for t in postorder([formula]) if t.op in NONLINEAR and not t.args[-1].is_constant)
+        return [WITNESS(each) for term in products for each in term.args if not each.is_constant]
+
     def _is_anchored(self, axiom: Axiom) -> bool:
         applications = (each for each in axiom.anchors if each.op is Op.APPLY)
         return all(
@@ -133,6 +142,7 @@ class Quantified(Integers):
         if bound_in([formula]):
             raise Undecided("a bound variable has left its quantifier")
         theorems = Theorems(formula, most_cost)
+        formula = logic.all_of([formula, *theorems.witnesses(formula)])
         self.most_cost, self.next_cost = most_cost, theorems.next_cost
         self.functions = {each: f"{each.name}.{at}" for at, each in enumerate(theorems.symbols)}
         order = postorder([formula, *(term for each in theorems.clauses for term in each.terms)])

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from ruleproof.budget import Budget, OutOfTime
 from ruleproof.declarations.sources import Place
+from ruleproof.engines.prove.any_size import ANY_SIZE
 from ruleproof.engines.prove.functions import Callees
 from ruleproof.engines.prove.inference.expressions import names_in, parsed, rewritten
 from ruleproof.engines.prove.inference.search import Search
@@ -19,6 +21,7 @@ from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.state.guesses import Guess, LoopSite
+from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 
 
@@ -36,18 +39,21 @@ class Annotations(NamedTuple):
 
 def annotations_for(claim: FunctionClaim, budget: Budget) -> list[Annotations]:
     """There are none unless they prove the claim."""
-    with suppress(Refusal, OutOfTime, *SETBACKS):
-        if _has_loops(claim, budget.part(options.QUICK)):
+    for limits in (USUAL, replace(ANY_SIZE, unrolling=USUAL.unrolling)):
+        with suppress(Refusal, OutOfTime, *SETBACKS):
+            if not _has_loops(claim, budget.part(options.QUICK), limits):
+                break
             proof = Callees().proof_of(claim, budget)
-            search = Search(proof, Case(), USUAL, budget.part(2 * options.LONG))
-            if search.run():
-                return list(_by_loop(_needed(search, budget)))
+            search = Search(proof, Case(), limits, budget.part(2 * options.LONG))
+            if search.houdini.obligation.cuts or not (search.is_about_integers or limits.is_any_size):
+                continue
+            return list(_by_loop(_needed(search, budget))) if search.run() else []
     return []
 
 
-def _has_loops(claim: FunctionClaim, budget: Budget) -> bool:
+def _has_loops(claim: FunctionClaim, budget: Budget, limits: Limits) -> bool:
     """A claim that is too large to evaluate at a glance is taken to have none."""
-    obligations = Obligations(claim, USUAL, budget)
+    obligations = Obligations(claim, limits, budget)
     obligations.ev.guesses.search({}, ())
     obligations.obligation(Case(), is_inductive=True)
     return bool(obligations.ev.guesses.loops)
@@ -89,12 +95,26 @@ def _by_loop(guesses: list[Guess]) -> Iterator[Annotations]:
         own = [each._replace(text=ast.unparse(parsed(each.text))) for each in guesses if each.site is site]
         used, loop, header = names_in(*(parsed(each.text) for each in own)), site.node, None
         ghosts = {name: source for name, source in site.ghosts.items() if name in used}
-        for name in (name for name, source in ghosts.items() if source is None and isinstance(loop, ast.For)):
-            assert isinstance(loop, ast.For)
-            header = f"for {name}, {ast.unparse(loop.target)} in enumerate({ast.unparse(loop.iter)}):"
+        before = [f"{name} = {ast.unparse(source)}" for name, source in ghosts.items() if source is not None]
+        if isinstance(loop, ast.For):
+            target, items = ast.unparse(loop.target), ast.unparse(loop.iter)
+            if site.items in used:
+                before.append(f"{site.items} = tuple({items})")
+                header = f"for {target} in {(items := str(site.items))}:"
+            for name in (name for name, source in ghosts.items() if source is None):
+                header = f"for {name}, {target} in enumerate({items}):"
         yield Annotations(
             Place(site.scope.namespace.file, loop.lineno),
-            [f"{name} = {ast.unparse(source)}" for name, source in ghosts.items() if source is not None],
+            before,
             header,
-            [f"{'decreases' if each.is_measure else 'loop_invariant'}({each.text})" for each in own],
+            [f"{'decreases' if each.is_measure else 'loop_invariant'}({_tidy(each.text)})" for each in own],
         )
+
+
+def _tidy(text: str) -> str:
+    """Without the second pair of brackets that `ast.unparse` puts around a generator, as in `all((…))`."""
+    for part in ast.walk(parsed(text)):
+        match part:
+            case ast.Call(function, [ast.GeneratorExp() as only], []):
+                text = text.replace(ast.unparse(part), ast.unparse(function) + ast.unparse(only))
+    return text

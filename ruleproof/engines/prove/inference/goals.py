@@ -49,6 +49,14 @@ def goals(outline: Outline, declaration: Declaration) -> list[ast.expr]:
     ]
 
 
+def unchanged(outline: Outline, declaration: Declaration) -> list[ast.expr]:
+    """The preconditions and the goals that are about what the loop changes, and may hold all along."""
+    bodies = filter(None, map(_expression, declaration.contracts.preconditions))
+    parts = (part for each in bodies for part in conjuncts(apart_from(each, outline.taken)))
+    whole = [*filter(outline.can_evaluate, parts), *goals(outline, declaration)]
+    return list(filter(outline.can_change, whole))
+
+
 def _expression(condition: Condition) -> ast.expr | None:
     match definition_of(condition.function):
         case ast.Lambda(_, body) | ast.FunctionDef(body=[*_, ast.Return(ast.expr() as body)]):
@@ -91,6 +99,13 @@ def _variants(outline: Outline, goal: ast.expr) -> Iterator[list[ast.expr]]:
     ):
         for each in itertools.chain([amount], *_cut(outline, amount)):
             yield from ([parsed(f"{counter} == ({ast.unparse(each)})")] for counter in outline.counters)
+
+
+def amounts_so_far(outline: Outline, every: Iterable[ast.expr]) -> list[str]:
+    """The sums and counts in the goals, each of the items before the loop's index."""
+    parts = (part for goal in every for part in ast.walk(goal) if isinstance(part, ast.Call))
+    cuts = (next(_cut(outline, each), [])[:1] for each in parts if _is_amount(outline, each))
+    return texts(itertools.chain(*cuts))[:_MOST_OCCURRENCES]
 
 
 def _is_amount(outline: Outline, node: ast.expr) -> bool:

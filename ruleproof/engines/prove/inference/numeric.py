@@ -39,9 +39,11 @@ class Numeric:
         every = self._samples.values(polynomial)
         return [value for at in self._positions if (value := every[at]) is not None]
 
-    def equations(self, budget: Budget, *, is_linear: bool = True) -> Iterator[str]:
+    def equations(self, budget: Budget, *, is_linear: bool = True, also: Sequence[str] = ()) -> Iterator[str]:
         counters = self._outline.counters
-        every = {each: self._values(Polynomial.of(each)) for each in (*self._outline.parameters, *counters)}
+        every = {
+            each: self._values(Polynomial.of(each)) for each in (*self._outline.parameters, *also, *counters)
+        }
         columns = {atom: values for atom, values in every.items() if len(values) == len(self._positions)}
         # Solving for the numbers that grow fastest gives the equations their simplest form.
         order = sorted(columns, key=lambda atom: (atom in counters, max(map(abs, columns[atom]), default=0)))

@@ -33,7 +33,8 @@ _MOST_NUMBERS = 12
 class Outline:
     """It is read from an evaluation in which the loop was havocked, and so has shown what it writes."""
 
-    def __init__(self, ev: Evaluator, site: LoopSite) -> None:
+    def __init__(self, ev: Evaluator, site: LoopSite, taken: set[str]) -> None:
+        """All loops of a claim share the names that are `taken`, so that no two keep a value under one."""
         self._ev, self.site, self.loop = ev, site, site.node
         # Each run of the loop is havocked several times, and the last of those is the most general.
         self._passages = list({id(each.entry): each for each in site.passages}.values())
@@ -43,7 +44,8 @@ class Outline:
             each for each in ast.walk(outermost) if isinstance(each, Def) and site.node in ast.walk(each)
         ]
         self.function = around[-1] if around else outermost
-        self.taken = {*names_in(outermost), *self._variables}
+        self.taken = taken
+        taken.update(names_in(outermost), self._variables)
         self._values: dict[tuple[str, int, bool], tuple[Value, object]] = {}
 
     @cached_property
@@ -165,7 +167,7 @@ class Outline:
     def indexes(self) -> list[str]:
         """The counters that tell how far the loop has come."""
         if isinstance(loop := self.loop, ast.For):
-            steering = {*names_in(loop.target), *self.site.ghosts}
+            steering = {*self.targets, *self.site.ghosts}
             own = [each for each in self.counters if each in steering]
         else:
             own = [each for each in self.counters if free_in(parsed(each)) <= set(names_in(*self.tests))]
@@ -190,7 +192,12 @@ class Outline:
 
     @cached_property
     def sequences(self) -> list[str]:
-        return self._of_class(list, tuple, str)
+        return [each for each in self._of_class(list, tuple, str) if each not in self.targets]
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The variables of a `for` loop."""
+        return names_in(self.loop.target) if isinstance(self.loop, ast.For) else []
 
     @cached_property
     def collections(self) -> list[str]:
@@ -208,7 +215,7 @@ class Outline:
         if isinstance(loop := self.loop, ast.For):
             is_range = ast.unparse(loop.iter).startswith("range(") and ast.unparse(loop.target) in found
             if not is_range:  # An item is no counter, since nothing ties it to the round before.
-                found = [each for each in found if free_in(parsed(each)).isdisjoint(names_in(loop.target))]
+                found = [each for each in found if free_in(parsed(each)).isdisjoint(self.targets)]
                 found.append(self.rounds)
         return found[:_MOST_NUMBERS]
 
@@ -219,8 +226,7 @@ class Outline:
             each for each in self._integers if not (self.changes(each) or self.is_constant_on_entry(each))
         ]
         is_live = (each for each in self.counters if self._look(each, on_entry=True)[0] is not ABSENT)
-        targets = names_in(self.loop.target) if isinstance(self.loop, ast.For) else []
-        for counter in [each for each in is_live if each not in (*targets, *self.site.ghosts)]:
+        for counter in [each for each in is_live if each not in (*self.targets, *self.site.ghosts)]:
             starts = {self._look(counter, at, on_entry=True)[1] for at in self._runs}
             if len(starts) > 1 or not self._is_determined(counter, fixed):
                 fixed.insert(0, self.on_entry(counter))

@@ -56,7 +56,11 @@ class Regions:
     @cached_property
     def likely(self) -> list[str]:
         """Those with a condition that the code or a goal states."""
-        return self._changing(self._about_conditions(), self._between_sequences(), self._about_pairs())
+        return self._changing(self._about_conditions(), self._about_pairs())
+
+    @cached_property
+    def moves(self) -> list[str]:
+        return self._changing(self._between_sequences())
 
     @cached_property
     def comparisons(self) -> list[str]:
@@ -71,7 +75,7 @@ class Regions:
 
     def _table(self, node: ast.expr, *positions: str) -> Table:
         """Its value in each cell where it has one. A pair of positions is in ascending order."""
-        guards, sizes = [], []
+        guards, sizes = list[str](), list[str]()
         for part in reversed(list(ast.walk(node))):
             if isinstance(part, ast.Subscript) and not isinstance(part.slice, ast.Slice):
                 owner, index = ast.unparse(part.value), ast.unparse(part.slice)
@@ -94,7 +98,7 @@ class Regions:
     @cached_property
     def _items(self) -> dict[str, Table]:
         """The items of each sequence, as it is now and as it was on entry, if they tell anything apart."""
-        outline, found = self._outline, {}
+        outline, found = self._outline, dict[str, Table]()
         written = [each for each in outline.sequences if outline.changes(each)]
         before = [outline.on_entry(each) for each in written if outline.on_entry(f"len({each})") != "0"]
         for sequence in (*outline.sequences, *before):
@@ -139,14 +143,14 @@ class Regions:
                 found[f"range({high})" if low == "0" else f"range({low}, {high})"] = _bits(cells)
         return found
 
-    def _largest(self, regions: Mapping[str, int], true: int) -> dict[str, int]:
+    def _largest(self, regions: Mapping[str, int], true: int, fewest: int = _FEWEST_CELLS) -> dict[str, int]:
         """The largest regions within these cells, each of which adds something to those before it."""
         self._budget.spend(len(regions))
         fitting = [(text, cells) for text, cells in regions.items() if cells & true == cells]
         found: dict[str, int] = {}
         while fitting and len(found) < _MOST_REGIONS:
             text, cells = max(fitting, key=lambda each: (each[1] & true).bit_count())
-            if (cells & true).bit_count() < _FEWEST_CELLS:
+            if (cells & true).bit_count() < (_FEWEST_CELLS if found else fewest):
                 break
             found[text] = cells
             true &= ~cells
@@ -179,7 +183,7 @@ class Regions:
         for text, table in self._written.items():
             for condition, truth in ((text, True), (ast.unparse(negated(parsed(text))), False)):
                 true = _bits(cell for cell, value in table.items() if value is truth)
-                for region in self._largest(self._ranges, true):
+                for region in self._largest(self._ranges, true, fewest=3):
                     yield f"all({condition} for {self._at} in {region})"
 
     def _about_amounts(self) -> Iterator[str]:
@@ -193,12 +197,12 @@ class Regions:
             sides = {cell: (value, column[cell[0]]) for cell, value in table.items()}
             for relation, region in self._compared(self._ranges, sides, ("<=", ">=")):
                 yield f"all({text} {relation} {scalar} for {at} in {region})"
-            if scalar in outline.places and outline.changes(scalar):
+            if scalar in outline.places and outline.changes(scalar) and scalar not in outline.targets:
                 yield from self._among(scalar, text, [cell for cell, (a, b) in sides.items() if a == b])
 
     def _among(self, scalar: str, amount: str, cells: Sequence[Cell]) -> Iterator[str]:
         """That a value which the loop keeps is that of one of the items so far."""
-        firsts = dict(reversed([cell[:2] for cell in cells]))
+        firsts = {cell[0]: cell[1] for cell in reversed(cells)}
         if len(firsts) == len(self._states):
             by_size = sorted(self._bounds.items(), key=lambda each: sum(each[1]))
             ends = (end for end, values in by_size if all(at < values[s] for s, at in firsts.items()))
@@ -230,7 +234,7 @@ class Regions:
                 and (b in outline.site.ghosts or not outline.changes(b))
             ):
                 last = [(each or 0) - 1 for each in self._column(f"len({b})")]
-                moved = {
+                moved: dict[str, Table] = {
                     at: right,
                     f"{at} + 1": {(state, place - 1): item for (state, place), item in right.items()},
                     f"{at} - 1": {(state, place + 1): item for (state, place), item in right.items()},
@@ -266,7 +270,7 @@ class Regions:
         return {f"for {b} in range(len({sequence})) for {a} in range({b}){t}": c for c, t in found.items()}
 
     def _about_pairs(self) -> Iterator[str]:
-        """The goals' conditions on two items. If a goal orders items, any order of two that change is tried."""
+        """The goals' conditions on two items. If a goal orders items, any order is tried."""
         outline, a, b = self._outline, self._first, self._second
         written = list(map(parsed, texts(in_the_goals(outline, self._goals, a, b))))
         single = in_the_goals(outline, self._goals, self._at)
@@ -277,7 +281,7 @@ class Regions:
             own = [each for each in written if f"{sequence}[{a}]" in ast.unparse(each)]
             if is_sorting and outline.changes(sequence) and (items := self._items.get(sequence)):
                 own = [each for each in own if not _compares_items(each)]
-                sides = {(s, i, j): (items[s, i], items[s, j]) for s, j in items for i in range(j)}
+                sides: Table = {(s, i, j): (items[s, i], items[s, j]) for s, j in items for i in range(j)}
                 weak = ["<=", ">="] + ["!="] * any("!=" in each for each in texts(written))
                 for relation, region in self._compared(self._pair_regions(sequence), sides, weak):
                     yield f"all({sequence}[{a}] {relation} {sequence}[{b}] {region})"

@@ -21,7 +21,7 @@ from ruleproof.budget import Budget
 from ruleproof.declarations.loops import Loop
 from ruleproof.engines.prove.inference.polynomials import Polynomial
 from ruleproof.engines.prove.subgoals import Proof
-from ruleproof.logic import FALSE, TRUE, Domain, Term
+from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
@@ -139,8 +139,12 @@ class Samples:
         return True
 
 
+def _is_length(term: Term) -> bool:
+    return term.op is Op.VARIABLE and str(term.data).startswith("len(") and term.domain.is_finite
+
+
 def _texts(loops: Iterable[Loop]) -> tuple[str, ...]:
-    """Short strings, made of a few letters and of those that the loops mention. Some read the same backward."""
+    """Short strings of a few letters, such as those that the loops mention. Some are palindromes."""
     parts = (part for loop in loops for part in ast.walk(loop) if isinstance(part, ast.Constant))
     written = [each.value for each in parts if isinstance(each.value, str)]
     letters, random = "ab" + "".join(each[:2] for each in written) * 2 + "aA1", Random(0)
@@ -213,6 +217,7 @@ class Sampler:
                 return drawn
         pins = [logic.equal(logic.as_int(each), logic.integer(value)) for each, value in drawn.items()]
         self._random.shuffle(pins)
+        pins.sort(key=lambda pin: not any(map(_is_length, postorder([pin]))))
         with suppress(*SETBACKS), evidence.gathering():
             part = budget.part(options.QUICK)
             while (model := self._proof.satisfy(logic.all_of([admitted, *pins]), part)) is None and pins:
@@ -231,10 +236,11 @@ class Sampler:
             return next(filter(domain.has, draws), domain.simplest)
 
         drawn = {each: number(each.domain) for each in variables}
+        if any(map(_is_length, variables)) and random.random() < 0.2:  # Then items are often equal.
+            few = ((each, random.randint(0, 2)) for each in variables if not _is_length(each))
+            drawn |= {each: value for each, value in few if each.domain.has(value)}
         if random.random() < 0.75:  # Much is true of short lists by accident.
-            lengths = (
-                each for each in variables if str(each.data).startswith("len(") and each.domain.is_finite
-            )
+            lengths = filter(_is_length, variables)
             drawn |= {each: max(drawn[each], number(each.domain), number(each.domain)) for each in lengths}
         if random.random() < 0.2:  # Chance seldom gives a list that is sorted.
             lists: dict[str, list[Term]] = {}

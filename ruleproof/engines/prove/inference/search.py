@@ -10,7 +10,7 @@ from ruleproof.budget import Budget
 from ruleproof.declarations.loops import Loop
 from ruleproof.engines.prove.inference.clauses import is_linear, is_simple, solved
 from ruleproof.engines.prove.inference.expressions import literals, names_in, parsed, texts
-from ruleproof.engines.prove.inference.goals import goals, so_far
+from ruleproof.engines.prove.inference.goals import amounts_so_far, goals, so_far, unchanged
 from ruleproof.engines.prove.inference.houdini import Houdini
 from ruleproof.engines.prove.inference.measures import measures
 from ruleproof.engines.prove.inference.numeric import Numeric, weakened
@@ -49,11 +49,14 @@ class Search:
         self._loops: dict[Loop, LoopSite] = {}
         self.kept: list[Guess] = []
         """The guesses that have been shown to hold."""
-        self._offered, self._implied = set[Guess](), set[Guess]()
+        self._offered, self._implied = list[set[Guess]](), set[Guess]()
+        self._is_early = False
+        """A later stage offers all that this one does, so this one need not be settled in case of doubt."""
         self.houdini = self.evaluated([])
         self.is_about_integers = self.houdini.is_about_integers
         sites = [each for each in self._loops.values() if each.passages]
-        self._outlines = [Outline(self._evaluator, each) for each in sites]
+        names = set[str]()
+        self._outlines = [Outline(self._evaluator, each, names) for each in sites]
         self._sampler = Sampler(proof, case, {each.node: each for each in sites}, budget)
 
     def evaluated(self, guesses: Iterable[Guess]) -> Houdini:
@@ -71,22 +74,19 @@ class Search:
         """Say whether the guesses that are kept prove the claim, as far as the search could tell."""
         if not self._outlines:
             return self._settle()
-        doubtful = []
         for guesses in self._stages():
             if self._sampler.has_failed:
-                return False
-            if not self._offered.issuperset(guesses):
-                self._offered.update(guesses)
-                if (would_suffice := self._offer(guesses).would_suffice(self._budget)) is None:
-                    doubtful.append(guesses)
-                elif would_suffice and self._settle():
+                break
+            if not any(each.issuperset(guesses) for each in self._offered):
+                new = (each for each in guesses if each not in self._implied)
+                self.houdini = self.evaluated(dict.fromkeys([*self.kept, *new]))
+                would_suffice = self.houdini.would_suffice(self._budget)
+                if would_suffice is None and self._is_early:
+                    continue
+                self._offered.append(set(guesses))
+                if would_suffice is not False and self._settle():
                     return True
-        return any(self._offer(guesses) and self._settle() for guesses in doubtful)
-
-    def _offer(self, guesses: list[Guess]) -> Houdini:
-        new = (each for each in guesses if each not in self._implied)
-        self.houdini = self.evaluated(dict.fromkeys([*self.kept, *new]))
-        return self.houdini
+        return False
 
     def _settle(self) -> bool:
         houdini, budget = self.houdini, self._budget
@@ -108,18 +108,23 @@ class Search:
 
     def _for_collections(self) -> Iterator[list[Guess]]:
         """A query with quantifiers is dear, so more samples weed out the guesses, and fewer are offered."""
-        yield self._about_each(self._essential)
-        sources: list[Source] = [self._essential, self._summed_up, self._apart]
-        yield self._about_each(*sources)
         regions = {
             each: Regions(each, self._sampler.of[each.site], self._goals(each), self._budget)
             for each in self._outlines
         }
-        sources.append(lambda outline, _: regions[outline].likely)
-        yield self._about_each(*sources)
-        sources.append(lambda outline, _: regions[outline].comparisons)
-        yield self._about_each(*sources)
-        yield self._about_each(*sources, self._related, self._phased)
+        plain: list[Source] = [self._numeric, self._apart, self._preserved]
+        written: list[Source] = [self._essential, self._summed_up, *plain]
+        likely: list[Source] = [lambda outline, _: regions[outline].likely]
+        self._is_early = True
+        yield self._about_each(self._essential)
+        yield self._about_each(*written)
+        self._is_early = False
+        yield self._about_each(*plain, *likely)
+        likely.append(lambda outline, _: regions[outline].moves)
+        yield self._about_each(*written, *likely)
+        likely.append(lambda outline, _: regions[outline].comparisons)
+        yield self._about_each(*written, *likely)
+        yield self._about_each(*written, *likely, self._related, self._phased)
 
     def _for_integers(self, terms: list[Term]) -> Iterator[list[Guess]]:
         if is_nonlinear := any(term.op is Op.MULTIPLY for term in terms):
@@ -180,18 +185,27 @@ class Search:
         return [*outline.tests, *(part for each in self._goals(outline) for part in literals(each))]
 
     def _essential(self, outline: Outline, samples: Samples) -> Iterator[str]:
-        numeric = Numeric(outline, samples)
-        yield from numeric.equations(self._budget)
         for group in so_far(outline, self._goals(outline)):
             yield from itertools.islice(filter(samples.allow, group), 1)
+        yield from self._numeric(outline, samples)
+
+    def _numeric(self, outline: Outline, samples: Samples) -> Iterator[str]:
+        numeric = Numeric(outline, samples)
+        yield from numeric.equations(self._budget)
         yield from numeric.flags()
         yield from numeric.bounds(self._conditions(outline))
+
+    def _preserved(self, outline: Outline, samples: Samples) -> Iterator[str]:
+        return filter(samples.allow, texts(unchanged(outline, self._proof.claim.declaration)))
 
     def _summed_up(self, outline: Outline, samples: Samples) -> Iterator[str]:
         return filter(samples.allow, texts(map(parsed, summaries(outline))))
 
     def _apart(self, outline: Outline, samples: Samples) -> Iterator[str]:
-        return Numeric(outline, samples).gaps()
+        numeric = Numeric(outline, samples)
+        yield from numeric.gaps()
+        if amounts := amounts_so_far(outline, self._goals(outline)):
+            yield from numeric.equations(self._budget, also=amounts)
 
     def _related(self, outline: Outline, samples: Samples) -> Iterator[str]:
         numeric = Numeric(outline, samples)

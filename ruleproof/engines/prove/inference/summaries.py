@@ -35,12 +35,32 @@ def summaries(outline: Outline) -> Iterator[str]:
     for past in _pasts(outline):
         for conditions, statement in _guarded(outline.loop.body, [], dict(past.names)):
             yield from _summaries_of(outline, past, conditions, statement)
+    yield from _kept_places(outline)
     filled = [each for each in outline.collections if outline.changes(f"len({each})")]
     for a, b in itertools.combinations(filled, 2):
         yield " == ".join(each if outline.classes(each) == {set} else f"set({each})" for each in (a, b))
     for each in outline.sequences:
         if outline.changes(each) and outline.on_entry(f"len({each})") != "0":
             yield from agreements(outline, each, outline.on_entry(each))
+
+
+def _kept_places(outline: Outline) -> Iterator[str]:
+    """After `places[x] = i`, each value of the dict is a place where its key was found."""
+    names: dict[str, str] = {}
+    match outline.loop:
+        case ast.For(ast.Tuple([ast.Name(at), ast.Name(item)]), ast.Call(ast.Name("enumerate"), [whole])):
+            names = {item: f"({ast.unparse(whole)})[{at}]"}
+        case ast.For(ast.Tuple([ast.Name(at), ast.Name(item)]), ast.Call(ast.Attribute(whole, "items"))):
+            names = {item: f"({ast.unparse(whole)})[{at}]"}
+    member = fresh("key", outline.taken)
+    for _, (statement, known) in _guarded(outline.loop.body, [], names):
+        match statement:
+            case ast.Assign([ast.Subscript(owner, key)], ast.Name(at)) if at not in known:
+                if outline.classes(places := ast.unparse(owner)) == {dict}:
+                    found = replaced(replaced(key, known), {at: (place := f"{places}[{member}]")})
+                    yield f"all({ast.unparse(found)} == {member} for {member} in {places})"
+                    if at in outline.indexes:
+                        yield f"all(0 <= {place} < {at} for {member} in {places})"
 
 
 def agreements(outline: Outline, changing: str, fixed: str) -> Iterator[str]:
