@@ -113,7 +113,7 @@ class Theorems:
                     waiting += self._reach(clause.terms)
 
     def witnesses(self, formula: Term) -> list[Term]:
-        """A quantifier such as `all(n % d for d in …)` has no trigger, so it is tried at factors and divisors."""
+        """`all(n % d for d in …)` has no trigger, so it is tried at each factor and divisor."""
         patterns = (p for c in self.clauses for each in c.inner for trigger in each.triggers for p in trigger)
         if not any(each.data is WITNESS for each in patterns):
             return []

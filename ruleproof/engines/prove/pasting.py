@@ -42,7 +42,7 @@ def annotations_for(claim: FunctionClaim, budget: Budget) -> list[Annotations]:
     for limits in (USUAL, replace(ANY_SIZE, unrolling=USUAL.unrolling)):
         with suppress(Refusal, OutOfTime, *SETBACKS):
             if not _has_loops(claim, budget.part(options.QUICK), limits):
-                break
+                continue
             proof = Callees().proof_of(claim, budget)
             search = Search(proof, Case(), limits, budget.part(2 * options.LONG))
             if search.houdini.obligation.cuts or not (search.is_about_integers or limits.is_any_size):

@@ -113,7 +113,9 @@ def _is_amount(outline: Outline, node: ast.expr) -> bool:
     match node:
         case ast.Call(ast.Name("len")) | ast.BinOp(_, ast.Pow(), ast.Constant()):
             return False
-        case ast.Call() | ast.BinOp(_, ast.Pow()):
+        case ast.BinOp(_, ast.Pow()):
+            return outline.can_evaluate(node)
+        case ast.Call():
             return outline.classes(ast.unparse(node)) == {int}
     return False
 
@@ -168,14 +170,18 @@ def _as_an_equation(outline: Outline, goal: ast.expr) -> Iterator[ast.expr]:
     """
     if not (isinstance(goal, ast.Compare) and isinstance(goal.ops[0], ast.Eq)):
         return
-    now = {
-        outline.on_entry(each): each for each in outline.counters if not outline.is_constant_on_entry(each)
-    }
-    now |= {name: ast.unparse(source) for name, source in outline.site.ghosts.items() if source}
+    starts: dict[str, list[str]] = {}
+    for each in (each for each in outline.counters if not outline.is_constant_on_entry(each)):
+        starts.setdefault(outline.on_entry(each), []).append(each)
+    ghosts = {name: ast.unparse(source) for name, source in outline.site.ghosts.items() if source}
+    choices = itertools.islice(itertools.product(*starts.values()), _MOST_OCCURRENCES)
+    nows = [dict(zip(starts, each, strict=True)) | ghosts for each in choices]
     for done, whole in itertools.permutations([goal.left, goal.comparators[0]]):
         if (text := ast.unparse(done)) in outline.sequences and outline.changes(text):
             if not bound_in(whole):
                 yield from map(parsed, agreements(outline, text, f"({ast.unparse(whole)})"))
-        elif ast.unparse(left := replaced(whole, now)) != ast.unparse(whole):
+            continue
+        rests = texts(replaced(whole, now) for now in nows)
+        for left in (parsed(each) for each in rests if each != ast.unparse(whole)):
             for joined in (left, ast.BinOp(done, ast.Add(), left), ast.BinOp(done, ast.Mult(), left)):
                 yield ast.Compare(joined, [ast.Eq()], [whole])

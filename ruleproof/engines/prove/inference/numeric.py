@@ -89,10 +89,16 @@ class Numeric:
                 yield (direction - each).compared(">=")
 
     def wider_bounds(self) -> Iterator[str]:
-        """Bounds on a sum of three, and on a counter by a multiple of another."""
+        """Bounds on a sum of three, and on a counter by a multiple of another or by one of its steps."""
         factors = [Polynomial.of(each) for each in self._outline.constants if each > 1][:_MOST_THRESHOLDS]
         scaled = (k * a - b for a, b in itertools.permutations(self._counters, 2) for k in factors)
-        for direction in _both_ways([*self._triples(), *scaled]):
+        steps = (
+            Polynomial.of(each.target) + Polynomial.of(each.value) * Polynomial.of(sign)
+            for each in self._outline.steps
+            if ast.unparse(each.target) in self._outline.counters and self._outline.can_evaluate(each.value)
+            for sign in (1, -1)
+        )
+        for direction in _both_ways([*filter(_is_plain, steps), *self._triples(), *scaled]):
             if len(values := set(self._values(direction))) > 1 and abs(least := min(values)) <= 1:
                 yield (direction - least).compared(">=")
 

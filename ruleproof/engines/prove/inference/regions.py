@@ -103,7 +103,7 @@ class Regions:
         before = [outline.on_entry(each) for each in written if outline.on_entry(f"len({each})") != "0"]
         for sequence in (*outline.sequences, *before):
             rows = enumerate(self._column(f"tuple({sequence})"))
-            table = {(state, at): item for state, row in rows for at, item in enumerate((row or ())[:_WIDTH])}
+            table: Table = {(state, at): item for state, row in rows for at, item in enumerate((row or ())[:_WIDTH])}
             if all(type(each) in (int, bool, str) for each in table.values()) and len({*table.values()}) > 1:
                 found[sequence] = table
         return found

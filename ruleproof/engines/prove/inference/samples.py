@@ -42,7 +42,7 @@ _DRAWS = 12
 """So many inputs are drawn before the solver is asked for one that meets the preconditions."""
 _ENDS = 5
 """Of a long run, so many states at each end are kept, and as many pairs from between."""
-_MOST_TRIED = 48
+_MOST_TRIED, _FEWEST_STATES = 48, 30
 _STEPS_PER_LOOK, _MOST_STEPS_PER_LOOK = 150, 10_000
 
 
@@ -163,6 +163,7 @@ class Sampler:
         self._watched = {node: replace(site, passages=[]) for node, site in loops.items()}
         self.of = {site: Samples(self._obligations.ev, site) for site in loops.values()}
         self._loops, self._seen = loops, set[tuple[int, ...]]()
+        self._is_uneven = False
         self.has_failed = False
         """Some run broke a check, so the claim is false."""
 
@@ -183,6 +184,12 @@ class Sampler:
                 budget.check()
                 if self.has_failed:
                     return
+
+    def run_unevenly(self, count: int, steps: int, constants: Sequence[int], budget: Budget) -> None:
+        """If a loop was seldom reached, try inputs of which some are far larger than others."""
+        if not self._is_uneven and any(len(each.passages) < _FEWEST_STATES for each in self.of.values()):
+            self._is_uneven = True
+            self.run(count, steps, constants, budget)
 
     def _collect(self) -> None:
         for node, watched in self._watched.items():
@@ -226,9 +233,10 @@ class Sampler:
         return None
 
     def _drawn(self, variables: list[Term], constants: Sequence[int]) -> Model:
-        random, spread = self._random, self._random.choice((3, 6, 12, 12, 30))
+        random, usual = self._random, self._random.choice((3, 6, 12, 12, 30))
 
         def number(domain: Domain) -> int:
+            spread = random.choice((3, 6, 30, 200)) if self._is_uneven else usual
             if domain.size <= spread + 1:
                 return random.choice(list(domain.members()))
             centre = random.choice(constants) if constants and random.random() < 0.15 else domain.simplest

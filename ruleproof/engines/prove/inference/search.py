@@ -155,6 +155,7 @@ class Search:
         constants = sorted({each for outline in self._outlines for each in outline.constants})
         for count, steps in plans:
             self._sampler.run(count, steps, constants, self._budget)
+        self._sampler.run_unevenly(*options.MORE_RUNS, constants, self._budget)
 
     def _leave_short_loops(self) -> None:
         """A `while` that counts to a small constant says more when it is unrolled."""
