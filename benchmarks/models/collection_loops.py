@@ -1,4 +1,7 @@
-"""Loops over and into collections of any size, without annotations. Each claim is true."""
+"""Loops over and into collections of any size, without annotations. Each claim is true.
+
+Those that are quickest to prove are in tests/unbounded/claims/inferred.py.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,52 +15,7 @@ def is_sorted(xs: list[int]) -> bool:
     return all(xs[i] <= xs[j] for i in range(len(xs)) for j in range(i, len(xs)))
 
 
-@dataclass(frozen=True)
-class Item:
-    price: Nat
-    count: Nat
-    is_taxed: bool
-
-
 # Extremes.
-
-
-@require(lambda xs: len(xs) > 0)
-@ensure(lambda xs, result: result in xs and all(x <= result for x in xs))
-def holds_largest(xs: list[int]) -> int:
-    best = xs[0]
-    for x in xs:
-        if x > best:
-            best = x
-    return best
-
-
-@require(lambda xs: len(xs) > 0)
-@ensure(lambda xs, result: result == min(xs))
-def holds_smallest(xs: list[int]) -> int:
-    least = xs[0]
-    for x in xs[1:]:
-        least = min(least, x)
-    return least
-
-
-@require(lambda xs: len(xs) > 0)
-@ensure(lambda xs, result: 0 <= result < len(xs) and all(x <= xs[result] for x in xs))
-def holds_place_of_largest(xs: list[int]) -> int:
-    at = 0
-    for i in range(1, len(xs)):
-        if xs[i] > xs[at]:
-            at = i
-    return at
-
-
-@ensure(lambda xs, result: not xs if result is None else result == max(xs))
-def holds_largest_or_none(xs: list[int]) -> int | None:
-    best = None
-    for x in xs:
-        if best is None or x > best:
-            best = x
-    return best
 
 
 @require(lambda xs: len(xs) > 0)
@@ -74,64 +32,7 @@ def holds_both_extremes(xs: list[int]) -> tuple[int, int]:
     return low, high
 
 
-@ensure(lambda words, result: all(len(word) <= result for word in words))
-def holds_longest_word(words: list[str]) -> int:
-    width = 0
-    for word in words:
-        width = max(width, len(word))
-    return width
-
-
 # Searches.
-
-
-@ensure(lambda xs, x, result: result == (x in xs))
-def holds_contains(xs: list[int], x: int) -> bool:
-    for item in xs:
-        if item == x:
-            return True
-    return False
-
-
-@ensure(lambda xs, x, result: x not in xs[:result] and (result == len(xs) or xs[result] == x))
-def holds_linear_search(xs: list[int], x: int) -> int:
-    i = 0
-    while i < len(xs) and xs[i] != x:
-        i += 1
-    return i
-
-
-@ensure(lambda xs, x, result: x not in xs[result + 1 :] and (result == -1 or xs[result] == x))
-def holds_last_place(xs: list[int], x: int) -> int:
-    for i in range(len(xs) - 1, -1, -1):
-        if xs[i] == x:
-            return i
-    return -1
-
-
-@ensure(lambda xs, result: all(x >= 0 for x in xs) if result == -1 else xs[result] < 0)
-def holds_search_with_break(xs: list[int]) -> int:
-    place = -1
-    for i, x in enumerate(xs):
-        if x < 0:
-            place = i
-            break
-    return place
-
-
-@require(lambda xs: is_sorted(xs))
-@ensure(lambda xs, x, result: x not in xs if result == -1 else xs[result] == x)
-def holds_binary_search(xs: list[int], x: int) -> int:
-    low, high = 0, len(xs) - 1
-    while low <= high:
-        middle = (low + high) // 2
-        if xs[middle] == x:
-            return middle
-        if xs[middle] < x:
-            low = middle + 1
-        else:
-            high = middle - 1
-    return -1
 
 
 @require(lambda xs: is_sorted(xs))
@@ -166,174 +67,7 @@ def holds_all_different(xs: list[int]) -> bool:
     return True
 
 
-# Counts and sums.
-
-
-@ensure(lambda xs, result: result == sum(xs))
-def holds_total(xs: list[int]) -> int:
-    total = 0
-    for x in xs:
-        total += x
-    return total
-
-
-@ensure(lambda xs, x, result: result == xs.count(x))
-def holds_count(xs: list[int], x: int) -> int:
-    count = 0
-    for item in xs:
-        if item == x:
-            count += 1
-    return count
-
-
-@ensure(lambda xs, result: result == len([x for x in xs if x % 2 == 0]))
-def holds_count_even(xs: list[int]) -> int:
-    count = i = 0
-    while i < len(xs):
-        if xs[i] % 2 == 0:
-            count = count + 1
-        i = i + 1
-    return count
-
-
-@ensure(lambda xs, result: result >= 0 and all(x <= result for x in xs))
-def holds_total_of_naturals(xs: list[Nat]) -> int:
-    total = 0
-    for x in xs:
-        total += x
-    return total
-
-
-@ensure(lambda items, result: result == sum(each.price for each in items if each.is_taxed))
-def holds_taxed_total(items: list[Item]) -> int:
-    total = 0
-    for item in items:
-        if not item.is_taxed:
-            continue
-        total += item.price
-    return total
-
-
-@require(lambda xs, ys: len(xs) == len(ys))
-@ensure(lambda xs, ys, result: result == sum(x * y for x, y in zip(xs, ys, strict=True)))
-def holds_dot_product(xs: list[int], ys: list[int]) -> int:
-    total = 0
-    for i in range(len(xs)):
-        total += xs[i] * ys[i]
-    return total
-
-
-@ensure(lambda stock, result: result == sum(stock.values()))
-def holds_total_of_values(stock: dict[str, int]) -> int:
-    total = 0
-    for amount in stock.values():
-        total += amount
-    return total
-
-
-@ensure(lambda xs, result: len(result) == len(xs))
-@ensure(lambda xs, result: all(result[i] == sum(xs[: i + 1]) for i in range(len(xs))))
-def holds_prefix_sums(xs: list[int]) -> list[int]:
-    sums, total = [], 0
-    for x in xs:
-        total += x
-        sums.append(total)
-    return sums
-
-
-@ensure(lambda xs, result: all(result[i + 1] - result[i] == xs[i] for i in range(len(xs))))
-def holds_offsets(xs: list[int]) -> list[int]:
-    offsets = [0] * (len(xs) + 1)
-    for i, x in enumerate(xs):
-        offsets[i + 1] = offsets[i] + x
-    return offsets
-
-
-# Flags.
-
-
-@ensure(lambda xs, result: result == all(x > 0 for x in xs))
-def holds_all_positive(xs: list[int]) -> bool:
-    is_so = True
-    for x in xs:
-        is_so = is_so and x > 0
-    return is_so
-
-
-@ensure(lambda xs, result: result == (0 in xs))
-def holds_has_zero(xs: list[int]) -> bool:
-    is_found, i = False, 0
-    while i < len(xs) and not is_found:
-        if xs[i] == 0:
-            is_found = True
-        i += 1
-    return is_found
-
-
-@ensure(lambda xs, result: result == is_sorted(xs))
-def holds_is_ascending(xs: list[int]) -> bool:
-    for i in range(len(xs) - 1):
-        if xs[i] > xs[i + 1]:
-            return False
-    return True
-
-
-@ensure(lambda xs, ys, result: result == (xs == ys))
-def holds_same_items(xs: list[int], ys: list[int]) -> bool:
-    if len(xs) != len(ys):
-        return False
-    for x, y in zip(xs, ys, strict=True):
-        if x != y:
-            return False
-    return True
-
-
-@ensure(lambda a, b, result: result == (a <= b))
-def holds_is_subset(a: set[int], b: set[int]) -> bool:
-    for x in a:
-        if x not in b:
-            return False
-    return True
-
-
 # New lists.
-
-
-@ensure(lambda xs, result: result == [2 * x for x in xs])
-def holds_doubled(xs: list[int]) -> list[int]:
-    doubled = []
-    for x in xs:
-        doubled.append(2 * x)
-    return doubled
-
-
-@ensure(lambda xs, result: all(x > 0 and x in xs for x in result))
-@ensure(lambda xs, result: all(x in result for x in xs if x > 0))
-def holds_positives(xs: list[int]) -> list[int]:
-    kept = []
-    for x in xs:
-        if x > 0:
-            kept.append(x)
-    return kept
-
-
-@ensure(lambda xs, x, result: result == [y for y in xs if y != x])
-def holds_without(xs: list[int], x: int) -> list[int]:
-    kept = []
-    for y in xs:
-        if y != x:
-            kept.append(y)
-    return kept
-
-
-@ensure(lambda xs, result: result == xs[::-1])
-def holds_reversed(xs: list[int]) -> list[int]:
-    backwards = []
-    i = len(xs)
-    while i > 0:
-        i -= 1
-        backwards.append(xs[i])
-    return backwards
 
 
 @ensure(lambda xs, result: result == xs[::-1])
@@ -342,35 +76,6 @@ def holds_reversed_by_a_stack(xs: list[int]) -> list[int]:
     while stack:
         backwards.append(stack.pop())
     return backwards
-
-
-@ensure(lambda xs, ys, result: len(result) == min(len(xs), len(ys)))
-@ensure(lambda xs, ys, result: all(result[i] == xs[i] + ys[i] for i in range(len(result))))
-def holds_added(xs: list[int], ys: list[int]) -> list[int]:
-    sums = []
-    for x, y in zip(xs, ys, strict=False):
-        sums.append(x + y)
-    return sums
-
-
-@ensure(lambda xs, pivot, result: len(result[0]) + len(result[1]) == len(xs))
-@ensure(lambda pivot, result: all(x < pivot for x in result[0]) and all(x >= pivot for x in result[1]))
-def holds_split(xs: list[int], pivot: int) -> tuple[list[int], list[int]]:
-    small, large = [], []
-    for x in xs:
-        if x < pivot:
-            small.append(x)
-        else:
-            large.append(x)
-    return small, large
-
-
-@ensure(lambda n, result: len(result) == n and all(result[i] == i * i for i in range(n)))
-def holds_squares(n: Nat) -> list[int]:
-    squares = []
-    for i in range(n):
-        squares.append(i * i)
-    return squares
 
 
 @ensure(lambda xs, result: is_sorted(result) and all(x <= y for x, y in zip(xs, result, strict=True)))
@@ -394,24 +99,6 @@ def holds_distinct(xs: list[int]) -> list[int]:
     return kept
 
 
-@ensure(lambda xs, result: all(x in result for x in xs) and len(set(result)) == len(result))
-def holds_distinct_by_search(xs: list[int]) -> list[int]:
-    kept: list[int] = []
-    for x in xs:
-        if x not in kept:
-            kept.append(x)
-    return kept
-
-
-@ensure(lambda xs, x, result: all(xs[i] == x for i in result) and len(result) == xs.count(x))
-def holds_places(xs: list[int], x: int) -> list[int]:
-    places = []
-    for i, item in enumerate(xs):
-        if item == x:
-            places.append(i)
-    return places
-
-
 @ensure(lambda rows, result: len(result) == sum(len(row) for row in rows))
 def holds_flattened(rows: list[tuple[int, ...]]) -> list[int]:
     flat = []
@@ -422,19 +109,6 @@ def holds_flattened(rows: list[tuple[int, ...]]) -> list[int]:
 
 
 # Changes in place.
-
-
-@ensure(lambda xs, value: all(x == value for x in xs))
-def holds_fill(xs: list[int], value: int) -> None:
-    for i in range(len(xs)):
-        xs[i] = value
-
-
-@snapshot(lambda xs: xs[:], name="xs")
-@ensure(lambda xs, OLD: xs == [x + 1 for x in OLD.xs])
-def holds_increment(xs: list[int]) -> None:
-    for i in range(len(xs)):
-        xs[i] += 1
 
 
 @snapshot(lambda xs: xs[:], name="xs")
@@ -486,14 +160,6 @@ def holds_partition(xs: list[int], pivot: int) -> int:
 # Sets and dicts.
 
 
-@ensure(lambda xs, result: result == set(xs))
-def holds_members(xs: list[int]) -> set[int]:
-    members = set()
-    for x in xs:
-        members.add(x)
-    return members
-
-
 @ensure(lambda a, b, result: result == a & b)
 def holds_common(a: frozenset[int], b: frozenset[int]) -> set[int]:
     common = set()
@@ -508,17 +174,6 @@ def holds_histogram(xs: list[int]) -> dict[int, int]:
     counts: dict[int, int] = {}
     for x in xs:
         counts[x] = counts.get(x, 0) + 1
-    return counts
-
-
-@ensure(lambda words, result: sum(result.values()) == len(words))
-def holds_word_counts(words: list[str]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for word in words:
-        if word in counts:
-            counts[word] += 1
-        else:
-            counts[word] = 1
     return counts
 
 
@@ -549,17 +204,6 @@ def holds_sold_out(stock: dict[str, Nat]) -> list[str]:
 
 
 # Two pointers.
-
-
-@ensure(lambda text, result: result == (text == text[::-1]))
-def holds_is_palindrome(text: str) -> bool:
-    i, j = 0, len(text) - 1
-    while i < j:
-        if text[i] != text[j]:
-            return False
-        i += 1
-        j -= 1
-    return True
 
 
 @require(lambda xs: is_sorted(xs))
@@ -601,22 +245,6 @@ def holds_backwards(text: str) -> str:
     for letter in text:
         backwards = letter + backwards
     return backwards
-
-
-@ensure(lambda text, result: " " not in result and len(result) <= len(text))
-def holds_without_spaces(text: str) -> str:
-    kept = ""
-    for letter in text:
-        if letter != " ":
-            kept += letter
-    return kept
-
-
-@ensure(lambda text, width, result: len(result) == max(width, len(text)) and result.endswith(text))
-def holds_padded(text: str, width: Nat) -> str:
-    while len(text) < width:
-        text = " " + text
-    return text
 
 
 @ensure(lambda a, b, result: a.startswith(result) and b.startswith(result))
@@ -665,3 +293,469 @@ def holds_insertion_sort(xs: list[int]) -> None:
         while j > 0 and xs[j - 1] > xs[j]:
             xs[j - 1], xs[j] = xs[j], xs[j - 1]
             j -= 1
+
+
+# Everyday code of all these kinds.
+
+
+def is_stepwise_sorted(xs: list[int]) -> bool:
+    return all(xs[i] <= xs[i + 1] for i in range(len(xs) - 1))
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    age: Nat
+
+
+@require(lambda people: len(people) > 0)
+@ensure(lambda people, result: result in people and all(each.age <= result.age for each in people))
+def holds_oldest(people: list[Person]) -> Person:
+    oldest = people[0]
+    for person in people:
+        if person.age > oldest.age:
+            oldest = person
+    return oldest
+
+
+@ensure(
+    lambda prices, result: all(prices[j] - prices[i] <= result for j in range(len(prices)) for i in range(j))
+)
+@require(lambda prices: len(prices) > 0)
+def holds_best_profit(prices: list[int]) -> int:
+    lowest, best = prices[0], 0
+    for price in prices:
+        lowest = min(lowest, price)
+        best = max(best, price - lowest)
+    return best
+
+
+@require(lambda xs: len(xs) >= 2)
+@ensure(lambda xs, result: result[0] == max(xs) and result[1] <= result[0] and result[1] in xs)
+def holds_top_two(xs: list[int]) -> tuple[int, int]:
+    first, second = max(xs[0], xs[1]), min(xs[0], xs[1])
+    for x in xs[2:]:
+        if x > first:
+            first, second = x, first
+        elif x > second:
+            second = x
+    return first, second
+
+
+@ensure(lambda xs, result: xs[: len(result)] == result and all(x > 0 for x in result))
+@ensure(lambda xs, result: len(result) == len(xs) or xs[len(result)] <= 0)
+def holds_take_while(xs: list[int]) -> list[int]:
+    taken = []
+    for x in xs:
+        if x <= 0:
+            break
+        taken.append(x)
+    return taken
+
+
+@ensure(lambda xs, result: all(result[i] != result[i + 1] for i in range(len(result) - 1)))
+@ensure(lambda xs, result: set(result) == set(xs))
+def holds_squeeze(xs: list[int]) -> list[int]:
+    out = []
+    for x in xs:
+        if not out or out[-1] != x:
+            out.append(x)
+    return out
+
+
+@ensure(lambda xs, x, result: x not in xs[:result] and result <= len(xs))
+def holds_compact(xs: list[int], x: int) -> int:
+    write = 0
+    for read in range(len(xs)):
+        if xs[read] != x:
+            xs[write] = xs[read]
+            write += 1
+    return write
+
+
+@require(lambda xs: all(0 <= x <= 2 for x in xs))
+@ensure(lambda xs: is_stepwise_sorted(xs))
+def holds_dutch_flag(xs: list[int]) -> None:
+    low, mid, high = 0, 0, len(xs)
+    while mid < high:
+        if xs[mid] == 0:
+            xs[low], xs[mid] = xs[mid], xs[low]
+            low += 1
+            mid += 1
+        elif xs[mid] == 1:
+            mid += 1
+        else:
+            high -= 1
+            xs[mid], xs[high] = xs[high], xs[mid]
+
+
+@require(lambda xs: is_sorted(xs))
+@ensure(lambda xs, x, result: is_sorted(result) and len(result) == len(xs) + 1 and x in result)
+def holds_insert_sorted(xs: list[int], x: int) -> list[int]:
+    i = 0
+    while i < len(xs) and xs[i] < x:
+        i += 1
+    return [*xs[:i], x, *xs[i:]]
+
+
+@ensure(lambda xs: is_sorted(xs))
+def holds_insertion_by_shifts(xs: list[int]) -> None:
+    for i in range(1, len(xs)):
+        key = xs[i]
+        j = i - 1
+        while j >= 0 and xs[j] > key:
+            xs[j + 1] = xs[j]
+            j -= 1
+        xs[j + 1] = key
+
+
+@ensure(lambda xs, ys, result: result == xs + ys)
+def holds_concatenate(xs: list[int], ys: list[int]) -> list[int]:
+    out = []
+    for x in xs:
+        out.append(x)
+    for y in ys:
+        out.append(y)
+    return out
+
+
+@ensure(lambda xs, result: result == sum(xs))
+def holds_drain(xs: tuple[int, ...]) -> int:
+    pending, total = list(xs), 0
+    while pending:
+        total += pending.pop()
+    return total
+
+
+@require(lambda xs, ys: len(xs) == len(ys))
+@ensure(lambda xs, ys, result: 0 <= result <= len(xs) and (result == 0) == (xs == ys))
+def holds_hamming(xs: list[int], ys: list[int]) -> int:
+    distance = 0
+    for a, b in zip(xs, ys, strict=True):
+        if a != b:
+            distance += 1
+    return distance
+
+
+@require(lambda xs: len(xs) > 0)
+@ensure(lambda xs, result: min(xs) * len(xs) <= result <= max(xs) * len(xs))
+def holds_sum_bounds(xs: list[int]) -> int:
+    total = 0
+    for x in xs:
+        total += x
+    return total
+
+
+@ensure(lambda balance, result: 0 <= result <= balance)
+def holds_withdrawals(balance: Nat, amounts: list[Nat]) -> int:
+    for amount in amounts:
+        if amount <= balance:
+            balance -= amount
+    return balance
+
+
+@ensure(lambda text, result: not result or text.count("(") == text.count(")"))
+def holds_balanced(text: str) -> bool:
+    depth = 0
+    for ch in text:
+        if ch == "(":
+            depth += 1
+        elif ch == ")":
+            if depth == 0:
+                return False
+            depth -= 1
+    return depth == 0
+
+
+@ensure(lambda d, result: all(v in result and d[result[v]] == v for v in d.values()))
+def holds_invert(d: dict[str, int]) -> dict[int, str]:
+    inverse = {}
+    for key, value in d.items():
+        inverse[value] = key
+    return inverse
+
+
+@ensure(lambda a, b, result: set(result) == set(a) | set(b) and all(result[k] == b[k] for k in b))
+def holds_overlay(a: dict[int, int], b: dict[int, int]) -> dict[int, int]:
+    merged = dict(a)
+    for key in b:
+        merged[key] = b[key]
+    return merged
+
+
+@require(lambda scores: len(scores) > 0)
+@ensure(lambda scores, result: result in scores and all(v <= scores[result] for v in scores.values()))
+def holds_winner(scores: dict[str, int]) -> str:
+    best = None
+    for name, score in scores.items():
+        if best is None or score > scores[best]:
+            best = name
+    return best
+
+
+@ensure(
+    lambda xs, target, result: (
+        result is None or (result[0] < result[1] and xs[result[0]] + xs[result[1]] == target)
+    )
+)
+def holds_two_sum(xs: list[int], target: int) -> tuple[int, int] | None:
+    seen = {}
+    for i, x in enumerate(xs):
+        if target - x in seen:
+            return seen[target - x], i
+        seen[x] = i
+    return None
+
+
+@ensure(lambda xs, result: all(xs.count(x) >= 2 for x in result))
+def holds_duplicates(xs: list[int]) -> set[int]:
+    seen, twice = set(), set()
+    for x in xs:
+        if x in seen:
+            twice.add(x)
+        seen.add(x)
+    return twice
+
+
+@ensure(
+    lambda xs, ys, result: (
+        all(x in xs and x in ys for x in result) and all(x in result for x in xs if x in ys)
+    )
+)
+def holds_intersection(xs: list[int], ys: list[int]) -> list[int]:
+    both = []
+    for x in xs:
+        for y in ys:
+            if x == y:
+                both.append(x)
+                break
+    return both
+
+
+@ensure(lambda text, result: text.endswith(result) and not result.startswith(" "))
+def holds_strip_left(text: str) -> str:
+    while text and text[0] == " ":
+        text = text[1:]
+    return text
+
+
+@ensure(lambda text, result: len(result) == len(text) and "-" not in result)
+def holds_replace(text: str) -> str:
+    out = ""
+    for ch in text:
+        out += "_" if ch == "-" else ch
+    return out
+
+
+@ensure(lambda words, result: len(result) == sum(len(w) for w in words))
+def holds_join(words: list[str]) -> str:
+    text = ""
+    for word in words:
+        text += word
+    return text
+
+
+@ensure(
+    lambda xs, result: (
+        len(result) == max(len(xs) - 1, 0) and all(result[i] == xs[i + 1] - xs[i] for i in range(len(result)))
+    )
+)
+def holds_differences(xs: list[int]) -> list[int]:
+    out = []
+    for i in range(1, len(xs)):
+        out.append(xs[i] - xs[i - 1])
+    return out
+
+
+@ensure(lambda xs, result: result == xs[::2])
+def holds_every_other(xs: list[int]) -> list[int]:
+    out = []
+    for i in range(0, len(xs), 2):
+        out.append(xs[i])
+    return out
+
+
+@ensure(
+    lambda n, result: (
+        len(result) == n + 2
+        and all(result[i] == result[i - 1] + result[i - 2] for i in range(2, len(result)))
+    )
+)
+def holds_fibonacci(n: Nat) -> list[int]:
+    fib = [0, 1]
+    for _ in range(n):
+        fib.append(fib[-1] + fib[-2])
+    return fib
+
+
+@ensure(lambda n, result: all(0 <= d <= 9 for d in result) and (n == 0) == (not result))
+def holds_digits(n: Nat) -> list[int]:
+    digits = []
+    while n > 0:
+        digits.append(n % 10)
+        n //= 10
+    return digits
+
+
+@ensure(lambda n, result: result == all(n % d != 0 for d in range(2, n)))
+def holds_no_divisor(n: Nat) -> bool:
+    d = 2
+    while d < n:
+        if n % d == 0:
+            return False
+        d += 1
+    return True
+
+
+@ensure(lambda grid, x, result: result == any(x in row for row in grid))
+def holds_in_grid(grid: list[list[int]], x: int) -> bool:
+    for row in grid:
+        for cell in row:
+            if cell == x:
+                return True
+    return False
+
+
+@ensure(lambda grid, result: result == sum(sum(row) for row in grid))
+def holds_grid_total(grid: tuple[tuple[int, ...], ...]) -> int:
+    total = 0
+    for row in grid:
+        for cell in row:
+            total += cell
+    return total
+
+
+@ensure(lambda xs, result: 0 <= result <= len(xs) and (result > 0) == any(xs))
+def holds_longest_run(xs: list[bool]) -> int:
+    best = run = 0
+    for x in xs:
+        run = run + 1 if x else 0
+        best = max(best, run)
+    return best
+
+
+@require(lambda xs: len(xs) > 0)
+@ensure(lambda xs, result: all(x <= result for x in xs))
+def holds_kadane(xs: list[int]) -> int:
+    best = here = xs[0]
+    for x in xs[1:]:
+        here = max(x, here + x)
+        best = max(best, here)
+    return best
+
+
+@ensure(
+    lambda taken, limit, result: (
+        (result == limit or result not in taken) and all(i in taken for i in range(result))
+    )
+)
+def holds_first_free(taken: frozenset[int], limit: Nat) -> int:
+    for i in range(limit):
+        if i not in taken:
+            return i
+    return limit
+
+
+@ensure(lambda weights, limit, result: sum(result) <= limit and all(w in weights for w in result))
+def holds_pack(weights: list[Nat], limit: Nat) -> list[int]:
+    load, packed = 0, []
+    for w in weights:
+        if load + w <= limit:
+            packed.append(w)
+            load += w
+    return packed
+
+
+@require(lambda source, target: len(source) <= len(target) and source is not target)
+@ensure(lambda source, target: target[: len(source)] == source)
+def holds_copy_into(source: list[int], target: list[int]) -> None:
+    i = 0
+    while i < len(source):
+        target[i] = source[i]
+        i += 1
+
+
+@ensure(lambda xs, result: result == Counter(xs))
+def holds_counter(xs: list[int]) -> Counter[int]:
+    counts = Counter()
+    for x in xs:
+        counts[x] += 1
+    return counts
+
+
+@ensure(lambda xs, result: sum(result) == len(xs))
+@require(lambda xs: all(0 <= x < 10 for x in xs))
+def holds_buckets(xs: list[int]) -> list[int]:
+    counts = [0] * 10
+    for x in xs:
+        counts[x] += 1
+    return counts
+
+
+@ensure(lambda xs, result: result == sum(xs))
+def holds_backward_sum(xs: list[int]) -> int:
+    total = 0
+    for x in reversed(xs):
+        total += x
+    return total
+
+
+@ensure(lambda s, result: all(x <= result for x in s) and (result == 0 or result in s))
+def holds_set_max(s: set[Nat]) -> int:
+    top = 0
+    for x in s:
+        if x > top:
+            top = x
+    return top
+
+
+@ensure(lambda s, result: result == len(s))
+def holds_set_size(s: set[int]) -> int:
+    n = 0
+    for _ in s:
+        n += 1
+    return n
+
+
+@ensure(lambda xs, result: result[0] + result[1] == sum(xs) and result[0] >= 0 >= result[1])
+def holds_signed(xs: list[int]) -> tuple[int, int]:
+    gains = losses = 0
+    for x in xs:
+        if x >= 0:
+            gains += x
+        else:
+            losses += x
+    return gains, losses
+
+
+@dataclass
+class Stack:
+    items: list[int]
+
+    @snapshot(lambda self: list(self.items), name="items")
+    @ensure(lambda self, more, OLD: self.items == OLD.items + list(more))
+    def holds_push_all(self, more: tuple[int, ...]) -> None:
+        for each in more:
+            self.items.append(each)
+
+
+@ensure(lambda text, word, result: result == -1 or text[result : result + len(word)] == word)
+def holds_find(text: str, word: str) -> int:
+    for i in range(len(text) - len(word) + 1):
+        j = 0
+        while j < len(word) and text[i + j] == word[j]:
+            j += 1
+        if j == len(word):
+            return i
+    return -1
+
+
+@ensure(lambda xs, result: result == (len(xs) > 0 and all(x == xs[0] for x in xs)))
+def holds_all_equal(xs: list[int]) -> bool:
+    if not xs:
+        return False
+    same = True
+    for i in range(1, len(xs)):
+        if xs[i] != xs[i - 1]:
+            same = False
+    return same

@@ -587,3 +587,258 @@ def pool(size: Nat, requests: Nat) -> tuple[int, int]:
         elif used > 0:
             free, used = free + 1, used - 1
     return free, used
+
+
+# Mixed styles: protocols, amortized costs, and more arithmetic.
+
+
+@ensure(lambda result: result[0] == result[1])
+def stays_level(n: Nat) -> tuple[int, int]:
+    x = y = z = 0
+    w = 1
+    for _ in range(n):
+        if w:
+            x, w = x + 1, 0 if w else 1
+        if not z:
+            y, z = y + 1, 1
+    return x, y
+
+
+@ensure(lambda flag, result: not flag or result[0] == result[1])
+def parity_in_step(n: Nat, flag: bool) -> tuple[int, int]:
+    a = b = 0
+    i, j = (0 if flag else 1), 1
+    for _ in range(n):
+        a, b = a + 1, b + j - i
+        i += 2
+        j += 2 if i % 2 == 0 else 1
+    return a, b
+
+
+@ensure(lambda result: result >= 1)
+def swap_and_add(n: Nat) -> int:
+    x = y = 1
+    while n > 0 and choose(COIN):
+        x, y, n = x + y, x + y, n - 1
+    return y
+
+
+@ensure(lambda result: result[0] <= 1 and result[0] * result[1] == 0)
+def readers_and_writers(steps: Nat) -> tuple[int, int]:
+    writers = readers = 0
+    for _ in range(steps):
+        move = choose(range(4))
+        if move == 0 and writers == 0:
+            readers += 1
+        elif move == 1 and readers > 0:
+            readers -= 1
+        elif move == 2 and readers == 0 and writers == 0:
+            writers += 1
+        elif move == 3 and writers > 0:
+            writers -= 1
+    return writers, readers
+
+
+@ensure(lambda caches, result: result[0] <= 1 and sum(result) == caches)
+def cache_protocol(caches: Nat1, steps: Nat) -> tuple[int, int, int]:
+    dirty, valid, invalid = 0, 0, caches
+    for _ in range(steps):
+        if invalid >= 1 and choose(COIN):
+            dirty, valid, invalid = 0, valid + 1, invalid + dirty - 1
+        elif valid >= 1 or invalid >= 1:
+            dirty, valid, invalid = 1, 0, invalid + valid + dirty - 1
+    return dirty, valid, invalid
+
+
+@ensure(lambda n, result: result == 91 if n <= 100 else result == n - 10)
+def ninety_one(n: int) -> int:
+    calls = 1
+    while calls > 0:
+        if n > 100:
+            n, calls = n - 10, calls - 1
+        else:
+            n, calls = n + 11, calls + 1
+    return n
+
+
+@ensure(lambda n, result: result == 0)
+def three_phases(n: Nat) -> int:
+    y = 0
+    for x in range(3 * n):
+        if x < n:
+            y += 2
+        elif x < 2 * n:
+            y -= 3
+        else:
+            y += 1
+    return y
+
+
+@ensure(lambda n, result: result == n // 2)
+def every_second(n: Nat) -> int:
+    count = 0
+    for i in range(n):
+        if i % 2 == 1:
+            count += 1
+    return count
+
+
+@ensure(lambda result: result % 4 == 0)
+def multiples_of_four(n: Nat) -> int:
+    x = 0
+    while x < n:
+        x += 4 * choose((1, 2, 5))
+    return x
+
+
+@require(lambda x, y: x < y)
+@ensure(lambda y, result: result[0] >= result[1] >= y)
+def chase(x: int, y: int) -> tuple[int, int]:
+    while x < y:
+        x += 3
+        y += choose((0, 1, 2))
+    return x, y
+
+
+@ensure(lambda x, y, result: result == min(x, y))
+def smaller_by_countdown(x: Nat, y: Nat) -> int:
+    least = 0
+    while x > 0 and y > 0:
+        x, y, least = x - 1, y - 1, least + 1
+    return least
+
+
+@ensure(lambda result: 0 <= result[0] < 24 and 0 <= result[1] < 60 and 0 <= result[2] < 60)
+def wall_clock(ticks: Nat) -> tuple[int, int, int]:
+    h = m = s = 0
+    while ticks > 0:
+        ticks, s = ticks - 1, s + 1
+        if s == 60:
+            s, m = 0, m + 1
+            if m == 60:
+                m, h = 0, (h + 1) % 24
+    return h, m, s
+
+
+@ensure(lambda width, result: 0 <= result <= width)
+def bounce(width: Nat1, steps: Nat) -> int:
+    place, speed = 0, 1
+    for _ in range(steps):
+        place += speed
+        if place in (0, width):
+            speed = -speed
+    return place
+
+
+@require(lambda dx, dy: dy <= dx)
+@ensure(lambda dy, result: result == dy)
+def line(dx: Nat1, dy: Nat) -> int:
+    y, error = 0, 2 * dy - dx
+    for _ in range(dx):
+        if error < 0:
+            error += 2 * dy
+        else:
+            y, error = y + 1, error + 2 * (dy - dx)
+    return y
+
+
+@ensure(lambda a, b, result: result[0] * b + result[1] == a and 0 <= result[1] < b)
+def divide_by_doubling(a: Nat, b: Nat1) -> tuple[int, int]:
+    q, r = 0, a
+    while r >= b:
+        times, part = 1, b
+        while r >= 2 * part:
+            times, part = 2 * times, 2 * part
+        q, r = q + times, r - part
+    return q, r
+
+
+@ensure(lambda a, b, result: result[0] * result[1] == 2 * a * b and result[0] == gcd(a, b))
+def common_multiple(a: Nat1, b: Nat1) -> tuple[int, int]:
+    x, y, u, v = a, b, b, a
+    while x != y:
+        if x > y:
+            x, v = x - y, v + u
+        else:
+            y, u = y - x, u + v
+    return x, u + v
+
+
+@ensure(lambda base, n, result: result * (base - 1) == base**n - 1)
+def geometric(base: Nat1, n: Nat) -> int:
+    total, power = 0, 1
+    for _ in range(n):
+        total, power = total + power, power * base
+    return total
+
+
+@ensure(lambda n, result: result**3 <= n < (result + 1) ** 3)
+def cube_root(n: Nat) -> int:
+    root = 0
+    while (root + 1) ** 3 <= n:
+        root += 1
+    return root
+
+
+@ensure(lambda a, step, n, result: 2 * result == n * (2 * a + (n - 1) * step))
+def arithmetic_series(a: int, step: int, n: Nat) -> int:
+    total, term = 0, a
+    for _ in range(n):
+        total, term = total + term, term + step
+    return total
+
+
+@ensure(lambda a, b, c, result: result == a * b * c)
+def box(a: Nat, b: Nat, c: Nat) -> int:
+    cells = 0
+    for _i in range(a):
+        for _j in range(b):
+            for _k in range(c):
+                cells += 1
+    return cells
+
+
+@ensure(lambda n, result: result == n)
+def shared_counter(n: Nat) -> int:
+    i = work = 0
+    while i < n:
+        i, work = i + 1, work + 1
+        while i < n and choose(COIN):
+            i, work = i + 1, work + 1
+    return work
+
+
+@ensure(lambda n, result: result <= 2 * n)
+def amortized(n: Nat) -> int:
+    height = cost = 0
+    for _ in range(n):
+        while height > 0 and choose(COIN):
+            height, cost = height - 1, cost + 1
+        height, cost = height + 1, cost + 1
+    return cost
+
+
+@ensure(lambda n, result: result[0] % 2 == 1 and result[0] * result[1] == n)
+def odd_part(n: Nat1) -> tuple[int, int]:
+    power = 1
+    while n % 2 == 0:
+        n, power = n // 2, power * 2
+    return n, power
+
+
+@ensure(lambda n, result: 2**result <= n < 2 ** (result + 1))
+def logarithm(n: Nat1) -> int:
+    bits, power = 0, 1
+    while 2 * power <= n:
+        bits, power = bits + 1, 2 * power
+    return bits
+
+
+@ensure(lambda amount, result: 25 * result[0] + 10 * result[1] + result[2] == amount and result[1] <= 2)
+def change(amount: Nat) -> tuple[int, int, int]:
+    quarters = dimes = 0
+    while amount >= 25:
+        amount, quarters = amount - 25, quarters + 1
+    while amount >= 10:
+        amount, dimes = amount - 10, dimes + 1
+    return quarters, dimes, amount

@@ -10,11 +10,10 @@ from ruleproof import logic
 from ruleproof.budget import METER
 from ruleproof.logic import TRUE, Op, Term, negate, postorder
 from ruleproof.logic.binders.folds import comparisons_of_sums
-from ruleproof.logic.binders.quantifiers import WITNESS
 from ruleproof.logic.binders.ranges import in_domains, varying
 from ruleproof.logic.linear import sides
 from ruleproof.logic.rewrite import substitute
-from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound, bound_in, is_bound
+from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound, bound_in, is_bound
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import NONLINEAR, Integers
 from ruleproof.solvers.queries import Undecided

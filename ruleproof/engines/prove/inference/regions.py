@@ -103,7 +103,9 @@ class Regions:
         before = [outline.on_entry(each) for each in written if outline.on_entry(f"len({each})") != "0"]
         for sequence in (*outline.sequences, *before):
             rows = enumerate(self._column(f"tuple({sequence})"))
-            table: Table = {(state, at): item for state, row in rows for at, item in enumerate((row or ())[:_WIDTH])}
+            table: Table = {
+                (state, at): item for state, row in rows for at, item in enumerate((row or ())[:_WIDTH])
+            }
             if all(type(each) in (int, bool, str) for each in table.values()) and len({*table.values()}) > 1:
                 found[sequence] = table
         return found
@@ -118,6 +120,8 @@ class Regions:
                     written.append(index)
                 case ast.Call(ast.Name("range"), arguments):
                     written += arguments
+                case ast.For(ast.Name() as index, ast.Call(ast.Name("range"))):
+                    written.append(index)
         every = dict.fromkeys([*outline.indexes, *texts(filter(outline.can_evaluate, written))])
         # An item that serves as an index is no place in the loop's progress.
         places = (each for each in every if "[" not in each and outline.classes(each) == {int})

@@ -118,7 +118,8 @@ class Search:
         self._is_early = True
         yield self._about_each(self._essential)
         yield self._about_each(*written)
-        self._is_early = False
+        # What was kept so far has not helped, and would slow each query down.
+        self._is_early, self.kept = False, []
         yield self._about_each(*plain, *likely)
         likely.append(lambda outline, _: regions[outline].moves)
         yield self._about_each(*written, *likely)
