@@ -89,6 +89,10 @@ class Budget:
         """Return a budget of at most `steps`, which ends no later than this one."""
         return Budget(self.deadline, min(steps, self.left), self.effort)
 
+    def refund(self) -> None:
+        """Give back to every budget the steps that were spent since this one began."""
+        METER.steps = self._start
+
     def spend(self, steps: int = _STEPS_PER_CALL) -> None:
         """Count the steps, and then `check`. The default is the cost of evaluating a call symbolically."""
         METER.steps += steps

@@ -43,7 +43,7 @@ def test_each_path_in_the_maintainers_pages_exists(page):
     ] == []
 
 
-SPECS = blocks("docs/specs.md", "python") + blocks("docs/searching.md", "python")
+SPECS = [each for page in ("specs", "searching", "any-size") for each in blocks(f"docs/{page}.md", "python")]
 
 
 @pytest.mark.parametrize("example", SPECS, ids=range(len(SPECS)))
@@ -54,11 +54,14 @@ def test_the_manuals_specs_are_proved(cli, write, example):
 
 def test_the_manuals_settings_are_read(cli, write):
     write(blocks("docs/commands.md", "toml")[0], "pyproject.toml", header="")
-    write(
-        "@theorem\ndef sorting_keeps_items(xs: tuple[bool, ...]) -> bool: return sum(sorted(xs)) == sum(xs)"
-    )
-    done = cli("verify")
-    assert done.returncode == 0 and "lists have any length" in done.stdout
+    write("""
+        @theorem
+        def halving_ends(n: Nat1) -> bool:
+            while n > 1: n = n // 2 if n % 2 == 0 else n + 1
+            return True
+    """)
+    done = cli("verify", "--effort", 0.05)
+    assert done.returncode == 0 and "no measure is known" in done.stdout
 
 
 def test_the_formula_is_what_explain_prints(cli, write):

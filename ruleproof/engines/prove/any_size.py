@@ -124,7 +124,7 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
 
 def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
-    found = _attempt(proof, ANY_SIZE, budget.part(budget.left / 2))
+    found = _attempt(proof, ANY_SIZE, budget.part(budget.left * 2 / 3))
     failures = len(proof.failed_steps)
     for limits in _further_limits(proof):
         if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS):

@@ -75,9 +75,11 @@ class Callees:
     def as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
         if (key := (callee.declaration, callee.owner)) not in self.effects:
             self.effects[key] = None
-            proof = self.proof_of(callee, part := budget.part(options.MEDIUM * budget.effort))
+            proof = self.proof_of(callee, part := budget.part(options.LONG * budget.effort))
             self.effects[key] = as_a_lemma(proof, part)
-            self._assumed |= proof.assumes if self.effects[key] else set()
+            if self.effects[key] is not None:
+                self._assumed |= proof.assumes
+                part.refund()  # A caller does not inherit the cost of what it relies on.
         return self.effects[key]
 
     @property
