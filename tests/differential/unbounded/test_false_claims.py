@@ -11,6 +11,19 @@ from tests.differential.unbounded.compare import loaded
 from tests.differential.unbounded.programs import Function
 
 CLAIMS = {
+    "equal trees may hold Counters with different keys": (
+        """
+@dataclass(frozen=True)
+class Bag:
+    counts: Counter[int]
+    rest: "Bag | None"
+
+@theorem
+def claim(a: Bag, b: Bag) -> bool:
+    return a != b or len(a.counts) == len(b.counts)
+""",
+        "Bag(Counter({1: 0}), None), Bag(Counter(), None)",
+    ),
     "a lemma about a list holds on the paths where it has no item to lose": (
         """
 @theorem
@@ -20,7 +33,7 @@ def claim(xs: list[int], ys: tuple[int, ...]) -> bool:
         return sorted(ys) != xs or len(ys) == len(xs)
     return len(ys) > 0
 """,
-        {"xs": [], "ys": ()},
+        "[], ()",
     ),
     "a dict takes a Counter by its keys, and not as pairs": (
         """
@@ -28,7 +41,7 @@ def claim(xs: list[int], ys: tuple[int, ...]) -> bool:
 def claim(pairs: list[tuple[int, int]]) -> bool:
     return all(isinstance(key, int) for key in dict(Counter(pairs)))
 """,
-        {"pairs": [(1, 2)]},
+        "[(1, 2)],",
     ),
     "a record is not valid before its invariant is checked": (
         """
@@ -42,7 +55,7 @@ class Bush:
 def claim(key: int, children: tuple[Bush, ...]) -> bool:
     return Bush(key, children).key >= 0
 """,
-        {"key": -1, "children": ()},
+        "-1, ()",
     ),
 }
 
@@ -53,5 +66,5 @@ def test_a_false_claim_is_not_proved(name):
     with loaded([Function("claim", text=text)]) as names:
         claim, budget = FunctionClaim("claim", names["claim"]), Budget(steps=SECOND)
         with pytest.raises(Violation):
-            claim.run(arguments)
+            claim.run(dict(zip(claim.parameters, eval(arguments, names), strict=True)))
         assert as_a_lemma(Callees().proof_of(claim, budget), budget) is None

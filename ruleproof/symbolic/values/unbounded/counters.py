@@ -212,6 +212,7 @@ def _of_a_state(value: Any) -> Tally | None:
 class Tallies(Sort):
     keys: Sort
     cls = Counter
+    overlooks_parts = True  # A key that counts 0 is as good as none.
 
     @property
     def _counts(self) -> Tables:

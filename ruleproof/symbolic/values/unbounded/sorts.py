@@ -115,7 +115,11 @@ class Sort:
     def has_exact_equality(self) -> bool:
         """Whether two of its values are equal exactly when their rows are."""
         pairs = (pair for each in self.walk() for pair in itertools.combinations(each.options, 2))
-        return all(are_unrelated(a.cls, b.cls) for a, b in pairs)
+        are_apart = all(are_unrelated(a.cls, b.cls) for a, b in pairs)
+        return are_apart and not any(each.overlooks_parts for each in self.walk())
+
+    overlooks_parts = False
+    """Whether `==` passes over some of what a value holds."""
 
 
 @dataclass(frozen=True)
