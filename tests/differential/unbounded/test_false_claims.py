@@ -11,6 +11,16 @@ from tests.differential.unbounded.compare import loaded
 from tests.differential.unbounded.programs import Function
 
 CLAIMS = {
+    "a loop over a set does not go through a tree without end": (
+        """
+@theorem
+def claim(flags: frozenset[bool], marks: dict[Link, bool], link: Link) -> bool:
+    for flag in flags:
+        marks[link] = flag
+    return link in marks
+""",
+        "frozenset(), {}, Link(1, None)",
+    ),
     "equal trees may hold Counters with different keys": (
         """
 @dataclass(frozen=True)

@@ -215,6 +215,9 @@ class Tree(Kind):
     def children(self) -> Iterable[tuple[Term, Value]]:
         return ()
 
+    def places(self) -> Iterable[tuple[object, Value]]:
+        raise Refusal(f"this use of a {self.cls.__name__} of any depth is not modelled")
+
     def shown_parts(self) -> Iterable[Value]:
         raise Refusal(f"showing a {self.cls.__name__} of any depth is not modelled")
 
