@@ -154,7 +154,11 @@ class Quantified(Integers):
         lines = [f"(declare-const {self.name(term)} {self.sort(term)})" for term in self.variables]
         lines += [f"(assert {self.within(term, term.domain)})" for term in self.variables if not term.is_bool]
         lines += [line for each in theorems.symbols.values() for line in self._declaration(each)]
+        self._aliases: dict[Term, str] = {}
         facts = " ".join([self.name(formula), *map(self._quantified, theorems.clauses)])
+        for term, alias in self._aliases.items():
+            lines.append(f"(declare-const {alias} {self.sort(term)})")
+            facts += f" (= {alias} {self.name(term)})"
         self.text = "\n".join([*lines, f"(assert {self._let(ground, f'(and true {facts})')})"])
         METER.steps += len(order)
 
@@ -192,7 +196,11 @@ class Quantified(Integers):
         return self._let(postorder([term], self._ground), self.name(term))
 
     def _pattern(self, term: Term) -> str:
-        return self._call(term, map(self._pattern, term.args)) if term.op is Op.APPLY else self.name(term)
+        if term.op is Op.APPLY:
+            return self._call(term, map(self._pattern, term.args))
+        if term.args or (term.is_constant and term.data < 0):  # A pattern may hold no operator.
+            return self._aliases.setdefault(term, f"alias.{len(self._aliases)}")
+        return self.name(term)
 
     def _for_all(
         self, triggers: Sequence[tuple[Term, ...]], outer: Sequence[Term], body: str, weight: int = 1

@@ -116,7 +116,12 @@ def _matching(application: Term, scheme: Scheme, variables: Sequence[Term]) -> S
 
 
 def _is_matchable(term: Term) -> bool:
-    """Arithmetic has no fixed shape in a solver, so a pattern has a variable in its place."""
+    """Arithmetic has no fixed shape in a solver, so a pattern has a variable in its place.
+
+    What may be the name of one collection stays, or the pattern would match the items of every other.
+    """
+    if term.op in (Op.APPLY, Op.ITE, Op.SELECT) and not term.is_bool and not bound_in([term]):
+        return True
     if term.op is Op.APPLY:
         return all(map(_is_matchable, term.args))
     return (

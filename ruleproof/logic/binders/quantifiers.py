@@ -8,11 +8,14 @@ from functools import cache
 from ruleproof.logic.binders.chains import as_a_break
 from ruleproof.logic.binders.lifting import Kernel, lifted
 from ruleproof.logic.binders.ranges import in_domains, threshold, varying
-from ruleproof.logic.choice import less
+from ruleproof.logic.choice import iff, less
 from ruleproof.logic.connectives import all_of, any_of, both, conjuncts, negate
+from ruleproof.logic.linear import add, subtract
 from ruleproof.logic.rewrite import substitute
 from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound
-from ruleproof.logic.term import FALSE, TRUE, Op, Term, postorder
+from ruleproof.logic.term import FALSE, TRUE, Op, Term, integer, postorder
+
+_MOST_CUTS = 4
 
 
 def for_all(variables: Sequence[Term], condition: Term) -> Term:
@@ -26,7 +29,7 @@ def exists(variables: Sequence[Term], condition: Term) -> Term:
     return _exists(wide, both(in_domains(variables, wide), condition))
 
 
-def _exists(variables: Sequence[Term], condition: Term) -> Term:
+def _exists(variables: Sequence[Term], condition: Term, cuts: int = _MOST_CUTS) -> Term:
     moving = varying(variables, [condition])
     parts = [part for part in conjuncts(condition) if part in moving]
     fixed = all_of(part for part in conjuncts(condition) if part not in moving)
@@ -35,14 +38,29 @@ def _exists(variables: Sequence[Term], condition: Term) -> Term:
     present = set(postorder(parts))
     used = [each for each in variables if each in present]
     if len(parts) == 1 and parts[0].op is Op.NOT and parts[0].args[0].op is Op.AND:
-        return both(fixed, any_of(_exists(used, negate(each)) for each in parts[0].args[0].args))
+        return both(fixed, any_of(_exists(used, negate(each), cuts) for each in parts[0].args[0].args))
     for variable in used:
         if (simpler := _without(variable, parts)) is not None:
-            return both(fixed, _exists([each for each in used if each is not variable], simpler))
+            return both(fixed, _exists([each for each in used if each is not variable], simpler, cuts))
+    if cuts and (seam := _seam(used, moving)) is not None:
+        sides = (both(iff(seam, each), *substitute([all_of(parts)], {seam: each})) for each in (TRUE, FALSE))
+        return both(fixed, any_of(_exists(used, each, cuts - 1) for each in sides))
     if len(used) == 1 and (chain := as_a_break(used[0], parts)) is not None:
         return both(fixed, chain)
     kernel, arguments = lifted(used, all_of(parts))
     return both(fixed, _predicate(kernel)(*arguments))
+
+
+def _seam(variables: Sequence[Term], moving: dict[Term, None]) -> Term | None:
+    """A test of a variable that steers an item, as where two sequences were joined.
+
+    Each side gets its own quantifier, or an item of one sequence would bring up items of the other.
+    """
+    for test in (each.args[0] for each in reversed(moving) if each.op is Op.ITE and not each.is_bool):
+        points = (threshold(each, test, variables) for each in variables)
+        if any(each is not None and not each.is_equality for each in points):
+            return test
+    return None
 
 
 def _without(variable: Term, parts: Sequence[Term]) -> Term | None:
@@ -63,7 +81,11 @@ def _without(variable: Term, parts: Sequence[Term]) -> Term | None:
             return substitute([all_of(parts)], {variable: found.point})[0]
         else:
             (below if is_denied != found.is_negated else above).append(found.point)
-    return all_of([*others, *(less(a, b) for a in below for b in above)]) if is_only_bounded else None
+    gaps = [(a, subtract(b, a)) for a in below for b in above]
+    if is_only_bounded or any(gap.domain.high < 1 for _, gap in gaps):
+        return all_of([*others, *(less(a, b) for a in below for b in above)])
+    only = next((add(a, integer(1)) for a, gap in gaps if gap.domain.high == 1), None)
+    return None if only is None else substitute([all_of(parts)], {variable: only})[0]
 
 
 @cache
