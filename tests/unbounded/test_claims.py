@@ -1,0 +1,64 @@
+"""Claims about data of any size get their answers: each `holds_*` is proved, and each `fails_*` refuted."""
+
+import re
+
+import pytest
+
+from tests.conftest import ROOT, run
+
+FILES = [
+    *sorted(ROOT.glob("tests/unbounded/claims/*.py")),
+    *sorted(ROOT.glob("benchmarks/models/*_sizes.py")),
+]
+ACCEPTANCE = ROOT.parent / "shared" / "acceptance" / "any_size.py"
+
+# The benchmark counts these too. They are not decided, or only slowly.
+HARD = {
+    "everyday_sizes": """holds_clamp_all holds_defaultdict holds_deque holds_mutable_length holds_group
+        holds_set_cell holds_in_stock holds_checksum fails_batches fails_many_distinct""",
+    "textbook_sizes": """holds_insert_sorted holds_filter_commutes holds_join_split holds_escape
+        holds_size_exponential holds_leftmost holds_kadane fails_words""",
+    "recursion": "holds_recursive_merge holds_quicksort fails_by_an_endless_function",
+    "sequences": "holds_three_way_partition fails_shrinking_list",
+}
+
+
+def claims_in(file):
+    found = re.findall(
+        r"(?m)^(?:class (\w+)|( *)def ((?:holds|fails)_\w+))", file.read_text(encoding="utf-8")
+    )
+    owner = ""
+    for cls, indent, name in found:
+        owner = cls or owner
+        if name and name not in HARD.get(file.stem, "").split():
+            yield pytest.param(file, f"{owner}.{name}" if indent else name, id=f"{file.stem}::{name}")
+
+
+@pytest.mark.parametrize(("file", "name"), [each for file in FILES for each in claims_in(file)])
+def test_a_claim_gets_its_answer(file, name):
+    row = run(f"{file}::{name}").only()
+    assert row.verdict == ("proved" if "holds_" in name else "refuted"), row.reason
+
+
+def test_a_function_that_never_returns_proves_nothing():
+    file = ROOT / "tests/unbounded/claims/recursion.py"
+    assert run(f"{file}::fails_by_an_endless_function").only().verdict == "bounded"
+
+
+@pytest.mark.skipif(not ACCEPTANCE.exists(), reason="../shared/acceptance is not here")
+def test_the_shared_claims_get_their_answers():
+    verdicts = run(ACCEPTANCE).verdicts
+    assert verdicts == {name: "proved" if name.startswith("holds_") else "refuted" for name in verdicts}
+    assert len(verdicts) == 25
+
+
+def test_a_cached_proof_ends_with_its_lemma(cli, write):
+    text = """
+        @ensure(lambda xs, result: result >= len(xs))
+        def count(xs: list[int]) -> int: return 0 if not xs else 1 + count(xs[1:])
+        @theorem
+        def claim(xs: list[int]) -> bool: return count(xs) >= len(xs)
+    """
+    for body, verdict in (text, "proved"), (text.replace("if not xs", "if len(xs) in (0, 20)"), "refuted"):
+        done = cli("prove", f"{write(body)}::claim", "--format", "json")
+        assert [row["verdict"] for row in done.json["results"]] == [verdict]
