@@ -5,10 +5,14 @@ Those that are quickest to prove are in tests/unbounded/claims/inferred.py.
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum
+from typing import TypeVar
 
 from icontract import ensure, require, snapshot
 
-from ruleproof import Nat
+from ruleproof import Map, Nat, Nat1
+
+T = TypeVar("T")
 
 
 def is_sorted(xs: list[int]) -> bool:
@@ -759,3 +763,292 @@ def holds_all_equal(xs: list[int]) -> bool:
         if xs[i] != xs[i - 1]:
             same = False
     return same
+
+
+def is_vowel(letter: str) -> bool:
+    return letter in ("a", "e", "i", "o", "u")
+
+
+class Kind(Enum):
+    CREDIT = 1
+    DEBIT = 2
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    amount: Nat
+
+
+@require(lambda xs: len(xs) > 0)
+@ensure(lambda xs, result: result == xs.index(min(xs)))
+def holds_first_smallest(xs: list[int]) -> int:
+    at, least = 0, xs[0]
+    for i, x in enumerate(xs):
+        if x < least:
+            at, least = i, x
+    return at
+
+
+@ensure(lambda xs, x, result: (result is None) == (x not in xs) and (result is None or xs[result] == x))
+def holds_find_any_type(xs: list[T], x: T) -> int | None:
+    i = len(xs) - 1
+    while i >= 0:
+        if xs[i] == x:
+            return i
+        i -= 1
+    return None
+
+
+@ensure(
+    lambda entries, result: (
+        result
+        == sum(e.amount for e in entries if e.kind is Kind.CREDIT)
+        - sum(e.amount for e in entries if e.kind is Kind.DEBIT)
+    )
+)
+def holds_ledger(entries: list[Entry]) -> int:
+    balance = 0
+    for entry in entries:
+        if entry.kind is Kind.CREDIT:
+            balance += entry.amount
+        else:
+            balance -= entry.amount
+    return balance
+
+
+@ensure(lambda text, result: all(not is_vowel(c) for c in result))
+def holds_consonants(text: str) -> list[str]:
+    out = []
+    for c in text:
+        if is_vowel(c):
+            continue
+        out.append(c)
+    return out
+
+
+@ensure(lambda xs, low, high, result: len(result) == len(xs) and all(low <= x <= high for x in result))
+@require(lambda low, high: low <= high)
+def holds_clamped(xs: tuple[int, ...], low: int, high: int) -> tuple[int, ...]:
+    out: tuple[int, ...] = ()
+    for x in xs:
+        out += (min(max(x, low), high),)
+    return out
+
+
+@ensure(lambda xs, result: Counter(result[0]) + Counter(result[1]) == Counter(xs))
+def holds_evens_and_odds(xs: list[int]) -> tuple[list[int], list[int]]:
+    evens, odds = [], []
+    for x in xs:
+        if x % 2 == 0:
+            evens.append(x)
+        else:
+            odds.append(x)
+    return evens, odds
+
+
+@snapshot(lambda xs: list(xs), name="before")
+@ensure(
+    lambda xs, old, new, OLD: all(b == (new if a == old else a) for a, b in zip(OLD.before, xs, strict=True))
+)
+def holds_substitute(xs: list[int], old: int, new: int) -> None:
+    i = 0
+    while i < len(xs):
+        if xs[i] == old:
+            xs[i] = new
+        i += 1
+
+
+@ensure(lambda xs, x: x not in xs)
+def holds_remove_all(xs: list[int], x: int) -> None:
+    i = 0
+    while i < len(xs):
+        if xs[i] == x:
+            del xs[i]
+        else:
+            i += 1
+
+
+@ensure(lambda xs: not xs or xs[-1] != 0)
+def holds_trim_zeros(xs: list[int]) -> None:
+    while xs and xs[-1] == 0:
+        xs.pop()
+
+
+@ensure(lambda xs, result: result == xs)
+def holds_queue_copy(xs: list[int]) -> list[int]:
+    queue, out = xs[:], []
+    while queue:
+        out.append(queue.pop(0))
+    return out
+
+
+@ensure(lambda xs, ys, result: result == (xs == ys[: len(xs)]))
+def holds_is_prefix(xs: list[int], ys: list[int]) -> bool:
+    if len(xs) > len(ys):
+        return False
+    for i in range(len(xs)):
+        if xs[i] != ys[i]:
+            return False
+    return True
+
+
+@ensure(lambda xs, ys, result: result == set(xs).isdisjoint(ys))
+def holds_disjoint(xs: list[int], ys: list[int]) -> bool:
+    for x in xs:
+        if x in ys:
+            return False
+    return True
+
+
+@require(lambda keys, values: len(keys) == len(values))
+@ensure(lambda keys, values, result: set(result) == set(keys) and all(v in values for v in result.values()))
+def holds_zip_to_dict(keys: list[str], values: list[int]) -> dict[str, int]:
+    table = {}
+    for key, value in zip(keys, values, strict=True):
+        table[key] = value
+    return table
+
+
+@ensure(lambda bank, least, result: result == {name for name in bank if bank[name] >= least})
+def holds_rich(bank: Map[str, Nat], least: int) -> set[str]:
+    rich = set()
+    for name, balance in bank.items():
+        if balance >= least:
+            rich.add(name)
+    return rich
+
+
+@ensure(lambda d, gone: all(k not in d for k in gone))
+def holds_delete_keys(d: dict[int, int], gone: tuple[int, ...]) -> None:
+    for k in gone:
+        if k in d:
+            del d[k]
+
+
+@ensure(lambda sets, result: all(s <= result for s in sets))
+def holds_union(sets: list[frozenset[int]]) -> frozenset[int]:
+    every: frozenset[int] = frozenset()
+    for s in sets:
+        every |= s
+    return every
+
+
+@ensure(lambda s, result: result == s)
+def holds_pop_all(s: frozenset[int]) -> set[int]:
+    left, done = set(s), set()
+    while left:
+        done.add(left.pop())
+    return done
+
+
+@ensure(lambda n, x, result: result == [x] * n)
+@require(lambda n: n < 10**9)
+def holds_repeat(n: Nat, x: int) -> list[int]:
+    out = []
+    while len(out) < n:
+        out.append(x)
+    return out
+
+
+@ensure(
+    lambda xs, ys, result: all(result[2 * i] == xs[i] and result[2 * i + 1] == ys[i] for i in range(len(xs)))
+)
+@require(lambda xs, ys: len(xs) == len(ys))
+def holds_interleave(xs: list[int], ys: list[int]) -> list[int]:
+    out = []
+    for i in range(len(xs)):
+        out.append(xs[i])
+        out.append(ys[i])
+    return out
+
+
+@require(lambda xs: is_sorted(xs))
+@ensure(
+    lambda xs, result: (
+        all(result[i] < result[i + 1] for i in range(len(result) - 1)) and all(x in result for x in xs)
+    )
+)
+def holds_unique_sorted(xs: list[int]) -> list[int]:
+    out = []
+    for i in range(len(xs)):
+        if i == 0 or xs[i] != xs[i - 1]:
+            out.append(xs[i])
+    return out
+
+
+@ensure(lambda xs, result: (result == 0) == (0 in xs))
+def holds_product(xs: list[int]) -> int:
+    product = 1
+    for x in xs:
+        product *= x
+    return product
+
+
+@require(lambda xs, k: k <= len(xs))
+@ensure(lambda xs, k, result: result == sum(xs[len(xs) - k :]))
+def holds_window(xs: list[int], k: Nat1) -> int:
+    total = sum(xs[:k])
+    for i in range(k, len(xs)):
+        total += xs[i] - xs[i - k]
+    return total
+
+
+@ensure(lambda xs, result: result == any(sum(xs[:i]) < 0 for i in range(len(xs) + 1)))
+def holds_below_zero(xs: list[int]) -> bool:
+    balance = 0
+    for x in xs:
+        balance += x
+        if balance < 0:
+            return True
+    return False
+
+
+@require(lambda xs: len(xs) > 0)
+@ensure(lambda xs, result: all(xs[result] >= x for x in xs))
+def holds_elimination(xs: list[int]) -> int:
+    i, j = 0, len(xs) - 1
+    while i != j:
+        if xs[i] <= xs[j]:
+            i += 1
+        else:
+            j -= 1
+    return i
+
+
+@ensure(lambda xs, result: all(x > 0 for x in xs) == result)
+def holds_for_else(xs: list[int]) -> bool:
+    for x in xs:
+        if x <= 0:
+            ok = False
+            break
+    else:
+        ok = True
+    return ok
+
+
+@ensure(lambda words, result: all(len(result) >= len(w) for w in words) and (result == "" or result in words))
+def holds_longest(words: list[str]) -> str:
+    best = ""
+    for w in words:
+        if len(w) > len(best):
+            best = w
+    return best
+
+
+@ensure(lambda xs, result: is_sorted(result) and len(result) == len(xs))
+def holds_sort_by_minimum(xs: list[int]) -> list[int]:
+    rest, out = list(xs), []
+    while rest:
+        least = min(rest)
+        rest.remove(least)
+        out.append(least)
+    return out
+
+
+@ensure(lambda text, result: result == text.count(" "))
+def holds_spaces(text: str) -> int:
+    n = 0
+    for i in range(len(text)):
+        n += text[i] == " "
+    return n

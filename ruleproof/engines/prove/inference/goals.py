@@ -138,7 +138,8 @@ def _cut(outline: Outline, goal: ast.expr) -> Iterator[list[ast.expr]]:
             for part in (at, f"{at} - 1", f"{at} + 1"):
                 yield from _replacing(goal, [{other: part}])
         for cut in [[each] for each in sequences] + [sequences] * (len(sequences) > 1):
-            for slices in ([f":{at}"], [f":{at} + 1"], [f"{at}:", f"{at} + 1:"]):
+            # A loop may start from the first item, and then meet it again in its first round.
+            for slices in ([f":{at}", f":max({at}, 1)"], [f":{at} + 1"], [f"{at}:", f"{at} + 1:"]):
                 yield from _replacing(goal, [{each: f"{each}[{part}]" for each in cut} for part in slices])
     if isinstance(loop := outline.loop, ast.For) and not sequences:
         # A set or a dict has no slices, so the items that the loop has taken stand for its iterable.

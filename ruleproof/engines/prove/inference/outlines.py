@@ -23,7 +23,7 @@ from ruleproof.logic.linear import form_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.guesses import LoopSite, Passage
-from ruleproof.symbolic.state.unions import classes_of
+from ruleproof.symbolic.state.unions import nominal_classes_of
 from ruleproof.symbolic.state.values import ABSENT, Ref, Value, is_number, term_of
 from ruleproof.symbolic.syntax.loop_guesses import aside, value_at
 
@@ -71,7 +71,7 @@ class Outline:
     def classes(self, text: str) -> set[type]:
         """The classes that an expression may have at the cut. There are none if it has no value there."""
         value, _ = self._look(text)
-        return set() if value is ABSENT else classes_of([value])
+        return set() if value is ABSENT else nominal_classes_of([value])
 
     def changes(self, text: str) -> bool:
         if self.site.ghosts.get(text, ABSENT) is None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ruleproof.budget import Budget
 from ruleproof.declarations.loops import Loop
 from ruleproof.engines.prove.inference.clauses import is_linear, is_simple, solved
-from ruleproof.engines.prove.inference.expressions import literals, names_in, parsed, texts
+from ruleproof.engines.prove.inference.expressions import is_arithmetic, literals, names_in, parsed, texts
 from ruleproof.engines.prove.inference.goals import amounts_so_far, goals, so_far, unchanged
 from ruleproof.engines.prove.inference.houdini import Houdini
 from ruleproof.engines.prove.inference.measures import measures
@@ -86,6 +86,10 @@ class Search:
                 self._offered.append(set(guesses))
                 if would_suffice is not False and self._settle():
                     return True
+        if not (self.kept or self._sampler.has_failed or self.is_about_integers):
+            # The check that a failed proof shows should be one that the simplest guesses do not settle.
+            self.houdini = self.evaluated(self._about_each(self._essential))
+            return self._settle()
         return False
 
     def _settle(self) -> bool:
@@ -118,8 +122,9 @@ class Search:
         self._is_early = True
         yield self._about_each(self._essential)
         yield self._about_each(*written)
-        # What was kept so far has not helped, and would slow each query down.
-        self._is_early, self.kept = False, []
+        self._is_early = False
+        # What was kept about the items has not helped, and would slow each query down.
+        self.kept = [each for each in self.kept if each.is_measure or is_arithmetic(each.text)]
         yield self._about_each(*plain, *likely)
         likely.append(lambda outline, _: regions[outline].moves)
         yield self._about_each(*written, *likely)

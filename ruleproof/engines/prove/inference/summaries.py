@@ -19,6 +19,7 @@ from ruleproof.engines.prove.inference.expressions import (
     negated,
     replaced,
     simplified,
+    texts,
 )
 from ruleproof.engines.prove.inference.outlines import Outline
 
@@ -36,12 +37,38 @@ def summaries(outline: Outline) -> Iterator[str]:
         for conditions, statement in _guarded(outline.loop.body, [], dict(past.names)):
             yield from _summaries_of(outline, past, conditions, statement)
     yield from _kept_places(outline)
-    filled = [each for each in outline.collections if outline.changes(f"len({each})")]
-    for a, b in itertools.combinations(filled, 2):
-        yield " == ".join(each if outline.classes(each) == {set} else f"set({each})" for each in (a, b))
+    yield from _kept_items(outline)
+    own = (each for each in outline.collections if each not in outline.targets)
+    for a, b in itertools.combinations([each for each in own if outline.changes(f"len({each})")], 2):
+        yield from _between(outline, a, b)
     for each in outline.sequences:
         if outline.changes(each) and outline.on_entry(f"len({each})") != "0":
             yield from agreements(outline, each, outline.on_entry(each))
+
+
+def _between(outline: Outline, a: str, b: str) -> Iterator[str]:
+    """Two collections have the same members, or share out those that they began with, perhaps by size."""
+
+    def members(text: str) -> str:
+        return text if outline.classes(text) == {set} else f"set({text})"
+
+    yield f"{members(a)} == {members(b)}"
+    if begun := [each for each in (a, b) if outline.on_entry(f"len({each})") != "0"]:
+        yield f"{members(a)} | {members(b)} == {' | '.join(members(outline.on_entry(e)) for e in begun)}"
+        x, y = fresh("x", outline.taken), fresh("y", outline.taken)
+        if any(each in names_in(outline.loop) for each in ("min", "max")):
+            yield from (f"all({x} {order} {y} for {x} in {a} for {y} in {b})" for order in ("<=", ">="))
+
+
+def _kept_items(outline: Outline) -> Iterator[str]:
+    """Of two variables that one branch sets, one may be the place of the other, once it has been set."""
+    for branch in (each for each in ast.walk(outline.loop) if isinstance(each, ast.If)):
+        statements = (part for each in branch.body for part in simplified(each))
+        targets = texts(each.targets[0] for each in statements if isinstance(each, ast.Assign))
+        for at, item in itertools.permutations(filter(outline.places.__contains__, targets), 2):
+            unset = f"{at} == {start} or " if (start := outline.on_entry(at)).startswith("-") else ""
+            unset += f"{at} is None or " * (type(None) in outline.classes(at))
+            yield from (f"{unset}{each}[{at}] == {item}" for each in outline.collections)
 
 
 def _kept_places(outline: Outline) -> Iterator[str]:
