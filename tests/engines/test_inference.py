@@ -9,7 +9,8 @@ import pytest
 from ruleproof.budget import Budget
 from ruleproof.driver.planning import plan
 from ruleproof.driver.tasks import Command, Options
-from ruleproof.engines.prove.functions import Callees
+from ruleproof.engines.prove.any_size import ANY_SIZE
+from ruleproof.engines.prove.functions import Callees, prove_function
 from ruleproof.engines.prove.inference.equations import equations
 from ruleproof.engines.prove.inference.search import Search
 from ruleproof.engines.prove.pasting import annotations_for
@@ -48,16 +49,29 @@ def pasted(text, annotations):
     return "\n".join(["from ruleproof import decreases, loop_invariant", *lines])
 
 
+def only(name, file):
+    """The file's imports and definitions, with this claim alone."""
+    parts = ast.parse(file.read_text(encoding="utf-8")).body
+    others = [each for each in parts if isinstance(each, ast.FunctionDef) and each.decorator_list]
+    return "\n".join(ast.unparse(each) for each in parts if each not in others or each.name == name)
+
+
 @pytest.mark.parametrize("name", QUICK.split())
 def test_what_is_inferred_proves_the_claim_when_it_is_pasted_in(name, write):
-    text = BENCHMARK.read_text(encoding="utf-8")
-    parts = [each for each in ast.parse(text).body if getattr(each, "name", name) == name]
-    text = "\n".join(map(ast.unparse, parts))
-    found = run(file := write(text, header="")).only()
+    found = run(file := write(text := only(name, BENCHMARK), header="")).only()
     assert (found.verdict, found.strategies) == ("proved", ("inference",))
     annotated = pasted(text, annotations_for(claim_of(file), Budget()))
     found = run(write(annotated, "annotated.py", header="")).only()
     assert (found.verdict, found.strategies) == ("proved", ("induction",))
+
+
+@pytest.mark.parametrize("name", ["flattened", "common", "reversed_by_a_stack"])
+def test_the_lines_for_a_collection_need_no_further_guess(name, write, monkeypatch):
+    file = write(text := only(f"holds_{name}", BENCHMARK.with_name("collection_loops.py")), header="")
+    annotated = pasted(text, annotations_for(claim_of(f"{file}::holds_{name}"), Budget()))
+    monkeypatch.setattr(Search, "run", lambda self: False)
+    claim = claim_of(f"{write(annotated, 'annotated.py', header='')}::holds_{name}")
+    assert prove_function(claim, Budget()).verdict == "proved"
 
 
 PROVED = {
@@ -89,17 +103,19 @@ def test_a_loop_with_too_few_annotations_is_proved(name, decided):
     assert (found.verdict, found.strategies) == ("proved", ("inference",))
 
 
-def test_spacer_finds_a_relation_that_fits_no_template(write):
+def test_spacer_finds_a_relation_that_fits_no_template(write, monkeypatch):
     body = """
         x = y = 0
         for _ in range(n): k = choose((0, 1, 2)); x += k; y += 5 * (k > 0) + 2 * k
-        return 2 * y - 19 * x
+        while x > 0: x -= 1; y -= 3; y -= 4
+        return y
     """
-    proof = proof_of(write(function("result <= 0", body)))
-    search = Search(proof, Case(), USUAL, Budget())
-    [guesses] = search._from_spacer()
-    search.kept = search.evaluated(guesses).invariants(Budget())
+    file = write(function("result != 1", body))
+    search = Search(proof := proof_of(file), Case(), USUAL, Budget())
+    assert search.run()
     assert check(proof, search.obligation(), USUAL, Budget()).finding.verdict == "proved"
+    monkeypatch.setattr(Search, "_from_spacer", lambda self: [])
+    assert not Search(proof_of(file), Case(), USUAL, Budget()).run()
 
 
 # Each is right on every input that a sample or an unrolling reaches.
@@ -126,6 +142,23 @@ def test_the_best_guesses_do_not_prove_it_either(name, write):
     search = Search(proof, Case(), USUAL, Budget(effort=0.1))
     assert not search.run()
     assert check(proof, search.obligation(), USUAL, Budget()).finding.verdict.strength == 0
+
+
+NOT_FOR_ANY_SIZE = {
+    "a stack refills": ("list[int]", "while n:\n if n.pop() == 10**6: n.append(10**6)\nreturn 0"),
+    "a list feeds itself": ("list[int]", "for x in n:\n if x == 10**6: n.append(x)\nreturn 0"),
+    "a set grows": ("set[int]", "for x in n:\n if x == 10**6: n.add(-x)\nreturn 0"),
+    "a set is in order": ("set[int]", "for x in n:\n return x - min(n) if len(n) > 9 else 0\nreturn 0"),
+}
+
+
+@pytest.mark.parametrize("name", NOT_FOR_ANY_SIZE)
+def test_no_guess_proves_a_false_or_endless_loop_over_a_collection(name, write):
+    kind, body = NOT_FOR_ANY_SIZE[name]
+    proof = proof_of(write(function("result == 0", body, f"n: {kind}")))
+    search = Search(proof, Case(), ANY_SIZE, Budget(effort=0.1))
+    assert not search.run()
+    assert check(proof, search.obligation(), ANY_SIZE, Budget(effort=0.1)).finding.verdict != "proved"
 
 
 @pytest.mark.parametrize(
