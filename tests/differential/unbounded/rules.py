@@ -28,6 +28,13 @@ int: sum(«@list[int]»[$i] * «small» for $i in «range»)
 int: sum(«seq[int]»[«slice»])
 int: sum(«seq[int]»[«bound»:] + «list[int]»[:«bound»])
 int: sum($x for $i, $x in enumerate(«seq[int]») if $i «relation» «index»)
+int: sum(«list[int]» + «list[int]»)
+int: sum((«list[int]» + «list[int]»)[«slice»])
+int: sum(«int | x: T» for $x in «list[T]» + «list[T]» if «bool | x: T»)
+int: sum(«int | x: int» if $i «relation» «index» else $x for $i, $x in enumerate(«seq[int]»))
+int: sum($i for $i in «range» if $i «relation» «int»)
+int: («list[T]» + «list[T]»).count(«T»)
+int: sum(({**«maps[K,int]», «K»: «int»}).values())
 int: sum($v for $k, $v in «maps[K,int]».items() if $k != «K»)
 int: sum(«maps[K,int]».values())
 int: «seq[T]».count(«T»)
@@ -357,6 +364,8 @@ if «bool»:⏎    «change»
 if «bool»:⏎    «change»⏎else:⏎    «change»
 if «bool»:⏎    return «C»
 assert «bool»
+$l = «list[int]»⏎$l.insert(«index», «int»)⏎«@int» = sum($l)
+$l = «list[int]»⏎$l[«index»] = $l.pop(«index»)⏎«@int» = sum($l) + $l.count(«int»)
 $l = «list[T]»⏎if $l:⏎    $l.pop()⏎    «@bool» = «bool | l: list[T]»
 $l = «list[int]»⏎if «bool | l: list[int]»:⏎    «@bool» = $l == sorted(«iter[int]»)
 $l = «list[int]»⏎if $l:⏎    $l.pop()⏎    «@bool» = $l == sorted(«iter[int]»)
