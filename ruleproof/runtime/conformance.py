@@ -91,7 +91,7 @@ class _ConcreteTests(Tests[Check]):
         return check
 
     def has_valid_fields(self) -> Check:
-        return _has_valid_fields
+        return has_valid_fields
 
 
 def _either(first: Check, second: Check) -> Check:
@@ -126,7 +126,7 @@ def _count(keys: Type) -> float:
     return math.inf if listed is None else len(set(listed))
 
 
-def _has_valid_fields(instance: object) -> bool:
+def has_valid_fields(instance: object) -> bool:
     for name, expected in record_type(type(instance)).fields.items() if is_record(type(instance)) else ():
         if hasattr(instance, name) and not checker(expected)(getattr(instance, name)):
             return False

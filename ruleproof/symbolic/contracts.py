@@ -19,6 +19,7 @@ from ruleproof.symbolic.operations.havoc import implicit_result
 from ruleproof.symbolic.operations.invariants import for_each_record, records_inside
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.operations.widening import Moment
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Rule
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
@@ -135,7 +136,16 @@ class Contracts(Interpreter[Value, Term]):
         return known
 
     def call(self, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
-        return self.ev.call(function, args, kwargs)
+        ev, subject = self.ev, self.ev.assumptions.subject
+        promises = subject.contracts.postconditions if subject and ev.limiter.limits.is_any_size else ()
+        if not any(function is each.function for each in promises):
+            return ev.call(function, args, kwargs)
+        # Callers take a postcondition to be true of what they get, and so it must leave that as it is.
+        before = Moment(ev.heap, ())
+        result = ev.call(function, args, kwargs)
+        if before.written():
+            raise Refusal("a postcondition changes something")
+        return result
 
     def run_body(self, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         return calls.run_body(self.ev, declaration.body, args, kwargs)

@@ -20,7 +20,7 @@ from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import Domain, Term
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.unbounded.validity import holds_valid_records, learn
-from ruleproof.symbolic.state.classes import is_value_record
+from ruleproof.symbolic.state.classes import is_ill_typed, is_value_record
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.heap import Heap, forced
@@ -33,6 +33,7 @@ from ruleproof.symbolic.state.values import (
     Refusal,
     Value,
     class_of,
+    is_concrete,
     lifted,
     serials,
 )
@@ -231,6 +232,8 @@ def _number_class(value: Value) -> type | None:
 
 
 def _is_immutable(value: Value) -> bool:
+    if is_concrete(value) and is_ill_typed(value):
+        return False
     return not isinstance(value, Union | Parametric) and (
         class_of(value) is tuple or is_value_record(class_of(value))
     )

@@ -9,8 +9,9 @@ from types import MemberDescriptorType
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.annotations import is_record, record_type
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.runtime.conformance import checker, has_valid_fields
 from ruleproof.symbolic.state.constants import require_field, require_member
 from ruleproof.symbolic.state.members import (
     HOOKS,
@@ -74,6 +75,19 @@ def is_value_record(cls: type) -> bool:
     if not (is_record(cls) and is_frozen(cls)):
         return False
     return issubclass(cls, tuple) or compared_fields(cls) is not None or own_method(cls, "__eq__") is not None
+
+
+def is_ill_typed(value: object) -> bool:
+    """Whether it is a concrete record with a field outside its type, which an import does not check.
+
+    A symbolic record is taken to have been checked when it was made, so this one must stay concrete.
+    """
+    if not is_record(cls := type(value)):
+        return False
+    try:
+        return not (checker(record_type(cls))(value) if is_frozen(cls) else has_valid_fields(value))
+    except Exception:  # The predicate of a field's type has raised.
+        return True
 
 
 @cache

@@ -8,6 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from ruleproof.caching import cache
+from ruleproof.declarations.types.annotations import record_type
 from ruleproof.project.constancy.objects import SCALARS, Namespace, Owner, Role, home_of, is_users_namespace
 from ruleproof.project.constancy.program import (
     Change,
@@ -19,7 +20,9 @@ from ruleproof.project.constancy.program import (
     program_around,
 )
 from ruleproof.project.references import is_annotation
+from ruleproof.runtime import rules
 from ruleproof.runtime.failures import short_place
+from ruleproof.runtime.monitor import MONITOR, importing, monitored
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.values import Marker, Refusal, Value, as_value
 
@@ -108,12 +111,31 @@ def _read(
     if (known := _changes.get(key)) is None or known[0] is not value:
         change = find()
         assumed = f"{name} stays as it is after import" if _is_data(value) else None
-        known = _changes[key] = value, change and _why_refused(name, change), assumed
+        reason = _why_refused(name, change) if change else _why_invalid(name, value)
+        known = _changes[key] = value, reason, assumed
     if known[1]:
         raise Refusal(known[1])
     if known[2]:
         assumptions.assume(known[2])
     return as_value(value)
+
+
+def _why_invalid(name: str, value: object) -> str | None:
+    """A record is taken to keep its invariants once it is made, but the rest of the import can break them."""
+    records: list[object] = []
+    MONITOR.for_each_record(value, records.append)
+    broken = (type(each).__name__ for each in records if not _keeps_its_invariants(each))
+    return next((f"a {each} in {name} does not meet its invariants after import" for each in broken), None)
+
+
+def _keeps_its_invariants(record: object) -> bool:
+    if not record_type(type(record)).invariants:
+        return True
+    try:
+        with importing():
+            return bool(monitored(rules.invariants_hold, MONITOR, record))
+    except Exception:  # The spec's own code may raise anything.
+        return False
 
 
 def _is_data(value: Any) -> bool:

@@ -16,7 +16,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.annotations import is_record
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer
-from ruleproof.symbolic.state.classes import is_value_record
+from ruleproof.symbolic.state.classes import is_ill_typed, is_value_record
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.values import (
     ABSENT,
@@ -204,7 +204,8 @@ def _family(value: Value) -> Hashable:
     if isinstance(value, Symbolic):
         return value.nominal_class if value.is_mergeable else ("only", id(value))
     cls = class_of(value)
-    return cls if _has_mergeable_constants(cls) else ("only", fingerprint(value))
+    is_mergeable = _has_mergeable_constants(cls) and (isinstance(value, Term) or not is_ill_typed(value))
+    return cls if is_mergeable else ("only", fingerprint(value))
 
 
 @cache

@@ -10,6 +10,13 @@ from ruleproof.runtime.violations import Violation
 from tests.differential.unbounded.compare import loaded
 from tests.differential.unbounded.programs import Function
 
+NOWHERE = """
+@dataclass(frozen=True)
+class Square:
+    file: Nat
+
+NOWHERE = Square(-1)
+"""
 CLAIMS = {
     "a loop over a set does not go through a tree without end": (
         """
@@ -66,6 +73,126 @@ def claim(key: int, children: tuple[Bush, ...]) -> bool:
     return Bush(key, children).key >= 0
 """,
         "-1, ()",
+    ),
+    "a lemma that changes its argument says nothing of what is left": (
+        """
+@theorem
+@require(lambda xs: xs)
+def can_pop(xs: list[int]) -> bool:
+    return xs.pop() is not None
+
+@theorem
+def claim(xs: list[int]) -> bool:
+    return not xs or (can_pop(xs) and len(xs) > 0)
+""",
+        "[1],",
+    ),
+    "a postcondition that changes the result is not true of what is left": (
+        """
+@ensure(lambda result: result.pop() == 1)
+def ends_in_one(n: Nat) -> list[int]:
+    for _ in range(n):
+        loop_invariant(True)
+    return [0, 1]
+
+@theorem
+def claim(n: Nat) -> bool:
+    return ends_in_one(n)[-1] == 1
+""",
+        "1,",
+    ),
+    "a private method may leave an argument outside its type": (
+        """
+@dataclass(frozen=True)
+class Fee:
+    @ensure(lambda result: result is None)
+    def _charge(self, balances: list[Nat]) -> None:
+        for at in range(len(balances)):
+            loop_invariant(True)
+            balances[at] -= 1
+
+@theorem
+def claim(balances: tuple[Nat, ...]) -> bool:
+    Fee()._charge(left := list(balances))
+    return all(each >= 0 for each in left)
+""",
+        "(0,),",
+    ),
+    "a frozen record is not valid once a list in it has changed": (
+        """
+@dataclass(frozen=True)
+class Bag:
+    items: list[Nat]
+
+@theorem
+def claim(n: Nat) -> bool:
+    bag, bags = Bag([]), []
+    bag.items.append(-1)
+    for at in range(n):
+        loop_invariant(len(bags) == at)
+        bags.append(bag)
+    return n < 3 or all(each >= 0 for each in bags[0].items)
+""",
+        "3,",
+    ),
+    "equal records may hold different members of an enum with its own equality": (
+        """
+class Grade(Enum):
+    LOW, HIGH = 1, 2
+
+    def __eq__(self, other):
+        return True
+
+@dataclass(frozen=True)
+class Marks:
+    grade: Grade
+    rest: "Marks | None"
+
+@theorem
+def claim(a: Marks, b: Marks) -> bool:
+    return a != b or a.grade is b.grade
+""",
+        "Marks(Grade.LOW, None), Marks(Grade.HIGH, None)",
+    ),
+    "a constant outside its type is not made valid by a merge": (
+        f"""{NOWHERE}
+@ensure(lambda result: True)
+def claim(square: Square, is_lost: bool) -> Square:
+    return NOWHERE if is_lost else square
+""",
+        "Square(0), True",
+    ),
+    "a constant outside its type is not made valid by a loop": (
+        f"""{NOWHERE}
+@theorem
+def claim(n: Nat) -> bool:
+    squares = []
+    for at in range(n):
+        loop_invariant(len(squares) == at)
+        squares.append(NOWHERE)
+    return n < 3 or squares[0].file >= 0
+""",
+        "3,",
+    ),
+    "a constant may have lost its invariant during the import": (
+        """
+@invariant(lambda self: self.size <= LIMIT)
+@dataclass(frozen=True)
+class Load:
+    size: int
+
+LIMIT = 10
+FULL = Load(10)
+LIMIT = 5
+
+def full(n: Nat) -> Load:
+    return full(n - 1) if n else FULL
+
+@theorem
+def claim(n: Nat) -> bool:
+    return full(n).size <= 5
+""",
+        "1,",
     ),
 }
 

@@ -28,6 +28,7 @@ from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.operations.unbounded.gathering import only_form
 from ruleproof.symbolic.operations.unbounded.validity import as_object, is_valid, learn
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.guesses import Trial
@@ -168,8 +169,8 @@ def _is_new(value: Value, inputs: set[Ref]) -> bool:
 
 def _is_exact(ev: Evaluator, value: Value, expected: Type | None) -> bool:
     """Whether the value has just the classes that an input of the type has, so no `bool` for an `int`."""
-    answer = ev.flow.attempt(lambda: expected is not None and _row(ev, value, expected) is not None).end
-    return answer is not None and answer.value is True
+    end, events, _ = ev.flow.attempt(lambda: expected is not None and _row(ev, value, expected) is not None)
+    return end is not None and end.value is True and events.keys() <= {ERROR, EXCLUDED}
 
 
 def _objects(ev: Evaluator, value: Value, around: tuple[Value, ...] = ()) -> Iterator[Ref]:
@@ -250,6 +251,9 @@ class _Call:
         )
         if effects.changes and not (all(is_flat) and len(set(objects)) == len(objects)):
             return None
+        # The claim of a private method does not say that the objects which it leaves are valid.
+        if not claim.leaves_objects_valid and (effects.changes or _holds_objects(declaration.result_type)):
+            return None
         lemmas.reached |= reached
         return _Call(ev, claim, effects, args, kwargs)
 
@@ -287,7 +291,8 @@ class _Call:
         if ev.limiter.limits.is_natural if self.is_hypothesis else self.effects.is_natural:
             learn(ev, partial(_is_natural, ev, result))
         if self.claim.theorem is not None:
-            self._restate()
+            if not self.effects.changes:  # Its statement is about the arguments as they were.
+                self._restate()
             return ev.truth(result)
         if self.effects.is_function and not self.is_hypothesis:
             self._unfold(known, result)
@@ -361,6 +366,10 @@ def _can_change(described: Type) -> bool:
     return any(each.is_mutable and not isinstance(each, Variable) for each in described.walk())
 
 
+def _holds_objects(described: Type) -> bool:
+    return any(isinstance(part, Record) and _can_change(part) for part in described.walk())
+
+
 def _is_flat(described: Type) -> bool:
     """Whether nothing can change in a value of the type but, if it is a collection, the value itself."""
     inner = described.parts() if isinstance(described, Collection) else [described]
@@ -373,7 +382,7 @@ def _covers(ev: Evaluator, claim: FunctionClaim, known: Known) -> bool:
     if types.keys() != claim.declaration.signature.parameters.keys() or claim.declaration.depends_on_receiver:
         return False
     # A record that can change may be invalid now, and so may one whose invariant is being checked.
-    if any(isinstance(part, Record) and _can_change(part) for each in types.values() for part in each.walk()):
+    if any(map(_holds_objects, types.values())):
         return False
     untyped = types.keys() - claim.declaration.parameter_types.keys() - {claim.receiver}
     return not untyped and all(

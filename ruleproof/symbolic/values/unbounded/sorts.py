@@ -154,6 +154,10 @@ class Listed(Sort):
     def value(self, row: Row) -> Value:
         return union_of(row[0] if row else ZERO, self._values)
 
+    @property
+    def overlooks_parts(self) -> bool:  # type: ignore[override]
+        return not has_plain_equality(self.cls)
+
     def row_of_one(self, value: Value) -> list[Term]:
         if not (places := [at for at, each in enumerate(self._values) if each is value]):
             raise self.misfit(value)

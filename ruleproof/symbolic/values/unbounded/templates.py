@@ -109,8 +109,8 @@ def snapshot(ev: Evaluator, value: Value, seen: Callable[[Ref], object] = lambda
         form = form_of(ev, each)
         if form.is_opaque or each in around or (isinstance(each, Ref) and form.cls.__hash__ is not None):
             raise Refusal(f"a collection of any size cannot hold {form.description}")
+        rules.check_record(ev.contracts, each)  # A frozen one too, since what it holds may have changed.
         if isinstance(each, Ref):
-            rules.check_record(ev.contracts, each)
             seen(each)
             around = (*around, each)
         return form.mapped(lambda part: copy(part, around), lambda term, _: term)

@@ -11,8 +11,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.symbolic.state.classes import is_ill_typed
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, lifted, nominal_class_of
+from ruleproof.symbolic.state.values import (
+    Ref,
+    Refusal,
+    Symbolic,
+    Value,
+    is_concrete,
+    lifted,
+    nominal_class_of,
+)
 
 _under_check: list[Value] = []
 
@@ -37,7 +46,9 @@ def in_another_proof() -> Iterator[None]:
 
 
 def require_checked(value: Value) -> None:
-    """Raises `Refusal` if the value, which is no union, may be a record whose check is under way."""
+    """Raises `Refusal` if the value, which is no union, may be a record that has not passed its check."""
+    if is_concrete(value) and is_ill_typed(value):
+        raise Refusal(f"a constant {type(value).__name__} has a field outside its type")
     for record in _under_check:
         cls = nominal_class_of(record)
         is_named = isinstance(value, Symbolic) and value.generality > 0
