@@ -31,6 +31,8 @@ class Houdini:
 
     def __init__(self, proof: Proof, obligation: Obligation, flags: Mapping[Guess, Term]) -> None:
         self._proof, self.obligation, self._flags = proof, obligation, flags
+        self._steps = options.GUESSES
+        """What one query may take."""
         paths = obligation.unmodelled.items()
         self.breaks = {path: when for path, when in paths if isinstance(path, BrokenGuess)}
         self._endless = [(path.site, when) for path, when in paths if isinstance(path, NoMeasure)]
@@ -90,13 +92,20 @@ class Houdini:
 
         It is only asked where the guesses are dear to settle.
         """
+        if not self._quantified:
+            return True
         every = [each for each in self._flags if not each.is_measure]
         try:
-            part = budget.part(options.GUESSES * budget.effort)
-            return not self._quantified or self._model(self.obligation.failure, every, part) is None
+            would = self._model(self.obligation.failure, every, self._part_of(budget)) is None
         except SETBACKS:
             budget.check()
             return None
+        if would:  # A proof is near, so it would be a pity to lose a guess for want of time.
+            self._steps = options.TURN
+        return would
+
+    def _part_of(self, budget: Budget) -> Budget:
+        return budget.part(self._steps * budget.effort)
 
     def is_safe(self, kept: Collection[Guess], budget: Budget) -> bool:
         """Whether these guesses are shown to rule out every failure, and all that is not modelled."""
@@ -122,7 +131,7 @@ class Houdini:
         if not asked:
             return set()
         try:
-            model = self._model(self.breaking(asked), kept, budget.part(options.GUESSES * budget.effort))
+            model = self._model(self.breaking(asked), kept, self._part_of(budget))
             if model is None:
                 return set()
             if (broken := self._broken_in(model, kept, [*asked, *also])).intersection(asked):
@@ -160,7 +169,7 @@ class Houdini:
 
     def _is_impossible(self, condition: Term, kept: Iterable[Guess], budget: Budget) -> bool:
         try:
-            return self._model(condition, kept, budget.part(options.GUESSES * budget.effort)) is None
+            return self._model(condition, kept, self._part_of(budget)) is None
         except SETBACKS:
             budget.check()
             return False
