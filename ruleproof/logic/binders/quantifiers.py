@@ -12,7 +12,7 @@ from ruleproof.logic.choice import iff, less
 from ruleproof.logic.connectives import all_of, any_of, both, conjuncts, negate
 from ruleproof.logic.linear import add, subtract
 from ruleproof.logic.rewrite import substitute
-from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound
+from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound, bound_in
 from ruleproof.logic.term import FALSE, TRUE, Op, Term, integer, postorder
 
 _MOST_CUTS = 4
@@ -54,9 +54,12 @@ def _exists(variables: Sequence[Term], condition: Term, cuts: int = _MOST_CUTS) 
 def _seam(variables: Sequence[Term], moving: dict[Term, None]) -> Term | None:
     """A test of a variable that steers an item, as where two sequences were joined.
 
-    Each side gets its own quantifier, or an item of one sequence would bring up items of the other.
+    Each side gets its own quantifier, or an item of one sequence would bring up items of the other. Under
+    another quantifier, as in `all(x in kept for x in xs)`, a single appended item is not worth that.
     """
-    for test in (each.args[0] for each in reversed(moving) if each.op is Op.ITE and not each.is_bool):
+    is_nested = not set(bound_in(moving)).issubset(variables)
+    joints = (each for each in reversed(moving) if each.op is Op.ITE and not each.is_bool)
+    for test in (each.args[0] for each in joints if not is_nested or all(a in moving for a in each.args)):
         points = (threshold(each, test, variables) for each in variables)
         if any(each is not None and not each.is_equality for each in points):
             return test
