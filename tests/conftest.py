@@ -21,7 +21,7 @@ HEADER = """\
 import copy, functools, itertools
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Annotated, Literal, NamedTuple, NewType
+from typing import Annotated, Literal, NamedTuple, NewType, Sequence
 from annotated_types import Interval, MaxLen, MultipleOf, Predicate
 from icontract import DBC, ensure, invariant, require, snapshot
 from ruleproof import *

@@ -56,12 +56,10 @@ def test_the_manuals_settings_are_read(cli, write):
     write(blocks("docs/commands.md", "toml")[0], "pyproject.toml", header="")
     write("""
         @theorem
-        def halving_ends(n: Nat1) -> bool:
-            while n > 1: n = n // 2 if n % 2 == 0 else n + 1
-            return True
+        def sorting_keeps_items(xs: Sequence[bool]) -> bool: return sum(sorted(xs)) == sum(xs)
     """)
-    done = cli("verify", "--effort", 0.05)
-    assert done.returncode == 0 and "no measure is known" in done.stdout
+    done = cli("verify")
+    assert done.returncode == 0 and "it takes any class of sequence" in done.stdout
 
 
 def test_the_formula_is_what_explain_prints(cli, write):

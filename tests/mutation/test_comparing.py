@@ -138,5 +138,7 @@ def test_induction_does_not_suppose_the_two_to_agree(compare):
 
 
 def test_a_bound_is_given(compare):
-    found = compare(CLAIM + "def f(xs: list[Nat1]) -> bool: return any(x > 0 for x in xs)", "x > 0", "x >= 0")
-    assert found.is_same and "len(xs)" in found.bounds[0]
+    found = compare(
+        CLAIM + "def f(xs: Sequence[Nat1]) -> bool: return any(x > 0 for x in xs)", "x > 0", "x >= 0"
+    )
+    assert found.is_same and "xs is a built-in collection" in found.bounds[0]

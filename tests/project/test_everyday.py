@@ -100,7 +100,7 @@ def test_the_cache_follows_a_name_that_only_annotations_see(shop, cli):
 
 
 @pytest.mark.parametrize("shown", ["ticket", "[ticket]", "(1, {0: ticket})", "{0: ticket}.values()"])
-def test_a_log_that_may_change_an_object_is_not_ignored(decided, shown):
+def test_a_log_that_may_change_an_object_is_not_ignored(decided, without_hunting, shown):
     found = decided(f"""
         import logging
         @dataclass

@@ -231,7 +231,7 @@ class Mode(Enum, metaclass=Forgiving): A = 1; B = 2
 """
 
 
-def test_a_class_is_modelled_only_as_far_as_its_members_are_listed(decided):
+def test_a_class_is_modelled_only_as_far_as_its_members_are_listed(decided, without_hunting):
     expected = {
         "Halved(a).n == a": "unsupported",
         "Swapped(a) <= Swapped(a)": "unsupported",

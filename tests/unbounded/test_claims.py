@@ -31,13 +31,16 @@ def claims_in(file):
     for cls, indent, name in found:
         owner = cls or owner
         if name and name not in HARD.get(file.stem, "").split():
-            yield pytest.param(file, f"{owner}.{name}" if indent else name, id=f"{file.stem}::{name}")
+            yield f"{owner}.{name}" if indent else name
 
 
-@pytest.mark.parametrize(("file", "name"), [each for file in FILES for each in claims_in(file)])
-def test_a_claim_gets_its_answer(file, name):
-    row = run(f"{file}::{name}").only()
-    assert row.verdict == ("proved" if "holds_" in name else "refuted"), row.reason
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_each_claim_gets_its_answer(cli, file):
+    """The command is used because the steps of a proof depend on what its process has done before."""
+    names = list(claims_in(file))
+    done = cli("prove", *(f"{file}::{name}" for name in names), "--jobs", 1, "--format", "json")
+    verdicts = {row["subject"]: row["verdict"] for row in done.json["results"]}
+    assert verdicts == {name: "proved" if "holds_" in name else "refuted" for name in names}
 
 
 def test_a_function_that_never_returns_proves_nothing():

@@ -41,8 +41,8 @@ functions
   proved_whole : nat -> nat
   proved_whole(n) == (n + n) / 2;
 
-  bounded_index : seq1 of nat -> nat
-  bounded_index(s) == s(len s);
+  proved_index : seq1 of nat -> nat
+  proved_index(s) == s(len s);
 
   refuted_index : seq1 of nat -> nat
   refuted_index(s) == s(len s - 1);
@@ -86,14 +86,14 @@ functions
   post RESULT = 2 * n
   measure n;
 
-  bounded_tree : Tree -> nat
-  bounded_tree(t) == cases t: nil -> 0, mk_Fork(l, r) -> 1 + bounded_tree(l) + bounded_tree(r) end;
+  proved_tree : Tree -> nat
+  proved_tree(t) == cases t: nil -> 0, mk_Fork(l, r) -> 1 + proved_tree(l) + proved_tree(r) end;
 
   refuted_cases : (nat * bool) -> nat
   refuted_cases(p) == cases p: mk_(0, -) -> 0, mk_(n, true) -> n end;
 
-  bounded_halves : set of nat -> nat
-  bounded_halves(s) == cases s: {} -> 0, {-} -> 1, {-} union rest -> 1 + card rest end
+  proved_halves : set of nat -> nat
+  proved_halves(s) == cases s: {} -> 0, {-} -> 1, {-} union rest -> 1 + card rest end
   post RESULT = card s;
 
   bounded_generic[@T] : @T -> @T

@@ -75,7 +75,8 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
         finding.verdict is Verdict.BOUNDED and is_whole
     ):
         return Outcome(finding)
-    goal.remarks.append(f"no proof for any size: {finding.reason}")
+    if any(map(is_unbounded, goal.claim.parameters.values())):
+        goal.remarks.append(f"no proof for any size: {finding.reason}")
     return None
 
 

@@ -250,8 +250,10 @@ def _count_through(ev: Evaluator, numbers: Range, visit: Visit) -> None:
     ev.flow.block(run, run)
 
 
-def _require_harmless_length(ev: Evaluator, value: Value) -> None:
+def require_harmless_length(ev: Evaluator, value: Value) -> None:
     """`list` and its like may first ask for the length, and which of them do depends on the version."""
+    if not own_method(class_of(value), "__len__"):
+        return
     reason = f"collecting a {class_of(value).__name__} whose len() may raise or change it is not modelled"
     before = ev.heap.snapshot()
     end, events, _ = ev.flow.attempt(lambda: ev.call(len, [value]))
@@ -269,8 +271,7 @@ def collect(ev: Evaluator, source: Value, cls: type = list) -> Seq:
         return Seq.dense(cls, length, [value.at(integer(at)) for at in range(length.domain.high)])
     if not (isinstance(value, Stream | Range | range) or own_method(class_of(value), "__iter__")):
         return items_of(ev, value).as_class(cls)
-    if own_method(class_of(value), "__len__"):
-        _require_harmless_length(ev, value)
+    require_harmless_length(ev, value)
     entry, pairs = ev.flow.path, []
     with any_order(ev) as promise:
         iterate(ev, value, lambda item: pairs.append((ev.flow.path.since(entry), item)), promise)

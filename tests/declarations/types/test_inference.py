@@ -50,7 +50,7 @@ def test_a_wrong_inference_is_no_refutation(decided):
     assert found.verdicts["D.clear"] == "unsupported"
 
 
-def test_an_attribute_may_keep_its_class_default_or_be_missing(decided):
+def test_an_attribute_may_keep_its_class_default_or_be_missing(decided, without_hunting):
     found = decided("""
         @invariant(lambda self: True)
         class Meter:

@@ -160,6 +160,8 @@ class Evaluated:
             guard = self.pinned(True) if is_symbolic else logic.TRUE
             rows = [keyed.Entry(guard, self.value(key), self.value(each)) for key, each in pairs]
             return allocate(ev, keyed.built(ev, cls, rows))
+        if cls is Counter:
+            return ev.call(Counter, [self._made(dict(edge), is_symbolic)])
         if cls is samples.Box:
             return ev.heap.new(Struct(cls, {"x": self.value(edge.x)}))
         if not is_symbolic:
@@ -171,7 +173,7 @@ class Evaluated:
         if cls is Fraction:
             return Ratio(self.number(2 * edge.numerator), 2, (self.pinned(edge.denominator, Domain(low=1)),))
         if cls is range:
-            return Range(self.number(edge.start), self.number(edge.stop), edge.step)
+            return Range(self.number(edge.start), self.number(edge.stop), logic.integer(edge.step))
         if cls is slice:
             return Slice(*map(self.value, (edge.start, edge.stop, edge.step)))
         if cls is samples.Pair or (dataclasses.is_dataclass(cls) and not isinstance(edge, type)):
@@ -263,7 +265,7 @@ class Reader:
             return isinstance(real, found.cls)
         if type(found) is not cls:
             return False
-        if cls in (list, set, dict, samples.Box) and not (
+        if cls in (list, set, dict, Counter, samples.Box) and not (
             same.setdefault(id(found), real) is real and same.setdefault(id(real), found) is found
         ):
             return False

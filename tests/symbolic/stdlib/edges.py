@@ -4,7 +4,7 @@ import functools
 import logging
 import operator
 import types
-from collections import abc, deque
+from collections import Counter, abc, deque
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -42,7 +42,8 @@ GROUPS = {
     "mappings": """
         {}; {1: 2}; {2: 0, 1: 0}; {True: 'a'}; {'a': [1], 'x': 2}; {1.0: 3}; {(1, 2): None}; Map();
         Map({1: 2}); Map({0: 1, 2: 1}); Map({True: 2}); Map({1: [2]}); View({1: 2, 0: 3}, 'keys');
-        View({1: 2}, 'values'); View({1: 2}, 'items'); View({1: []}, 'items')
+        View({1: 2}, 'values'); View({1: 2}, 'items'); View({1: []}, 'items'); Counter(); Counter([1, 1, 2]);
+        Counter({2: 0, 1: -1}); Counter('a')
     """,
     "iterators": """
         Call(iter, ()); Call(iter, [1, 2, 3]); Call(iter, ((1, 2), (2, 1))); Call(generator, (1, 0, 2), LOG);
@@ -87,7 +88,10 @@ class View:
 
 _NAMES = {
     **vars(samples),
-    **{each.__name__: each for each in (functools, logging, operator, types, deque, Decimal, Fraction)},
+    **{
+        each.__name__: each
+        for each in (functools, logging, operator, types, Counter, deque, Decimal, Fraction)
+    },
     **{"abc": abc, "vdmsl": vdmsl, "Map": Map, "Call": Call, "View": View},
 }
 

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from ruleproof import logic
@@ -23,6 +23,7 @@ from ruleproof.symbolic.operations.iteration import (
     generic_item,
     iterate,
     merged_collections,
+    require_harmless_length,
 )
 from ruleproof.symbolic.operations.lookahead import without_effects
 from ruleproof.symbolic.state.classes import own_method
@@ -76,6 +77,7 @@ def gather(ev: Evaluator, source: Value) -> Gathered | Value:
     is_lazy = any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of([source]))
     if not (ev.limiter.limits.is_any_size and (is_lazy or is_unbounded(ev, source))):
         return source
+    ev.flow.each(source, partial(require_harmless_length, ev))
     entry, parts = ev.flow.path, list[Part]()
 
     def visit(item: Value) -> None:
