@@ -46,7 +46,8 @@ _MOST_LISTED_RESULTS = 128
 
 def without_failing(ev: Evaluator, action: Thunk) -> Value:
     """Run an action that is assumed to succeed here: the paths on which it fails are excluded."""
-    end, events, _ = ev.flow.attempt(action)
+    with ev.flow.known_to_succeed():
+        end, events, _ = ev.flow.attempt(action)
     for event, when in events.items():
         ev.flow.record(when, EXCLUDED if event is ERROR else event)
     if end is None:

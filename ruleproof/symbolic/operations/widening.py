@@ -94,8 +94,21 @@ class Widening:
     def havoc(self) -> None:
         """Turn the state on entry into the general one."""
         for ref, value in self._general.items():
+            self._check_entry(value, self._entry.held(ref))
+        for ref, value in self._general.items():
             self._ev.heap.write(ref, value)
         self._assume_valid()
+
+    def _check_entry(self, general: Value, held: Value) -> None:
+        """Any value of a sort is taken to be valid, so what it stands for on entry must be too.
+
+        The check in `widen` does not do for this, since the checks of a round that widens are dropped.
+        """
+        if id(general) in self._general_values:
+            stored(self._ev, held)
+        elif general is not held and isinstance(general, Struct | Seq) and fingerprint(held) == CHANGEABLE:
+            for pair in zip(general.parts(), held.parts(), strict=True):
+                self._check_entry(*pair)
 
     def widen(self) -> bool:
         """Make the general state cover the current one too, and say whether it had to change."""
@@ -176,6 +189,15 @@ class Widening:
                 wider = Seq.fixed(a.cls, parts)
             case _:
                 raise _Unlike
+        # A record that holds no object is never checked again, so it loses its objects only as a whole.
+        held_objects = CHANGEABLE in (fingerprint(general), fingerprint(new))
+        if (
+            held_objects
+            and not is_content
+            and is_record(class_of(wider))
+            and fingerprint(wider) != CHANGEABLE
+        ):
+            raise _Unlike
         return general if all(x is y for x, y in zip(old, parts, strict=True)) else wider
 
     def _nests(self, record: Struct) -> bool:

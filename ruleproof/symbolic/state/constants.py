@@ -8,8 +8,16 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import record_type
-from ruleproof.project.constancy.objects import SCALARS, Namespace, Owner, Role, home_of, is_users_namespace
+from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.project.constancy.objects import (
+    SCALARS,
+    Namespace,
+    Owner,
+    Role,
+    home_of,
+    is_users_namespace,
+    parts_of,
+)
 from ruleproof.project.constancy.program import (
     Change,
     of_bound,
@@ -87,7 +95,8 @@ def require_bound(function: object) -> None:
     name = getattr(function, "__qualname__", f"a {type(function).__name__}")
     if (key := id(function)) not in _bound:
         change = of_bound(function)
-        _bound[key] = function, change and _why_refused(f"what {name} is bound to", change)
+        label = f"what {name} is bound to"
+        _bound[key] = function, _why_refused(label, change) if change else _why_invalid(label, function)
     if reason := _bound[key][1]:
         raise Refusal(reason)
 
@@ -122,10 +131,14 @@ def _read(
 
 def _why_invalid(name: str, value: object) -> str | None:
     """A record is taken to keep its invariants once it is made, but the rest of the import can break them."""
-    records: list[object] = []
-    MONITOR.for_each_record(value, records.append)
-    broken = (type(each).__name__ for each in records if not _keeps_its_invariants(each))
-    return next((f"a {each} in {name} does not meet its invariants after import" for each in broken), None)
+    inside, seen = [value], {id(value)}
+    for each in inside:
+        if is_record(cls := type(each)) and not _keeps_its_invariants(each):
+            return f"a {cls.__name__} in {name} does not meet its invariants after import"
+        parts = {id(part): part for part in parts_of(each) if type(part) not in SCALARS}
+        inside += [part for key, part in parts.items() if key not in seen]
+        seen.update(parts)
+    return None
 
 
 def _keeps_its_invariants(record: object) -> bool:

@@ -64,6 +64,8 @@ class Flow:
         """The paths that have jumped to a target which has not been reached yet."""
         self.handler: object | None = None
         """The target of the innermost `try`."""
+        self.is_known_to_succeed = False
+        """Whether failures are being ruled out. One that is recorded must then be certain."""
         self.file, self.line = "", 0
 
     @property
@@ -220,6 +222,15 @@ class Flow:
             yield
         finally:
             self.handler = outer
+
+    @contextmanager
+    def known_to_succeed(self) -> Iterator[None]:
+        """Real runs do not fail in here, and so the caller is going to exclude the paths that do."""
+        outer, self.is_known_to_succeed = self.is_known_to_succeed, True
+        try:
+            yield
+        finally:
+            self.is_known_to_succeed = outer
 
     @contextmanager
     def refusing(self, error: type[BaseException], reason: str) -> Iterator[None]:

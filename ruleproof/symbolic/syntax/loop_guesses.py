@@ -98,7 +98,9 @@ class GuessedLoop:
         """Start a round from a havocked state."""
         self._start = self._passage(index)
         self._site.passages.append(self._start)
-        self._ev.guesses.assume(trials := self._trials(self._invariants, self._start))
+        with self._ev.flow.known_to_succeed():
+            trials = self._trials(self._invariants, self._start)
+        self._ev.guesses.assume(trials)
         self._with_facts = [guess for guess, each in trials.items() if each.is_excluded is not FALSE]
         self._require_measures(partial(self._is_natural, self._start))
 

@@ -17,6 +17,11 @@ class Square:
 
 NOWHERE = Square(-1)
 """
+BAG = """
+@dataclass(frozen=True)
+class Bag:
+    items: list[Nat]
+"""
 CLAIMS = {
     "a loop over a set does not go through a tree without end": (
         """
@@ -193,6 +198,119 @@ def claim(n: Nat) -> bool:
     return full(n).size <= 5
 """,
         "1,",
+    ),
+    "so may a constant that is the value of a member of an enum": (
+        """
+@invariant(lambda self: self.size <= LIMIT)
+@dataclass(frozen=True)
+class Load:
+    size: int
+
+LIMIT = 10
+
+class Loads(Enum):
+    FULL = Load(10)
+
+LIMIT = 5
+
+def full(n: Nat) -> Load:
+    return full(n - 1) if n else Loads.FULL.value
+
+@theorem
+def claim(n: Nat) -> bool:
+    return full(n).size <= 5
+""",
+        "1,",
+    ),
+    "a record that is invalid as a loop starts is not made valid by it": (
+        f"""{BAG}
+@theorem
+def claim(x: int, n: Nat) -> bool:
+    bags, is_fine = [Bag([])], True
+    bags[0].items.append(x)
+    for _ in range(n):
+        loop_invariant(is_fine and len(bags) > 0)
+        is_fine = all(each >= 0 for each in bags[0].items)
+        bags.append(Bag([]))
+    return is_fine
+""",
+        "-1, 1",
+    ),
+    "nor is one that a round leaves to the next": (
+        """
+@invariant(lambda self: len(self.items) == 0)
+@dataclass(frozen=True)
+class Bag:
+    items: list[int]
+
+@theorem
+def claim(x: int, n: Nat) -> bool:
+    bag, bags = Bag([]), []
+    for at in range(n):
+        loop_invariant(len(bags) == at)
+        bags.append(bag)
+        bag = Bag([])
+        bag.items.append(x)
+    return n < 3 or not bags[1].items
+""",
+        "-1, 4",
+    ),
+    "a loop's invariant may hold with an invalid record in a list": (
+        f"""{BAG}
+@theorem
+def claim(n: Nat) -> bool:
+    bag, bags = Bag([]), []
+    bag.items.append(-1)
+    for at in range(n):
+        loop_invariant(len(bags + [bag]) == at + 1)
+        bags.append(Bag([]))
+    return n < 3
+""",
+        "3,",
+    ),
+    "a loop's invariant may stop before the key at which it would raise": (
+        """
+@theorem
+def claim(n: Nat) -> bool:
+    stock = {1: 1, 0: 1}
+    for at in range(n):
+        loop_invariant(0 in stock and any(1 // key for key in stock))
+        stock[at + 2] = 1
+    return n < 3
+""",
+        "3,",
+    ),
+    "so may a postcondition": (
+        """
+PRICES = {1: 5}
+
+@ensure(lambda result: 2 in result and any(PRICES[key] > 0 for key in result))
+def stock(n: Nat) -> dict[int, int]:
+    for _ in range(n):
+        loop_invariant(True)
+    return {1: n, 2: n}
+
+@theorem
+def claim(n: Nat) -> bool:
+    return len(stock(n)) < 2
+""",
+        "3,",
+    ),
+    "a special method may return NotImplemented in place of its type": (
+        """
+@dataclass(frozen=True)
+class Steps:
+    def __add__(self, n: Nat) -> Nat:
+        return NotImplemented if n == 3 else self.__add__(n - 1) if n else 0
+
+    def __sub__(self, n: Nat) -> int:
+        return NotImplemented if n == 3 else self.__sub__(n - 1) if n else 0
+
+@theorem
+def claim(n: Nat) -> bool:
+    return isinstance(Steps().__add__(n), int) and (n > 2 or Steps() - n >= 0)
+""",
+        "4,",
     ),
 }
 

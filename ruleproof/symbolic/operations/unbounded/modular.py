@@ -43,6 +43,7 @@ from ruleproof.symbolic.state.values import (
     Symbolic,
     Value,
     is_concrete,
+    is_number,
     nominal_class_of,
     term_of,
 )
@@ -112,7 +113,9 @@ def _as_the_subject(
         is_function=len(ev.choices.picks) == picks and not ev.heap.identity_matters,
         is_fresh=all(_is_new(each, inputs) for each in options_of(result))
         and inputs.isdisjoint(ev.heap.sealed),
-        is_exact=_is_exact(ev, result, declaration.result_type)
+        # A special method may return NotImplemented, which passes the check of any type and is in no sort.
+        is_exact=not any(each is NotImplemented for each in options_of(result))
+        and _is_exact(ev, result, declaration.result_type)
         and all(_is_exact(ev, given[name], declaration.parameter_types.get(name)) for name in changes),
     )
     if not ev.lemmas.observe(effects):
@@ -121,7 +124,9 @@ def _as_the_subject(
 
 
 def _is_natural(ev: Evaluator, result: Value) -> Term:
-    return ev.flow.test_each(result, lambda each: logic.at_most(ZERO, logic.as_int(term_of(each))))
+    return ev.flow.test_each(
+        result, lambda each: logic.at_most(ZERO, logic.as_int(term_of(each))) if is_number(each) else FALSE
+    )
 
 
 def _assume_for_smaller(ev: Evaluator, declaration: Declaration, given: Known) -> None:

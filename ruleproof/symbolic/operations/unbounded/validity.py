@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 import sys
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from functools import partial
 
 from ruleproof import logic
@@ -133,7 +134,8 @@ def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False, k
     key = key and (key, lemmas.depth, lemmas.is_restating, lemmas.is_opening)
     if (learnt := lemmas.learnt.get(key)) is None:
         choices = len(ev.choices.variables)
-        learnt = _evaluated(ev, fact, is_proved)
+        with ev.flow.known_to_succeed() if is_proved else nullcontext():
+            learnt = _evaluated(ev, fact, is_proved)
         if key and len(ev.choices.variables) == choices:
             lemmas.learnt[key] = learnt
     ev.flow.assume(learnt)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from ruleproof import logic
+from ruleproof.declarations.types.annotations import is_record
 from ruleproof.logic import FALSE, TRUE, Domain, Term, negate, postorder
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Window
@@ -109,13 +110,27 @@ def snapshot(ev: Evaluator, value: Value, seen: Callable[[Ref], object] = lambda
         form = form_of(ev, each)
         if form.is_opaque or each in around or (isinstance(each, Ref) and form.cls.__hash__ is not None):
             raise Refusal(f"a collection of any size cannot hold {form.description}")
-        rules.check_record(ev.contracts, each)  # A frozen one too, since what it holds may have changed.
+        if is_record(form.cls):  # A frozen one too, since what it holds may have changed.
+            _require_valid(ev, each)
         if isinstance(each, Ref):
             seen(each)
             around = (*around, each)
         return form.mapped(lambda part: copy(part, around), lambda term, _: term)
 
     return copy(value, ())
+
+
+def _require_valid(ev: Evaluator, record: Value) -> None:
+    """A real run makes no check here, so one that succeeds may well have an invalid record."""
+    check = partial(rules.check_record, ev.contracts, record)
+    if not ev.flow.is_known_to_succeed:
+        return check()
+    for event, when in ev.flow.attempt(check).events.items():
+        if event is ERROR:
+            ev.flow.refuse_if(when, "data of any size cannot hold a record that may be invalid")
+        else:
+            ev.flow.record(when, event)
+    return None
 
 
 def stored(ev: Evaluator, value: Value) -> Value:
@@ -151,6 +166,9 @@ def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: 
     for event, when in sorted(events.items(), key=lambda pair: _precedence(pair[0])):
         is_reached = negate(_at_an_earlier_value(binder, stops)) if event is ERROR else TRUE
         happens = exists(binder.variables, logic.both(when, is_reached))
+        if event is ERROR and flow.is_known_to_succeed and not isinstance(binder, Window):
+            # The order of a dict is not modelled, and in the real one any stop may have come first.
+            happens = logic.both(happens, negate(exists(binder.variables, stops)))
         if isinstance(event, BrokenGuess):
             broken = {g: exists(binder.variables, logic.both(when, c)) for g, c in event.conditions.items()}
             flow.record(happens, replace(event, conditions=broken))
