@@ -58,7 +58,7 @@ def _is_untried(goal: Subgoal) -> bool:
 def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     proof = goal.proof
     proof.has_tried_any_size = True
-    small = _look(proof, budget) if goal.finding is None else goal.finding.verdict
+    small = _look(goal, budget) if goal.finding is None else goal.finding.verdict
     if small is Verdict.REFUTED:
         return None
     finding, obligation = _attempts(proof, budget)
@@ -84,14 +84,16 @@ def _is_modelled(obligation: Obligation) -> bool:
     return all(isinstance(each, BrokenGuess | NoMeasure) for each in obligation.unmodelled)
 
 
-def _look(proof: Proof, budget: Budget) -> Verdict | None:
+def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
     """Small inputs show most faults, and that there is an input, which a candidate does not."""
-    verdict = None
+    proof, verdict = goal.proof, None
     for limits in (SMALLEST, USUAL):
         with suppress(Refusal, *SETBACKS):
             part = budget.part(options.TURN * budget.effort)
             obligation = proof.obligation(Case(), limits, part)
-            verdict = check(proof, obligation, limits, part).finding.verdict
+            verdict = (finding := check(proof, obligation, limits, part).finding).verdict
+            if verdict is Verdict.BOUNDED:
+                goal.first_look = replace(finding, strategies=frozenset({"small scope"}))
             if verdict is Verdict.REFUTED:  # A failure that needs some order of a set may not be real.
                 free = {each for each in postorder([obligation.failure]) if each.op is Op.VARIABLE}
                 return verdict if free <= set(obligation.inputs.variables) else None

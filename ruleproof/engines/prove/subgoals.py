@@ -151,6 +151,8 @@ class Subgoal(Problem[Outcome]):
         """Guessed ones may, even after the written ones have failed."""
         self._whole = budget
         self.finding: Finding | None = None
+        self.first_look: Finding | None = None
+        """A `bounded` finding on tiny inputs, for the case that no strategy comes to an end."""
         self.limits = USUAL
         """The limits of the next attempt."""
         self.remarks: list[str] = []
@@ -165,8 +167,9 @@ class Subgoal(Problem[Outcome]):
         try:
             schedule(self.proof.strategies, self)
         except (OutOfTime, *SETBACKS):
-            if self.finding is None:
+            if (self.finding or self.first_look) is None:
                 raise
+            self.finding = self.finding or self.first_look
         assert self.finding is not None, "the table ends with a last resort for every subgoal"
         if self.finding.verdict.is_final:
             del self.proof.failed_steps[earlier:]

@@ -19,6 +19,7 @@ from typing import Any, ClassVar
 from ruleproof import logic
 from ruleproof.declarations.types.model import Opaque, Type
 from ruleproof.logic import FALSE, Domain, Term, integer
+from ruleproof.logic.symbols import Symbol
 from ruleproof.logic.term import by_age
 from ruleproof.symbolic.datamodel.cases import for_each_value
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering
@@ -27,6 +28,9 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import pick
 from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, TermChange, Value, is_concrete, lowered
 from ruleproof.symbolic.values.integers import HIGHEST_POWER, Number
+
+COMMON_DENOMINATOR = Symbol("denominator", Domain(low=1))()
+"""That of all the fractions among the inputs, in a proof for any size."""
 
 
 @dataclass(eq=False)
@@ -55,6 +59,9 @@ class Ratio(Kind):
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         if not (isinstance(described, Opaque) and described.is_rational and allocator.is_input):
             return None
+        if allocator.limits.is_any_size:
+            numerator = allocator.variable(f"{name}/", Domain())
+            return InputOnly(Ratio(numerator, 1, (COMMON_DENOMINATOR,)), numerator)
         denominator = allocator.variable("the common denominator", Domain(low=1))
         numerator = allocator.variable(f"{name}/", Domain())
         return InputOnly(Ratio(numerator, 1, (denominator,)), numerator, denominator)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 
 from icontract import ensure, invariant, require, snapshot
@@ -353,3 +354,14 @@ def fails_shrinking_list(xs: list[int]) -> int:
         rounds += 1
         xs.pop()
     return rounds + 1
+
+
+@require(lambda volumes: all(each >= 0 for each in volumes))
+@ensure(lambda volumes, extra, result: all(each + extra <= result for each in volumes))
+def holds_total_of_fractions(volumes: list[Fraction], extra: Fraction) -> Fraction:
+    return sum(volumes) + extra
+
+
+@theorem
+def fails_fractions_are_far_apart(xs: list[Fraction]) -> bool:
+    return len(xs) < 10 or max(xs) == min(xs) or max(xs) - min(xs) >= 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 
 from ruleproof import logic
 from ruleproof.language.logic import choose as free_choice
@@ -26,9 +27,11 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of, collapsed, merge, nominal_classes_of
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete, is_number, lowered, term_of
 from ruleproof.symbolic.stdlib.unbounded.overloads import Usual, overloads
+from ruleproof.symbolic.values.fractions import Ratio
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.rationals import RATIONALS
 from ruleproof.symbolic.values.unbounded.sorts import sort_of
 from ruleproof.symbolic.values.unbounded.strings import STRINGS, comes_before
 
@@ -38,7 +41,7 @@ def _number(value: Value) -> Term:
         return value.across(_number)
     if not is_number(value) or not classes_of([value]) <= {int, bool}:
         raise Refusal(
-            "of any number of items, integers are summed, and integers, strings and tuples are ordered"
+            "of any number of items, numbers of one class are summed; those, strings and tuples are ordered"
         )
     return logic.as_int(term_of(value))
 
@@ -49,6 +52,10 @@ def _sum(ev: Evaluator, usual: Usual, source: Value, /, start: Value = 0) -> Val
         return usual(found, start)
     if classes_of([start]) != {int}:
         raise Refusal("a sum of any number of items must start from an integer")
+    if classes_of(part.item for part in found.parts) == {Fraction}:
+        whole = logic.add(*(total(*part.items, RATIONALS.row(part.item)[0]) for part in found.parts))
+        amount = RATIONALS.value([logic.add(whole, *RATIONALS.row(Ratio(_number(start))))])
+        return merge(logic.any_of(part.items.any() for part in found.parts), amount, start)
     return lowered(
         logic.add(_number(start), *(total(*part.items, _number(part.item)) for part in found.parts))
     )
@@ -60,6 +67,8 @@ def _rank(ev: Evaluator, items: Selection, key: Value) -> list[Term]:
     form = None if isinstance(key, Union) else form_of(ev, key)
     if isinstance(form, Seq) and form.cls is tuple and form.is_fixed and form.ordered:
         return [term for each in form.items for term in _rank(ev, items, each)]
+    if nominal_classes_of([key]) == {Fraction}:
+        return RATIONALS.row(key)
     if nominal_classes_of([key]) == {str}:
         return [rank_by(items, STRINGS.row(key)[0], comes_before)]
     return [key.number if isinstance(key, Parametric) and key.order is not None else _number(key)]
