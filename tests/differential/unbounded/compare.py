@@ -11,6 +11,7 @@ import argparse
 import gc
 import multiprocessing
 import re
+import resource
 import shutil
 import signal
 import sys
@@ -39,7 +40,7 @@ from ruleproof.symbolic.state.values import Refusal
 from tests.differential.unbounded.programs import HEADER, program
 from tests.differential.unbounded.types import literal
 
-BATCH, STUCK_SECONDS = 250, 60
+BATCH, STUCK_SECONDS, MOST_BYTES = 250, 60, 2 << 30
 TRIED, COMPARED = 5, 2
 """CPython runs a program on so many inputs, and so many of the runs are compared."""
 STEPS_TO_RUN, STEPS_TO_EVALUATE, STEPS_TO_ANSWER = 20_000, SECOND, SECOND // 50
@@ -162,6 +163,8 @@ def results_of(seeds):
 def _reporting_crashes(seeds):
     sys.setrecursionlimit(5000)
     signal.signal(signal.SIGPROF, _give_up)
+    # A list that is extended by its own iterator grows without a line being run, and would kill the process.
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, resource.getrlimit(resource.RLIMIT_AS)[1]))
     results = []
     for seed, run in results_of(seeds):
         signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
