@@ -13,7 +13,7 @@ from dataclasses import replace
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Integer, Type
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.inference.search import inferred
+from ruleproof.engines.prove.inference.search import inferred, with_measures
 from ruleproof.engines.prove.large_inputs import failure_in
 from ruleproof.engines.prove.small_scope import SMALLEST
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Proof, Subgoal
@@ -155,6 +155,13 @@ def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obl
             each.is_limit or isinstance(each, BrokenGuess | NoMeasure) for each in obligation.unmodelled
         )
         finding = None if wants_guesses else _checked(proof, obligation, limits, budget)
+        if any(each.is_limit for each in obligation.unmodelled):
+            with suppress(*SETBACKS):
+                half = budget.part(budget.left / 2)
+                if (measured := with_measures(proof, Case(), limits, half)) is not None:
+                    found = _checked(proof, measured, limits, half)
+                    if found.verdict is Verdict.PROVED:
+                        return found, measured
         if finding is None or (finding.verdict is Verdict.UNKNOWN and proof.lemmas.has_loop):
             limits = replace(limits, unrolling=USUAL.unrolling)
             obligation = inferred(proof, Case(), limits, budget)

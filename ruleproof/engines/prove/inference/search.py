@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 
 from ruleproof.budget import Budget
-from ruleproof.declarations.loops import Loop
+from ruleproof.declarations.loops import Loop, call_of
 from ruleproof.engines.prove.inference.clauses import is_linear, is_simple, solved
 from ruleproof.engines.prove.inference.expressions import is_arithmetic, literals, names_in, parsed, texts
 from ruleproof.engines.prove.inference.goals import amounts_so_far, goals, so_far, unchanged
@@ -43,6 +43,12 @@ def inferred(proof: Proof, case: Case, limits: Limits, budget: Budget) -> Obliga
     return search.obligation()
 
 
+def with_measures(proof: Proof, case: Case, limits: Limits, budget: Budget) -> Obligation | None:
+    """As `inferred`, where the invariants are written. None unless measures are found that need no more."""
+    search = Search(proof, case, limits, budget)
+    return search.obligation() if search.has_measures() else None
+
+
 class Search:
     def __init__(self, proof: Proof, case: Case, limits: Limits, budget: Budget) -> None:
         self._proof, self._case, self._limits, self._budget = proof, case, limits, budget
@@ -69,6 +75,15 @@ class Search:
         final = self._proof.apart(self._limits, self._budget)
         final.ev.guesses.keep(self._loops, self.kept)
         return final.obligation(self._case, is_inductive=True)
+
+    def has_measures(self) -> bool:
+        loops = [each.loop for each in self._outlines]
+        if not (loops and all(any(call_of("loop_invariant", line) for line in each.body) for each in loops)):
+            return False
+        self._sample(options.SHORT_RUNS)
+        self.houdini = self.evaluated(self._about_each())
+        self.kept = self.houdini.measures([], self._budget)
+        return self.houdini.ends(self.kept, self._budget)
 
     def run(self) -> bool:
         """Say whether the guesses that are kept prove the claim, as far as the search could tell."""
