@@ -107,6 +107,7 @@ class Widening:
         if id(general) in self._general_values:
             stored(self._ev, held)
         elif general is not held and isinstance(general, Struct | Seq) and fingerprint(held) == CHANGEABLE:
+            assert isinstance(held, Struct | Seq)
             for pair in zip(general.parts(), held.parts(), strict=True):
                 self._check_entry(*pair)
 
