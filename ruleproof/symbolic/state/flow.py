@@ -165,7 +165,9 @@ class Flow:
         return self.rejoin(entry, mark, [*self.take_escapes(mark, target), end])
 
     def rejoin(self, entry: Path, mark: int, ends: Iterable[PathState | None]) -> Value:
-        value = self.resume(joined(ends))
+        states = list(ends)
+        self.path = entry  # If they cannot be merged, the refusal must cover them all, not just the last.
+        value = self.resume(joined(states))
         self.path = self._remaining(entry, mark)
         return value
 

@@ -95,6 +95,7 @@ def _try_except(ev: Evaluator, scope: Scope, node: ast.Try) -> None:
     end = _catching(ev, raised, lambda: ev.execute(scope, node.body))
     caught = ev.flow.take_escapes(mark, raised)
     ends = [end and ev.flow.run_from(end.path, end.store, lambda: ev.execute(scope, node.orelse))]
+    ev.flow.path = entry  # A refusal to merge them covers every path through the statement.
     if (merged := joined(caught)) is not None:
         path = entry.given(logic.any_of(each.path.since(entry) for each in caught))
         dispatch = partial(_handle, ev, scope, node.handlers)

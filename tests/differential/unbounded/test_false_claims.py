@@ -23,6 +23,19 @@ class Bag:
     items: list[Nat]
 """
 CLAIMS = {
+    "paths that cannot be merged are all refused": (
+        """
+def picked(xs):
+    if not xs or min(xs) <= max(xs):
+        return xs
+    return 0, []
+
+@theorem
+def claim(xs: tuple[int, ...]) -> bool:
+    return len(xs) > 5 or len(picked(xs)) > 2
+""",
+        "(),",
+    ),
     "a loop over a set does not go through a tree without end": (
         """
 @theorem
