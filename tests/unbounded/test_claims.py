@@ -65,3 +65,9 @@ def test_a_cached_proof_ends_with_its_lemma(cli, write):
     for body, verdict in (text, "proved"), (text.replace("if not xs", "if len(xs) in (0, 20)"), "refuted"):
         done = cli("prove", f"{write(body)}::claim", "--format", "json")
         assert [row["verdict"] for row in done.json["results"]] == [verdict]
+
+
+def test_a_claim_about_text_that_is_not_proved_is_tested(decided):
+    text = "@theorem\ndef t(s: str) -> bool: return len(s.upper()) >= len(s)"
+    row = decided(text, "verify").only()
+    assert row.verdict == "tested" and "no proof for any size" in row.reason

@@ -13,6 +13,7 @@ from dataclasses import replace
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Integer, Type
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.failed_induction import failed_check_of
 from ruleproof.engines.prove.inference.search import inferred, with_measures
 from ruleproof.engines.prove.large_inputs import failure_in
 from ruleproof.engines.prove.small_scope import SMALLEST
@@ -62,25 +63,30 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     if small is Verdict.REFUTED:
         return None
     finding, obligation = _attempts(proof, budget)
-    is_alone = small is Verdict.UNSUPPORTED and obligation is not None and _is_modelled(obligation)
+    has_unbounded = any(map(is_unbounded, goal.claim.parameters.values()))
+    # No other strategy takes a string apart, so their refusals would name the wrong cause.
+    is_alone = small is Verdict.UNSUPPORTED and has_unbounded and _is_modelled(obligation)
     if finding is NO_WITNESS or (is_alone and finding.verdict is Verdict.UNKNOWN):
         if (failure := failure_in(proof, from_small=True)) is not None:
             return Outcome(failure)
         if finding is NO_WITNESS and proof.is_inhabited:
             finding, obligation = _attempts(proof, budget)
-    if is_alone and finding.verdict is Verdict.UNKNOWN:  # No other strategy models the claim.
+    has_no_limit = obligation is not None and finding.reason == "; ".join(obligation.cuts)
+    if finding.verdict.is_final or (finding.verdict is Verdict.BOUNDED and has_no_limit):
         return Outcome(finding)
-    is_whole = obligation is not None and finding.reason == "; ".join(obligation.cuts)
-    if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS) or (
-        finding.verdict is Verdict.BOUNDED and is_whole
-    ):
-        return Outcome(finding)
-    if any(map(is_unbounded, goal.claim.parameters.values())):
-        goal.remarks.append(f"no proof for any size: {finding.reason}")
+    remark = f"no proof for any size: {finding.reason}"
+    if is_alone and finding.verdict is Verdict.UNKNOWN:
+        shown = failed_check_of(proof.failed_steps, budget) if proof.failed_steps else None
+        return Outcome(
+            Finding(Verdict.UNSUPPORTED, f"it has no bounded model, and {remark}", failed_check=shown)
+        )
+    goal.remarks += [remark] * has_unbounded
     return None
 
 
-def _is_modelled(obligation: Obligation) -> bool:
+def _is_modelled(obligation: Obligation | None) -> bool:
+    if obligation is None:
+        return False
     return all(isinstance(each, BrokenGuess | NoMeasure) for each in obligation.unmodelled)
 
 
