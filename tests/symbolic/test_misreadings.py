@@ -21,6 +21,15 @@ class Bag:
         if not self.items: raise AttributeError
         return self.items[0]
 @dataclass
+class Log:
+    items: list[int]
+    def __add__(self, n): self.items.append(n); return self
+@dataclass
+class Drain:
+    items: list[int]
+    count: int = 0
+    def __add__(self, n): self.items.clear(); return Drain(self.items, self.count + 1)
+@dataclass
 class Gap:
     high: InitVar[Nat] = field(kw_only=True)
     low: InitVar[int]
@@ -29,11 +38,54 @@ class Gap:
 def stop(n):
     if n: raise StopIteration
     return n
+def growing(row):
+    for _ in range(2):
+        row.append(0)
+        yield row
+def refilled(): yield from growing([])
 def total(items: Iterable[Nat]) -> int: return sum(items)
 """
 
 # Each body gives 1 in CPython when `a` is 1. With it goes the verdict on the claim that it does not.
 BODIES = {
+    "an addition empties the list that is summed": """unsupported
+        xs = [0, 0]
+        return sum(xs, Drain(xs)).count * a
+    """,
+    "zip gives a row before its generator changes it": """unsupported
+        return [len(row) for _, row in zip(range(2), refilled())][0] * a
+    """,
+    "zip gives a function before its variable changes": """unsupported
+        return [f() for _, f in zip(range(2), (lambda: n for n in (1, 2)))][0] * a
+    """,
+    "a generator reads a row that its consumer has changed": """unsupported
+        def rows():
+            yield (row := [0])
+            yield [row[0]]
+        for at, row in zip(range(2), rows()):
+            if at: return row[0]
+            row[0] = a
+    """,
+    "sum adds a row before its generator changes it": """unsupported
+        return len(sum(refilled(), [])) - 3 + a
+    """,
+    "dict reads a pair before its generator changes it": """unsupported
+        def pairs():
+            yield (pair := [0, a])
+            pair[1] = 0
+        return dict(pairs())[0]
+    """,
+    "max compares a row before its generator changes it": """unsupported
+        def rows():
+            yield (row := [2])
+            yield [1]
+            row[0] = 0
+        return a - max(rows())[0]
+    """,
+    "a generator sees what an addition has changed": """unsupported
+        bag = Bag([])
+        return sum((len(bag.items) for _ in range(2)), Log(bag.items)).items[1] * a
+    """,
     "one of two lists changes before the loop is left": """unsupported
         xs, ys = [0, 0], [0, 0]
         for at, x in enumerate(xs if a else ys):

@@ -18,6 +18,7 @@ from ruleproof.logic import TRUE, Term, integer
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.classes import class_member, own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Check, UnmodelledPath
@@ -148,8 +149,7 @@ def vetted(ev: Evaluator, source: Value, may_raise: Callable[[Value], Term]) -> 
     CPython stops at the first item for which the consumer raises. Inside `try` the difference could be seen,
     so there such an item of an iterator is refused.
     """
-    is_lazy = any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of([source]))
-    if ev.flow.handler is None or not is_lazy:
+    if ev.flow.handler is None or not is_lazy(source):
         return source
 
     def check(visit: Visit, item: Value) -> None:
@@ -262,19 +262,30 @@ def require_harmless_length(ev: Evaluator, value: Value) -> None:
     ev.flow.refuse_if(logic.any_of(events.values()), reason)
 
 
-def collect(ev: Evaluator, source: Value, cls: type = list) -> Seq:
-    """All the items, as a sequence that is unordered if they came from a set."""
+def collect(ev: Evaluator, source: Value, cls: type = list, *, is_early: bool = False) -> Seq:
+    """All the items, as a sequence that is unordered if they came from a set.
+
+    It `is_early` if CPython would look into each item before it asked for the next.
+    """
     value = merged_collections(ev, source)
     if isinstance(value, Union):
-        return Seq.of(ev, merged_collections(ev, ev.flow.each(value, lambda each: collect(ev, each, cls))))
+        options = ev.flow.each(value, lambda each: collect(ev, each, cls, is_early=is_early))
+        return Seq.of(ev, merged_collections(ev, options))
     if isinstance(value, Range) and (length := value.size).domain.high <= LONGEST_UNROLLED:
         return Seq.dense(cls, length, [value.at(integer(at)) for at in range(length.domain.high)])
     if not (isinstance(value, Stream | Range | range) or own_method(class_of(value), "__iter__")):
         return items_of(ev, value).as_class(cls)
     require_harmless_length(ev, value)
-    entry, pairs = ev.flow.path, []
+    entry, pairs, yielded = ev.flow.path, list[tuple[Term, Value]](), Yielded(ev)
+
+    def visit(item: Value) -> None:
+        pairs.append((ev.flow.path.since(entry), item))
+        if is_early:
+            yielded.note(item)
+
     with any_order(ev) as promise:
-        iterate(ev, value, lambda item: pairs.append((ev.flow.path.since(entry), item)), promise)
+        iterate(ev, value, visit, promise)
+    yielded.require_unchanged()
     if promise.is_used and any(not isinstance(i, Ref) and fingerprint(i) == CHANGEABLE for _, i in pairs):
         raise Refusal(UNORDERED)
     facts = ev.flow.path.facts

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import CHANGED, collect
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.operations.yielded import is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import Check, UnmodelledPath
 from ruleproof.symbolic.state.unions import classes_of, options_of
@@ -55,7 +55,8 @@ def read_in_advance(ev: Evaluator, action: Callable[[], R]) -> tuple[R, Callable
     start = next(serials)
     with ev.heap.watching_reads() as reads:
         result = action()
-    held = {ref: ev.heap.held(ref) for ref in reads if ref.serial < start}
+    # An object that a generator has made may be among its items, so its consumer can change that too.
+    held = {ref: ev.heap.held(ref) for ref in reads if ref.serial < start or ref.cls is not object}
 
     def require_unchanged() -> None:
         ev.heap.note_reads(list(held))
@@ -84,7 +85,13 @@ def without_effects(ev: Evaluator, *sources: Value) -> Iterator[None]:
 def collect_early(ev: Evaluator, source: Value) -> Seq:
     """All of a stream that Python would read bit by bit."""
     with without_effects(ev, source):
-        return in_order(ev, collect(ev, source)).compact()
+        return in_order(ev, collect(ev, source, is_early=True)).compact()
+
+
+def unseen_by(ev: Evaluator, source: Value) -> AbstractContextManager[None]:
+    """For code that runs after all items are read, but in CPython between them. It must change nothing."""
+    is_fixed = classes_of([source]) <= {tuple, frozenset, range, str}
+    return nullcontext() if is_fixed else ev.heap.freezing(next(serials))
 
 
 @contextmanager
@@ -101,7 +108,7 @@ def all_or_nothing(ev: Evaluator) -> Iterator[None]:
 def apart_from(ev: Evaluator, receiver: Ref, sources: Iterable[Value], action: Callable[[], R]) -> R:
     """Read at once all that `update` reads bit by bit. A generator that looks at the receiver is refused."""
     with all_or_nothing(ev):
-        if not any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of(sources)):
+        if not any(map(is_lazy, sources)):
             return action()
         held = ev.heap.load(receiver)
         ev.heap.write(receiver, UNREADABLE)

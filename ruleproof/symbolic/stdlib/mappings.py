@@ -10,7 +10,7 @@ from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import as_set, collect, merged_collections, vetted
-from ruleproof.symbolic.operations.lookahead import apart_from
+from ruleproof.symbolic.operations.lookahead import apart_from, unseen_by
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import merge
@@ -56,9 +56,10 @@ def _entries(ev: Evaluator, source: Value) -> Keyed:
             if not isinstance(form, Keyed):
                 raise Refusal(f"a {class_of(value).__name__} is not modelled; use a dict or a Map")
             return form.as_class(dict)
-        rows, entries = collect(ev, vetted(ev, value, partial(_is_no_pair, ev))), []
+        rows, entries = collect(ev, vetted(ev, value, partial(_is_no_pair, ev)), is_early=True), []
         for guard, row in rows.pairs:
-            pair = ev.flow.branch(guard, partial(_pair, ev, row), lambda: ABSENT)
+            with unseen_by(ev, value):  # The row may have its own `__iter__`.
+                pair = ev.flow.branch(guard, partial(_pair, ev, row), lambda: ABSENT)
             if pair is not ABSENT:
                 entries.append(Entry(guard, *Seq.of(ev, merged_collections(ev, pair)).items))
         return keyed.built(ev, dict, entries, rows.ordered)

@@ -17,8 +17,10 @@ from ruleproof.symbolic.datamodel.equality import equal_where, ordering, orderin
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike, may_be_partly_ordered
 from ruleproof.symbolic.operations import rolling
 from ruleproof.symbolic.operations.iteration import any_order, collect, iterate, vetted
+from ruleproof.symbolic.operations.lookahead import unseen_by
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.parameters import Flag
+from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import (
     classes_of,
@@ -107,12 +109,18 @@ def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
         return lowered(logic.add(term_of(start), rolled))
     if any(issubclass(cls, str | bytes | bytearray | float) for cls in classes_of([start])):
         raise Refusal("sum is not modelled for text or floats; keep to integers")
-    items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])))
+    before = ev.heap.snapshot() if is_lazy(source) else {}
+    items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])), is_early=True)
     if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
         return lowered(logic.add(term_of(start), *summands))
     if float in classes_of(items.items):
         raise Refusal("sum is not modelled for text or floats; keep to integers")
-    return ev.call(prelude.fold_sum, [items, start])
+    if _is_no_number([start, *items.items]) is TRUE and any(
+        ev.heap.held(ref) is not was for ref, was in before.items()
+    ):
+        raise Refusal("only numbers are summed from an iterator that changes something; make it a tuple")
+    with unseen_by(ev, source):
+        return ev.call(prelude.fold_sum, [items, start])
 
 
 @models(math.prod)
@@ -133,15 +141,20 @@ def _may_be_none(key: Value) -> bool:
 def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
     """The items and their keys. A set's order may decide only ties between items that are alike."""
     if key is None:
-        rows = collect(ev, source)
+        rows = collect(ev, source, is_early=True)
         pairs = rows.pairs
     else:
+        yielded = Yielded(ev)
+
+        def with_key(item: Value) -> Value:
+            yielded.note(rank := ev.call(key, [item]))
+            return tuple_of(rank, item)
+
         with_keys = Stream(
-            lambda visit, promise: iterate(
-                ev, source, lambda each: visit(tuple_of(ev.call(key, [each]), each)), promise
-            )
+            lambda visit, promise: iterate(ev, source, lambda each: visit(with_key(each)), promise)
         )
         rows = collect(ev, with_keys)
+        yielded.require_unchanged()
         pairs = [(guard, _parts(ev, row)[0]) for guard, row in rows.pairs]
     if not rows.ordered:
         if may_be_partly_ordered(rank for _, rank in pairs):  # Any two might be the first to be compared.

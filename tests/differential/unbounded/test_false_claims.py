@@ -23,6 +23,30 @@ class Bag:
     items: list[Nat]
 """
 CLAIMS = {
+    "enumerate gives a row before its generator changes it": (
+        """
+def prefixes():
+    row = []
+    for item in range(2):
+        row.append(item)
+        yield row
+
+@theorem
+def claim(xs: list[int]) -> bool:
+    return [len(row) for _, row in enumerate(prefixes())] == [2, 2]
+""",
+        "[],",
+    ),
+    "a generator sees what the key of max has changed": (
+        """
+@theorem
+def claim(xs: list[int]) -> bool:
+    seen = []
+    max((x for x in (1, 1) if x not in seen), key=lambda x: seen.append(x) or x)
+    return len(seen) == 2
+""",
+        "[],",
+    ),
     "paths that cannot be merged are all refused": (
         """
 def picked(xs):

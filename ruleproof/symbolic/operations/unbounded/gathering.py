@@ -26,13 +26,12 @@ from ruleproof.symbolic.operations.iteration import (
     require_harmless_length,
 )
 from ruleproof.symbolic.operations.lookahead import without_effects
-from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import Union, classes_of, collapsed, options_of
+from ruleproof.symbolic.state.unions import Union, collapsed, options_of
 from ruleproof.symbolic.state.values import UNORDERED, ZERO, Ref, Refusal, Value, serials
 from ruleproof.symbolic.values.sequences import Seq
-from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.unbounded import sorts, tables
 from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort, same_rows
@@ -74,25 +73,27 @@ def is_unbounded(ev: Evaluator, value: Value) -> bool:
 
 def gather(ev: Evaluator, source: Value) -> Gathered | Value:
     """The items, or if there is a bound on their number an iterable that gives the same."""
-    is_lazy = any(cls is Stream.cls or own_method(cls, "__iter__") for cls in classes_of([source]))
-    if not (ev.limiter.limits.is_any_size and (is_lazy or is_unbounded(ev, source))):
+    if not (ev.limiter.limits.is_any_size and (is_lazy(source) or is_unbounded(ev, source))):
         return source
     ev.flow.each(source, partial(require_harmless_length, ev))
-    entry, parts = ev.flow.path, list[Part]()
+    entry, parts, yielded = ev.flow.path, list[Part](), Yielded(ev)
 
     def visit(item: Value) -> None:
         guard, binders = ev.flow.path.since(entry), tuple(promise.binders)
         [guard] = assuming(Selection(binders).condition, [guard])
         parts.append(Part(Selection(binders, guard), stored(ev, item) if binders else item))
+        if not binders:
+            yielded.note(item)
 
     # All is read at once, so nothing may show that its consumer would have stopped sooner.
-    is_caught = ev.flow.handler is not None and is_lazy
+    is_caught = ev.flow.handler is not None and is_lazy(source)
     with (
         without_effects(ev, source) if is_caught else nullcontext(),
         ev.heap.freezing(next(serials)),
         any_order(ev, may_generalize=True) as promise,
     ):
         iterate(ev, source, visit, promise)
+    yielded.require_unchanged()
     if promise.is_used and any(
         not isinstance(p.item, Ref) and fingerprint(p.item) == CHANGEABLE for p in parts
     ):

@@ -13,7 +13,7 @@ from ruleproof.logic.binders.sums import total
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.iteration import iterate
-from ruleproof.symbolic.operations.lookahead import without_effects
+from ruleproof.symbolic.operations.lookahead import unseen_by, without_effects
 from ruleproof.symbolic.operations.unbounded.gathering import (
     Gathered,
     Part,
@@ -49,7 +49,8 @@ def _number(value: Value) -> Term:
 @overloads(sum, reads_iterables=True)
 def _sum(ev: Evaluator, usual: Usual, source: Value, /, start: Value = 0) -> Value:
     if not isinstance(found := gather(ev, source), Gathered):
-        return usual(found, start)
+        with unseen_by(ev, source):
+            return usual(found, start)
     if classes_of([start]) != {int}:
         raise Refusal("a sum of any number of items must start from an integer")
     if classes_of(part.item for part in found.parts) == {Fraction}:
@@ -104,8 +105,11 @@ def _ranked(ev: Evaluator, found: Gathered, *, is_reversed: bool, has_key: bool)
 def _extreme(
     ev: Evaluator, usual: Usual, is_max: bool, args: tuple[Value, ...], key: Value, default: Value
 ) -> Value:
-    if len(args) != 1 or not isinstance(found := _keyed(ev, args[0], key), Gathered):
-        return usual(*(args if len(args) != 1 else [found]), key=key, default=default)
+    if len(args) != 1:
+        return usual(*args, key=key, default=default)
+    if not isinstance(found := _keyed(ev, args[0], key), Gathered):
+        with unseen_by(ev, args[0]):
+            return usual(found, key=key, default=default)
     part, rank = _ranked(ev, found, is_reversed=is_max, has_key=key is not None)
     best = part.at(least(part.items, rank, part.hints))
     if default is ABSENT:
