@@ -38,6 +38,7 @@ MOST_STEERING = 3  # It steers a term if the condition has at most so many varia
 MOST_TRIGGERS = 64  # An axiom is instantiated in at most so many ways.
 MOST_UNFOLDINGS = 3  # A recursive function is unfolded at most so often at each call.
 MOST_INSTANCES = 40_000  # One query makes at most so many instances.
+MOST_QUANTIFIED_CASES = 16  # A query that makes too many is split until it has so many cases.
 LOOPING_WEIGHT = 4  # An instance that can trigger its own axiom again counts as a chain of so many.
 
 # The limits behind a `bounded` verdict, which docs/verdicts.md lists for users.

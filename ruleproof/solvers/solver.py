@@ -12,6 +12,7 @@ from ruleproof.solvers import options
 from ruleproof.solvers.options import LONG, MEDIUM, QUICK, SHORT
 from ruleproof.solvers.portfolio import Portfolio
 from ruleproof.solvers.propositions import Circuit
+from ruleproof.solvers.quantified_cases import cases, open_case
 from ruleproof.solvers.queries import Model, Undecided, Unsatisfiable
 from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
@@ -58,6 +59,7 @@ class _Search(Problem[bool]):
         super().__init__(budget)
         self.is_shrunk = is_shrunk
         self._circuit, self.portfolio = circuit, Portfolio(formula, circuit)
+        self._is_quantified = self.portfolio.theories[0] is QUANTIFIERS
         is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS)
         self.is_divisible = self.portfolio.size >= options.SMALL_FORMULA and not is_whole
         self.has_model: bool | None = None
@@ -66,7 +68,14 @@ class _Search(Problem[bool]):
         self.has_model, self.is_settled = answer, True
 
     def solve(self, budget: Budget) -> bool:
-        return self.portfolio.solve(budget)
+        try:
+            return self.portfolio.solve(budget)
+        except Undecided:
+            if not self._is_quantified or len(cases(self.portfolio.formula)) < 2:
+                raise
+        found = open_case(self.portfolio.formula, budget, self._circuit)
+        self.portfolio = found or self.portfolio
+        return found is not None
 
     def glance(self, budget: Budget, *, theory: Theory) -> bool | None:
         """Give one theory a turn ahead of the others. A model that is to be shrunk is left to those."""

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ruleproof import logic
 from ruleproof.logic import Op, Term, integer, negate, postorder
 from ruleproof.logic.binders.folds import Sum
+from ruleproof.logic.binders.quantifiers import Exists
 from ruleproof.logic.binders.ranges import split_off, threshold
 from ruleproof.logic.rewrite import substitute
 from ruleproof.logic.symbols import ANY, WITNESS, bound, bound_in, is_bound
@@ -41,6 +42,9 @@ def schemes(body: Term, hints: Sequence[Term], start: Scheme, variables: Sequenc
     terms = postorder([body, *hints])
     applications = [each for each in terms if each.op is Op.APPLY and each.data is not WITNESS]
     guards = {each.args[0] if each.op is Op.NOT else each for each in logic.conjuncts(negate(body))}
+    # In a "for all" directly within this one, a variable is only captured, which is no shape to wait for.
+    denied = (each for each in logic.conjuncts(negate(body)) if each.op is Op.APPLY)
+    inner = {each.data for each in denied if isinstance(each.data, Exists)}
     atoms = [each for each in terms if each.op in (Op.AT_MOST, Op.EQUAL)]
 
     def ways(variable: Term, scheme: Scheme) -> list[Scheme]:
@@ -58,8 +62,8 @@ def schemes(body: Term, hints: Sequence[Term], start: Scheme, variables: Sequenc
             points.append(integer(0))
         if variable.is_bool:
             points = [logic.FALSE, logic.TRUE]
-        elif not found:
-            found = [_matching(WITNESS(variable), scheme, variables)]
+        elif all(each.patterns[-1].data in inner for each in found):
+            found.append(_matching(WITNESS(variable), scheme, variables))
         for point in substitute(points, scheme.values):
             found.append(scheme._replace(values={**scheme.values, variable: point}))
         for each in found:
@@ -100,7 +104,7 @@ def _matcher(key: object, like: Term) -> Term:
 
 def _matching(application: Term, scheme: Scheme, variables: Sequence[Term]) -> Scheme:
     """Add a pattern for the application, and solve its arguments for the variables that are still open."""
-    values, arguments = dict(scheme.values), []
+    values, arguments, free_end = dict(scheme.values), [], _free_end(application, scheme, variables)
     for at, argument in enumerate(application.args):
         left = [each for each in bound_in([argument]) if each in variables and each not in values]
         parts = split_off(left[0], argument) if len(left) == 1 and not argument.is_bool else None
@@ -109,10 +113,20 @@ def _matching(application: Term, scheme: Scheme, variables: Sequence[Term]) -> S
         elif parts is not None and not left[0].is_bool:
             shown, [rest] = _matcher(left[0], argument), substitute([parts[1]], values)
             values[left[0]] = logic.floor_divide(logic.subtract(shown, rest), integer(parts[0]))
-        elif left or not _is_matchable(shown := substitute([argument], values)[0]):
+        elif left or at == free_end or not _is_matchable(shown := substitute([argument], values)[0]):
             shown = _matcher((len(scheme.values), len(scheme.patterns), at), argument)
         arguments.append(shown)
     return Scheme(values, (*scheme.patterns, application.data(*arguments)))
+
+
+def _free_end(application: Term, scheme: Scheme, variables: Sequence[Term]) -> int | None:
+    """Sums from one start are related wherever they end, so a pattern for a start takes any end."""
+    if not (isinstance(application.data, Sum) and application.data.has_window):
+        return None
+    is_sought = any(
+        each in variables and each not in scheme.values for each in bound_in([application.args[-2]])
+    )
+    return len(application.args) - 1 if is_sought else None
 
 
 def _is_matchable(term: Term) -> bool:

@@ -17,7 +17,7 @@ HARD = {
     "everyday_sizes": """holds_clamp_all holds_defaultdict holds_deque holds_mutable_length holds_group
         holds_set_cell holds_in_stock holds_checksum fails_batches fails_many_distinct""",
     "textbook_sizes": """holds_insert_sorted holds_filter_commutes holds_join_split holds_escape
-        holds_size_exponential holds_leftmost holds_kadane fails_words""",
+        holds_size_exponential holds_leftmost fails_words""",
     "recursion": "holds_recursive_merge holds_quicksort fails_by_an_endless_function",
     "sequences": "holds_three_way_partition fails_shrinking_list",
 }

@@ -18,6 +18,10 @@ from ruleproof.logic.term import FALSE, TRUE, Op, Term, integer, postorder
 _MOST_CUTS = 4
 
 
+class Exists(Symbol):
+    """Whether a kernel holds for some values of its variables."""
+
+
 def for_all(variables: Sequence[Term], condition: Term) -> Term:
     return negate(exists(variables, negate(condition)))
 
@@ -100,5 +104,5 @@ def _predicate(kernel: Kernel) -> Symbol:
         yield Axiom(all_of([met, *map(WITNESS, witnesses)]), (holds,), holds)
         yield Axiom(negate(kernel.body), (holds,), negate(holds))
 
-    symbol = Symbol("exists", None, axioms)
+    symbol = Exists("exists", None, axioms)
     return symbol

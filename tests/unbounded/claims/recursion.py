@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from icontract import ensure, invariant, require
+from icontract import ensure, invariant, require, snapshot
 
 from ruleproof import Nat, decreases, loop_invariant, measure, theorem
 
@@ -430,3 +430,20 @@ def holds_gauss_unasked(n: Nat) -> bool:
 @theorem
 def fails_from_some_size_on(n: Nat) -> bool:
     return triangle(n) < 5000
+
+
+@snapshot(lambda xs: xs[:], name="before")
+@ensure(lambda xs, OLD: is_sorted(xs) and sorted(xs) == sorted(OLD.before))
+def holds_bubble_sort_by_cases(xs: list[int]) -> None:
+    """Its checks are too many for one query, and easy one at a time."""
+    items = Counter(xs)
+    n = len(xs)
+    for end in range(n - 1, 0, -1):
+        loop_invariant(Counter(xs) == items and len(xs) == n)
+        loop_invariant(all(xs[a] <= xs[b] for b in range(end + 1, n) for a in range(b)))
+        for j in range(end):
+            loop_invariant(Counter(xs) == items and len(xs) == n)
+            loop_invariant(all(xs[a] <= xs[b] for b in range(end + 1, n) for a in range(b)))
+            loop_invariant(all(xs[a] <= xs[j] for a in range(j)))
+            if xs[j] > xs[j + 1]:
+                xs[j], xs[j + 1] = xs[j + 1], xs[j]
