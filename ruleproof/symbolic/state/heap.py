@@ -105,7 +105,8 @@ class Heap:
         if ref.serial < self.frozen_before:
             raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
         if ref in self.sealed:
-            raise Refusal(f"this {ref.cls.__name__} changes after it was put into data of any size")
+            name = ref.cls.__name__
+            raise Refusal(f"this {name} changes inside data of any size; put a new {name} in its place")
         if self._may_be_shared(ref):
             self.identity_matters.add(self._copies.get(ref, ref))
         self._writable()[ref] = value

@@ -65,6 +65,8 @@ class Symbolic:
     """The built-in classes that this kind stands for. Values of different families are never equal."""
     is_opaque: ClassVar[bool] = False
     """Whether it has an identity or hidden state, so that its parts do not say what it is."""
+    is_unbounded: ClassVar[bool] = False
+    """Whether it is a collection of any size."""
     is_scalar: ClassVar[bool] = False
     """Whether its constants are immutable and hold no other object, so that CPython may be run on them."""
     is_mergeable: ClassVar[bool] = False
@@ -241,5 +243,7 @@ def require_ref(value: Value) -> Ref:
     """Only an object that was made or passed in during this call may be changed."""
     if not isinstance(value, Ref):
         name = class_of(value).__name__
+        if isinstance(value, Symbolic) and value.is_unbounded:
+            raise Refusal(f"this {name} changes inside data of any size; put a new {name} in its place")
         raise Refusal(f"this {name} is shared between calls and changes; copy it, or pass it in")
     return value

@@ -28,6 +28,7 @@ class Unbounded(Kind):
     """A collection with a generic item. It merges with the other kinds of its class, so it goes first."""
 
     is_mergeable = True
+    is_unbounded = True
     generality = 1
 
     @property
