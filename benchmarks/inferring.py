@@ -1,6 +1,7 @@
-"""python -m benchmarks.inferring [integers | collections]: how many loops `prove` proves without annotations.
+"""python -m benchmarks.inferring [integers | collections | sizes]: how many claims `prove` proves.
 
-Every claim that is counted is true, and only `proved` counts.
+The first two suites are loops without annotations, and the last is about data of any size. Every claim
+that is counted is true, and only `proved` counts.
 """
 
 from __future__ import annotations
@@ -15,12 +16,13 @@ ROOT = Path(__file__).parent.parent
 SUITES = {
     "integers": ["benchmarks/models/integer_loops.py"],
     "collections": ["tests/unbounded/claims/inferred.py", "benchmarks/models/collection_loops.py"],
+    "sizes": ["benchmarks/models/everyday_sizes.py", "benchmarks/models/textbook_sizes.py"],
 }
 
 
 def main(*suites: str) -> None:
     if unknown := set(suites) - SUITES.keys():
-        raise SystemExit(f"there is no suite {unknown.pop()}; choose from {' and '.join(SUITES)}")
+        raise SystemExit(f"there is no suite {unknown.pop()}; choose from {', '.join(SUITES)}")
     for suite in suites or SUITES:
         options = ["--no-cache", "--jobs", "1", "--format", "json"]
         cost = measured(
