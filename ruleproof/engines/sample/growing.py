@@ -47,6 +47,8 @@ class Pattern(NamedTuple):
     is_deep: bool = False
     """A tree is one long branch, and else it is balanced. Either way its numbers run from left to right."""
     letters: str = string.ascii_lowercase
+    shift: float = 0
+    """Each argument starts this part of a length later than the last. At 1 they have no item in common."""
 
 
 class Scale(NamedTuple):
@@ -147,6 +149,7 @@ class Grower:
             self._numbers = self._lone(scale.number) if _is_lone(described) else self._pattern(scale)
             length = scale.length if scale.length > SMALL else self._chance.randint(0, scale.length)
             if (plan := scale.pattern) is not None:
+                plan = plan._replace(start=plan.start + int(plan.shift * length) * len(found))
                 first, self._is_even = plan.start + length * (plan.step < 0), True
                 is_lone = _is_lone(described) and not can_be_long(described)
                 self._numbers = itertools.count(

@@ -52,6 +52,8 @@ _PATTERNS = (
     Pattern(0, -1),
     None,
     Pattern(0, 1, is_deep=True),
+    Pattern(0, 1, shift=1),
+    Pattern(0, 1, shift=0.5),
 )
 
 
@@ -97,6 +99,8 @@ class _Hunt:
         alone = [*(((name,), ()) for name in long), *(((), (name,)) for name in large)]
         for pattern in patterns:
             for group in dict.fromkeys([*alone, (long, ()), (long, large)]):
+                if pattern is not None and pattern.shift and len(group[0]) < 2:
+                    continue
                 if group[0] or (group[1] and pattern in (patterns[0], None)):
                     yield _Draw(*group, pattern, self.chance.getrandbits(32))
 
@@ -128,19 +132,21 @@ class _Hunt:
         patterns = [*_PATTERNS, *(Pattern(each, 0) for each in numbers[:_MOST_CONSTANTS])]
         if any(isinstance(part, Text) for each in self.types.values() for part in each.walk()):
             texts = [each for each in constants if isinstance(each, str) and 0 < len(each) <= SMALL]
-            patterns += [Pattern(0, 1, letters=each) for each in texts[:_MOST_CONSTANTS]]
+            patterns += [Pattern(0, 1, letters=each) for each in (*texts[:_MOST_CONSTANTS], "ab")]
         if not self._climb(near, patterns):
             self._leap(sorted(each for each in near if each > _LADDER[-1]), patterns)
 
     def _climb(self, near: set[int], patterns: Sequence[Pattern | None]) -> bool:
         """Try each draw at each size up to the top of the ladder. Tell if one fails."""
         most, sizes = self.effort * _LINES_FOR_HUNTING, {each for each in near if each <= _LADDER[-1]}
+        before = self.guard.spent  # A solver's candidate may have been costly to try.
         for size in sorted(sizes.union(_LADDER)):
             # Where the budget is short, it is kept for the sizes that the code mentions.
-            is_skipped = size not in sizes and size < max(sizes, default=0) and self.guard.spent > most / 4
+            is_short = self.guard.spent - before > most / 4
+            is_skipped = is_short and size not in sizes and size < max(sizes, default=0)
             # Most failures that begin at a size go on past it, so its next neighbour gets most of the draws.
             for draw in () if is_skipped else self.draws(patterns[:3] if size + 1 in sizes else patterns):
-                if self.guard.spent > most:
+                if self.guard.spent - before > most:
                     return False
                 if self.fails_at(draw, size):
                     self._bisect(draw, SMALL, size)

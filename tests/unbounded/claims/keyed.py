@@ -287,3 +287,8 @@ def fails_few_accounts(bank: Map[str, Nat1]) -> bool:
 @theorem
 def fails_one_order_of_letters(a: str, b: str) -> bool:
     return len(a) < 40 or a + b == b + a
+
+
+@theorem
+def fails_large_sets_meet(a: frozenset[str], b: frozenset[str]) -> bool:
+    return len(a) < 20 or len(b) < 20 or not a.isdisjoint(b)

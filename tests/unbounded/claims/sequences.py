@@ -365,3 +365,8 @@ def holds_total_of_fractions(volumes: list[Fraction], extra: Fraction) -> Fracti
 @theorem
 def fails_fractions_are_far_apart(xs: list[Fraction]) -> bool:
     return len(xs) < 10 or max(xs) == min(xs) or max(xs) - min(xs) >= 1
+
+
+@theorem
+def fails_long_palindromes_have_one_letter(text: str) -> bool:
+    return len(text) < 30 or text != text[::-1] or len(set(text)) == 1
