@@ -143,7 +143,7 @@ class Grower:
 
     def arguments(self, parameters: Mapping[str, Type], scales: Mapping[str, Scale]) -> dict[str, Any]:
         """Raises `Rejected`. Lone numbers come last, so that they can be indexes."""
-        self._earlier, self._is_even, found = [], self._chance.random() < 0.7, {}
+        self._earlier, self._is_even, found = [], self._chance.random() < 0.7, dict[str, Any]()
         for name in sorted(parameters, key=lambda each: _is_lone(parameters[each])):
             described, scale = parameters[name], scales.get(name, Scale())
             self._numbers = self._lone(scale.number) if _is_lone(described) else self._pattern(scale)

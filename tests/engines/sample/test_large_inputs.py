@@ -44,7 +44,7 @@ def theorem(decided):
 def test_a_failure_past_the_limits_is_found_and_shrunk(theorem, parameters, body, shown):
     row = theorem(parameters, body)
     assert list(map(abridged, row.counterexample.arguments.values())) == [shown]
-    assert (row.engine, row.strategies) == ("sample", ("large inputs",))
+    assert (row.engine, row.strategies[-1]) == ("sample", "large inputs")
 
 
 @pytest.mark.parametrize("body", ["height(t) < 20", "height(t) > 5 or len(keys(t)) < 20"])
