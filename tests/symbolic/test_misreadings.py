@@ -25,6 +25,12 @@ class Log:
     items: list[int]
     def __add__(self, n): self.items.append(n); return self
 @dataclass
+class Asked:
+    log: list[int]
+    def __bool__(self): return bool(self.noted)
+    @property
+    def noted(self): self.log.append(0)
+@dataclass
 class Drain:
     items: list[int]
     count: int = 0
@@ -48,6 +54,56 @@ def total(items: Iterable[Nat]) -> int: return sum(items)
 
 # Each body gives 1 in CPython when `a` is 1. With it goes the verdict on the claim that it does not.
 BODIES = {
+    "a lone starred argument is read after the keywords": """refuted
+        def count(*items, last): return len(items)
+        xs = [0, 0]
+        return count(*xs, last=xs.pop()) * a
+    """,
+    "the keywords after a repeated one are evaluated": """unsupported
+        xs = [0, 0]
+        try: dict(**{"k": 0}, k=0, j=xs.pop())
+        except TypeError: return len(xs) * a
+    """,
+    "unpacking stops at the first surplus item": """unsupported
+        try: (x,) = (1 // n for n in (1, 1, 0))
+        except ValueError: return a
+        except ZeroDivisionError: return 0
+    """,
+    "a set comprehension stops at an item without a hash": """unsupported
+        try: {[1 // n] for n in (1, 0)}
+        except TypeError: return a
+        except ZeroDivisionError: return 0
+    """,
+    "a dict comprehension stops at a key without a hash": """unsupported
+        try: {[1 // n]: 0 for n in (1, 0)}
+        except TypeError: return a
+        except ZeroDivisionError: return 0
+    """,
+    "a set display stops at an item without a hash": """unsupported
+        try: {*(), [], 1 // 0}
+        except TypeError: return a
+        except ZeroDivisionError: return 0
+    """,
+    "a cause is evaluated before the exception is made": """refuted
+        xs = [None, None]
+        try: raise 0 from xs.pop()
+        except TypeError: return len(xs) * a
+    """,
+    "an annotation without a value evaluates its target": """refuted
+        xs = [0, 0]
+        xs[xs.pop()]: int
+        return len(xs) * a
+    """,
+    "a truth is asked for twice": """unsupported
+        asked = Asked([])
+        answer = not (asked and 1)
+        return a if asked.log else answer
+    """,
+    "a pattern reads a property before it misses the next": """refuted
+        match (asked := Asked([])):
+            case Asked(noted=_, missing=_): pass
+        return len(asked.log) * a
+    """,
     "an addition empties the list that is summed": """unsupported
         xs = [0, 0]
         return sum(xs, Drain(xs)).count * a

@@ -95,13 +95,13 @@ def unseen_by(ev: Evaluator, source: Value) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def all_or_nothing(ev: Evaluator) -> Iterator[None]:
+def all_or_nothing(ev: Evaluator, what: str = "a change") -> Iterator[None]:
     """For a change that CPython leaves half made if it raises. Where that would be caught, it is refused."""
     mark = len(ev.flow.escapes)
     try:
         yield
     finally:
-        path = UnmodelledPath("a change that raises halfway is not modelled inside `try`", ev.flow.place)
+        path = UnmodelledPath(f"{what} that raises halfway is not modelled inside `try`", ev.flow.place)
         ev.flow.keep(Check(each.path.term, path) for each in ev.flow.escapes[mark:])
 
 

@@ -16,6 +16,7 @@ from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, ta
 from ruleproof.symbolic.datamodel.indexes import require_modest
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections, merged_operands
+from ruleproof.symbolic.operations.widening import Moment
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of
@@ -54,12 +55,12 @@ def truth(ev: Evaluator, value: Value) -> Term:
         return ev.flow.test_each(value, ev.truth)
     cls = class_of(value)
     if method := own_method(cls, "__bool__"):
-        result = ev.call(method, [value])
+        result = _asked(ev, method, value)
         return term_of(
             ev.flow.each(result, lambda each: each if class_of(each) is bool else ev.flow.fail(TypeError))
         )
     if own_method(cls, "__len__") and not hasattr(cls, "__bool__"):
-        return truth(ev, ev.call(len, [value]))
+        return truth(ev, _asked(ev, len, value))
     if not is_concrete(value):
         return form_of(ev, value).truth(ev)
     if not (
@@ -69,6 +70,15 @@ def truth(ev: Evaluator, value: Value) -> Term:
     if value is NotImplemented and sys.version_info >= (3, 14):
         ev.flow.fail(TypeError)
     return boolean(value is NotImplemented or value)
+
+
+def _asked(ev: Evaluator, function: Value, value: Value) -> Value:
+    """How often `and`, `or` and `not` ask for a truth depends on CPython's compiler, so it must not show."""
+    before = Moment(ev.heap, ())
+    result = ev.call(function, [value])
+    if before.written():
+        raise Refusal("a `__bool__` or `__len__` that changes something is not modelled in a test of truth")
+    return result
 
 
 def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:

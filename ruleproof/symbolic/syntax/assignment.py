@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from ruleproof import logic
 from ruleproof.logic import Term, integer
 from ruleproof.symbolic.operations import attributes, operators, subscripts, variables
+from ruleproof.symbolic.operations.lookahead import all_or_nothing
 from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
+from ruleproof.symbolic.operations.yielded import is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value
 from ruleproof.symbolic.values import sequences
 from ruleproof.symbolic.values.sequences import Seq, in_order
-from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.unbounded.arrays import Array
 
 
@@ -37,12 +39,14 @@ def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Val
     if type(value) is tuple and star is None and len(value) == len(targets):
         parts: Sequence[Value] = value
     else:
-        items = sequence_of(ev, value)
+        # CPython stops reading at the first surplus item, but all of them are read here.
+        may_show = star is None and ev.flow.handler is not None and is_lazy(value)
+        with all_or_nothing(ev, "unpacking an iterator") if may_show else nullcontext():
+            items = sequence_of(ev, value)
         if isinstance(items, Seq) and (len(targets) > 1 or star is not None):  # One item has only one order.
             items = in_order(ev, items)
         is_wrong = logic.negate(has_room(items, len(targets), star))
-        if isinstance(value, Stream) and star is None and ev.flow.handler is not None:
-            # CPython stops reading at the first surplus item, and all of them have been read here.
+        if may_show:
             ev.flow.refuse_if(
                 is_wrong, "unpacking a generator of the wrong length inside `try` is not modelled"
             )

@@ -6,7 +6,8 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from ruleproof.symbolic.operations.iteration import collect, iterate
+from ruleproof.symbolic.datamodel.equality import is_unhashable
+from ruleproof.symbolic.operations.iteration import collect, iterate, vetted
 from ruleproof.symbolic.operations.lookahead import with_fixed_keys
 from ruleproof.symbolic.operations.parameters import iterable
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -29,11 +30,11 @@ def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
         return stream
     if ev.limiter.limits.is_any_size:
         return ev.call({ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}[type(node)], [stream])
-    items = collect(ev, stream)
     if isinstance(node, ast.ListComp):
-        return ev.heap.new(items)
+        return ev.heap.new(collect(ev, stream))
     if isinstance(node, ast.SetComp):
-        return ev.heap.new(keyed.set_of(ev, set, items))
+        return ev.heap.new(keyed.set_of(ev, set, collect(ev, vetted(ev, stream, is_unhashable))))
+    items = collect(ev, vetted(ev, stream, lambda pair: is_unhashable(Seq.of(ev, pair).items[0])))
     pairs = items.pairs
     return ev.heap.new(
         keyed.built(ev, dict, (Entry(g, *Seq.of(ev, pair).items) for g, pair in pairs), items.ordered)

@@ -25,9 +25,9 @@ def run_raise(ev: Evaluator, scope: Scope, node: ast.Raise) -> None:
         if not scope.handling:
             raise Refusal("a bare `raise` is modelled only directly inside `except`")
         ev.flow.throw(scope.handling[-1])
-    exception = ev.flow.each(ev.value(scope, node.exc), partial(_instance, ev))
-    if node.cause is not None:
-        ev.flow.each(ev.value(scope, node.cause), lambda cause: cause is None or _instance(ev, cause))
+    raised, cause = ev.value(scope, node.exc), None if node.cause is None else ev.value(scope, node.cause)
+    exception = ev.flow.each(raised, partial(_instance, ev))
+    ev.flow.each(cause, lambda each: each is None or _instance(ev, each))
     ev.flow.throw(exception)
 
 

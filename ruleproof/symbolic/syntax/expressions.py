@@ -9,7 +9,7 @@ from ruleproof import logic
 from ruleproof.language.maps import Map
 from ruleproof.logic import TRUE, Term
 from ruleproof.symbolic.datamodel.cases import for_each_value
-from ruleproof.symbolic.datamodel.equality import require_hashable
+from ruleproof.symbolic.datamodel.equality import is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import comparisons, operators, subscripts, variables
@@ -158,12 +158,18 @@ def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr
 
 
 def _set(ev: Evaluator, scope: Scope, elements: Sequence[ast.expr]) -> Value:
-    if not (ev.limiter.limits.is_any_size and any(isinstance(each, ast.Starred) for each in elements)):
+    is_caught, has_star = ev.flow.handler is not None, any(isinstance(each, ast.Starred) for each in elements)
+    if not (has_star and (is_caught or ev.limiter.limits.is_any_size)):
         return ev.heap.new(keyed.set_of(ev, set, Seq.of(ev, _display(ev, scope, list, elements))))
     result = ev.call(set)
     for each in elements:
         name, node = ("update", each.value) if isinstance(each, ast.Starred) else ("add", each)
-        ev.call(ev.attribute(result, name), [ev.value(scope, node)])
+        value = ev.value(scope, node)
+        if is_caught and name == "add":  # CPython hashes some items only after their neighbours.
+            ev.flow.refuse_if(
+                is_unhashable(value), "an item without a hash is not modelled here inside `try`"
+            )
+        ev.call(ev.attribute(result, name), [value])
     return result
 
 
@@ -211,6 +217,22 @@ def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values
     return keyed.Builder(ev, result).put_all(entries)
 
 
+def _named(ev: Evaluator, scope: Scope, keywords: Sequence[ast.keyword]) -> dict[str, Value]:
+    named: dict[str, Value] = {}
+    for keyword in keywords:
+        value = ev.value(scope, keyword.value)
+        entries = [Entry(TRUE, keyword.arg, value)] if keyword.arg else _keywords(ev, value)
+        for guard, name, each in entries:
+            if guard is not TRUE or not isinstance(name, str):
+                raise Refusal("** in a call needs a dict whose keys are known")
+            if name in named:
+                if keyword.arg and ev.flow.handler is not None:  # CPython evaluates the next keywords first.
+                    raise Refusal("a keyword that is given twice is not modelled inside `try`")
+                ev.flow.fail(TypeError)
+            named[name] = each
+    return named
+
+
 def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
     function = ev.value(scope, node.func)
     if function is super and not node.args:
@@ -220,17 +242,13 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
             raise Refusal("super() is not modelled in a function without parameters")
         receiver = variables.read(ev, scope, scope.receiver)
         return Super(scope.namespace.cells["__class__"].cell_contents, receiver)
-    positional = items_of(ev, _display(ev, scope, list, node.args))
-    named: dict[str, Value] = {}
-    for keyword in node.keywords:
-        value = ev.value(scope, keyword.value)
-        entries = [Entry(TRUE, keyword.arg, value)] if keyword.arg else _keywords(ev, value)
-        for guard, name, each in entries:
-            if guard is not TRUE or not isinstance(name, str):
-                raise Refusal("** in a call needs a dict whose keys are known")
-            if name in named:
-                ev.flow.fail(TypeError)
-            named[name] = each
+    match node.args:
+        case [ast.Starred(source)] if node.keywords:  # CPython reads a lone `*items` after the keywords.
+            items, named = ev.value(scope, source), _named(ev, scope, node.keywords)
+            positional = items_of(ev, sequence_of(ev, items))
+        case _:
+            positional = items_of(ev, _display(ev, scope, list, node.args))
+            named = _named(ev, scope, node.keywords)
     ev.locate(scope, node)
     if positional.is_fixed and positional.ordered:
         return ev.call(function, positional.items, named)

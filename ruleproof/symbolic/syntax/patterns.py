@@ -133,8 +133,10 @@ class _Matcher:
         parts = [*pattern.patterns, *pattern.kwd_patterns]
         if len(set(names)) != len(parts):
             self.ev.flow.fail(TypeError)
-        if not all(attributes.exists(self.ev, subject, name) for name in names):
-            return FALSE
+        values = []
         with self.ev.flow.refusing(AttributeError, "a property that a pattern finds missing is not modelled"):
-            values = [self.ev.attribute(subject, name) for name in names]
+            for name in names:
+                if not attributes.exists(self.ev, subject, name):
+                    return FALSE
+                values.append(self.ev.attribute(subject, name))
         return self._all(list(zip(parts, values, strict=True)))

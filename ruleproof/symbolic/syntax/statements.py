@@ -48,6 +48,10 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
         case ast.AnnAssign(target, _, source):
             if source is not None:
                 assign(ev, scope, target, ev.value(scope, source))
+            elif not isinstance(target, ast.Name):  # Python evaluates all of it but the last step.
+                ev.value(scope, target.value)
+                if isinstance(target, ast.Subscript):
+                    ev.value(scope, target.slice)
         case ast.Match():
             run_match(ev, scope, node)
         case ast.Break() | ast.Continue():
