@@ -54,6 +54,11 @@ def total(items: Iterable[Nat]) -> int: return sum(items)
 
 # Each body gives 1 in CPython when `a` is 1. With it goes the verdict on the claim that it does not.
 BODIES = {
+    "min compares two keys before it asks for the third": """unsupported
+        try: min("abc", key=lambda name: {"a": 0, "b": None}[name])
+        except TypeError: return a
+        except KeyError: return 0
+    """,
     "a lone starred argument is read after the keywords": """refuted
         def count(*items, last): return len(items)
         xs = [0, 0]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from typing import cast
@@ -22,6 +23,7 @@ from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.parameters import Flag
 from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Check, UnmodelledPath
 from ruleproof.symbolic.state.unions import (
     classes_of,
     collapsed,
@@ -138,16 +140,40 @@ def _may_be_none(key: Value) -> bool:
     return key is not None and type(None) in classes_of([key])
 
 
-def _with_keys(ev: Evaluator, source: Value, key: Value) -> tuple[Seq, list[Value]]:
+def _are_comparable(keys: list[Value]) -> bool:
+    return (classes := nominal_classes_of(keys)) <= {int, bool, Fraction} or classes == {str}
+
+
+@contextmanager
+def _compared_later(ev: Evaluator) -> Iterator[list[Value]]:
+    """Gives a list to note keys in. If comparing those might have raised first, nothing may be caught."""
+    mark, keys = len(ev.flow.escapes), list[Value]()
+    try:
+        yield keys
+    finally:
+        if (raised := ev.flow.escapes[mark:]) and not _are_comparable(keys):
+            path = UnmodelledPath("inside `try`, only numbers or strings are ordered here", ev.flow.place)
+            ev.flow.keep(Check(each.path.term, path) for each in raised)
+
+
+def _with_keys(
+    ev: Evaluator, source: Value, key: Value, note: Callable[[Value], None] = lambda key: None
+) -> tuple[Seq, list[Value]]:
     """The items and their keys. A set's order may decide only ties between items that are alike."""
     if key is None:
-        rows = collect(ev, source, is_early=True)
+
+        def never(item: Value) -> Term:
+            note(item)
+            return FALSE
+
+        rows = collect(ev, vetted(ev, source, never), is_early=True)
         pairs = rows.pairs
     else:
         yielded = Yielded(ev)
 
         def with_key(item: Value) -> Value:
             yielded.note(rank := ev.call(key, [item]))
+            note(rank)
             return tuple_of(rank, item)
 
         with_keys = Stream(
@@ -199,7 +225,8 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
         return ev.flow.each(key, lambda each: _extreme(ev, is_max, args, each, default))
     if not args or (len(args) > 1 and default is not ABSENT):
         ev.flow.fail(TypeError)
-    items, keys = _with_keys(ev, args[0] if len(args) == 1 else tuple_of(*args), key)
+    with _compared_later(ev) as seen:
+        items, keys = _with_keys(ev, args[0] if len(args) == 1 else tuple_of(*args), key, seen.append)
     found = FALSE
     best: Value = ABSENT
     best_key = best
