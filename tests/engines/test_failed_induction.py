@@ -20,6 +20,7 @@ def few_rounds(monkeypatch):
     """Wider limits would only take time, and inference would supply what these invariants leave out."""
     monkeypatch.setattr(options, "MOST_ROUNDS", 8)
     monkeypatch.setattr(Search, "_stages", lambda self: ())
+    monkeypatch.setattr(Search, "_essential", lambda self, outline, samples: ())
 
 
 def line_of(check):

@@ -53,7 +53,7 @@ def restock(items: list[int], more: list[int]) -> None:
 
 @icontract.ensure(lambda name, result: len(result) <= len(name))
 def label(name: str) -> str:
-    return name.strip()
+    return name.expandtabs(0)
 
 @icontract.ensure(lambda result: result >= 0)
 def untyped(n):

@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from ruleproof.driver.deciding import hunting
 from tests.conftest import HEADER, run
 
 SHARED = """
@@ -335,7 +336,9 @@ def results(tmp_path_factory):
             lines = textwrap.indent(textwrap.dedent(body).strip(), "    ")
             text += f"@theorem\ndef {group}_{at}({parameters}) -> bool:\n{lines}\n"
     (file := tmp_path_factory.mktemp("loops") / "loops.py").write_text(text, encoding="utf-8")
-    return {keys[row.subject]: row for row in run(file, effort=0.01).results}
+    with pytest.MonkeyPatch.context() as patches:
+        patches.setattr(hunting, "hunted", lambda *arguments: None)  # Only whether it is proved matters.
+        return {keys[row.subject]: row for row in run(file, effort=0.01).results}
 
 
 @pytest.mark.parametrize("key", [(group, name) for group in GROUPS for name in GROUPS[group][1]], ids=str)

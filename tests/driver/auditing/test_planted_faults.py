@@ -7,6 +7,7 @@ import pytest
 
 from ruleproof.driver import preloading
 from ruleproof.driver.workers.isolation import isolated
+from ruleproof.logic.binders import orders
 from tests.conftest import run
 from tests.planting import plant
 
@@ -25,6 +26,7 @@ def with_fault(fault, file, command, **options):
     def results():
         if fault:
             plant(*fault)
+            orders._made.clear()  # Earlier tests may have left symbols with the right axioms.
         return run(file, command, **options).results
 
     return isolated(results)
