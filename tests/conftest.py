@@ -1,5 +1,6 @@
 """Fixtures that write a spec to a file and decide it, in this process or through the command."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from ruleproof.driver.tasks import Command, Options
 from ruleproof.project.loading.targets import resolve
 
 sys.setrecursionlimit(20_000)
+gc.set_threshold(50_000, 20, 100)  # As in a worker: terms are never freed.
 
 ROOT = Path(__file__).parent.parent
 HEADER = """\

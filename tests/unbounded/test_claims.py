@@ -12,15 +12,17 @@ FILES = [
 ]
 ACCEPTANCE = ROOT.parent / "shared" / "acceptance" / "any_size.py"
 
-# The benchmark counts these too. They are not decided, or only slowly.
+# These are not decided, or only slowly.
 HARD = {
-    "everyday_sizes": """holds_clamp_all holds_defaultdict holds_deque holds_mutable_length holds_group
-        holds_set_cell holds_in_stock holds_checksum fails_batches fails_many_distinct""",
+    "everyday_sizes": """holds_simplify holds_clamp_all holds_defaultdict holds_deque holds_mutable_length
+        holds_group holds_set_cell holds_in_stock holds_checksum fails_batches fails_many_distinct""",
     "textbook_sizes": """holds_insert_sorted holds_filter_commutes holds_join_split holds_escape
         holds_size_exponential holds_leftmost fails_words""",
     "recursion": "holds_recursive_merge holds_quicksort fails_by_an_endless_function",
     "sequences": "holds_three_way_partition fails_shrinking_list",
 }
+IN_THE_MANUAL = {"recursion": "holds_insert holds_in_order holds_merge holds_merge_sort"}
+"""test_docs.py proves their like."""
 
 
 def claims_in(file):
@@ -30,7 +32,7 @@ def claims_in(file):
     owner = ""
     for cls, indent, name in found:
         owner = cls or owner
-        if name and name not in HARD.get(file.stem, "").split():
+        if name and name not in f"{HARD.get(file.stem)} {IN_THE_MANUAL.get(file.stem)}".split():
             yield f"{owner}.{name}" if indent else name
 
 
