@@ -12,6 +12,7 @@ from ruleproof.logic.rewrite import substitute
 from ruleproof.solvers import options
 from ruleproof.solvers.portfolio import Portfolio
 from ruleproof.solvers.propositions import Circuit
+from ruleproof.solvers.split_obligations import is_disjunction
 
 
 def open_case(formula: Term, budget: Budget, circuit: Circuit) -> Portfolio | None:
@@ -39,8 +40,7 @@ def cases(formula: Term) -> list[Term]:
 
 
 def _disjuncts(term: Term) -> list[Term]:
-    is_disjunction = term.op is Op.NOT and term.args[0].op is Op.AND
-    return [negate(each) for each in term.args[0].args] if is_disjunction else [term]
+    return [negate(each) for each in term.args[0].args] if is_disjunction(term) else [term]
 
 
 def _propagated(formula: Term) -> Term:

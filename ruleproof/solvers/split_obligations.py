@@ -29,19 +29,19 @@ class _Part(NamedTuple):
     goal: Term
 
 
-def _is_disjunction(term: Term) -> bool:
+def is_disjunction(term: Term) -> bool:
     return term.op is Op.NOT and term.args[0].op is Op.AND
 
 
 def _parts(term: Term, facts: tuple[Term, ...]) -> Iterator[_Part]:
     """Yield parts of which one holds exactly if the term and the facts do."""
-    if _is_disjunction(term):
+    if is_disjunction(term):
         for each in term.args[0].args:
             yield from _parts(negate(each), facts)
         return
     # The term for a check is younger than the terms for the path that leads to it.
     *older, youngest = conjuncts(term)
-    if _is_disjunction(youngest) and len(postorder([youngest])) >= options.SMALL_FORMULA // 2:
+    if is_disjunction(youngest) and len(postorder([youngest])) >= options.SMALL_FORMULA // 2:
         yield from _parts(youngest, (*facts, *older))
     else:
         yield _Part(facts, term)

@@ -167,9 +167,9 @@ class Subgoal(Problem[Outcome]):
         try:
             schedule(self.proof.strategies, self)
         except (OutOfTime, *SETBACKS):
-            if (self.finding or self.first_look) is None:
-                raise
             self.finding = self.finding or self.first_look
+            if self.finding is None:
+                raise
         assert self.finding is not None, "the table ends with a last resort for every subgoal"
         if self.finding.verdict.is_final:
             del self.proof.failed_steps[earlier:]

@@ -7,7 +7,6 @@ import copy
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 _OPPOSITES: dict[type, type[ast.cmpop]] = {
     **{ast.Lt: ast.GtE, ast.LtE: ast.Gt, ast.Eq: ast.NotEq, ast.In: ast.NotIn, ast.Is: ast.IsNot},
     **{ast.GtE: ast.Lt, ast.Gt: ast.LtE, ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is},
