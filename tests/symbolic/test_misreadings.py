@@ -89,6 +89,16 @@ BODIES = {
         except TypeError: return a
         except ZeroDivisionError: return 0
     """,
+    "a long set display stops at an item without a hash": f"""unsupported
+        try: {{[], {"1, " * 31}1 // 0}}
+        except TypeError: return a
+        except ZeroDivisionError: return 0
+    """,
+    "a long dict display stops at a key without a hash": f"""unsupported
+        try: {{[]: 0, {"1: 1, " * 14}2: 1 // 0}}
+        except TypeError: return a
+        except ZeroDivisionError: return 0
+    """,
     "a cause is evaluated before the exception is made": """refuted
         xs = [None, None]
         try: raise 0 from xs.pop()

@@ -30,6 +30,10 @@ from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
 from ruleproof.symbolic.values.text import formatted, joined_text
 from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
 
+_SHORT_DISPLAY = 15
+"""In a longer set or dict display, CPython may hash each item before it evaluates the next."""
+_NO_HASH = "an item without a hash is not modelled here inside `try`"
+
 
 def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
     match node:
@@ -159,16 +163,15 @@ def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr
 
 def _set(ev: Evaluator, scope: Scope, elements: Sequence[ast.expr]) -> Value:
     is_caught, has_star = ev.flow.handler is not None, any(isinstance(each, ast.Starred) for each in elements)
-    if not (has_star and (is_caught or ev.limiter.limits.is_any_size)):
+    is_stepwise = is_caught and (has_star or len(elements) > _SHORT_DISPLAY)
+    if not (is_stepwise or (has_star and ev.limiter.limits.is_any_size)):
         return ev.heap.new(keyed.set_of(ev, set, Seq.of(ev, _display(ev, scope, list, elements))))
     result = ev.call(set)
     for each in elements:
         name, node = ("update", each.value) if isinstance(each, ast.Starred) else ("add", each)
         value = ev.value(scope, node)
         if is_caught and name == "add":  # CPython hashes some items only after their neighbours.
-            ev.flow.refuse_if(
-                is_unhashable(value), "an item without a hash is not modelled here inside `try`"
-            )
+            ev.flow.refuse_if(is_unhashable(value), _NO_HASH)
         ev.call(ev.attribute(result, name), [value])
     return result
 
@@ -212,6 +215,8 @@ def _dictionary(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values
             entries = []
         else:
             entries.append(Entry(TRUE, ev.value(scope, key), ev.value(scope, value)))
+            if ev.flow.handler is not None and len(keys) > _SHORT_DISPLAY:
+                ev.flow.refuse_if(is_unhashable(entries[-1].key), _NO_HASH)
     for entry in entries:
         require_hashable(ev, entry.key)
     return keyed.Builder(ev, result).put_all(entries)
