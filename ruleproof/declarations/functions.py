@@ -18,17 +18,18 @@ from ruleproof.declarations.contracts import (
 )
 from ruleproof.declarations.lazy import ANNOTATING, signature_of
 from ruleproof.declarations.sources import codes_in, definition_of
-from ruleproof.declarations.types.annotations import (
+from ruleproof.declarations.types.annotations import meanings_in, read_type, type_of
+from ruleproof.declarations.types.model import (
     ANYTHING,
-    Meanings,
-    has_variables,
+    Collection,
+    OneOf,
+    Opaque,
+    Type,
     is_none,
-    meanings_in,
-    read_type,
-    type_of,
+    options_in,
     union_of,
 )
-from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Type, options_in
+from ruleproof.declarations.types.variables import Meanings, has_variables
 from ruleproof.language.logic import MEASURE
 
 _UNGUARDED = {"__new__", "__repr__", "__getattribute__", "__setattr__", "__post_init__", "__del__"}

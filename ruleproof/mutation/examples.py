@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ruleproof.budget import Deadline, OutOfTime
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.errors import NotExecutable
 from ruleproof.mutation.planting import Configuration

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 
 from ruleproof.declarations.contracts import check_events
 from ruleproof.declarations.sources import definition_of, modules_in, stable_module_name
-from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
+from ruleproof.declarations.types.annotations import inferred_fields, record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.graphs import reachable

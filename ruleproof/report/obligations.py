@@ -10,8 +10,8 @@ from typing import Any
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.sources import definition_of, name_of
-from ruleproof.declarations.types.annotations import ANYTHING, is_library, is_none
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.classes import is_library
+from ruleproof.declarations.types.model import ANYTHING, Record, Type, is_none
 from ruleproof.declarations.types.vdm_values import in_vdm
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState

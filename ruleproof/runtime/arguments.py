@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.language.maps import Map
 from ruleproof.runtime.literals import fields_of, read, speaks_vdm, write, written_with

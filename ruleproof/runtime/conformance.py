@@ -9,7 +9,8 @@ from functools import reduce
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Collection, Record, Type
 from ruleproof.logic.domain import Domain
 from ruleproof.runtime.enumeration import listed_values

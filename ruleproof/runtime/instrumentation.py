@@ -15,7 +15,7 @@ from ruleproof.declarations.functions import Declaration, declaration_of, is_asy
 from ruleproof.declarations.lazy import pin_annotations
 from ruleproof.declarations.loops import Loop, measures_of
 from ruleproof.declarations.sources import Def
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.runtime import coroutines, rules
 from ruleproof.runtime.loop_annotations import decreases

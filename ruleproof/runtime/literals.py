@@ -11,7 +11,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type
 from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError

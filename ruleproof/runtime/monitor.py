@@ -12,7 +12,8 @@ from ruleproof.caching import cache
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import place_of
-from ruleproof.declarations.types.annotations import can_change_inside, is_record, record_type
+from ruleproof.declarations.types.annotations import can_change_inside, record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.language import logic
 from ruleproof.language.errors import NotExecutable

@@ -19,8 +19,9 @@ from ruleproof.declarations.contracts import (
     invariants_on_assignment,
 )
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type, union_of
-from ruleproof.declarations.types.model import NATURAL, OneOf, Opaque, Type, options_in
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
+from ruleproof.declarations.types.model import ANYTHING, NATURAL, OneOf, Opaque, Type, options_in, union_of
 from ruleproof.runtime import violations
 from ruleproof.runtime.interpreter import Details, Interpreter, T, V
 from ruleproof.runtime.violations import Violation

@@ -9,7 +9,8 @@ from icontract import ViolationError
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import inferred_fields, is_library
+from ruleproof.declarations.types.annotations import inferred_fields
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import Record, Type
 from ruleproof.declarations.types.vdm_values import in_vdm, outside
 from ruleproof.language.errors import NotExecutable

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import ANYTHING, can_change_inside, is_record
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.annotations import can_change_inside
+from ruleproof.declarations.types.classes import is_record
+from ruleproof.declarations.types.model import ANYTHING, Type
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.violations import Violation

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -13,7 +14,7 @@ from typing import Any
 from ruleproof.declarations.attributes import assigned_attributes, initialized_attributes
 from ruleproof.declarations.contracts import Condition, invariants_of
 from ruleproof.declarations.lazy import signature_of
-from ruleproof.declarations.sources import place_of
+from ruleproof.declarations.sources import SPEC_PREFIX, place_of
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
 
@@ -274,6 +275,29 @@ class Deferred(Opaque):
     @cached_property
     def known(self) -> Type:
         return self.read()
+
+
+ANYTHING = Opaque(Any)
+
+
+class Unresolved(Deferred):
+    """An annotation that names something its module does not define at run time."""
+
+
+class Unchecked(Unresolved):
+    """An annotation with bounds in a place where they cannot be checked, as in `Callable[[], Nat]`."""
+
+    def __str__(self) -> str:
+        return re.sub(rf"({SPEC_PREFIX}\d+|typing|collections)(\.\w+)*\.", "", str(self.annotation))
+
+
+def union_of(options: Iterable[Type]) -> Type:
+    flat = [each for option in options for each in options_in(option)]
+    return flat[0] if len(flat) == 1 else Union(tuple(flat))
+
+
+def is_none(option: Type) -> bool:
+    return isinstance(option, OneOf) and len(option.values) == 1 and option.values[0] is None
 
 
 def options_in(described: Type) -> tuple[Type, ...]:

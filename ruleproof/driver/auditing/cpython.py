@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from ruleproof.budget import METER, Budget, OutOfBudget
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.maps import Map
 from ruleproof.runtime.choices import all_picks

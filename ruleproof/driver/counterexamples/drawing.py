@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.language.games import Action, Game
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.literals import write

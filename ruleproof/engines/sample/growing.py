@@ -18,8 +18,7 @@ from typing import Any, NamedTuple
 from ruleproof.caching import cache
 from ruleproof.declarations.sources import codes_in
 from ruleproof.declarations.types import model as types
-from ruleproof.declarations.types.annotations import is_none
-from ruleproof.declarations.types.model import Collection, Integer, Opaque, Record, Type
+from ruleproof.declarations.types.model import Collection, Integer, Opaque, Record, Type, is_none
 from ruleproof.engines.sample.guard import SMALL
 from ruleproof.logic.domain import Domain
 from ruleproof.project.references import Link, is_installed, references

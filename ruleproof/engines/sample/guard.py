@@ -16,7 +16,8 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from ruleproof.budget import Deadline
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.runtime.literals import brief, speaks_vdm
 
 T = TypeVar("T")

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from ruleproof.declarations.contracts import Use, checker_of, contracts_of, invariants_of, uses_in
 from ruleproof.declarations.decorators import Site, sites_in
 from ruleproof.declarations.sources import Place, modules_in, name_of
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.project.claims.discovery import (
     Claim,
     claims_of,

@@ -19,8 +19,8 @@ import dataclasses
 from collections.abc import Iterator
 from enum import Enum
 
-from ruleproof.declarations.types.annotations import is_narrowed, is_none
-from ruleproof.declarations.types.model import OneOf, Record, Type, options_in
+from ruleproof.declarations.types.bounds import is_narrowed
+from ruleproof.declarations.types.model import OneOf, Record, Type, is_none, options_in
 from ruleproof.project.constancy.program import forced_writes, is_deleted, is_made_bare
 
 

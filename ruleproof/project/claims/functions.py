@@ -15,15 +15,9 @@ from ruleproof.declarations.functions import Declaration, declaration_of, is_pub
 from ruleproof.declarations.inheritance import functions_in, members_used, run_without_contracts
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.declarations.types.annotations import (
-    Unresolved,
-    family_of,
-    is_record,
-    read_type,
-    record_type,
-    union_of,
-)
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.classes import family_of, is_record
+from ruleproof.declarations.types.model import Type, Unresolved, union_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
 from ruleproof.project.claims.validation import check_defaults, spec_error, typed_parameters

@@ -14,8 +14,10 @@ from typing import Any, Literal
 from ruleproof.declarations.attributes import changes_parameter, changes_self, is_rebound
 from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
-from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import (
+    ANYTHING,
     Collection,
     Opaque,
     Product,

@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 
 from ruleproof.declarations.sources import SPEC_PREFIX
-from ruleproof.declarations.types.annotations import family_of, inferred_fields, is_record
+from ruleproof.declarations.types.annotations import inferred_fields
+from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState

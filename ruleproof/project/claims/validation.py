@@ -10,8 +10,8 @@ from ruleproof.declarations.attributes import field_defaults
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import Place, definition_of, place_of
-from ruleproof.declarations.types.annotations import Unchecked, Unresolved, read_type, record_type
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.model import Record, Type, Unchecked, Unresolved
 from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import short_place

@@ -23,7 +23,7 @@ from ruleproof.caching import CachedFunction, cache
 from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own_attribute
 from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy.library import METHODS, is_toolkit

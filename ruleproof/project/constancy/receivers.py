@@ -15,7 +15,8 @@ from typing import Any
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.sources import Def
-from ruleproof.declarations.types.annotations import has_virtual_subclasses, is_record, read_type, record_type
+from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.classes import has_virtual_subclasses, is_record
 from ruleproof.declarations.types.model import (
     Collection,
     OneOf,

@@ -15,7 +15,7 @@ from typing import Any
 from ruleproof.declarations.contracts import is_contract_wrapper, is_invariant_wrapper
 from ruleproof.declarations.functions import Declaration, own_layer, past_invariant_wrappers
 from ruleproof.declarations.sources import SPEC_PREFIX
-from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import Record
 from ruleproof.language.machines import Machine, Property
 from ruleproof.runtime.instrumentation import watch_class, watch_function

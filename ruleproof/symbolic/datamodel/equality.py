@@ -14,7 +14,7 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import invariants_of
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Term, boolean, integer

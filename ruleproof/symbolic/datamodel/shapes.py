@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
 from ruleproof.runtime.truncation import near_zero

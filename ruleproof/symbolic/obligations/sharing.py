@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import has_variables
 from ruleproof.declarations.types.model import (
     Collection,
     OneOf,
@@ -27,6 +26,7 @@ from ruleproof.declarations.types.model import (
     alternatives_in,
     outline,
 )
+from ruleproof.declarations.types.variables import has_variables
 from ruleproof.project.claims.ownership import Chance, Openness, openness_of
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.datamodel.shapes import Built, Empty, Shape, admits

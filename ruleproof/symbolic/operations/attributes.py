@@ -13,7 +13,7 @@ from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespac
 from typing import Any
 
 from ruleproof.caching import CachedFunction
-from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.language.maps import Map
 from ruleproof.project.claims.premises import not_among_inputs

@@ -13,7 +13,9 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.lazy import signature_of
-from ruleproof.declarations.types.annotations import init_var_type, is_library, is_narrowed, is_record
+from ruleproof.declarations.types.annotations import init_var_type
+from ruleproof.declarations.types.bounds import is_narrowed
+from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules

@@ -10,7 +10,8 @@ from types import FunctionType
 
 from ruleproof import logic
 from ruleproof.declarations.types import model as types
-from ruleproof.declarations.types.annotations import ANYTHING, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.model import ANYTHING
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term
 from ruleproof.symbolic.datamodel.equality import are_unrelated

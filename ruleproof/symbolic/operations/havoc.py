@@ -10,8 +10,10 @@ from collections.abc import Mapping, Sequence
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import ANYTHING, is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import (
+    ANYTHING,
     Bool,
     Integer,
     OneOf,

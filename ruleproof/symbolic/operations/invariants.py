@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import can_change_inside, is_record
+from ruleproof.declarations.types.annotations import can_change_inside
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import TRUE, Term, both, equal, integer
 from ruleproof.runtime import rules

@@ -13,7 +13,7 @@ from functools import partial
 
 from ruleproof import logic
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_library, is_record
+from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.logic import TRUE, Term, integer
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import is_unhashable

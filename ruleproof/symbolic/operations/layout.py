@@ -10,9 +10,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_none, substituted
-from ruleproof.declarations.types.model import Collection, OneOf, Opaque, Record, Refined, Type, Variable
+from ruleproof.declarations.types.model import (
+    Collection,
+    OneOf,
+    Opaque,
+    Record,
+    Refined,
+    Type,
+    Variable,
+    is_none,
+)
 from ruleproof.declarations.types.model import Union as UnionType
+from ruleproof.declarations.types.variables import substituted
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.runtime.enumeration import Values, listed_values

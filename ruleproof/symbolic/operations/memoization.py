@@ -26,7 +26,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.types import model as types
-from ruleproof.declarations.types.annotations import ANYTHING
+from ruleproof.declarations.types.model import ANYTHING
 from ruleproof.symbolic.datamodel.cases import terms_in
 from ruleproof.symbolic.datamodel.equality import require_hashable
 from ruleproof.symbolic.operations.equal_keys import (

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of

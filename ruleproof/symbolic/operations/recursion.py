@@ -15,7 +15,7 @@ from functools import partial
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import definition_of
-from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import OneOf, Record, Refined, Type
 from ruleproof.logic import TRUE, Term, negate
 from ruleproof.runtime import rules

@@ -8,8 +8,19 @@ from typing import Any, cast
 
 from ruleproof import logic
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import ANYTHING, Unchecked, Unresolved, is_narrowed, record_type
-from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type, Variable, options_in
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.bounds import is_narrowed
+from ruleproof.declarations.types.model import (
+    ANYTHING,
+    OneOf,
+    Opaque,
+    Record,
+    Type,
+    Unchecked,
+    Unresolved,
+    Variable,
+    options_in,
+)
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
 from ruleproof.runtime import violations
 from ruleproof.runtime.conformance import checker

@@ -15,7 +15,7 @@ from collections.abc import Container, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import Domain, Term
 from ruleproof.symbolic.datamodel.parametric import Parametric

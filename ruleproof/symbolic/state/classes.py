@@ -9,7 +9,8 @@ from types import MemberDescriptorType
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.runtime.conformance import checker, has_valid_fields
 from ruleproof.symbolic.state.constants import require_field, require_member

@@ -8,7 +8,8 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.project.constancy.objects import (
     SCALARS,
     Namespace,

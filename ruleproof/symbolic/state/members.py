@@ -20,7 +20,7 @@ from typing import Any
 import icontract
 
 from ruleproof.declarations.contracts import is_invariant_wrapper
-from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.runtime.instrumentation import is_assignment_watcher, is_invariant_watcher
 from ruleproof.symbolic.state.values import ABSENT
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer
 from ruleproof.symbolic.state.classes import is_ill_typed, is_value_record
 from ruleproof.symbolic.state.fingerprints import fingerprint

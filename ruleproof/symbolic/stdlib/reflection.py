@@ -7,7 +7,7 @@ import inspect
 import typing
 from typing import NoReturn
 
-from ruleproof.declarations.types.annotations import has_virtual_subclasses
+from ruleproof.declarations.types.classes import has_virtual_subclasses
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.operations import attributes
 from ruleproof.symbolic.operations.models import models

@@ -13,7 +13,7 @@ from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import is_invariant_wrapper
 from ruleproof.declarations.functions import INITIALIZERS, checking_layer, declaration_of, is_async
 from ruleproof.declarations.sources import SPEC_PREFIX
-from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic.operations.construction import construct
@@ -33,7 +33,7 @@ from ruleproof.symbolic.values.functions import Function
 
 _INTERPRETED = (
     "ruleproof.language.",
-    "ruleproof.declarations.types.annotations",
+    "ruleproof.declarations.types.bounds",
     "ruleproof.declarations.types.vdm_values",
     "ruleproof.project.claims.standings",
     "ruleproof.vdmsl",

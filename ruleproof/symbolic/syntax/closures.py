@@ -11,7 +11,8 @@ from typing import Any
 from ruleproof.caching import cache
 from ruleproof.declarations.functions import parameter_type
 from ruleproof.declarations.sources import Def, Definition, definition_of, has_changed
-from ruleproof.declarations.types.annotations import is_library, read_type
+from ruleproof.declarations.types.annotations import read_type
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import Type
 from ruleproof.runtime import rules, violations
 from ruleproof.symbolic.operations import variables

@@ -6,7 +6,7 @@ import ast
 import sys
 
 from ruleproof.declarations.loops import call_of
-from ruleproof.declarations.types.annotations import is_library
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Product, Record, Type
 from ruleproof.logic import TRUE, Term
 from ruleproof.project.references import attributes_of

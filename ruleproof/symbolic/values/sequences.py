@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
 from ruleproof.symbolic.datamodel.cases import combinations

@@ -9,7 +9,8 @@ from random import Random
 from typing import Any
 
 from ruleproof.budget import Deadline
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.driver.counterexamples.drawing import move_text
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, NamedTuple
 
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
 from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion

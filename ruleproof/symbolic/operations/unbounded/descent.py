@@ -7,7 +7,8 @@ from itertools import combinations, permutations
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term

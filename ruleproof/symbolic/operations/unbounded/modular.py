@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.logic.symbols import Symbol
 from ruleproof.project.claims.functions import FunctionClaim

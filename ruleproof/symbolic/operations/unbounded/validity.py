@@ -9,8 +9,10 @@ from contextlib import nullcontext
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import has_variables, is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Collection, Record, Text, Type
+from ruleproof.declarations.types.variables import has_variables
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.runtime import rules
 from ruleproof.runtime.enumeration import listed_values

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.logic import FALSE, TRUE, Domain, Term, negate, postorder
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Window

@@ -13,7 +13,8 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import is_record, record_type
+from ruleproof.declarations.types.annotations import record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Product, Record, Type, Variable
 from ruleproof.logic import FALSE, TRUE, Domain, Term
 from ruleproof.logic.symbols import ANY, Axiom, Symbol, bound

@@ -1,0 +1,59 @@
+"""Which classes are records, and which subclasses they have."""
+
+from __future__ import annotations
+
+import abc
+import inspect
+import sys
+import typing
+from typing import Any
+
+from ruleproof.caching import cache
+from ruleproof.declarations.types.model import is_named_tuple
+from ruleproof.declarations.types.vdm_values import Char
+from ruleproof.language.games import Action, Outcome
+
+
+def is_library(module: str | None) -> bool:
+    top = (module or "builtins").partition(".")[0]
+    return top in sys.stdlib_module_names or top in ("ruleproof", "icontract")
+
+
+@cache
+def is_record(cls: type) -> bool:
+    """Whether instances are nothing but their attributes."""
+    if is_named_tuple(cls) or cls in (Action, Outcome, Char):
+        return True
+    inert = (object, typing.Generic)
+    bases = [base for base in cls.__mro__ if base not in inert and base.__name__ not in ("ABC", "DBC")]
+    return bool(bases) and all(not is_library(base.__module__) for base in bases)
+
+
+def family_of(cls: type) -> list[type]:
+    """The classes whose instances are the values of this class as a type, of those that are loaded."""
+    return [each for each in _with_subclasses(cls) if not inspect.isabstract(each)]
+
+
+def has_virtual_subclasses(cls: type) -> bool:
+    """Whether `register` or a hook may make instances of it that do not inherit from it."""
+    if not isinstance(cls, abc.ABCMeta):
+        return False
+    # `abc` has no public way to read a registry. It is the first part of this dump.
+    dump = vars(abc)["_get_dump"]
+    return any(dump(each)[0] or "__subclasshook__" in vars(each) for each in _with_subclasses(cls))
+
+
+def _with_subclasses(cls: type) -> list[type]:
+    # `dataclass(slots=True)` leaves the class that it replaced among the subclasses; the later one wins.
+    # Only those two share a table of fields. Names do not tell, since a factory's classes all have the same.
+    direct: list[type] = cls.__subclasses__()
+    children = {id(vars(each).get("__dataclass_fields__", each)): each for each in direct}
+    family = [cls, *(each for child in children.values() for each in _with_subclasses(child))]
+    return list(dict.fromkeys(family))
+
+
+def names_around(owner: object) -> dict[str, Any]:
+    """The names that the quoted annotations of a class or an alias can use."""
+    names = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
+    own = (owner, *getattr(owner, "__type_params__", ()))
+    return {**names, **{each.__name__: each for each in own}}  # type: ignore[attr-defined]
