@@ -17,7 +17,13 @@ from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.lazy import annotations_of, is_unresolved, without_picks
 from ruleproof.declarations.types.bounds import constrained, flattened, is_subclass, unless_narrowed
-from ruleproof.declarations.types.classes import family_of, has_virtual_subclasses, is_record, names_around
+from ruleproof.declarations.types.classes import (
+    family_of,
+    has_virtual_subclasses,
+    is_library,
+    is_record,
+    names_around,
+)
 from ruleproof.declarations.types.enums import read_enum
 from ruleproof.declarations.types.inference import inferred_attributes
 from ruleproof.declarations.types.model import (
@@ -45,6 +51,7 @@ from ruleproof.declarations.types.variables import (
     substituted,
     with_arguments,
 )
+from ruleproof.declarations.types.wrappers import read_wrapper, wrapping_of
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.language.maps import Map
 
@@ -58,7 +65,8 @@ def read_type(
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     cls: Any = origin or annotation
     is_generic = origin is not None and isinstance(origin, type) and is_record(origin)
-    may_recur = isinstance(annotation, str | typing.ForwardRef) or _is_alias(cls) or is_generic
+    is_wrapper = isinstance(cls, type) and not is_library(cls.__module__) and wrapping_of(cls) is not None
+    may_recur = isinstance(annotation, str | typing.ForwardRef) or _is_alias(cls) or is_generic or is_wrapper
     if may_recur and depth > _DEEPEST_ALIAS:
         return Deferred(Any, read=partial(read_type, annotation, namespace, 0, meanings))
     read = partial(read_type, namespace=namespace, depth=depth + 1, meanings=meanings)
@@ -109,6 +117,8 @@ def read_type(
     if typing.is_typeddict(cls):
         values = (read(each, namespace=names_around(cls)) for each in annotations_of(cls).values())
         return unless_narrowed(Opaque(annotation), itertools.chain(map(read, arguments), values))
+    if is_wrapper:
+        return _read_wrappers(cls, arguments, read)
     if is_record(cls) and (records := _read_records(cls, arguments, read, depth)) is not None:
         return records
     return _read_class(cls, annotation, [read(each) for each in arguments if each is not ...])
@@ -164,6 +174,18 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
         return unless_narrowed(plain, arguments[has_items + is_mapping :])
     is_structural = getattr(cls, "_is_protocol", False) or cls.__module__ == "typing"
     return unless_narrowed(Opaque(annotation, (object if is_structural else cls,)), arguments)
+
+
+def _read_wrappers(cls: Any, arguments: Sequence[object], read: Callable[..., Type]) -> Type:
+    """What the `__new__` of a wrapper class returns, or that of any subclass."""
+    given = with_arguments(getattr(cls, "__parameters__", ()), arguments, read)
+    makers = {each.__new__: each for each in reversed([cls, *family_of(cls)])}
+    return union_of(
+        read_wrapper(each, wrapping, partial(read, meanings=given))
+        if (wrapping := wrapping_of(each))
+        else Opaque(each, (each,))
+        for each in reversed(makers.values())
+    )
 
 
 def _read_records(

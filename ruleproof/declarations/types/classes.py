@@ -11,6 +11,7 @@ from typing import Any
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import is_named_tuple
 from ruleproof.declarations.types.vdm_values import Char
+from ruleproof.declarations.types.wrappers import wrapping_of
 from ruleproof.language.games import Action, Outcome
 
 
@@ -26,7 +27,7 @@ def is_record(cls: type) -> bool:
         return True
     inert = (object, typing.Generic)
     bases = [base for base in cls.__mro__ if base not in inert and base.__name__ not in ("ABC", "DBC")]
-    return bool(bases) and all(not is_library(base.__module__) for base in bases)
+    return bool(bases) and all(not is_library(base.__module__) for base in bases) and not wrapping_of(cls)
 
 
 def family_of(cls: type) -> list[type]:

@@ -19,6 +19,7 @@ from ruleproof.declarations.inheritance import members_used
 from ruleproof.declarations.sources import Def, Place, definition_of, file_of, name_of, place_of, tree_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
+from ruleproof.declarations.types.wrappers import wrapping_of
 from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, THEOREM, Fault
 from ruleproof.project.claims.functions import FunctionClaim
@@ -168,7 +169,8 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
             is_own = inspect.unwrap(function).__module__ not in _ADDING_METHODS
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
             can_run = is_static or not inspect.isabstract(cls) or _needs_no_subclass(cls, member)
-            if (is_guarded or contracts_of(function)) and can_run:
+            has_receiver = is_static or takes_class or not wrapping_of(cls)
+            if (is_guarded or contracts_of(function)) and can_run and has_receiver:
                 owner = None if is_static else cls
                 yield FunctionClaim(f"{prefix}.{name}{suffix}", function, owner, takes_class)
 

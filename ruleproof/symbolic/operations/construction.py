@@ -17,6 +17,7 @@ from ruleproof.declarations.types.annotations import init_var_type
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
+from ruleproof.declarations.types.wrappers import wrapping_of
 from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.concretize import run_concretely
@@ -29,6 +30,7 @@ from ruleproof.symbolic.state.classes import (
 )
 from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.members import has_listed_metaclass
 from ruleproof.symbolic.state.unions import first_of
 from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value
 from ruleproof.symbolic.values.records import Struct, record_of
@@ -41,6 +43,9 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
         return _member(ev, cls, args, kwargs)
     if issubclass(cls, BaseException):
         return _exception(ev, cls, args, kwargs)
+    if not is_library(cls.__module__) and wrapping_of(cls) and has_listed_metaclass(cls):
+        require_member(cls, "__new__")
+        return ev.call(cls.__new__, (cls, *args), kwargs)
     if not is_record(cls):
         raise Refusal(f"{cls.__name__} is not modelled; use a dataclass, a tuple, a set or a Map")
     require_modelled(cls)

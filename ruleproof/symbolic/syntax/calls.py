@@ -35,6 +35,7 @@ _INTERPRETED = (
     "ruleproof.language.",
     "ruleproof.declarations.types.bounds",
     "ruleproof.declarations.types.vdm_values",
+    "ruleproof.declarations.types.wrappers",
     "ruleproof.project.claims.standings",
     "ruleproof.vdmsl",
     "ruleproof.symbolic.stdlib.prelude",

@@ -1,0 +1,25 @@
+"""Claims about the objects that a program can have. The first word of a claim's name gives its verdict."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import run
+
+VERDICTS = {
+    "holds": {"proved"},
+    "fails": {"refuted"},
+    "bounded": {"bounded"},
+    "unrefuted": {"proved", "bounded", "unknown", "unsupported"},
+    "unproved": {"refuted", "bounded", "unknown", "unsupported"},
+}
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).with_name("claims").glob("*.py")), ids=lambda f: f.stem
+)
+def test_each_claim_gets_the_verdict_that_its_name_gives(file, without_hunting):
+    named = [(row, row.subject.rpartition(".")[2].partition("_")[0]) for row in run(file).results]
+    assert sum(word in VERDICTS for _, word in named) > 5
+    wrong = [row for row, word in named if row.verdict not in VERDICTS.get(word, VERDICTS["unrefuted"])]
+    assert not [(row.subject, row.verdict, row.reason) for row in wrong]
