@@ -27,6 +27,7 @@ from ruleproof.language.machines import (
     refuted,
 )
 from ruleproof.language.maps import Map, Total
+from ruleproof.language.raising import raises
 from ruleproof.language.sets import Nat, Nat1, dinter, dunion, power
 from ruleproof.language.theorems import contract, fault, theorem
 from ruleproof.runtime import reasoning
@@ -69,6 +70,7 @@ __all__ = [
     "measure",
     "power",
     "prove",
+    "raises",
     "reachable",
     "refuted",
     "state_machine",

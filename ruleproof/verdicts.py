@@ -179,6 +179,8 @@ class Result:
     assumes: tuple[str, ...] = ()
     """What the verdict rests on that was not proved, sorted."""
     failed_check: FailedCheck | None = None
+    warnings: tuple[str, ...] = ()
+    """What does not change the verdict, but may surprise."""
 
     def noting(self, note: str) -> Result:
         return replace(self, reason="; ".join(filter(None, [self.reason, note])))

@@ -11,7 +11,7 @@ import inspect
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType, ModuleType
@@ -121,6 +121,13 @@ def _is_wrapper(function: object) -> bool:
 def is_contract_wrapper(function: Any) -> bool:
     """Whether this is icontract's own wrapper that checks pre- and postconditions."""
     return _is_wrapper(function) and "postconditions" in function.__code__.co_varnames
+
+
+def is_raised_by_icontract(frames: Sequence[FrameType]) -> bool:
+    """Whether the exception with this traceback is icontract's report, or comes from a condition."""
+    own = [each.f_code.co_name for each in frames if each.f_code.co_filename == checkers.__file__]
+    is_report = bool(frames) and frames[-1].f_code.co_filename == checkers.__file__
+    return is_report or any(name.startswith(("_assert_", "_capture_")) for name in own)
 
 
 def is_invariant_wrapper(function: Any) -> bool:

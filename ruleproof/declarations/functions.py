@@ -17,6 +17,7 @@ from ruleproof.declarations.contracts import (
     is_invariant_wrapper,
 )
 from ruleproof.declarations.lazy import ANNOTATING, signature_of
+from ruleproof.declarations.raising import Clause, decorated
 from ruleproof.declarations.sources import codes_in, definition_of
 from ruleproof.declarations.types.annotations import meanings_in, read_type, type_of
 from ruleproof.declarations.types.model import (
@@ -100,8 +101,15 @@ class Declaration:
         return Condition(size, names, names, None)
 
     @cached_property
+    def raising(self) -> tuple[Clause, ...]:
+        """What `@raises` says of each call. A generator raises only later, as it is read."""
+        is_own = getattr(self.function, "__wrapped__", None) is self.body
+        is_lazy = inspect.isgeneratorfunction(self.body) or inspect.isasyncgenfunction(self.body)
+        return decorated(self.function) if is_own and not is_lazy else ()
+
+    @cached_property
     def is_constrained(self) -> bool:
-        return bool(self.contracts) or self.measure is not None
+        return bool(self.contracts or self.raising) or self.measure is not None
 
     @cached_property
     def is_implicit(self) -> bool:

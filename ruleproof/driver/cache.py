@@ -220,6 +220,7 @@ def _result(row: dict[str, Any]) -> Result:
         row["failed_check"] = FailedCheck(**check)
     row |= {"kind": Kind(row["kind"]), "verdict": Verdict(row["verdict"]), "engine": Engine(row["engine"])}
     row |= {"strategies": tuple(row["strategies"]), "assumes": tuple(row["assumes"]), "is_cached": True}
+    row["warnings"] = tuple(row["warnings"])
     return Result(**row)
 
 

@@ -17,7 +17,8 @@ from ruleproof.project import looseness
 from ruleproof.project.claims.accounting import unclaimed_in
 from ruleproof.project.claims.discovery import Claim, FaultClaim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
+from ruleproof.project.claims.validation import unresolved_warnings
 from ruleproof.project.loading.loader import Spec, open_spec
 from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Engine, Exploration, Kind, Result, Verdict
@@ -197,7 +198,7 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
     if isinstance(claim, FunctionClaim):
         subject = claim.subject.removesuffix(".deleter")
         text = claim.text if subject == claim.subject else f"after del, {claim.text}"
-        row = Result(subject, claim.kind, text, *_at(claim), engine=engine)
+        row = Result(subject, claim.kind, text, *_at(claim), engine=engine, warnings=claim.warnings)
         is_false = bool(claim.theorem and claim.theorem.refuted)
     elif goal is None:
         row = Result(claim.name, Kind.STATEFUL, "random runs", *_at(claim), engine=Engine.SAMPLE)
@@ -205,6 +206,8 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
     else:
         engine = Engine.SMT if command is Command.PROVE else Engine.EXPLORE
         row = Result(claim.name, goal.kind, goal.claim, *_at(goal), engine=engine)
+        if isinstance(goal.subject, Operation):
+            row = replace(row, warnings=unresolved_warnings(goal.subject.name, goal.subject.declared))
         is_false = goal.meant_to_fail or claim.meant_to_fail
     if address.fault is not None:
         return as_row_of_fault(row, address.fault, address.spec)

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import Condition, contracts_of, invariants_of, is_own_attribute
 from ruleproof.declarations.lazy import ANNOTATING, LAZY_PARTS, annotations_of, is_unresolved, signature_of
+from ruleproof.declarations.raising import decorated, documented
 from ruleproof.declarations.sources import SPEC_PREFIX, definition_of, stable_module_name
 from ruleproof.declarations.types.vdm_values import Invariant
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
@@ -168,6 +169,12 @@ def _conditions(group: str, conditions: Iterable[Condition]) -> Iterator[Referen
     return _linked(Link.CONTRACT, named)
 
 
+def _documented(subject: object) -> Iterator[Reference]:
+    raising = documented(subject)
+    yield from _linked(Link.TYPE, (("raises", each.errors[0]) for each in raising.clauses))
+    yield from _linked(Link.MARK, (("raises", name) for name in raising.unresolved))
+
+
 def _annotations(annotations: Mapping[str, Any], namespace: Mapping[str, Any]) -> Iterator[Reference]:
     for name, each in annotations.items():
         yield Reference(Link.MARK if isinstance(each, str) else Link.TYPE, name, each)
@@ -185,6 +192,8 @@ def _of_function(function: types.FunctionType) -> Iterator[Reference]:
         yield from _conditions(f"require {at}", group)
     yield from _conditions("snapshot", contracts.snapshots)
     yield from _conditions("ensure", contracts.postconditions)
+    yield from _conditions("raises", (each.when for each in decorated(function) if each.when))
+    yield from () if is_installed(function.__module__) else _documented(function)
     if code.co_filename.startswith("<") and definition_of(function) is None:
         # A record's generated methods follow from its class. Anything else was made by `exec`.
         is_method = function.__name__.startswith("_") and "." in function.__qualname__
@@ -216,6 +225,7 @@ def _of_class(cls: type) -> Iterator[Reference]:
     yield from _linked(Link.RELATIVE, (("base", each) for each in cls.__bases__))
     yield from _linked(Link.RELATIVE, (("subclass", each) for each in list[type](type.__subclasses__(cls))))
     yield from _conditions("invariant", invariants_of(cls))
+    yield from _documented(cls)
     for name, member in vars(cls).items():
         if not (name in _DERIVED or is_own_attribute(name) or isinstance(member, _DESCRIPTORS)):
             yield Reference(Link.MEMBER, name, member)

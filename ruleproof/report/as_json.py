@@ -26,6 +26,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "constants": result.constants,
         "reason": result.reason,
         "assumes": list(result.assumes),
+        "warnings": list(result.warnings),
         "seconds": round(result.seconds, 3),
         "cached": result.is_cached,
         "accepted": judged.accepted,

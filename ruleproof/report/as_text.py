@@ -89,6 +89,7 @@ def _remarks(judged: Judged) -> Iterator[str]:
         yield "as it is meant to be" if result.verdict is Verdict.REFUTED else "it is meant to be refuted"
     if result.reason:
         yield result.reason
+    yield from (f"warning: {text}" for text in result.warnings)
     if judged.accepted:
         yield f"accepted: {judged.accepted}"
     if judged.standing is Standing.SHORT and result.verdict.strength > 0 and not result.expects_refutation:

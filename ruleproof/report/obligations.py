@@ -9,6 +9,7 @@ from typing import Any
 
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration, declaration_of
+from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.sources import definition_of, name_of
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import ANYTHING, Record, Type, is_none
@@ -106,6 +107,12 @@ class Statement:
         call = f"{name}({', '.join(declaration.signature.parameters)})"
         return [*lines, f"let result = {call} in", *_indented(_conjunction(posts))]
 
+    def _trap(self, clause: Clause) -> str:
+        """An exception that the call may end in. What follows is about the calls that return."""
+        if (when := clause.when) is None:
+            return f"raises({clause.names}) or"
+        return f"if {self._predicate(when.function, when.parameters)} then raises({clause.names}) else"
+
     def of_function(self, claim: FunctionClaim) -> list[str]:
         declaration, body = claim.declaration, _expression_of(claim.function)
         self._types += claim.parameters.values()
@@ -117,6 +124,10 @@ class Statement:
             also += [f"is_(self, {claim.owner.__name__})"] if claim.is_constructor and claim.owner else []
             also += [f"is_({name}, {_type(each)})  -- after the call" for name, each in changed.items()]
             conclusion = self._after_the_call(declaration, claim.subject, also)
+            conclusion = [
+                *map(self._trap, sorted(claim.raising, key=lambda each: not each.when)),
+                *conclusion,
+            ]
         return self._with_definitions(
             _forall(claim.parameters, _implication(self._preconditions(declaration), conclusion))
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.runtime import rules
-from ruleproof.runtime.monitor import MONITOR
+from ruleproof.runtime.monitor import MONITOR, is_unexcused
 
 _sizes: ContextVar[Mapping[Declaration, Any] | None] = ContextVar("sizes", default=None)
 """The measure of each function's innermost running call. Tasks take turns, so each has its own."""
@@ -18,19 +18,34 @@ _sizes: ContextVar[Mapping[Declaration, Any] | None] = ContextVar("sizes", defau
 async def checked_call(declaration: Declaration, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     """As `rules.checked_call`."""
     if rules.is_outermost_method(MONITOR, declaration, args):
-        return await keeping_invariants(args[0], partial(checked_call, declaration, args, kwargs))
+        return await keeping_invariants(args[0], partial(_method_call, declaration, args, kwargs))
     known, is_checked = rules.check_entry(MONITOR, declaration, args, kwargs)
     sizes = outer = _sizes.get() or {}
     if is_checked and MONITOR.checks_types and declaration.measure is not None:
         sizes = {**outer, declaration: rules.measure_of(MONITOR, declaration, declaration.bind(args, kwargs))}
         if declaration in outer:
             rules.require_descent(MONITOR, declaration, outer[declaration], sizes[declaration])
+    expected = rules.Expectation(MONITOR, declaration, declaration.raising if is_checked else (), known)
     _sizes.set(sizes)
     try:
         result = await rules.run(MONITOR, declaration, args, kwargs, known)
+    except BaseException as error:
+        if not is_unexcused(error):
+            expected.excuses(error)
+        raise
     finally:
         _sizes.set(outer)
+    expected.check_return()
     return rules.check_exit(MONITOR, declaration, args, known, result, is_checked)
+
+
+async def _method_call(declaration: Declaration, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    try:
+        return await checked_call(declaration, args, kwargs)
+    except BaseException as error:
+        if is_unexcused(error):
+            raise
+        rules.valid_after_raising(MONITOR, declaration, args[0], error)
 
 
 async def keeping_invariants(instance: object, action: Callable[[], Awaitable[Any]]) -> Any:

@@ -12,11 +12,13 @@ from pathlib import Path
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, Source, Span, covers, source_of, span
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
-from ruleproof.runtime import literals
-from ruleproof.runtime.violations import Uncaught, Violation
+from ruleproof.runtime import literals, rules
+from ruleproof.runtime.monitor import is_unexcused
+from ruleproof.runtime.violations import Uncaught, Violation, is_excusable
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
 TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
+_CONTRACTS = ("_evaluate", "_holds")
 _CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps": "an invariant"}
 
 
@@ -45,6 +47,28 @@ def place_of_failure(error: BaseException) -> Place | None:
         return error.place
     frames = _spec_frames(error)
     return Place(frames[-1].filename, frames[-1].lineno or 0) if frames else None
+
+
+def how_to_declare(error: BaseException) -> str | None:
+    """Advice for an exception that a `raise` of the spec has made, outside any contract."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    cls, lines = type(error), _spec_frames(error)
+    is_in_contract = any(
+        each.f_code.co_name in _CONTRACTS for each in frames if each.f_globals is vars(rules)
+    )
+    if is_in_contract or is_unexcused(error) or literals.speaks_vdm() or not (lines and is_excusable(cls)):
+        return None
+    source = source_of(lines[-1].filename)
+    failing = (
+        (lines[-1].lineno or 0, lines[-1].colno or 0),
+        (lines[-1].end_lineno or 0, lines[-1].end_colno or 0),
+    )
+    statements = (each for each in (ast.walk(source.tree) if source else ()) if isinstance(each, ast.Raise))
+    # A `raise AssertionError` marks what is meant never to happen.
+    if cls is AssertionError or failing not in map(span, statements):
+        return None
+    name = cls.__name__
+    return f"if that is meant, declare it with @raises({name}), or `:raises {name}:` in the docstring"
 
 
 def describe(error: BaseException) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar, TypeVarTuple
+from typing import Any, NoReturn, Protocol, TypeVar, TypeVarTuple
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.model import Type
@@ -36,12 +36,15 @@ class Interpreter(Protocol[V, T]):
     """The identities of the objects that are inside a method, where their invariants need not hold."""
     unsettled: set[int]
     """The identities of the objects whose assignments are not checked: in an initializer, or in a setter."""
+    is_excusing: bool
+    """Whether a call is running that may raise as it has declared, and no contract is being evaluated."""
 
     def is_suspended(self, key: object, /) -> bool:
         """Look in `suspended`. An interpreter that remembers calls notes that this one depends on it."""
 
     # Truth
 
+    def negation(self, truth: T, /) -> T: ...
     def all_of(self, items: Iterable[Item], test: Callable[[Item], T], /) -> T:
         """As Python's `all`: an item is tested only where those before it have passed."""
 
@@ -97,3 +100,12 @@ class Interpreter(Protocol[V, T]):
 
     def require_return(self, action: Callable[[], V], violation: Callable[[Exception], Violation], /) -> V:
         """Run `action`. An exception in it is a failure, even if the spec would catch it."""
+
+    # Exceptions
+
+    def catching(self, action: Callable[[], V], handle: Callable[[V], V], /) -> V:
+        """Run `action`, and give what `handle` makes of its exception, unless that is `unexcused`."""
+
+    def throw(self, error: V, /) -> NoReturn: ...
+    def unexcused(self, action: Callable[[], Item], /) -> Item:
+        """Run a contract. An exception that it raises is none that a function has declared."""

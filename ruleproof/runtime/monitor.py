@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import itertools
+import operator
+import traceback
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, SimpleNamespace
 from typing import Any, NoReturn
 
 from ruleproof.caching import cache
-from ruleproof.declarations.contracts import Condition
+from ruleproof.declarations.contracts import Condition, is_raised_by_icontract
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import place_of
 from ruleproof.declarations.types.annotations import can_change_inside, record_type
@@ -26,6 +28,7 @@ from ruleproof.runtime.literals import write
 from ruleproof.runtime.violations import Uncaught, Violation, is_the_specs
 
 _MOST_YIELDED = 10_000
+_UNEXCUSED = "__ruleproof_unexcused__"
 _GENERATORS = {
     *(GeneratorType, AsyncGeneratorType, map, filter, zip, enumerate, reversed, type(reversed([]))),
     *(type(iter(each)) for each in list[Iterable[object]]([(), [], set(), {}, range(0)])),
@@ -39,7 +42,7 @@ class Monitor(Interpreter[Any, bool]):
     def __init__(self) -> None:
         self.false, self.checks_types = False, True
         self.suspended, self.busy, self.unsettled, self.measures = set(), set(), set(), {}
-        self.is_off = False
+        self.is_off = self.is_excusing = False
         self.first: Violation | None = None
 
     def is_suspended(self, key: object) -> bool:
@@ -62,11 +65,16 @@ class Monitor(Interpreter[Any, bool]):
         if not holds:
             violate(violation(*details))
 
+    negation = staticmethod(operator.not_)
     truth = staticmethod(bool)
     class_of = staticmethod(type)
 
     def fits(self, value: object, expected: Type) -> bool:
-        return checker(expected)(value)
+        try:
+            return checker(expected)(value)
+        except Exception as error:  # A predicate of the type has raised.
+            vars(error)[_UNEXCUSED] = True
+            raise
 
     def is_less(self, smaller: Any, larger: Any) -> bool:
         return (type(smaller) is tuple) == (type(larger) is tuple) and smaller < larger
@@ -180,6 +188,30 @@ class Monitor(Interpreter[Any, bool]):
             return action()
         except Exception as error:
             violate(violation(error))
+
+    def catching(self, action: Callable[[], Any], handle: Callable[[Any], Any]) -> Any:
+        try:
+            return action()
+        except BaseException as error:
+            if is_unexcused(error):
+                raise
+            return handle(error)
+
+    def throw(self, error: BaseException) -> NoReturn:
+        raise error
+
+    def unexcused(self, action: Callable[[], Item]) -> Item:
+        try:
+            return action()
+        except BaseException as error:
+            vars(error)[_UNEXCUSED] = True
+            raise
+
+
+def is_unexcused(error: BaseException) -> bool:
+    """Whether it comes from a contract. Outside the spec, icontract raises what `error=` asks for."""
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    return _UNEXCUSED in vars(error) or is_raised_by_icontract(list(frames))
 
 
 MONITOR = Monitor()

@@ -8,9 +8,10 @@ mean the same. Unlike icontract's own wrappers, they cover recursive calls and a
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
 from functools import cache, partial
-from typing import TypeVar
+from typing import Generic, NoReturn, TypeVar, cast
 
 from ruleproof.declarations.contracts import (
     Condition,
@@ -19,6 +20,7 @@ from ruleproof.declarations.contracts import (
     invariants_on_assignment,
 )
 from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import ANYTHING, NATURAL, OneOf, Opaque, Type, options_in, union_of
@@ -43,6 +45,8 @@ def checked_call(
     """Call a function under its types and contracts. `stand_in` gives a result in place of the body."""
     if is_outermost_method(it, declaration, args):
         again: Callable[[], V] = partial(checked_call, it, declaration, args, kwargs, stand_in)
+        if declaration.raising and not declaration.is_initializer:
+            again = partial(it.catching, again, partial(valid_after_raising, it, declaration, args[0]))
         return keeping_invariants(it, args[0], again, is_new=declaration.is_initializer)
     known, is_checked = check_entry(it, declaration, args, kwargs)
 
@@ -54,7 +58,13 @@ def checked_call(
                 require_descent(it, declaration, outer, size)
             running[declaration] = size
     try:
-        result = run(it, declaration, args, kwargs, known) if stand_in is None else stand_in(known)
+        if is_checked and declaration.raising:
+            body = (
+                partial(stand_in, known) if stand_in else partial(run, it, declaration, args, kwargs, known)
+            )
+            result = Expectation(it, declaration, declaration.raising, known).around(body, it.throw)
+        else:
+            result = run(it, declaration, args, kwargs, known) if stand_in is None else stand_in(known)
     finally:
         if running is not None:
             running[declaration] = outer
@@ -203,6 +213,96 @@ def checking_items(
     return it.checking_items(generator, check)
 
 
+# Declared exceptions
+
+
+class Ending(Enum):
+    RAISED = auto()
+    """Stands for the result of a call that has raised as it declares."""
+
+
+def declares(clauses: Iterable[Clause], error: type) -> bool:
+    return violations.is_excusable(error) and any(issubclass(error, each.errors) for each in clauses)
+
+
+class Expectation(Generic[V, T]):
+    """What one call may raise, and what it must. It is made before the call, which may change arguments.
+
+    Where several conditions hold, the exception of any of them will do.
+    """
+
+    def __init__(
+        self,
+        it: Interpreter[V, T],
+        declaration: Declaration,
+        clauses: Sequence[Clause],
+        known: Mapping[str, V],
+    ) -> None:
+        self._it, self._name, self._clauses = it, declaration.name, clauses
+        self._is_due = {
+            each: suspending(it, declaration, _holds, it, known, each.when) for each in clauses if each.when
+        }
+
+    def around(self, call: Callable[[], V], then: Callable[[V], V]) -> V:
+        """Make the call. If it raises as declared, the result is what `then` makes of the exception."""
+        it = self._it
+
+        def returning() -> V:
+            result = _with_excusing(it, True, call)
+            self.check_return()
+            return result
+
+        return it.catching(returning, lambda error: then(error) if self.excuses(error) else it.throw(error))
+
+    def check_return(self, instead: str = "returns") -> None:
+        for clause, is_due in self._is_due.items():
+            self._it.require(self._it.negation(is_due), violations.not_raised, self._name, clause, instead)
+
+    def excuses(self, error: V) -> bool:
+        """Whether the exception is declared. One that is, but comes at the wrong time, is a violation."""
+        it, cls = self._it, self._it.class_of(error)
+        if not declares(self._clauses, cls):
+            return False
+        if own := [each for each in self._is_due if issubclass(cls, each.errors)]:
+            is_due = it.any_of(own, self._is_due.__getitem__)
+            it.require(is_due, violations.raised_unduly, self._name, own[0], cls)
+        else:
+            self.check_return(f"raises {cls.__name__}")
+        return True
+
+
+def or_raised(
+    it: Interpreter[V, T],
+    declaration: Declaration,
+    clauses: Sequence[Clause],
+    known: Mapping[str, V],
+    call: Callable[[], V],
+) -> V:
+    """Make the call that a claim is about. It gives `Ending.RAISED` in place of a declared exception."""
+    if not clauses:
+        return call()
+    return Expectation(it, declaration, clauses, known).around(call, lambda _: cast(V, Ending.RAISED))
+
+
+def valid_after_raising(it: Interpreter[V, T], declaration: Declaration, instance: V, error: V) -> NoReturn:
+    """A public method leaves its object valid when it raises as declared, as it does when it returns."""
+    if declares(declaration.raising, it.class_of(error)):
+        _check_busy_record(it, instance)
+    it.throw(error)
+
+
+def _with_excusing(it: Interpreter[V, T], is_excusing: bool, action: Callable[[], R]) -> R:
+    before, it.is_excusing = it.is_excusing, is_excusing
+    try:
+        return action()
+    finally:
+        it.is_excusing = before
+
+
+def _unexcused(it: Interpreter[V, T], action: Callable[[], R]) -> R:
+    return _with_excusing(it, False, lambda: it.unexcused(action))
+
+
 # Measures
 
 
@@ -340,10 +440,14 @@ def truth_of_claim(
 
 
 def _holds(it: Interpreter[V, T], known: Mapping[str, V], condition: Condition) -> T:
+    if it.is_excusing:
+        return _unexcused(it, lambda: _holds(it, known, condition))
     return truth_of_claim(it, _evaluate(it, known, condition), violations.bare_generator, condition)
 
 
 def _evaluate(it: Interpreter[V, T], known: Mapping[str, V], condition: Condition) -> V:
+    if it.is_excusing:
+        return _unexcused(it, lambda: _evaluate(it, known, condition))
     arguments = {}
     for name in condition.parameters:
         if name in known:

@@ -8,12 +8,13 @@ from icontract import ViolationError
 
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import Record, Type
 from ruleproof.declarations.types.vdm_values import in_vdm, outside
-from ruleproof.language.errors import NotExecutable
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.runtime.literals import brief, speaks_vdm
 
 
@@ -37,10 +38,19 @@ class Uncaught(Exception):
 
 def is_the_specs(error: BaseException) -> bool:
     """Whether a spec may have raised it. The toolkit, Hypothesis and Ctrl-C unwind a call with others."""
-    cls = type(error)
+    return _is_a_specs_class(type(error))
+
+
+def is_excusable(cls: type) -> bool:
+    """Whether a declaration can cover it. None covers a broken contract, or a full stack or memory."""
+    is_ours = issubclass(cls, ViolationError | RuleproofError | RecursionError | MemoryError)
+    return not is_ours and (_is_a_specs_class(cls) or issubclass(cls, SystemExit))
+
+
+def _is_a_specs_class(cls: type) -> bool:
     package = cls.__module__.partition(".")[0]
     is_general = cls in (BaseException, BaseExceptionGroup, GeneratorExit) or package == "asyncio"
-    return isinstance(error, Exception) or is_general or not (is_library(package) or package == "hypothesis")
+    return issubclass(cls, Exception) or is_general or not (is_library(package) or package == "hypothesis")
 
 
 def wrong_type(value: object, expected: Type, what: str, owner: Callable[..., object] | None) -> Violation:
@@ -72,6 +82,17 @@ def precondition(function: Declaration, unmet: Condition | None, known: Mapping[
 
 def postcondition(function: Declaration, broken: Condition, value: object) -> Violation:
     return _of(broken, f'{function.name} ensures "{broken.text}", but returns {brief(value)}', value)
+
+
+def not_raised(name: str, clause: Clause, instead: str) -> Violation:
+    assert clause.when is not None
+    return Violation(f"{name} {clause.text}, but that holds and it {instead}", clause.text, clause.when.place)
+
+
+def raised_unduly(name: str, clause: Clause, error: type) -> Violation:
+    assert clause.when is not None
+    message = f"{name} {clause.text}, but that does not hold and it raises {error.__name__}"
+    return Violation(message, clause.text, clause.when.place)
 
 
 def invariant(broken: Condition, instance: object) -> Violation:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
+from typing import NoReturn
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
@@ -39,11 +40,14 @@ class Contracts(Interpreter[Value, Term]):
     def __init__(self, ev: Evaluator) -> None:
         self.ev, self.false, self.checks_types = ev, FALSE, True
         self.suspended, self.busy, self.unsettled = set(), set(), set()
+        self.is_excusing = False
         self.measures = None  # `recursion.Measured` checks the descent, outside what is summarized.
 
     def is_suspended(self, key: object) -> bool:
         self.ev.summaries.depend_on(key)
         return key in self.suspended
+
+    negation = staticmethod(negate)
 
     def all_of(self, items: Iterable[Item], test: Callable[[Item], Term]) -> Term:
         if not (left := list(items)):
@@ -61,7 +65,10 @@ class Contracts(Interpreter[Value, Term]):
         return self.ev.truth(value)
 
     def fits(self, value: Value, expected: Type) -> Term:
-        return TRUE if expected is ANYTHING else fits(self.ev, value, expected)
+        if expected is ANYTHING:
+            return TRUE
+        check = partial(fits, self.ev, value, expected)
+        return self.unexcused(check) if self.is_excusing else check()
 
     def is_less(self, smaller: Value, larger: Value) -> Term:
         falls, raises = ordering(self.ev, smaller, larger, False)
@@ -132,7 +139,7 @@ class Contracts(Interpreter[Value, Term]):
                 known[name] = tuple_of(*known[name])
             elif parameter.kind is parameter.VAR_KEYWORD:
                 known[name] = self.ev.heap.new(keyed.dict_of(self.ev, known[name]))
-        if declaration.contracts:
+        if declaration.contracts or declaration.raising:
             known.update(_ARGS=tuple_of(*args), _KWARGS=Unknown(dict, "_KWARGS"))
         return known
 
@@ -158,5 +165,14 @@ class Contracts(Interpreter[Value, Term]):
         return implicit_result(self.ev, declaration, known)
 
     def require_return(self, action: Thunk, violation: Callable[[Exception], Violation]) -> Value:
+        return self.unexcused(action)
+
+    def catching(self, action: Thunk, handle: Callable[[Value], Value]) -> Value:
+        return self.ev.flow.recovering(action, handle)
+
+    def throw(self, error: Value) -> NoReturn:
+        self.ev.flow.throw(error)
+
+    def unexcused(self, action: Callable[[], Item]) -> Item:
         with self.ev.flow.catching(None):
             return action()

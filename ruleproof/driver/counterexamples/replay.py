@@ -20,7 +20,7 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.arguments import shared_places, write_arguments
 from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.conformance import checker
-from ruleproof.runtime.failures import describe
+from ruleproof.runtime.failures import describe, how_to_declare
 from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
@@ -61,6 +61,7 @@ class Failure:
     claim: str | None = None
     """The contract that is broken, if it is one."""
     has_raised: bool = True
+    advice: str | None = None
 
     def result(self, row: Result, *, keeps_claim: bool) -> Result:
         claim = row.claim if keeps_claim else self.claim or row.claim
@@ -131,7 +132,8 @@ def replay_call(
                 pictures=pictures_of(list(arguments.items()), machines),
                 has_shared_objects=bool(shared_places(arguments)),
             )
-            return replace(failure, counterexample=example)
+            advice = how_to_declare(error) if claim.theorem is None else None
+            return replace(failure, counterexample=example, advice=advice)
     raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
 
 

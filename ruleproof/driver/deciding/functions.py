@@ -43,12 +43,15 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
         failure = replay_call(claim, finding.arguments, machines, finding.picks)
     except NotReproduced as problem:
         return problem.result(row)
+    advice = None if row.expects_refutation else failure.advice
     if machines and row.kind is Kind.CONTRACT and not row.expects_refutation:
         from ruleproof.driver.deciding.reachability import with_reachability
 
         failure, reason = with_reachability(claim, finding.arguments, failure, machines, budget)
     keeps_claim = row.kind is Kind.THEOREM or task.address.fault is not None
-    return replace(failure.result(row, keeps_claim=keeps_claim), reason=reason)
+    return replace(
+        failure.result(row, keeps_claim=keeps_claim), reason="; ".join(filter(None, [reason, advice])) or None
+    )
 
 
 def _on_sharing(arguments: Mapping[str, Any]) -> str | None:

@@ -31,6 +31,22 @@ def prove_function(
     claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1), hunt: Hunt | None = None
 ) -> Finding:
     """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
+    *stricter, _ = claim.readings
+    first = (
+        _prove_as_read(stricter[0], Budget(budget.deadline, effort=budget.effort), share, None)
+        if stricter
+        else None
+    )
+    if first is not None and first.verdict in (Verdict.PROVED, Verdict.VACUOUS):
+        return first
+    finding = _prove_as_read(claim, budget, share, hunt)
+    is_weaker = first is not None and first.verdict.strength > max(finding.verdict.strength, 0)
+    return first if first is not None and is_weaker and not finding.verdict.is_final else finding
+
+
+def _prove_as_read(
+    claim: FunctionClaim, budget: Budget, share: tuple[int, int], hunt: Hunt | None
+) -> Finding:
     callees = Callees()
     callees.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
     callees.effects[claim.declaration, claim.owner] = None
@@ -75,11 +91,13 @@ class Callees:
     def as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
         if (key := (callee.declaration, callee.owner)) not in self.effects:
             self.effects[key] = None
-            proof = self.proof_of(callee, part := budget.part(options.LONG * budget.effort))
-            self.effects[key] = as_a_lemma(proof, part)
-            if self.effects[key] is not None:
-                self._assumed |= proof.assumes
-                part.refund()  # A caller does not inherit the cost of what it relies on.
+            for reading in callee.readings:
+                proof = self.proof_of(reading, part := budget.part(options.LONG * budget.effort))
+                self.effects[key] = as_a_lemma(proof, part)
+                if self.effects[key] is not None:
+                    self._assumed |= proof.assumes
+                    part.refund()  # A caller does not inherit the cost of what it relies on.
+                    break
         return self.effects[key]
 
     @property
@@ -111,7 +129,8 @@ class Callees:
         return self.findings[key]
 
     def _prove(self, callee: FunctionClaim, budget: Budget) -> Finding:
-        goal = Subgoal(self.proof_of(callee, budget), budget, is_root=True)
+        # The caller has taken each of these calls to return.
+        goal = Subgoal(self.proof_of(replace(callee, excused=()), budget), budget, is_root=True)
         if callee.declaration.is_implicit:
             return goal.prove().assuming(goal.proof.assumes)
         # Only induction also shows that a recursive function gives one result for the same arguments.

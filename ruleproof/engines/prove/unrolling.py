@@ -7,6 +7,7 @@ is `bounded`, and the outcome names wider limits to try.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -29,6 +30,7 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
 
 NO_INPUT = Finding(Verdict.VACUOUS, "no input meets the types, the invariants and the preconditions")
+NO_RETURN = Finding(Verdict.VACUOUS, "every call raises as declared, so no postcondition is ever checked")
 NO_WITNESS = Finding(Verdict.UNKNOWN, "no input fails, but none was found that meets the preconditions")
 
 
@@ -38,9 +40,11 @@ def by_unrolling(goal: Subgoal, budget: Budget) -> Outcome:
 
 def check(proof: Proof, obligation: Obligation, limits: Limits, budget: Budget) -> Outcome:
     """Decide an obligation that was built at these limits, and the claims that it relies on."""
-    finding, wider = _check_alone(proof, obligation, limits, budget)
     own = proof.claim.declaration, proof.claim.owner
     others = [each for each in obligation.relied_on if (each.declaration, each.owner) != own]
+    if proof.claim.raising and len(others) < len(obligation.relied_on):
+        return Outcome(Finding(Verdict.UNKNOWN, "a call of itself was taken to return, but may raise"))
+    finding, wider = _check_alone(proof, obligation, limits, budget)
     proof.assumes_own_result |= own[0].is_implicit and len(others) < len(obligation.relied_on)
     finding = proof.discharge(finding, others, budget)
     if finding.verdict in (Verdict.PROVED, Verdict.VACUOUS):
@@ -83,19 +87,27 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     if inputs.layout.cuts:
         wider = replace(wider, length=min(limits.length + 2, options.MOST_ITEMS))
     is_checked = logic.both(obligation.admitted, negate(logic.any_of(obligation.unmodelled.values())))
+    if needs_a_return := proof.claim.needs_a_return:
+        is_checked = logic.both(is_checked, obligation.returns)
     if not proof.is_inhabited and (model := example(is_checked)) is not None:
         tries = suggested(obligation, logic.both(obligation.assumed, is_checked), model, budget)
-        proof.is_inhabited = not isinstance(model, Candidate) or any(_is_an_input(proof, x) for x in tries)
+        is_sure = not (isinstance(model, Candidate) or (needs_a_return and obligation.is_abstract))
+        proof.is_inhabited = is_sure or any(_is_an_input(proof, x) for x in tries)
         if not proof.is_inhabited:
             return Outcome(NO_WITNESS)
     if not notes:
-        return Outcome(Finding(Verdict.PROVED) if proof.is_inhabited else NO_INPUT)
+        if proof.is_inhabited:
+            return Outcome(Finding(Verdict.PROVED))
+        return Outcome(NO_RETURN if needs_a_return and example(obligation.admitted) is not None else NO_INPUT)
     finding = Finding(Verdict.BOUNDED, "; ".join(notes)) if proof.is_inhabited else nothing_checked(notes)
     return Outcome(finding, None if wider == limits else wider)
 
 
 def _is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:
+    claim = proof.claim
     try:
-        return proof.claim.is_input(arguments)
+        return claim.is_input(arguments) and (
+            not claim.needs_a_return or claim.is_telling(claim.run(copy.deepcopy(arguments)))
+        )
     except Exception:  # The spec's own code may raise anything.
         return False

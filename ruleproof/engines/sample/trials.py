@@ -62,11 +62,13 @@ class Trial:
             return False
         try:
             with Picks(chance=Random(start).randrange) as picks:
-                self.claim.run(copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments)
+                result = self.claim.run(
+                    copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments
+                )
         except Exception:
             self._latest = arguments, picks.written
             raise
-        return True
+        return self.claim.is_telling(result)
 
     def __call__(self, drawn: dict[str, Any], start: int) -> bool:
         """Tell if the input was tested. It raises if the claim fails on it."""

@@ -13,9 +13,12 @@ from functools import cache, partialmethod
 from types import ModuleType
 from typing import Any
 
-from ruleproof.declarations.contracts import checker_of, contracts_of, invariants_of, uses_in
+from icontract import DBCMeta
+
+from ruleproof.declarations.contracts import checker_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
 from ruleproof.declarations.inheritance import members_used
+from ruleproof.declarations.raising import has_contracts, raising_of
 from ruleproof.declarations.sources import Def, Place, definition_of, file_of, name_of, place_of, tree_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
@@ -24,7 +27,13 @@ from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, THEOREM, Fault
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.validation import check_can_fail, check_conditions, check_names, spec_error
+from ruleproof.project.claims.validation import (
+    check_can_fail,
+    check_conditions,
+    check_names,
+    check_raising,
+    spec_error,
+)
 
 Claim = FunctionClaim | MachineClaim
 
@@ -72,7 +81,7 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         if isinstance(value, type):
             for claim in method_claims(value, name):
                 claims.setdefault((claim.owner, claim.function), claim)
-        elif _is_function(value) and (hasattr(value, THEOREM) or contracts_of(value)):
+        elif _is_function(value) and (hasattr(value, THEOREM) or has_contracts(value)):
             claims.setdefault(value, FunctionClaim(name, value))
     for function in _unnamed_functions(module, claims.values()):
         taken = {*vars(module), *(each.subject for each in claims.values())}
@@ -80,6 +89,7 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         claims[function] = FunctionClaim(next(names, unused_name(subject_of(function), taken)), function)
     for claim in claims.values():
         check_conditions(claim.declaration, claim.owner)
+        check_raising(claim.declaration, claim.raising)
         for split in claim.effort.split:
             claim.split_parameters(split)
     return list(claims.values())
@@ -126,10 +136,10 @@ def _is_function(value: Any) -> bool:
 def _behind_decorators(value: Any, name: str) -> Any:
     """A decorator without `functools.wraps` hides a function's contracts, but keeps it in a closure."""
     found = (
-        [value] if inspect.isfunction(value) and value.__name__ != name and not contracts_of(value) else []
+        [value] if inspect.isfunction(value) and value.__name__ != name and not has_contracts(value) else []
     )
     for function in found:
-        if function.__name__ == name and contracts_of(function):
+        if function.__name__ == name and has_contracts(function):
             return function
         for cell in inspect.unwrap(function).__closure__ or ():
             with contextlib.suppress(ValueError):  # The cell is empty.
@@ -170,9 +180,14 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
             can_run = is_static or not inspect.isabstract(cls) or _needs_no_subclass(cls, member)
             has_receiver = is_static or takes_class or not wrapping_of(cls)
-            if (is_guarded or contracts_of(function)) and can_run and has_receiver:
-                owner = None if is_static else cls
+            owner = None if is_static else cls
+            is_claimed = is_guarded or has_contracts(function) or _inherits_a_condition(function, owner)
+            if is_claimed and can_run and has_receiver:
                 yield FunctionClaim(f"{prefix}.{name}{suffix}", function, owner, takes_class)
+
+
+def _inherits_a_condition(function: Any, owner: type | None) -> bool:
+    return isinstance(owner, DBCMeta) and any(each.when for each in raising_of(function, owner).clauses)
 
 
 def _needs_no_subclass(cls: type, member: object) -> bool:

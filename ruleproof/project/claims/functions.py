@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property, partial
 from typing import Any
@@ -14,13 +14,19 @@ from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
 from ruleproof.declarations.inheritance import functions_in, members_used, run_without_contracts
 from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.raising import Clause, Raising, decorated, raising_of
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import read_type, record_type
 from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Type, Unresolved, union_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
-from ruleproof.project.claims.validation import check_defaults, spec_error, typed_parameters
+from ruleproof.project.claims.validation import (
+    check_defaults,
+    spec_error,
+    typed_parameters,
+    unresolved_warnings,
+)
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.interpreter import Interpreter, T, V
@@ -36,6 +42,8 @@ class FunctionClaim:
     owner: type | None = None
     """The class of `self`, or the `cls` of a class method."""
     is_class_method: bool = False
+    excused: tuple[Clause, ...] | None = None
+    """The exceptions that it allows, if those are fewer than the function declares."""
 
     @property
     def declaration(self) -> Declaration:
@@ -44,6 +52,39 @@ class FunctionClaim:
     @property
     def theorem(self) -> Theorem | None:
         return getattr(self.function, THEOREM, None)
+
+    @cached_property
+    def _declared(self) -> Raising:
+        """A theorem has to be true, and an implicit function has no body that could raise."""
+        is_total = self.theorem is not None or self.declaration.is_implicit
+        return Raising() if is_total else raising_of(self.function, self.owner)
+
+    @property
+    def raising(self) -> tuple[Clause, ...]:
+        return self._declared.clauses if self.excused is None else self.excused
+
+    @property
+    def readings(self) -> list[FunctionClaim]:
+        """The claim without what its docstring excuses, and then the claim itself, which that implies.
+
+        The first is easier to prove where it holds, since no exception need be followed.
+        """
+        if not any(each.is_documented for each in self.raising):
+            return [self]
+        return [replace(self, excused=tuple(each for each in self.raising if not each.is_documented)), self]
+
+    @property
+    def needs_a_return(self) -> bool:
+        """Whether only a call that returns shows that the claim says something."""
+        return bool(self.raising and self.declaration.contracts.postconditions)
+
+    def is_telling(self, result: object) -> bool:
+        """Whether the call for which `run` gave this has put the claim to the test."""
+        return result is not rules.Ending.RAISED or not self.needs_a_return
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return unresolved_warnings(self.subject, self._declared)
 
     @property
     def effort(self) -> Effort:
@@ -161,7 +202,10 @@ class FunctionClaim:
         conditions = self.declaration.contracts.postconditions[::-1]
         if not conditions and self.owner is not None:
             conditions = invariants_of(self.owner)[::-1]
-        return "; ".join(each.text for each in conditions) or "raises nothing and keeps its types"
+        exact = [each for each in self.raising if each.when]
+        allowed = " or ".join(each.names for each in decorated(self.function))
+        plain = f"raises nothing{f' but {allowed}' * bool(allowed)} and keeps its types"
+        return "; ".join([*(each.text for each in conditions), *(each.text for each in exact)]) or plain
 
     def split_parameters(self, split: Callable[..., object] | str) -> list[str]:
         """The parameters that one entry of `split=` looks at."""
@@ -210,10 +254,8 @@ class FunctionClaim:
         changeable = self.mutable_parameters if self.leaves_objects_valid else []
         # The caller may still have an object that the call takes out of its argument.
         held = [it.records_inside(arguments[name]) for name in changeable]
-        result = self.call(it, arguments)
-        if self.theorem is not None:
-            it.require(rules.truth_of_claim(it, result, self._falsity), self._falsity)
-        result = it.drain(result)
+        call = partial(self._completed, it, arguments)
+        result = rules.or_raised(it, self.declaration, self.raising, self.with_class(arguments), call)
         if self.leaves_objects_valid:
             for name in changeable:
                 what = f"{name} after the call"
@@ -221,6 +263,12 @@ class FunctionClaim:
             for value in (result, *(arguments[name] for name in changeable), *held):
                 rules.check_deeply(it, value)
         return result
+
+    def _completed(self, it: Interpreter[V, T], arguments: Mapping[str, V]) -> V:
+        result = self.call(it, arguments)
+        if self.theorem is not None:
+            it.require(rules.truth_of_claim(it, result, self._falsity), self._falsity)
+        return it.drain(result)
 
     def _falsity(self) -> Violation:
         return Violation(f"{self.subject} is false", self.subject, self.place)

@@ -8,11 +8,12 @@ import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from ruleproof.declarations.attributes import changes_parameter, changes_self, is_rebound
 from ruleproof.declarations.functions import Declaration, declaration_of
+from ruleproof.declarations.raising import Raising, raising_of
 from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
@@ -35,6 +36,7 @@ from ruleproof.project.claims.validation import (
     check_can_fail,
     check_conditions,
     check_defaults,
+    check_raising,
     spec_error,
     typed_parameters,
 )
@@ -106,6 +108,13 @@ class OverState:
 @dataclass(frozen=True, eq=False)
 class Operation(OverState):
     returns: Returns = Returns.STATE
+    owner: type | None = None
+    """The state's class, if the operation is one of its methods."""
+
+    @cached_property
+    def declared(self) -> Raising:
+        """A call that raises as declared is a step, to the state as the call has left it."""
+        return raising_of(self.function, self.owner)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +169,7 @@ class MachineClaim:
         self._overrides: dict[tuple[object, type], object] = {}
         self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
-        self.operations = [Operation(each, self._returns(each), suffix=suffix) for each, suffix in named]
+        self.operations = [self._operation(each, type(self.initials[0]), suffix) for each, suffix in named]
         goals = self._goals()
         claims = zip(goals, _suffixes([goal.claim for goal in goals]), strict=True)
         self.goals = [replace(goal, claim=goal.claim + suffix) for goal, suffix in claims]
@@ -187,6 +196,12 @@ class MachineClaim:
     def steps(self) -> list[Goal]:
         """One goal for each operation, in their order."""
         return [goal for goal in self.goals if goal.form == "step"]
+
+    def _operation(self, function: Callable[..., Any], cls: type, suffix: str = "") -> Operation:
+        owner = cls if OverState(function).state_name == "self" else None
+        operation = Operation(function, self._returns(function), owner, suffix=suffix)
+        check_raising(operation.declaration, operation.declared.clauses)
+        return operation
 
     def _state_type(self) -> Type:
         for function in self.machine.operations:
@@ -226,7 +241,7 @@ class MachineClaim:
         if (override := self.override_of(operation.function, type(state))) is None:
             return operation
         if inspect.isfunction(override):
-            found = Operation(override, self._returns(override))
+            found = self._operation(override, type(state))
             if len(found.parameters) == len(operation.parameters):
                 return found
         raise self._unlisted_override(operation.function, type(state))
@@ -352,16 +367,27 @@ class MachineClaim:
 
     def step(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         """The next state. It raises if the call breaks a contract or a type."""
-        after = monitor.monitored(self.advance, state, operation, arguments)
+        after = monitor.monitored(self.advance, state, operation, arguments, may_raise=True)
         monitor.monitored(self.check_successor, MONITOR, operation, after)
         return after
 
-    def advance(self, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
+    def advance(
+        self, state: Any, operation: Operation, arguments: Sequence[Any], *, may_raise: bool = False
+    ) -> Any:
         """The next state, with no check beyond those that the loaded spec makes itself."""
         operation = self._dispatched(operation, state)
         before, state = state, self.private(state)
         if any(each.holds_mutable for each in operation.parameters.values()):
             arguments = copy.deepcopy(arguments)
+        if not (may_raise and (clauses := operation.declared.clauses)):
+            return self._next_state(before, state, operation, arguments)
+        call = partial(self._next_state, before, state, operation, arguments)
+        after = rules.or_raised(
+            MONITOR, operation.declaration, clauses, operation.named(state, arguments), call
+        )
+        return state if after is rules.Ending.RAISED else after
+
+    def _next_state(self, before: Any, state: Any, operation: Operation, arguments: Sequence[Any]) -> Any:
         result = operation.call(state, arguments)
         returns = operation.returns
         if returns is Returns.UNDECLARED:

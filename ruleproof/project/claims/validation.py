@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterable, Mapping
 from ruleproof.declarations.attributes import field_defaults
 from ruleproof.declarations.contracts import Condition
 from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.raising import Clause, Raising, decorated
 from ruleproof.declarations.sources import Place, definition_of, place_of
 from ruleproof.declarations.types.annotations import read_type, record_type
 from ruleproof.declarations.types.model import Record, Type, Unchecked, Unresolved
 from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
+from ruleproof.language.theorems import THEOREM
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import short_place
 from ruleproof.runtime.literals import brief
@@ -90,6 +92,27 @@ def check_conditions(declaration: Declaration, owner: type | None = None) -> Non
         types = {**declaration.parameter_types, "result": declaration.result_type}
         classes = {name: each.cls for name, each in types.items() if isinstance(each, Record)}
         check_can_fail(condition.function, {"self": owner, **classes})
+
+
+def check_raising(declaration: Declaration, clauses: Iterable[Clause]) -> None:
+    names = list(declaration.signature.parameters)[declaration.is_initializer :]
+    conditions = [each.when for each in clauses if each.when]
+    check_names(conditions, names, declaration.name)
+    for each in conditions:
+        check_can_fail(each.function, {})
+    if decorated(declaration.function) and (
+        declaration.is_implicit or hasattr(declaration.function, THEOREM)
+    ):
+        why = "has no body that could raise" if declaration.is_implicit else "is a theorem, and must be true"
+        raise spec_error(place_of(declaration.body), f"{declaration.name} {why}; use @require, not @raises")
+
+
+def unresolved_warnings(subject: str, raising: Raising) -> tuple[str, ...]:
+    return tuple(
+        f"the docstring of {subject} says that it raises {name}, but no one exception of that name is known "
+        "there, so this excuses nothing; import the class, or correct the name"
+        for name in raising.unresolved
+    )
 
 
 def check_can_fail(function: Callable[..., object], classes: Mapping[str, type | None]) -> None:

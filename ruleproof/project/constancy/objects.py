@@ -23,6 +23,7 @@ from ruleproof.caching import CachedFunction, cache
 from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own_attribute
 from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
+from ruleproof.declarations.raising import decorated
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
@@ -292,7 +293,8 @@ def past_plain_wrappers(function: Any) -> Any:
 
 def conditions_of(function: Any) -> list[Any]:
     own = contracts_of(function)
-    return [each.function for each in (*own.preconditions, *own.snapshots, *own.postconditions)]
+    whens = (each.when for each in decorated(function) if each.when)
+    return [each.function for each in (*own.conditions, *whens)]
 
 
 def kept_by(function: FunctionType) -> dict[str, object]:

@@ -43,7 +43,7 @@ from ruleproof.symbolic.values.functions import Model
 from ruleproof.symbolic.values.integers import Number
 from ruleproof.symbolic.values.keyed import Keyed, look_up
 from ruleproof.symbolic.values.records import Struct
-from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.text import Token
 from ruleproof.symbolic.values.views import View
 
@@ -95,6 +95,8 @@ def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recu
 
     def twice(ev: Evaluator, /, *args: Value, **kwargs: Value) -> None:
         call, before = partial(ev.call, called, args, kwargs), ev.heap.snapshot()
+        if entry.raising:
+            call = partial(ev.flow.recovering, call, partial(as_an_outcome, ev))
 
         def both_calls() -> tuple[Attempt, Attempt]:
             return rules.suspending(ev.contracts, fault, ev.flow.attempt, call), ev.flow.attempt(call)
@@ -109,6 +111,12 @@ def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recu
         is_excused = old.events.pop(ERROR, FALSE) if question is Question.SAME_UNLESS_FAILING else FALSE
         ev.flow.branch(is_excused, lambda: None, lambda: compare(ev, before, old, new))
 
+    def as_an_outcome(ev: Evaluator, error: Value) -> Value:
+        """A declared exception is no failure, so it has to be the same, as a result does."""
+        if not rules.declares(entry.raising, class_of(error)):
+            ev.flow.throw(error)
+        return tuple_of(rules.Ending.RAISED, error)
+
     def compare(ev: Evaluator, before: Store, old: Attempt, new: Attempt) -> None:
         ev.flow.record_all(old.events)
         for event, when in new.events.items():
@@ -121,7 +129,9 @@ def sameness(entry: FunctionClaim, fault: object, question: Question, *, is_recu
 
     function: Any = Model(twice)
     owner = entry.owner if entry.is_class_method else None
-    return SamenessClaim(f"{entry.subject} is the same", function, owner, entry.is_class_method, entry=entry)
+    return SamenessClaim(
+        f"{entry.subject} is the same", function, owner, entry.is_class_method, (), entry=entry
+    )
 
 
 class _Likeness:

@@ -20,6 +20,7 @@ from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.ownership import Chance
 from ruleproof.project.claims.premises import left_out, not_among_inputs, not_the_receiver
+from ruleproof.runtime.rules import Ending
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
@@ -89,6 +90,15 @@ class Obligation:
     case: Case
     end: PathState | None
     """The result and the heap after the call, if any path gets there."""
+
+    @property
+    def returns(self) -> Term:
+        """The condition that a call which does not fail gives a result, and no declared exception."""
+        value = ABSENT if self.end is None else self.end.value
+        if not isinstance(value, Union):
+            return logic.boolean(value is not Ending.RAISED)
+        raised = (at for at, each in enumerate(value.options) if each is Ending.RAISED)
+        return negate(logic.any_of(logic.equal(value.tag, logic.integer(at)) for at in raised))
 
 
 def _joined(every: Sequence[Obligation]) -> Obligation:

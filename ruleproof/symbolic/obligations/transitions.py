@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ruleproof import logic
 from ruleproof.budget import Budget
+from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.sources import Place
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
@@ -268,15 +269,29 @@ class Transitions:
         return self._run(TRUE, holds, 0)[0]
 
     def move(self, operation: Operation, arguments: Sequence[Value]) -> Move:
+        """A docstring must not cost a verdict. It is passed over if less is modelled for following it."""
+        clauses = operation.declared.clauses
+        found = self._move(operation, arguments, clauses)
+        if found.body.unmodelled and any(each.is_documented for each in clauses):
+            strict = self._move(operation, arguments, [each for each in clauses if not each.is_documented])
+            return found if found.body.unmodelled.keys() <= strict.body.unmodelled.keys() else strict
+        return found
+
+    def _move(self, operation: Operation, arguments: Sequence[Value], clauses: Sequence[Clause]) -> Move:
         ev = self._ev
         enabled = self.enabled(operation, arguments)
         if enabled.holds is FALSE:
             return Move(enabled, Test(FALSE), tuple(self.variables), Test(TRUE))
         after: list[Value] = []
 
-        def step() -> list[Term]:
+        def call() -> Value:
             result = self._call(operation, self.state, arguments)
-            after.append(ev.flow.each(result, lambda option: self._next_state(operation, option)))
+            return ev.flow.each(result, lambda option: self._next_state(operation, option))
+
+        def step() -> list[Term]:
+            known = operation.named(self.state, arguments)
+            expected = rules.Expectation(ev.contracts, operation.declaration, clauses, known)
+            after.append(expected.around(call, lambda _: self.state) if clauses else call())
             self.claim.check_successor(ev.contracts, operation, after[0])
             row, overflow = self._flatten(after[0])
             ev.flow.record(overflow, OUTGROWN)

@@ -154,7 +154,9 @@ def _require_within_types(ev: Evaluator, owner: type, values: Mapping[str, Value
 
 
 def _exception(ev: Evaluator, cls: type, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
-    if issubclass(cls, OSError | SyntaxError | UnicodeError | BaseExceptionGroup | StopIteration) and args:
+    # These read their arguments. An OSError does so only if it has several.
+    is_special = issubclass(cls, SyntaxError | UnicodeError | BaseExceptionGroup | StopIteration)
+    if (is_special and args) or (issubclass(cls, OSError) and len(args) > 1):
         raise Refusal(f"{cls.__name__} with arguments is not modelled inside `try`")
     require_modelled(cls)
     if invariants_of(cls):

@@ -69,7 +69,7 @@ class Measured:
             )
             bound = ev.contracts.bind(declaration, args, self.kwargs)
             known = {name: bound[name] for name in declaration.signature.parameters}
-            is_allowed = is_allowed and not ev.limiter.limits.is_any_size
+            is_allowed = is_allowed and not (ev.limiter.limits.is_any_size or ev.contracts.is_excusing)
             if not (ev.assumptions.is_inductive and is_allowed) or all(map(is_concrete, known.values())):
                 return run()
             if (row := self._row(known)) is None:

@@ -225,6 +225,17 @@ class Flow:
         finally:
             self.handler = outer
 
+    def recovering(self, action: Thunk, handle: Callable[[Value], Value]) -> Value:
+        """Run `action`. Where it raises, the value is what `handle` makes of the exception."""
+        entry, mark, raised = self.path, len(self.escapes), object()
+        with self.catching(raised):
+            end = self.run_from(entry, self._heap.snapshot(), action)
+        ends = [
+            self.run_from(each.path, each.store, partial(self.each, each.value, handle))
+            for each in self.take_escapes(mark, raised)
+        ]
+        return self.rejoin(entry, mark, [*ends, end])
+
     @contextmanager
     def known_to_succeed(self) -> Iterator[None]:
         """Real runs do not fail in here, and so the caller is going to exclude the paths that do."""

@@ -26,6 +26,8 @@ class Effects:
     """If its result can change, it is a new object, and no argument is kept in it."""
     is_exact: bool = True
     """Its result has just the classes that its type names."""
+    errors: frozenset[type[BaseException]] = frozenset()
+    """The classes of the exceptions that may leave it. Its claim rules out those that are not declared."""
     recurs: bool = False
     is_natural: bool = False
     """It recurs and never gives a negative number, which its callers could not see without induction."""
@@ -39,6 +41,7 @@ class Effects:
             self.is_function and other.is_function and not other.changes,
             self.is_fresh and other.is_fresh,
             self.is_exact and other.is_exact,
+            self.errors | other.errors,
         )
 
 

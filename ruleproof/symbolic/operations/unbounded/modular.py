@@ -12,12 +12,12 @@ from functools import cache, partial
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.classes import is_record
-from ruleproof.logic import FALSE, TRUE, Term, negate
+from ruleproof.logic import FALSE, TRUE, Term, boolean, negate
 from ruleproof.logic.symbols import Symbol
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.kind import form_of, raised_by_python
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     can_change,
@@ -157,6 +157,7 @@ class _Call:
             self._require_descent(known)
         if not self.effects.is_function:
             ev.choices.position(2)
+        expected_end = rules.Expectation(ev.contracts, declaration, self.claim.raising, known)
         result = self._result(known)
         ev.flow.mark(AssumedCall(declaration, known, result))
         for name in self.effects.changes:
@@ -164,10 +165,30 @@ class _Call:
             assert isinstance(ref, Ref)
             ev.heap.write(ref, form_of(ev, self._any(sort_of_type(expected))))
             learn(ev, partial(is_valid, ev, ref, expected))
+        if self.claim.raising:
+            self._end(expected_end)
         prints = tuple(fingerprint(snapshot(ev, known[name])) for name in self.claim.parameters)
         key = (declaration, prints) if self.effects.is_function else None
         learn(ev, partial(self._facts, known, result), key=key)
         return result
+
+    def _end(self, expected: rules.Expectation[Value, Term]) -> None:
+        """The call raises or returns, whichever its declarations allow. Nothing is known of an exception."""
+        ev = self.ev
+
+        def raising(error: Value) -> None:
+            learn(ev, lambda: boolean(expected.excuses(error)), is_proved=True)
+            ev.flow.throw(error)
+
+        def returning() -> Term:
+            expected.check_return()
+            return TRUE
+
+        for cls in sorted(self.effects.errors, key=repr):
+            if rules.declares(self.claim.raising, cls):
+                does = ev.choices.unknown(f"{self.declaration.name} raises {cls.__name__}", None)
+                ev.flow.branch(does, partial(raising, raised_by_python(cls)))
+        learn(ev, returning, is_proved=True)
 
     def _facts(self, known: Known, result: Value) -> Term:
         ev, declaration = self.ev, self.declaration

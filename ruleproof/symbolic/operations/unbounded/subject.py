@@ -27,6 +27,7 @@ from ruleproof.symbolic.state.values import (
     ZERO,
     Ref,
     Value,
+    class_of,
     is_number,
     nominal_class_of,
     term_of,
@@ -53,30 +54,38 @@ def as_the_subject(
         finally:
             ev.heap.restore(now)
 
+    def observe(result: Value, *errors: type[BaseException]) -> None:
+        changes = {
+            name
+            for name, held in before.items()
+            if any(ev.heap.held(ref) is not was for ref, was in held.items())
+        }
+        inputs = {ref for held in before.values() for ref in held}
+        results = () if errors else options_of(result)
+        effects = Effects(
+            changes=frozenset(changes),
+            is_function=len(ev.choices.picks) == picks and not ev.heap.identity_matters,
+            is_fresh=all(_is_new(each, inputs) for each in results) and inputs.isdisjoint(ev.heap.sealed),
+            # A special method may return NotImplemented, which passes any type's check and is in no sort.
+            is_exact=not any(each is NotImplemented for each in results)
+            and (bool(errors) or is_exact(ev, result, declaration.result_type))
+            and all(is_exact(ev, given[name], declaration.parameter_types.get(name)) for name in changes),
+            errors=frozenset(errors),
+        )
+        if not ev.lemmas.observe(effects):
+            ev.flow.refuse_if(TRUE, "the function does more than its recursive calls were taken to do")
+
+    def raising(error: Value) -> Value:
+        observe(None, class_of(error))
+        ev.flow.throw(error)
+
     with ev.lemmas.proving(sizes), ev.lemmas.running(declaration):
         if ev.limiter.limits.inducts_unasked:
             _assume_for_smaller(ev, declaration, given)
-        result = inline()
+        result = inline() if ev.flow.handler is None else ev.flow.recovering(inline, raising)
     if ev.limiter.limits.is_natural:
         ev.flow.refuse_if(negate(is_natural(ev, result)), "the result may be negative")
-    changes = {
-        name
-        for name, held in before.items()
-        if any(ev.heap.held(ref) is not was for ref, was in held.items())
-    }
-    inputs = {ref for held in before.values() for ref in held}
-    effects = Effects(
-        changes=frozenset(changes),
-        is_function=len(ev.choices.picks) == picks and not ev.heap.identity_matters,
-        is_fresh=all(_is_new(each, inputs) for each in options_of(result))
-        and inputs.isdisjoint(ev.heap.sealed),
-        # A special method may return NotImplemented, which passes the check of any type and is in no sort.
-        is_exact=not any(each is NotImplemented for each in options_of(result))
-        and is_exact(ev, result, declaration.result_type)
-        and all(is_exact(ev, given[name], declaration.parameter_types.get(name)) for name in changes),
-    )
-    if not ev.lemmas.observe(effects):
-        ev.flow.refuse_if(TRUE, "the function does more than its recursive calls were taken to do")
+    observe(result)
     return result
 
 
