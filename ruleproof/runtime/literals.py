@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import ast
-import logging
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from enum import Enum
-from fractions import Fraction
 from typing import Any
 
 from ruleproof.declarations.types.annotations import record_type
@@ -18,24 +16,12 @@ from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
 from ruleproof.runtime.abridging import abridged
+from ruleproof.runtime.library_values import BUILDERS, CONSTANTS, library_text
 from ruleproof.runtime.namesakes import classes_in, long_name, written_name
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 190
 """Python reads no more than 200 nested brackets."""
-ANY_LOGGER = logging.getLogger("ruleproof.spec")
-"""Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
-
-_BUILDERS: dict[str, Any] = {
-    "Logger": lambda: ANY_LOGGER,
-    "frozenset": frozenset,
-    "set": set,
-    "Map": Map,
-    "Counter": Counter,
-    "float": float,
-    "Fraction": Fraction,
-}
-"""The calls that may be read beside those of a spec's own classes, by the names that `write` gives them."""
 
 
 def write(value: Any, depth: int = 0) -> str:
@@ -55,7 +41,7 @@ def _parts_of(value: Any) -> Iterable[Any]:
         return fields_of(value).values()
     if isinstance(value, dict | Map):
         return [*value, *value.values()]
-    return value if isinstance(value, tuple | list | set | frozenset) else ()
+    return value if isinstance(value, tuple | list | set | frozenset | deque) else ()
 
 
 def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
@@ -74,8 +60,8 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
     if is_record(cls):
         fields = ", ".join(f"{name}={listed([each])}" for name, each in fields_of(value).items())
         return f"{written_name(cls)}({fields})"
-    if isinstance(value, logging.Logger):
-        return "Logger()"
+    if (text := library_text(value, of_part)) is not None:
+        return text
     if cls is tuple:
         return f"({listed(value)}{',' * (len(value) == 1)})"
     if cls is list:
@@ -126,18 +112,13 @@ def brief(value: object) -> str:
 
 
 def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
-    """The value that `text` writes. The only classes it can name are those inside `expected`.
+    """The value that `text` writes. The only classes of a spec that it can name are those inside `expected`.
 
     It may refer to the values in `names`, and add to them with `:=`.
     """
-    classes: dict[str, list[type]] = {}
-    inside = dict.fromkeys(classes_in(expected))
-    for cls in inside:
-        classes.setdefault(cls.__name__, []).append(cls)
-    # Another process, or another claim, may have had cause to write any of them under its long name.
-    classes = {long_name(cls): [cls] for cls in inside} | classes
+    reader = Reader(classes_in(expected), {} if names is None else names)
     try:
-        return _build(ast.parse(text.strip(), mode="eval").body, classes, {} if names is None else names)
+        return reader.value(ast.parse(text.strip(), mode="eval").body)
     except (
         SyntaxError,
         ValueError,
@@ -150,53 +131,62 @@ def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
         raise RuleproofError(f"cannot read {text[:_LONGEST_BRIEF]!r} as {expected}: {error}") from None
 
 
-def _build(node: ast.expr, classes: dict[str, list[type]], names: dict[str, Any]) -> Any:
-    def built(part: ast.expr) -> Any:
-        return _build(part, classes, names)
+class Reader:
+    def __init__(self, classes: Iterable[type], names: dict[str, Any]) -> None:
+        self._names, self._classes = names, dict[str, list[type]]()
+        for cls in dict.fromkeys(classes):
+            self._classes.setdefault(cls.__name__, []).append(cls)
+            # Another process, or another claim, may have had cause to write it under its long name.
+            self._classes.setdefault(long_name(cls), [cls])
 
-    def all_built(nodes: Iterable[ast.expr | None]) -> list[Any]:
-        return [built(each or node) for each in nodes]
+    def value(self, node: ast.expr) -> Any:
+        names, classes = self._names, self._classes
+        match node:
+            case ast.Name(name) if name in names:
+                return names[name]
+            case ast.NamedExpr(ast.Name(name), value):
+                names[name] = self.value(value)
+                return names[name]
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](map(self.value, items))
+            case ast.Dict(keys, values) if None not in keys:
+                return {self.value(k or node): self.value(v) for k, v in zip(keys, values, strict=True)}
+            case ast.Attribute(owner, field) if (
+                ast.unparse(owner) not in classes and _root_of(owner) in names
+            ):
+                return fields_of(self.value(owner))[field]
+            case ast.Attribute(ast.Name(name), member) if name in classes:
+                for cls in classes[name]:
+                    if issubclass(cls, Enum) and member in cls.__members__:
+                        return cls[member]
+                raise ValueError(f"there is no {name}.{member}")
+            case ast.Call(ast.Name(name)) if name in classes:
+                return self.instance(classes[name], *self.arguments(node))
+            case ast.Call(function) if (name := ast.unparse(function)) in BUILDERS:
+                positional, named = self.arguments(node)
+                return BUILDERS[name](*positional, **named)
+            case ast.Name() | ast.Attribute() if (name := ast.unparse(node)) in CONSTANTS:
+                return CONSTANTS[name]
+            case ast.Attribute(ast.Name(name), member):
+                raise ValueError(f"there is no {name}.{member}")
+            case ast.Call() | ast.Name():
+                raise ValueError(f"{ast.unparse(node)[:40]} is not a value of this type")
+        return ast.literal_eval(node)
 
-    match node:
-        case ast.Name(name) if name in names:
-            return names[name]
-        case ast.NamedExpr(ast.Name(name), value):
-            names[name] = built(value)
-            return names[name]
-        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-            return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](all_built(items))
-        case ast.Dict(keys, values) if None not in keys:
-            return dict(zip(all_built(keys), all_built(values), strict=True))
-        case ast.Attribute(owner, field) if ast.unparse(owner) not in classes and _root_of(owner) in names:
-            return fields_of(built(owner))[field]
-        case ast.Attribute(ast.Name(name), member):
-            for cls in classes.get(name, ()):
-                if issubclass(cls, Enum) and member in cls.__members__:
-                    return cls[member]
-            raise ValueError(f"there is no {name}.{member}")
-        case ast.Call(ast.Name(name), positional, keywords) if name in classes:
-            fields = {str(keyword.arg): built(keyword.value) for keyword in keywords}
-            return _instance(classes[name], all_built(positional), fields)
-        case ast.Call(function, positional, keywords) if (name := ast.unparse(function)) in _BUILDERS:
-            args, named = all_built(positional), {str(k.arg): built(k.value) for k in keywords}
-            if name == "Fraction" and any(isinstance(each, str) for each in (*args, *named.values())):
-                raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
-            return _BUILDERS[name](*args, **named)
-        case ast.Call() | ast.Name():
-            raise ValueError(f"{ast.unparse(node)[:40]} is not a value of this type")
-    return ast.literal_eval(node)
+    def arguments(self, call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
+        return list(map(self.value, call.args)), {str(k.arg): self.value(k.value) for k in call.keywords}
+
+    def instance(self, candidates: list[type], positional: list[Any], named: dict[str, Any]) -> Any:
+        """An object with these fields. Several classes may have the name that stands before them."""
+        for cls in candidates:
+            if issubclass(cls, Enum):
+                return cls(*positional)
+            record = record_type(cls)
+            given = {**dict(zip(record.fields, positional, strict=False)), **named}
+            if given.keys() == record.fields.keys() and len(given) == len(positional) + len(named):
+                return record.assemble(given)
+        raise ValueError(f"{cls.__name__} has the fields {', '.join(record.fields)}")
 
 
 def _root_of(node: ast.expr) -> str:
     return ast.unparse(node).partition(".")[0]
-
-
-def _instance(candidates: list[type], positional: list[Any], fields: dict[str, Any]) -> Any:
-    for cls in candidates:
-        if issubclass(cls, Enum):
-            return cls(*positional)
-        record = record_type(cls)
-        given = {**dict(zip(record.fields, positional, strict=False)), **fields}
-        if given.keys() == record.fields.keys() and len(given) == len(positional) + len(fields):
-            return record.assemble(given)
-    raise ValueError(f"{cls.__name__} has the fields {', '.join(record.fields)}")

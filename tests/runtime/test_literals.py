@@ -1,3 +1,8 @@
+from collections import OrderedDict, defaultdict, deque
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
+
 import pytest
 
 import ruleproof
@@ -69,3 +74,22 @@ def test_a_saved_counterexample_keeps_which_namesake_it_is(cli, write):
     done = cli("prove", write(NAMESAKES))
     assert "plan = sample_Free(n=0)" in done.stdout
     assert cli("replay", ".ruleproof/failures/sample.costs.json").returncode == 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        Decimal("-0.10"),
+        date(2025, 1, 3),
+        timedelta(days=-1, seconds=5),
+        datetime(2025, 1, 3, 4, 5),
+        deque([float("inf")], maxlen=3),
+        OrderedDict(b=1, a=2),
+        defaultdict(list, a=[1]),
+        bytearray(b"\xff"),
+        UUID(int=5),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_a_value_of_the_standard_library_reads_back(value):
+    assert repr(read(written(value), read_type(object, {}))) == repr(value)

@@ -17,7 +17,7 @@ from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.runtime import enumeration
-from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.state.values import Refusal
 

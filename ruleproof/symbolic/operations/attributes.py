@@ -20,7 +20,7 @@ from ruleproof.project.claims.premises import not_among_inputs
 from ruleproof.project.constancy.objects import is_users_namespace
 from ruleproof.project.references import is_users_class
 from ruleproof.runtime import rules
-from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize

@@ -25,7 +25,7 @@ from ruleproof.declarations.types.variables import substituted
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.runtime.enumeration import Values, listed_values
-from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Kind

@@ -6,7 +6,7 @@ import logging
 from functools import partial
 from typing import Annotated, TypeAlias
 
-from ruleproof.runtime.literals import ANY_LOGGER
+from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.operations.parameters import only
 from ruleproof.symbolic.state.classes import own_method

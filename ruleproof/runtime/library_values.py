@@ -1,0 +1,64 @@
+"""The values of the standard library that a counterexample can hold: how each is written, and read again."""
+
+from __future__ import annotations
+
+import importlib
+import logging
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from ruleproof.language.maps import Map
+
+ANY_LOGGER = logging.getLogger("ruleproof.spec")
+"""Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
+
+_IMPORTED_LATE = {
+    "Decimal": "decimal",
+    "UUID": "uuid",
+    **dict.fromkeys(("PurePosixPath", "PureWindowsPath"), "pathlib"),
+    **dict.fromkeys(("IPv4Address", "IPv6Address"), "ipaddress"),
+    **{f"datetime.{name}": "datetime" for name in ("date", "time", "datetime", "timedelta", "timezone")},
+}
+"""The classes whose `repr` reads back, under the names that it gives them, with their modules."""
+
+
+def _fraction(*numbers: Any, **named: Any) -> Fraction:
+    if any(isinstance(each, str) for each in (*numbers, *named.values())):
+        raise ValueError("write a Fraction as two integers")  # '1e999999999' would take for ever.
+    return Fraction(*numbers, **named)
+
+
+def _late(name: str, module: str) -> Callable[..., Any]:
+    return lambda *args, **named: getattr(importlib.import_module(module), name)(*args, **named)
+
+
+BUILDERS: dict[str, Callable[..., Any]] = {
+    **{each.__name__: each for each in (frozenset, set, dict, Map, Counter, float, iter)},
+    **{each.__name__: each for each in (deque, OrderedDict, defaultdict)},
+    **{name: _late(name.rpartition(".")[2], module) for name, module in _IMPORTED_LATE.items()},
+    "Logger": lambda: ANY_LOGGER,
+    "Fraction": _fraction,
+    "bytearray": lambda content=b"": bytearray(memoryview(content)),  # A number would be taken for a size.
+}
+"""The calls that may be read beside those of a spec's own classes."""
+
+CONSTANTS: dict[str, object] = {
+    each.__name__: each for each in (bool, int, float, str, list, set, dict, deque)
+}
+"""The names that may be read: the factories of a `defaultdict`."""
+
+
+def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
+    """The text of a value whose `repr` cannot be read back, or does not write its parts as `of_part` does."""
+    if isinstance(value, logging.Logger):
+        return "Logger()"
+    if (cls := type(value)) is deque:
+        return f"deque({of_part(list(value))}{'' if value.maxlen is None else f', maxlen={value.maxlen}'})"
+    if cls is OrderedDict:
+        return f"OrderedDict({of_part(dict(value))})"
+    if cls is defaultdict:
+        factory = getattr(value.default_factory, "__name__", "None")
+        return f"defaultdict({factory}, {of_part(dict(value))})"
+    return None
