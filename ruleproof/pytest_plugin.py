@@ -14,11 +14,14 @@ import pytest
 from ruleproof.language.errors import RuleproofError
 
 if TYPE_CHECKING:
+    from ruleproof.driver.baselines.comparing import Baselines
     from ruleproof.driver.cache import Cache
     from ruleproof.driver.planning import Job
     from ruleproof.driver.workers.pool import Worker
 
 _WORKER: pytest.StashKey[Worker] = pytest.StashKey()
+_BASELINES: pytest.StashKey[Baselines] = pytest.StashKey()
+_MENDED = "ruleproof_mended"
 _IMPORTS_CONTRACTS = re.compile(rb"^\s*(from|import)\b.*\b(icontract|ruleproof)\b", re.MULTILINE)
 
 
@@ -27,6 +30,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--ruleproof", action="store_true", help="Collect each claim of a spec as a test.")
     group.addoption("--ruleproof-full", action="store_true", help="Also the claims that are marked slow.")
     group.addoption("--ruleproof-audit", action="store_true", help="Also check each proof again.")
+    group.addoption(
+        "--ruleproof-baseline", type=Path, metavar="FILE", help="Expect the failures in this file."
+    )
+    group.addoption("--ruleproof-no-baseline", action="store_true", help="Ignore the project's baseline.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,6 +45,26 @@ def pytest_configure(config: pytest.Config) -> None:
             require_auditable(Command.VERIFY)
         except RuleproofError as error:
             raise pytest.UsageError(str(error)) from None
+
+
+def _baselines(config: pytest.Config) -> Baselines | None:
+    from ruleproof.driver.baselines.comparing import Baselines
+    from ruleproof.driver.tasks import Command
+
+    if _BASELINES not in config.stash:
+        file = config.getoption("ruleproof_baseline")
+        config.stash[_BASELINES] = Baselines(Command.VERIFY, file and config.invocation_params.dir / file)
+    return None if config.getoption("ruleproof_no_baseline") else config.stash[_BASELINES]
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """The notes travel with each test's report, since under xdist another process has run it."""
+    reports = terminalreporter.stats.get("passed", ())
+    if mended := [text for each in reports for name, text in each.user_properties if name == _MENDED]:
+        terminalreporter.section("ruleproof")
+        for text in mended:
+            terminalreporter.line(f"Mended: {text}")
+        terminalreporter.line("`ruleproof verify --update-baseline` takes these out of the baseline")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -62,7 +89,10 @@ class _SpecFile(pytest.File):
 
         cache, options = Cache(), Options(is_full=True, is_audited=self.config.getoption("ruleproof_audit"))
         try:
-            jobs, lost = plan_in_isolation([resolve(str(self.path))], Command.VERIFY, {}, options, 1, cache)
+            targets = [resolve(str(self.path))]
+            if (baselines := _baselines(self.config)) is not None:
+                baselines.read(targets)
+            jobs, lost = plan_in_isolation(targets, Command.VERIFY, {}, options, 1, cache)
         except NothingToCheck:
             return
         except RuleproofError as error:
@@ -109,12 +139,16 @@ class _Claim(pytest.Item):
 
     def runtest(self) -> None:
         from ruleproof.driver.judging import Standing
-        from ruleproof.report.as_text import lines_for
+        from ruleproof.report.as_text import KNOWN, lines_for
 
         if self._job.is_slow and not self.config.getoption("ruleproof_full"):
             pytest.skip("slow; --ruleproof-full checks it")
         self._outcomes[:] = self._outcomes or self._decided()
         judged = self._outcomes[self._at]
+        if judged.known:
+            pytest.xfail(f"{judged.result.verdict}, {KNOWN}")
+        if judged.recorded and judged.standing is Standing.PASSED:
+            self.user_properties.append((_MENDED, f"{self.nodeid}, which was {judged.recorded}"))
         if judged.standing is not Standing.PASSED:
             pytest.fail("\n".join(line.plain for line in lines_for([judged], ())), pytrace=False)
 
@@ -129,6 +163,8 @@ class _Claim(pytest.Item):
             self.config.add_cleanup(resources.close)
             resources.callback(self._cache.prune)
         run = partial(execute, self.config.stash[_WORKER])
-        session = Session(Command.VERIFY, self._job.tasks[0].options, cache=self._cache)
+        session = Session(
+            Command.VERIFY, self._job.tasks[0].options, cache=self._cache, baselines=_baselines(self.config)
+        )
         session.decide([self._job], lambda tasks, _: enumerate(map(run, tasks)))
         return session.report.results

@@ -86,6 +86,8 @@ class Counterexample:
     """The outline of the type of a trace's states, which tells the alternatives of its unions."""
     has_shared_objects: bool = False
     """The text of an argument refers to an object that was written before."""
+    cause: str = ""
+    """The contract that is broken, or the exception's class. It names no value and no line."""
 
 
 class CheckKind(StrEnum):

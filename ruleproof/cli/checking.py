@@ -16,6 +16,7 @@ from ruleproof.cli import options as shared
 from ruleproof.cli.options import ReportFormat, destination
 from ruleproof.cli.streams import use_utf8
 from ruleproof.driver.auditing.records import require_auditable
+from ruleproof.driver.baselines.comparing import Baselines
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
@@ -95,7 +96,12 @@ def checking_command(command: Command) -> Callable[..., None]:
         scheduler: shared.Scheduler = None,
         full: shared.Full = False,
         operations: shared.Operations = None,
+        baseline: shared.Baseline = None,
+        update_baseline: shared.UpdateBaseline = False,
+        no_baseline: shared.NoBaseline = False,
     ) -> None:
+        if no_baseline and (baseline or update_baseline):
+            raise RuleproofError("--no-baseline goes with neither --baseline nor --update-baseline")
         required = None if require is None else required_verdict(require, "--require")
         if form is ReportFormat.DOT and command not in (Command.CHECK, Command.VERIFY):
             raise RuleproofError("--format dot draws the states that a search finds; use `check`")
@@ -129,6 +135,7 @@ def checking_command(command: Command) -> Callable[..., None]:
                 import_timeout=import_timeout_for(limit),
                 operations=shared.listed(operations),
                 keeps_python=form is ReportFormat.ITF,
+                baselines=None if no_baseline else Baselines(command, baseline, is_updating=update_baseline),
             )
             started = time.time()
             report = session.run(targets or (), overrides)

@@ -67,6 +67,13 @@ Require = Annotated[
     str | None, Option(metavar="VERDICT", help="The weakest verdict that passes.", show_default=False)
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Decide every claim afresh, and keep no verdict.")]
+Baseline = Annotated[
+    Path | None, Option(metavar="FILE", help="Let the failures pass that this file records.")
+]
+UpdateBaseline = Annotated[
+    bool, Option("--update-baseline", help="Record the failures of this run in the baseline.")
+]
+NoBaseline = Annotated[bool, Option("--no-baseline", help="Ignore the baseline in pyproject.toml.")]
 MaxStates = Annotated[int | None, Option(min=1, metavar="N", help="Stop a search at this many states.")]
 MaxDepth = Annotated[
     int | None, Option(min=0, metavar="N", help="Stop a search this many steps from the start.")

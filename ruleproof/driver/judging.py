@@ -27,6 +27,10 @@ class Judged:
     accepted: str | None = None
     """The project's reason for accepting a weaker verdict."""
     required: Verdict | None = None
+    known: Standing | None = None
+    """If it passes only because a baseline has it, the standing that it would have otherwise."""
+    recorded: str | None = None
+    """What a baseline says of the claim, if that is another outcome than this, better or worse."""
 
 
 def judge(result: Result, command: Command, require: Verdict | None, settings: Settings) -> Judged:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ruleproof.driver.auditing.records import with_record_saved
+from ruleproof.driver.baselines.comparing import Baselines, Comparison
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.counterexamples.saving import CounterexampleSaver
 from ruleproof.driver.execution import Answers, TaskPool, Tick
@@ -33,6 +34,7 @@ class Report:
     """The slow claims that were not asked for."""
     seconds: float = 0.0
     is_interrupted: bool = False
+    baselines: list[Comparison] = field(default_factory=list)
 
 
 class Listener:
@@ -61,6 +63,7 @@ class Session:
     """The operations that drive the machine of a VDM-SL spec. By default all do."""
     keeps_python: bool = False
     """The values of a VDM-SL spec are written as in Python, for a format that reads them."""
+    baselines: Baselines | None = None
     _saver: CounterexampleSaver = field(default_factory=CounterexampleSaver)
     _source_maps: dict[tuple[Path, str], SourceMap] = field(default_factory=dict)
     _next_tick: float = 0.0
@@ -69,6 +72,8 @@ class Session:
         started = time.monotonic()
         try:
             resolved = resolve_all(targets, self.operations)
+            if self.baselines is not None:
+                self.baselines.read(resolved)
             self._source_maps = source_maps(resolved, constants)
             with self._pool() as pool:
                 request = resolved, self.command, constants, self.options, pool.shares
@@ -78,6 +83,10 @@ class Session:
                     self.listener.decided(list(self.report.results), ())
                 self.report.left_out = [row for job in planned if job.is_left_out for row in job.blanks]
                 self.decide([job for job in planned if not job.is_left_out], pool.run)
+            if self.baselines is not None:
+                # Other constants may give other claims, so a claim that is missing then is not gone.
+                self.baselines.note_plan(() if constants else resolved, planned, lost)
+                self.report.baselines = self.baselines.finish()
             if self.cache is not None:
                 self.cache.prune()
         except KeyboardInterrupt:
@@ -154,10 +163,17 @@ class Session:
             self._saver.save(row, *answer.replays[at]) if at in answer.replays and row.counterexample else row
             for at, row in enumerate(map(vdm.placed, answer.results) if vdm else answer.results)
         ]
+        blanks: Sequence[Result] = job.blanks if len(job.blanks) == len(rows) else rows
         if vdm is not None:
+            blanks = [vdm.placed(blank) for blank, row in zip(blanks, rows, strict=True) if vdm.has(row)]
             rows = [row if self.keeps_python else vdm.in_notation(row) for row in rows if vdm.has(row)]
             answer = replace(answer, explorations=tuple(map(vdm.exploration, answer.explorations)))
         results = [judge(with_record_saved(row), self.command, self.require, job.settings) for row in rows]
+        if (baselines := self.baselines) is not None:
+            results = [
+                each if each.result.reason == INTERRUPTED else baselines.compared(each, job, blank)
+                for each, blank in zip(results, blanks, strict=True)
+            ]
         self.report.results += results
         self.report.explorations += answer.explorations
         if is_shown:

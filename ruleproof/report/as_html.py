@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
-from ruleproof.report.as_text import details, exploration_lines, printable, summary, title
+from ruleproof.report.as_text import KNOWN, details, exploration_lines, printable, summary, title
 from ruleproof.verdicts import Picture
 
 _HEAD = """<!doctype html>
@@ -51,9 +51,10 @@ def _figure(picture: Picture) -> str:
 
 def _entry(judged: Judged, is_open: bool) -> Iterator[str]:
     result, standing = judged.result, judged.standing
-    yield f'<details class="{standing.name.lower()}"{" open" * is_open}>'
-    place = f"<small>{_text(result.file)}:{result.line}</small>"
-    yield f"<summary><b>{_MARKS[standing]} {result.verdict}</b> {_text(title(result))} {place}</summary>"
+    style, mark = ("short", "~") if judged.known else (standing.name.lower(), _MARKS[standing])
+    yield f'<details class="{style}"{" open" * is_open}>'
+    place = f"<small>{_text(result.file)}:{result.line}{f', {KNOWN}' * bool(judged.known)}</small>"
+    yield f"<summary><b>{mark} {result.verdict}</b> {_text(title(result))} {place}</summary>"
     lines = "\n".join([f"{result.kind}, by {result.engine}, in {result.seconds:.1f} s", *details(judged)])
     yield f"<pre>{_text(lines)}</pre>"
     if result.counterexample is not None and result.counterexample.pictures:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 
+from ruleproof.driver.baselines.entries import as_row
 from ruleproof.driver.judging import Judged
 from ruleproof.driver.session import Report
 
@@ -30,6 +31,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "seconds": round(result.seconds, 3),
         "cached": result.is_cached,
         "accepted": judged.accepted,
+        "in_baseline": judged.known is not None,
         "fired": result.fired,
         "audit": result.audit and {key: each for key, each in vars(result.audit).items() if key != "record"},
         "failed_check": result.failed_check and asdict(result.failed_check),
@@ -52,6 +54,9 @@ def as_json(report: Report) -> str:
     ]
     left_out = [{"subject": each.subject, "file": each.file, "line": each.line} for each in report.left_out]
     results = list(map(_result, report.results))
-    return json.dumps(
-        {"schema": SCHEMA, "results": results, "machines": machines, "left_out": left_out}, indent=1
-    )
+    whole = {"schema": SCHEMA, "results": results, "machines": machines, "left_out": left_out}
+    if report.baselines:
+        whole["mended"] = [
+            {"baseline": b.file, **as_row(each)} for b in report.baselines for each in b.mended
+        ]
+    return json.dumps(whole, indent=1)

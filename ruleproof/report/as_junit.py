@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ruleproof.driver.judging import Standing
 from ruleproof.driver.session import Report
-from ruleproof.report.as_text import details, printable, title
+from ruleproof.report.as_text import KNOWN, details, printable, title
 
 _TAGS = {Standing.FAILED: "failure", Standing.SHORT: "error"}
 
@@ -35,7 +35,9 @@ def as_junit(report: Report) -> str:
             SubElement(case, "skipped", message="slow; --full checks it")
             continue
         lines = [result.verdict.value, *details(judged)]
-        if (tag := _TAGS.get(judged.standing)) is None:
+        if judged.known:
+            SubElement(case, "skipped", message=f"{result.verdict}, {KNOWN}").text = "\n".join(lines)
+        elif (tag := _TAGS.get(judged.standing)) is None:
             SubElement(case, "system-out").text = "\n".join(lines)
         else:
             SubElement(case, tag, type=lines[0], message=": ".join(lines[:2])).text = "\n".join(lines)

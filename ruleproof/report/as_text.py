@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
+from ruleproof.driver.baselines.comparing import Comparison
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.report.audits import audit_lines, audit_summary
@@ -27,6 +28,7 @@ _CONCLUSIONS = {
     Standing.FAILED: ("Failed", "bold red"),
     Standing.SHORT: ("Not settled", "yellow"),
 }
+KNOWN = "in the baseline"
 _INDENT = " " * 4
 _AGAIN = "and then for ever:"
 _LONGEST_VALUE = 300
@@ -73,13 +75,14 @@ def title(result: Result) -> str:
 def _headline(judged: Judged) -> Text:
     result = judged.result
     mark, style = _MARKS[judged.standing]
-    if judged.standing is Standing.PASSED and not result.verdict.is_final:
+    if judged.standing is Standing.PASSED and (judged.known or not result.verdict.is_final):
         mark, style = "~", "cyan"
     return Text.assemble(
         (f"{mark} {result.verdict:<8} ", style),
         (printable(result.subject), "bold"),
         printable(_claim(result)),
         (printable(f"{_at(result.constants)}  {result.file}:{result.line}"), "dim"),
+        (f"  {KNOWN}" if judged.known else "", "dim"),
     )
 
 
@@ -90,6 +93,10 @@ def _remarks(judged: Judged) -> Iterator[str]:
     if result.reason:
         yield result.reason
     yield from (f"warning: {text}" for text in result.warnings)
+    if judged.known:
+        yield KNOWN
+    if judged.recorded and judged.standing is not Standing.PASSED:
+        yield f"this is new: the baseline has it as {judged.recorded}"
     if judged.accepted:
         yield f"accepted: {judged.accepted}"
     if judged.standing is Standing.SHORT and result.verdict.strength > 0 and not result.expects_refutation:
@@ -212,6 +219,8 @@ def lines_for(results: Sequence[Judged], explorations: Sequence[Exploration]) ->
         if judged in hidden:
             continue
         yield _headline(judged)
+        if judged.known:  # Its details would bury a new failure.
+            continue
         is_last = last[judged.result.subject, repr(judged.result.audit)] is judged
         lines = details(judged, with_assumptions=False, with_audit=is_last)
         yield from (Text((_INDENT + line).rstrip()) for line in lines)
@@ -248,6 +257,17 @@ def _assumed(results: Sequence[Judged]) -> str:
     return printable(f"Assumed: {'; '.join(texts)}\n") if texts else ""
 
 
+def baseline_lines(baseline: Comparison) -> Iterator[str]:
+    yield from (f"Mended: {each.name}, which was {each.outcome}" for each in baseline.mended)
+    if baseline.written is not None:
+        entries = "1 entry" if baseline.written == 1 else f"{baseline.written} entries"
+        yield f"Wrote {baseline.file}, with {entries}"
+        if not baseline.is_configured:
+            yield "To use it, name it with --baseline, or as `baseline` in [tool.ruleproof]"
+    elif baseline.mended:
+        yield f"--update-baseline takes what is mended out of {baseline.file}, so that it cannot come back"
+
+
 def summary(report: Report) -> Text:
     def label(judged: Judged) -> str:
         is_meant = judged.result.expects_refutation and judged.result.verdict is Verdict.REFUTED
@@ -257,9 +277,12 @@ def summary(report: Report) -> Text:
     tally = ", ".join(f"{count} {name}" for name, count in counts.items()) or "nothing decided"
     if cached := sum(each.result.is_cached for each in report.results):
         tally += f" ({cached} from the cache)"
+    if known := sum(each.known is not None for each in report.results):
+        tally += f" ({known} {KNOWN})"
     slow = ", ".join(dict.fromkeys(each.subject for each in report.left_out))
     note = printable(f"Not checked without --full, because they are slow: {slow}\n") if slow else ""
     notes = _assumed(report.results) + note
+    notes += "".join(f"{printable(line)}\n" for each in report.baselines for line in baseline_lines(each))
     notes += audit_summary([each.result.audit for each in report.results if each.result.audit])
     outcome = conclusion(exit_status(report.results), report.is_interrupted)
     return Text.assemble("\n", (notes, "dim"), outcome, f": {tally}, in {report.seconds:.1f} s")

@@ -41,7 +41,7 @@ def keep(results: Sequence[Judged], started: float) -> None:
         {
             **{name: getattr(each.result, name) for name in _FIELDS},
             "is_meant": each.result.expects_refutation,
-            "standing": each.standing.name.lower(),
+            "standing": (each.known or each.standing).name.lower(),
             "details": "\n".join(details(each)),
             "time": started,
         }

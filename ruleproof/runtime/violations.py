@@ -34,6 +34,11 @@ class Uncaught(Exception):
     def __init__(self, error: BaseException) -> None:
         super().__init__(f"{type(error).__name__}: {error}".rstrip(": "))
         self.with_traceback(error.__traceback__)
+        self.carried = type(error)
+
+
+def class_name(error: BaseException) -> str:
+    return (error.carried if isinstance(error, Uncaught) else type(error)).__name__
 
 
 def is_the_specs(error: BaseException) -> bool:

@@ -22,7 +22,7 @@ from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe, how_to_declare
 from ruleproof.runtime.literals import brief, write
-from ruleproof.runtime.violations import Violation
+from ruleproof.runtime.violations import Violation, class_name
 from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
 
@@ -89,9 +89,9 @@ def _failure(
         wrong = drawing_of(error.culprit, machines)
         drawings = drawings if wrong in drawings.values() else {**drawings, "leads to": wrong}
     shown = {label: text for label, text in drawings.items() if text}
-    return Failure(
-        Counterexample(describe(error), drawings=shown), error.claim if isinstance(error, Violation) else None
-    )
+    claim = error.claim if isinstance(error, Violation) else None
+    cause = (claim or "") if isinstance(error, Violation) else f"raises {class_name(error)}"
+    return Failure(Counterexample(describe(error), drawings=shown, cause=cause), claim)
 
 
 def _with_picks(failure: Failure, picks: Sequence[str], last: tuple[str, ...]) -> Failure:

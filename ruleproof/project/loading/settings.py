@@ -11,7 +11,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.verdicts import Verdict
 
 VERSION = 1
-_KEYS = ("version", "require", "complete-contracts", "accept")
+_KEYS = ("version", "require", "complete-contracts", "accept", "baseline")
 _ACCEPTABLE = [verdict for verdict in Verdict if verdict.strength >= 0]
 
 
@@ -28,6 +28,7 @@ class Settings:
     require: Verdict | None = None
     complete_contracts: bool = False
     accept: dict[str, Acceptance] = field(default_factory=dict)
+    baseline: Path | None = None
 
 
 def _table(file: Path) -> Any:
@@ -49,7 +50,7 @@ def settings_for(root: Path) -> Settings:
             break
         file = folder / "pyproject.toml"
         if file.is_file():
-            return _parsed(_table(file) or {}, f"{file}: [tool.ruleproof]")
+            return _parsed(_table(file) or {}, f"{file}: [tool.ruleproof]", folder)
     return Settings()
 
 
@@ -59,7 +60,7 @@ def required_verdict(text: object, where: str) -> Verdict:
     return Verdict(str(text))
 
 
-def _parsed(table: Any, where: str) -> Settings:
+def _parsed(table: Any, where: str, folder: Path) -> Settings:
     if not isinstance(table, dict) or not isinstance(table.get("accept", {}), dict):
         raise RuleproofError(f"{where} and its accept must be tables")
     for key in table:
@@ -76,4 +77,6 @@ def _parsed(table: Any, where: str) -> Settings:
             raise RuleproofError(f"{where} accept needs a verdict and a reason, as in {example}")
         accept[subject] = Acceptance(required_verdict(entry["verdict"], where), str(entry["reason"]))
     require = required_verdict(table["require"], f"{where} require") if "require" in table else None
-    return Settings(require, complete, accept)
+    if (baseline := table.get("baseline")) is not None and not (baseline and isinstance(baseline, str)):
+        raise RuleproofError(f'{where} baseline takes a file, as in baseline = "ruleproof-baseline.json"')
+    return Settings(require, complete, accept, (folder / baseline).resolve() if baseline else None)

@@ -168,6 +168,13 @@ def _game_files(name: str, path: Path) -> tuple[Path, list[Path]]:
     raise RuleproofError(f"{name}: no such file, folder or game. {suggestion(name, known)}")
 
 
+def file_of_module(root: Path, module: str) -> Path | None:
+    """The Python file that a target's module stands for, found without an import."""
+    paths = (base.joinpath(*module.split(".")) for base in (root, root / "src"))
+    files = (file for path in paths for file in (path / "__init__.py", Path(f"{path}.py")))
+    return next(filter(os.path.isfile, files), None)
+
+
 def _module_name(root: Path, file: Path) -> str:
     parts = file.relative_to(root).with_suffix("").parts
     if parts[0] == "src" and len(parts) > 1 and not (root / "src" / "__init__.py").exists():
