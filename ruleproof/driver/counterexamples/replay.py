@@ -14,6 +14,7 @@ from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_r
 from ruleproof.driver.counterexamples.outlines import outline_of
 from ruleproof.exhaustion import is_out_of_memory
 from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.buildable import refused_in
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
 from ruleproof.runtime import monitor
@@ -50,6 +51,13 @@ class NotReplayed(NotReproduced):
         return replace(row, verdict=Verdict.UNKNOWN, reason=str(self))
 
 
+class NotBuildable(NotReproduced):
+    """The witness has an object that its constructor refuses, by a check that the engine could not follow."""
+
+    def result(self, row: Result) -> Result:
+        return replace(row, verdict=Verdict.UNSUPPORTED, reason=str(self))
+
+
 def _require_memory(error: BaseException) -> None:
     if is_out_of_memory(error):
         raise NotReplayed(describe(error)) from None
@@ -79,6 +87,8 @@ def require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> No
             is_valid = False
         if not is_valid:
             raise NotReproduced(f"{name}={brief(value)} is not a valid {types[name]}")
+    if (refused := refused_in(arguments, types)) is not None:
+        raise NotBuildable(f"the constructor refuses {brief(refused)}, by a check that is not modelled")
 
 
 def _failure(

@@ -12,6 +12,7 @@ from ruleproof.declarations.types.model import Record, Type
 from ruleproof.engines.sample.growing import can_be_large, can_be_long
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
 from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.buildable import refused_in
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.enumeration import listed_values
@@ -50,7 +51,7 @@ class Trial:
             try:
                 if self._has_invariants and candidate is arguments:
                     monitored(check_deeply, list(candidate.values()))
-                if self.claim.admits(candidate):
+                if refused_in(candidate, self.claim.parameters) is None and self.claim.admits(candidate):
                     return candidate
             except Exception:
                 self._latest = candidate, ()

@@ -50,8 +50,7 @@ def _limits_of_construction(record: Record) -> Iterator[str]:
         yield f"what each {record} holds has not changed since its __post_init__"
     for field in dataclasses.fields(record.cls):
         writes = forced_writes(record.cls, field.name)
-        # Only the `self` of a constructor is new without an annotation that says so.
-        if not all(each.receiver.is_new and not each.receiver.is_declared for each in writes):
+        if not all(each.is_on_new_self for each in writes):
             yield f"{record}.{field.name} is assigned only by its __post_init__ itself"
         elif writes and field.init:
             # The type is checked of the field that results, so the argument may lie outside it.

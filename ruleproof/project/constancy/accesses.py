@@ -57,6 +57,11 @@ class Access:
     """The receiver is a name that only ever gets objects which are made on the spot."""
 
     @property
+    def is_on_new_self(self) -> bool:
+        """Only the `self` of a constructor is new without an annotation that says so."""
+        return self.receiver.is_new and not self.receiver.is_declared
+
+    @property
     def description(self) -> str:
         """All but its place, in words that are the same in each copy of the project."""
         own = self.receiver

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum
 
+from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.project.constancy.accesses import BARE, Access
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, family, home_of
@@ -69,7 +70,7 @@ class Attributes:
         """The writes on which it depends whether the class's members are constants."""
         special = (name for name in self._names if name and name.startswith("__"))
         own = [each for base in self._bases(cls) for each in self._by_class.get(base, ())]
-        return own + self.writes_to_any_owner([*vars(cls), *special])
+        return own + self.writes_to_any_owner([*vars(cls), *annotations_of(cls), *special])
 
     def writes_to_any_owner(self, names: Iterable[str]) -> list[Access]:
         """The writes under these names, but for those to instances of known classes."""

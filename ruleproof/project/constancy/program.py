@@ -347,3 +347,7 @@ def is_deleted(cls: type, name: str) -> bool:
 
 def is_made_bare(cls: type) -> bool:
     return _program_of(cls).attributes.is_made_bare(cls)
+
+
+def has_loaded_instances(cls: type) -> bool:
+    return cls in _program_of(cls).objects.instantiated

@@ -25,6 +25,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
+from ruleproof.symbolic.obligations.constructed import are_constructed
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
@@ -202,6 +203,10 @@ class Obligations:
         checks = ev.flow.take_checks()
         if inputs.valid is FALSE:
             return _Hypotheses(inputs, {}, FALSE, FALSE, checks, ev.heap.snapshot())
+        valid = inputs.valid
+        if not claim.declaration.is_implicit:  # That a result exists is shown for the inputs alone.
+            made = are_constructed(ev, claim.parameters.values(), inputs.values.values(), layout)
+            valid = logic.both(valid, made)
         if ev.assumptions.has_raising_invariant:
             _, events = self._attempt(lambda: check_new(ev, tuple_of(*inputs.values.values())))
             checks += [Check(when, event) for event, when in events.items()]
@@ -211,9 +216,7 @@ class Obligations:
         holds, events = self._attempt(lambda: lowered(preconditions_hold(ev, claim.declaration, known)))
         checks += [Check(when, event) for event, when in events.items()]
         admitted = FALSE if holds is ABSENT else term_of(holds)
-        return self._guarded(
-            _Hypotheses(inputs, known, inputs.valid, admitted, checks, ev.heap.snapshot()), case
-        )
+        return self._guarded(_Hypotheses(inputs, known, valid, admitted, checks, ev.heap.snapshot()), case)
 
     def _guarded(self, found: _Hypotheses, case: Case) -> _Hypotheses:
         self.ev.heap.restore(found.store)
