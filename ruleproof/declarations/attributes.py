@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from types import MemberDescriptorType
 from typing import Any
 
-from ruleproof.declarations.sources import Def, definition_of
+from ruleproof.declarations.sources import Def, captured_functions, definition_of
 
 _MUTATORS = {
     *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard"),
@@ -23,7 +24,7 @@ def methods_of(cls: type) -> Iterator[tuple[Any, Def]]:
             (member.fget, member.fset, member.fdel) if isinstance(member, property) else (member,)
         ):
             node = definition_of(inspect.unwrap(function)) if inspect.isfunction(function) else None
-            if isinstance(node, Def) and node.args.args:
+            if isinstance(node, Def) and node.args.args and not node.args.posonlyargs:
                 yield inspect.unwrap(function), node  # type: ignore[arg-type]
 
 
@@ -80,6 +81,8 @@ def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[ob
     function = member.fset if isinstance(member, property) else member
     if owner is None or not inspect.isfunction(function) or function in active:
         return set()
+    if not _runs_at_once(function):
+        return set()
     active, function = (*active, function), inspect.unwrap(function)
     node = definition_of(function)
     if not (isinstance(node, Def) and node.args.args):
@@ -122,10 +125,11 @@ def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[ob
                     return None
                 case ast.If(_, yes, no):
                     known = _common([after(yes, known), after(no, known)])
-                case ast.With(_, inner):
-                    known = after(inner, known)
+                case ast.With(_, inner):  # The manager may swallow an exception.
+                    after(inner, known)
                 case ast.Try(inner, handlers, otherwise, final):
                     ends = [after([*inner, *otherwise], known), *(after(h.body, known) for h in handlers)]
+                    after(final, known)  # A `return` in it swallows an exception.
                     known = after(final, _common(ends))
                 case ast.Match(_, cases):
                     last = cases[-1]
@@ -143,29 +147,59 @@ def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[ob
     return _common([after(node.body, set()), *returns]) or set()
 
 
+def _runs_at_once(function: Any) -> bool:
+    """Whether a call surely runs the body: it is no generator or coroutine, and only contracts wrap it."""
+    while hasattr(function, "__wrapped__"):
+        home = str(getattr(function, "__globals__", {}).get("__name__"))
+        # `functools.wraps` may have pointed one of these past a wrapper of the project's.
+        is_direct = function.__wrapped__ in captured_functions(function)
+        if not is_direct or home.partition(".")[0] not in ("ruleproof", "icontract"):
+            return False
+        function = function.__wrapped__
+    tests = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    return not any(test(function) for test in tests)
+
+
 def _common(ends: Sequence[set[str] | None]) -> set[str] | None:
     reached = [each for each in ends if each is not None]
     return set.intersection(*reached) if reached else None
 
 
-def changes_self(cls: type, name: str, seen: frozenset[str] = frozenset()) -> bool:
-    def is_changing(called: str) -> bool:
-        return changes_self(cls, called, seen | {name})
+def surely_changes(cls: type, function: Any, seen: tuple[object, ...] = ()) -> bool:
+    """Whether every call that returns has plainly changed its first argument, an instance of `cls`."""
+    node = definition_of(inspect.unwrap(function)) if inspect.isfunction(function) else None
+    if not (isinstance(node, Def) and node.args.args) or node.args.posonlyargs or function in seen:
+        return False
+    name = node.args.args[0].arg
 
-    methods = (method for _, method in methods_of(cls) if method.name == name and name not in seen)
-    return any(changes_parameter(each, each.args.args[0].arg, is_changing) for each in methods)
+    def is_change(part: ast.AST) -> bool:
+        match part:
+            case ast.Attribute() | ast.Subscript():
+                return _is_on(part, name)
+            case ast.Assign(targets) | ast.Delete(targets) | ast.Tuple(targets):
+                return any(map(is_change, targets))
+            case ast.AugAssign(target) | ast.AnnAssign(target, _, ast.expr()):
+                return is_change(target)
+            # A call whose result is used may give a changed copy, whatever its name.
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), called))) if owner == name:
+                return surely_changes(cls, inspect.getattr_static(cls, called, None), (*seen, function))
+            case ast.Expr(ast.Call(ast.Attribute(inner, called))):
+                return called in _MUTATORS and _is_on(inner, name)
+        return False
+
+    first = takewhile(lambda each: not any(isinstance(e, ast.Return) for e in ast.walk(each)), node.body)
+    return not is_rebound(node, name) and any(map(is_change, first))
 
 
-def changes_parameter(function: Def, name: str, is_changing: Callable[[str], bool] | None = None) -> bool:
-    """Whether the body plainly changes it in place. `is_changing` says which further methods do that."""
+def changes_parameter(function: Def, name: str) -> bool:
+    """Whether the body plainly changes it in place, on some path."""
     for node in ast.walk(function):
         match node:
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                 if _is_on(node, name):
                     return True
-            case ast.Call(ast.Attribute(owner, called)) if _is_on(owner, name):
-                if called in _MUTATORS or (is_changing is not None and is_changing(called)):
-                    return True
+            case ast.Call(ast.Attribute(owner, called)) if _is_on(owner, name) and called in _MUTATORS:
+                return True
     return False
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import contracts_of
-from ruleproof.declarations.sources import Definition, definition_of
+from ruleproof.declarations.sources import Definition, ProjectIndex, Source, captured_functions, definition_of
 
 
 def functions_in(member: object) -> list[Any]:
@@ -42,6 +42,8 @@ def run_without_contracts(cls: type) -> set[object]:
 
 
 def _called_past_overrides(cls: type, home: type, body: Any) -> Iterator[tuple[type, Any]]:
+    # A decorator without `functools.wraps` keeps the method that it stands for in a closure.
+    yield from ((home, each) for each in captured_functions(body) if not contracts_of(each))
     if (definition := definition_of(body)) is None:
         return
     later = cls.__mro__[cls.__mro__.index(home) + 1 :]
@@ -57,6 +59,22 @@ def _called_past_overrides(cls: type, home: type, body: Any) -> Iterator[tuple[t
                 for base in cls.__mro__:
                     if base.__name__ == owner or body.__globals__.get(owner) is base:
                         yield from _found_in(base.__mro__, name)
+
+
+def _add_unbound_calls(found: set[tuple[str, str]], source: Source) -> None:
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner) | ast.Attribute(attr=owner), name), [first, *_]):
+                if getattr(first, "id", None) != "self":
+                    found.add((owner, name))
+
+
+_unbound_calls = ProjectIndex(set[tuple[str, str]], _add_unbound_calls)
+
+
+def is_called_unbound(cls: type, name: str, file: str) -> bool:
+    """Whether the project of this file has a call such as `Base.name(other)`, which passes any override."""
+    return (cls.__name__, name) in _unbound_calls.around(file)
 
 
 def members_used(cls: type, function: Any) -> set[str] | None:

@@ -133,6 +133,14 @@ def definition_of(function: object) -> Definition | None:
     return None if code is None or source is None else source.definition(code)
 
 
+def captured_functions(function: object) -> Iterator[Any]:
+    """The functions in its closure, as the one that a decorator's wrapper stands for is."""
+    for cell in getattr(function, "__closure__", None) or ():
+        with contextlib.suppress(ValueError):  # The cell is empty.
+            if inspect.isfunction(cell.cell_contents):
+                yield cell.cell_contents
+
+
 def _innermost(function: Callable[..., object]) -> Any:
     return inspect.unwrap(getattr(function, "func", function))
 

@@ -25,6 +25,7 @@ from ruleproof.project.claims.completeness import missing_contracts
 from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.constancy.fields import modules_that_matter
 from ruleproof.project.constancy.program import program_around
 from ruleproof.project.loading.constants import plain, require_declared
 from ruleproof.project.loading.loader import open_spec
@@ -163,7 +164,7 @@ class _Planner:
         loaded = modules_in(self.spec.package)
         if len(loaded) < 2 or any(map(is_vdm, self.target.modules)):
             return ()
-        changing = program_around(vars(self.spec.module(self.target.modules[0]))).modules_that_change_others
+        changing = modules_that_matter(program_around(vars(self.spec.module(self.target.modules[0]))))
         names = (each["__name__"].partition(".") for each in changing)
         return tuple(name for package, _, name in names if package == self.spec.package)
 

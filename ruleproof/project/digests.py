@@ -26,6 +26,7 @@ from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
 from ruleproof.project import references as graph
 from ruleproof.project.constancy.accesses import Access
+from ruleproof.project.constancy.fields import exposure_of
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_bound, is_users_namespace
 from ruleproof.project.constancy.program import of_bound, of_contents, program_around
 from ruleproof.project.mentions import in_definition, words_in
@@ -207,6 +208,7 @@ def _label(value: Any) -> Digest:
         inferred = inferred_fields(record_type(value)) if is_record(value) else {}
         label += repr((sorted(inferred), check_events(value)))
         if (home := _namespace_of(value)) and is_users_namespace(home):
+            label += repr(exposure_of(value)[:-1]) if is_record(value) else ""
             written = program_around(home).attributes.writes_to_class(value)
             return Digest(label + _described(written), repr([each.place for each in written]))
     return Digest(label, "")

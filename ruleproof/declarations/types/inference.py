@@ -1,7 +1,7 @@
 """The types of attributes that a class does not declare, from all that its methods assign to them.
 
 An attribute gets a type only if every assignment is understood. Bounds are dropped, since nothing says that
-the attribute keeps those of a parameter.
+the attribute keeps those of a parameter. `project.constancy.fields` looks for what other code puts there.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from enum import Enum
 from functools import partial
 from typing import Any, NoReturn
 
+from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.sources import Def, ProjectIndex, Source
@@ -71,6 +72,8 @@ class _Method:
         self.node, self.names, self.known, self.read = node, names, known, read
         self.receiver = node.args.args[0].arg
         assigned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        inner = (part for each in node.body for part in ast.walk(each))
+        assigned |= {name for part in inner for name in _bound_by(part)}
         parameters = (*node.args.args[1:], *node.args.kwonlyargs)
         defaults = [*[None] * len(parameters), *node.args.defaults, *node.args.kw_defaults]
         self.parameters = {
@@ -88,9 +91,10 @@ class _Method:
         return None
 
     def _converted(self, kind: type, source: ast.expr) -> Type:
-        parts = [
-            (each.parts() or _give_up()) for each in options_in(self.type_of(source)) if _has_items(each)
-        ]
+        options = list(filter(_has_items, options_in(self.type_of(source))))
+        if kind is dict and not all(getattr(each, "value", None) for each in options):
+            _give_up()  # It is made of pairs.
+        parts = [each.parts() or _give_up() for each in options]
         return _join(*(Collection(kind, each[0], each[-1] if kind is dict else None) for each in parts))
 
     def type_of(self, node: ast.expr) -> Type:
@@ -135,7 +139,7 @@ class _Method:
             case ast.Call(ast.Attribute(whole, "get"), [_, *default]):
                 return _join(self._item(whole), self.type_of(next(iter(default), ast.Constant(None))))
             case ast.Call(ast.Name(name), arguments) if name not in self.names and name not in self.locals:
-                return self._built_in(name, arguments)
+                return _give_up() if node.keywords and name != "sorted" else self._built_in(name, arguments)
             case ast.Call(called):
                 return self._result(self._global(called))
         return _give_up()
@@ -176,26 +180,31 @@ class _Method:
             self.read(annotations["return"], function.__globals__) if "return" in annotations else _give_up()
         )
 
-    def stores(self) -> Iterator[tuple[str, Callable[[], Type]]]:
-        """Each attribute that is assigned or filled, and the type that it needs for that."""
+    def stores(self) -> Iterator[tuple[ast.Attribute, Callable[[], Type]]]:
+        """Each `self.name` that is assigned or filled, and the type that it needs for that."""
         seen: set[ast.AST] = set()
         for node in ast.walk(self.node):
             for target, value in _assignments(node):
                 seen.add(target)
-                if name := self.attribute_in(target):
-                    yield name, partial(self.type_of, value)
-                elif isinstance(target, ast.Subscript) and (name := self.attribute_in(target.value)):
-                    yield name, partial(self._holding, name, target.slice, value)
+                match target:
+                    case ast.Attribute() if self.attribute_in(target):
+                        yield target, partial(self.type_of, value)
+                    case ast.Subscript(ast.Attribute() as whole, ast.Slice()) if self.attribute_in(whole):
+                        yield whole, partial(self._copy, whole.attr, value)
+                    case ast.Subscript(ast.Attribute() as whole, key) if self.attribute_in(whole):
+                        yield whole, partial(self._holding, whole.attr, key, value)
             match node:
-                case ast.Call(ast.Attribute(owner, method), [*others, item]) if name := self.attribute_in(
-                    owner
+                case ast.Call(ast.Attribute(ast.Attribute() as whole, method), [*others, item], []) if (
+                    self.attribute_in(whole)
                 ):
                     if method in ("append", "add", "insert"):
-                        yield name, partial(self._holding, name, None, item)
+                        yield whole, partial(self._holding, whole.attr, None, item)
+                    elif method == "setdefault" and others:
+                        yield whole, partial(self._holding, whole.attr, others[0], item)
                     elif method in ("extend", "update") and not others:
-                        yield name, partial(self._copy, name, item)
-                case ast.Attribute(_, name, ast.Store()) if self.attribute_in(node) and node not in seen:
-                    yield name, _give_up
+                        yield whole, partial(self._copy, whole.attr, item)
+                case ast.Attribute(ctx=ast.Store()) if self.attribute_in(node) and node not in seen:
+                    yield node, _give_up
 
     def _kinds(self, name: str) -> list[type]:
         return [
@@ -213,6 +222,12 @@ class _Method:
 
     def _copy(self, name: str, source: ast.expr) -> Type:
         return _join(*(self._converted(kind, source) for kind in self._kinds(name)))
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    """The name that a nested function's parameter, a pattern, a handler or a definition binds."""
+    names = (getattr(node, each, None) for each in ("name", "rest"))
+    return [node.arg] if isinstance(node, ast.arg) else [each for each in names if isinstance(each, str)]
 
 
 def _annotation_of(annotation: ast.expr | None, default: ast.expr | None) -> str | None:
@@ -284,10 +299,20 @@ _assigned_from_outside = ProjectIndex(set[str], _add_outside_stores)
 """The names of the attributes that a project assigns on anything but `self`."""
 
 
+@cache
+def understood_stores(cls: type) -> dict[ast.Attribute, str]:
+    """Each `self.name` whose assignment or filling the inferred types take into account, with its file."""
+    return {
+        node: function.__code__.co_filename
+        for function, method in methods_of(cls)
+        for node, _ in _Method(method, {}, {}, lambda *_: NOTHING).stores()
+    }
+
+
 def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
     known = dict(declared)
     methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
-    stores = [(name, needs) for method in methods for name, needs in method.stores() if name not in declared]
+    stores = [(at.attr, needs) for each in methods for at, needs in each.stores() if at.attr not in declared]
     if not stores:
         return {}
     started = _set_at_the_start(cls)

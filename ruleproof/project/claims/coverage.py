@@ -9,8 +9,9 @@ That leaves out no real value if all of these hold:
 2. Every instance has been through the constructor.
 3. The constructor sets every field, and no code deletes one.
 4. A constructed record stays as its `__post_init__` left it, and the arguments were within the fields' types.
+5. No code gives a field a value outside the type that was inferred for it.
 
-Where one of the last three is not shown, the verdict is `bounded` by it.
+Where one of the last four is not shown, the verdict is `bounded` by it.
 """
 
 from __future__ import annotations
@@ -19,8 +20,10 @@ import dataclasses
 from collections.abc import Iterator
 from enum import Enum
 
+from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import OneOf, Record, Type, is_none, options_in
+from ruleproof.project.constancy.fields import exposure_of
 from ruleproof.project.constancy.program import forced_writes, is_deleted, is_made_bare
 
 
@@ -41,6 +44,8 @@ def _limits_of_record(record: Record) -> Iterator[str]:
     deleted = (each for each in record.fields if record.is_mutable and is_deleted(record.cls, each))
     for attribute in (*record.late_fields, *deleted):
         yield f"each {record} has its attribute {attribute}, which may be unset"
+    for name in exposure_of(record.cls).widened if inferred_fields(record) else ():
+        yield f"each {record}.{name} keeps to its inferred type {record.fields[name]}; annotate it"
     if record.derives_fields:
         yield from _limits_of_construction(record)
 

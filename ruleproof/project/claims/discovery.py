@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import contextlib
 import inspect
 import itertools
 import sys
@@ -19,7 +18,16 @@ from ruleproof.declarations.contracts import checker_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
 from ruleproof.declarations.inheritance import members_used
 from ruleproof.declarations.raising import has_contracts, raising_of
-from ruleproof.declarations.sources import Def, Place, definition_of, file_of, name_of, place_of, tree_of
+from ruleproof.declarations.sources import (
+    Def,
+    Place,
+    captured_functions,
+    definition_of,
+    file_of,
+    name_of,
+    place_of,
+    tree_of,
+)
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.declarations.types.vdm_values import CHOICE
 from ruleproof.declarations.types.wrappers import wrapping_of
@@ -141,10 +149,7 @@ def _behind_decorators(value: Any, name: str) -> Any:
     for function in found:
         if function.__name__ == name and has_contracts(function):
             return function
-        for cell in inspect.unwrap(function).__closure__ or ():
-            with contextlib.suppress(ValueError):  # The cell is empty.
-                inner = cell.cell_contents
-                found += [inner] * (inspect.isfunction(inner) and inner not in found)
+        found += [each for each in captured_functions(inspect.unwrap(function)) if each not in found]
     return value
 
 

@@ -12,7 +12,12 @@ from typing import Any
 
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.functions import Declaration, declaration_of, is_public_name
-from ruleproof.declarations.inheritance import functions_in, members_used, run_without_contracts
+from ruleproof.declarations.inheritance import (
+    functions_in,
+    is_called_unbound,
+    members_used,
+    run_without_contracts,
+)
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.raising import Clause, Raising, decorated, raising_of
 from ruleproof.declarations.sources import Place, place_of
@@ -148,7 +153,8 @@ class FunctionClaim:
         ]
 
     def _covers(self, heir: type) -> bool:
-        is_run = self._inherits(heir) or self._runs_unchecked(heir)
+        is_passed = self.owner is not None and is_called_unbound(self.owner, self._name, self.place.file)
+        is_run = is_passed or self._inherits(heir) or self._runs_unchecked(heir)
         return not (self.is_constructor or self.is_class_method) and is_record(heir) and is_run
 
     def _runs_unchecked(self, heir: type) -> bool:

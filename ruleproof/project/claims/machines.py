@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cached_property, partial
 from typing import Any, Literal
 
-from ruleproof.declarations.attributes import changes_parameter, changes_self, is_rebound
+from ruleproof.declarations.attributes import changes_parameter, is_rebound, surely_changes
 from ruleproof.declarations.functions import Declaration, declaration_of
 from ruleproof.declarations.raising import Raising, raising_of
 from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
@@ -254,7 +254,7 @@ class MachineClaim:
     def _returns(self, function: Callable[..., Any]) -> Returns:
         cls = type(self.initials[0])
         result = declaration_of(function).for_class(cls).result_type
-        if self.is_method(OverState(function)) and changes_self(cls, name_of(function)):
+        if self.is_method(OverState(function)) and surely_changes(cls, function):
             return Returns.ANYTHING
         if result is ANYTHING:
             return Returns.UNDECLARED
@@ -268,23 +268,31 @@ class MachineClaim:
         if states and states[0] > 0:
             message = f"{name_of(function)} returns a state, which must come first, as in `(state, result)`"
             raise spec_error(place_of(function), message)
-        if not states:
+        if not states and not surely_changes(cls, function):
             self._check_is_no_state(OverState(function), result)
         return Returns.PAIR if states else Returns.ANYTHING
 
     def _check_is_no_state(self, operation: OverState, result: Type) -> None:
-        """A collection of another class may be meant as the next state, and the machine would never move."""
-        if all(map(is_record, self._classes - {type(None)})) or not _may_be_collection(result):
-            return
-        node = definition_of(operation.declaration.body)
-        name = operation.state_name
-        if isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name):
-            return
+        """A result that is like a state, or holds one, may be meant as the next. Then nothing would move."""
+        if all(map(is_record, self._classes - {type(None)})):
+            is_open = any(isinstance(each, Opaque) and object in each.classes for each in options_in(result))
+            if not (is_open or self._holds_a_state(result)):
+                return
+        else:
+            node, name = definition_of(operation.declaration.body), operation.state_name
+            is_in_place = (
+                isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name)
+            )
+            if is_in_place or not (_may_be_collection(result) or self._holds_a_state(result)):
+                return
         raise spec_error(
             place_of(operation.function),
             f"{operation.name} returns {result}, which is not the state's type, {self.state_type}, so it is "
             "unclear what the next state is; return the state, `(state, result)`, or None",
         )
+
+    def _holds_a_state(self, described: Type) -> bool:
+        return any(outline(part) & (self._classes - {type(None)}) for part in described.walk())
 
     @cached_property
     def _classes(self) -> set[type]:
@@ -410,6 +418,8 @@ class MachineClaim:
     def inferred_returns(self, operation: Operation, result: type, items: Iterable[type]) -> Returns:
         """What a result of this class is. `items` are the classes in it, if it is a tuple."""
         if self.is_method(operation) and result not in self._classes:
+            if is_record(result) and self._holds_a_state(record_type(result)):
+                self._check_is_no_state(operation, record_type(result))
             return Returns.ANYTHING if self._classes.isdisjoint(items) else Returns.PAIR
         if result is tuple and tuple not in outline(self.state_type):
             return Returns.PAIR

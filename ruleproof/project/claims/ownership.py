@@ -17,6 +17,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.model import is_frozen
+from ruleproof.project.constancy.fields import exposure_of
 from ruleproof.project.constancy.program import writes_to_field
 from ruleproof.project.constancy.units import is_plain_class
 
@@ -71,8 +72,10 @@ def openness_of(cls: type, name: str) -> Openness:
     names = [name]
     for each in names:  # Fields that hand their objects to each other stand or fall together.
         names += {other for pair in text.moves if each in pair for other in pair} - {*names}
-    takes = max(map(text.takes, names))
-    return Openness(takes, max(takes, *map(text.gives, names)))
+    exposure = exposure_of(cls)
+    takes = max(*map(text.takes, names), Chance(exposure.is_copied))
+    is_leaked = any(each in exposure.leaked for each in names)
+    return Openness(takes, max(takes, *map(text.gives, names), Chance(is_leaked)))
 
 
 class _Method:
@@ -109,11 +112,25 @@ class _Method:
                 return False
             inside = set(ast.walk(later)) - {source}
             reads, writes = ({*self.fields(source.attr, each)} & inside for each in (ast.Load, ast.Store))
-            if any(map(self.escape, reads)):
+            if any(map(self.escape, reads)) or (later is not statement and self._may_raise(later)):
                 return False
             if any(map(self.is_own, writes)):
                 return later is statement or not any(self.is_own(self.value_for(each)) for each in writes)
         return False
+
+    def _may_raise(self, statement: ast.stmt) -> bool:
+        """An exception between the two assignments of a move would leave one object in both fields."""
+
+        def is_safe(node: ast.expr) -> bool:
+            match node:
+                case ast.Call(ast.Attribute(_, "reverse"), []):
+                    return True
+                case ast.Call(callee, arguments):
+                    return any(self._callee(callee) is each for each in ((len,) if arguments else _COPYING))
+            return isinstance(node, ast.Name | ast.Attribute | ast.Constant | ast.List | ast.Tuple | ast.Dict)
+
+        value = getattr(statement, "value", None)
+        return not all(is_safe(each) for each in ast.walk(value or statement) if isinstance(each, ast.expr))
 
     def _callee(self, node: ast.expr) -> object:
         if not isinstance(node, ast.Name) or node.id in self.function.__code__.co_varnames:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import sys
 from collections.abc import Collection, Iterator
@@ -136,6 +137,16 @@ class Program:
     @cached_property
     def escapes(self) -> Flows:
         return follow_containers(self.units, self.objects, self.attributes)
+
+    def mentions_of(self, function: Any) -> Iterator[tuple[Unit, ast.expr]]:
+        """The names, dotted or imported, that stand for this function of a library."""
+        for unit in self.units:
+            syntax = unit.syntax
+            aliases = (syntax.variable[each] for each in syntax.imports if each.name == function.__name__)
+            names = (node for each in aliases for node in syntax.loads.get(each, ()))
+            for node in (*names, *syntax.attributes.get(function.__name__, ())):
+                if unit.value(node) is function:
+                    yield unit, node
 
     def of_attribute(self, owner: Owner, name: str) -> Change | None:
         """Whether the name may be given another value. For an instance, the constructor counts too."""
@@ -311,7 +322,7 @@ def constant_objects(namespace: Namespace) -> list[object]:
     return [each for each in objects if program.of_contents(each) is None]
 
 
-def _program_of(cls: type) -> Program:
+def program_of(cls: type) -> Program:
     home = home_of(Owner(Role.CLASS, cls))
     return program_around(home) if home is not None and is_users_namespace(home) else _NO_PROGRAM
 
@@ -322,32 +333,32 @@ def of_member(cls: type, name: str, *, may_be_hidden: bool = False) -> Change | 
     With `may_be_hidden`, it is looked up on an instance that may have been given an attribute of that name.
     """
     owners = [Owner(Role.CLASS, cls), *[Owner(Role.INSTANCE, cls)] * may_be_hidden]
-    program = _program_of(cls)
+    program = program_of(cls)
     return next(filter(None, (program.of_attribute(each, name) for each in owners)), None)
 
 
 def of_field(cls: type, name: str) -> Change | None:
     """Whether the class may be given a property that takes the place of its instances' field."""
-    return _change(_program_of(cls).attributes.write_over_field(cls, name))
+    return _change(program_of(cls).attributes.write_over_field(cls, name))
 
 
 def writes_to_field(cls: type, name: str) -> list[Access]:
     """The assignments that may reach this field of an instance."""
-    return _program_of(cls).attributes.writes_to_field(cls, name)
+    return program_of(cls).attributes.writes_to_field(cls, name)
 
 
 def forced_writes(cls: type, name: str) -> list[Access]:
     """The assignments that may get past the guard of a frozen record to this field."""
-    return _program_of(cls).attributes.forced_writes(cls, name)
+    return program_of(cls).attributes.forced_writes(cls, name)
 
 
 def is_deleted(cls: type, name: str) -> bool:
-    return _program_of(cls).attributes.is_deleted(cls, name)
+    return program_of(cls).attributes.is_deleted(cls, name)
 
 
 def is_made_bare(cls: type) -> bool:
-    return _program_of(cls).attributes.is_made_bare(cls)
+    return program_of(cls).attributes.is_made_bare(cls)
 
 
 def has_loaded_instances(cls: type) -> bool:
-    return cls in _program_of(cls).objects.instantiated
+    return cls in program_of(cls).objects.instantiated

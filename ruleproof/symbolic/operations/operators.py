@@ -19,7 +19,7 @@ from ruleproof.symbolic.operations.iteration import merged_collections, merged_o
 from ruleproof.symbolic.operations.widening import Moment
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, classes_of
+from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of
 from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
@@ -206,6 +206,11 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
         is_derived = op is ast.Mult and issubclass(cls, int) and cls not in (int, bool)
         if is_derived and any(issubclass(each, Sequence) for each in classes_of([operand])):
             raise Refusal(f"`*=` of a {cls.__name__} by a sequence is not modelled; use `*`")
+        # CPython asks the operand before it extends or repeats a list.
+        if cls is list and any(
+            own_method(each, f"__r{NAMES[op]}__") for each in nominal_classes_of([operand])
+        ):
+            raise Refusal(f"changing a list in place by an object with __r{NAMES[op]}__ is not modelled")
         if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
             ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
         elif not hasattr(cls, f"__i{NAMES[op]}__") or isinstance(operand, View):

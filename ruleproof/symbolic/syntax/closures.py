@@ -21,7 +21,7 @@ from ruleproof.symbolic.state.constants import read_default
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Namespace, Scope
 from ruleproof.symbolic.state.values import Refusal, Value, is_concrete
-from ruleproof.symbolic.syntax.names import is_generator, local_names
+from ruleproof.symbolic.syntax.names import is_generator, local_names, own_nodes
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.functions import Function
 from ruleproof.symbolic.values.sequences import tuple_of
@@ -62,6 +62,11 @@ def closure_of(function: Any) -> Closure:
 def make_closure(ev: Evaluator, scope: Scope, node: Definition) -> Closure:
     if getattr(node, "type_params", None):
         raise Refusal("a nested function with type parameters is not modelled; move it to the module")
+    declared = (name for part in own_nodes(node) if isinstance(part, ast.Global) for name in part.names)
+    for name in (each for each in declared if scope.ref(each) or each in scope.namespace.cells):
+        raise Refusal(
+            f"`global {name}` is not modelled inside a function that has its own {name}; rename one"
+        )
     spec = node.args
     positional = [*spec.posonlyargs, *spec.args]
     given = [

@@ -127,7 +127,10 @@ class _Matcher:
             raise Refusal("a class pattern needs a class that is known")
         if not attributes.is_instance(self.ev, subject, cls):
             return FALSE
-        if cls in _MATCH_THEMSELVES and len(pattern.patterns) == 1 and not pattern.kwd_attrs:
+        matches_itself = issubclass(cls, _MATCH_THEMSELVES) and not hasattr(cls, "__match_args__")
+        if matches_itself and pattern.patterns and pattern.kwd_attrs:
+            raise Refusal(f"a pattern for a {cls.__name__} with both kinds of argument is not modelled")
+        if matches_itself and len(pattern.patterns) == 1:
             return self.test(pattern.patterns[0], subject)
         names = [*getattr(cls, "__match_args__", ())[: len(pattern.patterns)], *pattern.kwd_attrs]
         parts = [*pattern.patterns, *pattern.kwd_patterns]

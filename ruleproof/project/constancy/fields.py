@@ -1,0 +1,204 @@
+"""What the whole project does with the fields of a class, beyond what the text of its methods shows.
+
+An inferred type, and that a private field's object is held nowhere else, are both read from the methods
+alone. Here every use of the field is looked at. Each that is known to be harmless has a case, and any other
+counts against them.
+"""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ruleproof.declarations.attributes import methods_of
+from ruleproof.declarations.contracts import DECORATORS
+from ruleproof.declarations.sources import Def
+from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
+from ruleproof.declarations.types.inference import understood_stores
+from ruleproof.declarations.types.model import Collection, Record, Type, Union
+from ruleproof.project.constancy import library
+from ruleproof.project.constancy.calls import Calls
+from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
+from ruleproof.project.constancy.program import Program, program_of
+from ruleproof.project.constancy.receivers import receiver_of
+from ruleproof.project.constancy.syntax import position_of
+from ruleproof.project.constancy.units import Unit
+
+_TAKING = library.WRITING - library.ADDING - library.EXTENDING
+"""The methods that change a collection and put nothing into it."""
+_READING_ITS_ARGUMENT = library.EXTENDING | library.FORMATTING
+_LOOKING = (ast.Expr, ast.If, ast.While, ast.Assert, ast.Compare, ast.UnaryOp, ast.FormattedValue)
+_COPYING = (ast.BinOp, ast.Starred, ast.YieldFrom, ast.AugAssign)
+
+
+class Exposure(NamedTuple):
+    widened: list[str]
+    """The fields with an inferred type that may come to hold a value outside it."""
+    leaked: list[str]
+    """The private fields whose objects may be handed out by other code than the methods."""
+    is_copied: bool
+    """Whether `copy.copy` may make a second instance with the same objects in its fields."""
+    modules: list[Namespace]
+    """The modules that have a hand in any of this."""
+
+
+class _Use(NamedTuple):
+    unit: Unit | None
+    node: ast.AST | None
+    is_escape: bool = True
+    """Whether another reference may be left behind. If not, the use may put something into the object."""
+    is_annotated: bool = False
+    """Whether that reference has an annotation, which all code is trusted to keep to."""
+
+
+def exposure_of(cls: type) -> Exposure:
+    program, record = program_of(cls), record_type(cls)
+    modules: list[Namespace] = []
+
+    def has_any(uses: Iterator[_Use]) -> bool:
+        found = list(uses)
+        modules.extend(each.unit.namespace for each in found if each.unit)
+        return bool(found)
+
+    widened = [name for name in inferred_fields(record) if has_any(_widening(program, record, name))]
+    holders = [name for name, each in record.fields.items() if each.holds_mutable and record.is_mutable]
+    leaked = [name for name in holders if name.startswith("_") and has_any(_leaking(program, cls, name))]
+    return Exposure(widened, leaked, bool(holders) and has_any(_copying(program, cls)), modules)
+
+
+def modules_that_matter(program: Program) -> list[Namespace]:
+    """The modules that must be loaded for a proof, since they change another's things or expose them."""
+    found = set(map(id, program.modules_that_change_others))
+    for cls in filter(is_record, program.objects.classes):
+        home = home_of(Owner(Role.CLASS, cls))
+        found |= {id(each) for each in exposure_of(cls).modules if each is not home}
+    return [each for each in program.objects.namespaces if id(each) in found]
+
+
+def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
+    understood = understood_stores(record.cls)
+    places = {(file, node.lineno) for node, file in understood.items() if node.attr == name}
+    for write in program.attributes.writes_to_field(record.cls, name):
+        is_understood = write.name == name and (write.place.file, write.place.line) in places
+        if not (is_understood or write.is_deletion):
+            units = (each for each in program.units if each.source.file == write.place.file)
+            yield _Use(next(units, None), None)
+    for use in _uses(program, record.cls, name, _nesting(record.fields[name])):
+        if not use.is_annotated and (use.is_escape or use.node not in understood):
+            yield use
+
+
+def _leaking(program: Program, cls: type, name: str) -> Iterator[_Use]:
+    seen = {node for _, method in methods_of(cls) for node in ast.walk(method)}
+    return (each for each in _uses(program, cls, name, 1, seen) if each.is_escape)
+
+
+def _copying(program: Program, cls: type) -> Iterator[_Use]:
+    for unit, node in program.mentions_of(copy.copy):
+        match unit.syntax.call_of(node):
+            case ast.Call(_, [original]) if not isinstance(original, ast.Starred):
+                if not program.attributes.may_read(receiver_of(unit, original), Owner(Role.INSTANCE, cls)):
+                    continue
+        yield _Use(unit, node)
+
+
+def _nesting(described: Type) -> int:
+    """How deep in a value a list, a set or a dict may lie. A record answers for its own fields."""
+    inner = 0 if isinstance(described, Record) else max(map(_nesting, described.parts()), default=0)
+    is_container = isinstance(described, Collection) and described.is_mutable
+    return inner + (is_container or (inner > 0 and not isinstance(described, Union)))
+
+
+def _uses(
+    program: Program, cls: type, name: str, depth: int, ignored: set[ast.AST] | None = None
+) -> Iterator[_Use]:
+    """The uses of the field's value that do more than look at it, down to this depth."""
+    if not depth:
+        return
+    owner = Owner(Role.INSTANCE, cls)
+    for unit in program.units:
+        for node in unit.syntax.attributes.get(name, ()):
+            is_read = isinstance(node.ctx, ast.Load) and node not in (ignored or ())
+            if is_read and program.attributes.may_read(receiver_of(unit, node.value), owner):
+                yield from _Follower(program, unit).follow(node, depth)
+    for access, reader in program.attributes.reflective_reads(owner, name):
+        if reader is None or access.node is None:
+            yield _Use(reader, None)
+        else:
+            yield from _Follower(program, reader).follow(access.node, depth + access.is_namespace)
+
+
+class _Follower:
+    """Follows a value through the code around it. At a depth of 1 it is a collection of other things."""
+
+    def __init__(self, program: Program, unit: Unit) -> None:
+        self.program, self.unit, self.syntax = program, unit, unit.syntax
+        self._seen: set[tuple[ast.AST, int]] = set()
+
+    def follow(self, node: ast.AST, depth: int) -> Iterator[_Use]:
+        if not depth or (node, depth) in self._seen or self.unit.is_in_a_test(node):
+            return
+        self._seen.add((node, depth))
+        escape, write = _Use(self.unit, node), _Use(self.unit, node, is_escape=False)
+        by_members = [escape] * (depth > 1)
+        match parent := self.syntax.parent[node]:
+            case ast.Subscript(whole, index, context) if whole is node:
+                if isinstance(context, ast.Store):
+                    yield write
+                if self.syntax.is_read(parent):
+                    yield from self.follow(parent, depth - 1)
+                    yield from by_members * isinstance(index, ast.Slice)
+            case ast.Attribute(attr=method):
+                yield from by_members
+                if method not in library.METHODS and method not in _TAKING:
+                    yield write
+            case ast.IfExp(test) if test is node:
+                pass
+            case ast.IfExp() | ast.BoolOp():
+                yield from self.follow(parent, depth)
+            case ast.Assign([target]):
+                yield from self._bound_to(target, depth, escape)
+            case ast.For(target, source) | ast.comprehension(target, source):
+                yield from self._bound_to(target, depth - 1, escape) if source is node and depth > 1 else ()
+            case ast.Call(callee) if (result := library.result_of(self.unit.value(callee))) is not None:
+                if result is library.Result.MEMBER and (parent.args != [node] or parent.keywords):
+                    yield from self.follow(parent, depth)
+                yield from by_members * (result is not library.Result.NOTHING)
+            case ast.Call(ast.Attribute(attr=method)) if self._is_reading_method(method):
+                yield from by_members
+            case _ if isinstance(parent, _COPYING):
+                yield from by_members
+            case _ if not isinstance(parent, _LOOKING):
+                yield escape._replace(is_annotated=self._is_annotated(parent, node))
+
+    def _is_reading_method(self, name: str) -> bool:
+        is_the_projects = any(name in each.syntax.defined for each in self.program.units)
+        return name in _READING_ITS_ARGUMENT and not is_the_projects
+
+    def _bound_to(self, target: ast.expr, depth: int, escape: _Use) -> Iterator[_Use]:
+        if not isinstance(target, ast.Name):
+            yield from [escape] * (depth > 1 or not isinstance(target, ast.Tuple))
+            return
+        variable = self.syntax.variable[target]
+        if variable.scope is None or isinstance(variable.scope, ast.ClassDef):
+            yield escape
+        for each in self.syntax.loads.get(variable, ()):
+            if isinstance(each.ctx, ast.Load):
+                yield from self.follow(each, depth)
+            else:  # It is the target of `+=` or the like.
+                yield _Use(self.unit, each, is_escape=False)
+
+    def _is_annotated(self, parent: ast.AST, node: ast.AST) -> bool:
+        if isinstance(parent, ast.Return):
+            function = self.syntax.function_around(node)
+            return isinstance(function, Def) and function.returns is not None
+        if isinstance(parent, ast.Call) and node in parent.args:
+            callees = Calls(self.program.units, self.program.attributes).of(self.unit, parent.func)
+            taking = [each.parameters_for(position_of(parent.args, node)) for each in callees or ()]
+            return bool(taking) and all(row and all(each.annotation for each in row) for row in taking)
+        if isinstance(parent, ast.Lambda):  # What a contract gives goes only to other contracts.
+            call = self.syntax.parent[parent]
+            return isinstance(call, ast.Call) and any(self.unit.value(call.func) is e for e in DECORATORS)
+        return isinstance(parent, ast.AnnAssign)

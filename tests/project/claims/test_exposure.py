@@ -1,0 +1,212 @@
+"""What is read from the text of a class's methods holds only if no other code gets round them."""
+
+import pytest
+
+from ruleproof import RuleproofError
+
+pytestmark = pytest.mark.usefixtures("without_hunting")
+
+LOGGED = """
+def logged(method):
+    def wrapper(*args): return method(*args)
+    return wrapper
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ("    def put(self, n: int): self.cells[0] = n", "refuted"),
+        ("    def load(self, ns: list[int]): self.cells[:] = ns", "refuted"),
+        ("    @logged\n    def put(self, n: int): self.cells = [n]", "bounded"),
+        ("    def put(self, n: int): cells = self.cells; cells[0] = n", "bounded"),
+        ("    def put(self, name: str, n: int): setattr(self, name, [n])", "bounded"),
+        ("    def view(self): return self.cells", "bounded"),
+        ("def put(board: Board, n: int): board.cells.append(n)", "bounded"),
+        ("def put(self, n: int): self.cells = [n]", "bounded"),
+        ("def put(cells): cells.append(1)\ndef fill(board): put(board.cells)", "bounded"),
+        ("    def view(self) -> list[None]: return self.cells", "proved"),
+        ("def count(board): cells = board.cells; return len(cells) + len(sorted(cells))", "proved"),
+    ],
+)
+def test_an_inferred_type_is_trusted_only_if_nothing_else_fills_the_attribute(decided, more, verdict):
+    text = f"""{LOGGED}
+class Board:
+    def __init__(self): self.cells = [None]
+{more}
+@theorem
+def is_empty(board: Board) -> bool: return 1 not in board.cells
+"""
+    assert decided(text).only().verdict == verdict
+
+
+def test_a_dict_that_is_made_of_pairs_gets_no_inferred_type(decided):
+    row = decided("""
+        class Table:
+            def __init__(self, pairs: list[tuple[int, int]]): self.rows = dict(pairs)
+        @theorem
+        def lacks_five(table: Table) -> bool: return 5 not in table.rows
+        """).only()
+    assert row.verdict == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ("", "proved"),
+        ("def size(bag: Bag): return len(bag._items)", "proved"),
+        ("def peek(bag: Bag): return bag._items", "bounded"),
+        ("    @logged\n    def items(self): return self._items", "bounded"),
+        ("    items = property(lambda self: self._items)", "bounded"),
+        ("    def clone(self): return copy.copy(self)", "bounded"),
+    ],
+)
+def test_a_private_list_may_be_shared_if_any_code_lets_it_out(decided, more, verdict):
+    text = f"""{LOGGED}
+class Bag:
+    def __init__(self): self._items: Annotated[list[bool], MaxLen(1)] = []
+    def clear(self): self._items.clear()
+{more}
+@theorem
+def leaves_others(bag: Bag, other: Annotated[list[bool], MaxLen(1)]) -> bool:
+    before = len(other)
+    bag.clear()
+    return len(other) == before
+"""
+    assert decided(text).only().verdict == verdict
+
+
+@pytest.mark.parametrize("between", ["check()", "self.back[0]"])
+def test_an_exception_can_leave_a_moved_list_in_both_fields(decided, between):
+    row = decided(f"""
+        def check(): raise ValueError
+        class Queue:
+            def __init__(self):
+                self.front: Annotated[list[bool], MaxLen(1)] = []
+                self.back: Annotated[list[bool], MaxLen(1)] = []
+            def turn(self):
+                self.front = self.back
+                {between}
+                self.back = []
+        @theorem
+        def are_apart(queue: Queue) -> bool: return queue.front is not queue.back
+        """).only()
+    assert row.verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("start", "load", "verdict"),
+    [
+        ("self.load()", "def load(self): self.n = 1", "proved"),
+        ("with contextlib.suppress(ValueError): self.n = int('x')", "", "bounded"),
+        ("self.load()", "def load(self): self.n = yield", "bounded"),
+        ("self.load()", "@skipped\n    def load(self): self.n = 1", "bounded"),
+    ],
+)
+def test_an_attribute_may_be_unset_if_its_assignment_need_not_run(decided, start, load, verdict):
+    text = f"""
+import contextlib
+def skipped(method):
+    @functools.wraps(method)
+    def wrapper(self): pass
+    return wrapper
+class Meter:
+    n: int
+    def __init__(self):
+        {start}
+    {load}
+@theorem
+def can_be_read(meter: Meter) -> bool: return meter.n == meter.n
+"""
+    assert decided(text).only().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "    @logged\n    def fee(self): return super().fee()",
+        "    def fee(self): return 1\ndef plain_fee(plan): return Plan.fee(plan)",
+    ],
+)
+def test_a_claim_covers_a_subclass_that_reaches_it_past_its_override(decided, override):
+    text = f"""{LOGGED}
+class Plan:
+    def rate(self): return 1
+    @ensure(lambda result: result > 0)
+    def fee(self) -> int: return self.rate()
+class Free(Plan):
+    def rate(self): return 0
+{override}
+"""
+    assert decided(text).only().verdict == "refuted"
+
+
+def machine_with(result, body):
+    return f"""
+@dataclass
+class Tally:
+    n: Digit
+    def update(self, n): return Tally(n)
+    def step(self, is_new: bool){result}:
+        {body}
+class Outcome(NamedTuple):
+    state: Tally
+m = Machine(initial=Tally(0), operations=[Tally.step], invariants=[lambda tally: tally.n < 2])
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return self.update(2)",
+        "self = copy.copy(self); self.n = 2; return self",
+        "if is_new: return Tally(2)\n        self.n = 1; return self",
+    ],
+)
+def test_a_method_that_only_seems_to_change_self_moves_to_its_result(decided, body):
+    assert decided(machine_with(' -> "Tally"', body), "check").only("invariant").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("result", "value"),
+    [('"Outcome"', "Outcome(Tally(2))"), ("object", "Tally(2)"), ('"tuple[Tally, int] | None"', "None")],
+)
+def test_a_result_that_may_hold_the_next_state_is_an_error(decided, result, value):
+    with pytest.raises(RuleproofError, match="unclear what the next state is"):
+        decided(machine_with(f" -> {result}", f"return {value}"), "check")
+
+
+def test_a_result_without_a_type_may_hold_the_next_state_too(decided):
+    with pytest.raises(RuleproofError, match="unclear what the next state is"):
+        decided(machine_with("", "return Outcome(Tally(2))"), "check")
+
+
+def test_rare_forms_are_not_misread(decided):
+    found = decided("""
+        from enum import IntEnum
+        LIMIT = 3
+        class Level(IntEnum):
+            LOW = 1
+        class Vector:
+            def __iter__(self): yield 1
+            def __radd__(self, other): return 0
+        @theorem
+        def global_is_local(LIMIT: Tiny) -> bool:
+            def read():
+                global LIMIT
+                return LIMIT
+            return read() == LIMIT
+        @theorem
+        def extends(n: Tiny) -> bool:
+            items = [n]
+            items += Vector()
+            return items == [n, 1]
+        @theorem
+        def does_not_match(level: Level) -> bool:
+            try:
+                match level:
+                    case Level(_): return False
+            except TypeError:
+                return True
+        """)
+    assert [row.verdict for row in found.results] == ["unsupported", "unsupported", "refuted"]
