@@ -280,10 +280,9 @@ class MachineClaim:
                 return
         else:
             node, name = definition_of(operation.declaration.body), operation.state_name
-            is_in_place = (
-                isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name)
-            )
-            if is_in_place or not (_may_be_collection(result) or self._holds_a_state(result)):
+            if isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name):
+                return
+            if not (_may_be_collection(result) or self._holds_a_state(result)):
                 return
         raise spec_error(
             place_of(operation.function),

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.contracts import DECORATORS
 from ruleproof.declarations.sources import Def
-from ruleproof.declarations.types.annotations import inferred_fields, is_record, record_type
+from ruleproof.declarations.types.annotations import inferred_fields, record_type
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
 from ruleproof.declarations.types.model import Collection, Record, Type, Union
 from ruleproof.project.constancy import library
@@ -154,7 +155,7 @@ class _Follower:
                 yield from by_members
                 if method not in library.METHODS and method not in _TAKING:
                     yield write
-            case ast.IfExp(test) if test is node:
+            case ast.IfExp(first) | ast.Call(first) if first is node:
                 pass
             case ast.IfExp() | ast.BoolOp():
                 yield from self.follow(parent, depth)

@@ -207,10 +207,9 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
         if is_derived and any(issubclass(each, Sequence) for each in classes_of([operand])):
             raise Refusal(f"`*=` of a {cls.__name__} by a sequence is not modelled; use `*`")
         # CPython asks the operand before it extends or repeats a list.
-        if cls is list and any(
-            own_method(each, f"__r{NAMES[op]}__") for each in nominal_classes_of([operand])
-        ):
-            raise Refusal(f"changing a list in place by an object with __r{NAMES[op]}__ is not modelled")
+        reflected = f"__r{NAMES[op]}__"
+        if cls is list and any(own_method(each, reflected) for each in nominal_classes_of([operand])):
+            raise Refusal(f"changing a list in place by an object with its own {reflected} is not modelled")
         if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
             ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
         elif not hasattr(cls, f"__i{NAMES[op]}__") or isinstance(operand, View):
