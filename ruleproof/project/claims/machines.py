@@ -256,7 +256,7 @@ class MachineClaim:
         result = declaration_of(function).for_class(cls).result_type
         if self.is_method(OverState(function)) and surely_changes(cls, function):
             return Returns.ANYTHING
-        if result is ANYTHING:
+        if result is ANYTHING or (self.is_method(OverState(function)) and _is_open(result)):
             return Returns.UNDECLARED
         if _is_pair_of(result, self.state_type):
             return Returns.PAIR
@@ -274,16 +274,14 @@ class MachineClaim:
 
     def _check_is_no_state(self, operation: OverState, result: Type) -> None:
         """A result that is like a state, or holds one, may be meant as the next. Then nothing would move."""
+        node, name = definition_of(operation.declaration.body), operation.state_name
+        is_in_place = isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name)
         if all(map(is_record, self._classes - {type(None)})):
-            is_open = any(isinstance(each, Opaque) and object in each.classes for each in options_in(result))
-            if not (is_open or self._holds_a_state(result)):
-                return
+            is_unclear = self._holds_a_state(result) or (_is_open(result) and not is_in_place)
         else:
-            node, name = definition_of(operation.declaration.body), operation.state_name
-            if isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name):
-                return
-            if not (_may_be_collection(result) or self._holds_a_state(result)):
-                return
+            is_unclear = not is_in_place and (_may_be_collection(result) or self._holds_a_state(result))
+        if not is_unclear:
+            return
         raise spec_error(
             place_of(operation.function),
             f"{operation.name} returns {result}, which is not the state's type, {self.state_type}, so it is "
@@ -450,6 +448,11 @@ def _may_be(result: Type, state: Type) -> bool:
     wider = tuple(cls for each in options_in(result) if isinstance(each, Opaque) for cls in each.classes)
     is_abstract = any(issubclass(cls, each) for cls in classes for each in wider if each is not object)
     return is_abstract or bool(outline(result) & outline(state))
+
+
+def _is_open(described: Type) -> bool:
+    """Whether a value may be of any class, as one of `object` or of a type variable may."""
+    return any(isinstance(each, Opaque) and object in each.classes for each in options_in(described))
 
 
 def _may_be_collection(described: Type) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ruleproof.declarations.attributes import methods_of
@@ -113,7 +113,7 @@ def _nesting(described: Type) -> int:
 
 
 def _uses(
-    program: Program, cls: type, name: str, depth: int, ignored: set[ast.AST] | None = None
+    program: Program, cls: type, name: str, depth: int, ignored: Container[ast.AST] = ()
 ) -> Iterator[_Use]:
     """The uses of the field's value that do more than look at it, down to this depth."""
     if not depth:
@@ -121,9 +121,12 @@ def _uses(
     owner = Owner(Role.INSTANCE, cls)
     for unit in program.units:
         for node in unit.syntax.attributes.get(name, ()):
-            is_read = isinstance(node.ctx, ast.Load) and node not in (ignored or ())
-            if is_read and program.attributes.may_read(receiver_of(unit, node.value), owner):
+            if node in ignored or not program.attributes.may_read(receiver_of(unit, node.value), owner):
+                continue
+            if isinstance(node.ctx, ast.Load):
                 yield from _Follower(program, unit).follow(node, depth)
+            elif isinstance(statement := unit.syntax.parent[node], ast.Assign) and statement.targets[1:]:
+                yield _Use(unit, node)  # The other targets get the same object.
     for access, reader in program.attributes.reflective_reads(owner, name):
         if reader is None or access.node is None:
             yield _Use(reader, None)

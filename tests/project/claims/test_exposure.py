@@ -21,6 +21,7 @@ def logged(method):
         ("    @logged\n    def put(self, n: int): self.cells = [n]", "bounded"),
         ("    def put(self, n: int): cells = self.cells; cells[0] = n", "bounded"),
         ("    def put(self, name: str, n: int): setattr(self, name, [n])", "bounded"),
+        ("    def reset(self): self.cells = others = [None]; others.append(1)", "bounded"),
         ("    def view(self): return self.cells", "bounded"),
         ("def put(board: Board, n: int): board.cells.append(n)", "bounded"),
         ("def put(self, n: int): self.cells = [n]", "bounded"),
@@ -169,11 +170,16 @@ def test_a_method_that_only_seems_to_change_self_moves_to_its_result(decided, bo
 
 @pytest.mark.parametrize(
     ("result", "value"),
-    [('"Outcome"', "Outcome(Tally(2))"), ("object", "Tally(2)"), ('"tuple[Tally, int] | None"', "None")],
+    [('"Outcome"', "Outcome(Tally(2))"), ('"tuple[Tally, int] | None"', "None")],
 )
 def test_a_result_that_may_hold_the_next_state_is_an_error(decided, result, value):
     with pytest.raises(RuleproofError, match="unclear what the next state is"):
         decided(machine_with(f" -> {result}", f"return {value}"), "check")
+
+
+def test_a_result_of_any_class_is_judged_by_what_it_is(decided):
+    found = decided(machine_with(" -> object", "return Tally(2)"), "check")
+    assert found.only("invariant").verdict == "refuted"
 
 
 def test_a_result_without_a_type_may_hold_the_next_state_too(decided):
