@@ -9,19 +9,26 @@ from __future__ import annotations
 import ast
 import builtins
 import dataclasses
+import inspect
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.project.constancy.fields import exposure_of
+from ruleproof.project.constancy.fields import exposure_of, may_be_overloaded
 from ruleproof.project.constancy.program import writes_to_field
 from ruleproof.project.constancy.units import is_plain_class
 
 _COPYING = (list, set, dict, sorted)
+_OPERATORS = {
+    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"},
+    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
+}
+"""The operators that make a new collection of built-in ones."""
 _READING = (
     *_COPYING,
     tuple,
@@ -79,7 +86,8 @@ def openness_of(cls: type, name: str) -> Openness:
 
 
 class _Method:
-    def __init__(self, function: Any, node: Def) -> None:
+    def __init__(self, cls: type, function: Any, node: Def) -> None:
+        self._is_overloaded = partial(may_be_overloaded, cls, function)
         self.function, self.node, self.receiver = function, node, node.args.args[0].arg
         self.parent = {child: each for each in ast.walk(node) for child in ast.iter_child_nodes(each)}
 
@@ -142,10 +150,14 @@ class _Method:
         match value:
             case ast.List() | ast.Set() | ast.Dict() | ast.ListComp() | ast.SetComp() | ast.DictComp():
                 return Chance.NEVER
-            case ast.Constant() | ast.BinOp() | ast.Subscript(slice=ast.Slice()):
+            case ast.Constant():
                 return Chance.NEVER
-            case ast.Call(ast.Attribute(attr="copy"), []):
-                return Chance.NEVER
+            case ast.BinOp():
+                return Chance(self._has_own_operator(value))
+            case ast.Subscript(whole, ast.Slice()):
+                return Chance(self._is_overloaded(whole, "__getitem__"))
+            case ast.Call(ast.Attribute(whole, "copy"), []):
+                return Chance(self._is_overloaded(whole, "copy"))
             case ast.Call(callee) if _makes_new(self._callee(callee)):
                 return Chance.NEVER
             case ast.IfExp(_, yes, no):
@@ -157,6 +169,11 @@ class _Method:
             case ast.Name(name) if self._is_given(name):
                 return Chance.SURELY
         return Chance.PERHAPS
+
+    def _has_own_operator(self, node: ast.BinOp) -> bool:
+        name = _OPERATORS.get(type(node.op))
+        sides = (node.left, f"__{name}__"), (node.right, f"__r{name}__")
+        return name is None or any(self._is_overloaded(*each) for each in sides)
 
     def _is_given(self, name: str) -> bool:
         """Whether the name is a parameter of a public method, and keeps its argument."""
@@ -171,8 +188,10 @@ class _Method:
     def escape(self, node: ast.expr) -> Chance:
         """Whether this use of an object leaves another reference to it behind."""
         match parent := self.parent[node]:
-            case ast.Attribute() | ast.Subscript() | ast.Compare() | ast.BinOp() | ast.UnaryOp():
+            case ast.Attribute() | ast.Subscript() | ast.Compare() | ast.UnaryOp():
                 return Chance.NEVER
+            case ast.BinOp():
+                return Chance(self._has_own_operator(parent))
             case ast.For() | ast.comprehension() | ast.If() | ast.While() | ast.Assert():
                 return Chance.NEVER
             case ast.Starred() | ast.FormattedValue() | ast.AugAssign() | ast.YieldFrom():
@@ -181,8 +200,8 @@ class _Method:
                 return Chance.NEVER
             case ast.IfExp() | ast.BoolOp():
                 return self.escape(parent)
-            case ast.Call(ast.Attribute(attr="extend" | "update"), [_]):
-                return Chance.NEVER
+            case ast.Call(ast.Attribute(whole, "extend" | "update" as name), [_]):
+                return Chance(self._is_overloaded(whole, name))
             case ast.Call(callee, [_]) if any(self._callee(callee) is each for each in _READING):
                 return Chance.NEVER
             case ast.Return() if not self.node.name.startswith("_"):
@@ -198,7 +217,7 @@ class _Text:
     """What the methods of a class do with its fields."""
 
     def __init__(self, cls: type) -> None:
-        self.cls, self.methods = cls, [_Method(*each) for each in methods_of(cls)]
+        self.cls, self.methods = cls, [_Method(cls, *each) for each in methods_of(cls)]
         self.moves: list[tuple[str, str]] = []
         """The pairs of fields of which one takes over the object that the other gives up."""
         self._moved: set[ast.expr | None] = set()
@@ -240,6 +259,11 @@ class _Text:
     def _is_replaced_at_once(self, name: str) -> bool:
         after = next((each for each in self.methods if each.node.name == "__post_init__"), None)
         if after is None or any(isinstance(each, ast.Return) for each in after.parent):
+            return False
+        # The constructor calls it only if the dataclass itself had one, and then calls the override.
+        home = next(base for base in self.cls.__mro__ if "__dataclass_fields__" in vars(base))
+        is_called = inspect.unwrap(inspect.getattr_static(self.cls, "__post_init__")) is after.function
+        if not (is_called and hasattr(home, "__post_init__")):
             return False
         statements = (after.parent[each] for each in filter(after.is_own, after.fields(name, ast.Store)))
         return any(isinstance(each, ast.Assign) and each in after.node.body for each in statements)

@@ -18,14 +18,15 @@ from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.annotations import inferred_fields, record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
-from ruleproof.declarations.types.model import Collection, Record, Type, Union
+from ruleproof.declarations.types.model import Collection, Record, Type, Union, alternatives_in
 from ruleproof.project.constancy import library
 from ruleproof.project.constancy.calls import Calls
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
 from ruleproof.project.constancy.program import Program, program_of
 from ruleproof.project.constancy.receivers import receiver_of
-from ruleproof.project.constancy.syntax import position_of
+from ruleproof.project.constancy.syntax import parameters_of, position_of
 from ruleproof.project.constancy.units import Unit
+from ruleproof.project.references import is_users_class
 
 _TAKING = library.WRITING - library.ADDING - library.EXTENDING
 """The methods that change a collection and put nothing into it."""
@@ -93,7 +94,34 @@ def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
 
 def _leaking(program: Program, cls: type, name: str) -> Iterator[_Use]:
     seen = {node for _, method in methods_of(cls) for node in ast.walk(method)}
-    return (each for each in _uses(program, cls, name, 1, seen) if each.is_escape)
+    uses = [*_uses(program, cls, name, 1, seen)]
+    for held in alternatives_in(record_type(cls).fields[name]):
+        uses += _uses_of_self(program, held.cls) if isinstance(held, Record) else ()
+    return (each for each in uses if each.is_escape)
+
+
+def _uses_of_self(program: Program, cls: type) -> Iterator[_Use]:
+    """An object's own methods can hand it out too, as `return self` does."""
+    for unit in program.units:
+        bodies = (each for each in unit.syntax.classes if unit.class_of(each) in cls.__mro__)
+        for method in (each for body in bodies for each in ast.walk(body) if isinstance(each, Def)):
+            is_for_instances = not unit.is_decorated(method, staticmethod, classmethod)
+            if unit.syntax.class_around(method) and is_for_instances:
+                for first in parameters_of(method)[:1]:
+                    for node in unit.syntax.loads.get(unit.syntax.variable[first], ()):
+                        yield from _Follower(program, unit).follow(node, 1)
+
+
+def may_be_overloaded(cls: type, method: object, operand: ast.expr, name: str) -> bool:
+    """Whether an operand, in a method of `cls`, may be an object of the project's that defines this name."""
+    program = program_of(cls)
+    if not any(name in each.syntax.defined for each in program.units):
+        return False
+    if (own := Calls(program.units, program.attributes).definition(method)) is None:
+        return True
+    receiver = receiver_of(own.unit, operand)
+    is_display = isinstance(operand, ast.List | ast.Set | ast.Dict)
+    return (receiver.is_unknown and not is_display) or any(map(is_users_class, receiver.instances))
 
 
 def _copying(program: Program, cls: type) -> Iterator[_Use]:

@@ -77,6 +77,41 @@ def leaves_others(bag: Bag, other: Annotated[list[bool], MaxLen(1)]) -> bool:
     assert decided(text).only().verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("value", "verdict"),
+    [("pool.copy()", "bounded"), ("pool[:]", "bounded"), ("pool + 1", "bounded"), ("given.copy()", "proved")],
+)
+def test_a_class_of_the_project_need_not_copy_where_a_list_would(decided, value, verdict):
+    row = decided(f"""
+        class Pool:
+            def copy(self): return self.items
+            def __add__(self, n): return self.items
+            def __getitem__(self, part): return self.items
+        class Pair:
+            def __init__(self, pool: Pool, given: list[bool]):
+                self.a: Annotated[list[bool], MaxLen(1)] = {value}
+                self.b: Annotated[list[bool], MaxLen(1)] = {value}
+        @theorem
+        def are_apart(pair: Pair) -> bool: return pair.a is not pair.b
+        """).only()
+    assert row.verdict == verdict
+
+
+@pytest.mark.parametrize(("result", "verdict"), [("self", "bounded"), ("self.n", "proved")])
+def test_a_private_object_can_hand_itself_out(decided, result, verdict):
+    row = decided(f"""
+        class Node:
+            n: Tiny = 0
+            def get(self): return {result}
+        class Owner:
+            def __init__(self): self._node: Node = Node()
+            def get(self): return self._node.get()
+        @theorem
+        def are_apart(owner: Owner, node: Node) -> bool: return owner._node is not node
+        """).only()
+    assert row.verdict == verdict
+
+
 @pytest.mark.parametrize("between", ["check()", "self.back[0]"])
 def test_an_exception_can_leave_a_moved_list_in_both_fields(decided, between):
     row = decided(f"""
