@@ -26,7 +26,8 @@ ANY_KEYS = replace(SMALL, has_few_keys=False)
 
 
 def is_unbounded(goal: Subgoal) -> bool:
-    return goal.is_root and not goal.claim.effort.split and bool(_cuts(goal.claim, SMALL))
+    is_whole = goal.is_root and not goal.claim.effort.split
+    return is_whole and (goal.proof.spelling.has_text or bool(_cuts(goal.claim, SMALL)))
 
 
 def has_more_keys(goal: Subgoal) -> bool:

@@ -20,6 +20,7 @@ from ruleproof.solvers.scheduler import SETBACKS, Problem, Strategy, schedule
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.obligations.spelling import Spelling
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
@@ -77,6 +78,7 @@ class Proof:
         self.has_guessed_in_vain = False
         """It has failed on the whole claim, although all that the claim does was modelled."""
         self.hunt: Hunt | None = None
+        self.spelling = Spelling(claim.parameters.values())
         self._circuit = Circuit()
         self._by_limits: dict[Limits, Obligations] = {}
         self._apart: list[Obligations] = []
@@ -96,6 +98,7 @@ class Proof:
         if limits not in self._by_limits:
             self._by_limits[limits] = Obligations(self.claim, limits, self.budget)
             self._by_limits[limits].is_impossible = self._is_impossible
+            self._by_limits[limits].spelling = self.spelling
         obligations = self._by_limits[limits]
         obligations.charge_to(budget)
         try:

@@ -86,6 +86,10 @@ class Kind(Symbolic):
         """`self in container`, where this kind knows better than that of the container."""
         return None
 
+    def spelled_out(self, ev: Evaluator) -> Value:
+        """For a string: the same as a row of letters, if it is in another form and can be had in that."""
+        return self
+
     def known_content(self) -> object:
         """For a mutable object that is the same on every input: a copy that CPython can work on."""
         return None

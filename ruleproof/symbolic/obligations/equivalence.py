@@ -42,6 +42,7 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values.functions import Model
 from ruleproof.symbolic.values.integers import Number
 from ruleproof.symbolic.values.keyed import Keyed, look_up
+from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.text import Token
@@ -191,7 +192,7 @@ class _Likeness:
             return self._same_entries(a, b)
         if is_concrete(left) and is_concrete(right):
             return boolean(fingerprint(left) == fingerprint(right))
-        if isinstance(a, Number | Token) and isinstance(b, Number | Token):
+        if isinstance(a, Number | Token | Letters) and isinstance(b, Number | Token | Letters):
             return equal(self._ev, left, right)
         raise Refusal(f"a {class_of(left).__name__} cannot be compared")
 

@@ -29,6 +29,7 @@ from ruleproof.symbolic.obligations.constructed import are_constructed
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
+from ruleproof.symbolic.obligations.spelling import ONLY_LATIN_1, Spelling
 from ruleproof.symbolic.obligations.type_variables import TypeVariables
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
@@ -167,6 +168,9 @@ class Obligations:
         self._unguarded: tuple[Case, _Hypotheses, bool] | None = None
         self._sharing = Sharing(claim.parameters)
         self._variables = TypeVariables(claim.parameters.values())
+        self.spelling = Spelling(claim.parameters.values())
+        """An engine may share this between its limits, so that each starts from what the last has learnt."""
+        self._spelled = limits
         self._is_generic = False
         """Whether the latest obligation takes a type variable for any type, and not for `int`."""
 
@@ -271,7 +275,7 @@ class Obligations:
                     yield value.tag, hits[0]
 
     def _limits_in(self, case: Case) -> Limits:
-        return replace(self.limits, is_generic=self._is_generic, instantiation=case.instantiation)
+        return replace(self._spelled, is_generic=self._is_generic, instantiation=case.instantiation)
 
     def _narrowed(self, case: Case) -> tuple[_Hypotheses, bool]:
         """Evaluate the hypotheses, narrow the ranges by them, and repeat.
@@ -279,13 +283,17 @@ class Obligations:
         Also says whether they are large.
         """
         parts = (part for each in self.claim.parameters.values() for part in each.walk())
-        is_probed = not self.limits.is_any_size and any(map(_has_free_length, parts))
-        purposes = [Purpose.PROBE] * is_probed + [Purpose.INPUT] * _NARROWING_ROUNDS
         domains, limits = dict(case.domains), self._limits_in(case)
+        is_probed = not self.limits.is_any_size and any(map(_has_free_length, parts))
+        # A string whose length has become known can be looked into, and then a later condition is reached.
+        probes = self.spelling.count if limits.letters else is_probed
+        purposes = [Purpose.PROBE] * probes + [Purpose.INPUT] * _NARROWING_ROUNDS
         for purpose in purposes:
             layout = SharingLayout(
                 purpose, limits, domains, _variables, sharing=self._sharing, way=case.shared
             )
+            if limits.alphabet < Limits.alphabet:
+                layout.cut(ONLY_LATIN_1)
             found = self._hypotheses(case, layout)
             is_large = len(postorder([found.assumed, found.admitted])) > _LARGE
             narrowed = self._ranges(found, domains)
@@ -341,6 +349,18 @@ class Obligations:
 
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         """It covers each way in which the inputs can share an object, or else has a cut that says so."""
+        while True:
+            if (limits := self.spelling.applied(self.limits)) != self._spelled:
+                self._spelled, self._unguarded = limits, None
+            found, spelling = self._with_sharing(case, is_inductive), self.spelling
+            if limits.letters:
+                spelling.learn(self.ev.summaries.dependencies, found.inputs.layout.cuts)
+            elif spelling.has_text and not (limits.is_any_size or limits.texts or found.is_abstract):
+                spelling.is_on = not self._is_telling(found, Chance.SURELY)
+            if spelling.applied(self.limits) == limits:
+                return found
+
+    def _with_sharing(self, case: Case, is_inductive: bool) -> Obligation:
         ev, sharing, touched = self.ev, self._sharing, self.ev.heap.identity_matters
         covered, cuts = self._each_instantiation(case, is_inductive)
         while ev.lemmas.weaken_hypothesis():

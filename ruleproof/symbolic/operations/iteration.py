@@ -7,6 +7,7 @@ are shuffled by free variables, so that a proof covers every order.
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -174,6 +175,8 @@ def require_iterable(ev: Evaluator, value: Value) -> None:
 @cache
 def _is_iterable(cls: type) -> bool:
     """The class itself is asked, since that of an enum's member has the `__iter__` of its metaclass."""
+    if cls is re.Match:  # Its `__getitem__` is that of a mapping, which a loop does not use.
+        return False
     method = class_member(cls, "__iter__")
     return class_member(cls, "__getitem__") is not ABSENT if method is ABSENT else method is not None
 

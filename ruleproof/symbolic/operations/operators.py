@@ -13,9 +13,11 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
-from ruleproof.symbolic.datamodel.indexes import require_modest
+from ruleproof.symbolic.datamodel.indexes import as_size, require_modest
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
+from ruleproof.symbolic.operations.formatting import joined_text
 from ruleproof.symbolic.operations.iteration import merged_collections, merged_operands
+from ruleproof.symbolic.operations.templates import interpolated
 from ruleproof.symbolic.operations.widening import Moment
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -31,8 +33,9 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.values import integers
+from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
-from ruleproof.symbolic.values.text import Token, unknown_text
+from ruleproof.symbolic.values.text import Token
 from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, as_array
 from ruleproof.symbolic.values.unbounded.strings import String
 from ruleproof.symbolic.values.views import View
@@ -116,7 +119,12 @@ def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     if isinstance(a, type) and (isinstance(b, type) or b is None) and op is ast.BitOr:
         return as_value(function(a, b))
     if op is ast.Add and left is right is str and tables_of(ev, [a, b]) is None:
-        return unknown_text()
+        return joined_text(ev, [a, b])
+    if op is ast.Mod and type(a) is str and tables_of(ev, [b]) is None:
+        return interpolated(ev, a, b)
+    text, count = (a, b) if left is str else (b, a)
+    if op is ast.Mult and type(text) is str and isinstance(count, Term) and tables_of(ev, [count]) is None:
+        return Letters.lift(text).repeated(ev, as_size(ev, count)).lowered()
     if _is_rejected(function, a, b):
         ev.flow.fail(TypeError)
     if op is ast.Pow or (op is ast.Mult and any(issubclass(cls, str | bytes) for cls in (left, right))):
@@ -132,7 +140,7 @@ def _repeatable(ev: Evaluator, form: Kind, count: Value) -> Kind:
         as_array(ev, form)
         if isinstance(form, Seq)
         else String.converted(form)
-        if type(form) is Token and form.cls is str
+        if type(form) in (Token, Letters) and form.cls is str
         else form
     )
 

@@ -7,7 +7,8 @@ from types import GenericAlias
 from typing import Any
 
 from ruleproof.symbolic.datamodel.cases import per_option
-from ruleproof.symbolic.datamodel.concretize import run_concretely
+from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
+from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.operations.iteration import merged_collections
 from ruleproof.symbolic.operations.models import method_model
@@ -15,6 +16,7 @@ from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
+from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
 
 
@@ -38,6 +40,9 @@ def _get(ev: Evaluator, container: Value, index: Value) -> Value:
         return run_concretely(ev, container.__getitem__, [index])
     if isinstance(container, type) and hasattr(container, "__class_getitem__"):
         return _alias(container, index)
+    bounds = [index.start, index.stop, index.step] if isinstance(index, Slice) else [index]
+    if type(container) is str and tables_of(ev, bounds) is None:
+        return Letters.lift(container).get_item(ev, index)
     return form_of(ev, container).get_item(ev, index)
 
 

@@ -46,6 +46,10 @@ class Limits:
     """Whether a state's sets and mappings are rows of entries with any keys, where those cannot be listed."""
     texts: tuple[str, ...] = ()
     """If there are any, each string among the inputs is one of these."""
+    letters: int = 0
+    """The most letters in a string whose length is free. With 0, a string among the inputs is a token."""
+    alphabet: int = sys.maxunicode
+    """The highest code point in such a string."""
     is_generic: bool = False
     """Whether a type variable without constraints is any type. Otherwise it is `int`."""
     instantiation: Instantiation = ()

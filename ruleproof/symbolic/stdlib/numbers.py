@@ -13,6 +13,7 @@ from ruleproof.logic import Term, integer
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_index
+from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.models import method, models, pure_methods, runs_concretely, written_as
 from ruleproof.symbolic.operations.parameters import Modest
@@ -21,9 +22,11 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lowered, term_of
 from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.stdlib.strings.declaring import can_be_run
+from ruleproof.symbolic.stdlib.strings.numerals import integer_in
 from ruleproof.symbolic.values.fractions import Ratio
 
-runs_concretely(float, bin, hex, oct, chr, ord, math.lcm, math.sqrt, math.log2, math.isclose, covers=Value)
+runs_concretely(float, math.lcm, math.sqrt, math.log2, math.isclose, covers=Value)
 runs_concretely(math.factorial, math.comb, math.perm, covers=Modest)
 written_as(divmod, prelude.divmod_)
 for _class in (int, bool, float):
@@ -51,7 +54,11 @@ def _abs(ev: Evaluator, value: Value, /) -> Value:
 def _int(ev: Evaluator, number: Value = ABSENT, /, base: Value = ABSENT) -> Value:
     if number is ABSENT:
         return 0 if base is ABSENT else ev.flow.fail(TypeError)
+    if isinstance(number, Kind) and number.nominal_class in (str, bytes) and not can_be_run(ev, number):
+        return integer_in(ev, number, 10 if base is ABSENT else base)
     if base is not ABSENT:
+        if isinstance(number, Union):
+            return ev.flow.each(number, lambda option: _int(ev, option, base))
         return run_concretely(ev, int, [number, base])
     if isinstance(number, Union):
         return ev.flow.each(number, partial(_int, ev))

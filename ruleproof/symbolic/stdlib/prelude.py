@@ -170,7 +170,7 @@ def join(separator: str, items: Items, /) -> str:
         if not isinstance(item, str):
             raise TypeError
         text = "" + item if text is None else text + separator + item
-    return text or ""
+    return "" if text is None else text
 
 
 def index(items: Any, wanted: Any, start: int = 0, /) -> int:

@@ -10,12 +10,12 @@ from typing import NoReturn
 from ruleproof.declarations.types.classes import has_virtual_subclasses
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.operations import attributes
+from ruleproof.symbolic.operations.formatting import formatted
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.parameters import Name, is_callable
 from ruleproof.symbolic.state.constants import require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete
-from ruleproof.symbolic.values.text import formatted
 
 
 @models(typing.cast)

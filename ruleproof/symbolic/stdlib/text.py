@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from ruleproof.symbolic.operations.formatting import formatted
 from ruleproof.symbolic.operations.models import method, models, pure_methods
-from ruleproof.symbolic.operations.parameters import Flag, Modest, OptionalText
+from ruleproof.symbolic.operations.parameters import Flag, Modest, OptionalText, only
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.values import Value
+from ruleproof.symbolic.state.values import ABSENT, Value
 from ruleproof.symbolic.stdlib import prelude
-from ruleproof.symbolic.values.text import Token, formatted
+from ruleproof.symbolic.values.text import Token
 
 
 @models(str)
-def _str(ev: Evaluator, value: Value = "", /) -> Value:
+def _str(ev: Evaluator, value: Value = "", /, encoding: Value = ABSENT) -> Value:
+    if encoding is not ABSENT:
+        return ev.call(ev.attribute(only(bytes)(ev, value), "decode"), [encoding])
     return value if isinstance(value, Token) else formatted(ev, value, "s", "")
 
 

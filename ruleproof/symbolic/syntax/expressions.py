@@ -14,6 +14,7 @@ from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations import comparisons, operators, subscripts, variables
 from ruleproof.symbolic.operations.attributes import Super
+from ruleproof.symbolic.operations.formatting import formatted, joined_text
 from ruleproof.symbolic.operations.iteration import iterate, merged_collections
 from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -27,7 +28,6 @@ from ruleproof.symbolic.values import keyed, sequences
 from ruleproof.symbolic.values.coroutines import awaited
 from ruleproof.symbolic.values.keyed import Entry, Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
-from ruleproof.symbolic.values.text import formatted, joined_text
 from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
 
 _SHORT_DISPLAY = 15

@@ -1,43 +1,32 @@
-"""Strings. One that depends on the inputs is a token, which can only be compared and used as a key."""
+"""Known strings, and tokens: strings that depend on the inputs and can only be compared or used as keys."""
 
 from __future__ import annotations
 
-import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum
-from functools import reduce
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
-from ruleproof import logic
-from ruleproof.declarations.contracts import invariants_of
+from ruleproof import logic, vdmsl
 from ruleproof.declarations.types.model import Text, Type
 from ruleproof.logic import FALSE, Domain, Term, integer
-from ruleproof.symbolic.datamodel.cases import cases_of
-from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
-from ruleproof.symbolic.datamodel.equality import require_valid
+from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.datamodel.shapes import Allocator, InputOnly, Scalar, Shape
-from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, pick
 from ruleproof.symbolic.state.values import (
     ONE,
-    UNBOUND,
     ZERO,
     Refusal,
     Value,
-    class_of,
-    is_concrete,
-    is_number,
-    kind_for,
     lifted,
     term_of,
 )
 
+BUILT_TEXT = "text that is built from the inputs"
+_MOST_POSSIBLE = 128
 _SPACING = 1024
 """The tokens `=7`, `=-3` and so on, which are VDM's `mk_token(7)`, take every so many negative numbers."""
 
@@ -88,16 +77,26 @@ class Token(Kind):
             _strings.append(text)
         return integer(_numbers[text])
 
+    def possible_strings(self) -> tuple[Term, list[str]] | None:
+        """If it is one of a few known strings, as a branch between them gives it: which, and those."""
+        if isinstance(number := self.value, str):
+            return ZERO, [number]
+        if number.domain.size > _MOST_POSSIBLE:
+            return None
+        numbers = list(number.domain.members())
+        at = logic.add(*(logic.scale(at, logic.equal(number, integer(n))) for at, n in enumerate(numbers)))
+        return at, [str(Token(integer(each)).read_back(lambda term: term_of(term).data)) for each in numbers]
+
     @classmethod
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
-        if not isinstance(described, Text):
+        if not isinstance(described, Text) or is_spelled(allocator, described):
             return None
         if texts := allocator.limits.texts:
             allocator.cut(f"{len(texts)} strings")
             which = allocator.number(name, Domain(0, len(texts) - 1))
             return InputOnly(texts[which.data] if which.is_constant else choose(which, texts), which)
         term = allocator.number(name, Domain())
-        return Scalar(Token(term), term, Domain(), lambda each: cast(Token, lifted(each)).number)
+        return Scalar(Token(term), term, Domain(), _number_of)
 
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Token | None]) -> Value:
@@ -142,15 +141,24 @@ class Token(Kind):
         return run_concretely(ev, str.__getitem__, [self.lowered(), index])
 
 
-_CONVERSIONS = {"r": repr, "s": str, "a": ascii}
+def _number_of(value: Value) -> Term:
+    if not isinstance(form := lifted(value), Token):
+        raise Refusal("a string that is built from the inputs is not modelled in a state or a recursion")
+    return form.number
+
+
+def is_plain_text(described: Type) -> bool:
+    """Whether it is `str`, and not the type of VDM's tokens, which are never looked into."""
+    return isinstance(described, Text) and described.name != vdmsl.Token.__name__
+
+
+def is_spelled(allocator: Allocator, described: Type) -> bool:
+    """Whether an input of this type is a short string here, and no token."""
+    return is_plain_text(described) and allocator.is_input and allocator.limits.letters > 0
 
 
 def unknown_text() -> Unknown:
-    return Unknown(str, "text that is built from the inputs")
-
-
-def _format(value: object, conversion: str, layout: str) -> str:
-    return format(_CONVERSIONS[conversion](value) if conversion in _CONVERSIONS else value, layout)
+    return Unknown(str, BUILT_TEXT)
 
 
 def shown_with(ev: Evaluator, *values: Value) -> Iterator[Value]:
@@ -165,45 +173,3 @@ def shown_with(ev: Evaluator, *values: Value) -> Iterator[Value]:
         else:
             yield value
             pending += () if isinstance(value, Term) else form_of(ev, value).shown_parts()
-
-
-def _is_shown_by_python(value: Value) -> bool:
-    """Whether showing it runs only CPython's own code, which does not raise."""
-    cls = class_of(value)
-    if any(own_method(cls, name) for name in ("__str__", "__repr__", "__format__")):
-        return False
-    is_known = not is_concrete(value) or kind_for(cls) is not None or cls.__module__ == "builtins"
-    return value is not UNBOUND and (is_known or isinstance(value, Enum | type))
-
-
-def _has_any_length(value: Value) -> bool:
-    return isinstance(value, Kind) and value.cls is str and value.generality > 0
-
-
-def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
-    """As `f"{value!conversion:layout}"`. Text with many possible values can only be passed on."""
-    if _has_any_length(value) and conversion not in ("r", "a") and layout == "":
-        return value
-    if tables_of(ev, [value, layout]) is not None:
-        return run_concretely(ev, _format, [value, conversion, layout])
-    shown = list(shown_with(ev, value))
-    for number in filter(is_number, shown):
-        ev.limiter.note_digits(ev.flow.path.facts.domain(logic.as_int(term_of(number))))
-    if not all(map(_is_shown_by_python, shown)):
-        raise Refusal("a class's own __str__ or __repr__ is not modelled; leave it out of the text")
-    # Unlike `__repr__`, `__str__` is a public method, so it checks the invariant.
-    if fingerprint(value) == CHANGEABLE and conversion not in ("r", "a"):
-        ev.flow.each(value, lambda each: require_valid(ev, each) if invariants_of(class_of(each)) else None)
-    if layout != "":
-        if not (is_number(value) and isinstance(layout, str) and layout[-1] in "0123456789dxb,"):
-            raise Refusal("this format is not modelled; leave it out")
-        run_concretely(ev, _format, [0, conversion, layout])
-    return unknown_text()
-
-
-def joined_text(ev: Evaluator, parts: Sequence[Value]) -> Value:
-    if all(cases_of(part) is not None for part in parts) and tables_of(ev, parts) is not None:
-        return run_concretely(ev, lambda *pieces: "".join(pieces), parts)
-    if any(map(_has_any_length, parts)):
-        return reduce(lambda text, part: ev.call(operator.add, [text, part]), parts)
-    return unknown_text()

@@ -27,6 +27,7 @@ xs: list[int] = [1, 3] -> sum(xs) // len(xs)
 xs: list[int] = [1, 3, 2] -> all(a <= b for a, b in pairwise(xs)), all(a <= b for a, b in pairwise(xs[:2]))
 xs: list[int] = [2, 1], ys: list[int] = [1, 2] -> sorted(xs) == ys
 a: str = "a", b: str = "b", c: str = "ba" -> a < b, b < c
+n: int = -10 -> str(n), int(str(n))
 texts: tuple[str, ...] = ("b", "a") -> min(texts)
 n: int = 3, m: int = 3 -> any(i >= m for i in range(n))
 a: frozenset[int] = frozenset({1}), b: frozenset[int] = frozenset({1}) -> a <= b, len(a), len(b)

@@ -38,6 +38,8 @@ from ruleproof.symbolic.state.values import Ref, Symbolic, class_of
 from ruleproof.symbolic.values import keyed, views
 from ruleproof.symbolic.values.fractions import Ratio
 from ruleproof.symbolic.values.functions import Function
+from ruleproof.symbolic.values.letters import Letters
+from ruleproof.symbolic.values.matches import Match
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.records import Struct, record_of
 from ruleproof.symbolic.values.sequences import Seq
@@ -117,6 +119,7 @@ class Evaluated:
 
     def __init__(self, seed):
         self.random, self.is_symbolic = random.Random(seed), bool(seed)
+        self.has_letters = seed % 3 > 0  # Otherwise strings are tokens.
         # The subject only has to be set, which says that the terms are not meant for native code.
         self.ev = Evaluation(Budget(steps=MOST_STEPS), Limits(), subject=seed % 2 or None)
         self.call, self.attribute, self.each = self.ev.call, self.ev.attribute, self.ev.flow.each
@@ -168,6 +171,9 @@ class Evaluated:
             return edge
         if cls is int or cls is bool:
             return self.number(edge)
+        if cls is bytes or (cls is str and self.has_letters):
+            codes = [self.pinned(each.data, Domain(0, 255)) for each in Letters.lift(edge + edge[:1]).codes]
+            return Letters.made(cls, self.pinned(len(edge), Domain(0, len(codes) + 1)), codes).lowered()
         if cls is str:
             return Token(self.pinned(Token(edge).number.data))
         if cls is Fraction:
@@ -243,7 +249,7 @@ class Reader:
             if value not in self.objects:
                 self.objects[value] = self(forced(self.store[value]))
             return self.objects[value]
-        if isinstance(value, Unknown | views.View):
+        if isinstance(value, Unknown | views.View | Match):
             return Some(value.cls)
         if isinstance(value, Stream | Function | logging.Logger):
             return Some(abc.Iterator | abc.Callable | logging.Logger)

@@ -3,6 +3,7 @@
 import functools
 import logging
 import operator
+import re
 import types
 from collections import Counter, abc, deque
 from dataclasses import dataclass
@@ -23,6 +24,10 @@ GROUPS = {
     "texts": """
         ''; 'a'; 'ab a'; 'x'; '12'; ' '; 'ß\\n'; '%d'; '%s%s'; '{}'; '{0.x}'; 'd'; '>4'; 'big'; 'ascii';
         'left'; '__class__'; b'a'; Word.A; Letters('a')
+    """,
+    "bytes and patterns": """
+        b''; b'a b'; b'\\xc3'; [b'a', b'']; re.compile('(a)|(?P<x>b)'); re.compile(b'a');
+        re.match('(a)|(?P<x>b)', 'a')
     """,
     "tuples": """
         (); (0,); (1, 2); (True, 2); (2, 1, 2); (1, True, 1.0); ('b', 'a'); (1, None); ((1, 2), (3, 4));
@@ -92,6 +97,7 @@ _NAMES = {
         each.__name__: each
         for each in (functools, logging, operator, types, Counter, deque, Decimal, Fraction)
     },
+    "re": re,
     **{"abc": abc, "vdmsl": vdmsl, "Map": Map, "Call": Call, "View": View},
 }
 

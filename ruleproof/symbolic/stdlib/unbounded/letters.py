@@ -65,7 +65,7 @@ def _goes_with_lower(letter: str) -> bool:
     return f"a{letter}".islower()
 
 
-def _has_just(test: LetterTest, text: String) -> Term:
+def has_just(test: LetterTest, text: String) -> Term:
     return logic.both(logic.less(ZERO, text.size), _every(text, test))
 
 
@@ -75,7 +75,7 @@ def _has_one_case(test: LetterTest, allows: LetterTest, text: String) -> Term:
 
 _CLASSES = str.isalnum, str.isalpha, str.isdecimal, str.isdigit, str.isnumeric, str.isspace
 _TESTS: dict[str, Callable[[String], Term]] = {
-    **{each.__name__: partial(_has_just, each) for each in _CLASSES},
+    **{each.__name__: partial(has_just, each) for each in _CLASSES},
     "isascii": _is_ascii,
     "isprintable": lambda text: _every(text, str.isprintable),
     "isupper": partial(_has_one_case, str.isupper, _goes_with_upper),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
-from ruleproof import logic, vdmsl
+from ruleproof import logic
 from ruleproof.declarations.types import model as types
 from ruleproof.logic import FALSE, Domain, Term, integer
 from ruleproof.logic.binders.orders import Selection, least
@@ -22,7 +22,8 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Refusal, Value, lifted, lowered, term_of
 from ruleproof.symbolic.values.integers import Number
-from ruleproof.symbolic.values.text import Token
+from ruleproof.symbolic.values.letters import Letters
+from ruleproof.symbolic.values.text import Token, is_plain_text
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.arrays import Array, Sequences, joined
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
@@ -36,6 +37,8 @@ _MOST_UNROLLED = 128
 class String(Array):
     """Its cells are code points, and what Python gives for one is a string of one letter."""
 
+    generality = 2
+
     @classmethod
     def of_letter(cls, code: Term) -> String:
         return cls(str, ONE, lowered(code))
@@ -44,26 +47,16 @@ class String(Array):
     def converted(cls, form: Any) -> Self:
         if isinstance(form, cls):
             return form
-        if not isinstance(form, Token):
-            raise Refusal(f"{form.description} is not modelled as a string")
-        if isinstance(form.value, Term):
-            return cls.of_tokens(form.value)
-        codes = [integer(ord(each)) for each in "".join(form.value)]
-        return cls.made(
-            str, integer(len(codes)), lambda at: lowered(logic.select(at, codes)) if codes else ABSENT
-        )
+        if (short := Letters.converted(form)) is None or short.cls is not str:
+            what = "a token" if isinstance(form, Token) else form.description
+            raise Refusal(f"{what} is not modelled as a string")
+        codes = short.codes
+        return cls.made(str, short.size, lambda at: lowered(logic.select(at, codes)) if codes else ABSENT)
 
-    @classmethod
-    def of_tokens(cls, number: Term) -> Self:
-        """One of a few known strings, as a branch between them gives it."""
-        if not number.domain.is_finite or number.domain.size > _MOST_UNROLLED:
-            raise Refusal("a token is not modelled as a string")
-        numbers = list(number.domain.members())
-        at = logic.add(*(logic.scale(at, logic.equal(number, integer(n))) for at, n in enumerate(numbers)))
-        texts = [
-            Token(str(Token(integer(each)).read_back(lambda term: term_of(term).data))) for each in numbers
-        ]
-        return cls.converted(cls.merged(at, texts))
+    def spelled_out(self, ev: Evaluator) -> Value:
+        if (most := ev.flow.path.facts.domain(self.size).high) > _MOST_UNROLLED:
+            return self
+        return Letters.made(str, self.size, [self.code(integer(at)) for at in range(most)])
 
     def code(self, index: Term) -> Term:
         return ZERO if self.item is ABSENT else term_of(self.cell(index))
@@ -139,7 +132,8 @@ class String(Array):
         return ev.flow.test_each(item, has)
 
     def is_within(self, ev: Evaluator, container: Kind) -> Term | None:
-        if not (isinstance(container, Token) and isinstance(container.value, str)):
+        is_known = isinstance(container, Token) and isinstance(container.value, str)
+        if not (is_known or (isinstance(container, Letters) and container.cls is str)):
             return None
         text = String.converted(container)
         return text.has_letter(self.code(ZERO)) if self.size is ONE else text.contains(ev, self)
@@ -196,7 +190,7 @@ comes_before = Symbol("before", None, _of_the_order)
 
 
 def _strings(a: Kind, b: Kind) -> tuple[String, String] | None:
-    are_strings = isinstance(a, String | Token) and isinstance(b, String | Token)
+    are_strings = all(isinstance(each, String | Token | Letters) and each.cls is not bytes for each in (a, b))
     return (String.converted(a), String.converted(b)) if are_strings else None
 
 
@@ -275,11 +269,18 @@ class _Tokens(Sort):
 
 
 def is_token(described: types.Type) -> bool:
-    return isinstance(described, types.Text) and described.name == vdmsl.Token.__name__
+    return isinstance(described, types.Text) and not is_plain_text(described)
 
 
 @sorts.sort_of_form.register
 def _(form: String) -> Sort:
+    return STRINGS
+
+
+@sorts.sort_of_form.register
+def _(form: Letters) -> Sort:
+    if form.cls is not str:
+        raise Refusal("bytes are not modelled in a proof for any size")
     return STRINGS
 
 

@@ -1,0 +1,1 @@
+"""Models for short strings and bytes, which are rows of letters, and for regular expressions."""
