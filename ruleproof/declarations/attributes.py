@@ -10,6 +10,8 @@ from itertools import takewhile
 from types import MemberDescriptorType
 from typing import Any
 
+from ruleproof.declarations.schemas.model import LIBRARIES, MISSING, package_of
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import Def, captured_functions, definition_of
 
 _MUTATORS = {
@@ -23,9 +25,10 @@ def methods_of(cls: type) -> Iterator[tuple[Any, Def]]:
         for function in (
             (member.fget, member.fset, member.fdel) if isinstance(member, property) else (member,)
         ):
-            node = definition_of(inspect.unwrap(function)) if inspect.isfunction(function) else None
+            body = inspect.unwrap(function) if inspect.isfunction(function) else None
+            node = definition_of(body) if body and package_of(body) not in LIBRARIES else None
             if isinstance(node, Def) and node.args.args and not node.args.posonlyargs:
-                yield inspect.unwrap(function), node  # type: ignore[arg-type]
+                yield body, node
 
 
 def _is_on(node: ast.expr, receiver: str) -> bool:
@@ -56,6 +59,13 @@ def initialized_attributes(cls: type) -> set[str]:
         for node in ast.walk(method)
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Del)
     }
+    if (schema := schema_of(cls)) is not None:
+        given = (
+            each
+            for each in schema.members.values()
+            if each.keyword or each.has_factory or each.default is not MISSING
+        )
+        found |= {each.name for each in given} | _set_by_method(cls, cls.__mro__, "__attrs_post_init__", ())
     return found | (_set_by_method(cls, cls.__mro__, "__init__", ()) - deleted)
 
 
@@ -63,7 +73,13 @@ def field_defaults(cls: Any) -> dict[str, object]:
     """The values that a new instance keeps, if its constructor is given no others."""
     if hasattr(cls, "__post_init__") and not issubclass(cls, tuple):  # It may replace any of them.
         return {}
-    if dataclasses.is_dataclass(cls):
+    if (schema := schema_of(cls)) is not None:
+        found = (
+            {}
+            if schema.finishers
+            else {n: e.default for n, e in schema.members.items() if e.default is not MISSING}
+        )
+    elif dataclasses.is_dataclass(cls):
         found = {each.name: each.default for each in dataclasses.fields(cls)}
     elif issubclass(cls, tuple):
         found = getattr(cls, "_field_defaults", {})
@@ -101,6 +117,10 @@ def _set_by_method(cls: type, bases: Sequence[type], name: str, active: tuple[ob
             case ast.Attribute(ast.Name(who), attribute, ast.Store()) if who == receiver:
                 is_property = isinstance(getattr(cls, attribute, None), property)
                 return _set_by_method(cls, cls.__mro__, attribute, active) if is_property else {attribute}
+            case ast.Call(
+                ast.Attribute(ast.Name("object"), "__setattr__"), [ast.Name(who), ast.Constant(str(key)), _]
+            ):
+                return {key} if who == receiver else set()
             case ast.Call(ast.Attribute(ast.Name(who), called)):
                 homes = cls.__mro__ if who == receiver else [base for base in later if base.__name__ == who]
                 return _set_by_method(cls, homes, called, active)

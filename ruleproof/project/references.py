@@ -134,7 +134,9 @@ def attributes_of(value: Any) -> dict[str, Any]:
     slots = (name for name, each in members if isinstance(each, types.MemberDescriptorType))
     found = {name: getattr(value, name) for name in slots if hasattr(value, name)}
     return {
-        name: each for name, each in (found | getattr(value, "__dict__", {})).items() if name not in _DERIVED
+        name: each
+        for name, each in (found | getattr(value, "__dict__", {})).items()
+        if name not in _DERIVED and not name.startswith("__pydantic_")
     }
 
 

@@ -14,6 +14,7 @@ from ruleproof.declarations.contracts import invariants_of, invariants_on_assign
 from ruleproof.declarations.functions import Declaration, declaration_of, is_async, own_layer
 from ruleproof.declarations.lazy import pin_annotations
 from ruleproof.declarations.loops import Loop, measures_of
+from ruleproof.declarations.schemas.of_attrs import repair_super
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
@@ -93,13 +94,28 @@ def watch_methods(cls: Any) -> Any:
 
 
 def watch_class(cls: Any) -> Any:
-    pin_annotations(cls)
     """As `watch_methods`, for a class that is finished. What it inherits from `object` is public too."""
+    pin_annotations(cls)
+    if isinstance(cls, type) and "__attrs_attrs__" in vars(cls):
+        repair_super(cls)
+    elif isinstance(cls, type) and hasattr(cls, "__pydantic_validator__") and is_record(cls):
+        _watch_inherited_constructor(cls)
     if isinstance(watch_methods(cls), type) and is_record(cls) and invariants_of(cls) and not is_frozen(cls):
         for name in ("__eq__", "__str__"):
             if getattr(cls, name) is getattr(object, name):
                 setattr(cls, name, _keeping_invariants(getattr(object, name), is_new=False))
     return cls
+
+
+def _watch_inherited_constructor(cls: Any) -> None:
+    """The next constructor is looked up at each call, since a subclass may put another base in between."""
+
+    def watch_invariants(self: object, /, *args: Any, **kwargs: Any) -> Any:
+        run = functools.partial(super(cls, self).__init__, *args, **kwargs)
+        return run() if MONITOR.is_off else rules.keeping_invariants(MONITOR, self, run, is_new=True)
+
+    if "__init__" not in vars(cls):
+        cls.__init__ = functools.wraps(cls.__init__)(watch_invariants)
 
 
 def _checked_decreases(amounts: list[Any], function: Callable[[Any], object], amount: Any) -> None:

@@ -16,6 +16,8 @@ from typing import Any
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.lazy import annotations_of, is_unresolved, without_picks
+from ruleproof.declarations.schemas.model import MISSING
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.bounds import constrained, flattened, is_subclass, unless_narrowed
 from ruleproof.declarations.types.classes import (
     family_of,
@@ -26,6 +28,7 @@ from ruleproof.declarations.types.classes import (
 )
 from ruleproof.declarations.types.enums import read_enum
 from ruleproof.declarations.types.inference import inferred_attributes
+from ruleproof.declarations.types.members import member_type
 from ruleproof.declarations.types.model import (
     ANYTHING,
     Bool,
@@ -273,11 +276,21 @@ def init_var_type(cls: type, name: str) -> Type:
 
 def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dict[str, Type]:
     declared: dict[str, Type] = {}
-    for base in reversed(cls.__mro__):
+    schema = schema_of(cls)
+    for base in reversed(cls.__mro__) if schema is None or not schema.is_pydantic else ():
         for name, annotation in annotations_of(base).items():
             if "ClassVar" not in str(annotation):
                 meanings = meanings_in(cls, base.__name__, given)
                 declared[name] = read_type(annotation, names_around(base), depth, meanings)
+    if schema is not None:
+        members = {}
+        for name, member in schema.members.items():
+            stated = object if member.annotation is MISSING else member.annotation
+            found = ANYTHING if stated is object else read_type(stated, names_around(cls), depth)
+            members[name] = member_type(schema, member, declared.pop(name, found))
+        if schema.is_pydantic:
+            return members
+        declared = members | declared
     if not dataclasses.is_dataclass(cls) and not is_named_tuple(cls):
         assigned = assigned_attributes(cls)
         owners = {pair: base for base in cls.__mro__ for pair in assigned_attributes(base).items()}

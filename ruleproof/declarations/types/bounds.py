@@ -61,6 +61,8 @@ def flattened(metadata: Iterable[object]) -> Iterator[object]:
     for each in metadata:
         if isinstance(each, marks.GroupedMetadata):
             yield from flattened(each)
+        elif type(each).__name__ == "FieldInfo" and type(each).__module__ == "pydantic.fields":
+            yield from flattened(each.metadata)  # type: ignore[attr-defined]
         else:
             yield each
 
@@ -104,7 +106,7 @@ def constrained(base: Type, mark: object) -> Type:
 def _is_remark(mark: object) -> bool:
     """Whether the mark is known to say nothing of the values. Any other may be some library's bound."""
     is_plain = mark is None or mark is Total or isinstance(mark, str | int | enum.Enum | marks.Unit)
-    return is_plain or type(mark).__name__ in ("Doc", "DocInfo", "deprecated")
+    return is_plain or type(mark).__name__ in ("Doc", "DocInfo", "deprecated", "Strict")
 
 
 def has_length(least: int, most: int, value: Any) -> bool:

@@ -9,6 +9,8 @@ import typing
 from typing import Any
 
 from ruleproof.caching import cache
+from ruleproof.declarations.schemas.of_attrs import is_replaced_by
+from ruleproof.declarations.schemas.reading import is_validated_unseen
 from ruleproof.declarations.types.model import is_named_tuple
 from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.declarations.types.wrappers import wrapping_of
@@ -25,6 +27,8 @@ def is_record(cls: type) -> bool:
     """Whether instances are nothing but their attributes."""
     if is_named_tuple(cls) or cls in (Action, Outcome, Char):
         return True
+    if is_validated_unseen(cls):
+        return False
     inert = (object, typing.Generic)
     bases = [base for base in cls.__mro__ if base not in inert and base.__name__ not in ("ABC", "DBC")]
     return bool(bases) and all(not is_library(base.__module__) for base in bases) and not wrapping_of(cls)
@@ -48,6 +52,8 @@ def _with_subclasses(cls: type) -> list[type]:
     # `dataclass(slots=True)` leaves the class that it replaced among the subclasses; the later one wins.
     # Only those two share a table of fields. Names do not tell, since a factory's classes all have the same.
     direct: list[type] = cls.__subclasses__()
+    slotted = [each for each in direct if "__attrs_attrs__" in vars(each)]
+    direct = [old for old in direct if not any(is_replaced_by(old, new) for new in slotted)]
     children = {id(vars(each).get("__dataclass_fields__", each)): each for each in direct}
     family = [cls, *(each for child in children.values() for each in _with_subclasses(child))]
     return list(dict.fromkeys(family))

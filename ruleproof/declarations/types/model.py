@@ -14,6 +14,8 @@ from typing import Any
 from ruleproof.declarations.attributes import assigned_attributes, initialized_attributes
 from ruleproof.declarations.contracts import Condition, invariants_of
 from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.schemas import of_pydantic
+from ruleproof.declarations.schemas.reading import is_frozen_by_library, note_assembled, schema_of
 from ruleproof.declarations.sources import SPEC_PREFIX, place_of
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
@@ -203,9 +205,14 @@ class Record(Type):
         """An instance with these fields, made without running any of the class's code."""
         if issubclass(self.cls, tuple):
             return tuple.__new__(self.cls, [fields[name] for name in self.fields])
-        instance: Any = object.__new__(self.cls)
-        for name, value in fields.items():
-            object.__setattr__(instance, name, value)
+        if (schema := schema_of(self.cls)) and schema.is_pydantic:
+            instance = of_pydantic.assembled(self.cls, fields)
+        else:
+            instance = object.__new__(self.cls)
+            for name, value in fields.items():
+                object.__setattr__(instance, name, value)
+        if schema is not None:
+            note_assembled(schema, instance)
         return instance
 
     def __str__(self) -> str:
@@ -334,7 +341,8 @@ def is_named_tuple(cls: type) -> bool:
 
 
 def is_frozen(cls: type) -> bool:
-    return is_named_tuple(cls) or bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
+    is_frozen_dataclass = bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
+    return is_frozen_dataclass or is_named_tuple(cls) or is_frozen_by_library(cls)
 
 
 def _bounds(prefix: str, domain: Domain, widest: Domain) -> str:

@@ -88,7 +88,7 @@ def require_valid(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> No
         if not is_valid:
             raise NotReproduced(f"{name}={brief(value)} is not a valid {types[name]}")
     if (refused := refused_in(arguments, types)) is not None:
-        raise NotBuildable(f"the constructor refuses {brief(refused)}, by a check that is not modelled")
+        raise NotBuildable(f"it would fail on {brief(refused)}, which the constructor does not give back")
 
 
 def _failure(

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import ast
+import copy
+import sys
 from collections.abc import Mapping
 from typing import Any
 
 from ruleproof.caching import cache
+from ruleproof.declarations.schemas.model import Schema
+from ruleproof.declarations.schemas.reading import can_be_rebuilt, rebuilt, schema_of
+from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.model import Record, Type
 from ruleproof.project.claims.constructors import (
     ARGUMENT,
@@ -19,6 +24,7 @@ from ruleproof.project.claims.constructors import (
     Run,
     Slot,
     construction_of,
+    is_kept,
 )
 from ruleproof.runtime import monitor
 from ruleproof.runtime.conformance import checker
@@ -26,7 +32,10 @@ from ruleproof.runtime.conformance import checker
 
 @cache
 def has_checking_constructors(described: Type) -> bool:
-    return any(isinstance(each, Record) and construction_of(each.cls) for each in described.walk())
+    return any(
+        isinstance(each, Record) and (schema_of(each.cls) or construction_of(each.cls))
+        for each in described.walk()
+    )
 
 
 def refused_in(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> object | None:
@@ -39,12 +48,34 @@ def refused_in(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> objec
 
 
 def _is_refused(instance: Any) -> bool:
-    if (plan := construction_of(type(instance))) is None:
-        return False
+    schema, plan = schema_of(type(instance)), construction_of(type(instance))
     try:
-        return not _passes(plan, instance)
+        if schema is not None:
+            return not _is_rebuilt(schema, instance)
+        return plan is not None and not _passes(plan, instance)
     except Exception:  # A check of the constructor has raised.
         return True
+
+
+def _is_rebuilt(schema: Schema, instance: Any) -> bool:
+    """Whether the library's own constructor takes the object's fields, and leaves them as they are."""
+    if not can_be_rebuilt(schema, instance) or (schema.is_opaque and not schema.is_pydantic):
+        return True
+    cls, fields = (
+        schema.cls,
+        {name: getattr(instance, name) for name in schema.members if hasattr(instance, name)},
+    )
+    kept = [name for name in fields if is_kept(cls, name)]
+    if not schema.is_pydantic and any(
+        each.keyword and name not in kept for name, each in schema.members.items()
+    ):
+        sys.modules["attr"].validate(instance)  # The rest of the constructor says nothing of a later state.
+        return True
+    first, second = (rebuilt(schema, copy.deepcopy(fields)) for _ in range(2))
+    # What differs between two calls, as the time does, could have been anything.
+    steady = [name for name in kept if getattr(first, name) == getattr(second, name)]
+    has_value = (name for name in steady if not record_type(cls).fields[name].holds_mutable)
+    return all(getattr(first, name) == fields[name] for name in has_value)
 
 
 def _passes(plan: Construction, instance: Any) -> bool:

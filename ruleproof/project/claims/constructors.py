@@ -21,14 +21,18 @@ from ruleproof.declarations.contracts import contracts_of
 from ruleproof.declarations.footprints import footprint_of, parameters_of, plain_method
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.schemas.model import MISSING, Member, Schema
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import place_of
 from ruleproof.declarations.types.annotations import init_var_type, record_type
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import Type, is_frozen
+from ruleproof.project.claims.coverage import unvalidated_writes
 from ruleproof.project.constancy.objects import SCALARS
-from ruleproof.project.constancy.program import forced_writes, is_made_bare, writes_to_field
+from ruleproof.project.constancy.program import forced_writes, is_made_bare, made_unvalidated, writes_to_field
 from ruleproof.project.constancy.units import CONSTRUCTORS, is_plain_class
 from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.monitor import unchecked
 
 Slot = tuple[int, str]
 """A variable, by the number of its frame and its name. Two numbers stand for no frame."""
@@ -88,6 +92,8 @@ class Construction:
 
     @property
     def premise(self) -> str:
+        if not self.kept:
+            return f"each {self.cls.__name__} has passed its validators"
         return f"each {self.cls.__name__} keeps what its constructor gave it in {', '.join(self.kept)}"
 
 
@@ -98,8 +104,10 @@ def construction_of(cls: type) -> Construction | None:
     if not is_plain_class(cls) or is_made_bare(cls) or record.why_not_an_input:
         return None
     kept = tuple(
-        name for name, each in record.fields.items() if not each.holds_mutable and _is_kept(cls, name)
+        name for name, each in record.fields.items() if not each.holds_mutable and is_kept(cls, name)
     )
+    if (schema := schema_of(cls)) is not None:
+        return _of_schema(schema, kept)
     if not kept or (
         dataclasses.is_dataclass(cls) and _is_generated(cls) and not hasattr(cls, "__post_init__")
     ):
@@ -107,12 +115,75 @@ def construction_of(cls: type) -> Construction | None:
     flat = _Flattening(cls)
     parameters = _parameters(cls)
     flat.initialize(cls.__mro__, {name: (ARGUMENT, name) for name in parameters})
-    origins = _origins(parameters, flat.steps)
-    stored = {origins[FIELD, name]: name for name in kept if (FIELD, name) in origins}
+    return Construction(cls, parameters, tuple(flat.steps), kept, _stored(parameters, flat.steps, kept))
+
+
+def _stored(parameters: Iterable[str], steps: list[Step], kept: Iterable[str]) -> dict[str, str]:
+    origins = _origins(parameters, steps)
+    return {origins[FIELD, name]: name for name in kept if (FIELD, name) in origins}
+
+
+def _of_schema(schema: Schema, kept: tuple[str, ...]) -> Construction | None:
+    """The parameters are the values that the library gives the fields, before it calls the validators."""
+    cls, members, flat = schema.cls, schema.members.values(), _Flattening(schema.cls)
+    has_code = schema.finishers or any(each.validators or each.converter for each in members)
+    if (
+        not has_code
+        or schema.is_opaque
+        or made_unvalidated(cls)
+        or any(_may_escape(cls, e) for e in schema.hooks)
+    ):
+        return None
+    parameters: dict[str, Type | None] = dict.fromkeys(schema.members)
+    current = {}
+    for each in members:
+        is_given = each.keyword or each.has_factory or each.default is not MISSING
+        flat.steps.append(Copy((FIELD, each.name), (ARGUMENT, each.name) if is_given else None))
+        if (
+            each.name in kept
+            and each.keyword
+            and not each.has_factory
+            and (kind := _input_of(each.converter))
+        ):
+            parameters[each.name] = kind
+            flat.steps.append(Copy((FIELD, each.name), flat.inline(each.converter, [(ARGUMENT, each.name)])))
+        # Each value that a field is given later passes its validators too, whatever the others are by then.
+        is_immutable = not record_type(cls).fields[each.name].holds_mutable
+        if each.name not in kept and is_immutable and not unvalidated_writes(schema, each):
+            current[key := f"{each.name} now"], parameters[key] = each.name, None
+            flat.validate(schema, each, (ARGUMENT, key), has_receiver=False)
+    for each in members:
+        flat.validate(schema, each, (FIELD, each.name), has_receiver=True)
+    for finisher in schema.finishers:
+        flat.enter(finisher, {}, next((base for base in cls.__mro__ if finisher in vars(base).values()), cls))
+    stored = _stored(parameters, flat.steps, kept) | current
     return Construction(cls, parameters, tuple(flat.steps), kept, stored)
 
 
-def _is_kept(cls: type, name: str) -> bool:
+def _accepts(validator: Any, default: object) -> bool:
+    """pydantic does not validate a default, so a validator tells something only if that would pass too."""
+    try:
+        with unchecked():
+            return type(default).__hash__ is not None and validator(default) is default
+    except Exception:  # The user's code may raise anything.
+        return False
+
+
+def _may_escape(cls: type, hook: Any) -> bool:
+    plain = plain_method(hook)
+    if plain is None or not (names := parameters_of(plain[1])):
+        return True
+    return footprint_of(cls, plain[1].body, names[0]).escapes
+
+
+def _input_of(converter: Any) -> Type | None:
+    """The type that a converter of the user's declares for its argument."""
+    if (plain := plain_method(converter)) is None or len(names := parameters_of(plain[1])) != 1:
+        return None
+    return declaration_of(converter).parameter_types.get(names[0])
+
+
+def is_kept(cls: type, name: str) -> bool:
     writes = (forced_writes if is_frozen(cls) else writes_to_field)(cls, name)
     return all(each.is_on_new_self and each.name == name and not each.is_deletion for each in writes)
 
@@ -207,6 +278,29 @@ class _Flattening:
             if not self._calls_a_base(frame, statement, owner):
                 self.run(frame, [statement])
         return None
+
+    def validate(self, schema: Schema, member: Member, value: Slot, *, has_receiver: bool) -> None:
+        for each in member.validators:
+            if not schema.is_pydantic:
+                self.inline(each, [None, None, value], has_receiver=has_receiver)
+            elif member.default is MISSING or _accepts(each, member.default):
+                self.inline(getattr(each, "__func__", each), [*[None] * inspect.ismethod(each), value])
+
+    def inline(
+        self, function: Any, arguments: list[Slot | None], *, has_receiver: bool = False
+    ) -> Slot | None:
+        """Add the call of a function that cannot assign a kept field. Gives the place of its result."""
+        if (plain := plain_method(function)) is None or declaration_of(function).fault:
+            return None
+        names, body = parameters_of(plain[1]), plain[1].body
+        given = {name: slot for name, slot in zip(names, arguments, strict=False) if slot}
+        frame, had_escaped = self.frame(function, given, names[0] if has_receiver else None), self.has_escaped
+        returns = (any(isinstance(each, ast.Return) for each in ast.walk(part)) for part in body)
+        last = next((at for at, has_one in enumerate(returns) if has_one), len(body))
+        for nodes in (*([each] for each in body[:last]), body[last:]):
+            self.run(frame, nodes)
+        self.has_escaped = self.has_escaped if has_receiver else had_escaped
+        return frame.number, RESULT
 
     def frame(self, method: Any, given: Mapping[str, Slot], receiver: str | None) -> Frame:
         """Bind the arguments, and demand the preconditions."""

@@ -10,21 +10,35 @@ That leaves out no real value if all of these hold:
 3. The constructor sets every field, and no code deletes one.
 4. A constructed record stays as its `__post_init__` left it, and the arguments were within the fields' types.
 5. No code gives a field a value outside the type that was inferred for it.
+6. The bounds that attrs or pydantic validates still hold. Code that gets round validation must lie in a
+   function with contracts, whose own claim then shows that it keeps them.
 
-Where one of the last four is not shown, the verdict is `bounded` by it.
+Where one of the last five is not shown, the verdict is `bounded` by it.
 """
 
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterator
 from enum import Enum
 
+from ruleproof.declarations.schemas.model import Member, Schema
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import OneOf, Record, Type, is_none, options_in
+from ruleproof.project.constancy.accesses import Access
 from ruleproof.project.constancy.fields import exposure_of
-from ruleproof.project.constancy.program import forced_writes, is_deleted, is_made_bare
+from ruleproof.project.constancy.program import (
+    forced_writes,
+    is_deleted,
+    is_made_bare,
+    is_under_contract,
+    made_unvalidated,
+    writes_to_field,
+)
+from ruleproof.runtime.failures import short_place
 
 
 def limits_of_inputs(described: Type) -> Iterator[str]:
@@ -48,6 +62,23 @@ def _limits_of_record(record: Record) -> Iterator[str]:
         yield f"each {record}.{name} keeps to its inferred type {record.fields[name]}; annotate it"
     if record.derives_fields:
         yield from _limits_of_construction(record)
+    if (schema := schema_of(record.cls)) is not None:
+        yield from _limits_of_validation(record, schema)
+
+
+def unvalidated_writes(schema: Schema, member: Member) -> list[Access]:
+    writes = writes_to_field(schema.cls, member.name)
+    return [each for each in writes if each.is_forced or not member.is_guarded]
+
+
+def _limits_of_validation(record: Record, schema: Schema) -> Iterator[str]:
+    for name, member in schema.members.items():
+        described = record.fields[name]
+        has_lost_none = member.excludes_none and re.search(r"None|Optional", str(member.annotation))
+        if has_lost_none or (is_narrowed(described) and (schema.is_pydantic or member.marks)):
+            ways = [*made_unvalidated(record.cls), *unvalidated_writes(schema, member)]
+            for place in [short_place(e.place) for e in ways if not is_under_contract(record.cls, e)][:1]:
+                yield f"{record}.{name} stays in {described}, though {place} skips validation"
 
 
 def _limits_of_construction(record: Record) -> Iterator[str]:

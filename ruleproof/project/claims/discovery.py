@@ -18,6 +18,8 @@ from ruleproof.declarations.contracts import checker_of, invariants_of, uses_in
 from ruleproof.declarations.functions import Declaration, innermost_layer, is_public_name
 from ruleproof.declarations.inheritance import members_used
 from ruleproof.declarations.raising import has_contracts, raising_of
+from ruleproof.declarations.schemas.model import LIBRARIES, package_of
+from ruleproof.declarations.schemas.reading import is_hook
 from ruleproof.declarations.sources import (
     Def,
     Place,
@@ -179,10 +181,13 @@ def method_claims(cls: type, prefix: str) -> Iterator[FunctionClaim]:
         for suffix, function in ((key, _behind_decorators(each, name)) for key, each in functions.items()):
             if not _is_function(function) or file_of(function).startswith("<"):
                 continue
+            if package_of(inspect.unwrap(function)) in LIBRARIES:
+                continue
             takes_class = isinstance(member, classmethod) or name == "__new__"
             is_static = isinstance(member, staticmethod) and not takes_class
             is_own = inspect.unwrap(function).__module__ not in _ADDING_METHODS
             is_guarded = is_own and bool(invariants_of(cls)) and _is_public(cls, name, member)
+            is_guarded &= not is_hook(cls, function)
             can_run = is_static or not inspect.isabstract(cls) or _needs_no_subclass(cls, member)
             has_receiver = is_static or takes_class or not wrapping_of(cls)
             owner = None if is_static else cls

@@ -26,7 +26,6 @@ from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Type, Unresolved, union_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
-from ruleproof.project.claims.buildable import refused_in
 from ruleproof.project.claims.validation import (
     check_defaults,
     spec_error,
@@ -240,7 +239,7 @@ class FunctionClaim:
         if not all(checker(expected)(arguments[name]) for name, expected in self.parameters.items()):
             return False
         monitor.monitored(monitor.check_deeply, list(arguments.values()))
-        return refused_in(arguments, self.parameters) is None and self.admits(arguments)
+        return self.admits(arguments)
 
     def run(self, arguments: Mapping[str, Any]) -> Any:
         """Make the call, which may change the arguments. It raises if the claim fails on them."""

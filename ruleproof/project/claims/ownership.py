@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.project.constancy.fields import exposure_of, may_be_overloaded
@@ -245,6 +246,9 @@ class _Text:
         return Chance.SURELY if is_inherited else max(*found, Chance(is_assigned_elsewhere))
 
     def _from_a_generated_constructor(self, name: str) -> Iterator[Chance]:
+        if (schema := schema_of(self.cls)) and (member := schema.members.get(name)):
+            is_given = not (member.has_factory or member.converter or schema.is_pydantic)
+            yield Chance.SURELY if is_given else Chance.PERHAPS
         field = getattr(self.cls, "__dataclass_fields__", {}).get(name)
         if field is None or self._is_replaced_at_once(name):
             return

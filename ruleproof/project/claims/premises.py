@@ -5,8 +5,10 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import inferred_fields
+from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
 from ruleproof.project.claims.functions import FunctionClaim
@@ -21,6 +23,9 @@ def of_function(claim: FunctionClaim) -> Iterator[str]:
     given = (each.parts() if name == claim.receiver else [each] for name, each in claim.parameters.items())
     yield from _subclasses(_records_in(part for each in given for part in each))
     yield from _overriding(claim.parameters.values(), claim.function)
+    for record in _records_in(claim.parameters.values()):
+        if (schema := schema_of(record.cls)) and any(is_narrowed(record.fields[e]) for e in schema.members):
+            yield f"each {record} is within the bounds that its validation demands"
 
 
 def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:

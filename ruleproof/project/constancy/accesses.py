@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import CodeType, FunctionType, ModuleType
 
+from ruleproof.declarations.schemas.model import package_of
 from ruleproof.declarations.sources import Place, codes_in, stable_module_name
 from ruleproof.project.constancy.library import METHODS, WRITING, result_of
 from ruleproof.project.constancy.objects import has_fields, is_users_namespace
@@ -34,6 +35,9 @@ _OF_THE_INTERPRETER = ("__code__", "__class__", "__bases__", "cell_contents")
 _ALLOCATORS = ("__new__", "__new_member__", "_new_member_")
 BARE = "__new__()"
 """Making an instance without its constructor is noted as a write to its class, under this name."""
+UNVALIDATED = "unvalidated()"
+"""Likewise for making one of an attrs class or a pydantic model without its validators."""
+_UNVALIDATING = ("model_construct", "construct", "assoc", "disabled", "set_disabled", "set_run_validators")
 _GIVING_MODULES = ("__import__", "import_module", "getmodule", "reload")
 
 
@@ -89,6 +93,7 @@ class Accesses:
         for variable, names in self.syntax.loads.items():
             for each in names if self._may_be_loaded(variable) else ():
                 self._mention(each, unit.value(each))
+                self._skips_validation(each, "")
         for alias in self.syntax.imports:
             self._import(alias)
         for pattern in self.syntax.class_patterns:
@@ -134,7 +139,22 @@ class Accesses:
         write = self._write(at, None, of)
         write.is_forced, write.is_at_import = True, False
 
+    def _skips_validation(self, node: ast.expr, name: str) -> None:
+        if "attr" not in sys.modules and "pydantic" not in sys.modules:
+            return
+        call, value = self.syntax.call_of(node), self.unit.value(node)
+        is_copy = name == "model_copy" or (name == "copy" and call is not None)
+        updates = is_copy and (call is None or any(each.arg in ("update", None) for each in call.keywords))
+        if isinstance(value, FunctionType) and package_of(value) in ("attr", "copy"):
+            if value.__name__ in (*_UNVALIDATING, "replace"):
+                self._write(node, UNVALIDATED, ANYTHING)
+        elif isinstance(node, ast.Attribute) and (updates or name in (*_UNVALIDATING[:2], "__replace__")):
+            own = receiver_of(self.unit, node.value)
+            classes = (*own.classes, *own.instances)
+            self._write(node, UNVALIDATED, ANYTHING if own.is_unknown else Receiver(classes=classes))
+
     def _attribute(self, node: ast.Attribute, name: str) -> None:
+        self._skips_validation(node, name)
         if not isinstance(node.ctx, ast.Load):
             self._write(node, name, node.value).is_deletion = isinstance(node.ctx, ast.Del)
         elif name == "register" and isinstance(owner := self.unit.value(node.value), abc.ABCMeta):

@@ -11,7 +11,7 @@ from enum import Enum
 
 from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.types.model import is_frozen
-from ruleproof.project.constancy.accesses import BARE, Access
+from ruleproof.project.constancy.accesses import BARE, UNVALIDATED, Access
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, family, home_of
 from ruleproof.project.constancy.receivers import EVERYTHING, Receiver
 from ruleproof.project.constancy.units import Unit
@@ -108,6 +108,11 @@ class Attributes:
         """Whether some code may make an instance without calling the class."""
         calls = (each for each, _ in self._named(BARE, *self._bases(cls)) if each.name == BARE)
         return any(self.may_read(each.receiver, Owner(Role.CLASS, cls)) for each in calls)
+
+    def unvalidated(self, cls: type) -> list[Access]:
+        """The calls that may make an instance without its validators."""
+        calls = (each for each, _ in self._named(UNVALIDATED) if each.name == UNVALIDATED)
+        return [each for each in calls if self.may_read(each.receiver, Owner(Role.CLASS, cls))]
 
     def write_to_lookalike(self, cls: type, name: str) -> Access | None:
         """An assignment that would work on the class's field too, in a call that breaks an annotation."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import Def, Definition
 from ruleproof.project.constancy.attributes import Attributes
 from ruleproof.project.constancy.objects import Owner, Role, conditions_of, family, past_plain_wrappers
@@ -94,7 +95,9 @@ class Calls:
                 self.attributes.write_to(each, node.attr, counts_construction=True) for each in owners
             ):
                 return None
-            if node.attr in getattr(cls, "__dataclass_fields__", ()):
+            if node.attr in getattr(cls, "__dataclass_fields__", ()) or (
+                (schema := schema_of(cls)) and node.attr in schema.members
+            ):
                 return None
             if (member := vars(cls).get(node.attr, UNKNOWN)) is not UNKNOWN and cls is not object:
                 is_bound = isinstance(member, classmethod) or (

@@ -24,6 +24,7 @@ from ruleproof.declarations.contracts import contracts_of, invariants_of, is_own
 from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.raising import decorated
+from ruleproof.declarations.schemas.model import LIBRARIES, package_of
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
@@ -250,7 +251,8 @@ class LoadedObjects:
         conditions = (each.function for each in invariants_of(cls))
         for each in members.values():
             # Every enum gets some of `enum`'s functions, which lends none of its own methods to another.
-            if isinstance(each, FunctionType) and each.__globals__.get("__name__") != "enum":
+            # So it is with attrs and pydantic.
+            if isinstance(each, FunctionType) and package_of(each) not in ("enum", *LIBRARIES):
                 self.classes_with[each].append(cls)
         return [*self._own(Owner(Role.CLASS, cls), members), *cls.__bases__, type(cls), *conditions]
 
@@ -269,8 +271,10 @@ class LoadedObjects:
 
 
 def _is_generated(function: FunctionType) -> bool:
-    """Whether `dataclass` wrote it."""
+    """Whether `dataclass` or attrs wrote it."""
     code = function.__code__
+    if package_of(function) == "attr":
+        return True
     return code.co_filename == "<string>" and code.co_qualname.startswith("__create_fn__.")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import inspect
 import sys
 from collections.abc import Collection, Iterator
 from enum import Enum
@@ -12,7 +13,9 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from ruleproof.declarations.sources import SPEC_PREFIX, Place, source_of
+from ruleproof.declarations.contracts import contracts_of
+from ruleproof.declarations.functions import is_public_name
+from ruleproof.declarations.sources import SPEC_PREFIX, Place, definition_of, source_of
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
 from ruleproof.project.constancy.accesses import Access, Accesses, of_code_without_text
@@ -362,3 +365,18 @@ def is_made_bare(cls: type) -> bool:
 
 def has_loaded_instances(cls: type) -> bool:
     return cls in program_of(cls).objects.instantiated
+
+
+def made_unvalidated(cls: type) -> list[Access]:
+    return program_of(cls).attributes.unvalidated(cls)
+
+
+def is_under_contract(cls: type, access: Access) -> bool:
+    """Whether the access lies in a public function with contracts, whose claim checks what it leaves."""
+    for function in program_of(cls).objects.with_contracts:
+        body = inspect.unwrap(function)
+        if contracts_of(function) and is_public_name(body.__name__) and (node := definition_of(body)):
+            file, line = body.__code__.co_filename, access.place.line
+            if file == access.place.file and node.lineno <= line <= (node.end_lineno or 0):
+                return True
+    return False

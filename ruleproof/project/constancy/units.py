@@ -22,7 +22,7 @@ from ruleproof.project.constancy.syntax import Syntax, Variable, syntax_of
 
 UNKNOWN = object()
 _PLAIN_DECORATORS = (staticmethod, classmethod, property, functools.cached_property, abc.abstractmethod)
-CONSTRUCTORS = ("__init__", "__post_init__")
+CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
 
 
 class Unit:

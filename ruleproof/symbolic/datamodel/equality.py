@@ -14,6 +14,7 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import invariants_of
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.language.maps import Map
@@ -132,7 +133,9 @@ def require_valid(ev: Evaluator, *operands: Value) -> None:
     failure that does not replay.
     """
     for each in operands:
-        is_checked = type(each) is Ref and (is_dataclass(each.cls) or invariants_of(each.cls))
+        is_checked = type(each) is Ref and (
+            is_dataclass(each.cls) or schema_of(each.cls) or invariants_of(each.cls)
+        )
         if is_checked and id(each) not in ev.contracts.busy:
             rules.check_record(ev.contracts, each)
 

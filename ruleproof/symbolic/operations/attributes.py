@@ -6,6 +6,7 @@ import abc
 import dataclasses
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, EnumType
@@ -13,6 +14,8 @@ from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespac
 from typing import Any
 
 from ruleproof.caching import CachedFunction
+from ruleproof.declarations.schemas.model import Schema
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.language.maps import Map
@@ -26,6 +29,7 @@ from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
 from ruleproof.symbolic.operations.memoization import read_cached_property
 from ruleproof.symbolic.operations.models import built_in_attribute, has_own_attributes
+from ruleproof.symbolic.operations.schemas import of_attrs, of_pydantic
 from ruleproof.symbolic.operations.unbounded.validity import open_tree
 from ruleproof.symbolic.operations.variables import assigned
 from ruleproof.symbolic.state.classes import (
@@ -290,6 +294,10 @@ def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
     member = class_member(cls, name)
     if type(member) is property:
         read_member(ev.assumptions, cls, name, member)
+    if (schema := schema_of(cls)) is not None and (schema.is_frozen or type(member) is not property):
+        require_modelled(cls)
+        rules.assigning(ev.contracts, target, lambda: _put_by_library(ev, schema, target, name, value))
+        return
     if is_frozen(cls):
         _require_frozen_attribute(cls, name)
         ev.flow.fail(AttributeError if is_named_tuple(cls) else dataclasses.FrozenInstanceError)
@@ -301,10 +309,25 @@ def put(ev: Evaluator, target: Value, name: str, value: Value) -> None:
         rules.assigning(ev.contracts, target, lambda: ev.call(member.fset, [target, value]))
 
 
+def _put_by_library(ev: Evaluator, schema: Schema, target: Value, name: str, value: Value) -> None:
+    if schema.is_pydantic:
+        put_field(ev, target, name, of_pydantic.to_assign(ev, schema, name, value))
+        of_pydantic.after_assignment(ev, schema, target)
+    elif schema.is_frozen:
+        ev.flow.fail(sys.modules["attr"].exceptions.FrozenInstanceError)
+    else:
+        put_field(ev, target, name, of_attrs.to_assign(ev, schema.cls, target, name, value))
+
+
 @per_option
 def delete(ev: Evaluator, target: Value, name: str) -> None:
     member = class_member(cls := class_of(target), name)
-    if not isinstance(target, Ref) or type(member) is not property or own_method(cls, "__delattr__"):
+    if (
+        schema_of(cls)
+        or not isinstance(target, Ref)
+        or type(member) is not property
+        or own_method(cls, "__delattr__")
+    ):
         raise Refusal("`del` of an attribute is modelled for a property; assign None instead")
     if is_frozen(cls):
         _require_frozen_attribute(cls, name)

@@ -13,6 +13,8 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.schemas.of_pydantic import base_model
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.annotations import init_var_type
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import is_library, is_record
@@ -22,6 +24,7 @@ from ruleproof.project.constancy.objects import Owner, Role, home_of
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal
+from ruleproof.symbolic.operations.schemas import of_attrs, of_pydantic
 from ruleproof.symbolic.state.classes import (
     class_member,
     generating_dataclass,
@@ -30,7 +33,7 @@ from ruleproof.symbolic.state.classes import (
 )
 from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.members import has_listed_metaclass
+from ruleproof.symbolic.state.members import first_home, has_listed_metaclass
 from ruleproof.symbolic.state.unions import first_of
 from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value
 from ruleproof.symbolic.values.records import Struct, record_of
@@ -68,7 +71,7 @@ def checked(ev: Evaluator, instance: Value) -> Value:
 def _frozen(ev: Evaluator, ref: Ref) -> Value:
     """The finished record. Its object is kept only if a user's code may have seen `self`."""
     value = Struct.of(ev, ref).lowered()
-    if not own_method(ref.cls, "__init__") and not hasattr(ref.cls, "__post_init__"):
+    if not own_method(ref.cls, "__init__") and not (hasattr(ref.cls, "__post_init__") or schema_of(ref.cls)):
         ev.heap.discard([ref])
     return value
 
@@ -107,6 +110,8 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
         return ev.call(method, (ref, *args), kwargs)
     if issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
+    elif (schema := schema_of(ref.cls)) is not None and first_home(owner, "__init__") is not object:
+        _initialize_by_library(ev, schema.is_pydantic, owner, ref, args, kwargs)
     elif home := generating_dataclass(owner, "__init__"):
         _fill_fields(ev, home, ref, _bind(ev, home, _signature(method), args, kwargs))
     elif inspect.unwrap(method) is not object.__init__:
@@ -114,6 +119,24 @@ def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: V
     elif args or kwargs:
         ev.flow.fail(TypeError)
     return None
+
+
+def _initialize_by_library(
+    ev: Evaluator, is_pydantic: bool, owner: Any, ref: Ref, args: Sequence[Value], kwargs: Mapping[str, Value]
+) -> None:
+    home = first_home(owner, "__init__")
+    if not is_pydantic:
+        try:
+            given = _signature(owner.__init__).bind(*args, **kwargs).arguments
+        except TypeError:
+            ev.flow.fail(TypeError)
+        return of_attrs.initialize(ev, home, ref, given)
+    between = ref.cls.__mro__[ref.cls.__mro__.index(owner) :]
+    if home is not base_model() or any(own_method(each, "__init__") for each in between):
+        raise Refusal(f"the constructor of {owner.__name__} is not modelled")
+    if args:
+        ev.flow.fail(TypeError)
+    return of_pydantic.initialize(ev, ref, kwargs)
 
 
 def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -> None:

@@ -9,6 +9,8 @@ from types import MemberDescriptorType
 from typing import Any
 
 from ruleproof.caching import cache
+from ruleproof.declarations.schemas.of_pydantic import base_model
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
@@ -66,6 +68,12 @@ def generating_dataclass(cls: type, method: str) -> Any:
 @cache
 def compared_fields(cls: type, method: str = "__eq__") -> tuple[str, ...] | None:
     """The fields that a generated comparison looks at, or None if there is no such method."""
+    if schema_of(cls) is not None:
+        home = first_home(cls, method)
+        if origin_of(cls, method) is not Origin.PYTHON or home is None or vars(home)[method] is None:
+            return None
+        schema = schema_of(cls if home is base_model() else home)
+        return tuple(name for name, each in schema.members.items() if each.is_compared) if schema else None
     owner = generating_dataclass(cls, method)
     return owner and tuple(field.name for field in dataclasses.fields(owner) if field.compare)
 
@@ -96,6 +104,9 @@ def has_plain_equality(cls: type) -> bool:
     """Whether two instances are equal exactly when all their fields are."""
     if own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False
+    if schema_of(cls) is not None:
+        is_hashed_alike = cls.__hash__ is None or compared_fields(cls, "__hash__") == compared_fields(cls)
+        return is_hashed_alike and compared_fields(cls) == tuple(record_type(cls).fields)
     if dataclasses.is_dataclass(cls):
         fields = dataclasses.fields(cls)
         is_hashed_alike = cls.__hash__ is None or compared_fields(cls, "__hash__") == compared_fields(cls)
@@ -108,6 +119,13 @@ def has_plain_equality(cls: type) -> bool:
 def why_not_modelled(cls: type) -> str | None:
     for name in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
         require_field(cls, name)
+    if (schema := schema_of(cls)) is not None:
+        if why := "a dataclass as a base" if dataclasses.is_dataclass(cls) else schema.why_not_modelled:
+            return f"{cls.__name__} has {why}, which is not modelled"
+        for name in schema.members:
+            require_field(cls, name)
+            if overrides_field(class_member(cls, name)):
+                return f"the field {name} is also a property or a descriptor, which is not modelled"
     for hook in sorted(HOOKS):
         if own_method(cls, hook):
             return f"{cls.__name__} defines {hook}, which is not modelled"

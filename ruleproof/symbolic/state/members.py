@@ -20,6 +20,9 @@ from typing import Any
 import icontract
 
 from ruleproof.declarations.contracts import is_invariant_wrapper
+from ruleproof.declarations.schemas.model import package_of
+from ruleproof.declarations.schemas.of_pydantic import base_model
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.runtime.instrumentation import is_assignment_watcher, is_invariant_watcher
 from ruleproof.symbolic.state.values import ABSENT
@@ -68,6 +71,19 @@ _LENT_BY_DATACLASS = {
 _WRITTEN_BY_NAMED_TUPLE = _special("new repr getnewargs replace") | {"_make", "_replace", "_asdict"}
 _LENT_BY_ENUM = _special("new repr str format reduce_ex")
 _LENT_BY_FLAG = _special("or and xor ror rand rxor invert")
+_WRITTEN_BY_ATTRS = _COMPARISONS | _special("init repr hash setattr delattr getstate setstate")
+_LENT_BY_ATTRS = {
+    "__setattr__": "_frozen_setattrs",
+    "__delattr__": "_frozen_delattrs",
+    "__getstate__": "slots_getstate",
+    "__setstate__": "slots_setstate",
+}
+_OF_A_MODEL = _special("init eq repr str getattr setattr copy deepcopy getstate setstate")
+_NOTED_BY_LIBRARIES = (
+    *_special("attrs_attrs attrs_props attrs_own_setattr attrs_post_init attrs_init_subclass"),
+    *_special("class_vars private_attributes signature"),
+    "__pydantic_",
+)
 _GUARDS_OF_REPR = ("dataclasses", "reprlib")
 
 
@@ -123,6 +139,12 @@ def _module_of(member: object) -> str | None:
 def _is_generated(home: type, name: str, member: Any) -> bool:
     """Whether this is what `dataclass`, `NamedTuple` or `Enum` gave this very class under this very name."""
     module = _module_of(member)
+    if home is base_model():
+        return name in _OF_A_MODEL
+    if (schema := schema_of(home)) is not None:
+        if schema.is_pydantic:
+            return name == "__hash__" and package_of(member) == "pydantic"
+        return _is_written_by_attrs(home, name, member)
     if issubclass(home, enum.Enum):
         if name in _LENT_BY_ENUM and (module == "enum" or inspect.ismethoddescriptor(member)):
             return module == "enum" or getattr(member, "__objclass__", None) in home.__mro__
@@ -142,10 +164,24 @@ def _is_generated(home: type, name: str, member: Any) -> bool:
     return False
 
 
+def _is_written_by_attrs(home: Any, name: str, member: Any) -> bool:
+    if "__attrs_attrs__" not in vars(home) or package_of(member) != "attr" or name not in _WRITTEN_BY_ATTRS:
+        return False
+    if member.__code__.co_name != name:
+        return _LENT_BY_ATTRS.get(name) == str(member.__code__.co_name)
+    if name in _COMPARISONS - {"__eq__", "__ne__"} and any(e.order != e.eq for e in home.__attrs_attrs__):
+        return False
+    return name == "__ne__" or bool(member.__qualname__ == f"{home.__qualname__}.{name}")
+
+
 def unlisted_in(cls: type) -> Iterator[str]:
     """What the class has that no operation knows to ask for."""
-    for base in (each for each in cls.__mro__ if not is_library(each.__module__)):
-        yield from (name for name, member in vars(base).items() if not _is_listed(name, member))
+    for base in (
+        each for each in cls.__mro__ if not is_library(each.__module__) and each is not base_model()
+    ):
+        noted = _NOTED_BY_LIBRARIES if schema_of(cls) else ()
+        unlisted = (name for name, member in vars(base).items() if not _is_listed(name, member))
+        yield from (name for name in unlisted if not name.startswith(noted))
         if "__dataclass_fields__" in vars(base):
             yield from _other_options(vars(base)["__dataclass_params__"], _DATACLASS_OPTIONS)
             for field in dataclasses.fields(base):
@@ -153,7 +189,7 @@ def unlisted_in(cls: type) -> Iterator[str]:
 
 
 def has_listed_metaclass(cls: type) -> bool:
-    return type(cls) in _METACLASSES
+    return type(cls) in _METACLASSES or (base_model() is not None and type(cls) is type(base_model()))
 
 
 def _is_listed(name: str, member: object) -> bool:

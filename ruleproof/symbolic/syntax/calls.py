@@ -12,6 +12,7 @@ from typing import Any
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import is_invariant_wrapper
 from ruleproof.declarations.functions import INITIALIZERS, checking_layer, declaration_of, is_async
+from ruleproof.declarations.schemas.model import LIBRARIES, package_of
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.project.constancy.objects import is_bound
@@ -21,6 +22,7 @@ from ruleproof.symbolic.operations.invariants import checked_call, keeping_invar
 from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
 from ruleproof.symbolic.operations.recursion import Measured
+from ruleproof.symbolic.operations.schemas.copying import COPIERS
 from ruleproof.symbolic.operations.unbounded import modular
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.constants import require_bound
@@ -33,7 +35,9 @@ from ruleproof.symbolic.values.functions import Function
 
 _INTERPRETED = (
     "ruleproof.language.",
+    "ruleproof.declarations.schemas.of_attrs",
     "ruleproof.declarations.types.bounds",
+    "ruleproof.symbolic.operations.schemas.validation",
     "ruleproof.declarations.types.vdm_values",
     "ruleproof.declarations.types.wrappers",
     "ruleproof.project.claims.standings",
@@ -139,6 +143,10 @@ def completed(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Map
 
 def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
     module = function.__globals__.get("__name__", "")
+    if package_of(function) in LIBRARIES:
+        if (model := COPIERS.get((package_of(function), function.__code__.co_qualname))) is None:
+            raise _not_modelled(function)
+        return model(ev, args, kwargs)
     is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(SPEC_PREFIX)
     if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
         raise _not_modelled(function)

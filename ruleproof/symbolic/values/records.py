@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Product, Record, Type
@@ -121,6 +122,8 @@ class Struct(Kind):
     def shown_parts(self) -> Iterable[Value]:
         if dataclasses.is_dataclass(self.cls):
             self.require_set(field.name for field in dataclasses.fields(self.cls) if field.repr)
+        elif (schema := schema_of(self.cls)) is not None:
+            self.require_set(name for name, each in schema.members.items() if each.is_shown)
         return super().shown_parts()
 
     def require_set(self, names: Iterable[str]) -> None:

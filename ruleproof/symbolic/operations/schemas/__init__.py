@@ -1,0 +1,1 @@
+"""What attrs and pydantic do when an object is made or a field is assigned."""
