@@ -17,6 +17,7 @@ from ruleproof.declarations.sources import Def, captured_functions, definition_o
 _MUTATORS = {
     *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard"),
     *("update", "setdefault", "popitem", "difference_update", "intersection_update"),
+    *("appendleft", "extendleft", "popleft", "rotate", "move_to_end", "subtract"),
 }
 
 

@@ -104,7 +104,7 @@ def _values(listable: Type) -> Iterable[Any]:
             )
             valid = [instance for instance in made if instance is not None]
             return _distinct(valid) if listable.derives_fields else valid
-        case Collection():
+        case Collection() if listable.backing is listable:  # The others have a setting or an order too.
             return _collections(listable)
     raise NotListable
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import importlib
 import logging
+import threading
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from ruleproof.declarations.types.locks import read_lock
+from ruleproof.declarations.types.model import FACTORIES
 from ruleproof.language.maps import Map
 
 ANY_LOGGER = logging.getLogger("ruleproof.spec")
@@ -40,13 +43,14 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{name: _late(name.rpartition(".")[2], module) for name, module in _IMPORTED_LATE.items()},
     "Logger": lambda: ANY_LOGGER,
     "Fraction": _fraction,
+    "threading.Lock": threading.Lock,
+    "threading.RLock": threading.RLock,
+    "asyncio.Lock": _late("Lock", "asyncio"),
     "bytearray": lambda content=b"": bytearray(memoryview(content)),  # A number would be taken for a size.
 }
 """The calls that may be read beside those of a spec's own classes."""
 
-CONSTANTS: dict[str, object] = {
-    each.__name__: each for each in (bool, int, float, str, list, set, dict, deque)
-}
+CONSTANTS: dict[str, object] = {each.__name__: each for each in (*FACTORIES, float)}
 """The names that may be read: the factories of a `defaultdict`."""
 
 
@@ -56,6 +60,10 @@ def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
         return "Logger()"
     if (cls := type(value)) is deque:
         return f"deque({of_part(list(value))}{'' if value.maxlen is None else f', maxlen={value.maxlen}'})"
+    if lock := read_lock(cls):
+        return {threading.Lock: "threading.Lock()", threading.RLock: "threading.RLock()"}.get(
+            lock.annotation, "asyncio.Lock()"
+        )  # type: ignore[call-overload]
     if cls is OrderedDict:
         return f"OrderedDict({of_part(dict(value))})"
     if cls is defaultdict:

@@ -31,9 +31,10 @@ from ruleproof.symbolic.state.values import UNBOUND, Ref, Refusal, Value, class_
 from ruleproof.symbolic.syntax import calls
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.coroutines import awaited, may_be_coroutine
+from ruleproof.symbolic.values.managers import Manager
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
-from ruleproof.symbolic.values.streams import Stream, Visit
+from ruleproof.symbolic.values.streams import AsyncStream, Stream, Visit
 
 
 class Contracts(Interpreter[Value, Term]):
@@ -75,7 +76,7 @@ class Contracts(Interpreter[Value, Term]):
         return logic.both(negate(raises), falls)
 
     def is_generator(self, value: Value) -> bool:
-        return isinstance(value, Stream)
+        return isinstance(value, Stream | AsyncStream)
 
     def is_coroutine(self, value: Value) -> bool:
         return may_be_coroutine(value)
@@ -120,10 +121,15 @@ class Contracts(Interpreter[Value, Term]):
             check(item)
             visit(item)
 
-        return Stream(lambda visit, promise: iterate(self.ev, generator, partial(checked, visit), promise))
+        if isinstance(generator, AsyncStream):
+            return AsyncStream(Stream.of(self.ev, self.checking_items(generator.stream, check)))
+        stream = Stream(lambda visit, promise: iterate(self.ev, generator, partial(checked, visit), promise))
+        if (host := Stream.of(self.ev, generator).host) is not None:
+            stream.host = lambda visit, promise: host(partial(checked, visit), promise)
+        return stream
 
     def drain(self, value: Value) -> Value:
-        if any(isinstance(each, Stream) for each in options_of(value)):
+        if any(isinstance(each, Stream | AsyncStream | Manager) for each in options_of(value)):
             raise Refusal("a claim about a function that returns a generator is not modelled; return a tuple")
         return value
 

@@ -336,15 +336,14 @@ def test_each_claim_gets_the_verdict_in_its_name(decided, monkeypatch, without_h
     ("annotation", "value"),
     [
         ("Callable[[], Nat]", "lambda: -1"),
-        ("deque[NewType('Count', Nat)]", "deque([-1])"),
-        ("TypedDict('Row', {'n': 'Nat'})", "{'n': -1}"),
+        ("UserList[NewType('Count', Nat)]", "UserList([-1])"),
         ("tuple[int, *tuple[Nat, ...]]", "(0, -1)"),
         ("Annotated[int, range(5)]", "-1"),
     ],
 )
 def test_bounds_that_are_not_checked_are_named(decided, annotation, value):
     row = decided(
-        "from collections import deque\nfrom typing import Callable, TypedDict\n"
+        "from collections import UserList\nfrom typing import Callable\n"
         f"@ensure(lambda result: True)\ndef f() -> {annotation}: return {value}",
         "verify",
     ).only()

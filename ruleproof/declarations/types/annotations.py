@@ -28,6 +28,7 @@ from ruleproof.declarations.types.classes import (
 )
 from ruleproof.declarations.types.enums import read_enum
 from ruleproof.declarations.types.inference import inferred_attributes
+from ruleproof.declarations.types.locks import read_lock
 from ruleproof.declarations.types.members import member_type
 from ruleproof.declarations.types.model import (
     ANYTHING,
@@ -46,6 +47,7 @@ from ruleproof.declarations.types.model import (
     is_named_tuple,
     union_of,
 )
+from ruleproof.declarations.types.settings import as_made
 from ruleproof.declarations.types.variables import (
     Meanings,
     is_variable,
@@ -89,6 +91,8 @@ def read_type(
         return Unresolved(cls.__name__)
     if is_variable(annotation):
         return (meanings or {}).get(annotation) or read_variable(annotation, read)
+    if lock := read_lock(annotation):
+        return lock
     if isinstance(annotation, typing.NewType):
         base = read(annotation.__supertype__)
         return Text(annotation.__name__) if isinstance(base, Text) else base
@@ -154,9 +158,9 @@ def _read_class(cls: type, annotation: object, arguments: list[Type]) -> Type:
     element, value = (*arguments, ANYTHING, ANYTHING)[:2]
     if cls in (bool, int, str):
         return Bool() if cls is bool else Integer() if cls is int else Text()
-    if cls in (tuple, list, frozenset, set):
+    if cls in (tuple, list, frozenset, set, collections.deque):
         return Collection(cls, element)
-    if cls in (Map, dict):
+    if cls in (Map, dict, collections.defaultdict, collections.OrderedDict):
         return Collection(cls, element, value)
     if cls is collections.Counter:
         return Collection(cls, element, Integer())
@@ -305,6 +309,7 @@ def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dic
         declared |= {name: substituted(each, meanings_for.get(name, {})) for name, each in inferred.items()}
     if is_named_tuple(cls):
         return {name: declared.get(name, ANYTHING) for name in cls._fields}
+    declared = {name: as_made(cls, name, each) for name, each in declared.items()}
     if dataclasses.is_dataclass(cls):
         return {field.name: declared.get(field.name, ANYTHING) for field in dataclasses.fields(cls)}
     # A property computes its value from the other attributes, so an instance does not hold it.

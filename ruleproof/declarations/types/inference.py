@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import inspect
 import logging
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import partial
@@ -18,6 +19,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.sources import Def, ProjectIndex, Source
+from ruleproof.declarations.types.locks import read_lock
 from ruleproof.declarations.types.model import (
     ANY_LENGTH,
     Bool,
@@ -39,6 +41,8 @@ NOTHING = Union(())
 """The items of `[]`, and an attribute of which no assignment has been seen yet."""
 
 _COLLECTIONS = {each.__name__: each for each in (list, set, dict, tuple, frozenset)} | {"sorted": list}
+_ADDING = ("heappush", "heappushpop", "heapreplace", "insort", "insort_left", "insort_right")
+"""The library's functions that put their second argument into their first."""
 
 
 class _NotUnderstood(Exception):
@@ -134,14 +138,17 @@ class _Method:
                 return Collection(dict, NOTHING, NOTHING)
             case ast.Subscript(whole, ast.Slice()) | ast.Call(ast.Attribute(whole, "copy"), []):
                 return self.type_of(whole)
-            case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "pop"), [] | [_]):
+            case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "pop" | "popleft"), [] | [_]):
                 return self._item(whole)
             case ast.Call(ast.Attribute(whole, "get"), [_, *default]):
                 return _join(self._item(whole), self.type_of(next(iter(default), ast.Constant(None))))
             case ast.Call(ast.Name(name), arguments) if name not in self.names and name not in self.locals:
                 return _give_up() if node.keywords and name != "sorted" else self._built_in(name, arguments)
-            case ast.Call(called):
-                return self._result(self._global(called))
+            case ast.Call(called, arguments, keywords):
+                if (function := self._global(called)) not in (deque, defaultdict, Counter, OrderedDict):
+                    return self._result(function)
+                is_plain = all(each.arg == "maxlen" and function is deque for each in keywords)
+                return self._library(function, arguments) if is_plain else _give_up()
         return _give_up()
 
     def _item(self, whole: ast.expr) -> Type:
@@ -169,10 +176,21 @@ class _Method:
                 return inspect.getattr_static(self._global(owner), name, None)
         return _give_up()
 
+    def _library(self, kind: Any, arguments: list[ast.expr]) -> Type:
+        """The type of a new collection of `collections`."""
+        if kind is deque:
+            return self._converted(deque, arguments[0]) if arguments else Collection(deque, NOTHING)
+        if kind is defaultdict:
+            is_counting = list(map(ast.unparse, arguments)) == ["int"]
+            return Collection(kind, NOTHING, Integer()) if is_counting else _give_up()
+        return (
+            _give_up() if arguments else Collection(kind, NOTHING, Integer() if kind is Counter else NOTHING)
+        )
+
     def _result(self, called: Any) -> Type:
         if called is logging.getLogger:
             return self.read(logging.Logger, {})
-        if isinstance(called, type):
+        if isinstance(called, type) or read_lock(called):
             return self.read(called, {})
         function = inspect.unwrap(called) if inspect.isfunction(called) else _give_up()
         annotations = annotations_of(function)
@@ -197,12 +215,15 @@ class _Method:
                 case ast.Call(ast.Attribute(ast.Attribute() as whole, method), [*others, item], []) if (
                     self.attribute_in(whole)
                 ):
-                    if method in ("append", "add", "insert"):
+                    if method in ("append", "appendleft", "add", "insert"):
                         yield whole, partial(self._holding, whole.attr, None, item)
                     elif method == "setdefault" and others:
                         yield whole, partial(self._holding, whole.attr, others[0], item)
-                    elif method in ("extend", "update") and not others:
+                    elif method in ("extend", "extendleft", "update") and not others:
                         yield whole, partial(self._copy, whole.attr, item)
+                case ast.Call(called, [ast.Attribute() as whole, item], []) if self.attribute_in(whole):
+                    if ast.unparse(called).rpartition(".")[2] in _ADDING:
+                        yield whole, partial(self._holding, whole.attr, None, item)
                 case ast.Attribute(ctx=ast.Store()) if self.attribute_in(node) and node not in seen:
                     yield node, _give_up
 
@@ -215,7 +236,9 @@ class _Method:
         item = self.type_of(value)
         return _join(
             *(
-                Collection(dict, self.type_of(key), item) if kind is dict and key else Collection(kind, item)
+                Collection(dict, self.type_of(key), item)
+                if issubclass(kind, dict) and key
+                else Collection(kind, item)
                 for kind in self._kinds(name)
             )
         )
@@ -309,6 +332,11 @@ def understood_stores(cls: type) -> dict[ast.Attribute, str]:
     }
 
 
+def is_assigned_from_outside(cls: type, name: str) -> bool:
+    files = (function.__code__.co_filename for function, _ in methods_of(cls))
+    return any(name in _assigned_from_outside.around(each) for each in files)
+
+
 def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
     known = dict(declared)
     methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
@@ -316,8 +344,7 @@ def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> 
     if not stores:
         return {}
     started = _set_at_the_start(cls)
-    outside = [_assigned_from_outside.around(each.__code__.co_filename) for each, _ in methods_of(cls)]
-    for name in (name for name, _ in stores if not any(name in each for each in outside)):
+    for name in (name for name, _ in stores if not is_assigned_from_outside(cls, name)):
         default = inspect.getattr_static(cls, name, NOTHING)
         if type(default) in (bool, int, str, type(None)):
             known[name] = read(type(default), {})

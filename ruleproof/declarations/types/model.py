@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 import re
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -119,15 +120,24 @@ class Product(Type):
         return f"tuple[{', '.join(map(str, self.items))}]"
 
 
+MAXLEN = Union((OneOf((None,)), NATURAL))
+FACTORIES = (int, bool, str, tuple, list, frozenset, set, dict, deque, Counter, OrderedDict)
+"""The classes that a defaultdict among the inputs may have as its factory."""
+
+
 @dataclass(frozen=True, eq=False)
 class Collection(Type):
-    """A tuple, list, frozenset, set, Map, dict or Counter. A mapping's elements are its keys."""
+    """A built-in collection, a Map or one of `collections`. A mapping's elements are its keys."""
 
     kind: type
     element: Type
     value: Type | None = None
     length: Domain = ANY_LENGTH
     is_total: bool = False
+    setting: Type | None = None
+    """The type of a deque's `maxlen` or a defaultdict's factory, if that is known. It is not checked."""
+    has_order: bool = False
+    """Whether it is the dict in an OrderedDict."""
 
     def parts(self) -> tuple[Type, ...]:
         return (self.element,) if self.value is None else (self.element, self.value)
@@ -138,10 +148,31 @@ class Collection(Type):
 
     @property
     def is_sequence(self) -> bool:
-        return self.kind in (tuple, list)
+        return self.kind in (tuple, list, deque)
+
+    @cached_property
+    def backing(self) -> Collection:
+        """The list or dict with the items of a deque, a defaultdict or an OrderedDict, or else itself."""
+        if self.kind not in (deque, defaultdict, OrderedDict):
+            return self
+        kind = list if self.kind is deque else dict
+        return dataclasses.replace(self, kind=kind, setting=None, has_order=self.kind is OrderedDict)
+
+    @property
+    def factory(self) -> Any:
+        """That of a defaultdict. If it is not known, it is the class of the values, where that can serve."""
+        if isinstance(self.setting, OneOf):
+            return self.setting.values[0]
+        classes = outline(self.value) if self.value else ()
+        return next((each for each in FACTORIES if classes == {each}), None)
 
     def of(self, items: Iterable[Any]) -> Any:
         """The value with these items, which for a mapping are pairs."""
+        if self.kind is deque and isinstance(self.setting, Integer):
+            listed, (least, most, _) = list(items), self.setting.domain
+            return deque(listed, min(max(least, len(listed)), most))
+        if self.kind is defaultdict:
+            return defaultdict(self.factory, items)
         return self.kind(items if self.value is None else dict(items))
 
     def __str__(self) -> str:

@@ -25,6 +25,7 @@ from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.text import Token
 from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.backed import Backed
 from ruleproof.symbolic.values.unbounded.counters import Tally
 from ruleproof.symbolic.values.unbounded.parametrics import Parametrics
 from ruleproof.symbolic.values.unbounded.sorts import same_rows
@@ -50,7 +51,7 @@ class Matcher:
             return logic.equal(logic.as_int(value), integer(actual)) if is_alike else FALSE
         if isinstance(value, Parametric):
             return logic.equal(value.number, integer(actual)) if type(actual) is int else self._unknown()
-        if isinstance(value, Array | Seq | Table | Keyed | Tally | Struct | Token):
+        if isinstance(value, Array | Seq | Table | Keyed | Tally | Backed | Struct | Token):
             return self._has_content(store, value, actual) if type(actual) is value.cls else FALSE
         if value is ABSENT:
             return FALSE
@@ -81,6 +82,9 @@ class Matcher:
                 return logic.both(_has_size(form.size, actual), self._unknown())
             case Tally():
                 return self.matches(store, form.counts, dict(actual))
+            case Backed():
+                items = self.matches(store, form.content, form.content.cls(actual))
+                return logic.both(items, self.matches(store, form.setting, form.setting_of(actual)))
             case Keyed():
                 found = (
                     logic.any_of(logic.both(g, each([(k, key), (v, value)])) for g, k, v in form.entries)

@@ -296,7 +296,7 @@ class Grower:
             return self._value(described, inner if is_even else chance.randint(0, inner))
 
         if collection.is_sequence:
-            return collection.kind([item(collection.element) for _ in range(count)])
+            return collection.of([item(collection.element) for _ in range(count)])
         keys = dict.fromkeys(
             enumeration.listed_values(collection.element) or () if collection.is_total else ()
         )

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
 from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.locks import Lock
 from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.runtime import enumeration
@@ -92,18 +93,20 @@ class Strategies:
         sizes: Any = {"min_size": collection.length.low, "max_size": _finite(collection.length.high)}
         if collection.value is None:
             make = st.lists if collection.is_sequence else st.frozensets
-            return make(self.of(element), **sizes).map(collection.kind)
+            return make(self.of(element), **sizes).map(collection.of)
         if not collection.is_total:
             entries = st.dictionaries(self.of(element), self.of(collection.value), **sizes)
-            return entries.map(collection.kind)
+            return entries.map(collection.of)
         keys = enumeration.listed_values(element)
         if keys is None:
             raise Refusal(f"a total map needs a key type whose values can be listed, not {element}")
-        return st.fixed_dictionaries(dict.fromkeys(keys, self.of(collection.value))).map(collection.kind)
+        return st.fixed_dictionaries(dict.fromkeys(keys, self.of(collection.value))).map(collection.of)
 
     def _opaque(self, opaque: Opaque) -> Strategy:
         if (built_in := as_built_in(opaque)) is not None:
             return self.of(built_in)
+        if isinstance(opaque, Lock) and callable(make := opaque.annotation):
+            return st.none().map(lambda _: make())
         if opaque.annotation is logging.Logger:
             return st.just(ANY_LOGGER)
         if opaque.annotation is float:

@@ -58,7 +58,10 @@ def _limits_of_record(record: Record) -> Iterator[str]:
     deleted = (each for each in record.fields if record.is_mutable and is_deleted(record.cls, each))
     for attribute in (*record.late_fields, *deleted):
         yield f"each {record} has its attribute {attribute}, which may be unset"
-    for name in exposure_of(record.cls).widened if inferred_fields(record) else ():
+    is_read_from_text = inferred_fields(record) or any(
+        getattr(each, "setting", None) for each in record.parts()
+    )
+    for name in exposure_of(record.cls).widened if is_read_from_text else ():
         yield f"each {record}.{name} keeps to its inferred type {record.fields[name]}; annotate it"
     if record.derives_fields:
         yield from _limits_of_construction(record)

@@ -8,7 +8,9 @@ counts against them.
 from __future__ import annotations
 
 import ast
+import bisect
 import copy
+import heapq
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
@@ -28,8 +30,12 @@ from ruleproof.project.constancy.syntax import parameters_of, position_of
 from ruleproof.project.constancy.units import Unit
 from ruleproof.project.references import is_users_class
 
-_TAKING = library.WRITING - library.ADDING - library.EXTENDING
-"""The methods that change a collection and put nothing into it."""
+_TAKING = (library.WRITING - library.ADDING - library.EXTENDING).union(
+    ("popleft", "rotate", "move_to_end", "maxlen", "most_common", "elements", "total")
+)
+"""The methods that may change a collection and put nothing into it."""
+_REARRANGING = (heapq.heappop, heapq.heapify)
+_INSERTING = (heapq.heappush, heapq.heappushpop, heapq.heapreplace, bisect.insort_left, bisect.insort_right)
 _READING_ITS_ARGUMENT = library.EXTENDING | library.FORMATTING
 _LOOKING = (ast.Expr, ast.If, ast.While, ast.Assert, ast.Compare, ast.UnaryOp, ast.FormattedValue)
 _COPYING = (ast.BinOp, ast.Starred, ast.YieldFrom, ast.AugAssign)
@@ -65,6 +71,8 @@ def exposure_of(cls: type) -> Exposure:
         return bool(found)
 
     widened = [name for name in inferred_fields(record) if has_any(_widening(program, record, name))]
+    made = (name for name, each in record.fields.items() if isinstance(each, Collection) and each.setting)
+    widened += [name for name in made if name not in widened and has_any(_assigning(program, record, name))]
     holders = [name for name, each in record.fields.items() if each.holds_mutable and record.is_mutable]
     leaked = [name for name in holders if name.startswith("_") and has_any(_leaking(program, cls, name))]
     return Exposure(widened, leaked, bool(holders) and has_any(_copying(program, cls)), modules)
@@ -79,7 +87,8 @@ def modules_that_matter(program: Program) -> list[Namespace]:
     return [each for each in program.objects.namespaces if id(each) in found]
 
 
-def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
+def _assigning(program: Program, record: Record, name: str) -> Iterator[_Use]:
+    """The assignments that the text of the methods does not show."""
     understood = understood_stores(record.cls)
     places = {(file, node.lineno) for node, file in understood.items() if node.attr == name}
     for write in program.attributes.writes_to_field(record.cls, name):
@@ -87,6 +96,11 @@ def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
         if not (is_understood or write.is_deletion):
             units = (each for each in program.units if each.source.file == write.place.file)
             yield _Use(next(units, None), None)
+
+
+def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
+    understood = understood_stores(record.cls)
+    yield from _assigning(program, record, name)
     for use in _uses(program, record.cls, name, _nesting(record.fields[name])):
         if not use.is_annotated and (use.is_escape or use.node not in understood):
             yield use
@@ -198,12 +212,19 @@ class _Follower:
                 if result is library.Result.MEMBER and (parent.args != [node] or parent.keywords):
                     yield from self.follow(parent, depth)
                 yield from by_members * (result is not library.Result.NOTHING)
+            case ast.Call(callee, [first, *_]) if first is node and self._is_among(callee, *_REARRANGING):
+                yield from by_members
+            case ast.Call(callee, [first, *_]) if first is node and self._is_among(callee, *_INSERTING):
+                yield from [*by_members, write]
             case ast.Call(ast.Attribute(attr=method)) if self._is_reading_method(method):
                 yield from by_members
             case _ if isinstance(parent, _COPYING):
                 yield from by_members
             case _ if not isinstance(parent, _LOOKING):
                 yield escape._replace(is_annotated=self._is_annotated(parent, node))
+
+    def _is_among(self, callee: ast.expr, *functions: object) -> bool:
+        return any(self.unit.value(callee) is each for each in functions)
 
     def _is_reading_method(self, name: str) -> bool:
         is_the_projects = any(name in each.syntax.defined for each in self.program.units)

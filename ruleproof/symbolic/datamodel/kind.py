@@ -82,6 +82,10 @@ class Kind(Symbolic):
         """What its keys, values and items are read from."""
         return self
 
+    def backing(self) -> Kind:
+        """The list or the dict that has its items, if it is one of the library's collections."""
+        return self
+
     def is_within(self, ev: Evaluator, container: Kind) -> Term | None:
         """`self in container`, where this kind knows better than that of the container."""
         return None

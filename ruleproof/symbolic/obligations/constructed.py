@@ -10,7 +10,9 @@ from __future__ import annotations
 import ast
 import contextlib
 import itertools
+from collections import deque
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from ruleproof import logic
@@ -30,6 +32,7 @@ from ruleproof.project.claims.constructors import (
     Run,
     Slot,
     construction_of,
+    is_kept,
 )
 from ruleproof.project.constancy.program import has_loaded_instances
 from ruleproof.runtime import rules
@@ -47,11 +50,21 @@ from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.unions import Union, options_of
-from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNREADABLE, Value, as_value, lowered, term_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    UNBOUND,
+    UNREADABLE,
+    Ref,
+    Value,
+    as_value,
+    lowered,
+    term_of,
+)
 from ruleproof.symbolic.syntax.closures import closure_of
 from ruleproof.symbolic.syntax.names import local_names
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.deques import Deque
 from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.unbounded.templates import every
 from ruleproof.symbolic.values.unbounded.trees import Tree
@@ -108,6 +121,13 @@ class _Inputs:
         return found[0] if found else (ABSENT, TRUE)
 
 
+@dataclass
+class _NewDeque:
+    """Its items may change, and so only its `maxlen` is remembered."""
+
+    maxlen: Value
+
+
 class _Call:
     """One call of a constructor. A variable that is in neither `known` nor `lost` has not been assigned."""
 
@@ -115,6 +135,7 @@ class _Call:
         self.inputs, self.ev, self.plan, self.fields = inputs, inputs.ev, plan, fields
         self.known: dict[Slot, Value] = {}
         self.lost: set[Slot] = set()
+        self.maxlens: dict[Slot, Value] = {}
         self.facts: list[Term] = []
         self.assumed: set[str] = set()
 
@@ -138,6 +159,9 @@ class _Call:
             made, held = self.known[FIELD, name], self.fields[name]
             if made is not held and _equals_itself(types[name]):
                 self._require(lambda: lowered(equal(self.ev, made, held)))  # noqa: B023
+        for (_, name), maxlen in self.maxlens.items():
+            if isinstance(form := form_of(self.ev, self.fields.get(name)), Deque) and is_kept(plan.cls, name):
+                self._require(lambda: lowered(equal(self.ev, maxlen, form.setting)))  # noqa: B023
         self.ev.flow.move_to(place.file, place.line)
         if (found := logic.all_of(self.facts)) is not TRUE:
             self.ev.assumptions.assume(plan.premise, *self.assumed)
@@ -156,6 +180,9 @@ class _Call:
 
     def _set(self, slot: Slot, value: Value) -> None:
         """A step that is skipped may change any mutable object, so none is remembered."""
+        self.maxlens.pop(slot, None)
+        if isinstance(value, _NewDeque):
+            self.maxlens[slot], value = value.maxlen, ABSENT
         is_unset = any(each is UNBOUND or each is UNREADABLE for each in options_of(value))
         if value is ABSENT or is_unset or fingerprint(value) == CHANGEABLE:
             self.known.pop(slot, None)
@@ -206,7 +233,9 @@ class _Call:
         result = rules.while_busy(ev.contracts, own, rules.unsettling, ev.contracts, own, body)
         for number, name in step.writes:
             if number == FIELD:
-                written[number, name] = Struct.of(ev, own).fields.get(name, UNBOUND)
+                held = written[number, name] = Struct.of(ev, own).fields.get(name, UNBOUND)
+                if isinstance(held, Ref) and held.cls is deque:
+                    written[number, name] = as_value(_NewDeque(Deque.of(ev, held).setting))
             elif (variable := scope.ref(name)) is not None:
                 written[number, name] = ev.heap.load(variable)
         written[frame.number, RESULT] = result

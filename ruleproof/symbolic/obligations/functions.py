@@ -12,7 +12,8 @@ from typing import NamedTuple, cast
 from ruleproof import logic
 from ruleproof.budget import METER, SECOND, Budget, OutOfBudget
 from ruleproof.declarations.sources import SPEC_PREFIX
-from ruleproof.declarations.types.model import Bool, Collection, OneOf, Record, Type
+from ruleproof.declarations.types.model import Bool, Collection, OneOf, Opaque, Record, Type, outline
+from ruleproof.language.maps import Map
 from ruleproof.language.theorems import Split
 from ruleproof.logic import FALSE, Domain, Term, negate, postorder
 from ruleproof.logic.rewrite import assuming
@@ -33,6 +34,8 @@ from ruleproof.symbolic.obligations.spelling import ONLY_LATIN_1, Spelling
 from ruleproof.symbolic.obligations.type_variables import TypeVariables
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.operations.tasks import UNDISTURBED
+from ruleproof.symbolic.operations.unbounded.arguments import can_change
 from ruleproof.symbolic.state.events import (
     ERROR,
     EXCLUDED,
@@ -171,6 +174,7 @@ class Obligations:
         self.spelling = Spelling(claim.parameters.values())
         """An engine may share this between its limits, so that each starts from what the last has learnt."""
         self._spelled = limits
+        self._has_ordered_dicts = False
         self._is_generic = False
         """Whether the latest obligation takes a type variable for any type, and not for `int`."""
 
@@ -275,7 +279,12 @@ class Obligations:
                     yield value.tag, hits[0]
 
     def _limits_in(self, case: Case) -> Limits:
-        return replace(self._spelled, is_generic=self._is_generic, instantiation=case.instantiation)
+        return replace(
+            self._spelled,
+            is_generic=self._is_generic,
+            instantiation=case.instantiation,
+            has_ordered_dicts=self._has_ordered_dicts,
+        )
 
     def _narrowed(self, case: Case) -> tuple[_Hypotheses, bool]:
         """Evaluate the hypotheses, narrow the ranges by them, and repeat.
@@ -362,8 +371,9 @@ class Obligations:
 
     def _with_sharing(self, case: Case, is_inductive: bool) -> Obligation:
         ev, sharing, touched = self.ev, self._sharing, self.ev.heap.identity_matters
+        picks = len(ev.choices.picks)
         covered, cuts = self._each_instantiation(case, is_inductive)
-        while ev.lemmas.weaken_hypothesis():
+        while ev.lemmas.weaken_hypothesis() or self._takes_up_orders(covered, picks):
             covered, cuts = self._each_instantiation(case, is_inductive)
         read = (each.cls for each in touched if each.cls in ev.summaries.dependencies)
         classes = sorted(each.__name__ for each in (*sharing.left_out(touched), *read))
@@ -372,6 +382,18 @@ class Obligations:
         whole = _joined(covered)
         cuts += self._variables.cuts
         return replace(whole, cuts=tuple(dict.fromkeys([*whole.cuts, *cuts])))
+
+    def _takes_up_orders(self, found: Sequence[Obligation], picks: int) -> bool:
+        """Give each dict among the inputs its own order from now on, if the code has asked for an order."""
+        parts = (part for each in self.claim.parameters.values() for part in each.walk())
+        if self._has_ordered_dicts or self.limits.is_any_size or not any(map(_is_a_dict, parts)):
+            return False
+        is_picked = any(value is None for value, _ in self.ev.choices.picks[picks:])
+        if is_picked or any(
+            "the order of a set" in path.reason for each in found for path in each.unmodelled
+        ):
+            self._has_ordered_dicts, self._unguarded = True, None
+        return self._has_ordered_dicts
 
     def _each_instantiation(self, case: Case, is_inductive: bool) -> tuple[list[Obligation], list[str]]:
         # That an implicit function has a result is shown without these cases, and so only for the first.
@@ -480,6 +502,8 @@ class Obligations:
         cuts += [note for note in dict.fromkeys(fixed) if note not in cuts]
         made = ev.assumptions
         cuts += sorted(made.unproved & self._subclasses_left_out)
+        if UNDISTURBED in made.unproved and any(map(can_change, self.claim.parameters.values())):
+            cuts.append(UNDISTURBED)
         cuts += [not_the_receiver(self.claim, heir) for heir in self.claim.heirs_in_doubt]
         return Obligation(
             inputs,
@@ -502,6 +526,14 @@ class Obligations:
         args, kwargs = self.claim.declaration.unbind(known)
         self.ev.lemmas.expect([*args, *kwargs.values()], self.claim.owner)
         return self.claim.check(self.ev.contracts, known)
+
+
+def _is_a_dict(described: Type) -> bool:
+    return (
+        isinstance(described, Collection | Opaque)
+        and described.value is not None
+        and Map not in outline(described)
+    )
 
 
 def _has_free_length(described: Type) -> bool:

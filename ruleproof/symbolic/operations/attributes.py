@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import inspect
 import sys
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, EnumType
@@ -58,6 +59,7 @@ from ruleproof.symbolic.values.functions import Bound, Function, Model
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.unbounded.trees import Tree
+from ruleproof.symbolic.values.views import View
 
 _MOST_CALLS_FOR_A_TABLE = 32
 """A method of a union with more options than this is evaluated once, on the whole union."""
@@ -73,7 +75,7 @@ class Super(Kind):
     is_opaque = True
 
 
-_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map)
+_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map, deque, defaultdict, OrderedDict)
 """An input of such a type is of exactly that class, though a caller may pass a subclass's instance."""
 
 
@@ -81,6 +83,8 @@ def has_exact_class(value: Value) -> bool:
     """One class stands for all iterators, one for all that wraps a function, and one for all loggers."""
     if isinstance(value, Function):
         return value.is_plain_function
+    if isinstance(value, View):
+        return class_of(value.mapping) is not OrderedDict
     return not (
         isinstance(value, Stream)
         or value is as_value(ANY_LOGGER)

@@ -129,6 +129,8 @@ def _holds_int_subclass(ev: Evaluator, value: Value, expected: Sequence[Type]) -
         is_listed = any(isinstance(each, Bool if cls is bool else OneOf) for each in expected)
         return cls is not int and not is_listed and any(isinstance(each, Integer) for each in expected)
     form, pairs = form_of(ev, value), list[tuple[Value, Sequence[Type]]]()
+    if form.backing() is not form:
+        return True  # Its items are not looked at.
     if form.generality:
         return not all(sort_of_type(each) == sort_of(form) for each in expected if cls in outline(each))
     if is_record(cls):

@@ -18,7 +18,7 @@ from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.logic import TRUE, Term, integer
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import is_unhashable
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.classes import class_member, own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -200,12 +200,13 @@ def _visit_items(ev: Evaluator, value: Value, visit: Visit, promise: AnyOrder | 
             return items
         if is_live and isinstance(now, Seq) and now.ordered:
             return now.compact()
+        was, now = (each.as_mapping() if isinstance(each, Kind) else each for each in (before, now))
         if (
-            isinstance(before, Keyed)
+            isinstance(was, Keyed)
             and isinstance(now, Keyed)
-            and before.ordered
+            and was.ordered
             and now.ordered
-            and now.keys_version is before.keys_version
+            and now.keys_version is was.keys_version
         ):
             return items_of(ev, value)
         raise Refusal(CHANGED)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof import logic
+from ruleproof.declarations.types.locks import Lock
 from ruleproof.declarations.types.model import (
     Collection,
     OneOf,
@@ -37,6 +38,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of, union_of
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
+from ruleproof.symbolic.values.unbounded.backed import BackedShape
 
 _MOST_LISTED_RECORDS = 512
 
@@ -52,6 +54,8 @@ class Layout(Allocator):
         if isinstance(described, Record | UnionType | OneOf | Collection) and self.is_input:
             for note in limits_of_inputs(described):
                 self.cut(note)
+        if isinstance(described, Collection) and described.backing is not described:
+            return BackedShape(self, described, Layout.shape(self, described.backing, name), name)
         if self.limits.is_any_size and needs_a_name(described):
             return Named(self, substituted(described, dict(self.limits.instantiation)), name)
         if (values := None if is_outermost else _few_values(described)) is not None:
@@ -65,6 +69,8 @@ class Layout(Allocator):
                 return _Filtered(described, self.shape(base, name))
             case Variable(variable) if variable in (chosen := dict(self.limits.instantiation)):
                 return self.shape(chosen[variable], name)
+            case Lock(make) if self.is_input and callable(make):
+                return self._listed(name, (make(),))
             case Opaque(logging.Logger) if self.is_input:
                 return self._listed(name, (ANY_LOGGER,))
         for kind in KINDS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from ruleproof.symbolic.state.values import UNREADABLE, Ref, Refusal, Value, ser
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.dictionaries import OrderedDictionary
 from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.views import holder_of
 
@@ -23,17 +25,19 @@ R = TypeVar("R")
 
 
 def _keys_version(ev: Evaluator, ref: Ref) -> object:
-    form = form_of(ev, ref).as_mapping()
+    form = (whole := form_of(ev, ref)).as_mapping()
+    if ref.cls is deque or (isinstance(whole, OrderedDictionary) and isinstance(form, Table)):
+        return whole  # Any change may end its iterators.
     return form.keys_version if isinstance(form, Table) else Keyed.of(ev, form).keys_version
 
 
 def with_fixed_keys(ev: Evaluator, stream: Stream, sources: Iterable[Value]) -> Stream:
-    """Once there is an iterator over a set or a dict, Python raises if its keys change."""
+    """Once there is an iterator over a set, a dict or a deque, Python raises if its keys change."""
     holders = (holder_of(each) for source in sources for each in options_of(source))
     versions = {
         ref: _keys_version(ev, ref)
         for ref in holders
-        if isinstance(ref, Ref) and issubclass(ref.cls, set | dict)
+        if isinstance(ref, Ref) and issubclass(ref.cls, set | dict | deque)
     }
 
     def checking(action: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 import sys
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -216,10 +217,14 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             raise Refusal(f"`*=` of a {cls.__name__} by a sequence is not modelled; use `*`")
         # CPython asks the operand before it extends or repeats a list.
         reflected = f"__r{NAMES[op]}__"
-        if cls is list and any(own_method(each, reflected) for each in nominal_classes_of([operand])):
+        if cls in (list, deque) and any(
+            own_method(each, reflected) for each in nominal_classes_of([operand])
+        ):
             raise Refusal(f"changing a list in place by an object with its own {reflected} is not modelled")
-        if (cls, op) in ((list, ast.Add), (dict, ast.BitOr)):
-            ev.call(ev.attribute(value, "extend" if cls is list else "update"), [operand])
+        if op is ast.Add and cls in (list, deque):
+            ev.call(ev.attribute(value, "extend"), [operand])
+        elif op is ast.BitOr and cls in (dict, defaultdict, OrderedDict):
+            ev.call(ev.attribute(value, "update"), [operand])
         elif not hasattr(cls, f"__i{NAMES[op]}__") or isinstance(operand, View):
             return binary(ev, op, value, operand)
         elif cls not in (list, set):

@@ -34,7 +34,7 @@ def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
 
 
 def _get(ev: Evaluator, container: Value, index: Value) -> Value:
-    if method := own_method(class_of(container), "__getitem__"):
+    if method := own_method(cls := class_of(container), "__getitem__") or method_model(cls, "__getitem__"):
         return ev.call(method, [container, index])
     if isinstance(container, EnumType):
         return run_concretely(ev, container.__getitem__, [index])

@@ -12,6 +12,7 @@ numbers in it; in a proof for any size, any value of a sort; and for a variable,
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.backed import Backed
 from ruleproof.symbolic.values.unbounded.sorts import Sort, join, sort_of
 from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.unbounded.templates import snapshot, stored
@@ -106,6 +108,8 @@ class Widening:
         """
         if id(general) in self._general_values:
             stored(self._ev, held)
+        elif isinstance(general, Backed) and isinstance(held, Backed):
+            self._check_entry(general.content, held.content)
         elif general is not held and isinstance(general, Struct | Seq) and fingerprint(held) == CHANGEABLE:
             assert isinstance(held, Struct | Seq)
             for pair in zip(general.parts(), held.parts(), strict=True):
@@ -123,6 +127,8 @@ class Widening:
                     reason = str(unlike) or f"the loop changes more of a {ref.cls.__name__} than its numbers"
                     raise Refusal(reason) from None
                 wider = UNREADABLE
+            if wider is general and isinstance(general, Backed) and ref not in before:
+                wider = replace(general)  # Its iterators notice even a change that leaves the same content.
             if wider is not general:
                 self._general[ref] = wider
         # An object that this round has sealed must not be written early in the next one.
@@ -188,6 +194,9 @@ class Widening:
             case Seq() as a, Seq() as b if _is_row(a) and _is_row(b) and (a.cls, a.count) == (b.cls, b.count):
                 old, parts = a.items, list(map(self._wider, a.items, b.items))
                 wider = Seq.fixed(a.cls, parts)
+            case Backed() as a, Backed() as b if _have_one_setting(a, b):
+                content = self._wider(a.content, b.content, is_content=True)
+                return general if content is a.content else a.holding(content)
             case _:
                 raise _Unlike
         # A record that holds no object is never checked again, so it loses its objects only as a whole.
@@ -226,7 +235,7 @@ class _General(NamedTuple):
 
 def _inside(value: Value) -> Iterator[Value]:
     yield value
-    for part in value.parts() if type(value) in (Struct, Seq) else ():  # type: ignore[union-attr]
+    for part in value.parts() if type(value) in (Struct, Seq) or isinstance(value, Backed) else ():  # type: ignore[union-attr]
         yield from _inside(part)
 
 
@@ -264,3 +273,7 @@ def _is_immutable(value: Value) -> bool:
 
 def _is_row(items: Seq) -> bool:
     return items.is_fixed and items.ordered
+
+
+def _have_one_setting(a: Backed, b: Backed) -> bool:
+    return a.setting is b.setting and (a.cls, a.is_open) == (b.cls, b.is_open)

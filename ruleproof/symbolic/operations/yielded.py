@@ -5,7 +5,7 @@ In CPython it would have seen each item at once, before the iterator went on and
 
 from __future__ import annotations
 
-from types import CoroutineType, FunctionType, GeneratorType
+from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType
 
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -13,7 +13,10 @@ from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.heap import forced
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, class_of
+from ruleproof.symbolic.values.managers import Manager
 from ruleproof.symbolic.values.views import holder_of
+
+_SUSPENDED = (FunctionType, GeneratorType, AsyncGeneratorType, CoroutineType)
 
 
 def is_lazy(source: Value) -> bool:
@@ -34,7 +37,7 @@ class Yielded:
             if ref not in self._held:
                 self._held[ref] = self._heap.held(ref)
                 self.note(forced(self._heap.snapshot().get(ref)))
-        elif item.is_opaque and class_of(item) in (FunctionType, GeneratorType, CoroutineType):
+        elif item.is_opaque and (isinstance(item, Manager) or class_of(item) in _SUSPENDED):
             # It may read a variable of the iterator, which has another value by the end.
             raise Refusal("an iterator of functions or iterators is not modelled here; use a `for` loop")
         else:

@@ -77,6 +77,7 @@ class Heap:
         """The objects for which a copy stands in, so that they may never change again."""
         self.frozen_before = 0.0
         """Objects with a lower serial number must not change, as while a set is traversed."""
+        self._why_frozen = "this change may depend on the order of a set or Map; loop over sorted(…) instead"
         self.identity_matters: set[Ref] = set()
         """The inputs that were changed or told apart, so that it would show if they were shared."""
 
@@ -103,7 +104,7 @@ class Heap:
 
     def write(self, ref: Ref, value: Value) -> None:
         if ref.serial < self.frozen_before:
-            raise Refusal("this change may depend on the order of a set or Map; loop over sorted(…) instead")
+            raise Refusal(self._why_frozen)
         if ref in self.sealed:
             name = ref.cls.__name__
             raise Refusal(f"this {name} changes inside data of any size; put a new {name} in its place")
@@ -164,13 +165,14 @@ class Heap:
         self.frozen_before = max(self.frozen_before, serial)
 
     @contextmanager
-    def freezing(self, serial: float = 0.0) -> Iterator[None]:
-        before = self.frozen_before
+    def freezing(self, serial: float = 0.0, why: str | None = None) -> Iterator[None]:
+        before = self.frozen_before, self._why_frozen
         self.freeze(serial)
+        self._why_frozen = why or self._why_frozen
         try:
             yield
         finally:
-            self.frozen_before = before
+            self.frozen_before, self._why_frozen = before
 
     @contextmanager
     def watching_reads(self) -> Iterator[set[Ref]]:

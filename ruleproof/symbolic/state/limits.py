@@ -44,6 +44,8 @@ class Limits:
     """Whether the integers and tokens in an input's sets and keys come from a few values."""
     has_any_keys: bool = False
     """Whether a state's sets and mappings are rows of entries with any keys, where those cannot be listed."""
+    has_ordered_dicts: bool = False
+    """Whether a dict among the inputs is a row of entries in its own order, which is slower than slots."""
     texts: tuple[str, ...] = ()
     """If there are any, each string among the inputs is one of these."""
     letters: int = 0

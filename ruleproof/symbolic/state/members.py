@@ -39,10 +39,11 @@ METHODS = frozenset().union(
     (f"__{side}{each}__" for each in _OPERATORS.split() for side in ("", "r", "i")),
     _special("init post_init hash bool call repr str format neg pos abs invert delattr get"),
     _special("len iter next reversed contains getitem setitem delitem class_getitem"),
+    _special("enter exit aenter aexit aiter"),
     _special("copy deepcopy reduce reduce_ex getstate setstate getnewargs getnewargs_ex"),
     # No operation that calls one of these on a user's object is modelled.
     _special("int index float complex bytes round trunc floor ceil replace fspath sizeof dir missing"),
-    _special("enter exit aenter aexit await aiter anext set delete subclasshook"),
+    _special("await anext set delete subclasshook"),
     {"_missing_"},
 )
 """Each operation that can reach one of these asks for it, and then runs it or refuses."""

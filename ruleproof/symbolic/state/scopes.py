@@ -49,6 +49,8 @@ class Scope:
         """The exceptions that a bare `raise` would raise again."""
         self.emit: Callable[[Value], object] | None = None
         """What `yield` does."""
+        self.is_hosting = False
+        """Whether `yield` runs the body of a `with`, so that the generator always goes on to its end."""
         self.overrides: dict[ast.stmt, Callable[[Scope], None]] = {}
         """What to do in place of some statements, in a loop whose rounds commute."""
         self.measures: dict[ast.AST, Ref] = {}

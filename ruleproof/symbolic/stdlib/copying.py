@@ -21,6 +21,7 @@ from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_co
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.unbounded.backed import Backed
 from ruleproof.symbolic.values.unbounded.sorts import sort_of
 from ruleproof.symbolic.values.unbounded.templates import Unbounded
 
@@ -39,7 +40,7 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
         raise Refusal("a class's own way of copying is not modelled")
     if own_method(cls, "__iter__"):
         require_plain_items(cls)
-    if isinstance(form_of(ev, value), Seq | Keyed | Struct | Unbounded):
+    if isinstance(form_of(ev, value), Seq | Keyed | Struct | Unbounded | Backed):
         is_plain = not issubclass(cls, BaseException)  # Its copy is made by calling its class again.
     elif is_concrete(value):
         is_plain = is_inert(value) or isinstance(value, _THEIR_OWN_COPIES)
@@ -51,7 +52,7 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
 
 def _is_mutable(ev: Evaluator, value: Value) -> bool:
     form = form_of(ev, value)
-    return isinstance(form, Seq | Keyed | Struct | Unbounded) and (
+    return isinstance(form, Seq | Keyed | Struct | Unbounded | Backed) and (
         isinstance(value, Ref) or not (form.cls in (tuple, frozenset, Map, str) or is_frozen(form.cls))
     )
 
@@ -69,6 +70,8 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
     copies: dict[int, Ref] = {}
 
     def content(form: Kind) -> Value:
+        if isinstance(form, Backed):
+            return form.holding(content(form.content))
         if form.generality:  # What it holds can only be read, so a copy could not be told from it.
             if any(
                 own_method(each.cls, name)
@@ -86,7 +89,7 @@ def _deepcopy(ev: Evaluator, original: Value, /) -> Value:
         _require_plain_copy(ev, value)
         if id(value) in copies:
             return copies[id(value)]
-        if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct | Unbounded):
+        if not isinstance(form := form_of(ev, value), Seq | Keyed | Struct | Unbounded | Backed):
             return value
         if not _is_mutable(ev, value):
             return form_of(ev, content(form)).lowered()

@@ -51,7 +51,7 @@ def _entries(ev: Evaluator, source: Value) -> Keyed:
     """A dict with the items of a mapping, or of an iterable of pairs."""
 
     def on_one(value: Value) -> Keyed:
-        form = form_of(ev, value)
+        form = form_of(ev, value).as_mapping()
         if hasattr(class_of(value), "keys"):
             if not isinstance(form, Keyed):
                 raise Refusal(f"a {class_of(value).__name__} is not modelled; use a dict or a Map")

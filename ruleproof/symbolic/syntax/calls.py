@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import typing
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -23,6 +22,7 @@ from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
 from ruleproof.symbolic.operations.recursion import Measured
 from ruleproof.symbolic.operations.schemas.copying import COPIERS
+from ruleproof.symbolic.operations.tasks import task_model
 from ruleproof.symbolic.operations.unbounded import modular
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.constants import require_bound
@@ -30,6 +30,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
 from ruleproof.symbolic.syntax import closures
+from ruleproof.symbolic.syntax.hosting import make_manager, makes_a_manager
 from ruleproof.symbolic.values.coroutines import Coroutine, awaited
 from ruleproof.symbolic.values.functions import Function
 
@@ -55,10 +56,12 @@ def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[
         return made.call(ev, args, kwargs)
     if isinstance(function, FunctionType):
         if is_async(function):
-            return _coroutine(ev, function, args, kwargs)
+            waiting = task_model(function)
+            return waiting.call(ev, args, kwargs) if waiting else _coroutine(ev, function, args, kwargs)
         return ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs))
     if isinstance(function, type):
-        return construct(ev, function, args, kwargs)
+        made = task_model(function)
+        return made.call(ev, args, kwargs) if made else construct(ev, function, args, kwargs)
     if is_concrete(function) and is_bound(function):
         require_bound(function)
     if (method := own_method(class_of(function), "__call__")) is not None:
@@ -142,6 +145,8 @@ def completed(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Map
 
 
 def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    if makes_a_manager(function):
+        return make_manager(ev, function, args, kwargs)
     module = function.__globals__.get("__name__", "")
     if package_of(function) in LIBRARIES:
         if (model := COPIERS.get((package_of(function), function.__code__.co_qualname))) is None:
@@ -150,6 +155,4 @@ def _interpret(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Mapp
     is_installed = "site-packages" in function.__code__.co_filename and not module.startswith(SPEC_PREFIX)
     if (is_library(module) or is_installed) and not module.startswith(_INTERPRETED):
         raise _not_modelled(function)
-    if inspect.isasyncgenfunction(function):
-        raise Refusal("an asynchronous generator is not modelled; return a tuple")
     return closures.run(ev, closures.closure_of(function), args, kwargs)

@@ -6,6 +6,7 @@ import ast
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ruleproof.caching import cache
@@ -23,9 +24,10 @@ from ruleproof.symbolic.state.scopes import Namespace, Scope
 from ruleproof.symbolic.state.values import Refusal, Value, is_concrete
 from ruleproof.symbolic.syntax.names import is_generator, local_names, own_nodes
 from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.coroutines import Coroutine
 from ruleproof.symbolic.values.functions import Function
 from ruleproof.symbolic.values.sequences import tuple_of
-from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+from ruleproof.symbolic.values.streams import AnyOrder, AsyncStream, Stream, Visit
 
 _RESULT = "return"
 
@@ -41,7 +43,11 @@ class Closure(Function):
     is_plain_function = True
 
     def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
-        return ev.limiter.call(self.node, lambda: run(ev, self, args, kwargs))
+        start = partial(ev.limiter.call, self.node, lambda: run(ev, self, args, kwargs))
+        if isinstance(self.node, ast.AsyncFunctionDef) and not is_generator(self.node):
+            _bind(ev, self, args, kwargs)
+            return Coroutine(start)
+        return start()
 
 
 @cache
@@ -141,9 +147,9 @@ def run(ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[
         if name != _RESULT:
             require_type(ev, arguments[name], expected)
 
-    def body(emit: Visit | None = None) -> Value:
+    def body(emit: Visit | None = None, *, is_hosting: bool = False) -> Value:
         scope = Scope(local_names(node), closure.parent, closure.namespace, is_call=True)
-        scope.emit, scope.receiver = emit, next(iter(arguments), None)
+        scope.emit, scope.is_hosting, scope.receiver = emit, is_hosting, next(iter(arguments), None)
         for name, value in arguments.items():
             variables.write(ev, scope, name, value)
         place = ev.flow.file, ev.flow.line
@@ -165,13 +171,17 @@ def run(ev: Evaluator, closure: Closure, args: Sequence[Value], kwargs: Mapping[
 
         body(emit)
 
-    result = Stream(produce) if is_generator(node) else body()
+    def generator() -> Value:
+        stream = Stream(produce, host=lambda visit, _: body(visit, is_hosting=True))
+        return AsyncStream(stream) if isinstance(node, ast.AsyncFunctionDef) else stream
+
+    result = generator() if is_generator(node) else body()
     if _RESULT in closure.types:
         expected = closure.types[_RESULT]
         fits = rules.fits_as_result(ev.contracts, result, expected)
         ev.contracts.require(
             fits, violations.wrong_type, result, expected, "the result of a nested function", None
         )
-        if isinstance(result, Stream):
+        if isinstance(result, Stream | AsyncStream):
             return rules.checking_items(ev.contracts, result, expected, "a nested function")
     return result

@@ -6,19 +6,20 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
+from ruleproof.caching import cache
 from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.operations.iteration import collect, iterate, vetted
 from ruleproof.symbolic.operations.lookahead import with_fixed_keys
 from ruleproof.symbolic.operations.parameters import iterable
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import UNREADABLE, Refusal, Value
+from ruleproof.symbolic.state.values import UNREADABLE, Value
 from ruleproof.symbolic.syntax.assignment import assign
 from ruleproof.symbolic.syntax.names import local_names
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
-from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+from ruleproof.symbolic.values.streams import AnyOrder, AsyncStream, Stream, Visit, items_awaited
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 
@@ -27,7 +28,7 @@ def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
     stream = _stream(ev, scope, node)
     if isinstance(node, ast.GeneratorExp):
         scope.capture()
-        return stream
+        return AsyncStream(stream) if _is_asynchronous(node) else stream
     if ev.limiter.limits.is_any_size:
         return ev.call({ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}[type(node)], [stream])
     if isinstance(node, ast.ListComp):
@@ -41,11 +42,27 @@ def comprehension(ev: Evaluator, scope: Scope, node: Comprehension) -> Value:
     )
 
 
+@cache
+def _is_asynchronous(node: ast.GeneratorExp) -> bool:
+    """It is if it waits anywhere but in its first iterable, or in a generator expression inside it."""
+
+    def waits(part: ast.AST) -> bool:
+        if isinstance(part, ast.GeneratorExp) and part is not node:
+            return waits(part.generators[0].iter)
+        if isinstance(part, ast.Await) or (isinstance(part, ast.comprehension) and part.is_async):
+            return True
+        return any(waits(each) for each in ast.iter_child_nodes(part) if each is not node.generators[0].iter)
+
+    return waits(node)
+
+
 def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
-    if any(clause.is_async for clause in node.generators):
-        raise Refusal("`async for` is not modelled")
+    def source_of(scope: Scope, clause: ast.comprehension) -> Value:
+        value = ev.value(scope, clause.iter)
+        return items_awaited(ev, value) if clause.is_async else value
+
     # As in Python, only the first iterable is evaluated at once.
-    first = iterable(ev, ev.value(outer, node.generators[0].iter))
+    first = iterable(ev, source_of(outer, node.generators[0]))
 
     def over(source: Value, visit: Visit, promise: AnyOrder | None) -> None:
         scope = Scope(local_names(node), outer, outer.namespace, is_call=False)
@@ -64,7 +81,7 @@ def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
                 if depth + 1 == len(node.generators):
                     element()
                 else:
-                    clause(depth + 1, ev.value(scope, node.generators[depth + 1].iter))
+                    clause(depth + 1, source_of(scope, node.generators[depth + 1]))
 
             def one(item: Value) -> None:
                 assign(ev, scope, generator.target, item)

@@ -16,6 +16,7 @@ from ruleproof.symbolic.operations import comparisons, operators, subscripts, va
 from ruleproof.symbolic.operations.attributes import Super
 from ruleproof.symbolic.operations.formatting import formatted, joined_text
 from ruleproof.symbolic.operations.iteration import iterate, merged_collections
+from ruleproof.symbolic.operations.tasks import awaited_model
 from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
@@ -90,6 +91,8 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
             return formatted(
                 ev, value, chr(max(conversion, 0)), "" if layout is None else ev.value(scope, layout)
             )
+        case ast.Await(ast.Call() as call):
+            return awaited(ev, lambda: _call(ev, scope, call, is_awaited=True))
         case ast.Await(source):
             return awaited(ev, lambda: ev.value(scope, source))
         case ast.Yield(item) if scope.emit is not None:
@@ -192,7 +195,7 @@ def _updated(ev: Evaluator, scope: Scope, keys: list[ast.expr | None], values: l
 
 
 def _mapping(ev: Evaluator, value: Value) -> Keyed:
-    form = form_of(ev, merged_collections(ev, value))
+    form = form_of(ev, merged_collections(ev, value)).backing()
     if not (isinstance(form, Keyed) and form.is_mapping):
         raise Refusal("** is modelled for a dict or a Map")
     return form
@@ -238,8 +241,10 @@ def _named(ev: Evaluator, scope: Scope, keywords: Sequence[ast.keyword]) -> dict
     return named
 
 
-def _call(ev: Evaluator, scope: Scope, node: ast.Call) -> Value:
+def _call(ev: Evaluator, scope: Scope, node: ast.Call, *, is_awaited: bool = False) -> Value:
     function = ev.value(scope, node.func)
+    if is_awaited:
+        function = awaited_model(function) or function
     if function is super and not node.args:
         if not scope.is_call:
             raise Refusal("super() in a comprehension depends on the version of Python; call it outside")

@@ -14,6 +14,7 @@ from ruleproof.symbolic.state.values import Refusal, Value
 from ruleproof.symbolic.syntax import exceptions, expressions
 from ruleproof.symbolic.syntax.assignment import assign, augment, delete
 from ruleproof.symbolic.syntax.closures import make_closure
+from ruleproof.symbolic.syntax.contexts import run_with
 from ruleproof.symbolic.syntax.loop_induction import check_falling, check_in_parts
 from ruleproof.symbolic.syntax.loops import run_loop
 from ruleproof.symbolic.syntax.patterns import run_match
@@ -43,7 +44,7 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
             ev.value(scope, source)
         case ast.AugAssign():
             augment(ev, scope, node)
-        case ast.For() | ast.While():
+        case ast.For() | ast.While() | ast.AsyncFor():
             run_loop(ev, scope, node)
         case ast.AnnAssign(target, _, source):
             if source is not None:
@@ -62,7 +63,9 @@ def execute(ev: Evaluator, scope: Scope, node: ast.stmt) -> None:
             exceptions.run_assert(ev, scope, node)
         case ast.Try():
             exceptions.run_try(ev, scope, node)
-        case ast.FunctionDef(name):
+        case ast.With() | ast.AsyncWith():
+            run_with(ev, scope, node)
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
             decorators = [ev.value(scope, each) for each in node.decorator_list]
             function: Value = make_closure(ev, scope, node)
             for decorator in reversed(decorators):

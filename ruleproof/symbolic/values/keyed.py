@@ -39,7 +39,7 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     lifted_once,
 )
-from ruleproof.symbolic.values.sequences import Seq, lengths_of, sized_shape
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, lengths_of, sized_shape
 
 _FEW = 16
 """A key with up to so many values is spread over them. The larger the collection, the more may be."""
@@ -110,6 +110,8 @@ class Keyed(Kind):
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         if not isinstance(described, Collection) or not cls.represents(described.kind):
             return None
+        if (ordered := _in_order(allocator, described)) is not None:
+            return sized_shape(allocator, ordered, name, partial(_Entries, dict, is_ordered=True))
         if (keys := _listed_keys(allocator, described, name)) is not None:
             return _Members(allocator, described, keys, name)
         return sized_shape(allocator, described, name, partial(_Entries, described.kind))
@@ -252,7 +254,7 @@ def look_up(ev: Evaluator, keyed: Keyed, key: Value, *, wants_value: bool = True
         if (entry := keyed.known.get(key)) is not None:
             present, value = entry.guard, entry.value
     elif keyed.known and (table := _key_table(key)) is not None:
-        rows = [keyed.known.get(option) for option in table.options]
+        rows = [keyed.known.get(option) if type(option).__hash__ else None for option in table.options]
         present = logic.select(table.tag, [FALSE if row is None else row.guard for row in rows])
         if wants_value:
             value = choose(table.tag, [ABSENT if row is None else row.value for row in rows])
@@ -299,6 +301,7 @@ class Builder:
             return
         most = _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose)
         cases = None if self.ordered and not self._keeps_order(key) else cases_of(key, most)
+        cases = cases and [each for each in cases if type(each[1]).__hash__]  # The others have failed.
         if cases is None or _has_unlike_twins(cases):
             self._put_loose(guard, key, value)
         else:
@@ -439,6 +442,18 @@ def with_entry(ev: Evaluator, keyed: Keyed, key: Value, value: Value = None) -> 
     return Builder(ev, keyed).put_all([Entry(TRUE, key, value)])
 
 
+def _in_order(allocator: Allocator, collection: Collection) -> Collection | None:
+    """The type of an input that is a row of entries in a dict's own order, if it is to be laid out so."""
+    is_wanted = collection.has_order or (collection.kind is dict and allocator.limits.has_ordered_dicts)
+    if not (is_wanted and allocator.is_input):
+        return None
+    keys = listed_values(collection.element)
+    if keys is not None and len(keys) <= MOST_SHUFFLED:
+        lengths = Domain(len(keys) * collection.is_total, len(keys))
+        return replace(collection, length=collection.length.meet(lengths))
+    return collection if not collection.is_total and (keys is None or collection.has_order) else None
+
+
 def _listed_keys(allocator: Allocator, collection: Collection, name: str) -> Values | None:
     """The keys to have a slot for each, or None if the collection is to be a row of unknown keys."""
     keys, length = listed_values(collection.element), allocator.limits.length
@@ -516,7 +531,16 @@ class _Members(Shape):
 class _Entries(Shape):
     """A set or a mapping whose keys cannot be listed: a size, and that many different keys."""
 
-    def __init__(self, cls: type, size: Term, keys: Sequence[Shape], values: Sequence[Shape]) -> None:
+    def __init__(
+        self,
+        cls: type,
+        size: Term,
+        keys: Sequence[Shape],
+        values: Sequence[Shape],
+        *,
+        is_ordered: bool = False,
+    ) -> None:
+        self.is_ordered = is_ordered
         self.cls, self.own, self.keys, self.parts = cls, [size], keys, [*keys, *values]
 
     def build(self, ev: Evaluator) -> Built:
@@ -530,7 +554,7 @@ class _Entries(Shape):
             distinct = [negate(equal(ev, key, entry.key)) for entry in entries]
             valid.append(logic.either(negate(guard), logic.all_of([key_ok, value_ok, *distinct])))
             entries.append(Entry(guard, key, value))
-        return allocate(ev, Keyed(self.cls, {}, tuple(entries))), logic.all_of(valid)
+        return allocate(ev, Keyed(self.cls, {}, tuple(entries), self.is_ordered)), logic.all_of(valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
         if (form := into.content(value, self.cls, Keyed)) is None:

@@ -7,15 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from types import GeneratorType
+from types import AsyncGeneratorType, GeneratorType
 from typing import Protocol
 
 from ruleproof.logic import Term
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.kind import Kind
+from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.paths import Path
-from ruleproof.symbolic.state.values import Ref, Refusal, Value, serials
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, serials
 
 Visit = Callable[[Value], object]
 _STOPPED = "StopIteration inside a generator is not modelled; return, or give next a default"
@@ -59,6 +60,8 @@ class Stream(Kind):
     """For `iter(source)`: how many items `next` has taken, or -1 once it has found no more."""
     cursor: Callable[[], Cursor] | None = None
     """For an iterator over data of any size that can be read out of turn: it starts to read."""
+    host: Callable[[Visit, AnyOrder | None], object] | None = None
+    """For a generator function: as `produce`, but what the consumer raises is thrown in at the `yield`."""
     uses: list[tuple[Path, bool]] = field(default_factory=list)
     """The paths on which it was consumed, and whether to its end."""
     serial: int = field(default_factory=serials.__next__)
@@ -86,3 +89,25 @@ class Stream(Kind):
         # Inside a traversal of a set, CPython may have stopped before it came here.
         is_certain = self.serial >= ev.heap.frozen_before and (promise is None or not promise.is_used)
         self.uses[use] = (entry, is_certain and len(ev.flow.escapes) == mark)
+
+
+@dataclass(eq=False)
+class AsyncStream(Kind):
+    """An asynchronous generator, which only `async for` reads."""
+
+    stream: Stream
+    cls = AsyncGeneratorType
+    is_opaque = True
+
+
+def items_awaited(ev: Evaluator, source: Value) -> Value:
+    """What `async for` reads, as an iterable. A class's own `__aiter__` must be such a generator."""
+
+    def of_one(option: Value) -> Value:
+        method = own_method(class_of(option), "__aiter__")
+        made = ev.call(method, [option]) if method else option
+        if not isinstance(made, AsyncStream):
+            raise Refusal("`async for` is modelled for an asynchronous generator")
+        return made.stream
+
+    return ev.flow.each(source, of_one)

@@ -15,7 +15,7 @@ import operator
 import random
 import sys
 import warnings
-from collections import Counter, abc
+from collections import Counter, OrderedDict, abc, defaultdict, deque
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NoReturn
@@ -45,11 +45,15 @@ from ruleproof.symbolic.values.records import Struct, record_of
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.text import Token
+from ruleproof.symbolic.values.unbounded.dictionaries import DefaultDictionary
 
 from . import samples
 from .edges import EDGES, GROUPS, Call, View, built
 
 MOST_STEPS, MOST_CHOICES, MOST_TRIES = 200_000, 300, 30_000
+_GROWING = {list: "append", deque: "append", set: "add"} | dict.fromkeys(
+    (dict, defaultdict, OrderedDict), "setdefault"
+)
 
 
 @dataclass(frozen=True)
@@ -165,6 +169,11 @@ class Evaluated:
             return allocate(ev, keyed.built(ev, cls, rows))
         if cls is Counter:
             return ev.call(Counter, [self._made(dict(edge), is_symbolic)])
+        if cls is deque:
+            return ev.call(deque, [self._made(list(edge), is_symbolic), self.value(edge.maxlen)])
+        if cls is defaultdict or cls is OrderedDict:
+            factory = [edge.default_factory] if cls is defaultdict else []
+            return ev.call(cls, [*factory, self._made(dict(edge), is_symbolic)])
         if cls is samples.Box:
             return ev.heap.new(Struct(cls, {"x": self.value(edge.x)}))
         if not is_symbolic:
@@ -201,12 +210,14 @@ def script(side, entry, case, seen):
         if issubclass(cls, abc.Iterator) or entry.function is vdmsl.any_order:
             side.call(side.attribute(items, "append"), ["an iterator"])
             return side.call(samples.take, [result, case.taken, items]) if case.taken else None
+        if issubclass(cls, contextlib.AbstractContextManager):
+            return side.call(samples.enter, [result, then[0] if then else None, items])
         if issubclass(cls, abc.Callable) and not issubclass(cls, type) and depth < 2:
             return side.each(side.call(result, then), lambda each: used(each, depth + 1))
         return result
 
     def disturb(value):
-        if name := {list: "append", set: "add", dict: "setdefault"}.get(side.class_of(value)):
+        if name := _GROWING.get(side.class_of(value)):
             side.call(side.attribute(value, name), [5])
 
     def read_rest(value):
@@ -253,6 +264,8 @@ class Reader:
             return Some(value.cls)
         if isinstance(value, Stream | Function | logging.Logger):
             return Some(abc.Iterator | abc.Callable | logging.Logger)
+        if isinstance(value, DefaultDictionary) and isinstance(value.setting, Symbolic):
+            return Some(defaultdict)  # A function that the evaluator has made cannot be its factory.
         if isinstance(value, Slice):
             return slice(self(value.start), self(value.stop), self(value.step))
         if isinstance(value, Struct) and issubclass(value.cls, BaseException):
@@ -260,7 +273,7 @@ class Reader:
         if not isinstance(value, Symbolic):
             return value
         result = value.read_back(self)
-        if not isinstance(value, Union) and not getattr(value, "ordered", True):
+        if not isinstance(value, Union) and not getattr(value.backing().as_mapping(), "ordered", True):
             self.unordered[id(result)] = result
         return result
 
@@ -271,15 +284,18 @@ class Reader:
             return isinstance(real, found.cls)
         if type(found) is not cls:
             return False
-        if cls in (list, set, dict, Counter, samples.Box) and not (
+        if cls in (*_GROWING, Counter, samples.Box) and not (
             same.setdefault(id(found), real) is real and same.setdefault(id(real), found) is found
         ):
             return False
+        name = {deque: "maxlen", defaultdict: "default_factory"}.get(cls)
+        if name and not self.matches(getattr(found, name), getattr(real, name), same):
+            return False
         if isinstance(real, abc.Mapping):
             return self._match_items([*found.items()], [*real.items()], same, self._is_ordered(found))
-        if isinstance(real, tuple | list | set | frozenset):
+        if isinstance(real, tuple | list | set | frozenset | deque):
             return self._match_items([*found], [*real], same, self._is_ordered(found))
-        if dataclasses.is_dataclass(cls):
+        if dataclasses.is_dataclass(cls) or cls is samples.Door:
             return self.matches(tuple(sorted(vars(found).items())), tuple(sorted(vars(real).items())), same)
         return found is real or repr(found) == repr(real)
 

@@ -5,7 +5,7 @@ import logging
 import operator
 import re
 import types
-from collections import Counter, abc, deque
+from collections import Counter, OrderedDict, abc, defaultdict, deque
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -38,7 +38,16 @@ GROUPS = {
         []; [0]; [1, 2]; [3, 0, 2, 0]; [True, 1, 0]; [0, False]; ['b', 'a']; [1, 'a']; [1, None, 2];
         [[1], []]; [5, [], 6]; [(1, 2), (True, 3)]; [(1, 2), ([], 3), ()]; [(4, 5), (6,)];
         [Point(2), Point(1)]; [0.5, 1]; [frozenset({1, 2}), frozenset({2})]; [Unprintable()]; [Vector(1)];
-        Row([1]); deque([1])
+        Row([1])
+    """,
+    "deques": """
+        deque(); deque([1]); deque([3, 0, 2, 0]); deque([True, 1], 2); deque([1], 3); deque([], 0);
+        deque([[1], 'a'])
+    """,
+    "other mappings": """
+        defaultdict(int); defaultdict(list, {1: [2]}); defaultdict(None, {2: 0, 1: 0}); defaultdict(first);
+        OrderedDict(); OrderedDict({2: 0, 1: 0}); OrderedDict({1: 0, 2: 0});
+        OrderedDict({True: 2, 0: 1, 3: 3})
     """,
     "sets": """
         set(); {1}; {0, 2}; {1, 2, 3}; {True}; {1.0, 2}; {'a', 1}; {(1, 2)}; frozenset(); frozenset({1, 2});
@@ -60,13 +69,14 @@ GROUPS = {
         first; is_odd; inverse; plus; abs; operator.add; Call(noting, LOG); Call(functools.partial, plus, 1)
     """,
     "classes": """
+        LookupError; ValueError;
         int; bool; str; tuple; object; Pair; Point; Color; (int, str); int | None; map; types.GeneratorType;
         types.FunctionType; abc.Iterator; abc.Callable; abc.Sized; list[int]
     """,
     "objects": """
         None; Color.RED; Point(1); Point(True); Labelled(1, 'a'); Labelled(1, 'b'); Box(1); Box([1]);
         Sized(2); Sized(-1); Sized(2**63); Sized(None); Vector(1); Unprintable(); vdmsl.Char(1);
-        Call(ValueError, 1); ...; logging.getLogger(); logging.getLogger('edges')
+        Call(ValueError, 1); Call(Door); ...; logging.getLogger(); logging.getLogger('edges')
     """,
     "slices": """
         slice(None); slice(1, None); slice(-1); slice(None, None, -1); slice(0, 2**64, 2);
@@ -95,7 +105,18 @@ _NAMES = {
     **vars(samples),
     **{
         each.__name__: each
-        for each in (functools, logging, operator, types, Counter, deque, Decimal, Fraction)
+        for each in (
+            functools,
+            logging,
+            operator,
+            types,
+            Counter,
+            deque,
+            defaultdict,
+            OrderedDict,
+            Decimal,
+            Fraction,
+        )
     },
     "re": re,
     **{"abc": abc, "vdmsl": vdmsl, "Map": Map, "Call": Call, "View": View},

@@ -147,3 +147,16 @@ def take(iterator, count, items):
         items.append(item)
         if len(items) >= count:
             break
+
+
+def enter(manager, error, log):
+    with manager as value:
+        log.append(value)
+        if error is not None:
+            raise KeyError
+    return "left"
+
+
+class Door:
+    def close(self):
+        return True

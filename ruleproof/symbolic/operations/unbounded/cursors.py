@@ -38,7 +38,7 @@ def cursor_of(ev: Evaluator, source: Value) -> Cursor:
 
     def read() -> Seq | Array:
         value = only_form(ev, source)
-        if not isinstance(value, Union) and isinstance(form := form_of(ev, value), Array):
+        if not isinstance(value, Union) and isinstance(form := form_of(ev, value).backing(), Array):
             return form
         with without_effects(ev, source):
             return in_order(ev, items) if isinstance(items := sequence_of(ev, source), Seq) else items

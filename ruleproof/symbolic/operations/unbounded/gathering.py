@@ -112,7 +112,7 @@ def sequence_of(ev: Evaluator, source: Value, cls: type = list) -> Seq | Array:
     """As `collect`, for any number of items."""
     if ev.limiter.limits.is_any_size and is_unbounded(ev, source):
         value = only_form(ev, source)
-        if not isinstance(value, Union) and type(form := form_of(ev, value)) is Array:
+        if not isinstance(value, Union) and type(form := form_of(ev, value).backing()) is Array:
             return form.as_class(cls)
     found = gather(ev, source)
     return listed(ev, found, cls) if isinstance(found, Gathered) else collect(ev, found, cls)

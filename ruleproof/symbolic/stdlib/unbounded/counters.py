@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
+from typing import Annotated
 
 from ruleproof import logic
 from ruleproof.language.maps import Map
@@ -15,10 +16,21 @@ from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.iteration import collect, vetted
 from ruleproof.symbolic.operations.lookahead import apart_from
 from ruleproof.symbolic.operations.models import method, models
+from ruleproof.symbolic.operations.parameters import only
 from ruleproof.symbolic.operations.unbounded.gathering import Gathered, gather, set_of
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import merge
-from ruleproof.symbolic.state.values import ZERO, Refusal, Value, class_of, lowered, require_ref, term_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    ZERO,
+    Refusal,
+    Value,
+    class_of,
+    lowered,
+    require_ref,
+    term_of,
+)
+from ruleproof.symbolic.stdlib import prelude_collections as prelude
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry, Keyed
 from ruleproof.symbolic.values.unbounded.counters import Combine, Tally
@@ -45,7 +57,7 @@ def _of_any_number(ev: Evaluator, found: Gathered) -> Tally:
 
 @per_option
 def _counted(ev: Evaluator, source: Value) -> Tally:
-    form = form_of(ev, source)
+    form = form_of(ev, source).backing()
     if isinstance(form, Tally):
         return form
     if hasattr(class_of(source), "keys"):
@@ -122,3 +134,33 @@ for _part in ("keys", "values", "items"):
 def _total(ev: Evaluator, counter: Value, /) -> Value:
     known = Tally.of(ev, counter).total
     return ev.call(sum, [TableView(counter, "values")]) if known is None else lowered(known)
+
+
+@method("pop", Counter)
+def _pop(ev: Evaluator, counter: Value, key: Value, default: Value = ABSENT, /) -> Value:
+    return _as_a_dict("pop", ev, counter, key, *[default] * (default is not ABSENT))
+
+
+@method("setdefault", Counter)
+def _setdefault(ev: Evaluator, counter: Value, key: Value, default: Value, /) -> Value:
+    return _as_a_dict("setdefault", ev, counter, key, default)
+
+
+def _without_arguments(name: str, ev: Evaluator, counter: Value, /) -> Value:
+    return _as_a_dict(name, ev, counter)
+
+
+for _name in ("clear", "popitem"):
+    method(_name, Counter)(partial(_without_arguments, _name))
+
+
+@method("most_common", Counter)
+def _most_common(
+    ev: Evaluator, counter: Value, /, n: Annotated[Value, only(int, type(None))] = None
+) -> Value:
+    return ev.call(prelude.most_common, [counter, n])
+
+
+@method("elements", Counter)
+def _elements(ev: Evaluator, counter: Value, /) -> Value:
+    return ev.call(prelude.elements, [counter])

@@ -38,7 +38,11 @@ from ruleproof.symbolic.values.unbounded.views import TableView
 
 def _table_in(ev: Evaluator, value: Value) -> Table | None:
     value = only_form(ev, value)
-    return None if isinstance(value, Union) or not isinstance(form := form_of(ev, value), Table) else form
+    return (
+        None
+        if isinstance(value, Union) or not isinstance(form := form_of(ev, value).backing(), Table)
+        else form
+    )
 
 
 def elements_of(ev: Evaluator, source: Value, cls: type = set) -> Table | Value:

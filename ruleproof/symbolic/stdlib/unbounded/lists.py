@@ -251,9 +251,9 @@ def _as_it_is(ev: Evaluator) -> Callable[[Indexed], None]:
     return check
 
 
-@overloads(reversed)
+@overloads(reversed, reads_iterables=True)
 def _reversed(ev: Evaluator, usual: Usual, value: Value, /) -> Value:
-    if not isinstance(first := form_of(ev, value), Array):
+    if not isinstance(first := form_of(ev, value).backing(), Array):
         return usual(value)
 
     def backward(items: Indexed) -> Indexed:

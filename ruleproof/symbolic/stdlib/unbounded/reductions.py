@@ -75,6 +75,12 @@ def _rank(ev: Evaluator, items: Selection, key: Value) -> list[Term]:
     return [key.number if isinstance(key, Parametric) and key.order is not None else _number(key)]
 
 
+def require_total_order(ev: Evaluator, items: Array) -> None:
+    """Refuse items of which two might not be comparable."""
+    window, item = items.generic()
+    _rank(ev, Selection((window,)), item)
+
+
 def _keyed(ev: Evaluator, source: Value, key: Value) -> Gathered | Value:
     """As `gather`, but where there may be any number of items, each is paired with its key."""
     found = gather(ev, source) if key is None or not is_unbounded(ev, source) else Gathered([], True)

@@ -406,7 +406,7 @@ def _(form: Array) -> Sort:
 
 
 def _read(described: Type) -> Sort | None:
-    is_sequence = isinstance(described, Collection) and described.is_sequence
+    is_sequence = isinstance(described, Collection) and described.kind in (tuple, list)
     return Sequences(described.kind, sorts.sort_of_type(described.element)) if is_sequence else None  # type: ignore[attr-defined]
 
 

@@ -122,7 +122,7 @@ class Tally(Kind):
             )
             entries = [Entry(logic.both(each.guard, stays(n)), each.key, lowered(n)) for each, n in counts]
             known = dict(zip(keys.known, entries, strict=False))
-            return Tally(Keyed(dict, known, tuple(entries[len(known) :])), total)
+            return Tally(Keyed(dict, known, tuple(entries[len(known) :]), keys.ordered), total)
         a, b = _as_tables(self, other)
 
         def slot_at(row: Row) -> Slot:
