@@ -61,9 +61,9 @@ def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
     if (cls := type(value)) is deque:
         return f"deque({of_part(list(value))}{'' if value.maxlen is None else f', maxlen={value.maxlen}'})"
     if lock := read_lock(cls):
-        return {threading.Lock: "threading.Lock()", threading.RLock: "threading.RLock()"}.get(
-            lock.annotation, "asyncio.Lock()"
-        )  # type: ignore[call-overload]
+        return next(
+            (f"{name}()" for name, make in BUILDERS.items() if make is lock.annotation), "asyncio.Lock()"
+        )
     if cls is OrderedDict:
         return f"OrderedDict({of_part(dict(value))})"
     if cls is defaultdict:

@@ -193,7 +193,7 @@ class _Call:
 
     def _try(self, action: Thunk) -> tuple[Value, Term]:
         """Note that the action does not raise. Gives its value, and where it is not modelled."""
-        with self.ev.assumptions.apart() as assumed:
+        with self.ev.assumptions.apart() as assumed, self.ev.flow.known_to_succeed():
             end, events, _ = self.ev.flow.attempt(action)
         # An object that an import has made may have seen other values in the module's variables.
         if assumed and has_loaded_instances(self.plan.cls):

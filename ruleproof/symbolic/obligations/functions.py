@@ -36,6 +36,7 @@ from ruleproof.symbolic.operations.invariants import check_new, preconditions_ho
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.tasks import UNDISTURBED
 from ruleproof.symbolic.operations.unbounded.arguments import can_change
+from ruleproof.symbolic.state.assumptions import Cut
 from ruleproof.symbolic.state.events import (
     ERROR,
     EXCLUDED,
@@ -502,6 +503,7 @@ class Obligations:
         cuts += [note for note in dict.fromkeys(fixed) if note not in cuts]
         made = ev.assumptions
         cuts += sorted(made.unproved & self._subclasses_left_out)
+        cuts += sorted(str(each) for each in made.unproved if isinstance(each, Cut))
         if UNDISTURBED in made.unproved and any(map(can_change, self.claim.parameters.values())):
             cuts.append(UNDISTURBED)
         cuts += [not_the_receiver(self.claim, heir) for heir in self.claim.heirs_in_doubt]

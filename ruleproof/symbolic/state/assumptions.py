@@ -14,6 +14,10 @@ Application = tuple[list[Term], list[Term]]
 """The arguments and the results of one call of an uninterpreted function."""
 
 
+class Cut(str):
+    """An assumption that leaves some inputs out, so that a function's claim is only `bounded` by it."""
+
+
 class Assumptions:
     def __init__(self, subject: Declaration | None) -> None:
         self.subject = subject

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Annotated, Any
 
 from ruleproof.logic import Term
-from ruleproof.symbolic.datamodel.indexes import for_each_value
+from ruleproof.symbolic.datamodel.cases import for_each_value
 from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.lookahead import without_effects
 from ruleproof.symbolic.operations.models import models

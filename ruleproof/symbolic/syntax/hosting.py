@@ -21,8 +21,8 @@ from ruleproof.symbolic.values.managers import Body, Manager
 from ruleproof.symbolic.values.streams import AsyncStream, Stream
 
 _CLASSES = {
-    contextlib.contextmanager(iter).__code__: contextlib._GeneratorContextManager,  # type: ignore[arg-type]
-    contextlib.asynccontextmanager(aiter).__code__: contextlib._AsyncGeneratorContextManager,  # type: ignore[arg-type]
+    contextlib.contextmanager(iter).__code__: contextlib._GeneratorContextManager,
+    contextlib.asynccontextmanager(aiter).__code__: contextlib._AsyncGeneratorContextManager,
 }
 """The code of the function that each decorator gives, and the class of what that function returns."""
 _NOT_YET, _YIELDED, _FIRST_JUMP = 0, 1, 2

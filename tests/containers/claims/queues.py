@@ -39,6 +39,11 @@ def holds_tail(items: list[int], size: int) -> list[int]:
     return list(deque(items, maxlen=size))
 
 
+@ensure(lambda size, result: len(result) <= size)
+def bounded_any_maxlen(items: list[int], size: Nat) -> deque[int]:
+    return deque(items, size)
+
+
 @ensure(lambda result: len(result) <= 3)
 def holds_window_in_a_loop(items: list[int]) -> deque[int]:
     window: deque[int] = deque(maxlen=3)
@@ -161,10 +166,10 @@ class Average:
         self.size = size
         self.last: deque[int] = deque(maxlen=size)
 
-    @ensure(lambda self, result: min(self.last) <= result)
+    @ensure(lambda item, result: item == result)
     def holds_add(self, item: int) -> int:
         self.last.append(item)
-        return max(self.last)
+        return self.last[-1]
 
     @ensure(lambda self: len(self.last) < self.size)
     def fails_add(self, item: int) -> None:

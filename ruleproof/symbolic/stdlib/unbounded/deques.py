@@ -15,6 +15,7 @@ from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.lookahead import apart_from
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.operations.parameters import Integer, Size, only
+from ruleproof.symbolic.state.assumptions import Cut
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ZERO, Value, lowered, require_ref
 from ruleproof.symbolic.stdlib import prelude_collections as prelude
@@ -42,6 +43,11 @@ def _deque(
     def checked(option: Value) -> Value:
         if option is None:
             return None
+        fits = logic.at_most(as_index(ev, option), logic.integer(sys.maxsize))
+        is_in_a_claim = ev.assumptions.subject is not None and not ev.flow.is_known_to_succeed
+        if is_in_a_claim and ev.flow.path.facts.truth(fits) is None:  # Nobody wants to hear of that overflow.
+            ev.assumptions.assume(Cut("each maxlen fits a machine word"))
+            ev.flow.assume(fits)
         ev.flow.fail_if(logic.less(most := as_size(ev, option), ZERO), ValueError)
         return lowered(most)
 

@@ -10,14 +10,14 @@ from typing import Any, ClassVar
 
 from ruleproof import logic
 from ruleproof.declarations.types.model import MAXLEN, Collection, Type
-from ruleproof.logic import TRUE, Domain, Term
+from ruleproof.logic import Domain, Term
 from ruleproof.symbolic.datamodel.equality import equal, ordering
 from ruleproof.symbolic.datamodel.indexes import Slice
 from ruleproof.symbolic.datamodel.kind import Kind, Ordering
 from ruleproof.symbolic.datamodel.shapes import Allocator, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, merge
-from ruleproof.symbolic.state.values import ONE, ZERO, Value, as_value, lifted, lowered, term_of
+from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, as_value, lifted, lowered, term_of
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.backed import Backed, Backings
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
@@ -48,11 +48,12 @@ class Deque(Backed):
         return self._of_maxlen(lambda each: ZERO if each is None else term_of(each))
 
     def is_valid(self, ev: Evaluator) -> Term:
-        fits = logic.both(logic.at_most(self.length(ev), self.maxlen), _fits_a_word(self.maxlen))
-        return logic.either(logic.negate(self.has_maxlen), fits)
+        return logic.either(logic.negate(self.has_maxlen), logic.at_most(self.length(ev), self.maxlen))
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
-        return deque(read(self.content), read(self.setting))
+        if ((maxlen := read(self.setting)) or 0) > sys.maxsize:
+            raise Refusal("no deque has so large a maxlen")
+        return deque(read(self.content), maxlen)
 
     @staticmethod
     def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
@@ -66,10 +67,6 @@ class Deque(Backed):
 
     def get_item(self, ev: Evaluator, index: Value) -> Value:
         return ev.flow.fail(TypeError) if isinstance(index, Slice) else self.content.get_item(ev, index)
-
-
-def _fits_a_word(number: Term) -> Term:
-    return TRUE if number.is_constant else logic.within(number, 0, sys.maxsize)
 
 
 @dataclass(frozen=True)
