@@ -424,6 +424,8 @@ def sized_shape(
 ) -> Shape:
     """A length, and room for the most items. `make` gets the length, the elements, and a mapping's values."""
     lengths = lengths_of(allocator, collection, name)
+    if lengths.high > _LONGEST_REPETITION:  # Some check has ruled out what no memory could hold.
+        lengths = collection.length.meet(Domain(lengths.low))
     if not lengths.is_finite and allocator.purpose is Purpose.PROBE:
         length = allocator.variable(f"len({name})", lengths)
         return InputOnly(Unknown(collection.kind, "a collection of unknown length", length), length)
