@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ruleproof.budget import METER
+from ruleproof.logic import floats
 from ruleproof.logic.arithmetic import BITWISE, total_divide, total_modulo
 from ruleproof.logic.routines import Routine
 from ruleproof.logic.symbols import Symbol
@@ -44,11 +46,25 @@ def evaluate(roots: Iterable[Term], assignment: Assignment) -> list[int]:
     return [bool(values[root]) if root.is_bool else int(values[root]) for root in roots]
 
 
+def evaluate_each(order: Sequence[Term], assignments: Sequence[Assignment]) -> dict[Term, list[int]]:
+    """The value of each term under each assignment. The terms are in postorder, and have no symbols."""
+    METER.steps += len(order) * len(assignments)
+    columns: dict[Term, list[int]] = {}
+    for term in order:
+        if term.args:
+            rows = zip(*map(columns.__getitem__, term.args), strict=True)
+            columns[term] = [_apply(term, row) for row in rows]
+        else:
+            simplest = term.domain.simplest
+            columns[term] = [each.get(term, simplest) for each in assignments]
+    return columns
+
+
 def _run(routine: Routine, arguments: Sequence[int]) -> list[int]:
     return evaluate(routine.outputs, dict(zip(routine.parameters, arguments, strict=True)))
 
 
-def _apply(term: Term, args: list[Any]) -> Any:
+def _apply(term: Term, args: Sequence[Any]) -> Any:
     match term.op:
         case Op.NOT:
             return not args[0]
@@ -72,6 +88,8 @@ def _apply(term: Term, args: list[Any]) -> Any:
             return total_modulo(*args)
         case Op.BITWISE:
             return BITWISE[term.data](*args)
+        case Op.FLOAT:
+            return floats.compute(term.data, args)
         case Op.CALL:
             return _run(term.data, args)
         case Op.OUTPUT:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
-from ruleproof.logic import routines
+from ruleproof.logic import floats, routines
 from ruleproof.logic.arithmetic import bitwise, clamp, floor_divide, modulo, multiply
 from ruleproof.logic.choice import at_most, equal, ite, select
 from ruleproof.logic.connectives import all_of, conjuncts, negate
@@ -46,6 +46,8 @@ def rebuilt(term: Term, args: Sequence[Term]) -> Term:
             return bitwise(
                 term.data, *(a if a.domain.is_finite else clamp(a, *b.domain[:2]) for a, b in pairs)
             )
+        case Op.FLOAT:
+            return floats.computed(term.data, *args)
         case Op.CALL:
             return routines.call(term.data, args)
         case Op.OUTPUT:

@@ -28,6 +28,7 @@ class Op(Enum):
     DIVIDE = auto()  # floors; 0 for a zero divisor
     MODULO = auto()  # has the divisor's sign; 0 for a zero divisor
     BITWISE = auto()  # data is "&", "|" or "^"; both arguments are finite
+    FLOAT = auto()  # data is an Operation on floats, which `floats` describes
     CALL = auto()  # data is a Routine; has no value of its own
     OUTPUT = auto()  # output number data of the call args[0]
     FIRST = auto()  # data is (routine, count): the least i where routine(i, *args) holds, else count

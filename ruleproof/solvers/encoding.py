@@ -14,9 +14,10 @@ from ruleproof.logic.arithmetic import extremes, signed_width
 from ruleproof.logic.choice import is_table
 from ruleproof.logic.divisibility import is_long_division
 from ruleproof.logic.linear import sides
-from ruleproof.solvers.queries import Model, Script
+from ruleproof.solvers.queries import Model, Script, Undecided
 
 NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
+_NO_FLOATS = "arithmetic on floats is not solved together with integers or data of any size"
 
 
 def complete(script: Script, notes: Iterable[str] = ()) -> str:
@@ -39,13 +40,19 @@ class Encoding(Script, ABC):
         lines = [f"(declare-const {self.name(term)} {self.sort(term)})" for term in self.variables]
         lines += [f"(assert {self.within(term, term.domain)})" for term in self.variables if not term.is_bool]
         inner = [term for term in order if term.args]
-        # Nested in each other, these would stall Z3 while it loads them, where no timeout applies.
-        apart = {term: self._define(term) for term in inner if is_long_division(term)}
+        apart = {term: self._definition(term) for term in inner if self._is_declared(term)}
         lines += [f"(declare-const {self.name(term)} {self.sort(term)})" for term in apart]
         lets = [f"(let (({self.name(term)} {self._define(term)}))\n" for term in inner if term not in apart]
-        equations = (f"(= {self.name(term)} {text})" for term, text in apart.items())
-        body = _all([self.name(formula), *equations, *self._lemmas(inner)])
+        body = _all([self.name(formula), *apart.values(), *self._lemmas(inner)])
         self.text = "\n".join([*lines, f"(assert {''.join(lets)}{body}{')' * len(lets)})"])
+
+    def _is_declared(self, term: Term) -> bool:
+        """Nested in each other, long divisions would stall Z3 as it loads them, where no timeout applies."""
+        return is_long_division(term)
+
+    def _definition(self, term: Term) -> str:
+        """What is asserted of a term that is declared as a constant."""
+        return f"(= {self.name(term)} {self._define(term)})"
 
     def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
         """Define each maximum and minimum, or the solver would try each order of its candidates."""
@@ -167,6 +174,8 @@ class Integers(Encoding):
         return f"({relation} {left} {right})"
 
     def arithmetic(self, term: Term) -> str:
+        if term.op is Op.FLOAT:
+            raise Undecided(_NO_FLOATS)
         names = [self.name(arg) for arg in term.args]
         if term.op is Op.LINEAR:
             parts = [
@@ -241,6 +250,11 @@ def _resized(text: str, domain: Domain, width: int) -> str:
     return f"((_ {'sign' if domain.low < 0 else 'zero'}_extend {extra}) {text})" if extra else text
 
 
+def resized(text: str, domain: Domain, other: Domain) -> str:
+    """A bit-vector for one domain as that for another, in which its value lies."""
+    return _resized(text, domain, _width(other))
+
+
 def _bits(value: int, width: int) -> str:
     return f"(_ bv{value % (1 << width)} {width})"
 
@@ -276,6 +290,8 @@ class BitVectors(Encoding):
         return f"({'=' if relation == '=' else 'bvsle' if hull.low < 0 else 'bvule'} {left} {right})"
 
     def arithmetic(self, term: Term) -> str:
+        if term.op is Op.FLOAT:
+            raise Undecided(_NO_FLOATS)
         width = _width(term.domain)
         if term.op is Op.LINEAR:
             return self._sum(term)

@@ -34,6 +34,14 @@ MOST_BRANCHING = 5  # Such splits nest at most this deep.
 FEWEST_STEERED = 6  # The variable must steer at least so many if-then-else terms.
 MOST_STEERING = 3  # It steers a term if the condition has at most so many variables.
 
+# Rounded arithmetic.
+FEW_TRIALS = 200  # So many values are tried before any solver is asked,
+MANY_TRIALS = 10_000  # and so many more before floats are turned into clauses.
+MOST_BITS_BY_FLOATS = 128  # That is not done beside an integer with more bits than this.
+MOST_ROUNDING_LEMMAS = 1000  # Rounded results are compared with about so many other floats in all.
+MOST_RELAXED_ROWS = 32  # Of a longer table of floats, only the range is used.
+MOST_SIMPLER_DIGITS = 320  # A model's integer is cut short at so many places, to make it simpler.
+
 # Quantifiers.
 MOST_TRIGGERS = 64  # An axiom is instantiated in at most so many ways.
 MOST_UNFOLDINGS = 3  # A recursive function is unfolded at most so often at each call.

@@ -18,6 +18,7 @@ from ruleproof.solvers.scheduler import REST, Problem, Strategy, schedule
 from ruleproof.solvers.shrinking import shrunk
 from ruleproof.solvers.split_obligations import remainder
 from ruleproof.solvers.theories import (
+    FEW_TRIALS,
     POLYNOMIALS,
     PROPOSITIONS,
     QUANTIFIERS,
@@ -25,6 +26,7 @@ from ruleproof.solvers.theories import (
     SMALL_MODELS,
     Theory,
 )
+from ruleproof.solvers.trials import simplified
 
 
 def satisfy(
@@ -46,7 +48,8 @@ def satisfy(
     query = search.portfolio.winner
     model = {} if query is None else query.model()
     if query is not None and model and small:
-        model = shrunk(query, model, budget)
+        plain = search.portfolio.formula
+        model = simplified(plain, model, budget) if search.is_rounded else shrunk(query, model, budget)
     if not isinstance(model, Candidate) and not evaluate([formula], model)[0]:
         raise Undecided("Z3's model does not satisfy the formula")
     return model
@@ -60,7 +63,8 @@ class _Search(Problem[bool]):
         self.is_shrunk = is_shrunk
         self._circuit, self.portfolio = circuit, Portfolio(formula, circuit)
         self._is_quantified = self.portfolio.theories[0] is QUANTIFIERS
-        is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS)
+        self.is_rounded = self.portfolio.theories[0] is FEW_TRIALS
+        is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS, FEW_TRIALS)
         self.is_divisible = self.portfolio.size >= options.SMALL_FORMULA and not is_whole
         self.has_model: bool | None = None
 

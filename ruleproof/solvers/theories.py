@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ruleproof.logic import Op, Term, postorder
+from ruleproof.logic import Op, Term, floats, postorder
 from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import BitVectors, Clauses
+from ruleproof.solvers.float_bits import FloatBits
+from ruleproof.solvers.float_bounds import FloatBounds
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
 from ruleproof.solvers.queries import Query, Script
+from ruleproof.solvers.trials import Trials
+from ruleproof.solvers.z3_floats import FloatBitsQuery, FloatBoundsQuery
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.solvers.z3_queries import (
     BitBlastQuery,
@@ -50,12 +54,20 @@ BIT_VECTORS = Theory(lambda formula, *_: BitVectorQuery(formula), encode=BitVect
 BIT_BLASTING = Theory(lambda formula, *_: BitBlastQuery(formula), encode=BitVectors)
 QUANTIFIERS = Theory(lambda formula, *_: QuantifiedQuery(formula))
 PROPOSITIONS = Theory(_as_clauses, resumes=True, encode=_clauses)
+FEW_TRIALS = Theory(lambda formula, *_: Trials(formula, options.FEW_TRIALS), resumes=True)
+MANY_TRIALS = Theory(lambda formula, *_: Trials(formula, options.MANY_TRIALS), resumes=True)
+FLOAT_BOUNDS = Theory(lambda formula, *_: FloatBoundsQuery(formula), encode=FloatBounds)
+FLOAT_BITS = Theory(lambda formula, *_: FloatBitsQuery(formula), encode=FloatBits)
 
 
 def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     """Return the theories that can express these terms, the most promising first."""
     if has_symbols(terms):
         return [QUANTIFIERS]
+    if floats.has_arithmetic(terms):
+        return [FEW_TRIALS, FLOAT_BOUNDS, MANY_TRIALS, *[FLOAT_BITS] * all(map(_has_few_bits, terms))]
+    if any(map(floats.is_variable, terms)):
+        return [FEW_TRIALS, INTEGERS]
     integers = [SIMPLIFIED_INTEGERS, INTEGERS] if is_slice else [INTEGERS]
     bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]
@@ -72,6 +84,12 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     if sum(map(_divides_by_a_variable, terms)) > options.MOST_DIVISIONS:
         return [bits, *propositions]  # In integers, Z3 would stall on these without counting its work.
     return [bits, *integers, *propositions]
+
+
+def _has_few_bits(term: Term) -> bool:
+    """The remainder of two floats takes a divider of thousands of bits."""
+    is_remainder = term.op is Op.FLOAT and term.data.name == "fmod"
+    return not is_remainder and max(-term.domain.low, term.domain.high) < 1 << options.MOST_BITS_BY_FLOATS
 
 
 def _compares_amounts(term: Term) -> bool:

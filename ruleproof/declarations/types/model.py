@@ -8,6 +8,8 @@ import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import Enum
 from functools import cached_property
 from typing import Any
@@ -281,7 +283,11 @@ class Opaque(Type):
 
     @property
     def is_mutable(self) -> bool:
-        return not (self.is_rational or set(self.classes) <= {int, float, complex, bytes})
+        return not (self.is_rational or self.is_quantity or set(self.classes) <= {int, float, complex, bytes})
+
+    @property
+    def is_quantity(self) -> bool:
+        return any(self.annotation is each for each in (float, Decimal, date, datetime, timedelta))
 
     @property
     def is_rational(self) -> bool:

@@ -23,6 +23,7 @@ from ruleproof.logic.rewrite import expanded
 from ruleproof.solvers import options
 from ruleproof.solvers.cvc5_queries import STEPS_PER_CHARACTER, Cvc5Query
 from ruleproof.solvers.encoding import Verbatim, complete
+from ruleproof.solvers.float_bits import FloatBits, needs_float_bits
 from ruleproof.solvers.propositions import TooLarge
 from ruleproof.solvers.quantified import by_rising_cost
 from ruleproof.solvers.queries import Part, Script, Unsatisfiable
@@ -93,7 +94,12 @@ def _attempt(budget: Budget, steps: float) -> Iterator[Budget]:
 
 
 def _as_posed(formula: Term) -> Script:
-    return Verbatim(expanded([formula])[0])
+    return _verbatim(expanded([formula])[0])
+
+
+def _verbatim(formula: Term) -> Script:
+    terms = postorder([formula])
+    return FloatBits(formula) if needs_float_bits(terms) else Verbatim(formula)
 
 
 def _as_answered(part: Part) -> Script:
@@ -119,6 +125,6 @@ def _compare_encoding(formula: Term, budget: Budget, random: Random) -> None:
     points[1] |= {each: int(each.domain.high) for each in variables if each.domain.high != math.inf}
     for point in points:
         budget.check()
-        script = Verbatim(plain.all_of(map(plain.has_value, terms, evaluate(terms, point))))
+        script = _verbatim(plain.all_of(map(plain.has_value, terms, evaluate(terms, point))))
         if not Cvc5Query(script).check(budget):
             raise Disagreement("a query's SMT-LIB does not mean what its terms do", smtlib=complete(script))

@@ -29,7 +29,7 @@ from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.scheduler import SETBACKS
 
 _DEPTHS = (2, 4, math.inf)
-_OPAQUE = (*EXPANDABLE, Op.OUTPUT, Op.APPLY)
+_OPAQUE = (*EXPANDABLE, Op.OUTPUT, Op.APPLY, Op.FLOAT)
 _TERMS_PER_QUERY = 400
 _STEPS_PER_TERM = 5
 _MOST_LOOKED_AT = 4

@@ -67,7 +67,7 @@ MEANINGS: dict[str, Callable[..., Term]] = {
 def _rebuilt(result: Term, term: Term, args: Sequence[Term]) -> Term:
     if term.op is Op.APPLY:
         return logic.boolean(result.data is term.data and result.args == tuple(args))
-    if term.op is Op.BITWISE or term.op is Op.OUTPUT or term.op in rewrite.EXPANDABLE or not args:
+    if term.op in (Op.BITWISE, Op.FLOAT, Op.OUTPUT, *rewrite.EXPANDABLE) or not args:
         return logic.TRUE  # These are only handed on to a builder, which is watched itself.
     make = plain.condition if term.is_bool else plain.amount
     return plain.equal(result, make(term.op, args, term.data))

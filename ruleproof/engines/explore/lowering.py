@@ -193,6 +193,8 @@ class Function:
                 return self._fold(f"{name} i{width}", [self.at(arg, width) for arg in args])
             case Op.DIVIDE | Op.MODULO:
                 return self._divide(term, width)
+            case Op.FLOAT:
+                raise AssertionError("the evaluator makes no arithmetic on floats for native code")
             case Op.CALL:
                 return self._call(term.data, [], args)
             case Op.OUTPUT:

@@ -12,13 +12,14 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data
 from ruleproof.engines.prove.functions import prove_function
 from ruleproof.engines.prove.transition_system import UnrolledMachine
-from ruleproof.logic import Op, Term
+from ruleproof.logic import Op, Term, floats
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.rewrite import expanded
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
 from ruleproof.solvers import options
-from ruleproof.solvers.encoding import Integers, complete
+from ruleproof.solvers.encoding import Encoding, Integers, complete
+from ruleproof.solvers.float_bits import FloatBits, needs_float_bits
 from ruleproof.solvers.quantified import Quantified
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
@@ -32,7 +33,7 @@ _INDUCTIVE = "always", "step", "measure"
 _by_machine: dict[MachineClaim, dict[Goal, str]] = {}
 
 
-class _Named(Integers):
+class _Naming(Encoding):
     def _symbol(self, term: Term, position: int) -> str:
         if term.op is not Op.VARIABLE:
             return super()._symbol(term, position)
@@ -41,8 +42,25 @@ class _Named(Integers):
         return f"|{words} #{position}|"
 
 
-class _NamedWithAxioms(_Named, Quantified):
+class _Named(_Naming, Integers):
     pass
+
+
+class _NamedWithAxioms(_Naming, Quantified):
+    pass
+
+
+class _NamedWithFloats(_Naming, FloatBits):
+    pass
+
+
+def _quantifier_free(formula: Term, notes: list[str]) -> str:
+    terms = logic.postorder([formula])
+    if floats.has_arithmetic(terms) and not needs_float_bits(terms):
+        raise Refusal("no one theory has both floats and unbounded integers; give the integers bounds")
+    ranks = "A float is given by its rank: 0.0 is 0, the next is 1, -0.0 is -1, and NaN follows infinity."
+    notes = notes + [ranks] * any(map(floats.is_variable, terms))
+    return complete((_NamedWithFloats if needs_float_bits(terms) else _Named)(formula), notes)
 
 
 def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
@@ -70,7 +88,7 @@ def script_for_function(claim: FunctionClaim, deadline: Deadline) -> str:
         for each in found.relied_on
         if each.declaration is not claim.declaration
     ]
-    return complete(_Named(logic.all_of([found.assumed, failure, remainder_facts(failure)])), notes)
+    return _quantifier_free(logic.all_of([found.assumed, failure, remainder_facts(failure)]), notes)
 
 
 def _for_any_size(claim: FunctionClaim, deadline: Deadline) -> str | None:
@@ -126,4 +144,4 @@ def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
     notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
     notes += ["sat: it is false, or true but not inductive; `check` tells which."]
     notes += [f"within the limit: {each}" for each in machine.cuts]
-    return complete(_Named(machine.not_inductive()), notes)
+    return _quantifier_free(machine.not_inductive(), notes)

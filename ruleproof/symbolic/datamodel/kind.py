@@ -7,20 +7,21 @@ sound from its first line, and gains one operation at a time.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import EnumType
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import Type
-from ruleproof.logic import TRUE, Term
+from ruleproof.logic import TRUE, Term, both, negate
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.shapes import Allocator, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, as_value, lifted
 
 Operator = type[ast.operator]
+Relation = type[ast.cmpop]
 Ordering = tuple[Term, Term]
 """Whether the comparison holds, and whether it raises TypeError."""
 
@@ -38,6 +39,11 @@ class Kind(Symbolic):
     @classmethod
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         """Fresh variables for any value of the type, or None if the type is not of this kind."""
+        return None
+
+    @staticmethod
+    def compare(ev: Evaluator, relation: Relation, a: Kind, b: Kind) -> Term | None:
+        """For a kind with a NaN: a comparison that is written out, and not made of a collection's items."""
         return None
 
     @staticmethod
@@ -160,10 +166,9 @@ def raised_by_python(error: type[BaseException]) -> Value:
 
 @dataclass(eq=False)
 class Constant(Kind):
-    """A concrete object that no other kind stands for, such as None, a float, an enum or a class."""
+    """A concrete object that no other kind stands for, such as None, an enum or a class."""
 
     value: Any
-    families: ClassVar[Mapping[type, str]] = {float: "number"}
     is_opaque = is_scalar = True
 
     def __post_init__(self) -> None:
@@ -178,6 +183,13 @@ class Constant(Kind):
 
     def elements(self, ev: Evaluator) -> Value:
         return tuple(self.value) if isinstance(self.value, EnumType) else super().elements(ev)
+
+
+def related(relation: Relation, at_most: Term, at_least: Term) -> Term:
+    """Any comparison of two values in a total order, from their `<=` and their `>=`."""
+    if relation is ast.Eq or relation is ast.NotEq:
+        return both(at_most, at_least) if relation is ast.Eq else negate(both(at_most, at_least))
+    return {ast.LtE: at_most, ast.GtE: at_least, ast.Lt: negate(at_least), ast.Gt: negate(at_most)}[relation]
 
 
 def form_of(ev: Evaluator, value: Value) -> Kind:

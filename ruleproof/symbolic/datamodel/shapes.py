@@ -193,11 +193,14 @@ class Shape:
 class InputOnly(Shape):
     """A value that is made directly from its variables. It can be an input, and not a part of a state."""
 
-    def __init__(self, value: Value, *own: Term) -> None:
-        self.value, self.own = value, own
+    def __init__(self, value: Value, *own: Term, valid: Term = TRUE, premise: str | None = None) -> None:
+        """The premise says which values of the type are no inputs, for the result's `assumes`."""
+        self.value, self.own, self._valid, self._premise = value, own, valid, premise
 
     def build(self, ev: Evaluator) -> Built:
-        return self.value, TRUE
+        if self._premise is not None:
+            ev.assumptions.assume(self._premise)
+        return self.value, self._valid
 
 
 class Scalar(InputOnly):

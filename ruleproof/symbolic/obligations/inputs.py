@@ -11,8 +11,8 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Collection, Integer, Record, Type
-from ruleproof.logic import FALSE, Domain, Op, Term, postorder
-from ruleproof.logic.evaluate import Assignment
+from ruleproof.logic import FALSE, Domain, Op, Term, floats, postorder
+from ruleproof.logic.evaluate import Assignment, Candidate
 from ruleproof.logic.narrow import narrowed
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
@@ -51,6 +51,10 @@ class Inputs:
         ev.heap.end_inputs()
 
     def concrete(self, model: Assignment) -> dict[str, Any]:
+        if not isinstance(model, Candidate):  # The simplest rank that is not 0 would be 5e-324.
+            model = {
+                each: floats.plainest(each.domain) for each in filter(floats.is_variable, self.variables)
+            } | dict(model)
         row = read_back(self.store, tuple_of(*self.values.values()), model)
         return dict(zip(self.values, row, strict=True))
 

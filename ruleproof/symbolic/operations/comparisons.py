@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from decimal import Decimal
 from enum import EnumType, Flag
 from typing import Any
 
@@ -10,7 +11,7 @@ from ruleproof import logic
 from ruleproof.logic import FALSE, Term, negate
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.equality import equal, identical, is_plain_constant, ordering, require_valid
-from ruleproof.symbolic.datamodel.kind import Kind, form_of
+from ruleproof.symbolic.datamodel.kind import Kind, Relation, form_of
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.iteration import first_match, merged_collections, merged_operands
 from ruleproof.symbolic.state.classes import own_method, require_plain_items
@@ -18,12 +19,11 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of, options_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete, lowered, term_of
-from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values import floats, keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.streams import Stream
 from ruleproof.symbolic.values.views import View
 
-Relation = type[ast.cmpop]
 METHODS: dict[Relation, tuple[str, str]] = {
     ast.Eq: ("__eq__", "__eq__"),
     ast.NotEq: ("__ne__", "__ne__"),
@@ -42,9 +42,24 @@ def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
     elif _needs_dispatch(relation, a) or _needs_dispatch(relation, b):
         a, b = merged_operands(ev, a, b)
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _dispatch(ev, relation, x, y)))
+    elif _may_be_nan(a) or _may_be_nan(b):
+        a, b = floats.as_one_term(ev, a, b)
+        return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: lowered(_with_nan(ev, relation, x, y))))
     else:
         result = _built_in(ev, relation, a, b)
     return lowered(negate(result) if relation is ast.IsNot or relation is ast.NotIn else result)
+
+
+def _may_be_nan(value: Value) -> bool:
+    return type(value) not in (Term, int) and not nominal_classes_of([value]).isdisjoint((float, Decimal))
+
+
+def _with_nan(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Term:
+    x, y = form_of(ev, a), form_of(ev, b)
+    for kind in (x, y):
+        if (answer := kind.compare(ev, relation, x, y)) is not None:
+            return answer
+    return _built_in(ev, relation, a, b)
 
 
 def _needs_dispatch(relation: Relation, value: Value) -> bool:

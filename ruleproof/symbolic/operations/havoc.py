@@ -17,6 +17,7 @@ from ruleproof.declarations.types.model import (
     Bool,
     Integer,
     OneOf,
+    Opaque,
     Product,
     Record,
     Refined,
@@ -91,6 +92,9 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
         return picked(ev, options)
     if ev.outliner is not None:
         raise Refusal(f"{name} has no body, and too many possible results to try each")
+    for part in (part for each in (expected, *declaration.parameter_types.values()) for part in each.walk()):
+        if isinstance(part, Opaque) and part.is_quantity:  # Not every value of it is an input of a claim.
+            raise Refusal(f"{name} has no body, and is not modelled for the type {part}")
     claims = own_claims(declaration, known)
     for claim in claims.values():
         if may_be_invalid(ev, claim.parameters):

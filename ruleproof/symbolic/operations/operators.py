@@ -30,10 +30,11 @@ from ruleproof.symbolic.state.values import (
     as_value,
     class_of,
     is_concrete,
+    is_number,
     require_ref,
     term_of,
 )
-from ruleproof.symbolic.values import integers
+from ruleproof.symbolic.values import floats, integers
 from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.text import Token
@@ -98,10 +99,10 @@ def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
 
 
 def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
-    if type(a) in (Term, int) and type(b) in (Term, int):
+    if type(a) in (Term, int) and type(b) in (Term, int) and op is not ast.Div:
         return integers.arithmetic(ev, op, term_of(a), term_of(b))
     if isinstance(a, Union) or isinstance(b, Union):
-        a, b = merged_operands(ev, a, b)
+        a, b = floats.as_one_term(ev, *merged_operands(ev, a, b))
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _binary(ev, op, x, y)))
     return _binary(ev, op, a, b)
 
@@ -111,6 +112,8 @@ def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     function = getattr(operator, f"__{name}__")
     if own_method(left, f"__{name}__") or own_method(right, f"__r{name}__"):
         return overloaded(ev, f"__{name}__", f"__r{name}__", a, b, lambda: ev.flow.fail(TypeError))
+    if op is ast.Div and is_number(a) and is_number(b):
+        return floats.true_quotient(ev, *(logic.as_int(term_of(each)) for each in (a, b)))
     x, y = form_of(ev, a), form_of(ev, b)
     if op is ast.Mult and ev.limiter.limits.is_any_size:
         x, y = _repeatable(ev, x, b), _repeatable(ev, y, a)

@@ -45,7 +45,7 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
     elif is_concrete(value):
         is_plain = is_inert(value) or isinstance(value, _THEIR_OWN_COPIES)
     else:
-        is_plain = fingerprint(value) != CHANGEABLE
+        is_plain = fingerprint(value) != CHANGEABLE or cls is float
     if not is_plain:
         raise Refusal(f"copying this {cls.__name__} is not modelled")
 

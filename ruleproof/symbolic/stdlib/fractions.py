@@ -17,6 +17,8 @@ from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, lowered
+from ruleproof.symbolic.stdlib.floats import to_integer
+from ruleproof.symbolic.values.floats import Real
 from ruleproof.symbolic.values.fractions import Ratio, as_ratio
 
 
@@ -47,6 +49,8 @@ def _rounding(function: Callable[[Any], int], of_ratio: Callable[[Ratio], Term])
     @models(function)
     @per_option
     def rounded(ev: Evaluator, value: Value, /) -> Value:
+        if isinstance(value, Real):
+            return to_integer(ev, value, function.__name__)
         if isinstance(value, Ratio | Term):
             return lowered(of_ratio(value) if isinstance(value, Ratio) else logic.as_int(value))
         return run_concretely(ev, function, [value])

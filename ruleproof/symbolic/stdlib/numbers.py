@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.logic import Term, integer
+from ruleproof.logic import Term, floats, integer
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_index
@@ -22,11 +22,13 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lowered, term_of
 from ruleproof.symbolic.stdlib import prelude
+from ruleproof.symbolic.stdlib.floats import to_digits, to_integer
 from ruleproof.symbolic.stdlib.strings.declaring import can_be_run
 from ruleproof.symbolic.stdlib.strings.numerals import integer_in
+from ruleproof.symbolic.values.floats import Real
 from ruleproof.symbolic.values.fractions import Ratio
 
-runs_concretely(float, math.lcm, math.sqrt, math.log2, math.isclose, covers=Value)
+runs_concretely(math.lcm, math.log2, covers=Value)
 runs_concretely(math.factorial, math.comb, math.perm, covers=Modest)
 written_as(divmod, prelude.divmod_)
 for _class in (int, bool, float):
@@ -35,7 +37,14 @@ for _class in (int, bool, float):
 
 @models(round)
 def _round(ev: Evaluator, number: Value, ndigits: Modest = None) -> Value:
-    return run_concretely(ev, round, [number, ndigits])
+    def rounded(value: Value, digits: Value) -> Value:
+        if isinstance(value, Real):
+            return to_integer(ev, value, "round") if digits is None else to_digits(ev, value, digits)
+        if isinstance(value, Term) and (digits is None or (type(digits) is int and digits >= 0)):
+            return lowered(logic.as_int(value))
+        return run_concretely(ev, round, [value, digits])
+
+    return ev.flow.each(number, lambda value: ev.flow.each(ndigits, partial(rounded, value)))
 
 
 @models(abs, operator.abs)
@@ -45,6 +54,8 @@ def _abs(ev: Evaluator, value: Value, /) -> Value:
         return ev.call(own, [value])
     if isinstance(value, Term):
         return lowered(logic.absolute(logic.as_int(value)))
+    if isinstance(value, Real):
+        return Real(floats.magnitude(value.rank)).lowered()
     if isinstance(value, Ratio):
         return replace(value, numerator=logic.absolute(value.numerator)).lowered()
     return run_concretely(ev, abs, [value])
@@ -64,7 +75,7 @@ def _int(ev: Evaluator, number: Value = ABSENT, /, base: Value = ABSENT) -> Valu
         return ev.flow.each(number, partial(_int, ev))
     return (
         ev.call(math.trunc, [number])
-        if isinstance(number, Term | Ratio)
+        if isinstance(number, Term | Ratio | Real)
         else run_concretely(ev, int, [number])
     )
 

@@ -6,6 +6,7 @@ not. So each function here is the former where the order of its input does not m
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -158,6 +159,17 @@ def fold_sum(items: Items, total: Any) -> Any:
     for item in items:
         total = total + item
     return total
+
+
+def compensated_sum(items: Items, total: Any) -> Any:
+    """Neumaier's summation of floats, which starts once the total is a float."""
+    error = 0.0
+    for item in items:
+        rounded = total + item
+        if type(total) is float:
+            error += (total - rounded) + item if abs(total) >= abs(item) else (item - rounded) + total
+        total = rounded
+    return total + error if error and math.isfinite(error) else total
 
 
 def divmod_(a: Real, b: Real, /) -> Any:

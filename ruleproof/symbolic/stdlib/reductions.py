@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import itertools
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -17,6 +19,7 @@ from ruleproof.logic.binders.ranges import variables_of
 from ruleproof.symbolic.datamodel.equality import equal_where, ordering, ordering_where
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike, may_be_partly_ordered
 from ruleproof.symbolic.operations import rolling
+from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.iteration import any_order, collect, iterate, vetted
 from ruleproof.symbolic.operations.lookahead import unseen_by
 from ruleproof.symbolic.operations.models import models
@@ -47,6 +50,7 @@ from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, in_order, tu
 from ruleproof.symbolic.values.streams import Stream
 
 _MOST_SORTED = 64
+_REALS = {int, bool, float}
 
 
 def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
@@ -109,20 +113,28 @@ def _is_no_number(values: list[Value]) -> Term:
 def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
     if type(start) is int and (rolled := rolling.total(ev, source, lambda one: _sum(ev, one))) is not None:
         return lowered(logic.add(term_of(start), rolled))
-    if any(issubclass(cls, str | bytes | bytearray | float) for cls in classes_of([start])):
-        raise Refusal("sum is not modelled for text or floats; keep to integers")
+    if any(issubclass(cls, str | bytes | bytearray) for cls in classes_of([start])):
+        raise Refusal("sum is not modelled for text; keep to numbers")
     before = ev.heap.snapshot() if is_lazy(source) else {}
     items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])), is_early=True)
     if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
         return lowered(logic.add(term_of(start), *summands))
-    if float in classes_of(items.items):
-        raise Refusal("sum is not modelled for text or floats; keep to integers")
+    add_up = _adding(classes_of([start]), classes_of(items.items))
     if _is_no_number([start, *items.items]) is TRUE and any(
         ev.heap.held(ref) is not was for ref, was in before.items()
     ):
         raise Refusal("only numbers are summed from an iterator that changes something; make it a tuple")
     with unseen_by(ev, source):
-        return ev.call(prelude.fold_sum, [items, start])
+        return ev.call(add_up, [items, start])
+
+
+def _adding(start: set[type], items: set[type]) -> Callable[..., object]:
+    """From Python 3.12 on, `sum` makes up for the rounding of floats, and versions differ beside integers."""
+    if sys.version_info < (3, 12) or not any(issubclass(each, float) for each in start | items):
+        return prelude.fold_sum
+    if not (items <= {float} and start <= {int, float}):
+        raise Refusal("sum is not modelled for floats among other numbers; make them all floats")
+    return prelude.compensated_sum
 
 
 @models(math.prod)
@@ -141,7 +153,11 @@ def _may_be_none(key: Value) -> bool:
 
 
 def _are_comparable(keys: list[Value]) -> bool:
-    return (classes := nominal_classes_of(keys)) <= {int, bool, Fraction} or classes == {str}
+    return (
+        (classes := nominal_classes_of(keys)) <= {int, bool, Fraction}
+        or classes <= _REALS
+        or classes == {str}
+    )
 
 
 @contextmanager
@@ -241,9 +257,11 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
                 (logic.maximum if is_max else logic.minimum)(term_of(best), term_of(item))
             )
         else:
-            better = _precedes(
-                ev, *((best_key, rank) if is_max else (rank, best_key)), logic.both(found, guard)
-            )
+            a, b = (best_key, rank) if is_max else (rank, best_key)
+            if items.ordered and float in (classes := nominal_classes_of([a, b])) and classes <= _REALS:
+                better = term_of(compare(ev, ast.Lt, a, b))  # A NaN stays if it comes first.
+            else:
+                better = _precedes(ev, a, b, logic.both(found, guard))
             takes = logic.both(guard, logic.either(negate(found), better))
             best, best_key = merge(takes, item, best), merge(takes, rank, best_key)
         found = logic.either(found, guard)

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import ast
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from operator import truediv
 from typing import Any, ClassVar
 
 from ruleproof import logic
 from ruleproof.declarations.types.model import Bool, Integer, Type
-from ruleproof.logic import FALSE, Domain, Term, integer
+from ruleproof.logic import Domain, Term, integer
 from ruleproof.logic.arithmetic import signed_width
 from ruleproof.symbolic.datamodel.cases import as_table
 from ruleproof.symbolic.datamodel.concretize import run_concretely
-from ruleproof.symbolic.datamodel.equality import constant_ordering
 from ruleproof.symbolic.datamodel.indexes import require_modest
-from ruleproof.symbolic.datamodel.kind import Constant, Kind, Operator, Ordering
+from ruleproof.symbolic.datamodel.kind import Kind, Operator
 from ruleproof.symbolic.datamodel.shapes import Allocator, Scalar, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import pick
@@ -69,29 +66,8 @@ class Number(Kind):
         return lowered(pick(selector, [None if each is None else each.term for each in forms]))
 
     @staticmethod
-    def equal(ev: Evaluator, a: Kind, b: Kind) -> Term | None:
-        match (a, b) if isinstance(a, Number) else (b, a):
-            case Number() as number, Constant(float(real)):
-                return logic.equal(number.term, integer(int(real))) if real.is_integer() else FALSE
-        return None
-
-    @staticmethod
-    def less(ev: Evaluator, a: Kind, b: Kind, or_equal: bool) -> Ordering | None:
-        """Python compares an integer with a float exactly."""
-        step = 1 if isinstance(a, Number) else -1
-        match (a, b)[::step]:
-            case Number(), Constant(float(real)) if not math.isfinite(real):
-                x, y = (0, real)[::step]
-                return constant_ordering(x, y, False)
-            case Number() as number, Constant(float(real)):
-                numerator, denominator = real.as_integer_ratio()
-                sides = logic.scale(denominator, number.term), integer(numerator)
-                return (logic.at_most if or_equal else logic.less)(*sides[::step]), FALSE
-        return None
-
-    @staticmethod
     def binary(ev: Evaluator, operator: Operator, a: Kind, b: Kind) -> Value:
-        if not (isinstance(a, Number) and isinstance(b, Number)):
+        if not (isinstance(a, Number) and isinstance(b, Number)) or operator is ast.Div:
             return None
         is_on_flags = operator in _SYMBOLS and (isinstance(a.value, Enum) or isinstance(b.value, Enum))
         return None if is_on_flags else arithmetic(ev, operator, a.term, b.term)
@@ -104,6 +80,7 @@ class Number(Kind):
 
 
 def arithmetic(ev: Evaluator, operator: Operator, a: Term, b: Term) -> Value:
+    """Any operator but `/`, which gives a float."""
     if operator in _SYMBOLS and a.is_bool and b.is_bool:
         either_way = logic.negate(logic.iff(a, b))
         return lowered({"&": logic.both(a, b), "|": logic.either(a, b), "^": either_way}[_SYMBOLS[operator]])
@@ -122,8 +99,6 @@ def arithmetic(ev: Evaluator, operator: Operator, a: Term, b: Term) -> Value:
         return _power(ev, a, b)
     if operator in _SYMBOLS:
         return lowered(_bitwise(_SYMBOLS[operator], a, b))
-    if operator is ast.Div:
-        return run_concretely(ev, truediv, [lowered(a), lowered(b)])
     ev.flow.fail(TypeError)
 
 

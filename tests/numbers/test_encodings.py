@@ -1,0 +1,69 @@
+"""The two encodings of floats allow what the term interpreter computes, and the exact one allows no more."""
+
+import random
+
+import pytest
+import z3
+
+from ruleproof import logic
+from ruleproof.driver.auditing import plain
+from ruleproof.logic import Domain, Op, floats
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.solvers.float_bits import FloatBits
+from ruleproof.solvers.float_bounds import FloatBounds, value_at
+
+from . import calls
+from .agreement import Pins
+
+OPERATIONS = ["add", "subtract", "multiply", "divide", "sqrt", "fmod", "ratio", *floats.ROUNDINGS]
+
+
+def application(name, draws):
+    pins = Pins(draws)
+    if name == "ratio":
+        top, bottom = (draws.getrandbits(draws.choice((5, 53, 54, 70))) for _ in range(2))
+        args = [pins.variable(draws.choice((top, -top)), Domain(-(2**70), 2**70))]
+        args.append(pins.variable(draws.choice((1, bottom + 1)), Domain(1, 2**70)))
+        return floats.apply(name, *args), pins
+    count = 1 if name == "sqrt" or name in floats.ROUNDINGS else 2
+    ranks = [floats.rank_of(calls.real(draws)) for _ in range(count)]
+    args = [pins.variable(each, floats.RANKS, floats.Name("x")) for each in ranks]
+    return floats.apply(name, *args, scale=draws.choice((1, 100)) if name in floats.ROUNDINGS else 1), pins
+
+
+def has_model(script, *facts):
+    solver = z3.Then("simplify", "propagate-values", "solve-eqs", "simplify", "smt").solver()
+    solver.from_string("\n".join([script.text, *facts]))
+    return {"sat": True, "unsat": False}[str(solver.check())]
+
+
+def points(name, count, seed=0):
+    draws = random.Random(f"{name} {seed}")
+    while count:
+        term, pins = application(name, draws)
+        if term.op is Op.FLOAT:
+            count -= 1
+            given = plain.all_of(plain.has_value(*each) for each in pins.items())
+            yield term, pins, given, plain.has_value(term, evaluate([term], pins)[0])
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_the_exact_encoding_gives_the_interpreters_result(name, count=4, seed=0):
+    for _, pins, given, result in points(name, count, seed):
+        assert has_model(FloatBits(plain.all_of([given, result]))), pins
+        assert not has_model(FloatBits(plain.all_of([given, plain.negate(result)]))), pins
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_each_lemma_is_true_of_the_real_values(name, count=6, seed=0):
+    for term, pins, given, result in points(name, count, seed):
+        script = FloatBounds(plain.all_of([given, result]))
+        ranks = [each for each in (*term.args, term) if f"const v{script.name(each)} " in script.text]
+        values = zip(ranks, map(value_at, evaluate(ranks, pins)), strict=True)
+        facts = [f"(assert (= {script.value(each)} {z3.RealVal(value).sexpr()}))" for each, value in values]
+        assert has_model(script, *facts), pins
+
+
+def test_the_lemmas_leave_out_a_result_that_is_far_off():
+    x = logic.variable(floats.Name("x"), Domain(floats.rank_of(1), floats.rank_of(2)))
+    assert not has_model(FloatBounds(logic.less(floats.apply("multiply", x, x), x)))
