@@ -38,6 +38,7 @@ MOST_STEERING = 3  # It steers a term if the condition has at most so many varia
 FEW_TRIALS = 200  # So many values are tried before any solver is asked,
 MANY_TRIALS = 10_000  # and so many more before floats are turned into clauses.
 MOST_BITS_BY_FLOATS = 128  # That is not done beside an integer with more bits than this.
+VAST = 10**27  # Values are also tried where a number with more than so many is divided by a variable.
 MOST_ROUNDING_LEMMAS = 1000  # Rounded results are compared with about so many other floats in all.
 MOST_RELAXED_ROWS = 32  # Of a longer table of floats, only the range is used.
 MOST_SIMPLER_DIGITS = 320  # A model's integer is cut short at so many places, to make it simpler.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -68,6 +69,8 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
         return [FEW_TRIALS, FLOAT_BOUNDS, MANY_TRIALS, *[FLOAT_BITS] * all(map(_has_few_bits, terms))]
     if any(map(floats.is_variable, terms)):
         return [FEW_TRIALS, INTEGERS]
+    if any(map(_is_vast_quotient, terms)):
+        return [FEW_TRIALS, INTEGERS, MANY_TRIALS]
     integers = [SIMPLIFIED_INTEGERS, INTEGERS] if is_slice else [INTEGERS]
     bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]
@@ -90,6 +93,11 @@ def _has_few_bits(term: Term) -> bool:
     """The remainder of two floats takes a divider of thousands of bits."""
     is_remainder = term.op is Op.FLOAT and term.data.name == "fmod"
     return not is_remainder and max(-term.domain.low, term.domain.high) < 1 << options.MOST_BITS_BY_FLOATS
+
+
+def _is_vast_quotient(term: Term) -> bool:
+    """Dividing one Decimal by another gives these."""
+    return _divides_by_a_variable(term) and options.VAST < term.args[0].domain.size < math.inf
 
 
 def _compares_amounts(term: Term) -> bool:

@@ -37,7 +37,7 @@ class FloatBitsQuery(_LimitedQuery):
 
     def __init__(self, formula: Term) -> None:
         context = z3.Context()
-        steps = "simplify", "fpa2bv", "propagate-values", "simplify", "bit-blast", "sat"
+        steps = "simplify", "fpa2bv", "propagate-values", "simplify", "ackermannize_bv", "bit-blast", "sat"
         super().__init__(z3.Then(*steps, ctx=context).solver(), FloatBits(formula))
 
 

@@ -6,6 +6,8 @@
 import random
 import sys
 from collections import Counter
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 
 from ruleproof import logic
 from ruleproof.budget import Budget
@@ -14,6 +16,9 @@ from ruleproof.logic.evaluate import evaluate, evaluate_each
 from ruleproof.symbolic.datamodel.cases import read_back, terms_in
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.values import lifted
+from ruleproof.symbolic.values.decimals import Amount
+from ruleproof.symbolic.values.durations import DAY, Duration
 from ruleproof.symbolic.values.floats import Real
 
 from . import calls
@@ -35,6 +40,19 @@ class Pins(dict):
     def symbolic(self, value):
         if type(value) is float:
             return Real(self.variable(floats.rank_of(value), floats.RANKS, floats.Name("x"))).lowered()
+        if type(value) is Decimal:
+            form = Amount.lift(value)
+            units = self.variable(
+                form.units.data, self.draws.choice([Domain(-(10**40), 10**40)] * 5 + [Domain()])
+            )
+            return Amount(units, form.point, self.variable(form.special.data, Domain(-1, 3)))
+        if type(value) is timedelta:
+            return Duration(self.variable(Duration.lift(value).microseconds.data, Domain())).lowered()
+        if type(value) in (date, datetime):
+            form = lifted(value)
+            given = self.draws.choice([form.given, [form.ordinal]])
+            time = self.variable(form.time.data, Domain(0, DAY - 1)) if form.cls is datetime else form.time
+            return type(form)(tuple(self.variable(each.data, Domain()) for each in given), time).lowered()
         if type(value) is int and not (term := self.variable(value, Domain())).is_constant:
             return term
         return value

@@ -124,8 +124,8 @@ def test_each_script_is_strict_smtlib(cli, write):
 
 
 def test_a_claim_that_is_not_modelled_has_no_script(cli, write):
-    done = cli("explain", write("@theorem\ndef t(x: float) -> bool: return x == x"), "--smt")
-    assert done.returncode == 2 and "float" in done.stderr
+    done = cli("explain", write("@theorem\ndef t(x: complex) -> bool: return x == x"), "--smt")
+    assert done.returncode == 2 and "complex" in done.stderr
 
 
 @pytest.mark.parametrize(

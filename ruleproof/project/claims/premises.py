@@ -10,7 +10,7 @@ from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import family_of, is_record
-from ruleproof.declarations.types.model import Collection, Product, Record, Text, Type, outline
+from ruleproof.declarations.types.model import Collection, Opaque, Product, Record, Text, Type, outline
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 from ruleproof.project.constancy.objects import family
@@ -57,14 +57,20 @@ def not_among_inputs(heir: type, built_in: type) -> str:
     """A class from outside the project goes by its module too, since the project may have a namesake."""
     is_own = heir.__module__.startswith(SPEC_PREFIX) or heir.__module__ == "__main__"
     name = heir.__name__ if is_own else f"{heir.__module__}.{heir.__name__}"
+    if not issubclass(heir, built_in):
+        return f"no {heir.__name__} among the inputs stands for a {built_in.__name__}"
     return f"no {built_in.__name__} among the inputs is of the subclass {name}"
 
 
 def left_out(types: Iterable[Type]) -> Iterator[tuple[type, type]]:
-    """Each subclass of a string or collection type among these, with that type. No input is of it."""
-    parts = [part for each in types for part in each.walk() if isinstance(part, Text | Product | Collection)]
-    for built_in in {cls for part in parts for cls in outline(part) if isinstance(cls, type)}:
-        yield from ((heir, built_in) for heir in family(built_in)[1:])
+    """Each class that a built-in type among these admits, and that no input is of, with that type."""
+    parts = [part for each in types for part in each.walk()]
+    outlined = (
+        cls for part in parts if isinstance(part, Text | Product | Collection) for cls in outline(part)
+    )
+    quantities = (part.annotation for part in parts if isinstance(part, Opaque) and part.is_quantity)
+    for built_in in {cls for cls in (*outlined, *quantities) if isinstance(cls, type)}:
+        yield from ((heir, built_in) for heir in [*family(built_in)[1:], *[int] * (built_in is float)])
 
 
 def _overriding(types: Iterable[Type], function: Callable[..., object]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from enum import Enum, Flag
 from typing import Any
 
@@ -11,6 +12,7 @@ from ruleproof.logic import Domain
 from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
+from ruleproof.symbolic.state.decimal_context import require_default_context
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.limits import MOST_DIGITS
 from ruleproof.symbolic.state.members import HOOKS, METHODS
@@ -63,6 +65,10 @@ def _note_digits(ev: Evaluator, values: list[Any]) -> None:
         ev.limiter.note_digits(Domain())
 
 
+def _holds_a_decimal(value: Any) -> bool:
+    return type(value) is Decimal or (type(value) in (tuple, list) and any(map(_holds_a_decimal, value)))
+
+
 def run_concretely(
     ev: Evaluator, function: Callable[..., Any], args: Sequence[Value], kwargs: Mapping[str, Value] = {}
 ) -> Value:
@@ -77,6 +83,8 @@ def run_concretely(
         if len(chosen) < len(tables):
             return ev.flow.each(tables[len(chosen)], lambda option: given((*chosen, option)))
         ev.limiter.budget.spend()
+        if function is Decimal or any(map(_holds_a_decimal, chosen)):
+            require_default_context(ev.assumptions)
         try:
             result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
         except (ArithmeticError, ValueError, TypeError, LookupError, AttributeError) as error:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import is_dataclass
+from decimal import Decimal
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
@@ -225,7 +226,7 @@ def is_plain_constant(value: Value) -> bool:
     """Whether the value is concrete, and CPython's `==` and `hash` on it are built in, all the way down."""
     cls = type(value)
     if is_scalar(cls) or cls is object:
-        return value == value  # NaN is not.
+        return not (value.is_nan() if isinstance(value, Decimal) else value != value)
     if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):
         return False
     if cls.__hash__ is None or isinstance(value, _SINGLETONS):

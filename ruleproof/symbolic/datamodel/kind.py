@@ -63,6 +63,14 @@ class Kind(Symbolic):
         """As for `binary`, None declines."""
         return None
 
+    def absolute(self, ev: Evaluator) -> Value:
+        """As `unary`, for `abs`."""
+        return None
+
+    def to_integer(self, ev: Evaluator, rounding: str) -> Value:
+        """As `unary`, for the function of this name: `round`, `floor`, `ceil` or `trunc`."""
+        return None
+
     def truth(self, ev: Evaluator) -> Term:
         if hasattr(self.cls, "__bool__") or hasattr(self.cls, "__len__"):
             raise Refusal(f"the truth of {self.description} is not modelled")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from fractions import Fraction
 
 from ruleproof.symbolic.datamodel.kind import Kind
@@ -11,7 +12,7 @@ from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.unions import options_of
 from ruleproof.symbolic.state.values import Value, is_scalar, lifted, nominal_class_of
 
-_FAMILIES = (int | float | Fraction, str, tuple)
+_FAMILIES = (int | float | Fraction | Decimal, str, tuple)
 """Values of two classes in one of these can be equal. Any two in the first or the second have an order."""
 
 
@@ -36,7 +37,7 @@ def _is_immutable(cls: type) -> bool:
 def may_be_equal_but_unlike(values: Iterable[Value]) -> bool:
     """Whether two of them might be equal and yet be told apart, as 1 and True can, or two lists."""
     return any(
-        float in classes
+        not classes.isdisjoint((float, Decimal))
         or not all(map(_is_immutable, classes))
         or any(sum(issubclass(cls, family) for cls in classes) > 1 for family in _FAMILIES)
         for classes in _columns(values)

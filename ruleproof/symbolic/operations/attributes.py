@@ -10,6 +10,8 @@ import sys
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import Enum, EnumType
 from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
@@ -75,7 +77,8 @@ class Super(Kind):
     is_opaque = True
 
 
-_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map, deque, defaultdict, OrderedDict)
+_QUANTITIES = (float, Decimal, date, datetime, timedelta)
+_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map, deque, defaultdict, OrderedDict, *_QUANTITIES)
 """An input of such a type is of exactly that class, though a caller may pass a subclass's instance."""
 
 
@@ -106,6 +109,8 @@ def is_instance(ev: Evaluator, value: Value, classes: Any) -> bool:
     if isinstance(value, Unknown) and value.cls is object:
         raise Refusal(f"the class of {value.why} is not known")
     try:
+        if class_of(value) is float and issubclass(int, classes) != issubclass(float, classes):
+            ev.assumptions.assume(*[not_among_inputs(int, float)] * (not is_concrete(value)))
         return isinstance(value, classes) if is_concrete(value) else issubclass(class_of(value), classes)
     except TypeError:
         raise Refusal("isinstance needs classes that are known") from None

@@ -10,6 +10,7 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from types import ModuleType
@@ -138,6 +139,7 @@ Concrete: TypeAlias = (
     | str
     | bytes
     | Fraction
+    | Decimal
     | range
     | tuple["Value", ...]
     | frozenset["Value"]

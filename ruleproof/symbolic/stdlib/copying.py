@@ -17,7 +17,7 @@ from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete, is_scalar
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
@@ -45,7 +45,7 @@ def _require_plain_copy(ev: Evaluator, value: Value) -> None:
     elif is_concrete(value):
         is_plain = is_inert(value) or isinstance(value, _THEIR_OWN_COPIES)
     else:
-        is_plain = fingerprint(value) != CHANGEABLE or cls is float
+        is_plain = fingerprint(value) != CHANGEABLE or is_scalar(cls)
     if not is_plain:
         raise Refusal(f"copying this {cls.__name__} is not modelled")
 

@@ -120,13 +120,6 @@ def _is_integer(ev: Evaluator, number: Value, /) -> Value:
     return lowered(logic.both(floats.is_finite(rank), is_whole))
 
 
-def to_integer(ev: Evaluator, number: Real, rounding: str) -> Value:
-    """As the function of this name in `floats.ROUNDINGS`."""
-    ev.flow.fail_if(floats.is_nan(number.rank), ValueError)
-    ev.flow.fail_if(floats.is_infinite(number.rank), OverflowError)
-    return lowered(floats.apply(rounding, number.rank))
-
-
 def to_digits(ev: Evaluator, number: Real, digits: Value) -> Value:
     """`round(number, digits)`, which rounds the exact decimal value and takes the float nearest to that."""
     if type(digits) is not int or not 0 <= digits <= _MOST_DIGITS:

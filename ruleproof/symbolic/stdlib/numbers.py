@@ -5,26 +5,29 @@ from __future__ import annotations
 import ast
 import math
 import operator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from ruleproof import logic
-from ruleproof.logic import Term, floats, integer
+from ruleproof.logic import Term, integer
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.concretize import run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_index
-from ruleproof.symbolic.datamodel.kind import Kind
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.operations import operators
 from ruleproof.symbolic.operations.models import method, models, pure_methods, runs_concretely, written_as
 from ruleproof.symbolic.operations.parameters import Modest
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, lowered, term_of
+from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete, lowered, term_of
 from ruleproof.symbolic.stdlib import prelude
-from ruleproof.symbolic.stdlib.floats import to_digits, to_integer
+from ruleproof.symbolic.stdlib.decimals import to_places
+from ruleproof.symbolic.stdlib.floats import to_digits
 from ruleproof.symbolic.stdlib.strings.declaring import can_be_run
 from ruleproof.symbolic.stdlib.strings.numerals import integer_in
+from ruleproof.symbolic.values.decimals import Amount
 from ruleproof.symbolic.values.floats import Real
 from ruleproof.symbolic.values.fractions import Ratio
 
@@ -35,13 +38,33 @@ for _class in (int, bool, float):
     pure_methods(_class, covers=Modest)
 
 
+def _to_integer(ev: Evaluator, function: Callable[[Any], int], value: Value, /) -> Value:
+    def rounded(option: Value) -> Value:
+        found = None if is_concrete(option) else form_of(ev, option).to_integer(ev, function.__name__)
+        return run_concretely(ev, function, [option]) if found is None else found
+
+    return ev.flow.each(value, rounded)
+
+
+def _rounding(function: Callable[[Any], int]) -> None:
+    @models(function)
+    def rounded(ev: Evaluator, value: Value, /) -> Value:
+        return _to_integer(ev, function, value)
+
+
+for _function in (math.floor, math.ceil, math.trunc):
+    _rounding(_function)
+
+
 @models(round)
 def _round(ev: Evaluator, number: Value, ndigits: Modest = None) -> Value:
     def rounded(value: Value, digits: Value) -> Value:
+        if digits is None or (isinstance(value, Term) and type(digits) is int and digits >= 0):
+            return _to_integer(ev, round, value)
         if isinstance(value, Real):
-            return to_integer(ev, value, "round") if digits is None else to_digits(ev, value, digits)
-        if isinstance(value, Term) and (digits is None or (type(digits) is int and digits >= 0)):
-            return lowered(logic.as_int(value))
+            return to_digits(ev, value, digits)
+        if isinstance(value, Amount):
+            return to_places(ev, value, digits)
         return run_concretely(ev, round, [value, digits])
 
     return ev.flow.each(number, lambda value: ev.flow.each(ndigits, partial(rounded, value)))
@@ -52,13 +75,8 @@ def _round(ev: Evaluator, number: Value, ndigits: Modest = None) -> Value:
 def _abs(ev: Evaluator, value: Value, /) -> Value:
     if own := own_method(class_of(value), "__abs__"):
         return ev.call(own, [value])
-    if isinstance(value, Term):
-        return lowered(logic.absolute(logic.as_int(value)))
-    if isinstance(value, Real):
-        return Real(floats.magnitude(value.rank)).lowered()
-    if isinstance(value, Ratio):
-        return replace(value, numerator=logic.absolute(value.numerator)).lowered()
-    return run_concretely(ev, abs, [value])
+    found = None if is_concrete(value) else form_of(ev, value).absolute(ev)
+    return run_concretely(ev, abs, [value]) if found is None else found
 
 
 @models(int)
@@ -75,7 +93,7 @@ def _int(ev: Evaluator, number: Value = ABSENT, /, base: Value = ABSENT) -> Valu
         return ev.flow.each(number, partial(_int, ev))
     return (
         ev.call(math.trunc, [number])
-        if isinstance(number, Term | Ratio | Real)
+        if isinstance(number, Term | Ratio | Real | Amount)
         else run_concretely(ev, int, [number])
     )
 

@@ -10,7 +10,7 @@ import operator
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.symbolic.datamodel.kind import Operator
+from ruleproof.symbolic.datamodel.kind import Operator, Relation
 from ruleproof.symbolic.operations import comparisons, operators, subscripts
 from ruleproof.symbolic.operations.models import models, written_as
 from ruleproof.symbolic.operations.parameters import Integer
@@ -34,7 +34,7 @@ def _unary(op: type[ast.unaryop], ev: Evaluator, value: Value, /) -> Value:
     return operators.unary(ev, op, value)
 
 
-def _compare(relation: comparisons.Relation, ev: Evaluator, a: Value, b: Value, /) -> Value:
+def _compare(relation: Relation, ev: Evaluator, a: Value, b: Value, /) -> Value:
     return comparisons.compare(ev, relation, a, b)
 
 

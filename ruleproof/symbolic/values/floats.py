@@ -115,6 +115,14 @@ class Real(Kind):
     def unary(self, ev: Evaluator, operator: type[ast.unaryop]) -> Value:
         return Real(self.rank if operator is ast.UAdd else floats.opposite(self.rank)).lowered()
 
+    def absolute(self, ev: Evaluator) -> Value:
+        return Real(floats.magnitude(self.rank)).lowered()
+
+    def to_integer(self, ev: Evaluator, rounding: str) -> Value:
+        ev.flow.fail_if(is_nan(self.rank), ValueError)
+        ev.flow.fail_if(floats.is_infinite(self.rank), OverflowError)
+        return lowered(floats.apply(rounding, self.rank))
+
     def truth(self, ev: Evaluator) -> Term:
         return negate(is_zero(self.rank))
 

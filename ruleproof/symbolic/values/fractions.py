@@ -19,6 +19,7 @@ from typing import Any, ClassVar
 from ruleproof import logic
 from ruleproof.declarations.types.model import Opaque, Type
 from ruleproof.logic import FALSE, Domain, Term, integer
+from ruleproof.logic.rounding import rounded_quotient
 from ruleproof.logic.symbols import Symbol
 from ruleproof.logic.term import by_age
 from ruleproof.symbolic.datamodel.cases import for_each_value
@@ -140,6 +141,16 @@ class Ratio(Kind):
             if operator is ast.Invert
             else self.times(Ratio(integer(1 if operator is ast.UAdd else -1))).lowered()
         )
+
+    def absolute(self, ev: Evaluator) -> Value:
+        return Ratio(logic.absolute(self.numerator), self.scale, self.factors).lowered()
+
+    def to_integer(self, ev: Evaluator, rounding: str) -> Value:
+        if rounding == "round":
+            return lowered(rounded_quotient(self.numerator, self.denominator))
+        ceiling = logic.scale(-1, self.times(Ratio(integer(-1))).floor())
+        is_up = logic.less(self.numerator, ZERO) if rounding == "trunc" else logic.boolean(rounding == "ceil")
+        return lowered(logic.ite(is_up, ceiling, self.floor()))
 
     def truth(self, ev: Evaluator) -> Term:
         return ev.truth(self.numerator)

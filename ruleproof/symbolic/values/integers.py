@@ -78,6 +78,12 @@ class Number(Kind):
         number = logic.scale(1 if operator is ast.UAdd else -1, self.value)
         return lowered(logic.add(number, integer(-1)) if operator is ast.Invert else number)
 
+    def absolute(self, ev: Evaluator) -> Value:
+        return lowered(logic.absolute(logic.as_int(self.term)))
+
+    def to_integer(self, ev: Evaluator, rounding: str) -> Value:
+        return lowered(logic.as_int(self.term))
+
 
 def arithmetic(ev: Evaluator, operator: Operator, a: Term, b: Term) -> Value:
     """Any operator but `/`, which gives a float."""

@@ -81,9 +81,9 @@ def fails_percentage_of_nothing(part: int, whole: int) -> float:
 
 
 @require(lambda celsius: -273.15 <= celsius <= 1000)
-@ensure(lambda celsius, result: abs((result - 32) * 5 / 9 - celsius) < 1e-9)
+@ensure(lambda celsius, result: abs(result - 273.15 - celsius) < 1e-9)
 def holds_conversion_within_a_tolerance(celsius: float) -> float:
-    return celsius * 9 / 5 + 32
+    return celsius + 273.15
 
 
 @require(lambda celsius: -273.15 <= celsius <= 1000)
@@ -168,9 +168,8 @@ def holds_mean(xs: Annotated[list[Unit], Len(1, 3)]) -> float:
     return sum(xs) / len(xs)
 
 
-@require(lambda xs: len(xs) > 0)
 @ensure(lambda xs, result: result <= max(xs))
-def fails_mean_is_at_most_the_largest(xs: list[Unit]) -> float:
+def fails_mean_is_at_most_the_largest(xs: tuple[Unit, Unit, Unit]) -> float:
     return sum(xs) / len(xs)
 
 

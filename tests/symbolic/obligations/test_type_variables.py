@@ -12,7 +12,7 @@ class Sized(Protocol):
     def __len__(self) -> int: ...
 T, U, K = TypeVar("T"), TypeVar("U"), TypeVar("K", bound=Hashable)
 C, D, S = TypeVar("C", bound=Comparable), TypeVar("D", bound="Comparable"), TypeVar("S", bound=Sized)
-N, M, R = TypeVar("N", int, str), TypeVar("M", int, str), TypeVar("R", int, float)
+N, M, R = TypeVar("N", int, str), TypeVar("M", int, str), TypeVar("R", int, complex)
 Few = Annotated[list[T], MaxLen(2)]
 @dataclass(frozen=True)
 class Box(Generic[T]):
@@ -111,7 +111,7 @@ def test_what_is_asked_of_the_type_is_listed(theorem):
 
 def test_a_constraint_that_is_not_modelled_is_a_limit(theorem):
     row = theorem("a: R", "return a + 1 > a")
-    assert (row.verdict, row.reason) == ("bounded", "R is not float")
+    assert (row.verdict, row.reason) == ("bounded", "R is not complex")
 
 
 def test_a_bound_that_offers_more_is_not_modelled(theorem):

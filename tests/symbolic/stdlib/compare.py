@@ -17,13 +17,14 @@ import sys
 import warnings
 from collections import Counter, OrderedDict, abc, defaultdict, deque
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from typing import NoReturn
 from unittest import mock
 
 from ruleproof import Map, logic, vdmsl
 from ruleproof.budget import Budget, OutOfBudget
-from ruleproof.logic import Domain, Term
+from ruleproof.logic import Domain, Term, floats
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.datamodel.indexes import Slice
@@ -36,6 +37,8 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, choose
 from ruleproof.symbolic.state.values import Ref, Symbolic, class_of
 from ruleproof.symbolic.values import keyed, views
+from ruleproof.symbolic.values.decimals import Amount
+from ruleproof.symbolic.values.floats import Real
 from ruleproof.symbolic.values.fractions import Ratio
 from ruleproof.symbolic.values.functions import Function
 from ruleproof.symbolic.values.letters import Letters
@@ -185,6 +188,8 @@ class Evaluated:
             return Letters.made(cls, self.pinned(len(edge), Domain(0, len(codes) + 1)), codes).lowered()
         if cls is str:
             return Token(self.pinned(Token(edge).number.data))
+        if cls is float:
+            return Real(self.pinned(floats.rank_of(edge), floats.RANKS))
         if cls is Fraction:
             return Ratio(self.number(2 * edge.numerator), 2, (self.pinned(edge.denominator, Domain(low=1)),))
         if cls is range:
@@ -247,6 +252,16 @@ class Some:
     cls: object
 
 
+@dataclass(frozen=True)
+class Worth:
+    """A Decimal of this value. The evaluator knows neither its exponent nor the sign of a zero or a NaN."""
+
+    value: Decimal
+
+    def is_that_of(self, real):
+        return real.is_qnan() if self.value.is_qnan() else self.value == real
+
+
 class Reader:
     """Reads values back, keeping the identity of objects and noting which collections have no order."""
 
@@ -273,6 +288,8 @@ class Reader:
         if not isinstance(value, Symbolic):
             return value
         result = value.read_back(self)
+        if isinstance(value, Amount):
+            return Worth(result)
         if not isinstance(value, Union) and not getattr(value.backing().as_mapping(), "ordered", True):
             self.unordered[id(result)] = result
         return result
@@ -282,6 +299,8 @@ class Reader:
         cls = type(real)
         if isinstance(found, Some):
             return isinstance(real, found.cls)
+        if isinstance(found, Worth):
+            return cls is Decimal and found.is_that_of(real)
         if type(found) is not cls:
             return False
         if cls in (*_GROWING, Counter, samples.Box) and not (

@@ -7,6 +7,7 @@ import re
 import types
 from collections import Counter, OrderedDict, abc, defaultdict, deque
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -21,6 +22,8 @@ GROUPS = {
         Fraction(1); Fraction(-7, 2); Fraction(0); Fraction(2**64, 3); 1.0; -0.0; 2.5; 1e308; float('inf');
         float('nan'); 1j; Decimal(1); Level.LOW; Level.HIGH; Whole(2); Position(1)
     """,
+    "decimals": "Decimal('0.01'); Decimal('-2.675'); Decimal('-0'); Decimal('NaN'); Decimal('sNaN')",
+    "times": "date(2024, 2, 29); date.max; datetime(2025, 1, 1, 12); timedelta(-1, 1); '2025-01-31'",
     "texts": """
         ''; 'a'; 'ab a'; 'x'; '12'; ' '; 'ß\\n'; '%d'; '%s%s'; '{}'; '{0.x}'; 'd'; '>4'; 'big'; 'ascii';
         'left'; '__class__'; b'a'; Word.A; Letters('a')
@@ -103,6 +106,7 @@ class View:
 
 _NAMES = {
     **vars(samples),
+    **{each.__name__: each for each in (date, datetime, timedelta)},
     **{
         each.__name__: each
         for each in (
