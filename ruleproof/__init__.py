@@ -6,7 +6,7 @@ The public interface is the names in `__all__`, `ruleproof.vdmsl` for translated
 
 from __future__ import annotations
 
-from ruleproof import interrupts  # noqa: F401  # It guards the imports that follow.
+from ruleproof import interrupts, restarting  # noqa: F401  # Both act before the imports that follow.
 
 # isort: split
 import sys

@@ -35,5 +35,9 @@ def _in_a_finalizer(dropped: "sys.UnraisableHookArgs") -> None:
 
 
 # The word before the arguments is the script's path, or the module's name after `python -m`.
-if os.path.basename("".join(sys.orig_argv[-len(sys.argv) :][:1])) in ("ruleproof", "ruleproof.exe"):
+IS_THE_COMMAND = os.path.basename("".join(sys.orig_argv[-len(sys.argv) :][:1])) in (
+    "ruleproof",
+    "ruleproof.exe",
+)
+if IS_THE_COMMAND:
     exit_on_interrupt()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 import sys
 import time
 from collections.abc import Callable
@@ -28,20 +29,17 @@ from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.settings import Settings, required_verdict
 from ruleproof.report import latest
 from ruleproof.report.as_dot import as_dot
-from ruleproof.report.as_html import as_html
 from ruleproof.report.as_itf import as_itf
-from ruleproof.report.as_json import as_json
-from ruleproof.report.as_junit import as_junit
-from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.terminal import Terminal
 from ruleproof.verdicts import MOST_DRAWN_STATES, Verdict
 
 _WRITERS = {
-    ReportFormat.JSON: as_json,
-    ReportFormat.JUNIT: as_junit,
-    ReportFormat.SARIF: as_sarif,
-    ReportFormat.HTML: as_html,
+    ReportFormat.JSON: "ruleproof.report.as_json:as_json",
+    ReportFormat.JUNIT: "ruleproof.report.as_junit:as_junit",
+    ReportFormat.SARIF: "ruleproof.report.as_sarif:as_sarif",
+    ReportFormat.HTML: "ruleproof.report.as_html:as_html",
 }
+"""By name, so that a run loads only the one that it uses."""
 
 
 def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], Report]) -> None:
@@ -58,7 +56,7 @@ def _reporting(form: ReportFormat, file: Path | None, run: Callable[[Terminal], 
 
 def _written(report: Report, form: ReportFormat) -> str | None:
     if form in _WRITERS:
-        return _WRITERS[form](report)
+        return str(pkgutil.resolve_name(_WRITERS[form])(report))
     if form is ReportFormat.DOT:
         try:
             return as_dot(report)

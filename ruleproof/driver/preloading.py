@@ -14,6 +14,7 @@ def load_driver() -> None:
 
 def load_prover() -> None:
     load_driver()
+    import ruleproof.driver.deciding.hunting
     import ruleproof.engines.prove.functions
 
 
@@ -32,4 +33,4 @@ def load_explorer() -> None:
     import ruleproof.engines.explore.search
 
 
-FOR_COMMAND = {"verify": load_driver, "prove": load_prover, "check": load_explorer, "test": load_sampler}
+FOR_COMMAND = {"verify": load_prover, "prove": load_prover, "check": load_explorer, "test": load_sampler}

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich.console import Console
-from rich.live import Live
-from rich.spinner import Spinner
 from rich.text import Text
 
 from ruleproof.driver.judging import Judged
@@ -16,13 +14,17 @@ from ruleproof.driver.session import Listener, Report
 from ruleproof.report.as_text import lines_for, printable, summary
 from ruleproof.verdicts import Exploration
 
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.spinner import Spinner
+
 
 class Terminal(Listener):
     """A context manager. With no `output` it shows only progress."""
 
     def __init__(self, output: TextIO | None) -> None:
         self._console = output and Console(file=output, soft_wrap=True, highlight=False)
-        self._spinner = Spinner("line")
+        self._spinner: Spinner | None = None
         self._live: Live | None = None
 
     def __enter__(self) -> Terminal:
@@ -39,6 +41,10 @@ class Terminal(Listener):
     def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
         if not sys.stderr.isatty():
             return
+        from rich.live import Live  # A run in CI has no terminal, and need not load these.
+        from rich.spinner import Spinner
+
+        self._spinner = self._spinner or Spinner("line")
         subjects = ", ".join(
             f"{name} ({states:,} states)" if states else name for name, states in running.items()
         )

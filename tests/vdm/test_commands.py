@@ -76,6 +76,7 @@ def test_a_value_that_fails_is_bad_input_at_its_line(cli, vdm):
 
 def test_other_commands_do_not_load_the_parser():
     script = (
-        "import sys, ruleproof.cli.app, ruleproof.driver.deciding.dispatch; sys.exit('lark' in sys.modules)"
+        "import sys, ruleproof.cli.app as a, ruleproof.driver.deciding.dispatch; a.whole_app()\n"
+        "sys.exit('lark' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

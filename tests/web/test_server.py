@@ -244,7 +244,8 @@ def test_a_port_that_is_taken_is_named(cli, games):
 
 def test_other_commands_do_not_load_the_server():
     code = (
-        "import sys, ruleproof.cli.app; print({'starlette', 'uvicorn', 'ruleproof.web'} & set(sys.modules))"
+        "import sys, ruleproof.cli.app as app; app.whole_app()\n"
+        "print({'starlette', 'uvicorn', 'ruleproof.web'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

@@ -21,6 +21,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import BinaryIO, NoReturn
 
+from ruleproof.deferring import defer_dataclass_methods
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import OutputLost, RuleproofError
 
@@ -177,6 +178,7 @@ def main(is_fork_server: bool, preloads: Sequence[Action]) -> NoReturn:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     gc.disable()  # Loading makes no garbage.
+    defer_dataclass_methods()
     for load in preloads:
         preload(load)
     gc.enable()
