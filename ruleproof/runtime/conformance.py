@@ -91,6 +91,9 @@ class _ConcreteTests(Tests[Check]):
 
         return check
 
+    def entry(self, key: str, check: Check, is_required: bool) -> Check:
+        return lambda value: check(value[key]) if key in value else not is_required
+
     def has_valid_fields(self) -> Check:
         return has_valid_fields
 

@@ -51,6 +51,9 @@ class Tests(Protocol[Check]):
     def field(self, name: str, expected: types.Type, /) -> Check:
         """The record's field is within the type, or is not set."""
 
+    def entry(self, key: str, check: Check, is_required: bool, /) -> Check:
+        """The dict's value at the key passes. Unless it is required, the key may be missing."""
+
     def has_valid_fields(self) -> Check:
         """The fields of an immutable record are within the types that its own class declares."""
 
@@ -82,6 +85,9 @@ def check_of(tests: Tests[Check], expected: types.Type) -> Check:
             generic = expected.fields.items() if expected.arguments else ()
             applied = [tests.field(name, each) for name, each in generic]
             return tests.instance_of((cls,), *declared, *applied)
+        case types.Entries(fields=fields, required=required):
+            entries = [tests.entry(key, tests.of_type(each), key in required) for key, each in fields.items()]
+            return tests.instance_of((dict,), *entries)
         case types.Deferred():
             return tests.later(lambda: expected.known)
         case types.Opaque(_, classes) if contents := _contents(tests, expected):

@@ -48,6 +48,7 @@ from ruleproof.declarations.types.model import (
     union_of,
 )
 from ruleproof.declarations.types.settings import as_made
+from ruleproof.declarations.types.typed_dicts import is_typed_dict, read_typed_dict
 from ruleproof.declarations.types.variables import (
     Meanings,
     is_variable,
@@ -121,7 +122,10 @@ def read_type(
         return Product(tuple(map(read, arguments)))
     if cls is type and arguments and isinstance(base := arguments[0], type) and is_record(base):
         return Refined(Opaque(annotation, (type,)), partial(is_subclass, base), f"a kind of {base.__name__}")
-    if typing.is_typeddict(cls):
+    if is_typed_dict(cls):
+        given = with_arguments(getattr(cls, "__parameters__", ()), arguments, read)
+        if given is not None and (entries := read_typed_dict(cls, partial(read, meanings=given))):
+            return entries
         values = (read(each, namespace=names_around(cls)) for each in annotations_of(cls).values())
         return unless_narrowed(Opaque(annotation), itertools.chain(map(read, arguments), values))
     if is_wrapper:

@@ -24,6 +24,7 @@ from ruleproof.declarations.types.model import (
     ANY_LENGTH,
     Bool,
     Collection,
+    Entries,
     Integer,
     OneOf,
     Opaque,
@@ -267,7 +268,7 @@ def _give_up() -> NoReturn:
 def _has_items(described: Type) -> bool:
     if isinstance(described, OneOf) and described.values == (None,):
         return False
-    return isinstance(described, Collection | Opaque) or _give_up()
+    return (isinstance(described, Collection | Opaque) and not isinstance(described, Entries)) or _give_up()
 
 
 def _but_none(described: Type) -> Type:

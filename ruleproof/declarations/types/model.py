@@ -344,6 +344,17 @@ def is_none(option: Type) -> bool:
     return isinstance(option, OneOf) and len(option.values) == 1 and option.values[0] is None
 
 
+@dataclass(frozen=True, eq=False)
+class Entries(Opaque):
+    """A TypedDict. A value may have further keys, as that of a subtype does, but an input has none."""
+
+    fields: dict[str, Type] = dataclasses.field(default_factory=dict)
+    required: frozenset[str] = frozenset()
+
+    def parts(self) -> tuple[Type, ...]:
+        return tuple(self.fields.values())
+
+
 def options_in(described: Type) -> tuple[Type, ...]:
     return described.options if isinstance(described, Union) else (described,)
 
@@ -366,6 +377,8 @@ def outline(described: Type) -> set[object]:
             return {type(value) for value in values}
         case Product():
             return {tuple}
+        case Entries():
+            return {dict}
         case Variable():
             return {None}
         case Integer() | Bool() | Text():

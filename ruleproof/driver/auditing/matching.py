@@ -24,6 +24,7 @@ from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.text import Token
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.backed import Backed
 from ruleproof.symbolic.values.unbounded.counters import Tally
@@ -49,6 +50,8 @@ class Matcher:
         if isinstance(value, Term):
             is_alike = type(actual) is (bool if value.is_bool else int)
             return logic.equal(logic.as_int(value), integer(actual)) if is_alike else FALSE
+        if isinstance(value, Abstract):
+            return self.matches(store, value.content, value.content.cls(actual))
         if isinstance(value, Parametric):
             return logic.equal(value.number, integer(actual)) if type(actual) is int else self._unknown()
         if isinstance(value, Array | Seq | Table | Keyed | Tally | Backed | Struct | Token):

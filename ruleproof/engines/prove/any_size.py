@@ -29,13 +29,14 @@ from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
 from ruleproof.symbolic.state.lemmas import Effects
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
+from ruleproof.symbolic.values.unbounded.abstract import protocol_of
 from ruleproof.verdicts import Verdict
 
 ANY_SIZE = Limits(length=options.MOST_ITEMS, unrolling=2, is_any_size=True)
 
 
 def is_unbounded(described: Type) -> bool:
-    named = filter(needs_a_name, described.walk())
+    named = (each for each in described.walk() if needs_a_name(each) or protocol_of(each))
     return any(not isinstance(each, Collection) or not each.length.is_finite for each in named)
 
 

@@ -15,7 +15,7 @@ from hypothesis.errors import HypothesisException
 
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.locks import Lock
-from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
+from ruleproof.declarations.types.model import Collection, Entries, Opaque, Record, Type
 from ruleproof.engines.sample.settings import quiet_settings
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.library_values import ANY_LOGGER
@@ -105,6 +105,10 @@ class Strategies:
     def _opaque(self, opaque: Opaque) -> Strategy:
         if (built_in := as_built_in(opaque)) is not None:
             return self.of(built_in)
+        if isinstance(opaque, Entries):
+            fields = {key: self.of(each) for key, each in opaque.fields.items()}
+            required = {key: fields.pop(key) for key in opaque.fields if key in opaque.required}
+            return st.fixed_dictionaries(required, optional=fields)
         if isinstance(opaque, Lock) and callable(make := opaque.annotation):
             return st.none().map(lambda _: make())
         if opaque.annotation is logging.Logger:

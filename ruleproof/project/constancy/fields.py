@@ -20,7 +20,7 @@ from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.annotations import inferred_fields, record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
-from ruleproof.declarations.types.model import Collection, Record, Type, Union, alternatives_in
+from ruleproof.declarations.types.model import Collection, Entries, Record, Type, Union, alternatives_in
 from ruleproof.project.constancy import library
 from ruleproof.project.constancy.calls import Calls
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
@@ -150,7 +150,7 @@ def _copying(program: Program, cls: type) -> Iterator[_Use]:
 def _nesting(described: Type) -> int:
     """How deep in a value a list, a set or a dict may lie. A record answers for its own fields."""
     inner = 0 if isinstance(described, Record) else max(map(_nesting, described.parts()), default=0)
-    is_container = isinstance(described, Collection) and described.is_mutable
+    is_container = isinstance(described, Collection | Entries) and described.is_mutable
     return inner + (is_container or (inner > 0 and not isinstance(described, Union)))
 
 

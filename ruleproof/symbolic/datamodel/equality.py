@@ -109,6 +109,8 @@ def identical(ev: Evaluator, a: Value, b: Value) -> Term:
     for own, other in ((a, b), (b, a)):
         if isinstance(own, Parametric) and (other is None or other is NOTHING):
             return own.is_none if other is None else FALSE
+        if other is None and isinstance(own, Kind) and own.is_never_none:
+            return FALSE
     classes = {class_of(a), class_of(b)}
     # An unknown value, or a string that stands for a token, may really be of a subclass.
     is_inexact = any(

@@ -29,6 +29,9 @@ Ordering = tuple[Term, Term]
 class Kind(Symbolic):
     """The operations on two values are offered to the kind of each in turn, which may decline with None."""
 
+    is_never_none: ClassVar[bool] = False
+    """Whether that much is known of a value whose class is not."""
+
     @classmethod
     def of(cls, ev: Evaluator, value: Value) -> Self:
         """The form of a value that is expected to be of this kind."""

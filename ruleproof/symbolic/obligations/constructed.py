@@ -63,6 +63,7 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.syntax.closures import closure_of
 from ruleproof.symbolic.syntax.names import local_names
 from ruleproof.symbolic.values.records import Struct
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.deques import Deque
 from ruleproof.symbolic.values.unbounded.tables import Table
@@ -90,6 +91,8 @@ class _Inputs:
             return TRUE
         if isinstance(value, Union):
             return logic.select(value.tag, [self.condition(each, around) for each in value.options])
+        if isinstance(value, Abstract):
+            return self.condition(value.content, around)
         if any(value is each for each in around):
             return TRUE
         form, inner = form_of(self.ev, value), partial(self.condition, around=(*around, value))

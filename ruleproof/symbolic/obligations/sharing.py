@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 from ruleproof import logic
 from ruleproof.declarations.types.model import (
     Collection,
+    Entries,
     OneOf,
     Opaque,
     Product,
@@ -71,7 +72,7 @@ def _holders_in(place: Holder, inside: tuple[type, ...] = ()) -> Iterator[Holder
     described, name = place.described, place.name
     if not described.holds_mutable:
         return
-    if described.is_mutable and isinstance(described, Collection | Record):
+    if described.is_mutable and isinstance(described, Collection | Record | Entries):
         yield place
     around = (*place.around, place) if described.is_mutable else place.around
     inner = replace(place, around=around, field_of=None, openness=Openness().inside(place.openness))
@@ -81,6 +82,8 @@ def _holders_in(place: Holder, inside: tuple[type, ...] = ()) -> Iterator[Holder
             parts = [replace(place, described=base)]
         case Variable(constraints=constraints):
             parts = [replace(place, name=f"{name}…", described=each, is_item=True) for each in constraints]
+        case Entries(fields=fields):
+            parts = [replace(inner, name=f"{name}[{key!r}]", described=each) for key, each in fields.items()]
         case Opaque() if (built_in := as_built_in(described)) is not None:
             parts = [replace(place, described=built_in)]
         case Union(options):
@@ -99,7 +102,7 @@ def _holders_in(place: Holder, inside: tuple[type, ...] = ()) -> Iterator[Holder
                 parts.append(replace(own, openness=openness, is_item=place.is_item or is_recursive))
             inside = (*inside, cls)
         case Record(cls):  # Its fields have been listed once, and now stand for many.
-            rest = (each for each in described.walk() if isinstance(each, Collection | Record))
+            rest = (each for each in described.walk() if isinstance(each, Collection | Record | Entries))
             yield from (Holder(f"{name}…", each, is_item=True) for each in rest if each.is_mutable)
     for part in parts:
         yield from _holders_in(part, inside)
@@ -215,7 +218,7 @@ class SharingLayout(Layout):
 
     def shape(self, described: Type, name: str, *, is_outermost: bool = False) -> Shape:
         place = self.sharing.places.get(name)
-        if place is None or not isinstance(described, Collection | Record):
+        if place is None or not isinstance(described, Collection | Record | Entries):
             return super().shape(described, name, is_outermost=is_outermost)
         group = next((each for each in self.way if name in each), None)
         if group is None:

@@ -56,10 +56,12 @@ from ruleproof.symbolic.state.values import (
     as_value,
     class_of,
     is_concrete,
+    nominal_class_of,
 )
 from ruleproof.symbolic.values.functions import Bound, Function, Model
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.trees import Tree
 from ruleproof.symbolic.values.views import View
 
@@ -157,6 +159,8 @@ def _may_have_more(ev: Evaluator, value: Value) -> bool:
 def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, Union):
         return _of_union(ev, value, name)
+    if isinstance(value, Abstract):
+        return value.method(ev, name)
     if isinstance(value, Super):
         return _of_super(ev, value, name)
     if isinstance(value, ModuleType):
@@ -186,7 +190,7 @@ def _is_computed(module: ModuleType, name: str) -> bool:
 def _of_union(ev: Evaluator, value: Union, name: str) -> Value:
     if name in value.fields:
         return value.fields[name]
-    classes = {class_of(option) for option in value.options}
+    classes = {nominal_class_of(option) for option in value.options}
     if len(classes) == 1 and is_value_record(cls := next(iter(classes))) and not why_not_modelled(cls):
         if value.is_table and name in getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())):
             value.fields[name] = choose(value.tag, [getattr(option, name) for option in value.options])

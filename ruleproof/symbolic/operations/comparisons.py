@@ -22,6 +22,7 @@ from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_co
 from ruleproof.symbolic.values import floats, keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.views import View
 
 METHODS: dict[Relation, tuple[str, str]] = {
@@ -39,7 +40,7 @@ def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
         result = identical(ev, a, b)
     elif relation is ast.In or relation is ast.NotIn:
         result = contains(ev, b, a)
-    elif _needs_dispatch(relation, a) or _needs_dispatch(relation, b):
+    elif (_needs_dispatch(relation, a) or _needs_dispatch(relation, b)) and not _is_abstract_set(a, b):
         a, b = merged_operands(ev, a, b)
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _dispatch(ev, relation, x, y)))
     elif _may_be_nan(a) or _may_be_nan(b):
@@ -75,6 +76,12 @@ def _needs_dispatch(relation: Relation, value: Value) -> bool:
         for cls in classes
         for name in names
     )
+
+
+def _is_abstract_set(*operands: Value) -> bool:
+    """Whether an abstract collection meets a built-in set, which has no methods of a user's."""
+    others = [each for each in operands if not isinstance(each, Abstract)]
+    return len(others) == 1 and nominal_classes_of(others) <= {set, frozenset}
 
 
 def _dispatch(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
@@ -141,6 +148,8 @@ def _in_constant(container: Any, item: Value) -> Term | None:
 
 
 def _contains(ev: Evaluator, container: Value, item: Value) -> Term:
+    if isinstance(container, Abstract):
+        return container.contains(ev, item)
     if method := own_method(class_of(container), "__contains__"):
         return ev.truth(ev.call(method, [container, item]))
     if isinstance(container, Flag):

@@ -19,8 +19,9 @@ from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.landmarks import AssumedCall
 from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Ref, Value, class_of
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 
-_WITHOUT_RECORDS = (Term, Unknown, Parametric, int, str)
+_WITHOUT_RECORDS = (Term, Unknown, Parametric, Abstract, int, str)
 
 
 def keeping_invariants(ev: Evaluator, instance: Value, action: Thunk, *, is_new: bool) -> Value:

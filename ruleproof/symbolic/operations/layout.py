@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
-from collections import Counter
+from collections import Counter, abc
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +13,7 @@ from ruleproof import logic
 from ruleproof.declarations.types.locks import Lock
 from ruleproof.declarations.types.model import (
     Collection,
+    Entries,
     OneOf,
     Opaque,
     Record,
@@ -38,7 +39,9 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of, union_of
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
+from ruleproof.symbolic.values.unbounded.abstract import OneShot, content_type, protocol_of
 from ruleproof.symbolic.values.unbounded.backed import BackedShape
+from ruleproof.symbolic.values.unbounded.entries import EntriesShape
 
 _MOST_LISTED_RECORDS = 512
 
@@ -69,6 +72,12 @@ class Layout(Allocator):
                 return _Filtered(described, self.shape(base, name))
             case Variable(variable) if variable in (chosen := dict(self.limits.instantiation)):
                 return self.shape(chosen[variable], name)
+            case Entries() if self.is_input:
+                return EntriesShape(self, described, name)
+            case Opaque() if (
+                self.limits.is_any_size and self.is_input and protocol_of(described) is abc.Iterable
+            ):
+                return OneShot(self.shape(content_type(described), f"the items of {name}"))
             case Lock(make) if self.is_input and callable(make):
                 return self._listed(name, (make(),))
             case Opaque(logging.Logger) if self.is_input:

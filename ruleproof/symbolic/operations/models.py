@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from types import FunctionType, MethodDescriptorType
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
@@ -24,6 +24,7 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import Refusal, Symbolic, Value
 from ruleproof.symbolic.values.functions import Bound, Function
 from ruleproof.symbolic.values.streams import Stream
+from ruleproof.symbolic.values.unbounded.abstract import opened
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,12 +38,17 @@ class Declared(Function):
     """The function whose parameters are the declaration, if those of `run` after the evaluator are not."""
     at_any_size: Callable[..., Value] | None = None
     """The overload that a proof for any size asks first, from `stdlib.unbounded.overloads`."""
+    protocols: dict[int, tuple[type, ...]] = field(default_factory=dict)
+    """The abstract collections that it takes at each position, where -1 is an argument that stands alone."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
         return inspect.signature(self.declaration or partial(self.run, None), eval_str=True)
 
     def call(self, ev: Evaluator, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        if self.protocols and ev.limiter.limits.is_any_size:
+            taken = {0: self.protocols[-1]} if len(args) == 1 and -1 in self.protocols else self.protocols
+            args = [opened(ev, each, taken[at]) if at in taken else each for at, each in enumerate(args)]
         if converters := _converters(self, len(args), tuple(kwargs)):
             given: dict[Any, Value] = {**dict(enumerate(args)), **kwargs}
             for place, convert in converters:

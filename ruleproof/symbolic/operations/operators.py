@@ -38,6 +38,7 @@ from ruleproof.symbolic.values import floats, integers
 from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.text import Token
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, as_array
 from ruleproof.symbolic.values.unbounded.strings import String
 from ruleproof.symbolic.values.views import View
@@ -58,6 +59,8 @@ def truth(ev: Evaluator, value: Value) -> Term:
         return boolean(value)
     if isinstance(value, Union):
         return ev.flow.test_each(value, ev.truth)
+    if isinstance(value, Abstract):
+        return value.truth(ev)
     cls = class_of(value)
     if method := own_method(cls, "__bool__"):
         result = _asked(ev, method, value)

@@ -18,6 +18,7 @@ from ruleproof.symbolic.state.unions import Union, classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
 from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 
 
 def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
@@ -34,6 +35,8 @@ def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
 
 
 def _get(ev: Evaluator, container: Value, index: Value) -> Value:
+    if isinstance(container, Abstract):
+        return container.get_item(ev, index)
     if method := own_method(cls := class_of(container), "__getitem__") or method_model(cls, "__getitem__"):
         return ev.call(method, [container, index])
     if isinstance(container, EnumType):

@@ -15,10 +15,12 @@ from ruleproof.declarations.types.model import (
     OneOf,
     Opaque,
     Record,
+    Refined,
     Type,
     Unchecked,
     Unresolved,
     Variable,
+    is_none,
     options_in,
 )
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
@@ -47,6 +49,8 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
+from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.unbounded.templates import every
 from ruleproof.symbolic.values.unbounded.trees import Tree
 from ruleproof.symbolic.values.unbounded.views import TableView
@@ -97,6 +101,8 @@ def _is_unchecked(expected: Type) -> bool:
 def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if isinstance(value, Parametric) and any(map(_is_unchecked, options_in(expected))):
         return TRUE
+    if isinstance(value, Abstract) and not isinstance(expected, Refined):
+        return _abstract_fits(ev, value, expected)
     if isinstance(value, Tree) and isinstance(expected, Record) and expected.arguments:
         if not all(map(_is_unchecked, expected.arguments)):
             raise Refusal(f"the type arguments of {expected} are not checked at any depth")
@@ -108,6 +114,19 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if expected.is_refined:
         return ev.flow.test_each(value, lambda option: fits(ev, option, expected))
     return logic.select(value.tag, [fits(ev, option, expected) for option in value.options])
+
+
+def _abstract_fits(ev: Evaluator, value: Abstract, expected: Type) -> Term:
+    """It is known to be an instance of its protocol and of what that extends, and not to be None."""
+    options = [each for each in options_in(expected) if not is_none(each)]
+    wider = [
+        each
+        for each in options
+        if type(each) in (Opaque, Variable) and issubclass(value.protocol, each.classes)
+    ]  # type: ignore[attr-defined]
+    if len(wider) < len(options):
+        raise Refusal(f"whether {value.description} is a {expected} is not known")
+    return logic.any_of(fits(ev, value.content, each) for each in wider)
 
 
 @cache
@@ -231,6 +250,17 @@ class _Tests(Tests[TypeCheck]):
                 inside.discard(id(value))
 
         return check
+
+    def entry(self, key: str, check: TypeCheck, is_required: bool) -> TypeCheck:
+        def of_dict(ev: Evaluator, value: Value) -> Term:
+            form = form_of(ev, value).as_mapping()
+            has_it, held = (
+                form.look_up(key) if isinstance(form, Table) else keyed.look_up(ev, Keyed.of(ev, form), key)
+            )
+            passes = TRUE if held is ABSENT else _where(ev, has_it, held, check)
+            return logic.both(has_it, passes) if is_required else passes
+
+        return of_dict
 
     def has_valid_fields(self) -> TypeCheck:
         """A symbolic record was checked when it was made."""

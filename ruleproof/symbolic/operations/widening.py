@@ -40,6 +40,7 @@ from ruleproof.symbolic.state.values import (
 )
 from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.sequences import Seq
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.backed import Backed
 from ruleproof.symbolic.values.unbounded.sorts import Sort, join, sort_of
@@ -266,7 +267,7 @@ def _number_class(value: Value) -> type | None:
 def _is_immutable(value: Value) -> bool:
     if is_concrete(value) and is_ill_typed(value):
         return False
-    return not isinstance(value, Union | Parametric) and (
+    return not isinstance(value, Union | Parametric | Abstract) and (
         class_of(value) is tuple or is_value_record(class_of(value))
     )
 

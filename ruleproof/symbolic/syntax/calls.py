@@ -14,6 +14,7 @@ from ruleproof.declarations.functions import INITIALIZERS, checking_layer, decla
 from ruleproof.declarations.schemas.model import LIBRARIES, package_of
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.classes import is_library
+from ruleproof.declarations.types.typed_dicts import is_typed_dict
 from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic.operations.construction import construct
@@ -60,7 +61,7 @@ def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[
             return waiting.call(ev, args, kwargs) if waiting else _coroutine(ev, function, args, kwargs)
         return ev.limiter.call(function, lambda: _call_function(ev, function, args, kwargs))
     if isinstance(function, type):
-        made = task_model(function)
+        made = model_of(dict) if is_typed_dict(function) else task_model(function)
         return made.call(ev, args, kwargs) if made else construct(ev, function, args, kwargs)
     if is_concrete(function) and is_bound(function):
         require_bound(function)

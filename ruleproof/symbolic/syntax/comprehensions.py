@@ -20,6 +20,7 @@ from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
 from ruleproof.symbolic.values.streams import AnyOrder, AsyncStream, Stream, Visit, items_awaited
+from ruleproof.symbolic.values.unbounded.abstract import opened
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 
@@ -59,7 +60,7 @@ def _is_asynchronous(node: ast.GeneratorExp) -> bool:
 def _stream(ev: Evaluator, outer: Scope, node: Comprehension) -> Stream:
     def source_of(scope: Scope, clause: ast.comprehension) -> Value:
         value = ev.value(scope, clause.iter)
-        return items_awaited(ev, value) if clause.is_async else value
+        return items_awaited(ev, value) if clause.is_async else opened(ev, value)
 
     # As in Python, only the first iterable is evaluated at once.
     first = iterable(ev, source_of(outer, node.generators[0]))

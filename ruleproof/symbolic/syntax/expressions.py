@@ -29,6 +29,7 @@ from ruleproof.symbolic.values import keyed, sequences
 from ruleproof.symbolic.values.coroutines import awaited
 from ruleproof.symbolic.values.keyed import Entry, Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
+from ruleproof.symbolic.values.unbounded.abstract import opened
 from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
 
 _SHORT_DISPLAY = 15
@@ -103,7 +104,7 @@ def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
 
 def delegate(ev: Evaluator, scope: Scope, node: ast.YieldFrom) -> None:
     assert scope.emit is not None
-    iterate(ev, ev.value(scope, node.value), scope.emit)
+    iterate(ev, opened(ev, ev.value(scope, node.value)), scope.emit)
 
 
 def condition(ev: Evaluator, scope: Scope, node: ast.expr) -> Term:
@@ -154,7 +155,7 @@ def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr
     result: Seq | Array = Seq.fixed(cls, ())
     for element in elements:
         if isinstance(element, ast.Starred):
-            part = sequence_of(ev, ev.value(scope, element.value), cls)
+            part = sequence_of(ev, opened(ev, ev.value(scope, element.value)), cls)
         else:
             part = Seq.fixed(cls, [ev.value(scope, element)])
         if isinstance(result, Seq) and isinstance(part, Seq):

@@ -19,6 +19,7 @@ from ruleproof.symbolic.syntax.commuting import run_in_any_order
 from ruleproof.symbolic.syntax.loop_guesses import GuessedLoop, WatchedLoop, is_guessed
 from ruleproof.symbolic.syntax.loop_induction import Induction, proposed_cut
 from ruleproof.symbolic.values.streams import items_awaited
+from ruleproof.symbolic.values.unbounded.abstract import opened
 
 
 @cache
@@ -55,7 +56,7 @@ def run_loop(ev: Evaluator, scope: Scope, node: ast.For | ast.While | ast.AsyncF
                 raise Refusal("`decreases` is not modelled in `async for`")
             iterate(ev, items_awaited(ev, ev.value(scope, node.iter)), partial(one, node.target))
             return ev.execute(scope, node.orelse)
-        source = ev.value(scope, node.iter) if isinstance(node, ast.For) else None
+        source = opened(ev, ev.value(scope, node.iter)) if isinstance(node, ast.For) else None
         for statement in measures_of(node):
             scope.measures[statement] = Ref(object)
             ev.heap.write(scope.measures[statement], None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 import sys
+from collections import abc
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from functools import partial
@@ -25,6 +26,7 @@ from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import Refusal, Symbolic, Value, is_concrete, lowered, term_of
 from ruleproof.symbolic.values.records import fields_in
+from ruleproof.symbolic.values.unbounded.abstract import Abstract, protocol_of
 from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, Array
 from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
 from ruleproof.symbolic.values.unbounded.strings import is_token
@@ -47,7 +49,7 @@ def needs_a_name(described: Type) -> bool:
         case Collection(is_total=False):
             keys = listed_values(described.element)
             return keys is None or len(keys) > _MOST_LISTED_KEYS
-    return False
+    return protocol_of(described) not in (None, abc.Iterable)
 
 
 class Named(Shape):
@@ -63,7 +65,8 @@ class Named(Shape):
         value = self.sort.value(self.own)
         # CPython makes no list or tuple whose pointers would take more than `sys.maxsize` bytes.
         most = sys.maxsize // (struct.calcsize("P") if type(value) is Array else 1)
-        fits_in_memory = logic.within(value.size, 0, most) if isinstance(value, Array) else TRUE
+        items = value.content if isinstance(value, Abstract) else value
+        fits_in_memory = logic.within(items.size, 0, most) if isinstance(items, Array) else TRUE
         valid = admits(ev, partial(is_valid, ev, value, self.described))
         return as_object(ev, value), logic.both(fits_in_memory, valid)
 
@@ -78,7 +81,7 @@ def as_object(ev: Evaluator, value: Value) -> Value:
         value,
         lambda each: (
             allocate(ev, form_of(ev, each))
-            if isinstance(each, Symbolic) and not isinstance(each, Parametric)
+            if isinstance(each, Symbolic) and not isinstance(each, Parametric | Abstract)
             else each
         ),
     )
@@ -92,6 +95,8 @@ def holds_valid_records(ev: Evaluator, value: Value) -> Term:
     """Whether each record in a value meets its types and invariants. A tree is asked when it is opened."""
     if isinstance(value, Term | Tree | Parametric) or is_concrete(value):
         return TRUE
+    if isinstance(value, Abstract):
+        return holds_valid_records(ev, value.content)
     if isinstance(value, Union):
         return ev.flow.test_each(value, partial(holds_valid_records, ev))
     form = form_of(ev, value)

@@ -433,7 +433,9 @@ class Tables(Sort):
             symbols.names[key] = name
         return [symbols.names[key]()]
 
-    def joined(self, other: Tables) -> Sort:
+    def joined(self, other: Sort) -> Sort:
+        if not isinstance(other, Tables):
+            return self._clash()
         values = (
             None if self.values is None or other.values is None else sorts.join([self.values, other.values])
         )

@@ -1,0 +1,50 @@
+"""Reads a `TypedDict` into a type."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from ruleproof.declarations.lazy import without_picks
+from ruleproof.declarations.types.classes import names_around
+from ruleproof.declarations.types.model import Deferred, Entries, Type
+
+_QUALIFIERS = ("Required", "NotRequired", "ReadOnly")
+_being_read: set[type] = set()
+
+
+def is_typed_dict(cls: object) -> bool:
+    """`typing_extensions` has a class of its own for them."""
+    return isinstance(cls, type) and issubclass(cls, dict) and type(cls).__name__ == "_TypedDictMeta"
+
+
+def read_typed_dict(cls: Any, read: Callable[..., Type]) -> Type | None:
+    """None if its annotations name something that is not defined. Where it holds itself, it is read late."""
+    if cls in _being_read:
+        return Deferred(cls, (dict,), read=lambda: read_typed_dict(cls, read) or Entries(cls, (dict,)))
+    names = names_around(cls)
+    try:
+        with without_picks(cls):
+            hints = typing.get_type_hints(cls, localns={cls.__name__: cls}, include_extras=True)
+    except (NameError, AttributeError, SyntaxError, TypeError):
+        return None
+    _being_read.add(cls)
+    try:
+        # The class itself cannot tell which keys are required where its annotations are quoted.
+        bare = {key: _unqualified(each, key in cls.__required_keys__) for key, each in hints.items()}
+        fields = {key: read(annotation, namespace=names, depth=0) for key, (annotation, _) in bare.items()}
+    finally:
+        _being_read.remove(cls)
+    required = frozenset(key for key, (_, is_required) in bare.items() if is_required)
+    return Entries(cls, (dict,), fields=fields, required=required)
+
+
+def _unqualified(annotation: Any, is_required: bool) -> tuple[Any, bool]:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated:
+        inner, is_required = _unqualified(arguments[0], is_required)
+        return typing.Annotated[inner, *arguments[1:]], is_required
+    if (name := getattr(origin, "_name", None)) in _QUALIFIERS:
+        return _unqualified(arguments[0], is_required if name == "ReadOnly" else name == "Required")
+    return annotation, is_required
