@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sized
 from itertools import combinations, permutations
 
 from ruleproof import logic
@@ -27,8 +28,15 @@ from ruleproof.symbolic.state.values import (
     nominal_class_of,
     term_of,
 )
+from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
 from ruleproof.symbolic.values.unbounded.trees import is_recursive
+
+_SIZED = {list, tuple, str, set, frozenset, dict, Map, deque}
+
+
+def _is_a_collection(value: Value) -> bool:
+    return isinstance(value, Abstract) and issubclass(value.protocol, Sized)
 
 
 def sizes_of(ev: Evaluator, declaration: Declaration, known: Known) -> dict[str, Value]:
@@ -41,7 +49,7 @@ def sizes_of(ev: Evaluator, declaration: Declaration, known: Known) -> dict[str,
         classes = {nominal_class_of(each) for each in options_of(value)}
         if classes == {int} and not isinstance(value, Union):
             sizes[name] = value
-        elif not isinstance(value, Union) and classes <= {list, tuple, str, set, frozenset, dict, Map}:
+        elif not isinstance(value, Union) and (classes <= _SIZED or _is_a_collection(value)):
             sizes[f"len({name})"] = ev.call(len, [value])
         expected = declaration.parameter_types.get(name) or (
             record_type(cls) if len(classes) == 1 and is_record(cls := classes.pop()) else None
