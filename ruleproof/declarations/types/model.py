@@ -346,7 +346,7 @@ def is_none(option: Type) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Entries(Opaque):
-    """A TypedDict. A value may have further keys, as that of a subtype does, but an input has none."""
+    """A TypedDict. A value may have further keys, as that of a subtype does."""
 
     fields: dict[str, Type] = dataclasses.field(default_factory=dict)
     required: frozenset[str] = frozenset()

@@ -6,9 +6,10 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from ruleproof.declarations.lazy import without_picks
+from ruleproof.caching import cache
+from ruleproof.declarations.lazy import annotations_of, without_picks
 from ruleproof.declarations.types.classes import names_around
-from ruleproof.declarations.types.model import Deferred, Entries, Type
+from ruleproof.declarations.types.model import Deferred, Entries, Opaque, Type, union_of
 
 _QUALIFIERS = ("Required", "NotRequired", "ReadOnly")
 _being_read: set[type] = set()
@@ -38,6 +39,24 @@ def read_typed_dict(cls: Any, read: Callable[..., Type]) -> Type | None:
         _being_read.remove(cls)
     required = frozenset(key for key, (_, is_required) in bare.items() if is_required)
     return Entries(cls, (dict,), fields=fields, required=required)
+
+
+@cache
+def keys_of_inputs(described: Entries, read: Callable[[Any], Type]) -> dict[str, Type]:
+    """Its own fields, and those of the project's TypedDicts that extend it, which may stand in for it."""
+    own: Any = described.annotation
+    found = dict(described.fields)
+    for heir in filter(is_typed_dict, dict.__subclasses__()):
+        is_near = heir.__module__.partition(".")[0] == own.__module__.partition(".")[0]
+        if is_near and annotations_of(heir).keys() > described.fields.keys():
+            wider = read(heir)
+            if isinstance(wider, Entries) and wider.required >= described.required:
+                for key, each in wider.fields.items():
+                    if key not in described.fields and not any(
+                        isinstance(part, Opaque) for part in each.walk()
+                    ):
+                        found[key] = union_of([found[key], each]) if key in found else each
+    return found
 
 
 def _unqualified(annotation: Any, is_required: bool) -> tuple[Any, bool]:

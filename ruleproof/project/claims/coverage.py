@@ -62,7 +62,10 @@ def _limits_of_record(record: Record) -> Iterator[str]:
         getattr(each, "setting", None) for each in record.parts()
     )
     for name in exposure_of(record.cls).widened if is_read_from_text else ():
-        yield f"each {record}.{name} keeps to its inferred type {record.fields[name]}; annotate it"
+        if name in inferred_fields(record):
+            yield f"each {record}.{name} keeps to its inferred type {record.fields[name]}; annotate it"
+        else:
+            yield f"each {record}.{name} is made as the methods of {record} make it"
     if record.derives_fields:
         yield from _limits_of_construction(record)
     if (schema := schema_of(record.cls)) is not None:

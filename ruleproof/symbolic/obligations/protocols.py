@@ -14,7 +14,7 @@ from ruleproof.symbolic.values.unbounded.abstract import law_of, protocol_of
 def premises_of_types(types: Iterable[Type], limits: Limits) -> Iterator[str]:
     for part in (part for each in types for part in each.walk()):
         if isinstance(part, Entries):
-            yield f"each {part} among the inputs has only the keys that it declares"
+            yield f"each {part} among the inputs has only keys that the project's TypedDicts declare"
         elif limits.is_any_size and (protocol := protocol_of(part)):
             yield law_of(protocol)
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ruleproof import logic
+from ruleproof.declarations.types.annotations import type_of
 from ruleproof.declarations.types.model import Entries, Type
+from ruleproof.declarations.types.typed_dicts import keys_of_inputs
 from ruleproof.logic import FALSE, TRUE, Domain, Term, negate
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -18,14 +20,14 @@ from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
 
 class EntriesShape(Shape):
     def __init__(self, allocator: Allocator, described: Entries, name: str) -> None:
-        self.keys = list(described.fields)
+        self.keys = list(fields := keys_of_inputs(described, type_of))
         self.own = [
             TRUE
             if key in described.required
             else allocator.variable(f"{key!r} in {name}", Domain(0, 1), True)
             for key in self.keys
         ]
-        self.parts = [allocator.shape(each, f"{name}[{key!r}]") for key, each in described.fields.items()]
+        self.parts = [allocator.shape(each, f"{name}[{key!r}]") for key, each in fields.items()]
 
     def build(self, ev: Evaluator) -> Built:
         rows = list(zip(self.own, self.keys, [part.build(ev) for part in self.parts], strict=True))
@@ -78,9 +80,8 @@ class Slots(Sort):
 def _read(described: Type) -> Sort | None:
     if not isinstance(described, Entries):
         return None
-    return Slots(
-        tuple(described.fields), tuple(map(sorts.sort_of_type, described.parts())), described.required
-    )
+    fields = keys_of_inputs(described, type_of)
+    return Slots(tuple(fields), tuple(map(sorts.sort_of_type, fields.values())), described.required)
 
 
 sorts.TYPE_READERS.append(_read)
