@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import EnumType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import Type

@@ -119,11 +119,8 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
 def _abstract_fits(ev: Evaluator, value: Abstract, expected: Type) -> Term:
     """It is known to be an instance of its protocol and of what that extends, and not to be None."""
     options = [each for each in options_in(expected) if not is_none(each)]
-    wider = [
-        each
-        for each in options
-        if type(each) in (Opaque, Variable) and issubclass(value.protocol, each.classes)
-    ]  # type: ignore[attr-defined]
+    opaque = [each for each in options if isinstance(each, Opaque) and type(each) in (Opaque, Variable)]
+    wider = [each for each in opaque if issubclass(value.protocol, each.classes)]
     if len(wider) < len(options):
         raise Refusal(f"whether {value.description} is a {expected} is not known")
     return logic.any_of(fits(ev, value.content, each) for each in wider)

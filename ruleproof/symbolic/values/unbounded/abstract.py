@@ -36,7 +36,7 @@ _METHODS: dict[type, tuple[str, ...]] = {
     abc.Mapping: ("get", "keys", "values", "items"),
     abc.Set: ("isdisjoint",),
 }
-_LAWS = {
+_LAWS: dict[type, str] = {
     abc.Sequence: "len, indexes, slices, `in` and loops agree, as on a tuple",
     abc.Mapping: "len, look-ups, `in`, views and loops agree, as on a dict",
     abc.Set: "len, `in`, comparisons and loops agree, as on a frozenset",
@@ -196,7 +196,7 @@ class Abstracts(Sort):
     overlooks_parts = True
 
     @property
-    def cls(self) -> type:  # type: ignore[override]
+    def cls(self) -> type:
         return _stand_in(self.protocol)
 
     @property
