@@ -10,7 +10,7 @@ from enum import Enum
 from typing import Any
 
 from ruleproof.declarations.types.annotations import record_type
-from ruleproof.declarations.types.classes import is_record
+from ruleproof.declarations.types.classes import built_in_base, is_record
 from ruleproof.declarations.types.model import Type
 from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
@@ -60,6 +60,8 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
     if is_record(cls):
         fields = ", ".join(f"{name}={listed([each])}" for name, each in fields_of(value).items())
         return f"{written_name(cls)}({fields})"
+    if (base := built_in_base(cls)) is not None:
+        return f"{written_name(cls)}({of_part(base.__getnewargs__(value)[0])})"  # type: ignore[attr-defined]
     if (text := library_text(value, of_part)) is not None:
         return text
     if cls is tuple:
@@ -181,6 +183,8 @@ class Reader:
         for cls in candidates:
             if issubclass(cls, Enum):
                 return cls(*positional)
+            if (base := built_in_base(cls)) is not None:
+                return base.__new__(cls, *positional)
             record = record_type(cls)
             given = {**dict(zip(record.fields, positional, strict=False)), **named}
             if given.keys() == record.fields.keys() and len(given) == len(positional) + len(named):

@@ -10,7 +10,8 @@ from enum import Enum
 
 from ruleproof.caching import cache
 from ruleproof.declarations.sources import SPEC_PREFIX
-from ruleproof.declarations.types.model import OneOf, Record, Type
+from ruleproof.declarations.types.classes import built_in_base, family_of
+from ruleproof.declarations.types.model import OneOf, Opaque, Record, Type
 from ruleproof.graphs import reachable
 
 _mixed: set[type] = set()
@@ -21,6 +22,8 @@ def classes_in(described: Type) -> Iterator[type]:
     for part in described.walk():
         if isinstance(part, Record):
             yield part.cls
+        elif isinstance(part, Opaque) and built_in_base(part.classes[0]):
+            yield from family_of(part.classes[0])
         elif isinstance(part, OneOf):
             yield from dict.fromkeys(type(value) for value in part.values if isinstance(value, Enum))
 

@@ -64,3 +64,12 @@ def names_around(owner: object) -> dict[str, Any]:
     names = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {})
     own = (owner, *getattr(owner, "__type_params__", ()))
     return {**names, **{each.__name__: each for each in own}}  # type: ignore[attr-defined]
+
+
+@cache
+def built_in_base(cls: type) -> type | None:
+    """`int`, `str` or `tuple`, if this is a plain subclass of it that the project has written."""
+    theirs = [each for each in cls.__mro__[:-1] if is_library(each.__module__)]
+    theirs = [each for each in theirs if each.__name__ not in ("ABC", "DBC", "Generic")]
+    is_plain = theirs in ([int], [str], [tuple]) and cls not in theirs and not is_named_tuple(cls)
+    return theirs[0] if is_plain and not wrapping_of(cls) else None

@@ -19,6 +19,7 @@ from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.lazy import annotations_of
 from ruleproof.declarations.sources import Def, ProjectIndex, Source
+from ruleproof.declarations.types.links import linked_attributes
 from ruleproof.declarations.types.locks import read_lock
 from ruleproof.declarations.types.model import (
     ANY_LENGTH,
@@ -75,7 +76,7 @@ class _Method:
 
     def __init__(self, node: Def, names: dict[str, Any], known: Mapping[str, Type], read: Read) -> None:
         self.node, self.names, self.known, self.read = node, names, known, read
-        self.receiver = node.args.args[0].arg
+        self.receiver, self._pending = node.args.args[0].arg, set[str]()
         assigned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         inner = (part for each in node.body for part in ast.walk(each))
         assigned |= {name for part in inner for name in _bound_by(part)}
@@ -111,6 +112,8 @@ class _Method:
                 return _join(
                     *(self.read(each, self.names) for each in (plain, *[None] * (plain != annotation)))
                 )
+            case ast.Name(name) if name in self.locals and name not in self.parameters:
+                return self._variable(name)
             case ast.Attribute(_, name) if self.attribute_in(node):
                 return self.known[name] if name in self.known else _give_up()
             case ast.Name() | ast.Attribute():
@@ -152,12 +155,39 @@ class _Method:
                 return self._library(function, arguments) if is_plain else _give_up()
         return _give_up()
 
+    def _variable(self, name: str) -> Type:
+        """A variable that is only assigned, or looped with. One that holds a collection may fill it."""
+        if name in self._pending:
+            return NOTHING
+        sources: dict[ast.AST, Callable[[], Type]] = {}
+        for node in ast.walk(self.node):
+            sources |= {target: partial(self.type_of, value) for target, value in _assignments(node)}
+            if isinstance(node, ast.For):
+                sources[node.target] = partial(self._element, node.iter)
+        stores = [
+            each
+            for each in ast.walk(self.node)
+            if name in _bound_by(each)
+            or (isinstance(each, ast.Name) and each.id == name and isinstance(each.ctx, ast.Store))
+        ]
+        self._pending.add(name)
+        try:
+            found = _join(*(sources.get(each, _give_up)() for each in stores))
+        finally:
+            self._pending.discard(name)
+        is_simple = all(isinstance(each, Integer | Bool | Text | OneOf) for each in options_in(found))
+        return found if is_simple else _give_up()
+
+    def _element(self, whole: ast.expr) -> Type:
+        options = options_in(_but_none(self.type_of(whole)))
+        return _join(*(each.element if isinstance(each, Collection) else _give_up() for each in options))
+
     def _item(self, whole: ast.expr) -> Type:
-        options = options_in(self.type_of(whole))
+        options = options_in(_but_none(self.type_of(whole)))
         return _join(*(each.parts()[-1] if isinstance(each, Collection) else _give_up() for each in options))
 
     def _number(self, *nodes: ast.expr) -> Type:
-        options = [option for node in nodes for option in options_in(_join(self.type_of(node)))]
+        options = [option for node in nodes for option in options_in(_but_none(self.type_of(node)))]
         return Integer() if all(isinstance(each, Integer | Bool) for each in options) else _give_up()
 
     def _built_in(self, name: str, arguments: list[ast.expr]) -> Type:
@@ -166,7 +196,7 @@ class _Method:
             return self._converted(kind, arguments[0]) if arguments else Collection(kind, NOTHING)
         if name in ("abs", "min", "max"):
             number = self._number(*arguments)
-            return number if name == "abs" else _join(*map(self.type_of, arguments))
+            return number if name == "abs" else _but_none(_join(*map(self.type_of, arguments)))
         return {"len": Integer(), "int": Integer(), "bool": Bool(), "str": Text()}.get(name) or _give_up()
 
     def _global(self, node: ast.expr) -> Any:
@@ -339,6 +369,15 @@ def is_assigned_from_outside(cls: type, name: str) -> bool:
 
 
 def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
+    """Links are tried only for what the methods alone do not show, and may then let more be shown."""
+    found = _from_methods(cls, declared, read)
+    missing = sorted(_set_at_the_start(cls) - declared.keys() - found.keys())
+    if not (links := linked_attributes(cls, missing, read)):
+        return found
+    return links | _from_methods(cls, {**declared, **links}, read)
+
+
+def _from_methods(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
     known = dict(declared)
     methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
     stores = [(at.attr, needs) for each in methods for at, needs in each.stores() if at.attr not in declared]

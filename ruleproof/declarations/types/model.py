@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import math
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -217,8 +218,10 @@ class Record(Type):
     def why_not_an_input(self) -> str | None:
         """An input is assembled from its declared fields, which must give just the real instances."""
         if self.is_mutable:
+            if inspect.isfunction(self.cls.__new__):
+                return f"{self} has its own __new__, so its values are not known"
             for name in assigned_attributes(self.cls).keys() - self.fields.keys():
-                return f"{self} does not declare its attribute {name}; annotate it, as in `{name}: int`"
+                return f"{self} does not declare its attribute {name}; annotate it in the class"
         elif dataclasses.is_dataclass(self.cls):
             free = [field.name for field in dataclasses.fields(self.cls) if field.init]
             is_generated = place_of(self.cls.__init__).file.startswith("<")

@@ -6,7 +6,6 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import cached_property, partial
 from typing import Any
 
@@ -126,11 +125,7 @@ class FunctionClaim:
     def _instances(self, cls: type) -> Type:
         if is_record(cls):
             return union_of(map(record_type, [cls, *filter(self._covers, self._unclaimed_heirs)]))
-        if issubclass(cls, Enum):
-            return read_type(cls, {})
-        raise spec_error(
-            self.place, f"{cls.__name__} inherits from a library's class, so its values are not known"
-        )
+        return read_type(cls, {})
 
     @property
     def heirs_left_out(self) -> list[type]:

@@ -40,12 +40,14 @@ from ruleproof.symbolic.state.values import (
     Refusal,
     Symbolic,
     Value,
+    Wrapped,
     class_of,
     is_concrete,
     is_number,
     is_scalar,
     lifted,
     nominal_class_of,
+    plain,
     term_of,
 )
 
@@ -194,6 +196,8 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
         return _remembered(a, b, equal, ev)
     if isinstance(b, Union):
         return _remembered(b, a, equal, ev)
+    if isinstance(a, Wrapped) or isinstance(b, Wrapped):
+        return equal(ev, plain(a), plain(b))
     left, right = nominal_class_of(a), nominal_class_of(b)
     for cls in (left, right):
         if own_method(cls, "__eq__"):
@@ -256,6 +260,8 @@ def ordering(ev: Evaluator, a: Value, b: Value, or_equal: bool) -> Ordering:
         ]
         holds, raises = zip(*rows, strict=True)
         return logic.select(chosen.tag, holds), logic.select(chosen.tag, raises)
+    if isinstance(a, Wrapped) or isinstance(b, Wrapped):
+        return ordering(ev, plain(a), plain(b), or_equal)
     left, right = nominal_class_of(a), nominal_class_of(b)
     if any(
         own_method(cls, name) for cls in (left, right) for name in ("__lt__", "__le__", "__gt__", "__ge__")
@@ -298,7 +304,7 @@ def require_hashable(ev: Evaluator, key: Value, guard: Term = TRUE) -> None:
 
 
 def is_unhashable(key: Value) -> Term:
-    if isinstance(key, Term | int | str):
+    if isinstance(key := plain(key), Term | int | str):
         return FALSE
     if isinstance(key, Union):
         found = ((at, is_unhashable(option)) for at, option in enumerate(key.options))

@@ -14,7 +14,16 @@ from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of
-from ruleproof.symbolic.state.values import ONE, ZERO, Refusal, Value, class_of, is_number, term_of
+from ruleproof.symbolic.state.values import (
+    ONE,
+    ZERO,
+    Refusal,
+    Value,
+    class_of,
+    is_number,
+    plain,
+    term_of,
+)
 
 _VAST = 1 << 20
 
@@ -52,7 +61,7 @@ def as_index(ev: Evaluator, value: Value) -> Term:
     """The value as an integer, for the places where Python insists on one."""
 
     def on_one(option: Value) -> Value:
-        if is_number(option):
+        if is_number(option := plain(option)):
             return logic.as_int(term_of(option))
         if hasattr(class_of(option), "__index__") or class_of(option) is object:
             raise Refusal("__index__ is not modelled; use int(…)")

@@ -13,15 +13,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, EnumType
-from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
+from types import FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.schemas.model import Schema
 from ruleproof.declarations.schemas.reading import schema_of
-from ruleproof.declarations.types.classes import is_library, is_record
+from ruleproof.declarations.types.classes import built_in_base, is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.language.maps import Map
+from ruleproof.logic import Term
 from ruleproof.project.claims.premises import not_among_inputs
 from ruleproof.project.constancy.objects import is_users_namespace
 from ruleproof.project.references import is_users_class
@@ -58,6 +59,7 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     nominal_class_of,
 )
+from ruleproof.symbolic.values.derived import Derived
 from ruleproof.symbolic.values.functions import Bound, Function, Model
 from ruleproof.symbolic.values.records import Struct, fields_in
 from ruleproof.symbolic.values.streams import Stream
@@ -99,9 +101,16 @@ def has_exact_class(value: Value) -> bool:
 
 def is_instance(ev: Evaluator, value: Value, classes: Any) -> bool:
     """As `isinstance`, for a value that is not a union."""
+    if isinstance(value, Derived):
+        wanted = classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,))
+        if not all(isinstance(each, type) and (type(each) is type or built_in_base(each)) for each in wanted):
+            raise Refusal(f"this isinstance is not modelled for {value.description}")
+        return any(each in value.own_class.__mro__ for each in wanted)
     for cls in classes if isinstance(classes, tuple) else getattr(classes, "__args__", (classes,)):
         if isinstance(cls, type) and (type(cls) not in (type, abc.ABCMeta, EnumType) and not is_record(cls)):
             raise Refusal(f"isinstance with {cls.__name__} is not modelled; test for a class")
+        if isinstance(cls, type) and built_in_base(cls) is int and isinstance(value, Term):
+            raise Refusal(f"whether an int that comes from the inputs is a {cls.__name__} is not modelled")
         if isinstance(cls, abc.ABCMeta):
             require_member(cls, "__subclasshook__")
         if not (has_exact_class(value) or _ignores_exact_class(cls)):
@@ -163,6 +172,8 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
         return value.method(ev, name)
     if isinstance(value, Super):
         return _of_super(ev, value, name)
+    if isinstance(value, Derived):
+        return _of_derived(ev, value, name)
     if isinstance(value, ModuleType):
         if _is_computed(value, name):
             for each in (name, "__getattr__"):
@@ -200,6 +211,24 @@ def _of_union(ev: Evaluator, value: Union, name: str) -> Value:
         if len(value.options) > _MOST_CALLS_FOR_A_TABLE and is_own:
             return _bound_member(ev, member, value, cls, name)
     return ev.flow.each(value, lambda option: get(ev, option, name))
+
+
+def _of_derived(ev: Evaluator, value: Derived, name: str) -> Value:
+    """A few methods of `str` hand back the very object that they are called on."""
+    cls = value.own_class
+    member = class_member(cls, name)
+    if (
+        name.startswith("__")
+        or name in ("partition", "rpartition", "format", "format_map")
+        or member is ABSENT
+    ):
+        raise Refusal(f"{cls.__name__}.{name} is not modelled")
+    if not hasattr(built_in_base(cls), name):
+        return _bound_member(ev, member, value, cls, name)
+    read_member(ev.assumptions, cls, name, member, may_be_hidden=True)
+    if not isinstance(member, MethodDescriptorType):
+        raise Refusal(f"{cls.__name__}.{name} is not modelled")
+    return get(ev, value.content, name)
 
 
 def _of_super(ev: Evaluator, proxy: Super, name: str) -> Value:

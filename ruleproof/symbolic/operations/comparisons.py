@@ -18,7 +18,16 @@ from ruleproof.symbolic.state.classes import own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of, options_of
-from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, is_concrete, lowered, term_of
+from ruleproof.symbolic.state.values import (
+    Ref,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    lowered,
+    plain,
+    term_of,
+)
 from ruleproof.symbolic.values import floats, keyed
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.streams import Stream
@@ -134,7 +143,7 @@ def contains(ev: Evaluator, container: Value, item: Value) -> Term:
         return found
     is_look_up = isinstance(container, Union) and container.is_table and is_concrete(item)
     options = container if is_look_up else merged_collections(ev, container)
-    return ev.flow.test_each(options, lambda option: _contains(ev, option, item))
+    return ev.flow.test_each(options, lambda option: _contains(ev, plain(option), item))
 
 
 def _in_constant(container: Any, item: Value) -> Term | None:

@@ -17,7 +17,7 @@ from ruleproof.declarations.schemas.of_pydantic import base_model
 from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.annotations import init_var_type
 from ruleproof.declarations.types.bounds import is_narrowed
-from ruleproof.declarations.types.classes import is_library, is_record
+from ruleproof.declarations.types.classes import built_in_base, is_library, is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
 from ruleproof.declarations.types.wrappers import wrapping_of
 from ruleproof.project.constancy.objects import Owner, Role, home_of
@@ -33,9 +33,11 @@ from ruleproof.symbolic.state.classes import (
 )
 from ruleproof.symbolic.state.constants import read_default, read_member, require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.members import first_home, has_listed_metaclass
-from ruleproof.symbolic.state.unions import first_of
-from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value
+from ruleproof.symbolic.state.unions import first_of, nominal_classes_of
+from ruleproof.symbolic.state.values import ABSENT, Ref, Refusal, Value, nominal_class_of
+from ruleproof.symbolic.values.derived import Derived, require_transparent
 from ruleproof.symbolic.values.records import Struct, record_of
 from ruleproof.symbolic.values.sequences import tuple_of
 from ruleproof.symbolic.values.unbounded.unchecked import checking
@@ -48,10 +50,16 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
         return _exception(ev, cls, args, kwargs)
     if not is_library(cls.__module__) and wrapping_of(cls) and has_listed_metaclass(cls):
         require_member(cls, "__new__")
+        return _by_own_new(ev, cls, args, kwargs)
+    if built_in_base(cls):
+        require_transparent(cls)
+        require_member(cls, "__new__")
         return ev.call(cls.__new__, (cls, *args), kwargs)
     if not is_record(cls):
         raise Refusal(f"{cls.__name__} is not modelled; use a dataclass, a tuple, a set or a Map")
     require_modelled(cls)
+    if own_method(cls, "__new__"):
+        return _by_own_new(ev, cls, args, kwargs)
     if inspect.isabstract(cls):
         ev.flow.fail(TypeError)
     if is_named_tuple(cls):
@@ -60,6 +68,39 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
     run = partial(_initialize_new, ev, ref, args, kwargs)
     rules.while_busy(ev.contracts, ref, rules.unsettling, ev.contracts, ref, run)
     return checked(ev, _frozen(ev, ref) if is_frozen(cls) else ref)
+
+
+def _by_own_new(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """What `__new__` returns is initialized only if it is an instance of the class."""
+
+    def finish(made: Value) -> Value:
+        if cls not in nominal_class_of(made).__mro__:
+            return made
+        if not isinstance(made, Ref):
+            raise Refusal(f"{cls.__name__}.__new__ gives an object that is shared, which is not modelled")
+        require_member(made.cls, "__init__")
+        if first_home(made.cls, "__init__") is not object:
+            run = partial(_initialize_new, ev, made, args, kwargs)
+            rules.while_busy(ev.contracts, made, rules.unsettling, ev.contracts, made, run)
+        return checked(ev, made)
+
+    return ev.flow.each(ev.call(cls.__new__, (cls, *args), kwargs), finish)
+
+
+def allocate_instance(ev: Evaluator, base: type, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+    """The `__new__` of `object`, `int`, `str` or `tuple`."""
+    cls, given = args[0] if args else None, args[1:]
+    if isinstance(cls, type) and built_in_base(cls) is base and not kwargs:
+        require_transparent(cls)
+        is_as_it_is = len(given) == 1 and nominal_classes_of(given) == {base}
+        content = given[0] if is_as_it_is else ev.call(base, given)
+        if fingerprint(content) != CHANGEABLE:
+            return Derived(cls, content)
+    elif isinstance(cls, type) and base is object and is_record(cls) and not (given or kwargs):
+        require_modelled(cls)
+        if own_method(cls, "__new__"):
+            return ev.flow.fail(TypeError) if inspect.isabstract(cls) else ev.heap.new(Struct(cls, {}))
+    raise Refusal(f"this call of {base.__name__}.__new__ is not modelled")
 
 
 def checked(ev: Evaluator, instance: Value) -> Value:

@@ -33,6 +33,7 @@ from ruleproof.symbolic.state.values import (
     Refusal,
     Symbolic,
     Value,
+    Wrapped,
     class_of,
     is_concrete,
     serials,
@@ -94,7 +95,9 @@ def merged_operands(ev: Evaluator, a: Value, b: Value) -> tuple[Value, Value]:
 
 def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None = None) -> None:
     def over(visit: Visit, value: Value) -> None:
-        if isinstance(value, Stream):
+        if isinstance(value, Wrapped):
+            iterate(ev, value.content, visit, promise)
+        elif isinstance(value, Stream):
             value.consume(ev, visit, promise)
         elif promise and promise.may_generalize and (generic := generic_item(ev, value)):
             _visit_generic(ev, *generic, visit, promise)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ruleproof import logic
-from ruleproof.declarations.types.classes import is_record
+from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
@@ -27,10 +27,12 @@ from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
     Value,
+    Wrapped,
     as_value,
     class_of,
     is_concrete,
     is_number,
+    plain,
     require_ref,
     term_of,
 )
@@ -53,6 +55,8 @@ _SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: r
 
 
 def truth(ev: Evaluator, value: Value) -> Term:
+    if isinstance(value, Wrapped):
+        return truth(ev, value.content)
     if isinstance(value, Term):
         return value if value.is_bool else negate(logic.equal(value, ZERO))
     if type(value) is bool:
@@ -98,7 +102,7 @@ def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
         result = form_of(ev, value).unary(ev, op)
         return run_concretely(ev, getattr(operator, UNARY[op]), [value]) if result is None else result
 
-    return ev.flow.each(operand, on_one)
+    return ev.flow.each(operand, lambda each: on_one(plain(each)))
 
 
 def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
@@ -111,6 +115,11 @@ def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
 
 
 def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
+    if isinstance(a, Wrapped) or isinstance(b, Wrapped):
+        classes = classes_of([plain(a), plain(b)])
+        # A class's own method would get the object itself, and `%` may show it or hand it back.
+        if all(is_library(each.__module__) for each in classes) and not (op is ast.Mod and str in classes):
+            return binary(ev, op, plain(a), plain(b))
     name, left, right = NAMES[op], class_of(a), class_of(b)
     function = getattr(operator, f"__{name}__")
     if own_method(left, f"__{name}__") or own_method(right, f"__r{name}__"):
@@ -240,6 +249,8 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             ev.heap.write(ref, Kind.of(ev, result))
         return value
 
+    if isinstance(target, Wrapped) and op is not ast.Mult:
+        return binary(ev, op, target, operand)
     if classes_of([target]) <= {int, bool, tuple, frozenset, Map}:
         return binary(ev, op, target, operand)
     return ev.flow.each(target, on_one)

@@ -17,7 +17,15 @@ from ruleproof.symbolic.operations.iteration import own_iterator, require_iterab
 from ruleproof.symbolic.state.classes import class_member, own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, options_of
-from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete, lowered
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    lowered,
+    plain,
+)
 from ruleproof.symbolic.values.unbounded.abstract import opened
 
 Converter: TypeAlias = Callable[[Evaluator, Value], Value]
@@ -61,7 +69,7 @@ def integer(ev: Evaluator, value: Value) -> Value:
 
 
 def iterable(ev: Evaluator, value: Value) -> Value:
-    require_iterable(ev, value := opened(ev, value))
+    require_iterable(ev, value := opened(ev, plain(value)))
     if any(own_method(cls, "__iter__") for cls in classes_of([value])):
         return ev.flow.each(value, lambda each: own_iterator(ev, each) or each)
     return value

@@ -15,7 +15,7 @@ from ruleproof.symbolic.operations.models import method_model
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of
-from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete, plain
 from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded.abstract import Abstract
@@ -30,7 +30,8 @@ def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
             return container.items[index]
     is_look_up = isinstance(container, Union) and container.is_table and is_concrete(index)
     return ev.flow.each(
-        container if is_look_up else merged_collections(ev, container), lambda each: _get(ev, each, index)
+        container if is_look_up else merged_collections(ev, container),
+        lambda each: _get(ev, plain(each), index),
     )
 
 

@@ -12,6 +12,7 @@ from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import (
     ANYTHING,
+    Deferred,
     OneOf,
     Opaque,
     Record,
@@ -23,6 +24,7 @@ from ruleproof.declarations.types.model import (
     is_none,
     options_in,
 )
+from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
 from ruleproof.runtime import violations
 from ruleproof.runtime.conformance import checker
@@ -47,6 +49,7 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.values import keyed
+from ruleproof.symbolic.values.derived import Derived
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
 from ruleproof.symbolic.values.unbounded.abstract import Abstract
@@ -103,6 +106,12 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
         return TRUE
     if isinstance(value, Abstract) and not isinstance(expected, Refined):
         return _abstract_fits(ev, value, expected)
+    if isinstance(value, Derived) and not isinstance(expected, UnionType | Refined):
+        if type(expected) is Opaque and not expected.parts():
+            return boolean(issubclass(value.own_class, expected.classes))
+        if not isinstance(expected, Deferred):
+            return fits(ev, value.content, expected)
+        return fits(ev, value, expected.known)
     if isinstance(value, Tree) and isinstance(expected, Record) and expected.arguments:
         if not all(map(_is_unchecked, expected.arguments)):
             raise Refusal(f"the type arguments of {expected} are not checked at any depth")

@@ -126,8 +126,9 @@ def why_not_modelled(cls: type) -> str | None:
             require_field(cls, name)
             if overrides_field(class_member(cls, name)):
                 return f"the field {name} is also a property or a descriptor, which is not modelled"
+    may_allocate = is_record(cls) and not (is_frozen(cls) or schema_of(cls))
     for hook in sorted(HOOKS):
-        if own_method(cls, hook):
+        if own_method(cls, hook) and not (hook == "__new__" and may_allocate):
             return f"{cls.__name__} defines {hook}, which is not modelled"
     for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
         if overrides_field(class_member(cls, field.name)):

@@ -169,6 +169,17 @@ class Ref(Symbolic):
     is_opaque = True
 
 
+class Wrapped:
+    """An instance of a subclass that behaves as the built-in value which it holds."""
+
+    content: Value
+
+
+def plain(value: Value) -> Value:
+    """For an operation that cannot tell a subclass's instance from the built-in value."""
+    return value.content if isinstance(value, Wrapped) else value
+
+
 @cache
 def kind_for(cls: type) -> type[Symbolic] | None:
     """The kind of value that stands for the instances of a Python class."""

@@ -27,7 +27,7 @@ from ruleproof.symbolic.values.unbounded.templates import Unbounded
 
 _THEIR_OWN_COPIES = (type, FunctionType, BuiltinFunctionType, Enum, Fraction, range)
 _PROTOCOL = (
-    *("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"),
+    *("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__new__"),
     *("__getstate__", "__setstate__", "__getnewargs__", "__getnewargs_ex__"),
 )
 """Every method that `copy` asks a class for, itself or through the protocol of `pickle`."""

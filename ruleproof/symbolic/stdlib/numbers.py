@@ -21,7 +21,16 @@ from ruleproof.symbolic.operations.parameters import Modest
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete, lowered, term_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    lowered,
+    plain,
+    term_of,
+)
 from ruleproof.symbolic.stdlib import prelude
 from ruleproof.symbolic.stdlib.decimals import to_places
 from ruleproof.symbolic.stdlib.floats import to_digits
@@ -73,6 +82,7 @@ def _round(ev: Evaluator, number: Value, ndigits: Modest = None) -> Value:
 @models(abs, operator.abs)
 @per_option
 def _abs(ev: Evaluator, value: Value, /) -> Value:
+    value = plain(value)
     if own := own_method(class_of(value), "__abs__"):
         return ev.call(own, [value])
     found = None if is_concrete(value) else form_of(ev, value).absolute(ev)
@@ -81,7 +91,7 @@ def _abs(ev: Evaluator, value: Value, /) -> Value:
 
 @models(int)
 def _int(ev: Evaluator, number: Value = ABSENT, /, base: Value = ABSENT) -> Value:
-    if number is ABSENT:
+    if (number := plain(number)) is ABSENT:
         return 0 if base is ABSENT else ev.flow.fail(TypeError)
     if isinstance(number, Kind) and number.nominal_class in (str, bytes) and not can_be_run(ev, number):
         return integer_in(ev, number, 10 if base is ABSENT else base)

@@ -16,6 +16,7 @@ from ruleproof.symbolic.operations.parameters import Name, is_callable
 from ruleproof.symbolic.state.constants import require_member
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, is_concrete
+from ruleproof.symbolic.values.derived import Derived
 
 
 @models(typing.cast)
@@ -34,7 +35,7 @@ def _assert_never(ev: Evaluator, value: Value, /) -> NoReturn:
 def _type(ev: Evaluator, value: Value, /) -> Value:
     if not attributes.has_exact_class(value):
         raise Refusal("the class of an iterator, a wrapped function or a logger is not modelled")
-    return class_of(value)
+    return value.own_class if isinstance(value, Derived) else class_of(value)
 
 
 @models(object.__setattr__)

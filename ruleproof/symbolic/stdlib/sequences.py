@@ -23,6 +23,7 @@ from ruleproof.symbolic.state.values import (
     Value,
     class_of,
     lowered,
+    plain,
     require_ref,
     term_of,
 )
@@ -37,6 +38,7 @@ from ruleproof.symbolic.values.text import shown_with
 @models(len)
 @per_option
 def _len(ev: Evaluator, value: Value, /) -> Value:
+    value = plain(value)
     if own := own_method(class_of(value), "__len__"):
         length = as_index(ev, ev.call(own, [value]))
         ev.flow.fail_if(logic.less(length, ZERO), ValueError)

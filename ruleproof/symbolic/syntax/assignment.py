@@ -14,7 +14,7 @@ from ruleproof.symbolic.operations.unbounded.gathering import sequence_of
 from ruleproof.symbolic.operations.yielded import is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Scope
-from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value
+from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, plain
 from ruleproof.symbolic.values import sequences
 from ruleproof.symbolic.values.sequences import Seq, in_order
 from ruleproof.symbolic.values.unbounded.abstract import opened
@@ -37,7 +37,7 @@ def assign(ev: Evaluator, scope: Scope, target: ast.expr, value: Value) -> None:
 
 def _unpack(ev: Evaluator, scope: Scope, targets: Sequence[ast.expr], value: Value) -> None:
     star = next((at for at, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
-    if type(value := opened(ev, value)) is tuple and star is None and len(value) == len(targets):
+    if type(value := opened(ev, plain(value))) is tuple and star is None and len(value) == len(targets):
         parts: Sequence[Value] = value
     else:
         # CPython stops reading at the first surplus item, but all of them are read here.

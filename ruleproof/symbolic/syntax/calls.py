@@ -17,7 +17,7 @@ from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.typed_dicts import is_typed_dict
 from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
-from ruleproof.symbolic.operations.construction import construct
+from ruleproof.symbolic.operations.construction import allocate_instance, construct
 from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
 from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
@@ -93,6 +93,9 @@ def _call_wrapped(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: M
     if isinstance(function, MethodDescriptorType) and classes_of(args[:1]) == {function.__objclass__}:
         return call(ev, ev.attribute(args[0], function.__name__), args[1:], kwargs)
     owner = getattr(function, "__self__", None)
+    for base in (object, int, str, tuple):
+        if function is base.__new__:
+            return allocate_instance(ev, base, args, kwargs)
     if isinstance(function, BuiltinMethodType) and not isinstance(owner, ModuleType | type | None):
         return call(ev, ev.attribute(owner, function.__name__), args, kwargs)
     raise _not_modelled(function)
