@@ -75,11 +75,8 @@ def field_defaults(cls: Any) -> dict[str, object]:
     if hasattr(cls, "__post_init__") and not issubclass(cls, tuple):  # It may replace any of them.
         return {}
     if (schema := schema_of(cls)) is not None:
-        found = (
-            {}
-            if schema.finishers
-            else {n: e.default for n, e in schema.members.items() if e.default is not MISSING}
-        )
+        members = schema.members.values() if schema.is_pydantic or not schema.finishers else ()
+        found = {each.name: each.default for each in members if each.default is not MISSING}
     elif dataclasses.is_dataclass(cls):
         found = {each.name: each.default for each in dataclasses.fields(cls)}
     elif issubclass(cls, tuple):

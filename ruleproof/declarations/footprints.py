@@ -80,6 +80,8 @@ def footprint_of(
             case ast.Attribute(ast.Name(owner), name, context) if owner == receiver:
                 _attribute(cls, name, isinstance(context, ast.Load), found, active)
                 continue
+            case ast.Lambda() | ast.GeneratorExp():  # It may run long after the constructor.
+                found.escapes |= bool(footprint_of(cls, parts, receiver, (*active, node)).fields_written)
             case ast.AugAssign(ast.Name(name)):
                 found.reads.add(name)
             case ast.AugAssign(ast.Attribute(ast.Name(owner), name)) if owner == receiver:

@@ -25,7 +25,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.implicit import candidates_for
 from ruleproof.runtime.interpreter import Details, Interpreter, Item
 from ruleproof.runtime.literals import write
-from ruleproof.runtime.violations import Uncaught, Violation, is_the_specs
+from ruleproof.runtime.violations import Uncaught, Violation, WrongInference, is_the_specs
 
 _MOST_YIELDED = 10_000
 _UNEXCUSED = "__ruleproof_unexcused__"
@@ -44,6 +44,7 @@ class Monitor(Interpreter[Any, bool]):
         self.suspended, self.busy, self.unsettled, self.measures = set(), set(), set(), {}
         self.is_off = self.is_excusing = False
         self.first: Violation | None = None
+        self.wrong_inference: WrongInference | None = None
 
     def is_suspended(self, key: object) -> bool:
         return key in self.suspended
@@ -63,7 +64,10 @@ class Monitor(Interpreter[Any, bool]):
 
     def require(self, holds: bool, violation: Callable[[*Details], Violation], *details: *Details) -> None:
         if not holds:
-            violate(violation(*details))
+            try:
+                violate(violation(*details))
+            except WrongInference as mistake:  # Only a proof needs that type, so the run goes on.
+                self.wrong_inference = mistake
 
     negation = staticmethod(operator.not_)
     truth = staticmethod(bool)

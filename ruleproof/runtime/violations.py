@@ -58,6 +58,10 @@ def _is_a_specs_class(cls: type) -> bool:
     return issubclass(cls, Exception) or is_general or not (is_library(package) or package == "hypothesis")
 
 
+class WrongInference(NotExecutable):
+    """A field is outside the type that the toolkit has inferred for it, so the spec is not at fault."""
+
+
 def wrong_type(value: object, expected: Type, what: str, owner: Callable[..., object] | None) -> Violation:
     name = in_vdm(expected) if speaks_vdm() else str(expected)
     problem = outside(expected) if speaks_vdm() else f"outside its type {name}"
@@ -74,8 +78,8 @@ def result(function: Declaration, value: object, expected: Type) -> Violation:
 
 
 def field(record: Record, name: str, value: object) -> Violation:
-    if name in inferred_fields(record):  # The toolkit guessed this type, so the spec is not at fault.
-        raise NotExecutable(f"{record}.{name} is not always {record.fields[name]}; annotate it")
+    if name in inferred_fields(record):
+        raise WrongInference(f"{record}.{name} is not always {record.fields[name]}; annotate it")
     return wrong_type(value, record.fields[name], f"the field {name} of {record}", None)
 
 

@@ -77,7 +77,9 @@ def returns_its_argument(function: Any, position: int) -> bool:
                 return False
             case ast.Name(other, ast.Store() | ast.Del()) | ast.MatchAs(_, other) if other == name:
                 return False
-            case ast.Attribute(ast.Name(other), _, ast.Store()) if other == name:
+            case ast.Attribute(ast.Name(other), _, ast.Store() | ast.Del()) if other == name:
+                return False
+            case ast.Subscript(ast.Name(other), _, ast.Store() | ast.Del()) if other == name:
                 return False
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(other)))) if other == name:
                 return False  # A call whose result is dropped may change it.

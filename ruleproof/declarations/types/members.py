@@ -36,6 +36,16 @@ def member_type(schema: Schema, member: Member, annotated: Type) -> Type:
     if not schema.is_pydantic:
         return found
     found = _throughout(_without_bounds if member.is_transformed else _without_unknown_marks, found)
+    # pydantic does not validate a default, so what that may be is a value of the field too.
+    if member.has_factory:
+        is_empty = schema.cls.model_fields[member.name].default_factory in (list, set, dict, tuple, frozenset)
+        found = (
+            union_of(map(_without_bounds, options_in(found)))
+            if is_empty
+            else _throughout(_without_bounds, found)
+        )
+    if member.default is None and not any(map(is_none, options_in(found))):
+        found = union_of([found, OneOf((None,))])
     return _throughout(_with_values, found) if schema.cls.model_config.get("use_enum_values") else found
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -113,6 +114,19 @@ def _with_picks(failure: Failure, picks: Sequence[str], last: tuple[str, ...]) -
     return replace(failure, counterexample=replace(example, error=error, picks=tuple(picks)))
 
 
+@contextmanager
+def _blaming_inference() -> Iterator[None]:
+    """An engine that relies on an inferred type sees a failure where a field leaves that type."""
+    monitor.MONITOR.wrong_inference = None
+    try:
+        yield
+    except NotReproduced:
+        if (mistake := monitor.MONITOR.wrong_inference) is None:
+            raise
+        raise NotReproduced(str(mistake), is_unsupported=True) from None
+
+
+@_blaming_inference()
 def replay_call(
     claim: FunctionClaim,
     arguments: Mapping[str, Any],
@@ -249,6 +263,7 @@ def _falls(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
     return True
 
 
+@_blaming_inference()
 def replay_run(claim: MachineClaim, goal: Goal, run: Run) -> Failure:
     walk = _Walk(claim, run)
     try:

@@ -29,7 +29,7 @@ from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import OneOf, Record, Type, is_none, options_in
 from ruleproof.project.constancy.accesses import Access
-from ruleproof.project.constancy.fields import exposure_of
+from ruleproof.project.constancy.fields import changes_in_place, exposure_of
 from ruleproof.project.constancy.program import (
     forced_writes,
     is_deleted,
@@ -82,8 +82,11 @@ def _limits_of_validation(record: Record, schema: Schema) -> Iterator[str]:
         described = record.fields[name]
         has_lost_none = member.excludes_none and re.search(r"None|Optional", str(member.annotation))
         if has_lost_none or (is_narrowed(described) and (schema.is_pydantic or member.marks)):
-            ways = [*made_unvalidated(record.cls), *unvalidated_writes(schema, member)]
-            for place in [short_place(e.place) for e in ways if not is_under_contract(record.cls, e)][:1]:
+            ways = [
+                each.place for each in (*made_unvalidated(record.cls), *unvalidated_writes(schema, member))
+            ]
+            ways += changes_in_place(record.cls, name) if described.holds_mutable else []
+            for place in [short_place(each) for each in ways if not is_under_contract(record.cls, each)][:1]:
                 yield f"{record}.{name} stays in {described}, though {place} skips validation"
 
 

@@ -35,9 +35,7 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
         if found is None and name not in given and type(parameter.default) in (bool, int, str):
             found = read_type(type(parameter.default), {})
         if found is None and name not in given:
-            raise spec_error(
-                place, f"the parameter {name} of {declaration.name} needs a type, as in `{name}: int`"
-            )
+            raise spec_error(place, f"the parameter {name} of {declaration.name} needs a type annotation")
         if found is not None and not (name in given and parameter.kind is parameter.VAR_POSITIONAL):
             types[name] = found
         for part in found.walk() if found is not None else ():

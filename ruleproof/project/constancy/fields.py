@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.contracts import DECORATORS
-from ruleproof.declarations.sources import Def
+from ruleproof.declarations.sources import Def, Place
 from ruleproof.declarations.types.annotations import inferred_fields, record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
@@ -255,3 +255,23 @@ class _Follower:
             call = self.syntax.parent[parent]
             return isinstance(call, ast.Call) and any(self.unit.value(call.func) is e for e in DECORATORS)
         return isinstance(parent, ast.AnnAssign)
+
+
+def changes_in_place(cls: type, name: str) -> list[Place]:
+    """Where the list, set or dict in a field is plainly changed, which no validator sees."""
+    program, owner = program_of(cls), Owner(Role.INSTANCE, cls)
+    uses = _uses(program, cls, name, _nesting(record_type(cls).fields[name]))
+    found = [each.unit.place(each.node) for each in uses if each.unit and each.node and not each.is_escape]
+    for unit in program.units:
+        for node in unit.syntax.attributes.get(name, ()):
+            parent = unit.syntax.parent[node]
+            is_taken = getattr(parent, "attr", None) in _TAKING or isinstance(
+                getattr(parent, "ctx", None), ast.Del
+            )
+            if (
+                is_taken
+                and not unit.is_in_a_test(node)
+                and program.attributes.may_read(receiver_of(unit, node.value), owner)
+            ):
+                found.append(unit.place(node))
+    return found

@@ -371,12 +371,12 @@ def made_unvalidated(cls: type) -> list[Access]:
     return program_of(cls).attributes.unvalidated(cls)
 
 
-def is_under_contract(cls: type, access: Access) -> bool:
-    """Whether the access lies in a public function with contracts, whose claim checks what it leaves."""
+def is_under_contract(cls: type, place: Place) -> bool:
+    """Whether the place lies in a public function with contracts, whose claim checks what it leaves."""
     for function in program_of(cls).objects.with_contracts:
         body = inspect.unwrap(function)
         if contracts_of(function) and is_public_name(body.__name__) and (node := definition_of(body)):
-            file, line = body.__code__.co_filename, access.place.line
-            if file == access.place.file and node.lineno <= line <= (node.end_lineno or 0):
+            is_inside = node.lineno <= place.line <= (node.end_lineno or 0)
+            if is_inside and body.__code__.co_filename == place.file:
                 return True
     return False

@@ -75,9 +75,7 @@ def run_concretely(
     tables = tables_of(ev, [*args, *kwargs.values()])
     if tables is None:
         name = getattr(function, "__qualname__", "this operation").replace("truediv", "`/`")
-        raise Refusal(
-            f"{name} is modelled only where its arguments take few values; keep to integers and enums"
-        )
+        raise Refusal(f"{name} is modelled only where its arguments take few values")
 
     def given(chosen: tuple[Any, ...]) -> Value:
         if len(chosen) < len(tables):

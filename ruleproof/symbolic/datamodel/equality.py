@@ -216,7 +216,7 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
         return FALSE
     if is_record(left) and not issubclass(left, tuple) and compared_fields(left) is None:
         if is_frozen(left):
-            raise Refusal(f"{left.__name__} is frozen and compared by identity; drop eq=False")
+            raise Refusal(f"{left.__name__} is frozen and compared by identity, which is not modelled")
         return boolean(ev.heap.are_one_object(a, b))
     if isinstance(a, Ref) and issubclass(left, BaseException) and compared_fields(left) is None:
         return boolean(a is b)
@@ -315,11 +315,11 @@ def is_unhashable(key: Value) -> Term:
     if cls.__hash__ is None:
         return TRUE
     if not has_plain_equality(cls):
-        raise Refusal(f"{cls.__name__} as a key or set element needs a dataclass's own == on all fields")
-    if isinstance(key, Ref):
         raise Refusal(
-            "an object that can change is not modelled as a key or set element; use a frozen dataclass"
+            f"{cls.__name__} is modelled as a key or set element only with a generated == on all fields"
         )
+    if isinstance(key, Ref):
+        raise Refusal("an object that can change is not modelled as a key or set element")
     if isinstance(key, Kind):
         return key.is_unhashable()
     try:

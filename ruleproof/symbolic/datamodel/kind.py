@@ -81,15 +81,13 @@ class Kind(Symbolic):
 
     def is_unhashable(self) -> Term:
         """The condition that `hash` raises. Only a value whose `==` is modelled may be a key."""
-        raise Refusal(
-            f"this {self.cls.__name__} is not modelled as a key or set element; use a frozen dataclass"
-        )
+        raise Refusal(f"this {self.cls.__name__} is not modelled as a key or set element")
 
     def elements(self, ev: Evaluator) -> Value:
         """What a loop over it would give now, as a sequence. Types of collections are checked on these."""
         if not (hasattr(self.cls, "__iter__") or hasattr(self.cls, "__getitem__")):
             ev.flow.fail(TypeError)
-        raise Refusal(f"looping over {self.description} is not modelled; use a tuple, list, set, dict or Map")
+        raise Refusal(f"looping over {self.description} is not modelled")
 
     def generic_item(self, ev: Evaluator) -> tuple[Binder, Value] | None:
         """If a loop may get any number of items: a new binder, and the item at its variables."""
@@ -135,7 +133,7 @@ class Kind(Symbolic):
 
     def get_item(self, ev: Evaluator, index: Value) -> Value:
         if hasattr(self.cls, "__getitem__"):
-            raise Refusal(f"indexing a {self.cls.__name__} is not modelled; use a tuple, list, dict or Map")
+            raise Refusal(f"indexing a {self.cls.__name__} is not modelled")
         ev.flow.fail(TypeError)
 
 

@@ -11,7 +11,8 @@ import sys
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.classes import built_in_base
+from ruleproof.declarations.types.model import Text, Type
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.values.letters import READS_UNICODE, Sought, is_bytes
 from ruleproof.symbolic.values.text import is_plain_text
@@ -25,6 +26,7 @@ _MOST_PROBED = 4
 class Spelling:
     def __init__(self, types: Iterable[Type]) -> None:
         parts = [part for each in types for part in each.walk()]
+        parts += [Text() for each in parts if built_in_base(getattr(each, "classes", [object])[0]) is str]
         self.has_text, has_bytes = any(map(is_plain_text, parts)), any(map(is_bytes, parts))
         self.is_on = has_bytes and not self.has_text
         """Whether the strings have letters, as bytes always have."""

@@ -56,7 +56,7 @@ def construct(ev: Evaluator, cls: Any, args: Sequence[Value], kwargs: Mapping[st
         require_member(cls, "__new__")
         return ev.call(cls.__new__, (cls, *args), kwargs)
     if not is_record(cls):
-        raise Refusal(f"{cls.__name__} is not modelled; use a dataclass, a tuple, a set or a Map")
+        raise Refusal(f"{cls.__name__} is not modelled")
     require_modelled(cls)
     if own_method(cls, "__new__"):
         return _by_own_new(ev, cls, args, kwargs)

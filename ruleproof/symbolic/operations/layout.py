@@ -90,9 +90,7 @@ class Layout(Allocator):
                 f"{name} is a built-in collection" if described.element else f"{described} is {built_in}"
             )
             return self.shape(built_in, name)
-        raise Refusal(
-            f"{name} has the type {described}, which is not modelled; use integers, enums or dataclasses"
-        )
+        raise Refusal(f"{name} has the type {described}, which is not modelled")
 
     def _listed(self, name: str, values: Values) -> Shape:
         return _Listed(self.variable(name, Domain(0, len(values) - 1)), values)

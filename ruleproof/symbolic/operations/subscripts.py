@@ -44,6 +44,8 @@ def _get(ev: Evaluator, container: Value, index: Value) -> Value:
         return run_concretely(ev, container.__getitem__, [index])
     if isinstance(container, type) and hasattr(container, "__class_getitem__"):
         return _alias(container, index)
+    if class_of(container) in (list, tuple, str):
+        index = plain(index)
     bounds = [index.start, index.stop, index.step] if isinstance(index, Slice) else [index]
     if type(container) is str and tables_of(ev, bounds) is None:
         return Letters.lift(container).get_item(ev, index)
@@ -81,5 +83,5 @@ def _change(ev: Evaluator, option: Value, name: str, *args: Value) -> None:
             raise Refusal(f"changing an item of a {cls.__name__} is not modelled inside `try`")
         ev.flow.fail(TypeError)
     if (method := own_method(cls, name) or method_model(cls, name)) is None:
-        raise Refusal(f"changing a {cls.__name__} is not modelled; use a list or a dict")
+        raise Refusal(f"changing a {cls.__name__} is not modelled")
     ev.call(method, [option, *args])

@@ -41,7 +41,7 @@ class Derived(Wrapped, Kind):
     @property
     def cls(self) -> type:  # type: ignore[override]
         base = getattr(built_in_base(self.own_class), "__name__", "")
-        raise Refusal(f"this use of {self.description} is not modelled; convert it with {base}(…) first")
+        raise Refusal(f"this use of {self.description} is modelled only for a plain {base}")
 
     @property
     def nominal_class(self) -> type:

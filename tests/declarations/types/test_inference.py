@@ -67,3 +67,16 @@ def test_an_attribute_may_keep_its_class_default_or_be_missing(decided, without_
                 return n - self.began
     """).verdicts
     assert (found["Meter.since"], found["Watch.since"]) == ("refuted", "unsupported")
+
+
+def test_a_wrong_inference_does_not_stop_the_tester(decided):
+    text = """
+        @invariant(lambda self: len(self.x) >= 1)
+        class D:
+            def __init__(self):
+                self.x = [0]
+            def mark(self) -> None:
+                same = self.x
+                same.append(None)
+    """
+    assert decided(text, "test").verdicts["D.mark"] == "tested"

@@ -270,3 +270,16 @@ class Reflecting:
 @ensure(lambda result: result == 1)
 def fails_by_reflection(value: Reflecting) -> int:
     return value.level
+
+
+class Deferring:
+    level: int
+
+    def __init__(self) -> None:
+        self.level = 1
+        CALLBACKS.append(lambda: object.__setattr__(self, "level", 2))
+
+
+@ensure(lambda result: result == 1)
+def fails_by_a_lambda(value: Deferring) -> int:
+    return value.level

@@ -198,3 +198,28 @@ def unrefuted_by_a_pattern(value: Named) -> int:
 @ensure(lambda result: result >= 0)
 def holds_whatever_the_pattern(value: Named) -> int:
     return len(value.name)
+
+
+class Basket(BaseModel):
+    items: list[PositiveInt] = Field(default_factory=list, min_length=1)
+    limit: int = None
+    sizes: list[int] = Field(min_length=1)
+
+
+def empty(basket: Basket) -> None:
+    basket.sizes.clear()
+
+
+@ensure(lambda result: True)
+def fails_on_what_a_factory_gives(basket: Basket) -> int:
+    return basket.items[0]
+
+
+@ensure(lambda result: True)
+def fails_on_a_default_of_none(basket: Basket) -> int:
+    return basket.limit
+
+
+@ensure(lambda result: True)
+def bounded_by_a_change_in_place(basket: Basket) -> int:
+    return basket.sizes[0]

@@ -286,9 +286,9 @@ def _require_plain(record: Record) -> None:
     require_modelled(record.cls)
     reasons = [record.why_not_an_input, *limits_of_inputs(record)]
     if record.late_fields or not has_plain_equality(record.cls):
-        reasons.append(f"a {record} in data of any size needs a dataclass's own == on all its fields")
+        reasons.append(f"a {record} in data of any size is modelled only if == compares all its fields")
     if is_recursive(record.cls) and not is_value_record(record.cls):
-        reasons.append(f"a {record} of any depth must be a frozen dataclass or a NamedTuple")
+        reasons.insert(0, f"a {record} of any depth is modelled only if it is frozen")
     if reason := next(filter(None, reasons), None):
         raise Refusal(reason)
 
