@@ -15,6 +15,8 @@ import annotated_types as marks
 from ruleproof.declarations.footprints import parameters_of, plain_method
 from ruleproof.declarations.schemas.model import MISSING, Member, Schema, returns_its_argument
 
+EMPTY = (list, set, dict, tuple, frozenset)
+"""The factories of defaults that are known to give an empty collection."""
 _LIMITS = {marks.Ge: "ge", marks.Gt: "gt", marks.Le: "le", marks.Lt: "lt", marks.MultipleOf: "multiple_of"}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.schemas import of_attrs, of_pydantic
-from ruleproof.declarations.schemas.model import MISSING, Schema
+from ruleproof.declarations.schemas.model import MISSING, Member, Schema
 
 _MOST_REMEMBERED = 1 << 14
 _assembled: dict[int, object] = {}
@@ -56,12 +56,15 @@ def rebuilt(schema: Schema, fields: Mapping[str, Any]) -> Any:
     if not schema.is_pydantic:
         return schema.cls(**{str(each.keyword): fields[each.name] for each in members})
     given = {
-        each.name: fields[each.name] for each in members if not _is_default(each.default, fields[each.name])
+        each.name: fields[each.name] for each in members if not _is_default(schema, each, fields[each.name])
     }
     return of_pydantic.validated(schema.cls, given)
 
 
-def _is_default(default: object, value: object) -> bool:
+def _is_default(schema: Schema, member: Member, value: object) -> bool:
+    """pydantic does not validate a default, so it must be left to fill that in."""
+    factory = schema.cls.model_fields[member.name].default_factory
+    default = factory() if factory in of_pydantic.EMPTY else member.default
     return default is not MISSING and type(default) is type(value) and bool(default == value)
 
 

@@ -8,6 +8,7 @@ from enum import Enum
 from functools import partial
 
 from ruleproof.declarations.schemas.model import Among, Member, Schema
+from ruleproof.declarations.schemas.of_pydantic import EMPTY
 from ruleproof.declarations.types.bounds import constrained, flattened
 from ruleproof.declarations.types.model import (
     ANY_LENGTH,
@@ -38,7 +39,7 @@ def member_type(schema: Schema, member: Member, annotated: Type) -> Type:
     found = _throughout(_without_bounds if member.is_transformed else _without_unknown_marks, found)
     # pydantic does not validate a default, so what that may be is a value of the field too.
     if member.has_factory:
-        is_empty = schema.cls.model_fields[member.name].default_factory in (list, set, dict, tuple, frozenset)
+        is_empty = schema.cls.model_fields[member.name].default_factory in EMPTY
         found = (
             union_of(map(_without_bounds, options_in(found)))
             if is_empty
