@@ -86,6 +86,8 @@ class Counterexample:
     """The outline of the type of a trace's states, which tells the alternatives of its unions."""
     has_shared_objects: bool = False
     """The text of an argument refers to an object that was written before."""
+    calls: tuple[str, ...] = ()
+    """Statements that build the arguments, where constructors and methods were found that do."""
     cause: str = ""
     """The contract that is broken, or the exception's class. It names no value and no line."""
 
@@ -193,8 +195,9 @@ class Result:
         return self.verdict is Verdict.UNSUPPORTED and self.kind in (Kind.CONTRACT, Kind.THEOREM)
 
     def left_untested(self, why: str | None) -> Result:
-        """Only `bounded` passes, so only there must it be said that the tests came to nothing."""
-        return self.noting(f"testing: {why}") if self.verdict is Verdict.BOUNDED else self
+        """The result, with why the tests that followed came to nothing. A timeout need not be told twice."""
+        is_news = self.verdict is Verdict.BOUNDED or (self.kind in (Kind.CONTRACT, Kind.THEOREM) and why)
+        return self.noting(f"testing: {why}") if is_news and str(why) not in str(self.reason) else self
 
 
 def resting_on(whole: Result, parts: Iterable[Result]) -> Result:

@@ -75,8 +75,9 @@ def decided(write):
 
 @pytest.fixture
 def without_hunting(monkeypatch):
-    """Shows what the prover alone makes of a false claim, which running it on large inputs would refute."""
+    """Shows what the prover alone makes of a false claim, which running it in CPython would refute."""
     monkeypatch.setattr(hunting, "hunted", lambda *arguments: None)
+    monkeypatch.setattr(hunting, "searched", lambda *arguments: None)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dataclasses
 import inspect
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from types import MemberDescriptorType
@@ -12,7 +13,7 @@ from typing import Any
 
 from ruleproof.declarations.schemas.model import LIBRARIES, MISSING, package_of
 from ruleproof.declarations.schemas.reading import schema_of
-from ruleproof.declarations.sources import Def, captured_functions, definition_of
+from ruleproof.declarations.sources import Def, ProjectIndex, Source, captured_functions, definition_of
 
 _MUTATORS = {
     *("append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "add", "discard"),
@@ -225,3 +226,26 @@ def is_rebound(function: Def, name: str) -> bool:
     """Whether the parameter may come to name another object, as after `items = list(items)`."""
     names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
     return any(each.id == name and not isinstance(each.ctx, ast.Load) for each in names)
+
+
+def _add_outside_changes(names: set[str], source: Source) -> None:
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                changed: ast.expr = node
+            case ast.Call(ast.Attribute(owner, called)) if called in _MUTATORS:
+                changed = owner
+            case _:
+                continue
+        while isinstance(changed, ast.Subscript):
+            changed = changed.value
+        if isinstance(changed, ast.Attribute) and getattr(changed.value, "id", "") != "self":
+            names.add(changed.attr)
+
+
+_outside_changes = ProjectIndex(set[str], _add_outside_changes)
+
+
+def changed_from_outside(cls: type) -> set[str]:
+    """The attributes that the class's project plainly assigns or changes, on any object other than `self`."""
+    return _outside_changes.around(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")

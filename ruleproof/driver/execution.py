@@ -70,7 +70,8 @@ def execute(worker: Worker, work: Task | Call) -> Any:
     answer = _call(worker, Call(partial(_decide, work), work.options.timeout), work.options.audit_seconds)
     if not work.needs_tests(answer):
         return answer
-    _call(worker, Call(preloading.load_sampler, DEFAULT_TIMEOUT))  # This is kept out of the tests' own time.
+    load = preloading.load_sampler if work.is_search else preloading.load_tester
+    _call(worker, Call(load, DEFAULT_TIMEOUT))  # This is kept out of the tests' own time.
     tested = _call(worker, Call(partial(_test, work, answer), work.seconds_for_tests(answer)))
     if isinstance(tested, Answer):
         return tested

@@ -18,9 +18,13 @@ def load_prover() -> None:
     import ruleproof.engines.prove.functions
 
 
-def load_sampler() -> None:
+def load_tester() -> None:
     load_driver()
     import ruleproof.engines.sample.functions
+
+
+def load_sampler() -> None:
+    load_tester()
     import ruleproof.engines.sample.long_runs
     import ruleproof.engines.sample.stateful
 

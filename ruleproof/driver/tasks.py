@@ -176,6 +176,8 @@ class Answer:
     """Maps a result's position to where its counterexample replays, and to its goal's form and claim."""
     is_timed_out: bool = False
     """The clock has ended some of the work, so another run may come out otherwise."""
+    leads: tuple[dict[str, str], ...] = ()
+    """Arguments, as text, on which the prover has met code that it does not model. Tests start from them."""
 
     def left_untested(self, why: str) -> Answer:
         """The answer after its tests were killed or crashed. Where they were all there is, it is unknown."""

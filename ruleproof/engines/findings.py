@@ -20,6 +20,10 @@ class Finding:
     """The path on which a machine's goal fails, or that reaches what is to be reached."""
     picks: tuple[str, ...] = ()
     """The values that `choose` and implicit functions are to try first in the replay."""
+    calls: tuple[str, ...] = ()
+    """The statements that build the arguments, if some of those have constructors of their own."""
+    leads: tuple[Mapping[str, Any], ...] = ()
+    """Inputs on which the prover has met code that it does not model."""
     strategies: frozenset[str] = frozenset()
     """The names of the proof strategies that led to it."""
     assumes: frozenset[str] = frozenset()

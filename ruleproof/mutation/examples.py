@@ -112,7 +112,7 @@ def _some_values(described: Type, seed: int) -> list[Any]:
         return list(listed)
     import hypothesis
 
-    from ruleproof.engines.sample.settings import quiet_settings
+    from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
     from ruleproof.engines.sample.strategies import Strategies
 
     found: list[Any] = []
@@ -124,7 +124,8 @@ def _some_values(described: Type, seed: int) -> list[Any]:
             found.append(value)
 
         test = hypothesis.given(Strategies().of(described))(keep)
-        hypothesis.seed(seed)(quiet_settings(_MOST_CALLS)(test))()
+        with without_local_constants():
+            hypothesis.seed(seed)(quiet_settings(_MOST_CALLS)(test))()
 
     with contextlib.suppress(*_FAILURES):
         within(_DRAW_SECONDS, draw)

@@ -48,20 +48,20 @@ def leads_outside(value: Any) -> bool:
     """Whether code that has this object can read with it. What the object refers to is asked separately."""
     if isinstance(value, FunctionType):
         if is_installed(home := value.__globals__.get("__name__")):
-            return not _is_self_contained(str(home))
+            return not is_self_contained(str(home))
         definition = definition_of(value)
         return definition is not None and not _BUILT_INS.isdisjoint(in_definition(definition).names)
     if isinstance(value, ModuleType):
         name = value.__name__
-        return name == "builtins" or (is_installed(name) and not _is_self_contained(name))
+        return name == "builtins" or (is_installed(name) and not is_self_contained(name))
     if isinstance(value, BuiltinFunctionType) and value.__module__ is not None:
-        return value.__name__ in _BUILT_INS | REFLECTION or not _is_self_contained(value.__module__)
+        return value.__name__ in _BUILT_INS | REFLECTION or not is_self_contained(value.__module__)
     if isinstance(value, type) and value is not Parameter.empty:
-        return not is_users_class(value) and not _is_self_contained(value.__module__)
+        return not is_users_class(value) and not is_self_contained(value.__module__)
     return False
 
 
-def _is_self_contained(module: str) -> bool:
+def is_self_contained(module: str) -> bool:
     return module.partition(".")[0].lstrip("_") in _SELF_CONTAINED
 
 

@@ -38,6 +38,7 @@ def _result(judged: Judged) -> dict[str, object]:
         "counterexample": example
         and {
             "arguments": example.arguments,
+            "calls": list(example.calls),
             "error": example.error,
             "initial": example.initial,
             "loop": example.loop,

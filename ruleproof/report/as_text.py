@@ -16,6 +16,7 @@ from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.report.audits import audit_lines, audit_summary
 from ruleproof.runtime.abridging import abridged
+from ruleproof.runtime.literals import clipped
 from ruleproof.verdicts import Counterexample, Engine, Exploration, FailedCheck, Kind, Result, Verdict
 
 _MARKS = {
@@ -155,6 +156,10 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
     for name, value in example.arguments.items():
         if name not in drawn:
             yield f"{name} = {example.drawings.get(name) or _shortened(value)}"
+    shown = {f"{name} = {value}" for name, value in example.arguments.items()}
+    if calls := [each for each in example.calls if each not in shown or len(example.calls) > len(shown)]:
+        yield "built by:"
+        yield from _abridged([f"  {clipped(each, _LONGEST_VALUE)}" for each in calls])
     yield from _side_by_side(
         {
             label: text

@@ -74,6 +74,7 @@ def how_to_declare(error: BaseException) -> str | None:
 def describe(error: BaseException) -> str:
     is_worded = isinstance(error, Violation | Uncaught)
     text = str(error) if is_worded else f"{type(error).__name__}: {error}".rstrip(": ")
+    text = re.sub(rf"{SPEC_PREFIX}\d+\.", "", text)  # A default `repr` has the module's full name.
     if is_out_of_memory(error):
         text = OUT_OF_MEMORY
     elif literals.speaks_vdm():

@@ -24,6 +24,9 @@ _DEEPEST = 190
 """Python reads no more than 200 nested brackets."""
 
 
+UNREADABLE = (SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError)
+
+
 def write(value: Any, depth: int = 0) -> str:
     return "..." if depth > _DEEPEST else written_with(value, lambda part: write(part, depth + 1))
 
@@ -121,15 +124,7 @@ def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
     reader = Reader(classes_in(expected), {} if names is None else names)
     try:
         return reader.value(ast.parse(text.strip(), mode="eval").body)
-    except (
-        SyntaxError,
-        ValueError,
-        TypeError,
-        KeyError,
-        ArithmeticError,
-        RecursionError,
-        MemoryError,
-    ) as error:
+    except UNREADABLE as error:
         raise RuleproofError(f"cannot read {text[:_LONGEST_BRIEF]!r} as {expected}: {error}") from None
 
 

@@ -23,7 +23,8 @@ from ruleproof.driver.auditing.matching import Matcher
 from ruleproof.driver.counterexamples.replay import NotReproduced, require_valid
 from ruleproof.engines.prove.small_scope import SMALL
 from ruleproof.engines.prove.subgoals import Discharged
-from ruleproof.engines.sample.growing import Grower, Pattern, Scale, constants_in
+from ruleproof.engines.sample.growing import Grower, Pattern, Scale
+from ruleproof.engines.sample.mentioned import constants_in
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.functions import FunctionClaim

@@ -116,8 +116,9 @@ def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callabl
     """Returns the row to fill in, and a function that runs the counterexample."""
     claim = address.open()
     if isinstance(claim, FunctionClaim):
-        arguments = _values(record["arguments"], claim.parameters)
-        again = partial(replay_call, claim, arguments, address.open_machines(), _picks(record))
+        calls = tuple(map(str, record.get("calls", ())))
+        arguments = {} if calls else _values(record["arguments"], claim.parameters)
+        again = partial(replay_call, claim, arguments, address.open_machines(), _picks(record), calls)
         return blank_result(address, claim, Command.PROVE), again
     goal = next((each for each in claim.goals if [each.form, each.claim] == record["goal"]), None)
     if goal is None:
@@ -173,6 +174,8 @@ def _replayed(file: Path, record: dict[str, Any], address: Address) -> Result:
         row = replace(row, engine=Engine(record["engine"]))
     try:
         return replace(again().result(row, keeps_claim=True), saved=str(file))
+    except RuleproofError as error:
+        raise RuleproofError(f"{file}: {error}") from None
     except NotReproduced as problem:
         if problem.is_unsupported or isinstance(problem, NotReplayed):
             return problem.result(row)

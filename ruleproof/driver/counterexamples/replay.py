@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,21 +15,28 @@ from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pict
 from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_run
 from ruleproof.driver.counterexamples.outlines import outline_of
 from ruleproof.exhaustion import is_out_of_memory
-from ruleproof.language.errors import NotExecutable
+from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.claims.buildable import refused_in
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
+from ruleproof.project.claims.programs import built_by
 from ruleproof.runtime import monitor
 from ruleproof.runtime.arguments import shared_places, write_arguments
 from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe, how_to_declare
-from ruleproof.runtime.literals import brief, write
+from ruleproof.runtime.literals import brief, speaks_vdm, write
 from ruleproof.runtime.violations import Violation, class_name
 from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
 
 _MOST_SHOWN = 8
+_NOT_REPRODUCED = "a counterexample was found, but in CPython"
+
+
+def is_in_doubt(row: Result) -> bool:
+    """Whether it is `unknown` for a failure that may happen in another run, which no test can rule out."""
+    return _NOT_REPRODUCED in str(row.reason)
 
 
 class NotReproduced(Exception):
@@ -41,7 +49,7 @@ class NotReproduced(Exception):
     def result(self, row: Result) -> Result:
         if self.is_unsupported:
             return replace(row, verdict=Verdict.UNSUPPORTED, reason=f"a failure cannot be replayed: {self}")
-        reason = f"a counterexample was found, but in CPython {self}; a set's order or chance may be at work"
+        reason = f"{_NOT_REPRODUCED} {self}; a set's order or chance may be at work"
         return replace(row, verdict=Verdict.UNKNOWN, reason=reason)
 
 
@@ -126,15 +134,40 @@ def _blaming_inference() -> Iterator[None]:
         raise NotReproduced(str(mistake), is_unsupported=True) from None
 
 
+def _built(calls: Sequence[str], claim: FunctionClaim) -> dict[str, Any]:
+    try:
+        return monitor.monitored(built_by, calls, claim.parameters)  # type: ignore[no-any-return]
+    except RuleproofError:
+        raise
+    except Exception as error:
+        raise NotReproduced(f"its arguments cannot be built: {describe(error)}") from None
+
+
+def _on_the_order(claim: FunctionClaim, arguments: Mapping[str, Any]) -> str | None:
+    """A precondition has raised. Another may have been meant to guard it."""
+    known, groups = claim.with_class(arguments), claim.declaration.contracts.alternatives
+    for each in groups[0] if len(groups) == 1 and not speaks_vdm() else ():
+        with contextlib.suppress(Exception, NotExecutable):
+            if not monitor.monitored(each.function, **{name: known[name] for name in each.mandatory}):
+                return (
+                    f'icontract checks the lowest precondition first, so put "{each.text}" below the others'
+                )
+    return None
+
+
 @_blaming_inference()
 def replay_call(
     claim: FunctionClaim,
     arguments: Mapping[str, Any],
     machines: Sequence[MachineClaim],
     preferred: Collection[str] = (),
+    calls: Sequence[str] = (),
 ) -> Failure:
-    """Tries each outcome of the call's free choices, the preferred values first, until one fails."""
-    arguments = {name: arguments[name] for name in claim.parameters}
+    """Tries each outcome of the call's free choices, the preferred values first, until one fails.
+
+    If there are `calls`, they build the arguments.
+    """
+    arguments = _built(calls, claim) if calls else {name: arguments[name] for name in claim.parameters}
     is_admitted = False
     for picks in all_picks(preferred):
         try:
@@ -142,7 +175,8 @@ def replay_call(
             with picks:
                 if claim.admits(arguments):
                     is_admitted = True
-                    claim.run(copy.deepcopy(arguments) if claim.mutable_parameters else arguments)
+                    own = copy.deepcopy(arguments) if claim.mutable_parameters and not calls else arguments
+                    claim.run(_built(calls, claim) if calls else own)
         except NotReproduced:
             raise
         except NotExecutable as problem:
@@ -155,8 +189,10 @@ def replay_call(
                 arguments=write_arguments(arguments),
                 pictures=pictures_of(list(arguments.items()), machines),
                 has_shared_objects=bool(shared_places(arguments)),
+                calls=tuple(calls),
             )
             advice = how_to_declare(error) if claim.theorem is None else None
+            advice = advice if is_admitted else _on_the_order(claim, arguments)
             return replace(failure, counterexample=example, advice=advice)
     raise NotReproduced("the call succeeds" if is_admitted else "the preconditions do not hold")
 

@@ -12,8 +12,8 @@ from ruleproof.files import path_from, store
 from ruleproof.project.loading.targets import bundled_root
 from ruleproof.verdicts import Result
 
-FORMAT, VERSION = "ruleproof-counterexample", 2
-"""Version 2 lets an argument refer to an earlier object. A file that has no need of that says 1."""
+FORMAT, VERSION = "ruleproof-counterexample", 3
+"""Version 2 lets an argument refer to an earlier object, and 3 has `calls`. A file has the least it can."""
 FOLDER = Path(".ruleproof", "failures")
 
 
@@ -33,7 +33,7 @@ class CounterexampleSaver:
         self._used.add(name.lower())
         record = {
             "format": FORMAT,
-            "version": VERSION if example.has_shared_objects else 1,
+            "version": VERSION if example.calls else 2 if example.has_shared_objects else 1,
             "root": None if address.root == bundled_root() else path_from(FOLDER, address.root),
             "claim": address.claim,
             "fault": address.fault,
@@ -49,6 +49,8 @@ class CounterexampleSaver:
                 {"operation": step.operation, "arguments": step.arguments} for step in example.trace or ()
             ],
         }
+        if example.calls:
+            record["calls"] = example.calls
         if example.picks:
             record |= {"picks": example.picks, "states": [step.state for step in example.trace or ()]}
         file = FOLDER / f"{name}.json"

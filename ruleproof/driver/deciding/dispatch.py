@@ -79,6 +79,5 @@ def _for_every_pick(task: Task, answer: Answer, deadline: Deadline) -> Answer:
 def _at_one_size(task: Task, budget: Budget, report: Callable[[int], None]) -> Answer:
     claim = task.address.open()
     if isinstance(claim, FunctionClaim):
-        row = decide_function(task, claim, budget)
-        return Answer((row,), replays={0: (task.address, None)} if row.counterexample else {})
+        return decide_function(task, claim, budget)
     return MachineDecision(task, claim, budget, report).answer()

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call
-from ruleproof.driver.tasks import DEFAULT_SLOW_TIMEOUT, DEFAULT_TIMEOUT, Command, Task, blank_result
+from ruleproof.driver.deciding import hunting
+from ruleproof.driver.tasks import DEFAULT_SLOW_TIMEOUT, DEFAULT_TIMEOUT, Answer, Command, Task, blank_result
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.premises import inferred_types, of_function
-from ruleproof.runtime.arguments import shared_places
+from ruleproof.project.claims.programs import built_by
+from ruleproof.runtime.arguments import shared_places, write_arguments
 from ruleproof.verdicts import Engine, Kind, Result, Verdict
 
 _EFFORT_IF_SLOW = DEFAULT_SLOW_TIMEOUT / DEFAULT_TIMEOUT
 
 
-def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Result:
-    return result_for(task, claim, *_find(task, claim, budget), budget)
+def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Answer:
+    engine, finding = _find(task, claim, budget)
+    row, leads = result_for(task, claim, engine, finding, budget), tuple(map(write_arguments, finding.leads))
+    return Answer((row,), replays={0: (task.address, None)} if row.counterexample else {}, leads=leads)
 
 
 def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Finding, budget: Budget) -> Result:
@@ -38,16 +43,25 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
             assumes=assumes,
             failed_check=finding.failed_check,
         )
-    machines, reason = task.address.open_machines(), _on_sharing(finding.arguments)
+    machines, arguments, reason = task.address.open_machines(), finding.arguments, None
     try:
-        failure = replay_call(claim, finding.arguments, machines, finding.picks)
+        failure = replay_call(claim, arguments, machines, finding.picks, finding.calls)
     except NotReproduced as problem:
         return problem.result(row)
+    if finding.calls:
+        arguments = built_by(finding.calls, claim.parameters)
+    is_plain = not (finding.calls or (reason := _on_sharing(arguments)) or machines or row.expects_refutation)
+    if is_plain and (reach := hunting.reached(task, claim, budget, arguments)) is not None:
+        if not reach.is_possible:
+            return replace(row, verdict=Verdict.UNSUPPORTED, reason=reach.remark)
+        reason = reach.remark
+        with contextlib.suppress(NotReproduced):
+            failure = replay_call(claim, {}, (), reach.picks, reach.calls) if reach.calls else failure
     advice = None if row.expects_refutation else failure.advice
     if machines and row.kind is Kind.CONTRACT and not row.expects_refutation:
         from ruleproof.driver.deciding.reachability import with_reachability
 
-        failure, reason = with_reachability(claim, finding.arguments, failure, machines, budget)
+        failure, reason = with_reachability(claim, arguments, failure, machines, budget)
     keeps_claim = row.kind is Kind.THEOREM or task.address.fault is not None
     return replace(
         failure.result(row, keeps_claim=keeps_claim), reason="; ".join(filter(None, [reason, advice])) or None
@@ -66,17 +80,26 @@ def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Fin
         return engine, Finding(Verdict.UNSUPPORTED, claim.why_untyped)
     if task.command is Command.TEST:
         return Engine.SAMPLE, sampled(task, claim, budget)
-    from ruleproof.driver.deciding.hunting import hunted
     from ruleproof.engines.prove import large_inputs
     from ruleproof.engines.prove.functions import prove_function
 
     effort = budget.effort * (_EFFORT_IF_SLOW if claim.effort.is_slow else 1)
-    hunt = partial(hunted, task, claim, budget)
-    finding = prove_function(claim, Budget(budget.deadline, effort=effort), task.share, hunt)
+    hunt = partial(hunting.hunted, task, claim, budget)
+    kept = hunting.seconds_for_a_search(task, claim, budget)
+    deadline = budget.deadline.within(budget.deadline.left - kept) if kept else budget.deadline
+    finding = prove_function(claim, Budget(deadline, effort=effort), task.share, hunt)
+    if (
+        kept
+        and not finding.verdict.is_final
+        and (found := hunting.searched(task, claim, budget, finding)) is not None
+    ):
+        return Engine.SAMPLE, found
     return Engine.SAMPLE if large_inputs.NAME in finding.strategies else Engine.SMT, finding
 
 
-def sampled(task: Task, claim: FunctionClaim, budget: Budget) -> Finding:
+def sampled(
+    task: Task, claim: FunctionClaim, budget: Budget, leads: Sequence[Mapping[str, Any]] = ()
+) -> Finding:
     from ruleproof.engines.sample.functions import sample_function
 
-    return sample_function(claim, task.address.open_machines(), budget.deadline, task.options.seed)
+    return sample_function(claim, task.address.open_machines(), budget, task.options.seed, leads)

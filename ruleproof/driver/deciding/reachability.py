@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from ruleproof.budget import Budget
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.driver.counterexamples.replay import (
     Failure,
     NotReproduced,
@@ -18,13 +19,17 @@ from ruleproof.driver.counterexamples.replay import (
 )
 from ruleproof.driver.deciding.search_then_induct import search_then_induct
 from ruleproof.engines.explore.request import Request
+from ruleproof.engines.sample.separating import excluding_invariant
+from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.runtime.literals import speaks_vdm, write
 from ruleproof.solvers.options import MEDIUM
 from ruleproof.verdicts import Verdict
 
 _MOST_STATES = 2_000_000
+_RUNS = 30
 
 
 def with_reachability(
@@ -51,6 +56,9 @@ def with_reachability(
                 ), f"also reached from the initial state of {machine.name}"
             except NotReproduced:
                 pass
+        state = arguments.get(machine.state_parameter(claim) or "")
+        if state is not None and write(state) in map(write, machine.initials):
+            return failure, f"the state is an initial state of {machine.name}"
         if finding.verdict is Verdict.PROVED and not isinstance(machine.machine.initial, SomeStates):
             notes.append(f"the state is valid, but not reachable from the initial state of {machine.name}")
         else:
@@ -58,7 +66,18 @@ def with_reachability(
             notes.append(
                 f"the state is valid, and was not reached from the initial state of {machine.name}{extent}"
             )
+        notes += _on_an_invariant(state, machine, budget)
     return failure, "; ".join(notes) or None
+
+
+def _on_an_invariant(state: Any, machine: MachineClaim, budget: Budget) -> list[str]:
+    if speaks_vdm() or not is_record(type(state)) or not budget.deadline.left:
+        return []
+    reached = [each for run in random_runs(machine, _RUNS, budget.deadline) for each in run]
+    invariant = excluding_invariant(state, [each for each in reached if type(each) is type(state)], "self")
+    return [f"the invariant `{invariant}`, true throughout some random runs, would exclude it"] * bool(
+        invariant
+    )
 
 
 def _goal(claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim) -> Goal | None:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 
-from ruleproof.budget import Budget
+from ruleproof.budget import Budget, Deadline
+from ruleproof.driver.counterexamples.replay import is_in_doubt
 from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.deciding.functions import result_for, sampled
 from ruleproof.driver.deciding.machines import RUNS_OF_A_TEST, MachineDecision
 from ruleproof.driver.tasks import Answer, Task, blank_result
 from ruleproof.engines.findings import Finding
+from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.runtime.arguments import read_arguments
 from ruleproof.solvers.options import MEDIUM, SHORT
 from ruleproof.verdicts import Engine, Result, Verdict
 
@@ -24,32 +28,38 @@ def tested(task: Task, proof: Answer | str, budget: Budget) -> Answer:
     return _for_machine(MachineDecision(task, claim, budget, lambda states: None), claim, proof)
 
 
-def _combined(old: Result, new: Result) -> Result:
-    """Tests that pass leave the verdict as it is, unless they are all that can be had of a function."""
+def _combined(old: Result, new: Result, *, is_enough: bool = False) -> Result:
+    """Tests that pass leave a verdict as it is. One that is none becomes `tested`, if they are enough."""
     if new.verdict is Verdict.REFUTED:
         return new.noting(f"not proved: {old.reason}") if old.verdict is Verdict.UNSUPPORTED else new
     if new.verdict is not Verdict.TESTED:
         return old.left_untested(new.reason)
-    if old.awaits_tests:
-        return new.noting(f"not proved: {old.reason}")
+    if old.awaits_tests or (is_enough and old.verdict is Verdict.UNKNOWN):
+        return replace(new, failed_check=old.failed_check).noting(f"not proved: {old.reason}")
     return old.noting(f"also tested on {new.reason}")
 
 
 def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget: Budget) -> Answer:
     from ruleproof.engines.sample.functions import MAY_NEVER_END
 
+    has_crashed = isinstance(proof, str) and proof != Deadline(task.options.timeout).reason
     if isinstance(proof, str):
         proof = Answer((replace(blank_result(task.address, claim, task.command), reason=proof),))
     if claim.why_untyped is not None:
         return proof
-    [old], finding = proof.results, sampled(task, claim, budget)
+    leads = []
+    for written in proof.leads:
+        with contextlib.suppress(RuleproofError):
+            leads.append(read_arguments(written, claim.parameters))
+    [old], finding = proof.results, sampled(task, claim, budget, leads)
     new = result_for(task, claim, Engine.SAMPLE, finding, budget)
-    if old.verdict is not Verdict.UNSUPPORTED and new.verdict is Verdict.TESTED:
+    if old.verdict is Verdict.BOUNDED and new.verdict is Verdict.TESTED:
         new = replace(new, reason=finding.reason)  # The old reason already names the inferred types.
     if new.verdict is Verdict.UNKNOWN and str(new.reason).endswith(MAY_NEVER_END):
         return proof.left_untested(str(new.reason))  # Without the guard, the worker would have been killed.
     replays = {0: (task.address, None)} if new.counterexample else {}
-    return replace(proof, results=(_combined(old, new),), replays=dict(replays))
+    row = _combined(old, new, is_enough=not (has_crashed or is_in_doubt(old)))
+    return replace(proof, results=(row,), replays=dict(replays))
 
 
 def _for_machine(decision: MachineDecision, claim: MachineClaim, proof: Answer | str) -> Answer:

@@ -16,8 +16,9 @@ from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.state.values import Refusal
 
 
-def _read(obligation: Obligation, model: Model) -> list[dict[str, Any]]:
-    with contextlib.suppress(Refusal, RecursionError, LookupError, TypeError, ValueError):
+def inputs_in(obligation: Obligation, model: Model) -> list[dict[str, Any]]:
+    """One input, or none if it cannot be read."""
+    with contextlib.suppress(Exception, Refusal):  # A spec's `__hash__` may raise anything on such values.
         return [{**obligation.inputs.concrete(model), **obligation.fixed}]
     return []
 
@@ -26,8 +27,8 @@ def suggested(
     obligation: Obligation, formula: Term, model: Model, budget: Budget
 ) -> Iterator[dict[str, Any]]:
     """Its own inputs, and then small ones, at each of whose items the solver has applied its axioms."""
-    yield from _read(obligation, model)
+    yield from inputs_in(obligation, model)
     if isinstance(model, Candidate):
         allowance = Budget(budget.deadline, options.TURN, budget.effort)
-        small = small_model(formula, model, lambda _, watched: _read(obligation, watched), allowance)
-        yield from _read(obligation, small)
+        small = small_model(formula, model, lambda _, watched: inputs_in(obligation, watched), allowance)
+        yield from inputs_in(obligation, small)

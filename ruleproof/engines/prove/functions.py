@@ -25,6 +25,7 @@ from ruleproof.verdicts import Verdict
 
 FAILURES = (Refusal, Undecided, OutOfTime, OutOfBudget)
 """The ways in which a proof can end without a finding."""
+_MOST_LEADS = 4
 
 
 def prove_function(
@@ -58,6 +59,9 @@ def _prove_as_read(
         finding = undecided(failure, claim.place, budget)
     if not finding.verdict.is_final and (found := large_inputs.failure_in(proof)) is not None:
         return found
+    finding = (
+        finding if finding.verdict.is_final else replace(finding, leads=tuple(proof.leads[-_MOST_LEADS:]))
+    )
     if finding.verdict in OPEN and proof.failed_steps:
         return replace(finding, failed_check=failed_check_of(proof.failed_steps, budget))
     return finding

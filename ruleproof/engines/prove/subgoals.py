@@ -70,6 +70,8 @@ class Proof:
         """The function is implicit, and an obligation has taken for granted that it has a result."""
         self.failed_steps: list[FailedStep] = []
         """Where induction has failed, in the cases that were not proved by other means."""
+        self.leads: list[Mapping[str, Any]] = []
+        """Inputs that reach code which is not modelled. They are worth running."""
         self.has_tried_any_size = False
         self.lemmas = Lemmas()
         """What the evaluations for any size have taken from other claims, and seen of this one."""

@@ -15,7 +15,7 @@ from typing import Any
 from ruleproof import evidence, logic
 from ruleproof.budget import Budget
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.prove.candidates import suggested
+from ruleproof.engines.prove.candidates import inputs_in, suggested
 from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
 from ruleproof.logic import Term, negate
@@ -66,6 +66,7 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
         unmodelled = {path: when for path, when in obligation.unmodelled.items() if path.is_limit == is_limit}
         if (model := example(logic.any_of(unmodelled.values()))) is None:
             return None
+        proof.leads += () if is_limit else inputs_in(obligation, model)
         found = zip(unmodelled, evaluate(unmodelled.values(), model), strict=True)
         return max(found, key=lambda pair: pair[1])[0]
 

@@ -1,56 +1,49 @@
-"""Tests a contract or a theorem on random inputs: first ones that grow step by step, then Hypothesis's."""
+"""Tests a contract or a theorem: on all inputs if they are few, and else by a search and on larger ones."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import partial
 from random import Random
 from typing import Any
 
-import hypothesis
-from hypothesis import strategies as st
-from hypothesis.errors import Unsatisfiable
-
-from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
-from ruleproof.declarations.types.model import Integer, Record, Type
+from ruleproof.budget import Budget, Deadline, OutOfTime
+from ruleproof.declarations.types.model import Record, Type
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.drawing.variations import Variations
+from ruleproof.engines.sample.examples import examples_of, require_drawable
 from ruleproof.engines.sample.growing import LONGEST, Grower, Scale, can_be_large, can_be_long, levels_for
 from ruleproof.engines.sample.guard import SMALL, Guard, TooCostly
-from ruleproof.engines.sample.settings import quiet_settings
-from ruleproof.engines.sample.shrinking import shrunk
-from ruleproof.engines.sample.strategies import Strategies
+from ruleproof.engines.sample.guided.search import Effort, Search
+from ruleproof.engines.sample.inputs import Inputs, kinds_of_input
+from ruleproof.engines.sample.narrowing import narrowed_types
+from ruleproof.engines.sample.solved import solutions
 from ruleproof.engines.sample.trials import MOST_RETRIED, Trial
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.runtime.enumeration import is_finite, listed_values
 from ruleproof.symbolic.state.events import UnmodelledPath
-from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-EXAMPLES = 200
+EXAMPLES = 100
 MAY_NEVER_END = "may never end"
+_FEWEST = 15
+"""`tested` needs so many different inputs, unless there are no more."""
+_MOST_LISTED = 2000
+_PATIENCE, _LINES_FOR_SEARCHING = 500, 4_000_000
 _RUNS_FOR_STATES = 12
-_STEPS_FOR_NARROWING = 3 * SECOND
 _DRAWS_PER_LEVEL = 3
 _LONGEST_IN_A_MIX = 50
 _LINES_FOR_GROWING = _LINES_FOR_SHRINKING = 8_000_000
 
-
-def _narrowed_types(claim: FunctionClaim, deadline: Deadline) -> dict[str, Type]:
-    """Bound integers by the preconditions, since `1000 < x < 1010` would reject nearly every draw."""
-    types = dict(claim.parameters)
-    if claim.declaration.contracts.alternatives and any(isinstance(each, Integer) for each in types.values()):
-        try:
-            ranges = Obligations(claim, Limits(), Budget(deadline, _STEPS_FOR_NARROWING)).integer_ranges()
-        except (Refusal, OutOfBudget, OutOfTime, RecursionError):
-            return types
-        types |= {name: Integer(each) for name, each in ranges.items() if isinstance(types[name], Integer)}
-    return types
+Arguments = Mapping[str, Any]
 
 
 def _reachable_states(
@@ -100,70 +93,137 @@ def _scales(
             yield {name: Scale(chance.choice(lengths), chance.choice(levels[: at + 1])) for name in types}
 
 
-def _test_growing(trial: Trial, types: dict[str, Type], strategies: Strategies, seed: int) -> None:
-    """Try ever larger inputs, and shrink the first that fails."""
-    chance, guard, names = Random(seed), trial.guard, list(types)
-    grower, levels = Grower(chance, strategies.examples), levels_for([trial.claim.function])
-    for scales in _scales(types, levels, chance, lambda: guard.spent > _LINES_FOR_GROWING):
-        asked = {(name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])}
-        try:  # Invariants and predicates run on a value while it is made.
-            drawn = guard.run(
-                partial(grower.arguments, types, scales), {key: n for key, n in asked.items() if n > SMALL}
+class _Test:
+    """The test of a claim on one kind of input."""
+
+    def __init__(
+        self, inputs: Inputs, known: Mapping[type, Sequence[Any]], deadline: Deadline, seed: int
+    ) -> None:
+        self.trial, self._known, self._chance = Trial(inputs, deadline, Guard(deadline)), known, Random(seed)
+        self._types = dict(inputs.types)
+        self._search = Search(self.trial, Variations(self._chance, examples_of, known))
+        self.has_tried_all = False
+
+    def search(self, leads: Sequence[Arguments], effort: float) -> None:
+        if not self._is_listed():
+            wanted = Effort(EXAMPLES, int(_PATIENCE * effort), _LINES_FOR_SEARCHING * effort)
+            self._search.run(self.trial.inputs.rows_like(leads), wanted)
+
+    def run(self, leads: Sequence[Arguments], effort: float) -> None:
+        trial = self.trial
+        self.search(leads, effort)
+        if (
+            trial.failing is None
+            and len(trial.passed) < _FEWEST
+            and not (self.has_tried_all or trial.given_up)
+        ):
+            found = solutions(trial.claim, _FEWEST, trial.deadline)
+            if any(map(trial.fails, rows := trial.inputs.rows_like(found.inputs))):
+                return
+            self.has_tried_all = found.are_all and all(map(trial.has_passed, rows))
+            if rows and not self.has_tried_all:
+                self.search(found.inputs, effort)
+        if trial.failing is None and trial.can_grow and not self.has_tried_all:
+            self._grow()
+
+    def _is_listed(self) -> bool:
+        """Try every input, if they are few. Free choices get a few turns each."""
+        if not all(map(is_finite, self._types.values())):
+            return False
+        columns = [listed_values(each) for each in self._types.values()]
+        if math.prod(math.inf if each is None else len(each) for each in columns) > _MOST_LISTED:
+            return False
+        rows, trial = list(itertools.product(*(each or () for each in columns))), self.trial
+        for at, row in enumerate(itertools.cycle(rows)):
+            is_over = at >= (max(len(rows), EXAMPLES) if trial.has_chosen else len(rows))
+            if is_over or trial.fails(row, self._chance.randrange(MOST_RETRIED), retries=0):
+                break
+        self.has_tried_all = trial.failing is None and not trial.given_up
+        return True
+
+    def _grow(self) -> None:
+        trial, guard, chance = self.trial, self.trial.guard, self._chance
+        grower, levels = (
+            Grower(chance, partial(examples_of, known=self._known)),
+            levels_for(trial.inputs.roots),
+        )
+        most = guard.spent + _LINES_FOR_GROWING / (4 if trial.inputs.has_recipes else 1)
+        for scales in _scales(self._types, levels, chance, lambda: guard.spent > most):
+            asked = {
+                (name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])
+            }
+            try:  # Invariants and predicates run on a value while it is made.
+                make = partial(grower.arguments, self._types, scales)
+                drawn = guard.run(make, {key: n for key, n in asked.items() if n > SMALL})
+            except (Exception, TooCostly):
+                continue
+            if trial.fails(tuple(drawn.values()), chance.randrange(MOST_RETRIED)):
+                return
+
+    @property
+    def finding(self) -> Finding:
+        trial, count = self.trial, len(self.trial.passed)
+        if trial.guard.endless:
+            return Finding(
+                Verdict.UNKNOWN, f"{trial.claim.subject}({trial.guard.endless[0]}) {MAY_NEVER_END}"
             )
-        except (Exception, TooCostly):
-            continue
-        if trial.fails(drawn, start := chance.randrange(MOST_RETRIED)):
-            break
-    else:
-        return
-    most = guard.spent + _LINES_FOR_SHRINKING
-
-    def fails(row: tuple[Any, ...]) -> bool:
-        if guard.spent > most:
-            raise OutOfBudget
-        return trial.fails(dict(zip(names, row, strict=True)), start)
-
-    with contextlib.suppress(OutOfBudget):
-        shrunk(tuple((trial.failing or drawn).values()), list(types.values()), fails)
+        if not count:
+            why = "met the invariants and the preconditions" + " and returned" * trial.claim.needs_a_return
+            return Finding(Verdict.UNKNOWN, f"no {'' if self.has_tried_all else 'random '}input {why}")
+        if self.has_tried_all:
+            return Finding(Verdict.TESTED, f"all {count:,} inputs" if count > 1 else "its one input")
+        if count < _FEWEST:
+            few = f"only {count} input{'s' * (count > 1)}"
+            why = (
+                "could be run in time"
+                if trial.given_up > count
+                else "that met the preconditions could be found"
+            )
+            return Finding(Verdict.UNKNOWN, f"{few} {why}, which is too few for `tested`")
+        return Finding(Verdict.TESTED, trial.extent)
 
 
 def sample_function(
-    claim: FunctionClaim, machines: Sequence[MachineClaim], deadline: Deadline, seed: int
+    claim: FunctionClaim,
+    machines: Sequence[MachineClaim],
+    budget: Budget,
+    seed: int,
+    leads: Sequence[Arguments] = (),
 ) -> Finding:
+    """`leads` are inputs to start from, such as those on which the prover met code that it does not model."""
+    deadline = budget.deadline
     try:
         if claim.is_variadic:
             raise Refusal("a claim about *args or **kwargs cannot be tested; take a tuple instead")
-        types = _narrowed_types(claim, deadline)
-        strategies = Strategies(_reachable_states(machines, deadline, seed))
-        inputs = st.fixed_dictionaries({name: strategies.of(each) for name, each in types.items()})
+        kinds = kinds_of_input(claim, narrowed_types(claim, deadline))
+        require_drawable(kinds[0].types.values())
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
-    trial = Trial(claim, types, deadline, Guard(deadline))
+    known = _reachable_states(machines, deadline, seed)
+    tests = [_Test(each, known, deadline, seed) for each in kinds]
+    for test in tests:
+        try:
+            test.run(leads, budget.effort)
+        except NotExecutable as problem:
+            return Finding(Verdict.UNSUPPORTED, str(problem))
+        except OutOfTime:
+            if test.trial.failing is None and len(tests[0].trial.passed) < _FEWEST:
+                return Finding(Verdict.UNKNOWN, deadline.reason)
+        if test.trial.failing is not None:
+            return test.trial.refutation(_LINES_FOR_SHRINKING)
+    return tests[0].finding
 
-    @hypothesis.seed(seed)
-    @quiet_settings(EXAMPLES)
-    @hypothesis.given(inputs, st.integers(0, MOST_RETRIED))
-    def test(drawn: dict[str, Any], start: int) -> None:
-        hypothesis.assume(trial(drawn, start))
 
-    try:
-        if trial.can_grow:
-            _test_growing(trial, types, strategies, seed)
-        if trial.failing is None:
-            trial.guard.lower_ceilings()
-            test()
-    except (Exception, OutOfTime, NotExecutable) as error:
-        if trial.failing is None and not isinstance(error, Unsatisfiable):
-            if isinstance(error, NotExecutable):
-                return Finding(Verdict.UNSUPPORTED, str(error))
-            is_late = isinstance(error, OutOfTime)
-            return Finding(
-                Verdict.UNKNOWN, deadline.reason if is_late else f"inputs could not be drawn: {error}"
-            )
-    if trial.failing is not None:
-        return Finding(Verdict.REFUTED, arguments=trial.failing, picks=trial.picks)
-    if trial.guard.endless:
-        return Finding(Verdict.UNKNOWN, f"{claim.subject}({trial.guard.endless[0]}) {MAY_NEVER_END}")
-    if not trial.passes:
-        return Finding(Verdict.UNKNOWN, "no random input met the invariants and the preconditions")
-    return Finding(Verdict.TESTED, trial.extent)
+def failure_by_search(
+    claim: FunctionClaim, leads: Sequence[Arguments], deadline: Deadline, effort: float, seed: int
+) -> Finding | None:
+    """The search alone, for a prover that has given up. Finding nothing says nothing."""
+    with contextlib.suppress(Refusal):
+        for inputs in kinds_of_input(claim):
+            require_drawable(inputs.types.values())
+            test = _Test(inputs, {}, deadline, seed)
+            with contextlib.suppress(OutOfTime, NotExecutable):
+                test.search(leads, effort)
+            if test.trial.failing is not None:
+                return test.trial.refutation(_LINES_FOR_SHRINKING)
+    return None

@@ -12,23 +12,21 @@ import math
 import string
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
-from types import FunctionType
 from typing import Any, NamedTuple
 
 from ruleproof.caching import cache
-from ruleproof.declarations.sources import codes_in
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import Collection, Integer, Opaque, Record, Type, is_none
 from ruleproof.engines.sample.guard import SMALL
+from ruleproof.engines.sample.mentioned import constants_in
 from ruleproof.logic.domain import Domain
-from ruleproof.project.references import Link, is_installed, references
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.truncation import as_built_in
 
 LONGEST = 1100
 _MOST_NODES = 150
 _TRIES = 6
-_MOST_OBJECTS, _MOST_LITERALS = 500, 20
+_MOST_LITERALS = 20
 _ALPHABETS = ("a", "ab", "ab ", "()", string.digits, string.ascii_lowercase, string.printable, "aßİΣ²٣\u00a0")
 _USUAL_LEVELS = {
     *range(SMALL + 1, 34),
@@ -72,23 +70,6 @@ def numbers_among(constants: Iterable[object]) -> list[int]:
     return list(dict.fromkeys(numbers))[:_MOST_LITERALS]
 
 
-def constants_in(functions: Iterable[object]) -> list[int | str]:
-    """The numbers and strings that the functions mention, and those that they call."""
-    found, literals = list(functions), dict[int | str, None]()
-    seen = set(map(id, found))
-    for value in itertools.islice(found, _MOST_OBJECTS):
-        parts = [each.value for each in references(value) if each.link not in (Link.MENTION, Link.MARK)]
-        if isinstance(value, FunctionType) and not is_installed(value.__globals__.get("__name__")):
-            parts += (each for code in codes_in(value.__code__) for each in code.co_consts)
-        literals |= dict.fromkeys(
-            each for each in parts if isinstance(each, int | str) and type(each) in (int, str)
-        )
-        fresh = {id(each): each for each in parts if callable(each) and id(each) not in seen}
-        seen |= fresh.keys()
-        found += fresh.values()
-    return list(literals)
-
-
 @cache
 def can_be_long(described: Type) -> bool:
     return any(
@@ -121,12 +102,13 @@ def _is_recursive(described: Type) -> bool:
 
 
 @cache
-def _nests(described: Type) -> bool:
+def nests(described: Type) -> bool:
+    """Whether it has a recursive record in it."""
     return any(map(_is_recursive, described.walk()))
 
 
 def _is_lone(described: Type) -> bool:
-    return described.is_scalar and not _nests(described)
+    return described.is_scalar and not nests(described)
 
 
 class Grower:
@@ -154,7 +136,7 @@ class Grower:
                 self._numbers = itertools.count(
                     *((scale.number - plan.step, 0) if is_lone else (first, plan.step))
                 )
-            self._plan, is_limited = plan, _nests(described) and (plan is None or plan.is_deep)
+            self._plan, is_limited = plan, nests(described) and (plan is None or plan.is_deep)
             found[name] = self._value(described, min(length, _MOST_NODES) if is_limited else length)
         return {name: found[name] for name in parameters}
 
@@ -212,7 +194,7 @@ class Grower:
             case types.OneOf(values) if values:
                 return values[next(self._numbers) % len(values)] if self._plan else chance.choice(values)
             case types.Union(options):
-                fitting = [each for each in options if _nests(each) == (room > 0)]
+                fitting = [each for each in options if nests(each) == (room > 0)]
                 first = (each for each in fitting if self._plan and not is_none(each))
                 return self._value(next(first, None) or chance.choice(fitting or options), room)
             case types.Product(items):
@@ -228,19 +210,19 @@ class Grower:
                 return self._collection(described, room)
             case Opaque() if (built_in := as_built_in(described)) is not None:
                 return self._value(built_in, room)
-        is_wanted_long = _nests(described) or (room > SMALL and can_be_long(described))
+        is_wanted_long = nests(described) or (room > SMALL and can_be_long(described))
         if is_wanted_long or not (examples := self._examples(described)):
             raise Rejected
         return copy.deepcopy(chance.choice(examples))
 
     def _shares(self, parts: Sequence[Type], room: int) -> list[int]:
         """The nodes of a tree are divided among its branches: evenly, or all to one."""
-        branches = [at for at, each in enumerate(parts) if _nests(each)]
+        branches = [at for at, each in enumerate(parts) if nests(each)]
         if not branches:
             return [
                 room if self._is_even else self._chance.randint(min(room, 0), max(room, 0)) for _ in parts
             ]
-        shares = [min(room, 0 if _nests(each) else 2) for each in parts]
+        shares = [min(room, 0 if nests(each) else 2) for each in parts]
         if self._plan:
             takers = branches[-1:] if self._plan.is_deep else branches
             for place, at in enumerate(takers):
@@ -270,7 +252,7 @@ class Grower:
 
     def _in_order(self, fields: Mapping[str, Type]) -> list[str]:
         """Under a pattern, a node's own numbers come between its branches, as in a search tree."""
-        branches = [name for name, each in fields.items() if _nests(each)]
+        branches = [name for name, each in fields.items() if nests(each)]
         if not self._plan or len(branches) < 2:
             return list(fields)
         return [branches[0], *(name for name in fields if name not in branches), *branches[1:]]
@@ -278,7 +260,7 @@ class Grower:
     def _collection(self, collection: Collection, room: int) -> Any:
         chance, (low, high, *_) = self._chance, collection.length
         count, inner = room, chance.randint(1, 3)
-        if _nests(collection):
+        if nests(collection):
             count = min(room, chance.randint(1, 3)) if chance.random() < 0.8 else room
             count = min(room, 1 if self._plan.is_deep else room) if self._plan else count
             inner = room // count if count > 0 else room
@@ -292,7 +274,7 @@ class Grower:
         self._lengths = [*self._lengths[-3:], count]
 
         def item(described: Type) -> Any:
-            is_even = self._is_even or _nests(described)
+            is_even = self._is_even or nests(described)
             return self._value(described, inner if is_even else chance.randint(0, inner))
 
         if collection.is_sequence:

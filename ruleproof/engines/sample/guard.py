@@ -26,6 +26,8 @@ Sizes = dict[tuple[Hashable, str], float]
 
 SMALL = 8
 _UNTRACED = ("ruleproof.", "icontract.", "hypothesis.", "z3.", "importlib.", "_frozen_importlib")
+_is_traced: dict[str, bool] = {}
+"""For each file that has run, whether it belongs to none of those packages."""
 _ENOUGH_LINES = 300_000
 _LINES_PER_SECOND = 10_000_000
 _MOST_SECONDS_PER_LINE = 5e-6
@@ -61,7 +63,6 @@ class Guard:
         """A call that runs more than `most_lines` is given up."""
         self._most_lines = most_lines
         self._deadline, self._seconds = deadline, max(1.0, deadline.seconds / 100)
-        self._recursion_limit = sys.getrecursionlimit()
         self._ceilings: list[Sizes] = []
         self._costs_when_small: list[int] = []
         self._enough, self._dearest = _ENOUGH_LINES, 0
@@ -103,15 +104,24 @@ class Guard:
             self._enough = max(_ENOUGH_LINES, 20 * statistics.median_low(self._costs_when_small))
         return result
 
-    def lower_ceilings(self) -> None:
-        """Keep further inputs well below those that cost too much, once those have had their turn."""
-        self._ceilings = [{key: size // 2 for key, size in each.items()} for each in self._ceilings]
+    def briefly(self, action: Callable[[], T], most_lines: float) -> T:
+        """As `run`, for a call that is given up early. That tells nothing about other inputs."""
+        try:
+            result, lines, seconds = self._traced(action, most_lines)
+        except Exception as error:
+            if _needs_more_room(error, {}) or isinstance(error, RecursionError):
+                raise TooCostly from None
+            raise
+        if _is_mostly_native(lines, seconds) and _is_mostly_native(*self._traced(action, most_lines)[1:]):
+            self.spent += _ENOUGH_LINES
+            raise TooCostly
+        return result
 
     def _set_ceiling(self, sizes: Sizes) -> None:
         if sizes:
             self._ceilings.append({key: size - size // 10 for key, size in sizes.items()})
 
-    def _traced(self, action: Callable[[], T]) -> tuple[T, int, float]:
+    def _traced(self, action: Callable[[], T], most_lines: float = math.inf) -> tuple[T, int, float]:
         """A call inside the toolkit counts as one line. Only the spec's own code is ever interrupted."""
         lines, next_look, started = 0, 0, time.thread_time()
 
@@ -122,7 +132,7 @@ class Guard:
                 next_look = lines + 1000
                 self._deadline.check()
                 is_far_beyond = lines > min(
-                    self._most_lines, 4 * self._enough if self._ceilings else math.inf
+                    self._most_lines, most_lines, 4 * self._enough if self._ceilings else math.inf
                 )
                 if is_far_beyond or time.thread_time() - started > self._seconds:
                     raise TooCostly
@@ -131,16 +141,16 @@ class Guard:
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal lines
             lines += 1
-            return None if str(frame.f_globals.get("__name__")).startswith(_UNTRACED) else on_line
+            if (is_traced := _is_traced.get(file := frame.f_code.co_filename)) is None:
+                is_traced = _is_traced[file] = not str(frame.f_globals.get("__name__")).startswith(_UNTRACED)
+            return on_line if is_traced else None
 
-        tracer, limit = sys.gettrace(), sys.getrecursionlimit()
-        sys.setrecursionlimit(max(limit, self._recursion_limit))  # Hypothesis lowers it during a test.
+        tracer = sys.gettrace()
         sys.settrace(on_call)
         try:
             return action(), lines, time.thread_time() - started
         finally:
             sys.settrace(tracer)
-            sys.setrecursionlimit(limit)
             self.spent += lines
 
 

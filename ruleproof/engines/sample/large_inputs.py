@@ -9,31 +9,31 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
-from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
-from ruleproof.declarations.types.model import Text, Type
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.declarations.types.model import Text
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.examples import examples_of
 from ruleproof.engines.sample.growing import (
     Grower,
     Pattern,
     Scale,
     can_be_large,
     can_be_long,
-    constants_in,
     numbers_among,
 )
 from ruleproof.engines.sample.guard import SMALL, Guard, Sizes, TooCostly, sizes_of
-from ruleproof.engines.sample.shrinking import shrunk
+from ruleproof.engines.sample.inputs import Inputs, kinds_of_input
+from ruleproof.engines.sample.mentioned import constants_in
 from ruleproof.engines.sample.trials import Trial
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.abridging import abridged
 from ruleproof.runtime.arguments import write_arguments
-from ruleproof.runtime.conformance import checker
-from ruleproof.runtime.literals import is_writable
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 Arguments = Mapping[str, Any]
@@ -67,18 +67,16 @@ class _Draw(NamedTuple):
 
 
 class _Hunt:
-    def __init__(self, claim: FunctionClaim, deadline: Deadline, effort: float, seed: int) -> None:
+    def __init__(self, inputs: Inputs, deadline: Deadline, effort: float, seed: int) -> None:
         self.chance = Random(seed)
-        self.claim, self.types, self.effort = claim, claim.parameters, effort
+        self.inputs, self.types, self.effort = inputs, inputs.types, effort
         self.guard = Guard(deadline, most_lines=2 * effort * _LINES_FOR_HUNTING)
-        self.trial = Trial(claim, self.types, deadline, self.guard)
+        self.trial = Trial(inputs, deadline, self.guard)
 
     def fails(self, arguments: Arguments) -> bool:
-        if not is_writable(tuple(arguments.values())):
-            return False
         sizes = sizes_of(arguments)
         self.guard.spent += _LINES_PER_ITEM * int(sum(n for (_, of), n in sizes.items() if of == "items"))
-        return self.trial.fails(dict(arguments), 0)
+        return self.trial.fails(tuple(arguments[name] for name in self.types))
 
     def fails_at(self, draw: _Draw, size: int) -> bool:
         scales = {name: Scale(length=size, pattern=draw.pattern) for name in draw.long}
@@ -86,7 +84,7 @@ class _Hunt:
             scales[name] = scales.get(name, Scale())._replace(number=size, pattern=draw.pattern)
         asked: Sizes = {(name, "asked"): float(size) for name in scales}
         try:  # Invariants and predicates run on a value while it is made.
-            make = partial(Grower(Random(draw.seed), _examples).arguments, self.types, scales)
+            make = partial(Grower(Random(draw.seed), examples_of).arguments, self.types, scales)
             arguments = self.guard.run(make, asked)
         except (Exception, TooCostly):
             return False
@@ -104,12 +102,6 @@ class _Hunt:
                 if group[0] or (group[1] and pattern in (patterns[0], None)):
                     yield _Draw(*group, pattern, self.chance.getrandbits(32))
 
-    def _is_valid(self, arguments: Arguments) -> bool:
-        try:
-            return all(checker(each)(arguments[name]) for name, each in self.types.items())
-        except Exception:  # A predicate of the spec's may raise anything.
-            return False
-
     def _variants(self, starts: Sequence[Arguments]) -> Iterator[Arguments]:
         """A solver's candidate is right where it has looked, and may have any items in between."""
         for start in starts:
@@ -120,12 +112,12 @@ class _Hunt:
                     yield from ({**start, name: type(value)(row)} for row in rows)
 
     def search(self, starts: Sequence[Arguments], from_small: bool) -> None:
-        if any(self._is_valid(each) and self.fails(each) for each in self._variants(starts)):
+        if any(map(self.trial.fails, self.inputs.rows_like(self._variants(starts)))):
             return
         small = (draw for _ in range(_SMALL_ROUNDS * from_small) for draw in self.draws([None]))
         if any(self.guard.spent < _LINES_FOR_SHRINKING and self.fails_at(draw, SMALL) for draw in small):
             return
-        constants = constants_in([self.claim.function])
+        constants = constants_in(self.inputs.roots)
         numbers = [*(int(n) for each in starts for n in sizes_of(each).values()), *numbers_among(constants)]
         limits = [*numbers, *(2**each for each in numbers if each <= _MOST_BITS)]
         near = {each + step for each in limits for step in (-1, 0, 1) if SMALL < each + step <= _LARGEST}
@@ -170,33 +162,14 @@ class _Hunt:
             middle = (low + high) // 2
             low, high = (low, middle) if self.fails_at(draw, middle) else (middle, high)
 
-    def smallest(self, first: Arguments) -> Finding:
+    def smallest(self) -> Finding:
         """A large input that is partly shrunk has lost its pattern, so the shortest to print is kept."""
-        found = [Finding(Verdict.REFUTED, arguments=first, picks=self.trial.picks)]
-        most = self.guard.spent + _LINES_FOR_SHRINKING
-
-        def fails(row: tuple[Any, ...]) -> bool:
-            self.guard.spent += 100  # Even a call that is not made has its cost.
-            if self.guard.spent > most:
-                raise OutOfBudget
-            if is_failing := self.fails(dict(zip(self.types, row, strict=True))):
-                found.append(Finding(Verdict.REFUTED, arguments=self.trial.failing, picks=self.trial.picks))
-            return is_failing
-
-        with contextlib.suppress(OutOfBudget, OutOfTime, NotExecutable):
-            shrunk(tuple(first.values()), list(self.types.values()), fails)
-        return min(found[-1], found[0], key=_length_in_print)
+        first = self.trial.refutation(0)
+        return min(self.trial.refutation(_LINES_FOR_SHRINKING), first, key=_length_in_print)
 
 
 def _length_in_print(finding: Finding) -> int:
     return sum(len(abridged(each)) for each in write_arguments(finding.arguments or {}).values())
-
-
-@cache
-def _examples(described: Type) -> Sequence[Any]:
-    from ruleproof.engines.sample.strategies import Strategies  # It brings Hypothesis, which few hunts need.
-
-    return Strategies().examples(described)
 
 
 def hunt(
@@ -209,9 +182,13 @@ def hunt(
     from_small: bool,
 ) -> Finding | None:
     """A failure, or else `tested` if any input ran. The sizes and numbers of `starts` are tried too."""
-    state = _Hunt(claim, deadline, effort, seed)
-    with contextlib.suppress(OutOfTime, NotExecutable):
-        state.search(starts, from_small)
-    if state.trial.failing is None:
-        return Finding(Verdict.TESTED) if state.trial.passes else None
-    return state.smallest(state.trial.failing)
+    is_tested = False
+    with contextlib.suppress(Refusal):
+        for inputs in kinds_of_input(claim):
+            state = _Hunt(inputs, deadline, effort, seed)
+            with contextlib.suppress(OutOfTime, NotExecutable):
+                state.search(starts, from_small)
+            if state.trial.failing is not None:
+                return state.smallest()
+            is_tested |= bool(state.trial.passed)
+    return Finding(Verdict.TESTED) if is_tested else None

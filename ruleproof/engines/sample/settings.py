@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 
 def quiet_settings(examples: int, **others: Any) -> settings:
@@ -20,3 +24,18 @@ def quiet_settings(examples: int, **others: Any) -> settings:
         verbosity=Verbosity.quiet,
         **others,
     )
+
+
+@contextmanager
+def without_local_constants() -> Iterator[None]:
+    """Hypothesis also draws the literals of each loaded module that is not installed. No option stops that.
+
+    They include the toolkit's own in a checkout but not from a wheel, so one seed would give two runs.
+    """
+    gather, providers._get_local_constants = providers._get_local_constants, Constants
+    providers.CONSTANTS_CACHE.cache.clear()
+    try:
+        yield
+    finally:
+        providers._get_local_constants = gather
+        providers.CONSTANTS_CACHE.cache.clear()

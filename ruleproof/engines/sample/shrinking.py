@@ -8,6 +8,7 @@ from typing import Any
 
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import Collection, Opaque, Record, Type
+from ruleproof.engines.sample.drawing.scalars import simpler
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.truncation import as_built_in
@@ -90,6 +91,10 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
                 yield from made if described.is_sequence else filter(checker(described), made)
         case Opaque() if (built_in := as_built_in(described)) is not None:
             yield from _smaller(value, built_in)
+        case Opaque() if type(value) is bytes:
+            yield from map(bytes, _shorter(value, 0))
+        case Opaque():
+            yield from simpler(value)
 
 
 def _smaller_records(value: Any, record: Record) -> Iterator[Any]:

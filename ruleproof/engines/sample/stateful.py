@@ -21,7 +21,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
-from ruleproof.engines.sample.settings import quiet_settings
+from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
 from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import listed_space, move_cost, run_length
 from ruleproof.language.errors import NotExecutable, RuleproofError
@@ -237,7 +237,8 @@ def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: 
         test = _build(claim, tally)
         tally.most_moves = steps / (_DRAW_COST + move_cost(claim))
         settings = quiet_settings(runs, stateful_step_count=run_length(claim, tally.deadline))
-        run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
+        with without_local_constants():
+            run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     except (Exception, OutOfTime, OutOfBudget) as error:

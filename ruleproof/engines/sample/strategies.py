@@ -16,7 +16,7 @@ from hypothesis.errors import HypothesisException
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.locks import Lock
 from ruleproof.declarations.types.model import Collection, Entries, Opaque, Record, Type
-from ruleproof.engines.sample.settings import quiet_settings
+from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
@@ -49,7 +49,7 @@ class Strategies:
         if described not in self._examples:
             found = self._examples[described] = []
             test = hypothesis.given(self.of(described))(lambda value: found.append(value))
-            with contextlib.suppress(HypothesisException):
+            with contextlib.suppress(HypothesisException), without_local_constants():
                 hypothesis.seed(0)(quiet_settings(_EXAMPLES)(test))()
         return self._examples[described]
 

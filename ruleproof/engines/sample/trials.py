@@ -2,105 +2,176 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
+from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 from random import Random
 from typing import Any
 
-from ruleproof.budget import Deadline
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
+from ruleproof.declarations.types.model import Record, Refined
+from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.growing import can_be_large, can_be_long
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
+from ruleproof.engines.sample.inputs import Inputs, Row
+from ruleproof.engines.sample.recipes import Builder, Recipe
+from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.buildable import refused_in
-from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.choices import Picks
+from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.literals import is_writable, write
 from ruleproof.runtime.monitor import check_deeply, monitored
+from ruleproof.runtime.violations import Violation
 
 MOST_RETRIED = 512
 _MOST_ENDLESS = 2
 
 
-class Trial:
-    def __init__(
-        self, claim: FunctionClaim, types: dict[str, Type], deadline: Deadline, guard: Guard
-    ) -> None:
-        self.claim, self.deadline = claim, deadline
-        self.guard = guard
-        self.can_grow = any(can_be_long(each) or can_be_large(each) for each in types.values())
-        """Otherwise the calls need no guard, whose tracing makes them several times slower."""
-        self.passes = 0
-        self.reach: dict[str, float] = {}
-        """The greatest sizes of the inputs that have passed."""
-        self._latest: tuple[dict[str, Any], tuple[str, ...]] = {}, ()
-        """The arguments and picks of the latest call that raised. The guard decides if that is a failure."""
-        parts = (part for each in types.values() for part in each.walk())
-        self._has_invariants = any(isinstance(part, Record) and part.invariants for part in parts)
-        self.failing: dict[str, Any] | None = None
-        self.picks: tuple[str, ...] = ()
-        listed = {name: listed_values(each) or () for name, each in types.items() if each.is_scalar}
-        small = [(name, values) for name, values in listed.items() if 1 < len(values) <= MOST_RETRIED]
-        self._retried = small[-1] if small else ("", ())
+class Status(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    REJECTED = auto()
+    GIVEN_UP = auto()
 
-    def _admitted(self, arguments: dict[str, Any], start: int) -> dict[str, Any] | None:
-        """If the preconditions reject the draw, try the other values of one small parameter."""
-        name, values = self._retried
-        others = ({**arguments, name: values[(start + at) % len(values)]} for at in range(len(values)))
-        for candidate in (arguments, *others):
-            try:
-                if self._has_invariants and candidate is arguments:
-                    monitored(check_deeply, list(candidate.values()))
-                if refused_in(candidate, self.claim.parameters) is None and self.claim.admits(candidate):
-                    return candidate
-            except Exception:
-                self._latest = candidate, ()
+
+class Trial:
+    """An input is tried with a `start`, a number that decides its free choices."""
+
+    def __init__(self, inputs: Inputs, deadline: Deadline, guard: Guard) -> None:
+        self.inputs, self.claim, self.deadline, self.guard = inputs, inputs.claim, deadline, guard
+        types = list(inputs.types.values())
+        self.can_grow = any(can_be_long(each) or can_be_large(each) for each in types)
+        """Otherwise the calls need no guard, whose tracing makes them several times slower."""
+        self.passed: set[int] = set()
+        """A hash of each input that has passed."""
+        self.reach: dict[str, float] = {}
+        """The greatest sizes of those."""
+        self.accepted: list[Recipe] = []
+        """The recipes in the latest input that gave an object, even if the whole was rejected."""
+        self.given_up = 0
+        self.has_chosen = False
+        """Some call has made a free choice, so an input is worth trying again."""
+        self.failing: Row | None = None
+        self._picks: tuple[str, ...] = ()
+        self._start = 0
+        self._latest: tuple[Row, tuple[str, ...]] = (), ()
+        """The input and the picks of the latest call that raised. The guard decides if that is a failure."""
+        parts = [part for each in self.claim.parameters.values() for part in each.walk()]
+        self._has_rules = any(
+            isinstance(x, Refined) or (isinstance(x, Record) and x.invariants) for x in parts
+        )
+        listed = [listed_values(each) or () if each.is_scalar else () for each in types]
+        small = [(at, values) for at, values in enumerate(listed) if 1 < len(values) <= MOST_RETRIED]
+        self._retried = small[-1] if small and not inputs.has_recipes else (0, ())
+
+    def _arguments(self, row: Row) -> dict[str, Any] | None:
+        """None if they are not within their types, or cannot be built."""
+        builder = Builder()
+        self.accepted = builder.accepted
+        try:
+            arguments = self.inputs.built(row, builder)
+            if not all(checker(each)(arguments[name]) for name, each in self.claim.parameters.items()):
+                return None
+        except Exception:
+            return None
+        try:
+            if self._has_rules:
+                monitored(check_deeply, list(arguments.values()))
+        except Violation as violation:
+            if violation.culprit is None and violation.place is not None:
+                raise  # An invariant itself breaks a contract.
+            return None
+        is_real = self.inputs.is_real or refused_in(arguments, self.claim.parameters) is None
+        return arguments if is_real else None
+
+    def _run(self, row: Row, start: int, retries: int) -> Row | None:
+        """If the preconditions reject the input, other values of one small parameter are tried."""
+        self._latest, (at, values) = (row, ()), self._retried
+        if (arguments := self._arguments(row)) is None:
+            return None
+        try:
+            for step in range(min(retries, len(values)) + 1):
+                if step:
+                    arguments[list(arguments)[at]] = value = values[(start + step) % len(values)]
+                    self._latest = (row := (*row[:at], value, *row[at + 1 :])), ()
+                if self.claim.admits(arguments):
+                    return row if self._call(row, arguments, start) else None
+        except (TypeError, AttributeError):
+            if not self.inputs.is_untyped:
                 raise
         return None
 
-    def _run(self, drawn: dict[str, Any], start: int) -> bool:
-        if (arguments := self._admitted(drawn, start)) is None:
-            return False
-        try:
-            with Picks(chance=Random(start).randrange) as picks:
-                result = self.claim.run(
-                    copy.deepcopy(arguments) if self.claim.mutable_parameters else arguments
+    def _call(self, row: Row, arguments: dict[str, Any], start: int) -> bool:
+        is_shared = self.claim.mutable_parameters and not self.inputs.has_recipes
+        with Picks(chance=Random(start).randrange) as picks:
+            try:
+                return self.claim.is_telling(
+                    self.claim.run(copy.deepcopy(arguments) if is_shared else arguments)
                 )
-        except Exception:
-            self._latest = arguments, picks.written
-            raise
-        return self.claim.is_telling(result)
+            finally:
+                self._latest = row, picks.written
+                self.has_chosen |= bool(picks.made)
 
-    def __call__(self, drawn: dict[str, Any], start: int) -> bool:
-        """Tell if the input was tested. It raises if the claim fails on it."""
+    def _judged(self, run: Callable[[], Row | None], start: int) -> Status:
         self.deadline.check()
+        try:
+            row = run()
+        except (TooCostly, NotExecutable) as error:
+            # Later on, an implicit function may just have no result that is small enough.
+            if isinstance(error, NotExecutable) and not self.passed:
+                raise
+            self.given_up += 1
+            return Status.GIVEN_UP
+        except Exception:
+            if not is_writable(self._latest[0]):
+                return Status.GIVEN_UP
+            (self.failing, self._picks), self._start = self._latest, start
+            return Status.FAILED
+        if row is None:
+            return Status.REJECTED
+        self.passed.add(hash(write(row)))
+        for (_, measure), size in sizes_of(dict(enumerate(row))).items() if self.can_grow else ():
+            self.reach[measure] = max(size, self.reach.get(measure, 0))
+        return Status.PASSED
+
+    def has_passed(self, row: Row) -> bool:
+        return hash(write(row)) in self.passed
+
+    def fails(self, row: Row, start: int = 0, retries: int = MOST_RETRIED) -> bool:
+        """The guard gives the call all the time that it can."""
         if len(self.guard.endless) >= _MOST_ENDLESS:
             return False
-        sizes, call = sizes_of(drawn) if self.can_grow else {}, partial(self._run, drawn, start)
-        try:
-            is_tested = self.guard.run(call, sizes, drawn) if self.can_grow else call()
-        except TooCostly:
-            return False
-        except NotExecutable:
-            if not (sizes and self.passes):  # An implicit function may have no result that is small enough.
-                raise
-            return False
-        except Exception:
-            self.failing, self.picks = self._latest
-            raise
-        self.passes += is_tested
-        for (_, measure), size in sizes.items() if is_tested else ():
-            self.reach[measure] = max(size, self.reach.get(measure, 0))
-        return is_tested
+        run: Callable[[], Row | None] = partial(self._run, row, start, retries)
+        if self.can_grow:
+            named = dict(zip(self.inputs.types, row, strict=True))
+            run = partial(self.guard.run, run, sizes_of(named), named)
+        return self._judged(run, start) is Status.FAILED
 
-    def fails(self, drawn: dict[str, Any], start: int) -> bool:
-        try:
-            self(drawn, start)
-        except Exception:
-            return True
-        return False
+    def briefly(self, row: Row, start: int, most_lines: int) -> Status:
+        """The call is given up after so many lines."""
+        run = partial(self._run, row, start, MOST_RETRIED if start % 8 == 0 else 0)
+        return self._judged(partial(self.guard.briefly, run, most_lines), start)
+
+    def refutation(self, lines: float) -> Finding:
+        """The failure, after so many lines of shrinking it."""
+        assert self.failing is not None
+        most = self.guard.spent + lines
+
+        def fails(row: Row) -> bool:
+            self.guard.spent += 100  # Even a call that is not made has its cost.
+            if self.guard.spent > most:
+                raise OutOfBudget
+            return self.fails(row, self._start)
+
+        with contextlib.suppress(OutOfBudget, OutOfTime, NotExecutable):
+            shrunk(self.failing, list(self.inputs.types.values()), fails)
+        return self.inputs.refutation(self.failing, self._picks)
 
     @property
     def extent(self) -> str:
         items = self.reach.get("items")
-        return f"{self.passes:,} random inputs" + (f", of up to {items:,} items" if items else "")
+        return f"{len(self.passed):,} random inputs" + (f", of up to {items:,} items" if items else "")

@@ -358,6 +358,13 @@ class Obligations:
         quiet = (negate(when) for when, *_ in found.checks)
         return found.inputs, found.known, logic.all_of([found.assumed, found.admitted, *quiet])
 
+    def possible_inputs(self, case: Case) -> tuple[Inputs, Term, bool]:
+        """The inputs, the condition that they may meet the hypotheses, and whether that is exact."""
+        found, _ = self._hypotheses_of(case)
+        may_be_admitted = logic.any_of([found.admitted, *(when for when, *_ in found.checks)])
+        is_exact = not (found.inputs.layout.cuts or any(each.when is not FALSE for each in found.checks))
+        return found.inputs, logic.both(found.assumed, may_be_admitted), is_exact
+
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         """It covers each way in which the inputs can share an object, or else has a cut that says so."""
         while True:

@@ -62,9 +62,10 @@ def test_inputs_meet_their_invariants_and_narrow_preconditions(decided):
 
 def test_verify_tests_what_it_cannot_prove_and_says_why(decided):
     row = decided(
-        "@ensure(lambda result: result >= 0)\ndef size(x: complex) -> int: return len(str(x))", "verify"
+        "import zlib\n@ensure(lambda result: result >= 0)\ndef f(x: bytes) -> int: return zlib.crc32(x)",
+        "verify",
     ).only()
-    assert (row.verdict, row.engine) == ("tested", "sample") and "complex" in row.reason
+    assert (row.verdict, row.engine) == ("tested", "sample") and "not proved: " in row.reason
 
 
 @pytest.mark.parametrize("is_false", [False, True])

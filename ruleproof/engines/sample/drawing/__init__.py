@@ -1,0 +1,1 @@
+"""Random values of a type, and random changes to them."""

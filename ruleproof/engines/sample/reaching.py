@@ -1,0 +1,92 @@
+"""For a failure on an object that was put together from its fields, seeks calls that get there."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.drawing.variations import Variations
+from ruleproof.engines.sample.examples import examples_of
+from ruleproof.engines.sample.guard import Guard, TooCostly
+from ruleproof.engines.sample.guided.search import Effort, Search
+from ruleproof.engines.sample.inputs import Inputs, real_inputs
+from ruleproof.engines.sample.separating import excluding_invariant
+from ruleproof.engines.sample.trials import Trial
+from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.makers import is_ever_changed, made_objects
+from ruleproof.runtime.arguments import write_arguments
+from ruleproof.runtime.literals import brief, write
+from ruleproof.symbolic.state.values import Refusal
+
+_EFFORT = Effort(inputs=50, patience=300, lines=1_500_000)
+_LINES_FOR_SHRINKING = 1_000_000
+_SAMPLES, _LINES_PER_SAMPLE = 200, 20_000
+
+
+class Reach(NamedTuple):
+    calls: tuple[str, ...] = ()
+    """They build arguments on which the claim fails, though perhaps not the same ones."""
+    picks: tuple[str, ...] = ()
+    remark: str | None = None
+    is_possible: bool = True
+    """Otherwise an object never changes, and nothing shows that its constructor can give it."""
+
+
+def reach(claim: FunctionClaim, arguments: Mapping[str, Any], deadline: Deadline, seed: int) -> Reach:
+    try:
+        inputs = real_inputs(claim)
+    except Refusal as refusal:
+        return Reach(remark=f"no calls were sought that reach this state: {refusal}")
+    trial, variations = Trial(inputs, deadline, Guard(deadline)), Variations(Random(seed), examples_of, {})
+    guesses = inputs.rows_like([arguments])
+    with contextlib.suppress(OutOfTime, NotExecutable):
+        if any(map(trial.fails, guesses)) and trial.failing is not None:
+            is_same = write_arguments(inputs.built(trial.failing)) == write_arguments(arguments)
+            return _reached(trial.refutation(0 if is_same else _LINES_FOR_SHRINKING))
+        for each in made_objects(arguments):
+            variations.words.learn(list(getattr(each, "__dict__", {}).values()))
+        Search(trial, variations).run(guesses, _EFFORT)
+    if trial.failing is not None:
+        return _reached(trial.refutation(_LINES_FOR_SHRINKING))
+    return _not_reached(made_objects(arguments), _samples(inputs, variations, trial.guard))
+
+
+def _reached(finding: Finding) -> Reach:
+    return Reach(finding.calls, finding.picks)
+
+
+def _samples(inputs: Inputs, variations: Variations, guard: Guard) -> list[Any]:
+    """Objects that constructors and methods have given, whether or not the claim admits them."""
+    found, types = [], inputs.types.values()
+    with contextlib.suppress(OutOfTime):
+        for at in range(_SAMPLES):
+            with contextlib.suppress(Exception, TooCostly):
+                row = tuple(variations.fresh(each, at % 12) for each in types)
+                found += guard.briefly(lambda: made_objects(inputs.built(row)), _LINES_PER_SAMPLE)  # noqa: B023
+    return found
+
+
+def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
+    written = set(map(write, samples))
+    if not (strangers := [each for each in objects if write(each) not in written]):
+        return Reach()
+    advice = "if none can, exclude it with an invariant"
+    for each in strangers:
+        others = [other for other in samples if type(other) is type(each)]
+        if (invariant := excluding_invariant(each, others, "self")) is not None:
+            advice = (
+                f"the invariant `{invariant}`, true of each {type(each).__name__} reached, would exclude it"
+            )
+            strangers = [each]
+            break
+    if not any(is_ever_changed(type(each)) for each in strangers):
+        remark = (
+            f"it fails for {brief(strangers[0])}, but no call of the constructor was found that gives that"
+        )
+        return Reach(remark=remark, is_possible=False)
+    return Reach(remark=f"the state is valid, but no calls were found that reach it; {advice}")

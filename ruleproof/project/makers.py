@@ -1,0 +1,205 @@
+"""The calls by which a program gets an object: its constructor, and the methods that may change it."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from ruleproof.caching import cache
+from ruleproof.declarations.attributes import changed_from_outside
+from ruleproof.declarations.attributes import methods_of as written_methods
+from ruleproof.declarations.functions import declaration_of
+from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.sources import file_of
+from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.classes import is_library, is_record
+from ruleproof.declarations.types.model import ANYTHING, Opaque, Record, Type, is_frozen
+from ruleproof.project.references import is_installed
+from ruleproof.runtime.monitor import MONITOR
+
+_CHANGING_SPECIALS = ("__setitem__", "__delitem__", "__call__", "__next__")
+_READERS = {"get", "keys", "values", "items", "copy", "count", "index", "__iter__", "__eq__", "__len__"}
+_VALUE_CLASSES = (int, float, str, bytes)
+
+
+@dataclass(frozen=True, eq=False)
+class Maker:
+    """A constructor, a method or a property's setter."""
+
+    name: str
+    function: Callable[..., Any]
+    parameters: dict[str, Type]
+    by_position: int = 0
+    """So many of the first parameters cannot be passed by name."""
+    is_setter: bool = False
+
+    def split(self, values: Iterable[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The positional and the keyword arguments of a call."""
+        pairs = list(zip(self.parameters, values, strict=True))
+        return [value for _, value in pairs[: self.by_position]], dict(pairs[self.by_position :])
+
+
+def class_in(described: Type) -> type | None:
+    """The project's class that the type stands for, if it is one."""
+    if isinstance(described, Record):
+        return described.cls
+    cls = described.annotation if type(described) is Opaque else None
+    is_own = isinstance(cls, type) and not (is_installed(cls.__module__) or issubclass(cls, Enum))
+    return cls if is_own and not getattr(cls, "_is_protocol", False) else None  # type: ignore[return-value]
+
+
+def _is_written(member: Any) -> bool:
+    """Whether it is a `def` of the project, and no method that a library has generated."""
+    if not inspect.isfunction(member):
+        return False
+    return not (is_installed(inspect.unwrap(member).__module__) or file_of(member).startswith("<"))
+
+
+def _written_constructor(cls: type) -> Any:
+    return next((each for each in (cls.__init__, cls.__new__) if _is_written(each)), None)  # type: ignore[misc]
+
+
+def has_own_constructor(cls: type) -> bool:
+    """Whether some values of its fields, although valid, may belong to no instance that can be made."""
+    if not is_record(cls) or _written_constructor(cls) is not None:
+        return True
+    if not dataclasses.is_dataclass(cls):
+        return False
+    is_derived = hasattr(cls, "__post_init__") or not all(each.init for each in dataclasses.fields(cls))
+    return bool(record_type(cls).why_not_an_input) or (is_derived and not is_frozen(cls))
+
+
+def _maker(name: str, cls: type, function: Any, fields: dict[str, Type]) -> Maker | None:
+    """A parameter without a type has that of its field, or is left to its default. None if it has neither."""
+    declaration = declaration_of(function).for_class(cls)
+    types, by_position = dict[str, Type](), 0
+    for each in list(declaration.signature.parameters.values())[1:]:
+        found = declaration.parameter_types.get(each.name) or fields.get(each.name.lstrip("_"))
+        if each.kind is each.VAR_KEYWORD or (each.kind is each.VAR_POSITIONAL and found is None):
+            continue
+        if found is None and type(each.default) in _VALUE_CLASSES:
+            found = read_type(type(each.default), {})
+        if each.kind is each.VAR_POSITIONAL or (found is None and each.default is not each.empty):
+            continue
+        if found is None:
+            return None
+        types[each.name] = found
+        by_position += each.kind is each.POSITIONAL_ONLY
+    return Maker(name, function, types, by_position)
+
+
+@cache
+def constructor_of(cls: type) -> Maker | None:
+    """None if the types of its parameters are not known."""
+    fields = record_type(cls).fields if is_record(cls) else {}
+    plain = {name.lstrip("_"): each for name, each in fields.items()}
+    if (function := _written_constructor(cls)) is not None:
+        found = _maker(cls.__name__, cls, function, plain)
+        return found and dataclasses.replace(found, function=cls)
+    if base := next((each for each in _VALUE_CLASSES if issubclass(cls, each)), None):
+        return Maker(cls.__name__, cls, {"value": read_type(base, {})}, by_position=1)
+    if not is_record(cls):
+        return None
+    return Maker(cls.__name__, cls, dict(_generated_parameters(cls, plain)))
+
+
+def _generated_parameters(cls: type, fields: dict[str, Type]) -> Iterator[tuple[str, Type]]:
+    for name, each in signature_of(cls).parameters.items():
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            annotation = ANYTHING.annotation if each.annotation is each.empty else each.annotation
+            yield name, fields.get(name.lstrip("_")) or read_type(annotation, {})
+
+
+@cache
+def methods_of(cls: type) -> dict[str, Maker]:
+    """The public methods and setters that may change an instance, where their parameters have types."""
+    found: dict[str, Maker | None] = {}
+    members = {name: each for base in cls.__mro__[::-1] for name, each in vars(base).items()}
+    for name, member in members.items() if not is_frozen(cls) else ():
+        function = member.fset if isinstance(member, property) else member
+        if (name[0] == "_" and name not in _CHANGING_SPECIALS) or not _is_written(function):
+            continue
+        body = inspect.unwrap(function)  # type: ignore[arg-type]
+        is_lazy = inspect.iscoroutinefunction(body) or inspect.isgeneratorfunction(body)
+        if not is_lazy and _may_change(cls, name):
+            maker = _maker(name, cls, function, {})
+            found[name] = maker and dataclasses.replace(maker, is_setter=function is not member)
+    return {name: each for name, each in found.items() if each is not None} | _open_fields(cls)
+
+
+def _open_fields(cls: type) -> dict[str, Maker]:
+    """The project's other code changes these public fields, so a program may give them any plain value."""
+    fields = record_type(cls).fields if is_record(cls) and not is_frozen(cls) else {}
+    return {
+        name: Maker(name, setattr, {"value": each}, is_setter=True)
+        for name, each in fields.items()
+        if name[0] != "_" and name in changed_from_outside(cls)
+        if not any(isinstance(part, Record) and part.is_mutable for part in each.walk())
+    }
+
+
+def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> bool:
+    """Whether a method assigns to a part of anything, or hands a mutable part of `self` to other code."""
+    fields = record_type(cls).fields if is_record(cls) else {}
+
+    def is_exposed(node: ast.expr, receiver: str) -> bool:
+        match node:
+            case ast.Attribute(ast.Name(owner), field) if owner == receiver:
+                return field not in fields or fields[field].holds_mutable
+            case ast.Attribute(inner) | ast.Subscript(inner):
+                return is_exposed(inner, receiver)
+        return isinstance(node, ast.Name) and node.id == receiver
+
+    def changes(node: ast.AST, receiver: str) -> bool:
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                return True
+            case ast.Call(ast.Attribute(ast.Name(owner), called)) if owner == receiver:
+                return called not in active and _may_change(cls, called, active | {name})
+            case ast.Call(ast.Name(called)) if hasattr(builtins, called) and called not in (
+                "setattr",
+                "next",
+            ):
+                return False
+            case ast.Call(ast.Attribute(owner, called), arguments):
+                is_own = is_exposed(owner, receiver) and called not in _READERS
+                return is_own or any(is_exposed(each, receiver) for each in arguments)
+            case ast.Call(_, arguments):
+                return any(is_exposed(each, receiver) for each in arguments)
+        return False
+
+    methods = (node for _, node in written_methods(cls) if node.name == name)
+    return any(changes(node, each.args.args[0].arg) for each in methods for node in ast.walk(each))
+
+
+def is_ever_changed(cls: type) -> bool:
+    """Whether the text shows any way in which an instance can differ from what its constructor gave."""
+    names = {node.name for _, node in written_methods(cls)} - {"__init__", "__post_init__", "__new__"}
+    is_open = not changed_from_outside(cls).isdisjoint(record_type(cls).fields)
+    return is_open or any(_may_change(cls, name) for name in names)
+
+
+def types_around(types: Iterable[Type]) -> list[Type]:
+    """These types and all inside them, with those that their constructors and methods take."""
+    found = list(dict.fromkeys(part for each in types for part in each.walk()))
+    classes: set[type] = set()
+    for described in found:
+        if (cls := class_in(described)) is not None and cls not in classes and not is_library(cls.__module__):
+            classes.add(cls)
+            makers = filter(None, [constructor_of(cls), *methods_of(cls).values()])
+            taken = (part for maker in makers for each in maker.parameters.values() for part in each.walk())
+            found += [each for each in dict.fromkeys(taken) if each not in found]
+    return found
+
+
+def made_objects(arguments: Mapping[str, Any]) -> list[Any]:
+    """Those in the arguments that have constructors of their own, inner ones first."""
+    found: list[Any] = []
+    MONITOR.for_each_record(list(arguments.values()), found.append)
+    return [each for each in found if has_own_constructor(type(each))]
