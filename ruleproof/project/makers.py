@@ -6,7 +6,7 @@ import ast
 import builtins
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -24,6 +24,7 @@ from ruleproof.project.references import is_installed
 from ruleproof.runtime.monitor import MONITOR
 
 _CHANGING_SPECIALS = ("__setitem__", "__delitem__", "__call__", "__next__")
+_CONSTRUCTORS = {"__init__", "__post_init__", "__new__"}
 _READERS = {"get", "keys", "values", "items", "copy", "count", "index", "__iter__", "__eq__", "__len__"}
 _VALUE_CLASSES = (int, float, str, bytes)
 
@@ -133,15 +134,30 @@ def methods_of(cls: type) -> dict[str, Maker]:
     return {name: each for name, each in found.items() if each is not None} | _open_fields(cls)
 
 
-def _open_fields(cls: type) -> dict[str, Maker]:
-    """The project's other code changes these public fields, so a program may give them any plain value."""
+def _plain_setters(cls: type, names: Container[str]) -> dict[str, Maker]:
+    """A field that links objects is left out, since few values of its type keep the links in order."""
     fields = record_type(cls).fields if is_record(cls) and not is_frozen(cls) else {}
     return {
         name: Maker(name, setattr, {"value": each}, is_setter=True)
         for name, each in fields.items()
-        if name[0] != "_" and name in changed_from_outside(cls)
-        if not any(isinstance(part, Record) and part.is_mutable for part in each.walk())
+        if name in names and not any(isinstance(part, Record) and part.is_mutable for part in each.walk())
     }
+
+
+def _open_fields(cls: type) -> dict[str, Maker]:
+    """The project's other code changes these public fields, so a program may give them any value."""
+    return _plain_setters(cls, {name for name in changed_from_outside(cls) if name[0] != "_"})
+
+
+@cache
+def assignments_to(cls: type) -> tuple[Maker, ...]:
+    """One for each field that may come to differ from what the constructor gave it."""
+    methods = (node for _, node in written_methods(cls) if node.name not in _CONSTRUCTORS)
+    attributes = [x for each in methods for x in ast.walk(each) if isinstance(x, ast.Attribute)]
+    assigned = {each.attr for each in attributes if not isinstance(each.ctx, ast.Load)}
+    mutable = {name for name, each in record_type(cls).fields.items() if each.holds_mutable}
+    changed = assigned | changed_from_outside(cls) | (mutable if is_ever_changed(cls) else set())
+    return tuple(_plain_setters(cls, changed).values())
 
 
 def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> bool:
@@ -180,7 +196,7 @@ def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> b
 
 def is_ever_changed(cls: type) -> bool:
     """Whether the text shows any way in which an instance can differ from what its constructor gave."""
-    names = {node.name for _, node in written_methods(cls)} - {"__init__", "__post_init__", "__new__"}
+    names = {node.name for _, node in written_methods(cls)} - _CONSTRUCTORS
     is_open = not changed_from_outside(cls).isdisjoint(record_type(cls).fields)
     return is_open or any(_may_change(cls, name) for name in names)
 

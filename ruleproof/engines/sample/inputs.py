@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ruleproof.declarations.types.model import Record, Refined, Type, alternatives_in
+from ruleproof.declarations.types.model import Record, Refined, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.recipes import Builder, drawn_like, drawn_type, is_anything, is_recipe
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.makers import class_in, methods_of, types_around
+from ruleproof.project.makers import assignments_to, class_in, has_own_constructor, types_around
 from ruleproof.runtime.monitor import monitored
 from ruleproof.verdicts import Verdict
 
@@ -25,7 +25,7 @@ class Inputs:
     claim: FunctionClaim
     types: Mapping[str, Type]
     is_real: bool = True
-    """Each object is made by its constructor. Otherwise some are put together from valid fields."""
+    """Each object is in a state that calls reach. Otherwise the state only meets the invariants."""
 
     @cached_property
     def has_recipes(self) -> bool:
@@ -80,20 +80,7 @@ def real_inputs(claim: FunctionClaim, types: Mapping[str, Type] | None = None) -
 def kinds_of_input(claim: FunctionClaim, types: Mapping[str, Type] | None = None) -> list[Inputs]:
     """A class with an invariant says that its methods work in every valid state, reachable or not."""
     real = real_inputs(claim, types)
-    stated = {name: each for name, each in claim.parameters.items() if _has_valid_states(each)}
-    return [real, Inputs(claim, {**real.types, **stated}, is_real=False)] if stated else [real]
-
-
-def _has_valid_states(described: Type) -> bool:
-    records = [each for each in alternatives_in(described) if isinstance(each, Record)]
-    return (
-        drawn_type(described) is not described
-        and all(
-            each.invariants
-            and methods_of(each.cls)
-            and not each.why_not_an_input
-            and all(drawn_type(part) is part for part in each.parts())
-            for each in records
-        )
-        and bool(records)
-    )
+    forced = {name: drawn_type(each, True) for name, each in (types or claim.parameters).items()}
+    records = (part for each in claim.parameters.values() for part in each.walk() if isinstance(part, Record))
+    is_new = any(x.invariants and has_own_constructor(x.cls) and assignments_to(x.cls) for x in records)
+    return [real, Inputs(claim, forced, is_real=False)] if is_new else [real]

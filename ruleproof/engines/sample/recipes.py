@@ -12,6 +12,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from functools import partial
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
@@ -37,7 +38,14 @@ from ruleproof.engines.sample.drawing.places import item_type, items_of
 from ruleproof.engines.sample.drawing.variations import Variations
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
-from ruleproof.project.makers import Maker, class_in, constructor_of, has_own_constructor, methods_of
+from ruleproof.project.makers import (
+    Maker,
+    assignments_to,
+    class_in,
+    constructor_of,
+    has_own_constructor,
+    methods_of,
+)
 from ruleproof.project.references import attributes_of
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import written_with
@@ -74,35 +82,41 @@ def _is_special(described: Type) -> bool:
 
 
 @cache
-def drawn_type(described: Type) -> Type:
-    """The type of what is drawn for a value. It is the same type, unless some part needs a recipe."""
+def drawn_type(described: Type, is_forced: bool = False) -> Type:
+    """The type of what is drawn for a value. It is the same type, unless some part needs a recipe.
+
+    With `is_forced`, an object that has an invariant gets no calls. Its changing fields are assigned instead.
+    """
+    inner = partial(drawn_type, is_forced=is_forced)
     if not any(map(_is_special, described.walk())):
         return described
     if is_anything(described):
         return _ANY_VALUE
     if (cls := class_in(described)) is not None:
-        return _for_class(cls, described)
+        return _for_class(cls, described, is_forced)
     match described:
         case Union(options):
-            return union_of(map(drawn_type, options))
+            return union_of(map(inner, options))
         case Product(items):
-            return Product(tuple(map(drawn_type, items)))
+            return Product(tuple(map(inner, items)))
         case Refined(base):
-            return drawn_type(base)  # The predicate is asked once the value is built.
+            return inner(base)  # The predicate is asked once the value is built.
         case Collection():
             return _for_collection(described)
         case Opaque(element=Type() as element) if described.classes == (Iterator,):
             return _recipe(Maker("iter", iter, {"items": Collection(list, element)}, by_position=1))
         case Opaque() if (built_in := as_built_in(described)) is not None:
-            return drawn_type(built_in)
+            return inner(built_in)
     return described
 
 
-def _for_class(cls: type, described: Type) -> Type:
+def _for_class(cls: type, described: Type, is_forced: bool) -> Type:
     if (maker := constructor_of(cls)) is None:
         raise Refusal(f"there is no way to draw a {described}; annotate the parameters of its constructor")
     if isinstance(described, Record) and described.arguments and not has_own_constructor(cls):
         maker = dataclasses.replace(maker, parameters={**maker.parameters, **described.fields})
+    if is_forced and isinstance(described, Record) and described.invariants and assignments_to(cls):
+        return _recipe(maker, assignments_to(cls))
     return _recipe(maker, tuple(methods_of(cls).values()) if has_own_constructor(cls) else ())
 
 

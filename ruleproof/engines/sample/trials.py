@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
-from ruleproof.declarations.types.model import Record, Refined
+from ruleproof.declarations.types.model import Record
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.growing import can_be_large, can_be_long
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
@@ -19,7 +19,6 @@ from ruleproof.engines.sample.inputs import Inputs, Row
 from ruleproof.engines.sample.recipes import Builder, Recipe
 from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.language.errors import NotExecutable
-from ruleproof.project.claims.buildable import refused_in
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
@@ -61,9 +60,7 @@ class Trial:
         self._latest: tuple[Row, tuple[str, ...]] = (), ()
         """The input and the picks of the latest call that raised. The guard decides if that is a failure."""
         parts = [part for each in self.claim.parameters.values() for part in each.walk()]
-        self._has_rules = any(
-            isinstance(x, Refined) or (isinstance(x, Record) and x.invariants) for x in parts
-        )
+        self._has_records = any(isinstance(each, Record) for each in parts)
         listed = [listed_values(each) or () if each.is_scalar else () for each in types]
         small = [(at, values) for at, values in enumerate(listed) if 1 < len(values) <= MOST_RETRIED]
         self._retried = small[-1] if small and not inputs.has_recipes else (0, ())
@@ -79,14 +76,13 @@ class Trial:
         except Exception:
             return None
         try:
-            if self._has_rules:
+            if self._has_records:
                 monitored(check_deeply, list(arguments.values()))
         except Violation as violation:
             if violation.culprit is None and violation.place is not None:
                 raise  # An invariant itself breaks a contract.
             return None
-        is_real = self.inputs.is_real or refused_in(arguments, self.claim.parameters) is None
-        return arguments if is_real else None
+        return arguments
 
     def _run(self, row: Row, start: int, retries: int) -> Row | None:
         """If the preconditions reject the input, other values of one small parameter are tried."""

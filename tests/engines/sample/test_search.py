@@ -12,7 +12,7 @@ from ruleproof.engines.sample.guided.observing import Observer
 from ruleproof.engines.sample.guided.probes import probed
 from ruleproof.engines.sample.mentioned import code_around
 
-IMPORTS = "import re, zlib\nfrom datetime import date\nfrom decimal import Decimal\nfrom typing import Any, Iterator\n"
+IMPORTS = "import re, zlib\nfrom datetime import date\nfrom decimal import Decimal\nfrom typing import *\n"
 
 
 def claim(parameters, body, given="True"):
@@ -27,7 +27,7 @@ def claim(parameters, body, given="True"):
         ("s: str", "re.match('^ab$', s)", "len(s) == 2", "'ab\\n'"),
         ("s: str", "True", "s.upper().split('-') != ['KEY', 'LOCK']", None),
         ("xs: list[int]", "True", "[3 * x + 1 for x in xs] != [22, -8, 301]", "[7, -3, 100]"),
-        ("a: int, b: int, c: int", "a + b + c == 1000", "a != 2 * b or a < 100", None),
+        ("a: int, b: int, c: int", "a + b + c == 1000", "a != 77 or b != -5", None),
         (
             "day: date",
             "date(2031, 3, 1) <= day < date(2031, 3, 9)",

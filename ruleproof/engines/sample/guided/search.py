@@ -66,6 +66,8 @@ class Search:
         self._valid: list[Row] = []
         self._seen: set[int] = set()
         self._tries = self._last_gain = 0
+        self._aim: Target | None = None
+        """The target toward which the latest input was repaired."""
 
     def run(self, seeds: Iterable[Row], effort: Effort) -> None:
         """It ends at the first failure, which the trial keeps."""
@@ -96,6 +98,7 @@ class Search:
 
     def _next(self) -> Row:
         chance, variations, tries = self._chance, self._variations, self._tries
+        self._aim = None
         is_early = tries < 40 and chance.random() < 0.7
         if is_early or chance.random() < 0.12 or not (self._open or self._valid):
             size = 0 if tries < _SIMPLEST else 1 + tries // 12 if is_early else chance.randint(1, 10)
@@ -105,20 +108,21 @@ class Search:
         else:
             # Of two targets, the one that has had fewer tries since it came nearer gets this one.
             pair = chance.choices(list(self._open.items()), k=2)
-            (_, outcome), nearest = min(pair, key=lambda each: each[1].tries + _RESTART * each[1].restarts)
+            target, nearest = min(pair, key=lambda each: each[1].tries + _RESTART * each[1].restarts)
             row, nearest.tries = nearest.row, nearest.tries + 1
             if nearest.tries > _RESTART:
                 nearest.gap, nearest.tries, nearest.restarts = math.inf, 0, nearest.restarts + 1
                 return variations.fresh(self._described, chance.randint(1, 6))  # type: ignore[no-any-return]
             is_due = chance.random() < (0.6 if nearest.tries < 8 else 0.25)
-            if is_due and (found := repaired(row, self._described, nearest.test, outcome, variations)):
+            if is_due and (found := repaired(row, self._described, nearest.test, target[1], variations)):
+                self._aim = target
                 return found
         for _ in range(chance.choice([1, 1, 1, 2, 2, 4])):
             row = variations.changed(row, self._described, self._valid)
         return row
 
     def _attempt(self, row: Row | None) -> None:
-        """Run the input, and repair it for as long as the preconditions reject it."""
+        """Run the input, and repair it while the preconditions reject it, or it turns off before its aim."""
         if row is None:
             self._tries += 1
             self._runner.charge(0)
@@ -138,11 +142,12 @@ class Search:
             for recipe in self._trial.accepted[-2:]:
                 self._variations.remember(recipe)
             self._note(row, len(text), is_valid=status is Status.PASSED)
-            if status is Status.PASSED:
+            is_astray = self._aim in self._open and self._aim not in self._observer.nearest
+            if status is Status.PASSED and not (is_astray and self._chance.random() < 0.7):
                 return
-            row = self._made(partial(self._toward_admission, row, tests)) or row
+            row = self._made(partial(self._turned, row, tests)) or row
 
-    def _toward_admission(self, row: Row, tests: list[Test]) -> Row:
+    def _turned(self, row: Row, tests: list[Test]) -> Row:
         """The last test is mostly to blame, but another outcome of an earlier one may get round it."""
         chance = self._chance
         for test in tests[::-1] if chance.random() < 0.8 else chance.sample(tests, len(tests)):
