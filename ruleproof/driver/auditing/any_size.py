@@ -27,6 +27,7 @@ from ruleproof.engines.sample.growing import Grower, Pattern, Scale
 from ruleproof.engines.sample.mentioned import constants_in
 from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.logic.evaluate import evaluate
+from ruleproof.project.claims.buildable import needs_constructors
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model
@@ -130,7 +131,8 @@ def subjects_of(found: Discharged, budget: Budget) -> Iterator[Subject]:
         roots = [small.failure, *(check.when for check in small.checks)]
         compare = partial(_compare, found, partial(_read, small))
         yield Subject(small.inputs.variables, hypotheses, roots, compare, BITS_FOR_A_LOOP)
-    yield Subject([_SEED], [TRUE], [], partial(_compare, found, partial(_drawn, found.proof.claim)))
+    if not needs_constructors(found.proof.claim.parameters.values()):
+        yield Subject([_SEED], [TRUE], [], partial(_compare, found, partial(_drawn, found.proof.claim)))
 
 
 def _read(small: Obligation, model: Model) -> Arguments | None:

@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 from ruleproof import logic
 from ruleproof.budget import Budget
-from ruleproof.declarations.types.model import Record
 from ruleproof.driver.auditing.coverage import Subject
 from ruleproof.driver.auditing.cpython import NotComparable, Raised, content, metered, outcomes
 from ruleproof.driver.auditing.outcomes import Disagreement
@@ -18,7 +17,7 @@ from ruleproof.driver.counterexamples.replay import NotReproduced, require_valid
 from ruleproof.engines.prove.subgoals import Discharged
 from ruleproof.logic import Op, Term, postorder
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.project.claims.constructors import construction_of
+from ruleproof.project.claims.buildable import needs_constructors
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime.arguments import write_arguments
 from ruleproof.runtime.literals import brief
@@ -56,11 +55,8 @@ def _has_an_order(store: Store, value: Value) -> bool:
 class _Calls:
     def __init__(self, claim: FunctionClaim, obligation: Obligation, is_whole: bool, is_proved: bool) -> None:
         self._claim, self._obligation, self._is_proved = claim, obligation, is_proved
-        parts = [part for each in claim.parameters.values() for part in each.walk()]
         # Fields that a constructor computes are right only where the terms call the input valid.
-        self._runs_any_input = is_whole and not any(
-            isinstance(p, Record) and (p.derives_fields or construction_of(p.cls)) for p in parts
-        )
+        self._runs_any_input = is_whole and not needs_constructors(claim.parameters.values())
         self._own = set(obligation.inputs.variables)
         self._unsure = logic.any_of(obligation.unmodelled.values())
         self._conditions = [obligation.assumed, obligation.admitted, obligation.failure, self._unsure]

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ruleproof.declarations.schemas.model import LIBRARIES, package_of
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.language.games import Action, Game
 from ruleproof.project.claims.machines import MachineClaim
@@ -26,7 +27,8 @@ def _own_text(show: Callable[..., object], *values: Any) -> str | None:
 
 
 def _has_own_str(value: object) -> bool:
-    return is_record(type(value)) and inspect.unwrap(type(value).__str__) is not object.__str__
+    show = inspect.unwrap(type(value).__str__)
+    return is_record(type(value)) and show is not object.__str__ and package_of(show) not in LIBRARIES
 
 
 def _game_of(value: Any, machines: Sequence[MachineClaim]) -> Game[Any] | None:

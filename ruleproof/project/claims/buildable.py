@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 import copy
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.schemas.model import Schema
 from ruleproof.declarations.schemas.reading import can_be_rebuilt, rebuilt, schema_of
 from ruleproof.declarations.types.annotations import record_type
-from ruleproof.declarations.types.model import Record, Type
+from ruleproof.declarations.types.classes import built_in_base
+from ruleproof.declarations.types.model import Opaque, Record, Type
 from ruleproof.project.claims.constructors import (
     ARGUMENT,
     FIELD,
@@ -36,6 +37,17 @@ def has_checking_constructors(described: Type) -> bool:
         isinstance(each, Record) and (schema_of(each.cls) or construction_of(each.cls))
         for each in described.walk()
     )
+
+
+def needs_constructors(types: Iterable[Type]) -> bool:
+    """Whether a value that is put together from these types may be one that a proof has left out."""
+
+    def is_constructed(part: Type) -> bool:
+        if isinstance(part, Record):
+            return part.derives_fields or construction_of(part.cls) is not None
+        return isinstance(part, Opaque) and built_in_base(part.classes[0]) is not None
+
+    return any(is_constructed(part) for each in types for part in each.walk())
 
 
 def refused_in(arguments: Mapping[str, Any], types: Mapping[str, Type]) -> object | None:

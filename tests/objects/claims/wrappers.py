@@ -74,7 +74,7 @@ def holds_initial(s: Name) -> str:
 
 
 @ensure(lambda result: result >= 0)
-def bounded_lines(s: Lines) -> int:
+def holds_lines(s: Lines) -> int:
     return len(s)
 
 
