@@ -16,7 +16,7 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.failed_induction import failed_check_of
 from ruleproof.engines.prove.inference.search import inferred, with_measures
 from ruleproof.engines.prove.large_inputs import failure_in
-from ruleproof.engines.prove.small_scope import SMALLEST
+from ruleproof.engines.prove.small_scope import SMALL, SMALLEST
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Proof, Subgoal
 from ruleproof.engines.prove.unrolling import NO_WITNESS, check
 from ruleproof.logic import Op, postorder
@@ -94,7 +94,10 @@ def _is_modelled(obligation: Obligation | None) -> bool:
 def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
     """Small inputs show most faults, and that there is an input, which a candidate does not."""
     proof, verdict = goal.proof, None
-    for limits in (SMALLEST, USUAL):
+    for limits in (SMALLEST, SMALL, USUAL):
+        # The smallest strings have no room for the literals that the code looks for.
+        if not (proof.spelling.is_on if limits is SMALL else limits is SMALLEST or not proof.is_inhabited):
+            continue
         with suppress(Refusal, *SETBACKS):
             part = budget.part(options.TURN * budget.effort)
             obligation = proof.obligation(Case(), limits, part)
@@ -104,8 +107,6 @@ def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
             if verdict is Verdict.REFUTED:  # A failure that needs some order of a set may not be real.
                 free = {each for each in postorder([obligation.failure]) if each.op is Op.VARIABLE}
                 return verdict if free <= set(obligation.inputs.variables) else None
-        if proof.is_inhabited:
-            break
     return verdict
 
 

@@ -203,7 +203,10 @@ def related(relation: Relation, at_most: Term, at_least: Term) -> Term:
 
 def form_of(ev: Evaluator, value: Value) -> Kind:
     """The value as an instance of its kind. For an object that can change, that is its present content."""
-    content = ev.heap.load(value) if isinstance(value, Ref) else value
+    content = value
+    if isinstance(value, Ref):
+        ev.limiter.budget.check()  # Reading one may merge many earlier states of it.
+        content = ev.heap.load(value)
     form = lifted(content)
     if isinstance(form, Kind):
         return form

@@ -19,7 +19,7 @@ from ruleproof.symbolic.values.text import is_plain_text
 
 ONLY_LATIN_1 = "letters up to U+00FF"
 _LATIN_1 = 0xFF
-_MOST_SOUGHT = 48
+_FEWEST, _MOST_SOUGHT = 2, 48
 _MOST_PROBED = 4
 
 
@@ -41,10 +41,13 @@ class Spelling:
             return limits
         whole = max((each.length for each in self._sought if each.is_whole), default=0)
         parts = sorted(each.length for each in self._sought if not each.is_whole)[-2:]
-        letters = limits.length + max(0, min(whole + sum(parts), _MOST_SOUGHT) - 2)
+        is_last_resort = limits.length <= _FEWEST
+        more = 0 if is_last_resort else max(0, min(whole + sum(parts), _MOST_SOUGHT) - _FEWEST)
         is_slow = self._reads_unicode and not self._can_be_complete
         is_narrow = self.has_text and (limits.length < Limits.length or is_slow)
-        return replace(limits, letters=letters, alphabet=_LATIN_1 if is_narrow else sys.maxunicode)
+        return replace(
+            limits, letters=limits.length + more, alphabet=_LATIN_1 if is_narrow else sys.maxunicode
+        )
 
     def learn(self, notes: Iterable[object], cuts: Iterable[str]) -> None:
         """Take in what an evaluation has noted, and what it has left out of the inputs."""

@@ -210,12 +210,17 @@ def _concatenated(ev: Evaluator, parts: Sequence[Value]) -> Value:
 
 def joined_text(ev: Evaluator, parts: Sequence[Value]) -> Value:
     """The strings in a row, as an f-string has them."""
-    options = [option for part in parts for option in options_of(part)]
-    if any(map(has_letters, options)):
+    if any(has_letters(option) for part in parts for option in options_of(part)):
         if len(parts) == 1:
             return parts[0]
     elif all(cases_of(part) is not None for part in parts) and tables_of(ev, parts) is not None:
         return run_concretely(ev, lambda *pieces: "".join(pieces), parts)
+    return joined_lazily(ev, parts)
+
+
+def joined_lazily(ev: Evaluator, parts: Sequence[Value]) -> Value:
+    """The strings in a row, and never as a table of all that they can give."""
+    options = [option for part in parts for option in options_of(part)]
     if any(type(each) is Unknown for each in options):
         return unknown_text()
     if not ev.limiter.limits.is_any_size:

@@ -13,16 +13,17 @@ from ruleproof import logic
 from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term, boolean, negate
+from ruleproof.symbolic.datamodel.cases import MOST_CASES
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_size, require_modest
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, form_of
-from ruleproof.symbolic.operations.formatting import joined_text
+from ruleproof.symbolic.operations.formatting import joined_lazily, joined_text
 from ruleproof.symbolic.operations.iteration import merged_collections, merged_operands
 from ruleproof.symbolic.operations.templates import interpolated
 from ruleproof.symbolic.operations.widening import Moment
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of
+from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of, options_of
 from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
@@ -51,6 +52,7 @@ NAMES: dict[Operator, str] = {
     **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
 }
 UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
+_MOST_JOINED = 32
 _SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: range(1)}
 
 
@@ -109,9 +111,18 @@ def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
     if type(a) in (Term, int) and type(b) in (Term, int) and op is not ast.Div:
         return integers.arithmetic(ev, op, term_of(a), term_of(b))
     if isinstance(a, Union) or isinstance(b, Union):
+        if op is ast.Add and _are_many_strings(ev, a, b):
+            return joined_lazily(ev, [a, b])
         a, b = floats.as_one_term(ev, *merged_operands(ev, a, b))
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _binary(ev, op, x, y)))
     return _binary(ev, op, a, b)
+
+
+def _are_many_strings(ev: Evaluator, a: Value, b: Value) -> bool:
+    """A loop that adds one of a few strings in each round would multiply the rows of their table."""
+    most = _MOST_JOINED if ev.limiter.limits.letters else MOST_CASES
+    is_large = len(options_of(a)) * len(options_of(b)) > most and ev.outliner is None
+    return is_large and nominal_classes_of([a, b]) == {str}
 
 
 def _binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:

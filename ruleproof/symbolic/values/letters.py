@@ -10,6 +10,7 @@ import ast
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from ruleproof import logic
@@ -29,7 +30,7 @@ from ruleproof.symbolic.values.text import Token, is_spelled
 
 LONGEST = 256
 """A string that depends on the inputs has no more room than this, unless a constant in it is longer."""
-_LEAST_ROOM = 24
+_USUAL_ROOM = 24
 _PLAINEST = ord("a")
 """A variable counts from this letter, so that a counterexample has it wherever any letter would do."""
 
@@ -159,7 +160,7 @@ class Letters(Kind):
     def has(self, place: int) -> Term:
         return logic.less(integer(place), self.size)
 
-    @property
+    @cached_property
     def pairs(self) -> list[tuple[Term, Term]]:
         """Each code, after the condition that it is part of the string."""
         return [(self.has(at), code) for at, code in enumerate(self.codes)]
@@ -352,13 +353,13 @@ def letters_of(
 
 def joined(ev: Evaluator, cls: type, parts: Iterable[Letters]) -> Letters:
     """The strings in a row. Its room grows by a limit at most, or a loop could double it in each round."""
-    whole = Letters.fixed(cls, ())
+    whole, limits = Letters.fixed(cls, ()), ev.limiter.limits
     for part in (each for each in parts if each.codes):
         ev.limiter.budget.spend()
         size = logic.add(whole.size, part.size)
         room = len(whole.codes) + len(part.codes)
         needed = max(len(whole.codes) + part.size.domain.low, len(part.codes) + whole.size.domain.low)
-        if room > (most := max(_LEAST_ROOM, needed + ev.limiter.limits.unrolling)):
+        if room > (most := max(2 * limits.letters or _USUAL_ROOM, needed + limits.unrolling)):
             reason = f"{most} letters in a string that is built"
             ev.flow.refuse_if(logic.less(integer(room := most), size), reason, is_limit=True)
         if whole.size.is_constant:

@@ -29,14 +29,17 @@ def cuts_at(text: Letters, part: Letters) -> list[Cut]:
 
 
 def _covers(earlier: Sequence[Cut], place: int) -> Term:
-    return logic.any_of(logic.both(is_there, logic.less(integer(place), end)) for is_there, end in earlier)
+    reaching = (each for each in earlier if each.is_there is not FALSE and each.end.domain.high > place)
+    return logic.any_of(logic.both(is_there, logic.less(integer(place), end)) for is_there, end in reaching)
 
 
 def apart(cuts: Sequence[Cut], most: Term = ALL) -> list[Cut]:
     """Those that a search from the left takes, which do not overlap. With `most` below 0 it takes all."""
     taken = list[Cut]()
     for at, (is_there, end) in enumerate(cuts):
-        is_wanted = logic.either(logic.less(most, ZERO), logic.less(count_of(taken), most))
+        is_wanted = (
+            TRUE if most is ALL else logic.either(logic.less(most, ZERO), logic.less(count_of(taken), most))
+        )
         taken.append(Cut(logic.all_of([is_there, is_wanted, negate(_covers(taken, at))]), end))
     return taken
 
