@@ -72,7 +72,7 @@ FALSE = {
         """,
     "a long text": """
         @ensure(lambda text, result: result == text)
-        def claim(text: str) -> str: return text.encode()[:80].decode(errors="ignore")
+        def claim(text: str) -> str: return text.center(0)[:80]
         """,
     "a record with a long field": """
         @invariant(lambda self: self.size == len(self.items))
@@ -104,7 +104,7 @@ FALSE_MACHINES = {
         """,
     "a large argument": """
         def put(log: tuple[int, ...], n: int) -> tuple[int, ...]: return (*log[-1:], n)
-        def claim(log: tuple[int, ...]) -> bool: return all(len(str(n)) < 5 for n in log)
+        def claim(log: tuple[int, ...]) -> bool: return all(len(str([n])) < 7 for n in log)
         counter = Machine(initial=(), operations=[put], invariants=[claim])
         """,
 }
