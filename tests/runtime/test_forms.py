@@ -49,14 +49,14 @@ async def again_unproved(n: Nat) -> int:
     once = next_holds(n)
     return await once + await once
 @ensure(lambda result: result >= 0)
-async def sleeps_unproved(n: int) -> int:
+async def sleeps_fails(n: int) -> int:
     await asyncio.sleep(0)
     return n
 @measure(lambda n: n)
 @ensure(lambda n, result: result == 2 ** n)
-async def gathers_tested(n: Tiny) -> int:
+async def gathers_holds(n: Tiny) -> int:
     await asyncio.sleep(0)
-    return sum(await asyncio.gather(gathers_tested(n - 1), gathers_tested(n - 1))) if n else 1
+    return sum(await asyncio.gather(gathers_holds(n - 1), gathers_holds(n - 1))) if n else 1
 @measure(lambda n: n)
 @ensure(lambda n, result: result == n)
 async def counts_holds(n: Digit) -> int: return 1 + await counts_holds(n - 1) if n else 0

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias
 from ruleproof import vdmsl
 from ruleproof.declarations.types.annotations import type_of
 from ruleproof.declarations.types.model import Type
+from ruleproof.language.errors import NotExecutable
 from ruleproof.logic import Term
 from ruleproof.symbolic.datamodel.cases import as_table
 from ruleproof.symbolic.operations.models import models
@@ -98,5 +99,6 @@ def _values(ev: Evaluator, annotation: Value, /) -> Value:
     _known(annotation)
     try:
         return vdmsl.values(annotation)
-    except Exception as problem:  # To word the error it shows the annotation, whose own code may raise.
+    # To word the error it shows the annotation, whose own code may raise.
+    except (Exception, NotExecutable) as problem:
         raise Refusal(str(problem)) from None

@@ -78,8 +78,9 @@ class Hits:
 
 @invariant(lambda self: self.capacity >= 1 and len(self.entries) <= self.capacity)
 class Cache:
-    def __init__(self) -> None:
-        self.capacity: int = 2
+    @require(lambda capacity: capacity >= 1)
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self.entries: OrderedDict[int, int] = OrderedDict()
 
     @ensure(lambda self, key, result: result == self.entries.get(key))
