@@ -1,5 +1,6 @@
 """Fixtures that write a spec to a file and decide it, in this process or through the command."""
 
+import contextlib
 import gc
 import json
 import subprocess
@@ -12,8 +13,9 @@ import pytest
 from ruleproof.driver.deciding import hunting
 from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.planning import plan
-from ruleproof.driver.tasks import Command, Options
+from ruleproof.driver.tasks import Command, Options, Task
 from ruleproof.project.loading.targets import resolve
+from tests.warm_start import WarmStart
 
 sys.setrecursionlimit(20_000)
 gc.set_threshold(50_000, 20, 100)  # As in a worker: terms are never freed.
@@ -81,10 +83,30 @@ def without_hunting(monkeypatch):
 
 
 @pytest.fixture
-def cli(tmp_path):
+def without_testing(monkeypatch):
+    """Shows what `verify` makes of a claim before it tests what is left open, which takes seconds."""
+    monkeypatch.setattr(Task, "needs_tests", lambda *arguments: False)
+
+
+@pytest.fixture(scope="session")
+def warm_start():
+    with contextlib.closing(WarmStart()) as server:
+        yield server
+
+
+@pytest.fixture
+def cli(tmp_path, warm_start, request):
+    """A test that is marked `cold` gets a new interpreter for each command, as a user does."""
+
     def cli(*args, python=(), typed=""):
-        command = [sys.executable, *python, "-m", "ruleproof", *map(str, args)]
-        done = subprocess.run(command, cwd=tmp_path, input=typed, capture_output=True, text=True, timeout=300)
+        words = list(map(str, args))
+        if warm_start.can_run(words) and not (python or request.node.get_closest_marker("cold")):
+            done = warm_start.run(words, tmp_path, typed)
+        else:
+            command = [sys.executable, *python, "-m", "ruleproof", *words]
+            done = subprocess.run(
+                command, cwd=tmp_path, input=typed, capture_output=True, text=True, timeout=300
+            )
         assert "Traceback" not in done.stderr + done.stdout
         done.json = json.loads(done.stdout) if "json" in args and done.stdout else None
         return done

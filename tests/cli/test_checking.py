@@ -28,6 +28,7 @@ ENDLESS = "import time\n@theorem\ndef endless() -> bool:\n    time.sleep(1000)\n
         (ENDLESS, ("--timeout", "0.5", "--require", "unsupported"), 3),
     ],
 )
+@pytest.mark.cold
 def test_the_exit_status_follows_the_verdicts(cli, write, text, options, status):
     assert cli("verify", write(text), *options).returncode == status
 

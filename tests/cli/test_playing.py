@@ -37,7 +37,7 @@ def test_a_game_that_is_left_goes_on_from_its_file(cli, tmp_path, game, first, f
     left = cli("play", game, "human", "first", "--save", file, "--format", "json", typed=first)
     assert f"--load {file}" in left.stderr and not left.json["over"]
     assert cli("show", game, "--load", file, "--format", "json").json["position"] == left.json["position"]
-    ended = cli("play", game, "random", "random", "--load", file, "--save", file, "--format", "json").json
+    ended = cli("play", game, "first", "first", "--load", file, "--save", file, "--format", "json").json
     assert ended["moves"][:2] == left.json["moves"] and ended["over"]
     assert cli("show", game, "--load", file, "--format", "json").json["position"] == ended["position"]
 

@@ -3,13 +3,16 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from ruleproof import RuleproofError
 from ruleproof.driver.baselines.comparing import Baselines
 from ruleproof.driver.baselines.entries import read_entries
+from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.judging import exit_status
 from ruleproof.driver.session import Session
 from ruleproof.driver.tasks import Command, Options
@@ -27,6 +30,8 @@ SETTINGS = '[tool.ruleproof]\nbaseline = "known.json"\n'
 @pytest.fixture
 def project(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    pool = SimpleNamespace(shares=1, run=lambda tasks, tick: enumerate(map(decide, tasks)))
+    monkeypatch.setattr(Session, "_pool", lambda self: nullcontext(pool))  # Workers take time to start.
     write(HALF, "src/a.py"), write(SHARE, "src/b.py"), write(SETTINGS, "pyproject.toml", "")
     assert exit_status(prove("src", is_updating=True).results) == 0
     return tmp_path

@@ -26,7 +26,7 @@ m = Machine(initial=0, operations=[fill, drain])
 """
 
 
-def test_an_invariant_of_an_infinite_machine_is_proved_by_two_step_induction(decided):
+def test_an_invariant_of_an_infinite_machine_is_proved_by_two_step_induction(decided, without_testing):
     text = EVENS + "m = Machine(initial=Pair(0, 0), operations=[swap], invariants=[lambda s: s.a >= 0])"
     row = decided(text).only()
     assert (row.verdict, row.reason) == ("proved", "2-inductive")

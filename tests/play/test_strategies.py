@@ -25,7 +25,14 @@ def test_search_knows_that_a_move_need_not_pass_the_turn():
     assert choice("dots", "search", position, width=3, height=2) == "2,1-2,2"
 
 
-@pytest.mark.parametrize(("game", "strong"), [("checkers", "hard"), ("chess", "search"), ("dots", "greedy")])
-def test_a_strategy_beats_random_from_either_seat(game, strong):
-    series = Match(game, {}, [strong, "random"], None, 0)
+@pytest.mark.parametrize(
+    ("game", "strong", "position"),
+    [
+        ("checkers", "hard", None),
+        ("chess", "search", "r3k2r/3ppp2/8/8/8/8/3PPP2/R3K2R w KQkq - 0 1"),
+        ("dots", "greedy", None),
+    ],
+)
+def test_a_strategy_beats_random_from_either_seat(game, strong, position):
+    series = Match(game, {}, [strong, "random"], position, 0)
     assert [series.winner(number) for number in range(2)] == [0, 0]

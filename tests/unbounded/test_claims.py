@@ -36,6 +36,7 @@ def claims_in(file):
             yield f"{owner}.{name}" if indent else name
 
 
+@pytest.mark.cold
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_each_claim_gets_its_answer(cli, file):
     """The command is used because the steps of a proof depend on what its process has done before."""
