@@ -83,6 +83,7 @@ class Address:
     """The machines whose state, or part of it, is a parameter. They draw it, and tell if it is reachable."""
     peers: tuple[str, ...] = ()
     """The modules that may change the state of others. A proof must see them, imported by its own or not."""
+    heeds_docstrings: bool = True
 
     @property
     def spec(self) -> Spec:
@@ -106,7 +107,10 @@ class Address:
             fault.replaces.fault = fault.body
             spec.clear_caches()
         claims = claims_of(module := spec.module(self.claim.module))
-        return _named(claims if self.claim.name in claims else {**claims, **unclaimed_in(module)}, self.claim)
+        claim = _named(
+            claims if self.claim.name in claims else {**claims, **unclaimed_in(module)}, self.claim
+        )
+        return claim if self.heeds_docstrings else claim.readings[0]
 
     def why_loose(self, deadline: Deadline) -> str | None:
         """Says why a verdict covers only the picks that the import made, if it does."""

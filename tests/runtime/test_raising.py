@@ -2,8 +2,9 @@
 
 import pytest
 
-from ruleproof import RuleproofError
+from ruleproof import RuleproofError, load
 from ruleproof.declarations.docstrings import declared_names
+from ruleproof.project.digests import Dependencies
 from tests.conftest import run
 
 FUNCTIONS = '''
@@ -322,3 +323,57 @@ def test_an_operation_that_raises_is_a_step_to_what_it_leaves(decided, command):
 def test_misuse_names_the_fix(decided, decorators, message):
     with pytest.raises(RuleproofError, match=message):
         decided(f"{decorators}\ndef f(n: int) -> bool:\n    return True\n")
+
+
+def test_a_docstring_hides_no_planted_fault_and_catches_none(decided):
+    found = decided('''
+    @require(lambda n: n >= 0)
+    def total(n: int) -> int:
+        """:raises ValueError: if it is negative."""
+        return n
+
+    @fault(replaces=total, breaks=[total])
+    def refuses_zero(n):
+        if n == 0:
+            raise ValueError
+        return n
+
+    @require(lambda n: n >= 0)
+    def partial(n: int) -> None:
+        """:raises ValueError:"""
+        if n == 0:
+            raise ValueError
+
+    @fault(replaces=partial, breaks=[partial])
+    def harmless(n):
+        partial(n)
+    ''')
+    assert (found.verdicts["refuses_zero"], found.verdicts["harmless"]) == ("refuted", "proved")
+
+
+def test_the_digest_follows_what_a_docstring_names(write):
+    def digest(base, name):
+        text = f'class Bad({base}): ...\nclass Box:\n    """:raises {name}:"""\n'
+        module = load(write(text, f"{base}_{name}/sample.py"))
+        return Dependencies(module.__package__).digest([module.Box]).meaning
+
+    assert len({digest("KeyError", "Bad"), digest("OSError", "Bad"), digest("KeyError", "Worse")}) == 3
+
+
+def test_a_search_runs_in_python_the_raising_calls_that_it_cannot_compile(decided):
+    text = '''
+    def add(held: frozenset[Digit], new: Digit) -> frozenset[Digit]:
+        """:raises ValueError:"""
+        total = new
+        for each in held:
+            total += each
+        if total > 3:
+            raise ValueError
+        return held | {new}
+
+    m = Machine(initial=frozenset(), operations=[add], invariants=[lambda held: sum(held) <= 3])
+    '''
+    [search] = (found := decided(text, "check")).machines
+    assert (found.only("invariant").verdict, search.backend, search.states) == ("bounded", "python", 10)
+    never_raising = text.replace("total > 3", "total > 99").replace("<= 3", "<= 45")
+    assert decided(never_raising, "check").only("invariant").verdict == "proved"

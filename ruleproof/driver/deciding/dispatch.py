@@ -9,7 +9,7 @@ from dataclasses import replace
 from ruleproof.budget import Budget, Deadline
 from ruleproof.driver.deciding.functions import decide_function
 from ruleproof.driver.deciding.machines import MachineDecision
-from ruleproof.driver.tasks import Answer, Task
+from ruleproof.driver.tasks import Address, Answer, Task
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.verdicts import Result, Verdict
 
@@ -53,10 +53,30 @@ def _at_each_size(task: Task, report: Callable[[int], None]) -> Answer:
         if answer.results[0].verdict is not Verdict.REFUTED:
             other = _at_one_size(replace(task, address=address), budget, report)
             answer = min(answer, other, key=lambda each: each.results[0].verdict.strength)
+    if answer.results[0].verdict is not Verdict.REFUTED and all(e.expects_refutation for e in answer.results):
+        answer = _without_docstrings(task, budget, report) or answer
     answer = _for_every_pick(task, answer, deadline)
     seconds = time.monotonic() - started
     results = tuple(replace(row, seconds=seconds) for row in answer.results)
     return replace(answer, results=results, is_timed_out=deadline.has_expired)
+
+
+def _without_docstrings(task: Task, budget: Budget, report: Callable[[int], None]) -> Answer | None:
+    """What is meant to fail may fail by a documented exception, unless the right code raises one too.
+
+    Otherwise, writing a docstring could make a planted fault go unnoticed.
+    """
+    if len(task.address.open().readings) == 1:
+        return None
+    strict = replace(task.address, heeds_docstrings=False)
+
+    def refutation(address: Address) -> Answer | None:
+        answer = _at_one_size(replace(task, address=address), budget, report)
+        return answer if any(row.verdict is Verdict.REFUTED for row in answer.results) else None
+
+    if (found := refutation(strict)) is None or (strict.fault and refutation(replace(strict, fault=None))):
+        return None
+    return replace(found, replays={})
 
 
 def _for_every_pick(task: Task, answer: Answer, deadline: Deadline) -> Answer:

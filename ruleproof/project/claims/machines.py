@@ -110,11 +110,15 @@ class Operation(OverState):
     returns: Returns = Returns.STATE
     owner: type | None = None
     """The state's class, if the operation is one of its methods."""
+    heeds_docstring: bool = True
 
     @cached_property
     def declared(self) -> Raising:
         """A call that raises as declared is a step, to the state as the call has left it."""
-        return raising_of(self.function, self.owner)
+        found = raising_of(self.function, self.owner)
+        return (
+            found if self.heeds_docstring else Raising(tuple(e for e in found.clauses if not e.is_documented))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,8 +162,10 @@ class Run:
 
 
 class MachineClaim:
-    def __init__(self, name: str, machine: Machine[Any], place: Place) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, machine: Machine[Any], place: Place, *, heeds_docstrings: bool = True
+    ) -> None:
+        self.name, self._heeds_docstrings = name, heeds_docstrings
         self.machine = machine
         self.place = place
         self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
@@ -188,6 +194,13 @@ class MachineClaim:
         return self.machine._meant_to_fail
 
     @property
+    def readings(self) -> list[MachineClaim]:
+        """As those of a function's claim: without what docstrings excuse, and then as it is."""
+        if not any(clause.is_documented for each in self.operations for clause in each.declared.clauses):
+            return [self]
+        return [MachineClaim(self.name, self.machine, self.place, heeds_docstrings=False), self]
+
+    @property
     def offers_moves(self) -> bool:
         """Whether the machine lists its enabled moves itself."""
         return isinstance(self.machine, Game) and self.machine.moves is not None
@@ -199,7 +212,7 @@ class MachineClaim:
 
     def _operation(self, function: Callable[..., Any], cls: type, suffix: str = "") -> Operation:
         owner = cls if OverState(function).state_name == "self" else None
-        operation = Operation(function, self._returns(function), owner, suffix=suffix)
+        operation = Operation(function, self._returns(function), owner, self._heeds_docstrings, suffix=suffix)
         check_raising(operation.declaration, operation.declared.clauses)
         return operation
 

@@ -269,13 +269,19 @@ class Transitions:
         return self._run(TRUE, holds, 0)[0]
 
     def move(self, operation: Operation, arguments: Sequence[Value]) -> Move:
-        """A docstring must not cost a verdict. It is passed over if less is modelled for following it."""
+        """A docstring must not cost a verdict, and some code is not modelled where exceptions are followed.
+
+        Then none is followed, and the calls that fail are the ones that are not modelled.
+        """
         clauses = operation.declared.clauses
         found = self._move(operation, arguments, clauses)
-        if found.body.unmodelled and any(each.is_documented for each in clauses):
-            strict = self._move(operation, arguments, [each for each in clauses if not each.is_documented])
-            return found if found.body.unmodelled.keys() <= strict.body.unmodelled.keys() else strict
-        return found
+        if not (found.body.unmodelled and any(each.is_documented for each in clauses)):
+            return found
+        strict = self._move(operation, arguments, [each for each in clauses if not each.is_documented])
+        if not (lost := [each for each in found.body.unmodelled if each not in strict.body.unmodelled]):
+            return found
+        unmodelled = {**strict.body.unmodelled, lost[0]: strict.body.failure}
+        return replace(strict, body=replace(strict.body, failure=FALSE, unmodelled=unmodelled))
 
     def _move(self, operation: Operation, arguments: Sequence[Value], clauses: Sequence[Clause]) -> Move:
         ev = self._ev
