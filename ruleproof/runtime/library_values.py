@@ -50,7 +50,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
 }
 """The calls that may be read beside those of a spec's own classes."""
 
-CONSTANTS: dict[str, object] = {each.__name__: each for each in (*FACTORIES, float)}
+CONSTANTS: dict[str, object] = {each.__name__: each for each in FACTORIES}
 """The names that may be read: the factories of a `defaultdict`."""
 
 

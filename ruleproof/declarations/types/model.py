@@ -124,7 +124,7 @@ class Product(Type):
 
 
 MAXLEN = Union((OneOf((None,)), NATURAL))
-FACTORIES = (int, bool, str, tuple, list, frozenset, set, dict, deque, Counter, OrderedDict)
+FACTORIES = (int, bool, float, str, tuple, list, frozenset, set, dict, deque, Counter, OrderedDict)
 """The classes that a defaultdict among the inputs may have as its factory."""
 
 

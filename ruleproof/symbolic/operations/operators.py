@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 import sys
-from collections import OrderedDict, defaultdict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -253,7 +253,7 @@ def in_place(ev: Evaluator, op: Operator, target: Value, operand: Value) -> Valu
             ev.call(ev.attribute(value, "update"), [operand])
         elif not hasattr(cls, f"__i{NAMES[op]}__") or isinstance(operand, View):
             return binary(ev, op, value, operand)
-        elif cls not in (list, set):
+        elif cls not in (list, set, Counter):
             raise Refusal(f"this operator changes a {cls.__name__} in place, which is not modelled")
         else:
             ref, result = require_ref(value), merged_collections(ev, binary(ev, op, value, operand))

@@ -21,7 +21,6 @@ from ruleproof.declarations.types.model import (
     Unchecked,
     Unresolved,
     Variable,
-    is_none,
     options_in,
 )
 from ruleproof.declarations.types.model import Union as UnionType
@@ -125,9 +124,19 @@ def _fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     return logic.select(value.tag, [fits(ev, option, expected) for option in value.options])
 
 
+def _is_a_singleton(described: Type) -> bool:
+    return isinstance(described, OneOf) and all(
+        each is None or each is NotImplemented for each in described.values
+    )
+
+
 def _abstract_fits(ev: Evaluator, value: Abstract, expected: Type) -> Term:
     """It is known to be an instance of its protocol and of what that extends, and not to be None."""
-    options = [each for each in options_in(expected) if not is_none(each)]
+    options = [each for each in options_in(expected) if not _is_a_singleton(each)]
+    if len(options) > 1:
+        return logic.any_of(fits(ev, value, each) for each in options)
+    if options and isinstance(options[0], Refined):
+        return fits(ev, value, options[0])
     opaque = [each for each in options if isinstance(each, Opaque) and type(each) in (Opaque, Variable)]
     wider = [each for each in opaque if issubclass(value.protocol, each.classes)]
     if len(wider) < len(options):

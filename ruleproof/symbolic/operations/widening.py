@@ -12,7 +12,6 @@ numbers in it; in a proof for any size, any value of a sort; and for a variable,
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -129,7 +128,8 @@ class Widening:
                     raise Refusal(reason) from None
                 wider = UNREADABLE
             if wider is general and isinstance(general, Backed) and ref not in before:
-                wider = replace(general)  # Its iterators notice even a change that leaves the same content.
+                # Even a change that leaves the same content may move a key, and ends the iterators.
+                wider = general.holding(general.content)
             if wider is not general:
                 self._general[ref] = wider
         # An object that this round has sealed must not be written early in the next one.

@@ -97,7 +97,7 @@ class Cache:
             self.entries.popitem(last=False)
 
     @ensure(lambda self, key, value: self.entries[key] == value)
-    def bounded_put_keeps_the_newest(self, key: int, value: int) -> None:
+    def holds_put_keeps_the_newest(self, key: int, value: int) -> None:
         self.holds_put(key, value)
 
     @ensure(lambda self, key: key in self.entries)
@@ -105,6 +105,13 @@ class Cache:
         self.entries[key] = value
         if len(self.entries) > self.capacity:
             self.entries.popitem()
+
+
+@require(lambda entries, key: key in entries and len(entries) > 20)
+@ensure(lambda entries, key: key in entries)
+def unproved_a_new_value_moves_its_key(entries: OrderedDict[int, int], key: int) -> None:
+    entries[key] = 0
+    entries.popitem(last=False)
 
 
 @require(lambda first, second: dict(first) == dict(second))
@@ -155,3 +162,8 @@ def bounded_views_agree(table: dict[int, int]) -> dict[int, int]:
 @ensure(lambda table, result: result == table)
 def holds_views_agree(table: dict[Color, int]) -> dict[Color, int]:
     return dict(zip(table.keys(), table.values(), strict=True))
+
+
+@ensure(lambda counts: all(count > 0 for count in counts.values()))
+def holds_adding_in_place_drops_the_rest(counts: Counter[int], more: Counter[int]) -> None:
+    counts += more

@@ -7,20 +7,20 @@ from dataclasses import replace
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.logic import TRUE, negate
+from ruleproof.logic import TRUE, Term, negate
 from ruleproof.symbolic.datamodel.equality import equal, is_unhashable
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.operations.lookahead import apart_from
 from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.operations.parameters import Flag, is_callable
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import first_of
+from ruleproof.symbolic.state.unions import first_of, merge
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, class_of, require_ref
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry, Keyed
-from ruleproof.symbolic.values.sequences import any_one, tuple_of
+from ruleproof.symbolic.values.sequences import Seq, any_one, tuple_of
 from ruleproof.symbolic.values.unbounded.backed import as_built_in
-from ruleproof.symbolic.values.unbounded.dictionaries import DefaultDictionary, Dictionary, OrderedDictionary
+from ruleproof.symbolic.values.unbounded.dictionaries import DefaultDictionary, OrderedDictionary
 from ruleproof.symbolic.values.unbounded.views import TableView
 
 _BOTH = (defaultdict, OrderedDict)
@@ -70,9 +70,18 @@ def _get_item(ev: Evaluator, mapping: Value, key: Value, /) -> Value:
     )
 
 
-@method("__setitem__", *_BOTH)
+@method("__setitem__", defaultdict)
 def _set_item(ev: Evaluator, mapping: Value, key: Value, value: Value, /) -> Value:
     return as_built_in(ev, mapping, "__setitem__", key, value)
+
+
+@method("__setitem__", OrderedDict)
+def _put(ev: Evaluator, mapping: Value, key: Value, value: Value, /) -> None:
+    before = OrderedDictionary.of(ev, mapping)
+    _set_item(ev, mapping, key, value)
+    if not isinstance(before.content, Keyed):
+        newest = merge(before.contains(ev, key), before.newest, tuple_of(key))
+        ev.heap.write(require_ref(mapping), replace(OrderedDictionary.of(ev, mapping), newest=newest))
 
 
 def _at_a_key(name: str, ev: Evaluator, mapping: Value, key: Value, default: Value = ABSENT, /) -> Value:
@@ -117,8 +126,18 @@ def _pop_last(ev: Evaluator, mapping: Value, /) -> Value:
 
 @method("popitem", OrderedDict)
 def _popitem(ev: Evaluator, mapping: Value, /, last: Flag = True) -> Value:
-    if not isinstance(content := Dictionary.of(ev, mapping).content, Keyed):
-        return _pop_last(ev, mapping)  # Without an order, that is any of them.
+    form = OrderedDictionary.of(ev, mapping)
+    if not isinstance(content := form.content, Keyed):
+        entry = _pop_last(ev, mapping)  # Without an order, that is any of them.
+
+        def is_possible(newest: Value) -> Term:
+            if newest is None:
+                return TRUE
+            is_newest = equal(ev, *(Seq.of(ev, each).items[0] for each in (entry, newest)))
+            return logic.iff(is_newest, logic.either(ev.truth(last), negate(ev.truth(mapping))))
+
+        ev.flow.assume(ev.flow.test_each(form.newest, is_possible))
+        return entry
 
     def first() -> Value:
         ev.flow.fail_if(negate(content.truth(ev)), KeyError)
@@ -130,11 +149,11 @@ def _popitem(ev: Evaluator, mapping: Value, /, last: Flag = True) -> Value:
 
 @method("move_to_end", OrderedDict)
 def _move_to_end(ev: Evaluator, mapping: Value, /, key: Value, last: Flag = True) -> None:
-    form, ref = Dictionary.of(ev, mapping), require_ref(mapping)
+    form, ref = OrderedDictionary.of(ev, mapping), require_ref(mapping)
     ev.flow.refuse_if(is_unhashable(key), "this key has no hash")  # An empty one does not ask for it.
     value = form.get_item(ev, key)
     if not isinstance(content := form.content, Keyed):
-        return ev.heap.write(ref, replace(form))
+        return ev.heap.write(ref, replace(form, newest=merge(ev.truth(last), tuple_of(key), None)))
     # It keeps the key that it has, which may be 1 where True is asked for.
     own = first_of([(logic.both(each.guard, equal(ev, key, each.key)), each.key) for each in content.entries])
     rest, moved = keyed.without_key(ev, content, key), Entry(TRUE, own, value)

@@ -35,6 +35,7 @@ _METHODS: dict[type, tuple[str, ...]] = {
     abc.Sequence: ("count", "index"),
     abc.Mapping: ("get", "keys", "values", "items"),
     abc.Set: ("isdisjoint",),
+    abc.Sized: ("__len__", "__iter__"),
 }
 _LAWS: dict[type, str] = {
     abc.Sequence: "len, indexes, slices, `in` and loops agree, as on a tuple",

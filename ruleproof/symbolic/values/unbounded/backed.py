@@ -86,7 +86,7 @@ class Backed(Kind):
         return self.content, self.setting
 
     def mapped(self, part: Callable[[Value], Value], term: TermChange) -> Value:
-        return replace(self, content=_as_kind(self.content.mapped(part, term)), setting=part(self.setting))
+        return replace(self.holding(self.content.mapped(part, term)), setting=part(self.setting))
 
     def backing(self) -> Kind:
         return self.content

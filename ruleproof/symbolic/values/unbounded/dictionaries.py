@@ -1,13 +1,15 @@
 """`collections.defaultdict` and `OrderedDict`: the content of a dict, and for the first its factory.
 
-One of any size does not know its order. Whatever asks for that gets a free choice, or is refused.
+Of its order, one of any size knows at most which key is last. Whatever asks for more gets a free choice, or
+is refused.
 """
 
 from __future__ import annotations
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from ruleproof import logic
 from ruleproof.declarations.types.model import Collection, OneOf, Type
@@ -16,7 +18,8 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Kind
 from ruleproof.symbolic.datamodel.shapes import Allocator, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.values import Refusal, Value, as_value
+from ruleproof.symbolic.state.unions import choose
+from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, as_value
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.backed import Backed, Backings, Fixed
 from ruleproof.symbolic.values.unbounded.sorts import Sort
@@ -36,8 +39,20 @@ class Dictionary(Backed):
         return self.content.get_item(ev, index)
 
 
+@dataclass(eq=False)
 class OrderedDictionary(Dictionary):
+    newest: Value = None
+    """A tuple of the last key, where that is known. It is no part, and any new content forgets it."""
     cls = OrderedDict
+
+    def holding(self, content: Value) -> Self:
+        return replace(super().holding(content), newest=None)
+
+    @classmethod
+    def merged(cls, selector: Term, forms: Sequence[Self | None]) -> Value:
+        whole = super().merged(selector, forms)
+        assert isinstance(whole, OrderedDictionary)
+        return replace(whole, newest=choose(selector, [each.newest if each else ABSENT for each in forms]))
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
         return OrderedDict(read(self.content))
