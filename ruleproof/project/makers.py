@@ -172,8 +172,23 @@ def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> b
                 return is_exposed(inner, receiver)
         return isinstance(node, ast.Name) and node.id == receiver
 
+    def is_called_on(target: ast.expr, source: ast.expr, receiver: str) -> bool:
+        """Whether a variable gets a mutable part of `self`, and a method that may change that is called."""
+        if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
+            source = source.func.value
+        names = {each.id for each in ast.walk(target) if isinstance(each, ast.Name)}
+        uses = (each.func for method in methods for each in ast.walk(method) if isinstance(each, ast.Call))
+        return is_exposed(source, receiver) and any(
+            isinstance(each, ast.Attribute)
+            and each.attr not in _READERS
+            and getattr(each.value, "id", "") in names
+            for each in uses
+        )
+
     def changes(node: ast.AST, receiver: str) -> bool:
         match node:
+            case ast.Assign([target, *_], source) | ast.For(target, source):
+                return is_called_on(target, source, receiver)
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                 return True
             case ast.Call(ast.Attribute(ast.Name(owner), called)) if owner == receiver:
@@ -190,7 +205,7 @@ def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> b
                 return any(is_exposed(each, receiver) for each in arguments)
         return False
 
-    methods = (node for _, node in written_methods(cls) if node.name == name)
+    methods = [node for _, node in written_methods(cls) if node.name == name]
     return any(changes(node, each.args.args[0].arg) for each in methods for node in ast.walk(each))
 
 

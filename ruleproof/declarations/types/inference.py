@@ -267,7 +267,7 @@ class _Method:
         item = self.type_of(value)
         return _join(
             *(
-                Collection(dict, self.type_of(key), item)
+                Collection(kind, self.type_of(key), item)
                 if issubclass(kind, dict) and key
                 else Collection(kind, item)
                 for kind in self._kinds(name)

@@ -18,6 +18,9 @@ THREAD_LOCKS: dict[object, type] = {
 class Lock(Opaque):
     """Its annotation is what makes one."""
 
+    def __str__(self) -> str:
+        return "RLock" if self.annotation is threading.RLock else "Lock"
+
 
 def is_task_lock(cls: object) -> bool:
     """`asyncio` is slow to import, and a spec that uses it has done so."""

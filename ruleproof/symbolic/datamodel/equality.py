@@ -32,6 +32,7 @@ from ruleproof.symbolic.state.classes import (
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
+from ruleproof.symbolic.state.members import first_home
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import (
     KINDS,
@@ -303,6 +304,12 @@ def require_hashable(ev: Evaluator, key: Value, guard: Term = TRUE) -> None:
     ev.flow.fail_if(logic.both(guard, is_unhashable(key)), TypeError)
 
 
+def _is_known_by_identity(cls: type) -> bool:
+    names = ("__eq__", "__hash__")
+    is_plain = is_record(cls) and not is_frozen(cls)
+    return is_plain and all(not own_method(cls, name) and first_home(cls, name) is object for name in names)
+
+
 def is_unhashable(key: Value) -> Term:
     if isinstance(key := plain(key), Term | int | str):
         return FALSE
@@ -314,6 +321,8 @@ def is_unhashable(key: Value) -> Term:
     cls = nominal_class_of(key)
     if cls.__hash__ is None:
         return TRUE
+    if isinstance(key, Ref) and _is_known_by_identity(cls):
+        return FALSE
     if not has_plain_equality(cls):
         raise Refusal(
             f"{cls.__name__} is modelled as a key or set element only with a generated == on all fields"

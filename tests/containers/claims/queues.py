@@ -1,6 +1,6 @@
 """Claims about `deque`. `test_claims.py` says what their names mean."""
 
-from collections import deque
+from collections import defaultdict, deque
 from copy import copy
 
 from icontract import ensure, invariant, require, snapshot
@@ -174,3 +174,33 @@ class Average:
     @ensure(lambda self: len(self.last) < self.size)
     def fails_add(self, item: int) -> None:
         self.last.appendleft(item)
+
+
+class Place:
+    def __init__(self, cost: int) -> None:
+        self.cost: int = cost
+
+
+@ensure(lambda result: result == 2)
+def holds_new_objects_differ(cost: int) -> int:
+    first = Place(cost)
+    seen = {first, Place(cost)}
+    first.cost += 1
+    seen.add(first)
+    return len(seen)
+
+
+@ensure(lambda result: result == 2)
+def fails_inputs_differ(first: Place, second: Place) -> int:
+    return len({first, second})
+
+
+@invariant(lambda self: all(len(times) <= 2 for times in self.calls.values()))
+class Quota:
+    def __init__(self) -> None:
+        self.calls: dict[bool, deque[int]] = defaultdict(deque)
+
+    def fails_allow(self, is_guest: bool, now: int) -> None:
+        times = self.calls[is_guest]
+        if len(times) <= 2:
+            times.append(now)

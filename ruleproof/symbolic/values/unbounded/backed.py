@@ -14,7 +14,7 @@ from ruleproof import logic
 from ruleproof.declarations.types.model import Collection
 from ruleproof.logic import TRUE, Domain, Term
 from ruleproof.logic.binders.ranges import Binder
-from ruleproof.symbolic.datamodel.kind import Kind, form_of
+from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -165,6 +165,8 @@ class BackedShape(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         (content, is_valid), (setting, is_set) = (part.build(ev) for part in self.parts)
+        if isinstance(content, Unknown):  # It serves only to learn the length.
+            return replace(content, cls=self.kind.cls), is_valid
         if self.is_stated:
             ev.assumptions.assume(f"{self.name} is a {self.kind.cls.__name__} as its class makes it")
         form = self.kind(form_of(ev, content), setting, self.is_open)

@@ -16,7 +16,7 @@ from ruleproof.logic.binders.quantifiers import for_all
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.logic.symbols import bound
 from ruleproof.symbolic.datamodel.equality import require_hashable
-from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering
+from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Unknown
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, merge, nominal_classes_of, pick
@@ -193,6 +193,8 @@ class _Counts(Shape):
 
     def build(self, ev: Evaluator) -> Built:
         counts, valid = self.parts[0].build(ev)
+        if isinstance(counts, Unknown):  # It serves only to learn the length.
+            return replace(counts, cls=Counter), valid
         return ev.heap.new(Tally.of_dict(Keyed.of(ev, counts))), valid
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
