@@ -43,7 +43,11 @@ def test_each_path_in_the_maintainers_pages_exists(page):
     ] == []
 
 
-SPECS = [each for page in ("specs", "searching", "any-size") for each in blocks(f"docs/{page}.md", "python")]
+SPECS = [
+    each
+    for page in ("specs", "searching", "any-size", "collections")
+    for each in blocks(f"docs/{page}.md", "python")
+]
 
 
 @pytest.mark.parametrize("example", SPECS, ids=range(len(SPECS)))

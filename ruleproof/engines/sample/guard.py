@@ -160,6 +160,8 @@ def _is_mostly_native(lines: int, seconds: float) -> bool:
 
 def _needs_more_room(error: BaseException | None, sizes: Sizes) -> bool:
     """Every verdict takes enough memory and stack for granted, so a lack of them refutes nothing."""
+    if isinstance(error, OverflowError) and str(error).endswith("C ssize_t"):  # No memory is that large.
+        return True
     if isinstance(error, RecursionError):
         return speaks_vdm() or max(sizes.values(), default=0) > _SHALLOW
     return error is not None and (
