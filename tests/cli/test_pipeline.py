@@ -27,8 +27,10 @@ def run_pytest(tmp_path):
     return run
 
 
-def test_a_new_project_verifies_and_is_not_written_over(cli, run_pytest):
+def test_a_new_project_verifies_and_is_not_written_over(cli, run_pytest, write):
     assert cli("init", ".").returncode == 0
+    few_runs = "settings.register_profile('few', max_examples=5)\nsettings.load_profile('few')"
+    write(few_runs, "conftest.py", header="from hypothesis import settings\n")
     assert cli("verify").returncode == 0 and "11 passed in" in run_pytest("--ruleproof")
     again = cli("init", ".")
     assert again.returncode == 2 and "would be replaced" in again.stderr

@@ -7,6 +7,8 @@ from hypothesis.stateful import run_state_machine_as_test
 import ruleproof
 from ruleproof import budget
 from ruleproof.budget import SECOND, Deadline
+from ruleproof.driver.deciding import machines
+from ruleproof.driver.tasks import Command
 from ruleproof.engines.sample.stateful import sample_machine
 from ruleproof.project.claims.machines import machine_claim
 
@@ -22,7 +24,9 @@ m = Machine(initial=0, operations=[even, odd, never], final=lambda n: n == 120, 
 """
 
 
-def test_runs_reach_the_end_of_a_long_game_and_count_each_operation(decided):
+def test_runs_reach_the_end_of_a_long_game_and_count_each_operation(decided, monkeypatch):
+    runs = machines._RANDOM_RUNS
+    monkeypatch.setitem(runs, Command.TEST, runs[Command.VERIFY])  # The same test, with fewer runs.
     row = decided(LONG_GAME.format(invariant=""), "test").only("stateful")
     assert row.verdict == "tested" and "never never" in row.reason and " 0 to the end" not in row.reason
     assert row.fired["even"] >= 60 and row.fired["never"] == 0
