@@ -53,7 +53,7 @@ def test_version_1_opens_however_it_was_saved(cli, write, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "upgrade"),
+        ({"version": 99}, "upgrade"),
         ({"format": "other"}, "not a saved counterexample"),
         ({"trace": 3}, "damaged"),
         ({"initial": "__import__('os')"}, "cannot read"),
