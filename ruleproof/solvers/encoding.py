@@ -17,7 +17,7 @@ from ruleproof.logic.linear import sides
 from ruleproof.solvers.queries import Model, Script, Undecided
 
 NONLINEAR = (Op.MULTIPLY, Op.DIVIDE, Op.MODULO, Op.BITWISE)
-_NO_FLOATS = "arithmetic on floats is not solved together with integers or data of any size"
+_NO_FLOATS = "this arithmetic on floats has no exact encoding"
 
 
 def complete(script: Script, notes: Iterable[str] = ()) -> str:

@@ -19,7 +19,6 @@ from ruleproof.solvers.encoding import Integers
 
 _MIRRORED = -1, (-1,)
 """The linear form of the rank of a float's opposite."""
-_SYMBOLS = {"add": "+", "subtract": "-", "multiply": "*"}
 _LANDMARKS = (~INFINITY, -2, -1, 0, INFINITY - 1)
 """A value's sign and whether it is finite follow from comparing its rank with these."""
 
@@ -60,12 +59,10 @@ def _ranks_among(terms: Sequence[Term]) -> list[Term]:
 
 
 class FloatBounds(Integers):
-    def __init__(self, formula: Term) -> None:
-        self._reals: dict[str, str] = {}
-        """The sort of each constant that the lemmas add."""
+    def __init__(self, formula: Term, *, is_linear: bool = False) -> None:
+        self._is_linear = is_linear
         super().__init__(formula)
-        declarations = (f"(declare-const {name} {sort})" for name, sort in self._reals.items())
-        self.text = "\n".join([*declarations, self.text])
+        self.text = "\n".join([*self.rounding.declarations, self.text])
 
     def _logic(self, terms: Sequence[Term]) -> str:
         return "QF_NIRA"
@@ -74,22 +71,37 @@ class FloatBounds(Integers):
         return term.op is Op.FLOAT or super()._is_declared(term)
 
     def _definition(self, term: Term) -> str:
-        return self.within(term, term.domain) if term.op is Op.FLOAT else super()._definition(term)
+        return "true" if term.op is Op.FLOAT else super()._definition(term)
+
+    def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
+        self.rounding = Rounding(self, list(self._names), is_linear=self._is_linear)
+        return itertools.chain(super()._lemmas(inner), self.rounding.lemmas)
+
+
+class Rounding:
+    """The lemmas about some terms, which are in postorder and have names in the encoding.
+
+    If they are to be linear, a product of two unknowns is known only by its sign and by comparisons.
+    """
+
+    def __init__(self, encoding: Integers, terms: Sequence[Term], *, is_linear: bool) -> None:
+        self.name, self.within, self._is_linear = encoding.name, encoding.within, is_linear
+        self._places, self._sorts = {term: at for at, term in enumerate(terms)}, dict[str, str]()
+        self.lemmas = list(self._lemmas(terms))
+        self.declarations = [f"(declare-const {name} {sort})" for name, sort in self._sorts.items()]
 
     def _new(self, prefix: str, term: Term, sort: str = "Real") -> str:
-        self._reals[name := f"{prefix}{self.name(term)}"] = sort
+        self._sorts[name := f"{prefix}{self._places[term]}"] = sort
         return name
 
     def value(self, rank: Term) -> str:
         return _real(value_at(rank.data)) if rank.is_constant else self._new("v", rank)
 
-    def _lemmas(self, inner: Sequence[Term]) -> Iterator[str]:
-        yield from super()._lemmas(inner)
-        terms = list(self._names)
+    def _lemmas(self, terms: Sequence[Term]) -> Iterator[str]:
         limits = {rank: {*_LANDMARKS, rank.domain.low - 1, rank.domain.high} for rank in _ranks_among(terms)}
         # The floats that a result may be rounded to: each with the condition that it is one, and its value.
         targets = {("true", _real(value_at(each))): None for each in (0, *FINITE[:2], floats.rank_of(1))}
-        for term in (each for each in inner if each.op in (Op.AT_MOST, Op.EQUAL)):
+        for term in (each for each in terms if each.op in (Op.AT_MOST, Op.EQUAL)):
             [subject] = term.args
             if subject in limits:
                 limits[subject] |= {term.data, term.data - (term.op is Op.EQUAL)}
@@ -100,11 +112,12 @@ class FloatBounds(Integers):
         for rank, own in limits.items():
             yield from self._placed(rank, sorted(each for each in own if type(each) is int))
             targets[self.within(rank, FINITE), self.value(rank)] = None
-        operations = [term for term in inner if term.op is Op.FLOAT]
+        operations = [term for term in terms if term.op is Op.FLOAT]
         if len(operations) * len(targets) > options.MOST_ROUNDING_LEMMAS:
             targets = dict.fromkeys(list(targets)[: options.MOST_ROUNDING_LEMMAS // len(operations)])
         rounded = []
         for term in operations:
+            yield self.within(term, term.domain)
             if term.data.name in ROUNDINGS:
                 yield self._whole(term)
                 is_float = f"(and {self.within(term, EXACT)} {str(term.data.scale == 1).lower()})"
@@ -129,7 +142,7 @@ class FloatBounds(Integers):
                 f"(<= {value} {_real(value_at(limit))})",
                 f"(>= {value} {_real(value_at(limit + 1))})",
             )
-            yield f"(ite (<= {name} {self.constant(integer(limit))}) {below} {above})"
+            yield f"(ite (<= {name} {self.name(integer(limit))}) {below} {above})"
         for source in _sources(rank):
             if rank.op is Op.LINEAR:
                 yield f"(= {value} (- {self.value(source)}))"
@@ -159,22 +172,24 @@ class FloatBounds(Integers):
             error = f"(+ {error} {_real(Fraction(1, 2**1075))})"
         if name == "ratio":
             top, bottom = (f"(to_real {self.name(each)})" for each in term.args)
-            facts = [f"(= (* {exact} {bottom}) {top})"]
+            facts = self._product(top, exact, bottom, term.args[1].is_constant)
             targets = [*targets, (self.within(term.args[0], EXACT), top)]
         else:
             args = [self.value(each) for each in term.args]
             targets = [*targets, *(("true", each) for each in args)]
             if name == "sqrt":
-                facts = [f"(= (* {exact} {exact}) {args[0]})", f"(>= {exact} 0.0)"]
+                facts = [*self._product(args[0], exact, exact, False), f"(>= {exact} 0.0)"]
             elif name == "divide":
-                facts = [f"(= (* {exact} {args[1]}) {args[0]})"]
+                facts = self._product(args[0], exact, args[1], term.args[1].is_constant)
+            elif name == "multiply":
+                facts = self._product(exact, args[0], args[1], any(each.is_constant for each in term.args))
             else:
-                facts = [f"(= {exact} ({_SYMBOLS[name]} {args[0]} {args[1]}))"]
+                facts = [f"(= {exact} ({'+' if name == 'add' else '-'} {args[0]} {args[1]}))"]
             if name == "add":  # This is what keeps an average between its two numbers.
                 half = _real(value_at(FINITE.high) / 2)
                 targets += [(f"(<= {_size(each)} {half})", f"(* 2.0 {each})") for each in args]
             yield from (f"(=> (= {self.name(each)} {NAN}) (= {self.name(term)} {NAN}))" for each in term.args)
-            if name in _SYMBOLS:
+            if name in ("add", "subtract", "multiply"):
                 yield f"(=> {self.within(term, FINITE)} {self._is_defined(term)})"
         facts.append(f"(< {self.name(term)} {NAN})")
         is_near = f"(and (<= (- {value} {exact}) {error}) (<= (- {exact} {value}) {error}))"
@@ -182,6 +197,19 @@ class FloatBounds(Integers):
         for (is_float, target), order in itertools.product(dict.fromkeys(targets), ("<=", ">=")):
             facts.append(f"(=> (and {is_float} ({order} {exact} {target})) ({order} {value} {target}))")
         yield f"(=> {self._is_defined(term)} (and {' '.join(facts)}))"
+
+    def _product(self, whole: str, a: str, b: str, has_a_constant: bool) -> list[str]:
+        """That `whole` is `a * b`."""
+        if has_a_constant or not self._is_linear:
+            return [f"(= {whole} (* {a} {b}))"]
+        facts = [
+            f"(= (= {whole} 0.0) (or (= {a} 0.0) (= {b} 0.0)))",
+            f"(or (= {whole} 0.0) (= (< {whole} 0.0) (xor (< {a} 0.0) (< {b} 0.0))))",
+        ]
+        for (one, other), order in itertools.product(((a, b), (b, a)), ("<=", ">=")):
+            is_so = f"(= ({order} {_size(one)} 1.0) ({order} {_size(whole)} {_size(other)}))"
+            facts.append(f"(or (= {other} 0.0) {is_so})")
+        return facts
 
     def _whole(self, term: Term) -> str:
         (name, scale), [rank] = term.data, term.args
@@ -199,9 +227,10 @@ class FloatBounds(Integers):
 
     def _remainder(self, term: Term) -> Iterator[str]:
         (top, bottom), rest = map(self.value, term.args), self.value(term)
+        times = f"(to_real {self._new('q', term, 'Int')})"
         facts = (
             self.within(term, FINITE),
-            f"(= {top} (+ (* (to_real {self._new('q', term, 'Int')}) {bottom}) {rest}))",
+            *self._product(f"(- {top} {rest})", times, bottom, term.args[1].is_constant),
             f"(< {_size(rest)} {_size(bottom)})",
             f"(ite (< {top} 0.0) (<= {top} {rest} 0.0) (<= 0.0 {rest} {top}))",
         )

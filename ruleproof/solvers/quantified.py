@@ -16,6 +16,7 @@ from ruleproof.logic.rewrite import substitute
 from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound, bound_in, is_bound
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import NONLINEAR, Integers
+from ruleproof.solvers.float_bounds import Rounding
 from ruleproof.solvers.queries import Undecided
 from ruleproof.solvers.triggers import Scheme, anchored, schemes
 
@@ -156,6 +157,10 @@ class Quantified(Integers):
         lines += [line for each in theorems.symbols.values() for line in self._declaration(each)]
         self._aliases: dict[Term, str] = {}
         facts = " ".join([self.name(formula), *map(self._quantified, theorems.clauses)])
+        if results := [term for term in ground if term.op is Op.FLOAT]:
+            self.logic, rounding = "AUFNIRA", Rounding(self, ground, is_linear=True)
+            lines += [*rounding.declarations, *(f"(declare-const {self.arithmetic(e)} Int)" for e in results)]
+            facts = " ".join([facts, *rounding.lemmas])
         for term, alias in self._aliases.items():
             lines.append(f"(declare-const {alias} {self.sort(term)})")
             facts += f" (= {alias} {self.name(term)})"
@@ -177,6 +182,8 @@ class Quantified(Integers):
             )
 
     def arithmetic(self, term: Term) -> str:
+        if term.op is Op.FLOAT and term in self._ground:
+            return f"rounded.{self.name(term)}"
         return (
             self._call(term, map(self.name, term.args)) if term.op is Op.APPLY else super().arithmetic(term)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from ruleproof.logic import Op, Term, floats, postorder
@@ -15,7 +16,7 @@ from ruleproof.solvers.float_bounds import FloatBounds
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
 from ruleproof.solvers.queries import Query, Script
 from ruleproof.solvers.trials import Trials
-from ruleproof.solvers.z3_floats import FloatBitsQuery, FloatBoundsQuery
+from ruleproof.solvers.z3_floats import FloatBitsQuery, FloatBoundsQuery, QuotientQuery
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.solvers.z3_queries import (
     BitBlastQuery,
@@ -57,7 +58,11 @@ QUANTIFIERS = Theory(lambda formula, *_: QuantifiedQuery(formula))
 PROPOSITIONS = Theory(_as_clauses, resumes=True, encode=_clauses)
 FEW_TRIALS = Theory(lambda formula, *_: Trials(formula, options.FEW_TRIALS), resumes=True)
 MANY_TRIALS = Theory(lambda formula, *_: Trials(formula, options.MANY_TRIALS), resumes=True)
-FLOAT_BOUNDS = Theory(lambda formula, *_: FloatBoundsQuery(formula), encode=FloatBounds)
+QUOTIENTS = Theory(lambda formula, *_: QuotientQuery(formula))
+LINEAR_BOUNDS = Theory(
+    lambda formula, *_: FloatBoundsQuery(formula, is_linear=True), encode=partial(FloatBounds, is_linear=True)
+)
+FLOAT_BOUNDS = Theory(lambda formula, *_: FloatBoundsQuery(formula, is_linear=False), encode=FloatBounds)
 FLOAT_BITS = Theory(lambda formula, *_: FloatBitsQuery(formula), encode=FloatBits)
 
 
@@ -66,11 +71,12 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     if has_symbols(terms):
         return [QUANTIFIERS]
     if floats.has_arithmetic(terms):
-        return [FEW_TRIALS, FLOAT_BOUNDS, MANY_TRIALS, *[FLOAT_BITS] * all(map(_has_few_bits, terms))]
+        exact = [FLOAT_BITS] if all(map(_has_few_bits, terms)) else []
+        return [FEW_TRIALS, LINEAR_BOUNDS, FLOAT_BOUNDS, MANY_TRIALS, *exact]
     if any(map(floats.is_variable, terms)):
         return [FEW_TRIALS, INTEGERS]
     if any(map(_is_vast_quotient, terms)):
-        return [FEW_TRIALS, INTEGERS, MANY_TRIALS]
+        return [FEW_TRIALS, QUOTIENTS, MANY_TRIALS]
     integers = [SIMPLIFIED_INTEGERS, INTEGERS] if is_slice else [INTEGERS]
     bits = BIT_BLASTING if is_slice else BIT_VECTORS
     sizes = [domain.size for domain in {term.domain for term in terms}]

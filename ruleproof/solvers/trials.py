@@ -84,7 +84,9 @@ class Trials:
         random, is_float = self._random, floats.is_variable(variable)
         if is_odd:
             ends = [each for each in variable.domain[:2] if type(each) is int]
-            special = [rank_of(each) for each in _SPECIAL] if is_float else _VAST
+            special = (
+                [rank_of(each) for each in _SPECIAL] if is_float else [*_VAST, 10 ** random.randint(1, 30)]
+            )
             row = random.choice([each for each in (ends, special) if each])
             return int(random.choice(row)) + random.choice((0, 0, 0, 1, -1))
         if variable.domain.size <= options.FEW_VALUES or random.random() < 0.25:

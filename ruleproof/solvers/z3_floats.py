@@ -1,4 +1,4 @@
-"""Queries on Z3 for a formula with arithmetic on floats. Each gives up after an allowance of its own."""
+"""Queries on Z3 for a formula with rounded arithmetic. Each gives up after an allowance of its own."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from ruleproof.solvers import options
 from ruleproof.solvers.float_bits import FloatBits
 from ruleproof.solvers.float_bounds import FloatBounds
 from ruleproof.solvers.queries import Model, Undecided
-from ruleproof.solvers.z3_queries import SmtQuery
+from ruleproof.solvers.z3_queries import IntegerQuery, SmtQuery
 
-_TOO_HARD = "the arithmetic on floats is too hard for the solver; narrower bounds or --effort may help"
+_TOO_HARD = "the rounded arithmetic is too hard for the solver; narrower bounds or --effort may help"
 
 
 class _LimitedQuery(SmtQuery):
@@ -28,6 +28,12 @@ class _LimitedQuery(SmtQuery):
         except (OutOfBudget, Undecided):
             budget.check()
             raise Undecided(_TOO_HARD) from None
+
+
+class QuotientQuery(_LimitedQuery, IntegerQuery):
+    """The formula in integers, where it has the long divisions of decimals."""
+
+    allowance = options.SHORT
 
 
 class FloatBitsQuery(_LimitedQuery):
@@ -46,8 +52,8 @@ class FloatBoundsQuery(_LimitedQuery):
 
     rate, allowance = 2, 2 * options.TURN
 
-    def __init__(self, formula: Term) -> None:
-        self._formula, self._bounds = formula, FloatBounds(formula)
+    def __init__(self, formula: Term, *, is_linear: bool) -> None:
+        self._formula, self._bounds = formula, FloatBounds(formula, is_linear=is_linear)
         super().__init__(z3.SimpleSolver(ctx=z3.Context()), self._bounds)
 
     def check(self, budget: Budget, assumptions: Iterable[int] = ()) -> bool:
@@ -64,7 +70,7 @@ class FloatBoundsQuery(_LimitedQuery):
             model[variable] = int(z3.is_true(value)) if variable.is_bool else value.as_long()
             if floats.is_variable(variable) and floats.FINITE.has(model[variable]):
                 value = found.eval(
-                    z3.Real(self._bounds.value(variable), self._context), model_completion=True
+                    z3.Real(self._bounds.rounding.value(variable), self._context), model_completion=True
                 )
                 number: Fraction = (value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction()
                 rank = floats.rank_of(floats.nearest(*number.as_integer_ratio()))

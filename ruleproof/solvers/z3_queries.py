@@ -90,7 +90,7 @@ class SmtQuery(_Z3Query):
         model = self._solver.model()
         found = {}
         for declaration in model.decls():
-            if declaration.arity() == 0:
+            if declaration.arity() == 0 and declaration.range().kind() != z3.Z3_REAL_SORT:
                 value = model[declaration]
                 found[declaration.name()] = int(z3.is_true(value)) if z3.is_bool(value) else value.as_long()
         METER.steps += _STEPS_PER_VALUE * len(found)

@@ -180,6 +180,11 @@ def decimal_shares(x, y):
     return [(Decimal(x) / 8 / y).quantize(Decimal("0.01"), each) for each in _MODES]
 
 
+@on(small, amount, small)
+def decimal_percentages(x, y, z):
+    return y / z * 100, (1000 * (Decimal(x) / z)).quantize(Decimal("0.1"))
+
+
 @on(amount, amount, amount)
 def decimal_chains(x, y, z):
     return x / y * z - x, sum([x, y, z]), max(x, y), x in (y, z)

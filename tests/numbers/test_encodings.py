@@ -55,12 +55,13 @@ def test_the_exact_encoding_gives_the_interpreters_result(name, count=4, seed=0)
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
-def test_each_lemma_is_true_of_the_real_values(name, count=6, seed=0):
+@pytest.mark.parametrize("is_linear", [False, True])
+def test_each_lemma_is_true_of_the_real_values(name, is_linear, count=3, seed=0):
     for term, pins, given, result in points(name, count, seed):
-        script = FloatBounds(plain.all_of([given, result]))
-        ranks = [each for each in (*term.args, term) if f"const v{script.name(each)} " in script.text]
-        values = zip(ranks, map(value_at, evaluate(ranks, pins)), strict=True)
-        facts = [f"(assert (= {script.value(each)} {z3.RealVal(value).sexpr()}))" for each, value in values]
+        script = FloatBounds(plain.all_of([given, result]), is_linear=is_linear)
+        ranks = [*term.args * (name != "ratio"), *[term] * (name not in floats.ROUNDINGS)]
+        values = zip(map(script.rounding.value, ranks), map(value_at, evaluate(ranks, pins)), strict=True)
+        facts = [f"(assert (= {real} {z3.RealVal(value).sexpr()}))" for real, value in values]
         assert has_model(script, *facts), pins
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
 from enum import Enum
 from functools import partial, reduce
 from typing import NamedTuple
@@ -27,17 +29,24 @@ from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
     Value,
+    as_value,
     class_of,
     is_concrete,
     is_number,
     kind_for,
     term_of,
 )
+from ruleproof.symbolic.values.dates import Day
+from ruleproof.symbolic.values.decimals import Amount
+from ruleproof.symbolic.values.floats import Real
 from ruleproof.symbolic.values.letters import LONGEST, Letters, joined, letters_of
 from ruleproof.symbolic.values.text import shown_with, unknown_text
 from ruleproof.symbolic.values.unbounded.numerals import numeral
 from ruleproof.symbolic.values.unbounded.strings import String
 from ruleproof.symbolic.values.wording import Wording, worded
+
+_SAMPLES: dict[type, Value] = {Real: 1.0, Amount: Decimal(1), Day: as_value(date(2000, 1, 1))}
+"""For each of these kinds, a layout raises either for all values or for none."""
 
 _CONVERSIONS = {"r": repr, "s": str, "a": ascii}
 _BASES = {"": 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
@@ -110,7 +119,9 @@ def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Va
             return ev.flow.each(layout, partial(formatted, ev, value, conversion))
         if (text := _spelled(ev, value, conversion, layout)) is not None:
             return text
-    if layout != "":
+    if isinstance(layout, str) and (sample := _SAMPLES.get(type(value))) is not None:
+        run_concretely(ev, _format, [sample, conversion, layout])
+    elif layout != "":
         if not (is_number(value) and isinstance(layout, str) and layout[-1] in "0123456789dxb,"):
             raise Refusal("this format is not modelled; leave it out")
         run_concretely(ev, _format, [0, conversion, layout])

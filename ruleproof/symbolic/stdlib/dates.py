@@ -28,6 +28,7 @@ from ruleproof.symbolic.values.dates import FIELDS, ORDINALS, Day, DayAndTime
 from ruleproof.symbolic.values.durations import DAY, SECOND, Duration, duration_of
 from ruleproof.symbolic.values.floats import true_quotient
 from ruleproof.symbolic.values.sequences import tuple_of
+from ruleproof.symbolic.values.text import unknown_text
 
 _CLOCK = {
     "hour": (3600 * SECOND, 24),
@@ -173,6 +174,11 @@ _reading("toordinal", Day, lambda day: day.ordinal, is_property=False)
 _reading("weekday", Day, lambda day: weekday_at(day.ordinal), is_property=False)
 _reading("isoweekday", Day, lambda day: logic.add(weekday_at(day.ordinal), ONE), is_property=False)
 _reading("date", DayAndTime, lambda moment: Day(moment.given), is_property=False)
+
+
+@method("isoformat", date)
+def _isoformat(ev: Evaluator, day: Value, /) -> Value:
+    return unknown_text() if isinstance(day, Day) else run_concretely(ev, date.isoformat, [day])
 
 
 @method("total_seconds", timedelta)

@@ -294,6 +294,11 @@ def _sum(ev: Evaluator, x: Amount, y: Amount) -> Amount:
 
 
 def _product(ev: Evaluator, x: Amount, y: Amount) -> Amount:
+    for one, other in ((x, y), (y, x)):  # A percentage is a quotient still, with the same digits.
+        factor = other.units.data if other.units.is_constant and other.special is ZERO else 0
+        if one.quotient and not other.point and str(factor).rstrip("0") == "1":
+            quotient = logic.scale(factor, one.quotient[0]), one.quotient[1]
+            return Amount(logic.scale(factor, one.units), one.point, one.special, quotient)
     is_infinite = logic.either(x.is_infinite, y.is_infinite)
     ev.flow.fail_if(logic.both(is_infinite, logic.either(x.is_zero, y.is_zero)), InvalidOperation)
     special = _special(x, y, is_infinite, _signs_differ(x, y))
