@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
@@ -79,10 +81,14 @@ def outcomes(action: Callable[[], Any], most: int) -> tuple[list[Any], bool]:
 def content(value: Any) -> object:
     """Return a key that is equal for values of equal classes and contents, whatever a dict's order."""
     cls = type(value)
-    if cls in (int, bool, str, type(None), Fraction, range) or isinstance(value, Enum):
+    if cls in (int, bool, str, type(None), Fraction, range, date, datetime, timedelta) or isinstance(
+        value, Enum
+    ):
         return cls, value
     if cls is float:
         return cls, repr(value)
+    if cls is Decimal:  # A proof knows neither its exponent, nor the sign of a zero or a NaN.
+        return cls, (value.is_snan(),) if value.is_nan() else value
     if is_record(cls):
         return cls, frozenset((name, content(each)) for name, each in fields_of(value).items())
     if cls in (tuple, list):

@@ -119,7 +119,7 @@ def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
     items = collect(ev, vetted(ev, source, lambda item: _is_no_number([start, item])), is_early=True)
     if classes_of([start]) == {int} and (summands := _numbers(ev, items, 0)) is not None:
         return lowered(logic.add(term_of(start), *summands))
-    add_up = _adding(classes_of([start]), classes_of(items.items))
+    add_up = _adding(start, classes_of(items.items))
     if _is_no_number([start, *items.items]) is TRUE and any(
         ev.heap.held(ref) is not was for ref, was in before.items()
     ):
@@ -128,11 +128,12 @@ def _sum(ev: Evaluator, source: Value, /, start: Value = 0) -> Value:
         return ev.call(add_up, [items, start])
 
 
-def _adding(start: set[type], items: set[type]) -> Callable[..., object]:
+def _adding(start: Value, items: set[type]) -> Callable[..., object]:
     """From Python 3.12 on, `sum` makes up for the rounding of floats, and versions differ beside integers."""
-    if sys.version_info < (3, 12) or not any(issubclass(each, float) for each in start | items):
+    if sys.version_info < (3, 12) or not any(issubclass(each, float) for each in classes_of([start]) | items):
         return prelude.fold_sum
-    if not (items <= {float} and start <= {int, float}):
+    is_plain = classes_of([start]) == {float} or (type(start) is int and abs(start) < 2**31)
+    if not (items <= {float} and is_plain):
         raise Refusal("sum is not modelled for floats among other numbers; make them all floats")
     return prelude.compensated_sum
 
