@@ -26,6 +26,7 @@ from ruleproof.project.digests import Dependencies, NotDigestible
 from ruleproof.project.loading.loader import Spec, has_changed, open_spec
 from ruleproof.project.looseness import has_picked, roots_of
 from ruleproof.project.outside import READ_AT_IMPORT
+from ruleproof.runtime.decimal_context import changed_settings
 from ruleproof.verdicts import (
     Audit,
     CheckKind,
@@ -110,7 +111,13 @@ class Cache:
             return None
         rows = [(row.subject, row.kind, row.claim, row.expects_refutation) for row in job.blanks]
         meaning = _hashed(
-            self.tools, task.command, task.is_stateful, options, rows, [each.meaning for each in parts]
+            self.tools,
+            task.command,
+            task.is_stateful,
+            options,
+            rows,
+            [each.meaning for each in parts],
+            changed_settings(),
         )
         return _Key(meaning, _hashed(job.blanks, [each.wording for each in parts]))
 

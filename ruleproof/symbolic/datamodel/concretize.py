@@ -12,7 +12,6 @@ from ruleproof.logic import Domain
 from ruleproof.symbolic.datamodel.cases import MOST_CASES, as_table
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.state.classes import own_method
-from ruleproof.symbolic.state.decimal_context import require_default_context
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.limits import MOST_DIGITS
 from ruleproof.symbolic.state.members import HOOKS, METHODS
@@ -82,7 +81,7 @@ def run_concretely(
             return ev.flow.each(tables[len(chosen)], lambda option: given((*chosen, option)))
         ev.limiter.budget.spend()
         if function is Decimal or any(map(_holds_a_decimal, chosen)):
-            require_default_context(ev.assumptions)
+            ev.assumptions.assume_default_decimal_context()
         try:
             result = function(*chosen[: len(args)], **dict(zip(kwargs, chosen[len(args) :], strict=True)))
         except (ArithmeticError, ValueError, TypeError, LookupError, AttributeError) as error:

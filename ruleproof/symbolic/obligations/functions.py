@@ -21,6 +21,7 @@ from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.ownership import Chance
 from ruleproof.project.claims.premises import left_out, not_among_inputs, not_the_receiver
+from ruleproof.runtime.decimal_context import changed_settings
 from ruleproof.runtime.rules import Ending
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
@@ -166,7 +167,8 @@ class Obligations:
             raise Refusal("a claim about *args or **kwargs is not modelled; take a tuple instead")
         require_constant_types(claim.parameters.values())
         self.claim, self.limits = claim, limits
-        self.ev = Evaluation(budget, limits, subject=claim.declaration, shared=_summaries)
+        shared = {} if changed_settings() else _summaries  # Those were made in the default decimal context.
+        self.ev = Evaluation(budget, limits, subject=claim.declaration, shared=shared)
         self.ev.flow.move_to(claim.place.file, claim.place.line)
         self.is_impossible: Callable[[Term], bool] = lambda condition: False
         """An engine may put a quick solver here, which lets ranges be narrowed further."""

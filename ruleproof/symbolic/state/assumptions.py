@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from ruleproof.declarations.functions import Declaration
 from ruleproof.logic import Term
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.symbolic.state.values import serials
+from ruleproof.runtime.decimal_context import PRECISION, changed_settings
+from ruleproof.symbolic.state.values import Refusal, serials
 
 Application = tuple[list[Term], list[Term]]
 """The arguments and the results of one call of an uninterpreted function."""
@@ -81,6 +82,11 @@ class Assumptions:
             yield self.unproved
         finally:
             self.unproved = outer
+
+    def assume_default_decimal_context(self) -> None:
+        if changed_settings():
+            raise Refusal("the decimal context was changed, and only the default one is modelled")
+        self.assume(f"the decimal context is the default one, with {PRECISION} digits")
 
     def abstract(self) -> None:
         self.is_abstract = True

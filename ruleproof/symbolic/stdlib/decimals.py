@@ -10,7 +10,6 @@ from ruleproof.logic import Term, integer
 from ruleproof.logic.rounding import HALF_EVEN, MODES
 from ruleproof.symbolic.datamodel.concretize import run_concretely
 from ruleproof.symbolic.operations.models import method, models
-from ruleproof.symbolic.state.decimal_context import require_default_context
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.values import ZERO, Refusal, Value, lowered
 from ruleproof.symbolic.values.decimals import NAN, Amount, fitting
@@ -32,7 +31,7 @@ def to_places(ev: Evaluator, amount: Amount, places: Value, mode: str = HALF_EVE
     """As `quantize`, and as `round` with a number of digits."""
     if type(places) is not int or abs(places) > _MOST_PLACES:
         raise Refusal(f"a Decimal is rounded here only to a known number of places, up to {_MOST_PLACES}")
-    require_default_context(ev.assumptions)
+    ev.assumptions.assume_default_decimal_context()
     ev.flow.fail_if(logic.either(amount.is_snan, amount.is_infinite), InvalidOperation)
     units = fitting(ev, logic.ite(amount.is_finite, amount.rounded(places, mode), ZERO))
     special = logic.ite(amount.is_nan, integer(NAN), ZERO)

@@ -16,9 +16,9 @@ from ruleproof import logic
 from ruleproof.declarations.types.model import Opaque, Type
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
 from ruleproof.logic.rounding import MODE_OF, rounded_quotient
+from ruleproof.runtime.decimal_context import PRECISION
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Relation, related
 from ruleproof.symbolic.datamodel.shapes import Allocator, InputOnly, Shape
-from ruleproof.symbolic.state.decimal_context import PRECISION, require_default_context
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE
 from ruleproof.symbolic.state.unions import pick
@@ -170,14 +170,14 @@ class Amount(Kind):
         x, y = as_amount(a), as_amount(b)
         if x is None or y is None or operator not in _OPERATIONS or (_is_known(a) and _is_known(b)):
             return None
-        require_default_context(ev.assumptions)
+        ev.assumptions.assume_default_decimal_context()
         ev.flow.fail_if(logic.either(x.is_snan, y.is_snan), InvalidOperation)
         return _OPERATIONS[operator](ev, x, y)
 
     def unary(self, ev: Evaluator, operator: type[ast.unaryop]) -> Value:
         if self.constant is not None:
             return None
-        require_default_context(ev.assumptions)
+        ev.assumptions.assume_default_decimal_context()
         ev.flow.fail_if(self.is_snan, InvalidOperation)
         return _in_context(ev, self if operator is ast.UAdd else self.negated())
 
@@ -237,7 +237,7 @@ def _comparable(ev: Evaluator, a: Kind, b: Kind) -> tuple[Amount, Amount] | None
         (x := converted(a)) and (y := converted(b))
     ):
         return None
-    require_default_context(ev.assumptions)
+    ev.assumptions.assume_default_decimal_context()
     return x, y
 
 

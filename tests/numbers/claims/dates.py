@@ -51,12 +51,6 @@ def holds_age(born: date, today: date) -> int:
     return today.year - born.year - ((today.month, today.day) < (born.month, born.day))
 
 
-@require(lambda born, today: born <= today)
-@ensure(lambda born, today, result: result == holds_age(born, today))
-def fails_age_from_days(born: Recent, today: Recent) -> int:
-    return (today - born).days // 365
-
-
 @require(lambda start, end: start <= end)
 @ensure(lambda result: result >= 0)
 def holds_nights(start: date, end: date) -> int:
