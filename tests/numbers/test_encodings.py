@@ -68,3 +68,31 @@ def test_each_lemma_is_true_of_the_real_values(name, is_linear, count=3, seed=0)
 def test_the_lemmas_leave_out_a_result_that_is_far_off():
     x = logic.variable(floats.Name("x"), Domain(floats.rank_of(1), floats.rank_of(2)))
     assert not has_model(FloatBounds(logic.less(floats.apply("multiply", x, x), x)))
+
+
+@pytest.mark.parametrize("is_linear", [False, True])
+def test_the_lemmas_between_several_results_are_true_too(is_linear, count=5, seed=0):
+    draws = random.Random(seed)
+    for _ in range(count):
+        pins, numbers = Pins(draws), [floats.rank_of(calls.real(draws)) for _ in range(3)]
+        ranks = [pins.variable(draws.choice(numbers), floats.RANKS, floats.Name("x")) for _ in range(3)]
+        ranks.append(logic.integer(draws.choice(numbers)))
+        for _ in range(4):
+            a, b = draws.choices(ranks, k=2)
+            whole = floats.apply(draws.choice(list(floats.ROUNDINGS)), a)
+            others = floats.opposite(a), floats.magnitude(a), floats.apply("ratio", whole, logic.integer(1))
+            result = floats.apply(draws.choice(OPERATIONS[:4]), a, b)
+            ranks.append(draws.choice([result] * 3 + [*others, logic.ite(floats.at_most(a, b), a, result)]))
+        tests = [floats.at_most(draws.choice(ranks), each) for each in ranks]
+        truths = [
+            e if is_so else logic.negate(e) for e, is_so in zip(tests, evaluate(tests, pins), strict=True)
+        ]
+        formula = plain.all_of([*truths, *(plain.has_value(*each) for each in pins.items())])
+        script, terms = FloatBounds(formula, is_linear=is_linear), logic.postorder([formula])
+        facts = []
+        for at, (term, value) in enumerate(zip(terms, evaluate(terms, pins), strict=True)):
+            if term.op is Op.FLOAT:
+                facts.append(f"(assert (= {script.name(term)} {z3.IntVal(value).sexpr()}))")
+            if f"(declare-const v{at} Real)" in script.text:
+                facts.append(f"(assert (= v{at} {z3.RealVal(value_at(value)).sexpr()}))")
+        assert has_model(script, *facts), pins
