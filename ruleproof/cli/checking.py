@@ -93,6 +93,7 @@ def checking_command(command: Command) -> Callable[..., None]:
         max_memory: shared.MaxMemory = None,
         scheduler: shared.Scheduler = None,
         full: shared.Full = False,
+        callers: shared.Callers = False,
         operations: shared.Operations = None,
         baseline: shared.Baseline = None,
         update_baseline: shared.UpdateBaseline = False,
@@ -112,6 +113,7 @@ def checking_command(command: Command) -> Callable[..., None]:
             max_states=max_states,
             max_depth=max_depth,
             is_full=full,
+            has_callers=callers,
             is_audited=audit,
             resources=resources,
         )

@@ -57,6 +57,10 @@ Effort = Annotated[
 ]
 Audited = Annotated[bool, Option("--audit", help="Check each proof again, with cvc5 and CPython.")]
 Full = Annotated[bool, Option("--full", help="Also check the claims that are marked slow.")]
+Callers = Annotated[
+    bool,
+    Option("--callers", help="Also check that functions without contracts keep those of what they call."),
+]
 Jobs = Annotated[
     int | None,
     Option(min=1, metavar="N", help="Worker processes, and a search's threads.", show_default="one a core"),

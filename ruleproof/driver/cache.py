@@ -102,7 +102,7 @@ class Cache:
     def _key(self, job: Job) -> _Key | None:
         report_progress(job.blanks[0].subject)
         task = job.tasks[0]
-        options = replace(task.options, is_full=False)
+        options = replace(task.options, is_full=False, has_callers=False)
         if options.is_drawn or isinstance(replace(task.address, fault=None).open(), Unclaimed):
             return None
         try:

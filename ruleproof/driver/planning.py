@@ -156,6 +156,11 @@ class _Planner:
                 for name, each in left.items()
                 if self._is_wanted(Name(at, name)) and not self.ledger.covers(each, module)
             }
+        if (self.options.has_callers or self.settings.callers) and self.command is not Command.CHECK:
+            from ruleproof.project.claims.callers import callers_in  # Few runs need it.
+
+            own = {at: module for at, module in modules.items() if not is_vdm(at)}
+            self.claims = {Name(at, n): c for at in own for n, c in callers_in(own[at]).items()} | self.claims
         self.machines = {name: each for name, each in self.claims.items() if isinstance(each, MachineClaim)}
         self.faults = {Name(at, n): f for at, module in modules.items() for n, f in faults_of(module).items()}
 

@@ -44,6 +44,8 @@ class Options:
     max_depth: int | None = None
     is_full: bool = False
     """The claims that are marked slow are checked too."""
+    has_callers: bool = False
+    """So are the functions without contracts that call some with preconditions."""
     slow_timeout: float = DEFAULT_SLOW_TIMEOUT
     resources: Resources = field(default_factory=Resources)
     is_drawn: bool = False
@@ -107,9 +109,11 @@ class Address:
             fault.replaces.fault = fault.body
             spec.clear_caches()
         claims = claims_of(module := spec.module(self.claim.module))
-        claim = _named(
-            claims if self.claim.name in claims else {**claims, **unclaimed_in(module)}, self.claim
-        )
+        if self.claim.name not in claims:
+            from ruleproof.project.claims.callers import callers_in  # Few runs need it.
+
+            claims = {**callers_in(module), **claims, **unclaimed_in(module)}
+        claim = _named(claims, self.claim)
         return claim if self.heeds_docstrings else claim.readings[0]
 
     def why_loose(self, deadline: Deadline) -> str | None:

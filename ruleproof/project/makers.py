@@ -16,6 +16,7 @@ from ruleproof.declarations.attributes import changed_from_outside
 from ruleproof.declarations.attributes import methods_of as written_methods
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.lazy import signature_of
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import file_of
 from ruleproof.declarations.types.annotations import read_type, record_type
 from ruleproof.declarations.types.classes import is_library, is_record
@@ -68,7 +69,7 @@ def _written_constructor(cls: type) -> Any:
 
 def has_own_constructor(cls: type) -> bool:
     """Whether some values of its fields, although valid, may belong to no instance that can be made."""
-    if not is_record(cls) or _written_constructor(cls) is not None:
+    if not is_record(cls) or schema_of(cls) or _written_constructor(cls) is not None:
         return True
     if not dataclasses.is_dataclass(cls):
         return False

@@ -8,7 +8,7 @@ from functools import cache
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from ruleproof.declarations.types.model import Collection, Opaque, Type
+from ruleproof.declarations.types.model import Collection, Entries, Opaque, Type
 from ruleproof.engines.sample.drawing.scalars import class_of_scalar
 from ruleproof.engines.sample.drawing.variations import Variations
 from ruleproof.runtime.conformance import checker
@@ -29,7 +29,8 @@ def _strategies() -> Strategies:
 
 
 def _is_unusual(described: Type) -> bool:
-    return isinstance(described, Opaque) and not (class_of_scalar(described) or as_built_in(described))
+    is_plain = not isinstance(described, Opaque) or isinstance(described, Entries)
+    return not (is_plain or class_of_scalar(described) or as_built_in(described))  # type: ignore[arg-type]
 
 
 def require_drawable(types: Iterable[Type]) -> None:

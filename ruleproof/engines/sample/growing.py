@@ -208,6 +208,8 @@ class Grower:
                     return record
             case Collection():
                 return self._collection(described, room)
+            case types.Entries(fields=fields):
+                return {key: self._value(each, room) for key, each in fields.items()}
             case Opaque() if (built_in := as_built_in(described)) is not None:
                 return self._value(built_in, room)
         is_wanted_long = nests(described) or (room > SMALL and can_be_long(described))

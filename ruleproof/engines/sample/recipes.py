@@ -21,6 +21,7 @@ from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.types.model import (
     Bool,
     Collection,
+    Entries,
     Integer,
     OneOf,
     Opaque,
@@ -103,6 +104,8 @@ def drawn_type(described: Type, is_forced: bool = False) -> Type:
             return inner(base)  # The predicate is asked once the value is built.
         case Collection():
             return _for_collection(described)
+        case Entries(fields=fields):
+            return dataclasses.replace(described, fields={key: inner(each) for key, each in fields.items()})
         case Opaque(element=Type() as element) if described.classes == (Iterator,):
             return _recipe(Maker("iter", iter, {"items": Collection(list, element)}, by_position=1))
         case Opaque() if (built_in := as_built_in(described)) is not None:

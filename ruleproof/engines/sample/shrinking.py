@@ -89,6 +89,12 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
             for rows in (_shorter(items, described.length.low), changed):
                 made = map(described.of, rows)
                 yield from made if described.is_sequence else filter(checker(described), made)
+        case types.Entries(fields=fields):
+            yield from (
+                {k: v for k, v in value.items() if k != key} for key in value if key not in described.required
+            )
+            for key in (key for key in fields if key in value):
+                yield from ({**value, key: each} for each in _smaller(value[key], fields[key]))
         case Opaque() if (built_in := as_built_in(described)) is not None:
             yield from _smaller(value, built_in)
         case Opaque() if type(value) is bytes:

@@ -11,7 +11,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.verdicts import Verdict
 
 VERSION = 1
-_KEYS = ("version", "require", "complete-contracts", "accept", "baseline")
+_KEYS = ("version", "require", "complete-contracts", "accept", "baseline", "callers")
 _ACCEPTABLE = [verdict for verdict in Verdict if verdict.strength >= 0]
 
 
@@ -29,6 +29,7 @@ class Settings:
     complete_contracts: bool = False
     accept: dict[str, Acceptance] = field(default_factory=dict)
     baseline: Path | None = None
+    callers: bool = False
 
 
 def _table(file: Path) -> Any:
@@ -68,8 +69,9 @@ def _parsed(table: Any, where: str, folder: Path) -> Settings:
             raise RuleproofError(f"{where} has no setting {key}. {suggestion(key, _KEYS)}")
     if table.get("version", VERSION) != VERSION:
         raise RuleproofError(f"{where} has version {table['version']!r}; this Ruleproof reads {VERSION}")
-    if not isinstance(complete := table.get("complete-contracts", False), bool):
-        raise RuleproofError(f"{where} complete-contracts takes true or false")
+    for key in ("complete-contracts", "callers"):
+        if not isinstance(table.get(key, False), bool):
+            raise RuleproofError(f"{where} {key} takes true or false")
     accept = {}
     for subject, entry in table.get("accept", {}).items():
         if not (isinstance(entry, dict) and entry.keys() == {"verdict", "reason"} and entry["reason"]):
@@ -79,4 +81,7 @@ def _parsed(table: Any, where: str, folder: Path) -> Settings:
     require = required_verdict(table["require"], f"{where} require") if "require" in table else None
     if (baseline := table.get("baseline")) is not None and not (baseline and isinstance(baseline, str)):
         raise RuleproofError(f'{where} baseline takes a file, as in baseline = "ruleproof-baseline.json"')
-    return Settings(require, complete, accept, (folder / baseline).resolve() if baseline else None)
+    file = (folder / baseline).resolve() if baseline else None
+    return Settings(
+        require, table.get("complete-contracts", False), accept, file, table.get("callers", False)
+    )

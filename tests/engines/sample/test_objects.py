@@ -107,3 +107,33 @@ def test_a_precondition_that_raises_before_its_guard_says_so(decided):
         def first(xs: list[int]) -> int: return xs[0]
     """
     assert 'put "len(xs) > 0" below' in decided(text).only().reason
+
+
+LIBRARY_RECORDS = """
+import attrs, pydantic, typing
+class Line(pydantic.BaseModel):
+    qty: int = pydantic.Field(ge=1, alias="Qty")
+    code: str = pydantic.Field(pattern="^a", default="a")
+    @pydantic.field_validator("qty")
+    @classmethod
+    def odd(cls, qty):
+        assert qty % 2
+        return qty
+@attrs.frozen
+class Page:
+    _number: int = attrs.field(validator=attrs.validators.ge(1))
+class Order(typing.TypedDict, total=False):
+    line: typing.Required[Line]
+    page: Page
+def size(order): return order["line"].qty * (order["page"]._number if "page" in order else 1)
+@theorem
+def holds(order: Order) -> bool: return size(order) > 0 and order["line"].qty != 2
+@theorem
+def fails(order: Order) -> bool: return size(order) != 6
+"""
+
+
+def test_records_of_libraries_go_through_their_validators(decided):
+    holds, fails = decided(LIBRARY_RECORDS, "test", effort=0.1).results
+    assert (holds.verdict, fails.verdict) == ("tested", "refuted")
+    assert "Page(number=" in fails.counterexample.calls[0]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import (
     Collection,
+    Entries,
     OneOf,
     Opaque,
     Product,
@@ -73,13 +74,17 @@ def parts_of(value: Any, form: Type | None) -> list[tuple[Any, Type]]:
             return [(pair, Product((OneOf(pair[:1]), image))) for pair in items_of(value)]
         case Collection():
             return [(each, item_type(form)) for each in items_of(value)]
+        case Entries():
+            return [(value[key], each) for key, each in form.fields.items() if key in value]
         case Record():
             return [(getattr(value, name), each) for name, each in fields_of(form).items()]
     return []
 
 
-def made_of(parts: Sequence[Any], form: Type | None) -> Any:
-    """No invariant is checked. What a `__post_init__` raises is passed on."""
+def made_of(parts: Sequence[Any], form: Type | None, like: Any = None) -> Any:
+    """No invariant is checked. What a `__post_init__` raises is passed on. `like` has a dict's keys."""
+    if isinstance(form, Entries):
+        return dict(zip((key for key in form.fields if key in like), parts, strict=True))
     if isinstance(form, Record):
         fields = dict(zip(fields_of(form), parts, strict=True))
         return form.cls(**fields) if form.derives_fields else form.assemble(fields)
@@ -99,7 +104,7 @@ class Place(NamedTuple):
         if self.parent is None:
             return value
         parts = [*self.siblings[: self.at], value, *self.siblings[self.at + 1 :]]
-        return self.parent.put(made_of(parts, self.parent.form))
+        return self.parent.put(made_of(parts, self.parent.form, self.parent.value))
 
     def inside(self) -> Iterator[Place]:
         parts = parts_of(self.value, self.form)

@@ -79,6 +79,9 @@ class Variations:
                 return tuple(self.fresh(each, size) for each in items)
             case Collection():
                 return self._collection(form, size)
+            case types.Entries(fields=fields):
+                keys = [key for key in fields if key in form.required or (size > 0 and chance.random() < 0.6)]
+                return {key: self.fresh(fields[key], size) for key in keys}
             case Record():
                 return self._record(form, size)
         if (cls := class_of_scalar(form)) is bytes:
@@ -191,7 +194,7 @@ class Variations:
             if parts := list(place.inside()):
                 at = chance.randrange(len(parts))
                 values = [self.varied(each) if each.at == at else each.value for each in parts]
-                return made_of(values, form)
+                return made_of(values, form, value)
         return self.fresh(place.declared, chance.randint(1, 6))
 
     def _moved(self, number: int) -> int:
