@@ -6,6 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PROGRAMS ?= 10000
 RUNS ?= 1
+CORPUS ?= ../shared/corpus
 
 .PHONY: verify verify-full test test-versions lint bench differential lock clean
 
@@ -54,10 +55,13 @@ lint: $(READY)
 
 # The server with 50 games at once, and 2,000 claims against 200.
 # Then beside SPIN and python-chess; the median of RUNS. It needs spin and gcc.
+# Then beside CrossHair on the Python-by-Contract Corpus, if CORPUS has it; and on HumanEval.
 bench: $(READY)
 	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks $(RUNS)
+	$(BIN)/python -m benchmarks.corpus $(CORPUS)
+	$(BIN)/python -m benchmarks.inverting
 
 # CPython, the terms, Z3 and native code on random programs; then CPython and the axioms for any size.
 differential: $(READY)

@@ -9,7 +9,7 @@ from pathlib import Path
 ENVIRONMENT = Path(__file__).parent.parent / ".venv" / "crosshair"
 PINNED = (
     *("crosshair-tool==0.0.118", "icontract==2.7.3", "annotated-types==0.8.0", "z3-solver==5.5.0.0"),
-    "regex",
+    "regex==2026.12.32",
 )
 DATA = "human-eval==1.0.3"
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -16,11 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.measuring import Measured, measured
+from benchmarks.peers import crosshair_python
 
 ROOT = Path(__file__).parent.parent
 MODELS = ROOT / "benchmarks" / "models"
-ENVIRONMENT = ROOT / ".venv" / "crosshair"
-PINNED = ("crosshair-tool==0.0.117", "icontract==2.7.3", "annotated-types==0.8.0", "z3-solver==5.5.0.0")
 SIZE = 6
 ONE_SIDE_ONLY = "in BESIDE[line] if", "in BESIDE[line][:1] if"
 
@@ -55,17 +53,6 @@ DOTS = [
 ]
 
 
-def _crosshair() -> Path:
-    python, ready = ENVIRONMENT / "bin" / "python", ENVIRONMENT / ".ready"
-    if not ready.exists() or ready.read_text() != repr(PINNED):
-        subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
-        subprocess.run(
-            [python, "-m", "pip", "install", "-q", "--disable-pip-version-check", *PINNED], check=True
-        )
-        ready.write_text(repr(PINNED))
-    return python
-
-
 def _edit(file: Path, old: str, new: str) -> None:
     if (text := file.read_text(encoding="utf-8")).count(old) != 1:
         raise SystemExit(f"{file.name} no longer has `{old}` once; bring benchmarks/proving.py up to date")
@@ -96,7 +83,7 @@ def _ours(claim: Claim, folder: Path, seconds: float) -> Attempt:
 
 def _theirs(claim: Claim, folder: Path, seconds: float) -> Attempt:
     command = [
-        str(_crosshair()),
+        str(crosshair_python()),
         "-P",
         str(MODELS / "crosshair_side.py"),
         claim.module,
@@ -136,7 +123,7 @@ def _group(title: str, claims: Sequence[Claim], folder: Path, seconds: float) ->
 
 
 def main(seconds: float = 20) -> None:
-    _crosshair()
+    crosshair_python()
     heads = "".join(f"{tool:>14}{'wall':>9}{'cpu':>9}" for tool in ("prove", "CrossHair"))
     print(f"{f'{seconds:g} s a claim':<36}{heads}")
     with tempfile.TemporaryDirectory() as name:

@@ -56,6 +56,12 @@ def test_the_manuals_specs_are_proved(cli, write, example):
     assert cli(command, write(example, header=""), "--require", "proved").returncode == 0
 
 
+def test_the_page_on_testing_shows_what_its_spec_prints(cli, write):
+    command, shown = blocks("docs/testing.md", "console")[0].split("\n", 1)
+    write(blocks("docs/testing.md", "python")[0], command.split()[-1].partition(":")[0], header="")
+    assert cli(*command.split()[2:]).stdout.startswith(shown)
+
+
 def test_the_manuals_settings_are_read(cli, write):
     write(blocks("docs/commands.md", "toml")[0], "pyproject.toml", header="")
     write("""

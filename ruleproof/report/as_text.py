@@ -157,7 +157,8 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
         if name not in drawn:
             yield f"{name} = {example.drawings.get(name) or _shortened(value)}"
     shown = {f"{name} = {value}" for name, value in example.arguments.items()}
-    if calls := [each for each in example.calls if each not in shown or len(example.calls) > len(shown)]:
+    changed = {each.partition(".")[0] for each in example.calls}
+    if calls := [each for each in example.calls if each not in shown or each.partition(" ")[0] in changed]:
         yield "built by:"
         yield from _abridged([f"  {clipped(each, _LONGEST_VALUE)}" for each in calls])
     yield from _side_by_side(
