@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from ruleproof.runtime.truncation import as_built_in
 
 Row = tuple[Any, ...]
 _MOST_ATTEMPTS = 5000
+_MOST_REPEATED, _MOST_LETTERS = 4, 40
+_PLAIN_LETTERS = "0a"
 
 
 def shrunk(row: Row, described: Sequence[Type], fails: Callable[[Row], bool]) -> Row:
@@ -34,16 +37,39 @@ def shrunk(row: Row, described: Sequence[Type], fails: Callable[[Row], bool]) ->
 
 
 def _smaller_rows(row: Row, described: Sequence[Type]) -> Iterator[Row]:
-    """A precondition may tie the arguments together, so they are also cut and lowered all at once."""
+    """A precondition may tie the arguments together, so they are also cut and lowered all at once.
+
+    So are the places that have the same number or string.
+    """
     yield from _one_smaller(row, described)
     together = [
         tuple(each[:-1] if type(each) in (list, tuple, str) else each for each in row),
         tuple(each // 2 if type(each) is int else each for each in row),
         tuple(each - 1 if type(each) is int and each > 0 else each for each in row),
     ]
+    leaves = Counter((type(each), each) for each in _leaves(row))
+    for _, leaf in [each for each, count in leaves.items() if count > 1][:_MOST_REPEATED]:
+        kind = types.Text() if type(leaf) is str else types.Integer()
+        together += (_with_leaf(row, leaf, other) for other in _smaller(leaf, kind))
     for candidate in together:
         if candidate != row and all(checker(t)(each) for t, each in zip(described, candidate, strict=True)):
             yield candidate
+
+
+def _leaves(value: Any) -> Iterator[int | str]:
+    if type(value) in (int, str):
+        yield value
+    elif isinstance(value, tuple) or type(value) is list:
+        yield from (leaf for each in value for leaf in _leaves(each))
+
+
+def _with_leaf(value: Any, old: int | str, new: int | str) -> Any:
+    if type(value) is type(old):
+        return new if value == old else value
+    if not (isinstance(value, tuple) or type(value) is list):
+        return value
+    parts = [_with_leaf(each, old, new) for each in value]
+    return parts if type(value) is list else tuple.__new__(type(value), parts)
 
 
 def _one_smaller(row: Sequence[Any], described: Sequence[Type]) -> Iterator[Row]:
@@ -70,6 +96,9 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
         case types.Text("str"):
             yield from map("".join, _shorter(value, 0))
             yield from {"0" * len(value)} - {value}
+            for at, letter in enumerate(value[:_MOST_LETTERS]):
+                plainer = _PLAIN_LETTERS.partition(letter)[0]
+                yield from (value[:at] + each + value[at + 1 :] for each in plainer)
         case types.OneOf((first, *_)) if value is not first:
             yield first
         case types.Union(options):
