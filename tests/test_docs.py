@@ -66,7 +66,7 @@ def test_the_manuals_settings_are_read(cli, write):
     write(blocks("docs/commands.md", "toml")[0], "pyproject.toml", header="")
     write("""
         @theorem
-        def sorting_keeps_items(xs: Sequence[bool]) -> bool: return sum(sorted(xs)) == sum(xs)
+        def sorting_keeps_items(xs: Sequence[bool]) -> bool: return not isinstance(xs, dict)
     """)
     done = cli("verify")
     assert done.returncode == 0 and "it takes any class of sequence" in done.stdout

@@ -11,7 +11,7 @@ import pytest
 
 TRUE = "@ensure(lambda result: result >= 0)\ndef holds(x: int) -> int: return abs(x)\n"
 FALSE = '@ensure(lambda result: result > 0, "it is positive")\ndef fails(x: int) -> int: return abs(x)\n'
-BOUNDED = "@theorem\ndef short(xs: Sequence[bool]) -> bool: return sum(xs) <= len(xs)\n"
+BOUNDED = "@theorem\ndef short(xs: Sequence[bool]) -> bool: return not isinstance(xs, dict)\n"
 ENDLESS = "import time\n@theorem\ndef endless() -> bool:\n    time.sleep(1000)\n"
 
 

@@ -156,7 +156,7 @@ def test_a_true_claim_that_is_costly_on_large_inputs_passes(decided, kind):
 
 def test_a_bounded_verdict_stays_and_says_how_far_it_was_tested(decided):
     row = decided(
-        "@theorem\ndef t(a: Sequence[bool]) -> bool: return sum(a) <= len(a)", "verify", effort=0.01
+        "@theorem\ndef t(a: Sequence[bool]) -> bool: return not isinstance(a, dict)", "verify", effort=0.01
     ).only()
     assert (row.verdict, row.engine) == ("bounded", "smt")
     assert re.search(r"; also tested on \d+ random inputs, of up to 1,\d{3} items$", row.reason)

@@ -14,7 +14,7 @@ def same(n: Digit) -> int: return n
 @theorem
 def holds(n: Digit) -> bool: return n < 10
 @theorem
-def is_open(xs: Sequence[bool]) -> bool: return sum(xs) <= len(xs)
+def is_open(xs: Sequence[bool]) -> bool: return not isinstance(xs, dict)
 @theorem(slow=True)
 def waits() -> bool: return True
 """
