@@ -23,3 +23,11 @@ def test_each_claim_gets_the_verdict_that_its_name_gives(file, without_hunting):
     assert sum(word in VERDICTS for _, word in named) > 5
     wrong = [row for row, word in named if row.verdict not in VERDICTS.get(word, VERDICTS["unrefuted"])]
     assert not [(row.subject, row.verdict, row.reason) for row in wrong]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["with_attrs.py::Stride.unproved_step", "with_pydantic.py::unproved_after_a_validator_changes_it"],
+)
+def test_the_tester_calls_a_constructor_that_changes_its_arguments(claim):
+    assert run(f"{Path(__file__).with_name('claims')}/{claim}", "test").only().verdict == "refuted"

@@ -143,16 +143,16 @@ class Early:
     def __init__(self, level: int) -> None:
         self.stage = 0
         self.level = level
-        self.fails_stage()
+        self.unproved_stage()
         self.stage = 1
         assert level > 0
 
     @ensure(lambda result: result == 1)
-    def fails_stage(self) -> int:
+    def unproved_stage(self) -> int:
         return self.stage
 
     @ensure(lambda result: result > 0)
-    def fails_level(self) -> int:
+    def unproved_level(self) -> int:
         return self.level
 
 
@@ -197,7 +197,7 @@ def change(value: Partly) -> None:
 
 
 @ensure(lambda result: result == 1)
-def fails_closure(value: Changed) -> int:
+def unproved_closure(value: Changed) -> int:
     return value.closed
 
 
@@ -255,7 +255,7 @@ TABLE.append(2)
 
 
 @ensure(lambda result: result == 2)
-def fails_for_an_object_of_the_import(entry: Entry) -> int:
+def unproved_for_an_object_of_the_import(entry: Entry) -> int:
     return entry.place
 
 
@@ -281,5 +281,5 @@ class Deferring:
 
 
 @ensure(lambda result: result == 1)
-def fails_by_a_lambda(value: Deferring) -> int:
+def unproved_by_a_lambda(value: Deferring) -> int:
     return value.level
