@@ -229,7 +229,9 @@ def is_rebound(function: Def, name: str) -> bool:
 
 
 def _add_outside_changes(names: set[str], source: Source) -> None:
-    for node in ast.walk(source.tree):
+    """A `__new__` is a constructor, whatever it calls the object that it makes."""
+    makers = (each for each in ast.walk(source.tree) if isinstance(each, Def) and each.name == "__new__")
+    for node in set(ast.walk(source.tree)).difference(*map(ast.walk, makers)):
         match node:
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                 changed: ast.expr = node

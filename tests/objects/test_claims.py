@@ -31,3 +31,8 @@ def test_each_claim_gets_the_verdict_that_its_name_gives(file, without_hunting):
 )
 def test_the_tester_calls_a_constructor_that_changes_its_arguments(claim):
     assert run(f"{Path(__file__).with_name('claims')}/{claim}", "test").only().verdict == "refuted"
+
+
+@pytest.mark.parametrize("claim", ["with_attrs.py::Stock.holds_add", "own_new.py::unrefuted_as_an_input"])
+def test_the_tester_passes_over_objects_that_a_constructor_refuses(claim):
+    assert run(f"{Path(__file__).with_name('claims')}/{claim}", "test").only().verdict == "tested"

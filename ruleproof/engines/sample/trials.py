@@ -19,6 +19,7 @@ from ruleproof.engines.sample.inputs import Inputs, Row
 from ruleproof.engines.sample.recipes import Builder, Recipe
 from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.language.errors import NotExecutable
+from ruleproof.project.claims.buildable import refused_in
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
@@ -82,7 +83,7 @@ class Trial:
             if violation.culprit is None and violation.place is not None:
                 raise  # An invariant itself breaks a contract.
             return None
-        return arguments
+        return arguments if refused_in(arguments, self.claim.parameters) is None else None
 
     def _run(self, row: Row, start: int, retries: int) -> Row | None:
         """If the preconditions reject the input, other values of one small parameter are tried."""
