@@ -20,6 +20,9 @@ from tests.warm_start import WarmStart
 sys.setrecursionlimit(20_000)
 gc.set_threshold(50_000, 20, 100)  # As in a worker: terms are never freed.
 
+# In this process `prove` does not end with the tester's search, so that tests see the prover's own verdict.
+SEARCHED, hunting.searched = hunting.searched, lambda *arguments: None
+
 ROOT = Path(__file__).parent.parent
 HEADER = """\
 import copy, functools, itertools
@@ -77,9 +80,13 @@ def decided(write):
 
 @pytest.fixture
 def without_hunting(monkeypatch):
-    """Shows what the prover alone makes of a false claim, which running it in CPython would refute."""
+    """Shows what the prover alone makes of a false claim, which running it on large inputs would refute."""
     monkeypatch.setattr(hunting, "hunted", lambda *arguments: None)
-    monkeypatch.setattr(hunting, "searched", lambda *arguments: None)
+
+
+@pytest.fixture
+def with_searching(monkeypatch):
+    monkeypatch.setattr(hunting, "searched", SEARCHED)
 
 
 @pytest.fixture

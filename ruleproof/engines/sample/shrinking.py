@@ -90,10 +90,10 @@ def _smaller(value: Any, described: Type) -> Iterator[Any]:
     match described:
         case types.Bool() if value:
             yield False
-        case types.Integer(domain):
+        case types.Integer(domain) if isinstance(value, int):
             sign = 1 if value > domain.simplest else -1
             yield from (value - sign * step for step in _halvings(abs(value - domain.simplest)))
-        case types.Text("str"):
+        case types.Text("str") if isinstance(value, str):
             yield from map("".join, _shorter(value, 0))
             yield from {"0" * len(value)} - {value}
             for at, letter in enumerate(value[:_MOST_LETTERS]):

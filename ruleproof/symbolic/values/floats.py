@@ -138,9 +138,14 @@ def require_solver(ev: Evaluator) -> None:
 
 
 def quotient_rank(ev: Evaluator, top: Term, bottom: Term) -> Term:
-    """The float that is nearest to an integer over a positive one."""
+    """The float that is nearest to an integer over a positive one.
+
+    Past the largest float Python raises OverflowError. That would refute every average of integers, and hide
+    its real faults, so it is a limit instead.
+    """
     rank = floats.apply("ratio", top, bottom)
-    ev.flow.fail_if(logic.negate(floats.is_finite(rank)), OverflowError)
+    reason = "integers of 308 digits, past which a float overflows"
+    ev.flow.refuse_if(logic.negate(floats.is_finite(rank)), reason, is_limit=True)
     return rank
 
 

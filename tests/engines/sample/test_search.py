@@ -67,7 +67,7 @@ def test_few_inputs_give_tested_only_if_there_are_no_more(decided, parameters, g
     assert row.verdict == verdict and row.reason.startswith(reason)
 
 
-def test_prove_searches_where_the_solver_cannot(decided):
+def test_prove_searches_where_the_solver_cannot(decided, with_searching):
     row = decided(claim("s: bytes", "zlib.adler32(s) % 1000 != 777")).only()
     assert (row.verdict, row.engine, row.strategies) == ("refuted", "sample", ("guided search",))
 
@@ -80,7 +80,7 @@ def test_the_search_starts_where_the_solver_has_met_unmodelled_code(decided):
     assert decided(text, "verify", effort=0.2).only().verdict == "refuted"
 
 
-def test_prove_runs_no_code_that_may_have_effects(decided, tmp_path):
+def test_prove_runs_no_code_that_may_have_effects(decided, with_searching, tmp_path):
     file = tmp_path / "written"
     text = claim("s: str", f"open({str(file)!r}, 'w').close() is not None")
     assert decided(text).only().verdict == "unsupported" and not file.exists()
