@@ -28,6 +28,7 @@ s = '1_0': len(s) == 3 and not s.isdecimal() and s[0] == '1' and s[2] == '0' -> 
 s = ' 1': len(s) > 0 and s[0] == ' ' -> not is_int(s)
 s = '\x1c1': len(s) == 2 and s[0].isspace() and s[1] == '1' -> is_int(s)
 s = '-': s.startswith('-') and all(c.isdecimal() for c in s[1:]) -> is_int(s)
+s = '99': s.isdecimal() and len(s) <= 2 -> int(s) < 99
 s = '01': s.isdecimal() -> str(int(s)) == s
 s = '0x1': len(s) == 3 and s[1] == 'x' -> not is_hex(s)
 s = 'ß': len(s) == 1 -> len(s.upper()) == 1
@@ -62,6 +63,7 @@ n: n >= 0 -> str(n).isdigit() and len(str(n)) >= 1
 n: 0 <= n < 10**5 -> len(f'{n:05d}') == 5
 n: 0 <= n < 2**12 -> int('%x' % n, 16) == n
 s: re.match(r'(\d+)-(?P<high>\d+)', s) -> int(re.match(r'(\d+)-(?P<high>\d+)', s)['high']) >= 0
+s: s.isdecimal() and len(s) <= 15 -> int(s) < 10**15
 s: s.isdecimal() -> re.fullmatch(r'\d+', s)
 s: re.match(r'^[FB]{7}\Z', s) -> int(s.replace('F', '0').replace('B', '1'), 2) < 128
 s: s.isdigit() and len(s) == 2 -> s.zfill(4).startswith('00')

@@ -68,8 +68,9 @@ def left_out(types: Iterable[Type]) -> Iterator[tuple[type, type]]:
     outlined = (
         cls for part in parts if isinstance(part, Text | Product | Collection) for cls in outline(part)
     )
-    quantities = (part.annotation for part in parts if isinstance(part, Opaque) and part.is_quantity)
-    for built_in in {cls for cls in (*outlined, *quantities) if isinstance(cls, type)}:
+    opaque = (part for part in parts if isinstance(part, Opaque))
+    scalars = (part.annotation for part in opaque if part.is_quantity or part.annotation is bytes)
+    for built_in in {cls for cls in (*outlined, *scalars) if isinstance(cls, type)}:
         yield from ((heir, built_in) for heir in [*family(built_in)[1:], *[int] * (built_in is float)])
 
 

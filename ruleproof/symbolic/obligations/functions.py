@@ -299,7 +299,7 @@ class Obligations:
         domains, limits = dict(case.domains), self._limits_in(case)
         is_probed = not self.limits.is_any_size and any(map(_has_free_length, parts))
         # A string whose length has become known can be looked into, and then a later condition is reached.
-        probes = self.spelling.count if limits.letters else is_probed
+        probes = self.spelling.count if limits.letters or self.spelling.has_bytes else is_probed
         purposes = [Purpose.PROBE] * probes + [Purpose.INPUT] * _NARROWING_ROUNDS
         for purpose in purposes:
             layout = SharingLayout(

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ruleproof.declarations.types.classes import built_in_base
-from ruleproof.declarations.types.model import Text, Type
+from ruleproof.declarations.types.model import Opaque, Text, Type
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.values.letters import READS_UNICODE, Sought, is_bytes
 from ruleproof.symbolic.values.text import is_plain_text
@@ -23,14 +23,19 @@ _FEWEST, _MOST_SOUGHT = 2, 48
 _MOST_PROBED = 4
 
 
+def _is_text(described: Type) -> bool:
+    cls = described.annotation if isinstance(described, Opaque) else None
+    return is_plain_text(described) or (isinstance(cls, type) and issubclass(cls, str))
+
+
 class Spelling:
     def __init__(self, types: Iterable[Type]) -> None:
         parts = [part for each in types for part in each.walk()]
         parts += [Text() for each in parts if built_in_base(getattr(each, "classes", [object])[0]) is str]
-        self.has_text, has_bytes = any(map(is_plain_text, parts)), any(map(is_bytes, parts))
-        self.is_on = has_bytes and not self.has_text
+        self.has_text, self.has_bytes = any(map(_is_text, parts)), any(map(is_bytes, parts))
+        self.is_on = self.has_bytes and not self.has_text
         """Whether the strings have letters, as bytes always have."""
-        self.count = min(_MOST_PROBED, sum(is_plain_text(each) or is_bytes(each) for each in parts))
+        self.count = min(_MOST_PROBED, sum(_is_text(each) or is_bytes(each) for each in parts))
         """How many strings there are whose lengths the preconditions may bound."""
         self._sought: set[Sought] = set()
         self._reads_unicode = self._can_be_complete = False

@@ -82,7 +82,8 @@ class Super(Kind):
 
 
 _QUANTITIES = (float, Decimal, date, datetime, timedelta)
-_BUILT_INS = (str, tuple, list, frozenset, set, dict, Map, deque, defaultdict, OrderedDict, *_QUANTITIES)
+_COLLECTIONS = (tuple, list, frozenset, set, dict, Map, deque, defaultdict, OrderedDict)
+_BUILT_INS = (str, bytes, *_COLLECTIONS, *_QUANTITIES)
 """An input of such a type is of exactly that class, though a caller may pass a subclass's instance."""
 
 

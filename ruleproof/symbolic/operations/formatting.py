@@ -29,11 +29,13 @@ from ruleproof.symbolic.state.values import (
     ZERO,
     Refusal,
     Value,
+    Wrapped,
     as_value,
     class_of,
     is_concrete,
     is_number,
     kind_for,
+    nominal_class_of,
     term_of,
 )
 from ruleproof.symbolic.values.dates import Day
@@ -49,6 +51,7 @@ _SAMPLES: dict[type, Value] = {Real: 1.0, Amount: Decimal(1), Day: as_value(date
 """For each of these kinds, a layout raises either for all values or for none."""
 
 _CONVERSIONS = {"r": repr, "s": str, "a": ascii}
+_SHOWING = ("__str__", "__repr__", "__format__")
 _BASES = {"": 10, "d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 _MOST_BITS = 128
 """An integer whose range is wider than this is written out only up to a limit."""
@@ -87,7 +90,7 @@ def _format(value: object, conversion: str, layout: str) -> str:
 def _is_shown_by_python(value: Value) -> bool:
     """Whether showing it runs only CPython's own code, which does not raise."""
     cls = class_of(value)
-    if any(own_method(cls, name) for name in ("__str__", "__repr__", "__format__")):
+    if any(own_method(cls, name) for name in _SHOWING):
         return False
     is_known = not is_concrete(value) or kind_for(cls) is not None or cls.__module__ == "builtins"
     return value is not UNBOUND and (is_known or isinstance(value, Enum | type))
@@ -100,6 +103,8 @@ def has_letters(value: Value) -> bool:
 
 def formatted(ev: Evaluator, value: Value, conversion: str, layout: Value) -> Value:
     """As `f"{value!conversion:layout}"`. Where the text is not modelled, it can only be passed on."""
+    if isinstance(value, Wrapped) and not any(own_method(nominal_class_of(value), each) for each in _SHOWING):
+        value = value.content
     if has_letters(value) and conversion not in ("r", "a") and layout == "":
         return value
     if not has_letters(value) and tables_of(ev, [value, layout]) is not None:

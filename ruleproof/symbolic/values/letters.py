@@ -23,7 +23,17 @@ from ruleproof.symbolic.datamodel.shapes import Allocator, InputOnly, Purpose, S
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, pick
-from ruleproof.symbolic.state.values import ONE, ZERO, Cases, Refusal, TermChange, Value, class_of, lowered
+from ruleproof.symbolic.state.values import (
+    ONE,
+    ZERO,
+    Cases,
+    Refusal,
+    TermChange,
+    Value,
+    class_of,
+    lowered,
+    plain,
+)
 from ruleproof.symbolic.values.integers import Number
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.text import Token, is_spelled
@@ -308,6 +318,8 @@ def is_bytes(described: Type) -> bool:
 
 def _selected(index: Term, row: Mapping[int, Term]) -> Term:
     """The entry at an index. Where the row has none, any."""
+    if len(row) == 1:
+        return next(iter(row.values()))
     return logic.select(index, [row.get(at) for at in range(max(row) + 1)])
 
 
@@ -337,7 +349,7 @@ def letters_of(
     classes = (cls,) if cls else (str, bytes)
 
     def of_one(option: Value) -> Letters:
-        form = form_of(ev, option)
+        form = form_of(ev, plain(option) if is_only_read else option)
         if not (issubclass(form.cls, classes) if is_only_read else form.cls in classes):
             raise Refusal(f"{form.description} is not modelled in place of a string here")
         if (found := Letters.converted(form_of(ev, form.spelled_out(ev)))) is None:

@@ -26,6 +26,7 @@ from ruleproof.symbolic.state.values import (
     class_of,
     is_concrete,
     lowered,
+    plain,
     term_of,
 )
 from ruleproof.symbolic.stdlib.strings import cuts
@@ -109,7 +110,7 @@ def _find(name: str, ev: Evaluator, pattern: Any, string: Value, pos: Size = 0) 
             return merge(is_found, Match(pattern, value, marks, {}), None)
         return _searched(name, ev, pattern, value, term_of(pos))
 
-    return ev.flow.each(string, in_one)
+    return ev.flow.each(string, lambda option: in_one(plain(option)))
 
 
 def _searched(name: str, ev: Evaluator, pattern: re.Pattern[Any], value: Value, pos: Term) -> Value:
@@ -263,8 +264,3 @@ def _places(name: str, ev: Evaluator, match: Value, key: Value = 0, /) -> Value:
 
 for _name in ("start", "end", "span"):
     method(_name, re.Match)(partial(_places, _name))
-
-
-@method("string", re.Match, is_property=True)
-def _string(ev: Evaluator, match: Value, /) -> Value:
-    return Match.of(ev, match).text

@@ -19,7 +19,7 @@ from ruleproof.logic.binders.ranges import Window
 from ruleproof.logic.symbols import ANY, Symbol
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import merge
-from ruleproof.symbolic.state.values import ONE, ZERO, Value
+from ruleproof.symbolic.state.values import ONE, ZERO, Value, plain
 from ruleproof.symbolic.stdlib.strings.patterns import (
     Anchor,
     Either,
@@ -144,8 +144,8 @@ def _find(name: str, ev: Evaluator, usual: Usual, pattern: Any, string: Value) -
             return _searched(name, pattern, text)
         return usual(pattern, text)
 
-    return ev.flow.each(string, in_one)
+    return ev.flow.each(string, lambda option: in_one(plain(option)))
 
 
 for _name in ("match", "fullmatch", "search"):
-    overloads(*methods(_name, re.Pattern))(partial(_find, _name))
+    overloads(*methods(_name, re.Pattern), reads_iterables=True)(partial(_find, _name))

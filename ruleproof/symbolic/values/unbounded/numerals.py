@@ -14,8 +14,22 @@ from ruleproof.symbolic.values.unbounded.strings import STRINGS, String
 _MOST_COUNTED = 20
 """The length of a numeral is known exactly up to so many digits."""
 
-value_of_digits = Symbol("int", Domain(low=0))
-"""What `int` gives for the string with this name, if that is all decimal digits."""
+
+def _of_values() -> Iterator[Axiom]:
+    value = value_of_digits(name := bound("a"))
+    text = String.converted(STRINGS.value([name]))
+    bounds = (
+        logic.either(logic.less(integer(count), text.size), logic.less(value, integer(10**count)))
+        for count in range(1, _MOST_COUNTED + 1)
+    )
+    digit = logic.subtract(text.code(ZERO), integer(ord("0")))
+    is_one_digit = logic.both(logic.equal(text.size, ONE), logic.within(digit, 0, 9))
+    of_one_digit = logic.either(logic.negate(is_one_digit), logic.equal(value, digit))
+    yield Axiom(logic.all_of([*bounds, of_one_digit]), (value,))
+
+
+value_of_digits = Symbol("int", Domain(low=0), _of_values)
+"""What `int` gives for the string with this name, if that is all decimal digits, and else 0."""
 
 
 def _of_numerals() -> Iterator[Axiom]:
