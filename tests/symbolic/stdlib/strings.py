@@ -31,6 +31,7 @@ BYTES = [
     b"ab",
     b"aZ 1\n\r\x1c\xe9",
     b"01_ -",
+    b"0129\x0b",
     b"a\x80\xbf\xc0\xc2\xdf",
     b"\xe0\xed\x9f\xa0\x80\xf0\xf4\x8f\x90",
 ]
@@ -59,7 +60,7 @@ EXPRESSIONS = {
         b.capitalize(); c.isalpha(); c.isupper(); b.istitle(); c.isspace(); c.isdigit(); c.isascii()
     """,
     "numerals": """
-        int(s); int(t); int(s, 2); int(s, 8); int(s, 16); int(s, 36); int(b); str(i); repr(i)
+        int(s); int(t); int(s, 2); int(s, 8); int(s, 16); int(s, 36); int(c); str(i); repr(i)
         bin(i % 700 - 350); hex(i); oct(i); f'{i:02d}:{j:+}'; f'{i: 6,}'; f'{i:#06x}'; f'{i:*<#5X}'; f'{i:^6}'
         f'{i:x=+6}'; f'{i:<05}'; f'{i:_x}'; f'{i!s:4}|'; format(i, '>3')
         '%d|%5d|%-5i|%+05d|% x' % (i, j, i, j, i); '%s' % i; '%3r' % (i,); int(str(i))

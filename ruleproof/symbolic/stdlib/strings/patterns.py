@@ -25,7 +25,7 @@ _compiler: Any = importlib.import_module("re._compiler")
 FLAGS = int(re.ASCII | re.UNICODE | re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Letter:
     """One letter that is in one of the ranges or classes, or passes one of the tests; or that does not."""
 
@@ -48,17 +48,17 @@ class Letter:
         return logic.negate(found) if self.is_negated else found
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Row:
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Either:
     options: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Repeat:
     """Its body is never empty, unless it is taken at most once."""
 
@@ -68,13 +68,13 @@ class Repeat:
     is_greedy: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Group:
     number: int
     body: Node
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Look:
     """A look ahead, or behind by a fixed width. It holds no group."""
 
@@ -83,7 +83,7 @@ class Look:
     is_negated: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Boundary:
     word: Letter
     is_negated: bool

@@ -28,6 +28,7 @@ from ruleproof.symbolic.stdlib.strings.patterns import (
     Node,
     Repeat,
     Row,
+    children,
     tree_of,
     walk,
     width,
@@ -86,7 +87,7 @@ class _Facts:
                 return logic.either(is_skipped, self.of(body, start, end, is_certain=False))
             case Repeat(body):
                 letters = [each for each in walk(body) if isinstance(each, Letter)]
-                self.suffice &= body == Row(tuple(letters[:1]))
+                self.suffice &= children(body) == tuple(letters[:1])
                 window = Window.between(start, end)
                 return negate(Selection((window,), negate(self._letter(letters, window.variable))).any())
             case Anchor.START | Anchor.END:
