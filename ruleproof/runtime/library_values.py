@@ -12,6 +12,7 @@ from typing import Any
 
 from ruleproof.declarations.types.locks import read_lock
 from ruleproof.declarations.types.model import FACTORIES
+from ruleproof.declarations.types.settings import text_of
 from ruleproof.language.maps import Map
 
 ANY_LOGGER = logging.getLogger("ruleproof.spec")
@@ -67,6 +68,6 @@ def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
     if cls is OrderedDict:
         return f"OrderedDict({of_part(dict(value))})"
     if cls is defaultdict:
-        factory = getattr(value.default_factory, "__name__", "None")
+        factory = text_of(value.default_factory) or getattr(value.default_factory, "__name__", "None")
         return f"defaultdict({factory}, {of_part(dict(value))})"
     return None

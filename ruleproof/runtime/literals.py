@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any
 
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import built_in_base, is_record
 from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.settings import lambdas_in
 from ruleproof.declarations.types.vdm_values import written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
@@ -121,7 +122,7 @@ def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
 
     It may refer to the values in `names`, and add to them with `:=`.
     """
-    reader = Reader(classes_in(expected), {} if names is None else names)
+    reader = Reader(classes_in(expected), {} if names is None else names, lambdas_in(expected))
     try:
         return reader.value(ast.parse(text.strip(), mode="eval").body)
     except UNREADABLE as error:
@@ -129,7 +130,10 @@ def read(text: str, expected: Type, names: dict[str, Any] | None = None) -> Any:
 
 
 class Reader:
-    def __init__(self, classes: Iterable[type], names: dict[str, Any]) -> None:
+    def __init__(
+        self, classes: Iterable[type], names: dict[str, Any], lambdas: Mapping[str, object] = {}
+    ) -> None:
+        self._lambdas = lambdas
         self._names, self._classes = names, dict[str, list[type]]()
         for cls in dict.fromkeys(classes):
             self._classes.setdefault(cls.__name__, []).append(cls)
@@ -141,6 +145,8 @@ class Reader:
         match node:
             case ast.Name(name) if name in names:
                 return names[name]
+            case ast.Lambda() if (text := ast.unparse(node)) in self._lambdas:
+                return self._lambdas[text]
             case ast.NamedExpr(ast.Name(name), value):
                 names[name] = self.value(value)
                 return names[name]

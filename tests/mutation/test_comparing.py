@@ -139,6 +139,6 @@ def test_induction_does_not_suppose_the_two_to_agree(compare):
 
 def test_a_bound_is_given(compare):
     found = compare(
-        CLAIM + "def f(xs: Sequence[Nat1]) -> bool: return any(x > 0 for x in xs)", "x > 0", "x >= 0"
+        CLAIM + "def f(xs: Sequence[Nat1]) -> bool: return any(x > 0 for x in xs + xs)", "x > 0", "x >= 0"
     )
     assert found.is_same and "xs is a built-in collection" in found.bounds[0]

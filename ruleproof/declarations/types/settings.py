@@ -11,11 +11,12 @@ import builtins
 import dataclasses
 import inspect
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
+from types import FunctionType
 from typing import Any
 
 from ruleproof.declarations.attributes import methods_of
-from ruleproof.declarations.sources import Def
+from ruleproof.declarations.sources import Def, definition_of
 from ruleproof.declarations.types.inference import is_assigned_from_outside
 from ruleproof.declarations.types.model import (
     FACTORIES,
@@ -36,7 +37,7 @@ def as_made(cls: type, name: str, declared: Type) -> Type:
     """The type of an attribute, with what all the assignments to it agree on."""
     if not isinstance(declared, Collection) or not issubclass(declared.kind, dict | deque):
         return declared
-    found = set(_makings(cls, name))
+    found = list(_makings(cls, name))
     if None in found or len(kinds := {each[0] for each in found if each}) != 1:
         return declared
     [kind], settings = kinds, [each[1] for each in found if each]
@@ -45,8 +46,65 @@ def as_made(cls: type, name: str, declared: Type) -> Type:
     if kind is Counter and not isinstance(declared.value, Integer):
         return declared
     is_reset = kind is defaultdict and is_assigned_from_outside(cls, "default_factory")
-    is_known = len(settings) == 1 and settings[0] is not ... and not is_reset
-    return dataclasses.replace(declared, kind=kind, setting=_type_of(kind, settings[0]) if is_known else None)
+    is_known = (
+        len({text_of(each) or each for each in settings}) == 1 and settings[0] is not ... and not is_reset
+    )
+    if not is_known:
+        return dataclasses.replace(declared, kind=kind)
+    value = declared.value if _is_filled(cls, name) else _as_made_by(settings[0], declared.value)
+    return dataclasses.replace(declared, kind=kind, value=value, setting=_type_of(kind, settings[0]))
+
+
+def _as_made_by(factory: Any, declared: Type | None) -> Type | None:
+    """The type of a defaultdict's values. Only their class is narrowed, since only that is checked."""
+    if isinstance(node := definition_of(factory), ast.Lambda):
+        factory = _resolved(node.body.func, factory.__globals__) if isinstance(node.body, ast.Call) else None
+    if not (isinstance(declared, Collection) and declared.kind is dict):
+        return declared
+    is_counter = factory is Counter and isinstance(declared.value, Integer)
+    is_narrower = is_counter or factory is defaultdict or factory is OrderedDict
+    return dataclasses.replace(declared, kind=factory) if is_narrower else declared
+
+
+def _is_filled(cls: type, name: str) -> bool:
+    """Whether a method may put a value into the mapping that does not come from its factory."""
+    for node in (node for _, method in methods_of(cls) for node in ast.walk(method)):
+        match node:
+            case ast.Subscript(ast.Attribute(_, owner), _, ast.Store()) if owner == name:
+                return True
+            case ast.Attribute(ast.Attribute(_, owner), "update" | "setdefault") if owner == name:
+                return True
+            case ast.Assign([ast.Attribute(_, owner)], ast.Call(_, [_, _, *_])) if owner == name:
+                return True
+            case ast.AnnAssign(ast.Attribute(_, owner), _, ast.Call(_, [_, _, *_])) if owner == name:
+                return True
+    return False
+
+
+def _resolved(node: ast.expr, names: Mapping[str, object], hidden: Container[str] = ()) -> object:
+    """What a global name stands for, or `...`."""
+    match node:
+        case ast.Name(name) if name not in hidden:
+            return names.get(name, getattr(builtins, name, ...))
+        case ast.Attribute(owner, name) if inspect.ismodule(module := _resolved(owner, names, hidden)):
+            return vars(module).get(name, ...)
+        case ast.Subscript(generic):
+            return _resolved(generic, names, hidden)
+    return ...
+
+
+def text_of(factory: object) -> str | None:
+    """The source of a factory that is a `lambda`."""
+    node = definition_of(factory)
+    return ast.unparse(node) if isinstance(node, ast.Lambda) else None
+
+
+def lambdas_in(described: Type) -> dict[str, object]:
+    """The factories that a value of the type may hold, by their source."""
+    factories = (
+        each.factory for each in described.walk() if isinstance(each, Collection) and each.kind is defaultdict
+    )
+    return {text: each for each in factories if (text := text_of(each))}
 
 
 def _type_of(kind: type, setting: Any) -> Type | None:
@@ -83,7 +141,7 @@ def _makings(cls: type, name: str) -> Iterator[_Making | None]:
 
 class _Reader:
     def __init__(self, method: Def, function: Any) -> None:
-        self._globals = function.__globals__
+        self._globals, self._code = function.__globals__, function.__code__
         stored = (each.id for each in ast.walk(method) if isinstance(each, ast.Name) and _is_stored(each))
         self._stored = {*stored, *function.__code__.co_freevars}
         self._locals = {*self._stored, *function.__code__.co_varnames, *function.__code__.co_cellvars}
@@ -91,14 +149,7 @@ class _Reader:
         self._integers = {each.arg for each in parameters if ast.unparse(each.annotation) == "int"}  # type: ignore[arg-type]
 
     def _global(self, node: ast.expr) -> object:
-        match node:
-            case ast.Name(name) if name not in self._locals:
-                return self._globals.get(name, getattr(builtins, name, ...))
-            case ast.Attribute(owner, name) if inspect.ismodule(module := self._global(owner)):
-                return vars(module).get(name, ...)
-            case ast.Subscript(generic):
-                return self._global(generic)
-        return ...
+        return _resolved(node, self._globals, self._locals)
 
     def making(self, node: ast.expr) -> _Making | None:
         if not isinstance(node, ast.Call):
@@ -123,7 +174,11 @@ class _Reader:
         return ...
 
     def _factory(self, node: ast.expr) -> object:
-        """`callable` stands for any function but a listed class."""
+        """`callable` stands for a factory that is not known."""
+        if isinstance(node, ast.Lambda) and not ast.unparse(node.args):
+            codes = (each for each in self._code.co_consts if inspect.iscode(each) and not each.co_freevars)
+            functions = (FunctionType(each, self._globals) for each in codes)
+            return next((each for each in functions if definition_of(each) is node), callable)
         found = self._global(node)
         return found if any(found is each for each in FACTORIES) else callable
 

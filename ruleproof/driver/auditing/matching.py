@@ -51,7 +51,8 @@ class Matcher:
             is_alike = type(actual) is (bool if value.is_bool else int)
             return logic.equal(logic.as_int(value), integer(actual)) if is_alike else FALSE
         if isinstance(value, Abstract):
-            return self.matches(store, value.content, value.content.cls(actual))
+            is_one = isinstance(actual, value.protocol)
+            return self.matches(store, value.content, value.content.cls(actual)) if is_one else FALSE
         if isinstance(value, Parametric):
             return logic.equal(value.number, integer(actual)) if type(actual) is int else self._unknown()
         if isinstance(value, Array | Seq | Table | Keyed | Tally | Backed | Struct | Token):

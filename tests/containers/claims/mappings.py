@@ -167,3 +167,27 @@ def holds_views_agree(table: dict[Color, int]) -> dict[Color, int]:
 @ensure(lambda counts: all(count > 0 for count in counts.values()))
 def holds_adding_in_place_drops_the_rest(counts: Counter[int], more: Counter[int]) -> None:
     counts += more
+
+
+class Ratings:
+    def __init__(self) -> None:
+        self.points: dict[str, int] = defaultdict(lambda: 1500)
+
+    @require(lambda self, player: player not in self.points)
+    @ensure(lambda result: result == 1500)
+    def holds_a_newcomer(self, player: str) -> int:
+        return self.points[player]
+
+    @ensure(lambda result: result <= 1500)
+    def fails_a_win(self, player: str) -> int:
+        self.points[player] += 10
+        return self.points[player]
+
+
+class Edges:
+    def __init__(self) -> None:
+        self.weights: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
+
+    @ensure(lambda self, source, target: target in self.weights[source])
+    def bounded_add(self, source: int, target: int) -> None:
+        self.weights[source][target] += 1

@@ -70,7 +70,9 @@ class DefaultDictionary(Dictionary):
     @classmethod
     def setting_shape(cls, allocator: Allocator, described: Collection, name: str) -> Shape:
         if not isinstance(described.setting, OneOf | None):
-            raise Refusal(f"the factory of {name} is modelled if it is a built-in class, such as int or list")
+            raise Refusal(
+                f"the factory of {name} must be a built-in class, or a lambda that captures nothing"
+            )
         return Fixed(described.factory)
 
     def read_back(self, read: Callable[[Value], Any]) -> object:
