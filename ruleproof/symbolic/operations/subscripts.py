@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from enum import EnumType
 from types import GenericAlias
 from typing import Any
@@ -14,7 +15,7 @@ from ruleproof.symbolic.operations.iteration import merged_collections
 from ruleproof.symbolic.operations.models import method_model
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.unions import Union, classes_of
+from ruleproof.symbolic.state.unions import Union, classes_of, nominal_classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_concrete, plain
 from ruleproof.symbolic.values.letters import Letters
 from ruleproof.symbolic.values.sequences import Seq
@@ -29,8 +30,10 @@ def get_item(ev: Evaluator, container: Value, index: Value, /) -> Value:
         if is_there:
             return container.items[index]
     is_look_up = isinstance(container, Union) and container.is_table and is_concrete(index)
+    # A look-up may change a defaultdict, and so it is not made in a merged copy.
+    is_apart = is_look_up or (isinstance(container, Union) and defaultdict in nominal_classes_of([container]))
     return ev.flow.each(
-        container if is_look_up else merged_collections(ev, container),
+        container if is_apart else merged_collections(ev, container),
         lambda each: _get(ev, plain(each), index),
     )
 

@@ -21,6 +21,8 @@ from ruleproof.symbolic.values.keyed import Entry, Keyed
 from ruleproof.symbolic.values.sequences import Seq, any_one, tuple_of
 from ruleproof.symbolic.values.unbounded.backed import as_built_in
 from ruleproof.symbolic.values.unbounded.dictionaries import DefaultDictionary, OrderedDictionary
+from ruleproof.symbolic.values.unbounded.sorts import same_rows
+from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.unbounded.views import TableView
 
 _BOTH = (defaultdict, OrderedDict)
@@ -133,7 +135,8 @@ def _popitem(ev: Evaluator, mapping: Value, /, last: Flag = True) -> Value:
         def is_possible(newest: Value) -> Term:
             if newest is None:
                 return TRUE
-            is_newest = equal(ev, *(Seq.of(ev, each).items[0] for each in (entry, newest)))
+            keys = Table.of(ev, content).keys
+            is_newest = same_rows(*(keys.row(Seq.of(ev, each).items[0]) for each in (entry, newest)))
             return logic.iff(is_newest, logic.either(ev.truth(last), negate(ev.truth(mapping))))
 
         ev.flow.assume(ev.flow.test_each(form.newest, is_possible))
