@@ -66,6 +66,7 @@ from ruleproof.symbolic.values.records import Struct
 from ruleproof.symbolic.values.unbounded.abstract import Abstract
 from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.deques import Deque
+from ruleproof.symbolic.values.unbounded.strings import String
 from ruleproof.symbolic.values.unbounded.tables import Table
 from ruleproof.symbolic.values.unbounded.templates import every
 from ruleproof.symbolic.values.unbounded.trees import Tree
@@ -87,7 +88,11 @@ class _Inputs:
         """Whether the value is the generic item of a collection, for which one variable will not do."""
 
     def condition(self, value: Value, around: tuple[Value, ...]) -> Term:
-        if value is ABSENT or value is None or isinstance(value, Term | Tree | Parametric | int | str):
+        if (
+            value is ABSENT
+            or value is None
+            or isinstance(value, Term | Tree | Parametric | String | int | str)
+        ):
             return TRUE
         if isinstance(value, Union):
             return logic.select(value.tag, [self.condition(each, around) for each in value.options])
