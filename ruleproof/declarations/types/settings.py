@@ -16,6 +16,7 @@ from types import FunctionType
 from typing import Any
 
 from ruleproof.declarations.attributes import methods_of
+from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Def, definition_of
 from ruleproof.declarations.types.inference import is_assigned_from_outside
 from ruleproof.declarations.types.model import (
@@ -145,8 +146,14 @@ class _Reader:
         stored = (each.id for each in ast.walk(method) if isinstance(each, ast.Name) and _is_stored(each))
         self._stored = {*stored, *function.__code__.co_freevars}
         self._locals = {*self._stored, *function.__code__.co_varnames, *function.__code__.co_cellvars}
-        parameters = (each for each in (*method.args.args, *method.args.kwonlyargs) if each.annotation)
-        self._integers = {each.arg for each in parameters if ast.unparse(each.annotation) == "int"}  # type: ignore[arg-type]
+        never_none = (
+            name for name, each in signature_of(function).parameters.items() if each.default is not None
+        )
+        parameters = (*method.args.args, *method.args.kwonlyargs)
+        integers = {
+            each.arg for each in parameters if each.annotation and ast.unparse(each.annotation) == "int"
+        }
+        self._integers = integers.intersection(never_none)
 
     def _global(self, node: ast.expr) -> object:
         return _resolved(node, self._globals, self._locals)

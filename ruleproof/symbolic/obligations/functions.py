@@ -30,7 +30,7 @@ from ruleproof.symbolic.obligations.cases import Case, Guard
 from ruleproof.symbolic.obligations.constructed import are_constructed
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
-from ruleproof.symbolic.obligations.protocols import limits_of_protocols, premises_of_types
+from ruleproof.symbolic.obligations.protocols import limits_of_protocols
 from ruleproof.symbolic.obligations.sharing import APART, Sharing, SharingLayout, Way
 from ruleproof.symbolic.obligations.spelling import ONLY_LATIN_1, Spelling
 from ruleproof.symbolic.obligations.type_variables import TypeVariables
@@ -391,7 +391,7 @@ class Obligations:
         cuts += [f"each {name} among the inputs is an object of its own" for name in classes]
         types = self.claim.parameters.values()
         cuts += limits_of_protocols(types, touched) if self.limits.is_any_size else ()
-        ev.assumptions.assume(*cuts, *sharing.premises(touched), *premises_of_types(types, self.limits))
+        ev.assumptions.assume(*cuts, *sharing.premises(touched))
         whole = _joined(covered)
         cuts += self._variables.cuts
         return replace(whole, cuts=tuple(dict.fromkeys([*whole.cuts, *cuts])))

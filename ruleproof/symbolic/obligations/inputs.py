@@ -17,6 +17,7 @@ from ruleproof.logic.narrow import narrowed
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
+from ruleproof.symbolic.obligations.protocols import premises_of_types
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import PathEnded
@@ -37,6 +38,7 @@ class Inputs:
         self.values: dict[str, Value] = {}
         self.variables: list[Term] = []
         conditions = []
+        ev.assumptions.assume(*premises_of_types(parameters.values(), layout.limits))
         ev.heap.begin_inputs()
         for name, described in parameters.items():
             try:

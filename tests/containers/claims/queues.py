@@ -164,7 +164,7 @@ class Average:
     @require(lambda size: size >= 1)
     def __init__(self, size: int) -> None:
         self.size = size
-        self.last: deque[int] = deque(maxlen=size)
+        self.last: deque[int] = deque(maxlen=self.size)
 
     @ensure(lambda item, result: item == result)
     def holds_add(self, item: int) -> int:
