@@ -82,6 +82,7 @@ def footprint_of(
                 continue
             case ast.Lambda() | ast.GeneratorExp():  # It may run long after the constructor.
                 found.escapes |= bool(footprint_of(cls, parts, receiver, (*active, node)).fields_written)
+                found.escapes |= any(isinstance(each, ast.NamedExpr) for each in ast.walk(node))
             case ast.AugAssign(ast.Name(name)):
                 found.reads.add(name)
             case ast.AugAssign(ast.Attribute(ast.Name(owner), name)) if owner == receiver:

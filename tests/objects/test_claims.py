@@ -36,3 +36,23 @@ def test_the_tester_calls_a_constructor_that_changes_its_arguments(claim):
 @pytest.mark.parametrize("claim", ["with_attrs.py::Stock.holds_add", "own_new.py::unrefuted_as_an_input"])
 def test_the_tester_passes_over_objects_that_a_constructor_refuses(claim):
     assert run(f"{Path(__file__).with_name('claims')}/{claim}", "test").only().verdict == "tested"
+
+
+def test_validators_that_are_switched_off_bound_a_claim(decided):
+    row = decided("""
+        import attrs
+
+        @attrs.define
+        class Stock:
+            count: int = attrs.field(validator=attrs.validators.ge(0))
+
+        def load(count: int) -> Stock:
+            with attrs.validators.disabled():
+                return Stock(count)
+
+        @theorem
+        def is_natural(stock: Stock) -> bool:
+            return stock.count >= 0
+    """).only()
+    assert row.verdict == "bounded"
+    assert "skips validation" in row.reason

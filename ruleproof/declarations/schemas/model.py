@@ -11,6 +11,7 @@ from ruleproof.declarations.footprints import parameters_of, plain_method
 
 MISSING: Any = object()
 LIBRARIES = ("attr", "attrs", "pydantic", "pydantic_core")
+_READERS = ("len", "all", "any", "sum", "min", "max", "sorted", "set", "list", "tuple", "enumerate", "zip")
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,11 @@ def package_of(function: object) -> str:
     return str(getattr(function, "__globals__", {}).get("__name__")).partition(".")[0]
 
 
-def returns_its_argument(function: Any, position: int) -> bool:
-    """Whether each way out of the function that does not raise returns this parameter."""
+def returns_its_argument(function: Any, position: int, depth: int) -> bool:
+    """Whether each way out of the function that does not raise returns this parameter, unchanged.
+
+    `depth` is how many lists, sets and dicts may lie one inside the other in it.
+    """
     if (plain := plain_method(function)) is None or len(names := parameters_of(plain[1])) <= position:
         return False
     name, body = names[position], plain[1].body
@@ -79,8 +83,20 @@ def returns_its_argument(function: Any, position: int) -> bool:
                 return False
             case ast.Attribute(ast.Name(other), _, ast.Store() | ast.Del()) if other == name:
                 return False
-            case ast.Subscript(ast.Name(other), _, ast.Store() | ast.Del()) if other == name:
-                return False
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(other)))) if other == name:
-                return False  # A call whose result is dropped may change it.
+        is_used = any(getattr(each, "id", None) == name for each in ast.iter_child_nodes(node))
+        if depth and is_used and not _only_reads(node, plain[0], is_flat=depth == 1):
+            return False
     return isinstance(body[-1], ast.Return | ast.Raise)
+
+
+def _only_reads(node: ast.AST, function: Any, *, is_flat: bool) -> bool:
+    """Whether a collection that is a direct part of this node stays as it is, and so do those inside it."""
+    match node:
+        case ast.Call(ast.Name(callee)) if callee in _READERS:
+            is_built_in = callee not in (*function.__globals__, *function.__code__.co_varnames)
+            return is_built_in and (is_flat or callee == "len")
+        case ast.Attribute(attr=method):
+            return is_flat and method in ("count", "index", "get", "keys", "values", "items")
+        case ast.Subscript(ctx=ast.Load()) | ast.For() | ast.comprehension():
+            return is_flat
+    return isinstance(node, ast.Return | ast.If | ast.Assert | ast.Compare | ast.UnaryOp | ast.FormattedValue)

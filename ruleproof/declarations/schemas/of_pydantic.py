@@ -7,7 +7,8 @@ import contextlib
 import inspect
 import sys
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from types import UnionType
 from typing import Any
 
 import annotated_types as marks
@@ -18,6 +19,7 @@ from ruleproof.declarations.schemas.model import MISSING, Member, Schema, return
 EMPTY = (list, set, dict, tuple, frozenset)
 """The factories of defaults that are known to give an empty collection."""
 _LIMITS = {marks.Ge: "ge", marks.Gt: "gt", marks.Le: "le", marks.Lt: "lt", marks.MultipleOf: "multiple_of"}
+_BOUNDS = (*_LIMITS.values(), "min_length", "max_length")
 
 
 def base_model() -> Any:
@@ -94,9 +96,13 @@ def _member(cls: Any, name: str, field: Any, is_opaque: bool) -> Member:
         if name in each.info.fields or "*" in each.info.fields:
             steps.append((each.info.mode, each.func))
             outermost += [each.func] * (each.info.mode == "after")
+    depth = sum(map(_may_be_a_container, _marks_of(field)))
     is_transformed = (
         is_opaque
-        or any(mode != "before" and not (mode == "after" and _only_checks(each)) for mode, each in steps)
+        or _repeats_a_bound(field.annotation, field.metadata)
+        or any(
+            mode != "before" and not (mode == "after" and _only_checks(each, depth)) for mode, each in steps
+        )
         or bool(config.get("str_to_lower") or config.get("str_to_upper"))
     )
     has_factory = field.default_factory is not None
@@ -116,9 +122,29 @@ def _member(cls: Any, name: str, field: Any, is_opaque: bool) -> Member:
     )
 
 
-def _only_checks(validator: Any) -> bool:
+def _may_be_a_container(part: object) -> bool:
+    cls = typing.get_origin(part) or part
+    is_collection = isinstance(cls, type) and issubclass(cls, Collection)
+    return is_collection and cls not in (str, bytes, tuple, frozenset)
+
+
+def _repeats_a_bound(annotation: Any, around: Iterable[Any], aliases: tuple[object, ...] = ()) -> bool:
+    """Of two bounds of one kind on one value, pydantic keeps only one, even if that is the looser."""
+    origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated:
+        return _repeats_a_bound(parts[0], [*around, *parts[1:]], aliases)
+    if (aliased := getattr(annotation, "__value__", getattr(annotation, "__supertype__", None))) is not None:
+        return annotation not in aliases and _repeats_a_bound(aliased, around, (*aliases, annotation))
+    given = [part for each in around for part in (each.metadata if hasattr(each, "metadata") else [each])]
+    if any(sum(getattr(each, name, None) is not None for each in given) > 1 for name in _BOUNDS):
+        return True
+    passed = given if origin in (typing.Union, UnionType) else []
+    return any(_repeats_a_bound(each, passed, aliases) for each in parts)
+
+
+def _only_checks(validator: Any, depth: int) -> bool:
     is_bound = inspect.ismethod(validator)
-    return returns_its_argument(validator.__func__ if is_bound else validator, is_bound)
+    return returns_its_argument(validator.__func__ if is_bound else validator, is_bound, depth)
 
 
 def _is_exact(mark: object, annotation: object) -> bool:

@@ -26,7 +26,7 @@ from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import place_of
 from ruleproof.declarations.types.annotations import init_var_type, record_type
 from ruleproof.declarations.types.bounds import is_narrowed
-from ruleproof.declarations.types.model import Type, is_frozen
+from ruleproof.declarations.types.model import Opaque, Type, is_frozen, outline
 from ruleproof.project.claims.coverage import unvalidated_writes
 from ruleproof.project.constancy.objects import SCALARS
 from ruleproof.project.constancy.program import forced_writes, is_made_bare, made_unvalidated, writes_to_field
@@ -115,7 +115,27 @@ def construction_of(cls: type) -> Construction | None:
     flat = _Flattening(cls)
     parameters = _parameters(cls)
     flat.initialize(cls.__mro__, {name: (ARGUMENT, name) for name in parameters})
-    return Construction(cls, parameters, tuple(flat.steps), kept, _stored(parameters, flat.steps, kept))
+    stored = {
+        name: field
+        for name, field in _stored(parameters, flat.steps, kept).items()
+        if not _changes_class(parameters[name], record.fields[field])
+    }
+    return Construction(cls, parameters, tuple(flat.steps), kept, stored)
+
+
+def _changes_class(given: Type | None, held: Type) -> bool:
+    """Whether an input's field has another class than the argument had, as an `int` has for a `bool`."""
+    own, others = (_classes_in(each) if each else set() for each in (given, held))
+    return any(
+        other in each.__mro__ or (issubclass(each, int) and other is float)
+        for each in own - others
+        for other in others
+    )
+
+
+def _classes_in(described: Type) -> set[type]:
+    found = ([each.annotation] if type(each) is Opaque else outline(each) for each in described.walk())
+    return {each for row in found for each in row if isinstance(each, type)}
 
 
 def _stored(parameters: Iterable[str], steps: list[Step], kept: Iterable[str]) -> dict[str, str]:

@@ -85,7 +85,8 @@ def _limits_of_validation(record: Record, schema: Schema) -> Iterator[str]:
             ways = [
                 each.place for each in (*made_unvalidated(record.cls), *unvalidated_writes(schema, member))
             ]
-            ways += changes_in_place(record.cls, name) if described.holds_mutable else []
+            validators = () if schema.is_pydantic else member.validators
+            ways += changes_in_place(record.cls, name, validators) if described.holds_mutable else []
             for place in [short_place(each) for each in ways if not is_under_contract(record.cls, each)][:1]:
                 yield f"{record}.{name} stays in {described}, though {place} skips validation"
 

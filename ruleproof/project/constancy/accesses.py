@@ -143,6 +143,7 @@ class Accesses:
         if "attr" not in sys.modules and "pydantic" not in sys.modules:
             return
         call, value = self.syntax.call_of(node), self.unit.value(node)
+        value = inspect.unwrap(value) if isinstance(value, FunctionType) else value
         is_copy = name == "model_copy" or (name == "copy" and call is not None)
         updates = is_copy and (call is None or any(each.arg in ("update", None) for each in call.keywords))
         if isinstance(value, FunctionType) and package_of(value) in ("attr", "copy"):

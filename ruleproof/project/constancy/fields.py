@@ -11,7 +11,7 @@ import ast
 import bisect
 import copy
 import heapq
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from ruleproof.declarations.attributes import methods_of
@@ -22,7 +22,7 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
 from ruleproof.declarations.types.model import Collection, Entries, Record, Type, Union, alternatives_in
 from ruleproof.project.constancy import library
-from ruleproof.project.constancy.calls import Calls
+from ruleproof.project.constancy.calls import Callee, Calls
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
 from ruleproof.project.constancy.program import Program, program_of
 from ruleproof.project.constancy.receivers import receiver_of
@@ -155,25 +155,30 @@ def _nesting(described: Type) -> int:
 
 
 def _uses(
-    program: Program, cls: type, name: str, depth: int, ignored: Container[ast.AST] = ()
+    program: Program,
+    cls: type,
+    name: str,
+    depth: int,
+    ignored: Container[ast.AST] = (),
+    follower: type[_Follower] | None = None,
 ) -> Iterator[_Use]:
     """The uses of the field's value that do more than look at it, down to this depth."""
     if not depth:
         return
-    owner = Owner(Role.INSTANCE, cls)
+    owner, follower = Owner(Role.INSTANCE, cls), follower or _Follower
     for unit in program.units:
         for node in unit.syntax.attributes.get(name, ()):
             if node in ignored or not program.attributes.may_read(receiver_of(unit, node.value), owner):
                 continue
-            if isinstance(node.ctx, ast.Load):
-                yield from _Follower(program, unit).follow(node, depth)
+            if unit.syntax.is_read(node):
+                yield from follower(program, unit).follow(node, depth)
             elif isinstance(statement := unit.syntax.parent[node], ast.Assign) and statement.targets[1:]:
                 yield _Use(unit, node)  # The other targets get the same object.
     for access, reader in program.attributes.reflective_reads(owner, name):
         if reader is None or access.node is None:
             yield _Use(reader, None)
         else:
-            yield from _Follower(program, reader).follow(access.node, depth + access.is_namespace)
+            yield from follower(program, reader).follow(access.node, depth + access.is_namespace)
 
 
 class _Follower:
@@ -257,21 +262,47 @@ class _Follower:
         return isinstance(parent, ast.AnnAssign)
 
 
-def changes_in_place(cls: type, name: str) -> list[Place]:
-    """Where the list, set or dict in a field is plainly changed, which no validator sees."""
-    program, owner = program_of(cls), Owner(Role.INSTANCE, cls)
-    uses = _uses(program, cls, name, _nesting(record_type(cls).fields[name]))
-    found = [each.unit.place(each.node) for each in uses if each.unit and each.node and not each.is_escape]
-    for unit in program.units:
-        for node in unit.syntax.attributes.get(name, ()):
-            parent = unit.syntax.parent[node]
-            is_taken = getattr(parent, "attr", None) in _TAKING or isinstance(
-                getattr(parent, "ctx", None), ast.Del
-            )
-            if (
-                is_taken
-                and not unit.is_in_a_test(node)
-                and program.attributes.may_read(receiver_of(unit, node.value), owner)
+class _Changes(_Follower):
+    """Also counts what is taken out of the value, and follows it into the project's functions."""
+
+    def follow(self, node: ast.AST, depth: int) -> Iterator[_Use]:
+        if not depth or (node, depth) in self._seen or self.unit.is_in_a_test(node):
+            return
+        match parent := self.syntax.parent[node]:
+            case ast.Attribute(attr=method) if method in _TAKING:
+                yield _Use(self.unit, node)
+            case ast.Subscript(whole, _, ast.Del()) | ast.AugAssign(whole) if whole is node:
+                yield _Use(self.unit, node)
+            case ast.Call(callee) if self._is_among(callee, *_REARRANGING):
+                yield _Use(self.unit, node)
+            case ast.Call(callee, arguments) if node in arguments and (
+                callees := Calls(self.program.units, self.program.attributes).of(self.unit, callee)
             ):
-                found.append(unit.place(node))
-    return found
+                self._seen.add((node, depth))
+                for each in callees:
+                    yield from self.passed(each, position_of(arguments, node), depth)
+            case ast.Attribute(attr=method) if library.METHODS.get(method) is library.Result.NOTHING:
+                pass
+            case _ if not (isinstance(parent, ast.Lambda) and self._is_annotated(parent, node)):
+                yield from super().follow(node, depth)
+
+    def passed(self, callee: Callee, position: int | None, depth: int) -> Iterator[_Use]:
+        inner, syntax = _Changes(self.program, callee.unit), callee.unit.syntax
+        inner._seen = self._seen
+        if (parameters := callee.parameters_for(position)) is None:
+            yield _Use(callee.unit, callee.node)
+        for each in parameters or ():
+            for node in syntax.loads.get(syntax.variable[each], ()):
+                yield from inner.follow(node, depth)
+
+
+def changes_in_place(cls: type, name: str, validators: Iterable[object]) -> list[Place]:
+    """Where the list, set or dict in a field may be changed, which no validator sees, or is lost sight of.
+
+    `validators` are those of attrs, which get the value as their third argument.
+    """
+    program, depth = program_of(cls), _nesting(record_type(cls).fields[name])
+    uses = list(_uses(program, cls, name, depth, follower=_Changes))
+    for callee in filter(None, map(Calls(program.units, program.attributes).definition, validators)):
+        uses += _Changes(program, callee.unit).passed(callee, 2, depth)
+    return [each.unit.place(each.node) for each in uses if each.unit and each.node]

@@ -17,9 +17,10 @@ from ruleproof import logic
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
+from ruleproof.runtime import violations
 from ruleproof.runtime.truncation import near_zero
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import Check, unmodelled_in
+from ruleproof.symbolic.state.events import Check, Rule, UnmodelledPath, fails_first, unmodelled_in
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, choose, options_of
@@ -245,6 +246,24 @@ def run_on_input(ev: Evaluator, action: Thunk) -> tuple[Value, Term, Term]:
         return ABSENT, FALSE, unsure
     ev.heap.restore(end.store)
     return end.value, negate(logic.any_of(events.values())), unsure
+
+
+def construct_input(ev: Evaluator, cls: type, action: Thunk) -> tuple[Value, Term, Term]:
+    """As `run_on_input`, for a constructor. A plain run goes on where that breaks the types of a function."""
+
+    def is_unenforced(failure: object) -> bool:
+        return isinstance(failure, Rule) and failure.violation in (violations.argument, violations.result)
+
+    def constructing() -> Value:
+        mark, flow = len(ev.flow.checks), ev.flow
+        try:
+            return action()
+        finally:
+            reason = f"the constructor of {cls.__name__} may break the types of a function that it calls"
+            is_astray = fails_first(flow.checks[mark:], is_unenforced)
+            flow.checks.insert(mark, Check(is_astray, UnmodelledPath(reason, flow.place)))
+
+    return run_on_input(ev, constructing)
 
 
 def admits(ev: Evaluator, test: Callable[[], Term]) -> Term:

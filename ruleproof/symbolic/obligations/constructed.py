@@ -20,6 +20,7 @@ from ruleproof.declarations.footprints import certain_raises
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import NATURAL, Opaque, Record, Type
+from ruleproof.graphs import reachable
 from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.project.claims.constructors import (
     ARGUMENT,
@@ -35,9 +36,9 @@ from ruleproof.project.claims.constructors import (
     is_kept,
 )
 from ruleproof.project.constancy.program import has_loaded_instances
-from ruleproof.runtime import rules
+from ruleproof.runtime import rules, violations
 from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.kind import Kind, form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
 from ruleproof.symbolic.operations import variables
@@ -45,7 +46,7 @@ from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import ERROR
+from ruleproof.symbolic.state.events import ERROR, Rule, fails_first
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.scopes import Scope
@@ -79,6 +80,16 @@ def are_constructed(ev: Evaluator, types: Iterable[Type], values: Iterable[Value
         return TRUE
     inputs = _Inputs(ev, layout)
     return logic.all_of(inputs.condition(each, ()) for each in values)
+
+
+def with_arguments(types: Iterable[Type]) -> list[Type]:
+    """These types, and those of the arguments that their objects are taken to be constructed from."""
+
+    def arguments(described: Type) -> list[Type]:
+        plans = (construction_of(each.cls) for each in described.walk() if isinstance(each, Record))
+        return [each for plan in plans if plan for each in plan.parameters.values() if each]
+
+    return list(reachable(types, arguments))
 
 
 class _Inputs:
@@ -146,6 +157,8 @@ class _Call:
         self.maxlens: dict[Slot, Value] = {}
         self.facts: list[Term] = []
         self.assumed: set[str] = set()
+        self.is_astray = FALSE
+        """Where a step has broken a rule that a plain run does not check. What follows then is not known."""
 
     def condition(self) -> Term:
         plan, place = self.plan, self.ev.flow.place
@@ -183,7 +196,7 @@ class _Call:
                 self._require(lambda: lowered(fits(self.ev, value, expected)))
         elif expected is not None:
             value, is_valid = self.inputs.any_value(expected)
-            self.facts.append(is_valid)
+            self._note(is_valid)
         self._set((ARGUMENT, name), value)
 
     def _set(self, slot: Slot, value: Value) -> None:
@@ -199,21 +212,25 @@ class _Call:
             self.known[slot] = value
             self.lost.discard(slot)
 
+    def _note(self, fact: Term) -> None:
+        self.facts.append(logic.either(self.is_astray, fact))
+
     def _try(self, action: Thunk) -> tuple[Value, Term]:
         """Note that the action does not raise. Gives its value, and where it is not modelled."""
         with self.ev.assumptions.apart() as assumed, self.ev.flow.known_to_succeed():
-            end, events, _ = self.ev.flow.attempt(action)
+            end, events, checks = self.ev.flow.attempt(action)
         # An object that an import has made may have seen other values in the module's variables.
         if assumed and has_loaded_instances(self.plan.cls):
             return ABSENT, TRUE
         self.assumed |= assumed
-        self.facts.append(negate(events.get(ERROR, FALSE)))
+        self.is_astray = logic.either(self.is_astray, fails_first(checks, _may_go_unnoticed))
+        self._note(negate(events.get(ERROR, FALSE)))
         unsure = logic.any_of(when for event, when in events.items() if event is not ERROR)
         return ABSENT if end is None else end.value, unsure
 
     def _require(self, test: Thunk) -> None:
         holds, unsure = self._try(lambda: lowered(self.ev.truth(test())))
-        self.facts.append(TRUE if holds is ABSENT else logic.either(unsure, term_of(holds)))
+        self._note(TRUE if holds is ABSENT else logic.either(unsure, term_of(holds)))
 
     def _run(self, step: Run) -> None:
         written: dict[Slot, Value] = {}
@@ -247,6 +264,21 @@ class _Call:
             elif (variable := scope.ref(name)) is not None:
                 written[number, name] = ev.heap.load(variable)
         written[frame.number, RESULT] = result
+
+
+def _may_go_unnoticed(failure: object) -> bool:
+    """Only an exception or a contract of icontract's stops a plain run. A bound in an annotation does not."""
+    if isinstance(failure, Rule):
+        return failure.violation not in (
+            violations.precondition,
+            violations.postcondition,
+            violations.invariant,
+        )
+    cls = failure.cls if isinstance(failure, Ref | Kind) else failure
+    return not (
+        isinstance(cls, BaseException | ast.Raise)
+        or (isinstance(cls, type) and issubclass(cls, BaseException))
+    )
 
 
 def _given_a_length(step: Run) -> Slot | None:

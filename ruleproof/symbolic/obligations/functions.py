@@ -27,7 +27,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.cases import Case, Guard
-from ruleproof.symbolic.obligations.constructed import are_constructed
+from ruleproof.symbolic.obligations.constructed import are_constructed, with_arguments
 from ruleproof.symbolic.obligations.inputs import Inputs, narrower
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.obligations.protocols import limits_of_protocols
@@ -185,7 +185,7 @@ class Obligations:
     @cached_property
     def _subclasses_left_out(self) -> set[str]:
         """Code that asks for one of these expects inputs that the proof does not cover."""
-        types = self.claim.parameters.values()
+        types = with_arguments(self.claim.parameters.values())
         covered = {part.cls for each in types for part in each.walk() if isinstance(part, Record)}
         packages = {each.__module__.partition(".")[0] for each in (self.claim.function, *covered)}
 

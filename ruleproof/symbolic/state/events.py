@@ -68,7 +68,7 @@ class Check(NamedTuple):
     path: Term = TRUE
     """The condition that the point is reached. This and the rest serve only to explain a failure."""
     about: object = None
-    """What fails: a `Rule`, an exception or its class, `loop_invariant`, or a `Conjunction`."""
+    """What fails: a `Rule`, an exception, its class or its `raise`, `loop_invariant`, or a `Conjunction`."""
     store: Store | None = None
     """The heap at this point, where the evaluation keeps it."""
     landmark: object = None
@@ -96,3 +96,19 @@ def first_events(checks: Iterable[Check]) -> Events:
         firsts[event] = logic.either(firsts.get(event, FALSE), logic.both(quiet, happens))
         quiet = logic.both(quiet, negate(happens))
     return {event: condition for event, condition in firsts.items() if condition is not FALSE}
+
+
+def fails_first(checks: Sequence[Check], is_meant: Callable[[object], bool]) -> Term:
+    """The condition that the first event is a failure whose `about` passes the test."""
+    known: dict[int, Term] = {}
+
+    def among(row: Sequence[Check]) -> Term:
+        if id(row) not in known:
+            found = FALSE
+            for each in (each for each in reversed(row) if each.when is not FALSE):
+                is_it = among(each.inside) if each.inside else logic.boolean(is_meant(each.about))
+                found = logic.ite(each.when, is_it if each.event is ERROR else FALSE, found)
+            known[id(row)] = found
+        return known[id(row)]
+
+    return among(checks)

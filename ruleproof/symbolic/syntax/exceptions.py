@@ -20,7 +20,7 @@ from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, class_of, i
 def run_raise(ev: Evaluator, scope: Scope, node: ast.Raise) -> None:
     if ev.flow.handler is None:
         # Whatever building the exception does, this call fails.
-        ev.flow.violate_if(TRUE)
+        ev.flow.violate_if(TRUE, node)
     if node.exc is None:
         if not scope.handling:
             raise Refusal("a bare `raise` is modelled only directly inside `except`")

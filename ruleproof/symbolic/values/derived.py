@@ -21,7 +21,7 @@ from ruleproof.logic import Domain, Term
 from ruleproof.project.constancy.program import is_made_bare
 from ruleproof.runtime.conformance import checker
 from ruleproof.symbolic.datamodel.kind import Kind
-from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Shape, run_on_input
+from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Shape, construct_input
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
@@ -122,7 +122,7 @@ class _Constructed(Shape):
         values, conditions = [], []
         for cls, part in zip(self.family, self.parts, strict=True):
             content, is_valid = part.build(ev)
-            made, ran, unsure = run_on_input(ev, lambda: ev.call(cls, [content]))  # noqa: B023
+            made, ran, unsure = construct_input(ev, cls, lambda: ev.call(cls, [content]))  # noqa: B023
             if made is not ABSENT and not (
                 isinstance(made, Derived)
                 and made.own_class is cls

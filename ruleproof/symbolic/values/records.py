@@ -27,7 +27,7 @@ from ruleproof.symbolic.datamodel.shapes import (
     Shape,
     TooDeep,
     admits,
-    run_on_input,
+    construct_input,
 )
 from ruleproof.symbolic.state.classes import (
     class_member,
@@ -214,7 +214,7 @@ class _Fields(Shape):
         cls = self.record.cls
         form = Seq.fixed(cls, fields.values()) if issubclass(cls, tuple) else Struct(cls, fields)
         if self.is_constructed:
-            value, ran, unsure = run_on_input(ev, lambda: ev.call(cls, (), fields))
+            value, ran, unsure = construct_input(ev, cls, lambda: ev.call(cls, (), fields))
             return form if value is ABSENT else value, logic.both(valid, logic.either(ran, unsure))
         value = ev.heap.new(form) if self.record.is_mutable else lowered(form)
         return value, logic.both(valid, admits(ev, lambda: rules.invariants_hold(ev.contracts, value)))
