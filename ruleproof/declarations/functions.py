@@ -206,7 +206,17 @@ class Declaration:
         """Turn named values into the positional and keyword arguments of a call."""
         parameters = [each for each in self.signature.parameters.values() if each.name in arguments]
         by_name = {each.name: arguments[each.name] for each in parameters if each.kind is each.KEYWORD_ONLY}
-        return tuple(arguments[each.name] for each in parameters if each.name not in by_name), by_name
+        args = [arguments[each.name] for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        for each in (each for each in parameters if each.name in self._starred):
+            args += arguments[each.name] if each.kind is each.VAR_POSITIONAL else ()
+            by_name |= arguments[each.name] if each.kind is each.VAR_KEYWORD else {}
+        return tuple(args), by_name
+
+    def repeats_a_name(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether `**kwargs` has a key that names a parameter, or that icontract keeps for itself."""
+        parameters = self.signature.parameters
+        keys = (key for x in parameters.values() if x.kind is x.VAR_KEYWORD for key in arguments[x.name])
+        return any(key in parameters or key in ("_ARGS", "_KWARGS", "result", "OLD") for key in keys)
 
 
 def parameter_type(kind: object, annotated: Type) -> Type:

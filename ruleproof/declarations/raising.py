@@ -20,6 +20,9 @@ from ruleproof.declarations.sources import SPEC_PREFIX, stable_module_name
 from ruleproof.graphs import reachable
 from ruleproof.language.raising import RAISES, is_exception_class
 
+_ENDINGS = {"__next__": StopIteration, "__anext__": StopAsyncIteration}
+"""Python's own protocols document these."""
+
 
 @dataclass(frozen=True)
 class Clause:
@@ -84,6 +87,8 @@ def raising_of(function: Any, owner: type | None = None) -> Raising:
             method = getattr(owner, part, None)
             found += _permitted(Raising(decorated(method)) + documented(method))
         found += documented(owner)
+    if name in _ENDINGS:
+        found += Raising((Clause((_ENDINGS[name],), is_documented=True),))
     keeps_contracts = isinstance(owner, icontract.DBCMeta) and name not in ("__init__", "__new__")
     is_silent = not (found.clauses or getattr(function, "__doc__", None))
     for overridden in _overridden(function, owner, name):

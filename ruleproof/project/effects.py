@@ -7,7 +7,7 @@ read nothing more than the clock or a random number.
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -24,11 +24,12 @@ _PLAIN = (type(None), type(...), type(NotImplemented), bool, int, float, complex
 _MOST_OBJECTS = 50_000
 
 
-def may_have_effects(roots: Iterable[object]) -> bool:
+def may_have_effects(roots: Iterable[object], excused: Container[str] = ()) -> bool:
+    """The caller has seen to it that the `excused` libraries do no harm."""
     found = [each for each in roots if each is not None]
     seen = set(map(id, found))
     for value in found:
-        if _library_of(value) in _HARMLESS:
+        if (library := _library_of(value)) in _HARMLESS or (library and library in excused):
             parts = [getattr(value, "__wrapped__", None)] if isinstance(value, FunctionType) else []
         else:
             listed = list(references(value))

@@ -6,21 +6,24 @@ import ast
 import builtins
 import dataclasses
 import inspect
+import sys
+import typing
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 from ruleproof.caching import cache
-from ruleproof.declarations.attributes import changed_from_outside
+from ruleproof.declarations.attributes import assigned_attributes, changed_from_outside
 from ruleproof.declarations.attributes import methods_of as written_methods
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.schemas.reading import schema_of
-from ruleproof.declarations.sources import file_of
+from ruleproof.declarations.sources import definition_of, file_of
 from ruleproof.declarations.types.annotations import read_type, record_type
 from ruleproof.declarations.types.classes import is_library, is_record
-from ruleproof.declarations.types.model import ANYTHING, Opaque, Record, Type, is_frozen
+from ruleproof.declarations.types.model import ANYTHING, Opaque, Record, Type, alternatives_in, is_frozen
+from ruleproof.project.effects import may_have_effects
 from ruleproof.project.references import is_installed
 from ruleproof.runtime.monitor import MONITOR
 
@@ -40,11 +43,17 @@ class Maker:
     by_position: int = 0
     """So many of the first parameters cannot be passed by name."""
     is_setter: bool = False
+    is_starred: bool = False
+    """The last of those is `*args`."""
+    is_method: bool = True
+    """Otherwise it is a function of the class's module, which takes the object first."""
 
-    def split(self, values: Iterable[Any]) -> tuple[list[Any], dict[str, Any]]:
-        """The positional and the keyword arguments of a call."""
+    def split(self, values: Iterable[Any], made: Callable[[Any], Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The positional and the keyword arguments of a call, each as it is made from its value."""
         pairs = list(zip(self.parameters, values, strict=True))
-        return [value for _, value in pairs[: self.by_position]], dict(pairs[self.by_position :])
+        positional = [value for _, value in pairs[: self.by_position]]
+        positional += positional.pop() if self.is_starred else ()
+        return list(map(made, positional)), {name: made(value) for name, value in pairs[self.by_position :]}
 
 
 def class_in(described: Type) -> type | None:
@@ -82,20 +91,23 @@ def has_own_constructor(cls: type) -> bool:
 def _maker(name: str, cls: type, function: Any, fields: dict[str, Type]) -> Maker | None:
     """A parameter without a type has that of its field, or is left to its default. None if it has neither."""
     declaration = declaration_of(function).for_class(cls)
-    types, by_position = dict[str, Type](), 0
-    for each in list(declaration.signature.parameters.values())[1:]:
-        found = declaration.parameter_types.get(each.name) or fields.get(each.name.lstrip("_"))
-        if each.kind is each.VAR_KEYWORD or (each.kind is each.VAR_POSITIONAL and found is None):
+    types, by_position, is_starred = dict[str, Type](), 0, False
+    for at, each in enumerate(list(declaration.signature.parameters.values())[1:]):
+        found = declaration.parameter_types.get(each.name)
+        if each.kind is each.VAR_POSITIONAL and found is not None and len(types) == at:
+            types[each.name], by_position, is_starred = found, at + 1, True
+        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             continue
+        found = found or fields.get(each.name.lstrip("_"))
         if found is None and type(each.default) in _VALUE_CLASSES:
             found = read_type(type(each.default), {})
-        if each.kind is each.VAR_POSITIONAL or (found is None and each.default is not each.empty):
+        if found is None and each.default is not each.empty:
             continue
         if found is None:
             return None
         types[each.name] = found
         by_position += each.kind is each.POSITIONAL_ONLY
-    return Maker(name, function, types, by_position)
+    return Maker(name, function, types, by_position, is_starred=is_starred)
 
 
 @cache
@@ -134,7 +146,27 @@ def methods_of(cls: type) -> dict[str, Maker]:
         if not is_lazy and _may_change(cls, name):
             maker = _maker(name, cls, function, {})
             found[name] = maker and dataclasses.replace(maker, is_setter=function is not member)
+    found = {**dict(_linking_functions(cls)), **found}
     return {name: each for name, each in found.items() if each is not None} | _open_fields(cls)
+
+
+def _linking_functions(cls: type) -> Iterator[tuple[str, Maker]]:
+    """Those of its module that link an object to others, as `insert(tree, key)` does."""
+    fields = {*record_type(cls).fields, *assigned_attributes(cls)} if is_record(cls) else set()
+    links = (fields & changed_from_outside(cls)) - _open_fields(cls).keys()
+    for name, function in vars(sys.modules[cls.__module__]).items() if links else ():
+        if name[0] == "_" or not _is_written(function) or function.__name__ != name:
+            continue
+        declaration, node = declaration_of(function), definition_of(inspect.unwrap(function))
+        first = declaration.parameter_types.get(next(iter(declaration.signature.parameters), ""))
+        if not isinstance(node, ast.FunctionDef) or cls not in map(
+            class_in, alternatives_in(first or ANYTHING)
+        ):
+            continue
+        stored = (x.attr for x in ast.walk(node) if isinstance(x, ast.Attribute) and type(x.ctx) is ast.Store)
+        is_wanted = not (links.isdisjoint(stored) or may_have_effects([function]))
+        if is_wanted and (maker := _maker(name, cls, function, {})):
+            yield name, dataclasses.replace(maker, is_method=False)
 
 
 def _plain_setters(cls: type, names: Container[str]) -> dict[str, Maker]:
@@ -220,10 +252,14 @@ def is_ever_changed(cls: type) -> bool:
 
 
 def types_around(types: Iterable[Type]) -> list[Type]:
-    """These types and all inside them, with those that their constructors and methods take."""
+    """These types and all inside them, with those that their constructors, methods and callables take."""
     found = list(dict.fromkeys(part for each in types for part in each.walk()))
     classes: set[type] = set()
     for described in found:
+        if typing.get_origin(annotation := getattr(described, "annotation", None)) is Callable:
+            taken_by_it, *given = typing.get_args(annotation) or ((), Any)
+            inside = [*(taken_by_it if isinstance(taken_by_it, list) else ()), *given]
+            found += [x for each in inside for x in read_type(each, {}).walk() if x not in found]
         if (cls := class_in(described)) is not None and cls not in classes and not is_library(cls.__module__):
             classes.add(cls)
             makers = filter(None, [constructor_of(cls), *methods_of(cls).values()])

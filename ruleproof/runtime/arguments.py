@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -24,10 +24,10 @@ def _is_mutable(value: object) -> bool:
     )
 
 
-def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+def parts_with_paths(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     if is_record(type(value)):
         yield from ((f"{path}.{name}", each) for name, each in fields_of(value).items())
-    elif type(value) in (list, tuple):
+    elif type(value) in (list, tuple, deque):
         yield from ((f"{path}[{at}]", each) for at, each in enumerate(value) if type(each) is not int)
     elif type(value) in (dict, Map, Counter):
         yield from ((f"{path}[{write(key)}]", each) for key, each in value.items() if type(each) is not int)
@@ -42,7 +42,7 @@ def _places(arguments: Mapping[str, Any]) -> dict[int, list[str]] | None:
         places = found.setdefault(id(value), []) if _is_mutable(value) else []
         if places and path.startswith((f"{places[0]}.", f"{places[0]}[")):
             return None
-        pending += [] if places else reversed(list(_parts(path, value)))
+        pending += [] if places else reversed(list(parts_with_paths(path, value)))
         places.append(path)
     return {key: places for key, places in found.items() if len(places) > 1}
 

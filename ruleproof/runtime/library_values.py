@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
+import io
 import logging
+import random
 import threading
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
@@ -14,6 +17,7 @@ from ruleproof.declarations.types.locks import read_lock
 from ruleproof.declarations.types.model import FACTORIES
 from ruleproof.declarations.types.settings import text_of
 from ruleproof.language.maps import Map
+from ruleproof.runtime.tabled import Tabled
 
 ANY_LOGGER = logging.getLogger("ruleproof.spec")
 """Stands for each logger of a spec, since nothing that a claim can see tells them apart."""
@@ -21,7 +25,7 @@ ANY_LOGGER = logging.getLogger("ruleproof.spec")
 _IMPORTED_LATE = {
     "Decimal": "decimal",
     "UUID": "uuid",
-    **dict.fromkeys(("PurePosixPath", "PureWindowsPath"), "pathlib"),
+    **dict.fromkeys(("Path", "PurePath", "PurePosixPath", "PureWindowsPath"), "pathlib"),
     **dict.fromkeys(("IPv4Address", "IPv6Address"), "ipaddress"),
     **{f"datetime.{name}": "datetime" for name in ("date", "time", "datetime", "timedelta", "timezone")},
 }
@@ -43,6 +47,9 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (deque, OrderedDict, defaultdict)},
     **{name: _late(name.rpartition(".")[2], module) for name, module in _IMPORTED_LATE.items()},
     "Logger": lambda: ANY_LOGGER,
+    "random.Random": random.Random,
+    "io.StringIO": io.StringIO,
+    "io.BytesIO": io.BytesIO,
     "Fraction": _fraction,
     "threading.Lock": threading.Lock,
     "threading.RLock": threading.RLock,
@@ -61,6 +68,14 @@ def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
         return "Logger()"
     if (cls := type(value)) is deque:
         return f"deque({of_part(list(value))}{'' if value.maxlen is None else f', maxlen={value.maxlen}'})"
+    if cls is Tabled:
+        return value.text(of_part)  # type: ignore[no-any-return]
+    if cls is type(iter([])):
+        return f"iter({of_part(list(copy.copy(value)))})"
+    if cls is random.Random:
+        return "random.Random(...)"  # It does not keep its seed, which the calls that built it show.
+    if cls in (io.StringIO, io.BytesIO):
+        return f"io.{cls.__name__}({'...' if value.closed else of_part(value.getvalue())})"
     if lock := read_lock(cls):
         return next(
             (f"{name}()" for name, make in BUILDERS.items() if make is lock.annotation), "asyncio.Lock()"

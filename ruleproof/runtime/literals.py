@@ -19,17 +19,39 @@ from ruleproof.language.maps import Map
 from ruleproof.runtime.abridging import abridged
 from ruleproof.runtime.library_values import BUILDERS, CONSTANTS, library_text
 from ruleproof.runtime.namesakes import classes_in, long_name, written_name
+from ruleproof.runtime.tabled import read_tabled
 
 _LONGEST_BRIEF = 160
 _DEEPEST = 190
 """Python reads no more than 200 nested brackets."""
+_PLAIN = frozenset({int, bool, str, float, tuple, list, type(None)})
 
 
-UNREADABLE = (SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError)
+UNREADABLE = (SyntaxError, ValueError, TypeError, LookupError, ArithmeticError, RecursionError, MemoryError)
 
 
-def write(value: Any, depth: int = 0) -> str:
-    return "..." if depth > _DEEPEST else written_with(value, lambda part: write(part, depth + 1))
+def write(value: Any) -> str:
+    """Once an object is found inside itself, none is written twice. That text cannot be read back."""
+    is_open: dict[int, bool] = {}
+    depth, has_cycle = 0, False
+
+    def text_of(part: Any) -> str:
+        nonlocal depth, has_cycle
+        if depth > _DEEPEST:
+            return "..."
+        if is_object := type(part) not in _PLAIN and is_record(type(part)):
+            has_cycle = has_cycle or is_open.get(id(part), False)
+            if has_cycle and id(part) in is_open:
+                return f"{written_name(type(part))}(...)"
+            is_open[id(part)] = True
+        depth += 1
+        text = written_with(part, text_of)
+        depth -= 1
+        if is_object:
+            is_open[id(part)] = False
+        return text
+
+    return text_of(value)
 
 
 def is_writable(value: Any) -> bool:
@@ -57,7 +79,14 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
     def pairs(keys: Iterable[Any]) -> str:
         return "{" + ", ".join(f"{listed([key])}: {listed([value[key]])}" for key in keys) + "}"
 
-    cls = type(value)
+    if (cls := type(value)) is str:
+        return repr(value)
+    if cls is int:  # Python refuses to write very many decimal digits.
+        return hex(value) if value.bit_length() > 10_000 else repr(value)
+    if cls is tuple:
+        return f"({listed(value)}{',' * (len(value) == 1)})"
+    if cls is list:
+        return f"[{listed(value)}]"
     if isinstance(value, Enum):
         is_named = value.name is not None and value.name.isidentifier()
         return written_name(cls) + (f".{value.name}" if is_named else f"({value.value!r})")
@@ -68,10 +97,6 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
         return f"{written_name(cls)}({of_part(base.__getnewargs__(value)[0])})"  # type: ignore[attr-defined]
     if (text := library_text(value, of_part)) is not None:
         return text
-    if cls is tuple:
-        return f"({listed(value)}{',' * (len(value) == 1)})"
-    if cls is list:
-        return f"[{listed(value)}]"
     if cls is frozenset or cls is set:
         members = f"{{{listed(_ordered(value))}}}" if value else ""
         return members if cls is set and value else f"{cls.__name__}({members})"
@@ -79,8 +104,6 @@ def written_with(value: Any, of_part: Callable[[Any], str]) -> str:
         return pairs(value)
     if cls is Map or cls is Counter:
         return f"{cls.__name__}({pairs(_ordered(value) if cls is Map else value)})"
-    if cls is int and value.bit_length() > 10_000:
-        return hex(value)  # Python refuses to write so many decimal digits.
     return f"float('{value}')" if cls is float and not math.isfinite(value) else repr(value)
 
 
@@ -154,6 +177,10 @@ class Reader:
                 return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](map(self.value, items))
             case ast.Dict(keys, values) if None not in keys:
                 return {self.value(k or node): self.value(v) for k, v in zip(keys, values, strict=True)}
+            case ast.Lambda():
+                return read_tabled(node, self.value)
+            case ast.Subscript(owner, key) if _root_of(owner) in names:
+                return self.value(owner)[self.value(key)]
             case ast.Attribute(owner, field) if (
                 ast.unparse(owner) not in classes and _root_of(owner) in names
             ):
@@ -194,4 +221,4 @@ class Reader:
 
 
 def _root_of(node: ast.expr) -> str:
-    return ast.unparse(node).partition(".")[0]
+    return ast.unparse(node).partition(".")[0].partition("[")[0]

@@ -26,6 +26,7 @@ from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.failures import describe, how_to_declare
 from ruleproof.runtime.literals import brief, speaks_vdm, write
+from ruleproof.runtime.seeding import Seeding
 from ruleproof.runtime.violations import Violation, class_name
 from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
@@ -134,7 +135,8 @@ def _blaming_inference() -> Iterator[None]:
         raise NotReproduced(str(mistake), is_unsupported=True) from None
 
 
-def _built(calls: Sequence[str], claim: FunctionClaim) -> dict[str, Any]:
+def _built(calls: Sequence[str], claim: FunctionClaim, seeding: Seeding) -> dict[str, Any]:
+    seeding.restart()
     try:
         return monitor.monitored(built_by, calls, claim.parameters)  # type: ignore[no-any-return]
     except RuleproofError:
@@ -167,7 +169,10 @@ def replay_call(
 
     If there are `calls`, they build the arguments.
     """
-    arguments = _built(calls, claim) if calls else {name: arguments[name] for name in claim.parameters}
+    seeding = Seeding.among(preferred)
+    arguments = (
+        _built(calls, claim, seeding) if calls else {name: arguments[name] for name in claim.parameters}
+    )
     is_admitted = False
     for picks in all_picks(preferred):
         try:
@@ -176,14 +181,17 @@ def replay_call(
                 if claim.admits(arguments):
                     is_admitted = True
                     own = copy.deepcopy(arguments) if claim.mutable_parameters and not calls else arguments
-                    claim.run(_built(calls, claim) if calls else own)
+                    own = _built(calls, claim, seeding) if calls else own
+                    seeding.restart()
+                    claim.run(own)
         except NotReproduced:
             raise
         except NotExecutable as problem:
             raise NotReproduced(str(problem), is_unsupported=True) from None
         except (Exception, SystemExit) as error:
             drawings = {name: drawing_of(value, machines) for name, value in arguments.items()}
-            failure = _with_picks(_failure(error, drawings, machines), picks.written, picks.written)
+            chosen = (*picks.written, *seeding.written)
+            failure = _with_picks(_failure(error, drawings, machines), chosen, chosen)
             example = replace(
                 failure.counterexample,
                 arguments=write_arguments(arguments),

@@ -48,8 +48,6 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
         failure = replay_call(claim, arguments, machines, finding.picks, finding.calls)
     except NotReproduced as problem:
         return problem.result(row)
-    if finding.calls:
-        arguments = built_by(finding.calls, claim.parameters)
     is_plain = not (finding.calls or (reason := _on_sharing(arguments)) or machines or row.expects_refutation)
     if is_plain and (reach := hunting.reached(task, claim, budget, arguments)) is not None:
         if not reach.is_possible:
@@ -61,6 +59,7 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
     if machines and row.kind is Kind.CONTRACT and not row.expects_refutation:
         from ruleproof.driver.deciding.reachability import with_reachability
 
+        arguments = built_by(finding.calls, claim.parameters) if finding.calls else arguments
         failure, reason = with_reachability(claim, arguments, failure, machines, budget)
     keeps_claim = row.kind is Kind.THEOREM or task.address.fault is not None
     return replace(

@@ -94,7 +94,7 @@ def _confirmed(
 
 
 def _can_be_run(task: Task, claim: FunctionClaim) -> bool:
-    return not (task.share[0] or claim.is_variadic or claim.declaration.is_implicit)
+    return not (task.share[0] or claim.has_starred_receiver or claim.declaration.is_implicit)
 
 
 def hunted(

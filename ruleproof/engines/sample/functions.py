@@ -19,7 +19,7 @@ from ruleproof.engines.sample.examples import examples_of, require_drawable
 from ruleproof.engines.sample.growing import LONGEST, Grower, Scale, can_be_large, can_be_long, levels_for
 from ruleproof.engines.sample.guard import SMALL, Guard, TooCostly
 from ruleproof.engines.sample.guided.search import Effort, Search
-from ruleproof.engines.sample.inputs import Inputs, kinds_of_input
+from ruleproof.engines.sample.inputs import Inputs, kinds_of_input, sharing_inputs
 from ruleproof.engines.sample.narrowing import narrowed_types
 from ruleproof.engines.sample.solved import solutions
 from ruleproof.engines.sample.trials import MOST_RETRIED, Trial
@@ -109,14 +109,16 @@ class _Test:
             wanted = Effort(EXAMPLES, int(_PATIENCE * effort), _LINES_FOR_SEARCHING * effort)
             self._search.run(self.trial.inputs.rows_like(leads), wanted)
 
+    @property
+    def is_starved(self) -> bool:
+        """Whether the preconditions have let too few inputs through."""
+        trial = self.trial
+        return trial.failing is None and len(trial.passed) < (1 if self.has_tried_all else _FEWEST)
+
     def run(self, leads: Sequence[Arguments], effort: float) -> None:
         trial = self.trial
         self.search(leads, effort)
-        if (
-            trial.failing is None
-            and len(trial.passed) < _FEWEST
-            and not (self.has_tried_all or trial.given_up)
-        ):
+        if self.is_starved and not (self.has_tried_all or trial.given_up):
             found = solutions(trial.claim, _FEWEST, trial.deadline)
             if any(map(trial.fails, rows := trial.inputs.rows_like(found.inputs))):
                 return
@@ -193,8 +195,8 @@ def sample_function(
     """`leads` are inputs to start from, such as those on which the prover met code that it does not model."""
     deadline = budget.deadline
     try:
-        if claim.is_variadic:
-            raise Refusal("a claim about *args or **kwargs cannot be tested; take a tuple instead")
+        if claim.has_starred_receiver:
+            raise Refusal("a method that takes its object among *args cannot be tested; name `self`")
         kinds = kinds_of_input(claim, narrowed_types(claim, deadline))
         require_drawable(kinds[0].types.values())
     except Refusal as refusal:
@@ -204,6 +206,9 @@ def sample_function(
     for test in tests:
         try:
             test.run(leads, budget.effort)
+            if test is tests[0] and test.is_starved and (sharing := sharing_inputs(kinds[0])):
+                (test := _Test(sharing, known, deadline, seed)).run((), budget.effort)
+                tests[0] = max(tests[0], test, key=lambda each: len(each.trial.passed))
         except NotExecutable as problem:
             return Finding(Verdict.UNSUPPORTED, str(problem))
         except OutOfTime:

@@ -35,8 +35,9 @@ from ruleproof.declarations.types.model import (
     alternatives_in,
     union_of,
 )
-from ruleproof.engines.sample.drawing.places import item_type, items_of
+from ruleproof.engines.sample.drawing.places import fits, item_type, items_of
 from ruleproof.engines.sample.drawing.variations import Variations
+from ruleproof.engines.sample.stand_ins import stand_in_for
 from ruleproof.language.maps import Map
 from ruleproof.logic.domain import Domain
 from ruleproof.project.makers import (
@@ -51,11 +52,16 @@ from ruleproof.project.references import attributes_of
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import written_with
 from ruleproof.runtime.namesakes import written_name
+from ruleproof.runtime.tabled import Tabled
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.state.values import Refusal
 
 _NO_CALLS = Collection(tuple, Bool(), length=Domain(0, 0))
-_ANY_VALUE = Union((Integer(), Text(), Collection(list, Integer()), OneOf((None,))))
+_ANY_FLAT = (Integer(), Text(), Collection(list, Integer()), OneOf((None,)))
+ANY_MAPPING = Collection(
+    dict, Text(), Union((*_ANY_FLAT, Collection(dict, Text(), Integer()))), length=Domain(0, 3)
+)
+_ANY_VALUE = Union((*_ANY_FLAT, ANY_MAPPING))
 
 
 class _Call(NamedTuple):
@@ -79,7 +85,7 @@ def _is_special(described: Type) -> bool:
     if (cls := class_in(described)) is not None:
         return has_own_constructor(cls)
     is_iterator = isinstance(described, Opaque) and described.classes == (Iterator,)
-    return is_iterator or is_anything(described)
+    return is_iterator or is_anything(described) or stand_in_for(described) is not None
 
 
 @cache
@@ -95,6 +101,8 @@ def drawn_type(described: Type, is_forced: bool = False) -> Type:
         return _ANY_VALUE
     if (cls := class_in(described)) is not None:
         return _for_class(cls, described, is_forced)
+    if (maker := stand_in_for(described)) is not None:
+        return _recipe(maker)
     match described:
         case Union(options):
             return union_of(map(inner, options))
@@ -144,13 +152,13 @@ def _recipe(maker: Maker, methods: tuple[Maker, ...] = ()) -> Record:
 
 
 def _can_be_drawn(described: Type) -> bool:
-    """A method that takes a callable, say, is left out of the recipes."""
+    """A method that takes a protocol, say, is left out of the recipes."""
     for part in described.walk():
         if (cls := class_in(part)) is not None:
             if constructor_of(cls) is None:
                 return False
         elif getattr(part, "classes", None) == (object,) and not (
-            is_anything(part) or isinstance(part, Variable)
+            is_anything(part) or isinstance(part, Variable) or stand_in_for(part)
         ):
             return False
     return True
@@ -210,13 +218,17 @@ class Builder:
         return copy.deepcopy(value)
 
     def _object(self, recipe: Recipe) -> Any:
-        positional, named = recipe.maker.split(map(self.built, recipe.arguments))
+        if not all(map(_is_within_types, (recipe, *recipe.calls))):
+            raise TypeError("a change to the input has left the types of a call")
+        positional, named = recipe.maker.split(recipe.arguments, self.built)
         instance, made = recipe.maker.function(*positional, **named), list[Recipe]()
         for call in recipe.calls:
-            positional, named = call.maker.split(map(self.built, call.arguments))
+            positional, named = call.maker.split(call.arguments, self.built)
             if _is_admitted(call.maker, (instance, *positional), named):
                 if call.maker.is_setter:
                     setattr(instance, call.maker.name, *positional, *named.values())
+                elif not call.maker.is_method:
+                    call.maker.function(instance, *positional, **named)
                 else:
                     getattr(instance, call.maker.name)(*positional, **named)
                 made.append(call)
@@ -227,21 +239,26 @@ class Builder:
     def statements(self, arguments: Mapping[str, Any]) -> tuple[str, ...]:
         """The arguments must have been built. An inner object that gets calls has a name of its own."""
         lines: list[str] = []
-        unused = (name for at in itertools.count(1) if (name := f"part{at}") not in arguments)
+        unused = (f"part{at}" for at in itertools.count(1) if f"part{at}" not in arguments)
 
-        def listed(call: Recipe) -> str:
-            positional, named = call.maker.split(map(text_of, call.arguments))
-            return ", ".join([*positional, *(f"{name}={text}" for name, text in named.items())])
+        def listed(call: Recipe, *first: str) -> str:
+            positional, named = call.maker.split(call.arguments, text_of)
+            return ", ".join([*first, *positional, *(f"{name}={text}" for name, text in named.items())])
 
         def text_of(value: Any, name: str | None = None) -> str:
             if not isinstance(value, Recipe):
                 return written_with(value, text_of)
-            cls = value.maker.function
-            text = f"{written_name(cls) if isinstance(cls, type) else value.maker.name}({listed(value)})"
+            if (cls := value.maker.function) is Tabled:
+                return Tabled(*value.arguments).text(text_of)
+            is_own = isinstance(cls, type) and cls.__name__ == value.maker.name
+            text = f"{written_name(cls) if is_own else value.maker.name}({listed(value)})"  # type: ignore[arg-type]
             if not self._made[id(value)]:
                 return text
             lines.append(f"{(name := name or next(unused))} = {text}")
             for call in self._made[id(value)]:
+                if not call.maker.is_method:
+                    lines.append(f"{call.maker.name}({listed(call, name)})")
+                    continue
                 rest = f" = {text_of(call.arguments[0])}" if call.maker.is_setter else f"({listed(call)})"
                 lines.append(f"{name}.{call.maker.name}{rest}")
             return name
@@ -252,13 +269,23 @@ class Builder:
         return tuple(lines)
 
 
+@cache
+def _plain_parameters(maker: Maker) -> list[tuple[int, Type]]:
+    """The places and types of those whose arguments are drawn as they are."""
+    return [(at, each) for at, each in enumerate(maker.parameters.values()) if drawn_type(each) is each]
+
+
+def _is_within_types(call: Recipe) -> bool:
+    return all(fits(call.arguments[at], each) for at, each in _plain_parameters(call.maker))
+
+
 def _is_admitted(method: Maker, positional: tuple[Any, ...], named: dict[str, Any]) -> bool:
     if method.function is setattr:
         return True
     declaration = declaration_of(method.function)
-    return (
-        monitor.unmet_precondition(declaration, monitor.MONITOR.bind(declaration, positional, named)) is None
-    )
+    known = monitor.MONITOR.bind(declaration, positional, named)
+    known = declaration.as_conditions_see(known, positional, named) if declaration.is_variadic else known
+    return monitor.unmet_precondition(declaration, known) is None
 
 
 def _updated(mapping: Any, items: dict[Any, Any]) -> Any:

@@ -41,7 +41,11 @@ class Strategies:
         if described not in self._made:
             # A type that contains itself finds this entry while its strategy is being made.
             self._made[described] = st.deferred(lambda: self._made[described])
-            self._made[described] = self._make(described)
+            try:
+                self._made[described] = self._make(described)
+            except Refusal:
+                del self._made[described]  # Or the next claim with this type would not be refused.
+                raise
         return self._made[described]
 
     def examples(self, described: Type) -> list[Any]:

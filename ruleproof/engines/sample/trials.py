@@ -25,6 +25,7 @@ from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import is_writable, write
 from ruleproof.runtime.monitor import check_deeply, monitored
+from ruleproof.runtime.seeding import Seeding
 from ruleproof.runtime.violations import Violation
 
 MOST_RETRIED = 512
@@ -88,6 +89,7 @@ class Trial:
     def _run(self, row: Row, start: int, retries: int) -> Row | None:
         """If the preconditions reject the input, other values of one small parameter are tried."""
         self._latest, (at, values) = (row, ()), self._retried
+        (seeding := Seeding(start)).restart()
         if (arguments := self._arguments(row)) is None:
             return None
         try:
@@ -96,22 +98,23 @@ class Trial:
                     arguments[list(arguments)[at]] = value = values[(start + step) % len(values)]
                     self._latest = (row := (*row[:at], value, *row[at + 1 :])), ()
                 if self.claim.admits(arguments):
-                    return row if self._call(row, arguments, start) else None
-        except (TypeError, AttributeError):
-            if not self.inputs.is_untyped:
+                    return row if self._call(row, arguments, start, seeding) else None
+        except Exception as error:
+            if not self.inputs.is_unmeant(row, error):
                 raise
         return None
 
-    def _call(self, row: Row, arguments: dict[str, Any], start: int) -> bool:
+    def _call(self, row: Row, arguments: dict[str, Any], start: int, seeding: Seeding) -> bool:
         is_shared = self.claim.mutable_parameters and not self.inputs.has_recipes
+        seeding.restart()
         with Picks(chance=Random(start).randrange) as picks:
             try:
                 return self.claim.is_telling(
                     self.claim.run(copy.deepcopy(arguments) if is_shared else arguments)
                 )
             finally:
-                self._latest = row, picks.written
-                self.has_chosen |= bool(picks.made)
+                self._latest = row, (*picks.written, *(seeds := seeding.written))
+                self.has_chosen |= bool(picks.made or seeds)
 
     def _judged(self, run: Callable[[], Row | None], start: int) -> Status:
         self.deadline.check()

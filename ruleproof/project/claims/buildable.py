@@ -129,6 +129,7 @@ def _check(step: Run, instance: Any, known: Mapping[Slot, Any]) -> None:
         exec(compiled, {**function.__globals__, **names, str(step.frame.receiver): instance})
 
 
+@cache
 def _inner_names(step: Run) -> set[str]:
     """The variables of comprehensions, which are all that a check may assign."""
     loops = (each for node in step.nodes for each in ast.walk(node) if isinstance(each, ast.comprehension))

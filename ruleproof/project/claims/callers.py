@@ -41,7 +41,7 @@ def callers_in(module: ModuleType) -> dict[str, FunctionClaim]:
     return {
         each.subject: each
         for each in _public_functions(module)
-        if each.subject not in claims and not (is_part_of_others(each.function) or each.is_variadic)
+        if each.subject not in claims and not (is_part_of_others(each.function) or each.has_starred_receiver)
         if _calls_a_contract(each.function) and each.why_untyped is None
         if not may_have_effects([each.function, each.owner])
     }

@@ -197,6 +197,11 @@ class FunctionClaim:
         return self.declaration.is_variadic
 
     @property
+    def has_starred_receiver(self) -> bool:
+        parameter = self.declaration.signature.parameters.get(self.receiver or "")
+        return parameter is not None and parameter.kind is parameter.VAR_POSITIONAL
+
+    @property
     def text(self) -> str:
         if self.theorem is not None:
             return self.subject
@@ -225,8 +230,12 @@ class FunctionClaim:
 
     def admits(self, arguments: Mapping[str, Any]) -> bool:
         """Whether the preconditions hold. An exception in one of them is passed on."""
-        known = self.with_class(arguments)
-        known["_ARGS"], known["_KWARGS"] = self.declaration.unbind(known)
+        known, declaration = self.with_class(arguments), self.declaration
+        args, kwargs = known["_ARGS"], known["_KWARGS"] = declaration.unbind(known)
+        if self.is_variadic:
+            if declaration.repeats_a_name(arguments):
+                return False
+            known = declaration.as_conditions_see(known, (None,) * self.is_constructor + args, kwargs)
         return monitor.monitored(monitor.unmet_precondition, self.declaration, known) is None
 
     def is_input(self, arguments: Mapping[str, Any]) -> bool:

@@ -62,4 +62,9 @@ def _prepared(text: str, reader: Reader, names: dict[str, Any]) -> Callable[[], 
         case [ast.Expr(ast.Call(ast.Attribute(ast.Name(name), member)) as call)] if _has(names, name, member):
             positional, named = reader.arguments(call)
             return partial(getattr(names[name], member), *positional, **named)
+        case [ast.Expr(ast.Call(ast.Name(member), [ast.Name(name), *_]) as call)] if _has(
+            names, name, member
+        ):
+            positional, named = reader.arguments(call)
+            return partial(methods_of(type(names[name]))[member].function, *positional, **named)
     raise ValueError("it calls no constructor and no public method")

@@ -12,7 +12,7 @@ from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.raising import Clause, Raising, decorated
 from ruleproof.declarations.sources import Place, definition_of, place_of
 from ruleproof.declarations.types.annotations import read_type, record_type
-from ruleproof.declarations.types.model import Record, Type, Unchecked, Unresolved
+from ruleproof.declarations.types.model import Collection, Record, Text, Type, Unchecked, Unresolved
 from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
 from ruleproof.language.theorems import THEOREM
 from ruleproof.runtime.conformance import checker
@@ -36,6 +36,8 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
             found = read_type(type(parameter.default), {})
         if found is None and name not in given:
             raise spec_error(place, f"the parameter {name} of {declaration.name} needs a type annotation")
+        if isinstance(found, Collection) and parameter.kind is parameter.VAR_KEYWORD:
+            found = Collection(dict, Text(), found.value)
         if found is not None and not (name in given and parameter.kind is parameter.VAR_POSITIONAL):
             types[name] = found
         for part in found.walk() if found is not None else ():

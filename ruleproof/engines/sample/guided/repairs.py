@@ -10,7 +10,7 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruleproof.declarations.types.model import Collection, Product, Text
 from ruleproof.engines.sample.drawing.built_ins import MAPPINGS, NUMBERS, ROWS, SETS
@@ -25,6 +25,12 @@ from ruleproof.engines.sample.guided.observing import LETTER_TESTS, MATCHERS, TR
 _ANOTHER = object()
 """Any other value will do."""
 _COLLECTIONS = (ROWS | SETS | MAPPINGS) - {str, bytes}
+
+
+class _WithKey(NamedTuple):
+    """The same mapping with one more key, which may have any value."""
+
+    key: Any
 
 
 def repaired(row: Row, described: Product, test: Test, outcome: bool, variations: Variations) -> Row | None:
@@ -94,6 +100,8 @@ class _Repair:
             yield whole, whole[:at] + item + whole[at:]
         elif type(whole) in (list, tuple, set, frozenset):
             yield whole, [*whole, item]
+        elif type(whole) in MAPPINGS:
+            yield whole, _WithKey(item)
         if type(whole) in (*ROWS, *_COLLECTIONS, range) and whole:
             members = items_of(whole) if type(whole) in SETS else list(itertools.islice(whole, LONGEST))
             yield item, self._chance.choice(members)
@@ -120,6 +128,10 @@ class _Repair:
         form = place.form
         if value is _ANOTHER:
             value = self._variations.varied(place)
+        elif isinstance(value, _WithKey):
+            if not (isinstance(form, Collection) and form.value and fits(value.key, form.element)):
+                return None
+            value = form.of([*items_of(place.value), (value.key, self._variations.fresh(form.value, 3))])
         elif isinstance(form, Collection) and type(value) in _COLLECTIONS:
             items = items_of(value)
             if not all(fits(each, item_type(form)) for each in items):
