@@ -46,7 +46,7 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (frozenset, set, dict, Map, Counter, float, iter)},
     **{each.__name__: each for each in (deque, OrderedDict, defaultdict)},
     **{name: _late(name.rpartition(".")[2], module) for name, module in _IMPORTED_LATE.items()},
-    "Logger": lambda: ANY_LOGGER,
+    **dict.fromkeys(("logging.getLogger", "Logger"), lambda: ANY_LOGGER),
     "random.Random": random.Random,
     "io.StringIO": io.StringIO,
     "io.BytesIO": io.BytesIO,
@@ -65,7 +65,7 @@ CONSTANTS: dict[str, object] = {each.__name__: each for each in FACTORIES}
 def library_text(value: Any, of_part: Callable[[Any], str]) -> str | None:
     """The text of a value whose `repr` cannot be read back, or does not write its parts as `of_part` does."""
     if isinstance(value, logging.Logger):
-        return "Logger()"
+        return "logging.getLogger()"
     if (cls := type(value)) is deque:
         return f"deque({of_part(list(value))}{'' if value.maxlen is None else f', maxlen={value.maxlen}'})"
     if cls is Tabled:

@@ -20,7 +20,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.makers import is_ever_changed, made_objects
 from ruleproof.runtime.arguments import write_arguments
-from ruleproof.runtime.literals import brief, write
+from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.state.values import Refusal
 
 _EFFORT = Effort(inputs=50, patience=300, lines=1_500_000)
@@ -71,9 +71,14 @@ def _samples(inputs: Inputs, variations: Variations, guard: Guard) -> list[Any]:
     return found
 
 
+def _with_sharing(instance: Any) -> str:
+    """Two objects differ if one has the same part in two places, and the other has equal ones."""
+    return write_arguments({"self": instance})["self"]
+
+
 def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
-    written = set(map(write, samples))
-    if not (strangers := [each for each in objects if write(each) not in written]):
+    written = set(map(_with_sharing, samples))
+    if not (strangers := [each for each in objects if _with_sharing(each) not in written]):
         return Reach()
     advice = "if none can, exclude it with an invariant"
     for each in strangers:

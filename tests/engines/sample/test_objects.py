@@ -137,3 +137,16 @@ def test_records_of_libraries_go_through_their_validators(decided):
     holds, fails = decided(LIBRARY_RECORDS, "test", effort=0.1).results
     assert (holds.verdict, fails.verdict) == ("tested", "refuted")
     assert "Page(number=" in fails.counterexample.calls[0]
+
+
+def test_equal_parts_are_not_taken_for_one_part_that_is_shared(write):
+    text = """
+@invariant(lambda self: self.front == self.back)
+class Pair:
+    def __init__(self) -> None:
+        self.front: list[int] = []
+        self.back: list[int] = self.front
+    def add(self) -> None: self.front.append(0)
+"""
+    result = run(f"{write(text)}::Pair.add", "prove").only()
+    assert result.verdict == "refuted" and "no calls were found" in result.reason
