@@ -69,7 +69,7 @@ def _with_leaf(value: Any, old: int | str, new: int | str) -> Any:
     if not (isinstance(value, tuple) or type(value) is list):
         return value
     parts = [_with_leaf(each, old, new) for each in value]
-    return parts if type(value) is list else tuple.__new__(type(value), parts)
+    return tuple.__new__(type(value), parts) if isinstance(value, tuple) else parts
 
 
 def _one_smaller(row: Sequence[Any], described: Sequence[Type]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, cast
 
 from ruleproof.declarations.sources import Definition, definition_of
 from ruleproof.engines.sample.guided.observing import METHODS, TRUTH, Observer
@@ -108,7 +108,7 @@ def _probed_code(function: FunctionType, definition: Definition, observer: Obser
     tree = ast.parse(f"def outer({', '.join(old.co_freevars)}): pass")
     statement = ast.copy_location(ast.Expr(node), node) if isinstance(node, ast.Lambda) else node
     tree.body[0].body = [statement]  # type: ignore[attr-defined]
-    if HOOKS.keys() <= function.__builtins__.keys():  # type: ignore[attr-defined]
+    if HOOKS.keys() <= cast(Any, function).__builtins__.keys():
         instrument(tree)
     _Probing(observer).visit(node)
     flags = old.co_flags & __future__.annotations.compiler_flag
