@@ -21,8 +21,18 @@ from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.sources import definition_of, file_of
 from ruleproof.declarations.types.annotations import read_type, record_type
+from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import is_library, is_record
-from ruleproof.declarations.types.model import ANYTHING, Opaque, Record, Type, alternatives_in, is_frozen
+from ruleproof.declarations.types.model import (
+    ANYTHING,
+    Integer,
+    Opaque,
+    Record,
+    Type,
+    alternatives_in,
+    is_frozen,
+    union_of,
+)
 from ruleproof.project.effects import may_have_effects
 from ruleproof.project.references import is_installed
 from ruleproof.runtime.monitor import MONITOR
@@ -129,7 +139,10 @@ def _generated_parameters(cls: type, fields: dict[str, Type]) -> Iterator[tuple[
     for name, each in signature_of(cls).parameters.items():
         if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             annotation = ANYTHING.annotation if each.annotation is each.empty else each.annotation
-            yield name, fields.get(name.lstrip("_")) or read_type(annotation, {})
+            found = fields.get(name.lstrip("_")) or read_type(annotation, {})
+            # Only the field is checked, and `__post_init__` may bring its argument within the bounds.
+            is_open = hasattr(cls, "__post_init__") and isinstance(found, Integer) and is_narrowed(found)
+            yield name, union_of([found, Integer()]) if is_open else found
 
 
 @cache

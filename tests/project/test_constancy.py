@@ -508,7 +508,8 @@ def test_a_module_that_the_claim_does_not_import_counts_too(write, cli, change):
     spec_with(write, "")
     write(textwrap.dedent(f"import sample\n{change}\n"), "other.py")
     rows = cli("prove", ".", "--format", "json").json["results"]
-    assert [row["verdict"] for row in rows] == ["unsupported"]
+    is_done_on_import = change.startswith("sample.")
+    assert [row["verdict"] for row in rows] == ["refuted" if is_done_on_import else "unsupported"]
 
 
 @pytest.mark.parametrize("change", ["LIMIT = 0", "FLAT.clear()", "TALLY.n = 1", "Plan.fee = 0"])

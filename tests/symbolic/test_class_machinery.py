@@ -134,7 +134,7 @@ def test_a_method_is_the_users_own_whatever_its_file_is_called(write):
     assert run(write(text, "about_dataclasses.py")).verdicts == {"t": "refuted"}
 
 
-def test_a_partial_method_is_not_proved_by_the_function_behind_it(decided):
+def test_a_partial_method_is_not_proved_by_the_function_behind_it(decided, without_hunting):
     text = """
         @invariant(lambda self: self.n >= 0)
         class Tank:

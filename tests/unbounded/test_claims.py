@@ -73,4 +73,4 @@ def test_a_cached_proof_ends_with_its_lemma(cli, write):
 def test_a_claim_about_text_that_is_not_proved_is_tested(decided):
     text = "@theorem\ndef t(s: str) -> bool: return len(s.upper()) >= len(s)"
     row = decided(text, "verify").only()
-    assert row.verdict == "tested" and "no proof for any size" in row.reason
+    assert row.verdict == "bounded" and "no proof for any size" in row.reason and "also tested" in row.reason

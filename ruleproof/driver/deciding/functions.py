@@ -48,13 +48,16 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
         failure = replay_call(claim, arguments, machines, finding.picks, finding.calls)
     except NotReproduced as problem:
         return problem.result(row)
-    is_plain = not (finding.calls or (reason := _on_sharing(arguments)) or machines or row.expects_refutation)
+    reason = None if finding.calls else _on_sharing(arguments)
+    is_plain = not (finding.calls or machines or row.expects_refutation)
     if is_plain and (reach := hunting.reached(task, claim, budget, arguments)) is not None:
-        if not reach.is_possible:
+        # Calls that are drawn never give one object twice, so that they miss such a failure says nothing.
+        if not reach.is_possible and (reach.keeps_links or reason is None):
             return replace(row, verdict=Verdict.UNSUPPORTED, reason=reach.remark)
-        reason = reach.remark
+        reason = reason or reach.remark
         with contextlib.suppress(NotReproduced):
-            failure = replay_call(claim, {}, (), reach.picks, reach.calls) if reach.calls else failure
+            if reach.calls:
+                failure, reason = replay_call(claim, {}, (), reach.picks, reach.calls), None
     advice = None if row.expects_refutation else failure.advice
     if machines and row.kind is Kind.CONTRACT and not row.expects_refutation:
         from ruleproof.driver.deciding.reachability import with_reachability

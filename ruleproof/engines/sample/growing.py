@@ -73,7 +73,7 @@ def numbers_among(constants: Iterable[object]) -> list[int]:
 @cache
 def can_be_long(described: Type) -> bool:
     return any(
-        _is_recursive(part)
+        is_recursive(part)
         or (isinstance(part, types.Text) and part.name == "str")
         or (isinstance(part, Opaque) and part.element is not None)
         or (isinstance(part, Collection) and part.length.high > SMALL and not _has_few_keys(part))
@@ -97,14 +97,14 @@ def _has_few_keys(collection: Collection) -> bool:
 
 
 @cache
-def _is_recursive(described: Type) -> bool:
+def is_recursive(described: Type) -> bool:
     return isinstance(described, Record) and any(described in part.walk() for part in described.parts())
 
 
 @cache
 def nests(described: Type) -> bool:
     """Whether it has a recursive record in it."""
-    return any(map(_is_recursive, described.walk()))
+    return any(map(is_recursive, described.walk()))
 
 
 def _is_lone(described: Type) -> bool:
@@ -240,8 +240,8 @@ class Grower:
         if room < -SMALL:
             raise Rejected
         fields = enumeration.constructor_fields(record, enumeration.field_types(record))
-        for attempt in range(1 if _is_recursive(record) else _TRIES):
-            shares = self._shares(list(fields.values()), room - _is_recursive(record))
+        for attempt in range(1 if is_recursive(record) else _TRIES):
+            shares = self._shares(list(fields.values()), room - is_recursive(record))
             rooms = dict(zip(fields, shares, strict=True))
             made = {name: self._value(fields[name], rooms[name]) for name in self._in_order(fields)}
             values = {name: made[name] for name in fields}

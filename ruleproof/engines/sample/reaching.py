@@ -8,9 +8,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.declarations.types.annotations import record_type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.drawing.variations import Variations
 from ruleproof.engines.sample.examples import examples_of
+from ruleproof.engines.sample.growing import is_recursive
 from ruleproof.engines.sample.guard import Guard, TooCostly
 from ruleproof.engines.sample.guided.search import Effort, Search
 from ruleproof.engines.sample.inputs import Inputs, real_inputs
@@ -18,7 +20,7 @@ from ruleproof.engines.sample.separating import excluding_invariant
 from ruleproof.engines.sample.trials import Trial
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.makers import is_ever_changed, made_objects
+from ruleproof.project.makers import is_ever_changed, made_objects, methods_of
 from ruleproof.runtime.arguments import write_arguments
 from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.state.values import Refusal
@@ -34,7 +36,8 @@ class Reach(NamedTuple):
     picks: tuple[str, ...] = ()
     remark: str | None = None
     is_possible: bool = True
-    """Otherwise an object never changes, and nothing shows that its constructor can give it."""
+    """Otherwise the failure is no counterexample, since what was not reached never changes or has links."""
+    keeps_links: bool = False
 
 
 def reach(claim: FunctionClaim, arguments: Mapping[str, Any], deadline: Deadline, seed: int) -> Reach:
@@ -80,7 +83,7 @@ def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
     written = set(map(_with_sharing, samples))
     if not (strangers := [each for each in objects if _with_sharing(each) not in written]):
         return Reach()
-    advice = "if none can, exclude it with an invariant"
+    advice, keeps_links = "if none can, exclude it with an invariant", any(map(_keeps_links, strangers))
     for each in strangers:
         others = [other for other in samples if type(other) is type(each)]
         if (invariant := excluding_invariant(each, others, "self")) is not None:
@@ -94,4 +97,13 @@ def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
             f"it fails for {brief(strangers[0])}, but no call of the constructor was found that gives that"
         )
         return Reach(remark=remark, is_possible=False)
+    if keeps_links:
+        remark = f"it fails for {brief(strangers[-1])}, which is valid, but no calls were found that reach it"
+        return Reach(remark=f"{remark}; {advice}", is_possible=False, keeps_links=True)
     return Reach(remark=f"the state is valid, but no calls were found that reach it; {advice}")
+
+
+def _keeps_links(instance: object) -> bool:
+    """Whether its methods keep up a linked structure. Few invariants say all that holds of one."""
+    parts = record_type(cls := type(instance)).walk()
+    return bool(methods_of(cls)) and any(each.is_mutable and is_recursive(each) for each in parts)

@@ -106,7 +106,7 @@ def test_a_wrong_encoding_or_answer_is_caught(write, fault, parameters, claim, w
 
 
 def test_a_wrong_library_model_is_caught(write):
-    fault = "symbolic.stdlib.numbers:_abs", "logic.absolute(logic.as_int(value))", "logic.as_int(value)"
+    fault = "symbolic.values.integers:Number.absolute", "logic.absolute(", "("
     assert "CPython" in caught(fault, write(theorem("n: int", "abs(n) == n")), "verify")
 
 
@@ -119,7 +119,7 @@ counter = Machine(initial=-7, operations=[step], invariants=[lambda n: n != {}])
 
 
 def test_a_wrong_model_is_caught_in_an_induction(write):
-    fault = "symbolic.stdlib.numbers:_abs", "logic.absolute(logic.as_int(value))", "logic.as_int(value)"
+    fault = "symbolic.values.integers:Number.absolute", "logic.absolute(", "("
     assert "in CPython, and not in the terms" in caught(fault, write(COUNTER.format("abs(n)", 7)))
 
 

@@ -116,6 +116,7 @@ def test_a_proof_that_loses_a_worker_goes_to_another(write, tmp_path, tmp_path_f
     assert [row["verdict"] for row in rows] == ["proved", "refuted"]
 
 
+@pytest.mark.cold
 def test_nothing_else_needs_dask(cli, write, tmp_path):
     write("raise ImportError('no Dask here')", "distributed.py", header="")
     file = write(dials(), "specs/dials.py")

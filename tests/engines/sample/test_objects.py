@@ -150,3 +150,20 @@ class Pair:
 """
     result = run(f"{write(text)}::Pair.add", "prove").only()
     assert result.verdict == "refuted" and "no calls were found" in result.reason
+
+
+def test_a_linked_structure_is_refuted_only_in_a_state_that_calls_reach(write):
+    file = write("""
+        class Link:
+            def __init__(self, rest: "Link | None") -> None: self.rest = rest
+        @invariant(lambda self: (self._top is None) == (self._size == 0))
+        class Chain:
+            def __init__(self) -> None:
+                self._top: Link | None = None
+                self._size = 0
+            def push(self) -> None:
+                self._top = Link(self._top)
+                self._size += 1
+    """)
+    row = run(f"{file}::Chain.push", "verify", effort=0.1).only()
+    assert row.verdict == "tested" and "no calls were found" in row.reason and "_size >= 0" in row.reason

@@ -168,7 +168,7 @@ class BackedShape(Shape):
         if isinstance(content, Unknown):  # It serves only to learn the length.
             return replace(content, cls=self.kind.cls), is_valid
         if self.is_stated:
-            ev.assumptions.assume(f"{self.name} is a {self.kind.cls.__name__} as its class makes it")
+            ev.assumptions.assume(f"{self.name} is the {self.kind.cls.__name__} that its class makes")
         form = self.kind(form_of(ev, content), setting, self.is_open)
         return ev.heap.new(form), logic.all_of([is_valid, is_set, form.is_valid(ev)])
 
