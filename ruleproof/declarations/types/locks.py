@@ -5,6 +5,8 @@ from __future__ import annotations
 import _thread
 import sys
 import threading
+import weakref
+from typing import Any
 
 from ruleproof.declarations.types.model import Opaque
 
@@ -13,6 +15,7 @@ THREAD_LOCKS: dict[object, type] = {
     threading.RLock: type(threading.RLock()),
 }
 """The class of what each of these makes."""
+_inputs: weakref.WeakSet[object] = weakref.WeakSet()
 
 
 class Lock(Opaque):
@@ -20,6 +23,16 @@ class Lock(Opaque):
 
     def __str__(self) -> str:
         return "RLock" if self.annotation is threading.RLock else "Lock"
+
+    def any_input(self) -> object:
+        """A new lock. It stands for any that a caller may give, and so for any other lock too."""
+        make: Any = self.annotation
+        _inputs.add(made := make())
+        return made
+
+
+def is_an_input(lock: object) -> bool:
+    return lock in _inputs
 
 
 def is_task_lock(cls: object) -> bool:

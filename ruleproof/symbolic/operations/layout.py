@@ -78,8 +78,8 @@ class Layout(Allocator):
                 self.limits.is_any_size and self.is_input and protocol_of(described) is abc.Iterable
             ):
                 return OneShot(self.shape(content_type(described), f"the items of {name}"))
-            case Lock(make) if self.is_input and callable(make):
-                return self._listed(name, (make(),))
+            case Lock() if self.is_input:
+                return self._listed(name, (described.any_input(),))
             case Opaque(logging.Logger) if self.is_input:
                 return self._listed(name, (ANY_LOGGER,))
         for kind in KINDS:

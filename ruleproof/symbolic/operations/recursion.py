@@ -23,6 +23,7 @@ from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, Shap
 from ruleproof.symbolic.operations.havoc import any_value, may_be_invalid, without_failing
 from ruleproof.symbolic.operations.invariants import checked_call
 from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.operations.locking import may_be_locked_out
 from ruleproof.symbolic.state.evaluator import Activation, Evaluator
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.lemmas import own_claims
@@ -70,6 +71,7 @@ class Measured:
             bound = ev.contracts.bind(declaration, args, self.kwargs)
             known = {name: bound[name] for name in declaration.signature.parameters}
             is_allowed = is_allowed and not (ev.limiter.limits.is_any_size or ev.contracts.is_excusing)
+            is_allowed = is_allowed and not may_be_locked_out(ev)
             if not (ev.assumptions.is_inductive and is_allowed) or all(map(is_concrete, known.values())):
                 return run()
             if (row := self._row(known)) is None:

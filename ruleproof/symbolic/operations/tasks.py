@@ -10,6 +10,7 @@ from typing import Annotated
 
 from ruleproof import logic
 from ruleproof.symbolic.operations.comparisons import compare
+from ruleproof.symbolic.operations.locking import as_a_task
 from ruleproof.symbolic.operations.lookahead import all_or_nothing
 from ruleproof.symbolic.operations.models import Declared
 from ruleproof.symbolic.operations.parameters import only
@@ -44,7 +45,7 @@ def _gather(ev: Evaluator, *coroutines: Value) -> Value:
 
     def run() -> Value:
         ev.assumptions.assume(UNDISTURBED)
-        with all_or_nothing(ev, "a `gather`"):
+        with all_or_nothing(ev, "a `gather`"), as_a_task(ev):
             return ev.heap.new(Seq.fixed(list, [ev.flow.each(each, finish) for each in coroutines]))
 
     return Coroutine(run)

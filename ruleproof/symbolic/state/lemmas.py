@@ -28,6 +28,7 @@ class Effects:
     """Its result has just the classes that its type names."""
     errors: frozenset[type[BaseException]] = frozenset()
     """The classes of the exceptions that may leave it. Its claim rules out those that are not declared."""
+    takes_a_lock: bool = False
     recurs: bool = False
     is_natural: bool = False
     """It recurs and never gives a negative number, which its callers could not see without induction."""
@@ -42,6 +43,7 @@ class Effects:
             self.is_fresh and other.is_fresh,
             self.is_exact and other.is_exact,
             self.errors | other.errors,
+            self.takes_a_lock or other.takes_a_lock,
         )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import threading
 from collections.abc import Sequence
 from functools import partial
 from types import TracebackType
@@ -13,9 +12,9 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.locks import THREAD_LOCKS, is_task_lock
 from ruleproof.logic import negate
 from ruleproof.symbolic.datamodel.kind import Unknown
+from ruleproof.symbolic.operations.locking import hold
 from ruleproof.symbolic.state.classes import own_method
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.values import Refusal, Value, class_of
 from ruleproof.symbolic.syntax.assignment import assign
@@ -23,9 +22,6 @@ from ruleproof.symbolic.values.coroutines import awaited
 from ruleproof.symbolic.values.managers import Body, Manager, exiting
 
 _TRACEBACK = Unknown(TracebackType, "a traceback")
-_UNCONTENDED = (
-    "each lock is free when the call starts, and no other thread or task runs while the call needs it"
-)
 
 
 def run_with(ev: Evaluator, scope: Scope, node: ast.With | ast.AsyncWith) -> None:
@@ -63,7 +59,7 @@ def _enter(ev: Evaluator, body: Body, is_async: bool, manager: Value) -> None:
     if isinstance(manager, Manager) and is_usable:
         manager.around(body)
     elif (cls in THREAD_LOCKS.values() or is_task_lock(cls)) and is_usable:
-        _hold(ev, manager, partial(body, None if is_async else True))
+        hold(ev, manager, partial(body, None if is_async else True))
     elif is_record(cls) and all(methods := [own_method(cls, name) for name in names]):
 
         def call(method: Value, *args: Value) -> Value:
@@ -78,21 +74,3 @@ def _enter(ev: Evaluator, body: Body, is_async: bool, manager: Value) -> None:
         exiting(ev, partial(body, value), partial(call, methods[1], None, None, None), on_error)
     else:
         raise Refusal(f"`{'async ' * is_async}with` is not modelled for a {cls.__name__}")
-
-
-def _hold(ev: Evaluator, lock: Value, action: Thunk) -> None:
-    """Only `with` takes a lock, so it is held while its statement is evaluated.
-
-    That is noted as the running of a contract is, so that a summary which takes the lock is not used then.
-    """
-    ev.assumptions.assume(_UNCONTENDED)
-    if type(lock) is THREAD_LOCKS[threading.RLock]:
-        action()
-        return
-    if ev.contracts.is_suspended(lock):
-        raise Refusal("this lock is held already, so the call would wait for ever; use an RLock")
-    ev.contracts.suspended.add(lock)
-    try:
-        action()
-    finally:
-        ev.contracts.suspended.discard(lock)

@@ -18,6 +18,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import form_of, raised_by_python
+from ruleproof.symbolic.operations.locking import UNCONTENDED, may_be_locked_out
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     can_change,
@@ -120,7 +121,7 @@ class _Call:
         else:
             with in_another_proof():
                 effects = lemmas.proved(claim)
-        if effects is None or not effects.is_exact:
+        if effects is None or not effects.is_exact or (effects.takes_a_lock and may_be_locked_out(ev)):
             return None
         if not (is_subject or effects.recurs or claim.theorem or (has_promise and effects.is_costly)):
             return None
@@ -146,6 +147,7 @@ class _Call:
         ev, declaration = self.ev, self.declaration
         known, _ = rules.check_entry(ev.contracts, declaration, self.args, self.kwargs)
         ev.assumptions.abstract()
+        ev.assumptions.assume(*[UNCONTENDED] * self.effects.takes_a_lock)
         ev.lemmas.has_induction |= self.is_hypothesis
         ev.lemmas.has_definition |= self.effects.recurs
         ev.lemmas.has_contract |= not (self.is_hypothesis or self.effects.recurs or self.claim.theorem)

@@ -11,6 +11,7 @@ from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.parametric import Parametric
+from ruleproof.symbolic.operations.locking import UNCONTENDED
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     covers,
@@ -71,6 +72,7 @@ def as_the_subject(
             and (bool(errors) or is_exact(ev, result, declaration.result_type))
             and all(is_exact(ev, given[name], declaration.parameter_types.get(name)) for name in changes),
             errors=frozenset(errors),
+            takes_a_lock=UNCONTENDED in ev.assumptions.unproved,
         )
         if not ev.lemmas.observe(effects):
             ev.flow.refuse_if(TRUE, "the function does more than its recursive calls were taken to do")
