@@ -56,3 +56,10 @@ def test_validators_that_are_switched_off_bound_a_claim(decided):
     """).only()
     assert row.verdict == "bounded"
     assert "skips validation" in row.reason
+
+
+def test_a_proof_says_that_attrs_keeps_the_list_that_it_is_given():
+    row = run(
+        f"{Path(__file__).with_name('claims')}/past_the_checks.py::holds_where_a_helper_only_reads"
+    ).only()
+    assert "code that gives a collection to OnlyRead.marks does not change it afterwards" in row.assumes

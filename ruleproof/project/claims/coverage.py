@@ -11,7 +11,8 @@ That leaves out no real value if all of these hold:
 4. A constructed record stays as its `__post_init__` left it, and the arguments were within the fields' types.
 5. No code gives a field a value outside the type that was inferred for it.
 6. The bounds that attrs or pydantic validates still hold. Code that gets round validation must lie in a
-   function with contracts, whose own claim then shows that it keeps them.
+   function with contracts, whose own claim then shows that it keeps them, and must not hand out a
+   collection that has bounds.
 
 Where one of the last five is not shown, the verdict is `bounded` by it.
 """
@@ -29,7 +30,7 @@ from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.model import OneOf, Record, Type, is_none, options_in
 from ruleproof.project.constancy.accesses import Access
-from ruleproof.project.constancy.fields import changes_in_place, exposure_of
+from ruleproof.project.constancy.fields import exposure_of, unchecked_changes
 from ruleproof.project.constancy.program import (
     forced_writes,
     is_deleted,
@@ -82,12 +83,11 @@ def _limits_of_validation(record: Record, schema: Schema) -> Iterator[str]:
         described = record.fields[name]
         has_lost_none = member.excludes_none and re.search(r"None|Optional", str(member.annotation))
         if has_lost_none or (is_narrowed(described) and (schema.is_pydantic or member.marks)):
-            ways = [
-                each.place for each in (*made_unvalidated(record.cls), *unvalidated_writes(schema, member))
-            ]
+            writes = (*made_unvalidated(record.cls), *unvalidated_writes(schema, member))
+            ways = [each.place for each in writes if not is_under_contract(record.cls, each.place)]
             validators = () if schema.is_pydantic else member.validators
-            ways += changes_in_place(record.cls, name, validators) if described.holds_mutable else []
-            for place in [short_place(each) for each in ways if not is_under_contract(record.cls, each)][:1]:
+            ways += unchecked_changes(record.cls, name, validators) if described.holds_mutable else []
+            for place in map(short_place, ways[:1]):
                 yield f"{record}.{name} stays in {described}, though {place} skips validation"
 
 

@@ -11,6 +11,7 @@ from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Collection, Opaque, Product, Record, Text, Type, outline
+from ruleproof.project.claims.coverage import unvalidated_writes
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
 from ruleproof.project.constancy.objects import family
@@ -23,9 +24,7 @@ def of_function(claim: FunctionClaim) -> Iterator[str]:
     given = (each.parts() if name == claim.receiver else [each] for name, each in claim.parameters.items())
     yield from _subclasses(_records_in(part for each in given for part in each))
     yield from _overriding(claim.parameters.values(), claim.function)
-    for record in _records_in(claim.parameters.values()):
-        if (schema := schema_of(record.cls)) and any(is_narrowed(record.fields[e]) for e in schema.members):
-            yield f"each {record} is within the bounds that its validation demands"
+    yield from _validation(_records_in(claim.parameters.values()))
 
 
 def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
@@ -37,6 +36,7 @@ def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
     inferred += (each for subject in subjects for each in _unstated(subject, subject.state_name))
     yield from (f"the inferred type {each}" for each in inferred)
     yield from _subclasses(records)
+    yield from _validation(records)
     for subject in subjects:
         yield from _overriding(subject.parameters.values(), subject.function)
     for operation in claim.operations if goal is not None and goal.is_liveness else ():
@@ -86,6 +86,20 @@ def _overriding(types: Iterable[Type], function: Callable[..., object]) -> Itera
         names = (name for name, member in members if inspect.isfunction(member) and is_own(member))
         if any(name.endswith("__") or hasattr(built_in, name) for name in names):
             yield not_among_inputs(heir, built_in)
+
+
+def _validation(records: Iterable[Record]) -> Iterator[str]:
+    """attrs keeps the very collection that it is given, and so does an assignment that is not validated."""
+    for record in records:
+        if (schema := schema_of(record.cls)) is None:
+            continue
+        bounded = [each for each in schema.members.values() if is_narrowed(record.fields[each.name])]
+        if bounded:
+            yield f"each {record} is within the bounds that its validation demands"
+        for member in bounded:
+            is_kept = unvalidated_writes(schema, member) if schema.is_pydantic else member.marks
+            if is_kept and record.fields[member.name].holds_mutable:
+                yield f"code that gives a collection to {record}.{member.name} does not change it afterwards"
 
 
 def _records_in(types: Iterable[Type]) -> list[Record]:

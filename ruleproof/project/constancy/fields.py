@@ -11,20 +11,21 @@ import ast
 import bisect
 import copy
 import heapq
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.contracts import DECORATORS
 from ruleproof.declarations.sources import Def, Place
 from ruleproof.declarations.types.annotations import inferred_fields, record_type
+from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.inference import understood_stores
 from ruleproof.declarations.types.model import Collection, Entries, Record, Type, Union, alternatives_in
 from ruleproof.project.constancy import library
 from ruleproof.project.constancy.calls import Callee, Calls
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
-from ruleproof.project.constancy.program import Program, program_of
+from ruleproof.project.constancy.program import Program, is_under_contract, program_of
 from ruleproof.project.constancy.receivers import receiver_of
 from ruleproof.project.constancy.syntax import parameters_of, position_of
 from ruleproof.project.constancy.units import Unit
@@ -147,9 +148,11 @@ def _copying(program: Program, cls: type) -> Iterator[_Use]:
         yield _Use(unit, node)
 
 
-def _nesting(described: Type) -> int:
-    """How deep in a value a list, a set or a dict may lie. A record answers for its own fields."""
-    inner = 0 if isinstance(described, Record) else max(map(_nesting, described.parts()), default=0)
+def _nesting(described: Type, matters: Callable[[Type], bool] = lambda _: True) -> int:
+    """How deep in a value a list, a set or a dict that matters may lie. A record answers for itself."""
+    if isinstance(described, Record) or not matters(described):
+        return 0
+    inner = max((_nesting(each, matters) for each in described.parts()), default=0)
     is_container = isinstance(described, Collection | Entries) and described.is_mutable
     return inner + (is_container or (inner > 0 and not isinstance(described, Union)))
 
@@ -268,13 +271,16 @@ class _Changes(_Follower):
     def follow(self, node: ast.AST, depth: int) -> Iterator[_Use]:
         if not depth or (node, depth) in self._seen or self.unit.is_in_a_test(node):
             return
+        taking = _Use(self.unit, node, is_escape=depth > 1)  # What is taken out may be a collection too.
         match parent := self.syntax.parent[node]:
+            case ast.Attribute() if not self.syntax.call_of(parent) and parent.attr != "maxlen":
+                yield _Use(self.unit, node)  # A bound method may be called at any time.
             case ast.Attribute(attr=method) if method in _TAKING:
-                yield _Use(self.unit, node)
+                yield taking
             case ast.Subscript(whole, _, ast.Del()) | ast.AugAssign(whole) if whole is node:
-                yield _Use(self.unit, node)
+                yield _Use(self.unit, node, is_escape=False)
             case ast.Call(callee) if self._is_among(callee, *_REARRANGING):
-                yield _Use(self.unit, node)
+                yield taking
             case ast.Call(callee, arguments) if node in arguments and (
                 callees := Calls(self.program.units, self.program.attributes).of(self.unit, callee)
             ):
@@ -296,13 +302,19 @@ class _Changes(_Follower):
                 yield from inner.follow(node, depth)
 
 
-def changes_in_place(cls: type, name: str, validators: Iterable[object]) -> list[Place]:
+def unchecked_changes(cls: type, name: str, validators: Iterable[object]) -> Iterator[Place]:
     """Where the list, set or dict in a field may be changed, which no validator sees, or is lost sight of.
 
+    A function's claim checks what the function changes, but not what others do later with what it hands out.
     `validators` are those of attrs, which get the value as their third argument.
     """
-    program, depth = program_of(cls), _nesting(record_type(cls).fields[name])
+    program, depth = program_of(cls), _nesting(record_type(cls).fields[name], is_narrowed)
     uses = list(_uses(program, cls, name, depth, follower=_Changes))
     for callee in filter(None, map(Calls(program.units, program.attributes).definition, validators)):
         uses += _Changes(program, callee.unit).passed(callee, 2, depth)
-    return [each.unit.place(each.node) for each in uses if each.unit and each.node]
+    for unit, node, is_escape, _ in uses:
+        if unit and node:
+            function = unit.syntax.function_around(node)
+            is_in_a_closure = function is not None and unit.syntax.function_around(function) is not None
+            if is_escape or is_in_a_closure or not is_under_contract(cls, unit.place(node)):
+                yield unit.place(node)

@@ -18,7 +18,9 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.values import Refusal
 
-UNCONTENDED = "each lock is free when the call starts, and no other thread or task runs while the call needs it"
+UNCONTENDED = (
+    "each lock is free when the call starts, and no other thread or task runs while the call needs it"
+)
 _DISTINCT = Cut("a lock among the inputs is no other lock that the call holds at the same time")
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import attrs
 from attrs import validators
-from icontract import require
+from icontract import ensure, require
 from pydantic import BaseModel, Field, PositiveInt, field_validator
 
 from ruleproof import Nat, raises, theorem
@@ -175,3 +175,35 @@ class Beheaded(BaseModel):
 @theorem
 def unproved_after_a_validator_shortens_it(it: Beheaded) -> bool:
     return len(it.words) > 0
+
+
+@attrs.define
+class Lent:
+    tasks: list[int] = attrs.field(validator=validators.min_len(1))
+
+    @ensure(lambda result: len(result) > 0)
+    def all_tasks(self) -> list[int]:
+        return self.tasks
+
+
+@attrs.define
+class Copied:
+    lines: list[list[int]] = attrs.field(validator=validators.min_len(1))
+
+    @ensure(lambda result: len(result) > 0)
+    def all_lines(self) -> list[list[int]]:
+        return list(self.lines)
+
+    @require(lambda self: len(self.lines) > 1)
+    def drop(self) -> None:
+        self.lines.pop()
+
+
+@theorem
+def bounded_by_a_getter_with_contracts(it: Lent) -> bool:
+    return len(it.tasks) > 0
+
+
+@theorem
+def holds_where_a_getter_gives_a_copy(it: Copied) -> bool:
+    return len(it.lines) > 0
