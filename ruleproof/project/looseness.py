@@ -67,7 +67,10 @@ def _reason(module: str) -> str:
 
 def roots_of(claim: Claim) -> list[object]:
     """The objects from which all that a claim depends on can be reached."""
-    return [claim.function, claim.owner] if isinstance(claim, FunctionClaim) else [claim.machine]
+    if not isinstance(claim, FunctionClaim):
+        return [claim.machine]
+    tested = claim.for_tests or claim
+    return [tested.function, tested.owner]
 
 
 class _Copies:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import dataclasses
 import inspect
 import sys
@@ -15,7 +14,6 @@ from typing import Any
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import assigned_attributes, changed_from_outside
-from ruleproof.declarations.attributes import methods_of as written_methods
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.schemas.reading import schema_of
@@ -33,13 +31,12 @@ from ruleproof.declarations.types.model import (
     is_frozen,
     union_of,
 )
+from ruleproof.project.changes import changed_by, changed_fields
 from ruleproof.project.effects import may_have_effects
 from ruleproof.project.references import is_installed
 from ruleproof.runtime.monitor import MONITOR
 
 _CHANGING_SPECIALS = ("__setitem__", "__delitem__", "__call__", "__next__")
-_CONSTRUCTORS = {"__init__", "__post_init__", "__new__"}
-_READERS = {"get", "keys", "values", "items", "copy", "count", "index", "__iter__", "__eq__", "__len__"}
 _VALUE_CLASSES = (int, float, str, bytes)
 
 
@@ -156,7 +153,7 @@ def methods_of(cls: type) -> dict[str, Maker]:
             continue
         body = inspect.unwrap(function)  # type: ignore[arg-type]
         is_lazy = inspect.iscoroutinefunction(body) or inspect.isgeneratorfunction(body)
-        if not is_lazy and _may_change(cls, name):
+        if not is_lazy and changed_by(cls, name):
             maker = _maker(name, cls, function, {})
             found[name] = maker and dataclasses.replace(maker, is_setter=function is not member)
     found = {**dict(_linking_functions(cls)), **found}
@@ -200,68 +197,7 @@ def _open_fields(cls: type) -> dict[str, Maker]:
 @cache
 def assignments_to(cls: type) -> tuple[Maker, ...]:
     """One for each field that may come to differ from what the constructor gave it."""
-    methods = (node for _, node in written_methods(cls) if node.name not in _CONSTRUCTORS)
-    attributes = [x for each in methods for x in ast.walk(each) if isinstance(x, ast.Attribute)]
-    assigned = {each.attr for each in attributes if not isinstance(each.ctx, ast.Load)}
-    mutable = {name for name, each in record_type(cls).fields.items() if each.holds_mutable}
-    changed = assigned | changed_from_outside(cls) | (mutable if is_ever_changed(cls) else set())
-    return tuple(_plain_setters(cls, changed).values())
-
-
-def _may_change(cls: type, name: str, active: frozenset[str] = frozenset()) -> bool:
-    """Whether a method assigns to a part of anything, or hands a mutable part of `self` to other code."""
-    fields = record_type(cls).fields if is_record(cls) else {}
-
-    def is_exposed(node: ast.expr, receiver: str) -> bool:
-        match node:
-            case ast.Attribute(ast.Name(owner), field) if owner == receiver:
-                return field not in fields or fields[field].holds_mutable
-            case ast.Attribute(inner) | ast.Subscript(inner):
-                return is_exposed(inner, receiver)
-        return isinstance(node, ast.Name) and node.id == receiver
-
-    def is_called_on(target: ast.expr, source: ast.expr, receiver: str) -> bool:
-        """Whether a variable gets a mutable part of `self`, and a method that may change that is called."""
-        if isinstance(source, ast.Call) and isinstance(source.func, ast.Attribute):
-            source = source.func.value
-        names = {each.id for each in ast.walk(target) if isinstance(each, ast.Name)}
-        uses = (each.func for method in methods for each in ast.walk(method) if isinstance(each, ast.Call))
-        return is_exposed(source, receiver) and any(
-            isinstance(each, ast.Attribute)
-            and each.attr not in _READERS
-            and getattr(each.value, "id", "") in names
-            for each in uses
-        )
-
-    def changes(node: ast.AST, receiver: str) -> bool:
-        match node:
-            case ast.Assign([target, *_], source) | ast.For(target, source):
-                return is_called_on(target, source, receiver)
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                return True
-            case ast.Call(ast.Attribute(ast.Name(owner), called)) if owner == receiver:
-                return called not in active and _may_change(cls, called, active | {name})
-            case ast.Call(ast.Name(called)) if hasattr(builtins, called) and called not in (
-                "setattr",
-                "next",
-            ):
-                return False
-            case ast.Call(ast.Attribute(owner, called), arguments):
-                is_own = is_exposed(owner, receiver) and called not in _READERS
-                return is_own or any(is_exposed(each, receiver) for each in arguments)
-            case ast.Call(_, arguments):
-                return any(is_exposed(each, receiver) for each in arguments)
-        return False
-
-    methods = [node for _, node in written_methods(cls) if node.name == name]
-    return any(changes(node, each.args.args[0].arg) for each in methods for node in ast.walk(each))
-
-
-def is_ever_changed(cls: type) -> bool:
-    """Whether the text shows any way in which an instance can differ from what its constructor gave."""
-    names = {node.name for _, node in written_methods(cls)} - _CONSTRUCTORS
-    is_open = not changed_from_outside(cls).isdisjoint(record_type(cls).fields)
-    return is_open or any(_may_change(cls, name) for name in names)
+    return tuple(_plain_setters(cls, changed_fields(cls)).values())
 
 
 def types_around(types: Iterable[Type]) -> list[Type]:

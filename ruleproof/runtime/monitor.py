@@ -44,6 +44,7 @@ class Monitor(Interpreter[Any, bool]):
         self.suspended, self.busy, self.unsettled, self.measures = set(), set(), set(), {}
         self.is_off = self.is_excusing = False
         self.first: Violation | None = None
+        self.on_call: Callable[[Declaration], None] | None = None
         self.wrong_inference: WrongInference | None = None
 
     def is_suspended(self, key: object) -> bool:
@@ -152,6 +153,8 @@ class Monitor(Interpreter[Any, bool]):
         return function(*args, **kwargs)
 
     def run_body(self, declaration: Declaration, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if self.on_call is not None:
+            self.on_call(declaration)
         return declaration.body(*args, **kwargs)
 
     run_fault = call

@@ -116,9 +116,10 @@ def _prepared(record: dict[str, Any], address: Address) -> tuple[Result, Callabl
     """Returns the row to fill in, and a function that runs the counterexample."""
     claim = address.open()
     if isinstance(claim, FunctionClaim):
+        tested = claim.for_tests or claim
         calls = tuple(map(str, record.get("calls", ())))
-        arguments = {} if calls else _values(record["arguments"], claim.parameters)
-        again = partial(replay_call, claim, arguments, address.open_machines(), _picks(record), calls)
+        arguments = {} if calls else _values(record["arguments"], tested.parameters)
+        again = partial(replay_call, tested, arguments, address.open_machines(), _picks(record), calls)
         return blank_result(address, claim, Command.PROVE), again
     goal = next((each for each in claim.goals if [each.form, each.claim] == record["goal"]), None)
     if goal is None:

@@ -30,7 +30,7 @@ def decide_function(task: Task, claim: FunctionClaim, budget: Budget) -> Answer:
 
 def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Finding, budget: Budget) -> Result:
     row = replace(blank_result(task.address, claim, task.command), engine=engine)
-    row = replace(row, strategies=tuple(sorted(finding.strategies)))
+    row, claim = replace(row, strategies=tuple(sorted(finding.strategies))), claim.for_tests or claim
     if finding.arguments is None:
         if finding.verdict.strength > 0 and (inferred := inferred_types(claim)):
             finding = finding.noting(f"with the inferred types {', '.join(inferred)}")
@@ -77,11 +77,11 @@ def _on_sharing(arguments: Mapping[str, Any]) -> str | None:
 
 
 def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Finding]:
+    if task.command is Command.TEST and claim.for_tests is not None:
+        return Engine.SAMPLE, sampled(task, claim, budget)
     if claim.why_untyped is not None:
         engine = Engine.SAMPLE if task.command is Command.TEST else Engine.SMT
         return engine, Finding(Verdict.UNSUPPORTED, claim.why_untyped)
-    if task.command is Command.TEST:
-        return Engine.SAMPLE, sampled(task, claim, budget)
     from ruleproof.engines.prove import large_inputs
     from ruleproof.engines.prove.functions import prove_function
 
@@ -104,4 +104,10 @@ def sampled(
 ) -> Finding:
     from ruleproof.engines.sample.functions import sample_function
 
-    return sample_function(claim, task.address.open_machines(), budget, task.options.seed, leads)
+    tested = claim.for_tests or claim
+    finding = sample_function(tested, task.address.open_machines(), budget, task.options.seed, leads)
+    if tested is claim or finding.verdict is Verdict.REFUTED:
+        return finding
+    if finding.verdict is Verdict.TESTED:
+        return replace(finding, reason=f"{finding.reason}, through {tested.subject}")
+    return Finding(Verdict.UNSUPPORTED, claim.why_untyped)

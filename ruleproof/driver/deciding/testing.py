@@ -45,7 +45,7 @@ def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget:
     has_crashed = isinstance(proof, str) and proof != Deadline(task.options.timeout).reason
     if isinstance(proof, str):
         proof = Answer((replace(blank_result(task.address, claim, task.command), reason=proof),))
-    if claim.why_untyped is not None:
+    if claim.for_tests is None:
         return proof
     leads = []
     for written in proof.leads:

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.declarations.contracts import contracts_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.drawing.variations import Variations
@@ -19,10 +20,11 @@ from ruleproof.engines.sample.inputs import Inputs, real_inputs
 from ruleproof.engines.sample.separating import excluding_invariant
 from ruleproof.engines.sample.trials import Trial
 from ruleproof.language.errors import NotExecutable
+from ruleproof.project.changes import changed_fields
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.makers import is_ever_changed, made_objects, methods_of
+from ruleproof.project.makers import made_objects, methods_of
 from ruleproof.runtime.arguments import write_arguments
-from ruleproof.runtime.literals import brief
+from ruleproof.runtime.literals import brief, fields_of
 from ruleproof.symbolic.state.values import Refusal
 
 _EFFORT = Effort(inputs=50, patience=300, lines=1_500_000)
@@ -84,6 +86,7 @@ def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
     if not (strangers := [each for each in objects if _with_sharing(each) not in written]):
         return Reach()
     advice, keeps_links = "if none can, exclude it with an invariant", any(map(_keeps_links, strangers))
+    refused = list(filter(_is_refused, strangers))
     for each in strangers:
         others = [other for other in samples if type(other) is type(each)]
         if (invariant := excluding_invariant(each, others, "self")) is not None:
@@ -92,15 +95,26 @@ def _not_reached(objects: list[Any], samples: list[Any]) -> Reach:
             )
             strangers = [each]
             break
-    if not any(is_ever_changed(type(each)) for each in strangers):
-        remark = (
-            f"it fails for {brief(strangers[0])}, but no call of the constructor was found that gives that"
-        )
+    if refused or not any(changed_fields(type(each)) for each in strangers):
+        stranger = brief((refused or strangers)[0])
+        remark = f"it fails for {stranger}, but no call of the constructor was found that gives that"
         return Reach(remark=remark, is_possible=False)
     if keeps_links:
         remark = f"it fails for {brief(strangers[-1])}, which is valid, but no calls were found that reach it"
         return Reach(remark=f"{remark}; {advice}", is_possible=False, keeps_links=True)
     return Reach(remark=f"the state is valid, but no calls were found that reach it; {advice}")
+
+
+def _is_refused(instance: Any) -> bool:
+    """Whether a precondition of its constructor is false of the unchanging fields of the same names."""
+    cls = type(instance)
+    kept = {x.lstrip("_"): each for x, each in fields_of(instance).items() if x not in changed_fields(cls)}
+    groups = contracts_of(cls.__init__).alternatives
+    for condition in groups[0] if len(groups) == 1 else ():
+        with contextlib.suppress(Exception):
+            if not condition.function(**{name: kept[name] for name in condition.parameters}):
+                return True
+    return False
 
 
 def _keeps_links(instance: object) -> bool:

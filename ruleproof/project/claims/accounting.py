@@ -39,10 +39,19 @@ class _Left(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Unclaimed(FunctionClaim):
-    """Stands where a claim would, for the contracts of one function or class. It is always `unsupported`."""
+    """Stands where a claim would, for the contracts of one function or class. It is never proved."""
 
     why: str
     left: list[_Left]
+    module: ModuleType
+
+    @cached_property
+    def for_tests(self) -> FunctionClaim | None:
+        from ruleproof.project.claims.nested import through_the_outer  # Few specs need it.
+
+        sites = [each.source for each in self.left if isinstance(each.source, Site)]
+        lines = [line for each in sites for line in each.lines]
+        return through_the_outer(self.module, sites[0].subject, lines) if self.why == _IN_A_FUNCTION else None
 
     @property
     def place(self) -> Place:
@@ -54,7 +63,8 @@ class Unclaimed(FunctionClaim):
 
     @property
     def why_untyped(self) -> str:
-        return f"{short_place(self.place)}: this contract is not checked, because {self.why}"
+        what = "checked" if self.for_tests is None else "proved"
+        return f"{short_place(self.place)}: this contract is not {what}, because {self.why}"
 
 
 def _nothing() -> None:
@@ -75,7 +85,8 @@ def unclaimed_in(module: ModuleType) -> dict[str, Unclaimed]:
     found: dict[str, Unclaimed] = {}
     for (subject, why), left in groups.items():
         name = unused_name(subject, {*found, *claims_of(module)})
-        found[name] = Unclaimed(name, _nothing, why=why, left=sorted(left, key=lambda each: each.place.line))
+        left.sort(key=lambda each: each.place.line)
+        found[name] = Unclaimed(name, _nothing, why=why, left=left, module=module)
     return found
 
 

@@ -193,6 +193,11 @@ class FunctionClaim:
         return None
 
     @property
+    def for_tests(self) -> FunctionClaim | None:
+        """The claim to run in CPython for this one, if there is any."""
+        return self if self.why_untyped is None else None
+
+    @property
     def is_variadic(self) -> bool:
         return self.declaration.is_variadic
 

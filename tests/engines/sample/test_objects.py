@@ -167,3 +167,17 @@ def test_a_linked_structure_is_refuted_only_in_a_state_that_calls_reach(write):
     """)
     row = run(f"{file}::Chain.push", "verify", effort=0.1).only()
     assert row.verdict == "tested" and "no calls were found" in row.reason and "_size >= 0" in row.reason
+
+
+def test_a_constructors_precondition_holds_of_a_list_that_no_method_changes(decided):
+    text = """
+        class Deck:
+            @require(lambda cards: all(card >= 0 for card in cards))
+            def __init__(self, cards: list[int]) -> None:
+                self.cards: list[int] = cards
+                self.looks = 0
+            def look(self) -> None: self.looks += len(self.cards)
+        @ensure(lambda result: result >= 0)
+        def score(deck: Deck) -> int: return sum(deck.cards)
+    """
+    assert decided(text, "verify", effort=0.1).verdicts["score"] == "tested"
