@@ -33,6 +33,7 @@ ENVIRONMENTS := .venv/versions
 QUICK := tests/test_versions.py tests/symbolic/test_meaning.py tests/symbolic/stdlib/test_models.py \
 	tests/declarations tests/runtime/test_rules.py tests/runtime/test_type_rules.py \
 	tests/project/loading tests/project/claims tests/project/test_constancy.py \
+	tests/engines/sample/test_search.py tests/engines/sample/test_objects.py tests/test_everyday.py \
 	tests/engines/explore/test_search.py tests/driver/workers/test_isolation.py::test_the_line_is_named \
 	tests/cli/test_checking.py::test_the_exit_status_follows_the_verdicts
 test-versions: $(VERSIONS:%=test-python%)

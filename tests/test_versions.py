@@ -1,9 +1,11 @@
 """What differs between versions of Python. `make test-versions` runs this under each."""
 
+import inspect
 import sys
 
 import pytest
 
+from ruleproof.declarations.binding import bound_to
 from tests.conftest import run
 
 SCENE = """
@@ -226,3 +228,10 @@ def test_the_syntax_of_3_14(write):
             return True
     """)
     assert run(file).verdicts == {"template": "unsupported", "caught": "proved"}
+
+
+def test_a_positional_only_parameter_with_a_default_is_no_keyword():
+    signature = inspect.signature(lambda a, b=1, step=1, /: None)
+    with pytest.raises(TypeError, match="positional only"):
+        bound_to(signature, [1], {"step": 2})
+    assert bound_to(inspect.signature(lambda a, /, **more: None), [1], {"a": 2}).kwargs == {"a": 2}

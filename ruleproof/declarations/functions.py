@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from ruleproof.declarations.binding import bound_to
 from ruleproof.declarations.contracts import (
     Condition,
     Contracts,
@@ -182,7 +183,7 @@ class Declaration:
         names = self._positional
         if names is not None and not kwargs and len(args) == len(names):
             return dict(zip(names, args, strict=True))
-        bound = self.signature.bind(*args, **kwargs)
+        bound = bound_to(self.signature, args, kwargs)
         bound.apply_defaults()
         return dict(bound.arguments)
 

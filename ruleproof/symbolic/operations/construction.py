@@ -11,6 +11,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.binding import bound_to
 from ruleproof.declarations.contracts import invariants_of
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.schemas.of_pydantic import base_model
@@ -127,7 +128,7 @@ def _bind(
     ev: Evaluator, cls: type, signature: inspect.Signature, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> dict[str, Value]:
     try:
-        bound = signature.bind(*args, **kwargs)
+        bound = bound_to(signature, args, kwargs)
     except TypeError:
         ev.flow.fail(TypeError)
     for name, parameter in signature.parameters.items():
@@ -168,7 +169,7 @@ def _initialize_by_library(
     home = first_home(owner, "__init__")
     if not is_pydantic:
         try:
-            given = _signature(owner.__init__).bind(*args, **kwargs).arguments
+            given = bound_to(_signature(owner.__init__), args, kwargs).arguments
         except TypeError:
             ev.flow.fail(TypeError)
         return of_attrs.initialize(ev, home, ref, given)

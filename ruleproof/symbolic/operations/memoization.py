@@ -24,6 +24,7 @@ from typing import Any
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.binding import bound_to
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import ANYTHING
@@ -174,7 +175,7 @@ _SCALARS = {int, bool, str, Fraction, type(None)}
 def _declared(body: Any, count: int, names: tuple[str, ...]) -> list[types.Type]:
     declaration, found = declaration_of(body), dict[object, types.Type]()
     with suppress(TypeError):  # Then the call itself raises.
-        bound = declaration.signature.bind(*range(count), **{name: name for name in names})
+        bound = bound_to(declaration.signature, range(count), {name: name for name in names})
         for name, places in bound.arguments.items():
             declared = declaration.parameter_types.get(name, RECEIVER if name == "self" else ANYTHING)
             if isinstance(places, tuple | dict):

@@ -14,6 +14,7 @@ from types import FunctionType, MethodDescriptorType
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
 from ruleproof.caching import cache
+from ruleproof.declarations.binding import bound_to
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term
@@ -63,7 +64,7 @@ class Declared(Function):
 def _converters(model: Declared, count: int, names: tuple[str, ...]) -> list[tuple[int | str, Converter]]:
     """The position or the name of each argument that has a converter, in the order of the parameters."""
     try:
-        bound = model.signature.bind(*range(count), **{name: name for name in names})
+        bound = bound_to(model.signature, range(count), {name: name for name in names})
     except TypeError:
         raise Refusal("these arguments are not modelled for this built-in function") from None
     return [

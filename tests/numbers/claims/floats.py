@@ -165,7 +165,10 @@ def holds_day_gone(hour: int, minute: int, second: int) -> float:
 
 @ensure(lambda result: 0 <= result <= 1)
 def holds_mean(xs: Annotated[list[Unit], Len(1, 3)]) -> float:
-    return sum(xs) / len(xs)
+    total = 0.0  # From Python 3.12 `sum` compensates for its rounding, which is beyond the prover's budget.
+    for x in xs:
+        total += x
+    return total / len(xs)
 
 
 @ensure(lambda xs, result: result <= max(xs))
