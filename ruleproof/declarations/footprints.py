@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof.declarations.contracts import contracts_of, is_contract_wrapper, is_invariant_wrapper
-from ruleproof.declarations.sources import definition_of
+from ruleproof.declarations.sources import captured_functions, definition_of
 
 _OUT_OF_SIGHT = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Yield, ast.YieldFrom, ast.Delete)
 _SEEING_SELF = ("super", "locals", "vars", "eval", "exec")
@@ -34,6 +34,9 @@ def plain_method(function: Any) -> tuple[Any, ast.FunctionDef] | None:
     while inspect.isfunction(function) and hasattr(function, "__wrapped__"):
         is_checker = is_contract_wrapper(function) or is_invariant_wrapper(function)
         if not (is_checker or function.__code__.co_name in _WATCHERS):
+            return None
+        # `functools.wraps` may have pointed the checker past a wrapper of the project's.
+        if function.__wrapped__ not in captured_functions(function):
             return None
         function = function.__wrapped__
     node = definition_of(function) if inspect.isfunction(function) else None
