@@ -26,8 +26,11 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.binding import bound_to
 from ruleproof.declarations.functions import declaration_of
+from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types import model as types
+from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.model import ANYTHING
+from ruleproof.project.constancy.program import forced_writes, made_unvalidated
 from ruleproof.symbolic.datamodel.cases import terms_in
 from ruleproof.symbolic.datamodel.equality import require_hashable
 from ruleproof.symbolic.operations.equal_keys import (
@@ -133,10 +136,23 @@ def _for_any_entry(
 def read_cached_property(ev: Evaluator, member: Any, record: Value, cls: type) -> Value:
     if not (types.is_frozen(cls) and cls.__dictoffset__) or fingerprint(record) == CHANGEABLE:
         raise Refusal("cached_property is modelled for a frozen dataclass that holds nothing mutable")
+    if _may_go_stale(cls):
+        raise Refusal(f"{member.attrname} may be cached before a field is forced or updated; use a property")
     result = _pure(ev, lambda: ev.call(member.func, [record]))
     if is_concrete(record) and member.attrname in vars(record):
         _require_alike(lambda: vars(record)[member.attrname], lambda: member.func(record))
     return result
+
+
+def _may_go_stale(cls: type) -> bool:
+    """Whether a field may be replaced beside a cached value. `model_copy(update=…)` copies that value too.
+
+    The `__post_init__` of a dataclass is evaluated for each input, and is refused if it reads the property.
+    """
+    record = record_type(cls)
+    writes = (each for name in record.fields for each in forced_writes(cls, name))
+    is_forced = any(not (record.derives_fields and each.is_on_new_self) for each in writes)
+    return is_forced or bool(schema_of(cls) and made_unvalidated(cls))
 
 
 def _require_key(ev: Evaluator, value: Value) -> None:

@@ -254,6 +254,14 @@ FALSE = {
             def twice(self) -> int: return 2 * self.n
         def t(): cell = Cell(0); cell.twice; cell.n = 1; return cell.twice == 2
     """,
+    "a property that is copied with a model": """
+        import pydantic
+        class Cell(pydantic.BaseModel, frozen=True):
+            n: int
+            @cached_property
+            def twice(self) -> int: return 2 * self.n
+        def t(): cell = Cell(n=0); cell.twice; return cell.model_copy(update={"n": 1}).twice == 2
+    """,
     "a property whose value is changed": """
         @dataclass(frozen=True)
         class Cell:
