@@ -17,10 +17,12 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from ruleproof.declarations.contracts import check_events
+from ruleproof.declarations.inheritance import is_called_unbound
 from ruleproof.declarations.sources import definition_of, modules_in, stable_module_name
 from ruleproof.declarations.types.annotations import inferred_fields, record_type
 from ruleproof.declarations.types.classes import is_record
-from ruleproof.declarations.types.model import is_frozen
+from ruleproof.declarations.types.model import Record, alternatives_in, is_frozen
+from ruleproof.declarations.types.typed_dicts import extensions_of, is_typed_dict
 from ruleproof.declarations.typing_only import FOR_ANNOTATIONS
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
@@ -28,7 +30,7 @@ from ruleproof.project import references as graph
 from ruleproof.project.constancy.accesses import Access
 from ruleproof.project.constancy.fields import exposure_of
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of, is_bound, is_users_namespace
-from ruleproof.project.constancy.program import of_bound, of_contents, program_around
+from ruleproof.project.constancy.program import has_loaded_instances, of_bound, of_contents, program_around
 from ruleproof.project.mentions import in_definition, words_in
 from ruleproof.project.outside import leads_outside
 from ruleproof.project.references import Link, Reference
@@ -94,7 +96,8 @@ class Dependencies:
 
     def _node(self, value: Any) -> _Node:
         """Data goes into the node itself, since whether two equal values are one object is an accident."""
-        parts = [part for each in graph.references(value) for part in self._parts(value, each)]
+        references = (*graph.references(value), *_admitted_by(value))
+        parts = [part for each in references for part in self._parts(value, each)]
         if isinstance(value, set | frozenset):
             parts.sort(key=lambda each: (each[0], (self._data(each[1]) or (_stable_name(each[1]),))[0]))
         label, layout, _ = _label(value)
@@ -168,6 +171,31 @@ class Dependencies:
         return found
 
 
+def _admitted_by(cls: object) -> Iterator[Reference]:
+    """The classes that have a part in this one's inputs, though its own text need not mention them."""
+    if not (isinstance(cls, type) and graph.is_users_class(cls)):
+        return
+    if is_typed_dict(cls):
+        yield from (Reference(Link.RELATIVE, "extension", each) for each in extensions_of(cls))
+    elif is_record(cls):
+        record = record_type(cls)
+        for name in sorted(inferred_fields(record)):
+            held = (each for each in alternatives_in(record.fields[name]) if isinstance(each, Record))
+            yield from (Reference(Link.RELATIVE, name, each.cls) for each in held)
+
+
+def _found_elsewhere(cls: type, file: str) -> tuple[object, ...]:
+    """What the rest of the project does with a record, apart from the assignments that may reach it."""
+    record, names = record_type(cls), {name for base in cls.__mro__ for name in vars(base)}
+    return (
+        exposure_of(cls)[:-1],
+        has_loaded_instances(cls),
+        [stable_module_name(str(record.fields[name])) for name in sorted(inferred_fields(record))],
+        [name for name, each in record.fields.items() if getattr(each, "setting", None)],
+        sorted(name for name in names if is_called_unbound(cls, name, file)),
+    )
+
+
 def _immutable_parts(value: Any) -> Iterable[object] | None:
     cls = type(value)
     if isinstance(value, Enum):
@@ -208,7 +236,7 @@ def _label(value: Any) -> Digest:
         inferred = inferred_fields(record_type(value)) if is_record(value) else {}
         label += repr((sorted(inferred), check_events(value)))
         if (home := _namespace_of(value)) and is_users_namespace(home):
-            label += repr(exposure_of(value)[:-1]) if is_record(value) else ""
+            label += repr(_found_elsewhere(value, str(home.get("__file__")))) if is_record(value) else ""
             written = program_around(home).attributes.writes_to_class(value)
             return Digest(label + _described(written), repr([each.place for each in written]))
     return Digest(label, "")

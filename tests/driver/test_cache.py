@@ -148,6 +148,39 @@ Made = dataclasses.make_dataclass("Made", [("n", int, TOP)])
 """
 
 
+ADDITIONS = {
+    "a TypedDict that extends an input": (
+        "from typing import TypedDict\nclass Given(TypedDict): n: int",
+        "class Wider(Given): k: int",
+    ),
+    "a call past an override": (
+        "class Given:\n    def one(self): return 1",
+        "def f(other): Given.one(other)",
+    ),
+    "an instance that the import makes": (
+        "class Given:\n    def __init__(self): self.n = 1",
+        "ONE = Given()",
+    ),
+    "a class that is linked to": (
+        "class Given:\n    def __init__(self): self.to = None\n"
+        "def link(one: Given): one.to = Other()\nclass Other:\n    n: int = 0",
+        "Other.n = 1",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ADDITIONS)
+def test_code_that_a_claim_does_not_reach_may_change_its_inputs(write, kind):
+    keys = set()
+    for count in (1, 2):
+        file = write(
+            "\n".join(["@theorem\ndef t(x: 'Given') -> bool: return True", *ADDITIONS[kind][:count]])
+        )
+        [job] = Cache().with_keys(plan([resolve(str(file))], Command.PROVE, {}, Options(), 1))
+        keys.add(job.key.meaning)
+    assert len(keys) == 2
+
+
 @pytest.mark.parametrize("kind", ROUNDABOUT)
 def test_a_roundabout_dependency_is_followed(write, tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)

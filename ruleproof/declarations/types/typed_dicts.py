@@ -41,21 +41,23 @@ def read_typed_dict(cls: Any, read: Callable[..., Type]) -> Type | None:
     return Entries(cls, (dict,), fields=fields, required=required)
 
 
+def extensions_of(cls: Any) -> list[type]:
+    """The project's TypedDicts that have all the keys of this one, and more."""
+    package, keys = cls.__module__.partition(".")[0], annotations_of(cls).keys()
+    others = filter(is_typed_dict, dict.__subclasses__())
+    near = (each for each in others if each.__module__.partition(".")[0] == package)
+    return [each for each in near if annotations_of(each).keys() > keys]
+
+
 @cache
 def keys_of_inputs(described: Entries, read: Callable[[Any], Type]) -> dict[str, Type]:
     """Its own fields, and those of the project's TypedDicts that extend it, which may stand in for it."""
-    own: Any = described.annotation
     found = dict(described.fields)
-    for heir in filter(is_typed_dict, dict.__subclasses__()):
-        is_near = heir.__module__.partition(".")[0] == own.__module__.partition(".")[0]
-        if is_near and annotations_of(heir).keys() > described.fields.keys():
-            wider = read(heir)
-            if isinstance(wider, Entries) and wider.required >= described.required:
-                for key, each in wider.fields.items():
-                    if key not in described.fields and not any(
-                        isinstance(part, Opaque) for part in each.walk()
-                    ):
-                        found[key] = union_of([found[key], each]) if key in found else each
+    for wider in map(read, extensions_of(described.annotation)):
+        if isinstance(wider, Entries) and wider.required >= described.required:
+            for key, each in wider.fields.items():
+                if key not in described.fields and not any(isinstance(part, Opaque) for part in each.walk()):
+                    found[key] = union_of([found[key], each]) if key in found else each
     return found
 
 
