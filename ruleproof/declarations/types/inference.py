@@ -7,6 +7,7 @@ the attribute keeps those of a parameter. `project.constancy.fields` looks for w
 from __future__ import annotations
 
 import ast
+import contextlib
 import inspect
 import logging
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -17,7 +18,8 @@ from typing import Any, NoReturn
 
 from ruleproof.caching import cache
 from ruleproof.declarations.attributes import methods_of
-from ruleproof.declarations.lazy import annotations_of
+from ruleproof.declarations.footprints import plain_method
+from ruleproof.declarations.lazy import annotations_of, signature_of
 from ruleproof.declarations.sources import Def, ProjectIndex, Source
 from ruleproof.declarations.types.links import linked_attributes
 from ruleproof.declarations.types.locks import read_lock
@@ -30,11 +32,13 @@ from ruleproof.declarations.types.model import (
     OneOf,
     Opaque,
     Product,
+    Record,
     Refined,
     Text,
     Type,
     Union,
     options_in,
+    outline,
 )
 
 _ROUNDS = 4
@@ -74,8 +78,11 @@ def _join(*types: Type) -> Type:
 class _Method:
     """Types the expressions of one method, or raises `_NotUnderstood`. `known` has the attributes."""
 
-    def __init__(self, node: Def, names: dict[str, Any], known: Mapping[str, Type], read: Read) -> None:
-        self.node, self.names, self.known, self.read = node, names, known, read
+    def __init__(self, function: Any, node: Def, known: Mapping[str, Type], read: Read) -> None:
+        self.function, self.node, self.known, self.read = function, node, known, read
+        self.names: dict[str, Any] = function.__globals__
+        self.constants: list[ast.expr] = []
+        """The globals and their attributes whose types have been taken from the values that they have now."""
         self.receiver, self._pending = node.args.args[0].arg, set[str]()
         assigned = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         inner = (part for each in node.body for part in ast.walk(each))
@@ -87,7 +94,7 @@ class _Method:
             for each, default in zip(parameters, defaults[-len(parameters) :], strict=False)
             if each.arg not in assigned
         }
-        self.locals = {*assigned, *self.parameters, self.receiver}
+        self.locals = {*assigned, *signature_of(function).parameters, *function.__code__.co_freevars}
 
     def attribute_in(self, node: ast.AST) -> str | None:
         """The name in `self.name`."""
@@ -98,26 +105,25 @@ class _Method:
 
     def _converted(self, kind: type, source: ast.expr) -> Type:
         options = list(filter(_has_items, options_in(self.type_of(source))))
-        if kind is dict and not all(getattr(each, "value", None) for each in options):
-            _give_up()  # It is made of pairs.
+        is_mapping = issubclass(kind, dict)
+        if is_mapping and not all(getattr(each, "value", None) for each in options):
+            _give_up()  # It is made of pairs, or of items that are counted.
         parts = [each.parts() or _give_up() for each in options]
-        return _join(*(Collection(kind, each[0], each[-1] if kind is dict else None) for each in parts))
+        return _join(*(Collection(kind, each[0], each[-1] if is_mapping else None) for each in parts))
 
     def type_of(self, node: ast.expr) -> Type:
         match node:
             case ast.Constant(value):
                 return self.read(type(value), {})
             case ast.Name(name) if (annotation := self.parameters.get(name)) is not None:
-                plain = annotation.removesuffix(" | None")
-                return _join(
-                    *(self.read(each, self.names) for each in (plain, *[None] * (plain != annotation)))
-                )
+                return self._parameter(name, annotation)
             case ast.Name(name) if name in self.locals and name not in self.parameters:
                 return self._variable(name)
             case ast.Attribute(_, name) if self.attribute_in(node):
                 return self.known[name] if name in self.known else _give_up()
             case ast.Name() | ast.Attribute():
                 value = self._global(node)
+                self.constants.append(node)
                 return self.read(type(value), {}) if isinstance(value, int | str | Enum) else _give_up()
             case ast.Compare() | ast.UnaryOp(ast.Not()):
                 return Bool()
@@ -140,8 +146,10 @@ class _Method:
                 )
             case ast.Dict([], []) | ast.Call(ast.Name("dict"), [], []):
                 return Collection(dict, NOTHING, NOTHING)
-            case ast.Subscript(whole, ast.Slice()) | ast.Call(ast.Attribute(whole, "copy"), []):
-                return self.type_of(whole)
+            case ast.Subscript(whole, ast.Slice()):
+                return _join(*map(_of_any_length, options_in(_but_none(self.type_of(whole)))))
+            case ast.Call(ast.Attribute(whole, "copy"), []):
+                return _join(*map(self._copied, options_in(_but_none(self.type_of(whole)))))
             case ast.Subscript(whole) | ast.Call(ast.Attribute(whole, "pop" | "popleft"), [] | [_]):
                 return self._item(whole)
             case ast.Call(ast.Attribute(whole, "get"), [_, *default]):
@@ -154,6 +162,22 @@ class _Method:
                 is_plain = all(each.arg == "maxlen" and function is deque for each in keywords)
                 return self._library(function, arguments) if is_plain else _give_up()
         return _give_up()
+
+    def _parameter(self, name: str, annotation: str) -> Type:
+        """A default of None is often left out of an annotation. Any other must be of a class in it."""
+        parameter = signature_of(self.function).parameters[name]
+        found = _join(self.read(annotation, self.names))
+        if parameter.default is None:
+            return _join(found, self.read(None, self.names))
+        wider = (cls for each in options_in(found) if isinstance(each, Opaque) for cls in each.classes)
+        classes = tuple(each for each in (*outline(found), *wider) if isinstance(each, type))
+        is_named = parameter.default is parameter.empty or isinstance(parameter.default, classes)
+        return found if is_named else _give_up()
+
+    def _copied(self, original: Type) -> Type:
+        if isinstance(original, Record):
+            return self._result(inspect.getattr_static(original.cls, "copy", None), original)
+        return _of_any_length(original)
 
     def _variable(self, name: str) -> Type:
         """A variable that is only assigned, or looped with. One that holds a collection may fill it."""
@@ -176,7 +200,7 @@ class _Method:
         finally:
             self._pending.discard(name)
         is_simple = all(isinstance(each, Integer | Bool | Text | OneOf) for each in options_in(found))
-        return found if is_simple else _give_up()
+        return found if stores and is_simple else _give_up()
 
     def _element(self, whole: ast.expr) -> Type:
         options = options_in(_but_none(self.type_of(whole)))
@@ -218,13 +242,16 @@ class _Method:
             _give_up() if arguments else Collection(kind, NOTHING, Integer() if kind is Counter else NOTHING)
         )
 
-    def _result(self, called: Any) -> Type:
+    def _result(self, called: Any, receiver: Type | None = None) -> Type:
         if called is logging.getLogger:
             return self.read(logging.Logger, {})
         if isinstance(called, type) or read_lock(called):
             return self.read(called, {})
-        function = inspect.unwrap(called) if inspect.isfunction(called) else _give_up()
+        # `functools.wraps` copies the annotations to a wrapper, which may give something else.
+        function, _ = plain_method(called) or _give_up()
         annotations = annotations_of(function)
+        if str(annotations.get("return")).rpartition(".")[2] == "Self":
+            return receiver or _give_up()
         return (
             self.read(annotations["return"], function.__globals__) if "return" in annotations else _give_up()
         )
@@ -258,6 +285,17 @@ class _Method:
                 case ast.Attribute(ctx=ast.Store()) if self.attribute_in(node) and node not in seen:
                     yield node, _give_up
 
+    def lookups(self) -> Iterator[tuple[str, Callable[[], Type]]]:
+        """Each `self.name[key]` that is read, since a defaultdict keeps that key."""
+        for node in (node for statement in self.node.body for node in ast.walk(statement)):
+            match node:
+                case ast.Subscript(whole, key, ast.Load()) if name := self.attribute_in(whole):
+                    yield name, partial(self._keeping, name, key)
+
+    def _keeping(self, name: str, key: ast.expr) -> Type:
+        is_kept = defaultdict in self._kinds(name)
+        return Collection(defaultdict, self.type_of(key), NOTHING) if is_kept else NOTHING
+
     def _kinds(self, name: str) -> list[type]:
         return [
             each.kind for each in options_in(self.known.get(name, NOTHING)) if isinstance(each, Collection)
@@ -288,11 +326,16 @@ def _annotation_of(annotation: ast.expr | None, default: ast.expr | None) -> str
     kind = type(default.value) if isinstance(default, ast.Constant) else object
     if annotation is None:
         return kind.__name__ if kind in (bool, int, str) else None
-    return ast.unparse(annotation) + " | None" * (kind is type(None))
+    return ast.unparse(annotation)
 
 
 def _give_up() -> NoReturn:
     raise _NotUnderstood
+
+
+def _of_any_length(described: Type) -> Type:
+    """A slice or a copy has the same type only if that says nothing of the length or the letters."""
+    return described if isinstance(described, Collection | Text | Opaque) else _give_up()
 
 
 def _has_items(described: Type) -> bool:
@@ -359,8 +402,19 @@ def understood_stores(cls: type) -> dict[ast.Attribute, str]:
     return {
         node: function.__code__.co_filename
         for function, method in methods_of(cls)
-        for node, _ in _Method(method, {}, {}, lambda *_: NOTHING).stores()
+        for node, _ in _Method(function, method, {}, lambda *_: NOTHING).stores()
     }
+
+
+def constants_behind(record: Record, name: str, read: Read) -> Iterator[tuple[Any, ast.expr]]:
+    """The globals whose present values give an attribute its type, each with the method that reads it."""
+    for function, node in methods_of(record.cls):
+        method = _Method(function, node, record.fields, read)
+        stores = ((at.attr, needs) for at, needs in method.stores())
+        for needs in (needs for each, needs in (*stores, *method.lookups()) if each == name):
+            with contextlib.suppress(_NotUnderstood):
+                needs()
+        yield from ((function, each) for each in method.constants)
 
 
 def is_assigned_from_outside(cls: type, name: str) -> bool:
@@ -379,7 +433,7 @@ def inferred_attributes(cls: type, declared: Mapping[str, Type], read: Read) -> 
 
 def _from_methods(cls: type, declared: Mapping[str, Type], read: Read) -> dict[str, Type]:
     known = dict(declared)
-    methods = [_Method(node, function.__globals__, known, read) for function, node in methods_of(cls)]
+    methods = [_Method(function, node, known, read) for function, node in methods_of(cls)]
     stores = [(at.attr, needs) for each in methods for at, needs in each.stores() if at.attr not in declared]
     if not stores:
         return {}
@@ -390,6 +444,7 @@ def _from_methods(cls: type, declared: Mapping[str, Type], read: Read) -> dict[s
             known[name] = read(type(default), {})
         elif name in started and (default is NOTHING or inspect.ismemberdescriptor(default)):
             known[name] = NOTHING
+    stores += [(name, needs) for each in methods for name, needs in each.lookups() if name not in declared]
     for _ in range(_ROUNDS * len(known)):
         before = list(map(str, known.values()))
         for name, needs in stores:

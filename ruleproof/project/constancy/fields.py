@@ -11,24 +11,43 @@ import ast
 import bisect
 import copy
 import heapq
-from collections.abc import Callable, Container, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import (
+    Callable,
+    Container,
+    Iterable,
+    Iterator,
+    MutableMapping,
+    MutableSequence,
+    MutableSet,
+)
+from typing import Any, NamedTuple
 
 from ruleproof.declarations.attributes import methods_of
 from ruleproof.declarations.contracts import DECORATORS
 from ruleproof.declarations.sources import Def, Place
-from ruleproof.declarations.types.annotations import inferred_fields, record_type
+from ruleproof.declarations.types.annotations import inferred_fields, read_type, record_type
 from ruleproof.declarations.types.bounds import is_narrowed
 from ruleproof.declarations.types.classes import is_record
-from ruleproof.declarations.types.inference import understood_stores
-from ruleproof.declarations.types.model import Collection, Entries, Record, Type, Union, alternatives_in
+from ruleproof.declarations.types.inference import constants_behind, understood_stores
+from ruleproof.declarations.types.model import (
+    ANYTHING,
+    Collection,
+    Entries,
+    Opaque,
+    Record,
+    Type,
+    Union,
+    Variable,
+    alternatives_in,
+    outline,
+)
 from ruleproof.project.constancy import library
 from ruleproof.project.constancy.calls import Callee, Calls
 from ruleproof.project.constancy.objects import Namespace, Owner, Role, home_of
 from ruleproof.project.constancy.program import Program, is_under_contract, program_of
 from ruleproof.project.constancy.receivers import receiver_of
 from ruleproof.project.constancy.syntax import parameters_of, position_of
-from ruleproof.project.constancy.units import Unit
+from ruleproof.project.constancy.units import UNKNOWN, Unit
 from ruleproof.project.references import is_users_class
 
 _TAKING = (library.WRITING - library.ADDING - library.EXTENDING).union(
@@ -58,8 +77,8 @@ class _Use(NamedTuple):
     node: ast.AST | None
     is_escape: bool = True
     """Whether another reference may be left behind. If not, the use may put something into the object."""
-    is_annotated: bool = False
-    """Whether that reference has an annotation, which all code is trusted to keep to."""
+    stated: tuple[Type, ...] | None = None
+    """The annotations of that reference, if it has any. All code is trusted to keep to them."""
 
 
 def exposure_of(cls: type) -> Exposure:
@@ -102,9 +121,35 @@ def _assigning(program: Program, record: Record, name: str) -> Iterator[_Use]:
 def _widening(program: Program, record: Record, name: str) -> Iterator[_Use]:
     understood = understood_stores(record.cls)
     yield from _assigning(program, record, name)
+    for method, node in constants_behind(record, name, read_type):
+        own = Calls(program.units, program.attributes).definition(method)
+        if own is None or own.unit.value(node) is UNKNOWN or program.attributes.is_reassigned(own.unit, node):
+            yield _Use(None, node)
     for use in _uses(program, record.cls, name, _nesting(record.fields[name])):
-        if not use.is_annotated and (use.is_escape or use.node not in understood):
+        is_stated = use.stated is not None and not any(
+            _admits_more(e, record.fields[name]) for e in use.stated
+        )
+        if not is_stated and (use.is_escape or use.node not in understood):
             yield use
+
+
+def _admits_more(stated: Type, held: Type) -> bool:
+    """Whether an annotation lets code put in an item of a class that is new, as a bare `list` does."""
+
+    def classes_in(types: Iterable[Type]) -> set[object]:
+        options = (each for one in types for each in alternatives_in(one) if not isinstance(each, Variable))
+        return {cls for e in options for cls in ([str(e)] if isinstance(e, Opaque) else outline(e))}
+
+    def is_fillable(part: Type) -> bool:
+        if isinstance(part, Opaque) and not isinstance(part, Entries):
+            return any(
+                issubclass(each, MutableSequence | MutableSet | MutableMapping) for each in part.classes
+            )
+        return isinstance(part, Collection) and part.is_mutable
+
+    items = [item for each in filter(is_fillable, stated.walk()) for item in each.parts() or [ANYTHING]]
+    is_any = any(isinstance(each, Opaque) and each.annotation is Any for each in alternatives_in(stated))
+    return is_any or not classes_in(items) <= classes_in(held.walk())
 
 
 def _leaking(program: Program, cls: type, name: str) -> Iterator[_Use]:
@@ -229,7 +274,7 @@ class _Follower:
             case _ if isinstance(parent, _COPYING):
                 yield from by_members
             case _ if not isinstance(parent, _LOOKING):
-                yield escape._replace(is_annotated=self._is_annotated(parent, node))
+                yield escape._replace(stated=self._stated_types(parent, node))
 
     def _is_among(self, callee: ast.expr, *functions: object) -> bool:
         return any(self.unit.value(callee) is each for each in functions)
@@ -251,18 +296,23 @@ class _Follower:
             else:  # It is the target of `+=` or the like.
                 yield _Use(self.unit, each, is_escape=False)
 
-    def _is_annotated(self, parent: ast.AST, node: ast.AST) -> bool:
+    def _stated_types(self, parent: ast.AST, node: ast.AST) -> tuple[Type, ...] | None:
+        places: list[tuple[Unit, ast.expr | None]] = []
         if isinstance(parent, ast.Return):
-            function = self.syntax.function_around(node)
-            return isinstance(function, Def) and function.returns is not None
-        if isinstance(parent, ast.Call) and node in parent.args:
-            callees = Calls(self.program.units, self.program.attributes).of(self.unit, parent.func)
-            taking = [each.parameters_for(position_of(parent.args, node)) for each in callees or ()]
-            return bool(taking) and all(row and all(each.annotation for each in row) for row in taking)
-        if isinstance(parent, ast.Lambda):  # What a contract gives goes only to other contracts.
+            places = [(self.unit, getattr(self.syntax.function_around(node), "returns", None))]
+        elif isinstance(parent, ast.AnnAssign):
+            places = [(self.unit, parent.annotation)]
+        elif isinstance(parent, ast.Call) and node in parent.args:
+            for callee in Calls(self.program.units, self.program.attributes).of(self.unit, parent.func) or ():
+                if not (row := callee.parameters_for(position_of(parent.args, node))):
+                    return None
+                places += [(callee.unit, each.annotation) for each in row]
+        elif isinstance(parent, ast.Lambda):  # What a contract gives goes only to other contracts.
             call = self.syntax.parent[parent]
-            return isinstance(call, ast.Call) and any(self.unit.value(call.func) is e for e in DECORATORS)
-        return isinstance(parent, ast.AnnAssign)
+            if isinstance(call, ast.Call) and any(self.unit.value(call.func) is e for e in DECORATORS):
+                return ()
+        found = tuple(read_type(ast.unparse(each), unit.namespace) for unit, each in places if each)
+        return found if found and len(found) == len(places) else None
 
 
 class _Changes(_Follower):
@@ -289,7 +339,7 @@ class _Changes(_Follower):
                     yield from self.passed(each, position_of(arguments, node), depth)
             case ast.Attribute(attr=method) if library.METHODS.get(method) is library.Result.NOTHING:
                 pass
-            case _ if not (isinstance(parent, ast.Lambda) and self._is_annotated(parent, node)):
+            case _ if not (isinstance(parent, ast.Lambda) and self._stated_types(parent, node) is not None):
                 yield from super().follow(node, depth)
 
     def passed(self, callee: Callee, position: int | None, depth: int) -> Iterator[_Use]:

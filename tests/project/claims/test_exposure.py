@@ -26,6 +26,10 @@ def logged(method):
         ("def put(board: Board, n: int): board.cells.append(n)", "bounded"),
         ("def put(self, n: int): self.cells = [n]", "bounded"),
         ("def put(cells): cells.append(1)\ndef fill(board): put(board.cells)", "bounded"),
+        ("    def view(self) -> list: return self.cells", "bounded"),
+        ("    def view(self) -> list[int | None]: return self.cells", "bounded"),
+        ("def put(cells: list): cells.append(1)\ndef fill(board): put(board.cells)", "bounded"),
+        ("    def view(self) -> Sequence: return self.cells", "proved"),
         ("    def view(self) -> list[None]: return self.cells", "proved"),
         ("def count(board): cells = board.cells; return len(cells) + len(sorted(cells))", "proved"),
     ],
@@ -39,6 +43,78 @@ class Board:
 def is_empty(board: Board) -> bool: return 1 not in board.cells
 """
     assert decided(text).only().verdict == verdict
+
+
+LENIENT = """
+def lenient(function):
+    @functools.wraps(function)
+    def wrapper(value):
+        try: return function(value)
+        except ValueError: return None
+    return wrapper
+"""
+SOURCES = f"""{LENIENT}
+from collections import OrderedDict, defaultdict
+LIMIT = 1
+TOP = 1
+def lift():
+    global LIMIT
+    LIMIT = None
+@lenient
+def parsed(text: str) -> int: return int(text)
+"""
+
+
+@pytest.mark.parametrize(
+    ("methods", "claim", "verdict"),
+    [
+        (["(self, xs: list[int]): self.a = xs[1:]"], "None not in box.a", "proved"),
+        (["(self, pair: tuple[int, int]): self.a = pair[1:]"], "len(box.a) == 2", "unsupported"),
+        (["(self): self.a = TOP"], "box.a is not None", "proved"),
+        (["(self): self.a = LIMIT"], "box.a is not None", "bounded"),
+        (["(self, *TOP): self.a = TOP"], "box.a != ()", "unsupported"),
+        (["(self, text: str): self.a = parsed(text)"], "box.a is not None", "unsupported"),
+        (["(self, name: str = False): self.a = name"], "len(box.a) >= 0", "unsupported"),
+        (
+            [
+                "(self): self.a = defaultdict(int)",
+                "(self, key: int): self.a[key] += 1",
+                "(self, key: None): return self.a[key]",
+            ],
+            "None not in box.a",
+            "refuted",
+        ),
+        (
+            [
+                "(self): self.a = OrderedDict()",
+                "(self, pair: tuple[int, int]): self.a[pair] = 0",
+                "(self, pairs: list[tuple[int, int]]): self.a.update(pairs)",
+            ],
+            "5 not in box.a",
+            "unsupported",
+        ),
+    ],
+)
+def test_an_inferred_type_has_all_that_the_methods_may_store(decided, methods, claim, verdict):
+    body = "\n".join(
+        f"    def {name}{rest}" for name, rest in zip(("__init__", "one", "two"), methods, strict=False)
+    )
+    text = f"{SOURCES}\nclass Box:\n{body}\n@theorem\ndef t(box: Box) -> bool: return {claim}"
+    assert decided(text).only().verdict == verdict
+
+
+def test_a_check_under_a_decorator_tells_nothing_of_the_objects(decided):
+    text = f"""{LENIENT}
+@dataclass
+class Box:
+    n: int
+    @lenient
+    def __post_init__(self):
+        if self.n < 1: raise ValueError
+@theorem
+def t(box: Box) -> bool: return box.n >= 1
+"""
+    assert decided(text).only().verdict == "refuted"
 
 
 def test_a_dict_that_is_made_of_pairs_gets_no_inferred_type(decided):
