@@ -14,7 +14,10 @@ import json
 import random
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -86,27 +89,31 @@ def spec_for(problem: dict[str, str]) -> str:
     return f"from icontract import ensure\n{ast.unparse(tree)}\n{claim}"
 
 
+def _attempt(problem: dict[str, str], seconds: float) -> tuple[dict[str, Any], float]:
+    """Each problem is a project of its own, so that one's `eval` casts no doubt on the others."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name, "problem.py").write_text(spec_for(problem), encoding="utf-8")
+        options = ["--timeout", str(seconds), "--jobs", "1", "--no-cache", "--format", "json"]
+        command = [sys.executable, "-m", "ruleproof", "prove", "problem.py", *options]
+        cost = measured(command, Path(name), statuses=(0, 1, 3))
+    [result] = json.loads(cost.output)["results"]
+    return result, cost.processor_seconds
+
+
 def main(seconds: float, numbers: Iterable[int]) -> None:
     every = problems()
-    chosen = list(numbers) or range(len(every))
-    with tempfile.TemporaryDirectory() as name:
-        for at in chosen:
-            Path(name, f"problem_{at:03}.py").write_text(spec_for(every[at]), encoding="utf-8")
-        options = ["--timeout", str(seconds), "--no-cache", "--format", "json"]
-        cost = measured(
-            [sys.executable, "-m", "ruleproof", "prove", ".", *options], Path(name), statuses=(1, 3)
-        )
-    results = json.loads(cost.output)["results"]
-    found = [x for x in results if x["counterexample"] and " ensures " in x["counterexample"]["error"]]
-    for each in results:
-        if each["verdict"] == "proved":
-            raise SystemExit(f"{each['file']} is wrongly proved")
-        if each not in found:
-            print(f"{each['file']}: {each['verdict']}, {each['reason']}"[:150])
-    by_solver = sum(each["engine"] == "smt" for each in found)
-    print(
-        f"{len(found)} of {len(chosen)} found, {by_solver} by the solver, in {cost.processor_seconds:.0f} s"
-    )
+    chosen, engines, total = list(numbers) or range(len(every)), Counter[str](), 0.0
+    with ProcessPoolExecutor() as pool:
+        attempts = pool.map(partial(_attempt, seconds=seconds), (every[at] for at in chosen))
+        for at, (result, cost) in zip(chosen, attempts, strict=True):
+            total += cost
+            if result["verdict"] == "proved":
+                raise SystemExit(f"problem {at} is wrongly proved")
+            if result["counterexample"] and " ensures " in result["counterexample"]["error"]:
+                engines[result["engine"]] += 1
+            else:
+                print(f"problem {at}: {result['verdict']}, {result['reason']}"[:150], flush=True)
+    print(f"{engines.total()} of {len(chosen)} found, {engines['smt']} by the solver, in {total:.0f} s")
 
 
 if __name__ == "__main__":
