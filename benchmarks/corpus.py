@@ -74,7 +74,7 @@ class Corpus:
 
     def theirs(self, file: Path, subject: str) -> Answer:
         """Its answers do not depend on this project's code, so they are kept with its environment."""
-        key = hashlib.sha256(file.read_bytes() + f"{subject} {self.seconds}".encode()).hexdigest()
+        key = hashlib.sha256(file.read_bytes() + f"{subject} {self.seconds:.1f}".encode()).hexdigest()
         if not (kept := ENVIRONMENT / f"answer-{key}").exists():
             side = MODELS / "crosshair_side.py"
             kept.write_text(

@@ -88,8 +88,25 @@ def _is_no_instance(cls: type, wrapping: Wrapping) -> bool:
     if any(isinstance(each, ast.Attribute) and each.attr.startswith("__") for each in parts):
         return False
     inner = {each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
-    known = {*wrapping.parameters, *inner, *(vars(builtins).keys() - wrapping.body.__globals__.keys())}
+    known = {
+        *wrapping.parameters,
+        *inner,
+        *_collections_in(wrapping.node),
+        *(vars(builtins).keys() - wrapping.body.__globals__.keys()),
+    }
     return all(each.id in known for each in parts if isinstance(each, ast.Name))
+
+
+def _collections_in(node: ast.FunctionDef) -> set[str]:
+    """The variables that are only ever assigned a display or a comprehension."""
+    displays = ast.List | ast.Set | ast.Dict | ast.Tuple | ast.ListComp | ast.SetComp | ast.DictComp
+    plain: set[ast.AST] = set()
+    for each in ast.walk(node):
+        match each:
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, value) if isinstance(value, displays):
+                plain.add(target)
+    stores = [x for x in ast.walk(node) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)]
+    return {each.id for each in stores} - {each.id for each in stores if each not in plain}
 
 
 def _only_checks(statement: ast.stmt) -> bool:

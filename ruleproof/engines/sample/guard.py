@@ -12,12 +12,14 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Hashable, Mapping
+from enum import Enum, auto
 from types import FrameType
 from typing import Any, TypeVar
 
 from ruleproof.budget import Deadline
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
+from ruleproof.project.references import is_installed
 from ruleproof.runtime.literals import brief, speaks_vdm
 
 T = TypeVar("T")
@@ -26,13 +28,31 @@ Sizes = dict[tuple[Hashable, str], float]
 
 SMALL = 8
 _UNTRACED = ("ruleproof.", "icontract.", "hypothesis.", "z3.", "importlib.", "_frozen_importlib")
-_is_traced: dict[str, bool] = {}
-"""For each file that has run, whether it belongs to none of those packages."""
 _ENOUGH_LINES = 300_000
 _LINES_PER_SECOND = 10_000_000
 _MOST_SECONDS_PER_LINE = 5e-6
 _SHALLOW = 1000
 """A recursion that exhausts the stack on an input of at most this size is taken never to end."""
+
+
+class _Owner(Enum):
+    SPEC = auto()
+    LIBRARY = auto()
+    TOOLKIT = auto()
+
+
+_owners: dict[str, _Owner] = {}
+"""For each file that has run."""
+
+
+def _owner_of(module: str) -> _Owner:
+    return (
+        _Owner.TOOLKIT
+        if module.startswith(_UNTRACED)
+        else _Owner.LIBRARY
+        if is_installed(module)
+        else _Owner.SPEC
+    )
 
 
 class TooCostly(BaseException):
@@ -66,6 +86,7 @@ class Guard:
         self._ceilings: list[Sizes] = []
         self._costs_when_small: list[int] = []
         self._enough, self._dearest = _ENOUGH_LINES, 0
+        self.text_of: Callable[[Any], str] = brief
         self.spent = 0
         self.costly_calls = 0
         self.endless: list[str] = []
@@ -84,7 +105,7 @@ class Guard:
                 seconds = self._traced(action)[2]
         except TooCostly:
             if shown is not None and not (sizes and self._dearest > _ENOUGH_LINES // 10):
-                self.endless.append(", ".join(f"{name}={brief(each)}" for name, each in shown.items()))
+                self.endless.append(", ".join(f"{name}={self.text_of(each)}" for name, each in shown.items()))
             else:
                 self._set_ceiling(sizes)
             raise
@@ -141,9 +162,11 @@ class Guard:
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal lines
             lines += 1
-            if (is_traced := _is_traced.get(file := frame.f_code.co_filename)) is None:
-                is_traced = _is_traced[file] = not str(frame.f_globals.get("__name__")).startswith(_UNTRACED)
-            return on_line if is_traced else None
+            if (owner := _owners.get(file := frame.f_code.co_filename)) is None:
+                owner = _owners[file] = _owner_of(str(frame.f_globals.get("__name__")))
+            if owner is _Owner.LIBRARY:  # What it does for the toolkit must not break off halfway.
+                return on_line if frame.f_back is not None and frame.f_back.f_trace is on_line else None
+            return on_line if owner is _Owner.SPEC else None
 
         tracer = sys.gettrace()
         sys.settrace(on_call)

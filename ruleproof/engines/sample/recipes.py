@@ -193,6 +193,14 @@ def _simplest(drawn: Type) -> Any:
     return Variations(Random(0), lambda _: (), {}).fresh(drawn, 0)
 
 
+def sketch(value: Any) -> str:
+    """What was drawn, for a message. It has not been built, so some of its calls may not be made."""
+    if not isinstance(value, Recipe):
+        return written_with(value, sketch)
+    text = f"{value.maker.name}({', '.join(map(sketch, value.arguments))})"
+    return text + (f" after {', '.join(map(sketch, value.calls))}" if value.calls else "")
+
+
 class Builder:
     """Makes the objects of one input, and can then write the statements that do so."""
 

@@ -16,7 +16,7 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.growing import can_be_large, can_be_long
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
 from ruleproof.engines.sample.inputs import Inputs, Row
-from ruleproof.engines.sample.recipes import Builder, Recipe
+from ruleproof.engines.sample.recipes import Builder, Recipe, sketch
 from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.buildable import refused_in
@@ -44,6 +44,7 @@ class Trial:
 
     def __init__(self, inputs: Inputs, deadline: Deadline, guard: Guard) -> None:
         self.inputs, self.claim, self.deadline, self.guard = inputs, inputs.claim, deadline, guard
+        guard.text_of = sketch if inputs.has_recipes else guard.text_of
         types = list(inputs.types.values())
         self.can_grow = any(can_be_long(each) or can_be_large(each) for each in types)
         """Otherwise the calls need no guard, whose tracing makes them several times slower."""
@@ -84,7 +85,8 @@ class Trial:
             if violation.culprit is None and violation.place is not None:
                 raise  # An invariant itself breaks a contract.
             return None
-        return arguments if refused_in(arguments, self.claim.parameters) is None else None
+        is_made = self.inputs.is_real and self.inputs.has_recipes
+        return arguments if is_made or refused_in(arguments, self.claim.parameters) is None else None
 
     def _run(self, row: Row, start: int, retries: int) -> Row | None:
         """If the preconditions reject the input, other values of one small parameter are tried."""

@@ -265,7 +265,12 @@ def _updated(namespace: Namespace) -> Program:
         key = next((own for own, each in reversed(_programs.items()) if each.has(namespace)), key)
     if key not in _programs or _programs[key].is_outdated:
         _programs[key] = Program()
-    _programs[key].add([*members, namespace])
+    try:
+        _programs[key].add([*members, namespace])
+    except BaseException:  # Half a program would lack writes, and a later proof would trust it.
+        del _programs[key]
+        _by_namespace.clear()
+        raise
     return _programs[key]
 
 

@@ -181,3 +181,18 @@ def test_a_constructors_precondition_holds_of_a_list_that_no_method_changes(deci
         def score(deck: Deck) -> int: return sum(deck.cards)
     """
     assert decided(text, "verify", effort=0.1).verdicts["score"] == "tested"
+
+
+def test_a_wrapper_may_return_a_list_that_it_has_filled(decided):
+    text = """
+        from typing import cast
+        class Steps:
+            @require(lambda count: 0 < count < 50)
+            def __new__(cls, count: int) -> "Steps":
+                steps = []
+                for at in range(count): steps.append(at)
+                return cast(Steps, steps)
+        @ensure(lambda result: result == 0)
+        def first(steps: Steps) -> int: return steps[0]
+    """
+    assert set(decided(text, "test", effort=0.1).verdicts.values()) == {"tested"}

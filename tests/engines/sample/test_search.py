@@ -1,12 +1,16 @@
 """The search finds inputs that chance would not, and says when it has found too few."""
 
+import ast
 import re
+from functools import partial
 from random import Random
 
 import pytest
 
 import ruleproof
+from ruleproof.budget import Deadline
 from ruleproof.engines.sample.drawing.regexes import all_matches, matching
+from ruleproof.engines.sample.guard import Guard, TooCostly
 from ruleproof.engines.sample.guided.distances import apart
 from ruleproof.engines.sample.guided.observing import Observer
 from ruleproof.engines.sample.guided.probes import probed
@@ -137,3 +141,11 @@ def test_the_matches_of_a_pattern_are_listed_only_if_those_are_all(pattern, how,
 def test_a_wrong_item_is_nearer_than_a_missing_one():
     gaps = [apart(each, [1, 20, 3]) for each in ([1, 20, 3], [1, 19, 3], [1, 0, 3], [1, 3], [])]
     assert gaps == sorted(set(gaps)) and gaps[0] == 0
+
+
+def test_the_guard_breaks_off_only_what_a_spec_has_called(write):
+    guard, tree = Guard(Deadline()), ast.parse("x = [" + "1, " * 2000 + "]")
+    assert guard.briefly(partial(ast.dump, tree), 100).count("Constant") == 2000
+    dump = ruleproof.load(write("import ast\ndef dump(tree): return ast.dump(tree)")).dump
+    with pytest.raises(TooCostly):
+        guard.briefly(partial(dump, tree), 100)
