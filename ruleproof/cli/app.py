@@ -19,7 +19,7 @@ _PURPOSES: dict[str, str] = {
     Command.VERIFY: "Decide every claim with the engine that suits it, and play each machine at random.",
     Command.PROVE: "Prove contracts, theorems and invariants with Z3.",
     Command.CHECK: "Search every reachable state of each machine.",
-    Command.TEST: "Try random inputs and random runs with Hypothesis.",
+    Command.TEST: "Run each claim on inputs that a search finds, and play each machine at random.",
 }
 
 _OTHERS = {
