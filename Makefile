@@ -6,6 +6,8 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PROGRAMS ?= 10000
 RUNS ?= 1
+# One more than the cores, since some tests wait for a server or a timeout.
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
 CORPUS ?= ../shared/corpus
 
 .PHONY: verify verify-full test test-versions lint bench differential lock clean
@@ -25,7 +27,7 @@ endif
 # Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the edited modules again.
 test: $(READY)
 	$(BIN)/python -m compileall -q ruleproof
-	$(BIN)/pytest -q -n auto $(TESTS)
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
 
 # The quick tests under each version of Python, or under some: make test-versions VERSIONS=3.14
 VERSIONS := 3.11 3.12 3.13 3.14

@@ -126,7 +126,7 @@ class _Test:
             if rows and not self.has_tried_all:
                 self.search(found.inputs, effort)
         if trial.failing is None and trial.can_grow and not self.has_tried_all:
-            self._grow()
+            self._grow(effort)
 
     def _is_listed(self) -> bool:
         """Try every input, if they are few. Free choices get a few turns each."""
@@ -143,13 +143,13 @@ class _Test:
         self.has_tried_all = trial.failing is None and not trial.given_up
         return True
 
-    def _grow(self) -> None:
+    def _grow(self, effort: float) -> None:
         trial, guard, chance = self.trial, self.trial.guard, self._chance
         grower, levels = (
             Grower(chance, partial(examples_of, known=self._known)),
             levels_for(trial.inputs.roots),
         )
-        most = guard.spent + _LINES_FOR_GROWING / (4 if trial.inputs.has_recipes else 1)
+        most = guard.spent + effort * _LINES_FOR_GROWING / (4 if trial.inputs.has_recipes else 1)
         for scales in _scales(self._types, levels, chance, lambda: guard.spent > most):
             asked = {
                 (name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])

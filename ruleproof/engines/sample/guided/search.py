@@ -80,7 +80,7 @@ class Search:
                 if trial.failing is None:
                     self._variations.words.learn(seed)
                     self._attempt(seed)
-            while trial.failing is None and not self._is_over(effort, most):
+            while trial.failing is None and not (self._runner.is_hopeless or self._is_over(effort, most)):
                 self._attempt(self._made(self._next))
         self._runner.finish()
 

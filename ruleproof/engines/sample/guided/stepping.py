@@ -18,11 +18,11 @@ from ruleproof.engines.sample.guard import Sizes, sizes_of
 from ruleproof.engines.sample.trials import MOST_RETRIED, Status, Trial
 from ruleproof.runtime.literals import write
 
-_FIRST_LINES, _USUAL_LINES, _MOST_LINES = 20_000, 80_000, 6_000_000
+_FIRST_LINES, _USUAL_LINES, _MOST_LINES = 20_000, 80_000, 1_280_000
 _LINES_PER_TRY, _LINES_PER_LETTER = 100, 2
 """This is about what it costs to make an input, which no trace sees."""
 _HARMLESS, _STRIDE, _LAST_STEP = 2**12, 8, 2**66
-_RETRIED, _FEW = 2, 3
+_RETRIED, _FEW, _MOST_IN_VAIN = 2, 3, 12
 
 
 class Runner:
@@ -34,6 +34,11 @@ class Runner:
         self._reach = [_HARMLESS] * len(described.items)
         """For each argument, how large its numbers may be."""
         self._at_their_limit: set[int] = set()
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether many calls have been given up, at ever higher limits, and none has ended."""
+        return not self._trial.passed and len(self._given_up) > _MOST_IN_VAIN
 
     def charge(self, letters: int) -> None:
         self._trial.deadline.check()
