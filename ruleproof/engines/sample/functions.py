@@ -149,7 +149,8 @@ class _Test:
             Grower(chance, partial(examples_of, known=self._known)),
             levels_for(trial.inputs.roots),
         )
-        most = guard.spent + effort * _LINES_FOR_GROWING / (4 if trial.inputs.has_recipes else 1)
+        # Each call in a recipe is checked, so large objects cost far more than large lists.
+        most = guard.spent + _LINES_FOR_GROWING * (effort / 4 if trial.inputs.has_recipes else 1)
         for scales in _scales(self._types, levels, chance, lambda: guard.spent > most):
             asked = {
                 (name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])

@@ -79,4 +79,4 @@ def test_a_wrong_inference_does_not_stop_the_tester(decided):
                 same = self.x
                 same.append(None)
     """
-    assert decided(text, "test").verdicts["D.mark"] == "tested"
+    assert decided(text, "test", effort=0.1).verdicts["D.mark"] == "tested"

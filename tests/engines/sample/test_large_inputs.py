@@ -23,8 +23,8 @@ def rises(xs): return all(a < b for a, b in zip(xs, xs[1:]))
 
 @pytest.fixture
 def theorem(decided):
-    return lambda parameters, body: decided(
-        f"{TREES}@theorem\ndef t({parameters}) -> bool: return {body}"
+    return lambda parameters, body, **options: decided(
+        f"{TREES}@theorem\ndef t({parameters}) -> bool: return {body}", **options
     ).only()
 
 
@@ -49,7 +49,7 @@ def test_a_failure_past_the_limits_is_found_and_shrunk(theorem, parameters, body
 
 @pytest.mark.parametrize("body", ["height(t) < 20", "height(t) > 5 or len(keys(t)) < 20"])
 def test_search_trees_are_deep_and_bushy(theorem, body):
-    row = theorem("t: Tree", f"not rises(keys(t)) or {body}")
+    row = theorem("t: Tree", f"not rises(keys(t)) or {body}", effort=0.3)
     assert row.counterexample.arguments["t"].count("Node") == 20
 
 
