@@ -14,8 +14,8 @@ from ruleproof.declarations.sources import Place
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.effects import may_have_effects
+from ruleproof.runtime.failures import place_of_failure
 from ruleproof.runtime.monitor import MONITOR
-from ruleproof.runtime.violations import Violation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +38,7 @@ class Through(FunctionClaim):
         try:
             super().run(arguments)
         except Exception as error:
-            if isinstance(error, Violation) and error.place in self.lines:
+            if place_of_failure(error) in self.lines:  # A contract that raises is broken too.
                 raise
         finally:
             MONITOR.on_call = None

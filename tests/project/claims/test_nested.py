@@ -23,3 +23,8 @@ def test_only_its_own_contracts_count_and_only_if_it_is_called(decided):
 def test_its_counterexample_is_replayed(write, cli, tmp_path):
     assert cli("test", f"{write(SPEC)}::total.fails").returncode == 1
     assert cli("replay", *(tmp_path / ".ruleproof" / "failures").iterdir()).returncode == 1
+
+
+def test_a_contract_that_raises_is_broken(decided):
+    text = SPEC.replace("result >= 0", "result.size >= 0")
+    assert decided(text, "test", effort=0.1).verdicts["total.holds"] == "refuted"
