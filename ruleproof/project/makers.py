@@ -87,8 +87,6 @@ def has_own_constructor(cls: type) -> bool:
     """Whether some values of its fields, although valid, may belong to no instance that can be made."""
     if not is_record(cls) or schema_of(cls) or _written_constructor(cls) is not None:
         return True
-    if (schema := schema_of(cls)) is not None:
-        return schema.reshapes or not all(each.keyword for each in schema.members.values())
     if not dataclasses.is_dataclass(cls):
         return False
     is_derived = hasattr(cls, "__post_init__") or not all(each.init for each in dataclasses.fields(cls))

@@ -43,7 +43,7 @@ def result_for(task: Task, claim: FunctionClaim, engine: Engine, finding: Findin
             assumes=assumes,
             failed_check=finding.failed_check,
         )
-    machines, arguments, reason = task.address.open_machines(), finding.arguments, None
+    machines, arguments = task.address.open_machines(), finding.arguments
     try:
         failure = replay_call(claim, arguments, machines, finding.picks, finding.calls)
     except NotReproduced as problem:

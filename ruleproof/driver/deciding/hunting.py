@@ -101,10 +101,10 @@ def hunted(
     task: Task, claim: FunctionClaim, budget: Budget, starts: Sequence[Arguments], from_small: bool
 ) -> Finding | None:
     """A failure on a large input, or `tested` if any input ran."""
-    from ruleproof.engines.sample.large_inputs import hunt
-
     if not _can_be_run(task, claim) or all(map(is_finite, claim.parameters.values())):
         return None
+    from ruleproof.engines.sample.large_inputs import hunt
+
     find = partial(hunt, claim, starts, effort=budget.effort, seed=task.options.seed, from_small=from_small)
     return _confirmed(task, claim, budget, _seconds(budget), find)
 

@@ -13,6 +13,7 @@ from ruleproof.declarations.sources import codes_in
 from ruleproof.declarations.types.model import Integer, Opaque, Product, Record, Refined, Type
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.sample.drawing.places import places_in
+from ruleproof.engines.sample.drawing.variations import Row
 from ruleproof.engines.sample.mentioned import code_around
 from ruleproof.engines.sample.recipes import ANY_MAPPING, Builder, drawn_like, drawn_type, is_recipe
 from ruleproof.engines.sample.sharing import inner_parameters, part_of
@@ -29,9 +30,6 @@ from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _MOST_PARTS = 30
-
-Row = tuple[Any, ...]
-"""What is drawn for each parameter, in order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +130,8 @@ def sharing_inputs(real: Inputs) -> Inputs | None:
 def kinds_of_input(claim: FunctionClaim, types: Mapping[str, Type] | None = None) -> list[Inputs]:
     """A class with an invariant says that its methods work in every valid state, reachable or not."""
     real = real_inputs(claim, types)
-    forced = {name: drawn_type(each, True) for name, each in (types or claim.parameters).items()}
     records = (part for each in claim.parameters.values() for part in each.walk() if isinstance(part, Record))
-    is_new = any(x.invariants and has_own_constructor(x.cls) and assignments_to(x.cls) for x in records)
-    return [real, Inputs(claim, forced, is_real=False)] if is_new else [real]
+    if not any(x.invariants and has_own_constructor(x.cls) and assignments_to(x.cls) for x in records):
+        return [real]
+    forced = {name: drawn_type(each, True) for name, each in (types or claim.parameters).items()}
+    return [real, Inputs(claim, forced, is_real=False)]

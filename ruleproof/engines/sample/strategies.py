@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -31,9 +31,7 @@ def _finite(bound: Any) -> int | None:
 
 
 class Strategies:
-    def __init__(self, reachable: Mapping[type, Sequence[Any]] | None = None) -> None:
-        """`reachable` has known values of records, whose invariants random fields would rarely meet."""
-        self._reachable = reachable or {}
+    def __init__(self) -> None:
         self._made: dict[Type, Strategy] = {}
         self._examples: dict[Type, list[Any]] = {}
 
@@ -89,8 +87,7 @@ class Strategies:
         if record.why_not_an_input:
             raise Refusal(record.why_not_an_input)
         made = st.fixed_dictionaries({name: self.of(each) for name, each in fields.items()})
-        valid = made.map(partial(_admitted, record)).filter(lambda instance: instance is not None)
-        return _among(self._reachable[record.cls], record) | valid if record.cls in self._reachable else valid
+        return made.map(partial(_admitted, record)).filter(lambda instance: instance is not None)
 
     def _collection(self, collection: Collection) -> Strategy:
         element = collection.element

@@ -13,9 +13,10 @@ from typing import Any
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
 from ruleproof.declarations.types.model import Record
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.drawing.variations import Row
 from ruleproof.engines.sample.growing import can_be_large, can_be_long
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
-from ruleproof.engines.sample.inputs import Inputs, Row
+from ruleproof.engines.sample.inputs import Inputs
 from ruleproof.engines.sample.recipes import Builder, Recipe, sketch
 from ruleproof.engines.sample.shrinking import shrunk
 from ruleproof.language.errors import NotExecutable

@@ -30,6 +30,7 @@ from ruleproof.logic.domain import Domain
 from ruleproof.runtime import enumeration
 
 Row = tuple[Any, ...]
+"""What is drawn for each parameter, in order."""
 
 _LONGEST = 70
 _DEEPEST = 12
