@@ -18,15 +18,17 @@ from ruleproof.language.constants import constant
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome, Portable
 from ruleproof.language.logic import choose, implies, measure
-from ruleproof.language.machines import (
-    Machine,
+from ruleproof.language.machines import Machine, refines, refuted
+from ruleproof.language.maps import Map, Total
+from ruleproof.language.properties import (
+    always,
+    each_step,
     eventually,
     infinitely_often,
     leads_to,
     reachable,
-    refuted,
+    until,
 )
-from ruleproof.language.maps import Map, Total
 from ruleproof.language.raising import raises
 from ruleproof.language.sets import Nat, Nat1, dinter, dunion, power
 from ruleproof.language.theorems import contract, fault, theorem
@@ -53,6 +55,7 @@ __all__ = [
     "Portable",
     "RuleproofError",
     "Total",
+    "always",
     "check",
     "choose",
     "constant",
@@ -60,6 +63,7 @@ __all__ = [
     "decreases",
     "dinter",
     "dunion",
+    "each_step",
     "eventually",
     "fault",
     "implies",
@@ -72,10 +76,12 @@ __all__ = [
     "prove",
     "raises",
     "reachable",
+    "refines",
     "refuted",
     "state_machine",
     "test",
     "theorem",
+    "until",
 ]
 
 

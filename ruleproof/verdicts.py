@@ -235,3 +235,5 @@ class Exploration:
     reason: str | None = None
     """This says why the search did not run natively."""
     diagram: Diagram | None = None
+    notes: tuple[str, ...] = ()
+    """What else a reader should know about how it was made, such as a symmetry that was not used."""

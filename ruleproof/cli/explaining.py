@@ -22,7 +22,7 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.discovery import Claim
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal
+from ruleproof.project.claims.goals import Goal
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report.as_text import printable, title

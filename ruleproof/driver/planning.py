@@ -24,7 +24,8 @@ from ruleproof.project.claims.accounting import Ledger, Unclaimed, unclaimed_in
 from ruleproof.project.claims.completeness import missing_contracts
 from ruleproof.project.claims.discovery import Claim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.constancy.fields import modules_that_matter
 from ruleproof.project.constancy.program import program_around
 from ruleproof.project.loading.constants import plain, require_declared

@@ -17,7 +17,9 @@ from ruleproof.project import looseness
 from ruleproof.project.claims.accounting import unclaimed_in
 from ruleproof.project.claims.discovery import Claim, FaultClaim, claims_of, faults_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.project.claims.validation import unresolved_warnings
 from ruleproof.project.loading.loader import Spec, open_spec
 from ruleproof.runtime.failures import short_path

@@ -1,32 +1,18 @@
-"""State machines, and the properties of their runs."""
+"""State machines."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Literal, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 from ruleproof.language.errors import RuleproofError
+from ruleproof.language.properties import Predicate, Property
 from ruleproof.language.theorems import Sizes, sizes_from
 
 S = TypeVar("S")
 M = TypeVar("M", bound="Machine[Any]")
-Predicate = Callable[..., object]
 Operation = Callable[..., object]
-
-
-@dataclass(frozen=True)
-class Property:
-    """A statement about a machine's states or runs."""
-
-    form: Literal["always", "reachable", "eventually", "infinitely_often", "leads_to"]
-    predicates: tuple[Predicate, ...]
-    meant_to_fail: bool = False
-
-    def __post_init__(self) -> None:
-        for predicate in self.predicates:
-            if not callable(predicate):
-                raise RuleproofError(f"{self.form} takes a function of the state, not {predicate!r}")
 
 
 class SomeStates(list[Any]):
@@ -58,6 +44,8 @@ class Machine(Generic[S]):
     """How many steps from the start to search. A search that this cuts short is `bounded`."""
     at: Sizes = ()
     """The constants to check the machine at."""
+    constraint: Predicate | None = None
+    """Search only the states where this holds. A search that this cuts short is `bounded`."""
     _meant_to_fail: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -71,40 +59,35 @@ class Machine(Generic[S]):
             raise RuleproofError("a machine needs a list of at least one operation, each a function")
         if isinstance(self.initial, list) and not self.initial:
             raise RuleproofError("a machine needs at least one initial state")
-        if not all(callable(each) or _is_form(each, "always") for each in self.invariants):
-            raise RuleproofError("invariants are functions of the state; reachable(…) goes in properties=")
-        if not all(isinstance(each, Property) and each.form != "always" for each in self.properties):
-            raise RuleproofError("properties are made by reachable, eventually, infinitely_often or leads_to")
-        if not all(each is None or callable(each) for each in (self.final, self.measure)):
-            raise RuleproofError("final= and measure= each take a function of the state")
+        if not all(map(_is_invariant, self.invariants)):
+            raise RuleproofError("invariants are functions of the state; a formula goes in properties=")
+        for each in (each for each in self.properties if not isinstance(each, Property)):
+            raise RuleproofError(
+                f"{getattr(each, '__name__', repr(each))} is no property; properties are made by always, "
+                "eventually, infinitely_often, leads_to, until, reachable, each_step or refines"
+            )
+        if not all(each is None or callable(each) for each in (self.final, self.measure, self.constraint)):
+            raise RuleproofError("final=, measure= and constraint= each take a function of the state")
         if any(each not in self.operations for each in (*self.fair, *self.strongly_fair)):
             raise RuleproofError("fair= and strongly_fair= list only the machine's own operations")
         if self.max_depth is not None and not (isinstance(self.max_depth, int) and self.max_depth >= 0):
             raise RuleproofError(f"max_depth= takes a number of steps, not {self.max_depth!r}")
 
 
-def _is_form(value: object, form: str) -> bool:
-    return isinstance(value, Property) and value.form == form
+def _is_invariant(given: object) -> bool:
+    if isinstance(given, Property):
+        return given.form == "always" and callable(given.predicates[0])
+    return callable(given)
 
 
-def reachable(goal: Predicate) -> Property:
-    """Some run comes to a state where `goal` is true."""
-    return Property("reachable", (goal,))
+def refines(abstract: Machine[Any], *, by: Callable[..., object]) -> Property:
+    """Seen through the retrieve function `by`, the machine behaves as `abstract` does.
 
-
-def eventually(goal: Predicate) -> Property:
-    """Every fair run comes to a state where `goal` is true."""
-    return Property("eventually", (goal,))
-
-
-def infinitely_often(goal: Predicate) -> Property:
-    """In every fair run, `goal` is true again and again."""
-    return Property("infinitely_often", (goal,))
-
-
-def leads_to(cause: Predicate, effect: Predicate) -> Property:
-    """In every fair run, whenever `cause` is true, `effect` is true then or later."""
-    return Property("leads_to", (cause, effect))
+    Each initial state is then one of `abstract`, and each step is a step of it or changes nothing.
+    """
+    if not isinstance(abstract, Machine):
+        raise RuleproofError(f"refines takes a Machine, not {abstract!r}")
+    return Property("refines", (by,), abstract=abstract)
 
 
 @overload

@@ -151,7 +151,7 @@ class Reach:
             return Edges(self._in(claim.function) | self._as_types(claim.owner), frozenset())
         machine = claim.machine
         playing = (machine.outcome, machine.moves) if isinstance(machine, Game) else ()
-        subjects = (each for goal in claim.goals for each in (goal.subject, goal.cause) if each is not None)
+        subjects = (each for goal in claim.goals for each in goal.functions)
         calls = self._in(*machine.operations, *playing, machine.initial).union(self._starts(claim.place))
         return Edges(calls, self._in(*(each.function for each in subjects)))
 

@@ -15,8 +15,9 @@ from ruleproof.engines.explore.search import Searched, searched
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.resources import Resources
 from ruleproof.language.games import Action, Game
-from ruleproof.project.claims.machines import MachineClaim, OverState
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.standings import bounded_margin_in, is_first_in, is_over_in
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.symbolic.state.values import Refusal
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome
 from ruleproof.project.claims.discovery import claims_of
-from ruleproof.project.claims.machines import MachineClaim, Operation, Returns
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation, Returns
 from ruleproof.project.loading.loader import Checking
 from ruleproof.project.loading.namespace import open_target
 from ruleproof.project.loading.targets import resolve

@@ -199,6 +199,7 @@ def exploration_lines(each: Exploration) -> Iterator[str]:
     yield f"{_INDENT}fired: {', '.join(fired)}"
     if each.reason:
         yield f"{_INDENT}not compiled: {each.reason}"
+    yield from (_INDENT + note for note in each.notes)
 
 
 def details(judged: Judged, *, with_assumptions: bool = True, with_audit: bool = True) -> list[str]:

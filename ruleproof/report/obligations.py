@@ -15,7 +15,9 @@ from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import ANYTHING, Record, Type, is_none
 from ruleproof.declarations.types.vdm_values import in_vdm
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.report.notation import as_expression, formula, type_text
 from ruleproof.runtime.literals import brief, speaks_vdm
 

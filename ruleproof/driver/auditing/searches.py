@@ -14,7 +14,8 @@ from ruleproof.engines.explore.kernels.memory import Array, Words
 from ruleproof.engines.explore.native import NativeSearch
 from ruleproof.engines.explore.results import Ending
 from ruleproof.engines.explore.store import UNLIMITED, Store
-from ruleproof.project.claims.machines import Goal, Operation, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.obligations.arguments import accepts
 from ruleproof.symbolic.state.events import UnmodelledPath

@@ -22,7 +22,8 @@ from ruleproof.engines.prove.transition_system import MachineTerms, UnrolledMach
 from ruleproof.logic import Op, Term, negate, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import substitute
-from ruleproof.project.claims.machines import Goal, Operation, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime.literals import brief, write
 from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model

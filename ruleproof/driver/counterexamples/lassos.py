@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ruleproof.language.games import Action
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.symbolic.obligations.arguments import enabled_actions, own_arguments
 from ruleproof.symbolic.obligations.state_keys import state_key
 
@@ -24,6 +26,13 @@ def misses_its_goal(
     waits_from = max((at + 1 for at, is_met in enumerate(effects) if is_met), default=0)
     latest = 0 if goal.form == "eventually" else len(states) - 1 if run.loop is None else run.loop
     return waits_from <= latest and any(causes[waits_from:])
+
+
+def how_it_misses(goal: Goal, run: Run) -> str:
+    assert goal.subject is not None
+    ending = "the run ends" if run.loop is None else "a fair run goes on for ever"
+    since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
+    return f"{ending}, and {goal.subject.name} is never true{since}"
 
 
 def why_not_a_run(claim: MachineClaim, run: Run, states: Sequence[Any]) -> str | None:

@@ -26,7 +26,8 @@ from ruleproof.driver.workers.isolation import isolated
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.targets import bundled_root
 from ruleproof.runtime.arguments import read_arguments

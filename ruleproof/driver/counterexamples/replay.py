@@ -12,14 +12,16 @@ from typing import Any
 
 from ruleproof.declarations.types.model import Type
 from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
-from ruleproof.driver.counterexamples.lassos import misses_its_goal, why_not_a_run
+from ruleproof.driver.counterexamples.lassos import how_it_misses, misses_its_goal, why_not_a_run
 from ruleproof.driver.counterexamples.outlines import outline_of
 from ruleproof.exhaustion import is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.claims.buildable import refused_in
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.claims.programs import built_by
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime import monitor
 from ruleproof.runtime.arguments import shared_places, write_arguments
 from ruleproof.runtime.choices import Picks, all_picks, for_all_picks, for_some_picks
@@ -293,10 +295,7 @@ class _Walk:
     def _missed(self, goal: Goal) -> str:
         if (doubt := why_not_a_run(self.claim, self.run, self.states)) is not None:
             raise NotReproduced(doubt)
-        assert goal.subject is not None
-        run = "the run ends" if self.run.loop is None else "a fair run goes on for ever"
-        since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
-        return f"{run}, and {goal.subject.name} is never true{since}"
+        return how_it_misses(goal, self.run)
 
 
 def _falls(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:

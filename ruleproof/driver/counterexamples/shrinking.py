@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_run
-from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
 
 _STEPS_PER_REPLAYED_CALL = 200
 _SHORT_RUN = 50

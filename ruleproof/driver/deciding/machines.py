@@ -12,7 +12,8 @@ from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_for
 from ruleproof.engines.findings import Finding
 from ruleproof.language.machines import SomeStates
-from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.claims.premises import of_machine
 from ruleproof.solvers.options import LONG, MEDIUM, SHORT
 from ruleproof.verdicts import Engine, Exploration, Result, Verdict, resting_on

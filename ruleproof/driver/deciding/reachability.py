@@ -23,7 +23,9 @@ from ruleproof.engines.sample.separating import excluding_invariant
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.literals import speaks_vdm, write
 from ruleproof.solvers.options import MEDIUM
 from ruleproof.verdicts import Verdict

@@ -9,7 +9,7 @@ from ruleproof.budget import Budget
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.search import Outcome, explore
 from ruleproof.engines.findings import Finding
-from ruleproof.project.claims.machines import Goal
+from ruleproof.project.claims.goals import Goal
 from ruleproof.solvers.options import LONG
 from ruleproof.verdicts import Verdict
 

@@ -14,7 +14,8 @@ from ruleproof.driver.tasks import Answer, Task, blank_result
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.arguments import read_arguments
 from ruleproof.solvers.options import MEDIUM, SHORT
 from ruleproof.verdicts import Engine, Result, Verdict

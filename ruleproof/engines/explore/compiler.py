@@ -24,7 +24,8 @@ from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, Domain, Term, postorder
 from ruleproof.logic.connectives import consequences
 from ruleproof.logic.term import by_age
-from ruleproof.project.claims.machines import Goal, Operation
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
 from ruleproof.symbolic.state.events import UnmodelledPath

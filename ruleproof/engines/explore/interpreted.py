@@ -14,7 +14,8 @@ from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import Ending, Results
 from ruleproof.language.games import Action
-from ruleproof.project.claims.machines import Goal, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.choices import all_picks, for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write

@@ -20,7 +20,8 @@ from ruleproof.engines.explore.kernels.memory import Array, Bytes, Numbers, Sign
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.results import Results
 from ruleproof.engines.findings import Finding
-from ruleproof.project.claims.machines import Goal, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.literals import write
 from ruleproof.verdicts import Verdict
 
@@ -54,12 +55,15 @@ class Liveness:
 
     def finding(self, goal: Goal) -> Finding | None:
         """Give None if the goal has no counterexample and is not vacuous."""
+        if goal.form == "temporal":
+            return Finding(Verdict.UNSUPPORTED, "a nested formula is not searched for yet")
         numbers = (at for at, each in enumerate(self.request.observations) if each.goal is goal)
         space, is_caused = self.request.space(goal), goal.cause is None
         for row in space:
-            cause = self.graph.observed(next(numbers)) if goal.cause else None
+            values = {each: self.graph.observed(next(numbers)) for each in goal.functions}
+            cause = values[goal.cause] if goal.cause else None
             is_caused = is_caused or bool(cause and True in cause.start.read(self.graph.count))
-            if (run := self._violation(goal, cause, self.graph.observed(next(numbers)), row)) is not None:
+            if (run := self._violation(goal, cause, values[goal.functions[-1]], row)) is not None:
                 return self._refutation(run)
         if is_caused or self._results.is_partial:
             return None

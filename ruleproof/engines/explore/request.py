@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
 from ruleproof.engines.resources import Resources
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.state.values import Refusal
 
@@ -56,13 +58,13 @@ class Request:
 
     @cached_property
     def observations(self) -> list[Observation]:
-        """The numbers come first. Each row of arguments of a liveness goal then adds its cause and effect."""
+        """The numbers come first. Each row of arguments of a liveness goal then adds its predicates."""
         return [Observation(None, each, ()) for each in self.numbers] + [
             Observation(goal, predicate, own_arguments(goal, predicate, row))
             for goal in self.goals
             if goal.is_liveness
             for row in self.space(goal)
-            for predicate in filter(None, (goal.cause, goal.subject))
+            for predicate in goal.functions
         ]
 
     def space(self, goal: Goal) -> ArgumentSpace:

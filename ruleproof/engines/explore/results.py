@@ -8,7 +8,8 @@ from enum import Enum, auto
 
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.findings import Finding
-from ruleproof.project.claims.machines import Goal, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import Run
 from ruleproof.verdicts import Verdict
 
 

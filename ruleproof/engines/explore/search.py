@@ -17,7 +17,7 @@ from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
-from ruleproof.project.claims.machines import Goal
+from ruleproof.project.claims.goals import Goal
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.runtime.literals import write
 from ruleproof.symbolic.obligations.outside_state import why_not_self_contained
@@ -64,7 +64,10 @@ def searched(request: Request) -> Iterator[Searched]:
 
 
 def explore(request: Request) -> Outcome:
-    refused = {}
+    refused = {
+        goal: Finding(Verdict.UNSUPPORTED, "it is not searched for yet")
+        for goal in request.of_form("each_step", "refines")
+    }
     for goal in (each for each in request.goals if each.is_liveness):
         try:
             request.space(goal)

@@ -24,7 +24,9 @@ from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
 from ruleproof.engines.prove.transition_system import ROOM, MachineTerms
 from ruleproof.logic import TRUE, Term, integer, negate
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model

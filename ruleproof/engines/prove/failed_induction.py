@@ -17,7 +17,7 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.transition_system import MachineTerms, UnrolledMachine
 from ruleproof.logic import Term, negate
 from ruleproof.logic.evaluate import Candidate, evaluate
-from ruleproof.project.claims.machines import Goal
+from ruleproof.project.claims.goals import Goal
 from ruleproof.runtime.failures import short_path
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model

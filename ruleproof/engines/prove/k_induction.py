@@ -21,7 +21,8 @@ from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
 from ruleproof.engines.prove.transition_system import ROOM, UnrolledMachine
 from ruleproof.logic import negate
 from ruleproof.logic.evaluate import evaluate
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.transitions import OUTGROWN

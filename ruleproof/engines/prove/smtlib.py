@@ -16,7 +16,8 @@ from ruleproof.logic import Op, Term, floats
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.rewrite import expanded
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import Encoding, Integers, complete
 from ruleproof.solvers.float_bits import FloatBits, needs_float_bits

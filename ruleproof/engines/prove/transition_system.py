@@ -11,7 +11,8 @@ from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, Domain, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import like, substitute
-from ruleproof.project.claims.machines import Goal, MachineClaim, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.runtime.literals import write
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.inputs import Inputs

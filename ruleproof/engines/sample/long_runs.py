@@ -23,7 +23,9 @@ from ruleproof.engines.sample.strategies import Strategies
 from ruleproof.engines.sample.walks import listed_space
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Run
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import write
 from ruleproof.symbolic.obligations.arguments import accepts, enabled_actions, parameter_types

@@ -10,7 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation
 
 Row = tuple[Any, ...]
 Choices = list[tuple[Goal, list[Row]]]

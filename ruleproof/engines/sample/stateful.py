@@ -27,7 +27,9 @@ from ruleproof.engines.sample.walks import listed_space, move_cost, run_length
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, Run, machine_claim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim, Run, machine_claim
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.obligations.arguments import (

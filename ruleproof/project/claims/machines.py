@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import inspect
-import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
 from ruleproof.declarations.attributes import changes_parameter, is_rebound, surely_changes
-from ruleproof.declarations.functions import Declaration, declaration_of
-from ruleproof.declarations.raising import Raising, raising_of
+from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
@@ -29,120 +27,28 @@ from ruleproof.declarations.types.model import (
     options_in,
     outline,
 )
+from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
-from ruleproof.language.machines import Machine, Property
+from ruleproof.language.machines import Machine
+from ruleproof.language.properties import Property
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.goals import Goal, goal_of_invariant, goal_of_property
+from ruleproof.project.claims.subjects import Operation, OverState, Returns
 from ruleproof.project.claims.validation import (
     check_can_fail,
     check_conditions,
     check_defaults,
     check_raising,
     spec_error,
-    typed_parameters,
 )
 from ruleproof.project.constancy.program import constant_objects
 from ruleproof.runtime import monitor, rules
+from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.monitor import MONITOR
 from ruleproof.runtime.namesakes import tell_apart
 from ruleproof.runtime.violations import Violation
-from ruleproof.verdicts import Kind
-
-
-class Returns(Enum):
-    STATE = auto()
-    PAIR = auto()
-    """The operation returns `(state, result)`."""
-    ANYTHING = auto()
-    """The operation changes its state in place."""
-    UNDECLARED = auto()
-    """The result has no annotation, so `inferred_returns` decides by its class."""
-
-
-@dataclass(frozen=True, eq=False)
-class OverState:
-    """A function of the state and of further parameters: an operation or a predicate."""
-
-    function: Callable[..., Any]
-    suffix: str = field(default="", kw_only=True)
-    """Tells apart functions of one name, such as those that a factory makes."""
-
-    @property
-    def declaration(self) -> Declaration:
-        return declaration_of(self.function)
-
-    @property
-    def name(self) -> str:
-        return name_of(self.function) + self.suffix
-
-    @cached_property
-    def state_name(self) -> str:
-        for name in self.declaration.signature.parameters:
-            return name
-        raise spec_error(place_of(self.function), f"{self.name} must take the state as its first parameter")
-
-    @cached_property
-    def parameters(self) -> dict[str, Type]:
-        """The parameters after the state. One with a default and no type just keeps its default."""
-        untyped = [
-            each.name
-            for each in self.declaration.signature.parameters.values()
-            if each.annotation is each.empty and each.default is not each.empty
-        ]
-        return typed_parameters(self.declaration, dict.fromkeys([self.state_name, *untyped]))
-
-    def named(self, state: Any, arguments: Sequence[Any]) -> dict[str, Any]:
-        """The value of every parameter."""
-        named = {name: each.default for name, each in self.declaration.signature.parameters.items()}
-        return {**named, self.state_name: state, **dict(zip(self.parameters, arguments, strict=True))}
-
-    def call(self, state: Any, arguments: Sequence[Any]) -> Any:
-        args, kwargs = self.declaration.unbind(self.named(state, arguments))
-        return MONITOR.awaited(lambda: self.function(*args, **kwargs))
-
-    def bare_generator(self) -> Violation:
-        return Violation(f"{self.name} gives a bare generator; wrap it in all(…) or any(…)")
-
-
-@dataclass(frozen=True, eq=False)
-class Operation(OverState):
-    returns: Returns = Returns.STATE
-    owner: type | None = None
-    """The state's class, if the operation is one of its methods."""
-    heeds_docstring: bool = True
-
-    @cached_property
-    def declared(self) -> Raising:
-        """A call that raises as declared is a step, to the state as the call has left it."""
-        found = raising_of(self.function, self.owner)
-        return (
-            found if self.heeds_docstring else Raising(tuple(e for e in found.clauses if not e.is_documented))
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Goal:
-    """One claim about a machine."""
-
-    form: str
-    """A property's form, or `initial`, `step`, `deadlock` or `measure`."""
-    claim: str
-    place: Place
-    subject: OverState | None = None
-    """The predicate, the operation, the measure, or what accepts final states."""
-    meant_to_fail: bool = False
-    cause: OverState | None = None
-    """The cause of a `leads_to`, whose subject is the effect."""
-
-    @property
-    def kind(self) -> Kind:
-        kinds = {"initial": Kind.STEP, "step": Kind.STEP, "always": Kind.INVARIANT, "deadlock": Kind.DEADLOCK}
-        return kinds.get(self.form, Kind.PROPERTY)
-
-    @property
-    def is_liveness(self) -> bool:
-        return self.form in ("eventually", "infinitely_often", "leads_to")
 
 
 @dataclass(frozen=True)
@@ -176,18 +82,24 @@ class MachineClaim:
         self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
         self.operations = [self._operation(each, type(self.initials[0]), suffix) for each, suffix in named]
+        self.constraint = None if machine.constraint is None else OverState(machine.constraint)
+        self._abstracts: dict[OverState, MachineClaim] = {}
         goals = self._goals()
         claims = zip(goals, _suffixes([goal.claim for goal in goals]), strict=True)
         self.goals = [replace(goal, claim=goal.claim + suffix) for goal, suffix in claims]
         for goal in self.goals:
-            for subject in filter(None, (goal.subject, goal.cause)):
+            for subject in goal.functions:
                 check_conditions(subject.declaration)
                 if goal.form == "step":
                     check_defaults(subject.declaration, subject.parameters)
-                if goal.form not in ("step", "measure"):
-                    check_can_fail(subject.function, {subject.state_name: type(self.initials[0])})
+                if goal.form not in ("step", "measure", "refines"):
+                    check_can_fail(
+                        subject.function, dict.fromkeys(subject.state_names, type(self.initials[0]))
+                    )
                 if subject.parameters and goal.form == "measure":
                     raise spec_error(goal.place, "a measure takes only the state")
+        if self.constraint is not None and self.constraint.parameters:
+            raise spec_error(place_of(self.constraint.function), "a constraint takes only the state")
 
     @property
     def meant_to_fail(self) -> bool:
@@ -315,20 +227,42 @@ class MachineClaim:
             Goal("step", f"{each.name} keeps its contracts and types", place_of(each.function), each)
             for each in self.operations
         ]
-        for given in (*machine.invariants, *machine.properties):
-            each = given if isinstance(given, Property) else Property("always", (given,))
-            names = ", ".join(map(name_of, each.predicates))
-            text = names if each.form == "always" else f"{each.form}({names})"
-            *cause, subject = map(OverState, each.predicates)
-            goals.append(
-                Goal(each.form, text, place_of(each.predicates[0]), subject, each.meant_to_fail, *cause)
-            )
+        goals += map(goal_of_invariant, machine.invariants)
+        goals += [self._property(each) for each in machine.properties]
         final = machine.final or (machine.outcome if isinstance(machine, Game) else None)
         goals.append(Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final)))
         if machine.measure is not None:
             text = f"every run ends, by the measure {name_of(machine.measure)}"
             goals.append(Goal("measure", text, place_of(machine.measure), OverState(machine.measure)))
         return goals
+
+    def _property(self, given: Property) -> Goal:
+        goal = goal_of_property(given)
+        if not isinstance(given.abstract, Machine):
+            return goal
+        [retrieve] = goal.functions
+        homes = (_home(retrieve.function), _home(self.machine.operations[0]))
+        abstract = self._abstracts[retrieve] = machine_claim(given.abstract, *homes)
+        self._check_retrieves(retrieve, abstract)
+        return replace(goal, claim=f"refines({abstract.name}, by={retrieve.name})")
+
+    def _check_retrieves(self, retrieve: OverState, abstract: MachineClaim) -> None:
+        place, wanted = place_of(retrieve.function), abstract.state_type
+        if retrieve.parameters:
+            raise spec_error(place, "a retrieve function takes only the state")
+        declared = retrieve.declaration.result_type
+        given = None if declared is ANYTHING or _may_overlap(declared, wanted) else str(declared)
+        with contextlib.suppress(Exception, NotExecutable):  # The search reports a function that fails.
+            first = self.value(retrieve, self.initials[0])
+            if not checker(wanted)(first) and not isinstance(first, tuple(abstract._classes)):
+                given = brief(first)
+        if given is not None:
+            message = f"{retrieve.name} gives {given}, but a state of {abstract.name} is a {wanted}"
+            raise spec_error(place, message)
+
+    def abstract_of(self, goal: Goal) -> MachineClaim:
+        """The machine that a `refines` goal names."""
+        return self._abstracts[goal.functions[0]]
 
     def state_parameter(self, claim: FunctionClaim) -> str | None:
         """The parameter of a function that takes this machine's state."""
@@ -360,7 +294,7 @@ class MachineClaim:
     @cached_property
     def _shared(self) -> dict[int, object]:
         """By `id`, the modules' constant objects. A copy of a state keeps them, since `is` can tell."""
-        homes = (getattr(inspect.unwrap(each.function), "__globals__", {}) for each in self.operations)
+        homes = (_home(each.function) for each in self.operations)
         return {id(each): each for home in homes for each in constant_objects(home)}
 
     def check_state(self, state: Any, what: str = "the initial state") -> None:
@@ -463,6 +397,15 @@ def _may_be(result: Type, state: Type) -> bool:
     return is_abstract or bool(outline(result) & outline(state))
 
 
+def _may_overlap(a: Type, b: Type) -> bool:
+    """Whether some value may have both types, as far as their classes and those of their items tell."""
+    if _is_open(a) or _is_open(b):
+        return True
+    if isinstance(a, Collection) and isinstance(b, Collection) and a.kind is b.kind:
+        return _may_overlap(a.element, b.element)
+    return _may_be(a, b)
+
+
 def _is_open(described: Type) -> bool:
     """Whether a value may be of any class, as one of `object` or of a type variable may."""
     return any(isinstance(each, Opaque) and object in each.classes for each in options_in(described))
@@ -494,8 +437,12 @@ def _suffixes(names: list[str]) -> list[str]:
     return [f"#{names[: at + 1].count(name)}" * (names.count(name) > 1) for at, name in enumerate(names)]
 
 
-def machine_claim(machine: Machine[Any]) -> MachineClaim:
-    """The claim of a machine that was imported in the ordinary way."""
-    module = sys.modules.get(getattr(machine.operations[0], "__module__", ""))
-    names = [name for name, value in vars(module).items() if value is machine] if module else []
-    return MachineClaim(next(iter(names), "machine"), machine, place_of(machine.operations[0]))
+def _home(function: Callable[..., Any]) -> dict[str, Any]:
+    return getattr(inspect.unwrap(function), "__globals__", {})
+
+
+def machine_claim(machine: Machine[Any], *homes: dict[str, Any]) -> MachineClaim:
+    """The claim of a machine, under the name that it has beside its operations, or in one of `homes`."""
+    variables = (each for home in (_home(machine.operations[0]), *homes) for each in home.items())
+    name = next((name for name, value in variables if value is machine), "machine")
+    return MachineClaim(name, machine, place_of(machine.operations[0]))

@@ -13,7 +13,9 @@ from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Collection, Opaque, Product, Record, Text, Type, outline
 from ruleproof.project.claims.coverage import unvalidated_writes
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.project.constancy.objects import family
 
 
@@ -29,7 +31,7 @@ def of_function(claim: FunctionClaim) -> Iterator[str]:
 
 def of_machine(claim: MachineClaim, goal: Goal | None = None) -> Iterator[str]:
     """A goal rests on all the steps, and on its own predicates."""
-    subjects: list[OverState] = [*claim.operations, *filter(None, (goal.subject, goal.cause) if goal else ())]
+    subjects: list[OverState] = [*claim.operations, *(goal.functions if goal else ())]
     # A state is a value that the steps really make, so only the arguments range over their types.
     records = _records_in(each for subject in subjects for each in subject.parameters.values())
     inferred = _inferred_fields([*_records_in([claim.state_type]), *records])

@@ -17,7 +17,8 @@ from ruleproof.declarations.functions import Declaration, own_layer, past_invari
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import Record
-from ruleproof.language.machines import Machine, Property
+from ruleproof.language.machines import Machine
+from ruleproof.language.properties import Property
 from ruleproof.runtime.instrumentation import watch_class, watch_function
 
 

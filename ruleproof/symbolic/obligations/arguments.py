@@ -15,7 +15,9 @@ from ruleproof.declarations.types.model import Integer, Type
 from ruleproof.language.games import Action, Game
 from ruleproof.logic import Domain
 from ruleproof.project.claims.coverage import limits_of_inputs
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime.enumeration import MOST_CANDIDATES, Values, listed_values
 from ruleproof.runtime.truncation import bounds_of, truncated
 from ruleproof.symbolic.obligations.inputs import narrower
@@ -84,15 +86,13 @@ def _small_values(described: Type) -> tuple[Values | None, str]:
 
 def ranging(goal: Goal) -> OverState:
     """Of a goal's predicates, the one that has all the parameters over which the goal ranges."""
-    assert goal.subject is not None
-    if goal.cause is None:
-        return goal.subject
-    wide, narrow = sorted((goal.cause, goal.subject), key=lambda each: -len(each.parameters))
-    if any(str(wide.parameters.get(name)) != str(each) for name, each in narrow.parameters.items()):
-        raise Refusal(
-            f"give the parameters that {wide.name} and {narrow.name} share the same names and types, "
-            "and let one of the two have them all"
-        )
+    wide, *others = sorted(goal.functions, key=lambda each: -len(each.parameters))
+    for narrow in others:
+        if any(str(wide.parameters.get(name)) != str(each) for name, each in narrow.parameters.items()):
+            raise Refusal(
+                f"give the parameters that {wide.name} and {narrow.name} share the same names and types, "
+                "and let one of the two have them all"
+            )
     return wide
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget, OutOfTime
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import Goal, MachineClaim
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.premises import of_function, of_machine
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligations
@@ -37,7 +38,7 @@ def assumed_by_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> list
         try:
             for operation in claim.operations:
                 system.move(operation, list(system.arguments(operation, "").values.values()))
-            for each in filter(None, (goal.subject, goal.cause) if goal.form != "step" else ()):
+            for each in goal.functions if goal.form != "step" else ():
                 system.predicate(each, list(system.arguments(each, "").values.values()))
         finally:
             found |= system.assumes([goal])

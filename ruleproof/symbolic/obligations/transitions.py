@@ -15,7 +15,9 @@ from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState, Returns
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation, OverState, Returns
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -96,9 +98,9 @@ class Move:
 
 class Transitions:
     def __init__(self, claim: MachineClaim, limits: Limits, budget: Budget, *, is_native: bool) -> None:
-        subjects = [*claim.operations, *(each for goal in claim.goals for each in (goal.subject, goal.cause))]
+        subjects = [*claim.operations, *(each for goal in claim.goals for each in goal.functions)]
         require_constant_types(
-            [claim.state_type, *(of for each in subjects if each for of in each.parameters.values())]
+            [claim.state_type, *(of for each in subjects for of in each.parameters.values())]
         )
         self.claim, self.limits = claim, limits
         self._require_flat([claim.state_type])
@@ -140,7 +142,7 @@ class Transitions:
 
     def assumes(self, goals: Iterable[Goal]) -> frozenset[str]:
         """What the steps and the predicates of these goals take for granted without a proof."""
-        subjects = {subject for goal in goals for subject in (goal.subject, goal.cause)}
+        subjects = {subject for goal in goals for subject in goal.functions}
         own = (texts for subject, texts in self._assumed_by.items() if subject in subjects)
         return frozenset(self.assumptions.unproved.union(*own))
 

@@ -14,7 +14,9 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.driver.counterexamples.drawing import move_text
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
-from ruleproof.project.claims.machines import Goal, MachineClaim, Operation, OverState
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime import monitor
 from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
@@ -138,8 +140,8 @@ def _of_goal(claim: MachineClaim, goal: Goal, state: Any) -> Iterator[Json]:
         yield _evaluated("final", "the state is final", lambda: (accepts(claim, goal, state), None))
     elif goal.form == "measure":
         yield _evaluated("measure", subject.name, lambda: (brief(claim.value(subject, state)), None))
-    else:
-        for each in filter(None, (goal.cause, subject)):
+    elif not goal.is_about_steps:
+        for each in goal.functions:
             yield _evaluated("goal", each.name, lambda each=each: _for_each(claim, each, state, True))  # type: ignore[misc]
 
 
