@@ -138,6 +138,10 @@ class Partitions:
         state, parent = self._result(self._ask(number % len(self._ranks), Store.state_and_parent, number))
         return state, parent
 
+    def expand(self, state: bytes, name: str = "expand") -> tuple[list[int], list[tuple[int, bytes]]]:
+        raised, steps = self._result(self._ask(0, Store.expand, state, name))
+        return raised, steps
+
     def move_between(self, state: bytes, successor: bytes) -> int:
         return int(self._result(self._ask(0, Store.move_between, state, successor)))
 

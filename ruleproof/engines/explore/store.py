@@ -242,14 +242,17 @@ class Store:
         at = number // self.search.stride
         return self.state(at), self.search.parents[at]
 
-    def expand(self, state: bytes) -> tuple[list[int], list[tuple[int, bytes]]]:
-        """Give the alerts that a state raises, and each of its moves with the successor."""
+    def expand(self, state: bytes, name: str = "expand") -> tuple[list[int], list[tuple[int, bytes]]]:
+        """Give the alerts that a state raises, and each of its moves with the successor.
+
+        `name` is a function of the machine's module that is called as `@expand` is.
+        """
         program, first, raised = self.program, ENDS + self.program.operations, list[int]()
         given, signals = Array(Words, program.words), Array(Words, first + program.alerts)
         given.start.write(state)
         for at in range(program.alerts):
             signals.start[first + at] = 1
-        expand, found = self.machine.function("expand", 3), self.workspaces[0].successors
+        expand, found = self.machine.function(name, 3), self.workspaces[0].successors
         while (count := expand(given.start, found, signals.start)) < 0:
             raised.append(signals.start[ALERT])
             signals.start[first + raised[-1]] = 0
