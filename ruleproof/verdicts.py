@@ -185,6 +185,8 @@ class Result:
     failed_check: FailedCheck | None = None
     warnings: tuple[str, ...] = ()
     """What does not change the verdict, but may surprise."""
+    vdm_fields: dict[str, list[str]] | None = None
+    """Where the values are in VDM's notation, the names of the fields of each record in its states."""
 
     def noting(self, note: str) -> Result:
         return replace(self, reason="; ".join(filter(None, [self.reason, note])))

@@ -16,6 +16,7 @@ from ruleproof.declarations.types.vdm_values import Char, Mark, written
 from ruleproof.language.maps import Map
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import Translated, is_vdm, translated
+from ruleproof.runtime.bracketed import parsed
 from ruleproof.runtime.failures import TOO_DEEP
 from ruleproof.verdicts import Counterexample, Exploration, FailedCheck, Kind, Result, Step, Values, Verdict
 
@@ -92,11 +93,26 @@ class SourceMap:
         return {self._title(name): count for name, count in counts.items()}
 
     def in_notation(self, row: Result) -> Result:
+        example, check = row.counterexample, row.failed_check
+        states = [example.initial, *(each.state for each in example.trace or ())] if example else []
+        states += [check.state, check.step.state if check.step else None] if check else []
         return replace(
             row,
-            counterexample=row.counterexample and self._counterexample(row.counterexample),
-            failed_check=row.failed_check and self._failed_check(row.failed_check),
+            vdm_fields=self.field_names(filter(None, states)),
+            counterexample=example and self._counterexample(example),
+            failed_check=check and self._failed_check(check),
         )
+
+    def field_names(self, values: Iterable[str]) -> dict[str, list[str]]:
+        """Those of the records in these values, which are in Python's notation, as the spec spells them."""
+        found, pending = {}, list(map(parsed, set(values)))
+        while pending:
+            value = pending.pop()
+            pending += (each.value for each in value.items)
+            if value.form == "record":
+                name = self.spec.translation.spellings.get(value.opening[:-1], value.opening[:-1])
+                found[f"mk_{name}"] = [self._spellings.get(each.key, each.key) for each in value.items]
+        return found
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

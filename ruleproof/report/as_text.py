@@ -15,7 +15,9 @@ from ruleproof.driver.baselines.comparing import Comparison
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
 from ruleproof.report.audits import audit_lines, audit_summary
+from ruleproof.report.traces import AGAIN, WIDTH, beside, change_lines, state_lines, trace_lines
 from ruleproof.runtime.abridging import abridged
+from ruleproof.runtime.bracketed import FieldNames
 from ruleproof.runtime.literals import clipped
 from ruleproof.verdicts import Counterexample, Engine, Exploration, FailedCheck, Kind, Result, Verdict
 
@@ -31,7 +33,6 @@ _CONCLUSIONS = {
 }
 KNOWN = "in the baseline"
 _INDENT = " " * 4
-_AGAIN = "and then for ever:"
 _LONGEST_VALUE = 300
 _MOST_STEPS = 40
 _MOST_ASSUMPTIONS = 4
@@ -119,17 +120,9 @@ def _trace(result: Result, example: Counterexample) -> Iterator[str]:
         prefix = example.moves[: example.loop]
         yield from ["  " + " ".join(prefix)] if prefix else []
         if example.loop is not None:
-            yield from (_AGAIN, "  " + " ".join(example.moves[example.loop :]))
+            yield from (AGAIN, "  " + " ".join(example.moves[example.loop :]))
         return
-    width = max(map(len, example.moves), default=0)
-    rows = [
-        f"  {move:<{width}}  {'→ ' + _shortened(step.state) if step.state else 'fails'}"
-        for move, step in zip(example.moves, steps, strict=True)
-    ]
-    yield f"  {'':<{width + 4 * bool(steps)}}{_shortened(example.initial or '')}"
-    yield from _abridged(rows[: example.loop])
-    if example.loop is not None:
-        yield from (_AGAIN, *_abridged(rows[example.loop :]))
+    yield from trace_lines(example, result.vdm_fields)
 
 
 def _abridged(rows: list[str]) -> list[str]:
@@ -176,17 +169,21 @@ def _assignments(values: Mapping[str, str], equals: str = " = ") -> str:
     return ", ".join(f"{name}{equals}{_shortened(value)}" for name, value in values.items())
 
 
-def _failed_check(check: FailedCheck) -> Iterator[str]:
-    rows = [("state", _shortened(check.state))] if check.state else []
+def _failed_check(check: FailedCheck, vdm: FieldNames | None) -> Iterator[str]:
+    room = WIDTH - len("next state: ")
+    rows = [("state", state_lines(check.state, vdm, room))] if check.state else []
     if (step := check.step) is not None:
-        rows.append(("call", f"{step.operation}({_assignments(step.arguments, '=')})"))
-        rows += [("next state", _shortened(step.state))] if step.state else []
-    rows += [(each.where, _assignments(each.values)) for each in check.values]
+        rows.append(("call", [f"{step.operation}({_assignments(step.arguments, '=')})"]))
+        if step.state and check.state and len(step.state) > room:
+            rows.append(("changes", change_lines(check.state, step.state, vdm, room)))
+        elif step.state:
+            rows.append(("next state", state_lines(step.state, vdm, room)))
+    rows += [(each.where, [_assignments(each.values)]) for each in check.values]
     yield f"the proof fails: {check.message} ({check.file}:{check.line})"
     if rows:
         width = max(len(label) for label, _ in rows) + 1
         yield "on these values, which may be unreachable:"
-        yield from _abridged([f"  {label + ':':<{width}} {text}" for label, text in rows])
+        yield from _abridged(["\n".join(beside(f"  {label + ':':<{width}} ", each)) for label, each in rows])
     yield check.advice
 
 
@@ -209,7 +206,7 @@ def details(judged: Judged, *, with_assumptions: bool = True, with_audit: bool =
     if with_audit and result.audit is not None:
         parts += audit_lines(result.audit)
     if result.failed_check is not None:
-        parts += [*_failed_check(result.failed_check), ""]
+        parts += [*_failed_check(result.failed_check, result.vdm_fields), ""]
     if result.counterexample is not None:
         parts += [*_counterexample(result, result.counterexample), ""]
     return [printable(line) for part in parts for line in part.splitlines() or [""]]
