@@ -1,15 +1,25 @@
-"""Compiles LLVM text to functions that can be called."""
+"""Compiles LLVM text to functions that can be called.
+
+As a script, it reads a text from its input and writes the optimized object code. So it imports nothing of
+the toolkit.
+"""
 
 from __future__ import annotations
 
 import ctypes
+import os
 import re
+import sys
+import threading
 from collections.abc import Callable
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import llvmlite.binding as llvm
 
 A = ParamSpec("A")
+
+CODE_FOLLOWS = b"\0object code\0"
+"""The script writes this first, since whatever starts with the interpreter may have printed something."""
 
 # LLVM may narrow a wide division to 128 bits, for which it calls a C compiler's support library.
 # These stand in for that library. At 256 bits LLVM divides by itself, and `optnone` keeps it there.
@@ -44,24 +54,45 @@ ret {result} %result
     )
 
 
-class NativeCode:
-    """Keep this object for as long as its functions are in use."""
+def target() -> tuple[str, str, str]:
+    """Give this machine's triple, its processor and the processor's features."""
+    try:
+        features = str(llvm.get_host_cpu_features().flatten())
+    except RuntimeError:  # Not every platform can tell.
+        features = ""
+    return llvm.get_default_triple(), llvm.get_host_cpu_name(), features
 
-    def __init__(self, text: str) -> None:
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        machine = llvm.Target.from_default_triple().create_target_machine(
-            cpu=llvm.get_host_cpu_name(), opt=1, features=_features(), jit=True
-        )
-        support = _wide_divisions(machine.triple) if _NEEDS_WIDE_DIVISION.search(text) else ""
-        module = llvm.parse_assembly(text + support)
-        module.triple, module.data_layout = machine.triple, str(machine.target_data)
-        module.verify()
+
+def _parsed(text: str, level: int) -> tuple[Any, Any]:
+    """Give the module, and the target machine that compiles it at a level of optimization."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    _, cpu, features = target()
+    machine = llvm.Target.from_default_triple().create_target_machine(cpu, features, level, jit=True)
+    support = _wide_divisions(machine.triple) if _NEEDS_WIDE_DIVISION.search(text) else ""
+    module = llvm.parse_assembly(text + support)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    return module, machine
+
+
+def object_code(text: str, *, is_optimized: bool = True) -> bytes:
+    module, machine = _parsed(text, int(is_optimized))
+    if is_optimized:
         options = llvm.create_pipeline_tuning_options(speed_level=1)
         options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
-        self._engine = llvm.create_mcjit_compiler(module, machine)
+    return bytes(machine.emit_object(module))
+
+
+class NativeCode:
+    """Object code, or a text to optimize. Keep this object for as long as its functions are in use."""
+
+    def __init__(self, code: str | bytes) -> None:
+        binary = object_code(code) if isinstance(code, str) else code
+        self._engine = llvm.create_mcjit_compiler(*_parsed("", 0))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
         self._engine.finalize_object()
         self._functions: dict[str, Callable[..., int]] = {}
 
@@ -79,8 +110,21 @@ class NativeCode:
         return self.function(kernel.__name__, kernel.__code__.co_argcount)
 
 
-def _features() -> str:
-    try:
-        return str(llvm.get_host_cpu_features().flatten())
-    except RuntimeError:  # Not every platform can tell.
-        return ""
+def _serve() -> None:
+    """The text ends with a zero byte. The input stays open for as long as the code is wanted."""
+    text = b""
+    while not text.endswith(b"\0"):
+        text += os.read(sys.stdin.fileno(), 1 << 20) or os._exit(1)
+
+    def end_with_the_input() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    threading.Thread(target=end_with_the_input, daemon=True).start()
+    sys.stdout.buffer.write(CODE_FOLLOWS + object_code(text[:-1].decode()))
+    sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -6,6 +6,7 @@ from functools import cache
 
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kept_code import native_kernels
 from ruleproof.engines.explore.kernels import minimax
 from ruleproof.engines.explore.kernels.memory import Array, Signed, Words
 from ruleproof.engines.explore.kernels.minimax import LIMB_BITS, Bounds
@@ -15,7 +16,8 @@ from ruleproof.language.games import Action
 
 @cache
 def _code() -> NativeCode:
-    return NativeCode(translated((minimax.begin, minimax.sweep, minimax.spread, minimax.has_paths), {}))
+    kernels = minimax.begin, minimax.sweep, minimax.spread, minimax.has_paths
+    return native_kernels("minimax", translated(kernels, {}))
 
 
 def minimax_value(graph: Graph, maximizes: Array[Signed], payoffs: Array[Signed]) -> tuple[int, list[Action]]:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
 from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kept_code import native_kernels
 from ruleproof.engines.explore.kernels import edges, frontier
 from ruleproof.engines.explore.kernels.frontier import CANCELLED, MOST_SLICES, USED, Search, Workspace
 from ruleproof.engines.explore.kernels.memory import Array, MemoryLimit, Numbers, Words
 from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
+from ruleproof.engines.explore.tiers import TieredCode
 from ruleproof.engines.resources import Resources
 
 MOST_STATES = 2**32 - 2
@@ -68,7 +72,7 @@ def kernels_for(words: int, needs_graph: bool) -> Future[NativeCode]:
     """Compile the search's kernels on a thread, which then ends so that the process can still fork."""
     text = translated(_SEARCHING + _LINKING * needs_graph, {"WORDS": words})
     compiler = ThreadPoolExecutor(1)
-    future = compiler.submit(NativeCode, text)
+    future = compiler.submit(native_kernels, f"{'graph' if needs_graph else 'search'}{words}", text)
     compiler.shutdown(wait=False)
     return future
 
@@ -90,7 +94,7 @@ class Store:
 
     def __init__(self, program: Program, resources: Resources, max_depth: int, share: float = 1) -> None:
         self.program, self.memory, self._share = program, MemoryLimit(resources.memory), share
-        self.machine = NativeCode(program.text)
+        self._tiers, self._seconds_expanding = TieredCode(program.text), 0.0
         self.code = kernels_for(program.words, program.needs_graph).result()
         worst = max(1, program.successors) * (program.words + 1)
         size = max(1, min(_LARGEST_SLICE, _WORDS_PER_SLICE // worst))
@@ -99,8 +103,7 @@ class Store:
         threads = min(resources.threads, MOST_SLICES)
         self.pool = ThreadPoolExecutor(threads)
         self.workspaces = [_workspace(program, size * program.successors) for _ in range(threads)]
-        for workspace in self.workspaces:
-            workspace.signals[CODE] = self.machine.address("expand")
+        self._use_best_code()
         arrays: dict[str, Array[Any]] = {
             "queue": Array(Words, 0, self.memory),
             "parents": Array(Numbers, 0, self.memory),
@@ -117,6 +120,25 @@ class Store:
         self.search = Search(**arrays, bits=_FIRST_BITS, operations=program.operations, slice_size=size)
         self.search.stride, self.search.depth, self.search.max_depth = 1, -1, max_depth
         self._timer: threading.Timer | None = None
+
+    @property
+    def machine(self) -> NativeCode:
+        """An address in this code stays valid, though faster code may take its place here."""
+        return self._tiers.best
+
+    def _use_best_code(self) -> None:
+        """This is safe in the middle of a round, because the kernels read the cell anew for each state."""
+        for workspace in self.workspaces:
+            workspace.signals[CODE] = self.machine.address("expand")
+
+    @contextmanager
+    def _expanding(self) -> Iterator[None]:
+        """Time the expansion of states. Those that wait in the queue are expected to take as long each."""
+        started, search = time.thread_time(), self.search
+        expected = self._seconds_expanding * max(1, search.count / max(search.head, frontier.NARROW))
+        self._tiers.expect(expected, self._use_best_code)
+        yield
+        self._seconds_expanding += time.thread_time() - started
 
     def _table(self, bits: int) -> Array[Words]:
         return Array(Words, self.program.words * SHARDS << bits, self.memory, self._share)
@@ -135,6 +157,7 @@ class Store:
             self._timer.cancel()
         self.cancel()
         self.pool.shutdown()
+        self._tiers.close()
 
     def arm(self, armed: Sequence[bool]) -> None:
         for workspace in self.workspaces:
@@ -144,6 +167,7 @@ class Store:
     def _run_on_threads(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
         """Run a kernel on at most `most` threads. Without arguments, each gets its own workspace."""
         self.search.shared[frontier.TICKET], run = 0, self.code.bound(kernel)
+        most = min(most, len(self.workspaces) - self._tiers.is_optimizing)
         calls = [(self.search, *(arguments or [each])) for each in self.workspaces[: max(1, most)]]
         others = [self.pool.submit(run, *call) for call in calls[1:]]
         run(*calls[0])
@@ -183,7 +207,8 @@ class Store:
         """Expand a bounded number of states, and give the alert if one is raised."""
         search = self.search
         search.max_states = max_states
-        is_paused = self.code.bound(frontier.expand_serially)(search, self.workspaces[0])
+        with self._expanding():
+            is_paused = self.code.bound(frontier.expand_serially)(search, self.workspaces[0])
         if is_paused or search.head == search.count:
             return None
         raised = self.generate()
@@ -194,7 +219,8 @@ class Store:
         search = self.search
         search.slices = min(self._most_slices, -(-(search.level_end - search.head) // search.slice_size))
         search.shared[USED] = 0
-        self._run_on_threads(frontier.generate, most=search.slices)
+        with self._expanding():
+            self._run_on_threads(frontier.generate, most=search.slices)
         report = Words(self.code.bound(frontier.close)(search))
         for workspace in self.workspaces if report else ():  # Their caches hold dropped states.
             workspace.arrays["recent"].clear()

@@ -34,7 +34,7 @@ from ruleproof.engines.explore.kernels.states import (
 MOST_SLICES = 64
 RECENT = 1 << 16
 NARROW = 128
-_STATES_BETWEEN_PAUSES = 1 << 20
+_STATES_BETWEEN_PAUSES = 1 << 14
 
 STOP, TALLY = 2, 3
 """A slice's report has the `ALERT` (or -1) and the `MOVE`, where it stopped, and the sum of its `ENDS`."""

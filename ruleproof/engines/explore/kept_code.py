@@ -1,0 +1,55 @@
+"""Keeps the object code of the toolkit's own kernels beside their bytecode, and trusts it as far as that.
+
+A file starts with a digest of its code and of all that the code was made from. One that is stale, damaged or
+from another machine is compiled again, and where nothing can be written the kernels are compiled each time.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib.util
+from pathlib import Path
+
+import llvmlite.binding
+
+from ruleproof.engines.explore import jit
+from ruleproof.files import write_whole
+
+_FOLDER = Path(importlib.util.cache_from_source(__file__)).parent
+_DIGEST_BYTES = 32
+
+
+def _file(name: str) -> Path:
+    """Machines of several kinds may share one installation."""
+    return _FOLDER / f"{name}.{hashlib.sha256(repr(jit.target()).encode()).hexdigest()[:8]}.kernels"
+
+
+def _digest(text: str, code: bytes) -> bytes:
+    compiler = (
+        llvmlite.__version__,
+        llvmlite.binding.llvm_version_info,
+        jit.target(),
+        Path(jit.__file__).read_bytes(),
+    )
+    return hashlib.sha256(repr(compiler).encode() + text.encode() + b"\0" + code).digest()
+
+
+def _kept(name: str, text: str) -> bytes | None:
+    with contextlib.suppress(OSError):
+        content = _file(name).read_bytes()
+        if content[:_DIGEST_BYTES] == _digest(text, code := content[_DIGEST_BYTES:]):
+            return code
+    return None
+
+
+def _compile_and_keep(name: str, text: str) -> bytes:
+    code = jit.object_code(text)
+    with contextlib.suppress(OSError):
+        _FOLDER.mkdir(parents=True, exist_ok=True)
+        write_whole(_file(name), _digest(text, code) + code)
+    return code
+
+
+def native_kernels(name: str, text: str) -> jit.NativeCode:
+    return jit.NativeCode(_kept(name, text) or _compile_and_keep(name, text))
