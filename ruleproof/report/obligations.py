@@ -15,7 +15,7 @@ from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import ANYTHING, Record, Type, is_none
 from ruleproof.declarations.types.vdm_values import in_vdm
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.goals import Formula, Goal, Part
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import OverState
 from ruleproof.report.notation import as_expression, formula, type_text
@@ -46,6 +46,29 @@ def _conjunction(parts: Sequence[str]) -> list[str]:
 
 def _implication(premises: Sequence[str], conclusion: list[str]) -> list[str]:
     return [*_conjunction(premises), "=>", *_indented(conclusion)] if premises else conclusion
+
+
+def _prefixed(word: str, lines: list[str]) -> list[str]:
+    return [word + lines[0], *(" " * len(word) + each for each in lines[1:])]
+
+
+def _grouped(lines: list[str]) -> list[str]:
+    """Puts brackets around all but a plain operand, since a quantifier reaches as far as it can."""
+    if len(lines) == 1 and not lines[0].startswith(("forall ", "exists ")):
+        return lines
+    return _prefixed("(", [*lines[:-1], lines[-1] + ")"])
+
+
+def _joined(word: str, operands: Sequence[list[str]]) -> list[str]:
+    return [
+        line for at, each in enumerate(operands) for line in _prefixed(f"{word} " * bool(at), _grouped(each))
+    ]
+
+
+def _fresh(letter: str, taken: set[str]) -> str:
+    return next(
+        name for name in (letter, *(f"{letter}{n + 2}" for n in range(len(taken)))) if name not in taken
+    )
 
 
 def _expression_of(function: Any) -> ast.expr | None:
@@ -172,23 +195,61 @@ class Statement:
         if goal.form == "measure":
             falls = f"let size = lambda {state} & {holds} in 0 <= size(next) and size(next) < size({state})"
             return always([f"forall next in set successors({state}) &", f"  {falls}"])
-        further = {**(goal.cause.parameters if goal.cause else {}), **further}
-        return _forall(
-            further, [f"forall run in set fair_runs({claim.name}) &", *_indented(self._along(goal))]
-        )
+        if goal.form == "each_step":
+            before, after = subject.state_names
+            return always(
+                [f"forall {after} in set successors({before}) &", *_indented(_forall(further, [holds]))]
+            )
+        if goal.form == "refines":
+            abstract = claim.abstract_of(goal)
+            self._types.append(abstract.state_type)
+            starts = [
+                f"forall {state} in set initial({claim.name}) &",
+                f"  retrieve({state}) in set initial({abstract.name})",
+            ]
+            steps = [
+                f"forall next in set successors({state}) &",
+                f"  retrieve(next) = retrieve({state})",
+                f"  or retrieve(next) in set successors({abstract.name}, retrieve({state}))",
+            ]
+            return [
+                f"let retrieve = lambda {state} & {holds} in",
+                *_indented(_joined("and", [starts, always(steps)])),
+            ]
+        assert goal.formula is not None
+        further = {name: each for atom in goal.functions for name, each in atom.parameters.items()}
+        along = self._along(goal.formula, None, set(further))
+        return _forall(further, [f"forall run in set fair_runs({claim.name}) &", *_indented(along)])
 
-    def _along(self, goal: Goal) -> list[str]:
-        def at(index: str, predicate: OverState) -> str:
-            return f"(let {predicate.state_name} = run({index}) in {self._holds(predicate)})"
-
-        assert goal.subject is not None
-        if goal.form == "eventually":
-            return [f"exists j in set inds run & {at('j', goal.subject)}"]
-        later = [f"exists j in set inds run & j >= i and {at('j', goal.subject)}"]
-        return [
-            "forall i in set inds run &",
-            *_indented(_implication([at("i", goal.cause)] if goal.cause else [], later)),
-        ]
+    def _along(self, part: Part, now: str | None, taken: set[str]) -> list[str]:
+        """States that the part holds at the index `now` of the run, or at its start."""
+        if not isinstance(part, Formula):
+            return [f"(let {part.state_name} = run({now or 1}) in {self._holds(part)})"]
+        first, last = part.parts[0], part.parts[-1]
+        if part.form == "~":
+            return _prefixed("not ", _grouped(self._along(first, now, taken)))
+        if part.form in ("&", "|"):
+            return _joined(
+                "and" if part.form == "&" else "or", [self._along(each, now, taken) for each in part.parts]
+            )
+        is_for_some = part.form in ("eventually", "until")
+        then = _fresh("j" if is_for_some else "i", taken)
+        taken, later = taken | {then}, [[f"{then} >= {now}"]] * (now is not None)
+        if is_for_some:
+            demands = [*later, self._along(last, then, taken)]
+            if part.form == "until":
+                between = _fresh("k", taken)
+                meanwhile = _indented(self._along(first, between, taken | {between}))
+                demands.append([f"forall {between} in set {{{now or 1}, ..., {then} - 1}} &", *meanwhile])
+            head = f"exists {then} in set inds run &"
+            if all(len(each) == 1 for each in demands):
+                return [f"{head} {' and '.join(_grouped(each)[0] for each in demands)}"]
+            return [head, *_indented(_joined("and", demands))]
+        premises = later + ([self._along(first, then, taken)] if part.form == "leads_to" else [])
+        waits = Formula("eventually", (last,)) if part.form == "infinitely_often" else last
+        demand = self._along(part.response if part.form == "leads_to" else waits, then, taken)
+        body = [*_joined("and", premises), "=>", *_indented(demand)] if premises else demand
+        return [f"forall {then} in set inds run &", *_indented(body)]
 
     def _with_definitions(self, lines: list[str]) -> list[str]:
         found = [*self._records(), *self._definitions()]
