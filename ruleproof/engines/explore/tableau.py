@@ -81,10 +81,25 @@ class Tableau:
         return self._node(_Node("until" if holds else "release", (meanwhile, goal)))
 
     def _eventually(self, goal: int, holds: bool) -> int:
+        """Give `eventually(goal)`, or its dual `always(goal)`."""
         return self._until(_TRUE if holds else _FALSE, goal, holds)
 
     def _joined(self, parts: Iterable[int], is_conjunction: bool) -> int:
-        return self._node(_Node("and" if is_conjunction else "or", tuple(sorted(set(parts)))))
+        kept = set(parts)
+        settled = {each: lasting for each in kept if (lasting := self._settled(each)) is not None}
+        if is_conjunction and len(settled) > 1:
+            # Things that each come to stay also come to stay together, which takes one guess and not many.
+            together = self._eventually(self._joined(settled.values(), True), False)
+            kept = kept - settled.keys() | {self._eventually(together, True)}
+        return self._node(_Node("and" if is_conjunction else "or", tuple(sorted(kept))))
+
+    def _settled(self, number: int) -> int | None:
+        """Give `x` if the node is `eventually(always(x))`."""
+        match self._nodes[number]:
+            case _Node("until", (meanwhile, goal)) if meanwhile == _TRUE:
+                form, parts = self._nodes[goal]
+                return parts[1] if form == "release" and parts[0] == _FALSE else None
+        return None
 
     def _normal(self, formula: Part, holds: bool) -> int:
         """Give the node of the formula, or of its negation."""
@@ -141,6 +156,7 @@ class Tableau:
 
     def _unfolded(self, letter: int) -> list[list[int]]:
         """Give for each node the ways to meet it in a state with this letter."""
+        self._spend(len(self._nodes))
         ways: list[list[int]] = []
         for at, (form, parts) in enumerate(self._nodes):
             if form in ("is", "is not"):
