@@ -142,6 +142,10 @@ def import_failure(error: BaseException, package: str, root: Path) -> RuleproofE
         message = str(error)
     elif isinstance(error, SystemExit):
         message = 'the spec exits while it is imported; put that under `if __name__ == "__main__":`'
+    elif isinstance(error, TypeError) and re.search(
+        r"(unary ~:|[&|]: 'function' and) 'function'$", str(error)
+    ):
+        message = "&, | and ~ take formulas; for plain predicates, write `lambda s: p(s) and not q(s)`"
     else:
         message = f"the spec cannot be imported: {type(error).__name__}: {error}"
     return RuleproofError(where + message.replace(f"{package}.", ""))

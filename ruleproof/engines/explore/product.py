@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ruleproof.budget import OutOfTime
 from ruleproof.engines.explore.graph import Graph
 from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kept_code import native_kernels
 from ruleproof.engines.explore.kernels import cycles
 from ruleproof.engines.explore.kernels.cycles import STRONG, WEAK, Fairness, Product
 from ruleproof.engines.explore.kernels.edges import NOWHERE
@@ -27,7 +28,7 @@ _KINDS = {None: 0, "weak": WEAK, "strong": STRONG}
 @cache
 def _code() -> NativeCode:
     kernels = cycles.list_moves, cycles.split_letters, cycles.seed, cycles.route, cycles.refine
-    return NativeCode(translated(kernels, {}))
+    return native_kernels("cycles", translated(kernels, {}))
 
 
 class Lasso(NamedTuple):
