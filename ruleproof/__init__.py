@@ -10,7 +10,7 @@ from ruleproof import interrupts, restarting  # noqa: F401  # Both act before th
 
 # isort: split
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -113,11 +113,21 @@ def load(target: str | PathLike[str], /, **constants: object) -> Any:
     return load_namespace(str(target), constants)
 
 
-def state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
-    """The Hypothesis state machine that plays `machine`, for use in your own tests."""
+def state_machine(
+    machine: Machine[Any],
+    *,
+    implementation: Callable[..., Any] | None = None,
+    retrieve: Callable[[Any], Any] | None = None,
+) -> type[RuleBasedStateMachine]:
+    """The Hypothesis state machine that plays `machine`, for use in your own tests.
+
+    `implementation` makes an object for each run, from the initial state if it needs an argument. Each call
+    is also made on that object, as the method of the same name, and the results are compared. So are the
+    states, if `retrieve` gives the object's: as a state of the machine, or as a dict of some of its fields.
+    """
     from ruleproof.engines.sample.stateful import standalone_state_machine
 
-    return standalone_state_machine(machine)
+    return standalone_state_machine(machine, implementation, retrieve)
 
 
 def _decide(command: str, subjects: tuple[object, ...], options: dict[str, Any]) -> Results:

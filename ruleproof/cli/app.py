@@ -24,6 +24,7 @@ _PURPOSES: dict[str, str] = {
 
 _OTHERS = {
     "replay": "checking:replay",
+    "conform": "conforming:conform",
     "explain": "explaining:explain",
     "mutate": "mutating:mutate",
     "show": "games:show",

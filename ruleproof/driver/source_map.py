@@ -103,6 +103,10 @@ class SourceMap:
             failed_check=check and self._failed_check(check),
         )
 
+    def spelled(self, python: str) -> str:
+        """The name that the spec has for a definition or a field."""
+        return self._title(python) if python in self.subjects else self._spellings.get(python, python)
+
     def field_names(self, values: Iterable[str]) -> dict[str, list[str]]:
         """Those of the records in these values, which are in Python's notation, as the spec spells them."""
         found, pending = {}, list(map(parsed, set(values)))

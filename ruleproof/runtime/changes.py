@@ -31,10 +31,12 @@ class Change(NamedTuple):
     def contrast(self, first: str, second: str) -> str:
         """A sentence on it, where the old value is that of `first` and the new one that of `second`."""
         if self.old and self.new:
-            return f"{self.path or 'it'} is {self.old.text} in {first}, and {self.new.text} in {second}"
+            return (
+                f"{self.path or 'the state'} is {self.old.text} in {first}, and {self.new.text} in {second}"
+            )
         part, has, lacks = (self.old, first, second) if self.old else (self.new, second, first)
         assert part is not None
-        return f"{self.path or 'it'} has {part.text} in {has}, and not in {lacks}"
+        return f"{self.path or 'the state'} has {part.text} in {has}, and not in {lacks}"
 
 
 def changes(before: str, after: str, vdm: FieldNames | None = None, path: str = "") -> list[Change]:

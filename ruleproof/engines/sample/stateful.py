@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
@@ -20,6 +20,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.sample.implementations import Implementation, Pairing
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
 from ruleproof.engines.sample.strategies import Strategies
@@ -75,6 +76,7 @@ class MachineTest(RuleBasedStateMachine):
     """An operation has None if its arguments are too many to list."""
     strategies: Strategies
     fired: Counter[str]
+    implementation: Implementation | None = None
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
@@ -82,7 +84,9 @@ class MachineTest(RuleBasedStateMachine):
             self.tally.is_over_budget = True
             raise OutOfBudget
         initials = self.claim.initials
-        self.initial = self.state = initials[data.draw(st.integers(0, len(initials) - 1))]
+        self.initial = initials[data.draw(st.integers(0, len(initials) - 1))]
+        self.pairing = self.implementation and Pairing(self.implementation, self.initial)
+        self.state = self.pairing.states[0] if self.pairing else self.initial
         # Hypothesis favors small numbers, and so would seldom make the moves that a game lists last.
         self.chance = Random(data.draw(st.integers(), label="seed")) if self.claim.offers_moves else None
         self.actions: list[Action] = []
@@ -107,14 +111,19 @@ class MachineTest(RuleBasedStateMachine):
         step, arguments = drawn
         operation, before = step.subject, self.state
         assert isinstance(operation, Operation)
+        if self.pairing and not self.pairing.allows(operation, arguments):
+            return
         if hypothesis.currently_in_test_context() and hypothesis.control.current_build_context().is_final:
             hypothesis.note(f"{operation.name}({', '.join(map(brief, arguments))})")
         self.tally.runs += not self.actions
         self.novelty.note(before, step, arguments)
         self.actions.append(Action(operation.function, arguments))
         self.picks = Picks(chance=lambda count: data.draw(st.integers(0, count - 1), label="pick"))
-        with self.picks, self._checking(step):
-            self.state = self.claim.step(before, operation, arguments)
+        if self.pairing:
+            before, self.state = self.pairing.step(operation, arguments)
+        else:
+            with self.picks, self._checking(step):
+                self.state = self.claim.step(before, operation, arguments)
         self.states.append(write(self.state) if self.picks.made else None)
         self.fired[operation.name] += 1
         for goal in self._goals("measure"):
@@ -210,7 +219,11 @@ def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
     return type(claim.name, (MachineTest,), members | {"fired": tally.fired})
 
 
-def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachine]:
+def standalone_state_machine(
+    machine: Machine[Any], factory: Callable[..., Any] | None, retrieve: Callable[[Any], Any] | None
+) -> type[RuleBasedStateMachine]:
+    if factory is None and retrieve is not None:
+        raise RuleproofError("retrieve= needs implementation=, which makes the object that it is called on")
     if not isinstance(machine, Machine):
         raise RuleproofError(f"state_machine takes a Machine or a Game, not {machine!r}")
     claim = machine_claim(machine)
@@ -218,6 +231,7 @@ def standalone_state_machine(machine: Machine[Any]) -> type[RuleBasedStateMachin
         test = _build(claim, _Tally())
     except Refusal as refusal:
         raise RuleproofError(str(refusal)) from None
+    test.implementation = None if factory is None else Implementation(claim, factory, retrieve)
     test.TestCase.settings = hypothesis.settings(
         stateful_step_count=run_length(claim, Deadline()),
         deadline=None,

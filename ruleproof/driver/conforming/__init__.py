@@ -1,0 +1,1 @@
+"""Decides whether a log is a run of a machine."""
