@@ -16,6 +16,8 @@ class Change(NamedTuple):
     path: str
     old: Written | None
     new: Written | None
+    is_placed: bool = False
+    """The path of what is added or removed is its own, and not that of the collection."""
 
     def lines(self, width: int, vdm: FieldNames | None = None) -> list[str]:
         lead = f"{self.path}: " if self.path else ""
@@ -36,6 +38,8 @@ class Change(NamedTuple):
             )
         part, has, lacks = (self.old, first, second) if self.old else (self.new, second, first)
         assert part is not None
+        if self.is_placed:
+            return f"{self.path} is {part.text} in {has}, and missing in {lacks}"
         return f"{self.path or 'the state'} has {part.text} in {has}, and not in {lacks}"
 
 
@@ -56,7 +60,7 @@ def key_path(path: str, key: str, is_vdm: bool) -> str:
 
 
 def _size(found: Sequence[Change]) -> int:
-    return sum(len(each.path) + 5 + sum(len(part.text) for part in each[1:] if part) for each in found)
+    return sum(len(each.path) + 5 + sum(len(part.text) for part in each[1:3] if part) for each in found)
 
 
 class _Comparison:
@@ -108,7 +112,7 @@ class _Comparison:
             return key_path(path, str(at + self._is_vdm), self._is_vdm)
 
         def removed(start: int, stop: int) -> list[Change]:
-            return [Change(place(at), old[at], None) for at in range(start, stop)]
+            return [Change(place(at), old[at], None, True) for at in range(start, stop)]
 
         def appended(start: int) -> list[Change]:
             return [Change(path, None, each) for each in new[start:]]
@@ -119,7 +123,7 @@ class _Comparison:
         if len(in_place) > 1 or len(a) != len(b):
             start = next((at for at in range(common) if a[at] != b[at]), common)
             kept = next((n for n in range(common - start) if a[-n - 1] != b[-n - 1]), common - start)
-            inserted = [Change(place(at), None, new[at]) for at in range(start, len(b) - kept)]
+            inserted = [Change(place(at), None, new[at], True) for at in range(start, len(b) - kept)]
             accounts += [removed(start, len(a) - kept) + inserted] if kept else []
             shifts = (n for n in range(1, min(len(a), _LONGEST_SHIFT)) if a[n:] == b[: len(a) - n])
             accounts = [removed(0, n) + appended(len(a) - n) for n in shifts] + accounts

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -73,6 +74,9 @@ def _column(claim: MachineClaim, call: Call, name: str) -> tuple[tuple[Any, ...]
     is_complete = values is not None and not any(limits_of_inputs(described))
     for reach in range(REACH, 0, -1):
         values = listed_values(truncated(described, reach)) if values is None else values
+    default = call.operation.declaration.signature.parameters[name].default
+    if not is_complete and is_valid(default, described) and default is not inspect.Parameter.empty:
+        values = (default, *(values or ()))
     return tuple(each for each in values or () if pattern is None or pattern.matches(each)), is_complete
 
 

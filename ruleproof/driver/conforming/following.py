@@ -52,7 +52,7 @@ class Follower:
         if isinstance(stepper.claim.machine.initial, SomeStates):
             self.cut = "only some of the machine's initial states are known"
         self._was_ever_cut = self.cut is not None
-        self._failed_calls: dict[str, Broken] = {}
+        self.failed_calls: dict[str, Broken] = {}
 
     def start(self, entry: Entry) -> bool:
         """Takes what the log says of the initial state. Tells whether it fits."""
@@ -94,8 +94,8 @@ class Follower:
                     found[step.target] = found.get(step.target, after).joined(after)
                 if tried.failures and entry.names_operation:
                     claim = f"{self._notation.name(call.operation.name)} keeps its contracts and types"
-                    if claim not in self._failed_calls:
-                        self._failed_calls[claim] = self._broken(claim, tried.failures[0][1], entry, node)
+                    if claim not in self.failed_calls:
+                        self.failed_calls[claim] = self._broken(claim, tried.failures[0][1], entry, node)
                 if len(found) > self._most_states:
                     raise TooManyStates
         return found
@@ -119,4 +119,4 @@ class Follower:
             whole = whole.joined(each)
         for claim, found in whole.on_some.items():
             yield replace(found, is_certain=claim in whole.on_all and not self._was_ever_cut)
-        yield from (each for each in self._failed_calls.values() if each.line != before_line)
+        yield from (each for each in self.failed_calls.values() if each.line != before_line)

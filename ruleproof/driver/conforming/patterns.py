@@ -77,7 +77,7 @@ class Rounded(Pattern):
     number: float
 
     def matches(self, value: Any) -> bool:
-        return isinstance(value, int | Fraction) and abs(value) < 2**1023 and float(value) == self.number
+        return isinstance(value, int | Fraction) and -1e308 < value < 1e308 and float(value) == self.number
 
     def objections(self, path: str, value: Any, notation: Notation) -> list[str]:
         return unlike(path, value, notation, str(self.number))

@@ -114,7 +114,7 @@ def conformance(request: Request) -> Conformance:
             found = replace(found, nearest=tuple(nearest))
             calls = explainer.possible_calls(_MOST_SHOWN_CALLS) if misfit.calls else ()
             found = replace(found, possible_calls=tuple(calls))
-        reason = _why_not(misfit, follower.cut)
+        reason = _why_not(misfit, follower)
     is_decided = misfit is not None and follower.cut is None
     notes = [f"{text} was not checked: {why}" for text, why in stepper.unchecked.items()]
     notes += [f"keys that were passed over: {', '.join(reader.passed_over)}"] * bool(reader.passed_over)
@@ -133,9 +133,17 @@ def conformance(request: Request) -> Conformance:
     )
 
 
-def _why_not(entry: Entry, cut: str | None) -> str:
-    if cut is not None:
-        return f"no run that was tried fits, but {cut}; a log that gives more would settle it"
+def _why_not(entry: Entry, follower: Follower) -> str:
+    if follower.cut is not None:
+        return f"no run that was tried fits, but {follower.cut}; a log that gives more would settle it"
     if entry.calls is None:
         return "a first line that has only a state gives the initial one, and no initial state is like it"
+    if any(each.line == entry.line for each in follower.failed_calls.values()):
+        return "the call is enabled, but it fails in the machine"
+    if (
+        not entry.names_operation
+        and entry.state
+        and any(each.meets(entry.state) for each in follower.possible)
+    ):
+        return "each line is one step, and no step of the machine leaves these fields as they are"
     return "no step of the machine fits this line"

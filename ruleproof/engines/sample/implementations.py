@@ -143,6 +143,6 @@ def _in_ending(allowed: Outcome, result: Any, raised: Exception | None) -> Itera
         yield from () if allowed.result is NO_RESULT else _in_value("the result", allowed.result, result)
     elif raised is None:
         yield f"the object returns {brief(result)}, and the machine raises {expected}"
-    elif expected not in (each.__name__ for each in type(raised).__mro__):
+    elif expected not in [each.__name__ for each in type(raised).__mro__]:
         ending = f"raises {expected}" if expected else "returns"
         yield f"the object raises {raised!r}, and the machine {ending}"
