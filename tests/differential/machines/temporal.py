@@ -79,6 +79,8 @@ def compare(seed, folder, tally, shows=False):
         ] += 1
         if row.verdict != (expected := _expected(graph, table, predicates, formula, is_native)):
             faults.append(f"seed {seed}: {row.claim} is {row.verdict} ({row.reason}), and not {expected}")
+        elif example and not example.is_whole_run:
+            faults.append(f"seed {seed}: {row.claim} is refuted by an exception: {example.error}")
     return faults
 
 
