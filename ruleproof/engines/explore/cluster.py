@@ -36,11 +36,11 @@ class _Partition(Store):
             resources = replace(resources, max_memory=int(_SHARE_OF_WORKER_MEMORY * limit))
         self.shards = [range(at * SHARDS // count, (at + 1) * SHARDS // count) for at in range(count)]
         self.calls = 0
-        super().__init__(program, resources, max_depth, len(self.shards[rank]) / SHARDS)
+        super().__init__(program, resources, max_depth, self.shards[rank])
         self.search.stride, self.search.rank = count, rank
 
     def take_own(self, starts: Sequence[bytes]) -> Progress:
-        self.begin(starts, self.shards[self.search.rank])
+        self.begin(starts)
         return self.progress()
 
     def send(self, descends: bool) -> tuple[Any, ...]:

@@ -84,16 +84,18 @@ def _workspace(program: Program, entries: int) -> Workspace:
         signals=Array(Words, ENDS + program.operations + program.alerts),
         successors=Array(Words, (program.successors + edges.BATCH) * width),
         pending=Array(Words, (entries + 1) * width),
-        recent=Array(Words, frontier.RECENT * program.words),
+        recent=Array(Words, program.words << frontier.RECENT_BITS),
         places=Array(Words, SHARDS),
     )
 
 
 class Store:
-    """The visited states, in a `share` of all the shards. Raises `MemoryError` at its limit."""
+    """The visited states that belong to these shards. Raises `MemoryError` at its limit."""
 
-    def __init__(self, program: Program, resources: Resources, max_depth: int, share: float = 1) -> None:
-        self.program, self.memory, self._share = program, MemoryLimit(resources.memory), share
+    def __init__(
+        self, program: Program, resources: Resources, max_depth: int, shards: range = range(SHARDS)
+    ) -> None:
+        self.program, self.memory, self._shards = program, MemoryLimit(resources.memory), shards
         self._tiers, self._seconds_expanding = TieredCode(program.text), 0.0
         self.code = kernels_for(program.words, program.needs_graph).result()
         worst = max(1, program.successors) * (program.words + 1)
@@ -107,7 +109,6 @@ class Store:
         arrays: dict[str, Array[Any]] = {
             "queue": Array(Words, 0, self.memory),
             "parents": Array(Numbers, 0, self.memory),
-            "table": self._table(_FIRST_BITS),
             "loads": Array(Words, SHARDS),
             "arena": Array(Words, size * worst * self._most_slices),
             "bounds": Array(Words, MOST_SLICES * (SHARDS + 1)),
@@ -117,8 +118,10 @@ class Store:
             "tally": Array(Words, program.operations),
             "shared": Array(Words, CANCELLED + 1),
         }
-        self.search = Search(**arrays, bits=_FIRST_BITS, operations=program.operations, slice_size=size)
+        self.search = Search(**arrays, operations=program.operations, slice_size=size)
         self.search.stride, self.search.depth, self.search.max_depth = 1, -1, max_depth
+        self._table = Array(Words, 0, self.memory)
+        self._make_room(_FIRST_BITS)
         self._timer: threading.Timer | None = None
 
     @property
@@ -139,9 +142,6 @@ class Store:
         self._tiers.expect(expected, self._use_best_code)
         yield
         self._seconds_expanding += time.thread_time() - started
-
-    def _table(self, bits: int) -> Array[Words]:
-        return Array(Words, self.program.words * SHARDS << bits, self.memory, self._share)
 
     def stop_after(self, seconds: float) -> None:
         """Cancel the search after so many seconds, even in the middle of a round."""
@@ -174,10 +174,9 @@ class Store:
         for other in others:
             other.result()
 
-    def begin(self, starts: Sequence[bytes], shards: range | None = None) -> None:
+    def begin(self, starts: Sequence[bytes]) -> None:
         self.offer(b"".join(state + bytes(8) for state in starts))
-        if shards is not None:
-            self.offer(self.entries(shards))
+        self.offer(self.entries(self._shards))
         self.absorb(MOST_STATES)
         self.descend()
 
@@ -250,9 +249,28 @@ class Store:
         while load > frontier.most_load(bits):
             bits += 1 if bits >= _BITS_OF_A_LARGE_SHARD - 2 else 2
         if bits > search.bits:
-            old, old_bits, new = search.arrays["table"], search.bits, self._table(bits)
-            search.arrays["table"], search.table, search.bits = new, new.start, bits
-            self._run_on_threads(frontier.rehash, old.start, old_bits)
+            self._rehash(bits)
+
+    def _make_room(self, bits: int) -> None:
+        """The kernels find a shard by its number, as if those before the first were there too."""
+        size = self.program.words << bits
+        self._table.grow(len(self._shards) * size)
+        self.search.table, self.search.bits = self._table.start + -self._shards.start * size, bits
+
+    def _rehash(self, bits: int) -> None:
+        """Grow the table in place. The upper shards move first, and so make room for the lower ones."""
+        old_bits, first, count = self.search.bits, self._shards.start, len(self._shards)
+        size = self.program.words << old_bits
+        lowest = Array(Words, size)  # This shard's old slots are among its new ones.
+        self._make_room(bits)
+        start = self._table.start
+        while count > 1:
+            end, count = first + count, -(-count >> bits - old_bits)
+            self._run_on_threads(frontier.rehash, start + -first * size, old_bits, first + count, end)
+        start.move_to(lowest.start, size)
+        self._run_on_threads(
+            frontier.rehash, lowest.start + -first * size, old_bits, first, first + 1, most=1
+        )
 
     def progress(self) -> Progress:
         search = self.search

@@ -24,15 +24,17 @@ from ruleproof.engines.explore.kernels.states import (
     WORDS,
     copy,
     differ,
+    distance,
     expand,
     find,
     hashed,
     prefetch_slot,
+    roughly_hashed,
     shard_of,
 )
 
 MOST_SLICES = 64
-RECENT = 1 << 16
+RECENT_BITS = 16
 NARROW = 128
 _STATES_BETWEEN_PAUSES = 1 << 14
 
@@ -144,7 +146,7 @@ def _expand_slice(search: Search, workspace: Workspace, job: int) -> int:
     """Put the slice's successors that are not in the cache into `pending`, and give their count."""
     signals, successors = workspace.signals, workspace.successors
     pending, recent = workspace.pending, workspace.recent
-    report, count = search.reports + job * (TALLY + search.operations + 8), 0
+    report, entry = search.reports + job * (TALLY + search.operations + 8), pending
     first = search.head + job * search.slice_size
     report[ALERT], report[STOP] = -1, min(first + search.slice_size, search.level_end)
     for at in range(search.operations):
@@ -162,17 +164,18 @@ def _expand_slice(search: Search, workspace: Workspace, job: int) -> int:
             report[TALLY + at] += signals[ENDS + at]
         copy(_cache_slot(recent, state), state)
         for at in range(size):  # This avoids a branch, which would often be mispredicted.
-            successor, entry = successors + at * (WORDS + 1), pending + count * (WORDS + 1)
+            successor = successors + at * (WORDS + 1)
             seen = _cache_slot(recent, successor)
-            count += differ(seen, successor)
-            copy(seen, successor)
-            copy(entry, successor)
+            is_unseen = differ(seen, successor)
+            for word in range(WORDS):
+                seen[word], entry[word] = successor[word], successor[word]
             entry[WORDS] = number
-    return count
+            entry += is_unseen * (WORDS + 1)
+    return distance(pending, entry) // (WORDS + 1)
 
 
 def _cache_slot(recent: Words, state: Words) -> Words:
-    return recent + (hashed(state) >> 32 & RECENT - 1) * WORDS
+    return recent + (roughly_hashed(state) >> 64 - RECENT_BITS) * WORDS
 
 
 def sort_into_buckets(search: Search, workspace: Workspace, job: int, count: int) -> None:
@@ -290,11 +293,15 @@ def _commit_slice(search: Search, order: Numbers, job: int) -> None:
         parents[first + at] = entry[WORDS]
 
 
-def rehash(search: Search, old: Words, old_bits: int) -> None:
-    """Slots are in the order of their hashes, so this reads and writes straight through."""
+def rehash(search: Search, old: Words, old_bits: int, first: int, end: int) -> None:
+    """Move these shards into the table, and clear their old slots, which must not be among the new ones.
+
+    Slots are in the order of their hashes, so this reads and writes straight through.
+    """
     table, bits = search.table, search.bits
-    while (shard := fetch_add(search.shared + TICKET, 1)) < SHARDS:
-        for slot in range(shard << old_bits, shard + (search.loads[shard] > 0) << old_bits):
+    while (shard := first + fetch_add(search.shared + TICKET, 1)) < end:
+        for slot in range(shard << old_bits, shard + 1 << old_bits):
             state = old + slot * WORDS
             if state[0] != 0:
                 copy(table + find(table, bits, state, hashed(state)) * WORDS, state)
+                state[0] = 0

@@ -35,6 +35,11 @@ class Pointer(int):
     def write(self, data: bytes) -> None:
         ctypes.memmove(self, data, len(data))
 
+    def move_to(self, target: Self, count: int) -> None:
+        """Copy so many items, and leave zeros here."""
+        ctypes.memmove(target, self, size := count * ctypes.sizeof(self.item))
+        ctypes.memset(self, 0, size)
+
 
 class Words(Pointer):
     item = ctypes.c_int64
@@ -66,11 +71,11 @@ class Array(Generic[P]):
     """An array of zeroed items. It must be kept for as long as `start` is in use. Raises `MemoryError`.
 
     Without a limit it is scratch space, sized for the worst case, whose pages cost nothing until they are
-    touched. `share` is the fraction of its pages that will ever be touched.
+    touched.
     """
 
-    def __init__(self, kind: type[P], count: int, limit: MemoryLimit | None = None, share: float = 1) -> None:
-        self._kind, self._limit, self._share, self._charged = kind, limit, share, 0
+    def __init__(self, kind: type[P], count: int, limit: MemoryLimit | None = None) -> None:
+        self._kind, self._limit, self._charged = kind, limit, 0
         self._pages: mmap.mmap | None = None
         self.grow(count)
 
@@ -81,12 +86,12 @@ class Array(Generic[P]):
     def grow(self, count: int) -> None:
         """The items are kept, but `start` may move."""
         size = max(1, count) * ctypes.sizeof(self._kind.item)
-        is_huge = self._limit is not None and size * self._share >= _HUGE_PAGE
+        is_huge = self._limit is not None and size >= _HUGE_PAGE
         size += -size % (_HUGE_PAGE if is_huge else mmap.PAGESIZE)
         if self._pages is not None and size <= len(self._pages):
             return
         if self._limit is not None:
-            self._limit.take(more := int(size * self._share) - self._charged)
+            self._limit.take(more := size - self._charged)
             self._charged += more
         try:
             self._pages = pages = _resized(self._pages, size)

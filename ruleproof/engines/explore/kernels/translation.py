@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import ctypes
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -52,7 +53,7 @@ def translated(entries: Sequence[Kernel], constants: Mapping[str, int]) -> str:
         return _Translation(module, kernel, constants).define(node, kernel in entries)
 
     list(reachable(entries, define))
-    return "\n".join(["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)", *module.parts])
+    return "\n".join(module.parts)
 
 
 class _Translation(Function):
@@ -202,8 +203,13 @@ class _Translation(Function):
 
     def _invoke(self, callee: Kernel, operands: list[str]) -> _Value:
         match _definitions(callee.__module__)[callee.__name__].body[-1]:
-            case ast.Raise(ast.Call(ast.Name("Instruction"), [ast.Constant(str(template))])):
-                instruction = template.format(self._pointer(operands[0]), *operands[1:])
+            case ast.Raise(ast.Call(ast.Name("Instruction"), templates)):
+                *earlier, last = map(ast.literal_eval, templates)
+                if re.search(r"(ptr|call i64) \{0?\}", [*earlier, last][0]):
+                    operands[0] = self._pointer(operands[0])
+                for template in earlier:
+                    operands.append(self.emit(template.format(*operands)))
+                instruction = last.format(*operands)
             case _:
                 self._callees.append(callee)
                 instruction = f"call i64 @{callee.__name__}({', '.join(f'i64 {each}' for each in operands)})"
