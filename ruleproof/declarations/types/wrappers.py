@@ -13,6 +13,7 @@ import inspect
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -54,6 +55,8 @@ class Wrapping:
 @cache
 def wrapping_of(cls: type) -> Wrapping | None:
     function = layer = cls.__new__
+    if issubclass(cls, Enum):  # To parse the module of its `__new__` takes as long as to load a spec.
+        return None
     while is_contract_wrapper(layer) or _is_watcher(layer):
         layer = layer.__wrapped__  # type: ignore[attr-defined]
     is_plain = inspect.isfunction(layer) and not hasattr(layer, "__wrapped__")

@@ -132,7 +132,10 @@ def check_can_fail(function: Callable[..., object], classes: Mapping[str, type |
                     message = f"the method {name}.{method} is always true; call it, as in `{name}.{method}()`"
                     raise spec_error(place_of(function), message)
 
-    if isinstance(definition := definition_of(function), ast.Lambda):
+    is_lambda = (
+        getattr(getattr(function, "__code__", None), "co_name", "") == "<lambda>"
+    )  # No file is parsed.
+    if is_lambda and isinstance(definition := definition_of(function), ast.Lambda):
         check(definition.body)
 
 

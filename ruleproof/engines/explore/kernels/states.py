@@ -1,8 +1,8 @@
 """Packed states, the table that holds each of them whole, and the compiled machine's side of a search.
 
 The table is open-addressed, and cut into shards by the top bits of the hash. A probe stays within its shard,
-so threads that have different shards need no locks. States of one word are probed a cache line at a time, which
-spares most of the branches that the processor would mispredict.
+so threads that have different shards need no locks. States of one word are probed a cache line at a time,
+which spares most of the branches that the processor would mispredict.
 """
 
 from __future__ import annotations
