@@ -1,9 +1,11 @@
 """The examples in the docs do what the docs say."""
 
 import re
+import runpy
 import subprocess
 import sys
 
+import hypothesis
 import pytest
 
 from tests.conftest import ROOT
@@ -60,6 +62,23 @@ def test_the_page_on_testing_shows_what_its_spec_prints(cli, write):
     command, shown = blocks("docs/testing.md", "console")[0].split("\n", 1)
     write(blocks("docs/testing.md", "python")[0], command.split()[-1].partition(":")[0], header="")
     assert cli(*command.split()[2:]).stdout.startswith(shown)
+
+
+def test_the_page_on_conformance_shows_what_its_log_and_its_object_give(cli, write, monkeypatch):
+    page = "docs/conformance.md"
+    (spec, test), [log] = blocks(page, "python"), blocks(page, "json")
+    command, shown = blocks(page, "console")[0].split("\n", 1)
+    monkeypatch.syspath_prepend(write(spec, "inbox.py", header="").parent)
+    write(log, "inbox.jsonl", header="")
+    done = cli(*command.split()[2:])
+    assert (done.returncode, done.stdout) == (1, shown)
+    mended = cli("conform", "inbox.py", "-", "--format", "json", typed=log.replace('["print"]', '["scan"]'))
+    assert (mended.returncode, mended.json["verdict"], mended.json["steps"]) == (0, "fits", 3)
+    case = runpy.run_path(write(test, "spool.py", header=""))["TestSpool"]
+    case.settings = hypothesis.settings(case.settings, derandomize=True, database=None, phases=["generate"])
+    with pytest.raises(AssertionError) as caught:
+        case().runTest()
+    assert str(caught.value).splitlines()[0] == blocks(page, "text")[0].splitlines()[0]
 
 
 def test_the_manuals_settings_are_read(cli, write):

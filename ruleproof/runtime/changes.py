@@ -90,7 +90,7 @@ class _Comparison:
             if new.opening == old.opening and len(old.items) == len(new.items):
                 for at, (a, b) in enumerate(zip(old.items, new.items, strict=True), 1):
                     yield from self.between(f"{path}.#{at}", a.value, b.value)
-        elif form == "sequence" and (old.opening, old.closing) == (new.opening, new.closing):
+        elif form == "sequence" and new.opening != "mk_(":
             yield from self._in_sequence(path, *([item.value for item in each.items] for each in (old, new)))
 
     def _in_unordered(self, path: str, old: Sequence[Item], new: Sequence[Item]) -> Iterator[Change]:

@@ -25,7 +25,11 @@ def data_of(value: Any) -> object:
     if cls is int or cls is str or cls is bool or value is None:
         return value
     if isinstance(value, Enum):
-        return Enum, written_name(cls), value.name or value.value
+        return (
+            value.value
+            if isinstance(value, int | str)
+            else (Enum, written_name(cls), value.name or value.value)
+        )
     if cls is not tuple and is_record(cls):
         return written_name(cls), frozenset(
             [(name, data_of(each)) for name, each in fields_of(value).items()]

@@ -27,6 +27,8 @@ _KEYS = {
 }
 _LOOSE_KEYS = ("event", "call", "method", "command", "name", "type")
 """These name the operation too, unless one of its own keys does."""
+_COMMON_KEYS = ("ts", "time", "id", "pid", "tid", "seq")
+"""So many logs have these that they are not taken for misspellings."""
 _STARTS = ("init", "initial", "q::init")
 _IGNORE = "--ignore {} passes over it"
 
@@ -124,6 +126,10 @@ class EntryReader:
         is_whole = len(variables) == 1 and not (self._is_record and self._is_field(next(iter(variables))))
         if is_whole and self._fields and "state" not in variables:
             is_whole = isinstance(next(iter(variables.values())), dict) and not self._is_field(*variables)
+        for key in (each for each in variables if self._is_record and not (is_whole or self._is_field(each))):
+            raise Unreadable(
+                f"the state has no field {key}. {suggestion(key, self._fields)} ({_IGNORE.format(key)})"
+            )
         state = list(variables.values()) if is_whole else [variables]
         if is_first:
             return _Parts(None, [], {}, [], state)
@@ -216,7 +222,7 @@ class EntryReader:
         """A key such as a timestamp means nothing, unless it looks like something that the line lacks."""
         inside = value.keys() if isinstance(value, dict) else ()
         for meant in sorted(missing):
-            if _is_a_slip(key, meant):
+            if key not in _COMMON_KEYS and _is_a_slip(key, meant):
                 raise Unreadable(
                     f"the key {key} is unknown. Did you mean {meant}? If not, {_IGNORE.format(key)}"
                 )

@@ -78,7 +78,8 @@ class Follower:
     def _move_to(self, found: dict[Node, _Past], entry: Entry) -> bool:
         if found:
             self.possible, self._was_ever_cut = found, self._was_ever_cut or self.cut is not None
-            if isinstance(entry.state, Exactly):  # No other state can be possible.
+            # No other state is then possible. One with a dict might differ in its order, which no log tells.
+            if isinstance(entry.state, Exactly) and not self._stepper.claim.state_type.holds_mutable:
                 self.cut = None
         return bool(found)
 

@@ -227,7 +227,12 @@ class Reader:
         values = _exact(each for _, each in parts)
         if values is None or not len(parts) == len(set(names)) == len(record.fields):
             return Fields(record, parts)
-        return Exactly(record.assemble({name: each for (name, _), each in zip(parts, values, strict=True)}))
+        if not record.derives_fields:
+            return Exactly(
+                record.assemble({name: each for (name, _), each in zip(parts, values, strict=True)})
+            )
+        made = Fields(record, parts).completions()  # The constructor may refuse them, or add to them.
+        return Exactly(made[0]) if made else Fields(record, parts)
 
     def _position(self, value: Within, path: str) -> tuple[int, Any]:
         [(key, part)] = value.items()

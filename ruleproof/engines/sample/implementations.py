@@ -63,7 +63,8 @@ class Pairing:
                 raise RuleproofError(f"{type(self._object).__name__} has no method {name}. {hint}")
         starts = [initial] if is_told else self._claim.initials
         self.states: list[Any] = []
-        self._keep(list(map(Outcome, starts)), None, None, "at the start")
+        self._calls: list[str] = []
+        self._keep(list(map(Outcome, starts)), None, None)
 
     def allows(self, operation: Operation, arguments: Sequence[Any]) -> bool:
         """Whether a call that is enabled in the first state is enabled whichever the object is in."""
@@ -87,8 +88,9 @@ class Pairing:
         except Exception as error:
             raised = error
         call = f"{operation.name}({', '.join(map(brief, arguments))})"
+        self._calls.append(call)
         try:
-            self._keep(allowed, result, raised, f"after {call}")
+            self._keep(allowed, result, raised)
         except AssertionError:
             if not is_partial:
                 raise
@@ -97,7 +99,8 @@ class Pairing:
             ) from None
         return sources[id(self.states[0])], self.states[0]
 
-    def _keep(self, allowed: list[Outcome], result: Any, raised: Exception | None, when: str) -> None:
+    def _keep(self, allowed: list[Outcome], result: Any, raised: Exception | None) -> None:
+        when = f"after {self._calls[-1]}" if self._calls else "at the start"
         seen = self._retrieve(self._object) if self._retrieve else None
         found = [[*_in_ending(each, result, raised), *self._in_state(each.state, seen)] for each in allowed]
         fitting = (each.state for each, problems in zip(allowed, found, strict=True) if not problems)
@@ -109,7 +112,10 @@ class Pairing:
         if not self.states:
             nearest = f", in the nearest of its {len(allowed)} choices" * (len(allowed) > 1)
             head = f"{when}, {type(self._object).__name__} differs from {self._claim.name}{nearest}:"
-            raise AssertionError("\n  ".join([head, *min(found, key=len)[:_MOST_SHOWN]])) from raised
+            told = "\n  ".join([head, *min(found, key=len)[:_MOST_SHOWN]])
+            raise AssertionError(
+                told + f"\nthe calls: {', '.join(self._calls)}" * bool(self._calls)
+            ) from raised
 
     def _in_state(self, state: Any, seen: Any) -> Iterator[str]:
         if self._retrieve is None:

@@ -139,3 +139,25 @@ def test_values_without_a_useful_type_are_read_by_what_the_state_holds(write):
     assert checked(spec, [{"op": "fill", "state": right}]).verdict == "fits"
     for wrong in ({"anything": {"1": [[2, "y"]]}}, {"share": 0.3}, {"price": "0.11"}):
         assert checked(spec, [{"op": "fill", "state": wrong}]).verdict == "does not fit"
+
+
+def test_a_variable_that_the_machine_lacks_must_be_ignored_by_name(dice):
+    trace = {"vars": [], "states": [{"m::shown": 0, "m::turn": 1}]}
+    with pytest.raises(RuleproofError, match=r"no field turn.*--ignore turn"):
+        checked(dice, [trace])
+    assert checked(dice, [trace], ignored=["turn"]).verdict == "fits"
+
+
+def test_an_argument_is_one_that_its_constructor_makes(write):
+    spec = write("""
+        @dataclass(frozen=True)
+        class Span:
+            low: int
+            high: int
+            def __post_init__(self):
+                if self.low > self.high: raise ValueError
+        def grow(n: int, by: Span) -> int: return n + by.high - by.low
+        m = Machine(initial=0, operations=[grow])
+    """)
+    assert checked(spec, [{"op": "grow", "by": [10, 40], "state": 30}]).verdict == "fits"
+    assert checked(spec, [{"op": "grow", "by": [40, 10], "state": -30}]).verdict == "does not fit"

@@ -84,11 +84,7 @@ def test_a_wrong_result_is_shrunk_to_the_shortest_run(spec):
     with pytest.raises(AssertionError, match=r"after get\(\), Stack differs from line") as caught:
         play(spec.line, (Phase.generate, Phase.shrink), implementation=Stack)
     assert "the result is 1 in the object, and 0 in the machine" in str(caught.value)
-    assert [each for each in caught.value.__notes__ if each.startswith(("put", "get"))] == [
-        "put(0)",
-        "put(1)",
-        "get()",
-    ]
+    assert str(caught.value).endswith("the calls: put(0), put(1), get()")
 
 
 def test_a_wrong_state_names_the_field(spec):
