@@ -79,7 +79,10 @@ def infinitely_often(goal: Predicate | Property) -> Property:
 
 
 def leads_to(cause: Predicate | Property, effect: Predicate | Property) -> Property:
-    """In every fair run, whenever `cause` is true, `effect` is true then or later."""
+    """In every fair run, whenever `cause` is true, `effect` is true then or later.
+
+    If `effect` is an `until`, it is true then.
+    """
     return Property("leads_to", (cause, effect))
 
 

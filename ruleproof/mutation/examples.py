@@ -24,7 +24,7 @@ from ruleproof.runtime.arguments import read_arguments
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import fields_of, write
-from ruleproof.symbolic.obligations.arguments import enabled_actions
+from ruleproof.symbolic.obligations.calls import enabled_actions
 
 Arguments = dict[str, str]
 CALL_SECONDS = 1.0

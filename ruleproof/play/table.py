@@ -17,7 +17,8 @@ from ruleproof.project.loading.targets import resolve
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import clipped
 from ruleproof.runtime.violations import Violation
-from ruleproof.symbolic.obligations.arguments import argument_space, enabled_actions
+from ruleproof.symbolic.obligations.arguments import argument_space
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
 WIN = 1e9

@@ -87,7 +87,7 @@ def theorems_in(module: ModuleType) -> dict[str, list[str]]:
 
 def moves_in(machine: Machine[Any], most: int) -> Iterator[tuple[Any, list[Action]]]:
     """So many of the states nearest to the start, each with the actions that are enabled in it."""
-    from ruleproof.symbolic.obligations.arguments import enabled_actions
+    from ruleproof.symbolic.obligations.calls import enabled_actions
 
     claim = machine_claim(machine)
     states, seen = claim.initials[:most], set(map(write, claim.initials))

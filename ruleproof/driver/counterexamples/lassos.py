@@ -8,7 +8,8 @@ from typing import Any
 from ruleproof.language.games import Action
 from ruleproof.project.claims.goals import Formula, Goal, Part
 from ruleproof.project.claims.machines import MachineClaim, Run
-from ruleproof.symbolic.obligations.arguments import enabled_actions, own_arguments
+from ruleproof.symbolic.obligations.arguments import own_arguments
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.obligations.state_keys import state_key
 
 _NOT_CLOSED = "the run does not come back to the start of its cycle"

@@ -12,7 +12,7 @@ from typing import Any
 
 from ruleproof.declarations.types.model import Type
 from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
-from ruleproof.driver.counterexamples.lassos import how_it_misses, misses_its_goal, why_not_a_run
+from ruleproof.driver.counterexamples.lassos import how_it_fails, why_not_a_run
 from ruleproof.driver.counterexamples.outlines import outline_of
 from ruleproof.exhaustion import is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
@@ -30,7 +30,10 @@ from ruleproof.runtime.failures import describe, how_to_declare
 from ruleproof.runtime.literals import brief, speaks_vdm, write
 from ruleproof.runtime.seeding import Seeding
 from ruleproof.runtime.violations import Violation, class_name
-from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions, ranging
+from ruleproof.symbolic.obligations.arguments import accepts, argument_space, ranging
+from ruleproof.symbolic.obligations.calls import enabled_actions
+from ruleproof.symbolic.obligations.steps import complaint_about_start, complaint_about_step
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Counterexample, Result, Step, Verdict
 
 _MOST_SHOWN = 8
@@ -262,8 +265,8 @@ class _Walk:
                 if form == "step" or not picks.made:
                     raise
                 continue
-            if goal is not None and form == "measure":
-                is_it = not _falls(self.claim, goal, before, after)
+            if goal is not None and goal.is_about_steps:
+                is_it = _breaks(self.claim, goal, before, after)
             else:
                 is_it = form != "step" and wanted in (None, write(after))
             if is_it or not picks.made:
@@ -280,11 +283,15 @@ class _Walk:
             return "nothing is enabled, and `final` does not accept this state" if is_stuck else None
         if goal.form in ("initial", "step", "measure") or goal.subject is None:
             return None
+        if goal.is_about_steps:
+            return self._about_the_last_step(goal)
         for row in self.run.rows or argument_space(claim, ranging(goal)):
             self.arguments = dict(zip(ranging(goal).parameters, map(write, row), strict=True))
             if goal.is_liveness:
-                if misses_its_goal(claim, goal, self.run, self.states, row) and self.run.rows:
-                    return self._missed(goal)
+                if (how := how_it_fails(claim, goal, self.run, self.states, row)) and self.run.rows:
+                    if (doubt := why_not_a_run(claim, self.run, self.states)) is not None:
+                        raise NotReproduced(doubt)
+                    return how
             elif (
                 not for_all_picks(partial(claim.value, goal.subject, self.state, row))
                 and goal.form == "always"
@@ -292,18 +299,20 @@ class _Walk:
                 return f"{goal.claim} is false"
         return None
 
-    def _missed(self, goal: Goal) -> str:
-        if (doubt := why_not_a_run(self.claim, self.run, self.states)) is not None:
-            raise NotReproduced(doubt)
-        return how_it_misses(goal, self.run)
+    def _about_the_last_step(self, goal: Goal) -> str | None:
+        try:
+            if self.steps:
+                return complaint_about_step(self.claim, goal, *self.states[-2:])
+            return complaint_about_start(self.claim, goal, self.state) if goal.form == "refines" else None
+        except Refusal as refusal:
+            raise NotReproduced(str(refusal), is_unsupported=True) from None
 
 
-def _falls(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
+def _breaks(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
     try:
-        claim.check_measure(goal, before, after)
+        return complaint_about_step(claim, goal, before, after) is not None
     except Exception:
-        return False
-    return True
+        return True
 
 
 @_blaming_inference()

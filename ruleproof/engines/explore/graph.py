@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from array import array
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from itertools import accumulate
 from typing import Any
@@ -17,6 +17,7 @@ from ruleproof.engines.explore.kernels.frontier import Workspace
 from ruleproof.engines.explore.kernels.memory import Array, MemoryLimit, Numbers, Signed, Words
 from ruleproof.engines.explore.kernels.states import SHARDS
 from ruleproof.engines.explore.request import Request
+from ruleproof.engines.explore.stepping import labelling
 from ruleproof.engines.explore.store import Store
 from ruleproof.language.games import Action
 from ruleproof.symbolic.obligations.state_keys import state_key
@@ -38,6 +39,7 @@ class Graph(ABC):
     count: int
     starts: int
     moves: int
+    """The number of each move is below this."""
 
     @abstractmethod
     def state(self, number: int) -> Any: ...
@@ -99,21 +101,27 @@ class ListedGraph(Graph):
 class NativeGraph(Graph):
     """Edges are made again when they are needed, since they outnumber the states."""
 
-    def __init__(self, machine: CompiledMachine, store: Store, starts: Mapping[bytes, Any]) -> None:
+    def __init__(self, machine: CompiledMachine, store: Store) -> None:
         self.request, self.memory = machine.request, store.memory
-        self._machine, self._store, self._starts = machine, store, starts
-        self.count, self.starts, self.moves = store.search.count, len(starts), store.program.moves
+        self._machine, self._store, self._starts = machine, store, machine.starts
+        self.count, self.starts, self.moves = store.search.count, len(machine.starts), store.program.moves
         self._transitions = store.progress().tally[-1]
         self._whole: Edges | None = None
         store.arm([False] * store.program.alerts)
         self._numbers = Array(Numbers, SHARDS << store.search.bits, self.memory)
         store.code.bound(edges.number_states)(store.search, self._numbers.start)
+        if (
+            machine.has_labels
+        ):  # One thread meets them all first, so that their numbers are the same each time.
+            with labelling(machine):
+                self.whole()
+            self.moves += machine.pools.labels.used
 
     def state(self, number: int) -> Any:
         packed = self._store.state(number)
         if packed in self._starts:
             return self._starts[packed]
-        return self._machine.system.concrete(self._machine.packing.unpack(packed))
+        return self._machine.read(packed)
 
     def action(self, move: int) -> Action:
         return self._machine.action(move)
@@ -136,14 +144,14 @@ class NativeGraph(Graph):
         return self._whole
 
     def ranges(self) -> list[range]:
-        if self._transitions <= _MOST_HELD:
+        if self._whole is not None or self._transitions <= _MOST_HELD:
             return super().ranges()
         size = max(1, _MOST_HELD // self.moves)
         return [range(first, min(first + size, self.count)) for first in range(0, self.count, size)]
 
     def parts(self, ranges: Sequence[range]) -> Iterator[Edges]:
         """While the caller works on one part, other threads make the next ones."""
-        if self._transitions <= _MOST_HELD:
+        if self._whole is not None or self._transitions <= _MOST_HELD:
             yield from super().parts(ranges)
             return
         size, workspaces = max(map(len, ranges), default=0), self._store.workspaces

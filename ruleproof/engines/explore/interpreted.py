@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import sys
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -12,19 +14,22 @@ from ruleproof.engines.costs import PREDICATE_COST, step_cost
 from ruleproof.engines.explore.graph import Graph, ListedGraph
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.request import EXHAUSTION, Request
-from ruleproof.engines.explore.results import Ending, Results
+from ruleproof.engines.explore.results import MOST_OUTCOMES, Ending, Results, truth
+from ruleproof.engines.explore.starts import check_starts
 from ruleproof.language.games import Action
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
-from ruleproof.runtime.choices import all_picks, for_all_picks, for_some_picks
+from ruleproof.runtime.choices import all_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.arguments import accepts, enabled_actions
+from ruleproof.symbolic.obligations.arguments import accepts
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.obligations.state_keys import state_key
+from ruleproof.symbolic.obligations.steps import complaint_about_step
 from ruleproof.symbolic.state.values import Refusal
 
 _STATES_PER_REPORT = 256
-_MOST_OUTCOMES = 1000
+_SECONDS_BEFORE_ANNOUNCING = 0.5
 
 
 def _peak_memory() -> int:
@@ -34,13 +39,6 @@ def _peak_memory() -> int:
     except ImportError:
         return 0
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-def _truth(test: Callable[..., object], *args: Any) -> bool | None:
-    try:
-        return bool(test(*args))
-    except Exception:
-        return None
 
 
 class _Visit(NamedTuple):
@@ -81,8 +79,9 @@ class InterpretedSearch:
     def _is_beyond(self, depth: int) -> bool:
         return self.request.max_depth is not None and depth > self.request.max_depth
 
-    def _trace(self, at: int, last: Action | None = None) -> Run:
-        actions, states = [last], []
+    def _trace(self, at: int, last: Action | None = None, *after: Any) -> Run:
+        """The run to a state, and on by a last call, which may have led to a state `after` it."""
+        actions, states = [last], list(map(write, after))
         while at >= 0:
             state, _, at, action = self._queue[at]
             actions.append(action)
@@ -102,7 +101,12 @@ class InterpretedSearch:
     def _visit_all(self) -> None:
         results, at = self.results, 0
         most_memory = _peak_memory() + self.request.resources.memory
+        announce_at = time.monotonic() + _SECONDS_BEFORE_ANNOUNCING
+        check_starts(results)
         while at < len(self._queue) and not results.is_stopped:
+            if time.monotonic() > announce_at and not self.request.uses_offered_moves:
+                self.request.announce(str(results.why_not_compiled))
+                announce_at = math.inf
             results.states = len(self._queue)
             self.request.budget.check()
             if at % _STATES_PER_REPORT == 0:
@@ -111,42 +115,28 @@ class InterpretedSearch:
                     raise MemoryError
             if self.request.needs_graph:
                 self._edges.append([])
-            self._check_predicates(at)
+            results.check_predicates(self._queue[at].state, partial(self._trace, at))
             self._check_observations(at)
             if not results.is_stopped and not self._expand(at):
                 self._check_deadlock(at)
             at += 1
 
-    def _check_predicates(self, at: int) -> None:
-        for goal in self.request.of_form("always", "reachable"):
-            for position, arguments in enumerate(self.request.space(goal)):
-                if goal in self.results.findings or self.results.is_stopped:
-                    break
-                assert goal.subject is not None
-                test = partial(self.claim.value, goal.subject, self._queue[at].state, arguments)
-                is_wanted = goal.form == "reachable"
-                value = _truth(for_some_picks if is_wanted else for_all_picks, test, _MOST_OUTCOMES)
-                if value is None or not (value or is_wanted):
-                    self.results.fail(goal, self._trace(at))
-                elif value and is_wanted and position not in self.results.reached.get(goal, ()):
-                    self.results.reach(goal, position, partial(self._trace, at))
-
     def _check_observations(self, at: int) -> None:
         for goal, predicate, arguments in self.request.observations:
             if goal is None or goal in self.results.findings or self.results.is_stopped:
                 continue
-            if _truth(self.claim.value, predicate, self._queue[at].state, arguments) is None:
+            if truth(self.claim.value, predicate, self._queue[at].state, arguments) is None:
                 self.results.fail(goal, self._trace(at))
 
     def _check_deadlock(self, at: int) -> None:
         state = self._queue[at].state
         for goal in self.request.of_form("deadlock"):
-            if goal not in self.results.findings and not _truth(accepts, self.claim, goal, state):
+            if goal not in self.results.findings and not truth(accepts, self.claim, goal, state):
                 self.results.fail(goal, self._trace(at))
 
     def _rows(self, step: Goal, state: Any) -> Iterable[tuple[Any, ...]]:
         if not self.request.uses_offered_moves or step.subject is None:
-            return self.request.space(step)
+            return self.request.calls(step).rows(state)
         try:
             offered = enabled_actions(self.claim, state)
         except Exception as error:
@@ -156,6 +146,28 @@ class InterpretedSearch:
     def _link(self, action: Action, target: int) -> None:
         if self._edges:
             self._edges[-1].append((action, target))
+
+    def _follow(self, at: int, action: Action, after: Any) -> int:
+        """Check a step, and give the number of its successor, or `NOWHERE`."""
+        results, (before, depth, _, _) = self.results, self._queue[at]
+        is_checked, trace = not self._is_beyond(depth + 1), partial(self._trace, at, action, after)
+        for goal in self.request.of_form("each_step", "refines"):
+            if goal not in results.findings and not results.is_stopped and self._breaks(goal, before, after):
+                self._is_cut |= not is_checked
+                if is_checked:
+                    results.fail(goal, trace())
+        if self.request.is_inside(after):
+            return self._add(after, depth + 1, at, action)
+        results.is_constrained = True
+        if is_checked:
+            results.check_predicates(after, trace)
+        return NOWHERE
+
+    def _breaks(self, goal: Goal, before: Any, after: Any) -> bool:
+        try:
+            return complaint_about_step(self.claim, goal, before, after) is not None
+        except Exception:
+            return True
 
     def _expand(self, at: int) -> bool:
         state, depth, _, _ = self._queue[at]
@@ -173,7 +185,7 @@ class InterpretedSearch:
                         self._link(action, NOWHERE)
                         return True
                     successors = []
-                    for picks in all_picks(most=_MOST_OUTCOMES):
+                    for picks in all_picks(most=MOST_OUTCOMES):
                         METER.steps += self._step_cost
                         with picks:
                             culprit = step
@@ -191,7 +203,9 @@ class InterpretedSearch:
                             return True
                 else:
                     self.results.fired[operation.name] += 1
-                    for target in {self._add(each, depth + 1, at, action) for each in successors}:
+                    for target in {self._follow(at, action, each) for each in successors}:
                         self._link(action, target)
+                    if self.results.is_stopped:
+                        return True
                 is_enabled = True
         return is_enabled

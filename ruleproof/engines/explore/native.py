@@ -2,65 +2,65 @@
 
 from __future__ import annotations
 
-import struct
 from functools import cached_property
 
+from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
 from ruleproof.engines.explore.cluster import Partitions
-from ruleproof.engines.explore.compiler import Alert, CompiledMachine
+from ruleproof.engines.explore.compiler import CompiledMachine
 from ruleproof.engines.explore.graph import Graph, NativeGraph
-from ruleproof.engines.explore.request import EXHAUSTION, Request
+from ruleproof.engines.explore.jit import NativeCode, object_code
+from ruleproof.engines.explore.request import EXHAUSTION
 from ruleproof.engines.explore.results import Results
+from ruleproof.engines.explore.starts import check_starts
+from ruleproof.engines.explore.stepping import Step, Stepper
 from ruleproof.engines.explore.store import MOST_STATES, UNLIMITED, Progress, Raised, Store
+from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.transitions import OUTGROWN
+from ruleproof.symbolic.obligations.transitions import Unmodelled
 from ruleproof.symbolic.state.events import UnmodelledPath
-from ruleproof.symbolic.state.limits import Limits
 
 _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100
 """Expanding a state costs one step of a budget for so many lines of LLVM, and one for so many moves."""
 
 
-class UnmodelledReached(Exception):
-    """A reachable state needs what the compiled machine does not have."""
-
-    def __init__(self, path: UnmodelledPath) -> None:
-        self.path = path
-
-
 class NativeSearch:
-    def __init__(self, request: Request, limits: Limits, max_states: int) -> None:
-        self.request, self.results = request, Results(request)
-        self.machine = CompiledMachine(request, limits)
+    def __init__(self, machine: CompiledMachine, max_states: int) -> None:
+        self.machine, self.request = machine, (request := machine.request)
+        self.results = Results(request)
         self._max_states = min(max_states, MOST_STATES)
         self._max_depth = UNLIMITED if request.max_depth is None else min(request.max_depth, UNLIMITED)
-        self._alerts = list(self.machine.alerts)
+        self._alerts = list(machine.alerts)
         causes = (each.cause for each in self._alerts)
-        self._armed = [isinstance(each, UnmodelledPath) or each in request.goals for each in causes]
-        self.starts: dict[bytes, object] = {}
-        for state in request.initials:
-            if (row := self.machine.system.row_of(state)) is None:
-                raise UnmodelledReached(OUTGROWN)
-            words = self.machine.packing.pack(row)
-            self.starts.setdefault(struct.pack(f"<{len(words)}Q", *words), state)
-        program, resources = self.machine.program, request.resources
-        kind = Store if resources.scheduler is None or request.needs_graph else Partitions
-        self.states: Store | Partitions = kind(program, resources, self._max_depth)
+        self._armed = [not isinstance(each, Goal) or each in request.goals for each in causes]
+        is_shared = request.resources.scheduler is not None and not request.needs_graph
+        if is_shared and not machine.is_portable:
+            self.results.notes.append(
+                "the cluster was not used, since its workers cannot share interned values"
+            )
+        kind = Partitions if is_shared and machine.is_portable else Store
+        self.states: Store | Partitions = kind(machine.program, request.resources, self._max_depth)
+        if isinstance(self.states, Store):
+            machine.pools.memory = self.states.memory
 
     def run(self) -> None:
+        """Raises `Unmodelled`."""
         states, results, budget = self.states, self.results, self.request.budget
         program, paid = self.machine.program, 0
         cost = program.text.count("\n") / _LINES_PER_STEP + program.moves / _MOVES_PER_STEP
         states.stop_after(budget.deadline.left)
         states.arm(self._armed)
         try:
-            states.begin(list(self.starts))
+            states.begin(list(self.machine.starts))
+            check_starts(results)
             while not (results.is_stopped or self._record_progress().is_done):
                 due = int(cost * results.states)
                 budget.spend(due - paid)
                 paid = due
                 if (raised := states.advance(self._max_states)) is not None:
                     self._handle(raised)
+                if self.machine.pools.has_parts and self.machine.pools.parts.is_full:
+                    self.machine.pools.grow()
         except EXHAUSTION as error:
             progress = self._record_progress()
             results.exhaust(error)
@@ -80,30 +80,58 @@ class NativeSearch:
         return progress
 
     def _handle(self, raised: Raised) -> None:
-        alert = self._alerts[raised.alert]
+        alert, results = self._alerts[raised.alert], self.results
         if isinstance(alert.cause, UnmodelledPath):
-            raise UnmodelledReached(alert.cause)
+            raise Unmodelled(alert.cause)
+        if alert.cause is Notice.POOL_IS_FULL:
+            return
         self._armed[raised.alert] = False
         self.states.arm(self._armed)
-        if alert.is_in_move and self.states.progress().depth >= self._max_depth:
-            self.results.has_skipped_a_step = True
-        elif alert.cause not in self.results.findings:
+        if isinstance(alert.cause, Notice):
+            results.is_constrained = True
+        elif isinstance(alert.cause, Caveat):
+            results.doubt(alert.cause.goals, alert.cause.text)
+        elif alert.stage is not Stage.IN_STATE and self.states.progress().depth >= self._max_depth:
+            results.has_skipped_a_step = True
+        elif alert.cause not in results.findings:
             if alert.reached is None:
-                self.results.fail(alert.cause, self._trace(alert, raised))
+                results.fail(alert.cause, self._trace(alert, raised))
             else:
-                self.results.reach(alert.cause, alert.reached, lambda: self._trace(alert, raised))
+                results.reach(alert.cause, alert.reached, lambda: self._trace(alert, raised))
+
+    @cached_property
+    def stepper(self) -> Stepper:
+        if isinstance(self.states, Store):
+            return Stepper(self.machine, self.states.machine)
+        return Stepper(self.machine, NativeCode(object_code(self.machine.program.text, is_optimized=False)))
 
     def _trace(self, alert: Alert, raised: Raised) -> Run:
         """Follow the parents back, and find each move by making the parent's successors again."""
-        machine, moves, states = self.machine, [raised.move] * alert.is_in_move, []
+        stepper, steps = self.stepper, list[Step]()
         state, parent = self.states.state_and_parent(raised.state)
-        while state not in self.starts:
+        last = state
+        while state not in self.machine.starts:
             child, (state, parent) = state, self.states.state_and_parent(parent)
-            moves.append(self.states.move_between(state, child))
-            states.append(write(machine.system.concrete(machine.packing.unpack(child))))
-        return Run(self.starts[state], tuple(map(machine.action, moves[::-1])), states=tuple(states[::-1]))
+            steps.append(next(each for each in stepper.steps(state) if each.state == child))
+        return run_to(stepper, state, steps[::-1], last, alert)
 
     @cached_property
     def graph(self) -> Graph:
         assert isinstance(self.states, Store)
-        return NativeGraph(self.machine, self.states, self.starts)
+        return NativeGraph(self.machine, self.states)
+
+
+def run_to(stepper: Stepper, start: bytes, steps: list[Step], last: bytes, alert: Alert) -> Run:
+    """The run along the steps to the last state, and on into the move at which that raises the alert."""
+    machine, failing = stepper.machine, list[int]()
+    if alert.stage is not Stage.IN_STATE:
+        move = stepper.raises(last, alert)
+        assert move is not None
+        if alert.stage is Stage.IN_MOVE:
+            failing = [move]
+        else:
+            steps = [*steps, stepper.steps(last)[move]]
+    actions = map(machine.action, [*(each.move for each in steps), *failing])
+    return Run(
+        machine.starts[start], tuple(actions), states=tuple(write(machine.read(each.state)) for each in steps)
+    )

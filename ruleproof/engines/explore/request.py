@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
+from ruleproof.declarations.sources import place_of
 from ruleproof.engines.resources import Resources
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.subjects import OverState
+from ruleproof.project.claims.subjects import Operation, OverState
+from ruleproof.project.claims.validation import spec_error
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
+from ruleproof.symbolic.obligations.calls import Calls, calls_of
 from ruleproof.symbolic.state.values import Refusal
 
 EXHAUSTION = (OutOfTime, OutOfBudget, MemoryError)
@@ -47,10 +52,34 @@ class Request:
     halts: OverState | None = None
     """Nothing is enabled in a state where this predicate is true."""
     numbers: Sequence[OverState] = ()
+    undrawn: Mapping[Operation, str] = field(default_factory=dict)
+    """The operations whose arguments could not be drawn from some state, each with the reason."""
+    announce: Callable[[str], None] = lambda text: None
+    """Is told why the machine is not compiled, as soon as a search in CPython proves to take a while."""
 
     @property
+    def constraint(self) -> OverState | None:
+        """A game's value does not depend on how far its checks go."""
+        return None if self.keeps_graph else self.claim.constraint
+
+    def is_inside(self, state: Any) -> bool:
+        if (constraint := self.constraint) is None:
+            return True
+        try:
+            return bool(self.claim.value(constraint, state))
+        except Exception as error:
+            message = f"the constraint fails on {brief(state)}: {describe(error)}"
+            raise spec_error(place_of(constraint.function), message) from None
+
+    @cached_property
     def initials(self) -> Sequence[Any]:
-        return self.start or self.claim.initials
+        """Those within the constraint."""
+        return list(filter(self.is_inside, self.start or self.claim.initials))
+
+    @property
+    def starts_outside(self) -> list[Any]:
+        inside = set(map(id, self.initials))
+        return [each for each in self.start or self.claim.initials if id(each) not in inside]
 
     @property
     def needs_graph(self) -> bool:
@@ -67,22 +96,35 @@ class Request:
             for predicate in goal.functions
         ]
 
+    def calls(self, step: Goal, claim: MachineClaim | None = None) -> Calls:
+        """The calls of an operation of this machine, or of one that it refines."""
+        assert isinstance(step.subject, Operation)
+        return calls_of(claim or self.claim, step.subject, draws=step.subject not in self.undrawn)
+
     def space(self, goal: Goal) -> ArgumentSpace:
-        return argument_space(self.claim, ranging(goal))
+        """The arguments that are listed."""
+        return self.calls(goal).listed if goal.form == "step" else argument_space(self.claim, ranging(goal))
 
     @cached_property
     def uses_offered_moves(self) -> bool:
-        """Only the moves that `moves=` offers are tried if the arguments are too many to list.
+        """Whether CPython is to try just the moves that `moves=` offers.
 
-        Where they are merely many, that is done only if a depth makes the verdict `bounded` anyway.
+        That is for arguments which can neither be listed nor drawn in native code; and for those that are
+        many, if a depth makes the verdict `bounded` anyway.
         """
         if not self.claim.offers_moves:
             return False
+        is_shallow = not (self.max_depth is None and self.claim.machine.max_depth is None)
         try:
-            count = sum(self.space(goal).count for goal in self.claim.steps)
+            spaces = (argument_space(self.claim, each) for each in self.claim.operations)
+            return is_shallow and sum(each.count for each in spaces) > _MOST_TRIED
+        except Refusal:
+            if is_shallow or self.keeps_graph:
+                return True
+        try:
+            return not all(map(self.calls, self.claim.steps))
         except Refusal:
             return True
-        return count > _MOST_TRIED and not (self.max_depth is None and self.claim.machine.max_depth is None)
 
     @property
     def cuts(self) -> list[str]:
@@ -90,6 +132,11 @@ class Request:
         if self.uses_offered_moves:
             return ["the moves that moves= offers"]
         return [cut for goal in self.claim.steps for cut in self.space(goal).cuts]
+
+    def cuts_in_abstract(self, goal: Goal) -> list[str]:
+        """The limits on the steps that are tried of the machine which a `refines` names."""
+        abstract = self.claim.abstract_of(goal)
+        return [cut for step in abstract.steps for cut in self.calls(step, abstract).listed.cuts]
 
     def of_form(self, *forms: str) -> list[Goal]:
         return [goal for goal in self.goals if goal.form in forms]

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import partial
+from typing import Any
 
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.findings import Finding
 from ruleproof.project.claims.goals import Goal
-from ruleproof.project.claims.machines import Run
+from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.verdicts import Verdict
+
+MOST_OUTCOMES = 1000
+
+
+def truth(test: Callable[..., object], *args: Any) -> bool | None:
+    """None if the test raises."""
+    try:
+        return bool(test(*args))
+    except Exception:
+        return None
 
 
 class Ending(Enum):
@@ -32,6 +45,11 @@ class Results:
     has_skipped_a_step: bool = False
     """A step fails beyond the depth that was asked for, so it is neither reported nor in the graph."""
     has_skipped_a_pick: bool = False
+    is_constrained: bool = False
+    """The constraint has cut something off."""
+    doubts: dict[Goal, list[str]] = field(default_factory=dict)
+    """What keeps a goal from being proved, although no counterexample is found."""
+    notes: list[str] = field(default_factory=list)
     states: int = 0
     depth: int = 0
     ending: Ending = Ending.COMPLETE
@@ -40,10 +58,31 @@ class Results:
     def __post_init__(self) -> None:
         self.fired = {operation.name: 0 for operation in self.request.claim.operations}
 
-    def fail(self, goal: Goal, run: Run) -> None:
-        if goal.form == "deadlock" and self.request.cuts:
-            tried = "; ".join(self.request.cuts)
-            reason = f"after {len(run.actions)} steps nothing is enabled, but only {tried} was tried"
+    def doubt(self, goals: Iterable[Goal], text: str) -> None:
+        for goal in goals:
+            self.doubts.setdefault(goal, []).append(text)
+
+    def check_predicates(self, state: Any, trace: Callable[[], Run]) -> None:
+        """Check the invariants and the `reachable` goals in CPython."""
+        for goal in self.request.of_form("always", "reachable"):
+            for position, arguments in enumerate(self.request.space(goal)):
+                if goal in self.findings or self.is_stopped:
+                    break
+                test = partial(self.request.claim.value, goal.functions[0], state, arguments)
+                is_wanted = goal.form == "reachable"
+                value = truth(for_some_picks if is_wanted else for_all_picks, test, MOST_OUTCOMES)
+                if value is None or not (value or is_wanted):
+                    self.fail(goal, trace())
+                elif value and is_wanted and position not in self.reached.get(goal, ()):
+                    self.reach(goal, position, trace)
+
+    def fail(self, goal: Goal, run: Run, *, is_certain: bool = False) -> None:
+        """That no call does something is certain only if every call was tried."""
+        cuts = self.request.cuts if goal.form == "deadlock" else []
+        cuts = self.request.cuts_in_abstract(goal) if goal.form == "refines" and not is_certain else cuts
+        if cuts:
+            lack = "nothing is enabled" if goal.form == "deadlock" else "no abstract step fits"
+            reason = f"after {len(run.actions)} steps {lack}, but only {'; '.join(cuts)} was tried"
             self.findings[goal] = Finding(Verdict.UNKNOWN, reason)
             self._settle(is_failure=False)
         else:
@@ -90,6 +129,10 @@ class Results:
 
     @property
     def is_partial(self) -> bool:
+        return self.is_constrained or self._is_partial_within_the_constraint
+
+    @property
+    def _is_partial_within_the_constraint(self) -> bool:
         has_skipped_calls = bool(self.request.cuts) or self.has_skipped_a_pick
         return self.ending is not Ending.COMPLETE or has_skipped_calls or self.has_failed_step
 
@@ -97,6 +140,7 @@ class Results:
         caveats = self.request.cuts + [self.why] * (self.ending is Ending.CUT)
         caveats += ["searched in CPython, which assumes determinism"] * bool(self.why_not_compiled)
         caveats += ["only the first picks of a free choice"] * self.has_skipped_a_pick
+        caveats += ["within the constraint"] * self.is_constrained
         return {
             goal: self.findings.get(goal) or self._without_counterexample(goal, caveats)
             for goal in self.request.goals
@@ -111,9 +155,24 @@ class Results:
             if caveats:
                 return Finding(Verdict.UNKNOWN, f"not reached in a partial search: {'; '.join(caveats)}")
             return Finding(Verdict.REFUTED, f"true in none of the {self.states:,} reachable states")
-        if goal.is_liveness and self.is_partial:
+        if goal.is_liveness and self._is_partial_within_the_constraint:
             return Finding(Verdict.UNKNOWN, f"no lasso in a partial search: {'; '.join(caveats)}")
         notes = [*caveats, *(self.request.space(goal).cuts if goal.form != "step" and goal.subject else ())]
+        notes += self.doubts.get(goal, ())
         is_idle = goal.form == "step" and goal.subject is not None and not self.fired.get(goal.subject.name)
-        remarks = [*notes, *["it never fires"] * is_idle]
+        remarks = [
+            *notes,
+            *["it never fires"] * is_idle,
+            *([_on_fairness(self.request.claim)] if goal.is_liveness else ()),
+        ]
         return Finding(Verdict.BOUNDED if notes else Verdict.PROVED, "; ".join(remarks) or None)
+
+
+def _on_fairness(claim: MachineClaim) -> str:
+    """What a verdict on whole runs rests on."""
+    kinds = []
+    for kind in ("weak", "strong"):
+        if names := [each.name for each in claim.operations if claim.fairness(each.function) == kind]:
+            kinds.append(f"{kind} fairness of {', '.join(names)}")
+    fairness = f"under {', and '.join(kinds)}" if kinds else "with no fairness"
+    return f"{fairness}; runs do not stutter: they go on while anything is enabled"

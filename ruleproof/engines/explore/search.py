@@ -1,38 +1,38 @@
-"""Runs a search in native code, with larger states each time one does not fit, or else in CPython."""
+"""Runs a search in native code, or else in CPython, and gives a finding for each goal."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 from ruleproof import evidence
-from ruleproof.budget import OutOfBudget
 from ruleproof.declarations.sources import Place
+from ruleproof.engines.explore.compiler import CompiledMachine
 from ruleproof.engines.explore.graph import Graph
+from ruleproof.engines.explore.growing import natively
 from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
-from ruleproof.engines.explore.native import NativeSearch, UnmodelledReached
+from ruleproof.engines.explore.native import NativeSearch
 from ruleproof.engines.explore.request import EXHAUSTION, Request
+from ruleproof.engines.explore.results import Results
+from ruleproof.engines.explore.starts import check_starts
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.runtime.literals import write
+from ruleproof.symbolic.obligations.calls import NotDrawn
 from ruleproof.symbolic.obligations.outside_state import why_not_self_contained
-from ruleproof.symbolic.obligations.transitions import OUTGROWN
 from ruleproof.symbolic.state.events import UnmodelledPath
-from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration, Verdict
 
 STATES_OF_AN_INFINITE_TYPE = 10_000_000
 STATES_IN_CPYTHON = 100_000
-_CAPACITIES = [(8, 31), (16, 61), (32, 61), (64, 250)]
-"""The lengths of collections and the bits of integers to try next, where their types set no bound."""
-
-_MOST_UNROLLING = 128
 _TOO_MANY_MOVES = UnmodelledPath("its moves have too many possible arguments to try each", Place("", 0))
 
 Searched = NativeSearch | InterpretedSearch
@@ -47,30 +47,62 @@ class Outcome:
 @contextlib.contextmanager
 def searched(request: Request) -> Iterator[Searched]:
     """Raises `Refusal`, and the exceptions in `EXHAUSTION` if they come before the search has begun."""
+    found = None
+    while found is None:
+        try:
+            found = _search(request)
+        except NotDrawn as problem:
+            request = replace(request, undrawn={**request.undrawn, problem.operation: str(problem)})
+    if isinstance(found, InterpretedSearch):
+        yield found
+        return
+    evidence.note("search", found)
+    with contextlib.closing(found.states):
+        yield found
+
+
+def _search(request: Request) -> Searched:
     for goal in (*request.claim.steps, *request.goals):
         if goal.subject is not None and not (goal.form == "step" and request.uses_offered_moves):
-            request.space(goal)
-    found = _TOO_MANY_MOVES if request.uses_offered_moves else _natively(request)
+            _require_arguments(request, goal)
+    found = _TOO_MANY_MOVES if request.uses_offered_moves else natively(request, _native_search)
     if not isinstance(found, UnmodelledPath):
-        evidence.note("search", found)
-        with contextlib.closing(found.states):
-            yield found
-    elif request.is_native_only:
+        return found
+    if request.is_native_only:
         raise Refusal(found.text)
-    else:
-        search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON, found.text)
+    search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON, found.text)
+    search.run()
+    return search
+
+
+def _require_arguments(request: Request, goal: Goal) -> None:
+    try:
+        request.space(goal)
+    except Refusal as refusal:
+        if goal.subject not in request.undrawn:
+            raise
+        why = request.undrawn[cast(Operation, goal.subject)]
+        raise Refusal(f"{refusal}; its arguments are not drawn from the state, because {why}") from None
+
+
+def _native_search(machine: CompiledMachine) -> NativeSearch:
+    request = machine.request
+    most = MOST_STATES if is_finite(request.claim.state_type) else STATES_OF_AN_INFINITE_TYPE
+    search = NativeSearch(machine, request.max_states or most)
+    with contextlib.ExitStack() as on_failure:
+        on_failure.callback(search.states.close)
         search.run()
-        yield search
+        on_failure.pop_all()
+    return search
 
 
 def explore(request: Request) -> Outcome:
-    refused = {
-        goal: Finding(Verdict.UNSUPPORTED, "it is not searched for yet")
-        for goal in request.of_form("each_step", "refines")
-    }
-    for goal in (each for each in request.goals if each.is_liveness):
+    if not request.initials:
+        return _without_starts(request)
+    refused = {}
+    for goal in (each for each in request.goals if each.is_liveness or each.form == "refines"):
         try:
-            request.space(goal)
+            request.space(goal) if goal.is_liveness else request.cuts_in_abstract(goal)
         except Refusal as refusal:
             refused[goal] = Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), goal.place).text)
     request = replace(request, goals=[goal for goal in request.goals if goal not in refused])
@@ -85,6 +117,12 @@ def explore(request: Request) -> Outcome:
     return Outcome(dict.fromkeys(request.goals, finding) | refused)
 
 
+def _without_starts(request: Request) -> Outcome:
+    check_starts(results := Results(request))
+    vacuous = Finding(Verdict.VACUOUS, "no initial state is within the constraint")
+    return Outcome({goal: results.findings.get(goal, vacuous) for goal in request.goals})
+
+
 def _outcome(done: Searched) -> Outcome:
     results, request, why = done.results, done.request, done.results.why_not_compiled
     size = results.states, sum(results.fired.values()), results.depth
@@ -92,6 +130,11 @@ def _outcome(done: Searched) -> Outcome:
     exploration = Exploration(
         request.claim.name, {}, *size, not results.is_partial, backend, results.fired, why
     )
+    notes = [
+        f"the arguments of {each.name} are not drawn from the state: {why}"
+        for each, why in request.undrawn.items()
+    ]
+    exploration = replace(exploration, notes=(*results.notes, *notes))
     if results.has_graph:
         _decide_liveness(done)
         if request.is_drawn and results.states <= MOST_DRAWN_STATES:
@@ -105,7 +148,7 @@ def _outcome(done: Searched) -> Outcome:
 
 def _assumed(done: Searched, goal: Goal) -> frozenset[str]:
     if isinstance(done, NativeSearch):
-        return done.machine.system.assumes([goal])
+        return done.machine.assumes(goal)
     return frozenset({"the code is deterministic, apart from its free choices"})
 
 
@@ -141,35 +184,3 @@ def _diagram(graph: Graph) -> Diagram:
         graph.starts,
         tuple((state, move, None if target == NOWHERE else target) for state, move, target in arrows),
     )
-
-
-def _natively(request: Request) -> NativeSearch | UnmodelledPath:
-    """Give the finished native search, or the reason why the machine cannot be compiled."""
-    limits, capacities = Limits(), iter(_CAPACITIES)
-    most = request.max_states or (
-        MOST_STATES if is_finite(request.claim.state_type) else STATES_OF_AN_INFINITE_TYPE
-    )
-    while True:
-        try:
-            search = NativeSearch(request, limits, most)
-            with contextlib.ExitStack() as on_failure:
-                on_failure.callback(search.states.close)
-                search.run()
-                on_failure.pop_all()
-            return search
-        except Refusal as refusal:
-            return UnmodelledPath(str(refusal), request.claim.place)
-        except OutOfBudget:
-            return UnmodelledPath("compiling it takes too long", request.claim.place)
-        except RecursionError:
-            return UnmodelledPath("the code nests too deeply to be compiled", request.claim.place)
-        except UnmodelledReached as reached:
-            path = reached.path
-        if path is OUTGROWN and (wider := next(capacities, None)):
-            limits = replace(limits, length=wider[0], bits=wider[1])
-        elif path is OUTGROWN or not path.is_limit:
-            return path
-        elif limits.unrolling < _MOST_UNROLLING:
-            limits = replace(limits, unrolling=4 * limits.unrolling)
-        else:
-            return replace(path, reason=f"a step needs more than {path.reason}")

@@ -25,7 +25,7 @@ from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.transitions import OUTGROWN
+from ruleproof.symbolic.state.events import OUTGROWN
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict
 

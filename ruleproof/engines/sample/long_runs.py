@@ -28,7 +28,8 @@ from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.claims.subjects import Operation, OverState
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.arguments import accepts, enabled_actions, parameter_types
+from ruleproof.symbolic.obligations.arguments import accepts, parameter_types
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 

@@ -33,13 +33,8 @@ from ruleproof.project.claims.machines import MachineClaim, Run, machine_claim
 from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
-from ruleproof.symbolic.obligations.arguments import (
-    ArgumentSpace,
-    accepts,
-    argument_space,
-    enabled_actions,
-    parameter_types,
-)
+from ruleproof.symbolic.obligations.arguments import ArgumentSpace, accepts, argument_space, parameter_types
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict

@@ -10,7 +10,8 @@ from ruleproof.budget import SECOND, Deadline
 from ruleproof.engines.costs import PREDICATE_COST, step_cost
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import OverState
-from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, enabled_actions
+from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
 _MOST_LISTED_ARGUMENTS = 5000

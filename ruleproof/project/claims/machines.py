@@ -29,7 +29,7 @@ from ruleproof.declarations.types.model import (
 )
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
-from ruleproof.language.machines import Machine
+from ruleproof.language.machines import Machine, SomeStates
 from ruleproof.language.properties import Property
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal, goal_of_invariant, goal_of_property
@@ -111,6 +111,11 @@ class MachineClaim:
         if not any(clause.is_documented for each in self.operations for clause in each.declared.clauses):
             return [self]
         return [MachineClaim(self.name, self.machine, self.place, heeds_docstrings=False), self]
+
+    @property
+    def lacks_starts(self) -> bool:
+        """Whether `initials` are only some of the initial states."""
+        return isinstance(self.machine.initial, SomeStates)
 
     @property
     def offers_moves(self) -> bool:

@@ -10,8 +10,9 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import Any
 
 from ruleproof import logic
 from ruleproof.declarations.types.classes import is_record
@@ -20,7 +21,15 @@ from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
 from ruleproof.runtime import violations
 from ruleproof.runtime.truncation import near_zero
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import Check, Rule, UnmodelledPath, fails_first, unmodelled_in
+from ruleproof.symbolic.state.events import (
+    Check,
+    Outgrown,
+    Rule,
+    UnmodelledPath,
+    fails_first,
+    outgrown,
+    unmodelled_in,
+)
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, choose, options_of
@@ -40,7 +49,13 @@ from ruleproof.symbolic.state.values import (
 )
 
 _MOST_VARIABLES = 200_000
+_BITS, _DEPTHS = (15, 31, 61, 250), (3, 4, 5, 8)
+"""The widths of an unbounded integer in a native state, and the depths of a recursive type, in turn."""
+
 _SHARED = "one mutable object may stand in two places of the state"
+
+_BOUND_IT = "bound it with a precondition, or with the machine's constraint="
+NESTED = outgrown(f"a state nests more than {_DEPTHS[-1]} deep; {_BOUND_IT}", "depth", len(_DEPTHS) - 1)
 
 Built = tuple[Value, Term]
 """A value, and the condition that it meets its invariants."""
@@ -64,6 +79,11 @@ class Empty(Exception):
     """A type has no values."""
 
 
+def part_named(name: str) -> str:
+    """The name of a variable, without the marks that tell the items of one collection apart."""
+    return re.sub(r"\[[0-9]+\]=?", "[…]", re.sub(r"\{[0-9]+\}=?", "{…}", name))
+
+
 @dataclass
 class Allocator(ABC):
     """Hands out the variables of shapes, and keeps note of where a type had to be cut short."""
@@ -77,6 +97,16 @@ class Allocator(ABC):
     cuts: list[str] = field(default_factory=list)
     depths: Counter[type] = field(default_factory=Counter)
     """How deep the shape that is being made lies in each recursive class."""
+    steady: Mapping[tuple[str, Type], Any] = field(default_factory=dict)
+    """By its `part_named` and its type, the length or the keys that a collection is guessed to keep."""
+    boxes: dict[Term, Any] = field(default_factory=dict)
+    """For each variable that lies behind a handle, its `Box`."""
+    handles: dict[Term, Any] = field(default_factory=dict)
+    """For each variable that is a handle, its `Box`."""
+    members: dict[int, Any] = field(default_factory=dict)
+    """By its `id`, each `Member` of an interned set."""
+    is_label: bool = False
+    """Whether its shapes hold the arguments of moves."""
     _count: int = 0
 
     @abstractmethod
@@ -85,6 +115,28 @@ class Allocator(ABC):
     @property
     def is_input(self) -> bool:
         return self.purpose in (Purpose.INPUT, Purpose.PROBE)
+
+    @property
+    def is_native(self) -> bool:
+        return self.purpose is Purpose.NATIVE_STATE
+
+    @property
+    def deepest(self) -> int:
+        """How often a recursive type is unfolded."""
+        return self.limits.room(NESTED.part, _DEPTHS) if self.is_native else self.limits.depth
+
+    def room(self, described: Type, name: str, sizes: Sequence[int]) -> tuple[int, Outgrown]:
+        """How many items a native collection has room for. Those of one type grow together."""
+        size, part = self.limits.room(str(described), sizes), str(described)
+        reason = f"{part_named(name)} holds more than {size} items; {_BOUND_IT}"
+        return size, outgrown(reason, part, len(sizes) - 1)
+
+    def guess(self, described: Type, name: str, aspect: str) -> tuple[Any, Outgrown]:
+        """What is guessed to be steady about a collection, or None; and the event that it is not."""
+        wrong = outgrown(f"the {aspect} of {part_named(name)} changes", f"{aspect} of {part_named(name)}", 1)
+        wrong = replace(wrong, is_guess=True)
+        is_open = self.steady and wrong.part not in self.limits.growth
+        return self.steady.get((part_named(name), described)) if is_open else None, wrong
 
     def variable(self, name: str, domain: Domain, is_bool: bool = False) -> Term:
         domain = domain.meet(self.domains.get(name, domain))
@@ -99,8 +151,8 @@ class Allocator(ABC):
 
     def number(self, name: str, domain: Domain) -> Term:
         """An integer variable. In a native state it is only as wide as the limits allow."""
-        is_native = self.purpose is Purpose.NATIVE_STATE
-        return self.variable(name, near_zero(domain, (1 << self.limits.bits) - 1) if is_native else domain)
+        reach = (1 << self.limits.room("bits", _BITS)) - 1
+        return self.variable(name, near_zero(domain, reach) if self.is_native else domain)
 
     def cut(self, note: str) -> None:
         note = re.sub(r"\|[0-9]+", "", note)  # Drop the mark of which option of a union the variable is in.
@@ -113,10 +165,14 @@ class Flattening:
     """One conversion of a value into a row."""
 
     ev: Evaluator
-    overflows: list[Term] = field(default_factory=list)
+    overflows: dict[Outgrown, Term] = field(default_factory=dict)
     """The conditions under which a value of the type does not fit this row."""
     _objects: dict[int, Term] = field(default_factory=dict)
     """For each mutable object, the condition that it has a place."""
+
+    def overflow(self, event: Outgrown, present: Term, condition: Term) -> None:
+        if (when := logic.both(present, condition)) is not FALSE:
+            self.overflows[event] = logic.either(self.overflows.get(event, FALSE), when)
 
     def take(self, value: Value) -> None:
         """Note that the value has a place in the row. A row cannot show that two places hold one object."""
@@ -229,7 +285,9 @@ class Scalar(InputOnly):
         else:
             term = self.encode(value)
         if self.is_cut:
-            into.overflows.append(logic.both(present, negate(logic.within(term, *own.domain[:2]))))
+            reason = f"{part_named(str(own.data))} needs more than {_BITS[-1]} bits; {_BOUND_IT}"
+            is_outside = negate(logic.within(term, *own.domain[:2]))
+            into.overflow(outgrown(reason, "bits", len(_BITS) - 1), present, is_outside)
         return [term]
 
 

@@ -12,7 +12,6 @@ from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.caching import cache
 from ruleproof.declarations.types.model import Integer, Type
-from ruleproof.language.games import Action, Game
 from ruleproof.logic import Domain
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.goals import Goal
@@ -23,7 +22,7 @@ from ruleproof.runtime.truncation import bounds_of, truncated
 from ruleproof.symbolic.obligations.inputs import narrower
 from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import Refusal
+from ruleproof.symbolic.state.values import ABSENT, Refusal
 
 REACH = 3
 """How far from zero the values of an unbounded parameter are tried."""
@@ -52,20 +51,26 @@ class ArgumentSpace:
 
 
 @cache
-def argument_space(claim: MachineClaim, subject: OverState) -> ArgumentSpace:
-    """The arguments to try. Raises `Refusal` if a type has values that cannot be listed, even in part."""
+def argument_space(
+    claim: MachineClaim, subject: OverState, drawn: frozenset[str] = frozenset()
+) -> ArgumentSpace:
+    """The arguments to try. Raises `Refusal` if a type has values that cannot be listed, even in part.
+
+    A parameter that is `drawn` from the state has a placeholder for its one value.
+    """
     columns, cuts = [], []
     for name, described in parameter_types(claim, subject).items():
-        values = listed_values(described)
+        values = (ABSENT,) if name in drawn else listed_values(described)
         if values is None:
             values, bounds = _small_values(described)
             cuts.append(f"{name} of {subject.name} in {bounds}")
         if values is None:
             raise Refusal(
-                f"{name} of {subject.name} has too many values to try each; narrow its type, {described}"
+                f"{name} of {subject.name} has too many values to try each; narrow its type, {described}, "
+                f"or require that it is in some part of the state"
             )
         columns.append(values)
-        cuts += limits_of_inputs(described)
+        cuts += () if name in drawn else limits_of_inputs(described)
     space = ArgumentSpace(tuple(columns), tuple(cuts))
     if space.count > 4 * MOST_CANDIDATES:
         raise Refusal(
@@ -105,18 +110,6 @@ def accepts(claim: MachineClaim, deadlock: Goal, state: Any) -> bool:
     """Whether `final` holds of the state, for each value of its further parameters."""
     final = deadlock.subject
     return final is not None and all(claim.value(final, state, row) for row in argument_space(claim, final))
-
-
-def enabled_actions(claim: MachineClaim, state: Any) -> list[Action]:
-    """The calls whose preconditions hold in a state. It raises whatever a precondition raises."""
-    if isinstance(claim.machine, Game) and claim.machine.moves is not None:
-        return list(claim.machine.moves(state))
-    return [
-        Action(operation.function, arguments)
-        for operation in claim.operations
-        for arguments in argument_space(claim, operation)
-        if claim.is_enabled(state, operation, arguments)
-    ]
 
 
 @cache

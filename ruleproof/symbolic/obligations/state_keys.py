@@ -12,6 +12,20 @@ from ruleproof.runtime.literals import fields_of
 from ruleproof.symbolic.state.values import Refusal
 
 
+def is_same_state(a: Any, b: Any) -> bool:
+    """As `state_key` tells, except that a dict's order does not count."""
+    return bool(_unordered(state_key(a)) == _unordered(state_key(b)))
+
+
+def _unordered(key: Any) -> Any:
+    match key:
+        case (cls, tuple(items)) if cls is dict:
+            return cls, frozenset(map(_unordered, items))
+        case tuple() | frozenset():
+            return type(key)(map(_unordered, key))
+    return key
+
+
 def state_key(value: Any, seen: dict[int, int] | None = None) -> object:
     """A key that is equal for states which nothing can tell apart, whatever their own `==` says."""
     cls: Any = type(value)

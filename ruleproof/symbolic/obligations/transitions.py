@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,18 +12,17 @@ from typing import Any, NamedTuple
 from ruleproof import logic
 from ruleproof.budget import Budget
 from ruleproof.declarations.raising import Clause
-from ruleproof.declarations.sources import Place
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import Assignment
-from ruleproof.logic.rewrite import assuming
+from ruleproof.logic.rewrite import assuming, substitute
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.subjects import Operation, OverState, Returns
+from ruleproof.project.claims.subjects import Operation, OverState, OverStep, Returns
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, TooDeep
+from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, Shape, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.inputs import Inputs
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
@@ -30,7 +31,7 @@ from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.assumptions import Assumptions
-from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Check, Event, UnmodelledPath
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, OUTGROWN, Check, Event, Outgrown, UnmodelledPath
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.lemmas import Lemmas
@@ -38,7 +39,9 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
 
-OUTGROWN = UnmodelledPath("a state outgrows the room that was chosen for it", Place("", 0), is_limit=True)
+_MOST_WAYS = 256
+STATE = "state"
+"""What the names of a state's variables start with."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,13 @@ class Test:
     @property
     def is_certain(self) -> Term:
         return logic.all_of([self.holds, *map(negate, (self.failure, self.is_unsure, self.is_excluded))])
+
+
+class Unmodelled(Exception):
+    """A state that a search comes to needs what the compiled machine does not have."""
+
+    def __init__(self, *paths: UnmodelledPath) -> None:
+        self.paths = paths
 
 
 class Reached(NamedTuple):
@@ -97,7 +107,16 @@ class Move:
 
 
 class Transitions:
-    def __init__(self, claim: MachineClaim, limits: Limits, budget: Budget, *, is_native: bool) -> None:
+    def __init__(
+        self,
+        claim: MachineClaim,
+        limits: Limits,
+        budget: Budget,
+        *,
+        is_native: bool,
+        layout: Layout | None = None,
+    ) -> None:
+        """`layout` is for a native state that has guesses, or that shares its boxes with another."""
         subjects = [*claim.operations, *(each for goal in claim.goals for each in goal.functions)]
         require_constant_types(
             [claim.state_type, *(of for each in subjects for of in each.parameters.values())]
@@ -108,20 +127,28 @@ class Transitions:
             budget, replace(limits, length=Limits.length), is_native=is_native, keeps_stores=not is_native
         )
         ev.flow.move_to(claim.place.file, claim.place.line)
-        self.layout = Layout(Purpose.NATIVE_STATE if is_native else Purpose.STATE, limits)
-        try:
-            self._shape = self.layout.shape(claim.state_type, "state", is_outermost=True)
-            self.state, self.valid = self._shape.build(ev)
-        except (Empty, TooDeep, PathEnded):
-            raise Refusal(f"the type {claim.state_type} has no values") from None
-        self.variables = self._shape.variables
+        self.layout = layout or Layout(Purpose.NATIVE_STATE if is_native else Purpose.STATE, limits)
+        self.shape, self.state, self.valid = self._laid_out(self.layout)
+        self.variables = self.shape.variables
+        self._objects = [ref for ref in ev.heap.snapshot() if ref.cls is not object]
+        """The mutable objects that make up the state."""
+        self.next_variables: list[Term] = []
+        """The variables of a second state, if some goal relates a state to the next."""
+        if any(isinstance(each, OverStep) for each in subjects):
+            shape, self._next_state_value, _ = self._laid_out(self.layout.twin())
+            self.next_variables = shape.variables
         ev.heap.end_inputs()
         self._store = ev.heap.snapshot()
-        self._objects = [ref for ref in self._store if ref.cls is not object]
-        """The mutable objects that make up the state."""
         self._assumed_by: dict[OverState, set[str]] = {}
         """What each predicate assumes. The other goals of a search do not rest on it."""
         self._measure = next((goal.subject for goal in claim.goals if goal.form == "measure"), None)
+
+    def _laid_out(self, layout: Layout) -> tuple[Shape, Value, Term]:
+        try:
+            shape = layout.shape(self.claim.state_type, STATE, is_outermost=True)
+            return shape, *shape.build(self._ev)
+        except (Empty, TooDeep, PathEnded):
+            raise Refusal(f"the type {self.claim.state_type} has no values") from None
 
     def _require_flat(self, types: Iterable[Type]) -> None:
         """A name does not tell whether an object in its value is also a field, which a step may change."""
@@ -137,12 +164,16 @@ class Transitions:
         return self._ev.assumptions
 
     @property
+    def ties(self) -> set[Term]:
+        return self._ev.choices.ties
+
+    @property
     def lemmas(self) -> Lemmas:
         return self._ev.lemmas
 
     def assumes(self, goals: Iterable[Goal]) -> frozenset[str]:
         """What the steps and the predicates of these goals take for granted without a proof."""
-        subjects = {subject for goal in goals for subject in goal.functions}
+        subjects = {self.claim.constraint, *(subject for goal in goals for subject in goal.functions)}
         own = (texts for subject, texts in self._assumed_by.items() if subject in subjects)
         return frozenset(self.assumptions.unproved.union(*own))
 
@@ -155,23 +186,48 @@ class Transitions:
     def picks(self, model: Assignment) -> tuple[str, ...]:
         return picked_in(self._ev, model)
 
-    def _flatten(self, state: Value) -> tuple[list[Term], Term]:
-        into = Flattening(self._ev)
-        row = self._shape.flatten(into, state, TRUE)
-        varying = [term for term, own in zip(row, self._shape.row, strict=True) if own.op is Op.VARIABLE]
-        return varying, logic.any_of(into.overflows)
+    def _flatten(self, state: Value, shape: Shape | None = None) -> tuple[list[Term], dict[Outgrown, Term]]:
+        into, shape = Flattening(self._ev), shape or self.shape
+        row = shape.flatten(into, state, TRUE)
+        varying = [term for term, own in zip(row, shape.row, strict=True) if own.op is Op.VARIABLE]
+        if self.layout.is_native or not into.overflows:
+            return varying, into.overflows
+        return varying, {OUTGROWN: logic.any_of(into.overflows.values())}
+
+    def stored(self, value: Value, shape: Shape | None = None) -> list[Term]:
+        """The variables' terms for a value, in the state's shape or another. Only for use inside `run`."""
+        row, overflows = self._flatten(value, shape)
+        if self.layout.is_native and (
+            certain := [e for e, when in overflows.items() if when is TRUE and e.is_guess]
+        ):
+            raise Unmodelled(*certain)  # Not waiting for the search to show it saves compiling.
+        for event, when in overflows.items():
+            self._ev.flow.record(when, event)
+        return row
+
+    def terms_of(self, state: Value) -> list[Term]:
+        """A concrete state as terms without variables. Raises `Unmodelled` if it does not fit."""
+        row, overflows = self._flatten(state)
+        if overflows:
+            raise Unmodelled(*overflows)
+        return row
 
     def row_of(self, state: Value) -> list[int] | None:
-        """A concrete state as the values of the variables, or None if it does not fit."""
-        row, overflow = self._flatten(state)
-        return [int(term.data) for term in row] if overflow is FALSE else None
+        """A concrete state as the values of the prover's variables, or None if it does not fit."""
+        row, overflows = self._flatten(state)
+        return None if overflows else [int(term.data) for term in row]
 
     def is_state(self, state: Value) -> Term:
         """The condition that the variables hold this concrete state. Raises `Refusal` if they cannot."""
-        row, overflow = self._flatten(state)
-        if overflow is not FALSE:
-            raise Refusal("an initial state is larger than the prover's limits")
-        return logic.all_of(map(logic.equal, self.variables, row))
+        try:
+            return logic.all_of(map(logic.equal, self.variables, self.terms_of(state)))
+        except Unmodelled:
+            raise Refusal("an initial state is larger than the prover's limits") from None
+
+    def run(self, given: Term, action: Callable[[Evaluation], Sequence[Term]]) -> tuple[Test, list[Term]]:
+        """Evaluate in the state. `action` gives a condition and further terms, if any path gets that far."""
+        self._ev.heap.restore(self._store)
+        return self._run(given, partial(action, self._ev), 0)
 
     def arguments(self, subject: OverState, prefix: str) -> Inputs:
         """Free arguments for an operation or a predicate."""
@@ -231,14 +287,45 @@ class Transitions:
     def predicate(
         self, subject: OverState, arguments: Sequence[Value] = (), at: Reached | None = None
     ) -> Test:
-        """The predicate in the state that the variables give, or else in one that was reached."""
+        """The predicate in the state that the variables give, or else in one that was reached.
+
+        A relation between two states has the second in `next_variables`.
+        """
         self._ev.heap.restore(self._store if at is None else self._store | at.store)
+        state = self.state if at is None else at.state
 
         def holds() -> list[Term]:
-            result = self._call(subject, self.state if at is None else at.state, arguments)
+            given = (state, self._next_state_value) if isinstance(subject, OverStep) else state
+            result = self._call(subject, given, arguments)
             return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
 
         return self._run(TRUE, holds, 0)[0]
+
+    def retrieved(self, retrieve: OverState, abstract: Transitions) -> tuple[Test, list[Term]]:
+        """The variables of the abstract state that this state stands for."""
+
+        def row(ev: Evaluation) -> list[Term]:
+            value = self._call(retrieve, self.state, ())
+            rules.require_type(
+                ev.contracts, value, abstract.claim.state_type, f"the result of {retrieve.name}"
+            )
+            return [TRUE, *self.stored(value, abstract.shape)]
+
+        test, terms = self.run(TRUE, row)
+        return test, without_variables(terms or abstract.variables, abstract.shape, abstract.layout)
+
+    def ways(self, test: Test) -> list[Test]:
+        """The test for each way in which the ties in it can be broken."""
+        roots = [test.holds, test.failure, *test.unmodelled.values()]
+        if not (ties := [each for each in self.picks_in(roots) if each in self.ties]):
+            return [test]
+        if math.prod(each.domain.size for each in ties) > _MOST_WAYS:
+            raise Refusal(
+                "too many ties among the items of sets bear on one condition; break ties in the keys"
+            )
+        rows = itertools.product(*(map(integer, each.domain.members()) for each in ties))
+        found = (substitute(roots, dict(zip(ties, row, strict=True))) for row in rows)
+        return [Test(a, b, dict(zip(test.unmodelled, rest, strict=True))) for a, b, *rest in found]
 
     def _number(self, subject: OverState, state: Value) -> Term:
         ev = self._ev
@@ -253,7 +340,7 @@ class Transitions:
         test, values = self._run(TRUE, lambda: [TRUE, self._number(subject, self.state)], 0)
         return test, values[0] if values else integer(0)
 
-    def enabled(self, operation: Operation, arguments: Sequence[Value]) -> Test:
+    def enabled(self, operation: Operation, arguments: Sequence[Value], given: Term = TRUE) -> Test:
         self._ev.heap.restore(self._store)
         known = operation.named(self.state, arguments)
 
@@ -268,26 +355,30 @@ class Transitions:
                 self._ev.flow.each(self.state, require_listed)
             return [preconditions_hold(self._ev, operation.declaration, known)]
 
-        return self._run(TRUE, holds, 0)[0]
+        return self._run(given, holds, 0)[0]
 
-    def move(self, operation: Operation, arguments: Sequence[Value]) -> Move:
-        """A docstring must not cost a verdict, and some code is not modelled where exceptions are followed.
+    def move(self, operation: Operation, arguments: Sequence[Value], given: Term = TRUE) -> Move:
+        """The call, where `given` is known to hold.
 
+        A docstring must not cost a verdict, and some code is not modelled where exceptions are followed.
         Then none is followed, and the calls that fail are the ones that are not modelled.
         """
         clauses = operation.declared.clauses
-        found = self._move(operation, arguments, clauses)
+        found = self._move(operation, arguments, given, clauses)
         if not (found.body.unmodelled and any(each.is_documented for each in clauses)):
             return found
-        strict = self._move(operation, arguments, [each for each in clauses if not each.is_documented])
+        strict = self._move(operation, arguments, given, [each for each in clauses if not each.is_documented])
         if not (lost := [each for each in found.body.unmodelled if each not in strict.body.unmodelled]):
             return found
         unmodelled = {**strict.body.unmodelled, lost[0]: strict.body.failure}
         return replace(strict, body=replace(strict.body, failure=FALSE, unmodelled=unmodelled))
 
-    def _move(self, operation: Operation, arguments: Sequence[Value], clauses: Sequence[Clause]) -> Move:
+    def _move(
+        self, operation: Operation, arguments: Sequence[Value], given: Term, clauses: Sequence[Clause]
+    ) -> Move:
         ev = self._ev
-        enabled = self.enabled(operation, arguments)
+        enabled = self.enabled(operation, arguments, given)
+        fact = logic.both(given, enabled.holds)
         if enabled.holds is FALSE:
             return Move(enabled, Test(FALSE), tuple(self.variables), Test(TRUE))
         after: list[Value] = []
@@ -301,20 +392,18 @@ class Transitions:
             expected = rules.Expectation(ev.contracts, operation.declaration, clauses, known)
             after.append(expected.around(call, lambda _: self.state) if clauses else call())
             self.claim.check_successor(ev.contracts, operation, after[0])
-            row, overflow = self._flatten(after[0])
-            ev.flow.record(overflow, OUTGROWN)
-            return [TRUE, *row]
+            return [TRUE, *self.stored(after[0])]
 
         ev.heap.restore(self._store)
-        body, successor = self._run(enabled.holds, step, len(self.variables))
+        body, successor = self._run(fact, step, len(self.variables))
         reached = None if body.holds is FALSE else Reached(after[0], ev.heap.snapshot())
         # A variable that only the precondition fixes has not changed, and need not be written again.
-        same = assuming(logic.both(self.valid, enabled.holds), self.variables)
+        same = assuming(logic.both(self.valid, fact), self.variables)
         row = tuple(
             own if new is old else new for own, old, new in zip(self.variables, same, successor, strict=True)
         )
         is_measured = self._measure is not None and body.holds is TRUE
-        measure = self._measure_falls(enabled.holds, after[0]) if is_measured else Test(TRUE)
+        measure = self._measure_falls(fact, after[0]) if is_measured else Test(TRUE)
         return Move(enabled, body, row, measure, reached)
 
     def _next_state(self, operation: Operation, result: Value) -> Value:
@@ -343,3 +432,15 @@ class Transitions:
             return [rules.step_descends(ev.contracts, self._number(measure, self.state), new)]
 
         return self._run(enabled, falls, 0)[0]
+
+
+def without_variables(row: Sequence[Term], shape: Shape, layout: Layout) -> list[Term]:
+    """A shape gives its own variables for a value of the wrong type. Where it has none, any value will do."""
+    own, pending = dict[Term, Term](), shape.variables
+    while pending:
+        each = pending.pop()
+        own[each] = FALSE if each.is_bool else integer(each.domain.simplest)
+        pending += (
+            part for part in getattr(layout.handles.get(each), "contents", ()) if part.op is Op.VARIABLE
+        )
+    return substitute(row, own)

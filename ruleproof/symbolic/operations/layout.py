@@ -6,7 +6,7 @@ import contextlib
 import logging
 from collections import Counter, abc
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ruleproof import logic
@@ -31,7 +31,16 @@ from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Kind
-from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flattening, Shape, TooDeep, admits
+from ruleproof.symbolic.datamodel.shapes import (
+    NESTED,
+    Allocator,
+    Built,
+    Empty,
+    Flattening,
+    Shape,
+    TooDeep,
+    admits,
+)
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.operations.unbounded.validity import Named, needs_a_name
 from ruleproof.symbolic.state.classes import has_plain_equality, is_value_record
@@ -39,6 +48,8 @@ from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of, union_of
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
+from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.keyed_shapes import keyed_shape
 from ruleproof.symbolic.values.unbounded.abstract import OneShot, content_type, protocol_of
 from ruleproof.symbolic.values.unbounded.backed import BackedShape
 from ruleproof.symbolic.values.unbounded.entries import EntriesShape
@@ -72,6 +83,8 @@ class Layout(Allocator):
                 return _Filtered(described, self.shape(base, name))
             case Variable(variable) if variable in (chosen := dict(self.limits.instantiation)):
                 return self.shape(chosen[variable], name)
+            case Collection() if Keyed.represents(described.kind):
+                return keyed_shape(self, described, name)
             case Entries() if self.is_input:
                 return EntriesShape(self, described, name)
             case Opaque() if (
@@ -91,6 +104,10 @@ class Layout(Allocator):
             )
             return self.shape(built_in, name)
         raise Refusal(f"{name} has the type {described}, which is not modelled")
+
+    def twin(self) -> Layout:
+        """A layout that makes the same shapes from other variables."""
+        return replace(self, pool={}, members={}, objects=Counter(), _count=0)
 
     def _listed(self, name: str, values: Values) -> Shape:
         return _Listed(self.variable(name, Domain(0, len(values) - 1)), values)
@@ -180,7 +197,7 @@ class _Alternatives(Shape):
             guards.append(logic.both(is_it, negate(earlier)))
             earlier = logic.either(earlier, is_it)
             rows += part.optional(into, own, guards[-1], logic.equal(self.own[0], integer(at)), present)
-        into.overflows.append(logic.both(present, negate(earlier)))
+        into.overflow(NESTED, present, negate(earlier))
         return [
             term_of(first_of([*zip(guards[:-1], range(len(guards)), strict=False), (TRUE, len(guards) - 1)])),
             *rows,

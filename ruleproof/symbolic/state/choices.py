@@ -20,6 +20,8 @@ class Choices:
         self.variables: list[Term] = []
         self.picks: list[tuple[Value, Store]] = []
         """The values that CPython is free to pick too, which a replay needs. An order is listed as None."""
+        self.ties: set[Term] = set()
+        """The variables that say which of several tied items of a set comes first."""
         self._bound: tuple[Term, ...] = ()
         self._dice: Random | None = None
 
@@ -64,6 +66,10 @@ class Choices:
         if self._dice is not None and positions.is_finite:
             positions = Domain.of([self._dice.randrange(int(count))])
         return self.unknown(f"order{len(self.variables)}", positions)
+
+    def tie(self, count: int) -> Term:
+        self.ties.add(found := self.position(count))
+        return found
 
     def picked(self, value: Value) -> Value:
         """Note what a free choice gives."""

@@ -38,6 +38,24 @@ class LongLoop(UnmodelledPath):
     """A loop goes on for longer than it was unrolled."""
 
 
+@dataclass(frozen=True)
+class Outgrown(UnmodelledPath):
+    """A value does not fit the room that was chosen for it."""
+
+    part: str = ""
+    """What needs more room, as `Limits.growth` calls it."""
+    most: int = 0
+    """How often that part can grow."""
+    is_guess: bool = False
+    """Whether the room is a guess that something stays as it is at the start."""
+
+
+def outgrown(reason: str, part: str, most: int) -> Outgrown:
+    return Outgrown(reason, Place("", 0), True, part, most)
+
+
+OUTGROWN = outgrown("a state outgrows the room that was chosen for it", "", 0)
+
 ERROR = None
 """The event that a contract or a type is broken, or that an exception goes uncaught."""
 

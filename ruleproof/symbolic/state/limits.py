@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -34,8 +34,8 @@ class Limits:
 
     length: int = 4
     """The most items in a collection whose type sets no bound."""
-    bits: int = 15
-    """The width of an unbounded integer in a native state."""
+    growth: tuple[str, ...] = ()
+    """The parts of a native state that a search has outgrown, each as often as it has."""
     unrolling: int = 8
     """How often a loop or a recursion may repeat when the inputs decide whether it does."""
     inlined: int = 300
@@ -65,6 +65,10 @@ class Limits:
     """Whether the subject is then also proved never to give a negative number."""
     is_modular: bool = True
     """Whether a costly function then stands as its contract, which may say less than its body."""
+
+    def room(self, part: str, sizes: Sequence[int]) -> int:
+        """The size that a part has come to, of those that it takes in turn."""
+        return sizes[min(self.growth.count(part), len(sizes) - 1)]
 
     @property
     def depth(self) -> int:

@@ -46,7 +46,7 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.stdlib import prelude
-from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, in_order, tuple_of
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, in_order, one_of_tied, tuple_of
 from ruleproof.symbolic.values.streams import Stream
 
 _MOST_SORTED = 64
@@ -174,9 +174,17 @@ def _compared_later(ev: Evaluator) -> Iterator[list[Value]]:
 
 
 def _with_keys(
-    ev: Evaluator, source: Value, key: Value, note: Callable[[Value], None] = lambda key: None
-) -> tuple[Seq, list[Value]]:
-    """The items and their keys. A set's order may decide only ties between items that are alike."""
+    ev: Evaluator,
+    source: Value,
+    key: Value,
+    note: Callable[[Value], None] = lambda key: None,
+    *,
+    leaves_ties: bool = False,
+) -> tuple[Seq, list[Value], bool]:
+    """The items and their keys, and whether a set's order may still decide a tie that makes a difference.
+
+    That is so only if the caller asks for the ties to be left to it.
+    """
     if key is None:
 
         def never(item: Value) -> Term:
@@ -199,19 +207,22 @@ def _with_keys(
         rows = collect(ev, with_keys)
         yielded.require_unchanged()
         pairs = [(guard, _parts(ev, row)[0]) for guard, row in rows.pairs]
+    has_ties = False
     if not rows.ordered:
         if may_be_partly_ordered(rank for _, rank in pairs):  # Any two might be the first to be compared.
             for (guard, rank), (other_guard, other) in itertools.combinations(pairs, 2):
                 _precedes(ev, rank, other, logic.both(guard, other_guard))
-        ties = _ties(ev, pairs) if key is not None or may_be_equal_but_unlike(rows.items) else FALSE
+        may_tie = key is not None or may_be_equal_but_unlike(rows.items)
+        has_ties = may_tie and leaves_ties
+        ties = _ties(ev, pairs) if may_tie and not leaves_ties else FALSE
         if len(pairs) > MOST_SHUFFLED or not ev.choices.covers_orders:
             ev.flow.refuse_if(ties, UNORDERED)
         elif ties is not FALSE:
             rows = in_order(ev, rows)
     if key is None:
-        return rows, list(rows.items)
+        return rows, list(rows.items), has_ties
     items = Seq.guarded(list, [(guard, _parts(ev, row)[1]) for guard, row in rows.pairs])
-    return items, [_parts(ev, row)[0] for row in rows.items]
+    return items, [_parts(ev, row)[0] for row in rows.items], has_ties
 
 
 def _parts(ev: Evaluator, row: Value) -> tuple[Value, ...]:
@@ -243,13 +254,15 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
     if not args or (len(args) > 1 and default is not ABSENT):
         ev.flow.fail(TypeError)
     with _compared_later(ev) as seen:
-        items, keys = _with_keys(ev, args[0] if len(args) == 1 else tuple_of(*args), key, seen.append)
+        source, is_native = args[0] if len(args) == 1 else tuple_of(*args), not ev.choices.covers_orders
+        items, ranks, has_ties = _with_keys(ev, source, key, seen.append, leaves_ties=is_native)
     found = FALSE
     best: Value = ABSENT
-    best_key = best
+    best_key, keys = best, ranks
     if (order := _constant_order(ev, keys, is_max)) is not None:
         pairs = items.pairs
         found, best, keys = logic.any_of(items.guards), first_of([pairs[at] for at in order]), []
+        best_key = first_of([(pairs[at][0], ranks[at]) for at in order]) if has_ties else ABSENT
     for guard, item, rank in zip(items.guards, items.items, keys, strict=False):
         if best is ABSENT:
             best, best_key = item, rank
@@ -266,10 +279,23 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
             takes = logic.both(guard, logic.either(negate(found), better))
             best, best_key = merge(takes, item, best), merge(takes, rank, best_key)
         found = logic.either(found, guard)
+    if has_ties and best is not ABSENT:
+        best = _among_ties(ev, items, ranks, best_key)
     if default is ABSENT:
         ev.flow.fail_if(negate(found), ValueError)
         return best
     return merge(found, best, default)
+
+
+def _among_ties(ev: Evaluator, items: Seq, keys: list[Value], best_key: Value) -> Value:
+    """An item ties if its key is neither before nor after the best, which is all that CPython asks."""
+
+    def ties(guard: Term, key: Value) -> Term:
+        is_apart = logic.either(_precedes(ev, key, best_key, guard), _precedes(ev, best_key, key, guard))
+        return logic.both(guard, negate(is_apart))
+
+    pairs = [(ties(guard, key), item) for (guard, item), key in zip(items.pairs, keys, strict=True)]
+    return one_of_tied(ev, Seq.guarded(list, pairs, ordered=False))
 
 
 @models(min)
@@ -289,7 +315,7 @@ def sorted_items(ev: Evaluator, source: Value, key: Value, reverse: Value) -> Se
     if _may_be_none(key):
         return cast(Seq, ev.flow.each(key, lambda each: sorted_items(ev, source, each, reverse)))
     # Unlike `min`, a sort reads all its items before it asks for the first key.
-    items, keys = _with_keys(ev, source if key is None else collect(ev, source), key)
+    items, keys, _ = _with_keys(ev, source if key is None else collect(ev, source), key)
     pairs = items.pairs
     order = _constant_order(ev, keys, bool(reverse))
     if order is not None:

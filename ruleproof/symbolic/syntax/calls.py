@@ -44,6 +44,7 @@ _INTERPRETED = (
     "ruleproof.declarations.types.wrappers",
     "ruleproof.project.claims.standings",
     "ruleproof.vdmsl",
+    "ruleproof.symbolic.obligations.candidates",
     "ruleproof.symbolic.stdlib.prelude",
     "ruleproof.teach.marking",
 )

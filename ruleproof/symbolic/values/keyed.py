@@ -9,23 +9,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from ruleproof import logic
-from ruleproof.declarations.types.model import Bool, Collection, Integer, OneOf, Product, Record, Text, Type
-from ruleproof.declarations.types.model import Union as UnionType
-from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.language.maps import Map
-from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
-from ruleproof.runtime.enumeration import Values, listed_values
-from ruleproof.runtime.truncation import truncated
+from ruleproof.logic import FALSE, TRUE, Term, negate
 from ruleproof.symbolic.datamodel.cases import as_table, cases_of
 from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, allocate
 from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
-from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Empty, Flattening, Purpose, Shape, TooDeep
-from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.unions import Union, choose, merge, nominal_classes_of, pick
@@ -39,15 +31,12 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     lifted_once,
 )
-from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, lengths_of, sized_shape
+from ruleproof.symbolic.values.sequences import Seq
 
 _FEW = 16
 """A key with up to so many values is spread over them. The larger the collection, the more may be."""
 
 
-_MOST_LISTED_KEYS = 4096
-_MOST_FEW_KEYS = 49
-_PLAIN_KEYS = (Integer, Text, OneOf, Bool, Product, UnionType, Record)
 _MAPPING_UNIONS = ((Map, Map), (Map, dict), (dict, dict))
 
 
@@ -105,16 +94,6 @@ class Keyed(Kind):
         if is_known and all(guard is TRUE and is_concrete(each) for guard, _, each in entries):
             return as_value(self.cls({key: each for _, key, each in entries}))
         return self
-
-    @classmethod
-    def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
-        if not isinstance(described, Collection) or not cls.represents(described.kind):
-            return None
-        if (ordered := _in_order(allocator, described)) is not None:
-            return sized_shape(allocator, ordered, name, partial(_Entries, dict, is_ordered=True))
-        if (keys := _listed_keys(allocator, described, name)) is not None:
-            return _Members(allocator, described, keys, name)
-        return sized_shape(allocator, described, name, partial(_Entries, described.kind))
 
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Keyed | None]) -> Value:
@@ -440,133 +419,3 @@ def keys_as(cls: type, keyed: Keyed) -> Keyed:
 def with_entry(ev: Evaluator, keyed: Keyed, key: Value, value: Value = None) -> Keyed:
     require_hashable(ev, key)
     return Builder(ev, keyed).put_all([Entry(TRUE, key, value)])
-
-
-def _in_order(allocator: Allocator, collection: Collection) -> Collection | None:
-    """The type of an input that is a row of entries in a dict's own order, if it is to be laid out so."""
-    is_wanted = collection.has_order or (collection.kind is dict and allocator.limits.has_ordered_dicts)
-    if not (is_wanted and allocator.is_input):
-        return None
-    keys = listed_values(collection.element)
-    if keys is not None and len(keys) <= MOST_SHUFFLED:
-        lengths = Domain(len(keys) * collection.is_total, len(keys))
-        return replace(collection, length=collection.length.meet(lengths))
-    return collection if not collection.is_total and (keys is None or collection.has_order) else None
-
-
-def _listed_keys(allocator: Allocator, collection: Collection, name: str) -> Values | None:
-    """The keys to have a slot for each, or None if the collection is to be a row of unknown keys."""
-    keys, length = listed_values(collection.element), allocator.limits.length
-    if keys is not None and len(keys) <= _MOST_LISTED_KEYS:
-        return keys
-    if collection.is_total:
-        raise Refusal(f"{name} is a total map over more keys than can be listed; use smaller constants")
-    if not allocator.is_input and allocator.limits.has_any_keys:
-        allocator.cut(f"{name} has room for a few entries")
-        return None
-    if not allocator.is_input:
-        few = None if keys else listed_values(truncated(collection.element, length))
-        if few is None or len(few) > _MOST_LISTED_KEYS:
-            raise Refusal(f"{name} is a {collection} with more possible keys than can be listed")
-        allocator.cut(f"{len(few)} possible keys in {name}")
-        return few
-    if not allocator.limits.has_few_keys or allocator.purpose is Purpose.PROBE:
-        return None
-    parts = list(collection.element.walk())
-    is_plain = all(isinstance(each, _PLAIN_KEYS) and getattr(each, "cls", None) is not Char for each in parts)
-    if lengths_of(allocator, collection, name).is_finite or not (is_plain and collection.element.is_scalar):
-        return None
-    keys = listed_values(truncated(collection.element, length))
-    if not keys or len(keys) > _MOST_FEW_KEYS:
-        return None
-    for each in (each for each in parts if listed_values(each) is None and not each.parts()):
-        what = "tokens" if isinstance(each, Text) else "integers, the nearest to zero,"
-        allocator.cut(f"at most {len(listed_values(truncated(each, length)) or ())} {what} in sets and keys")
-    return keys
-
-
-class _Members(Shape):
-    """A set or a mapping over listed keys: a flag for each key, and in a mapping room for its value."""
-
-    def __init__(self, allocator: Allocator, whole: Collection, keys: Values, name: str) -> None:
-        if not all(has_plain_equality(type(key)) and type(key).__hash__ for key in keys) or len(
-            set(keys)
-        ) < len(keys):
-            raise Refusal(f"the keys of {name} need a plain == and a hash; use a frozen dataclass or an Enum")
-        self.whole, self.keys, places = whole, keys, range(len(keys))
-        self.own = [
-            TRUE if whole.is_total else allocator.variable(f"{name}?{at}", Domain(0, 1), True)
-            for at in places
-        ]
-        try:
-            self.parts = [allocator.shape(whole.value, f"{name}[{at}]") for at in places if whole.value]
-        except (TooDeep, Empty):
-            if whole.is_total:
-                raise
-            self.keys = self.own = ()
-
-    def build(self, ev: Evaluator) -> Built:
-        built = [part.build(ev) for part in self.parts] or [(None, TRUE)] * len(self.keys)
-        rows = list(zip(self.own, self.keys, built, strict=True))
-        known = {key: Entry(flag, key, value) for flag, key, (value, _) in rows if flag is not FALSE}
-        valid = [logic.either(negate(flag), ok) for flag, _, (_, ok) in rows]
-        valid.append(logic.within(logic.add(*self.own), *self.whole.length[:2]))
-        return allocate(ev, Keyed(self.whole.kind, known)), logic.all_of(valid)
-
-    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        if (form := into.content(value, self.whole.kind, Keyed)) is None:
-            return self.row
-        for key in self.keys:
-            require_same_key(key, form.known[key].key if key in form.known else key)
-        found = [look_up(into.ev, form, key) for key in self.keys]
-        flags = [TRUE if self.whole.is_total else is_in for is_in, _ in found]
-        listed = Keyed(frozenset, {key: Entry(TRUE, key, None) for key in self.keys})
-        into.overflows.append(logic.both(present, negate(is_subset(into.ev, form, listed))))
-        row = list(flags)
-        for part, flag, was, (_, each) in zip(self.parts, flags, self.own, found, strict=False):
-            row += part.optional(into, each, flag, was, present)
-        return row
-
-
-class _Entries(Shape):
-    """A set or a mapping whose keys cannot be listed: a size, and that many different keys."""
-
-    def __init__(
-        self,
-        cls: type,
-        size: Term,
-        keys: Sequence[Shape],
-        values: Sequence[Shape],
-        *,
-        is_ordered: bool = False,
-    ) -> None:
-        self.is_ordered = is_ordered
-        self.cls, self.own, self.keys, self.parts = cls, [size], keys, [*keys, *values]
-
-    def build(self, ev: Evaluator) -> Built:
-        built = [part.build(ev) for part in self.parts]
-        values = built[len(self.keys) :] or [(None, TRUE)] * len(self.keys)
-        entries: list[Entry] = []
-        valid = []
-        for at, ((key, key_ok), (value, value_ok)) in enumerate(zip(built, values, strict=False)):
-            require_hashable(ev, key)
-            guard = logic.less(integer(at), self.own[0])
-            distinct = [negate(equal(ev, key, entry.key)) for entry in entries]
-            valid.append(logic.either(negate(guard), logic.all_of([key_ok, value_ok, *distinct])))
-            entries.append(Entry(guard, key, value))
-        return allocate(ev, Keyed(self.cls, {}, tuple(entries), self.is_ordered)), logic.all_of(valid)
-
-    def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        if (form := into.content(value, self.cls, Keyed)) is None:
-            return self.row
-        row, room = [form.size], len(self.keys)
-        into.overflows.append(logic.both(present, logic.less(integer(room), form.size)))
-        keys = Seq.guarded(list, [(each.guard, each.key) for each in form.entries]).compact()
-        values = Seq.guarded(list, [(each.guard, each.value) for each in form.entries]).compact()
-        for items, parts in (keys, self.keys), (values, self.parts[room:]):
-            for at, part in enumerate(parts):
-                guard, item = (
-                    (items.guards[at], items.items[at]) if at < len(items.items) else (FALSE, ABSENT)
-                )
-                row += part.optional(into, item, guard, logic.less(integer(at), self.own[0]), present)
-        return row

@@ -182,8 +182,8 @@ def _record_shape(allocator: Allocator, record: Record, name: str) -> Shape:
     require_modelled(record.cls)
     if record.why_not_an_input and (allocator.is_input or record.is_mutable):
         raise Refusal(record.why_not_an_input)
-    if allocator.depths[record.cls] >= allocator.limits.depth:
-        allocator.cut(f"{record} nested at most {allocator.limits.depth} deep")
+    if allocator.depths[record.cls] >= allocator.deepest:
+        allocator.cut(f"{record} nested at most {allocator.deepest} deep")
         raise TooDeep
     is_constructed = record.derives_fields and allocator.is_input
     fields = enumeration.field_types(record)

@@ -21,8 +21,11 @@ from ruleproof.symbolic.datamodel.equality import (
     ordering_where,
 )
 from ruleproof.symbolic.datamodel.indexes import Slice, as_size, is_in_range, position, slice_bounds
+from ruleproof.symbolic.datamodel.interned import Interned, width_of
 from ruleproof.symbolic.datamodel.kind import Kind, Operator, Ordering, Unknown, allocate, form_of
+from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
 from ruleproof.symbolic.datamodel.shapes import (
+    NESTED,
     Allocator,
     Built,
     Empty,
@@ -33,6 +36,7 @@ from ruleproof.symbolic.datamodel.shapes import (
     TooDeep,
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import Outgrown, outgrown
 from ruleproof.symbolic.state.unions import choose, first_of, merge, pick
 from ruleproof.symbolic.state.values import (
     ABSENT,
@@ -51,6 +55,12 @@ from ruleproof.symbolic.values.integers import Number
 MOST_SHUFFLED = 7
 _LONGEST_REPETITION = 100_000
 _MOST_SLOTS_AN_ITEM = 2
+_ROOMS = (4, 8, 16, 32, 64)
+_WIDEST_IN_PLACE = 256
+"""A sequence that takes more bits than this in a native state is interned."""
+
+_TIES = (1, 2, 4, 8)
+"""The most tied items to choose from, in turn. At first a search only makes sure that there is no choice."""
 
 
 @dataclass(eq=False)
@@ -110,6 +120,8 @@ class Seq(Kind):
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
         if not (isinstance(described, Collection) and described.is_sequence):
             return None
+        if allocator.is_native and not described.length.is_finite:
+            return _native_items(allocator, described, name)
         return sized_shape(
             allocator, described, name, lambda count, items, _: _Items(described.kind, count, items)
         )
@@ -387,8 +399,34 @@ def any_one(ev: Evaluator, items: Seq) -> Value:
     if items.ordered:
         return first_of(items.pairs)
     if not ev.choices.covers_orders:
-        raise Refusal(UNORDERED)
+        ev.flow.refuse_if(_has_a_choice(ev, items), UNORDERED)
+        return first_of(items.pairs)
     return picked(ev, items)
+
+
+def _has_a_choice(ev: Evaluator, items: Seq) -> Term:
+    """Whether it can make a difference which of the items is taken."""
+    are_several = logic.less(ONE, items.size)
+    if are_several is FALSE or may_be_equal_but_unlike(items.items):
+        return are_several
+    first = first_of(items.pairs)
+    return logic.any_of(differ_where(ev, guard, item, first) for guard, item in items.pairs[1:])
+
+
+def one_of_tied(ev: Evaluator, tied: Seq) -> Value:
+    """For native code, whichever of these items of a set comes first. A search follows each in turn."""
+    first, room = first_of(tied.pairs), ev.limiter.limits.room("ties", _TIES)
+    if (is_open := _has_a_choice(ev, tied)) is FALSE:
+        return first
+    reason = f"more than {room} items of a set tie for the greatest or the least; break ties in the key"
+    event = replace(outgrown(reason, "ties", len(_TIES) - 1), place=ev.flow.place)
+    ev.flow.record(logic.both(is_open, logic.less(integer(room), tied.size)), event)
+    if room == 1:
+        return first
+    at = ev.choices.tie(min(room, len(tied.items)))
+    places = zip(tied.positions(), tied.pairs, strict=True)
+    chosen = [(logic.both(guard, logic.equal(place, at)), item) for place, (guard, item) in places]
+    return first_of([*chosen, (TRUE, first)])
 
 
 def picked(ev: Evaluator, items: Seq) -> Value:
@@ -452,11 +490,30 @@ def lengths_of(allocator: Allocator, collection: Collection, name: str) -> Domai
     return collection.length.meet(allocator.domains.get(f"len({name})", collection.length))
 
 
+def _native_items(allocator: Allocator, described: Collection, name: str) -> Shape:
+    """A sequence whose type sets no bound: as long as it is at the start, or else with room to grow."""
+    steady, event = allocator.guess(described, name, "length")
+    lengths = Domain(steady, steady)
+    if steady is None:
+        room, event = allocator.room(described, name, _ROOMS)
+        lengths = described.length.meet(Domain(0, described.length.low + room))
+    items = sized_shape(
+        allocator,
+        replace(described, length=lengths),
+        name,
+        lambda count, parts, _: _Items(described.kind, count, parts, event),
+    )
+    return (
+        Interned(allocator, items, name) if steady is None and width_of(items) > _WIDEST_IN_PLACE else items
+    )
+
+
 class _Items(Shape):
     """A tuple or a list: a length, and room for the longest."""
 
-    def __init__(self, cls: type, length: Term, parts: Sequence[Shape]) -> None:
-        self.cls, self.own, self.parts = cls, [length], parts
+    def __init__(self, cls: type, length: Term, parts: Sequence[Shape], event: Outgrown = NESTED) -> None:
+        """`event` is that of another length. Within its type, only the limit on nesting can cause one."""
+        self.cls, self.own, self.parts, self.event = cls, [length], parts, event
 
     def build(self, ev: Evaluator) -> Built:
         built = [part.build(ev) for part in self.parts]
@@ -473,7 +530,7 @@ class _Items(Shape):
             raise Refusal(UNORDERED)
         items, [own] = form.compact(), self.own
         row = [items.size]
-        into.overflows.append(logic.both(present, logic.less(integer(len(self.parts)), row[0])))
+        into.overflow(self.event, present, negate(logic.within(items.size, own.domain.low, len(self.parts))))
         for at, part in enumerate(self.parts):
             guard, item = (items.guards[at], items.items[at]) if at < len(items.items) else (FALSE, ABSENT)
             row += part.optional(into, item, guard, logic.less(integer(at), own), present)

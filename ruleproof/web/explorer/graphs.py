@@ -9,7 +9,8 @@ from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.arguments import accepts, argument_space, enabled_actions
+from ruleproof.symbolic.obligations.arguments import accepts, argument_space
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.obligations.state_keys import state_key
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.web import limits

@@ -10,6 +10,9 @@ from ruleproof.engines.explore.kernels.states import WORDS, expand, find, hashed
 NOWHERE = 0xFFFFFFFF
 """This is the target of a move that leads beyond a limit of the search."""
 
+BEYOND = 1 << 32
+"""This bit is set in the number of a move that leads out of the constraint."""
+
 BATCH = 256
 _AHEAD = 16
 
@@ -58,6 +61,8 @@ def link(search: Search, workspace: Workspace, numbers: Numbers, edges: Edges) -
                 state = batch + at * (WORDS + 1)
                 edges.targets[done + at] = numbers[find(table, bits, state, hashed(state))] - 1
                 edges.moves[done + at] = state[WORDS]
+                if state[WORDS] & BEYOND:
+                    edges.targets[done + at] = NOWHERE
             done, size = done + size, 0
     edges.starts[edges.end - edges.first] = done
 

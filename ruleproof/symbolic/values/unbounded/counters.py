@@ -23,6 +23,7 @@ from ruleproof.symbolic.state.unions import classes_of, merge, nominal_classes_o
 from ruleproof.symbolic.state.values import ABSENT, ZERO, Refusal, TermChange, Value, lifted, lowered, term_of
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.keyed import Entry, Keyed
+from ruleproof.symbolic.values.keyed_shapes import keyed_shape
 from ruleproof.symbolic.values.unbounded import sorts
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort
 from ruleproof.symbolic.values.unbounded.tables import Slot, Table, Tables, as_tables, key_sort
@@ -56,9 +57,9 @@ class Tally(Kind):
 
     @classmethod
     def shape(cls, allocator: Allocator, described: Type, name: str) -> Shape | None:
-        is_counter = isinstance(described, Collection) and described.kind is Counter
-        counts = Keyed.shape(allocator, replace(described, kind=dict), name) if is_counter else None  # type: ignore[call-arg]
-        return counts and _Counts(counts)
+        if not (isinstance(described, Collection) and described.kind is Counter):
+            return None
+        return _Counts(keyed_shape(allocator, replace(described, kind=dict), name))
 
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Tally | None]) -> Value:

@@ -1,0 +1,69 @@
+"""Runs a compiled machine on single states, for traces and audits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ruleproof.engines.explore.alerts import Alert, Notice
+from ruleproof.engines.explore.compiler import CompiledMachine
+from ruleproof.engines.explore.jit import NativeCode
+from ruleproof.engines.explore.kernels.memory import Array, Words
+from ruleproof.engines.explore.kernels.states import ALERT, MOVE
+
+
+class Step(NamedTuple):
+    move: int
+    state: bytes
+
+
+@contextmanager
+def labelling(machine: CompiledMachine) -> Iterator[None]:
+    """Calls with drawn arguments have their numbers only in here. Raises `MemoryError`."""
+    if not machine.has_labels:
+        yield
+        return
+    labels = machine.pools.labels
+    was_open, labels.is_open = labels.is_open, 1
+    try:
+        yield
+    finally:
+        labels.is_open = was_open
+    if labels.is_full:
+        raise MemoryError
+
+
+class Stepper:
+    def __init__(self, machine: CompiledMachine, code: NativeCode) -> None:
+        self.machine, self.code, program = machine, code, machine.program
+        self._state = Array(Words, program.words)
+        self._signals = Array(Words, machine.unit.first_flag + program.alerts)
+        self._buffer = Array(Words, (program.successors + 1) * (program.words + 1))
+
+    def call(self, name: str, state: bytes, armed: Alert | None = None) -> int:
+        """Call one of the machine's functions, with at most one alert armed."""
+        machine, signals = self.machine, self._signals.start
+        self._state.start.write(state)
+        self._signals.clear()
+        if armed is not None:
+            signals[machine.unit.first_flag + machine.alerts[armed]] = 1
+        while True:
+            with labelling(machine):
+                result = self.code.function(name, 3)(self._state.start, self._buffer.start, signals)
+            if not (machine.pools.has_parts and machine.pools.parts.is_full):
+                return result
+            machine.pools.grow()
+
+    def steps(self, state: bytes, name: str = "successors") -> list[Step]:
+        """The state's real successors; or with the name `expand`, those that the search is given."""
+        words = self.machine.program.words
+        entries = (self._buffer.start + at * (words + 1) for at in range(self.call(name, state)))
+        return [Step(entry[words], entry.read(words)) for entry in entries]
+
+    def raises(self, state: bytes, alert: Alert) -> int | None:
+        """What the signal `MOVE` says, if the state raises the alert."""
+        if alert.cause is Notice.POOL_IS_FULL or self.call("expand", state, alert) >= 0:
+            return None
+        assert self._signals.start[ALERT] == self.machine.alerts[alert]
+        return self._signals.start[MOVE]

@@ -1,0 +1,84 @@
+"""Whether a step in CPython meets a goal about steps: `each_step`, `refines` or a measure."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ruleproof.project.claims.goals import Goal
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime.choices import all_picks, for_all_picks
+from ruleproof.runtime.literals import brief
+from ruleproof.symbolic.obligations.arguments import argument_space
+from ruleproof.symbolic.obligations.calls import rows_in
+from ruleproof.symbolic.obligations.state_keys import is_same_state
+from ruleproof.symbolic.state.values import Refusal
+
+
+class Undecided(Refusal):
+    """No step of the abstract machine was found, but not all of them were tried."""
+
+
+def complaint_about_step(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> str | None:
+    """Say how the step breaks the goal, if it does. What the goal's function raises is passed on."""
+    [function] = goal.functions
+    if goal.form == "measure":
+        claim.check_measure(goal, before, after)
+    elif goal.form == "each_step":
+        for row in argument_space(claim, function):
+            if not for_all_picks(partial(claim.value, function, (before, after), row)):
+                named = (f"{name}={brief(each)}" for name, each in zip(function.parameters, row, strict=True))
+                return f"{function.name} is false of the last step" + f", for {', '.join(named)}" * bool(row)
+    else:
+        abstract, old, new = (
+            claim.abstract_of(goal),
+            *(_retrieved(claim, goal, each) for each in (before, after)),
+        )
+        if not (is_same_state(old, new) or _is_step(abstract, old, new)):
+            change = f"from {brief(old)} to {brief(new)}"
+            return f"by {function.name} the last step goes {change}, and no step of {abstract.name} does"
+    return None
+
+
+def complaint_about_start(claim: MachineClaim, goal: Goal, state: Any) -> str | None:
+    """Say how an initial state breaks a `refines`, if it does."""
+    abstract, retrieved = claim.abstract_of(goal), _retrieved(claim, goal, state)
+    if any(is_same_state(retrieved, each) for each in abstract.initials):
+        return None
+    if abstract.lacks_starts:
+        raise Undecided(f"only some of the initial states of {abstract.name} are known")
+    shown = brief(retrieved)
+    return f"by {goal.functions[0].name} the initial state is {shown}, where {abstract.name} does not start"
+
+
+def _retrieved(claim: MachineClaim, goal: Goal, state: Any) -> Any:
+    [retrieve] = goal.functions
+    found = claim.value(retrieve, state)
+    claim.abstract_of(goal).check_state(found, f"the result of {retrieve.name}")
+    return found
+
+
+def _is_step(abstract: MachineClaim, before: Any, after: Any) -> bool:
+    cuts: list[str] = []
+    if any(is_same_state(each, after) for each in _successors(abstract, before, cuts)):
+        return True
+    if cuts:
+        raise Undecided(f"a step seems to be none of {abstract.name}, but only {'; '.join(cuts)} was tried")
+    return False
+
+
+def _successors(claim: MachineClaim, state: Any, cuts: list[str]) -> Iterator[Any]:
+    """A call that fails is no step. What is left out is added to `cuts`."""
+    for operation in claim.operations:
+        rows, left_out = rows_in(claim, operation, state)
+        cuts += left_out
+        for row in rows:
+            for picks in all_picks():
+                successors = []
+                with contextlib.suppress(Exception), picks:
+                    if claim.is_enabled(state, operation, row):
+                        successors.append(claim.step(state, operation, row))
+                cuts += ["the first picks of a free choice"] * picks.is_partial
+                yield from successors
