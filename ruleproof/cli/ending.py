@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 
 from ruleproof import files
+from ruleproof.escaping import printable
 from ruleproof.exhaustion import OUT_OF_MEMORY, causes, is_out_of_memory
 from ruleproof.interrupts import INTERRUPTED_STATUS, exit_on_interrupt
 from ruleproof.language.errors import OutputLost, RuleproofError
@@ -37,8 +38,6 @@ def status_of(command: Callable[[], None]) -> int | str | None:
 
 def _cause(error: BaseException) -> str:
     if isinstance(error, RuleproofError | OutputLost):
-        from ruleproof.report.as_text import printable  # The command has loaded it by now.
-
         return printable(str(error))
     if is_out_of_memory(error):
         return OUT_OF_MEMORY

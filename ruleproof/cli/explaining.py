@@ -18,6 +18,7 @@ from ruleproof.driver.source_map import source_maps
 from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Command, Options, blank_result
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import import_timeout_for, isolated
+from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.accounting import Unclaimed
 from ruleproof.project.claims.discovery import Claim
@@ -25,7 +26,7 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import Target, resolve_all
-from ruleproof.report.as_text import printable, title
+from ruleproof.report.as_text import title
 from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Result
 

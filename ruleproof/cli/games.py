@@ -16,10 +16,10 @@ from ruleproof.driver.judging import Standing
 from ruleproof.driver.workers.capture_output import output_to_stderr
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import try_importing
+from ruleproof.escaping import printable
 from ruleproof.language.games import DEEPEST, Outcome
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import resolve
-from ruleproof.report.as_text import printable
 
 if TYPE_CHECKING:
     from ruleproof.play.table import Table

@@ -11,8 +11,8 @@ from typer import Argument, Exit, Option
 
 from ruleproof.cli import options as shared
 from ruleproof.cli.options import Format, destination
+from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import printable
 from ruleproof.report.terminal import Terminal
 
 _USUAL_TIMEOUT = 30.0

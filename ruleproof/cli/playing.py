@@ -14,9 +14,9 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.games import opened_game
 from ruleproof.cli.options import Format, destination
+from ruleproof.escaping import printable
 from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import printable
 from ruleproof.runtime.failures import describe
 
 if TYPE_CHECKING:

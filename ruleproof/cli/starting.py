@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
+from ruleproof.escaping import printable
 from ruleproof.files import create
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import LAYERS
-from ruleproof.report.as_text import printable
 
 _TEMPLATE = Path(__file__).parent / "template"
 """Each file has `.txt` after its name, so that no tool takes it for a part of the toolkit."""

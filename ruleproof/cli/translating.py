@@ -17,11 +17,11 @@ from ruleproof.cli.streams import use_utf8
 from ruleproof.driver.judging import Standing
 from ruleproof.driver.tasks import DEFAULT_TIMEOUT
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
+from ruleproof.escaping import printable
 from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.vdm_specs import is_vdm_file, read_all
-from ruleproof.report.as_text import printable
 
 Files = Annotated[
     list[Path],

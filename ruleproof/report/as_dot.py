@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterator
 
 from ruleproof.driver.session import Report
+from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import printable
 from ruleproof.verdicts import MOST_DRAWN_STATES, Diagram, Exploration
 
 _WIDEST_LABEL = 44

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
-from ruleproof.report.as_text import KNOWN, details, exploration_lines, printable, summary, title
+from ruleproof.escaping import printable
+from ruleproof.report.as_text import KNOWN, details, exploration_lines, summary, title
 from ruleproof.verdicts import Picture
 
 _HEAD = """<!doctype html>

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ruleproof.driver.judging import Standing
 from ruleproof.driver.session import Report
-from ruleproof.report.as_text import KNOWN, details, printable, title
+from ruleproof.escaping import printable
+from ruleproof.report.as_text import KNOWN, details, title
 
 _TAGS = {Standing.FAILED: "failure", Standing.SHORT: "error"}
 

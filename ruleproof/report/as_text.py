@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import itertools
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from rich.text import Text
 from ruleproof.driver.baselines.comparing import Comparison
 from ruleproof.driver.judging import Judged, Standing, exit_status
 from ruleproof.driver.session import Report
+from ruleproof.escaping import printable
 from ruleproof.report.audits import audit_lines, audit_summary
 from ruleproof.report.traces import AGAIN, WIDTH, beside, change_lines, state_lines, trace_lines
 from ruleproof.runtime.abridging import abridged
@@ -50,12 +50,6 @@ def _as_ascii(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error(ASCII_FALLBACK, _as_ascii)
-
-
-def printable(text: str) -> str:
-    return re.sub(
-        r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", lambda match: ascii(match[0])[1:-1], text
-    )
 
 
 def constants_text(constants: Mapping[str, object]) -> str:

@@ -10,7 +10,8 @@ from dataclasses import asdict
 from rich.text import Text
 
 from ruleproof.driver.conforming.findings import Broken, Conformance, Fit
-from ruleproof.report.as_text import constants_text, printable
+from ruleproof.escaping import printable
+from ruleproof.report.as_text import constants_text
 from ruleproof.report.traces import WIDTH, state_lines
 
 _MARKS = {Fit.FITS: ("✓", "green"), Fit.MISFIT: ("✗", "bold red"), Fit.UNKNOWN: ("?", "yellow")}

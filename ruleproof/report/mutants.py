@@ -9,10 +9,11 @@ from dataclasses import asdict
 
 from rich.text import Text
 
+from ruleproof.escaping import printable
 from ruleproof.mutation.campaign import Findings
 from ruleproof.mutation.outcomes import Outcome, Status
 from ruleproof.mutation.survey import Subject
-from ruleproof.report.as_text import conclusion, constants_text, printable
+from ruleproof.report.as_text import conclusion, constants_text
 from ruleproof.runtime.failures import short_path
 from ruleproof.runtime.literals import clipped
 

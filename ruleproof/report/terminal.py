@@ -11,7 +11,8 @@ from rich.text import Text
 
 from ruleproof.driver.judging import Judged
 from ruleproof.driver.session import Listener, Report
-from ruleproof.report.as_text import lines_for, printable, summary
+from ruleproof.escaping import printable
+from ruleproof.report.as_text import lines_for, summary
 from ruleproof.verdicts import Exploration
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ruleproof.report.as_text import printable
+from ruleproof.escaping import printable
 from ruleproof.teach.coursework import answer_file
 from ruleproof.teach.grading import Marks
 from ruleproof.teach.lesson_files import TEXT, Exercise, Lesson

@@ -91,7 +91,7 @@ def test_a_game_with_cycles_is_worth_nothing_if_it_never_ends(write, monkeypatch
         return (min if at % 2 else max)(value(each, left - 1) for each in following[at])
 
     if seed % 4 == 0:
-        monkeypatch.setattr(search, "_natively", lambda request: UnmodelledPath("switched off", Place("", 0)))
+        monkeypatch.setattr(search, "natively", lambda *_: UnmodelledPath("switched off", Place("", 0)))
     best = [str(way) for way in (0, 1) if value(following[0][way], 40) == value(0, 40)]
     assert solution(str(write(MAZE.format(table=following, ends=ends)))) == (value(0, 40), best)
 

@@ -21,7 +21,8 @@ from ruleproof.runtime.enumeration import MOST_CANDIDATES, listed_values
 from ruleproof.runtime.literals import fields_of
 from ruleproof.runtime.plain_data import data_of
 from ruleproof.runtime.truncation import truncated
-from ruleproof.symbolic.obligations.arguments import REACH, ArgumentSpace, enabled_actions, parameter_types
+from ruleproof.symbolic.obligations.arguments import REACH, ArgumentSpace, parameter_types
+from ruleproof.symbolic.obligations.calls import enabled_actions
 
 _MOST_GUESSES = 400
 

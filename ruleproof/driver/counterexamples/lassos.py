@@ -43,21 +43,6 @@ def how_it_fails(
     return text
 
 
-def misses_its_goal(
-    claim: MachineClaim, goal: Goal, run: Run, states: Sequence[Any], row: tuple[Any, ...]
-) -> bool:
-    return how_it_fails(claim, goal, run, states, row) is not None
-
-
-def how_it_misses(goal: Goal, run: Run) -> str:
-    assert goal.subject is not None
-    ending = "the run ends" if run.loop is None else "a fair run goes on for ever"
-    if goal.form == "temporal":
-        return f"{ending}, and it breaks the formula"
-    since = f" after {goal.cause.name}" if goal.cause else " again" * (goal.form != "eventually")
-    return f"{ending}, and {goal.subject.name} is never true{since}"
-
-
 class _Reading:
     """The truth of each part of a formula at each position of a run, straight from the definitions.
 

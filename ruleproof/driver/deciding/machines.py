@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from ruleproof.driver.counterexamples.replay import NotReproduced, confirm_witne
 from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_for
 from ruleproof.engines.findings import Finding
-from ruleproof.language.machines import SomeStates
+from ruleproof.escaping import printable
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.claims.premises import of_machine
@@ -39,7 +40,7 @@ class MachineDecision:
         self.task, self.claim, self.budget, self.report = task, claim, budget, report
         self.command, self.is_fault = task.command, task.address.fault is not None
         self.depth = claim.machine.max_depth if task.options.max_depth is None else task.options.max_depth
-        self.lacks_starts = isinstance(claim.machine.initial, SomeStates)
+        self.lacks_starts = claim.lacks_starts
         self.explorations: list[Exploration] = []
 
     def answer(self) -> Answer:
@@ -127,6 +128,7 @@ class MachineDecision:
             self.report,
             options.resources,
             is_drawn=options.is_drawn and not self.is_fault,
+            announce=self._announce,
         )
 
         def for_induction(undecided: list[Goal]) -> list[Goal]:
@@ -141,6 +143,12 @@ class MachineDecision:
         if outcome.exploration is not None and not self.is_fault:
             self.explorations.append(outcome.exploration)
         return outcome.findings
+
+    def _announce(self, why: str) -> None:
+        """A search in CPython may take minutes, and its results would say only then what to change."""
+        if not self.is_fault:
+            text = printable(f"{self.claim.name} is not compiled, so its search is slow: {why}")
+            print("\r\x1b[K" * sys.stderr.isatty() + text, file=sys.stderr, flush=True)
 
     def confirmed(self, goal: Goal, row: Result, finding: Finding) -> Result:
         """Return the row with the finding's verdict, once any run in the finding has been replayed."""

@@ -21,7 +21,6 @@ from ruleproof.driver.deciding.search_then_induct import search_then_induct
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.sample.separating import excluding_invariant
 from ruleproof.engines.sample.walks import random_runs
-from ruleproof.language.machines import SomeStates
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim, Run
@@ -61,7 +60,7 @@ def with_reachability(
         state = arguments.get(machine.state_parameter(claim) or "")
         if state is not None and write(state) in map(write, machine.initials):
             return failure, f"the state is an initial state of {machine.name}"
-        if finding.verdict is Verdict.PROVED and not isinstance(machine.machine.initial, SomeStates):
+        if finding.verdict is Verdict.PROVED and not machine.lacks_starts:
             notes.append(f"the state is valid, but not reachable from the initial state of {machine.name}")
         else:
             extent = f" in {outcome.exploration.states:,} states" if outcome.exploration else ""

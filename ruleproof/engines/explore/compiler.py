@@ -9,13 +9,14 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.budget import SECOND, Budget
 from ruleproof.declarations.sources import Place, place_of
-from ruleproof.engines.explore.alerts import Alert, Notice, Stage
+from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
 from ruleproof.engines.explore.kernels.edges import BEYOND
 from ruleproof.engines.explore.kernels.states import ENDS, GAVE_UP, MOVE
 from ruleproof.engines.explore.lowering import WORD
 from ruleproof.engines.explore.moves import Matches, Successors
 from ruleproof.engines.explore.packing import Packing
 from ruleproof.engines.explore.request import Request
+from ruleproof.engines.explore.results import ACCEPTS_ALL
 from ruleproof.engines.explore.state_functions import StateFunction
 from ruleproof.engines.explore.store import Program, kernels_for
 from ruleproof.engines.explore.writer import Unit, Writer
@@ -26,6 +27,7 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.datamodel.shapes import Purpose
+from ruleproof.symbolic.obligations.arguments import accepts_all
 from ruleproof.symbolic.obligations.steadiness import steady_parts
 from ruleproof.symbolic.obligations.transitions import STATE, Test, Transitions
 from ruleproof.symbolic.operations.layout import Layout
@@ -171,6 +173,7 @@ class CompiledMachine:
 
     def _compile_deadlock(self, writer: Writer) -> None:
         for goal in self.request.of_form("deadlock"):
+            test = Test(FALSE)
             with writer.section() as end:
                 function = writer.function
                 tried = function.emit(f"or i64 {writer.count}, {writer.signalled(GAVE_UP)}")
@@ -179,6 +182,13 @@ class CompiledMachine:
                     test = self._predicate(goal.subject, row, is_claim=True) if goal.subject else Test(FALSE)
                     writer.require_modelled(test)
                     writer.alert_if(test.is_broken, Alert(goal))
+            if (
+                goal.subject
+                and test.is_certain is TRUE
+                and accepts_all(self.request.claim, goal.subject, self._budget)
+            ):
+                with writer.section():
+                    writer.alert_if(TRUE, Alert(Caveat((goal,), ACCEPTS_ALL)))
 
     def _compile_expand(self) -> None:
         """A row that finds no room in the pool is garbage, and so is any alert that is raised after it."""

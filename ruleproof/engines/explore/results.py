@@ -16,6 +16,7 @@ from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.verdicts import Verdict
 
 MOST_OUTCOMES = 1000
+ACCEPTS_ALL = "deadlock is not checked, since final= accepts every state"
 
 
 def truth(test: Callable[..., object], *args: Any) -> bool | None:

@@ -16,7 +16,7 @@ from ruleproof.engines.explore.interpreted import InterpretedSearch
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.native import NativeSearch
 from ruleproof.engines.explore.request import EXHAUSTION, Request
-from ruleproof.engines.explore.results import Results
+from ruleproof.engines.explore.results import ACCEPTS_ALL, Results
 from ruleproof.engines.explore.starts import check_starts
 from ruleproof.engines.explore.store import MOST_STATES
 from ruleproof.engines.findings import Finding
@@ -53,7 +53,7 @@ def searched(request: Request) -> Iterator[Searched]:
             found = _search(request)
         except NotDrawn as problem:
             request = replace(request, undrawn={**request.undrawn, problem.operation: str(problem)})
-    if isinstance(found, InterpretedSearch):
+    if not isinstance(found, NativeSearch):
         yield found
         return
     evidence.note("search", found)
@@ -134,6 +134,7 @@ def _outcome(done: Searched) -> Outcome:
         f"the arguments of {each.name} are not drawn from the state: {why}"
         for each, why in request.undrawn.items()
     ]
+    notes += [ACCEPTS_ALL] * (request.claim.deadlock is None)
     exploration = replace(exploration, notes=(*results.notes, *notes))
     if results.has_graph:
         _decide_liveness(done)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import copy
 import inspect
@@ -111,6 +112,11 @@ class MachineClaim:
         if not any(clause.is_documented for each in self.operations for clause in each.declared.clauses):
             return [self]
         return [MachineClaim(self.name, self.machine, self.place, heeds_docstrings=False), self]
+
+    @property
+    def deadlock(self) -> Goal | None:
+        """There is no such goal if `final` accepts every state, since it could not fail."""
+        return next((goal for goal in self.goals if goal.form == "deadlock"), None)
 
     @property
     def lacks_starts(self) -> bool:
@@ -235,7 +241,10 @@ class MachineClaim:
         goals += map(goal_of_invariant, machine.invariants)
         goals += [self._property(each) for each in machine.properties]
         final = machine.final or (machine.outcome if isinstance(machine, Game) else None)
-        goals.append(Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final)))
+        if not _is_constantly_true(final):
+            goals.append(
+                Goal("deadlock", "no deadlock", self.place, None if final is None else OverState(final))
+            )
         if machine.measure is not None:
             text = f"every run ends, by the measure {name_of(machine.measure)}"
             goals.append(Goal("measure", text, place_of(machine.measure), OverState(machine.measure)))
@@ -387,6 +396,21 @@ class MachineClaim:
             text = f"the measure {goal.subject.name} goes from {brief(old)} to {brief(new)}"
             message = f"{text}; it must fall, and stay a natural number"
             monitor.violate(Violation(message, goal.claim, goal.place))
+
+
+def _is_constantly_true(function: Callable[..., Any] | None) -> bool:
+    declaration = None if function is None else declaration_of(function)
+    match definition_of(declaration.body) if declaration and not declaration.contracts else None:
+        case (
+            ast.Lambda(body=ast.Constant(value))
+            | ast.FunctionDef(
+                body=[ast.Return(ast.Constant(value))]
+                | [ast.Expr(ast.Constant()), ast.Return(ast.Constant(value))],
+                decorator_list=[],
+            )
+        ):
+            return bool(value)
+    return False
 
 
 def _nesting(described: Type) -> int:

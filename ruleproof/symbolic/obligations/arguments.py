@@ -106,8 +106,10 @@ def own_arguments(goal: Goal, predicate: OverState, row: tuple[Any, ...]) -> tup
     return tuple(named[name] for name in predicate.parameters)
 
 
-def accepts(claim: MachineClaim, deadlock: Goal, state: Any) -> bool:
+def accepts(claim: MachineClaim, deadlock: Goal | None, state: Any) -> bool:
     """Whether `final` holds of the state, for each value of its further parameters."""
+    if deadlock is None:
+        return True
     final = deadlock.subject
     return final is not None and all(claim.value(final, state, row) for row in argument_space(claim, final))
 
@@ -144,3 +146,13 @@ def parameter_types(claim: MachineClaim, subject: OverState) -> dict[str, Type]:
         else each
         for name, each in types.items()
     }
+
+
+def accepts_all(claim: MachineClaim, final: OverState, budget: Budget) -> bool:
+    """Whether the types alone make `final` true."""
+    try:
+        system = Transitions(claim, Limits(), budget, is_native=False)
+        tests = (system.predicate(final, row) for row in argument_space(claim, final))
+        return not system.layout.cuts and all(each.is_certain is logic.TRUE for each in tests)
+    except Refusal:
+        return False

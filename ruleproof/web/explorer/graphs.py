@@ -46,9 +46,7 @@ class _Graph:
         node["is_cut"] = False
         try:
             actions = enabled_actions(claim, state)
-            if not actions and not accepts(
-                claim, next(g for g in claim.goals if g.form == "deadlock"), state
-            ):
+            if not actions and not accepts(claim, claim.deadlock, state):
                 node["fault"] = node["fault"] or "a deadlock"
         except Exception:
             actions, node["fault"] = [], "a precondition fails"

@@ -27,7 +27,7 @@ FORMULAS = 6
 
 
 def in_cpython():
-    return mock.patch.object(search, "_natively", lambda *_: UnmodelledPath("switched off", Place("", 0)))
+    return mock.patch.object(search, "natively", lambda *_: UnmodelledPath("switched off", Place("", 0)))
 
 
 def _expected(graph, table, predicates, formula, is_native):

@@ -69,7 +69,7 @@ def test_a_random_machine_gets_the_verdicts_of_enumeration(decided, monkeypatch,
     expected = [verdict(table, each, effects) for each in ([0], everywhere, everywhere & set(causes))]
     expected[2] = expected[2] if everywhere & set(causes) else "vacuous"
     if seed % 4 == 0:
-        monkeypatch.setattr(search, "_natively", lambda request: UnmodelledPath("switched off", Place("", 0)))
+        monkeypatch.setattr(search, "natively", lambda *_: UnmodelledPath("switched off", Place("", 0)))
         expected = [{"proved": "bounded", "vacuous": "unknown"}.get(each, each) for each in expected]
     found = decided(SPEC.format(table=table, causes=causes, effects=effects), "check")
     assert [row.verdict for row in found.of_kind("property")] == expected

@@ -85,7 +85,7 @@ MACHINES = {
 def test_native_code_and_cpython_find_the_same_states(decided, monkeypatch, name):
     text, states = MACHINES[name]
     found = decided(text, "check")
-    monkeypatch.setattr(search, "_natively", lambda request: UnmodelledPath("switched off", Place("", 0)))
+    monkeypatch.setattr(search, "natively", lambda *_: UnmodelledPath("switched off", Place("", 0)))
     [native], [plain] = found.machines, decided(text, "check").machines
     assert (native.backend, plain.backend, native.states) == ("native", "python", states)
     assert (native.states, native.fired, native.depth) == (plain.states, plain.fired, plain.depth)
