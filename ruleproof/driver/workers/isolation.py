@@ -14,7 +14,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, NamedTuple, NoReturn, TypeVar
 
@@ -137,10 +137,16 @@ def _watched(action: Callable[[], T], stack: IO[bytes], lost: Mapping[Path, Lost
     files: list[Path] = []
     dump, real_exit = partial(faulthandler.dump_traceback, stack, all_threads=False), os._exit
 
+    @cache
+    def watch_kills() -> None:
+        """The hook slows all that follows, so an action that imports nothing does without it."""
+        sys.addaudithook(lambda event, _: dump() if event in ("os.kill", "os.killpg") else None)
+
     @contextlib.contextmanager
     def importing(file: Path) -> Iterator[None]:
         if file in lost:
             raise Skipped(lost[file])
+        watch_kills()
         files.append(file)
         report_progress(_Importing(tuple(files)))
         try:
@@ -155,7 +161,6 @@ def _watched(action: Callable[[], T], stack: IO[bytes], lost: Mapping[Path, Lost
 
     faulthandler.enable(stack, all_threads=False)
     faulthandler.register(signal.SIGTERM, stack, all_threads=False, chain=True)
-    sys.addaudithook(lambda event, _: dump() if event in ("os.kill", "os.killpg") else None)
     os._exit = dump_and_exit
     try:
         with loader.watching_imports(importing):
