@@ -44,8 +44,9 @@ def _values(text: str, at: int, gap: re.Pattern[str], closing: str = "") -> Iter
         try:
             value, end = _DECODER.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            first = text[at:].partition("\n")[0].strip()
-            if error.lineno > line and first != "{" and not first.startswith("["):
+            first, _, rest = text[at:].partition("\n")
+            is_one_line = first.strip() != "{" and first[0] != "[" and rest.lstrip()[:1] in ("{", "")
+            if error.lineno > line and is_one_line:
                 raise Damaged(line, "it is not JSON: the line ends too early") from None
             cause = error.msg.removesuffix(" at").lower()
             raise Damaged(error.lineno, f"it is not JSON: {cause} at column {error.colno}") from None

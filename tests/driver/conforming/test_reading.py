@@ -161,3 +161,8 @@ def test_an_argument_is_one_that_its_constructor_makes(write):
     """)
     assert checked(spec, [{"op": "grow", "by": [10, 40], "state": 30}]).verdict == "fits"
     assert checked(spec, [{"op": "grow", "by": [40, 10], "state": -30}]).verdict == "does not fit"
+
+
+def test_damage_in_a_document_of_several_lines_is_placed_where_it_is(dice):
+    with pytest.raises(RuleproofError, match=r"^log:3: it is not JSON: unterminated string"):
+        checked(dice, '{"vars": [],\n"states": [{"shown": 0},\n{"sho')
