@@ -200,7 +200,7 @@ class Answer:
 
 def goals_for(claim: MachineClaim, command: Command) -> list[Goal]:
     if command is Command.PROVE:
-        return [goal for goal in claim.goals if goal.form in ("always", "measure")]
+        return [goal for goal in claim.inductive_goals if goal.form != "step"]
     return claim.goals
 
 

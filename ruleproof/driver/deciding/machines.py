@@ -29,10 +29,6 @@ _TIMEOUT_FOR_SEARCHING = 0.8
 """The clock ends a search at this part of the timeout, so that induction can still give a verdict."""
 
 
-def _inductive(goals: list[Goal]) -> list[Goal]:
-    return [goal for goal in goals if goal.form in ("step", "always", "measure")]
-
-
 class MachineDecision:
     def __init__(
         self, task: Task, claim: MachineClaim, budget: Budget, report: Callable[[int], None]
@@ -106,10 +102,13 @@ class MachineDecision:
         decided = filter(findings.__contains__, self.claim.goals)
         return [(self.confirmed(goal, self.blank(goal), findings[goal]), goal) for goal in decided]
 
+    def _inductive(self, goals: list[Goal]) -> list[Goal]:
+        return [goal for goal in goals if goal in self.claim.inductive_goals]
+
     def _proved(self, goals: list[Goal]) -> dict[Goal, Finding]:
         from ruleproof.engines.prove.k_induction import prove_machine
 
-        goals = _inductive(goals)
+        goals = self._inductive(goals)
         return prove_machine(self.claim, goals, self.budget, self.depth) if goals else {}
 
     def _searched(self, goals: list[Goal]) -> dict[Goal, Finding]:
@@ -132,7 +131,7 @@ class MachineDecision:
         )
 
         def for_induction(undecided: list[Goal]) -> list[Goal]:
-            found = _inductive(undecided) if inducts else []
+            found = self._inductive(undecided) if inducts else []
             # An operation with too many arguments is left to its contract's claim, which can be split.
             return [] if all(goal.form == "step" and request.uses_offered_moves for goal in found) else found
 

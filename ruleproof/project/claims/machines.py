@@ -114,6 +114,11 @@ class MachineClaim:
         return [MachineClaim(self.name, self.machine, self.place, heeds_docstrings=False), self]
 
     @property
+    def inductive_goals(self) -> list[Goal]:
+        """The goals that induction can decide."""
+        return [goal for goal in self.goals if goal.form in ("step", "always", "measure")]
+
+    @property
     def deadlock(self) -> Goal | None:
         """There is no such goal if `final` accepts every state, since it could not fail."""
         return next((goal for goal in self.goals if goal.form == "deadlock"), None)
