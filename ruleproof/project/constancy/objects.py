@@ -25,6 +25,7 @@ from ruleproof.declarations.functions import checking_layer
 from ruleproof.declarations.lazy import ANNOTATING
 from ruleproof.declarations.raising import decorated
 from ruleproof.declarations.schemas.model import LIBRARIES, package_of
+from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.graphs import reachable
 from ruleproof.language.maps import Map
@@ -159,7 +160,9 @@ class LoadedObjects:
     def exposed(self) -> list[object]:
         """What the objects and the modules of libraries hold, such as an iterator's list or `sys.path`."""
         modules = (getattr(each, "__dict__", {}) for each in list(sys.modules.values()))
-        holders = (each for each in modules if not self.tracked.keys().isdisjoint(map(id, each.values())))
+        # A process keeps each copy of a spec that it has loaded, and those are not worth looking into.
+        others = (each for each in modules if not str(each.get("__name__")).startswith(SPEC_PREFIX))
+        holders = (each for each in others if not self.tracked.keys().isdisjoint(map(id, each.values())))
         libraries = (each for each in holders if not is_users_namespace(each))
         return [*self._exposed, *(value for each in libraries for value in each.values())]
 

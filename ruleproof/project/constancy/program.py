@@ -380,8 +380,8 @@ def is_under_contract(cls: type, place: Place) -> bool:
     """Whether the place lies in a public function with contracts, whose claim checks what it leaves."""
     for function in program_of(cls).objects.with_contracts:
         body = inspect.unwrap(function)
-        if contracts_of(function) and is_public_name(body.__name__) and (node := definition_of(body)):
+        if is_public_name(body.__name__) and (node := definition_of(body)):
             is_inside = node.lineno <= place.line <= (node.end_lineno or 0)
-            if is_inside and body.__code__.co_filename == place.file:
+            if is_inside and body.__code__.co_filename == place.file and contracts_of(function):
                 return True
     return False
