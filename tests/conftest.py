@@ -62,6 +62,10 @@ def run(target, command="prove", constants=(), **options):
     return Decided(target, command, dict(constants), options)
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # Otherwise pytest, and then Python, look through all the terms for garbage before they end.
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(text, name="sample.py", header=HEADER):
@@ -87,6 +91,12 @@ def without_hunting(monkeypatch):
 @pytest.fixture
 def with_searching(monkeypatch):
     monkeypatch.setattr(hunting, "searched", SEARCHED)
+
+
+@pytest.fixture
+def with_little_growing(monkeypatch):
+    """The tester soon stops making its inputs larger, for a test in which their size plays no part."""
+    monkeypatch.setattr("ruleproof.engines.sample.functions._LINES_FOR_GROWING", 100_000)
 
 
 @pytest.fixture

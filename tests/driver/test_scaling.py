@@ -34,6 +34,8 @@ def calls_to_verify(claims, cached):
 @pytest.mark.parametrize("per_file", [1000, 2])
 def test_twice_as_many_further_claims_cost_twice_the_work(tmp_path, monkeypatch, per_file):
     monkeypatch.delattr(os, "fork")  # Planning then runs in this process.
+    # Its audit hook could not be removed from this process, and would slow every later test.
+    monkeypatch.setattr("ruleproof.driver.isolated_planning.watch_imports", lambda: None)
     monkeypatch.setattr(TaskPool, "run", all_proved)
     costs = []
     for claims in (2, 40, 80, 160):  # The first run pays for imports.
