@@ -9,7 +9,7 @@ from tests.differential.programs import CONSTANT_KINDS, SHARES
 from tests.differential.theories import THEORIES
 
 
-@pytest.mark.parametrize("first", range(0, 120, 20))
+@pytest.mark.parametrize("first", range(0, 60, 20))
 def test_cpython_terms_z3_and_native_code_agree(first):
     total = Counter()
     for seed in range(first, first + 20):

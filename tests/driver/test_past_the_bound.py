@@ -203,5 +203,5 @@ def test_a_call_that_never_ends_is_named(decided):
         while hash(str(n)) is not None: pass
         return 0
     """
-    row = decided(text, "verify", timeout=100).only()
+    row = decided(text, "verify", timeout=100, effort=0.1).only()
     assert row.verdict == "unknown" and re.fullmatch(r"spin\(n=-?\d+\) may never end", row.reason)

@@ -338,6 +338,7 @@ def results(tmp_path_factory):
     (file := tmp_path_factory.mktemp("loops") / "loops.py").write_text(text, encoding="utf-8")
     with pytest.MonkeyPatch.context() as patches:
         patches.setattr(hunting, "hunted", lambda *arguments: None)  # Only whether it is proved matters.
+        patches.setattr("ruleproof.symbolic.state.limits._MOST_ROUNDS", 5000)  # Some of the loops never end.
         return {keys[row.subject]: row for row in run(file, effort=0.01).results}
 
 

@@ -52,7 +52,7 @@ def test_a_file_that_loops_or_is_lost_costs_only_its_exercise(cli, work):
     (work / "01-types/dot.py").write_text("while True: pass")
     (work / "01-types/line.py").unlink()
     (work / "02-contracts/place.py").write_text("def place(:")
-    done = cli("learn", work, "--format", "json", "--mark-only", "--strict", "--timeout", 5)
+    done = cli("learn", work, "--format", "json", "--mark-only", "--strict", "--timeout", 2)
     assert list(statuses(done).values())[:4] == ["undecided", "missing", "failed", "untouched"]
     assert done.returncode == 1 and "Look for a loop" in done.json["exercises"][0]["feedback"]
     assert "syntax error" in done.json["exercises"][2]["feedback"]

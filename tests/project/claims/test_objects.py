@@ -108,7 +108,9 @@ def test_an_invariant_may_ask_for_one_object_in_two_places(decided):
         ("Base.__init__(self)", "proved"),
     ],
 )
-def test_an_attribute_that_the_constructor_may_not_set_is_not_proved_to_be_there(decided, body, verdict):
+def test_an_attribute_that_the_constructor_may_not_set_is_not_proved_to_be_there(
+    decided, without_hunting, body, verdict
+):
     text = f"""
 class Base:
     limit: int
