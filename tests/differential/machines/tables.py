@@ -15,6 +15,8 @@ class Operation(NamedTuple):
     fairness: str | None
     outcomes: tuple
     """`outcomes[state][argument]` has the states to choose from, and is empty where the call is disabled."""
+    is_drawn: bool = False
+    """Its argument is any integer, and the precondition lists those that the state allows."""
 
 
 class Table(NamedTuple):
@@ -62,7 +64,7 @@ class Table(NamedTuple):
 
 
 def _definition(operation):
-    name, _, outcomes = operation
+    name, _, outcomes, is_drawn = operation
     width, table = len(outcomes[0]), name.upper()
     typed, names, index = "", "s", "[s][0]"
     if width > 1:
@@ -70,10 +72,16 @@ def _definition(operation):
     first, last = (
         tuple(tuple(each[at] if each else -1 for each in row) for row in outcomes) for at in (0, -1)
     )
+    condition = f"{table}{index} >= 0"
+    # The first is listed again at the end, and is still one call.
+    allowed = ([at for at, each in enumerate(row) if each] for row in outcomes)
+    offers = tuple((*each, *each[:1]) for each in allowed)
+    if is_drawn and width > 1:
+        typed, condition = ", a: int", f"a in {offers}[s]"
     result = f"{table}{index}" if first == last else f"choose(({table}{index}, OTHER_{table}{index}))"
     return (
         f"{table} = {first}\nOTHER_{table} = {last}\n"
-        f"@require(lambda {names}: {table}{index} >= 0)\n"
+        f"@require(lambda {names}: {condition})\n"
         f"def {name}(s: State{typed}) -> State: return {result}\n"
     )
 
@@ -90,7 +98,8 @@ def random_table(random):
             return tuple(random.sample(range(size), 1 + (random.random() < choices)))
 
         rows = tuple(tuple(outcomes() for _ in range(width)) for _ in range(size))
-        return Operation(name, random.choice([None, "weak", "weak", "strong", "strong"]), rows)
+        fairness = random.choice([None, "weak", "weak", "strong", "strong"])
+        return Operation(name, fairness, rows, random.random() < 0.3)
 
     operations = [operation(f"move{at}") for at in range(random.randint(2, 4))]
     return Table(size, random.sample(range(size), random.choice([1, 1, 2])), operations)
