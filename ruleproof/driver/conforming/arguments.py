@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import inspect
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ruleproof.caching import cache
@@ -15,6 +16,7 @@ from ruleproof.driver.conforming.entries import Call
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime import monitor
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import MOST_CANDIDATES, listed_values
@@ -22,7 +24,8 @@ from ruleproof.runtime.literals import fields_of
 from ruleproof.runtime.plain_data import data_of
 from ruleproof.runtime.truncation import truncated
 from ruleproof.symbolic.obligations.arguments import REACH, ArgumentSpace, parameter_types
-from ruleproof.symbolic.obligations.calls import enabled_actions
+from ruleproof.symbolic.obligations.calls import Calls, NotDrawn, calls_of, enabled_actions
+from ruleproof.symbolic.state.values import Refusal
 
 _MOST_GUESSES = 400
 
@@ -110,17 +113,40 @@ def rows_for(claim: MachineClaim, call: Call, state: Any, guessed: Sequence[Any]
     if claim.offers_moves and not is_given:
         offered = (each for each in enabled_actions(claim, state) if each.operation == operation.function)
         return Rows([each.arguments for each in offered if is_allowed(each.arguments)])
-    columns = {name: _column(claim, call, name)[0] for name in types}
-    unsure = [name for name in types if not _column(claim, call, name)[1]]
-    for name in unsure:
+    if not is_given and (drawing := _drawing(claim, operation)) is not None:
+        listed, unsure = _space(claim, call, state, guessed, drawing.drawn.keys())
+        with contextlib.suppress(NotDrawn):
+            rows = replace(drawing, listed=listed).rows(state) if listed.count <= MOST_CANDIDATES else None
+            if rows is not None:
+                return Rows(list(filter(is_allowed, rows)), unsure)
+    space, unsure = _space(claim, call, state, guessed)
+    return Rows(list(itertools.islice(space, MOST_CANDIDATES)), unsure)
+
+
+@cache
+def _drawing(claim: MachineClaim, operation: Operation) -> Calls | None:
+    """How some arguments are drawn from the state, if any are."""
+    with contextlib.suppress(Refusal):
+        return calls if (calls := calls_of(claim, operation)).sources else None
+    return None
+
+
+def _space(
+    claim: MachineClaim, call: Call, state: Any, guessed: Sequence[Any], drawn: Collection[str] = ()
+) -> tuple[ArgumentSpace, list[str]]:
+    """Gives also the parameters that lack some values. Those that are `drawn` get a placeholder."""
+    types = call.operation.parameters
+    found = {name: _column(claim, call, name) for name in types if name not in drawn}
+    columns = {name: values for name, (values, _) in found.items()}
+    sure = {name: values for name, (values, is_complete) in found.items() if is_complete}
+    for name in (unsure := [name for name in columns if name not in sure]):
         pattern = call.arguments.get(name)
         suited = (e for e in guessed if is_valid(e, types[name]) and (pattern is None or pattern.matches(e)))
         columns[name] = tuple({data_of(each): each for each in (*suited, *columns[name])}.values())
-    space = ArgumentSpace(tuple(columns.values()))
+    space = ArgumentSpace(tuple(columns.get(name, (None,)) for name in types))
     if space.count > MOST_CANDIDATES:
-        unsure = [name for name, each in columns.items() if len(each) > 1]
-    is_overridden = claim.override_of(operation.function, type(state))
-    sure = {name: each for name, each in columns.items() if name not in unsure}
-    if unsure and not is_overridden and _is_barred(call, claim.private(state), sure):
-        unsure = []
-    return Rows(list(itertools.islice(space, MOST_CANDIDATES)), unsure)
+        unsure = [name for name, each in columns.items() if len(each) > 1 or name in unsure]
+    is_overridden = claim.override_of(call.operation.function, type(state))
+    return space, [] if unsure and not is_overridden and _is_barred(
+        call, claim.private(state), sure
+    ) else unsure

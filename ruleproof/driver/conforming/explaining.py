@@ -97,8 +97,7 @@ class Explainer:
 
     def _why_none(self, call: Call) -> str:
         texts = [f'"{each.text}"' for each in call.operation.declaration.contracts.preconditions]
-        allowed = "no arguments that the line allows are valid"
-        return f"{allowed} and meet {' and '.join(texts)}" if texts else allowed
+        return f"no arguments that the line allows {'meet ' + ' and '.join(texts) if texts else 'are valid'}"
 
     def possible_calls(self, most: int) -> list[str]:
         """The enabled calls. An ellipsis ends them if there may be others."""

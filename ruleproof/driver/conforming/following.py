@@ -15,7 +15,6 @@ from ruleproof.driver.conforming.findings import Broken
 from ruleproof.driver.conforming.notation import Notation
 from ruleproof.driver.conforming.patterns import Exactly
 from ruleproof.driver.conforming.steps import Faults, Node, Step, Stepper
-from ruleproof.language.machines import SomeStates
 
 
 class TooManyStates(Exception):
@@ -49,7 +48,7 @@ class Follower:
         self.steps = 0
         self.cut: str | None = None
         """Why some possible states may be missing. After a line that does not fit, it covers that too."""
-        if isinstance(stepper.claim.machine.initial, SomeStates):
+        if stepper.claim.lacks_starts:
             self.cut = "only some of the machine's initial states are known"
         self._was_ever_cut = self.cut is not None
         self.failed_calls: dict[str, Broken] = {}

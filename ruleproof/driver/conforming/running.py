@@ -116,7 +116,7 @@ def conformance(request: Request) -> Conformance:
             found = replace(found, possible_calls=tuple(calls))
         reason = _why_not(misfit, follower)
     is_decided = misfit is not None and follower.cut is None
-    notes = [f"{text} was not checked: {why}" for text, why in stepper.unchecked.items()]
+    notes = [f"{text} was not checked throughout: {why}" for text, why in stepper.unchecked.items()]
     notes += [f"keys that were passed over: {', '.join(reader.passed_over)}"] * bool(reader.passed_over)
     shown = [each.state for each in nodes[:_MOST_SHOWN_STATES]]
     return replace(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from ruleproof.runtime.literals import write
 from ruleproof.runtime.plain_data import data_of
 from ruleproof.symbolic.obligations.arguments import argument_space
 from ruleproof.symbolic.obligations.state_keys import state_key
+from ruleproof.symbolic.obligations.steps import complaint_about_start, complaint_about_step
 from ruleproof.symbolic.state.values import Refusal
 
 _MOST_REMEMBERED = 5000
@@ -74,7 +75,7 @@ class Stepper:
         """Why some claims cannot be checked, under their texts."""
         goals = [each for each in claim.goals if not each.meant_to_fail]
         self._invariants = [each for each in goals if each.form == "always"]
-        self._about_steps = [each for each in goals if each.form in ("each_step", "measure")]
+        self._about_steps = [each for each in goals if each.is_about_steps]
 
     def node(self, state: Any) -> Node:
         return self._nodes.setdefault(state_key(state), Node(state))
@@ -136,31 +137,41 @@ class Stepper:
         return found
 
     def faults(self, source: Node | None, target: Node) -> Faults:
+        """Those of a step, or of an initial state if there is no source."""
         if target.faults is None:
-            target.faults = dict(self._broken(self._invariants, target.state))
-        if source is None or not self._about_steps:
+            target.faults = self._broken(self._invariants, self._complaint_about_state, target.state)
+        if source is None:
+            refinements = [each for each in self._about_steps if each.form == "refines"]
+            return target.faults | self._broken(
+                refinements, partial(complaint_about_start, self.claim), target.state
+            )
+        if not self._about_steps:
             return target.faults
         if (source, target) not in self._step_faults:
-            self._step_faults[source, target] = dict(
-                self._broken(self._about_steps, (source.state, target.state))
+            complaint = partial(complaint_about_step, self.claim)
+            self._step_faults[source, target] = self._broken(
+                self._about_steps, complaint, source.state, target.state
             )
         return target.faults | self._step_faults[source, target]
 
-    def _broken(self, goals: Sequence[Goal], subject: Any) -> Iterator[tuple[str, str]]:
+    def _complaint_about_state(self, goal: Goal, state: Any) -> str | None:
+        [invariant] = goal.functions
+        for row in argument_space(self.claim, invariant):
+            if not for_all_picks(partial(self.claim.value, invariant, state, row)):
+                named = (
+                    f"{name}={write(each)}" for name, each in zip(invariant.parameters, row, strict=True)
+                )
+                return f"{goal.claim} is false" + f" for {', '.join(named)}" * bool(row)
+        return None
+
+    def _broken(self, goals: Sequence[Goal], complaint: Callable[..., str | None], *states: Any) -> Faults:
+        found = {}
         for goal in goals:
-            assert goal.subject is not None
             try:
-                if goal.form == "measure":
-                    self.claim.check_measure(goal, *subject)
-                    continue
-                for row in argument_space(self.claim, goal.subject):
-                    if not for_all_picks(partial(self.claim.value, goal.subject, subject, row)):
-                        at = ", ".join(
-                            f"{n}={write(v)}" for n, v in zip(goal.subject.parameters, row, strict=True)
-                        )
-                        yield goal.claim, f"{goal.claim} is false{at and f' for {at}'}"
-                        break
+                if (how := complaint(goal, *states)) is not None:
+                    found[goal.claim] = how
             except Refusal as refusal:
-                self.unchecked[goal.claim] = str(refusal)
+                self.unchecked.setdefault(goal.claim, str(refusal))
             except Exception as error:
-                yield goal.claim, describe(error)
+                found[goal.claim] = describe(error)
+        return found

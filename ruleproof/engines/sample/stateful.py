@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, accepts, argument_space, parameter_types
-from ruleproof.symbolic.obligations.calls import enabled_actions
+from ruleproof.symbolic.obligations.calls import NotDrawn, calls_of, enabled_actions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
@@ -165,10 +165,18 @@ class MachineTest(RuleBasedStateMachine):
         for step, operation in zip(self.claim.steps, self.claim.operations, strict=True):
             candidates = list(self.spaces[operation] or ())
             if not self._is_listed(operation):
+                candidates += [row for row in self._drawn(operation) if row not in candidates]
                 rows = st.tuples(*map(self.strategies.of, parameter_types(self.claim, operation).values()))
                 candidates += [data.draw(rows, label="candidate") for _ in range(_UNLISTED_DRAWS)]
             choices.append((step, [row for row in candidates if self._is_enabled(step, row)]))
         return choices
+
+    def _drawn(self, operation: Operation) -> list[Row]:
+        """The arguments that a precondition takes from the state, which chance would seldom hit."""
+        with suppress(Refusal, NotDrawn):
+            if (calls := calls_of(self.claim, operation)).sources:
+                return list(calls.rows(self.state))
+        return []
 
     def _is_enabled(self, step: Goal, row: Row) -> bool:
         assert isinstance(step.subject, Operation)

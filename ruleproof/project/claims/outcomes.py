@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from ruleproof.declarations.types.model import ANYTHING, Product, Type, is_none
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import Operation, Returns
 from ruleproof.runtime.monitor import MONITOR
+from ruleproof.runtime.ties import may_tie, ties_as_choices
 
 NO_RESULT = object()
 
@@ -63,11 +65,18 @@ def result_type(operation: Operation) -> Type | None:
     return declared
 
 
+@cache
+def _modules_with_ties(claim: MachineClaim) -> list[dict[str, Any]]:
+    homes = (getattr(inspect.unwrap(each.function), "__globals__", {}) for each in claim.operations)
+    return list(filter(may_tie, {id(each): each for each in homes}.values()))
+
+
 def outcome_of(claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]) -> Outcome:
     """It raises if the call breaks a contract or a type."""
     is_overridden = claim.override_of(operation.function, type(state)) is not None
     watched = _watched(claim._dispatched(operation, state) if is_overridden else operation)
-    after = claim.step(state, watched, arguments)
+    with ties_as_choices(_modules_with_ties(claim)):
+        after = claim.step(state, watched, arguments)
     (result, raised), returns = watched.endings.pop(), watched.returns
     if raised is not None or result_type(operation) is None:
         return Outcome(after, raised=raised)

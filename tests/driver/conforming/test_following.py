@@ -181,3 +181,39 @@ def test_a_vdm_machine_is_read_and_explained_in_its_own_terms(write):
     assert near.call == 'Add(mk_Job("a, b", <Large>))'
     assert near.why == ("waiting(1).kind is <Small> in the log, and <Large> in the machine",)
     assert "shop.vdmsl:12" in checked(spec, [served]).nearest[0].why[0]
+
+
+@pytest.mark.parametrize(("clock", "verdict"), [(70, "fits"), (71, "does not fit")])
+def test_an_argument_that_comes_from_the_state_is_searched_in_full(post, clock, verdict):
+    log = [
+        {"op": "ask", "args": [1, 70]},
+        {"op": "take_in"},
+        {"op": "route", "word": "", "desks[1].clock": clock},
+    ]
+    assert checked(post, log).verdict == verdict
+
+
+def test_each_tie_over_a_set_is_followed_and_none_over_a_sequence(write):
+    spec = write("""
+        def of_set(n: int) -> int: return max((k for k in frozenset({10, 11, 5})), key=lambda k: k // 10)
+        def of_list(n: int) -> int: return max([10, 11, 5], key=lambda k: k // 10)
+        m = Machine(initial=0, operations=[of_set, of_list])
+    """)
+    found = {
+        (op, n)
+        for op in ("of_set", "of_list")
+        for n in (10, 11, 5)
+        if checked(spec, [{"op": op, "state": n}]).verdict == "fits"
+    }
+    assert found == {("of_set", 10), ("of_set", 11), ("of_list", 10)}
+
+
+def test_a_step_that_breaks_a_refinement_is_reported(write):
+    spec = write("""
+        def up(n: int) -> int: return n + 1
+        def leap(n: int) -> int: return n + 2
+        counter = Machine(initial=0, operations=[up])
+        m = Machine(initial=0, operations=[up, leap], properties=[refines(counter, by=lambda n: n)])
+    """)
+    [broken] = checked(f"{spec}::m", [{"op": "up"}, {"op": "leap"}, {"op": "up"}]).broken
+    assert broken.line == 2 and "from 1 to 3" in broken.error

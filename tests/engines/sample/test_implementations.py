@@ -115,3 +115,15 @@ def test_the_object_may_make_any_of_the_machines_choices_but_must_keep_to_it(spe
 def test_misuse_names_the_fix(spec, options, message):
     with pytest.raises(ruleproof.RuleproofError, match=message):
         play(spec.line, **options)
+
+
+def test_an_argument_is_drawn_from_the_state_where_a_precondition_says_so(write):
+    spec = ruleproof.load(
+        write("""
+        def lend(out: frozenset[int]) -> frozenset[int]: return out | {987_654 + len(out)}
+        @require(lambda out, number: number in out)
+        def give_back(out: frozenset[int], number: int) -> frozenset[int]: return out - {number}
+        desk = Machine(initial=frozenset(), operations=[lend, give_back])
+    """)
+    )
+    assert play(spec.desk)["give_back"] > 5
