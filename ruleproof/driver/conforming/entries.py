@@ -254,7 +254,11 @@ class EntryReader:
             except Unreadable as problem:
                 problems.append(problem)
         if not calls:
-            raise problems[0] if len(problems) == 1 else Unreadable("no operation takes these arguments")
+            raise (
+                problems[0]
+                if len(problems) == 1
+                else Unreadable("no operation has these arguments or this result")
+            )
         return calls
 
     def _call(self, operation: Operation, parts: _Parts) -> Call:
@@ -280,6 +284,8 @@ class EntryReader:
         if not parts.result:
             return Call(operation, arguments)
         if (expected := result_type(operation)) is None:
+            if parts.operation is None and parts.result[0] is not None:
+                raise Unreadable(f"{title} has no result")
             self.passed_over["result"] = None
             return Call(operation, arguments)
         is_null = parts.result[0] is None  # A call that raises has no result.

@@ -138,6 +138,7 @@ def test_methods_have_their_results_compared_and_may_raise(write):
         {"op": "push", "args": 9, "result": "ok"},
     ]
     assert checked(spec, [*log, {"op": "pop", "result": 9, "items": [8]}]).verdict == "fits"
+    assert checked(spec, [*log, {"result": 8}]).verdict == "does not fit"
     [near] = checked(spec, [*log, {"op": "pop", "result": 8}]).nearest
     assert near.why == ("the result is 8 in the log, and 9 in the machine",)
 
