@@ -14,6 +14,7 @@ from ruleproof.logic.routines import Routine
 
 WORD = 64
 _MOST_EARLY_EXITS = 10
+_LEAST_TERMS_TO_SKIP = 40
 
 
 def width_of(term: Term) -> int:
@@ -26,6 +27,13 @@ def width_of(term: Term) -> int:
 
 def literal(value: int, width: int) -> str:
     return str((value + (1 << width - 1)) % (1 << width) - (1 << width - 1))
+
+
+def _is_simple(term: Term) -> bool:
+    """Whether it tests one variable."""
+    while term.op in (Op.NOT, Op.EQUAL, Op.AT_MOST):
+        term = term.args[0]
+    return term.op is Op.VARIABLE
 
 
 class Module:
@@ -107,9 +115,19 @@ class Function:
         self.jump(label)
         self.start(label)
 
-    def unless(self, condition: str, label: str) -> None:
-        following = self.label()
-        self.lines += [f"br i1 {condition}, label %{following}, label %{label}", f"{following}:"]
+    def unless(self, condition: str, label: str, *, is_rare: bool = False) -> None:
+        following, odds = self.label(), ', !prof !{!"branch_weights", i32 100, i32 1}' * is_rare
+        self.lines += [f"br i1 {condition}, label %{following}, label %{label}{odds}", f"{following}:"]
+
+    def unless_seldom_true(self, condition: Term, label: str) -> None:
+        """Go to `label` if it is false. If it is long, its simplest conjuncts are first tried together."""
+        simple = [each for each in conjuncts(condition) if _is_simple(each)]
+        if not simple or len(postorder([condition], self.known)) < 2 * len(simple) + _LEAST_TERMS_TO_SKIP:
+            self.unless(self.value(condition), label)
+            return
+        self.unless(self.value(all_of(simple)), label)
+        with self.region():
+            self.unless(self.value(condition), label)
 
     def require(self, condition: Term, label: str) -> None:
         """Go to `label` at the first false conjunct, so that the later ones are not computed."""

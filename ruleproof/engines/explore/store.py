@@ -16,7 +16,7 @@ from ruleproof.engines.explore.kept_code import native_kernels
 from ruleproof.engines.explore.kernels import edges, frontier
 from ruleproof.engines.explore.kernels.frontier import CANCELLED, MOST_SLICES, USED, Search, Workspace
 from ruleproof.engines.explore.kernels.memory import Array, MemoryLimit, Numbers, Words
-from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MOVE, SHARDS
+from ruleproof.engines.explore.kernels.states import ALERT, CODE, ENDS, MEMO, MEMO_WORDS, MOVE, SHARDS
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.engines.explore.tiers import TieredCode
 from ruleproof.engines.resources import Resources
@@ -163,6 +163,8 @@ class Store:
         for workspace in self.workspaces:
             for at, is_armed in enumerate(armed, ENDS + self.program.operations):
                 workspace.signals[at] = is_armed
+            memo = workspace.arrays["memo"] = Array(Words, MEMO_WORDS)
+            workspace.signals[MEMO] = memo.start
 
     def _run_on_threads(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
         """Run a kernel on at most `most` threads. Without arguments, each gets its own workspace."""

@@ -29,7 +29,10 @@ class TieredCode:
 
     def __init__(self, text: str) -> None:
         assert " global " not in text, "each tier would have its own copy of a global variable"
-        self._text, self._lines = text, text.count("\n")
+        functions = text.split("\ndefine")
+        self._text = text
+        self._lines = sum(each.count("\n") // (5 if "optnone" in each else 1) for each in functions)
+        """Those of a function that stays plain count less."""
         self._plain = self.best = NativeCode(jit.object_code(text, is_optimized=False))
         self._thread: threading.Thread | None = None
         self._process: subprocess.Popen[bytes] | None = None

@@ -19,9 +19,12 @@ LINE = 8
 SHARD_BITS = 6
 SHARDS = 1 << SHARD_BITS
 
-ALERT, MOVE, GAVE_UP, CODE, ENDS = range(5)
-"""These are the cells of `signals`. `CODE` holds the address of `@expand`. The cells from `ENDS` on hold the
-count of successors after each operation, and then a flag for each alert that is armed."""
+ALERT, MOVE, GAVE_UP, CODE, MEMO, ENDS = range(6)
+"""These are the cells of `signals`. `CODE` holds the address of `@expand`, and `MEMO` 0 or the address of
+`MEMO_WORDS` words in which moves are remembered. The cells from `ENDS` on hold the count of successors after
+each operation, and then a flag for each alert that is armed."""
+
+MEMO_WORDS = 1 << 19
 
 
 def expand(state: Words, successors: Words, signals: Words) -> int:
