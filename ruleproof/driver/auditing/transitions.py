@@ -31,6 +31,7 @@ from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.steps import complaint_about_step
 from ruleproof.symbolic.obligations.transitions import Move
 from ruleproof.symbolic.state.values import Refusal
 
@@ -50,8 +51,9 @@ def subjects_of(machine: UnrolledMachine) -> Iterator[Subject]:
     ):
         run = partial(_step, machine, operation, move, partial(_leads_to, machine, move))
         yield _subject(machine, operation, inputs, move.enabled.holds, move.roots, run)
-    for goal, inputs in machine.further.items():
+    for goal in machine.invariants:
         assert goal.subject is not None
+        inputs = machine.further[goal]
         run = partial(_invariant, machine, goal)
         yield _subject(machine, goal.subject, inputs, logic.TRUE, [machine.broken[goal]], run)
 
@@ -67,8 +69,9 @@ def subjects_for_any_size(terms: MachineTerms, budget: Budget) -> Iterator[Subje
         run = partial(_step, terms, operation, move, partial(_reaches, matcher, move))
         run = partial(_by_the_axioms, terms, terms.arguments[at], matcher, run)
         yield _subject(small, operation, small.arguments[at], picked.enabled.holds, picked.roots, run)
-    for goal, inputs in terms.further.items():
+    for goal in terms.invariants:
         assert goal.subject is not None
+        inputs = terms.further[goal]
         run = partial(_by_the_axioms, terms, inputs, Matcher(), partial(_invariant, terms, goal))
         yield _subject(small, goal.subject, small.further[goal], logic.TRUE, [small.broken[goal]], run)
 
@@ -212,6 +215,35 @@ def _step(
             same = plain.all_of(parts)
             what = f"leads to {brief(outcome[0])}{'' if outcome[1] else ' and breaks the measure'}"
         expect(plain.any_of([is_unsure, same]), what)
+        if isinstance(outcome, tuple):
+            _relations(machine, operation, (state, outcome[0]), (is_unsure, same), expect, budget)
+
+
+def _relations(
+    machine: MachineTerms,
+    operation: Operation,
+    states: tuple[Any, Any],
+    conditions: tuple[Term, Term],
+    expect: Expect,
+    budget: Budget,
+) -> None:
+    """A step that breaks an `each_step` or a `refines` in CPython must not meet it in the terms."""
+    at, (is_unsure, is_taken) = machine.claim.operations.index(operation), conditions
+
+    def is_met(goal: Goal) -> bool:
+        with contextlib.suppress(Refusal):  # Not all the steps of the abstract machine were tried.
+            return complaint_about_step(machine.claim, goal, *states) is None
+        return True
+
+    for goal, relations in machine.relations.items():
+        with metered(budget):
+            found, _ = outcomes(partial(is_met, goal), 1)
+        if found != [True]:
+            test = relations[at].as_one_test
+            parts = [is_taken, machine.leads_to_next(at), logic.either(test.is_broken, test.is_unsure)]
+            parts += [machine.further[goal].valid] if goal in machine.further else []
+            what = f"leads to {brief(states[1])} and breaks {goal.claim}"
+            expect(plain.any_of([is_unsure, plain.all_of(parts)]), what)
 
 
 def _invariant(

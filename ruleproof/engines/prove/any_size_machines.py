@@ -8,8 +8,7 @@ proved or left open, and never refuted.
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -21,24 +20,22 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size import ANY_SIZE, is_unbounded
 from ruleproof.engines.prove.failed_induction import listed, unshown_step
 from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
+from ruleproof.engines.prove.relations import at_the_start
 from ruleproof.engines.prove.transition_system import ROOM, MachineTerms
-from ruleproof.logic import TRUE, Term, integer, negate
+from ruleproof.logic import TRUE, Term, integer
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.inputs import Inputs
 from ruleproof.symbolic.obligations.transitions import Reached, Test, Transitions
 from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-_MOST_INSTANCES = 32
 _PAST_A_LIMIT = "only {} are followed; a loop needs a loop_invariant"
 _FIRST = replace(ANY_SIZE, unrolling=ROOM.unrolling)
 _PROVED = Finding(Verdict.PROVED, "1-inductive", strategies=frozenset({"any size", "k-induction"}))
@@ -47,7 +44,10 @@ _PROVED = Finding(Verdict.PROVED, "1-inductive", strategies=frozenset({"any size
 def has_unbounded_data(claim: MachineClaim, goals: Sequence[Goal]) -> bool:
     subjects = [*claim.operations, *(goal.subject for goal in goals if goal.subject is not None)]
     types = [claim.state_type, *(each for subject in subjects for each in subject.parameters.values())]
-    return any(map(is_unbounded, types)) or has_unlisted_keys(claim.state_type)
+    abstract = [claim.abstract_of(goal).state_type for goal in goals if goal.form == "refines"]
+    return any(map(is_unbounded, types + abstract)) or any(
+        map(has_unlisted_keys, [claim.state_type, *abstract])
+    )
 
 
 def has_unlisted_keys(described: Type) -> bool:
@@ -96,7 +96,6 @@ class _Induction:
         self._wanted, self._callees, self._budget = wanted, callees, budget
         self._doubts: dict[Goal, _Doubt] = {}
         self._tests: dict[tuple[Goal, int], Test] = {}
-        self._premises: dict[tuple[Goal, int], Term] = {}
 
     def findings(self) -> dict[Goal, Finding]:
         self._require_no_cut()
@@ -136,6 +135,9 @@ class _Induction:
 
     def _run(self) -> None:
         """Give a doubt to each goal that is not proved."""
+        for goal in self.now.relations:
+            if (found := at_the_start(self.now.claim, goal)) is not None:
+                self._doubts[goal] = _Doubt(found.reason or "it does not hold in an initial state")
         for number, state in enumerate(self.now.claim.initials):
             is_there = self._next.system.is_state(state)
             if satisfy(logic.both(is_there, self._next.system.valid), self._budget) is None:
@@ -154,7 +156,7 @@ class _Induction:
         """Check each step from a state that meets these invariants."""
         now = self.now
         for at, (step, move) in enumerate(zip(now.claim.steps, now.moves, strict=True)):
-            hypothesis = logic.all_of([now.system.valid, *(self._holds(goal, at) for goal in assumed)])
+            hypothesis = logic.all_of([now.system.valid, *(now.premise(goal, at) for goal in assumed)])
             name = now.claim.operations[at].name
             chosen = logic.all_of([hypothesis, now.arguments[at].valid, logic.equal(now.choice, integer(at))])
             enabled = logic.both(chosen, move.enabled.is_certain)
@@ -172,40 +174,19 @@ class _Induction:
             for goal in (each for each in now.broken if each.form != "step" and each not in self._doubts):
                 if goal.form == "measure":
                     doubt = self._doubt(taken, move.measure)
+                elif goal in now.relations:
+                    doubt = self._related(goal, at, taken)
                 else:
                     doubt = self._arrival(goal, at, move.reached, taken, is_there)
                 if doubt:
                     self._doubts[goal] = _Doubt(doubt.reason or f"{name} may break it", goal, doubt.model)
 
-    def _holds(self, goal: Goal, at: int) -> Term:
-        """What an invariant says of the state before this operation. Where it is not modelled, nothing."""
-        if (goal, at) not in self._premises:
-            tests = [(self.now.further[goal].valid, self.now.invariants[goal]), *self._instances(goal, at)]
-            self._premises[goal, at] = logic.all_of(
-                logic.any_of([negate(valid), test.is_unsure, test.is_certain]) for valid, test in tests
-            )
-        return self._premises[goal, at]
-
-    def _instances(self, goal: Goal, at: int) -> Iterator[tuple[Term, Test]]:
-        """An invariant with parameters also holds of the arguments of the operation and of each invariant."""
-        now, subject = self.now, goal.subject
-        if subject is None or not subject.parameters:
-            return
-        sources: list[tuple[OverState, Inputs]] = [(now.claim.operations[at], now.arguments[at])]
-        sources += [(each.subject, inputs) for each, inputs in now.further.items() if each.subject]
-
-        def values_of(wanted: Type) -> list[tuple[Term, Value]]:
-            return [
-                (inputs.valid, value)
-                for owner, inputs in sources
-                for name, value in inputs.values.items()
-                if owner.parameters[name] == wanted and not wanted.holds_mutable
-            ]
-
-        rows = itertools.product(*map(values_of, subject.parameters.values()))
-        for row in itertools.islice(rows, _MOST_INSTANCES):
-            are_valid, values = zip(*row, strict=True)
-            yield logic.all_of(are_valid), now.system.predicate(subject, values)
+    def _related(self, goal: Goal, at: int, taken: Term) -> _Doubt | None:
+        """None if the operation meets an `each_step` or a `refines`."""
+        now, relation = self.now, self.now.relations[goal][at]
+        given = [taken, now.leads_to_next(at), now.system.next_valid]
+        given += [now.further[goal].valid] if goal in now.further else []
+        return self._doubt(logic.all_of(given), relation.as_one_test)
 
     def _arrival(self, goal: Goal, key: int, reached: Reached, given: Term, is_there: Term) -> _Doubt | None:
         """None if the next round may take the invariant for granted in the state that is reached.

@@ -40,6 +40,10 @@ _MISHAPS = (Exception, OutOfTime, *SETBACKS)
 
 _UNSHOWN = "No small state was found that shows why. An invariant or a lemma may be missing."
 _REMEDY = "If no run gets to this state, add an invariant that rules it out."
+_IF_REACHED = (
+    "A run does get to this state. If the abstract machine has no such step, bound its arguments to have "
+    "that refuted. If it has, give the concrete operation the arguments of that step."
+)
 
 
 class _Words(NamedTuple):
@@ -63,6 +67,18 @@ _WORDS = {
         "{} breaks the measure, which must fall and stay natural",
         "{} is not shown to make the measure fall and stay natural",
         "the measure or the operation",
+    ),
+    "each_step": _Words(
+        CheckKind.UPKEEP,
+        "{} breaks {}",
+        "{} is not shown to meet {}",
+        "the property or the operation",
+    ),
+    "refines": _Words(
+        CheckKind.UPKEEP,
+        "no step of the abstract machine was found for {}",
+        "no step of the abstract machine was found for {}",
+        "the retrieve function or the operation",
     ),
     "step": _Words(CheckKind.CLAIM, "{} fails", "{} is not shown to succeed", "the operation"),
 }
@@ -137,6 +153,7 @@ def with_failed_steps(
     # A step that fails spoils every proof. If it has no result of its own, the other goals have to show it.
     unlisted = [goal for goal in unrefuted if goal not in findings]
     left = [goal for goal, each in findings.items() if each.verdict in OPEN and goal in machine.broken]
+    left = [goal for goal in left if findings[goal].failed_check is None]
     with contextlib.suppress(*_MISHAPS):
         for goal in left:
             found = _failed_step(machine, [goal], invariants, allowance)
@@ -161,15 +178,17 @@ def _failed_step(
     before, after = machine.frame(0), machine.frame(1)
     # An invariant breaks in the next state. Any other goal is about the step itself.
     breaks = [
-        logic.both(machine.path(1), after.broken[goal]) if goal.form == "always" else before.broken[goal]
+        logic.both(machine.path(1), after.broken[goal]) if goal.form == "always" else before.is_in_doubt(goal)
         for goal in goals
     ]
     sound = [before.valid, negate(before.unsure), *(negate(before.broken[goal]) for goal in invariants)]
+    if any(goal in before.unshown for goal in goals):
+        sound += (before.premises[goal] for goal in invariants)
     formula = logic.all_of([*sound, logic.any_of(breaks)])
     if (model := satisfy(formula, budget, small=True)) is None:
         return None
     goal = next(goal for goal, is_hit in zip(goals, evaluate(breaks, model), strict=True) if is_hit)
-    return _shown_step(machine, goal, machine.seen_from(0, model))
+    return shown_step(machine, goal, machine.seen_from(0, model))
 
 
 def _check_of(machine: MachineTerms, goal: Goal, model: Model, message: str) -> FailedCheck:
@@ -186,18 +205,30 @@ def unshown_step(machine: MachineTerms, goal: Goal, candidate: Model) -> FailedC
     return _check_of(machine, goal, candidate, _WORDS[goal.form].doubt)
 
 
-def _shown_step(machine: MachineTerms, goal: Goal, model: Model) -> FailedCheck:
+def shown_step(machine: MachineTerms, goal: Goal, model: Model, *, is_reached: bool = False) -> FailedCheck:
+    """`is_reached` says that the model's state is the last of a run."""
     [chosen], system, words = evaluate([machine.choice], model), machine.system, _WORDS[goal.form]
     states = {"before": model}
     if goal.form != "step":
-        states["after"] = model | dict(zip(system.variables, evaluate(machine.successor, model), strict=True))
+        states["after"] = machine.after(model)
     shown = written({when: readable(system.concrete, each) for when, each in states.items()})
     further = _arguments(machine.further[goal], model) if goal in machine.further else {}
     arguments = _arguments(machine.arguments[chosen], model)
+    label = "the invariant's arguments" if goal.form == "always" else "the property's arguments"
+    values = [Values(label, further)] if further else []
+    if (refinement := machine.refinements.get(goal)) is not None and evaluate([refinement.is_defined], model)[
+        0
+    ]:
+        sides = {"before": refinement.before, "after": refinement.after}
+        retrieved = written({when: readable(each.concrete, model) for when, each in sides.items()})
+        values += [
+            Values(f"abstract {when}", {goal.functions[0].name: each}) for when, each in retrieved.items()
+        ]
+    advice = f"{_REMEDY} Otherwise {words.suspect} is wrong."
     return replace(
         _check_of(machine, goal, model, words.failure),
-        advice=f"{_REMEDY} Otherwise {words.suspect} is wrong.",
-        values=(Values("the invariant's arguments", further),) if further else (),
+        advice=_IF_REACHED if is_reached else advice,
+        values=tuple(values),
         state=shown.get("before"),
         step=Step(machine.claim.operations[chosen].name, arguments, shown.get("after")),
     )

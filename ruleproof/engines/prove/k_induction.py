@@ -18,6 +18,7 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data, has_unlisted_keys
 from ruleproof.engines.prove.failed_induction import with_failed_steps
 from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
+from ruleproof.engines.prove.relations import at_the_start, of_an_unshown_step
 from ruleproof.engines.prove.transition_system import ROOM, UnrolledMachine
 from ruleproof.logic import negate
 from ruleproof.logic.evaluate import evaluate
@@ -123,6 +124,9 @@ class _Induction:
         deeper = budget.part(options.LONG * budget.effort)
         rest: Finding | None = None
         try:
+            for goal in self.machine.relations:
+                if (found := at_the_start(self.machine.claim, goal)) is not None:
+                    self.findings[goal] = found
             for depth in range(deepest + 1):
                 allowed = deeper if depth else budget
                 if (stop := self._base(depth, allowed)) is not None:
@@ -156,6 +160,11 @@ class _Induction:
             self.findings[goal] = Finding(Verdict.REFUTED, run=machine.run(goal, depth, model))
             if goal.form == "step" or machine.claim.meant_to_fail:
                 return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
+        for goal in (each for each in self._open() if each in frame.unshown):
+            if (model := satisfy(logic.both(reached, frame.unshown[goal]), budget, small=True)) is not None:
+                self.findings[goal] = of_an_unshown_step(machine, goal, depth, model)
+                if self.findings[goal].verdict is Verdict.REFUTED and machine.claim.meant_to_fail:
+                    return Finding(Verdict.UNKNOWN, "the search stopped at a failure")
         if (model := satisfy(logic.both(reached, frame.unsure), budget)) is None:
             return None
         path = machine.unmodelled_at(depth, model)
@@ -172,9 +181,16 @@ class _Induction:
         candidates = self._open()
         lemmas = [goal for goal, found in self.findings.items() if found.verdict is Verdict.PROVED]
         while any(goal in self.wanted for goal in candidates):
-            sound = [negate(frame.broken[goal]) for frame in earlier for goal in (*candidates, *lemmas)]
+            assumed = [*candidates, *lemmas]
+            sound = [negate(frame.is_in_doubt(goal)) for frame in earlier for goal in assumed]
             sound += [negate(frame.unsure) for frame in earlier]
-            doubts = [last.unsure, *(last.broken[goal] for goal in candidates)]
+            # The invariants are shown of the last state too, so the step from it may rest on them.
+            premise = logic.all_of(last.premises[goal] for goal in assumed if goal in last.premises)
+            doubts = [last.unsure]
+            doubts += (
+                logic.both(premise, last.is_in_doubt(goal)) if goal in last.unshown else last.broken[goal]
+                for goal in candidates
+            )
             model = satisfy(logic.all_of([self.machine.path(length), *sound, logic.any_of(doubts)]), budget)
             if model is None:
                 proved = Finding(Verdict.PROVED, f"{length}-inductive")

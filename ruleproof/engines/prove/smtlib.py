@@ -11,6 +11,7 @@ from ruleproof.budget import Budget, Deadline
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size_machines import for_any_size, has_unbounded_data
 from ruleproof.engines.prove.functions import prove_function
+from ruleproof.engines.prove.relations import at_the_start
 from ruleproof.engines.prove.transition_system import UnrolledMachine
 from ruleproof.logic import Op, Term, floats
 from ruleproof.logic.divisibility import remainder_facts
@@ -30,7 +31,6 @@ from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
-_INDUCTIVE = "always", "step", "measure"
 _by_machine: dict[MachineClaim, dict[Goal, str]] = {}
 
 
@@ -123,7 +123,7 @@ def _with_axioms(formula: Term, notes: list[str], deadline: Deadline) -> str:
 
 def _scripts_for_any_size(claim: MachineClaim, deadline: Deadline) -> dict[Goal, str]:
     """The goals are one another's hypotheses, so those that are proved share one script."""
-    goals = [each for each in claim.goals if each.form in _INDUCTIVE]
+    goals = claim.inductive_goals
     if claim not in _by_machine and has_unbounded_data(claim, goals):
         with evidence.gathering() as notes:
             findings = for_any_size(claim, goals, Budget(deadline, options.LONG))
@@ -137,12 +137,21 @@ def _scripts_for_any_size(claim: MachineClaim, deadline: Deadline) -> dict[Goal,
 
 def script_for_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> str:
     """Raises `Refusal` and `OutOfTime`."""
-    if goal.form not in _INDUCTIVE:
+    if goal not in claim.inductive_goals:
         raise Refusal("it is decided by a search, and not by a solver")
+    if (found := at_the_start(claim, goal)) is not None:
+        raise Refusal(found.reason or "it fails in an initial state, which needs no solver")
     if (script := _scripts_for_any_size(claim, deadline).get(goal)) is not None:
         return script
-    machine = UnrolledMachine(claim, [goal], Budget(deadline))
+    is_relation = goal.form in ("each_step", "refines")
+    lemmas = [
+        each for each in claim.goals if is_relation and each.form == "always" and not each.meant_to_fail
+    ]
+    machine = UnrolledMachine(claim, [*lemmas, goal], Budget(deadline))
     notes = ["unsat: it holds in the initial states, and after each step from a state where it holds."]
     notes += ["sat: it is false, or true but not inductive; `check` tells which."]
+    notes += [f"together with the invariant {each.claim}" for each in lemmas]
+    if goal.form == "refines":
+        notes += ["sat may also mean that the abstract step is none of those that were guessed."]
     notes += [f"within the limit: {each}" for each in machine.cuts]
     return _quantifier_free(machine.not_inductive(), notes)

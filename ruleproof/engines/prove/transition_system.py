@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ruleproof import logic
 from ruleproof.budget import Budget
+from ruleproof.declarations.types.model import Type
 from ruleproof.language.games import Action
-from ruleproof.logic import FALSE, Domain, Op, Term, integer, negate, postorder
+from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import like, substitute
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.literals import write
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.refinement import Refinement, Relation
 from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.values import Refusal
+from ruleproof.symbolic.state.values import Refusal, Value
 
 ROOM = Limits(length=6, unrolling=16)
+_MOST_INSTANCES = 32
 
 
 @dataclass
@@ -34,6 +39,11 @@ class Frame:
     successor: list[Term]
     unsure: Term
     broken: dict[Goal, Term]
+    unshown: dict[Goal, Term]
+    premises: dict[Goal, Term]
+
+    def is_in_doubt(self, goal: Goal) -> Term:
+        return logic.either(self.broken[goal], self.unshown.get(goal, FALSE))
 
 
 class MachineTerms:
@@ -48,7 +58,14 @@ class MachineTerms:
         self.unmodelled: dict[UnmodelledPath, Term] = {}
         self.broken: dict[Goal, Term] = {}
         self.further: dict[Goal, Inputs] = {}
-        """An invariant may have parameters besides the state, and these are their variables."""
+        """A predicate may have parameters besides the states, and these are their variables."""
+        self.relations: dict[Goal, list[Relation]] = {}
+        """What an `each_step` or a `refines` asks of each operation, over `next_variables` too."""
+        self.unshown: dict[Goal, Term] = {}
+        """For those goals, the condition that a step is not shown to meet it. That spoils no other goal."""
+        self.refinements: dict[Goal, Refinement] = {}
+        self._goes_on: list[Term] = []
+        self._premises: dict[tuple[Goal, int], Term] = {}
         self.invariants: dict[Goal, Test] = {}
         self.moves: list[Move] = []
         if has_steps:
@@ -60,6 +77,8 @@ class MachineTerms:
                 self.further[goal] = inputs
                 self.invariants[goal] = system.predicate(goal.subject, list(inputs.values.values()))
                 self.broken[goal] = self._note(inputs.valid, self.invariants[goal])
+            elif goal.form in ("each_step", "refines") and has_steps:
+                self._describe_relation(goal)
         self.cuts += system.assumptions.cuts
         self.callees = list(system.assumptions.relied_on)
         """The implicit functions that are taken to have results."""
@@ -72,7 +91,7 @@ class MachineTerms:
 
     def _describe_steps(self) -> None:
         measure = next((goal for goal in self._wanted if goal.form == "measure"), None)
-        goes_on, successors, measured = [], [], []
+        goes_on, successors, measured = self._goes_on, [], []
         for at, (goal, operation, inputs) in enumerate(
             zip(self.claim.steps, self.claim.operations, self.arguments, strict=True)
         ):
@@ -93,27 +112,98 @@ class MachineTerms:
         self.moves_on = logic.any_of(goes_on)
         self.successor = [logic.select(self.choice, column) for column in zip(*successors, strict=True)]
 
+    def _describe_relation(self, goal: Goal) -> None:
+        system, valid = self.system, TRUE
+        try:
+            if goal.form == "refines":
+                refinement = self.refinements[goal] = Refinement(system, goal)
+                relations = [refinement.of_call(inputs.values) for inputs in self.arguments]
+            else:
+                inputs = system.arguments(goal.functions[0], f"{goal.claim}.")
+                for cut in inputs.layout.cuts:
+                    raise Refusal(f"it would hold only where {cut}")
+                self.further[goal], valid = inputs, inputs.valid
+                test = system.predicate(goal.functions[0], list(inputs.values.values()))
+                relations = [Relation(test)] * len(self.moves)
+        except Refusal as refusal:
+            path = UnmodelledPath(str(refusal), goal.place)
+            relations = [Relation(Test(FALSE, unmodelled={path: TRUE}))] * len(self.moves)
+        self.relations[goal] = relations
+        steps = [
+            (logic.all_of([goes_on, self.leads_to_next(at), valid]), relations[at])
+            for at, goes_on in enumerate(self._goes_on)
+        ]
+        self.broken[goal] = logic.any_of(logic.both(taken, each.test.is_broken) for taken, each in steps)
+        self.unshown[goal] = logic.any_of(logic.both(taken, each.is_unshown) for taken, each in steps)
+
+    def leads_to_next(self, at: int) -> Term:
+        """The condition that `next_variables` hold the state after this operation."""
+        return logic.all_of(map(logic.equal, self.system.next_variables, self.moves[at].successor))
+
+    def after(self, model: Model) -> Model:
+        """The model with the state that its step leads to in place of its own."""
+        return model | dict(zip(self.system.variables, evaluate(self.successor, model), strict=True))
+
+    def premise(self, goal: Goal, at: int) -> Term:
+        """What an invariant says of the state before this operation. Where it is not modelled, nothing."""
+        if (goal, at) not in self._premises:
+            tests = [(self.further[goal].valid, self.invariants[goal]), *self._instances(goal, at)]
+            self._premises[goal, at] = logic.all_of(
+                logic.any_of([negate(valid), test.is_unsure, test.is_certain]) for valid, test in tests
+            )
+        return self._premises[goal, at]
+
+    def _instances(self, goal: Goal, at: int) -> Iterator[tuple[Term, Test]]:
+        """An invariant with parameters also holds of the arguments of the operation and of each predicate."""
+        if (subject := goal.subject) is None or not subject.parameters:
+            return
+        sources: list[tuple[OverState, Inputs]] = [(self.claim.operations[at], self.arguments[at])]
+        sources += [(each.subject, inputs) for each, inputs in self.further.items() if each.subject]
+
+        def values_of(wanted: Type) -> list[tuple[Term, Value]]:
+            return [
+                (inputs.valid, value)
+                for owner, inputs in sources
+                for name, value in inputs.values.items()
+                if owner.parameters[name] == wanted and not wanted.holds_mutable
+            ]
+
+        rows = itertools.product(*map(values_of, subject.parameters.values()))
+        for row in itertools.islice(rows, _MOST_INSTANCES):
+            are_valid, values = zip(*row, strict=True)
+            yield logic.all_of(are_valid), self.system.predicate(subject, values)
+
 
 class UnrolledMachine(MachineTerms):
     def __init__(
         self, claim: MachineClaim, wanted: Sequence[Goal], budget: Budget, limits: Limits = ROOM
     ) -> None:
         super().__init__(Transitions(claim, limits, budget, is_native=False), wanted)
+        self._instantiated = {goal: self._at_each_call(goal) for goal in self.invariants if self.relations}
         self.frames: list[Frame] = []
         self.starts = self._starts()
         """For each initial state, the condition that a run starts there."""
 
+    def _at_each_call(self, goal: Goal) -> Term:
+        """What a goal about steps may assume of an invariant. A free choice in it is left out."""
+        premises = [self.premise(goal, at) for at in range(len(self.moves))]
+        return TRUE if self.system.picks_in(premises) else logic.all_of(premises)
+
     def frame(self, at: int) -> Frame:
         while len(self.frames) <= at:
-            fixed = [self.system.valid, self.moves_on, logic.any_of(self.unmodelled.values())]
-            roots = [*fixed, *self.broken.values(), *self.successor]
+            ties = map(logic.equal, self.system.next_variables if self.relations else (), self.successor)
+            moves_on = logic.all_of([self.moves_on, *ties])
+            fixed = [self.system.valid, moves_on, logic.any_of(self.unmodelled.values())]
+            tables = self.broken, self.unshown, self._instantiated
+            roots = [*fixed, *(term for table in tables for term in table.values()), *self.successor]
             free = [term for term in postorder([*roots, *self.system.variables]) if term.op is Op.VARIABLE]
             renaming = {term: like(term, term.data + "'" * len(self.frames)) for term in free}
             # An invariant is assumed at the very arguments at which it is to be shown in the next state.
             renaming |= {term: term for inputs in self.further.values() for term in inputs.variables}
             valid, moves_on, unsure, *rest = substitute(roots, renaming)
-            broken = dict(zip(self.broken, rest, strict=False))
-            self.frames.append(Frame(renaming, valid, moves_on, rest[len(broken) :], unsure, broken))
+            terms = iter(rest)
+            renamed = [{goal: next(terms) for goal in table} for table in tables]
+            self.frames.append(Frame(renaming, valid, moves_on, list(terms), unsure, *renamed))
         return self.frames[at]
 
     def _state(self, at: int) -> list[Term]:
@@ -142,7 +232,8 @@ class UnrolledMachine(MachineTerms):
     def not_inductive(self) -> Term:
         """Return the condition that a goal fails initially, or after one step from a state where all hold."""
         before, after = (
-            logic.any_of([each.unsure, *each.broken.values()]) for each in map(self.frame, (0, 1))
+            logic.any_of([each.unsure, *map(each.is_in_doubt, each.broken)])
+            for each in map(self.frame, (0, 1))
         )
         at_the_start = logic.all_of([logic.any_of(self.starts), self.path(0), before])
         return logic.either(at_the_start, logic.all_of([self.path(1), negate(before), after]))

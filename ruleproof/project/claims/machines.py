@@ -116,7 +116,7 @@ class MachineClaim:
     @property
     def inductive_goals(self) -> list[Goal]:
         """The goals that induction can decide."""
-        return [goal for goal in self.goals if goal.form in ("step", "always", "measure")]
+        return [goal for goal in self.goals if goal.form in ("step", "always") or goal.is_about_steps]
 
     @property
     def deadlock(self) -> Goal | None:

@@ -11,6 +11,7 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.premises import of_function, of_machine
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.obligations.refinement import Refinement
 from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
@@ -38,7 +39,9 @@ def assumed_by_goal(claim: MachineClaim, goal: Goal, deadline: Deadline) -> list
         try:
             for operation in claim.operations:
                 system.move(operation, list(system.arguments(operation, "").values.values()))
-            for each in goal.functions if goal.form != "step" else ():
+            if goal.form == "refines":
+                Refinement(system, goal).of_call({})
+            for each in goal.functions if goal.form not in ("step", "refines") else ():
                 system.predicate(each, list(system.arguments(each, "").values.values()))
         finally:
             found |= system.assumes([goal])

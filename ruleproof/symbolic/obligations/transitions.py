@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -134,8 +135,11 @@ class Transitions:
         """The mutable objects that make up the state."""
         self.next_variables: list[Term] = []
         """The variables of a second state, if some goal relates a state to the next."""
-        if any(isinstance(each, OverStep) for each in subjects):
-            shape, self._next_state_value, _ = self._laid_out(self.layout.twin())
+        self.next_state: Value = None
+        self.next_valid = TRUE
+        forms = ("each_step",) if is_native else ("each_step", "refines")
+        if any(goal.form in forms for goal in claim.goals):
+            shape, self.next_state, self.next_valid = self._laid_out(self.layout.twin())
             self.next_variables = shape.variables
         ev.heap.end_inputs()
         self._store = ev.heap.snapshot()
@@ -179,6 +183,10 @@ class Transitions:
 
     def charge_to(self, budget: Budget) -> None:
         self._ev.limiter.charge_to(budget)
+
+    @property
+    def here(self) -> Reached:
+        return Reached(self.state, self._store)
 
     def concrete(self, model: Assignment) -> Any:
         return read_back(self._store, self.state, model)
@@ -224,9 +232,11 @@ class Transitions:
         except Unmodelled:
             raise Refusal("an initial state is larger than the prover's limits") from None
 
-    def run(self, given: Term, action: Callable[[Evaluation], Sequence[Term]]) -> tuple[Test, list[Term]]:
+    def run(
+        self, given: Term, action: Callable[[Evaluation], Sequence[Term]], at: Reached | None = None
+    ) -> tuple[Test, list[Term]]:
         """Evaluate in the state. `action` gives a condition and further terms, if any path gets that far."""
-        self._ev.heap.restore(self._store)
+        self._ev.heap.restore(self._store if at is None else self._store | at.store)
         return self._run(given, partial(action, self._ev), 0)
 
     def arguments(self, subject: OverState, prefix: str) -> Inputs:
@@ -295,7 +305,7 @@ class Transitions:
         state = self.state if at is None else at.state
 
         def holds() -> list[Term]:
-            given = (state, self._next_state_value) if isinstance(subject, OverStep) else state
+            given = (state, self.next_state) if isinstance(subject, OverStep) else state
             result = self._call(subject, given, arguments)
             return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
 
@@ -313,6 +323,39 @@ class Transitions:
 
         test, terms = self.run(TRUE, row)
         return test, without_variables(terms or abstract.variables, abstract.shape, abstract.layout)
+
+    def of_abstract(self, abstract: MachineClaim) -> Transitions:
+        """Another machine in the same evaluation, so that its operations can be given values of this one.
+
+        It has no state until `retrieve` gives it one.
+        """
+        types = [of for each in abstract.operations for of in each.parameters.values()]
+        require_constant_types([abstract.state_type, *types])
+        self._require_flat([abstract.state_type])
+        other = copy.copy(self)
+        other.claim, other.layout, other._measure = abstract, Layout(Purpose.STATE, self.limits), None
+        try:
+            other.shape = other.layout.shape(abstract.state_type, "abstract state", is_outermost=True)
+        except (Empty, TooDeep):
+            raise Refusal(f"the type {abstract.state_type} has no values") from None
+        other.state, other.variables = None, other.shape.variables
+        return other
+
+    def retrieve(self, function: OverState, concrete: Value) -> Test:
+        """Move to the state that the function gives. It is a valid one where the test is certain."""
+
+        def row(ev: Evaluation) -> list[Term]:
+            value = self._call(function, concrete, ())
+            rules.require_type(ev.contracts, value, self.claim.state_type, f"the result of {function.name}")
+            rules.check_deeply(ev.contracts, value)
+            self.state = value
+            return [TRUE, *self.stored(value)]
+
+        test, terms = self.run(TRUE, row)
+        if test.holds is not FALSE:
+            self.variables, self._store = terms, self._ev.heap.snapshot()
+            self._objects = [ref for ref in self._store if ref.cls is not object]
+        return test
 
     def ways(self, test: Test) -> list[Test]:
         """The test for each way in which the ties in it can be broken."""
