@@ -18,7 +18,7 @@ from ruleproof.language.constants import constant
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome, Portable
 from ruleproof.language.logic import choose, implies, measure
-from ruleproof.language.machines import Machine, refines, refuted
+from ruleproof.language.machines import Machine, Symmetric, refines, refuted
 from ruleproof.language.maps import Map, Total
 from ruleproof.language.properties import (
     always,
@@ -54,6 +54,7 @@ __all__ = [
     "Outcome",
     "Portable",
     "RuleproofError",
+    "Symmetric",
     "Total",
     "always",
     "check",

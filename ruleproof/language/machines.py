@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Final, Generic, TypeVar, overload
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.properties import Predicate, Property
@@ -13,6 +13,15 @@ from ruleproof.language.theorems import Sizes, sizes_from
 S = TypeVar("S")
 M = TypeVar("M", bound="Machine[Any]")
 Operation = Callable[..., object]
+
+
+class _Symmetric:
+    def __repr__(self) -> str:
+        return "Symmetric"
+
+
+Symmetric: Final = _Symmetric()
+"""`Annotated[T, Symmetric]` is a finite type whose values are interchangeable, as workers are."""
 
 
 class SomeStates(list[Any]):

@@ -30,6 +30,8 @@ from ruleproof.declarations.types.model import (
     union_of,
 )
 from ruleproof.declarations.types.vdm_values import Invariant
+from ruleproof.language.errors import RuleproofError
+from ruleproof.language.machines import Symmetric
 from ruleproof.language.maps import Total
 from ruleproof.logic.domain import Domain
 
@@ -87,7 +89,7 @@ def constrained(base: Type, mark: object) -> Type:
         name, compare, domain = _BOUNDS[type(mark)]
         limit = getattr(mark, name)
         if isinstance(base, Integer) and isinstance(limit, int | float) and abs(limit) != math.inf:
-            return Integer(base.domain.meet(domain(limit)))
+            return dataclasses.replace(base, domain=base.domain.meet(domain(limit)))
         return Refined(base, partial(compare, limit), repr(mark))
     if isinstance(mark, marks.MinLen | marks.MaxLen):
         length = Domain(mark.min_length) if isinstance(mark, marks.MinLen) else Domain(0, mark.max_length)
@@ -96,6 +98,10 @@ def constrained(base: Type, mark: object) -> Type:
         return Refined(base, partial(has_length, length.low, length.high), repr(mark))
     if mark is Total and isinstance(base, Collection) and base.value is not None:
         return dataclasses.replace(base, is_total=True)
+    if mark is Symmetric:
+        if not isinstance(base, Integer | OneOf):
+            raise RuleproofError(f"Symmetric marks a range of integers, an Enum or a Literal, not {base}")
+        return dataclasses.replace(base, is_symmetric=True)
     if isinstance(mark, marks.MultipleOf):
         return Refined(base, partial(is_multiple, mark.multiple_of), repr(mark))
     if isinstance(mark, marks.Predicate):

@@ -71,6 +71,7 @@ class Bool(Type):
 @dataclass(frozen=True, eq=False)
 class Integer(Type):
     domain: Domain = ANY_INTEGER
+    is_symmetric: bool = False
 
     def __str__(self) -> str:
         return "int" + _bounds(" ", self.domain, ANY_INTEGER)
@@ -94,6 +95,7 @@ class OneOf(Type):
     """An Enum, a Literal or None."""
 
     values: tuple[object, ...]
+    is_symmetric: bool = False
 
     def __str__(self) -> str:
         return " | ".join(str(value) if isinstance(value, Enum) else repr(value) for value in self.values)

@@ -45,7 +45,7 @@ def _local(search: NativeSearch) -> Store:
     if isinstance(search.states, Store):
         return search.states
     store = Store(search.machine.program, search.request.resources, UNLIMITED)
-    store.begin(list(search.machine.starts))
+    store.begin(list(search.starts))
     while not store.progress().is_done:
         store.advance(_CANDIDATES)
     store.close()

@@ -22,6 +22,8 @@ class Stage(Enum):
 class Notice(Enum):
     POOL_IS_FULL = auto()
     CONSTRAINT_CUTS = auto()
+    RENAMING_FAILS = auto()
+    """The code fails on a renaming of the state, and not on the state."""
 
 
 @dataclass(frozen=True)

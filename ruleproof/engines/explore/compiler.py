@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ruleproof import logic
 from ruleproof.budget import SECOND, Budget
@@ -13,12 +13,18 @@ from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
 from ruleproof.engines.explore.kernels.edges import BEYOND
 from ruleproof.engines.explore.kernels.states import ENDS, GAVE_UP, MOVE
 from ruleproof.engines.explore.lowering import WORD
-from ruleproof.engines.explore.moves import Matches, Successors
+from ruleproof.engines.explore.moves import Matches, Successors, Troubles
 from ruleproof.engines.explore.packing import Packing
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.results import ACCEPTS_ALL
 from ruleproof.engines.explore.state_functions import StateFunction
 from ruleproof.engines.explore.store import Program, kernels_for
+from ruleproof.engines.explore.symmetry import (
+    compile_orbit,
+    compile_renaming,
+    require_equivariance,
+    sets_to_rename,
+)
 from ruleproof.engines.explore.writer import Unit, Writer
 from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, TRUE, Term, negate
@@ -28,6 +34,7 @@ from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.obligations.arguments import accepts_all
+from ruleproof.symbolic.obligations.equivariance import Equivariance
 from ruleproof.symbolic.obligations.steadiness import steady_parts
 from ruleproof.symbolic.obligations.transitions import STATE, Test, Transitions
 from ruleproof.symbolic.operations.layout import Layout
@@ -35,13 +42,14 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import UNORDERED, Refusal
 
+T = TypeVar("T", bound=Transitions)
 _UNOBSERVABLE = UnmodelledPath("a function of the game fails on a reachable state", Place("", 0))
 _STEPS_FOR_AN_INFINITE_TYPE = 20 * SECOND
 _STEPS_PER_LINE = 20
 
 
 class CompiledMachine:
-    """Raises `Refusal`, `NotDrawn`, and `Unmodelled` if an initial state does not fit the limits."""
+    """Raises `Refusal`, `NotDrawn`, `Asymmetric`, and `Unmodelled` if the limits are too narrow."""
 
     def __init__(self, request: Request, limits: Limits) -> None:
         self.request, self._limits, claim = request, limits, request.claim
@@ -51,7 +59,8 @@ class CompiledMachine:
             self._budget = self._budget.part(_STEPS_FOR_AN_INFINITE_TYPE * self._budget.effort)
         self.unit = unit = Unit(ENDS + len(claim.steps))
         self.pools, self.alerts = unit.pools, unit.alerts
-        self.system = self._system(claim, request.initials)
+        self.symmetric_sets = sets_to_rename(request)
+        self.system = self._system(Transitions, claim, request.initials)
         self.abstracts: dict[Goal, Transitions] = {}
         self.packing = Packing(self.system.variables)
         self.starts: dict[bytes, Any] = {}
@@ -59,6 +68,7 @@ class CompiledMachine:
             self.starts.setdefault(self.pools.pack(self.packing, self.system.terms_of(each)), each)
         kernels_for(self.packing.words, request.needs_graph)  # This starts compiling them on a thread.
         self.moves = self._compile_successors()
+        self._has_orbit = bool(self.symmetric_sets) and self._compile_symmetry()
         self._compile_expand()
         text = "\n".join(unit.module.parts)
         sizes = self.packing.words, len(claim.steps), self.moves.listed_moves, len(self.alerts)
@@ -89,12 +99,16 @@ class CompiledMachine:
         }
         return found | self.abstracts[goal].assumes([]) if goal in self.abstracts else found
 
-    def _system(self, claim: MachineClaim, initials: Sequence[Any]) -> Transitions:
-        steady, pools = steady_parts(claim.state_type, STATE, initials), self.pools
+    def _system(self, kind: type[T], claim: MachineClaim, initials: Sequence[Any]) -> T:
         layout = Layout(
-            Purpose.NATIVE_STATE, self._limits, steady=steady, boxes=pools.boxes, handles=pools.handles
+            Purpose.NATIVE_STATE,
+            self._limits,
+            steady=steady_parts(claim.state_type, STATE, initials),
+            guesses_order=not self.symmetric_sets,  # A renaming would change it.
+            boxes=self.pools.boxes,
+            handles=self.pools.handles,
         )
-        return Transitions(claim, self._limits, self._budget, is_native=True, layout=layout)
+        return kind(claim, self._limits, self._budget, is_native=True, layout=layout)
 
     def _writer(self, name: str) -> Writer:
         return Writer(self.unit, name, {"%state": self.packing})
@@ -190,6 +204,28 @@ class CompiledMachine:
                 with writer.section():
                     writer.alert_if(TRUE, Alert(Caveat((goal,), ACCEPTS_ALL)))
 
+    def _compile_symmetry(self) -> bool:
+        """Whether there is an `@orbit`, which makes sure that some functions fail on no renaming."""
+        request, sets = self.request, self.symmetric_sets
+        uneven = require_equivariance(
+            self._system(Equivariance, request.claim, request.initials), request, sets
+        )
+        compile_renaming(self.unit, self.system, self.packing, sets)
+        if not uneven:
+            return False
+        writer = self._writer("calm")
+        moves = Troubles(writer, self.system, request, self.packing)
+        for step in (each for each in request.claim.steps if each.subject in uneven):
+            moves.compile(step)
+        for goal in (each for each in request.goals if each.form != "step" and each.subject in uneven):
+            for arguments in request.space(goal):
+                test = self._predicate(goal.functions[0], arguments, is_claim=True)
+                with writer.section():
+                    writer.alert_if(logic.either(test.failure, test.is_unsure), Alert(Notice.RENAMING_FAILS))
+        writer.finish(0)
+        compile_orbit(self.unit, self.packing, sets, "calm")
+        return True
+
     def _compile_expand(self) -> None:
         """A row that finds no room in the pool is garbage, and so is any alert that is raised after it."""
         name = "followed" if self._compile_followed() else "successors"
@@ -212,10 +248,12 @@ class CompiledMachine:
         relations += (
             self._compile_refinement(at, goal) for at, goal in enumerate(self.request.of_form("refines"))
         )
-        if not relations and self.request.constraint is None:
+        if not relations and self.request.constraint is None and not self.symmetric_sets:
             return False
         writer, words = self._writer("followed"), self.packing.words
         function, count = writer.function, writer.call("successors", "%state", "%buffer")
+        if self._has_orbit:
+            writer.call("orbit", "%state")
         with function.counting(count, function.label()) as (position, following):
             entry = function.emit(f"getelementptr [{words + 1} x i64], ptr %buffer, i64 {position}")
             writer.signal(MOVE, position)
@@ -231,6 +269,9 @@ class CompiledMachine:
                 function.store(number, function.emit(f"or i64 {function.load(number)}, {BEYOND}"))
                 function.jump(following)
                 function.start(inside)
+            if self.symmetric_sets:
+                function.unless(function.differ("%state", entry), following)
+                writer.call("least", entry)
         writer.finish(count)
         return True
 
@@ -263,7 +304,7 @@ class CompiledMachine:
     def _compile_refinement(self, number: int, goal: Goal) -> str:
         """The abstract machine is compiled too, and is asked for a step between the two retrieved states."""
         claim, broken = self.request.claim.abstract_of(goal), Alert(goal, Stage.AFTER_MOVE)
-        abstract = self.abstracts[goal] = self._system(claim, claim.initials)
+        abstract = self.abstracts[goal] = self._system(Transitions, claim, claim.initials)
         packing = Packing(abstract.variables)
         test, row = self.system.retrieved(goal.functions[0], abstract)
         self._require_determined(goal.functions[0], test, *row)

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ruleproof import logic
-from ruleproof.engines.explore.alerts import Alert, Caveat, Stage, unreliable
+from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage, unreliable
 from ruleproof.engines.explore.kernels.states import ENDS
 from ruleproof.engines.explore.lowering import WORD
 from ruleproof.engines.explore.packing import Packing
@@ -312,3 +312,18 @@ class Matches(_Moves):
             function.emit(f"xor i1 {function.differ(successor, '%buffer', self.packing)}, true"), skip_to
         )
         writer.leave(1)
+
+
+class Troubles(_Moves):
+    """Raises an alert wherever a call fails or is not modelled, and does nothing else."""
+
+    def _doubted(self, goal: Goal, draw: Draw) -> None:
+        self.writer.alert_if(draw.doubt, Alert(Notice.RENAMING_FAILS))
+
+    def _compile_move(self, call: Call, move: Move, number: str, skip_to: str, first: str | None) -> None:
+        self.writer.require_modelled(move.enabled)
+        self.writer.alert_if(move.enabled.failure, Alert(Notice.RENAMING_FAILS))
+        self.writer.function.require(move.enabled.holds, skip_to)
+        for test in (move.body, move.measure):
+            self.writer.require_modelled(test)
+            self.writer.alert_if(test.failure, Alert(Notice.RENAMING_FAILS))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from functools import cached_property
 
 from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
@@ -14,6 +15,7 @@ from ruleproof.engines.explore.results import Results
 from ruleproof.engines.explore.starts import check_starts
 from ruleproof.engines.explore.stepping import Step, Stepper
 from ruleproof.engines.explore.store import MOST_STATES, UNLIMITED, Progress, Raised, Store
+from ruleproof.engines.explore.symmetry import Asymmetric, in_words
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.literals import write
@@ -22,6 +24,8 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 
 _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100
 """Expanding a state costs one step of a budget for so many lines of LLVM, and one for so many moves."""
+
+_NOT_REAL = "a run that it led to is no run of the machine"
 
 
 class NativeSearch:
@@ -42,6 +46,14 @@ class NativeSearch:
         self.states: Store | Partitions = kind(machine.program, request.resources, self._max_depth)
         if isinstance(self.states, Store):
             machine.pools.memory = self.states.memory
+        if machine.symmetric_sets:
+            self.results.notes.append(in_words(machine.symmetric_sets))
+
+    @cached_property
+    def starts(self) -> dict[bytes, bytes]:
+        """Each state that the search starts from, with an initial state that it stands for."""
+        real = self.machine.starts
+        return {self.stepper.least(each)[0] if self.machine.symmetric_sets else each: each for each in real}
 
     def run(self) -> None:
         """Raises `Unmodelled`."""
@@ -51,7 +63,7 @@ class NativeSearch:
         states.stop_after(budget.deadline.left)
         states.arm(self._armed)
         try:
-            states.begin(list(self.machine.starts))
+            states.begin(list(self.starts))
             check_starts(results)
             while not (results.is_stopped or self._record_progress().is_done):
                 due = int(cost * results.states)
@@ -83,6 +95,8 @@ class NativeSearch:
         alert, results = self._alerts[raised.alert], self.results
         if isinstance(alert.cause, UnmodelledPath):
             raise Unmodelled(alert.cause)
+        if alert.cause is Notice.RENAMING_FAILS:
+            raise Asymmetric("the code fails on a renaming of a state that it does not fail on")
         if alert.cause is Notice.POOL_IS_FULL:
             return
         self._armed[raised.alert] = False
@@ -106,14 +120,30 @@ class NativeSearch:
         return Stepper(self.machine, NativeCode(object_code(self.machine.program.text, is_optimized=False)))
 
     def _trace(self, alert: Alert, raised: Raised) -> Run:
-        """Follow the parents back, and find each move by making the parent's successors again."""
+        """Follow the parents back, and find each move by making the parent's successors again.
+
+        Under symmetry a stored state is a renaming of the one in the run, and `undo` leads back to that.
+        """
         stepper, steps = self.stepper, list[Step]()
         state, parent = self.states.state_and_parent(raised.state)
-        last = state
-        while state not in self.machine.starts:
-            child, (state, parent) = state, self.states.state_and_parent(parent)
-            steps.append(next(each for each in stepper.steps(state) if each.state == child))
-        return run_to(stepper, state, steps[::-1], last, alert)
+        path = [state]
+        while state not in self.starts:
+            state, parent = self.states.state_and_parent(parent)
+            path.append(state)
+        start = real = self.starts[state]
+        undo = stepper.least(start)[1][::-1]
+        for stored, child in itertools.pairwise(reversed(path)):
+            made = next(each for each in stepper.steps(stored) if stepper.least(each.state)[0] == child)
+            if self.machine.symmetric_sets:
+                wanted, undo = stepper.swapped(made.state, undo), stepper.least(made.state)[1][::-1] + undo
+                made = next((each for each in stepper.steps(real) if each.state == wanted), Step(-1, b""))
+                if not made.state:
+                    raise Asymmetric(_NOT_REAL)
+            steps.append(made)
+            real = made.state
+        if self.machine.symmetric_sets and stepper.raises(real, alert) is None:
+            raise Asymmetric(_NOT_REAL)
+        return run_to(stepper, start, steps, real, alert)
 
     @cached_property
     def graph(self) -> Graph:

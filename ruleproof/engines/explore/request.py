@@ -54,6 +54,9 @@ class Request:
     numbers: Sequence[OverState] = ()
     undrawn: Mapping[Operation, str] = field(default_factory=dict)
     """The operations whose arguments could not be drawn from some state, each with the reason."""
+    is_symmetric: bool = True
+    """Whether one state may stand for all its renamings, where that is shown to be sound."""
+    why_asymmetric: str | None = None
     announce: Callable[[str], None] = lambda text: None
     """Is told why the machine is not compiled, as soon as a search in CPython proves to take a while."""
 

@@ -19,6 +19,7 @@ from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import ACCEPTS_ALL, Results
 from ruleproof.engines.explore.starts import check_starts
 from ruleproof.engines.explore.store import MOST_STATES
+from ruleproof.engines.explore.symmetry import Asymmetric, sets_to_rename
 from ruleproof.engines.findings import Finding
 from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.goals import Goal
@@ -53,6 +54,8 @@ def searched(request: Request) -> Iterator[Searched]:
             found = _search(request)
         except NotDrawn as problem:
             request = replace(request, undrawn={**request.undrawn, problem.operation: str(problem)})
+        except Asymmetric as problem:
+            request = replace(request, is_symmetric=False, why_asymmetric=str(problem))
     if not isinstance(found, NativeSearch):
         yield found
         return
@@ -68,6 +71,8 @@ def _search(request: Request) -> Searched:
     found = _TOO_MANY_MOVES if request.uses_offered_moves else natively(request, _native_search)
     if not isinstance(found, UnmodelledPath):
         return found
+    if sets_to_rename(request):  # Without it, the order of a dict may be known.
+        raise Asymmetric(found.text)
     if request.is_native_only:
         raise Refusal(found.text)
     search = InterpretedSearch(request, request.max_states or STATES_IN_CPYTHON, found.text)
@@ -134,6 +139,7 @@ def _outcome(done: Searched) -> Outcome:
         f"the arguments of {each.name} are not drawn from the state: {why}"
         for each, why in request.undrawn.items()
     ]
+    notes += [f"symmetry is not used: {request.why_asymmetric}"] * bool(request.why_asymmetric)
     notes += [ACCEPTS_ALL] * (request.claim.deadlock is None)
     exploration = replace(exploration, notes=(*results.notes, *notes))
     if results.has_graph:

@@ -43,17 +43,21 @@ class StateFunction(Function):
             self.known[key] = self.load(self.cell(row, field.start // WORD))
         return self._read(term, field, row, self.known[key])
 
-    def _row(self, box: Box) -> str:
-        """A pointer to the box's first word. A pool moves only while no native code runs."""
+    def _header_at(self, handle: str) -> str:
+        """A pool moves only while no native code runs."""
         if Pool not in self.known:
             self.known[Pool] = self.emit(f"inttoptr i64 {self.field_of(self.pools.parts, 'cells')} to ptr")
+        return self.cell(self.known[Pool], handle)
+
+    def _row(self, box: Box) -> str:
+        """A pointer to the box's first word."""
         if box not in self.known:
-            self.known[box] = self.cell(self.cell(self.known[Pool], self.value(box.handle)), 1)
+            self.known[box] = self.cell(self._header_at(self.value(box.handle)), 1)
         return self.known[box]
 
-    def header(self, handle: Term) -> str:
+    def header(self, handle: str) -> str:
         """What the handle stands for, as a number that is the same in every run."""
-        return self.load(self.cell(self._row(self.pools.handles[handle]), -1))
+        return self.load(self._header_at(handle))
 
     def _read(self, term: Term, field: Field, pointer: str, word: str) -> str:
         (start, bits), width = field, width_of(term)

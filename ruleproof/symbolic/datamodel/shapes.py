@@ -99,6 +99,8 @@ class Allocator(ABC):
     """How deep the shape that is being made lies in each recursive class."""
     steady: Mapping[tuple[str, Type], Any] = field(default_factory=dict)
     """By its `part_named` and its type, the length or the keys that a collection is guessed to keep."""
+    guesses_order: bool = True
+    """Whether a dict that keeps its keys is guessed to keep their order too."""
     boxes: dict[Term, Any] = field(default_factory=dict)
     """For each variable that lies behind a handle, its `Box`."""
     handles: dict[Term, Any] = field(default_factory=dict)

@@ -124,7 +124,7 @@ def _row_type(operation: Operation, source: Source) -> Type:
     return Product(tuple(operation.parameters[name] for name in source.names))
 
 
-def _is_plain(described: Type) -> bool:
+def is_plain(described: Type) -> bool:
     """Whether equal values of the type are alike, so that one of them can stand for the others."""
     return not described.holds_mutable and all(
         isinstance(each, _PLAIN) and (not isinstance(each, Record) or has_plain_equality(each.cls))
@@ -140,13 +140,13 @@ def calls_of(claim: MachineClaim, operation: Operation, *, draws: bool = True) -
     wanted = {
         name: each
         for name, each in parameter_types(claim, operation).items()
-        if ((values := listed_values(each)) is None or len(values) > _MOST_LISTED) and _is_plain(each)
+        if ((values := listed_values(each)) is None or len(values) > _MOST_LISTED) and is_plain(each)
     }
     found = None
     with contextlib.suppress(Refusal):
         found = _with_sources(claim, operation, sources_of(operation, wanted) if wanted else [])
     moves = claim.machine.moves if isinstance(claim.machine, Game) else None
-    if moves and (found is None or found.listed.cuts) and all(map(_is_plain, operation.parameters.values())):
+    if moves and (found is None or found.listed.cuts) and all(map(is_plain, operation.parameters.values())):
         return _with_sources(claim, operation, [offered_by(moves, operation)])
     return found or calls_of(claim, operation, draws=False)
 

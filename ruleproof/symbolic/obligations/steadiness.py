@@ -45,7 +45,7 @@ def _steady(described: Type, name: str, values: Sequence[Any]) -> Iterator[tuple
                 if _have_steady_keys(described, values):
                     yield (
                         (name, described),
-                        tuple(values[0] if kind is dict else sorted(values[0], key=write)),
+                        tuple(values[0] if kind is dict else sorted(values[0], key=_in_reading_order)),
                     )
                 parts = [item for each in values for item in each.values()]
                 yield from _steady(described.value, f"{name}[…]", parts)
@@ -61,3 +61,7 @@ def _have_steady_keys(described: Collection, mappings: Sequence[Any]) -> bool:
         and all(has_plain_equality(type(key)) for key in first)
         and all(set(each) == set(first) for each in mappings)
     )
+
+
+def _in_reading_order(key: object) -> tuple[int, str]:
+    return len(text := write(key)), text

@@ -64,7 +64,7 @@ def _native_shape(allocator: Allocator, described: Collection, name: str) -> Sha
     steady, event = allocator.guess(described, name, "set of keys")
     if steady is not None:
         is_ordered, reordered = allocator.guess(described, name, "order")
-        order = reordered if is_ordered and described.kind is dict else None
+        order = reordered if is_ordered and allocator.guesses_order and described.kind is dict else None
         return _Steady(allocator, described, steady, name, event, order)
     room, event = allocator.room(described, name, _ROOMS)
     keys = listed_values(described.element)
