@@ -7,7 +7,9 @@ from ruleproof.budget import SECOND, Budget, Deadline, OutOfBudget
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.engines.explore.jit import NativeCode
 from ruleproof.engines.explore.lowering import Module
-from ruleproof.engines.explore.packing import Packing, StateFunction
+from ruleproof.engines.explore.packing import Packing
+from ruleproof.engines.explore.pools import Pools
+from ruleproof.engines.explore.state_functions import StateFunction
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.logic.rewrite import expanded, substitute
 from ruleproof.solvers.propositions import TooLarge
@@ -102,7 +104,7 @@ def constant(variable, value):
 def natively(translation):
     """A function from an assignment to the outputs, through LLVM."""
     module, packing = Module(), Packing(translation.variables)
-    function = StateFunction(module, packing)
+    function = StateFunction(module, Pools(), {"%state": packing})
     words = (
         2 + max(max(abs(t.domain.low), abs(t.domain.high)).bit_length() for t in translation.outputs) // 64
     )

@@ -231,7 +231,7 @@ def _sort(writer: Writer, packing: Packing, count: int) -> None:
 
 @contextmanager
 def _touring(writer: Writer, packing: Packing, tour: list[int]) -> Iterator[tuple[str, str, str]]:
-    """A loop over the renamings of the state. It yields each, with its place in the tour and its last swap."""
+    """A loop over the renamings of the state. It yields each, its place in the tour, and its last swap."""
     function, table = writer.function, writer.unit.module.table(WORD, tuple(tour))
     current, swapped = (function.slot(f"[{packing.words} x i64]") for _ in range(2))
     _copy(writer, packing, "%state", current)
