@@ -24,6 +24,8 @@ from ruleproof.symbolic.state.values import Refusal
 
 Strategy = st.SearchStrategy[Any]
 _EXAMPLES = 30
+_LETTERS = st.characters(exclude_categories=["Cs"])
+"""All but the surrogates. The default has the same ones, and spends seconds on encoding each to find out."""
 
 
 def _finite(bound: Any) -> int | None:
@@ -63,7 +65,7 @@ class Strategies:
                 low, high = _finite(domain.low), _finite(domain.high)
                 return st.nothing() if domain.is_empty else st.integers(low, high)
             case types.Text(name):
-                return st.text() if name == "str" else st.sampled_from(["t1", "t2", "t3", "t4"])
+                return st.text(_LETTERS) if name == "str" else st.sampled_from(["t1", "t2", "t3", "t4"])
             case types.OneOf(values):
                 return st.sampled_from(values)
             case types.Union(options):
