@@ -27,8 +27,12 @@ _OTHERS = {
 """The modules that the commands besides the checking ones load."""
 
 
+_READ_LATE = ("PYTEST_CURRENT_TEST", "XDG_CACHE_HOME")
+"""Nothing reads these variables while the toolkit loads, so each fork can have its own."""
+
+
 def _environment():
-    return {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+    return {name: value for name, value in os.environ.items() if name not in _READ_LATE}
 
 
 class WarmStart:
@@ -43,7 +47,7 @@ class WarmStart:
         self._turns = itertools.cycle(self._servers[1:])
 
     def can_run(self, words):
-        """A test that sets a variable wants a new interpreter."""
+        """A test that sets any other variable wants a new interpreter."""
         return bool(words) and hasattr(os, "fork") and _environment() == self._environment
 
     def run(self, words, folder, typed):
@@ -89,8 +93,9 @@ class _Server:
             streams = given, output, errors
             given.write(typed)
             given.seek(0)
+            variables = {name: os.environ[name] for name in _READ_LATE if name in os.environ}
             try:
-                request = json.dumps([str(folder), words]).encode()
+                request = json.dumps([str(folder), words, variables]).encode()
                 socket.send_fds(self._channel, [request], [each.fileno() for each in streams])
                 status = int(self._channel.recv(16))
             except BaseException:
@@ -115,7 +120,8 @@ def _serve(channel):
     for number, each in enumerate(streams):
         os.dup2(each, number)
         os.close(each)
-    folder, sys.argv[1:] = json.loads(request)
+    folder, sys.argv[1:], variables = json.loads(request)
+    os.environ.update(variables)
     os.chdir(folder)
 
 

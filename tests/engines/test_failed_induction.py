@@ -14,6 +14,8 @@ from ruleproof.engines.prove.inference.search import Search
 from ruleproof.project.loading.targets import resolve
 from ruleproof.solvers import options
 
+pytestmark = pytest.mark.usefixtures("without_hunting")
+
 
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):

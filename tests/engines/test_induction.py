@@ -36,8 +36,8 @@ INVARIANT = "loop_invariant(a == q * b + r and q >= 0 and r >= 0)"
         (f"{INVARIANT}; decreases(r)", "q += q == 100_000", "bounded", "induction fails"),
     ],
 )
-def test_division_by_subtraction(decided, marks, late, verdict, reason):
-    row = decided(DIVISION.format(marks=marks, late=late), timeout=4 if verdict == "bounded" else 60).only()
+def test_division_by_subtraction(decided, without_hunting, marks, late, verdict, reason):
+    row = decided(DIVISION.format(marks=marks, late=late), effort=0.02 if verdict == "bounded" else 1).only()
     assert (row.verdict, reason in (row.reason or "")) == (verdict, True), row.reason
 
 
@@ -275,7 +275,7 @@ FALSE_FAR_OUT = {
 
 
 @pytest.mark.parametrize("name", FALSE_FAR_OUT)
-def test_what_fails_only_after_many_rounds_is_not_proved(decided, name):
+def test_what_fails_only_after_many_rounds_is_not_proved(decided, without_hunting, name):
     assert decided(FALSE_FAR_OUT[name], timeout=2).only().verdict != "proved"
 
 

@@ -132,7 +132,7 @@ NOT_PROVED = {
 
 
 @pytest.mark.parametrize("name", ["it steps over the end", "a late round differs"])
-def test_a_false_or_endless_loop_stays_bounded(name, decided):
+def test_a_false_or_endless_loop_stays_bounded(name, decided, without_hunting):
     assert decided(function("result == 0", NOT_PROVED[name]), effort=0.05).only().verdict == "bounded"
 
 

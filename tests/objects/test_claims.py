@@ -34,7 +34,7 @@ def test_the_tester_calls_a_constructor_that_changes_its_arguments(claim):
 
 
 @pytest.mark.parametrize("claim", ["with_attrs.py::Stock.holds_add", "own_new.py::unrefuted_as_an_input"])
-def test_the_tester_passes_over_objects_that_a_constructor_refuses(claim):
+def test_the_tester_passes_over_objects_that_a_constructor_refuses(claim, with_little_growing):
     assert run(f"{Path(__file__).with_name('claims')}/{claim}", "test", effort=0.1).only().verdict == "tested"
 
 

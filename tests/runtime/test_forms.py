@@ -319,7 +319,9 @@ VERDICTS = {
 @pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 @pytest.mark.parametrize("command", VERDICTS)
 @pytest.mark.parametrize("name", SPECS)
-def test_each_claim_gets_the_verdict_in_its_name(decided, monkeypatch, without_hunting, name, command):
+def test_each_claim_gets_the_verdict_in_its_name(
+    decided, with_little_growing, monkeypatch, without_hunting, name, command
+):
     monkeypatch.setattr("ruleproof.engines.sample.functions.EXAMPLES", 25)
     monkeypatch.setattr("ruleproof.engines.sample.functions._PATIENCE", 40)
     results, ending = decided(SPECS[name], command).results, "|".join(VERDICTS[command])

@@ -148,7 +148,7 @@ def test_a_partial_method_is_not_proved_by_the_function_behind_it(decided, witho
     assert "functools.py" not in row.reason
 
 
-def test_an_attribute_that_a_function_deletes_may_be_unset(decided):
+def test_an_attribute_that_a_function_deletes_may_be_unset(decided, without_hunting):
     row = decided("""
         class Door:
             def __init__(self): self.key: int = 0

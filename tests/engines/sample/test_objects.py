@@ -47,7 +47,7 @@ def test_an_object_is_one_that_its_constructor_gives(write):
 
 
 @pytest.mark.parametrize("command", ["prove", "test"])
-def test_a_failing_state_comes_with_its_calls_or_with_an_invariant(write, command):
+def test_a_failing_state_comes_with_its_calls_or_with_an_invariant(write, with_little_growing, command):
     file = write(TANK)
     stranger, reached, initial = (
         run(f"{file}::Tank.{name}", command, effort=0.2).only()
@@ -152,7 +152,7 @@ class Pair:
     assert result.verdict == "refuted" and "no calls were found" in result.reason
 
 
-def test_a_linked_structure_is_refuted_only_in_a_state_that_calls_reach(write):
+def test_a_linked_structure_is_refuted_only_in_a_state_that_calls_reach(write, with_little_growing):
     file = write("""
         class Link:
             def __init__(self, rest: "Link | None") -> None: self.rest = rest

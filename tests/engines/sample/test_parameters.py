@@ -75,7 +75,7 @@ def test_the_calls_of_a_failure_are_python_that_fails(write, kind):
         names["f"](**{name: each for name, each in arguments.items() if not name.startswith("part")})
 
 
-def test_starred_parameters_are_spread_out(write):
+def test_starred_parameters_are_spread_out(write, with_little_growing):
     file = write("""
 @require(lambda _ARGS: len(_ARGS) > 1)
 @ensure(lambda _ARGS, _KWARGS, result: result == sum(_ARGS) + len(_KWARGS))

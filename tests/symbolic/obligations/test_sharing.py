@@ -135,7 +135,7 @@ FIELDS = "a: Few = field({0})\nb: Few = field({0})\n"
     ],
 )
 def test_two_fields_are_one_object_only_if_their_class_lets_them(
-    decided, decorator, members, outside, verdict
+    decided, without_hunting, decorator, members, outside, verdict
 ):
     text = f"{TYPES}{decorator}\nclass Two:\n{textwrap.indent(members, '    ')}\n{outside}\n"
     rows = decided(f"{text}@theorem\ndef t(two: Two) -> bool: a, b = two.a, two.b; {KEEPS}").of_kind(
