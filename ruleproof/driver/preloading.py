@@ -14,12 +14,13 @@ def load_driver() -> None:
 
 def load_prover() -> None:
     load_driver()
-    import ruleproof.driver.deciding.hunting
+    import ruleproof.driver.deciding.functions
     import ruleproof.engines.prove.functions
 
 
 def load_tester() -> None:
     load_driver()
+    import ruleproof.driver.deciding.functions
     import ruleproof.engines.sample.functions
 
 

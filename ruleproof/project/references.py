@@ -130,7 +130,7 @@ def is_constant_of_a_library(value: object) -> bool:
 
 
 def attributes_of(value: Any) -> dict[str, Any]:
-    members = (pair for cls in type(value).__mro__ for pair in vars(cls).items())
+    members = (pair for cls in type(value).__mro__[:-1] for pair in vars(cls).items())
     slots = (name for name, each in members if isinstance(each, types.MemberDescriptorType))
     found = {name: getattr(value, name) for name in slots if hasattr(value, name)}
     return {

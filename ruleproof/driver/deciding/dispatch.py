@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ruleproof.budget import Budget, Deadline
-from ruleproof.driver.deciding.functions import decide_function
 from ruleproof.driver.deciding.machines import MachineDecision
 from ruleproof.driver.tasks import Address, Answer, Task
 from ruleproof.project.claims.functions import FunctionClaim
@@ -99,5 +98,7 @@ def _for_every_pick(task: Task, answer: Answer, deadline: Deadline) -> Answer:
 def _at_one_size(task: Task, budget: Budget, report: Callable[[int], None]) -> Answer:
     claim = task.address.open()
     if isinstance(claim, FunctionClaim):
+        from ruleproof.driver.deciding.functions import decide_function
+
         return decide_function(task, claim, budget)
     return MachineDecision(task, claim, budget, report).answer()
