@@ -25,7 +25,7 @@ MOST_STATES = 2**32 - 2
 """A state's number has 32 bits."""
 
 UNLIMITED = 2**62
-_WORDS_PER_SLICE, _LARGEST_SLICE = 1 << 19, 4096
+_WORDS_PER_SLICE, _LARGEST_SLICE = 1 << 19, 2048
 _MOST_ARENA = 256 << 20
 _FIRST_BITS, _BITS_OF_A_LARGE_SHARD = 6, 16
 _SEARCHING = (
@@ -102,7 +102,7 @@ class Store:
         size = max(1, min(_LARGEST_SLICE, _WORDS_PER_SLICE // worst))
         arena_bytes = min(_MOST_ARENA, resources.memory // 4)
         self._most_slices = max(1, min(MOST_SLICES, arena_bytes // (8 * size * worst)))
-        threads = min(resources.threads, MOST_SLICES)
+        threads = min(resources.threads, SHARDS)
         self.pool = ThreadPoolExecutor(threads)
         self.workspaces = [_workspace(program, size * program.successors) for _ in range(threads)]
         self._use_best_code()
@@ -251,7 +251,10 @@ class Store:
         while load > frontier.most_load(bits):
             bits += 1 if bits >= _BITS_OF_A_LARGE_SHARD - 2 else 2
         if bits > search.bits:
-            self._rehash(bits)
+            # With so many states still to expand, the next doubling is all but certain.
+            is_young = 4 * (search.count - search.head) > search.count and 4 * count < search.max_states
+            has_room = 16 * (self.program.words * len(self._shards) << bits + 1) < self.memory.left
+            self._rehash(bits + (is_young and has_room and bits == search.bits + 1))
 
     def _make_room(self, bits: int) -> None:
         """The kernels find a shard by its number, as if those before the first were there too."""

@@ -18,10 +18,13 @@ from collections.abc import Callable
 from ruleproof.engines.explore import jit
 from ruleproof.engines.explore.jit import NativeCode
 
-_LEAST_SECONDS, _SECONDS_PER_LINE = 0.01, 30e-6
-"""A search is worth optimizing for if it takes this long, which is about half of what the optimizer takes."""
-
+_LEAST_SECONDS = 0.005
 _MOST_LINES_ON_A_THREAD = 5000
+
+
+def _worth_optimizing_from(lines: int) -> float:
+    """These seconds are under half of the optimizer's, which takes longer for each line of a long text."""
+    return _LEAST_SECONDS + lines * min(100, 15 + lines / 400) / 1e6
 
 
 class TieredCode:
@@ -44,7 +47,7 @@ class TieredCode:
 
     def expect(self, seconds: float, on_change: Callable[[], None]) -> None:
         """Start to optimize, if that pays for a search that runs for so many seconds in all."""
-        if self._is_due or seconds < _LEAST_SECONDS + _SECONDS_PER_LINE * self._lines:
+        if self._is_due or seconds < _worth_optimizing_from(self._lines):
             return
         self._is_due = True
         with contextlib.suppress(OSError, RuntimeError):  # Without a process or a thread, it stays plain.

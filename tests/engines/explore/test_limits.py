@@ -1,5 +1,6 @@
 """Threads, and the limits of a search."""
 
+import contextlib
 import math
 
 import pytest
@@ -7,8 +8,10 @@ import pytest
 import ruleproof
 from ruleproof.budget import SECOND, Budget
 from ruleproof.engines.explore import compiler
+from ruleproof.engines.explore.kernels.states import SHARDS
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.search import explore
+from ruleproof.engines.explore.store import MOST_STATES, Program, Store
 from ruleproof.engines.resources import Resources
 from ruleproof.project.claims.machines import machine_claim
 from tests.engines.explore.machines import DEPTH, STATES, TRANSITIONS, dials
@@ -91,3 +94,20 @@ def test_a_machine_of_an_infinite_type_is_searched_in_cpython_if_compiling_costs
     interpreted = searched(write, text, math.inf).exploration
     assert (compiled.backend, interpreted.backend) == ("native", "python")
     assert compiled.states == interpreted.states == 4
+
+
+@pytest.mark.parametrize("label", [1, 2**130])
+@pytest.mark.parametrize("shards", [range(SHARDS), range(21, 42), range(63, 64)], ids=str)
+def test_a_growing_table_keeps_the_states_of_its_shards_and_no_others(label, shards):
+    words = 1 + label.bit_length() // 64
+    text = "define i64 @expand(ptr %state, ptr %buffer, ptr %control) {\nret i64 0\n}"
+    states = [(2 * at + 1).to_bytes(8 * words, "little") for at in range(40_000)]
+    with contextlib.closing(Store(Program(text, words, 1, 1, 0, 1), Resources(3), 1, shards)) as store:
+        store.offer(b"".join(state + bytes(8) for state in states))
+        own, size = store.entries(shards), 8 * words + 8
+        for end in [*(size * 3**power for power in range(11)), len(own)]:
+            store.offer(own[:end])
+            store.absorb(MOST_STATES)
+            assert store.progress().states == len(own[:end]) // size
+        kept = {store.state(at) for at in range(store.progress().states)}
+    assert kept == {own[at : at + 8 * words] for at in range(0, len(own), size)} and store.search.bits > 8

@@ -33,7 +33,7 @@ from ruleproof.engines.explore.kernels.states import (
     shard_of,
 )
 
-MOST_SLICES = 64
+MOST_SLICES = 256
 RECENT_BITS = 16
 NARROW = 128
 _STATES_BETWEEN_PAUSES = 1 << 14
@@ -230,9 +230,11 @@ def insert(search: Search, workspace: Workspace) -> None:
 
 def _insert_shard(search: Search, shard: int) -> None:
     table, bits, arena, slices = search.table, search.bits, search.arena, search.slices
-    is_open, added = search.count < limit_of(search), 0
+    is_open, added, first = search.count < limit_of(search), 0, search.bounds + shard
+    for at in range(first[0], first[1] * (slices > 0)):
+        prefetch_slot(table, bits, arena + at * (WORDS + 1))
     for job in range(slices):
-        bucket = search.bounds + job * (SHARDS + 1) + shard
+        bucket = first + job * (SHARDS + 1)
         ahead, ahead_end, end = 0, 0, bucket[0]
         if job + 1 < slices:
             ahead, ahead_end = bucket[SHARDS + 1], bucket[SHARDS + 2]

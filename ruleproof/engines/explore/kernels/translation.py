@@ -23,6 +23,7 @@ _ARITHMETIC: dict[type, str] = {
 _RELATIONS: dict[type, str] = {
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "slt", ast.LtE: "sle", ast.Gt: "sgt", ast.GtE: "sge",
 }  # fmt: skip
+_TAKES_AN_ADDRESS = re.compile(r"(ptr|call i64) \{0?\}")
 
 
 class _Value(NamedTuple):
@@ -205,7 +206,7 @@ class _Translation(Function):
         match _definitions(callee.__module__)[callee.__name__].body[-1]:
             case ast.Raise(ast.Call(ast.Name("Instruction"), templates)):
                 *earlier, last = map(ast.literal_eval, templates)
-                if re.search(r"(ptr|call i64) \{0?\}", [*earlier, last][0]):
+                if _TAKES_AN_ADDRESS.search([*earlier, last][0]):
                     operands[0] = self._pointer(operands[0])
                 for template in earlier:
                     operands.append(self.emit(template.format(*operands)))
