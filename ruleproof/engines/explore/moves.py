@@ -19,6 +19,7 @@ from ruleproof import logic
 from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage, unreliable
 from ruleproof.engines.explore.kernels.states import ENDS
 from ruleproof.engines.explore.lowering import WORD
+from ruleproof.engines.explore.memo import Memo
 from ruleproof.engines.explore.packing import Packing
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.writer import Writer
@@ -77,7 +78,7 @@ class _Moves(ABC):
         if (specialized := self._specialized(goal)) is not None:
             for at, call in enumerate(specialized):
                 with writer.section() as end:
-                    self.most_successors += self._compile_draws(call, str(first + at), end)
+                    self.most_successors += self._compile_specialized(call, first + at, end)
             return
         digits = [
             logic.variable(name, Domain(0, len(column) - 1))
@@ -92,6 +93,9 @@ class _Moves(ABC):
                 self.most_successors += space.count * self._compile_draws(call, number, following)
         if self.most_successors > _MOST_SUCCESSORS:
             raise Refusal(f"{calls.operation.name} has too many calls to try in one state")
+
+    def _compile_specialized(self, call: Call, number: int, end: str) -> int:
+        return self._compile_draws(call, str(number), end)
 
     def _specialized(self, goal: Goal) -> list[Call] | None:
         space, found, size = self.calls(goal).listed, [], 0
@@ -209,10 +213,24 @@ class Successors(_Moves):
         self.listed_moves = sum(self.calls(goal).listed.count for goal in system.claim.steps)
         self._number = logic.variable("the number of a move", HANDLES)
         self._labels: dict[Goal, Box] = {}
+        self._memo = Memo(writer, packing)
 
     def compile(self, goal: Goal) -> None:
         super().compile(goal)
         self.writer.signal(ENDS + len(self.first_moves) - 2, self.writer.count)
+
+    def _compile_specialized(self, call: Call, number: int, end: str) -> int:
+        move, writer = call.move, self.writer
+        if move is None or call.draws or not self._memo.pays_for(move) or self.system.picks_in(move.roots):
+            return super()._compile_specialized(call, number, end)
+
+        def write(callee: Writer, done: str) -> None:
+            self.writer = callee
+            self._compile_draws(call, str(number), done)
+            self.writer = writer
+
+        self._memo.compile(move, number, write, end)
+        return 1
 
     def action(self, move: int) -> Action:
         pools, drawn = self.writer.unit.pools, {}

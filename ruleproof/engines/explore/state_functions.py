@@ -18,10 +18,17 @@ class StateFunction(Function):
         """`states` has the packing of each parameter that points to a state, `%state` among them."""
         super().__init__(module)
         self.pools, self._states = pools, states
+        self.touched: set[Field] = set()
+        """The fields that have been read or written."""
         self._words = {
             pointer: [self.load(self.cell(pointer, at)) for at in range(packing.words)]
             for pointer, packing in states.items()
         }
+
+    @property
+    def state(self) -> Sequence[str]:
+        """The words of `%state`."""
+        return self._words["%state"]
 
     def field_of(self, pool: Pool, name: str) -> str:
         address = address_of(pool) + 8 * fields_of(Pool)[name][0]
@@ -60,6 +67,7 @@ class StateFunction(Function):
         return self.load(self._header_at(handle))
 
     def _read(self, term: Term, field: Field, pointer: str, word: str) -> str:
+        self.touched.add(field)
         (start, bits), width = field, width_of(term)
         if bits <= WORD:
             raw = self.bit_field(word, start % WORD, bits, width)
@@ -79,6 +87,7 @@ class StateFunction(Function):
         for (variable, (start, bits)), new in zip(packing.fields.items(), row, strict=True):
             if old and new is variable:
                 continue
+            self.touched.add(Field(start, bits))
             width = max(WORD, bits)
             low = literal(variable.domain.low, width)
             word = raw = self.emit(f"sub i{width} {self.at(new, width)}, {low}")

@@ -47,13 +47,14 @@ class Writer:
         self._size = self.function.slot("i64")
         self.function.store(self._size, "%size")
 
-    def _close(self, result: int | str) -> None:
+    def _close(self, result: int | str, attributes: str = "") -> None:
         self.function.lines.append(f"ret i64 {result}")
-        self.function.finish(f"internal i64 @{self._name}.{self._parts}({_PARAMETERS}) noinline")
+        self.function.finish(f"internal i64 @{self._name}.{self._parts}({_PARAMETERS}) noinline {attributes}")
         self._parts += 1
 
-    def finish(self, result: int | str) -> None:
-        self._close(result)
+    def finish(self, result: int | str, *, is_rare: bool = False) -> None:
+        """A function that is rarely called is not optimized."""
+        self._close(result, "optnone" * is_rare)
         self.unit.module.parts.append(
             f"define i64 @{self._name}(ptr %state, ptr %buffer, ptr %control) {{\n"
             f"%result = call i64 @{self._name}.0(ptr %state, ptr %buffer, i64 0, ptr %control)\n"
@@ -116,7 +117,7 @@ class Writer:
             return
         function = self.function
         quiet, unarmed = function.label(), function.label()
-        function.unless(function.value(condition), quiet)
+        function.unless_seldom_true(condition, quiet)
         self.unless_armed(alert, unarmed)
         if alert.stage is Stage.IN_MOVE:
             assert move is not None
