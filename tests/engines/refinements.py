@@ -68,10 +68,15 @@ def never_passes_seven(before: int, after: int, level: Digit) -> bool:
     return level != 7 or not before < level <= after
 
 
+def never_passes_a_million(before: int, after: int, level: int) -> bool:
+    return level != 1_000_000 or not before < level <= after
+
+
 proved_growth = machine(0, [inc, add, hops], each_step(grows))
 proved_by_an_invariant = machine(1, [inc, double], each_step(grows), lambda n: n > 0)
 proved_for_each_level = machine(0, [add], each_step(stays_above))
 refuted_at_one_level = machine(0, [add], each_step(never_passes_seven))
+refuted_at_a_far_level = machine(0, [add], each_step(never_passes_a_million))
 refuted_when_large = machine(0, [wraps], each_step(grows))
 refuted_by_a_choice = machine(0, [wanders], each_step(grows))
 refuted_by_raising = machine(0, [inc], each_step(lambda before, after: 10 // (after - 3) != 99))
@@ -158,6 +163,7 @@ refuted_two_steps_in_one = machine(0, [inc], refining(0, [inc], lambda n: 2 * n)
 refuted_retrieve_raises = machine(0, [inc], refining(0, [inc], lambda n: n + 0 // (n - 4)))
 refuted_one_choice_is_no_step = machine(0, [hops], refining(0, [inc], same))
 refuted_no_choice_fits = machine(0, [inc], refining(0, [hops], lambda n: 3 * n))
+proved_by_an_abstract_choice = machine(0, [inc, hops], refining(0, [wanders], same))
 proved_each_choice_is_a_step = machine(0, [hops], refining(0, [add], same))
 false_retrieve_chooses = machine(0, [inc], refining(0, [inc], lambda n: n and n + choose([0, 5])))
 false_as_a_bool = machine(0, [inc], refining(0, [inc], lambda n: True if n == 1 else n))

@@ -266,7 +266,7 @@ class _Walk:
                     raise
                 continue
             if goal is not None and goal.is_about_steps:
-                is_it = _breaks(self.claim, goal, before, after)
+                is_it = _breaks(self.claim, goal, before, after, self.run)
             else:
                 is_it = form != "step" and wanted in (None, write(after))
             if is_it or not picks.made:
@@ -302,15 +302,15 @@ class _Walk:
     def _about_the_last_step(self, goal: Goal) -> str | None:
         try:
             if self.steps:
-                return complaint_about_step(self.claim, goal, *self.states[-2:])
+                return complaint_about_step(self.claim, goal, self.states[-2], self.state, self.run.rows)
             return complaint_about_start(self.claim, goal, self.state) if goal.form == "refines" else None
         except Refusal as refusal:
             raise NotReproduced(str(refusal), is_unsupported=True) from None
 
 
-def _breaks(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> bool:
+def _breaks(claim: MachineClaim, goal: Goal, before: Any, after: Any, run: Run) -> bool:
     try:
-        return complaint_about_step(claim, goal, before, after) is not None
+        return complaint_about_step(claim, goal, before, after, run.rows) is not None
     except Exception:
         return True
 

@@ -140,7 +140,7 @@ class Equivariance(Transitions):
     ) -> Iterator[tuple[list[Value], Term]]:
         """In here the state is renamed. It yields the renamed arguments, and whether those are valid."""
         state_type, types = self.claim.state_type, Product(tuple(subject.parameters.values()))
-        states = [self.state, *([self._next_state_value] if isinstance(subject, OverStep) else [])]
+        states = [self.state, *([self.next_state] if isinstance(subject, OverStep) else [])]
         renamed, others = list[Value](), list[Value]()
 
         def rename(ev: Evaluation) -> list[Term]:
@@ -154,7 +154,7 @@ class Equivariance(Transitions):
         if (test := self.run(TRUE, rename)[0]).holds is not TRUE:
             raise Refusal(next((path.text for path in test.unmodelled), "renamed arguments are not valid"))
         saved = dict(vars(self))
-        self.state, self._next_state_value, self._store = renamed[0], renamed[-1], self._ev.heap.snapshot()
+        self.state, self.next_state, self._store = renamed[0], renamed[-1], self._ev.heap.snapshot()
         try:
             yield others, test.is_certain
         finally:

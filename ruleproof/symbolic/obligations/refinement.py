@@ -9,14 +9,18 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ruleproof import logic
 from ruleproof.declarations.types.model import Record, Type
-from ruleproof.logic import FALSE, TRUE, Term, negate
+from ruleproof.logic import FALSE, TRUE, Op, Term, integer, negate, postorder
 from ruleproof.logic.evaluate import Assignment, evaluate
+from ruleproof.logic.rewrite import substitute
+from ruleproof.logic.symbols import has_symbols
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.subjects import Operation
 from ruleproof.symbolic.datamodel.equality import equal
@@ -28,6 +32,8 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal, Value
 from ruleproof.symbolic.values.records import fields_in
 from ruleproof.symbolic.values.unbounded.sorts import same_rows, sort_of_type
+
+_MOST_PICKS = 256
 
 
 @dataclass(frozen=True)
@@ -96,15 +102,15 @@ class Refinement:
         given = logic.both(exists, self.before.run(exists, are_valid)[0].is_certain)
         if given is FALSE:
             return FALSE, {}
+        earlier = len(self.before.free_picks)
         move, unmodelled = self.before.move(operation, values, given), dict[UnmodelledPath, Term]()
         enabled = logic.both(given, move.enabled.is_certain)
         _gather(unmodelled, given, move.enabled.unmodelled)
         _gather(unmodelled, enabled, move.body.unmodelled)
         if move.reached is None:
             return FALSE, unmodelled
-        return logic.all_of(
-            [enabled, move.body.is_certain, self._arrives(move.reached, move.successor)]
-        ), unmodelled
+        way = logic.all_of([enabled, move.body.is_certain, self._arrives(move.reached, move.successor)])
+        return _for_some(self.before.free_picks[earlier:], way), unmodelled
 
     def _arrives(self, reached: Reached, row: Sequence[Term]) -> Term:
         """Equal rows are one state. But a collection of any size, or with any keys, may have several rows."""
@@ -114,6 +120,16 @@ class Refinement:
         states = reached.state, self.after.state
         test, _ = system.run(TRUE, lambda ev: [_is_same(ev, system.claim.state_type, *states)], reached)
         return logic.either(has_same_row, test.is_certain)
+
+
+def _for_some(picks: Sequence[Term], way: Term) -> Term:
+    """The abstract call may pick as it likes. An axiom would still be about the variable that is replaced."""
+    terms = set(postorder([way]))
+    picks = [each for each in picks if each.op is Op.VARIABLE and each in terms]
+    if not picks or has_symbols(terms) or math.prod(each.domain.size for each in picks) > _MOST_PICKS:
+        return way
+    rows = itertools.product(*(map(integer, each.domain.members()) for each in picks))
+    return logic.any_of(substitute([way], dict(zip(picks, row, strict=True)))[0] for row in rows)
 
 
 def _is_same(ev: Evaluation, described: Type, a: Value, b: Value) -> Term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,13 +21,18 @@ class Undecided(Refusal):
     """No step of the abstract machine was found, but not all of them were tried."""
 
 
-def complaint_about_step(claim: MachineClaim, goal: Goal, before: Any, after: Any) -> str | None:
-    """Say how the step breaks the goal, if it does. What the goal's function raises is passed on."""
+def complaint_about_step(
+    claim: MachineClaim, goal: Goal, before: Any, after: Any, rows: Sequence[tuple[Any, ...]] = ()
+) -> str | None:
+    """Say how the step breaks the goal, if it does. What the goal's function raises is passed on.
+
+    `rows` are the further arguments of an `each_step` to try, if they are known.
+    """
     [function] = goal.functions
     if goal.form == "measure":
         claim.check_measure(goal, before, after)
     elif goal.form == "each_step":
-        for row in argument_space(claim, function):
+        for row in rows or argument_space(claim, function):
             if not for_all_picks(partial(claim.value, function, (before, after), row)):
                 named = (f"{name}={brief(each)}" for name, each in zip(function.parameters, row, strict=True))
                 return f"{function.name} is false of the last step" + f", for {', '.join(named)}" * bool(row)

@@ -172,6 +172,10 @@ class Transitions:
         return self._ev.choices.ties
 
     @property
+    def free_picks(self) -> list[Term]:
+        return self._ev.choices.free
+
+    @property
     def lemmas(self) -> Lemmas:
         return self._ev.lemmas
 

@@ -22,6 +22,8 @@ class Choices:
         """The values that CPython is free to pick too, which a replay needs. An order is listed as None."""
         self.ties: set[Term] = set()
         """The variables that say which of several tied items of a set comes first."""
+        self.free: list[Term] = []
+        """The variables that stand for a call of `choose`. A real call can make any of their picks."""
         self._bound: tuple[Term, ...] = ()
         self._dice: Random | None = None
 
@@ -66,6 +68,10 @@ class Choices:
         if self._dice is not None and positions.is_finite:
             positions = Domain.of([self._dice.randrange(int(count))])
         return self.unknown(f"order{len(self.variables)}", positions)
+
+    def pick(self, count: float) -> Term:
+        self.free.append(found := self.position(count))
+        return found
 
     def tie(self, count: int) -> Term:
         self.ties.add(found := self.position(count))

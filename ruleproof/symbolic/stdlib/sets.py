@@ -166,9 +166,9 @@ def _choose(ev: Evaluator, values: Items) -> Value:
         numbers = Range.lift(values)
         length = numbers.size
         ev.flow.fail_if(logic.at_most(length, integer(0)), ValueError)
-        at = ev.choices.position(length.domain.high)
+        at = ev.choices.pick(length.domain.high)
         return ev.choices.picked(numbers.at(logic.ite(logic.less(at, length), at, ZERO)))
     with without_effects(ev, values):
         items = collect(ev, values)
     ev.flow.fail_if(negate(logic.any_of(items.guards)), ValueError)
-    return picked(ev, items)
+    return picked(ev, items, is_free=True)

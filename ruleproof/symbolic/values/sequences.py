@@ -429,12 +429,12 @@ def one_of_tied(ev: Evaluator, tied: Seq) -> Value:
     return first_of([*chosen, (TRUE, first)])
 
 
-def picked(ev: Evaluator, items: Seq) -> Value:
-    """Whichever of at least one item a free variable picks."""
+def picked(ev: Evaluator, items: Seq, *, is_free: bool = False) -> Value:
+    """Whichever of at least one item a free variable picks. `is_free` says that CPython can pick each."""
     first = first_of(items.pairs)
     if len(items.items) == 1:
         return first
-    at = ev.choices.position(len(items.items))
+    at = (ev.choices.pick if is_free else ev.choices.position)(len(items.items))
     return ev.choices.picked(merge(logic.select(at, items.guards), choose(at, items.items), first))
 
 
