@@ -23,6 +23,7 @@ from ruleproof.driver.judging import Standing, exit_status, judge
 from ruleproof.driver.session import Report, Session
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.driver.workers.isolation import import_timeout_for
+from ruleproof.engines.resources import Amount
 from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
@@ -86,6 +87,8 @@ def checking_command(command: Command) -> Callable[..., None]:
         audit: shared.Audited = False,
         jobs: shared.Jobs = None,
         seed: shared.Seed = 0,
+        runs: shared.Runs = None,
+        steps: shared.Steps = None,
         require: shared.Require = None,
         no_cache: shared.NoCache = False,
         max_states: shared.MaxStates = None,
@@ -104,6 +107,8 @@ def checking_command(command: Command) -> Callable[..., None]:
         required = None if require is None else required_verdict(require, "--require")
         if form is ReportFormat.DOT and command not in (Command.CHECK, Command.VERIFY):
             raise RuleproofError("--format dot draws the states that a search finds; use `check`")
+        if (runs or steps) and command is not Command.TEST:
+            raise RuleproofError("--runs and --steps say how much to try at random; use `test`")
         if audit:
             require_auditable(command)
         resources = shared.resources(jobs, max_memory, scheduler)
@@ -116,6 +121,7 @@ def checking_command(command: Command) -> Callable[..., None]:
             has_callers=callers,
             is_audited=audit,
             resources=resources,
+            amount=Amount(runs, steps),
         )
         options = options.with_timeout(limit := shared.seconds(timeout))
         if form is ReportFormat.DOT:

@@ -66,6 +66,11 @@ Jobs = Annotated[
     Option(min=1, metavar="N", help="Worker processes, and a search's threads.", show_default="one a core"),
 ]
 Seed = Annotated[int, Option(metavar="N", help="Decides the random tests.")]
+Runs = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="For `test`: the runs of a machine, or the inputs of a function."),
+]
+Steps = Annotated[int | None, Option(min=1, metavar="N", help="For `test`: the most steps of one run.")]
 PlaySeed = Annotated[int, Option(metavar="N", help="Decides chance, and the computers' choices.")]
 Require = Annotated[
     str | None, Option(metavar="VERDICT", help="The weakest verdict that passes.", show_default=False)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ruleproof.budget import Deadline
-from ruleproof.engines.resources import Resources
+from ruleproof.engines.resources import Amount, Resources
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.project import looseness
 from ruleproof.project.claims.accounting import unclaimed_in
@@ -56,6 +56,7 @@ class Options:
     """Multiplies the work that is spent on widening a `bounded` verdict."""
     is_audited: bool = False
     """Each proof is checked again by other means, which has a timeout of its own."""
+    amount: Amount = field(default_factory=Amount)
 
     @property
     def audit_seconds(self) -> float:

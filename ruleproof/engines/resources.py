@@ -1,4 +1,4 @@
-"""What a search may use."""
+"""What a search may use, and how much a test is to try."""
 
 from __future__ import annotations
 
@@ -6,9 +6,19 @@ import contextlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _ASSUMED_MEMORY = 10 << 30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+class Amount(NamedTuple):
+    """None leaves a number to the engine."""
+
+    runs: int | None = None
+    """The runs of a machine, or the inputs of a function."""
+    steps: int | None = None
+    """The most steps of one run."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, Command, Name, Optio
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import isolated
 from ruleproof.driver.workers.process import TimedOut
-from ruleproof.engines.resources import Resources
+from ruleproof.engines.resources import Amount, Resources
 from ruleproof.interactive.results import Results
 from ruleproof.interactive.subjects import InMemory, claims_in, home_of
 from ruleproof.language.errors import RuleproofError, suggestion
@@ -39,13 +39,26 @@ from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Result, Verdict
 
 T = TypeVar("T")
-_OPTIONS = ("timeout", "effort", "audit", "seed", "require", "max_states", "max_depth", "constants")
+_OPTIONS = (
+    "timeout",
+    "effort",
+    "audit",
+    "seed",
+    "require",
+    "max_states",
+    "max_depth",
+    "constants",
+    "runs",
+    "steps",
+)
 
 
 def decided(name: str, subjects: Sequence[object], caller: Mapping[str, Any], /, **given: Any) -> Results:
     for option in given.keys() - _OPTIONS:
         raise RuleproofError(f"{name} has no option {option}. {suggestion(option, _OPTIONS)}")
     command, options, started = Command(name), _options(given), time.monotonic()
+    if any(options.amount) and command is not Command.TEST:
+        raise RuleproofError("runs= and steps= say how much to try at random; use `test`")
     if options.is_audited:
         require_auditable(command)
     require = required_verdict(given["require"], "require=") if given.get("require") else None
@@ -74,14 +87,12 @@ def _options(given: Mapping[str, Any]) -> Options:
     effort = given.get("effort", 1.0)
     if not (isinstance(effort, int | float) and 0 < effort < 1e9):
         raise RuleproofError(f"effort= takes a factor above 0, not {effort!r}")
-    counts = {
-        name: given[name] for name in ("seed", "max_states", "max_depth") if given.get(name) is not None
-    }
+    least = {"seed": 0, "max_states": 1, "max_depth": 0, "runs": 1, "steps": 1}
+    counts = {name: given[name] for name in least if given.get(name) is not None}
     for name, value in counts.items():
-        if not isinstance(value, int) or value < (name == "max_states"):
-            raise RuleproofError(
-                f"{name}= takes a whole number from {int(name == 'max_states')}, not {value!r}"
-            )
+        if type(value) is not int or value < least[name]:
+            raise RuleproofError(f"{name}= takes a whole number from {least[name]}, not {value!r}")
+    counts["amount"] = Amount(counts.pop("runs", None), counts.pop("steps", None))
     if not isinstance(audit := given.get("audit", False), bool):
         raise RuleproofError(f"audit= takes True or False, not {audit!r}")
     resources = Resources(os.cpu_count() or 1)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ruleproof.budget import OutOfTime
 from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call, replay_run
 from ruleproof.driver.tasks import Name
+from ruleproof.engines.sample.walks import check_step
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.mutation.examples import CALL_SECONDS, Arguments, Walk, calls_of, succeeds, values_of, walks_of
@@ -136,6 +137,8 @@ def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:
     goal = goals[0]
     try:
         machine.check_state(state)
+        for goal in (each for each in goals if each.is_about_steps):
+            check_step(machine, goal, state)
         for number, written in walk.steps:
             operation, before = machine.operations[number], state
             goal = next(each for each in goals if each.subject is operation)
@@ -145,8 +148,8 @@ def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:
                 return None
             state = machine.step(state, operation, arguments)
             for goal in goals:
-                if goal.form == "measure":
-                    machine.check_measure(goal, before, state)
+                if goal.is_about_steps:
+                    check_step(machine, goal, before, state)
                 elif goal.form == "always" and goal.subject is not None:
                     rows = argument_space(machine, goal.subject)
                     if not all(machine.value(goal.subject, state, row) for row in rows):

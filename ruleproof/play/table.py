@@ -17,8 +17,7 @@ from ruleproof.project.loading.targets import resolve
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import clipped
 from ruleproof.runtime.violations import Violation
-from ruleproof.symbolic.obligations.arguments import argument_space
-from ruleproof.symbolic.obligations.calls import enabled_actions
+from ruleproof.symbolic.obligations.calls import calls_of, enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
 WIN = 1e9
@@ -52,7 +51,7 @@ class Table:
         self._plain = {each.function for each in self.claim.operations if self._is_plain(each)}
         try:
             operations = () if self.game.moves else self.claim.operations
-            for cut in (cut for each in operations for cut in argument_space(self.claim, each).cuts):
+            for cut in (cut for each in operations for cut in calls_of(self.claim, each).listed.cuts):
                 raise Refusal(f"only {cut} can be tried; bound its type, or give the Game moves=")
         except Refusal as refusal:
             raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None

@@ -18,13 +18,15 @@ _SHORT_RUN = 50
 
 
 def shortened(claim: MachineClaim, goal: Goal, run: Run, budget: Budget) -> Run:
-    """Drop stretches of steps, long ones first, for as long as the run still fails and made no choice."""
-    count = 0 if any(run.states) else len(run.actions)
+    """Drop stretches of steps, long ones first, for as long as the run still fails."""
+    count = len(run.actions)
     halvings = [count >> bits for bits in range(1, count.bit_length())] * (count > _SHORT_RUN)
     for length in (*halvings, *range(min(count - 1, _SHORT_RUN), 0, -1)):
         start = 0
         while start + length <= len(run.actions):
-            shorter = replace(run, actions=run.actions[:start] + run.actions[start + length :])
+            end = start + length
+            actions, states = run.actions[:start] + run.actions[end:], run.states[:start] + run.states[end:]
+            shorter = replace(run, actions=actions, states=states)
             try:
                 budget.spend(_STEPS_PER_REPLAYED_CALL * len(shorter.actions))
                 replay_run(claim, goal, shorter)

@@ -105,7 +105,9 @@ def sampled(
     from ruleproof.engines.sample.functions import sample_function
 
     tested = claim.for_tests or claim
-    finding = sample_function(tested, task.address.open_machines(), budget, task.options.seed, leads)
+    finding = sample_function(
+        tested, task.address.open_machines(), budget, task.options.seed, leads, task.options.amount.runs
+    )
     if tested is claim or finding.verdict is Verdict.REFUTED:
         return finding
     if finding.verdict is Verdict.TESTED:

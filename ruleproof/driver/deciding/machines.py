@@ -10,20 +10,17 @@ from dataclasses import replace
 from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import NotReproduced, confirm_witness, replay_run
 from ruleproof.driver.counterexamples.shrinking import shortened
+from ruleproof.driver.deciding.random_runs import tested_at_random
 from ruleproof.driver.tasks import Answer, Command, Task, blank_result, goals_for
 from ruleproof.engines.findings import Finding
 from ruleproof.escaping import printable
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim, Run
 from ruleproof.project.claims.premises import of_machine
-from ruleproof.solvers.options import LONG, MEDIUM, SHORT
+from ruleproof.solvers.options import SHORT
 from ruleproof.verdicts import Engine, Exploration, Result, Verdict, resting_on
 
 Row = tuple[Result, Goal | None]
-
-RUNS_OF_A_TEST = 100
-_RANDOM_RUNS = {Command.TEST: (RUNS_OF_A_TEST, 3 * LONG), Command.VERIFY: (25, MEDIUM)}
-"""How many random runs a command makes, and the steps beyond which it makes fewer."""
 
 _TIMEOUT_FOR_SEARCHING = 0.8
 """The clock ends a search at this part of the timeout, so that induction can still give a verdict."""
@@ -61,19 +58,20 @@ class MachineDecision:
         return blank_result(self.task.address, self.claim, self.command, goal)
 
     def _sampled(self) -> Row:
-        from ruleproof.engines.sample.stateful import sample_machine
+        finding, tally = tested_at_random(self.task, self.claim, self.budget, self.replays)
+        row = replace(self.blank(), fired=dict(tally.fired))
+        for goal, run in tally.failures.items():
+            return self.refuted(goal, row if self.is_fault else replace(row, claim=goal.claim), run), goal
+        assumes = tuple(sorted(finding.assuming(of_machine(self.claim)).assumes))
+        return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes), None
 
-        runs, steps = _RANDOM_RUNS[self.command]
-        finding, goal, fired = sample_machine(
-            self.claim, runs, steps, self.budget.deadline, self.task.options.seed
-        )
-        row = replace(self.blank(), fired=fired)
-        if goal is None or finding.run is None:
-            assumes = tuple(sorted(finding.assuming(of_machine(self.claim)).assumes))
-            return replace(row, verdict=finding.verdict, reason=finding.reason, assumes=assumes), None
-        run = shortened(self.claim, goal, finding.run, self.budget.part(SHORT))
-        row = row if self.is_fault else replace(row, claim=goal.claim)
-        return self.confirmed(goal, row, replace(finding, run=run)), goal
+    def replays(self, goal: Goal, run: Run) -> bool:
+        return self.confirmed(goal, self.blank(goal), Finding(Verdict.REFUTED, run=run)).verdict.is_final
+
+    def refuted(self, goal: Goal, row: Result, run: Run) -> Result:
+        """Return the row for a random run that fails, once that has been shortened and replayed."""
+        run = shortened(self.claim, goal, run, self.budget.part(SHORT))
+        return self.confirmed(goal, row, Finding(Verdict.REFUTED, run=run))
 
     def _as_a_whole(self) -> Row:
         """Return the one row of a machine that must fail. A goal that fails anyway detects no fault."""

@@ -7,17 +7,18 @@ from dataclasses import replace
 
 from ruleproof.budget import Budget, Deadline
 from ruleproof.driver.counterexamples.replay import is_in_doubt
-from ruleproof.driver.counterexamples.shrinking import shortened
 from ruleproof.driver.deciding.functions import result_for, sampled
-from ruleproof.driver.deciding.machines import RUNS_OF_A_TEST, MachineDecision
+from ruleproof.driver.deciding.machines import MachineDecision
+from ruleproof.driver.deciding.random_runs import RUNS_OF_A_TEST, simulated
 from ruleproof.driver.tasks import Answer, Task, blank_result
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.tallies import TESTABLE, Tally
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.arguments import read_arguments
-from ruleproof.solvers.options import MEDIUM, SHORT
+from ruleproof.solvers.options import MEDIUM
 from ruleproof.verdicts import Engine, Result, Verdict
 
 
@@ -63,11 +64,33 @@ def _for_function(task: Task, claim: FunctionClaim, proof: Answer | str, budget:
     return replace(proof, results=(row,), replays=dict(replays))
 
 
-def _for_machine(decision: MachineDecision, claim: MachineClaim, proof: Answer | str) -> Answer:
-    from ruleproof.engines.sample.long_runs import TESTABLE, sample_goals
+def _findings(decision: MachineDecision, goals: list[Goal], is_simulated: bool) -> dict[Goal, Finding]:
+    """Give a finding for each goal that fails or was tested."""
+    from ruleproof.engines.sample.long_runs import long_runs
     from ruleproof.engines.sample.stateful import sample_machine
 
-    task, budget, is_whole = decision.task, decision.budget, claim.meant_to_fail or decision.is_fault
+    task, claim, budget = decision.task, decision.claim, decision.budget
+    found = simulated(task, claim, goals, budget) if is_simulated else None
+    native = found if isinstance(found, Tally) else Tally()
+    failures = {goal: run for goal, run in native.failures.items() if decision.replays(goal, run)}
+    plain = Tally()
+    if all(goal.meant_to_fail for goal in failures):
+        plain = long_runs(claim, [goal for goal in goals if goal not in failures], budget, task.options.seed)
+        failures |= plain.failures
+    if not (claim.offers_moves or failures):
+        # These are the runs that `test` begins with. A game's own stateful test has no time for more.
+        first = sample_machine(claim, RUNS_OF_A_TEST, MEDIUM, budget.deadline, task.options.seed).tally
+        failures = {goal: run for goal, run in first.failures.items() if goal in goals}
+    findings: dict[Goal, Finding] = {}
+    for goal in goals if all(each.meant_to_fail for each in failures) else ():
+        extents = [plain.extent] * (goal in plain.checked)
+        extents += [f"{native.extent} in native code"] * (goal in native.checked - native.failures.keys())
+        findings |= {goal: Finding(Verdict.TESTED, ", and ".join(extents))} if extents else {}
+    return findings | {goal: Finding(Verdict.REFUTED, run=run) for goal, run in failures.items()}
+
+
+def _for_machine(decision: MachineDecision, claim: MachineClaim, proof: Answer | str) -> Answer:
+    task, is_whole = decision.task, claim.meant_to_fail or decision.is_fault
     if isinstance(proof, str):
         blanks = map(decision.blank, claim.goals[-1:] if is_whole else claim.goals)
         proof = Answer(tuple(replace(row, reason=proof) for row in blanks))
@@ -79,20 +102,20 @@ def _for_machine(decision: MachineDecision, claim: MachineClaim, proof: Answer |
     )
     if list(claim.invalid_initials()) or not any(goal.form in TESTABLE for goal in places):
         return proof
-    findings = sample_goals(claim, list(places), budget, task.options.seed)
-    if not claim.offers_moves and all(each.run is None for each in findings.values()):
-        # These are the runs that `test` begins with. A game's own stateful test has no time for more.
-        found = sample_machine(claim, RUNS_OF_A_TEST, MEDIUM, budget.deadline, task.options.seed)
-        if found.failed_goal is not None and found.failed_goal in places:
-            findings = {found.failed_goal: found.finding}
+    searches = proof.explorations  # A search that was killed, or is of a fault, has left none.
+    is_simulated = all(each.backend == "native" and not each.complete for each in searches)
+    findings = _findings(decision, list(places), is_simulated)
     if is_whole:  # Its one row needs only one finding, which is a failure if there is any.
         findings = dict(sorted(findings.items(), key=lambda pair: pair[1].run is None)[:1])
     for goal, finding in findings.items():
         at = 0 if is_whole else claim.goals.index(goal)
-        if finding.run is not None:
-            finding = Finding(Verdict.REFUTED, run=shortened(claim, goal, finding.run, budget.part(SHORT)))
         blank = rows[0] if is_whole and finding.run is None else decision.blank(goal)
-        new = decision.confirmed(goal, replace(blank, engine=Engine.SAMPLE, strategies=()), finding)
+        blank = replace(blank, engine=Engine.SAMPLE, strategies=())
+        new = (
+            decision.refuted(goal, blank, finding.run)
+            if finding.run
+            else decision.confirmed(goal, blank, finding)
+        )
         rows[at] = _combined(rows[at], new)
         if new.counterexample is not None:
             replays[at] = task.address, (goal.form, goal.claim)

@@ -97,8 +97,15 @@ class _Test:
     """The test of a claim on one kind of input."""
 
     def __init__(
-        self, inputs: Inputs, known: Mapping[type, Sequence[Any]], deadline: Deadline, seed: int
+        self,
+        inputs: Inputs,
+        known: Mapping[type, Sequence[Any]],
+        deadline: Deadline,
+        seed: int,
+        count: int | None = None,
     ) -> None:
+        """`count` is the number of inputs, if the user gives one."""
+        self._count, self.fewest = count, min(_FEWEST, count or _FEWEST)
         self.trial, self._known, self._chance = Trial(inputs, deadline, Guard(deadline)), known, Random(seed)
         self._types = dict(inputs.types)
         self._search = Search(self.trial, Variations(self._chance, examples_of, known))
@@ -107,19 +114,27 @@ class _Test:
     def search(self, leads: Sequence[Arguments], effort: float) -> None:
         if not self._is_listed():
             wanted = Effort(EXAMPLES, int(_PATIENCE * effort), _LINES_FOR_SEARCHING * effort)
+            if self._count is not None:  # Some of the inputs are left for growing.
+                wanted = wanted._replace(most_inputs=max(self.fewest, self._count - self._count // 4))
             self._search.run(self.trial.inputs.rows_like(leads), wanted)
+
+    @property
+    def _has_enough(self) -> bool:
+        return self._count is not None and len(self.trial.passed) >= self._count
 
     @property
     def is_starved(self) -> bool:
         """Whether the preconditions have let too few inputs through."""
         trial = self.trial
-        return trial.failing is None and len(trial.passed) < (1 if self.has_tried_all else _FEWEST)
+        return trial.failing is None and len(trial.passed) < (1 if self.has_tried_all else self.fewest)
 
     def run(self, leads: Sequence[Arguments], effort: float) -> None:
         trial = self.trial
         self.search(leads, effort)
         if self.is_starved and not (self.has_tried_all or trial.given_up):
-            found = solutions(trial.claim, _FEWEST, trial.deadline)
+            found = solutions(
+                trial.claim, self.fewest - len(trial.passed) * bool(self._count), trial.deadline
+            )
             if any(map(trial.fails, rows := trial.inputs.rows_like(found.inputs))):
                 return
             self.has_tried_all = found.are_all and all(map(trial.has_passed, rows))
@@ -127,13 +142,21 @@ class _Test:
                 self.search(found.inputs, effort)
         if trial.failing is None and trial.can_grow and not self.has_tried_all:
             self._grow(effort)
+        if (
+            self._count
+            and trial.failing is None
+            and not (self.has_tried_all or self.is_starved or trial.guard.endless)
+        ):
+            self._search.run((), Effort(self._count, _PATIENCE, math.inf, self._count))
 
     def _is_listed(self) -> bool:
         """Try every input, if they are few. Free choices get a few turns each."""
         if not all(map(is_finite, self._types.values())):
             return False
         columns = [listed_values(each) for each in self._types.values()]
-        if math.prod(math.inf if each is None else len(each) for each in columns) > _MOST_LISTED:
+        if math.prod(math.inf if each is None else len(each) for each in columns) > (
+            self._count or _MOST_LISTED
+        ):
             return False
         rows, trial = list(itertools.product(*(each or () for each in columns))), self.trial
         for at, row in enumerate(itertools.cycle(rows)):
@@ -152,6 +175,8 @@ class _Test:
         # Each call in a recipe is checked, so large objects cost far more than large lists.
         most = guard.spent + _LINES_FOR_GROWING * (effort / 4 if trial.inputs.has_recipes else 1)
         for scales in _scales(self._types, levels, chance, lambda: guard.spent > most):
+            if self._has_enough:
+                return
             asked = {
                 (name, f"asked {at}"): float(n) for name in scales for at, n in enumerate(scales[name][:2])
             }
@@ -175,7 +200,7 @@ class _Test:
             return Finding(Verdict.UNKNOWN, f"no {'' if self.has_tried_all else 'random '}input {why}")
         if self.has_tried_all:
             return Finding(Verdict.TESTED, f"all {count:,} inputs" if count > 1 else "its one input")
-        if count < _FEWEST:
+        if count < self.fewest:
             few = f"only {count} input{'s' * (count > 1)}"
             why = (
                 "could be run in time"
@@ -192,6 +217,7 @@ def sample_function(
     budget: Budget,
     seed: int,
     leads: Sequence[Arguments] = (),
+    count: int | None = None,
 ) -> Finding:
     """`leads` are inputs to start from, such as those on which the prover met code that it does not model."""
     deadline = budget.deadline
@@ -203,17 +229,17 @@ def sample_function(
     except Refusal as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     known = _reachable_states(machines, deadline, seed)
-    tests = [_Test(each, known, deadline, seed) for each in kinds]
+    tests = [_Test(each, known, deadline, seed, count) for each in kinds]
     for test in tests:
         try:
             test.run(leads, budget.effort)
             if test is tests[0] and test.is_starved and (sharing := sharing_inputs(kinds[0])):
-                (test := _Test(sharing, known, deadline, seed)).run((), budget.effort)
+                (test := _Test(sharing, known, deadline, seed, count)).run((), budget.effort)
                 tests[0] = max(tests[0], test, key=lambda each: len(each.trial.passed))
         except NotExecutable as problem:
             return Finding(Verdict.UNSUPPORTED, str(problem))
         except OutOfTime:
-            if test.trial.failing is None and len(tests[0].trial.passed) < _FEWEST:
+            if test.trial.failing is None and len(tests[0].trial.passed) < tests[0].fewest:
                 return Finding(Verdict.UNKNOWN, deadline.reason)
         if test.trial.failing is not None:
             return test.trial.refutation(_LINES_FOR_SHRINKING)

@@ -16,11 +16,19 @@ from random import Random
 from typing import Any
 
 from ruleproof.budget import Budget, OutOfTime
-from ruleproof.engines.findings import Finding
+from ruleproof.engines.resources import Amount
 from ruleproof.engines.sample.growing import Grower, Scale, levels_for
 from ruleproof.engines.sample.guard import Guard, TooCostly, sizes_of
 from ruleproof.engines.sample.strategies import Strategies
-from ruleproof.engines.sample.walks import listed_space
+from ruleproof.engines.sample.walks import (
+    check_step,
+    is_inside,
+    listed_calls,
+    listed_space,
+    rows_to_try,
+    with_drawn,
+)
+from ruleproof.engines.tallies import TESTABLE, Tally
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action
 from ruleproof.project.claims.goals import Goal
@@ -31,11 +39,8 @@ from ruleproof.runtime.literals import write
 from ruleproof.symbolic.obligations.arguments import accepts, parameter_types
 from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.values import Refusal
-from ruleproof.verdicts import Verdict
 
 Row = tuple[Any, ...]
-TESTABLE = ("step", "always", "measure", "deadlock")
-"""The forms of the goals that a run can refute."""
 
 _LENGTHS = (40, 40, 150, 40, 40, 400, 40, 150, 40, 1200, 40, 150, 40, 400, 40, 3000)
 _LINES, _LINES_FOR_A_GAME = 4_000_000, 1_000_000
@@ -53,21 +58,27 @@ class _Failed(BaseException):
         self.goal, self.run = goal, run
 
 
-def sample_goals(
-    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, seed: int
-) -> dict[Goal, Finding]:
-    """Give a finding for each goal that fails or was tested."""
-    runs = _Runs(claim, goals, budget, seed)
-    with contextlib.suppress(OutOfTime, Refusal, NotExecutable):
+def long_runs(
+    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, seed: int, amount: Amount | None = None
+) -> Tally:
+    runs = _Runs(claim, goals, budget, seed, amount or Amount())
+    tally = runs.tally
+    try:
         runs.make()
-    if runs.guard.endless or any(not goal.meant_to_fail for goal in runs.failures):
-        return runs.failures
-    extent = f"{runs.count} random run{'s' * (runs.count != 1)} of up to {runs.longest:,} steps"
-    return {goal: Finding(Verdict.TESTED, extent) for goal in goals if runs.checked[goal]} | runs.failures
+    except OutOfTime:
+        tally.notes.append("stopped by --timeout")
+    except (Refusal, NotExecutable) as problem:
+        tally.notes.append(str(problem))
+    if runs.guard.endless:
+        tally.checked.clear()
+        tally.notes.append("stopped at a call that may never end")
+    return tally
 
 
 class _Runs:
-    def __init__(self, claim: MachineClaim, goals: Sequence[Goal], budget: Budget, seed: int) -> None:
+    def __init__(
+        self, claim: MachineClaim, goals: Sequence[Goal], budget: Budget, seed: int, amount: Amount
+    ) -> None:
         self.claim, self.goals, self.chance = (
             claim,
             [each for each in goals if each.form in TESTABLE],
@@ -77,31 +88,36 @@ class _Runs:
         self.lines = (_LINES_FOR_A_GAME if claim.offers_moves else _LINES) * budget.effort
         self.grower = Grower(self.chance, Strategies().examples)
         self.levels = levels_for(goal.subject.function for goal in claim.goals if goal.subject)
-        self.failures: dict[Goal, Finding] = {}
-        self.checked: Counter[Goal] = Counter()
-        self.count = self.longest = self.draws = 0
+        self.tally = Tally(fired=Counter({each.name: 0 for each in claim.operations}))
+        self.amount, self.draws = amount, 0
         self.initial = self.state = claim.initials[0]
         self.actions: list[Action] = []
         self.states: list[str | None] = []
         self.picks = Picks()
+        self.rows: dict[Operation, tuple[Sequence[Row], bool]] = {}
+        """The arguments to try in the present state, as far as they have been wanted."""
 
     @property
     def _is_spent(self) -> bool:
-        return self.guard.spent + self.draws * _LINES_PER_DRAW > self.lines or bool(self.guard.endless)
+        is_dear = self.guard.spent + self.draws * _LINES_PER_DRAW > self.lines
+        # An amount that the user asks for is not cut short, and with a length alone, the first run is not.
+        is_owed = self.amount.runs is not None or (self.amount.steps is not None and not self.tally.runs)
+        return (is_dear and not is_owed) or bool(self.guard.endless)
 
     def make(self) -> None:
+        tally = self.tally
         for length in itertools.cycle(_LENGTHS):
-            if self._is_spent or not self.goals:
+            if self._is_spent or not self.goals or tally.runs == self.amount.runs:
                 return
             try:
                 with contextlib.suppress(TooCostly):
-                    self._run(length)
+                    self._run(self.amount.steps or length)
             except _Failed as failed:
-                self.failures[failed.goal] = Finding(Verdict.REFUTED, run=failed.run)
+                tally.failures[failed.goal] = failed.run
                 if not failed.goal.meant_to_fail:
                     return
                 self.goals.remove(failed.goal)
-            self.count, self.longest = self.count + 1, max(self.longest, len(self.actions))
+            tally.runs, tally.longest = tally.runs + 1, max(tally.longest, len(self.actions))
             self.draws += _DRAWS_PER_STEP
 
     def _run(self, length: int) -> None:
@@ -113,8 +129,11 @@ class _Runs:
         share_of_large = chance.choice([0, 0.1, 0.6])
         costly = self.guard.costly_calls  # A run ends once its state has grown too large.
         self._check_state()
+        self._check_step(self.state)
         while len(self.actions) < length and not self._is_spent and self.guard.costly_calls == costly:
             self.deadline.check()
+            if not self._checking(None, partial(is_inside, self.claim, self.state)):
+                return
             if not any(itertools.starmap(self._try, self._candidates(weights, share_of_large))):
                 self._check_deadlock()
                 return
@@ -130,9 +149,29 @@ class _Runs:
         else:
             for at in range(_DRAWS_PER_STEP):
                 [operation] = chance.choices(claim.operations, weights if at < _DRAWS_PER_STEP // 2 else None)
-                yield from ((steps[operation], row) for row in self._drawn(operation, share_of_large))
-            listed = [(step, row) for each, step in steps.items() for row in listed_space(claim, each) or ()]
+                yield from ((steps[operation], row) for row in self._call(operation, share_of_large))
+            listed = [(step, row) for each, step in steps.items() for row in self._rows(each)[0]]
         yield from chance.sample(listed, len(listed))
+
+    def _rows(self, operation: Operation) -> tuple[Sequence[Row], bool]:
+        if operation not in self.rows:
+            self.rows[operation] = self._checking(
+                None, partial(rows_to_try, self.claim, operation, self.state)
+            )
+        return self.rows[operation]
+
+    def _call(self, operation: Operation, share_of_large: float) -> list[Row]:
+        """Give one row of arguments, or none. It has those that the preconditions take from the state."""
+        calls = listed_calls(self.claim, operation)
+        if calls is None or not calls.sources:
+            return self._drawn(operation, share_of_large)
+        rows, is_whole = self._rows(operation)
+        found = [self.chance.choice(rows)] if rows else []
+        if is_whole or self.chance.random() >= share_of_large:
+            self.draws += 1
+            return found
+        large = self._drawn(operation, 1)
+        return [with_drawn(calls, row, each) for row in large for each in found] or large
 
     def _drawn(self, subject: OverState, share_of_large: float) -> list[Row]:
         """Give one row of arguments, or none. The large ones grow as the test goes on."""
@@ -189,13 +228,18 @@ class _Runs:
         [self.state] = after
         self.actions.append(action)
         self.states.append(write(self.state) if self.picks.made else None)
-        self.checked[step] += 1
-        for goal in (each for each in self.goals if each.form == "measure"):
-            self._checking(goal, partial(claim.check_measure, goal, before, self.state))
-            self.checked[goal] += 1
+        self.tally.checked.add(step)
+        self.tally.fired[operation.name] += 1
+        self._check_step(before, self.state)
         return True
 
+    def _check_step(self, *states: Any) -> None:
+        for goal in (each for each in self.goals if each.is_about_steps):
+            if self._checking(goal, partial(check_step, self.claim, goal, *states)):
+                self.tally.checked.add(goal)
+
     def _check_state(self) -> None:
+        self.rows = {}
         for goal in (each for each in self.goals if each.form == "always"):
             assert goal.subject is not None
             space = listed_space(self.claim, goal.subject)
@@ -205,8 +249,10 @@ class _Runs:
                 rows += self._drawn(goal.subject, 0.6)
             for row in rows:
                 self._checking(goal, partial(self._require, goal.subject, row), row)
-                self.checked[goal] += 1
-        self.checked.update(goal for goal in self.goals if goal.form == "deadlock" and self._lists_all_calls)
+                self.tally.checked.add(goal)
+        self.tally.checked.update(
+            goal for goal in self.goals if goal.form == "deadlock" and self._lists_all_calls
+        )
 
     def _require(self, invariant: OverState, row: Row) -> None:
         if not self.claim.value(invariant, self.state, row):
@@ -214,13 +260,15 @@ class _Runs:
 
     @property
     def _lists_all_calls(self) -> bool:
-        spaces = (listed_space(self.claim, each) for each in self.claim.operations)
-        return self.claim.offers_moves or all(each is not None and not each.cuts for each in spaces)
+        calls = (listed_calls(self.claim, each) for each in self.claim.operations)
+        return self.claim.offers_moves or all(each is not None and not each.listed.cuts for each in calls)
 
     def _check_deadlock(self) -> None:
         def require_final(goal: Goal) -> None:
             if not accepts(self.claim, goal, self.state) and not enabled_actions(self.claim, self.state):
                 raise AssertionError
 
-        for goal in (each for each in self.goals if each.form == "deadlock" and self._lists_all_calls):
-            self._checking(goal, partial(require_final, goal))
+        if self.claim.offers_moves or all(self._rows(each)[1] for each in self.claim.operations):
+            self.tally.ended += 1
+            for goal in (each for each in self.goals if each.form == "deadlock"):
+                self._checking(goal, partial(require_final, goal))

@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import hypothesis
 from hypothesis import strategies as st
@@ -20,11 +20,21 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from ruleproof.budget import Deadline, OutOfBudget, OutOfTime
 from ruleproof.engines.findings import Finding
+from ruleproof.engines.resources import Amount
 from ruleproof.engines.sample.implementations import Implementation, Pairing
 from ruleproof.engines.sample.novelty import Choices, Novelty, Row
 from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
 from ruleproof.engines.sample.strategies import Strategies
-from ruleproof.engines.sample.walks import listed_space, move_cost, run_length
+from ruleproof.engines.sample.walks import (
+    check_step,
+    is_inside,
+    listed_calls,
+    move_cost,
+    rows_to_try,
+    run_length,
+    with_drawn,
+)
+from ruleproof.engines.tallies import Sampled, Tally
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.language.games import Action
 from ruleproof.language.machines import Machine
@@ -33,8 +43,8 @@ from ruleproof.project.claims.machines import MachineClaim, Run, machine_claim
 from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.literals import brief, write
-from ruleproof.symbolic.obligations.arguments import ArgumentSpace, accepts, argument_space, parameter_types
-from ruleproof.symbolic.obligations.calls import NotDrawn, calls_of, enabled_actions
+from ruleproof.symbolic.obligations.arguments import accepts, argument_space, parameter_types
+from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
@@ -44,38 +54,29 @@ _DRAW_COST = 500
 """Hypothesis itself takes about so many steps of a budget for each move."""
 
 
-class Sampled(NamedTuple):
-    finding: Finding
-    failed_goal: Goal | None
-    fired: dict[str, int]
-
-
 @dataclass
-class _Tally:
+class _Tally(Tally):
     """What all the runs of one test have done so far."""
 
     deadline: Deadline = field(default_factory=Deadline)
     most_moves: float = math.inf
     """No run is started after so many moves, unless a failure is being shrunk."""
+    most_runs: float = math.inf
+    most_steps: float = math.inf
     is_over_budget: bool = False
-    fired: Counter[str] = field(default_factory=Counter)
-    runs: int = 0
-    ended: int = 0
-    failure: tuple[Goal, Run] | None = None
 
 
 class MachineTest(RuleBasedStateMachine):
     claim: MachineClaim
     tally: _Tally
-    spaces: dict[Operation, ArgumentSpace | None]
-    """An operation has None if its arguments are too many to list."""
     strategies: Strategies
     fired: Counter[str]
     implementation: Implementation | None = None
 
     @initialize(data=st.data())
     def start(self, data: st.DataObject) -> None:
-        if self.fired.total() >= self.tally.most_moves and self.tally.failure is None:
+        is_spent = self.fired.total() >= self.tally.most_moves or self.tally.runs >= self.tally.most_runs
+        if is_spent and not self.tally.failures:
             self.tally.is_over_budget = True
             raise OutOfBudget
         initials = self.claim.initials
@@ -87,15 +88,14 @@ class MachineTest(RuleBasedStateMachine):
         self.actions: list[Action] = []
         self.states: list[str | None] = []
         self.picks = Picks()
-        self.is_over = False
         self.novelty = Novelty(self.claim, is_wanted=self.chance is None)
         with self._checking(self.claim.goals[0]):
             self.claim.check_state(self.state)
-        self._check_invariants()
+        self._check(self.state)
 
     @rule(data=st.data())
     def move(self, data: st.DataObject) -> None:
-        if self.is_over:
+        if self.is_over or len(self.actions) >= self.tally.most_steps:
             return
         if not self.tally.deadline.left:
             self.tally.runs -= bool(self.actions)  # Only complete runs are reported.
@@ -121,13 +121,18 @@ class MachineTest(RuleBasedStateMachine):
                 self.state = self.claim.step(before, operation, arguments)
         self.states.append(write(self.state) if self.picks.made else None)
         self.fired[operation.name] += 1
-        for goal in self._goals("measure"):
-            with self._checking(goal):
-                self.claim.check_measure(goal, before, self.state)
-        self._check_invariants()
+        self._check(before, self.state)
 
-    def _goals(self, form: str) -> list[Goal]:
-        return [goal for goal in self.claim.goals if goal.form == form and not goal.meant_to_fail]
+    def _check(self, *states: Any) -> None:
+        """Check the start of a run, or the step between two states."""
+        for goal in self._goals("measure", "each_step", "refines"):
+            with self._checking(goal):
+                check_step(self.claim, goal, *states)
+        self._check_invariants()
+        self.is_over = not is_inside(self.claim, self.state)
+
+    def _goals(self, *forms: str) -> list[Goal]:
+        return [goal for goal in self.claim.goals if goal.form in forms and not goal.meant_to_fail]
 
     @contextmanager
     def _checking(self, goal: Goal, *last: Action) -> Iterator[None]:
@@ -136,7 +141,7 @@ class MachineTest(RuleBasedStateMachine):
             yield
         except Exception:
             actions, states = (*self.actions, *last), tuple(self.states)
-            self.tally.failure = goal, Run(self.initial, actions, states=states, picks=self.picks.written)
+            self.tally.failures = {goal: Run(self.initial, actions, states=states, picks=self.picks.written)}
             raise
 
     def _draw(self, data: st.DataObject) -> tuple[Goal, Row] | None:
@@ -161,34 +166,29 @@ class MachineTest(RuleBasedStateMachine):
         ]
 
     def _enabled(self, data: st.DataObject) -> Choices:
-        choices = []
+        choices, self.has_all_calls = [], True
         for step, operation in zip(self.claim.steps, self.claim.operations, strict=True):
-            candidates = list(self.spaces[operation] or ())
-            if not self._is_listed(operation):
-                candidates += [row for row in self._drawn(operation) if row not in candidates]
+            listed, is_whole = rows_to_try(self.claim, operation, self.state)
+            candidates, calls = list(listed), listed_calls(self.claim, operation)
+            self.has_all_calls &= is_whole
+            # A precondition may raise on a value that is not in the state, before it asks whether it is.
+            if not is_whole or (calls and calls.sources and calls.can_be_listed):
                 rows = st.tuples(*map(self.strategies.of, parameter_types(self.claim, operation).values()))
-                candidates += [data.draw(rows, label="candidate") for _ in range(_UNLISTED_DRAWS)]
+                guesses = [data.draw(rows, label="candidate") for _ in range(_UNLISTED_DRAWS)]
+                candidates += guesses
+                if calls and calls.sources and listed and not is_whole:
+                    drawn = listed[data.draw(st.integers(0, len(listed) - 1), label="from the state")]
+                    candidates += (with_drawn(calls, each, drawn) for each in guesses)
             choices.append((step, [row for row in candidates if self._is_enabled(step, row)]))
         return choices
-
-    def _drawn(self, operation: Operation) -> list[Row]:
-        """The arguments that a precondition takes from the state, which chance would seldom hit."""
-        with suppress(Refusal, NotDrawn):
-            if (calls := calls_of(self.claim, operation)).sources:
-                return list(calls.rows(self.state))
-        return []
 
     def _is_enabled(self, step: Goal, row: Row) -> bool:
         assert isinstance(step.subject, Operation)
         with self._checking(step, Action(step.subject.function, row)):
             return self.claim.is_enabled(self.state, step.subject, row)
 
-    def _is_listed(self, operation: Operation) -> bool:
-        space = self.spaces[operation]
-        return space is not None and not space.cuts
-
     def _finish(self) -> None:
-        if self.claim.offers_moves or all(map(self._is_listed, self.claim.operations)):
+        if self.claim.offers_moves or self.has_all_calls:
             self.is_over = True
             self.tally.runs += not self.actions
             self.tally.ended += 1
@@ -209,16 +209,17 @@ class MachineTest(RuleBasedStateMachine):
 
 
 def _build(claim: MachineClaim, tally: _Tally) -> type[MachineTest]:
-    spaces, strategies = {each: listed_space(claim, each) for each in claim.operations}, Strategies()
+    strategies = Strategies()
     # A type that cannot be drawn or listed is refused here, and not in the middle of a run.
-    for operation, space in spaces.items():
-        for described in operation.parameters.values() if space is None or space.cuts else ():
+    for operation in claim.operations:
+        calls = listed_calls(claim, operation)
+        for described in operation.parameters.values() if calls is None or calls.listed.cuts else ():
             strategies.of(described)
     for goal in claim.goals:
         if goal.form == "always" and goal.subject is not None:
             argument_space(claim, goal.subject)
     tally.fired.update(dict.fromkeys((each.name for each in claim.operations), 0))
-    members = {"claim": claim, "tally": tally, "spaces": spaces, "strategies": strategies}
+    members = {"claim": claim, "tally": tally, "strategies": strategies}
     return type(claim.name, (MachineTest,), members | {"fired": tally.fired})
 
 
@@ -244,29 +245,33 @@ def standalone_state_machine(
     return test
 
 
-def sample_machine(claim: MachineClaim, runs: int, steps: float, deadline: Deadline, seed: int) -> Sampled:
+def sample_machine(
+    claim: MachineClaim, runs: int, steps: float, deadline: Deadline, seed: int, limit: Amount | None = None
+) -> Sampled:
     """Make about `runs` random runs, or fewer once their moves have cost `steps` or the time is up."""
-    tally = _Tally(deadline)
+    tally = _Tally(deadline=deadline)
+    if limit is not None:
+        tally.most_runs, tally.most_steps = runs if limit.runs else math.inf, limit.steps or math.inf
     finding = _finding(claim, runs, steps, tally, seed)
-    return Sampled(finding, tally.failure[0] if tally.failure else None, dict(tally.fired))
+    return Sampled(finding, Tally() + tally)
 
 
 def _finding(claim: MachineClaim, runs: int, steps: float, tally: _Tally, seed: int) -> Finding:
     try:
         test = _build(claim, tally)
         tally.most_moves = steps / (_DRAW_COST + move_cost(claim))
-        settings = quiet_settings(runs, stateful_step_count=run_length(claim, tally.deadline))
+        length = min(run_length(claim, tally.deadline), tally.most_steps + 1)  # The start counts as a step.
+        settings = quiet_settings(runs, stateful_step_count=length)
         with without_local_constants():
             run_state_machine_as_test(hypothesis.seed(seed)(test), settings=settings)
     except (Refusal, NotExecutable) as refusal:
         return Finding(Verdict.UNSUPPORTED, UnmodelledPath(str(refusal), claim.place).text)
     except (Exception, OutOfTime, OutOfBudget) as error:
         # Hypothesis may report an interrupted run as a flaky one, so the tally tells the cause.
-        if tally.failure is not None:
-            return Finding(Verdict.REFUTED, run=tally.failure[1])
+        if tally.failures:
+            return Finding(Verdict.REFUTED)
         if not (tally.deadline.left or tally.runs):
             return Finding(Verdict.UNKNOWN, tally.deadline.reason)
         if tally.deadline.left and not tally.is_over_budget:
             return Finding(Verdict.UNKNOWN, f"moves could not be drawn: {error}")
-    counts = (f"{name} {count:,}×" if count else f"{name} never" for name, count in tally.fired.items())
-    return Finding(Verdict.TESTED, f"{tally.runs} runs, {tally.ended} to the end; fired: {', '.join(counts)}")
+    return Finding(Verdict.TESTED)

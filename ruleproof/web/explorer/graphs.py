@@ -9,8 +9,8 @@ from ruleproof.driver.tasks import Address
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.arguments import accepts, argument_space
-from ruleproof.symbolic.obligations.calls import enabled_actions
+from ruleproof.symbolic.obligations.arguments import accepts
+from ruleproof.symbolic.obligations.calls import enabled_actions, rows_in
 from ruleproof.symbolic.obligations.state_keys import state_key
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.web import limits
@@ -30,6 +30,7 @@ class _Graph:
         self.states: list[Any] = []
         self.nodes: list[Json] = []
         self.edges: list[Json] = []
+        self.cuts: dict[str, None] = {}
         self._numbers: dict[object, int] = {}
 
     def number(self, state: Any, **origin: Any) -> int | None:
@@ -44,6 +45,9 @@ class _Graph:
     def expand(self, at: int) -> None:
         claim, state, node = self.claim, self.states[at], self.nodes[at]
         node["is_cut"] = False
+        operations = () if claim.offers_moves else claim.operations
+        cuts = [cut for each in operations for cut in rows_in(claim, each, state)[1]]
+        self.cuts |= dict.fromkeys(cuts)
         try:
             actions = enabled_actions(claim, state)
             if not actions and not accepts(claim, claim.deadlock, state):
@@ -62,10 +66,8 @@ class _Graph:
 
 def graph_of(address: Address) -> Json:
     claim, deadline = machine_at(address), Deadline(_SECONDS)
-    graph, cuts = _Graph(claim), []
+    graph = _Graph(claim)
     try:
-        if getattr(claim.machine, "moves", None) is None:
-            cuts = [cut for each in claim.operations for cut in argument_space(claim, each).cuts]
         starts = [graph.number(state, start=at, depth=0) for at, state in enumerate(claim.initials)]
         for at, _ in enumerate(graph.states):  # The list grows meanwhile.
             if deadline.left:
@@ -74,5 +76,5 @@ def graph_of(address: Address) -> Json:
         raise RuleproofError(f"the graph cannot be drawn: {refusal}") from None
     is_whole = None not in starts and not any(each["is_cut"] for each in graph.nodes)
     return in_vdm_notation(
-        address, {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": cuts}
+        address, {"nodes": graph.nodes, "edges": graph.edges, "is_whole": is_whole, "cuts": list(graph.cuts)}
     )

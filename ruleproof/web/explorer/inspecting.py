@@ -21,7 +21,8 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.choices import for_all_picks, for_some_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief, fields_of, write
-from ruleproof.symbolic.obligations.arguments import accepts, argument_space
+from ruleproof.symbolic.obligations.arguments import ArgumentSpace, accepts, argument_space
+from ruleproof.symbolic.obligations.calls import rows_in
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.web.messages import Json
 
@@ -29,6 +30,7 @@ _MOST_LISTED, _MOST_FOR_A_RULE = 400, 60
 _SAMPLE = 2000
 """A game that lists its moves has only so many other calls tried, to show why they are disabled."""
 _SECONDS = 3
+_TOO_MANY = "its arguments have too many values to try each"
 
 
 def written(claim: MachineClaim, state: Any, action: Action) -> Json:
@@ -47,17 +49,28 @@ def unmet_precondition(
 
 
 def _candidates(
-    claim: MachineClaim, operation: Operation, is_sampled: bool
+    claim: MachineClaim, state: Any, operation: Operation, is_sampled: bool
 ) -> tuple[Iterable[tuple[Any, ...]], str | None]:
     """Returns the arguments to try, and a remark if they are not all that there are."""
     try:
+        rows, cuts = ((), ()) if is_sampled else rows_in(claim, operation, state)
+    except Refusal:
+        return (), _TOO_MANY
+    remark = f"only {', '.join(cuts)} was tried" if cuts else None
+    if isinstance(rows, ArgumentSpace):
+        return rows, remark
+    # The calls that are drawn from the state, or offered, are all that can be enabled. Others show why.
+    try:
         space = argument_space(claim, operation)
     except Refusal:
-        return (), "its arguments have too many values to try each"
-    if is_sampled and space.count > _SAMPLE:
-        rows = (space[at] for at in sorted(Random(0).sample(range(space.count), _SAMPLE)))
-        return rows, f"the disabled calls are from a sample of {_SAMPLE:,} out of {space.count:,}"
-    return space, f"only {', '.join(space.cuts)} was tried" if space.cuts else None
+        return rows, _TOO_MANY if is_sampled else remark
+    if not is_sampled:
+        others = space if space.count <= _MOST_FOR_A_RULE else ()
+        return [*rows, *(each for each in others if each not in rows)], remark
+    if space.count > _SAMPLE:
+        sample = (space[at] for at in sorted(Random(0).sample(range(space.count), _SAMPLE)))
+        return sample, f"the disabled calls are from a sample of {_SAMPLE:,} out of {space.count:,}"
+    return space, f"the disabled calls are from {', '.join(space.cuts)}" if space.cuts else None
 
 
 def _operation(
@@ -65,7 +78,7 @@ def _operation(
 ) -> tuple[Json, list[Action]]:
     enabled = [each for each in listed or () if each.operation == operation.function]
     disabled: dict[str, list[Action]] = {}
-    rows, remark = _candidates(claim, operation, listed is not None)
+    rows, remark = _candidates(claim, state, operation, listed is not None)
     for count, row in enumerate(rows):
         if not deadline.left:
             remark = f"only the first {count:,} calls were tried, for lack of time"

@@ -7,7 +7,7 @@ from hypothesis.stateful import run_state_machine_as_test
 import ruleproof
 from ruleproof import budget
 from ruleproof.budget import SECOND, Deadline
-from ruleproof.driver.deciding import machines
+from ruleproof.driver.deciding import random_runs
 from ruleproof.driver.tasks import Command
 from ruleproof.engines.sample.stateful import sample_machine
 from ruleproof.project.claims.machines import machine_claim
@@ -25,7 +25,7 @@ m = Machine(initial=0, operations=[even, odd, never], final=lambda n: n == 120, 
 
 
 def test_runs_reach_the_end_of_a_long_game_and_count_each_operation(decided, monkeypatch):
-    runs = machines._RANDOM_RUNS
+    runs = random_runs._RUNS_OF_HYPOTHESIS
     monkeypatch.setitem(runs, Command.TEST, runs[Command.VERIFY])  # The same test, with fewer runs.
     row = decided(LONG_GAME.format(invariant=""), "test").only("stateful")
     assert row.verdict == "tested" and "never never" in row.reason and " 0 to the end" not in row.reason
@@ -102,7 +102,7 @@ def test_the_work_allowed_and_not_the_clock_decides_how_many_runs_are_made(write
         for steps, timeout in ((SECOND / 10, 100), (SECOND / 10, 100_000), (10 * SECOND, 100))
     )
     assert few == again and few.finding.verdict == many.finding.verdict == "tested"
-    assert 120 <= sum(few.fired.values()) < 300 < sum(many.fired.values())
+    assert 120 <= few.tally.fired.total() < 300 < many.tally.fired.total()
 
 
 @pytest.mark.parametrize(("timeout", "verdict"), [(20, "unknown"), (600, "tested")])

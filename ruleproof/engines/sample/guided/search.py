@@ -39,6 +39,7 @@ class Effort(NamedTuple):
     patience: int
     """The tries in vain after which the search ends. Some more are allowed for each that was not."""
     lines: float
+    most_inputs: float = math.inf
 
 
 @dataclass
@@ -79,13 +80,15 @@ class Search:
             for seed in seeds:
                 if trial.failing is None:
                     self._variations.words.learn(seed)
-                    self._attempt(seed)
+                    self._attempt(seed, effort)
             while trial.failing is None and not (self._runner.is_hopeless or self._is_over(effort, most)):
-                self._attempt(self._made(self._next))
+                self._attempt(self._made(self._next), effort)
         self._runner.finish()
 
     def _is_over(self, effort: Effort, most: float) -> bool:
         spent, idle = self._trial.guard.spent, self._tries - self._last_gain
+        if len(self._trial.passed) >= effort.most_inputs:
+            return True
         if len(self._trial.passed) < effort.inputs:
             return idle > 3 * effort.patience + 8 * effort.inputs or spent > most + 3 * effort.lines
         return idle > effort.patience + self._last_gain or spent > most
@@ -121,7 +124,7 @@ class Search:
             row = variations.changed(row, self._described, self._valid)
         return row
 
-    def _attempt(self, row: Row | None) -> None:
+    def _attempt(self, row: Row | None, effort: Effort) -> None:
         """Run the input, and repair it while the preconditions reject it, or it turns off before its aim."""
         if row is None:
             self._tries += 1
@@ -130,6 +133,8 @@ class Search:
         for _ in range(
             _MOST_REPAIRS if len(self._valid) < _MOST_KEPT // 2 or self._chance.random() < 0.1 else 4
         ):
+            if len(self._trial.passed) >= effort.most_inputs:
+                return
             self._tries += 1
             self._runner.charge(len(text := write(row)))
             if hash(text) in self._seen and not self._trial.has_chosen:
