@@ -33,6 +33,7 @@ _ALLOWANCE = SECOND // 5
 
 def simulate(request: Request, amount: Amount, seed: int) -> Tally | str:
     """Give what the runs did, or why there are none. The request's budget is for compiling."""
+    request = replace(request, is_symmetric=False)  # A run must consist of the states that it really makes.
     try:
         if request.uses_offered_moves:
             return "its moves have too many possible arguments to try each"

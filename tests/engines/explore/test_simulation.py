@@ -113,6 +113,16 @@ def test_a_free_choice_is_replayed_as_it_was_made(simulated):
     assert failures(simulated(text)) == {"always": 7}
 
 
+def test_interchangeable_values_are_not_renamed(simulated):
+    text = """
+        Id = Annotated[int, Interval(ge=0, le=3), Symmetric]
+        @require(lambda s, i: i not in s)
+        def join(s: frozenset[Id], i: Id) -> frozenset[Id]: return s | {i}
+        m = Machine(initial=frozenset(), operations=[join], invariants=[lambda s: len(s) < 3])
+    """
+    assert failures(simulated(text)) == {"always": 3}
+
+
 def test_a_state_that_outgrows_the_last_room_ends_only_its_run(simulated):
     text = "def square(n: int) -> int: return n * n\nm = Machine(initial=2, operations=[square])"
     tally = simulated(text, runs=5)
