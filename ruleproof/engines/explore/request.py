@@ -18,6 +18,7 @@ from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.obligations.calls import Calls, calls_of
+from ruleproof.symbolic.obligations.sources import Source
 from ruleproof.symbolic.state.values import Refusal
 
 EXHAUSTION = (OutOfTime, OutOfBudget, MemoryError)
@@ -117,6 +118,8 @@ class Request:
         """
         if not self.claim.offers_moves:
             return False
+        if any(source.is_rows for each in self.undrawn for source in self._sources_of(each)):
+            return True
         is_shallow = not (self.max_depth is None and self.claim.machine.max_depth is None)
         try:
             spaces = (argument_space(self.claim, each) for each in self.claim.operations)
@@ -128,6 +131,9 @@ class Request:
             return not all(map(self.calls, self.claim.steps))
         except Refusal:
             return True
+
+    def _sources_of(self, operation: Operation) -> Sequence[Source]:
+        return calls_of(self.claim, operation).sources if operation in self.claim.operations else ()
 
     @property
     def cuts(self) -> list[str]:

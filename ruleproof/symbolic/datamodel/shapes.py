@@ -176,7 +176,7 @@ class Flattening:
         if (when := logic.both(present, condition)) is not FALSE:
             self.overflows[event] = logic.either(self.overflows.get(event, FALSE), when)
 
-    def take(self, value: Value) -> None:
+    def take(self, value: Value, present: Term) -> None:
         """Note that the value has a place in the row. A row cannot show that two places hold one object."""
         for at, option in enumerate(options_of(value)):
             is_copy = self.ev.limiter.limits.is_any_size and isinstance(option, Symbolic)
@@ -188,20 +188,19 @@ class Flattening:
                     here = logic.select(
                         value.tag, [logic.boolean(at == i) for i in range(len(value.options))]
                     )
-                elsewhere = self._objects.get(id(option), FALSE)
-                if elsewhere is not FALSE and TRUE in (here, elsewhere):
+                here, elsewhere = logic.both(here, present), self._objects.get(id(option), FALSE)
+                if (is_shared := logic.both(here, elsewhere)) is TRUE:
                     raise Refusal(_SHARED)
-                if elsewhere is not FALSE:
-                    self.ev.flow.refuse_if(logic.both(here, elsewhere), _SHARED)
+                self.ev.flow.refuse_if(is_shared, _SHARED)
                 self._objects[id(option)] = logic.either(here, elsewhere)
 
-    def content(self, value: Value, cls: type, kind: type[S]) -> S | None:
+    def content(self, value: Value, present: Term, cls: type, kind: type[S]) -> S | None:
         """The content of a collection or record. None if it has another class, with which the step failed."""
         if isinstance(value, Union):
             value = choose(value.tag, [o if issubclass(class_of(o), cls) else ABSENT for o in value.options])
         if value is ABSENT or not (isinstance(value, Union) or issubclass(class_of(value), cls)):
             return None
-        self.take(value)
+        self.take(value, present)
         forms = [
             self.ev.heap.load(each) if isinstance(each, Ref) else lifted(each) for each in options_of(value)
         ]

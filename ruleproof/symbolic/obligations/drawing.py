@@ -177,7 +177,7 @@ class Drawer:
         is_present, item = found
 
         def is_fitting() -> Term:
-            values = items_of(ev, item).items if source.is_rows else [item]
+            values = collect(ev, item).items if source.is_rows else [item]
             if len(values) != len(source.names):
                 raise Refusal("an action has too many arguments, or too few")
             holds = TRUE

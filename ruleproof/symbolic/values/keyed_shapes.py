@@ -158,7 +158,7 @@ class _Members(Shape):
         return allocate(ev, Keyed(self.whole.kind, known, (), self.is_ordered)), logic.all_of(valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        form = into.content(value, self.whole.kind, Keyed)
+        form = into.content(value, present, self.whole.kind, Keyed)
         return self.row if form is None else self.row_of(into, form, present)
 
     def row_of(self, into: Flattening, form: Keyed, present: Term) -> list[Term]:
@@ -203,7 +203,7 @@ class _Entries(Shape):
         return allocate(ev, Keyed(self.cls, {}, tuple(entries), self.is_ordered)), logic.all_of(valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        if (form := into.content(value, self.cls, Keyed)) is None:
+        if (form := into.content(value, present, self.cls, Keyed)) is None:
             return self.row
         row, room = [form.size], len(self.keys)
         into.overflow(OUTGROWN, present, logic.less(integer(room), form.size))
@@ -289,7 +289,7 @@ class _InternedEntries(Shape):
         return allocate(ev, Keyed(self.whole.kind, {}, tuple(self._entries))), logic.all_of(valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        if (form := into.content(value, self.whole.kind, Keyed)) is None:
+        if (form := into.content(value, present, self.whole.kind, Keyed)) is None:
             return self.row
         into.overflow(self.event, present, logic.less(integer(len(self.slots)), form.size))
         if not self.slots:

@@ -221,7 +221,7 @@ class _Fields(Shape):
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
         wanted = tuple if self.record is None else self.record.cls
-        form = into.content(value, wanted, Seq if issubclass(wanted, tuple) else Struct)
+        form = into.content(value, present, wanted, Seq if issubclass(wanted, tuple) else Struct)
         if form is None:
             return self.row
         if isinstance(form, Struct):

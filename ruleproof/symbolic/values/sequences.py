@@ -524,7 +524,7 @@ class _Items(Shape):
         return allocate(ev, items), valid
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        if (form := into.content(value, self.cls, Seq)) is None:
+        if (form := into.content(value, present, self.cls, Seq)) is None:
             return self.row
         if not form.ordered:
             raise Refusal(UNORDERED)

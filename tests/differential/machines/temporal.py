@@ -84,7 +84,7 @@ def compare(seed, folder, tally, shows=False):
     return faults
 
 
-def main(count, first=0):
+def main(count, first=0, compare=compare):
     tally, faults = Counter(), 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(first, first + count):

@@ -71,7 +71,7 @@ class Named(Shape):
         return as_object(ev, value), logic.both(fits_in_memory, valid)
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
-        into.take(value)
+        into.take(value, present)
         return self.sort.row(snapshot(into.ev, value))
 
 

@@ -174,9 +174,9 @@ class BackedShape(Shape):
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
         if type(value) is self.kind.cls:
-            into.take(value)
+            into.take(value, present)
             form = self.kind.of(into.ev, self.kind.of_a_state(value))
-        elif (found := into.content(value, self.kind.cls, self.kind)) is None:
+        elif (found := into.content(value, present, self.kind.cls, self.kind)) is None:
             return self.row
         else:
             form = found

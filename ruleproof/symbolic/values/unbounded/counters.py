@@ -200,8 +200,8 @@ class _Counts(Shape):
 
     def flatten(self, into: Flattening, value: Value, present: Term) -> list[Term]:
         if (tally := _of_a_state(value)) is not None:
-            into.take(value)
-        elif (tally := into.content(value, Counter, Tally)) is None:
+            into.take(value, present)
+        elif (tally := into.content(value, present, Counter, Tally)) is None:
             return self.row
         return self.parts[0].flatten(into, into.ev.heap.new(tally.counts), present)
 
