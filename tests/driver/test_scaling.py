@@ -2,6 +2,7 @@
 
 import cProfile
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -36,6 +37,8 @@ def test_twice_as_many_further_claims_cost_twice_the_work(tmp_path, monkeypatch,
     monkeypatch.delattr(os, "fork")  # Planning then runs in this process.
     # Its audit hook could not be removed from this process, and would slow every later test.
     monkeypatch.setattr("ruleproof.driver.isolated_planning.watch_imports", lambda: None)
+    # No worker is needed, so no interpreter is started for one.
+    monkeypatch.setattr("ruleproof.driver.workers.pool.Launcher", lambda *_: SimpleNamespace(close=int))
     monkeypatch.setattr(TaskPool, "run", all_proved)
     costs = []
     for claims in (2, 40, 80, 160):  # The first run pays for imports.

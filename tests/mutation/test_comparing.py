@@ -127,7 +127,8 @@ def test_a_difference_is_found(compare, case):
 
 
 @pytest.mark.parametrize("case", NOT_SHOWN)
-def test_what_differs_out_of_the_provers_sight_is_not_equivalent(compare, case):
+def test_what_differs_out_of_the_provers_sight_is_not_equivalent(compare, monkeypatch, case):
+    monkeypatch.setattr("ruleproof.mutation.comparing.CALL_SECONDS", 0.25)  # One of the calls never ends.
     assert not compare(*NOT_SHOWN[case]).is_same
 
 
