@@ -5,6 +5,7 @@ TESTS :=
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 PROGRAMS ?= 10000
+MACHINES ?= 2000
 RUNS ?= 1
 # One more than the cores, since some tests wait for a server or a timeout.
 WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
@@ -67,9 +68,12 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.inverting
 
 # CPython, the terms, Z3 and native code on random programs; then CPython and the axioms for any size.
+# Then the search and naive checkers, on random machines with temporal formulas and with symmetry.
 differential: $(READY)
 	$(BIN)/python -m tests.differential.compare $(PROGRAMS)
 	$(BIN)/python -m tests.differential.unbounded.compare $(PROGRAMS)
+	$(BIN)/python -m tests.differential.machines.temporal $(MACHINES)
+	$(BIN)/python -m tests.differential.machines.symmetric $(MACHINES)
 
 # Pin the newest versions that pyproject.toml allows.
 lock:

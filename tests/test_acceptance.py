@@ -60,3 +60,35 @@ def test_liveness_needs_its_fairness(file, switch, states):
     assert (
         run(FOLDER / f"{file}.py", "check", {switch: False}).only("property").counterexample.loop is not None
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "constants", "states", "verdicts"),
+    [
+        ("paxos", {}, [3921], {"proved"}),
+        ("raft", {"max_term": 3, "max_log": 2}, [347_389], {"proved"}),
+        ("alternating_bit", {}, [240], {"proved"}),
+        ("logical_clocks", {}, [724_274], {"proved", "bounded"}),
+        ("retries", {}, [10], {"proved", "refuted"}),
+        ("ring_buffer", {}, [15, 96, 96], {"proved", "refuted"}),
+    ],
+)
+def test_protocols_are_searched_in_native_code(file, constants, states, verdicts):
+    found = run(FOLDER / "protocols" / f"{file}.py", "check", constants)
+    assert [(each.backend, each.states) for each in found.machines] == [("native", each) for each in states]
+    assert {row.verdict for row in found.results} == verdicts
+    assert all((row.verdict == "refuted") == row.expects_refutation for row in found.results)
+
+
+def test_a_tie_between_requests_breaks_mutual_exclusion():
+    [row, _] = run(FOLDER / "protocols" / "logical_clocks_faulty.py", "check").of_kind("invariant")
+    assert (row.claim, row.verdict, len(row.counterexample.trace)) == ("exclusive", "refuted", 12)
+
+
+@pytest.mark.parametrize(("workers", "states"), [(3, 80), (9, 2232)])
+def test_symmetric_workers_are_counted_up_to_renaming(write, workers, states):
+    text = (
+        (FOLDER / "two_phase.py").read_text(encoding="utf-8").replace("lt=WORKERS)", "lt=WORKERS), Symmetric")
+    )
+    found = run(write(text, header="from ruleproof import Symmetric\n"), "check", {"workers": workers})
+    assert (found.machines[0].states, {row.verdict for row in found.results}) == (states, {"proved"})

@@ -89,7 +89,7 @@ class Drawer:
         known = operation.named(self.system.state, listed)
         for at, source in enumerate(self.calls.sources):
             unknown = [name for each in self.calls.sources[at:] for name in each.names]
-            guard = self.system.run(given, partial(_all_hold, source.guards, known))[0]
+            guard = self.system.run(given, partial(self._all_hold, source.guards, known))[0]
             draws.append(draw := Draw(source, self._doubt(source, known, unknown, given), guard))
             given, items = logic.both(given, guard.holds), list[Value]()
             if given is not FALSE:
@@ -101,7 +101,7 @@ class Drawer:
             if (given := logic.both(given, draw.item.holds)) is FALSE:
                 return draws, None, FALSE
             if source.clause is not None and source.pattern is None:  # An item is in its collection.
-                found = self.system.run(given, partial(_all_hold, [source.clause], known))[0]
+                found = self.system.run(given, partial(self._all_hold, [source.clause], known))[0]
                 given = logic.both(given, found.holds if found.is_certain is found.holds else TRUE)
         return draws, [known[name] for name in operation.parameters], given
 
@@ -200,7 +200,7 @@ class Drawer:
             shapes = {name: layout.shape(self._types[name], name) for name in unknown}
             free.extend(each for shape in shapes.values() for each in shape.variables)
             values = {**known, **{name: shape.build(ev)[0] for name, shape in shapes.items()}}
-            [holds] = _all_hold(source.earlier, values, ev)
+            [holds] = self._all_hold(source.earlier, values, ev)
             if source.pattern is not None:
                 ev.flow.branch(holds, partial(source.pattern.evaluate, ev, values))
             return [TRUE]
@@ -212,12 +212,16 @@ class Drawer:
         raises = logic.either(test.failure, test.is_unsure)
         return TRUE if layout.cuts else _for_some(raises, [*free, *self.system.picks_in([raises])])
 
+    def _all_hold(self, clauses: Sequence[Clause], known: Mapping[str, Value], ev: Evaluation) -> list[Term]:
+        def is_true(clause: Clause) -> Term:
+            return ev.truth(clause.evaluate(ev, known))
 
-def _all_hold(clauses: Sequence[Clause], known: Mapping[str, Value], ev: Evaluation) -> list[Term]:
-    holds = TRUE
-    for each in clauses:
-        holds = ev.flow.and_then(holds, lambda each=each: ev.truth(each.evaluate(ev, known)))  # type: ignore[misc]
-    return [holds]
+        holds, before = TRUE, ev.heap.snapshot()
+        for each in clauses:
+            holds = ev.flow.and_then(holds, partial(is_true, each))
+        if any(ev.heap.held(ref) is not was for ref, was in before.items()):
+            raise NotDrawn(self.calls.operation, "a precondition changes the state")
+        return [holds]
 
 
 def _narrowed(ev: Evaluation, value: Value, described: Type) -> Value:

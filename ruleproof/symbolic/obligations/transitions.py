@@ -424,6 +424,7 @@ class Transitions:
         self, operation: Operation, arguments: Sequence[Value], given: Term, clauses: Sequence[Clause]
     ) -> Move:
         ev = self._ev
+        ev.choices.recent_ties.clear()
         enabled = self.enabled(operation, arguments, given)
         fact = logic.both(given, enabled.holds)
         if enabled.holds is FALSE:
@@ -442,7 +443,8 @@ class Transitions:
             return [TRUE, *self.stored(after[0])]
 
         ev.heap.restore(self._store)
-        body, successor = self._run(fact, step, len(self.variables))
+        with ev.choices.repeating_ties():  # The call checks its preconditions again.
+            body, successor = self._run(fact, step, len(self.variables))
         reached = None if body.holds is FALSE else Reached(after[0], ev.heap.snapshot())
         # A variable that only the precondition fixes has not changed, and need not be written again.
         same = assuming(logic.both(self.valid, fact), self.variables)

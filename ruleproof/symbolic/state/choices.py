@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 
@@ -24,6 +24,8 @@ class Choices:
         """The variables that say which of several tied items of a set comes first."""
         self.free: list[Term] = []
         """The variables that stand for a call of `choose`. A real call can make any of their picks."""
+        self.recent_ties: dict[Hashable, Term] = {}
+        self._repeated_ties: dict[Hashable, Term] = {}
         self._bound: tuple[Term, ...] = ()
         self._dice: Random | None = None
 
@@ -73,9 +75,21 @@ class Choices:
         self.free.append(found := self.position(count))
         return found
 
-    def tie(self, count: int) -> Term:
-        self.ties.add(found := self.position(count))
+    def tie(self, count: int, where: Hashable) -> Term:
+        """Which of so many tied items comes first. `where` tells one tie of an evaluation from another."""
+        if (found := self._repeated_ties.pop(where, None)) is None:
+            self.ties.add(found := self.position(count))
+            self.recent_ties[where] = found
         return found
+
+    @contextmanager
+    def repeating_ties(self) -> Iterator[None]:
+        """For code that starts by running again what made the `recent_ties`, on the very same sets."""
+        self._repeated_ties = dict(self.recent_ties)
+        try:
+            yield
+        finally:
+            self._repeated_ties = {}
 
     def picked(self, value: Value) -> Value:
         """Note what a free choice gives."""

@@ -423,7 +423,7 @@ def one_of_tied(ev: Evaluator, tied: Seq) -> Value:
     ev.flow.record(logic.both(is_open, logic.less(integer(room), tied.size)), event)
     if room == 1:
         return first
-    at = ev.choices.tie(min(room, len(tied.items)))
+    at = ev.choices.tie(min(room, len(tied.items)), (ev.flow.place, tied.guards))
     places = zip(tied.positions(), tied.pairs, strict=True)
     chosen = [(logic.both(guard, logic.equal(place, at)), item) for place, (guard, item) in places]
     return first_of([*chosen, (TRUE, first)])
