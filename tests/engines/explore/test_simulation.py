@@ -3,9 +3,8 @@ import pytest
 import ruleproof
 from ruleproof.budget import Budget
 from ruleproof.driver.counterexamples.replay import replay_run
-from ruleproof.engines.explore import runner
+from ruleproof.engines.explore import runner, simulation
 from ruleproof.engines.explore.request import Request
-from ruleproof.engines.explore.simulation import simulate
 from ruleproof.engines.resources import Amount
 from ruleproof.project.claims.machines import machine_claim
 
@@ -35,10 +34,12 @@ def deliver(s: Post, m: Letter) -> Post: return Post(s.sent, s.box - {m})
 
 
 @pytest.fixture
-def simulated(write):
+def simulated(write, monkeypatch):
+    monkeypatch.setattr(simulation, "_ALLOWANCE", 2000)  # This is for finding a shorter failure.
+
     def simulated(text, runs=200, steps=1000, seed=0):
         claim = machine_claim(ruleproof.load(write(text)).m)
-        tally = simulate(Request(claim, claim.goals, Budget()), Amount(runs, steps), seed)
+        tally = simulation.simulate(Request(claim, claim.goals, Budget()), Amount(runs, steps), seed)
         for goal, run in getattr(tally, "failures", {}).items():
             replay_run(claim, goal, run)
         return tally
