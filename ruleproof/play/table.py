@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
@@ -17,7 +18,7 @@ from ruleproof.project.loading.targets import resolve
 from ruleproof.runtime import monitor
 from ruleproof.runtime.literals import clipped
 from ruleproof.runtime.violations import Violation
-from ruleproof.symbolic.obligations.calls import calls_of, enabled_actions
+from ruleproof.symbolic.obligations.calls import Calls, NotDrawn, calls_of, enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
 WIN = 1e9
@@ -27,6 +28,12 @@ _LONGEST_TEXT = 50_000
 
 def _rule(error: Exception) -> str:
     return f'it breaks the rule "{error.claim}"' if isinstance(error, Violation) else str(error)
+
+
+def _has_finite_arguments(calls: Calls) -> bool:
+    with contextlib.suppress(Refusal):
+        return not calls_of(calls.claim, calls.operation, draws=False).listed.cuts
+    return False
 
 
 class Table:
@@ -50,11 +57,12 @@ class Table:
         self._counts: dict[object, int] = {}
         self._plain = {each.function for each in self.claim.operations if self._is_plain(each)}
         try:
-            operations = () if self.game.moves else self.claim.operations
-            for cut in (cut for each in operations for cut in calls_of(self.claim, each).listed.cuts):
+            calls = [] if self.game.moves else [calls_of(self.claim, each) for each in self.claim.operations]
+            for cut in (cut for each in calls for cut in each.listed.cuts):
                 raise Refusal(f"only {cut} can be tried; bound its type, or give the Game moves=")
         except Refusal as refusal:
             raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None
+        self._drawn = [each for each in calls if each.sources]
 
     def _is_plain(self, operation: Operation) -> bool:
         """Tells if a direct call returns the next state and changes none of its arguments."""
@@ -82,6 +90,12 @@ class Table:
 
     def enabled(self, state: Any) -> list[Action]:
         """The legal moves, where the game is known not to be over."""
+        for calls in self._drawn:
+            try:
+                calls.rows(state)
+            except NotDrawn as problem:
+                if not _has_finite_arguments(calls):
+                    raise RuleproofError(f"{self.name}: its moves cannot be listed: {problem}") from None
         return enabled_actions(self.claim, state)
 
     def legal_moves(self, state: Any) -> list[Action]:

@@ -1,5 +1,7 @@
 """`show` and `perft` on a game that is not bundled."""
 
+import pytest
+
 NIM = """
 @require(lambda left, take: 1 <= take <= left, "no more than there are")
 def remove(left: Digit, take: {take}) -> Digit: return left - take
@@ -21,7 +23,13 @@ def test_a_users_game_is_shown_and_counted(cli, write):
     assert "no more than there are" in cli("show", "sample.py", "--moves", "5").stderr
 
 
-def test_moves_that_cannot_all_be_listed_are_not_counted(cli, write):
+def test_moves_are_drawn_from_the_state(cli, write):
     write(NIM.format(take="Nat").replace("Digit", "Nat"))
-    done = cli("perft", "sample.py", "--depth", 1)
+    assert cli("perft", "sample.py", "--depth", 1, "--position", 40).stdout == "40\n"
+
+
+@pytest.mark.parametrize(("rule", "left"), [("1 <= take <= left", 1000), ("take * take <= left", 4)])
+def test_moves_that_cannot_all_be_listed_are_not_counted(cli, write, rule, left):
+    write(NIM.format(take="Nat").replace("Digit", "Nat").replace("1 <= take <= left", rule))
+    done = cli("perft", "sample.py", "--depth", 1, "--position", left)
     assert done.returncode == 2 and "cannot be listed" in done.stderr

@@ -94,7 +94,7 @@ class _Simulation:
         for path, count in self._cuts.most_common(1):
             if count == lane.runs and not lane.steps:
                 return path.text
-            notes.append(f"{self._cuts.total():,} ended early, as where {path.text}")
+            notes.append(f"{self._cuts.total():,} ended early: {path.text}")
         names = (each.name for each in self._request.claim.operations)
         fired = Counter({name: lane.fired[at] for at, name in enumerate(names)})
         goals = self._runner.machine.request.goals
