@@ -46,7 +46,7 @@ def _check(ours: str, folder: Path, *options: str) -> Measured:
     target, *constants = ours.split("|")
     settings = [word for each in constants for word in ("--set", each)]
     command = [*RULEPROOF, "check", target, *settings, *options, "--no-cache", "--format", "json"]
-    return measured(command, folder)
+    return measured(command, folder, statuses=(3,) if options else (0,))  # A search that is cut is bounded.
 
 
 def _states(check: Measured) -> int:

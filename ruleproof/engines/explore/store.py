@@ -136,10 +136,10 @@ class Store:
 
     @contextmanager
     def _expanding(self) -> Iterator[None]:
-        """Time the expansion of states. Those that wait in the queue are expected to take as long each."""
+        """Time the expansion of states, and expect the same of those in the queue and their successors."""
         started, search = time.thread_time(), self.search
-        expected = self._seconds_expanding * max(1, search.count / max(search.head, frontier.NARROW))
-        self._tiers.expect(expected, self._use_best_code)
+        growth = max(1, search.count / max(search.head, frontier.NARROW))
+        self._tiers.expect(self._seconds_expanding * growth * min(growth, 3), self._use_best_code)
         yield
         self._seconds_expanding += time.thread_time() - started
 
