@@ -17,6 +17,7 @@ from ruleproof.driver.counterexamples.replay import (
     replay_run,
     state_after,
 )
+from ruleproof.driver.deciding.annotating import Annotations
 from ruleproof.driver.deciding.search_then_induct import search_then_induct
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.sample.separating import excluding_invariant
@@ -31,6 +32,8 @@ from ruleproof.verdicts import Verdict
 
 _MOST_STATES = 2_000_000
 _RUNS = 30
+_FEW_RUNS = 2
+"""These are enough for guesses that the search then checks."""
 
 
 def with_reachability(
@@ -46,9 +49,11 @@ def with_reachability(
         goal = _goal(claim, arguments, machine)
         if goal is None or list(machine.invalid_initials()):
             continue
-        request = Request(machine, [goal], budget.part(MEDIUM), _MOST_STATES)
-        # Only a step has source for the prover to read. The other goal compares with a concrete state.
-        outcome = search_then_induct(request, budget, lambda goals: [g for g in goals if g.form == "step"])
+        state = arguments.get(name := machine.state_parameter(claim) or "")
+        reached = _some_states(machine, _FEW_RUNS, budget) if name else []
+        advice = Annotations(machine, claim.function, name, state, reached)
+        request = Request(machine, [goal, *advice.goals], budget.part(MEDIUM), _MOST_STATES)
+        outcome = search_then_induct(request, budget, partial(_for_induction, advice))
         finding = outcome.findings[goal]
         if finding.run is not None:
             try:
@@ -57,7 +62,6 @@ def with_reachability(
                 ), f"also reached from the initial state of {machine.name}"
             except NotReproduced:
                 pass
-        state = arguments.get(machine.state_parameter(claim) or "")
         if state is not None and write(state) in map(write, machine.initials):
             return failure, f"the state is an initial state of {machine.name}"
         if finding.verdict is Verdict.PROVED and not machine.lacks_starts:
@@ -67,18 +71,36 @@ def with_reachability(
             notes.append(
                 f"the state is valid, and was not reached from the initial state of {machine.name}{extent}"
             )
-        notes += _on_an_invariant(state, machine, budget)
+        notes += filter(None, [advice.text(outcome.findings) or _on_an_invariant(state, machine, budget)])
     return failure, "; ".join(notes) or None
 
 
-def _on_an_invariant(state: Any, machine: MachineClaim, budget: Budget) -> list[str]:
-    if speaks_vdm() or not is_record(type(state)) or not budget.deadline.left:
+def _some_states(machine: MachineClaim, runs: int, budget: Budget) -> list[Any]:
+    if speaks_vdm() or not budget.deadline.left:
         return []
-    reached = [each for run in random_runs(machine, _RUNS, budget.deadline) for each in run]
-    invariant = excluding_invariant(state, [each for each in reached if type(each) is type(state)], "self")
-    return [f"the invariant `{invariant}`, true throughout some random runs, would exclude it"] * bool(
-        invariant
-    )
+    return [
+        *machine.initials,
+        *(each for run in random_runs(machine, runs, budget.deadline) for each in run),
+    ]
+
+
+def _for_induction(advice: Annotations, undecided: list[Goal]) -> list[Goal]:
+    """Only a step has source for the prover to read, since the other goal compares with a concrete state.
+
+    Once an annotation explains the failure, a run that fails too is left to the machine's own claims.
+    """
+    if advice.is_plausible(undecided):
+        return []
+    return [goal for goal in undecided if goal.form == "step" or goal in advice.goals]
+
+
+def _on_an_invariant(state: Any, machine: MachineClaim, budget: Budget) -> str | None:
+    if not (is_record(type(state)) and (reached := _some_states(machine, _RUNS, budget))):
+        return None
+    found = excluding_invariant(state, [each for each in reached if type(each) is type(state)], "self")
+    if found is None:
+        return f"no annotation was found to exclude it; give {type(state).__name__} an @invariant that does"
+    return f"`@invariant(lambda self: {found})`, true throughout some random runs, would exclude it"
 
 
 def _goal(claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim) -> Goal | None:
