@@ -27,7 +27,12 @@ def act(s: State, i: Id) -> State:
 machine = Machine(initial=State({initial}), operations=[act])
 """
 CASES = {
-    "total": ("dict[Id, int]", "{0: 0, 1: 0}", "s.part[i]; return s", "part: Annotated[dict[Id, int], Total]"),
+    "total": (
+        "dict[Id, int]",
+        "{0: 0, 1: 0}",
+        "s.part[i]; return s",
+        "part: Annotated[dict[Id, int], Total]",
+    ),
     "inside an alias": (
         "tuple[Table, bool] | None",
         "({0: 0, 1: 0}, True)",
@@ -44,7 +49,8 @@ CASES = {
         "dict[tuple[Id, Id], bool]",
         "{(0, 1): True, (1, 0): True}",
         "s.part[i, 1 - i]; return s",
-        "part: Annotated[dict[Annotated[tuple[Id, Id], Predicate(lambda pair: pair[0] != pair[1])], bool], Total]",
+        "part: Annotated[dict[Annotated[tuple[Id, Id], Predicate(lambda pair: pair[0] != pair[1])], "
+        "bool], Total]",
     ),
     "a length in a nested record": (
         "frozenset[Node]",
@@ -52,7 +58,12 @@ CASES = {
         "all([node.marks[i] for node in s.part]); return s",
         "marks: Annotated[tuple[bool, ...], Len(2, 2)] = (False, False)",
     ),
-    "a natural": ("Node", "Node()", "assert s.part.age >= 0; return State(Node(age=s.part.age + 1))", "age: Nat = 0"),
+    "a natural": (
+        "Node",
+        "Node()",
+        "assert s.part.age >= 0; return State(Node(age=s.part.age + 1))",
+        "age: Nat = 0",
+    ),
     "a range": (
         "int",
         "0",
@@ -84,7 +95,12 @@ def test_pasting_the_advice_mends_the_contract(case, write):
     advice = [each.strip() for each in row.reason.splitlines() if each.startswith("    ")]
     assert row.verdict == "refuted" and line in advice
     text = re.sub(rf"(?m)^    {line.partition(':')[0]}: .*", lambda _: f"    {line}", text)
-    assert contract_in(write("\n".join([*(e for e in advice if e.startswith("from ")), text]), "mended.py")).verdict == "proved"
+    assert (
+        contract_in(
+            write("\n".join([*(e for e in advice if e.startswith("from ")), text]), "mended.py")
+        ).verdict
+        == "proved"
+    )
 
 
 def test_a_state_that_is_no_record_is_annotated_as_a_parameter(write):
@@ -110,3 +126,35 @@ def test_a_guess_that_only_random_runs_support_is_not_offered(write):
         """
     reason = contract_in(write(textwrap.dedent(text))).reason
     assert "not reachable" in reason and "Total" not in reason
+
+
+def test_a_field_that_plays_no_part_is_not_blamed(write):
+    text = """
+        @dataclass(frozen=True)
+        class State:
+            round: int = 1
+            low: int = 0
+            high: int = 0
+        @require(lambda s: s.high < 3)
+        def act(s: State) -> State:
+            assert s.low <= s.high
+            return State(s.round, s.high, s.high + 1) if s.high < 2 else State(2, 3, 3)
+        machine = Machine(initial=State(), operations=[act])
+        """
+    assert "round" not in contract_in(write(text)).reason
+
+
+def test_an_invariant_is_offered_where_no_annotation_helps(write):
+    text = """
+        @dataclass(frozen=True)
+        class State:
+            low: Tiny = 0
+            high: Tiny = 0
+        @require(lambda s: True)
+        def act(s: State, n: Tiny) -> State:
+            assert s.low <= s.high
+            return State(min(n, s.high), max(n, s.high))
+        machine = Machine(initial=State(), operations=[act])
+        """
+    advice = "`@invariant(lambda self: self.low <= self.high)` on State would exclude it"
+    assert contract_in(write(text)).reason.endswith(f"{advice}, and holds in every reachable state")

@@ -13,14 +13,14 @@ import hashlib
 import itertools
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ruleproof.declarations import sources
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.types.model import Record
 from ruleproof.engines.findings import Finding
-from ruleproof.engines.sample.tightening import Guess, Site, tighter_types
+from ruleproof.engines.sample.tightening import Guess, Site, mended, tighter_types
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import OverState
@@ -38,6 +38,22 @@ class _NotWritten(Exception):
     """The source has no annotation with such a part."""
 
 
+def invariant_goal(machine: MachineClaim, parameter: str, condition: str) -> Goal:
+    """A guess for the search to check. It may well fail, and the search is to go on if it does."""
+    text = f"lambda {parameter}: {condition}\n"
+    file = f"<guess {hashlib.sha256(text.encode()).hexdigest()[:12]}>"
+    records = (each.cls for each in machine.state_type.walk() if isinstance(each, Record))
+    sources.remember(file, text)
+    names = {"__name__": file, **{each.__name__: each for each in records}}
+    function = eval(compile(text, file, "eval"), names)
+    return Goal("always", condition, machine.place, OverState(function), meant_to_fail=True)
+
+
+def extent_of(verdicts: Iterable[Verdict], machine: MachineClaim) -> str:
+    is_proved = all(each is Verdict.PROVED for each in verdicts) and not machine.lacks_starts
+    return "every reachable state" if is_proved else "every state that was searched"
+
+
 class Annotations:
     def __init__(
         self,
@@ -46,27 +62,39 @@ class Annotations:
         parameter: str,
         state: Any,
         reached: Sequence[Any],
+        fails: Callable[[Any], bool],
     ) -> None:
-        """`state` is what the function's parameter was given, and `reached` are some states of runs."""
+        """`state` is what the function's parameter was given, and `reached` are some states of runs.
+
+        `fails` tells whether the call fails in the same way on another state.
+        """
+        self._state, self._fails = state, fails
         self._machine, self._function, self._parameter = machine, function, parameter
         self.goals: dict[Goal, Guess] = {}
         guesses: list[Guess] = []
         with contextlib.suppress(Exception):  # A spec's own `__eq__` or property may raise on such a state.
             guesses = tighter_types(machine.state_type, state, reached) if reached else []
-        for guess in guesses:
+        for guess in guesses if self._cure(guesses) else ():
             with contextlib.suppress(_NotWritten):
                 self._declaration([guess])
-                self.goals[self._goal_of(guess)] = guess
+                self.goals[invariant_goal(machine, "state", guess.condition)] = guess
 
-    def _goal_of(self, guess: Guess) -> Goal:
-        """It may well fail, and the search is to go on if it does."""
-        text = f"lambda state: {guess.condition}\n"
-        file = f"<annotation {hashlib.sha256(text.encode()).hexdigest()[:12]}>"
-        records = (each.cls for each in self._machine.state_type.walk() if isinstance(each, Record))
-        sources.remember(file, text)
-        names = {"__name__": file, **{each.__name__: each for each in records}}
-        function = eval(compile(text, file, "eval"), names)
-        return Goal("always", guess.condition, self._machine.place, OverState(function), meant_to_fail=True)
+    def _cure(self, guesses: Sequence[Guess]) -> bool:
+        """A counterexample has any values in fields that play no part, and to exclude those is no help."""
+        with contextlib.suppress(Exception):
+            return bool(guesses) and not self._fails(mended(self._machine.state_type, self._state, guesses))
+        return True
+
+    def _needed(self, guesses: Sequence[Guess]) -> list[Guess]:
+        """Each missing key and each wrong length is named, since the next counterexample would have it."""
+        fixed = {each.site: each for each in guesses if each.mark.startswith(("Total", "Len("))}
+        kept = [each for each in guesses if fixed.get(each.site, each) is each]
+        if not self._cure(kept):
+            return []
+        for site in dict.fromkeys(each.site for each in kept if each.site not in fixed):
+            if self._cure(others := [each for each in kept if each.site != site]):
+                kept = others
+        return kept
 
     def is_plausible(self, unrefuted: Collection[Goal]) -> bool:
         """Whether one of these would exclude the state, and may be offered without a proof."""
@@ -76,13 +104,13 @@ class Annotations:
 
     def text(self, findings: Mapping[Goal, Finding]) -> str | None:
         verdicts = {guess: findings[goal].verdict for goal, guess in self.goals.items() if goal in findings}
-        if self._machine.lacks_starts:
-            verdicts = {guess: Verdict.BOUNDED for guess, each in verdicts.items() if each is Verdict.PROVED}
-        kept = _most_telling(
+        is_whole = not self._machine.lacks_starts
+        kept = self._needed(
             [
                 guess
                 for guess, verdict in verdicts.items()
-                if verdict is Verdict.PROVED or (verdict is Verdict.BOUNDED and not guess.needs_proof)
+                if verdict in (Verdict.PROVED, Verdict.BOUNDED)
+                and (not guess.needs_proof or (verdict is Verdict.PROVED and is_whole))
             ]
         )
         if not kept:
@@ -97,8 +125,7 @@ class Annotations:
             lines += (f"    {each}" for each in own)
             imports |= dict.fromkeys(_imports(own, self._names(owner)))
         lines += ["  among the imports:", *(f"    {each}" for each in imports)] if imports else []
-        is_proved = all(verdicts[each] is Verdict.PROVED for each in kept)
-        where = "every reachable state" if is_proved else "every state that was searched"
+        where = extent_of((verdicts[each] for each in kept), self._machine)
         return "\n".join([*lines, f"which excludes this state, and holds in {where}"])
 
     def _names(self, owner: type | None) -> dict[str, Any]:
@@ -118,13 +145,6 @@ class Annotations:
         assert declared.annotation is not None
         declared.annotation = _tightened(declared.annotation, (), guesses, _aliases(tree))
         return ast.unparse(declared)
-
-
-def _most_telling(guesses: Sequence[Guess]) -> list[Guess]:
-    """It is not known which part of the state the failure is due to, so each that is excluded is named."""
-    sites = {each.site for each in guesses if each.excludes}
-    fixed = {each.site: each for each in guesses if each.mark.startswith("Len(")}
-    return [each for each in guesses if each.site in sites and fixed.get(each.site, each) is each]
 
 
 def _parameter(function: Callable[..., Any], name: str) -> ast.arg:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,9 +18,10 @@ from ruleproof.driver.counterexamples.replay import (
     replay_run,
     state_after,
 )
-from ruleproof.driver.deciding.annotating import Annotations
+from ruleproof.driver.deciding.annotating import Annotations, extent_of, invariant_goal
 from ruleproof.driver.deciding.search_then_induct import search_then_induct
 from ruleproof.engines.explore.request import Request
+from ruleproof.engines.explore.search import explore
 from ruleproof.engines.sample.separating import excluding_invariant
 from ruleproof.engines.sample.walks import random_runs
 from ruleproof.project.claims.functions import FunctionClaim
@@ -31,6 +33,7 @@ from ruleproof.solvers.options import MEDIUM
 from ruleproof.verdicts import Verdict
 
 _MOST_STATES = 2_000_000
+_MOST_GUESSES = 3
 _RUNS = 30
 _FEW_RUNS = 2
 """These are enough for guesses that the search then checks."""
@@ -51,7 +54,8 @@ def with_reachability(
             continue
         state = arguments.get(name := machine.state_parameter(claim) or "")
         reached = _some_states(machine, _FEW_RUNS, budget) if name else []
-        advice = Annotations(machine, claim.function, name, state, reached)
+        fails = partial(_fails_alike, claim, arguments, name, failure)
+        advice = Annotations(machine, claim.function, name, state, reached, fails)
         request = Request(machine, [goal, *advice.goals], budget.part(MEDIUM), _MOST_STATES)
         outcome = search_then_induct(request, budget, partial(_for_induction, advice))
         finding = outcome.findings[goal]
@@ -94,13 +98,37 @@ def _for_induction(advice: Annotations, undecided: list[Goal]) -> list[Goal]:
     return [goal for goal in undecided if goal.form == "step" or goal in advice.goals]
 
 
+def _fails_alike(
+    claim: FunctionClaim, arguments: Mapping[str, Any], name: str, failure: Failure, state: Any
+) -> bool:
+    try:
+        other = replay_call(claim, {**arguments, name: state}, (), failure.counterexample.picks)
+    except NotReproduced:
+        return False
+    examples = failure.counterexample, other.counterexample
+    return len({(each.cause, each.error.rpartition(" (")[2]) for each in examples}) == 1
+
+
 def _on_an_invariant(state: Any, machine: MachineClaim, budget: Budget) -> str | None:
-    if not (is_record(type(state)) and (reached := _some_states(machine, _RUNS, budget))):
+    """A state that breaks one guess is among those that the next has to fit."""
+    if not (is_record(cls := type(state)) and (reached := _some_states(machine, _RUNS, budget))):
         return None
-    found = excluding_invariant(state, [each for each in reached if type(each) is type(state)], "self")
-    if found is None:
-        return f"no annotation was found to exclude it; give {type(state).__name__} an @invariant that does"
-    return f"`@invariant(lambda self: {found})`, true throughout some random runs, would exclude it"
+    for _ in range(_MOST_GUESSES):
+        if (
+            guess := excluding_invariant(state, [each for each in reached if type(each) is cls], "self")
+        ) is None:
+            break
+        goal = invariant_goal(machine, "self", f"not isinstance(self, {cls.__name__}) or ({guess})")
+        finding = explore(Request(machine, [goal], budget.part(MEDIUM), _MOST_STATES)).findings[goal]
+        if finding.verdict is not Verdict.REFUTED:
+            is_searched = finding.verdict in (Verdict.PROVED, Verdict.BOUNDED)
+            where = extent_of([finding.verdict], machine) if is_searched else "some random runs"
+            return (
+                f"`@invariant(lambda self: {guess})` on {cls.__name__} would exclude it, and holds in {where}"
+            )
+        with contextlib.suppress(NotReproduced):
+            reached += [state_after(machine, finding.run)] if finding.run else []
+    return f"no annotation was found; exclude it by a precondition, or an @invariant on {cls.__name__}"
 
 
 def _goal(claim: FunctionClaim, arguments: Mapping[str, Any], machine: MachineClaim) -> Goal | None:

@@ -120,7 +120,8 @@ class _Induction:
         if (doubt := self._doubts.get(goal)) is None:
             return None
         check = None
-        if doubt.goal is not None and doubt.model is not None:
+        is_shown_elsewhere = doubt.goal is not goal and doubt.goal in self._wanted
+        if doubt.goal is not None and doubt.model is not None and not is_shown_elsewhere:
             check = unshown_step(self.now, doubt.goal, doubt.model)
         return Finding(Verdict.UNKNOWN, doubt.reason, failed_check=check)
 

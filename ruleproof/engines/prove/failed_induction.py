@@ -39,7 +39,7 @@ _MISHAPS = (Exception, OutOfTime, *SETBACKS)
 """None of these may cost the verdict. A spec's `__hash__` or `__repr__` may raise anything on such values."""
 
 _UNSHOWN = "No small state was found that shows why. An invariant or a lemma may be missing."
-_REMEDY = "If no run gets to this state, add an invariant that rules it out."
+_REMEDY = "If no run gets to this state, strengthen the invariants to rule it out."
 _IF_REACHED = (
     "A run does get to this state. If the abstract machine has no such step, bound its arguments to have "
     "that refuted. If it has, give the concrete operation the arguments of that step."

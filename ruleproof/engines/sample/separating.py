@@ -40,6 +40,14 @@ def _all_are(column: _Column, *classes: type) -> bool:
     return all(type(each) in classes for each in column.values)
 
 
+def _key_by_key(tables: list[_Column]) -> Iterator[_Column]:
+    """For two mappings to collections, that one has items wherever the other has."""
+    tables = [x for x in tables if all(type(v) in _SIZED for each in x.values for v in each.values())]
+    for pair in itertools.permutations(tables, 2):
+        text = "all({1}.get(key) for key, items in {0}.items() if items)"
+        yield _mapped(text, lambda a, b: all(b.get(key) for key, items in a.items() if items), *pair)
+
+
 def _guesses(fields: list[_Column]) -> Iterator[_Column]:
     """The likeliest come first. None has the largest value seen for a bound, since that is mostly wrong."""
     sized = [each for each in fields if _all_are(each, *_SIZED)]
@@ -60,6 +68,7 @@ def _guesses(fields: list[_Column]) -> Iterator[_Column]:
             if any(v is None for v in x.values)
         ),
     ]
+    yield from _key_by_key([each for each in sized if _all_are(each, dict, Map)])
     for each in numbers:
         yield _mapped("{} >= 0", lambda n: n >= 0, each)
         yield _mapped("{} > 0", lambda n: n > 0, each)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ruleproof.declarations.types.model import (
+    ANYTHING,
     Collection,
     Integer,
     Product,
@@ -17,6 +20,7 @@ from ruleproof.declarations.types.model import (
     Type,
     Union,
     is_none,
+    outline,
 )
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.literals import write
@@ -38,13 +42,15 @@ class Site:
         return replace(self, path=(*self.path, at))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Guess:
     site: Site
     mark: str
     """What to add with `Annotated`: `Total`, a bound on the length, or `ge=` or `lt=` for an `Interval`."""
     condition: str
     """An expression over `state` that says the same."""
+    mend: Callable[[Any], Any]
+    """Gives a value that fits, and is as like the given one as can be."""
     excludes: bool = True
     """If it does not exclude the state itself, it is the other end of a range that does."""
     needs_proof: bool = False
@@ -92,6 +98,41 @@ def tighter_types(described: Type, stranger: Any, reached: Sequence[Any]) -> lis
         for site, column in columns.items()
         for guess in _guesses(site, column)
     ]
+
+
+def mended(described: Type, value: Any, guesses: Sequence[Guess], site: Site | None = None) -> Any:
+    """A copy of the value in which each part is made to fit the guesses about it."""
+    site = site or Site()
+    match described:
+        case Refined(base):
+            return mended(base, value, guesses, site)
+        case Union(options):
+            fitting = (each for each in options if type(value) in outline(each))
+            return mended(next(fitting, ANYTHING), value, guesses, site)
+        case Record(cls) if type(value) is cls:
+            fields = described.fields.items()
+            return described.assemble(
+                {name: mended(of, getattr(value, name), guesses, Site(cls, name)) for name, of in fields}
+            )
+        case Product(items):
+            return tuple(mended(of, value[at], guesses, site.inside(at)) for at, of in enumerate(items))
+        case Collection(_, element, None):
+            value = described.of(mended(element, each, guesses, site.inside(0)) for each in value)
+        case Collection(_, _, of) if of is not None:
+            value = described.of(
+                (key, mended(of, each, guesses, site.inside(1))) for key, each in value.items()
+            )
+        case Integer():
+            pass
+        case _:
+            return value
+    for guess in (each for each in guesses if each.site == site):
+        value = guess.mend(value)
+    return value
+
+
+def _items(described: Collection, value: Any) -> Any:
+    return value if described.value is None else value.items()
 
 
 def _collect(
@@ -155,7 +196,7 @@ def _guesses(site: Site, column: _Column) -> Iterator[Guess]:
         if described.value is not None and (total := _total(site, described, strange, reached)):
             yield total
         else:
-            yield from _lengths(site, described, list(map(len, strange)), list(map(len, reached)))
+            yield from _lengths(site, described, list(map(len, strange)), reached)
 
 
 def _bounds(site: Site, described: Integer, strange: list[int], reached: list[int]) -> Iterator[Guess]:
@@ -166,28 +207,51 @@ def _bounds(site: Site, described: Integer, strange: list[int], reached: list[in
         return
     least = max(max(below) + 1, min(low, 0)) if below else min(low, 0)
     if least > described.domain.low:
-        yield Guess(site, f"ge={least}", f"$ >= {least}", bool(below), needs_proof=least not in (0, 1))
+        yield Guess(
+            site,
+            f"ge={least}",
+            f"$ >= {least}",
+            partial(max, least),
+            bool(below),
+            needs_proof=least not in (0, 1),
+        )
     limit = min(above, default=high + 1)
     if limit <= described.domain.high:
-        yield Guess(site, f"lt={limit}", f"$ < {limit}", bool(above), needs_proof=True)
+        yield Guess(
+            site, f"lt={limit}", f"$ < {limit}", partial(min, limit - 1), bool(above), needs_proof=True
+        )
 
 
-def _lengths(site: Site, described: Collection, strange: list[int], reached: list[int]) -> Iterator[Guess]:
-    low, high = min(reached), max(reached)
-    is_fixed = low == high > 0
-    if is_fixed and set(strange) != {low}:
-        yield Guess(site, f"Len({low}, {low})", f"len($) == {low}")
+def _lengths(site: Site, described: Collection, strange: list[int], reached: list[Any]) -> Iterator[Guess]:
+    low, high = min(map(len, reached)), max(map(len, reached))
+
+    def resized(least: int, most: float, value: Any) -> Any:
+        items = [item for each in (value, reached[0]) for item in _items(described, each)]
+        size = min(max(len(value), least), most)
+        return next(each for at in range(len(items) + 1) if len(each := described.of(items[:at])) == size)
+
+    if low == high > 0 and set(strange) != {low}:
+        yield Guess(site, f"Len({low}, {low})", f"len($) == {low}", partial(resized, low, low))
     if shorter := [each + 1 for each in strange if each < low]:
-        yield Guess(site, f"MinLen({max(shorter)})", f"len($) >= {max(shorter)}")
+        least = max(shorter)
+        yield Guess(site, f"MinLen({least})", f"len($) >= {least}", partial(resized, least, math.inf))
     if longer := [each - 1 for each in strange if each > high > 0]:
-        yield Guess(site, f"MaxLen({min(longer)})", f"len($) <= {min(longer)}", needs_proof=True)
+        most = min(longer)
+        yield Guess(site, f"MaxLen({most})", f"len($) <= {most}", partial(resized, 0, most), needs_proof=True)
 
 
 def _total(site: Site, described: Collection, strange: list[Any], reached: list[Any]) -> Guess | None:
     keys = set(reached[0])
     if not keys or any(set(each) != keys for each in reached) or all(set(each) == keys for each in strange):
         return None
-    guess, listed = Guess(site, "Total", f"len($) == {len(keys)}"), listed_values(described.element)
+
+    def completed(value: Any) -> Any:
+        return described.of((key, value.get(key, usual)) for key, usual in reached[0].items())
+
+    guess, listed = (
+        Guess(site, "Total", f"len($) == {len(keys)}", completed),
+        listed_values(described.element),
+    )
     if listed is not None and keys == set(listed):
         return guess
     with contextlib.suppress(TypeError, ValueError):
