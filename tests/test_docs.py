@@ -119,3 +119,16 @@ def test_the_manuals_strategy_plays(cli, write):
         "json",
     )
     assert done.json["games"] == 1
+
+
+def test_the_protocol_goes_from_its_first_model_to_a_checked_log(cli, write):
+    page = "docs/protocols.md"
+    parts = blocks(page, "python")
+    write(blocks(page, "json")[0], "lease.jsonl", header="")
+    for at, (session, status) in enumerate(zip(blocks(page, "console"), (1, 0, 0, 1), strict=True), 1):
+        write("\n".join(parts[:at]), "lease.py", header="")
+        command, *shown = session.splitlines()
+        done = cli(*command.split()[2:])
+        printed = iter(done.stdout.splitlines())
+        assert [line for line in shown if not any(each.startswith(line) for each in printed)] == []
+        assert done.returncode == status

@@ -94,6 +94,7 @@ class InterpretedSearch:
             self._visit_all()
         except EXHAUSTION as error:
             results.exhaust(error)
+        results.catch_up()
         results.states, results.depth = len(self._queue), self._queue[-1].depth
         if self._is_cut and results.ending is Ending.COMPLETE:
             results.cut(self._max_states)
@@ -115,6 +116,7 @@ class InterpretedSearch:
                     raise MemoryError
             if self.request.needs_graph:
                 self._edges.append([])
+            results.catch_up(self._queue[at].depth)
             results.check_predicates(self._queue[at].state, partial(self._trace, at))
             self._check_observations(at)
             if not results.is_stopped and not self._expand(at):
@@ -160,7 +162,7 @@ class InterpretedSearch:
             return self._add(after, depth + 1, at, action)
         results.is_constrained = True
         if is_checked:
-            results.check_predicates(after, trace)
+            results.defer(depth, partial(results.check_predicates, after, trace))
         return NOWHERE
 
     def _breaks(self, goal: Goal, before: Any, after: Any) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from functools import cached_property
+from functools import cached_property, partial
 
 from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
 from ruleproof.engines.explore.cluster import Partitions
@@ -69,7 +69,9 @@ class NativeSearch:
                 due = int(cost * results.states)
                 budget.spend(due - paid)
                 paid = due
-                if (raised := states.advance(self._max_states)) is not None:
+                raised = states.advance(self._max_states)
+                results.catch_up(states.progress().depth)
+                if raised is not None and not results.is_stopped:
                     self._handle(raised)
                 if self.machine.pools.has_parts and self.machine.pools.parts.is_full:
                     self.machine.pools.grow()
@@ -80,6 +82,7 @@ class NativeSearch:
             progress = self._record_progress()
             if progress.is_done and (progress.is_cut or results.has_skipped_a_step):
                 results.cut(self._max_states)
+        results.catch_up()
         ends = [0, *progress.tally]
         for at, operation in enumerate(self.request.claim.operations):
             results.fired[operation.name] += ends[at + 1] - ends[at]
@@ -107,11 +110,18 @@ class NativeSearch:
             results.doubt(alert.cause.goals, alert.cause.text)
         elif alert.stage is not Stage.IN_STATE and self.states.progress().depth >= self._max_depth:
             results.has_skipped_a_step = True
-        elif alert.cause not in results.findings:
-            if alert.reached is None:
-                results.fail(alert.cause, self._trace(alert, raised))
-            else:
-                results.reach(alert.cause, alert.reached, lambda: self._trace(alert, raised))
+        elif alert.stage is Stage.AFTER_MOVE and not alert.cause.is_about_steps:
+            results.defer(self.states.progress().depth, partial(self._record, alert.cause, alert, raised))
+        else:
+            self._record(alert.cause, alert, raised)
+
+    def _record(self, goal: Goal, alert: Alert, raised: Raised) -> None:
+        if goal in self.results.findings:
+            return
+        if alert.reached is None:
+            self.results.fail(goal, self._trace(alert, raised))
+        else:
+            self.results.reach(goal, alert.reached, partial(self._trace, alert, raised))
 
     @cached_property
     def stepper(self) -> Stepper:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -58,6 +60,16 @@ class Results:
 
     def __post_init__(self) -> None:
         self.fired = {operation.name: 0 for operation in self.request.claim.operations}
+        self._deferred: deque[tuple[int, Callable[[], None]]] = deque()
+
+    def defer(self, depth: int, check: Callable[[], None]) -> None:
+        """A successor of a state at this depth waits for the other states there, whose traces are shorter."""
+        self._deferred.append((depth, check))
+
+    def catch_up(self, depth: float = math.inf) -> None:
+        """Make the deferred checks, once the search has come to this depth or to its end."""
+        while self._deferred and self._deferred[0][0] < depth and not self.is_stopped:
+            self._deferred.popleft()[1]()
 
     def doubt(self, goals: Iterable[Goal], text: str) -> None:
         for goal in goals:

@@ -46,6 +46,17 @@ def test_a_call_that_leads_out_of_the_constraint_still_counts_as_enabled(decided
     assert verdicts(decided(text.format("[]"), "check"), "property") == ["refuted"]
 
 
+def test_a_state_outside_the_constraint_does_not_hide_a_shorter_trace(decided, holds):
+    found = decided(
+        """
+        def step(n: int, is_long: bool) -> int: return n + 2 if is_long else 20 * n + 1
+        m = Machine(initial=0, operations=[step], constraint=lambda n: n < 9, invariants=[lambda n: n < 2])
+        """,
+        "check",
+    )
+    assert len(found.only("invariant").counterexample.trace) == 1
+
+
 def test_a_constraint_that_cuts_nothing_costs_no_verdict(decided, holds):
     text = "def flip(n: int) -> int: return 1 - n\n"
     text += "m = Machine(initial=0, operations=[flip], constraint=lambda n: n < 4)"
