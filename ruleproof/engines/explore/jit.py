@@ -76,13 +76,18 @@ def _parsed(text: str, level: int) -> tuple[Any, Any]:
     return module, machine
 
 
-def object_code(text: str, *, is_optimized: bool = True) -> bytes:
+def object_code(text: str, *, is_optimized: bool = True, is_thorough: bool = True) -> bytes:
+    """Unless it is thorough, the optimizer leaves out the passes whose time grows faster than the text."""
     module, machine = _parsed(text, int(is_optimized))
     if is_optimized:
         options = llvm.create_pipeline_tuning_options(speed_level=1)
         options.loop_unrolling = options.loop_vectorization = options.loop_interleaving = False
         passes = llvm.create_pass_builder(machine, options)
-        passes.getModulePassManager().run(module, passes)
+        manager = passes.getModulePassManager() if is_thorough else llvm.create_new_module_pass_manager()
+        if not is_thorough:
+            manager.add_sroa_pass()
+            manager.add_simplify_cfg_pass()
+        manager.run(module, passes)
     return bytes(machine.emit_object(module))
 
 
@@ -121,7 +126,8 @@ def _serve() -> None:
         os._exit(1)
 
     threading.Thread(target=end_with_the_input, daemon=True).start()
-    sys.stdout.buffer.write(CODE_FOLLOWS + object_code(text[:-1].decode()))
+    code = object_code(text[:-1].decode(), is_thorough="--thorough" in sys.argv)
+    sys.stdout.buffer.write(CODE_FOLLOWS + code)
     sys.stdout.buffer.flush()
     os._exit(0)
 

@@ -138,8 +138,9 @@ class Store:
     def _expanding(self) -> Iterator[None]:
         """Time the expansion of states, and expect the same of those in the queue and their successors."""
         started, search = time.thread_time(), self.search
-        growth = max(1, search.count / max(search.head, frontier.NARROW))
-        self._tiers.expect(self._seconds_expanding * growth * min(growth, 3), self._use_best_code)
+        done = max(search.head, frontier.NARROW)
+        expected = min(search.count * min(3, search.count / done), search.max_states)
+        self._tiers.expect(self._seconds_expanding, self._use_best_code, max(1, expected / done))
         yield
         self._seconds_expanding += time.thread_time() - started
 
@@ -169,7 +170,7 @@ class Store:
     def _run_on_threads(self, kernel: Callable[..., object], *arguments: int, most: int = SHARDS) -> None:
         """Run a kernel on at most `most` threads. Without arguments, each gets its own workspace."""
         self.search.shared[frontier.TICKET], run = 0, self.code.bound(kernel)
-        most = min(most, len(self.workspaces) - self._tiers.is_optimizing)
+        most = min(most, len(self.workspaces) - self._tiers.takes_a_thread)
         calls = [(self.search, *(arguments or [each])) for each in self.workspaces[: max(1, most)]]
         others = [self.pool.submit(run, *call) for call in calls[1:]]
         run(*calls[0])

@@ -31,7 +31,12 @@ def test_only_a_long_search_gets_optimized_code(monkeypatch, most_lines):
     assert not code.is_optimizing and code.best is plain
     code.expect(1, changed.set)
     assert changed.wait(60) and code.best is not plain
+    second = code.best
+    code._thread.join()
+    code.expect(1000, changed.set)
+    code._thread.join()
     code.close()
+    assert (code.best is not second) == (most_lines == 0) and second.function("add", 1)(40) == 42
     assert code.best.function("add", 1)(40) == plain.function("add", 1)(40) == 42
 
 
