@@ -152,8 +152,13 @@ class Reach:
         machine = claim.machine
         playing = (machine.outcome, machine.moves) if isinstance(machine, Game) else ()
         subjects = (each for goal in claim.goals for each in goal.functions)
+        abstracts = (claim.abstract_of(goal).machine for goal in claim.goals if goal.form == "refines")
+        conditions = [
+            *(each.function for each in subjects),
+            *(step for each in abstracts for step in each.operations),
+        ]
         calls = self._in(*machine.operations, *playing, machine.initial).union(self._starts(claim.place))
-        return Edges(calls, self._in(*(each.function for each in subjects)))
+        return Edges(calls, self._in(*conditions))
 
     def _starts(self, machine: Place) -> Iterator[Builder]:
         """The text that computes a machine's initial states."""

@@ -278,3 +278,26 @@ def test_a_search_sees_the_edit_of_a_file_that_it_reads(cli, write):
     for top, status in (("9", 0), ("12", 1)):
         write(top, "top.txt", header="")
         assert cli("check", "sample.py", "--jobs", 1).returncode == status
+
+
+MACHINE = """
+def up(n: Tiny) -> Tiny: return (n + 1) % 3
+def step(n: Digit) -> Digit: return (n + 1) % 9
+def low(n: Digit) -> bool: return n < 8
+def inside(n: Digit) -> bool: return n < 99
+abstract = Machine(initial=0, operations=[up])
+m = Machine(initial=0, operations=[step], constraint=inside, properties=[
+    refines(abstract, by=lambda n: n % 3), ~eventually(always(low)),
+])
+"""
+
+
+@pytest.mark.parametrize(
+    "edit", [("(n + 1) % 3", "(n + 2) % 3"), ("n < 8", "n < 9"), ("n < 99", "n < 5"), ("~even", "even")]
+)
+def test_a_machine_depends_on_its_constraint_its_formulas_and_what_it_refines(write, edit):
+    def key(text):
+        [job] = Cache().with_keys(plan([resolve(f"{write(text)}::m")], Command.CHECK, {}, Options(), 1))
+        return job.key
+
+    assert key(MACHINE) == key(MACHINE + "\n") != key(MACHINE.replace(*edit))

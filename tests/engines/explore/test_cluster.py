@@ -123,3 +123,26 @@ def test_nothing_else_needs_dask(cli, write, tmp_path):
     assert cli("check", file).returncode == 0
     done = cli("check", file, "--scheduler", "tcp://127.0.0.1:9")
     assert done.returncode == 2 and "ruleproof[cluster]" in done.stderr
+
+
+def test_symmetry_and_a_constraint_work_on_the_workers_and_interned_values_stay_at_home(cli, write, cluster):
+    spec = write("""
+        Worker = Annotated[int, Interval(ge=0, lt=3), Symmetric]
+        Counts = Annotated[Map[Worker, Nat], Total]
+        def work(counts: Counts, w: Worker) -> Counts: return counts | {w: counts[w] + 1}
+        shared = Machine(
+            initial=Map({0: 0, 1: 0, 2: 0}), operations=[work],
+            constraint=lambda counts: max(counts.values()) < 4,
+            invariants=[refuted(lambda counts: sum(counts.values()) < 10)],
+        )
+        def send(net: frozenset[tuple[int, str]], on: bool) -> frozenset[tuple[int, str]]:
+            return net ^ {(+on, "x")}
+        local = Machine(initial=frozenset(), operations=[send])
+    """)
+    done = cli("check", spec, "--scheduler", cluster.address, "--format", "json")
+    assert [(each["states"], each["backend"], each["notes"]) for each in done.json["machines"]] == [
+        (20, "native", ["states are counted up to the renaming of {0, 1, 2}"]),
+        (4, "native", ["the cluster was not used, since its workers cannot share interned values"]),
+    ]
+    [example] = [row["counterexample"] for row in done.json["results"] if row["counterexample"]]
+    assert (done.returncode, len(example["trace"])) == (0, 10)
