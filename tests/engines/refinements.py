@@ -265,6 +265,21 @@ def take_two(items: frozenset[Tiny]) -> frozenset[Tiny]:
     return items - {2}
 
 
+def take_a_largest(items: frozenset[Digit]) -> frozenset[Digit]:
+    return items - {max(items, key=lambda item: item // 2, default=0)}
+
+
+def takes_a_large_one(before: frozenset[Digit], after: frozenset[Digit]) -> bool:
+    return all(taken + 1 >= left for taken in before - after for left in after)
+
+
+def takes_the_even_one_first(before: frozenset[Digit], after: frozenset[Digit]) -> bool:
+    return 9 in after or 8 not in after
+
+
+DIGITS = frozenset(range(10))
+proved_for_each_tie = machine(DIGITS, [take_a_largest], each_step(takes_a_large_one))
+false_for_one_tie = machine(DIGITS, [take_a_largest], each_step(takes_the_even_one_first))
 ALL = frozenset({0, 1, 2})
 proved_set = machine(Tagged(), [see, see_and_tag], refining(frozenset(), [insert], lambda state: state.seen))
 false_though_equal = machine(Tagged(), [see_and_tag], refining(Tagged(), [see], lambda state: state))

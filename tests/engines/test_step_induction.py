@@ -3,7 +3,15 @@
 import re
 
 import pytest
+import z3
 
+from ruleproof.budget import Deadline
+from ruleproof.engines.prove.smtlib import script_for_goal
+from ruleproof.logic import TRUE
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.loading.loader import open_spec
+from ruleproof.symbolic.obligations import transitions
+from ruleproof.symbolic.obligations.refinement import Refinement, Relation
 from tests.conftest import ROOT, run
 
 MACHINES = ROOT / "tests/engines/refinements.py"
@@ -41,3 +49,35 @@ def test_a_relation_that_is_not_modelled_spoils_no_invariant(decided):
         """
     )
     assert (rows.only("invariant").verdict, rows.only("property").verdict) == ("proved", "unsupported")
+
+
+def test_verify_proves_what_a_search_leaves_bounded():
+    assert row_of("proved_account", "check", max_states=50).verdict == "bounded"
+    assert row_of("proved_account", "verify", max_states=50).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("proved_account", "unsat"),
+        ("proved_stack", "unsat"),
+        ("false_after_long", "sat"),
+        ("false_downward", "sat"),
+    ],
+)
+def test_the_script_for_another_solver_has_the_same_answer(name, answer):
+    claim = claims_of(open_spec(MACHINES.parent, {}).module(MACHINES.stem))[name]
+    [goal] = [each for each in claim.goals if each.is_about_steps]
+    solver = z3.Solver()
+    solver.from_string(script_for_goal(claim, goal, Deadline(60)))
+    assert str(solver.check()) == answer
+
+
+@pytest.mark.parametrize("name", ["false_after_long", "false_on_one_large_state", "refuted_log"])
+def test_an_audit_notices_a_relation_that_is_modelled_as_true(name, monkeypatch):
+    true = Relation(transitions.Test(TRUE))
+    monkeypatch.setattr("ruleproof.engines.prove.transition_system.Relation", lambda test: true)
+    monkeypatch.setattr(Refinement, "of_call", lambda self, arguments: true)
+    assert row_of(name).verdict == "proved"
+    row = row_of(name, is_audited=True, effort=1)
+    assert row.verdict == "unknown" and "breaks" in row.audit.disagreement

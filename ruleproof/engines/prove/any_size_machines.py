@@ -37,7 +37,7 @@ from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
 _PAST_A_LIMIT = "only {} are followed; a loop needs a loop_invariant"
-_FIRST = replace(ANY_SIZE, unrolling=ROOM.unrolling)
+_FIRST = replace(ANY_SIZE, unrolling=ROOM.unrolling, follows_ties=True)
 _PROVED = Finding(Verdict.PROVED, "1-inductive", strategies=frozenset({"any size", "k-induction"}))
 
 

@@ -25,7 +25,7 @@ from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal, Value
 
-ROOM = Limits(length=6, unrolling=16)
+ROOM = Limits(length=6, unrolling=16, follows_ties=True)
 _MOST_INSTANCES = 32
 
 

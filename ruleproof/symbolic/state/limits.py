@@ -46,6 +46,8 @@ class Limits:
     """Whether a state's sets and mappings are rows of entries with any keys, where those cannot be listed."""
     has_ordered_dicts: bool = False
     """Whether a dict among the inputs is a row of entries in its own order, which is slower than slots."""
+    follows_ties: bool = False
+    """Whether `max` and `min` over a large set give any of the items that tie, as in a machine's steps."""
     texts: tuple[str, ...] = ()
     """If there are any, each string among the inputs is one of these."""
     letters: int = 0

@@ -46,7 +46,7 @@ from ruleproof.symbolic.state.values import (
     term_of,
 )
 from ruleproof.symbolic.stdlib import prelude
-from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, in_order, one_of_tied, tuple_of
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, any_one, in_order, one_of_tied, tuple_of
 from ruleproof.symbolic.values.streams import Stream
 
 _MOST_SORTED = 64
@@ -183,7 +183,7 @@ def _with_keys(
 ) -> tuple[Seq, list[Value], bool]:
     """The items and their keys, and whether a set's order may still decide a tie that makes a difference.
 
-    That is so only if the caller asks for the ties to be left to it.
+    That is so only if the caller can take the ties, and the items are not put into every order here.
     """
     if key is None:
 
@@ -213,9 +213,10 @@ def _with_keys(
             for (guard, rank), (other_guard, other) in itertools.combinations(pairs, 2):
                 _precedes(ev, rank, other, logic.both(guard, other_guard))
         may_tie = key is not None or may_be_equal_but_unlike(rows.items)
-        has_ties = may_tie and leaves_ties
-        ties = _ties(ev, pairs) if may_tie and not leaves_ties else FALSE
-        if len(pairs) > MOST_SHUFFLED or not ev.choices.covers_orders:
+        is_shuffled = len(pairs) <= MOST_SHUFFLED and ev.choices.covers_orders
+        has_ties = may_tie and leaves_ties and not is_shuffled
+        ties = _ties(ev, pairs) if may_tie and not has_ties else FALSE
+        if not is_shuffled:
             ev.flow.refuse_if(ties, UNORDERED)
         elif ties is not FALSE:
             rows = in_order(ev, rows)
@@ -254,8 +255,9 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
     if not args or (len(args) > 1 and default is not ABSENT):
         ev.flow.fail(TypeError)
     with _compared_later(ev) as seen:
-        source, is_native = args[0] if len(args) == 1 else tuple_of(*args), not ev.choices.covers_orders
-        items, ranks, has_ties = _with_keys(ev, source, key, seen.append, leaves_ties=is_native)
+        source = args[0] if len(args) == 1 else tuple_of(*args)
+        takes_ties = ev.limiter.limits.follows_ties or not ev.choices.covers_orders
+        items, ranks, has_ties = _with_keys(ev, source, key, seen.append, leaves_ties=takes_ties)
     found = FALSE
     best: Value = ABSENT
     best_key, keys = best, ranks
@@ -295,7 +297,8 @@ def _among_ties(ev: Evaluator, items: Seq, keys: list[Value], best_key: Value) -
         return logic.both(guard, negate(is_apart))
 
     pairs = [(ties(guard, key), item) for (guard, item), key in zip(items.pairs, keys, strict=True)]
-    return one_of_tied(ev, Seq.guarded(list, pairs, ordered=False))
+    pick = any_one if ev.choices.covers_orders else one_of_tied
+    return pick(ev, Seq.guarded(list, pairs, ordered=False))
 
 
 @models(min)
