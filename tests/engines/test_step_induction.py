@@ -6,6 +6,7 @@ import pytest
 import z3
 
 from ruleproof.budget import Deadline
+from ruleproof.driver.deciding.machines import MachineDecision
 from ruleproof.engines.prove.smtlib import script_for_goal
 from ruleproof.logic import TRUE
 from ruleproof.project.claims.discovery import claims_of
@@ -16,6 +17,11 @@ from tests.conftest import ROOT, run
 
 MACHINES = ROOT / "tests/engines/refinements.py"
 NAMES = re.findall(r"^((?:proved|refuted|false)_\w+) =", MACHINES.read_text(encoding="utf-8"), re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def without_random_runs(monkeypatch):
+    monkeypatch.setattr(MachineDecision, "_sampled", lambda self: (self.blank(), None))
 
 
 def row_of(name, command="prove", **options):
@@ -51,9 +57,10 @@ def test_a_relation_that_is_not_modelled_spoils_no_invariant(decided):
     assert (rows.only("invariant").verdict, rows.only("property").verdict) == ("proved", "unsupported")
 
 
-def test_verify_proves_what_a_search_leaves_bounded():
-    assert row_of("proved_account", "check", max_states=50).verdict == "bounded"
-    assert row_of("proved_account", "verify", max_states=50).verdict == "proved"
+def test_verify_proves_what_a_search_leaves_open(write, without_testing):
+    target = f"{write(MACHINES.read_text(encoding='utf-8'))}::proved_stuttering"
+    assert run(target, "check", max_states=50).only("property").verdict != "proved"
+    assert run(target, "verify", max_states=50).only("property").verdict == "proved"
 
 
 @pytest.mark.parametrize(
@@ -81,3 +88,21 @@ def test_an_audit_notices_a_relation_that_is_modelled_as_true(name, monkeypatch)
     assert row_of(name).verdict == "proved"
     row = row_of(name, is_audited=True, effort=1)
     assert row.verdict == "unknown" and "breaks" in row.audit.disagreement
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(10, "proved"), (11, "unknown")])
+def test_an_invariant_that_a_search_has_proved_is_a_hypothesis(least, verdict, write, without_testing):
+    file = write(
+        f"""
+        def turn(n: int) -> int: return (n + 10) % 50
+        def move(n: int, by: int) -> int:
+            assert abs(by) >= {least}
+            return n + by
+        def wait(n: int) -> int: return n + 1 if n == 3 else n
+        def shift(n: int) -> int: return 3 if n == 107 else n
+        jumps = Machine(initial=0, operations=[move])
+        dial = Machine(initial=0, operations=[turn, wait, shift], invariants=[lambda n: n != 3],
+                       properties=[refines(jumps, by=lambda n: n)])
+        """
+    )
+    assert run(f"{file}::dial", "verify", max_depth=6).only("property").verdict == verdict

@@ -29,7 +29,12 @@ def search_then_induct(
         return outcome
     from ruleproof.engines.prove.k_induction import prove_machine
 
-    proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth)
+    # A search that covers every state may still leave a goal about steps open, for want of arguments.
+    proved = [goal for goal, each in decided.items() if each is Verdict.PROVED]
+    known = [
+        goal for goal in proved if goal.form in ("step", "always") and any(e.is_about_steps for e in goals)
+    ]
+    proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth, known)
     for goal, proof in proofs.items():
         if goal not in findings or is_final(goal, proof):
             findings[goal] = proof

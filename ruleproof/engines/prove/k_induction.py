@@ -34,19 +34,27 @@ _BASE, _STEP = frozenset({"bounded model checking"}), frozenset({"k-induction"})
 
 
 def prove_machine(
-    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, depth: int | None = None
+    claim: MachineClaim,
+    goals: Sequence[Goal],
+    budget: Budget,
+    depth: int | None = None,
+    known: Sequence[Goal] = (),
 ) -> dict[Goal, Finding]:
-    """Return findings for the goals, and for any step that fails on the way."""
+    """Return findings for the goals, and for any step that fails on the way.
+
+    `known` are steps and invariants that hold in every reachable state, though they need not be inductive.
+    """
     if not has_unbounded_data(claim, goals):
-        return _within_limits(claim, goals, budget, depth, ROOM)
+        return _within_limits(claim, goals, budget, depth, ROOM, known)
     # Each attempt has the whole allowance, so that those before it weaken no verdict.
     allowance = partial(Budget, budget.deadline, budget.left, budget.effort)
-    general = for_any_size(claim, goals, budget.part(options.LONG * budget.effort))
+    general = for_any_size(claim, [*known, *goals], budget.part(options.LONG * budget.effort))
+    general = {goal: general[goal] for goal in goals}
     if all(each.verdict is Verdict.PROVED for each in general.values()):
         return general
-    found = _within_limits(claim, goals, allowance(), depth, ROOM)
+    found = _within_limits(claim, goals, allowance(), depth, ROOM, known)
     if has_unlisted_keys(claim.state_type) and _needs_more_keys(found):
-        wider = _within_limits(claim, goals, allowance(), depth, replace(ROOM, has_any_keys=True))
+        wider = _within_limits(claim, goals, allowance(), depth, replace(ROOM, has_any_keys=True), known)
         found |= {goal: _stronger(each, found.get(goal, each)) for goal, each in wider.items()}
     return {goal: _combined(general.get(goal), each) for goal, each in found.items()}
 
@@ -83,14 +91,21 @@ def _combined(general: Finding | None, bounded: Finding) -> Finding:
 
 
 def _within_limits(
-    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, depth: int | None, limits: Limits
+    claim: MachineClaim,
+    goals: Sequence[Goal],
+    budget: Budget,
+    depth: int | None,
+    limits: Limits,
+    known: Sequence[Goal],
 ) -> dict[Goal, Finding]:
     try:
-        machine = UnrolledMachine(claim, goals, budget, limits)
+        machine = UnrolledMachine(claim, [*known, *goals], budget, limits)
     except FAILURES as failure:
         findings = dict.fromkeys(goals, undecided(failure, claim.place, budget))
     else:
-        findings = _Induction(machine, goals).run(options.MOST_DEPTH if depth is None else depth, budget)
+        findings = _Induction(machine, goals, known).run(
+            options.MOST_DEPTH if depth is None else depth, budget
+        )
         findings = _discharged(findings, machine, budget)
         if any(each.verdict is Verdict.PROVED for each in findings.values()):
             evidence.note("machine", machine)
@@ -116,9 +131,9 @@ def _discharged(
 
 
 class _Induction:
-    def __init__(self, machine: UnrolledMachine, wanted: Sequence[Goal]) -> None:
-        self.machine, self.wanted = machine, wanted
-        self.findings: dict[Goal, Finding] = {}
+    def __init__(self, machine: UnrolledMachine, wanted: Sequence[Goal], known: Sequence[Goal]) -> None:
+        self.machine, self.wanted, self.known = machine, wanted, known
+        self.findings = dict.fromkeys(known, Finding(Verdict.PROVED))
 
     def run(self, deepest: int, budget: Budget) -> dict[Goal, Finding]:
         deeper = budget.part(options.LONG * budget.effort)
@@ -184,6 +199,7 @@ class _Induction:
             assumed = [*candidates, *lemmas]
             sound = [negate(frame.is_in_doubt(goal)) for frame in earlier for goal in assumed]
             sound += [negate(frame.unsure) for frame in earlier]
+            sound += [negate(last.broken[goal]) for goal in self.known]
             # The invariants are shown of the last state too, so the step from it may rest on them.
             premise = logic.all_of(last.premises[goal] for goal in assumed if goal in last.premises)
             doubts = [last.unsure]
