@@ -50,6 +50,7 @@ from ruleproof.symbolic.state.unions import Union, choose, first_of, options_of,
 from ruleproof.symbolic.state.values import ABSENT, KINDS, Refusal, Value, class_of, term_of
 from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.keyed_shapes import keyed_shape
+from ruleproof.symbolic.values.sequence_shapes import sequence_shape
 from ruleproof.symbolic.values.unbounded.abstract import OneShot, content_type, protocol_of
 from ruleproof.symbolic.values.unbounded.backed import BackedShape
 from ruleproof.symbolic.values.unbounded.entries import EntriesShape
@@ -83,6 +84,8 @@ class Layout(Allocator):
                 return _Filtered(described, self.shape(base, name))
             case Variable(variable) if variable in (chosen := dict(self.limits.instantiation)):
                 return self.shape(chosen[variable], name)
+            case Collection() if described.is_sequence:
+                return sequence_shape(self, described, name)
             case Collection() if Keyed.represents(described.kind):
                 return keyed_shape(self, described, name)
             case Entries() if self.is_input:

@@ -37,7 +37,8 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
 )
 from ruleproof.symbolic.values.keyed import Entry, Keyed, is_subset, look_up, require_same_key
-from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq, lengths_of, sized_shape
+from ruleproof.symbolic.values.sequence_shapes import lengths_of, sized_shape
+from ruleproof.symbolic.values.sequences import MOST_SHUFFLED, Seq
 
 _MOST_LISTED_KEYS = 4096
 _MOST_FEW_KEYS = 49

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from ruleproof import RuleproofError
-from ruleproof.engines.explore import compiler, symmetry
+from ruleproof.engines.explore import following, symmetry
 from tests.differential.machines.symmetric import compare
 
 LOCKS = """
@@ -107,5 +107,5 @@ def test_random_protocols_agree_with_a_naive_checker(tmp_path):
 
 
 def test_the_comparison_notices_a_symmetry_that_is_taken_on_trust(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiler, "require_equivariance", lambda *_: set())
+    monkeypatch.setattr(following, "require_equivariance", lambda *_: set())
     assert compare(44, tmp_path, Counter())
