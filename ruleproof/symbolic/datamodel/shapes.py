@@ -147,7 +147,8 @@ class Allocator(ABC):
         self._count += 1
         if self._count > _MOST_VARIABLES:
             raise Refusal(f"the inputs have more than {_MOST_VARIABLES:,} parts; use smaller constants")
-        if (name, domain, is_bool) not in self.pool:
+        # A native search has no cases, and two of its variables must never be one for having the same name.
+        if self.is_native or (name, domain, is_bool) not in self.pool:
             self.pool[name, domain, is_bool] = (logic.flag if is_bool else logic.variable)(name, domain)
         return self.pool[name, domain, is_bool]
 

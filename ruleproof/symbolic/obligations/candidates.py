@@ -25,6 +25,8 @@ def only(value: Hashable) -> set[Hashable]:
 
 
 def between(low: int, high: int, above_low: int, above_high: int) -> range:
+    if not (type(low) in (int, bool) and type(high) in (int, bool)):  # Another class may compare in any way.
+        raise TypeError("a bound is no integer")
     return range(low + above_low, high + above_high)
 
 

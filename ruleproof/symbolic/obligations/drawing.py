@@ -164,7 +164,7 @@ class Drawer:
         members: list[Member] = [layout.members[id(each)] for each in items if id(each) in layout.members]
         if len(members) < len(items) or len({each.described for each in members}) > 1:
             return choose(draw.position, items)
-        described, name = members[0].described, f"{draw.source.names[0]}{{{draw.position.serial}}}"
+        described, name = members[0].described, f"{draw.source.names[0]}{{0}}"
         shape = Interned(layout, layout.shape(described, name), name)
         value = shape.build(ev)[0]
         layout.members[id(value)] = Member(value, described, shape.box.handle)

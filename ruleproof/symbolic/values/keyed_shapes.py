@@ -273,7 +273,7 @@ class _InternedEntries(Shape):
         shape = allocator.shape(self.whole.element, name)
         if self.whole.value is not None:
             shape = _Pair(shape, allocator.shape(self.whole.value, f"{name}="))
-        return Interned(allocator, shape, f"the entry {name}")
+        return Interned(allocator, shape, name)
 
     def build(self, ev: Evaluator) -> Built:
         valid = []

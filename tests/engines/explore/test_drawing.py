@@ -83,6 +83,10 @@ INCOMPLETE = {
     "a range that is too wide": machine("0 <= x <= 25 * s.queue[0]"),
     "only one bound": machine("x >= s.queue[0]"),
     "a class with its own `in`": machine("x in Everything()", definitions=BOX),
+    "a bound that is no integer": machine(
+        "0 <= x < Top()",
+        definitions="class Top:\n    def __gt__(self, n): return True\n    def __add__(self, n): return 1",
+    ),
     "a value that is only equal": machine("x in (1000.0,)"),
     "a part of a string": machine("x in 'a' * 1000", of_type="str"),
     "a source that needs the argument": machine("x in (x, 0)"),

@@ -86,6 +86,15 @@ MACHINES = {
         """,
         132,
     ),
+    "a member that is interned itself, and is drawn": (
+        """
+        @require(lambda logs, log: log in logs and len(log) < 11)
+        def grow(logs: frozenset[tuple[int, ...]], log: tuple[int, ...]) -> frozenset[tuple[int, ...]]:
+            return frozenset({(*log, 1)})
+        m = Machine(initial=frozenset({(1,) * 9}), operations=[grow], final=lambda logs: (1,) * 11 in logs)
+        """,
+        3,
+    ),
     "a dict that keeps its keys and their order": (
         """
         def bump(votes: dict[str, int]) -> dict[str, int]:
