@@ -159,20 +159,31 @@ def _counterexample(result: Result, example: Counterexample) -> Iterator[str]:
         yield f"again: ruleproof replay {shlex.quote(result.saved)}"
 
 
-def _assignments(values: Mapping[str, str], equals: str = " = ") -> str:
-    return ", ".join(f"{name}{equals}{_shortened(value)}" for name, value in values.items())
+def _assignments(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {_shortened(value)}" for name, value in values.items())
+
+
+def _value_lines(
+    values: Mapping[str, str], vdm: FieldNames | None, room: int, *, is_whole: bool
+) -> list[str]:
+    if not is_whole:
+        return [_assignments(values)]
+    return [
+        line for name, each in values.items() for line in beside(f"{name} = ", state_lines(each, vdm, room))
+    ]
 
 
 def _failed_check(check: FailedCheck, vdm: FieldNames | None) -> Iterator[str]:
     room = WIDTH - len("next state: ")
     rows = [("state", state_lines(check.state, vdm, room))] if check.state else []
     if (step := check.step) is not None:
-        rows.append(("call", [f"{step.operation}({_assignments(step.arguments, '=')})"]))
+        arguments = ", ".join(f"{name}={value}" for name, value in step.arguments.items())
+        rows.append(("call", [f"{step.operation}({arguments})"]))
         if step.state and check.state and len(step.state) > room:
             rows.append(("changes", change_lines(check.state, step.state, vdm, room)))
-        elif step.state:
+        if step.state:
             rows.append(("next state", state_lines(step.state, vdm, room)))
-    rows += [(each.where, [_assignments(each.values)]) for each in check.values]
+    rows += [(each.where, _value_lines(each.values, vdm, room, is_whole=bool(step))) for each in check.values]
     yield f"the proof fails: {check.message} ({check.file}:{check.line})"
     if rows:
         width = max(len(label) for label, _ in rows) + 1

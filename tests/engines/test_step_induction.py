@@ -106,3 +106,21 @@ def test_an_invariant_that_a_search_has_proved_is_a_hypothesis(least, verdict, w
         """
     )
     assert run(f"{file}::dial", "verify", max_depth=6).only("property").verdict == verdict
+
+
+def test_long_states_are_shown_whole_before_and_after(write, cli):
+    file = write(
+        """
+        @dataclass(frozen=True)
+        class Dial:
+            turns: int = 0
+            a_field_with_a_name_so_long_that_the_state_needs_several_lines: bool = False
+            and_the_last_field_of_the_state: bool = False
+        def turn(dial: Dial) -> Dial: return replace(dial, turns=0 if dial.turns == 999 else dial.turns + 1)
+        def up(dial: Dial) -> Dial: return replace(dial, turns=dial.turns + 1)
+        ideal = Machine(initial=Dial(), operations=[up])
+        real = Machine(initial=Dial(), operations=[turn], properties=[refines(ideal, by=lambda dial: dial)])
+        """
+    )
+    text = cli("prove", f"{file}::real", "--max-depth", "1").stdout
+    assert text.count("and_the_last_field_of_the_state=False") == 4 and "turns: 999 → 0" in text

@@ -101,8 +101,11 @@ def tighter_types(described: Type, stranger: Any, reached: Sequence[Any]) -> lis
 
 
 def mended(described: Type, value: Any, guesses: Sequence[Guess], site: Site | None = None) -> Any:
-    """A copy of the value in which each part is made to fit the guesses about it."""
+    """The value with each part made to fit the guesses about it. The given one is not changed."""
     site = site or Site()
+    inside = {each.cls for each in described.walk() if isinstance(each, Record)}
+    if not any(g.site.cls in inside or (g.site.cls, g.site.field) == (site.cls, site.field) for g in guesses):
+        return value  # A set that is built again may have another order.
     match described:
         case Refined(base):
             return mended(base, value, guesses, site)
