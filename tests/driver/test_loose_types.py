@@ -1,10 +1,14 @@
 """A contract that fails only on unreachable states names the annotation that excludes them."""
 
+import copy
 import re
 import textwrap
 
 import pytest
 
+from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.loading.loader import open_spec
 from tests.conftest import run
 
 MACHINE = """
@@ -158,3 +162,18 @@ def test_an_invariant_is_offered_where_no_annotation_helps(write):
         """
     advice = "`@invariant(lambda self: self.low <= self.high)` on State would exclude it"
     assert contract_in(write(text)).reason.endswith(f"{advice}, and holds in every reachable state")
+
+
+def test_a_precondition_that_a_copy_of_its_set_fails_is_no_failure(write):
+    file = write(
+        """
+        @require(lambda items, log: next(iter(items)) == 15)
+        def act(items: frozenset[int], log: list[int]) -> None:
+            log.append(0)
+        """
+    )
+    claim = claims_of(open_spec(file.parent, {}).module(file.stem))["act"]
+    items = frozenset([7, 15])
+    assert list(items) != list(copy.deepcopy(items))
+    with pytest.raises(NotReproduced, match="the preconditions do not hold"):
+        replay_call(claim, {"items": items, "log": []}, ())

@@ -183,9 +183,10 @@ def replay_call(
         try:
             require_valid(arguments, claim.parameters)
             with picks:
-                if claim.admits(arguments):
+                # A copy of a set may have another order, so the preconditions are asked of the copy.
+                own = copy.deepcopy(arguments) if claim.mutable_parameters and not calls else arguments
+                if claim.admits(own):
                     is_admitted = True
-                    own = copy.deepcopy(arguments) if claim.mutable_parameters and not calls else arguments
                     own = _built(calls, claim, seeding) if calls else own
                     seeding.restart()
                     claim.run(own)

@@ -115,6 +115,11 @@ class Trial:
                 return self.claim.is_telling(
                     self.claim.run(copy.deepcopy(arguments) if is_shared else arguments)
                 )
+            except Violation:
+                # A copy of a set may have another order, and then fail a precondition that the set met.
+                if is_shared and not picks.made and not self.claim.admits(copy.deepcopy(arguments)):
+                    return False
+                raise
             finally:
                 self._latest = row, (*picks.written, *(seeds := seeding.written))
                 self.has_chosen |= bool(picks.made or seeds)
