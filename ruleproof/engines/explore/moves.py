@@ -34,7 +34,7 @@ from ruleproof.symbolic.obligations.calls import LONGEST_RANGE, Calls
 from ruleproof.symbolic.obligations.drawing import Draw, Drawer
 from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
 from ruleproof.symbolic.state.unions import choose
-from ruleproof.symbolic.state.values import Refusal, Value
+from ruleproof.symbolic.state.values import UNORDERED, Refusal, Value
 
 _MOST_SPECIALIZED_MOVES, _MOST_SPECIALIZED_DRAWS = 128, 8
 _MOST_SPECIALIZED_TERMS = 20_000
@@ -321,6 +321,8 @@ class Matches(_Moves):
 
     def _compile_move(self, call: Call, move: Move, number: str, skip_to: str, first: str | None) -> None:
         writer, function = self.writer, self.writer.function
+        if not self.system.ties.isdisjoint(self.system.picks_in(move.roots)):  # It may not be free to choose.
+            raise Refusal(f"in {self.system.claim.name}, {UNORDERED}")
         self._require_enabled(move, skip_to)
         function.require(logic.both(move.enabled.holds, negate(move.enabled.failure)), skip_to)
         writer.require_modelled(move.body)

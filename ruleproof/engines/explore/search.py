@@ -140,6 +140,8 @@ def _outcome(done: Searched) -> Outcome:
         for each, why in request.undrawn.items()
     ]
     notes += [f"symmetry is not used: {request.why_asymmetric}"] * bool(request.why_asymmetric)
+    if request.cuts and not (request.uses_offered_moves or request.undrawn):
+        notes.append("to try every argument, bound its type or require that it is `in` a part of the state")
     notes += [ACCEPTS_ALL] * (request.claim.deadlock is None)
     exploration = replace(exploration, notes=(*results.notes, *notes))
     if results.has_graph:

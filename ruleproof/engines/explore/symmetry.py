@@ -95,7 +95,11 @@ def require_equivariance(system: Equivariance, request: Request, sets: list[Valu
                     continue
                 is_of_successors = isinstance(subject, OverStep) or subject is request.constraint
                 if not (subject and doubt.is_about_failing and _are_few(sets)) or is_of_successors:
-                    place = f" ({short_place(place_of(subject.function))})" if subject else ""
+                    place = (
+                        f" ({short_place(place_of(subject.function))})"
+                        if subject and not doubt.text.endswith(")")
+                        else ""
+                    )
                     raise Asymmetric(doubt.text + place)
                 uneven.add(subject)
     except Refusal as refusal:

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import copy
 import inspect
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -269,6 +270,10 @@ class MachineClaim:
         place, wanted = place_of(retrieve.function), abstract.state_type
         if retrieve.parameters:
             raise spec_error(place, "a retrieve function takes only the state")
+        if any(isinstance(each, Collection) and each.kind is OrderedDict for each in wanted.walk()):
+            raise spec_error(
+                place, f"the order of an OrderedDict in {abstract.name} is not compared; use a tuple of pairs"
+            )
         declared = retrieve.declaration.result_type
         given = None if declared is ANYTHING or _may_overlap(declared, wanted) else str(declared)
         with contextlib.suppress(Exception, NotExecutable):  # The search reports a function that fails.

@@ -81,7 +81,9 @@ class Kind(Symbolic):
 
     def is_unhashable(self) -> Term:
         """The condition that `hash` raises. Only a value whose `==` is modelled may be a key."""
-        raise Refusal(f"this {self.cls.__name__} is not modelled as a key or set element")
+        raise Refusal(
+            f"this {self.cls.__name__} is not modelled as a key or set element; use a tuple of its parts"
+        )
 
     def elements(self, ev: Evaluator) -> Value:
         """What a loop over it would give now, as a sequence. Types of collections are checked on these."""

@@ -44,6 +44,18 @@ def may_be_equal_but_unlike(values: Iterable[Value]) -> bool:
     )
 
 
+def may_stand_for_another(values: Iterable[Value]) -> bool:
+    """As `may_be_equal_but_unlike`, but it knows that named tuples of different lengths are never equal."""
+    options = [each for value in values for each in options_of(value)]
+    groups = defaultdict(list)
+    for each in options:
+        groups[
+            len(getattr(cls, "_fields", ())) if issubclass(cls := nominal_class_of(each), tuple) else 0
+        ].append(each)
+    plain = groups.pop(0, [])
+    return any(may_be_equal_but_unlike([*plain, *each]) for each in groups.values() or [[]])
+
+
 def may_be_partly_ordered(values: Iterable[Value]) -> bool:
     """Whether `<` might raise on only some pairs of them, as on `(1, None)`, `(1, 2)` and `(2, 0)`."""
     outer, *inner = _columns(values)

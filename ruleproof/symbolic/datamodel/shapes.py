@@ -107,6 +107,8 @@ class Allocator(ABC):
     """For each variable that is a handle, its `Box`."""
     members: dict[int, Any] = field(default_factory=dict)
     """By its `id`, each `Member` of an interned set."""
+    reuses_handles: bool = True
+    """Whether what has not changed keeps its handle. Otherwise a handle's term shows its content."""
     is_label: bool = False
     """Whether its shapes hold the arguments of moves."""
     _count: int = 0

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from ruleproof.declarations.types.model import (
     Text,
     Type,
     Union,
+    outline,
 )
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
@@ -26,13 +28,14 @@ from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime import monitor
 from ruleproof.runtime.conformance import checker
-from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.enumeration import Values, listed_values
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
+from ruleproof.runtime.truncation import truncated
+from ruleproof.symbolic.datamodel.likeness import may_stand_for_another
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, parameter_types
 from ruleproof.symbolic.obligations.clauses import Clause
-from ruleproof.symbolic.obligations.sources import COLLECTIONS, Source, offered_by, sources_of
+from ruleproof.symbolic.obligations.sources import Source, offered_by, sources_of
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.values import Refusal
 
@@ -104,19 +107,40 @@ class Calls:
         if not all(each.run(known) for each in source.guards):
             return []
         operands = [each.run(known) if isinstance(each, Clause) else each for each in source.operands]
-        if source.clause is not None and type(operands[0]) not in COLLECTIONS:
+        if source.clause is not None and type(operands[0]) not in source.collections:
             raise NotDrawn(self.operation, f"{source.text} asks a {type(operands[0]).__name__}")
         found = source.gather(*operands)
         if isinstance(found, range) and found[LONGEST_RANGE:]:
-            raise NotDrawn(self.operation, f"{source.text} allow more than {LONGEST_RANGE} values")
+            raise NotDrawn(self.operation, f"{source.text} allows more than {LONGEST_RANGE} values")
         rows = [each if source.is_rows else (each,) for each in found]
         fits = checker(_row_type(self.operation, source))
-        if may_be_equal_but_unlike(row for row in rows if not fits(row)):
-            raise NotDrawn(
-                self.operation, f"{source.text} may be true of a value that is only equal to an item"
-            )
+        if not (source.is_rows or isinstance(found, range)):
+            whole = operands[0] if source.pattern is not None else ()
+            if may_stand_for_another(whole) or _may_miss_a_value(found, self.drawn[source.names[0]]):
+                raise NotDrawn(
+                    self.operation, f"{source.text} may be true of a value that is only equal to an item"
+                )
         fitting = [row for row in rows if fits(row)]
         return fitting if isinstance(found, range) else sorted(fitting, key=write)
+
+
+def _may_miss_a_value(items: Iterable[Any], described: Type) -> bool:
+    """Whether a value of the type may be equal to one of the items, and yet be another value."""
+    fits, (samples, are_unlike) = checker(described), _samples(described)
+    others = [each for each in items if not (fits(each) or _is_of_another_class(each, described))]
+    return are_unlike or (bool(others) and (not samples or may_stand_for_another([*others, *samples])))
+
+
+def _is_of_another_class(item: object, described: Type) -> bool:
+    cls = type(item)
+    return dataclasses.is_dataclass(cls) and has_plain_equality(cls) and cls not in outline(described)
+
+
+@cache
+def _samples(described: Type) -> tuple[Values, bool]:
+    values = listed_values(truncated(described, 1)) or ()
+    samples = values[:: 1 + len(values) // _MOST_LISTED]
+    return samples, may_stand_for_another(samples)
 
 
 @cache

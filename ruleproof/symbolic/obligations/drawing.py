@@ -17,12 +17,12 @@ from ruleproof.logic.rewrite import expanded, substitute
 from ruleproof.symbolic.datamodel.cases import read_back
 from ruleproof.symbolic.datamodel.interned import Interned, Member
 from ruleproof.symbolic.datamodel.kind import form_of
-from ruleproof.symbolic.datamodel.likeness import may_be_equal_but_unlike
+from ruleproof.symbolic.datamodel.likeness import may_stand_for_another
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.calls import Calls, NotDrawn
 from ruleproof.symbolic.obligations.clauses import Clause
-from ruleproof.symbolic.obligations.sources import COLLECTIONS, Source
+from ruleproof.symbolic.obligations.sources import Source
 from ruleproof.symbolic.obligations.transitions import Test, Transitions, without_variables
 from ruleproof.symbolic.operations.iteration import collect, merged_collections
 from ruleproof.symbolic.operations.layout import Layout
@@ -100,7 +100,7 @@ class Drawer:
             draw.item = self.system.run(given, partial(self._take, source, items, known))[0]
             if (given := logic.both(given, draw.item.holds)) is FALSE:
                 return draws, None, FALSE
-            if source.clause is not None and source.pattern is None:  # An item is in its collection.
+            if source.clause is not None and source.is_exact:  # An item is in its collection.
                 found = self.system.run(given, partial(self._all_hold, [source.clause], known))[0]
                 given = logic.both(given, found.holds if found.is_certain is found.holds else TRUE)
         return draws, [known[name] for name in operation.parameters], given
@@ -120,8 +120,8 @@ class Drawer:
         operands = [
             each.evaluate(ev, known) if isinstance(each, Clause) else each for each in source.operands
         ]
-        if source.clause is not None and not classes_of(operands[:1]) <= COLLECTIONS:
-            raise Refusal("it asks something other than a built-in collection")
+        if source.clause is not None and not classes_of(operands[:1]) <= source.collections:
+            raise Refusal("it asks a collection whose items do not tell the answer")
         if source.pattern is not None:
             self._require_alike(collect(ev, operands[0]).items)
         gathered = form_of(ev, merged_collections(ev, ev.call(source.gather, operands)))
@@ -146,13 +146,13 @@ class Drawer:
         return [TRUE, count]
 
     def _require_alike(self, values: Sequence[Value]) -> None:
-        if may_be_equal_but_unlike(values):
+        if may_stand_for_another(values):
             raise Refusal("it may be true of a value that is only equal to an item, as True is to 1")
 
     def _room(self, ev: Evaluation, source: Source, size: Term) -> int:
         part, rooms = f"the range of {source.names[0]}", [each for each in (16, 128) if each < self._longest]
         room = int(min(size.domain.high, ev.limiter.limits.room(part, [*rooms, self._longest])))
-        reason, is_wider = f"they allow more than {room} values", logic.less(integer(room), size)
+        reason, is_wider = f"it allows more than {room} values", logic.less(integer(room), size)
         if room < self._longest:
             ev.flow.record(is_wider, outgrown(reason, part, len(rooms)))
         ev.flow.refuse_if(is_wider, reason)

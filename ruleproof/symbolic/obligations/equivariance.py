@@ -7,35 +7,27 @@ computes, not how it is written: a loop over all workers passes, and `min(worker
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ruleproof import logic
-from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.model import Product
-from ruleproof.language.maps import Map
 from ruleproof.logic import FALSE, TRUE, Domain, Term, negate
 from ruleproof.project.claims.subjects import Operation, OverState, OverStep
 from ruleproof.runtime import rules
-from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.datamodel.kind import form_of
+from ruleproof.symbolic.datamodel.interned import same_rows
 from ruleproof.symbolic.datamodel.shapes import Shape
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace
-from ruleproof.symbolic.obligations.calls import is_plain
 from ruleproof.symbolic.obligations.renaming import Renaming
 from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
-from ruleproof.symbolic.state.events import Outgrown
-from ruleproof.symbolic.state.unions import Union, choose
+from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.state.events import Outgrown, UnmodelledPath
+from ruleproof.symbolic.state.unions import choose
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value
-from ruleproof.symbolic.values.keyed import Entry, Keyed
-from ruleproof.symbolic.values.records import Struct
-from ruleproof.symbolic.values.sequences import Seq, items_of, tuple_of
-from ruleproof.symbolic.values.unbounded.backed import Backed
-from ruleproof.symbolic.values.unbounded.counters import Tally
+from ruleproof.symbolic.values.sequences import items_of, tuple_of
 
 
 class Doubt(NamedTuple):
@@ -49,16 +41,16 @@ class Doubt(NamedTuple):
 class Equivariance(Transitions):
     """It must be laid out as the native state is, so that it covers each state that the search stores."""
 
-    def stored(self, value: Value, shape: Shape | None = None) -> list[Term]:
-        """Successors are compared as values. Whether one fits its room does not depend on its names."""
-        return self.variables
+    def _laid_out(self, layout: Layout) -> tuple[Shape, Value, Term]:
+        layout.reuses_handles = False
+        return super()._laid_out(layout)
 
     def closure(self, renaming: Renaming) -> Iterator[Doubt]:
         def store(ev: Evaluation) -> list[Term]:
             renamed = renaming.of(ev, self.state, self.claim.state_type)
             rules.require_type(ev.contracts, renamed, self.claim.state_type, "a renamed state")
             rules.check_deeply(ev.contracts, renamed)
-            Transitions.stored(self, renamed)
+            self.stored(renamed)
             return [TRUE]
 
         test = self.run(TRUE, store)[0]
@@ -108,7 +100,7 @@ class Equivariance(Transitions):
         """The search may model what this does not, since it knows each call's arguments."""
         for path, when in test.unmodelled.items():
             if not isinstance(path, Outgrown):
-                yield Doubt([logic.all_of([self.valid, given, when])], f"it cannot be checked: {path.text}")
+                yield Doubt([logic.all_of([self.valid, given, when])], _unchecked(path))
 
     def _require_determined(self, subject: OverState, roots: Sequence[Term]) -> None:
         if self.picks_in(roots):
@@ -163,15 +155,19 @@ class Equivariance(Transitions):
     def _leads_alike(self, move: Move, other: Move, renaming: Renaming) -> Iterator[Term]:
         """That the renamed call leads to the renamed successor: first entry by entry, then in any order."""
 
-        def compare(is_strict: bool, ev: Evaluation) -> list[Term]:
-            if move.reached is None or other.reached is None:
+        def store(ev: Evaluation) -> list[Term]:
+            if move.reached is None:
                 return [FALSE]
             ev.heap.restore(move.reached.store)
-            renamed = _content(ev, is_strict, renaming.of(ev, move.reached.state, self.claim.state_type))
-            ev.heap.restore(other.reached.store)
-            return [equal(ev, renamed, _content(ev, is_strict, other.reached.state))]
+            return [TRUE, *self.stored(renaming.of(ev, move.reached.state, self.claim.state_type))]
 
-        return (self.run(TRUE, partial(compare, each))[0].is_certain for each in (True, False))
+        test, row = self.run(TRUE, store)
+        for is_in_order in (True, False):
+            yield (
+                FALSE
+                if not row and self.variables
+                else logic.both(test.is_certain, same_rows(row, other.successor, is_in_order))
+            )
 
 
 def _apart(subject: OverState) -> str:
@@ -192,31 +188,6 @@ def _trouble_of(move: Move) -> Term:
     return logic.either(_trouble(move.enabled), logic.both(move.enabled.holds, in_the_call))
 
 
-def _content(ev: Evaluation, is_strict: bool, value: Value) -> Value:
-    """An immutable value that is equal to another's only if the two are the same state.
-
-    If it `is_strict`, the entries of interned sets must be in the same order too.
-    """
-    of: Callable[[Any], Value] = partial(_content, ev, is_strict)
-    if isinstance(value, Union):
-        return choose(value.tag, list(map(of, value.options)))
-    match form := form_of(ev, value):
-        case Struct() if not (
-            is_plain(whole := record_type(form.cls)) and (whole.is_scalar or not is_strict)
-        ):
-            return tuple_of(id(form.cls), *(of(form.fields[name]) for name in sorted(form.fields)))
-        case Seq():
-            return replace(form, cls=tuple, items=tuple(map(of, form.items))).lowered()
-        case Keyed():
-            entries = [Entry(guard, of(key), of(each)) for guard, key, each in form.entries]
-            known = {each.key: each for each in entries[: len(form.known)]}
-            cls, loose = Map if form.is_mapping else frozenset, tuple(entries[len(known) :])
-            if is_strict and loose:
-                slots = (Seq.guarded(tuple, [(each.guard, tuple_of(*each[1:]))]) for each in loose)
-                return tuple_of(Keyed(cls, known), *slots)
-            return Keyed(cls, known, loose)
-        case Backed():
-            return of(form.content)
-        case Tally():
-            return of(form.counts)
-    return value
+def _unchecked(path: UnmodelledPath) -> str:
+    """The advice that comes with a refusal, such as to sort a set, might well break the symmetry."""
+    return f"it cannot be checked: {replace(path, reason=path.reason.partition(';')[0]).text}"

@@ -11,6 +11,7 @@ import inspect
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import eq, ge, gt, ne
 from typing import Any
 
 from ruleproof.declarations.types.annotations import record_type
@@ -31,6 +32,7 @@ COLLECTIONS = frozenset(
 _LOWER, _UPPER = {ast.GtE: 0, ast.Gt: 1}, {ast.LtE: 1, ast.Lt: 0}
 """What to add to `x` in `p >= x` and so on, to get an end of a `range`."""
 
+_ON_ZERO: dict[type, Callable[[int, int], bool]] = {ast.Gt: gt, ast.GtE: ge, ast.NotEq: ne, ast.Eq: eq}
 _MIRRORED: dict[type, type] = {
     ast.Lt: ast.Gt,
     ast.LtE: ast.GtE,
@@ -57,6 +59,11 @@ class Source:
     pattern: Clause | None = None
     """What is looked for in the collection, if that is more than a parameter."""
 
+    collections: frozenset[type] = COLLECTIONS
+    """The classes of collection for which the clause is false of all but their items."""
+    is_exact: bool = False
+    """Whether the clause is true of each value."""
+
     @property
     def is_rows(self) -> bool:
         """Whether each value is a tuple with an item for each name."""
@@ -70,7 +77,7 @@ class Source:
             if node
             else "moves="
             if self.is_rows
-            else f"the bounds of {self.names[0]}"
+            else f"the condition on {self.names[0]}"
         )
 
 
@@ -95,7 +102,11 @@ def _sources(clauses: Sequence[Clause], wanted: Mapping[str, Type]) -> Iterator[
     left = dict(wanted)
     for at, clause in enumerate(clauses):
         for name, described in list(left.items()):
-            found = _by_membership(clause, name, left) or _by_bounds(clauses[: at + 1], name, described, left)
+            found = (
+                _by_membership(clause, name, left)
+                or _by_count(clause, name, left)
+                or _by_bounds(clauses[: at + 1], name, described, left)
+            )
             if found is not None:
                 guards = tuple(each for each in clauses[:at] if each.mentions.isdisjoint(left))
                 yield replace(found, earlier=tuple(clauses[:at]), guards=guards)
@@ -110,10 +121,30 @@ def _by_membership(clause: Clause, name: str, unknown: Mapping[str, Type]) -> So
             equal = (other for relation, other in _relations(clause, name, unknown) if relation is ast.Eq)
             return next((Source((name,), candidates.only, (each,)) for each in equal), None)
     if clause.parameter(sought) == name:
-        return Source((name,), candidates.members, (collection,), clause)
+        return Source((name,), candidates.members, (collection,), clause, is_exact=True)
     if (found := _place_in(clause, sought, name)) is None:
         return None
     return Source((name,), found[0], (collection, *found[1:]), clause, pattern=clause.part(sought))
+
+
+def _by_count(clause: Clause, name: str, unknown: Mapping[str, Type]) -> Source | None:
+    """A bag is asked with `bag[m] > 0` or `bag.get(m, 0) > 0`, which is false of a key that it lacks."""
+    match clause.node:
+        case ast.Compare(count, [operator], [ast.Constant(int(limit))]) if type(operator) in _ON_ZERO:
+            if _ON_ZERO[type(operator)](0, limit):
+                return None
+        case count:
+            pass
+    match count:
+        case ast.Subscript(bag, key):
+            classes = frozenset[type]({Counter})
+        case ast.Call(ast.Attribute(bag, "get"), [key, ast.Constant(0)], []):
+            classes = frozenset({dict, Map, defaultdict, Counter})
+        case _:
+            return None
+    if clause.parameter(key) != name or not clause.part(bag).mentions.isdisjoint(unknown):
+        return None
+    return Source((name,), candidates.members, (clause.part(bag),), clause, collections=classes)
 
 
 def _place_in(clause: Clause, pattern: ast.expr, name: str) -> tuple[Any, ...] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from enum import Enum
 from typing import Any
 
@@ -19,7 +20,7 @@ def is_same_state(a: Any, b: Any) -> bool:
 
 def _unordered(key: Any) -> Any:
     match key:
-        case (cls, tuple(items)) if cls is dict:
+        case (cls, tuple(items)) if cls in (dict, defaultdict, Counter):
             return cls, frozenset(map(_unordered, items))
         case tuple() | frozenset():
             return type(key)(map(_unordered, key))

@@ -307,13 +307,25 @@ class Transitions:
         """
         self._ev.heap.restore(self._store if at is None else self._store | at.store)
         state = self.state if at is None else at.state
+        call = self._related if isinstance(subject, OverStep) else self._call
 
         def holds() -> list[Term]:
-            given = (state, self.next_state) if isinstance(subject, OverStep) else state
-            result = self._call(subject, given, arguments)
+            result = call(subject, state, arguments)
             return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
 
         return self._run(TRUE, holds, 0)[0]
+
+    def _related(self, relation: OverState, state: Value, arguments: Sequence[Value]) -> Value:
+        """The two states have objects of their own, although a real step may keep some."""
+        heap = self._ev.heap
+        outer, heap.identity_matters = heap.identity_matters, set()
+        try:
+            result = self._call(relation, (state, self.next_state), arguments)
+        finally:
+            compared, heap.identity_matters = heap.identity_matters, outer | heap.identity_matters
+        if not compared.issubset(self._objects):
+            raise Refusal("whether a step keeps an object is not modelled; compare with == in place of `is`")
+        return result
 
     def retrieved(self, retrieve: OverState, abstract: Transitions) -> tuple[Test, list[Term]]:
         """The variables of the abstract state that this state stands for."""

@@ -24,6 +24,8 @@ class Choices:
         """The variables that say which of several tied items of a set comes first."""
         self.free: list[Term] = []
         """The variables that stand for a call of `choose`. A real call can make any of their picks."""
+        self.unordered_dicts = 0
+        """How often a dict has been read whose order is defined, but not known."""
         self.recent_ties: dict[Hashable, Term] = {}
         self._repeated_ties: dict[Hashable, Term] = {}
         self._bound: tuple[Term, ...] = ()

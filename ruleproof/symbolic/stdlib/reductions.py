@@ -256,6 +256,7 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
         ev.flow.fail(TypeError)
     with _compared_later(ev) as seen:
         source = args[0] if len(args) == 1 else tuple_of(*args)
+        dicts = ev.choices.unordered_dicts
         takes_ties = ev.limiter.limits.follows_ties or not ev.choices.covers_orders
         items, ranks, has_ties = _with_keys(ev, source, key, seen.append, leaves_ties=takes_ties)
     found = FALSE
@@ -282,14 +283,16 @@ def _extreme(ev: Evaluator, is_max: bool, args: tuple[Value, ...], key: Value, d
             best, best_key = merge(takes, item, best), merge(takes, rank, best_key)
         found = logic.either(found, guard)
     if has_ties and best is not ABSENT:
-        best = _among_ties(ev, items, ranks, best_key)
+        best = _among_ties(ev, items, ranks, best_key, is_of_a_dict=ev.choices.unordered_dicts > dicts)
     if default is ABSENT:
         ev.flow.fail_if(negate(found), ValueError)
         return best
     return merge(found, best, default)
 
 
-def _among_ties(ev: Evaluator, items: Seq, keys: list[Value], best_key: Value) -> Value:
+def _among_ties(
+    ev: Evaluator, items: Seq, keys: list[Value], best_key: Value, *, is_of_a_dict: bool
+) -> Value:
     """An item ties if its key is neither before nor after the best, which is all that CPython asks."""
 
     def ties(guard: Term, key: Value) -> Term:
@@ -297,7 +300,8 @@ def _among_ties(ev: Evaluator, items: Seq, keys: list[Value], best_key: Value) -
         return logic.both(guard, negate(is_apart))
 
     pairs = [(ties(guard, key), item) for (guard, item), key in zip(items.pairs, keys, strict=True)]
-    pick = any_one if ev.choices.covers_orders else one_of_tied
+    # A dict's order is no free choice, so a search leaves it to CPython.
+    pick = any_one if ev.choices.covers_orders or is_of_a_dict else one_of_tied
     return pick(ev, Seq.guarded(list, pairs, ordered=False))
 
 

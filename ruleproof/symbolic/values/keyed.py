@@ -182,6 +182,7 @@ class Keyed(Kind):
         return logic.any_of(logic.both(guard, is_unhashable(value)) for guard, _, value in self.entries)
 
     def elements(self, ev: Evaluator) -> Seq:
+        ev.choices.unordered_dicts += self.cls is dict and not self.ordered
         return Seq.guarded(list, [(entry.guard, entry.key) for entry in self.entries], self.ordered)
 
     def children(self) -> Iterable[tuple[Term, Value]]:

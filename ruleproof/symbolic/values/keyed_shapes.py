@@ -258,6 +258,7 @@ class _InternedEntries(Shape):
         self, allocator: Allocator, whole: Collection, name: str, room: int, event: Outgrown
     ) -> None:
         self.whole, self.event, self._members = whole, event, allocator.members
+        self._is_reused = allocator.reuses_handles
         try:
             self.slots = [self._slot(allocator, f"{name}{{{at}}}") for at in range(room)]
         except (TooDeep, Empty):
@@ -285,7 +286,11 @@ class _InternedEntries(Shape):
             valid.append(logic.either(negate(guard), logic.both(key_ok, value_ok)))
             self._entries.append(Entry(guard, key, value))
             self._places[id(key)] = at
-            if self.whole.value is None and not (self.whole.element.holds_mutable or is_concrete(key)):
+            if (
+                self._is_reused
+                and self.whole.value is None
+                and not (self.whole.element.holds_mutable or is_concrete(key))
+            ):
                 self._members[id(key)] = Member(key, self.whole.element, slot.box.handle)
         return allocate(ev, Keyed(self.whole.kind, {}, tuple(self._entries))), logic.all_of(valid)
 
@@ -305,7 +310,7 @@ class _InternedEntries(Shape):
             else:
                 changes.append(entry.guard)
         changes += (differs(guard, self._entries[at].guard) for at, guard in old.items())
-        is_changed = logic.any_of(changes)
+        is_changed = logic.any_of(changes) if self._is_reused else TRUE
         return [logic.ite(is_changed, self.box(logic.both(present, is_changed), *members), self.box.handle)]
 
     def _handle_of(self, into: Flattening, entry: Entry, at: int, present: Term) -> Term:

@@ -1,5 +1,7 @@
 """Arguments are drawn from the state only where that misses no call."""
 
+import contextlib
+
 import pytest
 
 from tests.differential.machines.temporal import in_cpython
@@ -45,6 +47,7 @@ COMPLETE = {
     "one bound in the type": (machine("x < s.queue[0]", of_type="Nat"), 40),
     "a range": (machine("x in range(s.queue[0], 50, 4)"), 3),
     "a key": (machine("x in s.table"), 1),
+    "a count in a bag": (machine("s.table.get(x, 0) > 0"), 1),
     "a field of a member": (machine("Ask(x) in s.net"), 2),
     "a part of a pair": (machine("('b', x) in s.pairs"), 1),
     "an equal value, behind its guard": (machine("s.queue and x == s.queue[0]"), 1),
@@ -81,6 +84,7 @@ class Everything:
 INCOMPLETE = {
     "another way to be enabled": machine("x in s.queue or x == 1000"),
     "a range that is too wide": machine("0 <= x <= 25 * s.queue[0]"),
+    "a count that may be zero": machine("s.table.get(x, 0) >= 0"),
     "only one bound": machine("x >= s.queue[0]"),
     "a class with its own `in`": machine("x in Everything()", definitions=BOX),
     "a bound that is no integer": machine(
@@ -160,3 +164,25 @@ def test_a_game_whose_arguments_cannot_be_listed_is_searched_by_its_moves(decide
     [size], row = found.machines, found.only("deadlock")
     assert (size.backend, size.states, row.verdict) == ("native", 30, "proved")
     assert "moves= offers every enabled call" in row.assumes
+
+
+PAIRS = """
+class Ask(NamedTuple):
+    number: int
+class Tell(NamedTuple):
+    number: int
+    {more}
+Net = frozenset[Ask | Tell]
+@require(lambda net, m: m in net)
+def take(net: Net, m: Ask) -> Net: return net
+m = Machine(initial=frozenset({{Tell(1)}}), operations=[take])
+"""
+
+
+@pytest.mark.parametrize("engine", [contextlib.nullcontext, in_cpython])
+def test_named_tuples_stand_for_each_other_only_if_they_are_as_long(decided, engine):
+    with engine():
+        rows = [
+            decided(PAIRS.format(more=more), "check").only("deadlock") for more in ("", "to: bool = True")
+        ]
+    assert [row.verdict for row in rows] == ["bounded", "refuted"]

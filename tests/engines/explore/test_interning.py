@@ -209,3 +209,12 @@ def test_no_deadlock_is_not_proved_where_a_tie_decides_what_is_enabled(decided):
     )
     row = found.only("deadlock")
     assert (row.verdict, row.reason) == ("bounded", "the order of a set decides whether close is enabled")
+
+
+def test_a_tie_among_the_keys_of_a_dict_is_left_to_its_order(decided):
+    text = """
+        State = tuple[dict[str, int], str]
+        def step(s: State) -> State: return s[0] | {"b": 0, "a": 0}, max(s[0], key=s[0].get, default="")
+        m = Machine(initial=({}, ""), operations=[step], invariants=[lambda s: s[1] != "b"])
+        """
+    assert decided(text, "check").only("invariant").verdict == "refuted"

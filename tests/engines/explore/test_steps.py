@@ -140,6 +140,30 @@ def test_refinement(decided, holds, initial, operations, is_strict, steps):
     )
 
 
+def test_an_abstract_machine_is_not_free_to_break_a_tie_as_it_likes(decided):
+    found = decided(
+        """
+        def pick(n: Tiny) -> Tiny: return max(frozenset({1, 2}), key=lambda each: n)
+        picker = Machine(initial=0, operations=[pick])
+        def other(n: Tiny) -> Tiny: return 2
+        m = Machine(initial=0, operations=[other], properties=[refines(picker, by=lambda n: n)])
+        """,
+        "check",
+    )
+    assert verdicts(found, "property") == ["refuted"]
+
+
+@pytest.mark.parametrize("command", ["check", "prove"])
+def test_that_a_step_copies_a_list_is_not_proved(decided, command):
+    text = """
+        State = tuple[bool, Annotated[list[bool], MaxLen(1)]]
+        def flip(s: State) -> State: return not s[0], s[1]
+        copies = each_step(lambda before, after: before[1] is not after[1])
+        m = Machine(initial=(True, []), operations=[flip], properties=[copies])
+        """
+    assert verdicts(decided(text, command), "property") != ["proved"]
+
+
 def test_a_step_that_needs_an_abstract_argument_which_was_not_tried_refutes_nothing(decided, holds):
     found = decided(
         """

@@ -78,6 +78,26 @@ def test_code_that_fails_only_on_a_renaming_of_the_stored_state_is_refuted(decid
     assert [decided(text.format(each), "check").only("invariant").verdict for each in "ab"] == ["refuted"] * 2
 
 
+@pytest.mark.parametrize(
+    ("kinds", "usual", "rare"),
+    [
+        ("A | B", "A(0)", "B(0)"),
+        ("list[bool] | tuple[bool, ...]", "[]", "()"),
+        ("frozenset[A | B]", *(f"frozenset({{{each}(0)}})" for each in "AB")),
+    ],
+)
+def test_successors_that_are_only_equal_are_not_the_same(decided, kinds, usual, rare):
+    text = f"""
+        Worker = Annotated[Literal["a", "b"], Symmetric]
+        class A(NamedTuple): n: int
+        class B(NamedTuple): n: int
+        State = tuple[Worker | None, {kinds}]
+        def go(s: State, w: Worker) -> State: return w, {rare} if w == "b" else {usual}
+        m = Machine(initial=(None, {usual}), operations=[go])
+        """
+    assert decided(text, "check").machines[0].notes[0].startswith("symmetry is not used")
+
+
 def test_only_a_type_of_plain_values_can_be_symmetric(decided):
     with pytest.raises(
         RuleproofError, match="Symmetric marks a range of integers, an Enum or a Literal, not str"
