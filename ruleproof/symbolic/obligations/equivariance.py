@@ -156,18 +156,16 @@ class Equivariance(Transitions):
         """That the renamed call leads to the renamed successor: first entry by entry, then in any order."""
 
         def store(ev: Evaluation) -> list[Term]:
-            if move.reached is None:
+            if move.reached is None or other.reached is None:
                 return [FALSE]
             ev.heap.restore(move.reached.store)
-            return [TRUE, *self.stored(renaming.of(ev, move.reached.state, self.claim.state_type))]
+            row = self.stored(renaming.of(ev, move.reached.state, self.claim.state_type))
+            ev.heap.restore(other.reached.store)
+            return [TRUE, *row, *self.stored(other.reached.state)]
 
-        test, row = self.run(TRUE, store)
-        for is_in_order in (True, False):
-            yield (
-                FALSE
-                if not row and self.variables
-                else logic.both(test.is_certain, same_rows(row, other.successor, is_in_order))
-            )
+        test, terms = self.run(TRUE, store)
+        rows = terms[: len(terms) // 2], terms[len(terms) // 2 :]
+        return (logic.both(test.is_certain, same_rows(*rows, is_in_order)) for is_in_order in (True, False))
 
 
 def _apart(subject: OverState) -> str:

@@ -353,7 +353,7 @@ def letters_of(
         if not (issubclass(form.cls, classes) if is_only_read else form.cls in classes):
             raise Refusal(f"{form.description} is not modelled in place of a string here")
         if (found := Letters.converted(form_of(ev, form.spelled_out(ev)))) is None:
-            what = form.description if isinstance(form, Unknown) else "a string of any length"
+            what = form.description if isinstance(form, Unknown) else "a string of any length; use a tuple"
             raise Refusal(f"this is not modelled for {what}")
         return found
 
