@@ -266,11 +266,13 @@ class _Walk:
                 if form == "step" or not picks.made:
                     raise
                 continue
-            if goal is not None and goal.is_about_steps:
+            if not picks.made:
+                is_it = True
+            elif goal is not None and goal.is_about_steps:
                 is_it = _breaks(self.claim, goal, before, after, self.run)
             else:
                 is_it = form != "step" and wanted in (None, write(after))
-            if is_it or not picks.made:
+            if is_it:
                 self.state = after
                 return
         raise NotReproduced(f"step {at + 1} does not go that way, whatever it chooses")

@@ -33,7 +33,7 @@ from ruleproof.engines.explore.kernels.states import (
     shard_of,
 )
 
-MOST_SLICES = 256
+MOST_SLICES = 160
 RECENT_BITS = 16
 NARROW = 128
 _STATES_BETWEEN_PAUSES = 1 << 14

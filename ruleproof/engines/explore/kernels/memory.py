@@ -86,7 +86,7 @@ class Array(Generic[P]):
     def grow(self, count: int) -> None:
         """The items are kept, but `start` may move."""
         size = max(1, count) * ctypes.sizeof(self._kind.item)
-        is_huge = self._limit is not None and size >= _HUGE_PAGE
+        is_huge = size >= _HUGE_PAGE
         size += -size % (_HUGE_PAGE if is_huge else mmap.PAGESIZE)
         if self._pages is not None and size <= len(self._pages):
             return
