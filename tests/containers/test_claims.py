@@ -27,3 +27,59 @@ def test_a_proof_says_what_it_takes_for_granted_of_a_type(decided, without_hunti
     )
     row = decided(source).only()
     assert row.verdict == "proved" and any(each.startswith(assumed) for each in row.assumes)
+
+
+def test_a_proof_names_the_key_of_an_extension_that_no_input_has(decided, without_hunting):
+    row = decided("""
+        from typing import TypedDict
+        class Item(TypedDict):
+            count: int
+        class Priced(Item):
+            price: float
+        @theorem
+        def t(item: Item) -> bool: return "price" not in item
+    """).only()
+    assert "no Item among the inputs has the key 'price' of Priced" in row.assumes
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [("pass", "proved"), ("self.rows |= {0: {}}", "refuted"), ("rows = self.rows; rows[0] = {}", "refuted")],
+)
+def test_the_values_of_a_defaultdict_have_the_factorys_class_by_a_premise(
+    decided, without_hunting, change, verdict
+):
+    row = decided(f"""
+        from collections import Counter, defaultdict
+        class Table:
+            def __init__(self) -> None:
+                self.rows: dict[int, dict[int, int]] = defaultdict(Counter)
+            def change(self) -> None:
+                {change}
+        @theorem
+        def t(table: Table) -> bool: return isinstance(table.rows[0], Counter)
+    """).only()
+    is_assumed = "each value of Table.rows is the Counter that its factory makes" in row.assumes
+    assert (row.verdict, is_assumed) == (verdict, verdict == "proved")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        '(letter * 2).translate(defaultdict(str, {97: "x"})) != ""',
+        "bisect.bisect(Backwards(0, 200), ord(letter)) != 2",
+    ],
+)
+def test_a_model_does_not_pass_over_the_look_ups_of_a_subclass(decided, without_hunting, claim):
+    row = decided(f"""
+        import bisect
+        from collections import defaultdict
+        class Backwards(NamedTuple):
+            low: int
+            high: int
+            def __getitem__(self, at): return self.low if at else self.high
+        @theorem
+        @require(lambda letter: len(letter) == 1 and letter < "z")
+        def t(letter: str) -> bool: return {claim}
+    """).only()
+    assert row.verdict in ("unsupported", "refuted")

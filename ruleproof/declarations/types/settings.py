@@ -67,11 +67,23 @@ def _as_made_by(factory: Any, declared: Type | None) -> Type | None:
     return dataclasses.replace(declared, kind=factory) if is_narrower else declared
 
 
+def class_of_values(described: Type) -> type | None:
+    """The class to which a factory may have narrowed the values. Other code can still put in a plain dict."""
+    if not (isinstance(described, Collection) and described.kind is defaultdict and described.setting):
+        return None
+    kind = described.value.kind if isinstance(described.value, Collection) else None
+    return kind if kind in (Counter, defaultdict, OrderedDict) else None
+
+
 def _is_filled(cls: type, name: str) -> bool:
     """Whether a method may put a value into the mapping that does not come from its factory."""
     for node in (node for _, method in methods_of(cls) for node in ast.walk(method)):
         match node:
             case ast.Subscript(ast.Attribute(_, owner), _, ast.Store()) if owner == name:
+                return True
+            case ast.AugAssign(ast.Attribute(_, owner)) | ast.Assign(_, ast.Attribute(_, owner)) if (
+                owner == name
+            ):
                 return True
             case ast.Attribute(ast.Attribute(_, owner), "update" | "setdefault") if owner == name:
                 return True

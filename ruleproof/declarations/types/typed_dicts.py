@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ruleproof.caching import cache
@@ -56,9 +56,22 @@ def keys_of_inputs(described: Entries, read: Callable[[Any], Type]) -> dict[str,
     for wider in map(read, extensions_of(described.annotation)):
         if isinstance(wider, Entries) and wider.required >= described.required:
             for key, each in wider.fields.items():
-                if key not in described.fields and not any(isinstance(part, Opaque) for part in each.walk()):
+                if key not in described.fields and _is_listable(each):
                     found[key] = union_of([found[key], each]) if key in found else each
     return found
+
+
+def keys_left_out(described: Entries, read: Callable[[Any], Type]) -> Iterator[tuple[type, str]]:
+    """The further keys of those TypedDicts that no input has, each after the class that declares it."""
+    for cls in extensions_of(described.annotation):
+        fields = wider.fields if isinstance(wider := read(cls), Entries) else {}
+        further = (key for key in annotations_of(cls) if key not in described.fields)
+        yield from ((cls, key) for key in further if key not in fields or not _is_listable(fields[key]))
+
+
+def _is_listable(described: Type) -> bool:
+    """Any other type might cost a claim its verdict, though the claim never looks at that key."""
+    return not any(isinstance(part, Opaque) for part in described.walk())
 
 
 def _unqualified(annotation: Any, is_required: bool) -> tuple[Any, bool]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections import abc
 from collections.abc import Iterable, Iterator
 
-from ruleproof.declarations.types.model import Entries, Type
+from ruleproof.declarations.types.annotations import type_of
+from ruleproof.declarations.types.model import Entries, Record, Type
+from ruleproof.declarations.types.settings import class_of_values
+from ruleproof.declarations.types.typed_dicts import keys_left_out
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Ref
 from ruleproof.symbolic.values.unbounded.abstract import law_of, protocol_of
@@ -15,6 +18,12 @@ def premises_of_types(types: Iterable[Type], limits: Limits) -> Iterator[str]:
     for part in (part for each in types for part in each.walk()):
         if isinstance(part, Entries):
             yield f"each {part} among the inputs has only keys that the project's TypedDicts declare"
+            for cls, key in keys_left_out(part, type_of):
+                yield f"no {part} among the inputs has the key {key!r} of {cls.__name__}"
+        elif isinstance(part, Record):
+            for name, each in part.fields.items():
+                if (made := class_of_values(each)) is not None:
+                    yield f"each value of {part}.{name} is the {made.__name__} that its factory makes"
         elif limits.is_any_size and (protocol := protocol_of(part)):
             yield law_of(protocol)
 

@@ -14,7 +14,7 @@ from ruleproof import logic
 from ruleproof.symbolic.datamodel.indexes import as_index, as_size, require_modest
 from ruleproof.symbolic.datamodel.kind import Unknown
 from ruleproof.symbolic.operations.iteration import own_iterator, require_iterable
-from ruleproof.symbolic.state.classes import class_member, own_method
+from ruleproof.symbolic.state.classes import class_member, own_method, require_plain_items
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import classes_of, options_of
 from ruleproof.symbolic.state.values import (
@@ -39,6 +39,7 @@ def only(*classes: type) -> Converter:
             if not issubclass(cls := class_of(option), classes):
                 names = " or ".join(each.__name__ for each in classes).replace("NoneType", "None")
                 raise Refusal(f"this argument is modelled for {names}, and not for {cls.__name__}")
+            require_plain_items(cls)
             return option
 
         return ev.flow.each(value, checked)

@@ -246,7 +246,7 @@ class Flow:
             self.is_known_to_succeed = outer
 
     @contextmanager
-    def refusing(self, error: type[BaseException], reason: str) -> Iterator[None]:
+    def refusing(self, error: type[BaseException] | tuple[type, ...], reason: str) -> Iterator[None]:
         """Refuse the paths on which an error that Python treats specially here gets out to a handler."""
         handler, mark = self.handler, len(self.escapes)
         try:

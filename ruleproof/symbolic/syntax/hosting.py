@@ -13,12 +13,14 @@ from functools import partial
 from typing import Any
 
 from ruleproof import logic
+from ruleproof.declarations.types.classes import is_library
 from ruleproof.logic import integer, negate
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import PathState
-from ruleproof.symbolic.state.values import Ref, Refusal, Value, term_of
+from ruleproof.symbolic.state.members import first_home
+from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, term_of
 from ruleproof.symbolic.values.managers import Body, Manager
-from ruleproof.symbolic.values.streams import AsyncStream, Stream
+from ruleproof.symbolic.values.streams import STOPS, AsyncStream, Stream
 
 _CLASSES = {
     contextlib.contextmanager(iter).__code__: contextlib._GeneratorContextManager,
@@ -42,6 +44,23 @@ def make_manager(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: Ma
     return Manager(cls, partial(_run, ev, replace(stream, produce=stream.host)))
 
 
+def _throw_in(ev: Evaluator, error: Value) -> None:
+    """Raise at the `yield` what the body has raised, unless `contextlib` does more than pass it on."""
+
+    def require_plain(option: Value) -> None:
+        # It takes a RuntimeError that is raised from one of these for the generator's own, and drops it.
+        if issubclass(cls := class_of(option), STOPS):
+            raise Refusal(f"a {cls.__name__} that is thrown into a context manager is not modelled; catch it")
+        if (home := first_home(cls, "__setattr__")) is not None and not is_library(home.__module__):
+            raise Refusal(
+                f"contextlib assigns the __traceback__ of this {cls.__name__}, which may raise; "
+                "do not freeze an exception"
+            )
+
+    ev.flow.each(error, require_plain)
+    ev.flow.throw(error)
+
+
 def _run(ev: Evaluator, generator: Stream, body: Body) -> None:
     flow, stage, held_back = ev.flow, Ref(int), list[PathState]()
 
@@ -60,7 +79,7 @@ def _run(ev: Evaluator, generator: Stream, body: Body) -> None:
         flow.move_to(*place)
         for jump in flow.take_escapes(mark):
             if jump.target is flow.handler:
-                flow.run_from(jump.path, jump.store, partial(flow.throw, jump.value))
+                flow.run_from(jump.path, jump.store, partial(_throw_in, ev, jump.value))
             else:
                 ends.append(flow.run_from(jump.path, jump.store, partial(hold_back, jump)))
         flow.rejoin(entry, mark, ends)

@@ -19,6 +19,7 @@ from ruleproof.symbolic.state.paths import Path
 from ruleproof.symbolic.state.values import Ref, Refusal, Value, class_of, serials
 
 Visit = Callable[[Value], object]
+STOPS = (StopIteration, StopAsyncIteration)
 _STOPPED = "StopIteration inside a generator is not modelled; return, or give next a default"
 """A generator turns it into a RuntimeError, and `map` or `filter` takes it for the end of the items."""
 
@@ -84,7 +85,7 @@ class Stream(Kind):
             return
         entry, mark, use = ev.flow.path, len(ev.flow.escapes), len(self.uses)
         self.uses.append((entry, False))
-        with ev.flow.refusing(StopIteration, _STOPPED):
+        with ev.flow.refusing(STOPS, _STOPPED):
             self.produce(visit, promise)
         # Inside a traversal of a set, CPython may have stopped before it came here.
         is_certain = self.serial >= ev.heap.frozen_before and (promise is None or not promise.is_used)

@@ -245,3 +245,42 @@ async def unproved_awaited_twice(number: int) -> int:
 async def holds_async_with(account: Account) -> bool:
     async with asyncio.Lock(), _opened(account) as own:
         return own.is_open
+
+
+@dataclass(frozen=True)
+class Overdrawn(Exception):
+    by: int
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    try:
+        yield
+    except StopIteration as error:
+        raise RuntimeError("nothing is left") from error
+
+
+@ensure(lambda result: result)
+def unproved_a_frozen_exception_passes_a_generator(amount: int) -> bool:
+    with suppress(Overdrawn), explaining():
+        raise Overdrawn(amount)
+    return True
+
+
+@ensure(lambda result: result)
+def unproved_a_generator_explains_a_stop(count: Nat) -> bool:
+    with suppress(RuntimeError), explaining():
+        next(iter([0] * min(count, 1)))
+    return True
+
+
+async def _stopping(count: int) -> AsyncIterator[int]:
+    yield count
+    raise StopAsyncIteration
+
+
+@ensure(lambda result: result)
+async def unproved_a_stop_leaves_an_asynchronous_generator(count: int) -> bool:
+    with suppress(StopAsyncIteration):
+        return len([each async for each in _stopping(count)]) == 1
+    return True

@@ -14,6 +14,7 @@ from ruleproof.symbolic.operations.models import method, models
 from ruleproof.symbolic.operations.parameters import Flag, Items, Size, only
 from ruleproof.symbolic.operations.templates import filled_in
 from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import ABSENT, ONE, ZERO, Refusal, Value, class_of, lowered, term_of
 from ruleproof.symbolic.stdlib.strings import cuts
 from ruleproof.symbolic.stdlib.strings.declaring import Short, part_for, string_method
@@ -150,6 +151,9 @@ def _maketrans(ev: Evaluator, old: Known, new: Known, deleted: Known = "", /) ->
 
 @string_method("translate", of=(str,))
 def _translate(name: str, ev: Evaluator, text: Short, table: Annotated[Value, only(dict)], /) -> Value:
+    if any(hasattr(cls, "__missing__") for cls in classes_of([table])):
+        raise Refusal("a table for `translate` is not modelled if it answers for missing keys; use a dict")
+
     def as_letters(new: Value) -> Value:
         if new is None or class_of(new) is str:
             return "" if new is None else new
