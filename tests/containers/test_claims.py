@@ -83,3 +83,17 @@ def test_a_model_does_not_pass_over_the_look_ups_of_a_subclass(decided, without_
         def t(letter: str) -> bool: return {claim}
     """).only()
     assert row.verdict in ("unsupported", "refuted")
+
+
+def test_a_deque_that_is_initialized_again_may_have_any_maxlen(decided, without_hunting):
+    row = decided("""
+        from collections import deque
+        class Window:
+            def __init__(self) -> None:
+                self.last: deque[int] = deque(maxlen=2)
+            def widen(self) -> None:
+                self.last.__init__(list(self.last), 9)
+        @theorem
+        def t(window: Window) -> bool: return window.last.maxlen == 2
+    """).only()
+    assert row.verdict == "refuted"

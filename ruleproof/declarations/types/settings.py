@@ -147,6 +147,8 @@ def _makings(cls: type, name: str) -> Iterator[_Making | None]:
                     values[target] = value
                 case ast.AugAssign(target, ast.Add() | ast.BitOr()):  # It changes the collection in place.
                     values[target] = None
+                case ast.Attribute(ast.Attribute(_, attribute), "__init__") if attribute == name:
+                    yield None
                 case ast.Attribute(_, attribute, ast.Store()) if attribute == name:
                     if (given := values.get(node, node)) is not None:
                         yield _Reader(method, function).making(given)
