@@ -112,7 +112,7 @@ class _SearchChecker:
             steps = ((self._machine.action(move), self._read(each)) for move, each in stepper.steps(packed))
             native = {_key(*step): step for step in steps}
             self._compare_observations(packed, state)
-        is_all &= not self._machine.system.ties  # CPython breaks each tie in one way only.
+        is_all &= not self._machine.system.choices.ties  # CPython breaks each tie in one way only.
         for here, there, where in (
             (actual, native, "CPython"),
             (native if is_all else {}, actual, "native code"),

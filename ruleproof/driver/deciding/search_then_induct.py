@@ -35,7 +35,8 @@ def search_then_induct(
         goal for goal in proved if goal.form in ("step", "always") and any(e.is_about_steps for e in goals)
     ]
     proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth, known)
-    for goal, proof in proofs.items():
+    assumed = [text for goal in known for text in findings[goal].assumes]
+    for goal, proof in ((goal, each.assuming(assumed)) for goal, each in proofs.items()):
         if goal not in findings or is_final(goal, proof):
             findings[goal] = proof
         elif not findings[goal].verdict.is_final:

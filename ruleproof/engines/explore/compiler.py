@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from ruleproof.budget import SECOND, Budget
+from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.explore.alerts import Alert, Caveat, Notice, Stage
 from ruleproof.engines.explore.following import Following
@@ -26,7 +26,6 @@ from ruleproof.language.games import Action
 from ruleproof.logic import FALSE, TRUE
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.obligations.arguments import accepts_all
 from ruleproof.symbolic.obligations.steadiness import steady_parts
@@ -37,19 +36,15 @@ from ruleproof.symbolic.state.limits import Limits
 
 T = TypeVar("T", bound=Transitions)
 _UNOBSERVABLE = UnmodelledPath("a function of the game fails on a reachable state", Place("", 0))
-_STEPS_FOR_AN_INFINITE_TYPE = 20 * SECOND
 _STEPS_PER_LINE = 20
 
 
 class CompiledMachine:
     """Raises `Refusal`, `NotDrawn`, `Asymmetric`, and `Unmodelled` if the limits are too narrow."""
 
-    def __init__(self, request: Request, limits: Limits) -> None:
+    def __init__(self, request: Request, limits: Limits, budget: Budget) -> None:
         self.request, self._limits, claim = request, limits, request.claim
-        self._budget, state = request.budget, claim.state_type
-        if not (request.is_native_only or state.is_scalar or is_finite(state)):
-            # Code for every small state may be far more than the runs need, and CPython is then quicker.
-            self._budget = self._budget.part(_STEPS_FOR_AN_INFINITE_TYPE * self._budget.effort)
+        self._budget = budget
         self.unit = unit = Unit(ENDS + len(claim.steps))
         self.pools, self.alerts = unit.pools, unit.alerts
         self.symmetric_sets = sets_to_rename(request)

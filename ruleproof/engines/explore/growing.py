@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from ruleproof.budget import OutOfBudget
+from ruleproof.budget import SECOND, OutOfBudget
 from ruleproof.engines.explore.alerts import Unreliable
 from ruleproof.engines.explore.compiler import CompiledMachine
 from ruleproof.engines.explore.request import Request
+from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.obligations.calls import NotDrawn
 from ruleproof.symbolic.obligations.transitions import Unmodelled
 from ruleproof.symbolic.state.events import Outgrown, UnmodelledPath
@@ -18,6 +19,8 @@ from ruleproof.symbolic.state.values import Refusal
 
 T = TypeVar("T")
 _MOST_UNROLLING = 128
+_STEPS_FOR_AN_INFINITE_TYPE = 20 * SECOND
+"""What compiling may cost. Each earlier attempt counts against it by half."""
 
 
 def natively(request: Request, use: Callable[[CompiledMachine], T]) -> T | UnmodelledPath:
@@ -26,9 +29,16 @@ def natively(request: Request, use: Callable[[CompiledMachine], T]) -> T | Unmod
     Raises `NotDrawn`.
     """
     limits, place = Limits(), request.claim.place
+    state, spent = request.claim.state_type, 0
+    is_limited = not (request.is_native_only or state.is_scalar or is_finite(state))
     while True:
+        # Code for every small state may be far more than the runs need, and CPython is then quicker.
+        left = _STEPS_FOR_AN_INFINITE_TYPE * request.budget.effort - spent / 2
+        budget = request.budget.part(left) if is_limited else request.budget
         try:
-            return use(CompiledMachine(request, limits))
+            machine = CompiledMachine(request, limits, budget)
+            spent += budget.spent
+            return use(machine)
         except Refusal as refusal:
             return UnmodelledPath(str(refusal), place)
         except OutOfBudget:

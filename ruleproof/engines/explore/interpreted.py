@@ -16,10 +16,11 @@ from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.request import EXHAUSTION, Request
 from ruleproof.engines.explore.results import MOST_OUTCOMES, Ending, Results, truth
 from ruleproof.engines.explore.starts import check_starts
+from ruleproof.engines.findings import Finding
 from ruleproof.language.games import Action
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
-from ruleproof.runtime.choices import all_picks
+from ruleproof.runtime.choices import Picks, all_picks
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import write
 from ruleproof.symbolic.obligations.arguments import accepts
@@ -27,6 +28,7 @@ from ruleproof.symbolic.obligations.calls import enabled_actions
 from ruleproof.symbolic.obligations.state_keys import state_key
 from ruleproof.symbolic.obligations.steps import complaint_about_step
 from ruleproof.symbolic.state.values import Refusal
+from ruleproof.verdicts import Verdict
 
 _STATES_PER_REPORT = 256
 _SECONDS_BEFORE_ANNOUNCING = 0.5
@@ -127,8 +129,14 @@ class InterpretedSearch:
         for goal, predicate, arguments in self.request.observations:
             if goal is None or goal in self.results.findings or self.results.is_stopped:
                 continue
-            if truth(self.claim.value, predicate, self._queue[at].state, arguments) is None:
+            with Picks() as picks:
+                value = truth(self.claim.value, predicate, self._queue[at].state, arguments)
+            if value is None:
                 self.results.fail(goal, self._trace(at))
+            elif picks.written:
+                self.results.findings[goal] = Finding(
+                    Verdict.UNSUPPORTED, f"{predicate.name} makes a free choice"
+                )
 
     def _check_deadlock(self, at: int) -> None:
         state = self._queue[at].state

@@ -181,7 +181,7 @@ class _Moves(ABC):
         count: int = math.prod(each.domain.size for each in picks)
         if count > _MOST_OUTCOMES or self.request.keeps_graph:
             raise Refusal(f"{call.goal.claim.split()[0]} can choose in more ways than are compiled")
-        first = self.writer.count if self.system.ties.issuperset(picks) else None
+        first = self.writer.count if self.system.choices.ties.issuperset(picks) else None
         with self._counting(picks, count) as (_, following):
             self._compile_move(call, call.move, number, following, first)
         return count
@@ -321,7 +321,9 @@ class Matches(_Moves):
 
     def _compile_move(self, call: Call, move: Move, number: str, skip_to: str, first: str | None) -> None:
         writer, function = self.writer, self.writer.function
-        if not self.system.ties.isdisjoint(self.system.picks_in(move.roots)):  # It may not be free to choose.
+        if not self.system.choices.ties.isdisjoint(
+            self.system.picks_in(move.roots)
+        ):  # It may not be free to choose.
             raise Refusal(f"in {self.system.claim.name}, {UNORDERED}")
         self._require_enabled(move, skip_to)
         function.require(logic.both(move.enabled.holds, negate(move.enabled.failure)), skip_to)

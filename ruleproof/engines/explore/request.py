@@ -145,7 +145,7 @@ class Request:
     def cuts_in_abstract(self, goal: Goal) -> list[str]:
         """The limits on the steps that are tried of the machine which a `refines` names."""
         abstract = self.claim.abstract_of(goal)
-        return [cut for step in abstract.steps for cut in self.calls(step, abstract).listed.cuts]
+        return [cut for step in abstract.steps for cut in self.calls(step, abstract).doubts]
 
     def of_form(self, *forms: str) -> list[Goal]:
         return [goal for goal in self.goals if goal.form in forms]

@@ -70,6 +70,11 @@ class Calls:
         return {name: self.operation.parameters[name] for source in self.sources for name in source.names}
 
     @property
+    def doubts(self) -> tuple[str, ...]:
+        """What may leave out an enabled call. A game is played by its moves, but a refinement is not."""
+        return *self.listed.cuts, *("the moves that moves= offers" for each in self.sources if each.is_rows)
+
+    @property
     def can_be_listed(self) -> bool:
         """Whether a search can do without the sources, and try all values or the integers near zero."""
         try:

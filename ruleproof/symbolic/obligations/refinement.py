@@ -103,7 +103,8 @@ class Refinement:
         if given is FALSE:
             return FALSE, {}
         earlier = len(self.before.free_picks)
-        move, unmodelled = self.before.move(operation, values, given), dict[UnmodelledPath, Term]()
+        with self.before.choices.forgetting_order():  # The abstract machine's own dicts may have another.
+            move, unmodelled = self.before.move(operation, values, given), dict[UnmodelledPath, Term]()
         enabled = logic.both(given, move.enabled.is_certain)
         _gather(unmodelled, given, move.enabled.unmodelled)
         _gather(unmodelled, enabled, move.body.unmodelled)

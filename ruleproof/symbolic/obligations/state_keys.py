@@ -20,8 +20,8 @@ def is_same_state(a: Any, b: Any) -> bool:
 
 def _unordered(key: Any) -> Any:
     match key:
-        case (cls, tuple(items)) if cls in (dict, defaultdict, Counter):
-            return cls, frozenset(map(_unordered, items))
+        case (cls, tuple(items), factory) if cls in (dict, defaultdict, Counter):
+            return cls, frozenset(map(_unordered, items)), factory
         case tuple() | frozenset():
             return type(key)(map(_unordered, key))
     return key
@@ -52,9 +52,9 @@ def state_key(value: Any, seen: dict[int, int] | None = None) -> object:
     if isinstance(value, set):
         return cls, frozenset([state_key(item, seen) for item in value])
     if isinstance(value, dict):
-        return cls, state_key(tuple(value.items()), seen)
+        return cls, state_key(tuple(value.items()), seen), getattr(value, "default_factory", None)
     if hasattr(value, "__len__") and hasattr(value, "__iter__"):
-        return cls, tuple([state_key(item, seen) for item in value])
+        return cls, tuple([state_key(item, seen) for item in value]), getattr(value, "maxlen", None)
     if cls.__hash__ is None or (cls.__hash__ is object.__hash__ and not callable(value)):
         raise Refusal(f"states that hold a {cls.__name__} cannot be told apart; use a dataclass")
     return cls, value

@@ -9,10 +9,10 @@ from typing import Any
 
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.runtime.choices import all_picks, for_all_picks
+from ruleproof.runtime.choices import Picks, all_picks, for_all_picks
 from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import argument_space
-from ruleproof.symbolic.obligations.calls import rows_in
+from ruleproof.symbolic.obligations.calls import calls_of, rows_in
 from ruleproof.symbolic.obligations.state_keys import is_same_state
 from ruleproof.symbolic.state.values import Refusal
 
@@ -60,7 +60,10 @@ def complaint_about_start(claim: MachineClaim, goal: Goal, state: Any) -> str | 
 
 def _retrieved(claim: MachineClaim, goal: Goal, state: Any) -> Any:
     [retrieve] = goal.functions
-    found = claim.value(retrieve, state)
+    with Picks() as picks:
+        found = claim.value(retrieve, state)
+    if picks.written:
+        raise Undecided(f"{retrieve.name} makes a free choice")
     claim.abstract_of(goal).check_state(found, f"the result of {retrieve.name}")
     return found
 
@@ -78,7 +81,7 @@ def _successors(claim: MachineClaim, state: Any, cuts: list[str]) -> Iterator[An
     """A call that fails is no step. What is left out is added to `cuts`."""
     for operation in claim.operations:
         rows, left_out = rows_in(claim, operation, state)
-        cuts += left_out
+        cuts += left_out or calls_of(claim, operation).doubts
         for row in rows:
             for picks in all_picks():
                 successors = []

@@ -32,6 +32,7 @@ from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.assumptions import Assumptions
+from ruleproof.symbolic.state.choices import Choices
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED, OUTGROWN, Check, Event, Outgrown, UnmodelledPath
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.heap import Store
@@ -168,8 +169,8 @@ class Transitions:
         return self._ev.assumptions
 
     @property
-    def ties(self) -> set[Term]:
-        return self._ev.choices.ties
+    def choices(self) -> Choices:
+        return self._ev.choices
 
     @property
     def free_picks(self) -> list[Term]:
@@ -376,7 +377,7 @@ class Transitions:
     def ways(self, test: Test) -> list[Test]:
         """The test for each way in which the ties in it can be broken."""
         roots = [test.holds, test.failure, *test.unmodelled.values()]
-        if not (ties := [each for each in self.picks_in(roots) if each in self.ties]):
+        if not (ties := [each for each in self.picks_in(roots) if each in self.choices.ties]):
             return [test]
         if math.prod(each.domain.size for each in ties) > _MOST_WAYS:
             raise Refusal(

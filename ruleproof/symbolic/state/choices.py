@@ -26,6 +26,7 @@ class Choices:
         """The variables that stand for a call of `choose`. A real call can make any of their picks."""
         self.unordered_dicts = 0
         """How often a dict has been read whose order is defined, but not known."""
+        self._knows_order = True
         self.recent_ties: dict[Hashable, Term] = {}
         self._repeated_ties: dict[Hashable, Term] = {}
         self._bound: tuple[Term, ...] = ()
@@ -76,6 +77,21 @@ class Choices:
     def pick(self, count: float) -> Term:
         self.free.append(found := self.position(count))
         return found
+
+    def is_in_order(self, cls: type, ordered: bool) -> bool:
+        """Whether a set or a mapping is read in a known order. Its entries may be `ordered`."""
+        ordered = ordered and self._knows_order
+        self.unordered_dicts += cls is dict and not ordered
+        return ordered
+
+    @contextmanager
+    def forgetting_order(self) -> Iterator[None]:
+        """In here every dict is read as if its order were not known."""
+        outer, self._knows_order = self._knows_order, False
+        try:
+            yield
+        finally:
+            self._knows_order = outer
 
     def tie(self, count: int, where: Hashable) -> Term:
         """Which of so many tied items comes first. `where` tells one tie of an evaluation from another."""

@@ -182,8 +182,8 @@ class Keyed(Kind):
         return logic.any_of(logic.both(guard, is_unhashable(value)) for guard, _, value in self.entries)
 
     def elements(self, ev: Evaluator) -> Seq:
-        ev.choices.unordered_dicts += self.cls is dict and not self.ordered
-        return Seq.guarded(list, [(entry.guard, entry.key) for entry in self.entries], self.ordered)
+        ordered = ev.choices.is_in_order(self.cls, self.ordered)
+        return Seq.guarded(list, [(entry.guard, entry.key) for entry in self.entries], ordered)
 
     def children(self) -> Iterable[tuple[Term, Value]]:
         return [(guard, each) for guard, key, value in self.entries for each in (key, value)]
@@ -280,6 +280,8 @@ class Builder:
         if guard is FALSE:
             return
         most = _FEW + 2 * len(self.known) + _FEW // 2 * len(self.loose)
+        if self.loose and not self.ev.choices.covers_orders:  # Native code would compare each case with each.
+            most = 1 + 2 * len(self.known)
         cases = None if self.ordered and not self._keeps_order(key) else cases_of(key, most)
         cases = cases and [each for each in cases if type(each[1]).__hash__]  # The others have failed.
         if cases is None or _has_unlike_twins(cases):

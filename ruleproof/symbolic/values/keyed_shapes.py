@@ -67,7 +67,9 @@ def _native_shape(allocator: Allocator, described: Collection, name: str) -> Sha
         is_ordered, reordered = allocator.guess(described, name, "order")
         order = reordered if is_ordered and allocator.guesses_order and described.kind is dict else None
         return _Steady(allocator, described, steady, name, event, order)
-    room, event = allocator.room(described, name, _ROOMS)
+    inner = (each for part in described.parts() for each in part.walk() if isinstance(each, Collection))
+    is_nested = any(not each.is_sequence and listed_values(each.element) is None for each in inner)
+    room, event = allocator.room(described, name, (2, 4, *_ROOMS) if is_nested else _ROOMS)
     keys = listed_values(described.element)
     # Where many of the possible keys turn out to be present, flags take less room after all.
     most = _MOST_LISTED_KEYS if described.is_total or room > _ROOMS[2] else _MOST_NATIVE_FLAGS

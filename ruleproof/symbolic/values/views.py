@@ -61,10 +61,8 @@ class View(Kind):
 
     def elements(self, ev: Evaluator) -> Seq:
         mapping = Keyed.of(ev, self.entries(ev))
-        ev.choices.unordered_dicts += mapping.cls is dict and not mapping.ordered
-        return Seq.guarded(
-            list, [(each.guard, self.of_entry(each)) for each in mapping.entries], mapping.ordered
-        )
+        ordered = ev.choices.is_in_order(mapping.cls, mapping.ordered)
+        return Seq.guarded(list, [(each.guard, self.of_entry(each)) for each in mapping.entries], ordered)
 
     def contains(self, ev: Evaluator, item: Value) -> Term:
         if self.part == "keys":

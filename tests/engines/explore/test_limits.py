@@ -7,7 +7,7 @@ import pytest
 
 import ruleproof
 from ruleproof.budget import SECOND, Budget
-from ruleproof.engines.explore import compiler
+from ruleproof.engines.explore import growing
 from ruleproof.engines.explore.kernels.states import SHARDS
 from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.search import explore
@@ -90,7 +90,7 @@ def test_a_machine_of_an_infinite_type_is_searched_in_cpython_if_compiling_costs
         "m = Machine(initial=(), operations=[push])"
     )
     compiled = searched(write, text, math.inf).exploration
-    monkeypatch.setattr(compiler, "_STEPS_FOR_AN_INFINITE_TYPE", 1)
+    monkeypatch.setattr(growing, "_STEPS_FOR_AN_INFINITE_TYPE", 1)
     interpreted = searched(write, text, math.inf).exploration
     assert (compiled.backend, interpreted.backend) == ("native", "python")
     assert compiled.states == interpreted.states == 4

@@ -201,3 +201,22 @@ def test_no_deadlock_is_not_proved_if_final_accepts_everything(decided):
     assert found.machines[0].notes == ("deadlock is not checked, since final= accepts every state",)
     assert verdicts(decided(text.format("lambda n: n < 10"), "check"), "deadlock") == ["bounded"]
     assert verdicts(decided(text.format("lambda n: n < 9"), "check"), "deadlock") == ["proved"]
+
+
+@pytest.mark.parametrize("command", ["check", "prove"])
+@pytest.mark.parametrize(
+    ("kind", "start", "step", "retrieved"),
+    [
+        ("deque[bool]", "deque(maxlen=1)", "s.append(True)", "deque([True] * n)"),
+        ("dict[bool, Tiny]", "{True: 0, False: 0}", "s[next(iter(s))] = 1", "{False: min(n, 1), True: 0}"),
+    ],
+)
+def test_an_abstract_state_is_more_than_its_items(decided, command, kind, start, step, retrieved):
+    text = f"""
+        from collections import deque
+        def change(s: {kind}) -> None: {step}
+        abstract = Machine(initial={start}, operations=[change])
+        def up(n: Tiny) -> Tiny: return min(n + 1, 2)
+        m = Machine(initial=0, operations=[up], properties=[refines(abstract, by=lambda n: {retrieved})])
+        """
+    assert verdicts(decided(text, command), "property") != ["proved"]
