@@ -76,6 +76,8 @@ def compare(seed, folder, tally, shows=False):
     (file := Path(tempfile.mkdtemp(dir=folder), "protocol.py")).write_text(protocol.text, encoding="utf-8")
     found, spec = run(file, "check"), runpy.run_path(str(file))
     states, is_cut, failures = explored(spec)
+    if not found.machines:
+        return [f"seed {seed}: there was no search: {found.results[-1].reason}"]
     [size], faults = found.machines, []
     is_reduced = any("up to the renaming" in each for each in size.notes)
     kind = "with a bias" if protocol.is_biased else "without a bias"
