@@ -24,6 +24,8 @@ class Line(NamedTuple):
     is_itf: bool = False
     constants: tuple[str, ...] = ()
     """The names that an ITF trace declares as its parameters."""
+    is_reported: bool = False
+    """It is a step of a report, whose state is null where none was written."""
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -111,6 +113,9 @@ def lines_of(text: str) -> list[Line]:
             start = {"operation": None, "arguments": {}, "state": example["initial"]}
             return [
                 Line(line, start),
-                *(Line(n, {"state": None, **e} if type(e) is dict else e) for n, e in steps),
+                *(
+                    Line(n, {"state": None, **e} if type(e) is dict else e, is_reported=True)
+                    for n, e in steps
+                ),
             ]
     return lines

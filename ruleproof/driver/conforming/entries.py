@@ -70,6 +70,14 @@ def _is_a_slip(given: str, meant: str) -> bool:
     return count <= (2 if len(meant) > 7 else 1) and (len(meant) > 3 or given[:1] == meant[:1])
 
 
+def _joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """A line may repeat itself, but not contradict itself."""
+    for key, value in second.items():
+        if key in first and repr(first[key]) != repr(value):
+            raise Unreadable(f"it gives {key} twice, with different values")
+    return first | second
+
+
 class EntryReader:
     def __init__(self, claim: MachineClaim, notation: Notation, ignored: Collection[str]) -> None:
         self._claim, self._ignored, self._values = claim, ignored, Reader(notation)
@@ -93,7 +101,7 @@ class EntryReader:
                     'a line is one JSON object, as in {"operation": …, "arguments": …, "state": …}'
                 )
             content = {key: each for key, each in line.content.items() if key not in self._ignored}
-            parts = self._of_itf(content, line, is_first) if line.is_itf else self._of_line(content)
+            parts = self._of_itf(content, line, is_first) if line.is_itf else self._of_line(content, line)
             state, name = self._state(parts), parts.operation
             is_start = name is not None and name.casefold() in _STARTS and not named(name, self._operations)
             is_bare = name is None and state and not (parts.positional or parts.by_name or parts.result)
@@ -148,7 +156,7 @@ class EntryReader:
         }
         return _Parts(name.rpartition("::")[2], [], given, [], state, has_spare_arguments=True)
 
-    def _of_line(self, content: dict[str, Any]) -> _Parts:
+    def _of_line(self, content: dict[str, Any], line: Line) -> _Parts:
         is_written = content.keys() == {"operation", "arguments", "state"} and isinstance(
             content["state"], str | None
         )
@@ -168,21 +176,34 @@ class EntryReader:
         arguments, states, results = taken("arguments"), taken("state"), taken("result")
         if len(states) > 1 or len(results) > 1:
             raise Unreadable(f"it gives the {'state' if len(states) > 1 else 'result'} twice")
+        if states == [None] and (line.is_reported or not self._may_be_none):
+            if not line.is_reported:
+                raise Unreadable(
+                    f"the state is null, which is no {self._claim.state_type}; leave the key out"
+                )
+            states = []
         positional, by_name, fields = list[Any](), dict[str, Any](), dict[str, Any]()
         for each in arguments:
             if isinstance(each, dict) and not any(key.startswith("#") for key in each):
-                by_name |= each
+                by_name = _joined(by_name, each)
             elif each is not None:
                 positional += each if isinstance(each, list) else [each]
+        given = {named(key, parameters) for key in (*by_name, *content)}
         for key, value in content.items():
-            is_argument, is_field = (
-                not arguments and named(key, parameters),
-                not states and self._is_field(key),
-            )
+            is_argument, is_field = bool(named(key, parameters)), self._is_field(key)
             if is_argument and is_field:
-                raise Unreadable(f'{key} may be an argument or a field; put it under "arguments" or "state"')
+                if bool(arguments) == bool(states):
+                    raise Unreadable(
+                        f'{key} may be an argument or a field; put it under "arguments" or "state"'
+                    )
+                is_argument, is_field = not arguments, not states
+            if not is_argument and name is not None:
+                for operation in operations:
+                    left_out = list(operation.parameters)[len(positional) :]
+                    self._check_is_no_argument(key, value, operation, set(left_out) - given)
             if is_argument or is_field:
-                (by_name if is_argument else fields)[key] = value
+                by_name = _joined(by_name, {key: value} if is_argument else {})
+                fields |= {key: value} if is_field else {}
                 continue
             missing = {
                 *(() if name else _KEYS["operation"]),
@@ -195,8 +216,31 @@ class EntryReader:
             raise Unreadable(
                 f"it has none of the keys operation, arguments and state, but {', '.join(content)}"
             )
-        states = [each for each in states if each is not None or (self._may_be_none and not is_written)]
-        return _Parts(name, positional, by_name, results, [fields] if fields else states, is_written)
+        if fields and states and not isinstance(states[0], dict):
+            key = next(iter(fields))
+            raise Unreadable(f"it gives the state, and its field {key} again; {_IGNORE.format(key)}")
+        states = [_joined(states[0] if states else {}, fields)] if fields else states
+        return _Parts(name, positional, by_name, results, states, is_written)
+
+    def _check_is_no_argument(self, key: str, value: Any, operation: Operation, left_out: set[str]) -> None:
+        """A key that may say more about the call is not passed over, and not taken for a field."""
+        is_field, title = self._is_field(key), operation.name
+        for name, described in operation.parameters.items():
+            records = (each for each in alternatives_in(described) if isinstance(each, Record))
+            is_meant = name in left_out or not (is_field or key in _COMMON_KEYS)
+            if is_meant and any(named(key, each.fields) for each in records):
+                advice = f'put it under "{name}"' + ' or "state"' * is_field
+                raise Unreadable(
+                    f"{key} is a field of the argument {name} of {title}; {advice}, or {_IGNORE.format(key)}"
+                )
+        if is_field:
+            return
+        if left_out and any(named(key, each.parameters) for each in self._claim.operations):
+            hint = suggestion(key, left_out)
+            raise Unreadable(f"{title} has no parameter {key}. {hint} ({_IGNORE.format(key)})")
+        other = named(value, self._operations) if key in _LOOSE_KEYS[:4] and isinstance(value, str) else None
+        if other is not None and operation not in self._operations[other]:
+            raise Unreadable(f"{key} names another operation than {title}; {_IGNORE.format(key)}")
 
     def _is_about(self, role: str, key: str, value: Any) -> bool:
         if key not in _KEYS[role][:2] or key == "after":
@@ -273,7 +317,7 @@ class EntryReader:
                 self.passed_over[key] = None
             elif name is None:
                 raise Unreadable(f"{title} has no parameter {key}. {suggestion(key, types)}")
-            elif name in given:
+            elif name in given and repr(given[name]) != repr(value):
                 raise Unreadable(f"the argument {name} of {title} is given twice")
             else:
                 given[name] = value
@@ -284,9 +328,8 @@ class EntryReader:
         if not parts.result:
             return Call(operation, arguments)
         if (expected := result_type(operation)) is None:
-            if parts.operation is None and parts.result[0] is not None:
-                raise Unreadable(f"{title} has no result")
-            self.passed_over["result"] = None
+            if parts.result[0] is not None:
+                raise Unreadable(f"{title} has no result; {_IGNORE.format('result')}")
             return Call(operation, arguments)
         is_null = parts.result[0] is None  # A call that raises has no result.
         return Call(

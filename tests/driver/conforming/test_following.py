@@ -135,7 +135,7 @@ def test_methods_have_their_results_compared_and_may_raise(write):
     log = [
         {"op": "pop", "result": None},
         {"op": "push", "args": 8},
-        {"op": "push", "args": 9, "result": "ok"},
+        {"op": "push", "args": 9, "result": None},
     ]
     assert checked(spec, [*log, {"op": "pop", "result": 9, "items": [8]}]).verdict == "fits"
     assert checked(spec, [*log, {"result": 8}]).verdict == "does not fit"

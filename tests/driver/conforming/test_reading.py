@@ -74,12 +74,35 @@ def test_a_map_and_a_set_are_given_whole(post):
         ('{"op": "ask", "stmp": 1}', "Did you mean stamp?"),
         ('{"op": "ask", "data": {"stamp": 1}}', "the key data is unknown, but holds stamp"),
         ('{"message": "hello"}', "it has none of the keys"),
+        ('{"op": "ask", "state": null}', "the state is null, which is no Post"),
+        ('{"operation": "ask", "arguments": {}, "state": null}', "the state is null"),
+        ('{"op": "ask", "args": {"at": 1}, "at": 2}', "it gives at twice, with different values"),
+        ('{"op": "ask", "args": {"at": 1}, "kwargs": {"at": 2}}', "it gives at twice"),
+        ('{"op": "ask", "args": [1], "at": 2}', "the argument at of ask is given twice"),
+        ('{"op": "ask", "state": {"net": []}, "net": ["Ack"]}', "it gives net twice"),
+        ('{"op": "ask", "state": [{}, [], {}], "net": []}', "it gives the state, and its field net again"),
+        ('{"op": "ask", "event": "paint"}', "event names another operation than ask"),
+        ('{"op": "take_in", "sender": 1}', "sender is a field of the argument m of take_in"),
+        ('{"op": "take_in", "at": 1}', "take_in has no parameter at"),
+        ('{"op": "ask", "result": 5}', "ask has no result; --ignore result"),
         ('{"op": "init"}', "only the first line gives the initial state"),
     ],
 )
 def test_a_damaged_line_is_named_with_its_cause(post, line, message):
     with pytest.raises(RuleproofError, match=f"^log:3: .*{message}"):
         checked(post, f'{{"op": "ask"}}\r\n\r\n{line}\r\n{{"op": "ask"}}')
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ({"op": "roll", "args": [1], "most": 1, "state": {"shown": 0}, "shown": 0}, "fits"),
+        ({"op": "roll", "args": {}, "most": 0, "state": {"hidden": 2}}, "does not fit"),
+        ({"op": "roll", "state": {"hidden": 1}, "shown": 7}, "does not fit"),
+    ],
+)
+def test_keys_at_the_top_count_beside_the_arguments_and_the_state(dice, line, verdict):
+    assert checked(dice, [line]).verdict == verdict
 
 
 def test_an_empty_log_does_not_pass(post):
