@@ -189,7 +189,10 @@ class Result:
     """Where the values are in VDM's notation, the names of the fields of each record in its states."""
 
     def noting(self, note: str) -> Result:
-        return replace(self, reason="; ".join(filter(None, [self.reason, note])))
+        """The result with those parts of the note that its reason lacks."""
+        said = (self.reason or "").split("; ")
+        news = (each for each in note.split("; ") if each not in said)
+        return replace(self, reason="; ".join(filter(None, [self.reason, *news])))
 
     @property
     def awaits_tests(self) -> bool:

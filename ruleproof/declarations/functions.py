@@ -19,8 +19,9 @@ from ruleproof.declarations.contracts import (
 )
 from ruleproof.declarations.lazy import ANNOTATING, signature_of
 from ruleproof.declarations.raising import Clause, decorated
-from ruleproof.declarations.sources import codes_in, definition_of
+from ruleproof.declarations.sources import codes_in, definition_of, place_of
 from ruleproof.declarations.types.annotations import meanings_in, read_type, type_of
+from ruleproof.declarations.types.bounds import BadMark
 from ruleproof.declarations.types.model import (
     ANYTHING,
     Collection,
@@ -154,9 +155,12 @@ class Declaration:
         own = {
             each.__name__: each for at in (owner, self.body) for each in getattr(at, "__type_params__", ())
         }
-        if self._meanings or own:
-            return read_type(annotation, {**self._namespace, **own}, meanings=self._meanings)
-        return type_of(annotation, self._namespace)
+        try:
+            if self._meanings or own:
+                return read_type(annotation, {**self._namespace, **own}, meanings=self._meanings)
+            return type_of(annotation, self._namespace)
+        except BadMark as mistake:
+            raise mistake.at(place_of(self.body)) from None
 
     @cached_property
     def is_initializer(self) -> bool:

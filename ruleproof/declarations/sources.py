@@ -157,6 +157,13 @@ def place_of(function: Callable[..., object]) -> Place:
     return Place(file_of(function), getattr(definition_of(inner), "lineno", line))
 
 
+def place_of_class(cls: type) -> Place:
+    module = sys.modules.get(cls.__module__, ModuleType(""))
+    nodes = (each for each in ast.walk(tree_of(module)) if isinstance(each, ast.ClassDef))
+    line = next((each.lineno for each in nodes if each.name == cls.__name__), 0)
+    return Place(str(vars(module).get("__file__", "<unknown>")), line)
+
+
 def name_of(function: Callable[..., object]) -> str:
     """A function's name, or for a lambda the text of its body."""
     node = definition_of(inspect.unwrap(function))

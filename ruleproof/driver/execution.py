@@ -17,7 +17,7 @@ from typing import Any
 from ruleproof.budget import Deadline
 from ruleproof.driver import preloading
 from ruleproof.driver.batching import batches
-from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, Call, Command, Task
+from ruleproof.driver.tasks import DEFAULT_TIMEOUT, Answer, BadInput, Call, Command, Task
 from ruleproof.driver.workers.child import WorkerError, report_progress
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.launching import Preload
@@ -25,6 +25,7 @@ from ruleproof.driver.workers.pool import TICK, Pool, Worker
 from ruleproof.driver.workers.process import TimedOut
 from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
+from ruleproof.project.claims.predicates import MISTAKES
 from ruleproof.project.loading import loader
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.violations import is_the_specs
@@ -73,7 +74,7 @@ def execute(worker: Worker, work: Task | Call) -> Any:
     load = preloading.load_sampler if work.is_search else preloading.load_tester
     _call(worker, Call(load, DEFAULT_TIMEOUT))  # This is kept out of the tests' own time.
     tested = _call(worker, Call(partial(_test, work, answer), work.seconds_for_tests(answer)))
-    if isinstance(tested, Answer):
+    if isinstance(tested, Answer | BadInput):
         return tested
     return answer if isinstance(answer, str) else answer.left_untested(tested)
 
@@ -89,7 +90,9 @@ def _call(worker: Worker, call: Call, more_seconds: float = 0) -> Any:
 
 def attempt(action: Callable[[], object]) -> Any:
     """Runs in a worker. Returns what the action returns, or else why it has failed."""
-    return on_a_deep_stack(partial(_or_reason, action)).result()
+    MISTAKES.clear()
+    result = on_a_deep_stack(partial(_or_reason, action)).result()
+    return BadInput(MISTAKES[0]) if MISTAKES and isinstance(result, Answer | str) else result
 
 
 def _or_reason(action: Callable[[], object]) -> object:

@@ -16,9 +16,10 @@ from ruleproof.driver.isolated_planning import plan_in_isolation
 from ruleproof.driver.judging import Judged, Standing, judge
 from ruleproof.driver.planning import Job
 from ruleproof.driver.source_map import SourceMap, source_maps
-from ruleproof.driver.tasks import Answer, Command, Options, Task
+from ruleproof.driver.tasks import Answer, BadInput, Command, Options, Task
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT
 from ruleproof.driver.workers.pool import TICK
+from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.targets import resolve_all
 from ruleproof.verdicts import Exploration, Result, Verdict
 
@@ -139,6 +140,8 @@ class Session:
         try:
             publish_ready()
             for number, part in run(tasks, tick):
+                if isinstance(part, BadInput) and tasks[number].address.fault is None:
+                    raise RuleproofError(part)
                 done += 1
                 job, found = jobs[at := owners[number]], parts[at]
                 found[number] = part

@@ -156,7 +156,7 @@ class Task:
 
     def needs_tests(self, answer: Answer | str) -> bool:
         """`verify` tests what is left open, unless a failure stopped the search or an audit disagrees."""
-        if self.command is not Command.VERIFY or self.is_stateful:
+        if self.command is not Command.VERIFY or self.is_stateful or isinstance(answer, BadInput):
             return False
         return isinstance(answer, str) or (
             not all(row.verdict.is_final for row in answer.results)
@@ -169,6 +169,10 @@ class Task:
         is_bounded = isinstance(answer, Answer) and answer.results[-1].verdict is Verdict.BOUNDED
         timeout = self.options.timeout
         return max(min(timeout, _SECONDS_PAST_A_BOUND), timeout / 5) if is_bounded else timeout
+
+
+class BadInput(str):
+    """Stands for the answer of a task that has shown the spec to be written wrongly."""
 
 
 @dataclass(frozen=True)

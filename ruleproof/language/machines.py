@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Final, Generic, TypeVar, overload
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.properties import Predicate, Property
+from ruleproof.language.properties import Predicate, Property, can_be_predicate, shown
 from ruleproof.language.theorems import Sizes, sizes_from
 
 S = TypeVar("S")
@@ -72,10 +72,12 @@ class Machine(Generic[S]):
             raise RuleproofError("invariants are functions of the state; a formula goes in properties=")
         for each in (each for each in self.properties if not isinstance(each, Property)):
             raise RuleproofError(
-                f"{getattr(each, '__name__', repr(each))} is no property; properties are made by always, "
+                f"{shown(each)} is no property; properties are made by always, "
                 "eventually, infinitely_often, leads_to, until, reachable, each_step or refines"
             )
-        if not all(each is None or callable(each) for each in (self.final, self.measure, self.constraint)):
+        if not all(
+            each is None or can_be_predicate(each) for each in (self.final, self.measure, self.constraint)
+        ):
             raise RuleproofError("final=, measure= and constraint= each take a function of the state")
         if any(each not in self.operations for each in (*self.fair, *self.strongly_fair)):
             raise RuleproofError("fair= and strongly_fair= list only the machine's own operations")
@@ -86,7 +88,7 @@ class Machine(Generic[S]):
 def _is_invariant(given: object) -> bool:
     if isinstance(given, Property):
         return given.form == "always" and callable(given.predicates[0])
-    return callable(given)
+    return can_be_predicate(given)
 
 
 def refines(abstract: Machine[Any], *, by: Callable[..., object]) -> Property:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Literal
 
 from ruleproof.language.errors import RuleproofError
@@ -15,6 +16,24 @@ Form = Literal[
 ]  # fmt: skip
 
 _NOT_TEMPORAL = ("reachable", "each_step", "refines")
+
+
+def _is_a_word(given: object) -> bool:
+    """Whether it is one of the toolkit's own functions and classes for writing machines."""
+    homes = (__name__, "ruleproof.language.machines", "ruleproof.language.games")
+    return isinstance(given, type | FunctionType) and given.__module__ in homes
+
+
+def makes_formulas(given: object) -> bool:
+    return _is_a_word(given) and isinstance(given, FunctionType)
+
+
+def can_be_predicate(given: object) -> bool:
+    return callable(given) and not _is_a_word(given)
+
+
+def shown(given: object) -> str:
+    return str(getattr(given, "__name__", None) or repr(given))
 
 
 @dataclass(frozen=True)
@@ -30,8 +49,8 @@ class Property:
     def __post_init__(self) -> None:
         for part in self.predicates:
             if not isinstance(part, Property):
-                if not callable(part):
-                    raise RuleproofError(f"{self.form} takes a function of the state, not {part!r}")
+                if not can_be_predicate(part):
+                    raise RuleproofError(f"{self.form} takes a function of the state, not {shown(part)}")
             elif self.form in _NOT_TEMPORAL:
                 raise RuleproofError(f"{self.form} takes a function, not a formula")
             elif part.form in _NOT_TEMPORAL:

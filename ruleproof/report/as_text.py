@@ -194,7 +194,7 @@ def _failed_check(check: FailedCheck, vdm: FieldNames | None) -> Iterator[str]:
 
 def exploration_lines(each: Exploration) -> Iterator[str]:
     states = "1 state" if each.states == 1 else f"{each.states:,} states"
-    size = f"{states}, {each.transitions:,} transitions, depth {each.depth}"
+    size = f"{states}, {each.transitions:,} transition{'s' * (each.transitions != 1)}, depth {each.depth}"
     extent = "complete" if each.complete else "not complete"
     yield f"  {each.name}{_at(each.constants)}: {size}, {extent}, {each.backend}"
     fired = (f"{name} {count:,}×" if count else f"{name} never" for name, count in each.fired.items())

@@ -18,7 +18,8 @@ from ruleproof.declarations.attributes import assigned_attributes
 from ruleproof.declarations.lazy import annotations_of, is_unresolved, without_picks
 from ruleproof.declarations.schemas.model import MISSING
 from ruleproof.declarations.schemas.reading import schema_of
-from ruleproof.declarations.types.bounds import constrained, flattened, is_subclass, unless_narrowed
+from ruleproof.declarations.sources import place_of_class
+from ruleproof.declarations.types.bounds import BadMark, constrained, flattened, is_subclass, unless_narrowed
 from ruleproof.declarations.types.classes import (
     family_of,
     has_virtual_subclasses,
@@ -283,6 +284,13 @@ def init_var_type(cls: type, name: str) -> Type:
 
 
 def _read_fields(cls: Any, given: Meanings | None = None, depth: int = 0) -> dict[str, Type]:
+    try:
+        return _fields_of(cls, given, depth)
+    except BadMark as mistake:
+        raise mistake.at(place_of_class(cls)) from None
+
+
+def _fields_of(cls: Any, given: Meanings | None, depth: int) -> dict[str, Type]:
     declared: dict[str, Type] = {}
     schema = schema_of(cls)
     for base in reversed(cls.__mro__) if schema is None or not schema.is_pydantic else ():

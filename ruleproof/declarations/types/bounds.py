@@ -8,11 +8,12 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import annotated_types as marks
 
-from ruleproof.declarations.sources import name_of
+from ruleproof.declarations.sources import Place, name_of
 from ruleproof.declarations.types.model import (
     ANY_INTEGER,
     ANY_LENGTH,
@@ -78,6 +79,15 @@ _BOUNDS: dict[type, tuple[str, Callable[[Any, Any], object], Callable[[Any], Dom
 """For each bound: the field that has its limit, how the limit compares with a value, and its integers."""
 
 
+class BadMark(RuleproofError):
+    """A mark does not suit its type. Only the reader of the annotation knows where that stands."""
+
+    def at(self, place: Place) -> RuleproofError:
+        file = Path(place.file)
+        shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+        return RuleproofError(f"{shown}:{place.line}: {self}")
+
+
 def constrained(base: Type, mark: object) -> Type:
     if isinstance(mark, Invariant):
         return Refined(base, mark.holds, name_of(mark.holds))
@@ -100,7 +110,7 @@ def constrained(base: Type, mark: object) -> Type:
         return dataclasses.replace(base, is_total=True)
     if mark is Symmetric:
         if not isinstance(base, Integer | OneOf):
-            raise RuleproofError(f"Symmetric marks a range of integers, an Enum or a Literal, not {base}")
+            raise BadMark(f"Symmetric marks a range of integers, an Enum or a Literal, not {base}")
         return dataclasses.replace(base, is_symmetric=True)
     if isinstance(mark, marks.MultipleOf):
         return Refined(base, partial(is_multiple, mark.multiple_of), repr(mark))

@@ -24,6 +24,9 @@ def search_then_induct(
     outcome = explore(request)
     findings = dict(outcome.findings)
     decided = {goal: each.verdict for goal, each in findings.items() if each.verdict.is_final}
+    # Induction ignores the constraint, so it may refute what a search with no start could not look at.
+    unseen = {goal for goal, each in decided.items() if each is Verdict.VACUOUS and not request.initials}
+    decided = {goal: each for goal, each in decided.items() if goal not in unseen}
     has_failed = any(each is Verdict.REFUTED and not goal.meant_to_fail for goal, each in decided.items())
     if has_failed or not (goals := for_induction([goal for goal in request.goals if goal not in decided])):
         return outcome
@@ -37,6 +40,8 @@ def search_then_induct(
     proofs = prove_machine(request.claim, goals, budget.part(LONG * budget.effort), request.max_depth, known)
     assumed = [text for goal in known for text in findings[goal].assumes]
     for goal, proof in ((goal, each.assuming(assumed)) for goal, each in proofs.items()):
+        if goal in unseen and proof.verdict is not Verdict.REFUTED:
+            continue
         if goal not in findings or is_final(goal, proof):
             findings[goal] = proof
         elif not findings[goal].verdict.is_final:

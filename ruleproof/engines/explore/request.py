@@ -8,14 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ruleproof.budget import Budget, OutOfBudget, OutOfTime
-from ruleproof.declarations.sources import place_of
 from ruleproof.engines.resources import Resources
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import Operation, OverState
-from ruleproof.project.claims.validation import spec_error
-from ruleproof.runtime.failures import describe
-from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace, argument_space, own_arguments, ranging
 from ruleproof.symbolic.obligations.calls import Calls, calls_of
 from ruleproof.symbolic.obligations.sources import Source
@@ -67,13 +63,7 @@ class Request:
         return None if self.keeps_graph else self.claim.constraint
 
     def is_inside(self, state: Any) -> bool:
-        if (constraint := self.constraint) is None:
-            return True
-        try:
-            return bool(self.claim.value(constraint, state))
-        except Exception as error:
-            message = f"the constraint fails on {brief(state)}: {describe(error)}"
-            raise spec_error(place_of(constraint.function), message) from None
+        return self.constraint is None or self.claim.is_inside(state)
 
     @cached_property
     def initials(self) -> Sequence[Any]:

@@ -56,9 +56,9 @@ def with_drawn(calls: Calls, row: Row, drawn: Row) -> Row:
 
 
 def is_inside(claim: MachineClaim, state: Any) -> bool:
-    """A run ends in a state that is outside the constraint. The search reports a constraint that fails."""
+    """A run ends in a state that is outside the constraint. One that fails is reported after the runs."""
     with contextlib.suppress(Exception):
-        return claim.constraint is None or bool(claim.value(claim.constraint, state))
+        return claim.is_inside(state)
     return False
 
 

@@ -37,6 +37,7 @@ from ruleproof.language.machines import Machine
 from ruleproof.language.theorems import FAULT, THEOREM, Fault
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.predicates import check_connectives
 from ruleproof.project.claims.validation import (
     check_can_fail,
     check_conditions,
@@ -78,6 +79,8 @@ def claims_of(module: ModuleType) -> dict[str, Claim]:
         if isinstance(value, Machine) and name in lines and value not in seen:
             seen.add(value)
             claims[name] = MachineClaim(name, value, Place(str(module.__file__), lines[name]))
+    if seen:
+        check_connectives(module)
     return claims
 
 

@@ -20,6 +20,7 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import (
     ANYTHING,
     Collection,
+    Integer,
     Opaque,
     Product,
     Record,
@@ -35,17 +36,21 @@ from ruleproof.language.machines import Machine, SomeStates
 from ruleproof.language.properties import Property
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal, goal_of_invariant, goal_of_property
+from ruleproof.project.claims.predicates import MISTAKES, check_result, check_text
 from ruleproof.project.claims.subjects import Operation, OverState, Returns
 from ruleproof.project.claims.validation import (
     check_can_fail,
     check_conditions,
     check_defaults,
     check_raising,
+    fits,
     spec_error,
 )
 from ruleproof.project.constancy.program import constant_objects
 from ruleproof.runtime import monitor, rules
 from ruleproof.runtime.conformance import checker
+from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.failures import describe, short_place
 from ruleproof.runtime.interpreter import Interpreter, T, V
 from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.monitor import MONITOR
@@ -94,14 +99,46 @@ class MachineClaim:
                 check_conditions(subject.declaration)
                 if goal.form == "step":
                     check_defaults(subject.declaration, subject.parameters)
-                if goal.form not in ("step", "measure", "refines"):
-                    check_can_fail(
-                        subject.function, dict.fromkeys(subject.state_names, type(self.initials[0]))
-                    )
+                    self._check_symmetric(subject)
+                elif goal.form in ("measure", "refines"):
+                    self._check_takes_states(subject)
+                else:
+                    self._check_predicate(subject)
                 if subject.parameters and goal.form == "measure":
                     raise spec_error(goal.place, "a measure takes only the state")
-        if self.constraint is not None and self.constraint.parameters:
-            raise spec_error(place_of(self.constraint.function), "a constraint takes only the state")
+        if self.constraint is not None:
+            if self.constraint.parameters:
+                raise spec_error(place_of(self.constraint.function), "a constraint takes only the state")
+            self._check_predicate(self.constraint)
+
+    def _check_symmetric(self, operation: OverState) -> None:
+        for part in (
+            each for whole in (self.state_type, *operation.parameters.values()) for each in whole.walk()
+        ):
+            if isinstance(part, Integer) and part.is_symmetric and listed_values(part) is None:
+                message = f"Symmetric marks a few interchangeable values, but {part} has too many"
+                raise spec_error(place_of(operation.function), f"{message}; narrow it with Interval")
+
+    def _check_takes_states(self, subject: OverState) -> None:
+        for name in subject.state_names:
+            declared = subject.declaration.parameter_types.get(name, self.state_type)
+            if declared is self.state_type or _may_overlap(self.state_type, declared):
+                continue
+            if not any(fits(each, declared) for each in self.initials):
+                message = (
+                    f"{subject.name} takes a {declared}, but a state of {self.name} is a {self.state_type}"
+                )
+                raise spec_error(place_of(subject.function), message)
+
+    def _check_predicate(self, subject: OverState) -> None:
+        self._check_takes_states(subject)
+        check_can_fail(subject.function, dict.fromkeys(subject.state_names, type(self.initials[0])))
+        check_text(subject.function)
+        twin = next((each for each in self.operations if each.function is subject.function), None)
+        if twin and twin.returns in (Returns.STATE, Returns.PAIR) and bool not in self._classes:
+            raise spec_error(
+                self.place, f"{twin.name} is an operation, and gives a state; it is no predicate"
+            )
 
     @property
     def meant_to_fail(self) -> bool:
@@ -397,7 +434,19 @@ class MachineClaim:
         result = monitor.monitored(predicate.call, self.private(state), arguments)
         if inspect.isgenerator(result):
             monitor.violate(predicate.bare_generator())
+        check_result(predicate.function, result)
         return result
+
+    def is_inside(self, state: Any) -> bool:
+        """Whether the constraint holds. It is no claim, so one that raises is bad input."""
+        if (constraint := self.constraint) is None:
+            return True
+        try:
+            return bool(self.value(constraint, state))
+        except Exception as error:
+            place = place_of(constraint.function)
+            cause = describe(error).removesuffix(f" ({short_place(place)})")
+            raise MISTAKES.noted(place, f"the constraint fails on {brief(state)}: {cause}") from None
 
     def check_measure(self, goal: Goal, before: Any, after: Any) -> None:
         assert goal.subject is not None

@@ -61,12 +61,12 @@ def check_defaults(declaration: Declaration, types: Mapping[str, Type]) -> None:
         fields = (each for each in record.fields.items() if each[0] in values)
         defaults += [(f"{record}.{name}", values[name], expected) for name, expected in fields]
     for what, default, expected in defaults:
-        if not _fits(default, expected):
+        if not fits(default, expected):
             message = f"the default of {what} is {brief(default)}, outside its type {expected}"
             raise spec_error(place_of(declaration.body), f"{message}; change the default or the type")
 
 
-def _fits(value: object, expected: Type) -> bool:
+def fits(value: object, expected: Type) -> bool:
     try:
         return bool(monitored(checker(expected), value))
     except NotExecutable:

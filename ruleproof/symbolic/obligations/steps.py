@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.runtime.arguments import parts_with_paths
 from ruleproof.runtime.choices import Picks, all_picks, for_all_picks
 from ruleproof.runtime.literals import brief
 from ruleproof.symbolic.obligations.arguments import argument_space
@@ -54,8 +56,26 @@ def complaint_about_start(claim: MachineClaim, goal: Goal, state: Any) -> str | 
         return None
     if abstract.lacks_starts:
         raise Undecided(f"only some of the initial states of {abstract.name} are known")
-    shown = brief(retrieved)
-    return f"by {goal.functions[0].name} the initial state is {shown}, where {abstract.name} does not start"
+    shown, own = brief(retrieved), dict(_settings("", retrieved))
+    text = f"by {goal.functions[0].name} the initial state is {shown}, where {abstract.name} does not start"
+    wanted = [dict(_settings("", each)) for each in abstract.initials]
+    for name, value in own.items():
+        if all(name in each and each[name] != value for each in wanted):
+            here, there = (getattr(each, "__name__", each) for each in (value, wanted[0][name]))
+            difference = f"is {here}, and in {abstract.name} {there if there != here else 'another'}"
+            return f"{text}: {name} {difference}; the retrieve function must give the same"
+    return text
+
+
+def _settings(path: str, value: Any, depth: int = 8) -> Iterator[tuple[str, object]]:
+    """Yield what decides how the collections in a state behave, and is none of their items."""
+    where = f" of {path.lstrip('.')}" * bool(path)
+    if isinstance(value, deque):
+        yield f"the maxlen{where}", value.maxlen
+    elif isinstance(value, defaultdict):
+        yield f"the factory{where}", value.default_factory
+    for part in parts_with_paths(path, value) if depth else ():
+        yield from _settings(*part, depth - 1)
 
 
 def _retrieved(claim: MachineClaim, goal: Goal, state: Any) -> Any:

@@ -19,6 +19,7 @@ from ruleproof.logic.evaluate import Assignment
 from ruleproof.logic.rewrite import assuming, substitute
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.claims.predicates import NO_TRUTH_VALUES
 from ruleproof.project.claims.subjects import Operation, OverState, OverStep, Returns
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.cases import picked_in, read_back
@@ -38,7 +39,7 @@ from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits
-from ruleproof.symbolic.state.unions import classes_of
+from ruleproof.symbolic.state.unions import classes_of, nominal_classes_of
 from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
 
 _MOST_WAYS = 256
@@ -312,6 +313,8 @@ class Transitions:
 
         def holds() -> list[Term]:
             result = call(subject, state, arguments)
+            if any(cls in NO_TRUTH_VALUES for cls in nominal_classes_of([result])):
+                raise Refusal(f"{subject.name} may give a function or a formula, and no truth value")
             return [rules.truth_of_claim(self._ev.contracts, result, subject.bare_generator)]
 
         return self._run(TRUE, holds, 0)[0]
