@@ -1,60 +1,86 @@
 """Checkers: the model plays by the spec's rules, in every valid position, with any material."""
 
 from itertools import pairwise
+from typing import TypeVar
 
 from icontract import require
 
 from model.checkers import drawing, notation, rules
 from model.checkers.moves import has_lost, legal_moves, make_move, must_capture
-from ruleproof import Game, Outcome, Portable, implies, theorem
-from spec.checkers.board import SQUARES, Color, Position, Square, color_of, is_due_a_crown, is_man, row_of
-from spec.checkers.game import MOVE_LIMIT, START, State, is_drawn_by_rule
-from spec.checkers.moves import Move, can_capture, holds_an_enemy, is_free, is_jump, is_legal, jumped
+from ruleproof import Action, Game, Portable, implies, theorem
+from spec.checkers.board import (
+    SQUARES,
+    Color,
+    Position,
+    Square,
+    color_of,
+    is_due_a_crown,
+    is_man,
+    row_of,
+)
+from spec.checkers.game import MOST_OCCURRENCES, START, State, ending, has_won, is_drawn_by_rule
+from spec.checkers.moves import (
+    Move,
+    can_capture,
+    can_move,
+    holds_an_enemy,
+    is_free,
+    is_jump,
+    is_legal,
+    jumped,
+)
 
-BY_TURN = "position.turn"
+T = TypeVar("T")
 
 
 def is_offered(position: Position, move: Move) -> bool:
     return move in legal_moves(position)
 
 
-@theorem(split=BY_TURN)
+@theorem
 def a_move_is_offered_exactly_when_it_is_legal(position: Position, move: Move) -> bool:
     return is_offered(position, move) == is_legal(position, move)
 
 
-@theorem(split=BY_TURN)
+@theorem
+def the_moves_are_listed_until_the_game_is_drawn(state: State, move: Move) -> bool:
+    is_listed = is_offered(state.position, move) and not is_drawn_by_rule(state)
+    return (Action(rules.play, (move,)) in rules.moves(state)) == is_listed
+
+
+@theorem
+def a_capture_is_found_exactly_when_there_is_one(position: Position) -> bool:
+    return must_capture(position) == can_capture(position)
+
+
+@theorem
 def capture_is_forced_exactly_when_possible(position: Position, move: Move) -> bool:
-    is_possible = can_capture(position)
-    return must_capture(position) == is_possible and implies(
-        is_offered(position, move), is_jump(move) == is_possible
-    )
+    return implies(is_offered(position, move), is_jump(move) == can_capture(position))
 
 
-@theorem(split=BY_TURN)
-@require(is_offered)
+@theorem
+@require(is_legal)
 def a_jump_removes_exactly_the_enemies_jumped(position: Position, move: Move) -> bool:
     after = make_move(position, move)
     removed = {each for each in SQUARES if holds_an_enemy(position, each) and after.board[each] is None}
-    return removed == jumped(move)
+    return removed == set(jumped(move))
 
 
-@theorem(split=BY_TURN)
-@require(is_offered)
+@theorem
 def each_hop_lands_on_an_empty_square(position: Position, move: Move) -> bool:
     """Once the mover is lifted: a king may come back to where it started."""
-    return all(is_free(position, square, move.path[0]) for square in move.path[1:])
+    is_clear = all(is_free(position, square, move.path[0]) for square in move.path[1:])
+    return implies(is_offered(position, move), is_clear)
 
 
-@theorem(split=BY_TURN)
-@require(is_offered)
-@require(lambda position, move: is_man(position.board[move.path[0]]))
+@theorem
 def men_never_go_back(position: Position, move: Move) -> bool:
-    return all((row_of(b) - row_of(a)) * position.turn.forward > 0 for a, b in pairwise(move.path))
+    goes_forward = all((row_of(b) - row_of(a)) * position.turn.forward > 0 for a, b in pairwise(move.path))
+    return implies(is_offered(position, move) and is_man(position.board[move.path[0]]), goes_forward)
 
 
-@theorem(split=BY_TURN)
-@require(is_offered)
+@theorem
+@require(is_legal)
 def no_man_stands_on_its_far_row(position: Position, move: Move) -> bool:
     after = make_move(position, move)
     return not any(is_due_a_crown(after.board[square], square) for square in SQUARES)
@@ -64,31 +90,41 @@ def squares_of(position: Position, color: Color) -> frozenset[Square]:
     return frozenset(square for square in SQUARES if color_of(position.board[square]) is color)
 
 
-@theorem(split=BY_TURN)
-@require(is_offered)
+@theorem
+@require(is_legal)
 def pieces_never_increase(position: Position, move: Move) -> bool:
     after = make_move(position, move)
     return all(len(squares_of(after, color)) <= len(squares_of(position, color)) for color in Color)
 
 
-@theorem(split=BY_TURN)
-def the_loser_is_exactly_the_player_who_cannot_move(position: Position, move: Move) -> bool:
-    """A loser has no legal move. Anyone else is offered a move, and each that is offered is legal."""
-    if has_lost(position):
-        return not is_legal(position, move)
-    return bool(legal_moves(position)) and implies(is_offered(position, move), is_legal(position, move))
+@theorem
+def the_loser_is_exactly_the_player_who_cannot_move(position: Position) -> bool:
+    return has_lost(position) != can_move(position)
 
 
-@theorem(at=[{"move_limit": 3}], split="state.position.turn")
+@theorem
+def a_player_can_move_exactly_when_a_move_is_legal(position: Position, move: Move) -> bool:
+    """For a legal move, take any that is offered."""
+    return bool(legal_moves(position)) if can_move(position) else not is_legal(position, move)
+
+
+@theorem(at=[{"move_limit": 3}, {"move_limit": 40}])
 def the_result_is_as_the_rules_say(state: State) -> bool:
-    """A loss comes before a draw. The limit is small, since a state holds every position within it."""
-    position, result = state.position, rules.outcome(state)
-    if has_lost(position):
-        reason = "no legal move" if squares_of(position, position.turn) else "no pieces"
-        return result == Outcome((position.turn.opponent.value,), reason)
-    if state.quiet_plies >= 2 * MOVE_LIMIT:
-        return result == Outcome((), "move limit")
-    return result == (Outcome((), "repetition") if is_drawn_by_rule(state) else None)
+    result, end = rules.outcome(state), ending(state)
+    if result is None or end is None:
+        return result is None and end is None
+    return result.reason == end.value and result.winners == tuple(c.value for c in Color if has_won(state, c))
+
+
+@theorem
+@require(lambda earlier, each: earlier.count(each) < MOST_OCCURRENCES)
+@require(lambda earlier, now: (now, *earlier).count(now) < MOST_OCCURRENCES)
+def no_game_goes_on_after_a_third_occurrence(earlier: tuple[T, ...], now: T, each: T) -> bool:
+    """While the game is not drawn, no position has occurred three times, as `play` requires.
+
+    This is the step of an induction: a move makes `(now, *earlier)` the earlier positions, or forgets them.
+    """
+    return (now, *earlier).count(each) < MOST_OCCURRENCES
 
 
 game = Game(

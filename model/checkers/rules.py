@@ -6,9 +6,9 @@ from typing import TypeVar
 from icontract import ensure, require
 
 from model.checkers.moves import OVER, has_lost, legal_moves, make_move, sides
-from ruleproof import Action, Outcome, contract
+from ruleproof import Action, Nat, Outcome
 from spec.checkers.board import Piece, Position
-from spec.checkers.game import MOVE_LIMIT, State, is_drawn_by_rule, is_quiet
+from spec.checkers.game import MOST_OCCURRENCES, MOVE_LIMIT, State, is_drawn_by_rule, is_quiet, state_at
 from spec.checkers.moves import RULES, Move, position_after
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -26,7 +26,14 @@ def _requires_a_legal_move(operation: F) -> F:
     return operation
 
 
-@contract(split="state.position.turn")
+def _times_seen(state: State, position: Position) -> Nat:
+    return state.seen.count((position.board, position.turn))
+
+
+@require(
+    lambda state, move: _times_seen(state, make_move(state.position, move)) < MOST_OCCURRENCES,
+    "the game was drawn when that position occurred for the third time",
+)
 @_requires_a_legal_move
 @require(lambda state: not is_drawn_by_rule(state), "no move is made once the game is drawn")
 @ensure(
@@ -40,17 +47,20 @@ def _requires_a_legal_move(operation: F) -> F:
     ),
     "a capture or a man's move starts the count and the memory of positions afresh",
 )
-@ensure(
-    lambda result: result.seen[0] == (result.position.board, result.position.turn),
-    "the new position is remembered",
-)
-@ensure(lambda result: result.occurrences == result.seen.count(result.seen[0]), "its occurrences are counted")
 def play(state: State, move: Move) -> State:
     before, after = state.position, make_move(state.position, move)
     start, landing = move.path[0], move.path[1]
-    goes_on = before.board[start] is sides(before)[0][1] and OVER[start][landing] is None
-    now, earlier = (after.board, after.turn), state.seen if goes_on else ()
-    return State(after, state.quiet_plies + 1 if goes_on else 0, (now, *earlier), 1 + earlier.count(now))
+    if before.board[start] is not sides(before)[0][1] or OVER[start][landing] is not None:
+        return state_at(after)
+    seen = ((after.board, after.turn), *state.seen)
+    return State(after, state.quiet_plies + 1, seen, 1 + _times_seen(state, after))
+
+
+def _draw(state: State) -> str | None:
+    """The spec goes through the remembered positions. Here two counters stand for them."""
+    if state.quiet_plies >= 2 * MOVE_LIMIT:
+        return "move limit"
+    return "repetition" if state.occurrences >= MOST_OCCURRENCES else None
 
 
 def outcome(state: State) -> Outcome | None:
@@ -58,9 +68,8 @@ def outcome(state: State) -> Outcome | None:
     if has_lost(position):
         has_pieces = any(piece in position.board for piece in sides(position)[0])
         return Outcome((position.turn.opponent.value,), "no legal move" if has_pieces else "no pieces")
-    if is_drawn_by_rule(state):
-        return Outcome((), "move limit" if state.quiet_plies >= 2 * MOVE_LIMIT else "repetition")
-    return None
+    reason = _draw(state)
+    return None if reason is None else Outcome((), reason)
 
 
 def board_moves(state: State) -> list[Action]:
@@ -69,7 +78,7 @@ def board_moves(state: State) -> list[Action]:
 
 
 def moves(state: State) -> list[Action]:
-    return [] if is_drawn_by_rule(state) else board_moves(state)
+    return [] if _draw(state) else board_moves(state)
 
 
 def material(state: State) -> dict[str, int]:

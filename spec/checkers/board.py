@@ -22,6 +22,10 @@ def column_of(square: Square) -> int:
     return 2 * (square % 4) + 1 - row_of(square) % 2
 
 
+def square_at(row: int, column: int) -> Square:
+    return 4 * row + column // 2
+
+
 class Color(Enum):
     BLACK = "black"
     WHITE = "white"
@@ -71,10 +75,6 @@ def _diagonal(source: Square, distance: int) -> frozenset[Square]:
 
 NEIGHBORS = tuple(_diagonal(square, 1) for square in SQUARES)
 LANDINGS = tuple(_diagonal(square, 2) for square in SQUARES)
-BETWEEN = tuple(
-    tuple(NEIGHBORS[a] & NEIGHBORS[b] if b in LANDINGS[a] else frozenset() for b in SQUARES) for a in SQUARES
-)
-"""The one square that a hop goes over, and none for two squares that are no hop apart."""
 
 
 @invariant(

@@ -7,7 +7,6 @@ from typing import Annotated
 from annotated_types import Len
 
 from spec.checkers.board import (
-    BETWEEN,
     BLACK,
     LANDINGS,
     NEIGHBORS,
@@ -17,8 +16,11 @@ from spec.checkers.board import (
     Position,
     Square,
     color_of,
+    column_of,
     is_due_a_crown,
     is_man,
+    row_of,
+    square_at,
 )
 
 MOST_HOPS = 9
@@ -46,14 +48,13 @@ def is_jump(move: Move) -> bool:
     return all(is_hop(source, target) for source, target in pairwise(move.path))
 
 
-def passed_over(source: Square, target: Square) -> frozenset[Square]:
-    return BETWEEN[source][target]
+def passed_over(source: Square, target: Square) -> Square:
+    """The square halfway along a hop."""
+    return square_at((row_of(source) + row_of(target)) // 2, (column_of(source) + column_of(target)) // 2)
 
 
-def jumped(move: Move) -> frozenset[Square]:
-    return frozenset(
-        square for source, target in pairwise(move.path) for square in passed_over(source, target)
-    )
+def jumped(move: Move) -> tuple[Square, ...]:
+    return () if is_step(move) else tuple(passed_over(a, b) for a, b in pairwise(move.path))
 
 
 def may_head(piece: Piece | None, source: Square, target: Square) -> bool:
@@ -70,19 +71,20 @@ def holds_an_enemy(position: Position, square: Square) -> bool:
     return color_of(position.board[square]) is position.turn.opponent
 
 
-def can_hop(position: Position, start: Square, source: Square, taken: frozenset[Square]) -> bool:
+def can_hop(position: Position, start: Square, source: Square, taken: tuple[Square, ...]) -> bool:
     """Whether the piece from `start` has a hop, once it has come to `source` and taken those."""
     return any(
         may_head(position.board[start], source, target)
         and is_free(position, target, start)
-        and all(holds_an_enemy(position, each) and each not in taken for each in passed_over(source, target))
+        and holds_an_enemy(position, passed_over(source, target))
+        and passed_over(source, target) not in taken
         for target in LANDINGS[source]
     )
 
 
 def can_capture(position: Position) -> bool:
     return any(
-        color_of(position.board[square]) is position.turn and can_hop(position, square, square, frozenset())
+        color_of(position.board[square]) is position.turn and can_hop(position, square, square, ())
         for square in SQUARES
     )
 
@@ -126,8 +128,7 @@ def jumps_only_enemies(position: Position, move: Move) -> bool:
 
 
 def jumps_no_piece_twice(position: Position, move: Move) -> bool:
-    hops = [passed_over(source, target) for source, target in pairwise(move.path)]
-    return all(first.isdisjoint(second) for first, second in combinations(hops, 2))
+    return all(first != second for first, second in combinations(jumped(move), 2))
 
 
 def captures_if_it_can(position: Position, move: Move) -> bool:
@@ -155,3 +156,10 @@ RULES = (
 
 def is_legal(position: Position, move: Move) -> bool:
     return all(rule(position, move) for rule, _ in RULES)
+
+
+def can_move(position: Position) -> bool:
+    """There are too many paths to try each. A theorem shows that this is true just if one is legal."""
+    return can_capture(position) or any(
+        is_legal(position, Move((source, target))) for source in SQUARES for target in NEIGHBORS[source]
+    )

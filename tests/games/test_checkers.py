@@ -1,12 +1,16 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import draughts
 import pytest
+from icontract import ViolationError
 
 import ruleproof
 from ruleproof import RuleproofError
+from spec.checkers.board import BLACK, OPENING, WHITE
+from spec.checkers.game import START
 from tests.games.tables import played_under_contracts, random_game, shown, table
 
 CIRCLE = "B:W14,15,22,23:BK10"
@@ -108,6 +112,32 @@ def test_an_impossible_position_is_refused_with_every_reason():
         shown("checkers", "B:W1,20:B5-20")
     for reason in ("20 is listed twice", "white man on 1 stands on its far row", "black has 16 pieces"):
         assert reason in str(refusal.value)
+
+
+NOW, BEFORE = (OPENING.board, BLACK), (OPENING.board, WHITE)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"occurrences": 99}, "occurrences are those remembered"),
+        ({"quiet_plies": 5}, "adds one position"),
+        ({"seen": (BEFORE,)}, "this position is first"),
+        ({"quiet_plies": 1, "seen": (NOW, NOW), "occurrences": 2}, "take turns"),
+        ({"quiet_plies": 6, "seen": (NOW, BEFORE) * 3 + (NOW,), "occurrences": 4}, "at most three times"),
+    ],
+)
+def test_a_state_that_cannot_be_is_refused(changes, words):
+    with pytest.raises(ViolationError, match=words):
+        replace(START, **changes)
+
+
+def test_perft_plays_on_past_a_repetition():
+    game = table("checkers")
+    state = game.position("B:WK32:BK1")
+    for text in ("1-5 32-28 5-1 28-32 " * 2).split():
+        state = game.after(state, game.moves_by_text(state)[text])
+    assert game.perft(state, 5) == game.perft(game.position("B:WK32:BK1"), 5) > 0
 
 
 def test_hypothesis_reaches_a_multiple_jump_a_crowning_and_the_end_with_all_contracts_on():
