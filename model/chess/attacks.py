@@ -4,7 +4,7 @@ The spec asks each piece on the board whether it reaches a square. Here the squa
 along its rays, and at the places from which a knight, a pawn or a king would hit it.
 """
 
-from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, Army, armies
+from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, PATHS, Army, armies
 from spec.chess.board import Board, Color, Square
 from spec.chess.position import Position
 
@@ -47,12 +47,20 @@ def is_attacked(board: Board, square: Square, by: Color) -> bool:
     return bool(attackers(board, square, by)) or any(board[source] is king for source in KING_STEPS[square])
 
 
-def checkers(position: Position) -> frozenset[Square]:
-    return attackers(position.board, king_square(position), position.turn.opponent)
+def is_checked(board: Board, king: Square, color: Color) -> bool:
+    return bool(attackers(board, king, color.opponent))
 
 
 def in_check(position: Position) -> bool:
-    return bool(checkers(position))
+    return is_checked(position.board, king_square(position), position.turn)
+
+
+def remedies(board: Board, king: Square, color: Color) -> frozenset[Square]:
+    """In check: the squares on which a piece ends it. Nothing but a flight ends a double check."""
+    found = attackers(board, king, color.opponent)
+    if len(found) > 1:
+        return frozenset()
+    return found | {square for checker in found for square in PATHS[king][checker]}
 
 
 def pinned(position: Position) -> frozenset[Square]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from model.chess.attacks import attackers
 from spec.chess.board import BLACK, KING, NAMES, PAWN, WHITE, Board, Color, Piece, king_is_attacked, piece_of
-from spec.chess.game import START, State, likeness
+from spec.chess.game import MOVE_LIMIT, START, State, likeness
 from spec.chess.position import (
     Castling,
     Position,
@@ -99,7 +99,9 @@ def read_position(text: str) -> State:
         raise ValueError(f"the en passant square is a square such as e3, or -, not {crossed}")
     turn, rights = WHITE if mover in "wW" else BLACK, frozenset(map(Castling, castling.replace("-", "")))
     en_passant = None if crossed == "-" else NAMES.index(crossed.lower())
-    counts = _read_count(quiet, "halfmove clock"), max(1, _read_count(number, "move number"))
+    # The clock stops at the limit, since the game ends there.
+    clock = min(_read_count(quiet, "halfmove clock"), 2 * MOVE_LIMIT)
+    counts = clock, max(1, _read_count(number, "move number"))
     if reasons := list(_impossibilities(board, turn, rights, en_passant)):
         raise ValueError("it is impossible: " + "; ".join(reasons))
     position = Position(board, turn, rights, en_passant)

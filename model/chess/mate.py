@@ -1,19 +1,19 @@
 """Checkmate, as a player sees it: the king cannot flee, and nothing can take the checker or block it."""
 
 from model.chess.attacks import (
-    attackers,
-    checkers,
     in_check,
     is_attacked,
+    is_checked,
     king_square,
     knights_on,
     pawns_on,
     pinned,
+    remedies,
     shields,
     sliders_on,
 )
-from model.chess.tables import KING_STEPS, armies
-from spec.chess.board import BETWEEN, Board, Square
+from model.chess.tables import KING_STEPS, Army, armies
+from spec.chess.board import Board, Square
 from spec.chess.position import Position
 
 
@@ -24,29 +24,21 @@ def without_king(position: Position) -> Board:
     return tuple(board)
 
 
-def flights(position: Position) -> frozenset[Square]:
+def flights(position: Position) -> tuple[Square, ...]:
     board, own = without_king(position), armies(position.turn)[0]
-    return frozenset(
+    return tuple(
         target
         for target in KING_STEPS[king_square(position)]
         if board[target] not in own.pieces and not is_attacked(board, target, position.turn.opponent)
     )
 
 
-def remedies(position: Position) -> frozenset[Square]:
-    """In check: the squares on which a piece ends it. Nothing but a flight ends a double check."""
-    found, king = checkers(position), king_square(position)
-    if len(found) > 1:
-        return frozenset()
-    return found | {square for checker in found for square in BETWEEN[checker][king]}
-
-
 def arrivals(position: Position, target: Square) -> frozenset[Square]:
     """The mover's pieces, but for the king, that could go to an empty square or take an enemy there."""
     board, own = position.board, armies(position.turn)[0]
-    if board[target] is not None:
-        return attackers(board, target, position.turn)
     found = knights_on(board, target, own) + sliders_on(board, target, own)
+    if board[target] is not None:
+        return frozenset(found + pawns_on(board, target, own))
     for source in own.pushed_from[target]:
         if board[source] is not None:
             if board[source] is own.pawn:
@@ -55,23 +47,29 @@ def arrivals(position: Position, target: Square) -> frozenset[Square]:
     return frozenset(found)
 
 
-def en_passant_capturers(position: Position) -> frozenset[Square]:
+def with_pawn_taken(board: Board, target: Square, own: Army) -> Board:
+    """The board after a capture en passant, except that the capturer is also still where it was."""
+    squares = list(board)
+    squares[target], squares[target - own.ahead] = own.pawn, None
+    return tuple(squares)
+
+
+def en_passant_capturers(position: Position) -> tuple[Square, ...]:
     """Two pawns leave a rank at once. So capture, but leave the capturer there, and see if it is pinned."""
     target, own = position.en_passant, armies(position.turn)[0]
-    if target is None or not (sources := frozenset(pawns_on(position.board, target, own))):
-        return frozenset()
-    squares = list(position.board)
-    squares[target], squares[target - 8 * position.turn.forward] = own.pawn, None
-    board, king = tuple(squares), king_square(position)
-    if attackers(board, king, position.turn.opponent):
-        return frozenset()
-    return sources - shields(board, king, position.turn)
+    if target is None or not (sources := pawns_on(position.board, target, own)):
+        return ()
+    board, king = with_pawn_taken(position.board, target, own), king_square(position)
+    if is_checked(board, king, position.turn):
+        return ()
+    stuck = shields(board, king, position.turn)
+    return tuple(source for source in sources if source not in stuck)
 
 
 def can_be_rescued(position: Position) -> bool:
     """By a capture of the checker, or a block. A pinned piece can do neither."""
-    stuck = pinned(position)
-    return any(arrivals(position, target) - stuck for target in remedies(position))
+    stuck, needed = pinned(position), remedies(position.board, king_square(position), position.turn)
+    return any(arrivals(position, target) - stuck for target in needed)
 
 
 def is_checkmate(position: Position) -> bool:

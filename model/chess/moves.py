@@ -6,15 +6,27 @@ checks and pins say beforehand where each piece may go.
 
 from collections.abc import Iterator
 
-from model.chess.attacks import in_check, is_attacked, king_square, pinned
-from model.chess.mate import en_passant_capturers, flights, remedies
-from model.chess.tables import KNIGHT_JUMPS, LINES, MOVES, Army, armies
-from spec.chess.board import BETWEEN, SQUARES, Board, Square, piece_of
-from spec.chess.moves import PROMOTIONS, Move
+from model.chess.attacks import in_check, is_attacked, king_square, pinned, remedies
+from model.chess.mate import en_passant_capturers, flights
+from model.chess.tables import (
+    CASTLES,
+    KNIGHT_JUMPS,
+    LINES,
+    MOVES,
+    PATHS,
+    PROMOTIONS,
+    SQUARES,
+    Army,
+    Castle,
+    armies,
+)
+from spec.chess.board import Board, Kind, Piece, Square
+from spec.chess.moves import Move, Promotion
 from spec.chess.position import Castling, Position
 
-_CASTLINGS = tuple(Castling)
-_LOST = tuple(frozenset(each for each in Castling if square in (each.king, each.rook)) for square in SQUARES)
+_LOST = tuple(
+    frozenset(each.right for each in CASTLES if square in (each.king, each.rook)) for square in SQUARES
+)
 
 
 def _pawn_targets(board: Board, source: Square, own: Army) -> Iterator[Square]:
@@ -55,35 +67,35 @@ def reach(board: Board, source: Square, own: Army) -> tuple[Move, ...]:
     return tuple(_moves_of(board, source, own))
 
 
-def _may_castle(position: Position, right: Castling) -> bool:
+def may_castle(position: Position, castle: Castle) -> bool:
+    """For a king that is not in check."""
     board, enemy = position.board, position.turn.opponent
     return (
-        right.color is position.turn
-        and right in position.castling
-        and all(board[square] is None for square in BETWEEN[right.king][right.rook])
-        and not is_attacked(board, right.rook_target, enemy)
-        and not is_attacked(board, right.king_target, enemy)
+        castle.right in position.castling
+        and all(board[square] is None for square in PATHS[castle.king][castle.rook])
+        and not is_attacked(board, castle.crossed, enemy)
+        and not is_attacked(board, castle.target, enemy)
     )
 
 
 def _offered(position: Position) -> Iterator[Move]:
     board, own, king = position.board, armies(position.turn)[0], king_square(position)
-    is_check, stuck = in_check(position), pinned(position)
-    needed = remedies(position)
+    is_check, stuck, needed = in_check(position), pinned(position), remedies(board, king, position.turn)
     for source, piece in enumerate(board):
         if piece in own.pieces:
-            is_free, line = source not in stuck, LINES[king][source]
+            is_free, lines = source not in stuck, LINES[source]
             for move in reach(board, source, own):
-                if (is_free or move.target in line) and (not is_check or move.target in needed):
+                ends_a_check = is_free and move.target in needed
+                if ends_a_check if is_check else (is_free or king in lines[move.target]):
                     yield move
-    for target in sorted(flights(position)):
-        yield MOVES[king][target]
+    for target in flights(position):
+        yield Move(king, target)
     if position.en_passant is not None:
-        for source in sorted(en_passant_capturers(position)):
+        for source in en_passant_capturers(position):
             yield Move(source, position.en_passant)
-    for right in _CASTLINGS:
-        if not is_check and _may_castle(position, right):
-            yield MOVES[right.king][right.king_target]
+    for castle in own.castles:
+        if not is_check and may_castle(position, castle):
+            yield MOVES[castle.king][castle.target]
 
 
 def legal_moves(position: Position) -> tuple[Move, ...]:
@@ -98,14 +110,22 @@ def rights_after(position: Position, move: Move) -> frozenset[Castling]:
     return position.castling - _LOST[move.source] - _LOST[move.target]
 
 
+def _promoted(kind: Promotion, own: Army) -> Piece:
+    if kind is Kind.QUEEN:
+        return own.queen
+    if kind is Kind.ROOK:
+        return own.rook
+    return own.bishop if kind is Kind.BISHOP else own.knight
+
+
 def make_move(position: Position, move: Move) -> Position:
     source, target, mover = move.source, move.target, position.turn
     board, own, crossed = list(position.board), armies(mover)[0], None
     piece = board[source]
-    board[source], board[target] = None, piece if move.promotion is None else piece_of(mover, move.promotion)
+    board[source], board[target] = None, piece if move.promotion is None else _promoted(move.promotion, own)
     if piece is own.pawn:
         if target == position.en_passant:
-            board[target - 8 * mover.forward] = None
+            board[target - own.ahead] = None
         elif abs(target - source) == 16:
             crossed = (source + target) // 2
     elif piece is own.king and abs(target - source) == 2:

@@ -9,13 +9,16 @@ from model.chess.mate import is_checkmate
 from model.chess.moves import is_stalemate, legal_moves, make_move
 from model.chess.tables import MOVES, armies
 from ruleproof import Action, Outcome, contract
-from spec.chess.board import BISHOP, BLACK, KING, KNIGHT, Board, Color
-from spec.chess.game import MOVE_LIMIT, State, is_counted_out, is_drawn_by_rule, is_quiet, likeness
+from spec.chess.board import BLACK, Board, Color, Piece
+from spec.chess.game import MOVE_LIMIT, State, is_drawn_by_rule, is_quiet, likeness, occurrences_in
 from spec.chess.moves import RULES, Move, position_after
 from spec.chess.position import Position
 
 F = TypeVar("F", bound=Callable[..., object])
 _WORTH = (1, 3, 3, 5, 9, 0)
+_KINGS = (Piece.WHITE_KING, Piece.BLACK_KING)
+_KNIGHTS = (Piece.WHITE_KNIGHT, Piece.BLACK_KNIGHT)
+_BISHOPS = (Piece.WHITE_BISHOP, Piece.BLACK_BISHOP)
 
 
 def _requires(rule: Callable[[Position, Move], bool], words: str) -> Callable[[F], F]:
@@ -47,7 +50,7 @@ def _requires_a_legal_move(operation: F) -> F:
     lambda result: result.seen[0] == likeness(result.position),
     "the new position is remembered",
 )
-@ensure(lambda result: result.occurrences == result.seen.count(result.seen[0]), "its occurrences are counted")
+@ensure(lambda result: result.occurrences == occurrences_in(result.seen), "its occurrences are counted")
 @ensure(
     lambda state, result: result.move_number == state.move_number + (state.position.turn is BLACK),
     "the move number rises after Black's move",
@@ -63,25 +66,31 @@ def play(state: State, move: Move) -> State:
         quiet_plies=state.quiet_plies + 1 if goes_on else 0,
         move_number=state.move_number + (before.turn is BLACK),
         seen=(now, *earlier),
-        occurrences=1 + earlier.count(now),
+        occurrences=1 + min(earlier.count(now), 4),
     )
 
 
 def lacks_material(board: Board) -> bool:
-    """One pass, which ends at the first piece that makes a mate possible."""
+    """One pass, which ends at the first pawn, rook, queen or second knight."""
     has_knight = has_light = has_dark = False
     for square, piece in enumerate(board):
-        if piece is None or piece.kind is KING:
+        if piece is None or piece in _KINGS:
             continue
-        if has_knight or piece.kind not in (KNIGHT, BISHOP):
-            return False
-        if piece.kind is KNIGHT:
+        if piece in _KNIGHTS and not has_knight:
             has_knight = True
+        elif piece not in _BISHOPS:
+            return False
         elif (square // 8 + square) % 2:
             has_light = True
         else:
             has_dark = True
     return has_knight + has_light + has_dark <= 1
+
+
+def _draw_by_count(state: State) -> Outcome | None:
+    if state.quiet_plies // 2 >= MOVE_LIMIT:
+        return Outcome((), "move limit")
+    return Outcome((), "repetition") if state.occurrences > 4 else None
 
 
 def outcome(state: State) -> Outcome | None:
@@ -92,9 +101,7 @@ def outcome(state: State) -> Outcome | None:
         return Outcome((), "insufficient material")
     if is_stalemate(position):
         return Outcome((), "stalemate")
-    if is_counted_out(state):
-        return Outcome((), "move limit" if state.quiet_plies >= 2 * MOVE_LIMIT else "repetition")
-    return None
+    return _draw_by_count(state)
 
 
 _ACTIONS = tuple(tuple(Action(play, (move,)) for move in row) for row in MOVES)
@@ -109,7 +116,7 @@ def board_moves(state: State) -> list[Action]:
 
 
 def moves(state: State) -> list[Action]:
-    return [] if is_counted_out(state) or lacks_material(state.position.board) else board_moves(state)
+    return [] if _draw_by_count(state) or lacks_material(state.position.board) else board_moves(state)
 
 
 def material(state: State) -> dict[str, int]:

@@ -1,12 +1,20 @@
-"""Where a piece can go from each square of an empty board, worked out once."""
+"""Where a piece can go from each square of an empty board, worked out once.
+
+The model takes only names and types from the spec's board, and none of its tables. So a fault in a table of
+either makes the two disagree, and a theorem shows it.
+"""
 
 from dataclasses import dataclass
 
-from spec.chess.board import BLACK, SQUARES, WHITE, Color, Kind, Piece, Square, piece_of
-from spec.chess.moves import Move
+from spec.chess.board import WHITE, Color, Kind, Piece, Square
+from spec.chess.moves import Move, Promotion
+from spec.chess.position import Castling
 
 Squares = tuple[Square, ...]
 Step = tuple[int, int]
+
+SQUARES = tuple(8 * rank + file for rank in range(8) for file in range(8))
+PROMOTIONS: tuple[Promotion, ...] = (Kind.QUEEN, Kind.ROOK, Kind.BISHOP, Kind.KNIGHT)
 
 _STRAIGHT = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _DIAGONAL = ((1, 1), (1, -1), (-1, -1), (-1, 1))
@@ -27,19 +35,48 @@ def _steps(steps: tuple[Step, ...]) -> tuple[Squares, ...]:
     return tuple(tuple(ray[0] for ray in rays) for rays in _rays(steps))
 
 
-STRAIGHT_RAYS, DIAGONAL_RAYS = _rays(_STRAIGHT), _rays(_DIAGONAL)
-KNIGHT_JUMPS, KING_STEPS = _steps(_JUMPS), _steps(_STRAIGHT + _DIAGONAL)
+def _path(start: Square, end: Square) -> Squares:
+    rays = (*STRAIGHT_RAYS[start], *DIAGONAL_RAYS[start])
+    return next((ray[: ray.index(end)] for ray in rays if end in ray), ())
 
-LINES = tuple(
-    tuple(
-        next((ray for ray in (*STRAIGHT_RAYS[start], *DIAGONAL_RAYS[start]) if through in ray), ())
-        for through in SQUARES
-    )
-    for start in SQUARES
-)
-"""The ray from one square through another."""
+
+def _line(a: Square, b: Square) -> Squares:
+    for files, ranks in _STRAIGHT + _DIAGONAL:
+        if b in (ahead := _ray(a, (files, ranks))):
+            return tuple(sorted((a, *ahead, *_ray(a, (-files, -ranks)))))
+    return ()
+
+
+STRAIGHT_RAYS, DIAGONAL_RAYS = _rays(_STRAIGHT), _rays(_DIAGONAL)
+KNIGHT_JUMPS = _steps(_JUMPS)
+KING_STEPS = tuple(tuple(sorted(steps)) for steps in _steps(_STRAIGHT + _DIAGONAL))
+
+PATHS = tuple(tuple(_path(start, end) for end in SQUARES) for start in SQUARES)
+"""The squares that a slider crosses on its way from one square to another."""
+
+LINES = tuple(tuple(_line(a, b) for b in SQUARES) for a in SQUARES)
+"""The whole file, rank or diagonal that two squares share."""
 
 MOVES = tuple(tuple(Move(source, target) for target in SQUARES) for source in SQUARES)
+
+
+@dataclass(frozen=True)
+class Castle:
+    """The squares of one way to castle."""
+
+    right: Castling
+    king: Square
+    crossed: Square
+    target: Square
+    rook: Square
+
+
+CASTLES = (
+    Castle(Castling.WHITE_SHORT, 4, 5, 6, 7),
+    Castle(Castling.WHITE_LONG, 4, 3, 2, 0),
+    Castle(Castling.BLACK_SHORT, 60, 61, 62, 63),
+    Castle(Castling.BLACK_LONG, 60, 59, 58, 56),
+)
 
 
 @dataclass(frozen=True)
@@ -60,23 +97,28 @@ class Army:
     captures: tuple[Squares, ...]
     pushed_from: tuple[Squares, ...]
     captured_from: tuple[Squares, ...]
+    ahead: int
+    """What a pawn's single step adds to its square."""
+    castles: tuple[Castle, ...]
 
 
-def _army(color: Color) -> Army:
-    pieces = pawn, knight, bishop, rook, queen, king = tuple(piece_of(color, kind) for kind in Kind)
-    up = color.forward
+def _army(letters: str, up: int, pawn_rank: int, castles: tuple[Castle, ...]) -> Army:
+    pieces = pawn, knight, bishop, rook, queen, king = tuple(map(Piece, letters))
+    double_step_rank = pawn_rank + 2 * up
     return Army(
         *(pawn, knight, bishop, rook, queen, king),
         pieces=pieces,
         sliders=((STRAIGHT_RAYS, (rook, queen)), (DIAGONAL_RAYS, (bishop, queen))),
-        pushes=tuple(_ray(each, (0, up))[: 2 if color.rank(each) == 2 else 1] for each in SQUARES),
+        pushes=tuple(_ray(each, (0, up))[: 1 + (each // 8 == pawn_rank)] for each in SQUARES),
         captures=_steps(((-1, up), (1, up))),
-        pushed_from=tuple(_ray(each, (0, -up))[: 2 if color.rank(each) == 4 else 1] for each in SQUARES),
+        pushed_from=tuple(_ray(each, (0, -up))[: 1 + (each // 8 == double_step_rank)] for each in SQUARES),
         captured_from=_steps(((-1, -up), (1, -up))),
+        ahead=8 * up,
+        castles=castles,
     )
 
 
-_WHITE_ARMY, _BLACK_ARMY = _army(WHITE), _army(BLACK)
+_WHITE_ARMY, _BLACK_ARMY = _army("PNBRQK", 1, 1, CASTLES[:2]), _army("pnbrqk", -1, 6, CASTLES[2:])
 
 
 def armies(color: Color) -> tuple[Army, Army]:

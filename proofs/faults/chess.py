@@ -57,9 +57,9 @@ def empty_squares_count_as_material(board: Board) -> bool:
 
 
 @fault(replaces=en_passant_capturers, breaks=[a_move_is_offered_exactly_when_it_is_legal])
-def en_passant_uncovers_the_king(position: Position) -> frozenset[Square]:
+def en_passant_uncovers_the_king(position: Position) -> tuple[Square, ...]:
     """It minds checks and the capturer's own pin, but not that the captured pawn leaves too."""
     if position.en_passant is None or in_check(position):
         return en_passant_capturers(position)
     sources = pawns_on(position.board, position.en_passant, armies(position.turn)[0])
-    return en_passant_capturers(position) | (frozenset(sources) - pinned(position))
+    return (*en_passant_capturers(position), *(each for each in sources if each not in pinned(position)))
