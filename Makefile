@@ -11,7 +11,7 @@ RUNS ?= 1
 WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
 CORPUS ?= ../shared/corpus
 
-.PHONY: verify verify-full test test-versions lint bench differential lock clean
+.PHONY: verify verify-full mutants test test-versions lint bench differential lock clean
 
 # The claims of every game, or of one: make verify GAME=dots
 verify: $(READY)
@@ -24,6 +24,14 @@ verify-full: $(READY)
 ifneq ($(filter dots,$(or $(GAME),dots)),)
 	$(BIN)/ruleproof prove $(addprefix dots::,$(THEOREMS)) --set width=11 --set height=11 --require proved --timeout 1200
 endif
+
+# Changes each game's rules in small ways, and fails unless every change is noticed, equivalent or explained.
+# OPTIONS=--quick runs no solver. A second run does only what the first has left.
+mutants: $(READY)
+	@status=0; for game in $(or $(GAME),dots reversi azul checkers chess); do \
+		$(BIN)/ruleproof mutate $$game --rules --full $(OPTIONS) || status=$$?; \
+		test $$status -lt 128 || break; \
+	done; exit $$status
 
 # Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the edited modules again.
 test: $(READY)

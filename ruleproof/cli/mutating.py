@@ -25,6 +25,15 @@ Timeout = Annotated[
         show_default="30, and 5 times its time without a mutant",
     ),
 ]
+Rules = Annotated[
+    bool,
+    typer.Option(
+        "--rules", help="Change all the rules: the spec and the tables too, and those that no claim reaches."
+    ),
+]
+Quick = Annotated[
+    bool, typer.Option("--quick", help="Only run inputs, and no solver. What they miss is undecided.")
+]
 
 
 def mutate(
@@ -38,9 +47,12 @@ def mutate(
     no_cache: shared.NoCache = False,
     full: shared.Full = False,
     sample: Sample = None,
+    rules: Rules = False,
+    quick: Quick = False,
 ) -> None:
     """Change the code in small ways, and list the changes that no contract or theorem notices."""
     from ruleproof.mutation.campaign import Campaign
+    from ruleproof.mutation.classifying import Settings
     from ruleproof.report.mutants import closing_lines, findings_json, outcome_lines
 
     limit = shared.seconds(timeout)
@@ -50,10 +62,11 @@ def mutate(
         with Terminal(stream if form is Format.TEXT else None) as terminal:
             campaign = Campaign(
                 options,
-                limit,
+                Settings(limit, seed, quick),
+                rules,
                 sample,
                 cache,
-                lambda each: terminal.show(outcome_lines(each)),
+                lambda each: terminal.show(outcome_lines(each, with_entry=rules)),
                 terminal.working,
             )
             findings = campaign.run(targets or (), overrides)

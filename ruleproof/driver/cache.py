@@ -136,6 +136,10 @@ class Cache:
             raise NotDigestible
         return _Key(own.meaning, _hashed(own.layout, address, machines))
 
+    def key_of(self, job: Job) -> str | None:
+        """A digest of all that the job's verdict depends on, if it has one."""
+        return job.key.meaning if isinstance(job, _KeyedJob) else None
+
     def answer_to(self, job: Job) -> Answer | None:
         if not isinstance(job, _KeyedJob):
             return None

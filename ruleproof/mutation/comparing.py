@@ -17,6 +17,7 @@ from ruleproof.budget import Budget, Deadline, OutOfTime
 from ruleproof.declarations.sources import Place
 from ruleproof.declarations.types.model import Record
 from ruleproof.engines.prove.functions import prove_function
+from ruleproof.graphs import reachable
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.mutation.entries import Entries, entries_of
 from ruleproof.mutation.examples import CALL_SECONDS, Arguments, calls_of, is_valid, values_of
@@ -26,6 +27,7 @@ from ruleproof.mutation.outcomes import Comparison, Difference
 from ruleproof.mutation.planting import Configuration, plant_as_fault
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.mentions import words_in
 from ruleproof.runtime import monitor
 from ruleproof.runtime.arguments import write_arguments
 from ruleproof.runtime.literals import write
@@ -34,11 +36,37 @@ from ruleproof.symbolic.obligations.equivalence import Question, sameness
 from ruleproof.verdicts import Verdict
 
 _HAS_NOT_ENDED = "has not ended"
+_SAME_AT_IMPORT = "all that is computed at import is the same"
 
 
 def compared(mutant: Mutant, configs: Sequence[Configuration], seconds: float, seed: int) -> Comparison:
+    if mutant.is_in_a_table:
+        return compared_at_import(mutant, configs)
     deadline = Deadline(seconds)
     return _all_of(_Comparer(mutant, config, deadline, seed).compare() for config in configs)
+
+
+def compared_at_import(mutant: Mutant, configs: Sequence[Configuration]) -> Comparison:
+    """A change that only the import runs is equivalent if all that the import makes is the same."""
+    if not all(_only_the_import_runs(mutant, entries_of(each.original())) for each in configs):
+        return Comparison("it is not only run at import")
+    if not all(runs_at_import(each, mutant) and keeps_module_values(each, mutant) for each in configs):
+        return Comparison("it may change what is computed at import")
+    constants = tuple({repr(c): c for e in configs for c in [e.original().constants_in(e.modules)]}.values())
+    return Comparison(_SAME_AT_IMPORT, is_same=True, constants=constants)
+
+
+def _only_the_import_runs(mutant: Mutant, entries: Entries) -> bool:
+    if mutant.is_in_a_table:
+        return "lambda" not in words_in(mutant.before + " " + mutant.original)
+    homes = reachable([mutant.home], lambda home: entries.callers(home)[0] if entries.is_loaded(home) else ())
+    return all(
+        entries.is_loaded(each)
+        and entries.declaration(each)
+        and entries.is_private(each)
+        and entries.callers(each)[1]
+        for each in homes
+    )
 
 
 def _all_of(comparisons: Iterable[Comparison]) -> Comparison:
@@ -92,7 +120,7 @@ class _Comparer:
         if found.is_same and not self._keeps_module_values:
             return Comparison("it may change what is computed at import")
         if found.is_same and runs_at_import(self._config, self._mutant):
-            found = _all_of([found, Comparison("all that is computed at import is the same", is_same=True)])
+            found = _all_of([found, Comparison(_SAME_AT_IMPORT, is_same=True)])
         return replace(found, constants=(self._constants,)) if found.is_same else found
 
     def _compare_with_callers(self, home: Place) -> Comparison:

@@ -19,7 +19,7 @@ _MOST_CALLS = 60
 
 
 @cache
-def _imported(config: Configuration) -> tuple[dict[tuple[str, str], list[dict[str, object]]], str | None]:
+def imported(config: Configuration) -> tuple[dict[tuple[str, str], list[dict[str, object]]], str | None]:
     """Give the functions that the import runs, with some of their calls, and a digest of what it makes."""
     ran: dict[tuple[str, str], list[dict[str, object]]] = {}
 
@@ -43,6 +43,8 @@ def _digest(spec: Spec) -> str | None:
         for module in modules_in(spec.package)
         for name, value in vars(module).items()
         if not name.startswith("__") and not isinstance(value, ModuleType)
+        if not name.startswith("_")
+        or callable(value)  # The functions lead to the private values that they read.
     ]
     try:
         return Dependencies(spec.package).digest([values]).meaning
@@ -51,14 +53,14 @@ def _digest(spec: Spec) -> str | None:
 
 
 def runs_at_import(config: Configuration, mutant: Mutant) -> bool:
-    return (mutant.home.file, mutant.function) in _imported(config)[0]
+    return mutant.is_in_a_table or (mutant.home.file, mutant.function) in imported(config)[0]
 
 
 def calls_at_import(
     config: Configuration, mutant: Mutant, names: Collection[str]
 ) -> Iterator[dict[str, str]]:
     """The calls that the import makes are the likeliest to show why a module's value differs."""
-    for call in _imported(config)[0].get((mutant.home.file, mutant.function), ()):
+    for call in imported(config)[0].get((mutant.home.file, mutant.function), ()):
         if call.keys() >= set(names):
             yield {name: write(call[name]) for name in names}
 
@@ -66,7 +68,7 @@ def calls_at_import(
 def keeps_module_values(config: Configuration, mutant: Mutant) -> bool:
     if not runs_at_import(config, mutant):
         return True
-    if (wanted := _imported(config)[1]) is None:
+    if (wanted := imported(config)[1]) is None:
         return False
     spec = config.loaded(MutatedSpec(config.root, dict(config.overrides), mutant))
     file, text = alias_of(mutant.home.file), original_text(mutant)

@@ -12,7 +12,11 @@ class Status(StrEnum):
     NOTICED = "noticed"
     BROKEN = "broken"
     """The code can no longer be imported."""
+    VACUOUS = "vacuous"
+    """A claim no longer passes, and no input shows it: it is vacuous, or its goal is out of reach."""
     EQUIVALENT = "equivalent"
+    EXPLAINED = "explained"
+    """The project records it as equivalent, with a reason that nothing has checked."""
     SURVIVED = "survived"
     UNDECIDED = "undecided"
 
@@ -48,3 +52,5 @@ class Outcome:
     reason: str | None = None
     noticed_by: str | None = None
     comparison: Comparison = field(default_factory=Comparison)
+    entry: dict[str, str] | None = None
+    """The keys by which an explanation would name the mutant."""

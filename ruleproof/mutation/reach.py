@@ -22,7 +22,7 @@ from ruleproof.declarations.sources import Place, definition_of, modules_in, sou
 from ruleproof.graphs import reachable
 from ruleproof.language.games import Game
 from ruleproof.language.machines import Machine
-from ruleproof.mutation.mutants import definitions
+from ruleproof.mutation.mutants import definitions, statements_at_import
 from ruleproof.project.claims.discovery import Claim
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.loader import Spec
@@ -31,6 +31,7 @@ from ruleproof.project.references import Link, Reference, looked_up, references
 
 _SHOWING = {"__str__", "__repr__", "__format__"}
 _SHOWERS = {"str", "repr", "format", "print"}
+_RULES_OF_A_GAME = ("to_move", "outcome", "scores", "moves", "chance")
 _MAKERS = {"type", "cls", "replace", "__class__"}
 _BY_NAME = REFLECTION | {"methodcaller", "attrgetter"}
 _PLAIN = (int, bool, float, str, bytes, type(None))
@@ -59,13 +60,15 @@ class Reach:
         self._contracts: dict[FunctionType, set[Any]] = defaultdict(set)
         self._inside: dict[int, tuple[object, frozenset[Node]]] = {}
         self.edges = functools.cache(self._edges_of)
-        self._builders: dict[int, list[Builder]] = defaultdict(list)
+        self._builders: dict[object, list[Builder]] = defaultdict(list)
         self._members: dict[str, set[Node]] = defaultdict(set)
         for module in self.modules:
-            for statement in _statements(tree_of(module).body):
-                for value in (vars(module)[name] for name in _changed_by(statement) if name in vars(module)):
-                    if not isinstance(value, ModuleType | Machine):
-                        self._builders[id(value)].append(Builder(module, statement))
+            for statement in statements_at_import(tree_of(module).body):
+                for name in _changed_by(statement) & vars(module).keys():
+                    if not isinstance(value := vars(module)[name], ModuleType | Machine):
+                        # Equal numbers may be one object, so only their names tell them apart.
+                        key = (name, id(value)) if type(value) in _PLAIN else id(value)
+                        self._builders[key].append(Builder(module, statement))
         values = (value for each in self.modules for name, value in vars(each).items() if name[:2] != "__")
         self.named = set(reachable(self._in(*values), self._index_members))
         """All that the modules and their classes hold."""
@@ -122,7 +125,8 @@ class Reach:
         methods = code.attributes.union(
             _SHOWING if words & _SHOWERS else (), ["__init__"] if words & _MAKERS else ()
         )
-        builders = (each for value in values for each in self._builders.get(id(value), ()))
+        keys = (key for each in values for key in (id(each), *((word, id(each)) for word in words)))
+        builders = (each for key in keys for each in self._builders.get(key, ()))
         return self._in(*values).union(builders, *(self._members.get(name, ()) for name in methods))
 
     def _edges_of(self, node: Node) -> Edges:
@@ -163,7 +167,7 @@ class Reach:
     def _starts(self, machine: Place) -> Iterator[Builder]:
         """The text that computes a machine's initial states."""
         for module in (each for each in self.modules if vars(each).get("__file__") == machine.file):
-            for statement in _statements(tree_of(module).body):
+            for statement in statements_at_import(tree_of(module).body):
                 if statement.lineno <= machine.line <= (statement.end_lineno or 0):
                     keywords = (each for each in ast.walk(statement) if isinstance(each, ast.keyword))
                     given: list[ast.AST] = [each for each in keywords if each.arg == "initial"]
@@ -175,6 +179,15 @@ class Reach:
             return calls | contracts if with_contracts else calls
 
         return set(reachable(starts, successors))
+
+    def for_showing(self, claim: Claim) -> set[Node]:
+        """What only a game's drawing, notation and players run, or what writes a value as text."""
+        roots = {each for name in _SHOWING for each in self._members.get(name, ())}
+        if isinstance(claim, FunctionClaim) or not isinstance(game := claim.machine, Game):
+            return self.closure(roots)
+        own = (value for name, value in vars(game).items() if name not in Machine.__dataclass_fields__)
+        rules = self.run_by(*(getattr(game, name) for name in _RULES_OF_A_GAME))
+        return self.closure(roots | self._in(*own)) - rules
 
     def run_by(self, *values: object) -> set[Node]:
         return self.closure(self._in(*values))
@@ -209,15 +222,6 @@ def home_of(node: Node) -> Place | None:
 
 def is_nested(function: FunctionType) -> bool:
     return "<locals>" in function.__code__.co_qualname
-
-
-def _statements(block: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The statements that run at import, other than definitions. A loop or a branch counts as one."""
-    for each in block:
-        if not any(isinstance(part, ast.FunctionDef | ast.ClassDef) for part in ast.walk(each)):
-            yield each
-        elif isinstance(each, ast.If):
-            yield from _statements([*each.body, *each.orelse])
 
 
 def _changed_by(statement: ast.stmt) -> set[str]:

@@ -9,7 +9,7 @@ import ctypes
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from types import FrameType
 from typing import Any, TypeVar
@@ -17,24 +17,30 @@ from typing import Any, TypeVar
 from ruleproof.budget import Deadline, OutOfTime
 from ruleproof.declarations.sources import SPEC_PREFIX, Place, source_of
 from ruleproof.language.maps import Map
+from ruleproof.mutation.watching import Probe
 
 T = TypeVar("T")
 _PURE = [abs, all, any, bool, divmod, int, isinstance, len, max, min, pow, range, sorted, sum, list, tuple]
 _MOST_PARTS = 2000
 _BETWEEN_STOPS = 0.25
-_WAITING = 5
+_WAITING = 15
 """Time is processor time, so load matters little. Code that waits gets this many times as long."""
 
 
-def within(seconds: float, action: Callable[[], T]) -> T:
-    """Run `action`, or raise `OutOfTime`. A call into C is not stopped; the pool then kills the worker."""
+def within(seconds: float, action: Callable[[], T], beats: Sequence[int] = (0,)) -> T:
+    """Run `action`, or raise `OutOfTime`. A call into C is not stopped; the pool then kills the worker.
+
+    The time starts again whenever the action changes the count in `beats`.
+    """
     thread, running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
-    latest, waiting = time.process_time() + seconds, Deadline(_WAITING * seconds)
 
     def stop() -> None:
+        latest, waiting, count = time.process_time() + seconds, Deadline(_WAITING * seconds), beats[0]
         # The exception is raised repeatedly, since Python drops one that arrives inside a finalizer.
         while not running.acquire(timeout=_BETWEEN_STOPS):
-            if time.process_time() > latest or not waiting.left:
+            if beats[0] != count:
+                latest, waiting, count = time.process_time() + seconds, Deadline(_WAITING * seconds), beats[0]
+            elif time.process_time() > latest or not waiting.left:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
     timer = threading.Thread(target=stop, daemon=True)
@@ -77,6 +83,8 @@ class _Watcher:
         self._loops: dict[str, dict[int, ast.While]] = {}
 
     def called(self, frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_code is Probe.reach.__code__ or frame.f_code is Probe.infect.__code__:
+            return None  # Neither has a say in what a replay does.
         self._seen.clear()
         if not str(frame.f_globals.get("__name__")).startswith(SPEC_PREFIX):
             return None

@@ -1,89 +1,208 @@
-"""The cheap way to notice a mutant: run its claims in CPython, on inputs on which they hold without it."""
+"""The cheap way to notice a mutant: run its claims in CPython.
+
+A trial runs in a fork of the worker, which has the modules loaded that the mutant cannot affect. So a mutant
+pays only for the others, and leaves nothing behind. The search runs in a fork of that fork. A failure counts
+only once it is replayed outside, and the unchanged claim has passed on the same input.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import os
+import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ruleproof.budget import OutOfTime
-from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call, replay_run
+from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call
 from ruleproof.driver.tasks import Name
-from ruleproof.engines.sample.walks import check_step
+from ruleproof.driver.workers.child import WorkerError
+from ruleproof.driver.workers.process import fork_to_run
 from ruleproof.language.errors import RuleproofError
-from ruleproof.language.games import Action
-from ruleproof.mutation.examples import CALL_SECONDS, Arguments, Walk, calls_of, succeeds, values_of, walks_of
+from ruleproof.mutation.examples import CALL_SECONDS, Arguments, passes, values_of
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.planting import Configuration, mutated, original_text
+from ruleproof.mutation.planting import Configuration, WatchedSpec, half_loaded, original_text
+from ruleproof.mutation.scenes import Scene, plays_for, plays_of, scene_of
+from ruleproof.mutation.searching import Lead, Search, Target
 from ruleproof.mutation.timeouts import endless_loop, within
-from ruleproof.project.claims.discovery import claims_of
+from ruleproof.mutation.walking import failure_in_play
+from ruleproof.mutation.watching import PROBE, Progress
+from ruleproof.project.claims.discovery import Claim, claims_of
 from ruleproof.project.claims.functions import FunctionClaim
-from ruleproof.project.claims.machines import MachineClaim, Run
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.failures import short_place
-from ruleproof.runtime.literals import brief
-from ruleproof.symbolic.obligations.arguments import argument_space
 
-_IMPORT_SECONDS, _WALK_SECONDS = 10.0, 10.0
-_MOST_HANGS = 2
+T = TypeVar("T")
+_IMPORT_SECONDS = 10.0
+_CAN_FORK = hasattr(os, "fork")
+_FOR_WALKS = 0.3
+"""The share of a trial's time that goes to the machines."""
 
 
-class Probe(NamedTuple):
+class Claimed(NamedTuple):
     job: int
     config: Configuration
-    claim: Name
-    hints: tuple[Arguments, ...]
-    """The inputs on which the claim has noticed other mutants."""
+    name: Name
+
+    def original(self) -> Claim:
+        return claims_of(self.config.original().module(self.name.module))[self.name.name]
 
 
-@dataclass(frozen=True)
+class Hint(NamedTuple):
+    """An input of a claim that is worth trying: it has shown another mutant, say."""
+
+    claim: Claimed
+    arguments: tuple[tuple[str, str], ...]
+
+
+@dataclass
 class Trial:
     killer: int | None = None
     arguments: Arguments | None = None
     error: str | None = None
     """Without a killer, this is the error of the import."""
     hang: str | None = None
+    leads: dict[int, Lead] = field(default_factory=dict)
+    runs: int = 0
 
 
-_Attempt = tuple[Callable[[], str | None], Arguments | None]
-"""A function that gives the failure, if there is one, and its arguments. A random run has none."""
-
-
-def tried(mutant: Mutant, probes: Sequence[Probe], seed: int) -> Trial:
-    hangs: list[str] = []
-    for probe in probes:
-        copy = mutated(probe.config.root, dict(probe.config.overrides), mutant)
-        original = claims_of(probe.config.original().module(probe.claim.module))[probe.claim.name]
-        mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
+def _forked(action: Callable[[], T]) -> T:
+    if not _CAN_FORK:
+        return action()
+    with contextlib.closing(fork_to_run(action)) as process:
         try:
-            claim = claims_of(within(_IMPORT_SECONDS, partial(copy.module, probe.claim.module)))
-        except RuleproofError as error:
-            return Trial(error=str(error))
-        except OutOfTime:
-            return _hanging_import(copy, probe.claim.module)
-        match original, claim.get(probe.claim.name):
-            case FunctionClaim(), FunctionClaim() as changed:
-                attempts = _calls(original, changed, probe, seed)
-            case MachineClaim(), MachineClaim() as machine:
-                attempts = _walks(original, machine, seed)
-            case _:
-                continue
-        for run, arguments in attempts:
-            seconds = _WALK_SECONDS if arguments is None else 2 * CALL_SECONDS
+            return process.receive(lambda message: None)  # type: ignore[no-any-return]
+        except WorkerError as error:
+            raise RuleproofError(str(error).splitlines()[-1]) from None
+
+
+def tried(
+    mutant: Mutant, claims: Sequence[Claimed], hints: Sequence[Hint], seconds: float, seed: int
+) -> Trial:
+    """Try the hints, and then search for `seconds` of processor time."""
+    configs, whole = list(dict.fromkeys(each.config for each in claims)), Trial()
+    for config in configs:
+        own = [each for each in claims if each.config == config]
+        run = _Run(mutant, config, own, seconds * len(own) / len(claims), seed)
+        mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
+        scenes = [(each.claim.job, _scene(each)) for each in hints if _is_alike(each.claim.config, config)]
+        spec = half_loaded(config, mutant) if _CAN_FORK else WatchedSpec(config, mutant)
+        trial = _forked(partial(run.trial, spec, scenes))
+        if trial.error is not None:
+            return trial
+        whole = Trial(
+            hang=whole.hang or trial.hang, leads=whole.leads | trial.leads, runs=whole.runs + trial.runs
+        )
+    return whole
+
+
+def _is_alike(a: Configuration, b: Configuration) -> bool:
+    return (a.root, a.overrides) == (b.root, b.overrides)
+
+
+@cache
+def _scene(hint: Hint) -> Scene:
+    with contextlib.suppress(RuleproofError, KeyError):
+        if isinstance(claim := hint.claim.original(), FunctionClaim):
+            return scene_of(values_of(dict(hint.arguments), claim.parameters))
+    return Scene((), ())
+
+
+def passes_without_it(claimed: Claimed, arguments: Arguments) -> bool:
+    claim = claimed.original()
+    return isinstance(claim, FunctionClaim) and passes(claim, arguments, seconds=30 * CALL_SECONDS)
+
+
+class _Run:
+    """One trial at one set of constants. Making it plays the machines, which the worker then remembers."""
+
+    def __init__(
+        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], seconds: float, seed: int
+    ) -> None:
+        self._mutant, self._config, self._seconds, self._seed = mutant, config, seconds, seed
+        self._originals = {each: each.original() for each in claims}
+        self._plays = {
+            claimed: plays_of(each, seed) if isinstance(each, MachineClaim) else plays_for(config, each, seed)
+            for claimed, each in self._originals.items()
+            if isinstance(each, MachineClaim) or not (each.why_untyped or each.is_variadic)
+        }
+
+    def trial(self, spec: WatchedSpec, hints: Sequence[tuple[int | None, Scene]]) -> Trial:
+        spec.mutant, PROBE.progress, mutated = self._mutant, Progress.NONE, dict[Claimed, Claim | None]()
+        for claimed in self._originals:
+            module = claimed.name.module
             try:
-                failure = within(seconds, run)
+                claims = claims_of(within(_IMPORT_SECONDS, partial(spec.module, module)))
+            except RuleproofError as error:
+                return Trial(error=str(error))
             except OutOfTime:
-                if (loop := endless_loop(run, seconds / 4)) is None:
-                    hangs.append(f"{probe.claim.name} has not ended on {_shown(arguments)}")
-                    if len(hangs) >= _MOST_HANGS:
-                        return Trial(hang=hangs[0])
-                    continue
-                failure = f"the loop at {short_place(loop)} never ends: its state repeats"
-            if failure is not None:
-                return Trial(probe.job, arguments, failure)
-    return Trial(hang=next(iter(hangs), None))
+                return _hanging_import(spec, module)
+            mutated[claimed] = claims.get(claimed.name.name)
+        pairs = [(each, self._originals[each], mutated[each]) for each in self._plays]
+        targets = [
+            Target(claimed.job, old, new, self._plays[claimed])
+            for claimed, old, new in pairs
+            if isinstance(old, FunctionClaim) and isinstance(new, FunctionClaim)
+        ]
+        trial = self._searched(spec, targets, hints) if targets else Trial()
+        end = time.process_time() + self._seconds * (_FOR_WALKS if targets else 1)
+        for claimed, old, new in pairs:
+            if trial.killer is None and isinstance(old, MachineClaim) and isinstance(new, MachineClaim):
+                for play in self._plays[claimed]:
+                    walk = partial(failure_in_play, old, new, play, end)
+                    if time.process_time() > end or _note(trial, claimed.job, new.name, None, walk):
+                        break
+        return trial
+
+    def _searched(
+        self, spec: Spec, targets: Sequence[Target], hints: Sequence[tuple[int | None, Scene]]
+    ) -> Trial:
+        is_blind = self._mutant.is_in_a_table or PROBE.progress > Progress.NONE
+        packages = self._config.original().package, spec.package
+        search = Search(targets, packages, is_blind, f"{self._seed} {self._seconds} {self._mutant.edit}")
+        searched = _forked(partial(search.run, hints, self._seconds))
+        trial, by_job = Trial(leads=searched.leads, runs=searched.runs), {each.job: each for each in targets}
+        for job, arguments in reversed(searched.suspects):
+            target, PROBE.compares = by_job[job], False
+            claims = [target.claim] if _CAN_FORK else self._afresh(job)
+            for claim in claims if passes(target.original, arguments) else ():
+                if _note(trial, job, claim.subject, arguments, partial(_failure, claim, arguments)):
+                    return trial
+        return trial
+
+    def _afresh(self, job: int) -> Iterator[FunctionClaim]:
+        """Without forks the search has run on the copy itself, so the replay needs another."""
+        name = next(each.name for each in self._originals if each.job == job)
+        claim = claims_of(WatchedSpec(self._config, self._mutant).module(name.module))[name.name]
+        if isinstance(claim, FunctionClaim):
+            yield claim
+
+
+def _failure(claim: FunctionClaim, arguments: Arguments) -> str | None:
+    try:
+        return replay_call(claim, values_of(arguments, claim.parameters), ()).counterexample.error
+    except (NotReproduced, RuleproofError):
+        return None
+
+
+def _note(
+    trial: Trial, job: int, name: str, arguments: Arguments | None, run: Callable[[], str | None]
+) -> bool:
+    """Note the failure of a run, or that it has not ended. Tell whether either was so."""
+    seconds = (2 if arguments is not None else 10) * CALL_SECONDS
+    try:
+        failure = within(seconds, run)
+    except OutOfTime:
+        if (loop := endless_loop(run, seconds / 4)) is None:
+            trial.hang = trial.hang or f"{name} has not ended on {_shown(arguments)}"
+            return arguments is None
+        failure = f"the loop at {short_place(loop)} never ends: its state repeats"
+    if failure is not None:
+        trial.killer, trial.arguments, trial.error = job, arguments, failure
+    return failure is not None
 
 
 def _hanging_import(copy: Spec, module: str) -> Trial:
@@ -96,65 +215,3 @@ def _shown(arguments: Arguments | None) -> str:
     if arguments is None:
         return "a random run"
     return ", ".join(f"{name}={text[:60]}" for name, text in arguments.items()) or "its only call"
-
-
-def _calls(original: FunctionClaim, claim: FunctionClaim, probe: Probe, seed: int) -> Iterator[_Attempt]:
-    def failure(arguments: Arguments) -> str | None:
-        try:
-            values = values_of(arguments, claim.parameters)
-            error = replay_call(claim, values, ()).counterexample.error
-        except (NotReproduced, RuleproofError):
-            return None
-        # Running out of memory is no kill, and neither is a failure that the original has too.
-        return error if succeeds(original, arguments) else None
-
-    for arguments in (each for each in probe.hints if _passes(original, tuple(each.items()))):
-        yield partial(failure, arguments), arguments
-    for arguments in () if original.is_variadic else calls_of(probe.config, original, seed):
-        yield partial(failure, arguments), arguments
-
-
-@cache
-def _passes(original: FunctionClaim, hint: tuple[tuple[str, str], ...]) -> bool:
-    return succeeds(original, dict(hint))
-
-
-def _walks(original: MachineClaim, machine: MachineClaim, seed: int) -> Iterator[_Attempt]:
-    def failure(walk: Walk) -> str | None:
-        error = _failure_on(machine, walk)
-        return error if error is not None and _failure_on(original, walk) is None else None
-
-    return ((partial(failure, walk), None) for walk in walks_of(original, seed))
-
-
-def _failure_on(machine: MachineClaim, walk: Walk) -> str | None:
-    """The walk is followed for as long as its steps are enabled, and a failure is replayed."""
-    if walk.initial >= len(machine.initials):
-        return None
-    goals = [goal for goal in machine.goals if not goal.meant_to_fail]
-    state = initial = machine.initials[walk.initial]
-    actions: list[Action] = []
-    goal = goals[0]
-    try:
-        machine.check_state(state)
-        for goal in (each for each in goals if each.is_about_steps):
-            check_step(machine, goal, state)
-        for number, written in walk.steps:
-            operation, before = machine.operations[number], state
-            goal = next(each for each in goals if each.subject is operation)
-            arguments = tuple(values_of(written, operation.parameters).values())
-            actions.append(Action(operation.function, arguments))
-            if not machine.is_enabled(state, operation, arguments):
-                return None
-            state = machine.step(state, operation, arguments)
-            for goal in goals:
-                if goal.is_about_steps:
-                    check_step(machine, goal, before, state)
-                elif goal.form == "always" and goal.subject is not None:
-                    rows = argument_space(machine, goal.subject)
-                    if not all(machine.value(goal.subject, state, row) for row in rows):
-                        raise AssertionError(brief(state))
-    except Exception:
-        with contextlib.suppress(Exception):
-            return replay_run(machine, goal, Run(initial, tuple(actions))).counterexample.error
-    return None

@@ -22,6 +22,7 @@ _MARKS = {
     Status.SURVIVED: ("✗", "bold red"),
     Status.UNDECIDED: ("?", "yellow"),
     Status.EQUIVALENT: ("=", "cyan"),
+    Status.EXPLAINED: ("=", "cyan"),
 }
 _LONGEST = 300
 
@@ -49,7 +50,7 @@ def _details(outcome: Outcome) -> Iterator[str]:
         yield from (f"the original {old}", f"the mutant {new}")
 
 
-def outcome_lines(outcome: Outcome) -> Iterator[Text]:
+def outcome_lines(outcome: Outcome, *, with_entry: bool = False) -> Iterator[Text]:
     """Yields nothing for a mutant that is noticed."""
     if outcome.status in _MARKS:
         mutant, (mark, style) = outcome.mutant, _MARKS[outcome.status]
@@ -62,6 +63,27 @@ def outcome_lines(outcome: Outcome) -> Iterator[Text]:
         for detail in _details(outcome):
             shown = printable(detail.replace("\n", " ")).rstrip()
             yield Text("    " + clipped(shown, _LONGEST))
+        if with_entry and outcome.entry:
+            yield Text("    [[mutant]]", "dim")
+        for key, text in outcome.entry.items() if with_entry and outcome.entry else ():
+            yield Text(f"    {key} = {printable(json.dumps(text, ensure_ascii=False))}", "dim")
+
+
+def _table(findings: Findings) -> Iterator[Text]:
+    """The counts for each file, if there are several."""
+    files = Counter((short_path(each.mutant.home.file), each.status) for each in findings.outcomes)
+    names = list(dict.fromkeys(name for name, _ in files))
+    if len(names) < 2:
+        return
+    counts = [[files[name, status] for status in Status] for name in names]
+    counts.append([sum(column) for column in zip(*counts, strict=True)])
+    rows = [["", "mutants", *Status]]
+    rows += ([name, *map(str, [sum(row), *row])] for name, row in zip([*names, "all"], counts, strict=True))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield Text()
+    for name, *cells in rows:
+        numbers = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        yield Text(printable("  ".join([name.ljust(widths[0]), *numbers])))
 
 
 def _by_file(subjects: Sequence[Subject]) -> str:
@@ -70,6 +92,9 @@ def _by_file(subjects: Sequence[Subject]) -> str:
 
 
 def closing_lines(findings: Findings) -> Iterator[Text]:
+    for text in findings.stale:
+        yield Text.assemble((f"✗ {'stale':<10} ", "bold red"), clipped(printable(text), _LONGEST))
+    yield from _table(findings)
     notes = [
         f"Set aside, because it is {row.verdict} without a mutant: {row.subject}"
         for row in findings.set_aside
@@ -83,6 +108,8 @@ def closing_lines(findings: Findings) -> Iterator[Text]:
     total = len(findings.outcomes)
     extent = f"{total} mutant{'s' * (total != 1)}" + f" of {findings.possible}" * (total < findings.possible)
     tally = "".join(f", {findings.count(status)} {status}" for status in Status if findings.count(status))
+    if stale := len(findings.stale):
+        tally += f", {stale} stale explanation{'s' * (stale != 1)}"
     yield Text.assemble(verdict, f": {extent}{tally}, in {findings.seconds:.1f} s")
 
 
@@ -100,6 +127,7 @@ def _mutant(outcome: Outcome) -> dict[str, object]:
         "status": outcome.status,
         "noticed_by": outcome.noticed_by,
         "reason": outcome.reason,
+        "entry": outcome.entry,
         "difference": comparison.difference and asdict(comparison.difference),
         "equivalence": {"constants": comparison.constants, "bounds": comparison.bounds}
         if is_equivalent
@@ -132,5 +160,6 @@ def findings_json(findings: Findings) -> str:
         "unreached": _functions(findings.unreached),
         "contracts": _functions(findings.contracts),
         "set_aside": set_aside,
+        "stale": findings.stale,
     }
     return json.dumps(whole, indent=1)

@@ -1,5 +1,7 @@
 """`mutate`, as a command."""
 
+import json
+
 import pytest
 
 from tests.test_docs import blocks
@@ -111,3 +113,29 @@ def test_a_private_function_with_a_public_name_is_compared_on_all_inputs(cli, wr
     """)
     mutants = cli("mutate", f"{file}::_half", "--format", "json").json["mutants"]
     assert {each["status"] for each in mutants if each["original"] == "7"} == {"survived"}
+
+
+def recorded(write, *entries):
+    lines = (
+        "[[mutant]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in each.items()) for each in entries
+    )
+    write("version = 1\n" + "".join(lines), "equivalent.toml", header="")
+
+
+def test_an_explanation_passes_until_its_function_changes_or_a_claim_notices(cli, write):
+    text = "@ensure(lambda n, result: result <= 1)\ndef f(n: Tiny) -> int: return 0"
+    command = "mutate", "sample.py", "--format", "json", "--jobs", "1"
+    write(text)
+    done = cli(*command)
+    assert done.returncode == 1 and done.json["summary"]["survived"] == 2
+    recorded(write, *(each["entry"] | {"reason": "Any will do."} for each in done.json["mutants"]))
+    done = cli(*command)
+    assert done.returncode == 0 and done.json["summary"]["explained"] == 2
+    write(f"{text}\n@theorem\ndef t() -> bool: return f(0) >= 0")
+    done = cli(*command)
+    assert done.returncode == 1 and fates(done)["0", "-1"]["noticed_by"] == "t"
+    assert ["is not equivalent" in each for each in done.json["stale"]] == [True]
+    write(text.replace("<= 1", "<= 2"))
+    done = cli(*command)
+    assert done.returncode == 1 and done.json["summary"]["explained"] == 0
+    assert ["f has changed" in each for each in done.json["stale"]] == [True, True]

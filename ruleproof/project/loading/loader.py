@@ -21,7 +21,7 @@ from contextvars import ContextVar
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, ClassVar
 
 from ruleproof.caching import CachedFunction
@@ -223,14 +223,18 @@ class Spec:
         self._awaiting_annotations += [module] * ("TYPE_CHECKING" in text)
 
     def _run(self, module: ModuleType, path: Path, file: str, text: str, project: Path | None) -> None:
-        tree = ast.parse(text, file)
+        code = self._code_of(file, text)
         sources.remember(file, text, project)
-        if self.checking is Checking.MONITOR:
-            instrumentation.instrument(tree)
         vars(module)["__builtins__"] = self._builtins
         vars(module)[RESOLVER] = partial(self._resolve_constant, module.__name__)
         with _import_watchers[-1](path):
-            exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+            exec(code, vars(module))
+
+    def _code_of(self, file: str, text: str) -> CodeType:
+        tree = ast.parse(text, file)
+        if self.checking is Checking.MONITOR:
+            instrumentation.instrument(tree)
+        return compile(tree, file, "exec", dont_inherit=True)
 
 
 def has_changed(contents: Mapping[Path, bytes]) -> bool:
