@@ -47,7 +47,7 @@ class Suite:
         self.names = [repr((*each.address.claim, each.constants, each.is_stateful)) for each in tasks]
         self.by_name = {name: at for at, name in enumerate(self.names)}
         self.code_key = hashed(cache and cache.tools, survey.code_digest)
-        self._keys = [cache and cache.key_of(job) for job in self.jobs]
+        self._keys = [cache.key_of(job) if cache else None for job in self.jobs]
         self._lock = threading.Lock()
         self._deciding = [threading.Lock() for _ in self.jobs]
         self._baselines: dict[int, tuple[Result, ...]] = {}
