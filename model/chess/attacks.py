@@ -4,7 +4,7 @@ The spec asks each piece on the board whether it reaches a square. Here the squa
 along its rays, and at the places from which a knight, a pawn or a king would hit it.
 """
 
-from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, PATHS, Army, armies
+from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, LINES, PATHS, Army, armies
 from spec.chess.board import Board, Color, Square
 from spec.chess.position import Position
 
@@ -42,9 +42,13 @@ def attackers(board: Board, square: Square, color: Color) -> frozenset[Square]:
     )
 
 
+def is_beside_king(board: Board, square: Square, color: Color) -> bool:
+    king = armies(color)[0].king
+    return any(board[source] is king for source in KING_STEPS[square])
+
+
 def is_attacked(board: Board, square: Square, by: Color) -> bool:
-    king = armies(by)[0].king
-    return bool(attackers(board, square, by)) or any(board[source] is king for source in KING_STEPS[square])
+    return bool(attackers(board, square, by)) or is_beside_king(board, square, by)
 
 
 def is_checked(board: Board, king: Square, color: Color) -> bool:
@@ -84,3 +88,16 @@ def shields(board: Board, king: Square, color: Color) -> frozenset[Square]:
                     found.add(shield)
                 break
     return frozenset(found)
+
+
+def are_in_line(first: Square, second: Square, third: Square) -> bool:
+    a, b, c = LINES[first], LINES[second], LINES[third]
+    return a[0] == b[0] == c[0] or a[1] == b[1] == c[1] or a[2] == b[2] == c[2] or a[3] == b[3] == c[3]
+
+
+def keeps_king_safe(board: Board, king: Square, color: Color, source: Square, target: Square) -> bool:
+    """For a piece other than the king, whose way to the target is clear."""
+    is_free = source not in shields(board, king, color)
+    if is_checked(board, king, color):
+        return is_free and target in remedies(board, king, color)
+    return is_free or are_in_line(source, target, king)

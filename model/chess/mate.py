@@ -3,25 +3,28 @@
 from model.chess.attacks import (
     in_check,
     is_attacked,
-    is_checked,
+    keeps_king_safe,
     king_square,
     knights_on,
     pawns_on,
     pinned,
     remedies,
-    shields,
     sliders_on,
 )
-from model.chess.tables import KING_STEPS, Army, armies
+from model.chess.tables import KING_STEPS, armies
 from spec.chess.board import Board, Square
 from spec.chess.position import Position
 
 
+def without(board: Board, square: Square) -> Board:
+    squares = list(board)
+    squares[square] = None
+    return tuple(squares)
+
+
 def without_king(position: Position) -> Board:
     """A king that steps back along a ray is still on it, so it must not shield the squares behind it."""
-    board = list(position.board)
-    board[king_square(position)] = None
-    return tuple(board)
+    return without(position.board, king_square(position))
 
 
 def flights(position: Position) -> tuple[Square, ...]:
@@ -47,23 +50,13 @@ def arrivals(position: Position, target: Square) -> frozenset[Square]:
     return frozenset(found)
 
 
-def with_pawn_taken(board: Board, target: Square, own: Army) -> Board:
-    """The board after a capture en passant, except that the capturer is also still where it was."""
-    squares = list(board)
-    squares[target], squares[target - own.ahead] = own.pawn, None
-    return tuple(squares)
-
-
 def en_passant_capturers(position: Position) -> tuple[Square, ...]:
-    """Two pawns leave a rank at once. So capture, but leave the capturer there, and see if it is pinned."""
+    """Two pawns leave a rank at once. So take the captured one away first, and the rest is a plain move."""
     target, own = position.en_passant, armies(position.turn)[0]
     if target is None or not (sources := pawns_on(position.board, target, own)):
         return ()
-    board, king = with_pawn_taken(position.board, target, own), king_square(position)
-    if is_checked(board, king, position.turn):
-        return ()
-    stuck = shields(board, king, position.turn)
-    return tuple(source for source in sources if source not in stuck)
+    board, king = without(position.board, target - own.ahead), king_square(position)
+    return tuple(source for source in sources if keeps_king_safe(board, king, position.turn, source, target))
 
 
 def can_be_rescued(position: Position) -> bool:

@@ -6,12 +6,11 @@ checks and pins say beforehand where each piece may go.
 
 from collections.abc import Iterator
 
-from model.chess.attacks import in_check, is_attacked, king_square, pinned, remedies
+from model.chess.attacks import are_in_line, in_check, is_attacked, king_square, pinned, remedies
 from model.chess.mate import en_passant_capturers, flights
 from model.chess.tables import (
     CASTLES,
     KNIGHT_JUMPS,
-    LINES,
     MOVES,
     PATHS,
     PROMOTIONS,
@@ -79,14 +78,15 @@ def may_castle(position: Position, castle: Castle) -> bool:
 
 
 def _offered(position: Position) -> Iterator[Move]:
+    """The first loop asks what `keeps_king_safe` does, with the checks and pins found only once."""
     board, own, king = position.board, armies(position.turn)[0], king_square(position)
     is_check, stuck, needed = in_check(position), pinned(position), remedies(board, king, position.turn)
     for source, piece in enumerate(board):
         if piece in own.pieces:
-            is_free, lines = source not in stuck, LINES[source]
+            is_free = source not in stuck
             for move in reach(board, source, own):
                 ends_a_check = is_free and move.target in needed
-                if ends_a_check if is_check else (is_free or king in lines[move.target]):
+                if ends_a_check if is_check else (is_free or are_in_line(source, move.target, king)):
                     yield move
     for target in flights(position):
         yield Move(king, target)

@@ -40,13 +40,6 @@ def _path(start: Square, end: Square) -> Squares:
     return next((ray[: ray.index(end)] for ray in rays if end in ray), ())
 
 
-def _line(a: Square, b: Square) -> Squares:
-    for files, ranks in _STRAIGHT + _DIAGONAL:
-        if b in (ahead := _ray(a, (files, ranks))):
-            return tuple(sorted((a, *ahead, *_ray(a, (-files, -ranks)))))
-    return ()
-
-
 STRAIGHT_RAYS, DIAGONAL_RAYS = _rays(_STRAIGHT), _rays(_DIAGONAL)
 KNIGHT_JUMPS = _steps(_JUMPS)
 KING_STEPS = tuple(tuple(sorted(steps)) for steps in _steps(_STRAIGHT + _DIAGONAL))
@@ -54,8 +47,8 @@ KING_STEPS = tuple(tuple(sorted(steps)) for steps in _steps(_STRAIGHT + _DIAGONA
 PATHS = tuple(tuple(_path(start, end) for end in SQUARES) for start in SQUARES)
 """The squares that a slider crosses on its way from one square to another."""
 
-LINES = tuple(tuple(_line(a, b) for b in SQUARES) for a in SQUARES)
-"""The whole file, rank or diagonal that two squares share."""
+LINES = tuple((file, rank, file - rank, file + rank) for rank in range(8) for file in range(8))
+"""A number for the file, the rank and each diagonal of a square."""
 
 MOVES = tuple(tuple(Move(source, target) for target in SQUARES) for source in SQUARES)
 
