@@ -46,7 +46,7 @@ class Deadline:
         return part
 
     def check(self) -> None:
-        if not self.left:
+        if time.monotonic() >= self._end and not self.left:
             raise OutOfTime
 
     @property

@@ -100,4 +100,4 @@ class Domain(NamedTuple):
         return Domain(min(ends), max(ends))
 
 
-ANY_TRUTH = Domain(0, 1)
+ANY_TRUTH, YES, NO = Domain(0, 1), Domain(1, 1), Domain(0, 0)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from ruleproof.budget import METER
 from ruleproof.logic.domain import Domain, plus, times
-from ruleproof.logic.term import Op, Term, by_age, integer, known, node
+from ruleproof.logic.term import CONSTANT, LINEAR, NOT, Term, by_age, integer, known, node
 
 Form = tuple[int, dict[Term, int]]
 """A linear form is an offset, and a factor for each summand."""
@@ -21,13 +21,13 @@ def form_of(weighted: Iterable[tuple[int, Term]]) -> Form:
     offset = 0
     factors: dict[Term, int] = {}
     for weight, term in weighted:
-        if term.op is Op.CONSTANT:
+        if term.op is CONSTANT:
             offset += weight * term.data
-        elif term.op is Op.LINEAR:
+        elif term.op is LINEAR:
             offset += weight * term.data[0]
             for factor, summand in zip(term.data[1], term.args, strict=True):
                 factors[summand] = factors.get(summand, 0) + weight * factor
-        elif term.op is Op.NOT:
+        elif term.op is NOT:
             offset += weight
             factors[term.args[0]] = factors.get(term.args[0], 0) - weight
         else:
@@ -43,10 +43,10 @@ def from_form(offset: int, factors: dict[Term, int]) -> Term:
     weights = tuple(factors[summand] for summand in summands)
     if offset == 0 and weights == (1,) and not summands[0].is_bool:
         return summands[0]
-    existing = known(Op.LINEAR, summands, (offset, weights))
+    existing = known(LINEAR, summands, (offset, weights))
     if existing is not None:
         return existing
-    return node(Op.LINEAR, summands, (offset, weights), domain_of_form(offset, factors))
+    return node(LINEAR, summands, (offset, weights), domain_of_form(offset, factors))
 
 
 def domain_of_form(offset: int, factors: dict[Term, int]) -> Domain:

@@ -7,25 +7,31 @@ propagation. The result may be wider than the truth, and is never narrower.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
 from ruleproof.logic.choice import is_table
-from ruleproof.logic.domain import Bound, Domain, over, plus
+from ruleproof.logic.domain import ANY_TRUTH, NO, YES, Bound, Domain, over, plus
 from ruleproof.logic.facts import where
-from ruleproof.logic.term import Op, Term
+from ruleproof.logic.term import AND, AT_MOST, EQUAL, ITE, LINEAR, NOT, Op, Term
 
 Domains = dict[Term, Domain]
-_YES, _NO = Domain(1, 1), Domain(0, 0)
+_meet = lru_cache(4096)(Domain.meet)
 _MOST_ALTERNATIVES = 7
 """Nested disjunctions are followed only while they have so many alternatives in all."""
 
 
 def narrowed(condition: Term) -> Domains | None:
     """Return the narrower domains of variables, or None if the condition cannot be true."""
+    found = _narrowed(condition)
+    return None if found is None else dict(found)
+
+
+@lru_cache(1024)
+def _narrowed(condition: Term) -> Domains | None:
     domains: dict[Term, Domain] = {}
     for _ in range(4):
         before = dict(domains)
-        if not _require(domains, [(condition, _YES)], 0, {}):
+        if not _require(domains, [(condition, YES)], 0, {}):
             return None
         if domains == before:
             break
@@ -40,22 +46,18 @@ def _require(domains: Domains, constraints: Iterable[tuple[Term, Domain]], depth
     visited: set[tuple[Term, Domain]] = set()
     while pending:
         term, wanted = pending.pop()
-        domain = domains.get(term, term.domain).meet(wanted)
-        if domain.is_empty:
+        old = domains.get(term, term.domain)
+        domain = wanted if old is ANY_TRUTH and (wanted is YES or wanted is NO) else _meet(old, wanted)
+        if domain.low > domain.high:
             return False
         if domain == term.domain or (term, domain) in visited:
             continue
         visited.add((term, domain))
-        undo.setdefault(term, domains.get(term, term.domain))
+        undo.setdefault(term, old)
         domains[term] = domain
         alternatives = _alternatives(domains, term, domain)
-        alternatives = [
-            option
-            for option in alternatives
-            if not any(domains.get(t, t.domain).meet(d).is_empty for t, d in option)
-        ]
         if len(alternatives) == 1:
-            pending.extend(alternatives[0])
+            pending += alternatives[0]
         elif not alternatives or not _require_one_of(domains, alternatives, depth, undo):
             return False
     return True
@@ -81,25 +83,33 @@ def _require_one_of(
 
 def _alternatives(domains: Domains, term: Term, domain: Domain) -> list[list[tuple[Term, Domain]]]:
     """Alternative constraints on the arguments. If `term` is in `domain`, one of them is met."""
-    truth = domain == _YES
-    match term.op:
-        case Op.NOT:
-            return [[(term.args[0], _NO if truth else _YES)]]
-        case Op.AND:
-            return [[(arg, _YES) for arg in term.args]] if truth else [[(arg, _NO)] for arg in term.args]
-        case Op.AT_MOST | Op.EQUAL:
-            subject = term.args[0]
-            return [[(subject, where(term, truth, domains.get(subject, subject.domain)))]]
-        case Op.ITE:
-            condition, yes, no = term.args
-            return [[(condition, _YES), (yes, domain)], [(condition, _NO), (no, domain)]]
-        case Op.LINEAR:
-            return [_summands(domains, term, domain)]
-        case Op.SELECT if is_table(term):
-            index, *entries = term.args
-            if index.domain.low >= 0 and index.domain.high < len(entries):
-                return [[(index, Domain.of(at for at, e in enumerate(entries) if domain.has(e.data)))]]
+    op, args, truth = term.op, term.args, domain == YES
+    if op is NOT:
+        return [[(args[0], NO if truth else YES)]]
+    if op is AND and truth:
+        return [[(arg, YES) for arg in args]]
+    if op is AND:
+        undecided = [arg for arg in args if not domains.get(arg, arg.domain).low]
+        return [[]] if len(undecided) > _MOST_ALTERNATIVES else [[(arg, NO)] for arg in undecided]
+    if op is EQUAL or op is AT_MOST:
+        return [[(args[0], where(term, truth, domains.get(args[0], args[0].domain)))]]
+    if op is ITE:
+        known = domains.get(args[0], args[0].domain)
+        return [
+            [(args[0], side), (branch, domain)]
+            for side, branch in ((YES, args[1]), (NO, args[2]))
+            if known.has(side.low) and not _meet(domains.get(branch, branch.domain), domain).is_empty
+        ]
+    if op is LINEAR:
+        return [_summands(domains, term, domain)]
+    if is_table(term) and args[0].domain.low >= 0 and args[0].domain.high < len(args) - 1:
+        return [[(args[0], _rows_within(args[1:], domain))]]
     return [[]]
+
+
+@lru_cache(1024)
+def _rows_within(entries: tuple[Term, ...], domain: Domain) -> Domain:
+    return Domain.of(at for at, entry in enumerate(entries) if domain.has(entry.data))
 
 
 def _summands(domains: Domains, term: Term, domain: Domain) -> list[tuple[Term, Domain]]:

@@ -38,12 +38,16 @@ class Op(Enum):
     __hash__ = object.__hash__
 
 
+# Reading a member of an enum is slow before Python 3.12, so the builders use these names.
+CONSTANT, NOT, AND, AT_MOST, EQUAL = Op.CONSTANT, Op.NOT, Op.AND, Op.AT_MOST, Op.EQUAL
+ITE, SELECT, LINEAR = Op.ITE, Op.SELECT, Op.LINEAR
+
 _serials = itertools.count()
 _STEPS_PER_TERM = 10
 
 
 class Term:
-    __slots__ = ("args", "data", "domain", "is_bool", "op", "opposite", "serial")
+    __slots__ = ("args", "data", "domain", "is_bool", "is_constant", "op", "opposite", "serial")
 
     def __init__(self, op: Op, args: tuple[Term, ...], data: Any, domain: Domain | None) -> None:
         METER.steps += _STEPS_PER_TERM
@@ -51,14 +55,11 @@ class Term:
         self.args = args
         self.data = data
         self.is_bool = domain is None
+        self.is_constant = op is CONSTANT
         self.domain = ANY_TRUTH if domain is None else domain
         self.serial = next(_serials)
         self.opposite: Term | None = None
         """This is a Boolean term's negation, once that has been made."""
-
-    @property
-    def is_constant(self) -> bool:
-        return self.op is Op.CONSTANT
 
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value until an engine gives it one")
@@ -126,15 +127,14 @@ def terms_made() -> int:
 def postorder(roots: Iterable[Term], skip: Container[Term] = ()) -> list[Term]:
     """Return each node under `roots` once, after its arguments, not descending into `skip`."""
     seen: set[Term] = set()
-    stack = list(roots)
-    while stack:
-        term = stack.pop()
-        if term not in seen and term not in skip:
-            seen.add(term)
-            stack.extend(term.args)
+    level = set(roots)
+    while level := {term for term in level if term not in skip} if skip else level:
+        seen |= level
+        level = set(itertools.chain.from_iterable(map(_ARGS, level))) - seen
     METER.steps += len(seen)
     return sorted(seen, key=by_age)
 
 
+_ARGS = attrgetter("args")
 by_age = attrgetter("serial")
 """This sorts arguments before the nodes that use them, which are always younger."""

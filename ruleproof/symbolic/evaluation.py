@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import importlib
 import pkgutil
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 
 from ruleproof.budget import Budget
 from ruleproof.declarations.functions import Declaration
-from ruleproof.logic import Term
 from ruleproof.symbolic import stdlib, values
 from ruleproof.symbolic.contracts import Contracts
 from ruleproof.symbolic.datamodel.kind import raised_by_python
@@ -34,6 +33,8 @@ for _package in (values, stdlib):
     # The overloads for data of any size come after the models that they extend.
     for _name in sorted((each.name for each in _found), key=lambda name: name.count(".")):
         importlib.import_module(_name)
+
+_COMMON, _RARE = expressions.COMMON, expressions.evaluate_rare
 
 
 class Evaluation(Evaluator):
@@ -70,11 +71,9 @@ class Evaluation(Evaluator):
             self.flow.move_to(scope.namespace.file, node.lineno)
 
     def value(self, scope: Scope, node: ast.expr) -> Value:
-        self.locate(scope, node)
-        return expressions.evaluate(self, scope, node)
-
-    def condition(self, scope: Scope, node: ast.expr) -> Term:
-        return expressions.condition(self, scope, node)
+        if not (namespace := scope.namespace).is_prelude:
+            self.flow.move_to(namespace.file, node.lineno)
+        return _COMMON.get(type(node), _RARE)(self, scope, node)
 
     def execute(self, scope: Scope, body: Sequence[ast.stmt]) -> None:
         for statement in body:
@@ -84,11 +83,8 @@ class Evaluation(Evaluator):
             else:
                 statements.execute(self, scope, statement)
 
-    def call(self, function: Value, args: Sequence[Value] = (), kwargs: Mapping[str, Value] = {}) -> Value:
-        return calls.call(self, function, args, kwargs)
-
-    def attribute(self, value: Value, name: str) -> Value:
-        return attributes.get(self, value, name)
-
-    def truth(self, value: Value) -> Term:
-        return operators.truth(self, value)
+    # These functions take the evaluator first, and so serve as its methods without a further call.
+    condition = expressions.condition
+    call = calls.call
+    attribute = attributes.get
+    truth = operators.truth

@@ -160,9 +160,9 @@ class Watch:
     def _methods(self) -> dict[str, Callable[..., Any]]:
         plain_truth, plain_domain = Facts.truth, Facts.domain
 
-        def truth(facts: Facts, condition: Term, *depth: int) -> bool | None:
-            found = plain_truth(facts, condition, *depth)
-            if depth or condition.is_constant:
+        def truth(facts: Facts, condition: Term) -> bool | None:
+            found = plain_truth(facts, condition)
+            if condition.is_constant:
                 return found
             if found is not None:
                 self._note("truth", (facts.conditions, condition), found)

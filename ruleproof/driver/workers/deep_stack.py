@@ -16,6 +16,7 @@ T = TypeVar("T")
 _STACK_BYTES = 255 << 20
 """Windows refuses a stack of 256 MiB or more."""
 _RECURSION_LIMIT = 40_000
+_WIDE_FRAME = 1 << 17
 _LONGEST_WAIT = 0.2
 
 
@@ -29,13 +30,25 @@ class _Interruptible(Future[T]):
         return super().result(0)
 
 
+def _in_a_wide_frame(work: Callable[[], T]) -> T:
+    """CPython keeps frames in chunks of 16 KiB, which it maps and unmaps whenever a call crosses an edge.
+
+    A frame that is just too large for one size of chunk gets a chunk of twice that size. Later frames fill
+    the other half, and so a deep recursion makes no system calls.
+    """
+    return work()
+
+
+_in_a_wide_frame.__code__ = _in_a_wide_frame.__code__.replace(co_stacksize=_WIDE_FRAME)
+
+
 def on_a_deep_stack(work: Callable[[], T]) -> Future[T]:
     """Starts the work in a thread that does not keep the process alive."""
     future: Future[T] = _Interruptible()
 
     def run() -> None:
         try:
-            future.set_result(work())
+            future.set_result(_in_a_wide_frame(work))
         except BaseException as error:
             future.set_exception(error)
 

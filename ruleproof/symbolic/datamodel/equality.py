@@ -36,6 +36,7 @@ from ruleproof.symbolic.state.members import first_home
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import (
     KINDS,
+    NUMBERS,
     UNBOUND,
     Ref,
     Refusal,
@@ -75,12 +76,14 @@ def _remembered(
     table: Union, other: Value, relation: Callable[[Evaluator, Value, Value], Term], ev: Evaluator
 ) -> Term:
     """A relation between a table of plain constants and one more has no effects, so it is worked out once."""
-    key = (relation, fingerprint(other)) if is_concrete(other) else None
-    if (found := table.answers.get(key)) is None:
-        found = table.across(lambda option: relation(ev, option, other))
-        if key is not None and all(map(is_plain_constant, (other, *table.options))):
-            table.answers[key] = found
-    return found
+
+    def of_rows() -> list[Term] | None:
+        is_plain = all(map(is_plain_constant, (other, *table.options)))
+        return [relation(ev, option, other) for option in table.options] if is_plain else None
+
+    is_between_constants = table.is_table and is_concrete(other)
+    found = table.answer((relation, fingerprint(other)), of_rows) if is_between_constants else None
+    return table.across(lambda option: relation(ev, option, other)) if found is None else found
 
 
 def _has_identity(value: Value) -> bool:
@@ -101,12 +104,12 @@ def _same_row(a: Union, b: Union, key: Callable[[Value], object]) -> Term:
 
 
 def identical(ev: Evaluator, a: Value, b: Value) -> Term:
-    if isinstance(a, _SINGLETONS) and isinstance(b, _SINGLETONS):
-        return boolean(a is b)
     if isinstance(a, Union):
         if isinstance(b, Union) and all(isinstance(each, _SINGLETONS) for each in (*a.options, *b.options)):
             return _same_row(a, b, id)
         return _remembered(a, b, identical, ev)
+    if isinstance(a, _SINGLETONS) and isinstance(b, _SINGLETONS):
+        return boolean(a is b)
     if isinstance(b, Union):
         return identical(ev, b, a)
     for own, other in ((a, b), (b, a)):
@@ -186,7 +189,11 @@ def ordering_where(ev: Evaluator, guard: Term, a: Value, b: Value, or_equal: boo
 
 def equal(ev: Evaluator, a: Value, b: Value) -> Term:
     if type(a) is int and type(b) is int:
-        return boolean(a == b)
+        return TRUE if a == b else FALSE
+    if type(a) in NUMBERS and type(b) in NUMBERS:
+        return logic.equal(term_of(a), term_of(b))
+    if type(a) is Union and a.is_table and is_concrete(b):
+        return _remembered(a, b, equal, ev)
     if _is_among_objects(a):
         return ev.flow.test_each(a, lambda option: equal(ev, option, b))
     if _is_among_objects(b) or (isinstance(b, Union) and _holds_objects(a)):
@@ -232,6 +239,8 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
 def is_plain_constant(value: Value) -> bool:
     """Whether the value is concrete, and CPython's `==` and `hash` on it are built in, all the way down."""
     cls = type(value)
+    if cls is int or cls is bool or cls is str or value is None:
+        return True
     if is_scalar(cls) or cls is object:
         return not (value.is_nan() if isinstance(value, Decimal) else value != value)
     if not is_concrete(value) or own_method(cls, "__eq__") or own_method(cls, "__hash__"):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import operator
+from collections.abc import Callable
 from decimal import Decimal
 from enum import EnumType, Flag
 from typing import Any
@@ -42,6 +44,9 @@ METHODS: dict[Relation, tuple[str, str]] = {
     ast.Gt: ("__gt__", "__lt__"),
     ast.GtE: ("__ge__", "__le__"),
 }
+_ON_INTEGERS: dict[Relation, Callable[[int, int], bool]] = {
+    relation: getattr(operator, names[0]) for relation, names in METHODS.items()
+}
 
 
 def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
@@ -49,6 +54,8 @@ def compare(ev: Evaluator, relation: Relation, a: Value, b: Value) -> Value:
         result = identical(ev, a, b)
     elif relation is ast.In or relation is ast.NotIn:
         result = contains(ev, b, a)
+    elif type(a) is int and type(b) is int and ev.equations is None:
+        return _ON_INTEGERS[relation](a, b)
     elif (_needs_dispatch(relation, a) or _needs_dispatch(relation, b)) and not _is_abstract_set(a, b):
         a, b = merged_operands(ev, a, b)
         return ev.flow.each(a, lambda x: ev.flow.each(b, lambda y: _dispatch(ev, relation, x, y)))
@@ -150,10 +157,12 @@ def _in_constant(container: Any, item: Value) -> Term | None:
     """A look-up in a table, where CPython's `==` can be asked about each row."""
     if not isinstance(item, Union):
         return None
-    key = contains, fingerprint(container)
-    if key not in item.answers and all(map(is_plain_constant, (container, *item.options))):
-        item.answers[key] = logic.select(item.tag, [logic.boolean(row in container) for row in item.options])
-    return item.answers.get(key)
+
+    def of_rows() -> list[Term] | None:
+        is_plain = all(map(is_plain_constant, (container, *item.options)))
+        return [logic.boolean(row in container) for row in item.options] if is_plain else None
+
+    return item.answer((contains, fingerprint(container)), of_rows)
 
 
 def _contains(ev: Evaluator, container: Value, item: Value) -> Term:

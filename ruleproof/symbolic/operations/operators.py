@@ -12,7 +12,7 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.language.maps import Map
-from ruleproof.logic import Term, boolean, negate
+from ruleproof.logic import FALSE, TRUE, Term, boolean, negate
 from ruleproof.symbolic.datamodel.cases import MOST_CASES
 from ruleproof.symbolic.datamodel.concretize import is_inert, run_concretely, tables_of
 from ruleproof.symbolic.datamodel.indexes import as_size, require_modest
@@ -52,17 +52,21 @@ NAMES: dict[Operator, str] = {
     **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
 }
 UNARY: dict[type[ast.unaryop], str] = {ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__"}
+_ON_INTEGERS: dict[Operator, Callable[[int, int], int]] = {
+    op: getattr(operator, NAMES[op]) for op in (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
+}
+"""These cannot fail on two integers, if the second is not zero."""
 _MOST_JOINED = 32
 _SAMPLES: dict[type, Any] = {int: 1, bool: True, str: "%s", Map: Map(), range: range(1)}
 
 
 def truth(ev: Evaluator, value: Value) -> Term:
-    if isinstance(value, Wrapped):
-        return truth(ev, value.content)
+    if type(value) is bool:
+        return TRUE if value else FALSE
     if isinstance(value, Term):
         return value if value.is_bool else negate(logic.equal(value, ZERO))
-    if type(value) is bool:
-        return boolean(value)
+    if isinstance(value, Wrapped):
+        return truth(ev, value.content)
     if isinstance(value, Union):
         return ev.flow.test_each(value, ev.truth)
     if isinstance(value, Abstract):
@@ -108,6 +112,8 @@ def unary(ev: Evaluator, op: type[ast.unaryop], operand: Value) -> Value:
 
 
 def binary(ev: Evaluator, op: Operator, a: Value, b: Value) -> Value:
+    if type(a) is int and type(b) is int and b and op in _ON_INTEGERS:
+        return _ON_INTEGERS[op](a, b)
     if type(a) in (Term, int) and type(b) in (Term, int) and op is not ast.Div:
         return integers.arithmetic(ev, op, term_of(a), term_of(b))
     if isinstance(a, Union) or isinstance(b, Union):

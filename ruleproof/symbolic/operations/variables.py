@@ -11,7 +11,10 @@ from ruleproof.symbolic.state.constants import read_captured, read_global
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Namespace, Scope
 from ruleproof.symbolic.state.unions import Union, choose
-from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNORDERED, UNREADABLE, Refusal, Value
+from ruleproof.symbolic.state.values import ABSENT, UNBOUND, UNORDERED, UNREADABLE, Marker, Refusal, Value
+
+_NARROWED = frozenset({Term, Union, Marker})
+"""The classes of the values that `assigned` may change."""
 
 
 def read(ev: Evaluator, scope: Scope, name: str) -> Value:
@@ -20,10 +23,11 @@ def read(ev: Evaluator, scope: Scope, name: str) -> Value:
         value = _outside(ev, scope.namespace, name)
         if type(value).__hash__ is None:
             ev.summaries.depend_on(type(value))
-        return assigned(ev, value, NameError)
-    return assigned(
-        ev, ev.heap.load(ref), UnboundLocalError if name in scope.names or not scope.is_call else NameError
-    )
+        return assigned(ev, value, NameError) if type(value) in _NARROWED else value
+    value = ev.heap.load(ref)
+    if type(value) not in _NARROWED:
+        return value
+    return assigned(ev, value, UnboundLocalError if name in scope.names or not scope.is_call else NameError)
 
 
 def _outside(ev: Evaluator, namespace: Namespace, name: str) -> Value:

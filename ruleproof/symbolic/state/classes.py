@@ -30,12 +30,19 @@ from ruleproof.symbolic.state.values import ABSENT, Refusal
 def class_member(cls: type, name: str, after: type | None = None) -> Any:
     """The attribute as the class or a base defines it. With `after`, as `super()` would find it."""
     bases = cls.__mro__ if after is None else cls.__mro__[cls.__mro__.index(after) + 1 :]
-    return next((vars(base)[name] for base in bases if name in vars(base)), ABSENT)
+    for base in bases:
+        if name in (members := vars(base)):
+            return members[name]
+    return ABSENT
 
 
 def overrides_field(member: Any) -> bool:
     """Whether a class's member is a data descriptor, such as a property, and not just a slot."""
-    return inspect.isdatadescriptor(member) and not isinstance(member, MemberDescriptorType)
+    return (
+        member is not ABSENT
+        and inspect.isdatadescriptor(member)
+        and not isinstance(member, MemberDescriptorType)
+    )
 
 
 @cache

@@ -40,6 +40,10 @@ class PathState(NamedTuple):
     value: Value
 
 
+_new_state = partial(tuple.__new__, PathState)
+"""This takes half the time of a named tuple's own constructor."""
+
+
 class Attempt(NamedTuple):
     end: PathState | None
     """None if no path gets to the end."""
@@ -90,7 +94,7 @@ class Flow:
         except Refusal as refusal:
             self.checks.append(Check(self.path.term, UnmodelledPath(str(refusal), self.place)))
             return None
-        return PathState(None, self.path, self._heap.snapshot(), value)
+        return _new_state((None, self.path, self._heap.snapshot(), value))
 
     def resume(self, state: PathState | None) -> Value:
         if state is None:
@@ -101,15 +105,17 @@ class Flow:
 
     def _remaining(self, entry: Path, mark: int) -> Path:
         """The path at `entry`, without the part that has jumped away since there were `mark` escapes."""
-        return entry.given(negate(logic.any_of(each.path.since(entry) for each in self.escapes[mark:])))
+        if len(self.escapes) <= mark:
+            return entry
+        return entry.given(negate(logic.any_of([each.path.since(entry) for each in self.escapes[mark:]])))
 
     def branch(self, condition: Term, yes: Thunk, no: Thunk = lambda: None) -> Value:
-        truth = self.path.facts.truth(condition)
+        truth = condition.data if condition.is_constant else self.path.facts.truth(condition)
         if truth is not None:
             return yes() if truth else no()
         entry, store, mark = self.path, self._heap.snapshot(), len(self.escapes)
-        a = self.run_from(entry.given(condition), store, yes)
-        b = self.run_from(entry.given(negate(condition)), store, no)
+        a = self.run_from(Path(entry, condition), store, yes)
+        b = self.run_from(Path(entry, negate(condition)), store, no)
         if a is None or b is None:
             return self.resume(a or b)
         self.path = self._remaining(entry, mark)
@@ -146,15 +152,19 @@ class Flow:
         return term_of(self.each(value, lambda option: lowered(test(option))))
 
     def leave(self, target: object, value: Value = None) -> NoReturn:
-        self.escapes.append(PathState(target, self.path, self._heap.snapshot(), value))
+        self.escapes.append(_new_state((target, self.path, self._heap.snapshot(), value)))
         raise PathEnded
 
     def leave_if(self, condition: Term, target: object, value: Value = None) -> None:
-        self.branch(condition, lambda: self.leave(target, value))
+        if condition is not FALSE:
+            self.branch(condition, lambda: self.leave(target, value))
 
     def take_escapes(self, mark: int, target: object = None) -> list[PathState]:
         """Remove the paths that have jumped to `target`, or to any, since there were `mark` escapes."""
         recent = self.escapes[mark:]
+        if not recent or (len(recent) == 1 and recent[0].target is target):
+            del self.escapes[mark:]
+            return recent
         self.escapes[mark:] = [each for each in recent if target is not None and each.target is not target]
         return [each for each in recent if target is None or each.target is target]
 
@@ -174,7 +184,7 @@ class Flow:
     def record(
         self, condition: Term, event: Event, inside: Sequence[Check] = (), about: object = None
     ) -> None:
-        truth = self.path.facts.truth(condition)
+        truth = condition.data if condition.is_constant else self.path.facts.truth(condition)
         if truth is not False:
             when = self.path.term if truth else logic.both(self.path.term, condition)
             store = self._heap.snapshot() if event is ERROR and self._keeps_stores() else None

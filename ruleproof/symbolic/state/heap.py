@@ -108,7 +108,7 @@ class Heap:
         if ref in self.sealed:
             name = ref.cls.__name__
             raise Refusal(f"this {name} changes inside data of any size; put a new {name} in its place")
-        if self._may_be_shared(ref):
+        if ref.serial < self._first_local or ref in self._copies:
             self.identity_matters.add(self._copies.get(ref, ref))
         self._writable()[ref] = value
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -87,7 +86,7 @@ class Limiter:
         """How deep the calls that the running one has made so far were nested."""
         self.depth = 0
         """How many calls are running."""
-        self._conditional_calls: Counter[object] = Counter()
+        self._conditional_calls: dict[object, int] = {}
 
     def charge_to(self, budget: Budget) -> None:
         self.budget = budget
@@ -98,11 +97,12 @@ class Limiter:
         is_conditional = self._flow.path.depth > 0
         if self.depth >= _DEEPEST_CALLS:
             raise Refusal(f"calls nest more than {_DEEPEST_CALLS} deep here, and may never end")
-        most = max(self.limits.unrolling, Limits.unrolling * self.limits.is_any_size)
-        if is_conditional and self._conditional_calls[function] >= most:
-            self._flow.refuse_if(TRUE, f"{most} recursive calls", is_limit=True)
+        if (running := self._conditional_calls.get(function, 0)) and is_conditional:
+            most = max(self.limits.unrolling, Limits.unrolling * self.limits.is_any_size)
+            if running >= most:
+                self._flow.refuse_if(TRUE, f"{most} recursive calls", is_limit=True)
         self.depth += 1
-        self._conditional_calls[function] += is_conditional
+        self._conditional_calls[function] = running + is_conditional
         outer, self.height = self.height, 0
         try:
             return action()
@@ -110,7 +110,8 @@ class Limiter:
             self.depth -= 1
             self._conditional_calls[function] -= is_conditional
             self.note_height(self.height + 1)
-            self.height = max(outer, self.height)
+            if outer > self.height:
+                self.height = outer
 
     @contextmanager
     def measuring(self) -> Iterator[None]:
@@ -126,7 +127,8 @@ class Limiter:
 
         By default it is any number of them.
         """
-        self.height = max(self.height, height)
+        if height > self.height:
+            self.height = height
         if height > _SAFE_HEIGHT:
             self._assumptions.assume("the recursion stays within Python's recursion limit")
 

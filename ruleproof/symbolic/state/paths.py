@@ -49,7 +49,7 @@ class Path:
         while path is not ancestor and path.parent is not None:
             conditions.append(path.condition)
             path = path.parent
-        return logic.all_of(conditions)
+        return conditions[0] if len(conditions) == 1 else logic.all_of(conditions)
 
     def common(self, other: Path) -> Path:
         """The last point that the two paths share."""

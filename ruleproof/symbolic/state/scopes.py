@@ -59,6 +59,8 @@ class Scope:
         """The name of the first parameter, whose current value `super()` takes."""
 
     def ref(self, name: str) -> Ref | None:
+        if (ref := self.refs.get(name)) is not None:
+            return ref
         scope: Scope | None = self
         while scope is not None:
             if name in scope.names:

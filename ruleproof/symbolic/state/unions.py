@@ -7,9 +7,9 @@ whole too, so that what is computed from a row is again a constant table.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from ruleproof import logic
@@ -20,9 +20,11 @@ from ruleproof.symbolic.state.classes import is_ill_typed, is_value_record
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.values import (
     ABSENT,
+    NUMBERS,
     UNBOUND,
     UNREADABLE,
     Cases,
+    Marker,
     Symbolic,
     TermChange,
     Value,
@@ -30,36 +32,66 @@ from ruleproof.symbolic.state.values import (
     is_concrete,
     kind_for,
     lifted,
+    lowered,
     nominal_class_of,
+    term_of,
 )
 
 _MOST_ROWS = 256
 """A table with more rows than this is merged field by field when a branch adds to it."""
 
 
+_UNLIKE = Marker("UNLIKE")
+_GENERALITY = operator.attrgetter("generality")
+
+
 @dataclass(eq=False)
+class Options:
+    """What is known of a union's options. Unions that differ only in their tags share it."""
+
+    is_table: bool
+    may_be_unbound: bool
+    rows: dict[object, int] | None = None
+    answers: dict[object, tuple[Term, ...]] = field(default_factory=dict)
+    """How each row of a table compares with a concrete value."""
+
+
 class Union(Symbolic):
     """`options[tag]`. No option is itself a union. One whose options are all concrete is a table."""
 
-    tag: Term
-    options: tuple[Value, ...]
-    fields: dict[str, Value] = field(default_factory=dict)
-    """Attributes that have been looked up across the options."""
-    answers: dict[object, Term] = field(default_factory=dict)
-    """How a table compares with concrete values. Each square of a board is asked the same many times."""
+    def __init__(self, tag: Term, options: tuple[Value, ...], shared: Options | None = None) -> None:
+        self.tag, self.options = tag, options
+        self.shared = shared = shared or Options(
+            all(map(is_concrete, options)), any(each is UNBOUND or each is UNREADABLE for each in options)
+        )
+        self.is_table, self.may_be_unbound = shared.is_table, shared.may_be_unbound
+        self.fields: dict[str, Value] = {}
+        """Attributes that have been looked up across the options."""
+        self.answers: dict[object, Term] = {}
+        """How a table compares with concrete values. Each square of a board is asked the same many times."""
+        self.collapsed: Value = ABSENT
 
-    @cached_property
-    def may_be_unbound(self) -> bool:
-        return any(option is UNBOUND or option is UNREADABLE for option in self.options)
+    def at(self, tag: Term) -> Value:
+        """The same options under another tag."""
+        return self.options[int(tag.data)] if tag.is_constant else Union(tag, self.options, self.shared)
 
-    @cached_property
-    def is_table(self) -> bool:
-        return all(map(is_concrete, self.options))
-
-    @cached_property
+    @property
     def rows(self) -> dict[object, int]:
         """The position of each concrete option, by its fingerprint."""
-        return {fingerprint(each): at for at, each in enumerate(self.options) if is_concrete(each)}
+        if self.shared.rows is None:
+            found = enumerate(self.options)
+            self.shared.rows = {fingerprint(each): at for at, each in found if is_concrete(each)}
+        return self.shared.rows
+
+    def answer(self, question: object, of_rows: Callable[[], Iterable[Term] | None]) -> Term | None:
+        """The term for a question that always has the same answer for a row. `of_rows` may decline."""
+        if (found := self.answers.get(question)) is None:
+            if (rows := self.shared.answers.get(question)) is None:
+                if (answers := of_rows()) is None:
+                    return None
+                rows = self.shared.answers[question] = tuple(answers)
+            found = self.answers[question] = logic.select(self.tag, rows)
+        return found
 
     @property
     def description(self) -> str:
@@ -135,13 +167,15 @@ def pick(selector: Term, entries: Sequence[Term | None]) -> Term:
 
 def choose(selector: Term, values: Sequence[Value], *, whole_rows: bool = True) -> Value:
     """`values[selector]`, where a Boolean counts as 0 or 1. `whole_rows` keeps constants as a table."""
+    if len(values) == 2 and (found := _of_two_alike(selector, *values)) is not _UNLIKE:
+        return found
     live = [value for value in values if value is not ABSENT]
-    if all(value is live[0] for value in live):
+    if all(map(operator.is_, live, live[1:])):
         return live[0] if live else ABSENT
     # The widest union goes first, so that its tags stay as they are.
     widest = max(live, key=lambda value: len(options_of(value)))
     if whole_rows and isinstance(widest, Union) and (rows := _rows_in(widest, values)) is not None:
-        return union_of(pick(selector, rows), widest.options)
+        return widest.at(pick(selector, rows))
     families: dict[Hashable, list[Value]] = {}
     for value in (widest, *(each for each in live if each is not widest)):
         for option in options_of(value):
@@ -175,6 +209,20 @@ def choose(selector: Term, values: Sequence[Value], *, whole_rows: bool = True) 
     return union_of(pick(selector, tags), options)
 
 
+def _of_two_alike(selector: Term, no: Value, yes: Value) -> Value:
+    """The common merges, which need no sorting into families. Any other gives `_UNLIKE`."""
+    if no is yes or no is ABSENT:
+        return yes
+    if yes is ABSENT:
+        return no
+    if type(no) in NUMBERS and type(yes) in NUMBERS:
+        a, b = term_of(no), term_of(yes)
+        return lowered(pick(selector, (a, b))) if a.is_bool is b.is_bool else _UNLIKE
+    if isinstance(no, Symbolic) and isinstance(yes, Symbolic) and no.is_mergeable and yes.is_mergeable:
+        return _blend(selector, (no, yes)) if no.nominal_class is yes.nominal_class else _UNLIKE
+    return _UNLIKE
+
+
 def _rows_in(table: Union, values: Sequence[Value]) -> list[Term | None] | None:
     """Each value's tag, if all are rows of this one table, as the squares of a board are."""
     rows: list[Term | None] = []
@@ -190,7 +238,11 @@ def _rows_in(table: Union, values: Sequence[Value]) -> list[Term | None] | None:
 
 def collapsed(value: Value) -> Value:
     """A union with its options merged part by part, as far as their families allow."""
-    return choose(value.tag, value.options, whole_rows=False) if isinstance(value, Union) else value
+    if not isinstance(value, Union):
+        return value
+    if value.collapsed is ABSENT:
+        value.collapsed = choose(value.tag, value.options, whole_rows=False)
+    return value.collapsed
 
 
 def _retagged(value: Value, slots: list[int]) -> Term:
@@ -238,8 +290,8 @@ def _part(value: Value, family: Hashable) -> Value:
 def _blend(selector: Term, values: Sequence[Value]) -> Value:
     """Merge values of one family part by part."""
     live = [value for value in values if value is not ABSENT]
-    if all(value is live[0] for value in live):
+    if all(map(operator.is_, live, live[1:])):
         return live[0] if live else ABSENT
     values = [_blend(v.tag, v.options) if isinstance(v, Union) else v for v in values]
     forms = [None if each is ABSENT else lifted(each) for each in values]
-    return max(filter(None, forms), key=lambda form: form.generality).merged(selector, forms)
+    return max(filter(None, forms), key=_GENERALITY).merged(selector, forms)

@@ -14,11 +14,11 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from types import ModuleType
-from typing import Any, ClassVar, Self, TypeAlias, TypeGuard, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeAlias, TypeGuard, TypeVar
 
 from ruleproof.caching import cache
 from ruleproof.language.maps import Map
-from ruleproof.logic import Domain, Term, boolean, integer
+from ruleproof.logic import FALSE, TRUE, Domain, Term, integer
 
 S = TypeVar("S", bound="Symbolic")
 
@@ -52,6 +52,9 @@ UNREADABLE = Marker("UNREADABLE")
 UNORDERED = "this depends on the order of a set or Map, which is not defined; use sorted(…)"
 
 ZERO, ONE = integer(0), integer(1)
+
+NUMBERS = frozenset({Term, int, bool})
+"""The exact classes of the values that are a plain `int` or `bool`, and so have no methods of a user's."""
 
 serials = itertools.count(1)
 """Numbers objects and streams in the order in which they are made."""
@@ -212,16 +215,17 @@ _forms: dict[int, tuple[object, Any]] = {}
 
 def lifted_once(value: object, lift: Callable[[], S]) -> S:
     """Remembers the form of a concrete container, which would be slow to make at each use."""
-    if id(value) not in _forms:
+    if (found := _forms.get(id(value))) is None:
         if len(_forms) > _MOST_REMEMBERED:
             _forms.clear()
-        _forms[id(value)] = value, lift()
-    return cast(S, _forms[id(value)][1])
+        found = _forms[id(value)] = value, lift()
+    form: S = found[1]
+    return form
 
 
 def as_value(found: object) -> Value:
     """Any Python object is a value. This says so to the type checker, which would rather catch a slip."""
-    return cast(Value, found)
+    return found  # type: ignore[return-value]
 
 
 def is_concrete(value: Value) -> bool:
@@ -248,8 +252,10 @@ def term_of(value: Value) -> Term:
     """The term for a value that is known to be an `int` or a `bool`."""
     if isinstance(value, Term):
         return value
+    if value is True or value is False:
+        return TRUE if value else FALSE
     assert isinstance(value, int), value
-    return boolean(value) if isinstance(value, bool) else integer(int(value))
+    return integer(int(value))
 
 
 def require_ref(value: Value) -> Ref:

@@ -23,8 +23,8 @@ from ruleproof.symbolic.values.unbounded.arrays import Array
 
 def assign(ev: Evaluator, scope: Scope, target: ast.expr, value: Value) -> None:
     match target:
-        case ast.Name(name):
-            variables.write(ev, scope, name, value)
+        case ast.Name():
+            variables.write(ev, scope, target.id, value)
         case ast.Tuple(targets) | ast.List(targets):
             _unpack(ev, scope, targets, value)
         case ast.Attribute(owner, name):

@@ -51,7 +51,9 @@ _INTERPRETED = (
 """The toolkit's own modules whose source is evaluated as a spec's is."""
 
 
-def call(ev: Evaluator, function: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+def call(
+    ev: Evaluator, function: Value, args: Sequence[Value] = (), kwargs: Mapping[str, Value] = {}
+) -> Value:
     if isinstance(function, Union):
         return ev.flow.each(function, lambda option: call(ev, option, args, kwargs))
     if (made := function if isinstance(function, Function) else model_of(function)) is not None:

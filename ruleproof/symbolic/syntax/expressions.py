@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ruleproof import logic
 from ruleproof.language.maps import Map
@@ -37,24 +38,37 @@ _SHORT_DISPLAY = 15
 _NO_HASH = "an item without a hash is not modelled here inside `try`"
 
 
-def evaluate(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
+def _name(ev: Evaluator, scope: Scope, node: ast.Name) -> Value:
+    return variables.read(ev, scope, node.id)
+
+
+def _attribute(ev: Evaluator, scope: Scope, node: ast.Attribute) -> Value:
+    return ev.attribute(ev.value(scope, node.value), node.attr)
+
+
+def _constant(ev: Evaluator, scope: Scope, node: ast.Constant) -> Value:
+    return as_value(node.value)
+
+
+def _comparison(ev: Evaluator, scope: Scope, node: ast.Compare) -> Value:
+    return _chain(ev, scope, ev.value(scope, node.left), node.ops, node.comparators)
+
+
+def _binary(ev: Evaluator, scope: Scope, node: ast.BinOp) -> Value:
+    return operators.binary(ev, type(node.op), ev.value(scope, node.left), ev.value(scope, node.right))
+
+
+def _subscript(ev: Evaluator, scope: Scope, node: ast.Subscript) -> Value:
+    return subscripts.get_item(ev, ev.value(scope, node.value), ev.value(scope, node.slice))
+
+
+def _connective(ev: Evaluator, scope: Scope, node: ast.BoolOp) -> Value:
+    return _short_circuit(ev, scope, isinstance(node.op, ast.And), node.values)
+
+
+def evaluate_rare(ev: Evaluator, scope: Scope, node: ast.expr) -> Value:
+    """The kinds of expression that are not in `COMMON`."""
     match node:
-        case ast.Name(name):
-            return variables.read(ev, scope, name)
-        case ast.Attribute(owner, name):
-            return ev.attribute(ev.value(scope, owner), name)
-        case ast.Constant(constant):
-            return as_value(constant)
-        case ast.Call():
-            return _call(ev, scope, node)
-        case ast.Compare(left, relations, rights):
-            return _chain(ev, scope, ev.value(scope, left), relations, rights)
-        case ast.BinOp(left, operator, right):
-            return operators.binary(ev, type(operator), ev.value(scope, left), ev.value(scope, right))
-        case ast.Subscript(container, index):
-            return subscripts.get_item(ev, ev.value(scope, container), ev.value(scope, index))
-        case ast.BoolOp(operator, operands):
-            return _short_circuit(ev, scope, isinstance(operator, ast.And), operands)
         case ast.UnaryOp(ast.Not(), operand):
             return lowered(logic.negate(condition(ev, scope, operand)))
         case ast.UnaryOp(operator, operand):
@@ -150,7 +164,7 @@ def _chain(
 
 def _display(ev: Evaluator, scope: Scope, cls: type, elements: Sequence[ast.expr]) -> Seq | Array:
     """The items of `(a, *b)`, `[a, *b]` or a call's arguments."""
-    if not any(isinstance(element, ast.Starred) for element in elements):
+    if ast.Starred not in map(type, elements):
         return Seq.fixed(cls, [ev.value(scope, element) for element in elements])
     result: Seq | Array = Seq.fixed(cls, ())
     for element in elements:
@@ -253,6 +267,10 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call, *, is_awaited: bool = Fal
             raise Refusal("super() is not modelled in a function without parameters")
         receiver = variables.read(ev, scope, scope.receiver)
         return Super(scope.namespace.cells["__class__"].cell_contents, receiver)
+    if not (node.keywords or ast.Starred in map(type, node.args)):
+        args = tuple([ev.value(scope, each) for each in node.args])
+        ev.locate(scope, node)
+        return ev.call(function, args, {})
     match node.args:
         case [ast.Starred(source)] if node.keywords:  # CPython reads a lone `*items` after the keywords.
             items, named = ev.value(scope, source), _named(ev, scope, node.keywords)
@@ -266,3 +284,16 @@ def _call(ev: Evaluator, scope: Scope, node: ast.Call, *, is_awaited: bool = Fal
     spread = in_order(ev, positional).compact()
     count = lowered(spread.size)
     return for_each_value(ev, count, lambda length: ev.call(function, spread.items[:length], named))
+
+
+COMMON: dict[type, Callable[[Evaluator, Scope, Any], Value]] = {
+    ast.Name: _name,
+    ast.Attribute: _attribute,
+    ast.Constant: _constant,
+    ast.Call: _call,
+    ast.Compare: _comparison,
+    ast.BinOp: _binary,
+    ast.Subscript: _subscript,
+    ast.BoolOp: _connective,
+}
+"""These are looked up by their class, since a `match` tries its cases one by one."""

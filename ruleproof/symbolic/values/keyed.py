@@ -114,6 +114,14 @@ class Keyed(Kind):
             key: None for each in sorted(live, key=lambda each: -len(each.known)) for key in each.known
         }:
             entries = [each.known.get(key, _NO_ENTRY) if each else None for each in forms]
+            if (
+                len(forms) == 2
+                and (same := entries[0]) is entries[1]
+                and same is not None
+                and same.key is key
+            ):
+                known[key] = same
+                continue
             for index, entry in enumerate(entries):
                 if entry is not None and entry is not _NO_ENTRY and entry.key is not key:
                     require_same_key(entry.key, key)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
+import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
@@ -68,17 +69,24 @@ class Seq(Kind):
     def dense(cls: type, count: Term, items: Sequence[Value], ordered: bool = True) -> Seq:
         """The first `count` items. The count is never negative, nor more than there are."""
         kept = tuple(items[: min(len(items), count.domain.high)])
-        guards = tuple(logic.less(integer(index), count) for index in range(len(kept)))
+        sure = min(max(0, count.domain.low), len(kept))
+        guards = (TRUE,) * sure + tuple(logic.less(integer(at), count) for at in range(sure, len(kept)))
         return Seq(cls, guards, kept, count, ordered or len(kept) < 2)
 
     @staticmethod
     def guarded(cls: type, pairs: Iterable[tuple[Term, Value]], ordered: bool = True) -> Seq:
         kept = [pair for pair in pairs if pair[0] is not FALSE]
-        guards, items = tuple(pair[0] for pair in kept), tuple(pair[1] for pair in kept)
-        return Seq(cls, guards, items, _length_if_dense(guards), ordered or len(kept) < 2)
+        guards, items = zip(*kept, strict=True) if kept else ((), ())
+        return Seq.of_rows(cls, guards, items, ordered)
+
+    @staticmethod
+    def of_rows(cls: type, guards: tuple[Term, ...], items: tuple[Value, ...], ordered: bool) -> Seq:
+        if FALSE in guards:
+            return Seq.guarded(cls, zip(guards, items, strict=True), ordered)
+        return Seq(cls, guards, items, _length_if_dense(guards), ordered or len(items) < 2)
 
     def as_class(self, cls: type) -> Seq:
-        return replace(self, cls=cls)
+        return Seq(cls, self.guards, self.items, self.count, self.ordered)
 
     @classmethod
     def represents(cls, python_class: type) -> bool:
@@ -102,23 +110,22 @@ class Seq(Kind):
     @classmethod
     def merged(cls, selector: Term, forms: Sequence[Seq | None]) -> Value:
         live = [each for each in forms if each is not None]
-        places = range(max(len(each.items) for each in live))
-        ordered = all(each.ordered for each in live)
-        items = [
-            choose(selector, [s.items[at] if s and at < len(s.items) else ABSENT for s in forms])
-            for at in places
-        ]
+        first, ordered = live[0], all(each.ordered for each in live)
+        # A list that a loop appends to differs only at its end.
+        same = min(_common_start(first.items, each.items) for each in live[1:] or live)
+        columns = itertools.zip_longest(*(s.items[same:] if s else () for s in forms), fillvalue=ABSENT)
+        items = first.items[:same] + tuple([choose(selector, column) for column in columns])
         if all(each.count is not None for each in live):
-            return Seq.dense(
-                live[0].cls, pick(selector, [s.count if s else None for s in forms]), items, ordered
-            ).lowered()
+            count = pick(selector, [s.count if s else None for s in forms])
+            return Seq.dense(first.cls, count, items, ordered).lowered()
+        same = min(_common_start(first.guards, each.guards) for each in live[1:] or live)
         guards = [
             pick(
                 selector, [None if s is None else s.guards[at] if at < len(s.items) else FALSE for s in forms]
             )
-            for at in places
+            for at in range(same, len(items))
         ]
-        return Seq.guarded(live[0].cls, zip(guards, items, strict=True), ordered).lowered()
+        return Seq.of_rows(first.cls, first.guards[:same] + tuple(guards), items, ordered).lowered()
 
     @property
     def label(self) -> Hashable:
@@ -276,6 +283,11 @@ class Seq(Kind):
         return items.at(at) if items.items else ev.flow.fail(IndexError)
 
 
+def _common_start(a: Sequence[object], b: Sequence[object]) -> int:
+    """How many objects two rows share before they first differ."""
+    return next(itertools.compress(itertools.count(), map(operator.is_not, a, b)), min(len(a), len(b)))
+
+
 def _length_if_dense(guards: tuple[Term, ...]) -> Term | None:
     """The length, if the guards say that the present items are the first ones."""
     certain = next((index for index, guard in enumerate(guards) if guard is not TRUE), len(guards))
@@ -303,7 +315,7 @@ def concatenated(cls: type, a: Seq, b: Seq) -> Seq:
     ordered = a.ordered and b.ordered
     if a.is_fixed and b.count is not None:
         return Seq.dense(cls, logic.add(a.size, b.count), a.items + b.items, ordered)
-    return Seq.guarded(cls, a.pairs + b.pairs, ordered)
+    return Seq.of_rows(cls, a.guards + b.guards, a.items + b.items, ordered)
 
 
 def sliced(sequence: Seq, cls: type, start: Term | None, stop: Term | None, step: int) -> Seq:
