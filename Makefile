@@ -72,6 +72,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.serving
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks $(RUNS)
+	$(BIN)/python -m benchmarks.playing
 	$(BIN)/python -m benchmarks.corpus $(CORPUS)
 	$(BIN)/python -m benchmarks.inverting
 
@@ -79,6 +80,7 @@ bench: $(READY)
 # Then the search and naive checkers, on random machines with temporal formulas and with symmetry.
 differential: $(READY)
 	$(BIN)/python -m tests.differential.compare $(PROGRAMS)
+	$(BIN)/python -m tests.differential.compare_compiled $(PROGRAMS)
 	$(BIN)/python -m tests.differential.unbounded.compare $(PROGRAMS)
 	$(BIN)/python -m tests.differential.machines.temporal $(MACHINES)
 	$(BIN)/python -m tests.differential.machines.symmetric $(MACHINES)

@@ -1,76 +1,194 @@
 """Alpha-beta search with iterative deepening, for two players and no chance.
 
-It stops after a fixed amount of work, so a seeded game repeats. Only where that work would keep a person
-waiting, on a huge board or a slow machine, does the clock stop it first.
+It knows a game only by its rules and its estimate. A move is *loud* if it changes the estimate, as a capture
+does. Loud moves are tried first, and are answered beyond the horizon; quiet moves that come late in the order
+are first tried at a lesser depth. Between equal estimates, the player with more moves stands better.
+
+It stops after a fixed amount of work, so a seeded game repeats. Compiled, it does far more, and never reads
+the clock. In CPython the clock stops it where the work would keep a person waiting.
 """
 
 from __future__ import annotations
 
-import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from ruleproof.budget import Deadline, OutOfTime
+from ruleproof.budget import Deadline
+from ruleproof.engines.explore.concrete.scratch import NotCompiled, Numbering, briefly, cells, number_in, work
 from ruleproof.language.games import Action
-from ruleproof.play.table import WIN, Table
+from ruleproof.play.compiling import Rules, compiled, tell_once
+from ruleproof.play.table import Table
 
 SECONDS = 1.7
-_NODES = 4000
-_MOVES_A_NODE = 8
+POSITIONS, POSITIONS_IN_CPYTHON = 250_000, 4000
+_WORK_A_POSITION = 1500
+"""Where positions cost more work than this, as on a huge board, the search looks at fewer."""
+_MOVES_A_POSITION = 8
 """Listing so many moves counts as one more position."""
 
-_DEEPEST = 64
+_POINT = 1000
+"""The value of one point of the estimate. A move more to choose from is worth 1, and so is a quicker win."""
+_WIN = 10**9 * _POINT
+_BEYOND = 1000 * _WIN
+_DEEPEST, _MOST_ANSWERS = 60, 4
+_SLOTS = 65_521
+_SPENT, _HORIZONS, _ANSWERS = range(3)
+"""The cells of `counts`: positions so far, lines that this round has left open, and how far it answers."""
 
 
-class _Search:
-    def __init__(self, table: Table, state: Any) -> None:
-        self.table, self.player = table, table.game.to_move(state)
-        self.draw = -WIN / 2 if table.lead(state, self.player) >= 0 else 0
-        """A player who is not behind plays on, however the score looks at the horizon."""
-        self.nodes, self.deadline = _NODES, Deadline(SECONDS)
-        self.is_exact = True
-        """Every line so far has been followed to the end of the game."""
-        self.killers: dict[int, Action] = {}
-        """The move that last caused a cutoff at each ply. It often does so again."""
+class _Search(NamedTuple):
+    player: str
+    rival: str
+    draw: int
+    """What a draw is worth to the player."""
+    positions: int
+    counts: list[int]
+    numbering: Numbering
+    merits: list[int]
+    """By the number of a move: how much it has cut off so far."""
+    killers: list[int]
+    """By ply: the number of the move that last caused a cutoff. It often does so again."""
+    favorites: list[int]
+    """By a hash of the line that leads to a position: the number of the move that was best there."""
 
-    def value(self, state: Any, depth: int, ply: int, alpha: float, beta: float) -> float:
-        """Returns the value for the searching player. It is not negated, as a move need not pass the turn."""
-        table = self.table
-        self.nodes -= 1
-        if self.nodes < 0:
-            raise OutOfTime
-        self.deadline.check()
-        outcome = table.game.outcome(state)
-        if outcome is not None or depth == 0:
-            self.is_exact &= outcome is not None
-            is_drawn = outcome is not None and len(outcome.winners) != 1
-            return self.draw if is_drawn else table.utility(state, self.player, outcome, ply)
-        actions = table.enabled(state)
-        self.nodes -= len(actions) // _MOVES_A_NODE
-        if (killer := self.killers.get(ply)) in actions:
-            actions.insert(0, actions.pop(actions.index(killer)))
-        is_own = table.game.to_move(state) == self.player
-        for action in actions:
-            found = self.value(table.after(state, action), depth - 1, ply + 1, alpha, beta)
-            alpha, beta = (max(alpha, found), beta) if is_own else (alpha, min(beta, found))
-            if alpha >= beta:
-                self.killers[ply] = action
+
+class _Node(NamedTuple):
+    state: Any
+    side: int
+    """1 if the searching player is to move, and else -1."""
+    lead: int
+    """That of the searching player."""
+    ply: int
+    line: int
+    choices: int
+    earlier_choices: int
+    """How many moves there were here, and one ply before, each times the `side` that had them."""
+
+
+def searcher(rules: Rules, is_late: Callable[[], bool] = lambda: False) -> Callable[..., tuple[int, int]]:
+    game, enabled, after = rules
+    outcome, to_move, players, has_scores = game.outcome, game.to_move, tuple(game.players), bool(game.scores)
+    estimate = game.estimate or game.scores or (lambda state: {})
+    heuristic = game.heuristic or estimate
+
+    def difference(points: Any, player: str, rival: str) -> int:
+        return _POINT * (points.get(player, 0) - points.get(rival, 0))  # type: ignore[no-any-return]
+
+    def lead_in(search: _Search, state: Any) -> int:
+        return difference(heuristic(state), search.player, search.rival)
+
+    def is_spent(search: _Search) -> bool:
+        return max(search.counts[_SPENT], work() // _WORK_A_POSITION) >= search.positions or is_late()
+
+    def gain(search: _Search, node: _Node, action: Action) -> int:
+        search.counts[_SPENT] += 1
+        return node.side * (lead_in(search, after(node.state, action)) - node.lead)
+
+    def tried(
+        search: _Search, node: _Node, action: Action, line: int, depth: int, low: int, high: int
+    ) -> int:
+        """The value of a move for its maker. It is exact if it lies between `low` and `high`."""
+        search.counts[_SPENT] += 1
+        state, ply = after(node.state, action), node.ply + 1
+        lead = lead_in(search, state)
+        if depth < 0 and lead == node.lead:
+            return low
+        if (result := outcome(state)) is not None:
+            if len(result.winners) != 1:
+                return node.side * search.draw
+            margin = difference(estimate(state), search.player, search.rival) if has_scores else 0
+            return node.side * (margin + (_WIN - ply if search.player in result.winners else ply - _WIN))
+        side, standing = (
+            1 if to_move(state) == search.player else -1,
+            lead + node.choices + node.earlier_choices,
+        )
+        if depth <= 0 or ply >= 2 * _DEEPEST:
+            search.counts[_HORIZONS] += 1
+            if lead == node.lead or depth <= -search.counts[_ANSWERS] or ply >= 2 * _DEEPEST:
+                return node.side * standing
+        low, high = (low, high) if side == node.side else (-high, -low)
+        if depth <= 0:
+            low = max(low, side * standing)
+        if low < high:
+            now, earlier = (node.choices, node.earlier_choices) if depth <= 0 else (0, node.choices)
+            low = best(search, _Node(state, side, lead, ply, line, now, earlier), depth, low, high)
+        return low if side == node.side else -low
+
+    def best(search: _Search, node: _Node, depth: int, low: int, high: int) -> int:
+        """The value of an unfinished game for the player to move."""
+        actions = enabled(node.state)
+        search.counts[_SPENT] += len(actions) // _MOVES_A_POSITION
+        if not actions:
+            return node.side * node.lead
+        if depth > 0:
+            node = node._replace(choices=node.side * len(actions))
+            depth += len(actions) == 1
+        order = []
+        for at, action in enumerate(actions):
+            number = number_in(search.numbering, action) % _SLOTS
+            gained = briefly(gain, search, node, action) if depth > 2 else 0
+            is_favorite, is_killer = number == search.favorites[node.line], number == search.killers[node.ply]
+            order.append((-is_favorite, -gained, -is_killer, -search.merits[number], at, number))
+        for rank, (_, loss, _, _, at, number) in enumerate(sorted(order)):
+            line = (node.line * 251 + number) % _SLOTS
+            found = low + 1
+            if rank > 0 and depth > 1:
+                less = (rank > 2) + (rank > 9) if depth > 2 and loss == 0 else 0
+                found = briefly(
+                    tried, search, node, actions[at], line, max(1, depth - 1 - less), low, low + 1
+                )
+                is_settled = found <= low or (less == 0 and found >= high)
+            if rank == 0 or depth <= 1 or not is_settled:
+                found = briefly(tried, search, node, actions[at], line, depth - 1, low, high)
+            if is_spent(search):
                 break
-        return (alpha if is_own else beta) if actions else table.utility(state, self.player, None, ply)
+            if found > low:
+                low, search.favorites[node.line] = found, number
+            if low >= high:
+                search.killers[node.ply] = number
+                search.merits[number] += max(1, depth) ** 2
+                break
+        return low
+
+    def choose(state: Any, actions: tuple[Action, ...], positions: int) -> tuple[int, int]:
+        """Gives the place of the best move, and the depth that was finished. A tie goes to the earliest."""
+        player = to_move(state)
+        rival = players[player == players[0]]
+        # A player who is not behind plays on, however the score looks at the horizon.
+        draw = -_WIN // 2 if difference(estimate(state), player, rival) >= 0 else 0
+        numbering, merits, killers = Numbering(_SLOTS // 8), cells(_SLOTS), cells(2 * _DEEPEST + 1)
+        search = _Search(player, rival, draw, positions, cells(3), numbering, merits, killers, cells(_SLOTS))
+        root, ranked = _Node(state, 1, lead_in(search, state), 0, 0, 0, 0), list(range(len(actions)))
+        for depth in range(_DEEPEST):
+            value, search.counts[_HORIZONS], search.counts[_ANSWERS] = -_BEYOND, 0, min(depth, _MOST_ANSWERS)
+            for rank, at in enumerate(list(ranked)):
+                found = (
+                    briefly(tried, search, root, actions[at], at + 1, depth, value, value + 1) if rank else 0
+                )
+                if rank == 0 or found > value:
+                    found = briefly(tried, search, root, actions[at], at + 1, depth, value, _BEYOND)
+                if is_spent(search):
+                    return ranked[0], depth
+                # The last round's best goes first, so what beats it is better even if this one is cut short.
+                if found > value:
+                    value = found
+                    ranked.insert(0, ranked.pop(rank))
+            if search.counts[_HORIZONS] == 0 or (abs(value) >= _WIN - depth - 1 and not has_scores):
+                break
+        return ranked[0], depth + 1
+
+    return choose
 
 
 def best_move(table: Table, state: Any, actions: list[Action]) -> Action:
-    """A tie goes to the earliest move in `actions`."""
-    search, ranked = _Search(table, state), list(actions)
+    """It waits for the compiler, so that the move does not depend on how long that takes."""
+    if len(actions) == 1:
+        return actions[0]
     try:
-        for depth in range(_DEEPEST if len(ranked) > 1 else 0):
-            best, search.is_exact = -math.inf, True
-            for at, action in enumerate(list(ranked)):
-                if (found := search.value(table.after(state, action), depth, 1, best, math.inf)) > best:
-                    # The last round's best goes first, so what beats it is better even if time runs out now.
-                    best = found
-                    ranked.insert(0, ranked.pop(at))
-            if search.is_exact:
-                break
-    except OutOfTime:
-        pass
-    return ranked[0]
+        at: int = compiled(table, searcher)(state, tuple(actions), POSITIONS)[0]
+    except NotCompiled as problem:
+        tell_once(f"`search` is not compiled here, and looks less far: {problem}")
+        deadline = Deadline(SECONDS)
+        choose = searcher(Rules(table.game, table.enabled, table.after), lambda: not deadline.left)
+        at = choose(state, tuple(actions), POSITIONS_IN_CPYTHON)[0]
+    return actions[at]

@@ -52,7 +52,7 @@ def _greedy(turn: Turn) -> Action:
     def gain(action: Action) -> tuple[float, float]:
         after = table.after(turn.state, action)
         outcome = table.game.outcome(after)
-        return table.lead(after, player), table.utility(after, player, outcome, 1) if outcome else 0
+        return table.lead(after, player), table.utility(after, player, outcome) if outcome else 0
 
     return max(turn.shuffled(), key=gain)
 

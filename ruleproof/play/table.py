@@ -21,7 +21,7 @@ from ruleproof.runtime.violations import Violation
 from ruleproof.symbolic.obligations.calls import Calls, NotDrawn, calls_of, enabled_actions
 from ruleproof.symbolic.state.values import Refusal
 
-WIN = 1e9
+_WIN = 1e9
 _MOST_COUNTS = 300_000
 _LONGEST_TEXT = 50_000
 
@@ -55,7 +55,8 @@ class Table:
         assert isinstance(self.claim.machine, Game)
         self.game: Game[Any] = self.claim.machine
         self._counts: dict[object, int] = {}
-        self._plain = {each.function for each in self.claim.operations if self._is_plain(each)}
+        self.plain = {each.function for each in self.claim.operations if self._is_plain(each)}
+        """The operations that can simply be called."""
         try:
             calls = [] if self.game.moves else [calls_of(self.claim, each) for each in self.claim.operations]
             for cut in (cut for each in calls for cut in each.listed.cuts):
@@ -106,7 +107,7 @@ class Table:
         return {text: written[text] for text in sorted(written)}
 
     def after(self, state: Any, action: Action) -> Any:
-        if action.operation in self._plain:
+        if action.operation in self.plain:
             return action.operation(state, *action.arguments)
         return self.claim.advance(state, self.claim.operation_of(action), action.arguments)
 
@@ -179,14 +180,12 @@ class Table:
     def lead(self, state: Any, player: str, *, uses_heuristic: bool = False) -> float:
         return self.leads(state, uses_heuristic=uses_heuristic)[player]
 
-    def utility(self, state: Any, player: str, outcome: Outcome | None, ply: int) -> float:
-        """Any win is worth more than any lead, and an early one more than a late one."""
-        if outcome is None:
-            return self.lead(state, player, uses_heuristic=True)
+    def utility(self, state: Any, player: str, outcome: Outcome) -> float:
+        """Any win is worth more than any lead."""
         if not outcome.winners or len(outcome.winners) == len(self.game.players):
             return 0
         margin = self.lead(state, player) if self.game.scores else 0
-        return margin + (WIN - ply / 1000 if player in outcome.winners else ply / 1000 - WIN)
+        return margin + (_WIN if player in outcome.winners else -_WIN)
 
     def summary(self, state: Any, ending: Outcome | None = None) -> dict[str, Any]:
         """`ending` is one that the position does not show, such as a resignation."""

@@ -16,7 +16,7 @@ from tests.games.tables import table
 
 @pytest.fixture(autouse=True)
 def without_playing_out(monkeypatch):
-    monkeypatch.setattr("ruleproof.play.solving.BEFORE_COMPILING", 0)
+    monkeypatch.setattr("ruleproof.play.lookahead.BEFORE_COMPILING", 0)
 
 
 def solution(game, position=None, depth=None, **constants):
@@ -35,7 +35,7 @@ def test_dots_has_its_known_margins(monkeypatch, width, height, margin):
 
 def test_a_short_game_is_played_out_to_the_same_answer(monkeypatch):
     from_the_graph = solution("dots", width=3, height=2)
-    monkeypatch.setattr("ruleproof.play.solving.BEFORE_COMPILING", 600)
+    monkeypatch.setattr("ruleproof.play.lookahead.BEFORE_COMPILING", 600)
     monkeypatch.delattr("ruleproof.play.solving.solved")
     assert solution("dots", width=3, height=2) == from_the_graph
 

@@ -1,7 +1,13 @@
 import pytest
 
+from ruleproof.play import search
 from ruleproof.play.match import Match
 from tests.games.tables import choice
+
+
+@pytest.fixture(autouse=True)
+def with_a_short_search(monkeypatch):
+    monkeypatch.setattr(search, "POSITIONS", 10_000)
 
 
 def test_first_takes_the_first_of_the_listed_moves():

@@ -92,12 +92,13 @@ def object_code(text: str, *, is_optimized: bool = True, is_thorough: bool = Tru
 
 
 class NativeCode:
-    """Object code, or a text to optimize. Keep this object for as long as its functions are in use."""
+    """Object code or texts to optimize, linked. Keep this object for as long as its functions are in use."""
 
-    def __init__(self, code: str | bytes) -> None:
-        binary = object_code(code) if isinstance(code, str) else code
+    def __init__(self, *parts: str | bytes) -> None:
         self._engine = llvm.create_mcjit_compiler(*_parsed("", 0))
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
+        for code in parts:
+            binary = object_code(code) if isinstance(code, str) else code
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
         self._engine.finalize_object()
         self._functions: dict[str, Callable[..., int]] = {}
 

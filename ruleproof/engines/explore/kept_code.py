@@ -1,4 +1,4 @@
-"""Keeps the object code of the toolkit's own kernels beside their bytecode, and trusts it as far as that.
+"""Keeps the object code of kernels and of games beside the toolkit's bytecode, and trusts it as far as that.
 
 A file starts with a digest of its code and of all that the code was made from. One that is stale, damaged or
 from another machine is compiled again, and where nothing can be written the kernels are compiled each time.
@@ -18,6 +18,7 @@ from ruleproof.files import write_whole
 
 _FOLDER = Path(importlib.util.cache_from_source(__file__)).parent
 _DIGEST_BYTES = 32
+_MOST_PROGRAMS = 64
 
 
 def _file(name: str) -> Path:
@@ -51,5 +52,26 @@ def _compile_and_keep(name: str, text: str) -> bytes:
     return code
 
 
+def kept_kernels(name: str, text: str) -> bytes:
+    return _kept(name, text) or _compile_and_keep(name, text)
+
+
 def native_kernels(name: str, text: str) -> jit.NativeCode:
-    return jit.NativeCode(_kept(name, text) or _compile_and_keep(name, text))
+    return jit.NativeCode(kept_kernels(name, text))
+
+
+def forget() -> None:
+    for each in _FOLDER.glob("*.kernels"):
+        each.unlink(missing_ok=True)
+
+
+def kept_program(text: str) -> bytes:
+    """The code of a spec is kept under its text's digest, and only the programs that were used last stay."""
+    name = f"program-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    code = kept_kernels(name, text)
+    with contextlib.suppress(OSError):
+        _file(name).touch()
+        files = sorted(_FOLDER.glob("program-*.kernels"), key=lambda each: each.stat().st_mtime)
+        for each in files[:-_MOST_PROGRAMS]:
+            each.unlink()
+    return code

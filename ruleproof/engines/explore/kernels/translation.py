@@ -47,13 +47,31 @@ def _definitions(module: str) -> dict[str, ast.FunctionDef]:
 
 
 def translated(entries: Sequence[Kernel], constants: Mapping[str, int]) -> str:
+    return _text(entries, entries, {}, constants)
+
+
+def linking_to(linked: Mapping[Kernel, str], used: Sequence[Kernel]) -> str:
+    """Define the kernels that a text uses. Those that are `linked` are declared, with those attributes."""
+    return _text(used, (), linked, {})
+
+
+def _text(
+    roots: Sequence[Kernel],
+    entries: Sequence[Kernel],
+    linked: Mapping[Kernel, str],
+    constants: Mapping[str, int],
+) -> str:
     module = Module()
 
     def define(kernel: Kernel) -> list[Kernel]:
+        if kernel in linked:
+            parameters = ", ".join(["i64"] * kernel.__code__.co_argcount)
+            module.parts.append(f"declare i64 @{kernel.__name__}({parameters}) {linked[kernel]}")
+            return []
         node = _definitions(kernel.__module__)[kernel.__name__]
         return _Translation(module, kernel, constants).define(node, kernel in entries)
 
-    list(reachable(entries, define))
+    list(reachable(roots, define))
     return "\n".join(module.parts)
 
 

@@ -1,0 +1,98 @@
+"""A compiled function, and the memory in which it runs."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any
+
+from ruleproof.engines.explore.concrete.code import FAILS
+from ruleproof.engines.explore.concrete.program import ENTRY, Program
+from ruleproof.engines.explore.concrete.runtime import flat, words
+from ruleproof.engines.explore.concrete.runtime.words import Heap
+from ruleproof.engines.explore.concrete.scratch import NotCompiled
+from ruleproof.engines.explore.jit import NativeCode, object_code
+from ruleproof.engines.explore.kept_code import kept_kernels, kept_program
+from ruleproof.engines.explore.kernels.memory import Array, Bytes, Words
+from ruleproof.engines.explore.kernels.translation import translated
+from ruleproof.runtime.failures import short_place
+
+_BYTES = 256 << 20
+"""Only the pages that are touched cost anything."""
+_SLACK = 4096
+"""Kernels read and write a little past the end."""
+
+
+@cache
+def _runtime() -> bytes:
+    return kept_kernels("values", translated(list(words.LINKED), {}))
+
+
+class Compiled:
+    """A function of Python as native code. Each method raises `NotCompiled` where the code gives up.
+
+    The function may not change its arguments. Those may have the classes that it mentions or `samples` hold.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., object],
+        samples: Iterable[object] = (),
+        *,
+        checks_types: bool = False,
+        is_optimized: bool = True,
+    ) -> None:
+        program = Program(checks_types=checks_types)
+        self.catalog = program.catalog
+        for each in samples:
+            self.catalog.flat(each)
+        text = program.text(function)
+        self._sites = [(None, FAILS), *program.sites]
+        code = kept_program(text) if is_optimized else object_code(text, is_optimized=False)
+        self._code, self._lock = NativeCode(code, _runtime()), threading.Lock()
+        try:
+            self._memory = Array(Bytes, _BYTES)
+        except MemoryError:
+            raise NotCompiled("there is no memory for compiled code") from None
+        start, constants = self._memory.start, Array(Words, len(program.constants))
+        self._heap = Heap(top=start, end=start + (_BYTES - _SLACK), constants=constants, stop=Array(Words, 1))
+        for data, at in program.constants.items():
+            constants.start[at] = self._read_in(data)
+        self._bottom = self._heap.top
+
+    def __call__(self, *arguments: object, seconds: float = math.inf) -> Any:
+        """The code gets a thread of its own, so that this one can end it in time, or at Ctrl-C."""
+        if not self.catalog.is_current:
+            raise NotCompiled("a value that the code reads has changed since it was compiled")
+        with self._lock, ThreadPoolExecutor(1) as thread:
+            self._heap.stop[0] = 0
+            try:
+                running = thread.submit(self.on_flat, self.catalog.flat(arguments))
+                wait([running], None if seconds > threading.TIMEOUT_MAX else seconds)
+            finally:
+                self._heap.stop[0] = 1
+            return self.catalog.value(running.result())
+
+    def on_flat(self, arguments: bytes) -> bytes:
+        """From a flat tuple of arguments to the flat result. It has no checks and no thread."""
+        heap = self._heap
+        heap.top, heap.failure, heap.work = self._bottom, 0, 0
+        result = self._checked(self._code.function(ENTRY, 2)(heap, self._read_in(arguments)))
+        start = heap.cursor = Bytes(heap.top)
+        self._checked(self._code.bound(flat.write_flat)(heap, result, words.DEEPEST))
+        return start.read(heap.cursor - start)
+
+    def _read_in(self, data: bytes) -> int:
+        source = ctypes.create_string_buffer(data)
+        self._heap.cursor = Bytes(ctypes.addressof(source))
+        return self._checked(self._code.bound(flat.read_flat)(self._heap))
+
+    def _checked(self, result: int) -> int:
+        if result == 0:
+            place, reason = self._sites[self._heap.failure]
+            raise NotCompiled(reason if place is None else f"{short_place(place)}: {reason}")
+        return result
