@@ -99,11 +99,10 @@ class Campaign:
         self, work: Sequence[tuple[Mutant, Subject]], survey: Survey, memory: Memory, findings: Findings
     ) -> None:
         suite, explained = Suite(survey, self.cache), survey.explained
-        for subject in survey.code:
-            for hint in filter(
-                None, (suite.hint_from(memory.record_of(each).witness) for each in subject.mutants)
-            ):
-                suite.credit(subject, hint.claim.job, dict(hint.arguments), is_new=False)
+        for subject, mutant in ((own, each) for own in survey.code for each in own.mutants):
+            if hint := suite.hint_from(memory.record_of(mutant).witness):
+                suite.credit(subject, hint.claim.job)
+                suite.offer(mutant, hint, has_killed=True, is_new=False)
         reasons = {mutant: each.reason for mutant, each in explained.items()}
         cases = [
             Classifier(mutant, subject, suite, memory.record_of(mutant), self.settings, reasons.get(mutant))

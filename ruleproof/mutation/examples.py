@@ -12,7 +12,7 @@ from typing import Any
 
 from ruleproof.budget import Deadline
 from ruleproof.declarations.types.model import Integer, Type
-from ruleproof.driver.counterexamples.replay import NotReproduced, replay_call, require_valid
+from ruleproof.driver.counterexamples.replay import NotReplayed, NotReproduced, replay_call
 from ruleproof.mutation.planting import Configuration
 from ruleproof.mutation.scenes import FAILURES, plays_for, random_scene
 from ruleproof.mutation.timeouts import within
@@ -129,15 +129,10 @@ def passes(claim: FunctionClaim, arguments: Arguments, seconds: float = CALL_SEC
     """Whether the claim is true of the arguments. It is of those that its types or preconditions exclude."""
 
     def run() -> bool:
-        values = values_of(arguments, claim.parameters)
         try:
-            require_valid(values, claim.parameters)
-        except NotReproduced:
-            return True
-        try:
-            replay_call(claim, values, ())
+            replay_call(claim, values_of(arguments, claim.parameters), ())
         except NotReproduced as problem:
-            return not problem.is_unsupported
+            return not (problem.is_unsupported or isinstance(problem, NotReplayed))
         return False
 
     try:

@@ -30,7 +30,7 @@ def hashed(*parts: object) -> str:
 @dataclass
 class Record:
     noticed: list[str] = field(default_factory=list)
-    """The key of the job that has noticed it, the status, the reason, and the claim."""
+    """The key of the job that has noticed it, the reason, and the claim."""
     witness: list[Any] = field(default_factory=list)
     """The name of that job, and its arguments."""
     searched: list[Any] = field(default_factory=list)

@@ -12,8 +12,6 @@ class Status(StrEnum):
     NOTICED = "noticed"
     BROKEN = "broken"
     """The code can no longer be imported."""
-    VACUOUS = "vacuous"
-    """A claim no longer passes, and no input shows it: it is vacuous, or its goal is out of reach."""
     EQUIVALENT = "equivalent"
     EXPLAINED = "explained"
     """The project records it as equivalent, with a reason that nothing has checked."""

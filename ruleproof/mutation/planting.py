@@ -6,15 +6,13 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from ruleproof.declarations import sources
 from ruleproof.declarations.functions import Declaration
-from ruleproof.declarations.sources import modules_in
 from ruleproof.driver.tasks import Address
-from ruleproof.mutation.mutants import PROBE_NAME, Mutant
-from ruleproof.mutation.watching import PROBE
+from ruleproof.mutation.mutants import Mutant
 from ruleproof.project.loading.loader import Checking, Spec, open_spec
 
 
@@ -34,49 +32,6 @@ class MutatedSpec(Spec):
         if file != self.mutant.home.file:
             return file, text
         return alias_of(file), self.mutant.applied_to(text)
-
-
-class WatchedSpec(MutatedSpec):
-    """A copy whose mutant calls the probe. The mutant may be exchanged until its file is imported."""
-
-    def __init__(self, config: Configuration, mutant: Mutant) -> None:
-        super().__init__(config.root, dict(config.overrides), mutant)
-        self._builtins[PROBE_NAME] = PROBE
-
-    def compiled_as(self, path: Path, text: str) -> tuple[str, str]:
-        if str(path) != self.mutant.home.file:
-            return str(path), text
-        return alias_of(str(path)), self.mutant.applied_to(text, is_watched=True)
-
-    def _code_of(self, file: str, text: str) -> CodeType:
-        if (file, text) not in _compiled:
-            _compiled[file, text] = super()._code_of(file, text)
-        return _compiled[file, text]
-
-
-_compiled: dict[tuple[str, str], CodeType] = {}
-_half_loaded: dict[tuple[Configuration, str], WatchedSpec] = {}
-
-
-def half_loaded(config: Configuration, mutant: Mutant) -> WatchedSpec:
-    """A copy with the modules that load before the mutant's file. Only a fork may go on with it."""
-    if (key := (config, mutant.home.file)) not in _half_loaded:
-        spec, original = WatchedSpec(config, mutant), config.original()
-        names = {vars(each).get("__file__"): each.__name__ for each in modules_in(original.package)}
-        for file in filter(None, map(sources.source_of, map(str, original.contents))):
-            spec._code_of(file.file, file.text)
-        order, own = [names.get(str(each), "") for each in original.contents], names.get(mutant.home.file, "")
-
-        def imports_of(name: str) -> list[str]:
-            return original.imported_by(name.partition(".")[2])
-
-        if own in order and not mutant.home.file.endswith("__init__.py"):
-            for name in filter(None, order):
-                is_earlier = order.index(name) < order.index(own) or name in imports_of(own)
-                if is_earlier and own not in imports_of(name):
-                    spec.module(name.partition(".")[2])
-        _half_loaded[key] = WatchedSpec(config, mutant) if Path(mutant.home.file) in spec.contents else spec
-    return _half_loaded[key]
 
 
 _copies: dict[tuple[Mutant, Path, str], MutatedSpec] = {}

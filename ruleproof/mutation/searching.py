@@ -12,15 +12,15 @@ import copy
 import itertools
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from random import Random
 from typing import Any, NamedTuple
 
 from ruleproof.budget import OutOfTime
-from ruleproof.declarations.types.model import Collection, Type
-from ruleproof.engines.sample.drawing.places import Place, fits, form_of, made_of, parts_of
+from ruleproof.declarations.types.model import Collection, Record, Type
+from ruleproof.engines.sample.drawing.places import Place, fields_of, fits, form_of, made_of, parts_of
 from ruleproof.engines.sample.drawing.variations import Variations
 from ruleproof.engines.sample.examples import examples_of
 from ruleproof.language.errors import NotExecutable
@@ -33,14 +33,37 @@ from ruleproof.runtime import monitor
 from ruleproof.runtime.arguments import write_arguments
 
 Row = dict[str, Any]
+"""Arguments by name. They are drawn, varied and kept with the original's classes."""
+
 _SETBACKS = (Exception, SystemExit, NotExecutable)
 _MOST_KEPT, _MOST_SUGGESTED, _MOST_FALSE_ALARMS, _MOST_HANGS = 30, 6, 3, 2
 _RUNS_WITHOUT_PLAY = 100
 """A claim whose inputs no machine supplies is mostly quick to prove, so it gets few runs."""
 _CHECKED = 10
-"""One run in so many is checked in full, since only a contract may reach the mutant."""
-_TRACING, _VARYING = 0.35, 0.6
-"""The share of the time that tracing may take, and that of the inputs which are variations."""
+"""One run in so many checks the contracts in any case, since only a contract may reach the mutant."""
+_VARYING = 0.6
+"""The share of the inputs that are variations."""
+_MOST_SHARED = 3
+
+
+class Effort(NamedTuple):
+    """Seconds of processor time. A search gets the most only once the mutant has changed some result."""
+
+    least: float
+    most: float
+
+    def times(self, share: float) -> Effort:
+        return Effort(self.least * share, self.most * share)
+
+
+class Chore(NamedTuple):
+    """Slow work, and the share of a search's time that it may take."""
+
+    name: str
+    share: float
+
+
+_TRACING, _TYPING = Chore("tracing", 0.35), Chore("checking types", 0.1)
 
 
 @dataclass(eq=False)
@@ -72,6 +95,15 @@ class Target:
         return self.false_alarms < _MOST_FALSE_ALARMS and (is_costly or self.runs < most)
 
 
+class Hinted(NamedTuple):
+    """An input of a job that has shown a mutant, or has come close."""
+
+    job: int
+    scene: Scene
+    is_own: bool
+    """It has shown this very mutant, in an earlier run."""
+
+
 class Lead(NamedTuple):
     """The closest that a search has come with one claim."""
 
@@ -82,8 +114,10 @@ class Lead(NamedTuple):
 
 @dataclass
 class Searched:
-    suspects: list[tuple[int, Arguments]] = field(default_factory=list)
-    """The jobs that have failed or have not ended, each with its input."""
+    failure: tuple[int, Arguments] | None = None
+    """A job and an input on which it has failed, while the original has passed."""
+    hangs: list[tuple[int, Arguments]] = field(default_factory=list)
+    """The jobs that have not ended, each with its input."""
     leads: dict[int, Lead] = field(default_factory=dict)
     runs: int = 0
 
@@ -102,12 +136,12 @@ class Search:
         self._variations = Variations(self._chance, examples_of, {})
         self._result, self._beats = Searched(), [0]
         self._current: tuple[Target, Row] | None = None
-        self._traced = 0.0
+        self._is_valid: Callable[[], bool] = bool
+        self._spent: dict[Chore, float] = defaultdict(float)
         self._spread_to: dict[Target, tuple[int, str]] = {}
 
-    def run(self, hints: Sequence[tuple[int | None, Scene]], seconds: float) -> Searched:
-        """The hints are inputs that have shown other mutants, each with its job, and are all tried."""
-        steps = itertools.chain(self._hinted(hints), self._scheduled(seconds))
+    def run(self, hints: Sequence[Hinted], effort: Effort) -> Searched:
+        steps = itertools.chain(self._hinted(hints), self._scheduled(effort))
         PROBE.compares = True
         with contextlib.suppress(_Found):
             for _ in range(_MOST_HANGS):
@@ -116,7 +150,9 @@ class Search:
                     break
                 except OutOfTime:
                     if self._current is not None:
-                        self._suspect(*self._current)
+                        target, row = self._current
+                        target.false_alarms = _MOST_FALSE_ALARMS
+                        self._result.hangs.append((target.job, write_arguments(row)))
         for target in (each for each in self._targets if each.kept):
             with contextlib.suppress(*_SETBACKS):
                 arguments = write_arguments(target.kept[target.progress][-1][0])
@@ -124,19 +160,29 @@ class Search:
                 self._result.leads[target.job] = Lead(target.progress, arguments, function)
         return self._result
 
-    def _hinted(self, hints: Sequence[tuple[int | None, Scene]]) -> Iterator[tuple[Target, Scene | None]]:
-        for is_own in (True, False):
-            for (job, scene), target in itertools.product(hints, self._targets):
-                if (job == target.job) == is_own and any(map(partial(_suits, target), scene.values)):
-                    yield target, scene
+    def _hinted(self, hints: Sequence[Hinted]) -> Iterator[tuple[Target, Hinted | None]]:
+        """Each hint goes to its own claim, and the first few then to the others. Suggestions go first."""
+        own = ((target, hint) for hint in hints for target in self._targets if hint.job == target.job)
+        others = (
+            (target, hint)
+            for hint, target in itertools.product(hints[:_MOST_SHARED], self._targets)
+            if hint.job != target.job and any(map(partial(_suits, target), hint.scene.values))
+        )
+        for target, hint in itertools.chain(own, others):
+            yield target, hint
+            while target.suggested:
+                yield target, None
 
-    def _scheduled(self, seconds: float) -> Iterator[tuple[Target, Scene | None]]:
+    def _scheduled(self, effort: Effort) -> Iterator[tuple[Target, Hinted | None]]:
         """Each claim gets time in proportion to how close it has come."""
-        end = time.process_time() + seconds
-        while time.process_time() < end and (targets := [each for each in self._targets if each.is_open]):
+        started = time.process_time()
+        while targets := [each for each in self._targets if each.is_open]:
+            has_spread = any(each.progress >= Progress.SPREAD for each in targets)
+            if time.process_time() >= started + (effort.most if has_spread else effort.least):
+                return
             yield min(targets, key=lambda each: each.seconds / (1 + min(each.progress, 4)) ** 1.5), None
 
-    def _take(self, steps: Iterator[tuple[Target, Scene | None]]) -> None:
+    def _take(self, steps: Iterator[tuple[Target, Hinted | None]]) -> None:
         for target, hint in steps:
             started, self._current = time.process_time(), None
             self._beats[0] += 1
@@ -145,9 +191,9 @@ class Search:
                 self._step(target, hint)
             target.seconds += time.process_time() - started
 
-    def _step(self, target: Target, hint: Scene | None) -> None:
+    def _step(self, target: Target, hint: Hinted | None) -> None:
         chance, is_suggested = self._chance, hint is None and bool(target.suggested)
-        PROBE.progress = Progress.NONE
+        is_own, PROBE.progress = hint is not None and hint.is_own, Progress.NONE
         if is_suggested:
             row, scene = target.suggested.pop()
         elif hint is None and target.kept and chance.random() < _VARYING:
@@ -157,78 +203,79 @@ class Search:
             )
             row = self._varied(target, row, scene)
         else:
-            scene = hint or random_scene(target.plays, chance)
+            scene = hint.scene if hint else random_scene(target.plays, chance)
             row = self._drawn(target, scene, is_exact=hint is not None)
-        self._current = target, row
-        is_checked = hint is not None or target.needs_contracts or target.runs % _CHECKED == 1
-        if (progress := self._tried(target, row, is_checked)) is None:
+        with monitor.unchecked():
+            new = _moved(row, target.claim, self._packages[1])
+        self._current, self._is_valid = (target, row), cache(partial(_is_nearly_valid, target.claim, new))
+        if (progress := self._tried(target, new, is_own=is_own)) is None:
             return
         self._result.runs += 1
         is_promising = progress >= Progress.INFECTED or self._is_blind
-        if is_promising and not is_suggested and self._has_time_to_trace():
-            progress = max(progress, self._traced_progress(target, row, scene))
-            if progress >= Progress.SPREAD and not is_checked:
-                self._tried(target, row, is_checked=True)
-        if progress and is_valid(target.claim, row):
+        if is_promising and not is_suggested and self._has_time_for(_TRACING) and self._is_valid():
+            progress = max(progress, self._traced_progress(target, row, new, scene))
+        is_worth_keeping = progress >= target.progress or chance.random() < 0.2
+        if progress and is_worth_keeping and self._is_valid():
             target.kept[progress].append((row, scene))
 
-    def _tried(self, target: Target, row: Row, is_checked: bool) -> int | None:
+    def _tried(self, target: Target, row: Row, *, is_own: bool) -> int | None:
         """Give the progress of a run, or None if the row is no input. A real failure ends the search."""
-        try:
-            with monitor.unchecked():
-                if not target.claim.admits(row):
-                    return None
-                target.claim.run(_own(target.claim, row))
-            has_failed = False
-        except _SETBACKS:
-            has_failed = True
-        progress = PROBE.progress
-        is_due = progress >= Progress.INFECTED and self._chance.random() < 1 / 3
-        if has_failed or is_checked or is_due:
-            if not is_valid(target.claim, row):
+        with monitor.unchecked():
+            if not target.claim.admits(row):
                 return None
-            try:
-                target.claim.run(_own(target.claim, row))
-            except _SETBACKS:
+            has_failed = _fails(target.claim, row)
+        progress = PROBE.progress
+        is_promising = progress >= Progress.INFECTED or (self._is_blind and target.claim.theorem is None)
+        is_due = is_own or target.needs_contracts or target.runs % _CHECKED == 1
+        if not (has_failed or is_promising or is_due):
+            return progress
+        if not self._is_valid():
+            return None
+        if not has_failed:
+            with monitor.importing():
+                has_failed = _fails(target.claim, row)
+            target.needs_contracts |= PROBE.progress > progress
+        is_typed = is_own or ((PROBE.progress or self._is_blind) and self._has_time_for(_TYPING))
+        if has_failed or is_typed:
+            with self._timed(_TYPING):
                 self._confirm(target, row)
-            target.needs_contracts |= PROBE.progress > progress and not has_failed
         return PROBE.progress
 
     def _confirm(self, target: Target, row: Row) -> None:
-        """The probe runs the original expression too, whose effects may be the cause of the failure."""
-        target.false_alarms += 1
+        """The probe stands aside, since the original expression that it runs may have effects."""
         PROBE.compares = False
         try:
-            target.claim.run(_own(target.claim, row))
-        except _SETBACKS:
-            if passes(target.original, write_arguments(row)):
-                self._suspect(target, row)
-                raise _Found from None
+            if _fails(target.claim, row) and is_valid(target.claim, row):
+                target.false_alarms += 1
+                if passes(target.original, arguments := write_arguments(row)):
+                    self._result.failure = target.job, arguments
+                    raise _Found
         finally:
             PROBE.compares = True
 
-    def _suspect(self, target: Target, row: Row) -> None:
-        target.false_alarms = _MOST_FALSE_ALARMS
-        self._result.suspects.append((target.job, write_arguments(row)))
+    def _has_time_for(self, chore: Chore) -> bool:
+        return self._spent[chore] <= chore.share * sum(each.seconds for each in self._targets)
 
-    def _has_time_to_trace(self) -> bool:
-        return self._traced <= _TRACING * sum(each.seconds for each in self._targets)
-
-    def _traced_progress(self, target: Target, row: Row, scene: Scene) -> int:
-        """Where results differ, what they differ by is suggested as an argument, such as a move to try."""
-        started, PROBE.compares = time.process_time(), False
+    @contextlib.contextmanager
+    def _timed(self, chore: Chore) -> Iterator[None]:
+        started = time.process_time()
         try:
-            with monitor.unchecked():
-                old = self._moved(row, target.original, self._packages[0])
-            with contextlib.nullcontext() if target.needs_contracts else monitor.unchecked():
-                runs = (
-                    partial(each.run, values)
-                    for each, values in ((target.original, old), (target.claim, _own(target.claim, row)))
-                )
-                spread = spread_between(*runs)
+            yield
+        finally:
+            self._spent[chore] += time.process_time() - started
+
+    def _traced_progress(self, target: Target, row: Row, new: Row, scene: Scene) -> int:
+        """Where results differ, what they differ by is suggested as an argument, such as a move to try."""
+        PROBE.compares = False
+        try:
+            with (
+                self._timed(_TRACING),
+                monitor.importing() if target.needs_contracts else monitor.unchecked(),
+            ):
+                sides = (target.original, row), (target.claim, new)
+                spread = spread_between(*(partial(each.run, _own(each, values)) for each, values in sides))
         finally:
             PROBE.compares = True
-            self._traced += time.process_time() - started
         if spread is None:
             return Progress.NONE
         is_news = spread.progress >= target.progress
@@ -241,16 +288,16 @@ class Search:
 
     def _suggest(self, source: Target, row: Row, scene: Scene, old: list[Any], new: list[Any]) -> None:
         chance, shared = self._chance, scene_of(row)
-        for name in (name for name, each in source.claim.parameters.items() if each.is_scalar):
+        for name in (name for name, each in source.original.parameters.items() if each.is_scalar):
             with monitor.unchecked():
-                lost = moved(filter(partial(_fits, source.original, name), old), self._packages[1])
-            values = [*lost, *filter(partial(_fits, source.claim, name), new)]
+                gained = moved(filter(partial(_fits, source.claim, name), new), self._packages[0])
+            values = [*gained, *filter(partial(_fits, source.original, name), old)]
             source.suggested.append((row | self._redrawn(source, scene, [name]), scene))
             for value in chance.sample(values, min(len(values), _MOST_SUGGESTED)):
                 source.suggested.append((row | {name: value}, scene))
         other = chance.choice(self._targets)
         if other is not source and not other.suggested:
-            given = self._picked(other.claim.parameters, shared, is_exact=True)
+            given = self._picked(other.original.parameters, shared, is_exact=True)
             lacking = [name for name in other.claim.parameters if name not in given]
             if all(other.claim.parameters[name].is_scalar for name in lacking):
                 other.suggested.append((given | self._redrawn(other, scene, lacking), scene))
@@ -271,28 +318,21 @@ class Search:
         return row
 
     def _redrawn(self, target: Target, scene: Scene, names: Sequence[str], *, is_exact: bool = False) -> Row:
-        """The scene is one of the original's. A call that is enabled elsewhere is a likely near miss."""
+        """A call that is enabled elsewhere is a likely near miss."""
         chance, types = self._chance, {name: target.original.parameters[name] for name in names}
         row = self._picked(types, scene, is_exact=is_exact)
         if len(row) < len(types) and target.plays and chance.random() < 0.6:
             lacking = {name: each for name, each in types.items() if name not in row}
             row |= self._picked(lacking, random_scene(target.plays, chance), is_exact=True)
-        with monitor.unchecked():
-            row = self._moved(row, target.claim, self._packages[1])
         fresh = partial(self._variations.fresh, size=chance.randint(1, 6))
-        return {name: row[name] if name in row else fresh(target.claim.parameters[name]) for name in names}
+        with monitor.unchecked():
+            return {name: row[name] if name in row else fresh(types[name]) for name in names}
 
     def _drawn(self, target: Target, scene: Scene, *, is_exact: bool) -> Row:
         return self._redrawn(target, scene, list(target.claim.parameters), is_exact=is_exact)
 
-    def _moved(self, row: Row, claim: FunctionClaim, package: str) -> Row:
-        try:
-            return dict(zip(row, moved(row.values(), package), strict=True))
-        except Exception:  # A class that is defined in a function does not pickle.
-            return values_of(write_arguments(row), {name: claim.parameters[name] for name in row})
-
     def _varied(self, target: Target, row: Row, scene: Scene) -> Row:
-        chance, types = self._chance, target.claim.parameters
+        chance, types = self._chance, target.original.parameters
         small = [name for name, each in types.items() if each.is_scalar]
         if small and chance.random() < 0.2:
             return row | self._redrawn(target, scene, small)
@@ -320,6 +360,36 @@ class Search:
         else:
             values[at] = self._changed(*parts[at])
         return made_of(values, form, value)
+
+
+@cache
+def read_fields(claim: FunctionClaim) -> None:
+    """The bounds of a record's fields take long to find, so a worker does that before it forks."""
+    for part in (part for each in claim.parameters.values() for part in each.walk()):
+        if isinstance(part, Record):
+            with contextlib.suppress(*_SETBACKS):
+                fields_of(part)
+
+
+def _moved(row: Row, claim: FunctionClaim, package: str) -> Row:
+    try:
+        return dict(zip(row, moved(row.values(), package), strict=True))
+    except Exception:  # A class that is defined in a function does not pickle.
+        return values_of(write_arguments(row), claim.parameters)
+
+
+def _fails(claim: FunctionClaim, row: Row) -> bool:
+    try:
+        claim.run(_own(claim, row))
+    except _SETBACKS:
+        return True
+    return False
+
+
+def _is_nearly_valid(claim: FunctionClaim, row: Row) -> bool:
+    """The invariants and preconditions hold. The types of the calls that they make are not checked."""
+    with monitor.importing():
+        return is_valid(claim, row)
 
 
 def _size(value: Any) -> int:

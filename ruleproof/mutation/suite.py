@@ -13,6 +13,7 @@ from ruleproof.driver.cache import Cache
 from ruleproof.driver.tasks import Address, Answer, Call, Task
 from ruleproof.mutation.examples import Arguments
 from ruleproof.mutation.memory import hashed
+from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.survey import Subject, Survey
 from ruleproof.mutation.trials import Claimed, Hint
 from ruleproof.verdicts import Result, Verdict
@@ -31,8 +32,15 @@ def holds(row: Result) -> bool:
     return row.verdict.strength > 0 and not row.expects_refutation
 
 
-class _Kill(NamedTuple):
+class _Source(NamedTuple):
+    """Where a hint comes from."""
+
+    hint: Hint
     home: Place
+    line: int
+    has_killed: bool
+    is_rare: bool
+    """A long search or an engine has found it."""
     is_new: bool
     """It is of this run, and not of an earlier one."""
 
@@ -42,7 +50,7 @@ class Suite:
 
     def __init__(self, survey: Survey, cache: Cache | None) -> None:
         self.jobs, self.configs, self._cache = survey.jobs, survey.configs, cache
-        self.is_long = survey.long_proofs.__contains__
+        self._lengths = survey.lengths
         tasks = [job.tasks[0] for job in self.jobs]
         self.names = [repr((*each.address.claim, each.constants, each.is_stateful)) for each in tasks]
         self.by_name = {name: at for at, name in enumerate(self.names)}
@@ -52,7 +60,13 @@ class Suite:
         self._deciding = [threading.Lock() for _ in self.jobs]
         self._baselines: dict[int, tuple[Result, ...]] = {}
         self._kills: dict[Place, Counter[int]] = defaultdict(Counter)
-        self._hints: dict[Hint, _Kill] = {}
+        self._hints: list[_Source] = []
+
+    def is_split(self, at: int) -> bool:
+        return self._lengths[at].is_split
+
+    def is_long(self, at: int) -> bool:
+        return any(self._lengths[at])
 
     def key(self, at: int, subject: Subject) -> str | None:
         """A digest of what the job's verdict with a mutant of the subject depends on.
@@ -122,19 +136,32 @@ class Suite:
             else None
         )
 
-    def hints_for(self, subject: Subject, *, is_new: bool = False) -> list[Hint]:
-        """The latest inputs that have shown mutants of this function, and then of this file."""
-        with self._lock:
-            kills = [
-                (hint, kill.home) for hint, kill in reversed(self._hints.items()) if kill.is_new >= is_new
-            ]
-        own = [hint for hint, home in kills if home == subject.home]
-        near = [hint for hint, home in kills if home != subject.home and home.file == subject.home.file]
-        return own[:_MOST_HINTS] + near[: _MOST_HINTS // 3]
+    def hints_for(self, mutant: Mutant, subject: Subject, *, is_new: bool = False) -> list[Hint]:
+        """The inputs that have shown the mutants nearest to this one, or have come close to showing them.
 
-    def credit(self, subject: Subject, at: int, arguments: Arguments | None, *, is_new: bool = True) -> None:
+        The latest that were hard to find follow, since such an input is often rare in other ways too.
+        """
+
+        def distance(source: _Source) -> tuple[bool, int]:
+            return source.home != subject.home, abs(source.line - mutant.start[0])
+
+        with self._lock:
+            known = [each for each in reversed(self._hints) if each.is_new >= is_new]
+        near = sorted((each for each in known if each.home.file == subject.home.file), key=distance)
+        kills = dict.fromkeys(each.hint for each in near if each.has_killed)
+        leads = dict.fromkeys(each.hint for each in near if not each.has_killed and each.home == subject.home)
+        far = dict.fromkeys(
+            each.hint for each in known if each.is_rare and each.hint.claim.job in subject.reaching_jobs
+        )
+        parts = [*kills][:_MOST_HINTS], [*leads][: _MOST_HINTS // 2], [*far][:_MOST_HINTS]
+        return list(dict.fromkeys(hint for part in parts for hint in part))
+
+    def credit(self, subject: Subject, at: int) -> None:
         with self._lock:
             self._kills[subject.home][at] += 1
-            if arguments is not None:
-                earlier = self._hints.pop(hint := self.hint(at, arguments), None)
-                self._hints[hint] = _Kill(subject.home, earlier.is_new if earlier else is_new)
+
+    def offer(
+        self, mutant: Mutant, hint: Hint, *, has_killed: bool, is_rare: bool = False, is_new: bool = True
+    ) -> None:
+        with self._lock:
+            self._hints.append(_Source(hint, mutant.home, mutant.start[0], has_killed, is_rare, is_new))

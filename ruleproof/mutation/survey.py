@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ruleproof.declarations.sources import Place, source_of
 from ruleproof.driver.planning import Job, plan
@@ -15,6 +16,7 @@ from ruleproof.driver.tasks import Command, Options
 from ruleproof.graphs import reachable
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.machines import Machine
+from ruleproof.language.theorems import Effort
 from ruleproof.mutation.explanations import Explanation, count_programs, explanations_in
 from ruleproof.mutation.import_time import runs_at_import
 from ruleproof.mutation.memory import hashed
@@ -44,6 +46,11 @@ class Subject:
     runs_at_import: bool = False
 
 
+class Length(NamedTuple):
+    is_split: bool
+    is_slow: bool
+
+
 @dataclass
 class Survey:
     jobs: list[Job] = field(default_factory=list)
@@ -53,8 +60,8 @@ class Survey:
     contracts: list[Subject] = field(default_factory=list)
     """Theorems, and the functions that only state what must hold."""
     unreached: list[Subject] = field(default_factory=list)
-    long_proofs: set[int] = field(default_factory=set)
-    """The jobs that are split or marked slow."""
+    lengths: list[Length] = field(default_factory=list)
+    """How long the proof of each job is."""
     code_digest: str = ""
     """It digests the text that mutants are made of, and that of the modules around it."""
     explained: dict[Mutant, Explanation] = field(default_factory=dict)
@@ -76,8 +83,8 @@ def surveyed(
     jobs = [replace(job, is_left_out=job.is_slow and not is_full) for job in planned if _can_notice(job)]
     survey = Survey(jobs, _configs(jobs))
     claims = [job.tasks[0].address.open() for job in jobs]
-    efforts = {at: each.effort for at, each in enumerate(claims) if isinstance(each, FunctionClaim)}
-    survey.long_proofs = {at for at, each in efforts.items() if each.split or each.is_slow}
+    efforts = (each.effort if isinstance(each, FunctionClaim) else Effort() for each in claims)
+    survey.lengths = [Length(bool(each.split), each.is_slow) for each in efforts]
     reaching, code, shown = _reached(survey)
     subjects = {
         each.home: (target, module, each)

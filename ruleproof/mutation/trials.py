@@ -1,13 +1,15 @@
 """The cheap way to notice a mutant: run its claims in CPython.
 
-A trial runs in a fork of the worker, which has the modules loaded that the mutant cannot affect. So a mutant
-pays only for the others, and leaves nothing behind. The search runs in a fork of that fork. A failure counts
+A trial runs in a fork of the worker, which has loaded all that the mutant cannot affect. So a mutant
+pays only for the rest, and leaves nothing behind. The search runs in a fork of that fork. A failure counts
 only once it is replayed outside, and the unchanged claim has passed on the same input.
 """
 
 from __future__ import annotations
 
 import contextlib
+import gc
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -23,9 +25,10 @@ from ruleproof.driver.workers.process import fork_to_run
 from ruleproof.language.errors import RuleproofError
 from ruleproof.mutation.examples import CALL_SECONDS, Arguments, passes, values_of
 from ruleproof.mutation.mutants import Mutant
-from ruleproof.mutation.planting import Configuration, WatchedSpec, half_loaded, original_text
+from ruleproof.mutation.planting import Configuration, original_text
+from ruleproof.mutation.preloading import WatchedSpec, prepared, read_types
 from ruleproof.mutation.scenes import Scene, plays_for, plays_of, scene_of
-from ruleproof.mutation.searching import Lead, Search, Target
+from ruleproof.mutation.searching import Effort, Hinted, Lead, Search, Target, read_fields
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.mutation.walking import failure_in_play
 from ruleproof.mutation.watching import PROBE, Progress
@@ -38,8 +41,8 @@ from ruleproof.runtime.failures import short_place
 T = TypeVar("T")
 _IMPORT_SECONDS = 10.0
 _CAN_FORK = hasattr(os, "fork")
-_FOR_WALKS = 0.3
-"""The share of a trial's time that goes to the machines."""
+_FOR_WALKS, _SECONDS_FOR_WALKS = 0.3, 0.1
+"""Beside other claims the machines get this share of a trial's time, if it has at least so many seconds."""
 
 
 class Claimed(NamedTuple):
@@ -72,6 +75,7 @@ class Trial:
 def _forked(action: Callable[[], T]) -> T:
     if not _CAN_FORK:
         return action()
+    gc.freeze()  # Otherwise the fork's collector would touch, and so copy, every page.
     with contextlib.closing(fork_to_run(action)) as process:
         try:
             return process.receive(lambda message: None)  # type: ignore[no-any-return]
@@ -80,16 +84,23 @@ def _forked(action: Callable[[], T]) -> T:
 
 
 def tried(
-    mutant: Mutant, claims: Sequence[Claimed], hints: Sequence[Hint], seconds: float, seed: int
+    mutant: Mutant,
+    claims: Sequence[Claimed],
+    hints: Sequence[Hint],
+    effort: Effort,
+    seed: int,
+    *,
+    runs_at_import: bool,
 ) -> Trial:
-    """Try the hints, and then search for `seconds` of processor time."""
+    """Try the hints, and then search. With no time for a search, the hints are checked in full."""
     configs, whole = list(dict.fromkeys(each.config for each in claims)), Trial()
     for config in configs:
         own = [each for each in claims if each.config == config]
-        run = _Run(mutant, config, own, seconds * len(own) / len(claims), seed)
+        run = _Run(mutant, config, own, effort.times(len(own) / len(claims)), seed)
         mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
-        scenes = [(each.claim.job, _scene(each)) for each in hints if _is_alike(each.claim.config, config)]
-        spec = half_loaded(config, mutant) if _CAN_FORK else WatchedSpec(config, mutant)
+        alike = (each for each in hints if _is_alike(each.claim.config, config))
+        scenes = [Hinted(each.claim.job, _scene(each), is_own=not effort.most) for each in alike]
+        spec = prepared(config, mutant, runs_at_import=runs_at_import) if _CAN_FORK else _unloaded(config)
         trial = _forked(partial(run.trial, spec, scenes))
         if trial.error is not None:
             return trial
@@ -97,6 +108,10 @@ def tried(
             hang=whole.hang or trial.hang, leads=whole.leads | trial.leads, runs=whole.runs + trial.runs
         )
     return whole
+
+
+def _unloaded(config: Configuration) -> WatchedSpec:
+    return WatchedSpec(config.root, dict(config.overrides))
 
 
 def _is_alike(a: Configuration, b: Configuration) -> bool:
@@ -120,18 +135,23 @@ class _Run:
     """One trial at one set of constants. Making it plays the machines, which the worker then remembers."""
 
     def __init__(
-        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], seconds: float, seed: int
+        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], effort: Effort, seed: int
     ) -> None:
-        self._mutant, self._config, self._seconds, self._seed = mutant, config, seconds, seed
+        self._mutant, self._config, self._effort, self._seed = mutant, config, effort, seed
         self._originals = {each: each.original() for each in claims}
         self._plays = {
             claimed: plays_of(each, seed) if isinstance(each, MachineClaim) else plays_for(config, each, seed)
             for claimed, each in self._originals.items()
             if isinstance(each, MachineClaim) or not (each.why_untyped or each.is_variadic)
         }
+        read_types(config.original())
+        for each in self._plays:
+            if isinstance(claim := self._originals[each], FunctionClaim):
+                read_fields(claim)
 
-    def trial(self, spec: WatchedSpec, hints: Sequence[tuple[int | None, Scene]]) -> Trial:
-        spec.mutant, PROBE.progress, mutated = self._mutant, Progress.NONE, dict[Claimed, Claim | None]()
+    def trial(self, spec: WatchedSpec, hints: Sequence[Hinted]) -> Trial:
+        spec, mutated = spec.with_mutant(self._mutant), dict[Claimed, Claim | None]()
+        PROBE.progress, PROBE.compares = Progress.NONE, False
         for claimed in self._originals:
             module = claimed.name.module
             try:
@@ -148,7 +168,9 @@ class _Run:
             if isinstance(old, FunctionClaim) and isinstance(new, FunctionClaim)
         ]
         trial = self._searched(spec, targets, hints) if targets else Trial()
-        end = time.process_time() + self._seconds * (_FOR_WALKS if targets else 1)
+        if targets and self._effort.least < _SECONDS_FOR_WALKS:
+            return trial
+        end = time.process_time() + self._effort.least * (_FOR_WALKS if targets else 1)
         for claimed, old, new in pairs:
             if trial.killer is None and isinstance(old, MachineClaim) and isinstance(new, MachineClaim):
                 for play in self._plays[claimed]:
@@ -157,18 +179,16 @@ class _Run:
                         break
         return trial
 
-    def _searched(
-        self, spec: Spec, targets: Sequence[Target], hints: Sequence[tuple[int | None, Scene]]
-    ) -> Trial:
+    def _searched(self, spec: Spec, targets: Sequence[Target], hints: Sequence[Hinted]) -> Trial:
         is_blind = self._mutant.is_in_a_table or PROBE.progress > Progress.NONE
         packages = self._config.original().package, spec.package
-        search = Search(targets, packages, is_blind, f"{self._seed} {self._seconds} {self._mutant.edit}")
-        searched = _forked(partial(search.run, hints, self._seconds))
+        search = Search(targets, packages, is_blind, f"{self._seed} {self._effort} {self._mutant.edit}")
+        searched = _forked(partial(search.run, hints, self._effort))
         trial, by_job = Trial(leads=searched.leads, runs=searched.runs), {each.job: each for each in targets}
-        for job, arguments in reversed(searched.suspects):
-            target, PROBE.compares = by_job[job], False
-            claims = [target.claim] if _CAN_FORK else self._afresh(job)
-            for claim in claims if passes(target.original, arguments) else ():
+        hangs = (each for each in searched.hangs if passes(by_job[each[0]].original, each[1]))
+        for job, arguments in itertools.chain(filter(None, [searched.failure]), hangs):
+            PROBE.compares = False
+            for claim in [by_job[job].claim] if _CAN_FORK else self._afresh(job):
                 if _note(trial, job, claim.subject, arguments, partial(_failure, claim, arguments)):
                     return trial
         return trial
@@ -176,7 +196,7 @@ class _Run:
     def _afresh(self, job: int) -> Iterator[FunctionClaim]:
         """Without forks the search has run on the copy itself, so the replay needs another."""
         name = next(each.name for each in self._originals if each.job == job)
-        claim = claims_of(WatchedSpec(self._config, self._mutant).module(name.module))[name.name]
+        claim = claims_of(_unloaded(self._config).with_mutant(self._mutant).module(name.module))[name.name]
         if isinstance(claim, FunctionClaim):
             yield claim
 

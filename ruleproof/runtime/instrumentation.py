@@ -68,12 +68,19 @@ def watch_function(function: Function) -> Function:
     else:
 
         def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
-            if MONITOR.is_off:
+            if MONITOR.is_off or not (MONITOR.checks_types or _has_more_than_types(declaration)):
                 return function(*args, **kwargs)
             return rules.checked_call(MONITOR, declaration, args, kwargs)
 
     declaration = Declaration(functools.wraps(function)(ruleproof_watcher), function)
     return ruleproof_watcher
+
+
+def _has_more_than_types(declaration: Declaration) -> bool:
+    """An import checks no types, so it calls any other function directly, and builds its tables sooner."""
+    return bool(
+        declaration.is_constrained or declaration.is_public_method or declaration.fault or MONITOR.on_call
+    )
 
 
 def watch_methods(cls: Any) -> Any:

@@ -99,6 +99,8 @@ def test_the_manual_shows_what_its_example_prints(cli, write):
     write(blocks("docs/mutate.md", "python")[0], "shop.py", header="")
     command, shown = blocks("docs/mutate.md", "console")[0].split("\n", 1)
     assert shown in cli(*command.split()[2:], "--jobs", "1").stdout
+    write(blocks("docs/mutate.md", "toml")[0], "equivalent.toml", header="")
+    assert ", 2 explained" in cli(*command.split()[2:], "--jobs", "1").stdout
 
 
 @pytest.mark.parametrize("alias", ["_half", "functools.partial(_half)", "(_half,)"])
@@ -139,3 +141,48 @@ def test_an_explanation_passes_until_its_function_changes_or_a_claim_notices(cli
     done = cli(*command)
     assert done.returncode == 1 and done.json["summary"]["explained"] == 0
     assert ["f has changed" in each for each in done.json["stale"]] == [True, True]
+
+
+def test_an_input_from_the_prover_is_remembered_across_an_edit(cli, write):
+    text = (
+        "def f(n: int) -> bool: return True\n@theorem\ndef t(n: int) -> bool: return f(n) or 7 * n != 6913578"
+    )
+    command = "mutate", "sample.py", "--format", "json", "--jobs", "1"
+    write(text)
+    assert fates(cli(*command, "--quick"))["True", "False"]["status"] == "undecided"
+    assert fates(cli(*command))["True", "False"]["noticed_by"] == "t"
+    write(text.replace("7 * n", "n * 7"))
+    assert fates(cli(*command, "--quick"))["True", "False"]["noticed_by"] == "t"
+    write(text.replace(" != ", " != n + ").replace("6913578", "1"))
+    assert fates(cli(*command))["True", "False"]["status"] == "survived"
+
+
+def test_all_rules_include_the_spec_its_tables_and_what_no_claim_reaches(cli, write):
+    write(
+        "IS_ON = True\ndef rule() -> bool: return IS_ON or False\ndef unused(): return False", "spec/lamp.py"
+    )
+    write("def lit() -> bool: return True", "model/lamp.py")
+    write(
+        "from model.lamp import lit\nfrom spec.lamp import rule\n"
+        "@theorem\ndef t() -> bool: return lit() == rule()",
+        "proofs/lamp.py",
+    )
+    done = cli("mutate", "spec/lamp.py", "--rules", "--format", "json", "--jobs", "1")
+    found = {(each["function"], each["replacement"]): each["status"] for each in done.json["mutants"]}
+    assert found["IS_ON", "False"] == found["rule", "False"] == "noticed"
+    assert (found["rule", "IS_ON"], found["unused", "True"]) == ("equivalent", "survived")
+
+
+def test_what_the_original_has_stored_does_not_make_a_mutant_fail(cli, write):
+    write("""
+        seen = {}
+        def cost(n: Tiny) -> int: return seen.setdefault(n, 5)
+        @theorem
+        def is_flat(n: Tiny) -> bool: return cost(n) == cost(n + 1 if n < 2 else 0)
+        def step(n: Tiny) -> Tiny:
+            cost(0)
+            return n
+        m = Machine(initial=0, operations=[step])
+    """)
+    done = cli("mutate", "sample.py::cost", "--quick", "--format", "json", "--jobs", "1")
+    assert [each["status"] for each in done.json["mutants"]] == ["undecided"] * 2

@@ -101,16 +101,19 @@ class Construction:
 def construction_of(cls: type) -> Construction | None:
     """None if the constructor tells no more than the types of the fields do."""
     record = record_type(cls)
-    if not is_plain_class(cls) or is_made_bare(cls) or record.why_not_an_input:
+    if not is_plain_class(cls):
+        return None
+    schema = schema_of(cls)
+    only_stores = dataclasses.is_dataclass(cls) and _is_generated(cls) and not hasattr(cls, "__post_init__")
+    # `is_made_bare` reads the whole program, so it is asked only where the answer matters.
+    if (only_stores and schema is None) or is_made_bare(cls) or record.why_not_an_input:
         return None
     kept = tuple(
         name for name, each in record.fields.items() if not each.holds_mutable and is_kept(cls, name)
     )
-    if (schema := schema_of(cls)) is not None:
+    if schema is not None:
         return _of_schema(schema, kept)
-    if not kept or (
-        dataclasses.is_dataclass(cls) and _is_generated(cls) and not hasattr(cls, "__post_init__")
-    ):
+    if not kept:
         return None
     flat = _Flattening(cls)
     parameters = _parameters(cls)
