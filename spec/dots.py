@@ -13,10 +13,9 @@ from ruleproof import Map, Nat1, RuleproofError, constant
 
 WIDTH = constant("width", 4)
 HEIGHT = constant("height", 4)
-LARGEST = 20
 
-if not (2 <= WIDTH <= LARGEST and 2 <= HEIGHT <= LARGEST):
-    raise RuleproofError(f"a board has from 2 to {LARGEST} dots each way, not {WIDTH}×{HEIGHT}")
+if WIDTH < 2 or HEIGHT < 2:
+    raise RuleproofError(f"a board has at least 2 dots each way, not {WIDTH}×{HEIGHT}")
 
 
 class Player(Enum):

@@ -134,6 +134,8 @@ class Cache:
         own, machines = digest(roots), digest(each.machine for each in plain.open_machines())
         if own.leads_outside or machines.leads_outside or _has_read_at_import(spec, address):
             raise NotDigestible
+        if address.free:  # The objects show what the import does at one value, and only the text at all.
+            return _Key(_hashed(own.meaning, address, *map(spec.contents.get, _files_of(spec, address))), "")
         return _Key(own.meaning, _hashed(own.layout, address, machines))
 
     def key_of(self, job: Job) -> str | None:
@@ -192,6 +194,13 @@ def _has_read_at_import(spec: Spec, address: Address) -> bool:
     modules = (each.module for each in (address.claim, address.fault) if each and READ_AT_IMPORT)
     imported = (each for module in modules for each in spec.imported_by(module))
     return any(f"{each}.".startswith(f"{reader}.") for each in imported for reader in READ_AT_IMPORT)
+
+
+def _files_of(spec: Spec, address: Address) -> list[Path]:
+    """Those of the modules that the claim's own imports, whatever else has been loaded."""
+    names = (each for module in (address.claim.module, *address.peers) for each in spec.imported_by(module))
+    files = (getattr(sys.modules.get(each), "__file__", None) for each in names)
+    return sorted(map(Path, filter(None, files)))
 
 
 def _specs_of(job: Job) -> list[Spec]:

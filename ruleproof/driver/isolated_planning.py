@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ruleproof.driver.cache import Cache
+from ruleproof.driver.free_constants import parted
 from ruleproof.driver.planning import Job, NothingToCheck, plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT, LostImport, Skipped, isolated
@@ -63,7 +64,8 @@ def _planned(
     def importable(target: Target) -> Iterator[str]:
         for module in target.modules:
             try:
-                declared.update(open_spec(target.root, constants).constants(module))
+                load = partial(_constants_of, target.root, module)
+                declared.update(load(parted(constants, load).overrides))
                 yield module
             except Skipped as skipped:
                 rows[target.root, module] = _row(module, skipped.loss)
@@ -81,6 +83,10 @@ def _planned(
             raise
         jobs = []
     return Plan(cache.with_keys(jobs) if cache else jobs, list(rows.values()))
+
+
+def _constants_of(root: Path, module: str, overrides: Mapping[str, object]) -> dict[str, object]:
+    return open_spec(root, overrides).constants(module)
 
 
 def _has_claims(planner: _Planner, target: Target, constants: Mapping[str, object]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 from ruleproof.declarations.sources import modules_in
+from ruleproof.driver.free_constants import parted
 from ruleproof.driver.tasks import (
     Address,
     Answer,
@@ -98,16 +99,18 @@ def plan(
     options: Options,
     workers: int,
 ) -> list[Job]:
-    declared: dict[str, object] = {}
-    for target in targets:
-        declared |= open_spec(target.root, constants).constants_in(target.modules)
-    require_declared(constants, declared)
+    def declared(overrides: Mapping[str, object]) -> dict[str, object]:
+        found = (open_spec(each.root, overrides).constants_in(each.modules) for each in targets)
+        return {name: value for each in found for name, value in each.items()}
+
+    constants, free = parted(constants, declared)
+    require_declared(constants, declared(constants))
     jobs: dict[str, Job] = {}
     has_machine = False
     loaded = [open_spec(each.root, constants).module(name) for each in targets for name in each.modules]
     ledger = Ledger(claim for module in loaded for claim in claims_of(module).values())
     for target in targets:
-        planner = _Planner(target, command, dict(constants), options, workers, ledger)
+        planner = _Planner(target, command, dict(constants), free, options, workers, ledger)
         found = list(planner.jobs())
         has_machine |= bool(planner.machines)
         if not found and (target.name is not None or len(targets) == 1):
@@ -140,6 +143,7 @@ class _Planner:
     target: Target
     command: Command
     constants: dict[str, object]
+    free: tuple[str, ...]
     options: Options
     workers: int
     ledger: Ledger
@@ -221,21 +225,26 @@ class _Planner:
         for size in sizes or [{}]:
             assert isinstance(size, Mapping)
             own = {key: plain(value) for key, value in size.items()}
-            address = Address(
-                self.target.root, name, own | self.constants, machines=machines, peers=self.peers
-            )
             try:
-                constants = address.spec.constants(name.module)
+                address = self._address(name, own | self.constants, machines)
             except RuleproofError:
                 if not self.constants:
                     raise
                 # The constants from `--set` clash with this size, so they are used with the defaults instead.
-                open_spec(self.target.root, own).module(name.module)
-                address = replace(address, overrides=self.constants)
-                constants = address.spec.constants(name.module)
+                self._address(name, own, machines)
+                address = self._address(name, self.constants, machines)
+            constants = address.constants
             require_declared(size, constants, f"{short_place(claim.place)}: in at=, ")
             addresses[repr(constants)] = address
         return list(addresses.values())
+
+    def _address(self, name: Name, given: dict[str, object], machines: tuple[Name, ...]) -> Address:
+        def constants(overrides: Mapping[str, object]) -> dict[str, object]:
+            return open_spec(self.target.root, overrides).constants(name.module)
+
+        overrides, own = parted(given, constants)
+        free = tuple(each for each in constants(overrides) if each in own or each in self.free)
+        return Address(self.target.root, name, overrides, machines=machines, peers=self.peers, free=free)
 
     def _machines_for(self, claim: FunctionClaim) -> tuple[Name, ...]:
         machines = () if claim.why_untyped else self.machines.items()
@@ -265,7 +274,7 @@ def jobs_for(
     if isinstance(claim, FunctionClaim):
         if command is not Command.CHECK:
             is_proof = command is not Command.TEST and fault is None
-            count = workers if is_proof and claim.effort.split else 1
+            count = workers if is_proof and claim.effort.split and not address.free else 1
             is_slow = is_proof and claim.effort.is_slow
             if is_slow or (is_proof and claim.effort.split):
                 task = replace(task, options=options.for_long_proof(is_slow))
@@ -278,4 +287,6 @@ def jobs_for(
         blanks = tuple(map(blank, goals[-1:] if must_fail else goals))
         yield Job((replace(task, is_search=command is not Command.PROVE),), blanks, settings)
     if command is Command.TEST or (command is Command.VERIFY and not must_fail):
-        yield Job((replace(task, is_stateful=True),), (blank(),), settings)
+        address = replace(address, free=())  # Random runs need values.
+        task = replace(task, address=replace(task.address, free=()), is_stateful=True)
+        yield Job((task,), (blank(),), settings)

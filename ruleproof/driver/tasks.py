@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ruleproof.budget import Deadline
+from ruleproof.driver.free_constants import ANY
 from ruleproof.engines.resources import Amount, Resources
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.project import looseness
@@ -89,6 +90,8 @@ class Address:
     peers: tuple[str, ...] = ()
     """The modules that may change the state of others. A proof must see them, imported by its own or not."""
     heeds_docstrings: bool = True
+    free: tuple[str, ...] = ()
+    """The constants that stand for all their values. In `spec` they have one that it accepts."""
 
     @property
     def spec(self) -> Spec:
@@ -96,7 +99,9 @@ class Address:
 
     @property
     def constants(self) -> dict[str, object]:
-        return open_spec(self.root, self.overrides).constants(self.claim.module)
+        return open_spec(self.root, self.overrides).constants(self.claim.module) | dict.fromkeys(
+            self.free, ANY
+        )
 
     @property
     def files(self) -> list[Path]:
@@ -157,6 +162,8 @@ class Task:
     def needs_tests(self, answer: Answer | str) -> bool:
         """`verify` tests what is left open, unless a failure stopped the search or an audit disagrees."""
         if self.command is not Command.VERIFY or self.is_stateful or isinstance(answer, BadInput):
+            return False
+        if any(each.free for each in self.addresses):  # Each of its trials has had its own tests.
             return False
         return isinstance(answer, str) or (
             not all(row.verdict.is_final for row in answer.results)

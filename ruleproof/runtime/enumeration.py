@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ruleproof.declarations.deferred import unless_deferred
 from ruleproof.declarations.types.model import (
     Bool,
     Collection,
@@ -46,7 +47,7 @@ def listed_values(listable: Type) -> Values | None:
     if listable not in _listed:
         _listed[listable] = None  # What a recursive type finds when it meets itself.
         try:
-            _listed[listable] = tuple(_values(listable))
+            _listed[listable] = unless_deferred(lambda: tuple(_values(listable)), lambda _: None)
         except NotListable:
             return None
     return _listed[listable]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ruleproof.budget import Budget, Deadline
 from ruleproof.driver.deciding.machines import MachineDecision
@@ -37,11 +38,26 @@ def with_tests(task: Task, proof: Answer | str) -> Answer:
 
 
 def first_answer(task: Task, report: Callable[[int], None]) -> Answer:
+    if task.address.free or any(each.free for each in task.fallbacks):
+        return _with_free_constants(task, report)
     if not task.options.is_audited:
         return _at_each_size(task, report)
     from ruleproof.driver.auditing.running import audited
 
     return audited(task, lambda: _at_each_size(task, report))
+
+
+def _with_free_constants(task: Task, report: Callable[[int], None]) -> Answer:
+    from ruleproof.driver.deciding.every_value import for_every_value
+
+    started = time.monotonic()
+    for address in task.addresses:
+        own = replace(task, address=address, fallbacks=())
+        answer = for_every_value(own, partial(decide, report=report)) if address.free else decide(own, report)
+        if answer.results[0].verdict is Verdict.REFUTED:
+            break
+    seconds = time.monotonic() - started
+    return replace(answer, results=tuple(replace(row, seconds=seconds) for row in answer.results))
 
 
 def _at_each_size(task: Task, report: Callable[[int], None]) -> Answer:

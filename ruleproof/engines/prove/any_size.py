@@ -63,7 +63,7 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     small = _look(goal, budget) if goal.finding is None else goal.finding.verdict
     if small is Verdict.REFUTED:
         return None
-    finding, obligation = _attempts(proof, budget)
+    finding, obligation = attempts(proof, budget)
     has_unbounded = any(map(is_unbounded, goal.claim.parameters.values()))
     # No other strategy takes a string apart, so their refusals would name the wrong cause.
     is_alone = small is Verdict.UNSUPPORTED and has_unbounded and _is_modelled(obligation)
@@ -71,7 +71,7 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
         if (failure := failure_in(proof, from_small=True)) is not None:
             return Outcome(failure)
         if finding is NO_WITNESS and proof.is_inhabited:
-            finding, obligation = _attempts(proof, budget)
+            finding, obligation = attempts(proof, budget)
     has_no_limit = obligation is not None and finding.reason == "; ".join(obligation.cuts)
     if finding.verdict.is_final or (finding.verdict is Verdict.BOUNDED and has_no_limit):
         return Outcome(finding)
@@ -120,7 +120,7 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
         finding, obligation = _attempt(proof, replace(ANY_SIZE, is_natural=True), brief)
         is_natural = finding.verdict is Verdict.PROVED
     if not is_natural:
-        finding, obligation = _attempts(proof, budget)
+        finding, obligation = attempts(proof, budget)
     if finding.verdict is not Verdict.PROVED or obligation is None or lemmas.observed is None:
         return None
     is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA
@@ -133,7 +133,7 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
     )
 
 
-def _attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
+def attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
     found = _attempt(proof, ANY_SIZE, budget.part(budget.left * 2 / 3))
     failures = len(proof.failed_steps)

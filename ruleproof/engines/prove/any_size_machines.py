@@ -8,7 +8,7 @@ proved or left open, and never refuted.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -55,14 +55,22 @@ def has_unlisted_keys(described: Type) -> bool:
     return not all(is_finite(each.element) for each in keyed)
 
 
-def for_any_size(claim: MachineClaim, goals: Sequence[Goal], budget: Budget) -> dict[Goal, Finding]:
-    """Each goal is `proved`, or else has the reason why not."""
+def for_any_size(
+    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, failures: list[Term] | None = None
+) -> dict[Goal, Finding]:
+    """Each goal is `proved`, or else has the reason why not.
+
+    In a generic copy, the goals include that of the initial states, and `failures` gets each condition that
+    was not ruled out.
+    """
     callees, findings = Callees(), dict[Goal, Finding]()
     # Callees stand as their contracts at first. Then more of their bodies is read, which says more.
     for limits in (_FIRST, replace(_FIRST, unfoldings=2, is_modular=False)):
         try:
             induction = _Induction(claim, goals, limits, callees, budget)
             found = induction.findings()
+            if failures is not None:
+                failures[:] = induction.failures
         except FAILURES as failure:
             return findings or dict.fromkeys(goals, undecided(failure, claim.place, budget))
         proved = {goal: each for goal, each in found.items() if each.verdict is Verdict.PROVED}
@@ -96,6 +104,7 @@ class _Induction:
         self._wanted, self._callees, self._budget = wanted, callees, budget
         self._doubts: dict[Goal, _Doubt] = {}
         self._tests: dict[tuple[Goal, int], Test] = {}
+        self.failures: list[Term] = []
 
     def findings(self) -> dict[Goal, Finding]:
         self._require_no_cut()
@@ -116,7 +125,7 @@ class _Induction:
                 raise Refusal(f"it would hold only where {cut}")
 
     def _open(self, goal: Goal) -> Finding | None:
-        assert goal in self.now.broken, "induction says nothing of such a goal"
+        assert goal in self.now.broken or goal.form == "initial", "induction says nothing of such a goal"
         if (doubt := self._doubts.get(goal)) is None:
             return None
         check = None
@@ -139,12 +148,9 @@ class _Induction:
         for goal in self.now.relations:
             if (found := at_the_start(self.now.claim, goal)) is not None:
                 self._doubts[goal] = _Doubt(found.reason or "it does not hold in an initial state")
-        for number, state in enumerate(self.now.claim.initials):
-            is_there = self._next.system.is_state(state)
-            if satisfy(logic.both(is_there, self._next.system.valid), self._budget) is None:
-                raise Refusal("an initial state is not among the states that the prover models")
+        for number, (reached, is_there) in enumerate(self._starts()):
             for goal in self._invariants:
-                if doubt := self._arrival(goal, ~number, Reached(state, {}), TRUE, is_there):
+                if doubt := self._arrival(goal, ~number, reached, TRUE, is_there):
                     self._doubts[goal] = _Doubt(doubt.reason or "it may not hold in an initial state")
         first = self._invariants
         self._round(assumed := first)
@@ -152,6 +158,25 @@ class _Induction:
             earlier, dropped = dict(self._doubts), [each.claim for each in first if each in self._doubts]
             self._round(assumed := self._invariants)
             self._doubts = dict.fromkeys(self._doubts, _Doubt(f"it rests on {listed(dropped)}")) | earlier
+
+    def _starts(self) -> Iterator[tuple[Reached, Term]]:
+        """Each initial state, with the condition that the variables of the next state hold it."""
+        system = self._next.system
+        if (goal := self.now.claim.goals[0]) not in self._wanted:  # CPython has checked their types.
+            for state in self.now.claim.initials:
+                if (
+                    satisfy(logic.both(is_there := system.is_state(state), system.valid), self._budget)
+                    is None
+                ):
+                    raise Refusal("an initial state is not among the states that the prover models")
+                yield Reached(state, {}), is_there
+            return
+        for move in self.now.system.starts():
+            if (doubt := self._doubt(TRUE, move.body)) or move.reached is None:
+                why = _Doubt((doubt and doubt.reason) or "an initial state may be outside its type")
+                self._doubts = dict.fromkeys([goal, *self.now.broken], why) | self._doubts
+                return
+            yield move.reached, logic.all_of(map(logic.equal, system.variables, move.successor))
 
     def _round(self, assumed: Sequence[Goal]) -> None:
         """Check each step from a state that meets these invariants."""
@@ -218,4 +243,5 @@ class _Induction:
             model = satisfy(logic.both(given, test.is_broken), budget)
         except SETBACKS:
             return _Doubt("it was not decided with this effort")
+        self.failures += [logic.both(given, test.is_broken)] * (model is not None)
         return None if model is None else _Doubt("", model=model)

@@ -48,9 +48,7 @@ def prove_function(
 def _prove_as_read(
     claim: FunctionClaim, budget: Budget, share: tuple[int, int], hunt: Hunt | None
 ) -> Finding:
-    callees = Callees()
-    callees.findings[claim.declaration, claim.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
-    callees.effects[claim.declaration, claim.owner] = None
+    callees = Callees(claim)
     proof = callees.proof_of(claim, budget, share)
     proof.hunt = hunt
     try:
@@ -81,11 +79,14 @@ def undecided(failure: BaseException, place: Place, budget: Budget) -> Finding:
 class Callees:
     """The claims of callees, each proved once. One that is under way is `unknown`, which breaks any cycle."""
 
-    def __init__(self) -> None:
+    def __init__(self, caller: FunctionClaim | None = None) -> None:
         self.findings: dict[Hashable, Finding] = {}
         self.effects: dict[Hashable, Effects | None] = {}
         """The callees that a proof for any size has asked for. None stands for one that is not proved."""
         self._assumed: set[str] = set()
+        if caller is not None:
+            self.findings[caller.declaration, caller.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
+            self.effects[caller.declaration, caller.owner] = None
 
     def proof_of(self, claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Proof:
         proof = Proof(claim, budget, STRATEGIES, self.discharge, share)

@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 from ruleproof.declarations.attributes import changes_parameter, is_rebound, surely_changes
+from ruleproof.declarations.deferred import Expression
 from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
 from ruleproof.declarations.types.annotations import record_type
@@ -76,19 +77,28 @@ class Run:
 
 class MachineClaim:
     def __init__(
-        self, name: str, machine: Machine[Any], place: Place, *, heeds_docstrings: bool = True
+        self,
+        name: str,
+        machine: Machine[Any],
+        place: Place,
+        *,
+        heeds_docstrings: bool = True,
+        deferred_class: type | None = None,
     ) -> None:
         self.name, self._heeds_docstrings = name, heeds_docstrings
         self.machine = machine
         self.place = place
         self.initials = list(machine.initial) if isinstance(machine.initial, list) else [machine.initial]
+        self._class = deferred_class or type(self.initials[0])
+        self.deferred_start: Expression | None = self.initials.pop() if deferred_class else None
+        """In a generic copy, the expression for the initial states, of which the first has that class."""
         self.state_type = self._state_type()
         tell_apart([self.state_type])
         functions = list(dict.fromkeys(machine.operations))
         self._overrides: dict[tuple[object, type], object] = {}
         self._check_overrides(functions)
         named = zip(functions, _suffixes(list(map(name_of, functions))), strict=True)
-        self.operations = [self._operation(each, type(self.initials[0]), suffix) for each, suffix in named]
+        self.operations = [self._operation(each, self._class, suffix) for each, suffix in named]
         self.constraint = None if machine.constraint is None else OverState(machine.constraint)
         self._abstracts: dict[OverState, MachineClaim] = {}
         goals = self._goals()
@@ -132,7 +142,7 @@ class MachineClaim:
 
     def _check_predicate(self, subject: OverState) -> None:
         self._check_takes_states(subject)
-        check_can_fail(subject.function, dict.fromkeys(subject.state_names, type(self.initials[0])))
+        check_can_fail(subject.function, dict.fromkeys(subject.state_names, self._class))
         check_text(subject.function)
         twin = next((each for each in self.operations if each.function is subject.function), None)
         if twin and twin.returns in (Returns.STATE, Returns.PAIR) and bool not in self._classes:
@@ -187,8 +197,8 @@ class MachineClaim:
             name = OverState(function).state_name
             if (declared := declaration_of(function).parameter_types.get(name)) is not None:
                 return declared
-        if name == "self" and is_record(type(self.initials[0])):
-            return record_type(type(self.initials[0]))
+        if name == "self" and is_record(self._class):
+            return record_type(self._class)
         raise spec_error(
             place_of(function), f"the parameter {name} of {name_of(function)} needs the state's type"
         )
@@ -231,7 +241,7 @@ class MachineClaim:
         return is_object and operation.state_name == "self"
 
     def _returns(self, function: Callable[..., Any]) -> Returns:
-        cls = type(self.initials[0])
+        cls = self._class
         result = declaration_of(function).for_class(cls).result_type
         if self.is_method(OverState(function)) and surely_changes(cls, function):
             return Returns.ANYTHING

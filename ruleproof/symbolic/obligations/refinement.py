@@ -27,7 +27,7 @@ from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.abstract_calls import Offer, Offers
 from ruleproof.symbolic.obligations.transitions import Reached, Test, Transitions
-from ruleproof.symbolic.operations.unbounded.validity import is_valid
+from ruleproof.symbolic.operations.typecheck import is_valid
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal, Value
 from ruleproof.symbolic.values.records import fields_in

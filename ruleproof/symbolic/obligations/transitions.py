@@ -29,18 +29,28 @@ from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.inputs import Inputs
 from ruleproof.symbolic.obligations.outside_state import require_constant_types
 from ruleproof.symbolic.operations import subscripts
+from ruleproof.symbolic.operations.definitions import initial_states
 from ruleproof.symbolic.operations.invariants import preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.assumptions import Assumptions
 from ruleproof.symbolic.state.choices import Choices
-from ruleproof.symbolic.state.events import ERROR, EXCLUDED, OUTGROWN, Check, Event, Outgrown, UnmodelledPath
+from ruleproof.symbolic.state.events import (
+    ERROR,
+    EXCLUDED,
+    OUTGROWN,
+    Check,
+    Event,
+    Outgrown,
+    UnmodelledPath,
+    unmodelled_in,
+)
 from ruleproof.symbolic.state.flow import PathEnded
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import classes_of, nominal_classes_of
-from ruleproof.symbolic.state.values import Refusal, Value, class_of, is_number, lowered, term_of
+from ruleproof.symbolic.state.values import Refusal, Value, as_value, class_of, is_number, lowered, term_of
 
 _MOST_WAYS = 256
 STATE = "state"
@@ -244,6 +254,26 @@ class Transitions:
         """Evaluate in the state. `action` gives a condition and further terms, if any path gets that far."""
         self._ev.heap.restore(self._store if at is None else self._store | at.store)
         return self._run(given, partial(action, self._ev), 0)
+
+    def starts(self) -> list[Move]:
+        """In a generic copy, a move to each initial state. It takes for granted no state before it."""
+        ev, claim = self._ev, self.claim
+        moves, states, row = list[Move](), list[Value](), list[Term]()
+
+        def start() -> None:
+            expression = claim.deferred_start
+            states[:] = initial_states(ev, expression) if expression else map(as_value, claim.initials)
+            rules.require_type(ev.contracts, states[len(moves)], claim.state_type, "the initial state")
+            rules.check_deeply(ev.contracts, states[len(moves)])
+            row[:] = self.stored(states[len(moves)])
+
+        while not moves or len(moves) < len(states):
+            ev.heap.restore(self._store)
+            end, events, checks = ev.flow.attempt(start)
+            body = Test(TRUE, events.get(ERROR, FALSE), unmodelled_in(events), checks=checks)
+            reached = None if end is None else Reached(states[len(moves)], end.store)
+            moves.append(Move(Test(TRUE), body, tuple(row), Test(TRUE), reached))
+        return moves
 
     def arguments(self, subject: OverState, prefix: str) -> Inputs:
         """Free arguments for an operation or a predicate."""

@@ -17,6 +17,7 @@ from types import FunctionType, MemberDescriptorType, MethodDescriptorType, Modu
 from typing import Any
 
 from ruleproof.caching import CachedFunction
+from ruleproof.declarations.deferred import definitions_in
 from ruleproof.declarations.schemas.model import Schema
 from ruleproof.declarations.schemas.reading import schema_of
 from ruleproof.declarations.types.classes import built_in_base, is_library, is_record
@@ -31,6 +32,7 @@ from ruleproof.runtime.library_values import ANY_LOGGER
 from ruleproof.symbolic.datamodel.cases import per_option
 from ruleproof.symbolic.datamodel.kind import Kind, Unknown, form_of
 from ruleproof.symbolic.operations.construction import initialize
+from ruleproof.symbolic.operations.definitions import read_definition
 from ruleproof.symbolic.operations.memoization import read_cached_property
 from ruleproof.symbolic.operations.models import built_in_attribute, has_own_attributes
 from ruleproof.symbolic.operations.schemas import of_attrs, of_pydantic
@@ -176,6 +178,8 @@ def get(ev: Evaluator, value: Value, name: str) -> Value:
     if isinstance(value, Derived):
         return _of_derived(ev, value, name)
     if isinstance(value, ModuleType):
+        if name in definitions_in(vars(value)):
+            return read_definition(ev, vars(value), name)
         if _is_computed(value, name):
             for each in (name, "__getattr__"):
                 hook = read_of_module(ev.assumptions, ev.flow.place.file, value, each, vars(value).get(each))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 from ruleproof import logic
 from ruleproof.caching import cache
+from ruleproof.declarations.deferred import DeferredBound, ReadOfDeferred, definitions_in
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.bounds import is_narrowed
+from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import (
     ANYTHING,
     Deferred,
@@ -25,7 +28,9 @@ from ruleproof.declarations.types.model import (
 )
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.logic import TRUE, Domain, Term, boolean, integer, negate
-from ruleproof.runtime import violations
+from ruleproof.logic.binders.ranges import Members
+from ruleproof.logic.symbols import bound
+from ruleproof.runtime import rules, violations
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.type_rules import BUILT_IN_COLLECTIONS, Tests, check_of
@@ -50,10 +55,13 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values import keyed
 from ruleproof.symbolic.values.derived import Derived
 from ruleproof.symbolic.values.keyed import Keyed
+from ruleproof.symbolic.values.records import fields_in
 from ruleproof.symbolic.values.sequences import Seq, in_order, items_of
 from ruleproof.symbolic.values.unbounded.abstract import Abstract
+from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
 from ruleproof.symbolic.values.unbounded.tables import Table
-from ruleproof.symbolic.values.unbounded.templates import every
+from ruleproof.symbolic.values.unbounded.templates import every, some
 from ruleproof.symbolic.values.unbounded.trees import Tree
 from ruleproof.symbolic.values.unbounded.views import TableView
 
@@ -82,7 +90,9 @@ def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
     if expected.is_refined:
         return _fits(ev, value, expected)
     if is_concrete(value):
-        return boolean(value is UNBOUND or checker(expected)(value))
+        return _in_cpython(
+            lambda: value is UNBOUND or checker(expected)(value), lambda: _fits(ev, value, expected)
+        )
     key = fingerprint(value), expected
     if key[0] == CHANGEABLE:
         return _fits(ev, value, expected)
@@ -142,6 +152,86 @@ def _abstract_fits(ev: Evaluator, value: Abstract, expected: Type) -> Term:
     if len(wider) < len(options):
         raise Refusal(f"whether {value.description} is a {expected} is not known")
     return logic.any_of(fits(ev, value.content, each) for each in wider)
+
+
+def is_valid(ev: Evaluator, value: Value, described: Type) -> Term:
+    return ev.flow.and_then(fits(ev, value, described), partial(holds_valid_records, ev, value))
+
+
+def holds_valid_records(ev: Evaluator, value: Value) -> Term:
+    """Whether each record in a value meets its types and invariants. A tree is asked when it is opened."""
+    if isinstance(value, Term | Tree | Parametric) or is_concrete(value):
+        return TRUE
+    if isinstance(value, Abstract):
+        return holds_valid_records(ev, value.content)
+    if isinstance(value, Union):
+        return ev.flow.test_each(value, partial(holds_valid_records, ev))
+    form = form_of(ev, value)
+    if isinstance(form, Array | Table):
+        binder, *parts = form.members() if isinstance(form, Table) else form.generic()
+        return (
+            TRUE
+            if form.cls is str
+            else every(ev, binder, partial(ev.contracts.all_of, parts, partial(holds_valid_records, ev)))
+        )
+    if is_record(form.cls):
+        return is_valid_record(ev, value)
+    inside = (
+        ev.flow.branch(g, partial(_as_value, holds_valid_records, ev, p), lambda: True)
+        for g, p in form.children()
+    )
+    return logic.all_of(map(term_of, inside))
+
+
+def _as_value(test: Callable[[Evaluator, Value], Term], ev: Evaluator, value: Value) -> Value:
+    return lowered(test(ev, value))
+
+
+def _has_valid_fields(ev: Evaluator, record: Value) -> Term:
+    fields = fields_in(ev, record)
+    declared = record_type(form_of(ev, record).cls).fields.items()
+    return ev.contracts.all_of(declared, lambda field: is_valid(ev, fields[field[0]], field[1]))
+
+
+def is_valid_record(ev: Evaluator, record: Value) -> Term:
+    return ev.flow.and_then(
+        _has_valid_fields(ev, record), partial(rules.invariants_hold, ev.contracts, record)
+    )
+
+
+def has_open_keys(keys: Type) -> bool:
+    """Whether a free constant may be what keeps the keys of a total map from being listed."""
+    parts = list(keys.walk())
+    is_bounded = any(isinstance(getattr(each, "predicate", None), DeferredBound) for each in parts)
+    return listed_values(keys) is None and (is_bounded or any(map(_is_of_a_generic_copy, parts)))
+
+
+def _is_of_a_generic_copy(described: Type) -> bool:
+    conditions = described.invariants if isinstance(described, Record) else ()
+    functions = [getattr(described, "predicate", None), *(each.function for each in conditions)]
+    return any(definitions_in(getattr(each, "__globals__", {})) for each in functions)
+
+
+def _has_each_valid_key(ev: Evaluator, mapping: Value, keys: Type) -> Term:
+    sort = sort_of_type(keys)
+    row = tuple(bound("k", each) for each in sort.domains)
+    key = sort.value(row)
+
+    def is_missing() -> Term:
+        return ev.flow.and_then(
+            is_valid(ev, key, keys), lambda: negate(form_of(ev, mapping).contains(ev, key))
+        )
+
+    return negate(some(ev, Members(row, TRUE, ()), is_missing))
+
+
+def _in_cpython(check: Callable[[], bool], otherwise: Callable[[], Term]) -> Term:
+    """CPython checks a concrete value, unless its type has a bound that depends on a free constant."""
+    try:
+        return boolean(check())
+    except ReadOfDeferred as read:
+        read.answer()
+    return otherwise()
 
 
 @cache
@@ -245,6 +335,8 @@ class _Tests(Tests[TypeCheck]):
 
     def has_every_key(self, keys: Type) -> TypeCheck:
         def check(ev: Evaluator, value: Value) -> Term:
+            if has_open_keys(keys):
+                return _has_each_valid_key(ev, value, keys)
             listed, form = listed_values(keys), Keyed.of(ev, value)
             if listed is None or len(listed) != len(set(listed)):
                 raise Refusal(f"a total map needs a key type whose values can be listed, not {keys}")
@@ -279,4 +371,12 @@ class _Tests(Tests[TypeCheck]):
 
     def has_valid_fields(self) -> TypeCheck:
         """A symbolic record was checked when it was made."""
-        return lambda ev, value: boolean(not is_concrete(value) or checker(record_type(type(value)))(value))
+
+        def check(ev: Evaluator, value: Value) -> Term:
+            if not is_concrete(value):
+                return TRUE
+            return _in_cpython(
+                partial(checker(record_type(type(value))), value), partial(_has_valid_fields, ev, value)
+            )
+
+        return check

@@ -6,7 +6,9 @@ import builtins
 from functools import partial
 
 from ruleproof import logic
+from ruleproof.declarations.deferred import definitions_in
 from ruleproof.logic import Term, integer
+from ruleproof.symbolic.operations.definitions import read_definition
 from ruleproof.symbolic.state.constants import read_captured, read_global
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.scopes import Namespace, Scope
@@ -33,6 +35,8 @@ def read(ev: Evaluator, scope: Scope, name: str) -> Value:
 def _outside(ev: Evaluator, namespace: Namespace, name: str) -> Value:
     if name not in namespace.cells:
         found = namespace.globals.get(name, UNBOUND)
+        if found is UNBOUND and name in definitions_in(namespace.globals):
+            return read_definition(ev, namespace.globals, name)
         return read_global(
             ev.assumptions,
             namespace.globals,

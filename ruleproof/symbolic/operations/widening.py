@@ -19,7 +19,8 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen
 from ruleproof.logic import Domain, Term
 from ruleproof.symbolic.datamodel.parametric import Parametric
-from ruleproof.symbolic.operations.unbounded.validity import holds_valid_records, learn
+from ruleproof.symbolic.operations.typecheck import holds_valid_records
+from ruleproof.symbolic.operations.unbounded.validity import learn
 from ruleproof.symbolic.state.classes import is_ill_typed, is_value_record
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint

@@ -10,6 +10,7 @@ from typing import Any
 
 from ruleproof.caching import CachedFunction
 from ruleproof.declarations.contracts import is_invariant_wrapper
+from ruleproof.declarations.deferred import DeferredBound
 from ruleproof.declarations.functions import INITIALIZERS, checking_layer, declaration_of, is_async
 from ruleproof.declarations.schemas.model import LIBRARIES, package_of
 from ruleproof.declarations.sources import SPEC_PREFIX
@@ -18,6 +19,7 @@ from ruleproof.declarations.types.typed_dicts import is_typed_dict
 from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
 from ruleproof.symbolic.operations.construction import allocate_instance, construct
+from ruleproof.symbolic.operations.definitions import meets
 from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
 from ruleproof.symbolic.operations.memoization import call_cached
 from ruleproof.symbolic.operations.models import model_of
@@ -66,6 +68,8 @@ def call(
     if isinstance(function, type):
         made = model_of(dict) if is_typed_dict(function) else task_model(function)
         return made.call(ev, args, kwargs) if made else construct(ev, function, args, kwargs)
+    if isinstance(function, DeferredBound):
+        return meets(ev, function, *args)
     if is_concrete(function) and is_bound(function):
         require_bound(function)
     if (method := own_method(class_of(function), "__call__")) is not None:

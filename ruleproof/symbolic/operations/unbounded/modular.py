@@ -19,6 +19,7 @@ from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import form_of, raised_by_python
 from ruleproof.symbolic.operations.locking import UNCONTENDED, may_be_locked_out
+from ruleproof.symbolic.operations.typecheck import is_valid
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     can_change,
@@ -30,7 +31,7 @@ from ruleproof.symbolic.operations.unbounded.arguments import (
 )
 from ruleproof.symbolic.operations.unbounded.descent import descents, sizes_of
 from ruleproof.symbolic.operations.unbounded.subject import as_the_subject, is_natural
-from ruleproof.symbolic.operations.unbounded.validity import as_object, is_valid, learn
+from ruleproof.symbolic.operations.unbounded.validity import as_object, learn
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import fingerprint
 from ruleproof.symbolic.state.flow import Thunk

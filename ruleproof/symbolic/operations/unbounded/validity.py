@@ -11,27 +11,22 @@ from functools import partial
 
 from ruleproof import logic
 from ruleproof.declarations.types.annotations import record_type
-from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Collection, Record, Text, Type
 from ruleproof.declarations.types.variables import has_variables
 from ruleproof.logic import FALSE, TRUE, Term, negate
-from ruleproof.runtime import rules
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.datamodel.shapes import Allocator, Built, Flattening, Shape, admits
-from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.operations.typecheck import fits, has_open_keys, is_valid, is_valid_record
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED
-from ruleproof.symbolic.state.unions import Union
-from ruleproof.symbolic.state.values import Refusal, Symbolic, Value, is_concrete, lowered, term_of
-from ruleproof.symbolic.values.records import fields_in
+from ruleproof.symbolic.state.values import Refusal, Symbolic, Value
 from ruleproof.symbolic.values.unbounded.abstract import Abstract, protocol_of
 from ruleproof.symbolic.values.unbounded.arrays import MOST_LISTED, Array
 from ruleproof.symbolic.values.unbounded.sorts import sort_of_type
 from ruleproof.symbolic.values.unbounded.strings import is_token
-from ruleproof.symbolic.values.unbounded.tables import Table
-from ruleproof.symbolic.values.unbounded.templates import every, snapshot
+from ruleproof.symbolic.values.unbounded.templates import snapshot
 from ruleproof.symbolic.values.unbounded.trees import Tree, is_recursive
 
 _MOST_LISTED_KEYS = 256
@@ -46,7 +41,7 @@ def needs_a_name(described: Type) -> bool:
             return is_recursive(cls)
         case Collection() if described.is_sequence:
             return bool(described.length.high > MOST_LISTED)
-        case Collection(is_total=False):
+        case Collection() if not described.is_total or has_open_keys(described.element):
             keys = listed_values(described.element)
             return keys is None or len(keys) > _MOST_LISTED_KEYS
     return protocol_of(described) not in (None, abc.Iterable)
@@ -87,51 +82,6 @@ def as_object(ev: Evaluator, value: Value) -> Value:
     )
 
 
-def is_valid(ev: Evaluator, value: Value, described: Type) -> Term:
-    return ev.flow.and_then(fits(ev, value, described), partial(holds_valid_records, ev, value))
-
-
-def holds_valid_records(ev: Evaluator, value: Value) -> Term:
-    """Whether each record in a value meets its types and invariants. A tree is asked when it is opened."""
-    if isinstance(value, Term | Tree | Parametric) or is_concrete(value):
-        return TRUE
-    if isinstance(value, Abstract):
-        return holds_valid_records(ev, value.content)
-    if isinstance(value, Union):
-        return ev.flow.test_each(value, partial(holds_valid_records, ev))
-    form = form_of(ev, value)
-    if isinstance(form, Array | Table):
-        binder, *parts = form.members() if isinstance(form, Table) else form.generic()
-        return (
-            TRUE
-            if form.cls is str
-            else every(ev, binder, partial(ev.contracts.all_of, parts, partial(holds_valid_records, ev)))
-        )
-    if is_record(form.cls):
-        return _is_valid_record(ev, value)
-    inside = (
-        ev.flow.branch(g, partial(_as_value, holds_valid_records, ev, p), lambda: True)
-        for g, p in form.children()
-    )
-    return logic.all_of(map(term_of, inside))
-
-
-def _as_value(test: Callable[[Evaluator, Value], Term], ev: Evaluator, value: Value) -> Value:
-    return lowered(test(ev, value))
-
-
-def _has_valid_fields(ev: Evaluator, record: Value) -> Term:
-    fields = fields_in(ev, record)
-    declared = record_type(form_of(ev, record).cls).fields.items()
-    return ev.contracts.all_of(declared, lambda field: is_valid(ev, fields[field[0]], field[1]))
-
-
-def _is_valid_record(ev: Evaluator, record: Value) -> Term:
-    return ev.flow.and_then(
-        _has_valid_fields(ev, record), partial(rules.invariants_hold, ev.contracts, record)
-    )
-
-
 def learn(ev: Evaluator, fact: Callable[[], Term], *, is_proved: bool = False, key: Hashable = None) -> None:
     """Assume a fact that is known to be true. Where its evaluation is not modelled, nothing more is learnt.
 
@@ -168,7 +118,7 @@ def open_tree(ev: Evaluator, tree: Tree) -> None:
     """
     if not ev.lemmas.is_opening:
         with ev.lemmas.opening():
-            learn(ev, partial(_is_valid_record, ev, tree), key=(tree.cls, tree.name))
+            learn(ev, partial(is_valid_record, ev, tree), key=(tree.cls, tree.name))
     elif not any(each.is_refined for each in record_type(tree.cls).fields.values()):
         learn(
             ev,

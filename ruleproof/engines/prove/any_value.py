@@ -1,0 +1,103 @@
+"""Proofs for every value of some constants, which are proofs for any size in a generic copy of the spec.
+
+Nothing can be replayed in that copy, so a claim is proved or left open. A failed proof suggests values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from types import ModuleType
+from typing import NamedTuple
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.sources import Place
+from ruleproof.engines.findings import Finding
+from ruleproof.engines.prove.any_size import ANY_SIZE, attempts
+from ruleproof.engines.prove.any_size_machines import for_any_size
+from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
+from ruleproof.logic import Term
+from ruleproof.logic.evaluate import evaluate
+from ruleproof.project.claims.discovery import claims_of
+from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.generic.copy import GenericSpec, NotGeneric
+from ruleproof.solvers import options
+from ruleproof.solvers.scheduler import SETBACKS
+from ruleproof.solvers.solver import satisfy
+from ruleproof.symbolic.obligations.free_constants import FreeConstants
+from ruleproof.verdicts import Verdict
+
+NAME = "any value"
+WHOLE = ""
+"""The key of a function's one finding. Those of a machine have the texts of their goals."""
+
+
+class Attempt(NamedTuple):
+    findings: dict[str, Finding]
+    suspects: list[dict[str, int]]
+    """Values of the constants at which a proof has failed."""
+
+
+def for_any_value(spec: GenericSpec, module: ModuleType, name: str, budget: Budget) -> Attempt:
+    """Raises `NotGeneric`."""
+    constants, failures = FreeConstants(spec, ANY_SIZE, budget), list[Term]()
+    try:
+        for doubt in constants.define():
+            if satisfy(doubt.condition, budget.part(options.SHORT * budget.effort)) is not None:
+                failures.append(doubt.condition)
+                findings = {WHOLE: Finding(Verdict.UNSUPPORTED, doubt.reason)}
+                break
+        else:
+            findings = _findings(constants, module, name, budget, failures)
+    except FAILURES as failure:
+        findings = {WHOLE: undecided(failure, Place("", 0), budget)}
+    suspects = [found for each in failures if (found := _least(each, constants.terms, budget))]
+    return Attempt({key: each.assuming(constants.assumes) for key, each in findings.items()}, suspects)
+
+
+def _findings(
+    constants: FreeConstants, module: ModuleType, name: str, budget: Budget, failures: list[Term]
+) -> dict[str, Finding]:
+    claim = constants.machine(module, name) or claims_of(module).get(name)
+    if isinstance(claim, FunctionClaim) and not claim.declaration.is_implicit:
+        return {WHOLE: _of_function(claim, budget, failures)}
+    if isinstance(claim, MachineClaim):
+        goals = [each for each in claim.inductive_goals if each.form != "refines"]
+        found = for_any_size(claim, [claim.goals[0], *goals], budget, failures)
+        return {goal.claim: each for goal, each in found.items()}
+    if claim is None:
+        raise NotGeneric(f"the definition of {name} needs the value of a free constant")
+    raise NotGeneric("that an implicit function has a result is shown only at single values")
+
+
+def _of_function(claim: FunctionClaim, budget: Budget, failures: list[Term]) -> Finding:
+    for reading in claim.readings:
+        callees = Callees(reading)
+        proof = callees.proof_of(reading, budget)
+        proof.is_inhabited = True  # The caller shows that at some value.
+        finding, _ = attempts(proof, budget.part(2 * options.LONG * budget.effort))
+        if finding.verdict is Verdict.PROVED:
+            break
+    failures += (each.formula for each in proof.failed_steps)
+    return finding.assuming(proof.assumes | callees.assumes)
+
+
+def _least(formula: Term, terms: Mapping[str, Term], budget: Budget) -> dict[str, int]:
+    """Values of the constants, as near to 0 as can be found, at which the formula may hold."""
+    best: list[int] = []
+
+    def is_within(most: float) -> bool:
+        near = (logic.within(each, -most, most) for each in terms.values())
+        model = satisfy(logic.all_of([formula, *near]), budget.part(options.TURN * budget.effort))
+        best[:] = best if model is None else evaluate(terms.values(), model)
+        return model is not None
+
+    with suppress(*SETBACKS):
+        low = 0
+        is_within(float("inf"))
+        while best and low < (high := max(map(abs, best))):
+            middle = min((low + high) // 2, 4 * low + 4)
+            low = low if is_within(middle) else middle + 1
+    return dict(zip(terms, best, strict=False))

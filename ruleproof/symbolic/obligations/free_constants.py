@@ -1,0 +1,165 @@
+"""The deferred statements of a generic copy as terms.
+
+A free constant is a symbol without arguments, and its axioms say that the import does not raise. So each
+query that mentions it is about just the values that the spec accepts. The witness is one of those.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from types import ModuleType
+from typing import NamedTuple
+
+from ruleproof import logic
+from ruleproof.budget import Budget
+from ruleproof.declarations.deferred import Definition
+from ruleproof.language.machines import Machine
+from ruleproof.logic import FALSE, Op, Term, negate, postorder
+from ruleproof.logic.symbols import ANY, Axiom, Symbol, is_bound
+from ruleproof.project.claims.machines import MachineClaim
+from ruleproof.project.generic.copy import Deferred, GenericSpec
+from ruleproof.project.generic.outlines import CONSTANT
+from ruleproof.project.loading.constants import coerced
+from ruleproof.runtime import violations
+from ruleproof.runtime.failures import short_place
+from ruleproof.symbolic.evaluation import Evaluation
+from ruleproof.symbolic.operations import variables
+from ruleproof.symbolic.operations.definitions import initial_states
+from ruleproof.symbolic.state.evaluator import Evaluator
+from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Rule, fails_first
+from ruleproof.symbolic.state.flow import Attempt
+from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.scopes import Namespace, Scope
+from ruleproof.symbolic.state.unions import classes_of, options_of
+from ruleproof.symbolic.state.values import (
+    UNBOUND,
+    Refusal,
+    Symbolic,
+    Value,
+    as_value,
+    is_concrete,
+)
+from ruleproof.symbolic.values.functions import Model
+from ruleproof.symbolic.values.unbounded.sorts import sort_of
+from ruleproof.symbolic.values.unbounded.templates import snapshot, terms_of
+
+
+class Doubt(NamedTuple):
+    """A condition on the constants under which the definitions may be wrong. It has to be ruled out."""
+
+    condition: Term
+    reason: str
+
+
+class FreeConstants:
+    def __init__(self, spec: GenericSpec, limits: Limits, budget: Budget) -> None:
+        self._spec, self._limits, self._budget = spec, limits, budget
+        self.terms = {name: Symbol(name, ANY)() for name in spec.free}
+        self.assumes: set[str] = set()
+
+    def define(self) -> Iterator[Doubt]:
+        """Give each definition its value. A doubt must be ruled out before the next is asked for."""
+        for statement in self._spec.deferred:
+            ev, values = Evaluation(self._budget, self._limits), dict[str, Value | Refusal]()
+            _, events, _ = self._attempt(ev, statement, values)
+            if ERROR in events and statement.ends_the_import:
+                self._exclude(self._raises(statement))
+            made = ev.assumptions
+            if made.is_abstract or made.relied_on or made.cuts:
+                yield Doubt(logic.TRUE, "this statement is not modelled exactly")
+            for event, when in events.items():
+                if event is not EXCLUDED:
+                    yield Doubt(when, _reason(statement, event))
+            self.assumes |= made.unproved
+            for name, value in values.items():
+                _settle(statement.definitions[name], value)
+
+    def machine(self, module: ModuleType, name: str) -> MachineClaim | None:
+        """The machine of this name, if its statement is deferred."""
+        if (plan := self._spec.blueprints.get((module.__name__.partition(".")[2], name))) is None:
+            return None
+        ev = Evaluation(self._budget, self._limits)
+        classes: set[type] = set()
+        _, events, _ = ev.flow.attempt(
+            lambda: classes.update(classes_of(initial_states(ev, plan.initial)[:1]))
+        )
+        if len(classes) != 1:
+            raise Refusal(next((e.reason for e in events if e), "the class of the initial state may vary"))
+        machine = Machine(initial=plan.initial, **plan.parts)
+        return MachineClaim(name, machine, plan.place, deferred_class=classes.pop())
+
+    def _attempt(self, ev: Evaluation, statement: Deferred, values: dict[str, Value | Refusal]) -> Attempt:
+        names = frozenset({*statement.definitions, CONSTANT})
+        scope = Scope(names, None, Namespace(statement.home, False), is_call=True)
+
+        def run() -> None:
+            ev.flow.move_to(statement.place.file, statement.place.line)
+            variables.write(ev, scope, CONSTANT, Model(self._constant))
+            ev.execute(scope, statement.body)
+            for name, ref in scope.refs.items():
+                try:
+                    values.update({} if name == CONSTANT else {name: snapshot(ev, ev.heap.load(ref))})
+                except Refusal as refusal:
+                    values[name] = refusal
+
+        return ev.flow.attempt(run)
+
+    def _constant(self, ev: Evaluator, name: Value, default: Value) -> Value:
+        if isinstance(name, str) and name in self.terms and classes_of([default]) == {int}:
+            return self.terms[name]
+        if isinstance(name, str) and name not in self.terms and name not in self._spec.overrides:
+            return default
+        if isinstance(name, str) and name not in self.terms and is_concrete(default):
+            return as_value(coerced(name, self._spec.overrides[name], default))
+        raise Refusal("this call of `constant` is not modelled; give it a statement of its own")
+
+    def _raises(self, statement: Deferred) -> Term:
+        """A condition under which the statement certainly raises. An import checks no types."""
+        ev = Evaluation(self._budget, self._limits)
+        with ev.flow.known_to_succeed():
+            condition = fails_first(self._attempt(ev, statement, {}).checks, _is_raised_at_import)
+        return FALSE if _has_choices([condition]) or ev.assumptions.is_abstract else condition
+
+    def _exclude(self, condition: Term) -> None:
+        for each in self.terms.values() if condition is not FALSE else ():
+            each.data.state(Axiom(negate(condition)))
+
+
+def _is_raised_at_import(about: object) -> bool:
+    if isinstance(about, Rule):
+        return about.violation in (violations.precondition, violations.invariant)
+    is_class = isinstance(about, type) and issubclass(about, Exception)
+    is_made = isinstance(about, Symbolic) and all(issubclass(e, Exception) for e in classes_of([about]))
+    return is_class or is_made or isinstance(about, ast.Raise | ast.Assert | Exception)
+
+
+def _reason(statement: Deferred, event: object) -> str:
+    return getattr(event, "text", f"a type or a contract may be broken at {short_place(statement.place)}")
+
+
+def _has_choices(terms: list[Term]) -> bool:
+    """A variable that is not bound stands for an order or a pick, and belongs to one evaluation."""
+    return any(each.op is Op.VARIABLE and not is_bound(each) for each in postorder(terms))
+
+
+def _settle(definition: Definition, value: Value | Refusal) -> None:
+    try:
+        if isinstance(value, Refusal):
+            raise value
+        if _has_choices(list(terms_of(value))):
+            raise Refusal("it depends on the order of a set")
+        if any(each is UNBOUND for each in options_of(value)):
+            raise Refusal("it is assigned only at some values")
+        if _may_change(value) and definition.name in definition.witness:
+            # Whether it changes is asked of the witness, which must have a container wherever this has one.
+            sort_of(as_value(definition.witness[definition.name])).row(value)
+    except Refusal as refusal:
+        definition.why_unknown = str(refusal)
+    else:
+        definition.value, definition.why_unknown = value, None
+
+
+def _may_change(value: Value) -> bool:
+    parts = value.parts() if isinstance(value, Symbolic) else ()
+    return any(each.__hash__ is None for each in classes_of([value])) or any(map(_may_change, parts))
