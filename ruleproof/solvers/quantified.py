@@ -17,6 +17,7 @@ from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound, bound_in
 from ruleproof.solvers import options
 from ruleproof.solvers.encoding import NONLINEAR, Integers
 from ruleproof.solvers.float_bounds import Rounding
+from ruleproof.solvers.polarity import Polarities
 from ruleproof.solvers.queries import Undecided
 from ruleproof.solvers.triggers import Scheme, anchored, schemes
 
@@ -101,15 +102,18 @@ class Theorems:
         self.next_cost = math.inf
         """The least cost of an axiom that was left out."""
         self._terms: set[Term] = set()
+        self._polarities = Polarities()
+        self._polarities.note(formula)
         waiting = self._reach([formula]) + list(comparisons_of_sums(postorder([formula])))
         taken: set[Axiom] = set()
-        while ready := [each for each in waiting if each not in taken and self._is_anchored(each)]:
+        while ready := [each for each in waiting if each not in taken and self._applies(each)]:
             for axiom in dict.fromkeys(ready):
                 taken.add(axiom)
                 if axiom.cost > most_cost:
                     self.next_cost = min(self.next_cost, axiom.cost)
                 else:
                     self.clauses.append(clause := _clause(axiom))
+                    self._polarities.note_axiom(axiom)
                     waiting += self._reach(clause.terms)
 
     def witnesses(self, formula: Term) -> list[Term]:
@@ -120,9 +124,9 @@ class Theorems:
         products = (t for t in postorder([formula]) if t.op in NONLINEAR and not t.args[-1].is_constant)
         return [WITNESS(each) for term in products for each in term.args if not each.is_constant]
 
-    def _is_anchored(self, axiom: Axiom) -> bool:
+    def _applies(self, axiom: Axiom) -> bool:
         applications = (each for each in axiom.anchors if each.op is Op.APPLY)
-        return all(
+        return self._polarities.needs(axiom) and all(
             each in self._terms or (each.data in self.symbols and bound_in([each])) for each in applications
         )
 

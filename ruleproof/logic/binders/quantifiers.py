@@ -16,6 +16,7 @@ from ruleproof.logic.symbols import ANY, WITNESS, Axiom, Symbol, bound, bound_in
 from ruleproof.logic.term import FALSE, TRUE, Op, Term, integer, postorder
 
 _MOST_CUTS = 4
+_MOST_POINTS = 3
 
 
 class Exists(Symbol):
@@ -46,6 +47,11 @@ def _exists(variables: Sequence[Term], condition: Term, cuts: int = _MOST_CUTS) 
     for variable in used:
         if (simpler := _without(variable, parts)) is not None:
             return both(fixed, _exists([each for each in used if each is not variable], simpler, cuts))
+    for variable in used:
+        if points := _points(variable, parts, used):
+            others = [each for each in used if each is not variable]
+            cases = (substitute([all_of(parts)], {variable: each})[0] for each in points)
+            return both(fixed, any_of(_exists(others, each, cuts) for each in cases))
     if cuts and (seam := _seam(used, moving)) is not None:
         sides = (both(iff(seam, each), *substitute([all_of(parts)], {seam: each})) for each in (TRUE, FALSE))
         return both(fixed, any_of(_exists(used, each, cuts - 1) for each in sides))
@@ -53,6 +59,16 @@ def _exists(variables: Sequence[Term], condition: Term, cuts: int = _MOST_CUTS) 
         return both(fixed, chain)
     kernel, arguments = lifted(used, all_of(parts))
     return both(fixed, _predicate(kernel)(*arguments))
+
+
+def _points(variable: Term, parts: Sequence[Term], variables: Sequence[Term]) -> list[Term]:
+    """The few values that a disjunction of equations leaves for a variable, as `x - y in (0, 1)` does."""
+    for part in parts:
+        if part.op is Op.NOT and part.args[0].op is Op.AND and len(part.args[0].args) <= _MOST_POINTS:
+            found = [threshold(variable, negate(each), variables) for each in part.args[0].args]
+            if all(each and each.is_equality for each in found):
+                return [each.point for each in found if each]
+    return []
 
 
 def _seam(variables: Sequence[Term], moving: dict[Term, None]) -> Term | None:

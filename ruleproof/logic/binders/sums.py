@@ -24,6 +24,8 @@ from ruleproof.logic.term import FALSE, TRUE, Op, Term, boolean, integer, postor
 _ZERO, _ONE = integer(0), integer(1)
 _MOST_UNROLLED = 4
 _MOST_SPLITS = 8
+_MOST_NESTED = 2
+"""The splits of nested sums multiply, so a sum over more binders is left whole."""
 
 
 class Reindexing(Symbol):
@@ -37,10 +39,11 @@ class Reindexing(Symbol):
 def total(binders: Sequence[Binder], guard: Term, amount: Term = _ONE) -> Term:
     """The sum of `amount` over the values of the binders, outermost first, at which the guard holds."""
     summand = ite(guard, as_int(amount), _ZERO)
+    splits = _MOST_SPLITS if len(binders) <= _MOST_NESTED else 0
     for binder in reversed(binders):
         [summand] = assuming(binder.condition, [summand])
         if isinstance(binder, Window):
-            summand = _between(binder.variable, binder.low, binder.high, summand, _MOST_SPLITS)
+            summand = _between(binder.variable, binder.low, binder.high, summand, splits)
         else:
             summand = _over_members(binder, summand)
     return summand

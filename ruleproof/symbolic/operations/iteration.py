@@ -16,6 +16,7 @@ from ruleproof import logic
 from ruleproof.caching import cache
 from ruleproof.declarations.types.classes import is_library, is_record
 from ruleproof.logic import TRUE, Term, integer
+from ruleproof.logic.binders.orders import Selection
 from ruleproof.logic.binders.ranges import Binder
 from ruleproof.symbolic.datamodel.equality import is_unhashable
 from ruleproof.symbolic.datamodel.kind import Kind, form_of
@@ -43,6 +44,7 @@ from ruleproof.symbolic.values.keyed import Keyed
 from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, items_of, shuffled
 from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
+from ruleproof.symbolic.values.unbounded.arrays import Array
 from ruleproof.symbolic.values.unbounded.templates import for_each
 from ruleproof.symbolic.values.views import View, holder_of
 
@@ -100,7 +102,8 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
         elif isinstance(value, Stream):
             value.consume(ev, visit, promise)
         elif promise and promise.may_generalize and (generic := generic_item(ev, value)):
-            _visit_generic(ev, *generic, visit, promise)
+            origin = form.origin if isinstance(form := form_of(ev, value), Array) else None
+            _visit_generic(ev, *(origin or (Selection(generic[:1]), generic[1])), visit, promise)
         elif isinstance(value, range | Range):
             _count_through(ev, Range.lift(value), visit)
         elif (iterator := own_iterator(ev, value)) is not None:
@@ -126,11 +129,15 @@ def generic_item(ev: Evaluator, value: Value) -> tuple[Binder, Value] | None:
     return form_of(ev, value).generic_item(ev) if is_possible else None
 
 
-def _visit_generic(ev: Evaluator, binder: Binder, item: Value, visit: Visit, promise: AnyOrder) -> None:
+def _visit_generic(ev: Evaluator, items: Selection, item: Value, visit: Visit, promise: AnyOrder) -> None:
     """The visitor may leave for the promise itself, with the value True."""
-    promise.binders.append(binder)
+    if not items.binders:
+        ev.flow.branch(items.guard, lambda: None if item is ABSENT else _discarding(visit, item))
+        return
+    inner = partial(_visit_generic, ev, items._replace(binders=items.binders[1:]), item, visit, promise)
+    promise.binders.append(items.binders[0])
     try:
-        for_each(ev, binder, lambda: item is ABSENT or visit(item), promise)
+        for_each(ev, items.binders[0], inner, promise)
     finally:
         promise.binders.pop()
 

@@ -13,7 +13,7 @@ from ruleproof import logic
 from ruleproof.logic import Term
 from ruleproof.logic.binders import orders
 from ruleproof.logic.binders.orders import Order, Selection
-from ruleproof.logic.binders.ranges import Members, Window
+from ruleproof.logic.binders.ranges import Members, Window, threshold
 from ruleproof.logic.binders.seams import seams
 from ruleproof.logic.rewrite import assuming, substitute
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -34,6 +34,7 @@ from ruleproof.symbolic.state.values import UNORDERED, ZERO, Ref, Refusal, Value
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded import sorts, tables
 from ruleproof.symbolic.values.unbounded.arrays import Array, as_array, joined
+from ruleproof.symbolic.values.unbounded.origins import Origin, note_origin
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort, same_rows
 from ruleproof.symbolic.values.unbounded.tables import Slot, Table
 from ruleproof.symbolic.values.unbounded.templates import instantiated, stored, terms_of
@@ -144,7 +145,9 @@ def _in_turn(ev: Evaluator, part: Part, cls: type) -> Array:
             size = logic.ite(guard, logic.maximum(logic.subtract(window.high, window.low), ZERO), ZERO)
             return Array.made(cls, size, lambda place: part.at([logic.add(window.low, place)]))
     rank = part.items.variables if part.items.is_ordered else [any_of_them(ev)]
-    return part.listed(cls, orders.in_order(part.items, rank, part.hints))
+    array = part.listed(cls, orders.in_order(part.items, rank, part.hints))
+    note_origin(array.size, array.item, Origin(*part))
+    return array
 
 
 def _filtered(part: Part, cls: type, window: Window, truths: Mapping[Term, Term]) -> Array:
@@ -202,6 +205,9 @@ def _entries(ev: Evaluator, cls: type, keys: Sort, key: Row, values: Part) -> Ta
                 is_present, *supports = items.at(row, [items.condition, *members.supports])
                 return Slot(is_present, tuple(supports), values.at(row))
         has = orders.image(items, key, keys.domains)(*row)
+        if len(items.binders) > 1 and (solved := _solved(items.variables, key, row)) is not None:
+            is_present = logic.both(items.has(solved), same_rows(row, items.at(solved, key)))
+            return Slot(is_present, (has,), values.at(solved))
         if set(items.variables).isdisjoint(logic.postorder(values.hints)):
             return Slot(has, (has,), values.item)
         at_key = items._replace(guard=logic.both(items.guard, same_rows(row, key)))
@@ -209,3 +215,14 @@ def _entries(ev: Evaluator, cls: type, keys: Sort, key: Row, values: Part) -> Ta
         return Slot(has, (has,), values.at(orders.least(at_key, rank, values.hints)))
 
     return Table.made(cls, keys, slot_at)
+
+
+def _solved(variables: Row, key: Row, row: Row) -> list[Term] | None:
+    """The only values of the variables at which the key can be this row, if each stands alone in it."""
+    found = []
+    for variable in variables:
+        points = (threshold(variable, logic.equal(*pair), variables) for pair in zip(key, row, strict=True))
+        if (point := next(filter(None, points), None)) is None:
+            return None
+        found.append(point.point)
+    return found

@@ -12,7 +12,7 @@ from ruleproof import logic
 from ruleproof.declarations.types.model import Collection, Type
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
 from ruleproof.logic.binders.quantifiers import exists
-from ruleproof.logic.binders.ranges import Binder, Window
+from ruleproof.logic.binders.ranges import Binder, Members, Window
 from ruleproof.logic.binders.sorting import equal_to_sorted
 from ruleproof.logic.symbols import ANY, Axiom, Skolem, Symbol, bound
 from ruleproof.symbolic.datamodel.equality import equal, equal_unless_absent, is_unhashable
@@ -34,6 +34,7 @@ from ruleproof.symbolic.state.values import (
 from ruleproof.symbolic.values.integers import Number
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded import sorts
+from ruleproof.symbolic.values.unbounded.origins import Origin, origin_of
 from ruleproof.symbolic.values.unbounded.sorts import Row, Sort, same_rows, sort_of
 from ruleproof.symbolic.values.unbounded.templates import (
     Unbounded,
@@ -108,6 +109,10 @@ class Array(Unbounded):
     def generic(self) -> tuple[Binder, Value]:
         window = Window.between(ZERO, self.size)
         return window, self.at(window.variable)
+
+    @property
+    def origin(self) -> Origin | None:
+        return origin_of(self.size, self.item) if type(self) is Array else None
 
     def lowered(self) -> Value:
         return self._first(self.size).lowered() if self.size.domain.high <= MOST_LISTED else self
@@ -240,8 +245,10 @@ class Array(Unbounded):
         return self.size
 
     def contains(self, ev: Evaluator, item: Value) -> Term:
-        window, each = self.generic()
-        return FALSE if self.item is ABSENT else some(ev, window, lambda: equal(ev, item, each))
+        binder, each = self.generic()
+        if (origin := self.origin) is not None:
+            binder, each = Members(origin.items.variables, origin.items.condition, ()), origin.item
+        return FALSE if self.item is ABSENT else some(ev, binder, lambda: equal(ev, item, each))
 
     def get_item(self, ev: Evaluator, index: Value) -> Value:
         if isinstance(index, Slice):

@@ -244,7 +244,7 @@ class Table(Unbounded):
 
     def truth(self, ev: Evaluator) -> Term:
         members, _ = self.generic()
-        return exists(members.variables, members.condition)
+        return _has_a_member(members, TRUE)
 
     def is_unhashable(self) -> Term:
         if not all(each.is_hashable for each in sort_of(self.slot.value).walk()):
@@ -308,10 +308,17 @@ def as_tables(*values: Value) -> list[Table]:
     return [Table.converted(each, keys) for each in forms]
 
 
+def _has_a_member(members: Members, condition: Term) -> Term:
+    """Keys that are given one by one need no quantifier."""
+    is_listed = members.supports and not any(each.op is Op.APPLY for each in members.supports)
+    cases = members.supports if is_listed else [TRUE]
+    wanted = logic.both(members.condition, condition)
+    return logic.any_of(exists(members.variables, logic.both(each, wanted)) for each in cases)
+
+
 def is_subset(a: Table, b: Table) -> Term:
     members, _ = a.generic()
-    is_missing = negate(b.at(members.variables).is_present)
-    holds = negate(exists(members.variables, logic.both(members.condition, is_missing)))
+    holds = negate(_has_a_member(members, negate(b.at(members.variables).is_present)))
     note_lemma(logic.either(negate(holds), logic.at_most(a.size, b.size)), about=[a.size, b.size, holds])
     return holds
 
