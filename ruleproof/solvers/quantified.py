@@ -39,6 +39,22 @@ class _Instances(NamedTuple):
             for term in moving
         )
 
+    @property
+    def may_spread(self) -> bool:
+        """Whether it may do so in several directions, as from one cell of a grid to all its neighbors."""
+        terms = [each for each in postorder([self.body]) if each.op is Op.APPLY]
+        for pattern in (pattern for trigger in self.triggers for pattern in trigger):
+            own = [(at, each) for at, each in enumerate(pattern.args) if is_bound(each)]
+            alike = [term for term in terms if term.data is pattern.data]
+            moved = {at for at, each in own for term in alike if _is_moved(term.args[at], each)}
+            if len(moved) > 1:
+                return True
+        return False
+
+
+def _is_moved(argument: Term, variable: Term) -> bool:
+    return argument.op is Op.LINEAR and variable in argument.args
+
 
 def _is_shifted(term: Term, pattern: Term, moving: Container[Term]) -> bool:
     pairs = list(zip(term.args, pattern.args, strict=True))
@@ -54,6 +70,12 @@ class _Clause(NamedTuple):
     patterns: tuple[Term, ...]
     premise: Term
     inner: list[_Instances]
+
+    def narrowed(self) -> _Clause:
+        """The clause without the triggers that spread, if it has others."""
+        kept = [each for each in self.inner if not each.may_spread]
+        is_narrower = len(kept) < len(self.inner) and any(any(each.triggers) for each in kept)
+        return self._replace(inner=kept) if is_narrower else self
 
     @property
     def terms(self) -> list[Term]:
@@ -112,7 +134,10 @@ class Theorems:
                 if axiom.cost > most_cost:
                     self.next_cost = min(self.next_cost, axiom.cost)
                 else:
-                    self.clauses.append(clause := _clause(axiom))
+                    clause = _clause(axiom)
+                    if not most_cost and (narrow := clause.narrowed()) is not clause:
+                        clause, self.next_cost = narrow, min(self.next_cost, 1)
+                    self.clauses.append(clause)
                     self._polarities.note_axiom(axiom)
                     waiting += self._reach(clause.terms)
 

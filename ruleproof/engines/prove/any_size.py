@@ -123,7 +123,7 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
         finding, obligation = attempts(proof, budget)
     if finding.verdict is not Verdict.PROVED or obligation is None or lemmas.observed is None:
         return None
-    is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA
+    is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA or budget.spent > options.TURN
     return replace(
         lemmas.observed,
         recurs=lemmas.has_induction,
