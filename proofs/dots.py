@@ -5,6 +5,7 @@ from icontract import require
 from model.dots import drawing, notation
 from model.dots.rules import (
     BESIDE,
+    EVERY_BOARD,
     completed,
     draw,
     is_legal,
@@ -32,9 +33,10 @@ from spec.dots import (
 )
 
 SIZES = [{"width": 4, "height": 4}, {"width": 6, "height": 6}]
+LARGEST = 20
 
 
-@theorem(at=SIZES)
+@theorem(at=[*SIZES, EVERY_BOARD])
 @require(is_legal)
 def no_double_box_is_missed(state: State, line: Line) -> bool:
     """The mover gains exactly the boxes that the line closes, be they none, one or two."""
@@ -147,5 +149,6 @@ game = Game(
     draw_svg=drawing.draw_svg,
     hints=notation.hints,
     title="Dots and Boxes",
-    sizes=[{"width": width, "height": height} for width in range(2, 21) for height in range(2, 21)],
+    sizes=[{"width": x, "height": y} for x in range(2, LARGEST + 1) for y in range(2, LARGEST + 1)],
+    largest={"width": LARGEST, "height": LARGEST},
 )

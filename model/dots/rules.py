@@ -8,8 +8,10 @@ from collections.abc import Iterator
 
 from icontract import ensure, require
 
-from ruleproof import Map, Nat, Outcome
+from ruleproof import Map, Nat, Outcome, contract
 from spec.dots import HEIGHT, LINES, WIDTH, Box, Dot, Line, Player, State, are_neighbors, boxes_of, closed_by
+
+EVERY_BOARD = {"width": "any", "height": "any"}
 
 
 @require(lambda a, b: are_neighbors(a, b), "a line joins two neighboring dots")
@@ -44,6 +46,7 @@ def is_legal(state: State, line: Line) -> bool:
     return line not in state.lines
 
 
+@contract(at=[{}, EVERY_BOARD])
 @require(is_legal, "a line is drawn only once")
 @ensure(lambda state, line, result: result.lines == state.lines | {line}, "just that line is added")
 @ensure(

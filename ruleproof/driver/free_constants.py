@@ -41,3 +41,7 @@ def parted(
     except RuleproofError:
         raise errors[0] from None
     return Constants(dict(given), ())
+
+
+def has_free(given: Mapping[str, object], declared: Mapping[str, object]) -> bool:
+    return any(value == ANY and type(declared.get(name)) is int for name, value in given.items())

@@ -220,7 +220,7 @@ class _Planner:
         if isinstance(claim, MachineClaim):
             sizes, machines = claim.machine.at, ()
         else:
-            sizes, machines = claim.theorem.at if claim.theorem else (), self._machines_for(claim)
+            sizes, machines = claim.effort.at, self._machines_for(claim)
         addresses = {}
         for size in sizes or [{}]:
             assert isinstance(size, Mapping)

@@ -93,6 +93,8 @@ class Game(Machine[S]):
     """What a person picks on the drawing, in order, to make a move. By default, just the move's text."""
     sizes: Sequence[Mapping[str, object]] = ()
     """The constants that the browser offers, each with the same names."""
+    largest: Mapping[str, int] = field(default_factory=dict)
+    """The greatest value of a constant that is played. Proofs are not held to it."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -102,3 +104,5 @@ class Game(Machine[S]):
                 'sizes= lists constants with the same names, as in [{"size": 3}, {"size": 4}]'
             )
         object.__setattr__(self, "sizes", sizes)
+        if not (isinstance(self.largest, Mapping) and all(type(n) is int for n in self.largest.values())):
+            raise RuleproofError('largest= gives whole numbers by name, as in {"size": 20}')

@@ -20,16 +20,16 @@ FAULT = "__ruleproof_fault__"
 
 @dataclass(frozen=True)
 class Theorem:
-    at: tuple[Mapping[str, object], ...]
     refuted: bool
 
 
 @dataclass(frozen=True)
 class Effort:
-    """How a claim is proved, as opposed to what it says."""
+    """How and at which constants a claim is proved, as opposed to what it says."""
 
     split: tuple[Split, ...] = ()
     is_slow: bool = False
+    at: tuple[Mapping[str, object], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ def theorem(
     case of its own. `refuted=True` marks a theorem that is meant to be false, and `slow=True` one that
     is checked only with `--full`, or where it is named.
     """
-    details = Theorem(sizes_from(at), refuted)
-    with_effort: Callable[[F], F] = contract(split=split, slow=slow)
+    details = Theorem(refuted)
+    with_effort: Callable[[F], F] = contract(at=at, split=split, slow=slow)
 
     def mark(statement: F) -> F:
         if not inspect.isfunction(inspect.unwrap(statement)):
@@ -80,14 +80,15 @@ def theorem(
     return mark if function is None else mark(function)
 
 
-def contract(*, split: Split | Sequence[Split] = (), slow: bool = False) -> Callable[[F], F]:
-    """Give the claim that a function's contracts make the `split` and `slow` of a theorem."""
+def contract(*, at: Sizes = (), split: Split | Sequence[Split] = (), slow: bool = False) -> Callable[[F], F]:
+    """Give the claim that a function's contracts make the `at`, `split` and `slow` of a theorem."""
+    sizes = sizes_from(at)
     splits = (split,) if isinstance(split, str) or callable(split) else tuple(split or ())
     if not all(isinstance(each, str) or callable(each) for each in splits):
         raise RuleproofError("split= takes a parameter's name, a function of parameters, or a list of those")
 
     def mark(function: F) -> F:
-        setattr(function, EFFORT, Effort(splits, slow))
+        setattr(function, EFFORT, Effort(splits, slow, sizes))
         return function
 
     return mark

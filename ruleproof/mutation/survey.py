@@ -123,7 +123,7 @@ def surveyed(
 def _can_notice(job: Job) -> bool:
     """A mutant is run in CPython, which takes a value for each constant."""
     address = job.tasks[0].address
-    if all(row.expects_refutation for row in job.blanks) or "any" in address.overrides.values():
+    if all(row.expects_refutation for row in job.blanks) or address.free:
         return False
     return not isinstance(address.open(), Unclaimed)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, Outcome
+from ruleproof.play.sizes import require_playable
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import Operation, Returns
@@ -38,7 +39,7 @@ def _has_finite_arguments(calls: Calls) -> bool:
 
 class Table:
     def __init__(self, text: str, constants: Mapping[str, object]) -> None:
-        target = resolve(text)
+        require_playable(target := resolve(text), constants)
         self.spec = spec = open_target(target, constants, Checking.NONE)
         self.name = text
         self.constants = spec.constants_in(target.modules)

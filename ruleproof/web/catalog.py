@@ -8,8 +8,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ruleproof.driver.free_constants import has_free
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Game
+from ruleproof.play.sizes import require_playable
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading import vdm_specs
@@ -154,7 +156,7 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
                 file=file,
                 overrides={key: value for key, value in overrides.items() if key in constants},
                 constants=constants,
-                at=_plain(claim.machine.at),
+                at=[each for each in _plain(claim.machine.at) if not has_free(each, constants)],
                 is_game=game is not None,
                 sizes=sizes,
                 suffix=game.portable.suffix if game and game.portable else None,
@@ -167,6 +169,7 @@ def discover(targets: Sequence[str], overrides: Constants) -> list[Json]:
     found: dict[str, Json] = {}
     declared: Constants = {}
     for target in resolve_all(targets):
+        require_playable(target, overrides)
         entries, spec = list(_entries(target, overrides)), open_spec(target.root, overrides, Checking.NONE)
         declared |= spec.constants_in(target.modules)
         names = [name for each in target.modules for name in claims_of(spec.module(each))]

@@ -63,7 +63,8 @@ def test_perft_counts_the_orders_of_drawing_lines(cli):
         (("--position", "p1 1,1=p2"), "an owner exactly when it is closed"),
         (("--position", "p1 9,9=p2"), "a box is on the board"),
         (("--position", ""), "the player to move"),
-        (("--set", "width=1"), "from 2 to 20 dots"),
+        (("--set", "width=1"), "at least 2 dots"),
+        (("--set", "height=1000000"), "a height of at most 20"),
     ],
 )
 def test_what_the_rules_forbid_is_refused_by_name(cli, arguments, message):

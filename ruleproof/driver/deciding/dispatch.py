@@ -38,13 +38,13 @@ def with_tests(task: Task, proof: Answer | str) -> Answer:
 
 
 def first_answer(task: Task, report: Callable[[int], None]) -> Answer:
-    if task.address.free or any(each.free for each in task.fallbacks):
-        return _with_free_constants(task, report)
+    has_free = any(each.free for each in task.addresses)
+    answer = partial(_with_free_constants if has_free else _at_each_size, task, report)
     if not task.options.is_audited:
-        return _at_each_size(task, report)
+        return answer()
     from ruleproof.driver.auditing.running import audited
 
-    return audited(task, lambda: _at_each_size(task, report))
+    return audited(task, answer)
 
 
 def _with_free_constants(task: Task, report: Callable[[int], None]) -> Answer:
@@ -52,7 +52,7 @@ def _with_free_constants(task: Task, report: Callable[[int], None]) -> Answer:
 
     started = time.monotonic()
     for address in task.addresses:
-        own = replace(task, address=address, fallbacks=())
+        own = replace(task, address=address, fallbacks=(), options=replace(task.options, is_audited=False))
         answer = for_every_value(own, partial(decide, report=report)) if address.free else decide(own, report)
         if answer.results[0].verdict is Verdict.REFUTED:
             break

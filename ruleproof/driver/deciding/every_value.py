@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ruleproof import evidence
 from ruleproof.budget import Budget, Deadline
 from ruleproof.declarations.deferred import unless_deferred
 from ruleproof.declarations.sources import modules_in, tree_of
@@ -52,7 +53,13 @@ def _attempt(task: Task, budget: Budget) -> Attempt:
 
     def prove() -> Attempt:
         spec = GenericSpec(address.spec, address.free)
-        return for_any_value(spec, spec.load(address.claim.module, address.peers), address.claim.name, budget)
+        module = spec.load(address.claim.module, address.peers)
+        with evidence.gathering() as notes:
+            found = for_any_value(spec, module, address.claim.name, budget)
+        for each in notes:  # CPython cannot run this copy, so an audit has only its queries to check.
+            if each.sort == "query":
+                evidence.note(*each)
+        return found
 
     try:
         return unless_deferred(prove, lambda read: _unproved(str(read)))
