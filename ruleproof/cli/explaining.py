@@ -97,7 +97,7 @@ def _explained(
 
     maps, seen = source_maps(targets, constants), set()
     tasks = [job.tasks[0] for job in plan(targets, Command.VERIFY, constants, Options(), 1)]
-    addresses = [replace(task.address, free=()) for task in tasks if not task.is_stateful]
+    addresses = [task.address.at({}) for task in tasks if not task.is_stateful]
     # A fault makes the claim that it breaks, which is explained anyway unless only the fault is named.
     for address in [each for each in addresses if each.fault is None] or addresses:
         claim, source_map = address.open(), maps.get((address.root, address.claim.module))

@@ -174,9 +174,7 @@ class Cache:
             "wording": key.wording,
             "results": [asdict(row) for row in answer.results],
             "explorations": [asdict(each) for each in answer.explorations],
-            "replays": [
-                (at, addresses.index(address), goal) for at, (address, goal) in answer.replays.items()
-            ],
+            "replays": [(at, *_among(addresses, own), goal) for at, (own, goal) in answer.replays.items()],
         }
         text = json.dumps(stored)
         with contextlib.suppress(OSError):
@@ -187,6 +185,12 @@ class Cache:
             if len(files := list(FOLDER.iterdir())) > _MOST_ENTRIES:
                 for file in sorted(files, key=os.path.getmtime)[: len(files) // 2]:
                     file.unlink(missing_ok=True)
+
+
+def _among(addresses: Sequence[Address], tried: Address) -> tuple[int, dict[str, object]]:
+    """Which of the addresses was tried, and with which values for its free constants."""
+    given = [{name: n for name, n in tried.overrides.items() if name in each.free} for each in addresses]
+    return next((at, values) for at, values in enumerate(given) if addresses[at].at(values) == tried)
 
 
 def _has_read_at_import(spec: Spec, address: Address) -> bool:
@@ -220,7 +224,7 @@ def _answer(stored: dict[str, Any], job: Job) -> Answer:
     return Answer(
         tuple(map(_result, stored["results"])),
         tuple(Exploration(**each) for each in stored["explorations"]),
-        {at: (addresses[number], goal and tuple(goal)) for at, number, goal in stored["replays"]},
+        {at: (addresses[n].at(values), goal and tuple(goal)) for at, n, values, goal in stored["replays"]},
     )
 
 

@@ -287,6 +287,6 @@ def jobs_for(
         blanks = tuple(map(blank, goals[-1:] if must_fail else goals))
         yield Job((replace(task, is_search=command is not Command.PROVE),), blanks, settings)
     if command is Command.TEST or (command is Command.VERIFY and not must_fail):
-        address = replace(address, free=())  # Random runs need values.
-        task = replace(task, address=replace(task.address, free=()), is_stateful=True)
+        address = address.at({})  # Random runs need values.
+        task = replace(task, address=task.address.at({}), is_stateful=True)
         yield Job((task,), (blank(),), settings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -102,6 +102,10 @@ class Address:
         return open_spec(self.root, self.overrides).constants(self.claim.module) | dict.fromkeys(
             self.free, ANY
         )
+
+    def at(self, values: Mapping[str, object]) -> Address:
+        """The address with single values for its free constants."""
+        return replace(self, overrides={**self.overrides, **values}, free=())
 
     @property
     def files(self) -> list[Path]:

@@ -80,11 +80,10 @@ class _Trials:
 
     def _at(self, values: Values, seconds: float) -> Task:
         task = self._task
-        address = replace(task.address, overrides={**task.address.overrides, **values}, free=())
         options = replace(task.options, timeout=seconds)
         if values and options.max_states is None:
             options = replace(options, max_states=_MOST_STATES)
-        return replace(task, address=address, options=options, fallbacks=())
+        return replace(task, address=task.address.at(values), options=options, fallbacks=())
 
     def _found(self, at: int) -> Iterator[tuple[Values, Answer, int]]:
         """The row of each trial that is about the same as this row of the first."""

@@ -8,7 +8,7 @@ proved or left open, and never refuted.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -40,6 +40,9 @@ _PAST_A_LIMIT = "only {} are followed; a loop needs a loop_invariant"
 _FIRST = replace(ANY_SIZE, unrolling=ROOM.unrolling, follows_ties=True)
 _PROVED = Finding(Verdict.PROVED, "1-inductive", strategies=frozenset({"any size", "k-induction"}))
 
+Lemma = Callable[[MachineTerms], Term]
+"""It proves a condition of each state that is reached by steps which certainly succeed."""
+
 
 def has_unbounded_data(claim: MachineClaim, goals: Sequence[Goal]) -> bool:
     subjects = [*claim.operations, *(goal.subject for goal in goals if goal.subject is not None)]
@@ -55,30 +58,36 @@ def has_unlisted_keys(described: Type) -> bool:
     return not all(is_finite(each.element) for each in keyed)
 
 
-def for_any_size(
-    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, failures: list[Term] | None = None
-) -> dict[Goal, Finding]:
-    """Each goal is `proved`, or else has the reason why not.
+def for_any_size(claim: MachineClaim, goals: Sequence[Goal], budget: Budget) -> dict[Goal, Finding]:
+    """Each goal is `proved`, or else has the reason why not."""
+    return by_induction(claim, goals, budget).findings
 
-    In a generic copy, the goals include that of the initial states, and `failures` gets each condition that
-    was not ruled out.
-    """
-    callees, findings = Callees(), dict[Goal, Finding]()
+
+class Outcomes(NamedTuple):
+    findings: dict[Goal, Finding]
+    failures: list[Term]
+    """The conditions that were not ruled out."""
+
+
+def by_induction(
+    claim: MachineClaim, goals: Sequence[Goal], budget: Budget, lemma: Lemma = lambda machine: TRUE
+) -> Outcomes:
+    """In a generic copy, the goals include that of the initial states."""
+    callees, findings, failures = Callees(), dict[Goal, Finding](), list[Term]()
     # Callees stand as their contracts at first. Then more of their bodies is read, which says more.
     for limits in (_FIRST, replace(_FIRST, unfoldings=2, is_modular=False)):
         try:
             induction = _Induction(claim, goals, limits, callees, budget)
-            found = induction.findings()
-            if failures is not None:
-                failures[:] = induction.failures
+            found, failures = induction.findings(lemma), induction.failures
         except FAILURES as failure:
-            return findings or dict.fromkeys(goals, undecided(failure, claim.place, budget))
+            findings = findings or dict.fromkeys(goals, undecided(failure, claim.place, budget))
+            break
         proved = {goal: each for goal, each in found.items() if each.verdict is Verdict.PROVED}
         findings = (findings or found) | proved
         lemmas = induction.now.system.lemmas
         if len(proved) == len(goals) or not (lemmas.has_contract or lemmas.has_definition):
             break
-    return findings
+    return Outcomes(findings, failures)
 
 
 class _Doubt(NamedTuple):
@@ -104,10 +113,12 @@ class _Induction:
         self._wanted, self._callees, self._budget = wanted, callees, budget
         self._doubts: dict[Goal, _Doubt] = {}
         self._tests: dict[tuple[Goal, int], Test] = {}
+        self._known = TRUE
         self.failures: list[Term] = []
 
-    def findings(self) -> dict[Goal, Finding]:
+    def findings(self, lemma: Lemma) -> dict[Goal, Finding]:
         self._require_no_cut()
+        self._known = logic.both(self.now.system.valid, lemma(self.now))
         self._run()
         self._require_no_cut()
         finding, systems = _PROVED, (self.now.system, self._next.system)
@@ -182,7 +193,7 @@ class _Induction:
         """Check each step from a state that meets these invariants."""
         now = self.now
         for at, (step, move) in enumerate(zip(now.claim.steps, now.moves, strict=True)):
-            hypothesis = logic.all_of([now.system.valid, *(now.premise(goal, at) for goal in assumed)])
+            hypothesis = logic.all_of([self._known, *(now.premise(goal, at) for goal in assumed)])
             name = now.claim.operations[at].name
             chosen = logic.all_of([hypothesis, now.arguments[at].valid, logic.equal(now.choice, integer(at))])
             enabled = logic.both(chosen, move.enabled.is_certain)

@@ -5,8 +5,10 @@ Nothing can be replayed in that copy, so a claim is proved or left open. A faile
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import NamedTuple
 
@@ -15,21 +17,25 @@ from ruleproof.budget import Budget
 from ruleproof.declarations.sources import Place
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_size import ANY_SIZE, attempts
-from ruleproof.engines.prove.any_size_machines import for_any_size
+from ruleproof.engines.prove.any_size_machines import by_induction
 from ruleproof.engines.prove.functions import FAILURES, Callees, undecided
+from ruleproof.engines.prove.invisible.cubes import Instance
+from ruleproof.engines.prove.invisible.houdini import inferred_invariant
+from ruleproof.language.errors import RuleproofError
 from ruleproof.logic import Term
 from ruleproof.logic.evaluate import evaluate
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.generic.copy import GenericSpec, NotGeneric
+from ruleproof.project.loading.loader import Checking, open_spec
 from ruleproof.solvers import options
-from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.free_constants import FreeConstants
 from ruleproof.verdicts import Verdict
 
 NAME = "any value"
+_FEW = (1, 2, 3, 4)
 WHOLE = ""
 """The key of a function's one finding. Those of a machine have the texts of their goals."""
 
@@ -64,12 +70,37 @@ def _findings(
     if isinstance(claim, FunctionClaim) and not claim.declaration.is_implicit:
         return {WHOLE: _of_function(claim, budget, failures)}
     if isinstance(claim, MachineClaim):
-        goals = [each for each in claim.inductive_goals if each.form != "refines"]
-        found = for_any_size(claim, [claim.goals[0], *goals], budget, failures)
-        return {goal.claim: each for goal, each in found.items()}
+        return _of_machine(claim, constants, module, budget, failures)
     if claim is None:
         raise NotGeneric(f"the definition of {name} needs the value of a free constant")
     raise NotGeneric("that an implicit function has a result is shown only at single values")
+
+
+def _of_machine(
+    claim: MachineClaim, constants: FreeConstants, module: ModuleType, budget: Budget, failures: list[Term]
+) -> dict[str, Finding]:
+    goals = [claim.goals[0], *(each for each in claim.inductive_goals if each.form != "refines")]
+    found, left = by_induction(claim, goals, budget)
+    if left and (instances := list(_instances(constants.spec, module, claim.name))):
+        home = eval("lambda: None", vars(module))
+        lemma = partial(inferred_invariant, instances=instances, constants=constants.terms, home=home)
+        part = budget.part(2 * options.LONG * budget.effort)
+        again = by_induction(claim, goals, part, partial(lemma, budget=part))
+        for goal, each in again.findings.items():
+            if each.verdict is Verdict.PROVED and found[goal].verdict is not Verdict.PROVED:
+                found[goal] = replace(each, reason=f"{each.reason}, with invariants that were inferred")
+    failures += left if any(each.verdict is not Verdict.PROVED for each in found.values()) else ()
+    return {goal.claim: each for goal, each in found.items()}
+
+
+def _instances(spec: GenericSpec, module: ModuleType, name: str) -> Iterator[Instance]:
+    """The machine at the small values that the spec accepts."""
+    for values in (dict.fromkeys(spec.free, each) for each in _FEW):
+        with suppress(RuleproofError):
+            copy = open_spec(spec.root, spec.overrides | values, Checking.NONE)
+            claim = claims_of(copy.module(module.__name__.partition(".")[2])).get(name)
+            if isinstance(claim, MachineClaim):
+                yield Instance(claim, copy.package, values)
 
 
 def _of_function(claim: FunctionClaim, budget: Budget, failures: list[Term]) -> Finding:
@@ -94,7 +125,7 @@ def _least(formula: Term, terms: Mapping[str, Term], budget: Budget) -> dict[str
         best[:] = best if model is None else evaluate(terms.values(), model)
         return model is not None
 
-    with suppress(*SETBACKS):
+    with suppress(*FAILURES):
         low = 0
         is_within(float("inf"))
         while best and low < (high := max(map(abs, best))):

@@ -54,13 +54,13 @@ class Doubt(NamedTuple):
 
 class FreeConstants:
     def __init__(self, spec: GenericSpec, limits: Limits, budget: Budget) -> None:
-        self._spec, self._limits, self._budget = spec, limits, budget
+        self.spec, self._limits, self._budget = spec, limits, budget
         self.terms = {name: Symbol(name, ANY)() for name in spec.free}
         self.assumes: set[str] = set()
 
     def define(self) -> Iterator[Doubt]:
         """Give each definition its value. A doubt must be ruled out before the next is asked for."""
-        for statement in self._spec.deferred:
+        for statement in self.spec.deferred:
             ev, values = Evaluation(self._budget, self._limits), dict[str, Value | Refusal]()
             _, events, _ = self._attempt(ev, statement, values)
             if ERROR in events and statement.ends_the_import:
@@ -77,7 +77,7 @@ class FreeConstants:
 
     def machine(self, module: ModuleType, name: str) -> MachineClaim | None:
         """The machine of this name, if its statement is deferred."""
-        if (plan := self._spec.blueprints.get((module.__name__.partition(".")[2], name))) is None:
+        if (plan := self.spec.blueprints.get((module.__name__.partition(".")[2], name))) is None:
             return None
         ev = Evaluation(self._budget, self._limits)
         classes: set[type] = set()
@@ -108,10 +108,10 @@ class FreeConstants:
     def _constant(self, ev: Evaluator, name: Value, default: Value) -> Value:
         if isinstance(name, str) and name in self.terms and classes_of([default]) == {int}:
             return self.terms[name]
-        if isinstance(name, str) and name not in self.terms and name not in self._spec.overrides:
+        if isinstance(name, str) and name not in self.terms and name not in self.spec.overrides:
             return default
         if isinstance(name, str) and name not in self.terms and is_concrete(default):
-            return as_value(coerced(name, self._spec.overrides[name], default))
+            return as_value(coerced(name, self.spec.overrides[name], default))
         raise Refusal("this call of `constant` is not modelled; give it a statement of its own")
 
     def _raises(self, statement: Deferred) -> Term:

@@ -33,7 +33,7 @@ class Effects:
     is_natural: bool = False
     """It recurs and never gives a negative number, which its callers could not see without induction."""
     is_costly: bool = False
-    """Its body has a loop or a recursion, or is large, so that a caller does better with the contract."""
+    """Its body has a loop or a recursion, or is hard to prove, so a caller does better with the contract."""
     reached: frozenset[Declaration] = frozenset()
 
     def joined(self, other: Effects) -> Effects:

@@ -243,8 +243,7 @@ class Table(Unbounded):
         return None
 
     def truth(self, ev: Evaluator) -> Term:
-        members, _ = self.generic()
-        return _has_a_member(members, TRUE)
+        return _has_a_member(self.members()[0], TRUE)
 
     def is_unhashable(self) -> Term:
         if not all(each.is_hashable for each in sort_of(self.slot.value).walk()):
@@ -317,7 +316,7 @@ def _has_a_member(members: Members, condition: Term) -> Term:
 
 
 def is_subset(a: Table, b: Table) -> Term:
-    members, _ = a.generic()
+    members = a.members()[0]
     holds = negate(_has_a_member(members, negate(b.at(members.variables).is_present)))
     note_lemma(logic.either(negate(holds), logic.at_most(a.size, b.size)), about=[a.size, b.size, holds])
     return holds

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from ruleproof import logic
 from ruleproof.declarations.types.classes import is_record
-from ruleproof.logic import FALSE, TRUE, Domain, Term, negate, postorder
+from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate, postorder
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Window
 from ruleproof.logic.rewrite import substitute
@@ -20,7 +20,7 @@ from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Event, first_events
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import PathState
 from ruleproof.symbolic.state.guesses import BrokenGuess
-from ruleproof.symbolic.state.unions import Union
+from ruleproof.symbolic.state.unions import Union, nominal_classes_of
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value, lowered, serials
 
 
@@ -101,10 +101,13 @@ def instantiated(value: Value, changes: Mapping[Term, Term]) -> Value:
 
 
 def snapshot(ev: Evaluator, value: Value, seen: Callable[[Ref], object] = lambda _: None) -> Value:
-    """The value as it is now, with each object in it replaced by a content that can only be read."""
+    """The value as it is now, with each object in it replaced by a content that can only be read.
+
+    It loses the classes that the path rules out, such as None after a test for that.
+    """
 
     def copy(each: Value, around: tuple[Ref, ...]) -> Value:
-        if fingerprint(each) != CHANGEABLE:
+        if fingerprint(each) != CHANGEABLE and not _may_narrow(ev, each):
             return each
         if isinstance(each, Union):
             return ev.flow.each(each, lambda option: copy(option, around))
@@ -119,6 +122,15 @@ def snapshot(ev: Evaluator, value: Value, seen: Callable[[Ref], object] = lambda
         return form.mapped(lambda part: copy(part, around), lambda term, _: term)
 
     return copy(value, ())
+
+
+def _may_narrow(ev: Evaluator, value: Value) -> bool:
+    if isinstance(value, Union) and len(nominal_classes_of([value])) > 1:
+        tests = (logic.equal(value.tag, integer(at)) for at in range(len(value.options)))
+        if any(ev.flow.path.facts.truth(each) is False for each in tests):
+            return True
+    parts = value.parts() if isinstance(value, Symbolic) and not isinstance(value, Unbounded) else ()
+    return any(_may_narrow(ev, each) for each in parts)
 
 
 def _require_valid(ev: Evaluator, record: Value) -> None:
