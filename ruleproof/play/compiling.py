@@ -66,7 +66,7 @@ def tell_once(text: str) -> None:
 def _plain_rules(table: Table) -> Rules:
     claim, offered = table.claim, table.game.moves
     for each in claim.operations:
-        if each.function not in table.plain:
+        if not claim.is_plain(each):
             raise NotCompiled(f"{each.name} does not just take immutable values and return the next state")
     operations = tuple(each.function for each in claim.operations)
 

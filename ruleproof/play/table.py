@@ -12,7 +12,6 @@ from ruleproof.language.games import Action, AmbiguousMove, Game, IllegalMove, O
 from ruleproof.play.sizes import require_playable
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.machines import MachineClaim
-from ruleproof.project.claims.subjects import Operation, Returns
 from ruleproof.project.loading.loader import Checking
 from ruleproof.project.loading.namespace import open_target
 from ruleproof.project.loading.targets import resolve
@@ -56,8 +55,7 @@ class Table:
         assert isinstance(self.claim.machine, Game)
         self.game: Game[Any] = self.claim.machine
         self._counts: dict[object, int] = {}
-        self.plain = {each.function for each in self.claim.operations if self._is_plain(each)}
-        """The operations that can simply be called."""
+        self._plain = {each.function for each in self.claim.operations if self.claim.is_plain(each)}
         try:
             calls = [] if self.game.moves else [calls_of(self.claim, each) for each in self.claim.operations]
             for cut in (cut for each in calls for cut in each.listed.cuts):
@@ -65,18 +63,6 @@ class Table:
         except Refusal as refusal:
             raise RuleproofError(f"{text}: its moves cannot be listed: {refusal}") from None
         self._drawn = [each for each in calls if each.sources]
-
-    def _is_plain(self, operation: Operation) -> bool:
-        """Tells if a direct call returns the next state and changes none of its arguments."""
-        parameters = operation.declaration.signature.parameters.values()
-        return (
-            operation.returns is Returns.STATE
-            and not any(
-                each.holds_mutable for each in (self.claim.state_type, *operation.parameters.values())
-            )
-            and len(parameters) == 1 + len(operation.parameters)
-            and all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
-        )
 
     def position(self, text: str | None) -> Any:
         if text is None:
@@ -108,7 +94,7 @@ class Table:
         return {text: written[text] for text in sorted(written)}
 
     def after(self, state: Any, action: Action) -> Any:
-        if action.operation in self.plain:
+        if action.operation in self._plain:
             return action.operation(state, *action.arguments)
         return self.claim.advance(state, self.claim.operation_of(action), action.arguments)
 

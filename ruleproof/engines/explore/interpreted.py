@@ -1,4 +1,4 @@
-"""Breadth-first search in CPython, for a machine that cannot be compiled."""
+"""Breadth-first search in CPython, for a machine that cannot be compiled from terms."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ import sys
 import time
 from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ruleproof.budget import METER
+from ruleproof.budget import METER, SECOND
 from ruleproof.engines.costs import PREDICATE_COST, step_cost
+from ruleproof.engines.explore.concrete.scratch import NotCompiled
 from ruleproof.engines.explore.graph import Graph, ListedGraph
 from ruleproof.engines.explore.kernels.edges import NOWHERE
 from ruleproof.engines.explore.request import EXHAUSTION, Request
@@ -30,6 +31,10 @@ from ruleproof.symbolic.obligations.steps import complaint_about_step
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict
 
+if TYPE_CHECKING:
+    from ruleproof.engines.explore.offered import CompiledMoves
+
+_STEPS_BEFORE_COMPILING, _COMPILED_SPEEDUP = SECOND // 5, 50
 _STATES_PER_REPORT = 256
 _SECONDS_BEFORE_ANNOUNCING = 0.5
 
@@ -41,6 +46,10 @@ def _peak_memory() -> int:
     except ImportError:
         return 0
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+class _Packed(bytes):
+    """A state in the form of `CompiledMoves`, which is also its key."""
 
 
 class _Visit(NamedTuple):
@@ -59,12 +68,18 @@ class InterpretedSearch:
         self._seen: dict[object, int] = {}
         self._is_cut = False
         self._edges: list[list[tuple[Action, int]]] = []
+        self._compiled: CompiledMoves | None = None
+        self._may_compile = (
+            request.uses_offered_moves
+            and not (request.needs_graph or request.halts or request.constraint)
+            and not any(goal.is_about_steps for goal in request.goals)
+        )
         for state in request.initials:
             self._add(state, 0, -1, None)
 
     def _add(self, state: Any, depth: int, parent: int, action: Action | None) -> int:
         """Give the state's number, or `NOWHERE` if it is new and beyond a limit."""
-        key = state_key(state)
+        key = self._key(state)
         if key not in self._seen:
             if action is not None and (len(self._queue) >= self._max_states or self._is_beyond(depth)):
                 self._is_cut = True
@@ -72,6 +87,42 @@ class InterpretedSearch:
             self._seen[key] = len(self._queue)
             self._queue.append(_Visit(state, depth, parent, action))
         return self._seen[key]
+
+    def _key(self, state: Any) -> object:
+        if self._compiled is None:
+            return state_key(state)
+        return state if isinstance(state, _Packed) else self._compiled.packed(state) or (state_key(state),)
+
+    def _state(self, at: int) -> Any:
+        state = self._queue[at].state
+        return self._compiled.state(state) if self._compiled and isinstance(state, _Packed) else state
+
+    def _compile(self) -> None:
+        from ruleproof.engines.explore.offered import CompiledMoves
+
+        self._may_compile = False
+        try:
+            self._compiled = CompiledMoves(self.claim)
+        except NotCompiled as problem:
+            self.results.why_not_compiled = str(problem)
+        else:
+            self._seen = {self._key(each.state): at for at, each in enumerate(self._queue)}
+
+    def _expand_compiled(self, at: int) -> bool:
+        """Tell whether compiled code has found some steps from the state, and nothing wrong with them."""
+        state, depth, _, _ = self._queue[at]
+        if self._compiled is None or not isinstance(packed := self._key(state), bytes):
+            return False
+        is_last = self._is_cut and self._is_beyond(depth + 1)
+        if not (steps := self._compiled.steps(packed, takes_one=is_last)):
+            return False
+        METER.steps += len(steps) * self._step_cost // _COMPILED_SPEEDUP
+        for action, after in steps:
+            if self._is_cut and self._is_beyond(depth + 1):
+                break
+            self.results.fired[self.claim.operation_of(action).name] += 1
+            self._add(_Packed(after), depth + 1, at, action)
+        return True
 
     @cached_property
     def graph(self) -> Graph:
@@ -85,7 +136,7 @@ class InterpretedSearch:
         """The run to a state, and on by a last call, which may have led to a state `after` it."""
         actions, states = [last], list(map(write, after))
         while at >= 0:
-            state, _, at, action = self._queue[at]
+            state, (_, _, at, action) = self._state(at), self._queue[at]
             actions.append(action)
             states.append(write(state))
         return Run(state, tuple(filter(None, actions[::-1])), states=tuple(states[-2::-1]))
@@ -97,6 +148,10 @@ class InterpretedSearch:
         except EXHAUSTION as error:
             results.exhaust(error)
         results.catch_up()
+        if self._compiled is not None:
+            results.has_compiled_steps = self._compiled.expanded > 0
+            results.why_not_compiled = self._compiled.why_given_up or results.why_not_compiled
+            results.notes += self._compiled.notes
         results.states, results.depth = len(self._queue), self._queue[-1].depth
         if self._is_cut and results.ending is Ending.COMPLETE:
             results.cut(self._max_states)
@@ -119,9 +174,12 @@ class InterpretedSearch:
             if self.request.needs_graph:
                 self._edges.append([])
             results.catch_up(self._queue[at].depth)
-            results.check_predicates(self._queue[at].state, partial(self._trace, at))
+            if self.request.of_form("always", "reachable"):
+                results.check_predicates(self._state(at), partial(self._trace, at))
             self._check_observations(at)
-            if not results.is_stopped and not self._expand(at):
+            if self._may_compile and sum(results.fired.values()) * self._step_cost > _STEPS_BEFORE_COMPILING:
+                self._compile()
+            if not (results.is_stopped or self._expand_compiled(at) or self._expand(at)):
                 self._check_deadlock(at)
             at += 1
 
@@ -139,7 +197,7 @@ class InterpretedSearch:
                 )
 
     def _check_deadlock(self, at: int) -> None:
-        state = self._queue[at].state
+        state = self._state(at)
         for goal in self.request.of_form("deadlock"):
             if goal not in self.results.findings and not truth(accepts, self.claim, goal, state):
                 self.results.fail(goal, self._trace(at))
@@ -159,7 +217,7 @@ class InterpretedSearch:
 
     def _follow(self, at: int, action: Action, after: Any) -> int:
         """Check a step, and give the number of its successor, or `NOWHERE`."""
-        results, (before, depth, _, _) = self.results, self._queue[at]
+        results, before, depth = self.results, self._state(at), self._queue[at].depth
         is_checked, trace = not self._is_beyond(depth + 1), partial(self._trace, at, action, after)
         for goal in self.request.of_form("each_step", "refines"):
             if goal not in results.findings and not results.is_stopped and self._breaks(goal, before, after):
@@ -180,7 +238,7 @@ class InterpretedSearch:
             return True
 
     def _expand(self, at: int) -> bool:
-        state, depth, _, _ = self._queue[at]
+        state, depth = self._state(at), self._queue[at].depth
         is_enabled = False
         if self.request.halts is not None and self.claim.value(self.request.halts, state):
             return False

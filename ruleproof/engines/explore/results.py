@@ -48,6 +48,8 @@ class Results:
     has_skipped_a_step: bool = False
     """A step fails beyond the depth that was asked for, so it is neither reported nor in the graph."""
     has_skipped_a_pick: bool = False
+    has_compiled_steps: bool = False
+    """The search was in CPython, but the compiler of concrete code took its steps."""
     is_constrained: bool = False
     """The constraint has cut something off."""
     doubts: dict[Goal, list[str]] = field(default_factory=dict)
@@ -151,7 +153,10 @@ class Results:
 
     def close(self) -> dict[Goal, Finding]:
         caveats = self.request.cuts + [self.why] * (self.ending is Ending.CUT)
-        caveats += ["searched in CPython, which assumes determinism"] * bool(self.why_not_compiled)
+        if self.has_compiled_steps:
+            caveats.append("compiled as it is written, which no proof rests on")
+        elif self.why_not_compiled:
+            caveats.append("searched in CPython, which assumes determinism")
         caveats += ["only the first picks of a free choice"] * self.has_skipped_a_pick
         caveats += ["within the constraint"] * self.is_constrained
         return {

@@ -131,9 +131,10 @@ def _without_starts(request: Request) -> Outcome:
 def _outcome(done: Searched) -> Outcome:
     results, request, why = done.results, done.request, done.results.why_not_compiled
     size = results.states, sum(results.fired.values()), results.depth
-    backend = "python" if why else "native"
+    reason = None if results.has_compiled_steps else why
+    backend = "python" if reason else "native"
     exploration = Exploration(
-        request.claim.name, {}, *size, not results.is_partial, backend, results.fired, why
+        request.claim.name, {}, *size, not results.is_partial, backend, results.fired, reason
     )
     notes = [
         f"the arguments of {each.name} are not drawn from the state: {why}"

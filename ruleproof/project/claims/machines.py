@@ -358,6 +358,16 @@ class MachineClaim:
     def operation_of(self, action: Action) -> Operation:
         return next(each for each in self.operations if each.function == action.operation)
 
+    def is_plain(self, operation: Operation) -> bool:
+        """Tells if a direct call returns the next state and changes none of its arguments."""
+        parameters = operation.declaration.signature.parameters.values()
+        return (
+            operation.returns is Returns.STATE
+            and not any(each.holds_mutable for each in (self.state_type, *operation.parameters.values()))
+            and len(parameters) == 1 + len(operation.parameters)
+            and all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
+        )
+
     def private(self, state: Any) -> Any:
         """Copy the state if it is mutable, so that a call may change it without harm."""
         return copy.deepcopy(state, dict(self._shared)) if self.state_type.holds_mutable else state

@@ -125,6 +125,9 @@ class Catalog:
             raise NotCompiled("a very large value")
         return data
 
+    def flat_tuple(self, *items: bytes) -> bytes:
+        return b"".join([_leb128(words.TUPLE), _leb128(len(items)), *items])
+
     def value(self, data: bytes) -> Any:
         return self._value(_numbers(data), list(self.layouts.values()))
 

@@ -17,7 +17,7 @@ from ruleproof.engines.explore.concrete.runtime.words import Heap
 from ruleproof.engines.explore.concrete.scratch import NotCompiled
 from ruleproof.engines.explore.jit import NativeCode, object_code
 from ruleproof.engines.explore.kept_code import kept_kernels, kept_program
-from ruleproof.engines.explore.kernels.memory import Array, Bytes, Words
+from ruleproof.engines.explore.kernels.memory import Array, Bytes, Words, fields_of
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.runtime.failures import short_place
 
@@ -78,12 +78,29 @@ class Compiled:
             return self.catalog.value(running.result())
 
     def on_flat(self, arguments: bytes) -> bytes:
-        """From a flat tuple of arguments to the flat result. It has no checks and no thread."""
+        """From a flat tuple of arguments to the flat result. It tests no guard, and cannot be stopped."""
+        return self._written(self._result(arguments))
+
+    def items_on_flat(self, arguments: bytes) -> list[bytes]:
+        """As `on_flat`, for a function that gives a list."""
+        header, fields = Words(self._result(arguments)), fields_of(words.Object)
+        length, items = (header[fields[name][0]] for name in ("length", "items"))
+        return [self._written(Words(items)[at]) for at in range(length)]
+
+    def canonical(self, value: object) -> bytes:
+        """The flat form that compiled code gives this value."""
+        self._heap.top = self._bottom
+        return self._written(self._read_in(self.catalog.flat(value)))
+
+    def _result(self, arguments: bytes) -> int:
         heap = self._heap
         heap.top, heap.failure, heap.work = self._bottom, 0, 0
-        result = self._checked(self._code.function(ENTRY, 2)(heap, self._read_in(arguments)))
+        return self._checked(self._code.function(ENTRY, 2)(heap, self._read_in(arguments)))
+
+    def _written(self, word: int) -> bytes:
+        heap = self._heap
         start = heap.cursor = Bytes(heap.top)
-        self._checked(self._code.bound(flat.write_flat)(heap, result, words.DEEPEST))
+        self._checked(self._code.bound(flat.write_flat)(heap, word, words.DEEPEST))
         return start.read(heap.cursor - start)
 
     def _read_in(self, data: bytes) -> int:
