@@ -29,7 +29,8 @@ def _expander(claim: MachineClaim) -> Callable[[Any, bool], list[Any]]:
 
     def expand(state: Any, takes_one: bool) -> list[Any]:
         """Each action is followed by the state that it leads to."""
-        offered, found = list(moves(state)), []
+        offered = list(moves(state))
+        found: list[Any] = []
         for action in [each for operation in operations for each in offered if each.operation == operation]:
             require_type(after := action.operation(state, *action.arguments), state_type, "a state")
             found += (action, after)
