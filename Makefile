@@ -17,12 +17,15 @@ CORPUS ?= ../shared/corpus
 verify: $(READY)
 	$(BIN)/ruleproof verify $(GAME) --require proved
 
-# Also the claims that are marked slow, and the theorems of Dots and Boxes at 11×11.
+# Also the claims that are marked slow, and the theorems of Dots and Boxes on every board, or at 11×11 if they count.
 THEOREMS = $(shell awk '/^@theorem/ {due = 1} due && /^def / {sub(/[^a-z0-9_].*/, "", $$2); print $$2; due = 0}' proofs/dots.py)
+COUNTING = a_line_closes_at_most_two_boxes the_score_rises_by_the_boxes_closed the_game_ends \
+	the_end_is_detected_exactly an_odd_number_of_boxes_is_no_tie the_player_with_more_boxes_wins
 verify-full: $(READY)
 	$(BIN)/ruleproof verify $(GAME) --require proved --full
 ifneq ($(filter dots,$(or $(GAME),dots)),)
-	$(BIN)/ruleproof prove $(addprefix dots::,$(THEOREMS)) --set width=11 --set height=11 --require proved --timeout 1200
+	$(BIN)/ruleproof prove $(addprefix dots::,$(filter-out $(COUNTING),$(THEOREMS))) --set width=any --set height=any --require proved
+	$(BIN)/ruleproof prove $(addprefix dots::,$(COUNTING)) --set width=11 --set height=11 --require proved --timeout 1200
 endif
 
 # Changes each game's rules in small ways, and fails unless every change is noticed, equivalent or explained.
