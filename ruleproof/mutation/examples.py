@@ -25,6 +25,8 @@ from ruleproof.runtime.literals import write
 
 Arguments = dict[str, str]
 CALL_SECONDS = 1.0
+CHECKED_SECONDS = 15.0
+"""For a call that has ended without its contracts and types, which may make it far slower."""
 _MOST_CALLS, _FEWEST_CALLS, _MOST_DRAWS = 60, 8, 1500
 _ALL_CALLS_SECONDS, _DRAW_SECONDS = 0.3, 3.0
 _FROM_A_RUN = 0.8

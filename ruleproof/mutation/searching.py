@@ -24,9 +24,9 @@ from ruleproof.engines.sample.drawing.places import Place, fields_of, fits, form
 from ruleproof.engines.sample.drawing.variations import Variations
 from ruleproof.engines.sample.examples import examples_of
 from ruleproof.language.errors import NotExecutable
-from ruleproof.mutation.examples import CALL_SECONDS, Arguments, is_valid, passes, values_of
+from ruleproof.mutation.examples import CALL_SECONDS, CHECKED_SECONDS, Arguments, is_valid, passes, values_of
 from ruleproof.mutation.scenes import Play, Scene, moved, random_scene, scene_of
-from ruleproof.mutation.timeouts import within
+from ruleproof.mutation.timeouts import Allowance, within
 from ruleproof.mutation.watching import PROBE, Progress, spread_between
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import monitor
@@ -57,13 +57,14 @@ class Effort(NamedTuple):
 
 
 class Chore(NamedTuple):
-    """Slow work, and the share of a search's time that it may take."""
+    """Slow work on an input, with the share of a search's time that it may take."""
 
-    name: str
     share: float
+    slowdown: int
+    """About how many plain runs it costs."""
 
 
-_TRACING, _TYPING = Chore("tracing", 0.35), Chore("checking types", 0.1)
+_TRACING, _TYPING = Chore(0.35, 4), Chore(0.15, 10)
 
 
 @dataclass(eq=False)
@@ -134,19 +135,23 @@ class Search:
         self._targets, self._packages, self._is_blind = targets, packages, is_blind
         self._chance = Random(seed)
         self._variations = Variations(self._chance, examples_of, {})
-        self._result, self._beats = Searched(), [0]
+        self._result, self._allowance = Searched(), Allowance(0)
         self._current: tuple[Target, Row] | None = None
         self._is_valid: Callable[[], bool] = bool
+        self._seconds = self._run_seconds = 0.0
+        """The most that the search may take, and what its latest plain run took."""
         self._spent: dict[Chore, float] = defaultdict(float)
         self._spread_to: dict[Target, tuple[int, str]] = {}
 
     def run(self, hints: Sequence[Hinted], effort: Effort) -> Searched:
+        self._seconds = effort.most
         steps = itertools.chain(self._hinted(hints), self._scheduled(effort))
         PROBE.compares = True
         with contextlib.suppress(_Found):
             for _ in range(_MOST_HANGS):
                 try:
-                    within(2 * CALL_SECONDS, partial(self._take, steps), self._beats)
+                    self._allowance.renew(CALL_SECONDS)
+                    within(self._allowance, partial(self._take, steps))
                     break
                 except OutOfTime:
                     if self._current is not None:
@@ -185,7 +190,7 @@ class Search:
     def _take(self, steps: Iterator[tuple[Target, Hinted | None]]) -> None:
         for target, hint in steps:
             started, self._current = time.process_time(), None
-            self._beats[0] += 1
+            self._allowance.renew(CHECKED_SECONDS)
             target.runs += 1
             with contextlib.suppress(*_SETBACKS):
                 self._step(target, hint)
@@ -220,10 +225,13 @@ class Search:
 
     def _tried(self, target: Target, row: Row, *, is_own: bool) -> int | None:
         """Give the progress of a run, or None if the row is no input. A real failure ends the search."""
+        self._allowance.renew(2 * CALL_SECONDS)
         with monitor.unchecked():
             if not target.claim.admits(row):
                 return None
-            has_failed = _fails(target.claim, row)
+            started, has_failed = time.process_time(), _fails(target.claim, row)
+        self._run_seconds = time.process_time() - started
+        self._allowance.renew(CHECKED_SECONDS)
         progress = PROBE.progress
         is_promising = progress >= Progress.INFECTED or (self._is_blind and target.claim.theorem is None)
         is_due = is_own or target.needs_contracts or target.runs % _CHECKED == 1
@@ -247,14 +255,14 @@ class Search:
         try:
             if _fails(target.claim, row) and is_valid(target.claim, row):
                 target.false_alarms += 1
-                if passes(target.original, arguments := write_arguments(row)):
+                if passes(target.original, arguments := write_arguments(row), CHECKED_SECONDS):
                     self._result.failure = target.job, arguments
                     raise _Found
         finally:
             PROBE.compares = True
 
     def _has_time_for(self, chore: Chore) -> bool:
-        return self._spent[chore] <= chore.share * sum(each.seconds for each in self._targets)
+        return self._spent[chore] + chore.slowdown * self._run_seconds <= chore.share * self._seconds
 
     @contextlib.contextmanager
     def _timed(self, chore: Chore) -> Iterator[None]:

@@ -9,7 +9,7 @@ import ctypes
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum
 from types import FrameType
 from typing import Any, TypeVar
@@ -27,20 +27,30 @@ _WAITING = 15
 """Time is processor time, so load matters little. Code that waits gets this many times as long."""
 
 
-def within(seconds: float, action: Callable[[], T], beats: Sequence[int] = (0,)) -> T:
-    """Run `action`, or raise `OutOfTime`. A call into C is not stopped; the pool then kills the worker.
+class Allowance:
+    """The time that running code has left, which it may renew."""
 
-    The time starts again whenever the action changes the count in `beats`.
-    """
+    def __init__(self, seconds: float) -> None:
+        self.renew(seconds)
+
+    def renew(self, seconds: float) -> None:
+        self._ends = time.process_time() + seconds, Deadline(_WAITING * seconds)
+
+    @property
+    def is_spent(self) -> bool:
+        latest, waiting = self._ends
+        return time.process_time() > latest or not waiting.left
+
+
+def within(seconds: float | Allowance, action: Callable[[], T]) -> T:
+    """Run `action`, or raise `OutOfTime`. A call into C is not stopped; the pool then kills the worker."""
     thread, running = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+    allowance = seconds if isinstance(seconds, Allowance) else Allowance(seconds)
 
     def stop() -> None:
-        latest, waiting, count = time.process_time() + seconds, Deadline(_WAITING * seconds), beats[0]
         # The exception is raised repeatedly, since Python drops one that arrives inside a finalizer.
         while not running.acquire(timeout=_BETWEEN_STOPS):
-            if beats[0] != count:
-                latest, waiting, count = time.process_time() + seconds, Deadline(_WAITING * seconds), beats[0]
-            elif time.process_time() > latest or not waiting.left:
+            if allowance.is_spent:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
     timer = threading.Thread(target=stop, daemon=True)

@@ -23,7 +23,7 @@ from ruleproof.driver.tasks import Name
 from ruleproof.driver.workers.child import WorkerError
 from ruleproof.driver.workers.process import fork_to_run
 from ruleproof.language.errors import RuleproofError
-from ruleproof.mutation.examples import CALL_SECONDS, Arguments, passes, values_of
+from ruleproof.mutation.examples import CALL_SECONDS, CHECKED_SECONDS, Arguments, passes, values_of
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Configuration, original_text
 from ruleproof.mutation.preloading import WatchedSpec, prepared, read_types
@@ -175,7 +175,9 @@ class _Run:
             if trial.killer is None and isinstance(old, MachineClaim) and isinstance(new, MachineClaim):
                 for play in self._plays[claimed]:
                     walk = partial(failure_in_play, old, new, play, end)
-                    if time.process_time() > end or _note(trial, claimed.job, new.name, None, walk):
+                    if time.process_time() > end or _note(
+                        trial, claimed.job, new.name, None, walk, CHECKED_SECONDS
+                    ):
                         break
         return trial
 
@@ -185,11 +187,14 @@ class _Run:
         search = Search(targets, packages, is_blind, f"{self._seed} {self._effort} {self._mutant.edit}")
         searched = _forked(partial(search.run, hints, self._effort))
         trial, by_job = Trial(leads=searched.leads, runs=searched.runs), {each.job: each for each in targets}
-        hangs = (each for each in searched.hangs if passes(by_job[each[0]].original, each[1]))
-        for job, arguments in itertools.chain(filter(None, [searched.failure]), hangs):
+        failures = [(*searched.failure, CHECKED_SECONDS)] if searched.failure else []
+        hangs = (
+            (*each, 2 * CALL_SECONDS) for each in searched.hangs if passes(by_job[each[0]].original, each[1])
+        )
+        for job, arguments, seconds in itertools.chain(failures, hangs):
             PROBE.compares = False
             for claim in [by_job[job].claim] if _CAN_FORK else self._afresh(job):
-                if _note(trial, job, claim.subject, arguments, partial(_failure, claim, arguments)):
+                if _note(trial, job, claim.subject, arguments, partial(_failure, claim, arguments), seconds):
                     return trial
         return trial
 
@@ -209,10 +214,14 @@ def _failure(claim: FunctionClaim, arguments: Arguments) -> str | None:
 
 
 def _note(
-    trial: Trial, job: int, name: str, arguments: Arguments | None, run: Callable[[], str | None]
+    trial: Trial,
+    job: int,
+    name: str,
+    arguments: Arguments | None,
+    run: Callable[[], str | None],
+    seconds: float,
 ) -> bool:
     """Note the failure of a run, or that it has not ended. Tell whether either was so."""
-    seconds = (2 if arguments is not None else 10) * CALL_SECONDS
     try:
         failure = within(seconds, run)
     except OutOfTime:
