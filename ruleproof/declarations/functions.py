@@ -178,13 +178,13 @@ class Declaration:
         return any(name in code.co_names for code in codes_in(inspect.unwrap(self.body).__code__))
 
     @cached_property
-    def _positional(self) -> tuple[str, ...] | None:
+    def positional(self) -> tuple[str, ...] | None:
         parameters = self.signature.parameters.values()
         is_simple = all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
         return tuple(self.signature.parameters) if is_simple else None
 
     def bind(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
-        names = self._positional
+        names = self.positional
         if names is not None and not kwargs and len(args) == len(names):
             return dict(zip(names, args, strict=True))
         bound = bound_to(self.signature, args, kwargs)

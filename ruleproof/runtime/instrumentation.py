@@ -18,7 +18,7 @@ from ruleproof.declarations.schemas.of_attrs import repair_super
 from ruleproof.declarations.sources import Def
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import is_frozen, is_named_tuple
-from ruleproof.runtime import coroutines, rules
+from ruleproof.runtime import coroutines, rules, typed_calls
 from ruleproof.runtime.loop_annotations import decreases
 from ruleproof.runtime.monitor import MONITOR
 
@@ -70,6 +70,8 @@ def watch_function(function: Function) -> Function:
         def ruleproof_watcher(*args: Any, **kwargs: Any) -> Any:  # type: ignore[misc]
             if MONITOR.is_off or not (MONITOR.checks_types or _has_more_than_types(declaration)):
                 return function(*args, **kwargs)
+            if (check := typed_calls.check_entry(declaration, args, kwargs)) is not None:
+                return typed_calls.check_exit(declaration, args, check, declaration.body(*args))
             return rules.checked_call(MONITOR, declaration, args, kwargs)
 
     declaration = Declaration(functools.wraps(function)(ruleproof_watcher), function)

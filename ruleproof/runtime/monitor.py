@@ -29,7 +29,7 @@ from ruleproof.runtime.violations import Uncaught, Violation, WrongInference, is
 
 _MOST_YIELDED = 10_000
 _UNEXCUSED = "__ruleproof_unexcused__"
-_GENERATORS = {
+GENERATORS = {
     *(GeneratorType, AsyncGeneratorType, map, filter, zip, enumerate, reversed, type(reversed([]))),
     *(type(iter(each)) for each in list[Iterable[object]]([(), [], set(), {}, range(0)])),
     *(each for name, each in vars(itertools).items() if isinstance(each, type) and name[0] != "_"),
@@ -85,7 +85,7 @@ class Monitor(Interpreter[Any, bool]):
         return (type(smaller) is tuple) == (type(larger) is tuple) and smaller < larger
 
     def is_generator(self, value: object) -> bool:
-        return type(value) in _GENERATORS
+        return type(value) in GENERATORS
 
     def is_coroutine(self, value: object) -> bool:
         return type(value) is CoroutineType
