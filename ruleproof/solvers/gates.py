@@ -7,7 +7,6 @@ with one user is written into that user's clauses.
 from __future__ import annotations
 
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 Literal = int
@@ -70,16 +69,17 @@ class Gates:
             yield from ((-earlier, -option), (-earlier, so_far), (-option, so_far))
             earlier = so_far
 
-    def _cone(self, root: Literal) -> tuple[Counter[int], list[Clause]]:
+    def _cone(self, root: Literal) -> tuple[dict[int, int], list[Clause]]:
         """Count the uses of each variable under `root`, and collect the clauses that come with them."""
-        uses: Counter[int] = Counter()
+        uses: dict[int, int] = {}
         rules: dict[int, list[Clause]] = {}
         pending = [root]
         while pending:
             variable = abs(pending.pop())
-            uses[variable] += 1
-            if uses[variable] > 1:
+            if variable in uses:
+                uses[variable] += 1
                 continue
+            uses[variable] = 1
             if variable in self._inputs:
                 pending += self._inputs[variable]
             elif (own := self._rules.get(variable)) is not None and id(own) not in rules:
@@ -106,7 +106,7 @@ class Gates:
             return [-part for part in parts(-literal)] if is_inlined else [literal]
 
         found: list[Clause] = [(YES,), (root,), *rules]
-        needed = [literal for clause in found for literal in clause]
+        needed = [literal for clause in found for literal in clause if abs(literal) in inputs]
         defined: set[Literal] = set()
         while needed:
             literal = needed.pop()

@@ -21,7 +21,10 @@ CIRCUIT_PER_TERM = 200  # Propositions are given up after looking at so many val
 
 # Which theory leads.
 LARGE_FORMULA = 2000  # From so many terms on, propositions lead.
-LONG_COUNT = 8  # Propositions also lead where two counts of so many Booleans are compared.
+MANY_SQUARES = 12  # They also lead with so many variables
+FEW_KINDS = 16  # that have at most so many values each,
+SMALL_RANGE = 256  # if no term has more values than this.
+LONG_COUNT = 8  # And they lead where two counts of so many Booleans are compared.
 LONG_SUM = 4  # Integers lead where a sum of so many amounts is compared.
 FEW_VALUES = 8  # A summand with more values than this is an amount.
 WIDEST_PRODUCT = 1 << 24  # Integers also lead where a factor has more values than this.

@@ -10,10 +10,14 @@ from ruleproof.budget import Budget, OutOfBudget
 from ruleproof.logic import TRUE, Term, postorder
 from ruleproof.logic.rewrite import EXPANDABLE, expanded
 from ruleproof.solvers import options
+from ruleproof.solvers.isomorphism import original
 from ruleproof.solvers.propositions import Circuit, TooLarge
 from ruleproof.solvers.queries import Part, Query, Undecided
 from ruleproof.solvers.scheduler import REST
 from ruleproof.solvers.theories import PROPOSITIONS, Theory, theories_for
+
+_without_a_model: dict[Term, Theory] = {}
+"""The originals of the formulas that have been ruled out, each with the theory that did so."""
 
 
 class Portfolio:
@@ -23,6 +27,8 @@ class Portfolio:
             [formula] = expanded([formula])
             terms = postorder([formula])
         self.formula, self.size, self._circuit = formula, len(terms), circuit
+        self.original = original(formula, terms)
+        """The first formula that was this one but for the names of its variables."""
         self.theories = theories_for(terms, is_slice=is_slice)
         """The theories that have not given up, the most promising first."""
         self.winner: Query | None = None
@@ -30,10 +36,17 @@ class Portfolio:
         self._paused: dict[Theory, Query] = {}
         self._reason = "the formula is too large"
 
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.original in _without_a_model
+
     def take_turn(self, theory: Theory, steps: float, budget: Budget) -> bool | None:
         """Return whether there is a model, or None if the theory cannot tell in so many steps."""
         if self.formula.is_constant:
             return self.formula is TRUE
+        if self.is_ruled_out:
+            evidence.note("part", Part([self.formula], _without_a_model[self.original].encode))
+            return False
         budget.check()
         try:
             query = self._paused.get(theory) or theory.load(self.formula, self.size, self._circuit)
@@ -41,6 +54,7 @@ class Portfolio:
                 self._paused[theory] = query
             has_model, self.winner = query.check(budget.part(steps)), query
             if not has_model:
+                _without_a_model[self.original] = theory
                 evidence.note("part", Part([self.formula], theory.encode))
             return has_model
         except OutOfBudget:

@@ -32,6 +32,8 @@ class Slicer:
         self._variables: list[Term] = []
         self._stalls: Counter[int] = Counter()
         """At each depth, the goals that were split less those that were not. From two on, all are split."""
+        self._too_hard: set[tuple[Term, Theory, int]] = set()
+        """The turns that gave no answer, by the formula's original. Its like would fare no better."""
         self._preferred: Theory | None = None
         """The last theory that answered where the first had not. One part is much like the next."""
 
@@ -111,7 +113,11 @@ class Slicer:
         portfolio = Portfolio(logic.all_of([goal, *self.slice(goal, facts)]), self._circuit, is_slice=True)
         ranked = sorted(portfolio.theories, key=lambda each: each is not self._preferred)
         for theory in ranked[:theories]:
+            if (turn := (portfolio.original, theory, steps)) in self._too_hard and not portfolio.is_ruled_out:
+                continue
             if (found := portfolio.take_turn(theory, steps, self._budget)) is not None:
                 self._preferred = self._preferred if theory is ranked[0] else theory
                 return found
+            if self._budget.left:
+                self._too_hard.add(turn)
         return None

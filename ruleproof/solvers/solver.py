@@ -66,6 +66,7 @@ class _Search(Problem[bool]):
         self.is_rounded = self.portfolio.theories[0] is FEW_TRIALS
         is_whole = self.portfolio.theories[0] in (PROPOSITIONS, QUANTIFIERS, FEW_TRIALS)
         self.is_divisible = self.portfolio.size >= options.SMALL_FORMULA and not is_whole
+        self.is_divisible &= not self.portfolio.is_ruled_out
         self.has_model: bool | None = None
 
     def record(self, strategy: str, answer: bool) -> None:

@@ -77,13 +77,12 @@ def remainder(formula: Term, waste: float, budget: Budget, circuit: Circuit) -> 
     left: dict[tuple[Term, ...], list[Term]] = {}
     for (facts, _), goals in groups.items():
         allowed = budget.part(waste)
-        if allowed.left and _rules_out(goals, facts, narrow, allowed):
+        if any(allowed.left and _rules_out(goals, facts, slicer, allowed) for slicer in (narrow, wide)):
             continue
         if allowed.left and narrow.finds_model(part := logic.all_of([*facts, logic.any_of(goals)]), budget):
             return part
-        if not (allowed.left and _rules_out(goals, facts, wide, allowed)):
-            waste -= allowed.spent
-            left.setdefault(facts, []).extend(goals)
+        waste -= allowed.spent
+        left.setdefault(facts, []).extend(goals)
     if sum(map(len, left.values())) == len(parts):
         return formula
     return logic.any_of(logic.all_of([*facts, logic.any_of(goals)]) for facts, goals in left.items())

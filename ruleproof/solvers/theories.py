@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ruleproof.logic import Op, Term, floats, postorder
 from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
-from ruleproof.solvers.encoding import BitVectors, Clauses
+from ruleproof.solvers.encoding import NONLINEAR, BitVectors, Clauses
 from ruleproof.solvers.float_bits import FloatBits
 from ruleproof.solvers.float_bounds import FloatBounds
 from ruleproof.solvers.propositions import MOST_VALUES, Circuit
@@ -86,13 +86,26 @@ def theories_for(terms: list[Term], *, is_slice: bool) -> list[Theory]:
     propositions = [PROPOSITIONS] if max(sizes) <= MOST_VALUES else []
     if any(map(_compares_amounts, terms)):
         return [*integers, *propositions, bits]
-    if propositions and (len(terms) >= options.LARGE_FORMULA or any(map(_compares_counts, terms))):
+    is_board = len(terms) >= options.LARGE_FORMULA or (max(sizes) <= options.SMALL_RANGE and _is_board(terms))
+    if propositions and (is_board or any(map(_compares_counts, terms))):
         return [PROPOSITIONS, bits, *integers]
     if any(map(_is_wide_product, terms)):
         return [*integers, bits]
     if sum(map(_divides_by_a_variable, terms)) > options.MOST_DIVISIONS:
         return [bits, *propositions]  # In integers, Z3 would stall on these without counting its work.
     return [bits, *integers, *propositions]
+
+
+def _is_board(terms: list[Term]) -> bool:
+    """Many variables with a few values each, and hardly any arithmetic but counting."""
+    squares = sum(term.op is Op.VARIABLE and term.domain.size <= options.FEW_KINDS for term in terms)
+    return squares >= options.MANY_SQUARES and not any(map(_combines_numbers, terms))
+
+
+def _combines_numbers(term: Term) -> bool:
+    if term.op is Op.LINEAR:
+        return sum(not arg.is_bool for arg in term.args) > 2
+    return term.op in NONLINEAR and not term.args[1].is_constant
 
 
 def _has_few_bits(term: Term) -> bool:

@@ -7,6 +7,7 @@ between methods on timers, so the tactics here are ones without a timer.
 
 from __future__ import annotations
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -193,7 +194,7 @@ class ClauseQuery(_Z3Query):
 
     def __init__(self, formula: Term, circuit: Circuit, allowance: int) -> None:
         clauses = circuit.gates.clauses(circuit.literal(formula, allowance))
-        used = sorted({abs(literal) for clause in clauses for literal in clause})
+        used = sorted(set(map(abs, itertools.chain.from_iterable(clauses))))
         self._numbers = {sign * old: sign * new for new, old in enumerate(used, 1) for sign in (1, -1)}
         self._variables = {
             term: options
@@ -204,7 +205,8 @@ class ClauseQuery(_Z3Query):
         lines = " 0\n".join([" ".join(map(name, clause)) for clause in clauses])
         solver = z3.SolverFor("QF_FD", ctx=z3.Context())
         # Most of these queries have no model, and the defaults are tuned to find one.
-        solver.set("phase", "basic_caching", "restart.fast", False)
+        solver.set("phase", "basic_caching", "restart.fast", False, "random_freq", 0.0)
+        solver.set("probing", False)  # Among so many binary clauses it can cost as much as the search.
         super().__init__(solver, f"p cnf {len(used)} {len(clauses)}\n{lines} 0\n")
 
     def _literal(self, literal: Literal) -> Any:

@@ -56,7 +56,7 @@ def theorem(parameters, claim):
         (("choice:_straight_line", "if any(y !=", "if all(y !="), "n: Tiny", "(0, 1, 5)[n] == n"),
         (("linear:domain_of_form", "if factor < 0", "if False"), "a: Digit, b: Digit", "a - b < 5"),
         (
-            ("facts:where", "low=limit + 1", "low=limit + 2"),
+            ("facts:_part_of", "low=limit + 1", "low=limit + 2"),
             "n: int",
             "n <= 5000 or (1 if n > 5001 else 0) > 0",
         ),
