@@ -14,13 +14,13 @@ from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.outcomes import Comparison, Outcome, Status
 from ruleproof.mutation.planting import Configuration
 from ruleproof.mutation.proving import Engines, Failure
-from ruleproof.mutation.searching import Effort, Lead
+from ruleproof.mutation.searching import Lead, Patience
 from ruleproof.mutation.suite import Execute, Suite
 from ruleproof.mutation.survey import Subject
 from ruleproof.mutation.trials import Hint, Trial, tried
 from ruleproof.mutation.watching import Progress
 
-_NO_SEARCH, _SHORT_SEARCH, _LONG_SEARCH = Effort(0, 0), Effort(0.08, 0.35), Effort(0.6, 1.8)
+_NO_SEARCH, _SHORT_SEARCH, _LONG_SEARCH = Patience(0, 0), Patience(0.08, 0.35), Patience(0.6, 1.8)
 _COMPARISON_SECONDS = 60.0
 _START_SECONDS, _SECONDS_PER_CLAIM = 30.0, 10.0
 
@@ -114,7 +114,8 @@ class Classifier:
         short = (at for at in likely if not self.suite.is_long(at))
         if found := self._after(engines, engines.in_full(short) or engines.in_some_cases(likely)):
             return found
-        comparison = self._comparison(self.settings.timeout or _COMPARISON_SECONDS)
+        seconds = None if self.settings.is_quick else self.settings.timeout or _COMPARISON_SECONDS
+        comparison = self._comparison(seconds)
         if comparison.is_same and not comparison.bounds and not self._doubts:
             return Outcome(self.mutant, Status.EQUIVALENT, comparison.reason, comparison=comparison)
         if self.settings.is_quick and self._pending():
@@ -178,7 +179,9 @@ class Classifier:
             return "it is reached, but has changed no result on the inputs that were tried"
         return "it has changed nothing on the inputs that were tried"
 
-    def _try_inputs(self, effort: Effort, hints: Sequence[Hint], jobs: Sequence[int] = ()) -> Outcome | None:
+    def _try_inputs(
+        self, patience: Patience, hints: Sequence[Hint], jobs: Sequence[int] = ()
+    ) -> Outcome | None:
         suite = self.suite
         hints = [each for each in hints if each not in self._tried]
         self._tried.update(hints)
@@ -186,8 +189,8 @@ class Classifier:
         while claims := suite.claims(
             each for each in jobs or suite.in_order(self.subject) if each not in self._set_aside
         ):
-            limit = _START_SECONDS + _SECONDS_PER_CLAIM * (len(claims) + effort.most)
-            run = partial(tried, self.mutant, claims, hints, effort, self.settings.seed)
+            limit = _START_SECONDS + _SECONDS_PER_CLAIM * (len(claims) + patience.most)
+            run = partial(tried, self.mutant, claims, hints, patience, self.settings.seed)
             trial = self._execute(Call(partial(run, runs_at_import=self.subject.runs_at_import), limit))
             if not isinstance(trial, Trial):
                 return Outcome(self.mutant, Status.UNDECIDED, f"running it: {trial}")
@@ -226,8 +229,6 @@ class Classifier:
             known = comparison_from(stored)
             if (known.is_same and not known.bounds) or spent >= (seconds or 0) or known.difference:
                 return known if seconds or not known.bounds else Comparison()
-        if seconds and self.settings.is_quick:
-            return Comparison("it was not compared")
         compare = partial(_compared, self.mutant, configs, seconds, self.settings.seed)
         found = self._execute(Call(compare, _START_SECONDS + (seconds or _COMPARISON_SECONDS)))
         if not isinstance(found, Comparison):

@@ -34,7 +34,7 @@ class Failure(NamedTuple):
 
 
 def _with(mutant: Mutant, address: Address) -> Address:
-    return MutatedAddress(address.root, address.claim, address.overrides, mutant=mutant)
+    return MutatedAddress(address.root, address.claim, address.overrides, peers=address.peers, mutant=mutant)
 
 
 def _are_unchanged(mutant: Mutant, addresses: Sequence[Address]) -> list[bool]:

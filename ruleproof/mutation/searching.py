@@ -46,14 +46,14 @@ _VARYING = 0.6
 _MOST_SHARED = 3
 
 
-class Effort(NamedTuple):
+class Patience(NamedTuple):
     """Seconds of processor time. A search gets the most only once the mutant has changed some result."""
 
     least: float
     most: float
 
-    def times(self, share: float) -> Effort:
-        return Effort(self.least * share, self.most * share)
+    def times(self, share: float) -> Patience:
+        return Patience(self.least * share, self.most * share)
 
 
 class Chore(NamedTuple):
@@ -143,9 +143,9 @@ class Search:
         self._spent: dict[Chore, float] = defaultdict(float)
         self._spread_to: dict[Target, tuple[int, str]] = {}
 
-    def run(self, hints: Sequence[Hinted], effort: Effort) -> Searched:
-        self._seconds = effort.most
-        steps = itertools.chain(self._hinted(hints), self._scheduled(effort))
+    def run(self, hints: Sequence[Hinted], patience: Patience) -> Searched:
+        self._seconds = patience.most
+        steps = itertools.chain(self._hinted(hints), self._scheduled(patience))
         PROBE.compares = True
         with contextlib.suppress(_Found):
             for _ in range(_MOST_HANGS):
@@ -178,12 +178,12 @@ class Search:
             while target.suggested:
                 yield target, None
 
-    def _scheduled(self, effort: Effort) -> Iterator[tuple[Target, Hinted | None]]:
+    def _scheduled(self, patience: Patience) -> Iterator[tuple[Target, Hinted | None]]:
         """Each claim gets time in proportion to how close it has come."""
         started = time.process_time()
         while targets := [each for each in self._targets if each.is_open]:
             has_spread = any(each.progress >= Progress.SPREAD for each in targets)
-            if time.process_time() >= started + (effort.most if has_spread else effort.least):
+            if time.process_time() >= started + (patience.most if has_spread else patience.least):
                 return
             yield min(targets, key=lambda each: each.seconds / (1 + min(each.progress, 4)) ** 1.5), None
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ruleproof.declarations.sources import Place, source_of
-from ruleproof.driver.planning import Job, plan
+from ruleproof.driver.planning import Job, jobs_for, plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.graphs import reachable
 from ruleproof.language.errors import RuleproofError, suggestion
@@ -80,7 +80,8 @@ def surveyed(
     targets = list(map(_in_python, targets))
     options, is_full = replace(options, is_full=True), options.is_full
     planned = plan(list(map(_with_its_claims, targets)), Command.VERIFY, constants, options, 1)
-    jobs = [replace(job, is_left_out=job.is_slow and not is_full) for job in planned if _can_notice(job)]
+    planned = _at_single_values(list(filter(_can_notice, planned)), options)
+    jobs = [replace(job, is_left_out=job.is_slow and not is_full) for job in planned]
     survey = Survey(jobs, _configs(jobs))
     claims = [job.tasks[0].address.open() for job in jobs]
     efforts = (each.effort if isinstance(each, FunctionClaim) else Effort() for each in claims)
@@ -120,12 +121,23 @@ def surveyed(
     return survey
 
 
+def _at_single_values(jobs: Sequence[Job], options: Options) -> list[Job]:
+    """A mutant is run in CPython, so a constant that stands for all its values gets just one."""
+    found: dict[str, Job] = {}
+    for job in sorted(jobs, key=lambda each: bool(each.tasks[0].address.free)):
+        address = job.tasks[0].address
+        for each in (
+            jobs_for(address.at({}), Command.VERIFY, options, job.settings, 1) if address.free else [job]
+        ):
+            task = each.tasks[0]
+            found.setdefault(repr((address.root, address.claim, task.constants, task.is_stateful)), each)
+    return list(found.values())
+
+
 def _can_notice(job: Job) -> bool:
-    """A mutant is run in CPython, which takes a value for each constant."""
-    address = job.tasks[0].address
-    if all(row.expects_refutation for row in job.blanks) or address.free:
+    if all(row.expects_refutation for row in job.blanks):
         return False
-    return not isinstance(address.open(), Unclaimed)
+    return not isinstance(job.tasks[0].address.open(), Unclaimed)
 
 
 def _claims_in(target: Target, name: str, constants: Mapping[str, object]) -> set[Place]:

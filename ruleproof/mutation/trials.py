@@ -28,7 +28,7 @@ from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Configuration, original_text
 from ruleproof.mutation.preloading import WatchedSpec, prepared, read_types
 from ruleproof.mutation.scenes import Scene, plays_for, plays_of, scene_of
-from ruleproof.mutation.searching import Effort, Hinted, Lead, Search, Target, read_fields
+from ruleproof.mutation.searching import Hinted, Lead, Patience, Search, Target, read_fields
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.mutation.walking import failure_in_play
 from ruleproof.mutation.watching import PROBE, Progress
@@ -87,7 +87,7 @@ def tried(
     mutant: Mutant,
     claims: Sequence[Claimed],
     hints: Sequence[Hint],
-    effort: Effort,
+    patience: Patience,
     seed: int,
     *,
     runs_at_import: bool,
@@ -96,10 +96,10 @@ def tried(
     configs, whole = list(dict.fromkeys(each.config for each in claims)), Trial()
     for config in configs:
         own = [each for each in claims if each.config == config]
-        run = _Run(mutant, config, own, effort.times(len(own) / len(claims)), seed)
+        run = _Run(mutant, config, own, patience.times(len(own) / len(claims)), seed)
         mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
         alike = (each for each in hints if _is_alike(each.claim.config, config))
-        scenes = [Hinted(each.claim.job, _scene(each), is_own=not effort.most) for each in alike]
+        scenes = [Hinted(each.claim.job, _scene(each), is_own=not patience.most) for each in alike]
         spec = prepared(config, mutant, runs_at_import=runs_at_import) if _CAN_FORK else _unloaded(config)
         trial = _forked(partial(run.trial, spec, scenes))
         if trial.error is not None:
@@ -135,9 +135,9 @@ class _Run:
     """One trial at one set of constants. Making it plays the machines, which the worker then remembers."""
 
     def __init__(
-        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], effort: Effort, seed: int
+        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], patience: Patience, seed: int
     ) -> None:
-        self._mutant, self._config, self._effort, self._seed = mutant, config, effort, seed
+        self._mutant, self._config, self._patience, self._seed = mutant, config, patience, seed
         self._originals = {each: each.original() for each in claims}
         self._plays = {
             claimed: plays_of(each, seed) if isinstance(each, MachineClaim) else plays_for(config, each, seed)
@@ -168,9 +168,9 @@ class _Run:
             if isinstance(old, FunctionClaim) and isinstance(new, FunctionClaim)
         ]
         trial = self._searched(spec, targets, hints) if targets else Trial()
-        if targets and self._effort.least < _SECONDS_FOR_WALKS:
+        if targets and self._patience.least < _SECONDS_FOR_WALKS:
             return trial
-        end = time.process_time() + self._effort.least * (_FOR_WALKS if targets else 1)
+        end = time.process_time() + self._patience.least * (_FOR_WALKS if targets else 1)
         for claimed, old, new in pairs:
             if trial.killer is None and isinstance(old, MachineClaim) and isinstance(new, MachineClaim):
                 for play in self._plays[claimed]:
@@ -184,8 +184,8 @@ class _Run:
     def _searched(self, spec: Spec, targets: Sequence[Target], hints: Sequence[Hinted]) -> Trial:
         is_blind = self._mutant.is_in_a_table or PROBE.progress > Progress.NONE
         packages = self._config.original().package, spec.package
-        search = Search(targets, packages, is_blind, f"{self._seed} {self._effort} {self._mutant.edit}")
-        searched = _forked(partial(search.run, hints, self._effort))
+        search = Search(targets, packages, is_blind, f"{self._seed} {self._patience} {self._mutant.edit}")
+        searched = _forked(partial(search.run, hints, self._patience))
         trial, by_job = Trial(leads=searched.leads, runs=searched.runs), {each.job: each for each in targets}
         failures = [(*searched.failure, CHECKED_SECONDS)] if searched.failure else []
         hangs = (

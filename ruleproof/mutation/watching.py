@@ -14,6 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from ruleproof.declarations.sources import SPEC_PREFIX
+from ruleproof.language.games import Action
 
 _DEEPEST = 8
 
@@ -61,18 +62,16 @@ class Returned(NamedTuple):
 def _fingerprint(value: Any) -> int | None:
     """Equal values of two copies of a project have one hash, though their classes are not the same."""
     with contextlib.suppress(Exception):
-        if isinstance(value, Iterator) or callable(value):
+        if isinstance(value, Action):
+            return hash(value.arguments)
+        if isinstance(value, Iterator) or callable(value) or type(value).__hash__ is object.__hash__:
             return None
-        if isinstance(value, list | set | dict):
-            return hash(
-                frozenset(value) if isinstance(value, set) else tuple(map(_fingerprint, _items(value)))
-            )
+        if isinstance(value, set):
+            return hash(frozenset(value))
+        if isinstance(value, list | dict) or (type(value) is tuple and Action in map(type, value[:1])):
+            return hash(tuple(map(_fingerprint, value.items() if isinstance(value, dict) else value)))
         return hash(value)
     return None
-
-
-def _items(value: Any) -> Any:
-    return value.items() if isinstance(value, dict) else value
 
 
 def returned_in(action: Callable[[], object]) -> dict[tuple[str, int | None], Returned]:

@@ -104,3 +104,10 @@ def test_a_games_drawing_and_notation_are_not_reached_and_its_spec_is_not_change
     survey = surveyed([resolve("dots")], {}, Options())
     assert {each.home.file for each in survey.code} == {str(ROOT / "model/dots/rules.py")}
     assert {Path(each.home.file).stem for each in survey.unreached} == {"drawing", "notation"}
+
+
+@pytest.mark.parametrize("sizes", ["[{'size': 'any'}]", "[{'size': 'any'}, {'size': 3}]"])
+def test_a_claim_for_every_value_of_a_constant_takes_part_once_at_one_value(write, sizes):
+    text = f"N = constant('size', 3)\n@theorem(at={sizes})\ndef t() -> bool: return N == N"
+    [job] = surveyed([resolve(str(write(text)))], {}, Options()).jobs
+    assert job.tasks[0].address.constants == {"size": 3}
