@@ -128,7 +128,8 @@ def searcher(rules: Rules, is_late: Callable[[], bool] = lambda: False) -> Calla
 
     def ordered(search: _Search, node: _Node, actions: list[Action], depth: int) -> list[_Move]:
         """Far from the horizon, it pays to make each move and see what it gains."""
-        moves, ranks = [], []
+        moves: list[_Move] = []
+        ranks = []
         for action in actions:
             number = number_in(search.numbering, action) % _SLOTS
             gained = briefly(gain, search, node, action) if depth > 2 else 0

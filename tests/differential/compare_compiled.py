@@ -4,6 +4,7 @@
 
 `main` is compiled as it is after import. It then runs on sample inputs, with a random history of the
 program's other calls in between, and must give CPython's result or give up. Every fifth program is optimized.
+The kind `classes` takes the programs of `compare_classes` instead.
 """
 
 import io
@@ -11,15 +12,19 @@ import random
 import re
 import sys
 from collections import Counter
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from textwrap import indent
 from unittest.mock import patch
 
 from ruleproof.engines.explore.concrete import compiled
 from ruleproof.engines.explore.concrete.scratch import NotCompiled
 from ruleproof.engines.explore.jit import object_code
+from ruleproof.language.errors import RuleproofError
 from tests.differential.compare import INPUTS, loaded, run_history, shallow_stack
-from tests.differential.programs import program
-from tests.differential.running import sample_arguments
+from tests.differential.compare_classes import CALLS
+from tests.differential.hierarchies import hierarchy
+from tests.differential.programs import Program, program
+from tests.differential.running import outcome, sample_arguments
 
 
 def native(function, samples=(), **options):
@@ -58,21 +63,58 @@ def compare(seed, kind=None):
     return list(zip(labels, found, results, strict=True))
 
 
+def compare_hierarchy(seed):
+    """As `compare`, for the uses of a random hierarchy of classes."""
+    made, chance, runs = hierarchy(seed), random.Random(seed), []
+    uses = [f"def use_{at}(a, b, n):\n{indent(each, '    ')}\n" for at, each in enumerate(made.uses)]
+    written = Program("classes", {"hierarchy": "".join([made.text, *uses])})
+    with redirect_stdout(io.StringIO()), suppress(RuleproofError), loaded(written, seed) as (_, names):
+        texts = [
+            each.replace("#", "{}").format(cls, *chance.choices(range(3), k=3))
+            for cls in made.classes
+            for each in CALLS
+        ]
+        objects = [
+            x
+            for each in texts
+            if not isinstance(x := outcome(lambda text: eval(text, names), {"text": each}), type)
+        ]
+        for use in (names[f"use_{at}"] for at in range(len(uses) if objects else 0)):
+            run = native(use, objects, is_optimized=False)
+            for _ in range(INPUTS):
+                arguments = {
+                    "a": chance.choice(objects),
+                    "b": chance.choice(objects),
+                    "n": chance.randrange(3),
+                }
+                runs.append((use.__name__, run(*arguments.values()), outcome(use, arguments)))
+    return runs
+
+
 def disagreements(runs):
-    return [each for each in runs if not isinstance(each[1], NotCompiled) and repr(each[1]) != repr(each[2])]
+    """A crash of the compiler counts too."""
+
+    def is_wrong(found, result):
+        return (
+            compiled.BROKE_DOWN in str(found)
+            if isinstance(found, NotCompiled)
+            else repr(found) != repr(result)
+        )
+
+    return [each for each in runs if is_wrong(*each[1:])]
 
 
 def main(count, first=0, kind=None):
     counts, reasons = Counter(), Counter()
     for seed in range(int(first), int(first) + int(count)):
-        runs = compare(seed, kind)
+        runs = compare_hierarchy(seed) if kind == "classes" else compare(seed, kind)
         for label, found, result in (wrong := disagreements(runs))[:1]:
             print(f"seed {seed}, {label}: CPython {result}, compiled {found}", flush=True)
         given_up = [
-            found for _, found, result in runs if isinstance(found, NotCompiled) and type(result) is int
+            found for _, found, result in runs if isinstance(found, NotCompiled) and isinstance(result, int)
         ]
         reasons.update({re.sub(r"^\S+:\d+: ", "", str(each)) for each in given_up})
-        returns = sum(type(result) is int for _, _, result in runs)
+        returns = sum(isinstance(result, int) for _, _, result in runs)
         counts.update(runs=len(runs), returns=returns, compiled=returns - len(given_up), disagree=len(wrong))
     print(*(f"{times:6} {reason}" for reason, times in reasons.most_common(15)), sep="\n")
     print(", ".join(f"{name}: {number:,}" for name, number in counts.items()))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ctypes
 import math
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -21,6 +21,7 @@ from ruleproof.engines.explore.kernels.memory import Array, Bytes, Words, fields
 from ruleproof.engines.explore.kernels.translation import translated
 from ruleproof.runtime.failures import short_place
 
+BROKE_DOWN = "the compiler broke down"
 _BYTES = 256 << 20
 """Only the pages that are touched cost anything."""
 _SLACK = 4096
@@ -30,6 +31,17 @@ _SLACK = 4096
 @cache
 def _runtime() -> bytes:
     return kept_kernels("values", translated(list(words.LINKED), {}))
+
+
+@contextmanager
+def _as_giving_up() -> Iterator[None]:
+    """CPython can do the work too, so nothing that goes wrong here may end it."""
+    try:
+        yield
+    except NotCompiled:
+        raise
+    except Exception as error:
+        raise NotCompiled(f"{BROKE_DOWN} with {error!r:.200}") from error
 
 
 class Compiled:
@@ -48,16 +60,13 @@ class Compiled:
     ) -> None:
         program = Program(checks_types=checks_types)
         self.catalog = program.catalog
-        for each in samples:
-            self.catalog.flat(each)
-        text = program.text(function)
-        self._sites = [(None, FAILS), *program.sites]
-        code = kept_program(text) if is_optimized else object_code(text, is_optimized=False)
-        self._code, self._lock = NativeCode(code, _runtime()), threading.Lock()
-        try:
-            self._memory = Array(Bytes, _BYTES)
-        except MemoryError:
-            raise NotCompiled("there is no memory for compiled code") from None
+        with _as_giving_up():
+            for each in samples:
+                self.catalog.flat(each)
+            text = program.text(function)
+            code = kept_program(text) if is_optimized else object_code(text, is_optimized=False)
+            self._code, self._memory = NativeCode(code, _runtime()), Array(Bytes, _BYTES)
+        self._sites, self._lock = [(None, FAILS), *program.sites], threading.Lock()
         start, constants = self._memory.start, Array(Words, len(program.constants))
         self._heap = Heap(top=start, end=start + (_BYTES - _SLACK), constants=constants, stop=Array(Words, 1))
         for data, at in program.constants.items():
@@ -68,14 +77,17 @@ class Compiled:
         """The code gets a thread of its own, so that this one can end it in time, or at Ctrl-C."""
         if not self.catalog.is_current:
             raise NotCompiled("a value that the code reads has changed since it was compiled")
-        with self._lock, ThreadPoolExecutor(1) as thread:
-            self._heap.stop[0] = 0
+        with self._lock, _as_giving_up():
+            heap, entry, results = self._heap, self._code.function(ENTRY, 2), list[int]()
+            word = self._entered(self.catalog.flat(arguments))
+            thread = threading.Thread(target=lambda: results.append(entry(heap, word)), daemon=True)
+            thread.start()
             try:
-                running = thread.submit(self.on_flat, self.catalog.flat(arguments))
-                wait([running], None if seconds > threading.TIMEOUT_MAX else seconds)
+                thread.join(None if seconds > threading.TIMEOUT_MAX else seconds)
             finally:
-                self._heap.stop[0] = 1
-            return self.catalog.value(running.result())
+                heap.stop[0] = 1
+                thread.join()
+            return self.catalog.value(self._written(self._checked(results[0])))
 
     def on_flat(self, arguments: bytes) -> bytes:
         """From a flat tuple of arguments to the flat result. It tests no guard, and cannot be stopped."""
@@ -89,13 +101,16 @@ class Compiled:
 
     def canonical(self, value: object) -> bytes:
         """The flat form that compiled code gives this value."""
-        self._heap.top = self._bottom
-        return self._written(self._read_in(self.catalog.flat(value)))
+        return self._written(self._entered(self.catalog.flat(value)))
+
+    def _entered(self, data: bytes) -> int:
+        """Free what the last call has made, and read in a value."""
+        heap = self._heap
+        heap.top, heap.failure, heap.work, heap.stop[0] = self._bottom, 0, 0, 0
+        return self._read_in(data)
 
     def _result(self, arguments: bytes) -> int:
-        heap = self._heap
-        heap.top, heap.failure, heap.work = self._bottom, 0, 0
-        return self._checked(self._code.function(ENTRY, 2)(heap, self._read_in(arguments)))
+        return self._checked(self._code.function(ENTRY, 2)(self._heap, self._entered(arguments)))
 
     def _written(self, word: int) -> bytes:
         heap = self._heap
