@@ -59,7 +59,7 @@ def import_(
     paths = _resolved(files)
     contents = {str(path): content for path, content in read_all(paths).items()}
     translation = translate(contents, Request(shared.listed(operations)))
-    _notify(translation.notices)
+    _notify(list(map(str, translation.notices)))
     if output is None:
         use_utf8(newline="\n")
         sys.stdout.write(translation.text)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.vdm.syntax import parser, source
-from ruleproof.vdm.syntax.tree import Position, VdmError
+from ruleproof.vdm.syntax.tree import Document, Errors, Position, VdmError
 from ruleproof.vdm.translate import looseness, translator
 from ruleproof.vdm.translate.assembly import assembled
 from ruleproof.vdm.translate.program import Program, Subject
@@ -39,7 +39,7 @@ class Translation:
     subjects: dict[str, Subject]
     spellings: dict[str, str]
     """The Python name of each type, and of each quote as `Quote.name`, maps to the spec's own."""
-    notices: list[str]
+    notices: list[VdmError]
     expressions: list[str]
     """Each of these functions takes a list that holds the state, and gives a value or `vdm.UNSET`."""
     start: str
@@ -47,7 +47,7 @@ class Translation:
 
 
 @contextmanager
-def _deep_enough(start: Position) -> Iterator[None]:
+def deep_enough(start: Position) -> Iterator[None]:
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(max(usual, _FRAMES))
     try:
@@ -62,29 +62,41 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
     """Raises `RuleproofError`, with the place and the cause, for whatever it cannot translate exactly."""
     if sum(map(len, files.values())) > LARGEST_SPEC:
         raise RuleproofError(f"the files of one VDM-SL spec may have {LARGEST_SPEC >> 20} MB in all")
-    with _deep_enough(top := Position(next(iter(files)), 1, 1)):
-        documents = [parser.parse(file, source.plain_text(file, content)) for file, content in files.items()]
-        modules = Modules(documents)
+    with deep_enough(top := Position(next(iter(files)), 1, 1)):
+        modules = Modules(documents := _parsed(files))
+        modules.errors.report()
         if not modules.own:
             raise VdmError(top, "there is no VDM-SL here")
         start, functions = "", list[str]()
         for is_mixed in (False, True):
-            program = Program(modules, is_mixed, bool(request.expressions), request.settable)
-            translator.add_definitions(program)
+            with modules.errors.kept():
+                program = Program(modules, is_mixed, bool(request.expressions), request.settable)
+                translator.add_definitions(program)
+            modules.errors.report()
             if program.is_run:
                 start, *functions = _translate_expressions(program, request)
             else:
                 translator.add_machines(program, request.operations)
             translator.add_pending(program)
+            modules.errors.report()
             if not program.must_be_mixed:
                 break
         looseness.note_loose_values(program)
         text, origins = assembled(program, documents, request.is_exact)
-    notices = [f"{at}: traces are skipped" for at in modules.traces]
+    notices = [VdmError(at, "traces are skipped") for at in modules.traces]
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}
     types = (each for each in modules.definitions if each.kind == "type")
     spellings |= {program.resolver.python(each): each.name for each in types}
     return Translation(text, origins, program.subjects, spellings, notices, functions, start)
+
+
+def _parsed(files: Mapping[str, bytes]) -> list[Document]:
+    errors, documents = Errors(), []
+    for file, content in files.items():
+        with errors.kept():
+            documents.append(parser.parse(file, source.plain_text(file, content)))
+    errors.report()
+    return documents
 
 
 def _translate_expressions(program: Program, request: Request) -> list[str]:

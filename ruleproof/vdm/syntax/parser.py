@@ -14,7 +14,8 @@ from lark import Lark, Tree
 from lark.exceptions import UnexpectedToken
 
 from ruleproof.vdm.syntax.lexer import Lexer
-from ruleproof.vdm.syntax.tree import Document, Node, Token, VdmError
+from ruleproof.vdm.syntax.recovery import without_definition
+from ruleproof.vdm.syntax.tree import Document, Errors, Node, Token, VdmError
 
 DEEPEST = 150
 
@@ -61,14 +62,34 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
 
 
 def parse(file: str, text: str, start: str = "document") -> Document:
+    document = recovered(file, text, errors := Errors(), start)
+    errors.report()
+    return document
+
+
+def recovered(file: str, text: str, errors: Errors, start: str = "document") -> Document:
+    """The document without the definitions that have syntax errors. It raises if there is none even so."""
+    lexer = Lexer(file, text, _grammar()[1])
+    found = lexer.tokens()
+    last = found[-1].end if found else 0
+    tokens: list[Token] | None = [*found, Token("$END", "", lexer.position(last), last, last)]
+    while tokens is not None:
+        if isinstance(tree := _fed(tokens, start), Tree):
+            return Document(file, _node(tree, tokens, "".join(lexer.pieces), 0), lexer.comments)
+        index, error = tree
+        errors.add(error)
+        # Nothing is read after a stray character, so whatever is open there would seem to be wrong too.
+        tokens = None if tokens[index].kind == "stray" else without_definition(tokens, index)
+    raise errors.together()
+
+
+def _fed(tokens: list[Token], start: str) -> Tree[Any] | tuple[int, VdmError]:
+    """The tree, or the first error with the index of its token."""
     grammar, terminals = _grammar()
-    lexer = Lexer(file, text, terminals)
-    tokens, parser, depth = lexer.tokens(), grammar.parse_interactive(start=start), 0
-    last = tokens[-1].end if tokens else 0
-    tokens.append(Token("$END", "", lexer.position(last), last, last))
+    parser, depth = grammar.parse_interactive(start=start), 0
     for index, token in enumerate(tokens):
         if token.kind == "stray":
-            raise _stray_line(tokens, index) or token.error(token.text)
+            return index, _stray_line(tokens, index) or token.error(token.text)
         depth += (token.kind in ("(", "[", "{")) - (token.kind in (")", "]", "}"))
         if depth > DEEPEST:
             raise token.error(_TOO_DEEP)
@@ -77,10 +98,10 @@ def parse(file: str, text: str, start: str = "document") -> Document:
         # The parser carries a token as its index, which is also where it starts and ends.
         terminal = lark.Token(terminals.get(token.kind, token.kind), index, index, 1, 1, 1, 1, index)
         try:
-            tree = parser.feed_token(terminal)
+            tree: Tree[Any] = parser.feed_token(terminal)
         except UnexpectedToken:
-            raise _syntax_error(tokens, index, _expected(tokens[:index], start)) from None
-    return Document(file, _node(tree, tokens, "".join(lexer.pieces), 0), lexer.comments)
+            return index, _syntax_error(tokens, index, _expected(tokens[:index], start))
+    return tree
 
 
 def _is_a_name(parser: Any, terminal: str, tokens: list[Token]) -> bool:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ruleproof.language.errors import RuleproofError
+
+_MOST_ERRORS = 50
 
 
 class Position(NamedTuple):
@@ -20,9 +23,44 @@ class Position(NamedTuple):
 
 
 class VdmError(RuleproofError):
-    def __init__(self, at: Position, cause: str) -> None:
-        super().__init__(f"{at}: {cause}")
-        self.at, self.cause = at, cause
+    def __init__(self, at: Position, cause: str, others: Sequence[VdmError] = ()) -> None:
+        super().__init__("\n".join([f"{at}: {cause}", *map(str, others)]))
+        self.at, self.cause, self._others = at, cause, others
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.at, self.cause, self._others)
+
+    @property
+    def all(self) -> list[VdmError]:
+        return [self, *self._others]
+
+
+class Errors:
+    """Keeps the errors of one stage, so that all are reported at once. Each place has just its first."""
+
+    def __init__(self) -> None:
+        self.found: dict[Position, VdmError] = {}
+
+    def add(self, error: VdmError) -> None:
+        for each in error.all:
+            self.found.setdefault(each.at, VdmError(each.at, each.cause))
+        if len(self.found) >= _MOST_ERRORS:
+            self.report()
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        try:
+            yield
+        except VdmError as error:
+            self.add(error)
+
+    def report(self) -> None:
+        if self.found:
+            raise self.together()
+
+    def together(self) -> VdmError:
+        first, *others = (self.found[at] for at in sorted(self.found))
+        return VdmError(first.at, first.cause, others)
 
 
 class Comment(NamedTuple):

@@ -80,6 +80,7 @@ class Program:
     chunks: list[Chunk] = field(default_factory=list)
     subjects: dict[str, Subject] = field(default_factory=dict)
     pending: deque[Instance] = field(default_factory=deque)
+    failed_values: dict[Node, VdmError] = field(default_factory=dict)
     value_types: dict[Node, dict[str, Type] | None] = field(default_factory=dict)
     """A value definition maps to None while it is being translated."""
     annotations: dict[Type, str] = field(default_factory=dict)
@@ -141,7 +142,7 @@ class Program:
             count = sum(bool(given) for _, given in self._instances)
             if count > MOST_INSTANCES or len(listed) > _LONGEST_TYPE:
                 raise VdmError(at, f"polymorphic functions may be used at {MOST_INSTANCES} types in all")
-            python, title = resolver.python(definition), resolver.title(definition)
+            python, title = resolver.python(definition), self.modules.title(definition)
             if any(each != types.INT for each in arguments):
                 title += f"[{listed}]"
                 name = re.sub(r"\W+", "_", title).strip("_")[:60]

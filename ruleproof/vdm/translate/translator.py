@@ -63,10 +63,16 @@ def _add(
 
 def _add_value(program: Program, definition: Definition) -> None:
     """A value definition is translated once for all its names, as soon as the type of one is asked for."""
+    if definition.node in program.failed_values:
+        raise program.failed_values[definition.node]
     if definition.node not in program.value_types:
         program.value_types[definition.node] = None
         make = partial(definitions.value_chunk, definition=definition)
-        _add(program, definition.module, program.resolver.python(definition), make)
+        try:
+            _add(program, definition.module, program.resolver.python(definition), make)
+        except VdmError as error:
+            program.failed_values[definition.node] = error
+            raise
 
 
 def _add_instance(program: Program, instance: Instance) -> None:
@@ -79,23 +85,38 @@ def _add_instance(program: Program, instance: Instance) -> None:
 
 def add_pending(program: Program) -> None:
     while program.pending:
-        _add_instance(program, program.pending.popleft())
+        with program.modules.errors.kept():
+            _add_instance(program, program.pending.popleft())
+
+
+def _add_definition(program: Program, definition: Definition) -> None:
+    if definition.kind == "value":
+        _add_value(program, definition)
+    elif definition.kind == "type":
+        make = partial(definitions.type_chunk, definition=definition)
+        _add(program, definition.module, program.resolver.python(definition), make)
+    else:
+        integers = (types.INT,) * len(type_variables(definition.node))
+        program.instance(definition, integers, definition.node.at)
 
 
 def add_definitions(program: Program) -> None:
+    """It goes on after a definition that has an error, and then raises all the errors as one."""
+    errors = program.modules.errors
     for definition in program.modules.definitions:
-        if definition.kind == "value":
-            _add_value(program, definition)
-        elif definition.kind == "type":
-            make = partial(definitions.type_chunk, definition=definition)
-            _add(program, definition.module, program.resolver.python(definition), make)
-        else:
-            integers = (types.INT,) * len(type_variables(definition.node))
-            program.instance(definition, integers, definition.node.at)
+        with errors.kept():
+            _add_definition(program, definition)
         add_pending(program)
     for state in program.states:
         if (value := initial_value(state.node)) is not None:
-            _add(program, state.module, "initial", partial(definitions.start_chunk, state=state, value=value))
+            with errors.kept():
+                _add(
+                    program,
+                    state.module,
+                    "initial",
+                    partial(definitions.start_chunk, state=state, value=value),
+                )
+    errors.report()
     if len(program.states) > 1 and (world := program.world) is not None:
         _add(program, program.modules.own[0], world.python, partial(definitions.world_chunk, world=world))
 

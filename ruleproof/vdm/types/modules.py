@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ruleproof.language.errors import suggestion
-from ruleproof.vdm.syntax.tree import Document, Located, Node, Position, Token, VdmError
+from ruleproof.vdm.syntax.tree import Document, Errors, Located, Node, Position, Token, VdmError
 from ruleproof.vdm.types import library
 
 FLAT = "DEFAULT"
@@ -62,14 +63,24 @@ class Modules:
     def __init__(self, documents: Sequence[Document]) -> None:
         self.named: dict[str, Module] = {}
         self.traces: list[Position] = []
+        self.errors = Errors()
+        """Those of its declarations, to which the later stages add theirs."""
         for document in documents:
-            self._read(document.tree)
+            with self.errors.kept():
+                self._read(document.tree)
         for module in list(self.named.values()):
             if module.node is not None:
-                self._import(module, module.node.parts[1])
+                with self.errors.kept():
+                    self._import(module, module.node.parts[1])
                 self._check_exports(module, module.node.parts[2])
         self.own = [module for module in self.named.values() if not module.is_library]
         self.definitions = [each for module in self.own for each in module.definitions]
+        self._homes = Counter(name for name, _ in {(each.name, each.module) for each in self.definitions})
+
+    def title(self, definition: Definition) -> str:
+        """Give the definition's name, qualified by its module if the name alone is ambiguous."""
+        is_shared = self._homes[definition.name] > 1 or definition.module.is_library
+        return f"{definition.module.name}`{definition.name}" if is_shared else definition.name
 
     def _read(self, tree: Node, is_library: bool = False) -> None:
         for part in tree.parts:
@@ -101,7 +112,8 @@ class Modules:
                     module.add("type", each.parts[0], each)
             tokens = bound_names(node.parts[0]) if kind == "value" else node.parts[:1]
             for token in {each.text: each for each in tokens}.values():
-                module.add(kind, token, node)
+                with self.errors.kept():
+                    module.add(kind, token, node)
 
     def module(self, name: str, at: Position) -> Module:
         if name not in self.named and name in library.TEXTS:
@@ -125,7 +137,8 @@ class Modules:
     def _check_exports(self, module: Module, exports: Node | None) -> None:
         for group, *items in (each.parts for each in (exports.parts if exports else ())):
             for token in (token for item in items for token in item.parts[0].parts):
-                self._defined(module, group, token.text, token)
+                with self.errors.kept():
+                    self._defined(module, group, token.text, token)
 
     def _defined(self, module: Module, group: Node, name: str, use: Located) -> Definition:
         table = module.types if group.text == "types" else module.terms

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
 from ruleproof.vdm.python.names import RESERVED, RESERVED_ATTRIBUTES, Names
-from ruleproof.vdm.syntax.tree import Node, Position
+from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import Alias, Defined, Field, Record, Type
 from ruleproof.vdm.types.modules import Definition, Module, Modules
@@ -54,23 +53,32 @@ class Resolver:
         self._heights: dict[Definition, int] = {}
         """Each type maps to the length of the longest chain of types that it is defined by."""
         self._open: list[Definition] = []
+        self._failed: dict[Definition, VdmError] = {}
         own = modules.definitions
-        self._homes = Counter(name for name, _ in {(each.name, each.module) for each in own})
         for definition in sorted(own, key=lambda each: each.node.kind == "state"):
             self.python(definition)
         for definition in own:
             if definition.kind == "type":
-                self.defined(definition)
+                self._define_or_fail(definition)
 
-    def title(self, definition: Definition) -> str:
-        """Give the definition's name, qualified by its module if the name alone is ambiguous."""
-        is_shared = self._homes[definition.name] > 1 or definition.module.is_library
-        return f"{definition.module.name}`{definition.name}" if is_shared else definition.name
+    def _define_or_fail(self, definition: Definition) -> None:
+        """The types that were begun on the way may hold one that is half made, so they are made anew."""
+        known = len(self._defined)
+        try:
+            self.defined(definition)
+        except VdmError as error:
+            self.modules.errors.add(error)
+            for each in list(self._defined)[known:]:
+                del self._defined[each]
+            self._failed |= dict.fromkeys([definition, *self._open], error)
+            self._open.clear()
 
     def python(self, definition: Definition) -> str:
-        return self.globals.of(("", definition), self.title(definition))
+        return self.globals.of(("", definition), self.modules.title(definition))
 
     def defined(self, definition: Definition) -> Defined:
+        if definition in self._failed:
+            raise self._failed[definition]
         if definition not in self._defined and len(self._open) <= _LONGEST_CHAIN:
             self._open.append(definition)
             self._define(definition)

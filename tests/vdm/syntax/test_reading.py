@@ -199,4 +199,4 @@ def test_comments_names_and_notices_are_kept():
     )
     assert "    # the same again\n    more = level\n    return level + more\n" in translation.text
     assert "FULL = doubled(1)" in translation.text
-    assert translation.notices == ["tank.vdmsl:8:9: traces are skipped"]
+    assert list(map(str, translation.notices)) == ["tank.vdmsl:8:9: traces are skipped"]
