@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -114,7 +115,12 @@ class _SpecFile(pytest.File):
                 )
 
 
-class _LostImport(pytest.Item):
+class _Item(pytest.Item):
+    funcargs: Mapping[str, object] = MappingProxyType({})
+    """Some plugins fail on a test that lacks this."""
+
+
+class _LostImport(_Item):
     """A lost import is a failing test, because an error of collection would stop the other files too."""
 
     def __init__(self, *, reason: str, **details: Any) -> None:
@@ -125,7 +131,7 @@ class _LostImport(pytest.Item):
         pytest.fail(self._reason, pytrace=False)
 
 
-class _Claim(pytest.Item):
+class _Claim(_Item):
     """One result of a job. The claims of one machine share a search, which the first of them runs."""
 
     def __init__(self, *, job: Job, at: int, outcomes: list[Any], cache: Cache, **details: Any) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -17,6 +18,8 @@ from ruleproof.driver.tasks import Command, Options, Task
 from ruleproof.project.loading.targets import resolve
 from tests.warm_start import WarmStart
 
+# The tests that start pytest would otherwise wait for two plugins that they do not use.
+os.environ["PYTEST_ADDOPTS"] = "-p no:pytest-lsp -p no:asyncio"
 sys.setrecursionlimit(20_000)
 gc.set_threshold(50_000, 20, 100)  # As in a worker: terms are never freed.
 

@@ -33,6 +33,7 @@ _OTHERS = {
     "play": "playing:play",
     "match": "playing:match",
     "serve": "serving:serve",
+    "lsp": "editing:lsp",
     "init": "starting:init",
     "learn": "learning:learn",
     "import": "translating:import_",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import io
 import math
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from typing import Annotated, TextIO
 
 from typer import Argument, Option
 
-from ruleproof.engines.resources import Resources
+from ruleproof.engines.resources import Resources, cores
 from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 
@@ -104,10 +103,6 @@ Load = Annotated[Path | None, Option(metavar="FILE", help="Start from the end of
 GameNumber = Annotated[
     int | None, Option("--game", min=1, metavar="N", help="Which of several games to take.")
 ]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def resources(jobs: int | None, max_memory: str | None, scheduler: str | None = None) -> Resources:

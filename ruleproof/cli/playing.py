@@ -14,6 +14,7 @@ import typer
 from ruleproof.cli import options as shared
 from ruleproof.cli.games import opened_game
 from ruleproof.cli.options import Format, destination
+from ruleproof.engines.resources import cores
 from ruleproof.escaping import printable
 from ruleproof.interrupts import INTERRUPTED_STATUS
 from ruleproof.language.errors import RuleproofError
@@ -147,7 +148,7 @@ def match(
         with opened_game(game, constants) as table, contextlib.suppress(KeyboardInterrupt):
             series = Match(game, table.spec.overrides, names, position, seed)
             listeners = [_view(table, name) for name in views or ()]
-            tally.update(series.winners(games, jobs or shared.cores(), listeners))
+            tally.update(series.winners(games, jobs or cores(), listeners))
         wins = [tally[at] for at in range(len(names))]
         rows = [*zip(names, wins, strict=True), ("draws", tally[None]), ("games", tally.total())]
         text = "\n".join(f"{count:>{len(str(games))}}  {name}" for name, count in rows)

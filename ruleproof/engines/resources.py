@@ -45,3 +45,7 @@ class Resources:
         extent = "" if states is None else f" at {states:,} states"
         size = f"{self.memory >> 20:,} MB" if self.memory >> 20 else f"{self.memory:,} bytes"
         return f"out of memory{extent}; --max-memory gives it more than {size}"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
