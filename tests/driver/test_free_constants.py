@@ -40,8 +40,13 @@ GRID = "CELLS = tuple((x, y) for x in range(N) for y in range(N) if x <= y)\n"
         INDEX + "EVEN = [2 * i for i in range(N)]" + theorem("i: Index", "EVEN[i] < 2 * N"),
         INDEX + GRID + theorem("x: Index, y: Index", "((x, y) in CELLS) == (x <= y)"),
         GRID + "GAP = {c: c[1] - c[0] for c in CELLS}" + theorem("", "all(0 <= g < N for g in GAP.values())"),
+        "SIDES = [(x, d) for x in range(N) for d in 'hv']" + theorem("", "(N - 1, 'v') in SIDES"),
+        INDEX
+        + "class P(NamedTuple):\n    x: Index = 0\nPS = [P(x) for x in range(N)]"
+        + theorem("p: P", "p in PS"),
+        "MASK = (1 << N) - 1\nHALF = MASK >> 1" + theorem("", "N > 0"),
     ],
-    ids=["a guard", "a table and a type", "nested loops", "a map over them"],
+    ids=["a guard", "a table and a type", "nested loops", "a map", "pairs", "records", "unused numbers"],
 )
 def test_what_holds_at_every_accepted_value_is_proved(at_any, text):
     row = at_any(text).only()
@@ -61,20 +66,74 @@ def test_a_claim_that_fails_only_at_large_values_is_refuted_at_the_least(at_any,
     assert (row.verdict, row.constants) == ("refuted", {"n": least})
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "FLAGS = [False]\nif N == 5 * 5 * 5 * 5:\n    FLAGS[0] = True" + theorem("", "not FLAGS[0]"),
-        "def f(): return True\nif N == 5 * 5 * 5 * 5:\n    def f(): return False" + theorem("", "f()"),
-        "try:\n    SMALL = N < 5 * 5 * 5 * 5\nexcept BaseException:\n    SMALL = True" + theorem("", "SMALL"),
-        "K = [1]\nM = N * K[0]\nK[0] = 0" + theorem("", "M < 5 * 5 * 5 * 5"),
-        "class C:\n    ok = N < 5 * 5 * 5 * 5" + theorem("", "C.ok"),
-        theorem("", "globals().get('N', 0) < 5 * 5 * 5 * 5"),
-    ],
-    ids=["a write", "a definition", "a swallowed read", "a later change", "a class", "reflection"],
-)
-def test_an_import_that_depends_on_the_value_in_other_ways_gives_no_proof(at_any, text):
-    assert at_any(text).only().verdict in ("bounded", "refuted", "unsupported")
+BIG = "(5 * 5 * 5 * 5)"
+LOOPHOLES = {
+    "a write": (f"FLAGS = [False]\nif N == {BIG}:\n    FLAGS[0] = True", "not FLAGS[0]"),
+    "a definition": (f"def f(): return True\nif N == {BIG}:\n    def f(): return False", "f()"),
+    "a swallowed read": (f"try:\n    SMALL = N < {BIG}\nexcept BaseException:\n    SMALL = True", "SMALL"),
+    "a later change": ("K = [1]\nM = N * K[0]\nK[0] = 0", f"M < {BIG}"),
+    "one behind a deferred name": (
+        "def f(): return K\nFS = f, N\nK = 1\nM = FS[0]() * N\nK = 0",
+        f"M < {BIG}",
+    ),
+    "a class": (f"class C:\n    ok = N < {BIG}", "C.ok"),
+    "reflection": ("", f"globals().get('N', 0) < {BIG}"),
+    "a look around": ("if 'N' in dir():\n    M = N\nelse:\n    M = 3", f"M < {BIG}"),
+    "a statement that is half run": ("D = {}\nif not D:\n    D[0] = 0\n    D[0] = N", f"D[0] < {BIG}"),
+    "a mark's class": (INDEX + "IS = isinstance(Index.__metadata__[0], Interval)", f"not IS or N < {BIG}"),
+    "a caught violation": (
+        f"@require(lambda x: x != {BIG})\ndef f(x: int) -> int: return x\n"
+        "try: M = f(N)\nexcept Exception: M = 0",
+        f"N != {BIG}",
+    ),
+    "a type that raises": (
+        f"def f(x: Annotated[int, MultipleOf(N - {BIG})]) -> int: return x\nM = f(0) + N",
+        f"N != {BIG}",
+    ),
+    "a virtual subclass": (
+        "import abc\nclass A(abc.ABC): pass\nM = 0 if N < 0 or isinstance(1, A) else N\nA.register(int)",
+        f"M < {BIG}",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOOPHOLES)
+def test_an_import_that_depends_on_the_value_in_other_ways_gives_no_proof(at_any, name):
+    text, condition = LOOPHOLES[name]
+    assert at_any(text + theorem("", condition)).only("theorem").verdict in (
+        "bounded",
+        "refuted",
+        "unsupported",
+    )
+
+
+def test_a_default_must_be_within_its_type_at_every_value(at_any):
+    row = at_any(theorem(f"x: Annotated[int, Interval(ge=N - {BIG})] = 0", f"x >= N - {BIG}")).only()
+    assert row.verdict == "bounded" and "the default of x in t may be outside its type" in row.reason
+
+
+def test_a_machine_keeps_the_operations_that_it_was_made_with(at_any):
+    text = f"""
+def stay(s: int) -> int: return s
+def jump(s: int) -> int: return -1 if N == {BIG} else s
+OPS = [stay, jump]
+m = Machine(initial=N, operations=OPS, invariants=[lambda s: s >= 0])
+OPS.remove(jump)"""
+    assert at_any(text).only("invariant").verdict == "refuted"
+
+
+def test_a_list_too_long_for_any_computer_is_no_counterexample(at_any, with_searching):
+    row = at_any(theorem("", "len([0] * N) == N")).only()
+    assert row.verdict == "bounded" and "passes CPython's limit" in row.reason
+
+
+def test_a_baseline_follows_the_claim_wherever_it_fails(cli, write):
+    def at_most(limit, *options):
+        return cli("prove", write(N + theorem("", f"N <= {limit}")), "--set", "n=any", *options)
+
+    baseline = "--baseline", "known.json"
+    at_most(20, *baseline, "--update-baseline")
+    assert (at_most(30).returncode, at_most(30, *baseline).returncode) == (1, 0)
 
 
 def test_a_claim_that_no_value_gives_an_input_is_not_proved(at_any):

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from ruleproof.driver.baselines.entries import Entry, Identity, as_text, read_entries, write_entries
+from ruleproof.driver.free_constants import ANY
 from ruleproof.driver.judging import Judged, Standing
 from ruleproof.driver.planning import Job
 from ruleproof.driver.tasks import Command
@@ -68,8 +69,8 @@ class _Baseline:
     def _relative(self, file: Path) -> str:
         return path_from(self.file.parent, file.resolve())
 
-    def compared(self, judged: Judged, claim: Identity, *, accepts_all: bool) -> Judged:
-        result, constants = judged.result, as_text(judged.result.constants)
+    def compared(self, judged: Judged, claim: Identity, constants: str, *, accepts_all: bool) -> Judged:
+        result = judged.result
         self.present.add(claim)
         self._decided.add((claim, constants))
         old = [each for each in self._old.get(claim, ()) if each.constants == constants]
@@ -146,7 +147,11 @@ class Baselines:
         audit = judged.result.audit
         if (baseline := self._of(job.settings)) is None or (audit and audit.disagreement):
             return judged
-        return baseline.compared(judged, baseline.identity(job, blank), accepts_all=self._is_updating)
+        address = job.tasks[0].address  # A claim about every value is the same wherever it fails.
+        constants = as_text({**judged.result.constants, **dict.fromkeys(address.free, ANY)})
+        return baseline.compared(
+            judged, baseline.identity(job, blank), constants, accepts_all=self._is_updating
+        )
 
     def finish(self) -> list[Comparison]:
         return [

@@ -21,21 +21,21 @@ from ruleproof.driver.workers.process import TimedOut
 from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.any_value import NAME, WHOLE, Attempt, for_any_value
 from ruleproof.language.errors import RuleproofError
-from ruleproof.project.generic.copy import GenericSpec, NotGeneric
+from ruleproof.project.generic.copy import NotGeneric, generic_copy
 from ruleproof.verdicts import Engine, Result, Verdict, resting_on
 
 Values = Mapping[str, int]
 
 _SMALL, _LARGE = (0, 1, 2, 3, 4, 5, 6, -1), (8, 16, 32, 64, 128, 1024)
 _SECONDS_FOR_A_TRIAL, _SECONDS_FOR_TRIALS, _SECONDS_FOR_A_SUSPECT = 10.0, 40.0, 60.0
-_MOST_LITERALS, _MOST_STATES = 8, 200_000
+_MOST_LITERALS, _MOST_STATES, _VAST = 8, 200_000, 2**31
 
 
 def for_every_value(task: Task, decide: Callable[[Task], Answer]) -> Answer:
     """`decide` answers a task whose constants all have values."""
     deadline = Deadline(task.options.timeout)
     trials = _Trials(task, decide, deadline)
-    attempt = _unproved("only a proof covers every value")
+    attempt = _unproved("`test` only tries values")
     if trials.open_rows(attempt) and task.command is not Command.TEST:
         attempt = _attempt(task, Budget(deadline.within(deadline.left / 2), effort=task.options.effort))
     trials.run(attempt)
@@ -52,8 +52,8 @@ def _attempt(task: Task, budget: Budget) -> Attempt:
         return _unproved("a fault is tried only at single values")
 
     def prove() -> Attempt:
-        spec = GenericSpec(address.spec, address.free)
-        module = spec.load(address.claim.module, address.peers)
+        spec = generic_copy(address.spec, address.free, [address.claim.module, *address.peers])
+        module = spec.module(address.claim.module)
         with evidence.gathering() as notes:
             found = for_any_value(spec, module, address.claim.name, budget)
         for each in notes:  # CPython cannot run this copy, so an audit has only its queries to check.
@@ -76,7 +76,7 @@ class _Trials:
         self._first = {name: int(str(constants[name])) for name in self._free}
         self._answers: list[tuple[Values, Answer]] = [(self._first, decide(first))]
         self._rows = self._answers[0][1].results
-        self._is_cut_short = False
+        self._is_cut_short, self._remarks = False, list[str]()
 
     def _at(self, values: Values, seconds: float) -> Task:
         task = self._task
@@ -148,6 +148,11 @@ class _Trials:
                 answer = isolated(partial(self._decide, self._at(values, seconds / 2)), seconds=seconds)
             except TimedOut:
                 return False
+            if max(map(abs, values.values())) > _VAST and any(map(_is_out_of_room, answer.results)):
+                self._remarks.append(
+                    f"a size passes CPython's limit at {_listed([values])}; let the spec refuse that"
+                )
+                return True
             self._answers.append((values, answer))
             return not answer.is_timed_out
         return True
@@ -196,7 +201,7 @@ class _Trials:
                 assumes=tuple(sorted({*finding.assumes, *best.assumes})),
                 failed_check=None,
             )
-        why = f"no proof for every value: {finding.reason}"
+        why = f"no proof for every value: {next(iter(self._remarks), finding.reason)}"
         if not passed:
             weak = Verdict.UNKNOWN if row.verdict is Verdict.VACUOUS else row.verdict
             note = f"at {_listed([trials[0][0]])}" + f"; {why}" * (finding.verdict is not Verdict.PROVED)
@@ -209,6 +214,12 @@ class _Trials:
         )
         row = replace(row, verdict=verdict, reason=reason, failed_check=finding.failed_check)
         return resting_on(row, (each for _, each in alike))
+
+
+def _is_out_of_room(row: Result) -> bool:
+    return row.counterexample is not None and row.counterexample.error.startswith(
+        ("OverflowError", "MemoryError")
+    )
 
 
 def _is_a_number(node: ast.AST) -> bool:

@@ -31,7 +31,7 @@ from ruleproof.project.generic.copy import GenericSpec, NotGeneric
 from ruleproof.project.loading.loader import Checking, open_spec
 from ruleproof.solvers import options
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.free_constants import FreeConstants
+from ruleproof.symbolic.obligations.free_constants import Doubt, FreeConstants
 from ruleproof.verdicts import Verdict
 
 NAME = "any value"
@@ -49,31 +49,42 @@ class Attempt(NamedTuple):
 def for_any_value(spec: GenericSpec, module: ModuleType, name: str, budget: Budget) -> Attempt:
     """Raises `NotGeneric`."""
     constants, failures = FreeConstants(spec, ANY_SIZE, budget), list[Term]()
+
+    def is_possible(condition: Term) -> bool:
+        return satisfy(condition, budget.part(options.SHORT * budget.effort)) is not None
+
     try:
-        for doubt in constants.define():
-            if satisfy(doubt.condition, budget.part(options.SHORT * budget.effort)) is not None:
-                failures.append(doubt.condition)
-                findings = {WHOLE: Finding(Verdict.UNSUPPORTED, doubt.reason)}
-                break
+        if (doubt := constants.define(is_possible)) is None:
+            claim = _claim_named(constants, module, name)
+            doubt = next((each for each in _doubts(constants, claim) if is_possible(each.condition)), None)
+        if doubt is not None:
+            failures.append(doubt.condition)
+            findings = {WHOLE: Finding(Verdict.UNSUPPORTED, doubt.reason)}
+        elif isinstance(claim, FunctionClaim):
+            findings = {WHOLE: _of_function(claim, budget, failures)}
         else:
-            findings = _findings(constants, module, name, budget, failures)
+            findings = _of_machine(claim, constants, module, budget, failures)
     except FAILURES as failure:
         findings = {WHOLE: undecided(failure, Place("", 0), budget)}
     suspects = [found for each in failures if (found := _least(each, constants.terms, budget))]
     return Attempt({key: each.assuming(constants.assumes) for key, each in findings.items()}, suspects)
 
 
-def _findings(
-    constants: FreeConstants, module: ModuleType, name: str, budget: Budget, failures: list[Term]
-) -> dict[str, Finding]:
+def _claim_named(constants: FreeConstants, module: ModuleType, name: str) -> FunctionClaim | MachineClaim:
     claim = constants.machine(module, name) or claims_of(module).get(name)
-    if isinstance(claim, FunctionClaim) and not claim.declaration.is_implicit:
-        return {WHOLE: _of_function(claim, budget, failures)}
-    if isinstance(claim, MachineClaim):
-        return _of_machine(claim, constants, module, budget, failures)
-    if claim is None:
+    if not isinstance(claim, FunctionClaim | MachineClaim):
         raise NotGeneric(f"the definition of {name} needs the value of a free constant")
-    raise NotGeneric("that an implicit function has a result is shown only at single values")
+    if isinstance(claim, FunctionClaim) and claim.declaration.is_implicit:
+        raise NotGeneric("that an implicit function has a result is shown only at single values")
+    return claim
+
+
+def _doubts(constants: FreeConstants, claim: FunctionClaim | MachineClaim) -> Iterator[Doubt]:
+    if isinstance(claim, FunctionClaim):
+        yield from constants.doubts_about_defaults(claim.declaration, claim.parameters)
+        return
+    for subject in filter(None, (goal.subject for goal in claim.goals)):
+        yield from constants.doubts_about_defaults(subject.declaration, subject.parameters)
 
 
 def _of_machine(

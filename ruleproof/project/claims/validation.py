@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from ruleproof.declarations.attributes import field_defaults
 from ruleproof.declarations.contracts import Condition
+from ruleproof.declarations.deferred import ReadOfDeferred
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.raising import Clause, Raising, decorated
 from ruleproof.declarations.sources import Place, definition_of, place_of
@@ -49,6 +50,14 @@ def typed_parameters(declaration: Declaration, given: Mapping[str, Type | None])
 
 def check_defaults(declaration: Declaration, types: Mapping[str, Type]) -> None:
     """A claim ranges over the types, so it would say nothing of a call that uses a default outside them."""
+    for what, default, expected in defaults_of(declaration, types):
+        if not fits(default, expected):
+            message = f"the default of {what} is {brief(default)}, outside its type {expected}"
+            raise spec_error(place_of(declaration.body), f"{message}; change the default or the type")
+
+
+def defaults_of(declaration: Declaration, types: Mapping[str, Type]) -> list[tuple[str, object, Type]]:
+    """Those of the parameters, and of the fields of the records in their types."""
     defaults = [
         (f"{name} in {declaration.name}", default, expected)
         for name, expected in types.items()
@@ -60,16 +69,16 @@ def check_defaults(declaration: Declaration, types: Mapping[str, Type]) -> None:
         values = field_defaults(record.cls)
         fields = (each for each in record.fields.items() if each[0] in values)
         defaults += [(f"{record}.{name}", values[name], expected) for name, expected in fields]
-    for what, default, expected in defaults:
-        if not fits(default, expected):
-            message = f"the default of {what} is {brief(default)}, outside its type {expected}"
-            raise spec_error(place_of(declaration.body), f"{message}; change the default or the type")
+    return defaults
 
 
 def fits(value: object, expected: Type) -> bool:
     try:
         return bool(monitored(checker(expected), value))
     except NotExecutable:
+        return True
+    except ReadOfDeferred as read:  # The prover checks a bound that depends on a free constant.
+        read.answer()
         return True
     except Exception:  # A predicate of the type has raised.
         return False

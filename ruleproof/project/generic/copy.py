@@ -9,12 +9,12 @@ import copy
 import importlib.util
 import symtable
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 from ruleproof.declarations import sources
 from ruleproof.declarations.deferred import (
@@ -27,15 +27,22 @@ from ruleproof.declarations.deferred import (
 )
 from ruleproof.declarations.sources import Place, modules_in
 from ruleproof.language.constants import RESOLVER
+from ruleproof.language.machines import Machine
 from ruleproof.project.constancy.objects import Owner, Role
 from ruleproof.project.constancy.program import program_around
 from ruleproof.project.generic import marks
+from ruleproof.project.generic.likeness import difference
 from ruleproof.project.generic.outlines import MACHINES, Outline
 from ruleproof.project.generic.settling import Surroundings
 from ruleproof.project.loading.loader import Spec
 from ruleproof.project.looseness import has_picked
 from ruleproof.runtime import instrumentation
 from ruleproof.runtime.failures import short_place
+
+_Site = tuple[str, int, int]
+"""The file, line and column of a statement."""
+_LOOKING_AROUND = ("dir", "globals", "locals", "vars")
+"""Without an argument, these would just miss the names that are not bound."""
 
 
 class NotGeneric(BaseException):
@@ -63,35 +70,61 @@ class Deferred:
 class Blueprint:
     """A machine whose statement is deferred."""
 
+    machine: Machine[Any]
+    """It has the arguments that are the same at every value, and an `Expression` as its initial state."""
     initial: Expression
-    parts: dict[str, Any]
-    """Its other arguments, as far as they are the same at every value."""
     place: Place
 
 
 class _Module(ModuleType):
-    def __getattr__(self, name: str) -> NoReturn:
-        if name in definitions_in(vars(self)):
+    def __getattribute__(self, name: str) -> Any:
+        if name in definitions_in(super().__getattribute__("__dict__")):
             raise ReadOfDeferred(name)
-        raise AttributeError(f"module {vars(self).get('__name__')!r} has no attribute {name!r}")
+        return super().__getattribute__(name)
+
+    def __dir__(self) -> Iterable[str]:
+        for name in definitions_in(vars(self)):
+            raise ReadOfDeferred(name)
+        return super().__dir__()
+
+
+def generic_copy(witness: Spec, free: Collection[str], modules: Sequence[str]) -> GenericSpec:
+    """A copy with the claim's own module, which is the first, and its peers. Raises `NotGeneric`.
+
+    A statement may change something before it asks for a free constant. So the copy is made again, until
+    CPython starts no statement that it cannot finish.
+    """
+    ordinary = Spec(witness.root, witness.overrides, witness.checking)
+    for name in modules:
+        ordinary.module(name)
+    skipped: set[_Site] = set()
+    while (spec := GenericSpec(witness, free, skipped)).load(modules):
+        skipped = skipped | spec.aborted
+    spec.require_faithful(ordinary)
+    return spec
 
 
 class GenericSpec(Spec):
-    def __init__(self, witness: Spec, free: Collection[str]) -> None:
+    def __init__(self, witness: Spec, free: Collection[str], skipped: Collection[_Site]) -> None:
         """The witness is an ordinary copy, at values that the spec accepts."""
         super().__init__(witness.root, witness.overrides, witness.checking)
         self.witness, self.free = witness, free
+        self.skipped, self.aborted = skipped, set[_Site]()
+        """The statements that are known to need a free constant, and those that have turned out to."""
         self.deferred: list[Deferred] = []
         self.blueprints: dict[tuple[str, str], Blueprint] = {}
         self.is_importing = self.is_required = True
         """Whether the claim's own module cannot be imported without the one that is running."""
 
-    def load(self, name: str, peers: Iterable[str]) -> ModuleType:
-        """Raises `NotGeneric`."""
-        module, self.is_required = self.module(name), False
-        for peer in peers:
-            self.module(peer)
+    def load(self, modules: Sequence[str]) -> bool:
+        """Tell whether some statement was aborted."""
+        for name in modules:
+            self.module(name)
+            self.is_required = False
         self.is_importing = False
+        return bool(self.aborted)
+
+    def require_faithful(self, ordinary: Spec) -> None:
         if has_picked(self):
             raise NotGeneric("`choose` runs when the module is imported")
         for each in self.deferred:
@@ -99,7 +132,12 @@ class GenericSpec(Spec):
                 raise NotGeneric(f"{changed} changes after this statement has read it", each.place)
         for namespace in map(vars, modules_in(self.package)):
             _require_out_of_sight(namespace)
-        return module
+            for name in _LOOKING_AROUND:
+                if isinstance(own := namespace.get("__builtins__"), Builtins):
+                    own[name] = vars(builtins)[name]
+            other = sys.modules.get(namespace["__name__"].replace(self.package, ordinary.package, 1))
+            if differing := difference(namespace, vars(other) if other else {}):
+                raise NotGeneric(f"{differing} depends on how the spec is imported")
 
     def _resolve_constant(self, module: str, name: str, default: object) -> object:
         if name in self.free:
@@ -145,10 +183,18 @@ class _Import:
         self._flags, self._marks = 0, list[ast.Call]()
         self._builtins: Builtins = namespace["__builtins__"]
         self._builtins[marks.HOOK] = lambda at: marks.mark_from(self._marks[at], self._value, self._bound)
+        self._builtins.update({each: partial(self._look_around, each) for each in _LOOKING_AROUND})
         self._home = eval(compile("lambda: None", file, "eval"), namespace)
+
+    def _look_around(self, function: str, *arguments: Any) -> Any:
+        """It has a frame of its own, so it could not answer for its caller even if nothing were deferred."""
+        if not arguments:
+            raise ReadOfDeferred(f"{function}()")
+        return vars(builtins)[function](*arguments)
 
     def run(self, statement: ast.stmt) -> None:
         spec, before, place = self._spec, dict(self._namespace), Place(self._file, statement.lineno)
+        site = self._file, statement.lineno, statement.col_offset
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
             self._flags |= getattr(__future__, statement.names[0].name).compiler_flag
         tree = ast.Module([marks.with_hooks(copy.deepcopy(statement), self._marks)], [])
@@ -157,7 +203,8 @@ class _Import:
         was_required = spec.is_required
         spec.is_required &= isinstance(statement, ast.Import | ast.ImportFrom)
         try:
-            is_done = unless_deferred(partial(eval, code, self._namespace), lambda read: read) is None
+            action = partial(eval, code, self._namespace)
+            is_done = site not in spec.skipped and unless_deferred(action, lambda read: read) is None
         finally:
             spec.is_required = was_required
         is_import = isinstance(statement, ast.ImportFrom) and self._share(statement, is_done, place)
@@ -165,6 +212,7 @@ class _Import:
             for name in self._namespace.keys() - before.keys():
                 del self._namespace[name]
             self._namespace.update(before)
+            spec.aborted.update({site}.difference(spec.skipped))
             self._defer(statement, place)
         elif not is_import and any(map(_imports_all, ast.walk(statement))):
             raise NotGeneric("`import *` is followed only where it is a statement of its own", place)
@@ -206,16 +254,28 @@ class _Import:
             self._define(name, each, place)
             if name in outline.declared:
                 each.why_unknown = "it is made with a value that depends on a free constant"
-        self._queue(outline.body, place, {n: each for n, each in found.items() if n not in outline.declared})
+        defined = {name: each for name, each in found.items() if name not in outline.declared}
+        self._queue(outline.body, place, defined, ends_the_import=self._spec.is_required)
+        self._queue(outline.annotations, place, {})
         match statement:
             case ast.Assign([ast.Name(name)], ast.Call(callee, [], keywords)) | ast.AnnAssign(
                 ast.Name(name), _, ast.Call(callee, [], keywords)
             ) if outline.callee(callee) in MACHINES and all(each.arg for each in keywords):
                 self._plan_machine(name, {str(each.arg): each.value for each in keywords}, place)
 
-    def _queue(self, body: list[ast.stmt], place: Place, definitions: dict[str, Definition]) -> None:
-        surroundings, spec = Surroundings(body, self._namespace), self._spec
-        spec.deferred.append(Deferred(body, place, self._home, definitions, spec.is_required, surroundings))
+    def _queue(
+        self,
+        body: list[ast.stmt],
+        place: Place,
+        defined: dict[str, Definition],
+        *,
+        ends_the_import: bool = False,
+    ) -> None:
+        """Python may never evaluate an annotation, so an error in one does not end the import."""
+        queued = self._spec.deferred
+        if body:
+            surroundings = Surroundings(body, self._namespace, queued[-1].surroundings if queued else None)
+            queued.append(Deferred(body, place, self._home, defined, ends_the_import, surroundings))
 
     def _bound(self, node: ast.expr) -> Expression:
         """A quoted annotation may be read after the import, when its place no longer matters."""
@@ -229,7 +289,10 @@ class _Import:
         for key in given.keys() & {"operations", "invariants", "properties", "measure"}:
             parts |= unless_deferred(lambda: {key: self._value(given[key])}, lambda _: {})  # noqa: B023
         if given.keys() & {"operations", "invariants"} <= parts.keys():
-            self._spec.blueprints[self._name, name] = Blueprint(self._bound(given["initial"]), parts, place)
+            initial = self._bound(given["initial"])
+            self._spec.blueprints[self._name, name] = Blueprint(
+                Machine(initial=initial, **parts), initial, place
+            )
 
 
 def _imports_all(node: ast.AST) -> bool:

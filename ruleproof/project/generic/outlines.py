@@ -45,8 +45,10 @@ class Outline:
         self._bound = _names_bound_in(statement)
         self.declared: set[str] = set()
         """The names that get no value."""
+        self.annotations: list[ast.stmt] = []
+        """The calls in its annotations."""
         self.body = self._statements([copy.deepcopy(statement)])
-        for node in (node for each in self.body for node in ast.walk(each)):
+        for node in (node for each in (*self.body, *self.annotations) for node in ast.walk(each)):
             if isinstance(node, ast.Call) and self.callee(node.func) is constant:
                 node.func = ast.copy_location(ast.Name(CONSTANT, ast.Load()), node.func)
 
@@ -64,6 +66,8 @@ class Outline:
         return any(found is each for each in known)
 
     def _statements(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        for each in body:
+            self.annotations += (ast.copy_location(ast.Expr(x), each) for x in self._in_annotations(each))
         return [ast.copy_location(new, each) for each in body for new in self._statement(each)]
 
     def _statement(self, node: ast.stmt) -> Iterator[ast.stmt]:
@@ -74,7 +78,7 @@ class Outline:
                 ast.Name(name), _, ast.Call() as call
             ) if self._is_among(call, _DECLARING):
                 self.declared.add(name)
-                yield from map(ast.Expr, [*self._arguments(call), *self._in_annotations(node)])
+                yield from map(ast.Expr, self._arguments(call))
             case ast.FunctionDef() | ast.AsyncFunctionDef() if all(
                 self._is_among(each, _DECORATORS) for each in node.decorator_list
             ):
@@ -82,9 +86,7 @@ class Outline:
                 given = [part for each in node.decorator_list for part in self._arguments(each)]
                 defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
                 given += [part for each in defaults for part in self._parts(each)]
-                yield from map(ast.Expr, [*given, *self._in_annotations(node)])
-            case ast.AnnAssign():
-                yield from [node, *map(ast.Expr, self._in_annotations(node))]
+                yield from map(ast.Expr, given)
             case _:
                 yield node
 

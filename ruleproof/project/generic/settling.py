@@ -4,27 +4,36 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Iterable, Mapping
+from abc import ABCMeta
+from collections.abc import Container, Iterable, Mapping
 from enum import Enum
 from types import FunctionType
 from typing import Any
 
+from ruleproof.declarations.deferred import definitions_in
 from ruleproof.declarations.sources import definition_of
 from ruleproof.project.constancy.objects import SCALARS
 from ruleproof.project.mentions import mentions_in
 from ruleproof.project.references import Link, Reference, looked_up, references
 
 _READ = (Link.GLOBAL, Link.LOCAL, Link.MEMBER, Link.CONTRACT, Link.PART)
+_COLLECTIONS = (dict, frozenset, list, set, tuple)
 
 
 class Surroundings:
-    """All that some statements can reach at this moment."""
+    """All that some statements can reach at this moment.
 
-    def __init__(self, body: list[ast.stmt], namespace: Mapping[str, Any]) -> None:
+    A deferred value may hold whatever an `earlier` statement could reach, so that counts too.
+    """
+
+    def __init__(
+        self, body: list[ast.stmt], namespace: Mapping[str, Any], earlier: Surroundings | None
+    ) -> None:
         self._namespace, self._mentions = namespace, mentions_in(body)
         self._first = self._roots()
         self._held: dict[int, tuple[object, list[Reference]]] = {}
         pending = [each.value for each in self._first]
+        pending += (each for each, _ in earlier._held.values()) if earlier else ()
         for value in pending:
             if type(value) not in SCALARS and id(value) not in self._held:
                 self._held[id(value)] = value, _inside(value)
@@ -32,10 +41,27 @@ class Surroundings:
                 pending += value.__members__.values() if _is_an_enum(value) else ()
         functions = (each for each, _ in self._held.values() if isinstance(each, FunctionType))
         texts = [*body, *filter(None, map(definition_of, functions))]
-        self._catches = any(isinstance(each, ast.Try | ast.With) for text in texts for each in ast.walk(text))
+        self.catches = any(isinstance(each, ast.Try | ast.With) for text in texts for each in ast.walk(text))
+        """Whether an exception may be caught."""
+        self._kin = self._virtual_subclasses()
+
+    def _virtual_subclasses(self) -> list[bool]:
+        """`register` changes these, and leaves no trace in either class."""
+        held = [each for each, _ in self._held.values()]
+        classes = list(dict.fromkeys([*SCALARS, *_COLLECTIONS, *(x for x in held if isinstance(x, type))]))
+        abstract = (each for each in classes if type(each) is ABCMeta)
+        return [issubclass(each, base) for base in abstract for each in classes]
 
     def _roots(self) -> list[Reference]:
         return _read(looked_up(self._namespace, self._mentions, self._mentions))
+
+    def reads_only(self, allowed: Container[object]) -> bool:
+        """Whether each global that it names is a number or a text, or a built-in among those allowed."""
+        defined = definitions_in(self._namespace)
+        found = (
+            self._namespace.get(x, vars(builtins).get(x)) for x in self._mentions.names if x not in defined
+        )
+        return all(type(each) in SCALARS or (callable(each) and each in allowed) for each in found)
 
     def change(self) -> str | None:
         """Name something that has changed since."""
@@ -44,12 +70,12 @@ class Surroundings:
         for was, later, owner in now:
             if (name := self._difference(was, later)) is not None:
                 return name or owner or "a collection"
-        return None
+        return None if self._virtual_subclasses() == self._kin else "an abstract class"
 
     def _difference(self, was: list[Reference], now: list[Reference]) -> str | None:
         """A function may name a later global. To read that too early fails, unless the error is caught."""
         known = {each.name for each in was} | vars(builtins).keys()
-        now = [each for each in now if each.link is not Link.GLOBAL or each.name in known or self._catches]
+        now = [each for each in now if each.link is not Link.GLOBAL or each.name in known or self.catches]
         for old, new in zip(was, now, strict=False):
             if old[:2] != new[:2] or old.value is not new.value:
                 return new.name

@@ -40,7 +40,8 @@ def coerced(name: str, given: object, default: object) -> object:
                 return kind(str(given))  # type: ignore[call-arg]
         except ValueError:
             pass
-    raise RuleproofError(f"the constant {name} must be {wanted}, not {given!r}")
+    hint = "; only verify, prove, check and test take `any`" * (kind is int and given == "any")
+    raise RuleproofError(f"the constant {name} must be {wanted}, not {given!r}{hint}")
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:

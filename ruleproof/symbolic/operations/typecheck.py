@@ -83,6 +83,8 @@ def _unreadable_part(expected: Type) -> Type | None:
 
 
 def fits(ev: Evaluator, value: Value, expected: Type) -> Term:
+    if not ev.contracts.checks_types:
+        return TRUE
     if (part := _unreadable_part(expected)) is not None:
         if isinstance(part, Unchecked):
             raise Refusal(f"the type {part} has bounds that cannot be checked; state them in a contract")

@@ -29,7 +29,7 @@ from ruleproof.symbolic.operations.lookahead import without_effects
 from ruleproof.symbolic.operations.yielded import Yielded, is_lazy
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import Union, collapsed, options_of
+from ruleproof.symbolic.state.unions import Union, collapsed, first_of, options_of
 from ruleproof.symbolic.state.values import UNORDERED, ZERO, Ref, Refusal, Value, serials
 from ruleproof.symbolic.values.sequences import Seq
 from ruleproof.symbolic.values.unbounded import sorts, tables
@@ -127,13 +127,20 @@ def listed(ev: Evaluator, found: Gathered, cls: type) -> Array:
         parts = list(group)
         if not outermost:
             arrays.append(as_array(ev, Seq.guarded(cls, [(each.items.guard, each.item) for each in parts])))
-        elif len(parts) > 1:
-            raise Refusal(
-                "a comprehension of any length is modelled with one item for each of the first loop's"
-            )
         else:
-            arrays.append(_in_turn(ev, parts[0], cls))
+            arrays.append(_in_turn(ev, parts[0] if len(parts) == 1 else _interleaved(parts), cls))
     return reduce(joined, arrays)
+
+
+def _interleaved(parts: Sequence[Part]) -> Part:
+    """Several items in each round of the same loops, as one more loop inside those."""
+    binders, inner = parts[0].items.binders, Window.between(ZERO, logic.integer(len(parts)))
+    if any(each.items.binders != binders for each in parts) or not parts[0].items.is_ordered:
+        raise Refusal("a comprehension of any length is modelled only if its loops of fixed length come last")
+    turns = [logic.equal(inner.variable, logic.integer(at)) for at in range(len(parts))]
+    guard = logic.any_of(logic.both(turn, each.items.guard) for turn, each in zip(turns, parts, strict=True))
+    item = first_of([(turn, each.item) for turn, each in zip(turns, parts, strict=True)])
+    return Part(Selection((*binders, inner), guard), item)
 
 
 def _in_turn(ev: Evaluator, part: Part, cls: type) -> Array:
