@@ -48,7 +48,7 @@ class Surroundings:
     def _virtual_subclasses(self) -> list[bool]:
         """`register` changes these, and leaves no trace in either class."""
         held = [each for each, _ in self._held.values()]
-        classes = list(dict.fromkeys([*SCALARS, *_COLLECTIONS, *(x for x in held if isinstance(x, type))]))
+        classes = [each for each in (*SCALARS, *_COLLECTIONS, *held) if isinstance(each, type)]
         abstract = (each for each in classes if type(each) is ABCMeta)
         return [issubclass(each, base) for base in abstract for each in classes]
 
