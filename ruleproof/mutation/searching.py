@@ -75,6 +75,8 @@ class Target:
     original: FunctionClaim
     claim: FunctionClaim
     plays: Sequence[Play]
+    packages: tuple[str, str]
+    """Those of the original and of the mutant."""
     seconds: float = 0.0
     runs: int = 0
     false_alarms: int = 0
@@ -128,11 +130,9 @@ class _Found(BaseException):
 
 
 class Search:
-    def __init__(
-        self, targets: Sequence[Target], packages: tuple[str, str], is_blind: bool, seed: str
-    ) -> None:
-        """`packages` are the original's and the mutant's. It `is_blind` if the import has run the change."""
-        self._targets, self._packages, self._is_blind = targets, packages, is_blind
+    def __init__(self, targets: Sequence[Target], is_blind: bool, seed: str) -> None:
+        """It `is_blind` if the import has run the change, so that the probe tells nothing."""
+        self._targets, self._is_blind = targets, is_blind
         self._chance = Random(seed)
         self._variations = Variations(self._chance, examples_of, {})
         self._result, self._allowance = Searched(), Allowance(0)
@@ -211,7 +211,7 @@ class Search:
             scene = hint.scene if hint else random_scene(target.plays, chance)
             row = self._drawn(target, scene, is_exact=hint is not None)
         with monitor.unchecked():
-            new = _moved(row, target.claim, self._packages[1])
+            new = _moved(row, target.claim, target.packages[1])
         self._current, self._is_valid = (target, row), cache(partial(_is_nearly_valid, target.claim, new))
         if (progress := self._tried(target, new, is_own=is_own)) is None:
             return
@@ -298,12 +298,12 @@ class Search:
         chance, shared = self._chance, scene_of(row)
         for name in (name for name, each in source.original.parameters.items() if each.is_scalar):
             with monitor.unchecked():
-                gained = moved(filter(partial(_fits, source.claim, name), new), self._packages[0])
+                gained = moved(filter(partial(_fits, source.claim, name), new), source.packages[0])
             values = [*gained, *filter(partial(_fits, source.original, name), old)]
             source.suggested.append((row | self._redrawn(source, scene, [name]), scene))
             for value in chance.sample(values, min(len(values), _MOST_SUGGESTED)):
                 source.suggested.append((row | {name: value}, scene))
-        other = chance.choice(self._targets)
+        other = chance.choice([each for each in self._targets if each.packages == source.packages])
         if other is not source and not other.suggested:
             given = self._picked(other.original.parameters, shared, is_exact=True)
             lacking = [name for name in other.claim.parameters if name not in given]

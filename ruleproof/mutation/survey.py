@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ruleproof.declarations.sources import Place, source_of
 from ruleproof.driver.planning import Job, jobs_for, plan
-from ruleproof.driver.tasks import Command, Options
+from ruleproof.driver.tasks import Address, Command, Options
 from ruleproof.graphs import reachable
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.machines import Machine
@@ -214,11 +214,23 @@ def _subjects(target: Target, constants: Mapping[str, object]) -> list[tuple[str
 
 def _configs(jobs: Sequence[Job]) -> list[Configuration]:
     addresses = [job.tasks[0].address for job in jobs]
-    keys = [(each.root, tuple(sorted(each.overrides.items()))) for each in addresses]
+    keys = [
+        (each.root, () if _has_defaults(each) else tuple(sorted(each.overrides.items())))
+        for each in addresses
+    ]
     modules: dict[object, dict[str, None]] = defaultdict(dict)
     for key, address in zip(keys, addresses, strict=True):
         modules[key] |= {name.module: None for name in (address.claim, *address.machines)}
     return [Configuration(*key, tuple(modules[key])) for key in keys]
+
+
+def _has_defaults(address: Address) -> bool:
+    """Whether it sets its constants to their defaults, so that one copy of the project will do."""
+    try:
+        defaults = open_spec(address.root, {}).constants(address.claim.module)
+    except RuleproofError:
+        return False
+    return address.overrides.keys() <= defaults.keys() and repr(defaults) == repr(address.constants)
 
 
 def _reached(survey: Survey) -> tuple[dict[Place, tuple[int, ...]], dict[Place, bool], set[Place]]:
@@ -231,7 +243,7 @@ def _reached(survey: Survey) -> tuple[dict[Place, tuple[int, ...]], dict[Place, 
     code: dict[Place, bool] = {}
     shown: set[Place] = set()
     for at, (job, config) in enumerate(zip(survey.jobs, survey.configs, strict=True)):
-        reach, claim = reaches[config], job.tasks[0].address.open()
+        reach, claim = reaches[config], replace(job.tasks[0].address, overrides=dict(config.overrides)).open()
         calls, contracts = reach.roots(claim)
         homes = set(_homes(reach.closure(calls | contracts)))
         for home in homes:

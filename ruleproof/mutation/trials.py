@@ -12,7 +12,7 @@ import gc
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -27,7 +27,7 @@ from ruleproof.mutation.examples import CALL_SECONDS, CHECKED_SECONDS, Arguments
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Configuration, original_text
 from ruleproof.mutation.preloading import WatchedSpec, prepared, read_types
-from ruleproof.mutation.scenes import Scene, plays_for, plays_of, scene_of
+from ruleproof.mutation.scenes import Play, Scene, plays_for, plays_of, scene_of
 from ruleproof.mutation.searching import Hinted, Lead, Patience, Search, Target, read_fields
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.mutation.walking import failure_in_play
@@ -94,14 +94,14 @@ def tried(
 ) -> Trial:
     """Try the hints, and then search. With no time for a search, the hints are checked in full."""
     configs, whole = list(dict.fromkeys(each.config for each in claims)), Trial()
-    for config in configs:
-        own = [each for each in claims if each.config == config]
-        run = _Run(mutant, config, own, patience.times(len(own) / len(claims)), seed)
+    scenes = [Hinted(each.claim.job, _scene(each), is_own=not patience.most) for each in hints]
+    # Where each set of constants takes an import of its own, a failure with the first spares the others.
+    for group in ([each] for each in configs) if runs_at_import else [configs]:
+        own = [each for each in claims if each.config in group]
+        run = _Run(mutant, own, patience.times(len(own) / len(claims)), seed)
         mutant.applied_to(original_text(mutant))  # This raises if the file was edited meanwhile.
-        alike = (each for each in hints if _is_alike(each.claim.config, config))
-        scenes = [Hinted(each.claim.job, _scene(each), is_own=not patience.most) for each in alike]
-        spec = prepared(config, mutant, runs_at_import=runs_at_import) if _CAN_FORK else _unloaded(config)
-        trial = _forked(partial(run.trial, spec, scenes))
+        copy_of = partial(prepared, mutant=mutant, runs_at_import=runs_at_import) if _CAN_FORK else _unloaded
+        trial = _forked(partial(run.trial, {each: copy_of(each) for each in group}, scenes))
         if trial.error is not None:
             return trial
         whole = Trial(
@@ -112,10 +112,6 @@ def tried(
 
 def _unloaded(config: Configuration) -> WatchedSpec:
     return WatchedSpec(config.root, dict(config.overrides))
-
-
-def _is_alike(a: Configuration, b: Configuration) -> bool:
-    return (a.root, a.overrides) == (b.root, b.overrides)
 
 
 @cache
@@ -132,28 +128,26 @@ def passes_without_it(claimed: Claimed, arguments: Arguments) -> bool:
 
 
 class _Run:
-    """One trial at one set of constants. Making it plays the machines, which the worker then remembers."""
+    """One trial. Making it plays the machines and reads the types, which the worker then remembers."""
 
-    def __init__(
-        self, mutant: Mutant, config: Configuration, claims: Sequence[Claimed], patience: Patience, seed: int
-    ) -> None:
-        self._mutant, self._config, self._patience, self._seed = mutant, config, patience, seed
+    def __init__(self, mutant: Mutant, claims: Sequence[Claimed], patience: Patience, seed: int) -> None:
+        self._mutant, self._patience, self._seed = mutant, patience, seed
         self._originals = {each: each.original() for each in claims}
-        self._plays = {
-            claimed: plays_of(each, seed) if isinstance(each, MachineClaim) else plays_for(config, each, seed)
-            for claimed, each in self._originals.items()
-            if isinstance(each, MachineClaim) or not (each.why_untyped or each.is_variadic)
-        }
-        read_types(config.original())
-        for each in self._plays:
-            if isinstance(claim := self._originals[each], FunctionClaim):
+        self._plays: dict[Claimed, list[Play]] = {}
+        for claimed, claim in self._originals.items():
+            read_types(claimed.config.original())
+            if isinstance(claim, MachineClaim):
+                self._plays[claimed] = plays_of(claim, seed)
+            elif not (claim.why_untyped or claim.is_variadic):
+                self._plays[claimed] = plays_for(claimed.config, claim, seed)
                 read_fields(claim)
 
-    def trial(self, spec: WatchedSpec, hints: Sequence[Hinted]) -> Trial:
-        spec, mutated = spec.with_mutant(self._mutant), dict[Claimed, Claim | None]()
-        PROBE.progress, PROBE.compares = Progress.NONE, False
+    def trial(self, copies: Mapping[Configuration, WatchedSpec], hints: Sequence[Hinted]) -> Trial:
+        specs = {config: each.with_mutant(self._mutant) for config, each in copies.items()}
+        packages = {config: (config.original().package, each.package) for config, each in specs.items()}
+        PROBE.progress, PROBE.compares, mutated = Progress.NONE, False, dict[Claimed, Claim | None]()
         for claimed in self._originals:
-            module = claimed.name.module
+            spec, module = specs[claimed.config], claimed.name.module
             try:
                 claims = claims_of(within(_IMPORT_SECONDS, partial(spec.module, module)))
             except RuleproofError as error:
@@ -163,11 +157,11 @@ class _Run:
             mutated[claimed] = claims.get(claimed.name.name)
         pairs = [(each, self._originals[each], mutated[each]) for each in self._plays]
         targets = [
-            Target(claimed.job, old, new, self._plays[claimed])
+            Target(claimed.job, old, new, self._plays[claimed], packages[claimed.config])
             for claimed, old, new in pairs
             if isinstance(old, FunctionClaim) and isinstance(new, FunctionClaim)
         ]
-        trial = self._searched(spec, targets, hints) if targets else Trial()
+        trial = self._searched(targets, hints) if targets else Trial()
         if targets and self._patience.least < _SECONDS_FOR_WALKS:
             return trial
         end = time.process_time() + self._patience.least * (_FOR_WALKS if targets else 1)
@@ -181,10 +175,9 @@ class _Run:
                         break
         return trial
 
-    def _searched(self, spec: Spec, targets: Sequence[Target], hints: Sequence[Hinted]) -> Trial:
+    def _searched(self, targets: Sequence[Target], hints: Sequence[Hinted]) -> Trial:
         is_blind = self._mutant.is_in_a_table or PROBE.progress > Progress.NONE
-        packages = self._config.original().package, spec.package
-        search = Search(targets, packages, is_blind, f"{self._seed} {self._patience} {self._mutant.edit}")
+        search = Search(targets, is_blind, f"{self._seed} {self._patience} {self._mutant.edit}")
         searched = _forked(partial(search.run, hints, self._patience))
         trial, by_job = Trial(leads=searched.leads, runs=searched.runs), {each.job: each for each in targets}
         failures = [(*searched.failure, CHECKED_SECONDS)] if searched.failure else []
@@ -200,8 +193,8 @@ class _Run:
 
     def _afresh(self, job: int) -> Iterator[FunctionClaim]:
         """Without forks the search has run on the copy itself, so the replay needs another."""
-        name = next(each.name for each in self._originals if each.job == job)
-        claim = claims_of(_unloaded(self._config).with_mutant(self._mutant).module(name.module))[name.name]
+        _, config, name = next(each for each in self._originals if each.job == job)
+        claim = claims_of(_unloaded(config).with_mutant(self._mutant).module(name.module))[name.name]
         if isinstance(claim, FunctionClaim):
             yield claim
 
