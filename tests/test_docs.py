@@ -47,7 +47,7 @@ def test_each_path_in_the_maintainers_pages_exists(page):
 
 SPECS = [
     each
-    for page in ("specs", "searching", "temporal", "any-size", "collections")
+    for page in ("specs", "searching", "temporal", "any-size", "collections", "lemmas")
     for each in blocks(f"docs/{page}.md", "python")
 ]
 

@@ -114,6 +114,8 @@ class Cache:
             self.tools,
             task.command,
             task.is_stateful,
+            task.lemmas,
+            task.is_lemma,
             options,
             rows,
             [each.meaning for each in parts],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ruleproof.driver.cache import Cache
 from ruleproof.driver.free_constants import parted
+from ruleproof.driver.lemmas import with_lemmas
 from ruleproof.driver.planning import Job, NothingToCheck, plan
 from ruleproof.driver.tasks import Command, Options
 from ruleproof.driver.workers.isolation import IMPORT_TIMEOUT, LostImport, Skipped, isolated
@@ -39,9 +40,18 @@ def plan_in_isolation(
     cache: Cache | None,
     import_timeout: float = IMPORT_TIMEOUT,
     progress: Progress = lambda subject: None,
+    *,
+    shares_lemmas: bool = False,
 ) -> Plan:
-    """Works like `plan`, and gives the jobs their keys in the cache."""
-    planner = partial(plan, command=command, options=options, workers=workers)
+    """Works like `plan`, and gives the jobs their keys in the cache.
+
+    Jobs that share lemmas must be decided together and in their order.
+    """
+
+    def planner(targets: Sequence[Target], constants: Mapping[str, object]) -> list[Job]:
+        jobs = plan(targets, command, constants, options, workers)
+        return with_lemmas(jobs, options, workers) if shares_lemmas else jobs
+
     lost: dict[Path, LostImport] = {}
     while True:
         try:

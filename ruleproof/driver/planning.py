@@ -62,6 +62,9 @@ class Job:
     is_slow: bool = False
     is_left_out: bool = False
     """The job is slow, and was not asked for."""
+    has_lemmas: bool = False
+    is_hidden: bool = False
+    """It proves a lemma for another job, and has no row of its own."""
 
     def answer_from(self, parts: Sequence[Answer | str]) -> Answer:
         """Combines the answers of the tasks. A string says why a task has none.
@@ -279,7 +282,8 @@ def jobs_for(
             if is_slow or (is_proof and claim.effort.split):
                 task = replace(task, options=options.for_long_proof(is_slow))
             tasks = tuple(replace(task, share=(at, count)) for at in range(count))
-            yield Job(tasks, (blank(),), settings, is_slow, is_left_out=is_slow and not options.is_full)
+            is_left_out, has_lemmas = is_slow and not options.is_full, is_proof and claim.using is not None
+            yield Job(tasks, (blank(),), settings, is_slow, is_left_out, has_lemmas)
         return
     must_fail = claim.meant_to_fail or fault is not None
     goals = goals_for(claim, command) or claim.goals[1:2] * must_fail

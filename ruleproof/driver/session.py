@@ -14,6 +14,7 @@ from ruleproof.driver.counterexamples.saving import CounterexampleSaver
 from ruleproof.driver.execution import Answers, TaskPool, Tick
 from ruleproof.driver.isolated_planning import plan_in_isolation
 from ruleproof.driver.judging import Judged, Standing, judge
+from ruleproof.driver.lemmas import Settlement
 from ruleproof.driver.planning import Job
 from ruleproof.driver.source_map import SourceMap, source_maps
 from ruleproof.driver.tasks import Answer, BadInput, Command, Options, Task
@@ -78,7 +79,9 @@ class Session:
             self._source_maps = source_maps(resolved, constants)
             with self._pool() as pool:
                 request = resolved, self.command, constants, self.options, pool.shares
-                planned, lost = plan_in_isolation(*request, self.cache, self.import_timeout, self._planning)
+                planned, lost = plan_in_isolation(
+                    *request, self.cache, self.import_timeout, self._planning, shares_lemmas=True
+                )
                 if lost:
                     self.report.results += [Judged(row, Standing.SHORT) for row in lost]
                     self.listener.decided(list(self.report.results), ())
@@ -86,7 +89,9 @@ class Session:
                 self.decide([job for job in planned if not job.is_left_out], pool.run)
             if self.baselines is not None:
                 # Other constants may give other claims, so a claim that is missing then is not gone.
-                self.baselines.note_plan(() if constants else resolved, planned, lost)
+                self.baselines.note_plan(
+                    () if constants else resolved, [job for job in planned if not job.is_hidden], lost
+                )
                 self.report.baselines = self.baselines.finish()
             if self.cache is not None:
                 self.cache.prune()
@@ -116,13 +121,14 @@ class Session:
         parts: list[dict[int, Answer | str]] = [{} for _ in jobs]
         unsaved: list[tuple[Job, Answer]] = []
         published = done = 0
+        settlement = Settlement()
         saved_at = time.monotonic()
 
         def publish_ready() -> None:
             nonlocal published
             while published < len(jobs) and (answer := answers[published]) is not None:
                 published += 1
-                self._publish(jobs[published - 1], answer)
+                self._publish(jobs[published - 1], settlement.settled(jobs[published - 1], answer))
 
         def save() -> None:
             nonlocal saved_at
@@ -154,12 +160,15 @@ class Session:
             for at in range(published, len(jobs)):
                 missing = [INTERRUPTED] * (len(jobs[at].tasks) - len(parts[at]))
                 answer = answers[at] or jobs[at].answer_from([*parts[at].values(), *missing])
+                answer = settlement.settled(jobs[at], answer)
                 self._publish(jobs[at], answer, is_shown=bool(answers[at] or parts[at]))
             raise
         finally:
             save()
 
     def _publish(self, job: Job, answer: Answer, *, is_shown: bool = True) -> None:
+        if job.is_hidden:
+            return
         address = job.tasks[0].address
         vdm = self._source_maps.get((address.root, address.claim.module))
         rows = [

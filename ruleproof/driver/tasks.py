@@ -158,6 +158,9 @@ class Task:
     """The values of all the constants that the claim sees, as text. Tasks are batched by them."""
     fallbacks: tuple[Address, ...] = ()
     """Further constants at which a fault is tried, until it is refuted."""
+    lemmas: tuple[Name, ...] = ()
+    """Other tasks prove these, and the answer holds only if they succeed. `driver/lemmas.py` sees to that."""
+    is_lemma: bool = False
 
     @property
     def addresses(self) -> tuple[Address, ...]:

@@ -12,6 +12,7 @@ from ruleproof.language.errors import RuleproofError
 F = TypeVar("F", bound=Callable[..., object])
 Sizes = Mapping[str, object] | Sequence[Mapping[str, object]]
 Split = str | Callable[..., object]
+Examples = Callable[[], Iterable[Mapping[str, object]]]
 
 THEOREM = "__ruleproof_theorem__"
 EFFORT = "__ruleproof_effort__"
@@ -21,6 +22,9 @@ FAULT = "__ruleproof_fault__"
 @dataclass(frozen=True)
 class Theorem:
     refuted: bool
+    using: Callable[..., object] | None = None
+    opaque: tuple[Callable[..., object], ...] = ()
+    examples: Examples | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,14 @@ def sizes_from(at: Sizes) -> tuple[Mapping[str, object], ...]:
 def theorem(function: F, /) -> F: ...
 @overload
 def theorem(
-    *, at: Sizes = (), split: Split | Sequence[Split] = (), refuted: bool = False, slow: bool = False
+    *,
+    at: Sizes = (),
+    split: Split | Sequence[Split] = (),
+    refuted: bool = False,
+    slow: bool = False,
+    using: Callable[..., object] | None = None,
+    opaque: Sequence[Callable[..., object]] = (),
+    examples: Examples | None = None,
 ) -> Callable[[F], F]: ...
 def theorem(
     function: F | None = None,
@@ -60,6 +71,9 @@ def theorem(
     split: Split | Sequence[Split] = (),
     refuted: bool = False,
     slow: bool = False,
+    using: Callable[..., object] | None = None,
+    opaque: Sequence[Callable[..., object]] = (),
+    examples: Examples | None = None,
 ) -> F | Callable[[F], F]:
     """Claim that a `bool` function is true for all its parameters that meet its preconditions.
 
@@ -67,8 +81,18 @@ def theorem(
     or gives functions of them (`lambda board: king(board)`): each of their values is proved as a
     case of its own. `refuted=True` marks a theorem that is meant to be false, and `slow=True` one that
     is checked only with `--full`, or where it is named.
+
+    `using` is a function of parameters that calls other theorems, which the proof then takes as
+    lemmas. Of the functions in `opaque`, it knows only what those say. `examples` gives arguments
+    by name, which are run where the lemmas do not prove the theorem.
     """
-    details = Theorem(refuted)
+    if not all(each is None or callable(each) for each in (using, examples)):
+        raise RuleproofError("using= and examples= each take a function, as in using=lambda x: lemma(x)")
+    if not isinstance(opaque, list | tuple) or not all(map(inspect.isfunction, opaque)):
+        raise RuleproofError("opaque= takes a list of functions")
+    if using is None and (opaque or examples):
+        raise RuleproofError("opaque= and examples= need using=, which cites the lemmas")
+    details = Theorem(refuted, using, tuple(opaque), examples)
     with_effort: Callable[[F], F] = contract(at=at, split=split, slow=slow)
 
     def mark(statement: F) -> F:

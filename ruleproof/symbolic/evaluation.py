@@ -21,6 +21,7 @@ from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limiter, Limits
+from ruleproof.symbolic.state.opacity import Opacity
 from ruleproof.symbolic.state.outlining import Outliner
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.summaries import Summaries, Summary
@@ -47,6 +48,7 @@ class Evaluation(Evaluator):
         keeps_stores: bool = False,
         subject: Declaration | None = None,
         shared: dict[Hashable, Summary] | None = None,
+        opacity: Opacity | None = None,
     ) -> None:
         """`shared` holds the summaries that this evaluation has in common with others."""
         self.heap = heap = Heap()
@@ -57,7 +59,7 @@ class Evaluation(Evaluator):
         self.limiter = Limiter(flow, limits, budget, self.assumptions)
         self.contracts = Contracts(self)
         self.activations = {}
-        self.lemmas = Lemmas()
+        self.lemmas, self.opacity = Lemmas(), opacity
         complete = {} if shared is None else shared
         self.summaries = Summaries(
             flow, heap, self.choices, self.assumptions, self.limiter, self.contracts.suspended, complete

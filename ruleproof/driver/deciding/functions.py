@@ -89,7 +89,14 @@ def _find(task: Task, claim: FunctionClaim, budget: Budget) -> tuple[Engine, Fin
     hunt = partial(hunting.hunted, task, claim, budget)
     kept = hunting.seconds_for_a_search(task, claim, budget)
     deadline = budget.deadline.within(budget.deadline.left - kept) if kept else budget.deadline
-    finding = prove_function(claim, Budget(deadline, effort=effort), task.share, hunt)
+    granted = [
+        each
+        for name in task.lemmas
+        if isinstance(each := replace(task.address, claim=name).open(), FunctionClaim)
+    ]
+    if claim.theorem is not None and (task.is_lemma or task.address.fault):
+        claim = replace(claim, is_lemma=task.is_lemma, is_direct=task.address.fault is not None)
+    finding = prove_function(claim, Budget(deadline, effort=effort), task.share, hunt, granted)
     if (
         kept
         and not finding.verdict.is_final

@@ -28,7 +28,7 @@ def is_declared(goal: Subgoal) -> bool:
 def as_declared(goal: Subgoal, budget: Budget) -> Outcome:
     with goal.proof.obligations(USUAL, budget) as obligations:
         return Outcome(
-            _each(goal.proof, cases_in(obligations, goal.claim.effort.split, goal.proof.share), budget)
+            each_case(goal.proof, cases_in(obligations, goal.claim.effort.split, goal.proof.share), budget)
         )
 
 
@@ -54,16 +54,16 @@ def on_a_parameter(goal: Subgoal, budget: Budget) -> Outcome:
     with proof.obligations(USUAL, budget) as obligations:
         cases = list(cases_in(obligations, [max(sizes, key=sizes.__getitem__)], proof.share))
     spent = budget.spent
-    sample = _each(proof, [cases.pop(len(cases) // 2)], budget)
+    sample = each_case(proof, [cases.pop(len(cases) // 2)], budget)
     if sample.verdict is Verdict.REFUTED:
         return Outcome(sample)
     if (steps := len(cases) * (budget.spent - spent) / 3) > 2 * options.SHORT:
         with contextlib.suppress(*SETBACKS):
-            return Outcome(_each(proof, [Case()], budget.part(steps)))
-    return Outcome(weakest(sample, _each(proof, cases, budget)))
+            return Outcome(each_case(proof, [Case()], budget.part(steps)))
+    return Outcome(weakest(sample, each_case(proof, cases, budget)))
 
 
-def _each(proof: Proof, cases: Iterable[Case], budget: Budget) -> Finding:
+def each_case(proof: Proof, cases: Iterable[Case], budget: Budget) -> Finding:
     whole = NO_INPUT
     for case in cases:
         whole = weakest(whole, Subgoal(proof, budget, case).prove())

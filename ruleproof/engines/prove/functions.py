@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,9 +29,16 @@ _MOST_LEADS = 4
 
 
 def prove_function(
-    claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1), hunt: Hunt | None = None
+    claim: FunctionClaim,
+    budget: Budget,
+    share: tuple[int, int] = (0, 1),
+    hunt: Hunt | None = None,
+    granted: Sequence[FunctionClaim] = (),
 ) -> Finding:
-    """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th."""
+    """With `share=(i, n)`, prove only every n-th of a theorem's cases, from the i-th.
+
+    The finding holds only if the `granted` lemmas do, which the caller must prove. Others are proved here.
+    """
     *stricter, _ = claim.readings
     first = (
         _prove_as_read(stricter[0], Budget(budget.deadline, effort=budget.effort), share, None)
@@ -40,15 +47,20 @@ def prove_function(
     )
     if first is not None and first.verdict in (Verdict.PROVED, Verdict.VACUOUS):
         return first
-    finding = _prove_as_read(claim, budget, share, hunt)
+    finding = _prove_as_read(claim, budget, share, hunt, granted)
     is_weaker = first is not None and first.verdict.strength > max(finding.verdict.strength, 0)
     return first if first is not None and is_weaker and not finding.verdict.is_final else finding
 
 
 def _prove_as_read(
-    claim: FunctionClaim, budget: Budget, share: tuple[int, int], hunt: Hunt | None
+    claim: FunctionClaim,
+    budget: Budget,
+    share: tuple[int, int],
+    hunt: Hunt | None,
+    granted: Sequence[FunctionClaim] = (),
 ) -> Finding:
     callees = Callees(claim)
+    callees.lemmas |= {each.function: Finding(Verdict.PROVED) for each in granted}
     proof = callees.proof_of(claim, budget, share)
     proof.hunt = hunt
     try:
@@ -57,9 +69,8 @@ def _prove_as_read(
         finding = undecided(failure, claim.place, budget)
     if not finding.verdict.is_final and (found := large_inputs.failure_in(proof)) is not None:
         return found
-    finding = (
-        finding if finding.verdict.is_final else replace(finding, leads=tuple(proof.leads[-_MOST_LEADS:]))
-    )
+    if not finding.verdict.is_final:
+        finding = replace(finding, leads=tuple(proof.leads[-_MOST_LEADS:])).noting(*proof.remarks)
     if finding.verdict in OPEN and proof.failed_steps:
         return replace(finding, failed_check=failed_check_of(proof.failed_steps, budget))
     return finding
@@ -83,10 +94,13 @@ class Callees:
         self.findings: dict[Hashable, Finding] = {}
         self.effects: dict[Hashable, Effects | None] = {}
         """The callees that a proof for any size has asked for. None stands for one that is not proved."""
+        self.lemmas: dict[Hashable, Finding] = {}
+        """The theorems that a `using=` has cited."""
         self._assumed: set[str] = set()
         if caller is not None:
             self.findings[caller.declaration, caller.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
             self.effects[caller.declaration, caller.owner] = None
+            self.lemmas[caller.function] = Finding(Verdict.UNKNOWN, "it relies on itself")
 
     def proof_of(self, claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Proof:
         proof = Proof(claim, budget, STRATEGIES, self.discharge, share)
@@ -107,12 +121,13 @@ class Callees:
 
     @property
     def assumes(self) -> set[str]:
-        return self._assumed | {text for each in self.findings.values() for text in each.assumes}
+        findings = *self.findings.values(), *self.lemmas.values()
+        return self._assumed | {text for each in findings for text in each.assumes}
 
     def discharge(self, finding: Finding, callees: Iterable[FunctionClaim], budget: Budget) -> Finding:
         """Weaken a finding by each callee whose own claim is not proved. Raises `OutOfBudget`."""
         for callee in callees if finding.verdict.strength > 0 else ():
-            lemma = self._finding_for(callee, budget)
+            lemma = (self.lemma_finding if callee.is_lemma else self._finding_for)(callee, budget)
             if lemma.verdict is Verdict.BOUNDED and callee.declaration.is_implicit:
                 note = f"{callee.subject} has a result: {lemma.reason}"
                 finding = replace(finding, verdict=Verdict.BOUNDED).noting(note)
@@ -120,6 +135,17 @@ class Callees:
                 why = f"it calls {callee.subject}, whose own claim is {lemma.verdict}"
                 return Finding(Verdict.UNKNOWN, f"{why}: {lemma.reason}" if lemma.reason else why)
         return finding
+
+    def lemma_finding(self, lemma: FunctionClaim, budget: Budget) -> Finding:
+        if lemma.function not in self.lemmas:
+            self.lemmas[lemma.function] = Finding(Verdict.UNKNOWN, "it relies on this claim in turn")
+            proof = self.proof_of(lemma, budget)
+            try:
+                finding = Subgoal(proof, budget, is_root=True).prove().assuming(proof.assumes)
+            except FAILURES as failure:
+                finding = undecided(failure, lemma.place, budget)
+            self.lemmas[lemma.function] = finding
+        return self.lemmas[lemma.function]
 
     def _finding_for(self, callee: FunctionClaim, budget: Budget) -> Finding:
         if (key := (callee.declaration, callee.owner)) not in self.findings:

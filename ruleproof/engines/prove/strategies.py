@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from ruleproof.engines.prove import any_size, case_split, large_inputs, small_scope, witnesses
+from ruleproof.engines.prove import any_size, case_split, citing, large_inputs, small_scope, witnesses
 from ruleproof.engines.prove.case_split import cost_before_splitting
 from ruleproof.engines.prove.induction import by_induction
 from ruleproof.engines.prove.inference.strategy import by_inference, is_bounded_by_a_loop, unrolls_badly
@@ -48,6 +48,8 @@ def _can_unroll(goal: Subgoal) -> bool:
 
 
 STRATEGIES: tuple[Strategy[Subgoal, Outcome], ...] = (
+    Strategy("lemmas", citing.has_lemmas, REST, citing.by_lemmas),
+    Strategy("examples", citing.has_examples_only, REST, citing.by_examples),
     Strategy("any size", any_size.has_unbounded_inputs, _scaled(LONG), any_size.for_any_size),
     Strategy("small scope", small_scope.is_unbounded, _scaled(LONG), partial(within, SMALL)),
     Strategy("small scope", _has_stalled, _scaled(LONG), partial(within, SMALLER)),

@@ -72,6 +72,10 @@ class Proof:
         """Where induction has failed, in the cases that were not proved by other means."""
         self.leads: list[Mapping[str, Any]] = []
         """Inputs that reach code which is not modelled. They are worth running."""
+        self.remarks: dict[str, None] = {}
+        """Why the cited lemmas gave no proof."""
+        self.assumed: set[str] = set()
+        """What a proof from lemmas has assumed."""
         self.has_tried_any_size = False
         self.lemmas = Lemmas()
         """What the evaluations for any size have taken from other claims, and seen of this one."""
@@ -89,7 +93,7 @@ class Proof:
     def assumes(self) -> set[str]:
         """What any evaluation of the claim has assumed, so that no strategy can forget to pass it on."""
         made = *self._by_limits.values(), *self._apart
-        return {text for each in made for text in each.ev.assumptions.unproved}
+        return self.assumed | {text for each in made for text in each.ev.assumptions.unproved}
 
     def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
         return satisfy(formula, budget, small=small, circuit=self._circuit)
@@ -108,12 +112,14 @@ class Proof:
         finally:
             obligations.charge_to(self.budget)
 
-    def apart(self, limits: Limits, budget: Budget, *, is_trial: bool = False) -> Obligations:
+    def apart(
+        self, limits: Limits, budget: Budget, *, is_trial: bool = False, claim: FunctionClaim | None = None
+    ) -> Obligations:
         """Obligations with an evaluator of their own, which has unrolled no call and may be given guesses.
 
         No verdict may rest on a trial, since what it assumes is not passed on.
         """
-        made = Obligations(self.claim, limits, budget)
+        made = Obligations(claim or self.claim, limits, budget)
         self._apart += [] if is_trial else [made]
         made.is_impossible = self._is_impossible
         if limits.is_any_size:

@@ -93,7 +93,7 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     if not proof.is_inhabited and (model := example(is_checked)) is not None:
         tries = suggested(obligation, logic.both(obligation.assumed, is_checked), model, budget)
         is_sure = not (isinstance(model, Candidate) or (needs_a_return and obligation.is_abstract))
-        proof.is_inhabited = is_sure or any(_is_an_input(proof, x) for x in tries)
+        proof.is_inhabited = is_sure or any(is_an_input(proof, x) for x in tries)
         if not proof.is_inhabited:
             return Outcome(NO_WITNESS)
     if not notes:
@@ -104,7 +104,7 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     return Outcome(finding, None if wider == limits else wider)
 
 
-def _is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:
+def is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:
     claim = proof.claim
     try:
         return claim.is_input(arguments) and (

@@ -105,6 +105,8 @@ def function_claims(module: ModuleType) -> list[FunctionClaim]:
         check_raising(claim.declaration, claim.raising)
         for split in claim.effort.split:
             claim.split_parameters(split)
+        if claim.using is not None:
+            claim.split_parameters(claim.using, "using")
     return list(claims.values())
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -48,6 +49,10 @@ class FunctionClaim:
     is_class_method: bool = False
     excused: tuple[Clause, ...] | None = None
     """The exceptions that it allows, if those are fewer than the function declares."""
+    is_lemma: bool = False
+    """Another proof cites it, so it must also show that each call which it makes has one exact result."""
+    is_direct: bool = False
+    """It is decided without its lemmas, which could only prove it."""
 
     @property
     def declaration(self) -> Declaration:
@@ -56,6 +61,16 @@ class FunctionClaim:
     @property
     def theorem(self) -> Theorem | None:
         return getattr(self.function, THEOREM, None)
+
+    @property
+    def using(self) -> Callable[..., object] | None:
+        return None if self.theorem is None or self.is_direct else self.theorem.using
+
+    def examples(self) -> Iterator[dict[str, Any]]:
+        """They end where the code that makes them raises, as it may with a fault."""
+        with contextlib.suppress(Exception):
+            make = self.theorem and self.theorem.examples
+            yield from ({name: each[name] for name in self.parameters} for each in (make() if make else ()))
 
     @cached_property
     def _declared(self) -> Raising:
@@ -218,8 +233,8 @@ class FunctionClaim:
         plain = f"raises nothing{f' but {allowed}' * bool(allowed)} and keeps its types"
         return "; ".join([*(each.text for each in conditions), *(each.text for each in exact)]) or plain
 
-    def split_parameters(self, split: Callable[..., object] | str) -> list[str]:
-        """The parameters that one entry of `split=` looks at."""
+    def split_parameters(self, split: Callable[..., object] | str, option: str = "split") -> list[str]:
+        """The parameters that `using=`, or one entry of `split=`, looks at."""
         if isinstance(split, str):
             names = [split.partition(".")[0]]
         elif len(names := list(signature_of(split).parameters)) == len(self.parameters) == 1:
@@ -227,7 +242,7 @@ class FunctionClaim:
         for name in names:
             if name not in self.parameters:
                 hint = suggestion(name, self.parameters)
-                raise spec_error(self.place, f"split= names {name}, which is no parameter. {hint}")
+                raise spec_error(self.place, f"{option}= names {name}, which is no parameter. {hint}")
         return names
 
     def with_class(self, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 
 from ruleproof import logic
 from ruleproof.budget import METER, SECOND, Budget, OutOfBudget
+from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.sources import SPEC_PREFIX
 from ruleproof.declarations.types.model import Bool, Collection, OneOf, Opaque, Record, Type, outline
 from ruleproof.language.maps import Map
@@ -36,6 +37,7 @@ from ruleproof.symbolic.obligations.spelling import ONLY_LATIN_1, Spelling
 from ruleproof.symbolic.obligations.type_variables import TypeVariables
 from ruleproof.symbolic.operations.invariants import check_new, preconditions_hold
 from ruleproof.symbolic.operations.layout import Layout
+from ruleproof.symbolic.operations.opaque import require_determinate
 from ruleproof.symbolic.operations.tasks import UNDISTURBED
 from ruleproof.symbolic.operations.unbounded.arguments import can_change
 from ruleproof.symbolic.state.assumptions import Cut
@@ -52,6 +54,7 @@ from ruleproof.symbolic.state.flow import PathState, Thunk
 from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
 from ruleproof.symbolic.state.heap import Store
 from ruleproof.symbolic.state.limits import Limits
+from ruleproof.symbolic.state.opacity import Opacity
 from ruleproof.symbolic.state.summaries import Summary
 from ruleproof.symbolic.state.unions import Union, choose, first_of
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_number, lowered, term_of
@@ -70,7 +73,8 @@ _WAY = logic.variable("the case of sharing and of type variables", Domain(0, 255
 """A model keeps its oldest variables simplest, so a counterexample shares an object only if it has to."""
 
 _variables: dict[tuple[str, Domain, bool], Term] = {}
-_summaries: dict[Hashable, Summary] = {}
+_summaries: dict[frozenset[Declaration] | None, dict[Hashable, Summary]] = {}
+"""A table for each set of opaque functions, and one for evaluations that neither prove nor use lemmas."""
 
 
 @dataclass(frozen=True)
@@ -162,13 +166,17 @@ class _Hypotheses(NamedTuple):
 class Obligations:
     """Makes the obligations of one claim at given limits. They share what they have in common."""
 
-    def __init__(self, claim: FunctionClaim, limits: Limits, budget: Budget) -> None:
+    def __init__(
+        self, claim: FunctionClaim, limits: Limits, budget: Budget, opacity: Opacity | None = None
+    ) -> None:
         if claim.is_variadic:
             raise Refusal("a claim about *args or **kwargs is not modelled; take a tuple instead")
         require_constant_types(claim.parameters.values())
         self.claim, self.limits = claim, limits
-        shared = {} if changed_settings() else _summaries  # Those were made in the default decimal context.
-        self.ev = Evaluation(budget, limits, subject=claim.declaration, shared=shared)
+        opacity = opacity or (Opacity(frozenset()) if claim.is_lemma else None)
+        # The shared summaries were made in the default decimal context.
+        shared = {} if changed_settings() else _summaries.setdefault(opacity.opaque if opacity else None, {})
+        self.ev = Evaluation(budget, limits, subject=claim.declaration, shared=shared, opacity=opacity)
         self.ev.flow.move_to(claim.place.file, claim.place.line)
         self.is_impossible: Callable[[Term], bool] = lambda condition: False
         """An engine may put a quick solver here, which lets ranges be narrowed further."""
@@ -369,6 +377,7 @@ class Obligations:
 
     def obligation(self, case: Case, *, is_inductive: bool = False) -> Obligation:
         """It covers each way in which the inputs can share an object, or else has a cut that says so."""
+        is_inductive = is_inductive and self.ev.opacity is None
         while True:
             if (limits := self.spelling.applied(self.limits)) != self._spelled:
                 self._spelled, self._unguarded = limits, None
@@ -377,6 +386,8 @@ class Obligations:
                 spelling.learn(self.ev.summaries.dependencies, found.inputs.layout.cuts)
             elif spelling.has_text and not (limits.is_any_size or limits.texts or found.is_abstract):
                 spelling.is_on = not self._is_telling(found, Chance.SURELY)
+            if self.ev.opacity is not None:
+                require_determinate(self.ev)
             if spelling.applied(self.limits) == limits:
                 return found
 

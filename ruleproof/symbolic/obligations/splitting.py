@@ -53,6 +53,14 @@ def cases_in(obligations: Obligations, splits: Sequence[Split], share: tuple[int
                 yield replace(whole, guards=tuple(guard for guard in row if guard is not None))
 
 
+def cases_within(obligations: Obligations, splits: Sequence[Split], whole: Case) -> Iterator[Case]:
+    """All the cases into which the values of some functions divide one case."""
+    guards = [_guards(obligations, split, whole) for split in splits]
+    _require_few(math.prod(map(len, guards)))
+    for row in itertools.product(*guards):
+        yield replace(whole, guards=(*whole.guards, *(guard for guard in row if guard is not None)))
+
+
 def _owner(row: Sequence[Guard | None], count: int) -> int | None:
     """The share that has this case, or None for all of them.
 

@@ -16,6 +16,7 @@ from ruleproof.symbolic.state.guesses import Guesses
 from ruleproof.symbolic.state.heap import Heap
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limiter
+from ruleproof.symbolic.state.opacity import Opacity
 from ruleproof.symbolic.state.outlining import Outliner
 from ruleproof.symbolic.state.scopes import Scope
 from ruleproof.symbolic.state.summaries import Summaries
@@ -43,6 +44,8 @@ class Evaluator(Protocol):
     """What `runtime.rules` needs in order to check contracts and types on terms."""
     activations: dict[Declaration, Activation]
     lemmas: Lemmas
+    opacity: Opacity | None
+    """Set where a lemma over finite types is proved or used."""
     summaries: Summaries
     outliner: Outliner | None
     """Set for native code, where long loops and large calls stay loops and calls in the terms."""

@@ -18,6 +18,7 @@ from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.typed_dicts import is_typed_dict
 from ruleproof.project.constancy.objects import is_bound
 from ruleproof.runtime.instrumentation import is_invariant_watcher
+from ruleproof.symbolic.operations import opaque
 from ruleproof.symbolic.operations.construction import allocate_instance, construct
 from ruleproof.symbolic.operations.definitions import meets
 from ruleproof.symbolic.operations.invariants import checked_call, keeping_invariants
@@ -130,6 +131,11 @@ def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: 
         if declaration is None:
             return _interpret(ev, function, given, kwargs)
         return measured.run(given) if measured else checked_call(ev, declaration, given, kwargs)
+
+    if ev.opacity is not None:
+        if measured:
+            raise Refusal("lemmas do not cover a function with a measure")
+        return opaque.watched(ev, ev.opacity, function, declaration, args, kwargs, run)
 
     def summarized() -> Value:
         if ev.outliner is not None and not kwargs:
