@@ -4,7 +4,7 @@ The spec asks each piece on the board whether it reaches a square. Here the squa
 along its rays, and at the places from which a knight, a pawn or a king would hit it.
 """
 
-from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, LINES, PATHS, Army, armies
+from model.chess.tables import KING_STEPS, KNIGHT_JUMPS, LINE_NUMBERS, PATHS, Army, armies
 from spec.chess.board import Board, Color, Square
 from spec.chess.position import Position
 
@@ -91,8 +91,13 @@ def shields(board: Board, king: Square, color: Color) -> frozenset[Square]:
 
 
 def are_in_line(first: Square, second: Square, third: Square) -> bool:
-    a, b, c = LINES[first], LINES[second], LINES[third]
-    return a[0] == b[0] == c[0] or a[1] == b[1] == c[1] or a[2] == b[2] == c[2] or a[3] == b[3] == c[3]
+    files, ranks, rising, falling = LINE_NUMBERS
+    return (
+        files[first] == files[second] == files[third]
+        or ranks[first] == ranks[second] == ranks[third]
+        or rising[first] == rising[second] == rising[third]
+        or falling[first] == falling[second] == falling[third]
+    )
 
 
 def keeps_king_safe(board: Board, king: Square, color: Color, source: Square, target: Square) -> bool:

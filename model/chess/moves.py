@@ -103,7 +103,8 @@ def legal_moves(position: Position) -> tuple[Move, ...]:
 
 
 def is_stalemate(position: Position) -> bool:
-    return not in_check(position) and not any(_offered(position))
+    """The king can nearly always move, which spares the list of all moves."""
+    return not (in_check(position) or flights(position) or legal_moves(position))
 
 
 def rights_after(position: Position, move: Move) -> frozenset[Castling]:

@@ -47,8 +47,11 @@ KING_STEPS = tuple(tuple(sorted(steps)) for steps in _steps(_STRAIGHT + _DIAGONA
 PATHS = tuple(tuple(_path(start, end) for end in SQUARES) for start in SQUARES)
 """The squares that a slider crosses on its way from one square to another."""
 
-LINES = tuple((file, rank, file - rank, file + rank) for rank in range(8) for file in range(8))
-"""A number for the file, the rank and each diagonal of a square."""
+LINE_NUMBERS = tuple(
+    tuple(files * (square % 8) + ranks * (square // 8) for square in SQUARES)
+    for files, ranks in ((1, 0), (0, 1), (1, -1), (1, 1))
+)
+"""For files, ranks and each kind of diagonal: a number that the squares of one line share."""
 
 MOVES = tuple(tuple(Move(source, target) for target in SQUARES) for source in SQUARES)
 

@@ -1,15 +1,18 @@
+import dataclasses
 import io
 from collections import Counter
 from xml.etree import ElementTree
 
 import chess
 import chess.pgn
+import icontract
 import pytest
 
 import ruleproof
 from ruleproof import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.transcripts import opened, save
+from spec.chess.game import START
 from tests.games.tables import played_under_contracts, random_game, shown, table
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
@@ -193,12 +196,24 @@ def test_pgn_goes_both_ways_with_python_chess(tmp_path, start):
 
 
 def test_the_specs_own_mate_and_stalemate_are_python_chesss():
-    """The theorems state these two with the move as a parameter."""
     loaded = ruleproof.load("chess")
     for text in ("k7/1Q6/1K6/8/8/8/8/8 b", "k7/2Q5/1K6/8/8/8/8/8 b", "k7/1Q6/8/1K6/8/8/8/8 b"):
         position, board = loaded.game.read_position(text).position, chess.Board(text)
         assert loaded.spec.chess.game.is_checkmate(position) == board.is_checkmate()
         assert loaded.spec.chess.game.is_stalemate(position) == board.is_stalemate()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"occurrences": 99}, {"occurrences": 2}, {"quiet_plies": 151}, {"move_number": 0}, {"seen": ()}],
+)
+def test_a_state_that_no_game_can_have_is_refused(changes):
+    with pytest.raises(icontract.ViolationError):
+        dataclasses.replace(START, **changes)
+
+
+def test_a_clock_past_the_move_limit_still_opens_as_a_draw():
+    assert shown("chess", "k7/8/1K6/8/8/8/8/7R w - - 999 600")["reason"] == "move limit"
 
 
 def test_hypothesis_reaches_every_special_move_with_all_contracts_on():

@@ -1,0 +1,1 @@
+"""Lemmas that the theorems of a game are proved from."""
