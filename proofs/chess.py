@@ -60,6 +60,15 @@ def offers_a_legal_move(position: Position, move: Move) -> bool:
     return offers_a_move(position) and implies(is_offered(position, move), is_legal(position, move))
 
 
+def uncovered_rays() -> Iterator[dict[str, object]]:
+    """Moves that open a ray to the king. The solver finds such a position only after many cases."""
+    for text, move in (
+        ("8/8/8/r2Pp2K/8/8/4k3/8 w - e6", Move(35, 44)),
+        ("k7/8/8/8/8/8/5PPP/r5K1 w", Move(6, 7)),
+    ):
+        yield {"position": fen.read_position(text).position, "move": move}
+
+
 # Which moves are offered, from what the lemmas say of attacks.
 
 SAFETY = (*ATTACKS, leaves_the_king_safe)
@@ -70,7 +79,7 @@ def check_detection_is_exact(position: Position) -> bool:
     return attacks.in_check(position) == in_check(position)
 
 
-@theorem(split=BY_KING, using=cite_a_move, opaque=SAFETY, examples=the_opening)
+@theorem(split=BY_KING, using=cite_a_move, opaque=SAFETY, examples=uncovered_rays)
 def a_move_is_offered_exactly_when_it_is_legal(position: Position, move: Move) -> bool:
     return is_offered(position, move) == is_legal(position, move)
 
@@ -112,7 +121,7 @@ def checkmate_detection_is_sound(position: Position, move: Move) -> bool:
     return not mate.is_checkmate(position) or (in_check(position) and not is_legal(position, move))
 
 
-@theorem(split=BY_KING, using=cite_the_end, opaque=MOVES, examples=the_opening)
+@theorem(split=BY_KING, using=cite_the_end, opaque=MOVES, examples=uncovered_rays)
 def checkmate_detection_is_complete(position: Position, move: Move) -> bool:
     """Where it sees none, the king is not in check, or it offers a move and each that it offers is legal."""
     return mate.is_checkmate(position) or not in_check(position) or offers_a_legal_move(position, move)
@@ -240,7 +249,7 @@ def cite_each_capturer(position: Position) -> None:
             a_move_is_safe_exactly_when_it_seems_so(position, Move(source, target))
 
 
-@theorem(split=BY_KING, slow=True, using=cite_each_capturer, opaque=SAFETY, examples=the_opening)
+@theorem(split=BY_KING, using=cite_each_capturer, opaque=SAFETY, examples=the_opening)
 def en_passant_tells_positions_apart_only_if_it_is_offered(position: Position) -> bool:
     """For the count of repetitions."""
     target = position.en_passant if mate.en_passant_capturers(position) else None
