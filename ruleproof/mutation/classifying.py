@@ -193,7 +193,7 @@ class Classifier:
             run = partial(tried, self.mutant, claims, hints, patience, self.settings.seed)
             trial = self._execute(Call(partial(run, runs_at_import=self.subject.runs_at_import), limit))
             if not isinstance(trial, Trial):
-                return Outcome(self.mutant, Status.UNDECIDED, f"running it: {trial}")
+                return self._unless_explained(Status.UNDECIDED, f"running it: {trial}")
             if trial.error is None:
                 self._doubts += filter(None, [trial.hang])
                 self._leads |= trial.leads

@@ -154,6 +154,7 @@ class Engines:
         if example.trace is not None:
             return Failure(at, example.error)
         check = Call(partial(passes_without_it, self.suite.claim(at), example.arguments), _REPLAY_SECONDS)
-        if is_proved or (self.suite.may_notice(at, None) and self.execute(check) is True):
+        is_sure = is_proved and not self.suite.jobs[at].tasks[0].lemmas  # Those have verdicts of their own.
+        if is_sure or (self.suite.may_notice(at, None) and self.execute(check) is True):
             return Failure(at, example.error, example.arguments)
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import itertools
 import pickle
 import random
 import time
@@ -22,11 +23,12 @@ from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime import monitor
-from ruleproof.runtime.literals import fields_of
+from ruleproof.runtime.literals import fields_of, write
 from ruleproof.symbolic.obligations.calls import enabled_actions
 
 FAILURES = (Exception, SystemExit, OutOfTime, NotExecutable)
 _PLAY_SECONDS, _MOST_PLAYS, _LONGEST_PLAY = 1.0, 60, 300
+_MOST_EXAMPLES = 50
 _ENDINGS = 0.15
 """The share of the scenes that are drawn from the last steps of a play, where a game is decided."""
 
@@ -100,6 +102,18 @@ def plays_for(config: Configuration, claim: FunctionClaim, seed: int) -> list[Pl
         if wanted & set(map(str, machine.state_type.walk()))
         for play in plays_of(machine, seed)
     ]
+
+
+@cache
+def examples_in(config: Configuration) -> list[Scene]:
+    """The inputs that the theorems give as `examples=`. They are often those that random play misses."""
+    spec, found = config.original(), dict[str, Scene]()
+    for claim in (each for module in config.modules for each in claims_of(spec.module(module)).values()):
+        if isinstance(claim, FunctionClaim):
+            for row in itertools.islice(claim.examples(), _MOST_EXAMPLES):
+                large = [write(each) for name, each in row.items() if not claim.parameters[name].is_scalar]
+                found.setdefault(repr(large or row), scene_of(row))
+    return list(found.values())
 
 
 def random_scene(plays: Sequence[Play], chance: random.Random) -> Scene:

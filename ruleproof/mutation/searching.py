@@ -77,6 +77,8 @@ class Target:
     plays: Sequence[Play]
     packages: tuple[str, str]
     """Those of the original and of the mutant."""
+    examples: list[Scene]
+    """Those that it has not been run on yet."""
     seconds: float = 0.0
     runs: int = 0
     false_alarms: int = 0
@@ -134,6 +136,10 @@ class Search:
         """It `is_blind` if the import has run the change, so that the probe tells nothing."""
         self._targets, self._is_blind = targets, is_blind
         self._chance = Random(seed)
+        for target in targets:
+            target.examples = [
+                each for each in target.examples if any(map(partial(_suits, target), each.values))
+            ]
         self._variations = Variations(self._chance, examples_of, {})
         self._result, self._allowance = Searched(), Allowance(0)
         self._current: tuple[Target, Row] | None = None
@@ -207,6 +213,9 @@ class Search:
                 target.kept[degrees[min(int(chance.expovariate(1)), len(degrees) - 1)]]
             )
             row = self._varied(target, row, scene)
+        elif hint is None and target.examples and chance.random() < 0.5:
+            scene = target.examples.pop(chance.randrange(len(target.examples)))
+            row = self._drawn(target, scene, is_exact=True)
         else:
             scene = hint.scene if hint else random_scene(target.plays, chance)
             row = self._drawn(target, scene, is_exact=hint is not None)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ruleproof.declarations.sources import Place, source_of
+from ruleproof.driver.lemmas import with_lemmas
 from ruleproof.driver.planning import Job, jobs_for, plan
 from ruleproof.driver.tasks import Address, Command, Options
 from ruleproof.graphs import reachable
@@ -80,7 +81,7 @@ def surveyed(
     targets = list(map(_in_python, targets))
     options, is_full = replace(options, is_full=True), options.is_full
     planned = plan(list(map(_with_its_claims, targets)), Command.VERIFY, constants, options, 1)
-    planned = _at_single_values(list(filter(_can_notice, planned)), options)
+    planned = with_lemmas(_at_single_values(list(filter(_can_notice, planned)), options), options, 1)
     jobs = [replace(job, is_left_out=job.is_slow and not is_full) for job in planned]
     survey = Survey(jobs, _configs(jobs))
     claims = [job.tasks[0].address.open() for job in jobs]

@@ -27,7 +27,7 @@ from ruleproof.mutation.examples import CALL_SECONDS, CHECKED_SECONDS, Arguments
 from ruleproof.mutation.mutants import Mutant
 from ruleproof.mutation.planting import Configuration, original_text
 from ruleproof.mutation.preloading import WatchedSpec, prepared, read_types
-from ruleproof.mutation.scenes import Play, Scene, plays_for, plays_of, scene_of
+from ruleproof.mutation.scenes import Play, Scene, examples_in, plays_for, plays_of, scene_of
 from ruleproof.mutation.searching import Hinted, Lead, Patience, Search, Target, read_fields
 from ruleproof.mutation.timeouts import endless_loop, within
 from ruleproof.mutation.walking import failure_in_play
@@ -39,7 +39,9 @@ from ruleproof.project.loading.loader import Spec
 from ruleproof.runtime.failures import short_place
 
 T = TypeVar("T")
-_IMPORT_SECONDS = 10.0
+_IMPORT_SECONDS, _IMPORT_SLOWDOWN = 3.0, 20
+"""An import with a mutant gets these seconds plus this multiple of its usual time."""
+
 _CAN_FORK = hasattr(os, "fork")
 _FOR_WALKS, _SECONDS_FOR_WALKS = 0.3, 0.1
 """Beside other claims the machines get this share of a trial's time, if it has at least so many seconds."""
@@ -110,6 +112,13 @@ def tried(
     return whole
 
 
+@cache
+def _seconds_to_import(config: Configuration) -> float:
+    started = time.process_time()
+    config.fresh()
+    return time.process_time() - started
+
+
 def _unloaded(config: Configuration) -> WatchedSpec:
     return WatchedSpec(config.root, dict(config.overrides))
 
@@ -136,6 +145,8 @@ class _Run:
         self._plays: dict[Claimed, list[Play]] = {}
         for claimed, claim in self._originals.items():
             read_types(claimed.config.original())
+            _seconds_to_import(claimed.config)
+            examples_in(claimed.config)
             if isinstance(claim, MachineClaim):
                 self._plays[claimed] = plays_of(claim, seed)
             elif not (claim.why_untyped or claim.is_variadic):
@@ -148,16 +159,24 @@ class _Run:
         PROBE.progress, PROBE.compares, mutated = Progress.NONE, False, dict[Claimed, Claim | None]()
         for claimed in self._originals:
             spec, module = specs[claimed.config], claimed.name.module
+            seconds = _IMPORT_SECONDS + _IMPORT_SLOWDOWN * _seconds_to_import(claimed.config)
             try:
-                claims = claims_of(within(_IMPORT_SECONDS, partial(spec.module, module)))
+                claims = claims_of(within(seconds, partial(spec.module, module)))
             except RuleproofError as error:
                 return Trial(error=str(error))
             except OutOfTime:
-                return _hanging_import(spec, module)
+                return _hanging_import(spec, module, seconds)
             mutated[claimed] = claims.get(claimed.name.name)
         pairs = [(each, self._originals[each], mutated[each]) for each in self._plays]
         targets = [
-            Target(claimed.job, old, new, self._plays[claimed], packages[claimed.config])
+            Target(
+                claimed.job,
+                old,
+                new,
+                self._plays[claimed],
+                packages[claimed.config],
+                examples_in(claimed.config),
+            )
             for claimed, old, new in pairs
             if isinstance(old, FunctionClaim) and isinstance(new, FunctionClaim)
         ]
@@ -227,10 +246,12 @@ def _note(
     return failure is not None
 
 
-def _hanging_import(copy: Spec, module: str) -> Trial:
+def _hanging_import(copy: Spec, module: str, seconds: float) -> Trial:
     if (loop := endless_loop(partial(copy.module, module), CALL_SECONDS)) is not None:
         return Trial(error=f"{short_place(loop)}: the import never ends")
-    raise RuleproofError(f"the import has not ended after {_IMPORT_SECONDS:g} s")
+    return Trial(
+        error=f"the import has not ended after {seconds:.0f} s, over {_IMPORT_SLOWDOWN} times its usual time"
+    )
 
 
 def _shown(arguments: Arguments | None) -> str:

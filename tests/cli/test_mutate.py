@@ -186,3 +186,29 @@ def test_what_the_original_has_stored_does_not_make_a_mutant_fail(cli, write):
     """)
     done = cli("mutate", "sample.py::cost", "--quick", "--format", "json", "--jobs", "1")
     assert [each["status"] for each in done.json["mutants"]] == ["undecided"] * 2
+
+
+def test_a_theorems_examples_are_tried_without_a_solver(cli, write):
+    write("""
+        def is_safe(n: int) -> bool: return True
+        def is_sure(n: int) -> bool: return True
+        @theorem
+        def lemma(n: int) -> bool: return is_sure(n) or 7 * n != 49 * 987654
+        @theorem(using=lambda n: lemma(n), opaque=[is_sure], examples=lambda: [{"n": 7 * 987654}])
+        def t(n: int) -> bool: return (is_safe(n) and is_sure(n)) or 7 * n != 49 * 987654
+    """)
+    done = cli("mutate", "sample.py", "--quick", "--format", "json", "--jobs", "1")
+    assert [each["status"] for each in done.json["mutants"]] == ["noticed"] * 2
+
+
+def test_an_import_that_does_not_end_is_broken(cli, write):
+    write("""
+        def _count():
+            for n in itertools.count():
+                if n: return n
+        FIRST = _count()
+        @theorem
+        def t() -> bool: return FIRST == 1
+    """)
+    done = cli("mutate", "sample.py", "--sample", "1", "--seed", "0", "--format", "json", "--jobs", "1")
+    assert "has not ended" in fates(done)["n", "False"]["reason"] and done.json["summary"]["broken"] == 1

@@ -111,3 +111,16 @@ def test_a_claim_for_every_value_of_a_constant_takes_part_once_at_one_value(writ
     text = f"N = constant('size', 3)\n@theorem(at={sizes})\ndef t() -> bool: return N == N"
     [job] = surveyed([resolve(str(write(text)))], {}, Options()).jobs
     assert job.tasks[0].address.constants == {"size": 3}
+
+
+def test_a_theorem_leaves_its_lemma_to_the_lemmas_own_job(write):
+    file = write("""
+        def f(n: int) -> int: return n + 1
+        @theorem
+        def lemma(n: int) -> bool: return f(n) > n
+        @theorem(using=lambda n: lemma(n), opaque=[f])
+        def t(n: int) -> bool: return f(n) != n
+    """)
+    survey = surveyed([resolve(str(file))], {}, Options())
+    assert [[name.name for name in job.tasks[0].lemmas] for job in survey.jobs] == [[], ["lemma"]]
+    assert sorted(survey.code[0].reaching_jobs) == [0, 1]
