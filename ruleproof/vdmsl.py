@@ -29,27 +29,29 @@ from ruleproof.declarations.types.vdm_values import (
     written,
 )
 from ruleproof.language.errors import NotExecutable
-from ruleproof.language.logic import choose
+from ruleproof.language.logic import PICKER, choose
 from ruleproof.language.machines import SomeStates
 from ruleproof.language.maps import Map
+from ruleproof.runtime.choices import Picks
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.enumeration import listed_values
 from ruleproof.runtime.truncation import some_values
 
 # fmt: off
 __all__ = [
-    "UNSET", "Char", "Exit", "Invariant", "Product", "Token", "Truth", "Undefined", "any_order",
-    "arrangements", "at", "char", "checked", "choice", "combined", "compose", "conc", "cuts", "defined",
-    "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective", "is_sequence", "iterate",
-    "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed", "raised",
-    "rem", "repeated", "restricted", "splits", "subsequence", "text", "tl", "token", "undefined", "values",
-    "whole", "written",
+    "UNSET", "Char", "Exit", "Invariant", "Product", "Return", "Token", "Truth", "Undefined", "any_order",
+    "arrangements", "at", "calling", "char", "checked", "choice", "combined", "compose", "conc", "cuts",
+    "defined", "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective", "is_sequence",
+    "iterate", "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed",
+    "raised", "rem", "repeated", "restricted", "splits", "subsequence", "text", "tl", "token", "undefined",
+    "values", "whole", "written",
 ]
 # fmt: on
 
 T = TypeVar("T")
 K = TypeVar("K")
 V = TypeVar("V")
+_HIGHEST_ROOT = 1000
 
 
 class Undefined(ValueError):
@@ -158,12 +160,24 @@ def rem(a: int, b: int) -> int:
 
 
 def raised(base: Fraction | int, exponent: Fraction | int) -> Fraction:
-    """`base ** exponent`, which is exact if the exponent is whole."""
+    """`base ** exponent`, which is exact if it is rational and of a modest size."""
     if exponent == int(exponent):
         return Fraction(base) ** int(exponent)
     if base < 0:
         raise Undefined(f"{written(base)} ** {written(exponent)} is not a real number")
+    if Fraction(exponent).denominator <= _HIGHEST_ROOT:
+        roots = [_root(each, Fraction(exponent).denominator) for each in Fraction(base).as_integer_ratio()]
+        if Fraction(*roots) ** Fraction(exponent).denominator == base:
+            return Fraction(*roots) ** Fraction(exponent).numerator
     return Fraction(math.pow(base, exponent))
+
+
+def _root(number: int, degree: int) -> int:
+    """The greatest whole number whose power is at most `number`, found bit by bit."""
+    root = 0
+    for bit in range(number.bit_length() // degree, -1, -1):
+        root += 1 << bit if (root + (1 << bit)) ** degree <= number else 0
+    return root
 
 
 def whole(value: Any) -> Any:
@@ -318,14 +332,36 @@ def perform(now: list[T], operation: Callable[..., tuple[T, V]], *arguments: obj
     return result
 
 
-class Exit(Exception):
-    """VDM's `exit`, with its value and the state at that moment."""
+class _Jump(Exception):
+    """It carries a value and the state at that moment. They are its `args`, which the prover follows."""
 
     def __init__(self, value: object, state: object = None) -> None:
-        self.value, self.state = value, state
+        super().__init__(value, state)
+
+    @property
+    def value(self) -> Any:
+        return self.args[0]
+
+    @property
+    def state(self) -> Any:
+        return self.args[1] if len(self.args) > 1 else None
+
+
+class Exit(_Jump):
+    """VDM's `exit`."""
 
     def __str__(self) -> str:
         return f"exit {written(self.value)} is not handled"
+
+
+class Return(_Jump):
+    """A `return` on its way through `always`."""
+
+
+def calling(name: str, *arguments: object) -> None:
+    """Notes a call of a trace, so that a counterexample can show its run."""
+    if isinstance(picks := PICKER.get(), Picks):
+        picks.calls.append(f"{name}({', '.join(map(written, arguments))})")
 
 
 def initial_states(meant: object, init: Callable[[Any], object] = lambda state: True) -> list[Any]:

@@ -29,6 +29,8 @@ class Picks:
         self.made: list[tuple[int, int]] = []
         """For each pick so far, its position and the number of options."""
         self.values: list[Any] = []
+        self.calls: list[str] = []
+        """The calls of a VDM-SL trace that the picks have led to."""
         self.is_partial = False
         """Whether some options were left out, so that `all_picks` does not cover every run."""
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ruleproof.language.errors import RuleproofError
 from ruleproof.vdm.syntax import parser, source
 from ruleproof.vdm.syntax.tree import Document, Errors, Position, VdmError
-from ruleproof.vdm.translate import looseness, translator
+from ruleproof.vdm.translate import loop_annotations, looseness, translator
 from ruleproof.vdm.translate.assembly import assembled
 from ruleproof.vdm.translate.program import Program, Subject
 from ruleproof.vdm.types.modules import Modules
@@ -67,27 +67,30 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
         modules.errors.report()
         if not modules.own:
             raise VdmError(top, "there is no VDM-SL here")
-        start, functions = "", list[str]()
+        start, functions, notices, skipped = "", list[str](), list[VdmError](), list[VdmError]()
+        annotations = loop_annotations.by_loop(documents, notices)
         for is_mixed in (False, True):
             with modules.errors.kept():
-                program = Program(modules, is_mixed, bool(request.expressions), request.settable)
+                program = Program(modules, is_mixed, bool(request.expressions), request.settable, annotations)
                 translator.add_definitions(program)
             modules.errors.report()
             if program.is_run:
                 start, *functions = _translate_expressions(program, request)
             else:
+                skipped = translator.add_traces(program)
                 translator.add_machines(program, request.operations)
             translator.add_pending(program)
             modules.errors.report()
             if not program.must_be_mixed:
                 break
+        if request.is_exact:
+            looseness.drop_unused_picks(program)
         looseness.note_loose_values(program)
         text, origins = assembled(program, documents, request.is_exact)
-    notices = [VdmError(at, "traces are skipped") for at in modules.traces]
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}
     types = (each for each in modules.definitions if each.kind == "type")
     spellings |= {program.resolver.python(each): each.name for each in types}
-    return Translation(text, origins, program.subjects, spellings, notices, functions, start)
+    return Translation(text, origins, program.subjects, spellings, notices + skipped, functions, start)
 
 
 def _parsed(files: Mapping[str, bytes]) -> list[Document]:

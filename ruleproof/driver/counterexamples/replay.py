@@ -119,12 +119,15 @@ def _failure(
     return Failure(Counterexample(describe(error), drawings=shown, cause=cause), claim)
 
 
-def _with_picks(failure: Failure, picks: Sequence[str], last: tuple[str, ...]) -> Failure:
+def _with_picks(
+    failure: Failure, picks: Sequence[str], last: tuple[str, ...], calls: Sequence[str] = ()
+) -> Failure:
     example, shown = (
         failure.counterexample,
         ", ".join(last[:_MOST_SHOWN] + ("…",) * (len(last) > _MOST_SHOWN)),
     )
     error = f"{example.error}, after choosing {shown}" if last else example.error
+    error = f"{example.error}, in the run {'; '.join(calls)}" if calls else error
     return replace(failure, counterexample=replace(example, error=error, picks=tuple(picks)))
 
 
@@ -197,7 +200,7 @@ def replay_call(
         except (Exception, SystemExit) as error:
             drawings = {name: drawing_of(value, machines) for name, value in arguments.items()}
             chosen = (*picks.written, *seeding.written)
-            failure = _with_picks(_failure(error, drawings, machines), chosen, chosen)
+            failure = _with_picks(_failure(error, drawings, machines), chosen, chosen, picks.calls)
             example = replace(
                 failure.counterexample,
                 arguments=write_arguments(arguments),

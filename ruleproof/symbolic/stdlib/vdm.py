@@ -78,6 +78,11 @@ def _printed(ev: Evaluator, value: _Written, /, *items: _Written) -> Value:
     return unknown_text()
 
 
+@models(vdmsl.calling)
+def _calling(ev: Evaluator, name: _Written, /, *arguments: _Written) -> Value:
+    return None
+
+
 @models(vdmsl.any_order)
 def _any_order(ev: Evaluator, items: Annotated[Value, only(frozenset, set)], /) -> Value:
     return items

@@ -17,7 +17,7 @@ IMPORTS = {
     "icontract": ("ensure", "invariant", "require"),
     "ruleproof": (
         *("Machine", "Map", "Nat", "Nat1"),
-        *("choose", "constant", "dinter", "dunion", "measure", "power"),
+        *("choose", "constant", "decreases", "dinter", "dunion", "loop_invariant", "measure", "power"),
     ),
 }
 

@@ -78,7 +78,7 @@ class Lexer:
             self.pieces.append(blanked(text) if kind == "comment" else text)
             if kind == "comment":
                 body = text[2:] if text.startswith("--") else text[2:-2]
-                self.comments.append(Comment(at.line, body, at.line == last_line))
+                self.comments.append(Comment(at.line, body, at.line == last_line, at.column + 2, offset))
             elif kind != "space":
                 last_line = at.line
                 kind = text if kind == "symbol" else self._kind(text, offset) if kind == "name" else kind

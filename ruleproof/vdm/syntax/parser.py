@@ -54,11 +54,15 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
         file.read_text(encoding="utf-8"),
         parser="lalr",
         lexer="basic",
-        start=["document", "formula"],
+        start=["document", "formula", "trace_list"],
         propagate_positions=True,
         cache=os.access(tables.parent, os.W_OK) and str(tables),
     )
     return parser, {each.pattern.value: each.name for each in parser.terminals}
+
+
+def tokens_of(file: str, text: str) -> list[Token]:
+    return Lexer(file, text, _grammar()[1]).tokens()
 
 
 def parse(file: str, text: str, start: str = "document") -> Document:

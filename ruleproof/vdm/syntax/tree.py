@@ -67,6 +67,9 @@ class Comment(NamedTuple):
     line: int
     text: str
     is_trailing: bool
+    column: int
+    """That of its text."""
+    end: int
 
 
 class Located:

@@ -105,7 +105,7 @@ def _clause_of_type(cx: Context, prefix: str, definition: Definition, token: Tok
     return Routine(token.text, python, [[found, found]], BOOL if is_test else found, is_test)
 
 
-def _arguments(
+def arguments_of(
     cx: Context, call: Node, wanted: Sequence[Type], title: str, *, is_checked: bool
 ) -> list[Code]:
     given = call.parts[1:]
@@ -124,7 +124,7 @@ def operation_call(cx: Context, node: Node) -> tuple[Routine, list[Code]] | None
         return None
     if routine.operation in cx.program.effects.stateful and cx.world is None:
         raise node.error(f"the operation {routine.title} needs a state, so only an operation can call it")
-    return routine, _arguments(cx, node, routine.groups[0], routine.title, is_checked=True)
+    return routine, arguments_of(cx, node, routine.groups[0], routine.title, is_checked=True)
 
 
 def result_of(cx: Context, routine: Routine, arguments: Sequence[Code], node: Node) -> Expr:
@@ -164,7 +164,7 @@ def called(cx: Context, routine: Routine, calls: Sequence[Node]) -> Expr:
     """A curried function that is given fewer argument lists than it takes is a function of the rest."""
     function, given = cx.use(routine.python), [each.read().code for each in routine.captured]
     for call, group in zip(calls, routine.groups, strict=False):
-        given += _arguments(cx, call, group, routine.title, is_checked=True)
+        given += arguments_of(cx, call, group, routine.title, is_checked=True)
     rest = routine.groups[len(calls) :]
     if not rest:
         return Expr(code.call(function, *given), routine.result, routine.is_test)
@@ -195,7 +195,7 @@ def _applied(cx: Context, found: Expr, call: Node) -> Expr:
     kind, head = kind_applied(found, call), call.parts[0]
     if kind is Function:
         function = operators.as_function(found, head)
-        arguments = _arguments(cx, call, function.parameters, head.quoted, is_checked=False)
+        arguments = arguments_of(cx, call, function.parameters, head.quoted, is_checked=False)
         return Expr(code.call(found.code, *arguments), function.result)
     if kind is types.Seq or kind is types.Map:
         return look_up(cx, found, kind, call, key_of(cx, kind, call))

@@ -12,6 +12,17 @@ from ruleproof.graphs import reachable
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Phase, Program
 
 
+def drop_unused_picks(program: Program) -> None:
+    """A value that nothing uses need not be picked, which may be impossible."""
+    while True:
+        used = {name for chunk in program.chunks for name in chunk.uses}
+        values = (each for each in program.chunks if each.phase is Phase.VALUE and each.node is not None)
+        unused = {each for each in values if CHOOSE in each.uses and used.isdisjoint(each.defines)}
+        if not unused:
+            return
+        program.chunks = [each for each in program.chunks if each not in unused]
+
+
 def note_loose_values(program: Program) -> None:
     users: dict[str, list[Chunk]] = {}
     for chunk in program.chunks:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ruleproof.vdm.python.layout import Block
 from ruleproof.vdm.python.names import RESERVED_ATTRIBUTES, Names
+from ruleproof.vdm.syntax.embedded import Annotation
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import Component, Effects, initial_value
@@ -75,6 +76,7 @@ class Program:
     is_run: bool = False
     """The translation is only run, so sets are taken in order and a state may start undefined."""
     settable: Collection[str] = ()
+    loop_annotations: Mapping[Position, list[Annotation]] = field(default_factory=dict)
     must_be_mixed: bool = False
     """A truth value and a number may be compared, so the translation must be made with `is_mixed`."""
     chunks: list[Chunk] = field(default_factory=list)

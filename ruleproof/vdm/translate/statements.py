@@ -9,20 +9,17 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.python.layout import Doc
 from ruleproof.vdm.syntax.tree import Node, Token
-from ruleproof.vdm.translate import binds, calls, compound, conversions, expressions, operators
-from ruleproof.vdm.translate.annotations import named
+from ruleproof.vdm.translate import binds, calls, compound, conversions, exits, expressions, operators
 from ruleproof.vdm.translate.context import Context, Expr, Variable
 from ruleproof.vdm.translate.conversions import converted, integer, members, require_overlap, test_of
+from ruleproof.vdm.translate.loop_annotations import LoopAnnotations
 from ruleproof.vdm.translate.patterns import Match
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import root_of
 from ruleproof.vdm.types.model import VOID, Type
+from ruleproof.vdm.types.modules import bound_names
 
-_NOT_COVERED = {
-    "always": "`always` is not covered; use `trap`, and `exit` again",
-    "tixe": "`tixe` is not covered; use `trap`",
-    "specification": "a specification statement is not covered; make it an implicit operation, and call that",
-}
+_HANDLING = {"trap": exits.trap, "tixe": exits.tixe, "always": exits.always}
 
 
 def forbidden_write(name: str) -> Code:
@@ -39,6 +36,7 @@ class _Change(NamedTuple):
 class Statements:
     def __init__(self, cx: Context, result: Type, writable: Sequence[str]) -> None:
         self.cx, self.block, self.result, self.writable = cx, cx.block, result, writable
+        self.cleanups = 0
 
     def run(self, node: Node) -> bool:
         """Translate a statement, and say whether it always leaves the operation."""
@@ -67,13 +65,14 @@ class Statements:
                 block.add(node.at, code.undefined("`error` is reached").alone)
                 return True
             case "exit", [value]:
-                thrown = code.constant(None) if value is None else cx.value(value).code
-                block.add(node.at, "raise ", code.call("vdm.Exit", thrown, *filter(None, [cx.world])).alone)
+                exits.throw(cx, node.at, code.constant(None) if value is None else cx.value(value).code)
                 return True
-            case "trap", _:
-                return self._trap(node)
-            case kind, _ if kind in _NOT_COVERED:
-                raise node.error(_NOT_COVERED[kind])
+            case kind, _ if kind in _HANDLING:
+                return _HANDLING[kind](self, node)
+            case "specification", _:
+                raise node.error(
+                    "a specification statement is not covered; call an implicit operation instead"
+                )
         return False
 
     def leave(self, found: Expr | None, node: Node) -> None:
@@ -86,6 +85,9 @@ class Statements:
         if found is not None:
             found = compound.saved(cx, found, node) if self._may_change_state(node) else found
             parts.append(converted(cx, found, self.result, node, is_checked=True))
+        if self.cleanups:
+            exits.throw(cx, node.at, code.constant(None) if found is None else parts[-1], "Return")
+            return
         both = Code(code.joined(each.within(code.Level.LAMBDA) for each in parts), code.Level.LAMBDA)
         whole: list[Doc] = [" ", (parts[0] if len(parts) == 1 else both).alone] if parts else []
         self.block.add(node.at, "return", *whole)
@@ -226,14 +228,17 @@ class Statements:
         cx.program.note_comparison(type_, type_)
         return Expr(code.infix(pairs, "|", change), type_)
 
-    # Loops and exceptions
+    # Loops
 
     def _loop(self, node: Node) -> None:
         cx, block = self.cx, self.block
         *head, body = node.parts
+        notes = LoopAnnotations(cx, node)
         if node.kind == "while":
             with block.under(node.at, "while ", test_of(cx, head[0]).alone):
+                notes.start_round()
                 self.run(body)
+            notes.end()
         elif node.kind == "any_order":
             turn, turns = cx.fresh("turn"), code.name(f"frozenset(range({len(node.parts)}))")
             with block.under(node.at, f"for {turn} in ", binds.in_every_order(cx, turns).alone):
@@ -246,9 +251,11 @@ class Statements:
             source = self._counted(*head[1:])
             index = cx.declare(head[0].text, source.type)
             with block.under(node.at, f"for {index.python} in ", source.code.alone):
+                notes.start_round()
                 self.run(body)
+            notes.end([head[0].text])
         else:
-            self._for_each(node, head[0], head[-1], body)
+            self._for_each(node, notes)
 
     def _counted(self, low: Node, high: Node, step: Node | None) -> Expr:
         cx = self.cx
@@ -263,8 +270,8 @@ class Statements:
         beyond = code.conditional([(is_rising, code.constant(1))], code.name("-1"))
         return Expr(code.call("range", first.code, code.infix(last.code, "+", beyond), stride), types.INT)
 
-    def _for_each(self, node: Node, pattern: Node, over: Node, body: Node) -> None:
-        cx, block = self.cx, self.block
+    def _for_each(self, node: Node, notes: LoopAnnotations) -> None:
+        cx, block, (pattern, *_, over, body) = self.cx, self.block, node.parts
         source = members(cx, cx.value(over), over, types.Set if node.kind == "for_set" else types.Seq)
         if node.kind == "for_set":
             source = source._replace(code=binds.in_every_order(cx, source.code))
@@ -272,32 +279,13 @@ class Statements:
             type_ = cx.type(node.parts[1])
             items = Expr(source.code, types.Seq(source.type))
             source = Expr(converted(cx, items, types.Seq(type_), over), type_)
-        match = Match(cx)
+        notes.declare_ghost(types.Set if node.kind == "for_set" else types.Seq, source.type)
+        match, own = Match(cx), [each.text for each in bound_names(pattern)]
         match.each(pattern, source)
-        with block.under(node.at, f"for {match.steps.pop(0).target} in ", source.code.alone):
+        with block.under(node.at, f"for {(item := str(match.steps.pop(0).target))} in ", source.code.alone):
+            notes.start_round(own)
             match.assign_or(pattern, "continue")
+            notes.start_round(own, is_bound=True)
             self.run(body)
-
-    def _trap(self, node: Node) -> bool:
-        cx, block, (handled, handler, body) = self.cx, self.block, node.parts
-        unset = set(cx.unset)
-        with block.under(node.at, "try"):
-            leaves = self.run(body)
-        cx.unset, cx.program.must_be_mixed = set(unset), True  # Any value may be thrown.
-        with cx.scope(), block.under(node.at, f"except vdm.Exit as {(caught := cx.fresh('caught'))}"):
-            if cx.world is not None:
-                block.add(node.at, cx.world.doc, f" = {caught}.state")
-            match, thrown = Match(cx), Expr(code.name(f"{caught}.value"), types.ANY)
-            if handled.kind == "type_bind":
-                type_ = cx.type(handled.parts[-1])
-                thrown = Expr(conversions.coerced(cx, thrown, type_, handled, is_checked=True), type_)
-                match.require(code.call("vdm.is_a", thrown.code, named(cx, type_)))
-            elif handled.kind.endswith("_bind"):
-                source = binds.source_of(cx, handled)
-                match.require(code.infix(thrown.code, "in", source.code))
-                thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
-            match.add(binds.single(handled, "`trap`") if handled.kind.endswith("_bind") else handled, thrown)
-            match.assign_or(handled, "raise")
-            leaves &= self.run(handler)
-        cx.unset = unset
-        return leaves
+            notes.end_round(item)
+        notes.end(own)

@@ -12,6 +12,7 @@ from ruleproof.vdm.translate.context import Context, Expr, Mismatch
 from ruleproof.vdm.translate.contracts import Contracted
 from ruleproof.vdm.translate.program import Chunk, Instance, Phase, Program, Subject
 from ruleproof.vdm.translate.statements import Statements
+from ruleproof.vdm.translate.traces import trace_chunk
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import initial_value
 from ruleproof.vdm.types.model import Type
@@ -119,6 +120,18 @@ def add_definitions(program: Program) -> None:
     errors.report()
     if len(program.states) > 1 and (world := program.world) is not None:
         _add(program, program.modules.own[0], world.python, partial(definitions.world_chunk, world=world))
+
+
+def add_traces(program: Program) -> list[VdmError]:
+    """A trace that cannot be run hinders nothing else. Gives a notice for each such."""
+    notices = []
+    for module, trace in program.modules.traces:
+        python = program.resolver.globals.of(("trace", trace), trace.name)
+        try:
+            _add(program, module, python, partial(trace_chunk, trace=trace))
+        except VdmError as error:
+            notices.append(VdmError(error.at, f"the trace {trace.name} is skipped: {error.cause}"))
+    return notices
 
 
 def add_machines(program: Program, wanted: Sequence[str]) -> None:

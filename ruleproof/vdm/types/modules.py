@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ruleproof.language.errors import suggestion
+from ruleproof.vdm.syntax.embedded import Trace, traces_in
 from ruleproof.vdm.syntax.tree import Document, Errors, Located, Node, Position, Token, VdmError
 from ruleproof.vdm.types import library
 
@@ -62,7 +63,7 @@ def bound_names(pattern: Node) -> Iterator[Token]:
 class Modules:
     def __init__(self, documents: Sequence[Document]) -> None:
         self.named: dict[str, Module] = {}
-        self.traces: list[Position] = []
+        self.traces: list[tuple[Module, Trace]] = []
         self.errors = Errors()
         """Those of its declarations, to which the later stages add theirs."""
         for document in documents:
@@ -99,9 +100,9 @@ class Modules:
                 self._read_sections(module, definitions.parts)
 
     def _read_sections(self, module: Module, sections: Iterable[Node]) -> None:
-        for node in (each for section in sections for each in section.parts):
+        for section, node in ((whole, each) for whole in sections for each in whole.parts):
             if isinstance(node, Token):
-                self.traces.append(node.at)
+                self.traces += ((module, each) for each in traces_in(section))
                 continue
             kind = _KINDS.get(node.kind, node.kind.partition("_")[2])
             composites = [each for each in node.walk() if each.kind == "composite_type"]

@@ -83,7 +83,7 @@ BAD = [
     (OP + "§b := 1 ext rd b", "cannot be assigned"),
     (OP + "a := 1 ext wr §c", "no part of the state"),
     (OP + "return §1", "returns nothing"),
-    (OP + "§always skip in skip", "not covered"),
+    (OP + "§[post true]", "not covered"),
     (OP + "§[ext wr a post a = 1]", "not covered"),
     (OP + "skip functions f : () -> nat f() == §a", "only an operation"),
     (OP + 'a := if §IO`fecho("f", "x", nil) then 1 else 0', "cannot read or write files"),
@@ -187,7 +187,7 @@ def test_comments_names_and_notices_are_kept():
           doubled(level) ==
             let more = level in -- the same again
               level + more
-        traces T: let a in set {1} in (doubled(a) | doubled(2)){1, 3}
+        traces T: let a in set {1} in (doubled(a) | halved(2)){1, 3}
         values FULL = doubled(1)
     """
         }
@@ -199,4 +199,6 @@ def test_comments_names_and_notices_are_kept():
     )
     assert "    # the same again\n    more = level\n    return level + more\n" in translation.text
     assert "FULL = doubled(1)" in translation.text
-    assert list(map(str, translation.notices)) == ["tank.vdmsl:8:9: traces are skipped"]
+    assert list(map(str, translation.notices)) == [
+        "tank.vdmsl:8:53: the trace T is skipped: unknown name halved. Define it, or import it."
+    ]

@@ -270,3 +270,9 @@ def test_a_pure_operation_writes_no_other_module_either(vdm):
           operations pure peek() r : nat == return A`touch(); poke() r : nat == return A`touch() end B
     """)
     assert ["is written" in each for each in answers(file, ["peek()", "poke()"], "B")] == [True, False]
+
+
+def test_a_loose_value_that_nothing_uses_blocks_nothing(vdm):
+    text = "values some : set of (char * char) = let s : set of (char * char) in s"
+    [row] = results(vdm(f"{text} functions twice : nat -> nat twice(n) == 2 * n"))
+    assert row.verdict == "proved"
