@@ -333,18 +333,10 @@ def perform(now: list[T], operation: Callable[..., tuple[T, V]], *arguments: obj
 
 
 class _Jump(Exception):
-    """It carries a value and the state at that moment. They are its `args`, which the prover follows."""
+    """It carries a value, and the state at that moment."""
 
     def __init__(self, value: object, state: object = None) -> None:
-        super().__init__(value, state)
-
-    @property
-    def value(self) -> Any:
-        return self.args[0]
-
-    @property
-    def state(self) -> Any:
-        return self.args[1] if len(self.args) > 1 else None
+        self.value, self.state = value, state
 
 
 class Exit(_Jump):

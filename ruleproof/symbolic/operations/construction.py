@@ -148,9 +148,10 @@ def _initialize_new(ev: Evaluator, ref: Ref, args: Sequence[Value], kwargs: Mapp
 def initialize(ev: Evaluator, owner: Any, ref: Ref, /, *args: Value, **kwargs: Value) -> Value:
     """Run the `__init__` that stands in the class `owner`."""
     method = vars(owner)["__init__"]
-    if own_method(owner, "__init__"):
+    is_a_known_error = issubclass(owner, BaseException) and is_library(owner.__module__)
+    if own_method(owner, "__init__") or (is_a_known_error and inspect.isfunction(method)):
         return ev.call(method, (ref, *args), kwargs)
-    if issubclass(owner, BaseException) and is_library(owner.__module__) and not kwargs:
+    if is_a_known_error and not kwargs:
         ev.heap.write(ref, Struct.of(ev, ref).with_fields({"args": tuple_of(*args)}))
     elif (schema := schema_of(ref.cls)) is not None and first_home(owner, "__init__") is not object:
         _initialize_by_library(ev, schema.is_pydantic, owner, ref, args, kwargs)

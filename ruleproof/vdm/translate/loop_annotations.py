@@ -51,13 +51,13 @@ class LoopAnnotations:
             own = {"LoopInvariant": self._invariants, "LoopMeasure": self._measures}.get(each.name, ghosts)
             own.append(given[0])
             ghosts += given[1:]
-        for each in ghosts:
+        for ghost in ghosts:
             if (
-                each.kind != "name"
-                or each.text != ghosts[0].text
+                ghost.kind != "name"
+                or ghost.text != ghosts[0].text
                 or loop.kind not in ("for_set", "for_sequence")
             ):
-                raise each.error("only a loop over a set or a sequence has a ghost, which is one name")
+                raise ghost.error("only a loop over a set or a sequence has a ghost, which is one name")
         names = {name for each in self._invariants for name in each.mentions()}
         self._ghost_name = ghosts[0].text if ghosts else _GHOST if _GHOST in names else None
         self._ghost: Variable | None = None
