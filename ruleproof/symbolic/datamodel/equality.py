@@ -43,6 +43,7 @@ from ruleproof.symbolic.state.values import (
     Symbolic,
     Value,
     Wrapped,
+    as_value,
     class_of,
     is_concrete,
     is_number,
@@ -55,6 +56,9 @@ from ruleproof.symbolic.state.values import (
 
 _SINGLETONS = (type(None), Enum, type, FunctionType, BuiltinFunctionType, ModuleType, type(NotImplemented))
 """The instances of these are equal only to themselves."""
+
+_same_rows: dict[object, Term] = {}
+"""The answers for two tables, by their fingerprints. A square is compared with the turn many times."""
 
 
 @cache
@@ -93,20 +97,33 @@ def _has_identity(value: Value) -> bool:
     return is_concrete(value) and is_record(type(value)) and not is_value_record(type(value))
 
 
-def _same_row(a: Union, b: Union, key: Callable[[Value], object]) -> Term:
-    """Whether two tables give options with the same key."""
+def _is_singleton(value: Value) -> bool:
+    return isinstance(value, _SINGLETONS)
+
+
+def _same_row(
+    a: Union, b: Union, is_fit: Callable[[Value], bool], key: Callable[[Value], object]
+) -> Term | None:
+    """Whether two tables give options with the same key, if all their options are fit for that."""
+    if not (a.is_table and b.is_table):
+        return None
+    if (question := (is_fit, fingerprint(a), fingerprint(b))) in _same_rows:
+        return _same_rows[question]
+    if not all(map(is_fit, (*a.options, *b.options))):
+        return None
     numbers: dict[object, int] = {}
     left, right = (
         logic.select(each.tag, [integer(numbers.setdefault(key(o), len(numbers))) for o in each.options])
         for each in (a, b)
     )
-    return logic.equal(left, right)
+    _same_rows[question] = logic.equal(left, right)
+    return _same_rows[question]
 
 
 def identical(ev: Evaluator, a: Value, b: Value) -> Term:
     if isinstance(a, Union):
-        if isinstance(b, Union) and all(isinstance(each, _SINGLETONS) for each in (*a.options, *b.options)):
-            return _same_row(a, b, id)
+        if isinstance(b, Union) and (same := _same_row(a, b, _is_singleton, id)) is not None:
+            return same
         return _remembered(a, b, identical, ev)
     if isinstance(a, _SINGLETONS) and isinstance(b, _SINGLETONS):
         return boolean(a is b)
@@ -199,8 +216,8 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Term:
     if _is_among_objects(b) or (isinstance(b, Union) and _holds_objects(a)):
         return ev.flow.test_each(b, lambda option: equal(ev, a, option))
     if isinstance(a, Union):
-        if isinstance(b, Union) and all(map(is_plain_constant, (*a.options, *b.options))):
-            return TRUE if a is b else _same_row(a, b, lambda option: option)
+        if isinstance(b, Union) and (same := _same_row(a, b, is_plain_constant, as_value)) is not None:
+            return same
         return _remembered(a, b, equal, ev)
     if isinstance(b, Union):
         return _remembered(b, a, equal, ev)

@@ -62,13 +62,17 @@ _MOST_LISTED_RECORDS = 512
 class Layout(Allocator):
     objects: Counter[type] = field(default_factory=Counter)
     """How many mutable objects of each class the shapes hold."""
+    noted: set[Type] = field(default_factory=set)
+    """The types whose limits are among the cuts. Each square of a board has the same."""
 
     def shape(self, described: Type, name: str, *, is_outermost: bool = False) -> Shape:
         if described.is_mutable and isinstance(described, Collection | Record):
             self.objects[described.kind if isinstance(described, Collection) else described.cls] += 1
-        if isinstance(described, Record | UnionType | OneOf | Collection) and self.is_input:
+        has_limits = isinstance(described, Record | UnionType | OneOf | Collection) and self.is_input
+        if has_limits and described not in self.noted:
             for note in limits_of_inputs(described):
                 self.cut(note)
+            self.noted.add(described)
         if isinstance(described, Collection) and described.backing is not described:
             return BackedShape(self, described, Layout.shape(self, described.backing, name), name)
         if self.limits.is_any_size and needs_a_name(described):
