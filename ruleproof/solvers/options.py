@@ -8,6 +8,7 @@ TURN = SECOND  # This is for a query that is worth a second try.
 GUESSES = SECOND // 2  # This is for a query about guesses, which are dropped if it is not enough.
 SPACER = SECOND  # This is for one attempt to solve for the invariants of a claim's loops.
 SHRINKING = 3 * SECOND // 2  # This is for making a counterexample small.
+TIDYING = SECOND // 4  # This is for the same, where a fault was planted and the failure is no news.
 SHORT = 4 * SECOND  # This is for an attempt that has a good alternative.
 MEDIUM = 10 * SECOND  # This is for improving on a verdict that is already established.
 LONG = 20 * SECOND  # This is for an attempt whose alternative gives a weaker verdict.

@@ -15,11 +15,12 @@ from ruleproof.solvers.queries import Model, Query
 from ruleproof.solvers.scheduler import SETBACKS
 
 
-def shrunk(query: Query, model: Model, budget: Budget) -> Model:
+def shrunk(query: Query, model: Model, budget: Budget, steps: float) -> Model:
+    """After a search of so many steps, the model is only rid of the values that it plainly does not need."""
     shrinker = _Shrinker(query, model)
     with contextlib.suppress(OutOfTime, *SETBACKS):
         try:
-            shrinker.search(budget.part(options.SHRINKING))
+            shrinker.search(budget.part(steps))
         except SETBACKS:
             shrinker.clear(budget.part(options.SHORT))
     return shrinker.model

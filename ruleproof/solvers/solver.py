@@ -30,12 +30,18 @@ from ruleproof.solvers.trials import simplified
 
 
 def satisfy(
-    formula: Term, budget: Budget, *, small: bool = False, circuit: Circuit | None = None
+    formula: Term,
+    budget: Budget,
+    *,
+    small: bool = False,
+    circuit: Circuit | None = None,
+    shrinking: float = options.SHRINKING,
 ) -> Model | None:
     """Return a model, or None if there is none. Raises `OutOfBudget`, `OutOfTime` and `Undecided`.
 
     For a formula with function symbols the model is only a `Candidate`.
-    With `small`, the model is shrunk. Formulas that have terms in common do well to share a `circuit`.
+    With `small`, the model is shrunk, for which `shrinking` is the allowance. Formulas that have terms in
+    common do well to share a `circuit`.
     """
     spent, search = budget.spent, _Search(formula, budget, circuit or Circuit(), small)
     with evidence.gathering() as notes:
@@ -49,7 +55,9 @@ def satisfy(
     model = {} if query is None else query.model()
     if query is not None and model and small:
         plain = search.portfolio.formula
-        model = simplified(plain, model, budget) if search.is_rounded else shrunk(query, model, budget)
+        model = (
+            simplified(plain, model, budget) if search.is_rounded else shrunk(query, model, budget, shrinking)
+        )
     if not isinstance(model, Candidate) and not evaluate([formula], model)[0]:
         raise Undecided("Z3's model does not satisfy the formula")
     return model

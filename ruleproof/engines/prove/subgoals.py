@@ -96,7 +96,8 @@ class Proof:
         return self.assumed | {text for each in made for text in each.ev.assumptions.unproved}
 
     def satisfy(self, formula: Term, budget: Budget, *, small: bool = False) -> Model | None:
-        return satisfy(formula, budget, small=small, circuit=self._circuit)
+        shrinking = options.TIDYING if self.claim.is_direct else options.SHRINKING
+        return satisfy(formula, budget, small=small, circuit=self._circuit, shrinking=shrinking)
 
     @contextmanager
     def obligations(self, limits: Limits, budget: Budget) -> Iterator[Obligations]:
