@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from pathlib import Path
 
 from ruleproof.driver.tasks import Call
 from ruleproof.mutation.examples import Arguments
@@ -30,6 +31,8 @@ def _compared(
 ) -> Comparison:
     from ruleproof.mutation.comparing import compared, compared_at_import  # Only a worker needs Z3.
 
+    # It may also differ at constants at which no claim reaches it, and then it is not equivalent.
+    configs = [each for each in configs if Path(mutant.home.file) in each.original().contents]
     return compared(mutant, configs, seconds, seed) if seconds else compared_at_import(mutant, configs)
 
 
@@ -222,7 +225,8 @@ class Classifier:
 
     def _comparison(self, seconds: float | None) -> Comparison:
         """Without `seconds`, only what the import computes is compared."""
-        configs = list(dict.fromkeys(self.suite.configs[at] for at in sorted(self.subject.reaching_jobs)))
+        reaching = (self.suite.configs[at] for at in sorted(self.subject.reaching_jobs))
+        configs = list(dict.fromkeys([*reaching, *self.suite.configs]))
         key, keys = hashed(self.suite.code_key, configs), list(filter(None, self._keys))
         if self.record.compared[:1] == [key] and set(keys) & set(self.record.compared[1]):
             *_, spent, stored = self.record.compared

@@ -50,7 +50,8 @@ def compared_at_import(mutant: Mutant, configs: Sequence[Configuration]) -> Comp
     """A change that only the import runs is equivalent if all that the import makes is the same."""
     if not all(_only_the_import_runs(mutant, entries_of(each.original())) for each in configs):
         return Comparison("the prover has not compared it with the original")
-    if not all(runs_at_import(each, mutant) and keeps_module_values(each, mutant) for each in configs):
+    is_run = any(runs_at_import(each, mutant) for each in configs)
+    if not is_run or not all(keeps_module_values(each, mutant) for each in configs):
         return Comparison("it may change what is computed at import")
     constants = tuple({repr(c): c for e in configs for c in [e.original().constants_in(e.modules)]}.values())
     return Comparison(_SAME_AT_IMPORT, is_same=True, constants=constants)

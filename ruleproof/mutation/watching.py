@@ -64,11 +64,14 @@ def _fingerprint(value: Any) -> int | None:
     with contextlib.suppress(Exception):
         if isinstance(value, Action):
             return hash(value.arguments)
-        if isinstance(value, Iterator) or callable(value) or type(value).__hash__ is object.__hash__:
+        cls: Any = type(value)
+        if isinstance(value, Iterator) or callable(value) or cls.__hash__ is object.__hash__:
             return None
         if isinstance(value, set):
             return hash(frozenset(value))
-        if isinstance(value, list | dict) or (type(value) is tuple and Action in map(type, value[:1])):
+        if isinstance(value, list | dict) or (
+            type(value) is tuple and any(isinstance(each, Action) for each in value[:1])
+        ):
             return hash(tuple(map(_fingerprint, value.items() if isinstance(value, dict) else value)))
         return hash(value)
     return None

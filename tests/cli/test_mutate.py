@@ -212,3 +212,16 @@ def test_an_import_that_does_not_end_is_broken(cli, write):
     """)
     done = cli("mutate", "sample.py", "--sample", "1", "--seed", "0", "--format", "json", "--jobs", "1")
     assert "has not ended" in fates(done)["n", "False"]["reason"] and done.json["summary"]["broken"] == 1
+
+
+def test_a_mutant_is_not_equivalent_if_it_differs_at_the_constants_of_another_claim(cli, write):
+    write("""
+        IS_WIDE = constant("is_wide", True)
+        EDGE = "far" if IS_WIDE else "near"
+        @theorem(at={"is_wide": False})
+        def narrow() -> bool: return EDGE == "near"
+        @theorem
+        def wide() -> bool: return IS_WIDE
+    """)
+    found = fates(cli("mutate", "sample.py", "--rules", "--format", "json", "--jobs", "1"))
+    assert [found["IS_WIDE", each]["status"] for each in ("True", "False")] == ["noticed", "undecided"]
