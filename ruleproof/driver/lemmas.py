@@ -30,22 +30,22 @@ def _is_proof(task: Task) -> bool:
 
 
 def _cited_by(address: Address) -> Iterator[Address]:
-    """The theorems that `using=` names, itself or through other functions of its module."""
+    """The theorems that `using=` names, itself or through other functions of the spec."""
     module = address.spec.module(address.claim.module)
     claim = claims_of(module).get(address.claim.name)
     if not isinstance(claim, FunctionClaim) or claim.using is None:
         return
 
-    home = claim.using.__module__
+    prefix = f"{address.spec.package}."
 
     def named(function: Callable[..., object]) -> Iterator[Callable[..., object]]:
-        if not hasattr(function, THEOREM) and function.__module__ == home:
+        if not hasattr(function, THEOREM) and function.__module__.startswith(prefix):
             for link, _, each in references(function):
                 if link in (Link.GLOBAL, Link.PART) and isinstance(each, FunctionType):
                     yield each
 
     for lemma in reachable([claim.using], named):
-        if hasattr(lemma, THEOREM) and lemma.__module__.startswith(prefix := f"{address.spec.package}."):
+        if hasattr(lemma, THEOREM) and lemma.__module__.startswith(prefix):
             name = Name(lemma.__module__.removeprefix(prefix), lemma.__name__)
             if getattr(claims_of(address.spec.module(name.module)).get(name.name), "function", None) is lemma:
                 yield replace(address, claim=name, machines=())

@@ -221,3 +221,49 @@ def test_a_run_grants_no_lemma_of_a_cycle(write, cli):
 def test_misused_options_are_refused(options, message):
     with pytest.raises(RuleproofError, match=message):
         theorem(**options)
+
+
+MISLEADING = {
+    "a call that was made while citing": """
+        def f(n: int) -> bool: return n != 17
+        @theorem
+        def lemma(n: Digit) -> bool: return f(n)
+        def helper(n: int) -> bool: return lemma(n)
+        @theorem(using=lambda: (helper(17), helper(0)), opaque=[f], split="n")
+        def t(n: Digit) -> bool: return f(0) if n == 0 else helper(17)
+    """,
+    "a constructor that makes an opaque call": """
+        def first(s: frozenset[Digit]) -> Digit: return next(iter(s), 0)
+        @dataclass(frozen=True)
+        class R:
+            s: frozenset[Digit]
+            head: Digit = field(init=False)
+            def __post_init__(self): object.__setattr__(self, "head", first(self.s))
+        @theorem(using=lambda: None, opaque=[first])
+        def t(a: R, b: R) -> bool: return a.s != b.s or a.head == b.head
+    """,
+    "a wrapper with another default": """
+        def one_more(function):
+            @functools.wraps(function)
+            def wrapper(n, k=1): return function(n, k)
+            return wrapper
+        @ensure(lambda result: result >= 0)
+        @one_more
+        def f(n: Digit, k: Digit = 0) -> int: return n + k
+        @theorem
+        def lemma(n: Digit) -> bool: return f(n, 0) == n
+        @theorem(using=lemma, opaque=[f])
+        def t(n: Digit) -> bool: return f(n) == n
+    """,
+    "a default that is replaced": """
+        def f(n: Digit, k: Digit = 0) -> int: return n + k
+        f.__defaults__ = (1,)
+        @theorem
+        def t(n: Digit) -> bool: return f(n) == n
+    """,
+}
+
+
+@pytest.mark.parametrize("name", MISLEADING)
+def test_a_call_is_not_taken_for_another_that_looks_like_it(decided, name):
+    assert decided(MISLEADING[name]).verdicts["t"] != "proved"

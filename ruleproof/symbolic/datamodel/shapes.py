@@ -314,6 +314,8 @@ def construct_input(ev: Evaluator, cls: type, action: Thunk) -> tuple[Value, Ter
     """As `run_on_input`, for a constructor. A plain run goes on where that breaks the types of a function."""
 
     def is_unenforced(failure: object) -> bool:
+        if ev.opacity is not None and ev.opacity.opaque:  # An opaque call may fail where a real one returns.
+            return True
         return isinstance(failure, Rule) and failure.violation in (violations.argument, violations.result)
 
     def constructing() -> Value:

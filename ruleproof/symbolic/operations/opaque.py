@@ -79,7 +79,7 @@ def watched(
             row_of(ev, result, declaration.result_type)
         return result
 
-    return ev.summaries.call(function, args, kwargs, call)
+    return ev.summaries.call((function, opacity.is_citing), args, kwargs, call)
 
 
 def require_determinate(ev: Evaluator) -> None:
@@ -91,6 +91,8 @@ def _rows(ev: Evaluator, declaration: Declaration, known: Mapping[str, Value]) -
     names, types = declaration.signature.parameters, declaration.parameter_types
     if declaration.is_variadic or not names.keys() <= types.keys():
         raise Refusal(f"each parameter of {declaration.name} needs a type, and none may be starred")
+    if hasattr(declaration.body, "__wrapped__") or hasattr(declaration.body, "__signature__"):
+        raise Refusal(f"a decorator of {declaration.name} may tell apart calls that its signature does not")
     return tuple(row_of(ev, known[name], types[name]) for name in names)
 
 

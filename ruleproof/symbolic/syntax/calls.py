@@ -124,6 +124,8 @@ def _call_function(ev: Evaluator, function: Any, args: Sequence[Value], kwargs: 
         inner, is_new = function.__wrapped__, function.__name__ in INITIALIZERS
         return keeping_invariants(ev, args[0], lambda: completed(ev, inner, args, kwargs), is_new=is_new)
     declaration, measured = checking_layer(function), None
+    if declaration and (function.__defaults__ or function.__kwdefaults__):  # They have gone to its watcher.
+        raise Refusal(f"the defaults of {declaration.name} are replaced after its definition")
     if declaration and declaration.measure is not None and not ev.contracts.is_suspended(declaration):
         measured = Measured(ev, declaration, kwargs)
 
