@@ -55,6 +55,10 @@ def is_checked(board: Board, king: Square, color: Color) -> bool:
     return bool(attackers(board, king, color.opponent))
 
 
+def checkers(position: Position) -> frozenset[Square]:
+    return attackers(position.board, king_square(position), position.turn.opponent)
+
+
 def in_check(position: Position) -> bool:
     return is_checked(position.board, king_square(position), position.turn)
 

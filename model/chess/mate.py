@@ -1,5 +1,6 @@
 """Checkmate, as a player sees it: the king cannot flee, and nothing can take the checker or block it."""
 
+from model.chess import attacks
 from model.chess.attacks import (
     in_check,
     is_attacked,
@@ -8,7 +9,6 @@ from model.chess.attacks import (
     knights_on,
     pawns_on,
     pinned,
-    remedies,
     sliders_on,
 )
 from model.chess.tables import KING_STEPS, armies
@@ -36,6 +36,10 @@ def flights(position: Position) -> tuple[Square, ...]:
     )
 
 
+def remedies(position: Position) -> frozenset[Square]:
+    return attacks.remedies(position.board, king_square(position), position.turn)
+
+
 def arrivals(position: Position, target: Square) -> frozenset[Square]:
     """The mover's pieces, but for the king, that could go to an empty square or take an enemy there."""
     board, own = position.board, armies(position.turn)[0]
@@ -61,7 +65,7 @@ def en_passant_capturers(position: Position) -> tuple[Square, ...]:
 
 def can_be_rescued(position: Position) -> bool:
     """By a capture of the checker, or a block. A pinned piece can do neither."""
-    stuck, needed = pinned(position), remedies(position.board, king_square(position), position.turn)
+    stuck, needed = pinned(position), remedies(position)
     return any(arrivals(position, target) - stuck for target in needed)
 
 

@@ -35,16 +35,18 @@ def _steps(steps: tuple[Step, ...]) -> tuple[Squares, ...]:
     return tuple(tuple(ray[0] for ray in rays) for rays in _rays(steps))
 
 
-def _path(start: Square, end: Square) -> Squares:
-    rays = (*STRAIGHT_RAYS[start], *DIAGONAL_RAYS[start])
-    return next((ray[: ray.index(end)] for ray in rays if end in ray), ())
+def _line(start: Square, through: Square) -> Squares:
+    return next((ray for ray in (*STRAIGHT_RAYS[start], *DIAGONAL_RAYS[start]) if through in ray), ())
 
 
 STRAIGHT_RAYS, DIAGONAL_RAYS = _rays(_STRAIGHT), _rays(_DIAGONAL)
 KNIGHT_JUMPS = _steps(_JUMPS)
 KING_STEPS = tuple(tuple(sorted(steps)) for steps in _steps(_STRAIGHT + _DIAGONAL))
 
-PATHS = tuple(tuple(_path(start, end) for end in SQUARES) for start in SQUARES)
+LINES = tuple(tuple(_line(start, through) for through in SQUARES) for start in SQUARES)
+"""The ray from one square through another."""
+
+PATHS = tuple(tuple(ray and ray[: ray.index(end)] for end, ray in enumerate(row)) for row in LINES)
 """The squares that a slider crosses on its way from one square to another."""
 
 LINE_NUMBERS = tuple(
