@@ -5,23 +5,20 @@ square of the king at a time. From those follows which moves are offered. Mate, 
 then follow from that, without a look at the board.
 """
 
-from collections.abc import Iterator
-
 from icontract import require
 
 from model.chess import attacks, drawing, fen, mate, moves, notation, rules
+from proofs.examples.chess import endings, rare_moves, the_opening
 from proofs.lemmas.chess import (
     ATTACKS,
     a_move_is_safe_exactly_when_it_seems_so,
     cite_a_move,
     cite_the_attacks,
     cite_the_king,
-    the_opening,
 )
 from ruleproof import Action, Game, Portable, implies, theorem
 from spec.chess.board import SQUARES, Color
 from spec.chess.game import (
-    MOVE_LIMIT,
     START,
     State,
     can_move_from,
@@ -60,15 +57,6 @@ def offers_a_legal_move(position: Position, move: Move) -> bool:
     return offers_a_move(position) and implies(is_offered(position, move), is_legal(position, move))
 
 
-def uncovered_rays() -> Iterator[dict[str, object]]:
-    """Moves that open a ray to the king. The solver finds such a position only after many cases."""
-    for text, move in (
-        ("8/8/8/r2Pp2K/8/8/4k3/8 w - e6", Move(35, 44)),
-        ("k7/8/8/8/8/8/5PPP/r5K1 w", Move(6, 7)),
-    ):
-        yield {"position": fen.read_position(text).position, "move": move}
-
-
 # Which moves are offered, from what the lemmas say of attacks.
 
 SAFETY = (*ATTACKS, leaves_the_king_safe)
@@ -79,7 +67,7 @@ def check_detection_is_exact(position: Position) -> bool:
     return attacks.in_check(position) == in_check(position)
 
 
-@theorem(split=BY_KING, using=cite_a_move, opaque=SAFETY, examples=uncovered_rays)
+@theorem(split=BY_KING, using=cite_a_move, opaque=SAFETY, examples=rare_moves)
 def a_move_is_offered_exactly_when_it_is_legal(position: Position, move: Move) -> bool:
     return is_offered(position, move) == is_legal(position, move)
 
@@ -121,7 +109,7 @@ def checkmate_detection_is_sound(position: Position, move: Move) -> bool:
     return not mate.is_checkmate(position) or (in_check(position) and not is_legal(position, move))
 
 
-@theorem(split=BY_KING, using=cite_the_end, opaque=MOVES, examples=uncovered_rays)
+@theorem(split=BY_KING, using=cite_the_end, opaque=MOVES, examples=rare_moves)
 def checkmate_detection_is_complete(position: Position, move: Move) -> bool:
     """Where it sees none, the king is not in check, or it offers a move and each that it offers is legal."""
     return mate.is_checkmate(position) or not in_check(position) or offers_a_legal_move(position, move)
@@ -155,21 +143,7 @@ def cite_each_source(position: Position) -> None:
         the_spec_tries_each_move_from_a_square(position, Move(source, source))
 
 
-def each_ending() -> Iterator[dict[str, object]]:
-    """The spec tries 20,480 moves before it sees an end, which is too many for a search by the solver."""
-    for text in (
-        "start",
-        "rnb1kbnr/pppp1ppp/8/4p3/6Pq/5P2/PPPPP2P/RNBQKBNR w KQkq - 1 3",
-        "7k/8/6Q1/8/8/8/8/K7 b",
-        "5K2/8/8/1B6/8/k7/6b1/8 w",
-        f"k7/8/1K6/8/8/8/8/7R w - - {2 * MOVE_LIMIT} 100",
-        f"k6R/8/1K6/8/8/8/8/8 b - - {2 * MOVE_LIMIT} 100",
-    ):
-        state = fen.read_position(text)
-        yield {"state": state, "position": state.position}
-
-
-@theorem(using=cite_each_source, opaque=(*MOVES, can_move_from), examples=each_ending)
+@theorem(using=cite_each_source, opaque=(*MOVES, can_move_from), examples=endings)
 def mate_and_stalemate_are_detected_exactly(position: Position) -> bool:
     seen = mate.is_checkmate(position), moves.is_stalemate(position)
     return seen == (is_checkmate(position), is_stalemate(position))
@@ -198,7 +172,7 @@ def cite_the_endings(state: State) -> None:
     insufficient_material_is_detected_exactly(state.position)
 
 
-@theorem(using=cite_the_endings, opaque=ENDINGS, examples=each_ending)
+@theorem(using=cite_the_endings, opaque=ENDINGS, examples=endings)
 def the_result_is_as_the_rules_say(state: State) -> bool:
     """The game ends when the spec says, for its reason, and with its winner or as a draw."""
     result, reason = rules.outcome(state), ending(state)

@@ -4,18 +4,16 @@ With the king's square fixed, each lemma concerns only the squares that bear on 
 theorem that cites these need not know where the king is.
 """
 
-from collections.abc import Iterator
-
 from icontract import require
 
 from model.chess import attacks, mate
 from model.chess.tables import KING_STEPS, armies
+from proofs.examples.chess import the_opening
 from ruleproof import implies, theorem
 from spec.chess.board import (
     KING,
     ROOK,
     SQUARES,
-    WHITE,
     Board,
     Color,
     Piece,
@@ -26,7 +24,6 @@ from spec.chess.board import (
     king_is_attacked,
     piece_of,
 )
-from spec.chess.game import START
 from spec.chess.moves import (
     Move,
     board_after,
@@ -40,19 +37,13 @@ from spec.chess.moves import (
     promotes_when_due,
     takes_no_own_piece,
 )
-from spec.chess.position import OPENING, Castling, Position, can_keep
+from spec.chess.position import Castling, Position, can_keep
 
 ATTACKS = (
     *(is_attacked, king_is_attacked),
     *(attacks.is_attacked, attacks.is_checked, attacks.remedies, attacks.shields),
 )
 """The functions that the theorems know only through these lemmas."""
-
-
-def the_opening() -> Iterator[dict[str, object]]:
-    """An input for any of the theorems, which shows that its hypotheses can be met."""
-    white = {"board": OPENING.board, "king": 4, "square": 4, "color": WHITE}
-    yield {"state": START, "position": OPENING, "move": Move(12, 28), **white}
 
 
 def placed(board: Board, square: Square, piece: Piece | None) -> Board:

@@ -9,6 +9,8 @@ import icontract
 import pytest
 
 import ruleproof
+from model.chess.fen import write_position
+from proofs.examples.chess import endings, rare_moves
 from ruleproof import RuleproofError
 from ruleproof.play.history import History
 from ruleproof.play.transcripts import opened, save
@@ -214,6 +216,17 @@ def test_a_state_that_no_game_can_have_is_refused(changes):
 
 def test_a_clock_past_the_move_limit_still_opens_as_a_draw():
     assert shown("chess", "k7/8/1K6/8/8/8/8/7R w - - 999 600")["reason"] == "move limit"
+
+
+@pytest.mark.parametrize("examples", [rare_moves, endings])
+def test_each_example_of_the_theorems_is_judged_as_python_chess_does(examples):
+    game = ruleproof.load("chess").game
+    for text in (write_position(each["state"]) for each in examples()):
+        state, board = game.read_position(text), chess.Board(text)
+        offered = {game.write_move(state, each) for each in game.perft_moves(state)}
+        assert offered == {move.uci() for move in board.legal_moves}, text
+        outcome, theirs = game.outcome(state), board.outcome()
+        assert (outcome and outcome.reason) == (theirs and REASONS[theirs.termination]), text
 
 
 def test_hypothesis_reaches_every_special_move_with_all_contracts_on():

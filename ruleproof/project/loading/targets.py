@@ -143,11 +143,11 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _games(root: Path) -> dict[str, list[Path]]:
-    """A game is the modules or packages of one name, in the layers and among the faults and the lemmas."""
+    """A game is the modules or packages of one name, in the layers, faults, lemmas and examples."""
     games: dict[str, list[Path]] = {}
     for file in _files_in(root) if _is_project(root) else ():
         parts = [part for part in file.relative_to(root).with_suffix("").parts[1:] if part != "faults"]
-        parts = parts[1:] if parts[:1] == ["lemmas"] and len(parts) > 1 else parts
+        parts = parts[1:] if len(parts) > 1 and parts[0] in ("lemmas", "examples") else parts
         if parts and parts[0] != "__init__":
             games.setdefault(parts[0], []).append(file)
     return games

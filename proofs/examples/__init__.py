@@ -1,0 +1,1 @@
+"""Inputs for the theorems of a game, which random play would hardly reach."""
