@@ -42,7 +42,7 @@ def a_move_is_offered_exactly_when_it_is_legal(position: Position, move: Move) -
     return is_offered(position, move) == is_legal(position, move)
 
 
-@theorem
+@theorem(split=rules.is_drawn)
 def the_moves_are_listed_until_the_game_is_drawn(state: State, move: Move) -> bool:
     is_listed = is_offered(state.position, move) and not is_drawn_by_rule(state)
     return (Action(rules.play, (move,)) in rules.moves(state)) == is_listed
@@ -63,7 +63,7 @@ def capture_is_forced_exactly_when_possible(position: Position, move: Move) -> b
 def a_jump_removes_exactly_the_enemies_jumped(position: Position, move: Move) -> bool:
     after = make_move(position, move)
     removed = {each for each in SQUARES if holds_an_enemy(position, each) and after.board[each] is None}
-    return removed == set(jumped(move))
+    return removed == jumped(move)
 
 
 @theorem
@@ -75,7 +75,8 @@ def each_hop_lands_on_an_empty_square(position: Position, move: Move) -> bool:
 
 @theorem
 def men_never_go_back(position: Position, move: Move) -> bool:
-    goes_forward = all((row_of(b) - row_of(a)) * position.turn.forward > 0 for a, b in pairwise(move.path))
+    stride = 2 * position.turn.forward if is_jump(move) else position.turn.forward
+    goes_forward = all(row_of(b) == row_of(a) + stride for a, b in pairwise(move.path))
     return implies(is_offered(position, move) and is_man(position.board[move.path[0]]), goes_forward)
 
 

@@ -5,12 +5,14 @@ diagonals, and a jump is grown along them hop by hop.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from annotated_types import MaxLen
 
 from spec.checkers.board import BLACK, SQUARES, Board, Piece, Position, Square
-from spec.checkers.moves import Move
+from spec.checkers.moves import MOST_HOPS, Move
 
-Squares = tuple[Square, ...]
+Squares = Annotated[tuple[Square, ...], MaxLen(MOST_HOPS + 1)]
 
 
 class Diagonal(NamedTuple):
@@ -20,10 +22,8 @@ class Diagonal(NamedTuple):
     """The way that Black's men go."""
 
 
-def _next(square: Square | None, down: int, right: int) -> Square | None:
+def _next(square: Square, down: int, right: int) -> Square | None:
     """In the rows 0, 2, 4 and 6 the squares stand one column further to the right."""
-    if square is None:
-        return None
     row, place = divmod(square, 4)
     place += right - row % 2
     return 4 * (row + down) + place if 0 <= row + down < 8 and 0 <= place < 4 else None
@@ -31,7 +31,7 @@ def _next(square: Square | None, down: int, right: int) -> Square | None:
 
 DIAGONALS = tuple(
     tuple(
-        Diagonal(near, _next(near, down, right), down > 0)
+        Diagonal(near, _next(near, down, right), down == 1)
         for down in (1, -1)
         for right in (0, 1)
         if (near := _next(square, down, right)) is not None
@@ -126,13 +126,13 @@ def has_lost(position: Position) -> bool:
 
 
 def make_move(position: Position, move: Move) -> Position:
-    board, (man, king) = list(position.board), sides(position)[0]
+    board, king = list(position.board), sides(position)[0][1]
     here = move.path[0]
     piece, board[here] = board[here], None
     for landing in move.path[1:]:
         if (over := OVER[here][landing]) is not None:
             board[over] = None
         here = landing
-    is_crowned = piece is man and (here >= 28 if position.turn is BLACK else here < 4)
-    board[here] = king if is_crowned else piece
+    is_on_far_row = here >= 28 if position.turn is BLACK else here < 4
+    board[here] = king if is_on_far_row else piece
     return Position(tuple(board), position.turn.opponent)

@@ -13,6 +13,7 @@ from spec.checkers.moves import RULES, Move, position_after
 
 F = TypeVar("F", bound=Callable[..., object])
 _MAN, _KING = 2, 3
+_MOST_PLIES, _THREEFOLD = 2 * MOVE_LIMIT, 3
 
 
 def _requires(rule: Callable[[Position, Move], bool], words: str) -> Callable[[F], F]:
@@ -56,11 +57,9 @@ def play(state: State, move: Move) -> State:
     return State(after, state.quiet_plies + 1, seen, 1 + _times_seen(state, after))
 
 
-def _draw(state: State) -> str | None:
+def is_drawn(state: State) -> bool:
     """The spec goes through the remembered positions. Here two counters stand for them."""
-    if state.quiet_plies >= 2 * MOVE_LIMIT:
-        return "move limit"
-    return "repetition" if state.occurrences >= MOST_OCCURRENCES else None
+    return state.quiet_plies >= _MOST_PLIES or state.occurrences >= _THREEFOLD
 
 
 def outcome(state: State) -> Outcome | None:
@@ -68,8 +67,9 @@ def outcome(state: State) -> Outcome | None:
     if has_lost(position):
         has_pieces = any(piece in position.board for piece in sides(position)[0])
         return Outcome((position.turn.opponent.value,), "no legal move" if has_pieces else "no pieces")
-    reason = _draw(state)
-    return None if reason is None else Outcome((), reason)
+    if is_drawn(state):
+        return Outcome((), "move limit" if state.quiet_plies >= _MOST_PLIES else "repetition")
+    return None
 
 
 def board_moves(state: State) -> list[Action]:
@@ -78,7 +78,7 @@ def board_moves(state: State) -> list[Action]:
 
 
 def moves(state: State) -> list[Action]:
-    return [] if _draw(state) else board_moves(state)
+    return [] if is_drawn(state) else board_moves(state)
 
 
 def material(state: State) -> dict[str, int]:

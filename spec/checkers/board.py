@@ -75,6 +75,10 @@ def _diagonal(source: Square, distance: int) -> frozenset[Square]:
 
 NEIGHBORS = tuple(_diagonal(square, 1) for square in SQUARES)
 LANDINGS = tuple(_diagonal(square, 2) for square in SQUARES)
+BETWEEN = tuple(
+    tuple(NEIGHBORS[a] & NEIGHBORS[b] if b in LANDINGS[a] else frozenset() for b in SQUARES) for a in SQUARES
+)
+"""The one square that a hop goes over, and none for two squares that are no hop apart."""
 
 
 @invariant(

@@ -69,7 +69,7 @@ def has_reached_the_move_limit(state: State) -> bool:
 
 
 def is_threefold_repetition(state: State) -> bool:
-    return occurrences_in(state.seen) >= 3
+    return occurrences_in(state.seen) >= MOST_OCCURRENCES
 
 
 def is_drawn_by_rule(state: State) -> bool:

@@ -1,5 +1,6 @@
 """Which moves are legal, and what a move does."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from annotated_types import Len
 
 from spec.checkers.board import (
+    BETWEEN,
     BLACK,
     LANDINGS,
     NEIGHBORS,
@@ -48,13 +50,21 @@ def is_jump(move: Move) -> bool:
     return all(is_hop(source, target) for source, target in pairwise(move.path))
 
 
-def passed_over(source: Square, target: Square) -> Square:
-    """The square halfway along a hop."""
+def passed_over(source: Square, target: Square) -> frozenset[Square]:
+    return BETWEEN[source][target]
+
+
+def halfway(source: Square, target: Square) -> Square:
     return square_at((row_of(source) + row_of(target)) // 2, (column_of(source) + column_of(target)) // 2)
 
 
-def jumped(move: Move) -> tuple[Square, ...]:
-    return () if is_step(move) else tuple(passed_over(a, b) for a, b in pairwise(move.path))
+def jumped_in_order(move: Move) -> tuple[Square, ...]:
+    """Of a step or a jump."""
+    return () if is_step(move) else tuple(halfway(a, b) for a, b in pairwise(move.path))
+
+
+def jumped(move: Move) -> frozenset[Square]:
+    return frozenset(halfway(a, b) for a, b in pairwise(move.path) if is_hop(a, b))
 
 
 def may_head(piece: Piece | None, source: Square, target: Square) -> bool:
@@ -71,13 +81,12 @@ def holds_an_enemy(position: Position, square: Square) -> bool:
     return color_of(position.board[square]) is position.turn.opponent
 
 
-def can_hop(position: Position, start: Square, source: Square, taken: tuple[Square, ...]) -> bool:
+def can_hop(position: Position, start: Square, source: Square, taken: Collection[Square]) -> bool:
     """Whether the piece from `start` has a hop, once it has come to `source` and taken those."""
     return any(
         may_head(position.board[start], source, target)
         and is_free(position, target, start)
-        and holds_an_enemy(position, passed_over(source, target))
-        and passed_over(source, target) not in taken
+        and all(holds_an_enemy(position, each) and each not in taken for each in passed_over(source, target))
         for target in LANDINGS[source]
     )
 
@@ -90,7 +99,7 @@ def can_capture(position: Position) -> bool:
 
 
 def position_after(position: Position, move: Move) -> Position:
-    start, end, taken = move.path[0], move.path[-1], jumped(move)
+    start, end, taken = move.path[0], move.path[-1], jumped_in_order(move)
     arriving = position.board[start]
     if is_due_a_crown(arriving, end):
         arriving = Piece.BLACK_KING if position.turn is BLACK else Piece.WHITE_KING
@@ -124,11 +133,11 @@ def lands_on_empty_squares(position: Position, move: Move) -> bool:
 
 
 def jumps_only_enemies(position: Position, move: Move) -> bool:
-    return all(holds_an_enemy(position, square) for square in jumped(move))
+    return all(holds_an_enemy(position, square) for square in jumped_in_order(move))
 
 
 def jumps_no_piece_twice(position: Position, move: Move) -> bool:
-    return all(first != second for first, second in combinations(jumped(move), 2))
+    return all(first != second for first, second in combinations(jumped_in_order(move), 2))
 
 
 def captures_if_it_can(position: Position, move: Move) -> bool:
@@ -137,7 +146,7 @@ def captures_if_it_can(position: Position, move: Move) -> bool:
 
 def jumps_to_the_end(position: Position, move: Move) -> bool:
     return is_step(move) or not any(
-        square == move.path[-1] and can_hop(position, move.path[0], square, jumped(move))
+        square == move.path[-1] and can_hop(position, move.path[0], square, jumped_in_order(move))
         for square in SQUARES
     )
 

@@ -157,3 +157,9 @@ def test_the_board_is_drawn_as_svg():
         ("white", 1): 4,
         ("black", 2): 1,
     }
+
+
+def test_the_squares_that_are_jumped_are_sets():
+    moves = table("checkers").spec.module("spec.checkers.moves")
+    assert (moves.passed_over(9, 18), moves.passed_over(9, 14)) == ({14}, set())
+    assert (moves.jumped(moves.Move((9, 18, 25))), moves.jumped(moves.Move((9, 14)))) == ({14, 22}, set())
