@@ -1,18 +1,17 @@
 """What happens on one player's board: tiles are laid down, and moved to the wall.
 
 The spec finds a run by asking, for each place, whether all between it and the tile is covered. Here the
-run is walked, outward from the tile.
+run is walked, outward from the tile. For the bonuses, the spec goes through each column and each color.
+Here the rows are intersected.
 """
 
 from dataclasses import replace
-from itertools import accumulate
 
 from ruleproof import Nat
 from spec.azul.parts import (
     COLORS,
     EMPTY_FLOOR,
     EMPTY_LINE,
-    FLOOR_COSTS,
     NO_TILES,
     ROWS,
     WIDTH,
@@ -21,13 +20,15 @@ from spec.azul.parts import (
     Floor,
     PatternLine,
     Row,
+    Rows,
     Tiles,
     Wall,
 )
 from spec.azul.table import FLOOR, Line
 
-_PLACES = len(FLOOR_COSTS)
-_COSTS = (0, *accumulate(FLOOR_COSTS), sum(FLOOR_COSTS))
+_EVERY = frozenset(range(WIDTH))
+_PLACES = 7
+_COSTS = (0, 1, 2, 4, 6, 8, 11, 14, 14)
 """By the number of things on the floor, of which the eighth can be the marker."""
 
 
@@ -59,7 +60,7 @@ def laid(board: Board, color: Color, count: Nat, line: Line) -> tuple[Board, Nat
     return replace(board, lines=tuple(lines), floor=floor), spilled
 
 
-def _arm(rows: tuple[frozenset[Color], ...], row: Row, color: Color, down: int, right: int) -> Nat:
+def _arm(rows: Rows, row: Row, color: Color, down: int, right: int) -> Nat:
     """The tiles next to one another in one direction. A step down goes one color back."""
     column = (row + color) % WIDTH
     for steps in range(1, WIDTH):
@@ -69,7 +70,7 @@ def _arm(rows: tuple[frozenset[Color], ...], row: Row, color: Color, down: int, 
     return WIDTH - 1
 
 
-def points(rows: tuple[frozenset[Color], ...], row: Row, color: Color) -> Nat:
+def points(rows: Rows, row: Row, color: Color) -> Nat:
     beside = _arm(rows, row, color, 0, -1) + _arm(rows, row, color, 0, 1)
     above_and_below = _arm(rows, row, color, -1, 0) + _arm(rows, row, color, 1, 0)
     return 1 + beside + above_and_below + (beside > 0 and above_and_below > 0)
@@ -94,3 +95,16 @@ def tiled(board: Board) -> tuple[Board, Tiles]:
     return Board(tuple(lines), Wall(tuple(rows)), floor, max(0, board.score + gain - cost)), together(
         spare, waste
     )
+
+
+def full_rows(wall: Wall) -> Nat:
+    return sum(colors == _EVERY for colors in wall.rows)
+
+
+def bonus(wall: Wall) -> Nat:
+    """What the wall adds to the score at the end of the game."""
+    colors = columns = _EVERY
+    for row, held in enumerate(wall.rows):
+        colors &= held
+        columns &= {(row + color) % WIDTH for color in held}
+    return 2 * full_rows(wall) + 7 * len(columns) + 10 * len(colors)

@@ -1,27 +1,27 @@
 """The three operations of a round, and the result of the game."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from icontract import ensure, require
 
-from model.azul.boards import laid, tiled, together, with_marker, with_more
+from model.azul.boards import bonus, full_rows, laid, tiled, together, with_marker, with_more
 from ruleproof import Action, Outcome, contract
 from spec.azul import effects
 from spec.azul.parts import (
     COLORS,
     EMPTY_FACTORY,
-    FACTORY_SIZE,
     NO_TILES,
     PLAYER_COUNT,
     ROWS,
-    WIDTH,
     Bag,
+    Board,
     Center,
     Color,
     Factory,
     Lid,
+    Tiles,
 )
-from spec.azul.scoring import complete_rows, final_score
 from spec.azul.table import (
     CENTER,
     FLOOR,
@@ -38,6 +38,13 @@ from spec.azul.table import (
 )
 
 NAMES = tuple(f"p{player + 1}" for player in PLAYERS)
+_A_FACTORY = 4
+
+
+def _refilled(state: State) -> tuple[Tiles, Tiles]:
+    """The bag and the lid, when a tile is about to be drawn."""
+    bag, lid = state.bag.tiles, state.lid.tiles
+    return (lid, bag) if bag == NO_TILES else (bag, lid)
 
 
 @require(lambda state, color: supply(state)[color] > 0, "a tile is drawn from the bag, or else from the lid")
@@ -48,13 +55,13 @@ NAMES = tuple(f"p{player + 1}" for player in PLAYERS)
 @ensure(effects.the_next_factory_is_filled, "it goes to the first factory that has room")
 @ensure(effects.only_the_supply_and_the_factories_change, "the center, the boards and the turn stay")
 def deal(state: State, color: Color) -> State:
-    bag, lid = (state.bag.tiles, state.lid.tiles) if any(state.bag.tiles) else (state.lid.tiles, NO_TILES)
+    bag, lid = _refilled(state)
     bag, factories, is_placed = with_more(bag, color, -1), [], False
     for factory in state.factories:
-        gets_it = not is_placed and sum(factory.tiles) < FACTORY_SIZE
+        gets_it = not is_placed and sum(factory.tiles) < _A_FACTORY
         factories.append(Factory(with_more(factory.tiles, color, 1)) if gets_it else factory)
         is_placed = is_placed or gets_it
-    goes_on = any(bag + lid) and any(sum(factory.tiles) < FACTORY_SIZE for factory in factories)
+    goes_on = any(bag + lid) and any(sum(factory.tiles) < _A_FACTORY for factory in factories)
     phase = Phase.DEALING if goes_on else Phase.OFFER
     return replace(state, bag=Bag(bag), lid=Lid(lid), factories=tuple(factories), phase=phase)
 
@@ -127,7 +134,7 @@ def tile_walls(state: State) -> State:
         after, spare = tiled(board)
         boards.append(after)
         lid, starter = together(lid, spare), player if board.floor.has_marker else starter
-    is_last = any(len(row) == WIDTH for board in boards for row in board.wall.rows)
+    is_last = any(full_rows(board.wall) for board in boards)
     phase = Phase.OVER if is_last or not any(state.bag.tiles + lid) else Phase.DEALING
     return State(
         state.bag, Lid(lid), state.factories, Center(NO_TILES, True), tuple(boards), phase, starter, starter
@@ -159,7 +166,8 @@ def takes(state: State) -> tuple[tuple[Source, Color, Line], ...]:
 def chance(state: State) -> dict[Action, int]:
     """What no player chooses. Each tile in the bag is as likely as any other."""
     if state.phase is Phase.DEALING:
-        return {Action(deal, (color,)): count for color, count in enumerate(supply(state)) if count}
+        bag, _ = _refilled(state)
+        return {Action(deal, (color,)): count for color, count in enumerate(bag) if count}
     return {Action(tile_walls): 1} if state.phase is Phase.TILING else {}
 
 
@@ -167,12 +175,15 @@ def moves(state: State) -> list[Action]:
     return [Action(take, each) for each in takes(state)] if state.phase is Phase.OFFER else [*chance(state)]
 
 
-def scores(state: State) -> dict[str, int]:
-    is_over = state.phase is Phase.OVER
+def _scores(boards: Sequence[Board], is_over: bool) -> dict[str, int]:
     return {
-        name: final_score(board) if is_over else board.score
-        for name, board in zip(NAMES, state.boards, strict=True)
+        name: board.score + bonus(board.wall) if is_over else board.score
+        for name, board in zip(NAMES, boards, strict=True)
     }
+
+
+def scores(state: State) -> dict[str, int]:
+    return _scores(state.boards, state.phase is Phase.OVER)
 
 
 def scores_if_the_round_ended(state: State) -> dict[str, int]:
@@ -180,19 +191,16 @@ def scores_if_the_round_ended(state: State) -> dict[str, int]:
     if state.phase is Phase.OVER:
         return scores(state)
     boards = [tiled(board)[0] for board in state.boards]
-    is_last = any(len(row) == WIDTH for board in boards for row in board.wall.rows)
-    return {
-        name: final_score(board) if is_last else board.score
-        for name, board in zip(NAMES, boards, strict=True)
-    }
+    return _scores(boards, any(full_rows(board.wall) for board in boards))
 
 
 def outcome(state: State) -> Outcome | None:
     """Ties go to the most complete rows, and are then shared."""
     if state.phase is not Phase.OVER:
         return None
-    ranks = [(final_score(board), complete_rows(board.wall)) for board in state.boards]
-    winners = tuple(NAMES[player] for player in PLAYERS if ranks[player] == max(ranks))
+    ranks = [(board.score + bonus(board.wall), full_rows(board.wall)) for board in state.boards]
+    best = max(ranks)
+    winners = tuple(NAMES[player] for player in PLAYERS if ranks[player] == best)
     return Outcome(
         winners, "a wall row is complete" if any(rows for _, rows in ranks) else "no tile can be dealt"
     )

@@ -10,7 +10,8 @@ from spec.azul.parts import (
     WIDTH,
     Color,
 )
-from spec.azul.scoring import complete_rows, is_full, wall_after
+from spec.azul.result import has_a_complete_row
+from spec.azul.scoring import is_full, wall_after
 from spec.azul.table import (
     CENTER,
     FLOOR,
@@ -136,5 +137,5 @@ def the_markers_holder_starts(state: State, result: State) -> bool:
 
 
 def the_game_ends_when_due(result: State) -> bool:
-    is_due = any(complete_rows(board.wall) for board in result.boards) or not can_deal(result)
+    is_due = has_a_complete_row(result) or not can_deal(result)
     return result.phase is (Phase.OVER if is_due else Phase.DEALING)

@@ -30,6 +30,9 @@ FLOOR_COSTS = (1, 1, 2, 2, 2, 3, 3)
 Tiles = Annotated[tuple[Nat, ...], Len(WIDTH, WIDTH)]
 """How many there are of each color."""
 
+Rows = Annotated[tuple[frozenset[Color], ...], Len(WIDTH, WIDTH)]
+"""The colors that each row of a wall has."""
+
 NO_TILES = (0,) * WIDTH
 
 
@@ -89,8 +92,7 @@ class PatternLine:
 )
 @dataclass(frozen=True)
 class Wall:
-    rows: tuple[frozenset[Color], ...]
-    """The colors that each row has."""
+    rows: Rows
 
 
 @invariant(lambda self: sum(self.tiles) <= len(FLOOR_COSTS), "a floor has seven places")

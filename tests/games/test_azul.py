@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -159,3 +160,12 @@ def test_hypothesis_plays_whole_games_under_contracts_to_an_empty_bag_and_a_full
     assert any(not any(state.bag.tiles) for state in states)
     assert any(sum(board.floor.tiles) == 7 for state in states for board in state.boards)
     assert any(map(game.outcome, states))
+
+
+def test_a_full_wall_has_every_bonus_and_the_third_player_can_win():
+    spec = table("azul", players=3).spec
+    parts, rules, layout = map(spec.module, ("spec.azul.parts", "model.azul.rules", "spec.azul.table"))
+    full = replace(parts.EMPTY_BOARD, wall=parts.Wall((frozenset(range(5)),) * 5))
+    boards = replace(parts.EMPTY_BOARD, score=95), parts.EMPTY_BOARD, full
+    state = replace(layout.START, boards=boards, phase=layout.Phase.OVER)
+    assert (rules.scores(state), rules.outcome(state).winners) == ({"p1": 95, "p2": 0, "p3": 95}, ("p3",))
