@@ -1,13 +1,14 @@
 """Which discs a placement flips.
 
 The spec looks at every cell in line for one that closes a bracket. Here a ray is walked outward until
-the run of the opponent's discs ends.
+the run of the opponent's discs ends. The board is laid out afresh, so that a fault in the spec's
+coordinates cannot hide in both.
 """
 
 from collections.abc import Iterator
 
 from ruleproof import Nat
-from spec.reversi.board import CELL_AT, CELLS, IS_HEX, POINTS, Cell, Point
+from spec.reversi.board import IS_HEX, SIZE, Cell, Point
 from spec.reversi.rules import Board, Color
 
 Ray = tuple[Cell, ...]
@@ -16,16 +17,25 @@ _SIDES = ((1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1), (0, 1))
 DIRECTIONS = _SIDES if IS_HEX else (*_SIDES, (1, 1), (-1, -1))
 
 
-def _walk(cell: Cell, step: Point) -> Iterator[Cell]:
-    x, y = POINTS[cell]
-    while (x := x + step[0], y := y + step[1]) in CELL_AT:
-        yield CELL_AT[x, y]
+def _columns(row: int) -> range:
+    """A hexagon is a square with two corners cut off."""
+    cut = SIZE // 2 - row if IS_HEX else 0
+    return range(max(cut, 0), SIZE + min(cut, 0))
+
+
+_GRID = {point: cell for cell, point in enumerate((x, y) for y in range(SIZE) for x in _columns(y))}
+
+
+def _walk(start: Point, step: Point) -> Iterator[Cell]:
+    x, y = start
+    while (x := x + step[0], y := y + step[1]) in _GRID:
+        yield _GRID[x, y]
 
 
 def rays_along(directions: tuple[Point, ...]) -> tuple[tuple[Ray, ...], ...]:
     """For each cell, those that have room for a run and its bracket."""
     return tuple(
-        tuple(ray for step in directions if len(ray := tuple(_walk(cell, step))) > 1) for cell in CELLS
+        tuple(ray for step in directions if len(ray := tuple(_walk(start, step))) > 1) for start in _GRID
     )
 
 
@@ -52,7 +62,7 @@ def flips(board: Board, color: Color, cell: Cell) -> frozenset[Cell]:
 
 def hint(board: Board, color: Color, cell: Cell) -> Nat:
     """How many discs a placement would flip; 0 where there can be none."""
-    return sum(run_length(board, color, ray) for ray in rays(cell)) if board[cell] is None else 0
+    return len(flips(board, color, cell)) if board[cell] is None else 0
 
 
 def is_placement(board: Board, color: Color, cell: Cell) -> bool:
@@ -60,4 +70,4 @@ def is_placement(board: Board, color: Color, cell: Cell) -> bool:
 
 
 def has_placement(board: Board, color: Color) -> bool:
-    return any(is_placement(board, color, cell) for cell in CELLS)
+    return any(is_placement(board, color, cell) for cell in range(len(board)))

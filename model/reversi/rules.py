@@ -12,6 +12,7 @@ from spec.reversi.rules import (
     BLACK,
     PASSING,
     WHITE,
+    Board,
     Color,
     Passing,
     State,
@@ -83,11 +84,15 @@ def scores(state: State) -> dict[str, int]:
 def outcome(state: State) -> Outcome | None:
     if not has_ended(state):
         return None
-    black, white = state.board.count(BLACK), state.board.count(WHITE)
-    winners = () if black == white else (BLACK.value,) if black > white else (WHITE.value,)
+    count = state.board.count
+    winners = tuple(one.value for one, other in ((BLACK, WHITE), (WHITE, BLACK)) if count(one) > count(other))
     return Outcome(winners, "two passes in a row" if state.passes >= 2 else "neither player can place")
+
+
+def empty_cells(board: Board) -> Nat:
+    return board.count(None)
 
 
 def moves_left(state: State) -> int:
     """At most: before each placement, and after the last, there can be two passes."""
-    return 3 * state.board.count(None) + 2 - state.passes
+    return 3 * empty_cells(state.board) + 2 - state.passes

@@ -59,16 +59,36 @@ def bracketed(board: Board, color: Color, cell: Cell) -> frozenset[Cell]:
     )
 
 
+def can_place_at(board: Board, color: Color, cell: Cell) -> bool:
+    return board[cell] is None and bool(bracketed(board, color, cell))
+
+
+def flip_count(board: Board, color: Color, cell: Cell) -> Nat:
+    return len(bracketed(board, color, cell)) if board[cell] is None else 0
+
+
 def can_place(board: Board, color: Color) -> bool:
-    return any(board[cell] is None and bracketed(board, color, cell) for cell in CELLS)
+    return any(can_place_at(board, color, cell) for cell in CELLS)
 
 
 def is_over(state: State) -> bool:
     return state.passes == 2 or not any(can_place(state.board, color) for color in Color)
 
 
+def may_place(state: State, cell: Cell) -> bool:
+    return not is_over(state) and can_place_at(state.board, state.turn, cell)
+
+
+def may_pass(state: State) -> bool:
+    return not is_over(state) and (PASSING is Passing.FREE or not can_place(state.board, state.turn))
+
+
 def discs(board: Board, color: Color | None) -> frozenset[Cell]:
     return frozenset(cell for cell in CELLS if board[cell] is color)
+
+
+def has_won(state: State, color: Color) -> bool:
+    return is_over(state) and len(discs(state.board, color)) > len(discs(state.board, color.opponent))
 
 
 def board_after(state: State, cell: Cell) -> Board:

@@ -1,3 +1,4 @@
+from itertools import islice
 from xml.etree import ElementTree
 
 import pytest
@@ -138,3 +139,13 @@ def test_the_drawing_has_every_cell_and_disc(constants, cells, discs):
     game = table("reversi", **constants)
     drawing = ElementTree.fromstring(game.game.draw_svg(game.position(None)))
     assert [len(drawing.findall(f".//*[@data-{each}]")) for each in ("pick", "piece")] == [cells, discs]
+
+
+@pytest.mark.parametrize(("shape", "size"), [("hex", 5), ("hex", 11), ("square", 2), ("square", 10)])
+def test_the_models_grid_is_the_specs_on_boards_that_no_proof_covers(shape, size):
+    game = table("reversi", shape=shape, size=size)
+    proofs = game.spec.module("proofs.reversi")
+    *_, (state, _) = islice(random_game(game, 0), size * size // 2)
+    for cell in proofs.CELLS:
+        assert proofs.the_board_is_set_as_the_rules_say(cell)
+        assert proofs.the_flips_are_exactly_the_bracketed_runs(state, cell)
