@@ -44,7 +44,7 @@ def no_double_box_is_missed(state: State, line: Line) -> bool:
     return boxes_of(draw(state, line), mover) - boxes_of(state, mover) == closed_by(state, line)
 
 
-@theorem(at=SIZES, split="a")
+@theorem(at=SIZES)
 @require(are_neighbors)
 def a_move_is_legal_exactly_when_its_line_is_undrawn(state: State, a: Dot, b: Dot) -> bool:
     is_drawn = any((line.start, line.end) in ((a, b), (b, a)) for line in state.lines)
@@ -78,13 +78,13 @@ def the_turn_stays_exactly_when_a_box_is_closed(state: State, line: Line) -> boo
     return (after.turn is state.turn) == (after.owners.dom > state.owners.dom)
 
 
-@theorem(at=SIZES, split="line")
+@theorem(at=SIZES)
 @require(is_legal)
 def a_line_closes_at_most_two_boxes(state: State, line: Line) -> bool:
     return len(closed_by(state, line)) == len(completed(state.lines, line)) <= 2
 
 
-@theorem(at=SIZES, split="line")
+@theorem(at=SIZES)
 @require(is_legal)
 def the_score_rises_by_the_boxes_closed(state: State, line: Line) -> bool:
     after, mover, closed = draw(state, line), state.turn, len(closed_by(state, line))
