@@ -5,11 +5,23 @@ from dataclasses import replace
 from icontract import require
 
 from model.azul import drawing, notation, players, rules
-from model.azul.boards import bonus, points
+from model.azul.boards import bonus, points, tiled
 from model.azul.rules import deal, take, takes, tile_walls
 from ruleproof import Action, Game, Outcome, eventually, implies, refuted, theorem
 from spec.azul import effects
-from spec.azul.parts import COLORS, EMPTY_FLOOR, PLAYER_COUNT, ROWS, Board, Color, Lid, Row, Wall
+from spec.azul.parts import (
+    COLORS,
+    EMPTY_BOARD,
+    EMPTY_FLOOR,
+    PLAYER_COUNT,
+    ROWS,
+    Board,
+    Color,
+    Floor,
+    Lid,
+    Row,
+    Wall,
+)
 from spec.azul.result import has_a_complete_row, has_won, is_over, score_of
 from spec.azul.scoring import final_score, floor_cost, tile_points, wall_points
 from spec.azul.table import (
@@ -87,6 +99,13 @@ def the_wall_only_grows(state: State, source: Source, color: Color, line: Line) 
 @require(lambda wall, row, color: color in wall.rows[row])
 def a_tile_scores_as_defined(wall: Wall, row: Row, color: Color) -> bool:
     return points(wall.rows, row, color) == tile_points(wall, row, color)
+
+
+@theorem(at=TABLES[:1])
+def a_floor_costs_as_defined(floor: Floor) -> bool:
+    """To a player who has the points to pay for it."""
+    board = replace(EMPTY_BOARD, floor=floor, score=100)
+    return board.score - tiled(board)[0].score == floor_cost(floor)
 
 
 @theorem(at=TABLES, split="state.phase")
