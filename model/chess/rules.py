@@ -66,7 +66,7 @@ def play(state: State, move: Move) -> State:
         quiet_plies=state.quiet_plies + 1 if goes_on else 0,
         move_number=state.move_number + (before.turn is BLACK),
         seen=(now, *earlier),
-        occurrences=1 + min(earlier.count(now), 4),
+        occurrences=min(1 + earlier.count(now), 5),
     )
 
 

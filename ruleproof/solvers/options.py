@@ -32,6 +32,7 @@ WIDEST_PRODUCT = 1 << 24  # Integers also lead where a factor has more values th
 
 # How a formula is taken apart.
 SMALL_FORMULA = 200  # A formula with fewer terms is solved whole.
+VAST_HYPOTHESIS = 20_000  # A hypothesis of more terms is at first left out.
 MOST_PARTS = 4000  # A formula with more parts is solved whole too.
 MOST_BRANCHES = 16  # A part is split only on a variable with at most so many values.
 MOST_BRANCHING = 5  # Such splits nest at most this deep.

@@ -18,9 +18,11 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.candidates import inputs_in, suggested
 from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
-from ruleproof.logic import Term, negate
+from ruleproof.logic import Term, negate, postorder
+from ruleproof.logic.connectives import conjuncts
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.evaluate import Candidate, evaluate
+from ruleproof.logic.rewrite import substitute
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.diagnosis import reason_for
@@ -73,7 +75,8 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
     failure, inputs = obligation.failure, obligation.inputs
     if not all(each.domain.is_finite for each in inputs.variables):
         failure = logic.both(failure, remainder_facts(failure))
-    if (model := example(failure, small=not obligation.is_abstract)) is not None:
+    may_fail = not _is_ruled_out_by_less(proof, obligation.assumed, failure, budget)
+    if may_fail and (model := example(failure, small=not obligation.is_abstract)) is not None:
         if obligation.is_abstract:  # The failure may not be real, so it can only explain.
             proof.failed_steps.append(FailedStep(obligation, logic.both(obligation.assumed, failure), model))
             return Outcome(Finding(Verdict.UNKNOWN, reason_for(obligation.checks, model)))
@@ -102,6 +105,16 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
         return Outcome(NO_RETURN if needs_a_return and example(obligation.admitted) is not None else NO_INPUT)
     finding = Finding(Verdict.BOUNDED, "; ".join(notes)) if proof.is_inhabited else nothing_checked(notes)
     return Outcome(finding, None if wider == limits else wider)
+
+
+def _is_ruled_out_by_less(proof: Proof, assumed: Term, failure: Term, budget: Budget) -> bool:
+    """A vast hypothesis, such as a count over a long history, slows every step and is seldom needed."""
+    if failure is logic.FALSE or len(postorder([assumed])) <= options.VAST_HYPOTHESIS:
+        return False
+    vast = {
+        each: logic.TRUE for each in conjuncts(assumed) if len(postorder([each])) > options.VAST_HYPOTHESIS
+    }
+    return bool(vast) and proof.satisfy(substitute([logic.both(assumed, failure)], vast)[0], budget) is None
 
 
 def is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:
