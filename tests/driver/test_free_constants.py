@@ -58,6 +58,7 @@ def test_what_holds_at_every_accepted_value_is_proved(at_any, text):
     [
         (INDEX + theorem("i: Index", "3 * i < 119"), 41),
         (GRID + theorem("", "(5, 4 + 5) not in CELLS"), 10),
+        ("assert N != 50" + theorem("", "N < 50"), 51),
         ("BIG = N * 7 > 500" + theorem("", "not BIG"), 72),
     ],
 )

@@ -110,4 +110,7 @@ class Survey:
         return False
 
 
-PLACES = set(places())
+PLACES = {each for each in places() if "free_constants.py" not in each}
+"""The axiom of a free constant is about an import, which no example has. tests/driver/test_free_constants.py
+checks that it excludes the values which a guard refuses, and no others.
+"""
