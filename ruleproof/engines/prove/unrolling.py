@@ -18,11 +18,10 @@ from ruleproof.engines.findings import Finding
 from ruleproof.engines.prove.candidates import inputs_in, suggested
 from ruleproof.engines.prove.failed_induction import FailedStep
 from ruleproof.engines.prove.subgoals import Discharged, Outcome, Proof, Subgoal
-from ruleproof.logic import Term, negate, postorder
-from ruleproof.logic.connectives import conjuncts
+from ruleproof.logic import Term, negate
 from ruleproof.logic.divisibility import remainder_facts
 from ruleproof.logic.evaluate import Candidate, evaluate
-from ruleproof.logic.rewrite import substitute
+from ruleproof.logic.weakening import without_vast
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.diagnosis import reason_for
@@ -109,12 +108,10 @@ def _check_alone(proof: Proof, obligation: Obligation, limits: Limits, budget: B
 
 def _is_ruled_out_by_less(proof: Proof, assumed: Term, failure: Term, budget: Budget) -> bool:
     """A vast hypothesis, such as a count over a long history, slows every step and is seldom needed."""
-    if failure is logic.FALSE or len(postorder([assumed])) <= options.VAST_HYPOTHESIS:
+    if failure is logic.FALSE:
         return False
-    vast = {
-        each: logic.TRUE for each in conjuncts(assumed) if len(postorder([each])) > options.VAST_HYPOTHESIS
-    }
-    return bool(vast) and proof.satisfy(substitute([logic.both(assumed, failure)], vast)[0], budget) is None
+    weaker = without_vast(logic.both(assumed, failure), assumed, options.VAST_HYPOTHESIS)
+    return weaker is not None and proof.satisfy(weaker, budget) is None
 
 
 def is_an_input(proof: Proof, arguments: Mapping[str, Any]) -> bool:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from ruleproof import logic
 from ruleproof.budget import Budget
-from ruleproof.logic import Term, postorder
-from ruleproof.logic.connectives import conjuncts
-from ruleproof.logic.rewrite import substitute
+from ruleproof.logic import Term
+from ruleproof.logic.weakening import without_vast
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.functions import Obligation, Obligations
@@ -55,7 +54,6 @@ def with_lemmas(claim: FunctionClaim, case: Case, budget: Budget) -> Cited:
         require_determinate(ev)
         doubt = logic.both(doubt, facts)
     doubt = logic.both(found.assumed, doubt)
-    vast = {each: logic.TRUE for each in conjuncts(found.assumed) if len(postorder([each])) > _VAST}
-    weaker = substitute([doubt], vast) if vast else []
-    doubts = (logic.both(each, congruence(each)) for each in (*weaker, doubt))
+    weaker = without_vast(doubt, found.assumed, _VAST)
+    doubts = (logic.both(each, congruence(each)) for each in (weaker, doubt) if each is not None)
     return Cited(found, doubts, list(opacity.cited), refused, ev.assumptions.unproved)
