@@ -125,7 +125,7 @@ def t(row: Row) -> bool: return (following(row), row.side) != {wrong}
 )
 @pytest.mark.parametrize("large", [-1, 1000])
 def test_what_one_case_has_fixed_does_not_leak_into_the_next(decided, monkeypatch, large, wrong, verdict):
-    monkeypatch.setattr("ruleproof.symbolic.obligations.functions._LARGE", large)
+    monkeypatch.setattr("ruleproof.symbolic.obligations.hypotheses._LARGE", large)
     text = "from annotated_types import Len\n" + LAMPS.format(wrong=wrong)
     assert decided(text).only().verdict == verdict
 

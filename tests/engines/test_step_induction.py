@@ -11,7 +11,7 @@ from ruleproof.engines.prove.smtlib import script_for_goal
 from ruleproof.logic import TRUE
 from ruleproof.project.claims.discovery import claims_of
 from ruleproof.project.loading.loader import open_spec
-from ruleproof.symbolic.obligations import transitions
+from ruleproof.symbolic.obligations import moves
 from ruleproof.symbolic.obligations.refinement import Refinement, Relation
 from tests.conftest import ROOT, run
 
@@ -82,7 +82,7 @@ def test_the_script_for_another_solver_has_the_same_answer(name, answer):
 
 @pytest.mark.parametrize("name", ["false_after_long", "false_on_one_large_state", "refuted_log"])
 def test_an_audit_notices_a_relation_that_is_modelled_as_true(name, monkeypatch):
-    true = Relation(transitions.Test(TRUE))
+    true = Relation(moves.Test(TRUE))
     monkeypatch.setattr("ruleproof.engines.prove.transition_system.Relation", lambda test: true)
     monkeypatch.setattr(Refinement, "of_call", lambda self, arguments: true)
     assert row_of(name).verdict == "proved"

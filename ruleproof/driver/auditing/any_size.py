@@ -33,7 +33,7 @@ from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.events import EXCLUDED, first_events
 from ruleproof.symbolic.state.values import Refusal
 

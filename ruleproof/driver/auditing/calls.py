@@ -24,7 +24,7 @@ from ruleproof.runtime.literals import brief
 from ruleproof.solvers.options import QUICK
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.datamodel.cases import read_back, terms_in
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.heap import Store, forced
 from ruleproof.symbolic.state.values import Ref, Refusal, Symbolic, Value
 from ruleproof.symbolic.values.sequences import Seq

@@ -31,8 +31,8 @@ from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
 from ruleproof.solvers.z3_quantifiers import QuantifiedQuery
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.moves import Move
 from ruleproof.symbolic.obligations.steps import complaint_about_step
-from ruleproof.symbolic.obligations.transitions import Move
 from ruleproof.symbolic.state.values import Refusal
 
 _MOST_PICKS = 8

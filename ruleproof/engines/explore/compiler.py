@@ -28,8 +28,10 @@ from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.symbolic.datamodel.shapes import Purpose
 from ruleproof.symbolic.obligations.arguments import accepts_all
+from ruleproof.symbolic.obligations.moves import Test
+from ruleproof.symbolic.obligations.states import STATE
 from ruleproof.symbolic.obligations.steadiness import steady_parts
-from ruleproof.symbolic.obligations.transitions import STATE, Test, Transitions
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits

@@ -12,7 +12,7 @@ from ruleproof.engines.explore.compiler import CompiledMachine
 from ruleproof.engines.explore.request import Request
 from ruleproof.runtime.enumeration import is_finite
 from ruleproof.symbolic.obligations.calls import NotDrawn
-from ruleproof.symbolic.obligations.transitions import Unmodelled
+from ruleproof.symbolic.obligations.moves import Unmodelled
 from ruleproof.symbolic.state.events import Outgrown, UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal

@@ -18,7 +18,7 @@ from ruleproof.engines.explore.lowering import WORD, Function, literal
 from ruleproof.engines.explore.packing import OCCUPIED, Field, Packing
 from ruleproof.engines.explore.writer import Writer
 from ruleproof.logic import TRUE, Term, any_of, postorder
-from ruleproof.symbolic.obligations.transitions import Move
+from ruleproof.symbolic.obligations.moves import Move
 
 _FEW_BITS, _BITS_OF_A_CACHE = 12, 8
 """A table has room for nearly all the values of so few bits. For more, it is a cache of the latest ones."""

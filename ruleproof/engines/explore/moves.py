@@ -32,7 +32,8 @@ from ruleproof.runtime.enumeration import Values
 from ruleproof.symbolic.datamodel.interned import HANDLES, Box
 from ruleproof.symbolic.obligations.calls import LONGEST_RANGE, Calls
 from ruleproof.symbolic.obligations.drawing import Draw, Drawer
-from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
+from ruleproof.symbolic.obligations.moves import Move, Test
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.unions import choose
 from ruleproof.symbolic.state.values import UNORDERED, Refusal, Value
 

@@ -19,7 +19,7 @@ from ruleproof.engines.explore.symmetry import Asymmetric, in_words
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
 from ruleproof.runtime.literals import write
-from ruleproof.symbolic.obligations.transitions import Unmodelled
+from ruleproof.symbolic.obligations.moves import Unmodelled
 from ruleproof.symbolic.state.events import UnmodelledPath
 
 _LINES_PER_STEP, _MOVES_PER_STEP = 4000, 100

@@ -13,7 +13,8 @@ from ruleproof.engines.explore.request import Request
 from ruleproof.engines.explore.writer import Writer
 from ruleproof.logic import Term, negate
 from ruleproof.project.claims.subjects import OverState
-from ruleproof.symbolic.obligations.transitions import Test, Transitions
+from ruleproof.symbolic.obligations.moves import Test
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import UNORDERED, Refusal
 

@@ -22,7 +22,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import Run
 from ruleproof.symbolic.obligations.calls import NotDrawn
-from ruleproof.symbolic.obligations.transitions import Unmodelled
+from ruleproof.symbolic.obligations.moves import Unmodelled
 from ruleproof.symbolic.state.events import Outgrown, UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal
 

@@ -13,7 +13,7 @@ from ruleproof.engines.explore.packing import Packing
 from ruleproof.engines.explore.pools import Pools
 from ruleproof.engines.explore.state_functions import StateFunction
 from ruleproof.logic import FALSE, Term
-from ruleproof.symbolic.obligations.transitions import Test
+from ruleproof.symbolic.obligations.moves import Test
 
 _LONGEST_PART = 1500
 """A function is a chain of tail calls of parts this long, as LLVM's time grows faster than a function."""

@@ -23,7 +23,7 @@ from ruleproof.logic import Op, postorder
 from ruleproof.solvers import options
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.symbolic.obligations.cases import Case
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
 from ruleproof.symbolic.state.lemmas import Effects

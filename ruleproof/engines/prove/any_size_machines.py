@@ -31,7 +31,8 @@ from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
-from ruleproof.symbolic.obligations.transitions import Reached, Test, Transitions
+from ruleproof.symbolic.obligations.moves import Reached, Test
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal
 from ruleproof.verdicts import Verdict

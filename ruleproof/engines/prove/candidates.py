@@ -12,7 +12,7 @@ from ruleproof.logic.evaluate import Candidate
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.small_candidates import small_model
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.values import Refusal
 
 

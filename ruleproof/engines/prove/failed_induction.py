@@ -25,8 +25,8 @@ from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.small_candidates import small_model
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.diagnosis import diagnosis, readable, value_in, way_to_failure, written
-from ruleproof.symbolic.obligations.functions import Obligation
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.unions import Union
 from ruleproof.symbolic.state.values import Value
 from ruleproof.symbolic.values.unbounded.trees import Tree

@@ -19,7 +19,8 @@ from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS, Problem, Strategy, schedule
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.cases import Case
-from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.obligations.spelling import Spelling
 from ruleproof.symbolic.state.lemmas import Lemmas
 from ruleproof.symbolic.state.limits import Limits

@@ -19,8 +19,9 @@ from ruleproof.project.claims.subjects import OverState
 from ruleproof.runtime.literals import write
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.inputs import Inputs
+from ruleproof.symbolic.obligations.moves import Move, Test
 from ruleproof.symbolic.obligations.refinement import Refinement, Relation
-from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.values import Refusal, Value

@@ -25,7 +25,7 @@ from ruleproof.logic.weakening import without_vast
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.symbolic.obligations.diagnosis import reason_for
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.verdicts import Verdict

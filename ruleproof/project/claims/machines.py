@@ -7,29 +7,22 @@ import contextlib
 import copy
 import inspect
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
-from ruleproof.declarations.attributes import changes_parameter, is_rebound, surely_changes
 from ruleproof.declarations.deferred import Expression
 from ruleproof.declarations.functions import declaration_of
-from ruleproof.declarations.sources import Def, Place, definition_of, name_of, place_of
+from ruleproof.declarations.sources import Place, definition_of, name_of, place_of
 from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import (
     ANYTHING,
     Collection,
     Integer,
-    Opaque,
-    Product,
     Record,
-    Refined,
     Type,
-    Union,
-    options_in,
-    outline,
 )
 from ruleproof.language.errors import NotExecutable
 from ruleproof.language.games import Action, Game
@@ -38,6 +31,7 @@ from ruleproof.language.properties import Property
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal, goal_of_invariant, goal_of_property
 from ruleproof.project.claims.predicates import MISTAKES, check_result, check_text
+from ruleproof.project.claims.results import Results, may_overlap
 from ruleproof.project.claims.subjects import Operation, OverState, Returns
 from ruleproof.project.claims.validation import (
     check_can_fail,
@@ -93,6 +87,7 @@ class MachineClaim:
         self.deferred_start: Expression | None = self.initials.pop() if deferred_class else None
         """In a generic copy, the expression for the initial states, of which the first has that class."""
         self.state_type = self._state_type()
+        self.results = Results(self.state_type, self._class)
         tell_apart([self.state_type])
         functions = list(dict.fromkeys(machine.operations))
         self._overrides: dict[tuple[object, type], object] = {}
@@ -132,7 +127,7 @@ class MachineClaim:
     def _check_takes_states(self, subject: OverState) -> None:
         for name in subject.state_names:
             declared = subject.declaration.parameter_types.get(name, self.state_type)
-            if declared is self.state_type or _may_overlap(self.state_type, declared):
+            if declared is self.state_type or may_overlap(self.state_type, declared):
                 continue
             if not any(fits(each, declared) for each in self.initials):
                 message = (
@@ -145,7 +140,7 @@ class MachineClaim:
         check_can_fail(subject.function, dict.fromkeys(subject.state_names, self._class))
         check_text(subject.function)
         twin = next((each for each in self.operations if each.function is subject.function), None)
-        if twin and twin.returns in (Returns.STATE, Returns.PAIR) and bool not in self._classes:
+        if twin and twin.returns in (Returns.STATE, Returns.PAIR) and bool not in self.results.classes:
             raise spec_error(
                 self.place, f"{twin.name} is an operation, and gives a state; it is no predicate"
             )
@@ -188,7 +183,9 @@ class MachineClaim:
 
     def _operation(self, function: Callable[..., Any], cls: type, suffix: str = "") -> Operation:
         owner = cls if OverState(function).state_name == "self" else None
-        operation = Operation(function, self._returns(function), owner, self._heeds_docstrings, suffix=suffix)
+        operation = Operation(
+            function, self.results.declared(function), owner, self._heeds_docstrings, suffix=suffix
+        )
         check_raising(operation.declaration, operation.declared.clauses)
         return operation
 
@@ -235,55 +232,6 @@ class MachineClaim:
                 return found
         raise self._unlisted_override(operation.function, type(state))
 
-    def is_method(self, operation: OverState) -> bool:
-        """Whether the operation is a method of a mutable state, which it may change or replace."""
-        is_object = isinstance(self.state_type, Record) and self.state_type.is_mutable
-        return is_object and operation.state_name == "self"
-
-    def _returns(self, function: Callable[..., Any]) -> Returns:
-        cls = self._class
-        result = declaration_of(function).for_class(cls).result_type
-        if self.is_method(OverState(function)) and surely_changes(cls, function):
-            return Returns.ANYTHING
-        if result is ANYTHING or (self.is_method(OverState(function)) and _is_open(result)):
-            return Returns.UNDECLARED
-        if _is_pair_of(result, self.state_type):
-            return Returns.PAIR
-        if not self.state_type.holds_mutable or _may_be(result, self.state_type):
-            return Returns.STATE
-        items = result.items if isinstance(result, Product) else ()
-        records = set(filter(is_record, self._classes))
-        states = [at for at, each in enumerate(items) if records & outline(each)]
-        if states and states[0] > 0:
-            message = f"{name_of(function)} returns a state, which must come first, as in `(state, result)`"
-            raise spec_error(place_of(function), message)
-        if not states and not surely_changes(cls, function):
-            self._check_is_no_state(OverState(function), result)
-        return Returns.PAIR if states else Returns.ANYTHING
-
-    def _check_is_no_state(self, operation: OverState, result: Type) -> None:
-        """A result that is like a state, or holds one, may be meant as the next. Then nothing would move."""
-        node, name = definition_of(operation.declaration.body), operation.state_name
-        is_in_place = isinstance(node, Def) and changes_parameter(node, name) and not is_rebound(node, name)
-        if all(map(is_record, self._classes - {type(None)})):
-            is_unclear = self._holds_a_state(result) or (_is_open(result) and not is_in_place)
-        else:
-            is_unclear = not is_in_place and (_may_be_collection(result) or self._holds_a_state(result))
-        if not is_unclear:
-            return
-        raise spec_error(
-            place_of(operation.function),
-            f"{operation.name} returns {result}, which is not the state's type, {self.state_type}, so it is "
-            "unclear what the next state is; return the state, `(state, result)`, or None",
-        )
-
-    def _holds_a_state(self, described: Type) -> bool:
-        return any(outline(part) & (self._classes - {type(None)}) for part in described.walk())
-
-    @cached_property
-    def _classes(self) -> set[type]:
-        return {each for each in outline(self.state_type) if isinstance(each, type)}
-
     def _goals(self) -> list[Goal]:
         machine = self.machine
         goals = [Goal("initial", "the initial state is within its type", self.place)]
@@ -322,10 +270,10 @@ class MachineClaim:
                 place, f"the order of an OrderedDict in {abstract.name} is not compared; use a tuple of pairs"
             )
         declared = retrieve.declaration.result_type
-        given = None if declared is ANYTHING or _may_overlap(declared, wanted) else str(declared)
+        given = None if declared is ANYTHING or may_overlap(declared, wanted) else str(declared)
         with contextlib.suppress(Exception, NotExecutable):  # The search reports a function that fails.
             first = self.value(retrieve, self.initials[0])
-            if not checker(wanted)(first) and not isinstance(first, tuple(abstract._classes)):
+            if not checker(wanted)(first) and not isinstance(first, tuple(abstract.results.classes)):
                 given = brief(first)
         if given is not None:
             message = f"{retrieve.name} gives {given}, but a state of {abstract.name} is a {wanted}"
@@ -425,13 +373,15 @@ class MachineClaim:
         returns = operation.returns
         if returns is Returns.UNDECLARED:
             items = map(type, result) if type(result) is tuple else ()
-            returns = self.inferred_returns(operation, type(result), items)
+            returns = self.results.inferred(operation, type(result), items)
         if returns is Returns.ANYTHING:
             MONITOR.drain(result)  # A generator does its work only as it is read.
             return state
         after = result[0] if returns is Returns.PAIR else result
         # A method can change `self` in ways that its text does not show, as through a function.
-        is_changed = after is not state and self.is_method(operation) and write(state) != write(before)
+        is_changed = (
+            after is not state and self.results.is_method(operation) and write(state) != write(before)
+        )
         return state if is_changed else after
 
     def check_successor(self, it: Interpreter[V, T], operation: Operation, after: V) -> None:
@@ -439,16 +389,6 @@ class MachineClaim:
         rules.require_type(it, after, self.state_type, f"the state after {operation.name}")
         if self.state_type.holds_mutable:
             rules.check_deeply(it, after)
-
-    def inferred_returns(self, operation: Operation, result: type, items: Iterable[type]) -> Returns:
-        """What a result of this class is. `items` are the classes in it, if it is a tuple."""
-        if self.is_method(operation) and result not in self._classes:
-            if is_record(result) and self._holds_a_state(record_type(result)):
-                self._check_is_no_state(operation, record_type(result))
-            return Returns.ANYTHING if self._classes.isdisjoint(items) else Returns.PAIR
-        if result is tuple and tuple not in outline(self.state_type):
-            return Returns.PAIR
-        return Returns.ANYTHING if result is type(None) and self.state_type.holds_mutable else Returns.STATE
 
     def value(self, predicate: OverState, state: Any, arguments: Sequence[Any] = ()) -> Any:
         result = monitor.monitored(predicate.call, self.private(state), arguments)
@@ -490,54 +430,6 @@ def _is_constantly_true(function: Callable[..., Any] | None) -> bool:
         ):
             return bool(value)
     return False
-
-
-def _nesting(described: Type) -> int:
-    """How many tuples deep the first item is."""
-    return 1 + max(map(_nesting, described.parts()[:1]), default=0) if tuple in outline(described) else 0
-
-
-def _may_be(result: Type, state: Type) -> bool:
-    """Whether a result of this type can be a state, as a `Mapping` can be a `dict`."""
-    classes = [each for each in outline(state) if isinstance(each, type)]
-    wider = tuple(cls for each in options_in(result) if isinstance(each, Opaque) for cls in each.classes)
-    is_abstract = any(issubclass(cls, each) for cls in classes for each in wider if each is not object)
-    return is_abstract or bool(outline(result) & outline(state))
-
-
-def _may_overlap(a: Type, b: Type) -> bool:
-    """Whether some value may have both types, as far as their classes and those of their items tell."""
-    if _is_open(a) or _is_open(b):
-        return True
-    if isinstance(a, Collection) and isinstance(b, Collection) and a.kind is b.kind:
-        return _may_overlap(a.element, b.element)
-    return _may_be(a, b)
-
-
-def _is_open(described: Type) -> bool:
-    """Whether a value may be of any class, as one of `object` or of a type variable may."""
-    return any(isinstance(each, Opaque) and object in each.classes for each in options_in(described))
-
-
-def _may_be_collection(described: Type) -> bool:
-    match described:
-        case Refined(base):
-            return _may_be_collection(base)
-        case Union(options):
-            return any(map(_may_be_collection, options))
-        case Opaque(_, classes):  # A generator is run to its end, and so is no state.
-            is_lazy = all(issubclass(each, Iterator | AsyncIterator) for each in classes)
-            return not classes or object in classes or (not is_lazy and issubclass(classes[0], Iterable))
-    return isinstance(described, Collection | Product)
-
-
-def _is_pair_of(result: Type, state: Type) -> bool:
-    """Whether an operation with this type of result returns `(state, result)`."""
-    if not (isinstance(result, Product) and len(result.items) == 2):
-        return False
-    if tuple in outline(state):
-        return _nesting(result) > _nesting(state)
-    return bool(outline(result.items[0]) & outline(state))
 
 
 def _suffixes(names: list[str]) -> list[str]:

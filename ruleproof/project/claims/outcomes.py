@@ -81,7 +81,7 @@ def outcome_of(claim: MachineClaim, state: Any, operation: Operation, arguments:
     if raised is not None or result_type(operation) is None:
         return Outcome(after, raised=raised)
     if returns is Returns.UNDECLARED:
-        returns = claim.inferred_returns(
+        returns = claim.results.inferred(
             watched, type(result), map(type, result) if type(result) is tuple else ()
         )
     if returns is Returns.PAIR:

@@ -29,7 +29,7 @@ class Returns(Enum):
     ANYTHING = auto()
     """The operation changes its state in place."""
     UNDECLARED = auto()
-    """The result has no annotation, so `inferred_returns` decides by its class."""
+    """The result has no annotation, so `Results.inferred` decides by its class."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,8 @@ from ruleproof.logic import Term
 from ruleproof.logic.weakening import without_vast
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic.obligations.cases import Case
-from ruleproof.symbolic.obligations.functions import Obligation, Obligations
+from ruleproof.symbolic.obligations.functions import Obligations
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.operations.opaque import (
     congruence,
     facts_from,

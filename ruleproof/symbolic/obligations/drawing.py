@@ -22,8 +22,9 @@ from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.calls import Calls, NotDrawn
 from ruleproof.symbolic.obligations.clauses import Clause
+from ruleproof.symbolic.obligations.moves import Test
 from ruleproof.symbolic.obligations.sources import Source
-from ruleproof.symbolic.obligations.transitions import Test, Transitions, without_variables
+from ruleproof.symbolic.obligations.transitions import Transitions, without_variables
 from ruleproof.symbolic.operations.iteration import collect, merged_collections
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.typecheck import fits

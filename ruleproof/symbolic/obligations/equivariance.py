@@ -21,8 +21,9 @@ from ruleproof.symbolic.datamodel.interned import same_rows
 from ruleproof.symbolic.datamodel.shapes import Shape
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.arguments import ArgumentSpace
+from ruleproof.symbolic.obligations.moves import Move, Test
 from ruleproof.symbolic.obligations.renaming import Renaming
-from ruleproof.symbolic.obligations.transitions import Move, Test, Transitions
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.state.events import Outgrown, UnmodelledPath
 from ruleproof.symbolic.state.unions import choose

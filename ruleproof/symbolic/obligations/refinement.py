@@ -26,7 +26,8 @@ from ruleproof.project.claims.subjects import Operation
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.obligations.abstract_calls import Offer, Offers
-from ruleproof.symbolic.obligations.transitions import Reached, Test, Transitions
+from ruleproof.symbolic.obligations.moves import Reached, Test
+from ruleproof.symbolic.obligations.transitions import Transitions
 from ruleproof.symbolic.operations.typecheck import is_valid
 from ruleproof.symbolic.state.events import UnmodelledPath
 from ruleproof.symbolic.state.values import Refusal, Value

@@ -22,7 +22,7 @@ from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model
 from ruleproof.solvers.scheduler import SETBACKS
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.guesses import BrokenGuess, Guess, NoMeasure
 
 

@@ -24,7 +24,7 @@ from ruleproof.logic import Op, Term, postorder
 from ruleproof.logic.symbols import has_symbols
 from ruleproof.solvers import options
 from ruleproof.symbolic.obligations.cases import Case
-from ruleproof.symbolic.obligations.functions import Obligation
+from ruleproof.symbolic.obligations.obligation import Obligation
 from ruleproof.symbolic.state.guesses import UNKNOWN, Guess, LoopSite
 from ruleproof.symbolic.state.limits import Limits
 
