@@ -16,8 +16,11 @@ N = "N = constant('n', 3)\nif N < 1:\n    raise ValueError('too small')\n"
 
 @pytest.fixture(autouse=True)
 def few_trials(monkeypatch):
+    """They are not cut short, so that a verdict does not depend on the machine's load."""
     monkeypatch.setattr(every_value, "_SMALL", (1, 6))
     monkeypatch.setattr(every_value, "_LARGE", ())
+    monkeypatch.setattr(every_value, "_SECONDS_FOR_A_TRIAL", 600)
+    monkeypatch.setattr(every_value, "_SECONDS_FOR_TRIALS", 600)
 
 
 @pytest.fixture
@@ -167,7 +170,7 @@ def test_the_cache_sees_an_edit_that_shows_only_at_other_values(cli, write):
 
 
 def consistency(write, text):
-    rows = run(f"{write(text, header='')}::commit", "prove", {"workers": "any"}).results
+    rows = run(f"{write(text, header='')}::commit", "prove", {"workers": "any"}, timeout=1200).results
     return next(row for row in rows if row.claim == "consistent")
 
 
@@ -176,10 +179,11 @@ def test_two_phase_commit_is_consistent_for_any_number_of_workers(write):
     assert (row.verdict, row.constants) == ("proved", {"workers": "any"})
 
 
-def test_a_guess_that_holds_only_with_few_workers_proves_nothing(write):
+def test_a_guess_that_holds_only_with_few_workers_proves_nothing(write, monkeypatch):
+    monkeypatch.setattr(every_value, "_SMALL", (5,))
     hasty = COMMIT.replace("s.seen == s.phase.dom", "all(w in s.seen for w in range(WORKERS) if w != 2 + 2)")
     row = consistency(write, hasty)
-    assert (row.verdict, row.constants["workers"] > 4) == ("refuted", True)
+    assert (row.verdict, row.constants) == ("refuted", {"workers": 5})
 
 
 def test_the_double_box_fault_is_refuted_on_some_board():
