@@ -179,6 +179,15 @@ def test_an_example_refutes_what_the_solver_cannot_run(decided):
     assert rows[-1].counterexample.arguments == {"n": "7"}
 
 
+def test_an_example_that_the_proof_does_not_cover_is_no_witness_to_a_false_theorem(decided):
+    row = decided(f"""{PARITY}
+@theorem(using=lambda n: same(n), {OPAQUE}, examples=lambda: [{{"n": True}}])
+@require(lambda n: isinstance(n, bool))
+def t(n: Digit) -> bool: return False
+""").results[-1]
+    assert (row.verdict, row.counterexample.arguments) == ("refuted", {"n": "True"})
+
+
 CHAIN = f"""{PARITY}
 @theorem(using=lambda n: same(n), {OPAQUE}, split="n")
 def turned(n: Digit) -> bool: return ends_even(n) == is_even(n)

@@ -46,6 +46,12 @@ class Attempt(NamedTuple):
     """Values of the constants at which a proof has failed."""
 
 
+class _Outcome(NamedTuple):
+    findings: dict[str, Finding]
+    failures: list[Term]
+    """The conditions under which a step of the proof fails."""
+
+
 def for_any_value(spec: GenericSpec, module: ModuleType, name: str, budget: Budget) -> Attempt:
     """Raises `NotGeneric`."""
     constants, failures = FreeConstants(spec, ANY_SIZE, budget), list[Term]()
@@ -61,9 +67,9 @@ def for_any_value(spec: GenericSpec, module: ModuleType, name: str, budget: Budg
             failures.append(doubt.condition)
             findings = {WHOLE: Finding(Verdict.UNSUPPORTED, doubt.reason)}
         elif isinstance(claim, FunctionClaim):
-            findings = {WHOLE: _of_function(claim, budget, failures)}
+            findings, failures = _of_function(claim, budget)
         else:
-            findings = _of_machine(claim, constants, module, budget, failures)
+            findings, failures = _of_machine(claim, constants, module, budget)
     except FAILURES as failure:
         findings = {WHOLE: undecided(failure, Place("", 0), budget)}
     suspects = [found for each in failures if (found := _least(each, constants.terms, budget))]
@@ -88,8 +94,8 @@ def _doubts(constants: FreeConstants, claim: FunctionClaim | MachineClaim) -> It
 
 
 def _of_machine(
-    claim: MachineClaim, constants: FreeConstants, module: ModuleType, budget: Budget, failures: list[Term]
-) -> dict[str, Finding]:
+    claim: MachineClaim, constants: FreeConstants, module: ModuleType, budget: Budget
+) -> _Outcome:
     goals = [claim.goals[0], *(each for each in claim.inductive_goals if each.form != "refines")]
     found, left = by_induction(claim, goals, budget)
     if left and (instances := list(_instances(constants.spec, module, claim.name))):
@@ -100,8 +106,8 @@ def _of_machine(
         for goal, each in again.findings.items():
             if each.verdict is Verdict.PROVED and found[goal].verdict is not Verdict.PROVED:
                 found[goal] = replace(each, reason=f"{each.reason}, with invariants that were inferred")
-    failures += left if any(each.verdict is not Verdict.PROVED for each in found.values()) else ()
-    return {goal.claim: each for goal, each in found.items()}
+    is_proved = all(each.verdict is Verdict.PROVED for each in found.values())
+    return _Outcome({goal.claim: each for goal, each in found.items()}, [] if is_proved else list(left))
 
 
 def _instances(spec: GenericSpec, module: ModuleType, name: str) -> Iterator[Instance]:
@@ -114,7 +120,7 @@ def _instances(spec: GenericSpec, module: ModuleType, name: str) -> Iterator[Ins
                 yield Instance(claim, copy.package, values)
 
 
-def _of_function(claim: FunctionClaim, budget: Budget, failures: list[Term]) -> Finding:
+def _of_function(claim: FunctionClaim, budget: Budget) -> _Outcome:
     for reading in claim.readings:
         callees = Callees(reading)
         proof = callees.proof_of(reading, budget)
@@ -122,8 +128,8 @@ def _of_function(claim: FunctionClaim, budget: Budget, failures: list[Term]) -> 
         finding, _ = attempts(proof, budget.part(2 * options.LONG * budget.effort))
         if finding.verdict is Verdict.PROVED:
             break
-    failures += (each.formula for each in proof.failed_steps)
-    return finding.assuming(proof.assumes | callees.assumes)
+    failures = [each.formula for each in proof.failed_steps]
+    return _Outcome({WHOLE: finding.assuming(proof.assumes | callees.assumes)}, failures)
 
 
 def _least(formula: Term, terms: Mapping[str, Term], budget: Budget) -> dict[str, int]:

@@ -82,28 +82,39 @@ def _from_lemmas(proof: Proof, case: Case, budget: Budget) -> Finding:
     if finding.verdict is not Verdict.PROVED:
         return finding
     proof.assumed |= assumes
-    return finding if _is_inhabited(proof, case, budget) else NO_INPUT
+    if proof.is_inhabited:
+        return finding
+    # An example may lie outside what the proof covers, as `True` does for an `int`. So it is run.
+    witness = next(_on_examples(proof, budget), None)
+    if witness is not None and witness.verdict is Verdict.REFUTED:
+        return witness
+    proof.is_inhabited = witness is not None or _has_an_input(proof, case, budget)
+    return finding if proof.is_inhabited else NO_INPUT
 
 
-def _is_inhabited(proof: Proof, case: Case, budget: Budget) -> bool:
+def _has_an_input(proof: Proof, case: Case, budget: Budget) -> bool:
     """An input that meets the hypotheses only with opaque functions would show nothing."""
-    if not proof.is_inhabited and not any(is_an_input(proof, each) for each in proof.claim.examples()):
-        plain = proof.apart(USUAL, budget, claim=replace(proof.claim, is_lemma=False))
-        inputs, _, is_admitted = plain.admitted_inputs(case)
-        if proof.satisfy(is_admitted, budget) is None:
-            if proof.satisfy(plain.possible_inputs(case)[1], budget) is not None or inputs.layout.cuts:
-                raise Refusal("no input was found that meets the preconditions; give one in examples=")
-            return False
-    proof.is_inhabited = True
-    return True
+    plain = proof.apart(USUAL, budget, claim=replace(proof.claim, is_lemma=False))
+    inputs, _, is_admitted = plain.admitted_inputs(case)
+    if proof.satisfy(is_admitted, budget) is not None:
+        return True
+    if proof.satisfy(plain.possible_inputs(case)[1], budget) is not None or inputs.layout.cuts:
+        raise Refusal("no input was found that meets the preconditions; give one in examples=")
+    return False
 
 
-def _failing_example(proof: Proof, budget: Budget) -> Finding | None:
+def _on_examples(proof: Proof, budget: Budget) -> Iterator[Finding]:
+    """What CPython finds on each example that meets the hypotheses."""
     for arguments in proof.claim.examples():
         budget.check()
         if is_an_input(proof, arguments):
             try:
                 proof.claim.run(copy.deepcopy(arguments))
             except Exception:  # The spec's own code may raise anything, and the replay judges it.
-                return Finding(Verdict.REFUTED, arguments=arguments)
-    return None
+                yield Finding(Verdict.REFUTED, arguments=arguments)
+            else:
+                yield Finding(Verdict.TESTED)
+
+
+def _failing_example(proof: Proof, budget: Budget) -> Finding | None:
+    return next((each for each in _on_examples(proof, budget) if each.verdict is Verdict.REFUTED), None)

@@ -13,6 +13,7 @@ from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+from ruleproof.declarations.names import names_bound_by
 from ruleproof.declarations.sources import Def, Place, covers, definition_of, name_of, place_of, span, tree_of
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.properties import Property, makes_formulas
@@ -76,11 +77,7 @@ def check_connectives(module: ModuleType) -> None:
 
 
 def _bound_in(node: ast.AST) -> set[str]:
-    return {
-        each.arg if isinstance(each, ast.arg) else each.id
-        for each in ast.walk(node)
-        if isinstance(each, ast.arg) or (isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
-    }
+    return set(names_bound_by(ast.walk(node)))
 
 
 def _outside_predicates(node: ast.AST, names: Mapping[str, Any], is_wanted: bool = True) -> Iterator[ast.AST]:

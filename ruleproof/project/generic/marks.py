@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import annotated_types as marks
 
 from ruleproof.declarations.deferred import DeferredBound, Expression, ReadOfDeferred, unless_deferred
+from ruleproof.declarations.names import names_bound_by
 from ruleproof.declarations.sources import Def
 
 HOOK = "__ruleproof_mark__"
@@ -62,11 +63,8 @@ def _bound_in(cls: ast.ClassDef) -> Iterator[str]:
     """At least the names that the body of a class binds."""
     pending: list[ast.AST] = list(cls.body)
     for node in pending:
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            yield node.id
-        for name in filter(None, (getattr(node, each, None) for each in ("name", "asname", "rest"))):
-            yield str(name).partition(".")[0]
         pending += () if isinstance(node, Def | ast.ClassDef) else ast.iter_child_nodes(node)
+    return names_bound_by(pending)
 
 
 class _Marks(marks.GroupedMetadata):

@@ -15,6 +15,7 @@ from typing import Any
 
 import icontract
 
+from ruleproof.declarations.names import names_bound_by
 from ruleproof.declarations.sources import Def
 from ruleproof.language import games, machines, properties, theorems
 from ruleproof.language.constants import constant
@@ -42,7 +43,7 @@ _DECORATORS = (
 class Outline:
     def __init__(self, statement: ast.stmt, namespace: Mapping[str, Any]) -> None:
         self._namespace = namespace
-        self._bound = _names_bound_in(statement)
+        self._bound = set(names_bound_by(ast.walk(statement)))
         self.declared: set[str] = set()
         """The names that get no value."""
         self.annotations: list[ast.stmt] = []
@@ -120,14 +121,3 @@ class Outline:
                 pending += (part for part in ast.iter_child_nodes(each) if isinstance(part, ast.expr))
             else:
                 yield from self._parts(each)
-
-
-def _names_bound_in(statement: ast.stmt) -> set[str]:
-    """At least the names that a statement binds, in any of its scopes."""
-    found = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            found.add(node.id)
-        found |= {str(getattr(node, each, "")) for each in ("name", "asname", "rest")}
-        found |= {node.arg} if isinstance(node, ast.arg) else set()
-    return found

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
+from ruleproof.declarations.names import names_bound_by
+
 
 @dataclass(frozen=True, eq=False)
 class Known:
@@ -122,16 +124,7 @@ def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def names_bound_in(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in own_nodes(nodes):
-        match node:
-            case ast.Name(name, ast.Store() | ast.Del()):
-                yield name
-            case ast.alias(name, other):
-                yield other or name.partition(".")[0]
-            case ast.MatchMapping(rest=str(name)):
-                yield name
-            case _ if isinstance(own := getattr(node, "name", None), str):
-                yield own
+    return names_bound_by(own_nodes(nodes))
 
 
 def contains_any(nodes: Iterable[ast.AST], *kinds: type) -> bool:
