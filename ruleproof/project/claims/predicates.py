@@ -13,7 +13,6 @@ from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from ruleproof.declarations.names import names_bound_by
 from ruleproof.declarations.sources import Def, Place, covers, definition_of, name_of, place_of, span, tree_of
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.properties import Property, makes_formulas
@@ -64,9 +63,9 @@ def check_connectives(module: ModuleType) -> None:
     joined = [each for each in _outside_predicates(tree, names) if isinstance(each, ast.BoolOp)]
     for node in joined:
         functions = (each for each in ast.walk(tree) if isinstance(each, Def | ast.Lambda))
-        local = {name for each in functions if covers(span(each), span(node)) for name in _bound_in(each)}
+        local = {name for each in functions if covers(span(each), span(node)) for name in _variables_in(each)}
         # A variable may be None at other constants, and `given or default` is then meant.
-        unsure = local | (_bound_in(tree) if isinstance(node.op, ast.Or) else set())
+        unsure = local | (_variables_in(tree) if isinstance(node.op, ast.Or) else set())
         known = {name: value for name, value in names.items() if name not in unsure}
         if any(_kind_of(each, known) == "function" for each in node.values[:-1]):
             word = "and" if isinstance(node.op, ast.And) else "or"
@@ -76,8 +75,13 @@ def check_connectives(module: ModuleType) -> None:
             )
 
 
-def _bound_in(node: ast.AST) -> set[str]:
-    return set(names_bound_by(ast.walk(node)))
+def _variables_in(node: ast.AST) -> set[str]:
+    """The parameters and the assigned names, but no name that only a `def` or an import binds."""
+    return {
+        each.arg if isinstance(each, ast.arg) else each.id
+        for each in ast.walk(node)
+        if isinstance(each, ast.arg) or (isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
+    }
 
 
 def _outside_predicates(node: ast.AST, names: Mapping[str, Any], is_wanted: bool = True) -> Iterator[ast.AST]:
