@@ -247,4 +247,5 @@ game = Game(
     draw_svg=drawing.draw_svg,
     picks=notation.picks,
     sizes=TABLES,
+    announce=notation.announce,
 )

@@ -6,6 +6,7 @@ form `name=value`, in any order, with one letter for each tile: B, Y, R, K for b
 
 import re
 
+from model.azul.boards import bonus
 from model.azul.rules import NAMES, deal, take, tile_walls
 from ruleproof import Action, IllegalMove
 from spec.azul.parts import (
@@ -96,6 +97,21 @@ def line_name(player: Player, line: Line) -> str:
 def picks(state: State, move: Action) -> list[str]:
     source, color, line = move.arguments
     return [tiles_name(source, color), line_name(state.turn, line)]
+
+
+def announce(state: State, move: Action) -> str | None:
+    """At the end of a round, what each player has gained or lost in it."""
+    if state.phase is not Phase.TILING:
+        return None
+    after = tile_walls(state)
+    pairs = zip(NAMES, state.boards, after.boards, strict=True)
+    gains = ", ".join(f"{name} {new.score - old.score:+}" for name, old, new in pairs)
+    if after.phase is not Phase.OVER:
+        return f"The round is over: {gains}. The next begins with {NAMES[after.turn]}."
+    bonuses = ", ".join(
+        f"{name} {bonus(each.wall):+}" for name, each in zip(NAMES, after.boards, strict=True)
+    )
+    return f"The last round is over: {gains}. Bonuses: {bonuses}."
 
 
 def spelt(tiles: Tiles, has_marker: bool = False) -> str:

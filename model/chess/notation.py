@@ -42,7 +42,8 @@ def _promotion(letter: str | None) -> Promotion | None:
 def _candidates(position: Position, found: re.Match[str]) -> list[Move]:
     """The moves that the text could mean, legal or not."""
     letter, file, rank = found["kind"], found["file"], found["rank"]
-    target, promotion = NAMES.index(found["target"]), _promotion(found["promotion"])
+    is_novelty = found[0].endswith(found["target"] + "N") and (letter or found["target"][1] not in "18")
+    target, promotion = NAMES.index(found["target"]), _promotion(None if is_novelty else found["promotion"])
     if file and rank and not letter:
         return [Move(NAMES.index(file + rank), target, promotion)]
     kind = Kind(letter.lower()) if letter else PAWN

@@ -6,6 +6,7 @@ import contextlib
 import json
 import shlex
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +23,7 @@ from ruleproof.runtime.failures import describe
 
 if TYPE_CHECKING:
     from ruleproof.play.history import History
+    from ruleproof.play.lineups import Occupant
     from ruleproof.play.referee import Event, Listener
     from ruleproof.play.table import Table
 
@@ -54,6 +56,22 @@ def _view(table: Table, name: str) -> Listener:
     return tell
 
 
+def _usual_lineup(history: History, say: Callable[[str], None]) -> list[Occupant]:
+    """A game that a person saved here goes on with its seats. A file never names code to be run."""
+    from ruleproof.play.lineups import HUMAN, Occupant
+    from ruleproof.play.strategies import strategy_names
+
+    saved, players = [each for each in history.lineup if each], history.table.game.players
+    is_ours = len(saved) == len(players) and not all(each.name for each in saved)
+    if not (is_ours and any(each.is_person for each in saved)):
+        return [Occupant(HUMAN), *[Occupant("search")] * (len(players) - 1)]
+    known = {HUMAN, *strategy_names(history.table)}
+    for player, each in zip(players, saved, strict=True):
+        if not (each.is_person or known.issuperset(each.links)):
+            say(f"{player} was played by {each.who}, and is now yours; name the players to change that")
+    return [each if known.issuperset(each.links) else Occupant(HUMAN, each.name) for each in saved]
+
+
 def play(
     game: shared.GameName,
     players: Players = None,
@@ -68,9 +86,10 @@ def play(
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
 ) -> None:
-    """Play a game in the terminal. Without players, it is a person against `search`."""
+    """Play a game in the terminal. Without players, it is a person against `search`, or as it was saved."""
     from ruleproof.play import transcripts
     from ruleproof.play.console import Console, Quit, result_text
+    from ruleproof.play.lineups import Occupant, kinds_of
     from ruleproof.play.referee import Referee, seats_for
 
     is_json, status = form is Format.JSON, 0
@@ -80,17 +99,18 @@ def play(
 
     with destination(output) as out:
         with opened_game(game, constants, load, is_quiet=is_json) as table:
-            names = players or ["human", *["search"] * (len(table.game.players) - 1)]
-            console = Console(table.game.draw_text, say)
-            seats = seats_for(table, names, console.ask)
             history, remark = transcripts.opened(table, position, moves, load, number, str(seed))
             if remark:
                 say(remark)
+            lineup = [Occupant(each) for each in players] if players else _usual_lineup(history, say)
+            names, labels = [each.who for each in lineup], [each.label for each in lineup]
+            console = Console(table.game.draw_text, say)
+            seats = seats_for(table, names, console.ask)
             listeners: list[Listener] = [console, *(_view(table, name) for name in views or ())]
             referee = Referee(history, seats, listeners)
             if save is not None:
                 transcripts.require_spare(save, load)
-                listeners.insert(0, lambda _: transcripts.save(history, names, save))
+                listeners.insert(0, lambda _: transcripts.save(history, labels, save, kinds_of(lineup)))
             try:
                 referee.run()
             except (Quit, KeyboardInterrupt) as stop:

@@ -95,6 +95,8 @@ class Game(Machine[S]):
     """The constants that the browser offers, each with the same names."""
     largest: Mapping[str, int] = field(default_factory=dict)
     """The greatest value of a constant that is played. Proofs are not held to it."""
+    announce: Callable[[S, Action], str | None] | None = None
+    """What the players are told when a move is made in a state, such as that a round has ended."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -39,22 +39,26 @@ class Console:
         self._by_chance: list[str] = []
 
     def __call__(self, event: Event) -> None:
-        if event.kind != "chance" and self._by_chance:
+        if event.kind == "chance":
+            self._by_chance.append(str(event.move))
+        if self._by_chance and (event.kind != "chance" or event.news):
             self._say(moves_text(["by chance:", *self._by_chance], 2))
             self._by_chance.clear()
         match event.kind:
-            case "chance":
-                self._by_chance.append(str(event.move))
             case "move":
                 self._say(f"{event.player} plays {event.move}")
             case "pass":
                 self._say(f"{event.player} passes")
             case "undo":
                 self._say(f"{event.player} takes a move back")
+            case "resign":
+                self._say(f"{event.player} resigns, and the others play on; that seat now moves at random")
             case "score" if event.scores is not None:
                 self._say(f"scores: {scores_text(event.scores)}")
             case "end" if event.outcome is not None:
                 self._say(f"\n{self._draw(event.state)}\n\nover: {result_text(event.outcome)}")
+        if event.news:
+            self._say(event.news)
 
     def ask(self, turn: Turn) -> Action:
         game = turn.table.game

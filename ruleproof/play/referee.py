@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, Outcome
-from ruleproof.play.history import History
+from ruleproof.play.history import STAND_IN, History
 from ruleproof.play.strategies import Strategy, Turn, strategy
 from ruleproof.play.table import Table
 
@@ -18,13 +18,15 @@ PASS = "pass"
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["start", "turn", "move", "pass", "chance", "score", "undo", "end"]
+    kind: Literal["start", "turn", "move", "pass", "chance", "score", "undo", "resign", "end"]
     state: Any
     """The state after the event."""
     player: str | None = None
     move: str | None = None
     scores: Mapping[str, int] | None = None
     outcome: Outcome | None = None
+    news: str | None = None
+    """What the game announces about this move."""
 
 
 Listener = Callable[[Event], object]
@@ -90,12 +92,16 @@ class Referee:
 
     def _turn(self, player: str) -> None:
         state, seat = self.history.state, self.seats[player]
+        if player in self.history.resigned:
+            seat = Seat(STAND_IN, strategy(self.table, STAND_IN))
         moves = moves_on_offer(self.table, state)
         self._announce("turn", player=player)
         try:
             action = seat.choice(Turn(self.table, state, moves, self._random[player]))
         except Resignation:
-            self.history.resigned = player
+            self.history.resign(player)
+            if not self.history.is_given_up:
+                self._announce("resign", player=player)
         except TakeBack:
             self._take_back(player)
         else:
@@ -106,7 +112,7 @@ class Referee:
         text = self.game.write_move(before, action)
         self.history.push(action)
         kind = "chance" if player is None else "pass" if text == PASS else "move"
-        self._announce(kind, player=player, move=text)
+        self._announce(kind, player=player, move=text, news=self.table.news(before, action))
         if (scores := self.table.scores(self.history.state)) != self.table.scores(before):
             self._announce("score", player=player, scores=scores)
 

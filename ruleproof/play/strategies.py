@@ -12,12 +12,11 @@ from ruleproof.declarations.lazy import signature_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.games import Action
 from ruleproof.play import monte_carlo, search
+from ruleproof.play.lineups import HUMAN
 from ruleproof.play.plugins import named_function
 from ruleproof.play.table import Table
 from ruleproof.runtime.failures import describe
 from ruleproof.runtime.literals import brief
-
-HUMAN = "human"
 
 
 @dataclass(frozen=True)

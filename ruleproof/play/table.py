@@ -153,6 +153,9 @@ class Table:
     def scores(self, state: Any) -> dict[str, int] | None:
         return None if self.game.scores is None else dict(self.game.scores(state))
 
+    def news(self, state: Any, action: Action) -> str | None:
+        return None if self.game.announce is None else self.game.announce(state, action)
+
     def leads(self, state: Any, *, uses_heuristic: bool = False) -> dict[str, float]:
         """Returns each player's lead over the best of the others, by the game's estimate or its heuristic."""
         game = self.game

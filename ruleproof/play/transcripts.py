@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
+import functools
 import json
 import re
 from collections.abc import Sequence
@@ -14,17 +14,19 @@ from ruleproof.decoding import NOT_TEXT, decode
 from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play.history import History
-from ruleproof.play.portable import Record, read_records, write_record
+from ruleproof.play.lineups import SEATS, lineup_in
+from ruleproof.play.portable import IsMove, Record, is_record, read_records, write_record
+from ruleproof.play.replaying import TERMINATION, is_move, replayed, settle
+from ruleproof.play.strategies import strategy_names
 from ruleproof.play.table import Table
-from ruleproof.runtime.violations import Violation
 
 FORMAT, VERSION = "ruleproof-game", 1
 LARGEST_FILE = 64 << 20
-_TERMINATION = "Termination"
+NO_GAME = "it is not a game"
 _UNKNOWN = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?"}
 _AS_SAVED = re.compile(
     re.escape("".join(f'[{name} "{value}"]\n' for name, value in _UNKNOWN.items())).replace("\n", "s+")
-    + r'(\[(?!Event).*\]\s+)*[^\[{(;$]*|\{\s*"format"[\s\S]*'
+    + r'(\[(?!Event).*\]\s+)*[^\[{(;$"]*|\{\s*"format"[\s\S]*'
 )
 """This matches a file as `save` wrote it: one game, with no tag filled in and no remark added."""
 
@@ -37,7 +39,14 @@ def text_of(file: Path) -> str:
         raise RuleproofError(error.strerror) from None
     if len(data) > LARGEST_FILE:
         raise RuleproofError(f"it is larger than {LARGEST_FILE >> 20} MB; split it")
-    return decode(data)
+    return decoded(data)
+
+
+def decoded(data: bytes) -> str:
+    try:
+        return decode(data)
+    except RuleproofError as error:
+        raise RuleproofError(f"{NO_GAME}: {error}") from None
 
 
 def is_json(text: str) -> bool:
@@ -70,37 +79,61 @@ def constants_in(file: Path) -> dict[str, object]:
     return {}
 
 
+def _resignations(saved: dict[str, Any], players: Sequence[str]) -> dict[str, int]:
+    """A name alone is that of a player who resigned after the last move."""
+    resigned, length = saved.get("resigned") or {}, len(saved["moves"])
+    resigned = {resigned: length} if isinstance(resigned, str) else resigned
+    if not isinstance(resigned, dict) or not all(
+        player in players and type(at) is int and 0 <= at <= length for player, at in resigned.items()
+    ):
+        raise RuleproofError(f"it is damaged: who resigned is one of {', '.join(players)}, during the game")
+    return dict(sorted(resigned.items(), key=lambda each: each[1]))
+
+
 def _from_json(table: Table, text: str) -> Record:
     saved = saved_game(text)
-    constants, players, names = saved["constants"], table.game.players, saved.get("players")
+    constants, players = saved["constants"], table.game.players
     if constants.keys() - table.constants.keys():
         raise RuleproofError(f"it is a game of {saved.get('game')}")
     if other := [
         f"--set {name}={value}" for name, value in constants.items() if table.constants[name] != value
     ]:
         raise RuleproofError(f"it was played with {' '.join(other)}")
-    tags = (
-        {each: str(name) for each, name in zip(players, names, strict=False)} if type(names) is list else {}
-    )
-    if (resigned := saved.get("resigned")) is not None:
-        if resigned not in players:
-            raise RuleproofError(f"it is damaged: who resigned is one of {', '.join(players)}")
-        tags[_TERMINATION] = f"{resigned} resigned"
-    return Record({**tags, "FEN": saved["position"]}, saved["moves"])
+    lists = {key: value for key, value in saved.items() if isinstance(value, list)}
+    names, kinds = lists.get("players", []), lists.get("seats", [])
+    tags = {each: str(name) for each, name in zip(players, names, strict=False) if name is not None}
+    tags |= {SEATS: " ".join(map(str, kinds)), "FEN": saved["position"]}
+    return Record(tags, saved["moves"], resigned=_resignations(saved, players))
 
 
-def _who_resigned(table: Table, record: Record) -> str | None:
-    """A result alone does not say that anyone resigned, so such a game can be played on."""
-    players, ending = table.game.players, record.tag(_TERMINATION) or ""
-    named = next((each for each in players if ending == f"{each} resigned"), None)
-    losers = dict.fromkeys(("0-1", "0-2"), players[0]) | dict.fromkeys(("1-0", "2-0"), players[-1])
-    return named or (losers.get(record.tag("Result") or "") if "resign" in ending.lower() else None)
+def _notation(table: Table) -> IsMove:
+    return functools.cache(functools.partial(is_move, table, table.position(None)))
 
 
 def _records(table: Table, text: str) -> list[Record]:
     if table.game.portable is None:
         return [Record(moves=text.split())]
-    return list(read_records(text))
+    return list(read_records(text, _notation(table)))
+
+
+def _records_in_file(table: Table, text: str, suffix: str) -> list[Record]:
+    if not text.strip():
+        raise RuleproofError("it is empty")
+    if "\0" in text:
+        raise RuleproofError(f"{NO_GAME}: {NOT_TEXT}")
+    if is_json(text):
+        return [_from_json(table, text)]
+    if table.game.portable is None:
+        raise RuleproofError(f'{NO_GAME}: this game is saved as JSON, with "format": "{FORMAT}"')
+    lines = (line for line in text.splitlines() if line.strip() and line.lstrip()[0] not in "#%;")
+    if suffix.lower() in (".fen", ".epd") and (positions := [Record({"FEN": line}) for line in lines]):
+        return positions
+    if is_record(text, _notation(table)):
+        return _records(table, text)
+    with contextlib.suppress(RuleproofError):
+        table.position(text.strip())
+        return [Record({"FEN": text.strip()})]
+    raise RuleproofError(f"{NO_GAME}: it has no tags, and begins with neither a move nor a position")
 
 
 def _chosen(records: Sequence[Record], number: int) -> Record:
@@ -109,35 +142,12 @@ def _chosen(records: Sequence[Record], number: int) -> Record:
     return records[number - 1] if records else Record()
 
 
-def settle(history: History, text: str | None = None) -> None:
-    """Chance moves until it is a player's turn, or until the next move, `text`, says what chance does."""
-    table = history.table
-    while (drawn := history.draw()) is not None:
-        with contextlib.suppress(ValueError, Violation):
-            meant = None if text is None else table.game.read_move(history.state, text).operation
-            if any(action.operation == meant for action in table.chances(history.state)):
-                return
-        history.push(drawn)
-
-
-def _replayed(table: Table, record: Record, history: History | None, seed: str) -> History:
-    for tag, accepted in table.game.portable.variants.items() if table.game.portable else ():
-        if (value := record.tag(tag)) and not re.fullmatch(accepted, value.strip(), re.IGNORECASE):
-            raise RuleproofError(f'[{tag} "{value}"] is a game with other rules')
-    if (position := record.tag("FEN")) or history is None:
-        given = table.position(position or None)
-        if history is not None and history.states != [given]:
-            raise RuleproofError("the moves have a FEN tag, and another position is given too")
-        history = History(table, given, seed)
-    for number, (text, line) in enumerate(itertools.zip_longest(record.moves, record.lines), 1):
-        try:
-            settle(history, text)
-            history.push(table.read_legal_move(history.state, text))
-        except RuleproofError as error:
-            where = f"line {line}, " if record.lines and record.lines[-1] > 1 else ""
-            raise RuleproofError(f"{where}move {number}: {error}") from None
-    history.resigned = _who_resigned(table, record) or history.resigned
-    return history
+def _cut(record: Record, history: History) -> list[str]:
+    """A remark on the moves that a set-up has cut off."""
+    cuts = [(line, at) for at, (line, _) in record.set_ups.items() if at]
+    if not cuts or len(history.actions) >= len(record.moves):
+        return []
+    return [f"the game begins at the position that line {cuts[-1][0]} sets up, without the moves before it"]
 
 
 class Loaded(NamedTuple):
@@ -145,54 +155,52 @@ class Loaded(NamedTuple):
     record: Record
     games: int
     """The text holds so many games."""
+    remarks: list[str]
 
 
 def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Loaded:
     """`suffix` is the end of the file's name, as `.fen`."""
-    if not text.strip():
-        raise RuleproofError("it is empty")
-    if "\0" in text:
-        raise RuleproofError(NOT_TEXT)
-    if table.game.portable is None or is_json(text):
-        records = [_from_json(table, text)]
-    elif suffix.lower() in (".fen", ".epd"):
-        records = [Record({"FEN": line}) for line in text.splitlines() if line.strip()]
-    else:
-        records = _records(table, text)
+    records = _records_in_file(table, text, suffix)
     record = _chosen(records, number)
-    return Loaded(_replayed(table, record, None, seed), record, len(records))
+    history = replayed(table, record, None, seed)
+    history.lineup = lineup_in(record, table.game.players, strategy_names(table))
+    return Loaded(history, record, len(records), _cut(record, history))
 
 
 def opened(
     table: Table, position: str | None, moves: str, file: Path | None, number: int | None, seed: str = "0"
 ) -> tuple[History, str | None]:
     """Start from a position or a file and make the moves. A remark says if one game of several was taken."""
-    history, count = None, 1
+    history, count, remarks = None, 1, list[str]()
     if file is not None and position is not None:
         raise RuleproofError("--load and --position each say where to start; give one of them")
     if file is not None:
         try:
-            history, _, count = loaded(table, text_of(file), file.suffix, number or 1, seed)
+            history, _, count, remarks = loaded(table, text_of(file), file.suffix, number or 1, seed)
         except RuleproofError as error:
             raise RuleproofError(f"{file}: {error}") from None
     elif position is not None:
         history = History(table, table.position(position), seed)
     records = _records(table, moves)
-    history = _replayed(table, _chosen(records, (file is None and number) or 1), history, seed)
+    history = replayed(table, record := _chosen(records, (file is None and number) or 1), history, seed)
+    remarks += _cut(record, history)
     settle(history)
-    count = max(count, len(records))
-    return history, f"this is game 1 of {count}; --game N picks another" if count > 1 and not number else None
+    if (count := max(count, len(records))) > 1 and not number:
+        remarks.append(f"this is game 1 of {count}; --game N picks another")
+    return history, "\n".join(remarks) or None
 
 
-def portable_text(history: History, names: Sequence[str]) -> str:
+def portable_text(history: History, names: Sequence[str], kinds: Sequence[str] = ()) -> str:
     game, start, outcome = history.table.game, history.states[0], history.outcome
     assert game.portable is not None
     first, write = game.players[0], game.portable.write_move or game.write_move
     result = "*" if outcome is None else {(): "1/2-1/2", (first,): "1-0"}.get(outcome.winners, "0-1")
     tags = _UNKNOWN | {player.capitalize(): name for player, name in zip(game.players, names, strict=True)}
     tags |= {"Result": result, **game.portable.tags}
-    if history.resigned is not None:
-        tags[_TERMINATION] = f"{history.resigned} resigned"
+    if kinds:
+        tags[SEATS] = " ".join(kinds)
+    if history.resigned:
+        tags[TERMINATION] = f"{' and '.join(history.resigned)} resigned"
     if start != history.table.position(None):
         tags |= {"SetUp": "1", "FEN": game.write_position(start)}
     number = game.portable.move_number(start) if game.portable.move_number else 1
@@ -200,13 +208,16 @@ def portable_text(history: History, names: Sequence[str]) -> str:
     return write_record(tags, moves, 2 * (number - 1) + (game.to_move(start) != first))
 
 
-def json_text(history: History, names: Sequence[str]) -> str:
+def json_text(history: History, names: Sequence[str], kinds: Sequence[str] = ()) -> str:
     table = history.table
     saved: dict[str, Any] = {"format": FORMAT, "version": VERSION, "game": table.name}
     saved |= {"constants": table.constants, "players": list(names)}
+    if kinds:
+        saved["seats"] = list(kinds)
     saved |= {"position": table.game.write_position(history.states[0]), "moves": history.moves}
-    if history.resigned is not None:
-        saved["resigned"] = history.resigned
+    if history.resigned:
+        is_one_just_now = [*history.resigned.values()] == [len(history.actions)]
+        saved["resigned"] = next(iter(history.resigned)) if is_one_just_now else history.resigned
     return json.dumps(saved, indent=1) + "\n"
 
 
@@ -219,10 +230,10 @@ def require_spare(file: Path, source: Path | None) -> None:
     raise RuleproofError(f"--save {file} would replace what is in that file; name another, or remove it")
 
 
-def save(history: History, names: Sequence[str], file: Path) -> None:
+def save(history: History, names: Sequence[str], file: Path, kinds: Sequence[str] = ()) -> None:
     """The file is complete at every moment."""
     is_portable = history.table.game.portable is not None and file.suffix.lower() != ".json"
-    text = portable_text(history, names) if is_portable else json_text(history, names)
+    text = (portable_text if is_portable else json_text)(history, names, kinds)
     try:
         write_whole(file, text.encode())
     except OSError as error:

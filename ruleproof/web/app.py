@@ -71,10 +71,15 @@ class _Connection:
             raise RuleproofError(f"a message has at most {limits.MESSAGE_BYTES:,} bytes")
         return Message.parse(data)
 
+    def _local_address(self) -> str | None:
+        client, server = self._socket.client, self._socket.scope.get("server")
+        return self._socket.headers.get("host") if client and server and client.host == server[0] else None
+
     async def _visit(self) -> None:
         greeting = await asyncio.wait_for(self._receive(), _SECONDS_TO_GREET)
         room = self._lobby.room(self._socket.path_params["id"])
-        visitor = Visitor(greeting.key(), self._send, bool(greeting.optional("is_narrow", bool)))
+        is_narrow = bool(greeting.optional("is_narrow", bool))
+        visitor = Visitor(greeting.key(), self._send, is_narrow, self._local_address())
         try:
             await room.enter(visitor, greeting.optional("invitation", str))
             while True:

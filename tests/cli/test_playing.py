@@ -49,6 +49,13 @@ def test_a_resignation_is_restored(cli, file):
     assert (shown["winners"], shown["reason"], shown["legal_moves"]) == (["white"], "black resigned", [])
 
 
+def test_a_saved_game_brings_its_seats_but_never_a_function_to_run(cli, write):
+    file = write('[White "first"] [Black "Zoë"] 1. e4 *', "g.pgn", header="")
+    assert cli("play", "chess", "--load", file, "--format", "json", typed="e5").json["moves"][2] == "a2a3"
+    file = write('[White "os:abort"] [Black "human"] *', "g.pgn", header="")
+    assert "white was played by os:abort, and is now yours" in cli("play", "chess", "--load", file).stdout
+
+
 def test_a_saved_game_brings_its_constants(cli):
     played = cli("play", "dots", "first", "first", *SMALL, "--save", "g.json", "--format", "json").json
     assert cli("show", "dots", "--load", "g.json", "--format", "json").json["scores"] == played["scores"]

@@ -5,52 +5,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.conftest import PHONE
-
-HERE, GUEST = "Person, here", "Person, by a link"
-
-
-def begin(page, *players, position=None, name=None, **constants):
-    start = page.get_by_role("button", name="Start the game")
-    for constant, value in constants.items():
-        page.select_option(f"[name={constant}]", str(value))
-    expect(start).to_be_enabled()
-    for at, player in enumerate(players):
-        page.locator(".chooser").nth(at).locator("select").select_option(label=player)
-    if name:
-        page.get_by_placeholder("Name").first.fill(name)
-    if position:
-        page.get_by_text("Start from a position").click()
-        page.get_by_placeholder("The usual start").fill(position)
-    start.click()
-    expect(page.locator(".board")).to_be_visible()
-    return page
+from tests.web.pages import GUEST, HERE, begin, play, press, saved, shows_moves, spot, type_move
 
 
 @pytest.fixture
 def opened(visit, games):
     return lambda game, *players, **more: begin(visit(f"{games.url}#/new/{game}"), *players, **more)
-
-
-def spot(page, name):
-    return page.locator(f'[data-pick="{name}"]').first
-
-
-def press(page, label):
-    page.get_by_role("button", name=label, exact=True).last.click()
-
-
-def play(page, *picks):
-    """A move of one pick is selected, and then played."""
-    count = page.locator(".log li").count()
-    for name in picks:
-        spot(page, name).click()
-    if len(picks) == 1:
-        press(page, "Play")
-    expect(page.locator(".log li").nth(count)).to_be_attached()
-
-
-def shows_moves(page, *moves):
-    expect(page.locator(".log b")).to_have_text(list(moves))
 
 
 def test_two_browsers_play_dots_to_its_end_through_a_reload_and_a_lost_connection(opened, visit):
@@ -140,10 +100,7 @@ def test_chess_explains_a_pin_promotes_and_goes_through_a_file(opened, tmp_path)
     press(page, "Resign")
     page.locator("dialog .primary").click()
     expect(page.locator(".status")).to_contain_text("White resigned")
-    press(page, "Save")
-    with page.expect_download() as download:
-        press(page, "PGN")
-    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    file = saved(page, tmp_path, "PGN")
     with file.open(encoding="utf-8") as stream:
         record = chess.pgn.read_game(stream)
     assert (file.name, record.headers["Result"], record.end().san()) == ("chess.pgn", "0-1", "Bxc3+")
@@ -155,28 +112,112 @@ def test_chess_explains_a_pin_promotes_and_goes_through_a_file(opened, tmp_path)
     expect(page.locator("[data-seat=white]")).to_contain_text('Zoë "Z"')
 
 
+def test_a_promotion_is_chosen_with_the_arrow_keys_and_the_focus_is_never_out_of_sight(opened):
+    page = opened("chess", HERE, HERE, position="8/P6k/8/8/8/8/8/4K3 w - - 0 1")
+    has_a_ring = """() => {
+        const focused = document.activeElement;
+        const style = getComputedStyle(focused.querySelector(".picture") ?? focused);
+        return focused !== document.body && style.outlineStyle === "solid";
+    }"""
+    for key in ("n", "Enter", "n", "Enter", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+        assert page.evaluate(has_a_ring), key
+    expect(page.locator("[data-choice=rook]")).to_be_focused()
+    page.keyboard.press("Enter")
+    shows_moves(page, "a8=R")
+    assert page.evaluate(has_a_ring)
+    page.get_by_role("button", name="Undo").press("Enter")
+    shows_moves(page)
+    for _ in range(5):  # Undo is now disabled, and the board has taken the focus.
+        assert page.evaluate(has_a_ring)
+        page.keyboard.press("Tab")
+
+
+def test_a_double_click_acts_once(visit, games):
+    page = visit(f"{games.url}#/new/reversi")
+    page.get_by_label("Who plays white").select_option(label=HERE)
+    page.get_by_role("button", name="Start the game").dblclick()
+    # The second click comes once the first has been answered, as a hand's does.
+    for label, cell in (("Pass", "-1,-1"), ("Undo", "1,1")):
+        page.get_by_role("button", name=label).hover()
+        for count in (1, 2):
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+            shows_moves(page, "pass")
+        spot(page, cell).dblclick()
+        shows_moves(page, "pass", cell)
+    assert len(page.evaluate("JSON.parse(localStorage['ruleproof.games'])")) == 1
+
+
+def test_an_earlier_position_has_its_own_scores_and_turn(opened):
+    page = opened("reversi", HERE, HERE)
+    for move in ("-1,-1", "pass", "-2,1", "pass", "pass"):
+        type_move(page, move)
+    expect(page.locator(".has-won .score")).to_have_text("7")
+    page.locator(".log button").first.click()
+    expect(page.locator(".score")).to_have_text(["5", "2"])
+    expect(page.locator(".tag")).to_have_text(["to move"])
+    expect(page.locator(".status h2")).to_have_text("After move 1 of 5")
+    press(page, "Back to the game")
+    expect(page.locator(".score")).to_have_text(["7", "1"])
+
+
 def test_checkers_jumps_hop_by_hop_and_must_capture(opened):
     page = opened("checkers", HERE, HERE, position="W:W19,32:B7,15,1")
     spot(page, "32").click()
     spot(page, "28").click()
     expect(page.locator("#toast")).to_contain_text("a player who can capture must capture")
-    spot(page, "19").click()
-    spot(page, "10").click()
+    spot(page, "19").dblclick()
+    spot(page, "10").dblclick()
     expect(page.locator(".selection b")).to_have_text("19 → 10")
     expect(page.locator("[data-badge]")).to_have_attribute("data-badge", "3")
     spot(page, "3").click()
     shows_moves(page, "19x10x3")
 
 
-def test_azul_is_drafted_by_touch_for_three(visit, games):
-    page = begin(visit(f"{games.url}#/new/azul", PHONE), HERE, HERE, HERE, players=3)
-    moves = []
-    for at, (line, written) in enumerate([("p1 line 2", "2"), ("p2 floor", "floor"), ("p3 line 5", "5")], 1):
-        tiles = page.locator(f'[data-pick^="{at}:"]').first
-        moves.append(f"{tiles.get_attribute('data-pick')}:{written}")
-        tiles.tap()
-        spot(page, line).tap()
-        shows_moves(page, *moves)
+def test_azul_is_played_by_touch_through_a_resignation_and_its_last_two_rounds(visit, games):
+    last_row = "lines=-/-/-/-/- {0}.wall={1}/...../...../...../..... {0}.floor=- {0}.score={2}"
+    boards = [("p1", ".....", 50), ("p2", "BYRK.", 20), ("p3", ".....", 0)]
+    position = (
+        "phase=offer turn=p1 starter=p1 bag=0,0,0,0,0 lid=18,18,18,19,20 center=1 factories=B/Y/R/-/-/-/- "
+    )
+    position += " ".join(f"{each[0]}.{last_row.format(*each)}" for each in boards)
+    page = begin(visit(f"{games.url}#/new/azul", PHONE), HERE, HERE, HERE, players=3, position=position)
+    sides = "all => Math.min(...all.map((each) => each.getBoundingClientRect().width))"
+    assert page.locator(".board use").evaluate_all(sides) >= 30
+    assert page.locator("[data-pick]").evaluate_all(sides) >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    for count, picks in enumerate(
+        [("1:blue", "p1 line 1"), ("2:yellow", "p2 line 2"), ("3:red", "p3 floor")], 1
+    ):
+        for name in picks:
+            spot(page, name).tap()
+        expect(page.locator(".log li")).to_have_count(count)
+    news = "The round is over: p1 +1, p2 +0, p3 +0. The next begins with p1."
+    expect(page.locator(".news")).to_have_text(news)
+    expect(page.locator(".log p")).to_have_text(news)
+    page.get_by_role("button", name="Resign").tap()
+    page.locator("dialog .primary").tap()
+    expect(page.locator("[data-seat=p1]")).to_contain_text("resigned")
+    has_filled_the_row = False
+    while True:
+        expect(page.locator(".is-active, .is-over")).to_be_visible()
+        if page.locator(".is-over").count():
+            break
+        count, player = (
+            page.locator(".log li").count(),
+            page.locator(".seat[aria-current=true]").get_attribute("data-seat"),
+        )
+        fills = player == "p2" and not has_filled_the_row
+        page.locator('.legal[data-pick$=":white"]' if fills else ".legal").last.tap()
+        spot(page, "p2 line 1" if fills else f"{player} floor").tap()
+        has_filled_the_row |= fills
+        expect(page.locator(".log li").nth(count)).to_be_attached()
+    expect(page.locator(".status h2")).to_have_text("P2 wins")
+    expect(page.locator(".news")).to_contain_text("Bonuses: p1 +0, p2 +2, p3 +0")
+    assert int(page.locator("[data-seat=p1] .score").inner_text()) > int(
+        page.locator(".has-won .score").inner_text()
+    )
 
 
 def test_computers_play_each_other_and_can_be_paused_and_stepped(opened):

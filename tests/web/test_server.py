@@ -62,6 +62,38 @@ def test_only_a_seats_holder_acts_for_it_and_a_link_works_once(games):
     assert "moved on" in guest.refusal("move", move="e5", revision=0)
 
 
+def test_a_request_to_undo_is_cancelled_only_by_whoever_made_it_and_lapses_with_a_seat(games):
+    host, guest, _ = with_guest(games)
+    host.play("e4")
+    host.send("undo")
+    assert "no request to cancel" in guest.refusal("cancel")
+    guest.close()
+    assert host.sees(lambda view: not view["seats"][1]["is_present"])["undo"]
+    host.send("reseat", player="black", who="guest")
+    assert host.sees(lambda view: view["seats"][1]["is_open"])["undo"] is None
+
+
+def test_whoever_has_resigned_neither_moves_nor_is_asked_to_undo_and_stays_resigned(games):
+    host = games.open("azul", "human", "human", "guest", constants={"players": 3})
+    guest = Client(games, host.game, invitation=host.view["seats"][2]["invitation"])
+    host.send("pace", is_paused=True)
+    for _ in range(2):
+        host.play(next(iter(host.view["legal"])))
+    guest.send("resign", player="p3")
+    view = guest.sees(lambda view: view["resigned"])
+    assert "has resigned" in guest.refusal("move", move=next(iter(view["legal"])), revision=view["revision"])
+    host.send("undo")
+    view = host.sees(lambda seen: seen["revision"] > view["revision"])
+    assert (len(view["log"]), view["resigned"], view["outcome"]) == (1, ["p3"], None)
+
+
+def test_a_file_does_not_bring_a_strategy_that_is_not_on_offer(games):
+    data = base64.b64encode(b'[White "os:abort"] [Black "greedy"] *').decode()
+    answer = games.call("load", game="chess", key=KEY, file="a.pgn", data=data)
+    assert "os:abort, which is not on offer" in answer["remarks"][0]
+    assert [seat["strategy"] for seat in Client(games, answer["id"]).view["seats"]] == [None, "greedy"]
+
+
 def test_a_link_lapses_once_the_host_fills_its_seat(games):
     host = games.open("chess", "human", "guest")
     invitation = host.view["seats"][1]["invitation"]
@@ -171,7 +203,9 @@ def test_a_file_is_read_as_the_game_that_fits_or_refused_with_its_cause(games):
     assert Client(games, loaded(games, b"1. 11-15 23-19 *")["id"]).view["game"] == "checkers"
     several = b"1. e4 * 1. d4 d5 1-0"
     assert loaded(games, several) == {"games": 2} and loaded(games, several, number=2)["result"] is None
-    assert "game.txt: move 2: Ke3 is illegal" in loaded(games, b"1. e4 Ke3")["error"]
+    assert "game.txt: move 1: Ke3 is illegal" in loaded(games, b"1. e4 Ke3")["error"]
+    assert "move 2: 8-18 is illegal" in loaded(games, b"1. 11-15 23-19 2. 8-18")["error"]
+    assert "it is not a game" in loaded(games, b"Dear Ann,")["error"]
     assert "not text" in loaded(games, b"\x89PNG\0")["error"]
     assert all("at most 1 MB" in loaded(games, b" " * size)["error"] for size in ((1 << 20) + 1, 2 << 20))
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+import math
+from collections.abc import Awaitable, Callable, Collection
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.play.strategies import HUMAN
+from ruleproof.play.lineups import GUEST, HUMAN
 from ruleproof.web import limits
 from ruleproof.web.games import rules
 from ruleproof.web.games.rooms import Room, UndoRequest, Visitor
+from ruleproof.web.games.rules import GameRecord
 from ruleproof.web.messages import Json, Message
 
 _USUAL_PACE = 0.8
@@ -35,6 +37,8 @@ async def _move(room: Room, visitor: Visitor, message: Message) -> None:
     _require_open(room)
     if room.mover.holder != visitor.key:
         raise RuleproofError(f"it is {room.mover.player}'s turn, and only that seat's holder can move")
+    if room.strategy is not None:
+        raise RuleproofError(f"{room.mover.player} has resigned; Undo withdraws that")
     if message.get("revision", int) != room.revision:
         raise RuleproofError("the game has moved on since; look again")
     await room.change(room.record, message.get("move", str))
@@ -42,33 +46,57 @@ async def _move(room: Room, visitor: Visitor, message: Message) -> None:
 
 async def _resign(room: Room, visitor: Visitor, message: Message) -> None:
     _require_open(room)
-    seat = room.seating.own(visitor.key, message.get("player", str))
-    await room.change(room.record._replace(resigned=seat.player))
+    player, record = room.seating.own(visitor.key, message.get("player", str)).player, room.record
+    if player in dict(record.resigned):
+        raise RuleproofError(f"{player} has resigned already")
+    await room.change(record._replace(resigned=(*record.resigned, (player, len(record.moves)))))
+
+
+def _before_last_act(room: Room, players: Collection[str]) -> GameRecord:
+    """The game before the last move or resignation of these players. Other players' resignations stand."""
+    record, resigned = room.record, dict(room.record.resigned)
+    if room.snapshot["facts"]["is_given_up"]:
+        return record._replace(resigned=record.resigned[:-1])
+    chosen = [
+        each["at"]
+        for each in room.snapshot["facts"]["log"]
+        if each["player"] in players and each["at"] < resigned.get(each["player"], math.inf)
+    ]
+    own = [player for player in resigned if player in players]
+    if own and resigned[own[-1]] > max(chosen, default=-1):
+        length = resigned.pop(own[-1])
+    elif chosen:
+        length = chosen[-1]
+    else:
+        raise RuleproofError("there is no move of yours to take back")
+    kept = tuple((player, min(at, length)) for player, at in resigned.items())
+    return record._replace(moves=record.moves[:length], resigned=kept)
 
 
 async def _take_back(room: Room, visitor: Visitor, message: Message) -> None:
-    """Rewinds to this browser's last turn, if the other people agree. Computers go back one move."""
+    """Rewinds to this browser's last turn, if the other people in it agree. Computers go back one move."""
     own = [seat.player for seat in room.seating.held_by(visitor.key)]
     if not own and (room.seating.holders or visitor.key != room.seating.host):
         raise RuleproofError("only a player can take a move back")
-    turns = [each for each in room.snapshot["facts"]["log"] if each["player"] in own or not own]
-    if room.record.resigned is not None:
-        earlier = room.record._replace(resigned=None)
-    elif turns:
-        earlier = room.record._replace(moves=room.record.moves[: turns[-1]["at"]])
-    else:
-        raise RuleproofError("there is no move of yours to take back")
-    if others := room.seating.holders - {visitor.key}:
-        room.undo = UndoRequest(own[0], earlier, others)
+    earlier = _before_last_act(room, own or room.cast["players"])
+    playing = (seat for seat in room.seating.seats if seat.player not in dict(earlier.resigned))
+    if others := {seat.holder for seat in playing if seat.holder is not None} - {visitor.key}:
+        room.undo = UndoRequest(visitor.key, own[0], earlier, others)
     else:
         await room.change(earlier)
         room.is_paused |= not own
 
 
+async def _cancel(room: Room, visitor: Visitor, message: Message) -> None:
+    if room.undo is None or room.undo.key != visitor.key:
+        raise RuleproofError("you have no request to cancel")
+    room.undo = None
+
+
 async def _answer(room: Room, visitor: Visitor, message: Message) -> None:
     if room.undo is None or visitor.key not in room.undo.waiting:
         raise RuleproofError("nobody is asking you to take a move back")
-    _, earlier, waiting = room.undo
+    earlier, waiting = room.undo.earlier, room.undo.waiting
     if not message.get("agrees", bool):
         room.undo = None
         for other in room.visitors:
@@ -88,16 +116,22 @@ async def _rename(room: Room, visitor: Visitor, message: Message) -> None:
     room.seating.own(visitor.key, message.get("player", str)).name = message.name()
 
 
+async def _join(room: Room, visitor: Visitor, message: Message) -> None:
+    if (seat := room.seating.invited_to(message.get("invitation", str))) is None:
+        raise RuleproofError("that link has been used, so you are watching")
+    room.give(seat, visitor.key)
+
+
 async def _reseat(room: Room, visitor: Visitor, message: Message) -> None:
-    """The host can replace a computer, or fill an empty seat, but never unseat another person."""
+    """The host can give away any seat but that of another person who is there."""
     room.seating.require_host(visitor.key)
     seat, who = room.seating.of(message.get("player", str)), message.get("who", str)
-    if seat.holder not in (None, visitor.key):
+    if seat.holder in room.present - {visitor.key}:
         raise RuleproofError(f"somebody else holds {seat.player}'s seat")
-    if who == HUMAN:
-        seat.give(visitor.key)
+    if who in (HUMAN, GUEST):
+        room.give(seat, visitor.key if who == HUMAN else None)
     else:
-        seat.give(None, room.services.catalog.checked_player(who, room.cast["strategies"]))
+        room.give(seat, None, room.services.catalog.checked_player(who, room.cast["strategies"]))
     room.trouble = None
     room.stop_thinking()
 
@@ -135,8 +169,8 @@ async def _ping(room: Room, visitor: Visitor, message: Message) -> Json:
 
 async def _save(room: Room, visitor: Visitor, message: Message) -> Json:
     suffix = room.entry.suffix if message.optional("is_portable", bool) else None
-    names = [seat.label for seat in room.seating.seats]
-    text = await room.services.ask(rules.write_file, room.record, room.entry, names, suffix is not None)
+    lineup = room.seating.lineup(visitor.key)
+    text = await room.services.ask(rules.write_file, room.record, room.entry, lineup, suffix is not None)
     return {"name": f"{room.entry.id}.{suffix or 'json'}", "text": text}
 
 
@@ -156,6 +190,8 @@ _COMMANDS: dict[str, Callable[[Room, Visitor, Message], Awaitable[None]]] = {
     "resign": _resign,
     "undo": _take_back,
     "answer": _answer,
+    "cancel": _cancel,
+    "join": _join,
     "hints": _hints,
     "rename": _rename,
     "reseat": _reseat,

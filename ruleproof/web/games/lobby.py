@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import base64
 import binascii
-import contextlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from ruleproof.decoding import decode
 from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
-from ruleproof.play.strategies import HUMAN
+from ruleproof.play.lineups import GUEST, HUMAN, Occupant
 from ruleproof.web import limits
 from ruleproof.web.catalog import Constants, Entry
 from ruleproof.web.games import rules
 from ruleproof.web.games.commands import checked_pace
 from ruleproof.web.games.rooms import Room, Services
 from ruleproof.web.games.rules import GameRecord
-from ruleproof.web.games.seats import GUEST, Seat, Seating, secret
+from ruleproof.web.games.seats import Seat, Seating, secret
 from ruleproof.web.messages import Json, Message, tidy
 from ruleproof.web.workers import Lane
 
@@ -87,7 +85,7 @@ class Lobby:
         if number is not None and number < 1:
             raise RuleproofError("the games in a file are counted from 1")
         try:
-            opening = await self._read(decode(data), PurePath(name).suffix, number or 1, message)
+            opening = await self._read(transcripts.decoded(data), PurePath(name).suffix, number or 1, message)
         except RuleproofError as error:
             raise RuleproofError(f"{name}: {error}") from None
         if opening.file["games"] > 1 and number is None:
@@ -114,25 +112,40 @@ class Lobby:
         others = [each for each in games if each.suffix and each is not chosen.entry]
         tries = [(chosen.entry, chosen.record)] * bool(chosen.entry.suffix or not others)
         tries += [(each, self.new_record(each, each.overrides)) for each in others]
-        first, *rest = sorted(tries, key=lambda each: f".{each[0].suffix}" != suffix.lower())
-        try:
-            return await self.from_file(*first, text, suffix, number)
-        except RuleproofError:
-            for other in rest:
-                with contextlib.suppress(RuleproofError):
-                    return await self.from_file(*other, text, suffix, number)
-            raise
+        errors = []
+        for entry, record in sorted(tries, key=lambda each: f".{each[0].suffix}" != suffix.lower()):
+            try:
+                return await self.from_file(entry, record, text, suffix, number)
+            except RuleproofError as error:
+                errors.append(error)
+        raise min(errors, key=lambda error: str(error).startswith(transcripts.NO_GAME))
 
     async def from_file(
         self, entry: Entry, record: GameRecord, text: str, suffix: str, number: int
     ) -> Opening:
         file = await self.services.ask(rules.read_file, record, text, suffix, number)
         played = record._replace(
-            position=file["position"], moves=tuple(file["moves"]), resigned=file["resigned"]
+            position=file["position"], moves=tuple(file["moves"]), resigned=tuple(file["resigned"].items())
         )
         return Opening(entry, played, file=file)
 
-    def _seats(self, opening: Opening, cast: Json, message: Message) -> list[Seat]:
+    def _from_file(self, saved: Occupant, player: str, cast: Json, remarks: list[str]) -> Message:
+        """A file, like a browser, only chooses among the strategies on offer."""
+        try:
+            who = (
+                saved.who
+                if saved.is_person
+                else self.services.catalog.checked_player(saved.who, cast["strategies"])
+            )
+        except RuleproofError:
+            who, shown = HUMAN, tidy(saved.who)[:60]
+            remarks.append(
+                f"{player} was played by {shown}, which is not on offer here, so that seat is yours"
+            )
+        return Message({"who": who})
+
+    def _seats(self, opening: Opening, cast: Json, message: Message, remarks: list[str]) -> list[Seat]:
+        """What the person has chosen comes first, then the file, and then what the page proposed."""
         players = cast["players"]
         wanted = [Message.of(each) for each in message.optional("seats", list) or ()]
         wanted = wanted or [Message({"who": each}) for each in opening.players]
@@ -140,33 +153,38 @@ class Lobby:
             raise RuleproofError(
                 f"this game takes {len(players)} players ({', '.join(players)}), not {len(wanted)}"
             )
+        if message.optional("game", str) not in (None, opening.entry.id):
+            wanted = []
         seats = []
         for at, player in enumerate(players):
-            saved = tidy(opening.file["names"][at])[: limits.NAME_CHARACTERS] if opening.file else ""
-            # No computer moves in a file's game unless one played there, or the person asks for one.
-            was_a_person = opening.file and not {*saved.split("+")} <= {*cast["strategies"]}
-            usual = _USUAL_OPPONENT if at and not was_a_person else HUMAN
-            choice = wanted[at] if at < len(wanted) else Message({"who": usual})
+            saved = opening.file["lineup"][at] if opening.file else None
+            usual = _USUAL_OPPONENT if at and not opening.file else HUMAN
+            choice = wanted[at] if at < len(wanted) else Message({"who": usual, "is_proposed": True})
+            if saved and choice.optional("is_proposed", bool):
+                choice = self._from_file(Occupant(*saved), player, cast, remarks)
             who, name = choice.get("who", str), choice.name()
-            if not name and not {*saved.split("+")} & {"?", HUMAN, *cast["strategies"]}:
-                name = saved
             if who in (HUMAN, GUEST):
+                name = name or (tidy(Occupant(*saved).name)[: limits.NAME_CHARACTERS] if saved else "")
                 seats.append(Seat(player, holder=message.key() if who == HUMAN else None, name=name))
             else:
                 seats.append(Seat(player, self.services.catalog.checked_player(who, cast["strategies"])))
         return seats
 
-    async def prepared(self, opening: Opening, message: Message) -> Room:
-        """Makes the room, without yet adding it to the open games."""
-        cast = await self.services.ask(rules.cast, opening.record)
-        seating = Seating(message.key(), self._seats(opening, cast, message))
+    async def prepared(self, opening: Opening, message: Message) -> tuple[Room, list[str]]:
+        """Makes the room, without yet adding it to the open games, and remarks on its file."""
+        cast, remarks = (
+            await self.services.ask(rules.cast, opening.record),
+            [*opening.file.get("remarks", ())],
+        )
+        seating = Seating(message.key(), self._seats(opening, cast, message, remarks))
         room = Room(self.services, opening.entry, cast, opening.record, seating, checked_pace(message))
         room.is_paused = bool(opening.file) and all(seat.strategy for seat in seating.seats)
         await room.change(room.record)
-        return room
+        return room, remarks
 
     async def _open(self, opening: Opening, message: Message) -> Json:
-        return {"id": self._add(await self.prepared(opening, message)), "result": opening.file.get("result")}
+        room, remarks = await self.prepared(opening, message)
+        return {"id": self._add(room), "result": opening.file.get("result"), "remarks": remarks}
 
     async def again(self, message: Message) -> Json:
         """Starts a rematch. Everyone keeps their seat, so nobody needs a new link."""

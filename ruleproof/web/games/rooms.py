@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from ruleproof.language.errors import RuleproofError
+from ruleproof.play.history import STAND_IN
 from ruleproof.web import limits
 from ruleproof.web.catalog import Catalog, Entry
 from ruleproof.web.games import rules
@@ -41,6 +42,8 @@ class Visitor:
     key: str
     send: Callable[[Json], None]
     is_narrow: bool = False
+    local_address: str | None = None
+    """The address under which it sees the server, if both are on one computer."""
     viewer: str | None = None
     """The player whose side they have asked to see."""
 
@@ -48,6 +51,7 @@ class Visitor:
 class UndoRequest(NamedTuple):
     """A request to take a move back."""
 
+    key: str
     player: str
     earlier: GameRecord
     waiting: set[str]
@@ -86,6 +90,15 @@ class Room:
     def mover(self) -> Seat:
         return self.seating.of(self.snapshot["facts"]["to_move"])
 
+    @property
+    def strategy(self) -> str | None:
+        """The strategy that is to move, if no person is."""
+        return STAND_IN if self.mover.player in dict(self.record.resigned) else self.mover.strategy
+
+    @property
+    def present(self) -> set[str]:
+        return {visitor.key for visitor in self.visitors}
+
     def summary(self) -> Json:
         facts = {
             "title": self.entry.title,
@@ -113,7 +126,8 @@ class Room:
 
     def _view(self, visitor: Visitor, present: set[str]) -> Json:
         facts, viewpoint = self.snapshot["facts"], self.viewpoint(visitor)
-        has_hints = not self.is_over and self.mover.holder == visitor.key and self.mover.has_hints
+        is_due = not self.is_over and self.mover.holder == visitor.key and self.strategy is None
+        undo = self.undo
         return {
             "type": "view",
             **facts,
@@ -125,14 +139,19 @@ class Room:
             "length": len(self.record.moves),
             "drawing": self._drawings[viewpoint],
             "viewer": viewpoint.viewer,
-            "hints": self.snapshot["hints"] if has_hints else None,
+            "hints": self.snapshot["hints"] if is_due and self.mover.has_hints else None,
             "seats": self.seating.seen_by(visitor.key, present),
             "is_host": visitor.key == self.seating.host,
-            "undo": self.undo and {"player": self.undo.player, "is_asked": visitor.key in self.undo.waiting},
+            "undo": undo
+            and {
+                "player": undo.player,
+                "is_asked": visitor.key in undo.waiting,
+                "is_mine": visitor.key == undo.key,
+            },
         }
 
     def _publish(self) -> None:
-        present = {visitor.key for visitor in self.visitors}
+        present = self.present
         for visitor in self.visitors:
             if self.viewpoint(visitor) in self._drawings:
                 visitor.send(self._view(visitor, present))
@@ -144,8 +163,8 @@ class Room:
             self.start_thinking(self.pace)
 
     def start_thinking(self, pace: float) -> None:
-        if self.mover.strategy is not None and self._thinking is None:
-            self._thinking = asyncio.create_task(self._think(self.mover.strategy, pace))
+        if self.strategy is not None and self._thinking is None:
+            self._thinking = asyncio.create_task(self._think(self.strategy, pace))
 
     async def redraw(self) -> None:
         if any(self.viewpoint(visitor) not in self._drawings for visitor in self.visitors):
@@ -173,13 +192,34 @@ class Room:
             self._thinking.cancel()
             self._thinking = None
 
+    def give(self, seat: Seat, holder: str | None, strategy: str | None = None) -> None:
+        """A request to undo lapses, since it was among those who held the seats before."""
+        seat.give(holder, strategy)
+        self.undo = None
+
+    def _admit(self, visitor: Visitor, invitation: str) -> None:
+        """Gives the visitor the link's seat, unless they may be the one who is sending that link."""
+        seating, seat = self.seating, self.seating.invited_to(invitation)
+        if seat is None:
+            if not seating.held_by(visitor.key):
+                visitor.send({"type": "refusal", "text": "that link has been used, so you are watching"})
+        elif visitor.key == seating.giver(seat):
+            text = f"That link is for you to send. It still works for whoever is to play {seat.player}."
+            visitor.send({"type": "notice", "text": text})
+        elif len({visitor.local_address, seating.host_address} - {None}) == 2:
+            # A browser keeps its keys apart for each address, so this may be the host under another one.
+            visitor.send({"type": "offer", "player": seat.player, "invitation": invitation})
+        else:
+            self.give(seat, visitor.key)
+
     async def enter(self, visitor: Visitor, invitation: str | None) -> None:
         async with self.lock:
             if len(self.visitors) >= limits.VISITORS:
                 self._make_way(visitor, invitation)
-            is_player = self.seating.admit(visitor.key, invitation) or self.seating.held_by(visitor.key)
-            if invitation and not is_player:
-                visitor.send({"type": "refusal", "text": "that link has been used, so you are watching"})
+            if visitor.key == self.seating.host:
+                self.seating.host_address = visitor.local_address
+            if invitation:
+                self._admit(visitor, invitation)
             self.visitors.append(visitor)
             await self.redraw()
 
@@ -187,9 +227,7 @@ class Room:
         """Drops a spectator from a full room, so that a player can reach their seat."""
         watchers = [each for each in self.visitors if each.key not in self.seating.holders]
         refusal = f"a game has room for {limits.VISITORS} browsers, and this one is full"
-        if not watchers or not (
-            self.seating.admit(visitor.key, invitation) or self.seating.held_by(visitor.key)
-        ):
+        if not watchers or not (self.seating.invited_to(invitation) or self.seating.held_by(visitor.key)):
             raise RuleproofError(refusal)
         self.visitors.remove(watchers[-1])
         watchers[-1].send({"type": "closed", "text": refusal})

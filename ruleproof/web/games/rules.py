@@ -12,7 +12,9 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import Action, Game
 from ruleproof.play import transcripts
 from ruleproof.play.history import History
+from ruleproof.play.lineups import Occupant, kinds_of
 from ruleproof.play.referee import PASS, Seat, moves_on_offer
+from ruleproof.play.replaying import settle
 from ruleproof.play.strategies import Turn, strategy, strategy_names
 from ruleproof.play.table import Table
 from ruleproof.runtime.failures import describe
@@ -34,7 +36,8 @@ class GameRecord(NamedTuple):
     position: str | None = None
     moves: tuple[str, ...] = ()
     """The moves include those of chance."""
-    resigned: str | None = None
+    resigned: tuple[tuple[str, int], ...] = ()
+    """The players who have given up, in order, each with the count of the moves until then."""
 
     @property
     def spec(self) -> str:
@@ -52,6 +55,8 @@ class _Replay:
     moves: list[str] = field(default_factory=list)
     log: list[Json] = field(default_factory=list)
     """The players' moves, each with its place among all moves."""
+    news: list[Json] = field(default_factory=list)
+    """What the game has announced, likewise."""
 
     def catch_up(self) -> None:
         table, states = self.history.table, self.history.states
@@ -62,6 +67,8 @@ class _Replay:
             text = game.write_move(state, action)
             if not table.chances(state):
                 self.log.append({"at": at, "player": game.to_move(state), "text": write(state, action)})
+            if news := table.news(state, action):
+                self.news.append({"at": at, "text": str(news)})
             self.moves.append(text)
 
     def follow(self, moves: Sequence[str]) -> None:
@@ -72,6 +79,7 @@ class _Replay:
         )
         history.rewind(shared)
         self.moves, self.log = self.moves[:shared], [each for each in self.log if each["at"] < shared]
+        self.news = [each for each in self.news if each["at"] < shared]
         for text in moves[shared:]:
             listed = {
                 table.game.write_move(history.state, each): each for each in table.chances(history.state)
@@ -99,7 +107,7 @@ def _replay(record: GameRecord) -> _Replay:
     if len(_replays) > limits.OPEN_GAMES:
         del _replays[next(iter(_replays))]
     replay.follow(record.moves)
-    replay.history.resigned = record.resigned
+    replay.history.resigned = dict(record.resigned)
     return replay
 
 
@@ -112,7 +120,8 @@ def drawing(game: Game[Any], state: Any, viewpoint: Viewpoint) -> Json:
         svg = game.draw_svg(state, **{key: v for key, v in viewpoint._asdict().items() if key in parameters})
     except Exception as error:
         return {"text": f"{game.draw_text(state)}\n\ndraw_svg failed: {describe(error)}"}
-    return {"svg": str(svg), "text": str(game.draw_text(state)), "turns": "viewer" in parameters}
+    traits = {"turns": "viewer" in parameters, "is_narrow": viewpoint.is_narrow and "is_narrow" in parameters}
+    return {"svg": str(svg), "text": str(game.draw_text(state)), **traits}
 
 
 def picks_of(game: Game[Any], state: Any, action: Action) -> list[str]:
@@ -155,7 +164,7 @@ def snapshot(record: GameRecord, move: str | None, viewpoints: Sequence[Viewpoin
                 f"a game in the browser has at most {limits.MOVES:,} moves; save it for `play`"
             )
         history.push(_read(table, history.state, move))
-    transcripts.settle(history)
+    settle(history)
     replay.catch_up()
     state, outcome = history.state, history.outcome
     legal = {} if outcome else table.moves_by_text(state)
@@ -170,7 +179,10 @@ def snapshot(record: GameRecord, move: str | None, viewpoints: Sequence[Viewpoin
             "has_pass": PASS in legal or _knows_passing(game, state),
             "scores": table.scores(state),
             "outcome": outcome and {"winners": list(outcome.winners), "reason": outcome.reason},
+            "resigned": list(history.resigned),
+            "is_given_up": history.is_given_up,
             "log": replay.log,
+            "news": replay.news,
             "last": _last_picks(replay, len(history.actions)),
         },
     }
@@ -184,7 +196,13 @@ def peek(record: GameRecord, at: int, move: str | None, viewpoint: Viewpoint) ->
         if table.chances(state):
             raise RuleproofError("chance is to move there")
         state = table.after(state, _read(table, state, move))
-    return {"drawing": drawing(table.game, state, viewpoint), "last": _last_picks(replay, at)}
+    return {
+        "drawing": drawing(table.game, state, viewpoint),
+        "last": _last_picks(replay, at),
+        "scores": table.scores(state),
+        "to_move": table.game.to_move(state),
+        "resigned": [player for player, since in record.resigned if since <= at],
+    }
 
 
 def choose(record: GameRecord, name: str) -> str:
@@ -207,36 +225,38 @@ def cast(record: GameRecord, players: Sequence[str] = ()) -> Json:
 def sample(record: GameRecord, is_under_way: bool) -> Json:
     """Returns what `cast` does, with a picture to choose the game by."""
     table, random = table_of(record), Random(7)
-    transcripts.settle(history := History(table, table.position(None)))
+    settle(history := History(table, table.position(None)))
     for _ in range(_MOVES_IN_A_SAMPLE * is_under_way):
         moves = [action for text, action in table.moves_by_text(history.state).items() if text != PASS]
         if not moves or table.game.outcome(table.after(history.state, action := random.choice(moves))):
             break
         history.push(action)
-        transcripts.settle(history)
+        settle(history)
     return {**cast(record), "drawing": drawing(table.game, history.state, Viewpoint())}
 
 
 def read_file(record: GameRecord, text: str, suffix: str, number: int) -> Json:
     table = table_of(record)
-    history, saved, games = transcripts.loaded(table, text, suffix, number, record.seed)
+    history, saved, games, remarks = transcripts.loaded(table, text, suffix, number, record.seed)
     if len(history.actions) > limits.MOVES:
         raise RuleproofError(f"a game in the browser has at most {limits.MOVES:,} moves")
     start, result = history.states[0], saved.tag("Result")
     return {
-        "position": table.game.write_position(start) if saved.tag("FEN") else None,
+        "position": table.game.write_position(start) if saved.tag("FEN") or saved.set_ups else None,
         "moves": history.moves,
         "resigned": history.resigned,
-        "names": [saved.tag(player) or "" for player in table.game.players],
+        "lineup": history.lineup,
+        "remarks": remarks,
         "games": games,
         "result": result if history.outcome is None and result != "*" else None,
     }
 
 
-def write_file(record: GameRecord, entry: Entry, names: Sequence[str], is_portable: bool) -> str:
+def write_file(record: GameRecord, entry: Entry, lineup: Sequence[Occupant], is_portable: bool) -> str:
     history = _replay(record).history
     history.table.name = entry.saved_as
-    return (transcripts.portable_text if is_portable else transcripts.json_text)(history, names)
+    write = transcripts.portable_text if is_portable else transcripts.json_text
+    return write(history, [each.label for each in lineup], kinds_of(lineup))
 
 
 def preload() -> None:

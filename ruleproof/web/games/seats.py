@@ -6,11 +6,8 @@ import secrets
 from dataclasses import dataclass, field
 
 from ruleproof.language.errors import RuleproofError
-from ruleproof.play.strategies import HUMAN
+from ruleproof.play.lineups import GUEST, HUMAN, Occupant
 from ruleproof.web.messages import Json
-
-GUEST = "guest"
-"""A person who is yet to join by a link."""
 
 
 def secret() -> str:
@@ -36,7 +33,6 @@ class Seat:
 
     @property
     def label(self) -> str:
-        """The player's name in a saved game."""
         return self.strategy or self.name or HUMAN
 
 
@@ -45,6 +41,8 @@ class Seating:
     host: str
     """The key of the browser that opened the game."""
     seats: list[Seat]
+    host_address: str | None = None
+    """The address under which the host sees the server, if both are on one computer."""
 
     def of(self, player: str) -> Seat:
         for seat in self.seats:
@@ -68,14 +66,26 @@ class Seating:
         if key != self.host:
             raise RuleproofError("only the browser that opened this game can do that")
 
-    def admit(self, key: str, invitation: str | None) -> bool:
+    def invited_to(self, invitation: str | None) -> Seat | None:
         shown = (invitation or "").encode(errors="replace")
-        for seat in self.seats:
-            if seat.strategy is None and secrets.compare_digest(seat.invitation.encode(), shown):
-                if seat.holder != key:
-                    seat.give(key)
-                return True
-        return False
+        people = (seat for seat in self.seats if seat.strategy is None)
+        return next(
+            (seat for seat in people if secrets.compare_digest(seat.invitation.encode(), shown)), None
+        )
+
+    def giver(self, seat: Seat) -> str:
+        """The key of whoever may give the seat away, and so is shown its link."""
+        return seat.holder or self.host
+
+    def lineup(self, key: str) -> list[Occupant]:
+        """As a browser saves it: the people at other browsers are its guests. A watcher has none."""
+        is_in_it = key == self.host or key in self.holders
+        return [
+            Occupant(seat.strategy)
+            if seat.strategy
+            else Occupant(GUEST if is_in_it and seat.holder != key else HUMAN, seat.name)
+            for seat in self.seats
+        ]
 
     def seen_by(self, key: str, present: set[str]) -> list[Json]:
         """No key is shown, and a link only to whoever may give that seat away."""
@@ -88,9 +98,7 @@ class Seating:
                 "is_open": seat.strategy is None and seat.holder is None,
                 "is_present": seat.strategy is not None or seat.holder in present,
                 "has_hints": seat.holder == key and seat.has_hints,
-                "invitation": seat.invitation
-                if seat.strategy is None and key == (seat.holder or self.host)
-                else None,
+                "invitation": seat.invitation if seat.strategy is None and key == self.giver(seat) else None,
             }
             for seat in self.seats
         ]

@@ -2,7 +2,7 @@
 
 import { button, complain, confirmed, dialog, field, h, select } from "./dom.js";
 import { keyFor, prefer, preference, remember } from "./memory.js";
-import { linkBox } from "./seats.js";
+import { isComputer, linkBox } from "./seats.js";
 import { call } from "./server.js";
 import { PASS } from "./status.js";
 
@@ -25,14 +25,14 @@ const KEYS = [
   [", .", "Earlier and later positions"],
 ];
 
-/** For a file that is loaded here: this game, with the seats as they are. */
+/** For a file that is loaded here: this game, with the seats as they are where the file has none. */
 export function likeThis({ view, entry }) {
   const offered = Object.keys(entry.sizes[0] ?? entry.ranges);
   const who = (seat) => seat.strategy ?? (seat.is_mine ? "human" : "guest");
   return {
     game: entry.id,
     constants: Object.fromEntries(offered.map((name) => [name, view.cast.constants[name]])),
-    seats: view.seats.map((seat) => ({ who: who(seat), name: seat.name })),
+    seats: view.seats.map((seat) => ({ who: who(seat), name: seat.name, is_proposed: true })),
     pace: view.pace,
   };
 }
@@ -46,7 +46,9 @@ async function again(game) {
 
 async function resign(game) {
   const { player } = game.ownSeat;
-  if (await confirmed("Resign?", `${player} gives up the game.`, "Resign"))
+  const goesOn = game.view.seats.length - game.view.resigned.length > 2;
+  const sequel = goesOn ? " The others play on, and this seat moves at random." : "";
+  if (await confirmed("Resign?", `${player} gives up the game.${sequel}`, "Resign"))
     game.send({ type: "resign", player });
 }
 
@@ -94,9 +96,10 @@ function pacing({ view }, send) {
 export function actions(game) {
   const { view, ownSeat } = game;
   const isOver = Boolean(view.outcome);
-  const isWatched = view.is_host && view.seats.every((seat) => seat.strategy);
+  const isWatched = view.is_host && view.seats.every((seat) => isComputer(view, seat));
+  const isPlaying = ownSeat && !isOver && !isComputer(view, ownSeat);
   const mustPass = game.isActive && Object.keys(view.legal).join() === PASS;
-  const hints = { "aria-pressed": Boolean(ownSeat?.has_hints), title: "H", disabled: isOver };
+  const hints = { "aria-pressed": Boolean(ownSeat?.has_hints), title: "H" };
   return [
     isOver &&
       (ownSeat || view.is_host) &&
@@ -107,9 +110,8 @@ export function actions(game) {
       !isOver &&
       (isWatched || view.is_paused) &&
       pacing(game, (fields) => game.send({ type: "pace", ...fields })),
-    ownSeat &&
+    isPlaying &&
       view.has_pass &&
-      !isOver &&
       button("Pass", () => game.play(PASS), {
         title: "P",
         disabled: !game.isActive,
@@ -118,10 +120,9 @@ export function actions(game) {
     (ownSeat || isWatched) &&
       button("Undo", () => game.send({ type: "undo" }), {
         title: "U",
-        disabled: !view.log.length && !isOver,
+        disabled: !view.log.length && !view.resigned.length,
       }),
-    ownSeat &&
-      !isOver && [button("Hints", () => game.toggleHints(), hints), button("Resign", () => resign(game))],
+    isPlaying && [button("Hints", () => game.toggleHints(), hints), button("Resign", () => resign(game))],
     view.drawing.turns && button("Turn", () => game.turn(), { title: "T: see the board from another side" }),
     button("Save", () => save(game)),
     game.loadButton,

@@ -1,5 +1,6 @@
 // A drawing on which a person makes a move by mouse, touch or keyboard, with the bar that says what is selected.
 
+import { isRepeat } from "./clicks.js";
 import { button, fill, h } from "./dom.js";
 import { Picture, icon, parsed } from "./drawing.js";
 import { preference } from "./memory.js";
@@ -37,6 +38,10 @@ export class Board {
     this.element.addEventListener("pointermove", (event) => this.#move(event));
     this.element.addEventListener("pointerup", (event) => this.#release(event));
     this.element.addEventListener("pointerleave", () => this.#leave());
+    this.buttons.addEventListener("keydown", (event) => {
+      const isChoosing = event.target.dataset.choice !== undefined && this.#stepThroughChoices(event.key);
+      if (isChoosing) event.preventDefault();
+    });
   }
 
   /** What is selected stays while `identity` does. `hints` is null while they are off. */
@@ -96,9 +101,14 @@ export class Board {
   #click(event) {
     if (!this.picking || this.hasDragged) return;
     const name = this.spots.at(event);
+    const isOneClick = this.picking.isStepwise || preference("at once");
+    const isDouble = isRepeat(event) && name === this.clicked;
+    // Only a first click that did no more than select leaves anything for a second one to do.
+    this.clicked = isOneClick || isRepeat(event) ? undefined : name;
+    if (isRepeat(event) && !isDouble && (isOneClick || name === null || event.detail > 2)) return;
     this.usesKeys = false;
     if (name === null) return this.clear();
-    const isAtOnce = this.picking.isStepwise || preference("at once") || event.detail === 2;
+    const isAtOnce = isOneClick || isDouble;
     this.cursor = isAtOnce || name !== this.cursor ? name : null;
     if (isAtOnce) this.#pick(name);
     else this.#mark();
@@ -139,9 +149,21 @@ export class Board {
     if (this.picking) this.#mark();
   }
 
+  /** Whether the key was an arrow, and there are buttons for it to go through. */
+  #stepThroughChoices(key) {
+    const choices = [...this.buttons.querySelectorAll("[data-choice]")];
+    if (!Object.hasOwn(ARROWS, key) || !choices.length) return false;
+    const [at, by] = [choices.indexOf(document.activeElement), ARROWS[key][0] + ARROWS[key][1]];
+    choices.at(at < 0 ? 0 : (at + by) % choices.length).focus();
+    return true;
+  }
+
   /** Whether the key was one for the board. */
   key(key) {
-    if (!this.picking || !this.spots.all.length) return false;
+    if (!this.picking) return false;
+    const isOffBoard = ![...this.picking.next].some((name) => this.spots.has(name));
+    if (isOffBoard && this.#stepThroughChoices(key)) return true;
+    if (!this.spots.all.length) return false;
     const names = this.spots.names;
     const legal = names.filter((name) => this.picking.next.has(name));
     if (key in ARROWS || key === "n") {
@@ -151,6 +173,7 @@ export class Board {
       Object.assign(this, { usesKeys: true, hover: null });
       this.element.focus({ preventScroll: true });
       this.#mark();
+      this.spots.byName.get(this.cursor)?.shape.scrollIntoView({ block: "nearest" });
     } else if (key === "Enter" || key === " ") this.#confirm();
     else if (key === "Escape") this.clear();
     else return false;
@@ -249,8 +272,10 @@ export class Board {
     const key = JSON.stringify([offBoard, this.hints, Boolean(play), chosen.length > 0, this.identity]);
     if (key === this.barKey) return; // A button must not be replaced under a pointer.
     this.barKey = key;
+    const hadFocus = this.buttons.contains(document.activeElement);
     fill(this.buttons, choices, play, chosen.length > 0 && button("Deselect", () => this.clear()));
     this.bar.classList.toggle("is-asking", isAsking);
     if (isAsking) choices[0].focus();
+    else if (hadFocus && !this.buttons.contains(document.activeElement)) this.element.focus({ preventScroll: true });
   }
 }

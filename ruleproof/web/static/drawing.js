@@ -75,6 +75,7 @@ export class Picture {
   show(drawing) {
     this.drawn = drawing.svg ? parsed(drawing.svg) : null;
     this.element.classList.toggle("is-text", !this.drawn);
+    this.element.classList.toggle("is-narrow", Boolean(this.drawn && drawing.is_narrow));
     if (!this.drawn) {
       const remark = drawing.svg && h("p.muted", null, "draw_svg does not give well-formed SVG.");
       this.element.replaceChildren(h("pre", null, drawing.text ?? ""), remark || "");

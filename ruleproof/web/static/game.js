@@ -2,14 +2,15 @@
 
 import { actions, likeThis } from "./actions.js";
 import { Board } from "./board.js";
-import { fill, form, h, onKeys, reveal, toast } from "./dom.js";
+import { actOnce } from "./clicks.js";
+import { confirmed, fill, form, h, onKeys, reveal, toast } from "./dom.js";
 import { keyFor } from "./memory.js";
 import { download, loadButton } from "./opening.js";
-import { seatCard } from "./seats.js";
+import { isComputer, nameOf, seatCard } from "./seats.js";
 import { Connection } from "./server.js";
-import { PASS, moveItem, notices, seatOf, statusLines } from "./status.js";
+import { PASS, freshNews, moveItem, notices, seatOf, statusLines } from "./status.js";
 
-const narrow = matchMedia("(max-width: 600px)");
+const narrow = matchMedia("(max-width: 600px), (max-height: 500px)");
 
 class Game {
   constructor({ main, overview, signal }, id, invitation) {
@@ -30,18 +31,22 @@ class Game {
     const greeting = () => ({ key, invitation: this.view ? null : invitation, is_narrow: narrow.matches });
     this.connection = new Connection(id, greeting, (message) => this.#hear(message), signal);
     narrow.addEventListener("change", () => this.#sendViewpoint(), { signal });
+    actOnce(signal);
     onKeys(signal, (pressed, event) => this.view && this.#key(pressed, event));
     fill(main, h("p.page.muted", null, "Opening the game…"));
   }
 
   get isActive() {
-    return !this.view.outcome && !this.reviewed && Boolean(seatOf(this.view, this.view.to_move).is_mine);
+    const { view } = this;
+    const seat = seatOf(view, view.to_move);
+    return !view.outcome && !this.reviewed && Boolean(seat.is_mine) && !isComputer(view, seat);
   }
 
-  /** The seat to move if this browser holds it, and else the first that it holds. */
+  /** The seat to move if this browser holds it, and else the first that it holds. One that has resigned comes last. */
   get ownSeat() {
     const own = this.view.seats.filter((seat) => seat.is_mine);
-    return own.find((seat) => seat.player === this.view.to_move) ?? own[0];
+    const playing = own.filter((seat) => !isComputer(this.view, seat));
+    return playing.find((seat) => seat.player === this.view.to_move) ?? playing[0] ?? own[0];
   }
 
   send(message) {
@@ -74,7 +79,7 @@ class Game {
 
   /** Shows the position after `at` moves, which follows the log's `entry`. With null, the present one. */
   review(at, entry) {
-    this.wanted = entry;
+    Object.assign(this, { wanted: entry, wantedAt: at });
     if (at !== null) return this.send({ type: "peek", at });
     this.reviewed = null;
     return this.#render();
@@ -108,10 +113,13 @@ class Game {
       case "peek":
         if (message.revision !== this.view.revision) return undefined;
         if (message.move !== null) return this.board.showPreview(message.move, message.drawing);
+        if (message.at !== this.wantedAt) return undefined;
         this.reviewed = message;
         return this.#render();
       case "save":
         return download(message);
+      case "offer":
+        return this.#offer(message);
       case "dropped":
         this.isDropped = true;
         return this.view && this.#render();
@@ -133,6 +141,11 @@ class Game {
     }
   }
 
+  async #offer({ player, invitation }) {
+    const text = "This is the host's computer. The link works once, so if you mean to send it, do not use it here.";
+    if (await confirmed(`Take the seat of ${player}?`, text, "Take the seat")) this.send({ type: "join", invitation });
+  }
+
   #receive(view) {
     const [before, wasDropped, turnedFrom] = [this.view, this.isDropped, this.turnedFrom];
     Object.assign(this, { view, isDropped: false, turnedFrom: undefined });
@@ -141,8 +154,12 @@ class Game {
       if (view.length <= before.length) this.reviewed = null;
       this.earlierScores = view.length > before.length && before.scores;
       const last = view.length > before.length && view.log.at(-1);
-      toast(last?.text === PASS ? `${last.player} passes.` : "");
+      const leaver = !view.outcome && view.resigned.find((player) => !before.resigned.includes(player));
+      if (leaver) toast(`${nameOf(seatOf(view, leaver))} resigns. The others play on.`);
+      else if (last?.text === PASS) toast(`${last.player} passes.`);
+      else if (!last || !view.resigned.includes(last.player)) toast("");
     }
+    if (this.reviewed && view.drawing.svg !== before.drawing.svg) this.review(this.wantedAt, this.wanted);
     if (wasDropped && this.viewer) this.#sendViewpoint();
     if (turnedFrom && turnedFrom === view.drawing.svg) this.turn();
     this.#render();
@@ -186,12 +203,14 @@ class Game {
 
   #render() {
     const { view, reviewed, isActive, ownSeat } = this;
+    const focused = document.activeElement;
     const identity = `${view.revision} ${reviewed?.at}`;
     this.board.show(reviewed ? { ...reviewed, identity } : { ...view, isActive, identity });
     const { seats, outcome, is_paused, trouble } = view;
-    this.#update("seats", [seats, view.revision], () => seats.map((seat) => seatCard(this, seat)));
-    this.#update("status", [seats, view.revision, is_paused, trouble], () => statusLines(this));
-    this.#update("notices", [seats, trouble, view.undo, this.isDropped, !reviewed], () => notices(this));
+    this.#update("seats", [seats, identity], () => seats.map((seat) => seatCard(this, seat)));
+    this.#update("status", [seats, identity, is_paused, trouble], () => statusLines(this));
+    const notable = [seats, outcome, view.resigned, trouble, view.undo, this.isDropped, !reviewed, freshNews(this)];
+    this.#update("notices", notable, () => notices(this));
     const mustPass = ownSeat && Object.keys(view.legal).join() === PASS;
     const facts = [
       seats,
@@ -202,13 +221,17 @@ class Game {
       mustPass,
       ownSeat,
       view.sequel,
+      view.resigned,
       !view.log.length,
     ];
     this.#update("actions", facts, () => actions(this));
-    this.element.classList.toggle("is-over", Boolean(outcome));
+    this.element.classList.toggle("is-over", Boolean(outcome) && !reviewed);
     this.element.classList.toggle("is-active", isActive);
     document.title = `${isActive ? "Your turn · " : ""}${this.entry.title} · Ruleproof`;
     this.#renderLog();
+    // The focus would be nowhere to be seen if its button has gone, or has been disabled.
+    if (focused !== document.body && document.activeElement === document.body)
+      this.board.element.focus({ preventScroll: true });
   }
 
   #renderLog() {

@@ -1,5 +1,6 @@
 // The choice of a game, and the games that this browser has open.
 
+import { actOnce } from "./clicks.js";
 import { button, complain, confirmed, counted, fill, h } from "./dom.js";
 import { picture } from "./drawing.js";
 import { keyFor, rememberedGames } from "./memory.js";
@@ -41,7 +42,8 @@ async function listOpenGames(place) {
   fill(place, rows.length > 0 && [h("h2", null, "Your open games"), h("ul.card.listing", null, rows)]);
 }
 
-export async function lobbyPage({ main, overview }) {
+export async function lobbyPage({ main, overview, signal }) {
+  actOnce(signal);
   const games = overview.entries.filter((each) => each.is_game);
   if (!games.length) {
     return fill(

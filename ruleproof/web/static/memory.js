@@ -1,5 +1,4 @@
 // What the browser remembers: its key to each game, and a person's preferences.
-// A tab's own memory comes first, so that two tabs can be two players.
 
 const MOST_GAMES = 50;
 const fallback = new Map();
@@ -31,22 +30,19 @@ export function newKey() {
   ).join("");
 }
 
-/** The latest first: {id, key, invitation}. */
+/** The latest first: {id, key}. */
 export const rememberedGames = () => preference("games") ?? [];
 
-export function remember(id, key, invitation = null) {
+export function remember(id, key) {
   note(`key.${id}`, key);
-  if (rememberedGames().some((each) => each.id === id && each.key === key && each.invitation === invitation))
-    return;
-  prefer("games", [{ id, key, invitation }, ...rememberedGames()].slice(0, MOST_GAMES));
+  if (!rememberedGames().some((each) => each.id === id))
+    prefer("games", [{ id, key }, ...rememberedGames()].slice(0, MOST_GAMES));
 }
 
-/** A link that this browser has used before leads to the same seat. */
+/** All tabs of a browser are one person, so that the server knows a host who opens their own link. */
 export function keyFor(id, invitation = null) {
-  const known = rememberedGames().filter((each) => each.id === id);
-  const earlier = invitation ? known.find((each) => each.invitation === invitation) : known.at(-1);
-  const key = recall(`key.${id}`) ?? earlier?.key ?? newKey();
-  if (invitation) remember(id, key, invitation);
+  const key = recall(`key.${id}`) ?? rememberedGames().find((each) => each.id === id)?.key ?? newKey();
+  if (invitation) remember(id, key);
   else note(`key.${id}`, key);
   return key;
 }

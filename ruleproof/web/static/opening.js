@@ -1,6 +1,6 @@
 // Opens a game, afresh or from a file, and saves one.
 
-import { button, complain, dialog, field, form, h, toast } from "./dom.js";
+import { button, complain, dialog, field, form, h, sentence, toast } from "./dom.js";
 import { newKey, remember } from "./memory.js";
 import { call } from "./server.js";
 
@@ -13,7 +13,9 @@ export async function created(fields, name = "create") {
     return number && created({ ...fields, number }, name);
   }
   remember(answer.id, key);
-  if (answer.result) toast(`The file gives the result ${answer.result}, which the position does not show.`);
+  const result = answer.result && `the file gives the result ${answer.result}, which the position does not show`;
+  const remarks = [...answer.remarks, result].filter(Boolean);
+  if (remarks.length) toast(remarks.map((each) => `${sentence(each)}.`).join(" "));
   return answer.id;
 }
 
@@ -38,7 +40,7 @@ function base64Of(file) {
   });
 }
 
-/** `fields()` says which game is meant where the file does not, and who plays. */
+/** `fields()` says which game is meant where the file does not, and who plays. A seat that `is_proposed` gives way to the file. */
 export function loadButton(label, overview, fields) {
   async function load() {
     const [file] = input.files;

@@ -12,7 +12,7 @@ export function strategyLabel(name) {
 }
 
 /** `seat.who` follows the control. `cast` is the server's list of a game's players and strategies. */
-export function playerChooser(seat, player, cast, overview, { people = PEOPLE, onchange = () => {} } = {}) {
+export function playerChooser(seat, player, cast, overview, { onchange = () => {} } = {}) {
   const isRepeated = (name) => LEVELS[name] !== undefined && cast.aliases[name] === LEVELS[name];
   const others = [...cast.strategies, ...overview.own_players].filter((name) => !isRepeated(name));
   const computers = [...new Set([...Object.values(LEVELS), ...others])];
@@ -26,7 +26,7 @@ export function playerChooser(seat, player, cast, overview, { people = PEOPLE, o
     const links = seat.who.split("+").map((name) => (isRepeated(name) ? LEVELS[name] : name));
     const isPerson = Object.hasOwn(PEOPLE, links[0]);
     const first = [
-      ...Object.entries(people),
+      ...Object.entries(PEOPLE),
       ...computers.map((name) => [name, `Computer: ${strategyLabel(name)}`]),
     ];
     const later = [...computers.map((name) => [name, `else ${name}`]), [null, "(remove)"]];

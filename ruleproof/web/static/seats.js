@@ -1,11 +1,15 @@
 // The players of an open game: their cards, and the dialogs to invite, rename or replace one.
 
 import { button, dialog, field, form, h, toast } from "./dom.js";
-import { PEOPLE, playerChooser, strategyLabel } from "./players.js";
+import { playerChooser, strategyLabel } from "./players.js";
 
 export const nameOf = (seat) => (seat.name && !seat.strategy ? `${seat.name} (${seat.player})` : seat.player);
 
-function description(seat, view) {
+export const isComputer = (view, seat) => Boolean(seat.strategy) || view.resigned.includes(seat.player);
+export const isGone = (seat) => !seat.is_open && !seat.is_present;
+
+function description(seat, view, shown) {
+  if (shown.resigned.includes(seat.player)) return [seat.name && seat.player, "resigned"].filter(Boolean).join(" · ");
   if (seat.strategy) return `${strategyLabel(seat.strategy)} · computer`;
   if (seat.is_open) return "not yet joined";
   const where = seat.is_mine
@@ -48,10 +52,9 @@ export const invitationBox = (game, seat, label) =>
 
 function editSeat(game, seat) {
   const { view, overview } = game;
-  const [was, canReseat] = [seat.strategy ?? (seat.is_open ? "guest" : "human"), view.is_host];
+  const was = seat.strategy ?? (seat.is_mine ? "human" : "guest");
   const choice = { who: was };
   const name = h("input", { value: seat.name, maxlength: overview.name_characters });
-  const people = seat.is_open ? PEOPLE : { human: PEOPLE.human };
   dialog(`The seat of ${seat.player}`, (close) => {
     function apply() {
       if (seat.is_mine && name.value !== seat.name)
@@ -62,20 +65,22 @@ function editSeat(game, seat) {
     return form(
       apply,
       seat.is_mine && field("Name", name),
-      canReseat && playerChooser(choice, seat.player, view.cast, overview, { people }),
+      view.is_host && playerChooser(choice, seat.player, view.cast, overview),
       seat.invitation && invitationBox(game, seat, "Whoever opens this link takes the seat"),
       h("button.primary", null, "Done"),
     );
   });
 }
 
+/** The score, the turn and the result are those of the position on the board, which may be an earlier one. */
 export function seatCard(game, seat) {
-  const { view } = game;
-  const isDue = !view.outcome && view.to_move === seat.player;
-  const hasWon = view.outcome?.winners.includes(seat.player);
-  const gain =
-    view.scores && game.earlierScores ? view.scores[seat.player] - game.earlierScores[seat.player] : 0;
-  const canEdit = seat.is_mine || (view.is_host && (seat.strategy || seat.is_open));
+  const { view, reviewed, earlierScores } = game;
+  const shown = reviewed ?? view;
+  const isDue = !shown.outcome && shown.to_move === seat.player;
+  const hasWon = shown.outcome?.winners.includes(seat.player);
+  const score = shown.scores?.[seat.player];
+  const gain = !reviewed && earlierScores ? score - earlierScores[seat.player] : 0;
+  const canEdit = seat.is_mine || (view.is_host && (seat.strategy || !seat.is_present));
   const attributes = { "data-seat": seat.player, "data-key": seat.player, "aria-current": isDue };
   return h(
     `${canEdit ? "button" : "div"}.seat${hasWon ? ".has-won" : ""}`,
@@ -87,11 +92,10 @@ export function seatCard(game, seat) {
       "span.names",
       null,
       h("b", null, (!seat.strategy && seat.name) || seat.player),
-      h("small", null, description(seat, view)),
+      h("small", null, description(seat, view, shown)),
     ),
     (isDue || hasWon) && h("span.tag", null, isDue ? "to move" : "★ won"),
     gain !== 0 && h("span.gain", null, gain > 0 ? `+${gain}` : `−${-gain}`),
-    view.scores &&
-      h("span.score", { "aria-label": `score ${view.scores[seat.player]}` }, view.scores[seat.player]),
+    shown.scores && h("span.score", { "aria-label": `score ${score}` }, score),
   );
 }

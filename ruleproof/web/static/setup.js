@@ -1,5 +1,6 @@
 // The form for a new game: its size, its seats, and where it starts.
 
+import { actOnce } from "./clicks.js";
 import { complain, field, fill, form, h, select, sentence } from "./dom.js";
 import { Picture, icon } from "./drawing.js";
 import { prefer, preference } from "./memory.js";
@@ -54,29 +55,34 @@ function freeSizes(game, constants, change) {
   });
 }
 
-export async function setupPage({ main, overview }, id) {
+export async function setupPage({ main, overview, signal }, id) {
+  actOnce(signal);
   const game = overview.entries.find((each) => each.is_game && each.id === id);
   if (!game) throw new Error(`No game is named ${id}.`);
   document.title = `${game.title} · Ruleproof`;
   const offered = Object.keys(game.sizes[0] ?? game.ranges);
   let constants = Object.fromEntries(offered.map((name) => [name, game.constants[name]]));
   let [cast, asked] = [null, 0];
-  const seats = [{ who: "human", name: preference("name") ?? "" }];
+  const seats = [{ who: "human", name: preference("name") ?? "", is_proposed: true }];
   const [picture, sizes, seating] = [new Picture(), h("div.row.sizes"), h("div.seating")];
   const position = h("input", { placeholder: "The usual start", autocomplete: "off", spellcheck: "false" });
   const submit = h("button.primary.large", { disabled: true }, "Start the game");
 
   function seatRow(player, at) {
-    const seat = (seats[at] ??= { who: "search", name: "" });
-    const oninput = (event) => (seat.name = event.target.value);
+    const seat = (seats[at] ??= { who: "search", name: "", is_proposed: true });
+    const oninput = (event) => Object.assign(seat, { name: event.target.value, is_proposed: false });
     const attributes = {
       placeholder: "Name (optional)",
       maxlength: overview.name_characters,
       value: seat.name,
     };
     const name = h("input", { ...attributes, "aria-label": `The name of ${player}`, oninput });
-    const onchange = () => (name.hidden = !Object.hasOwn(PEOPLE, seat.who));
-    onchange();
+    const showName = () => (name.hidden = !Object.hasOwn(PEOPLE, seat.who));
+    const onchange = () => {
+      seat.is_proposed = false;
+      showName();
+    };
+    showName();
     const who = h("b.who", null, icon(picture.drawn, player), player);
     return h("div.seat-row", null, who, playerChooser(seat, player, cast, overview, { onchange }), name);
   }
