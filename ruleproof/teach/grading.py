@@ -53,7 +53,7 @@ class Grader(ExitStack):
     def _decided(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Mark:
         if self._cache is None:
             return mark(lesson, exercise, answer, self._execute, self._timeout)
-        file = self._cache.file_for(lesson, exercise, answer)
+        file = self._cache.file_for(lesson, exercise, answer, False)
         if (found := self._cache.read(file)) is None:
             self._cache.keep(file, found := mark(lesson, exercise, answer, self._execute, self._timeout))
         return found

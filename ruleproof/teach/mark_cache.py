@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import os
+from dataclasses import astuple
 from pathlib import Path
 
 from ruleproof.driver.cache import Cache
@@ -22,16 +23,18 @@ class MarkCache:
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         self._folder, self._tools = Path(home, "ruleproof", "marks"), Cache().tools
 
-    def file_for(self, lesson: Lesson, exercise: Exercise, answer: bytes) -> Path:
-        files = [(each.name, each.read_bytes()) for each in (*lesson.given, exercise.marking)]
-        key = repr((self._tools, files, exercise.keep, answer))
+    def file_for(self, lesson: Lesson, exercise: Exercise, answer: bytes, is_thorough: bool) -> Path:
+        files = [
+            (each.name, each.read_bytes()) for each in (*lesson.files_to_mark(exercise), exercise.handout)
+        ]
+        key = repr((self._tools, files, exercise.keep, exercise.edit, exercise.require, answer, is_thorough))
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
 
     @staticmethod
     def read(file: Path) -> Mark | None:
         try:
-            status, feedback = json.loads(file.read_bytes())
-            return Mark(Status(status), str(feedback))
+            status, feedback, hint, met, unmet = json.loads(file.read_bytes())
+            return Mark(Status(status), str(feedback), str(hint), tuple(met), tuple(unmet))
         except (OSError, ValueError, TypeError):
             return None
 
@@ -39,4 +42,4 @@ class MarkCache:
     def keep(file: Path, mark: Mark) -> None:
         if mark.status is not Status.UNDECIDED:
             with contextlib.suppress(OSError):
-                store(file, json.dumps([mark.status, mark.feedback]))
+                store(file, json.dumps(astuple(mark)))

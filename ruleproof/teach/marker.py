@@ -1,128 +1,123 @@
 """Marks one answer, in a scratch folder where all else comes from the course.
 
 The student's own claims come first, so that they see what `ruleproof verify` would show them. The
-claims of the marking file then tell whether those were the right claims.
+claims of the marking file then tell whether those were the right claims. Only workers read the answer.
 """
 
 from __future__ import annotations
 
-import ast
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ruleproof.driver.judging import Judged, Standing
 from ruleproof.driver.tasks import Call, Options, Task
 from ruleproof.language.errors import RuleproofError
-from ruleproof.report.as_text import details, title
 from ruleproof.runtime.failures import short_path
-from ruleproof.teach.checks import Check, marking_checks, own_checks
+from ruleproof.teach import python_checks, vdm_checks
+from ruleproof.teach.checks import PUT_IT_BACK, Bench, Check
+from ruleproof.teach.feedback import Mark, Status, broken_off, judged, told
 from ruleproof.teach.lesson_files import Exercise, Lesson
-from ruleproof.teach.screening import objections
-from ruleproof.verdicts import Result, Verdict
+from ruleproof.teach.marking import Complaint
+
+__all__ = ["Mark", "Status", "mark"]
 
 Execute = Callable[[Task | Call], Any]
 """Gives the answer, or a string that says why there is none."""
 
 _FOR_IMPORTING = 10.0
-_LOOPS = "Look for a loop or a recursion that does not end."
+_LONGEST_FEEDBACK = 8000
+_OWN = ""
+_UNREADABLE = "Hint: The file cannot be read as it is. Mend the line that is named, and try again."
 
 
-class Status(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    UNDECIDED = "undecided"
-    """Time or memory ran out, or the process died."""
-    UNTOUCHED = "untouched"
-    MISSING = "missing"
-
-
-@dataclass(frozen=True)
-class Mark:
-    status: Status
-    feedback: str = ""
-
-
-def mark(lesson: Lesson, exercise: Exercise, answer: bytes, execute: Execute, timeout: float) -> Mark:
-    if objection := _objection(answer, lesson):
-        return Mark(Status.FAILED, f"{exercise.handout.name}:{objection}")
+def mark(
+    lesson: Lesson,
+    exercise: Exercise,
+    answer: bytes,
+    execute: Execute,
+    timeout: float,
+    *,
+    is_thorough: bool = False,
+) -> Mark:
+    """It tells of the first failure. If it `is_thorough`, it goes on, to find what earns part marks."""
     with tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve()
-        for file in (*lesson.given, exercise.marking):
+        root, files = Path(scratch).resolve(), lesson.files_to_mark(exercise)
+        for file in files:
             (root / file.name).write_bytes(file.read_bytes())
-        (root / exercise.handout.name).write_bytes(answer)
-        found = next(_failures(root, exercise, execute, timeout), Mark(Status.PASSED))
-    text = found.feedback.replace(f"{root}{os.sep}", "").replace(f"{short_path(root)}{os.sep}", "")
-    return replace(found, feedback=text.strip())
+        given = tuple(file.name for file in files if file != exercise.marking)
+        options = Options(timeout=timeout, slow_timeout=timeout, is_full=True)
+        bench = Bench(root, exercise, given, exercise.handout.read_bytes(), options)
+        bench.answer.write_bytes(answer)
+        found = _Marker(bench, execute, is_thorough).mark()
+    folders = "|".join(re.escape(f"{each}{os.sep}") for each in (root, short_path(root)))
+    text = re.sub(rf"(?:{folders})(?:tmp\w+{re.escape(os.sep)})?", "", found.feedback).strip()
+    return replace(found, feedback=text[:_LONGEST_FEEDBACK], hint=found.hint[:_LONGEST_FEEDBACK])
 
 
-def _objection(answer: bytes, lesson: Lesson) -> str | None:
+class _Marker:
+    def __init__(self, bench: Bench, execute: Execute, is_thorough: bool) -> None:
+        self._bench, self._execute, self._is_thorough = bench, execute, is_thorough
+        self._language = vdm_checks if bench.exercise.is_vdm else python_checks
+        self._timeout = bench.options.timeout
+        self._is_met: dict[str, bool] = {}
+        self._is_over = False
+        """No more is decided. So an answer that hangs takes one timeout, and not one for each claim."""
+
+    def mark(self) -> Mark:
+        failures = list(self._failures())
+        success = Status.UNMARKED if self._bench.exercise.is_withheld else Status.PASSED
+        found = self._with_deletions(failures[0]) if failures else Mark(success)
+        met = tuple(name for name, is_met in self._is_met.items() if is_met)
+        return replace(found, met=met, unmet=tuple(name for name in self._is_met if name not in met))
+
+    def _failures(self) -> Iterator[Mark]:
+        yield from self._stage(self._language.own_checks, min(self._timeout, _FOR_IMPORTING), "importing")
+        if not (self._is_over or self._bench.exercise.is_withheld):
+            yield from self._stage(self._language.marking_checks, self._timeout, "marking")
+
+    def _stage(self, listing: Callable[[Bench], list[Check]], seconds: float, doing: str) -> Iterator[Mark]:
+        checks = self._execute(Call(partial(_or_failure, listing, self._bench), seconds))
+        if not isinstance(checks, list):
+            self._is_over, self._is_met = True, {}
+            is_broken = isinstance(checks, str)
+            yield broken_off(f"While {doing} {self._bench.answer.name}", checks) if is_broken else checks
+            return
+        self._is_met.setdefault(_OWN, True)
+        for check in checks:
+            failure = None if self._is_over else self._failure(check)
+            is_met = not (self._is_over or failure)
+            self._is_met[check.name] = self._is_met.get(check.name, True) and is_met
+            if failure is not None:
+                self._is_over = failure.status is Status.UNDECIDED or not self._is_thorough
+                yield failure
+
+    def _failure(self, check: Check) -> Mark | None:
+        found, address = self._execute(check.task), check.task.address
+        rows = found if isinstance(found, str) else found.results
+        if self._bench.exercise.is_vdm and not isinstance(rows, str):
+            rows = self._execute(Call(partial(vdm_checks.as_shown, address, rows), self._timeout))
+        if isinstance(rows, str):
+            return broken_off(f"{check.name or check.title or address.claim.name} was not decided", rows)
+        return judged(check, rows, self._bench.exercise.require)
+
+    def _with_deletions(self, failure: Mark) -> Mark:
+        """A contract that is gone is the likeliest cause of a failure, and no fault without one."""
+        gone = self._execute(Call(partial(self._language.deletions, self._bench), _FOR_IMPORTING))
+        news = [] if isinstance(gone, str) else [each for each in gone if each not in failure.feedback]
+        if not news:
+            return failure
+        return told(failure.status, " ".join([*news, PUT_IT_BACK]), failure.feedback.splitlines())
+
+
+def _or_failure(listing: Callable[[Bench], list[Check]], bench: Bench) -> list[Check] | Mark:
     try:
-        tree = ast.parse(answer)
-        found = min(objections(tree, [file.stem for file in lesson.given]), default=None)
-    except (SyntaxError, ValueError):
-        return None  # The loader reports these, with their place.
-    except (RecursionError, MemoryError):
-        return "1: the code nests too deeply"
-    return found and f"{found[0]}: {found[1]}"
-
-
-def _failures(root: Path, exercise: Exercise, execute: Execute, timeout: float) -> Iterator[Mark]:
-    options = Options(timeout=timeout, slow_timeout=timeout, is_full=True)
-    answer, marking = root / exercise.handout.name, root / exercise.marking.name
-    stages = (
-        (partial(own_checks, answer, exercise.keep, options), min(timeout, _FOR_IMPORTING), "importing"),
-        (partial(marking_checks, marking, answer, options), timeout, "marking"),
-    )
-    for listing, limit, doing in stages:
-        checks = execute(Call(partial(_or_failure, listing), limit))
-        if isinstance(checks, str):
-            yield Mark(Status.UNDECIDED, f"While {doing} {answer.name}: {checks}. {_LOOPS}")
-        elif isinstance(checks, Mark):
-            yield checks
-        else:
-            yield from filter(None, (_failure(each, execute(each.task)) for each in checks))
-
-
-def _or_failure(listing: Callable[[], list[Check]]) -> list[Check] | Mark:
-    try:
-        return listing()
+        return listing(bench)
+    except Complaint as complaint:
+        return told(Status.FAILED, str(complaint))
     except RuleproofError as error:
-        return Mark(Status.FAILED, str(error))
-
-
-def _failure(check: Check, answer: Any) -> Mark | None:
-    if isinstance(answer, str):
-        return Mark(Status.UNDECIDED, f"{check.task.address.claim.name} was not decided: {answer}. {_LOOPS}")
-    wrong = [row for row in answer.results if row.verdict is not (check.verdict or _expected(row))]
-    if not wrong:
-        return None
-    row = min(wrong, key=lambda each: each.verdict.strength)
-    lines = _own_lines(row) if check.complaint is None else _marking_lines(row, check.complaint)
-    return Mark(Status.UNDECIDED if row.verdict is Verdict.UNKNOWN else Status.FAILED, "\n".join(lines))
-
-
-def _expected(row: Result) -> Verdict:
-    return Verdict.REFUTED if row.expects_refutation else Verdict.PROVED
-
-
-def _evidence(row: Result) -> list[str]:
-    return [f"    {line}".rstrip() for line in details(Judged(row, Standing.FAILED))]
-
-
-def _own_lines(row: Result) -> list[str]:
-    lines = [f"{row.verdict}  {title(row)}  {row.file}:{row.line}", *_evidence(row)]
-    return lines if row.verdict.is_final else [*lines, f"    an answer needs the verdict {_expected(row)}"]
-
-
-def _marking_lines(row: Result, complaint: str) -> list[str]:
-    evidence = _evidence(replace(row, expects_refutation=False))
-    if not row.verdict.is_final:
-        return [f"The marking cannot decide whether your answer is right ({row.verdict}).", *evidence]
-    # That the marking's own theorem is false says nothing to a student. Its inputs do.
-    return [complaint, *(line for line in evidence if row.counterexample and " is false (" not in line)]
+        return replace(told(Status.FAILED, _UNREADABLE), feedback=str(error))

@@ -23,11 +23,16 @@ _SIGNS = {
     Status.UNDECIDED: ("?", "yellow"),
     Status.UNTOUCHED: ("•", "dim"),
     Status.MISSING: ("-", "yellow"),
+    Status.UNMARKED: ("~", "cyan"),
 }
 
 
 def left(marks: Marks) -> list[Exercise]:
     return [exercise for exercise, mark in marks.items() if mark.status is not Status.PASSED]
+
+
+def hints_for(exercise: Exercise, mark: Mark) -> list[str]:
+    return [*filter(None, [mark.hint]), *exercise.hints]
 
 
 def as_json(folder: Path, marks: Marks) -> str:
@@ -38,7 +43,7 @@ def as_json(folder: Path, marks: Marks) -> str:
             "status": mark.status,
             "passed": mark.status is Status.PASSED,
             "feedback": mark.feedback or None,
-            "hints": exercise.hints,
+            "hints": hints_for(exercise, mark),
         }
         for exercise, mark in marks.items()
     ]
@@ -74,7 +79,7 @@ def _next(folder: Path, exercise: Exercise, mark: Mark, hints: int) -> Iterator[
     yield from ("", f"Next:   read {file.with_name(TEXT)}, and edit {file}")
     yield from _paragraph("Task:", exercise.task)
     yield from ("", *textwrap.indent(mark.feedback, "  ").splitlines(), "")
-    for hint in exercise.hints[:hints]:
+    for hint in hints_for(exercise, mark)[:hints]:
         yield from _paragraph("Hint:", hint)
-    if hints < len(exercise.hints):
+    if hints < len(hints_for(exercise, mark)):
         yield f"        For another, add --hints {hints + 1}"

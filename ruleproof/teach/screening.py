@@ -8,12 +8,24 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
+from ruleproof.teach.checks import deleted
+
 _FOR_SPECS = (
     "__future__ abc annotated_types collections collections.abc copy dataclasses enum fractions functools "
     "html icontract itertools math operator random re ruleproof string textwrap typing"
 )
 _REFLECTIVE = "__builtins__ __import__ breakpoint compile delattr eval exec globals locals open setattr vars"
 _HARMLESS = ("__init__", "__post_init__", "__name__", "__doc__", "__class__", "__members__")
+_CONTRACTS = {
+    **{"require": "precondition", "ensure": "postcondition", "invariant": "invariant", "measure": "measure"},
+    **{
+        "theorem": "@theorem",
+        "fault": "@fault",
+        "loop_invariant": "loop invariant",
+        "decreases": "loop measure",
+    },
+}
+_OF_A_MACHINE = {"invariants": "invariant", "properties": "property", "measure": "measure"}
 
 
 def objections(tree: ast.Module, given: Collection[str]) -> Iterator[tuple[int, str]]:
@@ -32,6 +44,33 @@ def objections(tree: ast.Module, given: Collection[str]) -> Iterator[tuple[int, 
                 yield node.lineno, f"an answer cannot use {name}"
             case ast.Attribute(_, _, ast.Store() | ast.Del()) if _root(node) in shared:
                 yield node.lineno, f"an answer cannot change {ast.unparse(node)}"
+
+
+def deletions(answer: ast.Module, handout: ast.Module, keep: Collection[str]) -> Iterator[str]:
+    """Says which kinds of contract a definition has lost. One that is not to be kept may go as a whole."""
+    own = dict(_contracts(answer))
+    for name, kinds in _contracts(handout):
+        if name in own or name in keep:
+            yield from (deleted(kind, name) for kind in kinds if kind not in own.get(name, ()))
+
+
+def _contracts(tree: ast.Module) -> Iterator[tuple[str, list[str]]]:
+    """Yields the name of each function, class and machine, with the kinds of contract that it has."""
+    imported = {each.asname: each.name for each in ast.walk(tree) if isinstance(each, ast.alias)}
+
+    def kinds_in(whole: ast.stmt) -> Iterator[str | None]:
+        calls = (each.func for each in ast.walk(whole) if isinstance(each, ast.Call))
+        for each in (*getattr(whole, "decorator_list", ()), *calls):
+            name = getattr(each, "id", None) or getattr(each, "attr", "")
+            yield _CONTRACTS.get(imported.get(name, name))
+        for each in ast.walk(whole):
+            if isinstance(each, ast.keyword) and ast.unparse(each.value) not in ("[]", "()", "None"):
+                yield _OF_A_MACHINE.get(str(each.arg))
+
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
+                yield name, list(dict.fromkeys(filter(None, kinds_in(node))))
 
 
 def _imported(node: ast.AST) -> list[str]:

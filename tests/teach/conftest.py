@@ -4,6 +4,7 @@ import pytest
 
 from ruleproof.driver.deciding.dispatch import decide
 from ruleproof.driver.tasks import Call
+from ruleproof.language.errors import RuleproofError
 from ruleproof.teach.lesson_files import read_course
 from ruleproof.teach.marker import mark
 
@@ -15,7 +16,7 @@ def handout(name):
 
 
 def solution(name):
-    return (EXERCISES[name][1].folder / f"{name}_solution.py").read_text(encoding="utf-8")
+    return EXERCISES[name][1].handout.with_stem(f"{name}_solution").read_text(encoding="utf-8")
 
 
 def edited(text, *edits):
@@ -25,11 +26,16 @@ def edited(text, *edits):
     return text
 
 
-def marked(name, answer):
-    def worker(work):
+def in_process(work):
+    try:
         return work.action() if isinstance(work, Call) else decide(work)
+    except RuleproofError as error:
+        return str(error)
 
-    return mark(*EXERCISES[name], answer if isinstance(answer, bytes) else answer.encode(), worker, 120)
+
+def marked(name, answer, exercises=EXERCISES, **options):
+    content = answer if isinstance(answer, bytes) else answer.encode()
+    return mark(*exercises[name], content, in_process, 120, **options)
 
 
 @pytest.fixture(autouse=True)

@@ -26,6 +26,7 @@ from ruleproof.declarations.types.classes import family_of, is_record
 from ruleproof.declarations.types.model import Type, Unresolved, union_of
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
+from ruleproof.project.claims.circularity import repetition_warnings
 from ruleproof.project.claims.validation import (
     check_defaults,
     spec_error,
@@ -103,7 +104,8 @@ class FunctionClaim:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return unresolved_warnings(self.subject, self._declared)
+        repeated = repetition_warnings(self.declaration, self.owner)
+        return unresolved_warnings(self.subject, self._declared) + repeated
 
     @property
     def effort(self) -> Effort:
