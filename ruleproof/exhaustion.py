@@ -1,8 +1,10 @@
-"""Tells a lack of memory from a fault, whichever library has met it."""
+"""Limits memory, and tells a lack of it from a fault, whichever library has met it."""
 
 from __future__ import annotations
 
+import contextlib
 import errno
+import sys
 from collections.abc import Iterator
 
 OUT_OF_MEMORY = "out of memory"
@@ -13,6 +15,15 @@ _WORDINGS = {
     "Z3Exception": ("out of memory", "bad_alloc"),
 }
 """What Python, the dynamic linker and Z3 raise in place of `MemoryError`."""
+
+
+def limit_memory(size: int) -> None:
+    """Keeps this process to so many bytes, as far as the system allows. With 0 there is no limit."""
+    if size and sys.platform != "win32":
+        import resource
+
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _WORKER: pytest.StashKey[Worker] = pytest.StashKey()
 _BASELINES: pytest.StashKey[Baselines] = pytest.StashKey()
-_MENDED = "ruleproof_mended"
+_MENDED, _WARNING = "ruleproof_mended", "ruleproof_warning"
 _IMPORTS_CONTRACTS = re.compile(rb"^\s*(from|import)\b.*\b(icontract|ruleproof)\b", re.MULTILINE)
 
 
@@ -61,11 +61,13 @@ def _baselines(config: pytest.Config) -> Baselines | None:
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     """The notes travel with each test's report, since under xdist another process has run it."""
     reports = terminalreporter.stats.get("passed", ())
-    if mended := [text for each in reports for name, text in each.user_properties if name == _MENDED]:
+    notes = [pair for each in reports for pair in each.user_properties]
+    lines = [f"Warning: {text}" for name, text in notes if name == _WARNING]
+    if mended := [f"Mended: {text}" for name, text in notes if name == _MENDED]:
+        lines += [*mended, "`ruleproof verify --update-baseline` takes these out of the baseline"]
+    if lines:
         terminalreporter.section("ruleproof")
-        for text in mended:
-            terminalreporter.line(f"Mended: {text}")
-        terminalreporter.line("`ruleproof verify --update-baseline` takes these out of the baseline")
+        terminalreporter.line("\n".join(lines))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -151,6 +153,7 @@ class _Claim(_Item):
             pytest.skip("slow; --ruleproof-full checks it")
         self._outcomes[:] = self._outcomes or self._decided()
         judged = self._outcomes[self._at]
+        self.user_properties += [(_WARNING, f"{self.nodeid}: {each}") for each in judged.result.warnings]
         if judged.known:
             pytest.xfail(f"{judged.result.verdict}, {KNOWN}")
         if judged.recorded and judged.standing is Standing.PASSED:

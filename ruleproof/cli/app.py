@@ -36,6 +36,8 @@ _OTHERS = {
     "lsp": "editing:lsp",
     "init": "starting:init",
     "learn": "learning:learn",
+    "mark": "lecturing:mark",
+    "handout": "lecturing:handout",
     "import": "translating:import_",
     "eval": "translating:eval_",
 }

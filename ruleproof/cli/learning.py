@@ -15,7 +15,12 @@ from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
 from ruleproof.report.terminal import Terminal
 
-_USUAL_TIMEOUT = 30.0
+USUAL_TIMEOUT = 30.0
+FOREIGN = "Not marked without the --course that they came from"
+Courses = Annotated[
+    list[Path] | None, Option(metavar="DIR", help="Add the lessons in this folder. Repeatable.")
+]
+ClaimTimeout = Annotated[float, Option(metavar="SECONDS", help="The time for one claim.")]
 
 
 def learn(
@@ -24,14 +29,12 @@ def learn(
         str | None, Argument(metavar="[EXERCISE]", help="Mark only this exercise, or this lesson.")
     ] = None,
     hints: Annotated[int, Option(min=0, metavar="N", help="How many hints to show.")] = 1,
-    course: Annotated[
-        list[Path] | None, Option(metavar="DIR", help="Add the lessons in this folder. Repeatable.")
-    ] = None,
+    course: Courses = None,
     mark_only: Annotated[bool, Option("--mark-only", help="Write nothing into the folder.")] = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 unless every exercise passes.")] = False,
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
-    timeout: Annotated[float, Option(metavar="SECONDS", help="The time for one claim.")] = _USUAL_TIMEOUT,
+    timeout: ClaimTimeout = USUAL_TIMEOUT,
     no_cache: shared.NoCache = False,
 ) -> None:
     """Take the course: write out its lessons, mark your answers, and show what is next."""
@@ -47,13 +50,13 @@ def learn(
     if mark_only and not folder.is_dir():
         raise RuleproofError(f"{folder} is no folder, so there is nothing to mark")
     if not mark_only and (written := coursework.hand_out(folder, lessons)):
-        _note(f"Wrote {written[0] if len(written) == 1 else f'{len(written)} files to {folder}'}\n")
+        note(f"Wrote {written[0] if len(written) == 1 else f'{len(written)} files to {folder}'}\n")
     if others := coursework.foreign_lessons(folder, lessons):
-        _note(f"Not marked without the --course that they came from: {', '.join(others)}\n")
+        note(f"{FOREIGN}: {', '.join(others)}\n")
     with destination(output) as stream, Terminal(stream) as terminal:
-        with Grader(folder, timeout, None if no_cache else MarkCache()) as grader:
+        with Grader(timeout, None if no_cache else MarkCache()) as grader:
             marks = grader.marks(
-                lessons, wanted, lambda done, name: terminal.working(done, len(wanted), {name: 0})
+                folder, lessons, wanted, lambda done, name: terminal.working(done, len(wanted), {name: 0})
             )
         if form is Format.TEXT:
             terminal.show(progress.as_lines(folder, lessons, marks, hints))
@@ -62,5 +65,5 @@ def learn(
     raise Exit(int(strict and bool(progress.left(marks))))
 
 
-def _note(text: str) -> None:
+def note(text: str) -> None:
     print(printable(text), file=sys.stderr)

@@ -23,7 +23,7 @@ from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.launching import Preload
 from ruleproof.driver.workers.pool import TICK, Pool, Worker
 from ruleproof.driver.workers.process import TimedOut
-from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
+from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory, limit_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.project.claims.predicates import MISTAKES
 from ruleproof.project.loading import loader
@@ -45,11 +45,12 @@ Answers = Iterator[tuple[int, Answer | str]]
 class TaskPool(Pool):
     """A pool whose workers are set up for the engines."""
 
-    def __init__(self, size: int, command: Command = Command.VERIFY) -> None:
+    def __init__(self, size: int, command: Command = Command.VERIFY, memory: int = 0) -> None:
+        """With `memory`, no worker gets more than so many bytes."""
         self.shares = size
         """Into how many parts a claim's cases are best divided."""
         self._scratch = tempfile.TemporaryDirectory(prefix="ruleproof-", ignore_cleanup_errors=True)
-        setup = partial(_set_up, self._scratch.name)
+        setup = partial(_set_up, self._scratch.name, memory)
         super().__init__(size, preloading.FOR_COMMAND[command], setup, is_quiet=True)
 
     def __exit__(self, *details: object) -> None:
@@ -120,7 +121,8 @@ def _engine_for(task: Task) -> Preload:
     return preloading.load_sampler if is_sampled else preloading.load_prover
 
 
-def _set_up(scratch: str) -> None:
+def _set_up(scratch: str, memory: int = 0) -> None:
+    limit_memory(memory)
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
     sys.set_int_max_str_digits(0)
     _until_exit.enter_context(loader.snapshot())  # A worker serves one run, which reads each file once.

@@ -21,7 +21,6 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import Operation
-from ruleproof.project.claims.validation import unresolved_warnings
 from ruleproof.project.loading.loader import Spec, open_spec
 from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Engine, Exploration, Kind, Result, Verdict
@@ -238,7 +237,7 @@ def blank_result(address: Address, claim: Claim, command: Command, goal: Goal | 
         engine = Engine.SMT if command is Command.PROVE else Engine.EXPLORE
         row = Result(claim.name, goal.kind, goal.claim, *_at(goal), engine=engine)
         if isinstance(goal.subject, Operation):
-            row = replace(row, warnings=unresolved_warnings(goal.subject.name, goal.subject.declared))
+            row = replace(row, warnings=goal.subject.warnings)
         is_false = goal.meant_to_fail or claim.meant_to_fail
     if address.fault is not None:
         return as_row_of_fault(row, address.fault, address.spec)

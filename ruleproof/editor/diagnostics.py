@@ -25,6 +25,8 @@ def whole_line(line: int) -> types.Range:
 def _severity(judged: Judged) -> Severity:
     if judged.standing is not Standing.PASSED:
         return Severity.Error if judged.standing is Standing.FAILED else Severity.Warning
+    if judged.result.warnings:
+        return Severity.Warning
     return Severity.Hint if judged.result.verdict.is_final and not judged.known else Severity.Information
 
 

@@ -75,7 +75,7 @@ def as_fragment(report: Report) -> str:
     worst = exit_status(report.results)
     for judged in sorted(report.results, key=lambda each: _ORDER.index(each.standing)):
         is_news = judged.standing is worst and (worst is not Standing.PASSED or len(report.results) == 1)
-        parts += _entry(judged, is_news)
+        parts += _entry(judged, is_news or bool(judged.result.warnings))
     if searches := "\n".join(line for each in report.explorations for line in exploration_lines(each)):
         parts += ["<h2>Searches</h2>", f"<pre>{_text(searches)}</pre>"]
     return "\n".join([*parts, "</div>"])

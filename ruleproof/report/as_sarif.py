@@ -1,4 +1,4 @@
-"""A report as SARIF 2.1.0. Only what does not pass is a result, since viewers show each as an alert."""
+"""A report as SARIF 2.1.0. Viewers show each result as an alert, so a pass without a warning is none."""
 
 from __future__ import annotations
 
@@ -72,7 +72,11 @@ def as_sarif(report: Report) -> str:
     from importlib.metadata import version
 
     rules = [{"id": kind, "shortDescription": {"text": text}} for kind, text in _RULES.items()]
-    alerts = [each for each in report.results if each.known or each.standing is not Standing.PASSED]
+    alerts = [
+        each
+        for each in report.results
+        if each.known or each.result.warnings or each.standing is not Standing.PASSED
+    ]
     invocation: dict[str, Any] = {"executionSuccessful": not report.is_interrupted}
     # A viewer that does not know `"baselineState": "absent"` would show what is mended as an alert.
     if lines := [line for each in report.baselines for line in baseline_lines(each)]:

@@ -2,14 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ruleproof.driver.planning import Job, NothingToCheck, plan
 from ruleproof.driver.tasks import Command, Options, Task
+from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.project.loading.targets import Target
 from ruleproof.teach.lesson_files import Exercise
 from ruleproof.verdicts import Verdict
+
+PARTS = {
+    "heading": "heading",
+    "type": "type",
+    "inv": "invariant",
+    "eq": "equality",
+    "ord": "order",
+    "init": "initialisation",
+    "body": "body",
+    "loops": "loop annotation",
+    "ext": "`ext` clause",
+    "pre": "precondition",
+    "post": "postcondition",
+    "errs": "`errs` clause",
+    "measure": "measure",
+}
+"""Each part under its name in `edit`, with the words for it. They stand in the order of VDM-SL's text."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +80,21 @@ def circular(condition: str, function: str) -> str:
         f"the body, and no mistake there could break it. Hint: Imagine that the body is hidden. Say what "
         f"must be true of the values, without a call of `{function}`, even through another function."
     )
+
+
+def require_known(edit: Sequence[str], names: Collection[str], parts: Collection[str]) -> None:
+    for text in edit:
+        name, dot, part = text.partition(".")
+        if name not in names or (dot and part not in parts):
+            hint = suggestion(part, parts) if name in names else suggestion(name, names)
+            raise RuleproofError(f"the lesson's `edit` has {text}, which the handout lacks. {hint}")
+
+
+def change_only(edit: Sequence[str]) -> str:
+    """The hint for an answer that has changed what is given."""
+    parts = (each.partition(".") for each in edit)
+    texts = [f"the {PARTS[part]} of `{name}`" if part else f"`{name}`" for name, _, part in parts]
+    return f"Hint: Put it back as it was. Change only {' and '.join(texts) or 'what you add'}."
 
 
 def deleted(part: str, owner: str) -> str:

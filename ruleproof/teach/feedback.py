@@ -22,12 +22,14 @@ _BY_CHECK = {
     CheckKind.MEASURE: "A measure is a natural number that each round, or each call, makes smaller.",
 }
 _BY_WORDS = {
-    "invariant": "An invariant is broken here. Either it shuts out a right value, or something lets a "
-    "wrong one be made.",
-    "measure": _BY_CHECK[CheckKind.MEASURE],
-    " ensures ": "The postcondition is false of the result for these values. Work both out by hand: if the "
+    ' ensures "': "The postcondition is false of the result for these values. Work both out by hand: if the "
     "result is right, the postcondition says too much.",
-    " requires ": "A call breaks the precondition of what it calls. Work out its arguments for these values.",
+    ' requires "': "A call breaks the precondition of what it calls. Work out its arguments by hand.",
+    ' keeps "': "An invariant is broken. Either it shuts out a right value, or something makes a wrong one.",
+    "loop invariant": "Run the loop by hand on these values, and test the invariant before each round.",
+    "measure ": _BY_CHECK[CheckKind.MEASURE],
+    ", outside ": "A value is not of its type. Either the type is too narrow, or the inputs are too free.",
+    " is false (": "The theorem is false for these values. Work out each of its parts by hand.",
 }
 """Each key stands in the words of such a failure."""
 
@@ -41,6 +43,10 @@ class Status(StrEnum):
     MISSING = "missing"
     UNMARKED = "unmarked"
     """Its own claims hold, and its marking is with the lecturer."""
+
+    @property
+    def is_done(self) -> bool:
+        return self in (Status.PASSED, Status.UNMARKED)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Exercise:
     keep: tuple[str, ...] = ()
     """The claims that an answer must still make."""
     edit: tuple[str, ...] = ()
-    """In VDM-SL, the definitions and parts that an answer may change, as `share` or `share.post`."""
+    """The definitions and parts that an answer may change, as `share` or `share.post`."""
     given: tuple[str, ...] = ()
     """In VDM-SL, the files that make one spec with the answer."""
     weight: float = 1
@@ -77,8 +77,7 @@ class Lesson:
         return [
             file
             for file in sorted(self.folder.iterdir())
-            if file.is_file() and not file.name.startswith((".", MANIFEST))
-            if _MARKING not in file.name and _SOLUTION not in file.name
+            if file.is_file() and not (file.name.startswith((".", MANIFEST)) or is_secret(file.name))
         ]
 
     @property
@@ -91,6 +90,10 @@ class Lesson:
         """All that a mark depends on, but for the answer and the handout."""
         given = [self.folder / each for each in exercise.given] if exercise.is_vdm else self.given
         return given if exercise.is_withheld else [*given, exercise.marking]
+
+
+def is_secret(name: str) -> bool:
+    return _MARKING in name.lower() or _SOLUTION in name.lower()
 
 
 def read_course(added: Sequence[Path] = ()) -> list[Lesson]:
@@ -152,7 +155,7 @@ def _exercise(manifest: Path, table: Any, is_withheld: bool) -> Exercise:
     folder, weight, require = manifest.parent, table.get("weight", 1), table.get("require", Verdict.PROVED)
     is_vdm = name.isidentifier() and (folder / f"{name}{VDM}").is_file() and not _is_python(folder, name)
     is_taken = not is_vdm and (keyword.iskeyword(name) or name in sys.stdlib_module_names)
-    if not name.isidentifier() or is_taken or _MARKING in name or _SOLUTION in name:
+    if not name.isidentifier() or is_taken or is_secret(name):
         raise RuleproofError(f"{manifest}: {name!r} cannot name an exercise, which is a module of its own")
     for key, items in lists.items():
         if not all(isinstance(each, str) for each in items):
@@ -163,8 +166,8 @@ def _exercise(manifest: Path, table: Any, is_withheld: bool) -> Exercise:
         raise RuleproofError(f'{manifest}: require is "proved" or "bounded", not {require!r}')
     if is_vdm and "edit" not in table:
         raise RuleproofError(f'{manifest}: say what may change in {name}{VDM}, as in edit = ["{name}.post"]')
-    if not is_vdm and table.keys() & {"edit", "given"}:
-        raise RuleproofError(f"{manifest}: edit and given are for VDM-SL, which needs the file {name}{VDM}")
+    if not is_vdm and "given" in table:
+        raise RuleproofError(f"{manifest}: given is for VDM-SL, which needs the file {name}{VDM}")
     return Exercise(
         folder,
         name,

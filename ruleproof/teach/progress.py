@@ -11,9 +11,9 @@ from rich.text import Text
 
 from ruleproof.escaping import printable
 from ruleproof.teach.coursework import answer_file
+from ruleproof.teach.feedback import Mark, Status
 from ruleproof.teach.grading import Marks
 from ruleproof.teach.lesson_files import TEXT, Exercise, Lesson
-from ruleproof.teach.marker import Mark, Status
 
 SCHEMA = 1
 _WIDTH = 100
@@ -28,7 +28,7 @@ _SIGNS = {
 
 
 def left(marks: Marks) -> list[Exercise]:
-    return [exercise for exercise, mark in marks.items() if mark.status is not Status.PASSED]
+    return [exercise for exercise, mark in marks.items() if not mark.status.is_done]
 
 
 def hints_for(exercise: Exercise, mark: Mark) -> list[str]:
@@ -48,7 +48,8 @@ def as_json(folder: Path, marks: Marks) -> str:
         for exercise, mark in marks.items()
     ]
     due = left(marks)
-    totals = {"passed": len(marks) - len(due), "total": len(marks), "next": due[0].id if due else None}
+    passed = sum(each.status is Status.PASSED for each in marks.values())
+    totals = {"passed": passed, "total": len(marks), "next": due[0].id if due else None}
     return json.dumps({"schema": SCHEMA, **totals, "exercises": rows}, indent=2)
 
 
@@ -64,6 +65,8 @@ def as_lines(folder: Path, lessons: Sequence[Lesson], marks: Marks, hints: int) 
         yield line
     due = left(marks)
     yield Text(f"\n{len(marks) - len(due)} of {len(marks)} done.", "bold" if due else "bold green")
+    if any(each.status is Status.UNMARKED for each in marks.values()):
+        yield Text("~ means that its own claims hold. Whether they are the right ones, your lecturer marks.")
     if due:
         yield from (Text(printable(line)) for line in _next(folder, due[0], marks[due[0]], hints))
     if others := [each.name for each in due[1:] if marks[each].status is not Status.UNTOUCHED]:

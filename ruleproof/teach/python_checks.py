@@ -16,7 +16,7 @@ from ruleproof.driver.tasks import Name
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target
-from ruleproof.teach import python_circles, screening
+from ruleproof.teach import python_changes, python_circles, screening
 from ruleproof.teach.checks import Bench, Check, circular
 from ruleproof.teach.marking import PLANTED_FAULT, Complaint
 from ruleproof.verdicts import Verdict
@@ -43,6 +43,9 @@ def _screen(bench: Bench) -> None:
     if found:
         hint = "Hint: A specification needs no such thing. Say it with plain functions and contracts."
         raise Complaint(f"{bench.answer.name}:{found[0]}: {found[1]} {hint}")
+    if tree and (edit := bench.exercise.edit):
+        for objection in python_changes.objections(tree, ast.parse(bench.handout), edit):
+            raise Complaint(f"{bench.answer.name}: {objection}")
 
 
 def own_checks(bench: Bench) -> list[Check]:
@@ -64,7 +67,7 @@ def own_checks(bench: Bench) -> list[Check]:
 
 
 def marking_checks(bench: Bench) -> list[Check]:
-    """Lists the checks in the order of the marking file, and then again without any circular condition."""
+    """Lists the checks in the order of the marking file, first without any circular condition."""
     checks = _marking_checks(bench)
     module = open_spec(bench.root, {}).module(bench.answer.stem)
     if not (circles := list(python_circles.circles(module, ast.parse(bench.handout)))):
@@ -75,12 +78,10 @@ def marking_checks(bench: Bench) -> list[Check]:
         shutil.copyfile(bench.root / name, copy.root / name)
     try:
         copy.answer.write_bytes(python_circles.without(circles, bench.answer.read_bytes()))
-        return [
-            *checks,
-            *(replace(each, complaint=complaint, is_circle=True) for each in _marking_checks(copy)),
-        ]
+        again = _marking_checks(copy)
     except RuleproofError:
         raise Complaint(complaint) from None
+    return [*(replace(each, complaint=complaint, is_circle=True) for each in again), *checks]
 
 
 def _marking_checks(bench: Bench) -> list[Check]:
@@ -108,7 +109,7 @@ def _check(job: Job, module: ModuleType, module_name: str, complaints: dict[str,
 
 def deletions(bench: Bench) -> list[str]:
     answer, handout = _parsed(bench.answer.read_bytes()), _parsed(bench.handout)
-    return list(screening.deletions(answer, handout, bench.exercise.keep)) if answer and handout else []
+    return list(python_changes.deletions(answer, handout, bench.exercise.keep)) if answer and handout else []
 
 
 def _why_not_imported(error: RuleproofError, answer: Path) -> str:

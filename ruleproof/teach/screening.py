@@ -8,31 +8,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 
-from ruleproof.teach.checks import deleted
-
 _FOR_SPECS = (
     "__future__ abc annotated_types collections collections.abc copy dataclasses enum fractions functools "
     "html icontract itertools math operator random re ruleproof string textwrap typing"
 )
 _REFLECTIVE = "__builtins__ __import__ breakpoint compile delattr eval exec globals locals open setattr vars"
 _HARMLESS = ("__init__", "__post_init__", "__name__", "__doc__", "__class__", "__members__")
-_CONTRACTS = {
-    **{"require": "precondition", "ensure": "postcondition", "invariant": "invariant", "measure": "measure"},
-    **{
-        "theorem": "@theorem",
-        "fault": "@fault",
-        "loop_invariant": "loop invariant",
-        "decreases": "loop measure",
-    },
-}
-_OF_A_MACHINE = {"invariants": "invariant", "properties": "property", "measure": "measure"}
 
 
 def objections(tree: ast.Module, given: Collection[str]) -> Iterator[tuple[int, str]]:
     """Yields the line and the reason for each thing that an answer may not do."""
     modules = {*_FOR_SPECS.split(), *given}
-    refused = set(_REFLECTIVE.split()) - set(_bound(tree, is_deep=True))
-    shared = set(_bound(tree, is_deep=False))
+    refused = set(_REFLECTIVE.split()) - set(bound_in(tree, is_deep=True))
+    shared = set(bound_in(tree, is_deep=False))
     for node in ast.walk(tree):
         for name in _imported(node):
             if name not in modules:
@@ -46,40 +34,13 @@ def objections(tree: ast.Module, given: Collection[str]) -> Iterator[tuple[int, 
                 yield node.lineno, f"an answer cannot change {ast.unparse(node)}"
 
 
-def deletions(answer: ast.Module, handout: ast.Module, keep: Collection[str]) -> Iterator[str]:
-    """Says which kinds of contract a definition has lost. One that is not to be kept may go as a whole."""
-    own = dict(_contracts(answer))
-    for name, kinds in _contracts(handout):
-        if name in own or name in keep:
-            yield from (deleted(kind, name) for kind in kinds if kind not in own.get(name, ()))
-
-
-def _contracts(tree: ast.Module) -> Iterator[tuple[str, list[str]]]:
-    """Yields the name of each function, class and machine, with the kinds of contract that it has."""
-    imported = {each.asname: each.name for each in ast.walk(tree) if isinstance(each, ast.alias)}
-
-    def kinds_in(whole: ast.stmt) -> Iterator[str | None]:
-        calls = (each.func for each in ast.walk(whole) if isinstance(each, ast.Call))
-        for each in (*getattr(whole, "decorator_list", ()), *calls):
-            name = getattr(each, "id", None) or getattr(each, "attr", "")
-            yield _CONTRACTS.get(imported.get(name, name))
-        for each in ast.walk(whole):
-            if isinstance(each, ast.keyword) and ast.unparse(each.value) not in ("[]", "()", "None"):
-                yield _OF_A_MACHINE.get(str(each.arg))
-
-    for node in tree.body:
-        match node:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)]):
-                yield name, list(dict.fromkeys(filter(None, kinds_in(node))))
-
-
 def _imported(node: ast.AST) -> list[str]:
     if isinstance(node, ast.ImportFrom):
         return ["." * node.level + (node.module or "")]
     return [each.name for each in node.names] if isinstance(node, ast.Import) else []
 
 
-def _bound(node: ast.AST, *, is_deep: bool) -> Iterator[str]:
+def bound_in(node: ast.AST, *, is_deep: bool) -> Iterator[str]:
     """Yields the names that the module binds, and if `is_deep` those in its functions and classes too."""
     for child in ast.iter_child_nodes(node):
         match child:
@@ -88,7 +49,7 @@ def _bound(node: ast.AST, *, is_deep: bool) -> Iterator[str]:
             case ast.alias(name, other):
                 yield other or name
         if is_deep or not isinstance(child, ast.FunctionDef | ast.ClassDef | ast.Lambda):
-            yield from _bound(child, is_deep=is_deep)
+            yield from bound_in(child, is_deep=is_deep)
 
 
 def _root(node: ast.expr) -> str | None:

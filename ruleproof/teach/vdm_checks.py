@@ -19,10 +19,10 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import module_name, translated
 from ruleproof.teach import vdm_screening
-from ruleproof.teach.checks import Bench, Check, circular
+from ruleproof.teach.checks import PARTS, Bench, Check, circular, require_known
 from ruleproof.teach.marking import Complaint
 from ruleproof.teach.vdm_marking import Marking
-from ruleproof.teach.vdm_outline import PARTS, Definition, Edit, Outline, shape
+from ruleproof.teach.vdm_outline import Definition, Edit, Outline, shape
 from ruleproof.verdicts import Result
 
 
@@ -42,12 +42,12 @@ def _tasks_of(definition: Definition, jobs: Sequence[Job]) -> Iterator[Task]:
         address = task.address
         subject = translated(address.root, address.claim.module).translation.subjects[address.claim.name]
         if subject.title.partition("[")[0] in (definition.name, f"{definition.module}`{definition.name}"):
-            yield task
+            yield replace(task, address=replace(address, machines=()))
 
 
 def own_checks(bench: Bench) -> list[Check]:
     answer, handout = _outlines(bench)
-    vdm_screening.require_known(bench.exercise.edit, handout)
+    require_known(bench.exercise.edit, [each.name for each in handout.definitions], PARTS)
     for objection in vdm_screening.objections(answer, handout, bench.exercise.edit):
         raise Complaint(objection)
     jobs = _jobs(bench, bench.root, [bench.answer.name])
@@ -55,7 +55,7 @@ def own_checks(bench: Bench) -> list[Check]:
 
 
 def marking_checks(bench: Bench) -> list[Check]:
-    """Lists the checks in the order of the marking file, and then again without any circular condition."""
+    """Lists the checks in the order of the marking file, first without any circular condition."""
     answer, handout = _outlines(bench)
     checks = _marking_checks(bench, answer)
     given = [Outline(bench.root / each) for each in bench.given]
@@ -66,7 +66,7 @@ def marking_checks(bench: Bench) -> list[Check]:
     text = answer.edited(Edit(*each.conjunct.span, "true") for each in circles)
     complaint = circular(PARTS[circles[0].part], circles[0].owner.name)
     again = _marking_checks(bench, Outline(bench.answer, text.encode()))
-    return [*checks, *(replace(each, complaint=complaint, is_circle=True) for each in again)]
+    return [*(replace(each, complaint=complaint, is_circle=True) for each in again), *checks]
 
 
 def _marking_checks(bench: Bench, answer: Outline) -> list[Check]:

@@ -8,28 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ruleproof.teach.checks import PARTS
 from ruleproof.vdm.syntax import parser, source
 from ruleproof.vdm.syntax.embedded import Annotation, annotations_in, traces_in
 from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.types.effects import is_pure
 from ruleproof.vdm.types.modules import FLAT, bound_names
-
-PARTS = {
-    "heading": "heading",
-    "type": "type",
-    "inv": "invariant",
-    "eq": "equality",
-    "ord": "order",
-    "init": "initialisation",
-    "body": "body",
-    "loops": "loop annotation",
-    "ext": "`ext` clause",
-    "pre": "precondition",
-    "post": "postcondition",
-    "errs": "`errs` clause",
-    "measure": "measure",
-}
-"""Each part under its name in `edit`, with the words for it. They stand in the order of the text."""
 
 _AFTER_THE_NAME = {
     "type_definition": ("type", "inv", "eq", "ord"),

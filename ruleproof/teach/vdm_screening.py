@@ -8,23 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruleproof.graphs import reachable
-from ruleproof.language.errors import RuleproofError, suggestion
-from ruleproof.teach.checks import PUT_IT_BACK, deleted
-from ruleproof.teach.vdm_outline import PARTS, Definition, Outline
+from ruleproof.teach.checks import PARTS, PUT_IT_BACK, change_only, deleted
+from ruleproof.teach.vdm_outline import Definition, Outline
 from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.types.effects import is_implicit
 
 _DERIVED = ("pre", "post", "inv", "init", "measure", "eq", "ord", "max", "min")
 _CONTRACTS = ("pre", "post", "inv", "measure", "loops", "ext", "errs")
-
-
-def require_known(edit: Sequence[str], handout: Outline) -> None:
-    names = [each.name for each in handout.definitions]
-    for text in edit:
-        name, dot, part = text.partition(".")
-        if name not in names or (dot and part not in PARTS):
-            hint = suggestion(part, PARTS) if name in names else suggestion(name, names)
-            raise RuleproofError(f"the lesson's `edit` has {text}, which {handout.file.name} lacks. {hint}")
 
 
 def deletions(answer: Outline, handout: Outline) -> Iterator[str]:
@@ -38,7 +28,7 @@ def deletions(answer: Outline, handout: Outline) -> Iterator[str]:
 def objections(answer: Outline, handout: Outline, edit: Sequence[str]) -> Iterator[str]:
     """Yields each change to what is given. An answer may add definitions of its own."""
     file, own = answer.file.name, {each.key: each for each in answer.definitions}
-    yours = f"Hint: Put it back as it was. Change only {_in_words(edit)}, and add definitions if you wish."
+    yours = change_only(edit)
     for given in handout.definitions:
         if (found := own.get(given.key)) is None:
             yield f"{file}: `{given.name}` has been deleted or renamed. {yours}"
@@ -62,12 +52,6 @@ def objections(answer: Outline, handout: Outline, edit: Sequence[str]) -> Iterat
         if prefix in _DERIVED and owner in names and each.name not in names:
             place = f"{file}:{each.node.at.line}"
             yield f"{place}: VDM-SL itself defines `{each.name}`, from `{owner}`. Hint: Pick another name."
-
-
-def _in_words(edit: Sequence[str]) -> str:
-    parts = (each.partition(".") for each in edit)
-    texts = [f"the {PARTS[part]} of `{name}`" if part else f"`{name}`" for name, _, part in parts]
-    return " and ".join(texts) or "what you have added"
 
 
 class Circle(NamedTuple):

@@ -21,6 +21,7 @@ from weakref import WeakValueDictionary
 from ruleproof.driver.workers.child import WorkerError
 from ruleproof.driver.workers.pool import Pool, Worker
 from ruleproof.driver.workers.process import TimedOut
+from ruleproof.exhaustion import limit_memory
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import describe
 from ruleproof.web import limits
@@ -116,12 +117,9 @@ def _set_up(niceness: int, memory: int) -> None:
     """Restrains a new worker, as far as the system allows."""
     sys.setrecursionlimit(_FRAMES)
     if sys.platform != "win32":
-        import resource
-
         with contextlib.suppress(OSError, ValueError):
             os.nice(niceness)
-            if memory:
-                resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    limit_memory(memory)
 
 
 def _as_json(function: Callable[..., object], arguments: tuple[object, ...]) -> str:

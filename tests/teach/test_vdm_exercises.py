@@ -25,7 +25,7 @@ given = ["coins.vdmsl"]
 [[exercise]]
 name = "count"
 task = ""
-edit = ["Twice.loops", "is_even.body"]
+edit = ["Twice.loops", "stays_even.body"]
 """,
     "gap.vdmsl": GAP,
     "gap_marking.vdmsl": GAP_MARKING,
@@ -60,8 +60,8 @@ operations
     "count.vdmsl": """functions
   double: nat -> nat
   double(n) == 2 * n;
-  is_even: nat -> bool
-  is_even(n) == true
+  stays_even: nat -> bool
+  stays_even(n) == true
   post RESULT;
 operations
   Twice: nat ==> nat
@@ -77,13 +77,13 @@ operations
   -- Too weak.
   enough: nat * nat * nat -> bool
   enough(n, i, t) == holds(n, i, t) and i >= n => t = 2 * n;
-  -- @Fault(double, is_even)
+  -- @Fault(double, stays_even)
   odd: nat -> nat
   odd(n) == 2 * n + 1;
   -- It would not notice.
   -- @Supposing(odd)
   notices: nat -> bool
-  notices(n) == not is_even(n);""",
+  notices(n) == not stays_even(n);""",
 }
 RIGHT = {
     "gap": RIGHT_GAP,
@@ -193,4 +193,6 @@ def test_a_faulty_lesson_is_refused_with_its_cause(tmp_path, old, new, saying):
 
 def test_a_misspelled_part_is_named(tmp_path):
     exercises = write_lesson(tmp_path, toml=("gap.post", "gap.psot"))
-    assert "has gap.psot, which gap.vdmsl lacks. Did you mean post" in marked("gap", GAP, exercises).feedback
+    assert (
+        "has gap.psot, which the handout lacks. Did you mean post" in marked("gap", GAP, exercises).feedback
+    )

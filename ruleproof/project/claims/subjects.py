@@ -14,9 +14,11 @@ from ruleproof.declarations.sources import name_of, place_of
 from ruleproof.declarations.types.model import (
     Type,
 )
+from ruleproof.project.claims.circularity import repetition_warnings
 from ruleproof.project.claims.validation import (
     spec_error,
     typed_parameters,
+    unresolved_warnings,
 )
 from ruleproof.runtime.monitor import MONITOR
 from ruleproof.runtime.violations import Violation
@@ -113,3 +115,8 @@ class Operation(OverState):
         return (
             found if self.heeds_docstring else Raising(tuple(e for e in found.clauses if not e.is_documented))
         )
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        repeated = repetition_warnings(self.declaration, self.owner)
+        return unresolved_warnings(self.name, self.declared) + repeated

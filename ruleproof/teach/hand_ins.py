@@ -1,0 +1,145 @@
+"""Finds the hand-ins of a class, and the answers in each, however a student has packed them."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from ruleproof.language.errors import RuleproofError
+from ruleproof.teach.coursework import LABEL
+from ruleproof.teach.lesson_files import TEXT, Exercise
+
+LARGEST_ANSWER = 1 << 20
+_ARCHIVE = ".zip"
+_NOT_WORK = ("__MACOSX", "__pycache__", "site-packages")
+
+_Files = dict[PurePosixPath, Callable[[], IO[bytes]]]
+"""Each path in a hand-in, with the way to open it."""
+
+
+@dataclass(frozen=True)
+class HandIn:
+    name: str
+    answers: dict[Exercise, bytes | str]
+    """A string says why there is none."""
+
+
+class Reader:
+    """Reads all answers at once, so that none that is run can touch one that is still to be marked."""
+
+    def __init__(self, course: Sequence[Exercise], wanted: Sequence[Exercise], output: Path) -> None:
+        self._wanted, self._output = wanted, output.resolve()
+        self._lessons = {each.folder.name.casefold() for each in course}
+        self._names = Counter(each.handout.name.casefold() for each in course)
+        self.left_out: list[Path] = []
+        """The files that lie among the hand-ins, and are none."""
+        self.foreign_lessons: set[str] = set()
+
+    def hand_ins(self, folders: Sequence[Path]) -> list[HandIn]:
+        places = {place.resolve(): place for folder in folders for place in self._places(folder)}
+        names = _names_of([Path(os.path.abspath(each)) for each in places.values()])
+        found = [HandIn(name, self._answers(place)) for name, place in zip(names, places, strict=True)]
+        if not any(isinstance(answer, bytes) for each in found for answer in each.answers.values()):
+            raise RuleproofError(
+                f"no answer to any exercise is in {', '.join(map(str, folders))}. A hand-in is a folder or a "
+                f"{_ARCHIVE} file under a student's name, and lessons of your own need --course"
+            )
+        return sorted(found, key=lambda each: (each.name.casefold(), each.name))
+
+    def _places(self, folder: Path) -> list[Path]:
+        """The folder itself if it is one student's, and else what it holds."""
+        if _is_archive(folder):
+            return [folder]
+        try:
+            inside = sorted(each for each in folder.iterdir() if _is_work(each.name))
+        except OSError as error:
+            raise RuleproofError(f"{folder} cannot be read as a folder: {error.strerror}") from None
+        own = [each for each in inside if os.path.isdir(each) or _is_archive(each)]
+        own = [each for each in own if each.resolve() != self._output]
+        if not own or any(each.name.casefold() in (*self._lessons, LABEL) for each in inside):
+            return [folder] * (folder.resolve() != self._output)
+        self.left_out += [each for each in inside if not (os.path.isdir(each) or _is_archive(each))]
+        return own
+
+    def _answers(self, place: Path) -> dict[Exercise, bytes | str]:
+        if not _is_archive(place):
+            return self._picked(dict(_files_in(place)))
+        try:
+            with zipfile.ZipFile(place) as archive:
+                return self._picked(dict(_files_of(archive)))
+        except Exception as error:  # A damaged archive raises errors of many classes.
+            return dict.fromkeys(self._wanted, f"{place.name} cannot be read: {error}")
+
+    def _picked(self, files: _Files) -> dict[Exercise, bytes | str]:
+        by_name = defaultdict[str, list[PurePosixPath]](list)
+        for path in sorted(files):
+            by_name[path.name.casefold()].append(path)
+        lessons = (each.parent.name for each in by_name[TEXT])
+        self.foreign_lessons |= {each for each in lessons if each.casefold() not in ("", *self._lessons)}
+        return {
+            each: self._answer(each, by_name[each.handout.name.casefold()], files) for each in self._wanted
+        }
+
+    def _answer(self, exercise: Exercise, paths: list[PurePosixPath], files: _Files) -> bytes | str:
+        """The file in the lesson's folder, or else the file of that name. The one nearest the top counts."""
+        name = exercise.handout.name
+        placed = [each for each in paths if each.parent.name.casefold() == exercise.folder.name.casefold()]
+        paths = placed or paths * (self._names[name.casefold()] == 1)
+        nearest = [each for each in paths if len(each.parts) == min(len(path.parts) for path in paths)]
+        contents = set()
+        for path in nearest:
+            try:
+                with files[path]() as file:
+                    contents.add(file.read(LARGEST_ANSWER + 1))
+            except OSError as error:
+                return f"{path} cannot be read: {error.strerror or error}"
+        if len(contents) > 1:
+            return f"It is not clear which file is the answer: {' or '.join(map(str, nearest))}."
+        if not contents:
+            return f"{name} was not handed in."
+        return content if len(content := contents.pop()) <= LARGEST_ANSWER else f"{name} is larger than 1 MB."
+
+
+def _is_work(name: str) -> bool:
+    return not name.startswith(".") and name not in _NOT_WORK
+
+
+def _is_archive(path: Path) -> bool:
+    return path.suffix.lower() == _ARCHIVE and os.path.isfile(path)
+
+
+def _files_in(top: Path) -> Iterator[tuple[PurePosixPath, Callable[[], IO[bytes]]]]:
+    for parent, folders, names in os.walk(top):
+        folders[:] = filter(_is_work, folders)
+        for file in (Path(parent, each) for each in names):
+            yield PurePosixPath(file.relative_to(top).as_posix()), partial(_opened, file, top)
+
+
+def _opened(file: Path, top: Path) -> IO[bytes]:
+    """A link could lead to another's work, and a pipe would never end."""
+    if not (file.is_file() and file.resolve().is_relative_to(top)):
+        raise OSError("it is no plain file of this hand-in")
+    return file.open("rb")
+
+
+def _files_of(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, Callable[[], IO[bytes]]]]:
+    for entry in archive.infolist():
+        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        if not entry.is_dir() and all(map(_is_work, path.parts)):
+            yield path, partial(archive.open, entry)
+
+
+def _names_of(places: Sequence[Path]) -> list[str]:
+    """Each has its own name. Those that share it get the folders above, until they differ."""
+    names = [each.stem if _is_archive(each) else each.name for each in places]
+    for depth in range(1, 1 + max((len(each.parts) for each in places), default=0)):
+        counts = Counter(names)
+        pairs = zip(names, places, strict=True)
+        names = [name if counts[name] == 1 else "/".join(place.parts[-depth:]) for name, place in pairs]
+    return names
