@@ -59,7 +59,7 @@ class Grader(ExitStack):
         """Yields each with its mark, as they come. The same answer is marked once."""
         cache, files = self._cache, dict[Attempt, Path | None]()
         for each in dict.fromkeys(attempts):
-            file = cache and cache.file_for(*each, self._is_thorough)
+            file = None if cache is None else cache.file_for(*each, self._is_thorough)
             if file and (found := MarkCache.read(file)):
                 yield each, found
             else:

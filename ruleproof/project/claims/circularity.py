@@ -55,7 +55,7 @@ def layers_of(function: Any) -> list[Any]:
     """The function, and each that it wraps."""
     found: list[Any] = []
     with contextlib.suppress(ValueError):  # The wrappers form a cycle.
-        found.append(inspect.unwrap(function, stop=found.append))  # type: ignore[arg-type]
+        found.append(inspect.unwrap(function, stop=found.append))
     return found
 
 
@@ -202,6 +202,7 @@ class _Frame:
     def _member(self, base: object, name: str) -> object:
         if isinstance(base, dict):
             return base.get(name)
+        receiver: tuple[object, ...]
         if isinstance(base, _Known) and isinstance(base.value, ModuleType | type):
             found, receiver = inspect.getattr_static(base.value, name, None), ()
         elif self._search.owner is not None and base == next(iter(self._search.arguments.values()), ...):
