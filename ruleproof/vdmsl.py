@@ -40,11 +40,11 @@ from ruleproof.runtime.truncation import some_values
 # fmt: off
 __all__ = [
     "UNSET", "Char", "Exit", "Invariant", "Product", "Return", "Token", "Truth", "Undefined", "any_order",
-    "arrangements", "at", "calling", "char", "checked", "choice", "combined", "compose", "conc", "cuts",
-    "defined", "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective", "is_sequence",
-    "iterate", "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform", "printed",
-    "raised", "rem", "repeated", "restricted", "splits", "subsequence", "text", "tl", "token", "undefined",
-    "values", "whole", "written",
+    "arrangements", "ascending", "at", "calling", "char", "checked", "choice", "combined", "compose", "conc",
+    "cuts", "defined", "div", "hd", "in_order", "initial_states", "iota", "is_a", "is_injective",
+    "is_sequence", "iterate", "later", "map_of", "merge", "mk_", "modified", "munion", "narrow", "perform",
+    "printed", "raised", "rem", "repeated", "restricted", "splits", "subsequence", "text", "tl", "token",
+    "undefined", "values", "whole", "written",
 ]
 # fmt: on
 
@@ -289,6 +289,15 @@ def iota(candidates: Iterable[T]) -> T:
         raise Undefined(f"iota needs exactly one value, and has {written(found)}")
     (only,) = found
     return only
+
+
+def ascending(items: frozenset[T], less: Callable[[T, T], bool]) -> tuple[T, ...]:
+    """The members in the order of an `ord` clause. Where that leaves the order open, it is a free choice."""
+    found: tuple[T, ...] = ()
+    while items:
+        least = choose(x for x in items if not any(less(y, x) for y in items))
+        found, items = (*found, least), items - {least}
+    return found
 
 
 def cuts(items: tuple[T, ...], least: int) -> Iterator[tuple[tuple[T, ...], tuple[T, ...]]]:

@@ -6,6 +6,7 @@ import io
 import json
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ from ruleproof.escaping import printable
 from ruleproof.files import write_whole
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading.constants import parse_assignments
-from ruleproof.project.loading.vdm_specs import is_vdm_file, read_all
+from ruleproof.project.loading.vdm_specs import is_vdm_file, print_remarks, read_all
 
 Files = Annotated[
     list[Path],
@@ -35,11 +36,6 @@ def _resolved(files: list[Path]) -> list[Path]:
     for file in files:
         is_vdm_file(file)  # It refuses the other dialects.
     return [each.resolve() for each in files]
-
-
-def _notify(notices: list[str]) -> None:
-    for notice in notices:
-        print(f"note: {printable(notice)}", file=sys.stderr)
 
 
 def import_(
@@ -59,7 +55,7 @@ def import_(
     paths = _resolved(files)
     contents = {str(path): content for path, content in read_all(paths).items()}
     translation = translate(contents, Request(shared.listed(operations)))
-    _notify(list(map(str, translation.notices)))
+    print_remarks(translation)
     if output is None:
         use_utf8(newline="\n")
         sys.stdout.write(translation.text)
@@ -88,11 +84,15 @@ def _file_name(paths: list[Path]) -> str:
 def eval_(
     files: Files,
     expressions: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
-            "--expression", "-e", metavar="EXPR", help="What to evaluate. Repeatable.", show_default=False
+            "--expression",
+            "-e",
+            metavar="EXPR",
+            help="What to evaluate. Repeatable.",
+            show_default="a prompt",
         ),
-    ],
+    ] = None,
     module: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The module whose names it uses.", show_default="the first"),
@@ -101,30 +101,40 @@ def eval_(
     form: shared.OutputFormat = Format.TEXT,
     output: shared.OutputFile = None,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The time for all of them.")
+        float, typer.Option(metavar="SECONDS", help="The time for all of -e, or for each line.")
     ] = DEFAULT_TIMEOUT,
 ) -> None:
     """Evaluate VDM-SL expressions in order, one result a line."""
-    from ruleproof.project.loading.vdm_runs import Console, Evaluation
+    from ruleproof.cli import prompt
+    from ruleproof.project.loading.vdm_runs import Console, Evaluation, Session
 
     limit, done = shared.seconds(timeout), list[Evaluation]()
-    console = Console(_resolved(files), expressions, module, parse_assignments(constants or ()))
+    paths, overrides = _resolved(files), parse_assignments(constants or ())
     sys.set_int_max_str_digits(0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # VDM-SL has the same escapes.
+    if expressions:
+        console = Console(paths, expressions, module, overrides)
+        print_remarks(console.spec.translation)
+    else:
+        session = on_a_deep_stack(lambda: Session(paths, module, overrides)).result()
+        print_remarks(session.translation)
     with destination(output) as out:
 
-        def run() -> None:
-            for each in console.evaluations():
+        def show(evaluations: Iterable[Evaluation]) -> None:
+            for each in evaluations:
                 done.append(each)
                 if form is Format.TEXT:
                     line = printable(each.value or f"error: {each.error}")
                     print(line, file=out if each.value else sys.stderr, flush=True)
-                if each.error:
+                if each.error and expressions:
                     return
 
         try:
-            on_a_deep_stack(run).result(limit)
+            if expressions:
+                on_a_deep_stack(lambda: show(console.evaluations())).result(limit)
+            else:
+                show(prompt.evaluations(session, limit or DEFAULT_TIMEOUT))
         except TimeoutError:
             print(f"error: not finished after {limit:g} s", file=sys.stderr)
         if form is Format.JSON:
@@ -132,7 +142,9 @@ def eval_(
                 {"expression": each.expression, "value": each.value, "error": each.error} for each in done
             ]
             print(json.dumps({"schema": 1, "evaluations": rows}), file=out)
+    if not expressions and sys.stdin.isatty():
+        return
     if any(each.error and not each.is_unsupported for each in done):
         raise typer.Exit(int(Standing.FAILED))
-    is_short = len(done) < len(expressions) or any(each.error for each in done)
+    is_short = len(done) < len(expressions or ()) or any(each.error for each in done)
     raise typer.Exit(int(Standing.SHORT if is_short else Standing.PASSED))

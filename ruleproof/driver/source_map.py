@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -15,9 +14,10 @@ from typing import Any
 from ruleproof.declarations.types.vdm_values import Char, Mark, written
 from ruleproof.language.maps import Map
 from ruleproof.project.loading.targets import Target
-from ruleproof.project.loading.vdm_specs import Translated, is_vdm, translated
+from ruleproof.project.loading.vdm_specs import Translated, is_vdm, print_remarks, translated
 from ruleproof.runtime.bracketed import parsed
 from ruleproof.runtime.failures import TOO_DEEP
+from ruleproof.vdm.python.names import BOXED, RESERVED, identifier, unique
 from ruleproof.verdicts import Counterexample, Exploration, FailedCheck, Kind, Result, Step, Values, Verdict
 
 _BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
@@ -39,8 +39,8 @@ def source_maps(targets: Iterable[Target], constants: Iterable[str]) -> dict[tup
     """Maps each VDM-SL spec's root and module to its source map, and prints the translation's notices."""
     specs = {(each.root, module) for each in targets for module in each.modules if is_vdm(module)}
     found = {each: SourceMap(translated(*each, constants)) for each in sorted(specs)}
-    for notice in (notice for each in found.values() for notice in each.spec.translation.notices):
-        print(f"note: {notice}", file=sys.stderr)
+    for each in found.values():
+        print_remarks(each.spec.translation)
     return found
 
 
@@ -121,8 +121,6 @@ class SourceMap:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """The spec's words that are no Python names, such as `n'`, under the names that they are given."""
-        from ruleproof.vdm.python.names import RESERVED, identifier, unique
-
         texts = (each.decode(errors="replace") for each in self.spec.contents.values())
         words = {word for text in texts for word in re.findall(r"\w[\w']*", text)}
         pairs = ((unique(identifier(word), RESERVED), word) for word in sorted(words))
@@ -215,6 +213,8 @@ class SourceMap:
                 return _BUILT[name](*map(self._built, parts))
             case ast.Call(ast.Name("Char"), [], [ast.keyword("from_a", offset)]):
                 return Char(self._built(offset))
+            case ast.Call(ast.Name(), [], [ast.keyword(field, inner)]) if field == BOXED:
+                return self._built(inner)
             case ast.Call(ast.Name(name), [], fields):
                 parts_written = (written(self._built(each.value)) for each in fields)
                 return _Spelled(f"mk_{spellings.get(name, name)}({', '.join(parts_written)})")

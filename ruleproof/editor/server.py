@@ -38,6 +38,8 @@ class _File:
     path: Path
     is_saved: bool = True
     vdm: asyncio.Future[VdmFile] | None = None
+    claims: dict[str, int] | None = None
+    """The line of each claim of a Python file, once it has been parsed."""
     checking: asyncio.Task[None] | None = None
     runs: dict[str | None, asyncio.Task[None]] = field(default_factory=dict)
     """By the claim that each is about. None stands for all."""
@@ -47,7 +49,7 @@ class _File:
 
     @property
     def is_vdm(self) -> bool:
-        return self.path.suffix.lower() in (vdm_specs.SUFFIX, ".vdm")
+        return vdm_specs.has_vdm_suffix(self.path)
 
     def stop(self) -> None:
         for task in filter(None, (self.checking, *self.runs.values())):
@@ -110,7 +112,12 @@ class Server(LanguageServer):
 
     async def _claims(self, file: _File) -> dict[str, int]:
         vdm = await self.vdm_of(file.uri)
-        return claims_in(self._document(file).source) if vdm is None else vdm.claims()
+        return dict(self._lines_of_claims(file)) if vdm is None else vdm.claims()
+
+    def _lines_of_claims(self, file: _File) -> dict[str, int]:
+        if file.claims is None:
+            file.claims = claims_in(self._document(file).source)
+        return file.claims
 
     async def saved(self, uri: str) -> None:
         """A Python file that shows no claim is not imported, since it may be any program.
@@ -161,7 +168,9 @@ class Server(LanguageServer):
         vdm = file.vdm.result() if file.vdm is not None and file.vdm.done() else None
         found = list(vdm.diagnostics()) if vdm else []
         found += [diagnostics.of_failure(file.failure, folder, file.path)] if file.failure else []
-        lines = claims_in(text.source) if file.results and not file.is_vdm else {}
+        lines = vdm.subjects if vdm else {}
+        if file.results and not file.is_vdm:
+            lines = self._lines_of_claims(file)
         for judged in file.results:
             path, diagnostic = diagnostics.of_result(judged, folder)
             if path != file.path and judged.result.subject in lines:

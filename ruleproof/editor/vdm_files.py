@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity as Severity
 from lsprotocol.types import SymbolKind
 from pygls.workspace import PositionCodec, ServerTextPosition
 
@@ -19,6 +20,7 @@ from ruleproof.vdm import navigation
 from ruleproof.vdm.navigation import Binding
 from ruleproof.vdm.syntax import parser, source
 from ruleproof.vdm.syntax.tree import Document, Errors, Node, Position, VdmError
+from ruleproof.vdm.translate.program import Subject
 from ruleproof.vdm.translation import deep_enough, translate
 from ruleproof.vdm.types.modules import Definition, Modules
 
@@ -33,17 +35,20 @@ _WORD = re.compile(r"[\w`']+|.?")
 
 
 class _Problems(NamedTuple):
-    errors: list[VdmError]
-    notices: list[VdmError]
+    errors: Sequence[VdmError]
+    warnings: Sequence[VdmError] = ()
+    notices: Sequence[VdmError] = ()
+    subjects: Sequence[Subject] = ()
 
 
 def _problems(texts: Mapping[Path, str]) -> _Problems:
     try:
-        return _Problems([], translate({str(path): text.encode() for path, text in texts.items()}).notices)
+        translation = translate({str(path): text.encode() for path, text in texts.items()})
+        return _Problems([], translation.warnings, translation.notices, [*translation.subjects.values()])
     except VdmError as error:
-        return _Problems(error.all, [])
+        return _Problems(error.all)
     except RuleproofError as error:
-        return _Problems([VdmError(Position(str(next(iter(texts))), 1, 1), str(error))], [])
+        return _Problems([VdmError(Position(str(next(iter(texts))), 1, 1), str(error))])
 
 
 class VdmFile:
@@ -80,8 +85,8 @@ class VdmFile:
 
     def diagnostics(self) -> Iterator[types.Diagnostic]:
         """An error in another file of the spec stands on the first line."""
-        severities = types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Information
-        for problems, severity in zip(self._problems, severities, strict=True):
+        severities = Severity.Error, Severity.Warning, Severity.Information
+        for problems, severity in zip(self._problems[:3], severities, strict=True):
             for each in problems:
                 if each.at.file == str(self.path):
                     yield types.Diagnostic(self._word(each.at), each.cause, severity, source=SOURCE)
@@ -110,6 +115,13 @@ class VdmFile:
         """Each function and operation, by the name that its results have, with its line."""
         routines = (each for each in self._own if each.kind in ("function", "operation"))
         return {self._modules.title(each): each.node.at.line for each in routines}
+
+    @property
+    def subjects(self) -> dict[str, int]:
+        """As `claims`, with its machine, its traces and the instances of its polymorphic functions."""
+        return {
+            each.title: each.at.line for each in self._problems.subjects if each.at.file == str(self.path)
+        }
 
     def outline(self) -> list[types.DocumentSymbol]:
         def symbol(

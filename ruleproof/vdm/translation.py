@@ -13,7 +13,7 @@ from ruleproof.vdm.syntax.tree import Document, Errors, Position, VdmError
 from ruleproof.vdm.translate import loop_annotations, looseness, translator
 from ruleproof.vdm.translate.assembly import assembled
 from ruleproof.vdm.translate.program import Program, Subject
-from ruleproof.vdm.types.modules import Modules
+from ruleproof.vdm.types.modules import Module, Modules
 
 LARGEST_SPEC = 4 << 20
 _FRAMES = 30 * parser.DEEPEST
@@ -44,6 +44,8 @@ class Translation:
     """Each of these functions takes a list that holds the state, and gives a value or `vdm.UNSET`."""
     start: str
     """This function makes the list that holds the initial state."""
+    warnings: list[VdmError]
+    """What VDM's other tools take for errors, though the spec has a meaning."""
 
 
 @contextmanager
@@ -58,24 +60,46 @@ def deep_enough(start: Position) -> Iterator[None]:
         sys.setrecursionlimit(usual)
 
 
+class Reading:
+    """The files of a spec, parsed and sorted into modules."""
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        if sum(map(len, files.values())) > LARGEST_SPEC:
+            raise RuleproofError(f"the files of one VDM-SL spec may have {LARGEST_SPEC >> 20} MB in all")
+        self.top, self.notices = Position(next(iter(files)), 1, 1), list[VdmError]()
+        with deep_enough(self.top):
+            self.documents = _parsed(files)
+            self.modules = Modules(self.documents)
+        self.modules.errors.report()
+        if not self.modules.own:
+            raise VdmError(self.top, "there is no VDM-SL here")
+        self._annotations = loop_annotations.by_loop(self.documents, self.notices)
+
+    def program(self, request: Request, *, is_mixed: bool, is_run: bool) -> Program:
+        """Translate the definitions."""
+        with self.modules.errors.kept():
+            program = Program(self.modules, is_mixed, is_run, request.settable, self._annotations)
+            translator.add_definitions(program)
+        self.modules.errors.report()
+        return program
+
+    def module(self, name: str | None) -> Module:
+        first = self.modules.own[0]
+        try:
+            return first if name is None else self.modules.module(name, first.at)
+        except VdmError as error:
+            raise RuleproofError(error.cause) from None
+
+
 def translate(files: Mapping[str, bytes], request: Request = Request()) -> Translation:
     """Raises `RuleproofError`, with the place and the cause, for whatever it cannot translate exactly."""
-    if sum(map(len, files.values())) > LARGEST_SPEC:
-        raise RuleproofError(f"the files of one VDM-SL spec may have {LARGEST_SPEC >> 20} MB in all")
-    with deep_enough(top := Position(next(iter(files)), 1, 1)):
-        modules = Modules(documents := _parsed(files))
-        modules.errors.report()
-        if not modules.own:
-            raise VdmError(top, "there is no VDM-SL here")
-        start, functions, notices, skipped = "", list[str](), list[VdmError](), list[VdmError]()
-        annotations = loop_annotations.by_loop(documents, notices)
+    reading = Reading(files)
+    modules, start, functions, skipped = reading.modules, "", list[str](), list[VdmError]()
+    with deep_enough(reading.top):
         for is_mixed in (False, True):
-            with modules.errors.kept():
-                program = Program(modules, is_mixed, bool(request.expressions), request.settable, annotations)
-                translator.add_definitions(program)
-            modules.errors.report()
+            program = reading.program(request, is_mixed=is_mixed, is_run=bool(request.expressions))
             if program.is_run:
-                start, *functions = _translate_expressions(program, request)
+                start, *functions = _translate_expressions(program, reading.module(request.module), request)
             else:
                 skipped = translator.add_traces(program)
                 translator.add_machines(program, request.operations)
@@ -86,11 +110,14 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
         if request.is_exact:
             looseness.drop_unused_picks(program)
         looseness.note_loose_values(program)
-        text, origins = assembled(program, documents, request.is_exact)
+        text, origins = assembled(program, reading.documents, request.is_exact)
     spellings = {f"Quote.{python}": f"<{name}>" for name, python in program.quotes.given.items()}
     types = (each for each in modules.definitions if each.kind == "type")
     spellings |= {program.resolver.python(each): each.name for each in types}
-    return Translation(text, origins, program.subjects, spellings, notices + skipped, functions, start)
+    notices = reading.notices + skipped
+    return Translation(
+        text, origins, program.subjects, spellings, notices, functions, start, modules.warnings
+    )
 
 
 def _parsed(files: Mapping[str, bytes]) -> list[Document]:
@@ -102,15 +129,9 @@ def _parsed(files: Mapping[str, bytes]) -> list[Document]:
     return documents
 
 
-def _translate_expressions(program: Program, request: Request) -> list[str]:
-    module = program.modules.own[0]
-    if request.module is not None:
-        try:
-            module = program.modules.module(request.module, module.at)
-        except VdmError as error:
-            raise RuleproofError(f"--module: {error.cause}") from None
+def _translate_expressions(program: Program, module: Module, request: Request) -> list[str]:
     nodes = [
         parser.parse(f"<expression {number}>", text, "formula").tree.parts[0]
         for number, text in enumerate(request.expressions, 1)
     ]
-    return translator.add_expressions(program, module, nodes)
+    return [translator.add_expression(program, module, node) for node in (None, *nodes)]

@@ -118,6 +118,18 @@ def test_vdm_has_an_outline_hover_and_definitions_even_beside_a_syntax_error(edi
     assert editor.hover(file, 4, 2) is None
 
 
+def test_vdm_shows_a_warning_and_a_failure_that_lies_in_another_file(editor):
+    text = "module Halves exports types H definitions\ntypes H = nat inv h == 8 div h > 1\nvalues V = 1\n"
+    editor.new("halves.vdmsl", text + "end Halves", is_open=False)
+    text = "module N imports from Halves all definitions\nfunctions\nf(h : Halves`H) r : nat ==\nHalves`V\n"
+    file = editor.new("uses.vdmsl", text + "end N")
+    [warning] = editor.until(lambda: editor.shown(file))
+    assert (warning.severity, warning.range.start.line) == (DiagnosticSeverity.Warning, 3)
+    editor.click(editor.lenses(file)["f"])
+    editor.until(lambda: [each for each in editor.shown(file) if each.message.startswith("refuted")])
+    assert editor.shown(file)[-1].range.start.line == 2
+
+
 def test_a_module_finds_its_imports_in_its_folder_and_a_whole_spec_ignores_its_neighbors(editor):
     units = editor.new(
         "units.vdmsl", "module Units exports all definitions\nvalues ONE = 1\nend Units", is_open=False

@@ -14,6 +14,7 @@ from annotated_types import Interval
 
 from ruleproof.declarations.types import model as types
 from ruleproof.language.maps import Map
+from ruleproof.vdm.python.names import BOXED
 
 CHOICE = "__ruleproof_choice__"
 _A = ord("a")
@@ -97,6 +98,8 @@ def written(value: Any, *, is_exact: bool = False) -> str:
         return (
             "{" + (", ".join(f"{one(key)} |-> {one(value[key])}" for key in in_order(value)) or "|->") + "}"
         )
+    if hasattr(value, BOXED):
+        return one(getattr(value, BOXED))
     if dataclasses.is_dataclass(value):
         name = type(value).__name__ if is_exact else getattr(value, "__vdm__", type(value).__name__)
         fields = (each for each in dataclasses.fields(value) if each.compare or not is_exact)

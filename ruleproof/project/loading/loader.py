@@ -116,10 +116,16 @@ class Spec:
                 raise
             raise import_failure(error, self.package, self.root) from error
 
-    def translation(self, name: str, spec: vdm_specs.Translated) -> ModuleType:
-        """Load a VDM-SL spec. Its values are worked out with their types checked, as VDM asks."""
+    def translation(
+        self, name: str, spec: vdm_specs.Translated, base: ModuleType | None = None
+    ) -> ModuleType:
+        """Load a VDM-SL spec. Its values are worked out with their types checked, as VDM asks.
+
+        It may use the names of the `base` as its own.
+        """
         literals.speak_vdm(True)
         module = sys.modules[f"{self.package}.{name}"] = ModuleType(f"{self.package}.{name}")
+        vars(module).update(each for each in (vars(base) if base else {}).items() if each[0][:2] != "__")
         module.__file__, text = spec.file, spec.translation.text
         self.contents |= spec.contents
         linecache.cache[spec.file] = len(text), None, text.splitlines(keepends=True), spec.file

@@ -10,6 +10,7 @@ import functools
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from ruleproof.declarations.sources import Place
+from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import short_path
 from ruleproof.vdm.syntax.source import read_bytes
@@ -32,11 +34,15 @@ _LIBRARY = "lib"
 _OTHER_DIALECTS = {".vdmpp": "VDM++", ".vpp": "VDM++", ".vdmrt": "VDM-RT"}
 
 
+def has_vdm_suffix(path: Path) -> bool:
+    return path.suffix.lower() in (SUFFIX, ".vdm")
+
+
 def is_vdm_file(path: Path) -> bool:
     if path.suffix.lower() in _OTHER_DIALECTS and path.is_file():
         dialect = _OTHER_DIALECTS[path.suffix.lower()]
         raise RuleproofError(f"{short_path(path)}:1:1: this is {dialect}, and only VDM-SL is read")
-    return path.suffix.lower() in (SUFFIX, ".vdm") and not path.is_dir()
+    return has_vdm_suffix(path) and not path.is_dir()
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -116,6 +122,12 @@ class Translated:
             if found := [name for name, each in subjects.items() if each.title == wanted]:
                 return found[-1]
         return title
+
+
+def print_remarks(translation: Translation) -> None:
+    for kind, remarks in (("warning", translation.warnings), ("note", translation.notices)):
+        for remark in remarks:
+            print(f"{kind}: {printable(str(remark))}", file=sys.stderr)
 
 
 def translated(root: Path, module: str, constants: Iterable[str] = ()) -> Translated:

@@ -21,7 +21,10 @@ IMPORTS = {
     ),
 }
 
-RESERVED_ATTRIBUTES = (*keyword.kwlist, "self", "mro")
+BOXED = "boxed_value"
+"""The one field of the record that holds a value of an alias with `eq`. It is written as that value."""
+
+RESERVED_ATTRIBUTES = (*keyword.kwlist, "self", "mro", BOXED)
 RESERVED = {
     *keyword.kwlist,
     *(each for names in IMPORTS.values() for each in names),

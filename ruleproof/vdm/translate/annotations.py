@@ -18,7 +18,9 @@ _BASIC = {
 
 
 def quote(program: Program, text: str) -> Code:
-    return code.name(f"Quote.{program.quotes.of(text, text)}")
+    return code.name(
+        f"{program.closed_quotes.get(text, program.quote_class)}.{program.quotes.of(text, text)}"
+    )
 
 
 def subscripted(head: str, *parts: Code) -> Code:

@@ -44,8 +44,8 @@ def _in_order(program: Program) -> list[Chunk]:
     def place(chunk: Chunk) -> None:
         if chunk not in entered:
             entered.add(chunk)
-            before = reached(chunk) if chunk.phase is Phase.VALUE else [homes[name] for name in chunk.needs]
-            for each in before:
+            needed = [homes[name] for name in chunk.needs if name in homes]
+            for each in reached(chunk) if chunk.phase is Phase.VALUE else needed:
                 place(each)
             placed[chunk] = None
 
@@ -126,10 +126,9 @@ def _write_chunk(page: Page, chunk: Chunk, comments: _Comments, follows_definiti
 def _body(program: Program, documents: Sequence[Document], is_exact: bool) -> Page:
     page, chunks, first = Page(is_exact), _in_order(program), Position(documents[0].file, 1, 1)
     comments = _Comments(documents, chunks, program.modules.own)
-    if program.quotes.given:
-        quotes = program.quotes.given.items()
+    if quotes := [each for each in program.quotes.given.items() if each[0] not in program.closed_quotes]:
         rows = (f"    {python} = {code.constant(str(text)).doc}" for text, python in quotes)
-        page.add(first, "", "", "class Quote(Enum):", *rows)
+        page.add(first, "", "", f"class {program.quote_class}(Enum):", *rows)
     follows_definition, current = True, None
     for chunk in chunks:
         if chunk.module is not None and chunk.module is not current:

@@ -83,9 +83,16 @@ class Binds:
     """A list of binds. Making it brings their names into scope."""
 
     def __init__(
-        self, cx: Context, binds: Sequence[Node], sources: Sequence[Expr], *, names_members: bool = False
+        self,
+        cx: Context,
+        binds: Sequence[Node],
+        sources: Sequence[Expr],
+        *,
+        names_members: bool = False,
+        matches_once: bool = False,
     ) -> None:
-        self.match = Match(cx)
+        """With `matches_once`, a member that can match in several ways does so in just one, which is free."""
+        self.match, self._matches_once = Match(cx), matches_once
         patterns = (each for bind in binds for each in bind.parts[:-1])
         for pattern, source in zip(patterns, sources, strict=True):
             self.match.each(pattern, source, names_members=names_members)
@@ -94,9 +101,12 @@ class Binds:
     def clauses(self, condition: Code | None = None) -> list[Clause]:
         """Call this after the body is translated, because only the names that it uses are bound."""
         used = [(variable, value) for variable, value in self._bindings if variable.is_used]
-        clauses = list(self.match.steps)
+        clauses, values = list(self.match.steps), [value for _, value in used]
+        row, one = code.packed(values), Match(self.match.cx)
+        one.steps = clauses[1:]
+        if self._matches_once and one.is_loose and (test := one.test) is not None:
+            clauses, row = [clauses[0], Clause(None, test)], one.chosen(values) if used else row
         if used:
-            row = code.packed([value for _, value in used])
             clauses.append(Clause(", ".join(each.python for each, _ in used), code.display("[", [row], "]")))
         return clauses if condition is None else [*clauses, Clause(None, condition)]
 

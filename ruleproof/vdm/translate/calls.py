@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.syntax.tree import Node, Token
+from ruleproof.vdm.syntax.tree import Node, Token, VdmError
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.context import Context, Expr, Routine, Variable
 from ruleproof.vdm.translate.conversions import converted, integer, mapping, members, mismatch
+from ruleproof.vdm.translate.representation import held_as, unboxed
 from ruleproof.vdm.types import library
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.effects import field_names, is_implicit
+from ruleproof.vdm.types.effects import field_names, is_implicit, is_pure
 from ruleproof.vdm.types.model import BOOL, VOID, Alias, Function, Type
 from ruleproof.vdm.types.modules import Definition
 
@@ -69,6 +70,9 @@ def _routine(
     instance = program.instance(definition, given, token.at)
     signature = instance.signature
     groups = [[each.type for each in group] for group in signature.groups]
+    world = None
+    if definition in program.effects.readers and (world := cx.world) is None:
+        raise _needs_state(token)
     if not prefix:
         operation = definition if definition.kind == "operation" else None
         return Routine(
@@ -77,6 +81,7 @@ def _routine(
             groups,
             signature.result,
             operation=operation,
+            world=world,
         )
     clause, errors = signature.clauses.parts[_CLAUSES[prefix]], signature.clauses.parts[3]
     if prefix == "measure_" or (clause is None and errors is None):
@@ -89,7 +94,12 @@ def _routine(
             raise token.error(f"{token.text} is not covered here, since it needs other modules' states")
         if (state := program.state_of(definition.module)) is not None:
             groups[-1] += [state, state] if prefix == "post_" else [state]
-    return Routine(token.text, program.derived(prefix, instance.python), groups, BOOL, is_test=True)
+    return Routine(token.text, program.derived(prefix, instance.python), groups, BOOL, True, world=world)
+
+
+def _needs_state(token: Token) -> VdmError:
+    users = "a module's functions and operations can use it, but no value, invariant or local function"
+    return token.error(f"{token.text} reads the state, so {users}")
 
 
 def _clause_of_type(cx: Context, prefix: str, definition: Definition, token: Token) -> Routine:
@@ -122,8 +132,13 @@ def operation_call(cx: Context, node: Node) -> tuple[Routine, list[Code]] | None
     routine = resolve(cx, node.parts[0])
     if not isinstance(routine, Routine) or routine.operation is None:
         return None
-    if routine.operation in cx.program.effects.stateful and cx.world is None:
-        raise node.error(f"the operation {routine.title} needs a state, so only an operation can call it")
+    # A function sees the state only for the sake of `pure` operations.
+    is_barred = cx.world is None or (cx.is_function and not is_pure(routine.operation.node))
+    if routine.operation in cx.program.effects.stateful and is_barred:
+        if not is_pure(routine.operation.node):
+            cause = "is not `pure`, so only an operation can call it"
+            raise node.error(f"the operation {routine.title} {cause}")
+        raise _needs_state(node.parts[0].parts[0])
     return routine, arguments_of(cx, node, routine.groups[0], routine.title, is_checked=True)
 
 
@@ -156,13 +171,13 @@ def application(cx: Context, node: Node) -> Expr:
         count = len(found.groups)
         found, calls = called(cx, found, calls[:count]), calls[count:]
     for each in calls:
-        found = _applied(cx, cx.as_value(found), each)
+        found = _applied(cx, unboxed(cx, cx.as_value(found)), each)
     return found
 
 
 def called(cx: Context, routine: Routine, calls: Sequence[Node]) -> Expr:
     """A curried function that is given fewer argument lists than it takes is a function of the rest."""
-    function, given = cx.use(routine.python), [each.read().code for each in routine.captured]
+    function, given = cx.use(routine.python), routine.leading()
     for call, group in zip(calls, routine.groups, strict=False):
         given += arguments_of(cx, call, group, routine.title, is_checked=True)
     rest = routine.groups[len(calls) :]
@@ -213,6 +228,7 @@ def look_up(cx: Context, found: Expr, kind: type[Type], call: Node, key: Expr) -
         items = members(cx, found, call.parts[0], types.Seq)
         return Expr(code.call("vdm.at", items.code, key.code), items.type)
     pairs, keys, value = mapping(cx, found, call.parts[0])
+    key = held_as(cx, key, keys)
     cx.program.note_comparison(key.type, keys)
     return Expr(pairs.item(key.code), value)
 

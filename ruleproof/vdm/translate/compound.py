@@ -13,8 +13,8 @@ from ruleproof.vdm.translate import binds, calls, guards, lifting, patterns, rou
 from ruleproof.vdm.translate.context import Context, Expr, Variable
 from ruleproof.vdm.translate.conversions import as_test, coerced, converted, require_overlap, test_of
 from ruleproof.vdm.translate.patterns import Match
+from ruleproof.vdm.translate.representation import alike
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.effects import field_names
 from ruleproof.vdm.types.model import BOOL, Type
 from ruleproof.vdm.types.modules import bound_names
 
@@ -102,13 +102,15 @@ def inline(cx: Context, node: Node) -> Expr:
                 return found._replace(code=code.let_unpacked(names, picked, found.code))
             case "if", parts:
                 branches = [(test_of(cx, test), cx.value(outcome)) for test, outcome in _branches(node)]
-                return _conditional(branches, cx.value(parts[-1]))
+                return _conditional(cx, branches, cx.value(parts[-1]))
             case "cases", [subject, *_]:
                 return _with_name(cx, cx.value(subject), "subject", partial(_inline_cases, cx, node))
         return _lambda(cx, node)
 
 
-def _conditional(branches: Sequence[tuple[Code, Expr]], last: Expr) -> Expr:
+def _conditional(cx: Context, branches: Sequence[tuple[Code, Expr]], last: Expr) -> Expr:
+    *values, last = alike(cx, [*(each for _, each in branches), last])
+    branches = [(test, each) for (test, _), each in zip(branches, values, strict=True)]
     whole = code.conditional([(test, each.code) for test, each in branches], last.code)
     return Expr(whole, types.join([*(each.type for _, each in branches), last.type]))
 
@@ -124,7 +126,7 @@ def _with_name(cx: Context, found: Expr, wanted: str, body: Callable[[Expr], Exp
 def _matching(cx: Context, match: Match, pattern: Node, body: Callable[[], Expr]) -> Expr:
     test, found = match.test, match.bound_in(body)
     failure = Expr(patterns.failure(pattern), types.NEVER)
-    return found if test is None else _conditional([(test, found)], failure)
+    return found if test is None else _conditional(cx, [(test, found)], failure)
 
 
 def _let(cx: Context, definitions: Sequence[Node], body: Node) -> Expr:
@@ -154,25 +156,32 @@ def _inline_cases(cx: Context, node: Node, subject: Expr) -> Expr:
         if last is None and test is not None:
             branches.append((test, found))
         last = last or (found if test is None else None)
-    return _conditional(branches, last or Expr(_no_case(node), types.NEVER))
+    return _conditional(cx, branches, last or Expr(_no_case(node), types.NEVER))
 
 
 def _lambda(cx: Context, node: Node) -> Expr:
     typed, body = node.parts
-    if cx.own is not None and (set(body.mentions()) - cx.variables.keys()) & set(field_names(cx.module)):
-        raise node.error("a lambda that reads the state is not covered; name the value with `let` first")
     # Python's lambda would see later values of the variables around it.
     captured = [(each.python, each.read().code) for each in calls.captured_by(cx, body)]
     parameters = cx.program.resolver.typed_parameters(typed, cx.module, cx.given)
     for parameter in parameters:
         cx.admit(parameter.type)
     python = routines.Parameters(cx, parameters)
-    outside = cx.world, cx.own, cx.cell
-    cx.world = cx.own = cx.cell = None
+    outside = cx.world, cx.own
+
+    def kept(state: Code | None, is_needed: bool) -> Code | None:
+        if state is None or not is_needed:
+            return None
+        captured.append((name := cx.fresh("seen"), state))
+        return code.name(name)
+
+    cx.world = kept(cx.world, cx.program.effects.needs_state(body, cx.module))
+    cx.own = kept(cx.own, cx.may_name_state(body))
     try:
-        found = _matching(cx, python.match(), typed, lambda: cx.value(body))
+        with cx.reading():
+            found = _matching(cx, python.match(), typed, lambda: cx.value(body))
     finally:
-        cx.world, cx.own, cx.cell = outside
+        cx.world, cx.own = outside
     function = code.let(captured, code.function(python.names, found.code))
     return Expr(function, types.Function(tuple(each.type for each in parameters), found.type))
 

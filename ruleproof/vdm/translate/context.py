@@ -15,7 +15,7 @@ from ruleproof.vdm.python.names import RESERVED, identifier, unique
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Program
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.effects import Component
+from ruleproof.vdm.types.effects import Component, field_names
 from ruleproof.vdm.types.model import BOOL, Record, Type
 from ruleproof.vdm.types.modules import Definition, Module
 from ruleproof.vdm.types.resolution import Arguments
@@ -59,6 +59,12 @@ class Routine:
     is_test: bool = False
     captured: tuple[Variable, ...] = ()
     operation: Definition | None = None
+    world: Code | None = None
+    """A function that calls a `pure` operation takes this state before all else."""
+
+    def leading(self) -> list[Code]:
+        """The arguments that no call in the spec shows."""
+        return [*filter(None, [self.world]), *(each.read().code for each in self.captured)]
 
 
 @dataclass(eq=False)
@@ -86,8 +92,13 @@ class Context(ABC):
     """This is the state of the definition's own module."""
     old: Code | None = None
     """In a postcondition, this is the module's state before the operation."""
+    old_variables: dict[str, Variable] = field(default_factory=dict)
+    """In a specification statement's postcondition, these are the `dcl` variables before it."""
     cell: Code | None = None
     may_write: bool = False
+    is_function: bool = False
+    routine: Node | None = None
+    """The function or operation of a module whose body this is."""
     closed: frozenset[Component] = frozenset()
     """Neither the running operation nor those that it calls may write these parts of the state."""
     last_result: Code | None = None
@@ -127,9 +138,19 @@ class Context(ABC):
         finally:
             self.variables, self.taken = variables, taken
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Inside an operation, translate a condition, which may not change the state."""
+        outer, self.may_write, self.cell = (self.may_write, self.cell), False, None
+        try:
+            yield
+        finally:
+            self.may_write, self.cell = outer
+
     def inner(self, owner: str) -> Self:
         inner = type(self)(self.program, self.module, self.given, owner, self.avoided)
         inner.locals, inner.uses, inner.chunks = self.locals, self.uses, self.chunks
+        inner.is_function = self.is_function
         return inner
 
     def fresh(self, wanted: str) -> str:
@@ -162,6 +183,11 @@ class Context(ABC):
     @property
     def state(self) -> Record | None:
         return self.program.state_of(self.module)
+
+    def may_name_state(self, node: Node) -> bool:
+        """Say whether an expression may name the module's state, or a field of it."""
+        names = {each.rpartition("`")[2] for each in node.mentions() if each not in self.variables}
+        return self.state is not None and not names.isdisjoint([self.state.name, *field_names(self.module)])
 
     def type(self, node: Node) -> Type:
         self.admit(found := self.program.resolver.type(node, self.module, self.given))

@@ -9,13 +9,13 @@ from ruleproof.language.errors import suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax.tree import Node
-from ruleproof.vdm.translate import routines
+from ruleproof.vdm.translate import frames, routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted
 from ruleproof.vdm.translate.context import Context, Variable
 from ruleproof.vdm.translate.conversions import test_of
 from ruleproof.vdm.translate.program import Chunk, Instance, Phase
 from ruleproof.vdm.translate.routines import Typed, decorator, defining, description
-from ruleproof.vdm.translate.statements import Statements, forbidden_write
+from ruleproof.vdm.translate.statements import Statements
 from ruleproof.vdm.types import library
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import field_names, is_implicit, written_fields
@@ -30,6 +30,10 @@ class Contracted:
         self.definition, self.node = instance.definition, instance.definition.node
         self.parameters = routines.Parameters(cx, self.signature.parameters)
         self.names, self.typed = self.parameters.names, self.parameters.annotated()
+        self.reads_state = self.definition in cx.program.effects.readers
+        if self.reads_state and cx.program.world is not None:
+            self.names = ["state", *self.names]
+            self.typed = [("state", annotation(cx, cx.program.world)), *self.typed]
         self.defines = [instance.python]
         self.decorators: list[tuple[Node, str, Code, str | None]] = []
         self.is_stateful = self.definition in cx.program.effects.stateful
@@ -76,6 +80,8 @@ class Contracted:
     def _expose(self, state: Code) -> None:
         if self.takes_world:
             self.cx.set_world(state)
+        elif self.reads_state:  # It may hand the state on, but not look into it.
+            self.cx.world, self.cx.is_function = state, True
         elif self.visible is not None:
             self.cx.world, self.cx.own = (state if self.visible is self.cx.program.world else None), state
 
@@ -161,23 +167,13 @@ class Contracted:
 
     def _frame(self, post: Node | None) -> None:
         """Add the frame condition: what the implicit operation may not write stays as it is."""
-        pairs = zip(self._unwritten(self._after), self._unwritten(_STATE), strict=True)
-        if same := [code.infix(after, "==", before) for after, before in pairs]:
+        written = written_fields(self.node, self.cx.module)
+        if self.is_stateful and (same := frames.kept(self.cx, written, _STATE, self._after)):
             kept = code.function(["state", "result"], code.chain("and", same))
             self.decorators.append((self.node, "ensure", kept, "nothing else changes"))
         elif post is None:
             anything = code.function([], code.constant(True))
             self.decorators.append((self.node, "ensure", anything, "it is not yet specified"))
-
-    def _unwritten(self, state: Code) -> Iterator[Code]:
-        cx, world = self.cx, self.cx.program.world
-        if not self.is_stateful or world is None:
-            return
-        if world is not cx.state:
-            yield from (state.dot(each.python) for each in world.fields if each.name != cx.module.name)
-        if cx.state is not None and (own := cx.part_of(state)) is not None:
-            written = written_fields(self.node, cx.module)
-            yield from (own.dot(each.python) for each in cx.state.fields if each.name not in written)
 
     def _definition(self) -> None:
         cx, node, signature = self.cx, self.node, self.signature
@@ -188,7 +184,9 @@ class Contracted:
             result = world if signature.result == VOID else subscripted("tuple", world, result)
         with defining(cx, node.at, self.instance.python, typed, result):
             if is_implicit(node) and self.instance.closed:
-                cx.block.add(node.at, forbidden_write(min(name for _, name in self.instance.closed)).alone)
+                cx.block.add(
+                    node.at, frames.forbidden_write(min(name for _, name in self.instance.closed)).alone
+                )
                 return
             if signature.body is None or is_implicit(node):
                 key = f"{cx.module.name}`{self.definition.name}"
@@ -197,8 +195,10 @@ class Contracted:
                 for line in library.BODIES.get(key, ()) * cx.module.is_library or ["..."]:
                     cx.block.add(node.at, line.replace("YES", str(cx.boolean(True).doc)))
                 return
+            cx.routine = node
             self.parameters.destructure()
             if self.definition.kind == "function":
+                self._expose(_STATE)
                 cx.returning(signature.body, signature.result)
             else:
                 self._statements(signature.body)

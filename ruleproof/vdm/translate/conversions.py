@@ -10,8 +10,9 @@ from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax.tree import Node
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Mismatch
+from ruleproof.vdm.translate.representation import held_as, unboxed, with_whole_numbers
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.model import ANY, BOOL, INT, NAT, NAT1, NUMBERS, REAL, Function, Type
+from ruleproof.vdm.types.model import ANY, BOOL, INT, NAT1, NUMBERS, REAL, Function, Type
 
 T = TypeVar("T", bound=Type)
 
@@ -50,7 +51,7 @@ def converted(cx: Context, found: Expr, wanted: Type, node: Node, *, is_checked:
 
 
 def coerced(cx: Context, found: Expr, wanted: Type, node: Node, *, is_checked: bool = False) -> Code:
-    found = cx.as_value(found)
+    found = held_as(cx, cx.as_value(found), wanted)
     if types.is_subtype(found.type, wanted):
         return found.code
     cx.program.note_comparison(found.type, wanted)
@@ -64,12 +65,6 @@ def coerced(cx: Context, found: Expr, wanted: Type, node: Node, *, is_checked: b
     if is_checked or types.is_subtype(found.type, wanted):
         return value
     return code.call("vdm.narrow", value, named(cx, wanted)).located(node.at)
-
-
-def with_whole_numbers(found: Expr, wanted: Type) -> Code:
-    pairs = types.aligned_pairs(found.type, wanted)
-    is_needed = any(a in (REAL, ANY) and b in (INT, NAT, NAT1) for a, b in pairs)
-    return code.call("vdm.whole", found.code) if is_needed else found.code
 
 
 def _adapted(cx: Context, function: Code, actual: Function, wanted: Function, node: Node) -> Code:
@@ -88,7 +83,7 @@ def narrowed(
     cx: Context, found: Expr, node: Node, suits: Callable[[Type], bool], wanted: str, general: Type
 ) -> Expr:
     """Check at run time, if need be, that the value is of one of the alternatives that suit."""
-    found = cx.as_value(found)
+    found = unboxed(cx, cx.as_value(found))
     options = types.options(found.type)
     kept = [general] if ANY in options else list(filter(suits, options))
     if options and not kept:

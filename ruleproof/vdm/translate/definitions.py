@@ -10,7 +10,7 @@ from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Clause, Code
 from ruleproof.vdm.syntax.tree import Node, Position
-from ruleproof.vdm.translate import guards, routines
+from ruleproof.vdm.translate import guards, orders, routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted, with_invariant
 from ruleproof.vdm.translate.context import Context, Expr
 from ruleproof.vdm.translate.conversions import converted
@@ -22,12 +22,7 @@ from ruleproof.vdm.types.model import Alias, Defined, Record
 from ruleproof.vdm.types.modules import FLAT, Definition, Module
 from ruleproof.vdm.types.resolution import Parameter
 
-_ORDERINGS = {
-    "lt": "{less}(self, other)",
-    "le": "{less}(self, other) or self == other",
-    "gt": "{less}(other, self)",
-    "ge": "{less}(other, self) or self == other",
-}
+_METHODS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def type_chunk(cx: Context, definition: Definition) -> Chunk:
@@ -37,7 +32,9 @@ def type_chunk(cx: Context, definition: Definition) -> Chunk:
     for prefix, name in names.items():
         *taken, body = found.clauses[prefix].parts
         with cx.scope():
-            parameters = routines.Parameters(cx, [Parameter(each, base) for each in taken])
+            parameters = routines.Parameters(
+                cx, [Parameter(each, base) for each in taken], isinstance(base, types.Box)
+            )
             with defining(cx, body.at, name, parameters.annotated(), code.name("bool")):
                 parameters.destructure()
                 cx.returning(body, None)
@@ -50,25 +47,17 @@ def type_chunk(cx: Context, definition: Definition) -> Chunk:
         may_be_unset = node.kind == "state" and cx.program.may_be_unset(definition)
         _record(cx, found, names, node.at, may_be_unset)
     elif isinstance(found, Alias):
-        _check_alias(found)
+        if isinstance(base, types.Box):
+            _record(cx, base, names, node.at, may_be_unset=False)
+            defines.append(base.python)
         type_ = annotation(own, found.base, found)
         if found.invariant is not None:
             type_ = with_invariant(type_, code.name(names["inv_"]), guards.interval(cx, found))
         cx.block.add(node.at, found.python, " = ", type_.alone)
-    parts = (each.python for each in types.components(base) if isinstance(each, Defined))
+    inner = base.content if isinstance(base, types.Box) else base
+    parts = (each.python for each in types.components(inner) if isinstance(each, Defined))
     uses = [*cx.uses, *own.uses, *parts]
     return Chunk(Phase.TYPE, node.at, cx.block, defines, uses, own.uses, node, cx.module)
-
-
-def _check_alias(alias: Alias) -> None:
-    """The values of an alias are plain Python values, which cannot carry a relation of their own."""
-    if alias.equality is not None:
-        raise alias.equality.error("`eq` is covered only for a record type; wrap the value in one")
-    is_ordered = any(each in types.NUMBERS or isinstance(each, Record) for each in types.options(alias))
-    if alias.order is not None and is_ordered:
-        raise alias.order.error(
-            "`ord` on numbers or other records is not covered; wrap the value in a record"
-        )
 
 
 def _extremes(cx: Context, found: Defined, less: str, at: Position) -> list[str]:
@@ -105,9 +94,11 @@ def _record(cx: Context, record: Record, names: dict[str, str], at: Position, ma
                 block.add(place, f"return isinstance(other, {record.python}) and {names['eq_']}(self, other)")
             with block.under(place, "def __hash__(self) -> int"):
                 block.add(place, "return 0  # Any two may be equal.")
-        for method, test in _ORDERINGS.items() if record.order else ():
+        for method, operator in _METHODS.items() if record.order else ():
             with block.under(at, f"def __{method}__(self, other: {record.python}) -> bool"):
-                block.add(at, "return ", test.format(less=names["ord_"]))
+                block.add(
+                    at, "return ", orders.BY_ORDER[operator].format(less=names["ord_"], x="self", y="other")
+                )
 
 
 def world_chunk(cx: Context, world: Record) -> Chunk:

@@ -10,9 +10,9 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax.tree import Node, Position
 from ruleproof.vdm.translate import binds, conversions
-from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr
 from ruleproof.vdm.translate.patterns import Match
+from ruleproof.vdm.translate.representation import type_test
 from ruleproof.vdm.types import model as types
 
 
@@ -57,10 +57,11 @@ def _handle(body: Body, handled: Node, handler: Node, value: Code, otherwise: st
     match, thrown = Match(cx), Expr(value, types.ANY)
     if handled.kind == "type_bind":
         type_ = cx.type(handled.parts[-1])
+        match.require(type_test(cx, thrown, type_))
         thrown = Expr(conversions.coerced(cx, thrown, type_, handled, is_checked=True), type_)
-        match.require(code.call("vdm.is_a", thrown.code, named(cx, type_)))
     elif handled.kind.endswith("_bind"):
         source = binds.source_of(cx, handled)
+        cx.program.note_comparison(thrown.type, source.type)
         match.require(code.infix(thrown.code, "in", source.code))
         thrown = Expr(code.call("vdm.whole", thrown.code), source.type)
     match.add(binds.single(handled, "a handler") if handled.kind.endswith("_bind") else handled, thrown)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ruleproof.language.errors import suggestion
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.syntax import lexer
 from ruleproof.vdm.syntax.tree import Node, Token
-from ruleproof.vdm.translate import calls, compound, conversions, operators
-from ruleproof.vdm.translate.annotations import named, quote
+from ruleproof.vdm.translate import calls, compound, operators, orders
+from ruleproof.vdm.translate.annotations import quote
 from ruleproof.vdm.translate.binds import Binds, single, sources_of
 from ruleproof.vdm.translate.context import Context, Expr, Mismatch, truth
 from ruleproof.vdm.translate.conversions import converted, members, mismatch, narrowed, test_of
+from ruleproof.vdm.translate.representation import alike, comparable, held_as, type_test, unboxed
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, NEVER, NIL, Map, Product, Record, Seq, Set, Type, join
+from ruleproof.vdm.types.modules import bound_names
 
 _BASIC = {each: types.Basic(each) for each in ("bool", "nat", "nat1", "int", "real", "char", "token")}
 
@@ -27,6 +31,8 @@ def translated(cx: Context, node: Node) -> Expr:
         case "name" | "instance" | "apply", _:
             return calls.application(cx, node)
         case "old_name", [token]:
+            if token.text in cx.old_variables:
+                return cx.old_variables[token.text].read()
             if cx.old is None or (found := calls.state_field(cx, cx.old, token)) is None:
                 raise token.error(f"{token.text}~ needs a part of the state, in an operation's postcondition")
             return found
@@ -103,9 +109,8 @@ def _quantified(cx: Context, kind: str, binds: Node, condition: Node) -> Expr:
 
 def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition: Node | None) -> Expr:
     if kind == "sequence_comprehension":
-        bound = Binds(cx, [binds], [_in_sequence(cx, binds, condition)])
-        if sum(step.target is not None for step in bound.match.steps) > 1:
-            raise binds.error("a pattern that can match in several ways is not covered here")
+        binds, source = _in_sequence(cx, binds, condition)
+        bound = Binds(cx, [binds], [source], matches_once=True)
     else:
         bound = Binds(cx, binds.parts, sources_of(cx, binds.parts, condition))
     test = None if condition is None else test_of(cx, condition)
@@ -124,17 +129,23 @@ def _comprehension(cx: Context, kind: str, element: Node, binds: Node, condition
     return Expr(built, Map(key.type, value.type))
 
 
-def _in_sequence(cx: Context, bind: Node, condition: Node | None) -> Expr:
-    """A set is gone through in ascending order."""
-    single(bind, "a sequence comprehension")
+def _in_sequence(cx: Context, bind: Node, condition: Node | None) -> tuple[Node, Expr]:
+    """A set is gone through in ascending order: that of its members, or else of the pattern's one name."""
+    pattern = single(bind, "a sequence comprehension")
     [source] = sources_of(cx, [bind], condition)
     if bind.kind == "sequence_bind" or operators.as_range(cx, bind.parts[1]) is not None:
-        return source
-    has_order = [each for each in types.options(source.type) if each in types.NUMBERS or each.order]
-    if has_order != types.options(source.type) or operators.ordered_alias(source.type):
-        wanted = "a set of numbers or of records with `ord`"
-        raise Mismatch(bind.at, f"a sequence is made from {wanted}, not of {source.type}")
-    return source._replace(code=code.call("sorted", source.code))
+        return bind, source
+    if (members := orders.ascending(cx, source, bind)) is not None:
+        return bind, source._replace(code=members)
+    names = {each.text: each for each in bound_names(pattern)}
+    if pattern.kind == "name_pattern" or len(names) != 1:
+        wanted = "a set of numbers or of a type with `ord`, or by a pattern with one such name"
+        raise Mismatch(bind.at, f"a sequence is made from {wanted}; this is a set of {source.type}")
+    [token] = names.values()
+    own = replace(pattern, kind="name_pattern", parts=(token,), span=(token.start, token.end))
+    parts = replace(own, kind="name"), replace(bind, kind="binds", parts=(bind,)), None
+    values = replace(bind, kind="set_comprehension", parts=parts)
+    return _in_sequence(cx, replace(bind, kind="set_bind", parts=(own, values)), None)
 
 
 def _collection(cx: Context, node: Node) -> Expr:
@@ -144,6 +155,8 @@ def _collection(cx: Context, node: Node) -> Expr:
         first, last = operators.bound(cx, low, "math.ceil"), operators.bound(cx, high, "math.floor")
         return Expr(code.call("vdm.subsequence", items.code, first.code, last.code), Seq(items.type))
     values = list(map(cx.value, node.parts))
+    if node.kind != "tuple":
+        values = (comparable if node.kind == "set" else alike)(cx, values)
     codes, element = [each.code for each in values], join(each.type for each in values)
     if node.kind == "tuple":
         if len(values) < 2:
@@ -156,6 +169,8 @@ def _collection(cx: Context, node: Node) -> Expr:
 
 def _map(cx: Context, node: Node) -> Expr:
     pairs = [(cx.value(each.parts[0]), cx.value(each.parts[1])) for each in node.parts]
+    columns = comparable(cx, [key for key, _ in pairs]), alike(cx, [value for _, value in pairs])
+    pairs = list(zip(*columns, strict=True))
     type_ = Map(join(key.type for key, _ in pairs), join(value.type for _, value in pairs), len(pairs) < 2)
     keys = [each.parts[0] for each in node.parts]
     are_plain = all(each.kind == "literal" and (each.text[0] == "<" or each.text.isdigit()) for each in keys)
@@ -173,6 +188,8 @@ def record_with(cx: Context, found: Expr, node: Node, token: Token) -> tuple[Cod
     if ANY in options:
         raise node.error(f"the type of {node.quoted} is not known; use narrow_ before .{token.text}")
     fields = [field for record in records if (field := record.named(token.text))]
+    for record in (each for each in records if each.named(token.text)):
+        cx.program.resolver.note_structure(record, token.at, cx.module)
     if records and not fields:
         hint = suggestion(token.text, (each.name for record in records for each in record.fields))
         raise Mismatch(token.at, f"{' | '.join(map(str, records))} has no field {token.text}. {hint}")
@@ -191,7 +208,7 @@ def _of_records(cx: Context, node: Node) -> Expr:
     first, *rest = node.parts
     if node.kind == "record":
         return _token(cx, node) if first.text == "mk_token" else _record(cx, first, rest)
-    found = cx.value(first)
+    found = unboxed(cx, cx.value(first))
     if node.kind == "field_of":
         record, fields = record_with(cx, found, first, rest[0])
         return Expr(record.dot(fields[0].python) if fields else record, join(each.type for each in fields))
@@ -225,7 +242,7 @@ def _record(cx: Context, token: Token, parts: list[Node]) -> Expr:
 def _token(cx: Context, node: Node) -> Expr:
     if len(node.parts) != 2:
         raise node.error("mk_token takes one value")
-    found = cx.value(node.parts[1])
+    found = held_as(cx, cx.value(node.parts[1]), ANY)
     for part in types.components(found.type, enters_records=True):
         if isinstance(part, types.Function) or part.equality:
             raise node.error(f"a token made from {part} is not covered, since it has an equality of its own")
@@ -246,6 +263,4 @@ def _of_types(cx: Context, node: Node) -> Expr:
         return Expr(converted(cx, found, type_, operand), type_)
     if any(isinstance(each, types.Function) for each in types.components(type_)):
         raise node.error("testing for the type of a function is not covered")
-    cx.program.note_comparison(found.type, type_)
-    function = "isinstance" if isinstance(type_, Record) else "vdm.is_a"
-    return truth(code.call(function, conversions.with_whole_numbers(found, type_), named(cx, type_)))
+    return truth(type_test(cx, found, type_))

@@ -12,12 +12,12 @@ from ruleproof.vdm.syntax.tree import Node, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr
-from ruleproof.vdm.translate.conversions import with_whole_numbers
+from ruleproof.vdm.translate.representation import with_whole_numbers
 from ruleproof.vdm.types import model as types
-from ruleproof.vdm.types.effects import field_names
 from ruleproof.vdm.types.model import ANY, BOOL, INT, NAT, NAT1, REAL, Alias, Record, Type
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
+_BY_ORDER = ("<", "<=", ">", ">=")
 _SET, _SEQ, _MAP = types.Set(ANY), types.Seq(ANY), types.Map(ANY, ANY)
 _TOTAL_ON: dict[str, tuple[Type, ...]] = {
     **dict.fromkeys(("+", "-", "*", "abs", "floor", "<", "<=", ">", ">=", "set_range"), (REAL,)),
@@ -48,17 +48,15 @@ def is_total(cx: Context, node: Node) -> bool:
     if operator == "field_of":
         return all(isinstance(each, Record) and each.named(tokens[0]) for each in types.options(found[0]))
     wanted = chain(_TOTAL_ON[operator], repeat(_TOTAL_ON[operator][-1]))
-    # Comparing two values may run the spec's own `eq`.
+    # Comparing two values may run the spec's own `eq` or `ord`.
     parts = (part for each in found for part in types.components(each, enters_records=True))
     return all(map(types.is_subtype, found, wanted)) and not any(
-        each == ANY or each.equality for each in parts
+        each == ANY or each.equality or (each.order and operator in _BY_ORDER) for each in parts
     )
 
 
 def _reads_state(cx: Context, node: Node) -> bool:
-    own = {*field_names(cx.module), cx.state and cx.state.name}
-    names = (each.rpartition("`")[2] for each in node.mentions() if each not in cx.variables)
-    return not own.isdisjoint(names) or cx.program.effects.needs_state(node, cx.module)
+    return cx.may_name_state(node) or cx.program.effects.needs_state(node, cx.module)
 
 
 def _is_steady(cx: Context, node: Node, bound: Collection[str]) -> bool:
@@ -68,9 +66,9 @@ def _is_steady(cx: Context, node: Node, bound: Collection[str]) -> bool:
     return not (writes or set(bound) & set(node.mentions()) or (cx.is_in_cell and _reads_state(cx, node)))
 
 
-def _conjuncts(condition: Node) -> list[Node]:
+def conjuncts(condition: Node) -> list[Node]:
     is_and = condition.kind == "conjunction"
-    return [each for part in condition.parts for each in _conjuncts(part)] if is_and else [condition]
+    return [each for part in condition.parts for each in conjuncts(part)] if is_and else [condition]
 
 
 def _limits(cx: Context, name: str, condition: Node, bound: Mapping[str, Type]) -> list[tuple[str, Node]]:
@@ -83,9 +81,9 @@ def _limits(cx: Context, name: str, condition: Node, bound: Mapping[str, Type]) 
     with cx.scope():
         for each, type_ in bound.items():
             cx.declare(each, type_)
-        for at, part in enumerate(_conjuncts(condition)):
+        for at, part in enumerate(conjuncts(condition)):
             is_defined = is_total(cx, part) and types.is_subtype(cx.value(part).type, BOOL)
-            if part.kind == "binary" and (is_defined or at == 0):
+            if part.kind == "binary" and (is_defined or (at == 0 and not _has_own_order(cx, part))):
                 left, token, right = part.parts
                 sides = (left, token.text, right), (right, _MIRRORED.get(token.text), left)
                 found += [
@@ -96,6 +94,11 @@ def _limits(cx: Context, name: str, condition: Node, bound: Mapping[str, Type]) 
             if not is_defined:
                 break
     return found
+
+
+def _has_own_order(cx: Context, relation: Node) -> bool:
+    left, token, right = relation.parts
+    return token.text in _BY_ORDER and any(types.ordered_aliases(cx.value(x).type) for x in (left, right))
 
 
 def is_finite(type_: Type) -> bool:

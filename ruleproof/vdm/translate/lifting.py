@@ -2,61 +2,129 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
+
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
-from ruleproof.vdm.syntax.tree import Node
+from ruleproof.vdm.syntax.tree import Node, Position, Token
 from ruleproof.vdm.translate import calls, routines
 from ruleproof.vdm.translate.annotations import annotation, subscripted
 from ruleproof.vdm.translate.context import Context, Routine, Variable
 from ruleproof.vdm.translate.conversions import coerced, test_of
+from ruleproof.vdm.translate.premises import premises_at
 from ruleproof.vdm.translate.program import Chunk, Phase
-from ruleproof.vdm.translate.routines import decorator, defining, description
-from ruleproof.vdm.types.effects import field_names
+from ruleproof.vdm.translate.routines import Typed, decorator, defining, description
 from ruleproof.vdm.types.model import Type
 
 
-def _lifted(cx: Context, node: Node, python: str) -> tuple[Context, tuple[Variable, ...]]:
+def _lifted(
+    cx: Context, node: Node, python: str, anew: Collection[str] = ()
+) -> tuple[Context, tuple[Variable, ...]]:
     """Give the context of a part that moves to the top level, and the variables that it captures."""
-    inner, captured = cx.inner(python), tuple(calls.captured_by(cx, node))
+    with cx.scope():
+        cx.variables = {name: each for name, each in cx.variables.items() if name not in anew}
+        inner, captured = cx.inner(python), tuple(calls.captured_by(cx, node))
+        inner.variables = {name: cx.variables[name] for name in node.mentions() if name in cx.variables}
     if any(each in cx.unset for each in captured):
         raise node.error("this is covered only where the variables that it reads have values")
     inner.taken |= {each.python for each in captured}
-    inner.variables = {name: cx.variables[name] for name in node.mentions() if name in cx.variables}
     return inner, captured
+
+
+class OpenChoice:
+    """An implicit function of the module, which picks any values that meet a condition."""
+
+    def __init__(self, cx: Context, node: Node, title: str, condition: Node, anew: Collection[str]) -> None:
+        """The condition's variables are passed to it, but for those that it names `anew`."""
+        self._cx, self._node = cx, node
+        self._python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{title}")
+        self.inner, captured = _lifted(cx, condition, self._python, anew)
+        self._given = [(each.python, each.type, each.read().code) for each in captured]
+        self._picked: list[Typed] = []
+        self._premises: list[Code] = []
+
+    def given(self, wanted: str, type_: Type, value: Code) -> Code:
+        self._given.append((name := self.inner.fresh(wanted), type_, value))
+        return code.name(name)
+
+    def pass_on(self, name: str, at: Position) -> Variable:
+        """Make the present value of a variable known inside, under its own name."""
+        if name not in self.inner.variables:
+            found = self._cx.value(Node("name", (Token("NAME", name, at),), at))
+            self.inner.variables[name] = Variable(
+                str(self.given(name, found.type, found.code).doc), found.type
+            )
+        variable = self.inner.variables[name]
+        assert isinstance(variable, Variable)
+        return variable
+
+    def test(self, node: Node) -> Code:
+        """Translate a condition on what is given. Call this before any name is picked."""
+        for name in node.mentions():
+            if isinstance(self._cx.variables.get(name), Variable):
+                self.pass_on(name, node.at)
+        return test_of(self.inner, node)
+
+    def assume(self, *premises: Code) -> None:
+        self._premises += premises
+
+    def picked(self, wanted: str, type_: Type) -> str:
+        self._picked.append((name := self.inner.fresh(wanted), annotation(self._cx, type_)))
+        return name
+
+    def call(self, write_condition: Callable[[], None], text: str) -> Code:
+        """Its value has the form of `code.packed`."""
+        cx, inner, at, python = self._cx, self.inner, self._node.at, self._python
+        typed = [(name, annotation(cx, each)) for name, each, _ in self._given]
+        test, hints = cx.program.derived("post_", python), [each for _, each in self._picked]
+        with defining(inner, at, test, [*typed, *self._picked], code.name("bool")):
+            write_condition()
+        known = cx.program.derived("pre_", python)
+        if self._premises:
+            with defining(inner, at, known, typed, code.name("bool")):
+                inner.block.add(at, "return ", code.chain("and", self._premises).alone)
+        # icontract reserves the name `result`.
+        typed = [(inner.fresh("result_") if name == "result" else name, hint) for name, hint in typed]
+        result, own = code.name("result"), [name for name, _ in typed]
+        parts = [result] if len(hints) == 1 else list(map(result.item, range(len(hints))))
+        holds = code.function([*own, "result"], code.call(test, *map(code.name, own), *parts))
+        inner.block.add(at, "@vdm.choice")
+        if self._premises:
+            enabled = code.function(own, code.call(known, *map(code.name, own)))
+            decorator(inner, self._node, "require", enabled, "what is known here")
+        decorator(inner, self._node, "ensure", holds, text)
+        whole = subscripted("tuple", *hints) if len(hints) > 1 else hints[0] if hints else code.name("bool")
+        with defining(inner, at, python, typed, whole):
+            inner.block.add(at, "...")
+        cx.chunks.append(
+            Chunk(Phase.ROUTINE, at, inner.block, [python, known, test], cx.uses, module=cx.module)
+        )
+        cx.note_choice()
+        return code.call(cx.use(python), *(each for *_, each in self._given)).located(at)
 
 
 def open_choice(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, Type], Code]:
     """`let x : T be st p`, where T is infinite, is a call of an implicit function."""
     names, type_ = list(dict.fromkeys(each.text for each in bind.parts[:-1])), cx.type(bind.parts[-1])
-    python = cx.program.resolver.globals.of((cx.owner, bind), f"{cx.owner}_{'_'.join(names)}")
-    inner, captured = _lifted(cx, condition or bind, python)
-    rows = [(each.python, each.type, each.read().code) for each in captured]
-    reads = set(field_names(cx.module)) & set(condition.mentions() if condition else ())
-    for name, state in (("state", cx.own), (inner.fresh("old"), cx.old)):
-        if reads and state is not None and cx.state is not None:
-            rows.append((name, cx.state, state))
-            inner.own, inner.old = inner.own or code.name(name), code.name(name) if inner.own else None
-    typed = [(name, annotation(cx, each)) for name, each, _ in rows]
-    if any(name == "result" for name, _ in typed):
-        raise bind.error("this choice is covered only where it reads no variable named `result`")
-    picked = [(inner.declare(name, type_).python, annotation(cx, type_)) for name in names]
-    test = cx.program.derived("post_", python)
-    with defining(inner, bind.at, test, [*typed, *picked], code.name("bool")):
+    choice = OpenChoice(cx, bind, "_".join(names), condition or bind, anew=names)
+    inner, whole = choice.inner, cx.program.world
+    premises = [] if condition is None else premises_at(cx, bind, condition)
+    if cx.state is not None and any(map(cx.may_name_state, filter(None, [condition, *premises]))):
+        inner.own = cx.own and choice.given("own", cx.state, cx.own)
+        inner.old = cx.old and choice.given("old", cx.state, cx.old)
+    if cx.world is not None and whole is not None and cx.program.effects.needs_state(condition, cx.module):
+        inner.world = choice.given("world", whole, cx.world)
+    choice.assume(*map(choice.test, premises))
+    for name in names:
+        inner.variables[name] = Variable(choice.picked(name, type_), type_)
+
+    def holds() -> None:
         if condition is None:
             inner.block.add(bind.at, "return True")
         else:
             inner.returning(condition, None)
-    result, own = code.name("result"), [name for name, _ in typed]
-    parts = [result] if len(names) == 1 else [result.item(at) for at in range(len(names))]
-    holds = code.function([*own, "result"], code.call(test, *map(code.name, own), *parts))
-    inner.block.add(bind.at, "@vdm.choice")
-    decorator(inner, bind, "ensure", holds, description(condition or bind))
-    whole = picked[0][1] if len(names) == 1 else subscripted("tuple", *(each for _, each in picked))
-    with defining(inner, bind.at, python, typed, whole):
-        inner.block.add(bind.at, "...")
-    cx.chunks.append(Chunk(Phase.ROUTINE, bind.at, inner.block, [python, test], cx.uses, module=cx.module))
-    call = code.call(cx.use(python), *(each for *_, each in rows))
-    return dict.fromkeys(names, type_), call.located(bind.at)
+
+    return dict.fromkeys(names, type_), choice.call(holds, description(condition or bind))
 
 
 def local_function(cx: Context, node: Node) -> Routine:

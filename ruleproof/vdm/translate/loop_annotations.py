@@ -89,10 +89,5 @@ class LoopAnnotations:
                 self.cx.block.add(node.at, code.undefined(cause).alone)
 
     def _value(self, node: Node) -> Code:
-        cx = self.cx
-        outer, cx.may_write = (cx.may_write, cx.cell), False
-        cx.cell = None
-        try:
-            return test_of(cx, node) if node in self._invariants else integer(cx, node).code
-        finally:
-            cx.may_write, cx.cell = outer
+        with self.cx.reading():
+            return test_of(self.cx, node) if node in self._invariants else integer(self.cx, node).code

@@ -12,14 +12,15 @@ from ruleproof.graphs import reachable
 from ruleproof.vdm.translate.program import CHOOSE, Chunk, Phase, Program
 
 
-def drop_unused_picks(program: Program) -> None:
-    """A value that nothing uses need not be picked, which may be impossible."""
+def drop_unused_picks(program: Program) -> list[Chunk]:
+    """A value that nothing uses need not be picked, which may be impossible. Give those that are dropped."""
+    before = program.chunks
     while True:
         used = {name for chunk in program.chunks for name in chunk.uses}
         values = (each for each in program.chunks if each.phase is Phase.VALUE and each.node is not None)
         unused = {each for each in values if CHOOSE in each.uses and used.isdisjoint(each.defines)}
         if not unused:
-            return
+            return [each for each in before if each not in program.chunks]
         program.chunks = [each for each in program.chunks if each not in unused]
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code, Level
 from ruleproof.vdm.syntax.tree import Node, Token
-from ruleproof.vdm.translate import conversions
+from ruleproof.vdm.translate import conversions, orders
 from ruleproof.vdm.translate.context import Context, Expr, truth
 from ruleproof.vdm.translate.conversions import converted, integer, mapping, members, mismatch, number
+from ruleproof.vdm.translate.representation import alike, comparable, held_as, unboxed
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, INT, NAT, NAT1, NIL, REAL, Alias, Map, Seq, Set, Type, join
 
@@ -19,16 +20,18 @@ _RESTRICTIONS = {"<:": "restrict", "<-:": "without", ":>": "restrict_values", ":
 def record_named(cx: Context, token: Token, count: int) -> types.Record:
     name = token.text.removeprefix("mk_")
     found: Type = cx.program.resolver.named(name, token.at, cx.module)
-    while isinstance(found, Alias) and found.invariant is None:
+    while isinstance(found, Alias) and found.invariant is None and found.equality is None:
         found = found.base
     if not isinstance(found, types.Record):
         raise token.error(f"{name} is not a record type, so there is no {token.text}")
+    cx.program.resolver.note_structure(found, token.at, cx.module)
     if len(found.fields) != count:
         raise token.error(f"{name} has {len(found.fields)} fields, and {token.text} is given {count}")
     return found
 
 
 def equal(cx: Context, a: Expr, b: Expr, is_negated: bool = False) -> Code:
+    a, b = comparable(cx, [a, b])
     cx.program.note_comparison(a.type, b.type)
     is_literal = isinstance(a.code.doc, str) and not a.code.doc.isidentifier()  # Python warns of `1 is None`.
     if b.type == NIL and b.code.doc == "None" and not is_literal:
@@ -99,6 +102,8 @@ def unary(cx: Context, node: Node) -> Expr:
 
 def _distributed(cx: Context, operator: str, outer: Expr, element: Type, operand: Node) -> Expr:
     general = {"conc": Seq(ANY), "merge": Map(ANY, ANY)}.get(operator, Set(ANY))
+    element = unboxed(cx, Expr(outer.code, element)).type
+    outer = held_as(cx, outer, type(outer.type)(element))  # type: ignore[call-arg]
     options = types.options(element)
     kept = [general] if ANY in options else types.of_kind(element, type(general))
     wanted = type(outer.type)(join(kept) if kept or not options else general)  # type: ignore[call-arg]
@@ -116,7 +121,7 @@ def binary(cx: Context, node: Node) -> Expr:
     if operator in ("in set", "not in set"):
         return truth(_membership(cx, left, operator.removesuffix(" set"), right))
     if operator in ("<", "<=", ">", ">="):
-        return truth(_ordered(cx, left, operator, right))
+        return truth(orders.compared(cx, left, operator, right))
     if operator in ("+", "-", "*", "/"):
         return _arithmetic(number(cx, left), operator, number(cx, right))
     if operator in ("div", "rem", "mod"):
@@ -126,7 +131,8 @@ def binary(cx: Context, node: Node) -> Expr:
     if operator in _RESTRICTIONS:
         chosen, whole = (left, right) if operator.startswith("<") else (right, left)
         pairs, key, value = mapping(cx, cx.value(whole), whole)
-        kept = members(cx, cx.value(chosen), chosen, Set)
+        kept = unboxed(cx, cx.value(chosen))
+        kept = members(cx, held_as(cx, kept, Set(key if chosen is left else value)), chosen, Set)
         cx.program.note_comparison(kept.type, key if chosen is left else value)
         if chosen is right or not any(cx.program.effects.called(node, cx.module)):
             return Expr(pairs.method(_RESTRICTIONS[operator], kept.code), Map(key, value))
@@ -134,13 +140,18 @@ def binary(cx: Context, node: Node) -> Expr:
             first, second = cx.fresh("keys"), cx.fresh("pairs")
         restricted = code.name(second).method(_RESTRICTIONS[operator], code.name(first))
         return Expr(code.let([(first, kept.code), (second, pairs)], restricted), Map(key, value))
-    found = _of_maps(cx, cx.value(left), left, operator, right)
+    found = _of_maps(cx, unboxed(cx, cx.value(left)), left, operator, right)
     return found._replace(code=found.code.located(token.at))
 
 
 def _membership(cx: Context, left: Node, operator: str, right: Node) -> Code:
     item = cx.value(left)
     match right.kind, right.parts:
+        case _ if cx.program.resolver.has_boxes:
+            container, element, _ = members(cx, cx.value(right), right, Set)
+            item, _ = comparable(cx, [item, Expr(container, element)])
+            _, whole = comparable(cx, [Expr(item.code, Set(item.type)), Expr(container, Set(element))])
+            container, element, _ = members(cx, whole, right, Set)
         case "unary", [Token(text="dom"), operand]:
             container, element, _ = mapping(cx, cx.value(operand), operand)
         case "unary", [Token(text="elems"), operand]:
@@ -151,33 +162,6 @@ def _membership(cx: Context, left: Node, operator: str, right: Node) -> Code:
             container, element, _ = members(cx, cx.value(right), right, Set)
     cx.program.note_comparison(item.type, element)
     return code.infix(item.code, operator, container)
-
-
-def ordered_alias(found: Type) -> Alias | None:
-    while isinstance(found, Alias) and found.order is None:
-        found = found.base
-    return found if isinstance(found, Alias) else None
-
-
-def _ordered(cx: Context, left: Node, operator: str, right: Node) -> Code:
-    a, b = cx.value(left), cx.value(right)
-    if (alias := ordered_alias(a.type) or ordered_alias(b.type)) is not None:
-        values = [converted(cx, each, alias, node, is_checked=True) for each, node in ((a, left), (b, right))]
-        with cx.scope():
-            x, y = (code.name(cx.fresh(each)) for each in "xy")
-        order = cx.use(cx.program.derived("ord_", alias.python))
-        less = code.call(order, x, y) if "<" in operator else code.call(order, y, x)
-        test = code.chain("or", [less, code.infix(x, "==", y)]) if "=" in operator else less
-        return code.let(list(zip((str(x.doc), str(y.doc)), values, strict=True)), test)
-
-    def has_order(option: Type) -> bool:
-        return option in types.NUMBERS or (isinstance(option, types.Record) and option.order is not None)
-
-    wanted = "a number, or a type with `ord`"
-    a, b = (conversions.narrowed(cx, *each, has_order, wanted, REAL) for each in ((a, left), (b, right)))
-    if not types.overlap(a.type, b.type):
-        raise mismatch(right, b.type, a.type)
-    return code.infix(a.code, operator, b.code)
 
 
 def _arithmetic(a: Expr, operator: str, b: Expr) -> Expr:
@@ -199,8 +183,10 @@ def _division(a: Expr, operator: str, b: Expr) -> Expr:
 
 def _of_collections(cx: Context, left: Node, operator: str, right: Node) -> Expr:
     kind = Seq if operator == "^" else Set
-    a, these = conversions.collection(cx, cx.value(left), left, kind)
-    b, those = conversions.collection(cx, cx.value(right), right, kind)
+    sides = [unboxed(cx, cx.value(each)) for each in (left, right)]
+    first, second = (alike if kind is Seq else comparable)(cx, sides)
+    a, these = conversions.collection(cx, first, left, kind)
+    b, those = conversions.collection(cx, second, right, kind)
     own, other = join(each.element for each in these), join(each.element for each in those)
     cx.program.note_comparison(own, other)
     found = code.infix(a, _SET_OPERATORS.get(operator, "+"), b)
@@ -228,6 +214,7 @@ def _of_maps(cx: Context, first: Expr, left: Node, operator: str, right: Node) -
         if is_map:
             raise left.error("`++` on what may be a map or a sequence is not covered; use narrow_")
         items, changes = members(cx, first, left, Seq), cx.value(right)
+        changes = held_as(cx, changes, Map(INT, items.type))
         value = mapping(cx, changes, right)[2]
         indexed = converted(cx, changes, Map(INT, value), right)
         return Expr(code.call("vdm.modified", items.code, indexed), Seq(join([items.type, value])))
@@ -236,7 +223,11 @@ def _of_maps(cx: Context, first: Expr, left: Node, operator: str, right: Node) -
         cx.program.note_comparison(key, value)
         times = converted(cx, cx.value(right), NAT, right)
         return Expr(code.call("vdm.iterate", a, times), Map(key, join([key, value])))
-    b, other_key, other_value = mapping(cx, cx.value(right), right)
+    second = unboxed(cx, cx.value(right))
+    if operator != "comp":
+        first, second = comparable(cx, [first, second])
+        a, key, value = mapping(cx, first, left)
+    b, other_key, other_value = mapping(cx, second, right)
     if operator == "comp":
         cx.program.note_comparison(key, other_value)
         return Expr(code.call("vdm.compose", a, b), Map(other_key, value))

@@ -11,6 +11,7 @@ from ruleproof.vdm.syntax.tree import Node, Position, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Variable
+from ruleproof.vdm.translate.representation import unboxed
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, NEVER, Type
 from ruleproof.vdm.types.modules import bound_names
@@ -49,6 +50,8 @@ class Match:
 
     def add(self, pattern: Node, subject: Expr) -> Match:
         """The subject's code is repeated, so it must be simple."""
+        if pattern.kind not in ("name_pattern", "any_pattern", "value_pattern"):
+            subject = unboxed(self.cx, subject)
         match pattern.kind, pattern.parts:
             case "name_pattern", [token]:
                 if token.text in self.parts:

@@ -79,6 +79,8 @@ class Program:
     loop_annotations: Mapping[Position, list[Annotation]] = field(default_factory=dict)
     must_be_mixed: bool = False
     """A truth value and a number may be compared, so the translation must be made with `is_mixed`."""
+    place: Position | None = None
+    """What was translated last, for an error that has no place of its own."""
     chunks: list[Chunk] = field(default_factory=list)
     subjects: dict[str, Subject] = field(default_factory=dict)
     pending: deque[Instance] = field(default_factory=deque)
@@ -93,11 +95,19 @@ class Program:
         self.resolver = Resolver(self.modules)
         self.effects = Effects(self.modules)
         self.quotes = Names(("name", "value", *RESERVED_ATTRIBUTES))
+        self.quote_class = "Quote"
+        self.closed_quotes: dict[object, str] = {}
+        """The quotes whose class has been loaded, each with the name of that class."""
         self.states = [module.state for module in self.modules.own if module.state is not None]
         self.world = self._world()
         self._instances: dict[tuple[Definition, tuple[Type, ...]], Instance] = {}
         self._restricted: dict[tuple[Definition, frozenset[Component]], Instance] = {}
         self._compared: set[tuple[Type, Type]] = set()
+
+    def close_quotes(self, next_class: str) -> None:
+        """An enum takes no more members once it is loaded, so later quotes go into another."""
+        self.closed_quotes = dict.fromkeys(self.quotes.given, self.quote_class) | self.closed_quotes
+        self.quote_class = next_class
 
     def record(self, state: Definition) -> Record:
         found = self.resolver.defined(state)
@@ -127,6 +137,8 @@ class Program:
 
     def note_comparison(self, a: Type, b: Type) -> None:
         """Note that values of these types may be compared, or that one may be taken for the other."""
+        if self.resolver.has_boxes and (box := types.clashing_box(a, b)) is not None:
+            raise types.Clash(f"mixing {box}, which has `eq`, with values of another type")
         if (a, b) not in self._compared and not self.must_be_mixed:
             self._compared.add((a, b))
             pairs = map(set, types.aligned_pairs(a, b))

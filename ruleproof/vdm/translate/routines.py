@@ -15,6 +15,7 @@ from ruleproof.vdm.translate.annotations import annotation
 from ruleproof.vdm.translate.context import Context, Expr, Routine
 from ruleproof.vdm.translate.conversions import converted
 from ruleproof.vdm.translate.patterns import Match
+from ruleproof.vdm.translate.representation import content
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import NAT
 from ruleproof.vdm.types.resolution import Parameter, type_variables
@@ -26,7 +27,9 @@ Typed = tuple[str, Code]
 class Parameters:
     """A routine's parameters under their Python names. None is named `result`, which icontract reserves."""
 
-    def __init__(self, cx: Context, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, cx: Context, parameters: Sequence[Parameter], opens_boxes: bool = False) -> None:
+        """In the clauses of an alias with `eq`, the patterns stand for what is in the boxes."""
+        self._opens_boxes = opens_boxes
         self.cx, self.parameters, self.names = cx, parameters, list[str]()
         named = {each.parts[0].text for each, _ in parameters if each.kind == "name_pattern"}
         for pattern, _ in parameters:
@@ -44,7 +47,9 @@ class Parameters:
     def match(self) -> Match:
         match = Match(self.cx)
         for (pattern, type_), name in zip(self.parameters, self.names, strict=True):
-            if pattern.kind == "name_pattern" and pattern.parts[0].text not in match.parts:
+            if self._opens_boxes:
+                match.add(pattern, content(Expr(code.name(name), type_)))
+            elif pattern.kind == "name_pattern" and pattern.parts[0].text not in match.parts:
                 match.keep(pattern.parts[0].text, type_, name)
             else:
                 match.add(pattern, Expr(code.name(name), type_))
@@ -68,7 +73,7 @@ class Parameters:
             taken = [each for group in found.groups for each in group]
             if len(taken) != len(self.names) or found.operation is not None:
                 raise size.error(f"the measure {found.title} must be a function of the same parameters")
-            arguments = [each.read().code for each in found.captured] + [
+            arguments = found.leading() + [
                 converted(cx, Expr(code.name(name), own.type), each, size, is_checked=True)
                 for name, own, each in zip(self.names, self.parameters, taken, strict=True)
             ]

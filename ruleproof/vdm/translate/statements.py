@@ -9,21 +9,28 @@ from ruleproof.vdm.python import code
 from ruleproof.vdm.python.code import Code
 from ruleproof.vdm.python.layout import Doc
 from ruleproof.vdm.syntax.tree import Node, Token
-from ruleproof.vdm.translate import binds, calls, compound, conversions, exits, expressions, operators
+from ruleproof.vdm.translate import (
+    binds,
+    calls,
+    compound,
+    conversions,
+    exits,
+    expressions,
+    frames,
+    operators,
+    specification,
+)
 from ruleproof.vdm.translate.context import Context, Expr, Variable
 from ruleproof.vdm.translate.conversions import converted, integer, members, require_overlap, test_of
 from ruleproof.vdm.translate.loop_annotations import LoopAnnotations
 from ruleproof.vdm.translate.patterns import Match
+from ruleproof.vdm.translate.representation import held_as, unboxed
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.effects import root_of
 from ruleproof.vdm.types.model import VOID, Type
 from ruleproof.vdm.types.modules import bound_names
 
 _HANDLING = {"trap": exits.trap, "tixe": exits.tixe, "always": exits.always}
-
-
-def forbidden_write(name: str) -> Code:
-    return code.undefined(f"{name} is written, which `pure` or the `ext` clause of a caller forbids")
 
 
 class _Change(NamedTuple):
@@ -65,14 +72,13 @@ class Statements:
                 block.add(node.at, code.undefined("`error` is reached").alone)
                 return True
             case "exit", [value]:
-                exits.throw(cx, node.at, code.constant(None) if value is None else cx.value(value).code)
+                thrown = value and held_as(cx, cx.value(value), types.ANY)
+                exits.throw(cx, node.at, code.constant(None) if value is None else thrown.code)
                 return True
             case kind, _ if kind in _HANDLING:
                 return _HANDLING[kind](self, node)
             case "specification", _:
-                raise node.error(
-                    "a specification statement is not covered; call an implicit operation instead"
-                )
+                specification.statement(cx, node, self.writable)
         return False
 
     def leave(self, found: Expr | None, node: Node) -> None:
@@ -143,7 +149,7 @@ class Statements:
                 path.insert(0, path[0].parts[0])
             variable, name = self._assigned(path[0]), path[0].text.rpartition("`")[2]
             if variable is None and (cx.module, name) in cx.closed:
-                self.block.add(assignment.at, forbidden_write(name).alone)
+                self.block.add(assignment.at, frames.forbidden_write(name).alone)
             change = _Change(tuple(path[variable is not None :]), found, value)
             changes.setdefault(variable, []).append(change)
         targets: list[Doc] = []
@@ -164,7 +170,7 @@ class Statements:
         if found is None and name in self.writable:
             return None
         calls.resolve(self.cx, root)
-        raise token.error(f"{token.text} cannot be assigned: only `dcl` variables and writable state can")
+        raise frames.not_assignable(token)
 
     def _new_value(self, variable: Variable, changes: Sequence[_Change]) -> Code:
         new = self._rebuilt(lambda: self.cx.value(root_of(changes[0].path[0])), changes)
@@ -183,7 +189,7 @@ class Statements:
             if len(changes) > 1:
                 raise changes[1].node.error("`atomic` assigns one place twice")
             return changes[0].value
-        whole, steps = current(), dict[str, list[_Change]]()
+        whole, steps = unboxed(self.cx, current()), dict[str, list[_Change]]()
         for change in changes:
             step = change.path[0]
             steps.setdefault(step.text if step.kind == "apply" else step.parts[-1].text, []).append(change)
@@ -216,6 +222,10 @@ class Statements:
             raise step.error(f"{step.parts[0].quoted} is no map or sequence, so this cannot be assigned")
         key = calls.key_of(cx, kind, step)
         new = self._rebuilt(lambda: calls.look_up(cx, whole, kind, step, key), rest)
+        *indexes, item = map(
+            types.join, zip(*(x.parts() for x in types.of_kind(whole.type, kind)), strict=True)
+        )
+        key, new = held_as(cx, key, indexes[0]) if indexes else key, held_as(cx, new, item)
         change = code.enumerated("Map", [code.entry(key.code, new.code)])
         if kind is types.Seq:
             items = members(cx, whole, step.parts[0], types.Seq)

@@ -102,12 +102,15 @@ class _Runs:
         _, pre, _, errors, _ = (None,) * 5 if prefix else definition.node.parts[-1].parts
         if pre or errors:
             test = code.call(
-                cx.use(cx.program.derived("pre_", routine.python)), *names, *self._seen_by(definition)
+                cx.use(cx.program.derived("pre_", routine.python)),
+                *routine.leading(),
+                *names,
+                *self._seen_by(definition),
             )
             with block.under(node.at, "if ", code.negation(test).alone):
                 block.add(node.at, "return")
         if routine.operation not in cx.program.effects.stateful:
-            block.add(node.at, code.call(cx.use(routine.python), *names).alone)
+            block.add(node.at, code.call(cx.use(routine.python), *routine.leading(), *names).alone)
             return
         whole = code.call(cx.use(routine.python), _STATE, *names)
         block.add(node.at, "state = ", (whole if routine.result == VOID else whole.item(0)).alone)

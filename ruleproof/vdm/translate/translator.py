@@ -22,14 +22,17 @@ from ruleproof.vdm.types.resolution import NO_TYPES, Arguments, type_variables
 
 class _Translator(Context):
     def expression(self, node: Node) -> Expr:
+        self.program.place = node.at
         try:
             found = expressions.translated(self, node)
+            self.program.note_comparison(found.type, found.type)
+        except types.Clash as clash:
+            raise _not_covered(node.at, clash) from None
         except Mismatch as mismatch:
             if not self.given:
                 raise
             # At other types this part of a polymorphic function makes sense, and at these it may never run.
             found = Expr(code.undefined(mismatch.cause), types.NEVER)
-        self.program.note_comparison(found.type, found.type)
         return found._replace(code=found.code.located(node.at))
 
     def returning(self, body: Node, result: Type | None) -> None:
@@ -45,6 +48,10 @@ class _Translator(Context):
         return found[definition.name]
 
 
+def _not_covered(at: Position, clash: types.Clash) -> VdmError:
+    return VdmError(at, f"{clash} is not covered; give them one type, or wrap one in a record")
+
+
 def _add(
     program: Program, module: Module, name: str, make: Callable[[Context], Chunk], given: Arguments = NO_TYPES
 ) -> None:
@@ -53,7 +60,10 @@ def _add(
     is_in_cell = False
     while True:
         cx = _Translator(program, module, given, name, avoided, is_in_cell)
-        chunk = make(cx)
+        try:
+            chunk = make(cx)
+        except types.Clash as clash:
+            raise _not_covered(program.place or module.at, clash) from None
         hidden = cx.locals & cx.uses.keys()
         if not hidden and (is_in_cell or not cx.needs_cell):
             program.chunks += [*cx.chunks, chunk]
@@ -91,6 +101,7 @@ def add_pending(program: Program) -> None:
 
 
 def _add_definition(program: Program, definition: Definition) -> None:
+    program.place = definition.node.at
     if definition.kind == "value":
         _add_value(program, definition)
     elif definition.kind == "type":
@@ -139,13 +150,13 @@ def add_machines(program: Program, wanted: Sequence[str]) -> None:
         _add(program, module, "", partial(definitions.machine_chunk, operations=operations))
 
 
-def add_expressions(program: Program, module: Module, nodes: Sequence[Node]) -> list[str]:
-    """Define a function that makes the initial state, and then one for each expression. Give their names."""
-    names = []
-    for number, node in enumerate([None, *nodes]):
-        names.append(name := program.resolver.globals.of(number, f"expression_{number}"))
-        _add(program, module, name, partial(_expression, node=node))
-    return names
+def add_expression(program: Program, module: Module, node: Node | None) -> str:
+    """Define a function for the expression, or with none for the initial state. Give its name."""
+    name = program.resolver.globals.of(
+        ("expression", node), f"expression_{len(program.resolver.globals.given)}"
+    )
+    _add(program, module, name, partial(_expression, node=node))
+    return name
 
 
 def _expression(cx: Context, node: Node | None) -> Chunk:

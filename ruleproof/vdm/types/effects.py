@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ruleproof.graphs import reachable
 from ruleproof.vdm.syntax.tree import Node, Token
@@ -68,17 +68,20 @@ class Effects:
         self._modules = modules
         operations = [each for each in modules.definitions if each.kind == "operation"]
         self._callers: dict[Definition, list[Definition]] = {}
-        for operation in operations:
-            for callee in self.called(operation.node, operation.module):
-                self._callers.setdefault(callee, []).append(operation)
+        for caller in (each for each in modules.definitions if each.kind in ("function", "operation")):
+            for callee in self._callees(caller):
+                self._callers.setdefault(callee, []).append(caller)
         has_state = any(module.state for module in modules.own)
         users = [each for each in operations if each.module.state or (has_state and _exits(each.node))]
-        self.stateful = self._with_callers(users)
+        self._users = self._with_callers(users)
+        self.stateful = self._users & set(operations)
+        self.readers = self._users - self.stateful
+        """The functions that call a `pure` operation on the state, by themselves or through their calls."""
         self.writes: dict[Definition, set[Component]] = {each: set() for each in operations}
         """What each operation may write, by itself or through its calls."""
         for operation in operations:
             if own := _written(operation):
-                for caller in self._with_callers([operation]):
+                for caller in self._with_callers([operation]) & self.writes.keys():
                     self.writes[caller] |= own
         self.writers = {each for each in operations if self.writes[each]}
 
@@ -89,13 +92,25 @@ class Effects:
         return frozenset({(module, name) for module in modules for name in field_names(module)} - allowed)
 
     def called(self, node: Node, module: Module) -> Iterator[Definition]:
-        for name in node.mentions():
-            found = self._modules.find(name, module)
-            if found is not None and not found[0] and found[1].kind == "operation":
-                yield found[1]
+        return (each for each in self._named(node.mentions(), module) if each.kind == "operation")
 
     def needs_state(self, node: Node | None, module: Module) -> bool:
-        return node is not None and any(each in self.stateful for each in self.called(node, module))
+        return node is not None and not self._users.isdisjoint(self._named(node.mentions(), module))
+
+    def _named(self, names: Iterable[str], module: Module) -> Iterator[Definition]:
+        """A function that needs the state also needs it for its `pre_` and its `post_`."""
+        for prefix, found in filter(None, (self._modules.find(name, module) for name in names)):
+            if found.kind == "function" or (found.kind == "operation" and not prefix):
+                yield found
+
+    def _callees(self, caller: Definition) -> Iterator[Definition]:
+        """A function must not seem to need the state only because a variable has an operation's name."""
+        node, module = caller.node, caller.module
+        if caller.kind == "operation":
+            return self._named(node.mentions(), module)
+        own = {each.parts[0].text for each in node.walk() if each.kind in ("name_pattern", "result")}
+        named = self._named((each for each in node.mentions() if each not in own), module)
+        return (each for each in named if each.kind == "function" or is_pure(each.node))
 
     def _with_callers(self, operations: list[Definition]) -> set[Definition]:
         return set(reachable(operations, lambda callee: self._callers.get(callee, ())))
@@ -111,4 +126,7 @@ def _written(operation: Definition) -> set[Component]:
     else:
         targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
         names = [root.parts[0].text.rpartition("`")[2] for root in targets]
+        allowed = written_fields(operation.node, operation.module)
+        for node in (each for each in operation.node.walk() if each.kind == "specification"):
+            names += (each for each in written_fields(node, operation.module) if each in allowed)
     return {(operation.module, name) for name in names if name in field_names(operation.module)}

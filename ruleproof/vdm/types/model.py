@@ -147,6 +147,19 @@ class Record(Defined):
         return next((each for each in self.fields if each.name == name), None)
 
 
+@dataclass(eq=False)
+class Box(Record):
+    """The base of an alias with `eq`. Its one field holds the value, which could not carry an equality."""
+
+    @property
+    def content(self) -> Type:
+        return self.fields[0].type if self.fields else NEVER
+
+
+class Clash(Exception):
+    """Values in boxes could meet bare ones. Whoever knows the place turns this into an error of the spec."""
+
+
 BOOL, CHAR, TOKEN, NIL, ANY, VOID = map(Basic, ("bool", "char", "token", "nil", "?", "()"))
 NAT1, NAT, INT, REAL = NUMBERS = tuple(map(Basic, ("nat1", "nat", "int", "real")))
 NEVER = Union(())
@@ -160,12 +173,12 @@ def _inner(part: Type) -> str:
     return f"({part})" if is_loose else str(part)
 
 
-def options(whole: Type) -> list[Type]:
-    """Give the alternatives that are neither unions nor aliases."""
-    if isinstance(whole, Alias):
-        return options(whole.base)
+def options(whole: Type, keeps_orders: bool = False) -> list[Type]:
+    """Give the alternatives that are neither unions nor aliases, or that are aliases with `ord`."""
+    if isinstance(whole, Alias) and not (keeps_orders and whole.order):
+        return options(whole.base, keeps_orders)
     if isinstance(whole, Union):
-        return list(dict.fromkeys(each for option in whole.options for each in options(option)))
+        return list(dict.fromkeys(each for option in whole.options for each in options(option, keeps_orders)))
     return [whole]
 
 
@@ -177,9 +190,18 @@ def join(types: Iterable[Type]) -> Type:
     flat = dict.fromkeys(each for one in types for each in (one.options if isinstance(one, Union) else [one]))
     kept: list[Type] = [each for each in flat if isinstance(each, Quote)]
     for each in (each for each in flat if not isinstance(each, Quote)):
-        if not any(is_subtype(each, other) for other in kept):
-            kept = [*(other for other in kept if not is_subtype(other, each)), each]
+        if not any(_absorbs(other, each) for other in kept):
+            kept = [*(other for other in kept if not _absorbs(each, other)), each]
     return kept[0] if len(kept) == 1 else Union(tuple(kept))
+
+
+def _absorbs(wide: Type, narrow: Type) -> bool:
+    """An alias with `ord` must stay in a type, since nothing else tells how its values are compared."""
+    return is_subtype(narrow, wide) and ordered_aliases(narrow) <= ordered_aliases(wide)
+
+
+def ordered_aliases(whole: Type) -> set[Type]:
+    return {each for each in components(whole) if isinstance(each, Alias) and each.order}
 
 
 def widest(*numbers: Type) -> Type:
@@ -228,6 +250,9 @@ def overlap(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozenset(
     inner = assumed | {(a, b)}
 
     def may_match(x: Type, y: Type) -> bool:
+        if isinstance(x, Box) or isinstance(y, Box):
+            x, y = (each.content if isinstance(each, Box) else each for each in (x, y))
+            return overlap(x, y, inner)
         if _are_alike(x, y):
             return all(overlap(*pair, inner) for pair in zip(x.parts(), y.parts(), strict=True))
         return ANY in (x, y) or (x in NUMBERS and y in NUMBERS)
@@ -235,16 +260,46 @@ def overlap(a: Type, b: Type, assumed: frozenset[tuple[Type, Type]] = frozenset(
     return any(x == y or may_match(x, y) for x in options(a) for y in options(b))
 
 
-def aligned_pairs(a: Type, b: Type) -> Iterator[tuple[Type, Type]]:
+def aligned_pairs(a: Type, b: Type, with_quotes: bool = False) -> Iterator[tuple[Type, Type]]:
     """Yield the pairs of alternatives that can stand at the same place in two values, outside records."""
     seen, pending = {(a, b)}, [(a, b)]
     while pending:
-        sides = ([each for each in options(one) if not isinstance(each, Quote)] for one in pending.pop())
+        sides = (
+            [each for each in options(one) if with_quotes or not isinstance(each, Quote)]
+            for one in pending.pop()
+        )
         for x, y in itertools.product(*sides):
             yield x, y
             fresh = set(zip(x.parts(), y.parts(), strict=True)) - seen if _are_alike(x, y) else set()
             seen |= fresh
             pending += fresh
+
+
+def has_box(whole: Type) -> bool:
+    return any(isinstance(each, Box) for each in components(whole))
+
+
+def clashing_box(a: Type, b: Type) -> Type | None:
+    """Give a box whose value could be compared with one that is held in another way."""
+    pairs = (pair for x, y in aligned_pairs(a, b, with_quotes=True) for pair in ((x, y), (y, x)))
+    return next((x for x, y in pairs if isinstance(x, Box) and x != y and overlap(x, y)), None)
+
+
+def without_boxes(whole: Type, around: tuple[Type, ...] = ()) -> Type:
+    """Give a type that holds all the same values, unboxed. It may hold more."""
+    if not has_box(whole):
+        return whole
+    if whole in around:
+        raise Clash(f"a test for the recursive type {whole}")
+    parts = tuple(without_boxes(each, (*around, whole)) for each in made_of(whole))
+    match whole:
+        case Defined():
+            return parts[0]
+        case Collection():
+            return type(whole)(parts[0], whole.is_nonempty)
+        case Map():
+            return Map(parts[0], parts[1])
+    return Product(parts) if isinstance(whole, Product) else join(parts)
 
 
 def made_of(whole: Type) -> Sequence[Type]:

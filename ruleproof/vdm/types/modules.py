@@ -37,6 +37,9 @@ class Module:
     """The terms are values, functions and operations. Both tables include imports that are renamed."""
     state: Definition | None = None
     sources: set[str] = field(default_factory=set)
+    imported: set[Definition] = field(default_factory=set)
+    hidden: set[Definition] = field(default_factory=set)
+    """What it does not export."""
 
     def add(self, kind: str, token: Token, node: Node) -> None:
         self.definitions.append(definition := Definition(kind, token.text, node, self))
@@ -66,14 +69,18 @@ class Modules:
         self.traces: list[tuple[Module, Trace]] = []
         self.errors = Errors()
         """Those of its declarations, to which the later stages add theirs."""
+        self.opaque: set[Definition] = set()
+        """The types that are exported without `struct`."""
+        self._warnings: dict[str, VdmError] = {}
         for document in documents:
             with self.errors.kept():
                 self._read(document.tree)
-        for module in list(self.named.values()):
-            if module.node is not None:
-                with self.errors.kept():
-                    self._import(module, module.node.parts[1])
-                self._check_exports(module, module.node.parts[2])
+        written = [(module, module.node) for module in self.named.values() if module.node is not None]
+        for module, node in written:
+            self._export(module, node.parts[2])
+        for module, node in written:
+            with self.errors.kept():
+                self._import(module, node.parts[1])
         self.own = [module for module in self.named.values() if not module.is_library]
         self.definitions = [each for module in self.own for each in module.definitions]
         self._homes = Counter(name for name, _ in {(each.name, each.module) for each in self.definitions})
@@ -128,18 +135,53 @@ class Modules:
         for token, *groups in (source.parts for source in (imports.parts if imports else ())):
             source = self.module(token.text, token.at)
             module.sources.add(source.name)
+            module.imported.update(() if groups else source.definitions)
             for group, *items in (each.parts for each in groups):
                 for item in items:
                     name = item.parts[0].text.rpartition("`")[2]
                     found = self._defined(source, group, name, item)
+                    module.imported.add(found)
+                    self._note_use(found, item.at, module)
                     if item.parts[-1] is not None and item.parts[-1].kind == "renaming":
                         module.enter(item.parts[-1].parts[0], found)
 
-    def _check_exports(self, module: Module, exports: Node | None) -> None:
-        for group, *items in (each.parts for each in (exports.parts if exports else ())):
-            for token in (token for item in items for token in item.parts[0].parts):
+    def _export(self, module: Module, exports: Node | None) -> None:
+        if exports is None or exports.parts:
+            module.hidden = set(module.definitions)
+        for whole in exports.parts if exports else ():
+            group, *items = whole.parts
+            if whole.text.split()[1:2] == ["all"]:
+                module.hidden -= {each for each in module.definitions if f"{each.kind}s" == group.text}
+            for item, token in ((each, name) for each in items for name in each.parts[0].parts):
                 with self.errors.kept():
-                    self._defined(module, group, token.text, token)
+                    module.hidden.discard(found := self._defined(module, group, token.text, token))
+                    if found.kind == "type" and not item.text.startswith("struct "):
+                        self.opaque.add(found)
+
+    @property
+    def warnings(self) -> list[VdmError]:
+        """Each is given once, at its first place. Only the uses that have been looked up so far are known."""
+        return sorted(self._warnings.values(), key=lambda each: each.at)
+
+    def _warn(self, at: Position, cause: str) -> None:
+        is_typed_in = at.file.startswith("<")
+        if not is_typed_in and (cause not in self._warnings or at < self._warnings[cause].at):
+            self._warnings[cause] = VdmError(at, cause)
+
+    def _note_use(self, used: Definition, at: Position, inside: Module) -> None:
+        home, name = used.module, used.name
+        if home is inside or home.is_library or inside.node is None:
+            return
+        if used in home.hidden:
+            self._warn(at, f"{inside.name} uses {name}, which {home.name} does not export")
+        elif used not in inside.imported and home.name in inside.sources:
+            self._warn(at, f"{inside.name} uses {name}, which it does not import from {home.name}")
+
+    def note_structure(self, used: Definition, at: Position, inside: Module) -> None:
+        """Note that an opaque record is made or taken apart."""
+        if used.module is not inside:
+            cause = f"which {used.module.name} exports without `struct`"
+            self._warn(at, f"{inside.name} uses the fields of {used.name}, {cause}")
 
     def _defined(self, module: Module, group: Node, name: str, use: Located) -> Definition:
         table = module.types if group.text == "types" else module.terms
@@ -164,6 +206,7 @@ class Modules:
         home, name = self._home(text, at, inside)
         if name not in home.types:
             raise VdmError(at, f"unknown type {text}. {self._hint(name, home.types, 'types')}")
+        self._note_use(home.types[name], at, inside)
         return home.types[name]
 
     def term_named(self, token: Token, inside: Module, near: Iterable[str] = ()) -> tuple[str, Definition]:
@@ -171,6 +214,7 @@ class Modules:
         home, name = self._home(token.text, token.at, inside)
         if (found := self.find(token.text, inside)) is None:
             raise token.error(f"unknown name {token.text}. {self._hint(name, [*home.terms, *near], 'terms')}")
+        self._note_use(found[1], token.at, inside)
         return found
 
     def find(self, text: str, inside: Module) -> tuple[str, Definition] | None:

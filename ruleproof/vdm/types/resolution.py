@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ruleproof.vdm.python.names import RESERVED, RESERVED_ATTRIBUTES, Names
+from ruleproof.vdm.python.names import BOXED, RESERVED, RESERVED_ATTRIBUTES, Names
 from ruleproof.vdm.syntax.tree import Node, Position, VdmError
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import Alias, Defined, Field, Record, Type
@@ -52,6 +52,7 @@ class Resolver:
         self._defined: dict[Definition, Defined] = {}
         self._heights: dict[Definition, int] = {}
         """Each type maps to the length of the longest chain of types that it is defined by."""
+        self.has_boxes = False
         self._open: list[Definition] = []
         self._failed: dict[Definition, VdmError] = {}
         own = modules.definitions
@@ -93,6 +94,10 @@ class Resolver:
     def named(self, name: str, at: Position, module: Module) -> Defined:
         return self.defined(self.modules.type_named(name, at, module))
 
+    def note_structure(self, record: Record, at: Position, inside: Module) -> None:
+        for definition in (each for each in self.modules.opaque if self._defined.get(each) is record):
+            self.modules.note_structure(definition, at, inside)
+
     def _define(self, definition: Definition) -> None:
         node, module = definition.node, definition.module
         body, clauses = node.parts[1], node.parts[2:]
@@ -106,6 +111,11 @@ class Resolver:
             found.base = self.type(body, module)
             if _is_circular(found, found.base):
                 raise node.error(f"the type {found} is defined by itself")
+            if found.equality is not None:
+                self.has_boxes = True
+                python = self.globals.of(("box", definition), f"{found.python}_box")
+                fields = [Field("", BOXED, found.base, body)]
+                found.base = types.Box(found.name, python, equality=found.equality, fields=fields)
 
     def _read_fields(self, fields: Node, module: Module) -> Iterator[Field]:
         seen = set()
@@ -194,4 +204,6 @@ def _paired(patterns: Node, domain: list[Type]) -> list[Parameter]:
 def _is_circular(alias: Alias, part: Type) -> bool:
     if isinstance(part, Alias):
         return part is alias or _is_circular(alias, part.base)
+    if isinstance(part, types.Box):
+        return _is_circular(alias, part.content)
     return isinstance(part, types.Union) and any(_is_circular(alias, each) for each in part.options)
