@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ruleproof.teach.feedback import Mark, Status
@@ -76,6 +76,8 @@ def graded(
             if isinstance(answer, str)
             else marks.get((exercise, answer), untouched)
         )
+        if found.met and handouts.get(exercise, untouched).status is Status.UNDECIDED and found.unmet:
+            found = replace(found, status=Status.UNDECIDED)  # Its part marks are not known.
         share, weight = share_earned(found, handouts.get(exercise, untouched)), weights[exercise]
         return Grade(found, weight if share == 1 else round(share * weight, 2), weight)
 

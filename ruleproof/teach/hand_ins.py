@@ -42,8 +42,13 @@ class Reader:
         self.foreign_lessons: set[str] = set()
 
     def hand_ins(self, folders: Sequence[Path]) -> list[HandIn]:
-        places = {place.resolve(): place for folder in folders for place in self._places(folder)}
-        names = _names_of([Path(os.path.abspath(each)) for each in places.values()])
+        places: dict[Path, tuple[Path, int]] = {}
+        for folder in folders:
+            own = self._places(folder)
+            # One folder inside another may be a student in a group, or the work of a student.
+            depth = 2 if len(folders) > 1 and len(own) == 1 and own != [folder] else 1
+            places |= {each.resolve(): (Path(os.path.abspath(each)), depth) for each in own}
+        names = _names_of(list(places.values()))
         found = [HandIn(name, self._answers(place)) for name, place in zip(names, places, strict=True)]
         if not any(isinstance(answer, bytes) for each in found for answer in each.answers.values()):
             raise RuleproofError(
@@ -135,11 +140,14 @@ def _files_of(archive: zipfile.ZipFile) -> Iterator[tuple[PurePosixPath, Callabl
             yield path, partial(archive.open, entry)
 
 
-def _names_of(places: Sequence[Path]) -> list[str]:
-    """Each has its own name. Those that share it get the folders above, until they differ."""
-    names = [each.stem if _is_archive(each) else each.name for each in places]
-    for depth in range(1, 1 + max((len(each.parts) for each in places), default=0)):
+def _names_of(places: Sequence[tuple[Path, int]]) -> list[str]:
+    """Each is named by so many of its last parts. Those that share a name get more, until they differ."""
+    names = [
+        "/".join((*path.parts[-depth:-1], path.stem if _is_archive(path) else path.name))
+        for path, depth in places
+    ]
+    for depth in range(1, 1 + max((len(path.parts) for path, _ in places), default=0)):
         counts = Counter(names)
         pairs = zip(names, places, strict=True)
-        names = [name if counts[name] == 1 else "/".join(place.parts[-depth:]) for name, place in pairs]
+        names = [name if counts[name] == 1 else "/".join(path.parts[-depth:]) for name, (path, _) in pairs]
     return names

@@ -64,19 +64,22 @@ class _Marker:
         self._bench, self._execute, self._is_thorough = bench, execute, is_thorough
         self._language = vdm_checks if bench.exercise.is_vdm else python_checks
         self._timeout = bench.options.timeout
+        self._for_importing = max(min(self._timeout, _FOR_IMPORTING), self._timeout / 3)
         self._is_met: dict[str, bool] = {}
-        self._is_over = False
-        """No more is decided. So an answer that hangs takes one timeout, and not one for each claim."""
+        self._is_over = self._is_cut_short = False
+        """Once time runs out, no more is decided. So an answer that hangs takes it only once."""
 
     def mark(self) -> Mark:
         failures = list(self._failures())
         success = Status.UNMARKED if self._bench.exercise.is_withheld else Status.PASSED
         found = self._with_deletions(failures[0]) if failures else Mark(success)
+        if self._is_thorough and self._is_cut_short:
+            found = replace(found, status=Status.UNDECIDED)  # Its part marks are not known.
         met = tuple(name for name, is_met in self._is_met.items() if is_met)
         return replace(found, met=met, unmet=tuple(name for name in self._is_met if name not in met))
 
     def _failures(self) -> Iterator[Mark]:
-        yield from self._stage(self._language.own_checks, min(self._timeout, _FOR_IMPORTING), "importing")
+        yield from self._stage(self._language.own_checks, self._for_importing, "importing")
         if not (self._is_over or self._bench.exercise.is_withheld):
             yield from self._stage(self._language.marking_checks, self._timeout, "marking")
 
@@ -93,7 +96,7 @@ class _Marker:
             is_met = not (self._is_over or failure)
             self._is_met[check.name] = self._is_met.get(check.name, True) and is_met
             if failure is not None:
-                self._is_over = failure.status is Status.UNDECIDED or not self._is_thorough
+                self._is_over = self._is_cut_short or not self._is_thorough
                 yield failure
 
     def _failure(self, check: Check) -> Mark | None:
@@ -102,12 +105,17 @@ class _Marker:
         if self._bench.exercise.is_vdm and not isinstance(rows, str):
             rows = self._execute(Call(partial(vdm_checks.as_shown, address, rows), self._timeout))
         if isinstance(rows, str):
+            self._is_cut_short = True
             return broken_off(f"{check.name or check.title or address.claim.name} was not decided", rows)
-        return judged(check, rows, self._bench.exercise.require)
+        failure = judged(check, rows, self._bench.exercise.require)
+        self._is_cut_short = bool(failure and found.is_timed_out)
+        return failure
 
     def _with_deletions(self, failure: Mark) -> Mark:
         """A contract that is gone is the likeliest cause of a failure, and no fault without one."""
-        gone = self._execute(Call(partial(self._language.deletions, self._bench), _FOR_IMPORTING))
+        gone = self._execute(
+            Call(partial(self._language.deletions, self._bench), max(self._timeout, _FOR_IMPORTING))
+        )
         news = [] if isinstance(gone, str) else [each for each in gone if each not in failure.feedback]
         if not news:
             return failure

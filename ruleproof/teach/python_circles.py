@@ -18,6 +18,7 @@ from ruleproof.declarations.functions import declaration_of
 from ruleproof.declarations.inheritance import functions_in
 from ruleproof.declarations.lazy import signature_of
 from ruleproof.declarations.sources import Definition, definition_of, file_of, span
+from ruleproof.graphs import reachable
 from ruleproof.project.claims.circularity import layers_of
 from ruleproof.project.references import Link, references
 from ruleproof.teach.marking import Complaint
@@ -29,20 +30,33 @@ class Circle(NamedTuple):
     owner: str
     kind: str
     condition: Definition | None
-    """None if it has no text of its own in the answer."""
+    """None if the student cannot take it out: it is given, or has no text of its own in the answer."""
 
 
 def circles(answer: ModuleType, handout: ast.Module) -> Iterator[Circle]:
-    """A lambda that was handed out is not the student's doing."""
-    given = {ast.dump(each) for each in ast.walk(handout) if isinstance(each, ast.Lambda)}
+    """A condition that was handed out circular is not the student's doing."""
+    given = {ast.dump(each): each for each in ast.walk(handout) if isinstance(each, ast.Lambda)}
     for name, function in _functions(answer):
         contracts = contracts_of(function)
         posts = (*contracts.postconditions, *contracts.snapshots)
         for kind, conditions in (("precondition", contracts.preconditions), ("postcondition", posts)):
             for condition in (each.function for each in conditions):
                 node = definition_of(inspect.unwrap(condition))
-                if not (node and ast.dump(node) in given) and _leans_on(function, condition, node):
-                    yield Circle(name, kind, node if file_of(condition) == answer.__file__ else None)
+                original = given.get(ast.dump(node)) if node else None
+                if not (original and name in _names_behind(original, handout)) and _leans_on(
+                    function, condition, node
+                ):
+                    is_own = original is None and file_of(condition) == answer.__file__
+                    yield Circle(name, kind, node if is_own else None)
+
+
+def _names_behind(condition: ast.Lambda, module: ast.Module) -> Iterator[str]:
+    bodies = {each.name: each.body for each in ast.walk(module) if isinstance(each, ast.FunctionDef)}
+
+    def names_in(nodes: Sequence[ast.AST]) -> Iterator[str]:
+        return (getattr(each, "id", getattr(each, "attr", "")) for node in nodes for each in ast.walk(node))
+
+    return reachable(names_in([condition]), lambda name: names_in(bodies.get(name, ())))
 
 
 def _functions(module: ModuleType) -> Iterator[tuple[str, Any]]:
@@ -53,28 +67,37 @@ def _functions(module: ModuleType) -> Iterator[tuple[str, Any]]:
 
 
 def _leans_on(function: Any, condition: Callable[..., object], node: Definition | None) -> bool:
+    """A method is reached through an object, so it counts once its name has been met."""
     name, own = function.__name__, {id(each) for each in layers_of(function)}
     is_induction = node is not None and _only_steps_down(node, function)
     first = inspect.unwrap(condition)
     pending, seen, attributes = [first], {id(first): first}, set[str]()
+    members: list[tuple[str, object]] = []
     for value in pending:
         attributes |= _attributes_in(value)
         is_implicit = inspect.isfunction(value) and declaration_of(value).is_implicit
+        reached = []
         for link, word, each in references(value):
             is_idle = link in _WITHOUT_EFFECT_ON_A_VALUE and not (is_implicit and link is Link.CONTRACT)
-            if is_idle or (is_induction and value is first and word == name):
-                continue
-            if id(each) in own and link is not Link.MEMBER:
+            if link is Link.MEMBER and not word.startswith("__"):
+                members.append((word, each))
+            elif not (is_idle or (is_induction and value is first and word == name)):
+                reached.append(each)
+        for each in (*reached, *(member for word, member in members if word in attributes)):
+            if id(each) in own:
                 return True
-            if id(each) not in seen and id(each) not in own:
+            if id(each) not in seen:
                 pending.append(seen.setdefault(id(each), each))
     return "." in function.__qualname__ and name in attributes
 
 
 def _attributes_in(value: object) -> set[str]:
-    """A method is reached through an object, which only its name gives away."""
+    """A string may name one too, for `getattr`."""
     node = definition_of(value) if inspect.isfunction(value) else None
-    return {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)} if node else set()
+    parts = (
+        [value] if node is None else (getattr(e, "attr", getattr(e, "value", None)) for e in ast.walk(node))
+    )
+    return {each for each in parts if isinstance(each, str)}
 
 
 def _only_steps_down(node: Definition, function: Any) -> bool:

@@ -58,13 +58,17 @@ def marking_checks(bench: Bench) -> list[Check]:
     """Lists the checks in the order of the marking file, first without any circular condition."""
     answer, handout = _outlines(bench)
     checks = _marking_checks(bench, answer)
+    given_keys = {each.key for each in handout.definitions}
     given = [Outline(bench.root / each) for each in bench.given]
     meant = {shape(each.conjunct) for each in vdm_screening.circles(handout, given)}
     circles = [each for each in vdm_screening.circles(answer, given) if shape(each.conjunct) not in meant]
     if not circles:
         return checks
-    text = answer.edited(Edit(*each.conjunct.span, "true") for each in circles)
     complaint = circular(PARTS[circles[0].part], circles[0].owner.name)
+    for owner, part, _ in circles:
+        if {owner.name, f"{owner.name}.{part}"}.isdisjoint(bench.exercise.edit) and owner.key in given_keys:
+            raise Complaint(circular(PARTS[part], owner.name))  # A helper of the student's closes the circle.
+    text = answer.edited(Edit(*each.conjunct.span, "true") for each in circles)
     again = _marking_checks(bench, Outline(bench.answer, text.encode()))
     return [*(replace(each, complaint=complaint, is_circle=True) for each in again), *checks]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ruleproof.teach.vdm_outline import Definition, Edit, Outline, one_line
 from ruleproof.teach.vdm_screening import names_in
 from ruleproof.vdm.syntax import parser
 from ruleproof.vdm.syntax.embedded import Annotation, annotations_in
-from ruleproof.vdm.syntax.tree import Comment, VdmError
+from ruleproof.vdm.syntax.tree import Comment, Token, VdmError
 from ruleproof.verdicts import Verdict
 
 _PLANTED = {"Fault": Verdict.REFUTED, "Right": Verdict.PROVED}
@@ -96,7 +96,7 @@ class Marking:
 
     def _supposing(self, entry: _Entry) -> Iterator[Edit]:
         """The student's theorems lose their `post RESULT`, so that the claim can say where they are false."""
-        fault = self._entries.get(entry.arguments[0])
+        fault = next((e for name, e in self._entries.items() if name.rstrip("'") == entry.arguments[0]), None)
         if fault is None or fault.role not in _PLANTED:
             raise entry.definition.node.error(f"@{_SUPPOSING} names a definition that has @Fault or @Right")
         yield self._planting(fault)
@@ -139,7 +139,24 @@ class Marking:
         ghosts = [ghost.text for each in own for ghost in each.arguments()[each.name != "LoopGhost" :]]
         texts = [f"({one_line(each.arguments()[0])})" for each in own if each.name == _BORROWED[entry.role]]
         text = next(iter(texts), "0") if entry.role == "LoopMeasureOf" else " and ".join(texts) or "true"
+        text = text if owner.module == entry.definition.module else self._qualified(text, owner.module, entry)
         return f"let {ghosts[0]} = GHOST$ in {text}" if ghosts else text
+
+    def _qualified(self, text: str, module: str, entry: _Entry) -> str:
+        """The expression as it must be written outside its module."""
+        local = {each.text for each in entry.definition.node.walk() if each.kind == "name_pattern"}
+        names = {each.name for each in self._answer.definitions if each.module == module} - local
+        for token in reversed(list(_uses_of(names, text))):
+            at = token.start + len("mk_") * (token.kind in ("MK", "IS"))
+            text = f"{text[:at]}{module}`{text[at:]}"
+        return text
+
+
+def _uses_of(names: Collection[str], text: str) -> Iterator[Token]:
+    """The tokens that name these definitions, or what VDM-SL derives from them."""
+    spellings = {prefix + name for name in names for prefix in ("", "mk_", "is_", "pre_", "post_", "inv_")}
+    pairs = pairwise(parser.tokens_of("", text))
+    return (token for before, token in pairs if token.text in spellings and before.kind != ".")
 
 
 def _uncommented(comment: Comment, text: str) -> Edit:
@@ -163,11 +180,5 @@ def _apart_from(answer: Outline, marking: Outline) -> Outline:
     clashes = {each.name for each in marking.definitions if (each.module, each.name) in own}
     if not clashes:
         return marking
-    spellings = {prefix + name for name in clashes for prefix in ("", "mk_", "is_", "pre_", "post_", "inv_")}
-    tokens = parser.tokens_of(str(marking.file), marking.text)
-    edits = (
-        Edit(token.end, token.end, "'")
-        for before, token in pairwise(tokens)
-        if token.text in spellings and before.kind != "."
-    )
+    edits = (Edit(token.end, token.end, "'") for token in _uses_of(clashes, marking.text))
     return _apart_from(answer, Outline(marking.file, marking.edited(edits).encode()))

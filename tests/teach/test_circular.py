@@ -1,11 +1,23 @@
 """A condition that leans on its own function gets a warning where it repeats the call, and earns no mark."""
 
+import ast
+
 import pytest
 
+from ruleproof.driver.judging import Judged, Standing
 from ruleproof.driver.planning import plan
+from ruleproof.driver.session import Report
 from ruleproof.driver.tasks import Command, Options
+from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import resolve
+from ruleproof.report.as_html import as_html
+from ruleproof.report.as_json import as_json
+from ruleproof.report.as_junit import as_junit
+from ruleproof.report.as_sarif import as_sarif
+from ruleproof.report.as_text import details
 from ruleproof.teach.marker import Status
+from ruleproof.teach.python_circles import circles
+from tests.conftest import run
 from tests.teach.conftest import edited, handout, marked, solution
 
 POST = "lambda room, tiles, result: True"
@@ -114,12 +126,29 @@ def test_only_the_very_call_gets_a_warning(write):
     assert warned == {"old", "named", "Box.plus", "Box.size", "tick"}
 
 
-def test_the_reports_show_the_warning_in_vdm_too(cli, write):
+def test_a_method_that_the_condition_never_calls_closes_no_circle():
+    unused = "class Line:\n    LEAST = 0\n    def split(self): return share(1, 2)\n"
+    assert (
+        marked("share", edited(solution("share"), "== 0", "== Line.LEAST") + unused).status is Status.PASSED
+    )
+
+
+def test_a_helper_of_the_student_may_not_make_a_given_condition_circular(write):
+    given = "@ensure(lambda n, result: fits(n, result))\ndef half(n: int) -> int: return n // 2\n"
+    handed_out, circular = (
+        given + f"def fits(n, r): return {each}" for each in ("True", "r == half(abs(n))")
+    )
+    module = open_spec(write(circular).parent, {}).module("sample")
+    assert list(circles(module, ast.parse(handed_out))) == [("half", "postcondition", None)]
+    assert list(circles(module, ast.parse(circular))) == []
+
+
+def test_the_reports_show_the_warning_in_vdm_too(write):
     spec = "functions twice: nat -> nat twice(n) == 2 * n post RESULT = twice(n)"
-    file, said = write(spec, "twice.vdmsl", header=""), "repeats the call"
-    [row] = cli("prove", file, "--format", "json").json["results"]
-    assert row["verdict"] == "proved"
-    assert row["warnings"][0].startswith(f'the postcondition "RESULT = twice(n)" {said}')
-    for form in ("text", "junit", "sarif", "html"):
-        done = cli("prove", file, "--format", form)
-        assert done.returncode == 0 and said in done.stdout
+    row = run(write(spec, "twice.vdmsl", header="")).only()
+    assert row.verdict == "proved"
+    assert row.warnings[0].startswith('the postcondition "RESULT = twice(n)" repeats the call')
+    report = Report([Judged(row, Standing.PASSED)])
+    assert "warning: the postcondition" in details(report.results[0])[0]
+    for form in (as_json, as_junit, as_sarif, as_html):
+        assert "repeats the call" in form(report)

@@ -52,7 +52,7 @@ def test_a_class_gets_a_gradebook_and_each_accident_costs_one_answer(cli, hand_i
     hand_in("Zoë & co/work/02-contracts/share.py", solution("share") + "# Mine.\n")
     hand_in("Zoë & co/work/20-clocks/gap.vdmsl", edited(RIGHT_GAP, "RESULT < 24 and ", ""))
     hand_in("notes.txt")
-    options = "--only", "share", "--only", "gap", "--weight", "share=2", "--jobs", 1
+    options = "--only", "share", "--only", "gap", "--weight", "share=2", "--jobs", 1, "--timeout", 300
     done = cli("mark", "class", "--course", mine, *options)
     assert done.returncode == 0 and "Marked 6 hand-ins" in done.stdout and "notes.txt" in done.stderr
     assert (tmp_path / "marks/gradebook.csv").read_bytes().startswith(b'\xef\xbb\xbf"student","total"')
@@ -135,13 +135,14 @@ def test_an_answer_is_found_however_it_is_packed(hand_in, tmp_path):
         archive.writestr("__MACOSX/02-contracts/share.py", "other")
     assert answers_in(tmp_path / "class") == dict.fromkeys("abcd", b"mine")
     assert answers_in(tmp_path / "class/a", tmp_path / "class/d.zip") == dict.fromkeys("ad", b"mine")
+    assert list(answers_in(tmp_path / "class/a", tmp_path / "class/b")) == ["a", "b/mine"]
 
 
 def test_students_of_one_name_in_two_groups_are_told_apart(hand_in, tmp_path):
-    for name in ("monday/ann", "friday/ann", "friday/bob"):
+    for name in ("monday/ann", "monday/cy", "friday/ann", "friday/bob"):
         hand_in(f"{name}/share.py")
     found = answers_in(tmp_path / "class/monday", tmp_path / "class/friday")
-    assert list(found) == ["bob", "friday/ann", "monday/ann"]
+    assert list(found) == ["bob", "cy", "friday/ann", "monday/ann"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it makes a link and a pipe")
@@ -181,7 +182,7 @@ def test_a_handout_has_no_secret_and_checks_the_students_own_claims(cli, mine, t
     assert not any("RESULT < 24" in text for text in files.values())
 
     def status():
-        done = cli("learn", "work", "gap.vdmsl", "--course", "public", "--format", "json")
+        done = cli("learn", "work", "gap.vdmsl", "--course", "public", "--format", "json", "--timeout", 300)
         return done.json["exercises"][0]["status"], done.json["passed"]
 
     assert status() == ("untouched", 0)

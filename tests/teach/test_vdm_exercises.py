@@ -57,7 +57,7 @@ operations
   -- @Fault(Take)
   idle: nat ==> ()
   idle(n) == skip;""",
-    "count.vdmsl": """functions
+    "count.vdmsl": """module Count exports all definitions functions
   double: nat -> nat
   double(n) == 2 * n;
   stays_even: nat -> bool
@@ -69,7 +69,8 @@ operations
     -- @LoopInvariant(true)
     while i < n do (i := i + 1; t := t + 2);
     return t)
-  post RESULT = 2 * n;""",
+  post RESULT = 2 * n;
+end Count""",
     "count_marking.vdmsl": """functions
   -- @LoopInvariantOf(Twice)
   holds: nat * nat * nat -> bool
@@ -83,7 +84,7 @@ operations
   -- It would not notice.
   -- @Supposing(odd)
   notices: nat -> bool
-  notices(n) == not stays_even(n);""",
+  notices(n) == not Count`stays_even(n);""",
 }
 RIGHT = {
     "gap": RIGHT_GAP,
@@ -94,7 +95,7 @@ RIGHT = {
     ),
     "count": edited(
         FILES["count.vdmsl"],
-        *("(true)", "(i <= n)\n-- @LoopInvariant(t = 2 * i)"),
+        *("(true)", "(i <= n)\n-- @LoopInvariant(t = double(i))"),
         *("== true", "== double(n) mod 2 = 0"),
     ),
 }

@@ -31,7 +31,7 @@ function item(row, opened) {
   const how = `${row.kind}, by ${row.engine}, in ${Number(row.seconds).toFixed(1)} s, on ${when}\n${row.details}`;
   const ontoggle = (event) => opened.set(key, event.target.open);
   const attributes = {
-    open: opened.get(key) ?? row.standing === "failed",
+    open: opened.get(key) ?? (row.standing === "failed" || /^warning: /m.test(row.details)),
     ontoggle,
     class: row.is_stale && "stale",
   };
