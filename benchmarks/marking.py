@@ -1,24 +1,17 @@
 """How the time of `mark` grows with the class: python -m benchmarks.marking [SIZE…]
 
-Each hand-in has a right answer, a wrong one and one in VDM-SL, if the course has any. No two files are the
-same, so each is marked. The workers are no children of the command, so their time is read from the process
-that forks them.
+Each hand-in has a right answer and a wrong one in Python, and a right one in VDM-SL. No two files are the
+same, so each is marked. The time is that of the command and all its workers.
 """
 
 from __future__ import annotations
 
-import contextlib
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
-
+from benchmarks.measuring import measured
 from ruleproof.teach.lesson_files import Exercise, read_course
-
-_BETWEEN_SAMPLES = 0.05
 
 
 def _exercises() -> list[Exercise]:
@@ -37,20 +30,15 @@ def _write_class(folder: Path, size: int, exercises: list[Exercise]) -> None:
 
 
 def processor_seconds(size: int) -> float:
-    exercises, spent = _exercises(), dict[int, float]()
+    exercises = _exercises()
     command = [sys.executable, "-m", "ruleproof", "mark", "class", "--no-cache", "--jobs", "1"]
     with tempfile.TemporaryDirectory() as scratch:
         _write_class(Path(scratch, "class"), size, exercises)
-        process = subprocess.Popen([*command, *(f"--only={each.id}" for each in exercises)], cwd=scratch)
-        root = psutil.Process(process.pid)
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                spent[root.pid] = sum(root.cpu_times()[:2])
-                spent |= {each.pid: sum(each.cpu_times()[:4]) for each in root.children()}
-            time.sleep(_BETWEEN_SAMPLES)
-    if process.returncode:
-        sys.exit(process.returncode)
-    return sum(spent.values())
+        done = measured([*command, *(f"--only={each.id}" for each in exercises)], Path(scratch))
+    if "undecided" in done.output:
+        sys.exit(done.output)
+    print(done.output.splitlines()[0], file=sys.stderr)
+    return done.processor_seconds
 
 
 def main(*sizes: int) -> None:

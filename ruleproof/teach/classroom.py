@@ -37,13 +37,16 @@ class Student:
 
 
 def share_earned(mark: Mark, handout: Mark) -> float:
-    """How far the answer has come from the handout. A check that it breaks counts against it."""
+    """The share of the checks that the handout fails, and the answer meets.
+
+    An answer that breaks any other earns nothing, since `false` meets every check that asks for strength.
+    """
     if mark.status is Status.PASSED:
         return 1
-    if handout.status is Status.UNDECIDED or not mark.unmet:
+    if handout.status is Status.UNDECIDED or not mark.unmet or not set(handout.met) <= set(mark.met):
         return 0
     gained = len(mark.met) - len(handout.met)
-    return gained / (gained + len(mark.unmet)) if gained > 0 else 0
+    return gained / (gained + len(mark.unmet))
 
 
 def graded(

@@ -26,6 +26,7 @@ _BY_WORDS = {
     "result is right, the postcondition says too much.",
     ' requires "': "A call breaks the precondition of what it calls. Work out its arguments by hand.",
     ' keeps "': "An invariant is broken. Either it shuts out a right value, or something makes a wrong one.",
+    "no result of ": "Nothing meets the postcondition. It asks too much, or the precondition is too weak.",
     "loop invariant": "Run the loop by hand on these values, and test the invariant before each round.",
     "measure ": _BY_CHECK[CheckKind.MEASURE],
     ", outside ": "A value is not of its type. Either the type is too narrow, or the inputs are too free.",
@@ -115,6 +116,8 @@ def _own_hint(row: Result) -> str:
         return "This is meant to fail, and nothing notices. Strengthen the claim that should catch it."
     if row.failed_check is not None:
         return _BY_CHECK.get(row.failed_check.kind, "Nothing that you have stated rules these values out.")
+    if "may never end" in (row.reason or ""):
+        return _LOOPS
     if row.counterexample is None:
         return "It may be true, but it is not proved. Say it more simply, or state what a proof would need."
     if row.counterexample.trace is not None:

@@ -80,7 +80,7 @@ def _page_lines(student: Student) -> Iterator[str]:
             continue
         yield f"<h2>{_escaped(exercise.id)}</h2>\n<p>{_escaped(exercise.task)}</p>"
         yield f"<pre>{_escaped(mark.feedback)}</pre>"
-        if mark.unmet:
+        if mark.met and mark.unmet:
             yield f"<p>It meets {len(mark.met)} of the {len(mark.met) + len(mark.unmet)} checks.</p>"
         if mark.status is not Status.MISSING:
             yield from (f"<p>Hint: {_escaped(each)}</p>" for each in hints_for(exercise, mark)[:1])

@@ -32,7 +32,7 @@ Execute = Callable[[Task | Call], Any]
 _FOR_IMPORTING = 10.0
 _LONGEST_FEEDBACK = 8000
 _OWN = ""
-_UNREADABLE = "Hint: The file cannot be read as it is. Mend the line that is named, and try again."
+_UNREADABLE = "Hint: The file cannot be loaded, so no claim was tried. Mend the line that is named."
 
 
 def mark(

@@ -31,7 +31,7 @@ def test_a_contract_under_another_name_is_not_deleted():
     [
         ("share", "<= room", "< room", "the postcondition says too much"),
         ("share", "result[0] <=", "result[2] <=", "Work through the line"),
-        ("share", "def share(", "def share((", "cannot be read"),
+        ("share", "def share(", "def share((", "cannot be loaded"),
         ("place", "line.count < line.size", "line.count < 0", "No input meets"),
         ("place", "line.count < line.size", "line.count <= line.size", "An invariant is broken"),
         ("place", "from pattern", "import os\nfrom pattern", "needs no such thing"),

@@ -76,7 +76,7 @@ def test_an_answer_that_prints_for_ever_is_undecided(cli, hand_in, tmp_path):
 
 @pytest.mark.parametrize(
     ("met", "unmet", "share"),
-    [("ab", "cd", 0), ("abc", "d", 0.5), ("acd", "b", 0.5), ("cd", "ab", 0), ("a", "bcd", 0), ("", "", 0)],
+    [("ab", "cd", 0), ("abc", "d", 0.5), ("acd", "b", 0), ("cd", "ab", 0), ("a", "bcd", 0), ("", "", 0)],
 )
 def test_part_marks_are_for_what_the_handout_lacks(met, unmet, share):
     handout = Mark(Status.FAILED, met=("a", "b"), unmet=("c", "d"))
