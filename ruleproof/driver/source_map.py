@@ -70,7 +70,8 @@ class SourceMap:
             row.counterexample, error=self.spec.with_vdm_places(row.counterexample.error)
         )
         if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
-            verdict, reason, example = Verdict.UNKNOWN, example.error, None
+            reason = example.error.replace("deeper than Python can", "too deep to follow")
+            verdict, example = Verdict.UNKNOWN, None
         return replace(
             row,
             subject=self._title(row.subject),
