@@ -77,7 +77,7 @@ def choice(function: T) -> T:
 
 
 def restricted(function: T) -> T:
-    """Marks a copy of an operation for callers that may write less. It too is no claim of its own."""
+    """Marks a library's function, or a copy of an operation. It too is no claim of its own."""
     setattr(function, CHOICE, True)
     return function
 

@@ -109,13 +109,18 @@ def _explained(
                 continue
             seen.add((address.claim, row.claim))
             row = replace(row, assumes=tuple(_assumes(claim, goal, Deadline(seconds))))
-            row = source_map.placed(row) if source_map else row
+            python, row = row.subject, source_map.in_notation(source_map.placed(row)) if source_map else row
             try:
-                text = _text(claim, goal, is_smt, Deadline(seconds))
+                if source_map and not is_smt:
+                    step = goal.subject.name if goal and goal.subject else None
+                    text = source_map.obligation(python, step, is_machine=goal is not None)
+                else:
+                    text = _text(claim, goal, is_smt, Deadline(seconds))
                 inferred = [] if is_smt or source_map else _inferred(claim, Deadline(seconds))
                 yield Explained(row, text, None, inferred)
             except (Refusal, RuleproofError, OutOfTime) as error:
-                yield Explained(row, None, str(error) or Deadline(seconds).reason)
+                reason = str(error) or Deadline(seconds).reason
+                yield Explained(row, None, source_map.spec.in_own_words(reason) if source_map else reason)
 
 
 def _assumes(claim: Claim, goal: Goal | None, deadline: Deadline) -> list[str]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ruleproof.declarations.types.vdm_values import Char, Mark, written
 from ruleproof.language.maps import Map
@@ -17,12 +16,15 @@ from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import Translated, is_vdm, print_remarks, translated
 from ruleproof.runtime.bracketed import parsed
 from ruleproof.runtime.failures import TOO_DEEP
-from ruleproof.vdm.python.names import BOXED, RESERVED, identifier, unique
+from ruleproof.vdm.python.names import BOXED
 from ruleproof.verdicts import Counterexample, Exploration, FailedCheck, Kind, Result, Step, Values, Verdict
 
+if TYPE_CHECKING:
+    from ruleproof.vdm.obligations import Obligations
+
 _BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
-_ROUTINE = re.compile(r"^\w+(?= (requires|ensures|breaks|does not keep|is not shown|fails)\b)|(?<= of )\w+")
-"""Where the words of a failed check name a function or an operation."""
+_AFTER_IMPORT = " stays as it is after import"
+"""Python has to assume this of a value, and VDM-SL says so."""
 
 
 class _Spelled:
@@ -57,9 +59,7 @@ class SourceMap:
 
     def placed(self, row: Result) -> Result:
         """Gives the row VDM-SL's names and places. Its values stay as in Python, to be saved."""
-        place, reason = self.spec.place(row.line), row.reason and self.spec.with_vdm_places(row.reason)
-        for python in (each for each in self.subjects if reason and each.endswith("_machine")):
-            reason = reason and reason.replace(python, self._title(python))
+        place, reason = self.spec.place(row.line), row.reason and self.spec.in_own_words(row.reason)
         first, space, rest = row.claim.partition(" ")
         claim = self._title(first) + space + rest if row.kind in (Kind.STEP, Kind.STATEFUL) else row.claim
         verdict, subject = row.verdict, self.subjects.get(row.subject)
@@ -67,7 +67,7 @@ class SourceMap:
             verdict = Verdict.BOUNDED if verdict is Verdict.PROVED else verdict
             reason = "; ".join(filter(None, [reason, subject.proviso]))
         example = row.counterexample and replace(
-            row.counterexample, error=self.spec.with_vdm_places(row.counterexample.error)
+            row.counterexample, error=self.spec.in_own_words(row.counterexample.error)
         )
         if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
             reason = example.error.replace("deeper than Python can", "too deep to follow")
@@ -80,7 +80,10 @@ class SourceMap:
             line=place.line,
             verdict=verdict,
             reason=reason,
-            assumes=tuple(sorted(set(map(self.spec.with_vdm_places, row.assumes)))),
+            assumes=tuple(
+                sorted({self.spec.in_own_words(x) for x in row.assumes if not x.endswith(_AFTER_IMPORT)})
+            ),
+            warnings=tuple(map(self.spec.in_own_words, row.warnings)),
             counterexample=example,
             failed_check=row.failed_check and self._placed_check(row.failed_check),
             fired=row.fired and self._fired(row.fired),
@@ -88,7 +91,7 @@ class SourceMap:
 
     def _placed_check(self, check: FailedCheck) -> FailedCheck:
         place = self.spec.place(check.line)
-        return replace(check.reworded(self.spec.with_vdm_places), file=place.file, line=place.line)
+        return replace(check.reworded(self.spec.in_own_words), file=place.file, line=place.line)
 
     def _fired(self, counts: Mapping[str, int]) -> dict[str, int]:
         return {self._title(name): count for name, count in counts.items()}
@@ -99,6 +102,7 @@ class SourceMap:
         states += [check.state, check.step.state if check.step else None] if check else []
         return replace(
             row,
+            claim=self.spec.in_own_words(row.claim),
             vdm_fields=self.field_names(filter(None, states)),
             counterexample=example and self._counterexample(example),
             failed_check=check and self._failed_check(check),
@@ -106,7 +110,7 @@ class SourceMap:
 
     def spelled(self, python: str) -> str:
         """The name that the spec has for a definition or a field."""
-        return self._title(python) if python in self.subjects else self._spellings.get(python, python)
+        return self._title(python) if python in self.subjects else self.spec.spelled(python)
 
     def field_names(self, values: Iterable[str]) -> dict[str, list[str]]:
         """Those of the records in these values, which are in Python's notation, as the spec spells them."""
@@ -116,28 +120,16 @@ class SourceMap:
             pending += (each.value for each in value.items)
             if value.form == "record":
                 name = self.spec.translation.spellings.get(value.opening[:-1], value.opening[:-1])
-                found[f"mk_{name}"] = [self._spellings.get(each.key, each.key) for each in value.items]
+                found[f"mk_{name}"] = [self.spec.spelled(each.key) for each in value.items]
         return found
 
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        """The spec's words that are no Python names, such as `n'`, under the names that they are given."""
-        texts = (each.decode(errors="replace") for each in self.spec.contents.values())
-        words = {word for text in texts for word in re.findall(r"\w[\w']*", text)}
-        pairs = ((unique(identifier(word), RESERVED), word) for word in sorted(words))
-        return {python: word for python, word in pairs if python not in words}
-
     def _failed_check(self, check: FailedCheck) -> FailedCheck:
-        def spelled(values: Mapping[str, str]) -> dict[str, str]:
-            return {self._spellings.get(name, name): text for name, text in values.items()}
-
-        check = check.reworded(lambda text: _ROUTINE.sub(lambda name: self._title(name[0]), text))
         step = check.step and self._step(check.step)
         return replace(
             check,
-            values=tuple(Values(each.where, spelled(self._all(each.values))) for each in check.values),
+            values=tuple(Values(each.where, self._all(each.values)) for each in check.values),
             state=check.state and self.value(check.state),
-            step=step and replace(step, arguments=spelled(step.arguments)),
+            step=step,
         )
 
     def _step(self, step: Step) -> Step:
@@ -164,13 +156,27 @@ class SourceMap:
             error + words + (picks and self.value(f"[{picks.replace('…', '...')}]").replace("Ellipsis", "…"))
         )
 
+    def obligation(self, python: str, step: str | None, *, is_machine: bool) -> str:
+        """That of a routine or a trace, or else of a machine: one of its steps, or with none its start."""
+        if is_machine and step is None:
+            return "\n".join(self._obligations.of_start())
+        subject, machine = self.subjects[step or python], self._title(python) if is_machine else None
+        return "\n".join(self._obligations.of_subject(subject.at, subject.title, machine))
+
+    @cached_property
+    def _obligations(self) -> Obligations:
+        from ruleproof.vdm.obligations import Obligations
+        from ruleproof.vdm.translation import Reading
+
+        return Obligations(Reading({str(path): content for path, content in self.spec.contents.items()}))
+
     def exploration(self, found: Exploration) -> Exploration:
         diagram = found.diagram and replace(
             found.diagram,
             states=tuple(map(self.value, found.diagram.states)),
             arrows=tuple((start, self._call(call), end) for start, call, end in found.diagram.arrows),
         )
-        reason = found.reason and self.spec.with_vdm_places(found.reason)
+        reason = found.reason and self.spec.in_own_words(found.reason)
         subject = self.subjects.get(found.name)
         return replace(
             found,
@@ -178,6 +184,7 @@ class SourceMap:
             complete=found.complete and (subject is None or subject.proviso is None),
             fired=self._fired(found.fired),
             reason=reason,
+            notes=tuple(map(self.spec.in_own_words, found.notes)),
             diagram=diagram,
         )
 
@@ -186,7 +193,7 @@ class SourceMap:
         return f"{self._title(name)}({self.value(f'[{arguments[:-1]}]')})"
 
     def _all(self, values: Mapping[str, str]) -> dict[str, str]:
-        return {name: self.value(text) for name, text in values.items()}
+        return {self.spec.spelled(name): self.value(text) for name, text in values.items()}
 
     def value(self, text: str) -> str:
         """Rewrites a value in VDM-SL's notation. A Python list stands for several values in a row."""

@@ -13,23 +13,18 @@ from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.sources import definition_of, name_of
 from ruleproof.declarations.types.classes import is_library
 from ruleproof.declarations.types.model import ANYTHING, Record, Type, is_none
-from ruleproof.declarations.types.vdm_values import in_vdm
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.goals import Formula, Goal, Part
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.claims.subjects import OverState
 from ruleproof.report.notation import as_expression, formula, type_text
-from ruleproof.runtime.literals import brief, speaks_vdm
+from ruleproof.runtime.literals import brief
 
 _MOST_DEFINITIONS = 12
 
 
-def _type(described: Type) -> str:
-    return in_vdm(described) if speaks_vdm() else type_text(described)
-
-
 def _binds(parameters: Mapping[str, Type]) -> str:
-    return ", ".join(f"{name} : {_type(each)}" for name, each in parameters.items())
+    return ", ".join(f"{name} : {type_text(each)}" for name, each in parameters.items())
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
@@ -126,8 +121,10 @@ class Statement:
         lines = [f"let {', '.join(olds)} in"] * bool(olds)
         self._types.append(expected)
         if declaration.is_implicit:
-            return [*lines, f"exists result : {_type(expected)} &", *_indented(_conjunction(posts))]
-        posts += [f"is_(result, {_type(expected)})"] * (expected is not ANYTHING and not is_none(expected))
+            return [*lines, f"exists result : {type_text(expected)} &", *_indented(_conjunction(posts))]
+        posts += [f"is_(result, {type_text(expected)})"] * (
+            expected is not ANYTHING and not is_none(expected)
+        )
         self._functions.setdefault(declaration.function)
         call = f"{name}({', '.join(declaration.signature.parameters)})"
         return [*lines, f"let result = {call} in", *_indented(_conjunction(posts))]
@@ -147,7 +144,7 @@ class Statement:
             changed = {name: claim.parameters[name] for name in claim.mutable_parameters}
             also = ["result"] * (claim.theorem is not None)
             also += [f"is_(self, {claim.owner.__name__})"] if claim.is_constructor and claim.owner else []
-            also += [f"is_({name}, {_type(each)})  -- after the call" for name, each in changed.items()]
+            also += [f"is_({name}, {type_text(each)})  -- after the call" for name, each in changed.items()]
             conclusion = self._after_the_call(declaration, claim.subject, also)
             conclusion = [
                 *map(self._trap, sorted(claim.raising, key=lambda each: not each.when)),
@@ -173,7 +170,7 @@ class Statement:
             return [f"forall {reachable}", *_indented(body)]
 
         if goal.form == "initial":
-            lines = [f"is_({brief(each)}, {_type(claim.state_type)})" for each in claim.initials[:3]]
+            lines = [f"is_({brief(each)}, {type_text(claim.state_type)})" for each in claim.initials[:3]]
             return _conjunction(lines) + ["and ..."] * (len(claim.initials) > 3)
         if goal.form == "deadlock":
             cases = [
@@ -259,7 +256,7 @@ class Statement:
         for record in {
             part: None for each in self._types for part in each.walk() if isinstance(part, Record)
         }:
-            yield f"{_type(record)} :: {_binds(record.fields)}"
+            yield f"{type_text(record)} :: {_binds(record.fields)}"
             if record.invariants:
                 yield from _indented(
                     ["inv self ==", *_indented(_conjunction(self._conditions(record.invariants)))]

@@ -14,7 +14,7 @@ from ruleproof.exhaustion import OUT_OF_MEMORY, is_out_of_memory
 from ruleproof.language.errors import NotExecutable, RuleproofError
 from ruleproof.runtime import literals, rules
 from ruleproof.runtime.monitor import is_unexcused
-from ruleproof.runtime.violations import Uncaught, Violation, is_excusable
+from ruleproof.runtime.violations import Uncaught, Violation, is_excusable, undefined_in_vdm
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
 TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
@@ -90,17 +90,7 @@ def _in_vdm(error: BaseException, text: str) -> str:
     if isinstance(error, Violation):
         found = re.match(r'\S+ (requires|ensures|keeps) "', text)
         return f"{_CLAUSES[found[1]]} fails: {text}" if found else text
-    if isinstance(error, KeyError):
-        return f"the map has no key {literals.brief(error.args[0])}"
-    if isinstance(error, AttributeError):
-        return f"{literals.brief(error.obj)} has no field {error.name}"
-    if isinstance(error, NameError):
-        return f"the value {error.name} is needed before it has been worked out"
-    if isinstance(error, ZeroDivisionError | RecursionError):
-        return "division by zero" if isinstance(error, ZeroDivisionError) else TOO_DEEP
-    return (
-        str(error).replace("choose: there is nothing to choose from", "`let` has no value to choose") or text
-    )
+    return TOO_DEEP if isinstance(error, RecursionError) else undefined_in_vdm(error) or text
 
 
 def initialisation_failure(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from ruleproof.declarations.types.annotations import record_type
 from ruleproof.declarations.types.classes import built_in_base, is_record
 from ruleproof.declarations.types.model import Type
 from ruleproof.declarations.types.settings import lambdas_in
-from ruleproof.declarations.types.vdm_values import written
+from ruleproof.declarations.types.vdm_values import in_vdm, written
 from ruleproof.language.errors import RuleproofError
 from ruleproof.language.maps import Map
 from ruleproof.runtime.abridging import abridged
@@ -128,6 +128,10 @@ def speak_vdm(is_wanted: bool) -> None:
 
 def speaks_vdm() -> bool:
     return _is_vdm
+
+
+def type_name(described: Type) -> str:
+    return in_vdm(described) if _is_vdm else str(described)
 
 
 def clipped(text: str, longest: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from icontract import ViolationError
 
@@ -12,10 +12,11 @@ from ruleproof.declarations.raising import Clause
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import inferred_fields
 from ruleproof.declarations.types.classes import is_library
-from ruleproof.declarations.types.model import Record, Type
-from ruleproof.declarations.types.vdm_values import in_vdm, outside
+from ruleproof.declarations.types.model import Product, Record, Type
+from ruleproof.declarations.types.vdm_values import Mark, outside
 from ruleproof.language.errors import NotExecutable, RuleproofError
-from ruleproof.runtime.literals import brief, speaks_vdm
+from ruleproof.runtime.literals import brief, speaks_vdm, type_name
+from ruleproof.vdm.python.names import BOXED
 
 
 class Violation(ViolationError):
@@ -63,7 +64,7 @@ class WrongInference(NotExecutable):
 
 
 def wrong_type(value: object, expected: Type, what: str, owner: Callable[..., object] | None) -> Violation:
-    name = in_vdm(expected) if speaks_vdm() else str(expected)
+    name = type_name(expected)
     problem = outside(expected) if speaks_vdm() else f"outside its type {name}"
     place = None if owner is None else place_of(owner)
     return Violation(f"{what} is {brief(value)}, {problem}", f"{what} is of type {name}", place)
@@ -73,14 +74,24 @@ def argument(function: Declaration, name: str, value: object, expected: Type) ->
     return wrong_type(value, expected, f"the argument {name} of {function.name}", function.body)
 
 
+def _state_and_result(function: Declaration) -> Sequence[Type]:
+    """An operation of VDM-SL gives a state, or a state and a result. Any other function gives neither."""
+    state, whole = function.parameter_types.get("state"), function.result_type
+    parts = whole.items if isinstance(whole, Product) else (whole,)
+    return parts if speaks_vdm() and parts[:1] == (state,) else ()
+
+
 def result(function: Declaration, value: object, expected: Type) -> Violation:
+    if len(parts := _state_and_result(function)) == 2 and isinstance(value, tuple):
+        value, expected = value[1], parts[1]
     return wrong_type(value, expected, f"the result of {function.name}", function.body)
 
 
 def field(record: Record, name: str, value: object) -> Violation:
     if name in inferred_fields(record):
         raise WrongInference(f"{record}.{name} is not always {record.fields[name]}; annotate it")
-    return wrong_type(value, record.fields[name], f"the field {name} of {record}", None)
+    what = "a value" if name == BOXED and speaks_vdm() else f"the field {name}"
+    return wrong_type(value, record.fields[name], f"{what} of {record}", None)
 
 
 def precondition(function: Declaration, unmet: Condition | None, known: Mapping[str, object]) -> Violation:
@@ -90,7 +101,12 @@ def precondition(function: Declaration, unmet: Condition | None, known: Mapping[
 
 
 def postcondition(function: Declaration, broken: Condition, value: object) -> Violation:
-    return _of(broken, f'{function.name} ensures "{broken.text}", but returns {brief(value)}', value)
+    outcome = f"returns {brief(value)}"
+    if (parts := _state_and_result(function)) and isinstance(value, tuple):
+        outcome = f"returns {brief(value[1])} and leaves the state {brief(value[0])}"
+    elif parts:
+        outcome = f"leaves the state {brief(value)}"
+    return _of(broken, f'{function.name} ensures "{broken.text}", but {outcome}', value)
 
 
 def not_raised(name: str, clause: Clause, instead: str) -> Violation:
@@ -117,15 +133,34 @@ def _of(condition: Condition, message: str, culprit: object = None) -> Violation
 
 
 def raising_measure(owner: Declaration, error: Exception) -> Violation:
-    return _of_measure(owner, f"raises {error!r}")
+    return _of_measure(
+        owner, f"has no value: {undefined_in_vdm(error)}" if speaks_vdm() else f"raises {error!r}"
+    )
+
+
+def undefined_in_vdm(error: BaseException) -> str:
+    """Why an expression has no value, where it is Python that has noticed."""
+    if isinstance(error, KeyError):
+        return f"the map has no key {brief(error.args[0])}"
+    if isinstance(error, AttributeError):
+        return f"{brief(error.obj)} has no field {error.name}"
+    if isinstance(error, NameError):
+        return f"the value {error.name} is needed before it has been worked out"
+    if isinstance(error, ZeroDivisionError | OverflowError):
+        return "division by zero" if isinstance(error, ZeroDivisionError) else "the number is too large"
+    return str(error).replace("choose: there is nothing to choose from", "`let` has no value to choose")
+
+
+def _size(size: object) -> str:
+    return brief((Mark.mk_, *size) if speaks_vdm() and isinstance(size, tuple) else size)
 
 
 def unnatural_measure(owner: Declaration | None, size: object) -> Violation:
-    return _of_measure(owner, f"is {brief(size)}, which is no natural number")
+    return _of_measure(owner, f"is {_size(size)}, which is no natural number")
 
 
 def rising_measure(owner: Declaration | None, before: object, after: object) -> Violation:
-    return _of_measure(owner, f"must fall, but goes from {brief(before)} to {brief(after)}")
+    return _of_measure(owner, f"must fall, but goes from {_size(before)} to {_size(after)}")
 
 
 def _of_measure(owner: Declaration | None, problem: str) -> Violation:

@@ -53,7 +53,9 @@ class Dialogue:
             finally:  # If this is not loaded, the next expression brings along all of it but this one.
                 program.chunks = [x for x in dict.fromkeys(program.chunks + self._unused) if x.defines != own]
         notices, warnings = self._reading.notices, program.modules.warnings
-        return Translation(text, origins, {}, {}, notices, own, self._start, warnings)
+        return Translation(
+            text, origins, {}, {}, notices, own, self._start, warnings, program.resolver.globals.titles
+        )
 
     def note_loaded(self) -> None:
         """The latest translation has run, so its definitions are known to the later ones."""

@@ -46,6 +46,8 @@ class Translation:
     """This function makes the list that holds the initial state."""
     warnings: list[VdmError]
     """What VDM's other tools take for errors, though the spec has a meaning."""
+    titles: Mapping[str, str]
+    """What the spec calls each global name of the Python."""
 
 
 @contextmanager
@@ -116,7 +118,15 @@ def translate(files: Mapping[str, bytes], request: Request = Request()) -> Trans
     spellings |= {program.resolver.python(each): each.name for each in types}
     notices = reading.notices + skipped
     return Translation(
-        text, origins, program.subjects, spellings, notices, functions, start, modules.warnings
+        text,
+        origins,
+        program.subjects,
+        spellings,
+        notices,
+        functions,
+        start,
+        modules.warnings,
+        program.resolver.globals.titles,
     )
 
 

@@ -44,7 +44,7 @@ class Notation:
         return self._map.spelled(python) if self._map else python
 
     def placed(self, text: str) -> str:
-        return self._map.spec.with_vdm_places(text) if self._map else text
+        return self._map.spec.in_own_words(text) if self._map else text
 
     def fields(self, *values: Any) -> dict[str, list[str]] | None:
         return self._map.field_names(map(write, values)) if self._map else None

@@ -25,7 +25,7 @@ from ruleproof.language.errors import NotExecutable
 from ruleproof.project.claims.goals import Goal
 from ruleproof.project.claims.subjects import Operation
 from ruleproof.runtime.enumeration import is_finite
-from ruleproof.runtime.literals import write
+from ruleproof.runtime.literals import speaks_vdm, write
 from ruleproof.symbolic.obligations.calls import NotDrawn
 from ruleproof.symbolic.obligations.outside_state import why_not_self_contained
 from ruleproof.symbolic.state.events import UnmodelledPath
@@ -142,8 +142,11 @@ def _outcome(done: Searched) -> Outcome:
     ]
     notes += [f"symmetry is not used: {request.why_asymmetric}"] * bool(request.why_asymmetric)
     if request.cuts and not (request.uses_offered_moves or request.undrawn):
-        notes.append("to try every argument, bound its type or require that it is `in` a part of the state")
-    notes += [ACCEPTS_ALL] * (request.claim.deadlock is None)
+        member = "`in set`" if speaks_vdm() else "`in`"
+        notes.append(
+            f"to try every argument, bound its type or require that it is {member} a part of the state"
+        )
+    notes += [ACCEPTS_ALL] * (request.claim.deadlock is None and not speaks_vdm())
     exploration = replace(exploration, notes=(*results.notes, *notes))
     if results.has_graph:
         _decide_liveness(done)

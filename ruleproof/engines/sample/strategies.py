@@ -19,6 +19,7 @@ from ruleproof.declarations.types.model import Collection, Entries, Opaque, Reco
 from ruleproof.engines.sample.settings import quiet_settings, without_local_constants
 from ruleproof.runtime import enumeration
 from ruleproof.runtime.library_values import ANY_LOGGER
+from ruleproof.runtime.literals import type_name
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.state.values import Refusal
 
@@ -125,7 +126,7 @@ class Strategies:
                 return strategy
         except HypothesisException:
             pass
-        raise Refusal(f"there is no way to draw a value of the type {opaque}; use a narrower type")
+        raise Refusal(f"there is no way to draw a value of the type {type_name(opaque)}; use a narrower type")
 
 
 def _admitted(record: Record, fields: dict[str, Any]) -> Any:

@@ -134,7 +134,7 @@ class Spec:
             self._run(module, next(iter(spec.contents)), spec.file, text, project=None)
         except (Exception, NotExecutable) as error:
             del sys.modules[module.__name__]
-            raise RuleproofError(spec.with_vdm_places(initialisation_failure(error))) from None
+            raise RuleproofError(spec.in_own_words(initialisation_failure(error))) from None
         return module
 
     def guest(self, path: Path, package: str = "") -> ModuleType:

@@ -110,5 +110,5 @@ def _evaluated(
     except (Exception, NotExecutable) as error:
         message = describe(error)
         for spec in specs:
-            message = spec.with_vdm_places(message)
+            message = spec.in_own_words(message)
         return Evaluation(text, None, message, isinstance(error, NotExecutable) or is_out_of_memory(error))

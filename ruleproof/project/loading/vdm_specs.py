@@ -21,7 +21,8 @@ from ruleproof.declarations.sources import Place
 from ruleproof.escaping import printable
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import short_path
-from ruleproof.vdm.syntax.source import read_bytes
+from ruleproof.vdm.python.names import identifier
+from ruleproof.vdm.syntax.source import plain_text, read_bytes
 
 if TYPE_CHECKING:
     from ruleproof.vdm.translation import Request, Translation
@@ -111,10 +112,32 @@ class Translated:
         origin = origins[min(max(line, 1), len(origins)) - 1]
         return Place(short_path(origin.file), origin.line)
 
-    def with_vdm_places(self, text: str) -> str:
-        """Replace each place in the Python that `text` names with the place in the VDM-SL."""
+    def in_own_words(self, text: str) -> str:
+        """Replace each place and each name of the Python with the spec's own. What is quoted stays."""
+
+        def own(found: re.Match[str]) -> str:
+            if found["line"] is None:
+                return self.spelled(found["name"]) if found["name"] else found[0]
+            place = self.place(int(found["line"]))
+            return f"in {name[1]}" if (name := re.fullmatch(r"<(\w+)>", place.file)) else str(place)
+
         files = "|".join(map(re.escape, (self.file, short_path(self.file))))
-        return re.sub(rf"(?:{files}):(\d+)", lambda found: str(self.place(int(found[1]))), text)
+        return re.sub(rf'(?:{files}):(?P<line>\d+)|"[^"]*"|[^\s(]*:\d+|(?P<name>\w+)', own, text)
+
+    def spelled(self, python: str) -> str:
+        """A name that the translation has changed, as `n_prime` for `n'`, has an underscore."""
+        if "_" not in python or self._words.get(python) == python:
+            return python
+        bare = re.sub(r"_\d*$", "", python)
+        found = self.translation.titles.get(python) or self._words.get(python) or self._words.get(bare)
+        return found or python
+
+    @functools.cached_property
+    def _words(self) -> dict[str, str]:
+        """Those of the spec, by the Python names that they would like to have."""
+        texts = (plain_text(str(path), content) for path, content in self.contents.items())
+        words = {word for text in texts for word in re.findall(r"\w[\w'$]*", text)}
+        return {identifier(word): word for word in sorted(words, key=str.isidentifier)}
 
     def python_name(self, title: str) -> str:
         subjects = self.translation.subjects

@@ -18,6 +18,7 @@ from ruleproof.declarations.types.model import Product, Record, Type
 from ruleproof.logic import FALSE, TRUE, Term, negate, postorder
 from ruleproof.logic.evaluate import Assignment
 from ruleproof.runtime import rules
+from ruleproof.runtime.literals import type_name
 from ruleproof.symbolic.datamodel.cases import read_back, terms_in
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
@@ -97,7 +98,7 @@ class ResultConstraints:
         try:
             self._whole(declaration.result_type, (), {})
         except (Empty, TooDeep, PathEnded):
-            raise Refusal(f"the type {declaration.result_type} has no values") from None
+            raise Refusal(f"the type {type_name(declaration.result_type)} has no values") from None
         self._unmodelled = logic.any_of(each.when for each in ev.flow.take_checks())
 
     def _whole(self, expected: Type, part: Part, found: dict[Part, Value]) -> Value:

@@ -28,6 +28,7 @@ from ruleproof.declarations.types.model import (
 from ruleproof.declarations.types.model import Union as UnionType
 from ruleproof.runtime import rules
 from ruleproof.runtime.enumeration import listed_values
+from ruleproof.runtime.literals import type_name
 from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, Shape, TooDeep
 from ruleproof.symbolic.operations.layout import Layout
@@ -63,7 +64,7 @@ def any_value(ev: Evaluator, expected: Type, layout: Layout, name: str) -> tuple
     try:
         shape = layout.shape(expected, name)
     except (Empty, TooDeep):
-        raise Refusal(f"the type {expected} has no values") from None
+        raise Refusal(f"the type {type_name(expected)} has no values") from None
     ev.choices.add(shape.variables)
     value, is_valid = shape.build(ev)
     ev.flow.assume(is_valid)

@@ -28,6 +28,7 @@ from ruleproof.logic import FALSE, TRUE, Domain, Term, integer, negate
 from ruleproof.project.claims.coverage import limits_of_inputs
 from ruleproof.runtime.enumeration import Values, listed_values
 from ruleproof.runtime.library_values import ANY_LOGGER
+from ruleproof.runtime.literals import type_name
 from ruleproof.runtime.truncation import as_built_in
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import Kind
@@ -110,7 +111,7 @@ class Layout(Allocator):
                 f"{name} is a built-in collection" if described.element else f"{described} is {built_in}"
             )
             return self.shape(built_in, name)
-        raise Refusal(f"{name} has the type {described}, which is not modelled")
+        raise Refusal(f"{name} has the type {type_name(described)}, which is not modelled")
 
     def twin(self) -> Layout:
         """A layout that makes the same shapes from other variables."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ruleproof import logic
 from ruleproof.declarations.types.model import Collection
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
+from ruleproof.runtime.literals import speaks_vdm
 from ruleproof.symbolic.datamodel.interned import Interned, width_of
 from ruleproof.symbolic.datamodel.kind import Unknown, allocate
 from ruleproof.symbolic.datamodel.shapes import (
@@ -68,9 +69,10 @@ def sized_shape(
             raise
         longest, parts, values = 0, [], []
     if longest and not lengths.is_finite:
-        allocator.cut(
-            f"len({name}) ≤ {longest}" if "[" not in name else f"inner collections of at most {longest}"
-        )
+        size = f"len({name})"
+        if speaks_vdm():
+            size = f"{'len' if collection.is_sequence else 'card dom' if collection.value else 'card'} {name}"
+        allocator.cut(f"{size} ≤ {longest}" if "[" not in name else f"inner collections of at most {longest}")
     return make(
         allocator.variable(f"len({name}) up to {longest}", lengths.meet(Domain(0, longest))), parts, values
     )

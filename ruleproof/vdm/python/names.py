@@ -56,10 +56,13 @@ class Names:
 
     def __init__(self, reserved: Iterable[str]) -> None:
         self.given: dict[Hashable, str] = {}
+        self.titles: dict[str, str] = {}
+        """What a message calls each of the names."""
         self._taken = set(reserved)
 
-    def of(self, thing: Hashable, wanted: str) -> str:
+    def of(self, thing: Hashable, wanted: str, title: str | None = None) -> str:
         if thing not in self.given:
             self.given[thing] = unique(identifier(wanted), self._taken)
+            self.titles[self.given[thing]] = title or wanted
             self._taken.add(self.given[thing])
         return self.given[thing]

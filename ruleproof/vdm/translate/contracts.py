@@ -56,7 +56,7 @@ class Contracted:
             self.decorators.append((size, "measure", cx.use(python), None))
         if is_implicit(node) and not cx.module.is_library:
             self._frame(post or errors)
-        if self.instance.closed:
+        if self.instance.closed or (cx.module.is_library and self.decorators):
             cx.block.add(node.at, "@vdm.restricted")
         for each in self.decorators:
             decorator(cx, *each)

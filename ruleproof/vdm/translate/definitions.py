@@ -173,7 +173,7 @@ def machine_chunk(cx: Context, operations: Sequence[Definition]) -> Chunk:
     program, block, state = cx.program, cx.block, cx.module.state
     at = state.node.at if state else cx.module.at
     title = state.name if state and cx.module.name == FLAT else cx.module.name
-    python = program.resolver.globals.of(("machine", cx.module), f"{title}_machine")
+    python = program.resolver.globals.of(("machine", cx.module), f"{title}_machine", title)
     program.subjects[python] = Subject(title, at)
     if program.world is not None and types.may_hide_differences(program.world):
         program.qualify(python, "states that are equal by `eq` or `:-` may differ, and only one is covered")

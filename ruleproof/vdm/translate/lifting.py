@@ -34,10 +34,12 @@ def _lifted(
 class OpenChoice:
     """An implicit function of the module, which picks any values that meet a condition."""
 
-    def __init__(self, cx: Context, node: Node, title: str, condition: Node, anew: Collection[str]) -> None:
+    def __init__(self, cx: Context, node: Node, condition: Node, anew: Collection[str]) -> None:
         """The condition's variables are passed to it, but for those that it names `anew`."""
         self._cx, self._node = cx, node
-        self._python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{title}")
+        name = "_".join(anew) if node.kind == "type_bind" else "statement"
+        title = f"`let {node.excerpt(40)}`" if node.kind == "type_bind" else "the specification statement"
+        self._python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{name}", title)
         self.inner, captured = _lifted(cx, condition, self._python, anew)
         self._given = [(each.python, each.type, each.read().code) for each in captured]
         self._picked: list[Typed] = []
@@ -106,7 +108,7 @@ class OpenChoice:
 def open_choice(cx: Context, bind: Node, condition: Node | None) -> tuple[dict[str, Type], Code]:
     """`let x : T be st p`, where T is infinite, is a call of an implicit function."""
     names, type_ = list(dict.fromkeys(each.text for each in bind.parts[:-1])), cx.type(bind.parts[-1])
-    choice = OpenChoice(cx, bind, "_".join(names), condition or bind, anew=names)
+    choice = OpenChoice(cx, bind, condition or bind, anew=names)
     inner, whole = choice.inner, cx.program.world
     premises = [] if condition is None else premises_at(cx, bind, condition)
     if cx.state is not None and any(map(cx.may_name_state, filter(None, [condition, *premises]))):
@@ -133,7 +135,7 @@ def local_function(cx: Context, node: Node) -> Routine:
     if head.kind != "name_pattern" or node.parts[1] is not None or body.kind == "unspecified":
         raise node.error("a local function has a name and a body, and is covered only if not polymorphic")
     signature = cx.program.resolver.signature(node, cx.module, cx.given)
-    python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{head.text}")
+    python = cx.program.resolver.globals.of((cx.owner, node), f"{cx.owner}_{head.text}", head.text)
     inner, captured = _lifted(cx, node, python)
     groups = [[each.type for each in group] for group in signature.groups]
     routine = Routine(head.text, python, groups, signature.result, captured=captured)

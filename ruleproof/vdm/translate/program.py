@@ -160,7 +160,7 @@ class Program:
             if any(each != types.INT for each in arguments):
                 title += f"[{listed}]"
                 name = re.sub(r"\W+", "_", title).strip("_")[:60]
-                python = resolver.globals.of((definition, arguments), name)
+                python = resolver.globals.of((definition, arguments), name, title)
             given = dict(zip(variables, arguments, strict=True))
             signature = resolver.signature(definition.node, definition.module, given)
             self._instances[definition, arguments] = Instance(definition, given, signature, python, title)
@@ -177,13 +177,14 @@ class Program:
                 raise instance.definition.node.error(cause)
             kept = "_".join(sorted(name for _, name in closed))
             name = re.sub(r"\W+", "_", f"{instance.python}_keeping_{kept}")[:60]
-            python = self.resolver.globals.of(key, name)
+            python = self.resolver.globals.of(key, name, instance.title)
             self._restricted[key] = replace(instance, python=python, closed=closed)
             self.pending.append(self._restricted[key])
         return self._restricted[key]
 
     def derived(self, prefix: str, python: str) -> str:
-        return self.resolver.globals.of((prefix, python), prefix + python)
+        names = self.resolver.globals
+        return names.of((prefix, python), prefix + python, prefix + names.titles.get(python, python))
 
     @property
     def listed_starts(self) -> str:

@@ -28,7 +28,7 @@ def statement(cx: Context, node: Node, writable: Sequence[str]) -> None:
     for name in (each for each in fields if (cx.module, each) in cx.closed):
         cx.block.add(node.at, frames.forbidden_write(name).alone)
 
-    choice = OpenChoice(cx, node, "statement", clauses, anew=variables)
+    choice = OpenChoice(cx, node, clauses, anew=variables)
     inner, world, targets = choice.inner, cx.program.world, list[Doc]()
     old = world and cx.world and choice.given("old", world, cx.world)
     if old is not None:

@@ -113,7 +113,7 @@ class Resolver:
                 raise node.error(f"the type {found} is defined by itself")
             if found.equality is not None:
                 self.has_boxes = True
-                python = self.globals.of(("box", definition), f"{found.python}_box")
+                python = self.globals.of(("box", definition), f"{found.python}_box", found.name)
                 fields = [Field("", BOXED, found.base, body)]
                 found.base = types.Box(found.name, python, equality=found.equality, fields=fields)
 

@@ -27,7 +27,7 @@ def _converted(source_map: SourceMap, shown: Any) -> Any:
         new |= {key: source_map.value(shown[key]) for key in shown.keys() & {"value", "was"}}
         new |= {key: list(map(source_map.value, shown[key])) for key in shown.keys() & {"added", "removed"}}
     return new | {
-        key: source_map.spec.with_vdm_places(shown[key]) for key in ("error", "detail") if shown.get(key)
+        key: source_map.spec.in_own_words(shown[key]) for key in ("error", "detail") if shown.get(key)
     }
 
 

@@ -19,6 +19,7 @@ from ruleproof.declarations.types import model as types
 from ruleproof.declarations.types.model import Type
 from ruleproof.logic import Domain, Term, integer
 from ruleproof.logic.symbols import ANY, Axiom, Symbol
+from ruleproof.runtime.literals import type_name
 from ruleproof.symbolic.datamodel.equality import are_unrelated
 from ruleproof.symbolic.state.classes import has_plain_equality
 from ruleproof.symbolic.state.unions import Union, choose, options_of, union_of
@@ -274,4 +275,4 @@ def sort_of_type(described: Type) -> Sort:
     for reader in TYPE_READERS:
         if (sort := reader(described)) is not None:
             return sort
-    raise Refusal(f"the type {described} is not modelled in a proof for any size")
+    raise Refusal(f"the type {type_name(described)} is not modelled in a proof for any size")
