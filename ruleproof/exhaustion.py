@@ -20,9 +20,9 @@ _WORDINGS = {
 def limit_memory(size: int) -> None:
     """Keeps this process to so many bytes, as far as the system allows. With 0 there is no limit."""
     if size and sys.platform != "win32":
-        import resource
+        with contextlib.suppress(ImportError, OSError, ValueError):
+            import resource
 
-        with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 

@@ -118,12 +118,14 @@ def test_only_the_very_call_gets_a_warning(write):
             @property
             @ensure(lambda self, result: result == self.size)
             def size(self) -> int: return self.n
+        @ensure(lambda box, result: result == rebuilt(Box(box.n)))
+        def rebuilt(box: Box) -> int: return box.n
         @ensure(lambda n, result: result == tick(n))
         def tick(n: Tiny) -> Tiny: return (n + 1) % 3
         clock = Machine(initial=0, operations=[tick])
     """)
     warned = {each.split()[0] for each in warnings_of(file)}
-    assert warned == {"old", "named", "Box.plus", "Box.size", "tick"}
+    assert warned == {"old", "named", "Box.plus", "Box.size", "rebuilt", "tick"}
 
 
 def test_a_method_that_the_condition_never_calls_closes_no_circle():

@@ -14,7 +14,7 @@ import inspect
 import typing
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -32,6 +32,12 @@ _MOST_HELPERS = 100
 
 @dataclass(frozen=True)
 class _Argument:
+    name: str
+
+
+@dataclass(frozen=True)
+class _Field:
+    record: _Argument
     name: str
 
 
@@ -75,6 +81,7 @@ class _Search:
 
     def finds_the_call(self, condition: Condition) -> bool:
         known: dict[str, object] = {**self.arguments, "OLD": self._snapshots()}
+        known |= {"_ARGS": tuple(self.arguments.values()), "_KWARGS": {}}
         keywords = {name: known.get(name) for name in condition.parameters}
         return self.is_the_call(_Known(condition.function), (), keywords)
 
@@ -130,7 +137,7 @@ def _arguments_in(value: object) -> Iterator[_Argument]:
 
 
 class _Frame:
-    """One function's names. A value is an `_Argument`, a `_Known`, a tuple or a dict of values, or None."""
+    """One function's names. A value is of a class above, or a tuple or a dict of values, or None."""
 
     def __init__(self, search: _Search, function: Any, node: Any, given: Mapping[str, object]) -> None:
         self._search, self._function = search, function
@@ -190,6 +197,8 @@ class _Frame:
                 return row[at] if at < len(row) else None
             case ast.Call(ast.Name() as name, [whole], []) if self._is_a_copy(name, whole):
                 return self.value(whole)
+            case ast.Call(ast.Name() as name, parts, []):
+                return _rebuilt(self.value(name), self._values(parts))
         return None
 
     def _is_a_copy(self, name: ast.Name, whole: ast.expr) -> bool:
@@ -208,10 +217,22 @@ class _Frame:
         elif self._search.owner is not None and base == next(iter(self._search.arguments.values()), ...):
             found, receiver = inspect.getattr_static(self._search.owner, name, None), (base,)
         else:
-            return None
+            found = None
+        if found is None:
+            return _Field(base, name) if isinstance(base, _Argument) else None
         if isinstance(found, staticmethod):
             return _Known(found.__func__)
         return _Known(found.__func__ if isinstance(found, classmethod) else found, receiver)
+
+
+def _rebuilt(maker: object, parts: tuple[object, ...]) -> _Argument | None:
+    """The argument, if these are its fields put together again, as after the pattern `mk_R(x, y)`."""
+    if not (
+        isinstance(maker, _Known) and is_dataclass(maker.value) and parts and isinstance(parts[0], _Field)
+    ):
+        return None
+    record = parts[0].record
+    return record if parts == tuple(_Field(record, each.name) for each in fields(maker.value)) else None
 
 
 def _bound_by(node: ast.AST) -> str | None:
