@@ -51,7 +51,7 @@ def serve(
     def announce(here: str, elsewhere: str | None) -> None:
         print(f"Serving at {here} until Ctrl-C", flush=True)
         if elsewhere is not None:
-            print(f"Anyone who can reach {elsewhere} can play, and can read these specs' states", flush=True)
+            print(f"Anyone who can reach {elsewhere} can play, and can read these specs", flush=True)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(here,), daemon=True).start()
 

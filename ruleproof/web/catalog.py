@@ -32,6 +32,8 @@ class Entry:
     id: str
     title: str
     name: str
+    label: str
+    """The name as the spec has it, which for VDM-SL is not that of the translation."""
     root: str
     module: str
     file: str
@@ -141,7 +143,7 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
                 file = str(vdm_specs.paths_of(target.root, module)[0])
                 parts = [Path(file).stem]
                 label = vdm_specs.translated(target.root, module, overrides).translation.subjects[name].title
-            short = parts[0] if name == "game" else f"{parts[0]}.{name}"
+            short = parts[0] if name == "game" else f"{parts[0]}.{label}"
             title = (parts[0] if name == "game" else name).replace("_", " ").capitalize() if game else label
             sizes = _plain(game.sizes if game else ())
             require_declared(
@@ -151,6 +153,7 @@ def _entries(target: Target, overrides: Constants) -> Iterator[Entry]:
                 id=re.sub(r"[^\w.]", "-", short),
                 title=(game and game.title) or title,
                 name=name,
+                label=label,
                 root=str(target.root),
                 module=module,
                 file=file,

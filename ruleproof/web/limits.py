@@ -16,6 +16,8 @@ LARGEST_CONSTANT = 20
 """This limits a constant of a game that does not list its sizes."""
 SLOWEST_PACE = 10
 GRAPH_STATES = 300
+GROUPED_STATES = 3000
+"""So many states are searched for a graph that groups them."""
 
 RULES_SECONDS = 30
 """A worker has so long to load a spec and answer one question about it."""

@@ -17,8 +17,10 @@ from ruleproof.language.errors import RuleproofError
 from ruleproof.play import transcripts
 from ruleproof.web import limits
 from ruleproof.web.app import application
-from ruleproof.web.catalog import Catalog, Constants, Entry, discover, own_players
+from ruleproof.web.catalog import Catalog, Constants, own_players
 from ruleproof.web.explorer.service import Explorer
+from ruleproof.web.explorer.verifying import Verification
+from ruleproof.web.following import Project
 from ruleproof.web.games import rules
 from ruleproof.web.games.lobby import Lobby, Opening
 from ruleproof.web.games.rooms import Services
@@ -26,10 +28,7 @@ from ruleproof.web.games.seats import secret
 from ruleproof.web.guard import Guard
 from ruleproof.web.listening import listening, urls
 from ruleproof.web.messages import Json, Message
-from ruleproof.web.workers import Lane, Workers
-
-_STARTING = Lane("samples", "the spec", seconds=120)
-"""This is the lobby's lane, so that the first pictures find a worker ready."""
+from ruleproof.web.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -95,26 +94,16 @@ async def _run(
         verifiers = Workers(pool, 1, niceness=10, memory=0)
         files = [each for each in settings.targets if each.endswith(".json")]
         targets = [each for each in settings.targets if each not in files]
-        found = (
-            await rule_workers.call(_STARTING, discover, targets, settings.constants)
-            if targets or not files
-            else []
+        catalog, named = Catalog({}, own_players(settings.players)), list(map(Path, files))
+        project = Project(
+            catalog, rule_workers, targets if targets or not files else None, named, settings.constants
         )
-        catalog = Catalog({each["id"]: Entry(**each) for each in found}, own_players(settings.players))
+        await project.require_loaded()
         lobby = Lobby(Services(catalog, rule_workers, strategy_workers), settings.seed)
-        explorer = Explorer(
-            catalog,
-            rule_workers,
-            verifiers,
-            targets,
-            settings.constants,
-            settings.resources,
-            list(map(Path, files)),
-        )
+        explorer = Explorer(project, rule_workers, Verification(verifiers, settings.resources))
         lobby.opening = await _opening(lobby, settings)
         here, elsewhere = urls(settings.host, listener)
         overview = {
-            "entries": [entry.public() for entry in catalog.entries.values()],
             "own_players": catalog.own_players,
             "opens_a_game": lobby.opening is not None,
             "opens_a_failure": await explorer.first_named(),
@@ -125,10 +114,13 @@ async def _run(
         }
 
         async def describe(message: Message) -> Json:
-            return overview
+            await project.renew()
+            entries = [entry.public() for entry in catalog.entries.values()]
+            return overview | {"entries": entries, "revision": project.revision}
 
         playing = (lobby.sample, lobby.create, lobby.load, lobby.again, lobby.known, lobby.close)
         exploring = (
+            explorer.follow,
             explorer.walk,
             explorer.graph,
             explorer.saved,
@@ -152,7 +144,8 @@ async def _run(
             await uvicorn.Server(config).serve([listener])
             await asyncio.sleep(0)  # uvicorn passes Ctrl-C on, which must land here and not in the clean-up.
         finally:
-            explorer.stop()
+            explorer.verification.stop()
+            project.close()
             for room in lobby.rooms.values():
                 room.close()
 

@@ -30,10 +30,12 @@ def own(tmp_path_factory):
     for name, text in project.SPECS.items():
         (folder / name).write_text(HEADER + text, encoding="utf-8")
     (folder / "mine.py").write_text(project.STRATEGIES)
-    check = [sys.executable, "-m", "ruleproof", "check", "tank.py", "die.py", "nim.py::drawn"]
-    assert subprocess.run(check, cwd=folder, capture_output=True).returncode == 1
+    (folder / "desk.vdmsl").write_text(project.DESK)
+    for words in ("prove tank.py::fill counter.py", "check tank.py die.py turns.py nim.py::drawn"):
+        command = [sys.executable, "-m", "ruleproof", *words.split()]
+        assert subprocess.run(command, cwd=folder, capture_output=True).returncode == 1
     players = [word for name in ("hangs", "dies", "cheats") for word in ("--player", f"mine.py:{name}")]
-    with served(folder, *project.SPECS, *players) as server:
+    with served(folder, *project.SPECS, "desk.vdmsl", *players) as server:
         yield server
 
 

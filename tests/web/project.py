@@ -68,7 +68,57 @@ def is_not_six(total: Digit) -> bool: return total != 6
 die = Machine(initial=0, operations=[roll], invariants=[is_not_six], final=lambda total: total >= 5)
 """
 
+TURNS = """
+Seat = Literal[0, 1]
+def give(holder: Seat, to: Seat) -> tuple[Seat, Seat]: return to, holder
+def holds(holder: Seat, seat: Seat) -> bool: return holder == seat
+turns = Machine(initial=0, operations=[give], properties=[eventually(holds)])
+"""
+
+COUNTER = """
+def tick(count: Nat) -> Nat: return count + 1
+def is_early(count: Nat) -> bool: return count != 10**9
+clock = Machine(initial=0, operations=[tick], invariants=[is_early])
+"""
+
+GRID = """
+Side = Annotated[int, Interval(ge=0, le=11)]
+@dataclass(frozen=True)
+class Spot:
+    x: Side
+    y: Side
+def east(spot: Spot) -> Spot: return Spot((spot.x + 1) % 12, spot.y)
+def north(spot: Spot) -> Spot: return Spot(spot.x, (spot.y + 1) % 12)
+grid = Machine(initial=Spot(0, 0), operations=[east, north])
+def scale(size: Digit, by: complex) -> Digit: return size
+@require(lambda size, to: to > 1000 * size + 1000 or to < -1000)
+def jump(size: Digit, to: int) -> Digit: return size
+vast = Machine(initial=0, operations=[scale, jump])
+"""
+
 SPECS = {"die.py": DIE, "nim.py": NIM, "tank.py": TANK, "purse.py": PURSE}
+SPECS |= {"turns.py": TURNS, "counter.py": COUNTER, "grid.py": GRID}
+
+DESK = """
+types
+  Card :: code : nat  owner : nat  level : nat;
+  Mood = <Free> | <Busy>
+state Desk of
+  moods : map token to Mood
+  card' : [Card]
+  sign : seq of char
+inv mk_Desk(moods, -, s) == s <> [] => moods(mk_token("t1")) in set {<Free>, <Busy>}
+end
+operations
+  Call' : token ==> nat
+  Call'(who') == (moods(who') := <Busy>; return card dom moods)
+  pre who' in set dom moods and moods(who') = <Free>;
+
+  Issue : Card * token * seq of char ==> ()
+  Issue(c, who, text) == (moods(who) := <Free>; card' := c; sign := text)
+  pre moods <> {|->}
+"""
+"""It has no `init`, and in its smallest state nothing is enabled."""
 
 STRATEGIES = """
 import os, time

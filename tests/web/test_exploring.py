@@ -1,6 +1,8 @@
-"""Machines, counterexamples and results, in Chromium and through the server's calls."""
+"""Machines, their graphs and their counterexamples, in Chromium and through the server's calls."""
 
+import itertools
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -9,27 +11,34 @@ from tests.web.project import TANK
 from tests.web.serving import served
 
 
-def test_a_counterexample_is_walked_as_a_table_up_to_the_step_that_fails(visit, own):
+def test_a_counterexample_opens_at_the_step_that_fails_and_is_walked_as_a_table(visit, own):
     page = visit(f"{own.url}#/results")
     page.locator(".result", has_text="level of Tank").get_by_text("Open the counterexample").click()
     expect(page.locator(".trace b")).to_have_text(["the start", "turn(to=True)", *["fill()"] * 3])
-    expect(page.locator(".operation").first).to_contain_text("fill() disabled: requires the valve is open")
-    for level in (0, 4, 8):
-        page.get_by_label("Forward").click()
-        expect(page.locator(".trace [aria-current=step] small")).to_have_text(str(1 + level // 4))
-        expect(page.locator(".state code").first).to_have_text(str(level))
-    expect(page.locator(".changed")).to_have_text("level8was 4")
-    page.keyboard.press("ArrowRight")
+    expect(page.locator(".trace .failing[aria-current=step]")).to_have_text("4fill() ✗ fails here")
+    expect(page.locator(".effect")).to_have_text(["is_open: False → True", "level: 0 → 4", "level: 4 → 8"])
     expect(page.locator(".remarks-part")).to_contain_text("the field level of Tank is 12")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".changed")).to_have_text("level8was 4")
     page.keyboard.press("Home")
-    expect(page.locator(".state code")).to_have_text(["0", "False"])
+    expect(page.locator(".state-part code")).to_have_text(["0", "False"])
+    expect(page.locator(".operation").first).to_contain_text("fill() disabled: requires the valve is open")
+
+
+def test_a_lasso_opens_with_its_arguments_and_each_step_says_what_it_returned(visit, own):
+    page = visit(f"{own.url}#/explore")
+    page.get_by_role("link", name="turns: eventually(holds)").click()
+    expect(page.locator(".about")).to_have_text("seat = 1")
+    expect(page.locator(".claims li").first).to_have_text("falsegoal holds(seat=1)")
+    expect(page.locator(".trace .failing.looping[aria-current=step]")).to_contain_text("✗ back to")
+    page.get_by_role("button", name="give(to=1)").click()
+    expect(page.locator("[aria-current=step] .effect")).to_have_text(["0 → 1", "returns 0"])
+    expect(page.locator(".claims li").first).to_have_text("truegoal holds(seat=1)")
 
 
 def test_a_counterexample_is_walked_on_the_board_and_left_by_a_move_on_it(visit, own):
     page = visit(f"{own.url}#/explore")
     page.get_by_role("link", name="drawn: one_is_never_left").click()
-    expect(page.locator(".claims .verdict").first).to_have_text("✓ true")
-    page.get_by_label("To the end").click()
     expect(page.locator(".board text")).to_have_text("1 left")
     expect(page.locator(".claims .verdict").first).to_have_text("✗ false")
     page.locator('[data-pick="1"]').dblclick()
@@ -53,21 +62,19 @@ def test_a_machine_is_stepped_and_its_graph_leads_to_a_state(visit, own):
 def test_a_mutable_state_is_walked_with_arguments_that_are_values_and_never_code(own):
     def walk(*counts):
         steps = [{"operation": "spend", "arguments": {"count": each}} for each in counts]
-        return own.call("walk", machine="purse.purse", start=1, steps=steps)
+        return own.call("walk", machine="purse.purse", start="Purse(coins=100)", steps=steps)
 
     assert walk("30", "50")["rows"] == [{"path": "coins", "value": "20", "was": "70"}]
     assert walk("30")["rows"][0]["value"] == "70"
-    assert "no debt" in walk("101")["error"]
-    assert 'requires "something is spent"' in walk("0")["error"]
-    assert "is not a value of this type" in walk("open('made', 'w')")["error"]
+    assert "no debt" in walk("101")["failure"]
+    assert 'requires "something is spent"' in walk("0")["refusal"]
+    assert "is not a value of this type" in walk("open('made', 'w')")["refusal"]
     assert not (own.folder / "made").exists()
 
 
 def test_a_step_with_a_free_choice_goes_the_way_of_the_counterexample_or_any_other(visit, own):
     page = visit(f"{own.url}#/explore")
     page.get_by_role("link", name="die: is_not_six").click()
-    expect(page.locator(".state code")).to_have_text("0")
-    page.keyboard.press("End")
     expect(page.locator(".state code")).to_have_text("6")
     page.locator(".remarks-part").get_by_role("button", name="1").click()
     expect(page.locator(".state code")).to_have_text("4")
@@ -80,18 +87,58 @@ def test_a_counterexample_is_never_named_by_a_path(own):
     assert file.name not in json.dumps(own.call("saved"))
 
 
-def test_results_come_from_a_run_started_in_the_page_and_say_when_the_spec_has_changed(visit, tmp_path):
-    spec = tmp_path / "sums.py"
-    spec.write_text(HEADER + "@theorem\ndef is_small(a: Digit, b: Digit) -> bool: return a + b < 18\n")
-    with served(tmp_path, "sums.py") as server:
-        page = visit(server.url)
-        page.get_by_text("Verify now").click()
-        expect(page.locator("[role=status]")).to_have_text("1 refuted")
-        page.get_by_text("Open the counterexample").click()
-        expect(page.locator(".values code")).to_have_text(["9", "9"])
-        spec.write_text(spec.read_text().replace("18", "19"))
-        [row] = server.call("results")["rows"]
-        assert row["is_stale"] and not server.call("failure", failure=row["failure"])["still_fails"]
+def test_a_large_graph_shows_what_is_near_and_is_zoomed_and_grouped(visit, own):
+    page = visit(f"{own.url}#/explore/grid.grid")
+    page.get_by_text("Show the graph").click()
+    expect(page.locator(".extent")).to_contain_text("The nearest 25 of 144 states")
+    page.get_by_role("button", name="Spot(x=2, y=1)").click()
+    expect(page.locator(".trace li")).to_have_count(4)
+    expect(page.locator(".node[aria-current=true] text")).to_have_text(["x: 2", "y: 1"])
+    expect(page.get_by_role("button", name="Spot(x=4, y=1)")).to_have_count(1)
+    boxes = page.locator(".node rect").evaluate_all("all => all.map(each => each.getBoundingClientRect())")
+    for a, b in itertools.combinations(boxes, 2):
+        assert (
+            a["right"] < b["left"]
+            or b["right"] < a["left"]
+            or a["bottom"] < b["top"]
+            or b["bottom"] < a["top"]
+        )
+    drawing = page.locator(".graph svg")
+    width = drawing.bounding_box()["width"]
+    page.get_by_label("Zoom in").click()
+    assert drawing.bounding_box()["width"] > width
+    page.get_by_role("button", name="Fit").click()
+    assert drawing.bounding_box()["width"] <= page.locator(".graph").bounding_box()["width"]
+    page.get_by_label("Group by").select_option("y")
+    expect(page.locator(".node text")).to_have_text(
+        [text for y in range(12) for text in (f"y: {y}", "12 states")]
+    )
+    page.locator(".node", has_text="y: 3").click()
+    expect(page.locator(".state code")).to_have_text(["2", "3"])
+
+
+def test_no_click_is_lost_while_a_step_is_on_its_way(visit, own):
+    page, held = visit(f"{own.url}#/explore/grid.grid"), []
+    east, north = (page.get_by_role("button", name=name, exact=True) for name in ("east()", "north()"))
+    east.wait_for()
+    page.route("**/api/walk", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/walk"):
+        east.click()
+    north.click()
+    east.hover()
+    page.mouse.down()
+    with page.expect_request_finished(lambda request: request.url.endswith("walk")):
+        held[0].continue_()
+    page.mouse.up()
+    expect(page.locator(".trace b")).to_have_text(["the start", "east()", "north()", "east()"])
+
+
+def test_calls_that_were_not_tried_are_not_called_disabled(visit, own):
+    page = visit(f"{own.url}#/explore/grid.vast")
+    expect(page.locator(".operation h4")).to_have_text(
+        ["scale not tried", re.compile(r"jump \d+ tried and disabled, the rest not tried")]
+    )
+    expect(page.locator(".remarks-part")).to_be_empty()
 
 
 def test_results_and_counterexamples_of_version_1_open(tmp_path):
@@ -121,5 +168,6 @@ def test_results_and_counterexamples_of_version_1_open(tmp_path):
         json.dumps({"format": "ruleproof-results", "version": 1, "rows": [row]})
     )
     with served(tmp_path, "tank.py", "kept.json") as server:
-        assert server.call("results")["rows"] == [{**row, "is_stale": True, "failure": None}]
+        fill = server.call("results")["definitions"][0]["rows"][0]
+        assert fill == {**row, "line": fill["line"], "is_stale": True, "failure": None, "others": []}
         assert server.call("failure", failure=server.call("describe")["opens_a_failure"])["subject"] == "pump"

@@ -288,6 +288,7 @@ def test_the_server_verifies_in_workers_of_a_worker(write, tmp_path):
     write("@theorem\ndef holds(n: Digit) -> bool: return n < 10")
     with served(tmp_path, "sample.py") as server:
         server.call("verify")
-        while (shown := server.call("results"))["is_verifying"]:
+        while server.call("follow")["run"]["state"] == "running":
             time.sleep(0.1)
-    assert [(row["subject"], row["verdict"]) for row in shown["rows"]] == [("holds", "proved")]
+        [definition] = server.call("results")["definitions"]
+    assert [(row["subject"], row["verdict"]) for row in definition["rows"]] == [("holds", "proved")]

@@ -72,11 +72,18 @@ def _modules_with_ties(claim: MachineClaim) -> list[dict[str, Any]]:
 
 
 def outcome_of(claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]) -> Outcome:
+    """As `outcome_of_step`, with each tie in `max` or `min` over a set as a free choice."""
+    with ties_as_choices(_modules_with_ties(claim)):
+        return outcome_of_step(claim, state, operation, arguments)
+
+
+def outcome_of_step(
+    claim: MachineClaim, state: Any, operation: Operation, arguments: Sequence[Any]
+) -> Outcome:
     """It raises if the call breaks a contract or a type."""
     is_overridden = claim.override_of(operation.function, type(state)) is not None
     watched = _watched(claim._dispatched(operation, state) if is_overridden else operation)
-    with ties_as_choices(_modules_with_ties(claim)):
-        after = claim.step(state, watched, arguments)
+    after = claim.step(state, watched, arguments)
     (result, raised), returns = watched.endings.pop(), watched.returns
     if raised is not None or result_type(operation) is None:
         return Outcome(after, raised=raised)

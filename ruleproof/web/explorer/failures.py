@@ -5,20 +5,26 @@ from __future__ import annotations
 import contextlib
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
+from ruleproof.budget import Deadline
 from ruleproof.driver.counterexamples.reopening import opened_record, replay_file
 from ruleproof.driver.counterexamples.saving import FOLDER
-from ruleproof.driver.tasks import Address
+from ruleproof.driver.tasks import Address, Name
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.runtime.literals import read, write
 from ruleproof.verdicts import Verdict
 from ruleproof.web.explorer import changes
-from ruleproof.web.explorer.notation import in_vdm_notation
+from ruleproof.web.explorer.notation import Notation, notation_of
+from ruleproof.web.explorer.sources import definition_at
 from ruleproof.web.explorer.stepping import picture
 from ruleproof.web.messages import Json
+
+_SECONDS_TO_REPLAY = 10
 
 
 def folders(targets: Sequence[Target]) -> list[Path]:
@@ -36,80 +42,119 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         for each in targets
     ):
         return None
-    found = {
+    notation, (first, space, rest) = notation_of(address), stated.partition(" ")
+    error, words, picks = str(record.get("error")).partition(", after choosing ")
+    return {
         "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
         "file": str(file),
-        "subject": subject.name,
-        "claim": address.claim.name if address.fault else stated,
+        "module": [str(address.root), subject.module],
+        "subject": notation.name(subject.name),
+        "claim": address.claim.name if address.fault else notation.name(first) + space + rest,
         "constants": record["constants"],
-        "error": changes.clipped(str(record.get("error")), 300),
+        "error": changes.clipped(error if notation.is_vdm else error + words + picks, 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
     }
-    return in_vdm_notation(address, found)
 
 
-def listed(texts: Sequence[str] | None, named: Sequence[Path]) -> list[Json]:
-    """Lists the files that the command line names, and the saved counterexamples of the targets."""
-    targets = [] if texts is None else resolve_all(texts)
+@lru_cache(maxsize=1024)
+def _replays(file: Path, *times: float) -> bool:
+    """The times are only there to tell one state of the files from another."""
+    return replay_file(file).verdict is Verdict.REFUTED
+
+
+def _still_fails(file: Path, spec_changed_at: float, deadline: Deadline) -> bool:
+    """It is replayed only if the spec has been saved since. Without time for that, it counts as failing."""
+    saved_at = file.stat().st_mtime
+    return saved_at > spec_changed_at or not deadline.left or _replays(file, saved_at, spec_changed_at)
+
+
+def listed(texts: Sequence[str] | None, named: Sequence[Path], spec_changed_at: float | None) -> list[Json]:
+    """Lists the files that the command line names, and the saved counterexamples of the targets.
+
+    Given the time of the latest change, it leaves out those that the spec no longer fails on.
+    """
+    targets, deadline = [] if texts is None else resolve_all(texts), Deadline(_SECONDS_TO_REPLAY)
     found = [summary(file) for file in named]
     for file in (file for folder in folders(targets) for file in sorted((folder / FOLDER).glob("*.json"))):
-        with contextlib.suppress(RuleproofError):
-            found.append(summary(file, targets))
-    return [each for each in found if each is not None]
+        with contextlib.suppress(RuleproofError, OSError):
+            shown = summary(file, targets)
+            if shown and (spec_changed_at is None or _still_fails(file, spec_changed_at, deadline)):
+                found.append(shown)
+    return list({each["id"]: each for each in found if each is not None}.values())
 
 
-def _walker(record: Json, address: Address) -> tuple[Address, int] | None:
-    """Finds the machine whose run the record has, and the index of the initial state of that run."""
-    is_function = isinstance(address.open(), FunctionClaim)
+def distinct(failures: Sequence[Json]) -> list[Json]:
+    """A search and a random run may both refute one claim. The shorter run stands for both."""
+    shortest: dict[str, Json] = {}
+    for each in failures:
+        key = repr([each[name] for name in ("module", "subject", "claim", "constants")])
+        shortest[key] = min(shortest.get(key, each), each, key=lambda failure: failure["steps"])
+    return list(shortest.values())
+
+
+def _walker(record: Json, address: Address) -> Name | None:
+    """Finds the machine whose run the record has."""
+    if not isinstance(address.open(), FunctionClaim):
+        return address.claim
     names = {step["operation"] for step in record["trace"]}
-    for name in address.machines if is_function else [address.claim]:
-        there = Address(address.root, name, address.overrides, address.fault, (name,))
-        for claim in there.open_machines():
-            starts = list(map(write, claim.initials))
-            if record["initial"] in starts and names <= {each.name for each in claim.operations}:
-                return there, starts.index(record["initial"])
+    for name in address.machines:
+        for claim in replace(address, machines=(name,)).open_machines():
+            if record["initial"] in map(write, claim.initials) and names <= {
+                e.name for e in claim.operations
+            }:
+                return name
     return None
+
+
+def _argument(name: str, text: str, address: Address, notation: Notation) -> Json:
+    title, claim = notation.name(name), address.open()
+    if isinstance(claim, FunctionClaim):
+        # The text may refer to another argument, or the parameter may have changed since.
+        with contextlib.suppress(RuleproofError, KeyError):
+            value = read(text, claim.parameters[name])
+            rows = changes.rows(value, [], notation, title)
+            return {"name": title, "rows": rows, "drawing": picture(value, address.open_machines())}
+    rows = [{"path": title, "value": changes.clipped(notation.rewritten(text))}]
+    return {"name": title, "rows": rows, "drawing": None}
+
+
+def _replayed(file: Path) -> Json:
+    try:
+        result = replay_file(file)
+    except RuleproofError as error:
+        cause = str(error).removeprefix(f"{file}: ")
+        return {"standing": "short", "error": f"it does not fit the spec as that is now: {cause}"}
+    standings = {Verdict.REFUTED: "failed", Verdict.TESTED: "passed"}
+    return {
+        "standing": standings.get(result.verdict, "short"),
+        "error": result.counterexample.error if result.counterexample else result.reason,
+        "is_meant": result.expects_refutation,
+        "source": definition_at(Path(result.file), result.line),
+        "place": f"{result.file}:{result.line}",
+    }
 
 
 def opened(file: Path) -> Json:
     """Replays the counterexample against the spec as it is now, and describes it for the page."""
-    result, (record, address) = replay_file(file), opened_record(file)
-    claim, values, walker = address.open(), [], _walker(record, address)
-    for name, text in record["arguments"].items():
-        shown: Json = {
-            "name": name,
-            "rows": [{"path": name, "value": changes.clipped(text)}],
-            "drawing": None,
-        }
-        if isinstance(claim, FunctionClaim):
-            value = read(text, claim.parameters[name])
-            shown |= {
-                "rows": changes.rows(value, [], name),
-                "drawing": picture(value, address.open_machines()),
-            }
-        values.append(shown)
-    example = result.counterexample
-    found = {
-        **(summary(file) or {}),
-        "still_fails": result.verdict is Verdict.REFUTED,
-        "error": example.error if example else result.reason,
-        "is_meant": result.expects_refutation,
-        "place": f"{result.file}:{result.line}",
-        "values": values,
-        "machine": walker and walker[0].claim,
-        "start": walker and walker[1],
-        "steps": _steps(record, example.moves if example else ()),
+    record, address = opened_record(file)
+    found, notation = (summary(file) or {}) | _replayed(file), notation_of(address)
+    arguments = record["arguments"]
+    return found | {
+        "values": [_argument(name, text, address, notation) for name, text in arguments.items()],
+        "about": [record["goal"][-1], arguments] if record["goal"] and arguments else None,
+        "machine": _walker(record, address),
+        "start": record["initial"],
+        "steps": _steps(record, notation),
         "loop": record.get("loop"),
     }
-    return in_vdm_notation(address, found)
 
 
-def _steps(record: Json, moves: Sequence[str]) -> list[Json]:
+def _steps(record: Json, notation: Notation) -> list[Json]:
     """Lists the steps. Where a step makes a free choice, it also names the state that it leads to."""
     steps = [dict(each) for each in record["trace"]]
     for at, step in enumerate(steps):
-        call = f"{step['operation']}({', '.join(step['arguments'].values())})"
-        step["text"] = moves[at] if len(moves) == len(steps) else call
+        arguments = ", ".join(map(notation.rewritten, step["arguments"].values()))
+        step["text"] = f"{notation.name(step['operation'])}({arguments})"
         if record.get("picks") and at < len(record.get("states", ())):
             step |= {"picks": record["picks"], "state": record["states"][at]}
     return steps

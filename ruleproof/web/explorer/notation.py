@@ -1,39 +1,52 @@
-"""What is shown of a VDM-SL spec, in that language's names and notation."""
+"""Names and values as the explorer shows and reads them: in Python, or in VDM-SL for a spec in that."""
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any
 
+from ruleproof.declarations.types.model import Type
+from ruleproof.driver.conforming import notation
+from ruleproof.driver.counterexamples.drawing import move_text
 from ruleproof.driver.source_map import SourceMap
 from ruleproof.driver.tasks import Address
+from ruleproof.language.games import Action
+from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading.vdm_specs import is_vdm, translated
-
-T = TypeVar("T")
-
-
-def _converted(source_map: SourceMap, shown: Any) -> Any:
-    if isinstance(shown, list):
-        return [_converted(source_map, each) for each in shown]
-    if not isinstance(shown, dict):
-        return shown
-    new = {key: each if key == "arguments" else _converted(source_map, each) for key, each in shown.items()}
-    for key in shown.keys() & {"operation", "name", "subject"}:
-        new["title"] = (
-            source_map.subjects[shown[key]].title if shown[key] in source_map.subjects else shown[key]
-        )
-    if "arguments" in shown:
-        new["text"] = f"{new['title']}({', '.join(map(source_map.value, shown['arguments'].values()))})"
-    if "path" in shown:
-        new |= {key: source_map.value(shown[key]) for key in shown.keys() & {"value", "was"}}
-        new |= {key: list(map(source_map.value, shown[key])) for key in shown.keys() & {"added", "removed"}}
-    return new | {
-        key: source_map.spec.in_own_words(shown[key]) for key in ("error", "detail") if shown.get(key)
-    }
+from ruleproof.runtime.failures import describe
+from ruleproof.runtime.literals import read
 
 
-def in_vdm_notation(address: Address, shown: T) -> T:
-    """Steps keep their operations and arguments in Python's notation, since the page sends them back."""
-    if not is_vdm(address.claim.module):
-        return shown
-    source_map = SourceMap(translated(address.root, address.claim.module, address.overrides))
-    return _converted(source_map, shown)  # type: ignore[no-any-return]
+class Notation(notation.Notation):
+    def __init__(self, source_map: SourceMap | None = None, definitions: Iterable[object] = ()) -> None:
+        super().__init__(source_map)
+        self._definitions = list(definitions)
+
+    def move(self, claim: MachineClaim, state: Any, action: Action) -> str:
+        if self.is_vdm:
+            return self.call(claim.operation_of(action), action.arguments)
+        return move_text(claim, state, action)
+
+    def failure(self, error: BaseException) -> str:
+        return self.placed(describe(error))
+
+    def rewritten(self, python: str) -> str:
+        """Takes the text of a value, as a saved file has it."""
+        return self._map.value(python) if self._map else python
+
+    def read(self, text: str, expected: Type) -> Any:
+        if not self.is_vdm:
+            return read(text, expected)
+        from ruleproof.web.explorer.vdm_literals import read_vdm  # It brings in the parser.
+
+        return read_vdm(text, expected, self._definitions)
+
+
+PYTHON = Notation()
+
+
+def notation_of(address: Address) -> Notation:
+    if not is_vdm(module := address.claim.module):
+        return PYTHON
+    source_map = SourceMap(translated(address.root, module, address.overrides))
+    return Notation(source_map, vars(address.spec.module(module)).values())

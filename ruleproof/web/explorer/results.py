@@ -1,50 +1,78 @@
-"""The latest verification results of the served specs, and a run that renews them."""
+"""The latest verdict on each claim of the served specs, beside the definition that makes the claim."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
-import time
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ruleproof.driver.cache import Cache
-from ruleproof.driver.judging import Judged
-from ruleproof.driver.session import Listener, Session
-from ruleproof.driver.tasks import Command, Options
-from ruleproof.driver.workers.child import report_progress
-from ruleproof.engines.resources import Resources
+from ruleproof.driver.source_map import SourceMap
+from ruleproof.driver.tasks import Address, Command, Name, blank_result
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.discovery import claims_of, faults_of
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.project.loading import vdm_specs
-from ruleproof.project.loading.loader import Spec, open_spec
+from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report import latest
-from ruleproof.verdicts import Exploration
+from ruleproof.verdicts import Kind, Result
 from ruleproof.web.catalog import Constants
+from ruleproof.web.explorer import sources
 from ruleproof.web.explorer.failures import folders, summary
 from ruleproof.web.messages import Json
 
-_SECONDS_BETWEEN_SAVES = 0.5
+
+@dataclass(frozen=True)
+class _Subject:
+    """A function, a machine or a planted fault, as the spec has it now."""
+
+    blanks: list[Result]
+    """A row without a verdict for each of its claims. The first is at its own definition."""
+    changed_at: float
+    is_fault: bool = False
+
+    def place_of(self, row: Json) -> Result:
+        """Where the claim of a stored row is now, since lines move as a file is edited."""
+        return next((each for each in self.blanks[1:] if each.claim == row["claim"]), self.blanks[0])
+
+    @property
+    def undecided(self) -> list[Json]:
+        names = ("subject", "kind", "claim", "file", "line", "constants")
+        blanks = self.blanks[1:] or self.blanks
+        return [{name: getattr(each, name) for name in names} | {"standing": "undecided"} for each in blanks]
 
 
-def _subjects(target: Target, spec: Spec) -> Iterator[tuple[Path, str]]:
-    """The file and the subject of each row that is about the target."""
-    for title in target.modules:
-        module = spec.module(title)
-        if vdm_specs.is_vdm(title):
-            whole = vdm_specs.translated(target.root, title, spec.overrides)
-            subjects = [
-                each.title for name, each in whole.translation.subjects.items() if target.name in (None, name)
-            ]
-            yield from itertools.product(whole.contents, subjects)
-        for name, claim in {**claims_of(module), **faults_of(module)}.items():
-            if target.name in (None, name, name.partition(".")[0]):
-                goals = claim.goals if isinstance(claim, MachineClaim) else ()
-                yield from (
-                    (Path(place.file), name) for place in (claim.place, *(each.place for each in goals))
-                )
+def _blanks(address: Address, claim: FunctionClaim | MachineClaim) -> list[Result]:
+    goals = claim.goals if isinstance(claim, MachineClaim) else ()
+    blanks = [blank_result(address, claim, Command.VERIFY, goal) for goal in (None, *goals)]
+    if not vdm_specs.is_vdm(module := address.claim.module):
+        return blanks
+    source_map = SourceMap(vdm_specs.translated(address.root, module, address.overrides))
+    return [source_map.placed(each) for each in blanks if source_map.has(each)]
+
+
+def _subjects(target: Target, constants: Constants, machine: str | None) -> Iterator[_Subject]:
+    """With a `machine`, these are only it and its operations."""
+    spec = open_spec(target.root, constants)
+    modules = {title: spec.module(title) for title in target.modules}
+    changed_at = sources.changed_at(spec.files)
+    for title, module in modules.items():
+        claims = claims_of(module)
+        owner = claims.get(machine or "")
+        operations = [each.function for each in owner.operations] if isinstance(owner, MachineClaim) else []
+        for name, claim in claims.items():
+            is_operation = isinstance(claim, FunctionClaim) and claim.function in operations
+            if target.name in (None, name, name.partition(".")[0]) and (
+                machine in (None, name) or is_operation
+            ):
+                yield _Subject(_blanks(Address(target.root, Name(title, name), constants), claim), changed_at)
+        for name, fault in faults_of(module).items():
+            if target.name in (None, name) and machine is None:
+                blank = Result(name, Kind.CONTRACT, name, fault.place.file, fault.place.line)
+                yield _Subject([blank], changed_at, is_fault=True)
 
 
 def _failure_of(row: Json, folder: Path) -> str | None:
@@ -59,43 +87,64 @@ def _failure_of(row: Json, folder: Path) -> str | None:
     return None
 
 
-def latest_results(texts: Sequence[str], constants: Constants) -> list[Json]:
+def _stored(subjects: Sequence[_Subject], places: Sequence[Path]) -> list[list[Json]]:
+    """The rows of each subject. Once it has been decided again, its earlier rows no longer count."""
+    owners = {
+        (Path(blank.file).resolve(), blank.subject): at
+        for at, each in enumerate(subjects)
+        for blank in each.blanks
+    }
+    found: list[dict[str, Json]] = [{} for _ in subjects]
+    stored = ((folder, row) for folder in places for row in latest.rows_in(folder))
+    for folder, row in sorted(stored, key=lambda each: each[1]["time"]):
+        if (at := owners.get(((folder / row["file"]).resolve(), row["subject"]))) is not None:
+            shown = row | {
+                "is_stale": subjects[at].changed_at > row["time"],
+                "failure": _failure_of(row, folder),
+            }
+            now = subjects[at].place_of(row)
+            is_placed = not shown["is_stale"] and folder == Path.cwd().resolve()
+            shown |= {} if is_placed else {"file": now.file, "line": now.line}
+            found[at][json.dumps([row[name] for name in ("kind", "claim", "constants")])] = shown
+    return [[row for row in rows.values() if not row["is_stale"]] or list(rows.values()) for rows in found]
+
+
+def _merged(subjects: Sequence[_Subject], stored: Sequence[list[Json]]) -> list[Json]:
+    """Lists a fault once. The other rows that it has failed, or left undecided, are its `others`."""
+    merged: dict[object, Json] = {}
+    for at, (subject, rows) in enumerate(zip(subjects, stored, strict=True)):
+        failed: dict[str, Json] = {}
+        for row in sorted(rows, key=lambda each: each["verdict"] != "refuted"):
+            run = json.dumps([row["constants"], row["time"]])
+            if row["verdict"] == "unknown" and not row.get("has_failed_check") and run in failed:
+                failed[run]["others"].append(row)
+                continue
+            if subject.is_fault:
+                key: object = at, row["verdict"]
+            else:
+                key = json.dumps([row["cause"], row["standing"]]) if row.get("cause") else id(row)
+            if (first := merged.setdefault(key, row)) is not row:
+                first["others"].append(row)
+            first.setdefault("others", [])
+            if row["verdict"] == "refuted" and row["standing"] == "failed":
+                failed.setdefault(run, first)
+    return list(merged.values())
+
+
+def latest_results(texts: Sequence[str], constants: Constants, machine: Address | None) -> Json:
+    """The `definitions` hold the claims, and those of a `machine` hold only its own."""
     targets = resolve_all(texts)
-    changed_at: dict[tuple[Path, str], float] = {}
-    for target in targets:
-        spec = open_spec(target.root, constants)
-        subjects = list(_subjects(target, spec))
-        changed_at |= dict.fromkeys(subjects, max(file.stat().st_mtime for file in spec.files))
-    rows = []
-    for folder in folders(targets):
-        for row in latest.rows_in(folder):
-            if (subject := ((folder / row["file"]).resolve(), row["subject"])) in changed_at:
-                shown = {"is_stale": changed_at[subject] > row["time"], "failure": _failure_of(row, folder)}
-                rows.append(row | shown)
-    return rows
-
-
-class _Recorder(Listener):
-    """Saves results for the page as they come, several at a time, since each save rewrites the file."""
-
-    def __init__(self) -> None:
-        self._started = self._saved_at = time.time()
-        self._unsaved: list[Judged] = []
-
-    def decided(self, results: Sequence[Judged], explorations: Sequence[Exploration]) -> None:
-        self._unsaved += results
-
-    def working(self, done: int, total: int, running: Mapping[str, int]) -> None:
-        if time.time() > self._saved_at + _SECONDS_BETWEEN_SAVES:
-            self.save()
-        report_progress({"done": done, "total": total, "running": list(running)})
-
-    def save(self) -> None:
-        latest.keep(self._unsaved, self._started)
-        self._unsaved, self._saved_at = [], time.time()
-
-
-def verify(texts: Sequence[str], constants: Constants, resources: Resources) -> None:
-    recorder = _Recorder()
-    Session(Command.VERIFY, Options(resources=resources), None, recorder, Cache()).run(texts, constants)
-    recorder.save()
+    places, name = folders(targets), None if machine is None else machine.claim.name
+    if machine is not None:
+        targets = [replace(targets[0], root=machine.root, modules=(machine.claim.module,), name=None)]
+    subjects = [e for target in targets for e in _subjects(target, constants, name)]
+    stored = _stored(subjects, places)
+    rows = _merged(subjects, stored)
+    undecided = (row for each, own in zip(subjects, stored, strict=True) if not own for row in each.undecided)
+    definitions: dict[tuple[str, int], Json] = {}
+    for row in (*rows, *undecided):
+        source = sources.definition_at(Path(row["file"]), row["line"])
+        definitions.setdefault((source["file"], source["first"]), {"source": source, "rows": []})[
+            "rows"
+        ].append(row)
+    return {"definitions": [definitions[key] for key in sorted(definitions)]}

@@ -2,128 +2,140 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from ruleproof.driver.counterexamples.reopening import opened_record
 from ruleproof.driver.tasks import Address, Name
-from ruleproof.engines.resources import Resources
 from ruleproof.language.errors import RuleproofError
+from ruleproof.report import latest
 from ruleproof.web import limits
-from ruleproof.web.catalog import Catalog, Constants
-from ruleproof.web.explorer import failures, graphs, results, stepping
+from ruleproof.web.explorer import failures, graphs, results, sources, stepping
+from ruleproof.web.explorer.evaluating import Instance
+from ruleproof.web.explorer.verifying import Verification
+from ruleproof.web.explorer.walks import Route
+from ruleproof.web.following import Project
 from ruleproof.web.messages import Json, Message
 from ruleproof.web.workers import Lane, Workers
 
+T = TypeVar("T")
 _WALKING = Lane("walks", "the spec", width=3)
+_DRAWING = Lane("graphs", "the spec")
 _READING_RESULTS = Lane("results", "the spec")
-_VERIFYING = Lane("verification", "the verification", seconds=None)
+_USUAL_BOXES = 25
 
 
 @dataclass
 class Explorer:
-    catalog: Catalog
-    rule_workers: Workers
-    verifiers: Workers
-    targets: Sequence[str]
-    constants: Constants
-    resources: Resources
-    files: Sequence[Path]
-    """The counterexamples that the command line names."""
-    _failures: dict[str, Json] = field(default_factory=dict)
-    _walkers: dict[str, Address] = field(default_factory=dict)
-    """For each counterexample that has been opened, the machine that walks it."""
-    _verifying: asyncio.Task[None] | None = None
-    _run: Json = field(default_factory=dict)
-    """How far the last verification has come, or why it failed."""
+    project: Project
+    workers: Workers
+    verification: Verification
+    _files: dict[str, Path] = field(default_factory=dict)
+    """The file of each counterexample that has been listed."""
+    _walkers: dict[str, tuple[Address, Instance | None]] = field(default_factory=dict)
+    """For each counterexample that has been opened, the machine that walks it and what it is about."""
+    _verified_revision: int = 1
+    """Only a save starts a verification, and the first revision is that of the server's start."""
 
-    @property
-    def _has_specs(self) -> bool:
-        return bool(self.targets or not self.files)
+    async def _ask(self, lane: Lane, function: Callable[..., T], *arguments: Any, spec: object = None) -> T:
+        """Each revision is a further spec to a worker, which unloads none."""
+        return await self.workers.call(lane, function, *arguments, spec=repr((self.project.revision, spec)))
 
-    async def _list(self) -> None:
-        found = await self.rule_workers.call(
-            _WALKING, failures.listed, self.targets if self._has_specs else None, self.files
+    async def follow(self, message: Message) -> Json:
+        """A page asks this again and again. It reads anew whatever has another `revision` or `verdicts`."""
+        await (project := self.project).renew()
+        if project.targets is not None and self._verified_revision != project.revision:
+            self._verified_revision = project.revision
+            if project.trouble is None:
+                self.verification.start(project.targets, project.constants)
+            else:
+                self.verification.stop()
+        return {
+            "revision": project.revision,
+            "trouble": project.trouble,
+            "verdicts": sources.changed_at(each / latest.FILE for each in (Path(), *project.roots)),
+            "run": self.verification.run,
+            "can_verify": project.targets is not None,
+        }
+
+    async def verify(self, message: Message) -> Json:
+        await (project := self.project).renew()
+        self._verified_revision = project.revision
+        if message.optional("stop", bool):
+            self.verification.stop()
+        elif project.targets is not None and self.verification.run["state"] != "running":
+            self.verification.start(project.targets, project.constants)
+        return {}
+
+    async def _listed(self, changed_at: float | None) -> list[Json]:
+        found = await self._ask(
+            _WALKING, failures.listed, self.project.targets, self.project.files, changed_at
         )
-        self._failures = {each["id"]: each for each in found}
+        self._files |= {each["id"]: Path(each["file"]) for each in found}
+        return found
 
     async def first_named(self) -> str | None:
-        if self.files:
-            await self._list()
-        return next(iter(self._failures), None)
+        return (await self._listed(None))[0]["id"] if self.project.files else None
 
     async def saved(self, message: Message) -> Json:
-        await self._list()
-        return {"failures": list(map(_public, self._failures.values()))}
+        await self.project.require_loaded()
+        return {
+            "failures": list(map(_public, failures.distinct(await self._listed(self.project.changed_at))))
+        }
 
     async def failure(self, message: Message) -> Json:
-        await self._list()
-        if (name := message.get("failure", str)) not in self._failures:
+        await self.project.require_loaded()
+        if (name := message.get("failure", str)) not in self._files:
+            await self._listed(None)
+        if name not in self._files or not (file := self._files[name]).exists():
             raise RuleproofError("that counterexample is no longer saved; verify again to find it")
-        file = Path(self._failures[name]["file"])
-        found = await self.rule_workers.call(_WALKING, failures.opened, file, spec=name)
+        found = await self._ask(_WALKING, failures.opened, file, spec=name)
         if found["machine"] is not None:
-            self._walkers[name] = replace(opened_record(file)[1], claim=Name(*found["machine"]))
+            address = replace(opened_record(file)[1], claim=Name(*found["machine"]))
+            self._walkers[name] = address, found["about"] and Instance(*found["about"])
         return _public(found)
 
-    async def _address(self, message: Message) -> Address:
+    async def _machine(self, message: Message) -> tuple[Address, Instance | None]:
+        await self.project.require_loaded()
         if (name := message.optional("failure", str)) is not None:
             if name not in self._walkers and (await self.failure(message))["machine"] is None:
                 raise RuleproofError("that counterexample has no steps")
             return self._walkers[name]
-        entry = self.catalog.entry(message.get("machine", str))
+        entry = self.project.catalog.entry(message.get("machine", str))
         size = [{}, *entry.at][message.index("size", 1 + len(entry.at))]
-        return Address(Path(entry.root), Name(entry.module, entry.name), entry.overrides | size)
+        return Address(Path(entry.root), Name(entry.module, entry.name), entry.overrides | size), None
 
     async def walk(self, message: Message) -> Json:
-        address, steps = await self._address(message), message.optional("steps", list) or []
-        if len(steps) > limits.MOVES:
-            raise RuleproofError(f"a walk has at most {limits.MOVES:,} steps")
-        route = stepping.Route(
-            address, message.optional("start", int) or 0, [Message.of(each).fields for each in steps]
-        )
-        return await self.rule_workers.call(_WALKING, stepping.walked, route, spec=repr(address))
+        address, about = await self._machine(message)
+        return await self._ask(_WALKING, stepping.walked, _route(address, message), about, spec=address)
 
     async def graph(self, message: Message) -> Json:
-        address = await self._address(message)
-        return await self.rule_workers.call(_WALKING, graphs.graph_of, address, spec=repr(address))
-
-    async def _verify(self) -> None:
-        self._run = {}
-        try:
-            arguments = self.targets, self.constants, self.resources
-            await self.verifiers.call(_VERIFYING, results.verify, *arguments, listener=self._run.update)
-        except RuleproofError as error:
-            self._run["error"] = str(error)
-
-    @property
-    def _is_verifying(self) -> bool:
-        return self._verifying is not None and not self._verifying.done()
-
-    def stop(self) -> None:
-        if self._verifying is not None:
-            self._verifying.cancel()
-
-    async def verify(self, message: Message) -> Json:
-        if message.optional("stop", bool):
-            self.stop()
-        elif self._has_specs and not self._is_verifying:
-            self._verifying = asyncio.create_task(self._verify())
-        return {}
+        address, _ = await self._machine(message)
+        most = message.index("most", limits.GRAPH_STATES + 1) or _USUAL_BOXES
+        arguments = _route(address, message), most, message.optional("field", str)
+        return await self._ask(_DRAWING, graphs.graph_of, *arguments, spec=address)
 
     async def results(self, message: Message) -> Json:
-        shown = {"run": dict(self._run), "is_verifying": self._is_verifying, "can_verify": self._has_specs}
-        rows = (
-            await self.rule_workers.call(
-                _READING_RESULTS, results.latest_results, self.targets, self.constants
-            )
-            if self._has_specs
-            else []
+        await (project := self.project).require_loaded()
+        if project.targets is None:
+            return {"definitions": []}
+        machine = (await self._machine(message))[0] if "machine" in message.fields else None
+        return await self._ask(
+            _READING_RESULTS, results.latest_results, project.targets, project.constants, machine
         )
-        return {**shown, "rows": rows, **await self.saved(message)}
+
+
+def _route(address: Address, message: Message) -> Route:
+    steps = [Message.of(each).fields for each in message.optional("steps", list) or []]
+    if len(steps) > limits.MOVES:
+        raise RuleproofError(f"a walk has at most {limits.MOVES:,} steps")
+    at = message.index("at", len(steps) + 1) if "at" in message.fields else len(steps)
+    return Route(
+        address, message.optional("start", str), bool(message.optional("is_start_typed", bool)), steps, at
+    )
 
 
 def _public(failure: Json) -> Json:
-    return {key: value for key, value in failure.items() if key != "file"}
+    return {key: value for key, value in failure.items() if key not in ("file", "module")}

@@ -1,86 +1,27 @@
-"""Walks through a machine under its contracts. A step is written as a saved trace writes it."""
+"""All that the page shows of one state of a walk."""
 
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field, is_dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import is_dataclass, replace
+from typing import Any
 
 from ruleproof.declarations.types.classes import is_record
-from ruleproof.driver.counterexamples.drawing import drawing_of, move_text, pictures_of
-from ruleproof.driver.tasks import Address
-from ruleproof.language.errors import NotExecutable, RuleproofError, suggestion
+from ruleproof.driver.counterexamples.drawing import drawing_of, pictures_of
 from ruleproof.language.games import Action, Game
 from ruleproof.project.claims.machines import MachineClaim
 from ruleproof.runtime import monitor
-from ruleproof.runtime.failures import describe
-from ruleproof.runtime.literals import fields_of, read, write
-from ruleproof.runtime.violations import Violation
-from ruleproof.web.explorer import changes, inspecting
-from ruleproof.web.explorer.notation import in_vdm_notation
-from ruleproof.web.explorer.successors import Successor, successor_for, successors
+from ruleproof.runtime.literals import fields_of, write
+from ruleproof.web.explorer import changes, evaluating, inspecting
+from ruleproof.web.explorer.starts import starts_of
+from ruleproof.web.explorer.successors import successors
+from ruleproof.web.explorer.walks import Route, Walk, followed, read_action, wrong_result
 from ruleproof.web.games.rules import picks_of
 from ruleproof.web.messages import Json, Message
 
-_MOST_STARTS_SHOWN = 200
-
-
-class Route(NamedTuple):
-    address: Address
-    start: int
-    steps: Sequence[Json]
-
-
-@dataclass
-class _Walk:
-    claim: MachineClaim
-    start: int
-    states: list[Any]
-    steps: list[Json] = field(default_factory=list)
-    """The steps that led to the states after the first."""
-
-
-_last: list[_Walk] = []
-
-
-def machine_at(address: Address) -> MachineClaim:
-    if not isinstance(claim := address.open(), MachineClaim):
-        raise RuleproofError(f"{address.claim.name} is not a machine")
-    return claim
-
-
-def _action(claim: MachineClaim, state: Any, step: Message) -> Action:
-    if (text := step.optional("move", str)) is not None and isinstance(claim.machine, Game):
-        return claim.machine.read_move(claim.private(state), text)
-    operations, name = {each.name: each for each in claim.operations}, step.get("operation", str)
-    if name not in operations:
-        raise RuleproofError(
-            f"{claim.name} has no operation {name[:60]}. {suggestion(name[:60], operations)}"
-        )
-    given, types = Message(step.optional("arguments", dict) or {}), operations[name].parameters
-    return Action(
-        operations[name].function, tuple(read(given.get(key, str), each) for key, each in types.items())
-    )
-
-
-def _enabled_action(claim: MachineClaim, state: Any, step: Json) -> Action:
-    """Reads a step, and refuses it with the type or the precondition that it breaks."""
-    try:
-        action = _action(claim, state, Message.of(step))
-        operation = claim.operation_of(action)
-        for (name, expected), value in zip(operation.parameters.items(), action.arguments, strict=True):
-            monitor.monitored(monitor.require_type, value, expected, name)
-            monitor.monitored(monitor.check_deeply, value)
-    except (ValueError, Violation) as error:
-        raise RuleproofError(str(error)) from None
-    try:
-        rule = inspecting.unmet_precondition(claim, state, operation, action.arguments)
-    except (Exception, NotExecutable):
-        return action  # The step itself shows how the precondition fails.
-    if rule is not None:
-        raise RuleproofError(f'{move_text(claim, state, action)} is not enabled: it requires "{rule}"')
-    return action
+_MOST_STARTS_SHOWN, _LONGEST_START = 200, 200
 
 
 def _as_state(value: Any, machines: Sequence[MachineClaim]) -> Any:
@@ -100,28 +41,6 @@ def picture(value: Any, machines: Sequence[MachineClaim]) -> Json | None:
     return {"svg": pictures[0].drawing if pictures[0].is_svg else None, "text": drawing_of(value, machines)}
 
 
-def _followed(route: Route) -> tuple[_Walk, Successor | None]:
-    """Follows the route up to the first step that fails, which is returned beside the walk."""
-    claim = machine_at(route.address)
-    if not 0 <= route.start < len(claim.initials):
-        raise RuleproofError(f"{claim.name} has {len(claim.initials)} initial states")
-    if not (_last and _last[0].claim is claim and _last[0].start == route.start):
-        _last[:] = [_Walk(claim, route.start, [claim.initials[route.start]])]
-    walk = _last[0]
-    for at, step in enumerate(route.steps):
-        if walk.steps[at : at + 1] == [step]:
-            continue
-        del walk.steps[at:], walk.states[at + 1 :]
-        before = walk.states[at]
-        successor = successor_for(claim, before, _enabled_action(claim, before, step), Message(step))
-        if successor.error is not None:
-            return walk, successor
-        walk.states.append(successor.after)
-        walk.steps.append(successor.step)
-    del walk.steps[len(route.steps) :], walk.states[len(route.steps) + 1 :]
-    return walk, None
-
-
 def _board(game: Game[Any], state: Any, enabled: Sequence[Action]) -> Json:
     """Lists the moves that a person can make by clicking on the drawing."""
     with monitor.unchecked():
@@ -130,42 +49,50 @@ def _board(game: Game[Any], state: Any, enabled: Sequence[Action]) -> Json:
     return {"legal": legal}
 
 
-def walked(route: Route) -> Json:
-    """Returns all that the page shows of the end of a route."""
-    walk, failure = _followed(route)
-    claim, state, previous = walk.claim, walk.states[-1], walk.states[-2:-1]
-    shown: Json = {
-        "steps": list(walk.steps),
-        "error": None,
-        "operations": [],
-        "board": None,
-        "successors": [],
+def _starts(walk: Walk) -> Json:
+    offered = dict(itertools.islice(starts_of(walk.claim).items(), _MOST_STARTS_SHOWN))
+    offered.setdefault(start := write(walk.states[0]), walk.states[0])
+    labels = (changes.clipped(walk.notation.value(each), _LONGEST_START) for each in offered.values())
+    return {
+        "start": start,
+        "starts": list(zip(offered, labels, strict=True)),
+        "start_type": walk.notation.type(walk.claim.state_type) if walk.claim.lacks_starts else None,
     }
-    if failure is not None and failure.error is not None:
-        culprit = getattr(failure.error, "culprit", None)
-        is_result = type(culprit) is type(state)
-        shown |= {
-            "steps": [*walk.steps, failure.step],
-            "error": describe(failure.error),
-            "is_result": is_result,
-        }
-        state, previous = culprit if is_result else state, [state]
+
+
+def _ways_on(walk: Walk, state: Any) -> Json:
+    claim = walk.claim
+    operations, enabled = inspecting.operations(claim, state, walk.notation)
+    is_stuck = not enabled and all(each["is_complete"] for each in operations)
+    return {
+        "operations": operations,
+        "is_stuck": is_stuck,
+        "is_final": is_stuck and evaluating.is_final(claim, state),
+        "board": _board(claim.machine, state, enabled) if isinstance(claim.machine, Game) else None,
+    }
+
+
+def walked(route: Route, about: evaluating.Instance | None) -> Json:
+    """Its `steps` are those of the route that still replay."""
+    walk = followed(route)
+    claim, notation = walk.claim, walk.notation
+    steps = [*walk.steps, *([walk.failure.step | {"fails": True}] if walk.failure else [])]
+    at = min(route.at, len(steps))
+    shown: Json = {"steps": steps, "at": at, "refusal": walk.refusal, "failure": None, "successors": []}
+    previous = walk.states[at - 1 : at] if at else []
+    if at > len(walk.steps) and walk.failure and (error := walk.failure.error):
+        results = wrong_result(previous[0], error)
+        state = (results or previous)[0]
+        shown |= {"failure": notation.failure(error), "is_result": bool(results), "operations": []}
     else:
-        shown["operations"], enabled = inspecting.operations(claim, state)
-        shown["is_stuck"] = not enabled and all(each["remark"] is None for each in shown["operations"])
-        if isinstance(claim.machine, Game):
-            shown["board"] = _board(claim.machine, state, enabled)
-    if previous and "picks" in (last := shown["steps"][-1]):
-        action = _action(claim, previous[0], Message(last))
-        shown["successors"] = [each.step for each in successors(claim, previous[0], action)]
+        state = walk.states[at]
+        shown |= _ways_on(walk, state)
+    if at and "picks" in steps[at - 1]:
+        action = read_action(walk, previous[0], Message(steps[at - 1]))
+        shown["successors"] = [each.step for each in successors(claim, previous[0], action, notation)]
     with monitor.unchecked():
-        rows, text = changes.rows(state, previous), write(state)
-        starts = [changes.clipped(write(each), 120) for each in claim.initials[:_MOST_STARTS_SHOWN]]
-    shown |= {
-        "state": changes.clipped(text),
-        "rows": rows,
-        "starts": starts,
+        shown |= {"rows": changes.rows(state, previous, notation), **_starts(walk)}
+    return shown | {
         "drawing": picture(state, [claim]),
-        "claims": inspecting.claims(claim, state),
+        "claims": evaluating.claims(claim, state, notation, about),
     }
-    return in_vdm_notation(route.address, shown)

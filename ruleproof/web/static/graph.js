@@ -1,152 +1,168 @@
-// A machine's graph, with a row for each distance from the start. Choosing a state walks to it.
+// The graph around the present state, as the server has laid it out. Choosing a state walks to it.
 
-import { button, counted, h, s } from "./dom.js";
+import { button, counted, field, fill, h, s, select } from "./dom.js";
+import { asSent, extended } from "./routes.js";
+import { call } from "./server.js";
+import { Zoom } from "./zooming.js";
 
-const [HEIGHT, ROW, GAP, LETTER, LONGEST] = [30, 96, 18, 6.7, 34];
+const [LINE, MARGIN, LONGEST_CAPTION] = [15, 24, 40];
+const SIZES = [10, 25, 50, 100, 300];
 
-/** Without what all the states' texts begin and end with, such as their class. */
-function labels(nodes) {
-  const name = nodes[0].state.match(/^\w+\(/)?.[0];
-  const isShared = name && nodes.every((node) => node.state.startsWith(name) && node.state.endsWith(")"));
-  const texts = nodes.map((node) => (isShared ? node.state.slice(name.length, -1) : node.state));
-  const bare = texts.map((text) => text.replace(/\b\w+=|\b[A-Z]\w*\.|frozenset/g, ""));
-  const fitting = [texts, bare].find((each) => each.every((text) => text.length <= LONGEST));
-  return fitting ?? nodes.map((_, at) => String(at + 1));
+function arrowhead([x, y], [tipX, tipY]) {
+  const [across, down] = [(tipY - y) * 0.4, (x - tipX) * 0.4];
+  return s("polygon", { points: `${tipX},${tipY} ${x + across},${y + down} ${x - across},${y - down}` });
 }
 
-function laidOut(nodes) {
-  const names = labels(nodes);
-  const width = 34 + LETTER * Math.max(...names.map((name) => name.length));
-  const rows = [];
-  nodes.forEach((node, at) => (rows[node.depth] ??= []).push(at));
-  const across = Math.max(...rows.map((row) => row.length));
-  const places = nodes.map((node, at) => {
-    const row = rows[node.depth];
-    const x = 50 + (row.indexOf(at) + (across - row.length + 1) / 2) * (width + GAP);
-    return { x, y: 40 + node.depth * ROW, name: names[at] };
-  });
-  return { places, width, size: [100 + across * (width + GAP), rows.length * ROW] };
+function line({ ends, curve, tips }, { arrows, here }) {
+  const own = arrows.filter(({ from, to }) => from !== to && ends.includes(from) && ends.includes(to));
+  const kind = own.some(({ from }) => from === here) ? "leaving" : ends.includes(here) ? "arriving" : null;
+  return s(
+    "g",
+    { class: kind },
+    s("title", null, own.flatMap((each) => each.calls).join("\n")),
+    curve.length > 0 && s("path", { d: `M${curve[0]}C${curve.slice(1).join(" ")}` }),
+    tips.map((tip, at) => at % 2 === 1 && arrowhead(tips[at - 1], tip)),
+  );
 }
 
-function curve(from, to, width) {
-  const half = HEIGHT / 2;
-  if (from === to) return `M${from.x + width / 2} ${from.y - 6}c22-16 22 28 1 12`;
-  if (to.y > from.y)
-    return `M${from.x} ${from.y + half}C${from.x} ${from.y + 50} ${to.x} ${to.y - 50} ${to.x} ${to.y - half}`;
-  const [start, end] = [from.x + 12, to.x + 12];
-  if (to.y === from.y)
-    return `M${start} ${from.y + half}C${start} ${from.y + 50} ${end} ${to.y + 50} ${end} ${to.y + half}`;
-  return `M${start} ${from.y - half}C${start + 40} ${from.y - 50} ${end + 40} ${to.y + 50} ${end} ${to.y + half}`;
+function box(node, here, walk) {
+  const [[x, y], [width, height]] = [node.center, node.size];
+  const kinds = ["node", node.fault && "faulty", node.is_initial && "initial", node.is_cut && "cut"];
+  const attributes = {
+    class: kinds.filter(Boolean).join(" "),
+    tabindex: 0,
+    role: "button",
+    "aria-current": node.id === here,
+    "data-key": node.id,
+    onclick: walk,
+    onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), walk()),
+  };
+  return s(
+    "g",
+    attributes,
+    s("title", null, [node.title, node.fault].filter(Boolean).join("\n")),
+    s("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 8 }),
+    node.lines.map((text, at) =>
+      s("text", { x, y: y + 4 + LINE * (at - (node.lines.length - 1) / 2) }, text),
+    ),
+  );
 }
 
-function routeTo(nodes, at) {
+/** Names, above each state that one step leads to, the call that does. It is no wider than that box. */
+function captions({ arrows, nodes, here }) {
+  return arrows
+    .filter(({ from, to }) => from === here && to !== here)
+    .map(({ to, calls }) => {
+      const { center, size } = nodes.find((each) => each.id === to);
+      const room = Math.min(LONGEST_CAPTION, Math.floor((size[0] + 40) / 6.1));
+      const more = calls.length > 1 ? " …" : "";
+      const text = [calls[0], calls[0].replace(/\b\w+=/g, "")].find((each) => (each + more).length <= room);
+      const shown = text ? text + more : `${calls[0].slice(0, room - 1)}…`;
+      return s("text", { x: center[0], y: center[1] - size[1] / 2 - 5 }, shown);
+    });
+}
+
+function routeTo(number, ways, route) {
   const steps = [];
-  let node = nodes[at];
-  for (; node.start === undefined; node = nodes[node.parent]) steps.unshift(node.step);
-  return { start: node.start, steps };
+  let way = ways[number];
+  for (; way.step; way = ways[way.from]) steps.unshift(way.step);
+  return extended({ ...route, at: way.at }, steps);
+}
+
+function summary({ nodes, shown, known, field: name, untried, is_whole: isWhole, is_relative: isRelative }) {
+  const part = shown < known ? `${shown.toLocaleString("en")} of ${isWhole ? "" : "at least "}` : "";
+  const extent = `${isWhole && !part ? "All" : "The nearest"} ${part}${counted(known, "state")} from this start`;
+  const sentences = [
+    name ? `${extent}, in ${counted(nodes.length, "group")} by ${name}.` : `${extent}.`,
+    isRelative && "Each says how it differs from the present one.",
+    nodes.some((each) => each.is_cut) && "Dashed ones lead on.",
+    untried.length > 0 && `Not all calls of ${untried.join(", ")} were tried.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 export class Graph {
-  /** `go` gets the shortest route to a state. */
-  constructor({ nodes, edges, is_whole, cuts }, go) {
-    const { places, width, size } = laidOut(nodes);
-    const bundles = new Map();
-    for (const { from, to, step } of edges) {
-      if (!bundles.has(`${from} ${to}`)) bundles.set(`${from} ${to}`, { from, to, texts: [] });
-      bundles.get(`${from} ${to}`).texts.push(step.text);
+  /** `go` gets the route to a state. */
+  constructor(go) {
+    Object.assign(this, { go, isOpen: false, options: { most: 25, field: null }, zoom: new Zoom() });
+    this.summary = h("p.muted.extent", null, "Searching…");
+    this.choices = h("div.row");
+    const open = () => {
+      const tools = h("div.tools", null, this.choices, h("div.row", null, this.zoom.buttons));
+      fill(this.element, tools, this.zoom.frame, this.summary);
+      this.isOpen = true;
+      this.#renew();
+    };
+    this.element = h("div.graph-part", null, button("Show the graph", open));
+  }
+
+  show(source, route) {
+    Object.assign(this, { source, route });
+    if (this.isOpen) this.#renew();
+  }
+
+  /** One request is under way at a time. What is asked meanwhile makes one more, for the latest state. */
+  async #renew() {
+    this.isWanted = true;
+    if (this.element.ariaBusy === "true") return;
+    this.element.ariaBusy = "true";
+    while (this.isWanted) {
+      this.isWanted = false;
+      const { source, route, options } = this;
+      try {
+        const found = await call("graph", { ...source, ...asSent(route), ...options });
+        if (!this.isWanted) this.#draw(found, route);
+      } catch (error) {
+        fill(this.zoom.frame);
+        fill(this.summary, `The graph cannot be drawn: ${error.message}`);
+      }
     }
-    this.arrows = [...bundles.values()].map(({ from, to, texts }) => {
-      const element = s(
-        "path",
-        { d: curve(places[from], places[to], width) },
-        s("title", null, texts.join("\n")),
-      );
-      element.classList.toggle("back", nodes[to].depth <= nodes[from].depth);
-      return { from, to, texts, element };
-    });
-    this.states = nodes.map((node, at) => {
-      const { x, y, name } = places[at];
-      const walk = () => go(routeTo(nodes, at));
-      const onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), walk());
-      const kinds = ["node", node.fault && "faulty", node.depth === 0 && "initial", node.is_cut && "cut"];
-      const title = [node.state, node.fault].filter(Boolean).join("\n");
-      const attributes = {
-        class: kinds.filter(Boolean).join(" "),
-        tabindex: 0,
-        role: "button",
-        onclick: walk,
-        onkeydown,
-      };
-      const box = s("rect", { x: x - width / 2, y: y - HEIGHT / 2, width, height: HEIGHT, rx: 8 });
-      const label = s("text", { x, y: y + 4 }, node.fault ? `✗ ${name}` : name);
-      return { state: node.state, x, y, element: s("g", attributes, s("title", null, title), box, label) };
-    });
-    const head = s("path", { d: "M0 0l8 4-8 4z", fill: "context-stroke" });
-    const marker = s(
-      "marker",
-      {
-        id: "arrow",
-        viewBox: "0 0 8 8",
-        refX: 8,
-        refY: 4,
-        markerWidth: 8,
-        markerHeight: 8,
-        markerUnits: "userSpaceOnUse",
-        orient: "auto",
-      },
-      head,
-    );
-    this.captions = s("g", { class: "captions" });
-    const layers = [
+    this.element.ariaBusy = "false";
+  }
+
+  #choice(label, name, options) {
+    const choose = (value) => {
+      this.options = { ...this.options, [name]: value };
+      this.zoom.scale = null;
+      this.#renew();
+    };
+    return field(label, select(options, this.options[name], choose, { "data-key": name }));
+  }
+
+  #draw(found, route) {
+    const { nodes, here, ways, fields } = found;
+    const size = found.size.map((each) => each + 2 * MARGIN);
+    const svg = s(
+      "svg",
+      { viewBox: `${-MARGIN} ${-MARGIN} ${size.join(" ")}` },
       s(
         "g",
         { class: "arrows" },
-        this.arrows.map((each) => each.element),
+        found.lines.map((each) => line(each, found)),
       ),
-      this.states.map((each) => each.element),
-    ];
-    const svg = s(
-      "svg",
-      { viewBox: `0 0 ${size.join(" ")}`, width: size[0], height: size[1] },
-      marker,
-      layers,
-      this.captions,
+      nodes.map((node) => box(node, here, () => this.go(routeTo(node.nearest, ways, route)))),
+      s("g", { class: "captions" }, captions(found)),
     );
-    this.frame = h("div.graph", null, svg);
-    const extent = `${counted(nodes.length, "state")} and ${counted(edges.length, "step")}`;
-    const caveats = [
-      !is_whole && "The machine has more; dashed states lead on.",
-      cuts.length > 0 && `Only ${cuts.join(", ")} was tried.`,
-    ];
-    const summary = [is_whole ? `${extent}.` : `The nearest ${extent}.`, ...caveats]
-      .filter(Boolean)
-      .join(" ");
-    const fit = button(
-      "Fit",
-      () => fit.setAttribute("aria-pressed", this.frame.classList.toggle("is-fitted")),
-      { "aria-pressed": false },
+    fill(this.zoom.frame, svg);
+    const { center } = nodes.find((each) => each.id === here);
+    this.zoom.show(
+      svg,
+      size,
+      center.map((each) => each + MARGIN),
     );
-    this.element = h("div", null, h("div.heading", null, h("p.muted", null, summary), fit), this.frame);
-  }
-
-  /** Marks the state with this text, and names the steps from it. */
-  show(state) {
-    const here = this.states.findIndex((each) => each.state === state);
-    this.states.forEach((each, at) => each.element.setAttribute("aria-current", at === here));
-    for (const { from, element } of this.arrows) element.classList.toggle("leaving", from === here);
-    const captions = this.arrows
-      .filter(({ from }) => from === here)
-      .map(({ from, to, texts }) => {
-        const text = texts[0].slice(0, LONGEST) + (texts.length > 1 ? ` +${texts.length - 1}` : "");
-        return from === to
-          ? ""
-          : s("text", { x: this.states[to].x, y: this.states[to].y - HEIGHT / 2 - 10 }, text);
-      });
-    this.captions.replaceChildren(...captions);
-    if (here >= 0)
-      this.frame.scrollTo(
-        this.states[here].x - this.frame.clientWidth / 2,
-        this.states[here].y - this.frame.clientHeight / 2,
-      );
+    fill(this.summary, summary(found));
+    this.options.field = found.field;
+    if (String(fields) === this.fields) return;
+    this.fields = String(fields);
+    fill(
+      this.choices,
+      this.#choice(
+        "Show",
+        "most",
+        SIZES.map((most) => [most, `the nearest ${most}`]),
+      ),
+      fields.length > 0 &&
+        this.#choice("Group by", "field", [[null, "nothing"], ...fields.map((each) => [each, each])]),
+    );
   }
 }

@@ -2,7 +2,7 @@
 
 import { button, counted, field, form, h } from "./dom.js";
 
-const MOST_OPEN = 40;
+const MOST_OPEN = 12;
 
 function change(row) {
   if (row.added) {
@@ -47,25 +47,33 @@ export function claimList(claims) {
   return items.length ? h("ul.claims", null, items) : h("p.muted", null, "This machine has no invariant.");
 }
 
-function ownCall(operation, take) {
-  const inputs = Object.entries(operation.parameters).map(([name, type]) => [
-    name,
-    h("input", { placeholder: type, required: true, spellcheck: "false", autocapitalize: "off" }),
-  ]);
-  const submit = () =>
-    take({
-      operation: operation.name,
-      arguments: Object.fromEntries(inputs.map(([name, input]) => [name, input.value])),
-    });
-  const body = form(
-    submit,
-    inputs.map(([name, input]) => field(name, input)),
-    h("button", null, "Try it"),
-  );
-  return inputs.length > 0 && h("details.own", null, h("summary", null, "Other arguments"), body);
-}
+/** Forms for typed values. What has been typed, and whether a form is open, outlasts each step. */
+export class Drafts {
+  #texts = new Map();
+  #opened = new Map();
 
-const isAbridged = ({ count, calls }) => count > calls.length;
+  /** `submit` gets the text of each of the `inputs`, which are {name, title, type}, under its name. */
+  form(summary, owner, inputs, submit, isOpen = false) {
+    const textOf = (name) => this.#texts.get(`${owner} ${name}`) ?? "";
+    const fields = inputs.map(({ name, title, type }) => {
+      const key = `${owner} ${name}`;
+      const oninput = (event) => this.#texts.set(key, event.target.value);
+      const plain = { required: true, spellcheck: "false", autocapitalize: "off" };
+      return field(
+        title,
+        h("input", { ...plain, placeholder: type, value: textOf(name), oninput, "data-key": key }),
+      );
+    });
+    const send = () => submit(Object.fromEntries(inputs.map(({ name }) => [name, textOf(name)])));
+    const onclick = (event) => this.#opened.set(owner, !event.target.parentElement.open);
+    return h(
+      "details.own",
+      { open: this.#opened.get(owner) ?? isOpen },
+      h("summary", { onclick }, summary),
+      form(send, fields, h("button", { "data-key": `${owner} ` }, "Try it")),
+    );
+  }
+}
 
 function disabledCalls({ rule, count, calls }) {
   const why = [
@@ -88,28 +96,35 @@ function disabledCalls({ rule, count, calls }) {
   );
 }
 
-export function operationList(operations, take) {
+/** Nothing is said of the calls that were not tried. */
+function extent({ count, disabled, is_complete: isComplete }) {
+  if (isComplete) return count ? `${count} enabled` : "none enabled";
+  if (count) return `at least ${count} enabled`;
+  const tried = disabled.reduce((sum, each) => sum + each.count, 0);
+  return tried ? `${tried.toLocaleString("en")} tried and disabled, the rest not tried` : "not tried";
+}
+
+export function operationList(operations, take, drafts) {
   return operations.map((operation) => {
+    const { name, title, count, disabled, remark, parameters } = operation;
     const calls = operation.enabled.map((step) => button(step.text, () => take(step), { class: "call" }));
-    const unlisted = operation.count - calls.length;
+    const unlisted = count - calls.length;
+    const takeTyped = (typed) => take({ operation: name, arguments: typed, is_typed: true });
+    const isUntried = !count && !disabled.length;
     return h(
       "section.operation",
       null,
-      h(
-        "h4",
-        null,
-        operation.title ?? operation.name,
-        h("small.muted", null, operation.count ? ` ${operation.count} enabled` : " none enabled"),
-      ),
+      h("h4", null, title, h("small.muted", null, ` ${extent(operation)}`)),
       h(
         calls.length > MOST_OPEN ? "div.row.scroll" : "div.row",
         null,
         calls,
         unlisted > 0 && h("span.muted", null, `and ${unlisted} more`),
       ),
-      operation.disabled.map(disabledCalls),
-      operation.remark && h("p.muted", null, `Note: ${operation.remark}.`),
-      (operation.remark || unlisted > 0 || operation.disabled.some(isAbridged)) && ownCall(operation, take),
+      disabled.map(disabledCalls),
+      remark && h("p.muted.remark", null, `Note: ${remark}.`),
+      operation.has_other_calls &&
+        drafts.form("Other arguments", name, parameters, takeTyped, isUntried && !operation.is_complete),
     );
   });
 }
