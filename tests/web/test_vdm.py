@@ -19,7 +19,8 @@ KINDS = """
 types
   Card :: code : nat  price : real  inv c == c.code < 100;
   Any = Card | <Red> | <Blue> | bool | real | char | token | seq of char | seq of nat | set of nat
-      | map nat to [<Red>] | (nat * char)
+      | map nat to [<Red>] | (nat * char) | seq of Hours;
+  Hours = set of nat eq a = b == card a = card b
 state Box of
   count : nat
   last : [Any]
@@ -78,7 +79,7 @@ def read(box, text):
     [
         *("mk_Card(1, 0.5)", "mk_Card(1, 2)", "<Red>", "true", "1", "-2.25", "'\\n'", '"a \\"b\\", c"', "[]"),
         *("[1, 2]", "{}", "{1, 2}", "{|->}", "{1 |-> nil, 2 |-> <Red>}", "mk_(1, 'a')", 'mk_token("=")'),
-        *("mk_token(<Blue>)", "mk_token(mk_Card(1, 2))", "mk_token({1})"),
+        *("mk_token(<Blue>)", "mk_token(mk_Card(1, 2))", "mk_token({1})", "[{1}, {}]"),
     ],
 )
 def test_whatever_the_page_prints_can_be_typed(box, text):

@@ -9,6 +9,7 @@ from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.vdm_values import Char, Mark, as_text
 from ruleproof.runtime import changes, literals
 from ruleproof.runtime.literals import fields_of
+from ruleproof.vdm.python.names import BOXED
 from ruleproof.web.explorer.notation import Notation
 from ruleproof.web.messages import Json
 
@@ -23,7 +24,7 @@ def clipped(text: str, longest: int = _LONGEST) -> str:
 
 def parts_of(value: Any, path: str, notation: Notation) -> dict[str, Any]:
     """Splits a value into its parts by their paths. A value that is best read whole has none."""
-    if is_record(type(value)) and not isinstance(value, Char):
+    if is_record(type(value)) and not (isinstance(value, Char) or hasattr(value, BOXED)):
         return {
             changes.field_path(path, notation.name(name)): each for name, each in fields_of(value).items()
         }

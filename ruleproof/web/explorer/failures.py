@@ -42,14 +42,14 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         for each in targets
     ):
         return None
-    notation, (first, space, rest) = notation_of(address), stated.partition(" ")
+    notation = notation_of(address)
     error, words, picks = str(record.get("error")).partition(", after choosing ")
     return {
         "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
         "file": str(file),
         "module": [str(address.root), subject.module],
         "subject": notation.name(subject.name),
-        "claim": address.claim.name if address.fault else notation.name(first) + space + rest,
+        "claim": address.claim.name if address.fault else notation.placed(stated),
         "constants": record["constants"],
         "error": changes.clipped(error if notation.is_vdm else error + words + picks, 300),
         "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,

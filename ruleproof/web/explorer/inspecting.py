@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
@@ -51,11 +50,6 @@ class _Candidates(NamedTuple):
     """This says what is left out, if they are not all the arguments that there are."""
 
 
-def _in_words(cuts: Iterable[str], notation: Notation) -> str:
-    text = ", ".join(cuts)
-    return re.sub(r"\w+", lambda word: notation.name(word[0]), text) if notation.is_vdm else text
-
-
 def _candidates(
     claim: MachineClaim, state: Any, operation: Operation, is_sampled: bool, notation: Notation
 ) -> _Candidates:
@@ -63,7 +57,7 @@ def _candidates(
         rows, cuts = ((), ()) if is_sampled else rows_in(claim, operation, state)
     except Refusal:
         return _Candidates((), _TOO_MANY)
-    remark = f"only {_in_words(cuts, notation)} was tried" if cuts else None
+    remark = f"only {notation.placed(', '.join(cuts))} was tried" if cuts else None
     if isinstance(rows, ArgumentSpace):
         return _Candidates(rows, remark)
     # The calls that are drawn from the state, or offered, are all that can be enabled. Others show why.

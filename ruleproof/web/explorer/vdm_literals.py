@@ -10,12 +10,14 @@ from typing import Any
 
 from ruleproof import vdmsl
 from ruleproof.declarations.types.annotations import record_type
-from ruleproof.declarations.types.model import Type
+from ruleproof.declarations.types.model import Collection, Product, Record, Type, alternatives_in
 from ruleproof.declarations.types.vdm_values import Truth, in_vdm
 from ruleproof.language.errors import RuleproofError, suggestion
+from ruleproof.language.maps import Map
 from ruleproof.runtime.conformance import checker
 from ruleproof.runtime.literals import clipped
 from ruleproof.runtime.namesakes import classes_in
+from ruleproof.vdm.python.names import BOXED
 from ruleproof.vdm.syntax import lexer, parser
 from ruleproof.vdm.syntax.tree import Node, Token, VdmError
 
@@ -24,10 +26,30 @@ def read_vdm(text: str, expected: Type, known: Iterable[object]) -> Any:
     """`known` has the spec's other records and quotes, any of which a token may be made from."""
     classes = dict.fromkeys([*classes_in(expected), *(each for each in known if isinstance(each, type))])
     try:
-        return _Reader(list(classes)).value(parser.parse("<value>", text, "formula").tree.parts[0])
+        node = parser.parse("<value>", text, "formula").tree.parts[0]
+        return _boxed(_Reader(list(classes)).value(node), expected)
     except (VdmError, vdmsl.Undefined) as error:
         cause = error.cause if isinstance(error, VdmError) else error
         raise RuleproofError(f"cannot read `{clipped(text, 160)}` as {in_vdm(expected)}: {cause}") from None
+
+
+def _boxed(value: Any, expected: Type) -> Any:
+    """The translation keeps a value of an alias with `eq` or `ord` in a record, which is never written."""
+    for option in () if checker(expected)(value) else alternatives_in(expected):
+        match option, value:
+            case Record(), _ if BOXED in option.fields:
+                found = option.assemble({BOXED: _boxed(value, option.fields[BOXED])})
+            case Product(items), tuple() if len(items) == len(value):
+                found = tuple(map(_boxed, value, items))
+            case Collection(_, key, image), Map() if image is not None:
+                found = Map({_boxed(each, key): _boxed(value[each], image) for each in value})
+            case Collection(_, element), tuple() | frozenset():
+                found = type(value)(_boxed(each, element) for each in value)
+            case _:
+                continue
+        if checker(option)(found):
+            return found
+    return value
 
 
 class _Reader:
@@ -89,7 +111,8 @@ class _Reader:
             raise maker.error(f"the spec has no record {name}. {suggestion(name, map(in_vdm, records))}")
         named = [each for each in named if each.cls.__name__ == f"{module}_{name}"] or named
         for record in (each for each in named if len(each.fields) == len(values)):
-            if all(checker(each)(value) for each, value in zip(record.fields.values(), values, strict=True)):
-                return record.assemble(dict(zip(record.fields, values, strict=True)))
+            parts = dict(zip(record.fields, map(_boxed, values, record.fields.values()), strict=True))
+            if all(checker(each)(parts[field]) for field, each in record.fields.items()):
+                return record.assemble(parts)
         fields = ", ".join(f"{field} : {in_vdm(each)}" for field, each in named[0].fields.items())
         raise maker.error(f"{name} has the fields {fields}")

@@ -82,7 +82,7 @@ def _enabled_action(walk: Walk, state: Any, step: Message) -> Action:
             monitor.monitored(monitor.require_type, value, expected, notation.name(name))
             monitor.monitored(monitor.check_deeply, value)
     except (ValueError, Violation) as error:
-        raise RuleproofError(str(error)) from None
+        raise RuleproofError(notation.placed(str(error))) from None
     try:
         rule = inspecting.unmet_precondition(claim, state, operation, action.arguments)
     except (Exception, NotExecutable):
