@@ -18,9 +18,9 @@ from ruleproof.play import transcripts
 from ruleproof.web import limits
 from ruleproof.web.app import application
 from ruleproof.web.catalog import Catalog, Constants, own_players
+from ruleproof.web.explorer.following import Project
 from ruleproof.web.explorer.service import Explorer
 from ruleproof.web.explorer.verifying import Verification
-from ruleproof.web.following import Project
 from ruleproof.web.games import rules
 from ruleproof.web.games.lobby import Lobby, Opening
 from ruleproof.web.games.rooms import Services

@@ -14,9 +14,9 @@ from ruleproof.report import latest
 from ruleproof.web import limits
 from ruleproof.web.explorer import failures, graphs, results, sources, stepping
 from ruleproof.web.explorer.evaluating import Instance
+from ruleproof.web.explorer.following import Project
 from ruleproof.web.explorer.verifying import Verification
 from ruleproof.web.explorer.walks import Route
-from ruleproof.web.following import Project
 from ruleproof.web.messages import Json, Message
 from ruleproof.web.workers import Lane, Workers
 
