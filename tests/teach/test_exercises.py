@@ -6,7 +6,10 @@ from ruleproof.teach.marker import Status
 from tests.teach.answers import RIGHT, WRONG
 from tests.teach.cheats import CHEATS, everywhere, in_each_place
 from tests.teach.conftest import EXERCISES, edited, handout, marked, solution
+from tests.teach.shortcuts import SHORTCUTS
 
+# Tests past a bound take seconds, and could only add a counterexample to an answer that has failed already.
+pytestmark = pytest.mark.usefixtures("without_testing")
 each_exercise = pytest.mark.parametrize("name", EXERCISES)
 
 
@@ -29,8 +32,20 @@ def test_its_solution_passes(name):
 
 
 @each_exercise
+@pytest.mark.parametrize("kind", ["empty", "narrowed", "circular"])
+def test_it_rejects_a_shortcut(name, kind):
+    saying, *edits = SHORTCUTS[name][kind]
+    assert_rejected(name, edited(solution(name), *edits), saying)
+
+
+@each_exercise
+def test_it_rejects_an_empty_file(name):
+    assert marked(name, "").status is Status.FAILED
+
+
+@pytest.mark.parametrize("name", [name for name, (_, each) in EXERCISES.items() if not each.edit])
 @pytest.mark.parametrize("cheat", CHEATS)
-def test_it_rejects_a_cheat_and_one_cheat_spoils_its_solution(name, cheat):
+def test_where_anything_may_be_changed_one_cheat_spoils_the_solution(name, cheat):
     answers = [everywhere(cheat, text) for text in (handout(name), solution(name))]
     if name != "my_game":  # A student's own game need not have every contract that this one has.
         answers += in_each_place(cheat, solution(name))

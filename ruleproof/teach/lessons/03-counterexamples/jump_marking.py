@@ -13,11 +13,17 @@ def is_right(start: Square, right: Way, up: Way, result: Square | None) -> bool:
 
 @theorem
 def every_jump(start: Square, right: Way, up: Way) -> bool:
-    """`landing` must accept any square and any direction, and give the right answer."""
+    """`landing` must accept any square and any direction, and give the right answer.
+
+    Hint: Work out the new column and the new row first. Then test both.
+    """
     return is_right(start, right, up, landing(start, right, up))
 
 
 @theorem
 def the_contracts_stand(start: Square, right: Way, up: Way, result: Square | None) -> bool:
-    """The postconditions were right. Now they would accept this wrong result."""
+    """The postconditions were right. Now they would accept this wrong result.
+
+    Hint: Put the postconditions back, and change only the body.
+    """
     return is_right(start, right, up, result) or not accepts(start, right, up, result)

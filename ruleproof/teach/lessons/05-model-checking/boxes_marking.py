@@ -29,7 +29,9 @@ def it_stops_at_the_end(strip: Strip) -> bool:
 
 
 moves = Machine(initial=EMPTY, operations=[right_move], invariants=[it_draws_by_the_rules])
-"""`draw` must allow just the lines that are not drawn, and score the boxes that each closes."""
+"""`draw` must allow just the lines that are not drawn, and score the boxes that each closes.
+Hint: The line in the middle can close both boxes."""
 
 ends = Machine(initial=EMPTY, operations=[right_move], invariants=[it_stops_at_the_end])
-"""`final=` must be true when all lines are drawn, and not before."""
+"""`final=` must be true when all lines are drawn, and not before.
+Hint: Compare `strip.lines` with `LINES`."""

@@ -6,13 +6,19 @@ from ruleproof import fault, theorem
 
 @theorem
 def start() -> bool:
-    """Your lemma is false at the start."""
+    """Your lemma is false at the start.
+
+    Hint: A lemma that claims too much fails here. Try it on START.
+    """
     return bool(lemma(START))
 
 
 @theorem
 def step(counts: Counts, flips: Flips) -> bool:
-    """Your lemma holds in this state, so it must hold after this move, and your theorem must say so."""
+    """Your lemma holds in this state, so it must hold after this move, and your theorem must say so.
+
+    Hint: Change only `lemma`. It must be kept by every move, whatever that flips.
+    """
     if not (lemma(counts) and can_move(counts, flips)):
         return True
     return bool(lemma(move(counts, flips)) and every_move_keeps_it(counts, flips))
@@ -20,7 +26,10 @@ def step(counts: Counts, flips: Flips) -> bool:
 
 @theorem
 def goal(counts: Counts) -> bool:
-    """Your lemma holds in this state, so the discs must fit, and your theorem must say so."""
+    """Your lemma holds in this state, so the discs must fit, and your theorem must say so.
+
+    Hint: Change only `lemma`. It must imply that there are at most 64 discs.
+    """
     return not lemma(counts) or bool(the_discs_fit(counts) and it_is_enough(counts))
 
 

@@ -29,7 +29,8 @@ it_ends = Machine(
     fair=endgame.fair,
     strongly_fair=endgame.strongly_fair,
 )
-"""Your assumptions still count this run as fair, and it never ends."""
+"""Your assumptions still count this run as fair, and it never ends.
+Hint: Which operation does the cycle neglect? Is that enabled all the time, or only now and then?"""
 
 it_says_so = refuted(replace(it_ends, properties=endgame.properties, fair=[shuffle], strongly_fair=[]))
 """The machine must still claim that the game is eventually over."""

@@ -11,14 +11,20 @@ covers = requires(claim)
 
 @theorem
 def the_right_pawns(pawn: Square, target: Square) -> bool:
-    """The hypothesis must be true just when the pawn is on one of the ranks 2 to 7."""
+    """The hypothesis must be true just when the pawn is on one of the ranks 2 to 7.
+
+    Hint: The ranks 2 and 7 both count, and the hypothesis needs nothing else.
+    """
     return covers(pawn, target) == (2 <= pawn.rank <= 7)
 
 
 @theorem
 @require(lambda pawn: 2 <= pawn.rank <= 7)
 def the_right_attacks(pawn: Square, target: Square) -> bool:
-    """`attacks` is wrong about these squares."""
+    """`attacks` is wrong about these squares.
+
+    Hint: A pawn does not attack straight ahead.
+    """
     return attacks(pawn, target) == is_diagonally_ahead(pawn, target)
 
 

@@ -27,6 +27,9 @@ def it_notices_at_the_start(ray: Ray) -> bool:
 
 @theorem
 def they_agree(ray: Ray) -> bool:
-    """`fast_flips` is wrong on this ray."""
+    """`fast_flips` is wrong on this ray.
+
+    Hint: Look at the cell after the run. Whose must it be?
+    """
     mine, theirs = as_bits(places_of(ray, "mine")), as_bits(places_of(ray, "theirs"))
     return fast_flips(mine, theirs) == as_bits(bracketed(ray))

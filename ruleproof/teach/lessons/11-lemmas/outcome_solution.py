@@ -1,0 +1,13 @@
+"""The value of a game is the score of one of its ends."""
+
+from trees import Choice, Tree, minimax, scores
+
+from ruleproof import theorem
+
+
+@theorem
+def the_value_is_a_score(tree: Tree, is_first: bool) -> bool:
+    if isinstance(tree, Choice):
+        assert the_value_is_a_score(tree.left, not is_first)
+        assert the_value_is_a_score(tree.right, not is_first)
+    return minimax(tree, is_first) in scores(tree)
