@@ -15,6 +15,7 @@ from ruleproof.vdm.translate.premises import premises_at
 from ruleproof.vdm.translate.program import Chunk, Phase
 from ruleproof.vdm.translate.routines import Typed, decorator, defining, description
 from ruleproof.vdm.types.model import Type
+from ruleproof.vdm.types.resolution import Signature
 
 
 def _lifted(
@@ -151,14 +152,15 @@ def local_function(cx: Context, node: Node) -> Routine:
         decorator(inner, measure, "measure", cx.use(size))
     with defining(inner, node.at, python, typed, annotation(cx, signature.result)):
         parameters.destructure()
-        _checked_body(inner, head.text, body, signature.result, clauses)
+        _checked_body(inner, head.text, body, signature)
     cx.chunks.append(Chunk(Phase.ROUTINE, node.at, inner.block, [python], cx.uses, module=cx.module))
     cx.variables[head.text] = routine
     return routine
 
 
-def _checked_body(cx: Context, title: str, body: Node, result: Type, clauses: Node) -> None:
+def _checked_body(cx: Context, title: str, body: Node, signature: Signature) -> None:
     """Use assertions, since contracts would make a claim about all values of the captured variables."""
+    result, clauses = signature.result, signature.clauses
 
     def check(clause: Node | None, verb: str) -> None:
         if clause is not None:
@@ -172,5 +174,10 @@ def _checked_body(cx: Context, title: str, body: Node, result: Type, clauses: No
     value = coerced(cx, cx.value(body), result, body)
     variable = cx.declare("RESULT", result)
     cx.block.add(body.at, variable.python, " = ", value.alone)
+    for at, (name, type_) in enumerate(signature.results, 1):
+        if len(signature.results) == 1:
+            cx.variables[name] = variable
+        else:
+            cx.block.add(body.at, f"{cx.declare(name, type_).python} = {variable.python}[{at}]")
     check(clauses.parts[2], "ensures")
     cx.block.add(body.at, "return ", variable.python)

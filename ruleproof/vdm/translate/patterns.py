@@ -11,6 +11,7 @@ from ruleproof.vdm.syntax.tree import Node, Position, Token
 from ruleproof.vdm.translate import operators
 from ruleproof.vdm.translate.annotations import named
 from ruleproof.vdm.translate.context import Context, Expr, Variable
+from ruleproof.vdm.translate.conversions import members
 from ruleproof.vdm.translate.representation import unboxed
 from ruleproof.vdm.types import model as types
 from ruleproof.vdm.types.model import ANY, NEVER, Type
@@ -50,7 +51,7 @@ class Match:
 
     def add(self, pattern: Node, subject: Expr) -> Match:
         """The subject's code is repeated, so it must be simple."""
-        if pattern.kind not in ("name_pattern", "any_pattern", "value_pattern"):
+        if pattern.kind not in ("name_pattern", "any_pattern", "value_pattern", "member_pattern"):
             subject = unboxed(self.cx, subject)
         match pattern.kind, pattern.parts:
             case "name_pattern", [token]:
@@ -73,6 +74,12 @@ class Match:
                     self.add(part, Expr(subject.code.item(at + 1), item))
             case ("sequence_pattern", _) | ("split_pattern", [_, Token(text="^"), _]):
                 self._sequence(pattern, subject)
+            case "member_pattern", [inner, token, whole]:
+                kind = types.Set if token.text == "in set" else types.Seq
+                items = members(self.cx, self.cx.value(whole), whole, kind)
+                self.cx.program.note_comparison(subject.type, items.type)
+                self.require(code.infix(subject.code, "in", items.code))
+                self.add(inner, subject)
             case "any_pattern", _:
                 pass
             case _:

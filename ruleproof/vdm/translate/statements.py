@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ruleproof.vdm.python import code
@@ -140,17 +141,19 @@ class Statements:
         for assignment in assignments:
             designator, value = assignment.parts
             found = compound.evaluated(cx, value)
-            if len(assignments) > 1 or self._may_change_state(value):
+            has_calls = any(cx.program.effects.called(designator, cx.module))
+            if len(assignments) > 1 or has_calls or self._may_change_state(value):
                 found = compound.saved(cx, found, assignment)
-            if any(cx.program.effects.called(designator, cx.module)):
-                raise designator.error("calling an operation on the left of `:=` is not covered")
+            designator = self._with_keys_saved(designator) if has_calls else designator
             path = [designator]
             while path[0].kind != "name":
                 path.insert(0, path[0].parts[0])
             variable, name = self._assigned(path[0]), path[0].text.rpartition("`")[2]
-            if variable is None and (cx.module, name) in cx.closed:
-                self.block.add(assignment.at, frames.forbidden_write(name).alone)
-            change = _Change(tuple(path[variable is not None :]), found, value)
+            is_whole = variable is None and name not in self.writable
+            for each in self.writable if is_whole else [name] * (variable is None):
+                if (cx.module, each) in cx.closed:
+                    self.block.add(assignment.at, frames.forbidden_write(each).alone)
+            change = _Change(tuple(path[is_whole or variable is not None :]), found, value)
             changes.setdefault(variable, []).append(change)
         targets: list[Doc] = []
         values = []
@@ -161,13 +164,26 @@ class Statements:
         self.block.add(assignments[0].at, listed, " = ", code.packed(values).alone)
         cx.unset -= changes.keys()
 
+    def _with_keys_saved(self, designator: Node) -> Node:
+        """A key is read twice, for the old part and for the new, but a call in it is made only once."""
+        if designator.kind == "name":
+            return designator
+        cx, (head, *rest) = self.cx, designator.parts
+        head = self._with_keys_saved(head)
+        for at, key in enumerate(rest if designator.kind == "apply" else ()):
+            compound.bind(cx, name := f"key {key.at.line} {key.at.column}", compound.evaluated(cx, key), key)
+            rest[at] = replace(key, kind="name", parts=(Token("NAME", name, key.at),))
+        return replace(designator, parts=(head, *rest))
+
     def _assigned(self, root: Node) -> Variable | None:
-        """Give the variable that is assigned, or None for a field of the state."""
+        """Give the variable that is assigned, or None for the state or a field of it."""
         [token] = root.parts
         found, name = self.cx.variables.get(token.text), token.text.removeprefix(f"{self.cx.module.name}`")
         if isinstance(found, Variable) and found.is_assignable:
             return found
-        if found is None and name in self.writable:
+        state = self.cx.state
+        is_whole = state is not None and name == state.name and len({*self.writable}) == len(state.fields)
+        if found is None and (is_whole or name in self.writable):
             return None
         calls.resolve(self.cx, root)
         raise frames.not_assignable(token)
@@ -180,7 +196,7 @@ class Statements:
         cx = self.cx
         own, world, record, whole = cx.own, cx.world, cx.state, cx.program.world
         assert own is not None and world is not None and record is not None and whole is not None
-        new = self._rebuilt(lambda: Expr(own, record), changes).code
+        new = converted(cx, self._rebuilt(lambda: Expr(own, record), changes), record, changes[0].node)
         part = None if whole is record else whole.named(cx.module.name)
         return new if part is None else code.call("replace", world, keywords=[(part.python, new)])
 
@@ -294,7 +310,7 @@ class Statements:
         match.each(pattern, source)
         with block.under(node.at, f"for {(item := str(match.steps.pop(0).target))} in ", source.code.alone):
             notes.start_round(own)
-            match.assign_or(pattern, "continue")
+            match.assign_or(pattern, None if pattern.kind == "member_pattern" else "continue")
             notes.start_round(own, is_bound=True)
             self.run(body)
             notes.end_round(item)

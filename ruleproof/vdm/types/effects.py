@@ -126,6 +126,8 @@ def _written(operation: Definition) -> set[Component]:
     else:
         targets = (root_of(each.parts[0]) for each in operation.node.walk() if each.kind == "assignment")
         names = [root.parts[0].text.rpartition("`")[2] for root in targets]
+        if (state := operation.module.state) is not None and state.name in names:
+            names += field_names(operation.module) * (state.name not in field_names(operation.module))
         allowed = written_fields(operation.node, operation.module)
         for node in (each for each in operation.node.walk() if each.kind == "specification"):
             names += (each for each in written_fields(node, operation.module) if each in allowed)

@@ -58,6 +58,8 @@ class Module:
 def bound_names(pattern: Node) -> Iterator[Token]:
     if pattern.kind == "name_pattern":
         yield pattern.parts[0]
+    elif pattern.kind == "member_pattern":
+        yield from bound_names(pattern.parts[0])
     elif pattern.kind != "value_pattern":
         for part in pattern.parts:
             yield from bound_names(part) if isinstance(part, Node) else ()

@@ -58,6 +58,10 @@ card {c | c : Cell}                             ==> 4
 1 + if false then 1 elseif true then 2 else 3 + 4           ==> 3
 let x = 1, x = x + 1 in x * let x = 5 in x      ==> 10
 def a = 1; b = a + 1 in b                       ==> 2
+def a in set {1, 2} = 2; b in seq [a] = 2 in b  ==> 2
+def a in set {1, 2} = 3 in a                    ==> !does not match
+let f(a : nat) r : nat == a + 1 post r < 3 in f(1)          ==> 2
+let f(a : nat) p : nat, q : nat == mk_(a, 1) post p > q in f(1)         ==> !f ensures "p > q"
 let x in set {3, 1, 2} be st x > 1 in x         ==> 2
 let x in set {} in 1                            ==> !no value to choose
 let x : Digit = 10 in x                         ==> !Digit, with its invariant
@@ -99,6 +103,7 @@ conc [[1], [], [2, 3]] ^ reverse [4, 5]         ==> [1, 2, 3, 5, 4]
 merge {{1 |-> 2}, {3 |-> 4}}                    ==> {1 |-> 2, 3 |-> 4}
 {1} <-: {1 |-> 2, 3 |-> 4, 5 |-> 6} :-> {4}     ==> {5 |-> 6}
 [{1} <: {1 |-> 2, 3 |-> 4}, {1 |-> 2} :> {3}]   ==> [{1 |-> 2}, {|->}]
+card dom inverse {1 |-> 2} + 1                  ==> 2
 inverse {1 |-> 2}                               ==> {2 |-> 1}
 inverse {1 |-> 2, 3 |-> 2}                      ==> !two keys
 {2 |-> 3} comp {1 |-> 2}                        ==> {1 |-> 3}
@@ -250,6 +255,22 @@ def test_an_exit_keeps_what_was_assigned_before_it(vdm):
     found = answers(file, ["guarded(1)", "guarded(5)"])
     assert found[0] == "3"
     assert "exit 6 is not handled" in found[1]
+
+
+def test_the_left_of_an_assignment_may_be_the_whole_state_or_call_an_operation(vdm):
+    file = vdm("""
+        state S of n : nat  rows : map nat to seq of nat init s == s = mk_S(0, {|->}) end
+        operations
+          Next() r : nat == (n := n + 1; return n);
+          Reset() == S := mk_S(0, {1 |-> [0, 0]});
+          Put() == rows(Next())(Next()) := 7;
+          Kept() == Reset() ext wr n;
+          Add(items : seq of nat) == for k in set {1, 2} in items do n := n + k
+    """)
+    *values, kept, outside = answers(file, ["Reset()", "Put()", "Add([2, 1])", "S", "Kept()", "Add([3])"])
+    assert values[-1] == "mk_S(5, {1 |-> [0, 7]})"
+    assert "rows is written" in kept
+    assert "does not match `k in set {1, 2}`" in outside
 
 
 def test_a_state_without_an_equation_starts_undefined(vdm):
