@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ruleproof.declarations.types.vdm_values import Char, Mark, written
+from ruleproof.driver.vdm_phrases import GIVEN, reworded
 from ruleproof.language.maps import Map
 from ruleproof.project.loading.targets import Target
 from ruleproof.project.loading.vdm_specs import Translated, is_vdm, print_remarks, translated
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from ruleproof.vdm.obligations import Obligations
 
 _BUILT = {"frozenset": frozenset, "Map": Map, "Fraction": Fraction}
-_AFTER_IMPORT = " stays as it is after import"
-"""Python has to assume this of a value, and VDM-SL says so."""
 
 
 class _Spelled:
@@ -70,8 +69,7 @@ class SourceMap:
             row.counterexample, error=self.spec.in_own_words(row.counterexample.error)
         )
         if example is not None and example.error.startswith(TOO_DEEP):  # VDM has no limit to the stack.
-            reason = example.error.replace("deeper than Python can", "too deep to follow")
-            verdict, example = Verdict.UNKNOWN, None
+            verdict, reason, example = Verdict.UNKNOWN, example.error, None
         return replace(
             row,
             subject=self._title(row.subject),
@@ -80,9 +78,7 @@ class SourceMap:
             line=place.line,
             verdict=verdict,
             reason=reason,
-            assumes=tuple(
-                sorted({self.spec.in_own_words(x) for x in row.assumes if not x.endswith(_AFTER_IMPORT)})
-            ),
+            assumes=tuple(sorted({self.spec.in_own_words(x) for x in row.assumes if not x.endswith(GIVEN)})),
             warnings=tuple(map(self.spec.in_own_words, row.warnings)),
             counterexample=example,
             failed_check=row.failed_check and self._placed_check(row.failed_check),
@@ -103,6 +99,7 @@ class SourceMap:
         return replace(
             row,
             claim=self.spec.in_own_words(row.claim),
+            reason=row.reason and reworded(row.reason),
             vdm_fields=self.field_names(filter(None, states)),
             counterexample=example and self._counterexample(example),
             failed_check=check and self._failed_check(check),
@@ -176,7 +173,7 @@ class SourceMap:
             states=tuple(map(self.value, found.diagram.states)),
             arrows=tuple((start, self._call(call), end) for start, call, end in found.diagram.arrows),
         )
-        reason = found.reason and self.spec.in_own_words(found.reason)
+        reason = found.reason and reworded(self.spec.in_own_words(found.reason))
         subject = self.subjects.get(found.name)
         return replace(
             found,
@@ -184,7 +181,7 @@ class SourceMap:
             complete=found.complete and (subject is None or subject.proviso is None),
             fired=self._fired(found.fired),
             reason=reason,
-            notes=tuple(map(self.spec.in_own_words, found.notes)),
+            notes=tuple(reworded(self.spec.in_own_words(each)) for each in found.notes),
             diagram=diagram,
         )
 

@@ -17,7 +17,7 @@ from ruleproof.runtime.monitor import is_unexcused
 from ruleproof.runtime.violations import Uncaught, Violation, is_excusable, undefined_in_vdm
 
 _TOOLKIT = str(Path(__file__).parent.parent) + os.sep
-TOO_DEEP = "the recursion goes deeper than Python can, and may never end"
+TOO_DEEP = "the recursion goes too deep to follow, and may never end"
 _CONTRACTS = ("_evaluate", "_holds")
 _CLAUSES = {"requires": "a precondition", "ensures": "a postcondition", "keeps": "an invariant"}
 

@@ -32,3 +32,18 @@ def test_the_errors_are_limited():
     with pytest.raises(VdmError) as caught:
         translate({"spec.vdmsl": b"values\n" + b"v = ;\n" * 500})
     assert len(caught.value.all) == 50
+
+
+@pytest.mark.parametrize(
+    ("test", "count"),
+    [
+        ("c = <Rde>", 1),
+        ("c in set {1, 2}", 1),
+        ("cases c: <Red> -> true, <Bleu> -> false end", 1),
+        ("c <> nil and c not in set {} and c in set {<Red>} and same[C](c)", 0),
+    ],
+)
+def test_a_comparison_that_never_holds_gets_a_warning(test, count):
+    text = "types C = <Red> | <Blue> functions same[@T](x : @T) r : bool == x = 0;"
+    warnings = translate({"spec.vdmsl": f"{text} f(c : C) r : bool == {test}".encode()}).warnings
+    assert [each.cause.endswith("which are never equal") for each in warnings] == [True] * count

@@ -52,6 +52,23 @@ def test_so_is_a_result(vdm):
 
 
 @pytest.mark.parametrize(
+    ("definition", "words"),
+    [
+        ("f(a : real) r : real == (abs a) ** 0.5", "`**` is modelled only for a whole exponent ("),
+        ("f(a : real) r : real == MATH`sin(a)", "sin is not modelled (in MATH)"),
+        (
+            "f(s : set of Hour) r : nat == card s",
+            "Hour is modelled as a key or set element only if it has no",
+        ),
+        ("f(g : nat -> nat) r : nat == g(1)", "g has the type function, which"),
+    ],
+)
+def test_so_is_what_cannot_be_proved(vdm, definition, words):
+    [row] = results(vdm(f"types Hour = nat eq a = b == true functions {definition}"))
+    assert words in row.reason
+
+
+@pytest.mark.parametrize(
     ("name", "formula"),
     [
         (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -122,11 +122,22 @@ def _node(tree: Tree[Any], tokens: list[Token], source: str, depth: int) -> Node
     first, last = tokens[start], tokens[end]
     if depth > DEEPEST:
         raise first.error(_TOO_DEEP)
-    parts = tuple(
+    parts: tuple[Any, ...] = tuple(
         _node(part, tokens, source, depth + 1) if isinstance(part, Tree) else part and tokens[part.start_pos]
         for part in tree.children
     )
+    if tree.data == "type_definition":
+        parts = (*parts[:2], *_in_their_places(parts[2:]))
     return Node(str(tree.data), parts, first.at, last.at.line, source, (first.start, last.end))
+
+
+def _in_their_places(clauses: Sequence[Node]) -> list[Node | None]:
+    """A type's clauses may be written in any order."""
+    found: dict[str, Node] = {}
+    for clause in clauses:
+        if found.setdefault(clause.kind, clause) is not clause:
+            raise clause.error(f"a type has one `{clause.text.split()[0]}` clause")
+    return list(map(found.get, ("invariant", "equality", "order")))
 
 
 def _expected(before: list[Token], start: str) -> set[str]:
@@ -156,6 +167,8 @@ def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) ->
             return near.error(f"`{near.text}` is VDM++ or VDM-RT, and only VDM-SL is read")
         if near.text == "dlmodule":
             return near.error("a `dlmodule` is not covered; specify its functions in a `module`")
+    if token.kind in ("MK", "IS") and "NAME" in expected:
+        return token.error(f"{token.text} cannot be defined: VDM-SL keeps `{token.text[:3]}` for types")
     found = "the text ends" if token.kind == "$END" else f"found `{token.text[:40]}`"
     phrase = next((phrase for first, phrase in _PHRASES.items() if first in expected), None)
     wanted = [f"`{each}`" for each in _CLOSING if each in expected]

@@ -39,6 +39,14 @@ def equal(cx: Context, a: Expr, b: Expr, is_negated: bool = False) -> Code:
     return code.infix(a.code, "!=" if is_negated else "==", b.code)
 
 
+def warn_if_never_equal(cx: Context, node: Node, found: Type, other: Type) -> None:
+    """Mostly, a quote is misspelt. At other types, a part of a polymorphic function may make sense."""
+    if not (cx.given or NIL in (found, other) or types.overlap(found, other)):
+        cx.program.modules.warn(
+            node.at, f"{node.quoted} compares {found} with {other}, which are never equal"
+        )
+
+
 def range_end(last: Code) -> Code:
     is_literal = isinstance(last.doc, str) and last.doc.isdigit()
     return code.constant(int(str(last.doc)) + 1) if is_literal else code.infix(last, "+", _ONE)
@@ -117,7 +125,9 @@ def binary(cx: Context, node: Node) -> Expr:
     left, token, right = node.parts
     operator = token.text
     if operator in ("=", "<>"):
-        return truth(equal(cx, cx.value(left), cx.value(right), operator == "<>"))
+        a, b = cx.value(left), cx.value(right)
+        warn_if_never_equal(cx, node, a.type, b.type)
+        return truth(equal(cx, a, b, operator == "<>"))
     if operator in ("in set", "not in set"):
         return truth(_membership(cx, left, operator.removesuffix(" set"), right))
     if operator in ("<", "<=", ">", ">="):
@@ -160,6 +170,7 @@ def _membership(cx: Context, left: Node, operator: str, right: Node) -> Code:
             container, element, _ = set_members(cx, right)
         case _:
             container, element, _ = members(cx, cx.value(right), right, Set)
+    warn_if_never_equal(cx, left, item.type, element)
     cx.program.note_comparison(item.type, element)
     return code.infix(item.code, operator, container)
 

@@ -59,7 +59,9 @@ class Match:
                     self.require(operators.equal(self.cx, subject, self.parts[token.text]))
                 self.parts.setdefault(token.text, subject)
             case "value_pattern", [expression]:
-                self.require(operators.equal(self.cx, subject, self.cx.value(expression)))
+                wanted = self.cx.value(expression)
+                operators.warn_if_never_equal(self.cx, pattern, subject.type, wanted.type)
+                self.require(operators.equal(self.cx, subject, wanted))
             case "record_pattern", [token, *parts]:
                 record = operators.record_named(self.cx, token, len(parts))
                 if types.options(subject.type) != [record]:

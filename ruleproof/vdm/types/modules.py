@@ -165,7 +165,7 @@ class Modules:
         """Each is given once, at its first place. Only the uses that have been looked up so far are known."""
         return sorted(self._warnings.values(), key=lambda each: each.at)
 
-    def _warn(self, at: Position, cause: str) -> None:
+    def warn(self, at: Position, cause: str) -> None:
         is_typed_in = at.file.startswith("<")
         if not is_typed_in and (cause not in self._warnings or at < self._warnings[cause].at):
             self._warnings[cause] = VdmError(at, cause)
@@ -175,15 +175,15 @@ class Modules:
         if home is inside or home.is_library or inside.node is None:
             return
         if used in home.hidden:
-            self._warn(at, f"{inside.name} uses {name}, which {home.name} does not export")
+            self.warn(at, f"{inside.name} uses {name}, which {home.name} does not export")
         elif used not in inside.imported and home.name in inside.sources:
-            self._warn(at, f"{inside.name} uses {name}, which it does not import from {home.name}")
+            self.warn(at, f"{inside.name} uses {name}, which it does not import from {home.name}")
 
     def note_structure(self, used: Definition, at: Position, inside: Module) -> None:
         """Note that an opaque record is made or taken apart."""
         if used.module is not inside:
             cause = f"which {used.module.name} exports without `struct`"
-            self._warn(at, f"{inside.name} uses the fields of {used.name}, {cause}")
+            self.warn(at, f"{inside.name} uses the fields of {used.name}, {cause}")
 
     def _defined(self, module: Module, group: Node, name: str, use: Located) -> Definition:
         table = module.types if group.text == "types" else module.terms

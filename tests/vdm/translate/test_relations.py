@@ -13,7 +13,7 @@ types
   Bag = seq of nat eq a = b == elems a = elems b;
   Table = map nat to nat eq a = b == dom a = dom b;
   Side = <Left> | <Port> | <Right> eq a = b == (a = <Right>) = (b = <Right>);
-  Rank = nat1 ord a < b == a > b;
+  Rank = nat1 ord a < b == a > b inv r == r < 9;
   Part = set of nat ord a < b == a psubset b;
   Name :: given : nat  family : nat;
   Kin = Name eq mk_Name(-, a) = mk_Name(-, b) == a = b ord a < b == a.family < b.family;
@@ -62,7 +62,7 @@ let mk_(a, b) = pair in a + b + pair.#2         ==> 5
 [Ring(3), Ring(15), rung(3), now, card dom table]           ==> [1, 1, 15, 3, 2]
 [third < first, first + 0 < third + 0, best(1, 3), best(nil, 3)]            ==> [true, true, true, false]
 [r | r in set {first, third}]                   ==> [3, 1]
-{r | r : Rank & r < third}                      ==> !cannot be listed
+{r | r : Rank & r < third}                      ==> {4, 5, 6, 7, 8}
 let a : Part = {1}, b : Part = {2} in [a < b, a <= b, a > b, a >= b]        ==> [false, false, true, true]
 """
 
