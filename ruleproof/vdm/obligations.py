@@ -135,7 +135,7 @@ class Obligations:
         pre: Node | None, post: Node | None, errors: Node | None, fields: Sequence[str]
     ) -> tuple[str | None, list[str]]:
         if errors is None:
-            return pre and _conjunct(pre.parts[0]), [_conjunct(post.parts[0])] if post else []
+            return _conjunct(pre.parts[0]) if pre else None, [_conjunct(post.parts[0])] if post else []
         cases = [(pre and pre.parts[0], post and post.parts[0]), *(each.parts[1:] for each in errors.parts)]
 
         def before(test: Node | None) -> str:

@@ -30,9 +30,8 @@ def statement(cx: Context, node: Node, writable: Sequence[str]) -> None:
 
     choice = OpenChoice(cx, node, clauses, anew=variables)
     inner, world, targets = choice.inner, cx.program.world, list[Doc]()
-    old = world and cx.world and choice.given("old", world, cx.world)
-    if old is not None:
-        inner.set_world(old)
+    if world is not None and cx.world is not None:
+        inner.set_world(choice.given("old", world, cx.world))
     cases = [choice.test(each) if each else code.constant(True) for each in _conditions(pre, errors)]
     choice.assume(*map(choice.test, premises_at(cx, node, clauses)), *[code.chain("or", cases)] * bool(pre))
     for token in (each.parts[0] for each in clauses.walk() if each.kind == "old_name"):
@@ -42,7 +41,7 @@ def statement(cx: Context, node: Node, writable: Sequence[str]) -> None:
         inner.variables[name] = Variable(choice.picked(name, variable.type), variable.type)
         targets.append(variable.python)
     frame: list[Code] = []
-    inner.old = inner.own
+    old, inner.old = inner.world, inner.own
     if fields and world and old and cx.world:
         inner.set_world(new := code.name(choice.picked("new", world)))
         frame, targets = frames.kept(inner, fields, old, new), [*targets, cx.world.doc]
