@@ -152,7 +152,9 @@ def _heaps(state: State) -> Iterator[str]:
     for at, (letter, count) in enumerate(Counter(spelt(state.center.tiles, state.center.has_marker)).items()):
         x = at * (_STEP + 11)
         yield from _tiles(x, 0, letter, 1, CENTER)
-        yield _label(x + _SIDE + 6.5, _SIDE - 1, count, 11) * (letter != MARKER)
+        if letter != MARKER:
+            yield f'<circle cx="{x + _SIDE}" cy="{_SIDE - 6}" r="8" fill="#fff" stroke="#3d3423"/>'
+            yield _label(x + _SIDE, _SIDE - 2, count, 11)
 
 
 def _narrow_offer(state: State, width: int) -> tuple[list[str], float]:
@@ -167,7 +169,7 @@ def _narrow_offer(state: State, width: int) -> tuple[list[str], float]:
             _label(x + 5.5, y + down / 2 + 2, source + 1, 11),
             _placed(x + 11, y + 3.8, _TOUCH, tiles),
         ]
-    top, height = 2 + _GAP + math.ceil(FACTORY_COUNT / 2) * down, 26 + _STEP * _TOUCH
+    top, height = 2 + _GAP + math.ceil(FACTORY_COUNT / 2) * down, 29 + _STEP * _TOUCH
     heaps = [_placed(16, 22, _TOUCH, _heaps(state))]
     shapes.append(_placed(0, top, 1, _center_shapes(state, width, height, heaps)))
     return shapes, top + height + _GAP

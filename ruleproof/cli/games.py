@@ -17,6 +17,7 @@ from ruleproof.driver.workers.capture_output import output_to_stderr
 from ruleproof.driver.workers.deep_stack import on_a_deep_stack
 from ruleproof.driver.workers.isolation import try_importing
 from ruleproof.escaping import printable
+from ruleproof.language.errors import RuleproofError
 from ruleproof.language.games import DEEPEST, Outcome
 from ruleproof.project.loading.constants import parse_assignments
 from ruleproof.project.loading.targets import resolve
@@ -40,7 +41,10 @@ def opened_game(
             table = Table(game, given)
             saved = constants_in(load) if load else {}
             if saved.keys() == table.constants.keys() and saved != table.constants:
-                table = Table(game, saved | given)
+                try:
+                    table = Table(game, saved | given)
+                except RuleproofError as error:
+                    raise RuleproofError(f"{load}: its constants are refused: {error}") from None
         with output_to_stderr() if is_quiet else contextlib.nullcontext():
             yield table
 

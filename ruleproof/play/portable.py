@@ -24,7 +24,8 @@ NULL_MOVE = re.compile(r"(?:--|Z0|0000|@@@@|<>|(?i:null|pass))[!?]*")
 
 _SKIPPED = r"\s+ | ^%.* | ;.* | \{[^}]*\} | <[^>\n]+> | \$[0-9]+ | \(?e\.?p\.?\)?[+\#!?]*(?!\S*[0-9])"
 _NUMBER = r"""
-    [0-9]{1,6}\s*\.(?!\.*[0-9]+\.)[.…\s]* | [0-9]{1,6}(?:\.+|\s*…) | [0-9]{1,3}(?![^\s({])(?!\s*[-x×]\s*[0-9])
+    [0-9]{1,6}\s*\.(?!\.*[0-9]+\.)[.…\s]* | [0-9]{1,6}(?:\.+|\s*…)
+  | [0-9]{1,3}(?![^\s({;$])(?!\s*[-x×]\s*[0-9])
 """
 _MOVE = rf"""
     [0-9]+ (?:\s*[-x×]\s*[0-9]+)+ (?:{_MARKS})? (?![^\s(){{\[;$])
@@ -36,7 +37,7 @@ _TOKEN = re.compile(
     rf"""
     (?P<result>(?:{_RESULT})\.?(?![^\s)\[{{;]))
   | \[\s*(?P<tag>\w+)\s*["“](?P<value>(?:[^\\\n]|\\.)*?)["”]\s*\]
-  | /\s*\[?\s*(?i:FEN)\s*(?P<set_up>["“][^"”]*["”]|[^/"“]+)\s*\]?\s*/
+  | /[\s\[]{{0,9}}(?i:FEN)\s{{0,9}}(?P<set_up>["“][^"”]{{0,500}}["”]|[^/"“]{{1,500}})[\s\]]{{0,9}}/
   | (?P<skipped>{_SKIPPED})
   | (?P<number>{_NUMBER}) | (?P<dots>[.…]+)
   | (?P<open>\() | (?P<close>\))
@@ -46,7 +47,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _WITH_A_RESULT = re.compile(rf"(.{{1,40}}?)(?:{_RESULT}|(?<=[1-9]){_FORFEIT})", re.VERBOSE)
-_SQUARES = re.compile(r"[1-9][0-9]?(?:[-x×:][1-9][0-9]?)+")
+_SQUARES = re.compile(r"[1-9][0-9]?(?:[-–—x×:][1-9][0-9]?)+")
 """Such a move may look as if it ended in a result, as 17-10-1 does."""
 _NEXT_GAME = re.compile(r"\s*(?:\[|1\s*\.(?!\.)|\Z)")
 _STRAYS = {"{": "this comment is never closed with }", "[": 'a tag is written [Name "value"]'}
@@ -147,7 +148,7 @@ class _Reader:
             case "value":
                 self._tag(token["tag"], token["value"])
             case "set_up":
-                self._record.set_ups[len(self._record.moves)] = line, token["set_up"].strip('"“”] ')
+                self._record.set_ups[len(self._record.moves)] = line, token["set_up"].strip('"“”] \n')
             case "number":
                 self._number(token[0])
             case "dots" if self._is_after_number and self._ply is not None:

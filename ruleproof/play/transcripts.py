@@ -58,7 +58,7 @@ def saved_game(text: str) -> dict[str, Any]:
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise RuleproofError(f"it is not a saved game: {error}") from None
+        raise RuleproofError(f"it is not a saved game, since its JSON is broken: {error}") from None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise RuleproofError("it is not a game that `play --save` has written")
     if saved.get("version") != VERSION:

@@ -62,6 +62,12 @@ def test_a_saved_game_brings_its_constants(cli):
     assert "played with --set width=3" in cli("show", "dots", "--load", "g.json", "--set", "width=5").stderr
 
 
+def test_a_saved_constant_that_the_game_refuses_is_blamed_on_the_file(cli, write):
+    saved = '"format": "ruleproof-game", "version": 1, "position": "p1", "moves": []'
+    write(f'{{{saved}, "constants": {{"width": null, "height": 4}}}}', "g.json", header="")
+    assert "g.json: its constants are refused" in cli("show", "dots", "--load", "g.json").stderr
+
+
 def test_saving_writes_over_nobodys_work(cli, write):
     file = write("1. e4 {my notes} e5 *", "notes.pgn", header="")
     for more in ([], ["--load", file]):

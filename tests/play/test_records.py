@@ -102,7 +102,7 @@ def test_only_the_main_line_is_taken(text, games):
             for end in (" 0-0", "0-0", "*", "1-0", "0-2", "1/2-1/2", "!± N")
         ),
         ("checkers", "1. 11-15* 23 - 19!? 2. 8-11 *", "11-15 23-19 8-11"),
-        ("checkers", '[FEN "W:W17:B14,6,4"] 1. 17-10-1', "17x10x1"),
+        *(("checkers", f'[FEN "W:W17:B14,6,4"] 1. 17{to}10{to}1', "17x10x1") for to in "-–:"),
         ("checkers", '/FEN "W:W19:B7,15,28"/ 1... 19x3 *', "19x10x3"),
         ("checkers", '[Event "?"]\n/FEN W:W19:B7,15,28/\n1... 19x3 *', "19x10x3"),
         ("checkers", '1. 11-15 (/FEN "W:W19:B7"/ 19-15) 23-19', "11-15 23-19"),

@@ -190,8 +190,9 @@ def test_azul_is_played_by_touch_through_a_resignation_and_its_last_two_rounds(v
     for count, picks in enumerate(
         [("1:blue", "p1 line 1"), ("2:yellow", "p2 line 2"), ("3:red", "p3 floor")], 1
     ):
-        for name in picks:
-            spot(page, name).tap()
+        spot(page, picks[0]).tap()
+        expect(spot(page, f"p{count} floor")).to_be_in_viewport()
+        spot(page, picks[1]).tap()
         expect(page.locator(".log li")).to_have_count(count)
     news = "The round is over: p1 +1, p2 +0, p3 +0. The next begins with p1."
     expect(page.locator(".news")).to_have_text(news)

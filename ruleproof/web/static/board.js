@@ -90,6 +90,8 @@ export class Board {
     if (this.picking.isStepwise && !this.picking.path.length && !this.usesKeys) this.cursor = null;
     this.#mark();
     if (move !== undefined) this.play(move);
+    else if (this.drawing.is_narrow && this.picking.path.length)
+      for (const next of this.picking.next) this.spots.reveal(next);
   }
 
   #confirm() {
@@ -173,7 +175,7 @@ export class Board {
       Object.assign(this, { usesKeys: true, hover: null });
       this.element.focus({ preventScroll: true });
       this.#mark();
-      this.spots.byName.get(this.cursor)?.shape.scrollIntoView({ block: "nearest" });
+      this.spots.reveal(this.cursor);
     } else if (key === "Enter" || key === " ") this.#confirm();
     else if (key === "Escape") this.clear();
     else return false;
@@ -276,6 +278,7 @@ export class Board {
     fill(this.buttons, choices, play, chosen.length > 0 && button("Deselect", () => this.clear()));
     this.bar.classList.toggle("is-asking", isAsking);
     if (isAsking) choices[0].focus();
-    else if (hadFocus && !this.buttons.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    else if (hadFocus && !this.buttons.contains(document.activeElement))
+      this.element.focus({ preventScroll: true });
   }
 }

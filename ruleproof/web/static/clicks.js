@@ -27,7 +27,10 @@ export function actOnce(signal) {
   const onclick = (event) =>
     isRepeat(event) && event.target.closest("button, a, summary, .check") && drop(event);
   const onkeydown = (event) =>
-    event.repeat && ["Enter", " "].includes(event.key) && event.target.closest("button, .board") && drop(event);
+    event.repeat &&
+    ["Enter", " "].includes(event.key) &&
+    event.target.closest("button, .board") &&
+    drop(event);
   document.addEventListener("click", onclick, { capture: true, signal });
   document.addEventListener("keydown", onkeydown, { capture: true, signal });
 }

@@ -3,7 +3,7 @@
 import { actions, likeThis } from "./actions.js";
 import { Board } from "./board.js";
 import { actOnce } from "./clicks.js";
-import { confirmed, fill, form, h, onKeys, reveal, toast } from "./dom.js";
+import { confirmed, fill, form, h, onKeys, reveal, sentence, toast } from "./dom.js";
 import { keyFor } from "./memory.js";
 import { download, loadButton } from "./opening.js";
 import { isComputer, nameOf, seatCard } from "./seats.js";
@@ -131,7 +131,7 @@ class Game {
             "div.page",
             null,
             h("h1", null, "No game here"),
-            h("p", { role: "alert" }, message.text),
+            h("p", { role: "alert" }, `${sentence(message.text)}.`),
             h("a", { href: "#/play" }, "Choose a game"),
           ),
         );
@@ -142,8 +142,10 @@ class Game {
   }
 
   async #offer({ player, invitation }) {
-    const text = "This is the host's computer. The link works once, so if you mean to send it, do not use it here.";
-    if (await confirmed(`Take the seat of ${player}?`, text, "Take the seat")) this.send({ type: "join", invitation });
+    const text =
+      "This is the host's computer. The link works once, so if you mean to send it, do not use it here.";
+    if (await confirmed(`Take the seat of ${player}?`, text, "Take the seat"))
+      this.send({ type: "join", invitation });
   }
 
   #receive(view) {
@@ -156,7 +158,7 @@ class Game {
       const last = view.length > before.length && view.log.at(-1);
       const leaver = !view.outcome && view.resigned.find((player) => !before.resigned.includes(player));
       if (leaver) toast(`${nameOf(seatOf(view, leaver))} resigns. The others play on.`);
-      else if (last?.text === PASS) toast(`${last.player} passes.`);
+      else if (last?.text === PASS && !view.outcome) toast(`${last.player} passes.`);
       else if (!last || !view.resigned.includes(last.player)) toast("");
     }
     if (this.reviewed && view.drawing.svg !== before.drawing.svg) this.review(this.wantedAt, this.wanted);
@@ -191,7 +193,7 @@ class Game {
     const moves = h("div.card.moves", null, h("h3", null, `${this.entry.title}: moves`), this.log, typing);
     this.element = h("div.game", null, stage, h("div.side", null, seats, status, notes, buttons, moves));
     fill(this.main, this.element);
-    this.board.element.focus({ preventScroll: true });
+    if (!matchMedia("(pointer: coarse)").matches) this.board.element.focus({ preventScroll: true });
   }
 
   /** A part is built again only when what it shows has changed, so that an open menu stays open. */
@@ -209,7 +211,16 @@ class Game {
     const { seats, outcome, is_paused, trouble } = view;
     this.#update("seats", [seats, identity], () => seats.map((seat) => seatCard(this, seat)));
     this.#update("status", [seats, identity, is_paused, trouble], () => statusLines(this));
-    const notable = [seats, outcome, view.resigned, trouble, view.undo, this.isDropped, !reviewed, freshNews(this)];
+    const notable = [
+      seats,
+      outcome,
+      view.resigned,
+      trouble,
+      view.undo,
+      this.isDropped,
+      !reviewed,
+      freshNews(this),
+    ];
     this.#update("notices", notable, () => notices(this));
     const mustPass = ownSeat && Object.keys(view.legal).join() === PASS;
     const facts = [

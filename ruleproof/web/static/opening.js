@@ -13,7 +13,8 @@ export async function created(fields, name = "create") {
     return number && created({ ...fields, number }, name);
   }
   remember(answer.id, key);
-  const result = answer.result && `the file gives the result ${answer.result}, which the position does not show`;
+  const result =
+    answer.result && `the file gives the result ${answer.result}, which the position does not show`;
   const remarks = [...answer.remarks, result].filter(Boolean);
   if (remarks.length) toast(remarks.map((each) => `${sentence(each)}.`).join(" "));
   return answer.id;

@@ -9,7 +9,8 @@ export const isComputer = (view, seat) => Boolean(seat.strategy) || view.resigne
 export const isGone = (seat) => !seat.is_open && !seat.is_present;
 
 function description(seat, view, shown) {
-  if (shown.resigned.includes(seat.player)) return [seat.name && seat.player, "resigned"].filter(Boolean).join(" · ");
+  if (shown.resigned.includes(seat.player))
+    return [seat.name && seat.player, "resigned"].filter(Boolean).join(" · ");
   if (seat.strategy) return `${strategyLabel(seat.strategy)} · computer`;
   if (seat.is_open) return "not yet joined";
   const where = seat.is_mine

@@ -49,6 +49,10 @@ export class Spots {
     return this.byName?.has(name) ?? false;
   }
 
+  reveal(name) {
+    this.byName?.get(name)?.shape.scrollIntoView({ block: "nearest" });
+  }
+
   onScreen(name) {
     const { x, y } = this.byName.get(name);
     return new DOMPoint(x, y).matrixTransform(this.element.getScreenCTM());

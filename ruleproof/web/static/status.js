@@ -31,7 +31,10 @@ function turn(view) {
   if (seat.is_mine && moves.length === 1 && moves[0] === PASS) remark = "you have no other move: pass";
   if (isComputer(view, seat)) {
     const doing = seat.strategy ? "is thinking…" : "moves at random…";
-    return [view.is_paused || view.trouble ? `paused: ${seat.player} to move` : `${seat.player} ${doing}`, remark];
+    return [
+      view.is_paused || view.trouble ? `paused: ${seat.player} to move` : `${seat.player} ${doing}`,
+      remark,
+    ];
   }
   const isOnly = seat.is_mine && view.seats.filter((each) => each.is_mine).length === 1;
   return [isOnly ? `your turn, ${nameOf(seat)}` : `${nameOf(seat)} to move`, remark];
@@ -55,8 +58,11 @@ function newsAfter({ log, news }, entry) {
 /** It stays until this browser moves, or everybody has, so that a quick computer does not wipe it away. */
 export function freshNews({ view, reviewed, wanted }) {
   if (reviewed) return newsAfter(view, wanted);
-  const since = view.log.filter(({ at }) => at > view.news.at(-1)?.at).map(({ player }) => seatOf(view, player));
-  const isStale = since.length >= view.seats.length || since.some((seat) => seat.is_mine && !isComputer(view, seat));
+  const since = view.log
+    .filter(({ at }) => at > view.news.at(-1)?.at)
+    .map(({ player }) => seatOf(view, player));
+  const isStale =
+    since.length >= view.seats.length || since.some((seat) => seat.is_mine && !isComputer(view, seat));
   return isStale ? [] : newsAfter(view, view.log.length - 1 - since.length);
 }
 
@@ -68,7 +74,9 @@ export function notices(game) {
   const asker = view.undo && nameOf(seatOf(view, view.undo.player));
   const retry = view.is_host && button("Try again", () => game.send({ type: "pace", is_paused: false }));
   const waiting = view.seats.filter((seat) => seat.is_open && seat.invitation);
-  const gone = view.seats.filter((seat) => view.is_host && !view.outcome && isGone(seat) && !isComputer(view, seat));
+  const gone = view.seats.filter(
+    (seat) => view.is_host && !view.outcome && isGone(seat) && !isComputer(view, seat),
+  );
   const cancel = view.undo?.is_mine && button("Cancel the request", () => game.send({ type: "cancel" }));
   const inviteAgain = ({ player }) =>
     button("Invite again", () => game.send({ type: "reseat", player, who: "guest" }), {
@@ -79,7 +87,9 @@ export function notices(game) {
     view.trouble && notice("bad", view.trouble, retry),
     view.undo?.is_asked &&
       notice("ask", `${asker} asks to take a move back.`, answer("Allow", true), answer("Refuse", false)),
-    view.undo && !view.undo.is_asked && notice("ask", "Taking back waits for the other side to agree.", cancel),
+    view.undo &&
+      !view.undo.is_asked &&
+      notice("ask", "Taking back waits for the other side to agree.", cancel),
     freshNews(game).map((text) => notice("news", text)),
     game.reviewed &&
       notice(
