@@ -150,11 +150,11 @@ def _wide_offer(state: State, width: int) -> tuple[list[str], float]:
 def _heaps(state: State) -> Iterator[str]:
     """The center's tiles, one of each kind with its count."""
     for at, (letter, count) in enumerate(Counter(spelt(state.center.tiles, state.center.has_marker)).items()):
-        x = at * (_STEP + 11)
+        x = at * (_STEP + _GAP)
         yield from _tiles(x, 0, letter, 1, CENTER)
         if letter != MARKER:
-            yield f'<circle cx="{x + _SIDE}" cy="{_SIDE - 6}" r="8" fill="#fff" stroke="#3d3423"/>'
-            yield _label(x + _SIDE, _SIDE - 2, count, 11)
+            yield f'<circle cx="{x + 25}" cy="25" r="6.5" fill="#fff" stroke="#3d3423"/>'
+            yield _label(x + 25, 28.5, count, 10)
 
 
 def _narrow_offer(state: State, width: int) -> tuple[list[str], float]:

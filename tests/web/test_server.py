@@ -66,6 +66,7 @@ def test_a_request_to_undo_is_cancelled_only_by_whoever_made_it_and_lapses_with_
     host, guest, _ = with_guest(games)
     host.play("e4")
     host.send("undo")
+    guest.sees(lambda view: view["undo"])
     assert "no request to cancel" in guest.refusal("cancel")
     guest.close()
     assert host.sees(lambda view: not view["seats"][1]["is_present"])["undo"]
