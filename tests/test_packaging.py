@@ -3,6 +3,7 @@ import subprocess
 import sys
 import zipfile
 
+from ruleproof.teach.lesson_files import read_course
 from tests.conftest import ROOT
 
 
@@ -25,4 +26,5 @@ def test_the_wheel_adds_one_import_name_and_carries_the_games(tmp_path):
     command = [sys.executable, "-m", "ruleproof", "learn", "course", "share"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert "would accept this wrong result" in done.stdout
-    assert len(list(tmp_path.glob("course/*/lesson.md"))) == 10
+    handouts = {(lesson.name, file.name) for lesson in read_course() for file in lesson.handouts}
+    assert {file.parts[-2:] for file in tmp_path.glob("course/*/*")} == handouts
