@@ -39,6 +39,7 @@ def test_an_example_gives_the_answers_of_vdmj(example):
 
 
 def test_the_munion_in_dots_and_boxes_is_refuted():
-    [row] = results(f"{SHARED / 'dotsandboxesV2.vdmsl'}::captureAnchor")
+    """With one operation, the search for a run to the failure is short."""
+    [row] = results(f"{SHARED / 'dotsandboxesV2.vdmsl'}::captureAnchor", operations=["captureAnchor"])
     assert row.counterexample.error.startswith("munion: ")
     assert row.counterexample.error.endswith("dotsandboxesV2.vdmsl:274)")
