@@ -120,6 +120,10 @@ def _own_hint(row: Result) -> str:
         return _LOOPS
     if row.counterexample is None:
         return "It may be true, but it is not proved. Say it more simply, or state what a proof would need."
+    if row.counterexample.loop is not None:
+        return "Look at the cycle. Which enabled operation does it neglect? If none, the model cannot get on."
+    if row.kind is Kind.DEADLOCK or row.counterexample.is_whole_run:
+        return "The run stops in its last state. Should it end there, or should an operation be enabled?"
     if row.counterexample.trace is not None:
         return "Follow the run step by step, and find the first state that the rules would not allow."
     fitting = (hint for words, hint in _BY_WORDS.items() if words in row.counterexample.error)

@@ -34,6 +34,7 @@ def test_a_contract_under_another_name_is_not_deleted():
         ("share", "def share(", "def share((", "cannot be loaded"),
         ("place", "line.count < line.size", "line.count < 0", "No input meets"),
         ("place", "line.count < line.size", "line.count <= line.size", "An invariant is broken"),
+        ("chase", "strongly_fair=[capture]", "strongly_fair=[]", "Look at the cycle"),
         ("place", "from pattern", "import os\nfrom pattern", "needs no such thing"),
     ],
 )
