@@ -1,5 +1,6 @@
 """One server with the bundled games, one with a user's project, and Chromium."""
 
+import contextlib
 import shutil
 import subprocess
 import sys
@@ -51,23 +52,53 @@ def chromium():
         browser.close()
 
 
+def _new_page(chromium, device):
+    page = chromium.new_context(**device, reduced_motion="reduce").new_page()
+    page.set_default_timeout(PATIENCE * 1000)
+    return page
+
+
+@contextlib.contextmanager
+def _watched(page, url):
+    """No page may raise, or ask anything of another server."""
+    faults, allowed = [], (url.partition("#")[0], "data:", "blob:")
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda each: each.url.startswith(allowed) or faults.append(each.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    page.goto(url)
+    yield page
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
+    assert not faults
+
+
 @pytest.fixture
 def visit(chromium):
-    """Opens an address in a browser of its own. No page may raise, or ask anything of another server."""
-    contexts, faults = [], []
+    """Opens an address in a browser of its own."""
+    with contextlib.ExitStack() as stack:
 
-    def visit(url, device=LAPTOP):
-        contexts.append(chromium.new_context(**device, reduced_motion="reduce"))
-        page, home = contexts[-1].new_page(), url.partition("#")[0]
-        page.set_default_timeout(PATIENCE * 1000)
-        page.on("pageerror", faults.append)
-        page.on(
-            "request", lambda each: each.url.startswith((home, "data:", "blob:")) or faults.append(each.url)
-        )
-        page.goto(url)
-        return page
+        def visit(url, device=LAPTOP):
+            page = _new_page(chromium, device)
+            stack.callback(page.context.close)
+            return stack.enter_context(_watched(page, url))
 
-    yield visit
-    for context in contexts:
-        context.close()
-    assert not faults
+        yield visit
+
+
+@pytest.fixture(scope="session")
+def tab(chromium):
+    return _new_page(chromium, LAPTOP)
+
+
+@pytest.fixture
+def look(tab):
+    """Opens an address in a tab that tests take turns at, since a new browser costs seconds."""
+    with contextlib.ExitStack() as stack:
+        yield lambda url: stack.enter_context(_watched(tab, url))
+        tab.unroute_all()
+        if tab.url != "about:blank":
+            tab.evaluate("Storage.prototype.setItem = () => {}; sessionStorage.clear()")
+            tab.goto("about:blank")

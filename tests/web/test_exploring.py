@@ -11,8 +11,8 @@ from tests.web.project import TANK
 from tests.web.serving import served
 
 
-def test_a_counterexample_opens_at_the_step_that_fails_and_is_walked_as_a_table(visit, own):
-    page = visit(f"{own.url}#/results")
+def test_a_counterexample_opens_at_the_step_that_fails_and_is_walked_as_a_table(look, own):
+    page = look(f"{own.url}#/results")
     page.locator(".result", has_text="level of Tank").get_by_text("Open the counterexample").click()
     expect(page.locator(".trace b")).to_have_text(["the start", "turn(to=True)", *["fill()"] * 3])
     expect(page.locator(".trace .failing[aria-current=step]")).to_have_text("4fill() ✗ fails here")
@@ -25,8 +25,8 @@ def test_a_counterexample_opens_at_the_step_that_fails_and_is_walked_as_a_table(
     expect(page.locator(".operation").first).to_contain_text("fill() disabled: requires the valve is open")
 
 
-def test_a_lasso_opens_with_its_arguments_and_each_step_says_what_it_returned(visit, own):
-    page = visit(f"{own.url}#/explore")
+def test_a_lasso_opens_with_its_arguments_and_each_step_says_what_it_returned(look, own):
+    page = look(f"{own.url}#/explore")
     page.get_by_role("link", name="turns: eventually(holds)").click()
     expect(page.locator(".about")).to_have_text("seat = 1")
     expect(page.locator(".claims li").first).to_have_text("falsegoal holds(seat=1)")
@@ -36,8 +36,8 @@ def test_a_lasso_opens_with_its_arguments_and_each_step_says_what_it_returned(vi
     expect(page.locator(".claims li").first).to_have_text("truegoal holds(seat=1)")
 
 
-def test_a_counterexample_is_walked_on_the_board_and_left_by_a_move_on_it(visit, own):
-    page = visit(f"{own.url}#/explore")
+def test_a_counterexample_is_walked_on_the_board_and_left_by_a_move_on_it(look, own):
+    page = look(f"{own.url}#/explore")
     page.get_by_role("link", name="drawn: one_is_never_left").click()
     expect(page.locator(".board text")).to_have_text("1 left")
     expect(page.locator(".claims .verdict").first).to_have_text("✗ false")
@@ -46,8 +46,8 @@ def test_a_counterexample_is_walked_on_the_board_and_left_by_a_move_on_it(visit,
     expect(page.locator(".remarks-part")).to_contain_text("You have left the counterexample")
 
 
-def test_a_machine_is_stepped_and_its_graph_leads_to_a_state(visit, own):
-    page = visit(f"{own.url}#/explore/tank.pump")
+def test_a_machine_is_stepped_and_its_graph_leads_to_a_state(look, own):
+    page = look(f"{own.url}#/explore/tank.pump")
     page.get_by_role("button", name="turn(to=True)").click()
     expect(page.locator(".changed th")).to_have_text("is_open")
     page.get_by_text("Show the graph").click()
@@ -72,8 +72,8 @@ def test_a_mutable_state_is_walked_with_arguments_that_are_values_and_never_code
     assert not (own.folder / "made").exists()
 
 
-def test_a_step_with_a_free_choice_goes_the_way_of_the_counterexample_or_any_other(visit, own):
-    page = visit(f"{own.url}#/explore")
+def test_a_step_with_a_free_choice_goes_the_way_of_the_counterexample_or_any_other(look, own):
+    page = look(f"{own.url}#/explore")
     page.get_by_role("link", name="die: is_not_six").click()
     expect(page.locator(".state code")).to_have_text("6")
     page.locator(".remarks-part").get_by_role("button", name="1").click()
@@ -87,8 +87,8 @@ def test_a_counterexample_is_never_named_by_a_path(own):
     assert file.name not in json.dumps(own.call("saved"))
 
 
-def test_a_large_graph_shows_what_is_near_and_is_zoomed_and_grouped(visit, own):
-    page = visit(f"{own.url}#/explore/grid.grid")
+def test_a_large_graph_shows_what_is_near_and_is_zoomed_and_grouped(look, own):
+    page = look(f"{own.url}#/explore/grid.grid")
     page.get_by_text("Show the graph").click()
     expect(page.locator(".extent")).to_contain_text("The nearest 25 of 144 states")
     page.get_by_role("button", name="Spot(x=2, y=1)").click()
@@ -117,8 +117,8 @@ def test_a_large_graph_shows_what_is_near_and_is_zoomed_and_grouped(visit, own):
     expect(page.locator(".state code")).to_have_text(["2", "3"])
 
 
-def test_no_click_is_lost_while_a_step_is_on_its_way(visit, own):
-    page, held = visit(f"{own.url}#/explore/grid.grid"), []
+def test_no_click_is_lost_while_a_step_is_on_its_way(look, own):
+    page, held = look(f"{own.url}#/explore/grid.grid"), []
     east, north = (page.get_by_role("button", name=name, exact=True) for name in ("east()", "north()"))
     east.wait_for()
     page.route("**/api/walk", lambda route: held.append(route), times=1)
@@ -133,8 +133,8 @@ def test_no_click_is_lost_while_a_step_is_on_its_way(visit, own):
     expect(page.locator(".trace b")).to_have_text(["the start", "east()", "north()", "east()"])
 
 
-def test_calls_that_were_not_tried_are_not_called_disabled(visit, own):
-    page = visit(f"{own.url}#/explore/grid.vast")
+def test_calls_that_were_not_tried_are_not_called_disabled(look, own):
+    page = look(f"{own.url}#/explore/grid.vast")
     expect(page.locator(".operation h4")).to_have_text(
         ["scale not tried", re.compile(r"jump \d+ tried and disabled, the rest not tried")]
     )

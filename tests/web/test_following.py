@@ -44,16 +44,16 @@ def save(server):
     server.call("verify", stop=True)
 
 
-def walked(visit, server):
-    page = visit(f"{server.url}#/explore/jugs.puzzle")
+def walked(look, server):
+    page = look(f"{server.url}#/explore/jugs.puzzle")
     for name in ("fill()", "pour()"):
         page.get_by_role("button", name=name, exact=True).click()
     expect(page.locator(".state code")).to_have_text(["3", "2"])
     return page
 
 
-def test_a_save_renews_the_walk_the_graph_and_the_constants(visit, server, save):
-    page = walked(visit, server)
+def test_a_save_renews_the_walk_the_graph_and_the_constants(look, server, save):
+    page = walked(look, server)
     page.get_by_text("Show the graph").click()
     expect(page.locator(".node.faulty")).to_have_count(1)
     save(('"big", 5', '"big", 7'))
@@ -64,8 +64,8 @@ def test_a_save_renews_the_walk_the_graph_and_the_constants(visit, server, save)
     expect(page.locator(".node.faulty")).to_have_count(0)
 
 
-def test_the_walk_outlasts_new_names_and_is_kept_as_far_as_it_replays(visit, server, save):
-    page = walked(visit, server)
+def test_the_walk_outlasts_new_names_and_is_kept_as_far_as_it_replays(look, server, save):
+    page = walked(look, server)
     save(("fill", "top_up"), ("puzzle", "riddle"))
     expect(page.locator(".trace b")).to_have_text(["the start", "top_up()", "pour()"])
     expect(page.locator("h1")).to_have_text("riddle")
@@ -78,8 +78,8 @@ def test_the_walk_outlasts_new_names_and_is_kept_as_far_as_it_replays(visit, ser
     expect(page.locator(".state code")).to_have_text(["3", "2"])
 
 
-def test_a_syntax_error_stays_in_view_with_its_line_until_it_is_mended(visit, server, save):
-    page = walked(visit, server)
+def test_a_syntax_error_stays_in_view_with_its_line_until_it_is_mended(look, server, save):
+    page = walked(look, server)
     save(("Jugs: return replace", "Jugs return replace"))
     line = (HEADER + JUGS).partition("def fill")[0].count("\n") + 1
     expect(page.locator(".banner")).to_contain_text(f"jugs.py:{line}: syntax error")
@@ -90,8 +90,8 @@ def test_a_syntax_error_stays_in_view_with_its_line_until_it_is_mended(visit, se
     expect(page.locator(".banner")).to_be_empty()
 
 
-def test_a_save_decides_again_and_what_is_mended_is_no_longer_listed(visit, server, save):
-    page = visit(f"{server.url}#/results")
+def test_a_save_decides_again_and_what_is_mended_is_no_longer_listed(look, server, save):
+    page = look(f"{server.url}#/results")
     page.get_by_text("Verify now").click()
     page.get_by_text("Open the counterexample").click()
     expect(page.locator(".claims .verdict").first).to_have_text("✗ false")
@@ -103,8 +103,8 @@ def test_a_save_decides_again_and_what_is_mended_is_no_longer_listed(visit, serv
     assert server.call("saved") == {"failures": []}
 
 
-def test_the_list_of_machines_follows_new_files_and_those_that_they_import(visit, server, save):
-    page = visit(f"{server.url}#/explore")
+def test_the_list_of_machines_follows_new_files_and_those_that_they_import(look, server, save):
+    page = look(f"{server.url}#/explore")
     expect(page.locator(".machines b")).to_have_text(["puzzle"])
     (folder := server.folder / "more").mkdir()
     (folder / "copy_of.py").write_text("import dataclasses, jugs\nother = dataclasses.replace(jugs.puzzle)\n")
@@ -113,8 +113,8 @@ def test_the_list_of_machines_follows_new_files_and_those_that_they_import(visit
     expect(page.locator(".machines b")).to_have_text(["puzzle"])
 
 
-def test_stop_says_that_it_cut_the_run_short(visit, server, save):
-    page = visit(f"{server.url}#/results")
+def test_stop_says_that_it_cut_the_run_short(look, server, save):
+    page = look(f"{server.url}#/results")
     expect(page.locator(".definition").first).to_be_visible()
     endless = "import time\n@theorem\ndef waits(n: Digit) -> bool: return not time.sleep(600)\npuzzle ="
     save(("puzzle =", endless))

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from tests.web.conftest import PHONE
 
 
-def test_claims_stand_beside_their_source_and_one_fault_is_listed_once(visit, own):
-    page = visit(f"{own.url}#/results")
+def test_claims_stand_beside_their_source_and_one_fault_is_listed_once(look, own):
+    page = look(f"{own.url}#/results")
     fault = page.locator(".definition", has_text="the field level of Tank")
     expect(fault).to_have_count(1)
     expect(fault.locator(".source mark")).to_contain_text("def fill(tank: Tank)")

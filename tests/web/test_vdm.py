@@ -32,8 +32,8 @@ operations
 """
 
 
-def test_names_starts_tooltips_and_typed_arguments_are_in_vdm_sl(visit, own):
-    page = visit(f"{own.url}#/explore/desk.Desk")
+def test_names_starts_tooltips_and_typed_arguments_are_in_vdm_sl(look, own):
+    page = look(f"{own.url}#/explore/desk.Desk")
     expect(page.locator(".heading p").first).to_have_text("desk.vdmsl::Desk")
     expect(page.locator(".state th").last).to_have_text("sign")
     page.get_by_role("button", name="Call'(mk_token(").first.click()
