@@ -19,9 +19,12 @@ def test_claims_stand_beside_their_source_and_one_fault_is_listed_once(look, own
     expect(proof.locator(".source mark")).to_contain_text("count != 10**9")
     expect(proof.locator(".result pre")).to_be_visible()
     expect(proof.locator(".result pre")).to_contain_text("999999999")
+    expect(proof.locator(".verdict")).to_have_text("~ bounded")
+    expect(page.locator(".definition", has_text="def tick").locator(".verdict")).to_have_text("· not decided")
     source, verdict = (proof.locator(each).bounding_box() for each in (".source", ".result"))
     assert source["x"] + source["width"] < verdict["x"]
     expect(page.get_by_text("Other counterexamples")).to_have_count(0)
+    assert sum("level of Tank" in each["error"] for each in own.call("saved")["failures"]) == 1
 
 
 def test_a_machine_has_its_own_claims_below_it_and_fits_a_phone(visit, own):

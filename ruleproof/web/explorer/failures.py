@@ -42,7 +42,9 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         for each in targets
     ):
         return None
-    notation = notation_of(address)
+    notation, trace = notation_of(address), record["trace"] if isinstance(record.get("trace"), list) else []
+    last = trace[-1] if trace and isinstance(trace[-1], dict) and not address.fault else {}
+    culprit = str(last.get("operation", subject.name))
     error, words, picks = str(record.get("error")).partition(", after choosing ")
     return {
         "id": hashlib.sha256(bytes(file.resolve())).hexdigest()[:16],
@@ -50,9 +52,10 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
         "module": [str(address.root), subject.module],
         "subject": notation.name(subject.name),
         "claim": address.claim.name if address.fault else notation.placed(stated),
+        "culprit": culprit.rpartition(".")[2],
         "constants": record["constants"],
         "error": changes.clipped(error if notation.is_vdm else error + words + picks, 300),
-        "steps": len(record["trace"]) if isinstance(record.get("trace"), list) else 0,
+        "steps": len(trace),
     }
 
 
@@ -84,12 +87,14 @@ def listed(texts: Sequence[str] | None, named: Sequence[Path], spec_changed_at: 
 
 
 def distinct(failures: Sequence[Json]) -> list[Json]:
-    """A search and a random run may both refute one claim. The shorter run stands for both."""
-    shortest: dict[str, Json] = {}
-    for each in failures:
-        key = repr([each[name] for name in ("module", "subject", "claim", "constants")])
-        shortest[key] = min(shortest.get(key, each), each, key=lambda failure: failure["steps"])
-    return list(shortest.values())
+    """The shortest run stands for all that refute one claim, or that end in one error of one function."""
+    for likeness in (("subject", "claim"), ("culprit", "error")):
+        shortest: dict[str, Json] = {}
+        for each in failures:
+            key = repr([each[name] for name in ("module", "constants", *likeness)])
+            shortest[key] = min(shortest.get(key, each), each, key=lambda failure: failure["steps"])
+        failures = list(shortest.values())
+    return list(failures)
 
 
 def _walker(record: Json, address: Address) -> Name | None:

@@ -11,7 +11,7 @@ from ruleproof.runtime.literals import write
 from ruleproof.web import limits
 from ruleproof.web.explorer import layout
 from ruleproof.web.explorer.changes import clipped, parts_of
-from ruleproof.web.explorer.labels import LONGEST_LINE, bare, by_differences, by_fields
+from ruleproof.web.explorer.labels import LONGEST_LINE, by_differences, by_fields, of_group
 from ruleproof.web.explorer.notation import Notation
 from ruleproof.web.explorer.state_space import StateSpace
 from ruleproof.web.explorer.walks import Route, Walk, followed
@@ -138,10 +138,7 @@ def graph_of(route: Route, most: int, field: str | None) -> Json:
             nearest = list(dict.fromkeys([*reachable(near, lambda each: space.nodes[each].steps), *ways]))
             groups = _groups(space, nearest, field, most)
             members = {min(each): each for each in groups.values()}
-            labels = {
-                min(each): [bare(f"{field}: {value}"), f"{len(each):,} state{'s' * (len(each) > 1)}"]
-                for value, each in groups.items()
-            }
+            labels = {min(each): of_group(field, value, len(each)) for value, each in groups.items()}
         drawn = _drawn(space, members, labels)
     return drawn | {
         "here": next(iter(members)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,13 +13,20 @@ from ruleproof.web.explorer.notation import Notation
 
 _MOST_LINES, LONGEST_LINE = 5, 36
 _STRING_OR_ENUM = re.compile(r"""(?P<string>(['"])(?:\\.|(?!\2).)*\2)|\b[A-Z]\w*\.(?=[A-Z])""")
-_FROZENSET = re.compile(r"frozenset\((\{[^{}]*\})?\)")
+_WRAPPER = re.compile(r"\b(?:frozenset|Map)\((\{[^{}]*\})?\)")
 
 
-def bare(text: str) -> str:
-    """Leaves out what only takes room in a box: the class of an enum's member, and `frozenset`."""
+def _bare(text: str) -> str:
+    """Leaves out what only takes room in a box: the class of an enum's member, `frozenset` and `Map`."""
     text = _STRING_OR_ENUM.sub(lambda found: found["string"] or "", text)
-    return _FROZENSET.sub(lambda found: found[1] or "{}", text)
+    return _WRAPPER.sub(lambda found: found[1] or "{}", text)
+
+
+def of_group(field: str, value: str, count: int) -> list[str]:
+    lines = textwrap.wrap(
+        _bare(f"{field}: {value}"), LONGEST_LINE, max_lines=_MOST_LINES - 1, placeholder="…"
+    )
+    return [*lines, f"{count:,} state{'s' * (count > 1)}"]
 
 
 def by_fields(states: Mapping[int, Any], notation: Notation) -> dict[int, list[str]] | None:
@@ -34,7 +42,7 @@ def by_fields(states: Mapping[int, Any], notation: Notation) -> dict[int, list[s
     shared = {path for path in first if others and all(each.get(path) == first[path] for each in others)}
     labels = {
         number: [
-            bare(f"{path}: {text}" if path else text) for path, text in table.items() if path not in shared
+            _bare(f"{path}: {text}" if path else text) for path, text in table.items() if path not in shared
         ]
         for number, table in tables.items()
     }
@@ -46,7 +54,7 @@ def _line(change: Change) -> str:
     part = change.new or change.old
     assert part is not None
     sign = "" if change.old and change.new else "+ " if change.new else "- "
-    return bare(f"{change.path}: " * bool(change.path) + sign + part.text)
+    return _bare(f"{change.path}: " * bool(change.path) + sign + part.text)
 
 
 def by_differences(states: Mapping[int, Any], notation: Notation) -> dict[int, list[str]]:

@@ -18,11 +18,14 @@ from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.loader import open_spec
 from ruleproof.project.loading.targets import Target, resolve_all
 from ruleproof.report import latest
+from ruleproof.runtime.failures import short_path
 from ruleproof.verdicts import Kind, Result
 from ruleproof.web.catalog import Constants
 from ruleproof.web.explorer import sources
 from ruleproof.web.explorer.failures import folders, summary
 from ruleproof.web.messages import Json
+
+_NAMING = ("subject", "kind", "claim", "file", "line", "constants")
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,14 @@ class _Subject:
         """Where the claim of a stored row is now, since lines move as a file is edited."""
         return next((each for each in self.blanks[1:] if each.claim == row["claim"]), self.blanks[0])
 
-    @property
-    def undecided(self) -> list[Json]:
-        names = ("subject", "kind", "claim", "file", "line", "constants")
+    def undecided(self, rows: Sequence[Json]) -> list[Json]:
+        """Its claims that no row is about. A refuted row names what is broken, and is known by its line."""
+        if rows and (len(self.blanks) == 1 or rows[0]["is_stale"]):
+            return []
+        said = {key for row in rows for key in (row["claim"], (row["kind"], row["line"]))}
         blanks = self.blanks[1:] or self.blanks
-        return [{name: getattr(each, name) for name in names} | {"standing": "undecided"} for each in blanks]
+        left = (each for each in blanks if each.claim not in said and (each.kind, each.line) not in said)
+        return [{name: getattr(each, name) for name in _NAMING} | {"standing": "undecided"} for each in left]
 
 
 def _blanks(address: Address, claim: FunctionClaim | MachineClaim) -> list[Result]:
@@ -97,14 +103,11 @@ def _stored(subjects: Sequence[_Subject], places: Sequence[Path]) -> list[list[J
     found: list[dict[str, Json]] = [{} for _ in subjects]
     stored = ((folder, row) for folder in places for row in latest.rows_in(folder))
     for folder, row in sorted(stored, key=lambda each: each[1]["time"]):
-        if (at := owners.get(((folder / row["file"]).resolve(), row["subject"]))) is not None:
-            shown = row | {
-                "is_stale": subjects[at].changed_at > row["time"],
-                "failure": _failure_of(row, folder),
-            }
-            now = subjects[at].place_of(row)
-            is_placed = not shown["is_stale"] and folder == Path.cwd().resolve()
-            shown |= {} if is_placed else {"file": now.file, "line": now.line}
+        file = (folder / row["file"]).resolve()
+        if (at := owners.get((file, row["subject"]))) is not None:
+            is_stale, now = subjects[at].changed_at > row["time"], subjects[at].place_of(row)
+            place = {"file": now.file, "line": now.line} if is_stale else {"file": short_path(file)}
+            shown = row | place | {"is_stale": is_stale, "failure": _failure_of(row, folder)}
             found[at][json.dumps([row[name] for name in ("kind", "claim", "constants")])] = shown
     return [[row for row in rows.values() if not row["is_stale"]] or list(rows.values()) for rows in found]
 
@@ -140,7 +143,7 @@ def latest_results(texts: Sequence[str], constants: Constants, machine: Address 
     subjects = [e for target in targets for e in _subjects(target, constants, name)]
     stored = _stored(subjects, places)
     rows = _merged(subjects, stored)
-    undecided = (row for each, own in zip(subjects, stored, strict=True) if not own for row in each.undecided)
+    undecided = (row for each, own in zip(subjects, stored, strict=True) for row in each.undecided(own))
     definitions: dict[tuple[str, int], Json] = {}
     for row in (*rows, *undecided):
         source = sources.definition_at(Path(row["file"]), row["line"])

@@ -138,4 +138,4 @@ def _route(address: Address, message: Message) -> Route:
 
 
 def _public(failure: Json) -> Json:
-    return {key: value for key, value in failure.items() if key not in ("file", "module")}
+    return {key: value for key, value in failure.items() if key not in ("file", "module", "culprit")}

@@ -46,9 +46,14 @@ function others({ others: rows }) {
   );
 }
 
+/** An indented line is part of a table, which a narrow screen must not wrap. */
+const detail = (line) => h(line.startsWith(" ") ? "span.tabular" : "span", null, line, "\n");
+
 function result(row, opened) {
   const key = JSON.stringify([row.file, row.subject, row.kind, row.claim, row.constants, row.verdict]);
-  const verdict = h("span.verdict", { class: row.standing }, `${MARKS[row.standing]} ${verdictOf(row)}`);
+  const isPartial = row.standing === "passed" && ["bounded", "tested"].includes(row.verdict);
+  const [style, mark] = isPartial ? ["plain", "~"] : [row.standing, MARKS[row.standing]];
+  const verdict = h("span.verdict", { class: style }, `${mark} ${verdictOf(row)}`);
   const facts = [settings(row.constants), row.is_stale && "the spec has changed since"].filter(Boolean);
   const title = h("span.title", null, titleOf(row), h("small.muted", null, facts.join(" · ")));
   if (!row.verdict) return h("div.result", null, h("div.headline", null, verdict, title));
@@ -64,7 +69,7 @@ function result(row, opened) {
     "details.result",
     attributes,
     h("summary.headline", { "data-key": key }, verdict, title),
-    row.details && h("pre", { tabindex: 0 }, row.details.trimEnd()),
+    row.details && h("pre", { tabindex: 0 }, row.details.trimEnd().split("\n").map(detail)),
     row.failure && h("a.button", { href: `#/failure/${row.failure}` }, "Open the counterexample"),
     others(row),
     h(

@@ -67,7 +67,7 @@ export class Follower {
     const now = run.total && run.running.length ? `; now ${run.running.join(", ")}` : "";
     const words = {
       running: `Verifying… ${progress}${now}`,
-      stopped: `Stopped: the run was cut short${progress && `, with ${progress}`}. What it did not reach is as it was.`,
+      stopped: `Stopped: the run was cut short${progress && `, with ${progress}`}. The rest has not been decided again.`,
       idle: run.error && `✗ ${run.error}`,
     };
     const verify = () => call("verify", { stop: this.isRunning }).then(this.wake, complain);
