@@ -189,10 +189,11 @@ def implicit(tmp_path_factory):
 @pytest.mark.parametrize(
     "name, verdict",
     [
-        *((name, "proved") for name in ("larger", "half", "inside", "uses_only_the_contract")),
-        *((name, "bounded") for name in ("root", "newcomer", "enter")),
+        *((name, "proved") for name in ("larger", "half", "inside", "enter", "uses_only_the_contract")),
+        *((name, "bounded") for name in ("root", "newcomer")),
         *((name, "refuted") for name in ("between", "higher", "divides_by_its_result", "assumes_too_much")),
-        *((name, "unknown") for name in ("expel", "leans_on_the_impossible")),
+        ("expel", "refuted"),
+        ("leans_on_the_impossible", "unknown"),
     ],
 )
 def test_an_implicit_function_must_have_a_result_and_gives_any(implicit, name, verdict):
@@ -202,7 +203,7 @@ def test_an_implicit_function_must_have_a_result_and_gives_any(implicit, name, v
 def test_a_missing_result_is_put_in_words(implicit):
     assert implicit["higher"].counterexample.arguments == {"n": "9"}
     assert 'no result of higher meets "result > n"' in implicit["higher"].counterexample.error
-    assert "no result was found for club=" in implicit["expel"].reason
+    assert "no result of expel meets" in implicit["expel"].counterexample.error
 
 
 @pytest.mark.parametrize("command", ["check", "prove", "test"])

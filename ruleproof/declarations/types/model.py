@@ -371,6 +371,25 @@ def alternatives_in(described: Type) -> list[Type]:
     return [described]
 
 
+def is_rational(described: Type) -> bool:
+    return all(isinstance(each, Opaque) and each.is_rational for each in alternatives_in(described))
+
+
+def with_integers(described: Type) -> Type:
+    """The type with `int` for each `Fraction` outside a record, which leaves some of its values."""
+    match described:
+        case Opaque() if described.is_rational:
+            return Integer()
+        case Collection(_, element, value):
+            parts = {"element": with_integers(element), "value": value and with_integers(value)}
+            return dataclasses.replace(described, **parts)  # type: ignore[arg-type]
+        case Product(items):
+            return Product(tuple(map(with_integers, items)))
+        case Refined(base):
+            return dataclasses.replace(described, base=with_integers(base))
+    return described
+
+
 def outline(described: Type) -> set[object]:
     """The outermost classes of a type's values."""
     match described:

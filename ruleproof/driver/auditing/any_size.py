@@ -165,8 +165,8 @@ def _drawn(claim: FunctionClaim, model: Model) -> Arguments | None:
 def _compare(
     found: Discharged, read: Callable[[Model], Arguments | None], model: Model, budget: Budget
 ) -> bool:
-    claim = found.proof.claim
-    if (arguments := read(model)) is None:
+    claim, premise = found.proof.claim, found.limits.premise
+    if (arguments := read(model)) is None or (premise and not premise.holds(arguments)):
         return False
     try:
         require_valid(arguments, claim.parameters)

@@ -20,10 +20,13 @@ from ruleproof.engines.prove.small_scope import SMALL, SMALLEST
 from ruleproof.engines.prove.subgoals import USUAL, Outcome, Proof, Subgoal
 from ruleproof.engines.prove.unrolling import NO_WITNESS, check
 from ruleproof.logic import Op, postorder
+from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.solvers import options
 from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.symbolic.obligations.cases import Case
 from ruleproof.symbolic.obligations.obligation import Obligation
+from ruleproof.symbolic.operations.unbounded.additive import summable_parameters
+from ruleproof.symbolic.operations.unbounded.premises import likely_premises
 from ruleproof.symbolic.operations.unbounded.validity import needs_a_name
 from ruleproof.symbolic.state.guesses import BrokenGuess, NoMeasure
 from ruleproof.symbolic.state.lemmas import Effects
@@ -41,7 +44,12 @@ def is_unbounded(described: Type) -> bool:
 
 
 def has_unbounded_inputs(goal: Subgoal) -> bool:
-    return _is_untried(goal) and any(map(is_unbounded, goal.claim.parameters.values()))
+    return _is_untried(goal) and _has_unbounded_data(goal.claim)
+
+
+def _has_unbounded_data(claim: FunctionClaim) -> bool:
+    chosen = [claim.declaration.result_type] * claim.declaration.is_implicit
+    return any(map(is_unbounded, [*claim.parameters.values(), *chosen]))
 
 
 def is_incomplete(goal: Subgoal) -> bool:
@@ -51,10 +59,7 @@ def is_incomplete(goal: Subgoal) -> bool:
 
 
 def _is_untried(goal: Subgoal) -> bool:
-    claim = goal.claim
-    return goal.is_root and not (
-        goal.proof.has_tried_any_size or claim.effort.split or claim.declaration.is_implicit
-    )
+    return goal.is_root and not (goal.proof.has_tried_any_size or goal.claim.effort.split)
 
 
 def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
@@ -64,7 +69,7 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     if small is Verdict.REFUTED:
         return None
     finding, obligation = attempts(proof, budget)
-    has_unbounded = any(map(is_unbounded, goal.claim.parameters.values()))
+    has_unbounded = _has_unbounded_data(goal.claim)
     # No other strategy takes a string apart, so their refusals would name the wrong cause.
     is_alone = small is Verdict.UNSUPPORTED and has_unbounded and _is_modelled(obligation)
     if finding is NO_WITNESS or (is_alone and finding.verdict is Verdict.UNKNOWN):
@@ -102,7 +107,7 @@ def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
             part = budget.part(options.TURN * budget.effort)
             obligation = proof.obligation(Case(), limits, part)
             verdict = (finding := check(proof, obligation, limits, part).finding).verdict
-            if verdict is Verdict.BOUNDED:
+            if verdict is Verdict.BOUNDED and not proof.assumes_own_result:
                 goal.first_look = replace(finding, strategies=frozenset({"small scope"}))
             if verdict is Verdict.REFUTED:  # A failure that needs some order of a set may not be real.
                 free = {each for each in postorder([obligation.failure]) if each.op is Op.VARIABLE}
@@ -113,31 +118,42 @@ def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
 def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
     """Prove a callee's claim, and give what its callers must know besides its contract."""
     proof.is_inhabited = True  # A lemma that no call can meet does no harm.
-    declaration, lemmas, is_natural = proof.claim.declaration, proof.lemmas, False
-    result = declaration.result_type
-    if declaration.is_recursive and isinstance(result, Integer) and result.domain.low < 0:
-        brief = budget.part(options.TURN * budget.effort)
-        finding, obligation = _attempt(proof, replace(ANY_SIZE, is_natural=True), brief)
-        is_natural = finding.verdict is Verdict.PROVED
-    if not is_natural:
-        finding, obligation = attempts(proof, budget)
-    if finding.verdict is not Verdict.PROVED or obligation is None or lemmas.observed is None:
+    lemmas = proof.lemmas
+    proved = (each for each in _attempts_at_a_lemma(proof, budget) if each[1].verdict is Verdict.PROVED)
+    shown, _, obligation = next(proved, (ANY_SIZE, None, None))
+    if obligation is None or lemmas.observed is None:
         return None
     is_large = len(postorder([obligation.failure])) > options.LARGE_FORMULA or budget.spent > options.TURN
     return replace(
         lemmas.observed,
         recurs=lemmas.has_induction,
-        is_natural=is_natural,
+        is_natural=shown.is_natural,
+        summed=shown.summed,
+        premise=shown.premise,
         is_costly=lemmas.has_loop or lemmas.has_contract or lemmas.has_definition or is_large,
         reached=frozenset(lemmas.reached),
     )
+
+
+def _attempts_at_a_lemma(proof: Proof, budget: Budget) -> Iterator[tuple[Limits, Finding, Obligation | None]]:
+    """First with guessed laws, which callers could not see without induction, and last under premises."""
+    declaration, result = proof.claim.declaration, proof.claim.declaration.result_type
+    laws = [replace(ANY_SIZE, summed=name) for name in summable_parameters(declaration)]
+    if declaration.is_recursive and isinstance(result, Integer) and result.domain.low < 0:
+        laws.append(replace(ANY_SIZE, is_natural=True))
+    for limits in laws:
+        yield limits, *_attempt(proof, limits, budget.part(options.TURN * budget.effort))
+    premises = [replace(ANY_SIZE, premise=each) for each in likely_premises(declaration)]
+    yield ANY_SIZE, *attempts(proof, budget.part(budget.left / (2 if premises else 1)))
+    for limits in premises:
+        yield limits, *_attempt(proof, limits, budget.part(budget.left / 2))
 
 
 def attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     """Callees stand as their contracts at first. Then more of their bodies is read, which says more."""
     found = _attempt(proof, ANY_SIZE, budget.part(budget.left * 2 / 3))
     failures = len(proof.failed_steps)
-    for limits in _further_limits(proof):
+    for limits in _further_limits(proof, found[0]):
         if found[0].verdict not in (Verdict.PROVED, Verdict.VACUOUS):
             again = _attempt(proof, limits, budget.part(budget.left / 2))
             found = again if again[0].verdict is Verdict.PROVED else found
@@ -145,9 +161,12 @@ def attempts(proof: Proof, budget: Budget) -> tuple[Finding, Obligation | None]:
     return found
 
 
-def _further_limits(proof: Proof) -> Iterator[Limits]:
+def _further_limits(proof: Proof, first: Finding) -> Iterator[Limits]:
     lemmas, claim = proof.lemmas, proof.claim
     may_induct = claim.theorem is not None and claim.owner is None and not lemmas.has_induction
+    if claim.declaration.is_implicit and first.verdict is Verdict.UNSUPPORTED:
+        yield replace(ANY_SIZE, guessed_results="likely")
+        yield replace(ANY_SIZE, guessed_results="extreme")
     for unfoldings in range(1, options.MOST_UNFOLDINGS + 1) if lemmas.has_definition else ():
         if may_induct or unfoldings > 1:
             yield replace(ANY_SIZE, unfoldings=unfoldings, inducts_unasked=may_induct)
@@ -182,4 +201,7 @@ def _attempt(proof: Proof, limits: Limits, budget: Budget) -> tuple[Finding, Obl
 
 
 def _checked(proof: Proof, obligation: Obligation, limits: Limits, budget: Budget) -> Finding:
+    own = proof.claim.declaration
+    if own.is_implicit and any(each.declaration is own for each in obligation.relied_on):
+        return Finding(Verdict.UNKNOWN, "it was taken for granted that there is a result")
     return check(proof, replace(obligation, is_abstract=True), limits, budget).finding

@@ -99,7 +99,7 @@ class Callees:
         self._assumed: set[str] = set()
         if caller is not None:
             self.findings[caller.declaration, caller.owner] = Finding(Verdict.UNKNOWN, "it relies on itself")
-            self.effects[caller.declaration, caller.owner] = None
+            self.effects[caller.declaration, caller.owner, caller.whole] = None
             self.lemmas[caller.function] = Finding(Verdict.UNKNOWN, "it relies on itself")
 
     def proof_of(self, claim: FunctionClaim, budget: Budget, share: tuple[int, int] = (0, 1)) -> Proof:
@@ -108,7 +108,7 @@ class Callees:
         return proof
 
     def as_a_lemma(self, budget: Budget, callee: FunctionClaim) -> Effects | None:
-        if (key := (callee.declaration, callee.owner)) not in self.effects:
+        if (key := (callee.declaration, callee.owner, callee.whole)) not in self.effects:
             self.effects[key] = None
             for reading in callee.readings:
                 proof = self.proof_of(reading, part := budget.part(options.LONG * budget.effort))

@@ -8,6 +8,7 @@ Bjørner and Janota.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ruleproof import logic
@@ -23,6 +24,7 @@ from ruleproof.runtime.literals import brief, write
 from ruleproof.runtime.reasoning import Candidates
 from ruleproof.solvers import options
 from ruleproof.solvers.queries import Model, Undecided
+from ruleproof.solvers.scheduler import SETBACKS
 from ruleproof.solvers.solver import satisfy
 from ruleproof.symbolic.obligations.functions import Obligations
 from ruleproof.symbolic.obligations.implicit_results import ResultConstraint, ResultConstraints
@@ -64,9 +66,13 @@ def _always_has_a_result(obligations: Obligations, budget: Budget) -> Finding:
     wanted = logic.all_of([wanted, negate(plain.is_beyond), negate(guided.is_beyond)])
     note, rounds = None, 0
     while (model := satisfy(wanted, budget, small=rounds > options.WITNESS_ROUNDS)) is not None:
-        covered = next((c for d in (guided, plain) if (c := _cover(d, model, budget)) is not None), None)
-        if covered is None:
+        if (covered := _cover(guided, model, budget)) is None:
             small = satisfy(wanted, budget, small=True) or model
+            for each in (inputs.concrete(small), inputs.concrete(model)) if plain.cuts else ():
+                if _has_none_of_any_size(obligations.claim.declaration, each):
+                    return Finding(Verdict.REFUTED, arguments=each)
+            covered = _cover(plain, model, budget)
+        if covered is None:
             model = small if _cover(plain, small, budget) is None else model
             return _without_result(plain, inputs.concrete(model), model, budget)
         wanted, rounds = logic.both(wanted, negate(covered)), rounds + 1
@@ -92,6 +98,19 @@ def _without_result(
     shown = ", ".join(f"{name}={brief(value)}" for name, value in arguments.items())
     limits = "; ".join(constraint.cuts) or "the postconditions could not be followed to the end"
     return Finding(Verdict.UNKNOWN, f"no result was found for {shown}, within these limits: {limits}")
+
+
+def _has_none_of_any_size(declaration: Declaration, known: Mapping[str, Any]) -> bool:
+    """Whether it is proved that these concrete arguments have no result, however large."""
+    budget = Budget(steps=options.SHORT)
+    with suppress(Refusal, *SETBACKS):
+        constraints = ResultConstraints.of_call(declaration, known, Limits(is_any_size=True), budget)
+        found = constraints.current()
+        is_possible = logic.both(
+            logic.either(found.is_met, found.is_unsure), constraints.may_be_accepted(found.result)
+        )
+        return not found.cuts and satisfy(is_possible, budget) is None
+    return False
 
 
 def _constant(variable: Term, model: Model) -> Term:
@@ -163,13 +182,15 @@ def some_results(declaration: Declaration, known: Mapping[str, Any]) -> Candidat
 
 def _results(declaration: Declaration, known: Mapping[str, Any], length: int) -> Candidates:
     budget = Budget(steps=options.MEDIUM)
-    constraints = ResultConstraints.of_call(declaration, known, length, budget)
+    constraints = ResultConstraints.of_call(declaration, known, Limits(length), budget)
     constraint = constraints.current()
     values, wanted = list[Any](), constraint.is_met
     while len(values) < options.MOST_RESULTS and (model := satisfy(wanted, budget, small=True)) is not None:
         value, is_that = constraints.result_in(constraint, model)
         values.append(value)
         wanted = logic.both(wanted, negate(is_that))
+    if constraint.cuts and not values:
+        return Candidates([], _has_none_of_any_size(declaration, known))
     is_all = len(values) < options.MOST_RESULTS and not constraint.cuts
     return Candidates(
         values, is_all and (constraint.is_unsure is FALSE or satisfy(constraint.is_unsure, budget) is None)

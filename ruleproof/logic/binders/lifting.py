@@ -6,7 +6,7 @@ as `xs[i] == 3` and `ys[j] == x` do, are one routine and get one symbol.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -32,6 +32,31 @@ class Kernel(NamedTuple):
 @cache
 def slot(role: str, number: int, is_bool: bool = False) -> Term:
     return bound(f"{role}{number}", None if is_bool else ANY)
+
+
+_by_form: dict[Hashable, tuple[Kernel, list[Term]]] = {}
+"""The first kernel of each form, and its parameters in the order in which a walk of its body meets them."""
+
+
+def in_known_order(kernel: Kernel, arguments: Sequence[Term]) -> tuple[Kernel, tuple[Term, ...]]:
+    """An earlier kernel that differs only in the order of its parameters, which goes by the age of terms."""
+    places: dict[Term, int] = {}
+    form, pending = list[Hashable](), [kernel.body]
+    while pending:
+        if (term := pending.pop()) not in places:
+            places[term] = len(places)
+            form.append(
+                (term.op, term.is_bool, len(term.args), None if term in kernel.parameters else term.data)
+            )
+            pending += term.args
+        else:
+            form.append(places[term])
+    met = [each for each in places if each in kernel.parameters]
+    if len(met) < len(kernel.parameters):
+        return kernel, tuple(arguments)
+    first, order = _by_form.setdefault((kernel.variables, *form), (kernel, met))
+    given = {own: arguments[kernel.parameters.index(each)] for own, each in zip(order, met, strict=True)}
+    return first, tuple(given[each] for each in first.parameters)
 
 
 def lifted(variables: Sequence[Term], body: Term) -> tuple[Kernel, tuple[Term, ...]]:

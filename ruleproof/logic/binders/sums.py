@@ -12,7 +12,7 @@ from typing import cast
 
 from ruleproof.logic.arithmetic import floor_divide, maximum, minimum, multiply
 from ruleproof.logic.binders.folds import sum_of
-from ruleproof.logic.binders.lifting import lifted
+from ruleproof.logic.binders.lifting import in_known_order, lifted
 from ruleproof.logic.binders.ranges import Binder, Members, Window, in_domains, split_off, threshold, varying
 from ruleproof.logic.choice import at_most, ite, less
 from ruleproof.logic.connectives import all_of, both, negate
@@ -81,7 +81,8 @@ def _between(index: Term, low: Term, high: Term, summand: Term, splits: int) -> 
         if found is not None:
             cut = add(found.point, _ONE)
             first = given(atom, not found.is_negated, stop=minimum(cut, high))
-            return add(first, given(atom, found.is_negated, start=maximum(cut, low)))
+            start = cut if cut.domain.low >= low.domain.high else maximum(cut, low)
+            return add(first, given(atom, found.is_negated, start=start))
     offset, factors = form_of([(1, summand)])
     parts = ((n, _of_one_term(index, low, high, term)) for term, n in factors.items())
     return weighted_sum([(offset, length), *parts])
@@ -126,7 +127,7 @@ def _by_its_equation(condition: Term, moving: dict[Term, None]) -> Term:
 
 
 def _through_an_order(index: Term, low: Term, high: Term, summand: Term) -> Term:
-    kernel, arguments = lifted([index], summand)
+    kernel, arguments = in_known_order(*lifted([index], summand))
     symbol = sum_of(kernel, True)
     result = symbol(*arguments, low, high)
     orders = (term for term in postorder([summand]) if isinstance(term.data, Reindexing))
@@ -179,9 +180,8 @@ def _within(variables: Sequence[Term], support: Term, summand: Term, splits: int
     def of_one_term(term: Term) -> Term:
         if term not in moving and term is not TRUE:
             return _times(term, of_one_term(TRUE))
-        kernel, arguments = lifted(
-            variables, both(support, term) if term.is_bool else ite(support, term, _ZERO)
-        )
+        each = both(support, term) if term.is_bool else ite(support, term, _ZERO)
+        kernel, arguments = in_known_order(*lifted(variables, each))
         return sum_of(kernel, False)(*arguments)
 
     offset, factors = form_of([(1, summand)])

@@ -23,7 +23,7 @@ from ruleproof.declarations.raising import Clause, Raising, decorated, raising_o
 from ruleproof.declarations.sources import Place, place_of
 from ruleproof.declarations.types.annotations import read_type, record_type
 from ruleproof.declarations.types.classes import family_of, is_record
-from ruleproof.declarations.types.model import Type, Unresolved, union_of
+from ruleproof.declarations.types.model import Type, Unresolved, union_of, with_integers
 from ruleproof.language.errors import RuleproofError, suggestion
 from ruleproof.language.theorems import EFFORT, THEOREM, Effort, Theorem
 from ruleproof.project.claims.circularity import repetition_warnings
@@ -54,6 +54,8 @@ class FunctionClaim:
     """Another proof cites it, so it must also show that each call which it makes has one exact result."""
     is_direct: bool = False
     """It is decided without its lemmas, which could only prove it."""
+    whole: frozenset[str] = frozenset()
+    """The parameters for which it ranges over integers where their types say `Fraction`."""
 
     @property
     def declaration(self) -> Declaration:
@@ -134,7 +136,8 @@ class FunctionClaim:
     def parameters(self) -> dict[str, Type]:
         """The parameters that the claim ranges over."""
         if self.owner is None or self.receiver is None:
-            return typed_parameters(self.declaration, {})
+            declared = typed_parameters(self.declaration, {})
+            return {name: with_integers(t) if name in self.whole else t for name, t in declared.items()}
         is_input = not (self.is_constructor or self.is_class_method)
         receiver = self._instances(self.owner) if is_input else None
         return typed_parameters(self.declaration.for_class(self.owner), {self.receiver: receiver})

@@ -236,7 +236,7 @@ class Obligations(Hypotheses):
     def _run(self, known: dict[str, Value], hypotheses: Term) -> Value:
         self.ev.flow.start_from(hypotheses)
         args, kwargs = self.claim.declaration.unbind(known)
-        self.ev.lemmas.expect([*args, *kwargs.values()], self.claim.owner)
+        self.ev.lemmas.expect([*args, *kwargs.values()], self.claim)
         return self.claim.check(self.ev.contracts, known)
 
 

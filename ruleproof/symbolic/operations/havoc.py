@@ -33,6 +33,7 @@ from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, Shape, TooDeep
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.typecheck import fits
+from ruleproof.symbolic.operations.unbounded.existence import has_a_result
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.flow import Thunk
@@ -109,7 +110,11 @@ def implicit_result(ev: Evaluator, declaration: Declaration, known: Mapping[str,
                 raise Refusal(
                     f"{name} has no body, and its claim does not cover a bool or an Enum for an int"
                 )
-    ev.assumptions.rely_on(claims, is_implicit=True)
+    if ev.limiter.limits.is_any_size and declaration is ev.assumptions.subject and declaration.fault is None:
+        is_met = has_a_result(ev, declaration, known)
+        ev.flow.refuse_if(logic.negate(is_met), f"no result of {name} was found that serves every input")
+    else:
+        ev.assumptions.rely_on(claims, is_implicit=True)
     layout = Layout(
         Purpose.INPUT, Limits(length=ev.limiter.limits.length + 1, is_any_size=ev.limiter.limits.is_any_size)
     )

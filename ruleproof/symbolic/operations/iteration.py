@@ -45,6 +45,7 @@ from ruleproof.symbolic.values.ranges import Range
 from ruleproof.symbolic.values.sequences import Seq, items_of, shuffled
 from ruleproof.symbolic.values.streams import AnyOrder, Stream, Visit
 from ruleproof.symbolic.values.unbounded.arrays import Array
+from ruleproof.symbolic.values.unbounded.origins import origin_of
 from ruleproof.symbolic.values.unbounded.templates import for_each
 from ruleproof.symbolic.values.views import View, holder_of
 
@@ -121,6 +122,15 @@ def iterate(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None
     refs = [each for each in options_of(source) if isinstance(each, Ref)] if merged is not source else []
     held = list(map(ev.heap.held, refs))
     ev.flow.each(merged, partial(over, visit_copy if refs else visit))
+
+
+def iterate_through_filters(ev: Evaluator, source: Value, visit: Visit, promise: AnyOrder | None) -> None:
+    """As `iterate`, but a sequence that a filter has made is read as the loop and the test that made it."""
+    origin = origin_of(source.size, source.item, or_filter=True) if type(source) is Array else None
+    if origin is not None and promise is not None and promise.may_generalize:
+        _visit_generic(ev, *origin, visit, promise)
+    else:
+        iterate(ev, source, visit, promise)
 
 
 def generic_item(ev: Evaluator, value: Value) -> tuple[Binder, Value] | None:

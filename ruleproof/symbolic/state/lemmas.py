@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ruleproof.declarations.functions import Declaration
 from ruleproof.logic import Term
 from ruleproof.project.claims.functions import FunctionClaim
+from ruleproof.symbolic.state.limits import Premise
 from ruleproof.symbolic.state.unions import classes_of
 from ruleproof.symbolic.state.values import Refusal, Value
 
@@ -26,12 +27,18 @@ class Effects:
     """If its result can change, it is a new object, and no argument is kept in it."""
     is_exact: bool = True
     """Its result has just the classes that its type names."""
+    numbers: frozenset[type] = frozenset()
+    """The classes of its result, if its type is `Fraction`, which an `int` passes for too."""
     errors: frozenset[type[BaseException]] = frozenset()
     """The classes of the exceptions that may leave it. Its claim rules out those that are not declared."""
     takes_a_lock: bool = False
     recurs: bool = False
     is_natural: bool = False
     """It recurs and never gives a negative number, which its callers could not see without induction."""
+    summed: str | None = None
+    """The parameter over which its result is a sum, if there is one."""
+    premise: Premise | None = None
+    """What a call must meet besides its preconditions, for all of this to be known."""
     is_costly: bool = False
     """Its body has a loop or a recursion, or is hard to prove, so a caller does better with the contract."""
     reached: frozenset[Declaration] = frozenset()
@@ -42,6 +49,7 @@ class Effects:
             self.is_function and other.is_function and not other.changes,
             self.is_fresh and other.is_fresh,
             self.is_exact and other.is_exact,
+            self.numbers | other.numbers,
             self.errors | other.errors,
             self.takes_a_lock or other.takes_a_lock,
         )
@@ -51,7 +59,7 @@ class Lemmas:
     def __init__(self) -> None:
         self.proved: Callable[[FunctionClaim], Effects | None] = lambda claim: None
         """It tries to prove a callee's claim, and gives None if it cannot. An engine sets it."""
-        self.owner: type | None = None
+        self.subject: FunctionClaim | None = None
         self.assumed = Effects()
         """What the induction hypothesis says of the subject. It must cover what is `observed`."""
         self.observed: Effects | None = None
@@ -72,11 +80,13 @@ class Lemmas:
         """How many recursive functions are being unfolded."""
         self.is_restating = self.is_opening = self._is_learning = False
         """Whether a lemma's statement, a record's invariants, or any fact is being learnt."""
+        self.weighed: tuple[Declaration, int] | None = None
+        """While an item's weight is evaluated, the calls of this function at this depth give 0."""
         self._running: Counter[Declaration] = Counter()
 
-    def expect(self, arguments: Iterable[Value], owner: type | None) -> None:
+    def expect(self, arguments: Iterable[Value], subject: FunctionClaim) -> None:
         """Note the arguments of the claim's call, which is about to be made."""
-        self._arguments, self.owner = list(arguments), owner
+        self._arguments, self.subject = list(arguments), subject
 
     def is_the_claims_call(self, given: Sequence[Value]) -> bool:
         expected = self._arguments
@@ -123,14 +133,19 @@ class Lemmas:
     def unfolding(self) -> AbstractContextManager[None]:
         return self._setting("depth", self.depth + 1)
 
+    def weighing(self, declaration: Declaration, depth: int) -> AbstractContextManager[None]:
+        return self._setting("weighed", (declaration, depth))
+
     def restating(self) -> AbstractContextManager[None]:
         return self._setting("is_restating", True)
 
     def opening(self) -> AbstractContextManager[None]:
         return self._setting("is_opening", True)
 
-    def learning(self) -> AbstractContextManager[None]:
-        return self._setting("_is_learning", True)
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        with self._setting("_is_learning", True), self._setting("weighed", None):
+            yield
 
 
 def own_claims(declaration: Declaration, known: Mapping[str, Value]) -> dict[Hashable, FunctionClaim]:

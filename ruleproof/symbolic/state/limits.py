@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 from ruleproof.budget import Budget
 from ruleproof.declarations.types.model import Type
@@ -25,6 +26,18 @@ _SAFE_HEIGHT = 100
 
 Instantiation = tuple[tuple[object, Type], ...]
 """For each type variable with constraints, the one that it stands for."""
+
+
+class Premise(NamedTuple):
+    """One parameter's members are among another's keys. If both are one mapping, those of each value are."""
+
+    inner: str
+    outer: str
+
+    def holds(self, arguments: Mapping[str, Any]) -> bool:
+        inner = arguments[self.inner]
+        sets = inner.values() if self.inner == self.outer else [inner]
+        return all(each <= frozenset(arguments[self.outer]) for each in sets)
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,12 @@ class Limits:
     """Whether a theorem is then assumed for the parts of its arguments, without a call of itself."""
     is_natural: bool = False
     """Whether the subject is then also proved never to give a negative number."""
+    summed: str | None = None
+    """A parameter of the subject, if that is then also proved to be a sum over it."""
+    premise: Premise | None = None
+    """The subject is then proved only for arguments that meet this, which gives a lemma and no verdict."""
+    guessed_results: Literal["likely", "extreme"] | None = None
+    """What is then tried as an implicit function's result, besides what its equations give."""
     is_modular: bool = True
     """Whether a costly function then stands as its contract, which may say less than its body."""
 

@@ -100,10 +100,14 @@ def obligation_of(proof, random):
 def compare_verdict(result, claim, runs, callees):
     """An induction takes the smaller inputs for granted, so only its verdict can be held against a run."""
     budget = Budget(steps=STEPS_TO_EVALUATE, effort=0.1)
-    callees.effects[claim.declaration, None] = None
+    callees.effects[claim.declaration, None, claim.whole] = None
     if failed := [run for run in runs if isinstance(run.outcome, Raised)]:
         result.counts.update(["false claims"])
-        if as_a_lemma(callees.proof_of(claim, budget), budget) is not None:
+        effects = as_a_lemma(callees.proof_of(claim, budget), budget)
+        failed = [
+            run for run in failed if effects and (not effects.premise or effects.premise.holds(run.arguments))
+        ]
+        if failed:
             result.problems.append(f"proved, but {failed[0].arguments} gives {failed[0].outcome}")
     return result
 

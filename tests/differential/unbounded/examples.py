@@ -33,6 +33,8 @@ n: int = 3, m: int = 3 -> any(i >= m for i in range(n))
 a: frozenset[int] = frozenset({1}), b: frozenset[int] = frozenset({1}) -> a <= b, len(a), len(b)
 a: frozenset[int] = frozenset({1}), b: frozenset[int] = frozenset({2}) -> len({k for k in [a | b] * len(b)})
 m: Map[int, int] = Map({1: 2, 2: -3}) -> sum(m.values())
+xs: list[int] = [3, -1], q: Fraction = Fraction(1, 2) -> sum(q if x > 0 else x for x in xs)
+a: tuple[Char, ...] = (Char(1),), b: tuple[Char, ...] = (Char(2),) -> a == b, a[0] == b[0], len({a, b})
 m: Map[int, Node] = Map({1: Node(None, 2, None)}) -> m[1].key
 texts: frozenset[str] = frozenset({"a", "ab"}), text: str = "ba" -> text[1] in texts, text[::-1] in texts
 texts: frozenset[str] = frozenset({"a"}) -> all(len(t) == 1 for t in texts)

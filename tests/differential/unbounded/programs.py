@@ -10,12 +10,14 @@ from tests.differential.unbounded import rules
 from tests.differential.unbounded.types import KEYS, annotation, literal, parsed
 
 HEADER = """from collections import Counter
+from fractions import Fraction
 from itertools import chain, pairwise
 
 from icontract import ensure, require
 from library import *
 
 from ruleproof import Map, choose, decreases, loop_invariant, theorem
+from ruleproof.vdmsl import Char
 """
 _ITEMS = ["int"] * 14 + ["str"] * 3 + ["optional", "pair", "list[int]"] * 2
 _ITEMS += [

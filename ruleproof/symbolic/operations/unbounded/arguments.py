@@ -3,8 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
 
-from ruleproof.declarations.types.model import Collection, Record, Type, Variable
+from ruleproof.declarations.types.annotations import type_of
+from ruleproof.declarations.types.model import (
+    Collection,
+    Integer,
+    Record,
+    Type,
+    Variable,
+    is_rational,
+    union_of,
+)
 from ruleproof.logic import FALSE, Term
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.symbolic.datamodel.kind import form_of
@@ -37,6 +48,17 @@ def covers(ev: Evaluator, claim: FunctionClaim, known: Known) -> bool:
     return not untyped and all(
         not _holds_busy(ev, known[name]) and is_exact(ev, known[name], each) for name, each in types.items()
     )
+
+
+def for_these_numbers(ev: Evaluator, claim: FunctionClaim, known: Known) -> FunctionClaim:
+    """The claim for integers, in each parameter that gets them where its type says `Fraction`."""
+    rational = (n for n, each in claim.parameters.items() if any(map(is_rational, each.walk())))
+    whole = frozenset(name for name in rational if not is_exact(ev, known[name], claim.parameters[name]))
+    return replace(claim, whole=whole) if whole and claim.owner is None else claim
+
+
+def of_numbers(classes: frozenset[type]) -> Type:
+    return union_of(Integer() if each is int else type_of(Fraction) for each in sorted(classes, key=repr))
 
 
 def _holds_busy(ev: Evaluator, value: Value) -> bool:

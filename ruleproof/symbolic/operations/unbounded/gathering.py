@@ -148,7 +148,9 @@ def _in_turn(ev: Evaluator, part: Part, cls: type) -> Array:
         case Selection([Window() as window], guard):
             if window.variable in logic.postorder([guard]):
                 pieces = seams(window, [guard, *part.hints])
-                return reduce(joined, (_filtered(part, cls, *each) for each in pieces))
+                array = reduce(joined, (_filtered(part, cls, *each) for each in pieces))
+                note_origin(array.size, array.item, Origin(*part))
+                return array
             size = logic.ite(guard, logic.maximum(logic.subtract(window.high, window.low), ZERO), ZERO)
             return Array.made(cls, size, lambda place: part.at([logic.add(window.low, place)]))
     rank = part.items.variables if part.items.is_ordered else [any_of_them(ev)]

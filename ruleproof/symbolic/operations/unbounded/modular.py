@@ -8,28 +8,36 @@ claim, a call of itself is the induction hypothesis, and needs a measure that fa
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
 
 from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.classes import is_record
+from ruleproof.declarations.types.model import is_rational
 from ruleproof.logic import FALSE, TRUE, Term, boolean, negate
 from ruleproof.logic.symbols import Symbol
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import form_of, raised_by_python
+from ruleproof.symbolic.operations.havoc import without_failing
 from ruleproof.symbolic.operations.locking import UNCONTENDED, may_be_locked_out
 from ruleproof.symbolic.operations.typecheck import is_valid
+from ruleproof.symbolic.operations.unbounded.additive import as_a_sum
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     can_change,
     covers,
+    for_these_numbers,
     holds_objects,
     is_flat,
     objects_in,
+    of_numbers,
     row_of,
 )
 from ruleproof.symbolic.operations.unbounded.descent import descents, sizes_of
+from ruleproof.symbolic.operations.unbounded.premises import meets
 from ruleproof.symbolic.operations.unbounded.subject import as_the_subject, is_natural
 from ruleproof.symbolic.operations.unbounded.validity import as_object, learn
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -63,6 +71,8 @@ def call(
 ) -> Value:
     """Call a function by its contract if that is allowed and worth it, and else run its body."""
     lemmas = ev.lemmas
+    if lemmas.weighed == (declaration, ev.limiter.depth):
+        return 0
     lemmas.reached.add(declaration)
     is_subject = declaration is ev.assumptions.subject
     if is_subject and lemmas.is_the_claims_call((*args, *kwargs.values())):
@@ -91,6 +101,8 @@ class _Call:
         self.ev, self.claim, self.effects, self.args, self.kwargs = ev, claim, effects, args, kwargs
         self.declaration = claim.declaration
         self.is_hypothesis = claim.declaration is ev.assumptions.subject
+        shown = ev.limiter.limits if self.is_hypothesis else effects
+        self.summed, self.premise = shown.summed, shown.premise
 
     @staticmethod
     def of(
@@ -109,20 +121,26 @@ class _Call:
         has_promise = claim.theorem is not None or (
             bool(declaration.contracts.postconditions) and ev.limiter.limits.is_modular
         )
-        if not (recurs or has_promise) or not covers(ev, claim, known):
+        if not (recurs or has_promise):
+            return None
+        subject = lemmas.subject if is_subject else None
+        claim = replace(claim, whole=subject.whole) if subject else for_these_numbers(ev, claim, known)
+        if not covers(ev, claim, known):
             return None
         if is_subject:
             effects = (
                 None
                 if ev.limiter.limits.inducts_unasked
                 else lemmas.assumed
-                if lemmas.sizes is not None and claim.owner is lemmas.owner
+                if lemmas.sizes is not None and subject is not None and claim.owner is subject.owner
                 else None
             )
         else:
             with in_another_proof():
                 effects = lemmas.proved(claim)
         if effects is None or not effects.is_exact or (effects.takes_a_lock and may_be_locked_out(ev)):
+            return None
+        if effects.premise and not ev.limiter.limits.is_modular:
             return None
         if not (is_subject or effects.recurs or claim.theorem or (has_promise and effects.is_costly)):
             return None
@@ -148,9 +166,13 @@ class _Call:
         ev, declaration = self.ev, self.declaration
         known, _ = rules.check_entry(ev.contracts, declaration, self.args, self.kwargs)
         ev.assumptions.abstract()
+        if self.premise is not None:
+            ev.lemmas.has_contract = True
+            why = f"{declaration.name} is proved only for some of the arguments that it admits"
+            ev.flow.refuse_if(negate(meets(ev, self.premise, known)), why)
         ev.assumptions.assume(*[UNCONTENDED] * self.effects.takes_a_lock)
         ev.lemmas.has_induction |= self.is_hypothesis
-        ev.lemmas.has_definition |= self.effects.recurs
+        ev.lemmas.has_definition |= self.effects.recurs and not self.summed
         ev.lemmas.has_contract |= not (self.is_hypothesis or self.effects.recurs or self.claim.theorem)
         if declaration.is_recursive or self.is_hypothesis:
             ev.limiter.note_height()
@@ -158,7 +180,7 @@ class _Call:
             rules.require_descent(ev.contracts, declaration, outer.size, sizes_of(ev, declaration, known)[""])
         if self.is_hypothesis:
             self._require_descent(known)
-        if not self.effects.is_function:
+        if not (self.effects.is_function or self.summed):
             ev.choices.position(2)
         expected_end = rules.Expectation(ev.contracts, declaration, self.claim.raising, known)
         result = self._result(known)
@@ -203,7 +225,7 @@ class _Call:
             if not self.effects.changes:  # Its statement is about the arguments as they were.
                 self._restate()
             return ev.truth(result)
-        if self.effects.is_function and not self.is_hypothesis:
+        if self.effects.is_function and not (self.is_hypothesis or self.summed):
             self._unfold(known, result)
         return TRUE
 
@@ -212,6 +234,10 @@ class _Call:
 
     def _result(self, known: Known) -> Value:
         ev, types, expected = self.ev, self.claim.parameters, self.declaration.result_type
+        if self.summed:
+            return without_failing(ev, partial(as_a_sum, ev, self.declaration, known, self.summed))
+        if is_rational(expected):  # The first induction hypothesis has seen no result yet.
+            expected = of_numbers(self.effects.numbers or frozenset({int if self.claim.whole else Fraction}))
         sort = sort_of_type(expected)
         if self.effects.is_function:
             row = [term for name, each in types.items() for term in row_of(ev, known[name], each)]

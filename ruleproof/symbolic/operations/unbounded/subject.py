@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
 
 from ruleproof import logic
 from ruleproof.declarations.functions import Declaration
+from ruleproof.declarations.types.model import is_rational
 from ruleproof.logic import FALSE, TRUE, Term, integer, negate
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.operations.locking import UNCONTENDED
+from ruleproof.symbolic.operations.unbounded.additive import as_a_sum, is_the_same
 from ruleproof.symbolic.operations.unbounded.arguments import (
     Known,
     covers,
     is_exact,
     objects_in,
+    of_numbers,
 )
 from ruleproof.symbolic.operations.unbounded.descent import sizes_of
+from ruleproof.symbolic.operations.unbounded.premises import meets
 from ruleproof.symbolic.operations.unbounded.validity import learn
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import Thunk
@@ -63,14 +68,18 @@ def as_the_subject(
         }
         inputs = {ref for held in before.values() for ref in held}
         results = () if errors else options_of(result)
+        expected, numbers = declaration.result_type, frozenset[type]()
+        if is_rational(expected) and (numbers := frozenset(map(nominal_class_of, results)) & {int, Fraction}):
+            expected = of_numbers(numbers)
         effects = Effects(
             changes=frozenset(changes),
             is_function=len(ev.choices.picks) == picks and not ev.heap.identity_matters,
             is_fresh=all(_is_new(each, inputs) for each in results) and inputs.isdisjoint(ev.heap.sealed),
             # A special method may return NotImplemented, which passes any type's check and is in no sort.
             is_exact=not any(each is NotImplemented for each in results)
-            and (bool(errors) or is_exact(ev, result, declaration.result_type))
+            and (bool(errors) or is_exact(ev, result, expected))
             and all(is_exact(ev, given[name], declaration.parameter_types.get(name)) for name in changes),
+            numbers=numbers,
             errors=frozenset(errors),
             takes_a_lock=UNCONTENDED in ev.assumptions.unproved,
         )
@@ -81,12 +90,17 @@ def as_the_subject(
         observe(None, class_of(error))
         ev.flow.throw(error)
 
+    if (premise := ev.limiter.limits.premise) is not None:
+        ev.flow.assume(meets(ev, premise, known))
     with ev.lemmas.proving(sizes), ev.lemmas.running(declaration):
         if ev.limiter.limits.inducts_unasked:
             _assume_for_smaller(ev, declaration, given)
         result = inline() if ev.flow.handler is None else ev.flow.recovering(inline, raising)
     if ev.limiter.limits.is_natural:
         ev.flow.refuse_if(negate(is_natural(ev, result)), "the result may be negative")
+    if (name := ev.limiter.limits.summed) is not None:
+        is_a_sum = is_the_same(ev, result, as_a_sum(ev, declaration, known, name))
+        ev.flow.refuse_if(negate(is_a_sum), f"the result may be no sum over {name}")
     observe(result)
     return result
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -25,7 +26,16 @@ from ruleproof.symbolic.operations.unbounded.gathering import (
 )
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.unions import Union, classes_of, collapsed, merge, nominal_classes_of
-from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, is_concrete, is_number, lowered, term_of
+from ruleproof.symbolic.state.values import (
+    ABSENT,
+    Refusal,
+    Value,
+    class_of,
+    is_concrete,
+    is_number,
+    lowered,
+    term_of,
+)
 from ruleproof.symbolic.stdlib.unbounded.overloads import Usual, overloads
 from ruleproof.symbolic.values.fractions import Ratio
 from ruleproof.symbolic.values.sequences import Seq, tuple_of
@@ -46,6 +56,22 @@ def _number(value: Value) -> Term:
     return logic.as_int(term_of(value))
 
 
+def _of_class(parts: Sequence[Part], cls: type) -> list[Part]:
+    """The integers among the items, or the fractions."""
+    if not classes_of(part.item for part in parts) <= {int, Fraction}:
+        raise Refusal("of any number of items, fractions are summed only with integers")
+
+    def options(items: Selection, item: Value) -> Iterator[Part]:
+        if not isinstance(item, Union):
+            yield from [Part(items, item)] if class_of(item) is cls else []
+            return
+        for at, each in enumerate(item.options):
+            guard = logic.both(items.guard, logic.equal(item.tag, logic.integer(at)))
+            yield from options(items._replace(guard=guard), each) if each is not ABSENT else ()
+
+    return [each for part in parts for each in options(*part)]
+
+
 @overloads(sum, reads_iterables=True)
 def _sum(ev: Evaluator, usual: Usual, source: Value, /, start: Value = 0) -> Value:
     if not isinstance(found := gather(ev, source), Gathered):
@@ -53,10 +79,12 @@ def _sum(ev: Evaluator, usual: Usual, source: Value, /, start: Value = 0) -> Val
             return usual(found, start)
     if classes_of([start]) != {int}:
         raise Refusal("a sum of any number of items must start from an integer")
-    if classes_of(part.item for part in found.parts) == {Fraction}:
-        whole = logic.add(*(total(*part.items, RATIONALS.row(part.item)[0]) for part in found.parts))
-        amount = RATIONALS.value([logic.add(whole, *RATIONALS.row(Ratio(_number(start))))])
-        return merge(logic.any_of(part.items.any() for part in found.parts), amount, start)
+    if Fraction in classes_of(part.item for part in found.parts):
+        wholes, fractions = (_of_class(found.parts, each) for each in (int, Fraction))
+        count = logic.add(_number(start), *(total(*part.items, _number(part.item)) for part in wholes))
+        above = logic.add(*(total(*part.items, RATIONALS.row(part.item)[0]) for part in fractions))
+        amount = RATIONALS.value([logic.add(above, *RATIONALS.row(Ratio(count)))])
+        return merge(logic.any_of(part.items.any() for part in fractions), amount, lowered(count))
     return lowered(
         logic.add(_number(start), *(total(*part.items, _number(part.item)) for part in found.parts))
     )

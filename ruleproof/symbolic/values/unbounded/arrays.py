@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from ruleproof import logic
 from ruleproof.declarations.types.model import Collection, Type
+from ruleproof.declarations.types.vdm_values import Char
 from ruleproof.logic import FALSE, Domain, Term, integer, negate
 from ruleproof.logic.binders.quantifiers import exists
 from ruleproof.logic.binders.ranges import Binder, Members, Window
@@ -193,6 +194,8 @@ class Array(Unbounded):
                 )
                 return logic.all_of([same_size, *items])
         assert isinstance(a, Array) and isinstance(b, Array)
+        if a.name and b.name and _is_a_letter(a.name.element) and _is_a_letter(b.name.element):
+            return logic.equal(a.name.term, b.name.term)
         return a.same_cells(ev, b)
 
     def same_cells(self, ev: Evaluator, other: Array) -> Term:
@@ -284,6 +287,11 @@ class Array(Unbounded):
         return self.made(self.cls, self.size, lambda at: merge(logic.equal(at, index), item, self.cell(at)))
 
 
+def _is_a_letter(element: Sort) -> bool:
+    """VDM's `seq of char` is mostly compared whole, as a string is."""
+    return [each.cls for each in element.options] == [Char]
+
+
 def joined(first: Array, second: Array) -> Array:
     def item_at(index: Term) -> Value:
         after = second.cell(logic.subtract(index, first.size))
@@ -352,7 +360,7 @@ class Sequences(Sort):
 
     @property
     def symbols(self) -> _Symbols:
-        return symbols_of(self.element, self.cls is str)
+        return symbols_of(self.element, self.cls is str or _is_a_letter(self.element))
 
     @property
     def kind(self) -> type[Array]:

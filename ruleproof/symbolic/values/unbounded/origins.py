@@ -30,13 +30,17 @@ _origins: dict[Hashable, Origin] = {}
 
 
 def note_origin(size: Term, generic: Value, origin: Origin) -> None:
-    if origin.items.is_ordered and len(origin.items.binders) > 1 and fingerprint(generic) != CHANGEABLE:
+    if origin.items.is_ordered and fingerprint(generic) != CHANGEABLE:
         _origins[size, fingerprint(generic)] = origin
 
 
-def origin_of(size: Term, generic: Value) -> Origin | None:
-    """It has new variables each time, so that a loop over the sequence can stand inside another."""
-    if (found := _origins.get((size, fingerprint(generic)))) is None:
+def origin_of(size: Term, generic: Value, *, or_filter: bool = False) -> Origin | None:
+    """It has new variables each time, so that a loop over the sequence can stand inside another.
+
+    A single loop with a filter is given only on request, since most proofs need the order of what is left.
+    """
+    found = _origins.get((size, fingerprint(generic)))
+    if found is None or not (or_filter or len(found.items.binders) > 1):
         return None
     new = {each: bound("i", each.domain) for each in found.items.variables}
     windows = (Window(*substitute([*each.variables, *each.terms], new)) for each in found.items.binders)

@@ -424,6 +424,10 @@ class Tables(Sort):
         table = Table.made(self.cls, self.keys, lambda key: self._own.slot(row[0], key))
         return replace(table, name=(replace(self, cls=object), row[0]))
 
+    def cells(self, name: Term, key: Row) -> list[Term]:
+        """The row of what the named mapping has at a key."""
+        return [each(name, *key) for each in self._own.cells]
+
     def row_of_one(self, value: Value) -> list[Term]:
         table, symbols = Table.converted(lifted(value), self.keys), self._own
         if table.name is not None and table.name[0] == replace(self, cls=object):
