@@ -103,10 +103,11 @@ def test_a_save_decides_again_and_what_is_mended_is_no_longer_listed(look, serve
     assert server.call("saved") == {"failures": []}
 
 
-def test_the_list_of_machines_follows_new_files_and_those_that_they_import(look, server, save):
+def test_the_list_of_machines_follows_files_that_come_and_go(look, server, save):
     page = look(f"{server.url}#/explore")
     expect(page.locator(".machines b")).to_have_text(["puzzle"])
     (folder := server.folder / "more").mkdir()
+    server.call("follow")
     (folder / "copy_of.py").write_text("import dataclasses, jugs\nother = dataclasses.replace(jugs.puzzle)\n")
     expect(page.locator(".machines b")).to_have_text(["puzzle", "other"])
     (folder / "copy_of.py").unlink()

@@ -16,6 +16,7 @@ from ruleproof.driver.tasks import Address, Name
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.project.loading.targets import Target, resolve_all
+from ruleproof.report import latest
 from ruleproof.runtime.literals import read, write
 from ruleproof.verdicts import Verdict
 from ruleproof.web.explorer import changes
@@ -60,29 +61,32 @@ def summary(file: Path, targets: Sequence[Target] | None = None) -> Json | None:
 
 
 @lru_cache(maxsize=1024)
-def _replays(file: Path, *times: float) -> bool:
+def _replays(file: Path, *times: float | None) -> bool:
     """The times are only there to tell one state of the files from another."""
     return replay_file(file).verdict is Verdict.REFUTED
 
 
-def _still_fails(file: Path, spec_changed_at: float, deadline: Deadline) -> bool:
-    """It is replayed only if the spec has been saved since. Without time for that, it counts as failing."""
-    saved_at = file.stat().st_mtime
-    return saved_at > spec_changed_at or not deadline.left or _replays(file, saved_at, spec_changed_at)
+def _found_since(folder: Path, time: float) -> set[Path]:
+    """The counterexamples of the runs that began later. An earlier run may have saved one later too."""
+    return {folder / row["saved"] for row in latest.rows_in(folder) if row["saved"] and row["time"] > time}
 
 
 def listed(texts: Sequence[str] | None, named: Sequence[Path], spec_changed_at: float | None) -> list[Json]:
     """Lists the files that the command line names, and the saved counterexamples of the targets.
 
-    Given the time of the latest change, it leaves out those that the spec no longer fails on.
+    Given the time of the latest change, it leaves out those that no longer fail, as far as there
+    is time to replay them.
     """
     targets, deadline = [] if texts is None else resolve_all(texts), Deadline(_SECONDS_TO_REPLAY)
     found = [summary(file) for file in named]
-    for file in (file for folder in folders(targets) for file in sorted((folder / FOLDER).glob("*.json"))):
-        with contextlib.suppress(RuleproofError, OSError):
-            shown = summary(file, targets)
-            if shown and (spec_changed_at is None or _still_fails(file, spec_changed_at, deadline)):
-                found.append(shown)
+    for folder in folders(targets):
+        recent = _found_since(folder, spec_changed_at or 0)
+        for file in sorted((folder / FOLDER).glob("*.json")):
+            with contextlib.suppress(RuleproofError, OSError):
+                is_trusted = spec_changed_at is None or file in recent or not deadline.left
+                shown = summary(file, targets)
+                if shown and (is_trusted or _replays(file, file.stat().st_mtime, spec_changed_at)):
+                    found.append(shown)
     return list({each["id"]: each for each in found if each is not None}.values())
 
 

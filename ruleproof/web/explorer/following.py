@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ruleproof.driver.counterexamples.reopening import opened_record
+from ruleproof.graphs import reachable
 from ruleproof.language.errors import RuleproofError
 from ruleproof.project.loading import vdm_specs
 from ruleproof.project.loading.loader import Checking, open_spec, snapshot
@@ -42,6 +43,15 @@ def stamp(path: Path, content: bytes | None = None) -> str | None:
         return None
 
 
+def _new_folders(folder: Path) -> list[Path]:
+    """Those in it that have no file yet, where a spec may be about to be saved."""
+    try:
+        inner = (each for each in folder.iterdir() if each.is_dir() and not each.is_symlink())
+        return [each for each in inner if "." not in each.name and all(map(Path.is_dir, each.iterdir()))]
+    except OSError:
+        return []
+
+
 def _stamps_of(root: Path, modules: Iterable[str], constants: Constants) -> Iterator[tuple[str, str | None]]:
     """Covers the files that were read, up to an error if there was one, and the folders that hold them."""
     contents = open_spec(root, constants, Checking.NONE).contents
@@ -50,6 +60,7 @@ def _stamps_of(root: Path, modules: Iterable[str], constants: Constants) -> Iter
     places = [path for each in filter(vdm_specs.is_vdm, modules) for path in vdm_specs.paths_of(root, each)]
     places += [file for each in places for file in vdm_specs.files_in(each)]
     folders = {each for file in contents for each in file.parents if each.is_relative_to(root)}
+    folders = set(reachable(folders, _new_folders))
     yield from ((str(each), stamp(each)) for each in {root, *places, *folders} - contents.keys())
 
 
@@ -100,8 +111,9 @@ class Project:
         if found["trouble"] is None:
             self.catalog.entries.clear()
             self.catalog.entries.update({each["id"]: Entry(**each) for each in found["entries"]})
-            self._stamps, self.roots = {}, list(map(Path, found["roots"]))
-        self._stamps |= found["stamps"]
+            self._stamps = {path: was for path, was in self._stamps.items() if path in found["stamps"]}
+            self.roots = list(map(Path, found["roots"]))
+        self._stamps = found["stamps"] | self._stamps  # What changed during the load is still to be noticed.
         self.trouble = found["trouble"] and sources.with_its_line(found["trouble"], map(Path, self._stamps))
         self.revision += 1
 
