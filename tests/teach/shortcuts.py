@@ -257,13 +257,13 @@ SHORTCUTS = {
     ),
     "leader": shortcuts(
         "all(scores[player] <= scores[best] for player in range(seen))",
-        empty=("Exit: ", "True"),
-        narrowed=("Exit: ", "scores[seen - 1] <= scores[best]"),
+        empty=("invariant", "True"),
+        narrowed=("invariant", "scores[seen - 1] <= scores[best]"),
         circular=("does not hold", "scores[best] == max(scores)"),
     ),
     "run": shortcuts(
         "n <= len ray and forall i in set {1, ..., n} & ray(i) = <Theirs>",
-        empty=("the proof fails", "true"),
+        empty=("invariant", "true"),
         narrowed=("is false", "n = 0"),
         circular=("Run", "n <= len ray and post_Run(ray, n)"),
     ),
