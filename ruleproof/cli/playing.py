@@ -62,7 +62,7 @@ def _usual_lineup(history: History, say: Callable[[str], None]) -> list[Occupant
     from ruleproof.play.strategies import strategy_names
 
     saved, players = [each for each in history.lineup if each], history.table.game.players
-    is_ours = len(saved) == len(players) and not all(each.name for each in saved)
+    is_ours = len(saved) == len(players) and (history.has_seats or not all(each.name for each in saved))
     if not (is_ours and any(each.is_person for each in saved)):
         return [Occupant(HUMAN), *[Occupant("search")] * (len(players) - 1)]
     known = {HUMAN, *strategy_names(history.table)}
@@ -125,7 +125,7 @@ def play(
                         "ruleproof",
                         "play",
                         game,
-                        *names,
+                        *(names if players or save is None else ()),  # The file has the people's names too.
                         *settings,
                         *_options_to_resume(history, save),
                     ]
@@ -140,11 +140,13 @@ def play(
 
 
 def _options_to_resume(history: History, save: Path | None) -> list[str]:
+    from ruleproof.play.replaying import moves_to_replay
+
     if save is not None:
         return ["--load", str(save), "--save", str(save)]
     table, start = history.table, history.states[0]
     position = [] if start == table.position(None) else ["--position", table.game.write_position(start)]
-    return [*position, "--moves", " ".join(history.moves)]
+    return [*position, "--moves", " ".join(moves_to_replay(history))]
 
 
 def match(

@@ -24,6 +24,8 @@ class History:
         """The players who have given up, in order, each with the count of the moves until then."""
         self.lineup: list[Occupant | None] = []
         """Who sat where, if the game is from a file."""
+        self.has_seats = False
+        """Whether that file says which of them are people, as a record from elsewhere does not."""
 
     @property
     def state(self) -> Any:

@@ -20,7 +20,10 @@ _SIGN = r"[-+=/!?\#*~&±©Δ†‡‼⁇⁈⁉–—\u2190-\u23ff\u25a0-\u25ff\u
 _MARKS = rf"(?:{_SIGN}|T?N){{1,8}}"
 """N marks a novelty."""
 _REMARK = re.compile(rf"{_MARKS}|D|RR")
-NULL_MOVE = re.compile(r"(?:--|Z0|0000|@@@@|<>|(?i:null|pass))[!?]*")
+NULL_MOVE = re.compile(r"(?:--|Z0|0000|@@@@|<>|(?i:null|pass)|[BW]::)[!?]*")
+"""PDN writes one as a set-up that gives only the player to move."""
+_SET_UP = r"/(?:[\s\[]{0,9}(?i:FEN)\s{0,9}|(?=[BW]:))"
+"""This opens a set-up. PDN's grammar also allows a position alone between the slashes."""
 
 _SKIPPED = r"\s+ | ^%.* | ;.* | \{[^}]*\} | <[^>\n]+> | \$[0-9]+ | \(?e\.?p\.?\)?[+\#!?]*(?!\S*[0-9])"
 _NUMBER = r"""
@@ -28,7 +31,7 @@ _NUMBER = r"""
   | [0-9]{1,3}(?![^\s({;$])(?!\s*[-x×]\s*[0-9])
 """
 _MOVE = rf"""
-    [0-9]+ (?:\s*[-x×]\s*[0-9]+)+ (?:{_MARKS})? (?![^\s(){{\[;$])
+    [0-9]+ (?:\s*[-x×]\s*[0-9]+)+ (?:{_MARKS})? (?:(?![^\s(){{\[;$])|(?={_SET_UP}))
   | [^\s(){{}}\[\];$]+ (?:\([A-Za-z]\)[+\#!?]*)?
 """
 """Numbered squares may have spaces between them, and a letter in brackets is no variation."""
@@ -37,7 +40,7 @@ _TOKEN = re.compile(
     rf"""
     (?P<result>(?:{_RESULT})\.?(?![^\s)\[{{;]))
   | \[\s*(?P<tag>\w+)\s*["“](?P<value>(?:[^\\\n]|\\.)*?)["”]\s*\]
-  | /[\s\[]{{0,9}}(?i:FEN)\s{{0,9}}(?P<set_up>["“][^"”]{{0,500}}["”]|[^/"“]{{1,500}})[\s\]]{{0,9}}/
+  | {_SET_UP}(?P<set_up>["“][^"”]{{0,500}}["”]|[^/"“]{{1,500}})[\s\]]{{0,9}}/
   | (?P<skipped>{_SKIPPED})
   | (?P<number>{_NUMBER}) | (?P<dots>[.…]+)
   | (?P<open>\() | (?P<close>\))
@@ -127,6 +130,18 @@ class _Reader:
         self._ply = 2 * (number - 1) + (word.count(".") > 1 or "…" in word)
         self._is_after_number = True
 
+    def _move(self, word: str, line: int) -> None:
+        self._record.moves.append(word)
+        self._record.places.append((line, None if self._ply is None else self._ply // 2 + 1))
+        self._ply, self._is_after_number = None if self._ply is None else self._ply + 1, False
+
+    def _set_up(self, position: str, line: int) -> None:
+        if NULL_MOVE.fullmatch(position):
+            self._ply = self._ply or 0  # It would otherwise be dropped as the game's title.
+            self._move(position, line)
+        else:
+            self._record.set_ups[len(self._record.moves)] = line, position
+
     def _word(self, token: re.Match[str], line: int) -> None:
         word = "".join(token[0].split())
         joined = None if _SQUARES.fullmatch(word) else _WITH_A_RESULT.fullmatch(word)
@@ -135,9 +150,7 @@ class _Reader:
         word = joined[1] if joined else word
         is_other = word == _FORFEIT or (_REMARK.fullmatch(word) and not NULL_MOVE.fullmatch(word))
         if not is_other or self._is_move(word):
-            self._record.moves.append(word)
-            self._record.places.append((line, None if self._ply is None else self._ply // 2 + 1))
-            self._ply, self._is_after_number = None if self._ply is None else self._ply + 1, False
+            self._move(word, line)
         elif word == _FORFEIT:
             self.end_game()
         if joined:
@@ -148,7 +161,7 @@ class _Reader:
             case "value":
                 self._tag(token["tag"], token["value"])
             case "set_up":
-                self._record.set_ups[len(self._record.moves)] = line, token["set_up"].strip('"“”] \n')
+                self._set_up(token["set_up"].strip('"“”] \n'), line)
             case "number":
                 self._number(token[0])
             case "dots" if self._is_after_number and self._ply is not None:

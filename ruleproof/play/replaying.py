@@ -14,6 +14,7 @@ from ruleproof.play.table import Table
 from ruleproof.runtime.violations import Violation
 
 TERMINATION = "Termination"
+_RESIGN = "resign:"
 
 
 def is_move(table: Table, state: Any, text: str) -> bool:
@@ -54,6 +55,14 @@ def _action(table: Table, state: Any, text: str) -> Action:
     return table.read_legal_move(state, bare)
 
 
+def moves_to_replay(history: History) -> list[str]:
+    """The moves, with `resign:PLAYER` where a player gave up."""
+    words = history.moves
+    for player, at in reversed(history.resigned.items()):
+        words.insert(at, _RESIGN + player)
+    return words
+
+
 def _who_resigned(table: Table, record: Record) -> list[str]:
     """A result alone does not say that anyone resigned, so such a game can be played on."""
     players, ending = table.game.players, record.tag(TERMINATION) or ""
@@ -87,8 +96,12 @@ def replayed(table: Table, record: Record, history: History | None, seed: str) -
         if history is not None and history.states != [given]:
             raise RuleproofError("the moves have a FEN tag, and another position is given too")
         history = History(table, given, seed)
+    resignations = {_RESIGN + player: player for player in table.game.players}
     for at, text in enumerate(record.moves):
         history = _set_up(history, record, at)
+        if text in resignations and not is_move(table, history.state, text):
+            history.resign(resignations[text])
+            continue
         try:
             settle(history, text)
             history.push(_action(table, history.state, text))

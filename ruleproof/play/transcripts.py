@@ -164,6 +164,7 @@ def loaded(table: Table, text: str, suffix: str, number: int, seed: str) -> Load
     record = _chosen(records, number)
     history = replayed(table, record, None, seed)
     history.lineup = lineup_in(record, table.game.players, strategy_names(table))
+    history.has_seats = bool(record.tag(SEATS))
     return Loaded(history, record, len(records), _cut(record, history))
 
 

@@ -56,6 +56,12 @@ def test_a_saved_game_brings_its_seats_but_never_a_function_to_run(cli, write):
     assert "white was played by os:abort, and is now yours" in cli("play", "chess", "--load", file).stdout
 
 
+def test_two_people_with_names_go_on_as_they_were_saved(cli, write):
+    file = write('[White "Ann"] [Black "Zoë"] [Seats "human guest"] 1. e4 *', "g.pgn", header="")
+    done = cli("play", "chess", "--load", file, "--save", "on.pgn", typed="e5\nNf3\nNc6\n")
+    assert "black plays b8c6" in done.stdout and "to go on: ruleproof play chess --load on.pgn" in done.stdout
+
+
 def test_a_saved_game_brings_its_constants(cli):
     played = cli("play", "dots", "first", "first", *SMALL, "--save", "g.json", "--format", "json").json
     assert cli("show", "dots", "--load", "g.json", "--format", "json").json["scores"] == played["scores"]

@@ -105,6 +105,9 @@ def test_only_the_main_line_is_taken(text, games):
         *(("checkers", f'[FEN "W:W17:B14,6,4"] 1. 17{to}10{to}1', "17x10x1") for to in "-–:"),
         ("checkers", '/FEN "W:W19:B7,15,28"/ 1... 19x3 *', "19x10x3"),
         ("checkers", '[Event "?"]\n/FEN W:W19:B7,15,28/\n1... 19x3 *', "19x10x3"),
+        ("checkers", "/W:W19:B7,15,28/ 1... 19x3 *", "19x10x3"),
+        ("checkers", '/FEN "B:W21-32:B1-12"/ /FEN "W:W19:B7,15,28"/ 01... 19x3', "19x10x3"),
+        ("checkers", '1. 11-15/FEN "W:W21-32:B1-10,12,15"/23-19', "11-15 23-19"),
         ("checkers", '1. 11-15 (/FEN "W:W19:B7"/ 19-15) 23-19', "11-15 23-19"),
         ("checkers", '1. 11-15 /FEN "W:W21-32:B1-10,12,15"/ 23-19', "11-15 23-19"),
     ],
@@ -172,6 +175,8 @@ def test_pdn_is_read_with_its_position(tmp_path):
             for null in ("--", "Z0", "0000", "@@@@", "<>", "--!")
         ),
         ("checkers", "1. 11-15 -- 2. 8-11", "move 1: -- is .* a null move"),
+        ("checkers", '1. 11-15 /FEN "B::"/ 2. 8-11', "move 1: B:: is .* a null move"),
+        ("checkers", '/FEN "W::"/ 1... 23-19', "move 1: W:: is .* a null move"),
         ("chess", "1. e4 5755", "move 1: 5755 is malformed"),
         ("checkers", '1. 11-15\n/FEN "W:W40:B1"/', "line 2: .* is not a position"),
         *(

@@ -5,6 +5,7 @@ import pytest
 from ruleproof.play.console import Console
 from ruleproof.play.history import History
 from ruleproof.play.referee import Referee, Resignation, Seat
+from ruleproof.play.replaying import moves_to_replay
 from ruleproof.play.strategies import strategy
 from ruleproof.play.transcripts import opened, save
 from tests.games.tables import table
@@ -33,6 +34,8 @@ def test_the_others_play_to_the_end_and_a_file_keeps_who_resigned_when(azul, tmp
     assert sum("round is over" in line for line in said) == history.moves.count("tile") >= 5
     save(history, ["greedy", "human", "first"], tmp_path / "g.json")
     assert opened(azul, None, "", tmp_path / "g.json", None)[0].resigned == {"p2": 29}
+    again = opened(azul, None, " ".join(moves_to_replay(history)), None, None)[0]
+    assert (again.resigned, again.moves) == ({"p2": 29}, history.moves)
 
 
 def test_a_leader_who_has_resigned_leaves_the_win_to_the_next_and_not_to_the_last(azul):
