@@ -11,7 +11,7 @@ RUNS ?= 1
 WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
 CORPUS ?= ../shared/corpus
 
-.PHONY: verify verify-full mutants test test-versions lint bench differential lock clean
+.PHONY: verify verify-full mutants test test-long test-versions lint bench differential lock clean
 
 # The claims of every game, or of one: make verify GAME=dots
 verify: $(READY)
@@ -36,10 +36,17 @@ mutants: $(READY)
 		test $$status -lt 128 || break; \
 	done; exit $$status
 
+# The batteries of claims, random programs, whole games and exercises. `make test` runs all the other tests.
+LONG := tests/containers tests/corners tests/differential tests/numbers tests/objects tests/unbounded \
+	tests/games tests/mutation tests/teach/test_exercises.py tests/engines/test_inference.py
+
 # Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the edited modules again.
 test: $(READY)
 	$(BIN)/python -m compileall -q ruleproof
-	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(TESTS)
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(or $(TESTS),$(LONG:%=--ignore=%))
+
+test-long:
+	$(MAKE) test TESTS="$(LONG)"
 
 # The quick tests under each version of Python, or under some: make test-versions VERSIONS=3.14
 VERSIONS := 3.11 3.12 3.13 3.14
