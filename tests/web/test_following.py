@@ -69,6 +69,9 @@ def test_the_walk_outlasts_new_names_and_is_kept_as_far_as_it_replays(look, serv
     save(("fill", "top_up"), ("puzzle", "riddle"))
     expect(page.locator(".trace b")).to_have_text(["the start", "top_up()", "pour()"])
     expect(page.locator("h1")).to_have_text("riddle")
+    save(("fill", "brim"), ('"big", 5', '"big", 7'))
+    expect(page.locator(".trace b")).to_have_text(["the start", "brim()", "pour()"])
+    expect(page.locator(".state code")).to_have_text(["3", "4"])
     save((">= 3", ">= 6"))
     expect(page.locator(".remarks-part")).to_contain_text("Step 2, pour(), no longer replays")
     expect(page.locator(".remarks-part")).to_contain_text("there is enough")
@@ -83,6 +86,7 @@ def test_a_syntax_error_stays_in_view_with_its_line_until_it_is_mended(look, ser
     save(("Jugs: return replace", "Jugs return replace"))
     line = (HEADER + JUGS).partition("def fill")[0].count("\n") + 1
     expect(page.locator(".banner")).to_contain_text(f"jugs.py:{line}: syntax error")
+    assert server.call("follow")["run"] == {"state": "idle"}
     page.reload()
     expect(page.locator(".banner")).to_contain_text("def fill(jugs: Jugs) -> Jugs return")
     save()

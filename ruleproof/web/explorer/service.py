@@ -51,7 +51,7 @@ class Explorer:
             if project.trouble is None:
                 self.verification.start(project.targets, project.constants)
             else:
-                self.verification.stop()
+                self.verification.drop()
         return {
             "revision": project.revision,
             "trouble": project.trouble,

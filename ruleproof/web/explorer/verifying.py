@@ -73,6 +73,11 @@ class Verification:
         self.run = {"state": "running"}
         self._task = asyncio.create_task(self._verified(self.run, targets, constants))
 
+    def drop(self) -> None:
+        """Ends a run whose spec no longer loads. Nobody asked for that, so it is not shown as stopped."""
+        self.stop()
+        self.run = {"state": "idle"}
+
     def stop(self) -> None:
         if self._task is not None and self._task.cancel():
             self.run = self.run | {"state": "stopped"}

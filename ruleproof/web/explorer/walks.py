@@ -98,19 +98,24 @@ def _successor(walk: Walk, step: Json) -> Successor:
 
 
 def _effect(claim: MachineClaim, successor: Successor) -> list[int]:
-    """The operation's place in the machine's list, and a checksum of the state that it gives."""
-    place = [each.name for each in claim.operations].index(successor.step["operation"])
-    return [place, zlib.crc32(write(successor.after).encode(errors="replace"))]
+    """The operation's place in the list, and checksums of the state that it gives and of the other names."""
+    names = [each.name for each in claim.operations]
+    del names[place := names.index(successor.step["operation"])]
+    return [place, *(zlib.crc32(write(each).encode(errors="replace")) for each in (successor.after, names))]
 
 
 def _renamed(walk: Walk, step: Json) -> Successor | None:
-    """An operation that is gone has been renamed if the one in its place gives the state that it gave."""
+    """An operation that is gone has been renamed if the one in its place gives the state that it gave.
+
+    The same save may have changed that state. It is then enough that no other name has changed.
+    """
     names = [each.name for each in walk.claim.operations]
     match step.get("effect"):
-        case [int(place), _] if step.get("operation") not in names and 0 <= place < len(names):
+        case [int(place), state, others] if step.get("operation") not in names and 0 <= place < len(names):
             with contextlib.suppress(RuleproofError):
                 found = _successor(walk, step | {"operation": names[place]})
-                return found if _effect(walk.claim, found) == step["effect"] else None
+                _, new_state, new_others = _effect(walk.claim, found)
+                return found if new_state == state or new_others == others else None
     return None
 
 
