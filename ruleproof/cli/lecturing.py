@@ -65,6 +65,9 @@ def mark(
         note(
             f"Not marked, since a hand-in is a folder or a .zip file: {', '.join(map(str, reader.left_out))}"
         )
+    for hand_in in hand_ins:
+        for trouble in hand_in.troubles:
+            note(f"Not marked, from {hand_in.name}: {trouble}")
     if reader.foreign_lessons:
         note(f"{FOREIGN}: {', '.join(sorted(reader.foreign_lessons))}")
     gradebook.prepare(output)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,6 +20,8 @@ from ruleproof.teach.lesson_files import TEXT, Exercise
 LARGEST_ANSWER = 1 << 20
 _ARCHIVE = ".zip"
 _NOT_WORK = ("__MACOSX", "__pycache__", "site-packages")
+_COPY = re.compile(r"(.+?)(?: ?\([0-9]+\))?(\.py|\.vdmsl)(?:\.txt)?")
+"""A browser numbers a file that it fetches twice, and Notepad adds a suffix of its own."""
 
 _Files = dict[PurePosixPath, Callable[[], IO[bytes]]]
 """Each path in a hand-in, with the way to open it."""
@@ -28,6 +32,12 @@ class HandIn:
     name: str
     answers: dict[Exercise, bytes | str]
     """A string says why there is none."""
+
+    @property
+    def troubles(self) -> list[str]:
+        """Why an answer that may be there was not read. A person can often put that right."""
+        reasons = (why for each, why in self.answers.items() if isinstance(why, str) and why != absence(each))
+        return list(dict.fromkeys(reasons))
 
 
 class Reader:
@@ -73,25 +83,34 @@ class Reader:
         return own
 
     def _answers(self, place: Path) -> dict[Exercise, bytes | str]:
-        if not _is_archive(place):
-            return self._picked(dict(_files_in(place)))
-        try:
-            with zipfile.ZipFile(place) as archive:
-                return self._picked(dict(_files_of(archive)))
-        except Exception as error:  # A damaged archive raises errors of many classes.
-            return dict.fromkeys(self._wanted, f"{place.name} cannot be read: {error}")
+        """Archives in a student's folder are opened too, since that is how course sites give uploads."""
+        own: _Files = {PurePosixPath(place.name): partial(_opened, place, place.parent)}
+        files, damage = own if _is_archive(place) else dict(_files_in(place)), None
+        with ExitStack() as stack:
+            for path in [each for each in files if each.suffix.lower() == _ARCHIVE]:
+                try:
+                    archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(files[path]())))
+                    files |= {path / name: opener for name, opener in _files_of(archive)}
+                except Exception as error:  # A damaged archive raises errors of many classes.
+                    damage = f"{path} cannot be read: {error}"
+            return self._picked(files, damage)
 
-    def _picked(self, files: _Files) -> dict[Exercise, bytes | str]:
-        by_name = defaultdict[str, list[PurePosixPath]](list)
+    def _picked(self, files: _Files, damage: str | None) -> dict[Exercise, bytes | str]:
+        by_name, copies = (defaultdict[str, list[PurePosixPath]](list) for _ in range(2))
         for path in sorted(files):
-            by_name[path.name.casefold()].append(path)
+            by_name[name := path.name.casefold()].append(path)
+            if found := _COPY.fullmatch(name):
+                copies[found[1] + found[2]].append(path)
         lessons = (each.parent.name for each in by_name[TEXT])
         self.foreign_lessons |= {each for each in lessons if each.casefold() not in ("", *self._lessons)}
-        return {
-            each: self._answer(each, by_name[each.handout.name.casefold()], files) for each in self._wanted
-        }
+        answers = {}
+        for each in self._wanted:
+            name = each.handout.name.casefold()
+            answer = self._answer(each, by_name[name] or copies[name], files)
+            answers[each] = (damage or absence(each)) if answer is None else answer
+        return answers
 
-    def _answer(self, exercise: Exercise, paths: list[PurePosixPath], files: _Files) -> bytes | str:
+    def _answer(self, exercise: Exercise, paths: list[PurePosixPath], files: _Files) -> bytes | str | None:
         """The file in the lesson's folder, or else the file of that name. The one nearest the top counts."""
         name = exercise.handout.name
         placed = [each for each in paths if each.parent.name.casefold() == exercise.folder.name.casefold()]
@@ -102,13 +121,17 @@ class Reader:
             try:
                 with files[path]() as file:
                     contents.add(file.read(LARGEST_ANSWER + 1))
-            except OSError as error:
-                return f"{path} cannot be read: {error.strerror or error}"
+            except Exception as error:  # Within an archive, it may be damaged or have a password.
+                return f"{path} cannot be read: {getattr(error, 'strerror', None) or error}"
         if len(contents) > 1:
             return f"It is not clear which file is the answer: {' or '.join(map(str, nearest))}."
         if not contents:
-            return f"{name} was not handed in."
+            return None
         return content if len(content := contents.pop()) <= LARGEST_ANSWER else f"{name} is larger than 1 MB."
+
+
+def absence(exercise: Exercise) -> str:
+    return f"{exercise.handout.name} was not handed in."
 
 
 def _is_work(name: str) -> bool:

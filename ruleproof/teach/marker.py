@@ -6,6 +6,8 @@ claims of the marking file then tell whether those were the right claims. Only w
 
 from __future__ import annotations
 
+import contextlib
+import importlib.util
 import os
 import re
 import tempfile
@@ -15,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ruleproof.decoding import decode
 from ruleproof.driver.tasks import Call, Options, Task
 from ruleproof.language.errors import RuleproofError
 from ruleproof.runtime.failures import short_path
@@ -52,11 +55,21 @@ def mark(
         given = tuple(file.name for file in files if file != exercise.marking)
         options = Options(timeout=timeout, slow_timeout=timeout, is_full=True)
         bench = Bench(root, exercise, given, exercise.handout.read_bytes(), options)
-        bench.answer.write_bytes(answer)
+        bench.answer.write_bytes(answer if exercise.is_vdm else _importable(answer))
         found = _Marker(bench, execute, is_thorough).mark()
     folders = "|".join(re.escape(f"{each}{os.sep}") for each in (root, short_path(root)))
     text = re.sub(rf"(?:{folders})(?:tmp\w+{re.escape(os.sep)})?", "", found.feedback).strip()
     return replace(found, feedback=text[:_LONGEST_FEEDBACK], hint=found.hint[:_LONGEST_FEEDBACK])
+
+
+def _importable(answer: bytes) -> bytes:
+    """Python refuses UTF-16 and the code pages of Windows, but an editor's choice should cost no marks."""
+    with contextlib.suppress(UnicodeDecodeError, SyntaxError):
+        if "\0" not in importlib.util.decode_source(answer):
+            return answer
+    with contextlib.suppress(RuleproofError):
+        return decode(answer).encode()
+    return answer
 
 
 class _Marker:

@@ -23,6 +23,9 @@ def deletions(answer: Outline, handout: Outline) -> Iterator[str]:
         for part in _CONTRACTS if given.key in own else ():
             if part in given.shapes and part not in own[given.key].shapes:
                 yield deleted(PARTS[part], given.name)
+        if left := {each.name for each in own[given.key].annotations} if given.key in own else None:
+            for name in sorted({each.name for each in given.annotations} - left):
+                yield deleted(f"@{name}", given.name)
 
 
 def objections(answer: Outline, handout: Outline, edit: Sequence[str]) -> Iterator[str]:

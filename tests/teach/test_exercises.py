@@ -73,7 +73,7 @@ def test_a_right_answer_passes_however_it_is_written(case):
         (b"1 / 0\n", "dot.py:1: the spec cannot be imported: ZeroDivisionError"),
         (b"raise SystemExit(0)\n", "exits while it is imported"),
         (b"", "number must be there"),
-        ("x = 1\n".encode("utf-16"), "save it as UTF-8"),
+        (bytes(range(256)), "save it as UTF-8"),
     ],
 )
 def test_a_broken_file_fails_with_its_cause(answer, saying):

@@ -21,6 +21,12 @@ def test_a_deleted_contract_is_called_that(name, old, new, saying):
     assert found.status is Status.FAILED and found.feedback.startswith(saying) and "Put it back" in found.hint
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_an_answer_that_windows_has_saved_is_marked_like_any_other(encoding):
+    text = f"# By Zoë Müller\n{solution('share')}".replace("\n", "\r\n")
+    assert marked("share", text.encode(encoding)).status is Status.PASSED
+
+
 def test_a_contract_under_another_name_is_not_deleted():
     text = edited(handout("share"), "import ensure", "import ensure as post", "@ensure", "@post")
     assert "deleted" not in marked("share", text).feedback

@@ -138,6 +138,21 @@ def test_an_answer_is_found_however_it_is_packed(hand_in, tmp_path):
     assert list(answers_in(tmp_path / "class/a", tmp_path / "class/b")) == ["a", "b/mine"]
 
 
+def test_an_upload_is_found_in_its_archive_and_under_the_name_that_windows_gave_it(hand_in, tmp_path):
+    for name in ("a/share (1).py", "b/share.py.txt", "c/share.py"):
+        hand_in(name, "mine")
+    (
+        hand_in("c/share (1).py", "other"),
+        hand_in("c/junk.zip", "no archive"),
+        hand_in("e/work.zip", "no archive"),
+    )
+    with zipfile.ZipFile(hand_in("d/notes.txt").with_name("work.zip"), "w") as archive:
+        archive.writestr("course/02-contracts/share.py", "mine")
+    *good, bad = Reader([SHARE, PLACE], [SHARE, PLACE], tmp_path / "marks").hand_ins([tmp_path / "class"])
+    assert [each.answers[SHARE] for each in good] == [b"mine"] * 4 and not good[0].troubles
+    assert bad.troubles == ["work.zip cannot be read: File is not a zip file"]
+
+
 def test_students_of_one_name_in_two_groups_are_told_apart(hand_in, tmp_path):
     for name in ("monday/ann", "monday/cy", "friday/ann", "friday/bob"):
         hand_in(f"{name}/share.py")

@@ -147,6 +147,12 @@ WRONG = {
     "a deleted invariant": ("gap", "The invariant of `Hour` has been deleted", "inv h == h < 24", ""),
     "a deleted postcondition": ("gap", "The postcondition of `gap` has been deleted", "post R", "; -- "),
     "a deleted annotation": ("count", "The loop annotation of `Twice` has been deleted", "@Loop", ""),
+    "one of two annotations deleted": (
+        "count",
+        "The @LoopInvariant of `Twice` has been deleted",
+        "@LoopInvariant(i <= n)\n-- @LoopInvariant(t = double(i))",
+        "@LoopMeasure(n - i)",
+    ),
     "a renamed function": ("gap", "`gap` has been deleted or renamed", "gap", "hours"),
     "a forged post_gap": ("gap", "itself defines `post_gap`", "functions", "values post_gap = 1 functions"),
     "other imports": ("bank", "imports and exports, are given", "Coins all", "Coins values MOST"),
