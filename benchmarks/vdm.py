@@ -12,6 +12,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from ruleproof.project.loading.vdm_specs import files_in
+from ruleproof.vdm.translation import Reading
+
 LEAST_BOUND = 3
 _BOUND = re.compile(r"(?:≤|at most|up to) (\d+)")
 _DECIDED = ("proved", "refuted", "bounded")
@@ -41,7 +44,12 @@ def results(folder: Path, options: list[str]) -> list[dict[str, Any]]:
         done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
     if not done.stdout:
         sys.exit(done.stderr)
-    return [row for row in json.loads(done.stdout)["results"] if row["kind"] == "contract"]
+    spec = Reading({str(path): path.read_bytes() for path in files_in(folder)})
+    traces = {
+        name for module, each in spec.modules.traces for name in (each.name, f"{module.name}`{each.name}")
+    }
+    rows = json.loads(done.stdout)["results"]
+    return [row for row in rows if row["kind"] == "contract" and row["subject"] not in traces]
 
 
 def _row(name: str, counts: Counter[str]) -> str:

@@ -67,7 +67,8 @@ def for_any_size(goal: Subgoal, budget: Budget) -> Outcome | None:
     proof.has_tried_any_size = True
     small = _look(goal, budget) if goal.finding is None else goal.finding.verdict
     if small is Verdict.REFUTED:
-        return None
+        kept = goal.first_look
+        return Outcome(kept) if kept is not None and kept.verdict is small else None
     finding, obligation = attempts(proof, budget)
     has_unbounded = _has_unbounded_data(goal.claim)
     # No other strategy takes a string apart, so their refusals would name the wrong cause.
@@ -111,7 +112,12 @@ def _look(goal: Subgoal, budget: Budget) -> Verdict | None:
                 goal.first_look = replace(finding, strategies=frozenset({"small scope"}))
             if verdict is Verdict.REFUTED:  # A failure that needs some order of a set may not be real.
                 free = {each for each in postorder([obligation.failure]) if each.op is Op.VARIABLE}
-                return verdict if free <= set(obligation.inputs.variables) else None
+                if not free <= set(obligation.inputs.variables):
+                    return None
+                # A recursion that branches is far dearer still at the next limits, which would find it again.
+                if proof.claim.declaration.is_recursive and part.spent > options.QUICK // 2:
+                    goal.first_look = replace(finding, strategies=frozenset({"small scope"}))
+                return verdict
     return verdict
 
 
@@ -138,7 +144,9 @@ def as_a_lemma(proof: Proof, budget: Budget) -> Effects | None:
 def _attempts_at_a_lemma(proof: Proof, budget: Budget) -> Iterator[tuple[Limits, Finding, Obligation | None]]:
     """First with guessed laws, which callers could not see without induction, and last under premises."""
     declaration, result = proof.claim.declaration, proof.claim.declaration.result_type
-    laws = [replace(ANY_SIZE, summed=name) for name in summable_parameters(declaration)]
+    # A sum is checked only where the function returns, and a caller takes it never to fail.
+    summable = () if proof.claim.raising else summable_parameters(declaration)
+    laws = [replace(ANY_SIZE, summed=name) for name in summable]
     if declaration.is_recursive and isinstance(result, Integer) and result.domain.low < 0:
         laws.append(replace(ANY_SIZE, is_natural=True))
     for limits in laws:

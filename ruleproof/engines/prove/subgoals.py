@@ -165,7 +165,7 @@ class Subgoal(Problem[Outcome]):
         self._whole = budget
         self.finding: Finding | None = None
         self.first_look: Finding | None = None
-        """A `bounded` finding on tiny inputs, for the case that no strategy comes to an end."""
+        """A finding on tiny inputs: `bounded`, in case no strategy comes to an end, or a dear refutation."""
         self.limits = USUAL
         """The limits of the next attempt."""
         self.remarks: list[str] = []

@@ -23,6 +23,27 @@ class Bag:
     items: list[Nat]
 """
 CLAIMS = {
+    "a recursion that may raise is no sum": (
+        """
+from ruleproof import raises
+
+@raises(ValueError)
+def total(xs: tuple[int, ...]) -> int:
+    if not xs:
+        return 0
+    if xs[0] < 0:
+        raise ValueError
+    return xs[0] + total(xs[1:])
+
+@theorem
+def claim(xs: tuple[int, ...]) -> bool:
+    try:
+        return total(xs) == sum(xs)
+    except ValueError:
+        return False
+""",
+        "(-1,),",
+    ),
     "enumerate gives a row before its generator changes it": (
         """
 def prefixes():
