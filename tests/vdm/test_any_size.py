@@ -68,6 +68,14 @@ operations
   ext wr tabs
   post tabs = {id} <-: tabs~;
 
+  true_bar()
+  ext wr barred rd tabs
+  pre tabs <> {|->}
+  post exists id in set dom tabs & barred = barred~ union {id};
+  false_bar()
+  ext wr barred rd tabs
+  post exists id in set dom tabs & barred = barred~ union {id};
+
   true_pay(id : nat)
   ext wr tabs
   pre id in set dom tabs

@@ -62,7 +62,8 @@ def has_a_result(ev: Evaluator, declaration: Declaration, known: Mapping[str, Va
         raise Refusal(f"that there is a {declaration.result_type} is shown only for small inputs")
     witnesses = _Witnesses(ev, declaration, known)
     with ev.choices.under(witnesses.variables):
-        return logic.any_of(map(witnesses.is_met, itertools.islice(witnesses.sketches({}), _MOST_WITNESSES)))
+        sketches = list(itertools.islice(witnesses.sketches({}), _MOST_WITNESSES))
+    return logic.any_of(map(witnesses.is_met, sketches))
 
 
 class _Witnesses:
@@ -118,7 +119,7 @@ class _Witnesses:
 
     def _with(self, sketch: Sketch, part: Part, value: Value) -> Iterator[Sketch]:
         """Give the part this value, in the other parts too."""
-        inner = {self._part_of[each] for other in sketch.values() for each in scope_of(other)}
+        inner = self._parts_in(*sketch.values())
         if any(is_inside(each, part) for each in inner):
             try:
                 changes = dict(zip(self._rows[part], self._sorts[part].row(value), strict=True))
@@ -130,8 +131,11 @@ class _Witnesses:
     def _is_independent(self, value: Value, part: Part) -> bool:
         if value is ABSENT or fingerprint(value) == CHANGEABLE:
             return False
-        used = map(self._part_of.get, scope_of(value))
-        return all(each is not None and not is_inside(each, part) for each in used)
+        return not any(is_inside(each, part) for each in self._parts_in(value))
+
+    def _parts_in(self, *values: Value) -> set[Part]:
+        """The open parts that they depend on. Other variables are from an `any` in the postconditions."""
+        return {self._part_of[each] for value in values for each in scope_of(value) if each in self._part_of}
 
     def is_met(self, sketch: Sketch) -> Term:
         """Whether it is a result for some values of its variables. One on which anything fails is none."""
@@ -141,11 +145,12 @@ class _Witnesses:
             partial(fits, ev, result, self.declaration.result_type),
             partial(rules.is_result, ev.contracts, self.declaration, self.known, result),
         )
-        with ev.assumptions.skipping_rounds():
+        variables = list(dict.fromkeys([*self.variables, *scope_of(result)]))
+        with ev.choices.under(variables), ev.assumptions.skipping_rounds():
             end, events, _ = ev.flow.attempt(lambda: lowered(ev.contracts.all_of(tests, lambda test: test())))
         holds = logic.all_of([FALSE if end is None else term_of(end.value), *map(negate, events.values())])
         # What is excluded never happens, so this only lets the solver use what is known of callees.
-        return exists(self.variables, logic.either(holds, events.get(EXCLUDED, FALSE)))
+        return exists(variables, logic.either(holds, events.get(EXCLUDED, FALSE)))
 
     def _is_real(self, value: Value) -> Term:
         """Whether a program could build the value, which may stem from a path that has failed."""
