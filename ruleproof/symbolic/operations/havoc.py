@@ -35,8 +35,6 @@ from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.operations.unbounded.existence import has_a_result
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import ERROR, EXCLUDED
-from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.lemmas import own_claims
 from ruleproof.symbolic.state.limits import Limits
 from ruleproof.symbolic.state.unions import Union, classes_of
@@ -47,18 +45,6 @@ from ruleproof.symbolic.values.sequences import Seq, picked
 from ruleproof.symbolic.values.unbounded.sorts import sort_of, sort_of_type
 
 _MOST_LISTED_RESULTS = 128
-
-
-def without_failing(ev: Evaluator, action: Thunk) -> Value:
-    """Run an action that is assumed to succeed here: the paths on which it fails are excluded."""
-    with ev.flow.known_to_succeed():
-        end, events, _ = ev.flow.attempt(action)
-    for event, when in events.items():
-        ev.flow.record(when, EXCLUDED if event is ERROR else event)
-    if end is None:
-        ev.flow.exclude()
-    ev.heap.restore(end.store)
-    return end.value
 
 
 def any_value(ev: Evaluator, expected: Type, layout: Layout, name: str) -> tuple[Value, Shape]:

@@ -20,7 +20,7 @@ from ruleproof.declarations.types.model import OneOf, Record, Refined, Type
 from ruleproof.logic import TRUE, Term, negate
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.shapes import Empty, Flattening, Purpose, Shape, TooDeep
-from ruleproof.symbolic.operations.havoc import any_value, may_be_invalid, without_failing
+from ruleproof.symbolic.operations.havoc import any_value, may_be_invalid
 from ruleproof.symbolic.operations.invariants import checked_call
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.locking import may_be_locked_out
@@ -113,8 +113,8 @@ class Measured:
         ev.assumptions.rely_on(own_claims(self.declaration, known), is_implicit=False)
         ev.limiter.note_height()
         result, _ = self._result(row)
-        holds = without_failing(
-            ev, lambda: lowered(rules.is_result(ev.contracts, self.declaration, known, result))
+        holds = ev.flow.without_failing(
+            lambda: lowered(rules.is_result(ev.contracts, self.declaration, known, result))
         )
         ev.flow.assume(term_of(holds))
         return result

@@ -292,6 +292,17 @@ class Flow:
             self.path, self.checks, self.escapes, self.handler = saved
             self._heap.restore(store)
 
+    def without_failing(self, action: Thunk) -> Value:
+        """Run an action that is assumed to succeed here: the paths on which it fails are excluded."""
+        with self.known_to_succeed():
+            end, events, _ = self.attempt(action)
+        for event, when in events.items():
+            self.record(when, EXCLUDED if event is ERROR else event)
+        if end is None:
+            self.exclude()
+        self._heap.restore(end.store)
+        return end.value
+
 
 def joined(ends: Iterable[PathState | None]) -> PathState | None:
     """One state for several whose paths exclude each other. Its path is only what they share."""

@@ -22,7 +22,6 @@ from ruleproof.logic import Domain, Term, negate
 from ruleproof.runtime import rules, violations
 from ruleproof.runtime.loop_annotations import decreases, loop_invariant
 from ruleproof.symbolic.operations.comparisons import compare
-from ruleproof.symbolic.operations.havoc import without_failing
 from ruleproof.symbolic.operations.iteration import LONGEST_UNROLLED
 from ruleproof.symbolic.operations.models import models
 from ruleproof.symbolic.operations.unbounded.cursors import cursor_of, item_of, may_be_long
@@ -295,7 +294,7 @@ class Induction:
     def _passed(self, action: Thunk) -> Value:
         """Run again what has just succeeded on the way to the cut, and must change nothing."""
         before = Moment(self.ev.heap, self._measures)
-        result = without_failing(self.ev, action)
+        result = self.ev.flow.without_failing(action)
         if before.written():
             raise Refusal("the loop's test or invariant changes something")
         return result

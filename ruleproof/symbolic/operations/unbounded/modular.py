@@ -21,7 +21,6 @@ from ruleproof.project.claims.functions import FunctionClaim
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
 from ruleproof.symbolic.datamodel.kind import form_of, raised_by_python
-from ruleproof.symbolic.operations.havoc import without_failing
 from ruleproof.symbolic.operations.locking import UNCONTENDED, may_be_locked_out
 from ruleproof.symbolic.operations.typecheck import is_valid
 from ruleproof.symbolic.operations.unbounded.additive import as_a_sum
@@ -235,7 +234,7 @@ class _Call:
     def _result(self, known: Known) -> Value:
         ev, types, expected = self.ev, self.claim.parameters, self.declaration.result_type
         if self.summed:
-            return without_failing(ev, partial(as_a_sum, ev, self.declaration, known, self.summed))
+            return ev.flow.without_failing(partial(as_a_sum, ev, self.declaration, known, self.summed))
         if is_rational(expected):  # The first induction hypothesis has seen no result yet.
             expected = of_numbers(self.effects.numbers or frozenset({int if self.claim.whole else Fraction}))
         sort = sort_of_type(expected)

@@ -6,7 +6,6 @@ proved under such a *premise*, it is a lemma for the calls that are shown to mee
 
 from __future__ import annotations
 
-import ast
 import itertools
 from collections.abc import Iterator
 
@@ -14,7 +13,6 @@ from ruleproof.declarations.functions import Declaration
 from ruleproof.declarations.types.model import Collection, Type, alternatives_in, outline
 from ruleproof.language.maps import Map
 from ruleproof.logic import Term
-from ruleproof.symbolic.operations.comparisons import compare
 from ruleproof.symbolic.operations.iteration import iterate
 from ruleproof.symbolic.operations.unbounded.arguments import Known
 from ruleproof.symbolic.state.evaluator import Evaluator
@@ -45,7 +43,7 @@ def meets(ev: Evaluator, premise: Premise, known: Known) -> Term:
     keys = ev.call(frozenset, [known[premise.outer]])
 
     def is_among_keys(members: Value) -> Value:
-        return compare(ev, ast.LtE, members, keys)
+        return ev.call(ev.attribute(members, "issubset"), [keys])
 
     if premise.inner != premise.outer:
         return ev.truth(is_among_keys(known[premise.inner]))
