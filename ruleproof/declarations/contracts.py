@@ -105,6 +105,15 @@ def invariants_on_assignment(cls: type) -> tuple[Condition, ...]:
     return tuple(map(_condition, getattr(cls, "__invariants_on_setattr__", ())))
 
 
+def are_invariants_enforced(cls: type) -> bool:
+    """Whether icontract checks them whenever Ruleproof does.
+
+    It wraps only the methods of a class that is decorated or inherits from `DBC`, and skips the assignments
+    that a method makes.
+    """
+    return "__invariants__" in vars(cls) and not invariants_on_assignment(cls)
+
+
 def checks_on_call(cls: type) -> bool:
     return bool(getattr(cls, "__invariants_on_call__", ()))
 

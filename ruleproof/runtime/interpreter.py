@@ -101,6 +101,10 @@ class Interpreter(Protocol[V, T]):
     def require_return(self, action: Callable[[], V], violation: Callable[[Exception], Violation], /) -> V:
         """Run `action`. An exception in it is a failure, even if the spec would catch it."""
 
+    def unenforced(self, action: Callable[[], Item], /) -> Item:
+        """Run code that only Ruleproof runs, and a plain run of the program does not."""
+        return action()
+
     # Exceptions
 
     def catching(self, action: Callable[[], V], handle: Callable[[V], V], /) -> V:

@@ -240,7 +240,9 @@ class Expectation(Generic[V, T]):
     ) -> None:
         self._it, self._name, self._clauses = it, declaration.name, clauses
         self._is_due = {
-            each: suspending(it, declaration, _holds, it, known, each.when) for each in clauses if each.when
+            each: suspending(it, declaration, it.unenforced, partial(_holds, it, known, each.when))
+            for each in clauses
+            if each.when
         }
 
     def around(self, call: Callable[[], V], then: Callable[[V], V]) -> V:

@@ -162,7 +162,9 @@ class Contracts(Interpreter[Value, Term]):
         return result
 
     def run_body(self, declaration: Declaration, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
-        return calls.run_body(self.ev, declaration.body, args, kwargs)
+        """icontract checks no contract of a call that is made while its function is running."""
+        body = partial(calls.run_body, self.ev, declaration.body, args, kwargs)
+        return self.ev.summaries.doubting_if_nested(declaration, body) if declaration.contracts else body()
 
     def run_fault(self, fault: Value, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         return calls.completed(self.ev, fault, args, kwargs)
@@ -171,7 +173,10 @@ class Contracts(Interpreter[Value, Term]):
         return implicit_result(self.ev, declaration, known)
 
     def require_return(self, action: Thunk, violation: Callable[[Exception], Violation]) -> Value:
-        return self.unexcused(action)
+        return self.unenforced(partial(self.unexcused, action))
+
+    def unenforced(self, action: Callable[[], Item]) -> Item:
+        return self.ev.flow.doubting(action)
 
     def catching(self, action: Thunk, handle: Callable[[Value], Value]) -> Value:
         return self.ev.flow.recovering(action, handle)

@@ -90,6 +90,11 @@ LOOPHOLES = {
         "try: M = f(N)\nexcept Exception: M = 0",
         f"N != {BIG}",
     ),
+    "an item after a hit": (f"OK = any(10 // (k + N - {BIG}) < 99 for k in {{8, 0}}) or N", f"N != {BIG}"),
+    "an item that is never read": (
+        f"OK = {{1}}.isdisjoint(8 // k for k in (8, N - {BIG}))",
+        f"N != {BIG}",
+    ),
     "a type that raises": (
         f"def f(x: Annotated[int, MultipleOf(N - {BIG})]) -> int: return x\nM = f(0) + N",
         f"N != {BIG}",

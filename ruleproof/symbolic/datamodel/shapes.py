@@ -18,13 +18,12 @@ from ruleproof import logic
 from ruleproof.declarations.types.classes import is_record
 from ruleproof.declarations.types.model import Type, is_frozen
 from ruleproof.logic import FALSE, TRUE, Domain, Op, Term, integer, negate
-from ruleproof.runtime import violations
 from ruleproof.runtime.truncation import near_zero
+from ruleproof.symbolic.state.enforcement import is_invalid, may_go_unnoticed
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import (
     Check,
     Outgrown,
-    Rule,
     UnmodelledPath,
     fails_first,
     outgrown,
@@ -311,19 +310,23 @@ def run_on_input(ev: Evaluator, action: Thunk) -> tuple[Value, Term, Term]:
 
 
 def construct_input(ev: Evaluator, cls: type, action: Thunk) -> tuple[Value, Term, Term]:
-    """As `run_on_input`, for a constructor. A plain run goes on where that breaks the types of a function."""
+    """As `run_on_input`, for a constructor.
+
+    An invalid result is no input, but a plain run goes on after other failures that only Ruleproof sees.
+    """
 
     def is_unenforced(failure: object) -> bool:
         if ev.opacity is not None and ev.opacity.opaque:  # An opaque call may fail where a real one returns.
             return True
-        return isinstance(failure, Rule) and failure.violation in (violations.argument, violations.result)
+        return may_go_unnoticed(failure) and not is_invalid(cls, failure)
 
     def constructing() -> Value:
         mark, flow = len(ev.flow.checks), ev.flow
         try:
-            return action()
+            with flow.known_to_succeed():
+                return action()
         finally:
-            reason = f"the constructor of {cls.__name__} may break the types of a function that it calls"
+            reason = f"the constructor of {cls.__name__} may fail a check that does not stop a plain run"
             is_astray = fails_first(flow.checks[mark:], is_unenforced)
             flow.checks.insert(mark, Check(is_astray, UnmodelledPath(reason, flow.place)))
 

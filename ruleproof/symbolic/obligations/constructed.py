@@ -36,17 +36,18 @@ from ruleproof.project.claims.constructors import (
     is_kept,
 )
 from ruleproof.project.constancy.program import has_loaded_instances
-from ruleproof.runtime import rules, violations
+from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.equality import equal
-from ruleproof.symbolic.datamodel.kind import Kind, form_of
+from ruleproof.symbolic.datamodel.kind import form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
 from ruleproof.symbolic.datamodel.shapes import Empty, Purpose, TooDeep
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.operations.layout import Layout
 from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.classes import has_plain_equality
+from ruleproof.symbolic.state.enforcement import may_go_unnoticed
 from ruleproof.symbolic.state.evaluator import Evaluator
-from ruleproof.symbolic.state.events import ERROR, Rule, fails_first
+from ruleproof.symbolic.state.events import ERROR, fails_first
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
 from ruleproof.symbolic.state.scopes import Scope
@@ -223,7 +224,7 @@ class _Call:
         if assumed and has_loaded_instances(self.plan.cls):
             return ABSENT, TRUE
         self.assumed |= assumed
-        self.is_astray = logic.either(self.is_astray, fails_first(checks, _may_go_unnoticed))
+        self.is_astray = logic.either(self.is_astray, fails_first(checks, may_go_unnoticed))
         self._note(negate(events.get(ERROR, FALSE)))
         unsure = logic.any_of(when for event, when in events.items() if event is not ERROR)
         return ABSENT if end is None else end.value, unsure
@@ -264,21 +265,6 @@ class _Call:
             elif (variable := scope.ref(name)) is not None:
                 written[number, name] = ev.heap.load(variable)
         written[frame.number, RESULT] = result
-
-
-def _may_go_unnoticed(failure: object) -> bool:
-    """Only an exception or a contract of icontract's stops a plain run. A bound in an annotation does not."""
-    if isinstance(failure, Rule):
-        return failure.violation not in (
-            violations.precondition,
-            violations.postcondition,
-            violations.invariant,
-        )
-    cls = failure.cls if isinstance(failure, Ref | Kind) else failure
-    return not (
-        isinstance(cls, BaseException | ast.Raise)
-        or (isinstance(cls, type) and issubclass(cls, BaseException))
-    )
 
 
 def _given_a_length(step: Run) -> Slot | None:

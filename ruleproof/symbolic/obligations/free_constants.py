@@ -29,6 +29,7 @@ from ruleproof.runtime.failures import short_place
 from ruleproof.symbolic.evaluation import Evaluation
 from ruleproof.symbolic.operations import variables
 from ruleproof.symbolic.operations.definitions import initial_states
+from ruleproof.symbolic.state.enforcement import may_go_unnoticed
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED, Rule, fails_first
 from ruleproof.symbolic.state.flow import Attempt
@@ -144,7 +145,7 @@ class FreeConstants:
         ev.contracts.checks_types = False
         with ev.flow.known_to_succeed():
             checks = self._attempt(ev, statement, {}).checks
-        condition = fails_first(checks, partial(_is_raised_at_import, statement))
+        condition = fails_first(checks, _is_raised_at_import)
         return FALSE if _has_choices([condition]) or ev.assumptions.is_abstract else condition
 
     def _exclude(self, condition: Term) -> None:
@@ -164,14 +165,9 @@ def _is_arithmetic(statement: Deferred, left_out: Container[Definition]) -> bool
     return False
 
 
-def _is_raised_at_import(statement: Deferred, about: object) -> bool:
-    """To the evaluator a violation is final, but an import can catch it."""
-    if isinstance(about, Rule):
-        is_checked = about.violation in (violations.precondition, violations.invariant)
-        return is_checked and not statement.surroundings.catches
-    is_class = isinstance(about, type) and issubclass(about, Exception)
-    is_made = isinstance(about, Symbolic) and all(issubclass(e, Exception) for e in classes_of([about]))
-    return is_class or is_made or isinstance(about, ast.Raise | ast.Assert | Exception)
+def _is_raised_at_import(about: object) -> bool:
+    is_promise = isinstance(about, Rule) and about.violation is violations.postcondition
+    return not (is_promise or may_go_unnoticed(about))
 
 
 def _reason(statement: Deferred, event: object) -> str:

@@ -199,7 +199,9 @@ def _fill_fields(ev: Evaluator, owner: Any, ref: Ref, given: dict[str, Value]) -
     if hasattr(owner, "__post_init__"):
         # The `InitVar`s are passed as they are declared, though the signature has keyword-only ones last.
         passed = [given[name] for name in owner.__dataclass_fields__ if name in given]
-        ev.call(ev.attribute(ref, "__post_init__"), passed)
+        finish = partial(ev.call, ev.attribute(ref, "__post_init__"), passed)
+        # That another instance is invalid must not pass for a fault of this one.
+        ev.summaries.doubting_if_nested((ref.cls, "__post_init__"), finish)
 
 
 def _fixed_default(ev: Evaluator, owner: type, ref: Ref, field: dataclasses.Field[Any]) -> Value:

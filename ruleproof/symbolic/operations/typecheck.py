@@ -298,7 +298,7 @@ class _Tests(Tests[TypeCheck]):
 
     def satisfies(self, base: TypeCheck, predicate: Callable[[Any], object]) -> TypeCheck:
         return lambda ev, value: ev.flow.and_then(
-            base(ev, value), lambda: ev.truth(ev.call(predicate, [value]))
+            base(ev, value), lambda: ev.flow.doubting(lambda: ev.truth(ev.call(predicate, [value])))
         )
 
     def length_in(self, domain: Domain) -> TypeCheck:

@@ -93,6 +93,8 @@ class Check(NamedTuple):
     """With one of `state.landmarks`, this is no check but a point on the way, and it never happens."""
     is_start: bool = False
     """It never happens either, and has the place of the call for which a summary was made."""
+    is_certain: bool = True
+    """False if a plain run may not meet this failure, or may go on after it. It still spoils a proof."""
 
 
 def unmodelled_in(events: Events) -> dict[UnmodelledPath, Term]:
@@ -117,14 +119,18 @@ def first_events(checks: Iterable[Check]) -> Events:
 
 
 def fails_first(checks: Sequence[Check], is_meant: Callable[[object], bool]) -> Term:
-    """The condition that the first event is a failure whose `about` passes the test."""
+    """The condition that the first event is a failure whose `about` passes the test.
+
+    One that is not certain is about None.
+    """
     known: dict[int, Term] = {}
 
     def among(row: Sequence[Check]) -> Term:
         if id(row) not in known:
             found = FALSE
             for each in (each for each in reversed(row) if each.when is not FALSE):
-                is_it = among(each.inside) if each.inside else logic.boolean(is_meant(each.about))
+                about, inside = (each.about, each.inside) if each.is_certain else (None, ())
+                is_it = among(inside) if inside else logic.boolean(is_meant(about))
                 found = logic.ite(each.when, is_it if each.event is ERROR else FALSE, found)
             known[id(row)] = found
         return known[id(row)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeVar
 
 from ruleproof import logic
 from ruleproof.declarations.sources import Place
@@ -25,6 +25,7 @@ from ruleproof.symbolic.state.unions import Union, choose, classes_of, merge
 from ruleproof.symbolic.state.values import ABSENT, Refusal, Value, lowered, term_of
 
 Thunk = Callable[[], Value]
+R = TypeVar("R")
 
 
 class PathEnded(Exception):
@@ -210,6 +211,23 @@ class Flow:
     def take_checks(self, mark: int = 0) -> list[Check]:
         taken, self.checks[mark:] = self.checks[mark:], []
         return taken
+
+    def doubt_failures(self, mark: int) -> None:
+        """Note that the failures since there were `mark` checks may not end a plain run.
+
+        Code that rules out inputs because a constructor or an import fails must not count them.
+        """
+        for at in range(mark, len(self.checks)):
+            if (each := self.checks[at]).event is ERROR and each.is_certain:
+                self.checks[at] = each._replace(is_certain=False)
+
+    def doubting(self, action: Callable[[], R]) -> R:
+        """Run an action whose failures may not end a plain run."""
+        mark = len(self.checks)
+        try:
+            return action()
+        finally:
+            self.doubt_failures(mark)
 
     def violate_if(self, condition: Term, about: object = None) -> None:
         """Record that a contract or a type is broken, which counts even inside a `try`."""

@@ -63,6 +63,17 @@ class Summaries:
     def release(self, key: object) -> None:
         self.dependencies.discard(key)
 
+    def doubting_if_nested(self, key: object, action: Thunk) -> Value:
+        """Run an action. If it gets to another with this key, its failures may not end a plain run."""
+        mark = len(self._flow.checks)
+        self.release(key)
+        try:
+            return action()
+        finally:
+            if key in self.dependencies:
+                self._flow.doubt_failures(mark)
+            self.depend_on(key)
+
     @contextmanager
     def switched_off(self) -> Iterator[None]:
         self._is_off = True

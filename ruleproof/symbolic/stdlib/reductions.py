@@ -57,7 +57,7 @@ def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
     """Whether any item is wanted. It stops at the first, as Python does, unless the items come from a set."""
     if (rolled := rolling.some(ev, items, lambda one: lowered(_some(ev, one, wanted)))) is not None:
         return rolled
-    entry, hits = ev.flow.path, []
+    entry, hits, mark = ev.flow.path, [], len(ev.flow.checks)
     with any_order(ev, may_generalize=True) as promise:
 
         def visit(item: Value) -> None:
@@ -72,7 +72,11 @@ def _some(ev: Evaluator, items: Value, wanted: Callable[[Value], Term]) -> Term:
             iterate(ev, items, visit, promise)
             return False
 
-        stopped = term_of(ev.flow.block(promise, search))
+        try:
+            stopped = term_of(ev.flow.block(promise, search))
+        finally:
+            if promise.is_used:  # In the real order a hit may come before an item that raises.
+                ev.flow.doubt_failures(mark)
     return logic.any_of([stopped, *hits])
 
 
@@ -240,8 +244,8 @@ def _ties(ev: Evaluator, rows: list[tuple[Term, Value]]) -> Term:
 
 def _precedes(ev: Evaluator, a: Value, b: Value, both_present: Term) -> Term:
     smaller, raises = ordering_where(ev, both_present, a, b)
-    if ev.flow.handler is None:
-        ev.flow.fail_if(logic.both(both_present, raises), TypeError)
+    if ev.flow.handler is None:  # CPython may never compare these two.
+        ev.flow.doubting(partial(ev.flow.fail_if, logic.both(both_present, raises), TypeError))
     else:
         ev.flow.refuse_if(
             logic.both(both_present, raises), "ordering unlike values inside `try` is not modelled"

@@ -63,10 +63,16 @@ def run_in_any_order(ev: Evaluator, scope: Scope, node: ast.For, source: Value, 
     if end is None or any(event is not None and not event.is_limit for event in events):
         return False
     ev.heap.restore(end.store)
-    ev.flow.record_all(events, checks)
+    record = partial(ev.flow.record_all, events, checks)
+    # In the real order a round may leave the loop before another one raises.
+    ev.flow.doubting(record) if _may_leave(node) else record()
     if rounds.way_out is not None:
         ev.flow.leave_if(logic.any_of(rounds.exits), *rounds.way_out)
     return True
+
+
+def _may_leave(node: ast.For) -> bool:
+    return any(isinstance(part, ast.Break | ast.Return) for part in ast.walk(node))
 
 
 def _carries_a_value(ev: Evaluator, scope: Scope, node: ast.For, accumulation: Accumulation) -> bool:
@@ -82,7 +88,7 @@ def _run_inside_a_round(
     ev: Evaluator, scope: Scope, node: ast.For, source: Value, temporaries: frozenset[str]
 ) -> bool:
     """Run a nested loop whose updates the outer one notes. Leaving it early would skip some of those."""
-    if any(isinstance(part, ast.Break | ast.Return) for part in ast.walk(node)):
+    if _may_leave(node):
         return False
     rounds = _Rounds(ev, scope, node, Accumulation({}, temporaries), object())
     rounds.overrides = scope.overrides

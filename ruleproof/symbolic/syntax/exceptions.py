@@ -47,8 +47,9 @@ def run_assert(ev: Evaluator, scope: Scope, node: ast.Assert) -> None:
 
 
 def _catching(ev: Evaluator, target: object, action: Thunk) -> PathState | None:
+    """A broken contract is final here, but a plain run can catch it like any exception."""
     with ev.flow.catching(target):
-        return ev.flow.run_from(ev.flow.path, ev.heap.snapshot(), action)
+        return ev.flow.doubting(partial(ev.flow.run_from, ev.flow.path, ev.heap.snapshot(), action))
 
 
 def run_try(ev: Evaluator, scope: Scope, node: ast.Try) -> None:

@@ -31,7 +31,7 @@ def exiting(ev: Evaluator, action: Thunk, on_exit: Thunk, on_error: Callable[[Va
     flow = ev.flow
     entry, mark, raised = flow.path, len(flow.escapes), object()
     with flow.catching(raised if on_error else flow.handler):
-        end = flow.run_from(entry, ev.heap.snapshot(), action)
+        end = flow.run_from(entry, ev.heap.snapshot(), partial(flow.doubting, action) if on_error else action)
     caught, jumps = flow.take_escapes(mark, raised), flow.take_escapes(mark)
 
     def exit_and_leave(jump: PathState) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import reduce
 
 from ruleproof import logic
@@ -13,7 +14,7 @@ from ruleproof.logic.binders.orders import Selection
 from ruleproof.symbolic.datamodel.equality import equal, is_unhashable, require_hashable
 from ruleproof.symbolic.datamodel.kind import allocate, form_of
 from ruleproof.symbolic.operations.iteration import as_set
-from ruleproof.symbolic.operations.lookahead import apart_from
+from ruleproof.symbolic.operations.lookahead import apart_from, without_effects
 from ruleproof.symbolic.operations.unbounded.gathering import (
     Gathered,
     Part,
@@ -34,6 +35,9 @@ from ruleproof.symbolic.values.unbounded import tables
 from ruleproof.symbolic.values.unbounded.tables import OPERATIONS, Table, as_tables
 from ruleproof.symbolic.values.unbounded.templates import some, stored
 from ruleproof.symbolic.values.unbounded.views import TableView
+
+_READING_ALL = ("union", "update", "difference", "symmetric_difference")
+"""CPython may end any other method of a set as soon as it knows the answer."""
 
 
 def _table_in(ev: Evaluator, value: Value) -> Table | None:
@@ -75,9 +79,10 @@ _constructor(dict, _entries_of)
 _constructor(Map, _entries_of)
 
 
-def _operands(ev: Evaluator, receiver: Value, others: tuple[Value, ...]) -> list[Value]:
+def _operands(ev: Evaluator, name: str, receiver: Value, others: tuple[Value, ...]) -> list[Value]:
     def read() -> list[Value]:
-        return [elements_of(ev, each) for each in others]
+        with nullcontext() if name.startswith(_READING_ALL) else without_effects(ev, *others):
+            return [elements_of(ev, each) for each in others]
 
     return apart_from(ev, receiver, others, read) if isinstance(receiver, Ref) else read()
 
@@ -87,7 +92,7 @@ def _set_method(
 ) -> None:
     @overloads(*methods(name, *classes), reads_iterables=True)
     def model(ev: Evaluator, usual: Usual, receiver: Value, /, *others: Value) -> Value:
-        operands = _operands(ev, receiver, others)
+        operands = _operands(ev, name, receiver, others)
         if not any(isinstance(each, Table) for each in (form_of(ev, receiver), *operands)):
             return usual(receiver, *operands)
         forms = (each if isinstance(each, Table) else as_set(ev, each) for each in operands)

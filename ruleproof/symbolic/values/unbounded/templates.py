@@ -189,9 +189,13 @@ def for_each(ev: Evaluator, binder: Binder, action: Callable[[], object], stop: 
             flow.refuse_if(happens, "an exception from an item of a collection of any size cannot be caught")
         else:
             causes = [each.about for each in made if each.event is event]
+            is_certain = all(each.is_certain for each in made if each.event is event)
             # A caller that excludes failures may ask what they are about, so the first cannot stand for all.
             is_mixed = flow.is_known_to_succeed and any(each is not causes[0] for each in causes)
-            flow.record(happens, event, about=None if is_mixed else next(iter(causes), None))
+            record = partial(
+                flow.record, happens, event, about=None if is_mixed else next(iter(causes), None)
+            )
+            record() if is_certain else flow.doubting(record)
     flow.leave_if(exists(binder.variables, stops), stop, True)
 
 
