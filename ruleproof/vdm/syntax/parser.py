@@ -168,7 +168,8 @@ def _syntax_error(tokens: list[Token], index: int, expected: Collection[str]) ->
         if near.text == "dlmodule":
             return near.error("a `dlmodule` is not covered; specify its functions in a `module`")
     if token.kind in ("MK", "IS") and "NAME" in expected:
-        return token.error(f"{token.text} cannot be defined: VDM-SL keeps `{token.text[:3]}` for types")
+        cause = f"`{token.text[:3]}` is reserved in VDM-SL, to stand before the name of a type"
+        return token.error(f"{token.text} cannot be defined: {cause}; choose another name")
     found = "the text ends" if token.kind == "$END" else f"found `{token.text[:40]}`"
     phrase = next((phrase for first, phrase in _PHRASES.items() if first in expected), None)
     wanted = [f"`{each}`" for each in _CLOSING if each in expected]

@@ -18,9 +18,11 @@ from ruleproof.vdm.types.model import ANY, BOOL, INT, NAT, NAT1, REAL, Alias, Re
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 _BY_ORDER = ("<", "<=", ">", ">=")
+_DIVISIONS = ("div", "mod", "rem")
 _SET, _SEQ, _MAP = types.Set(ANY), types.Seq(ANY), types.Map(ANY, ANY)
 _TOTAL_ON: dict[str, tuple[Type, ...]] = {
     **dict.fromkeys(("+", "-", "*", "abs", "floor", "<", "<=", ">", ">=", "set_range"), (REAL,)),
+    **dict.fromkeys(_DIVISIONS, (INT,)),
     **dict.fromkeys(("card", "union", "inter", "\\", "subset", "psubset"), (_SET,)),
     **dict.fromkeys(("len", "inds", "elems"), (_SEQ,)),
     **dict.fromkeys(("dom", "rng"), (_MAP,)),
@@ -28,7 +30,10 @@ _TOTAL_ON: dict[str, tuple[Type, ...]] = {
     **dict.fromkeys(("=", "<>", "set", "sequence", "tuple"), (ANY,)),
     **dict.fromkeys(("in set", "not in set"), (ANY, _SET)),
 }
-"""The operators that have a value for all operands of these types. The last type stands for the rest too."""
+"""The operators that have a value for all operands of these types. The last type stands for the rest too.
+
+A divisor must also be a numeral other than 0.
+"""
 
 
 def is_total(cx: Context, node: Node) -> bool:
@@ -43,6 +48,8 @@ def is_total(cx: Context, node: Node) -> bool:
     operator = tokens[0] if node.kind in ("unary", "binary") else node.kind
     operands = [each for each in node.parts if isinstance(each, Node)]
     if operator not in (*_TOTAL_ON, "field_of") or not all(is_total(cx, each) for each in operands):
+        return False
+    if operator in _DIVISIONS and not (operands[1].text.isdecimal() and int(operands[1].text)):
         return False
     found = [cx.value(each).type for each in operands]
     if operator == "field_of":

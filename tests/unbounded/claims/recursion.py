@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Generic, TypeVar
 
 from icontract import ensure, invariant, require, snapshot
 
-from ruleproof import Nat, decreases, loop_invariant, measure, theorem
+from ruleproof import Nat, decreases, loop_invariant, measure, raises, theorem
 
 
 @dataclass(frozen=True)
@@ -447,3 +448,24 @@ def holds_bubble_sort_by_cases(xs: list[int]) -> None:
             loop_invariant(all(xs[a] <= xs[j] for a in range(j)))
             if xs[j] > xs[j + 1]:
                 xs[j], xs[j + 1] = xs[j + 1], xs[j]
+
+
+@raises(ValueError, when=lambda xs: 1000 in xs)
+def strict_total(xs: tuple[int, ...]) -> int:
+    if xs and xs[0] == 1000:
+        raise ValueError
+    return xs[0] + strict_total(xs[1:]) if xs else 0
+
+
+@theorem
+def fails_by_a_sum_that_raises(xs: tuple[int, ...]) -> bool:
+    return len(xs) < 20 or strict_total(xs) == sum(xs)
+
+
+def halved_once(n: Nat, x: Fraction) -> Fraction:
+    return x if n == 0 else halved_once(n - 1, Fraction(x) / 2 if n == 40 else x)
+
+
+@theorem
+def fails_by_a_fraction_among_integers(n: Nat, x: int) -> bool:
+    return isinstance(halved_once(n, x), int)

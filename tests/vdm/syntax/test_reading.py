@@ -79,7 +79,7 @@ BAD = [
     ("types §T = U | nat; U = T", "defined by itself"),
     ("values a = b; b = §a", "defined by itself"),
     ("types T = nat ord a < b == true inv t == true §inv t == false", "one `inv`"),
-    ("functions is_ok : nat -> bool §is_ok(n) == true", "keeps `is_`"),
+    ("functions is_ok : nat -> bool §is_ok(n) == true", "`is_` is reserved"),
     (OP + "§n := 1", "cannot be assigned"),
     (OP + "§b := 1 ext rd b", "cannot be assigned"),
     (OP + "a := 1 ext wr §c", "no part of the state"),

@@ -40,6 +40,15 @@ def test_a_statement_is_run(vdm):
     assert "`ext` clause of a caller forbids" in answers(file, ["Kept()"])[0]
 
 
+def test_a_statement_knows_a_test_around_it_that_divides_by_a_numeral(vdm):
+    text = """
+        operations
+          Half(n : nat) r : nat == (dcl h : nat := 0; if n mod 2 = 0 then [post 2 * h = n]; return h)
+          post r <= n
+    """
+    assert {row.verdict for row in results(f"{vdm(text)}::Half")} == {"proved"}
+
+
 READERS = f"""{STATE}
 operations
   pure Level() r : nat == return a;

@@ -23,7 +23,7 @@ from ruleproof.symbolic.operations.typecheck import fits
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.events import ERROR, EXCLUDED
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
-from ruleproof.symbolic.state.unions import Union, choose
+from ruleproof.symbolic.state.unions import Union, choose, options_of
 from ruleproof.symbolic.state.values import (
     ABSENT,
     Ref,
@@ -45,8 +45,11 @@ def covers(ev: Evaluator, claim: FunctionClaim, known: Known) -> bool:
     if any(map(holds_objects, types.values())):
         return False
     untyped = types.keys() - claim.declaration.parameter_types.keys() - {claim.receiver}
+    # The call checks for a `Fraction`, so each option of a value must be shown to hold only integers.
+    whole = ((each, types[name]) for name in claim.whole for each in options_of(known[name]))
+    pairs = [*((known[name], each) for name, each in types.items()), *whole]
     return not untyped and all(
-        not _holds_busy(ev, known[name]) and is_exact(ev, known[name], each) for name, each in types.items()
+        not _holds_busy(ev, value) and is_exact(ev, value, each) for value, each in pairs
     )
 
 
