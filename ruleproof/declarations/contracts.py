@@ -36,6 +36,8 @@ class Condition:
     description: str | None
     is_awaited: bool = False
     """It belongs to an `async def`, and so may give a coroutine."""
+    error: object = None
+    """What icontract's `error=` was given."""
 
     @cached_property
     def text(self) -> str:
@@ -67,7 +69,7 @@ class Contracts:
 
 def _condition(contract: Any, is_awaited: bool = False) -> Condition:
     names, mandatory = tuple(contract.condition_args), tuple(contract.mandatory_args)
-    return Condition(contract.condition, names, mandatory, contract.description, is_awaited)
+    return Condition(contract.condition, names, mandatory, contract.description, is_awaited, contract.error)
 
 
 def _snapshot(snapshot: Any, is_awaited: bool) -> Condition:

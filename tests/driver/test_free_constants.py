@@ -91,6 +91,10 @@ LOOPHOLES = {
         f"N != {BIG}",
     ),
     "an item after a hit": (f"OK = any(10 // (k + N - {BIG}) < 99 for k in {{8, 0}}) or N", f"N != {BIG}"),
+    "an exception that ends a map": (
+        f"def f(n): return next(k for k in [n] if k != {BIG})\nOK = list(map(f, [N]))",
+        f"N != {BIG}",
+    ),
     "an item that is never read": (
         f"OK = {{1}}.isdisjoint(8 // k for k in (8, N - {BIG}))",
         f"N != {BIG}",

@@ -13,6 +13,7 @@ from ruleproof.logic import TRUE, Term, both, equal, integer
 from ruleproof.runtime import rules
 from ruleproof.symbolic.datamodel.kind import Unknown, form_of
 from ruleproof.symbolic.datamodel.parametric import Parametric
+from ruleproof.symbolic.state.enforcement import is_excused
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.fingerprints import CHANGEABLE, fingerprint
 from ruleproof.symbolic.state.flow import Thunk
@@ -47,7 +48,13 @@ def checked_call(
             args[0], lambda each: checked_call(ev, declaration, (each, *args[1:]), kwargs, stand_in)
         )
     marked = stand_in and partial(_marked, ev, declaration, stand_in)
-    return rules.checked_call(ev.contracts, declaration, args, kwargs, marked)
+    mark = len(ev.flow.checks)
+    try:
+        return rules.checked_call(ev.contracts, declaration, args, kwargs, marked)
+    finally:
+        # If an input's constructor calls the subject, the subject's own faults must not rule that input out.
+        if ev.flow.is_known_to_succeed and declaration is ev.assumptions.subject:
+            ev.flow.doubt_failures(mark, unless=partial(is_excused, declaration))
 
 
 def _marked(

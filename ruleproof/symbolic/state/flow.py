@@ -212,13 +212,13 @@ class Flow:
         taken, self.checks[mark:] = self.checks[mark:], []
         return taken
 
-    def doubt_failures(self, mark: int) -> None:
+    def doubt_failures(self, mark: int, unless: Callable[[object], bool] = lambda about: False) -> None:
         """Note that the failures since there were `mark` checks may not end a plain run.
 
         Code that rules out inputs because a constructor or an import fails must not count them.
         """
         for at in range(mark, len(self.checks)):
-            if (each := self.checks[at]).event is ERROR and each.is_certain:
+            if (each := self.checks[at]).event is ERROR and each.is_certain and not unless(each.about):
                 self.checks[at] = each._replace(is_certain=False)
 
     def doubting(self, action: Callable[[], R]) -> R:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -11,6 +13,7 @@ from typing import Any
 from ruleproof import logic
 from ruleproof.logic import TRUE
 from ruleproof.symbolic.operations import variables
+from ruleproof.symbolic.state.enforcement import is_final
 from ruleproof.symbolic.state.evaluator import Evaluator
 from ruleproof.symbolic.state.flow import PathEnded, PathState, Thunk, joined
 from ruleproof.symbolic.state.scopes import Scope
@@ -20,7 +23,8 @@ from ruleproof.symbolic.state.values import UNBOUND, Refusal, Value, class_of, i
 def run_raise(ev: Evaluator, scope: Scope, node: ast.Raise) -> None:
     if ev.flow.handler is None:
         # Whatever building the exception does, this call fails.
-        ev.flow.violate_if(TRUE, node)
+        fail = partial(ev.flow.violate_if, TRUE, node)
+        fail() if _is_known_to_be_final(scope, node.exc) else ev.flow.doubting(fail)
     if node.exc is None:
         if not scope.handling:
             raise Refusal("a bare `raise` is modelled only directly inside `except`")
@@ -29,6 +33,22 @@ def run_raise(ev: Evaluator, scope: Scope, node: ast.Raise) -> None:
     exception = ev.flow.each(raised, partial(_instance, ev))
     ev.flow.each(cause, lambda each: each is None or _instance(ev, each))
     ev.flow.throw(exception)
+
+
+def _is_known_to_be_final(scope: Scope, raised: ast.expr | None) -> bool:
+    if raised is None:
+        return bool(scope.handling) and is_final(class_of(scope.handling[-1]))
+    return is_final(_named_by(scope, raised.func if isinstance(raised, ast.Call) else raised))
+
+
+def _named_by(scope: Scope, node: ast.expr) -> object:
+    """What a global name or a dotted path from one stands for, found without running anything, or None."""
+    match node:
+        case ast.Name(name) if scope.ref(name) is None and name not in scope.namespace.cells:
+            return scope.namespace.globals.get(name, vars(builtins).get(name))
+        case ast.Attribute(owner, name):
+            return inspect.getattr_static(_named_by(scope, owner), name, None)
+    return None
 
 
 def _instance(ev: Evaluator, raised: Value) -> Value:

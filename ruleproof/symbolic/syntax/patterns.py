@@ -141,5 +141,6 @@ class _Matcher:
             for name in names:
                 if not attributes.exists(self.ev, subject, name):
                     return FALSE
-                values.append(self.ev.attribute(subject, name))
+                # In a plain run, a property that raises AttributeError only makes the pattern fail.
+                values.append(self.ev.flow.doubting(partial(self.ev.attribute, subject, name)))
         return self._all(list(zip(parts, values, strict=True)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from annotated_types import Predicate
-from icontract import InvariantCheckEvent, invariant, require
+from icontract import InvariantCheckEvent, ensure, invariant, require
 
 from ruleproof import Map, Nat, Nat1, measure, raises, theorem
 
@@ -291,3 +291,120 @@ class Dipped:
 @theorem
 def unproved_past_an_assignment_in_a_method(it: Dipped) -> bool:
     return it.n > 0
+
+
+# Exceptions that Python itself catches
+
+
+def first_positive(n: int) -> int:
+    return next(k for k in [n] if k > 0)
+
+
+def stopping(n: int) -> int:
+    if n == 0:
+        raise StopIteration
+    return n
+
+
+@require(lambda n: n > 0, error=StopIteration)
+def stopping_by_contract(n: int) -> int:
+    return n
+
+
+@dataclass(frozen=True)
+class Mapped:
+    n: Nat
+
+    def __post_init__(self) -> None:
+        list(map(first_positive, [self.n]))
+
+
+@theorem
+def unproved_past_a_next_that_ends_a_map(it: Mapped) -> bool:
+    return it.n > 0
+
+
+class Filtered:
+    def __init__(self, n: Nat) -> None:
+        self.n = n
+        list(filter(stopping, [n]))
+
+
+@theorem
+def unproved_past_a_raise_that_ends_a_filter(it: Filtered) -> bool:
+    return it.n > 0
+
+
+@dataclass(frozen=True)
+class Stopped:
+    n: Nat
+
+    def __post_init__(self) -> None:
+        list(map(stopping_by_contract, [self.n]))
+
+
+@theorem
+def unproved_past_a_precondition_that_ends_a_map(it: Stopped) -> bool:
+    return it.n > 0
+
+
+@dataclass(frozen=True)
+class Parsed:
+    n: Nat
+
+    def __post_init__(self) -> None:
+        list(map(Vetted, [self.n]))
+
+
+@theorem
+def holds_by_another_exception_in_a_map(it: Parsed) -> bool:
+    return it.n > 0
+
+
+@dataclass(frozen=True)
+class Matched:
+    n: Nat
+
+    @property
+    def size(self) -> int:
+        if self.n == 0:
+            raise AttributeError("size")
+        return self.n
+
+    def __post_init__(self) -> None:
+        match self:
+            case Matched(size=1):
+                pass
+
+
+@theorem
+def unproved_past_a_property_that_a_pattern_misses(it: Matched) -> bool:
+    return it.n > 0
+
+
+# A constructor that calls the function whose claim it is
+
+
+@dataclass(frozen=True)
+class Early:
+    n: Nat
+
+    def __post_init__(self) -> None:
+        self.holds_by_what_it_declares()
+        self.unproved_by_its_own_postcondition()
+        self.unproved_by_its_own_exception()
+
+    @raises(ValueError)
+    @ensure(lambda result: result != 2)
+    def holds_by_what_it_declares(self) -> int:
+        if self.n == 2:
+            raise ValueError("taken")
+        return self.n
+
+    @ensure(lambda result: result > 0)
+    def unproved_by_its_own_postcondition(self) -> int:
+        return self.n
+
+    @ensure(lambda result: result >= 0)
+    def unproved_by_its_own_exception(self) -> int:
+        return 100 // abs(self.n - 1)
