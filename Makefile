@@ -36,9 +36,10 @@ mutants: $(READY)
 		test $$status -lt 128 || break; \
 	done; exit $$status
 
-# The batteries of claims, random programs, whole games and exercises. `make test` runs all the other tests.
-LONG := tests/containers tests/corners tests/differential tests/numbers tests/objects tests/unbounded \
-	tests/games tests/mutation tests/teach/test_exercises.py tests/engines/test_inference.py
+# The batteries of claims, comparisons with CPython, games, mutants and exercises. `make test` runs all other tests.
+LONG := $(addprefix tests/,containers corners differential games logic mutation numbers objects symbolic/stdlib \
+	unbounded cli/test_mutate.py driver/test_free_constants.py driver/test_past_the_bound.py \
+	engines/sample/test_large_inputs.py engines/test_inference.py teach/test_exercises.py test_acceptance.py)
 
 # Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the edited modules again.
 test: $(READY)
