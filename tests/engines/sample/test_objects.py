@@ -133,8 +133,9 @@ def fails(order: Order) -> bool: return size(order) != 6
 """
 
 
-def test_records_of_libraries_go_through_their_validators(decided):
-    holds, fails = decided(LIBRARY_RECORDS, "test", effort=0.1).results
+def test_records_of_libraries_go_through_their_validators(write):
+    file = write(LIBRARY_RECORDS)
+    holds, fails = run(f"{file}::holds", "test", effort=0.1).only(), run(f"{file}::fails", "test").only()
     assert (holds.verdict, fails.verdict) == ("tested", "refuted")
     assert "Page(number=" in fails.counterexample.calls[0]
 
