@@ -79,9 +79,10 @@ def graded(
             if isinstance(answer, str)
             else marks.get((exercise, answer), untouched)
         )
-        if found.met and handouts.get(exercise, untouched).status is Status.UNDECIDED and found.unmet:
+        handout = handouts.get(exercise, untouched)
+        if found.met and found.unmet and handout.status is Status.UNDECIDED:
             found = replace(found, status=Status.UNDECIDED)  # Its part marks are not known.
-        share, weight = share_earned(found, handouts.get(exercise, untouched)), weights[exercise]
+        share, weight = share_earned(found, handout), weights[exercise]
         return Grade(found, weight if share == 1 else round(share * weight, 2), weight)
 
     return [

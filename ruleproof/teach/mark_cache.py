@@ -14,8 +14,8 @@ from pathlib import Path
 
 from ruleproof.driver.cache import Cache
 from ruleproof.files import store
+from ruleproof.teach.feedback import Mark, Status
 from ruleproof.teach.lesson_files import Exercise, Lesson
-from ruleproof.teach.marker import Mark, Status
 
 
 class MarkCache:

@@ -27,8 +27,6 @@ from ruleproof.teach.feedback import Mark, Status, broken_off, judged, told
 from ruleproof.teach.lesson_files import Exercise, Lesson
 from ruleproof.teach.marking import Complaint
 
-__all__ = ["Mark", "Status", "mark"]
-
 Execute = Callable[[Task | Call], Any]
 """Gives the answer, or a string that says why there is none."""
 

@@ -15,7 +15,7 @@ from ruleproof.report.as_json import as_json
 from ruleproof.report.as_junit import as_junit
 from ruleproof.report.as_sarif import as_sarif
 from ruleproof.report.as_text import details
-from ruleproof.teach.marker import Status
+from ruleproof.teach.feedback import Status
 from ruleproof.teach.python_circles import circles
 from tests.conftest import run
 from tests.teach.conftest import edited, handout, marked, solution

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ruleproof.teach.marker import Status
+from ruleproof.teach.feedback import Status
 from tests.teach.answers import RIGHT, WRONG
 from tests.teach.cheats import CHEATS, everywhere, in_each_place
 from tests.teach.conftest import EXERCISES, edited, handout, marked, solution

@@ -5,8 +5,8 @@ import codecs
 import pytest
 
 from ruleproof.language.errors import RuleproofError
+from ruleproof.teach.feedback import Status
 from ruleproof.teach.lesson_files import lessons_in
-from ruleproof.teach.marker import Status
 from tests.teach.conftest import edited, marked
 from tests.test_docs import blocks
 
